@@ -1,0 +1,1 @@
+"""The folder on disk: finding it, reading notes, scope, config and safe writes."""

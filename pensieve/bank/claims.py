@@ -1,0 +1,109 @@
+"""Cited text: the form of observations, mental models and reflect answers, written and read back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pensieve.text.escape import bullet, from_inert, inert, printable
+from pensieve.text.terms import is_chinese
+
+KEEP = r"(?s)<!-- pensieve:keep -->.*?<!-- /pensieve:keep -->"
+SEEN = r"\n*<!-- pensieve:seen ([^>]*)-->\s*"
+_FOOTNOTE = r"(?m)^\[\^(\d+)\]: `(.+?)`: “(.*)”[ \t]*$"
+_CLAIM = r"(?m)^- (.*?)(?: _\(([^()]*)\)_)?((?:\[\^\d+\])+)[ \t]*((?:\n(?:  .*|(?=\n  )))*)"
+_WORDS = {
+    False: {"was": "Was: ", "since": "since {}", "until": "until {}", "proof": "{} facts"},
+    True: {"was": "此前：", "since": "{} 起", "until": "至 {}", "proof": "{} 条事实"},
+}
+_DAY = r"(\d{4}-\d\d-\d\d)"
+
+
+class Citation(NamedTuple):
+    id: str
+    quote: str
+
+
+class Claim(NamedTuple):
+    text: str  # One line, which a list or a code block may follow.
+    citations: tuple[Citation, ...]
+    section: str = ""
+    date: str = ""
+    proof: int = 1  # How many facts say it.
+    changed: bool = False  # It replaced an earlier state on `date`.
+    until: str = ""  # The day on which a later claim replaced it.
+
+
+def citations(claims: Iterable[Claim]) -> list[Citation]:
+    return list(dict.fromkeys(citation for claim in claims for citation in claim.citations))
+
+
+def render(claims: Sequence[Claim], previous: str = "") -> str:
+    """Markdown with a footnote a citation. Footnotes keep their numbers from `previous`, so diffs stay small."""
+    numbers = {citation: number for number, citation in footnotes(previous).items()}
+    cited = citations(claims)
+    for citation in cited:
+        numbers.setdefault(citation, max(numbers.values(), default=0) + 1)
+    lines: list[str] = []
+    section = ""
+    for claim in claims:
+        if claim.section != section:
+            section = claim.section
+            lines += ["", f"## {inert(section)}", ""]
+        first, newline, rest = claim.text.partition("\n")
+        marks = "".join(f"[^{numbers[citation]}]" for citation in claim.citations)
+        rest = printable(rest).replace("<!-- pensieve:", "<\\!-- pensieve:")
+        lines.append(bullet(wording(claim._replace(text=inert(first))) + marks + newline + rest))
+    notes = [f"[^{numbers[c]}]: `{inert(c.id)}`: “{inert(c.quote)}”" for c in sorted(cited, key=numbers.__getitem__)]
+    return "\n".join([*lines, "", *notes]).strip()
+
+
+def wording(claim: Claim, emphasis: str = "_") -> str:
+    """The claim with its date and its proof count."""
+    words = _WORDS[is_chinese(claim.text)]
+    remarks = [words["since"].format(claim.date) if claim.changed and claim.date else claim.date]
+    remarks += [words["until"].format(claim.until)] * bool(claim.until)
+    remarks += [words["proof"].format(claim.proof)] * (claim.proof > 1)
+    remark = ", ".join(filter(None, remarks))
+    return words["was"] * bool(claim.until) + claim.text + (f" {emphasis}({remark}){emphasis}" if remark else "")
+
+
+def parse(body: str) -> list[tuple[int, Claim]]:
+    """The claims of a rendered text, each with its line offset."""
+    sources = footnotes(body)
+    headings = [(match.start(), from_inert(match[1].strip())) for match in re.finditer(r"(?m)^## (.*)", body)]
+    found = []
+    for match in re.finditer(_CLAIM, body):
+        remark = match[2] or ""
+        until = re.search(f"(?:until|至) {_DAY}", remark)
+        date = re.match(f"(?:since )?{_DAY}", remark)
+        proof = re.search(r"(\d+) (?:facts|条)", remark)
+        text = re.sub("^(Was: |此前：)", "", match[1]) if until else match[1]
+        claim = Claim(
+            text=from_inert(text + match[4].replace("\n  ", "\n")),
+            citations=tuple(sources[n] for n in map(int, re.findall(r"\d+", match[3])) if n in sources),
+            section=next((name for at, name in reversed(headings) if at < match.start()), ""),
+            date=date[1] if date else "",
+            proof=int(proof[1]) if proof else 1,
+            changed="since" in remark or "起" in remark,
+            until=until[1] if until else "",
+        )
+        found.append((body.count("\n", 0, match.start()), claim))
+    return found
+
+
+def read(body: str) -> list[Claim]:
+    return [claim for _, claim in parse(body)]
+
+
+def kept_blocks(body: str) -> list[str]:
+    """The user's own blocks in a model, markers included."""
+    return re.findall(KEEP, body)
+
+
+def without_seen(body: str) -> str:
+    """A model's body as people read it, without the closing record of which notes it has seen."""
+    return re.sub(SEEN, "\n", body).strip()
+
+
+def footnotes(body: str) -> dict[int, Citation]:
+    return {int(n): Citation(from_inert(id), from_inert(quote)) for n, id, quote in re.findall(_FOOTNOTE, body)}

@@ -1,0 +1,157 @@
+"""One memory bank on disk: where it is, and the only ways in which it is written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from pensieve.bank import config, files
+from pensieve.bank.scope import Scope, from_options
+from pensieve.errors import InputError, WorkError
+
+NAME = ".pensieve"
+INCLUDED = "repo:"
+WAND_MEMORY = ".claude/agent-memory/pensieve-wand"
+NESTED = "PENSIEVE_NESTED"  # Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
+OLD_STORES = (".claude/skills/pensieve", ".claude/pensieve", ".agents/skills/pensieve", ".codex/skills/pensieve")
+_LOCK_WAIT_SECONDS = 120
+
+
+class Busy(WorkError):
+    """Another process holds a lock."""
+
+
+class Listener:
+    """Receives what the library has to say while it works. This one sends warnings to `logging`."""
+
+    def warn(self, message: str) -> None:
+        import logging
+
+        logging.getLogger("pensieve").warning(message)
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        """A long step has got this far."""
+
+
+class Bank:
+    def __init__(self, root: Path, listener: Listener | None = None) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.project = self.root.parent if self.root.name.startswith(NAME) else git_root(self.root) or self.root
+        self.listener = listener or Listener()
+        self._warned: set[str] = set()
+
+    @classmethod
+    def find(cls, path: str | os.PathLike[str] | None, listener: Listener | None = None, cwd: str = ".") -> "Bank":
+        """The bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` at or above `cwd`."""
+        if path == "":
+            raise InputError("The bank's path is empty. Is a shell variable unset?")
+        named = path or os.environ.get("PENSIEVE_DIR")
+        start = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(named or ""))))
+        for folder in (start,) if named else (start, *start.parents):
+            if (folder / NAME).is_dir():
+                if not is_inside(folder / NAME, folder):
+                    raise InputError(f"{folder / NAME} links outside the project. To use it, name it with --dir.")
+                return cls(folder / NAME, listener)
+        if not named:
+            older = any((start / store / "maxims").is_dir() for store in OLD_STORES)
+            advice = "`pensieve migrate` to copy the older store in" if older else "`pensieve init` to start one"
+            raise InputError(f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir.")
+        if not start.is_dir():
+            raise InputError(f"No memory bank at {start}: that is not a folder. Check --dir or PENSIEVE_DIR.")
+        return cls(start, listener)
+
+    @cached_property
+    def config(self) -> config.Config:
+        return config.load(self.path("config.toml"), self.warn)
+
+    def reloaded(self) -> "Bank":
+        """The same bank with its config read afresh."""
+        bank = Bank(self.root, self.listener)
+        bank._warned = self._warned
+        bank.config  # noqa: B018 - a bad config or a newer format must stop every command, used or not.
+        return bank
+
+    def default_scope(self) -> Scope:
+        """The scope for a reader who names none: from the environment, else from the config."""
+        tags, match, where = (os.environ.get(f"PENSIEVE_{name}") for name in ("TAGS", "MATCH", "WHERE"))
+        if tags or match or where:
+            return from_options(tags.split(",") if tags else (), match or None, where or None)
+        return from_options(self.config.scope_tags, self.config.scope_match, self.config.scope_where)
+
+    def warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.listener.warn(message)
+
+    def path(self, name: str) -> Path:
+        """Where a bank-relative or `repo:` name lies. Raises if a symlink would lead outside the project."""
+        path = self.project / name.removeprefix(INCLUDED) if name.startswith(INCLUDED) else self.root / name
+        if not is_inside(path, self.project):
+            raise files.Unreadable(path, "links outside the project, so it is not followed.")
+        return path
+
+    def project_path(self, name: str) -> str:
+        """A bank-relative or `repo:` name as a path from the project's root."""
+        if name.startswith(INCLUDED):
+            return name.removeprefix(INCLUDED)
+        return (self.root / name).relative_to(self.project).as_posix()
+
+    def state(self, name: str = "") -> Path:
+        """A path in the disposable `.state/`, whose folder is made on the way. Raises OSError if it cannot be."""
+        path = self.root / ".state" / name
+        if os.path.realpath(path) != str(path):
+            raise OSError(0, "it is a symbolic link", str(path))
+        ignore = self.root / ".state" / ".gitignore"
+        if not os.path.lexists(ignore):
+            ignore.parent.mkdir(exist_ok=True)
+            ignore.write_text("*\n", encoding="utf-8")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def read(self, name: str) -> files.TextFile:
+        return files.read_or_empty(self.path(name))
+
+    def write(self, name: str, content: str | bytes) -> None:
+        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        files.write(self.path(name), data, scratch=self.state())
+
+    def remove(self, name: str) -> None:
+        files.remove(self.path(name), up_to=self.root / name.partition("/")[0])
+
+    def writing(self) -> AbstractContextManager[None]:
+        """The lock around every read-modify-write of tracked files. It is never held across an engine call."""
+        return self.lock("write")
+
+    @contextmanager
+    def lock(self, name: str, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
+        """A lock between processes and threads. The system frees it when its holder dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            lock = FileLock(self.state(f"{name}.lock"))
+            lock.acquire(timeout=wait, poll_interval=0.01)
+        except Timeout:
+            raise Busy(f"Another Pensieve process holds the {name} lock of {self.root}. Try again.") from None
+        except OSError as error:
+            raise WorkError(f"Cannot write in {self.root / '.state'}: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name, wait=0):
+                return False
+        except Busy:
+            return True
+
+
+def is_inside(path: Path | str, folder: Path) -> bool:
+    real, top = os.path.realpath(path), os.path.realpath(folder)
+    return real == top or real.startswith(top.rstrip(os.sep) + os.sep)
+
+
+def git_root(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)

@@ -1,0 +1,138 @@
+"""Reading frontmatter, valid YAML or not."""
+
+import re
+from typing import Any, NamedTuple
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from pensieve.bank.files import Unreadable, split_lines
+
+MAX_BYTES = 256 * 1024
+_MAX_DEPTH = 100
+_MAX_VALUES = 100_000
+KEY = re.compile(r"""([ \t]*)["']?([^\W\d][\w -]*?)["']?[ \t]*[:：](.*)""", re.DOTALL)
+# Every scalar stays text, so the tag `no` is not False and the version `1.10` is not 1.1.
+_TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Parts(NamedTuple):
+    """A file cut in four; joined, the parts are the file. With no frontmatter, all of it is `body`."""
+
+    opening: str
+    header: str
+    closing: str
+    body: str
+
+    @property
+    def body_line(self) -> int:
+        return (self.opening + self.header + self.closing).count("\n") + 1
+
+    @property
+    def unclosed(self) -> bool:
+        return bool(self.opening and not self.closing)
+
+
+class Header(NamedTuple):
+    values: dict[str, Any]  # Keys in lower case.
+    error: str = ""  # Why YAML refused it, in which case it was read line by line.
+    error_line: int = 0
+
+
+def split(raw: str) -> Parts:
+    if not raw.lstrip().startswith("---"):
+        return Parts("", "", "", raw)
+    lines = split_lines(raw)
+    start = next(i for i, line in enumerate(lines) if line.strip()) + 1
+    first = next((line for line in lines[start:] if line.strip() and not line.startswith("#")), "")
+    if lines[start - 1].strip().strip("-") or not (KEY.match(first) or first.startswith(("---", "{", "<<<<<<<"))):
+        return Parts("", "", "", raw)  # A horizontal rule.
+    opening = "".join(lines[:start])
+    for end in range(start, len(lines)):
+        if re.fullmatch(r"-{3,}|\.{3}", lines[end].rstrip()):
+            return Parts(opening, "".join(lines[start:end]), lines[end], "".join(lines[end + 1 :]))
+    end = next((i for i in range(start, len(lines)) if not lines[i].strip()), len(lines))
+    return Parts(opening, "".join(lines[start:end]), "", "".join(lines[end:]))
+
+
+def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
+    """Read the header. With `typed`, numbers and booleans are what YAML makes of them."""
+    if len(parts.header.encode("utf-8", "replace")) > MAX_BYTES:
+        raise Unreadable(name, f"its frontmatter is larger than {MAX_BYTES // 1024} KiB. Move the bulk to the body.", 1)
+    try:
+        _refuse_bombs(parts.header, name)
+        data = YAMLHandler().load(parts.header, **({} if typed else {"Loader": _TEXT_LOADER})) or {}
+    except (yaml.YAMLError, ValueError) as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + parts.opening.count("\n") + 1
+        return Header(_by_line(parts.header), getattr(error, "problem", None) or "it cannot be parsed", line)
+    if not isinstance(data, dict):
+        return Header(_by_line(parts.header), "it is not a list of `key: value` lines", 2)
+    return Header({str(key).lower(): value for key, value in data.items()})
+
+
+def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
+    """A note's tags, or None when it has some that cannot be read with certainty."""
+    written = re.findall(r"""(?im)^([ \t]*)["']?tags?["']?[ \t]*[:：=](.*)""", parts.header)
+    top = [text.strip() for indent, text in written if not indent]
+    value = header.values.get("tags", header.values.get("tag"))
+    if not parts.opening and re.match(r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]):
+        return None  # Frontmatter in TOML, or without its first `---`.
+    if len(top) > 1 or (value is None and written and (top or header.error)):
+        return None
+    if parts.unclosed and not written and re.search(r"(?im)^tags?\s*:", parts.body):
+        return None
+    if not value and top and re.match(r"#\w", top[0]):
+        value = top[0]  # To YAML, `tags: #a #b` is a comment.
+    if isinstance(value, str):
+        if value.startswith(("[", "{")):
+            return None
+        value = [] if value in ("null", "~") else re.split(r"[,，、;]|\s+(?=#)", value)
+    if not isinstance(value, list | None) or not all(isinstance(item, str) for item in value or ()):
+        return None
+    tags = (tag.strip().lstrip("#") for item in value or () for tag in re.split("[,，、]", item))
+    return tuple(sorted({" ".join(tag.split()) for tag in tags if tag.strip()}))
+
+
+def _refuse_bombs(header: str, name: str) -> None:
+    """Measure the document from its events, before anything recursive is built from it."""
+    if "*" not in header and sum(map(header.count, "[{-:?")) < _MAX_DEPTH:
+        return
+    sizes: dict[str | None, int] = {}
+    open_nodes: list[tuple[str | None, int]] = []
+    total = 0
+    for event in yaml.parse(header, Loader=_TEXT_LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, total))
+            sizes[event.anchor] = _MAX_VALUES  # An alias to a node that is still open never ends.
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            sizes[anchor] = total - before
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // 100
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if total > _MAX_VALUES or len(open_nodes) > _MAX_DEPTH:
+            raise Unreadable(name, "its frontmatter nests too deep or its YAML aliases expand too far. Simplify it.", 1)
+
+
+def _by_line(header: str) -> dict[str, Any]:
+    """Read each top-level key on its own, so that one bad value spoils no other."""
+    blocks: list[tuple[str, list[str]]] = []
+    for line in header.replace("\t", "  ").split("\n"):
+        if (match := KEY.match(line)) and not match[1]:
+            blocks.append((match[2].lower(), [match[3].strip()]))
+        elif blocks:
+            blocks[-1][1].append(line)
+    return {key: _value(lines) for key, lines in blocks}
+
+
+def _value(lines: list[str]) -> object:
+    try:
+        block = "value: " + "\n".join(lines)
+        _refuse_bombs(block, "")
+        return yaml.load(block, Loader=_TEXT_LOADER)["value"]
+    except (yaml.YAMLError, ValueError, Unreadable):
+        rest = [line.strip() for line in lines if line.strip()]
+        if not lines[0] and all(line.startswith("-") for line in rest):
+            return [line[1:].strip() for line in rest]
+        text = " ".join(rest)
+        return [item.strip(" \"'") for item in text[1:-1].split(",")] if text[:1] + text[-1:] == "[]" else text

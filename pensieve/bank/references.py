@@ -1,0 +1,73 @@
+"""Finding what a note refers to: other notes, and source files."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import SHORT_TERM, CodeRef, Link, id_of
+
+_WIKI = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
+_MARKDOWN = re.compile(r"\]\(\s*(?:<([^<>#]+)[^<>]*>|([^\s()#]+)[^()]*)\)")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_LABELS = {
+    "based-on": re.compile(r"\W*(based[- ]on|基于)", re.IGNORECASE),
+    "leads-to": re.compile(r"\W*(leads[- ]to|导致)", re.IGNORECASE),
+}
+_PLACE = r"(?:::(?P<symbol>[A-Za-z_$][\w$]*(?:(?:::|\.)[A-Za-z_$][\w$]*)*)|[:#]L?\d[\d,L-]*)?"
+_BARE_PATH = re.compile(rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/]){_PLACE}", re.ASCII)
+# In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
+_WHOLE_PATH = re.compile(
+    rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?)){_PLACE}(?:\(\))?"
+)
+# A line that tells of a file's removal is right about it.
+_HISTORY = re.compile(
+    r"(?:was|were|been) (?:deleted|removed|renamed)|[Ff]ormerly|used to (?:be|live)|已被?(?:删除|移除|更名)"
+)
+
+
+def links(prose: Iterable[tuple[int, str]], path: str) -> Iterator[Link]:
+    for line, text in prose:
+        if "]" not in text:
+            continue
+        text = _CODE_SPAN.sub("", text)
+        kind = next((kind for kind, label in _LABELS.items() if label.match(text)), "related")
+        for target in _WIKI.findall(text):
+            if target.strip().lower() not in ("", "none"):
+                yield Link(id_of(target.strip().rstrip("\\")), kind, line)
+        for target in _link_targets(text):
+            if target.lower().endswith(".md"):
+                yield Link(_relative_id(target, path), kind, line)
+
+
+def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
+    """Whatever looks like a path. Most of the precision comes later, from asking git whether it ever was one."""
+    for line, text in prose:
+        if ("." not in text and "/" not in text) or _HISTORY.search(text):
+            continue
+        text = re.sub(r"\w+://\S+", "", _WIKI.sub("", text)) if "[[" in text or "://" in text else text
+        spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
+        matches = [*filter(None, map(_WHOLE_PATH.fullmatch, spans)), *_BARE_PATH.finditer(text)]
+        found = {
+            (re.sub(r"^(\.{1,2}/)+", "", m["path"].replace("\\", "/").rstrip("/")), m["symbol"] or "") for m in matches
+        }
+        whole = {path for path, _ in found if not path.isascii() or (" " in path and "/" in path.split()[0])}
+        for path, symbol in sorted(found):
+            fragment = any(other != path and other.endswith(path) for other in whole)
+            if not (fragment or path.startswith("/") or path in ("e.g", "i.e")):
+                yield CodeRef(path, symbol, line)
+
+
+def _link_targets(text: str) -> list[str]:
+    targets = (unquote(angled or bare) for angled, bare in _MARKDOWN.findall(text))
+    return [target for target in targets if ":" not in target]
+
+
+def _relative_id(target: str, path: str) -> str:
+    prefix = INCLUDED if path.startswith(INCLUDED) else ""
+    folder = posixpath.dirname(path.removeprefix(prefix))
+    joined = posixpath.normpath(posixpath.join(folder, target))
+    if joined.startswith("../") and not prefix:  # Out of the bank and into the project.
+        return id_of(INCLUDED + re.sub(r"^(\.\./)+", "", joined))
+    return id_of(prefix + joined.lstrip("/").removeprefix(SHORT_TERM))

@@ -1,0 +1,133 @@
+"""Listing a bank's files, and telling cheaply whether any has changed since."""
+
+import os
+import re
+import stat
+import time
+from array import array
+from collections.abc import Callable
+from operator import attrgetter
+from typing import NamedTuple
+
+from pensieve.bank.folder import INCLUDED, Bank, is_inside
+from pensieve.bank.note import Problem
+
+_NOT_NOTES = ("memory.md", "state.md")
+_NOT_SEARCHED = ("node_modules", "__pycache__")
+# On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no such time.
+_changed_at: Callable[[os.stat_result], int] = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns")
+
+
+class Manifest(NamedTuple):
+    """Every file and folder that a scan looked at, and when each had last changed. A new file changes its folder."""
+
+    paths: bytes
+    times: bytes
+
+    def holds(self, bank: Bank) -> bool:
+        """Whether the disk is as it was: one `stat` a path, and nothing else."""
+        paths = self.paths.split(b"\0")
+        try:
+            if os.stat not in os.supports_dir_fd:
+                found = (os.stat(os.path.join(os.fsencode(bank.root), path)) for path in paths)
+                return array("q", map(_changed_at, found)).tobytes() == self.times
+            root, look = os.open(bank.root, os.O_RDONLY), os.stat
+            try:
+                return array("q", [_changed_at(look(path, dir_fd=root)) for path in paths]).tobytes() == self.times
+            finally:
+                os.close(root)
+        except OSError:
+            return False
+
+
+class Scan:
+    """A walk of the bank and of what its config includes."""
+
+    def __init__(self, bank: Bank) -> None:
+        self.stamps: dict[str, str] = {}  # By note path. An empty stamp proves nothing: read the file again.
+        self.problems: list[Problem] = []
+        self._bank = bank
+        self._started = time.time_ns()
+        self._times: dict[str, int] = {}
+        self._settled = True
+        self._walk(str(bank.root), "", "", frozenset(), lambda name: name.lower() not in _NOT_NOTES)
+        for pattern in bank.config.include:
+            self._include(pattern)
+
+    @property
+    def manifest(self) -> Manifest | None:
+        if not self._settled:
+            return None
+        return Manifest(b"\0".join(map(os.fsencode, self._times)), array("q", self._times.values()).tobytes())
+
+    def _include(self, pattern: str) -> None:
+        folder, fixed = self._bank.project, ""
+        for part in pattern.split("/")[:-1]:
+            if re.search(r"[*?]", part):
+                break
+            if not (folder / part).is_dir():  # It may appear later, which changes its parent.
+                self._stamp(os.path.relpath(folder, self._bank.root), folder.stat())
+                return
+            folder, fixed = folder / part, f"{fixed}{part}/"
+        if not is_inside(folder, self._bank.project):
+            self._refuse(INCLUDED + fixed, "links outside the project, so it is not followed.")
+        elif not is_inside(folder, self._bank.root):
+            matches = glob(pattern).fullmatch
+            depth = 99 if "**" in pattern else pattern.count("/") - fixed.count("/")
+            near = os.path.relpath(folder, self._bank.root) + "/"
+            above = frozenset([str(self._bank.root)])
+            self._walk(str(folder), INCLUDED + fixed, near, above, lambda n: bool(matches(n[len(INCLUDED) :])), depth)
+
+    def _walk(
+        self, real: str, prefix: str, near: str, above: frozenset[str], wanted: Callable[[str], bool], depth: int = 99
+    ) -> None:
+        """List one folder. `prefix` starts its notes' paths, and `near` is the way to it from the bank's root."""
+        try:
+            self._stamp(near or ".", os.stat(real))
+            entries = list(os.scandir(real))
+        except OSError as error:
+            self._refuse(prefix, f"cannot be listed: {error.strerror}.")
+            return
+        for entry in entries:
+            name, target = prefix + entry.name, entry.path
+            if entry.name[0] == "." or entry.name in _NOT_SEARCHED:
+                continue
+            is_note = name.lower().endswith(".md") and wanted(name)
+            try:
+                if entry.is_symlink():
+                    target = os.path.realpath(target, strict=True)
+                    if not is_inside(target, self._bank.project):
+                        raise OSError(0, "it links outside the project")
+                    if target == real or target in above or is_inside(real, self._bank.root / target):
+                        raise OSError(0, "it is a link to a folder above it")
+                if entry.is_dir() and depth and target not in above:
+                    self._walk(target, f"{name}/", f"{near}{entry.name}/", above | {real}, wanted, depth - 1)
+                elif is_note and not name.isprintable():
+                    raise OSError(0, "its name is not valid text")
+                elif is_note and not stat.S_ISDIR((status := entry.stat()).st_mode):
+                    self.stamps[name] = self._stamp(near + entry.name, status)
+            except OSError as error:
+                self._settled = False  # Nothing would show when a link's target comes back.
+                if os.path.lexists(entry.path) and (is_note or entry.is_symlink()):
+                    self._refuse(name, f"is not read: {error.strerror}.")
+
+    def _stamp(self, near: str, status: os.stat_result) -> str:
+        changed = self._times[near] = _changed_at(status)
+        # A clock moves in ticks, so a second write within the tick of the first leaves no trace. Some file systems
+        # tick every two seconds; they show it by having no fraction.
+        tick = 20_000_000 if changed % 1_000_000_000 else 2_100_000_000
+        if abs(self._started - changed) < tick or self._started < changed <= time.time_ns():
+            self._settled = False
+            return ""
+        return f"{changed}:{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
+
+    def _refuse(self, name: str, message: str) -> None:
+        self._settled = False
+        self.problems.append(Problem(name.encode("utf-8", "replace").decode(), "unreadable", 0, message))
+
+
+def glob(pattern: str) -> re.Pattern[str]:
+    """A path pattern with `*`, `?` and `**`, as a regular expression."""
+    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = re.split(r"(\*\*/?|[*?])", re.sub(r"(\*\*/)+", "**/", pattern))
+    return re.compile("".join(wild.get(piece) or re.escape(piece) for piece in pieces), re.IGNORECASE)

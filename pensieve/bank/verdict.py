@@ -1,0 +1,29 @@
+"""How a mental model's freshness is reported, on every surface alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+PENDING, FRESH, STALE = "pending", "fresh", "stale"
+_REASONS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Reason:
+    kind: str  # source_changed, source_removed, new_evidence, definition_changed or upstream_stale
+    id: str | None  # None for a note outside the reader's scope.
+    message: str
+
+
+@dataclass(frozen=True)
+class StaleModel:
+    id: str
+    state: str
+    reasons: list[Reason]
+
+
+def describe(state: str, reasons: Sequence[Reason]) -> str:
+    """One line, such as "Stale: knowledge/deploy changed, which 2 claims cite"."""
+    if not reasons:
+        return "Pending: not written yet" if state == PENDING else state.capitalize()
+    more = f"; and {len(reasons) - _REASONS_NAMED} more" if len(reasons) > _REASONS_NAMED else ""
+    return f"{state.capitalize()}: " + "; ".join(reason.message for reason in reasons[:_REASONS_NAMED]) + more

@@ -1,0 +1,1 @@
+"""Pure functions on text: search terms, sentences, dates and escaping."""

@@ -1,0 +1,45 @@
+"""Keeping note text as text, wherever it is shown or stored."""
+
+import re
+
+# C0 and C1 controls but tab and newline, bidirectional overrides, and halves of surrogate pairs.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    """Text that cannot drive a terminal."""
+    return text if text.replace("\n", "").isprintable() else re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def inert(text: str) -> str:
+    """One line that cannot pass for a marker or a footnote in a file that Pensieve writes."""
+    return one_line(text).replace("<!--", "<\\!--").replace("[^", "[\\^")
+
+
+def from_inert(text: str) -> str:
+    return text.replace("<\\!--", "<!--").replace("[\\^", "[^")
+
+
+def cell(text: str) -> str:
+    """Text for one cell of a markdown table."""
+    return inert(text).replace("|", "\\|")
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(map(cell, row))} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|" + "---|" * len(header), *lines[1:]])
+
+
+def fenced(code: str, info: str = "") -> str:
+    """A code block whose fence is longer than any inside it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{info}\n{code.rstrip()}\n{fence}"
+
+
+def bullet(text: str, marker: str = "-") -> str:
+    """A list item. Further lines are indented, so a code block stays inside it."""
+    return f"{marker} " + re.sub(r"\n(?=.)", "\n" + " " * (len(marker) + 1), text)

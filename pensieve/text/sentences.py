@@ -1,0 +1,75 @@
+"""Whole sentences, and whether a text still says one."""
+
+import re
+import unicodedata
+
+from pensieve.text.terms import CJK
+
+# Code spans and bracketed asides are matched first, so that a full stop inside one ends nothing.
+_PIECE = re.compile(
+    r"(?P<held>``.+?``|`[^`]+`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
+    r"|[.!?]+[\"'’*_]*(?=\s+[^a-z\s])|[。！？]+[」』*_]*"
+)
+_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-Z]|^\W*\d+)$")
+_LEANS_BACK = (
+    r"(This|These|That|Those|It|They|He|She|His|Her|Such|So|Hence|In th(is|at) case|In light of this|Otherwise)\b"
+    r"|[这他她它]|否则|因此"
+)
+_LONGEST_JOINED = 420
+
+
+def split(text: str) -> list[str]:
+    found, start = [], 0
+    for match in _PIECE.finditer(text):
+        before = text[max(start, match.start() - 12) : match.start()]
+        if match["held"] or (match[0] == "." and _ABBREVIATION.search(before)):
+            continue
+        found.append(text[start : match.end()].strip())
+        start = match.end()
+    return [sentence for sentence in (*found, text[start:].strip()) if sentence]
+
+
+def standalone(text: str) -> list[str]:
+    """Sentences, with one that starts "This…" or "She…" kept beside the one that it refers to."""
+    found: list[str] = []
+    for sentence in split(text):
+        if found and re.match(_LEANS_BACK, sentence) and len(found[-1]) + len(sentence) < _LONGEST_JOINED:
+            found[-1] += " " * sentence[0].isascii() + sentence
+        else:
+            found.append(sentence)
+    return found
+
+
+def unwrap(text: str) -> str:
+    """Join hard-wrapped lines: with a space, or with nothing between two Chinese characters."""
+    if "\n" in text and not text.isascii():
+        wide = f"[{CJK}，。、；：！？（）“”]"
+        text = re.sub(f"(?<={wide})[ \t]*\n[ \t]*(?={wide})", "", text)
+    return " ".join(text.split())
+
+
+def squash(text: str) -> str:
+    """Text without its white space, so that a quote survives re-wrapping."""
+    return "".join(unicodedata.normalize("NFC", text).split())
+
+
+def opening(text: str, limit: int) -> str:
+    """The start of `text`, cut between words and outside code spans. It is still a quote from `text`."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    cut = text[:limit]
+    if cut.count("`") % 2 and cut.rfind("`") > limit // 3:
+        cut = cut[: cut.rfind("`")]
+    elif (space := cut.rfind(" ")) > limit // 2:
+        cut = cut[:space]
+    return cut.rstrip(" ,;:，；：、(（")
+
+
+def shorten(text: str, limit: int) -> str:
+    start = opening(text, limit)
+    return start if start == " ".join(text.split()) else start + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
