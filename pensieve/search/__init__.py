@@ -1,0 +1,1 @@
+"""The index, the scoped view of it, ranking and the link graph."""

@@ -1,0 +1,76 @@
+"""The link graph, and drawings of it."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+
+from pensieve.bank import note as n
+from pensieve.search.view import View
+
+CURATED = (*n.ENTRY_TYPES, n.MODEL, n.SLOW)  # Facts and observations would drown a drawing.
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    type: str
+    title: str
+    tags: list[str]
+    path: str
+
+
+@dataclass(frozen=True, order=True)
+class Edge:
+    source: str
+    target: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
+    notes = view.notes(types)
+    ids = {note.row: note.id for note in notes}
+    shown = set(ids.values())
+
+    @cache
+    def meaning(name: str) -> str:
+        found = [] if name in shown else view.meanings(name)
+        return found[0].id if len(found) == 1 else name
+
+    edges = {Edge(ids[row], meaning(link.target), link.kind) for row, link in view.links() if row in ids}
+    derived = (note for note in notes if note.type in (n.MODEL, n.OBSERVATION, n.SLOW))
+    edges |= {Edge(note.id, source, "cites") for note in derived for source in view.sources(note)}
+    return Graph(
+        [Node(note.id, note.type, note.title, list(note.tags or ()), note.path) for note in notes],
+        sorted(edge for edge in edges if edge.target in shown and edge.source != edge.target),
+    )
+
+
+def mermaid(graph: Graph) -> str:
+    names = {node.id: f"n{number}" for number, node in enumerate(graph.nodes)}
+    lines = ["graph LR"]
+    for kind in n.TYPES:
+        if nodes := [node for node in graph.nodes if node.type == kind]:
+            labelled = (f'    {names[node.id]}["{_label(node.title)}<br>{_label(node.id)}"]' for node in nodes)
+            lines += [f"  subgraph {kind}", *labelled, "  end"]
+    return "\n".join([*lines, *(f"  {names[e.source]} -->|{e.kind}| {names[e.target]}" for e in graph.edges)])
+
+
+def dot(graph: Graph) -> str:
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    nodes = (f"  {quoted(node.id)} [label={quoted(node.title)}, class={quoted(node.type)}];" for node in graph.nodes)
+    edges = (f"  {quoted(edge.source)} -> {quoted(edge.target)} [label={quoted(edge.kind)}];" for edge in graph.edges)
+    return "\n".join(["digraph pensieve {", "  rankdir=LR;", "  node [shape=box];", *nodes, *edges, "}"])
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[^\w .,/-]", lambda match: f"#{ord(match[0])};", text)

@@ -1,0 +1,101 @@
+"""The index's tables, and how a note becomes rows."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from pensieve.bank import note as n
+from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
+
+SCHEMA = 1  # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
+LIVE, RETIRED, WITHHELD = 0, 1, 2  # Withheld: the second of twin ids, or an observation whose facts have changed.
+PART_BITS = 12  # The row of `parts` is the note's row, shifted by this, plus the part's number.
+NOTE_COLUMNS = "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.row"
+UNKNOWN_TAGS = "\n"
+
+TABLES = (
+    "meta(key TEXT PRIMARY KEY, value)",
+    "files(path TEXT PRIMARY KEY, stamp TEXT, digest TEXT) WITHOUT ROWID",
+    "problems(path TEXT, kind TEXT, line INT, message TEXT)",
+    # `name` is the frontmatter id, or for a fact its document id; `key` identifies a fact's text and tags.
+    """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT, id TEXT, path TEXT,
+             slug TEXT, name TEXT, key TEXT, hash TEXT, self_retired INT, title TEXT, lead TEXT)""",
+    "contents(note INTEGER PRIMARY KEY, json TEXT)",
+    "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT)",
+    "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
+    "draws(note INT, id TEXT, hash TEXT)",
+)
+INDEXES = (
+    "notes(id)",
+    "notes(path)",
+    "notes(slug)",
+    "notes(name)",
+    "notes(key)",
+    "notes(type, standing, tags, length)",
+    "links(note)",
+    "links(slug)",
+    "links(kind)",
+    "code_refs(note)",
+    "code_refs(file)",
+    "draws(note)",
+    "problems(path)",
+)
+# A row holds a run of passages, one a line, already tokenized. `title` has the id and the tags too, and `outline`
+# the headings and the conclusion: together they are the graph's node.
+FULL_TEXT = "CREATE VIRTUAL TABLE parts USING fts5(title, outline, body, tokenize='ascii')"
+
+
+def create(db: sqlite3.Connection) -> None:
+    for table in TABLES:
+        db.execute(f"CREATE TABLE {table}")
+    for number, columns in enumerate(INDEXES):
+        db.execute(f"CREATE INDEX by_{number} ON {columns}")
+    db.execute(FULL_TEXT)
+
+
+def pack_tags(tags: tuple[str, ...] | None) -> str:
+    return UNKNOWN_TAGS if tags is None else "\n".join(tags)
+
+
+def unpack_tags(packed: str) -> tuple[str, ...] | None:
+    return None if packed == UNKNOWN_TAGS else tuple(packed.split("\n")) if packed else ()
+
+
+def to_note(row: Any) -> Note:
+    id, path, kind, title, tags, date, hash, lead, standing, number = row
+    return Note(id, path, kind, title, unpack_tags(tags), date, hash, lead, standing == RETIRED, number)
+
+
+def to_content(stored: str) -> Content:
+    try:
+        meta, body, passages, links, refs, draws_on = json.loads(stored)
+    except ValueError:
+        raise sqlite3.DatabaseError("A stored note is damaged.") from None
+    return Content(
+        meta,
+        body,
+        tuple(map(Passage._make, passages)),
+        tuple(map(Link._make, links)),
+        tuple(map(CodeRef._make, refs)),
+        tuple(map(tuple, draws_on)),
+    )
+
+
+def resolve(db: sqlite3.Connection, target: str) -> list[Note]:
+    """The notes that a link could mean; more than one makes it ambiguous."""
+    query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {{}} AND standing < {WITHHELD} ORDER BY id"
+    for condition, values in _readings(n.id_of(target)):
+        if found := db.execute(query.format(condition), values).fetchall():
+            return list(map(to_note, found))
+    return []
+
+
+def _readings(name: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    folder, nested, rest = name.partition("/")
+    yield "id = ?", (name,)
+    if nested:
+        yield "id IN (?, ?)", (f"{n.ENTRY_FOLDERS.get(folder, folder)}/{rest}", f"repo:{name}")
+    if not name.startswith("repo:"):
+        yield "slug = ?", (n.slug_of(name),)
+    yield "name = ? AND key = ''", (name.lower(),)

@@ -1,0 +1,226 @@
+"""The bank as one reader may see it. Every read goes through here, so the scope filter stands before all of them."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from pensieve.bank import note as n
+from pensieve.bank.folder import Bank
+from pensieve.bank.note import CodeRef, Content, Note, Problem
+from pensieve.bank.scope import EVERYTHING, Scope
+from pensieve.errors import InputError, did_you_mean
+from pensieve.search import index, schema
+from pensieve.search.schema import LIVE, NOTE_COLUMNS, PART_BITS, RETIRED, WITHHELD
+
+
+class Terms(NamedTuple):
+    """A note as the tokenizer left it."""
+
+    title: list[str]
+    outline: list[str]
+    passages: list[list[str]]
+
+
+class Neighbour(NamedTuple):
+    note: Note
+    kind: str
+    outgoing: bool
+
+
+@contextmanager
+def open_view(
+    bank: Bank, scope: Scope = EVERYTHING, *, retired: bool = False, hurried: bool = False
+) -> Iterator["View"]:
+    """Reconcile the index with the disk, warn of what could not be read, and give a view of that moment."""
+    with closing(index.connect(bank, hurried=hurried)) as db:
+        view = View(bank, db, scope, retired)
+        for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
+            place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
+            bank.warn(f"Left out {place}: {problem.message}")
+        yield view
+
+
+class View:
+    def __init__(self, bank: Bank, db: sqlite3.Connection, scope: Scope = EVERYTHING, retired: bool = False) -> None:
+        self.bank = bank
+        self.scope = scope
+        self._db = db
+        self._retired = retired
+        self._contents: dict[int, Content] = {}
+        self._visible = f"n.standing <= {RETIRED if retired else LIVE}"
+        if scope.filters:
+            name = f"admits_{id(self)}"
+            db.create_function(name, 1, cache(lambda tags: scope.admits(schema.unpack_tags(tags))), deterministic=True)
+            self._visible += f" AND {name}(n.tags)"
+
+    def under(self, scope: Scope, *, retired: bool = False) -> "View":
+        """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
+        return self if (scope, retired) == (self.scope, self._retired) else View(self.bank, self._db, scope, retired)
+
+    # Notes
+
+    def notes(self, types: Collection[str] = n.TYPES) -> list[Note]:
+        return self._select(_of_types(types))
+
+    def get(self, note_id: str) -> Note | None:
+        return next(iter(self._select("n.id = ?", note_id)), None)
+
+    def find(self, name: str) -> Note | None:
+        """The note that a link or a user's shorthand means."""
+        found = self.meanings(name)
+        return self.get(found[0].id) if len(found) == 1 else None
+
+    def meanings(self, name: str) -> list[Note]:
+        """Every note that `name` could mean, in scope or not. Check with `get` before showing one."""
+        return schema.resolve(self._db, name.encode("utf-8", "replace").decode())
+
+    def require(self, name: str) -> Note:
+        """Like `find`, for a name that the user typed: no match is an error that lists the candidates."""
+        found = [note for note in self.meanings(name.removeprefix(f"{self.bank.root.name}/")) if self.get(note.id)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{name!r} could be {' or '.join(note.id for note in found)}. Give the whole id.")
+        where = " in this scope" if self.scope.filters else ""
+        hint = did_you_mean(name, [note.id for note in self.notes()]) or " `pensieve note list` shows the ids."
+        raise InputError(f"No note {name!r}{where}.{hint}")
+
+    def content(self, note: Note) -> Content:
+        if note.row not in self._contents:
+            (stored,) = self._db.execute("SELECT json FROM contents WHERE note = ?", (note.row,)).fetchone()
+            self._contents[note.row] = schema.to_content(stored)
+        return self._contents[note.row]
+
+    def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
+        return self._select("n.key = ?", key) if key else self._select("n.name = ? AND n.key != ''", document_id)
+
+    def withheld(self) -> list[Note]:
+        """Notes that no reader sees: second twins, and observations whose facts have changed."""
+        rows = self._db.execute(f"SELECT {NOTE_COLUMNS} FROM notes n WHERE standing = {WITHHELD} ORDER BY path")
+        return [note for note in map(schema.to_note, rows) if self.scope.admits(note.tags)]
+
+    def problems(self, *kinds: str) -> list[Problem]:
+        query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
+        return list(map(Problem._make, self._db.execute(query, kinds)))
+
+    def shows(self, note: Note, _seen: frozenset[str] = frozenset()) -> bool:
+        """Derived text must not launder scope: all that a model or a slow note draws on has to pass as well."""
+        if not self.scope.filters or note.id in _seen:
+            return True
+        if not self.scope.admits(note.tags):
+            return False
+        if note.type not in (n.MODEL, n.SLOW):
+            return True
+        content = self.content(note)
+        sources = (source for name, _ in content.draws_on for source in self.meanings(name))
+        return self.admits_record(content.meta) and all(self.shows(source, _seen | {note.id}) for source in sources)
+
+    def admits_record(self, meta: dict[str, Any]) -> bool:
+        """Whether the tags that a derived note's sources had, when it was written, all pass."""
+        recorded = meta.get("source_tags") or []
+        return all(self.scope.admits(map(str, tags) if isinstance(tags, list) else None) for tags in recorded)
+
+    # The graph
+
+    def neighbours(self, note: Note) -> list[Neighbour]:
+        found = [
+            Neighbour(other, link.kind, True) for link in self.content(note).links if (other := self.find(link.target))
+        ]
+        names = (n.slug_of(note.id), str(self.content(note).meta.get("id", "")).lower())
+        for row, target, kind in self._db.execute("SELECT note, target, kind FROM links WHERE slug IN (?, ?)", names):
+            if [other.id for other in self.meanings(target)] == [note.id]:
+                found += [Neighbour(other, kind, False) for other in self._select("n.row = ?", row)]
+        others = (neighbour for neighbour in found if neighbour.note.id != note.id)
+        return sorted(set(others), key=lambda neighbour: (not neighbour.outgoing, neighbour.note.id, neighbour.kind))
+
+    def links(self) -> list[tuple[int, n.Link]]:
+        """Every link, with the row of the note that it stands in."""
+        query = f"SELECT note, target, kind, line FROM links JOIN notes n ON n.row = note WHERE {self._visible}"
+        return [(row, n.Link(*link)) for row, *link in self._db.execute(query + " ORDER BY n.id, line, target")]
+
+    def sources(self, note: Note) -> dict[str, str]:
+        """The hash that each source of a derived note had, by id."""
+        return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
+
+    def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
+        """Cited source files: all of them, or those with this last component."""
+        condition, values = ("1", ()) if file_name is None else ("r.file = ?", (file_name,))
+        query = f"""SELECT {NOTE_COLUMNS}, r.path, r.symbol, r.line FROM code_refs r JOIN notes n ON n.row = r.note
+                    WHERE {condition} AND {self._visible} ORDER BY n.id, r.line, r.path"""
+        found = ((schema.to_note(row[:-3]), CodeRef(*row[-3:])) for row in self._db.execute(query, values))
+        return [(note, ref) for note, ref in found if self.shows(note)]
+
+    def graph_version(self) -> str:
+        return str(next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0])
+
+    # Full text
+
+    def size(self, types: Collection[str]) -> tuple[int, float]:
+        """How many notes there are, and their mean length in terms."""
+        query = f"SELECT count(*), avg(length) FROM notes n WHERE {_of_types(types)} AND {self._visible}"
+        count, length = self._db.execute(query).fetchone()
+        return count, length or 1.0
+
+    def has_any(self, types: Collection[str]) -> bool:
+        query = f"SELECT 1 FROM notes n WHERE {_of_types(types)} AND {self._visible} LIMIT 1"
+        return self._db.execute(query).fetchone() is not None
+
+    def frequency(self, term: str, types: Collection[str], column: str = "") -> int:
+        """How many notes hold a term."""
+        query = f"SELECT count(DISTINCT n.row) FROM {self._matching(types)}"
+        return int(self._db.execute(query, (_any_of([term], column),)).fetchone()[0])
+
+    def matching(
+        self,
+        terms: Sequence[str],
+        types: Collection[str],
+        limit: int,
+        *,
+        column: str = "",
+        days: tuple[str, str] | None,
+    ) -> list[Note]:
+        """The notes that SQLite's own BM25 likes best: candidates for the finer ranking."""
+        if not terms:
+            return []
+        dated = "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
+        query = f"SELECT n.row FROM {self._matching(types)} {dated} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
+        found = self._db.execute(query, (_any_of(terms, column), *(days or ()), limit * 3))
+        rows = list(dict.fromkeys(row for (row,) in found))[:limit]
+        notes = {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
+        return [notes[row] for row in rows]
+
+    def versions(self, types: Collection[str], days: tuple[str, str] | None) -> dict[int, str]:
+        """The hash of each note, by row."""
+        dated = "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
+        query = f"SELECT n.row, n.hash FROM notes n WHERE {_of_types(types)} AND {self._visible} {dated}"
+        return dict(self._db.execute(query, days or ()))
+
+    def at_row(self, row: int) -> Note:
+        return self._select("n.row = ?", row)[0]
+
+    def terms(self, note: Note) -> Terms:
+        span = (note.row << PART_BITS, note.row + 1 << PART_BITS)
+        query = "SELECT title, outline, body FROM parts WHERE rowid >= ? AND rowid < ? ORDER BY rowid"
+        parts = self._db.execute(query, span).fetchall() or [("", "", "")]
+        lines = [line.split() for *_, body in parts for line in body.split("\n")]
+        return Terms(parts[0][0].split(), parts[0][1].split(), lines)
+
+    def _matching(self, types: Collection[str]) -> str:
+        return f"""parts CROSS JOIN notes n ON n.row = parts.rowid >> {PART_BITS}
+                   WHERE parts MATCH ? AND {_of_types(types)} AND {self._visible}"""
+
+    def _select(self, condition: str, *values: object) -> list[Note]:
+        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} AND {self._visible} ORDER BY n.id"
+        return [note for note in map(schema.to_note, self._db.execute(query, values).fetchall()) if self.shows(note)]
+
+
+def _of_types(types: Collection[str]) -> str:
+    return f"n.type IN ({', '.join(repr(kind) for kind in n.TYPES if kind in types)})"
+
+
+def _any_of(terms: Sequence[str], column: str) -> str:
+    """An FTS5 query. Terms hold only letters and digits and are quoted, so nothing in them is syntax."""
+    query = " OR ".join(f'"{term}"' for term in terms)
+    return f"{{{column}}}: ({query})" if column else query
