@@ -1,0 +1,149 @@
+"""The engine's jobs as prompts. How a prompt reaches Claude is left to a subclass."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pensieve.bank import claims as cited
+from pensieve.bank import templates
+from pensieve.bank.claims import Citation, Claim
+from pensieve.bank.folder import Bank
+from pensieve.engines import schemas
+from pensieve.engines.base import CHUNK, EngineError, Source, Statement, Task, Tool, ToolRefused
+from pensieve.engines.ledger import Ledger
+from pensieve.text.escape import one_line
+
+_ROUNDS = 8
+_CALLS_A_ROUND = 8
+
+
+class Endless(EngineError):
+    """The model kept calling tools and never answered."""
+
+    def __init__(self, rounds: int) -> None:
+        super().__init__(f"Claude was still calling tools after {rounds} rounds, and was stopped.")
+
+
+class Job(NamedTuple):
+    name: str
+    system: str
+    prompt: str
+    schema: schemas.Schema
+    tools: Sequence[Tool]
+    rounds: int
+
+    def call(self, name: str, argument: object, position: int) -> tuple[str, bool]:
+        """Run a tool. Returns what the model is told, and whether that is an error."""
+        tool = next((tool for tool in self.tools if tool.name == name), None)
+        try:
+            if position >= _CALLS_A_ROUND:
+                raise ToolRefused(f"At most {_CALLS_A_ROUND} calls are run at a time.")
+            if tool is None or not isinstance(argument, str) or not argument.strip():
+                raise ToolRefused(f"The tools are {', '.join(t.name for t in self.tools)}; each takes one string.")
+            return quoted(tool.run(argument[:2000])), False
+        except ToolRefused as refusal:
+            return str(refusal), True
+
+
+def quoted(data: object) -> str:
+    """Data for a prompt. As JSON with `<` escaped, no note can close the wrapper or pass for an instruction."""
+    return "<data>\n" + json.dumps(data, ensure_ascii=False).replace("</", "<\\/") + "\n</data>"
+
+
+def describe(source: Source) -> dict[str, object]:
+    note = source.note
+    text = "\n".join(passage.text for passage in source.content.passages)
+    extras = {"date": note.date, "stale": source.stale, "retired": note.retired}
+    return {
+        "id": note.id,
+        "type": note.type,
+        "title": note.title,
+        **{k: v for k, v in extras.items() if v},
+        "text": text,
+    }
+
+
+def claim_from(item: Mapping[str, Any]) -> Claim:
+    citations = tuple(Citation(citation["id"], citation["quote"]) for citation in item["citations"])
+    return Claim(item["text"].strip(), citations, one_line(item.get("section", "")).lstrip("# "))
+
+
+class LlmEngine(ABC):
+    name: str
+
+    def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
+        self.config = bank.config
+        self.ledger = Ledger(bank, self.name, automatic=automatic)
+
+    @property
+    def llm_calls(self) -> int:
+        return self.ledger.calls
+
+    @property
+    def tokens(self) -> int:
+        return self.ledger.tokens
+
+    @abstractmethod
+    def converse(self, job: Job) -> object:
+        """Run the job's tool loop to its end, and return the final JSON."""
+
+    def run(
+        self, name: str, data: object, schema: schemas.Schema, tools: Sequence[Tool] = (), rounds: int = _ROUNDS
+    ) -> Any:
+        system = templates.render(f"prompts/{name}.md") + "\n" + templates.render("prompts/common.md")
+        reply = self.converse(Job(name, system, quoted(data), schema, tools, rounds))
+        schemas.validate(reply, schema)
+        return reply
+
+    def answer(self, task: Task) -> list[Claim]:
+        config = self.config
+        data = {
+            "question": task.question.text,
+            "token_limit": task.max_tokens,
+            "mission": config.mission,
+            "disposition": {
+                "skepticism": config.disposition_skepticism,
+                "literalism": config.disposition_literalism,
+                "empathy": config.disposition_empathy,
+            },
+            "hard_rules": list(map(describe, task.rules)),
+            "notes": list(map(describe, task.sources)),
+            "previous_claims": [
+                {"section": claim.section, "text": claim.text, "citations": [c._asdict() for c in claim.citations]}
+                for claim in task.previous
+            ],
+        }
+        return list(map(claim_from, self.run("reflect", data, schemas.ANSWER, task.tools)["claims"]))
+
+    def observe(self, topics: Sequence[Sequence[Statement]]) -> list[list[Claim]]:
+        data = [
+            {"topic": number, "facts": [{"id": s.source, "date": s.date, "text": s.text} for s in topic]}
+            for number, topic in enumerate(topics)
+        ]
+        worded = {t["topic"]: t["claims"] for t in self.run("consolidate", data, schemas.OBSERVATIONS)["topics"]}
+        return [_dated(worded.get(number, []), topic) for number, topic in enumerate(topics)]
+
+    def extract(self, chunk: str) -> list[Claim]:
+        facts = self.run("extract", {"text": chunk}, schemas.FACTS)["facts"]
+        return [Claim(one_line(fact["text"]), (Citation(CHUNK, fact["quote"]),)) for fact in facts]
+
+    def structure(self, question: str, claims: Sequence[Claim], schema: schemas.Schema) -> object:
+        return self.run("structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema)
+
+
+def _dated(items: Sequence[Mapping[str, Any]], topic: Sequence[Statement]) -> list[Claim]:
+    """Dates and proof counts are worked out from the citations, not taken from the model."""
+    dates = {statement.source: statement.date for statement in topic}
+    ends = [item["until"] if re.fullmatch(r"\d{4}-\d\d-\d\d", item["until"]) else "" for item in items]
+    found = []
+    for item, until in zip(items, ends, strict=True):
+        claim = claim_from(item)
+        facts = {citation.id for citation in claim.citations}
+        day = min((dates.get(fact, "") for fact in facts), default="")
+        until = until if until in dates.values() else ""
+        found.append(
+            claim._replace(date=day, proof=len(facts), changed=bool(day) and day in ends and not until, until=until)
+        )
+    return found

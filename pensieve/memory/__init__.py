@@ -1,0 +1,1 @@
+"""Putting knowledge in and drawing it together: entries, facts, observations and reflection."""

@@ -1,0 +1,82 @@
+"""The tools of an LLM during a reflection."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pensieve.bank import claims as cited
+from pensieve.bank.claims import Claim
+from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
+from pensieve.engines import context
+from pensieve.engines.base import Source, Tool, ToolRefused
+from pensieve.engines.llm import describe
+from pensieve.memory.layers import Request, matching_models
+from pensieve.search import recall
+from pensieve.search.ranking import Ranker
+from pensieve.search.view import View
+from pensieve.text.question import Question
+
+_TOOL_CALLS = 12
+
+
+class Desk:
+    """Reads through the view, so only in scope, and records what has been shown."""
+
+    def __init__(self, view: View, request: Request) -> None:
+        self.seen: dict[str, Note] = {}
+        self._view, self._request, self._calls = view, request, 0
+
+    @cached_property
+    def shown(self) -> dict[str, Note]:
+        """What may be cited. Ask once the engine has finished."""
+        return {name: note for name, note in self.seen.items() if self._may_cite(note)}
+
+    def citable(self) -> dict[str, Content]:
+        return {name: self._view.content(note) for name, note in self.shown.items()}
+
+    def show(self, sources: Sequence[Source]) -> object:
+        self.seen.update((source.note.id, source.note) for source in sources)
+        return list(map(describe, sources))
+
+    def show_cited(self, claims: Sequence[Claim]) -> None:
+        notes = filter(None, (self._view.get(citation.id) for citation in cited.citations(claims)))
+        self.seen.update((note.id, note) for note in notes)
+
+    def tools(self) -> list[Tool]:
+        primary = [kind for kind in self._request.types if kind != OBSERVATION]
+        return [
+            Tool("models", "Search the mental models. A stale one is a lead, not a source.", "query", self._models),
+            Tool("observations", "Search the observations.", "query", lambda query: self._search(query, [OBSERVATION])),
+            Tool("recall", "Search the facts and entries.", "query", lambda query: self._search(query, primary)),
+            Tool("read", "Read one note by its id.", "id", self._read),
+        ]
+
+    def _may_cite(self, note: Note) -> bool:
+        request = self._request
+        return note in request.models and request.is_fresh(note) if note.type == MODEL else note.type in request.types
+
+    def _spend(self) -> None:
+        self._calls += 1
+        if self._calls > _TOOL_CALLS:
+            raise ToolRefused(f"All {_TOOL_CALLS} look-ups are spent. Answer now from what you have.")
+
+    def _models(self, query: str) -> object:
+        self._spend()
+        return self.show(
+            matching_models(self._view, Question.parse(query), self._request, self._request.generated_tokens)
+        )
+
+    def _search(self, query: str, types: Sequence[str]) -> object:
+        self._spend()
+        request = self._request
+        ranker = Ranker(self._view, query, [kind for kind in types if kind in request.types])
+        budget = request.generated_tokens if OBSERVATION in types else request.recall_tokens
+        notes = (match.note for match in recall.search(ranker, 10))
+        return self.show(context.within(self._view, ranker.question, notes, budget, chunks=request.chunks))
+
+    def _read(self, name: str) -> object:
+        self._spend()
+        note, request = self._view.find(name), self._request
+        if note is None or not self._may_cite(note):
+            raise ToolRefused("There is no note with that id.")
+        question = Question.parse(request.question)
+        return self.show([context.trimmed(self._view, question, note, request.recall_tokens, chunks=request.chunks)])

@@ -1,0 +1,131 @@
+"""Entries: the notes that people and agents write. Callers that change one hold the bank's write lock."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from pensieve.bank import files, templates
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, FACT_TYPES, MODEL, SHORT_TERM, Note, id_of
+from pensieve.errors import InputError, one_of
+from pensieve.search.ranking import Ranker
+from pensieve.search.view import View
+from pensieve.text.escape import one_line
+from pensieve.text.terms import content_terms, overlap, slug
+
+REVIEW_DAYS = 7
+_TWIN = 0.6
+
+
+@dataclass(frozen=True)
+class NoteInfo:
+    id: str
+    path: str
+    type: str
+    title: str
+    tags: list[str]
+    date: str | None
+    short_term: bool
+    due: bool  # For review: it has been in short-term/ for a week.
+    retired: bool
+
+
+def info(note: Note) -> NoteInfo:
+    short_term = note.path.startswith(SHORT_TERM)
+    due = short_term and not note.retired and note.date <= (date.today() - timedelta(days=REVIEW_DAYS)).isoformat()
+    tags = list(note.tags or ())
+    return NoteInfo(note.id, note.path, note.type, note.title, tags, note.date or None, short_term, due, note.retired)
+
+
+def template(kind: str) -> str:
+    """An entry's empty sections, for a person to fill in."""
+    return templates.render(f"notes/{one_of(kind, ENTRY_TYPES, 'The type')}.md")
+
+
+def add(view: View, kind: str, title: str, body: str, tags: Sequence[str], *, long_term: bool) -> str:
+    """Write a new entry, and return its path."""
+    from pensieve.bank import rewrite
+
+    first_heading = template(kind).partition("\n")[0]
+    title, body = one_line(title), files.normalise(body).strip()
+    if not title or len(title) > 200:
+        raise InputError("A title must have from 1 to 200 characters.")
+    if not body:
+        raise InputError("The note has no body. Give it with --body, on standard input or in $EDITOR.")
+    today = date.today().isoformat()
+    path = _free_path(view, kind, (f"{today}-" if kind == "decision" else "") + slug(title))
+    header = {"type": kind, "title": title, "status": "active", "created": today, "tags": list(tags)}
+    opening = (
+        "" if body.startswith("# ") else f"# {title}\n\n" + ("" if body.startswith("#") else f"{first_heading}\n\n")
+    )
+    text = rewrite.document(header, opening + body)
+    files.check_storable(text)
+    for twin in _twins(view, title, body):
+        view.bank.warn(f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it.")
+    path = path if long_term else SHORT_TERM + path
+    view.bank.write(path, text)
+    return path
+
+
+def promote(view: View, note: Note) -> str:
+    """Move an entry out of short-term/, with any files beside it. Its id and its bytes stay the same."""
+    if not note.path.startswith(SHORT_TERM):
+        raise InputError(f"{note.id} is not in short-term/, so there is nothing to promote.")
+    path = note.path.removeprefix(SHORT_TERM)
+    source, target = view.bank.path(note.path), view.bank.path(path)
+    if source.stem == "content" and not target.parent.exists():
+        source, target = source.parent, target.parent
+    if os.path.lexists(target):
+        raise InputError(f"{target} exists already. Merge the two by hand.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.rename(target)
+    files.prune(source.parent, up_to=view.bank.root / SHORT_TERM)
+    return path
+
+
+def retire(view: View, note: Note, by: Note | None) -> None:
+    from pensieve.bank import rewrite
+
+    require_own(note)
+    if by == note:
+        raise InputError("A note cannot supersede itself.")
+    changes = {"status": "superseded", "superseded_by": by.id} if by else {"status": "archived"}
+    stored = view.bank.read(note.path)
+    view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
+
+
+def require_own(note: Note) -> None:
+    """Refuse what is not the user's entry or fact to change."""
+    if note.id.startswith(INCLUDED):
+        raise InputError(
+            f"{note.id} is one of the project's own docs, which Pensieve only reads. Edit the file itself."
+        )
+    if note.type not in (*ENTRY_TYPES, *FACT_TYPES):
+        way = {MODEL: "Use `pensieve model delete`.", "slow": "Use `pensieve route remove`."}
+        raise InputError(
+            f"{note.id} is derived from other notes. {way.get(note.type, 'Forget the facts that it cites.')}"
+        )
+
+
+def _free_path(view: View, kind: str, name: str) -> str:
+    number = 1
+    while True:
+        stem = f"{ENTRY_FOLDERS[kind]}/{name}" + (f"-{number}" if number > 1 else "")
+        path = f"{stem}/content.md" if kind == "knowledge" else f"{stem}.md"
+        on_disk = any(os.path.lexists(view.bank.root / place) for place in (path, SHORT_TERM + path))
+        if not on_disk and all(other.id != id_of(path) for other in view.meanings(stem)):
+            return path
+        number += 1
+
+
+def _twins(view: View, title: str, body: str) -> list[Note]:
+    def alike(one: str, other: str) -> bool:
+        return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
+
+    near = (match.note for match in Ranker(view, f"{title} {body[:300]}", ENTRY_TYPES).rank(3))
+    return [
+        note
+        for note in near
+        if alike(title, note.title) or alike(body, note.lead) or alike(body, view.content(note).body)
+    ]

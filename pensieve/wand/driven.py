@@ -1,0 +1,96 @@
+"""System 2 with Claude at the wheel: the same look-ups, the same budget, and every line checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pensieve.bank.claims import Claim
+from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
+from pensieve.engines import citations, schemas
+from pensieve.engines.base import Tool, ToolRefused
+from pensieve.engines.context import trimmed
+from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
+from pensieve.text.escape import one_line
+from pensieve.wand import briefing, slow, system2
+from pensieve.wand.answer import Answer, Briefing, Line
+from pensieve.wand.budget import CALL, Refused
+from pensieve.wand.exploration import Exploration, Lead
+
+_NOTE_TOKENS = 3000
+
+
+def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tuple[Answer, str]:
+    """The answer, and the quote that its first line rests on."""
+    shown: dict[str, Content] = {}
+    data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
+    if slow_note:
+        run.read(slow_note)
+        clues, gaps = slow.own_lines(run.view, slow_note)
+        data |= {"start_from": list(run.view.sources(slow_note)), "clues": [line.text for line in (*clues, *gaps)]}
+    try:
+        reply = engine.run("ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3)
+    except Endless as error:
+        run.view.bank.warn(f"{error} This briefing was put together from the notes that it had read.")
+        answer = system2.conclude(run, slow_note)
+        return replace(answer, spent=run.spent(engine.llm_calls), stopped="budget"), ""
+
+    known, pitfalls, path = (citations.check(map(claim_from, reply[p]), shown) for p in ("known", "pitfalls", "path"))
+    cited = [citation for part in (known, pitfalls, path) for claim in part.claims for citation in claim.citations]
+    answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
+    gaps = [Line(one_line(text), None) for text in reply["explore"]]
+    if not answered and not gaps:
+        gaps = [briefing.gap(run.question, (), anything=bool(cited))]
+    answer = Answer(
+        system=2,
+        via="slow" if slow_note else run.leads[cited[0].id].via if cited else "search",
+        outcome="answered" if answered else "partial" if cited else "unknown",
+        briefing=Briefing(_lines(known.claims), _lines(pitfalls.claims), _lines(path.claims), gaps),
+        sources=list(dict.fromkeys(citation.id for citation in cited)),
+        spent=run.spent(engine.llm_calls),
+        stopped="budget" if run.budget.ran_out else system2.stopped(run, answered),
+        engine=engine.name,
+        dropped=known.dropped + pitfalls.dropped + path.dropped,
+        trace=run.trace,
+    )
+    return answer, cited[0].quote if cited else ""
+
+
+def _lines(claims: Sequence[Claim]) -> list[Line]:
+    return [Line(claim.text, claim.citations[0].id) for claim in claims]
+
+
+def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
+    def note_named(name: str) -> Note:
+        note = run.view.find(name)
+        if note is None or note.type not in EVIDENCE_TYPES:
+            run.budget.spend()
+            run.budget.found(False)
+            raise ToolRefused("There is no note with that id.")
+        return note
+
+    def listing(leads: list[Lead]) -> object:
+        return [{"id": lead.note.id, "title": lead.note.title, "conclusion": lead.note.lead[:200]} for lead in leads]
+
+    def read(name: str) -> object:
+        note, shown[note.id] = run.read(note_named(name))
+        return describe(trimmed(run.view, run.question, note, _NOTE_TOKENS))
+
+    def budgeted(name: str, description: str, argument: str, look_up: Callable[[str], object]) -> Tool:
+        def call(text: str) -> object:
+            try:
+                return look_up(text)
+            except Refused as refusal:
+                run.trace.append(f"{name} refused: {refusal}")
+                raise ToolRefused(str(refusal)) from None
+
+        return Tool(name, description, argument, call)
+
+    return [
+        budgeted(
+            "match", "Find notes by title, tags, headings and conclusion.", "query", lambda q: listing(run.match(q))
+        ),
+        budgeted(
+            "links", "List the notes linked to and from a note.", "id", lambda i: listing(run.links(note_named(i)))
+        ),
+        budgeted("read", "Read a note. Only a note that was read can be cited.", "id", read),
+        budgeted("search", "Search the full text of all notes.", "query", lambda q: listing(run.search(q))),
+    ]

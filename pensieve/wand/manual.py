@@ -1,0 +1,87 @@
+"""`route`: doing by hand what learning does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pensieve.bank.note import SLOW
+from pensieve.errors import InputError, did_you_mean
+from pensieve.search.view import View
+from pensieve.text.escape import one_line
+from pensieve.text.question import Question
+from pensieve.text.secrets import refuse_secret
+from pensieve.wand import learning, route_file, routes, slow, table
+from pensieve.wand.answer import Line
+from pensieve.wand.table import Route
+
+_LONGEST = 500
+
+
+@dataclass(frozen=True)
+class RouteInfo:
+    keywords: list[str]
+    entry: str
+    one_liner: str
+    slow: bool
+    learned: bool
+    state: str  # live, gone, retired or reworded
+
+
+def listed(view: View) -> list[RouteInfo]:
+    return [_info(route, state) for route, state, _ in routes.listed(view)]
+
+
+def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
+    """A row that quotes its entry joins the learned ones. One in the user's own words is the user's."""
+    note, words = view.require(entry), _keywords(keywords)
+    text = one_line(one_liner or "") or learning.one_liner(view, note)
+    if len(text) > _LONGEST:
+        raise InputError(f"The one-liner has {len(text):,} characters; the limit is {_LONGEST}. MEMORY.md is an index.")
+    refuse_secret(text)
+    quoted = not one_liner or view.content(note).says(text)
+    route = Route(words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted)
+    route_file.put(view.bank, route, lambda old: old.learned and set(old.keywords) == set(words))
+    return _info(route)
+
+
+def add_slow(view: View, topic: str, clues: Sequence[str], gaps: Sequence[str], directions: Sequence[str]) -> RouteInfo:
+    topic = " ".join(_keywords(topic))
+    refuse_secret("\n".join([*clues, *gaps, *directions]))
+    for route, _, note in routes.listed(view):
+        if note and route.slow and topic in route.keywords:
+            raise InputError(f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead.")
+    draft = slow.Draft(topic, topic, [Line(clue, None) for clue in clues], gaps, directions)
+    return _info(learning.put_slow(view, draft, [], by_hand=bool(clues or gaps or directions)))
+
+
+def remove(view: View, name: str) -> list[RouteInfo]:
+    """Remove the rows that have `name` as a keyword or as their entry, and the slow notes that nobody has edited."""
+    words, note = {word.casefold() for word in table.split_keywords(name)}, view.find(name)
+    visible = [route for route, _, _ in routes.listed(view)]
+    lines = {
+        route.line
+        for route in visible
+        if route.file == routes.FILE
+        and (route.entry in (name, note and note.id) or (words and words <= set(map(str.casefold, route.keywords))))
+    }
+    if not lines:
+        known = [text for route in visible for text in (*route.keywords, route.entry)]
+        raise InputError(f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}")
+    dropped = route_file.drop(view.bank, lambda route: route.line in lines)
+    for route in dropped:
+        if (target := view.find(route.entry)) and target.type == SLOW and slow.is_untouched(view, target):
+            view.bank.remove(target.path)
+    return list(map(_info, dropped))
+
+
+def _keywords(text: str) -> tuple[str, ...]:
+    words = table.split_keywords(one_line(text).replace("[slow]", ""))
+    if len(text) > _LONGEST or not words or not all(Question.parse(word).terms for word in words):
+        raise InputError(f"Keywords are words that name a subject, with commas between them; got {text[:80]!r}.")
+    refuse_secret(text)
+    return words
+
+
+def _info(route: Route, state: str = routes.LIVE) -> RouteInfo:
+    # The one-liner of a reworded entry is no longer true to it.
+    text = "" if route.learned and state != routes.LIVE else route.one_liner
+    return RouteInfo(list(route.keywords), route.entry, text, route.slow, route.learned, state)

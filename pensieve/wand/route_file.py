@@ -1,0 +1,62 @@
+"""Changing MEMORY.md. Callers hold the bank's write lock."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from pensieve.bank import files, templates
+from pensieve.bank.folder import Bank, git_root
+from pensieve.bank.journal import Journal
+from pensieve.errors import WorkError
+from pensieve.wand import table
+from pensieve.wand.routes import FILE
+from pensieve.wand.table import Route
+
+_UNION_MERGE = f"{FILE} merge=union"
+
+
+class Full(WorkError):
+    """The user's own lines leave no room for a row."""
+
+
+def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: False) -> None:
+    """Add a row in place of those that it `replaces`. The least used learned rows make room for it."""
+    stored = bank.read(FILE)
+    raw = stored.raw or templates.render("bank/MEMORY.md")
+    raw = table.without(raw, {old.line for old in table.parse(raw) if replaces(old) or old.row() == route.row()})
+    raw = table.with_learned(raw, route) if route.learned else table.with_own(raw, route)
+    if not table.fits(raw):
+        raw = _make_room(bank, raw, route)
+    if raw != stored.raw:
+        bank.write(FILE, stored.encode(raw))
+    if git_root(bank.root):
+        merge_by_union(bank)
+
+
+def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
+    stored = bank.read(FILE)
+    dropped = [route for route in table.parse(stored.raw) if unwanted(route)]
+    if dropped:
+        bank.write(FILE, stored.encode(table.without(stored.raw, {route.line for route in dropped})))
+    return dropped
+
+
+def merge_by_union(bank: Bank) -> bool:
+    """Have git keep the rows of both branches in a merge. Says whether that had to be set."""
+    stored = bank.read(".gitattributes")
+    if FILE in stored.raw:
+        return False
+    end = files.line_end(stored.raw)
+    gap = end * bool(stored.raw and not stored.raw.endswith(end))
+    bank.write(".gitattributes", stored.encode(stored.raw + gap + _UNION_MERGE + end))
+    return True
+
+
+def _make_room(bank: Bank, raw: str, new: Route) -> str:
+    uses = Counter(entry.get("route") for entry in Journal(bank, "questions").entries())
+    while not table.fits(raw):
+        spare = [route for route in table.parse(raw) if route.learned and route.row() != new.row()]
+        if not spare:
+            limits = f"{table.MAX_LINES} lines and {table.MAX_CHARS:,} characters"
+            raise Full(f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it.")
+        raw = table.without(raw, {min(spare, key=lambda route: (uses[route.entry], not route.slow)).line})
+    return raw

@@ -1,0 +1,88 @@
+"""Slow notes: what is known so far of a topic that has no answer yet."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pensieve.bank import templates
+from pensieve.bank.files import digest
+from pensieve.bank.note import Content, Note
+from pensieve.search.view import View
+from pensieve.text.escape import inert
+from pensieve.wand.answer import Line
+
+_CLUES = r"known clues|已知线索"
+_OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索方向"
+_LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*"
+_NOTHING = "None yet."
+
+
+class Draft(NamedTuple):
+    topic: str
+    question: str
+    clues: Sequence[Line] = ()
+    gaps: Sequence[str] = ()
+    directions: Sequence[str] = ()
+
+
+def text_of(draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False) -> str:
+    """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
+    from pensieve.bank import rewrite
+
+    def items(texts: Sequence[str]) -> str:
+        return "\n".join(f"- {inert(text)}" for text in texts or [_NOTHING])
+
+    clues = [clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "") for clue in draft.clues]
+    body = templates.render(
+        "notes/slow.md", clues=items(clues), gaps=items(draft.gaps), directions=items(draft.directions)
+    )
+    header = {
+        "name": inert(draft.topic),
+        "description": inert(draft.question),
+        "type": "slow",
+        "tags": list(tags) or None,
+        "sources": [{"id": note.id, "hash": note.hash} for note in sources] or None,
+        "source_tags": [list(tags) for tags in sorted({note.tags for note in sources if note.tags})] or None,
+    }
+    text = rewrite.document(header, body)
+    return text if by_hand else rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
+
+
+def is_untouched(view: View, note: Note) -> bool:
+    """Whether the note is as Pensieve wrote it. One that a person wrote or edited is never replaced or removed."""
+    return view.content(note).meta.get("content_hash") == _fingerprint(view.bank.read(note.path).text)
+
+
+def own_lines(view: View, note: Note) -> tuple[list[Line], list[Line]]:
+    """The clues and the open points that a person put in the note. A clue quoted from another note is left out:
+    that note is read instead, so its old words are never served."""
+    if is_untouched(view, note):
+        return [], []
+    content = view.content(note)
+    quoted = [f"(`{source}`)" for source, hash in content.draws_on if hash]
+    clues, open_points = [], []
+    for label, text in _labelled(content):
+        if re.fullmatch(_CLUES, label) and not text.endswith(tuple(quoted)):
+            clues.append(Line(text, note.id, "Clue"))
+        elif re.fullmatch(_OPEN, label):
+            open_points.append(Line(text, note.id))
+    return clues, open_points
+
+
+def _labelled(content: Content) -> list[tuple[str, str]]:
+    found = []
+    label = ""
+    for passage in content.passages:
+        if heading := re.match(_LABEL, passage.heading):
+            label = heading[1].lower()
+        # Labels on consecutive lines are one paragraph to markdown.
+        for text in re.split(r"\s(?=\*\*[^*]+(?:[:：]\*\*|\*\*[:：]))", passage.text):
+            if match := re.match(_LABEL, text):
+                label, text = match[1].lower(), text[match.end() :]
+            if text and text != _NOTHING:
+                found.append((label, text))
+    return found
+
+
+def _fingerprint(text: str) -> str:
+    return digest(re.sub(r"(?m)^content_hash:.*\n", "", text).strip())

@@ -1,0 +1,135 @@
+"""MEMORY.md as text: reading its rows, and changing them without touching another byte."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from pensieve.bank.files import line_end, split_lines
+from pensieve.bank.note import id_of
+from pensieve.text.escape import cell, from_inert
+
+START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
+HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
+MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
+_SLOW = "[slow]"
+_HEADINGS = ("keyword", "keywords", "关键词")
+
+
+class Route(NamedTuple):
+    keywords: tuple[str, ...]  # Any one of them matches. Each may be several words.
+    entry: str
+    one_liner: str
+    slow: bool = False
+    learned: bool = False  # It stands between the markers.
+    also: tuple[str, ...] = ()  # Other notes that the answer drew on.
+    line: int = 0
+    file: str = "MEMORY.md"
+
+    def row(self) -> str:
+        keywords = f"{_SLOW} " * self.slow + ", ".join(self.keywords)
+        entry = f"`{self.entry}`" + (f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else "")
+        return f"| {cell(keywords)} | {cell(entry)} | {cell(self.one_liner)} |"
+
+
+def parse(raw: str) -> Iterator[Route]:
+    lines = [line.strip() for line in split_lines(raw)]
+    inside = learned_lines(lines)
+    fenced = False
+    for at, line in enumerate(lines):
+        fenced ^= line.startswith(("```", "~~~"))
+        heads_a_table = at + 1 < len(lines) and _is_rule(lines[at + 1])
+        if not (fenced and at not in inside) and not heads_a_table and (route := _row(line) or _bullet(line)):
+            yield route._replace(learned=at in inside, line=at + 1)
+
+
+def learned_lines(lines: Sequence[str]) -> set[int]:
+    """The lines between markers. A start with no end claims none: what follows it may be the user's."""
+    inside: set[int] = set()
+    start = None
+    for at, line in enumerate(lines):
+        if line.strip() == START:
+            start = at
+        elif line.strip() == END and start is not None:
+            inside.update(range(start + 1, at))
+            start = None
+    return inside
+
+
+def split_keywords(text: str) -> tuple[str, ...]:
+    keywords = (" ".join(keyword.split()).strip("`*\"' ") for keyword in re.split("[,，、]", text))
+    return tuple(dict.fromkeys(filter(None, keywords)))
+
+
+def without(raw: str, line_numbers: Collection[int]) -> str:
+    return "".join(line for number, line in enumerate(split_lines(raw), 1) if number not in line_numbers)
+
+
+def with_learned(raw: str, route: Route) -> str:
+    """Add a row between the markers, in order of entry, so that two branches seldom add at the same place."""
+    lines, end = split_lines(raw), line_end(raw)
+    inside = learned_lines(lines)
+    if not inside:
+        return _appended(raw, [START, *HEADER, route.row(), END])
+    later = (other.line - 1 for other in parse(raw) if other.learned and other.entry > route.entry)
+    at = next(later, max((number for number in inside if lines[number].strip()), default=max(inside)) + 1)
+    header = () if any(_is_rule(lines[number].strip()) for number in inside) else HEADER
+    return "".join([*lines[:at], *(text + end for text in (*header, route.row())), *lines[at:]])
+
+
+def with_own(raw: str, route: Route) -> str:
+    """Add a row of the user's, to their last table or in a new one."""
+    lines, end = split_lines(raw), line_end(raw)
+    own = [other.line for other in parse(raw) if not other.learned and lines[other.line - 1].startswith("|")]
+    if not own:
+        return _appended(raw, [*HEADER, route.row()])
+    before = "".join(lines[: own[-1]])
+    return before + end * (not before.endswith(("\n", "\r"))) + route.row() + end + "".join(lines[own[-1] :])
+
+
+def fits(raw: str) -> bool:
+    return len(split_lines(raw)) < MAX_LINES and len(raw) < MAX_CHARS
+
+
+def _appended(raw: str, block: Sequence[str]) -> str:
+    end = line_end(raw)
+    gap = "" if not raw or raw.endswith(end * 2) else end if raw.endswith(end) else end * 2
+    return raw + gap + "".join(line + end for line in block)
+
+
+def _is_rule(line: str) -> bool:
+    return "|" in line and "-" in line and not line.strip("|-: \t")
+
+
+def _row(line: str) -> Route | None:
+    if line.count("|") < 2 or _is_rule(line) or line.startswith(("- [", "* [", "<!--")):
+        return None
+    # The bar in `[[note|alias]]` does not end a cell.
+    line = re.sub(r"(\[\[[^\]|]*)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
+    texts = re.split(r"(?<!\\)\|", line.removeprefix("|"))
+    cells = [from_inert(text.strip().replace("\\|", "|")) for text in texts]
+    slow = _SLOW in line.lower()
+    if slow:
+        cells = [re.sub(r"(?i)`?\[slow\]`?", "", text).strip() for text in cells]
+    keywords, entry, one_liner = (*cells, "", "")[:3]
+    named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
+    first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
+    if not first or keywords.lower() in _HEADINGS or not split_keywords(keywords):
+        return None
+    return Route(split_keywords(keywords), first, one_liner, slow, also=tuple(also))
+
+
+def _bullet(line: str) -> Route | None:
+    match = (
+        re.match(r"[-*] +(\[slow\] *)?\[([^\]]+)\]\(<?([^)>#:]+)[^)]*\)[\s—–:：-]*(.*)", line) if "](" in line else None
+    )
+    if not match:
+        return None
+    one_liner = match[4].replace(_SLOW, "").strip()
+    return Route(split_keywords(match[2]), _entry_id(match[3]), one_liner, _SLOW in line)
+
+
+def _entry_id(text: str) -> str:
+    from urllib.parse import unquote
+
+    path = unquote(text.strip()) if "%20" in text else text.strip()
+    return id_of(path.rpartition(".pensieve/")[2].removeprefix("./").rstrip("/"))
