@@ -1,0 +1,262 @@
+"""`Pensieve`: one memory bank, seen through one scope."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pensieve.api.context import Context
+from pensieve.bank.folder import Bank, Listener
+from pensieve.bank.note import EVIDENCE_TYPES, TYPES
+from pensieve.bank.scope import EVERYTHING
+from pensieve.errors import InputError, in_range, one_of
+from pensieve.text.question import checked
+
+if TYPE_CHECKING:
+    from pensieve.api.models import Models, Operations
+    from pensieve.api.notes import Notes, Routes
+    from pensieve.api.reflection import Reflection
+    from pensieve.engines.ledger import Usage
+    from pensieve.memory.forget import Forgotten
+    from pensieve.memory.retain import Retained
+    from pensieve.models.sync import Consolidated, Sync
+    from pensieve.search.graph import Graph
+    from pensieve.search.recall import Hit
+    from pensieve.search.view import View
+    from pensieve.upkeep.check import Report
+    from pensieve.upkeep.doctor import Diagnosis
+    from pensieve.upkeep.status import Status
+    from pensieve.upkeep.why import Why
+    from pensieve.wand.answer import Answer
+
+
+class Pensieve:
+    """Every call reconciles with the disk first. An instance holds nothing open, and may be shared between threads."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        tags: Sequence[str] = (),
+        match: str | None = None,
+        where: str | None = None,
+        include_retired: bool = False,
+    ) -> Pensieve:
+        """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above the working folder."""
+        return cls(Context(Bank.find(path).reloaded(), retired=include_retired).narrowed(tags, match, where))
+
+    @classmethod
+    def init(cls, path: str | os.PathLike[str] | None = None) -> Pensieve:
+        """Start a bank, or adopt an existing folder, and open it."""
+        from pensieve.upkeep import setup
+
+        context = Context(setup.place(path, Listener()))
+        context.run(setup.init)
+        return cls(context)
+
+    @property
+    def path(self) -> Path:
+        return self._context.bank.root
+
+    def scoped(self, tags: Sequence[str] = (), *, match: str | None = None, where: str | None = None) -> Pensieve:
+        """The same bank through a further filter. It can narrow this instance's scope but never widen it."""
+        return Pensieve(self._context.narrowed(tags, match, where))
+
+    def _unfiltered(self) -> Pensieve:
+        return Pensieve(self._context._replace(scope=EVERYTHING))
+
+    def recall(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        types: Sequence[str] = (),
+        max_tokens: int | None = None,
+        chunks: bool | None = None,
+        since: str | None = None,
+        until: str | None = None,
+    ) -> list[Hit]:
+        """The notes that best match `query`, each with its best passages."""
+        from pensieve.search import recall
+        from pensieve.text.dates import day_range
+
+        query, limit, days = checked(query, "query"), in_range(limit, 1, 1000, "The limit"), day_range(since, until)
+        kinds = [one_of(kind, EVIDENCE_TYPES, "The type") for kind in types] or EVIDENCE_TYPES
+
+        def search(view: View) -> list[Hit]:
+            with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
+            return recall.recall(view, query, limit, kinds, days, chunks=with_chunks)
+
+        hits = self._context.read(search)
+        if max_tokens is None:
+            return hits
+        from pensieve.engines import tokens
+
+        return list(recall.within(hits, in_range(max_tokens, 1, 1_000_000, "max_tokens"), tokens.count))
+
+    def ask(
+        self,
+        question: str,
+        *,
+        learn: bool = True,
+        slow: bool = False,
+        remember: bool = False,
+        engine: str | None = None,
+    ) -> Answer:
+        """A briefing. An LLM drives the exploration only when `engine` names one."""
+        from pensieve.api import asking
+
+        question = checked(question)
+        if remember and not learn:
+            raise InputError("--remember and --no-learn contradict each other. Give one.")
+
+        def ask(view: View) -> Answer:
+            return asking.ask(view, question, slow=slow, learn=learn, remember=remember, engine=engine)
+
+        return self._context.read(ask)
+
+    def retain(
+        self,
+        text: str,
+        *,
+        tags: Sequence[str] = (),
+        type: str = "world",
+        at: str | None = None,
+        document_id: str | None = None,
+        extract: bool = False,
+        allow_secret: bool = False,
+        engine: str | None = None,
+    ) -> Retained:
+        """Store a fact as given or, with `extract`, the facts that an engine finds in a long text."""
+        record = {"text": text, "tags": tags, "type": type, "at": at, "document_id": document_id}
+        return self._retain([("", record)], extract, allow_secret, engine)[0]
+
+    def retain_many(
+        self,
+        records: Iterable[Mapping[str, Any]],
+        *,
+        extract: bool = False,
+        allow_secret: bool = False,
+        engine: str | None = None,
+    ) -> list[Retained]:
+        """Store facts with the keys text, tags, type, at and document_id. If one is bad, none is stored."""
+        placed = [(f"Record {number}", record) for number, record in enumerate(records, 1)]
+        return self._retain(placed, extract, allow_secret, engine)
+
+    def _retain(
+        self, placed: Sequence[tuple[str, Mapping[str, Any]]], extract: bool, allow_secret: bool, engine: str | None
+    ) -> list[Retained]:
+        from pensieve.engines.choice import choose
+        from pensieve.memory import retain
+
+        facts = retain.checked_all(placed, allow_secret=allow_secret)
+
+        def store(bank: Bank) -> list[Retained]:
+            choice = choose(bank, engine)
+            return retain.retain(
+                bank, self._context.effective_scope(bank), facts, choice.make(bank) if extract else None
+            )
+
+        return self._context.run(store)
+
+    def forget(self, id: str) -> Forgotten:
+        """Delete a fact or an entry, and withdraw what was derived from it."""
+        from pensieve.memory.forget import forget
+
+        return self._context._replace(retired=True).write(lambda view: forget(view, view.require(id)))
+
+    def consolidate(self, *, refresh: bool = True, wait: bool = False, engine: str | None = None) -> Consolidated:
+        """Fold new facts into observations, then queue the stale models that asked for auto-refresh."""
+        from pensieve.engines.choice import choose
+        from pensieve.models import sync
+
+        return self._context.run(
+            lambda bank: sync.consolidate_now(bank, choose(bank, engine), refresh=refresh, wait=wait)
+        )
+
+    def reflect(
+        self,
+        question: str,
+        *,
+        max_tokens: int = 2048,
+        schema: Mapping[str, Any] | None = None,
+        engine: str | None = None,
+    ) -> Reflection:
+        """One cited answer."""
+        from pensieve.api.reflection import reflection
+
+        question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
+        return self._context.read(lambda view: reflection(view, question, max_tokens, schema, engine))
+
+    def sync(self, *, engine: str | None = None) -> Sync:
+        """One pass of what `pensieve watch` does."""
+        from pensieve.engines.choice import choose
+        from pensieve.models import sync
+
+        return self._context.run(lambda bank: sync.sync(bank, choose(bank, engine)))
+
+    def status(self) -> Status:
+        from pensieve.upkeep.status import status
+
+        return self._context.read(status)
+
+    def graph(self, types: Sequence[str] = ()) -> Graph:
+        """Entries, models and slow notes with their links; other types when they are named."""
+        from pensieve.search import graph
+
+        kinds = [one_of(kind, TYPES, "The type") for kind in types] or graph.CURATED
+        return self._context.read(lambda view: graph.build(view, kinds))
+
+    def why(self, path: str) -> Why:
+        """The decisions, pitfalls and models that concern a source file."""
+        from pensieve.upkeep.why import why
+
+        return self._context.read(lambda view: why(view, path))
+
+    def check(self, *, staged: bool = False, since: str | None = None) -> Report:
+        from pensieve.upkeep.check import check
+
+        return self._context.read(lambda view: check(view, staged=staged, since=since))
+
+    def doctor(self, *, fix: bool = False, dry_run: bool = False) -> Diagnosis:
+        from pensieve.upkeep import doctor
+
+        act = self._context.read if dry_run else self._context.write
+        repairs = act(lambda view: doctor.repair(view, dry_run=dry_run)) if fix or dry_run else []
+        return self._context.read(lambda view: doctor.diagnose(view, repairs))
+
+    def usage(self, days: int = 30) -> Usage:
+        """The LLM calls made from this checkout."""
+        from pensieve.engines.ledger import Ledger
+
+        return self._context.run(lambda bank: Ledger(bank).usage(in_range(days, 1, 36_500, "days")))
+
+    @property
+    def models(self) -> Models:
+        from pensieve.api.models import Models
+
+        return Models(self._context)
+
+    @property
+    def operations(self) -> Operations:
+        from pensieve.api.models import Operations
+
+        return Operations(self._context)
+
+    @property
+    def notes(self) -> Notes:
+        from pensieve.api.notes import Notes
+
+        return Notes(self._context)
+
+    @property
+    def routes(self) -> Routes:
+        from pensieve.api.notes import Routes
+
+        return Routes(self._context)

@@ -1,0 +1,203 @@
+"""`Pensieve.models` and `Pensieve.operations`."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pensieve.api.context import Context
+from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.verdict import FRESH
+from pensieve.errors import InputError
+from pensieve.models import definition as definitions
+from pensieve.models import model as models
+from pensieve.models import shelf
+from pensieve.models.shelf import ModelInfo
+from pensieve.search.view import View
+from pensieve.text.terms import slug
+
+if TYPE_CHECKING:
+    from pensieve.models.history import Version
+    from pensieve.models.operations import Operation
+    from pensieve.models.refresh import Plan
+
+
+class Models:
+    """Settings are named as in a model's frontmatter, with those under `trigger` given flat."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def list(self) -> builtins.list[ModelInfo]:
+        return self._context.read(lambda view: [shelf.info(view, model) for model in models.load_all(view)])
+
+    def show(self, id: str) -> ModelInfo:
+        """A model's text and whether it is fresh. It never calls an LLM."""
+        return self._context.read(lambda view: shelf.info(view, models.require(view, id)))
+
+    def create(
+        self,
+        name: str,
+        query: str,
+        *,
+        id: str | None = None,
+        wait: bool = False,
+        engine: str | None = None,
+        **settings: Any,
+    ) -> Operation:
+        """Write a placeholder and queue its first refresh. The operation's `model` is the new id."""
+        definition = definitions.from_settings({**settings, "name": name, "source_query": query})
+        return self._create({slug(name, "model") if id is None else id: definition}, wait, engine)[0]
+
+    def create_preset(
+        self, preset: str, name: str = "", *, wait: bool = False, engine: str | None = None, **settings: Any
+    ) -> builtins.list[Operation]:
+        """Create a preset's four models. `name` goes before their names and ids."""
+        from pensieve.models import authoring
+
+        return self._create(authoring.preset(preset, name, settings), wait, engine)
+
+    def update(self, id: str, **settings: Any) -> ModelInfo:
+        """Change settings; None puts one back to its default. The text stays until the next refresh."""
+        from pensieve.models import authoring
+
+        self._context.write(lambda view: authoring.update(view, models.require(view, id), settings))
+        return Models(self._context._replace(scope=EVERYTHING)).show(id)
+
+    def refresh(
+        self, *ids: str, stale: bool = False, force: bool = False, wait: bool = False, engine: str | None = None
+    ) -> builtins.list[Operation]:
+        """Queue the models named, or with `stale` all of them. Fresh ones are skipped unless named and forced."""
+        from pensieve.engines.choice import choose
+        from pensieve.models import operations, refresh
+
+        def queue(view: View) -> builtins.list[Operation]:
+            choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
+            due = [model for model in chosen if force or shelf.judged(view, model).state != FRESH]
+            for model in () if stale else due:  # With --stale, one refusal must not hold up the rest.
+                refresh.guard(model, choice, force=force)
+            order = refresh.in_dependency_order(view, [model.id for model in due])
+            return [operations.enqueue(view.bank, name, choice, force=force) for name in order]
+
+        return Operations(self._context)._see_to(self._context.read(queue), wait)
+
+    def plan(
+        self, *ids: str, stale: bool = False, force: bool = False, engine: str | None = None
+    ) -> builtins.list[Plan]:
+        """What `refresh` would do: the evidence and the estimated tokens, at no cost."""
+        from pensieve.engines.choice import choose
+        from pensieve.models.refresh import plan
+
+        return self._context.read(
+            lambda view: [
+                plan(view, model, choose(view.bank, engine), force=force) for model in _chosen(view, ids, stale)
+            ]
+        )
+
+    def history(self, id: str) -> builtins.list[Version]:
+        from pensieve.models import history
+
+        return self._context.read(lambda view: history.versions(view, models.require(view, id)))
+
+    def diff(self, id: str, old: int | str | None = None, new: int | str | None = None) -> str:
+        from pensieve.models import history
+
+        ends = [None if version is None else str(version) for version in (old, new)]
+        return self._context.read(lambda view: history.diff(view, models.require(view, id), ends[0], ends[1]))
+
+    def rollback(self, id: str, version: int | str) -> ModelInfo:
+        from pensieve.models import history
+
+        self._context.write(lambda view: history.rollback(view, models.require(view, id), str(version)))
+        return self.show(id)
+
+    def delete(self, id: str) -> None:
+        """Delete a model and its history. Facts and observations stay."""
+        from pensieve.models import authoring
+
+        self._context.write(lambda view: authoring.delete(view, models.require(view, id)))
+
+    def _create(
+        self, wanted: Mapping[str, definitions.Definition], wait: bool, engine: str | None
+    ) -> builtins.list[Operation]:
+        from pensieve.engines.choice import choose
+        from pensieve.models import authoring, operations
+
+        def create(view: View) -> builtins.list[Operation]:
+            choice = choose(view.bank, engine)
+            authoring.create(view, wanted)
+            return [operations.enqueue(view.bank, name, choice) for name in wanted]
+
+        return Operations(self._context)._see_to(self._context.write(create), wait)
+
+
+class Operations:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def list(self) -> builtins.list[Operation]:
+        """Oldest first. Looking also restarts the work of a worker that died."""
+        self._see_to([], wait=False)
+        return self._visible()
+
+    def show(self, id: str) -> Operation:
+        self._see_to([], wait=False)
+        return self._require(id)
+
+    def wait(self, *ids: str, timeout: float | None = None) -> builtins.list[Operation]:
+        """Wait for the operations named, or for all that are unfinished."""
+        from pensieve.models import worker
+
+        awaited = [self._require(name) for name in ids] or [op for op in self._visible() if not op.finished]
+        return self._context.run(lambda bank: worker.wait_for(bank, awaited, timeout))
+
+    def cancel(self, id: str) -> Operation:
+        """Stop an operation. One that is running writes nothing, though its call in flight is still paid for."""
+        from pensieve.models.operations import CANCELLED, QUEUED, RUNNING, move
+
+        name = self._require(id).id
+        cancelled = self._context.run(lambda bank: move(bank, name, (QUEUED, RUNNING), status=CANCELLED, message=""))
+        if cancelled is None:
+            raise InputError(f"{name} has ended already, so there is nothing to cancel.")
+        return cancelled
+
+    def retry(self, id: str, *, wait: bool = False, engine: str | None = None) -> Operation:
+        from pensieve.engines.choice import choose
+        from pensieve.models.operations import CANCELLED, FAILED, enqueue
+
+        old = self._require(id)
+        if old.status not in (FAILED, CANCELLED):
+            raise InputError(f"{old.id} is {old.status}. Only a failed or cancelled operation can be retried.")
+        engine = engine or (old.engine if old.engine_chosen else None)
+        new = self._context.run(lambda bank: enqueue(bank, old.model, choose(bank, engine), force=old.force))
+        return self._see_to([new], wait)[0]
+
+    def _see_to(self, queued: builtins.list[Operation], wait: bool) -> builtins.list[Operation]:
+        from pensieve.models import worker
+
+        return self._context.run(lambda bank: worker.see_to(bank, queued, wait=wait))
+
+    def _visible(self) -> builtins.list[Operation]:
+        from pensieve.models.operations import load_all
+
+        def visible(view: View) -> builtins.list[Operation]:
+            return [
+                op for op in load_all(view.bank) if not view.scope.filters or view.get(definitions.FOLDER + op.model)
+            ]
+
+        return self._context.read(visible)
+
+    def _require(self, id: str) -> Operation:
+        found = next((op for op in self._visible() if op.id in (id, f"op-{id}")), None)
+        if found is None:
+            raise InputError(f"No operation {id!r}. `pensieve ops list` shows the ids.")
+        return found
+
+
+def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
+    if bool(ids) == stale:
+        raise InputError("Name the models to refresh, or pass --stale for all that need it; one or the other.")
+    if stale:
+        return [model for model in models.load_all(view) if shelf.judged(view, model).state != FRESH]
+    return [models.require(view, name) for name in dict.fromkeys(ids)]

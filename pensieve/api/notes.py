@@ -1,0 +1,110 @@
+"""`Pensieve.notes` and `Pensieve.routes`."""
+
+import builtins
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pensieve.api.context import Context
+from pensieve.bank import claims
+from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
+from pensieve.bank.scope import EVERYTHING, clean_tags
+from pensieve.errors import one_of
+from pensieve.memory import entries
+from pensieve.memory.entries import NoteInfo
+from pensieve.search.view import View
+from pensieve.text.secrets import refuse_secret
+from pensieve.wand import manual
+from pensieve.wand.manual import RouteInfo
+
+
+@dataclass(frozen=True)
+class Linked:
+    id: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class NoteText(NoteInfo):
+    body: str
+    links: list[Linked]
+    backlinks: list[Linked]
+
+
+class Notes:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def add(
+        self,
+        type: str,
+        title: str,
+        body: str,
+        *,
+        tags: Sequence[str] = (),
+        long_term: bool = False,
+        allow_secret: bool = False,
+    ) -> NoteInfo:
+        """Write an entry, into `short-term/` unless it is `long_term`."""
+        cleaned = clean_tags(tags)
+        if not allow_secret:
+            refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
+        return self._info(
+            self._context.write(lambda view: entries.add(view, type, title, body, cleaned, long_term=long_term))
+        )
+
+    def list(
+        self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
+    ) -> builtins.list[NoteInfo]:
+        """Entries, or notes of the `types` named."""
+        kinds = [one_of(kind, TYPES, "The type") for kind in types] or ENTRY_TYPES
+        notes = self._context.read(lambda view: [entries.info(note) for note in view.notes(kinds)])
+        return [note for note in notes if note.short_term >= short_term and note.due >= due]
+
+    def show(self, id: str) -> NoteText:
+        def show(view: View) -> NoteText:
+            note = view.require(id)
+            around = view.neighbours(note)
+            links, backlinks = (
+                [Linked(n.note.id, n.kind) for n in around if n.outgoing == way] for way in (True, False)
+            )
+            body = claims.without_seen(view.content(note).body)
+            return NoteText(**vars(entries.info(note)), body=body, links=links, backlinks=backlinks)
+
+        return self._context._replace(retired=True).read(show)
+
+    def promote(self, id: str) -> NoteInfo:
+        return self._info(self._context.write(lambda view: entries.promote(view, view.require(id))))
+
+    def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
+        """Keep a note but leave it out of answers. `by` names the note that supersedes it."""
+
+        def retire(view: View) -> str:
+            note = view.require(id)
+            entries.retire(view, note, None if by is None else view.require(by))
+            return note.path
+
+        return self._info(self._context._replace(retired=True).write(retire))
+
+    def _info(self, path: str) -> NoteInfo:
+        return Context(self._context.bank, EVERYTHING, True).read(lambda view: entries.info(view.require(id_of(path))))
+
+
+class Routes:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def list(self) -> builtins.list[RouteInfo]:
+        return self._context.read(manual.listed)
+
+    def add(self, keywords: str, entry: str, one_liner: str | None = None) -> RouteInfo:
+        """Route the comma-separated `keywords` to an entry."""
+        return self._context.write(lambda view: manual.add(view, keywords, entry, one_liner))
+
+    def slow(
+        self, topic: str, *, clues: Sequence[str] = (), gaps: Sequence[str] = (), directions: Sequence[str] = ()
+    ) -> RouteInfo:
+        """Start a slow note for a topic that has no answer yet."""
+        return self._context.write(lambda view: manual.add_slow(view, topic, clues, gaps, directions))
+
+    def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
+        return self._context.write(lambda view: manual.remove(view, keyword_or_entry))

@@ -1,0 +1,1 @@
+"""Mental models: definitions, staleness, refresh, operations and the watcher."""

@@ -1,0 +1,93 @@
+"""Creating, changing and deleting models. Callers hold the bank's write lock."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from pensieve.bank import conflicts, rewrite, templates
+from pensieve.bank.note import MODEL
+from pensieve.bank.scope import Scope
+from pensieve.engines import schemas
+from pensieve.errors import InputError, did_you_mean, one_of
+from pensieve.models import definition as definitions
+from pensieve.models import history
+from pensieve.models.definition import FOLDER, TOP_KEYS, Definition
+from pensieve.models.model import PLACEHOLDER, Model
+from pensieve.search.view import View
+from pensieve.text.sentences import count
+from pensieve.text.terms import slug
+
+PRESETS = ("engineering", "personal", "support", "sales")
+
+
+def preset(name: str, prefix: str, settings: Mapping[str, Any]) -> dict[str, Definition]:
+    """A preset's four definitions, by id."""
+    entries = tomllib.loads(templates.render(f"presets/{one_of(name, PRESETS, 'The preset')}.toml"))
+    return {
+        slug(f"{prefix} {key}"): definitions.from_settings(
+            {**settings, **entry, "name": f"{prefix}: {entry['name']}" if prefix else entry["name"]}
+        )
+        for key, entry in entries.items()
+    }
+
+
+def create(view: View, wanted: Mapping[str, Definition]) -> None:
+    """Write placeholders: all of them, or none."""
+    taken = {path.stem.casefold() for path in view.bank.path(FOLDER).glob("*.[mM][dD]")}
+    for model_id, definition in wanted.items():
+        if definitions.checked_id(model_id).casefold() in taken:
+            raise InputError(
+                f"A model {model_id!r} exists already. Use `pensieve model update`, or choose another --id."
+            )
+        _review(view, definition)
+    for model_id, definition in wanted.items():
+        settings = definition.settings()
+        top = {key: settings.pop(key, None) for key in TOP_KEYS}
+        header = {"id": model_id, "type": MODEL, **top, "trigger": settings or None}
+        view.bank.write(f"{FOLDER}{model_id}.md", rewrite.document(header, PLACEHOLDER))
+
+
+def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
+    """Change settings in place. None puts one back to its default."""
+    stored = view.bank.read(model.note.path)
+    if conflicts.first_line(stored.text):
+        raise InputError(
+            f"{model.note.path} has a merge conflict. Run `pensieve model refresh {model.id} --force` first."
+        )
+    if not changes:
+        raise InputError("Nothing to change. Give at least one setting; --help lists them.")
+    current = definitions.header_settings(model.content.meta, model.note.tags or (), model.id)
+    definition = definitions.from_settings({**current, **changes})
+    _review(view, definition)
+    settings = definition.settings()
+    raw = rewrite.update(stored.raw, {definitions.header_key(key): settings.get(key) for key in changes})
+    view.bank.write(model.note.path, stored.encode(raw))
+
+
+def delete(view: View, model: Model) -> None:
+    view.bank.remove(model.note.path)
+    history.erase(view.bank, model.id)
+
+
+def in_scope(view: View, definition: Definition) -> int:
+    return view.under(definition.scope).size(definition.evidence_types)[0]
+
+
+def why_empty(view: View, definition: Definition) -> str:
+    """Why a model has no evidence, naming the tag when one is to blame."""
+    if matching := in_scope(view, definition):
+        return f"None of the {count(matching, 'note')} in its scope bears on “{definition.source_query}”."
+    known = sorted({tag for note in view.notes() if note.type != MODEL for tag in note.tags or ()})
+    for tag in definition.scope.named_tags():
+        if not view.under(Scope("any_strict", frozenset([tag]))).has_any(definition.evidence_types):
+            return f"Its scope matches 0 notes: none has the tag {tag!r}.{did_you_mean(tag, known)}"
+    return f"Its scope, {definition.scope}, matches 0 notes."
+
+
+def _review(view: View, definition: Definition) -> None:
+    if definition.response_schema:
+        schemas.check_own(definition.response_schema)
+    if advice := definitions.advice(definition):
+        view.bank.warn(advice)
+    if not in_scope(view, definition):
+        view.bank.warn(f"{definition.name}: {why_empty(view, definition)}")

@@ -1,0 +1,134 @@
+"""A model's earlier versions: whole copies of its file, under `models/.history/<id>/`."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pensieve.bank import claims, conflicts, files, frontmatter, rewrite
+from pensieve.bank.folder import Bank
+from pensieve.errors import InputError
+from pensieve.models import model as models
+from pensieve.models.model import RECORD_KEYS, Model
+from pensieve.search.view import View
+
+KEPT = 50
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    hash: str  # Tells apart two versions that got the same number on two branches.
+    refreshed_at: str | None
+    engine: str | None
+    current: bool
+    content: str
+
+
+class _Stored(NamedTuple):
+    info: Version
+    header: dict[str, Any]
+    body: str
+
+
+def folder(model_id: str) -> str:
+    return f"models/.history/{model_id}"
+
+
+def record(bank: Bank, model_id: str, text: str) -> None:
+    """Add a version, unless its words are those of the latest one. The caller holds the write lock."""
+    names = _names(bank, model_id)
+    words = claims.without_seen(frontmatter.split(text).body)
+    latest = bank.read(f"{folder(model_id)}/{names[-1]}").text if names else ""
+    if names and claims.without_seen(frontmatter.split(latest).body) == words:
+        return
+    number = int(names[-1].partition("-")[0]) + 1 if names else 1
+    # The hash in the name keeps two branches that both refresh from writing the same path.
+    bank.write(f"{folder(model_id)}/{number:04}-{files.digest(text, 8)}.md", text)
+    for name in names[: 1 - KEPT]:
+        bank.remove(f"{folder(model_id)}/{name}")
+
+
+def erase(bank: Bank, model_id: str) -> None:
+    for name in _names(bank, model_id):
+        bank.remove(f"{folder(model_id)}/{name}")
+
+
+def versions(view: View, model: Model) -> list[Version]:
+    """Newest first."""
+    return [stored.info for stored in reversed(_visible(view, model))]
+
+
+def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
+    """From version `old`, or the one before the current text, to version `new`, or the current text."""
+    stored = _visible(view, model)
+    after = _find(stored, model, new).info if new else None
+    earlier = [version for version in stored if version.info.content != model.text]
+    before = _find(stored, model, old).info if old else earlier[-1].info if earlier else None
+    lines = difflib.unified_diff(
+        before.content.split("\n") if before else [],
+        (after.content if after else model.text).split("\n"),
+        f"{model.id} (version {before.version})" if before else f"{model.id} (empty)",
+        f"{model.id} (version {after.version})" if after else f"{model.id} (current)",
+        lineterm="",
+    )
+    return "\n".join(lines)
+
+
+def rollback(view: View, model: Model, version: str) -> None:
+    """Bring back a version's text and its sources. The definition and the keep blocks stay as they are now."""
+    old = _find(_visible(view, model), model, version)
+    seen = "".join(match[0] for match in re.finditer(claims.SEEN, old.body)).strip()
+    save(view.bank, model, models.generated_part(old.body), seen, {key: old.header.get(key) for key in RECORD_KEYS})
+
+
+def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
+    """Put new text in a model's file. Whatever a person wrote there is kept: in place, or else in the history."""
+    stored = bank.read(model.note.path)
+    ours = conflicts.side(stored.raw)
+    body = frontmatter.split(files.normalise(ours)).body
+    if ours != stored.raw or models.is_hand_edited(body, model.content.meta.get("content_hash")):
+        record(bank, model.id, stored.text)
+    theirs = files.normalise(conflicts.side(stored.raw, ours=False))
+    blocks = list(dict.fromkeys([*claims.kept_blocks(body), *claims.kept_blocks(theirs)]))
+    on_top = [block for block in blocks if block in body and not models.generated_part(body.partition(block)[0])]
+    parts = [*on_top, generated, *(block for block in blocks if block not in on_top), seen]
+    raw = rewrite.with_body(rewrite.update(ours, records), "\n\n".join(filter(None, parts)))
+    files.check_storable(raw)
+    record(bank, model.id, files.normalise(raw))
+    bank.write(model.note.path, stored.encode(raw))
+
+
+def _names(bank: Bank, model_id: str) -> list[str]:
+    names = (path.name for path in bank.path(folder(model_id)).glob("*.md"))
+    return sorted((name for name in names if re.fullmatch(r"\d+-\w+\.md", name)), key=lambda n: (len(n), n))
+
+
+def _visible(view: View, model: Model) -> list[_Stored]:
+    """The versions that pass the reader's filter, by the tags that their sources had then and have now."""
+    found = []
+    for name in _names(view.bank, model.id):
+        parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
+        plain = frontmatter.read(parts, name)
+        header = plain.values | {"structured": frontmatter.read(parts, name, typed=True).values.get("structured")}
+        cited = (note for c in claims.citations(claims.read(parts.body)) for note in view.meanings(c.id))
+        if (
+            view.scope.admits(frontmatter.read_tags(parts, plain))
+            and view.admits_record(header)
+            and all(map(view.shows, cited))
+        ):
+            number, _, hash = name.removesuffix(".md").partition("-")
+            text = claims.without_seen(parts.body)
+            current = text == model.text
+            info = Version(int(number), hash, header.get("refreshed_at"), header.get("engine"), current, text)
+            found.append(_Stored(info, header, parts.body))
+    return found
+
+
+def _find(stored: list[_Stored], model: Model, version: str) -> _Stored:
+    found = [s for s in stored if version.removeprefix("v") in (str(s.info.version), s.info.hash)]
+    if len(found) > 1:
+        raise InputError(f"Two branches made a version {version}. Name one: {', '.join(s.info.hash for s in found)}.")
+    if not found:
+        raise InputError(f"{model.id} has no version {version}. `pensieve model history {model.id}` lists them.")
+    return found[0]

@@ -1,0 +1,105 @@
+"""A mental model as it is stored: the definition, the text, and the record of what the text was made from."""
+
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from pensieve.bank import claims
+from pensieve.bank.files import digest
+from pensieve.bank.note import MODEL, Content, Note
+from pensieve.errors import InputError, did_you_mean
+from pensieve.models import definition as definitions
+from pensieve.models.definition import FOLDER, Definition
+from pensieve.search.view import View
+
+PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
+# The frontmatter that a refresh writes, and a rollback restores.
+RECORD_KEYS = ("engine", "refreshed_at", "definition_hash", "content_hash", "sources", "source_tags", "structured")
+_MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
+
+
+class Model(NamedTuple):
+    note: Note
+    content: Content
+    definition: Definition | None
+    fault: str = ""  # Why the file cannot be used as it stands.
+
+    @property
+    def id(self) -> str:
+        return self.note.id.removeprefix(FOLDER)
+
+    @property
+    def text(self) -> str:
+        return claims.without_seen(self.content.body)
+
+    @property
+    def refreshed_at(self) -> str | None:
+        return str(self.content.meta.get("refreshed_at") or "") or None
+
+    @property
+    def engine(self) -> str | None:
+        return str(self.content.meta.get("engine") or "") or None
+
+    @property
+    def hand_edited(self) -> bool:
+        return is_hand_edited(self.content.body, self.content.meta.get("content_hash"))
+
+    def seen(self) -> set[str]:
+        marks = "".join(re.findall(claims.SEEN, self.content.body)).strip()
+        return {marks[at : at + _MARK_CHARS] for at in range(0, len(marks), _MARK_CHARS)}
+
+    def require_definition(self) -> Definition:
+        if self.definition is None:
+            raise InputError(f"{self.note.path}: {self.fault}")
+        return self.definition
+
+
+def load(view: View, note: Note) -> Model:
+    content = view.content(note)
+    faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
+    try:
+        definition = definitions.from_settings(
+            definitions.header_settings(content.meta, note.tags, note.id.removeprefix(FOLDER))
+        )
+    except InputError as error:
+        return Model(note, content, None, str(error))
+    return Model(note, content, definition, f"It {faults[0]}" if faults else "")
+
+
+def load_all(view: View) -> list[Model]:
+    return [load(view, note) for note in view.notes([MODEL])]
+
+
+def require(view: View, model_id: str) -> Model:
+    name = model_id.encode("utf-8", "replace").decode().removeprefix(FOLDER).removesuffix(".md")
+    note = view.get(FOLDER + name) or view.get(name)
+    if note is None or note.type != MODEL:
+        hint = did_you_mean(name, [model.id for model in load_all(view)]) or " `pensieve model list` shows the ids."
+        raise InputError(f"No model {name!r}{' in this scope' * view.scope.filters}.{hint}")
+    return load(view, note)
+
+
+def mark(note_id: str, note_hash: str) -> str:
+    """A short sign of one version of one note."""
+    return (
+        urlsafe_b64encode(sha256(f"{note_id} {note_hash}".encode()).digest()).decode().replace("-", ".")[:_MARK_CHARS]
+    )
+
+
+def seen_comment(marks: Iterable[str]) -> str:
+    return f"<!-- pensieve:seen {''.join(sorted(set(marks)))} -->"
+
+
+def generated_part(body: str) -> str:
+    return re.sub(claims.KEEP, "", claims.without_seen(body)).strip()
+
+
+def content_hash(body: str) -> str:
+    """Of the generated text alone, and blind to white space, so that neither a keep block nor a formatter counts."""
+    return digest("".join(generated_part(body).split()))
+
+
+def is_hand_edited(body: str, recorded_hash: object) -> bool:
+    return generated_part(body) not in ("", PLACEHOLDER) and content_hash(body) != recorded_hash

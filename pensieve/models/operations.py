@@ -1,0 +1,87 @@
+"""The queue of refreshes: one JSON file an operation, in `.state/ops/`."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pensieve.bank import files
+from pensieve.bank.folder import Bank
+from pensieve.engines.choice import Choice
+from pensieve.text import dates
+
+QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+NO_EVIDENCE = "no_evidence"
+_KEPT = 100
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: str
+    model: str
+    status: str
+    engine: str
+    created_at: str
+    force: bool = False
+    automatic: bool = False
+    engine_chosen: bool = False
+    attempts: int = 0
+    finished_at: str | None = None
+    message: str = ""
+    cause: str | None = None  # Of a failure: no_evidence, refused, engine or worker.
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in (QUEUED, RUNNING)
+
+
+def load_all(bank: Bank) -> list[Operation]:
+    """Oldest first."""
+    found = []
+    for path in sorted((bank.root / ".state" / "ops").glob("*.json")):
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            stored = json.loads(path.read_bytes())
+            # One that came with a clone or a copy must not spend this user's tokens.
+            if stored["place"] == _place(bank):
+                found.append((stored["order"], Operation(**stored["operation"])))
+    return [operation for _, operation in sorted(found, key=lambda entry: entry[0])]
+
+
+def get(bank: Bank, operation_id: str) -> Operation | None:
+    return next((operation for operation in load_all(bank) if operation.id == operation_id), None)
+
+
+def enqueue(bank: Bank, model_id: str, choice: Choice, *, force: bool = False, automatic: bool = False) -> Operation:
+    """Queue a refresh. A model has at most one waiting; a second request joins it."""
+    with bank.lock("ops"):
+        operations = load_all(bank)
+        waiting = next((op for op in operations if op.model == model_id and op.status == QUEUED), None)
+        if waiting and automatic:
+            return waiting
+        for old in [op for op in operations if op.finished][:-_KEPT]:
+            bank.state(f"ops/{old.id}.json").unlink(missing_ok=True)
+        operation = waiting or Operation(f"op-{os.urandom(4).hex()}", model_id, QUEUED, choice.name, dates.now())
+        settings = {"engine": choice.name, "engine_chosen": choice.explicit, "automatic": automatic}
+        return _save(bank, operation, force=force or operation.force, **settings)
+
+
+def move(bank: Bank, operation_id: str, when: tuple[str, ...], **changes: Any) -> Operation | None:
+    """Change an operation if its status is one of `when`. A cancellation and a worker can race; one of them wins."""
+    with bank.lock("ops"):
+        operation = get(bank, operation_id)
+        return _save(bank, operation, **changes) if operation and operation.status in when else None
+
+
+def _save(bank: Bank, operation: Operation, **changes: Any) -> Operation:
+    operation = replace(operation, **changes)
+    if operation.finished:
+        operation = replace(operation, finished_at=dates.now())
+    stored = {"place": _place(bank), "order": [operation.created_at, time.time()], "operation": vars(operation)}
+    files.write(bank.state(f"ops/{operation.id}.json"), json.dumps(stored).encode())
+    return operation
+
+
+def _place(bank: Bank) -> int:
+    return (bank.root / ".state").stat().st_ino

@@ -1,0 +1,51 @@
+"""When automatic work may next be tried: the minimum interval, and backing off after failures."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from pensieve.bank.folder import Bank
+from pensieve.bank.journal import Journal
+from pensieve.models.model import Model
+
+CONSOLIDATE = "consolidate"
+_FIRST_BACK_OFF, _LONGEST_BACK_OFF = 60, 6 * 3600
+
+
+class Delay(NamedTuple):
+    seconds: float
+    reason: str
+
+
+def record(bank: Bank, job: str, *, engine_failed: bool) -> None:
+    """Note an attempt at a job: a model's note id, or CONSOLIDATE."""
+    Journal(bank, "attempts").add(job=job, engine_failed=engine_failed)
+
+
+def for_job(bank: Bank, job: str) -> Delay | None:
+    return delay(_attempts(bank, job), time.time())
+
+
+def for_model(bank: Bank, model: Model) -> Delay | None:
+    refreshed = 0.0
+    with suppress(ValueError):  # The committed time counts too, so a fresh clone keeps to the interval.
+        refreshed = datetime.fromisoformat(model.refreshed_at or "").timestamp()
+    interval = model.require_definition().min_refresh_interval_seconds
+    return delay(_attempts(bank, model.note.id), time.time(), interval, refreshed)
+
+
+def delay(attempts: Sequence[Mapping[str, Any]], now: float, interval: int = 0, refreshed: float = 0.0) -> Delay | None:
+    last = attempts[-1]["at"] if attempts else 0.0
+    failures = len(list(takewhile(lambda attempt: attempt.get("engine_failed"), reversed(attempts))))
+    waits = [Delay(min(max(last, refreshed), now) + interval - now, "its minimum interval has not passed")]
+    if failures:
+        back_off = min(_FIRST_BACK_OFF * 2 ** (failures - 1), _LONGEST_BACK_OFF)
+        waits.append(Delay(last + back_off - now, "backing off after a failure"))
+    return max(waits) if max(waits).seconds > 0 else None
+
+
+def _attempts(bank: Bank, job: str) -> list[dict[str, Any]]:
+    return [entry for entry in Journal(bank, "attempts").entries() if entry.get("job") == job]

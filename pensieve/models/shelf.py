@@ -1,0 +1,77 @@
+"""Models as a reader sees them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pensieve.bank import claims
+from pensieve.bank.note import Note
+from pensieve.bank.verdict import FRESH, Reason
+from pensieve.models import model as models
+from pensieve.models import staleness
+from pensieve.models.model import Model
+from pensieve.search.view import View
+
+
+@dataclass(frozen=True)
+class Quote:
+    id: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    id: str
+    name: str
+    content: str
+    state: str
+    reasons: list[Reason]
+    sources: list[Quote]
+    engine: str | None
+    refreshed_at: str | None
+    source_query: str
+    tags: list[str]
+    max_tokens: int | None
+    trigger: dict[str, Any]
+    structured: Any
+    path: str
+
+
+def info(view: View, model: Model) -> ModelInfo:
+    state, reasons = judged(view, model)
+    settings = model.definition._asdict() if model.definition else {}
+    return ModelInfo(
+        id=model.id,
+        name=str(settings.pop("name", model.note.title)),
+        content=model.text,
+        state=state,
+        reasons=reasons,
+        sources=quotes(claims.read(model.text)),
+        engine=model.engine,
+        refreshed_at=model.refreshed_at,
+        source_query=str(settings.pop("source_query", "")),
+        tags=list(settings.pop("tags", model.note.tags or ())),
+        max_tokens=settings.pop("max_tokens", None),
+        trigger={key: list(value) if isinstance(value, tuple) else value for key, value in settings.items()},
+        structured=model.content.meta.get("structured"),
+        path=model.note.path,
+    )
+
+
+def quotes(cited: list[claims.Claim]) -> list[Quote]:
+    return [Quote(*citation) for citation in claims.citations(cited)]
+
+
+def judged(view: View, model: Model) -> staleness.Verdict:
+    """The verdict, without the names of notes that this reader may not see."""
+    state, reasons = staleness.verdict(view, model)
+
+    def masked(reason: Reason) -> Reason:
+        if view.scope.filters and reason.kind == "new_evidence" and not view.get(reason.id or ""):
+            return Reason(reason.kind, None, "a note outside this scope is new or changed")
+        return reason
+
+    return staleness.Verdict(state, list(dict.fromkeys(map(masked, reasons))))
+
+
+def is_fresh(view: View, note: Note) -> bool:
+    return not note.retired and staleness.verdict(view, models.load(view, note)).state == FRESH

@@ -1,0 +1,84 @@
+"""Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
+
+from dataclasses import dataclass
+
+from pensieve.bank.folder import Bank
+from pensieve.bank.verdict import FRESH
+from pensieve.engines.base import EngineError
+from pensieve.engines.choice import Choice
+from pensieve.errors import InputError
+from pensieve.memory.consolidate import Consolidation, consolidate
+from pensieve.models import model as models
+from pensieve.models import operations, pacing, staleness, worker
+from pensieve.models.operations import Operation
+from pensieve.models.refresh import guard
+from pensieve.search.view import open_view
+
+
+@dataclass(frozen=True)
+class Skipped:
+    id: str
+    reason: str
+    retry_in_seconds: float | None = None  # None when only a person can unblock it.
+
+
+@dataclass(frozen=True)
+class Sync:
+    consolidation: Consolidation | None
+    operations: list[Operation]
+    skipped: list[Skipped]
+    error: str | None = None  # Why consolidation failed.
+
+
+@dataclass(frozen=True)
+class Consolidated(Consolidation):
+    operations: list[Operation]
+    models_skipped: list[Skipped]
+
+
+def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) -> Consolidated:
+    """A consolidation that someone asked for, and the refreshes that follow from it."""
+    result = consolidate(bank, choice)
+    queued, skipped = queue_stale(bank, choice) if refresh else ([], [])
+    return Consolidated(
+        **vars(result), operations=worker.see_to(bank, queued, wait=wait) if refresh else [], models_skipped=skipped
+    )
+
+
+def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipped]]:
+    queued, skipped = [], []
+    with open_view(bank) as view:
+        for model in models.load_all(view):
+            wants = model.definition and model.definition.refresh_after_consolidation
+            if not wants or staleness.verdict(view, model).state == FRESH:
+                continue
+            try:
+                guard(model, choice, force=False)
+            except InputError as error:
+                skipped.append(Skipped(model.id, str(error)))
+                continue
+            if delay := pacing.for_model(bank, model):
+                skipped.append(Skipped(model.id, delay.reason, round(delay.seconds, 1)))
+            else:
+                queued.append(operations.enqueue(bank, model.id, choice, automatic=True))
+    return queued, skipped
+
+
+def sync(bank: Bank, choice: Choice) -> Sync:
+    """One pass, which also finishes whatever a dead worker left."""
+    consolidation, error = None, None
+    if not pacing.for_job(bank, pacing.CONSOLIDATE):
+        try:
+            consolidation = consolidate(bank, choice, automatic=True)
+        except EngineError as failure:
+            error = str(failure)
+        # A topic that came back with no valid claim would be paid for again on every pass.
+        fruitless = bool(consolidation and consolidation.unfinished)
+        if error or (consolidation and consolidation.llm_calls):
+            pacing.record(bank, pacing.CONSOLIDATE, engine_failed=bool(error) or fruitless)
+    queued, skipped = queue_stale(bank, choice)
+    ours = {operation.id for operation in queued}
+    done = worker.wait_for(bank, [op for op in operations.load_all(bank) if op.id in ours or not op.finished])
+    if delay := pacing.for_job(bank, pacing.CONSOLIDATE):
+        skipped.append(Skipped(pacing.CONSOLIDATE, delay.reason, round(delay.seconds, 1)))
+    return Sync(consolidation, done, skipped, error)

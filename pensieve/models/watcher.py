@@ -1,0 +1,140 @@
+"""`watch`: a sync pass whenever the bank has changed and gone quiet.
+
+Events only say when to look. What to do comes from the files, so a missed event or a restart loses nothing.
+"""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from pensieve.bank.folder import Bank, Busy
+from pensieve.bank.scan import Scan
+from pensieve.engines.choice import choose
+from pensieve.errors import InputError, PensieveError
+from pensieve.models.sync import Sync, sync
+
+_LONGEST_BURST_SECONDS = 120  # A bank that never goes quiet still gets a pass.
+_POLL_SECONDS = 1.0
+_IDLE_SECONDS = 5.0  # How often to see that the folders being watched are still the same ones.
+_RETRY_SECONDS = 60.0
+_CHANGES = ("created", "modified", "moved", "deleted")
+
+
+class Watcher:
+    def __init__(self, bank: Bank, engine: str | None, *, poll: bool, debounce: float) -> None:
+        self._bank, self._engine, self._poll, self._debounce = bank, engine, poll, debounce
+        self._woken = threading.Event()
+        self._stamps: object = None
+
+    def run(self, on_pass: Callable[[Sync], None], log: Callable[[str], None]) -> None:
+        """Watch until interrupted."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self._bank.lock("watch", wait=0.2))
+            except Busy:
+                raise InputError(f"Another `pensieve watch` is already watching {self._bank.root}.") from None
+            announced = False
+            while True:
+                folders = self._folders()
+                with self._observing(folders, log):
+                    if not announced:
+                        log(f"Watching {self._bank.root}" + " by polling" * self._poll)
+                        announced = True
+                    while self._folders() == folders:
+                        self._await_change(self._pass(on_pass, log), folders)
+
+    def _pass(self, on_pass: Callable[[Sync], None], log: Callable[[str], None]) -> float | None:
+        """One pass. Returns the time at which work that was put off comes due."""
+        self._woken.clear()
+        try:
+            self._bank = self._bank.reloaded()
+            self._stamps = self._snapshot()
+            result = sync(self._bank, choose(self._bank, self._engine))
+        except (PensieveError, OSError) as error:  # Half of a branch switch, say, or a config saved in mid-edit.
+            log(f"Error: {error}")
+            return time.monotonic() + _RETRY_SECONDS
+        on_pass(result)
+        waits = [skipped.retry_in_seconds for skipped in result.skipped if skipped.retry_in_seconds is not None]
+        waits += [_RETRY_SECONDS for operation in result.operations if operation.cause in ("engine", "worker")]
+        return time.monotonic() + min(waits) + 0.2 if waits else None
+
+    def _await_change(self, due: float | None, folders: dict[Path, int]) -> None:
+        while not self._changed(min(_IDLE_SECONDS, max(due - time.monotonic(), 0)) if due else _IDLE_SECONDS):
+            if (due and time.monotonic() >= due) or self._folders() != folders:
+                return
+        give_up = time.monotonic() + _LONGEST_BURST_SECONDS
+        while self._changed(self._debounce) and time.monotonic() < give_up:
+            pass
+
+    def _changed(self, seconds: float) -> bool:
+        """Wait up to `seconds` for a change."""
+        if not self._poll:
+            woken = self._woken.wait(seconds)
+            self._woken.clear()
+            return woken
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(_POLL_SECONDS, left))
+            before, self._stamps = self._stamps, self._snapshot()
+            if before != self._stamps:
+                return True
+        return False
+
+    def _snapshot(self) -> object:
+        with suppress(OSError, PensieveError):
+            return self._poll and (Scan(self._bank).stamps, self._bank.read("config.toml").raw)
+        return None
+
+    def _folders(self) -> dict[Path, int]:
+        """What to watch, each with its inode: a branch switch can replace a folder with another of the same name."""
+        folders = [self._bank.root]
+        for pattern in self._bank.config.include:
+            folders.append((self._bank.project / re.split(r"[^/]*[*?]|[^/]*$", pattern)[0]).resolve())
+        found = {}
+        for folder in folders:
+            with suppress(OSError):
+                found[folder] = folder.stat().st_ino
+        return found
+
+    @contextmanager
+    def _observing(self, folders: dict[Path, int], log: Callable[[str], None]) -> Iterator[None]:
+        from watchdog.events import FileSystemEvent, FileSystemEventHandler
+        from watchdog.observers import Observer
+
+        wake = self._woken.set
+
+        class Handler(FileSystemEventHandler):
+            def on_any_event(self, event: FileSystemEvent) -> None:
+                paths = (os.fsdecode(path) for path in (event.src_path, event.dest_path) if path)
+                folder_touched = event.is_directory and event.event_type == "modified"
+                if (
+                    event.event_type in _CHANGES
+                    and not folder_touched
+                    and any(_matters(p, event.is_directory) for p in paths)
+                ):
+                    wake()
+
+        observer = Observer()
+        try:
+            for folder in () if self._poll else folders:
+                observer.schedule(Handler(), str(folder), recursive=True)
+            observer.start()
+        except OSError as error:
+            log(f"File events are not available ({error.strerror}); polling instead")
+            self._poll = True
+        try:
+            yield
+        finally:
+            observer.stop()
+
+
+def _matters(path: str, is_folder: bool) -> bool:
+    """Notes, the config and consolidation events do. The index, the queue, history and editors' swap files do not."""
+    parts = Path(path).parts
+    if {".state", ".history", ".git"} & set(parts[-4:]):
+        return parts[-1] == "events.jsonl"
+    return is_folder or parts[-1] == "config.toml" or (parts[-1].lower().endswith(".md") and parts[-1] != "MEMORY.md")

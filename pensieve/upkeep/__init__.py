@@ -1,0 +1,1 @@
+"""Keeping a bank true: check, doctor, code drift, set-up and migration."""

@@ -1,0 +1,153 @@
+"""`doctor`: the bank's structure and the set-up, and the few repairs that are safe to make."""
+
+import difflib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pensieve.bank import files, frontmatter
+from pensieve.bank.folder import INCLUDED, OLD_STORES
+from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
+from pensieve.engines import tokens
+from pensieve.engines.choice import choose
+from pensieve.memory import entries
+from pensieve.search.view import View
+from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
+from pensieve.wand import routes, table
+
+
+@dataclass(frozen=True)
+class Repair:
+    path: str
+    diff: str
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding]
+    engine: str
+    token_counter: str
+    repairs: list[Repair]  # Made, or with a dry run only shown.
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.severity == INFO for finding in self.findings)
+
+
+def diagnose(view: View, repairs: list[Repair]) -> Diagnosis:
+    findings = [
+        *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
+        *file_problems(view, "invalid_yaml", "unreadable_date", severity=WARNING),
+        *_links(view),
+        *_twins(view),
+        *_tag_case(view),
+        *dead_routes(view),
+        *_routing(view),
+        *_housekeeping(view),
+    ]
+    return Diagnosis(findings, choose(view.bank).name, tokens.counter_name(), repairs)
+
+
+def repair(view: View, *, dry_run: bool) -> list[Repair]:
+    """Quote the frontmatter values that YAML refuses, and drop the learned rows that can no longer be served."""
+    planned = {}
+    for problem in file_problems(view, "invalid_yaml"):
+        note = view.under(view.scope, retired=True).get(problem.id)
+        if note and not note.path.startswith(INCLUDED):
+            planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
+    dead = (route for route, state, _ in routes.listed(view) if state != routes.LIVE)
+    if lines := {route.line for route in dead if route.learned and route.file == routes.FILE}:
+        planned[routes.FILE] = table.without(view.bank.read(routes.FILE).raw, lines)
+    done = []
+    for name, raw in planned.items():
+        stored, path = view.bank.read(name), view.bank.project_path(name)
+        if raw != stored.raw:
+            diff = difflib.unified_diff(
+                stored.raw.splitlines(), raw.splitlines(), f"a/{path}", f"b/{path}", n=0, lineterm=""
+            )
+            done.append(Repair(path, "\n".join(diff)))
+            if not dry_run:
+                view.bank.write(name, stored.encode(raw))
+    return done
+
+
+def _quoted(raw: str, name: str) -> str:
+    """The file with its one-line values quoted where they need it, if YAML then reads what was read before."""
+    parts = frontmatter.split(raw)
+    lines = []
+    for line in files.split_lines(parts.header):
+        match = re.fullmatch(r"([\w-]+:[ \t]+)(.*?)(\s*)", line, re.DOTALL)
+        if match and frontmatter.read(parts._replace(header=line), name).error:
+            line = match[1] + json.dumps(match[2], ensure_ascii=False) + match[3]
+        lines.append(line)
+    mended = parts._replace(header="".join(lines))
+    before, after = (frontmatter.read(p._replace(header=files.normalise(p.header)), name) for p in (parts, mended))
+    return "".join(mended) if not after.error and after.values == before.values else raw
+
+
+def _links(view: View) -> Iterator[Finding]:
+    notes = {note.row: note for note in view.notes()}
+    for row, link in view.links():
+        found = view.meanings(link.target)
+        # A link to a doc of the project's that the bank does not include is not broken.
+        outside = (
+            link.target.startswith(INCLUDED) and (view.bank.project / f"{link.target[len(INCLUDED) :]}.md").exists()
+        )
+        if row in notes and not found and not outside:
+            yield finding(
+                view, "broken_link", notes[row], link.line, f"links to {link.target}, which does not exist.", WARNING
+            )
+        elif row in notes and len(found) > 1:
+            choices = " or ".join(note.id for note in found[:4] if view.shows(note))
+            message = f"links to {link.target}, which could be {choices}. Give the whole id."
+            yield finding(view, "ambiguous_link", notes[row], link.line, message, WARNING)
+
+
+def _twins(view: View) -> Iterator[Finding]:
+    for note in view.withheld():
+        if note.type != OBSERVATION:
+            other = view.under(view.scope, retired=True).get(note.id)
+            message = (
+                f"has the same id as {other.path if other else 'another note'}, which hides it. Merge or rename one."
+            )
+            yield finding(view, "twin_id", note, 1, message)
+
+
+def _tag_case(view: View) -> Iterator[Finding]:
+    spellings: dict[str, dict[str, list[Note]]] = defaultdict(dict)
+    for note in view.notes():
+        for tag in note.tags or ():
+            spellings[tag.casefold()].setdefault(tag, []).append(note)
+    for users in spellings.values():
+        usual, *others = sorted(users, key=lambda tag: (-len(users[tag]), tag.swapcase()))
+        for tag in others:
+            message = f"has the tag {tag!r}, and other notes {usual!r}. A filter tells them apart."
+            yield finding(view, "tag_case", users[tag][0], 1, message, WARNING)
+
+
+def _routing(view: View) -> Iterator[Finding]:
+    routed = {note.id for _, _, note in routes.listed(view) if note}
+    for note in view.notes([SLOW]):
+        if note.id not in routed:
+            message = f"no route leads here. Delete it, or run `pensieve route add KEYWORDS {note.id}`."
+            yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
+    try:
+        fits, kind = table.fits(view.bank.read(routes.FILE).raw), "oversized_memory"
+        message = f"is past {table.MAX_LINES} lines or {table.MAX_CHARS:,} characters; Claude Code ignores the rest."
+    except files.Unreadable as error:
+        fits, kind, message = False, "unreadable", error.reason
+    if not fits:
+        yield Finding(kind, "MEMORY", view.bank.project_path(routes.FILE), 1, WARNING, message)
+
+
+def _housekeeping(view: View) -> Iterator[Finding]:
+    for note in view.notes(ENTRY_TYPES):
+        if entries.info(note).due:
+            yield finding(
+                view, "due_for_review", note, 1, f"has been short-term since {note.date or 'an unknown day'}.", INFO
+            )
+    for store in OLD_STORES:
+        if (view.bank.project / store / "maxims").is_dir():
+            yield Finding("old_store", "", store, 1, INFO, "is an older store. `pensieve migrate` copies its notes in.")

@@ -1,0 +1,110 @@
+"""`init` and `migrate`: starting a bank, and taking in what earlier tools left. Neither overwrites or deletes."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pensieve.bank import files, templates
+from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root, is_inside
+from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
+from pensieve.errors import InputError
+from pensieve.search.view import open_view
+from pensieve.wand import route_file, routes, table
+
+
+@dataclass(frozen=True)
+class Setup:
+    path: str
+    created: list[str] = field(default_factory=list)
+    copied: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)  # Files that differ from the bank's own, and were not copied.
+    routes_imported: int = 0
+    notes: int = 0
+
+
+def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
+    """The bank that is already there, or where a new one belongs: in the named folder, or at the repository's top."""
+    named = path if path is not None else os.environ.get("PENSIEVE_DIR") or None
+    if named == "":
+        raise InputError("The bank's path is empty. Is a shell variable unset?")
+    start = Path(os.path.abspath(os.path.expanduser(named or ".")))
+    if named:
+        is_project = (start / NAME).is_dir() or ((start / ".git").exists() and not (start / "config.toml").exists())
+        root = start / NAME if is_project else start
+    else:
+        top = git_root(start) or start
+        folders = (folder for folder in (start, *start.parents) if folder.is_relative_to(top))
+        root = next((folder / NAME for folder in folders if (folder / NAME).is_dir()), top / NAME)
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root} is a file, so it cannot be a bank.")
+    return Bank.find(root.parent, listener) if root.name == NAME and root.is_dir() else Bank(root, listener)
+
+
+def init(bank: Bank) -> Setup:
+    bank.root.mkdir(parents=True, exist_ok=True)
+    with bank.reloaded().writing():
+        missing = [name for name in ("config.toml", routes.FILE) if not bank.path(name).exists()]
+        for name in missing:
+            bank.write(name, templates.render(f"bank/{name}"))
+        missing += [".gitattributes"] * route_file.merge_by_union(bank)
+        for folder in ENTRY_FOLDERS.values():
+            bank.path(folder).mkdir(exist_ok=True)
+        memory = bank.project / WAND_MEMORY
+        slow_notes = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
+        copied, conflicts = _copy(bank, [(path, path.name) for path in slow_notes], dry_run=False)
+        imported = _import_routes(bank, memory / routes.FILE)
+    with open_view(bank) as view:
+        return Setup(str(bank.root), missing, copied, conflicts, imported, len(view.notes()))
+
+
+def migrate(bank: Bank, *, dry_run: bool) -> Setup:
+    found = [pair for store in OLD_STORES for pair in _notes_in(bank.project / store)]
+    if dry_run or not found:
+        return Setup(str(bank.root), [], *_copy(bank, found, dry_run=True))
+    created = init(bank).created
+    with bank.writing():
+        copied, conflicts = _copy(bank, found, dry_run=False)
+        imported = sum(_import_routes(bank, bank.project / store / routes.FILE) for store in OLD_STORES)
+    return Setup(str(bank.root), created, copied, conflicts, imported)
+
+
+def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:
+    """The user's data in an older store. The rest of such a folder is the skill's own code."""
+    for folder in (*ENTRY_FOLDERS.values(), SHORT_TERM):
+        for path in sorted((store / folder).rglob("*")):
+            if path.is_file() and not path.name.startswith("."):
+                yield path, path.relative_to(store).as_posix()
+
+
+def _copy(bank: Bank, pairs: list[tuple[Path, str]], *, dry_run: bool) -> tuple[list[str], list[str]]:
+    taken: dict[str, bytes] = {}
+    conflicts = []
+    for source, name in pairs:
+        if not is_inside(source, bank.project):
+            bank.warn(f"Not copied: {source} links outside the project.")
+            continue
+        data, target = source.read_bytes(), bank.path(name)
+        present = taken.get(name, target.read_bytes() if target.exists() else None)
+        if present is None:
+            taken[name] = data
+            if not dry_run:
+                bank.write(name, data)
+        elif present != data:
+            conflicts.append(source.relative_to(bank.project).as_posix())
+    return list(taken), conflicts
+
+
+def _import_routes(bank: Bank, path: Path) -> int:
+    """Copy the rows that lead to a note of this bank. Someone else wrote them, so they go outside the markers."""
+    if not (path.is_file() and is_inside(path, bank.project)):
+        return 0
+    known = {(route.keywords, route.entry) for route in table.parse(bank.read(routes.FILE).text)}
+    imported = 0
+    with open_view(bank) as view:
+        for route in table.parse(files.read(path).text):
+            if not route.learned and (route.keywords, route.entry) not in known and view.find(route.entry):
+                route_file.put(bank, route)
+                known.add((route.keywords, route.entry))
+                imported += 1
+    return imported

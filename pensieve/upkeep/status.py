@@ -1,0 +1,67 @@
+"""`status`: the bank at a glance."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, TYPES
+from pensieve.bank.verdict import Reason
+from pensieve.engines.choice import choose
+from pensieve.memory import entries
+from pensieve.models import model as models
+from pensieve.models import operations, shelf
+from pensieve.search.view import View
+from pensieve.wand import routes
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    id: str
+    state: str
+    reasons: list[Reason]
+
+
+@dataclass(frozen=True)
+class Status:
+    path: str
+    scope: str
+    notes: int
+    types: dict[str, int]
+    retired: int
+    unreadable: int
+    short_term: int
+    due_for_review: list[str]
+    unconsolidated: int
+    routes: int
+    slow_routes: int
+    dead_routes: int
+    models: list[ModelStatus]
+    unfinished_operations: int
+    engine: str
+
+
+def status(view: View) -> Status:
+    everything = list(map(entries.info, view.under(view.scope, retired=True).notes()))
+    live = [note for note in everything if not note.retired]
+    counts = Counter(note.type for note in live)
+    folded = {fact for note in view.notes([OBSERVATION]) for fact in view.sources(note)}
+    table = list(routes.listed(view))
+    served = [route for route, state, _ in table if state == routes.LIVE]
+    shown = [ModelStatus(model.id, *shelf.judged(view, model)) for model in models.load_all(view)]
+    ids = {model.id for model in shown}
+    return Status(
+        path=str(view.bank.root),
+        scope=str(view.scope),
+        notes=len(live),
+        types={kind: counts[kind] for kind in TYPES if counts[kind]},
+        retired=len(everything) - len(live),
+        unreadable=len(view.problems("unreadable")),
+        short_term=sum(note.short_term for note in live),
+        due_for_review=[note.id for note in live if note.due],
+        unconsolidated=sum(note.type in FACT_TYPES and note.id not in folded for note in live),
+        routes=sum(not route.slow for route in served),
+        slow_routes=sum(route.slow for route in served),
+        dead_routes=sum(state != routes.LIVE and route.file == routes.FILE for route, state, _ in table),
+        models=shown,
+        unfinished_operations=sum(not op.finished and op.model in ids for op in operations.load_all(view.bank)),
+        engine=choose(view.bank).name,
+    )
