@@ -1,0 +1,7 @@
+- id: pensieve-check
+  name: pensieve check
+  description: Fail when a mental model is stale or a note no longer fits the code.
+  entry: pensieve check --staged
+  language: python
+  pass_filenames: false
+  always_run: true

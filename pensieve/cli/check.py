@@ -1,0 +1,106 @@
+import os
+from collections.abc import Sequence
+from typing import Annotated
+
+from pensieve.bank.folder import git_root
+from pensieve.cli.options import DryRun, Found, Scoped
+from pensieve.cli.output import Output, paragraphs, say, section, sourced
+from pensieve.cli.spec import Arg, Opt
+from pensieve.errors import one_of
+from pensieve.text.escape import fenced, one_line
+from pensieve.text.sentences import count
+from pensieve.upkeep.check import INFO, Finding
+
+_PROBLEMS_FOUND = 1
+_SHOWN_OF_A_KIND = 8
+_HEADINGS = {
+    "invalid_yaml": "Invalid YAML (read line by line; `pensieve doctor --fix` quotes the values)",
+    "due_for_review": "Due for review (`pensieve note promote` or `note retire`)",
+}
+
+
+def check(
+    pensieve: Scoped,
+    bank: Found,
+    staged: Annotated[bool, Opt("--staged", "Judge what is about to be committed.")] = False,
+    since: Annotated[
+        str | None, Opt("--since", "Also list the notes that cite files changed since then.", "REV")
+    ] = None,
+    format: Annotated[str, Opt("--format", "text, or github for annotations.", "FORMAT")] = "text",
+) -> Output:
+    """Fail if a model is stale or a note no longer fits the code."""
+    one_of(format, ("text", "github"), "--format")
+    report = pensieve.check(staged=staged, since=since)
+    for notice in report.notices:
+        say(f"Note: {notice}")
+    if format == "github":
+        folder = bank.project.relative_to(git_root(bank.project) or bank.project)
+        lines = [_annotation(finding, (folder / finding.path).as_posix()) for finding in report.findings]
+    else:
+        lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
+    return Output(
+        report, "\n".join([*lines, _tally(report.findings)]), exit_code=0 if report.passed else _PROBLEMS_FOUND
+    )
+
+
+def doctor(
+    pensieve: Scoped,
+    bank: Found,
+    fix: Annotated[bool, Opt("--fix", "Make the repairs that are safe.")] = False,
+    dry_run: DryRun = False,
+) -> Output:
+    """Examine the bank's structure and the set-up."""
+    found = pensieve.doctor(fix=fix, dry_run=dry_run)
+    repairs = [
+        f"## {'Would repair' if dry_run else 'Repaired'}",
+        fenced("\n".join(r.diff for r in found.repairs), "diff"),
+    ]
+    counter = found.token_counter + " (`pensieve download tokenizer` counts more closely)" * (
+        found.token_counter == "estimate"
+    )
+    text = paragraphs(
+        *(repairs if found.repairs else ["Nothing can be repaired safely."] * (fix or dry_run)),
+        *(
+            _kind(kind, [f for f in found.findings if f.kind == kind])
+            for kind in dict.fromkeys(f.kind for f in found.findings)
+        ),
+        section("Set-up", [f"Engine: {found.engine}", f"Token counter: {counter}"]),
+        _tally(found.findings),
+    )
+    code = 0 if found.passed else _PROBLEMS_FOUND
+    return Output(found, text, markdown=True, exit_code=code, changed=bank if found.repairs and not dry_run else None)
+
+
+def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "PATH")]) -> Output:
+    """Show the decisions, pitfalls and models that concern a file."""
+    found = pensieve.why(os.path.expanduser(path))
+    text = paragraphs(
+        section("Decisions", (sourced(mention.text, mention.id) for mention in found.decisions)),
+        section("Pitfalls", (sourced(mention.text, mention.id) for mention in found.pitfalls)),
+        section("Other notes", (sourced(mention.text, mention.id) for mention in found.notes)),
+        section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
+    )
+    return Output(found, text or f"No note cites {found.path}.", markdown=True)
+
+
+def _kind(kind: str, findings: Sequence[Finding]) -> str:
+    lines = [f"`{finding.path}:{finding.line}` {finding.message}" for finding in findings[:_SHOWN_OF_A_KIND]]
+    more = len(findings) - len(lines)
+    return section(
+        _HEADINGS.get(kind, kind.replace("_", " ").capitalize()),
+        lines + [f"and {more} more (--json lists all)"] * bool(more),
+    )
+
+
+def _tally(findings: Sequence[Finding]) -> str:
+    problems = sum(finding.severity != INFO for finding in findings)
+    return f"{count(problems, 'problem')} found." if problems else "No problems found."
+
+
+def _annotation(finding: Finding, path: str) -> str:
+    def data(text: str) -> str:
+        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+    file = data(path).replace(":", "%3A").replace(",", "%2C")
+    level = "notice" if finding.severity == INFO else finding.severity
+    return f"::{level} file={file},line={finding.line},title={finding.kind}::{data(finding.message)}"

@@ -1,0 +1,58 @@
+"""Every command, in the order of `--help`. A command's module is loaded only when it runs."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+# By heading, each command with its `module.function`. A command with subcommands has its summary and their names.
+SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
+    "Everyday": {
+        "ask": "ask.ask",
+        "recall": "recall.recall",
+        "note": ("Write and manage entries.", "add list show promote retire"),
+        "retain": "facts.retain",
+        "reflect": "reflect.reflect",
+    },
+    "Memory": {
+        "model": ("Keep standing questions answered.", "create list show update refresh history diff rollback delete"),
+        "route": ("Manage the routing table, MEMORY.md.", "add list remove slow"),
+        "consolidate": "facts.consolidate",
+        "forget": "facts.forget",
+        "watch": "watch.watch",
+        "sync": "watch.sync",
+        "ops": ("Follow the queue of model refreshes.", "list show wait cancel retry"),
+    },
+    "Inspect": {
+        "status": "status.status",
+        "why": "check.why",
+        "check": "check.check",
+        "doctor": "check.doctor",
+        "graph": "graph.graph",
+        "view": "graph.view",
+        "usage": "status.usage",
+    },
+    "Set up": {
+        "init": "setup.init",
+        "migrate": "setup.migrate",
+        "install": ("Connect Pensieve to another tool.", "claude git ci agents-md"),
+        "uninstall": ("Undo an install.", "claude git ci agents-md"),
+        "download": "setup.download",
+        "index": "setup.index",
+        "mcp": "serve.mcp",
+        "hook": "serve.hook",
+    },
+}
+HIDDEN: dict[str, str | tuple[str, str]] = {"worker": "serve.worker"}
+ALL = {name: entry for section in (*SECTIONS.values(), HIDDEN) for name, entry in section.items()}
+
+
+def function(name: str, subcommand: str | None = None) -> Callable[..., Any] | None:
+    entry = ALL.get(name)
+    if isinstance(entry, tuple):
+        known = subcommand is not None and subcommand in entry[1].split()
+        entry = f"{name}.{'list_' if subcommand == 'list' else subcommand}".replace("-", "_") if known else None
+    if entry is None:
+        return None
+    module, _, attribute = entry.partition(".")
+    found: Callable[..., Any] = getattr(import_module(f"pensieve.cli.{module}"), attribute)
+    return found

@@ -1,0 +1,57 @@
+"""Reading a well-formed command line without Typer. Anything else is declined, and Typer explains it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from pensieve.cli import commands, spec
+from pensieve.cli.spec import Arg, Opt, Param
+
+
+def parse(arguments: Sequence[str]) -> tuple[Callable[..., Any], dict[str, Any]] | None:
+    words = iter(arguments)
+    values: dict[str, Any] = {}
+    try:
+        name = next(words)
+        if name.partition("=")[0] == "--dir":
+            values["dir"] = name.partition("=")[2] if "=" in name else next(words)
+            name = next(words)
+        function = commands.function(name, next(words) if isinstance(commands.ALL[name], tuple) else None)
+        if function is None:
+            return None
+        declared = [*spec.params(function), spec.JSON]
+        _place(_take_options(words, declared, values), declared, values)
+    except (StopIteration, LookupError, ValueError):
+        return None
+    return (function, values) if all(param.name in values for param in declared if param.required) else None
+
+
+def _take_options(words: Iterator[str], declared: Sequence[Param], values: dict[str, Any]) -> list[str]:
+    """Store the options in `values`, and return the other words."""
+    flags = {
+        flag: (param, not at)
+        for param in declared
+        if isinstance(param.marker, Opt)
+        for at, flag in enumerate(param.marker.flag.split("/"))
+    }
+    plain: list[str] = []
+    for word in words:
+        flag, equals, attached = word.partition("=")
+        if word == "--":
+            plain += words
+        elif word[:1] != "-" or word == "-" or len(flag.split()) > 1:  # "--force, when?" is a question.
+            plain.append(word)
+        else:
+            param, positive = flags[flag]
+            if param.type is bool and equals:
+                raise ValueError(word)
+            value = positive if param.type is bool else param.type(attached if equals else next(words))
+            values[param.name] = [*values.get(param.name, ()), value] if param.repeats else value
+    return plain
+
+
+def _place(plain: list[str], declared: Sequence[Param], values: dict[str, Any]) -> None:
+    for param in declared:
+        if plain and isinstance(param.marker, Arg):
+            values[param.name], plain = (plain, []) if param.repeats else (param.type(plain[0]), plain[1:])
+    if plain:
+        raise ValueError(plain)

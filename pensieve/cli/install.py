@@ -1,0 +1,55 @@
+from typing import Annotated
+
+from pensieve.cli.options import Dir, DryRun, Found
+from pensieve.cli.output import Console, Output
+from pensieve.cli.spec import Opt
+from pensieve.integrations import agents_md as agents_file
+from pensieve.integrations import git_hooks, workflow
+from pensieve.integrations.changes import Plan
+from pensieve.integrations.claude import setup
+from pensieve.upkeep.setup import place
+
+User = Annotated[bool, Opt("--user", "For all your projects, in ~/.claude.")]
+Local = Annotated[bool, Opt("--local", "Hooks for you alone, in .claude/settings.local.json.")]
+
+
+def claude(dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False) -> Output:
+    """Add the skill, the pensieve-wand agent and the hooks."""
+    return carry_out(setup.install(place(dir, Console()), user=user, local=local), dry_run)
+
+
+def git(
+    bank: Found,
+    strict: Annotated[bool, Opt("--strict", "Block a commit when `check` finds problems.")] = False,
+    sync: Annotated[bool, Opt("--sync", "Also run `pensieve sync` after each commit.")] = False,
+    dry_run: DryRun = False,
+) -> Output:
+    """Add git hooks: check before a commit, re-index after a merge."""
+    return carry_out(git_hooks.install(bank, strict=strict, sync=sync), dry_run)
+
+
+def ci(
+    bank: Found,
+    source: Annotated[
+        str | None, Opt("--source", "What pip installs Pensieve from, such as a git+https URL.", "SPEC")
+    ] = None,
+    dry_run: DryRun = False,
+) -> Output:
+    """Add a GitHub Actions workflow that checks and refreshes."""
+    return carry_out(workflow.install(bank, source), dry_run)
+
+
+def agents_md(bank: Found, dry_run: DryRun = False) -> Output:
+    """Add a short block to AGENTS.md, for other coding agents."""
+    return carry_out(agents_file.install(bank), dry_run)
+
+
+def carry_out(plan: Plan, dry_run: bool) -> Output:
+    if not dry_run:
+        plan.apply()
+    changes = [{"path": str(change.path), "action": change.action} for change in plan.changes]
+    lines = [change.diff() if dry_run else f"{change.action.capitalize()} {change.name}" for change in plan.changes]
+    return Output(
+        {"changes": changes, "notices": plan.notices, "dry_run": dry_run},
+        "\n".join((lines or ["Nothing to change."]) + plan.notices),
+    )

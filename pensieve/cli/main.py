@@ -1,0 +1,57 @@
+"""Dispatch, and the one place where an error becomes a message and an exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pensieve.cli import direct, output, spec
+from pensieve.errors import PensieveError
+
+_INTERRUPTED, _FAILED = 130, 3
+
+
+def run(arguments: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe, or a C locale, would refuse Chinese.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        if parsed := direct.parse(arguments):
+            return execute(*parsed)
+        from pensieve.cli.typer_app import build
+
+        build(execute)(list(arguments), prog_name="pensieve")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # As in `pensieve recall … | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> int:
+    as_json = bool(values.get("json"))
+    try:
+        result = spec.call(function, values)
+        if result.changed:
+            from pensieve.integrations.claude import memory_sync
+
+            memory_sync.after_change(result.changed)
+        output.show(result, as_json=as_json)
+        return int(result.exit_code)
+    except BrokenPipeError:
+        raise
+    except PensieveError as error:
+        message, code = str(error), error.exit_code
+    except OSError as error:
+        message, code = f"{error.filename or 'The system reports'}: {error.strerror or error}.", _FAILED
+    except Exception as error:
+        if os.environ.get("PENSIEVE_DEBUG"):
+            raise
+        message, code = f"Unexpected {type(error).__name__}: {error}. Set PENSIEVE_DEBUG=1 to see where.", _FAILED
+    output.say(f"Error: {message}")
+    if as_json:
+        output.show(output.Output({"error": message, "exit_code": code}), as_json=True)
+    return code

@@ -1,0 +1,62 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from pensieve.cli.options import Engine, Opened, Scoped, Wait
+from pensieve.cli.output import Output
+from pensieve.cli.spec import Arg, Opt
+from pensieve.errors import WorkError
+
+if TYPE_CHECKING:
+    from pensieve.models.operations import Operation
+
+Id = Annotated[str, Arg("The operation's id.", "ID")]
+
+
+def list_(pensieve: Scoped) -> Output:
+    """List recent operations, oldest first."""
+    found = pensieve.operations.list()
+    lines = (f"{op.id}  {op.created_at}  {op.status:9}  {op.model}" for op in found)
+    return Output({"operations": found}, "\n".join(lines) or "No operations.")
+
+
+def show(pensieve: Scoped, id: Id) -> Output:
+    """Print one operation, and why it failed if it did."""
+    operation = pensieve.operations.show(id)
+    return Output(operation, "\n".join(f"{key}: {value}" for key, value in vars(operation).items() if value))
+
+
+def wait(
+    pensieve: Scoped,
+    ids: Annotated[list[str] | None, Arg("Default: all that are unfinished.", "[ID]...")] = None,
+    timeout: Annotated[float | None, Opt("--timeout", "Give up after this long, with exit code 3.", "SECONDS")] = None,
+) -> Output:
+    """Wait for operations to finish."""
+    found = pensieve.operations.wait(*ids or (), timeout=timeout)
+    code = exit_code(found) if all(op.finished for op in found) else WorkError.exit_code
+    return Output({"operations": found}, "\n".join(map(line, found)) or "Nothing to wait for.", exit_code=code)
+
+
+def cancel(pensieve: Opened, id: Id) -> Output:
+    """Cancel an operation. The model keeps its text."""
+    operation = pensieve.operations.cancel(id)
+    return Output(operation, line(operation))
+
+
+def retry(pensieve: Opened, id: Id, wait: Wait = False, engine: Engine = None) -> Output:
+    """Queue a failed or cancelled operation again."""
+    operation = pensieve.operations.retry(id, wait=wait, engine=engine)
+    return Output(operation, line(operation), exit_code=exit_code([operation]))
+
+
+def line(operation: "Operation") -> str:
+    if operation.status == "done":
+        return f"{operation.model}: {operation.message}"
+    if operation.status == "failed":
+        return f"{operation.model}: not written. {operation.message}"
+    return f"{operation.model}: {operation.status} ({operation.id}). {operation.message}".rstrip()
+
+
+def exit_code(operations: Sequence["Operation"], *, empty_is_fine: bool = False) -> int:
+    """With `empty_is_fine`, a model that has no evidence yet is no failure: nobody asked for that one by name."""
+    failed = (op for op in operations if op.status == "failed" and not (empty_is_fine and op.cause == "no_evidence"))
+    return WorkError.exit_code if any(failed) else 0

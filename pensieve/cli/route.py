@@ -1,0 +1,55 @@
+from typing import Annotated
+
+from pensieve.cli.options import Found, Opened, Scoped
+from pensieve.cli.output import Output
+from pensieve.cli.spec import Arg, Opt
+from pensieve.text.escape import bullet
+from pensieve.wand.manual import RouteInfo
+
+_FAULTS = {"gone": "its entry is gone", "retired": "its entry is retired", "reworded": "its entry has changed"}
+
+
+def add(
+    pensieve: Opened,
+    bank: Found,
+    keywords: Annotated[str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")],
+    entry: Annotated[str, Arg("The id of the note that answers.", "ENTRY")],
+    one_liner: Annotated[str | None, Arg("Default: the entry's own conclusion.", "[ONE_LINER]")] = None,
+) -> Output:
+    """Send questions with these keywords straight to an entry."""
+    route = pensieve.routes.add(keywords, entry, one_liner)
+    return Output(route, f"Added the route {_line(route)}", markdown=True, changed=bank)
+
+
+def list_(pensieve: Scoped) -> Output:
+    """List the routes."""
+    routes = pensieve.routes.list()
+    text = "\n".join(bullet(_line(route)) for route in routes)
+    return Output({"routes": routes}, text or "No routes yet. A question asked twice becomes one.", markdown=True)
+
+
+def remove(
+    pensieve: Opened, bank: Found, name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")]
+) -> Output:
+    """Remove the routes that have a keyword, or lead to an entry."""
+    routes = pensieve.routes.remove(name)
+    text = "\n\n".join(f"Removed the route {_line(route)}" for route in routes)
+    return Output({"removed": routes}, text, markdown=True, changed=bank)
+
+
+def slow(
+    pensieve: Scoped,
+    bank: Found,
+    topic: Annotated[str, Arg("A few words that questions on it will hold.", "TOPIC")],
+    clues: Annotated[list[str] | None, Opt("--clue", "Something known so far. Repeatable.", "TEXT")] = None,
+    gaps: Annotated[list[str] | None, Opt("--gap", "Something still unknown. Repeatable.", "TEXT")] = None,
+    directions: Annotated[list[str] | None, Opt("--direction", "Where to look next. Repeatable.", "TEXT")] = None,
+) -> Output:
+    """Start a slow note for a half-answered topic."""
+    route = pensieve.routes.slow(topic, clues=clues or (), gaps=gaps or (), directions=directions or ())
+    return Output(route, f"Started {bank.project_path(route.entry)}.md and its [slow] route.", changed=bank)
+
+
+def _line(route: RouteInfo) -> str:
+    detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
+    return f"{'[slow] ' * route.slow}**{', '.join(route.keywords)}** → `{route.entry}` {detail}".rstrip()

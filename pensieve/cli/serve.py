@@ -1,0 +1,37 @@
+"""Commands that other programs run."""
+
+from pensieve.cli.options import Filtered, Found
+from pensieve.cli.output import Output
+from pensieve.errors import InputError
+
+
+def mcp(context: Filtered) -> Output:
+    """Serve the bank over MCP, on stdio.
+
+    A filter given here holds for every tool call. It needs the extra `mcp`.
+    """
+    try:
+        from pensieve.integrations import mcp_server
+    except ModuleNotFoundError as error:
+        raise InputError(f"The MCP server needs the extra `mcp` ({error}). In a clone: pip install '.[mcp]'") from None
+    mcp_server.build(context).run()
+    return Output(None)
+
+
+def hook() -> Output:
+    """Answer a Claude Code hook event, read from stdin.
+
+    It calls no LLM, writes no tracked file of the bank, and always exits 0.
+    """
+    from pensieve.integrations.claude import hook
+
+    hook.main([])
+
+
+def worker(bank: Found) -> Output:
+    """Carry out the queued refreshes."""
+    from pensieve.api.context import Context
+    from pensieve.models.worker import drain
+
+    Context(bank).run(drain)
+    return Output({})

@@ -1,0 +1,79 @@
+"""How a command declares its arguments: as annotations that need no import of Typer.
+
+Typer loads pydantic to run any command, which takes longer than answering a question does. So a well-formed command
+line is read by `direct`, and Typer is loaded only for help, completion and usage errors. Both work from these.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, get_args, get_origin
+
+
+class Arg(NamedTuple):
+    help: str
+    metavar: str | None = None
+
+
+class Opt(NamedTuple):
+    flag: str  # `--name`, or `--name/--no-name` for a switch with three states.
+    help: str
+    metavar: str | None = None
+    hidden: bool = False
+
+
+class Shared(NamedTuple):
+    """Stands for all the parameters of `make`, and receives what it returns: flags that are defined once."""
+
+    make: Callable[..., Any]
+
+
+class Param(NamedTuple):
+    name: str
+    annotation: Any
+    default: Any
+    marker: Arg | Opt
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    @property
+    def _bare(self) -> Any:
+        members = get_args(self.annotation)
+        return members[0] if type(None) in members else self.annotation
+
+    @property
+    def repeats(self) -> bool:
+        return get_origin(self._bare) is list
+
+    @property
+    def type(self) -> Any:
+        return str if self.repeats else self._bare
+
+
+JSON = Param("json", bool, False, Opt("--json", "Print one JSON document."))
+
+
+def params(function: Callable[..., Any]) -> list[Param]:
+    """A command's own parameters, then the shared ones."""
+    own, shared = [], []
+    for name, default, annotation, marker in _declared(function):
+        if isinstance(marker, Shared):
+            shared += params(marker.make)
+        else:
+            own.append(Param(name, annotation, default, marker))
+    return list({param.name: param for param in own + shared}.values())
+
+
+def call(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    arguments = {
+        name: call(marker.make, values) if isinstance(marker, Shared) else values.get(name, default)
+        for name, default, _, marker in _declared(function)
+    }
+    return function(**arguments)
+
+
+def _declared(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any, Any]]:
+    for name, parameter in inspect.signature(function).parameters.items():
+        annotation, marker = get_args(parameter.annotation)
+        yield name, parameter.default, annotation, marker

@@ -1,0 +1,23 @@
+"""Markdown on a terminal, through Rich."""
+
+import re
+
+from markdown_it import MarkdownIt
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.theme import Theme
+
+_WIDEST = 110
+_THEME = Theme({"markdown.code": "cyan", "markdown.h2": "bold magenta"})
+
+
+def show(text: str) -> None:
+    text = re.sub(r"(?m)^\[\^(\d+)\]: ", r"- [\1] ", text.replace("\n\n[^", "\n\n---\n\n[^", 1))
+    text = re.sub(r"\[\^(\d+)\]", r"[\1]", re.sub(r"<!-- /?pensieve:keep -->\n?", "", text))
+    document = Markdown("", hyperlinks=False, code_theme="ansi_dark")
+    # Rich's own parser would swallow `<app-name>` as HTML, and turn a note's link into a terminal hyperlink.
+    document.parsed = (
+        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["reference", "image"]).parse(text)
+    )
+    console = Console(theme=_THEME)
+    console.print(document, width=min(console.width, _WIDEST))

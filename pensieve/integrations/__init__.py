@@ -1,0 +1,1 @@
+"""Pensieve inside other tools: Claude Code, git, CI, MCP and the browser."""

@@ -1,0 +1,102 @@
+"""`install claude` and `uninstall claude`."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from pensieve.bank import templates
+from pensieve.bank.folder import Bank
+from pensieve.errors import InputError
+from pensieve.integrations import json_text
+from pensieve.integrations.changes import Plan
+from pensieve.integrations.claude import memory_sync, places
+from pensieve.search.view import open_view
+
+_NEW_FILE = "{\n}\n"
+
+
+def install(bank: Bank, *, user: bool, local: bool) -> Plan:
+    plan, settings = Plan(bank.project), _settings_file(bank, user, local)
+    if not (user or bank.root.is_dir()):
+        raise InputError(f"No memory bank in {bank.project}. Run `pensieve init` first.")
+    plan.own_file(settings.parent / places.SKILL, templates.render("claude/SKILL.md"))
+    plan.own_file(settings.parent / places.AGENT, templates.render("claude/pensieve-wand.md"))
+    text = plan.text(settings) if plan.text(settings).strip() else _NEW_FILE
+    if "hooks" not in _parsed(text, settings):
+        text = json_text.append(text, [], "hooks", {})
+    for event, group in json.loads(templates.render("claude/hooks.json")).items():
+        if event not in _parsed(text, settings)["hooks"]:
+            text = json_text.append(text, ["hooks"], event, [])
+        if not _ours(_parsed(text, settings)["hooks"][event]):
+            text = json_text.append(text, ["hooks", event], None, group)
+    plan.set(settings, text)
+    if bank.root.is_dir():
+        with open_view(bank.reloaded(), bank.default_scope()) as view:
+            memory_sync.add_blocks(plan, view)
+    if shutil.which("pensieve") is None:
+        plan.notices.append("`pensieve` is not on PATH. The hooks do nothing until it is.")
+    return plan
+
+
+def uninstall(bank: Bank, *, user: bool, local: bool) -> Plan:
+    plan, settings = Plan(bank.project), _settings_file(bank, user, local)
+    old = plan.text(settings)
+    if (text := _without_hooks(old, settings)) != old:
+        plan.set(settings, None if text == _NEW_FILE else text)
+    # The project's two settings files share one skill and one agent.
+    sibling = settings.with_name("settings.json" if local else "settings.local.json")
+    if user or _without_hooks(plan.text(sibling), sibling) == plan.text(sibling):
+        plan.own_file(settings.parent / places.SKILL, None)
+        plan.own_file(settings.parent / places.AGENT, None)
+        memory_sync.remove_blocks(plan)
+    else:
+        plan.notices.append(f"Kept the skill and the agent: {sibling} still has the hooks.")
+    return plan
+
+
+def _settings_file(bank: Bank, user: bool, local: bool) -> Path:
+    if user and local:
+        raise InputError("--user and --local name two different places. Give one.")
+    return (places.user_folder() if user else bank.project / ".claude") / (
+        "settings.local.json" if local else "settings.json"
+    )
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
+    try:
+        settings = json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}:{error.lineno}: not valid JSON: {error.msg}. Mend it first; nothing was changed."
+        ) from None
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
+        raise InputError(
+            f"{path}: `hooks` is not in the form that Claude Code reads. Mend it first; nothing was changed."
+        )
+    return dict(settings)
+
+
+def _ours(groups: list[Any]) -> list[tuple[int, int]]:
+    """Where Pensieve's command stands among one event's hooks."""
+    return [
+        (outer, inner)
+        for outer, group in enumerate(groups)
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for inner, hook in enumerate(group["hooks"])
+        if isinstance(hook, dict) and str(hook.get("command")).split()[:2] == ["pensieve", "hook"]
+    ]
+
+
+def _without_hooks(text: str, path: Path) -> str:
+    original = text
+    for event, groups in _parsed(text, path).get("hooks", {}).items():
+        for outer, inner in reversed(_ours(groups)):
+            alone = len(groups[outer]["hooks"]) == 1
+            text = json_text.remove(text, ["hooks", event, outer] if alone else ["hooks", event, outer, "hooks", inner])
+        if _ours(groups) and json_text.is_ours_and_empty(text, ["hooks", event]):
+            text = json_text.remove(text, ["hooks", event])
+    if text != original and json_text.is_ours_and_empty(text, ["hooks"]):
+        text = json_text.remove(text, ["hooks"])
+    return text

@@ -1,0 +1,104 @@
+"""The MCP server: the API as tools, inside the scope that it was started with."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from pensieve import __version__
+from pensieve.api.client import Pensieve
+from pensieve.api.context import Context
+from pensieve.bank.scope import clean_tags
+from pensieve.errors import InputError, PensieveError
+from pensieve.integrations.claude import memory_sync
+
+_P = ParamSpec("_P")
+_Tags = list[str] | None
+_INSTRUCTIONS = "This project's memory. Use `ask` before exploring the code, and `retain` for what you learn."
+
+
+def build(context: Context) -> MCPServer[Any]:
+    # Made explicit, the default scope is one that a tool call can only narrow.
+    scope = context.effective_scope(context.bank.reloaded())
+    pensieve = Pensieve(context._replace(scope=scope))
+    server: MCPServer[Any] = MCPServer("pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+
+    def tool(*, read_only: bool) -> Callable[[Callable[_P, Any]], None]:
+        def register(function: Callable[_P, Any]) -> None:
+            @wraps(function)
+            def call(*args: _P.args, **kwargs: _P.kwargs) -> dict[str, Any]:
+                try:
+                    return dict(json.loads(json.dumps(function(*args, **kwargs), default=vars)))
+                except PensieveError as error:
+                    raise ToolError(str(error)) from None
+
+            server.tool(annotations=ToolAnnotations(read_only_hint=read_only))(call)
+
+        return register
+
+    def within(tags: _Tags, match: str | None, where: str | None) -> Pensieve:
+        return pensieve.scoped(tags or (), match=match, where=where)
+
+    @tool(read_only=False)
+    def ask(
+        question: str, learn: bool = True, tags: _Tags = None, match: str | None = None, where: str | None = None
+    ) -> dict[str, Any]:
+        """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps. Free and fast."""
+        answer = within(tags, match, where).ask(question, learn=learn)
+        if answer.learned:
+            memory_sync.after_change(context.bank)
+        return vars(answer)
+
+    @tool(read_only=True)
+    def recall(
+        query: str, limit: int = 10, tags: _Tags = None, match: str | None = None, where: str | None = None
+    ) -> dict[str, Any]:
+        """Find the notes and passages that match a query."""
+        return {"results": within(tags, match, where).recall(query, limit)}
+
+    @tool(read_only=True)
+    def reflect(
+        question: str, max_tokens: int = 2048, tags: _Tags = None, match: str | None = None, where: str | None = None
+    ) -> dict[str, Any]:
+        """Draw many notes together into one cited answer. It may call an LLM."""
+        return vars(within(tags, match, where).reflect(question, max_tokens=max_tokens))
+
+    @tool(read_only=False)
+    def retain(
+        text: str, tags: _Tags = None, type: str = "world", at: str | None = None, document_id: str | None = None
+    ) -> dict[str, Any]:
+        """Store a fact. `type` is world or experience. With no tags, it gets those of the server's scope."""
+        cleaned = clean_tags(tags or scope.named_tags())
+        if not scope.admits(cleaned):
+            raise InputError(f"Those tags are outside this server's scope: {scope}.")
+        return vars(pensieve.retain(text, tags=cleaned, type=type, at=at, document_id=document_id))
+
+    @tool(read_only=True)
+    def why(path: str) -> dict[str, Any]:
+        """Get the decisions, pitfalls and models that concern a source file."""
+        return vars(pensieve.why(path))
+
+    @tool(read_only=True)
+    def list_models() -> dict[str, Any]:
+        """List the mental models, each with its question and whether it is fresh."""
+        keys = ("id", "name", "source_query", "state", "reasons")
+        return {"models": [{key: getattr(model, key) for key in keys} for model in pensieve.models.list()]}
+
+    @tool(read_only=True)
+    def read_model(id: str) -> dict[str, Any]:
+        """Read a mental model. Trust it only if its `state` is fresh."""
+        return vars(pensieve.models.show(id))
+
+    @tool(read_only=False)
+    def refresh_model(id: str, wait: bool = True) -> dict[str, Any]:
+        """Refresh a mental model if it is stale. It may call an LLM."""
+        queued = pensieve.models.refresh(id, wait=wait)
+        if queued and queued[0].status == "failed":
+            raise ToolError(queued[0].message)
+        return vars(pensieve.models.show(id))
+
+    return server

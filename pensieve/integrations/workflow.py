@@ -1,0 +1,40 @@
+"""The GitHub Actions workflow."""
+
+import json
+from pathlib import Path
+
+from pensieve.bank import templates
+from pensieve.bank.folder import Bank, git_root
+from pensieve.errors import InputError
+from pensieve.integrations.changes import Plan
+
+_FILE = ".github/workflows/pensieve.yml"
+
+
+def install(bank: Bank, source: str | None) -> Plan:
+    top = _top(bank)
+    folder = bank.root.relative_to(top).as_posix()
+    if "${{" in f"{folder} {source}":
+        raise InputError("The bank's path and --source may not hold `${{`, which GitHub would evaluate.")
+    plan = Plan(top)
+    # The distribution is not on PyPI, and a name that nobody has registered is not safe to install by default.
+    origin = json.dumps(source) if source else "${{ vars.PENSIEVE_SOURCE }}"
+    plan.own_file(top / _FILE, templates.render("integrations/workflow.yml", bank=json.dumps(folder), source=origin))
+    if not source:
+        plan.notices.append(
+            "Set the repository variable PENSIEVE_SOURCE to what pip should install, such as a git+https URL."
+        )
+    plan.notices.append(
+        "For refreshes by Claude, add the secret ANTHROPIC_API_KEY. Allow Actions to create pull requests."
+    )
+    return plan
+
+
+def uninstall(bank: Bank) -> Plan:
+    plan = Plan(_top(bank))
+    plan.own_file(plan.project / _FILE, None)
+    return plan
+
+
+def _top(bank: Bank) -> Path:
+    return git_root(bank.project) or bank.project

@@ -1,0 +1,64 @@
+name: Pensieve
+
+on:
+  pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  PENSIEVE_DIR: {{bank}}
+  PENSIEVE_SOURCE: {{source}}
+
+jobs:
+  check:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # Drift is found in the history.
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
+      - run: pensieve check --format github --since "$BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+
+  refresh:
+    if: github.event_name != 'pull_request'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
+      - name: Refresh stale models
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        run: |
+          pensieve consolidate --no-refresh
+          pensieve model refresh --stale --wait
+      - name: Open a pull request with what was refreshed
+        if: ${{ !cancelled() }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          git add --all -- "$PENSIEVE_DIR"
+          if git diff --cached --quiet; then exit 0; fi
+          git switch -c pensieve/refresh
+          git -c user.name="github-actions[bot]" -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
+            commit -m "Refresh stale mental models"
+          git push --force origin pensieve/refresh
+          if [ -z "$(gh pr list --head pensieve/refresh --json number --jq '.[].number')" ]; then
+            gh pr create --head pensieve/refresh --title "Refresh stale mental models" \
+              --body "Their sources changed. Each claim has a footnote to check it against."
+          fi
