@@ -52,6 +52,7 @@ class Task:
     rules: Sequence[Source] = ()
     previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
     tools: Sequence[Tool] = ()
+    whole_scope: bool = False  # The scope is itself the subject, so what does not match is worth a mention too.
 
 
 class Engine(Protocol):

@@ -50,19 +50,20 @@ def claim_of(statement: Statement) -> Claim:
     return Claim(statement.text, (cite(statement.source, statement.text),), date=statement.date)
 
 
-def fold(claims: Sequence[Claim], events: frozenset[str] = frozenset()) -> list[list[Claim]]:
+def fold(claims: Sequence[Claim], events: frozenset[str], settled: Sequence[list[Claim]] = ()) -> list[list[Claim]]:
     """Merge claims given oldest first. Each result is a claim that holds now, then those it replaced; newest first.
 
-    `events` are texts that tell what happened: they can end a state, but nothing ends them.
+    `events` are texts that tell what happened: they can end a state, but nothing ends them. `settled` are
+    results of an earlier fold, which are not judged against each other again.
     """
-    threads: list[list[Claim]] = []
+    threads = [list(thread) for thread in reversed(settled)]
     for claim in claims:
         new = frame(claim.text)
         same = next((thread for thread in threads if _repeats(claim, thread[0], events)), None)
         if same:
             same[0] = _merged(same[0], claim)
             continue
-        states = [thread for thread in threads if thread[0].text not in events]
+        states = [thread for thread in threads if thread[0].text not in events and thread[0].date <= claim.date]
         rivals = sum(frame(t[0].text)[:2] in (new[:2], (new.subject, frames.PREFERS)) for t in states)
         ended = [
             thread

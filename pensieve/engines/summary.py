@@ -6,9 +6,9 @@ from typing import NamedTuple
 from pensieve.bank import claims as cited
 from pensieve.bank import roles
 from pensieve.bank.claims import Claim
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL
-from pensieve.engines import frames, merging, tokens
-from pensieve.engines.base import Source, Statement, Task
+from pensieve.bank.note import ENTRY_TYPES, MODEL
+from pensieve.engines import frames, threads, tokens
+from pensieve.engines.base import Source, Task
 from pensieve.engines.citations import cite
 from pensieve.search import excerpts
 from pensieve.search.excerpts import Weighed
@@ -18,6 +18,7 @@ from pensieve.text.terms import is_chinese, overlap, terms
 # In reading order, with the Chinese heading of each.
 _SECTIONS = {
     "Summary": "概要",
+    "Details": "细节",
     "Rules": "规则",
     "Decisions": "决策",
     "Steps": "步骤",
@@ -28,7 +29,7 @@ _SECTIONS = {
     "Also on record": "其他记录",
 }
 _BACKGROUND = "Also on record"
-_MOST, _MOST_BACKGROUND = 30, 6
+_MOST, _MOST_BACKGROUND = 30, 5
 _KEEP = 0.55  # The share of the best candidate's worth below which one is left out.
 _PER_NOTE = 4
 
@@ -49,7 +50,9 @@ def summarise(task: Task) -> list[Claim]:
     sources = [source for source in task.sources if not source.stale]
     entries = [source for source in sources if source.note.type in ENTRY_TYPES]
     candidates = [c for rank, source in enumerate(entries) for c in _from_entry(task.question, source, rank)]
-    candidates += _from_facts(task.question, [s for s in sources if s.note.type not in (*ENTRY_TYPES, MODEL)])
+    candidates += _from_facts(
+        task.question, [s for s in sources if s.note.type not in (*ENTRY_TYPES, MODEL)], task.whole_scope
+    )
     # A model only fills in for evidence that is out of reach: citing it beside its sources adds staleness, not proof.
     at_hand = {source.note.id for source in sources}
     candidates += (
@@ -63,7 +66,8 @@ def summarise(task: Task) -> list[Claim]:
     several = len({candidate.title for candidate in chosen if candidate.title}) > 1
     claims: list[Claim] = []
     for candidate in sorted(chosen, key=lambda c: (order.index(c.section), c.title != chosen[0].title, c.place)):
-        heading = _SECTIONS[candidate.section] if chinese else candidate.section
+        heading = "Details" if candidate.section == "Summary" != order[0] else candidate.section
+        heading = _SECTIONS[heading] if chinese else heading
         # Steps and warnings lean on their note's title, so among those of other notes they are given it.
         if several and candidate.section == "Steps":
             heading += f": {candidate.title}"
@@ -126,12 +130,13 @@ def _from_entry(question: Question, source: Source, rank: int) -> Iterator[_Cand
     def worth(said: Weighed) -> float:
         lent = said.concludes or said.excerpt.role in (roles.PITFALL, roles.PATH, roles.DECISION)
         borrowed = 0.2 + about * 0.7 + 0.4 * said.concludes if lent and about >= 0.2 else 0.0
-        return max(said.worth if said.covers else 0.0, borrowed) - rank * 0.01
+        return max(said.worth if said.covers else 0.0, borrowed) or 0.05 * said.concludes
 
     usable = (said for said in found if said not in steps and said.excerpt.kind != "code" and _stands_alone(said))
     for said in sorted(usable, key=worth, reverse=True)[:_PER_NOTE]:
         place = (note.id, found.index(said))
-        yield _Candidate([_claim(said)], _section(said), worth(said), place, note.title)
+        if worth(said) > 0:
+            yield _Candidate([_claim(said)], _section(said), worth(said) * 0.99**rank, place, note.title)
 
 
 def _stands_alone(said: Weighed) -> bool:
@@ -154,56 +159,20 @@ def _claim(said: Weighed) -> Claim:
     return Claim(said.excerpt.text, (cite(said.note.id, said.excerpt.text),), date=said.note.date if decided else "")
 
 
-def statements(source: Source) -> list[Statement]:
-    """What a fact says, a sentence at a time."""
-    note, content = source.note, source.content
-    texts = [excerpt.text for excerpt in excerpts.excerpts(content.passages)] or [note.lead]
-    order = str(content.meta.get("created", ""))
-    return [Statement(text, note.id, note.date, order, note.type == "experience") for text in texts if text]
-
-
-def _from_facts(question: Question, sources: Sequence[Source]) -> Iterator[_Candidate]:
-    """Observations and the facts that are not yet in one, folded together within each exact tag set."""
-    notes = {source.note.id: source for source in sources}
-    for tags in sorted({source.note.tags or () for source in sources}):
-        group = [source for source in sources if (source.note.tags or ()) == tags]
-        for thread, event in _threads(group):
-            source = notes[thread[0].citations[0].id]
-            held = frozenset(terms(" ".join([*(claim.text for claim in thread), *tags])))
-            worth = question.coverage(held) * 1.2
-            prefers = frames.frame(thread[0].text).relation == frames.PREFERS
-            section = "Events" if event else "Preferences" if prefers else "Facts"
-            newest_first = tuple(-ord(character) for character in thread[0].date)
-            if source.background or not worth:
-                section, worth = _BACKGROUND, -list(notes).index(source.note.id) / 100
-            if source.background or section != _BACKGROUND:
-                yield _Candidate(
-                    thread, section, worth + min(thread[0].proof, 5) / 500, (" ".join(tags), *newest_first, 1)
-                )
-
-
-def _threads(group: Sequence[Source]) -> Iterator[tuple[list[Claim], bool]]:
-    observed: list[tuple[Claim, list[Claim]]] = []
-    fresh: list[Statement] = []
-    folded = {name for source in group for name, _ in source.content.draws_on}
-    for source in group:
-        claims = [] if source.note.type in FACT_TYPES else cited.read(source.content.body)
-        fresh += [] if claims else statements(source)
-        for claim in claims:
-            claim = claim._replace(citations=(cite(source.note.id, claim.text),))
-            if claim.until and observed:
-                observed[-1][1].append(claim)
-            else:
-                observed.append((claim, []))
-    known = [frames.frame(claim.text) for now, past in observed for claim in (now, *past)]
-    fresh = [
-        s for s in fresh if s.source not in folded or not any(frames.repeats(frames.frame(s.text), k) for k in known)
-    ]
-    events = frozenset(statement.text for statement in fresh if statement.event)
-    past = {claim.text: earlier for claim, earlier in observed}
-    ordered = [*(claim for claim, _ in reversed(observed)), *map(merging.claim_of, merging.in_order(fresh))]
-    for thread in merging.fold(sorted(ordered, key=lambda claim: claim.date), events):
-        yield [*thread, *(old for claim in thread for old in past.get(claim.text, ()))], thread[0].text in events
+def _from_facts(question: Question, sources: Sequence[Source], keep_all: bool) -> Iterator[_Candidate]:
+    unmatched = {source.note.id for source in sources if source.background}
+    found = threads.of(sources)
+    best = max((question.coverage(thread.terms) for thread in found), default=0.0)
+    for age, thread in enumerate(sorted(found, key=lambda thread: thread.latest, reverse=True)):
+        now = thread.claims[0]
+        covers = question.coverage(thread.terms)
+        newest_first = (" ".join(thread.tags), *(-ord(character) for character in now.date), 1)
+        if now.citations[0].id in unmatched or (keep_all and covers < best * _KEEP):
+            yield _Candidate(thread.claims, _BACKGROUND, -age / 1000, newest_first)
+        elif covers:
+            prefers = frames.frame(now.text).relation == frames.PREFERS
+            section = "Events" if thread.event else "Preferences" if prefers else "Facts"
+            yield _Candidate(thread.claims, section, covers * 1.2 + min(now.proof, 5) / 500, newest_first)
 
 
 def _from_model(question: Question, source: Source, at_hand: set[str]) -> Iterator[_Candidate]:

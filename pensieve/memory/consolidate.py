@@ -17,7 +17,7 @@ from pensieve.bank.claims import Claim
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
-from pensieve.engines import citations, merging, summary
+from pensieve.engines import citations, merging, threads
 from pensieve.engines.base import Engine, Source, Statement
 from pensieve.engines.choice import Choice
 from pensieve.engines.extractive import ExtractiveEngine
@@ -110,7 +110,7 @@ def topics_of(view: View, facts: Sequence[Note]) -> list[Topic]:
     for fact in facts:
         content = view.content(fact)
         whole = len(content.body) <= LONG_FACT_CHARS or "original" in content.meta
-        said += list(dict.fromkeys(summary.statements(Source(fact, content))))[: None if whole else _OPENING]
+        said += list(dict.fromkeys(threads.statements(Source(fact, content))))[: None if whole else _OPENING]
     return [Topic(topic, [notes[name] for name in sorted({s.source for s in topic})]) for topic in merging.topics(said)]
 
 
@@ -122,7 +122,8 @@ def store(view: View, topic: Topic, claims: Sequence[Claim], author: str) -> Non
         header = {
             "type": OBSERVATION,
             "tags": list(topic.facts[0].tags or ()),
-            "updated": topic.statements[-1].date or None,
+            "date": topic.statements[-1].date or None,
+            "updated": max(statement.order for statement in topic.statements) or None,
             "proof_count": len(topic.facts),
             "engine": author,
             "basis": topic.basis,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Claim
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import EVIDENCE_TYPES, OBSERVATION, Note, Passage
 from pensieve.engines import citations, context, tokens
 from pensieve.engines.base import Source
 from pensieve.memory import evidence
@@ -17,7 +17,7 @@ from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
 _RULE_TOKENS = 1024
-_BACKGROUND_NOTES = 12
+_BACKGROUND_NOTES = 16
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,12 @@ def gather(view: View, request: Request) -> Gathered:
     """Each layer within its own token budget, so that a flood of facts cannot crowd out the observations."""
     question, matches = evidence.ranked(Ranker(view, request.question, request.types))
     matched = [match.note for match in matches]
-    background = _newest(view, request.types, set(matched)) if request.background else []
+    newest = _newest(view, request.types) if request.background else []
+    background = [note for note in newest if note not in matched]
     models = matching_models(view, question, request, request.generated_tokens // 2)
     room = request.generated_tokens - _size(models)
     # The newest notes come straight after the best, so that a full budget never hides what was just retained.
-    notes = [*matched[:12], *background[:4], *matched[12:], *background[4:]]
+    notes = list(dict.fromkeys([*matched[:12], *newest[:4], *matched, *newest]))
     observations = context.within(view, question, (note for note in notes if note.type == OBSERVATION), room)
     folded = {name for source in observations for name, _ in source.content.draws_on}
 
@@ -102,14 +103,15 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     return rules
 
 
-def _newest(view: View, types: Collection[str], taken: set[Note]) -> list[Note]:
-    """The latest notes in scope that did not match, with each fact's observation in its place where it has one."""
-    notes = sorted((note for note in view.notes(types) if note not in taken), key=lambda note: note.date, reverse=True)
-    facts = [note for note in notes if note.type in FACT_TYPES][:200]
-    facts.sort(key=lambda note: (note.date, str(view.content(note).meta.get("created"))), reverse=True)
-    observed = {name: note for note in notes[:1000] if note.type == OBSERVATION for name in view.sources(note)}
-    rest = (note for note in notes if note.type not in FACT_TYPES)
-    return list(dict.fromkeys([*(observed.get(fact.id, fact) for fact in facts), *rest]))[:_BACKGROUND_NOTES]
+def _newest(view: View, types: Collection[str]) -> list[Note]:
+    """The notes in scope that were stored last. An observation comes with its latest fact."""
+    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[:400]
+
+    def stored(note: Note) -> tuple[str, bool]:
+        meta = view.content(note).meta
+        return str(meta.get("updated") or meta.get("created") or note.date), note.type == OBSERVATION
+
+    return sorted(by_day, key=stored, reverse=True)[:_BACKGROUND_NOTES]
 
 
 def _size(sources: Sequence[Source]) -> int:

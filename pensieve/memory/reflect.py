@@ -30,7 +30,7 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     desk.show([*sources, *rules])
     previous = still_holding(view, request.previous) if is_llm else request.previous
     desk.show_cited(previous if is_llm else ())
-    task = Task(question, sources, request.max_tokens, rules, previous, desk.tools())
+    task = Task(question, sources, request.max_tokens, rules, previous, desk.tools(), request.background)
     checked = citations.check(engine.answer(task), desk.citable())
     claims = _fitted([_as_before(claim, previous) if is_llm else claim for claim in checked.claims], request)
     structured = engine.structure(request.question, claims, request.schema) if request.schema and claims else None

@@ -67,7 +67,7 @@ def weighed(question: Question, note: Note, content: Content) -> list[Weighed]:
     bonus = _WHY_BONUS if asks_why(question) else _ROLE_BONUS
     found = []
     for excerpt in excerpts(content.passages):
-        own = excerpt.terms | {roles.PITFALL} if excerpt.role == roles.PITFALL else excerpt.terms
+        own = excerpt.terms.union(terms(roles.PITFALL)) if excerpt.role == roles.PITFALL else excerpt.terms
         covers = question.coverage(own)
         worth = 0.6 * (covers + question.coverage(own.union(title, terms(excerpt.heading))))
         worth += bonus.get(excerpt.role, 0.0) + 0.1 * (excerpt.quote[:60] in note.lead)

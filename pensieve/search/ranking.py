@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from copy import copy
 from datetime import date
 from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
 
 from pensieve.bank.note import EVIDENCE_TYPES, Note
@@ -15,10 +16,11 @@ from pensieve.text.question import Question
 
 _CANDIDATES = 40
 # BM25, with a term in the title or the outline counted as this many in the body.
-_K1, _B, _TITLE, _OUTLINE = 1.2, 0.75, 3.0, 1.0
+_K1, _B, _TITLE, _OUTLINE = 1.5, 0.75, 3.0, 1.0
 # What is added to it: the best passage, the best run of passages, and question words that stand side by side.
-_PASSAGE, _WINDOW, _WINDOW_SIZE, _PAIR, _PAIR_REACH = 0.4, 0.6, 3, 0.25, 3
+_PASSAGE, _WINDOW, _WINDOW_SIZE, _PAIR, _PAIR_REACH = 0.4, 0.9, 3, 0.25, 3
 _SYNONYM = 0.3  # What a synonym of a question word is worth beside it.
+_RESPELT, _MISSPELT = 0.7, 4  # What a near spelling is worth, and for how many words one is sought.
 _DATE = 0.5  # The share by which a note from the time in question gains.
 
 
@@ -45,11 +47,17 @@ class Ranker:
         self.types = types
         self._period = period_in(text, today)
         count, self._mean_length = view.size(types)
+        self.count = count
         plain = Question.parse(text)
         self.frequencies = {stem: view.frequency(stem, types) for stem in sorted(plain.stems)}
+        # A word that no note holds may be misspelt. Its near spellings help the rank, but never count as coverage.
+        unknown = [term.stem for term in plain.key_terms if not self.frequencies[term.stem]][:_MISSPELT]
+        respelt = {other: view.frequency(other, types) for stem in unknown for other in _near_spellings(view, stem)}
+        self.frequencies |= respelt
         rarity = {stem: math.log(1 + (count - seen + 0.5) / (seen + 0.5)) for stem, seen in self.frequencies.items()}
         self._weights = {term.stem: term.weight**0.5 * rarity[term.stem] for term in plain.terms}
-        for term in plain.key_terms:
+        self._weights = {stem: _RESPELT * rarity[stem] for stem in respelt} | self._weights
+        for term in plain.terms:
             for synonym in term.synonyms:
                 self._weights.setdefault(synonym, _SYNONYM * min(rarity[synonym], self._weights[term.stem]))
         self._order = {term.stem: at for at, term in enumerate(plain.terms)}
@@ -114,6 +122,20 @@ class Ranker:
                     pairs.add(frozenset((first, second)))
         paired = math.fsum(min(self._weights[stem] for stem in pair) for pair in pairs)
         return _PASSAGE * passage + _WINDOW * window + _PAIR * paired
+
+
+def _near_spellings(view: View, stem: str) -> list[str]:
+    if len(stem) < 6 or not (stem.isascii() and stem.isalpha()):
+        return []
+    return [other for other in view.spellings(stem[:3]) if len(other) >= 5 and _one_slip_apart(stem, other)]
+
+
+def _one_slip_apart(one: str, other: str) -> bool:
+    """One letter added, dropped, changed or swapped; or an ending that the slip kept the stemmer from removing."""
+    at = len(commonprefix([one, other]))
+    one, other = one[at:], other[at:]
+    swapped = one[1::-1] + one[2:] == other
+    return swapped or one[1:] in (other, other[1:]) or one == other[1:] or (not other and len(one) <= 4)
 
 
 def best_first(matches: Collection[Match]) -> list[Match]:

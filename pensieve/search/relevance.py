@@ -12,13 +12,16 @@ class Bearing(NamedTuple):
     focus: float  # The share of the question that one passage covers, with the title.
     spread: float  # The share that the node and the best few passages cover.
     words: int  # The question's words in that one passage and the title.
+    scattered: int  # Those anywhere in the note.
     titled: bool  # One of them is in the title.
     held: frozenset[str]
 
     @property
     def relevant(self) -> bool:
         """One shared word is not enough, unless it is most of the question or the note's very subject."""
-        return self.focus >= (0.36 if self.words > 1 else 0.42 if self.titled else 0.6) and self.words > 0
+        if self.words > 1 or (self.scattered > 1 and self.spread >= 0.5):
+            return self.focus >= 0.3 or self.spread >= 0.5
+        return self.words == 1 and self.focus >= (0.42 if self.titled else 0.6)
 
     @property
     def answers(self) -> bool:
@@ -32,4 +35,11 @@ def bearing(question: Question, match: Match) -> Bearing:
     for _ in range(_PASSAGES - 1):
         held = max([held, *(held | passage for passage in distinct)], key=question.coverage)
     titled = question.words_held(match.title) > 0
-    return Bearing(question.coverage(best), question.coverage(held), question.words_held(best), titled, held)
+    return Bearing(
+        question.coverage(best),
+        question.coverage(held),
+        question.words_held(best),
+        question.words_held(match.held),
+        titled,
+        held,
+    )

@@ -39,6 +39,7 @@ INDEXES = (
     "code_refs(note)",
     "code_refs(file)",
     "draws(note)",
+    "draws(id)",
     "problems(path)",
 )
 # A row holds a run of passages, one a line, already tokenized. `title` has the id and the tags too, and `outline`

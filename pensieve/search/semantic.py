@@ -2,10 +2,12 @@
 
 from pensieve.search import embedder as embedders
 from pensieve.search.ranking import Match, Ranker, best_first
+from pensieve.text.terms import terms
 
 _CANDIDATES = 30
-_WEIGHT = 0.4  # Of meaning, beside words.
+_WEIGHT = 0.35  # Of meaning, beside words.
 _TOP_PASSAGES = 2
+_EVERYWHERE, _FEWEST_NOTES = 0.95, 8
 _NEAR = 0.3  # A note that shares no word must be at least this similar.
 
 
@@ -16,7 +18,7 @@ def rank(ranker: Ranker, limit: int, days: tuple[str, str] | None) -> list[Match
 
     from pensieve.search import vectors
 
-    asked = embedder.embed([ranker.question.text])[0]
+    asked = embedder.embed([_telling_words(ranker)])[0]
     matrices = vectors.of_notes(view, embedder, view.versions(ranker.types, days))
     similar = {row: matrix.astype(numpy.float32) @ asked for row, matrix in matrices.items()}
     meaning = {
@@ -45,3 +47,12 @@ def rank(ranker: Ranker, limit: int, days: tuple[str, str] | None) -> list[Match
         )
 
     return best_first(list(map(fused, matches.values())))[:limit]
+
+
+def _telling_words(ranker: Ranker) -> str:
+    """The question without the words that nearly every note holds, such as the project's name: they swamp a vector."""
+    common = {
+        stem for stem, seen in ranker.frequencies.items() if seen >= max(_FEWEST_NOTES, _EVERYWHERE * ranker.count)
+    }
+    kept = [word for word in ranker.question.text.split() if not (terms(word) and common.issuperset(terms(word)))]
+    return " ".join(kept) if terms(" ".join(kept)) else ranker.question.text

@@ -1,5 +1,6 @@
 """Passage vectors, cached in `.state/` by the hash of their text, so that an edit embeds only what it changed."""
 
+import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing, suppress
@@ -57,6 +58,6 @@ def _from_cache(view: View, embedder: Embedder, versions: Mapping[int, str], pat
 
 
 def _texts(view: View, note: Note) -> list[str]:
-    """Each passage; for an entry, the title after them."""
-    texts = [passage.text for passage in view.content(note).passages[:_MOST_PASSAGES]]
+    """Each passage, without a label such as "Fix:" that many share; for an entry, the title after them."""
+    texts = [re.sub(r"^\w+: ", "", passage.text) for passage in view.content(note).passages[:_MOST_PASSAGES]]
     return [*texts, note.title] if note.type in ENTRY_TYPES or not texts else texts

@@ -144,6 +144,9 @@ class View:
         """The hash that each source of a derived note had, by id."""
         return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
 
+    def observations_of(self, fact: Note) -> list[Note]:
+        return self._select(f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)", fact.id)
+
     def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
         """Cited source files: all of them, or those with this last component."""
         condition, values = ("1", ()) if file_name is None else ("r.file = ?", (file_name,))
@@ -166,6 +169,12 @@ class View:
     def has_any(self, types: Collection[str]) -> bool:
         query = f"SELECT 1 FROM notes n WHERE {_of_types(types)} AND {self._visible} LIMIT 1"
         return self._db.execute(query).fetchone() is not None
+
+    def spellings(self, start: str) -> list[str]:
+        """Indexed terms that begin with `start`, in scope or not. Check with `frequency` before using one."""
+        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, parts, row)")
+        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
     def frequency(self, term: str, types: Collection[str], column: str = "") -> int:
         """How many notes hold a term."""

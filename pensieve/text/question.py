@@ -128,6 +128,8 @@ def _word_terms(word: str) -> Iterator[Term]:
     if len(stems) == 1:
         weak = stems[0] in _weak_stems()
         yield Term(stems[0], word, WEAK_WEIGHT if weak else 1.0, weak=weak)
+    elif stems and all(part in _weak_stems() for part in stems[:-1]):  # Such as "set-up".
+        yield Term(stems[-1], word, WEAK_WEIGHT, tuple(stems[:-1]), weak=True)
     elif stems:
         *parts, whole = stems
         yield Term(whole, word, 0.6, tuple(parts))

@@ -12,6 +12,7 @@ from pensieve.text.terms import is_chinese, terms
 from pensieve.wand.answer import Briefing, Line
 
 _KNOWN, _PITFALLS, _PATH, _STEPS = 5, 3, 3, 10
+_REMEMBERED = (*FACT_TYPES, OBSERVATION)
 _ON_TOPIC = 0.45  # How much of the question a sentence from a lesser note must cover.
 _LABELS = {roles.REJECTED: "Alternative considered", roles.CAUSE: "Cause", roles.CONTEXT: "Background"}
 
@@ -25,6 +26,9 @@ def compose(question: Question, readings: Sequence[Reading], *, quote: str = "")
     """`readings` are the relevant notes, best first. `quote` is a sentence of the first that is known to answer."""
     if not readings:
         return Briefing()
+    if readings[0].note.type in _REMEMBERED:
+        return _from_facts(question, readings)
+    readings = [reading for reading in readings if reading.note.type not in _REMEMBERED]
     best, *others = [excerpts.weighed(question, *reading) for reading in readings]
     note, picker = readings[0].note, _Picker()
     steps = excerpts.steps(best) if note.type == "pipeline" else []
@@ -42,6 +46,21 @@ def compose(question: Question, readings: Sequence[Reading], *, quote: str = "")
         if not (steps or path) and other.type == "pipeline" and question.coverage(terms(other.title)) >= 0.3:
             steps = excerpts.steps(candidates)
     return Briefing(known, pitfalls, path + picker.take(steps, _STEPS))
+
+
+def _from_facts(question: Question, readings: Sequence[Reading]) -> Briefing:
+    """Facts are folded together first, so that what holds now comes before what it replaced."""
+    from pensieve.bank.claims import wording
+    from pensieve.engines import threads
+    from pensieve.engines.base import Source
+
+    found = threads.of([Source(*reading) for reading in readings if reading.note.type in _REMEMBERED])
+    found.sort(key=lambda thread: (question.coverage(thread.terms), thread.claims[0].date, thread.latest), reverse=True)
+    close = (t for t in found if question.coverage(t.terms) >= question.coverage(found[0].terms) * 0.75)
+    claims = [claim for thread in close for claim in thread.claims[:2]][:_KNOWN]
+    lines = compose(question, [reading for reading in readings if reading.note.type not in _REMEMBERED])
+    lines.known[:] = [*(Line(wording(claim, ""), claim.citations[0].id) for claim in claims), *lines.known[:2]]
+    return lines
 
 
 def gap(question: Question, missing: Sequence[str], *, anything: bool) -> Line:
@@ -80,9 +99,7 @@ class _Picker:
 def _label(said: Weighed) -> str | None:
     if said.note.retired:
         return "Retired"
-    if said.note.type in FACT_TYPES:
-        return said.note.date or None
-    if said.note.type == OBSERVATION or roles.of_label(said.excerpt.text):
+    if roles.of_label(said.excerpt.text):
         return None
     symptom = said.excerpt.heading.lower().startswith(("symptom", "症状", "现象"))
     return "Symptom" if symptom else _LABELS.get(said.excerpt.role)
@@ -95,8 +112,6 @@ def _answer(question: Question, candidates: Sequence[Weighed], quote: str) -> li
         return []
     note = ranked[0].note
     chosen = [ranked[0], *(said for said in ranked if quote and quote in said.excerpt.text)][:2]
-    if note.type == OBSERVATION:  # What holds now comes before what it replaced.
-        return [said for said in ranked if said.excerpt.role != roles.CONTEXT][:3] + chosen
     stated = any(said.excerpt.role in (roles.LEAD, roles.DECISION) for said in ranked)
     if stated or len(candidates) < 12 or note.type == "pipeline":
         chosen += [said for said in candidates if said.concludes and said.excerpt.role != roles.ASIDE][:2]

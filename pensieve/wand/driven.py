@@ -23,9 +23,9 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     shown: dict[str, Content] = {}
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
     if slow_note:
-        run.read(slow_note)
+        leads = run.resume(slow_note)
         clues, gaps = slow.own_lines(run.view, slow_note)
-        data |= {"start_from": list(run.view.sources(slow_note)), "clues": [line.text for line in (*clues, *gaps)]}
+        data |= {"start_from": [lead.note.id for lead in leads], "clues": [line.text for line in (*clues, *gaps)]}
     try:
         reply = engine.run("ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3)
     except Endless as error:

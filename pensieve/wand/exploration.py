@@ -3,14 +3,15 @@
 from datetime import date
 from typing import NamedTuple
 
-from pensieve.bank.note import EVIDENCE_TYPES, Note
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, Note
 from pensieve.search import recall
 from pensieve.search.ranking import Match, Ranker, best_first
 from pensieve.search.relevance import Bearing, bearing
 from pensieve.search.view import View
+from pensieve.wand import slow
 from pensieve.wand.answer import Spent
 from pensieve.wand.briefing import Reading
-from pensieve.wand.budget import READ, SEARCH, Budget
+from pensieve.wand.budget import CALL, READ, SEARCH, Budget
 
 _RESULTS = 8
 
@@ -65,6 +66,12 @@ class Exploration:
         self.trace.append(f"read {note.id}: covers {lead.bearing.spread:.0%} of the question")
         return Reading(note, self.view.content(note))
 
+    def resume(self, slow_note: Note) -> list[Lead]:
+        """Start from a slow note's clues. One that Pensieve wrote only quotes other notes, so it need not be read."""
+        if not slow.is_untouched(self.view, slow_note):
+            self.read(slow_note)
+        return self.links(slow_note, via="slow") if self.budget.allows(CALL) else []
+
     def ranked(self, *, read: bool) -> list[Lead]:
         """The leads that have been read, or that have not, best first."""
         leads = (lead for lead in self.leads.values() if (lead.note.id in self.read_ids) == read)
@@ -78,14 +85,23 @@ class Exploration:
 
     def _lead(self, match: Match, via: str) -> Lead:
         earlier = self.leads.get(match.note.id)
-        if earlier and not match.similar:
+        if earlier and not match.similar and match.score <= earlier.match.score:
             return earlier
         lead = self.leads[match.note.id] = Lead(match, bearing(self.question, match), earlier.via if earlier else via)
         return lead
 
+    def _consolidated(self, match: Match) -> Match:
+        """A fact's observation in its place, where that knows of repeats or of a later change."""
+        observations = self.view.observations_of(match.note) if match.note.type in FACT_TYPES else []
+        if len(observations) != 1 or len(self.view.sources(observations[0])) < 2:
+            return match
+        observed = self.ranker.match(observations[0])
+        return observed._replace(score=max(observed.score, match.score))
+
     def _turned_up(self, step: str, matches: list[Match], via: str, text: str | None = None) -> list[Lead]:
         if text not in (None, self.question.text):
             matches = [self.ranker.match(match.note) for match in matches]
+        matches = list({found.note.id: found for found in map(self._consolidated, matches)}.values())
         new = sum(match.note.id not in self.leads for match in matches)
         self.budget.found(new > 0)
         self.trace.append(f"{step}: {len(matches)} found, {new} new")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import claims, roles
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import MODEL, Note
+from pensieve.bank.note import EVIDENCE_TYPES, Note
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
@@ -12,6 +12,7 @@ from pensieve.wand import briefing
 from pensieve.wand.answer import Answer, Briefing, Line, Spent
 from pensieve.wand.system1 import Hit
 
+_POINTERS = 2
 _ONE_READ = Spent(reads=1, calls=1)
 
 
@@ -21,8 +22,8 @@ def from_route(view: View, question: Question, hit: Hit) -> Answer:
     lines = briefing.compose(question, [briefing.Reading(note, view.content(note))], quote=quote)
     if quote and not route.learned and not any(squash(quote) in squash(line.text) for line in lines.known):
         lines.known.append(Line(route.one_liner, note.id, "MEMORY.md says"))
-    others = [other for name in route.also if (other := view.get(name)) and other.type != MODEL]
-    lines.explore.extend(Line(other.title, other.id, "Also relevant") for other in others)
+    others = [other for name in route.also if (other := view.get(name)) and other.type in EVIDENCE_TYPES]
+    lines.explore.extend(Line(other.title, other.id, "See also") for other in others[:_POINTERS])
     trace = [f"route “{', '.join(route.keywords)}”", f"read {note.id}"]
     return Answer(1, "route", "answered", lines, [note.id, *(other.id for other in others)], _ONE_READ, trace=trace)
 

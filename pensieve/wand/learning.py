@@ -1,5 +1,7 @@
 """What a System 2 run leaves behind: nothing the first time, then a route or a slow note."""
 
+import re
+
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import SLOW, Note
 from pensieve.search.view import View
@@ -52,7 +54,8 @@ def learn(view: View, question: Question, answer: Answer, quote: str, slow_hit: 
 
 def one_liner(view: View, note: Note, preferred: str = "") -> str:
     """A short quote from the note."""
-    quote = next((text for text in (preferred, note.lead) if view.content(note).says(text)), "")
+    undated = re.sub(r" \((?:since )?\d{4}-[^()]*\)$", "", preferred)  # A fact is shown with its date.
+    quote = next((text for text in (undated, note.lead) if view.content(note).says(text)), "")
     return sentences.shorten(sentences.split(quote)[0], _QUOTE_CHARS) if quote else note.title
 
 

@@ -2,14 +2,16 @@
 
 from contextlib import suppress
 
-from pensieve.bank.note import Note
+from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.wand import briefing
 from pensieve.wand.answer import Answer, Line
 from pensieve.wand.briefing import Reading
 from pensieve.wand.budget import READ, SEARCH, Refused
 from pensieve.wand.exploration import Exploration, Lead
 
-_RIVAL = 0.5  # A note that scores this share of the best could hold the answer too.
+# As shares of the best note's score: a rival is read, in case it holds the answer too, and a close one is quoted.
+_RIVAL, _CLOSE = 0.35, 0.55
+_POINTERS = 3
 _GRAPH_SUFFICES = 0.74  # The share of the question that a node must cover for the search to be skipped.
 
 
@@ -17,8 +19,7 @@ def explore(run: Exploration, slow_note: Note | None = None) -> None:
     """Look things up until there is a definite answer, nothing new turns up, or the budget refuses."""
     with suppress(Refused):
         if slow_note:
-            run.read(slow_note)
-            run.links(slow_note, via="slow")
+            run.resume(slow_note)
         if not any(_node_suffices(run, lead) for lead in run.match(run.question.text)[:1]) and run.budget.allows(
             SEARCH
         ):
@@ -33,19 +34,16 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     """The answer from what has been read."""
     read = [lead for lead in run.ranked(read=True) if lead.note != slow_note]
     best = next((lead for lead in read if lead.bearing.relevant), None)
-    used = [lead for lead in read if best and _worth_reading(lead, best)]
-    answered = _definite(run)
-    relevant = [lead for lead in used if lead.bearing.relevant]
-    lines = briefing.compose(run.question, [Reading(lead.note, run.view.content(lead.note)) for lead in relevant])
-    missing = _missing(run)
+    used = [best, *(lead for lead in read if lead != best and _worth_reading(lead, best))] if best else []
+    close = [lead for lead in run.ranked(read=True) + run.ranked(read=False) if best and _is_close(lead, best)]
+    answered, missing = _definite(run), _missing(run)
+    readings = [Reading(lead.note, run.view.content(lead.note)) for lead in used if lead in close]
+    lines = briefing.compose(run.question, readings)
     if not answered or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(best)))
     cited = {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)}
-    unread = [lead for lead in run.ranked(read=False) if best and lead.bearing.relevant and _is_rival(lead, best)]
-    lines.explore.extend(
-        Line(lead.note.title, lead.note.id, "Also relevant") for lead in used if lead.note.id not in cited
-    )
-    lines.explore.extend(Line(lead.note.title, lead.note.id, "Not read") for lead in unread[:2])
+    for lead in [lead for lead in close if lead.note.id not in cited and lead.note.type in ENTRY_TYPES][:_POINTERS]:
+        lines.explore.append(Line(lead.note.title, lead.note.id, "See also" if lead in used else "Not read"))
     searched = run.budget.spent[SEARCH] > 0
     return Answer(
         system=2,
@@ -79,14 +77,14 @@ def _missing(run: Exploration) -> list[str]:
     return run.question.missing(frozenset().union(*(lead.bearing.held for lead in _relevant(run))))
 
 
-def _is_rival(lead: Lead, best: Lead) -> bool:
-    return lead.match.score >= best.match.score * _RIVAL
+def _is_close(lead: Lead, best: Lead) -> bool:
+    return lead.bearing.relevant and lead.match.score >= best.match.score * _CLOSE
 
 
 def _worth_reading(lead: Lead, best: Lead) -> bool:
-    if best.bearing.answers:
-        return _is_rival(lead, best) and (lead.bearing.relevant or lead.bearing.words > 1)
-    return lead.bearing.relevant or (_is_rival(lead, best) and lead.bearing.words > 1)
+    if lead.match.score >= best.match.score * _RIVAL:
+        return lead.bearing.relevant or lead.bearing.scattered > 1
+    return lead.bearing.relevant and not best.bearing.answers
 
 
 def _read_the_best(run: Exploration) -> None:

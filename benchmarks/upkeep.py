@@ -1,0 +1,73 @@
+"""How consolidation scales, and how many refreshes `relevant` saves: python -m benchmarks.upkeep"""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.corpus import Corpus
+from benchmarks.speed import timed
+from pensieve import Pensieve
+
+_FORMS = ("{} prefers {} for {}.", "{} now prefers {} for {}.", "{} lives in {} {}.", "{} finished the {} {}.")
+_NOTES, _MODELS, _EDITS = 200, 10, 200
+
+
+def consolidation(count: int, folder: Path) -> float:
+    """Ten people whatever the count, so that each tag set grows with it."""
+    corpus, pensieve = Corpus(), Pensieve.init(folder)
+    people = corpus.vocabulary[:10]
+    records = []
+    for number in range(count):
+        person = corpus.random.choice(people)
+        text = corpus.random.choice(_FORMS).format(person.title(), *corpus.words(2))
+        records.append({"text": text, "tags": [f"user:{person}"], "at": f"2026-{1 + number * 12 // count:02}-01"})
+    pensieve.retain_many(records)
+    seconds = timed(lambda: pensieve.consolidate(engine="extractive"))
+    print(f"  {count:,} facts: {seconds:.2f} s")
+    return seconds
+
+
+def replay(rule: str, folder: Path) -> int:
+    """Apply the same seeded edits, refreshing whatever is stale after each. Returns the number of refreshes."""
+    corpus, pensieve = Corpus(), Pensieve.init(folder)
+    notes = corpus.write(folder, _NOTES)
+    subjects = [subject for _, subject in notes]
+    for number, subject in enumerate(subjects[:_MODELS]):
+        query = f"What is the {' '.join(subject)}?"
+        pensieve.models.create(f"m{number}", query, stale_when=rule, wait=True, engine="extractive")
+    tally = Counter[str]()
+    for number in range(_EDITS):
+        cited = {model.id: {source.id for source in model.sources} for model in pensieve.models.list()}
+        action, at = corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"]), corpus.random.randrange(len(notes))
+        path, subject = notes[at]
+        if action == "add":  # On a subject that the bank has already, so some additions do concern a model.
+            path, subject = folder / f"decisions/added-{number}.md", corpus.random.choice(subjects)
+            path.write_text(corpus.note(subject))
+            notes.append((path, subject))
+        elif action == "edit":
+            path.write_text(f"{path.read_text()}\n{corpus.sentence(subject)}\n")
+        else:
+            notes.pop(at)[0].unlink()
+        touched = path.relative_to(folder).as_posix().removesuffix(".md").removesuffix("/content")
+        stale = {model.id for model in pensieve.models.list() if model.state != "fresh"}
+        affected = {name for name, sources in cited.items() if touched in sources}
+        tally.update({"cited": len(affected), "missed": len(affected - stale)})
+        done = pensieve.models.refresh(stale=True, wait=True, engine="extractive")
+        tally.update(operation.status for operation in done)
+    print(f"  {rule}: {tally['done']} refreshes, {tally['failed']} with no evidence left; ", end="")
+    print(f"{tally['cited']} changes to a cited source, {tally['missed']} missed")
+    return tally["done"]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        print("Consolidation")
+        small, large = (consolidation(count, Path(scratch, str(count))) for count in (1_000, 10_000))
+        print(f"  ratio: {large / small:.1f}×")
+        print(f"{_EDITS} edits to {_NOTES} notes, with {_MODELS} untagged models")
+        relevant, anything = (replay(rule, Path(scratch, rule)) for rule in ("relevant", "any"))
+        print(f"  ratio: {anything / relevant:.0f}× fewer")
+
+
+if __name__ == "__main__":
+    main()
