@@ -1,23 +1,22 @@
 """`ask` from end to end: a fresh model, else a route, else System 2; and a mark on any source whose code has moved."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from pensieve.bank.note import MODEL
+from pensieve.bank.verdict import StaleModel, describe
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.wand import fast, routes, system1
 from pensieve.wand.answer import Answer, Line
 
 if TYPE_CHECKING:
-    from pensieve.bank.verdict import StaleModel
     from pensieve.engines.llm import LlmEngine
 
 
 class FirstLook(NamedTuple):
     answer: Answer | None
     hit: system1.Hit | None
-    stale: "list[StaleModel]"
+    stale: list[StaleModel]
 
 
 def ask(view: View, text: str, *, slow: bool, learn: bool, remember: bool, engine: str | None) -> Answer:
@@ -30,11 +29,9 @@ def ask(view: View, text: str, *, slow: bool, learn: bool, remember: bool, engin
     elif learn:
         fast.count_use(view, answer.sources)
     for model in stale:
-        from pensieve.bank.verdict import describe
-
         line = f"{describe(model.state, model.reasons)}. Run `pensieve model refresh {model.id}`."
         answer.briefing.explore.append(Line(line, f"models/{model.id}", "Model not used"))
-    return with_drift(view, replace(answer, stale_models=stale))
+    return with_drift(view, answer._replace(stale_models=stale))
 
 
 def first_look(view: View, text: str) -> FirstLook:
@@ -73,4 +70,4 @@ def with_drift(view: View, answer: Answer) -> Answer:
     code = Code(view.bank)
     faults = dict.fromkeys((note.id, fault) for note, ref in cited if (fault := code.drift(ref)))
     lines.pitfalls[:0] = [Line(f"This note {fault}.", source, "Code drift") for source, fault in faults]
-    return replace(answer, drifted=list(dict.fromkeys(source for source, _ in faults)))
+    return answer._replace(drifted=list(dict.fromkeys(source for source, _ in faults)))

@@ -64,7 +64,9 @@ def wording(claim: Claim, emphasis: str = "_") -> str:
     remarks += [words["until"].format(claim.until)] * bool(claim.until)
     remarks += [words["proof"].format(claim.proof)] * (claim.proof > 1)
     remark = ", ".join(filter(None, remarks))
-    return words["was"] * bool(claim.until) + claim.text + (f" {emphasis}({remark}){emphasis}" if remark else "")
+    first, newline, rest = claim.text.partition("\n")
+    first += f" {emphasis}({remark}){emphasis}" if remark else ""
+    return words["was"] * bool(claim.until) + first + newline + rest
 
 
 def parse(body: str) -> list[tuple[int, Claim]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -14,7 +14,6 @@ from pensieve.text.escape import fenced
 from pensieve.text.sentences import unwrap
 
 _STEP_HEADING = re.compile(r"(task|step|任务|步骤) ?\d", re.IGNORECASE)
-_heading_role = lru_cache(maxsize=1024)(roles.of_heading)
 
 
 class Structure(NamedTuple):
@@ -47,7 +46,7 @@ def structure(body: str, first_line: int) -> Structure:
                 passages.append(Passage(text, line, text, "step", roles.PATH))
         elif text:
             names = list(reversed(above.values()))
-            role = roles.of_label(text) or next(filter(None, map(_heading_role, names)), "")
+            role = roles.of_label(text) or next(filter(None, map(roles.of_heading, names)), "")
             passages.append(Passage(text, line, names[0] if names else "", kind, role))
     return Structure(title, passages, prose)
 

@@ -15,6 +15,7 @@ _LABELS = {
     "based-on": re.compile(r"\W*(based[- ]on|基于)", re.IGNORECASE),
     "leads-to": re.compile(r"\W*(leads[- ]to|导致)", re.IGNORECASE),
 }
+_MAY_CITE = re.compile(r"\.[A-Za-z]|/")
 _PLACE = r"(?:::(?P<symbol>[A-Za-z_$][\w$]*(?:(?:::|\.)[A-Za-z_$][\w$]*)*)|[:#]L?\d[\d,L-]*)?"
 _BARE_PATH = re.compile(rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/]){_PLACE}", re.ASCII)
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
@@ -44,7 +45,7 @@ def links(prose: Iterable[tuple[int, str]], path: str) -> Iterator[Link]:
 def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     """Whatever looks like a path. Most of the precision comes later, from asking git whether it ever was one."""
     for line, text in prose:
-        if ("." not in text and "/" not in text) or _HISTORY.search(text):
+        if not _MAY_CITE.search(text) or _HISTORY.search(text):
             continue
         text = re.sub(r"\w+://\S+", "", _WIKI.sub("", text)) if "[[" in text or "://" in text else text
         spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]

@@ -1,6 +1,7 @@
 """What a passage is for, judged by its heading or its label, in English or Chinese."""
 
 import re
+from functools import lru_cache
 
 LEAD = "lead"  # The note's conclusion.
 DECISION = "decision"  # What was decided.
@@ -30,6 +31,7 @@ _PATTERNS = {
 _LABEL = r"[*_\s]*([^:：*`]{1,28})[*_]*[:：]"
 
 
+@lru_cache(maxsize=1024)
 def of_heading(heading: str) -> str:
     name = re.sub(r"^[^\w⚠]*(\d+[.)、]\s*)?", "", heading.lower()).strip("*_: ：")
     return next((role for role, pattern in _PATTERNS.items() if re.match(pattern, name)), "")

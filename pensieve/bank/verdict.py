@@ -1,21 +1,20 @@
 """How a mental model's freshness is reported, on every surface alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from pensieve.bank.record import Record
 
 PENDING, FRESH, STALE = "pending", "fresh", "stale"
 _REASONS_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(Record):
     kind: str  # source_changed, source_removed, new_evidence, definition_changed or upstream_stale
     id: str | None  # None for a note outside the reader's scope.
     message: str
 
 
-@dataclass(frozen=True)
-class StaleModel:
+class StaleModel(Record):
     id: str
     state: str
     reasons: list[Reason]

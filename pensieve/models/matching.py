@@ -1,22 +1,19 @@
 """Finding the model whose question is being asked. Staleness is loaded only once there is one."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pensieve.bank.note import MODEL, Note
+from pensieve.bank.verdict import FRESH, StaleModel
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
-
-if TYPE_CHECKING:
-    from pensieve.bank.verdict import StaleModel
 
 # A rewording adds next to nothing to a model's question, and keeps most of it.
 _QUESTION_COVERED, _QUERY_COVERED = 0.74, 0.55
 _EXACT = 3.0
 
 
-def for_question(view: View, text: str) -> "tuple[Note | None, list[StaleModel]]":
+def for_question(view: View, text: str) -> tuple[Note | None, list[StaleModel]]:
     """The fresh model whose question this is, and those that would answer it if they were fresh."""
     question, asked = Question.parse(text), frozenset(terms(text))
     fits = {}
@@ -36,8 +33,7 @@ def for_question(view: View, text: str) -> "tuple[Note | None, list[StaleModel]]
     return fresh if len({note.tags for note in best}) == 1 else None, stale
 
 
-def first_fresh(view: View, notes: Sequence[Note]) -> "tuple[Note | None, list[StaleModel]]":
-    from pensieve.bank.verdict import FRESH, StaleModel
+def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[StaleModel]]:
     from pensieve.models import model as models
     from pensieve.models import shelf
 

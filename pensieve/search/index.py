@@ -115,6 +115,7 @@ def _update(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool) ->
     from pensieve.search import update
 
     # The scan comes after the lock, or a slow process could undo the work of one that saw a later disk.
+    db.execute("PRAGMA cache_size = -32000")
     db.execute("BEGIN IMMEDIATE")
     if not _meta(db):
         schema.create(db)

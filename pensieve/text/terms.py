@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -49,7 +50,9 @@ def word_terms(word: str) -> tuple[str, ...]:
     """The terms of one word. A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
     if has_cjk(word):
         return (*pairs(word), *word)
-    word = re.split("['’]", word)[0][:_LONGEST_WORD]
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        return () if word.lower() in STOP else (stem(word[:_LONGEST_WORD]),)
+    word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
     parts = [part for part in _HUMP.split(word) if part]
     found = [stem(part) for part in parts if part.casefold() not in STOP]
     if len(parts) > 1:
@@ -58,7 +61,15 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in words(text) for term in word_terms(word)]
+    if not text.isascii():
+        return list(chain.from_iterable(map(word_terms, words(text))))
+    return list(chain.from_iterable(map(_piece_terms, text.split())))
+
+
+@lru_cache(maxsize=65536)
+def _piece_terms(piece: str) -> tuple[str, ...]:
+    """Splitting at spaces and remembering each piece is several times faster than the pattern."""
+    return word_terms(piece) if piece.isalpha() else tuple(chain.from_iterable(map(word_terms, words(piece))))
 
 
 def content_terms(text: str) -> Iterator[str]:

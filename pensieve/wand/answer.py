@@ -1,37 +1,32 @@
 """What `ask` returns."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-if TYPE_CHECKING:
-    from pensieve.bank.verdict import StaleModel
+from pensieve.bank.record import Record
+from pensieve.bank.verdict import StaleModel
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Record):
     text: str
     source: str | None  # None only for a gap, which no note states.
     label: str | None = None
 
 
-@dataclass(frozen=True)
-class Briefing:
-    known: list[Line] = field(default_factory=list)
-    pitfalls: list[Line] = field(default_factory=list)
-    path: list[Line] = field(default_factory=list)
-    explore: list[Line] = field(default_factory=list)
+class Briefing(Record):
+    known: list[Line]
+    pitfalls: list[Line]
+    path: list[Line]
+    explore: list[Line]
 
 
-@dataclass(frozen=True)
-class Spent:
-    reads: int = 0
-    searches: int = 0
-    calls: int = 0
-    llm_calls: int = 0
+class Spent(Record):
+    reads: int
+    searches: int
+    calls: int
+    llm_calls: int
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Record):
     system: int
     via: str  # route, model, slow, graph or search
     outcome: str  # answered, partial or unknown
@@ -42,6 +37,6 @@ class Answer:
     learned: str | None = None  # route or slow
     engine: str = "extractive"
     dropped: int = 0  # Claims of an LLM whose citations did not hold.
-    stale_models: "list[StaleModel]" = field(default_factory=list)  # They would have answered, were they fresh.
-    drifted: list[str] = field(default_factory=list)  # Sources that cite code which is gone.
-    trace: list[str] = field(default_factory=list)
+    stale_models: Sequence[StaleModel] = ()  # They would have answered, were they fresh.
+    drifted: Sequence[str] = ()  # Sources that cite code which is gone.
+    trace: Sequence[str] = ()

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 def compose(question: Question, readings: Sequence[Reading], *, quote: str = "") -> Briefing:
     """`readings` are the relevant notes, best first. `quote` is a sentence of the first that is known to answer."""
     if not readings:
-        return Briefing()
+        return Briefing([], [], [], [])
     if readings[0].note.type in _REMEMBERED:
         return _from_facts(question, readings)
     readings = [reading for reading in readings if reading.note.type not in _REMEMBERED]
@@ -45,7 +45,7 @@ def compose(question: Question, readings: Sequence[Reading], *, quote: str = "")
     for (other, _), candidates in zip(readings[1:], others, strict=True):
         if not (steps or path) and other.type == "pipeline" and question.coverage(terms(other.title)) >= 0.3:
             steps = excerpts.steps(candidates)
-    return Briefing(known, pitfalls, path + picker.take(steps, _STEPS))
+    return Briefing(known, pitfalls, path + picker.take(steps, _STEPS), [])
 
 
 def _from_facts(question: Question, readings: Sequence[Reading]) -> Briefing:

@@ -1,7 +1,6 @@
 """System 2 with Claude at the wheel: the same look-ups, the same budget, and every line checked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
@@ -31,7 +30,7 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     except Endless as error:
         run.view.bank.warn(f"{error} This briefing was put together from the notes that it had read.")
         answer = system2.conclude(run, slow_note)
-        return replace(answer, spent=run.spent(engine.llm_calls), stopped="budget"), ""
+        return answer._replace(spent=run.spent(engine.llm_calls), stopped="budget"), ""
 
     known, pitfalls, path = (citations.check(map(claim_from, reply[p]), shown) for p in ("known", "pitfalls", "path"))
     cited = [citation for part in (known, pitfalls, path) for claim in part.claims for citation in claim.citations]

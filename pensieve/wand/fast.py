@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank import claims, roles
+from pensieve.bank import roles
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import EVIDENCE_TYPES, Note
 from pensieve.search.view import View
@@ -13,7 +13,7 @@ from pensieve.wand.answer import Answer, Briefing, Line, Spent
 from pensieve.wand.system1 import Hit
 
 _POINTERS = 2
-_ONE_READ = Spent(reads=1, calls=1)
+_ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
 def from_route(view: View, question: Question, hit: Hit) -> Answer:
@@ -29,13 +29,15 @@ def from_route(view: View, question: Question, hit: Hit) -> Answer:
 
 
 def from_model(view: View, note: Note) -> Answer:
+    from pensieve.bank import claims
+
     content = view.content(note)
     found = claims.read(content.body)
-    lines = Briefing()
+    lines = Briefing([], [], [], [])
     for claim in found:
         role = roles.of_heading(claim.section)
         part = lines.pitfalls if role == roles.PITFALL else lines.path if role == roles.PATH else lines.known
-        part.append(Line(_worded(claim), claim.citations[0].id if claim.citations else note.id))
+        part.append(Line(claims.wording(claim, emphasis=""), claim.citations[0].id if claim.citations else note.id))
     own = (block.partition("-->")[2].rpartition("<!--")[0].strip() for block in claims.kept_blocks(content.body))
     lines.known.extend(Line(text, note.id, "Added by hand") for text in own if text)
     sources = list(dict.fromkeys([note.id, *(citation.id for citation in claims.citations(found))]))
@@ -46,8 +48,3 @@ def from_model(view: View, note: Note) -> Answer:
 def count_use(view: View, sources: Sequence[str]) -> None:
     """Note that a row was used, which decides what goes first when MEMORY.md is full."""
     Journal(view.bank, "questions").add(route=sources[0])
-
-
-def _worded(claim: claims.Claim) -> str:
-    first, newline, rest = claim.text.partition("\n")
-    return claims.wording(claim._replace(text=first), emphasis="") + newline + rest

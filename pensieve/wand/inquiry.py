@@ -1,6 +1,5 @@
 """One System 2 run from start to finish: explore, answer, learn."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pensieve.bank.note import SLOW
@@ -33,7 +32,7 @@ def inquire(
 
     if learn and (learning.is_repeat(view, run.question, answer) or remember or slow_hit):
         try:
-            answer = replace(answer, learned=learning.learn(view, run.question, answer, quote, slow_hit))
+            answer = answer._replace(learned=learning.learn(view, run.question, answer, quote, slow_hit))
         except PensieveError as error:
             view.bank.warn(f"Nothing was learned: {error}")
     if slow_note and answer.outcome != "answered":
@@ -42,5 +41,5 @@ def inquire(
         if open_points:  # They say what is missing better than a list of words does.
             answer.briefing.explore[:] = [*open_points, *(line for line in answer.briefing.explore if line.source)]
         if clues:
-            answer = replace(answer, outcome="partial", sources=[slow_note.id, *answer.sources])
+            answer = answer._replace(outcome="partial", sources=[slow_note.id, *answer.sources])
     return answer

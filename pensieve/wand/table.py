@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import id_of
@@ -129,7 +130,5 @@ def _bullet(line: str) -> Route | None:
 
 
 def _entry_id(text: str) -> str:
-    from urllib.parse import unquote
-
     path = unquote(text.strip()) if "%20" in text else text.strip()
     return id_of(path.rpartition(".pensieve/")[2].removeprefix("./").rstrip("/"))

@@ -29,7 +29,7 @@ def _leave_after(seconds: float) -> None:
 
 
 def _respond(arguments: Sequence[str]) -> None:
-    event = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    event = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff"))
     from pensieve.bank.folder import NESTED, Bank, Listener
     from pensieve.errors import InputError
     from pensieve.integrations.claude import events
