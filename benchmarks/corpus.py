@@ -30,7 +30,8 @@ class Corpus:
 
         title = " ".join(subject)
         return (
-            f"---\ntitle: {title}\ncreated: 2026-{self.random.randint(1, 12):02}-10\ntags: [{self.words(1)[0]}]\n---\n\n"
+            f"---\ntitle: {title}\ncreated: 2026-{self.random.randint(1, 12):02}-10\n"
+            f"tags: [{self.words(1)[0]}]\n---\n\n"
             f"# {title}\n\n## Summary\n\nThe {title} is {' '.join(self.words(6))}.\n\n"
             f"## Content\n\n{paragraph(5)}\n\n{paragraph(5)}\n\n{paragraph(4)}\n\n"
             f"## Pitfalls\n\n- {paragraph(2)}\n- {paragraph(1)}\n\n## Fix\n\n{paragraph(3)}\n\n- Related: [[{link}]]\n"

@@ -173,6 +173,10 @@ class Operations:
         new = self._context.run(lambda bank: enqueue(bank, old.model, choose(bank, engine), force=old.force))
         return self._see_to([new], wait)[0]
 
+    def _last_failure(self, model_id: str) -> str | None:
+        latest = [operation for operation in self._visible() if operation.model == model_id][-1:]
+        return latest[0].message if latest and latest[0].status == "failed" else None
+
     def _see_to(self, queued: builtins.list[Operation], wait: bool) -> builtins.list[Operation]:
         from pensieve.models import worker
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pensieve.text.escape import bullet, from_inert, inert, printable
 from pensieve.text.terms import is_chinese
 
-KEEP = r"(?s)<!-- pensieve:keep -->.*?<!-- /pensieve:keep -->"
-SEEN = r"\n*<!-- pensieve:seen ([^>]*)-->\s*"
+KEEP = r"(?s)<!-- pensieve:keep -->(?:(?!<!-- pensieve:keep -->).)*?<!-- /pensieve:keep -->"
+SEEN = r"<!-- pensieve:seen ([\w.]*) -->\s*"
 _FOOTNOTE = r"(?m)^\[\^(\d+)\]: `(.+?)`: “(.*)”[ \t]*$"
 _CLAIM = r"(?m)^- (.*?)(?: _\(([^()]*)\)_)?((?:\[\^\d+\])+)[ \t]*((?:\n(?:  .*|(?=\n  )))*)"
 _WORDS = {
@@ -104,7 +104,7 @@ def kept_blocks(body: str) -> list[str]:
 
 def without_seen(body: str) -> str:
     """A model's body as people read it, without the closing record of which notes it has seen."""
-    return re.sub(SEEN, "\n", body).strip()
+    return re.sub(SEEN, "", body).strip()
 
 
 def footnotes(body: str) -> dict[int, Citation]:

@@ -1,23 +1,37 @@
 """Merge-conflict markers."""
 
 import re
+from collections.abc import Iterator
 
-_CONFLICT = r"(?ms)^<{7}(?: [^\r\n]*)?\r?\n(.*?)(?:^\|{7}[^\n]*\n.*?)??^={7}\r?\n(.*?)^>{7}(?: [^\r\n]*)?(?:\r?\n|\Z)"
-_FENCED = r"(?ms)^(`{3,}|~{3,})[^\n]*\n.*?^\1"
+from pensieve.bank.files import split_lines
+
+_MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
 
 
 def first_line(text: str) -> int:
     """The line of the first unresolved conflict, or 0. One inside a code block is taken for an example."""
-    if "<<<<<<<" not in text or ">>>>>>>" not in text:
+    if "<<<<<<<" not in text:
         return 0
-    examples = [match.span() for match in re.finditer(_FENCED, text)]
-    for match in re.finditer(r"(?m)^<{7}(?: |$)", text):
-        at = match.start()
-        if not any(start < at < end for start, end in examples) and "\n>>>>>>>" in text[at:]:
-            return text.count("\n", 0, at) + 1
-    return 0
+    return next((number for number, (part, _) in enumerate(_parts(text), 1) if part == "marker"), 0)
 
 
 def side(text: str, *, ours: bool = True) -> str:
     """The text as one side of its conflicts had it."""
-    return re.sub(_CONFLICT, r"\1" if ours else r"\2", text)
+    if "<<<<<<<" not in text:
+        return text
+    return "".join(line for part, line in _parts(text) if part in ("", "<" if ours else "="))
+
+
+def _parts(text: str) -> Iterator[tuple[str, str]]:
+    """Each line, with the marker that it stands under: `<` ours, `|` the base, `=` theirs, or none."""
+    lines = split_lines(text)
+    last_close = max((at for at, line in enumerate(lines) if line.startswith(">>>>>>>")), default=-1)
+    part, fenced = "", False
+    for at, line in enumerate(lines):
+        marker = match[1] if (match := _MARKER.fullmatch(line)) else ""
+        fenced ^= not part and line.startswith(("```", "~~~"))
+        if (marker and part) or (marker == "<" and not fenced and at < last_close):
+            part = "" if marker == ">" else marker
+            yield "marker", line
+        else:
+            yield part, line

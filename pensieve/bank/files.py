@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+import time
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -109,13 +110,21 @@ def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool
                 os.fsync(stream.fileno())
         with suppress(FileNotFoundError):
             aside.chmod(stat.S_IMODE(path.stat().st_mode))
-        aside.replace(path)
+        _replace(aside, path)
     except OSError as error:
         raise WorkError(f"Cannot write {path}: {error.strerror}. The file is as it was.") from None
     finally:
         if aside:
             with suppress(OSError):
                 aside.unlink()
+
+
+def _replace(aside: Path, path: Path) -> None:
+    for _ in range(40 if os.name == "nt" else 0):  # Windows refuses for as long as a reader has the file open.
+        with suppress(PermissionError):
+            return os.replace(aside, path)
+        time.sleep(0.05)
+    return os.replace(aside, path)
 
 
 def remove(path: Path, *, up_to: Path) -> None:

@@ -47,7 +47,7 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     for line, text in prose:
         if not _MAY_CITE.search(text) or _HISTORY.search(text):
             continue
-        text = re.sub(r"\w+://\S+", "", _WIKI.sub("", text)) if "[[" in text or "://" in text else text
+        text = re.sub(r"://\S+", "", _WIKI.sub("", text)) if "[[" in text or "://" in text else text
         spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
         matches = [*filter(None, map(_WHOLE_PATH.fullmatch, spans)), *_BARE_PATH.finditer(text)]
         found = {

@@ -7,6 +7,7 @@ import time
 from array import array
 from collections.abc import Callable
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from pensieve.bank.folder import INCLUDED, Bank, is_inside
@@ -45,12 +46,14 @@ class Scan:
 
     def __init__(self, bank: Bank) -> None:
         self.stamps: dict[str, str] = {}  # By note path. An empty stamp proves nothing: read the file again.
+        self.sizes: dict[str, int] = {}
         self.problems: list[Problem] = []
         self._bank = bank
         self._started = time.time_ns()
         self._times: dict[str, int] = {}
         self._settled = True
-        self._walk(str(bank.root), "", "", frozenset(), lambda name: name.lower() not in _NOT_NOTES)
+        self._entered = [bank.root]
+        self._walk(str(bank.root), "", "", lambda name: name.lower() not in _NOT_NOTES)
         for pattern in bank.config.include:
             self._include(pattern)
 
@@ -75,12 +78,9 @@ class Scan:
             matches = glob(pattern).fullmatch
             depth = 99 if "**" in pattern else pattern.count("/") - fixed.count("/")
             near = os.path.relpath(folder, self._bank.root) + "/"
-            above = frozenset([str(self._bank.root)])
-            self._walk(str(folder), INCLUDED + fixed, near, above, lambda n: bool(matches(n[len(INCLUDED) :])), depth)
+            self._walk(str(folder), INCLUDED + fixed, near, lambda n: bool(matches(n[len(INCLUDED) :])), depth)
 
-    def _walk(
-        self, real: str, prefix: str, near: str, above: frozenset[str], wanted: Callable[[str], bool], depth: int = 99
-    ) -> None:
+    def _walk(self, real: str, prefix: str, near: str, wanted: Callable[[str], bool], depth: int = 99) -> None:
         """List one folder. `prefix` starts its notes' paths, and `near` is the way to it from the bank's root."""
         try:
             self._stamp(near or ".", os.stat(real))
@@ -95,21 +95,28 @@ class Scan:
             is_note = name.lower().endswith(".md") and wanted(name)
             try:
                 if entry.is_symlink():
-                    target = os.path.realpath(target, strict=True)
-                    if not is_inside(target, self._bank.project):
-                        raise OSError(0, "it links outside the project")
-                    if target == real or target in above or is_inside(real, self._bank.root / target):
-                        raise OSError(0, "it is a link to a folder above it")
-                if entry.is_dir() and depth and target not in above:
-                    self._walk(target, f"{name}/", f"{near}{entry.name}/", above | {real}, wanted, depth - 1)
+                    target = self._follow(entry)
+                if entry.is_dir() and depth and target != str(self._bank.root):
+                    self._walk(target, f"{name}/", f"{near}{entry.name}/", wanted, depth - 1)
                 elif is_note and not name.isprintable():
                     raise OSError(0, "its name is not valid text")
                 elif is_note and not stat.S_ISDIR((status := entry.stat()).st_mode):
-                    self.stamps[name] = self._stamp(near + entry.name, status)
+                    self.stamps[name], self.sizes[name] = self._stamp(near + entry.name, status), status.st_size
             except OSError as error:
                 self._settled = False  # Nothing would show when a link's target comes back.
                 if os.path.lexists(entry.path) and (is_note or entry.is_symlink()):
                     self._refuse(name, f"is not read: {error.strerror}.")
+
+    def _follow(self, link: os.DirEntry[str]) -> str:
+        """A link's target, or OSError. No folder is entered twice, so links can neither loop nor multiply."""
+        target = os.path.realpath(link.path, strict=True)
+        if not is_inside(target, self._bank.project):
+            raise OSError(0, "it links outside the project")
+        if link.is_dir():
+            if any(is_inside(target, other) or is_inside(other, Path(target)) for other in self._entered):
+                raise OSError(0, "it leads to a folder that is read already")
+            self._entered.append(Path(target))
+        return target
 
     def _stamp(self, near: str, status: os.stat_result) -> str:
         changed = self._times[near] = _changed_at(status)

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.cli.ops import exit_code, line
+from pensieve.cli.ops import exit_code, report
 from pensieve.cli.options import AllowSecret, Engine, Found, NewTags, Opened, Wait, read_input
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
@@ -82,7 +82,7 @@ def consolidate(
 ) -> Output:
     """Fold new facts into observations."""
     result = pensieve.consolidate(refresh=not no_refresh, wait=wait, engine=engine)
-    lines = [describe(result), *map(line, result.operations)]
+    lines = [describe(result), *report(result.operations)]
     lines += [f"{skipped.id}: not refreshed: {skipped.reason}" for skipped in result.models_skipped]
     return Output(result, "\n".join(lines), exit_code=exit_code(result.operations, empty_is_fine=True))
 

@@ -44,7 +44,7 @@ def create(
         {"id": op.model, "path": f"models/{op.model}.md", "state": states[op.model], "operation": op} for op in queued
     ]
     hint = f"Read it with `pensieve model show {queued[0].model}`" + ("." if wait else " after `pensieve ops wait`.")
-    text = "\n".join([*(f"Created {ops.line(op)}" for op in queued), hint])
+    text = "\n".join([f"Created {', '.join(op.model for op in queued)}.", *ops.report(queued), hint])
     return Output(
         made[0] if preset is None else {"models": made}, text, exit_code=ops.exit_code(queued, empty_is_fine=True)
     )
@@ -60,6 +60,8 @@ def list_(pensieve: Scoped) -> Output:
 def show(pensieve: Scoped, id: Id) -> Output:
     """Print a model and its freshness. It never calls an LLM."""
     model = pensieve.models.show(id)
+    if model.state != FRESH and (failure := pensieve.operations._last_failure(model.id)):
+        say(f"The last refresh failed: {failure}")
     state = f"**{describe(model.state, model.reasons)}.**" + f" Run `pensieve model refresh {model.id}`." * (
         model.state != FRESH
     )
@@ -103,14 +105,9 @@ def refresh(
         return Output({"plans": plans}, paragraphs(*map(_plan, plans)) or "Every model is fresh.", markdown=True)
     queued = pensieve.models.refresh(*ids or (), stale=stale, force=force, wait=wait, engine=engine)
     fresh = [name for name in ids or () if not any(op.model == name.removeprefix("models/") for op in queued)]
-    lines = [*map(ops.line, queued), *(f"{name}: already fresh" for name in fresh)]
-    for failed in (op for op in queued if op.status == "failed"):
-        say(f"Error: {failed.model} was not refreshed.")
-    return Output(
-        {"operations": queued, "fresh": fresh},
-        "\n".join(lines) or "Every model is fresh.",
-        exit_code=ops.exit_code(queued),
-    )
+    lines = [*ops.report(queued), *(f"{name}: already fresh" for name in fresh)]
+    text = "\n".join(lines) if queued or fresh else "Every model is fresh."
+    return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
 
 
 def history(pensieve: Scoped, id: Id) -> Output:

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.cli.options import Engine, Opened, Scoped, Wait
-from pensieve.cli.output import Output
+from pensieve.cli.output import Output, say
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import WorkError
 
@@ -33,7 +33,7 @@ def wait(
     """Wait for operations to finish."""
     found = pensieve.operations.wait(*ids or (), timeout=timeout)
     code = exit_code(found) if all(op.finished for op in found) else WorkError.exit_code
-    return Output({"operations": found}, "\n".join(map(line, found)) or "Nothing to wait for.", exit_code=code)
+    return Output({"operations": found}, "\n".join(report(found)) if found else "Nothing to wait for.", exit_code=code)
 
 
 def cancel(pensieve: Opened, id: Id) -> Output:
@@ -45,7 +45,15 @@ def cancel(pensieve: Opened, id: Id) -> Output:
 def retry(pensieve: Opened, id: Id, wait: Wait = False, engine: Engine = None) -> Output:
     """Queue a failed or cancelled operation again."""
     operation = pensieve.operations.retry(id, wait=wait, engine=engine)
-    return Output(operation, line(operation), exit_code=exit_code([operation]))
+    return Output(operation, "".join(report([operation])), exit_code=exit_code([operation]))
+
+
+def report(operations: Sequence["Operation"]) -> list[str]:
+    """A line an operation. Those of failures go to stderr at once."""
+    for operation in operations:
+        if operation.status == "failed":
+            say(line(operation))
+    return [line(operation) for operation in operations if operation.status != "failed"]
 
 
 def line(operation: "Operation") -> str:

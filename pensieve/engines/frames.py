@@ -14,7 +14,8 @@ PREFERS, LIVES, WORKS, REPORTS, USES, IS = "prefers", "lives", "works", "reports
 _RELATIONS = {
     PREFERS: r"prefers?|preferred|likes?|loves?|enjoys?|wants|drinks|dislikes|hates"
     r"|喜欢|偏好|偏爱|爱[喝吃]",
-    LIVES: r"lives? in|living in|(?:is|are) (?:now )?based in|(?:moved|relocated)(?: back)?(?= to| from)|住在|搬[到去]了?",
+    LIVES: r"lives? in|living in|(?:is|are) (?:now )?based in|(?:moved|relocated)(?: back)?(?= to| from)"
+    r"|住在|搬[到去]了?",
     WORKS: r"works? (?:at|for)|(?:is )?(?:employed|working) (?:by|at|for)|就职于|入职了?",
     REPORTS: r"reports? to|is managed by|汇报给",
     USES: r"uses?|using|runs? on|switched|migrated|changed|使用|改用|换成|改为",

@@ -80,7 +80,7 @@ def _select(candidates: Sequence[_Candidate], task: Task) -> list[_Candidate]:
     """Greedily by worth, with a bonus for covering more of the question and for having been said last time."""
     before = set(cited.citations(task.previous))
     best = max((c.worth for c in candidates if c.section != _BACKGROUND), default=0.0)
-    pool = [(c, c.terms) for c in candidates if c.section == _BACKGROUND or c.worth >= best * _KEEP]
+    pool = [(c, c.terms) for c in candidates if c.section == _BACKGROUND or c.worth >= min(best, 1.25) * _KEEP]
     chosen: list[_Candidate] = []
     covered: frozenset[str] = frozenset()
     room = task.max_tokens
@@ -129,7 +129,7 @@ def _from_entry(question: Question, source: Source, rank: int) -> Iterator[_Cand
 
     def worth(said: Weighed) -> float:
         lent = said.concludes or said.excerpt.role in (roles.PITFALL, roles.PATH, roles.DECISION)
-        borrowed = 0.2 + about * 0.7 + 0.4 * said.concludes if lent and about >= 0.2 else 0.0
+        borrowed = 0.2 + about * 0.7 + 0.4 * said.concludes + 0.1 * said.excerpt.warns if lent and about >= 0.2 else 0.0
         return max(said.worth if said.covers else 0.0, borrowed) or 0.05 * said.concludes
 
     usable = (said for said in found if said not in steps and said.excerpt.kind != "code" and _stands_alone(said))
@@ -163,9 +163,12 @@ def _from_facts(question: Question, sources: Sequence[Source], keep_all: bool) -
     unmatched = {source.note.id for source in sources if source.background}
     found = threads.of(sources)
     best = max((question.coverage(thread.terms) for thread in found), default=0.0)
+    strong = frozenset().union(*(t.terms for t in found if question.coverage(t.terms) >= best * _KEEP))
     for age, thread in enumerate(sorted(found, key=lambda thread: thread.latest, reverse=True)):
         now = thread.claims[0]
         covers = question.coverage(thread.terms)
+        if question.coverage(strong | thread.terms) - question.coverage(strong) > 0.12:
+            covers = max(covers, best * 0.8)  # It answers a part of the question that the best ones do not.
         newest_first = (" ".join(thread.tags), *(-ord(character) for character in now.date), 1)
         if now.citations[0].id in unmatched or (keep_all and covers < best * _KEEP):
             yield _Candidate(thread.claims, _BACKGROUND, -age / 1000, newest_first)

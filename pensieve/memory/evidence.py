@@ -26,8 +26,13 @@ def ranked(ranker: Ranker) -> Evidence:
         judged = [(match, bearing(question, match)) for match in ranker.only(types).rank(limit)]
         # A standing question often has several parts, and a note may be about just one of them.
         touching = [(match, b) for match, b in judged if b.relevant or (b.focus >= 0.24 and (b.words > 1 or b.titled))]
-        found += (match for match, _ in touching if match.score >= touching[0][0].score * _NEAR_BEST)
-        touched = touched.union(*(b.held for _, b in touching))
+        covered: frozenset[str] = frozenset()
+        for match, b in touching:
+            adds = question.coverage(covered | b.held) - question.coverage(covered) > 0.12
+            if adds or b.answers or match.score >= touching[0][0].score * _NEAR_BEST:
+                found.append(match)
+                covered |= b.held
+        touched |= covered
         any_relevant |= any(b.relevant for _, b in touching)
     enough = any_relevant or question.coverage(touched) >= 0.6
     return Evidence(question, sorted(found, key=lambda match: (-match.score, match.note.id)) if enough else [])

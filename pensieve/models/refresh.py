@@ -57,7 +57,7 @@ def refresh(
         if not result.claims:
             kept = " The previous text is kept." * bool(model.refreshed_at)
             if result.dropped:
-                raise EngineError(f"None of the {count(result.dropped, 'claim')} had a valid citation.{kept}")
+                raise EngineError(f"No claim had a valid citation ({result.dropped} dropped).{kept}")
             if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
                 raise EngineError(f"Claude found nothing in scope that answers the query.{kept}")
             raise NoEvidence(authoring.why_empty(whole, definition) + kept)

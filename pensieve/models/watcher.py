@@ -5,6 +5,7 @@ Events only say when to look. What to do comes from the files, so a missed event
 
 import os
 import re
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from pensieve.bank.scan import Scan
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError, PensieveError
 from pensieve.models.sync import Sync, sync
+from pensieve.search import index
 
 _LONGEST_BURST_SECONDS = 120  # A bank that never goes quiet still gets a pass.
 _POLL_SECONDS = 1.0
@@ -54,6 +56,10 @@ class Watcher:
             self._bank = self._bank.reloaded()
             self._stamps = self._snapshot()
             result = sync(self._bank, choose(self._bank, self._engine))
+        except sqlite3.DatabaseError as error:
+            log(f"Rebuilding the index: {error}")
+            index.discard(self._bank)
+            return time.monotonic() + _IDLE_SECONDS
         except (PensieveError, OSError) as error:  # Half of a branch switch, say, or a config saved in mid-edit.
             log(f"Error: {error}")
             return time.monotonic() + _RETRY_SECONDS

@@ -14,7 +14,10 @@ from pensieve.search import schema
 _FILE = "index.sqlite"
 _WAIT_SECONDS = 300
 _HURRIED_WAIT_SECONDS = 0.3
-_HURRIED_FILES = 150
+_HURRIED_BYTES, _FILE_BYTES = (
+    600_000,
+    3_000,
+)  # What a hurried caller will index, and what each file costs beyond its size.
 
 
 class Cold(Busy):
@@ -120,7 +123,7 @@ def _update(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool) ->
     if not _meta(db):
         schema.create(db)
     scan = Scan(bank)
-    if hurried and len(update.differences(db, scan)[0]) > _HURRIED_FILES:
+    if hurried and sum(scan.sizes[path] + _FILE_BYTES for path in update.differences(db, scan)[0]) > _HURRIED_BYTES:
         raise Cold("The index is being built.")
     update.apply(db, bank, scan)
     paths, times = scan.manifest or (None, None)

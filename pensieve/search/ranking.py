@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from copy import copy
 from datetime import date
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from pensieve.bank.note import EVIDENCE_TYPES, Note
@@ -132,7 +131,7 @@ def _near_spellings(view: View, stem: str) -> list[str]:
 
 def _one_slip_apart(one: str, other: str) -> bool:
     """One letter added, dropped, changed or swapped; or an ending that the slip kept the stemmer from removing."""
-    at = len(commonprefix([one, other]))
+    at = next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
     one, other = one[at:], other[at:]
     swapped = one[1::-1] + one[2:] == other
     return swapped or one[1:] in (other, other[1:]) or one == other[1:] or (not other and len(one) <= 4)

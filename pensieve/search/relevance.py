@@ -15,10 +15,13 @@ class Bearing(NamedTuple):
     scattered: int  # Those anywhere in the note.
     titled: bool  # One of them is in the title.
     held: frozenset[str]
+    similar: float  # With embeddings on: how near in meaning its nearest passage is.
 
     @property
     def relevant(self) -> bool:
         """One shared word is not enough, unless it is most of the question or the note's very subject."""
+        if self.similar >= 0.5:
+            return True
         if self.words > 1 or (self.scattered > 1 and self.spread >= 0.5):
             return self.focus >= 0.3 or self.spread >= 0.5
         return self.words == 1 and self.focus >= (0.42 if self.titled else 0.6)
@@ -36,10 +39,11 @@ def bearing(question: Question, match: Match) -> Bearing:
         held = max([held, *(held | passage for passage in distinct)], key=question.coverage)
     titled = question.words_held(match.title) > 0
     return Bearing(
-        question.coverage(best),
-        question.coverage(held),
-        question.words_held(best),
-        question.words_held(match.held),
-        titled,
-        held,
+        focus=question.coverage(best),
+        spread=question.coverage(held),
+        words=question.words_held(best),
+        scattered=question.words_held(match.held),
+        titled=titled,
+        held=held,
+        similar=max(match.similar, default=0.0),
     )

@@ -27,8 +27,12 @@ _LOOSE_DATES = (
     rf"\b(?:in|during|of) {_YEAR}",
     rf"(?<!\d){_YEAR}\s*年",
 )
-_DAYS_BACK = {"today|今天": 0, "yesterday|昨天": 1, "(?:this|last|past) week|[本上这]周": 13,
-              "(?:this|last|past) month|[本上这]个?月": 61}  # fmt: skip
+_DAYS_BACK = {
+    "today|今天": 0,
+    "yesterday|昨天": 1,
+    "(?:this|last|past) week|[本上这]周": 13,
+    "(?:this|last|past) month|[本上这]个?月": 61,
+}
 _SLACK = timedelta(days=7)  # A note about a day is often written some days later.
 
 

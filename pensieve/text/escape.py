@@ -17,11 +17,11 @@ def one_line(text: str) -> str:
 
 def inert(text: str) -> str:
     """One line that cannot pass for a marker or a footnote in a file that Pensieve writes."""
-    return one_line(text).replace("<!--", "<\\!--").replace("[^", "[\\^")
+    return re.sub(r"<(?=\\*!--)|\[(?=\\*\^)", r"\g<0>\\", one_line(text))
 
 
 def from_inert(text: str) -> str:
-    return text.replace("<\\!--", "<!--").replace("[\\^", "[^")
+    return re.sub(r"(?<=<)\\(?=\\*!--)|(?<=\[)\\(?=\\*\^)", "", text) if "\\" in text else text
 
 
 def cell(text: str) -> str:

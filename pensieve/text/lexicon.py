@@ -11,21 +11,22 @@ STOP = _words("""
     before being below between both but by can cannot could couldn did didn do does doesn doing don down during each
     either else ever few for from further had hadn has hasn have haven having he her here hers herself him himself his
     how i if in into is isn it its itself just may me might more most must my myself no nor not of off on once only
-    onto or other our ours ourselves out over please same shall she should shouldn so some somebody someone
-    something such than that the their theirs them themselves then there these they this those through to too under
-    until up upon us very via vs was wasn we were weren what whatever when where whether which while who whom whose why
-    will with within would wouldn yet you your yours yourself yourselves
+    onto or other our ours ourselves out over please same shall she should shouldn so some somebody someone something
+    such than that the their theirs them themselves then there these they this those through to too under until up
+    upon us very via vs was wasn we were weren what whatever when where whether which while who whom whose why will
+    with within would wouldn yet you your yours yourself yourselves
 """)
 
 # Words that frame a question more than they name its subject. They count for little.
 WEAK = _words("""
     able actually allow already always anymore apply approach ask avoid best better big call care cause change choose
-    come correct currently deal decide describe detail differ difference exactly exist explain find fix follow get give
-    go going good handle happen help hold idea info information instead issue keep kind know let like likely live long
-    look lot make manage many matter mean mention much need never new newly now often ok okay one overview own people pick
-    place point possible prevent problem procedure process proper properly put quick really reason recommend remind right run
-    say see seem set show sit someone sort start stay step still summarise summarize summary suppose sure take talk tell
-    thing think time today try type understand use used usually walk want way without work wrong
+    come correct currently deal decide describe detail differ difference exactly exist explain find fix follow get
+    give go going good handle happen help hold idea info information instead issue keep kind know let like likely live
+    long look lot make manage many matter mean mention much need never new newly now often ok okay one overview own
+    people pick place point possible prevent problem procedure process proper properly put quick really reason
+    recommend remind right run say see seem set show sit someone sort start stay step still summarise summarize
+    summary suppose sure take talk tell thing think time today try type understand use used usually walk want way
+    without work wrong
 """)
 
 # Irregular forms and common short forms, which a stemmer cannot join to their base word.
@@ -66,7 +67,8 @@ SYNONYMS = """
 # is made of a question word and its neighbour.
 CHINESE_STOP = (
     "为什么 怎么样 怎么办 是不是 会不会 能不能 要不要 有没有 可不可以 够不够 是什么 的时候 什么样 "
-    "多长时间 为何 为啥 什么 怎么 怎样 如何 哪里 哪儿 哪些 哪个 哪种 多少 多久 是否 能否 可以 应该 需要 请问 我们 你们 他们 这个 "
+    "多长时间 为何 为啥 什么 怎么 怎样 如何 哪里 哪儿 哪些 哪个 哪种 "
+    "多少 多久 是否 能否 可以 应该 需要 请问 我们 你们 他们 这个 "
     "那个 这些 那些 一个 一下 之后 之前 以后 时候 还是 或者 以及 还能 如果 因为 所以 已经 到底 没有 "
     "的 了 吗 呢 吧 啊 是 在 我 你 谁 该 把 被 和 与 都 也 就 还 又 很 里 啥 哪"
 ).split()

@@ -88,7 +88,7 @@ class Question(NamedTuple):
 
     def keywords(self) -> str:
         """The question without its grammar: what a route or a slow note is filed under."""
-        return " ".join(self.missing(()))
+        return " ".join(Question(self.text, tuple(term._replace(weak=False) for term in self.terms)).missing(()))
 
     def likeness(self, other: "Question") -> float:
         """How nearly two questions ask the same: the lesser of what each covers of the other."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from pensieve.text.escape import printable
 from pensieve.text.terms import CJK
 
 # Code spans and bracketed asides are matched first, so that a full stop inside one ends nothing.
@@ -50,7 +51,7 @@ def unwrap(text: str) -> str:
 
 def squash(text: str) -> str:
     """Text without its white space, so that a quote survives re-wrapping."""
-    return "".join(unicodedata.normalize("NFC", text).split())
+    return printable("".join(unicodedata.normalize("NFC", text).split()))
 
 
 def opening(text: str, limit: int) -> str:

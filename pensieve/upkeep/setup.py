@@ -24,18 +24,17 @@ class Setup:
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
-    """The bank that is already there, or where a new one belongs: in the named folder, or at the repository's top."""
+    """The bank that is already there, or where a new one belongs: the named folder, or `.pensieve/` here."""
     named = path if path is not None else os.environ.get("PENSIEVE_DIR") or None
     if named == "":
         raise InputError("The bank's path is empty. Is a shell variable unset?")
     start = Path(os.path.abspath(os.path.expanduser(named or ".")))
     if named:
-        is_project = (start / NAME).is_dir() or ((start / ".git").exists() and not (start / "config.toml").exists())
-        root = start / NAME if is_project else start
+        root = start / NAME if (start / NAME).is_dir() else start
     else:
         top = git_root(start) or start
         folders = (folder for folder in (start, *start.parents) if folder.is_relative_to(top))
-        root = next((folder / NAME for folder in folders if (folder / NAME).is_dir()), top / NAME)
+        root = next((folder / NAME for folder in folders if (folder / NAME).is_dir()), start / NAME)
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, so it cannot be a bank.")
     return Bank.find(root.parent, listener) if root.name == NAME and root.is_dir() else Bank(root, listener)

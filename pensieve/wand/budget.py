@@ -27,7 +27,7 @@ class Budget:
 
     def spend(self, kind: str = CALL) -> None:
         """Pay for one look-up. A read or a search is also a call."""
-        if self.barren:
+        if self.barren and kind != READ:
             raise Refused("The last two look-ups found nothing new. Answer now from what you have.")
         for resource in (CALL, kind):
             if self.spent[resource] >= self.limits[resource]:

@@ -58,7 +58,8 @@ def _is_about(view: View, question: Question, hit: Hit, keywords: frozenset[str]
     route, note = hit
     subject = keywords.union(terms(" ".join((note.title, *(note.tags or ())))))
     # A question that both drops a part of a learned one and brings something of its own is another question.
-    if route.learned and whole < 0.99 and whole * question.coverage(subject) < _REWORDING:
+    familiar = question.coverage(subject)
+    if route.learned and max(whole, familiar) < 0.99 and whole * familiar < _REWORDING:
         return False
     row = subject.union(terms(" ".join((*route.keywords, route.one_liner, note.lead))))
     if question.coverage(row) > 0.99:
@@ -71,7 +72,7 @@ def _is_about(view: View, question: Question, hit: Hit, keywords: frozenset[str]
 
 
 def _overtaken(view: View, question: Question, note: Note) -> bool:
-    """An entry is corrected by editing it, but a fact by retaining another. So a later one on the subject casts doubt."""
+    """An entry is corrected by editing it, but a fact by retaining another: a later one casts doubt on it."""
     if note.type not in (*FACT_TYPES, OBSERVATION):
         return False
     meta, folded = view.content(note).meta, view.sources(note)

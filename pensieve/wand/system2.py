@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.wand import briefing
 from pensieve.wand.answer import Answer, Line
 from pensieve.wand.briefing import Reading
@@ -20,10 +20,9 @@ def explore(run: Exploration, slow_note: Note | None = None) -> None:
     with suppress(Refused):
         if slow_note:
             run.resume(slow_note)
-        if not any(_node_suffices(run, lead) for lead in run.match(run.question.text)[:1]) and run.budget.allows(
-            SEARCH
-        ):
+        if not any(_node_suffices(run, lead) for lead in run.match(run.question.text)[:1]):
             run.search(run.question.text)
+    with suppress(Refused):  # A refused look-up does not stop what has been found from being read.
         _read_the_best(run)
         if not _definite(run) and (missing := _missing(run)):
             run.search(" ".join(missing))
@@ -78,13 +77,15 @@ def _missing(run: Exploration) -> list[str]:
 
 
 def _is_close(lead: Lead, best: Lead) -> bool:
-    return lead.bearing.relevant and lead.match.score >= best.match.score * _CLOSE
+    # A fact that scores lower may be the one that replaced the best.
+    both_facts = lead.note.type in FACT_TYPES and best.note.type not in ENTRY_TYPES
+    return lead.bearing.relevant and (both_facts or lead.match.score >= best.match.score * _CLOSE)
 
 
 def _worth_reading(lead: Lead, best: Lead) -> bool:
     if lead.match.score >= best.match.score * _RIVAL:
         return lead.bearing.relevant or lead.bearing.scattered > 1
-    return lead.bearing.relevant and not best.bearing.answers
+    return _is_close(lead, best) or (lead.bearing.relevant and not best.bearing.answers)
 
 
 def _read_the_best(run: Exploration) -> None:
@@ -95,5 +96,5 @@ def _read_the_best(run: Exploration) -> None:
         if lead is None or (_definite(run) and not run.budget.allows(READ)):
             return
         run.read(lead.note)
-        if lead is best and run.view.neighbours(lead.note) and run.budget.allows(READ):
+        if lead is best and run.view.neighbours(lead.note) and run.budget.allows(READ) and not run.budget.barren:
             run.links(lead.note)

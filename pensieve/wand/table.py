@@ -12,6 +12,7 @@ from pensieve.text.escape import cell, from_inert
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
+_LONGEST_ROW = 4_000
 _SLOW = "[slow]"
 _HEADINGS = ("keyword", "keywords", "关键词")
 
@@ -29,7 +30,8 @@ class Route(NamedTuple):
     def row(self) -> str:
         keywords = f"{_SLOW} " * self.slow + ", ".join(self.keywords)
         entry = f"`{self.entry}`" + (f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else "")
-        return f"| {cell(keywords)} | {cell(entry)} | {cell(self.one_liner)} |"
+        one_liner = re.sub(r"(?i)(?<=\[slow)\]", r"\\]", cell(self.one_liner))
+        return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
 
 
 def parse(raw: str) -> Iterator[Route]:
@@ -39,7 +41,8 @@ def parse(raw: str) -> Iterator[Route]:
     for at, line in enumerate(lines):
         fenced ^= line.startswith(("```", "~~~"))
         heads_a_table = at + 1 < len(lines) and _is_rule(lines[at + 1])
-        if not (fenced and at not in inside) and not heads_a_table and (route := _row(line) or _bullet(line)):
+        usable = len(line) <= _LONGEST_ROW and not heads_a_table and (at in inside or not fenced)
+        if usable and (route := _row(line) or _bullet(line)):
             yield route._replace(learned=at in inside, line=at + 1)
 
 
@@ -105,13 +108,14 @@ def _row(line: str) -> Route | None:
     if line.count("|") < 2 or _is_rule(line) or line.startswith(("- [", "* [", "<!--")):
         return None
     # The bar in `[[note|alias]]` does not end a cell.
-    line = re.sub(r"(\[\[[^\]|]*)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
+    line = re.sub(r"(\[\[[^\]|]*)(?<!\\)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
     texts = re.split(r"(?<!\\)\|", line.removeprefix("|"))
     cells = [from_inert(text.strip().replace("\\|", "|")) for text in texts]
     slow = _SLOW in line.lower()
     if slow:
         cells = [re.sub(r"(?i)`?\[slow\]`?", "", text).strip() for text in cells]
     keywords, entry, one_liner = (*cells, "", "")[:3]
+    one_liner = re.sub(r"(?i)(?<=\[slow)\\\]", "]", one_liner) if "\\]" in one_liner else one_liner
     named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
     if not first or keywords.lower() in _HEADINGS or not split_keywords(keywords):

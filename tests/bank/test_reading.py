@@ -1,0 +1,219 @@
+import os
+import unicodedata
+
+import pytest
+
+from pensieve import InputError, Pensieve
+from pensieve.bank.parse import parse
+from tests.support import ids
+
+CLEAN = "---\ntitle: Café cursor\ntags: [a, b]\ncreated: 2026-03-24\n---\n\n## Summary\n\nThe brush owns the 光标.\n"
+SAVED_AS = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-be"),
+    "nfd": unicodedata.normalize("NFD", CLEAN),
+    "blank line first": "\n" + CLEAN,
+    "spaces after the dashes": CLEAN.replace("---\n", "--- \n"),
+    "capital key": CLEAN.replace("tags:", "Tags:"),
+    "bare tags": CLEAN.replace("[a, b]", "a, b"),
+    "hash tags": CLEAN.replace("[a, b]", "#a #b"),
+    "block tags": CLEAN.replace(" [a, b]", "\n- a\n- b"),
+    "tab-indented tags": CLEAN.replace(" [a, b]", "\n\t- a\n\t- b"),
+    "chinese comma": CLEAN.replace("a, b", "a，b"),
+    "spelled date": CLEAN.replace("2026-03-24", "March 24, 2026"),
+    "invalid yaml": CLEAN.replace("title:", "description: Trigger words: commit\ntitle:"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_note_reads_the_same_however_it_was_saved(project, form):
+    project.write("知识 库/my note.MD", SAVED_AS[form])
+    (hit,) = project.api.scoped(["a", "b"], match="exact").recall("光标")
+    assert (hit.id, hit.title, hit.date, hit.text) == (
+        "知识 库/my note",
+        "Café cursor",
+        "2026-03-24",
+        "The brush owns the 光标.",
+    )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\ntags: [a, b\n---",
+        "---\ntags: {a: b}\n---",
+        "---\ntags: [user: a]\n---",
+        "---\ntags: [a]\ntags: [b]\n---",
+        "tags: [b]\n---",
+        '+++\ntags = ["b"]\n+++',
+        "---\n<<<<<<< ours\ntags: [a]\n=======\ntags: [b]\n>>>>>>> theirs\n---",
+    ],
+)
+def test_unreadable_tags_do_not_count_as_none(project, header, caplog):
+    project.write("note.md", f"{header}\n\nA widget.\n")
+    assert ids(project.api.recall("widget")) == ["note"]
+    assert project.api.scoped(["a"]).recall("widget") == []
+    assert "note.md:1: its tags cannot be read" in caplog.text
+
+
+def test_tags_are_text_whatever_yaml_would_make_of_them():
+    assert parse("n.md", "---\ntags: [no, 1.10, 010]\n---\n").note.tags == ("010", "1.10", "no")
+
+
+BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n" for old, new in zip("abcdefghi", "bcdefghij", strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        pytest.param("café widget".encode("cp1252"), "legacy encoding", id="cp1252"),
+        pytest.param("光标 widget".encode("gbk"), "legacy encoding", id="gbk"),
+        pytest.param(b"\x01\x02\x03\x04\0widget", "NUL bytes", id="binary"),
+        pytest.param("widget " * 400_000, "larger than 2 MiB", id="large"),
+        pytest.param(f"---\na: {'x' * 300_000}\n---\nwidget", "larger than 256 KiB", id="large header"),
+        pytest.param(f"---\n{BOMB}---\nwidget", "aliases expand", id="alias bomb"),
+        pytest.param("---\na: &a [*a]\n---\nwidget", "aliases expand", id="alias loop"),
+        pytest.param(f"---\na: {'[' * 500}{']' * 500}\n---\nwidget", "nests too deep", id="deep"),
+    ],
+)
+def test_one_bad_note_is_named_and_stops_no_other(project, content, reason):
+    project.write("bad.md", content)
+    project.note("good", "A widget.")
+    for _ in range(2):
+        done = project.run("recall", "widget")
+        assert "`good`" in done.stdout and "`bad`" not in done.stdout
+        assert "bad.md" in done.stderr and reason in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symlinks and FIFOs")
+def test_links_out_of_the_project_loops_and_pipes_are_not_followed(project, tmp_path, caplog):
+    (tmp_path / "outside.md").write_text("An outside widget.")
+    project.code("inside.md", "An inside widget.")
+    for name, target in {
+        "out.md": tmp_path / "outside.md",
+        "away": tmp_path,
+        "in.md": "../inside.md",
+        "up": ".",
+        "self.md": "self.md",
+    }.items():
+        (project.root / name).symlink_to(target)
+    os.mkfifo(project.root / "pipe.md")
+    assert ids(project.api.recall("widget")) == ["in"]
+    assert all(name in caplog.text for name in ("out.md", "away", "up", "self.md", "pipe.md"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symlinks")
+@pytest.mark.parametrize("name", ["MEMORY.md", "facts", ".state"])
+def test_nothing_is_written_through_a_link_that_leaves_the_project(project, tmp_path, name):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    project.note("widget", "# Widget\n\nThe widget is blue.")
+    (project.root / name).symlink_to(outside / name if "." in name[1:] else outside)
+    project.run("ask", "Is the widget blue?", "--remember")
+    project.start("retain", "A fact about gadgets.").wait()
+    assert list(outside.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "id", "type"),
+    [
+        ("knowledge/x/content.md", "id: content", "knowledge/x", "knowledge"),
+        ("short-term/decisions/x.md", "", "decisions/x", "decision"),
+        ("maxims/x.md", "type: pipeline", "maxims/x", "pipeline"),
+        ("anything/x.md", "type: feedback", "anything/x", "knowledge"),
+        ("routing_x.md", "", "routing_x", "slow"),
+        ("models/x.md", "source_query: why", "models/x", "mental_model"),
+        ("models/user.md", "title: The User table", "models/user", "knowledge"),
+    ],
+)
+def test_ids_and_types(path, header, id, type):
+    note = parse(path, f"---\n{header}\n---\nText.").note
+    assert (note.id, note.type) == (id, type)
+
+
+def test_the_lead_is_unwrapped_and_code_holds_no_headings():
+    parsed = parse(
+        "n.md", "```sh\n# not a title\n```\n\n# Title\n\nIntro.\n\n## 一句话结论\n\n> 光标归\n> 画笔管理。\n"
+    )
+    assert (parsed.note.title, parsed.note.lead) == ("Title", "光标归画笔管理。")
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("- Based on: [[target]]", "based-on"),
+        ("- 基于：[[decisions/target|alias]]", "based-on"),
+        ("- **Leads to:** [[decision/target#part]]", "leads-to"),
+        ("- 导致：[[decisions/target.md]]", "leads-to"),
+        ("- Related: [[its-own-id]]", "related"),
+        ("See [it](../../decisions/target.md#part).", "related"),
+    ],
+)
+def test_link_forms(project, line, kind):
+    project.note("short-term/decisions/target", "Text.", id="its-own-id")
+    project.note("knowledge/from/content", f"{line}\n- Related: [[none]]\n\n`[[in-code]]`")
+    assert [(e.source, e.target, e.kind) for e in project.api.graph().edges] == [
+        ("knowledge/from", "decisions/target", kind)
+    ]
+    assert [finding for finding in project.api.doctor().findings if "link" in finding.kind] == []
+
+
+def test_retired_notes_are_left_out_until_asked_for(project):
+    project.note("archived", "A widget.", status="Archived")
+    project.note("adr", "# ADR\n\n## Status\n\nSuperseded by another.\n\n## Decision\n\nA widget.")
+    project.note("partly", "# ADR\n\n## Status\n\nPartly superseded\n\n## Decision\n\nA widget.")
+    project.note("old", "A widget.")
+    new = project.note("new", "A widget.", supersedes="[[old]]")
+    project.write("state.md", "A widget.")
+    assert set(ids(project.api.recall("widget"))) == {"new", "partly"}
+    assert len(Pensieve.open(project.root, include_retired=True).recall("widget")) == 5
+    new.unlink()
+    assert set(ids(project.api.recall("widget"))) == {"old", "partly"}
+
+
+def test_included_docs_are_read_and_never_written(project):
+    project.write("config.toml", 'include = ["docs/adr/**/*.md", "*.md"]\n')
+    assert project.api.recall("widget") == []
+    for name in ("docs/adr/deep/one.md", "docs/other.md", "README.md"):
+        project.code(name, "A widget.")
+    assert set(ids(project.api.recall("widget"))) == {"repo:docs/adr/deep/one", "repo:README"}
+    with pytest.raises(InputError, match="only reads"):
+        project.api.forget("repo:README")
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("format = 2", "format 2"),
+        ("engine = ", "not valid TOML"),
+        ('\nengine = "gpt"', "config.toml:2: engine must be one of"),
+        ('include = ["../x/*.md"]', "inside the project"),
+        ('include = ["/etc/*.md"]', "inside the project"),
+        ('[semantic]\nmodel = "https://example.invalid/m"', "inside the project"),
+        ('[llm]\nmodel = "--flag"', "model's name"),
+        ("[disposition]\nempathy = 9", "from 1 to 5"),
+        ('[scope]\nmatch = "exact"', "needs at least one tag"),
+    ],
+)
+def test_a_bad_config_names_its_fault(project, config, message):
+    project.write("config.toml", config)
+    assert message in project.run("status", code=2).stderr
+
+
+def test_an_unknown_setting_gets_a_hint(project):
+    project.write("config.toml", 'engin = "auto"'.encode("utf-16"))
+    assert "Did you mean engine?" in project.run("status").stderr
+
+
+def test_the_bank_is_found_by_flag_then_environment_then_walking_up(project, tmp_path, monkeypatch):
+    (project.path / "src/deep").mkdir(parents=True)
+    monkeypatch.chdir(project.path / "src/deep")
+    assert Pensieve.open().path == project.root
+    monkeypatch.setenv("PENSIEVE_DIR", str(tmp_path / "home"))
+    assert Pensieve.open().path == tmp_path / "home"
+    assert Pensieve.open(project.path).path == project.root

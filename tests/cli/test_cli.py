@@ -1,0 +1,146 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from pensieve import __version__
+from pensieve.cli import commands, direct, spec, typer_app
+from pensieve.cli.spec import Arg
+from tests.fake_api import HANG
+from tests.support import COMMAND, until
+
+EVERY = [
+    (name, *sub)
+    for name, entry in commands.ALL.items()
+    for sub in ([()] if isinstance(entry, str) else [(word,) for word in entry[1].split()])
+]
+
+
+@pytest.mark.parametrize("words", EVERY, ids=" ".join)
+@pytest.mark.parametrize("everything", [False, True])
+def test_the_direct_parser_agrees_with_typer(words, everything):
+    declared = [*spec.params(commands.function(*words)), spec.JSON]
+    line = ["--dir=here", *words]
+    for param in (param for param in declared if everything or param.required):
+        flag = [] if isinstance(param.marker, Arg) else [param.marker.flag.split("/")[-1]]
+        line += (flag + ["7"] * (param.type is not bool)) * (2 if param.repeats else 1)
+    parsed = []
+    with pytest.raises(SystemExit):
+        typer_app.build(lambda *found: parsed.append(found) or 0)(line)
+    ((function, values),) = parsed
+    defaults = {param.name: param.default for param in declared}
+    assert direct.parse(line)[0] is function and defaults | direct.parse(line)[1] == defaults | values
+
+
+def test_a_tour_in_which_every_command_prints_text_or_one_json_document(example):
+    example.commit()
+    tour = """init; status; ask rollback; recall queue; reflect deploy; graph; view; why relay/log.py; usage; index
+        migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
+        consolidate; sync; check; doctor; model create --preset engineering P{0} --wait; model list
+        model show p{0}-pitfalls; model history p{0}-pitfalls; model update p{0}-pitfalls --max-tokens 300
+        model refresh --stale --dry-run; model refresh --stale --wait; model diff p{0}-pitfalls
+        model rollback p{0}-pitfalls 1; model delete p{0}-pitfalls; ops list; ops wait
+        note add maxim M{0} --body Text; note promote m{0}; note retire m{0}; forget m{0}; route slow S{0}
+        route remove S{0}; install git; uninstall git; install ci; uninstall ci; install claude
+        uninstall claude; install agents-md; uninstall agents-md"""
+    for round, flags in enumerate(([], ["--json"])):
+        for line in tour.format(round).replace("\n", ";").split(";"):
+            printed = example.run(*line.split(), *flags).stdout
+            assert isinstance(json.loads(printed), dict) if flags else printed.strip() and "\x1b" not in printed, line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ask", " "], "question is empty"),
+        (["ask", "x" * 10_001], "limit is 10,000"),
+        (["ask", "x", "--where", "a and"], "expected a tag"),
+        (["ask", "x", "--match", "all_strict"], "needs at least one tag"),
+        (["ask", "x", "--engine", "gpt"], "must be one of"),
+        (["recall", "x", "--limit", "many"], "--limit"),
+        (["recall", "x", "--since", "soon"], "YYYY-MM-DD"),
+        (["recall"], "Missing argument"),
+        (["recal", "x"], "recall"),
+        (["retain", "--file", "nowhere.txt"], "Cannot read nowhere.txt"),
+        (["--dir", "nowhere", "status"], "No memory bank at"),
+        (["note", "show", "nothing"], "No note"),
+        (["model", "refresh"], "--stale"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_input_exits_2_and_names_the_cause(project, arguments, message):
+    assert message in project.run(*arguments, code=2).stderr
+
+
+def test_no_bank(project):
+    project.root.rmdir()
+    assert "pensieve init" in project.json("ask", "x", code=2)["error"]
+
+
+def test_help_version_and_completion(project):
+    assert project.run("--version").stdout == f"pensieve {__version__}\n"
+    everyday = project.run("-h").stdout.partition("Everyday:\n")[2].partition("\n\n")[0]
+    assert [line.split()[0] for line in everyday.split("\n")] == ["ask", "recall", "note", "retain", "reflect"]
+    env = {"_PENSIEVE_COMPLETE": "complete_bash", "COMP_WORDS": "pensieve model ref", "COMP_CWORD": "2"}
+    assert project.run(env=env).stdout == "refresh\n"
+
+
+def test_a_question_may_start_with_a_dash_and_output_survives_a_narrow_encoding(project):
+    project.note("n", "Use --force 光标.")
+    assert "光标" in project.run("recall", "--force means what?", env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def in_terminal(project, *arguments, **env):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    process = project.start(
+        *arguments, stdin=theirs, stdout=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "80", **env}
+    )
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as screen:
+        try:
+            while chunk := screen.read(9999):
+                shown += chunk
+        except OSError:
+            pass  # How Linux says that the other end has closed.
+    assert process.wait() == 0
+    return shown.decode()
+
+
+def test_note_text_stays_text_in_a_terminal(project):
+    project.note("n", "The widget is <app-name> [bold]x[/bold] \x1b]0;title\x07 &#27;[2J [a](http://127.0.0.1/).")
+    shown = in_terminal(project, "ask", "widget")
+    assert "<app-name>" in shown and "[bold]x[/bold]" in shown and "\x1b[36m" in shown
+    assert "\x1b]" not in shown and "\x1b[2J" not in shown
+    assert "\x1b[36m" not in in_terminal(project, "ask", "widget", NO_COLOR="1")
+
+
+def test_note_add_opens_the_editor_on_the_template(project):
+    script = "import sys, pathlib; p = pathlib.Path(sys.argv[1])\n"
+    script += "p.write_text(p.read_text().replace('-->', '-->\\nOne.', 1))"
+    editor = project.code("editor.py", script)
+    in_terminal(project, "note", "add", "maxim", "Rule", VISUAL=f"{sys.executable} {editor}")
+    assert project.api.notes.show("rule").body == "# Rule\n\n## One-line Conclusion\n\nOne."
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_an_interrupt_exits_130(example, server):
+    server.script = [HANG]
+    process = example.start(
+        "reflect", "deploy", stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    until(lambda: server.requests)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate(timeout=60)[1] == b"" and process.returncode == 130
+
+
+def test_a_closed_pipe_is_no_error(example):
+    process = subprocess.Popen(
+        [*COMMAND, "recall", "delivery"], cwd=example.path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -1,0 +1,103 @@
+"""Seeded banks in which every note has a word of its own. No word from outside a scope may come out under it."""
+
+import json
+import random
+import re
+
+import pytest
+
+from pensieve import InputError
+from pensieve.bank import scope as scopes
+from tests.fake_api import data_of, quoting, says, tool_results, uses
+from tests.support import LONG, as_text
+
+TAGS = ["a", "b", "c"]
+QUESTIONS = ["How is the gasket torque set?", "Why does the gasket torque cause a storm?"]
+
+
+def build(project, chance):
+    """Returns each secret word with the tags of the note that holds it."""
+    secrets = {}
+    for number in range(16):
+        word, tags = f"zq{number:02}x", chance.sample(TAGS, chance.randint(0, 3))
+        secrets[word] = tags
+        if number % 3 == 0:
+            project.api.retain(f"The gasket torque is set by {word}.", tags=tags)
+        else:
+            folder = chance.choice(["maxims", "decisions", "pipelines"])
+            body = f"The gasket torque is set to {word} in `a.py`. [[n{chance.randrange(16)}]]"
+            body += f"\n\n## Pitfalls\n\nMind {word}."
+            project.note(f"{folder}/{word}", body, id=f"n{number}", title=f"Gasket {word}", tags=tags)
+            project.api.routes.add(f"gasket torque, {word}", word, chance.choice([None, f"Mine, {word}."]))
+    project.api.consolidate(engine="extractive")
+    for question in QUESTIONS:
+        project.api.ask(question, slow=True, remember=True)
+    for number in range(4):
+        tags = chance.sample(TAGS, chance.randint(0, 2))
+        options = {"wait": True, "engine": chance.choice(["extractive", "anthropic"])}
+        project.api.models.create(f"m{number}", QUESTIONS[0], tags=tags, tags_match="any", **options)
+        project.api.models.update(f"m{number}", tags=chance.sample(TAGS, 1), tags_match="all_strict")
+        project.api.models.refresh(f"m{number}", **{**options, "engine": "extractive"})
+    project.note("late-zq99x", "The gasket torque is set late, zq99x.", tags=TAGS)
+    return secrets | {"zq99x": TAGS}
+
+
+@pytest.mark.parametrize("seed", range(40 if LONG else 5))
+def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server, seed):
+    chance = random.Random(seed)
+    secrets = build(project, chance)
+    tags, mode = chance.sample(TAGS, chance.randint(1, 2)), scopes.MODES[seed % 5]
+    api = project.api.scoped(tags, match=mode)
+    names = [note.id for note in project.api.notes.list(["maxim", "decision", "world", "observation", "mental_model"])]
+
+    def pry(request):
+        """An engine that asks for everything."""
+        if not tool_results(request):
+            tools = {tool["name"]: next(iter(tool["input_schema"]["properties"])) for tool in request["tools"]}
+            return uses(
+                *(
+                    (name, {key: chance.choice(names) if key == "id" else "gasket"})
+                    for name, key in [*tools.items()] * 2
+                )
+            )
+        empty = {"outcome": "unknown", "known": [], "pitfalls": [], "path": [], "explore": []}
+        return quoting(request) if "notes" in data_of(request) else says(empty)
+
+    server.requests.clear()
+    server.script = [pry]
+    seen = [
+        api.recall("gasket", 50),
+        api.routes.list(),
+        api.graph(),
+        api.status(),
+        api.why("a.py"),
+        api.check(),
+        api.doctor(),
+    ]
+    for question in QUESTIONS:
+        for engine in ("extractive", "anthropic"):
+            seen += [api.ask(question, learn=False, slow=slow, engine=engine) for slow in (False, True)]
+            seen += [api.reflect(question + " Really?", max_tokens=100, engine=engine)]
+    for model in api.models.list():
+        seen += [model, api.models.history(model.id), api.models.diff(model.id), api.models.plan(model.id, force=True)]
+    for name in names:
+        try:
+            seen.append(api.notes.show(name))
+        except InputError as error:
+            seen.append(str(error).replace(name, ""))
+    env = {"PENSIEVE_TAGS": ",".join(tags), "PENSIEVE_MATCH": mode}
+    for event in ("SessionStart", "UserPromptSubmit", "PreToolUse"):
+        given = {
+            "hook_event_name": event,
+            "prompt": QUESTIONS[0],
+            "tool_name": "Edit",
+            "tool_input": {"file_path": "a.py"},
+        }
+        seen.append(project.run("hook", stdin=json.dumps(given), env=env).stdout)
+    project.run("view", env=env)
+    seen += [project.read(".state/view.html"), project.read(".state/pensieve-user-data-graph.md")]
+    # What the engine itself asked for by name is no leak; what it was told is.
+    seen += [[request["messages"][0], tool_results(request)] for request in server.requests]
+
+    allowed = {word for word, held in secrets.items() if scopes.from_options(tags, mode).admits(held)}
+    assert set(re.findall(r"zq\d\dx", as_text(seen))) == allowed

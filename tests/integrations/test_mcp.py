@@ -1,0 +1,63 @@
+import asyncio
+import os
+
+import pytest
+
+from tests.support import COMMAND
+
+mcp = pytest.importorskip("mcp")
+
+
+def talk(project, flags, *calls):
+    async def run():
+        server = mcp.StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], "mcp", *flags], cwd=project.path, env=dict(os.environ)
+        )
+        async with mcp.Client(server) as client:
+            return [await client.call_tool(name, arguments) for name, arguments in calls]
+
+    return asyncio.run(run())
+
+
+def test_every_tool(example):
+    example.api.models.create("Deploy", "How do we deploy?", wait=True)
+    example.replace("pipelines/deploy.md", "5%", "7%")
+    *results, error = talk(
+        example,
+        [],
+        ("ask", {"question": "What is the retry schedule?"}),
+        ("recall", {"query": "kafka"}),
+        ("reflect", {"question": "Can we log payloads?"}),
+        ("retain", {"text": "Alice prefers tea."}),
+        ("why", {"path": "relay/retry.py"}),
+        ("list_models", {}),
+        ("refresh_model", {"id": "deploy"}),
+        ("read_model", {"id": "deploy"}),
+        ("read_model", {"id": "deplo"}),
+    )
+    asked, recalled, reflected, retained, why, listed, refreshed, read = (
+        result.structured_content for result in results
+    )
+    assert (asked["system"], recalled["results"][0]["id"]) == (1, "decisions/postgres-queue")
+    assert reflected["sources"] and retained["created"] and why["decisions"][0]["id"] == "decisions/retry-schedule"
+    assert (listed["models"][0]["state"], refreshed["state"]) == ("stale", "fresh") and "7%" in read["content"]
+    assert error.is_error and "Did you mean deploy?" in error.content[0].text
+
+
+@pytest.mark.parametrize("how", ["flag", "config"])
+def test_a_tool_call_cannot_widen_the_scope(project, how):
+    project.api.retain("Bob prefers coffee.", tags=["bob"], document_id="crm")
+    project.api.models.create("Bob", "What does he prefer?", tags=["bob"], wait=True)
+    project.write("config.toml", '[scope]\ntags = ["alice"]\n' * (how == "config"))
+    results = talk(
+        project,
+        ["--tag", "alice"] * (how == "flag"),
+        ("recall", {"query": "prefers", "tags": ["bob"]}),
+        ("ask", {"question": "What does Bob prefer?", "where": "bob or not bob"}),
+        ("retain", {"text": "Alice prefers tea."}),
+        ("read_model", {"id": "bob"}),
+        ("retain", {"text": "Bob prefers milk.", "tags": ["bob"]}),
+        ("retain", {"text": "Overwritten.", "document_id": "crm"}),
+    )
+    assert "coffee" not in repr(results) and [bool(result.is_error) for result in results] == [False] * 3 + [True] * 3
+    assert project.api.scoped(["alice"], match="exact").recall("tea")

@@ -1,0 +1,145 @@
+import pytest
+
+from pensieve import WorkError
+from pensieve.engines import tokens
+from tests.fake_api import Failure, data_of, says
+from tests.support import as_text
+
+FACTS = [
+    ("alice", "01-05", "Alice prefers email for status updates."),
+    ("alice", "02-02", "Alice really prefers email for status updates."),
+    ("alice", "02-09", "Alice prefers dark mode."),
+    ("alice", "03-04", "Alice now prefers Slack for status updates."),
+    ("alice", "03-05", "The office is in Leeds."),
+    ("bob", "03-06", "The office is in Leeds."),
+]
+
+
+@pytest.fixture
+def bank(project):
+    records = [{"text": text, "tags": [who], "at": f"2026-{day}"} for who, day, text in FACTS]
+    project.facts = project.api.retain_many(records)
+    return project
+
+
+def observations(bank):
+    return "\n".join(data.decode() for name, data in bank.tracked().items() if name.startswith("observations/"))
+
+
+def worded(request):
+    def claims(topic):
+        return [
+            {"text": f"Noted: {f['text']}", "until": "", "citations": [{"id": f["id"], "quote": f["text"]}]}
+            for f in topic["facts"]
+        ]
+
+    return says({"topics": [{"topic": topic["topic"], "claims": claims(topic)} for topic in data_of(request)]})
+
+
+def test_repeats_are_counted_and_a_change_is_dated_within_one_tag_set(bank):
+    assert bank.api.consolidate().created == 3
+    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in observations(bank)
+    assert "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2 facts)_" in observations(
+        bank
+    )
+    assert sorted(note.tags for note in bank.api.notes.list(["observation"])) == [["alice"], ["alice"], ["bob"]]
+    assert '"event": "consolidation"' in bank.read(".state/events.jsonl")
+
+
+def test_unchanged_input_makes_no_call_and_changes_no_byte(bank, server):
+    server.script = [worded]
+    assert bank.api.consolidate().llm_calls == 1
+    before = bank.tracked()
+    for copy in (bank, bank, bank.clone()):
+        assert not copy.api.consolidate().changed and copy.tracked() == before
+    crlf = bank.clone("-c", "core.autocrlf=true")
+    assert not crlf.api.consolidate().changed and len(server.requests) == 1
+
+
+def test_only_the_topic_that_changed_is_rewritten(bank):
+    bank.api.consolidate()
+    before = bank.tracked()
+    bank.api.retain("Alice likes dark mode.", tags=["alice"])
+    result = bank.api.consolidate()
+    assert (result.created, result.updated, result.removed) == (0, 1, 0)
+    assert sum(before[name] != data for name, data in bank.tracked().items() if name in before) == 1
+
+
+@pytest.mark.parametrize(("at", "words"), [(0, "- Was: Alice prefers email"), (3, "Slack"), (2, "dark mode")])
+def test_forgetting_takes_a_facts_words_out_of_every_observation(bank, at, words):
+    bank.api.consolidate()
+    assert words in observations(bank)
+    bank.api.forget(bank.facts[at].id)
+    assert words not in observations(bank) and bank.facts[at].id not in observations(bank)
+    assert not bank.api.consolidate().changed
+
+
+def test_forgetting_an_entry_withdraws_its_route_and_slow_note(project):
+    project.note("retry", "# Upload retries\n\nRetries of uploads happen thrice.")
+    project.api.ask("How often do uploads retry?", remember=True)
+    assert project.api.ask("Why do upload retries cause a storm?", remember=True).learned == "slow"
+    assert project.api.forget("retry").routes == 2
+    assert not any(b"thrice" in data for data in project.tracked().values())
+
+
+def test_an_observation_is_withheld_as_soon_as_its_fact_is_edited(bank):
+    bank.api.consolidate()
+    bank.replace(bank.facts[3].path, "Slack", "Teams")
+    assert "Slack" not in as_text([bank.api.recall("status updates"), bank.api.reflect("status updates")])
+    assert bank.api.consolidate().updated == 1 and "Slack" not in observations(bank)
+
+
+def test_an_observation_that_a_person_wrote_is_left_alone(bank):
+    bank.note("observations/mine", "Alice is punctual.", tags=["alice"])
+    bank.api.consolidate()
+    assert bank.api.recall("punctual")[0].id == "observations/mine"
+
+
+def test_llm_text_is_not_replaced_by_extractive_text_unless_asked(bank, server, monkeypatch):
+    server.script = [worded]
+    bank.api.consolidate()
+    bank.api.retain("Alice likes dark mode.", tags=["alice"])
+    before, server.script = bank.tracked(), [Failure(401)]
+    with pytest.raises(WorkError):
+        bank.api.consolidate()
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert bank.api.consolidate().skipped == 1 and bank.tracked() == before
+    assert bank.api.consolidate(engine="extractive").updated == 1
+
+
+@pytest.mark.parametrize("consolidated", [False, True])
+def test_reflect_gives_the_newer_statement_first(bank, consolidated):
+    if consolidated:
+        bank.api.consolidate()
+    result = bank.api.scoped(["alice"]).reflect("What does Alice prefer?")
+    claims = [line.partition(" _(")[0] for line in result.text.split("\n") if line.startswith("- ")]
+    assert claims == [
+        "- Alice now prefers Slack for status updates.",
+        "- Was: Alice prefers email for status updates.",
+        "- Alice prefers dark mode.",
+    ]
+    assert {source.id.partition("/")[0] for source in result.sources} == {"observations" if consolidated else "facts"}
+
+
+def test_reflect_folds_in_a_fact_that_is_newer_than_the_observations(bank):
+    bank.api.consolidate()
+    bank.api.retain("Alice now prefers Teams for status updates.", tags=["alice"], at="2026-06-01")
+    text = bank.api.reflect("What does Alice prefer for status updates?").text
+    assert text.index("Teams") < text.index("Was: Alice now prefers Slack") < text.index("Was: Alice prefers email")
+
+
+@pytest.mark.parametrize("limit", [100, 256, 2048])
+def test_reflect_keeps_to_its_token_limit_and_quotes_truly(example, limit):
+    result = example.api.reflect("Which pitfalls are known?", max_tokens=limit)
+    assert result.sources and tokens.count(result.text) <= limit
+    assert all(source.quote in example.api.notes.show(source.id).body for source in result.sources)
+
+
+def test_reflect_groups_under_headings_in_the_sources_language(example):
+    assert "## Steps: Deploy to production" in example.api.reflect("How do we deploy and roll back?").text
+    assert "## 常见陷阱" in example.api.reflect("怎么修改数据库表结构？").text
+
+
+def test_no_evidence_no_answer(bank):
+    result = bank.api.reflect("What is Alice's shoe size?")
+    assert (result.sources, result.text) == ([], "No evidence in this bank answers that.")

@@ -1,0 +1,83 @@
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import REPO
+
+# A package may import only those before it.
+LAYERS = [
+    "errors",
+    "text",
+    "bank",
+    "search",
+    "engines",
+    "wand",
+    "memory",
+    "models",
+    "upkeep",
+    "api",
+    "integrations",
+    "cli",
+]
+HEAVY = {
+    "typer",
+    "pydantic",
+    "rich",
+    "anthropic",
+    "tiktoken",
+    "watchdog",
+    "yaml",
+    "markdown_it",
+    "numpy",
+    "mcp",
+    "jsonschema",
+    "filelock",
+}
+MODULES = sorted((REPO / "pensieve").glob("*/**/*.py"))
+
+
+def nodes(path):
+    return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
+def layer(path):
+    return path.relative_to(REPO / "pensieve").parts[0]
+
+
+def test_imports_point_down():
+    upward = [
+        (path.name, node.module)
+        for path in MODULES
+        for node in nodes(path)
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("pensieve.")
+        if LAYERS.index(node.module.split(".")[1]) > LAYERS.index(layer(path))
+    ]
+    assert upward == []
+
+
+def test_the_library_never_prints_or_exits():
+    library = (path for path in MODULES if layer(path) not in ("cli", "integrations"))
+    calls = {ast.unparse(node.func) for path in library for node in nodes(path) if isinstance(node, ast.Call)}
+    assert not calls & {"print", "sys.exit", "exit", "input"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "also_absent"),
+    [
+        (["hook"], {"dataclasses", "subprocess"}),
+        (["ask", "How do I rotate a signing secret?", "--no-learn"], set()),
+        (["recall", "queue"], set()),
+        (["model", "show", "releasing"], set()),
+        (["status"], set()),
+    ],
+)
+def test_start_up_imports_on_a_warm_index(project, arguments, also_absent):
+    project.use_example(models=True).api.status()
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "What are the rate limits?"})
+    command = [sys.executable, "-X", "importtime", "-m", "pensieve", *arguments]
+    done = subprocess.run(command, input=event, cwd=project.path, capture_output=True, encoding="utf-8")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
+    assert done.stdout and "sqlite3" in loaded and not loaded & (HEAVY | also_absent)

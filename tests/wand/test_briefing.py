@@ -1,0 +1,67 @@
+import pytest
+
+from tests.support import as_text
+
+
+def texts(lines):
+    return [line.text for line in lines]
+
+
+def test_the_answer_comes_first_then_the_trap_then_the_fix_with_its_code(example):
+    answer = example.api.ask("Why did a customer get the same webhook twice?")
+    lines = answer.briefing
+    assert (answer.system, answer.outcome, answer.sources[0]) == (2, "answered", "knowledge/duplicate-deliveries")
+    assert lines.known[0].text.startswith("A webhook arrives twice when")
+    assert any(text.startswith("Do not lengthen the lease") for text in texts(lines.pitfalls))
+    assert (
+        lines.path[-1].text
+        == 'To confirm a report, run:\n```sh\nrelayctl attempts --event "$EVENT_ID" --show-worker\n```'
+    )
+    assert {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)} <= set(answer.sources)
+
+
+def test_a_pipeline_gives_its_steps_in_order(example):
+    steps = texts(example.api.ask("How do we deploy to production?").briefing.path)
+    assert [step.split()[0] for step in steps] == ["Tag", "Start", "Watch", "Finish"]
+
+
+def test_a_rejected_alternative_is_labelled_as_one(example):
+    lines = example.api.ask("Where is the delivery queue stored?").briefing
+    assert {line.label for line in lines.pitfalls if "Kafka" in line.text} == {"Alternative considered"}
+    assert "Redis list" not in as_text(lines)
+
+
+def test_chinese(example):
+    lines = example.api.ask("API 为什么返回 503？").briefing
+    assert "连接池耗尽" in lines.known[0].text and "归还连接" in lines.path[0].text
+
+
+@pytest.mark.parametrize(
+    "question", ["What is the customer parking policy?", "Who won the chess match?", "the", "年假有几天？"]
+)
+def test_one_shared_word_is_not_knowledge(example, question):
+    answer = example.api.ask(question)
+    assert (answer.outcome, answer.sources, answer.briefing.known) == ("unknown", [], [])
+    assert answer.briefing.explore
+
+
+def test_a_partial_answer_names_its_gap(example):
+    answer = example.api.ask("Is the signing secret kept in Vault?")
+    assert answer.outcome == "partial" and "“Vault”" in answer.briefing.explore[0].text
+
+
+def test_a_replaced_fact_is_never_the_answer(project):
+    project.api.retain("Alice lives in Leeds.", at="2026-01-07")
+    project.api.ask("Where does Alice live?", remember=True)
+    assert project.api.ask("Where does Alice live?").system == 1
+    project.api.retain("Alice moved to Berlin.", at="2026-05-20")
+    for _ in range(2):
+        for _ in range(3):
+            known = texts(project.api.ask("Where does Alice live?").briefing.known)
+            assert "Berlin" in known[0] and known[1].startswith("Was: Alice lives in Leeds")
+        project.api.consolidate()
+
+
+def test_an_empty_part_says_so(example):
+    printed = example.run("ask", "Who won the chess match?", "--trace").stdout
+    assert "## Known Pitfalls\n\nNone recorded." in printed and "## Trace" in printed and "extractive" in printed
