@@ -20,10 +20,10 @@ class WorkError(PensieveError):
 
 
 def one_of(value: object, allowed: Collection[str], what: str) -> str:
-    """Return `value` if it is allowed; otherwise raise an error that lists the choices."""
-    if not isinstance(value, str) or value not in allowed:
+    """The choice that `value` names, in any case; otherwise an error that lists them."""
+    if not isinstance(value, str) or value.strip().lower() not in allowed:
         raise InputError(f"{what} must be one of {', '.join(allowed)}; got {value!r}.")
-    return value
+    return value.strip().lower()
 
 
 def in_range(value: object, low: int, high: int, what: str) -> int:

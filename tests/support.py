@@ -13,6 +13,7 @@ from pensieve import Pensieve
 REPO = Path(__file__).parent.parent
 TOOLS = Path(os.environ.get("PENSIEVE_TEST_TOOLS", REPO / ".tools"))  # Filled by .ci/run.
 LONG = bool(os.environ.get("PENSIEVE_TEST_LONG"))  # Set by `make stress`.
+UPDATE = bool(os.environ.get("PENSIEVE_TEST_UPDATE"))  # Set by `make generated`.
 COMMAND = [sys.executable, "-P", "-m", "pensieve"]
 
 

@@ -54,6 +54,12 @@ def _text(value: object, key: str) -> str:
     return value
 
 
+def _format(value: object, key: str) -> int:
+    if type(value) is not int or value < 1:
+        raise InputError(f"{key} must be a number with no quotes, such as {FORMAT}; got {value!r}.")
+    return value
+
+
 def _switch(value: object, key: str) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{key} must be true or false; got {value!r}.")
@@ -94,7 +100,7 @@ def _choice(allowed: tuple[str, ...]) -> _Rule:
 
 
 _RULES: dict[str, _Rule] = {
-    "format": _number(1, FORMAT),
+    "format": _format,
     "engine": _choice(ENGINES),
     "include": _list_of(_inner_path),
     "mission": _text,

@@ -33,7 +33,7 @@ def structure(body: str, first_line: int) -> Structure:
     passages: list[Passage] = []
     prose: list[tuple[int, str]] = []
     above: dict[int, str] = {}  # The open headings, by level.
-    for kind, level, offset, text in _blocks(_parser().parse(body)):
+    for kind, level, offset, text in _blocks(_parser().parse(body.replace("\xa0", " "))):
         line = first_line + offset
         if kind not in ("code", "chunk"):
             prose += enumerate(text.split("\n"), line)

@@ -29,7 +29,7 @@ def check(
     format: Annotated[str, Opt("--format", "text, or github for annotations.", "FORMAT")] = "text",
 ) -> Output:
     """Fail if a model is stale or a note no longer fits the code."""
-    one_of(format, ("text", "github"), "--format")
+    format = one_of(format, ("text", "github"), "--format")
     report = pensieve.check(staged=staged, since=since)
     for notice in report.notices:
         say(f"Note: {notice}")

@@ -48,7 +48,8 @@ def download(what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir:
     from pensieve.engines import tokens
     from pensieve.search import embedder
 
-    say(f"Downloading the {one_of(what, ('tokenizer', 'embeddings'), 'What to download')}…")
+    what = one_of(what, ("tokenizer", "embeddings"), "What to download")
+    say(f"Downloading the {what}…")
     if what == "tokenizer":
         path, advice = tokens.download(), "Tokens are now counted with tiktoken."
     else:

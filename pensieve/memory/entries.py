@@ -47,6 +47,7 @@ def add(view: View, kind: str, title: str, body: str, tags: Sequence[str], *, lo
     """Write a new entry, and return its path."""
     from pensieve.bank import rewrite
 
+    kind = one_of(kind, ENTRY_TYPES, "The type")
     first_heading = template(kind).partition("\n")[0]
     title, body = one_line(title), files.normalise(body).strip()
     if not title or len(title) > 200:

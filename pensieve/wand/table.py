@@ -35,7 +35,7 @@ class Route(NamedTuple):
 
 
 def parse(raw: str) -> Iterator[Route]:
-    lines = [line.strip() for line in split_lines(raw)]
+    lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
     inside = learned_lines(lines)
     fenced = False
     for at, line in enumerate(lines):

@@ -89,8 +89,8 @@
     });
   }
 
-  function drawNode(note, canvas) {
-    const radius = note.state ? 6 : ["world", "experience"].includes(note.type) ? 2.5 : 4;
+  function drawNode(note, canvas, zoom) {
+    const radius = (note.state ? 6 : ["world", "experience"].includes(note.type) ? 2.5 : 4) * Math.max(1, 0.7 / zoom);
     canvas.globalAlpha = !matches.has(note.id) ? 0.12 : note.retired ? 0.35 : 1;
     canvas.beginPath();
     canvas.arc(note.x, note.y, radius, 0, 2 * Math.PI);

@@ -15,6 +15,7 @@ SAVED_AS = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "nfd": unicodedata.normalize("NFD", CLEAN),
+    "no-break spaces": CLEAN.replace("## Summary", "##\xa0Summary").replace("owns the", "owns\xa0the"),
     "blank line first": "\n" + CLEAN,
     "spaces after the dashes": CLEAN.replace("---\n", "--- \n"),
     "capital key": CLEAN.replace("tags:", "Tags:"),

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -9,14 +8,9 @@ import pytest
 from pensieve import __version__
 from pensieve.cli import commands, direct, spec, typer_app
 from pensieve.cli.spec import Arg
+from tests.cli.tour import EVERY, TOUR
 from tests.fake_api import HANG
 from tests.support import COMMAND, until
-
-EVERY = [
-    (name, *sub)
-    for name, entry in commands.ALL.items()
-    for sub in ([()] if isinstance(entry, str) else [(word,) for word in entry[1].split()])
-]
 
 
 @pytest.mark.parametrize("words", EVERY, ids=" ".join)
@@ -35,21 +29,11 @@ def test_the_direct_parser_agrees_with_typer(words, everything):
     assert direct.parse(line)[0] is function and defaults | direct.parse(line)[1] == defaults | values
 
 
-def test_a_tour_in_which_every_command_prints_text_or_one_json_document(example):
+def test_every_command_prints_plain_text_to_a_pipe(example):
     example.commit()
-    tour = """init; status; ask rollback; recall queue; reflect deploy; graph; view; why relay/log.py; usage; index
-        migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
-        consolidate; sync; check; doctor; model create --preset engineering P{0} --wait; model list
-        model show p{0}-pitfalls; model history p{0}-pitfalls; model update p{0}-pitfalls --max-tokens 300
-        model refresh --stale --dry-run; model refresh --stale --wait; model diff p{0}-pitfalls
-        model rollback p{0}-pitfalls 1; model delete p{0}-pitfalls; ops list; ops wait
-        note add maxim M{0} --body Text; note promote m{0}; note retire m{0}; forget m{0}; route slow S{0}
-        route remove S{0}; install git; uninstall git; install ci; uninstall ci; install claude
-        uninstall claude; install agents-md; uninstall agents-md"""
-    for round, flags in enumerate(([], ["--json"])):
-        for line in tour.format(round).replace("\n", ";").split(";"):
-            printed = example.run(*line.split(), *flags).stdout
-            assert isinstance(json.loads(printed), dict) if flags else printed.strip() and "\x1b" not in printed, line
+    for line in TOUR:
+        printed = example.run(*line).stdout
+        assert printed.strip() and "\x1b" not in printed, line
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def test_one_bad_line_is_named_and_nothing_is_stored(project, line, message):
 
 
 def test_extract_keeps_the_original_beside_the_facts(project):
-    text = "Ann: Hi! How are you? I bought a red kayak in May.\nBen: Nice. My sister moved to Oslo last year.\n```\ncode\n```"
+    text = "Ann: Hi! How are you? I bought a red kayak in May.\n"
+    text += "Ben: Nice. My sister moved to Oslo last year.\n```\ncode\n```"
     project.api.retain(text, extract=True)
     (plain,), (full,) = project.api.recall("kayak"), project.api.recall("kayak", chunks=True)
     assert (plain.text, plain.chunks, full.chunks) == ("Ann: I bought a red kayak in May.", [], [text])

@@ -131,9 +131,7 @@ def test_a_slow_note_in_chinese_with_labels_in_one_paragraph(bank):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_users_own_lines_are_kept_byte_for_byte(bank, encoding):
-    own = "# Mine \r\n\r\n| a|b |c|\r\n|-|-|-|\r\n|paging |  paging|x|\r\n- [Retries](retry.md) — 三次\r\nno newline".encode(
-        encoding
-    )
+    own = "# Me \r\n\r\n| a|b |c|\r\n|-|-|-|\r\n|paging |  paging|x|\r\n- [Retries](retry.md) — 三".encode(encoding)
     bank.write("MEMORY.md", own)
     assert bank.api.ask(QUESTION, remember=True).learned == "route"
     assert bank.tracked()["MEMORY.md"].startswith(own)

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint stress bench generated
+
+demo: $(VENV)/.run
+	@PATH="$(BIN):$$PATH" sh docs/demo.sh
+
+test: $(VENV)/.test
+	"$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 $(ARGS)
+
+lint: $(VENV)/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+# The fault and property tests, with many more rounds.
+stress: $(VENV)/.test
+	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/wand
+
+# With DATA=<folder>, also the quality benchmark. See docs/benchmarks.md.
+bench: $(VENV)/.run
+	"$(BIN)/python" -m benchmarks.speed
+	"$(BIN)/python" -m benchmarks.upkeep
+	$(if $(DATA),"$(BIN)/python" -m benchmarks.quality "$(DATA)")
+
+# Rewrite docs/cli.md, and pin any new public names.
+generated: $(VENV)/.test
+	PENSIEVE_TEST_UPDATE=1 "$(BIN)/python" -m pytest -q tests/test_docs.py tests/promises/test_surface.py
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run $(VENV)/.test $(VENV)/.dev: $(VENV)/.%: pyproject.toml $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install -q --disable-pip-version-check -e ".$(if $(filter run,$*),,[$*])"
+	@touch $@
