@@ -47,8 +47,17 @@ def structure(body: str, first_line: int) -> Structure:
         elif text:
             names = list(reversed(above.values()))
             role = roles.of_label(text) or next(filter(None, map(roles.of_heading, names)), "")
-            passages.append(Passage(text, line, names[0] if names else "", kind, role))
+            passage = Passage(text, line, names[0] if names else "", kind, role)
+            passages.append(passage._replace(role=roles.REJECTED) if _is_an_option(passage, passages) else passage)
     return Structure(title, passages, prose)
+
+
+def _is_an_option(passage: Passage, before: list[Passage]) -> bool:
+    """Decision records often weigh the options under the heading Decision. Those must not read as advice."""
+    if passage.role != roles.DECISION:
+        return False
+    listed = any(other.role == roles.REJECTED and other.heading == passage.heading for other in before[-1:])
+    return (listed and passage.kind != "text") or roles.weighs_options(passage.text)
 
 
 def _blocks(tokens: list[Token]) -> Iterator[tuple[str, int, int, str]]:

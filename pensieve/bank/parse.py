@@ -20,7 +20,6 @@ _FOLDER_TYPES = {folder: kind for kind, folder in n.ENTRY_FOLDERS.items()} | {
     "models": n.MODEL,
 }
 _LEAD_CHARS = 600
-_OPTIONS = r"(?i)\b(options?|alternatives|decided against)\b"
 
 
 class Parsed(NamedTuple):
@@ -124,13 +123,9 @@ def _claim_passages(parts: frontmatter.Parts, *, plain: bool) -> list[Passage]:
 
 def _lead(passages: Sequence[Passage], meta: dict[str, Any]) -> str:
     prose = [p for p in passages if p.kind not in ("code", "chunk") and p.role != roles.ASIDE]
-    decided = [p for p in prose if p.role == roles.DECISION]
     candidates = (
         *(p for p in prose if p.role == roles.LEAD),
-        # A Decision section that opens by listing the options comes to the point later.
-        *(p for p in decided if not re.search(_OPTIONS, p.text) and (p.kind == "text" or p is decided[0])),
-        *(p for p in decided if re.search(r"\b(chosen|chose)\b", p.text)),
-        *decided,
+        *(p for p in prose if p.role == roles.DECISION),
         *(p for p in prose if not p.role),
         *prose,
     )

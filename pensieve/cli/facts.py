@@ -15,7 +15,7 @@ _BULK_BYTES = 256 << 20
 
 def retain(
     pensieve: Opened,
-    text: Annotated[list[str] | None, Arg("The fact, or - to read standard input.", "[TEXT]")] = None,
+    text: Annotated[list[str] | None, Arg("The fact, or - to read standard input.", "TEXT")] = None,
     file: Annotated[
         str | None, Opt("--file", "Read the text from a file. A .jsonl file holds one fact a line.", "FILE")
     ] = None,

@@ -21,9 +21,7 @@ Query = Annotated[str | None, Opt("--query", "The question that it keeps answere
 def create(
     pensieve: Opened,
     settings: Settings,
-    name: Annotated[
-        str | None, Arg("Its name. With --preset, an optional prefix for the four names.", "[NAME]")
-    ] = None,
+    name: Annotated[str | None, Arg("Its name. With --preset, an optional prefix for the four names.", "NAME")] = None,
     query: Query = None,
     id: Annotated[str | None, Opt("--id", "A stable id. Default: made from the name.", "ID")] = None,
     preset: Annotated[
@@ -53,7 +51,7 @@ def create(
 def list_(pensieve: Scoped) -> Output:
     """List the models, and why any is stale."""
     found = pensieve.models.list()
-    text = "\n".join(bullet(f"`{m.id}` {m.source_query} **{describe(m.state, m.reasons)}**") for m in found)
+    text = "\n".join(bullet(f"`{m.id}`: {m.source_query} **{describe(m.state, m.reasons)}.**") for m in found)
     return Output({"models": found}, text or "No models yet. `pensieve model create` makes one.", markdown=True)
 
 
@@ -92,7 +90,7 @@ def update(
 
 def refresh(
     pensieve: Scoped,
-    ids: Annotated[list[str] | None, Arg("The models to refresh.", "[ID]...")] = None,
+    ids: Annotated[list[str] | None, Arg("The models to refresh.", "ID")] = None,
     stale: Annotated[bool, Opt("--stale", "Refresh every stale or pending model.")] = False,
     wait: Wait = False,
     force: Annotated[bool, Opt("--force", "Refresh even if fresh, edited by hand or in conflict.")] = False,
@@ -123,8 +121,8 @@ def history(pensieve: Scoped, id: Id) -> Output:
 def diff(
     pensieve: Scoped,
     id: Id,
-    old: Annotated[str | None, Arg("A version. Default: the one before the current text.", "[OLD]")] = None,
-    new: Annotated[str | None, Arg("A version. Default: the current text.", "[NEW]")] = None,
+    old: Annotated[str | None, Arg("A version. Default: the one before the current text.", "OLD")] = None,
+    new: Annotated[str | None, Arg("A version. Default: the current text.", "NEW")] = None,
 ) -> Output:
     """Show what changed between two versions."""
     text = pensieve.models.diff(id, old, new)

@@ -53,7 +53,7 @@ def list_(
     notes = pensieve.notes.list(types or (), short_term=short_term, due=due)
     sections = (
         section(
-            kind.replace("_", " ").capitalize(), (f"`{n.id}` {n.title}{_flags(n)}" for n in notes if n.type == kind)
+            kind.replace("_", " ").capitalize(), (f"`{n.id}`: {n.title}{_flags(n)}" for n in notes if n.type == kind)
         )
         for kind in dict.fromkeys(note.type for note in notes)
     )

@@ -27,7 +27,7 @@ def show(pensieve: Scoped, id: Id) -> Output:
 
 def wait(
     pensieve: Scoped,
-    ids: Annotated[list[str] | None, Arg("Default: all that are unfinished.", "[ID]...")] = None,
+    ids: Annotated[list[str] | None, Arg("Default: all that are unfinished.", "ID")] = None,
     timeout: Annotated[float | None, Opt("--timeout", "Give up after this long, with exit code 3.", "SECONDS")] = None,
 ) -> Output:
     """Wait for operations to finish."""

@@ -14,7 +14,7 @@ def add(
     bank: Found,
     keywords: Annotated[str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")],
     entry: Annotated[str, Arg("The id of the note that answers.", "ENTRY")],
-    one_liner: Annotated[str | None, Arg("Default: the entry's own conclusion.", "[ONE_LINER]")] = None,
+    one_liner: Annotated[str | None, Arg("Default: the entry's own conclusion.", "ONE_LINER")] = None,
 ) -> Output:
     """Send questions with these keywords straight to an entry."""
     route = pensieve.routes.add(keywords, entry, one_liner)

@@ -32,7 +32,7 @@ def status(pensieve: Scoped) -> Output:
     ]
     text = paragraphs(
         section("Status", overview),
-        section("Models", (f"`{model.id}` {describe(model.state, model.reasons)}" for model in found.models)),
+        section("Models", (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models)),
         section(
             "To do", (f"{count(n, one, many)} {what}: `pensieve {how}`" for n, one, many, what, how in attention if n)
         ),

@@ -20,6 +20,7 @@ class Source(NamedTuple):
     note: Note
     content: Content  # With only the passages that the token budget had room for.
     background: bool = False  # In scope, though it does not match the question.
+    weight: float = 1.0  # Its score as a share of the best.
     stale: bool = False  # A model that may be used as a lead but not cited.
 
 

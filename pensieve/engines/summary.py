@@ -132,11 +132,17 @@ def _from_entry(question: Question, source: Source, rank: int) -> Iterator[_Cand
         borrowed = 0.2 + about * 0.7 + 0.4 * said.concludes + 0.1 * said.excerpt.warns if lent and about >= 0.2 else 0.0
         return max(said.worth if said.covers else 0.0, borrowed) or 0.05 * said.concludes
 
-    usable = (said for said in found if said not in steps and said.excerpt.kind != "code" and _stands_alone(said))
+    def is_usable(said: Weighed) -> bool:
+        # Out of its procedure, a step is worth quoting only where it answers a pointed question.
+        if note.type == "pipeline" and (said.excerpt.role == roles.PATH or said.excerpt.kind == "step"):
+            return not steps and said.covers >= 0.5 and question.words_held(said.excerpt.terms) > 1
+        return said.excerpt.kind != "code" and _stands_alone(said)
+
+    usable = filter(is_usable, found)
     for said in sorted(usable, key=worth, reverse=True)[:_PER_NOTE]:
         place = (note.id, found.index(said))
         if worth(said) > 0:
-            yield _Candidate([_claim(said)], _section(said), worth(said) * 0.99**rank, place, note.title)
+            yield _Candidate([_claim(said)], _section(said), worth(said) * (0.5 + source.weight / 2), place, note.title)
 
 
 def _stands_alone(said: Weighed) -> bool:

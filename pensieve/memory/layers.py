@@ -45,6 +45,7 @@ class Gathered(NamedTuple):
 def gather(view: View, request: Request) -> Gathered:
     """Each layer within its own token budget, so that a flood of facts cannot crowd out the observations."""
     question, matches = evidence.ranked(Ranker(view, request.question, request.types))
+    weights = {match.note: match.score / (matches[0].score or 1.0) for match in matches}
     matched = [match.note for match in matches]
     newest = _newest(view, request.types) if request.background else []
     background = [note for note in newest if note not in matched]
@@ -61,7 +62,10 @@ def gather(view: View, request: Request) -> Gathered:
 
     primary = (note for note in notes if note.type != OBSERVATION and not is_folded(note))
     lower = context.within(view, question, primary, request.recall_tokens, chunks=request.chunks)
-    sources = [source._replace(background=source.note in background) for source in (*observations, *lower)]
+    sources = [
+        source._replace(background=source.note in background, weight=weights.get(source.note, 1.0))
+        for source in (*observations, *lower)
+    ]
     maxims = sorted(view.notes(["maxim"]), key=lambda note: note not in matched)
     return Gathered(question, models + sources, _rules(view, maxims))
 

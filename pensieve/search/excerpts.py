@@ -20,6 +20,7 @@ _WARNS = (
 )
 _ROLE_BONUS = {roles.LEAD: 0.4, roles.DECISION: 0.35, roles.CONTEXT: -0.2, roles.REJECTED: -0.5, roles.ASIDE: -0.8}
 _WHY_BONUS = _ROLE_BONUS | {roles.CAUSE: 0.45, roles.CONTEXT: 0.0}
+_BARE_LINK = r"(?:See(?: also)?|参?见)? ?\[\[[^\]]*\]\][.。]?"
 _CHOSEN = r"(?i)\((chosen|selected|current|adopted)\b|[（(](当前|已?采[用纳])"
 
 
@@ -64,13 +65,16 @@ class Weighed(NamedTuple):
 def weighed(question: Question, note: Note, content: Content) -> list[Weighed]:
     """A note's excerpts, in the order in which they stand."""
     title = frozenset(terms(note.title))
+    pitfall = frozenset(terms(roles.PITFALL))
+    wants_warnings = pitfall <= question.stems
     bonus = _WHY_BONUS if asks_why(question) else _ROLE_BONUS
     found = []
     for excerpt in excerpts(content.passages):
-        own = excerpt.terms.union(terms(roles.PITFALL)) if excerpt.role == roles.PITFALL else excerpt.terms
+        warning = wants_warnings and excerpt.warns and excerpt.role != roles.REJECTED
+        own = excerpt.terms | pitfall if warning else excerpt.terms
         covers = question.coverage(own)
         worth = 0.6 * (covers + question.coverage(own.union(title, terms(excerpt.heading))))
-        worth += bonus.get(excerpt.role, 0.0) + 0.1 * (excerpt.quote[:60] in note.lead)
+        worth += bonus.get(excerpt.role, 0.0) + 0.15 * (excerpt.quote[:60] in note.lead)
         worth -= 0.3 * (excerpt.kind == "code" or excerpt.text.endswith(("?", "？"))) + 0.2 * (len(excerpt.terms) < 4)
         worth -= min(0.3, max(0, len(excerpt.text) - 200) / 1000)  # A long text covers more by length alone.
         found.append(Weighed(excerpt, note, worth, covers))
@@ -87,22 +91,31 @@ def asks_why(question: Question) -> bool:
 
 def excerpts(passages: Sequence[Passage]) -> list[Excerpt]:
     found = []
+    listing = False  # Whether a lead-in stands above these items.
     for at, passage in enumerate(passages):
+        listing = listing and passage.kind == "item" and passage.heading == passages[at - 1].heading
+        # The items under "This gives us:" are details of a decision, not decisions.
+        role = "" if listing and passage.role == roles.DECISION else passage.role
+        listing = listing or (passage.kind == "text" and _leads_in(passage.text))
         if passage.kind == "chunk" or (passage.kind == "code" and at and _introduces(passages[at - 1], passage)):
             continue
         texts = _standalone(passage)
-        if tail := "".join(_introduced(passage, passages[at + 1 : at + 2 + _LIST_ITEMS])):
-            texts[-1] += tail
+        texts[-1] += "".join(_introduced(passage, passages[at + 1 : at + 2 + _LIST_ITEMS]))
         for number, text in enumerate(texts):
-            if not text.rstrip("*_").endswith((":", "：")):  # It introduces something too long to bring along.
+            # A lead-in to something too long to bring along says nothing, and nor does a bare link.
+            if not _leads_in(text) and not ("[[" in text and re.fullmatch(_BARE_LINK, text)):
                 held = frozenset(terms(text))
-                found.append(Excerpt(text, passage.line, passage.role, held, passage.heading, passage.kind, not number))
+                found.append(Excerpt(text, passage.line, role, held, passage.heading, passage.kind, not number))
     return found
+
+
+def _leads_in(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "："))
 
 
 def _standalone(passage: Passage) -> list[str]:
     if passage.kind == "code":
-        return [passage.text] if passage.text.count("\n") <= _CODE_LINES else [":"]
+        return [passage.text if passage.text.count("\n") <= _CODE_LINES else "Code:"]
     if passage.kind != "text" and len(passage.text) <= _WHOLE_ITEM:
         return [passage.text]
     return [sentences.shorten(text, _LONGEST) for text in sentences.standalone(passage.text)] or [passage.text]
@@ -110,14 +123,14 @@ def _standalone(passage: Passage) -> list[str]:
 
 def _introduces(passage: Passage, code: Passage) -> bool:
     fits = code.text.count("\n") <= _CODE_LINES and code.heading == passage.heading and passage.kind != "code"
-    return fits and (passage.text.rstrip("*_").endswith((":", "：")) or passage.role == roles.PATH)
+    return fits and (_leads_in(passage.text) or passage.role == roles.PATH)
 
 
 def _introduced(passage: Passage, following: Sequence[Passage]) -> Iterator[str]:
     if following and following[0].kind == "code":
         if _introduces(passage, following[0]):
             yield "\n" + following[0].text
-    elif passage.kind == "text" and passage.text.rstrip("*_").endswith((":", "：")):
+    elif passage.kind == "text" and _leads_in(passage.text):
         items = []
         for item in following:
             if item.kind not in ("item", "step") or item.heading != passage.heading:

@@ -55,7 +55,7 @@ SYNONYMS = """
     deploy release ship rollout, restore recover, undo revert rollback, check verify validate, slow latency lag,
     duplicate twice double, big large huge size, small tiny little, buy purchase, directory folder, structure layout,
     limit maximum max cap, private secret sensitive confidential, replace swap substitute, combine merge,
-    require mandatory, own owner responsible, log logging, pitfall trap gotcha caveat mistake risk,
+    require mandatory, own owner responsible, log logging, pitfall trap gotcha caveat mistake risk 风险 陷阱,
     decision decide tradeoff, maxim rule convention principle, pipeline procedure workflow runbook checklist,
     prefer like favorite enjoy love, live reside relocate move, job career employer occupation, child kid,
     goal aim plan, photo picture, mother mom, father dad, trip travel journey, film movie, 删除 移除 去掉 删掉,

@@ -17,10 +17,7 @@ def command_lines():
         declared = [*spec.params(commands.function(*words)), spec.JSON]
         arguments = [param for param in declared if isinstance(param.marker, spec.Arg)]
         yield f"command {' '.join(words)}"
-        yield from (
-            f"argument {' '.join(words)} {at} {param.marker.metavar.strip('[].')}"
-            for at, param in enumerate(arguments, 1)
-        )
+        yield from (f"argument {' '.join(words)} {at} {param.marker.metavar}" for at, param in enumerate(arguments, 1))
         options = (param.marker.flag for param in declared if param not in arguments)
         yield from (f"flag {' '.join(words)} {flag}" for option in options for flag in option.split("/"))
 

@@ -65,3 +65,11 @@ def test_a_replaced_fact_is_never_the_answer(project):
 def test_an_empty_part_says_so(example):
     printed = example.run("ask", "Who won the chess match?", "--trace").stdout
     assert "## Known Pitfalls\n\nNone recorded." in printed and "## Trace" in printed and "extractive" in printed
+
+
+def test_options_weighed_under_the_decision_heading_are_not_advice(project):
+    options = "We discussed two options:\n\n1. keep the caches separate\n2. merge the caches"
+    project.note("adr", f"# Caches\n\n## Decision\n\n{options}\n\nWe have chosen to merge the caches into one.")
+    lines = project.api.ask("Do we merge the caches?").briefing
+    assert lines.known[0].text == "We have chosen to merge the caches into one." and lines.path == []
+    assert "separate" not in project.api.reflect("Do we merge the caches?").text
