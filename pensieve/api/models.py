@@ -150,7 +150,7 @@ class Operations:
         from pensieve.models import worker
 
         awaited = [self._require(name) for name in ids] or [op for op in self._visible() if not op.finished]
-        return self._context.run(lambda bank: worker.wait_for(bank, awaited, timeout))
+        return self._context.run(lambda bank: worker.see_to(bank, awaited, wait=True, timeout=timeout))
 
     def cancel(self, id: str) -> Operation:
         """Stop an operation. One that is running writes nothing, though its call in flight is still paid for."""

@@ -30,6 +30,9 @@ class Listener:
 
         logging.getLogger("pensieve").warning(message)
 
+    def notice(self, message: str) -> None:
+        """A wait of unknown length begins."""
+
     def progress(self, label: str, done: int, total: int) -> None:
         """A long step has got this far."""
 

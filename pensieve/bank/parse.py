@@ -145,10 +145,12 @@ def _status(meta: dict[str, Any], passages: Sequence[Passage]) -> str:
 def _date(path: str, meta: dict[str, Any], passages: Sequence[Passage], problems: list[Problem]) -> str:
     dateline = next((p.text for p in passages[:2] if re.match(r"(?i)\W*date\W*:", p.text)), "")
     in_name = re.search(r"\d{4}-\d\d-\d\d", path)
-    written = _text(meta, "at", "date", "created", "updated") or dateline or (in_name[0] if in_name else "")
+    written = _text(meta, "at", "date", "created", "updated") or dateline
     try:
-        return parse_day(written) if written else ""
+        return parse_day(written or (in_name[0] if in_name else ""))
     except ValueError as error:
+        if not written:
+            return ""
         problems.append(
             Problem(path, "unreadable_date", 1, f"its date {written!r} is ignored: {error}. Use YYYY-MM-DD.")
         )

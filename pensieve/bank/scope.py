@@ -72,7 +72,7 @@ def clean_tags(tags: Iterable[object] | str) -> tuple[str, ...]:
     for tag in [tags] if isinstance(tags, str) else tags:
         if not isinstance(tag, str) or not tag.strip():
             raise InputError(f"A tag must be some text; got {tag!r}. Is a shell variable unset?")
-        name = unicodedata.normalize("NFC", tag.strip())
+        name = re.sub(" +", " ", unicodedata.normalize("NFC", tag.strip()))
         if not name.isprintable() or len(name) > 200 or re.search("[,，、]|^#", name):
             raise InputError(f"Bad tag {tag[:60]!r}: give one tag at a time, with no comma, line break or leading #.")
         found.add(name)

@@ -67,6 +67,9 @@ class Console(Listener):
     def warn(self, message: str) -> None:
         say(f"Warning: {message}")
 
+    def notice(self, message: str) -> None:
+        say(message)
+
     def progress(self, label: str, done: int, total: int) -> None:
         """A bar on a terminal and one line elsewhere, once a step has gone on long enough to wonder about."""
         now = time.monotonic()

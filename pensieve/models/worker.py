@@ -25,9 +25,11 @@ def start(bank: Bank) -> None:
         processes.detach(bank, "worker")
 
 
-def see_to(bank: Bank, queued: list[Operation], *, wait: bool) -> list[Operation]:
+def see_to(bank: Bank, queued: list[Operation], *, wait: bool, timeout: float | None = None) -> list[Operation]:
     if wait:
-        return wait_for(bank, queued)
+        if unfinished := [operation.model for operation in queued if not operation.finished]:
+            bank.listener.notice(f"Refreshing {', '.join(unfinished)}…")
+        return wait_for(bank, queued, timeout)
     start(bank)
     return queued
 

@@ -4,7 +4,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pensieve import InputError
@@ -53,7 +53,7 @@ def scratch(test):
             assert [path.name for path in project.path.iterdir()] == [".pensieve"]
             assert [finding for finding in project.api.doctor().findings if "link" not in finding.kind] == []
 
-    return given(text)(run)
+    return example("0000-00-00")(example("two  spaces")(given(text)(run)))
 
 
 @scratch

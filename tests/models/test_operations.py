@@ -45,7 +45,8 @@ def test_a_model_has_one_waiting_operation_which_can_be_cancelled_and_retried(ba
         assert first.id == second.id
         bank.run("ops", "wait", "--timeout", "0.1", code=3)
         assert bank.json("ops", "cancel", first.id)["status"] == "cancelled"
-    assert bank.json("ops", "retry", first.id, "--wait")["status"] == "done"
+    assert bank.run("ops", "retry", first.id, "--wait").stderr == "Refreshing m…\n"
+    assert bank.api.operations.list()[-1].status == "done"
     bank.run("ops", "cancel", first.id, code=2)
 
 
