@@ -31,7 +31,7 @@ class Listener:
         logging.getLogger("pensieve").warning(message)
 
     def notice(self, message: str) -> None:
-        """A wait of unknown length begins."""
+        """Something worth knowing that is no fault, such as what a wait is for."""
 
     def progress(self, label: str, done: int, total: int) -> None:
         """A long step has got this far."""

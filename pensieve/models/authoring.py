@@ -89,5 +89,7 @@ def _review(view: View, definition: Definition) -> None:
         schemas.check_own(definition.response_schema)
     if advice := definitions.advice(definition):
         view.bank.warn(advice)
-    if not in_scope(view, definition):
+    if not (matching := in_scope(view, definition)):
         view.bank.warn(f"{definition.name}: {why_empty(view, definition)}")
+    elif definition.scope.filters:
+        view.bank.listener.notice(f"{definition.name}: its scope matches {count(matching, 'note')}.")

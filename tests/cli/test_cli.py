@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import subprocess
@@ -6,7 +7,7 @@ import sys
 import pytest
 
 from pensieve import __version__
-from pensieve.cli import commands, direct, spec, typer_app
+from pensieve.cli import commands, direct, output, spec, typer_app
 from pensieve.cli.spec import Arg
 from tests.cli.tour import EVERY, TOUR
 from tests.fake_api import HANG
@@ -98,9 +99,9 @@ def in_terminal(project, *arguments, **env):
 def test_note_text_stays_text_in_a_terminal(project):
     project.note("n", "The widget is <app-name> [bold]x[/bold] \x1b]0;title\x07 &#27;[2J [a](http://127.0.0.1/).")
     shown = in_terminal(project, "ask", "widget")
-    assert "<app-name>" in shown and "[bold]x[/bold]" in shown and "\x1b[36m" in shown
+    assert "<app-name>" in shown and "[bold]x[/bold]" in shown and "35mKnown" in shown
     assert "\x1b]" not in shown and "\x1b[2J" not in shown
-    assert "\x1b[36m" not in in_terminal(project, "ask", "widget", NO_COLOR="1")
+    assert "35mKnown" not in in_terminal(project, "ask", "widget", NO_COLOR="1")
 
 
 def test_note_add_opens_the_editor_on_the_template(project):
@@ -128,3 +129,14 @@ def test_a_closed_pipe_is_no_error(example):
     )
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_long_step_shows_a_bar_on_a_terminal_and_one_line_elsewhere(capsys, monkeypatch):
+    clock = itertools.count(1)
+    monkeypatch.setattr(output.time, "monotonic", lambda: next(clock))
+    for is_terminal, expected in ((False, "Indexing: 2 of 4 done…\n"), (True, "━╌")):
+        monkeypatch.setattr(sys.stderr, "isatty", lambda is_terminal=is_terminal: is_terminal)
+        console = output.Console()
+        for done in range(1, 5):
+            console.progress("Indexing", done, 4)
+        assert expected in capsys.readouterr().err

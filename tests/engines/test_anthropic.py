@@ -47,8 +47,8 @@ def test_the_tool_loop_with_caching_and_a_ledger(bank, server):
         (Failure(429, [("Retry-After", "3600")]), "Try again in 3,600 s", 1),
         (Failure(529), "overloaded", 3),
         (Failure(400), "refused the request", 1),
-        (HANG, "did not answer within 1 s", 1),
-        (TRICKLE, "did not answer within 1 s", 1),
+        (HANG, "did not answer within 4 s", 1),
+        (TRICKLE, "did not answer within 4 s", 1),
         (says('{"claims": [{"te'), "not complete JSON", 1),
         (says('{"claims": [{"te', "max_tokens"), "cut off", 1),
         (says({"claims": "none"}), "does not fit the schema", 1),
@@ -60,7 +60,7 @@ def test_the_tool_loop_with_caching_and_a_ledger(bank, server):
     ],
 )
 def test_each_failure_is_a_clear_error_with_nothing_lost(bank, server, step, message, requests):
-    bank.write("config.toml", f"[llm]\ntimeout_seconds = {1 if step in (HANG, TRICKLE) else 60}\n")
+    bank.write("config.toml", f"[llm]\ntimeout_seconds = {4 if step in (HANG, TRICKLE) else 60}\n")
     before, server.script = bank.tracked(), [step]
     with pytest.raises(WorkError, match=message):
         bank.api.reflect(QUESTION)

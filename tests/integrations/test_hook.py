@@ -12,6 +12,13 @@ ROUTED = "What is the retry schedule?"
 WAND = {"agent_type": "pensieve-wand", "agent_id": "a1"}
 
 
+@pytest.fixture
+def example(example):
+    """With a warm index, so that a busy machine does not push a hook past its deadline."""
+    example.api.status()
+    return example
+
+
 def said(project, prompt, **fields):
     return project.hook("UserPromptSubmit", prompt=prompt, **fields).get("additionalContext", "")
 

@@ -163,3 +163,17 @@ def test_the_example_bank_is_in_order(project):
     project.use_example(models=True)
     assert project.api.check().passed and project.api.doctor().passed
     assert project.api.models.list() and not project.api.consolidate().changed
+
+
+def test_a_conflicted_observation_is_withheld_and_mended_by_consolidating(repo):
+    repo.api.retain("Alice likes tea.")
+    repo.api.consolidate()
+    repo.commit()
+    for branch in ("chess", "sailing"):
+        repo.git("switch", "-qc", branch, "main")
+        repo.api.retain(f"Alice likes {branch}.")
+        repo.api.consolidate()
+        repo.commit()
+    assert repo.git("merge", "chess", check=False).returncode == 1
+    assert repo.api.recall("Alice", types=["observation"]) == []
+    assert repo.api.consolidate().updated == 1 and found(repo, code=0) == []
