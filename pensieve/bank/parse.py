@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pensieve.bank import claims, conflicts, frontmatter, markdown, references, roles
@@ -56,6 +57,8 @@ def parse(path: str, text: str) -> Parsed:
     if kind in (n.OBSERVATION, n.MODEL) and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
         passages = cited
     elif kind in n.FACT_TYPES:
+        # A fact is all content, even one that starts "Status:" or "Source:".
+        passages = [p._replace(role="") if p.role == roles.ASIDE else p for p in passages]
         passages = passages or [Passage(sentences.unwrap(parts.body), parts.body_line)]
     lead = _lead(passages, meta)
     derived = kind in (n.OBSERVATION, n.MODEL)
@@ -136,9 +139,9 @@ def _lead(passages: Sequence[Passage], meta: dict[str, Any]) -> str:
 
 
 def _status(meta: dict[str, Any], passages: Sequence[Passage]) -> str:
-    """From frontmatter, or from the Status section or line of a decision record."""
-    asides = (p for p in passages if p.role == roles.ASIDE)
-    written = (p.text for p in asides if re.match(r"(?i)\W*status\b", f"{p.heading} {p.text}"))
+    """From frontmatter, or from the Status section or an opening line of a decision record."""
+    labelled = (p.text for p in passages[:4] if p.role == roles.ASIDE and re.match(r"(?i)\W*status\W*:", p.text))
+    written = chain((p.text for p in passages if p.role == roles.ASIDE and p.heading.lower() == "status"), labelled)
     return re.sub(r"^\W*(status\W*)?", "", (_text(meta, "status") or next(written, "")).lower())
 
 

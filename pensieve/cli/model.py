@@ -42,7 +42,13 @@ def create(
         {"id": op.model, "path": f"models/{op.model}.md", "state": states[op.model], "operation": op} for op in queued
     ]
     hint = f"Read it with `pensieve model show {queued[0].model}`" + ("." if wait else " after `pensieve ops wait`.")
-    text = "\n".join([f"Created {', '.join(op.model for op in queued)}.", *ops.report(queued), hint])
+    text = "\n".join(
+        [
+            f"Created {', '.join(op.model for op in queued)}.",
+            *ops.report(queued),
+            *[hint] * (queued[0].status != "failed"),
+        ]
+    )
     return Output(
         made[0] if preset is None else {"models": made}, text, exit_code=ops.exit_code(queued, empty_is_fine=True)
     )

@@ -8,6 +8,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Note
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
+from pensieve.text.terms import terms
 from pensieve.wand import briefing
 from pensieve.wand.answer import Answer, Briefing, Line, Spent
 from pensieve.wand.system1 import Hit
@@ -22,6 +23,9 @@ def from_route(view: View, question: Question, hit: Hit) -> Answer:
     lines = briefing.compose(question, [briefing.Reading(note, view.content(note))], quote=quote)
     if quote and not route.learned and not any(squash(quote) in squash(line.text) for line in lines.known):
         lines.known.append(Line(route.one_liner, note.id, "MEMORY.md says"))
+    said = " ".join([*route.keywords, route.one_liner, note.title, *(note.tags or ()), view.content(note).body])
+    if missing := question.missing(frozenset(terms(said))):
+        lines.explore.append(briefing.gap(question, missing, anything=True))
     others = [other for name in route.also if (other := view.get(name)) and other.type in EVIDENCE_TYPES]
     lines.explore.extend(Line(other.title, other.id, "See also") for other in others[:_POINTERS])
     trace = [f"route “{', '.join(route.keywords)}”", f"read {note.id}"]

@@ -13,7 +13,7 @@ from pensieve.wand.table import Route
 _KEYWORD_HELD = 0.5  # The question must hold more than this share of a keyword of several words.
 # How much of the question the row and its entry must account for. A person who wrote a row vouches for it.
 _EXPLAINED = {False: 0.51, True: 0.7}
-_REWORDING = 0.62
+_REWORDING = 0.66
 _FOREIGN = 2.0  # The weight of an unexplained word that is another note's subject.
 _TRIED = 4
 

@@ -91,3 +91,8 @@ def test_entries_are_added_promoted_and_retired(project, caplog):
 def test_a_short_term_entry_is_flagged_after_a_week_and_never_dropped(project):
     project.note("short-term/maxims/old", "A widget.", created="2020-01-01")
     assert project.api.status().due_for_review == ids(project.api.recall("widget")) == ["maxims/old"]
+
+
+def test_a_fact_that_starts_with_a_label_is_still_a_fact(project):
+    project.api.retain("Status: deprecated is what the legacy API reports.")
+    assert "legacy API reports" in project.api.reflect("What does the legacy API report?").text

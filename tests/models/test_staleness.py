@@ -140,3 +140,14 @@ def test_a_route_to_a_stale_model_is_not_served(bank):
     assert bank.api.ask("wrench").via == "model"
     bank.replace(GASKET, "nine", "ten")
     assert "nine" not in as_text(bank.api.ask("wrench"))
+
+
+def test_one_swapped_word_makes_another_question(project):
+    project.note("deploy", "# Billing service deploys\n\nThe billing service is deployed to production on Mondays.")
+    project.api.models.create("M", "How do we deploy the billing service to production?", wait=True)
+    assert project.api.ask("How is the billing service deployed in prod?").via == "model"
+    for question in (
+        "How do we deploy the billing service to staging?",
+        "How do we deploy the billing service to production in China?",
+    ):
+        assert project.api.ask(question).via != "model"

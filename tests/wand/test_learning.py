@@ -169,3 +169,9 @@ def test_a_row_stays_in_its_cells_and_other_bytes_stay(before, after, text):
     (found,) = [other for other in table.parse(updated) if other.learned]
     assert found._replace(line=0) == route
     assert table.without(updated, {found.line}) == raw
+
+
+def test_a_fast_answer_names_a_word_that_its_entry_lacks(bank):
+    bank.api.routes.add("brush module", "cursor", "Ask the brush.")
+    answer = bank.api.ask("Does the brush module own the cursor on Android?")
+    assert answer.system == 1 and "“Android”" in answer.briefing.explore[0].text
