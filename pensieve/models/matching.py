@@ -1,5 +1,6 @@
 """Finding the model whose question is being asked. Staleness is loaded only once there is one."""
 
+import re
 from collections.abc import Sequence
 
 from pensieve.bank.note import MODEL, Note
@@ -36,8 +37,14 @@ def _fit(view: View, note: Note, question: Question) -> float:
     if question.missing(own) and (query.missing(asked) or question.missing(own.union(terms(content.body)))):
         return 0.0
     covered = question.coverage(own)
+    if covered < 0.99 and _parts(question) > _parts(query):  # It asks something more, in however plain a word.
+        return 0.0
     kept = max(query.coverage(asked), question.likeness(Question.parse(note.title)) > 0.99)
     return covered + kept if covered >= _QUESTION_COVERED and kept >= _QUERY_COVERED else 0.0
+
+
+def _parts(question: Question) -> int:
+    return max(1, len(re.findall(r"(?i)\b(?:what|which|who|where|when|why|how)\b", question.text)))
 
 
 def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[StaleModel]]:

@@ -148,6 +148,7 @@ def test_one_swapped_word_makes_another_question(project):
     assert project.api.ask("How is the billing service deployed in prod?").via == "model"
     for question in (
         "How do we deploy the billing service to staging?",
+        "How do we deploy the billing service to production, and where does it run?",
         "How do we deploy the billing service to production in China?",
     ):
         assert project.api.ask(question).via != "model"
