@@ -74,7 +74,7 @@ class Models:
 
         def queue(view: View) -> builtins.list[Operation]:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
-            due = [model for model in chosen if force or shelf.judged(view, model).state != FRESH]
+            due = [model for model in chosen if force or stale or shelf.judged(view, model).state != FRESH]
             for model in () if stale else due:  # With --stale, one refusal must not hold up the rest.
                 refresh.guard(model, choice, force=force)
             order = refresh.in_dependency_order(view, [model.id for model in due])

@@ -68,6 +68,11 @@ class Bank:
     def config(self) -> config.Config:
         return config.load(self.path("config.toml"), self.warn)
 
+    @property
+    def top(self) -> Path:
+        """The top of the project's git work tree, or the project itself if it is in none."""
+        return git_root(self.project) or self.project
+
     def reloaded(self) -> "Bank":
         """The same bank with its config read afresh."""
         bank = Bank(self.root, self.listener)

@@ -2,7 +2,6 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from pensieve.bank.folder import git_root
 from pensieve.cli.options import DryRun, Found, Scoped
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
@@ -34,7 +33,7 @@ def check(
     for notice in report.notices:
         say(f"Note: {notice}")
     if format == "github":
-        folder = bank.project.relative_to(git_root(bank.project) or bank.project)
+        folder = bank.project.relative_to(bank.top)
         lines = [_annotation(finding, (folder / finding.path).as_posix()) for finding in report.findings]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]

@@ -87,7 +87,7 @@ def _select(candidates: Sequence[_Candidate], task: Task) -> list[_Candidate]:
 
     def value(entry: tuple[_Candidate, frozenset[str]]) -> float:
         candidate, held = entry
-        gain = task.question.coverage(covered | held) - task.question.coverage(covered)
+        gain = task.question.gain(covered, held)
         return candidate.worth + 0.3 * gain + 0.1 * (candidate.claims[0].citations[0] in before and candidate.worth > 0)
 
     while pool and len(chosen) < _MOST:
@@ -173,7 +173,7 @@ def _from_facts(question: Question, sources: Sequence[Source], keep_all: bool) -
     for age, thread in enumerate(sorted(found, key=lambda thread: thread.latest, reverse=True)):
         now = thread.claims[0]
         covers = question.coverage(thread.terms)
-        if question.coverage(strong | thread.terms) - question.coverage(strong) > 0.12:
+        if question.is_advanced_by(strong, thread.terms):
             covers = max(covers, best * 0.8)  # It answers a part of the question that the best ones do not.
         newest_first = (" ".join(thread.tags), *(-ord(character) for character in now.date), 1)
         if now.citations[0].id in unmatched or (keep_all and covers < best * _KEEP):

@@ -18,10 +18,7 @@ class Thread(NamedTuple):
     tags: tuple[str, ...]
     event: bool
     latest: str  # When its newest source was stored.
-
-    @property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(" ".join([*(claim.text for claim in self.claims), *self.tags])))
+    terms: frozenset[str]  # Of its claims and its tags.
 
 
 def statements(source: Source) -> list[Statement]:
@@ -64,4 +61,5 @@ def _within(group: Sequence[Source], tags: tuple[str, ...]) -> Iterator[Thread]:
     }
     for claims in merging.fold(list(map(merging.claim_of, merging.in_order(fresh))), events, settled):
         latest = max(stored[citation.id] for citation in claims[0].citations)
-        yield Thread(claims, tags, claims[0].text in events, latest)
+        held = frozenset(terms(" ".join([*(claim.text for claim in claims), *tags])))
+        yield Thread(claims, tags, claims[0].text in events, latest, held)

@@ -1,10 +1,9 @@
 """The GitHub Actions workflow."""
 
 import json
-from pathlib import Path
 
 from pensieve.bank import templates
-from pensieve.bank.folder import Bank, git_root
+from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
 from pensieve.integrations.changes import Plan
 
@@ -12,7 +11,7 @@ _FILE = ".github/workflows/pensieve.yml"
 
 
 def install(bank: Bank, source: str | None) -> Plan:
-    top = _top(bank)
+    top = bank.top
     folder = bank.root.relative_to(top).as_posix()
     if "${{" in f"{folder} {source}":
         raise InputError("The bank's path and --source may not hold `${{`, which GitHub would evaluate.")
@@ -31,10 +30,6 @@ def install(bank: Bank, source: str | None) -> Plan:
 
 
 def uninstall(bank: Bank) -> Plan:
-    plan = Plan(_top(bank))
+    plan = Plan(bank.top)
     plan.own_file(plan.project / _FILE, None)
     return plan
-
-
-def _top(bank: Bank) -> Path:
-    return git_root(bank.project) or bank.project

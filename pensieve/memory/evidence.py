@@ -28,7 +28,7 @@ def ranked(ranker: Ranker) -> Evidence:
         touching = [(match, b) for match, b in judged if b.relevant or (b.focus >= 0.24 and (b.words > 1 or b.titled))]
         covered: frozenset[str] = frozenset()
         for match, b in touching:
-            adds = question.coverage(covered | b.held) - question.coverage(covered) > 0.12
+            adds = question.is_advanced_by(covered, b.held)
             if adds or b.answers or match.score >= touching[0][0].score * _NEAR_BEST:
                 found.append(match)
                 covered |= b.held

@@ -193,8 +193,9 @@ class View:
         """The notes that SQLite's own BM25 likes best: candidates for the finer ranking."""
         if not terms:
             return []
-        dated = "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
-        query = f"SELECT n.row FROM {self._matching(types)} {dated} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
+        query = (
+            f"SELECT n.row FROM {self._matching(types)} {_dated(days)} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
+        )
         found = self._db.execute(query, (_any_of(terms, column), *(days or ()), limit * 3))
         rows = list(dict.fromkeys(row for (row,) in found))[:limit]
         notes = {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
@@ -202,8 +203,7 @@ class View:
 
     def versions(self, types: Collection[str], days: tuple[str, str] | None) -> dict[int, str]:
         """The hash of each note, by row."""
-        dated = "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
-        query = f"SELECT n.row, n.hash FROM notes n WHERE {_of_types(types)} AND {self._visible} {dated}"
+        query = f"SELECT n.row, n.hash FROM notes n WHERE {_of_types(types)} AND {self._visible} {_dated(days)}"
         return dict(self._db.execute(query, days or ()))
 
     def at_row(self, row: int) -> Note:
@@ -227,6 +227,11 @@ class View:
 
 def _of_types(types: Collection[str]) -> str:
     return f"n.type IN ({', '.join(repr(kind) for kind in n.TYPES if kind in types)})"
+
+
+def _dated(days: tuple[str, str] | None) -> str:
+    """A condition whose two parameters are `days`, or none."""
+    return "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
 
 
 def _any_of(terms: Sequence[str], column: str) -> str:

@@ -13,6 +13,7 @@ MAX_CHARS = 10_000
 _MAX_TERMS = 96
 WEAK_WEIGHT = 0.25
 _SYNONYM_CREDIT = 0.75
+_A_PART = 0.12
 
 
 class Term(NamedTuple):
@@ -66,6 +67,14 @@ class Question(NamedTuple):
         """The share of the question, by weight, that the terms in `held` account for."""
         total = sum(term.weight for term in self.terms)
         return sum(term.weight * term.credit(held) for term in self.terms) / total if total else 0.0
+
+    def gain(self, covered: frozenset[str], more: frozenset[str]) -> float:
+        """The share of the question that `more` accounts for and `covered` does not."""
+        return self.coverage(covered | more) - self.coverage(covered)
+
+    def is_advanced_by(self, covered: frozenset[str], more: frozenset[str]) -> bool:
+        """Whether `more` answers a part of the question that `covered` leaves open."""
+        return self.gain(covered, more) > _A_PART
 
     def words_held(self, held: Container[str]) -> int:
         """How many of the subject's words are in `held`. Overlapping character pairs count as one word."""

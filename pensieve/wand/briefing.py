@@ -120,7 +120,7 @@ def _answer(question: Question, candidates: Sequence[Weighed], quote: str) -> li
     plain = [said for said in ranked[:200] if not _warns(said) and not _is_step(said)]
     for said in plain:
         covered = frozenset(terms(note.title)).union(*(other.excerpt.terms for other in chosen))
-        if question.coverage(covered | said.excerpt.terms) - question.coverage(covered) > 0.12:
+        if question.is_advanced_by(covered, said.excerpt.terms):
             chosen.append(said)
     return chosen + [said for said in plain if said.covers >= 0.6 and not said.excerpt.role and said not in chosen][:1]
 
@@ -129,7 +129,7 @@ def _addition(question: Question, candidates: Sequence[Weighed], covered: frozen
     """From a lesser note: a sentence that covers more of the question, or a conclusion that answers it too."""
 
     def adds(said: Weighed) -> bool:
-        gain = question.coverage(covered | said.excerpt.terms) - question.coverage(covered)
+        gain = question.gain(covered, said.excerpt.terms)
         return (said.concludes and said.covers >= 0.5) or (gain > 0.2 and said.covers >= 0.3)
 
     usable = (said for said in candidates if said.excerpt.role in ("", roles.LEAD, roles.DECISION, roles.RESULT))

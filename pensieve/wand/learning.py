@@ -24,9 +24,9 @@ def is_repeat(view: View, question: Question, answer: Answer) -> bool:
     log = Journal(view.bank, "questions")
     best = next(iter(answer.sources), None)
     earlier = [entry for entry in log.entries() if "keywords" in entry]
-    if not find_secret(question.text):
-        log.add(keywords=question.keywords(), source=best)
     asked = Question.parse(question.keywords())
+    if not find_secret(question.text):
+        log.add(keywords=asked.text, source=best)
     if any(route.learned and asked.text in route.keywords for route in routes.load(view.bank)):
         return True  # Its row no longer holds, but shows even in a clone with no log that it has come before.
     for entry in earlier:

@@ -54,7 +54,7 @@ def reply(bank: Bank, event: Event) -> dict[str, str] | None:
 def _on_start(view: View, event: Event, conversation: Conversation) -> str:
     from pensieve.models import model as models
     from pensieve.models import shelf
-    from pensieve.wand import routes
+    from pensieve.wand import routes, table
 
     if event["hook_event_name"] == "SessionStart":
         if event.get("source") != "resume":
@@ -70,7 +70,7 @@ def _on_start(view: View, event: Event, conversation: Conversation) -> str:
         'This project keeps its knowledge in Pensieve. Before exploring, run `pensieve ask "<question>"`; '
         f"read a fresh model with `pensieve model show <id>`.\n{_QUOTED}:"
     )
-    header = ["| Keywords | Entry | One-liner |", "|---|---|---|"] * bool(rows)
+    header = table.HEADER if rows else ()
     return (
         _within([opening, *summaries, *header, *rows], _MAX_CHARS) if summaries or rows else opening.partition("\n")[0]
     )
