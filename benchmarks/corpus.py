@@ -12,7 +12,10 @@ _FOLDERS = ["knowledge"] * 5 + ["decisions"] * 3 + ["maxims", "pipelines"]
 class Corpus:
     def __init__(self, seed: int = 1) -> None:
         self.random = random.Random(seed)
-        made = ("".join(self.random.choices(_SYLLABLES, k=self.random.randint(2, 3))) + "n" for _ in range(30_000))
+        made = (
+            "".join(self.random.choices(_SYLLABLES, k=self.random.randint(2, 3))) + "n"
+            for _ in range(30_000)
+        )
         self.vocabulary = list(dict.fromkeys(made))
         self._weights = list(accumulate(1 / (rank + 10) for rank in range(len(self.vocabulary))))
 
@@ -41,9 +44,18 @@ class Corpus:
         """Write a bank, and return each note's path with its subject."""
         notes = []
         for number in range(count):
-            subject, folder = self.random.sample(self.vocabulary[200:6000], 3), _FOLDERS[number % len(_FOLDERS)]
-            path = root / folder / (f"note-{number}/content.md" if folder == "knowledge" else f"note-{number}.md")
+            subject, folder = (
+                self.random.sample(self.vocabulary[200:6000], 3),
+                _FOLDERS[number % len(_FOLDERS)],
+            )
+            path = (
+                root
+                / folder
+                / (f"note-{number}/content.md" if folder == "knowledge" else f"note-{number}.md")
+            )
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(self.note(subject, f"note-{self.random.randrange(count)}"), encoding="utf-8")
+            path.write_text(
+                self.note(subject, f"note-{self.random.randrange(count)}"), encoding="utf-8"
+            )
             notes.append((path, subject))
         return notes

@@ -29,7 +29,9 @@ class Case(NamedTuple):
 
 
 def locomo_banks(data: Path, scratch: Path) -> Iterator[tuple[Path, list[Case]]]:
-    for number, sample in enumerate(json.loads((data / "locomo-half.json").read_text(encoding="utf-8"))):
+    for number, sample in enumerate(
+        json.loads((data / "locomo-half.json").read_text(encoding="utf-8"))
+    ):
         bank, talk = scratch / f"conversation-{number}", sample["conversation"]
         bank.mkdir()
         for name in (key for key in talk if re.fullmatch(r"session_\d+", key)):
@@ -42,23 +44,35 @@ def locomo_banks(data: Path, scratch: Path) -> Iterator[tuple[Path, list[Case]]]
             )
             text = f"---\ntitle: {json.dumps(when)}\ncreated: {day}\n---\n\n" + "\n\n".join(turns)
             (bank / f"{name}.md").write_text(text, encoding="utf-8")
-        golds = ({f"session_{n}" for n in re.findall(r"D(\d+)", " ".join(qa["evidence"]))} for qa in sample["qa"])
+        golds = (
+            {f"session_{n}" for n in re.findall(r"D(\d+)", " ".join(qa["evidence"]))}
+            for qa in sample["qa"]
+        )
         yield (
             bank,
-            [Case(qa["question"], frozenset(gold)) for qa, gold in zip(sample["qa"], golds, strict=True) if gold],
+            [
+                Case(qa["question"], frozenset(gold))
+                for qa, gold in zip(sample["qa"], golds, strict=True)
+                if gold
+            ],
         )
 
 
 def project_banks(table: Path, data: Path, scratch: Path) -> Iterator[tuple[Path, list[Case]]]:
     cases = defaultdict(list)
-    for line in [line for line in table.read_text(encoding="utf-8").splitlines() if not line.startswith("#")][1:]:
+    for line in [
+        line for line in table.read_text(encoding="utf-8").splitlines() if not line.startswith("#")
+    ][1:]:
         bank, question, expected, *rewordings = line.split("\t")
         cases[bank].append(Case(question, frozenset([expected]) - {"-"}, rewordings))
     for name, found in cases.items():
         bank = Path(tempfile.mkdtemp(dir=scratch), "bank")
         source = _HERE.parent / ".pensieve-example" if name == "example" else data / name
         shutil.copytree(
-            source, bank, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns(".state", "models", "MEMORY.md")
+            source,
+            bank,
+            copy_function=shutil.copyfile,
+            ignore=shutil.ignore_patterns(".state", "models", "MEMORY.md"),
         )
         for folder in (bank, *filter(Path.is_dir, bank.rglob("*"))):
             folder.chmod(0o755)
@@ -71,7 +85,9 @@ def retrieval(banks: Sequence[tuple[Path, list[Case]]]) -> None:
         pensieve = Pensieve.open(path)
         for case in cases:
             answer = pensieve.ask(case.question, learn=False)
-            recalled.append(case.recall([hit.id for hit in pensieve.recall(case.question, limit=5)]))
+            recalled.append(
+                case.recall([hit.id for hit in pensieve.recall(case.question, limit=5)])
+            )
             asked.append(case.recall(answer.sources))
             outcomes[answer.outcome] += 1
     print(
@@ -82,12 +98,16 @@ def retrieval(banks: Sequence[tuple[Path, list[Case]]]) -> None:
 def learning(banks: Sequence[tuple[Path, list[Case]]]) -> None:
     for number in (1, 2, 3):
         answers = [
-            (case, Pensieve.open(path).ask(case.question)) for path, cases in banks for case in cases[:_ROUTABLE]
+            (case, Pensieve.open(path).ask(case.question))
+            for path, cases in banks
+            for case in cases[:_ROUTABLE]
         ]
         fast = [(case, answer) for case, answer in answers if answer.system == 1]
         wrong = sum(answer.sources[0] not in case.gold for case, answer in fast)
         score = mean(case.recall(answer.sources) for case, answer in answers)
-        print(f"  pass {number}: sources {score:.3f}, System 1 {len(fast)}/{len(answers)}, wrong first source {wrong}")
+        print(
+            f"  pass {number}: sources {score:.3f}, System 1 {len(fast)}/{len(answers)}, wrong first source {wrong}"
+        )
 
 
 def first_places(banks: Sequence[tuple[Path, list[Case]]], verbose: bool) -> None:
@@ -100,9 +120,13 @@ def first_places(banks: Sequence[tuple[Path, list[Case]]], verbose: bool) -> Non
                 right = bool(case.gold & set(answer.sources[:1]))
                 tally["answerable" if case.gold else "unanswerable"] += 1
                 tally["ask first"] += right
-                tally["recall first"] += any(hit.id in case.gold for hit in pensieve.recall(question, limit=1))
+                tally["recall first"] += any(
+                    hit.id in case.gold for hit in pensieve.recall(question, limit=1)
+                )
                 tally[f"{'answerable' if case.gold else 'unanswerable'} {answer.outcome}"] += 1
-                if verbose and ((answer.outcome == "answered") != bool(case.gold) or (case.gold and not right)):
+                if verbose and (
+                    (answer.outcome == "answered") != bool(case.gold) or (case.gold and not right)
+                ):
                     print(f"    {answer.outcome}: {question} -> {answer.sources[:2]}")
     print("  " + ", ".join(f"{name} {number}" for name, number in sorted(tally.items())))
 
@@ -112,10 +136,14 @@ def rewordings(banks: Sequence[tuple[Path, list[Case]]], verbose: bool) -> None:
     for path, cases in banks:
         pensieve = Pensieve.open(path)
         learned = [
-            case for case in cases if case.gold and pensieve.ask(case.question, remember=True).learned == "route"
+            case
+            for case in cases
+            if case.gold and pensieve.ask(case.question, remember=True).learned == "route"
         ]
         for case in cases:
-            for question in case.rewordings if case in learned else () if case.gold else [case.question]:
+            for question in (
+                case.rewordings if case in learned else () if case.gold else [case.question]
+            ):
                 answer = pensieve.ask(question, learn=False)
                 kind = "rewordings" if case.gold else "unanswerable"
                 tally[kind] += 1
@@ -129,7 +157,9 @@ def rewordings(banks: Sequence[tuple[Path, list[Case]]], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with locomo-half.json, questions.tsv and their banks")
+    parser.add_argument(
+        "data", type=Path, help="a folder with locomo-half.json, questions.tsv and their banks"
+    )
     parser.add_argument("--semantic", action="store_true", help="switch embeddings on")
     parser.add_argument("--skip-locomo", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="list the misses")

@@ -47,23 +47,41 @@ def measure(size: int, project: Path, rounds: int) -> float:
     qmd = shutil.which("qmd") if size <= 10_000 else None
     if qmd:
         copy = shutil.copytree(bank, project / "notes", ignore=shutil.ignore_patterns(".state"))
-        print(f"  first index, qmd: {timed(lambda: run(qmd, 'collection', 'add', str(copy), '--name', 'notes')):.2f} s")
+        print(
+            f"  first index, qmd: {timed(lambda: run(qmd, 'collection', 'add', str(copy), '--name', 'notes')):.2f} s"
+        )
 
     pensieve = Pensieve.open(bank)
-    rows = (f"| {' '.join(s)} | `{path.relative_to(bank).as_posix()}` | {' '.join(s)} |" for path, s in notes[:_ROUTES])
-    table = ["<!-- pensieve:routes:start -->", "| Keywords | Entry | One-liner |", "|---|---|---|", *rows]
+    rows = (
+        f"| {' '.join(s)} | `{path.relative_to(bank).as_posix()}` | {' '.join(s)} |"
+        for path, s in notes[:_ROUTES]
+    )
+    table = [
+        "<!-- pensieve:routes:start -->",
+        "| Keywords | Entry | One-liner |",
+        "|---|---|---|",
+        *rows,
+    ]
     (bank / "MEMORY.md").write_text("\n".join([*table, "<!-- pensieve:routes:end -->\n"]))
-    pensieve.models.create("Sample", f"What is the {' '.join(notes[-1][1])}?", wait=True, engine="extractive")
+    pensieve.models.create(
+        "Sample", f"What is the {' '.join(notes[-1][1])}?", wait=True, engine="extractive"
+    )
     # Two words of a note's subject and two from anywhere, so that common terms are searched too.
     questions = [
-        f"How does the {' '.join([*s[:2], *corpus.words(2)])} work?" for _, s in notes[_ROUTES : _ROUTES + rounds]
+        f"How does the {' '.join([*s[:2], *corpus.words(2)])} work?"
+        for _, s in notes[_ROUTES : _ROUTES + rounds]
     ]
     time.sleep(0.1)
     run(_PENSIEVE, "index")
 
     def hook(n: int) -> None:
         prompt = f"What is the {' '.join(notes[n][1])}?"
-        event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "cwd": str(project), "session_id": str(n)}
+        event = {
+            "hook_event_name": "UserPromptSubmit",
+            "prompt": prompt,
+            "cwd": str(project),
+            "session_id": str(n),
+        }
         assert "Pitfall" in run(_PENSIEVE, "hook", stdin=json.dumps(event)), "not a System 1 hit"
 
     def ask(n: int) -> None:
@@ -80,7 +98,10 @@ def measure(size: int, project: Path, rounds: int) -> float:
         **({"qmd search": lambda n: run(qmd, "search", questions[n], "--json")} if qmd else {}),
     }
     # Rounds go through every case in turn, so that a busy moment falls on all of them alike.
-    samples = [{name: timed(lambda case=case, n=n: case(n)) for name, case in cases.items()} for n in range(rounds)]
+    samples = [
+        {name: timed(lambda case=case, n=n: case(n)) for name, case in cases.items()}
+        for n in range(rounds)
+    ]
     times = {name: median(sample[name] for sample in samples) for name in cases}
     for name, seconds in times.items():
         line = f"  {name}: {seconds * 1000:.0f} ms"
@@ -91,10 +112,15 @@ def measure(size: int, project: Path, rounds: int) -> float:
             line += f", {times['qmd search'] / seconds:.1f}× faster than qmd" if qmd else ""
         print(line)
     if sys.platform == "linux":
-        peak = max(int(run(sys.executable, "-c", _PEAK, _PENSIEVE, name, questions[0])) for name in ("ask", "recall"))
+        peak = max(
+            int(run(sys.executable, "-c", _PEAK, _PENSIEVE, name, questions[0]))
+            for name in ("ask", "recall")
+        )
         print(f"  peak memory of a query: {peak / 1024:.0f} MB")
     notes[0][0].write_text(corpus.note(["zzyzx", "edited", "note"]))
-    print(f"  recall straight after a hand edit: {timed(lambda: run(_PENSIEVE, 'recall', 'zzyzx')) * 1000:.0f} ms")
+    print(
+        f"  recall straight after a hand edit: {timed(lambda: run(_PENSIEVE, 'recall', 'zzyzx')) * 1000:.0f} ms"
+    )
     assert pensieve.recall("zzyzx"), "the edit went unseen"
     print(f"  index on disk: {(bank / '.state/index.sqlite').stat().st_size / 1e6:.0f} MB")
     return first
@@ -109,7 +135,9 @@ def main() -> None:
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as folder:
             firsts.append(measure(size, Path(folder), options.rounds))
-        print(f"  first index against that of {options.sizes[0]:,} notes: {firsts[-1] / firsts[0]:.1f}×")
+        print(
+            f"  first index against that of {options.sizes[0]:,} notes: {firsts[-1] / firsts[0]:.1f}×"
+        )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,12 @@ from benchmarks.corpus import Corpus
 from benchmarks.speed import timed
 from pensieve import Pensieve
 
-_FORMS = ("{} prefers {} for {}.", "{} now prefers {} for {}.", "{} lives in {} {}.", "{} finished the {} {}.")
+_FORMS = (
+    "{} prefers {} for {}.",
+    "{} now prefers {} for {}.",
+    "{} lives in {} {}.",
+    "{} finished the {} {}.",
+)
 _NOTES, _MODELS, _EDITS = 200, 10, 200
 
 
@@ -20,7 +25,13 @@ def consolidation(count: int, folder: Path) -> float:
     for number in range(count):
         person = corpus.random.choice(people)
         text = corpus.random.choice(_FORMS).format(person.title(), *corpus.words(2))
-        records.append({"text": text, "tags": [f"user:{person}"], "at": f"2026-{1 + number * 12 // count:02}-01"})
+        records.append(
+            {
+                "text": text,
+                "tags": [f"user:{person}"],
+                "at": f"2026-{1 + number * 12 // count:02}-01",
+            }
+        )
     pensieve.retain_many(records)
     seconds = timed(lambda: pensieve.consolidate(engine="extractive"))
     print(f"  {count:,} facts: {seconds:.2f} s")
@@ -37,10 +48,17 @@ def replay(rule: str, folder: Path) -> int:
         pensieve.models.create(f"m{number}", query, stale_when=rule, wait=True, engine="extractive")
     tally = Counter[str]()
     for number in range(_EDITS):
-        cited = {model.id: {source.id for source in model.sources} for model in pensieve.models.list()}
-        action, at = corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"]), corpus.random.randrange(len(notes))
+        cited = {
+            model.id: {source.id for source in model.sources} for model in pensieve.models.list()
+        }
+        action, at = (
+            corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"]),
+            corpus.random.randrange(len(notes)),
+        )
         path, subject = notes[at]
-        if action == "add":  # On a subject that the bank has already, so some additions do concern a model.
+        if (
+            action == "add"
+        ):  # On a subject that the bank has already, so some additions do concern a model.
             path, subject = folder / f"decisions/added-{number}.md", corpus.random.choice(subjects)
             path.write_text(corpus.note(subject))
             notes.append((path, subject))
@@ -62,7 +80,9 @@ def replay(rule: str, folder: Path) -> int:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         print("Consolidation")
-        small, large = (consolidation(count, Path(scratch, str(count))) for count in (1_000, 10_000))
+        small, large = (
+            consolidation(count, Path(scratch, str(count))) for count in (1_000, 10_000)
+        )
         print(f"  ratio: {large / small:.1f}×")
         print(f"{_EDITS} edits to {_NOTES} notes, with {_MODELS} untagged models")
         relevant, anything = (replay(rule, Path(scratch, rule)) for rule in ("relevant", "any"))

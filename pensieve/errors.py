@@ -36,5 +36,7 @@ def did_you_mean(name: str, known: Collection[str]) -> str:
     """A sentence naming the closest of `known`, with a leading space; empty when nothing is close."""
     from difflib import get_close_matches
 
-    close = [other for other in known if name and name in other][:3] or get_close_matches(name, list(known), 3, 0.7)
+    close = [other for other in known if name and name in other][:3] or get_close_matches(
+        name, list(known), 3, 0.7
+    )
     return f" Did you mean {' or '.join(close)}?" if close else ""

@@ -23,9 +23,9 @@ settings.load_profile("pensieve")
 def home(tmp_path, monkeypatch):
     """An empty HOME, no credential, and nothing of the developer's own set-up."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "CLAUDE", "PENSIEVE_", "GIT_", "XDG_", "HF_")) or name.lower().endswith(
-            "_proxy"
-        ):
+        if name.startswith(
+            ("ANTHROPIC_", "CLAUDE", "PENSIEVE_", "GIT_", "XDG_", "HF_")
+        ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir()

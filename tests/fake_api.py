@@ -36,11 +36,16 @@ HANG, TRICKLE = "hang", "trickle"
 
 
 def says(value, stop="end_turn"):
-    return Reply([{"type": "text", "text": value if isinstance(value, str) else json.dumps(value)}], stop)
+    return Reply(
+        [{"type": "text", "text": value if isinstance(value, str) else json.dumps(value)}], stop
+    )
 
 
 def uses(*calls):
-    blocks = [{"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given} for name, given in calls]
+    blocks = [
+        {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given}
+        for name, given in calls
+    ]
     return Reply(blocks, "tool_use")
 
 
@@ -51,20 +56,29 @@ def claim(text, id, quote, section=""):
 def data_of(request):
     """The JSON that Pensieve put in its first message."""
     content = request["messages"][0]["content"]
-    text = content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
+    text = (
+        content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
+    )
     return json.loads(re.search(r"<data>\n(.*?)\n</data>", text)[1])
 
 
 def tool_results(request):
     blocks = (
-        block for message in request["messages"] if isinstance(message["content"], list) for block in message["content"]
+        block
+        for message in request["messages"]
+        if isinstance(message["content"], list)
+        for block in message["content"]
     )
     return [block for block in blocks if block["type"] == "tool_result"]
 
 
 def quoting(request):
     """Answer a reflection with the first line of each note shown."""
-    lines = ((note["id"], note["text"].split("\n")[0]) for note in data_of(request)["notes"] if not note.get("stale"))
+    lines = (
+        (note["id"], note["text"].split("\n")[0])
+        for note in data_of(request)["notes"]
+        if not note.get("stale")
+    )
     return says({"claims": [claim(f"In short: {line}", id, line[:40]) for id, line in lines]})
 
 
@@ -77,7 +91,9 @@ class FakeApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests, self.refused = [quoting], [], []
-        self.strict = True  # Off for Claude Code, whose requests use beta features and are not ours to check.
+        self.strict = (
+            True  # Off for Claude Code, whose requests use beta features and are not ours to check.
+        )
         self.turns = {}  # What was sent with each thinking signature, and the history that it was made for.
         self.closing = threading.Event()
 
@@ -105,7 +121,10 @@ class FakeApi(ThreadingHTTPServer):
             "unsupported schema": not _supported(schema),
             "max_tokens leaves no room to think": request["max_tokens"] < 2048,
         }
-        paused = messages[-1]["role"] == "assistant" and self._turn(messages[-1]).get("stop") == "pause_turn"
+        paused = (
+            messages[-1]["role"] == "assistant"
+            and self._turn(messages[-1]).get("stop") == "pause_turn"
+        )
         rules["prefill"] &= not paused
         for at, message in enumerate(messages):
             if message["role"] == "assistant":
@@ -115,7 +134,10 @@ class FakeApi(ThreadingHTTPServer):
                     message["content"],
                 )
                 asked = {block["id"] for block in message["content"] if block["type"] == "tool_use"}
-                answered = {block["tool_use_id"] for block in tool_results({"messages": messages[at + 1 : at + 2]})}
+                answered = {
+                    block["tool_use_id"]
+                    for block in tool_results({"messages": messages[at + 1 : at + 2]})
+                }
                 rules[f"tool_use of turn {at} has no result"] = asked != answered
         return next((name for name, broken in rules.items() if broken), None)
 
@@ -165,7 +187,11 @@ class _Handler(BaseHTTPRequestHandler):
         content = [
             {"type": "thinking", "thinking": "Let me see.", "signature": signature}
         ] * self.server.strict + reply.content
-        self.server.turns[signature] = {"history": request["messages"], "content": content, "stop": reply.stop}
+        self.server.turns[signature] = {
+            "history": request["messages"],
+            "content": content,
+            "stop": reply.stop,
+        }
         usage = {"input_tokens": 100, "output_tokens": 20, "cache_read_input_tokens": 30}
         message = {
             "id": f"msg_{next(_ids)}",
@@ -175,8 +201,12 @@ class _Handler(BaseHTTPRequestHandler):
             "usage": usage,
         }
         if not request.get("stream"):
-            return self._send(200, json.dumps({**message, "content": content, "stop_reason": reply.stop}))
-        events = [{"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}]
+            return self._send(
+                200, json.dumps({**message, "content": content, "stop_reason": reply.stop})
+            )
+        events = [
+            {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
+        ]
         for index, block in enumerate(content):
             if block["type"] == "text":
                 start, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
@@ -194,7 +224,9 @@ class _Handler(BaseHTTPRequestHandler):
             {"type": "message_delta", "delta": {"stop_reason": reply.stop}, "usage": usage},
             {"type": "message_stop"},
         ]
-        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        stream = "".join(
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
+        )
         return self._send(200, stream, kind="text/event-stream")
 
     def _fail(self, failure, message="no"):

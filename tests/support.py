@@ -41,7 +41,9 @@ class Project:
         self.write(name, self.read(name).replace(old, new))
 
     def note(self, id, body, /, **meta):
-        header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in meta.items())
+        header = "".join(
+            f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in meta.items()
+        )
         return self.write(f"{id}.md", f"---\n{header}---\n\n{body}\n" if meta else f"{body}\n")
 
     def code(self, name, text):
@@ -50,7 +52,10 @@ class Project:
     def use_example(self, *, models=False):
         skipped = (".state",) if models else (".state", "models", "facts", "observations")
         shutil.copytree(
-            REPO / ".pensieve-example", self.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*skipped)
+            REPO / ".pensieve-example",
+            self.root,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns(*skipped),
         )
         return self
 
@@ -81,7 +86,9 @@ class Project:
         return json.loads(printed)["hookSpecificOutput"] if printed else {}
 
     def git(self, *arguments, check=True):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.path, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            ["git", *map(str, arguments)], cwd=self.path, capture_output=True, encoding="utf-8"
+        )
         assert not (check and done.returncode), done.stdout + done.stderr
         return done
 
@@ -99,7 +106,9 @@ class Project:
 
     def tracked(self):
         """Every file of the bank that git would keep."""
-        paths = (path for path in self.root.rglob("*") if path.is_file() and ".state" not in path.parts)
+        paths = (
+            path for path in self.root.rglob("*") if path.is_file() and ".state" not in path.parts
+        )
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
 
     def drop_state(self):

@@ -60,7 +60,12 @@ def test_imports_point_down():
 
 def test_the_library_never_prints_or_exits():
     library = (path for path in MODULES if layer(path) not in ("cli", "integrations"))
-    calls = {ast.unparse(node.func) for path in library for node in nodes(path) if isinstance(node, ast.Call)}
+    calls = {
+        ast.unparse(node.func)
+        for path in library
+        for node in nodes(path)
+        if isinstance(node, ast.Call)
+    }
     assert not calls & {"print", "sys.exit", "exit", "input"}
 
 
@@ -76,8 +81,12 @@ def test_the_library_never_prints_or_exits():
 )
 def test_start_up_imports_on_a_warm_index(project, arguments, also_absent):
     project.use_example(models=True).api.status()
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "What are the rate limits?"})
+    event = json.dumps(
+        {"hook_event_name": "UserPromptSubmit", "prompt": "What are the rate limits?"}
+    )
     command = [sys.executable, "-X", "importtime", "-m", "pensieve", *arguments]
-    done = subprocess.run(command, input=event, cwd=project.path, capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        command, input=event, cwd=project.path, capture_output=True, encoding="utf-8"
+    )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
     assert done.stdout and "sqlite3" in loaded and not loaded & (HEAVY | also_absent)

@@ -26,8 +26,12 @@ def test_the_cli_reference_is_what_help_prints(capsys, monkeypatch):
     for line in ("", *lines):
         with pytest.raises(SystemExit):
             app([*line.split(), "--help"], prog_name="pensieve")
-        sections.append(f"## {f'pensieve {line}'.strip()}\n\n```text\n{capsys.readouterr().out}```\n")
-    text = "# CLI reference\n\n`make generated` writes this page from `--help`.\n\n" + "\n".join(sections)
+        sections.append(
+            f"## {f'pensieve {line}'.strip()}\n\n```text\n{capsys.readouterr().out}```\n"
+        )
+    text = "# CLI reference\n\n`make generated` writes this page from `--help`.\n\n" + "\n".join(
+        sections
+    )
     if UPDATE:
         (REPO / "docs/cli.md").write_text(text, encoding="utf-8")
     assert (REPO / "docs/cli.md").read_text(encoding="utf-8") == text, "run `make generated`"
@@ -40,20 +44,27 @@ def test_the_readmes_transcripts_are_real(project):
     steps = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript)
     assert len(steps) > 5
     for command, expected in steps:
-        done = subprocess.run(command, shell=True, cwd=project.path, capture_output=True, encoding="utf-8")
-        assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), done.stdout + done.stderr
+        done = subprocess.run(
+            command, shell=True, cwd=project.path, capture_output=True, encoding="utf-8"
+        )
+        assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), (
+            done.stdout + done.stderr
+        )
 
 
 def test_the_python_example_runs(project, monkeypatch):
     monkeypatch.chdir(project.use_example().path)
-    (code,) = re.findall(r"(?s)```python\n(.*?)```", (REPO / "docs/api.md").read_text(encoding="utf-8"))
+    (code,) = re.findall(
+        r"(?s)```python\n(.*?)```", (REPO / "docs/api.md").read_text(encoding="utf-8")
+    )
     exec(code, {})
     assert project.api.models.show("contact").state == "fresh"
 
 
 def test_every_setting_is_documented():
     configuration, models = (
-        (REPO / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("configuration", "models")
+        (REPO / f"docs/{name}.md").read_text(encoding="utf-8")
+        for name in ("configuration", "models")
     )
     assert [key for key in _RULES if f"`{key}`" not in configuration] == []
     assert [key for key in Definition._fields if f"{key}`" not in models] == []
@@ -63,6 +74,8 @@ def test_links_lead_somewhere():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub("`[^`]*`", "", page.read_text(encoding="utf-8")))
+        for link in re.findall(
+            r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub("`[^`]*`", "", page.read_text(encoding="utf-8"))
+        )
     ]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []

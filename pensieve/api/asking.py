@@ -19,7 +19,9 @@ class FirstLook(NamedTuple):
     stale: list[StaleModel]
 
 
-def ask(view: View, text: str, *, slow: bool, learn: bool, remember: bool, engine: str | None) -> Answer:
+def ask(
+    view: View, text: str, *, slow: bool, learn: bool, remember: bool, engine: str | None
+) -> Answer:
     driver = None if engine is None else _driver(view, engine)
     answer, hit, stale = first_look(view, text)
     if answer is None or slow:
@@ -48,7 +50,9 @@ def first_look(view: View, text: str) -> FirstLook:
     if hit and not hit.route.slow and hit.note.type == MODEL:
         model, unserved = matching.first_fresh(view, [hit.note])
         return FirstLook(fast.from_model(view, model) if model else None, hit, stale or unserved)
-    return FirstLook(fast.from_route(view, question, hit) if hit and not hit.route.slow else None, hit, stale)
+    return FirstLook(
+        fast.from_route(view, question, hit) if hit and not hit.route.slow else None, hit, stale
+    )
 
 
 def _driver(view: View, name: str) -> "LlmEngine | None":
@@ -61,13 +65,21 @@ def _driver(view: View, name: str) -> "LlmEngine | None":
 
 def with_drift(view: View, answer: Answer) -> Answer:
     lines = answer.briefing
-    quoted = dict.fromkeys(line.source for line in (*lines.known, *lines.pitfalls, *lines.path) if line.source)
-    cited = [(note, ref) for note in filter(None, map(view.get, quoted)) for ref in view.content(note).code_refs]
+    quoted = dict.fromkeys(
+        line.source for line in (*lines.known, *lines.pitfalls, *lines.path) if line.source
+    )
+    cited = [
+        (note, ref)
+        for note in filter(None, map(view.get, quoted))
+        for ref in view.content(note).code_refs
+    ]
     if not cited or "code_drift" in view.bank.config.check_ignore:
         return answer
     from pensieve.upkeep.drift import Code
 
     code = Code(view.bank)
     faults = dict.fromkeys((note.id, fault) for note, ref in cited if (fault := code.drift(ref)))
-    lines.pitfalls[:0] = [Line(f"This note {fault}.", source, "Code drift") for source, fault in faults]
+    lines.pitfalls[:0] = [
+        Line(f"This note {fault}.", source, "Code drift") for source, fault in faults
+    ]
     return answer._replace(drifted=list(dict.fromkeys(source for source, _ in faults)))

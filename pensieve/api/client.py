@@ -49,7 +49,11 @@ class Pensieve:
         include_retired: bool = False,
     ) -> Pensieve:
         """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above the working folder."""
-        return cls(Context(Bank.find(path).reloaded(), retired=include_retired).narrowed(tags, match, where))
+        return cls(
+            Context(Bank.find(path).reloaded(), retired=include_retired).narrowed(
+                tags, match, where
+            )
+        )
 
     @classmethod
     def init(cls, path: str | os.PathLike[str] | None = None) -> Pensieve:
@@ -64,7 +68,9 @@ class Pensieve:
     def path(self) -> Path:
         return self._context.bank.root
 
-    def scoped(self, tags: Sequence[str] = (), *, match: str | None = None, where: str | None = None) -> Pensieve:
+    def scoped(
+        self, tags: Sequence[str] = (), *, match: str | None = None, where: str | None = None
+    ) -> Pensieve:
         """The same bank through a further filter. It can narrow this instance's scope but never widen it."""
         return Pensieve(self._context.narrowed(tags, match, where))
 
@@ -86,7 +92,11 @@ class Pensieve:
         from pensieve.search import recall
         from pensieve.text.dates import day_range
 
-        query, limit, days = checked(query, "query"), in_range(limit, 1, 1000, "The limit"), day_range(since, until)
+        query, limit, days = (
+            checked(query, "query"),
+            in_range(limit, 1, 1000, "The limit"),
+            day_range(since, until),
+        )
         kinds = [one_of(kind, EVIDENCE_TYPES, "The type") for kind in types] or EVIDENCE_TYPES
 
         def search(view: View) -> list[Hit]:
@@ -98,7 +108,9 @@ class Pensieve:
             return hits
         from pensieve.engines import tokens
 
-        return list(recall.within(hits, in_range(max_tokens, 1, 1_000_000, "max_tokens"), tokens.count))
+        return list(
+            recall.within(hits, in_range(max_tokens, 1, 1_000_000, "max_tokens"), tokens.count)
+        )
 
     def ask(
         self,
@@ -117,7 +129,9 @@ class Pensieve:
             raise InputError("--remember and --no-learn contradict each other. Give one.")
 
         def ask(view: View) -> Answer:
-            return asking.ask(view, question, slow=slow, learn=learn, remember=remember, engine=engine)
+            return asking.ask(
+                view, question, slow=slow, learn=learn, remember=remember, engine=engine
+            )
 
         return self._context.read(ask)
 
@@ -150,7 +164,11 @@ class Pensieve:
         return self._retain(placed, extract, allow_secret, engine)
 
     def _retain(
-        self, placed: Sequence[tuple[str, Mapping[str, Any]]], extract: bool, allow_secret: bool, engine: str | None
+        self,
+        placed: Sequence[tuple[str, Mapping[str, Any]]],
+        extract: bool,
+        allow_secret: bool,
+        engine: str | None,
     ) -> list[Retained]:
         from pensieve.engines.choice import choose
         from pensieve.memory import retain
@@ -160,7 +178,10 @@ class Pensieve:
         def store(bank: Bank) -> list[Retained]:
             choice = choose(bank, engine)
             return retain.retain(
-                bank, self._context.effective_scope(bank), facts, choice.make(bank) if extract else None
+                bank,
+                self._context.effective_scope(bank),
+                facts,
+                choice.make(bank) if extract else None,
             )
 
         return self._context.run(store)
@@ -169,15 +190,21 @@ class Pensieve:
         """Delete a fact or an entry, and withdraw what was derived from it."""
         from pensieve.memory.forget import forget
 
-        return self._context._replace(retired=True).write(lambda view: forget(view, view.require(id)))
+        return self._context._replace(retired=True).write(
+            lambda view: forget(view, view.require(id))
+        )
 
-    def consolidate(self, *, refresh: bool = True, wait: bool = False, engine: str | None = None) -> Consolidated:
+    def consolidate(
+        self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
+    ) -> Consolidated:
         """Fold new facts into observations, then queue the stale models that asked for auto-refresh."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
         return self._context.run(
-            lambda bank: sync.consolidate_now(bank, choose(bank, engine), refresh=refresh, wait=wait)
+            lambda bank: sync.consolidate_now(
+                bank, choose(bank, engine), refresh=refresh, wait=wait
+            )
         )
 
     def reflect(
@@ -192,7 +219,9 @@ class Pensieve:
         from pensieve.api.reflection import reflection
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
-        return self._context.read(lambda view: reflection(view, question, max_tokens, schema, engine))
+        return self._context.read(
+            lambda view: reflection(view, question, max_tokens, schema, engine)
+        )
 
     def sync(self, *, engine: str | None = None) -> Sync:
         """One pass of what `pensieve watch` does."""

@@ -23,8 +23,14 @@ class Context(NamedTuple):
         """A filter replaces the default scope, but only ever narrows one that was asked for."""
         scope = scopes.from_options(tags, match, where)
         if tags and where is not None:
-            self.bank.warn("The tag expression replaces the plain tags. To need both, join them with `and`.")
-        return self._replace(scope=scope.within(self.scope or scopes.EVERYTHING)) if scope.filters else self
+            self.bank.warn(
+                "The tag expression replaces the plain tags. To need both, join them with `and`."
+            )
+        return (
+            self._replace(scope=scope.within(self.scope or scopes.EVERYTHING))
+            if scope.filters
+            else self
+        )
 
     def effective_scope(self, bank: Bank) -> Scope:
         return bank.default_scope() if self.scope is None else self.scope
@@ -54,7 +60,9 @@ class Context(NamedTuple):
         def locked(bank: Bank) -> _T:
             with bank.writing():
                 result = self._viewing(bank, work)
-            self._viewing(bank, lambda _: None)  # Index the change now, so that the next hook finds it warm.
+            self._viewing(
+                bank, lambda _: None
+            )  # Index the change now, so that the next hook finds it warm.
             return result
 
         return self.run(locked)

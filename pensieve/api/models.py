@@ -30,7 +30,9 @@ class Models:
         self._context = context
 
     def list(self) -> builtins.list[ModelInfo]:
-        return self._context.read(lambda view: [shelf.info(view, model) for model in models.load_all(view)])
+        return self._context.read(
+            lambda view: [shelf.info(view, model) for model in models.load_all(view)]
+        )
 
     def show(self, id: str) -> ModelInfo:
         """A model's text and whether it is fresh. It never calls an LLM."""
@@ -48,10 +50,18 @@ class Models:
     ) -> Operation:
         """Write a placeholder and queue its first refresh. The operation's `model` is the new id."""
         definition = definitions.from_settings({**settings, "name": name, "source_query": query})
-        return self._create({slug(name, "model") if id is None else id: definition}, wait, engine)[0]
+        return self._create({slug(name, "model") if id is None else id: definition}, wait, engine)[
+            0
+        ]
 
     def create_preset(
-        self, preset: str, name: str = "", *, wait: bool = False, engine: str | None = None, **settings: Any
+        self,
+        preset: str,
+        name: str = "",
+        *,
+        wait: bool = False,
+        engine: str | None = None,
+        **settings: Any,
     ) -> builtins.list[Operation]:
         """Create a preset's four models. `name` goes before their names and ids."""
         from pensieve.models import authoring
@@ -66,7 +76,12 @@ class Models:
         return Models(self._context._replace(scope=EVERYTHING)).show(id)
 
     def refresh(
-        self, *ids: str, stale: bool = False, force: bool = False, wait: bool = False, engine: str | None = None
+        self,
+        *ids: str,
+        stale: bool = False,
+        force: bool = False,
+        wait: bool = False,
+        engine: str | None = None,
     ) -> builtins.list[Operation]:
         """Queue the models named, or with `stale` all of them. Fresh ones are skipped unless named and forced."""
         from pensieve.engines.choice import choose
@@ -74,8 +89,14 @@ class Models:
 
         def queue(view: View) -> builtins.list[Operation]:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
-            due = [model for model in chosen if force or stale or shelf.judged(view, model).state != FRESH]
-            for model in () if stale else due:  # With --stale, one refusal must not hold up the rest.
+            due = [
+                model
+                for model in chosen
+                if force or stale or shelf.judged(view, model).state != FRESH
+            ]
+            for model in (
+                () if stale else due
+            ):  # With --stale, one refusal must not hold up the rest.
                 refresh.guard(model, choice, force=force)
             order = refresh.in_dependency_order(view, [model.id for model in due])
             return [operations.enqueue(view.bank, name, choice, force=force) for name in order]
@@ -91,7 +112,8 @@ class Models:
 
         return self._context.read(
             lambda view: [
-                plan(view, model, choose(view.bank, engine), force=force) for model in _chosen(view, ids, stale)
+                plan(view, model, choose(view.bank, engine), force=force)
+                for model in _chosen(view, ids, stale)
             ]
         )
 
@@ -104,12 +126,16 @@ class Models:
         from pensieve.models import history
 
         ends = [None if version is None else str(version) for version in (old, new)]
-        return self._context.read(lambda view: history.diff(view, models.require(view, id), ends[0], ends[1]))
+        return self._context.read(
+            lambda view: history.diff(view, models.require(view, id), ends[0], ends[1])
+        )
 
     def rollback(self, id: str, version: int | str) -> ModelInfo:
         from pensieve.models import history
 
-        self._context.write(lambda view: history.rollback(view, models.require(view, id), str(version)))
+        self._context.write(
+            lambda view: history.rollback(view, models.require(view, id), str(version))
+        )
         return self.show(id)
 
     def delete(self, id: str) -> None:
@@ -149,15 +175,21 @@ class Operations:
         """Wait for the operations named, or for all that are unfinished."""
         from pensieve.models import worker
 
-        awaited = [self._require(name) for name in ids] or [op for op in self._visible() if not op.finished]
-        return self._context.run(lambda bank: worker.see_to(bank, awaited, wait=True, timeout=timeout))
+        awaited = [self._require(name) for name in ids] or [
+            op for op in self._visible() if not op.finished
+        ]
+        return self._context.run(
+            lambda bank: worker.see_to(bank, awaited, wait=True, timeout=timeout)
+        )
 
     def cancel(self, id: str) -> Operation:
         """Stop an operation. One that is running writes nothing, though its call in flight is still paid for."""
         from pensieve.models.operations import CANCELLED, QUEUED, RUNNING, move
 
         name = self._require(id).id
-        cancelled = self._context.run(lambda bank: move(bank, name, (QUEUED, RUNNING), status=CANCELLED, message=""))
+        cancelled = self._context.run(
+            lambda bank: move(bank, name, (QUEUED, RUNNING), status=CANCELLED, message="")
+        )
         if cancelled is None:
             raise InputError(f"{name} has ended already, so there is nothing to cancel.")
         return cancelled
@@ -168,9 +200,13 @@ class Operations:
 
         old = self._require(id)
         if old.status not in (FAILED, CANCELLED):
-            raise InputError(f"{old.id} is {old.status}. Only a failed or cancelled operation can be retried.")
+            raise InputError(
+                f"{old.id} is {old.status}. Only a failed or cancelled operation can be retried."
+            )
         engine = engine or (old.engine if old.engine_chosen else None)
-        new = self._context.run(lambda bank: enqueue(bank, old.model, choose(bank, engine), force=old.force))
+        new = self._context.run(
+            lambda bank: enqueue(bank, old.model, choose(bank, engine), force=old.force)
+        )
         return self._see_to([new], wait)[0]
 
     def _last_failure(self, model_id: str) -> str | None:
@@ -187,7 +223,9 @@ class Operations:
 
         def visible(view: View) -> builtins.list[Operation]:
             return [
-                op for op in load_all(view.bank) if not view.scope.filters or view.get(definitions.FOLDER + op.model)
+                op
+                for op in load_all(view.bank)
+                if not view.scope.filters or view.get(definitions.FOLDER + op.model)
             ]
 
         return self._context.read(visible)
@@ -201,7 +239,11 @@ class Operations:
 
 def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
     if bool(ids) == stale:
-        raise InputError("Name the models to refresh, or pass --stale for all that need it; one or the other.")
+        raise InputError(
+            "Name the models to refresh, or pass --stale for all that need it; one or the other."
+        )
     if stale:
-        return [model for model in models.load_all(view) if shelf.judged(view, model).state != FRESH]
+        return [
+            model for model in models.load_all(view) if shelf.judged(view, model).state != FRESH
+        ]
     return [models.require(view, name) for name in dict.fromkeys(ids)]

@@ -49,7 +49,9 @@ class Notes:
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
         return self._info(
-            self._context.write(lambda view: entries.add(view, type, title, body, cleaned, long_term=long_term))
+            self._context.write(
+                lambda view: entries.add(view, type, title, body, cleaned, long_term=long_term)
+            )
         )
 
     def list(
@@ -65,7 +67,8 @@ class Notes:
             note = view.require(id)
             around = view.neighbours(note)
             links, backlinks = (
-                [Linked(n.note.id, n.kind) for n in around if n.outgoing == way] for way in (True, False)
+                [Linked(n.note.id, n.kind) for n in around if n.outgoing == way]
+                for way in (True, False)
             )
             body = claims.without_seen(view.content(note).body)
             return NoteText(**vars(entries.info(note)), body=body, links=links, backlinks=backlinks)
@@ -86,7 +89,9 @@ class Notes:
         return self._info(self._context._replace(retired=True).write(retire))
 
     def _info(self, path: str) -> NoteInfo:
-        return Context(self._context.bank, EVERYTHING, True).read(lambda view: entries.info(view.require(id_of(path))))
+        return Context(self._context.bank, EVERYTHING, True).read(
+            lambda view: entries.info(view.require(id_of(path)))
+        )
 
 
 class Routes:
@@ -101,10 +106,17 @@ class Routes:
         return self._context.write(lambda view: manual.add(view, keywords, entry, one_liner))
 
     def slow(
-        self, topic: str, *, clues: Sequence[str] = (), gaps: Sequence[str] = (), directions: Sequence[str] = ()
+        self,
+        topic: str,
+        *,
+        clues: Sequence[str] = (),
+        gaps: Sequence[str] = (),
+        directions: Sequence[str] = (),
     ) -> RouteInfo:
         """Start a slow note for a topic that has no answer yet."""
-        return self._context.write(lambda view: manual.add_slow(view, topic, clues, gaps, directions))
+        return self._context.write(
+            lambda view: manual.add_slow(view, topic, clues, gaps, directions)
+        )
 
     def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
         return self._context.write(lambda view: manual.remove(view, keyword_or_entry))

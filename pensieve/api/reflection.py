@@ -39,7 +39,11 @@ class Reflection:
 
 
 def reflection(
-    view: View, question: str, max_tokens: int, schema: Mapping[str, Any] | None, engine_name: str | None
+    view: View,
+    question: str,
+    max_tokens: int,
+    schema: Mapping[str, Any] | None,
+    engine_name: str | None,
 ) -> Reflection:
     choice = choose(view.bank, engine_name)
     request = Request(
@@ -54,13 +58,22 @@ def reflection(
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
         if same_shape and tokens.count(models.generated_part(model.text)) <= max_tokens:
-            sources, structured = shelf.quotes(claims.read(model.text)), model.content.meta.get("structured")
-            return Reflection(model.text, sources, model.engine or EXTRACTIVE, structured, model=model.id)
+            sources, structured = (
+                shelf.quotes(claims.read(model.text)),
+                model.content.meta.get("structured"),
+            )
+            return Reflection(
+                model.text, sources, model.engine or EXTRACTIVE, structured, model=model.id
+            )
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
     result = reflect(view, request, engine)
-    nothing = "没有笔记能回答这个问题。" if is_chinese(question) else "No evidence in this bank answers that."
+    nothing = (
+        "没有笔记能回答这个问题。"
+        if is_chinese(question)
+        else "No evidence in this bank answers that."
+    )
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
     return Reflection(

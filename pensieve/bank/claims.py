@@ -53,7 +53,10 @@ def render(claims: Sequence[Claim], previous: str = "") -> str:
         marks = "".join(f"[^{numbers[citation]}]" for citation in claim.citations)
         rest = printable(rest).replace("<!-- pensieve:", "<\\!-- pensieve:")
         lines.append(bullet(wording(claim._replace(text=inert(first))) + marks + newline + rest))
-    notes = [f"[^{numbers[c]}]: `{inert(c.id)}`: “{inert(c.quote)}”" for c in sorted(cited, key=numbers.__getitem__)]
+    notes = [
+        f"[^{numbers[c]}]: `{inert(c.id)}`: “{inert(c.quote)}”"
+        for c in sorted(cited, key=numbers.__getitem__)
+    ]
     return "\n".join([*lines, "", *notes]).strip()
 
 
@@ -72,7 +75,10 @@ def wording(claim: Claim, emphasis: str = "_") -> str:
 def parse(body: str) -> list[tuple[int, Claim]]:
     """The claims of a rendered text, each with its line offset."""
     sources = footnotes(body)
-    headings = [(match.start(), from_inert(match[1].strip())) for match in re.finditer(r"(?m)^## (.*)", body)]
+    headings = [
+        (match.start(), from_inert(match[1].strip()))
+        for match in re.finditer(r"(?m)^## (.*)", body)
+    ]
     found = []
     for match in re.finditer(_CLAIM, body):
         remark = match[2] or ""
@@ -82,7 +88,9 @@ def parse(body: str) -> list[tuple[int, Claim]]:
         text = re.sub("^(Was: |此前：)", "", match[1]) if until else match[1]
         claim = Claim(
             text=from_inert(text + match[4].replace("\n  ", "\n")),
-            citations=tuple(sources[n] for n in map(int, re.findall(r"\d+", match[3])) if n in sources),
+            citations=tuple(
+                sources[n] for n in map(int, re.findall(r"\d+", match[3])) if n in sources
+            ),
             section=next((name for at, name in reversed(headings) if at < match.start()), ""),
             date=date[1] if date else "",
             proof=int(proof[1]) if proof else 1,
@@ -108,4 +116,7 @@ def without_seen(body: str) -> str:
 
 
 def footnotes(body: str) -> dict[int, Citation]:
-    return {int(n): Citation(from_inert(id), from_inert(quote)) for n, id, quote in re.findall(_FOOTNOTE, body)}
+    return {
+        int(n): Citation(from_inert(id), from_inert(quote))
+        for n, id, quote in re.findall(_FOOTNOTE, body)
+    }

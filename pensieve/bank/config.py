@@ -69,7 +69,9 @@ def _switch(value: object, key: str) -> bool:
 def _inner_path(value: object, key: str) -> str:
     path = _text(value, key).replace("\\", "/")
     if not path or path[0] in "/~" or ":" in path or "\0" in path or ".." in path.split("/"):
-        raise InputError(f"{key} must stay inside the project, with no URL, absolute path or '..'; got {value!r}.")
+        raise InputError(
+            f"{key} must stay inside the project, with no URL, absolute path or '..'; got {value!r}."
+        )
     return path.removeprefix("./")
 
 
@@ -134,7 +136,9 @@ def load(path: Path, warn: Callable[[str], None]) -> Config:
     values: dict[str, Any] = {}
     for key, value in settings.items():
         if key not in _RULES:
-            warn(f"{_place(path, text, key)}: unknown setting {key}, ignored.{did_you_mean(key, _RULES)}")
+            warn(
+                f"{_place(path, text, key)}: unknown setting {key}, ignored.{did_you_mean(key, _RULES)}"
+            )
             continue
         try:
             values[key.replace(".", "_")] = _RULES[key](value, key)
@@ -149,14 +153,19 @@ def load(path: Path, warn: Callable[[str], None]) -> Config:
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
-    if all(line.strip() in ("", f"format = {FORMAT}") or line.startswith("#") for line in text.split("\n")):
+    if all(
+        line.strip() in ("", f"format = {FORMAT}") or line.startswith("#")
+        for line in text.split("\n")
+    ):
         return {}  # As `init` wrote it: not worth loading a parser for, on every prompt.
     import tomllib
 
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}. Mend that line, or delete the file.") from None
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Mend that line, or delete the file."
+        ) from None
 
 
 def _flatten(data: dict[str, Any]) -> Iterator[tuple[str, object]]:

@@ -25,7 +25,9 @@ def side(text: str, *, ours: bool = True) -> str:
 def _parts(text: str) -> Iterator[tuple[str, str]]:
     """Each line, with the marker that it stands under: `<` ours, `|` the base, `=` theirs, or none."""
     lines = split_lines(text)
-    last_close = max((at for at, line in enumerate(lines) if line.startswith(">>>>>>>")), default=-1)
+    last_close = max(
+        (at for at, line in enumerate(lines) if line.startswith(">>>>>>>")), default=-1
+    )
     part, fenced = "", False
     for at, line in enumerate(lines):
         marker = match[1] if (match := _MARKER.fullmatch(line)) else ""

@@ -62,7 +62,10 @@ def line_end(raw: str) -> str:
 
 def split_lines(raw: str) -> list[str]:
     """Lines with their ends. `str.splitlines` would also break at form feeds and Unicode separators."""
-    return [line.decode("utf-8", "surrogatepass") for line in raw.encode("utf-8", "surrogatepass").splitlines(True)]
+    return [
+        line.decode("utf-8", "surrogatepass")
+        for line in raw.encode("utf-8", "surrogatepass").splitlines(True)
+    ]
 
 
 def decode(data: bytes, name: object) -> TextFile:
@@ -73,7 +76,9 @@ def decode(data: bytes, name: object) -> TextFile:
         raw = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError as error:
         reason = f"not valid {encoding.upper()}; it may be in a legacy encoding such as Windows-1252 or GBK"
-        raise Unreadable(name, f"{reason}. Save it as UTF-8.", data.count(b"\n", 0, error.start) + 1) from None
+        raise Unreadable(
+            name, f"{reason}. Save it as UTF-8.", data.count(b"\n", 0, error.start) + 1
+        ) from None
     if "\0" in raw:
         raise Unreadable(name, "holds NUL bytes, so it is not text. Save it as UTF-8.")
     return TextFile(raw, encoding, mark)
@@ -101,7 +106,11 @@ def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool
     aside = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        folder = scratch if scratch and scratch.stat().st_dev == path.parent.stat().st_dev else path.parent
+        folder = (
+            scratch
+            if scratch and scratch.stat().st_dev == path.parent.stat().st_dev
+            else path.parent
+        )
         aside = folder / f".{os.urandom(8).hex()}.tmp"
         with aside.open("xb") as stream:
             stream.write(data)
@@ -120,7 +129,9 @@ def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool
 
 
 def _replace(aside: Path, path: Path) -> None:
-    for _ in range(40 if os.name == "nt" else 0):  # Windows refuses for as long as a reader has the file open.
+    for _ in range(
+        40 if os.name == "nt" else 0
+    ):  # Windows refuses for as long as a reader has the file open.
         with suppress(PermissionError):
             return os.replace(aside, path)
         time.sleep(0.05)
@@ -145,4 +156,6 @@ def check_storable(text: str) -> None:
     if "\0" in text:
         raise InputError("The text holds NUL bytes, so it is not text. Nothing was stored.")
     if len(text.encode("utf-8", "replace")) > MAX_NOTE_BYTES:
-        raise InputError(f"The text is larger than the {MAX_NOTE_BYTES >> 20} MiB that a note may be. Split it.")
+        raise InputError(
+            f"The text is larger than the {MAX_NOTE_BYTES >> 20} MiB that a note may be. Split it."
+        )

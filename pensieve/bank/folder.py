@@ -13,8 +13,15 @@ from pensieve.errors import InputError, WorkError
 NAME = ".pensieve"
 INCLUDED = "repo:"
 WAND_MEMORY = ".claude/agent-memory/pensieve-wand"
-NESTED = "PENSIEVE_NESTED"  # Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
-OLD_STORES = (".claude/skills/pensieve", ".claude/pensieve", ".agents/skills/pensieve", ".codex/skills/pensieve")
+NESTED = (
+    "PENSIEVE_NESTED"  # Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
+)
+OLD_STORES = (
+    ".claude/skills/pensieve",
+    ".claude/pensieve",
+    ".agents/skills/pensieve",
+    ".codex/skills/pensieve",
+)
 _LOCK_WAIT_SECONDS = 120
 
 
@@ -40,12 +47,18 @@ class Listener:
 class Bank:
     def __init__(self, root: Path, listener: Listener | None = None) -> None:
         self.root = Path(os.path.realpath(root))
-        self.project = self.root.parent if self.root.name.startswith(NAME) else git_root(self.root) or self.root
+        self.project = (
+            self.root.parent
+            if self.root.name.startswith(NAME)
+            else git_root(self.root) or self.root
+        )
         self.listener = listener or Listener()
         self._warned: set[str] = set()
 
     @classmethod
-    def find(cls, path: str | os.PathLike[str] | None, listener: Listener | None = None, cwd: str = ".") -> "Bank":
+    def find(
+        cls, path: str | os.PathLike[str] | None, listener: Listener | None = None, cwd: str = "."
+    ) -> "Bank":
         """The bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` at or above `cwd`."""
         if path == "":
             raise InputError("The bank's path is empty. Is a shell variable unset?")
@@ -54,14 +67,24 @@ class Bank:
         for folder in (start,) if named else (start, *start.parents):
             if (folder / NAME).is_dir():
                 if not is_inside(folder / NAME, folder):
-                    raise InputError(f"{folder / NAME} links outside the project. To use it, name it with --dir.")
+                    raise InputError(
+                        f"{folder / NAME} links outside the project. To use it, name it with --dir."
+                    )
                 return cls(folder / NAME, listener)
         if not named:
             older = any((start / store / "maxims").is_dir() for store in OLD_STORES)
-            advice = "`pensieve migrate` to copy the older store in" if older else "`pensieve init` to start one"
-            raise InputError(f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir.")
+            advice = (
+                "`pensieve migrate` to copy the older store in"
+                if older
+                else "`pensieve init` to start one"
+            )
+            raise InputError(
+                f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir."
+            )
         if not start.is_dir():
-            raise InputError(f"No memory bank at {start}: that is not a folder. Check --dir or PENSIEVE_DIR.")
+            raise InputError(
+                f"No memory bank at {start}: that is not a folder. Check --dir or PENSIEVE_DIR."
+            )
         return cls(start, listener)
 
     @cached_property
@@ -82,10 +105,14 @@ class Bank:
 
     def default_scope(self) -> Scope:
         """The scope for a reader who names none: from the environment, else from the config."""
-        tags, match, where = (os.environ.get(f"PENSIEVE_{name}") for name in ("TAGS", "MATCH", "WHERE"))
+        tags, match, where = (
+            os.environ.get(f"PENSIEVE_{name}") for name in ("TAGS", "MATCH", "WHERE")
+        )
         if tags or match or where:
             return from_options(tags.split(",") if tags else (), match or None, where or None)
-        return from_options(self.config.scope_tags, self.config.scope_match, self.config.scope_where)
+        return from_options(
+            self.config.scope_tags, self.config.scope_match, self.config.scope_where
+        )
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
@@ -94,7 +121,11 @@ class Bank:
 
     def path(self, name: str) -> Path:
         """Where a bank-relative or `repo:` name lies. Raises if a symlink would lead outside the project."""
-        path = self.project / name.removeprefix(INCLUDED) if name.startswith(INCLUDED) else self.root / name
+        path = (
+            self.project / name.removeprefix(INCLUDED)
+            if name.startswith(INCLUDED)
+            else self.root / name
+        )
         if not is_inside(path, self.project):
             raise files.Unreadable(path, "links outside the project, so it is not followed.")
         return path
@@ -140,7 +171,9 @@ class Bank:
             lock = FileLock(self.state(f"{name}.lock"))
             lock.acquire(timeout=wait, poll_interval=0.01)
         except Timeout:
-            raise Busy(f"Another Pensieve process holds the {name} lock of {self.root}. Try again.") from None
+            raise Busy(
+                f"Another Pensieve process holds the {name} lock of {self.root}. Try again."
+            ) from None
         except OSError as error:
             raise WorkError(f"Cannot write in {self.root / '.state'}: {error.strerror}.") from None
         try:

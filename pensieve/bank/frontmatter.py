@@ -45,7 +45,9 @@ def split(raw: str) -> Parts:
     lines = split_lines(raw)
     start = next(i for i, line in enumerate(lines) if line.strip()) + 1
     first = next((line for line in lines[start:] if line.strip() and not line.startswith("#")), "")
-    if lines[start - 1].strip().strip("-") or not (KEY.match(first) or first.startswith(("---", "{", "<<<<<<<"))):
+    if lines[start - 1].strip().strip("-") or not (
+        KEY.match(first) or first.startswith(("---", "{", "<<<<<<<"))
+    ):
         return Parts("", "", "", raw)  # A horizontal rule.
     opening = "".join(lines[:start])
     for end in range(start, len(lines)):
@@ -58,13 +60,21 @@ def split(raw: str) -> Parts:
 def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
     """Read the header. With `typed`, numbers and booleans are what YAML makes of them."""
     if len(parts.header.encode("utf-8", "replace")) > MAX_BYTES:
-        raise Unreadable(name, f"its frontmatter is larger than {MAX_BYTES // 1024} KiB. Move the bulk to the body.", 1)
+        raise Unreadable(
+            name,
+            f"its frontmatter is larger than {MAX_BYTES // 1024} KiB. Move the bulk to the body.",
+            1,
+        )
     try:
         _refuse_bombs(parts.header, name)
         data = YAMLHandler().load(parts.header, **({} if typed else {"Loader": _TEXT_LOADER})) or {}
     except (yaml.YAMLError, ValueError) as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + parts.opening.count("\n") + 1
-        return Header(_by_line(parts.header), getattr(error, "problem", None) or "it cannot be parsed", line)
+        line = (
+            getattr(getattr(error, "problem_mark", None), "line", 0) + parts.opening.count("\n") + 1
+        )
+        return Header(
+            _by_line(parts.header), getattr(error, "problem", None) or "it cannot be parsed", line
+        )
     if not isinstance(data, dict):
         return Header(_by_line(parts.header), "it is not a list of `key: value` lines", 2)
     return Header({str(key).lower(): value for key, value in data.items()})
@@ -75,7 +85,9 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     written = re.findall(r"""(?im)^([ \t]*)["']?tags?["']?[ \t]*[:：=](.*)""", parts.header)
     top = [text.strip() for indent, text in written if not indent]
     value = header.values.get("tags", header.values.get("tag"))
-    if not parts.opening and re.match(r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]):
+    if not parts.opening and re.match(
+        r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]
+    ):
         return None  # Frontmatter in TOML, or without its first `---`.
     if len(top) > 1 or (value is None and written and (top or header.error)):
         return None
@@ -111,7 +123,11 @@ def _refuse_bombs(header: str, name: str) -> None:
             sizes[event.anchor] = 1 + len(event.value) // 100
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if total > _MAX_VALUES or len(open_nodes) > _MAX_DEPTH:
-            raise Unreadable(name, "its frontmatter nests too deep or its YAML aliases expand too far. Simplify it.", 1)
+            raise Unreadable(
+                name,
+                "its frontmatter nests too deep or its YAML aliases expand too far. Simplify it.",
+                1,
+            )
 
 
 def _by_line(header: str) -> dict[str, Any]:
@@ -135,4 +151,8 @@ def _value(lines: list[str]) -> object:
         if not lines[0] and all(line.startswith("-") for line in rest):
             return [line[1:].strip() for line in rest]
         text = " ".join(rest)
-        return [item.strip(" \"'") for item in text[1:-1].split(",")] if text[:1] + text[-1:] == "[]" else text
+        return (
+            [item.strip(" \"'") for item in text[1:-1].split(",")]
+            if text[:1] + text[-1:] == "[]"
+            else text
+        )

@@ -48,7 +48,11 @@ def structure(body: str, first_line: int) -> Structure:
             names = list(reversed(above.values()))
             role = roles.of_label(text) or next(filter(None, map(roles.of_heading, names)), "")
             passage = Passage(text, line, names[0] if names else "", kind, role)
-            passages.append(passage._replace(role=roles.REJECTED) if _is_an_option(passage, passages) else passage)
+            passages.append(
+                passage._replace(role=roles.REJECTED)
+                if _is_an_option(passage, passages)
+                else passage
+            )
     return Structure(title, passages, prose)
 
 
@@ -56,7 +60,9 @@ def _is_an_option(passage: Passage, before: list[Passage]) -> bool:
     """Decision records often weigh the options under the heading Decision. Those must not read as advice."""
     if passage.role != roles.DECISION:
         return False
-    listed = any(other.role == roles.REJECTED and other.heading == passage.heading for other in before[-1:])
+    listed = any(
+        other.role == roles.REJECTED and other.heading == passage.heading for other in before[-1:]
+    )
     return (listed and passage.kind != "text") or roles.weighs_options(passage.text)
 
 
@@ -75,7 +81,12 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str, int, int, str]]:
             case "fence" if token.info == CHUNK_FENCE:
                 yield "chunk", 0, line, token.content.rstrip()
             case "fence" | "code_block":
-                yield "code", 0, line, fenced(token.content, re.sub(r"\W.*", "", token.info.strip()))
+                yield (
+                    "code",
+                    0,
+                    line,
+                    fenced(token.content, re.sub(r"\W.*", "", token.info.strip())),
+                )
             case "html_block":
                 yield "text", 0, line, re.sub(r"(?s)<!--.*?(-->|$)", "", token.content)
             case "tr_open":
@@ -87,4 +98,9 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str, int, int, str]]:
             case "inline" if tokens[at - 1].type == "heading_open":
                 yield "heading", int(tokens[at - 1].tag[1]), line, token.content
             case "inline" if tokens[at - 1].type == "paragraph_open":
-                yield lists[-1] if tokens[at - 2].type == "list_item_open" else "text", 0, line, token.content
+                yield (
+                    lists[-1] if tokens[at - 2].type == "list_item_open" else "text",
+                    0,
+                    line,
+                    token.content,
+                )

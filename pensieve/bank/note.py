@@ -7,14 +7,21 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.text.sentences import squash
 
 SHORT_TERM = "short-term/"
-ENTRY_FOLDERS = {"maxim": "maxims", "decision": "decisions", "knowledge": "knowledge", "pipeline": "pipelines"}
+ENTRY_FOLDERS = {
+    "maxim": "maxims",
+    "decision": "decisions",
+    "knowledge": "knowledge",
+    "pipeline": "pipelines",
+}
 ENTRY_TYPES = tuple(ENTRY_FOLDERS)
 FACT_TYPES = ("world", "experience")
 OBSERVATION, MODEL, SLOW = "observation", "mental_model", "slow"
 EVIDENCE_TYPES = (*ENTRY_TYPES, *FACT_TYPES, OBSERVATION)
 TYPES = (*EVIDENCE_TYPES, MODEL, SLOW)
 RETIRED_STATUSES = ("superseded", "deprecated", "archived")
-CHUNK_FENCE = "original"  # The info string of a code block that holds the original of extracted facts.
+CHUNK_FENCE = (
+    "original"  # The info string of a code block that holds the original of extracted facts.
+)
 
 
 class Note(NamedTuple):
@@ -81,7 +88,11 @@ def id_of(path: str) -> str:
     name = unicodedata.normalize("NFC", path)
     if name.lower().endswith(".md"):
         name = name[:-3]
-    return name if name.startswith(INCLUDED) else name.removeprefix(SHORT_TERM).removesuffix("/content")
+    return (
+        name
+        if name.startswith(INCLUDED)
+        else name.removeprefix(SHORT_TERM).removesuffix("/content")
+    )
 
 
 def slug_of(note_id: str) -> str:

@@ -41,12 +41,20 @@ def parse(path: str, text: str) -> Parsed:
     header = frontmatter.read(parts, path)
     if header.error or parts.unclosed:
         reason = header.error or "it has no closing `---`"
-        problems.append(Problem(path, "invalid_yaml", header.error_line or 1, f"has invalid frontmatter: {reason}."))
+        problems.append(
+            Problem(
+                path, "invalid_yaml", header.error_line or 1, f"has invalid frontmatter: {reason}."
+            )
+        )
     tags = frontmatter.read_tags(parts, header)
     if conflict and tags != _tags_of(conflicts.side(both_sides, ours=False), path):
         tags = None
     if tags is None:
-        problems.append(Problem(path, "unreadable_tags", 1, "its tags cannot be read. Write them as `tags: [a, b]`."))
+        problems.append(
+            Problem(
+                path, "unreadable_tags", 1, "its tags cannot be read. Write them as `tags: [a, b]`."
+            )
+        )
 
     meta = header.values
     kind = _type(note_id, meta)
@@ -54,7 +62,9 @@ def parse(path: str, text: str) -> Parsed:
         meta |= _typed_keys(parts, path)
     shape = markdown.structure(parts.body, parts.body_line)
     passages = shape.passages
-    if kind in (n.OBSERVATION, n.MODEL) and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
+    if kind in (n.OBSERVATION, n.MODEL) and (
+        cited := _claim_passages(parts, plain=kind == n.MODEL)
+    ):
         passages = cited
     elif kind in n.FACT_TYPES:
         # A fact is all content, even one that starts "Status:" or "Source:".
@@ -67,7 +77,9 @@ def parse(path: str, text: str) -> Parsed:
         id=note_id,
         path=path,
         type=kind,
-        title=one_line(_text(meta, "title", "name") or shape.title or fallback or n.slug_of(note_id))[:300],
+        title=one_line(
+            _text(meta, "title", "name") or shape.title or fallback or n.slug_of(note_id)
+        )[:300],
         tags=tags,
         date=_date(path, meta, passages, problems),
         # What cites a model depends on its words, not on the records of its last refresh.
@@ -78,11 +90,16 @@ def parse(path: str, text: str) -> Parsed:
     links = [] if derived else [*references.links(shape.prose, path), *_header_links(meta)]
     refs = tuple(references.code_refs(shape.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
-    return Parsed(note, Content(meta, parts.body, tuple(passages), tuple(links), refs, draws_on), problems)
+    return Parsed(
+        note, Content(meta, parts.body, tuple(passages), tuple(links), refs, draws_on), problems
+    )
 
 
 def _text(meta: dict[str, Any], *keys: str) -> str:
-    return next((meta[key].strip() for key in keys if isinstance(meta.get(key), str) and meta[key].strip()), "")
+    return next(
+        (meta[key].strip() for key in keys if isinstance(meta.get(key), str) and meta[key].strip()),
+        "",
+    )
 
 
 def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
@@ -101,7 +118,11 @@ def _type(note_id: str, meta: dict[str, Any]) -> str:
         return n.SLOW if note_id.startswith(("slow_", "routing_")) else "knowledge"
     kind = _FOLDER_TYPES.get(folder.lower(), "knowledge")
     # Any folder of markdown is a bank, and its `models/` may be about something else.
-    return "knowledge" if kind == n.MODEL and not {"source_query", "sources", "trigger"} & meta.keys() else kind
+    return (
+        "knowledge"
+        if kind == n.MODEL and not {"source_query", "sources", "trigger"} & meta.keys()
+        else kind
+    )
 
 
 def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
@@ -132,20 +153,37 @@ def _lead(passages: Sequence[Passage], meta: dict[str, Any]) -> str:
         *(p for p in prose if not p.role),
         *prose,
     )
-    whole = (p for p in candidates if not p.text.rstrip("*").endswith((":", "：")) or p.role == roles.DECISION)
+    whole = (
+        p
+        for p in candidates
+        if not p.text.rstrip("*").endswith((":", "：")) or p.role == roles.DECISION
+    )
     lead = next(whole, None) or next(iter(candidates), None)
     text = lead.text if lead else one_line(_text(meta, "description"))
-    return text if len(text) <= _LEAD_CHARS else sentences.opening(sentences.split(text[:2000])[0], _LEAD_CHARS)
+    return (
+        text
+        if len(text) <= _LEAD_CHARS
+        else sentences.opening(sentences.split(text[:2000])[0], _LEAD_CHARS)
+    )
 
 
 def _status(meta: dict[str, Any], passages: Sequence[Passage]) -> str:
     """From frontmatter, or from the Status section or an opening line of a decision record."""
-    labelled = (p.text for p in passages[:4] if p.role == roles.ASIDE and re.match(r"(?i)\W*status\W*:", p.text))
-    written = chain((p.text for p in passages if p.role == roles.ASIDE and p.heading.lower() == "status"), labelled)
+    labelled = (
+        p.text
+        for p in passages[:4]
+        if p.role == roles.ASIDE and re.match(r"(?i)\W*status\W*:", p.text)
+    )
+    written = chain(
+        (p.text for p in passages if p.role == roles.ASIDE and p.heading.lower() == "status"),
+        labelled,
+    )
     return re.sub(r"^\W*(status\W*)?", "", (_text(meta, "status") or next(written, "")).lower())
 
 
-def _date(path: str, meta: dict[str, Any], passages: Sequence[Passage], problems: list[Problem]) -> str:
+def _date(
+    path: str, meta: dict[str, Any], passages: Sequence[Passage], problems: list[Problem]
+) -> str:
     dateline = next((p.text for p in passages[:2] if re.match(r"(?i)\W*date\W*:", p.text)), "")
     in_name = re.search(r"\d{4}-\d\d-\d\d", path)
     written = _text(meta, "at", "date", "created", "updated") or dateline
@@ -155,7 +193,12 @@ def _date(path: str, meta: dict[str, Any], passages: Sequence[Passage], problems
         if not written:
             return ""
         problems.append(
-            Problem(path, "unreadable_date", 1, f"its date {written!r} is ignored: {error}. Use YYYY-MM-DD.")
+            Problem(
+                path,
+                "unreadable_date",
+                1,
+                f"its date {written!r} is ignored: {error}. Use YYYY-MM-DD.",
+            )
         )
         return ""
 
@@ -175,7 +218,9 @@ def _header_links(meta: dict[str, Any]) -> Iterator[Link]:
                 yield Link(n.id_of(re.split("[|#]", target)[0]), kind, 1)
 
 
-def _draws_on(kind: str, meta: dict[str, Any], body: str, links: Sequence[Link]) -> Iterator[tuple[str, str]]:
+def _draws_on(
+    kind: str, meta: dict[str, Any], body: str, links: Sequence[Link]
+) -> Iterator[tuple[str, str]]:
     if kind == n.SLOW:
         named = [*(link.target for link in links), *map(n.id_of, re.findall(r"`([^`\n]+)`", body))]
         yield from ((name, "") for name in dict.fromkeys(named))

@@ -14,4 +14,6 @@ def detach(bank: Bank, *arguments: str) -> None:
     # -P keeps the working folder off the import path: a cloned project could hold a `pensieve` package of its own.
     command = [sys.executable, "-P", "-m", "pensieve", "--dir", str(bank.root), *arguments]
     null = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags)
+    subprocess.Popen(
+        command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags
+    )

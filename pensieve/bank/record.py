@@ -11,7 +11,10 @@ class Record:
         kind = type(self)
         given = dict(zip(kind.__annotations__, values, strict=False), **named)
         vars(self).update(
-            {name: given[name] if name in given else getattr(kind, name) for name in kind.__annotations__}
+            {
+                name: given[name] if name in given else getattr(kind, name)
+                for name in kind.__annotations__
+            }
         )
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -17,7 +17,9 @@ _LABELS = {
 }
 _MAY_CITE = re.compile(r"\.[A-Za-z]|/")
 _PLACE = r"(?:::(?P<symbol>[A-Za-z_$][\w$]*(?:(?:::|\.)[A-Za-z_$][\w$]*)*)|[:#]L?\d[\d,L-]*)?"
-_BARE_PATH = re.compile(rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/]){_PLACE}", re.ASCII)
+_BARE_PATH = re.compile(
+    rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/]){_PLACE}", re.ASCII
+)
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
 _WHOLE_PATH = re.compile(
     rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?)){_PLACE}(?:\(\))?"
@@ -51,9 +53,17 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
         spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
         matches = [*filter(None, map(_WHOLE_PATH.fullmatch, spans)), *_BARE_PATH.finditer(text)]
         found = {
-            (re.sub(r"^(\.{1,2}/)+", "", m["path"].replace("\\", "/").rstrip("/")), m["symbol"] or "") for m in matches
+            (
+                re.sub(r"^(\.{1,2}/)+", "", m["path"].replace("\\", "/").rstrip("/")),
+                m["symbol"] or "",
+            )
+            for m in matches
         }
-        whole = {path for path, _ in found if not path.isascii() or (" " in path and "/" in path.split()[0])}
+        whole = {
+            path
+            for path, _ in found
+            if not path.isascii() or (" " in path and "/" in path.split()[0])
+        }
         for path, symbol in sorted(found):
             fragment = any(other != path and other.endswith(path) for other in whole)
             if not (fragment or path.startswith("/") or path in ("e.g", "i.e")):

@@ -16,8 +16,12 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         if re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", text):
-            return self.represent_scalar("tag:yaml.org,2002:timestamp", text)  # Bare, as people write dates.
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"')
+            return self.represent_scalar(
+                "tag:yaml.org,2002:timestamp", text
+            )  # Bare, as people write dates.
+        return self.represent_scalar(
+            "tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"'
+        )
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
@@ -25,15 +29,28 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 def dump(key: str, value: object, indent: str = "") -> str:
     """One `key: value` as YAML lines. Short lists stay on one line; a mapping gets a line a key."""
-    if isinstance(value, dict) and value and all(isinstance(k, str) and re.fullmatch(r"[a-z_]+", k) for k in value):
-        return f"{indent}{key}:\n" + "".join(dump(name, item, indent + "  ") for name, item in value.items())
+    if (
+        isinstance(value, dict)
+        and value
+        and all(isinstance(k, str) and re.fullmatch(r"[a-z_]+", k) for k in value)
+    ):
+        return f"{indent}{key}:\n" + "".join(
+            dump(name, item, indent + "  ") for name, item in value.items()
+        )
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         return f"{indent}{key}:\n" + "".join(f"{indent}  - {_flow(item)}\n" for item in value)
     return f"{indent}{key}: {_flow(value)}\n"
 
 
 def _flow(value: object) -> str:
-    text = yaml.dump(value, Dumper=_Dumper, default_flow_style=True, allow_unicode=True, sort_keys=False, width=1 << 30)
+    text = yaml.dump(
+        value,
+        Dumper=_Dumper,
+        default_flow_style=True,
+        allow_unicode=True,
+        sort_keys=False,
+        width=1 << 30,
+    )
     return text.removesuffix("\n...\n").rstrip("\n")
 
 
@@ -51,12 +68,22 @@ def update(raw: str, changes: Mapping[str, object]) -> str:
         lines[-1] += end
     for key, value in changes.items():
         lines = _set(lines, key.split("."), value, "", end)
-    return (parts.opening or f"---{end}") + "".join(lines) + (parts.closing or f"---{end}") + parts.body
+    return (
+        (parts.opening or f"---{end}")
+        + "".join(lines)
+        + (parts.closing or f"---{end}")
+        + parts.body
+    )
 
 
 def with_body(raw: str, body: str) -> str:
     parts = frontmatter.split(raw)
-    return parts.opening + parts.header + parts.closing + f"\n{body.strip()}\n".replace("\n", line_end(raw))
+    return (
+        parts.opening
+        + parts.header
+        + parts.closing
+        + f"\n{body.strip()}\n".replace("\n", line_end(raw))
+    )
 
 
 def _set(lines: list[str], path: list[str], value: object, indent: str, end: str) -> list[str]:
@@ -65,14 +92,18 @@ def _set(lines: list[str], path: list[str], value: object, indent: str, end: str
     match = frontmatter.KEY.match(old[0]) if old else None
     key, written = (match[2], match[3].strip()) if match else (path[0], "")
     if len(path) > 1 and len(old) > 1 and written[:1] in ("", "#"):
-        inner = next((m[1] for line in old[1:] if (m := frontmatter.KEY.match(line))), indent + "  ")
+        inner = next(
+            (m[1] for line in old[1:] if (m := frontmatter.KEY.match(line))), indent + "  "
+        )
         return [*lines[: start + 1], *_set(old[1:], path[1:], value, inner, end), *lines[stop:]]
     if len(path) > 1:
         existing: Any = next(iter((yaml.safe_load("".join(old)) or {}).values()), None)
         merged = {**(existing if isinstance(existing, dict) else {}), path[1]: value}
         value = {name: item for name, item in merged.items() if item is not None} or None
     new = [] if value is None else dump(key, value, indent).split("\n")[:-1]
-    if new and (comment := re.fullmatch(r"""(?:"[^"]*"|'[^']*'|[^#"']*?)(\s+#.*)""", f" {written}".strip())):
+    if new and (
+        comment := re.fullmatch(r"""(?:"[^"]*"|'[^']*'|[^#"']*?)(\s+#.*)""", f" {written}".strip())
+    ):
         new[0] += comment[1]
     return [*lines[:start], *(line + end for line in new), *lines[stop:]]
 
@@ -86,7 +117,9 @@ def _span(lines: list[str], key: str, indent: str) -> tuple[int, int]:
             for number in range(start + 1, len(lines)):
                 text = lines[number].strip()
                 if text and not text.startswith("#"):
-                    if not lines[number].startswith((f"{indent} ", f"{indent}\t", f"{indent}-", f"{indent}]")):
+                    if not lines[number].startswith(
+                        (f"{indent} ", f"{indent}\t", f"{indent}-", f"{indent}]")
+                    ):
                         break
                     stop = number + 1
             return start, stop

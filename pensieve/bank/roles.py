@@ -28,9 +28,7 @@ _PATTERNS = {
     CONTEXT: r"context|background|problem|motivation|上下文|背景|问题$",
     RESULT: r"consequences?|results?$|outcome|结果|后果|影响",
 }
-_WEIGHING = (
-    r"(?i)\b(options?|alternatives)\b.*:$|^(the \w+ option|option \w)\b|\b(decided against|was (discounted|rejected))"
-)
+_WEIGHING = r"(?i)\b(options?|alternatives)\b.*:$|^(the \w+ option|option \w)\b|\b(decided against|was (discounted|rejected))"
 _LABEL = r"[*_\s]*([^:：*`]{1,28})[*_]*[:：]"
 
 
@@ -50,4 +48,6 @@ def of_label(text: str) -> str:
 
 def weighs_options(text: str) -> bool:
     """Whether a paragraph of a Decision section is about the options that were weighed, and not the one chosen."""
-    return re.search(_WEIGHING, text) is not None and not re.search(r"(?i)\b(chosen?|decided (to|on)|we will)\b", text)
+    return re.search(_WEIGHING, text) is not None and not re.search(
+        r"(?i)\b(chosen?|decided (to|on)|we will)\b", text
+    )

@@ -16,7 +16,9 @@ from pensieve.bank.note import Problem
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
 # On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no such time.
-_changed_at: Callable[[os.stat_result], int] = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns")
+_changed_at: Callable[[os.stat_result], int] = attrgetter(
+    "st_mtime_ns" if os.name == "nt" else "st_ctime_ns"
+)
 
 
 class Manifest(NamedTuple):
@@ -34,7 +36,10 @@ class Manifest(NamedTuple):
                 return array("q", map(_changed_at, found)).tobytes() == self.times
             root, look = os.open(bank.root, os.O_RDONLY), os.stat
             try:
-                return array("q", [_changed_at(look(path, dir_fd=root)) for path in paths]).tobytes() == self.times
+                return (
+                    array("q", [_changed_at(look(path, dir_fd=root)) for path in paths]).tobytes()
+                    == self.times
+                )
             finally:
                 os.close(root)
         except OSError:
@@ -45,7 +50,9 @@ class Scan:
     """A walk of the bank and of what its config includes."""
 
     def __init__(self, bank: Bank) -> None:
-        self.stamps: dict[str, str] = {}  # By note path. An empty stamp proves nothing: read the file again.
+        self.stamps: dict[
+            str, str
+        ] = {}  # By note path. An empty stamp proves nothing: read the file again.
         self.sizes: dict[str, int] = {}
         self.problems: list[Problem] = []
         self._bank = bank
@@ -61,7 +68,9 @@ class Scan:
     def manifest(self) -> Manifest | None:
         if not self._settled:
             return None
-        return Manifest(b"\0".join(map(os.fsencode, self._times)), array("q", self._times.values()).tobytes())
+        return Manifest(
+            b"\0".join(map(os.fsencode, self._times)), array("q", self._times.values()).tobytes()
+        )
 
     def _include(self, pattern: str) -> None:
         folder, fixed = self._bank.project, ""
@@ -78,9 +87,17 @@ class Scan:
             matches = glob(pattern).fullmatch
             depth = 99 if "**" in pattern else pattern.count("/") - fixed.count("/")
             near = os.path.relpath(folder, self._bank.root) + "/"
-            self._walk(str(folder), INCLUDED + fixed, near, lambda n: bool(matches(n[len(INCLUDED) :])), depth)
+            self._walk(
+                str(folder),
+                INCLUDED + fixed,
+                near,
+                lambda n: bool(matches(n[len(INCLUDED) :])),
+                depth,
+            )
 
-    def _walk(self, real: str, prefix: str, near: str, wanted: Callable[[str], bool], depth: int = 99) -> None:
+    def _walk(
+        self, real: str, prefix: str, near: str, wanted: Callable[[str], bool], depth: int = 99
+    ) -> None:
         """List one folder. `prefix` starts its notes' paths, and `near` is the way to it from the bank's root."""
         try:
             self._stamp(near or ".", os.stat(real))
@@ -101,7 +118,10 @@ class Scan:
                 elif is_note and not name.isprintable():
                     raise OSError(0, "its name is not valid text")
                 elif is_note and not stat.S_ISDIR((status := entry.stat()).st_mode):
-                    self.stamps[name], self.sizes[name] = self._stamp(near + entry.name, status), status.st_size
+                    self.stamps[name], self.sizes[name] = (
+                        self._stamp(near + entry.name, status),
+                        status.st_size,
+                    )
             except OSError as error:
                 self._settled = False  # Nothing would show when a link's target comes back.
                 if os.path.lexists(entry.path) and (is_note or entry.is_symlink()):
@@ -113,7 +133,10 @@ class Scan:
         if not is_inside(target, self._bank.project):
             raise OSError(0, "it links outside the project")
         if link.is_dir():
-            if any(is_inside(target, other) or is_inside(other, Path(target)) for other in self._entered):
+            if any(
+                is_inside(target, other) or is_inside(other, Path(target))
+                for other in self._entered
+            ):
                 raise OSError(0, "it leads to a folder that is read already")
             self._entered.append(Path(target))
         return target
@@ -130,11 +153,15 @@ class Scan:
 
     def _refuse(self, name: str, message: str) -> None:
         self._settled = False
-        self.problems.append(Problem(name.encode("utf-8", "replace").decode(), "unreadable", 0, message))
+        self.problems.append(
+            Problem(name.encode("utf-8", "replace").decode(), "unreadable", 0, message)
+        )
 
 
 def glob(pattern: str) -> re.Pattern[str]:
     """A path pattern with `*`, `?` and `**`, as a regular expression."""
     wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     pieces = re.split(r"(\*\*/?|[*?])", re.sub(r"(\*\*/)+", "**/", pattern))
-    return re.compile("".join(wild.get(piece) or re.escape(piece) for piece in pieces), re.IGNORECASE)
+    return re.compile(
+        "".join(wild.get(piece) or re.escape(piece) for piece in pieces), re.IGNORECASE
+    )

@@ -45,7 +45,9 @@ class Scope(NamedTuple):
 
     def named_tags(self) -> list[str]:
         """The tags that the scope asks for, leaving out those under a `not`."""
-        below = () if self.op == "not" else (tag for part in self.parts for tag in part.named_tags())
+        below = (
+            () if self.op == "not" else (tag for part in self.parts for tag in part.named_tags())
+        )
         return sorted({*self.tags, *below})
 
     def as_group(self) -> dict[str, Any]:
@@ -74,19 +76,25 @@ def clean_tags(tags: Iterable[object] | str) -> tuple[str, ...]:
             raise InputError(f"A tag must be some text; got {tag!r}. Is a shell variable unset?")
         name = re.sub(" +", " ", unicodedata.normalize("NFC", tag.strip()))
         if not name.isprintable() or len(name) > 200 or re.search("[,，、]|^#", name):
-            raise InputError(f"Bad tag {tag[:60]!r}: give one tag at a time, with no comma, line break or leading #.")
+            raise InputError(
+                f"Bad tag {tag[:60]!r}: give one tag at a time, with no comma, line break or leading #."
+            )
         found.add(name)
     return tuple(sorted(found))
 
 
-def from_options(tags: Iterable[str] = (), match: str | None = None, where: str | None = None) -> Scope:
+def from_options(
+    tags: Iterable[str] = (), match: str | None = None, where: str | None = None
+) -> Scope:
     """The scope that `--tag`, `--match` and `--where` describe. An expression replaces plain tags."""
     mode = one_of("any" if match is None else match, MODES, "The match mode")
     names = clean_tags(tags)
     if where is not None:
         return _Expression(where).parse()
     if not names and mode not in ("any", "all"):
-        raise InputError(f"The match mode {mode} needs at least one tag. Add --tag, or leave the mode out.")
+        raise InputError(
+            f"The match mode {mode} needs at least one tag. Add --tag, or leave the mode out."
+        )
     return Scope(mode, frozenset(names)) if names else EVERYTHING
 
 
@@ -100,12 +108,19 @@ def _group(group: Any, depth: int) -> Scope:
         raise InputError(f"tag_groups is nested more than {MAX_DEPTH} deep. Flatten it.")
     match group:
         case {"tags": list(tags), **rest} if tags and rest.keys() <= {"match"}:
-            return Scope(one_of(rest.get("match", "any_strict"), MODES, "match"), frozenset(clean_tags(tags)))
+            return Scope(
+                one_of(rest.get("match", "any_strict"), MODES, "match"), frozenset(clean_tags(tags))
+            )
         case {"not": inner, **rest} if not rest:
             return Scope("not", parts=(_group(inner, depth + 1),))
         case {"and": list(parts), **rest} | {"or": list(parts), **rest} if parts and not rest:
-            return Scope("and" if "and" in group else "or", parts=tuple(_group(part, depth + 1) for part in parts))
-    raise InputError("tag_groups must be a list of {tags: [...], match: ...}, {and: [...]}, {or: [...]} or {not: ...}.")
+            return Scope(
+                "and" if "and" in group else "or",
+                parts=tuple(_group(part, depth + 1) for part in parts),
+            )
+    raise InputError(
+        "tag_groups must be a list of {tags: [...], match: ...}, {and: [...]}, {or: [...]} or {not: ...}."
+    )
 
 
 class _Expression:
@@ -135,7 +150,9 @@ class _Expression:
 
     def _single(self, depth: int) -> Scope:
         if depth > MAX_DEPTH:
-            raise InputError(f"The tag expression is nested more than {MAX_DEPTH} deep. Flatten it.")
+            raise InputError(
+                f"The tag expression is nested more than {MAX_DEPTH} deep. Flatten it."
+            )
         if self._take("not"):
             return Scope("not", parts=(self._single(depth + 1),))
         if self._take("("):

@@ -25,4 +25,8 @@ def describe(state: str, reasons: Sequence[Reason]) -> str:
     if not reasons:
         return "Pending: not written yet" if state == PENDING else state.capitalize()
     more = f"; and {len(reasons) - _REASONS_NAMED} more" if len(reasons) > _REASONS_NAMED else ""
-    return f"{state.capitalize()}: " + "; ".join(reason.message for reason in reasons[:_REASONS_NAMED]) + more
+    return (
+        f"{state.capitalize()}: "
+        + "; ".join(reason.message for reason in reasons[:_REASONS_NAMED])
+        + more
+    )

@@ -6,24 +6,38 @@ from pensieve.cli.spec import Arg, Opt
 from pensieve.text.sentences import count
 from pensieve.wand.answer import Answer, Line
 
-_LEARNED = {"route": "Learned a route: next time this is answered at once.", "slow": "Kept the clues in a slow note."}
+_LEARNED = {
+    "route": "Learned a route: next time this is answered at once.",
+    "slow": "Kept the clues in a slow note.",
+}
 _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new turned up)"}
 
 
 def ask(
     pensieve: Reader,
     bank: Found,
-    question: Annotated[list[str], Arg("What you want to know, in English or Chinese.", "QUESTION")],
-    slow: Annotated[bool, Opt("--slow", "Explore even if a route or a model would answer.")] = False,
-    remember: Annotated[bool, Opt("--remember", "Learn from this now, without waiting for a repeat.")] = False,
-    no_learn: Annotated[bool, Opt("--no-learn", "Learn nothing, and do not log the question.")] = False,
+    question: Annotated[
+        list[str], Arg("What you want to know, in English or Chinese.", "QUESTION")
+    ],
+    slow: Annotated[
+        bool, Opt("--slow", "Explore even if a route or a model would answer.")
+    ] = False,
+    remember: Annotated[
+        bool, Opt("--remember", "Learn from this now, without waiting for a repeat.")
+    ] = False,
+    no_learn: Annotated[
+        bool, Opt("--no-learn", "Learn nothing, and do not log the question.")
+    ] = False,
     engine: Annotated[
-        str | None, Opt("--engine", "Have anthropic or claude-code drive the exploration.", "ENGINE")
+        str | None,
+        Opt("--engine", "Have anthropic or claude-code drive the exploration.", "ENGINE"),
     ] = None,
     trace: Annotated[bool, Opt("--trace", "Show each step.")] = False,
 ) -> Output:
     """Get a briefing: the answer, the traps, the path and the gaps."""
-    answer = pensieve.ask(" ".join(question), slow=slow, remember=remember, learn=not no_learn, engine=engine)
+    answer = pensieve.ask(
+        " ".join(question), slow=slow, remember=remember, learn=not no_learn, engine=engine
+    )
     lines = answer.briefing
     text = paragraphs(
         _part("Known Information", lines.known, "The bank does not know."),
@@ -37,7 +51,12 @@ def ask(
 
 
 def _part(heading: str, lines: list[Line], empty: str, *, numbered: bool = False) -> str:
-    return section(heading, (sourced(line.text, line.source, line.label) for line in lines), empty, numbered=numbered)
+    return section(
+        heading,
+        (sourced(line.text, line.source, line.label) for line in lines),
+        empty,
+        numbered=numbered,
+    )
 
 
 def _footer(answer: Answer) -> str:

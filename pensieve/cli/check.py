@@ -34,11 +34,15 @@ def check(
         say(f"Note: {notice}")
     if format == "github":
         folder = bank.project.relative_to(bank.top)
-        lines = [_annotation(finding, (folder / finding.path).as_posix()) for finding in report.findings]
+        lines = [
+            _annotation(finding, (folder / finding.path).as_posix()) for finding in report.findings
+        ]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
     return Output(
-        report, "\n".join([*lines, _tally(report.findings)]), exit_code=0 if report.passed else _PROBLEMS_FOUND
+        report,
+        "\n".join([*lines, _tally(report.findings)]),
+        exit_code=0 if report.passed else _PROBLEMS_FOUND,
     )
 
 
@@ -67,7 +71,13 @@ def doctor(
         _tally(found.findings),
     )
     code = 0 if found.passed else _PROBLEMS_FOUND
-    return Output(found, text, markdown=True, exit_code=code, changed=bank if found.repairs and not dry_run else None)
+    return Output(
+        found,
+        text,
+        markdown=True,
+        exit_code=code,
+        changed=bank if found.repairs and not dry_run else None,
+    )
 
 
 def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "PATH")]) -> Output:
@@ -83,7 +93,10 @@ def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "
 
 
 def _kind(kind: str, findings: Sequence[Finding]) -> str:
-    lines = [f"`{finding.path}:{finding.line}` {finding.message}" for finding in findings[:_SHOWN_OF_A_KIND]]
+    lines = [
+        f"`{finding.path}:{finding.line}` {finding.message}"
+        for finding in findings[:_SHOWN_OF_A_KIND]
+    ]
     more = len(findings) - len(lines)
     return section(
         _HEADINGS.get(kind, kind.replace("_", " ").capitalize()),
@@ -102,4 +115,6 @@ def _annotation(finding: Finding, path: str) -> str:
 
     file = data(path).replace(":", "%3A").replace(",", "%2C")
     level = "notice" if finding.severity == INFO else finding.severity
-    return f"::{level} file={file},line={finding.line},title={finding.kind}::{data(finding.message)}"
+    return (
+        f"::{level} file={file},line={finding.line},title={finding.kind}::{data(finding.message)}"
+    )

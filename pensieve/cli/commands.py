@@ -14,7 +14,10 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "reflect": "reflect.reflect",
     },
     "Memory": {
-        "model": ("Keep standing questions answered.", "create list show update refresh history diff rollback delete"),
+        "model": (
+            "Keep standing questions answered.",
+            "create list show update refresh history diff rollback delete",
+        ),
         "route": ("Manage the routing table, MEMORY.md.", "add list remove slow"),
         "consolidate": "facts.consolidate",
         "forget": "facts.forget",
@@ -50,7 +53,11 @@ def function(name: str, subcommand: str | None = None) -> Callable[..., Any] | N
     entry = ALL.get(name)
     if isinstance(entry, tuple):
         known = subcommand is not None and subcommand in entry[1].split()
-        entry = f"{name}.{'list_' if subcommand == 'list' else subcommand}".replace("-", "_") if known else None
+        entry = (
+            f"{name}.{'list_' if subcommand == 'list' else subcommand}".replace("-", "_")
+            if known
+            else None
+        )
     if entry is None:
         return None
     module, _, attribute = entry.partition(".")

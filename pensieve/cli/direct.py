@@ -15,17 +15,25 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., Any], dict[str, Any]]
         if name.partition("=")[0] == "--dir":
             values["dir"] = name.partition("=")[2] if "=" in name else next(words)
             name = next(words)
-        function = commands.function(name, next(words) if isinstance(commands.ALL[name], tuple) else None)
+        function = commands.function(
+            name, next(words) if isinstance(commands.ALL[name], tuple) else None
+        )
         if function is None:
             return None
         declared = [*spec.params(function), spec.JSON]
         _place(_take_options(words, declared, values), declared, values)
     except (StopIteration, LookupError, ValueError):
         return None
-    return (function, values) if all(param.name in values for param in declared if param.required) else None
+    return (
+        (function, values)
+        if all(param.name in values for param in declared if param.required)
+        else None
+    )
 
 
-def _take_options(words: Iterator[str], declared: Sequence[Param], values: dict[str, Any]) -> list[str]:
+def _take_options(
+    words: Iterator[str], declared: Sequence[Param], values: dict[str, Any]
+) -> list[str]:
     """Store the options in `values`, and return the other words."""
     flags = {
         flag: (param, not at)
@@ -38,13 +46,17 @@ def _take_options(words: Iterator[str], declared: Sequence[Param], values: dict[
         flag, equals, attached = word.partition("=")
         if word == "--":
             plain += words
-        elif word[:1] != "-" or word == "-" or len(flag.split()) > 1:  # "--force, when?" is a question.
+        elif (
+            word[:1] != "-" or word == "-" or len(flag.split()) > 1
+        ):  # "--force, when?" is a question.
             plain.append(word)
         else:
             param, positive = flags[flag]
             if param.type is bool and equals:
                 raise ValueError(word)
-            value = positive if param.type is bool else param.type(attached if equals else next(words))
+            value = (
+                positive if param.type is bool else param.type(attached if equals else next(words))
+            )
             values[param.name] = [*values.get(param.name, ()), value] if param.repeats else value
     return plain
 
@@ -52,6 +64,8 @@ def _take_options(words: Iterator[str], declared: Sequence[Param], values: dict[
 def _place(plain: list[str], declared: Sequence[Param], values: dict[str, Any]) -> None:
     for param in declared:
         if plain and isinstance(param.marker, Arg):
-            values[param.name], plain = (plain, []) if param.repeats else (param.type(plain[0]), plain[1:])
+            values[param.name], plain = (
+                (plain, []) if param.repeats else (param.type(plain[0]), plain[1:])
+            )
     if plain:
         raise ValueError(plain)

@@ -39,7 +39,11 @@ def view(
     from pensieve.integrations import page
 
     path = Path(output).absolute() if output else context.bank.state("view.html")
-    files.write(path, context._replace(retired=True).read(page.render).encode("utf-8", "replace"), durable=False)
+    files.write(
+        path,
+        context._replace(retired=True).read(page.render).encode("utf-8", "replace"),
+        durable=False,
+    )
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

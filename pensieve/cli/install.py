@@ -13,7 +13,9 @@ User = Annotated[bool, Opt("--user", "For all your projects, in ~/.claude.")]
 Local = Annotated[bool, Opt("--local", "Hooks for you alone, in .claude/settings.local.json.")]
 
 
-def claude(dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False) -> Output:
+def claude(
+    dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
+) -> Output:
     """Add the skill, the pensieve-wand agent and the hooks."""
     return carry_out(setup.install(place(dir, Console()), user=user, local=local), dry_run)
 
@@ -31,7 +33,8 @@ def git(
 def ci(
     bank: Found,
     source: Annotated[
-        str | None, Opt("--source", "What pip installs Pensieve from, such as a git+https URL.", "SPEC")
+        str | None,
+        Opt("--source", "What pip installs Pensieve from, such as a git+https URL.", "SPEC"),
     ] = None,
     dry_run: DryRun = False,
 ) -> Output:
@@ -48,7 +51,10 @@ def carry_out(plan: Plan, dry_run: bool) -> Output:
     if not dry_run:
         plan.apply()
     changes = [{"path": str(change.path), "action": change.action} for change in plan.changes]
-    lines = [change.diff() if dry_run else f"{change.action.capitalize()} {change.name}" for change in plan.changes]
+    lines = [
+        change.diff() if dry_run else f"{change.action.capitalize()} {change.name}"
+        for change in plan.changes
+    ]
     return Output(
         {"changes": changes, "notices": plan.notices, "dry_run": dry_run},
         "\n".join((lines or ["Nothing to change."]) + plan.notices),

@@ -13,34 +13,54 @@ _Many = list[str] | None
 
 def _settings(
     tags: Annotated[_Many, Opt("--tag", "The scope of its evidence. Repeatable.", "TAG")] = None,
-    tags_match: Annotated[str | None, Opt("--tags-match", "How tags match. Default: all_strict.", "MODE")] = None,
-    match: Annotated[str | None, Opt("--match", "The same as --tags-match.", "MODE", hidden=True)] = None,
-    where: Annotated[str | None, Opt("--where", "The scope as an expression, stored as tag_groups.", "EXPR")] = None,
-    tag_groups: Annotated[str | None, Opt("--tag-groups", "The scope as tag_groups, in JSON.", "JSON")] = None,
-    max_tokens: Annotated[int | None, Opt("--max-tokens", "Its size limit, 256 to 8192. Default: 2048.", "N")] = None,
-    auto: Annotated[bool | None, Opt("--auto-refresh/--no-auto-refresh", "Refresh after a consolidation.")] = None,
-    no_models: Annotated[
-        bool | None, Opt("--exclude-mental-models/--include-mental-models", "Never draw on other models.")
+    tags_match: Annotated[
+        str | None, Opt("--tags-match", "How tags match. Default: all_strict.", "MODE")
     ] = None,
-    excluded: Annotated[_Many, Opt("--exclude-mental-model-id", "Never draw on this model. Repeatable.", "ID")] = None,
+    match: Annotated[
+        str | None, Opt("--match", "The same as --tags-match.", "MODE", hidden=True)
+    ] = None,
+    where: Annotated[
+        str | None, Opt("--where", "The scope as an expression, stored as tag_groups.", "EXPR")
+    ] = None,
+    tag_groups: Annotated[
+        str | None, Opt("--tag-groups", "The scope as tag_groups, in JSON.", "JSON")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Opt("--max-tokens", "Its size limit, 256 to 8192. Default: 2048.", "N")
+    ] = None,
+    auto: Annotated[
+        bool | None, Opt("--auto-refresh/--no-auto-refresh", "Refresh after a consolidation.")
+    ] = None,
+    no_models: Annotated[
+        bool | None,
+        Opt("--exclude-mental-models/--include-mental-models", "Never draw on other models."),
+    ] = None,
+    excluded: Annotated[
+        _Many, Opt("--exclude-mental-model-id", "Never draw on this model. Repeatable.", "ID")
+    ] = None,
     fact_types: Annotated[
         _Many, Opt("--fact-type", "Only notes of this type are evidence. Repeatable.", "TYPE")
     ] = None,
     chunks: Annotated[
         bool | None, Opt("--include-chunks/--no-include-chunks", "Show the engine original chunks.")
     ] = None,
-    recall_tokens: Annotated[int | None, Opt("--recall-max-tokens", "Budget for facts and entries.", "N")] = None,
+    recall_tokens: Annotated[
+        int | None, Opt("--recall-max-tokens", "Budget for facts and entries.", "N")
+    ] = None,
     generated_tokens: Annotated[
-        int | None, Opt("--recall-generated-max-tokens", "Budget for observations and other models.", "N")
+        int | None,
+        Opt("--recall-generated-max-tokens", "Budget for observations and other models.", "N"),
     ] = None,
     interval: Annotated[
-        int | None, Opt("--min-refresh-interval-seconds", "The least time between automatic refreshes.", "N")
+        int | None,
+        Opt("--min-refresh-interval-seconds", "The least time between automatic refreshes.", "N"),
     ] = None,
     stale_when: Annotated[
         str | None, Opt("--stale-when", "Which new notes make it stale: any or relevant.", "RULE")
     ] = None,
     schema: Annotated[
-        str | None, Opt("--response-schema", "Also keep a result that fits this JSON Schema.", "FILE")
+        str | None,
+        Opt("--response-schema", "Also keep a result that fits this JSON Schema.", "FILE"),
     ] = None,
 ) -> dict[str, Any]:
     given = {

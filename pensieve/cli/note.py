@@ -3,7 +3,16 @@ import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.cli.options import AllowSecret, Found, NewTags, Opened, Reader, Scoped, Types, read_input
+from pensieve.cli.options import (
+    AllowSecret,
+    Found,
+    NewTags,
+    Opened,
+    Reader,
+    Scoped,
+    Types,
+    read_input,
+)
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
@@ -18,9 +27,13 @@ Id = Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")]
 def add(
     pensieve: Opened,
     bank: Found,
-    type: Annotated[str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).", "TYPE")],
+    type: Annotated[
+        str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).", "TYPE")
+    ],
     title: Annotated[str, Arg("One line that says what it is about.", "TITLE")],
-    body: Annotated[str | None, Opt("--body", "The text. Default: standard input, else $EDITOR.", "TEXT")] = None,
+    body: Annotated[
+        str | None, Opt("--body", "The text. Default: standard input, else $EDITOR.", "TEXT")
+    ] = None,
     tags: NewTags = None,
     long_term: Annotated[bool, Opt("--long-term", "Skip short-term/ and its review.")] = False,
     allow_secret: AllowSecret = False,
@@ -33,7 +46,9 @@ def add(
     elif body is None or body == "-":
         body = read_input("-")
     try:
-        note = pensieve.notes.add(type, title, body, tags=tags or (), long_term=long_term, allow_secret=allow_secret)
+        note = pensieve.notes.add(
+            type, title, body, tags=tags or (), long_term=long_term, allow_secret=allow_secret
+        )
     except PensieveError as error:
         if draft and body:
             error.args = (f"{error} Your text is in {draft}.",)
@@ -53,7 +68,8 @@ def list_(
     notes = pensieve.notes.list(types or (), short_term=short_term, due=due)
     sections = (
         section(
-            kind.replace("_", " ").capitalize(), (f"`{n.id}`: {n.title}{_flags(n)}" for n in notes if n.type == kind)
+            kind.replace("_", " ").capitalize(),
+            (f"`{n.id}`: {n.title}{_flags(n)}" for n in notes if n.type == kind),
         )
         for kind in dict.fromkeys(note.type for note in notes)
     )
@@ -63,7 +79,9 @@ def list_(
 def show(pensieve: Scoped, id: Id) -> Output:
     """Print one note, with its links."""
     note = pensieve.notes.show(id)
-    about = " · ".join(filter(None, [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)])) + _flags(note)
+    about = " · ".join(
+        filter(None, [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)])
+    ) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
     return Output(note, paragraphs(about, note.body, backlinks), markdown=True)
 
@@ -86,7 +104,13 @@ def retire(
 
 
 def _flags(note: entries.NoteInfo) -> str:
-    flag = "retired" if note.retired else "due for review" if note.due else "short-term" * note.short_term
+    flag = (
+        "retired"
+        if note.retired
+        else "due for review"
+        if note.due
+        else "short-term" * note.short_term
+    )
     return f" _({flag})_" if flag else ""
 
 
@@ -96,8 +120,14 @@ def _edited(template: str) -> "Path":
     import tempfile
     from pathlib import Path
 
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    with tempfile.NamedTemporaryFile("w", suffix=".md", prefix="pensieve-", delete=False, encoding="utf-8") as draft:
+    editor = (
+        os.environ.get("VISUAL")
+        or os.environ.get("EDITOR")
+        or ("notepad" if os.name == "nt" else "vi")
+    )
+    with tempfile.NamedTemporaryFile(
+        "w", suffix=".md", prefix="pensieve-", delete=False, encoding="utf-8"
+    ) as draft:
         draft.write(template)
     try:
         subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft.name], check=True)

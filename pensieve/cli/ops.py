@@ -22,18 +22,26 @@ def list_(pensieve: Scoped) -> Output:
 def show(pensieve: Scoped, id: Id) -> Output:
     """Print one operation, and why it failed if it did."""
     operation = pensieve.operations.show(id)
-    return Output(operation, "\n".join(f"{key}: {value}" for key, value in vars(operation).items() if value))
+    return Output(
+        operation, "\n".join(f"{key}: {value}" for key, value in vars(operation).items() if value)
+    )
 
 
 def wait(
     pensieve: Scoped,
     ids: Annotated[list[str] | None, Arg("Default: all that are unfinished.", "ID")] = None,
-    timeout: Annotated[float | None, Opt("--timeout", "Give up after this long, with exit code 3.", "SECONDS")] = None,
+    timeout: Annotated[
+        float | None, Opt("--timeout", "Give up after this long, with exit code 3.", "SECONDS")
+    ] = None,
 ) -> Output:
     """Wait for operations to finish."""
     found = pensieve.operations.wait(*ids or (), timeout=timeout)
     code = exit_code(found) if all(op.finished for op in found) else WorkError.exit_code
-    return Output({"operations": found}, "\n".join(report(found)) if found else "Nothing to wait for.", exit_code=code)
+    return Output(
+        {"operations": found},
+        "\n".join(report(found)) if found else "Nothing to wait for.",
+        exit_code=code,
+    )
 
 
 def cancel(pensieve: Opened, id: Id) -> Output:
@@ -66,5 +74,9 @@ def line(operation: "Operation") -> str:
 
 def exit_code(operations: Sequence["Operation"], *, empty_is_fine: bool = False) -> int:
     """With `empty_is_fine`, a model that has no evidence yet is no failure: nobody asked for that one by name."""
-    failed = (op for op in operations if op.status == "failed" and not (empty_is_fine and op.cause == "no_evidence"))
+    failed = (
+        op
+        for op in operations
+        if op.status == "failed" and not (empty_is_fine and op.cause == "no_evidence")
+    )
     return WorkError.exit_code if any(failed) else 0

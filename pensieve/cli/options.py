@@ -13,10 +13,14 @@ from pensieve.cli.spec import Opt, Shared
 from pensieve.errors import InputError
 
 Dir = Annotated[str | None, Opt("--dir", "The bank.", "PATH", hidden=True)]
-Engine = Annotated[str | None, Opt("--engine", "auto, extractive, anthropic or claude-code.", "ENGINE")]
+Engine = Annotated[
+    str | None, Opt("--engine", "auto, extractive, anthropic or claude-code.", "ENGINE")
+]
 Wait = Annotated[bool, Opt("--wait", "Wait for the refreshes to finish.")]
 DryRun = Annotated[bool, Opt("--dry-run", "Show what would change, and change nothing.")]
-AllowSecret = Annotated[bool, Opt("--allow-secret", "Store the text even if it looks like a credential.")]
+AllowSecret = Annotated[
+    bool, Opt("--allow-secret", "Store the text even if it looks like a credential.")
+]
 NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable.", "TAG")]
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
 
@@ -30,9 +34,15 @@ Found = Annotated[Bank, Shared(_bank)]
 
 def _context(
     bank: Found,
-    tags: Annotated[list[str] | None, Opt("--tag", "Filter by this tag. Repeatable.", "TAG")] = None,
-    match: Annotated[str | None, Opt("--match", "any (default), any_strict, all, all_strict or exact.", "MODE")] = None,
-    where: Annotated[str | None, Opt("--where", "Filter by an expression: 'a and (b or c) and not d'.", "EXPR")] = None,
+    tags: Annotated[
+        list[str] | None, Opt("--tag", "Filter by this tag. Repeatable.", "TAG")
+    ] = None,
+    match: Annotated[
+        str | None, Opt("--match", "any (default), any_strict, all, all_strict or exact.", "MODE")
+    ] = None,
+    where: Annotated[
+        str | None, Opt("--where", "Filter by an expression: 'a and (b or c) and not d'.", "EXPR")
+    ] = None,
 ) -> Context:
     return Context(bank).narrowed(tags or (), match, where)
 
@@ -45,7 +55,8 @@ def _scoped(context: Filtered) -> Pensieve:
 
 
 def _with_retired(
-    context: Filtered, retired: Annotated[bool, Opt("--include-retired", "Also use retired notes.")] = False
+    context: Filtered,
+    retired: Annotated[bool, Opt("--include-retired", "Also use retired notes.")] = False,
 ) -> Pensieve:
     return Pensieve(context._replace(retired=retired))
 

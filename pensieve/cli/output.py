@@ -27,7 +27,13 @@ def show(output: Output, *, as_json: bool) -> None:
         return
     if as_json:
         text = json.dumps(output.data, default=vars, ensure_ascii=False, indent=2)
-        print(re.sub("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: f"\\u{ord(match[0]):04x}", text))
+        print(
+            re.sub(
+                "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
+                lambda match: f"\\u{ord(match[0]):04x}",
+                text,
+            )
+        )
     elif output.markdown and sys.stdout.isatty():
         from pensieve.cli import terminal
 
@@ -43,7 +49,10 @@ def say(message: str) -> None:
 
 
 def section(heading: str, items: Iterable[str], empty: str = "", *, numbered: bool = False) -> str:
-    body = "\n".join(bullet(item, f"{at}." if numbered else "-") for at, item in enumerate(items, 1)) or empty
+    body = (
+        "\n".join(bullet(item, f"{at}." if numbered else "-") for at, item in enumerate(items, 1))
+        or empty
+    )
     return f"## {heading}\n\n{body}" if body else ""
 
 
@@ -56,7 +65,13 @@ def sourced(text: str, source: str | None, label: str | None = None) -> str:
     first, newline, rest = text.partition("\n")
     if first.startswith("```"):
         first, newline, rest = "Code:", "\n", text
-    return (f"**{label}:** " if label else "") + first + (f" (`{source}`)" if source else "") + newline + rest
+    return (
+        (f"**{label}:** " if label else "")
+        + first
+        + (f" (`{source}`)" if source else "")
+        + newline
+        + rest
+    )
 
 
 class Console(Listener):
@@ -78,7 +93,10 @@ class Console(Listener):
                 print("\r" + " " * (_BAR + 40) + "\r", end="", file=sys.stderr, flush=True)
             self._started.pop(label, None)
             self._drawn = 0.0
-        elif now - self._started.setdefault(label, now) > _PATIENCE_SECONDS and now - self._drawn > 0.1:
+        elif (
+            now - self._started.setdefault(label, now) > _PATIENCE_SECONDS
+            and now - self._drawn > 0.1
+        ):
             if sys.stderr.isatty():
                 bar = ("━" * (_BAR * done // total)).ljust(_BAR, "╌")
                 print(f"\r{label} {bar} {done:,}/{total:,}", end="", file=sys.stderr, flush=True)

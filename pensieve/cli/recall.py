@@ -9,21 +9,38 @@ from pensieve.text.escape import bullet, fenced
 
 def recall(
     pensieve: Reader,
-    query: Annotated[list[str], Arg("Words or a whole question. It is never read as search syntax.", "QUERY")],
+    query: Annotated[
+        list[str], Arg("Words or a whole question. It is never read as search syntax.", "QUERY")
+    ],
     limit: Annotated[int, Opt("--limit", "How many notes.", "N")] = 10,
     types: Types = None,
-    max_tokens: Annotated[int | None, Opt("--max-tokens", "Stop when the passages reach this size.", "N")] = None,
-    chunks: Annotated[bool | None, Opt("--chunks/--no-chunks", "Show the original text of extracted facts.")] = None,
-    since: Annotated[
-        str | None, Opt("--since", "Only notes dated on or after this: 2026-03-01, 2026-03, 7d.", "DATE")
+    max_tokens: Annotated[
+        int | None, Opt("--max-tokens", "Stop when the passages reach this size.", "N")
     ] = None,
-    until: Annotated[str | None, Opt("--until", "Only notes dated on or before this.", "DATE")] = None,
+    chunks: Annotated[
+        bool | None, Opt("--chunks/--no-chunks", "Show the original text of extracted facts.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        Opt("--since", "Only notes dated on or after this: 2026-03-01, 2026-03, 7d.", "DATE"),
+    ] = None,
+    until: Annotated[
+        str | None, Opt("--until", "Only notes dated on or before this.", "DATE")
+    ] = None,
 ) -> Output:
     """Find the notes and passages that match a query."""
     hits = pensieve.recall(
-        " ".join(query), limit, types=types or (), max_tokens=max_tokens, chunks=chunks, since=since, until=until
+        " ".join(query),
+        limit,
+        types=types or (),
+        max_tokens=max_tokens,
+        chunks=chunks,
+        since=since,
+        until=until,
     )
-    return Output({"results": hits}, paragraphs(*map(_hit, hits)) or "No note matches.", markdown=True)
+    return Output(
+        {"results": hits}, paragraphs(*map(_hit, hits)) or "No note matches.", markdown=True
+    )
 
 
 def _hit(hit: Hit) -> str:
@@ -31,8 +48,12 @@ def _hit(hit: Hit) -> str:
     passages = []
     for passage in hit.passages:
         place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"
-        passages.append(bullet(place + ("\n" if passage.text.startswith("```") else " ") + passage.text))
+        passages.append(
+            bullet(place + ("\n" if passage.text.startswith("```") else " ") + passage.text)
+        )
     # A fact's title is only the start of its text.
-    titled = not any(passage.text.startswith(hit.title.removesuffix("…")) for passage in hit.passages)
+    titled = not any(
+        passage.text.startswith(hit.title.removesuffix("…")) for passage in hit.passages
+    )
     header = (f"## {hit.title}\n\n" if titled else "") + " · ".join(filter(None, about))
     return paragraphs(header, "\n".join(passages), *(fenced(chunk) for chunk in hit.chunks))

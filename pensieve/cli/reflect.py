@@ -12,23 +12,28 @@ from pensieve.text.sentences import count
 def reflect(
     pensieve: Reader,
     question: Annotated[list[str], Arg("What to sum up.", "QUESTION")],
-    max_tokens: Annotated[int, Opt("--max-tokens", "The answer's size limit, footnotes included.", "N")] = 2048,
+    max_tokens: Annotated[
+        int, Opt("--max-tokens", "The answer's size limit, footnotes included.", "N")
+    ] = 2048,
     schema: Annotated[
-        str | None, Opt("--schema", "Also give a result that fits this JSON Schema (needs an LLM).", "FILE")
+        str | None,
+        Opt("--schema", "Also give a result that fits this JSON Schema (needs an LLM).", "FILE"),
     ] = None,
     engine: Engine = None,
 ) -> Output:
     """Draw many notes together into one cited answer."""
     shape: Any = None if schema is None else read_json(schema)
-    result = pensieve.reflect(" ".join(question), max_tokens=max_tokens, schema=shape, engine=engine)
+    result = pensieve.reflect(
+        " ".join(question), max_tokens=max_tokens, schema=shape, engine=engine
+    )
     about = [
         f"From the fresh model {result.model}, written by {result.engine}"
         if result.model
         else f"Written by {result.engine}"
     ]
-    about += [f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens"] * bool(
-        result.spent.llm_calls
-    )
+    about += [
+        f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens"
+    ] * bool(result.spent.llm_calls)
     about += [f"{count(result.dropped, 'claim')} dropped for bad citations"] * bool(result.dropped)
     text = paragraphs(
         result.text,

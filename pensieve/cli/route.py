@@ -6,15 +6,23 @@ from pensieve.cli.spec import Arg, Opt
 from pensieve.text.escape import bullet
 from pensieve.wand.manual import RouteInfo
 
-_FAULTS = {"gone": "its entry is gone", "retired": "its entry is retired", "reworded": "its entry has changed"}
+_FAULTS = {
+    "gone": "its entry is gone",
+    "retired": "its entry is retired",
+    "reworded": "its entry has changed",
+}
 
 
 def add(
     pensieve: Opened,
     bank: Found,
-    keywords: Annotated[str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")],
+    keywords: Annotated[
+        str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")
+    ],
     entry: Annotated[str, Arg("The id of the note that answers.", "ENTRY")],
-    one_liner: Annotated[str | None, Arg("Default: the entry's own conclusion.", "ONE_LINER")] = None,
+    one_liner: Annotated[
+        str | None, Arg("Default: the entry's own conclusion.", "ONE_LINER")
+    ] = None,
 ) -> Output:
     """Send questions with these keywords straight to an entry."""
     route = pensieve.routes.add(keywords, entry, one_liner)
@@ -25,11 +33,17 @@ def list_(pensieve: Scoped) -> Output:
     """List the routes."""
     routes = pensieve.routes.list()
     text = "\n".join(bullet(_line(route)) for route in routes)
-    return Output({"routes": routes}, text or "No routes yet. A question asked twice becomes one.", markdown=True)
+    return Output(
+        {"routes": routes},
+        text or "No routes yet. A question asked twice becomes one.",
+        markdown=True,
+    )
 
 
 def remove(
-    pensieve: Opened, bank: Found, name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")]
+    pensieve: Opened,
+    bank: Found,
+    name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")],
 ) -> Output:
     """Remove the routes that have a keyword, or lead to an entry."""
     routes = pensieve.routes.remove(name)
@@ -41,13 +55,23 @@ def slow(
     pensieve: Scoped,
     bank: Found,
     topic: Annotated[str, Arg("A few words that questions on it will hold.", "TOPIC")],
-    clues: Annotated[list[str] | None, Opt("--clue", "Something known so far. Repeatable.", "TEXT")] = None,
-    gaps: Annotated[list[str] | None, Opt("--gap", "Something still unknown. Repeatable.", "TEXT")] = None,
-    directions: Annotated[list[str] | None, Opt("--direction", "Where to look next. Repeatable.", "TEXT")] = None,
+    clues: Annotated[
+        list[str] | None, Opt("--clue", "Something known so far. Repeatable.", "TEXT")
+    ] = None,
+    gaps: Annotated[
+        list[str] | None, Opt("--gap", "Something still unknown. Repeatable.", "TEXT")
+    ] = None,
+    directions: Annotated[
+        list[str] | None, Opt("--direction", "Where to look next. Repeatable.", "TEXT")
+    ] = None,
 ) -> Output:
     """Start a slow note for a half-answered topic."""
-    route = pensieve.routes.slow(topic, clues=clues or (), gaps=gaps or (), directions=directions or ())
-    return Output(route, f"Started {bank.project_path(route.entry)}.md and its [slow] route.", changed=bank)
+    route = pensieve.routes.slow(
+        topic, clues=clues or (), gaps=gaps or (), directions=directions or ()
+    )
+    return Output(
+        route, f"Started {bank.project_path(route.entry)}.md and its [slow] route.", changed=bank
+    )
 
 
 def _line(route: RouteInfo) -> str:

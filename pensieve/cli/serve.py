@@ -13,7 +13,9 @@ def mcp(context: Filtered) -> Output:
     try:
         from pensieve.integrations import mcp_server
     except ModuleNotFoundError as error:
-        raise InputError(f"The MCP server needs the extra `mcp` ({error}). In a clone: pip install '.[mcp]'") from None
+        raise InputError(
+            f"The MCP server needs the extra `mcp` ({error}). In a clone: pip install '.[mcp]'"
+        ) from None
     mcp_server.build(context).run()
     return Output(None)
 

@@ -23,9 +23,13 @@ def init(dir: Dir = None) -> Output:
 
     bank = setup.place(dir, Console())
     result = Context(bank).run(setup.init)
-    lines = [f"{'Set up' if result.created else 'Already set up:'} {result.path} ({count(result.notes, 'note')})."]
+    lines = [
+        f"{'Set up' if result.created else 'Already set up:'} {result.path} ({count(result.notes, 'note')})."
+    ]
     if result.copied or result.routes_imported:
-        lines += [f"Imported {count(result.routes_imported, 'route')} and {count(len(result.copied), 'slow note')}."]
+        lines += [
+            f"Imported {count(result.routes_imported, 'route')} and {count(len(result.copied), 'slow note')}."
+        ]
     return Output(result, "\n".join(lines + [_NEXT] * bool(result.created)), changed=bank)
 
 
@@ -36,14 +40,22 @@ def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
     bank = setup.place(dir, Console())
     result = Context(bank).run(lambda found: setup.migrate(found, dry_run=dry_run))
     lines = [f"{'Would copy' if dry_run else 'Copied'} {name}" for name in result.copied]
-    lines += [f"Left {name}: the bank has a different file of that name." for name in result.conflicts]
-    lines += ["The older store is untouched. Delete it when you are satisfied."] * bool(result.copied and not dry_run)
+    lines += [
+        f"Left {name}: the bank has a different file of that name." for name in result.conflicts
+    ]
+    lines += ["The older store is untouched. Delete it when you are satisfied."] * bool(
+        result.copied and not dry_run
+    )
     return Output(
-        result, "\n".join(lines) or "Nothing to copy.", changed=bank if result.copied and not dry_run else None
+        result,
+        "\n".join(lines) or "Nothing to copy.",
+        changed=bank if result.copied and not dry_run else None,
     )
 
 
-def download(what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir: Dir = None) -> Output:
+def download(
+    what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir: Dir = None
+) -> Output:
     """Fetch the token vocabulary or the embedding model."""
     from pensieve.engines import tokens
     from pensieve.search import embedder
@@ -59,11 +71,17 @@ def download(what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir:
             bank = None
         config = bank.config if bank else Config()
         path = embedder.download(config.semantic_model, bank.project if bank else None)
-        advice = "" if config.semantic_enabled else "To use it, set `enabled = true` under [semantic] in config.toml."
+        advice = (
+            ""
+            if config.semantic_enabled
+            else "To use it, set `enabled = true` under [semantic] in config.toml."
+        )
     return Output({"path": str(path)}, f"Saved in {path}\n{advice}".rstrip())
 
 
-def index(bank: Found, rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False) -> Output:
+def index(
+    bank: Found, rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False
+) -> Output:
     """Warm the index now, which any command would do anyway."""
     if rebuild:
         indexes.discard(bank)

@@ -11,12 +11,19 @@ from pensieve.text.sentences import count
 def status(pensieve: Scoped) -> Output:
     """Show what the bank holds, and what needs attention."""
     found = pensieve.status()
-    kinds = ", ".join(f"{number:,} {kind.replace('_', ' ')}" for kind, number in found.types.items())
+    kinds = ", ".join(
+        f"{number:,} {kind.replace('_', ' ')}" for kind, number in found.types.items()
+    )
     overview = [f"Bank: `{found.path}`", *[f"Scope: {found.scope}"] * (found.scope != "everything")]
     overview += [
-        f"Notes: {found.notes:,}" + f" ({kinds})" * bool(kinds) + f", and {found.retired} retired" * bool(found.retired)
+        f"Notes: {found.notes:,}"
+        + f" ({kinds})" * bool(kinds)
+        + f", and {found.retired} retired" * bool(found.retired)
     ]
-    overview += [f"Routes: {found.routes} fast, {found.slow_routes} slow", f"Engine: {found.engine}"]
+    overview += [
+        f"Routes: {found.routes} fast, {found.slow_routes} slow",
+        f"Engine: {found.engine}",
+    ]
     attention = [
         (
             len(found.due_for_review),
@@ -32,21 +39,43 @@ def status(pensieve: Scoped) -> Output:
     ]
     text = paragraphs(
         section("Status", overview),
-        section("Models", (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models)),
         section(
-            "To do", (f"{count(n, one, many)} {what}: `pensieve {how}`" for n, one, many, what, how in attention if n)
+            "Models",
+            (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models),
+        ),
+        section(
+            "To do",
+            (
+                f"{count(n, one, many)} {what}: `pensieve {how}`"
+                for n, one, many, what, how in attention
+                if n
+            ),
         ),
     )
     return Output(found, text, markdown=True)
 
 
-def usage(pensieve: Opened, days: Annotated[int, Opt("--days", "How far back to look.", "N")] = 30) -> Output:
+def usage(
+    pensieve: Opened, days: Annotated[int, Opt("--days", "How far back to look.", "N")] = 30
+) -> Output:
     """Show the LLM calls and tokens spent from this checkout."""
     found = pensieve.usage(days)
     rows = [
-        [r.day, r.engine, r.job, str(r.calls), str(r.failures), f"{r.input_tokens:,}", f"{r.output_tokens:,}"]
+        [
+            r.day,
+            r.engine,
+            r.job,
+            str(r.calls),
+            str(r.failures),
+            f"{r.input_tokens:,}",
+            f"{r.output_tokens:,}",
+        ]
         for r in found.rows
     ]
-    calls = table(["Day", "Engine", "Job", "Calls", "Failed", "In", "Out"], rows) if rows else "No LLM calls."
+    calls = (
+        table(["Day", "Engine", "Job", "Calls", "Failed", "In", "Out"], rows)
+        if rows
+        else "No LLM calls."
+    )
     cap = f"Automatic work today: {found.automatic_tokens_today:,} of {found.daily_token_cap:,} tokens."
     return Output(found, paragraphs(calls, cap), markdown=True)

@@ -14,11 +14,16 @@ _THEME = Theme({"markdown.code": "cyan", "markdown.em": "dim", "markdown.h2": "b
 def show(text: str) -> None:
     text = re.sub(r"(?m)^\[\^(\d+)\]: ", r"- [\1] ", text.replace("\n\n[^", "\n\n---\n\n[^", 1))
     text = re.sub(r"\[\^(\d+)\]", r"[\1]", re.sub(r"<!-- /?pensieve:keep -->\n?", "", text))
-    text = re.sub(r"(?m) \(`([^`*\n]+)`\)$", lambda match: f" *({_literal(match[1])})*", text)  # Sources recede.
+    text = re.sub(
+        r"(?m) \(`([^`*\n]+)`\)$", lambda match: f" *({_literal(match[1])})*", text
+    )  # Sources recede.
     document = Markdown("", hyperlinks=False, code_theme="ansi_dark")
     # Rich's own parser would swallow `<app-name>` as HTML, and turn a note's link into a terminal hyperlink.
     document.parsed = (
-        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["reference", "image"]).parse(text)
+        MarkdownIt("commonmark", {"html": False})
+        .enable("table")
+        .disable(["reference", "image"])
+        .parse(text)
     )
     console = Console(theme=_THEME)
     console.print(document, width=min(console.width, _WIDEST))

@@ -24,7 +24,9 @@ class _Sections(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for heading, names in commands.SECTIONS.items():
             with formatter.section(heading):
-                formatter.write_dl([(f"{name:11}", self.commands[name].get_short_help_str(64)) for name in names])
+                formatter.write_dl(
+                    [(f"{name:11}", self.commands[name].get_short_help_str(64)) for name in names]
+                )
 
 
 def build(execute: Execute) -> typer.Typer:
@@ -40,10 +42,17 @@ def build(execute: Execute) -> typer.Typer:
     def pensieve(
         dir: Annotated[
             str | None,
-            typer.Option("--dir", metavar="PATH", help="The bank. Default: PENSIEVE_DIR, else the nearest .pensieve/."),
+            typer.Option(
+                "--dir",
+                metavar="PATH",
+                help="The bank. Default: PENSIEVE_DIR, else the nearest .pensieve/.",
+            ),
         ] = None,
         version: Annotated[
-            bool, typer.Option("--version", help="Show the version and exit.", callback=show_version, is_eager=True)
+            bool,
+            typer.Option(
+                "--version", help="Show the version and exit.", callback=show_version, is_eager=True
+            ),
         ] = False,
     ) -> None:
         """A project's memory, kept as markdown in .pensieve/ and committed with the code."""
@@ -54,13 +63,18 @@ def build(execute: Execute) -> typer.Typer:
 
         def command(**values: Any) -> None:
             raise typer.Exit(
-                execute(function, before | {key: value for key, value in values.items() if value is not None})
+                execute(
+                    function,
+                    before | {key: value for key, value in values.items() if value is not None},
+                )
             )
 
         parameters = [_parameter(param) for param in (*spec.params(function), spec.JSON)]
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        group.command(label, help=inspect.getdoc(function), hidden=label in commands.HIDDEN)(command)
+        group.command(label, help=inspect.getdoc(function), hidden=label in commands.HIDDEN)(
+            command
+        )
 
     for name, entry in commands.ALL.items():
         if isinstance(entry, str):
@@ -80,7 +94,13 @@ def _parameter(param: Param) -> inspect.Parameter:
         info = typer.Argument(help=marker.help, metavar=marker.metavar, show_default=shown)
     else:
         info = typer.Option(
-            marker.flag, help=marker.help, metavar=marker.metavar, hidden=marker.hidden, show_default=shown
+            marker.flag,
+            help=marker.help,
+            metavar=marker.metavar,
+            hidden=marker.hidden,
+            show_default=shown,
         )
     annotation = Annotated[param.annotation, info]  # type: ignore[name-defined]
-    return inspect.Parameter(param.name, inspect.Parameter.KEYWORD_ONLY, default=param.default, annotation=annotation)
+    return inspect.Parameter(
+        param.name, inspect.Parameter.KEYWORD_ONLY, default=param.default, annotation=annotation
+    )

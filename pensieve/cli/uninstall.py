@@ -7,7 +7,9 @@ from pensieve.integrations.claude import setup
 from pensieve.upkeep.setup import place
 
 
-def claude(dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False) -> Output:
+def claude(
+    dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
+) -> Output:
     """Remove the skill, the agent, the hooks and the synced blocks."""
     return carry_out(setup.uninstall(place(dir, Console()), user=user, local=local), dry_run)
 

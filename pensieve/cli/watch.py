@@ -12,8 +12,12 @@ from pensieve.models.sync import Sync
 
 def watch(
     bank: Found,
-    poll: Annotated[bool, Opt("--poll", "Look every second, where the file system sends no events.")] = False,
-    debounce: Annotated[float, Opt("--debounce", "How long the bank must be quiet before a pass.", "SECONDS")] = 2.0,
+    poll: Annotated[
+        bool, Opt("--poll", "Look every second, where the file system sends no events.")
+    ] = False,
+    debounce: Annotated[
+        float, Opt("--debounce", "How long the bank must be quiet before a pass.", "SECONDS")
+    ] = 2.0,
     engine: Engine = None,
 ) -> Output:
     """Consolidate and refresh as notes change, until stopped."""
@@ -21,7 +25,9 @@ def watch(
     from pensieve.models.watcher import Watcher
 
     if not 0 < debounce <= 3600:
-        raise InputError(f"--debounce must be more than 0 and at most 3600 seconds; got {debounce}.")
+        raise InputError(
+            f"--debounce must be more than 0 and at most 3600 seconds; got {debounce}."
+        )
     choose(bank.reloaded(), engine)
     passes, standing = 0, set[str]()
 
@@ -49,15 +55,25 @@ def watch(
 def sync(pensieve: Opened, engine: Engine = None) -> Output:
     """Consolidate, then refresh the stale auto-refresh models."""
     result = pensieve.sync(engine=engine)
-    code = WorkError.exit_code if result.error else ops.exit_code(result.operations, empty_is_fine=True)
-    return Output(result, "\n".join([*_actions(result), *_waiting(result)]) or "Nothing to do.", exit_code=code)
+    code = (
+        WorkError.exit_code
+        if result.error
+        else ops.exit_code(result.operations, empty_is_fine=True)
+    )
+    return Output(
+        result,
+        "\n".join([*_actions(result), *_waiting(result)]) or "Nothing to do.",
+        exit_code=code,
+    )
 
 
 def _actions(result: Sync) -> list[str]:
     done = result.consolidation
     lines = [facts.describe(done)] if done and (done.changed or done.skipped) else []
     lines += [f"Consolidation failed: {result.error}"] * bool(result.error)
-    return lines + [("Refreshed " if op.status == "done" else "") + ops.line(op) for op in result.operations]
+    return lines + [
+        ("Refreshed " if op.status == "done" else "") + ops.line(op) for op in result.operations
+    ]
 
 
 def _waiting(result: Sync) -> list[str]:

@@ -38,7 +38,9 @@ class AnthropicEngine(LlmEngine):
                 reply = self._send(client, job, request)
                 if reply.stop_reason not in ("tool_use", "pause_turn"):
                     return _final(reply)
-                messages.append({"role": "assistant", "content": [block.to_dict() for block in reply.content]})
+                messages.append(
+                    {"role": "assistant", "content": [block.to_dict() for block in reply.content]}
+                )
                 if results := _run_tools(job, reply):
                     messages.append({"role": "user", "content": results})
         raise Endless(job.rounds)
@@ -49,7 +51,11 @@ class AnthropicEngine(LlmEngine):
         except (ValueError, TypeError) as error:
             raise InputError(f"The API cannot take this schema: {error}") from None
         tools = [
-            {"name": t.name, "description": t.description, "input_schema": schemas.record(**{t.argument: schemas.TEXT})}
+            {
+                "name": t.name,
+                "description": t.description,
+                "input_schema": schemas.record(**{t.argument: schemas.TEXT}),
+            }
             for t in job.tools
         ]
         return {
@@ -69,12 +75,16 @@ class AnthropicEngine(LlmEngine):
             self.ledger.admit(estimate)
             try:
                 reply = within(seconds, lambda: client.messages.create(**request))
-                if not (isinstance(reply, Message) and isinstance(reply.content, list) and reply.usage):
+                if not (
+                    isinstance(reply, Message) and isinstance(reply.content, list) and reply.usage
+                ):
                     raise ValueError("it is not a message")
             except TypeError as error:  # How the SDK says that it found no credential.
                 if "auth" not in str(error).lower():
                     raise
-                raise EngineError("The anthropic engine has no credential. Set ANTHROPIC_API_KEY.") from None
+                raise EngineError(
+                    "The anthropic engine has no credential. Set ANTHROPIC_API_KEY."
+                ) from None
             except (anthropic.AnthropicError, TimeoutError, ValueError) as error:
                 self.ledger.record(job.name, estimate, ok=False)
                 wait = _retry_wait(error, attempt)
@@ -86,7 +96,11 @@ class AnthropicEngine(LlmEngine):
             cached = usage.cache_read_input_tokens or 0
             sent = (usage.input_tokens or 0) + cached + (usage.cache_creation_input_tokens or 0)
             self.ledger.record(
-                job.name, sent, usage.output_tokens or 0, cached=cached, ok=reply.stop_reason not in _STOPS
+                job.name,
+                sent,
+                usage.output_tokens or 0,
+                cached=cached,
+                ok=reply.stop_reason not in _STOPS,
             )
             return reply
 
@@ -95,16 +109,28 @@ def _run_tools(job: Job, reply: Message) -> list[dict[str, object]]:
     results: list[dict[str, object]] = []
     for block in reply.content:
         if block.type == "tool_use":
-            argument = next(iter(block.input.values()), None) if isinstance(block.input, dict) else None
+            argument = (
+                next(iter(block.input.values()), None) if isinstance(block.input, dict) else None
+            )
             text, failed = job.call(block.name, argument, len(results))
-            results.append({"type": "tool_result", "tool_use_id": block.id, "content": text, "is_error": failed})
+            results.append(
+                {
+                    "type": "tool_result",
+                    "tool_use_id": block.id,
+                    "content": text,
+                    "is_error": failed,
+                }
+            )
     return results
 
 
 def _final(reply: Message) -> object:
     if reply.stop_reason not in ("end_turn", "stop_sequence"):
         raise EngineError(
-            _STOPS.get(str(reply.stop_reason), f"Claude stopped for an unknown reason: {reply.stop_reason}.")
+            _STOPS.get(
+                str(reply.stop_reason),
+                f"Claude stopped for an unknown reason: {reply.stop_reason}.",
+            )
         )
     try:
         return json.loads("".join(block.text for block in reply.content if block.type == "text"))
@@ -114,10 +140,14 @@ def _final(reply: Message) -> object:
 
 def _retry_wait(error: Exception, attempt: int) -> float | None:
     """Seconds to wait before trying again, or None when that would not help."""
-    if isinstance(error, anthropic.APIStatusError) and (error.status_code == 429 or error.status_code >= 500):
+    if isinstance(error, anthropic.APIStatusError) and (
+        error.status_code == 429 or error.status_code >= 500
+    ):
         asked = error.response.headers.get("retry-after", "")
         return float(asked) if asked.replace(".", "", 1).isdigit() else attempt / 2
-    broken = isinstance(error, anthropic.APIConnectionError) and not isinstance(error, anthropic.APITimeoutError)
+    broken = isinstance(error, anthropic.APIConnectionError) and not isinstance(
+        error, anthropic.APITimeoutError
+    )
     return attempt / 2 if broken else None
 
 

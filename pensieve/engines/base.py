@@ -53,7 +53,9 @@ class Task:
     rules: Sequence[Source] = ()
     previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
     tools: Sequence[Tool] = ()
-    whole_scope: bool = False  # The scope is itself the subject, so what does not match is worth a mention too.
+    whole_scope: bool = (
+        False  # The scope is itself the subject, so what does not match is worth a mention too.
+    )
 
 
 class Engine(Protocol):
@@ -76,7 +78,9 @@ class Engine(Protocol):
     def extract(self, chunk: str) -> list[Claim]:
         """The facts in a piece of text, each citing it as `CHUNK`."""
 
-    def structure(self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]) -> object:
+    def structure(
+        self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]
+    ) -> object:
         """The claims, restated to fit a JSON Schema."""
 
 

@@ -34,7 +34,11 @@ class Choice(NamedTuple):
 def choose(bank: Bank, name: str | None = None) -> Choice:
     """The engine named by the caller, else by `PENSIEVE_ENGINE`, else by the config."""
     what = "PENSIEVE_ENGINE" if name is None else "The engine"
-    name = one_of((os.environ.get("PENSIEVE_ENGINE") or bank.config.engine) if name is None else name, ENGINES, what)
+    name = one_of(
+        (os.environ.get("PENSIEVE_ENGINE") or bank.config.engine) if name is None else name,
+        ENGINES,
+        what,
+    )
     if name != "auto":
         return Choice(name, True)
     has_key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")

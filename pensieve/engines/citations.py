@@ -21,7 +21,11 @@ def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
     """Keep the claims of which every citation names a note that was shown and quotes what it says."""
     kept, dropped = [], 0
     for claim in claims:
-        if claim.text.strip() and claim.citations and all(_holds(citation, shown) for citation in claim.citations):
+        if (
+            claim.text.strip()
+            and claim.citations
+            and all(_holds(citation, shown) for citation in claim.citations)
+        ):
             short = (Citation(id, opening(quote, _LONGEST_QUOTE)) for id, quote in claim.citations)
             kept.append(claim._replace(citations=tuple(dict.fromkeys(short))))
         else:
@@ -31,7 +35,9 @@ def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
 
 def cite(note_id: str, text: str) -> Citation:
     """A citation of the opening words of `text`."""
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")] or [text]
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")] or [
+        text
+    ]
     return Citation(note_id, opening(lines[0].removesuffix("…"), QUOTE_CHARS))
 
 

@@ -40,9 +40,13 @@ class ExtractiveEngine:
             text = re.sub(r"^([-*+>]|\d+[.)]) ", "", sentences.unwrap(block))
             speaker = match[0] if (match := re.match(_SPEAKER, text)) else ""
             for sentence in sentences.standalone(text.removeprefix(speaker)):
-                if len(set(content_terms(sentence))) >= 3 and not sentence.endswith(("?", "？", ":", "：")):
+                if len(set(content_terms(sentence))) >= 3 and not sentence.endswith(
+                    ("?", "？", ":", "：")
+                ):
                     facts.append(Claim(speaker + sentence, (cite(CHUNK, sentence),)))
         return facts
 
-    def structure(self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]) -> object:
+    def structure(
+        self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]
+    ) -> object:
         raise InputError(NEEDS_LLM)

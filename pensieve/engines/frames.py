@@ -22,21 +22,28 @@ _RELATIONS = {
     IS: r"is|are|has|have|costs?|expires?|takes?|runs?|starts?|是|为",
 }
 _RELATION = re.compile(
-    "|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in _RELATIONS.items()), re.IGNORECASE
+    "|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in _RELATIONS.items()),
+    re.IGNORECASE,
 )
 _CHANGE = re.compile(
     r"(?i)\b(now|nowadays|these days|no longer|any ?more|instead|switched|changed|moved|relocated|migrated|stopped|quit"
     r"|gave up|from now on|as of|currently)\b|现在|如今|目前|不再|改[为成用]|换成|搬[到去]"
 )
-_NEGATION = re.compile(r"(?i)\b(not|no|never|cannot|stopped|quit|gave up|dislikes|hates)\b|n['’]t\b|[不没]")
-_FORMER = re.compile(r"(?i)\b(?:instead of|rather than|over|, not)\b(.*?)(?=\bfor\b|$)|\bfrom\b(.*?)\bto\b|而不是(.*)")
+_NEGATION = re.compile(
+    r"(?i)\b(not|no|never|cannot|stopped|quit|gave up|dislikes|hates)\b|n['’]t\b|[不没]"
+)
+_FORMER = re.compile(
+    r"(?i)\b(?:instead of|rather than|over|, not)\b(.*?)(?=\bfor\b|$)|\bfrom\b(.*?)\bto\b|而不是(.*)"
+)
 _FILLER = re.compile(
     r"(?i)\b(really|still|again|always|definitely|strongly|usually|actually|said|says|mentioned|confirmed|that"
     r"|(?:since|in|as of) (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?: \d{4})?)\b"
     r"|仍然|还是|依然|非常|[很更]"
 )
 # Grammar words that the tokenizer drops but that change what a statement means.
-_PIVOTS = re.compile(r"(?i)\b(before|after|above|below|under|off|only|must|may|should|until|more|[A-Z]\b(?<![aAI]))\b")
+_PIVOTS = re.compile(
+    r"(?i)\b(before|after|above|below|under|off|only|must|may|should|until|more|[A-Z]\b(?<![aAI]))\b"
+)
 _VALUE = re.compile(r"\d|(?i:\b(?:mon|tues|wednes|thurs|fri|satur|sun)day)|\s[A-Z]")
 _SETTING = re.compile(r"(?i)\b(?:for|when|in|at|as|on|during)\b(.*)")
 
@@ -66,7 +73,9 @@ def frame(text: str) -> Frame:
     text = _FILLER.sub(" ", text.partition("\n")[0])
     matches = list(_RELATION.finditer(text))
     # "Alice has moved to Leeds" is about where she lives, not about what she has.
-    match = next((m for m in matches[:2] if m.lastgroup != IS and m.start() - matches[0].end() < 12), None)
+    match = next(
+        (m for m in matches[:2] if m.lastgroup != IS and m.start() - matches[0].end() < 12), None
+    )
     match = match or next(iter(matches), None)
     before, after = (text[: match.start()], text[match.end() :]) if match else ("", text)
     former = " ".join("".join(groups) for groups in _FORMER.findall(after))
@@ -90,10 +99,16 @@ def repeats(one: Frame, other: Frame) -> bool:
     if (one.relation, one.negated, one.pivots) != (other.relation, other.negated, other.pivots):
         return False
     short, long = sorted((one.terms, other.terms), key=len)
-    if not short or len(short) < 0.8 * len(long) or (one.former and other.former and one.former != other.former):
+    if (
+        not short
+        or len(short) < 0.8 * len(long)
+        or (one.former and other.former and one.former != other.former)
+    ):
         return False
     extra = set(long) - set(short)
-    return tuple(term for term in long if term not in extra) == short and not any(t[0].isdigit() for t in extra)
+    return tuple(term for term in long if term not in extra) == short and not any(
+        t[0].isdigit() for t in extra
+    )
 
 
 def replaces(new: Frame, old: Frame, *, only_candidate: bool) -> bool:
@@ -114,7 +129,9 @@ def related(one: Frame, other: Frame) -> bool:
     """Whether two statements belong in one observation."""
     if one.subject == other.subject and one.relation not in ("", IS) and _same_slot(one, other):
         return True
-    alike = one.about == other.about and overlap(frozenset(one.terms), frozenset(other.terms)) >= 0.6
+    alike = (
+        one.about == other.about and overlap(frozenset(one.terms), frozenset(other.terms)) >= 0.6
+    )
     return alike or replaces(one, other, only_candidate=False)
 
 
@@ -132,11 +149,15 @@ def _displaces(new: Frame, old: Frame, only_candidate: bool) -> bool:
         one_word = len(new.value) == len(old.value) and len(set(new.value) - set(old.value)) == 1
         numbers = all(any(term[0].isdigit() for term in f.value) for f in (new, old))
         named = len(new.subject) > 1 and new.specific and old.specific
-        return (one_word and (named or (numbers and len(new.value) > 1))) or (new.changes and named and only_candidate)
+        return (one_word and (named or (numbers and len(new.value) > 1))) or (
+            new.changes and named and only_candidate
+        )
     if new.setting and old.setting:
         return overlap(new.setting, old.setting) >= 0.5 and (new.changes or new.relation == PREFERS)
     alike = bool(set(new.value) & set(old.value))
-    return new.changes and (alike or (only_candidate and not new.former and len(new.value) <= len(old.value) + 1))
+    return new.changes and (
+        alike or (only_candidate and not new.former and len(new.value) <= len(old.value) + 1)
+    )
 
 
 def _terms(text: str) -> tuple[str, ...]:

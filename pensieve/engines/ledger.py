@@ -47,10 +47,14 @@ class Ledger:
         self._cap = bank.config.llm_daily_token_cap
         self._labels = {"engine": engine, "model": bank.config.llm_model, "automatic": automatic}
 
-    def record(self, job: str, sent: int, received: int = 0, *, cached: int = 0, ok: bool = True) -> None:
+    def record(
+        self, job: str, sent: int, received: int = 0, *, cached: int = 0, ok: bool = True
+    ) -> None:
         self.calls += 1
         self.tokens += sent + received
-        self._journal.add(**self._labels, job=job, input=sent, cached=cached, output=received, ok=ok)
+        self._journal.add(
+            **self._labels, job=job, input=sent, cached=cached, output=received, ok=ok
+        )
 
     def admit(self, estimate: int) -> None:
         """Refuse an automatic call that would pass today's cap."""
@@ -61,7 +65,11 @@ class Ledger:
             )
 
     def automatic_today(self) -> int:
-        today = (entry for entry in self._journal.entries() if date.fromtimestamp(entry["at"]) == date.today())
+        today = (
+            entry
+            for entry in self._journal.entries()
+            if date.fromtimestamp(entry["at"]) == date.today()
+        )
         return sum(entry["input"] + entry["output"] for entry in today if entry["automatic"])
 
     def usage(self, days: int) -> Usage:
@@ -72,8 +80,19 @@ class Ledger:
                 groups[day, entry["engine"], entry["model"], entry["job"]].append(entry)
         rows = []
         for key, group in sorted(groups.items()):
-            sent, cached, received = (sum(entry[name] for entry in group) for name in ("input", "cached", "output"))
-            rows.append(UsageRow(*key, len(group), sum(not entry["ok"] for entry in group), sent, cached, received))
+            sent, cached, received = (
+                sum(entry[name] for entry in group) for name in ("input", "cached", "output")
+            )
+            rows.append(
+                UsageRow(
+                    *key,
+                    len(group),
+                    sum(not entry["ok"] for entry in group),
+                    sent,
+                    cached,
+                    received,
+                )
+            )
         calls, sent, received = (
             sum(getattr(row, n) for row in rows) for n in ("calls", "input_tokens", "output_tokens")
         )

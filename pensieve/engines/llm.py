@@ -41,7 +41,9 @@ class Job(NamedTuple):
             if position >= _CALLS_A_ROUND:
                 raise ToolRefused(f"At most {_CALLS_A_ROUND} calls are run at a time.")
             if tool is None or not isinstance(argument, str) or not argument.strip():
-                raise ToolRefused(f"The tools are {', '.join(t.name for t in self.tools)}; each takes one string.")
+                raise ToolRefused(
+                    f"The tools are {', '.join(t.name for t in self.tools)}; each takes one string."
+                )
             return quoted(tool.run(argument[:2000])), False
         except ToolRefused as refusal:
             return str(refusal), True
@@ -90,9 +92,16 @@ class LlmEngine(ABC):
         """Run the job's tool loop to its end, and return the final JSON."""
 
     def run(
-        self, name: str, data: object, schema: schemas.Schema, tools: Sequence[Tool] = (), rounds: int = _ROUNDS
+        self,
+        name: str,
+        data: object,
+        schema: schemas.Schema,
+        tools: Sequence[Tool] = (),
+        rounds: int = _ROUNDS,
     ) -> Any:
-        system = templates.render(f"prompts/{name}.md") + "\n" + templates.render("prompts/common.md")
+        system = (
+            templates.render(f"prompts/{name}.md") + "\n" + templates.render("prompts/common.md")
+        )
         reply = self.converse(Job(name, system, quoted(data), schema, tools, rounds))
         schemas.validate(reply, schema)
         return reply
@@ -111,18 +120,30 @@ class LlmEngine(ABC):
             "hard_rules": list(map(describe, task.rules)),
             "notes": list(map(describe, task.sources)),
             "previous_claims": [
-                {"section": claim.section, "text": claim.text, "citations": [c._asdict() for c in claim.citations]}
+                {
+                    "section": claim.section,
+                    "text": claim.text,
+                    "citations": [c._asdict() for c in claim.citations],
+                }
                 for claim in task.previous
             ],
         }
-        return list(map(claim_from, self.run("reflect", data, schemas.ANSWER, task.tools)["claims"]))
+        return list(
+            map(claim_from, self.run("reflect", data, schemas.ANSWER, task.tools)["claims"])
+        )
 
     def observe(self, topics: Sequence[Sequence[Statement]]) -> list[list[Claim]]:
         data = [
-            {"topic": number, "facts": [{"id": s.source, "date": s.date, "text": s.text} for s in topic]}
+            {
+                "topic": number,
+                "facts": [{"id": s.source, "date": s.date, "text": s.text} for s in topic],
+            }
             for number, topic in enumerate(topics)
         ]
-        worded = {t["topic"]: t["claims"] for t in self.run("consolidate", data, schemas.OBSERVATIONS)["topics"]}
+        worded = {
+            t["topic"]: t["claims"]
+            for t in self.run("consolidate", data, schemas.OBSERVATIONS)["topics"]
+        }
         return [_dated(worded.get(number, []), topic) for number, topic in enumerate(topics)]
 
     def extract(self, chunk: str) -> list[Claim]:
@@ -130,13 +151,17 @@ class LlmEngine(ABC):
         return [Claim(one_line(fact["text"]), (Citation(CHUNK, fact["quote"]),)) for fact in facts]
 
     def structure(self, question: str, claims: Sequence[Claim], schema: schemas.Schema) -> object:
-        return self.run("structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema)
+        return self.run(
+            "structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema
+        )
 
 
 def _dated(items: Sequence[Mapping[str, Any]], topic: Sequence[Statement]) -> list[Claim]:
     """Dates and proof counts are worked out from the citations, not taken from the model."""
     dates = {statement.source: statement.date for statement in topic}
-    ends = [item["until"] if re.fullmatch(r"\d{4}-\d\d-\d\d", item["until"]) else "" for item in items]
+    ends = [
+        item["until"] if re.fullmatch(r"\d{4}-\d\d-\d\d", item["until"]) else "" for item in items
+    ]
     found = []
     for item, until in zip(items, ends, strict=True):
         claim = claim_from(item)
@@ -144,6 +169,11 @@ def _dated(items: Sequence[Mapping[str, Any]], topic: Sequence[Statement]) -> li
         day = min((dates.get(fact, "") for fact in facts), default="")
         until = until if until in dates.values() else ""
         found.append(
-            claim._replace(date=day, proof=len(facts), changed=bool(day) and day in ends and not until, until=until)
+            claim._replace(
+                date=day,
+                proof=len(facts),
+                changed=bool(day) and day in ends and not until,
+                until=until,
+            )
         )
     return found

@@ -15,7 +15,9 @@ _CITATIONS = 5
 
 
 def in_order(statements: Iterable[Statement]) -> list[Statement]:
-    return sorted(statements, key=lambda statement: (statement.date, statement.order, statement.source))
+    return sorted(
+        statements, key=lambda statement: (statement.date, statement.order, statement.source)
+    )
 
 
 def topics(statements: Iterable[Statement]) -> list[list[Statement]]:
@@ -25,16 +27,25 @@ def topics(statements: Iterable[Statement]) -> list[list[Statement]]:
     recent: dict[object, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT))
     for statement in in_order(statements):
         new = frame(statement.text)
-        keys = [(new.terms,), (new.about, new.relation), *((new.about[:1], t) for t in (*new.terms[1:12], *new.former))]
+        keys = [
+            (new.terms,),
+            (new.about, new.relation),
+            *((new.about[:1], t) for t in (*new.terms[1:12], *new.former)),
+        ]
         near = [
             at
             for at in dict.fromkeys(at for key in keys for at in reversed(recent[key]))
             if len(found[at]) < _STATEMENTS
         ]
-        home = next((at for at in near if any(frames.repeats(new, old) for old in wordings[at])), None)
+        home = next(
+            (at for at in near if any(frames.repeats(new, old) for old in wordings[at])), None
+        )
         if home is None:
             roomy = (at for at in near if len(wordings[at]) < _WORDINGS)
-            home = next((at for at in roomy if any(frames.related(new, old) for old in wordings[at])), len(found))
+            home = next(
+                (at for at in roomy if any(frames.related(new, old) for old in wordings[at])),
+                len(found),
+            )
             if home == len(found):
                 found.append([])
                 wordings.append([])
@@ -50,7 +61,9 @@ def claim_of(statement: Statement) -> Claim:
     return Claim(statement.text, (cite(statement.source, statement.text),), date=statement.date)
 
 
-def fold(claims: Sequence[Claim], events: frozenset[str], settled: Sequence[list[Claim]] = ()) -> list[list[Claim]]:
+def fold(
+    claims: Sequence[Claim], events: frozenset[str], settled: Sequence[list[Claim]] = ()
+) -> list[list[Claim]]:
     """Merge claims given oldest first. Each result is a claim that holds now, then those it replaced; newest first.
 
     `events` are texts that tell what happened: they can end a state, but nothing ends them. `settled` are
@@ -63,15 +76,23 @@ def fold(claims: Sequence[Claim], events: frozenset[str], settled: Sequence[list
         if same:
             same[0] = _merged(same[0], claim)
             continue
-        states = [thread for thread in threads if thread[0].text not in events and thread[0].date <= claim.date]
-        rivals = sum(frame(t[0].text)[:2] in (new[:2], (new.subject, frames.PREFERS)) for t in states)
+        states = [
+            thread
+            for thread in threads
+            if thread[0].text not in events and thread[0].date <= claim.date
+        ]
+        rivals = sum(
+            frame(t[0].text)[:2] in (new[:2], (new.subject, frames.PREFERS)) for t in states
+        )
         ended = [
             thread
             for thread in states
             if frames.replaces(new, frame(thread[0].text), only_candidate=rivals == 1)
             or any(frames.repeats(new, frame(past.text)) for past in thread[1:])  # A change back.
         ]
-        earlier = [past._replace(until=past.until or claim.date) for thread in ended for past in thread]
+        earlier = [
+            past._replace(until=past.until or claim.date) for thread in ended for past in thread
+        ]
         threads = [thread for thread in threads if thread not in ended]
         threads.append([claim._replace(changed=claim.changed or bool(ended)), *earlier])
     return threads[::-1]
@@ -87,4 +108,6 @@ def _merged(first: Claim, again: Claim) -> Claim:
     """The first wording stays, so that a repeat changes little in the file."""
     cited = {citation.id for citation in first.citations}
     new = tuple(citation for citation in again.citations if citation.id not in cited)
-    return first._replace(citations=(first.citations + new)[:_CITATIONS], proof=first.proof + again.proof * bool(new))
+    return first._replace(
+        citations=(first.citations + new)[:_CITATIONS], proof=first.proof + again.proof * bool(new)
+    )

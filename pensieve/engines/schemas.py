@@ -11,7 +11,12 @@ TEXT = {"type": "string"}
 
 
 def record(**fields: Schema) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
 
 
 def many(item: Schema) -> dict[str, Any]:
@@ -22,7 +27,12 @@ _CITATIONS = many(record(id=TEXT, quote=TEXT))
 _CITED = many(record(text=TEXT, citations=_CITATIONS))
 ANSWER = record(claims=many(record(section=TEXT, text=TEXT, citations=_CITATIONS)))
 OBSERVATIONS = record(
-    topics=many(record(topic={"type": "integer"}, claims=many(record(text=TEXT, until=TEXT, citations=_CITATIONS))))
+    topics=many(
+        record(
+            topic={"type": "integer"},
+            claims=many(record(text=TEXT, until=TEXT, citations=_CITATIONS)),
+        )
+    )
 )
 FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
 BRIEFING = record(
@@ -43,9 +53,13 @@ def check_own(schema: object) -> dict[str, Any]:
     try:
         jsonschema.Draft202012Validator.check_schema(schema)
     except jsonschema.SchemaError as error:
-        raise InputError(f"The schema is not valid at {error.json_path}: {error.message}.") from None
+        raise InputError(
+            f"The schema is not valid at {error.json_path}: {error.message}."
+        ) from None
     if remote := [target for target in _references(schema) if not target.startswith("#")]:
-        raise InputError(f"The schema refers to {remote[0]}. Only references within it (#/…) are followed.")
+        raise InputError(
+            f"The schema refers to {remote[0]}. Only references within it (#/…) are followed."
+        )
     return schema
 
 

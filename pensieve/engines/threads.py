@@ -26,14 +26,20 @@ def statements(source: Source) -> list[Statement]:
     note, content = source.note, source.content
     texts = [excerpt.text for excerpt in excerpts.excerpts(content.passages)] or [note.lead]
     order = str(content.meta.get("created", ""))
-    return [Statement(text, note.id, note.date, order, note.type == "experience") for text in texts if text]
+    return [
+        Statement(text, note.id, note.date, order, note.type == "experience")
+        for text in texts
+        if text
+    ]
 
 
 def of(sources: Sequence[Source]) -> list[Thread]:
     """Fold facts that are not yet consolidated into the observations, within each exact tag set."""
     tag_sets = sorted({source.note.tags or () for source in sources})
     return [
-        thread for tags in tag_sets for thread in _within([s for s in sources if (s.note.tags or ()) == tags], tags)
+        thread
+        for tags in tag_sets
+        for thread in _within([s for s in sources if (s.note.tags or ()) == tags], tags)
     ]
 
 
@@ -52,14 +58,20 @@ def _within(group: Sequence[Source], tags: tuple[str, ...]) -> Iterator[Thread]:
     folded = {name for source in group for name, _ in source.content.draws_on}
     known = [frames.frame(claim.text) for thread in settled for claim in thread]
     fresh = [
-        s for s in fresh if s.source not in folded or not any(frames.repeats(frames.frame(s.text), k) for k in known)
+        s
+        for s in fresh
+        if s.source not in folded or not any(frames.repeats(frames.frame(s.text), k) for k in known)
     ]
     events = frozenset(statement.text for statement in fresh if statement.event)
     stored = {
-        source.note.id: str(source.content.meta.get("updated") or source.content.meta.get("created"))
+        source.note.id: str(
+            source.content.meta.get("updated") or source.content.meta.get("created")
+        )
         for source in group
     }
-    for claims in merging.fold(list(map(merging.claim_of, merging.in_order(fresh))), events, settled):
+    for claims in merging.fold(
+        list(map(merging.claim_of, merging.in_order(fresh))), events, settled
+    ):
         latest = max(stored[citation.id] for citation in claims[0].citations)
         held = frozenset(terms(" ".join([*(claim.text for claim in claims), *tags])))
         yield Thread(claims, tags, claims[0].text in events, latest, held)

@@ -12,7 +12,9 @@ from pensieve.bank import downloads
 # Claude's own tokenizer is not public. GPT-2's is, and its small vocabulary counts on the high side.
 HUB_MODEL, VOCABULARY = "openai-community/gpt2", "vocab.json"
 _SPLIT = r"""'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
-_PIECE = re.compile(r"(?P<word> ?[A-Z]?[a-z]+(?![0-9]))|(?P<code> ?[A-Za-z0-9]+)|(?P<wide>[^\x00-\x7f]+)| ?[^ ]| ")
+_PIECE = re.compile(
+    r"(?P<word> ?[A-Z]?[a-z]+(?![0-9]))|(?P<code> ?[A-Za-z0-9]+)|(?P<wide>[^\x00-\x7f]+)| ?[^ ]| "
+)
 
 
 def count(text: str) -> int:
@@ -27,7 +29,11 @@ def estimate(text: str) -> int:
     total = 0
     for piece in _PIECE.finditer(text):
         size = len(piece[0].strip().encode("utf-8", "replace"))
-        total += math.ceil(size * {"word": 0.2, "code": 0.85, "wide": 0.9}[piece.lastgroup]) if piece.lastgroup else 1
+        total += (
+            math.ceil(size * {"word": 0.2, "code": 0.85, "wide": 0.9}[piece.lastgroup])
+            if piece.lastgroup
+            else 1
+        )
     return total
 
 
@@ -60,7 +66,9 @@ def _load(data: bytes) -> Callable[[str], int]:
     vocabulary = json.loads(data)
     if not isinstance(vocabulary, dict):
         raise ValueError("it is not a vocabulary")
-    ranks = {token.translate(table).encode("latin-1"): int(rank) for token, rank in vocabulary.items()}
+    ranks = {
+        token.translate(table).encode("latin-1"): int(rank) for token, rank in vocabulary.items()
+    }
     if not all(bytes([byte]) in ranks for byte in range(256)):
         raise ValueError("it is not a byte-level vocabulary")
     encoding = tiktoken.Encoding("gpt2", pat_str=_SPLIT, mergeable_ranks=ranks, special_tokens={})

@@ -22,7 +22,15 @@ class Change:
 
     @property
     def action(self) -> str:
-        return "moved" if self.moved_from else "removed" if self.new is None else "updated" if self.old else "created"
+        return (
+            "moved"
+            if self.moved_from
+            else "removed"
+            if self.new is None
+            else "updated"
+            if self.old
+            else "created"
+        )
 
     @property
     def name(self) -> str:
@@ -36,7 +44,13 @@ class Change:
             return f"Would move {self.name}"
         before = self.old.raw if self.old else ""
         return "\n".join(
-            unified_diff(before.splitlines(), (self.new or "").splitlines(), self.name, self.name, lineterm="")
+            unified_diff(
+                before.splitlines(),
+                (self.new or "").splitlines(),
+                self.name,
+                self.name,
+                lineterm="",
+            )
         )
 
 
@@ -47,7 +61,11 @@ class Plan:
     notices: list[str] = field(default_factory=list)
 
     def read(self, path: Path) -> files.TextFile | None:
-        cloned = path.is_relative_to(self.project) and ".git" not in path.parts and self.project != Path.home()
+        cloned = (
+            path.is_relative_to(self.project)
+            and ".git" not in path.parts
+            and self.project != Path.home()
+        )
         if cloned and not is_inside(path, self.project):
             raise InputError(f"{path} links outside the project, so it is not written.")
         return files.read(path) if path.exists() else None
@@ -65,7 +83,9 @@ class Plan:
         """Set the text between two markers, or with None take the block out. A file that held nothing else goes."""
         old = self.text(path)
         if old.count(markers[0]) != old.count(markers[1]):
-            raise InputError(f"{path} has only one of the markers {markers[0]} and {markers[1]}. Mend it by hand.")
+            raise InputError(
+                f"{path} has only one of the markers {markers[0]} and {markers[1]}. Mend it by hand."
+            )
         if (new := with_block(old, markers, body)) != old:
             self.set(path, new or None)
 
@@ -79,14 +99,19 @@ class Plan:
             self.set(path, None)
         else:
             line = f"pensieve:installed {files.digest(text, 8)}"
-            self.set(path, text + (f"\n<!-- {line} -->\n" if path.suffix == ".md" else f"\n# {line}\n"))
+            self.set(
+                path, text + (f"\n<!-- {line} -->\n" if path.suffix == ".md" else f"\n# {line}\n")
+            )
 
     def apply(self) -> None:
         for change in self.changes:
             if change.moved_from:
                 change.moved_from.replace(change.path)
             elif change.new is None:
-                files.remove(change.path, up_to=self.project if ".git" not in change.path.parts else change.path.parent)
+                files.remove(
+                    change.path,
+                    up_to=self.project if ".git" not in change.path.parts else change.path.parent,
+                )
             else:
                 files.write(change.path, (change.old or files.TextFile()).encode(change.new))
                 if change.executable:
@@ -101,8 +126,16 @@ def with_block(raw: str, markers: tuple[str, str], body: str | None) -> str:
     if not found:
         if body is None:
             return raw
-        return block + end if not raw else raw + (end + block + end if raw.endswith(end) else end * 2 + block)
+        return (
+            block + end
+            if not raw
+            else raw + (end + block + end if raw.endswith(end) else end * 2 + block)
+        )
     before, after = raw[: found.start()], raw[found.end() :]
     if body is not None:
         return before + block + after
-    return before.removesuffix(end) + after.removeprefix(end) if after else before.removesuffix(end * 2)
+    return (
+        before.removesuffix(end) + after.removeprefix(end)
+        if after
+        else before.removesuffix(end * 2)
+    )

@@ -21,17 +21,25 @@ _CHAIN = f'exec "$0{_ASIDE}" "$@"\n'
 def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:
     plan, folder = _start(bank)
     bodies = {
-        "pre-commit": templates.render("integrations/pre-commit.sh", on_findings="exit 1" if strict else ":"),
+        "pre-commit": templates.render(
+            "integrations/pre-commit.sh", on_findings="exit 1" if strict else ":"
+        ),
         "post-merge": templates.render("integrations/background.sh", command="index"),
         "post-checkout": templates.render("integrations/background.sh", command="index"),
-        "post-commit": templates.render("integrations/background.sh", command="sync") if sync else None,
+        "post-commit": templates.render("integrations/background.sh", command="sync")
+        if sync
+        else None,
     }
     place = shlex.quote(bank.root.relative_to(plan.project).as_posix())
     for name, body in bodies.items():
         if body is None:
             _remove(plan, folder / name)
         else:
-            _add(plan, folder / name, templates.render("integrations/hook.sh", bank=place, body=body.rstrip()))
+            _add(
+                plan,
+                folder / name,
+                templates.render("integrations/hook.sh", bank=place, body=body.rstrip()),
+            )
     return plan
 
 
@@ -47,7 +55,9 @@ def _start(bank: Bank) -> tuple[Plan, Path]:
     if top is None:
         raise InputError(f"{bank.project} is not in a git repository.")
     # This follows core.hooksPath, and in a worktree gives the folder that all of them share.
-    return Plan(top), Path(os.path.normpath(top / git.line(top, "rev-parse", "--git-path", "hooks")))
+    return Plan(top), Path(
+        os.path.normpath(top / git.line(top, "rev-parse", "--git-path", "hooks"))
+    )
 
 
 def _script(path: Path) -> str | None:
@@ -66,7 +76,9 @@ def _add(plan: Plan, path: Path, block: str) -> None:
     elif script and re.search(_BLOCK, script):
         plan.set(path, re.sub(_BLOCK, lambda _: block, script))
     elif script and os.access(path, os.X_OK):
-        shebang, _, rest = script.partition("\n")  # At the top, since the script may end in `exit` or `exec`.
+        shebang, _, rest = script.partition(
+            "\n"
+        )  # At the top, since the script may end in `exit` or `exec`.
         plan.set(path, f"{shebang}\n{block}{rest}")
     else:
         aside = path.with_name(path.name + _ASIDE)

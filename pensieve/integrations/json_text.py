@@ -56,7 +56,9 @@ def _locate(text: str, place: Place) -> int:
 
 
 def _position(members: Sequence[_Member], key: str | int) -> int:
-    return max(at for at, member in enumerate(members) if member.key == key)  # Of repeated keys, the last counts.
+    return max(
+        at for at, member in enumerate(members) if member.key == key
+    )  # Of repeated keys, the last counts.
 
 
 def _members(text: str, opening: int) -> list[_Member]:

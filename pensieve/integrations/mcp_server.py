@@ -18,14 +18,18 @@ from pensieve.integrations.claude import memory_sync
 
 _P = ParamSpec("_P")
 _Tags = list[str] | None
-_INSTRUCTIONS = "This project's memory. Use `ask` before exploring the code, and `retain` for what you learn."
+_INSTRUCTIONS = (
+    "This project's memory. Use `ask` before exploring the code, and `retain` for what you learn."
+)
 
 
 def build(context: Context) -> MCPServer[Any]:
     # Made explicit, the default scope is one that a tool call can only narrow.
     scope = context.effective_scope(context.bank.reloaded())
     pensieve = Pensieve(context._replace(scope=scope))
-    server: MCPServer[Any] = MCPServer("pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server: MCPServer[Any] = MCPServer(
+        "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
 
     def tool(*, read_only: bool) -> Callable[[Callable[_P, Any]], None]:
         def register(function: Callable[_P, Any]) -> None:
@@ -45,7 +49,11 @@ def build(context: Context) -> MCPServer[Any]:
 
     @tool(read_only=False)
     def ask(
-        question: str, learn: bool = True, tags: _Tags = None, match: str | None = None, where: str | None = None
+        question: str,
+        learn: bool = True,
+        tags: _Tags = None,
+        match: str | None = None,
+        where: str | None = None,
     ) -> dict[str, Any]:
         """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps. Free and fast."""
         answer = within(tags, match, where).ask(question, learn=learn)
@@ -55,21 +63,33 @@ def build(context: Context) -> MCPServer[Any]:
 
     @tool(read_only=True)
     def recall(
-        query: str, limit: int = 10, tags: _Tags = None, match: str | None = None, where: str | None = None
+        query: str,
+        limit: int = 10,
+        tags: _Tags = None,
+        match: str | None = None,
+        where: str | None = None,
     ) -> dict[str, Any]:
         """Find the notes and passages that match a query."""
         return {"results": within(tags, match, where).recall(query, limit)}
 
     @tool(read_only=True)
     def reflect(
-        question: str, max_tokens: int = 2048, tags: _Tags = None, match: str | None = None, where: str | None = None
+        question: str,
+        max_tokens: int = 2048,
+        tags: _Tags = None,
+        match: str | None = None,
+        where: str | None = None,
     ) -> dict[str, Any]:
         """Draw many notes together into one cited answer. It may call an LLM."""
         return vars(within(tags, match, where).reflect(question, max_tokens=max_tokens))
 
     @tool(read_only=False)
     def retain(
-        text: str, tags: _Tags = None, type: str = "world", at: str | None = None, document_id: str | None = None
+        text: str,
+        tags: _Tags = None,
+        type: str = "world",
+        at: str | None = None,
+        document_id: str | None = None,
     ) -> dict[str, Any]:
         """Store a fact. `type` is world or experience. With no tags, it gets those of the server's scope."""
         cleaned = clean_tags(tags or scope.named_tags())
@@ -86,7 +106,11 @@ def build(context: Context) -> MCPServer[Any]:
     def list_models() -> dict[str, Any]:
         """List the mental models, each with its question and whether it is fresh."""
         keys = ("id", "name", "source_query", "state", "reasons")
-        return {"models": [{key: getattr(model, key) for key in keys} for model in pensieve.models.list()]}
+        return {
+            "models": [
+                {key: getattr(model, key) for key in keys} for model in pensieve.models.list()
+            ]
+        }
 
     @tool(read_only=True)
     def read_model(id: str) -> dict[str, Any]:

@@ -16,7 +16,9 @@ from pensieve.search.view import View
 
 _VERSIONS = 10
 # With HTML off, whatever a note holds comes out escaped. Images would reach the network.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "reference"])
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "reference"])
+)
 
 
 def render(view: View) -> str:
@@ -26,7 +28,9 @@ def render(view: View) -> str:
         "notes": [_note(view, note) for note in view.notes()],
         "edges": graph.build(view).edges,
     }
-    script = templates.render("view/vendor/force-graph.min.js") + "\n" + templates.render("view/page.js")
+    script = (
+        templates.render("view/vendor/force-graph.min.js") + "\n" + templates.render("view/page.js")
+    )
     return templates.render(
         "view/page.html",
         style=templates.render("view/page.css"),
@@ -39,18 +43,28 @@ def render(view: View) -> str:
 
 def _note(view: View, note: Note) -> dict[str, object]:
     body = claims.without_seen(view.content(note).body)
-    shown: dict[str, object] = {key: getattr(note, key) for key in ("id", "type", "title", "date", "retired")}
+    shown: dict[str, object] = {
+        key: getattr(note, key) for key in ("id", "type", "title", "date", "retired")
+    }
     shown |= {"tags": note.tags or (), "path": view.bank.project_path(note.path)}
     if note.type in (MODEL, OBSERVATION):
         shown["citations"] = [
-            {"number": number, **citation._asdict()} for number, citation in claims.footnotes(body).items()
+            {"number": number, **citation._asdict()}
+            for number, citation in claims.footnotes(body).items()
         ]
     if note.type == MODEL:
         model = models.load(view, note)
         info = shelf.info(view, model)
         versions = history.versions(view, model)[:_VERSIONS]
-        shown |= {"state": info.state, "reasons": info.reasons, "query": info.source_query, "engine": info.engine}
-        shown["history"] = [{**vars(version), "content": _html(version.content, cited=True)} for version in versions]
+        shown |= {
+            "state": info.state,
+            "reasons": info.reasons,
+            "query": info.source_query,
+            "engine": info.engine,
+        }
+        shown["history"] = [
+            {**vars(version), "content": _html(version.content, cited=True)} for version in versions
+        ]
     return shown | {"html": _html(body, cited=note.type in (MODEL, OBSERVATION))}
 
 

@@ -14,11 +14,16 @@ def install(bank: Bank, source: str | None) -> Plan:
     top = bank.top
     folder = bank.root.relative_to(top).as_posix()
     if "${{" in f"{folder} {source}":
-        raise InputError("The bank's path and --source may not hold `${{`, which GitHub would evaluate.")
+        raise InputError(
+            "The bank's path and --source may not hold `${{`, which GitHub would evaluate."
+        )
     plan = Plan(top)
     # The distribution is not on PyPI, and a name that nobody has registered is not safe to install by default.
     origin = json.dumps(source) if source else "${{ vars.PENSIEVE_SOURCE }}"
-    plan.own_file(top / _FILE, templates.render("integrations/workflow.yml", bank=json.dumps(folder), source=origin))
+    plan.own_file(
+        top / _FILE,
+        templates.render("integrations/workflow.yml", bank=json.dumps(folder), source=origin),
+    )
     if not source:
         plan.notices.append(
             "Set the repository variable PENSIEVE_SOURCE to what pip should install, such as a git+https URL."

@@ -57,7 +57,9 @@ class Topic(NamedTuple):
 
     @property
     def basis(self) -> str:
-        return files.digest(json.dumps([[s.text for s in self.statements], [[f.id, f.hash] for f in self.facts]]))
+        return files.digest(
+            json.dumps([[s.text for s in self.statements], [[f.id, f.hash] for f in self.facts]])
+        )
 
 
 def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Consolidation:
@@ -67,9 +69,13 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
         settled, engine = _settled(bank), None
         still_settled = []
         for tags in sorted(facts.keys() | observations.keys()):
-            mark = files.digest(json.dumps([[note.id, note.hash] for note in (*facts[tags], *observations[tags])]))
+            mark = files.digest(
+                json.dumps([[note.id, note.hash] for note in (*facts[tags], *observations[tags])])
+            )
             todo, obsolete = (
-                ([], []) if mark in settled else _plan(view, facts[tags], observations[tags], choice, tally)
+                ([], [])
+                if mark in settled
+                else _plan(view, facts[tags], observations[tags], choice, tally)
             )
             if todo:
                 engine = engine or choice.make(bank, automatic=automatic)
@@ -82,9 +88,14 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
             if not (todo or obsolete or tally["skipped"]):
                 still_settled.append(mark)
         files.write(bank.state(_SETTLED), json.dumps(still_settled).encode(), durable=False)
-    counts = {name: tally[name] for name in ("created", "updated", "removed", "skipped", "dropped", "unfinished")}
+    counts = {
+        name: tally[name]
+        for name in ("created", "updated", "removed", "skipped", "dropped", "unfinished")
+    }
     calls = engine.llm_calls if engine else 0
-    result = Consolidation(facts=sum(map(len, facts.values())), engine=choice.name, llm_calls=calls, **counts)
+    result = Consolidation(
+        facts=sum(map(len, facts.values())), engine=choice.name, llm_calls=calls, **counts
+    )
     if result.changed or not automatic:
         Journal(bank, "events").add(event="consolidation", **vars(result))
     return result
@@ -93,7 +104,11 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
 def generated(view: View) -> list[Note]:
     """The observations that consolidation wrote, outdated ones included. One that a person wrote has no `basis`."""
     everything = (*view.under(view.scope, retired=True).notes([OBSERVATION]), *view.withheld())
-    return [note for note in everything if note.type == OBSERVATION and "basis" in view.content(note).meta]
+    return [
+        note
+        for note in everything
+        if note.type == OBSERVATION and "basis" in view.content(note).meta
+    ]
 
 
 def by_tags(notes: Sequence[Note]) -> dict[tuple[str, ...], list[Note]]:
@@ -110,8 +125,13 @@ def topics_of(view: View, facts: Sequence[Note]) -> list[Topic]:
     for fact in facts:
         content = view.content(fact)
         whole = len(content.body) <= LONG_FACT_CHARS or "original" in content.meta
-        said += list(dict.fromkeys(threads.statements(Source(fact, content))))[: None if whole else _OPENING]
-    return [Topic(topic, [notes[name] for name in sorted({s.source for s in topic})]) for topic in merging.topics(said)]
+        said += list(dict.fromkeys(threads.statements(Source(fact, content))))[
+            : None if whole else _OPENING
+        ]
+    return [
+        Topic(topic, [notes[name] for name in sorted({s.source for s in topic})])
+        for topic in merging.topics(said)
+    ]
 
 
 def store(view: View, topic: Topic, claims: Sequence[Claim], author: str) -> None:
@@ -133,7 +153,11 @@ def store(view: View, topic: Topic, claims: Sequence[Claim], author: str) -> Non
 
 
 def _plan(
-    view: View, facts: Sequence[Note], observations: Sequence[Note], choice: Choice, tally: Counter[str]
+    view: View,
+    facts: Sequence[Note],
+    observations: Sequence[Note],
+    choice: Choice,
+    tally: Counter[str],
 ) -> tuple[list[Topic], list[Note]]:
     """The topics to write, and the observations that no topic stands behind any more."""
     existing = {note.id: note for note in observations}
@@ -156,19 +180,28 @@ def _word(view: View, topics: Sequence[Topic], engine: Engine, tally: Counter[st
     verbatim = ExtractiveEngine()
     single = [topic for topic in topics if len(topic.statements) == 1]
     several = [topic for topic in topics if len(topic.statements) > 1]
-    batches = [*((engine, batch) for batch in _batches(several)), *((verbatim, batch) for batch in _batches(single))]
+    batches = [
+        *((engine, batch) for batch in _batches(several)),
+        *((verbatim, batch) for batch in _batches(single)),
+    ]
     for number, (author, batch) in enumerate(batches, 1):
         worded = author.observe([topic.statements for topic in batch])
         with view.bank.writing():
             for topic, claims in zip(batch, worded, strict=True):
-                kept = citations.check(claims, {fact.id: view.content(fact) for fact in topic.facts})
+                kept = citations.check(
+                    claims, {fact.id: view.content(fact) for fact in topic.facts}
+                )
                 tally["dropped"] += kept.dropped
                 if kept.claims:
-                    tally["updated" if (view.bank.root / f"{topic.id}.md").exists() else "created"] += 1
+                    tally[
+                        "updated" if (view.bank.root / f"{topic.id}.md").exists() else "created"
+                    ] += 1
                     store(view, topic, kept.claims, author.name)
                 else:
                     tally["unfinished"] += 1
-                    view.bank.warn(f"No valid claim came back for {topic.id}; the next consolidation tries again.")
+                    view.bank.warn(
+                        f"No valid claim came back for {topic.id}; the next consolidation tries again."
+                    )
         view.bank.listener.progress("Consolidating", number, len(batches))
 
 

@@ -44,25 +44,48 @@ class Desk:
     def tools(self) -> list[Tool]:
         primary = [kind for kind in self._request.types if kind != OBSERVATION]
         return [
-            Tool("models", "Search the mental models. A stale one is a lead, not a source.", "query", self._models),
-            Tool("observations", "Search the observations.", "query", lambda query: self._search(query, [OBSERVATION])),
-            Tool("recall", "Search the facts and entries.", "query", lambda query: self._search(query, primary)),
+            Tool(
+                "models",
+                "Search the mental models. A stale one is a lead, not a source.",
+                "query",
+                self._models,
+            ),
+            Tool(
+                "observations",
+                "Search the observations.",
+                "query",
+                lambda query: self._search(query, [OBSERVATION]),
+            ),
+            Tool(
+                "recall",
+                "Search the facts and entries.",
+                "query",
+                lambda query: self._search(query, primary),
+            ),
             Tool("read", "Read one note by its id.", "id", self._read),
         ]
 
     def _may_cite(self, note: Note) -> bool:
         request = self._request
-        return note in request.models and request.is_fresh(note) if note.type == MODEL else note.type in request.types
+        return (
+            note in request.models and request.is_fresh(note)
+            if note.type == MODEL
+            else note.type in request.types
+        )
 
     def _spend(self) -> None:
         self._calls += 1
         if self._calls > _TOOL_CALLS:
-            raise ToolRefused(f"All {_TOOL_CALLS} look-ups are spent. Answer now from what you have.")
+            raise ToolRefused(
+                f"All {_TOOL_CALLS} look-ups are spent. Answer now from what you have."
+            )
 
     def _models(self, query: str) -> object:
         self._spend()
         return self.show(
-            matching_models(self._view, Question.parse(query), self._request, self._request.generated_tokens)
+            matching_models(
+                self._view, Question.parse(query), self._request, self._request.generated_tokens
+            )
         )
 
     def _search(self, query: str, types: Sequence[str]) -> object:
@@ -71,7 +94,9 @@ class Desk:
         ranker = Ranker(self._view, query, [kind for kind in types if kind in request.types])
         budget = request.generated_tokens if OBSERVATION in types else request.recall_tokens
         notes = (match.note for match in recall.search(ranker, 10))
-        return self.show(context.within(self._view, ranker.question, notes, budget, chunks=request.chunks))
+        return self.show(
+            context.within(self._view, ranker.question, notes, budget, chunks=request.chunks)
+        )
 
     def _read(self, name: str) -> object:
         self._spend()
@@ -79,4 +104,10 @@ class Desk:
         if note is None or not self._may_cite(note):
             raise ToolRefused("There is no note with that id.")
         question = Question.parse(request.question)
-        return self.show([context.trimmed(self._view, question, note, request.recall_tokens, chunks=request.chunks)])
+        return self.show(
+            [
+                context.trimmed(
+                    self._view, question, note, request.recall_tokens, chunks=request.chunks
+                )
+            ]
+        )

@@ -7,7 +7,15 @@ from datetime import date, timedelta
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, FACT_TYPES, MODEL, SHORT_TERM, Note, id_of
+from pensieve.bank.note import (
+    ENTRY_FOLDERS,
+    ENTRY_TYPES,
+    FACT_TYPES,
+    MODEL,
+    SHORT_TERM,
+    Note,
+    id_of,
+)
 from pensieve.errors import InputError, one_of
 from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
@@ -33,9 +41,23 @@ class NoteInfo:
 
 def info(note: Note) -> NoteInfo:
     short_term = note.path.startswith(SHORT_TERM)
-    due = short_term and not note.retired and note.date <= (date.today() - timedelta(days=REVIEW_DAYS)).isoformat()
+    due = (
+        short_term
+        and not note.retired
+        and note.date <= (date.today() - timedelta(days=REVIEW_DAYS)).isoformat()
+    )
     tags = list(note.tags or ())
-    return NoteInfo(note.id, note.path, note.type, note.title, tags, note.date or None, short_term, due, note.retired)
+    return NoteInfo(
+        note.id,
+        note.path,
+        note.type,
+        note.title,
+        tags,
+        note.date or None,
+        short_term,
+        due,
+        note.retired,
+    )
 
 
 def template(kind: str) -> str:
@@ -43,7 +65,9 @@ def template(kind: str) -> str:
     return templates.render(f"notes/{one_of(kind, ENTRY_TYPES, 'The type')}.md")
 
 
-def add(view: View, kind: str, title: str, body: str, tags: Sequence[str], *, long_term: bool) -> str:
+def add(
+    view: View, kind: str, title: str, body: str, tags: Sequence[str], *, long_term: bool
+) -> str:
     """Write a new entry, and return its path."""
     from pensieve.bank import rewrite
 
@@ -53,17 +77,29 @@ def add(view: View, kind: str, title: str, body: str, tags: Sequence[str], *, lo
     if not title or len(title) > 200:
         raise InputError("A title must have from 1 to 200 characters.")
     if not body:
-        raise InputError("The note has no body. Give it with --body, on standard input or in $EDITOR.")
+        raise InputError(
+            "The note has no body. Give it with --body, on standard input or in $EDITOR."
+        )
     today = date.today().isoformat()
     path = _free_path(view, kind, (f"{today}-" if kind == "decision" else "") + slug(title))
-    header = {"type": kind, "title": title, "status": "active", "created": today, "tags": list(tags)}
+    header = {
+        "type": kind,
+        "title": title,
+        "status": "active",
+        "created": today,
+        "tags": list(tags),
+    }
     opening = (
-        "" if body.startswith("# ") else f"# {title}\n\n" + ("" if body.startswith("#") else f"{first_heading}\n\n")
+        ""
+        if body.startswith("# ")
+        else f"# {title}\n\n" + ("" if body.startswith("#") else f"{first_heading}\n\n")
     )
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
     for twin in _twins(view, title, body):
-        view.bank.warn(f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it.")
+        view.bank.warn(
+            f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it."
+        )
     path = path if long_term else SHORT_TERM + path
     view.bank.write(path, text)
     return path
@@ -114,7 +150,9 @@ def _free_path(view: View, kind: str, name: str) -> str:
     while True:
         stem = f"{ENTRY_FOLDERS[kind]}/{name}" + (f"-{number}" if number > 1 else "")
         path = f"{stem}/content.md" if kind == "knowledge" else f"{stem}.md"
-        on_disk = any(os.path.lexists(view.bank.root / place) for place in (path, SHORT_TERM + path))
+        on_disk = any(
+            os.path.lexists(view.bank.root / place) for place in (path, SHORT_TERM + path)
+        )
         if not on_disk and all(other.id != id_of(path) for other in view.meanings(stem)):
             return path
         number += 1
@@ -128,5 +166,7 @@ def _twins(view: View, title: str, body: str) -> list[Note]:
     return [
         note
         for note in near
-        if alike(title, note.title) or alike(body, note.lead) or alike(body, view.content(note).body)
+        if alike(title, note.title)
+        or alike(body, note.lead)
+        or alike(body, view.content(note).body)
     ]

@@ -7,7 +7,11 @@ from pensieve.search.ranking import Match, Ranker
 from pensieve.search.relevance import bearing
 from pensieve.text.question import Question
 
-_LAYERS = (((OBSERVATION,), 24), (ENTRY_TYPES, 16), (FACT_TYPES, 32))  # Types, and how many notes of them.
+_LAYERS = (
+    ((OBSERVATION,), 24),
+    (ENTRY_TYPES, 16),
+    (FACT_TYPES, 32),
+)  # Types, and how many notes of them.
 _NEAR_BEST = 0.4  # The share of its layer's best score that a note needs.
 
 
@@ -25,7 +29,11 @@ def ranked(ranker: Ranker) -> Evidence:
     for types, limit in _LAYERS:
         judged = [(match, bearing(question, match)) for match in ranker.only(types).rank(limit)]
         # A standing question often has several parts, and a note may be about just one of them.
-        touching = [(match, b) for match, b in judged if b.relevant or (b.focus >= 0.24 and (b.words > 1 or b.titled))]
+        touching = [
+            (match, b)
+            for match, b in judged
+            if b.relevant or (b.focus >= 0.24 and (b.words > 1 or b.titled))
+        ]
         covered: frozenset[str] = frozenset()
         for match, b in touching:
             adds = question.is_advanced_by(covered, b.held)
@@ -35,4 +43,6 @@ def ranked(ranker: Ranker) -> Evidence:
         touched |= covered
         any_relevant |= any(b.relevant for _, b in touching)
     enough = any_relevant or question.coverage(touched) >= 0.6
-    return Evidence(question, sorted(found, key=lambda match: (-match.score, match.note.id)) if enough else [])
+    return Evidence(
+        question, sorted(found, key=lambda match: (-match.score, match.note.id)) if enough else []
+    )

@@ -16,14 +16,18 @@ class Forgotten:
     id: str
     observations: list[str]  # Rewritten without it, or removed.
     routes: int
-    models: list[str]  # They cited it, so they are stale and are not served until they are refreshed.
+    models: list[
+        str
+    ]  # They cited it, so they are stale and are not served until they are refreshed.
 
 
 def forget(view: View, note: Note) -> Forgotten:
     """The caller holds the write lock. The note goes last, so a run that is killed halfway can be repeated."""
     entries.require_own(note)
     bank, everything = view.bank, view.under(EVERYTHING, retired=True)
-    observations = [other for other in consolidate.generated(everything) if note.id in view.sources(other)]
+    observations = [
+        other for other in consolidate.generated(everything) if note.id in view.sources(other)
+    ]
     gone = {note.id, *(other.id for other in observations)}
     models = [model.id for model in view.notes([MODEL]) if gone & view.sources(model).keys()]
     quoting = (other for other in everything.notes([SLOW]) if gone & view.sources(other).keys())
@@ -33,7 +37,9 @@ def forget(view: View, note: Note) -> Forgotten:
     for other in (*slow_notes, *observations, note):
         bank.remove(other.path)
     # What an LLM wrote is not replaced by extractive text; its other facts wait for the next consolidation.
-    verbatim = (other for other in observations if view.content(other).meta.get("engine") == EXTRACTIVE)
+    verbatim = (
+        other for other in observations if view.content(other).meta.get("engine") == EXTRACTIVE
+    )
     if orphans := {fact for other in verbatim for fact in view.sources(other)} - {note.id}:
         with open_view(bank) as after:
             _fold_again(after, note, orphans)
@@ -41,7 +47,15 @@ def forget(view: View, note: Note) -> Forgotten:
 
 
 def _fold_again(view: View, forgotten: Note, orphans: set[str]) -> None:
-    topics = consolidate.topics_of(view, [fact for fact in view.notes(FACT_TYPES) if fact.tags == forgotten.tags])
-    topics = [topic for topic in topics if not view.meanings(topic.id) and orphans & {fact.id for fact in topic.facts}]
-    for topic, claims in zip(topics, ExtractiveEngine().observe([topic.statements for topic in topics]), strict=True):
+    topics = consolidate.topics_of(
+        view, [fact for fact in view.notes(FACT_TYPES) if fact.tags == forgotten.tags]
+    )
+    topics = [
+        topic
+        for topic in topics
+        if not view.meanings(topic.id) and orphans & {fact.id for fact in topic.facts}
+    ]
+    for topic, claims in zip(
+        topics, ExtractiveEngine().observe([topic.statements for topic in topics]), strict=True
+    ):
         consolidate.store(view, topic, claims, EXTRACTIVE)

@@ -53,12 +53,18 @@ def gather(view: View, request: Request) -> Gathered:
     room = request.generated_tokens - _size(models)
     # The newest notes come straight after the best, so that a full budget never hides what was just retained.
     notes = list(dict.fromkeys([*matched[:12], *newest[:4], *matched, *newest]))
-    observations = context.within(view, question, (note for note in notes if note.type == OBSERVATION), room)
+    observations = context.within(
+        view, question, (note for note in notes if note.type == OBSERVATION), room
+    )
     folded = {name for source in observations for name, _ in source.content.draws_on}
 
     def is_folded(note: Note) -> bool:
         content = view.content(note)
-        return note.id in folded and len(content.body) <= LONG_FACT_CHARS and "original" not in content.meta
+        return (
+            note.id in folded
+            and len(content.body) <= LONG_FACT_CHARS
+            and "original" not in content.meta
+        )
 
     primary = (note for note in notes if note.type != OBSERVATION and not is_folded(note))
     lower = context.within(view, question, primary, request.recall_tokens, chunks=request.chunks)
@@ -82,7 +88,9 @@ def matching_models(view: View, question: Question, request: Request, budget: in
     for note in request.models:
         content = view.content(note)
         claims = cited.read(content.body)
-        covers = question.coverage(terms(" ".join([str(content.meta.get("source_query")), *(c.text for c in claims)])))
+        covers = question.coverage(
+            terms(" ".join([str(content.meta.get("source_query")), *(c.text for c in claims)]))
+        )
         if covers >= 0.6 and claims:
             if request.is_fresh(note):
                 source = context.trimmed(view, question, note, budget // 2)
@@ -103,7 +111,9 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     for note in maxims:
         room -= tokens.count(note.title + note.lead)
         if room >= 0:
-            rules.append(Source(note, view.content(note)._replace(passages=(Passage(note.lead, 1),))))
+            rules.append(
+                Source(note, view.content(note)._replace(passages=(Passage(note.lead, 1),)))
+            )
     return rules
 
 
@@ -113,10 +123,14 @@ def _newest(view: View, types: Collection[str]) -> list[Note]:
 
     def stored(note: Note) -> tuple[str, bool]:
         meta = view.content(note).meta
-        return str(meta.get("updated") or meta.get("created") or note.date), note.type == OBSERVATION
+        return str(
+            meta.get("updated") or meta.get("created") or note.date
+        ), note.type == OBSERVATION
 
     return sorted(by_day, key=stored, reverse=True)[:_BACKGROUND_NOTES]
 
 
 def _size(sources: Sequence[Source]) -> int:
-    return sum(tokens.count(passage.text) for source in sources for passage in source.content.passages)
+    return sum(
+        tokens.count(passage.text) for source in sources for passage in source.content.passages
+    )

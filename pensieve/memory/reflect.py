@@ -30,19 +30,38 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     desk.show([*sources, *rules])
     previous = still_holding(view, request.previous) if is_llm else request.previous
     desk.show_cited(previous if is_llm else ())
-    task = Task(question, sources, request.max_tokens, rules, previous, desk.tools(), request.background)
+    task = Task(
+        question, sources, request.max_tokens, rules, previous, desk.tools(), request.background
+    )
     checked = citations.check(engine.answer(task), desk.citable())
-    claims = _fitted([_as_before(claim, previous) if is_llm else claim for claim in checked.claims], request)
-    structured = engine.structure(request.question, claims, request.schema) if request.schema and claims else None
-    used = desk.seen.values() if is_llm else [desk.shown[citation.id] for citation in cited.citations(claims)]
+    claims = _fitted(
+        [_as_before(claim, previous) if is_llm else claim for claim in checked.claims], request
+    )
+    structured = (
+        engine.structure(request.question, claims, request.schema)
+        if request.schema and claims
+        else None
+    )
+    used = (
+        desk.seen.values()
+        if is_llm
+        else [desk.shown[citation.id] for citation in cited.citations(claims)]
+    )
     return Result(
-        claims, desk.shown, {tags for note in used for tags in _tag_sets(view, note)}, structured, checked.dropped
+        claims,
+        desk.shown,
+        {tags for note in used for tags in _tag_sets(view, note)},
+        structured,
+        checked.dropped,
     )
 
 
 def _tag_sets(view: View, note: Note) -> list[tuple[str, ...]]:
     recorded = view.content(note).meta.get("source_tags") if note.type == MODEL else None
-    return [note.tags or (), *(tuple(map(str, tags)) for tags in recorded or () if isinstance(tags, list))]
+    return [
+        note.tags or (),
+        *(tuple(map(str, tags)) for tags in recorded or () if isinstance(tags, list)),
+    ]
 
 
 def _as_before(claim: Claim, previous: Sequence[Claim]) -> Claim:

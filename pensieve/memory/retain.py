@@ -46,7 +46,9 @@ class Fact(NamedTuple):
         return fact_key(self.text, self.tags)
 
 
-def checked_all(placed: Sequence[tuple[str, Mapping[str, object]]], *, allow_secret: bool) -> list[Fact]:
+def checked_all(
+    placed: Sequence[tuple[str, Mapping[str, object]]], *, allow_secret: bool
+) -> list[Fact]:
     """Facts from records, each with its place for error messages."""
     facts = []
     for place, record in placed:
@@ -69,8 +71,12 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         raise InputError("There is no text to retain.")
     if not isinstance(tags := _tag_list(tags), list):
         raise InputError(f"tags must be a list of text; got {tags!r}.")
-    if document_id is not None and not (str(document_id).strip() and str(document_id).isprintable()):
-        raise InputError(f"A document id must be one line of text; got {document_id!r}. Is a shell variable unset?")
+    if document_id is not None and not (
+        str(document_id).strip() and str(document_id).isprintable()
+    ):
+        raise InputError(
+            f"A document id must be one line of text; got {document_id!r}. Is a shell variable unset?"
+        )
     fact = Fact(
         files.normalise(text.encode("utf-8", "replace").decode()).strip("\n\ufeff").rstrip(),
         clean_tags(tags),
@@ -81,7 +87,8 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     files.check_storable(fact.text + " " * _HEADER_ROOM)
     if not allow_secret:
         refuse_secret(
-            "\n".join([fact.text, *fact.tags, fact.document_id or ""]), "If it is not one, use --allow-secret."
+            "\n".join([fact.text, *fact.tags, fact.document_id or ""]),
+            "If it is not one, use --allow-secret.",
         )
     return fact
 
@@ -96,29 +103,52 @@ def from_json_lines(
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:
                 reason = getattr(error, "msg", "it nests too deep")
-                raise InputError(f"{name}:{number}: not valid JSON: {reason}. Nothing was stored.") from None
+                raise InputError(
+                    f"{name}:{number}: not valid JSON: {reason}. Nothing was stored."
+                ) from None
             if not isinstance(record, dict | str):
                 raise InputError(
                     f'{name}:{number}: each line must be an object such as {{"text": "…"}}. Nothing was stored.'
                 )
-            values = {**defaults, **_named(record if isinstance(record, dict) else {"text": record})}
+            values = {
+                **defaults,
+                **_named(record if isinstance(record, dict) else {"text": record}),
+            }
             own = _tag_list(values.get("tags"))
-            yield f"{name}:{number}", values | {"tags": [*own, *tags] if isinstance(own, list) else own}
+            yield (
+                f"{name}:{number}",
+                values | {"tags": [*own, *tags] if isinstance(own, list) else own},
+            )
 
 
 def _named(record: Mapping[str, object]) -> dict[str, object]:
-    return {_ALIASES.get(name := str(key).lower().replace("-", "_"), name): value for key, value in record.items()}
+    return {
+        _ALIASES.get(name := str(key).lower().replace("-", "_"), name): value
+        for key, value in record.items()
+    }
 
 
 def _tag_list(tags: object) -> object:
-    return tags.split(",") if isinstance(tags, str) and tags else list(tags) if isinstance(tags, tuple) else tags or []
+    return (
+        tags.split(",")
+        if isinstance(tags, str) and tags
+        else list(tags)
+        if isinstance(tags, tuple)
+        else tags or []
+    )
 
 
-def retain(bank: Bank, scope: Scope, facts: Sequence[Fact], extractor: Engine | None) -> list[Retained]:
+def retain(
+    bank: Bank, scope: Scope, facts: Sequence[Fact], extractor: Engine | None
+) -> list[Retained]:
     bodies = {}
     if extractor:
         with open_view(bank) as view:
-            bodies = {fact: _extracted(bank, fact, extractor) for fact in facts if not _stored(view, fact, True)}
+            bodies = {
+                fact: _extracted(bank, fact, extractor)
+                for fact in facts
+                if not _stored(view, fact, True)
+            }
     with bank.writing(), open_view(bank) as view:
         _refuse_foreign_documents(view, scope, facts)
         done: dict[str, Retained] = {}
@@ -132,7 +162,9 @@ def retain(bank: Bank, scope: Scope, facts: Sequence[Fact], extractor: Engine | 
                 results.append(Retained(done[identity].id, done[identity].path, False))
             else:
                 author = extractor.name if extractor and fact in bodies else ""
-                moment = started + timedelta(microseconds=number)  # Keeps the order in which they were given.
+                moment = started + timedelta(
+                    microseconds=number
+                )  # Keeps the order in which they were given.
                 done[identity] = _stored(view, fact, bool(extractor)) or _write(
                     view, fact, bodies.get(fact), moment, author
                 )
@@ -145,7 +177,9 @@ def _stored(view: View, fact: Fact, extracted: bool) -> Retained | None:
     for note in view.facts_with(key=fact.key):
         meta = view.content(note).meta
         same_document = (
-            meta.get("document_id") == fact.document_id and fact.at in (None, note.date) and fact.type == note.type
+            meta.get("document_id") == fact.document_id
+            and fact.at in (None, note.date)
+            and fact.type == note.type
         )
         if (not fact.document_id or same_document) and ("original" in meta or not extracted):
             return Retained(note.id, note.path, False)
@@ -157,16 +191,28 @@ def _refuse_foreign_documents(view: View, scope: Scope, facts: Sequence[Fact]) -
         if fact.document_id and not all(
             scope.admits(note.tags) for note in view.facts_with(document_id=fact.document_id)
         ):
-            raise InputError(f"The document id {fact.document_id!r} is in use outside this scope. Choose another.")
+            raise InputError(
+                f"The document id {fact.document_id!r} is in use outside this scope. Choose another."
+            )
 
 
 def _write(view: View, fact: Fact, body: str | None, moment: datetime, author: str) -> Retained:
     text = _document(fact, body or fact.text, moment, author)
     files.check_storable(text)
-    earlier = view.under(view.scope, retired=True).facts_with(document_id=fact.document_id) if fact.document_id else []
-    earlier = earlier or [note for note in view.facts_with(key=fact.key) if body and not fact.document_id]
+    earlier = (
+        view.under(view.scope, retired=True).facts_with(document_id=fact.document_id)
+        if fact.document_id
+        else []
+    )
+    earlier = earlier or [
+        note for note in view.facts_with(key=fact.key) if body and not fact.document_id
+    ]
     # The name is a hash of the whole file, so two branches can only choose the same name for the same bytes.
-    path = earlier[0].path if earlier else f"facts/{fact.at or moment.date()}-{files.digest(text, 10)}.md"
+    path = (
+        earlier[0].path
+        if earlier
+        else f"facts/{fact.at or moment.date()}-{files.digest(text, 10)}.md"
+    )
     view.bank.write(path, text)
     for twin in earlier[1:]:
         view.bank.remove(twin.path)
@@ -206,7 +252,10 @@ def _chunks(text: str) -> Iterator[str]:
     """Pieces that end at a paragraph, else at a line, else at a sentence."""
     while len(text) > _CHUNK_CHARS:
         head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
-        ends = ([match.end() for match in re.finditer(end, head)] for end in (r"\n\n", r"\n", r"[.!?] |[。！？]", " "))
+        ends = (
+            [match.end() for match in re.finditer(end, head)]
+            for end in (r"\n\n", r"\n", r"[.!?] |[。！？]", " ")
+        )
         cut = _CHUNK_CHARS // 3 + next((found[-1] for found in ends if found), len(head))
         yield text[:cut].strip("\n")
         text = text[cut:]

@@ -60,7 +60,9 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
     definition = definitions.from_settings({**current, **changes})
     _review(view, definition)
     settings = definition.settings()
-    raw = rewrite.update(stored.raw, {definitions.header_key(key): settings.get(key) for key in changes})
+    raw = rewrite.update(
+        stored.raw, {definitions.header_key(key): settings.get(key) for key in changes}
+    )
     view.bank.write(model.note.path, stored.encode(raw))
 
 
@@ -92,4 +94,6 @@ def _review(view: View, definition: Definition) -> None:
     if not (matching := in_scope(view, definition)):
         view.bank.warn(f"{definition.name}: {why_empty(view, definition)}")
     elif definition.scope.filters:
-        view.bank.listener.notice(f"{definition.name}: its scope matches {count(matching, 'note')}.")
+        view.bank.listener.notice(
+            f"{definition.name}: its scope matches {count(matching, 'note')}."
+        )

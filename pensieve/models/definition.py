@@ -45,7 +45,9 @@ class Definition(NamedTuple):
     def scope(self) -> scopes.Scope:
         if self.tag_groups:
             return scopes.from_groups(self.tag_groups)
-        return scopes.from_options(self.tags, self.tags_match or ("all_strict" if self.tags else "any"))
+        return scopes.from_options(
+            self.tags, self.tags_match or ("all_strict" if self.tags else "any")
+        )
 
     @property
     def evidence_types(self) -> tuple[str, ...]:
@@ -56,13 +58,22 @@ class Definition(NamedTuple):
         return self.stale_when == "any" if self.stale_when else self.scope.filters
 
     def accepts_model(self, model_id: str) -> bool:
-        wanted = not self.exclude_mental_models and (not self.fact_types or MODEL in self.fact_types)
+        wanted = not self.exclude_mental_models and (
+            not self.fact_types or MODEL in self.fact_types
+        )
         return wanted and model_id not in self.exclude_mental_model_ids
 
     def settings(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as plain data."""
-        changed = {key: value for key, value in self._asdict().items() if value != self._field_defaults.get(key)}
-        return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
+        changed = {
+            key: value
+            for key, value in self._asdict().items()
+            if value != self._field_defaults.get(key)
+        }
+        return {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in changed.items()
+        }
 
     def fingerprint(self) -> str:
         """Defaults are left out, so a key added by a later version leaves old models fresh."""
@@ -75,7 +86,9 @@ def from_settings(settings: Mapping[str, Any]) -> Definition:
     values: dict[str, Any] = {}
     for key, value in settings.items():
         if key not in Definition._fields:
-            raise InputError(f"A model has no setting {key!r}.{did_you_mean(key, Definition._fields)}")
+            raise InputError(
+                f"A model has no setting {key!r}.{did_you_mean(key, Definition._fields)}"
+            )
         if value is not None:
             values[key] = _checked(key, value)
     if "source_query" not in values:
@@ -85,7 +98,9 @@ def from_settings(settings: Mapping[str, Any]) -> Definition:
     return definition
 
 
-def header_settings(meta: Mapping[str, Any], tags: tuple[str, ...] | None, model_id: str) -> dict[str, Any]:
+def header_settings(
+    meta: Mapping[str, Any], tags: tuple[str, ...] | None, model_id: str
+) -> dict[str, Any]:
     """A model's frontmatter as flat keys, not yet checked."""
     trigger = meta.get("trigger") or {}
     if not isinstance(trigger, dict):
@@ -103,7 +118,9 @@ def header_key(key: str) -> str:
 
 def checked_id(model_id: str) -> str:
     if not re.fullmatch(r"[^\W_][\w.-]{0,79}(?<!\.)(?<!\.md)", model_id) or is_reserved(model_id):
-        raise InputError(f"Bad model id {model_id!r}: use up to 80 letters, digits, dots, dashes and underscores.")
+        raise InputError(
+            f"Bad model id {model_id!r}: use up to 80 letters, digits, dots, dashes and underscores."
+        )
     return model_id
 
 
@@ -131,7 +148,11 @@ def _checked(key: str, value: Any) -> object:
         case "tags":
             return scopes.clean_tags(_listed(key, value))
         case "fact_types":
-            return tuple(sorted({one_of(kind, (*EVIDENCE_TYPES, MODEL), key) for kind in _listed(key, value)}))
+            return tuple(
+                sorted(
+                    {one_of(kind, (*EVIDENCE_TYPES, MODEL), key) for kind in _listed(key, value)}
+                )
+            )
         case "exclude_mental_model_ids":
             return tuple(sorted({str(name).removeprefix(FOLDER) for name in _listed(key, value)}))
         case "tags_match":

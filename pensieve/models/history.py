@@ -79,7 +79,13 @@ def rollback(view: View, model: Model, version: str) -> None:
     """Bring back a version's text and its sources. The definition and the keep blocks stay as they are now."""
     old = _find(_visible(view, model), model, version)
     seen = "".join(match[0] for match in re.finditer(claims.SEEN, old.body)).strip()
-    save(view.bank, model, models.generated_part(old.body), seen, {key: old.header.get(key) for key in RECORD_KEYS})
+    save(
+        view.bank,
+        model,
+        models.generated_part(old.body),
+        seen,
+        {key: old.header.get(key) for key in RECORD_KEYS},
+    )
 
 
 def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
@@ -91,7 +97,11 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
         record(bank, model.id, stored.text)
     theirs = files.normalise(conflicts.side(stored.raw, ours=False))
     blocks = list(dict.fromkeys([*claims.kept_blocks(body), *claims.kept_blocks(theirs)]))
-    on_top = [block for block in blocks if block in body and not models.generated_part(body.partition(block)[0])]
+    on_top = [
+        block
+        for block in blocks
+        if block in body and not models.generated_part(body.partition(block)[0])
+    ]
     parts = [*on_top, generated, *(block for block in blocks if block not in on_top), seen]
     raw = rewrite.with_body(rewrite.update(ours, records), "\n\n".join(filter(None, parts)))
     files.check_storable(raw)
@@ -101,7 +111,9 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
 
 def _names(bank: Bank, model_id: str) -> list[str]:
     names = (path.name for path in bank.path(folder(model_id)).glob("*.md"))
-    return sorted((name for name in names if re.fullmatch(r"\d+-\w+\.md", name)), key=lambda n: (len(n), n))
+    return sorted(
+        (name for name in names if re.fullmatch(r"\d+-\w+\.md", name)), key=lambda n: (len(n), n)
+    )
 
 
 def _visible(view: View, model: Model) -> list[_Stored]:
@@ -110,8 +122,12 @@ def _visible(view: View, model: Model) -> list[_Stored]:
     for name in _names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
         plain = frontmatter.read(parts, name)
-        header = plain.values | {"structured": frontmatter.read(parts, name, typed=True).values.get("structured")}
-        cited = (note for c in claims.citations(claims.read(parts.body)) for note in view.meanings(c.id))
+        header = plain.values | {
+            "structured": frontmatter.read(parts, name, typed=True).values.get("structured")
+        }
+        cited = (
+            note for c in claims.citations(claims.read(parts.body)) for note in view.meanings(c.id)
+        )
         if (
             view.scope.admits(frontmatter.read_tags(parts, plain))
             and view.admits_record(header)
@@ -120,7 +136,9 @@ def _visible(view: View, model: Model) -> list[_Stored]:
             number, _, hash = name.removesuffix(".md").partition("-")
             text = claims.without_seen(parts.body)
             current = text == model.text
-            info = Version(int(number), hash, header.get("refreshed_at"), header.get("engine"), current, text)
+            info = Version(
+                int(number), hash, header.get("refreshed_at"), header.get("engine"), current, text
+            )
             found.append(_Stored(info, header, parts.body))
     return found
 
@@ -128,7 +146,11 @@ def _visible(view: View, model: Model) -> list[_Stored]:
 def _find(stored: list[_Stored], model: Model, version: str) -> _Stored:
     found = [s for s in stored if version.removeprefix("v") in (str(s.info.version), s.info.hash)]
     if len(found) > 1:
-        raise InputError(f"Two branches made a version {version}. Name one: {', '.join(s.info.hash for s in found)}.")
+        raise InputError(
+            f"Two branches made a version {version}. Name one: {', '.join(s.info.hash for s in found)}."
+        )
     if not found:
-        raise InputError(f"{model.id} has no version {version}. `pensieve model history {model.id}` lists them.")
+        raise InputError(
+            f"{model.id} has no version {version}. `pensieve model history {model.id}` lists them."
+        )
     return found[0]

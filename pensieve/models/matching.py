@@ -34,10 +34,14 @@ def _fit(view: View, note: Note, question: Question) -> float:
         return _EXACT
     own = frozenset(terms(" ".join([query.text, note.title, *(note.tags or ())])))
     # A new word must be one that the model speaks of, and must not stand in for one of its own: staging for production.
-    if question.missing(own) and (query.missing(asked) or question.missing(own.union(terms(content.body)))):
+    if question.missing(own) and (
+        query.missing(asked) or question.missing(own.union(terms(content.body)))
+    ):
         return 0.0
     covered = question.coverage(own)
-    if covered < 0.99 and _parts(question) > _parts(query):  # It asks something more, in however plain a word.
+    if covered < 0.99 and _parts(question) > _parts(
+        query
+    ):  # It asks something more, in however plain a word.
         return 0.0
     kept = max(query.coverage(asked), question.likeness(Question.parse(note.title)) > 0.99)
     return covered + kept if covered >= _QUESTION_COVERED and kept >= _QUERY_COVERED else 0.0
@@ -51,6 +55,10 @@ def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[St
     from pensieve.models import model as models
     from pensieve.models import shelf
 
-    judged = [(model, *shelf.judged(view, model)) for model in (models.load(view, note) for note in notes)]
+    judged = [
+        (model, *shelf.judged(view, model)) for model in (models.load(view, note) for note in notes)
+    ]
     fresh = next((model.note for model, state, _ in judged if state == FRESH), None)
-    return fresh, [StaleModel(model.id, state, reasons) for model, state, reasons in judged if state != FRESH]
+    return fresh, [
+        StaleModel(model.id, state, reasons) for model, state, reasons in judged if state != FRESH
+    ]

@@ -16,7 +16,15 @@ from pensieve.search.view import View
 
 PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
 # The frontmatter that a refresh writes, and a rollback restores.
-RECORD_KEYS = ("engine", "refreshed_at", "definition_hash", "content_hash", "sources", "source_tags", "structured")
+RECORD_KEYS = (
+    "engine",
+    "refreshed_at",
+    "definition_hash",
+    "content_hash",
+    "sources",
+    "source_tags",
+    "structured",
+)
 _MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
 
 
@@ -76,7 +84,10 @@ def require(view: View, model_id: str) -> Model:
     name = model_id.encode("utf-8", "replace").decode().removeprefix(FOLDER).removesuffix(".md")
     note = view.get(FOLDER + name) or view.get(name)
     if note is None or note.type != MODEL:
-        hint = did_you_mean(name, [model.id for model in load_all(view)]) or " `pensieve model list` shows the ids."
+        hint = (
+            did_you_mean(name, [model.id for model in load_all(view)])
+            or " `pensieve model list` shows the ids."
+        )
         raise InputError(f"No model {name!r}{' in this scope' * view.scope.filters}.{hint}")
     return load(view, note)
 
@@ -84,7 +95,9 @@ def require(view: View, model_id: str) -> Model:
 def mark(note_id: str, note_hash: str) -> str:
     """A short sign of one version of one note."""
     return (
-        urlsafe_b64encode(sha256(f"{note_id} {note_hash}".encode()).digest()).decode().replace("-", ".")[:_MARK_CHARS]
+        urlsafe_b64encode(sha256(f"{note_id} {note_hash}".encode()).digest())
+        .decode()
+        .replace("-", ".")[:_MARK_CHARS]
     )
 
 

@@ -53,16 +53,22 @@ def get(bank: Bank, operation_id: str) -> Operation | None:
     return next((operation for operation in load_all(bank) if operation.id == operation_id), None)
 
 
-def enqueue(bank: Bank, model_id: str, choice: Choice, *, force: bool = False, automatic: bool = False) -> Operation:
+def enqueue(
+    bank: Bank, model_id: str, choice: Choice, *, force: bool = False, automatic: bool = False
+) -> Operation:
     """Queue a refresh. A model has at most one waiting; a second request joins it."""
     with bank.lock("ops"):
         operations = load_all(bank)
-        waiting = next((op for op in operations if op.model == model_id and op.status == QUEUED), None)
+        waiting = next(
+            (op for op in operations if op.model == model_id and op.status == QUEUED), None
+        )
         if waiting and automatic:
             return waiting
         for old in [op for op in operations if op.finished][:-_KEPT]:
             bank.state(f"ops/{old.id}.json").unlink(missing_ok=True)
-        operation = waiting or Operation(f"op-{os.urandom(4).hex()}", model_id, QUEUED, choice.name, dates.now())
+        operation = waiting or Operation(
+            f"op-{os.urandom(4).hex()}", model_id, QUEUED, choice.name, dates.now()
+        )
         settings = {"engine": choice.name, "engine_chosen": choice.explicit, "automatic": automatic}
         return _save(bank, operation, force=force or operation.force, **settings)
 
@@ -78,7 +84,11 @@ def _save(bank: Bank, operation: Operation, **changes: Any) -> Operation:
     operation = replace(operation, **changes)
     if operation.finished:
         operation = replace(operation, finished_at=dates.now())
-    stored = {"place": _place(bank), "order": [operation.created_at, time.time()], "operation": vars(operation)}
+    stored = {
+        "place": _place(bank),
+        "order": [operation.created_at, time.time()],
+        "operation": vars(operation),
+    }
     files.write(bank.state(f"ops/{operation.id}.json"), json.dumps(stored).encode())
     return operation
 

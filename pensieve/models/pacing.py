@@ -31,16 +31,26 @@ def for_job(bank: Bank, job: str) -> Delay | None:
 
 def for_model(bank: Bank, model: Model) -> Delay | None:
     refreshed = 0.0
-    with suppress(ValueError):  # The committed time counts too, so a fresh clone keeps to the interval.
+    with suppress(
+        ValueError
+    ):  # The committed time counts too, so a fresh clone keeps to the interval.
         refreshed = datetime.fromisoformat(model.refreshed_at or "").timestamp()
     interval = model.require_definition().min_refresh_interval_seconds
     return delay(_attempts(bank, model.note.id), time.time(), interval, refreshed)
 
 
-def delay(attempts: Sequence[Mapping[str, Any]], now: float, interval: int = 0, refreshed: float = 0.0) -> Delay | None:
+def delay(
+    attempts: Sequence[Mapping[str, Any]], now: float, interval: int = 0, refreshed: float = 0.0
+) -> Delay | None:
     last = attempts[-1]["at"] if attempts else 0.0
-    failures = len(list(takewhile(lambda attempt: attempt.get("engine_failed"), reversed(attempts))))
-    waits = [Delay(min(max(last, refreshed), now) + interval - now, "its minimum interval has not passed")]
+    failures = len(
+        list(takewhile(lambda attempt: attempt.get("engine_failed"), reversed(attempts)))
+    )
+    waits = [
+        Delay(
+            min(max(last, refreshed), now) + interval - now, "its minimum interval has not passed"
+        )
+    ]
     if failures:
         back_off = min(_FIRST_BACK_OFF * 2 ** (failures - 1), _LONGEST_BACK_OFF)
         waits.append(Delay(last + back_off - now, "backing off after a failure"))

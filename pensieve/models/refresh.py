@@ -43,7 +43,13 @@ class Plan:
 
 
 def refresh(
-    bank: Bank, model_id: str, choice: Choice, *, force: bool, automatic: bool, wanted: Callable[[], bool]
+    bank: Bank,
+    model_id: str,
+    choice: Choice,
+    *,
+    force: bool,
+    automatic: bool,
+    wanted: Callable[[], bool],
 ) -> str:
     """Refresh a model if it needs it, and say what was done. `wanted` is asked once more just before writing."""
     with open_view(bank) as whole:
@@ -53,15 +59,21 @@ def refresh(
         guard(model, choice, force=force)
         definition = model.require_definition()
         view = whole.under(definition.scope)
-        result = reflect.reflect(view, _request(view, model, definition), choice.make(bank, automatic=automatic))
+        result = reflect.reflect(
+            view, _request(view, model, definition), choice.make(bank, automatic=automatic)
+        )
         if not result.claims:
             kept = " The previous text is kept." * bool(model.refreshed_at)
             if result.dropped:
-                raise EngineError(f"No claim had a valid citation ({result.dropped} dropped).{kept}")
+                raise EngineError(
+                    f"No claim had a valid citation ({result.dropped} dropped).{kept}"
+                )
             if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
                 raise EngineError(f"Claude found nothing in scope that answers the query.{kept}")
             raise NoEvidence(authoring.why_empty(whole, definition) + kept)
-        sources = sorted({result.shown[citation.id] for citation in claims.citations(result.claims)})
+        sources = sorted(
+            {result.shown[citation.id] for citation in claims.citations(result.claims)}
+        )
         text = claims.render(result.claims, previous=model.text)
         # The hashes are those of the moment before the engine ran: a source edited since leaves the result stale.
         seen = models.seen_comment(staleness.seen_now(view, definition, sources))
@@ -90,7 +102,9 @@ def guard(model: Model, choice: Choice, *, force: bool) -> None:
     definition = model.require_definition()
     if (model.fault or model.hand_edited) and not force:
         what = "has a merge conflict" if model.fault else "was edited by hand outside a keep block"
-        raise InputError(f"{model.note.path} {what}. Refresh with --force; the present text goes to its history.")
+        raise InputError(
+            f"{model.note.path} {what}. Refresh with --force; the present text goes to its history."
+        )
     if not choice.may_replace(model.engine):
         raise InputError(
             f"{model.id} was written by {model.engine}, and no key is set. "
@@ -108,7 +122,9 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
     definition = model.require_definition()
     view = reader.under(definition.scope.within(reader.scope))
     gathered = layers.gather(view, _request(view, model, definition))
-    shown = json.dumps([describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False)
+    shown = json.dumps(
+        [describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False
+    )
     blocked = None if gathered.sources else authoring.why_empty(reader, definition)
     try:
         guard(model, choice, force=force)
@@ -156,7 +172,10 @@ def _request(view: View, model: Model, definition: Definition) -> layers.Request
         and definition.accepts_model(other.id)
         and model.note.id not in upstream(view, other.note.id)
     )
-    same_question = model.content.meta.get("definition_hash") == definition.fingerprint() and not model.hand_edited
+    same_question = (
+        model.content.meta.get("definition_hash") == definition.fingerprint()
+        and not model.hand_edited
+    )
     chunks = definition.include_chunks
     return layers.Request(
         question=definition.source_query,

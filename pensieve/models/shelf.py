@@ -51,7 +51,10 @@ def info(view: View, model: Model) -> ModelInfo:
         source_query=str(settings.pop("source_query", "")),
         tags=list(settings.pop("tags", model.note.tags or ())),
         max_tokens=settings.pop("max_tokens", None),
-        trigger={key: list(value) if isinstance(value, tuple) else value for key, value in settings.items()},
+        trigger={
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in settings.items()
+        },
         structured=model.content.meta.get("structured"),
         path=model.note.path,
     )

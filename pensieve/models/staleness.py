@@ -18,9 +18,7 @@ from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
-_WATCHED = (
-    500  # Under `relevant`, how many notes are recorded as seen. No note further down can become evidence unchanged.
-)
+_WATCHED = 500  # Under `relevant`, how many notes are recorded as seen. No note further down can become evidence unchanged.
 
 
 class Verdict(NamedTuple):
@@ -32,13 +30,20 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
     """`view` may have any scope: the model is judged within its own."""
     state = STALE if model.refreshed_at else PENDING
     if model.definition is None or model.fault:
-        return Verdict(state, [Reason("definition_changed", model.note.id, model.fault.rstrip("."))])
+        return Verdict(
+            state, [Reason("definition_changed", model.note.id, model.fault.rstrip("."))]
+        )
     if state == PENDING:
         return Verdict(PENDING, [])
     view = view.under(model.definition.scope)
-    reasons = [*_changed_sources(view, model, _above | {model.note.id}), *_new_evidence(view, model, model.definition)]
+    reasons = [
+        *_changed_sources(view, model, _above | {model.note.id}),
+        *_new_evidence(view, model, model.definition),
+    ]
     if model.content.meta.get("definition_hash") != model.definition.fingerprint():
-        reasons.insert(0, Reason("definition_changed", model.note.id, "its query, scope or limits changed"))
+        reasons.insert(
+            0, Reason("definition_changed", model.note.id, "its query, scope or limits changed")
+        )
     return Verdict(STALE if reasons else FRESH, reasons)
 
 
@@ -48,13 +53,23 @@ def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
     if not definition.stale_on_any and len(notes) > _WATCHED:
         near = Ranker(view, definition.source_query, definition.evidence_types).candidates(_WATCHED)
         notes = [*near, *_relevant(view, definition, [note.id for note in cited])]
-    facts = (fact for note in (*notes, *cited) if note.type == OBSERVATION for fact in view.sources(note).items())
-    return {*(mark(note.id, note.hash) for note in (*notes, *cited)), *(mark(*fact) for fact in facts)}
+    facts = (
+        fact
+        for note in (*notes, *cited)
+        if note.type == OBSERVATION
+        for fact in view.sources(note).items()
+    )
+    return {
+        *(mark(note.id, note.hash) for note in (*notes, *cited)),
+        *(mark(*fact) for fact in facts),
+    }
 
 
 def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterator[Reason]:
     cited = claims.read(model.content.body)
-    uses = Counter(name for claim in cited for name in {citation.id for citation in claim.citations})
+    uses = Counter(
+        name for claim in cited for name in {citation.id for citation in claim.citations}
+    )
     for name, recorded in model.content.draws_on:
         note = view.get(name)
         cite = f", which {count(uses[name], 'claim cites', 'claims cite')}" if uses[name] else ""
@@ -78,9 +93,13 @@ def _absence(view: View, name: str) -> tuple[str, str]:
     return "source_removed", "was deleted"
 
 
-def _only_absorbed_seen_facts(view: View, model: Model, note: Note, cited: list[claims.Claim]) -> bool:
+def _only_absorbed_seen_facts(
+    view: View, model: Model, note: Note, cited: list[claims.Claim]
+) -> bool:
     """A consolidation folded facts that the model already knew into an observation that it cites."""
-    recorded = next(s for s in model.content.meta["sources"] if isinstance(s, dict) and s.get("id") == note.id)
+    recorded = next(
+        s for s in model.content.meta["sources"] if isinstance(s, dict) and s.get("id") == note.id
+    )
     grew = str(recorded.get("facts")).isdigit() and len(view.sources(note)) > int(recorded["facts"])
     quotes = (citation.quote for citation in claims.citations(cited) if citation.id == note.id)
     return grew and _is_seen(view, note, model.seen()) and all(map(view.content(note).says, quotes))
@@ -88,7 +107,11 @@ def _only_absorbed_seen_facts(view: View, model: Model, note: Note, cited: list[
 
 def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[Reason]:
     cited, seen = [name for name, _ in model.content.draws_on], model.seen()
-    notes = view.notes(definition.evidence_types) if definition.stale_on_any else _relevant(view, definition, cited)
+    notes = (
+        view.notes(definition.evidence_types)
+        if definition.stale_on_any
+        else _relevant(view, definition, cited)
+    )
     for note in notes:
         if note.id not in cited and not _is_seen(view, note, seen):
             yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
@@ -97,9 +120,16 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
 def _relevant(view: View, definition: Definition, cited: list[str]) -> list[Note]:
     """The notes that rank as evidence for the query, or that link to or supersede a cited note."""
     types = definition.evidence_types
-    found = {match.note for match in evidence.ranked(Ranker(view, definition.source_query, types)).matches}
+    found = {
+        match.note
+        for match in evidence.ranked(Ranker(view, definition.source_query, types)).matches
+    }
     for target in (note for name in cited for note in view.meanings(name) if note.id == name):
-        found.update(other.note for other in view.neighbours(target) if not other.outgoing and other.note.type in types)
+        found.update(
+            other.note
+            for other in view.neighbours(target)
+            if not other.outgoing and other.note.type in types
+        )
     return sorted(found)
 
 

@@ -41,7 +41,9 @@ def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) ->
     result = consolidate(bank, choice)
     queued, skipped = queue_stale(bank, choice) if refresh else ([], [])
     return Consolidated(
-        **vars(result), operations=worker.see_to(bank, queued, wait=wait) if refresh else [], models_skipped=skipped
+        **vars(result),
+        operations=worker.see_to(bank, queued, wait=wait) if refresh else [],
+        models_skipped=skipped,
     )
 
 
@@ -78,7 +80,9 @@ def sync(bank: Bank, choice: Choice) -> Sync:
             pacing.record(bank, pacing.CONSOLIDATE, engine_failed=bool(error) or fruitless)
     queued, skipped = queue_stale(bank, choice)
     ours = {operation.id for operation in queued}
-    done = worker.wait_for(bank, [op for op in operations.load_all(bank) if op.id in ours or not op.finished])
+    done = worker.wait_for(
+        bank, [op for op in operations.load_all(bank) if op.id in ours or not op.finished]
+    )
     if delay := pacing.for_job(bank, pacing.CONSOLIDATE):
         skipped.append(Skipped(pacing.CONSOLIDATE, delay.reason, round(delay.seconds, 1)))
     return Sync(consolidation, done, skipped, error)

@@ -38,7 +38,9 @@ class Watcher:
             try:
                 stack.enter_context(self._bank.lock("watch", wait=0.2))
             except Busy:
-                raise InputError(f"Another `pensieve watch` is already watching {self._bank.root}.") from None
+                raise InputError(
+                    f"Another `pensieve watch` is already watching {self._bank.root}."
+                ) from None
             announced = False
             while True:
                 folders = self._folders()
@@ -60,16 +62,29 @@ class Watcher:
             log(f"Rebuilding the index: {error}")
             index.discard(self._bank)
             return time.monotonic() + _IDLE_SECONDS
-        except (PensieveError, OSError) as error:  # Half of a branch switch, say, or a config saved in mid-edit.
+        except (
+            PensieveError,
+            OSError,
+        ) as error:  # Half of a branch switch, say, or a config saved in mid-edit.
             log(f"Error: {error}")
             return time.monotonic() + _RETRY_SECONDS
         on_pass(result)
-        waits = [skipped.retry_in_seconds for skipped in result.skipped if skipped.retry_in_seconds is not None]
-        waits += [_RETRY_SECONDS for operation in result.operations if operation.cause in ("engine", "worker")]
+        waits = [
+            skipped.retry_in_seconds
+            for skipped in result.skipped
+            if skipped.retry_in_seconds is not None
+        ]
+        waits += [
+            _RETRY_SECONDS
+            for operation in result.operations
+            if operation.cause in ("engine", "worker")
+        ]
         return time.monotonic() + min(waits) + 0.2 if waits else None
 
     def _await_change(self, due: float | None, folders: dict[Path, int]) -> None:
-        while not self._changed(min(_IDLE_SECONDS, max(due - time.monotonic(), 0)) if due else _IDLE_SECONDS):
+        while not self._changed(
+            min(_IDLE_SECONDS, max(due - time.monotonic(), 0)) if due else _IDLE_SECONDS
+        ):
             if (due and time.monotonic() >= due) or self._folders() != folders:
                 return
         give_up = time.monotonic() + _LONGEST_BURST_SECONDS
@@ -99,7 +114,9 @@ class Watcher:
         """What to watch, each with its inode: a branch switch can replace a folder with another of the same name."""
         folders = [self._bank.root]
         for pattern in self._bank.config.include:
-            folders.append((self._bank.project / re.split(r"[^/]*[*?]|[^/]*$", pattern)[0]).resolve())
+            folders.append(
+                (self._bank.project / re.split(r"[^/]*[*?]|[^/]*$", pattern)[0]).resolve()
+            )
         found = {}
         for folder in folders:
             with suppress(OSError):
@@ -143,4 +160,8 @@ def _matters(path: str, is_folder: bool) -> bool:
     parts = Path(path).parts
     if {".state", ".history", ".git"} & set(parts[-4:]):
         return parts[-1] == "events.jsonl"
-    return is_folder or parts[-1] == "config.toml" or (parts[-1].lower().endswith(".md") and parts[-1] != "MEMORY.md")
+    return (
+        is_folder
+        or parts[-1] == "config.toml"
+        or (parts[-1].lower().endswith(".md") and parts[-1] != "MEMORY.md")
+    )

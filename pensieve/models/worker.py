@@ -12,7 +12,15 @@ from pensieve.errors import InputError, PensieveError
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, refresh
 from pensieve.models.definition import FOLDER
-from pensieve.models.operations import CANCELLED, DONE, FAILED, NO_EVIDENCE, QUEUED, RUNNING, Operation
+from pensieve.models.operations import (
+    CANCELLED,
+    DONE,
+    FAILED,
+    NO_EVIDENCE,
+    QUEUED,
+    RUNNING,
+    Operation,
+)
 from pensieve.search.view import open_view
 
 _MAX_ATTEMPTS = 3
@@ -25,7 +33,9 @@ def start(bank: Bank) -> None:
         processes.detach(bank, "worker")
 
 
-def see_to(bank: Bank, queued: list[Operation], *, wait: bool, timeout: float | None = None) -> list[Operation]:
+def see_to(
+    bank: Bank, queued: list[Operation], *, wait: bool, timeout: float | None = None
+) -> list[Operation]:
     if wait:
         if unfinished := [operation.model for operation in queued if not operation.finished]:
             bank.listener.notice(f"Refreshing {', '.join(unfinished)}…")
@@ -48,7 +58,9 @@ def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lam
                 _run(bank.reloaded(), operation)
 
 
-def wait_for(bank: Bank, awaited: Sequence[Operation], timeout: float | None = None) -> list[Operation]:
+def wait_for(
+    bank: Bank, awaited: Sequence[Operation], timeout: float | None = None
+) -> list[Operation]:
     """Wait for operations. With no time limit this process does the work itself, if nobody else is."""
     deadline = None if timeout is None else time.monotonic() + timeout
     ids = [operation.id for operation in awaited]
@@ -83,21 +95,31 @@ def _adopt_orphans(bank: Bank) -> None:
     for orphan in (operation for operation in unfinished if operation.status == RUNNING):
         if orphan.attempts >= _MAX_ATTEMPTS:
             message = f"Its worker died {orphan.attempts} times. The previous text is kept."
-            operations.move(bank, orphan.id, (RUNNING,), status=FAILED, cause="worker", message=message)
+            operations.move(
+                bank, orphan.id, (RUNNING,), status=FAILED, cause="worker", message=message
+            )
             pacing.record(bank, FOLDER + orphan.model, engine_failed=True)
         elif orphan.model in waiting and not orphan.force:
             operations.move(
-                bank, orphan.id, (RUNNING,), status=CANCELLED, message="Its worker died; a later one follows."
+                bank,
+                orphan.id,
+                (RUNNING,),
+                status=CANCELLED,
+                message="Its worker died; a later one follows.",
             )
         else:
-            operations.move(bank, orphan.id, (RUNNING,), status=QUEUED, message="Its worker died; trying again.")
+            operations.move(
+                bank, orphan.id, (RUNNING,), status=QUEUED, message="Its worker died; trying again."
+            )
 
 
 def _next(bank: Bank) -> Operation | None:
     while waiting := {op.model: op for op in _unfinished(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
             first = waiting[refresh.in_dependency_order(view, list(waiting))[0]]
-        if claimed := operations.move(bank, first.id, (QUEUED,), status=RUNNING, attempts=first.attempts + 1):
+        if claimed := operations.move(
+            bank, first.id, (QUEUED,), status=RUNNING, attempts=first.attempts + 1
+        ):
             return claimed
     return None
 
@@ -110,7 +132,13 @@ def _run(bank: Bank, operation: Operation) -> None:
     status, cause = DONE, None
     try:
         if operation.automatic and (delay := _delay(bank, operation)):
-            operations.move(bank, operation.id, (RUNNING,), status=CANCELLED, message=f"Put off: {delay.reason}.")
+            operations.move(
+                bank,
+                operation.id,
+                (RUNNING,),
+                status=CANCELLED,
+                message=f"Put off: {delay.reason}.",
+            )
             return
         choice = Choice(operation.engine, operation.engine_chosen)
         options = {"force": operation.force, "automatic": operation.automatic}

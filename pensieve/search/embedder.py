@@ -11,7 +11,12 @@ from pensieve.bank import downloads
 from pensieve.bank.folder import is_inside
 from pensieve.errors import InputError, WorkError
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
+_WEIGHTS = (
+    "onnx/model_quantized.onnx",
+    "onnx/model_quint8_avx2.onnx",
+    "onnx/model.onnx",
+    "model.onnx",
+)
 _TOKENIZER = "tokenizer.json"
 _MAX_TOKENS = 256
 
@@ -34,7 +39,9 @@ def download(name: str, project: Path | None) -> Path:
     for weights in _WEIGHTS:
         with suppress(downloads.NotOnHub):
             return downloads.fetch(name, weights, save_as="model.onnx").parent
-    raise WorkError(f"{name} has no ONNX weights on the hub. Choose a model that has onnx/model.onnx.")
+    raise WorkError(
+        f"{name} has no ONNX weights on the hub. Choose a model that has onnx/model.onnx."
+    )
 
 
 class Embedder:
@@ -48,11 +55,15 @@ class Embedder:
             ) from None
         weights = _weights(folder)
         if weights is None or not (folder / _TOKENIZER).is_file():
-            raise InputError(f"Semantic recall is on, but {folder} holds no model. Run `pensieve download embeddings`.")
+            raise InputError(
+                f"Semantic recall is on, but {folder} holds no model. Run `pensieve download embeddings`."
+            )
         self.name = f"{folder.name} {weights.stat().st_size}"
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER)).compile()
-            self._session = onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                str(weights), providers=["CPUExecutionProvider"]
+            )
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise InputError(
                 f"The model in {folder} cannot be loaded: {error}. Delete it and download it again."
@@ -65,12 +76,17 @@ class Embedder:
         wanted = {given.name for given in self._session.get_inputs()}
         vectors = []
         for text in texts:
-            ids = list(self._tokenizer.encode(text[: _MAX_TOKENS * 12], padding=None, truncation=None).ids)
-            row = numpy.array([ids[: _MAX_TOKENS - 1] + ids[-1:] if len(ids) > _MAX_TOKENS else ids], dtype=numpy.int64)
-            inputs = {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
-            mean = self._session.run(None, {key: value for key, value in inputs.items() if key in wanted})[0][0].mean(
-                axis=0
+            ids = list(
+                self._tokenizer.encode(text[: _MAX_TOKENS * 12], padding=None, truncation=None).ids
             )
+            row = numpy.array(
+                [ids[: _MAX_TOKENS - 1] + ids[-1:] if len(ids) > _MAX_TOKENS else ids],
+                dtype=numpy.int64,
+            )
+            inputs = {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
+            mean = self._session.run(
+                None, {key: value for key, value in inputs.items() if key in wanted}
+            )[0][0].mean(axis=0)
             vectors.append(mean / numpy.linalg.norm(mean))
         return numpy.array(vectors, dtype=numpy.float32)
 

@@ -18,7 +18,13 @@ _WARNS = (
     r"(?i)\b(never|do not|don't|must not|beware|careful|warning|caveat|silently|downside|drawback|unable to|at risk"
     r"|may (impact|break|fail|slow)|(does|do) not support)\b|禁止|不要|切勿|千万|静默|副作用|导致.*(丢失|无法)"
 )
-_ROLE_BONUS = {roles.LEAD: 0.4, roles.DECISION: 0.35, roles.CONTEXT: -0.2, roles.REJECTED: -0.5, roles.ASIDE: -0.8}
+_ROLE_BONUS = {
+    roles.LEAD: 0.4,
+    roles.DECISION: 0.35,
+    roles.CONTEXT: -0.2,
+    roles.REJECTED: -0.5,
+    roles.ASIDE: -0.8,
+}
 _WHY_BONUS = _ROLE_BONUS | {roles.CAUSE: 0.45, roles.CONTEXT: 0.0}
 _BARE_LINK = r"(?:See(?: also)?|参?见)? ?\[\[[^\]]*\]\][.。]?"
 _CHOSEN = r"(?i)\((chosen|selected|current|adopted)\b|[（(](当前|已?采[用纳])"
@@ -39,7 +45,11 @@ class Excerpt(NamedTuple):
         return self.text.partition("\n")[0].removesuffix("…")
 
     def repeats(self, other: "Excerpt") -> bool:
-        return self.text in other.text or other.text in self.text or overlap(self.terms, other.terms) > 0.8
+        return (
+            self.text in other.text
+            or other.text in self.text
+            or overlap(self.terms, other.terms) > 0.8
+        )
 
     @property
     def warns(self) -> bool:
@@ -75,8 +85,12 @@ def weighed(question: Question, note: Note, content: Content) -> list[Weighed]:
         covers = question.coverage(own)
         worth = 0.6 * (covers + question.coverage(own.union(title, terms(excerpt.heading))))
         worth += bonus.get(excerpt.role, 0.0) + 0.15 * (excerpt.quote[:60] in note.lead)
-        worth -= 0.3 * (excerpt.kind == "code" or excerpt.text.endswith(("?", "？"))) + 0.2 * (len(excerpt.terms) < 4)
-        worth -= min(0.3, max(0, len(excerpt.text) - 200) / 1000)  # A long text covers more by length alone.
+        worth -= 0.3 * (excerpt.kind == "code" or excerpt.text.endswith(("?", "？"))) + 0.2 * (
+            len(excerpt.terms) < 4
+        )
+        worth -= min(
+            0.3, max(0, len(excerpt.text) - 200) / 1000
+        )  # A long text covers more by length alone.
         found.append(Weighed(excerpt, note, worth, covers))
     return found
 
@@ -97,7 +111,9 @@ def excerpts(passages: Sequence[Passage]) -> list[Excerpt]:
         # The items under "This gives us:" are details of a decision, not decisions.
         role = "" if listing and passage.role == roles.DECISION else passage.role
         listing = listing or (passage.kind == "text" and _leads_in(passage.text))
-        if passage.kind == "chunk" or (passage.kind == "code" and at and _introduces(passages[at - 1], passage)):
+        if passage.kind == "chunk" or (
+            passage.kind == "code" and at and _introduces(passages[at - 1], passage)
+        ):
             continue
         texts = _standalone(passage)
         texts[-1] += "".join(_introduced(passage, passages[at + 1 : at + 2 + _LIST_ITEMS]))
@@ -105,7 +121,11 @@ def excerpts(passages: Sequence[Passage]) -> list[Excerpt]:
             # A lead-in to something too long to bring along says nothing, and nor does a bare link.
             if not _leads_in(text) and not ("[[" in text and re.fullmatch(_BARE_LINK, text)):
                 held = frozenset(terms(text))
-                found.append(Excerpt(text, passage.line, role, held, passage.heading, passage.kind, not number))
+                found.append(
+                    Excerpt(
+                        text, passage.line, role, held, passage.heading, passage.kind, not number
+                    )
+                )
     return found
 
 
@@ -118,11 +138,17 @@ def _standalone(passage: Passage) -> list[str]:
         return [passage.text if passage.text.count("\n") <= _CODE_LINES else "Code:"]
     if passage.kind != "text" and len(passage.text) <= _WHOLE_ITEM:
         return [passage.text]
-    return [sentences.shorten(text, _LONGEST) for text in sentences.standalone(passage.text)] or [passage.text]
+    return [sentences.shorten(text, _LONGEST) for text in sentences.standalone(passage.text)] or [
+        passage.text
+    ]
 
 
 def _introduces(passage: Passage, code: Passage) -> bool:
-    fits = code.text.count("\n") <= _CODE_LINES and code.heading == passage.heading and passage.kind != "code"
+    fits = (
+        code.text.count("\n") <= _CODE_LINES
+        and code.heading == passage.heading
+        and passage.kind != "code"
+    )
     return fits and (_leads_in(passage.text) or passage.role == roles.PATH)
 
 

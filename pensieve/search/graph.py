@@ -44,7 +44,9 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
         found = [] if name in shown else view.meanings(name)
         return found[0].id if len(found) == 1 else name
 
-    edges = {Edge(ids[row], meaning(link.target), link.kind) for row, link in view.links() if row in ids}
+    edges = {
+        Edge(ids[row], meaning(link.target), link.kind) for row, link in view.links() if row in ids
+    }
     derived = (note for note in notes if note.type in (n.MODEL, n.OBSERVATION, n.SLOW))
     edges |= {Edge(note.id, source, "cites") for note in derived for source in view.sources(note)}
     return Graph(
@@ -58,18 +60,31 @@ def mermaid(graph: Graph) -> str:
     lines = ["graph LR"]
     for kind in n.TYPES:
         if nodes := [node for node in graph.nodes if node.type == kind]:
-            labelled = (f'    {names[node.id]}["{_label(node.title)}<br>{_label(node.id)}"]' for node in nodes)
+            labelled = (
+                f'    {names[node.id]}["{_label(node.title)}<br>{_label(node.id)}"]'
+                for node in nodes
+            )
             lines += [f"  subgraph {kind}", *labelled, "  end"]
-    return "\n".join([*lines, *(f"  {names[e.source]} -->|{e.kind}| {names[e.target]}" for e in graph.edges)])
+    return "\n".join(
+        [*lines, *(f"  {names[e.source]} -->|{e.kind}| {names[e.target]}" for e in graph.edges)]
+    )
 
 
 def dot(graph: Graph) -> str:
     def quoted(text: str) -> str:
         return json.dumps(text, ensure_ascii=False)
 
-    nodes = (f"  {quoted(node.id)} [label={quoted(node.title)}, class={quoted(node.type)}];" for node in graph.nodes)
-    edges = (f"  {quoted(edge.source)} -> {quoted(edge.target)} [label={quoted(edge.kind)}];" for edge in graph.edges)
-    return "\n".join(["digraph pensieve {", "  rankdir=LR;", "  node [shape=box];", *nodes, *edges, "}"])
+    nodes = (
+        f"  {quoted(node.id)} [label={quoted(node.title)}, class={quoted(node.type)}];"
+        for node in graph.nodes
+    )
+    edges = (
+        f"  {quoted(edge.source)} -> {quoted(edge.target)} [label={quoted(edge.kind)}];"
+        for edge in graph.edges
+    )
+    return "\n".join(
+        ["digraph pensieve {", "  rankdir=LR;", "  node [shape=box];", *nodes, *edges, "}"]
+    )
 
 
 def _label(text: str) -> str:

@@ -47,7 +47,9 @@ def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Co
         db = sqlite3.connect(":memory:", isolation_level=None)
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as stored:
             stored.execute("BEGIN")
-            stored.execute("SELECT 1 FROM meta")  # Fails if it is locked, where a backup would wait for ever.
+            stored.execute(
+                "SELECT 1 FROM meta"
+            )  # Fails if it is locked, where a backup would wait for ever.
             stored.backup(db)
         return _reconciled(db, bank, _identity(path), hurried)
     return _reconciled(sqlite3.connect(":memory:", isolation_level=None), bank, "", hurried)
@@ -81,7 +83,9 @@ def _open(path: Path, hurried: bool) -> sqlite3.Connection:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             return db
-        except sqlite3.Error as error:  # The switch to WAL does not wait for other processes by itself.
+        except (
+            sqlite3.Error
+        ) as error:  # The switch to WAL does not wait for other processes by itself.
             if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
                 db.close()
                 raise
@@ -93,7 +97,9 @@ def _meta(db: sqlite3.Connection) -> dict[str, object]:
     return dict(db.execute("SELECT key, value FROM meta")) if exists else {}
 
 
-def _reconciled(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool) -> sqlite3.Connection:
+def _reconciled(
+    db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool
+) -> sqlite3.Connection:
     try:
         db.execute("BEGIN")
         meta = _meta(db)
@@ -102,7 +108,10 @@ def _reconciled(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool
         paths, times = meta.get("paths"), meta.get("times")
         listed = meta.get("include") == repr((bank.root, bank.config.include))
         if not (
-            listed and isinstance(paths, bytes) and isinstance(times, bytes) and Manifest(paths, times).holds(bank)
+            listed
+            and isinstance(paths, bytes)
+            and isinstance(times, bytes)
+            and Manifest(paths, times).holds(bank)
         ):
             db.execute("COMMIT")
             _update(db, bank, identity, hurried)
@@ -123,10 +132,19 @@ def _update(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool) ->
     if not _meta(db):
         schema.create(db)
     scan = Scan(bank)
-    if hurried and sum(scan.sizes[path] + _FILE_BYTES for path in update.differences(db, scan)[0]) > _HURRIED_BYTES:
+    if (
+        hurried
+        and sum(scan.sizes[path] + _FILE_BYTES for path in update.differences(db, scan)[0])
+        > _HURRIED_BYTES
+    ):
         raise Cold("The index is being built.")
     update.apply(db, bank, scan)
     paths, times = scan.manifest or (None, None)
-    meta = {"identity": identity, "include": repr((bank.root, bank.config.include)), "paths": paths, "times": times}
+    meta = {
+        "identity": identity,
+        "include": repr((bank.root, bank.config.include)),
+        "paths": paths,
+        "times": times,
+    }
     db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
     db.execute("COMMIT")

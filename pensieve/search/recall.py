@@ -77,7 +77,11 @@ def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) ->
 
 def original_chunks(passages: Sequence[Passage], chosen: Collection[str]) -> list[str]:
     """The original text of the extracted facts under the headings `chosen`."""
-    return [passage.text for passage in passages if passage.kind == "chunk" and passage.heading in chosen]
+    return [
+        passage.text
+        for passage in passages
+        if passage.kind == "chunk" and passage.heading in chosen
+    ]
 
 
 def _without_echoes(view: View, matches: list[Match]) -> list[Match]:
@@ -99,12 +103,20 @@ def _hit(ranker: Ranker, match: Match, chunks: bool) -> Hit:
         weight = {roles.ASIDE: 0.2, roles.LEAD: 1.25, roles.DECISION: 1.25}.get(passage.role, 1.0)
         similar = match.similar[at] if match.similar else 0.0
         return (
-            weight * (ranker.weigh(held) + ranker.weigh(held - match.title)) + similar + (passage.text == note.lead) / 9
+            weight * (ranker.weigh(held) + ranker.weigh(held - match.title))
+            + similar
+            + (passage.text == note.lead) / 9
         )
 
-    ranked = sorted((at for at, passage in enumerate(passages) if passage.kind != "chunk"), key=worth, reverse=True)
+    ranked = sorted(
+        (at for at, passage in enumerate(passages) if passage.kind != "chunk"),
+        key=worth,
+        reverse=True,
+    )
     best = [passages[at] for at in ranked[:_PASSAGES] if worth(at) >= worth(ranked[0]) * 0.6]
-    snippets = [Snippet(p.heading, p.line, _trimmed(ranker, p)) for p in best] or [Snippet("", 1, note.title)]
+    snippets = [Snippet(p.heading, p.line, _trimmed(ranker, p)) for p in best] or [
+        Snippet("", 1, note.title)
+    ]
     return Hit(
         id=note.id,
         path=note.path,
@@ -117,14 +129,25 @@ def _hit(ranker: Ranker, match: Match, chunks: bool) -> Hit:
         date=note.date or None,
         retired=note.retired,
         passages=snippets,
-        chunks=original_chunks(passages, {snippet.heading for snippet in snippets}) if chunks else [],
+        chunks=original_chunks(passages, {snippet.heading for snippet in snippets})
+        if chunks
+        else [],
     )
 
 
 def _trimmed(ranker: Ranker, passage: Passage) -> str:
     """A long passage from its best sentence on."""
-    if len(passage.text) <= _PASSAGE_CHARS or (passage.kind == "code" and len(passage.text) <= _PASSAGE_CHARS * 4):
+    if len(passage.text) <= _PASSAGE_CHARS or (
+        passage.kind == "code" and len(passage.text) <= _PASSAGE_CHARS * 4
+    ):
         return passage.text
-    pieces = passage.text.split("\n")[1:-1] if passage.kind == "code" else sentences.split(passage.text)
-    start = max(range(len(pieces)), key=lambda at: ranker.weigh(ranker.question.stems & set(terms(pieces[at]))))
-    return "…" * bool(start) + sentences.shorten(" ".join(pieces[start : start + 20]), _PASSAGE_CHARS)
+    pieces = (
+        passage.text.split("\n")[1:-1] if passage.kind == "code" else sentences.split(passage.text)
+    )
+    start = max(
+        range(len(pieces)),
+        key=lambda at: ranker.weigh(ranker.question.stems & set(terms(pieces[at]))),
+    )
+    return "…" * bool(start) + sentences.shorten(
+        " ".join(pieces[start : start + 20]), _PASSAGE_CHARS
+    )

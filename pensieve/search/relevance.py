@@ -33,7 +33,9 @@ class Bearing(NamedTuple):
 
 def bearing(question: Question, match: Match) -> Bearing:
     distinct = sorted(set(match.passages) - {frozenset()}, key=sorted)
-    best = max([match.node, *(match.title | passage for passage in distinct)], key=question.coverage)
+    best = max(
+        [match.node, *(match.title | passage for passage in distinct)], key=question.coverage
+    )
     held = match.node | best
     for _ in range(_PASSAGES - 1):
         held = max([held, *(held | passage for passage in distinct)], key=question.coverage)

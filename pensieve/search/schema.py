@@ -8,8 +8,14 @@ from typing import Any
 from pensieve.bank import note as n
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
 
-SCHEMA = 1  # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-LIVE, RETIRED, WITHHELD = 0, 1, 2  # Withheld: the second of twin ids, or an observation whose facts have changed.
+SCHEMA = (
+    1  # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
+)
+LIVE, RETIRED, WITHHELD = (
+    0,
+    1,
+    2,
+)  # Withheld: the second of twin ids, or an observation whose facts have changed.
 PART_BITS = 12  # The row of `parts` is the note's row, shifted by this, plus the part's number.
 NOTE_COLUMNS = "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.row"
 UNKNOWN_TAGS = "\n"
@@ -65,7 +71,9 @@ def unpack_tags(packed: str) -> tuple[str, ...] | None:
 
 def to_note(row: Any) -> Note:
     id, path, kind, title, tags, date, hash, lead, standing, number = row
-    return Note(id, path, kind, title, unpack_tags(tags), date, hash, lead, standing == RETIRED, number)
+    return Note(
+        id, path, kind, title, unpack_tags(tags), date, hash, lead, standing == RETIRED, number
+    )
 
 
 def to_content(stored: str) -> Content:

@@ -22,7 +22,8 @@ def rank(ranker: Ranker, limit: int, days: tuple[str, str] | None) -> list[Match
     matrices = vectors.of_notes(view, embedder, view.versions(ranker.types, days))
     similar = {row: matrix.astype(numpy.float32) @ asked for row, matrix in matrices.items()}
     meaning = {
-        row: float(numpy.sort(values)[-_TOP_PASSAGES:].mean() + values.max()) / 2 for row, values in similar.items()
+        row: float(numpy.sort(values)[-_TOP_PASSAGES:].mean() + values.max()) / 2
+        for row, values in similar.items()
     }
 
     wanted = max(limit, _CANDIDATES)
@@ -39,7 +40,9 @@ def rank(ranker: Ranker, limit: int, days: tuple[str, str] | None) -> list[Match
 
     def fused(match: Match) -> Match:
         row = match.note.row
-        score = (1 - _WEIGHT) * trust * match.score / best_words + _WEIGHT * max(meaning[row], 0) / best_meaning
+        score = (1 - _WEIGHT) * trust * match.score / best_words + _WEIGHT * max(
+            meaning[row], 0
+        ) / best_meaning
         values = (*map(float, similar[row]), *[0.0] * len(match.passages))
         return match._replace(
             score=round(score * best_words / ((1 - _WEIGHT) * trust + _WEIGHT), 6),
@@ -52,7 +55,13 @@ def rank(ranker: Ranker, limit: int, days: tuple[str, str] | None) -> list[Match
 def _telling_words(ranker: Ranker) -> str:
     """The question without the words that nearly every note holds, such as the project's name: they swamp a vector."""
     common = {
-        stem for stem, seen in ranker.frequencies.items() if seen >= max(_FEWEST_NOTES, _EVERYWHERE * ranker.count)
+        stem
+        for stem, seen in ranker.frequencies.items()
+        if seen >= max(_FEWEST_NOTES, _EVERYWHERE * ranker.count)
     }
-    kept = [word for word in ranker.question.text.split() if not (terms(word) and common.issuperset(terms(word)))]
+    kept = [
+        word
+        for word in ranker.question.text.split()
+        if not (terms(word) and common.issuperset(terms(word)))
+    ]
     return " ".join(kept) if terms(" ".join(kept)) else ranker.question.text

@@ -13,13 +13,17 @@ from pensieve.search import schema
 from pensieve.search.schema import LIVE, PART_BITS, RETIRED, WITHHELD
 from pensieve.text.terms import terms
 
-_PART_TERMS = 600  # A long note is cut into parts, so that one good passage is not lost in its length.
+_PART_TERMS = (
+    600  # A long note is cut into parts, so that one good passage is not lost in its length.
+)
 
 
 def differences(db: sqlite3.Connection, scan: Scan) -> tuple[list[str], list[str]]:
     """The paths that must be read again, and those that are gone."""
     known = dict(db.execute("SELECT path, stamp FROM files"))
-    suspect = sorted(path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp)
+    suspect = sorted(
+        path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp
+    )
     return suspect, [path for path in known if path not in scan.stamps]
 
 
@@ -50,7 +54,9 @@ def _refresh(db: sqlite3.Connection, bank: Bank, path: str, stamp: str) -> bool:
     try:
         text = files.read(bank.project / bank.project_path(path)).text
         digest = files.digest(text)
-        if db.execute("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, path, digest)).rowcount:
+        if db.execute(
+            "UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, path, digest)
+        ).rowcount:
             return False
         from pensieve.bank.parse import parse
 
@@ -69,7 +75,10 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
     for (row,) in db.execute("SELECT row FROM notes WHERE path = ?", (path,)).fetchall():
         for table in ("contents", "links", "code_refs", "draws"):
             db.execute(f"DELETE FROM {table} WHERE note = ?", (row,))
-        db.execute("DELETE FROM parts WHERE rowid >= ? AND rowid < ?", (row << PART_BITS, row + 1 << PART_BITS))
+        db.execute(
+            "DELETE FROM parts WHERE rowid >= ? AND rowid < ?",
+            (row << PART_BITS, row + 1 << PART_BITS),
+        )
     for table in ("notes", "files", "problems"):
         db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
@@ -82,7 +91,15 @@ def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
     row = db.execute(
         "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            *(LIVE, note.type, schema.pack_tags(note.tags), note.date, sum(map(len, lines)), note.id, note.path),
+            *(
+                LIVE,
+                note.type,
+                schema.pack_tags(note.tags),
+                note.date,
+                sum(map(len, lines)),
+                note.id,
+                note.path,
+            ),
             *(n.slug_of(note.id), name, key, note.hash, note.retired, note.title, note.lead),
         ),
     ).lastrowid
@@ -92,10 +109,15 @@ def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
     db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?)", links)
     refs = [(row, ref.path.rpartition("/")[2], *ref) for ref in content.code_refs]
     db.executemany("INSERT INTO code_refs VALUES (?, ?, ?, ?, ?)", refs)
-    db.executemany("INSERT INTO draws VALUES (?, ?, ?)", [(row, *source) for source in content.draws_on])
+    db.executemany(
+        "INSERT INTO draws VALUES (?, ?, ?)", [(row, *source) for source in content.draws_on]
+    )
     if note.type in n.EVIDENCE_TYPES:
         title, outline = (" ".join(terms(text)) for text in _node_text(note, content))
-        parts = [((row << PART_BITS) + at, title, "" if at else outline, part) for at, part in enumerate(_parts(lines))]
+        parts = [
+            ((row << PART_BITS) + at, title, "" if at else outline, part)
+            for at, part in enumerate(_parts(lines))
+        ]
         db.executemany("INSERT INTO parts(rowid, title, outline, body) VALUES (?, ?, ?, ?)", parts)
 
 
@@ -104,7 +126,9 @@ def _node_text(note: Note, content: Content) -> tuple[str, str]:
     if note.type not in n.ENTRY_TYPES:
         return tags, ""  # Its id is a hash and its title only repeats its text.
     own_words = set(terms(note.title))
-    slug = " ".join(word for word in n.slug_of(note.id).split("-") if not own_words & set(terms(word)))
+    slug = " ".join(
+        word for word in n.slug_of(note.id).split("-") if not own_words & set(terms(word))
+    )
     headings = dict.fromkeys(p.heading for p in content.passages if not roles.of_heading(p.heading))
     stated = any(passage.role in (roles.LEAD, roles.DECISION) for passage in content.passages)
     description = str(content.meta.get("description", ""))
@@ -112,7 +136,9 @@ def _node_text(note: Note, content: Content) -> tuple[str, str]:
     kinds = [note.type] * (note.type != "knowledge") + [roles.PITFALL] * any(
         p.role == roles.PITFALL for p in content.passages
     )
-    return f"{note.title} {slug} {tags}", " ".join([*headings, *kinds, description, note.lead if stated else ""])
+    return f"{note.title} {slug} {tags}", " ".join(
+        [*headings, *kinds, description, note.lead if stated else ""]
+    )
 
 
 def _parts(lines: list[list[str]]) -> Iterator[str]:
@@ -132,7 +158,9 @@ def _settle_standing(db: sqlite3.Connection) -> None:
     db.execute(f"""
         UPDATE notes SET standing = {WITHHELD} WHERE id IN (SELECT id FROM notes GROUP BY id HAVING count(*) > 1)
         AND path != (SELECT path FROM notes t WHERE t.id = notes.id ORDER BY path LIKE '{n.SHORT_TERM}%', path)""")
-    for row, target in db.execute("SELECT note, target FROM links WHERE kind = 'supersedes'").fetchall():
+    for row, target in db.execute(
+        "SELECT note, target FROM links WHERE kind = 'supersedes'"
+    ).fetchall():
         found = schema.resolve(db, target)
         if len(found) == 1 and found[0].row != row:
             db.execute(f"UPDATE notes SET standing = {RETIRED} WHERE row = ?", (found[0].row,))

@@ -28,30 +28,51 @@ def of_notes(view: View, embedder: Embedder, versions: Mapping[int, str]) -> dic
         return _from_cache(view, embedder, versions, ":memory:")
 
 
-def _from_cache(view: View, embedder: Embedder, versions: Mapping[int, str], path: str) -> dict[int, Any]:
+def _from_cache(
+    view: View, embedder: Embedder, versions: Mapping[int, str], path: str
+) -> dict[int, Any]:
     with closing(sqlite3.connect(path, timeout=60)) as db:
         db.execute("PRAGMA synchronous = OFF")
         # `notes` repeats the vectors a note at a time, which is what makes a query one read a note.
         for table in ("passages", "notes"):
-            db.execute(f"CREATE TABLE IF NOT EXISTS {table}(key TEXT PRIMARY KEY, rows INT, vectors BLOB)")
+            db.execute(
+                f"CREATE TABLE IF NOT EXISTS {table}(key TEXT PRIMARY KEY, rows INT, vectors BLOB)"
+            )
 
         def cached(table: str, key: str) -> Any:
-            found = db.execute(f"SELECT rows, vectors FROM {table} WHERE key = ?", (key,)).fetchone()
-            return None if found is None else numpy.frombuffer(found[1], dtype=numpy.float16).reshape(found[0], -1)
+            found = db.execute(
+                f"SELECT rows, vectors FROM {table} WHERE key = ?", (key,)
+            ).fetchone()
+            return (
+                None
+                if found is None
+                else numpy.frombuffer(found[1], dtype=numpy.float16).reshape(found[0], -1)
+            )
 
         def store(table: str, key: str, matrix: Any) -> Any:
             matrix = matrix.astype(numpy.float16)
-            db.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, len(matrix), matrix.tobytes()))
+            db.execute(
+                f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, len(matrix), matrix.tobytes())
+            )
             return matrix
 
-        matrices = {row: cached("notes", f"{embedder.name} {version}") for row, version in versions.items()}
+        matrices = {
+            row: cached("notes", f"{embedder.name} {version}") for row, version in versions.items()
+        }
         missing = [row for row, matrix in matrices.items() if matrix is None]
         for done, row in enumerate(missing, 1):
-            keyed = [(digest(f"{embedder.name} {text}"), text) for text in _texts(view, view.at_row(row))]
+            keyed = [
+                (digest(f"{embedder.name} {text}"), text) for text in _texts(view, view.at_row(row))
+            ]
             known = [(key, text, cached("passages", key)) for key, text in keyed]
             fresh = {key: embedder.embed([text]) for key, text, vector in known if vector is None}
-            vectors = [store("passages", key, fresh[key]) if vector is None else vector for key, _, vector in known]
-            matrices[row] = store("notes", f"{embedder.name} {versions[row]}", numpy.concatenate(vectors))
+            vectors = [
+                store("passages", key, fresh[key]) if vector is None else vector
+                for key, _, vector in known
+            ]
+            matrices[row] = store(
+                "notes", f"{embedder.name} {versions[row]}", numpy.concatenate(vectors)
+            )
             db.commit()
             view.bank.listener.progress("Embedding", done, len(missing))
         return matrices
@@ -59,5 +80,8 @@ def _from_cache(view: View, embedder: Embedder, versions: Mapping[int, str], pat
 
 def _texts(view: View, note: Note) -> list[str]:
     """Each passage, without a label such as "Fix:" that many share; for an entry, the title after them."""
-    texts = [re.sub(r"^\w+: ", "", passage.text) for passage in view.content(note).passages[:_MOST_PASSAGES]]
+    texts = [
+        re.sub(r"^\w+: ", "", passage.text)
+        for passage in view.content(note).passages[:_MOST_PASSAGES]
+    ]
     return [*texts, note.title] if note.type in ENTRY_TYPES or not texts else texts

@@ -43,7 +43,9 @@ def open_view(
 
 
 class View:
-    def __init__(self, bank: Bank, db: sqlite3.Connection, scope: Scope = EVERYTHING, retired: bool = False) -> None:
+    def __init__(
+        self, bank: Bank, db: sqlite3.Connection, scope: Scope = EVERYTHING, retired: bool = False
+    ) -> None:
         self.bank = bank
         self.scope = scope
         self._db = db
@@ -52,12 +54,21 @@ class View:
         self._visible = f"n.standing <= {RETIRED if retired else LIVE}"
         if scope.filters:
             name = f"admits_{id(self)}"
-            db.create_function(name, 1, cache(lambda tags: scope.admits(schema.unpack_tags(tags))), deterministic=True)
+            db.create_function(
+                name,
+                1,
+                cache(lambda tags: scope.admits(schema.unpack_tags(tags))),
+                deterministic=True,
+            )
             self._visible += f" AND {name}(n.tags)"
 
     def under(self, scope: Scope, *, retired: bool = False) -> "View":
         """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
-        return self if (scope, retired) == (self.scope, self._retired) else View(self.bank, self._db, scope, retired)
+        return (
+            self
+            if (scope, retired) == (self.scope, self._retired)
+            else View(self.bank, self._db, scope, retired)
+        )
 
     # Notes
 
@@ -78,27 +89,44 @@ class View:
 
     def require(self, name: str) -> Note:
         """Like `find`, for a name that the user typed: no match is an error that lists the candidates."""
-        found = [note for note in self.meanings(name.removeprefix(f"{self.bank.root.name}/")) if self.get(note.id)]
+        found = [
+            note
+            for note in self.meanings(name.removeprefix(f"{self.bank.root.name}/"))
+            if self.get(note.id)
+        ]
         if len(found) == 1:
             return found[0]
         if found:
-            raise InputError(f"{name!r} could be {' or '.join(note.id for note in found)}. Give the whole id.")
+            raise InputError(
+                f"{name!r} could be {' or '.join(note.id for note in found)}. Give the whole id."
+            )
         where = " in this scope" if self.scope.filters else ""
-        hint = did_you_mean(name, [note.id for note in self.notes()]) or " `pensieve note list` shows the ids."
+        hint = (
+            did_you_mean(name, [note.id for note in self.notes()])
+            or " `pensieve note list` shows the ids."
+        )
         raise InputError(f"No note {name!r}{where}.{hint}")
 
     def content(self, note: Note) -> Content:
         if note.row not in self._contents:
-            (stored,) = self._db.execute("SELECT json FROM contents WHERE note = ?", (note.row,)).fetchone()
+            (stored,) = self._db.execute(
+                "SELECT json FROM contents WHERE note = ?", (note.row,)
+            ).fetchone()
             self._contents[note.row] = schema.to_content(stored)
         return self._contents[note.row]
 
     def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
-        return self._select("n.key = ?", key) if key else self._select("n.name = ? AND n.key != ''", document_id)
+        return (
+            self._select("n.key = ?", key)
+            if key
+            else self._select("n.name = ? AND n.key != ''", document_id)
+        )
 
     def withheld(self) -> list[Note]:
         """Notes that no reader sees: second twins, and observations whose facts have changed."""
-        rows = self._db.execute(f"SELECT {NOTE_COLUMNS} FROM notes n WHERE standing = {WITHHELD} ORDER BY path")
+        rows = self._db.execute(
+            f"SELECT {NOTE_COLUMNS} FROM notes n WHERE standing = {WITHHELD} ORDER BY path"
+        )
         return [note for note in map(schema.to_note, rows) if self.scope.admits(note.tags)]
 
     def problems(self, *kinds: str) -> list[Problem]:
@@ -115,48 +143,71 @@ class View:
             return True
         content = self.content(note)
         sources = (source for name, _ in content.draws_on for source in self.meanings(name))
-        return self.admits_record(content.meta) and all(self.shows(source, _seen | {note.id}) for source in sources)
+        return self.admits_record(content.meta) and all(
+            self.shows(source, _seen | {note.id}) for source in sources
+        )
 
     def admits_record(self, meta: dict[str, Any]) -> bool:
         """Whether the tags that a derived note's sources had, when it was written, all pass."""
         recorded = meta.get("source_tags") or []
-        return all(self.scope.admits(map(str, tags) if isinstance(tags, list) else None) for tags in recorded)
+        return all(
+            self.scope.admits(map(str, tags) if isinstance(tags, list) else None)
+            for tags in recorded
+        )
 
     # The graph
 
     def neighbours(self, note: Note) -> list[Neighbour]:
         found = [
-            Neighbour(other, link.kind, True) for link in self.content(note).links if (other := self.find(link.target))
+            Neighbour(other, link.kind, True)
+            for link in self.content(note).links
+            if (other := self.find(link.target))
         ]
         names = (n.slug_of(note.id), str(self.content(note).meta.get("id", "")).lower())
-        for row, target, kind in self._db.execute("SELECT note, target, kind FROM links WHERE slug IN (?, ?)", names):
+        for row, target, kind in self._db.execute(
+            "SELECT note, target, kind FROM links WHERE slug IN (?, ?)", names
+        ):
             if [other.id for other in self.meanings(target)] == [note.id]:
                 found += [Neighbour(other, kind, False) for other in self._select("n.row = ?", row)]
         others = (neighbour for neighbour in found if neighbour.note.id != note.id)
-        return sorted(set(others), key=lambda neighbour: (not neighbour.outgoing, neighbour.note.id, neighbour.kind))
+        return sorted(
+            set(others),
+            key=lambda neighbour: (not neighbour.outgoing, neighbour.note.id, neighbour.kind),
+        )
 
     def links(self) -> list[tuple[int, n.Link]]:
         """Every link, with the row of the note that it stands in."""
         query = f"SELECT note, target, kind, line FROM links JOIN notes n ON n.row = note WHERE {self._visible}"
-        return [(row, n.Link(*link)) for row, *link in self._db.execute(query + " ORDER BY n.id, line, target")]
+        return [
+            (row, n.Link(*link))
+            for row, *link in self._db.execute(query + " ORDER BY n.id, line, target")
+        ]
 
     def sources(self, note: Note) -> dict[str, str]:
         """The hash that each source of a derived note had, by id."""
         return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
 
     def observations_of(self, fact: Note) -> list[Note]:
-        return self._select(f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)", fact.id)
+        return self._select(
+            f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)",
+            fact.id,
+        )
 
     def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
         """Cited source files: all of them, or those with this last component."""
         condition, values = ("1", ()) if file_name is None else ("r.file = ?", (file_name,))
         query = f"""SELECT {NOTE_COLUMNS}, r.path, r.symbol, r.line FROM code_refs r JOIN notes n ON n.row = r.note
                     WHERE {condition} AND {self._visible} ORDER BY n.id, r.line, r.path"""
-        found = ((schema.to_note(row[:-3]), CodeRef(*row[-3:])) for row in self._db.execute(query, values))
+        found = (
+            (schema.to_note(row[:-3]), CodeRef(*row[-3:]))
+            for row in self._db.execute(query, values)
+        )
         return [(note, ref) for note, ref in found if self.shows(note)]
 
     def graph_version(self) -> str:
-        return str(next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0])
+        return str(
+            next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0]
+        )
 
     # Full text
 
@@ -172,7 +223,9 @@ class View:
 
     def spellings(self, start: str) -> list[str]:
         """Indexed terms that begin with `start`, in scope or not. Check with `frequency` before using one."""
-        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, parts, row)")
+        self._db.execute(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, parts, row)"
+        )
         query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
@@ -193,9 +246,7 @@ class View:
         """The notes that SQLite's own BM25 likes best: candidates for the finer ranking."""
         if not terms:
             return []
-        query = (
-            f"SELECT n.row FROM {self._matching(types)} {_dated(days)} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
-        )
+        query = f"SELECT n.row FROM {self._matching(types)} {_dated(days)} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
         found = self._db.execute(query, (_any_of(terms, column), *(days or ()), limit * 3))
         rows = list(dict.fromkeys(row for (row,) in found))[:limit]
         notes = {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
@@ -211,7 +262,9 @@ class View:
 
     def terms(self, note: Note) -> Terms:
         span = (note.row << PART_BITS, note.row + 1 << PART_BITS)
-        query = "SELECT title, outline, body FROM parts WHERE rowid >= ? AND rowid < ? ORDER BY rowid"
+        query = (
+            "SELECT title, outline, body FROM parts WHERE rowid >= ? AND rowid < ? ORDER BY rowid"
+        )
         parts = self._db.execute(query, span).fetchall() or [("", "", "")]
         lines = [line.split() for *_, body in parts for line in body.split("\n")]
         return Terms(parts[0][0].split(), parts[0][1].split(), lines)
@@ -222,7 +275,11 @@ class View:
 
     def _select(self, condition: str, *values: object) -> list[Note]:
         query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} AND {self._visible} ORDER BY n.id"
-        return [note for note in map(schema.to_note, self._db.execute(query, values).fetchall()) if self.shows(note)]
+        return [
+            note
+            for note in map(schema.to_note, self._db.execute(query, values).fetchall())
+            if self.shows(note)
+        ]
 
 
 def _of_types(types: Collection[str]) -> str:

@@ -111,7 +111,9 @@ def _period(match: re.Match[str]) -> Period | None:
     parts = match.groupdict()
     if "day" in parts:
         try:
-            return Period((_day(match) - timedelta(days=1)).isoformat(), (_day(match) + _SLACK).isoformat())
+            return Period(
+                (_day(match) - timedelta(days=1)).isoformat(), (_day(match) + _SLACK).isoformat()
+            )
         except ValueError:
             return None
     if "month" not in parts:

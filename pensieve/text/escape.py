@@ -8,7 +8,11 @@ _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 def printable(text: str) -> str:
     """Text that cannot drive a terminal."""
-    return text if text.replace("\n", "").isprintable() else re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
+    return (
+        text
+        if text.replace("\n", "").isprintable()
+        else re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
+    )
 
 
 def one_line(text: str) -> str:

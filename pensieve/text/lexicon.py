@@ -74,4 +74,6 @@ CHINESE_STOP = (
 ).split()
 # A pair that holds one of these is seldom a word.
 CHINESE_LIGHT = "上下中用要会能有到从向对为让给只不没个这那着过得地再才去来做跑放"
-CHINESE_WEAK = _words("处理 使用 问题 方法 方式 办法 进行 情况 原因 原来 现在 目前 注意 步骤 支持 东西 发生 出现")
+CHINESE_WEAK = _words(
+    "处理 使用 问题 方法 方式 办法 进行 情况 原因 原来 现在 目前 注意 步骤 支持 东西 发生 出现"
+)

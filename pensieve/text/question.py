@@ -34,7 +34,11 @@ class Term(NamedTuple):
             return 1.0
         if any(other in held for other in self.synonyms):
             return _SYNONYM_CREDIT
-        return sum(other in held for other in self.stand_ins) / len(self.stand_ins) if self.stand_ins else 0.0
+        return (
+            sum(other in held for other in self.stand_ins) / len(self.stand_ins)
+            if self.stand_ins
+            else 0.0
+        )
 
 
 class Question(NamedTuple):
@@ -52,7 +56,9 @@ class Question(NamedTuple):
     @property
     def stems(self) -> frozenset[str]:
         """Every term that counts toward the question, synonyms included."""
-        return frozenset(term.stem for term in self.terms).union(*(term.synonyms for term in self.terms))
+        return frozenset(term.stem for term in self.terms).union(
+            *(term.synonyms for term in self.terms)
+        )
 
     @property
     def key_terms(self) -> tuple[Term, ...]:
@@ -60,7 +66,9 @@ class Question(NamedTuple):
         return tuple(term for term in self.terms if not term.weak) or self.terms
 
     def weighted(self, factors: Mapping[str, float]) -> "Question":
-        scaled = (term._replace(weight=term.weight * factors.get(term.stem, 1.0)) for term in self.terms)
+        scaled = (
+            term._replace(weight=term.weight * factors.get(term.stem, 1.0)) for term in self.terms
+        )
         return Question(self.text, tuple(scaled))
 
     def coverage(self, held: Container[str]) -> float:
@@ -78,8 +86,14 @@ class Question(NamedTuple):
 
     def words_held(self, held: Container[str]) -> int:
         """How many of the subject's words are in `held`. Overlapping character pairs count as one word."""
-        found = [term for term in self.key_terms if term.stem in held or any(s in held for s in term.synonyms)]
-        return len({term.word for term in found if not (has_cjk(term.stem) and _follows(term, held))})
+        found = [
+            term
+            for term in self.key_terms
+            if term.stem in held or any(s in held for s in term.synonyms)
+        ]
+        return len(
+            {term.word for term in found if not (has_cjk(term.stem) and _follows(term, held))}
+        )
 
     def missing(self, held: Container[str]) -> list[str]:
         """The subject's words, as written, that `held` does not account for."""
@@ -97,7 +111,9 @@ class Question(NamedTuple):
 
     def keywords(self) -> str:
         """The question without its grammar: what a route or a slow note is filed under."""
-        return " ".join(Question(self.text, tuple(term._replace(weak=False) for term in self.terms)).missing(()))
+        return " ".join(
+            Question(self.text, tuple(term._replace(weak=False) for term in self.terms)).missing(())
+        )
 
     def likeness(self, other: "Question") -> float:
         """How nearly two questions ask the same: the lesser of what each covers of the other."""
@@ -110,7 +126,9 @@ def checked(text: str, what: str = "question") -> str:
     if not text.strip():
         raise InputError(f"The {what} is empty. Say what you want to know, in quotes.")
     if len(text) > MAX_CHARS:
-        raise InputError(f"The {what} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Shorten it.")
+        raise InputError(
+            f"The {what} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Shorten it."
+        )
     return text.strip().encode("utf-8", "replace").decode()
 
 
@@ -126,7 +144,8 @@ def _weak_stems() -> frozenset[str]:
 @cache
 def _synonyms() -> dict[str, frozenset[str]]:
     groups = [
-        frozenset(word if not word.isascii() else stem(word) for word in group.split()) for group in SYNONYMS.split(",")
+        frozenset(word if not word.isascii() else stem(word) for word in group.split())
+        for group in SYNONYMS.split(",")
     ]
     return {word: group - {word} for group in groups for word in group}
 
@@ -151,6 +170,10 @@ def _cjk_terms(run: str) -> Iterator[Term]:
             yield Term(piece, piece, WEAK_WEIGHT / 2, weak=True)
         padded = ["", *pairs(piece), ""]
         for before, pair, after in zip(padded, padded[1:], padded[2:], strict=False):
-            weak = pair in CHINESE_WEAK or (any(c in CHINESE_LIGHT for c in pair) and pair not in _synonyms())
-            weight = WEAK_WEIGHT if weak else len(piece) / 2 / (len(piece) - 1)  # Two characters weigh one word.
+            weak = pair in CHINESE_WEAK or (
+                any(c in CHINESE_LIGHT for c in pair) and pair not in _synonyms()
+            )
+            weight = (
+                WEAK_WEIGHT if weak else len(piece) / 2 / (len(piece) - 1)
+            )  # Two characters weigh one word.
             yield Term(pair, pair, weight, (before, after), weak)

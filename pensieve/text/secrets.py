@@ -32,4 +32,6 @@ def find_secret(text: str) -> str | None:
 
 def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
     if found := find_secret(text):
-        raise InputError(f"The text seems to hold {found}, and this folder is committed. Nothing was stored. {advice}")
+        raise InputError(
+            f"The text seems to hold {found}, and this folder is committed. Nothing was stored. {advice}"
+        )

@@ -11,7 +11,9 @@ _PIECE = re.compile(
     r"(?P<held>``.+?``|`[^`]+`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
     r"|[.!?]+[\"'’*_]*(?=\s+[^a-z\s])|[。！？]+[」』*_]*"
 )
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-Z]|^\W*\d+)$")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-Z]|^\W*\d+)$"
+)
 _LEANS_BACK = (
     r"(This|These|That|Those|It|They|He|She|His|Her|Such|So|Hence|In th(is|at) case|In light of this|Otherwise)\b"
     r"|[这他她它]|否则|因此"
@@ -34,7 +36,11 @@ def standalone(text: str) -> list[str]:
     """Sentences, with one that starts "This…" or "She…" kept beside the one that it refers to."""
     found: list[str] = []
     for sentence in split(text):
-        if found and re.match(_LEANS_BACK, sentence) and len(found[-1]) + len(sentence) < _LONGEST_JOINED:
+        if (
+            found
+            and re.match(_LEANS_BACK, sentence)
+            and len(found[-1]) + len(sentence) < _LONGEST_JOINED
+        ):
             found[-1] += " " * sentence[0].isascii() + sentence
         else:
             found.append(sentence)

@@ -13,7 +13,9 @@ from pensieve.text.lexicon import SAME_WORD, STOP
 # Patterns with these ranges take milliseconds to compile, so they are left to `re`'s cache and ASCII text skips them.
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*(?:['’](?:s|t|d|m|re|ve|ll)\b)?")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_]")
+_HUMP = re.compile(
+    r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_]"
+)
 _LONGEST_WORD = 80
 
 
@@ -23,7 +25,9 @@ def has_cjk(text: str) -> bool:
 
 def is_chinese(text: str) -> bool:
     """Whether the prose is mainly Chinese, however many English identifiers stand in it."""
-    return has_cjk(text) and len(re.findall(f"[{CJK}]", text)) >= len(re.findall(r"[A-Za-z]+", text))
+    return has_cjk(text) and len(re.findall(f"[{CJK}]", text)) >= len(
+        re.findall(r"[A-Za-z]+", text)
+    )
 
 
 def words(text: str) -> list[str]:
@@ -69,7 +73,11 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=65536)
 def _piece_terms(piece: str) -> tuple[str, ...]:
     """Splitting at spaces and remembering each piece is several times faster than the pattern."""
-    return word_terms(piece) if piece.isalpha() else tuple(chain.from_iterable(map(word_terms, words(piece))))
+    return (
+        word_terms(piece)
+        if piece.isalpha()
+        else tuple(chain.from_iterable(map(word_terms, words(piece))))
+    )
 
 
 def content_terms(text: str) -> Iterator[str]:

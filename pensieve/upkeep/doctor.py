@@ -65,7 +65,12 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         stored, path = view.bank.read(name), view.bank.project_path(name)
         if raw != stored.raw:
             diff = difflib.unified_diff(
-                stored.raw.splitlines(), raw.splitlines(), f"a/{path}", f"b/{path}", n=0, lineterm=""
+                stored.raw.splitlines(),
+                raw.splitlines(),
+                f"a/{path}",
+                f"b/{path}",
+                n=0,
+                lineterm="",
             )
             done.append(Repair(path, "\n".join(diff)))
             if not dry_run:
@@ -83,7 +88,10 @@ def _quoted(raw: str, name: str) -> str:
             line = match[1] + json.dumps(match[2], ensure_ascii=False) + match[3]
         lines.append(line)
     mended = parts._replace(header="".join(lines))
-    before, after = (frontmatter.read(p._replace(header=files.normalise(p.header)), name) for p in (parts, mended))
+    before, after = (
+        frontmatter.read(p._replace(header=files.normalise(p.header)), name)
+        for p in (parts, mended)
+    )
     return "".join(mended) if not after.error and after.values == before.values else raw
 
 
@@ -93,11 +101,17 @@ def _links(view: View) -> Iterator[Finding]:
         found = view.meanings(link.target)
         # A link to a doc of the project's that the bank does not include is not broken.
         outside = (
-            link.target.startswith(INCLUDED) and (view.bank.project / f"{link.target[len(INCLUDED) :]}.md").exists()
+            link.target.startswith(INCLUDED)
+            and (view.bank.project / f"{link.target[len(INCLUDED) :]}.md").exists()
         )
         if row in notes and not found and not outside:
             yield finding(
-                view, "broken_link", notes[row], link.line, f"links to {link.target}, which does not exist.", WARNING
+                view,
+                "broken_link",
+                notes[row],
+                link.line,
+                f"links to {link.target}, which does not exist.",
+                WARNING,
             )
         elif row in notes and len(found) > 1:
             choices = " or ".join(note.id for note in found[:4] if view.shows(note))
@@ -109,9 +123,7 @@ def _twins(view: View) -> Iterator[Finding]:
     for note in view.withheld():
         if note.type != OBSERVATION:
             other = view.under(view.scope, retired=True).get(note.id)
-            message = (
-                f"has the same id as {other.path if other else 'another note'}, which hides it. Merge or rename one."
-            )
+            message = f"has the same id as {other.path if other else 'another note'}, which hides it. Merge or rename one."
             yield finding(view, "twin_id", note, 1, message)
 
 
@@ -131,7 +143,9 @@ def _routing(view: View) -> Iterator[Finding]:
     routed = {note.id for _, _, note in routes.listed(view) if note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
-            message = f"no route leads here. Delete it, or run `pensieve route add KEYWORDS {note.id}`."
+            message = (
+                f"no route leads here. Delete it, or run `pensieve route add KEYWORDS {note.id}`."
+            )
             yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
     try:
         fits, kind = table.fits(view.bank.read(routes.FILE).raw), "oversized_memory"
@@ -146,8 +160,20 @@ def _housekeeping(view: View) -> Iterator[Finding]:
     for note in view.notes(ENTRY_TYPES):
         if entries.info(note).due:
             yield finding(
-                view, "due_for_review", note, 1, f"has been short-term since {note.date or 'an unknown day'}.", INFO
+                view,
+                "due_for_review",
+                note,
+                1,
+                f"has been short-term since {note.date or 'an unknown day'}.",
+                INFO,
             )
     for store in OLD_STORES:
         if (view.bank.project / store / "maxims").is_dir():
-            yield Finding("old_store", "", store, 1, INFO, "is an older store. `pensieve migrate` copies its notes in.")
+            yield Finding(
+                "old_store",
+                "",
+                store,
+                1,
+                INFO,
+                "is an older store. `pensieve migrate` copies its notes in.",
+            )

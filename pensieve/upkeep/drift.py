@@ -46,7 +46,9 @@ class Code:
         if self._exists(exact):
             return [exact]
         elsewhere = [
-            path for path in _ending(self._by_name.get(cited.rpartition("/")[2], ()), cited) if self._exists(path)
+            path
+            for path in _ending(self._by_name.get(cited.rpartition("/")[2], ()), cited)
+            if self._exists(path)
         ]
         return [] if elsewhere and "/" in cited and exact in self._removed else elsewhere
 
@@ -68,7 +70,11 @@ class Code:
         if path is None or (self._staged and self._ignored_but_present(path)) or self._exists(path):
             return None
         trail = [path]
-        while (successor := self._removed.get(trail[-1])) and successor not in trail and not self._exists(trail[-1]):
+        while (
+            (successor := self._removed.get(trail[-1]))
+            and successor not in trail
+            and not self._exists(trail[-1])
+        ):
             trail.append(successor)
         renamed = len(trail) > 1 and self._exists(trail[-1])
         return f"cites {cited}, which was " + (
@@ -93,7 +99,9 @@ class Code:
                 text = git.run(self.top, "cat-file", "blob", f":{path}").decode("utf-8", "replace")
             else:
                 text = (
-                    files.read(self.top / path, _LARGEST_SOURCE).raw if is_inside(self.top / path, self.top) else symbol
+                    files.read(self.top / path, _LARGEST_SOURCE).raw
+                    if is_inside(self.top / path, self.top)
+                    else symbol
                 )
         except (git.GitError, files.Unreadable):
             return True  # What cannot be read is not accused.
@@ -112,7 +120,9 @@ class Code:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._git("ls-files", "--cached", *(() if self._staged else ("--others", "--exclude-standard"))):
+        for path in self._git(
+            "ls-files", "--cached", *(() if self._staged else ("--others", "--exclude-standard"))
+        ):
             found[path.rpartition("/")[2]].append(path)
         return found
 
@@ -122,18 +132,24 @@ class Code:
         head = self._fact("--verify", "--quiet", "HEAD")
         if not head:
             return {}
-        uncommitted = _removals(self._git("diff", *_REMOVALS, *["--cached"] * self._staged, head, "--"))
+        uncommitted = _removals(
+            self._git("diff", *_REMOVALS, *["--cached"] * self._staged, head, "--")
+        )
         return self._history(head) | uncommitted
 
     def _history(self, head: str) -> dict[str, str]:
         """Reading the whole log takes seconds in a large repository, so it is kept for as long as HEAD stands."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             return dict(json.loads(self._bank.state(_CACHE).read_bytes())[head])
-        removed = _removals(self._git("log", "--format=", "--no-show-signature", *_REMOVALS, head, "--"))
+        removed = _removals(
+            self._git("log", "--format=", "--no-show-signature", *_REMOVALS, head, "--")
+        )
         shallow = self._fact("--is-shallow-repository") == "true"
         with suppress(OSError, WorkError):
             files.write(
-                self._bank.state(_CACHE), json.dumps({} if shallow else {head: removed}).encode(), durable=False
+                self._bank.state(_CACHE),
+                json.dumps({} if shallow else {head: removed}).encode(),
+                durable=False,
             )
         return removed
 

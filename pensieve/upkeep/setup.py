@@ -18,7 +18,9 @@ class Setup:
     path: str
     created: list[str] = field(default_factory=list)
     copied: list[str] = field(default_factory=list)
-    conflicts: list[str] = field(default_factory=list)  # Files that differ from the bank's own, and were not copied.
+    conflicts: list[str] = field(
+        default_factory=list
+    )  # Files that differ from the bank's own, and were not copied.
     routes_imported: int = 0
     notes: int = 0
 
@@ -37,7 +39,11 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
         root = next((folder / NAME for folder in folders if (folder / NAME).is_dir()), start / NAME)
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, so it cannot be a bank.")
-    return Bank.find(root.parent, listener) if root.name == NAME and root.is_dir() else Bank(root, listener)
+    return (
+        Bank.find(root.parent, listener)
+        if root.name == NAME and root.is_dir()
+        else Bank(root, listener)
+    )
 
 
 def init(bank: Bank) -> Setup:
@@ -64,7 +70,9 @@ def migrate(bank: Bank, *, dry_run: bool) -> Setup:
     created = init(bank).created
     with bank.writing():
         copied, conflicts = _copy(bank, found, dry_run=False)
-        imported = sum(_import_routes(bank, bank.project / store / routes.FILE) for store in OLD_STORES)
+        imported = sum(
+            _import_routes(bank, bank.project / store / routes.FILE) for store in OLD_STORES
+        )
     return Setup(str(bank.root), created, copied, conflicts, imported)
 
 
@@ -76,7 +84,9 @@ def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:
                 yield path, path.relative_to(store).as_posix()
 
 
-def _copy(bank: Bank, pairs: list[tuple[Path, str]], *, dry_run: bool) -> tuple[list[str], list[str]]:
+def _copy(
+    bank: Bank, pairs: list[tuple[Path, str]], *, dry_run: bool
+) -> tuple[list[str], list[str]]:
     taken: dict[str, bytes] = {}
     conflicts = []
     for source, name in pairs:
@@ -102,7 +112,11 @@ def _import_routes(bank: Bank, path: Path) -> int:
     imported = 0
     with open_view(bank) as view:
         for route in table.parse(files.read(path).text):
-            if not route.learned and (route.keywords, route.entry) not in known and view.find(route.entry):
+            if (
+                not route.learned
+                and (route.keywords, route.entry) not in known
+                and view.find(route.entry)
+            ):
                 route_file.put(bank, route)
                 known.add((route.keywords, route.entry))
                 imported += 1

@@ -60,8 +60,12 @@ def status(view: View) -> Status:
         unconsolidated=sum(note.type in FACT_TYPES and note.id not in folded for note in live),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),
-        dead_routes=sum(state != routes.LIVE and route.file == routes.FILE for route, state, _ in table),
+        dead_routes=sum(
+            state != routes.LIVE and route.file == routes.FILE for route, state, _ in table
+        ),
         models=shown,
-        unfinished_operations=sum(not op.finished and op.model in ids for op in operations.load_all(view.bank)),
+        unfinished_operations=sum(
+            not op.finished and op.model in ids for op in operations.load_all(view.bank)
+        ),
         engine=choose(view.bank).name,
     )

@@ -44,15 +44,24 @@ def why(view: View, path: str) -> Why:
 
     relative = project_path(view.bank, path)
     citing = citing_notes(view, relative)
-    mentions = {note: Mention(note.id, note.title, note.lead, line) for note, line in citing.items()}
+    mentions = {
+        note: Mention(note.id, note.title, note.lead, line) for note, line in citing.items()
+    }
     ids = {note.id for note in citing}
     drawing = (model for model in models.load_all(view) if ids & view.sources(model.note).keys())
     return Why(
         path=relative,
-        decisions=[mention for note, mention in mentions.items() if note.type in ("decision", "maxim")],
+        decisions=[
+            mention for note, mention in mentions.items() if note.type in ("decision", "maxim")
+        ],
         pitfalls=pitfalls(view, citing),
-        notes=[mention for note, mention in mentions.items() if note.type not in ("decision", "maxim")],
-        models=[ModelState(model.id, model.note.title, shelf.judged(view, model).state) for model in drawing],
+        notes=[
+            mention for note, mention in mentions.items() if note.type not in ("decision", "maxim")
+        ],
+        models=[
+            ModelState(model.id, model.note.title, shelf.judged(view, model).state)
+            for model in drawing
+        ],
     )
 
 
@@ -79,16 +88,23 @@ def citing_notes(view: View, path: str) -> dict[Note, int]:
         return shortened or (ref.path.endswith(f"/{place}") and not (project / place).exists())
 
     found = [
-        pair for place in (target, *target.parents[:-1]) for pair in view.code_refs(place.name) if means(pair[1], place)
+        pair
+        for place in (target, *target.parents[:-1])
+        for pair in view.code_refs(place.name)
+        if means(pair[1], place)
     ]
     if (project / path).is_dir():
         found += (pair for pair in view.code_refs() if pair[1].path.startswith(f"{path}/"))
-    return {note: ref.line for note, ref in sorted(found, key=lambda pair: (pair[0].id, -pair[1].line))}
+    return {
+        note: ref.line for note, ref in sorted(found, key=lambda pair: (pair[0].id, -pair[1].line))
+    }
 
 
 def pitfalls(view: View, citing: dict[Note, int]) -> list[Mention]:
     found = []
     for note in citing:
-        warnings = [e for e in excerpts(view.content(note).passages) if e.warns and e.role != roles.REJECTED]
+        warnings = [
+            e for e in excerpts(view.content(note).passages) if e.warns and e.role != roles.REJECTED
+        ]
         found += [Mention(note.id, note.title, e.text, e.line) for e in warnings[:_PITFALLS_A_NOTE]]
     return found

@@ -14,7 +14,11 @@ from pensieve.wand.answer import Briefing, Line
 _KNOWN, _PITFALLS, _PATH, _STEPS = 5, 3, 3, 10
 _REMEMBERED = (*FACT_TYPES, OBSERVATION)
 _ON_TOPIC = 0.45  # How much of the question a sentence from a lesser note must cover.
-_LABELS = {roles.REJECTED: "Alternative considered", roles.CAUSE: "Cause", roles.CONTEXT: "Background"}
+_LABELS = {
+    roles.REJECTED: "Alternative considered",
+    roles.CAUSE: "Cause",
+    roles.CONTEXT: "Background",
+}
 
 
 class Reading(NamedTuple):
@@ -32,18 +36,34 @@ def compose(question: Question, readings: Sequence[Reading], *, quote: str = "")
     best, *others = [excerpts.weighed(question, *reading) for reading in readings]
     note, picker = readings[0].note, _Picker()
     steps = excerpts.steps(best) if note.type == "pipeline" else []
-    known = picker.take(_answer(question, [said for said in best if said not in steps], quote), _KNOWN - 1)
+    known = picker.take(
+        _answer(question, [said for said in best if said not in steps], quote), _KNOWN - 1
+    )
     known = known or [Line(note.lead or note.title, note.id)]
     for candidates in others:
-        known += picker.take(_addition(question, candidates, picker.covered), min(1, _KNOWN - len(known)))
+        known += picker.take(
+            _addition(question, candidates, picker.covered), min(1, _KNOWN - len(known))
+        )
 
     # All that the best note warns of matters; from the others, only what touches the question.
-    rest = by_worth(said for candidates in others for said in candidates if said.covers >= _ON_TOPIC)
+    rest = by_worth(
+        said for candidates in others for said in candidates if said.covers >= _ON_TOPIC
+    )
     warnings = sorted(by_worth(best), key=lambda said: said.excerpt.role != roles.PITFALL)
-    pitfalls = picker.take((said for said in (*warnings, *rest) if _warns(said) and said not in steps), _PITFALLS)
-    path = [] if steps else picker.take([*_advice(picker.unused(best)), *filter(_is_step, rest)], _PATH)
+    pitfalls = picker.take(
+        (said for said in (*warnings, *rest) if _warns(said) and said not in steps), _PITFALLS
+    )
+    path = (
+        []
+        if steps
+        else picker.take([*_advice(picker.unused(best)), *filter(_is_step, rest)], _PATH)
+    )
     for (other, _), candidates in zip(readings[1:], others, strict=True):
-        if not (steps or path) and other.type == "pipeline" and question.coverage(terms(other.title)) >= 0.3:
+        if (
+            not (steps or path)
+            and other.type == "pipeline"
+            and question.coverage(terms(other.title)) >= 0.3
+        ):
             steps = excerpts.steps(candidates)
     return Briefing(known, pitfalls, path + picker.take(steps, _STEPS), [])
 
@@ -54,12 +74,24 @@ def _from_facts(question: Question, readings: Sequence[Reading]) -> Briefing:
     from pensieve.engines import threads
     from pensieve.engines.base import Source
 
-    found = threads.of([Source(*reading) for reading in readings if reading.note.type in _REMEMBERED])
-    found.sort(key=lambda thread: (question.coverage(thread.terms), thread.claims[0].date, thread.latest), reverse=True)
-    close = (t for t in found if question.coverage(t.terms) >= question.coverage(found[0].terms) * 0.75)
+    found = threads.of(
+        [Source(*reading) for reading in readings if reading.note.type in _REMEMBERED]
+    )
+    found.sort(
+        key=lambda thread: (question.coverage(thread.terms), thread.claims[0].date, thread.latest),
+        reverse=True,
+    )
+    close = (
+        t for t in found if question.coverage(t.terms) >= question.coverage(found[0].terms) * 0.75
+    )
     claims = [claim for thread in close for claim in thread.claims[:2]][:_KNOWN]
-    lines = compose(question, [reading for reading in readings if reading.note.type not in _REMEMBERED])
-    lines.known[:] = [*(Line(wording(claim, ""), claim.citations[0].id) for claim in claims), *lines.known[:2]]
+    lines = compose(
+        question, [reading for reading in readings if reading.note.type not in _REMEMBERED]
+    )
+    lines.known[:] = [
+        *(Line(wording(claim, ""), claim.citations[0].id) for claim in claims),
+        *lines.known[:2],
+    ]
     return lines
 
 
@@ -67,11 +99,26 @@ def gap(question: Question, missing: Sequence[str], *, anything: bool) -> Line:
     """What the notes leave uncovered, in the question's own words and language."""
     if is_chinese(question.text) and missing:
         named = "、".join(f"“{word}”" for word in missing)
-        return Line(f"读到的笔记没有提到{named}。" if anything else f"没有笔记回答这个问题（查找了{named}）。", None)
+        return Line(
+            f"读到的笔记没有提到{named}。"
+            if anything
+            else f"没有笔记回答这个问题（查找了{named}）。",
+            None,
+        )
     if not missing:
-        return Line("The notes touch on this, but none answers it." if anything else "No note answers this.", None)
+        return Line(
+            "The notes touch on this, but none answers it."
+            if anything
+            else "No note answers this.",
+            None,
+        )
     named = ", ".join(f"“{word}”" for word in missing)
-    return Line(f"The notes read do not mention {named}." if anything else f"No note answers this ({named}).", None)
+    return Line(
+        f"The notes read do not mention {named}."
+        if anything
+        else f"No note answers this ({named}).",
+        None,
+    )
 
 
 class _Picker:
@@ -85,7 +132,11 @@ class _Picker:
         return frozenset().union(*(said.excerpt.terms for said in self._taken))
 
     def unused(self, candidates: Iterable[Weighed]) -> list[Weighed]:
-        return [said for said in candidates if not any(said.excerpt.repeats(other.excerpt) for other in self._taken)]
+        return [
+            said
+            for said in candidates
+            if not any(said.excerpt.repeats(other.excerpt) for other in self._taken)
+        ]
 
     def take(self, candidates: Iterable[Weighed], limit: int) -> list[Line]:
         lines: list[Line] = []
@@ -107,38 +158,61 @@ def _label(said: Weighed) -> str | None:
 
 def _answer(question: Question, candidates: Sequence[Weighed], quote: str) -> list[Weighed]:
     """The sentence that answers, the note's conclusion, and then whatever covers more of the question."""
-    ranked = by_worth(said for said in candidates if said.excerpt.role != roles.ASIDE) or by_worth(candidates)
+    ranked = by_worth(said for said in candidates if said.excerpt.role != roles.ASIDE) or by_worth(
+        candidates
+    )
     if not ranked:
         return []
     note = ranked[0].note
     chosen = [ranked[0], *(said for said in ranked if quote and quote in said.excerpt.text)][:2]
     stated = any(said.excerpt.role in (roles.LEAD, roles.DECISION) for said in ranked)
     if stated or len(candidates) < 12 or note.type == "pipeline":
-        chosen += [said for said in candidates if said.concludes and said.excerpt.role != roles.ASIDE][:2]
+        chosen += [
+            said for said in candidates if said.concludes and said.excerpt.role != roles.ASIDE
+        ][:2]
     if excerpts.asks_why(question):
-        chosen += [said for said in ranked if said.excerpt.role == roles.CAUSE or _is_reason(said)][:1]
+        chosen += [said for said in ranked if said.excerpt.role == roles.CAUSE or _is_reason(said)][
+            :1
+        ]
     plain = [said for said in ranked[:200] if not _warns(said) and not _is_step(said)]
     for said in plain:
         covered = frozenset(terms(note.title)).union(*(other.excerpt.terms for other in chosen))
         if question.is_advanced_by(covered, said.excerpt.terms):
             chosen.append(said)
-    return chosen + [said for said in plain if said.covers >= 0.6 and not said.excerpt.role and said not in chosen][:1]
+    return (
+        chosen
+        + [
+            said
+            for said in plain
+            if said.covers >= 0.6 and not said.excerpt.role and said not in chosen
+        ][:1]
+    )
 
 
-def _addition(question: Question, candidates: Sequence[Weighed], covered: frozenset[str]) -> list[Weighed]:
+def _addition(
+    question: Question, candidates: Sequence[Weighed], covered: frozenset[str]
+) -> list[Weighed]:
     """From a lesser note: a sentence that covers more of the question, or a conclusion that answers it too."""
 
     def adds(said: Weighed) -> bool:
         gain = question.gain(covered, said.excerpt.terms)
         return (said.concludes and said.covers >= 0.5) or (gain > 0.2 and said.covers >= 0.3)
 
-    usable = (said for said in candidates if said.excerpt.role in ("", roles.LEAD, roles.DECISION, roles.RESULT))
+    usable = (
+        said
+        for said in candidates
+        if said.excerpt.role in ("", roles.LEAD, roles.DECISION, roles.RESULT)
+    )
     return [said for said in by_worth(usable) if adds(said) and said.excerpt.kind != "code"][:1]
 
 
 def _advice(candidates: Sequence[Weighed]) -> list[Weighed]:
     """The note's fix or guidance as it stands; failing that, the parts of its decision that touch the question."""
-    decided = (said for said in by_worth(candidates) if said.excerpt.role == roles.DECISION and said.covers >= 0.2)
+    decided = (
+        said
+        for said in by_worth(candidates)
+        if said.excerpt.role == roles.DECISION and said.covers >= 0.2
+    )
     chosen = by_worth(filter(_is_step, candidates))[:_PATH] or list(decided)[: _PATH - 1]
     return [said for said in candidates if said in chosen]
 

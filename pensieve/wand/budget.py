@@ -12,7 +12,11 @@ class Refused(Exception):
 
 class Budget:
     def __init__(self, config: Config) -> None:
-        self.limits = {READ: config.budget_reads, SEARCH: config.budget_searches, CALL: config.budget_calls}
+        self.limits = {
+            READ: config.budget_reads,
+            SEARCH: config.budget_searches,
+            CALL: config.budget_calls,
+        }
         self.spent = dict.fromkeys(self.limits, 0)
         self.ran_out = False
         self._barren = 0

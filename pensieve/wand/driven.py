@@ -24,16 +24,30 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     if slow_note:
         leads = run.resume(slow_note)
         clues, gaps = slow.own_lines(run.view, slow_note)
-        data |= {"start_from": [lead.note.id for lead in leads], "clues": [line.text for line in (*clues, *gaps)]}
+        data |= {
+            "start_from": [lead.note.id for lead in leads],
+            "clues": [line.text for line in (*clues, *gaps)],
+        }
     try:
-        reply = engine.run("ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3)
+        reply = engine.run(
+            "ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3
+        )
     except Endless as error:
-        run.view.bank.warn(f"{error} This briefing was put together from the notes that it had read.")
+        run.view.bank.warn(
+            f"{error} This briefing was put together from the notes that it had read."
+        )
         answer = system2.conclude(run, slow_note)
         return answer._replace(spent=run.spent(engine.llm_calls), stopped="budget"), ""
 
-    known, pitfalls, path = (citations.check(map(claim_from, reply[p]), shown) for p in ("known", "pitfalls", "path"))
-    cited = [citation for part in (known, pitfalls, path) for claim in part.claims for citation in claim.citations]
+    known, pitfalls, path = (
+        citations.check(map(claim_from, reply[p]), shown) for p in ("known", "pitfalls", "path")
+    )
+    cited = [
+        citation
+        for part in (known, pitfalls, path)
+        for claim in part.claims
+        for citation in claim.citations
+    ]
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
     gaps = [Line(one_line(text), None) for text in reply["explore"]]
     if not answered and not gaps:
@@ -67,13 +81,18 @@ def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
         return note
 
     def listing(leads: list[Lead]) -> object:
-        return [{"id": lead.note.id, "title": lead.note.title, "conclusion": lead.note.lead[:200]} for lead in leads]
+        return [
+            {"id": lead.note.id, "title": lead.note.title, "conclusion": lead.note.lead[:200]}
+            for lead in leads
+        ]
 
     def read(name: str) -> object:
         note, shown[note.id] = run.read(note_named(name))
         return describe(trimmed(run.view, run.question, note, _NOTE_TOKENS))
 
-    def budgeted(name: str, description: str, argument: str, look_up: Callable[[str], object]) -> Tool:
+    def budgeted(
+        name: str, description: str, argument: str, look_up: Callable[[str], object]
+    ) -> Tool:
         def call(text: str) -> object:
             try:
                 return look_up(text)
@@ -85,11 +104,22 @@ def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
 
     return [
         budgeted(
-            "match", "Find notes by title, tags, headings and conclusion.", "query", lambda q: listing(run.match(q))
+            "match",
+            "Find notes by title, tags, headings and conclusion.",
+            "query",
+            lambda q: listing(run.match(q)),
         ),
         budgeted(
-            "links", "List the notes linked to and from a note.", "id", lambda i: listing(run.links(note_named(i)))
+            "links",
+            "List the notes linked to and from a note.",
+            "id",
+            lambda i: listing(run.links(note_named(i))),
         ),
         budgeted("read", "Read a note. Only a note that was read can be cited.", "id", read),
-        budgeted("search", "Search the full text of all notes.", "query", lambda q: listing(run.search(q))),
+        budgeted(
+            "search",
+            "Search the full text of all notes.",
+            "query",
+            lambda q: listing(run.search(q)),
+        ),
     ]

@@ -41,11 +41,15 @@ class Exploration:
     def match(self, text: str) -> list[Lead]:
         """Notes whose id, title, tags, headings or conclusion share words with `text`."""
         self.budget.spend()
-        return self._turned_up(f"match “{text}”", self._ranker(text).rank(_RESULTS, nodes=True), "graph", text)
+        return self._turned_up(
+            f"match “{text}”", self._ranker(text).rank(_RESULTS, nodes=True), "graph", text
+        )
 
     def search(self, text: str) -> list[Lead]:
         self.budget.spend(SEARCH)
-        return self._turned_up(f"search “{text}”", recall.search(self._ranker(text), _RESULTS), "search", text)
+        return self._turned_up(
+            f"search “{text}”", recall.search(self._ranker(text), _RESULTS), "search", text
+        )
 
     def links(self, note: Note, via: str = "graph") -> list[Lead]:
         """Notes that `note` links to or draws on, and notes that link to it."""
@@ -54,7 +58,9 @@ class Exploration:
         linked += filter(None, map(self.view.find, self.view.sources(note)))
         evidence = [other for other in dict.fromkeys(linked) if other.type in EVIDENCE_TYPES][:100]
         return self._turned_up(
-            f"links of {note.id}", best_first(list(map(self.ranker.match, evidence)))[:_RESULTS], via
+            f"links of {note.id}",
+            best_first(list(map(self.ranker.match, evidence)))[:_RESULTS],
+            via,
         )
 
     def read(self, note: Note) -> Reading:
@@ -81,27 +87,39 @@ class Exploration:
         return Spent(**self.budget.spent, llm_calls=llm_calls)
 
     def _ranker(self, text: str) -> Ranker:
-        return self.ranker if text == self.question.text else Ranker(self.view, text, today=date.today())
+        return (
+            self.ranker
+            if text == self.question.text
+            else Ranker(self.view, text, today=date.today())
+        )
 
     def _lead(self, match: Match, via: str) -> Lead:
         earlier = self.leads.get(match.note.id)
         if earlier and not match.similar and match.score <= earlier.match.score:
             return earlier
-        lead = self.leads[match.note.id] = Lead(match, bearing(self.question, match), earlier.via if earlier else via)
+        lead = self.leads[match.note.id] = Lead(
+            match, bearing(self.question, match), earlier.via if earlier else via
+        )
         return lead
 
     def _consolidated(self, match: Match) -> Match:
         """A fact's observation in its place, where that knows of repeats or of a later change."""
-        observations = self.view.observations_of(match.note) if match.note.type in FACT_TYPES else []
+        observations = (
+            self.view.observations_of(match.note) if match.note.type in FACT_TYPES else []
+        )
         if len(observations) != 1 or len(self.view.sources(observations[0])) < 2:
             return match
         observed = self.ranker.match(observations[0])
         return observed._replace(score=max(observed.score, match.score))
 
-    def _turned_up(self, step: str, matches: list[Match], via: str, text: str | None = None) -> list[Lead]:
+    def _turned_up(
+        self, step: str, matches: list[Match], via: str, text: str | None = None
+    ) -> list[Lead]:
         if text not in (None, self.question.text):
             matches = [self.ranker.match(match.note) for match in matches]
-        matches = list({found.note.id: found for found in map(self._consolidated, matches)}.values())
+        matches = list(
+            {found.note.id: found for found in map(self._consolidated, matches)}.values()
+        )
         new = sum(match.note.id not in self.leads for match in matches)
         self.budget.found(new > 0)
         self.trace.append(f"{step}: {len(matches)} found, {new} new")

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 
 def inquire(
-    view: View, text: str, hit: Hit | None, *, learn: bool, remember: bool, engine: "LlmEngine | None"
+    view: View,
+    text: str,
+    hit: Hit | None,
+    *,
+    learn: bool,
+    remember: bool,
+    engine: "LlmEngine | None",
 ) -> Answer:
     """`hit` is the row that System 1 matched and did not answer from, if there is one."""
     slow_hit = hit if hit and hit.route.slow and hit.note.type == SLOW else None
@@ -32,14 +38,19 @@ def inquire(
 
     if learn and (learning.is_repeat(view, run.question, answer) or remember or slow_hit):
         try:
-            answer = answer._replace(learned=learning.learn(view, run.question, answer, quote, slow_hit))
+            answer = answer._replace(
+                learned=learning.learn(view, run.question, answer, quote, slow_hit)
+            )
         except PensieveError as error:
             view.bank.warn(f"Nothing was learned: {error}")
     if slow_note and answer.outcome != "answered":
         clues, open_points = slow.own_lines(view, slow_note)
         answer.briefing.known[:0] = clues
         if open_points:  # They say what is missing better than a list of words does.
-            answer.briefing.explore[:] = [*open_points, *(line for line in answer.briefing.explore if line.source)]
+            answer.briefing.explore[:] = [
+                *open_points,
+                *(line for line in answer.briefing.explore if line.source),
+            ]
         if clues:
             answer = answer._replace(outcome="partial", sources=[slow_note.id, *answer.sources])
     return answer

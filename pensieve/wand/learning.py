@@ -32,12 +32,17 @@ def is_repeat(view: View, question: Question, answer: Answer) -> bool:
     for entry in earlier:
         if entry["keywords"] == asked.text:
             return True
-        if entry.get("source") == best and asked.likeness(Question.parse(str(entry["keywords"]))) >= _SAME_QUESTION:
+        if (
+            entry.get("source") == best
+            and asked.likeness(Question.parse(str(entry["keywords"]))) >= _SAME_QUESTION
+        ):
             return True
     return False
 
 
-def learn(view: View, question: Question, answer: Answer, quote: str, slow_hit: system1.Hit | None) -> str | None:
+def learn(
+    view: View, question: Question, answer: Answer, quote: str, slow_hit: system1.Hit | None
+) -> str | None:
     """Write what was found. `quote` is the best source's own words. Returns what was learned."""
     keyword = question.keywords()
     best = view.get(answer.sources[0]) if answer.sources else None
@@ -54,27 +59,39 @@ def learn(view: View, question: Question, answer: Answer, quote: str, slow_hit: 
 
 def one_liner(view: View, note: Note, preferred: str = "") -> str:
     """A short quote from the note."""
-    undated = re.sub(r" \((?:since )?\d{4}-[^()]*\)$", "", preferred)  # A fact is shown with its date.
+    undated = re.sub(
+        r" \((?:since )?\d{4}-[^()]*\)$", "", preferred
+    )  # A fact is shown with its date.
     quote = next((text for text in (undated, note.lead) if view.content(note).says(text)), "")
     return sentences.shorten(sentences.split(quote)[0], _QUOTE_CHARS) if quote else note.title
 
 
-def _learn_route(view: View, keyword: str, best: Note, answer: Answer, quote: str, hit: system1.Hit | None) -> None:
+def _learn_route(
+    view: View, keyword: str, best: Note, answer: Answer, quote: str, hit: system1.Hit | None
+) -> None:
     text = one_liner(view, best, quote)
     upgraded = hit.route if hit and hit.route.learned else None
     if upgraded and not any(_alike(keyword, other) for other in upgraded.keywords):
         upgraded = None  # Only a part of the slow topic has been answered.
 
     def same_answer(old: Route) -> bool:
-        return old.entry == best.id and (old.one_liner == text or routes.standing(view, old).state == routes.REWORDED)
+        return old.entry == best.id and (
+            old.one_liner == text or routes.standing(view, old).state == routes.REWORDED
+        )
 
     def replaced(old: Route) -> bool:
         if upgraded and old.slow and old.entry == upgraded.entry:
             return old.learned
-        dead_or_wrong = old.keywords == (keyword,) and (view.find(old.entry) or not view.meanings(old.entry))
+        dead_or_wrong = old.keywords == (keyword,) and (
+            view.find(old.entry) or not view.meanings(old.entry)
+        )
         return old.learned and not old.slow and bool(same_answer(old) or dead_or_wrong)
 
-    kept = [old for old in routes.load(view.bank) if replaced(old) and (old.slow or old.one_liner == text)]
+    kept = [
+        old
+        for old in routes.load(view.bank)
+        if replaced(old) and (old.slow or old.one_liner == text)
+    ]
     wordings = dict.fromkeys([*(wording for old in kept for wording in old.keywords), keyword])
     also = dict.fromkeys([*answer.sources[1:], *(other for old in kept for other in old.also)])
     route = Route(tuple(wordings)[-_KEYWORDS:], best.id, text, learned=True, also=tuple(also)[:4])
@@ -91,7 +108,9 @@ def _learn_slow(view: View, question: Question, answer: Answer, hit: system1.Hit
     topic = question.keywords()
     sources = [note for name in answer.sources if (note := view.get(name)) and note.type != SLOW]
     if hit:
-        unchanged = view.sources(hit.note).items() >= {note.id: note.hash for note in sources}.items()
+        unchanged = (
+            view.sources(hit.note).items() >= {note.id: note.hash for note in sources}.items()
+        )
         if unchanged or not _alike(topic, hit.note.title) or not slow.is_untouched(view, hit.note):
             return False
     lines = answer.briefing
@@ -107,7 +126,12 @@ def _learn_slow(view: View, question: Question, answer: Answer, hit: system1.Hit
 
 
 def put_slow(
-    view: View, draft: slow.Draft, sources: list[Note], existing: Note | None = None, *, by_hand: bool = False
+    view: View,
+    draft: slow.Draft,
+    sources: list[Note],
+    existing: Note | None = None,
+    *,
+    by_hand: bool = False,
 ) -> Route:
     """Write a slow note and its row. The note carries the asker's tags, because it holds their question."""
     name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
@@ -117,5 +141,8 @@ def put_slow(
     route = Route((draft.topic,), name, "No definite answer yet.", slow=True, learned=True)
     if not existing:
         route_file.put(view.bank, route)
-    view.bank.write(existing.path if existing else f"{name}.md", slow.text_of(draft, tags, sources, by_hand=by_hand))
+    view.bank.write(
+        existing.path if existing else f"{name}.md",
+        slow.text_of(draft, tags, sources, by_hand=by_hand),
+    )
     return route

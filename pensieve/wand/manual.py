@@ -35,7 +35,9 @@ def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteIn
     note, words = view.require(entry), _keywords(keywords)
     text = one_line(one_liner or "") or learning.one_liner(view, note)
     if len(text) > _LONGEST:
-        raise InputError(f"The one-liner has {len(text):,} characters; the limit is {_LONGEST}. MEMORY.md is an index.")
+        raise InputError(
+            f"The one-liner has {len(text):,} characters; the limit is {_LONGEST}. MEMORY.md is an index."
+        )
     refuse_secret(text)
     quoted = not one_liner or view.content(note).says(text)
     route = Route(words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted)
@@ -43,12 +45,16 @@ def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteIn
     return _info(route)
 
 
-def add_slow(view: View, topic: str, clues: Sequence[str], gaps: Sequence[str], directions: Sequence[str]) -> RouteInfo:
+def add_slow(
+    view: View, topic: str, clues: Sequence[str], gaps: Sequence[str], directions: Sequence[str]
+) -> RouteInfo:
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
     for route, _, note in routes.listed(view):
         if note and route.slow and topic in route.keywords:
-            raise InputError(f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead.")
+            raise InputError(
+                f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
+            )
     draft = slow.Draft(topic, topic, [Line(clue, None) for clue in clues], gaps, directions)
     return _info(learning.put_slow(view, draft, [], by_hand=bool(clues or gaps or directions)))
 
@@ -61,14 +67,23 @@ def remove(view: View, name: str) -> list[RouteInfo]:
         route.line
         for route in visible
         if route.file == routes.FILE
-        and (route.entry in (name, note and note.id) or (words and words <= set(map(str.casefold, route.keywords))))
+        and (
+            route.entry in (name, note and note.id)
+            or (words and words <= set(map(str.casefold, route.keywords)))
+        )
     }
     if not lines:
         known = [text for route in visible for text in (*route.keywords, route.entry)]
-        raise InputError(f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}")
+        raise InputError(
+            f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}"
+        )
     dropped = route_file.drop(view.bank, lambda route: route.line in lines)
     for route in dropped:
-        if (target := view.find(route.entry)) and target.type == SLOW and slow.is_untouched(view, target):
+        if (
+            (target := view.find(route.entry))
+            and target.type == SLOW
+            and slow.is_untouched(view, target)
+        ):
             view.bank.remove(target.path)
     return list(map(_info, dropped))
 
@@ -76,7 +91,9 @@ def remove(view: View, name: str) -> list[RouteInfo]:
 def _keywords(text: str) -> tuple[str, ...]:
     words = table.split_keywords(one_line(text).replace("[slow]", ""))
     if len(text) > _LONGEST or not words or not all(Question.parse(word).terms for word in words):
-        raise InputError(f"Keywords are words that name a subject, with commas between them; got {text[:80]!r}.")
+        raise InputError(
+            f"Keywords are words that name a subject, with commas between them; got {text[:80]!r}."
+        )
     refuse_secret(text)
     return words
 

@@ -22,7 +22,9 @@ def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: 
     """Add a row in place of those that it `replaces`. The least used learned rows make room for it."""
     stored = bank.read(FILE)
     raw = stored.raw or templates.render("bank/MEMORY.md")
-    raw = table.without(raw, {old.line for old in table.parse(raw) if replaces(old) or old.row() == route.row()})
+    raw = table.without(
+        raw, {old.line for old in table.parse(raw) if replaces(old) or old.row() == route.row()}
+    )
     raw = table.with_learned(raw, route) if route.learned else table.with_own(raw, route)
     if not table.fits(raw):
         raw = _make_room(bank, raw, route)
@@ -36,7 +38,9 @@ def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
     stored = bank.read(FILE)
     dropped = [route for route in table.parse(stored.raw) if unwanted(route)]
     if dropped:
-        bank.write(FILE, stored.encode(table.without(stored.raw, {route.line for route in dropped})))
+        bank.write(
+            FILE, stored.encode(table.without(stored.raw, {route.line for route in dropped}))
+        )
     return dropped
 
 
@@ -57,6 +61,10 @@ def _make_room(bank: Bank, raw: str, new: Route) -> str:
         spare = [route for route in table.parse(raw) if route.learned and route.row() != new.row()]
         if not spare:
             limits = f"{table.MAX_LINES} lines and {table.MAX_CHARS:,} characters"
-            raise Full(f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it.")
-        raw = table.without(raw, {min(spare, key=lambda route: (uses[route.entry], not route.slow)).line})
+            raise Full(
+                f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it."
+            )
+        raw = table.without(
+            raw, {min(spare, key=lambda route: (uses[route.entry], not route.slow)).line}
+        )
     return raw

@@ -25,16 +25,24 @@ class Draft(NamedTuple):
     directions: Sequence[str] = ()
 
 
-def text_of(draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False) -> str:
+def text_of(
+    draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False
+) -> str:
     """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
     from pensieve.bank import rewrite
 
     def items(texts: Sequence[str]) -> str:
         return "\n".join(f"- {inert(text)}" for text in texts or [_NOTHING])
 
-    clues = [clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "") for clue in draft.clues]
+    clues = [
+        clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "")
+        for clue in draft.clues
+    ]
     body = templates.render(
-        "notes/slow.md", clues=items(clues), gaps=items(draft.gaps), directions=items(draft.directions)
+        "notes/slow.md",
+        clues=items(clues),
+        gaps=items(draft.gaps),
+        directions=items(draft.directions),
     )
     header = {
         "name": inert(draft.topic),
@@ -42,15 +50,20 @@ def text_of(draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_ha
         "type": "slow",
         "tags": list(tags) or None,
         "sources": [{"id": note.id, "hash": note.hash} for note in sources] or None,
-        "source_tags": [list(tags) for tags in sorted({note.tags for note in sources if note.tags})] or None,
+        "source_tags": [list(tags) for tags in sorted({note.tags for note in sources if note.tags})]
+        or None,
     }
     text = rewrite.document(header, body)
-    return text if by_hand else rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
+    return (
+        text if by_hand else rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
+    )
 
 
 def is_untouched(view: View, note: Note) -> bool:
     """Whether the note is as Pensieve wrote it. One that a person wrote or edited is never replaced or removed."""
-    return view.content(note).meta.get("content_hash") == _fingerprint(view.bank.read(note.path).text)
+    return view.content(note).meta.get("content_hash") == _fingerprint(
+        view.bank.read(note.path).text
+    )
 
 
 def own_lines(view: View, note: Note) -> tuple[list[Line], list[Line]]:

@@ -28,12 +28,18 @@ def lookup(view: View, question: Question, table: Sequence[Route]) -> Hit | None
     for route, keywords, whole in candidates(question, table)[:_TRIED]:
         route, state, note = routes.standing(view, route)
         hit = Hit(route, note) if note and state == routes.LIVE and not note.retired else None
-        if hit and _is_about(view, question, hit, keywords, whole) and not _overtaken(view, question, hit.note):
+        if (
+            hit
+            and _is_about(view, question, hit, keywords, whole)
+            and not _overtaken(view, question, hit.note)
+        ):
             return hit
     return None
 
 
-def candidates(question: Question, table: Sequence[Route]) -> list[tuple[Route, frozenset[str], float]]:
+def candidates(
+    question: Question, table: Sequence[Route]
+) -> list[tuple[Route, frozenset[str], float]]:
     """Rows with a keyword that the question holds, most specific first.
 
     With each come the terms of its keywords that matched, and the share of the best one that the question holds.
@@ -41,20 +47,31 @@ def candidates(question: Question, table: Sequence[Route]) -> list[tuple[Route, 
     asked = frozenset(terms(question.text))
     scored = []
     for route in table:
-        keywords = (Question.parse(text) for text in route.keywords if not asked.isdisjoint(terms(text)))
+        keywords = (
+            Question.parse(text) for text in route.keywords if not asked.isdisjoint(terms(text))
+        )
         # Only a learned keyword is a whole question in brief, of which a rewording may drop a part.
-        held = [keyword for keyword in keywords if keyword.coverage(asked) > (_KEYWORD_HELD if route.learned else 0.99)]
+        held = [
+            keyword
+            for keyword in keywords
+            if keyword.coverage(asked) > (_KEYWORD_HELD if route.learned else 0.99)
+        ]
         if held:
             stems = frozenset(term.stem for keyword in held for term in keyword.terms)
             whole = max(keyword.coverage(asked) for keyword in held)
             specific = max(question.likeness(keyword) for keyword in held)
             scored.append(
-                ((specific, question.coverage(stems), not route.slow, not route.learned), (route, stems, whole))
+                (
+                    (specific, question.coverage(stems), not route.slow, not route.learned),
+                    (route, stems, whole),
+                )
             )
     return [found for _, found in sorted(scored, key=lambda entry: entry[0], reverse=True)]
 
 
-def _is_about(view: View, question: Question, hit: Hit, keywords: frozenset[str], whole: float) -> bool:
+def _is_about(
+    view: View, question: Question, hit: Hit, keywords: frozenset[str], whole: float
+) -> bool:
     route, note = hit
     subject = keywords.union(terms(" ".join((note.title, *(note.tags or ())))))
     # A question that both drops a part of a learned one and brings something of its own is another question.
@@ -65,7 +82,10 @@ def _is_about(view: View, question: Question, hit: Hit, keywords: frozenset[str]
     if question.coverage(row) > 0.99:
         return True
     passages = [] if route.slow else view.terms(note).passages
-    explained = max([row, *(row | (question.stems & set(passage)) for passage in passages)], key=question.coverage)
+    explained = max(
+        [row, *(row | (question.stems & set(passage)) for passage in passages)],
+        key=question.coverage,
+    )
     unexplained = (term.stem for term in question.key_terms if not term.credit(explained))
     foreign = {stem: _FOREIGN for stem in unexplained if view.frequency(stem, ENTRY_TYPES, "title")}
     return question.weighted(foreign).coverage(explained) >= _EXPLAINED[route.learned]
@@ -77,8 +97,13 @@ def _overtaken(view: View, question: Question, note: Note) -> bool:
         return False
     meta, folded = view.content(note).meta, view.sources(note)
     moment = (note.date, str(meta.get("updated") or meta.get("created")))
-    for fact in view.matching(sorted(question.stems), FACT_TYPES, 12, days=(note.date, "9999-12-31")):
-        later = fact.id not in folded and (fact.date, str(view.content(fact).meta.get("created"))) > moment
+    for fact in view.matching(
+        sorted(question.stems), FACT_TYPES, 12, days=(note.date, "9999-12-31")
+    ):
+        later = (
+            fact.id not in folded
+            and (fact.date, str(view.content(fact).meta.get("created"))) > moment
+        )
         if later and fact.tags == note.tags and question.coverage(terms(fact.lead)) >= 0.4:
             return True
     return False

@@ -12,7 +12,9 @@ from pensieve.wand.exploration import Exploration, Lead
 # As shares of the best note's score: a rival is read, in case it holds the answer too, and a close one is quoted.
 _RIVAL, _CLOSE = 0.35, 0.55
 _POINTERS = 3
-_GRAPH_SUFFICES = 0.74  # The share of the question that a node must cover for the search to be skipped.
+_GRAPH_SUFFICES = (
+    0.74  # The share of the question that a node must cover for the search to be skipped.
+)
 
 
 def explore(run: Exploration, slow_note: Note | None = None) -> None:
@@ -33,16 +35,28 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     """The answer from what has been read."""
     read = [lead for lead in run.ranked(read=True) if lead.note != slow_note]
     best = next((lead for lead in read if lead.bearing.relevant), None)
-    used = [best, *(lead for lead in read if lead != best and _worth_reading(lead, best))] if best else []
-    close = [lead for lead in run.ranked(read=True) + run.ranked(read=False) if best and _is_close(lead, best)]
+    used = (
+        [best, *(lead for lead in read if lead != best and _worth_reading(lead, best))]
+        if best
+        else []
+    )
+    close = [
+        lead
+        for lead in run.ranked(read=True) + run.ranked(read=False)
+        if best and _is_close(lead, best)
+    ]
     answered, missing = _definite(run), _missing(run)
     readings = [Reading(lead.note, run.view.content(lead.note)) for lead in used if lead in close]
     lines = briefing.compose(run.question, readings)
     if not answered or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(best)))
     cited = {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)}
-    for lead in [lead for lead in close if lead.note.id not in cited and lead.note.type in ENTRY_TYPES][:_POINTERS]:
-        lines.explore.append(Line(lead.note.title, lead.note.id, "See also" if lead in used else "Not read"))
+    for lead in [
+        lead for lead in close if lead.note.id not in cited and lead.note.type in ENTRY_TYPES
+    ][:_POINTERS]:
+        lines.explore.append(
+            Line(lead.note.title, lead.note.id, "See also" if lead in used else "Not read")
+        )
     searched = run.budget.spent[SEARCH] > 0
     return Answer(
         system=2,
@@ -92,9 +106,16 @@ def _read_the_best(run: Exploration) -> None:
     while True:
         leads = sorted(run.leads.values(), key=lambda lead: (-lead.match.score, lead.note.id))
         best = next((lead for lead in leads if lead.bearing.relevant), None)
-        lead = next((lead for lead in run.ranked(read=False) if best and _worth_reading(lead, best)), None)
+        lead = next(
+            (lead for lead in run.ranked(read=False) if best and _worth_reading(lead, best)), None
+        )
         if lead is None or (_definite(run) and not run.budget.allows(READ)):
             return
         run.read(lead.note)
-        if lead is best and run.view.neighbours(lead.note) and run.budget.allows(READ) and not run.budget.barren:
+        if (
+            lead is best
+            and run.view.neighbours(lead.note)
+            and run.budget.allows(READ)
+            and not run.budget.barren
+        ):
             run.links(lead.note)

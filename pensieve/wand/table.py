@@ -29,7 +29,9 @@ class Route(NamedTuple):
 
     def row(self) -> str:
         keywords = f"{_SLOW} " * self.slow + ", ".join(self.keywords)
-        entry = f"`{self.entry}`" + (f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else "")
+        entry = f"`{self.entry}`" + (
+            f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else ""
+        )
         one_liner = re.sub(r"(?i)(?<=\[slow)\]", r"\\]", cell(self.one_liner))
         return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
 
@@ -65,7 +67,9 @@ def split_keywords(text: str) -> tuple[str, ...]:
 
 
 def without(raw: str, line_numbers: Collection[int]) -> str:
-    return "".join(line for number, line in enumerate(split_lines(raw), 1) if number not in line_numbers)
+    return "".join(
+        line for number, line in enumerate(split_lines(raw), 1) if number not in line_numbers
+    )
 
 
 def with_learned(raw: str, route: Route) -> str:
@@ -75,7 +79,9 @@ def with_learned(raw: str, route: Route) -> str:
     if not inside:
         return _appended(raw, [START, *HEADER, route.row(), END])
     later = (other.line - 1 for other in parse(raw) if other.learned and other.entry > route.entry)
-    at = next(later, max((number for number in inside if lines[number].strip()), default=max(inside)) + 1)
+    at = next(
+        later, max((number for number in inside if lines[number].strip()), default=max(inside)) + 1
+    )
     header = () if any(_is_rule(lines[number].strip()) for number in inside) else HEADER
     return "".join([*lines[:at], *(text + end for text in (*header, route.row())), *lines[at:]])
 
@@ -83,11 +89,21 @@ def with_learned(raw: str, route: Route) -> str:
 def with_own(raw: str, route: Route) -> str:
     """Add a row of the user's, to their last table or in a new one."""
     lines, end = split_lines(raw), line_end(raw)
-    own = [other.line for other in parse(raw) if not other.learned and lines[other.line - 1].startswith("|")]
+    own = [
+        other.line
+        for other in parse(raw)
+        if not other.learned and lines[other.line - 1].startswith("|")
+    ]
     if not own:
         return _appended(raw, [*HEADER, route.row()])
     before = "".join(lines[: own[-1]])
-    return before + end * (not before.endswith(("\n", "\r"))) + route.row() + end + "".join(lines[own[-1] :])
+    return (
+        before
+        + end * (not before.endswith(("\n", "\r")))
+        + route.row()
+        + end
+        + "".join(lines[own[-1] :])
+    )
 
 
 def fits(raw: str) -> bool:
@@ -108,7 +124,9 @@ def _row(line: str) -> Route | None:
     if line.count("|") < 2 or _is_rule(line) or line.startswith(("- [", "* [", "<!--")):
         return None
     # The bar in `[[note|alias]]` does not end a cell.
-    line = re.sub(r"(\[\[[^\]|]*)(?<!\\)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
+    line = (
+        re.sub(r"(\[\[[^\]|]*)(?<!\\)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
+    )
     texts = re.split(r"(?<!\\)\|", line.removeprefix("|"))
     cells = [from_inert(text.strip().replace("\\|", "|")) for text in texts]
     slow = _SLOW in line.lower()
@@ -125,7 +143,9 @@ def _row(line: str) -> Route | None:
 
 def _bullet(line: str) -> Route | None:
     match = (
-        re.match(r"[-*] +(\[slow\] *)?\[([^\]]+)\]\(<?([^)>#:]+)[^)]*\)[\s—–:：-]*(.*)", line) if "](" in line else None
+        re.match(r"[-*] +(\[slow\] *)?\[([^\]]+)\]\(<?([^)>#:]+)[^)]*\)[\s—–:：-]*(.*)", line)
+        if "](" in line
+        else None
     )
     if not match:
         return None

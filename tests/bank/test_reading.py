@@ -15,7 +15,9 @@ SAVED_AS = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "nfd": unicodedata.normalize("NFD", CLEAN),
-    "no-break spaces": CLEAN.replace("## Summary", "##\xa0Summary").replace("owns the", "owns\xa0the"),
+    "no-break spaces": CLEAN.replace("## Summary", "##\xa0Summary").replace(
+        "owns the", "owns\xa0the"
+    ),
     "blank line first": "\n" + CLEAN,
     "spaces after the dashes": CLEAN.replace("---\n", "--- \n"),
     "capital key": CLEAN.replace("tags:", "Tags:"),
@@ -65,7 +67,8 @@ def test_tags_are_text_whatever_yaml_would_make_of_them():
 
 
 BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
-    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n" for old, new in zip("abcdefghi", "bcdefghij", strict=True)
+    f"{new}: &{new} [{', '.join([f'*{old}'] * 9)}]\n"
+    for old, new in zip("abcdefghi", "bcdefghij", strict=True)
 )
 
 
@@ -76,7 +79,9 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         pytest.param("光标 widget".encode("gbk"), "legacy encoding", id="gbk"),
         pytest.param(b"\x01\x02\x03\x04\0widget", "NUL bytes", id="binary"),
         pytest.param("widget " * 400_000, "larger than 2 MiB", id="large"),
-        pytest.param(f"---\na: {'x' * 300_000}\n---\nwidget", "larger than 256 KiB", id="large header"),
+        pytest.param(
+            f"---\na: {'x' * 300_000}\n---\nwidget", "larger than 256 KiB", id="large header"
+        ),
         pytest.param(f"---\n{BOMB}---\nwidget", "aliases expand", id="alias bomb"),
         pytest.param("---\na: &a [*a]\n---\nwidget", "aliases expand", id="alias loop"),
         pytest.param(f"---\na: {'[' * 500}{']' * 500}\n---\nwidget", "nests too deep", id="deep"),
@@ -139,7 +144,8 @@ def test_ids_and_types(path, header, id, type):
 
 def test_the_lead_is_unwrapped_and_code_holds_no_headings():
     parsed = parse(
-        "n.md", "```sh\n# not a title\n```\n\n# Title\n\nIntro.\n\n## 一句话结论\n\n> 光标归\n> 画笔管理。\n"
+        "n.md",
+        "```sh\n# not a title\n```\n\n# Title\n\nIntro.\n\n## 一句话结论\n\n> 光标归\n> 画笔管理。\n",
     )
     assert (parsed.note.title, parsed.note.lead) == ("Title", "光标归画笔管理。")
 

@@ -27,18 +27,33 @@ def test_an_update_keeps_every_other_byte(before, after, end, value, body):
     )
     updated = rewrite.update(f"{head}status: active{end}{tail}{body}", {"status": value})
     assert updated.startswith(head) and updated.endswith(tail + body)
-    assert str(yaml.load(updated[len(head) : len(updated) - len(tail + body)], yaml.BaseLoader)["status"]) == value
+    assert (
+        str(
+            yaml.load(updated[len(head) : len(updated) - len(tail + body)], yaml.BaseLoader)[
+                "status"
+            ]
+        )
+        == value
+    )
 
 
 def test_a_nested_key_changes_alone_and_keeps_its_comment():
     raw = "---\ntrigger:\n    # slow down\n    a: 1  # seconds\n    b: 2\nname: x\n---\nBody"
     assert rewrite.update(raw, {"trigger.a": 5}) == raw.replace("a: 1", "a: 5")
-    assert rewrite.update(raw, {"trigger.b": None, "trigger.c": True}) == raw.replace("b: 2", "c: true")
-    assert rewrite.update("---\ntrigger: {a: 1}\n---\n", {"trigger.b": 2}) == "---\ntrigger:\n  a: 1\n  b: 2\n---\n"
+    assert rewrite.update(raw, {"trigger.b": None, "trigger.c": True}) == raw.replace(
+        "b: 2", "c: true"
+    )
+    assert (
+        rewrite.update("---\ntrigger: {a: 1}\n---\n", {"trigger.b": 2})
+        == "---\ntrigger:\n  a: 1\n  b: 2\n---\n"
+    )
 
 
 def test_a_note_with_no_frontmatter_gains_some():
-    assert rewrite.update("# Title\r\n", {"status": "archived"}) == "---\r\nstatus: archived\r\n---\r\n# Title\r\n"
+    assert (
+        rewrite.update("# Title\r\n", {"status": "archived"})
+        == "---\r\nstatus: archived\r\n---\r\n# Title\r\n"
+    )
 
 
 @given(st.text())

@@ -27,7 +27,9 @@ def test_the_direct_parser_agrees_with_typer(words, everything):
         typer_app.build(lambda *found: parsed.append(found) or 0)(line)
     ((function, values),) = parsed
     defaults = {param.name: param.default for param in declared}
-    assert direct.parse(line)[0] is function and defaults | direct.parse(line)[1] == defaults | values
+    assert (
+        direct.parse(line)[0] is function and defaults | direct.parse(line)[1] == defaults | values
+    )
 
 
 def test_every_command_prints_plain_text_to_a_pipe(example):
@@ -68,21 +70,37 @@ def test_no_bank(project):
 def test_help_version_and_completion(project):
     assert project.run("--version").stdout == f"pensieve {__version__}\n"
     everyday = project.run("-h").stdout.partition("Everyday:\n")[2].partition("\n\n")[0]
-    assert [line.split()[0] for line in everyday.split("\n")] == ["ask", "recall", "note", "retain", "reflect"]
-    env = {"_PENSIEVE_COMPLETE": "complete_bash", "COMP_WORDS": "pensieve model ref", "COMP_CWORD": "2"}
+    assert [line.split()[0] for line in everyday.split("\n")] == [
+        "ask",
+        "recall",
+        "note",
+        "retain",
+        "reflect",
+    ]
+    env = {
+        "_PENSIEVE_COMPLETE": "complete_bash",
+        "COMP_WORDS": "pensieve model ref",
+        "COMP_CWORD": "2",
+    }
     assert project.run(env=env).stdout == "refresh\n"
 
 
 def test_a_question_may_start_with_a_dash_and_output_survives_a_narrow_encoding(project):
     project.note("n", "Use --force 光标.")
-    assert "光标" in project.run("recall", "--force means what?", env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert (
+        "光标"
+        in project.run("recall", "--force means what?", env={"PYTHONIOENCODING": "ascii"}).stdout
+    )
 
 
 def in_terminal(project, *arguments, **env):
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
     process = project.start(
-        *arguments, stdin=theirs, stdout=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "80", **env}
+        *arguments,
+        stdin=theirs,
+        stdout=theirs,
+        env=os.environ | {"TERM": "xterm", "COLUMNS": "80", **env},
     )
     os.close(theirs)
     shown = b""
@@ -97,7 +115,10 @@ def in_terminal(project, *arguments, **env):
 
 
 def test_note_text_stays_text_in_a_terminal(project):
-    project.note("n", "The widget is <app-name> [bold]x[/bold] \x1b]0;title\x07 &#27;[2J [a](http://127.0.0.1/).")
+    project.note(
+        "n",
+        "The widget is <app-name> [bold]x[/bold] \x1b]0;title\x07 &#27;[2J [a](http://127.0.0.1/).",
+    )
     shown = in_terminal(project, "ask", "widget")
     assert "<app-name>" in shown and "[bold]x[/bold]" in shown and "35mKnown" in shown
     assert "\x1b]" not in shown and "\x1b[2J" not in shown
@@ -116,7 +137,10 @@ def test_note_add_opens_the_editor_on_the_template(project):
 def test_an_interrupt_exits_130(example, server):
     server.script = [HANG]
     process = example.start(
-        "reflect", "deploy", stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        "reflect",
+        "deploy",
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     until(lambda: server.requests)
     process.send_signal(signal.SIGINT)
@@ -125,7 +149,10 @@ def test_an_interrupt_exits_130(example, server):
 
 def test_a_closed_pipe_is_no_error(example):
     process = subprocess.Popen(
-        [*COMMAND, "recall", "delivery"], cwd=example.path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*COMMAND, "recall", "delivery"],
+        cwd=example.path,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
     )
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -7,7 +7,11 @@ from tests.fake_api import HANG, TRICKLE, Failure, claim, data_of, quoting, says
 
 QUESTION = "What colour is the widget?"
 GOOD = claim("It is blue.", "widget", "The widget is blue")
-SCHEMA = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 1}}, "required": ["n"]}
+SCHEMA = {
+    "type": "object",
+    "properties": {"n": {"type": "integer", "minimum": 1}},
+    "required": ["n"],
+}
 
 
 @pytest.fixture
@@ -35,7 +39,10 @@ def test_the_tool_loop_with_caching_and_a_ledger(bank, server):
         ["widget", "unshown"],
         3,
     )
-    assert server.requests[0]["system"][0]["cache_control"] and server.requests[0]["model"] == "claude-sonnet-5-6"
+    assert (
+        server.requests[0]["system"][0]["cache_control"]
+        and server.requests[0]["model"] == "claude-sonnet-5-6"
+    )
     usage = bank.json("usage")
     assert (usage["calls"], usage["input_tokens"], usage["output_tokens"]) == (3, 390, 60)
 
@@ -141,7 +148,14 @@ def test_a_structured_result_is_validated_bounds_included(bank, server):
 
 def test_an_answer_is_cut_to_its_token_limit(bank, server):
     server.script = [
-        says({"claims": [claim(f"Claim {n} " + "word " * 30, "widget", "The widget is blue") for n in range(30)]})
+        says(
+            {
+                "claims": [
+                    claim(f"Claim {n} " + "word " * 30, "widget", "The widget is blue")
+                    for n in range(30)
+                ]
+            }
+        )
     ]
     text = bank.api.reflect(QUESTION, max_tokens=256).text
     assert "Claim 0" in text and "Claim 9" not in text
@@ -159,5 +173,12 @@ def test_extraction_keeps_only_facts_with_a_true_quote(bank, server):
         )
     ]
     stored = bank.read(bank.api.retain("Ann: hello, I own a kayak.", extract=True).path)
-    assert "- Ann owns a kayak." in stored and "Ann flies" not in stored and "engine: anthropic" in stored
-    assert not bank.api.retain("Ann: hello, I own a kayak.", extract=True).created and len(server.requests) == 1
+    assert (
+        "- Ann owns a kayak." in stored
+        and "Ann flies" not in stored
+        and "engine: anthropic" in stored
+    )
+    assert (
+        not bank.api.retain("Ann: hello, I own a kayak.", extract=True).created
+        and len(server.requests) == 1
+    )

@@ -5,7 +5,10 @@ from pensieve.engines.merging import fold
 
 
 def folded(*texts):
-    claims = [Claim(text, (Citation(str(at), text),), date=f"2026-0{at}-01") for at, text in enumerate(texts, 1)]
+    claims = [
+        Claim(text, (Citation(str(at), text),), date=f"2026-0{at}-01")
+        for at, text in enumerate(texts, 1)
+    ]
     return fold(claims, frozenset())
 
 
@@ -54,5 +57,10 @@ def test_repeats_are_counted_under_the_first_wording():
 
 
 def test_a_change_back():
-    ((now, *past),) = folded("Alice prefers tea.", "Alice now prefers coffee.", "Alice likes tea again.")
-    assert now.date == "2026-03-01" and [claim.until for claim in past] == ["2026-03-01", "2026-02-01"]
+    ((now, *past),) = folded(
+        "Alice prefers tea.", "Alice now prefers coffee.", "Alice likes tea again."
+    )
+    assert now.date == "2026-03-01" and [claim.until for claim in past] == [
+        "2026-03-01",
+        "2026-02-01",
+    ]

@@ -13,7 +13,9 @@ from tests.support import REPO, TOOLS
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A folder served on loopback in place of the hub."""
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "hub"))
+    server = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    )
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     vocabulary = tmp_path / "hub" / tokens.HUB_MODEL / "resolve/main" / tokens.VOCABULARY
@@ -24,7 +26,9 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_the_estimate_is_used_until_the_vocabulary_is_downloaded(project, hub):
-    assert tokens.counter_name() == "estimate" and tokens.count("abab 光标") == tokens.estimate("abab 光标")
+    assert tokens.counter_name() == "estimate" and tokens.count("abab 光标") == tokens.estimate(
+        "abab 光标"
+    )
     shown = [chr(byte) for byte in range(256) if chr(byte).isprintable() and byte != 32]
     pieces = [*shown, *(chr(256 + at) for at in range(256 - len(shown))), "ab"]
     hub.write_text(json.dumps({piece: rank for rank, piece in enumerate(pieces)}))
@@ -43,15 +47,20 @@ def test_a_bad_download_is_an_error_and_is_not_kept(project, hub, served):
 
 def test_nothing_touches_the_network_by_itself(example, monkeypatch):
     attempts = []
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **_: attempts.append(arguments) or [])
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda *arguments, **_: attempts.append(arguments) or []
+    )
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
-    assert example.api.reflect("How do we deploy?").sources and example.api.recall("deploy", max_tokens=50)
+    assert example.api.reflect("How do we deploy?").sources and example.api.recall(
+        "deploy", max_tokens=50
+    )
     assert example.api.models.create("Deploy", "How do we deploy?", wait=True).status == "done"
     assert example.api.doctor().token_counter == "estimate" and attempts == []
 
 
 @pytest.mark.skipif(
-    not (TOOLS / "cache/openai-community--gpt2").is_dir(), reason="needs the vocabulary; .ci/run gets it"
+    not (TOOLS / "cache/openai-community--gpt2").is_dir(),
+    reason="needs the vocabulary; .ci/run gets it",
 )
 def test_the_estimate_errs_high_on_english_chinese_and_code(monkeypatch):
     monkeypatch.setenv("PENSIEVE_CACHE_DIR", str(TOOLS / "cache"))

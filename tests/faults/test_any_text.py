@@ -51,7 +51,9 @@ def scratch(test):
             with suppress(InputError):
                 test(project, value)
             assert [path.name for path in project.path.iterdir()] == [".pensieve"]
-            assert [finding for finding in project.api.doctor().findings if "link" not in finding.kind] == []
+            assert [
+                finding for finding in project.api.doctor().findings if "link" not in finding.kind
+            ] == []
 
     return example("0000-00-00")(example("two  spaces")(given(text)(run)))
 
@@ -67,7 +69,9 @@ def test_as_a_query(project, value):
 @scratch
 def test_as_a_tag(project, value):
     fact = project.api.retain("A gadget.", tags=[value])
-    assert [hit.id for hit in project.api.scoped([value], match="exact").recall("gadget")] == [fact.id]
+    assert [hit.id for hit in project.api.scoped([value], match="exact").recall("gadget")] == [
+        fact.id
+    ]
 
 
 @scratch
@@ -80,7 +84,9 @@ def test_as_a_title(project, value):
 def test_as_a_keyword_and_a_one_liner(project, value):
     project.api.routes.add("gadget", "widget", value)
     project.api.routes.add(f"thing {value}", "widget")
-    assert [(route.entry, route.slow) for route in project.api.routes.list()] == [("widget", False)] * 2
+    assert [(route.entry, route.slow) for route in project.api.routes.list()] == [
+        ("widget", False)
+    ] * 2
 
 
 @scratch
@@ -88,14 +94,19 @@ def test_as_a_fact_that_a_model_quotes(project, value):
     project.api.retain(f"The gadget {value} is red.", tags=["t"])
     project.api.consolidate()
     assert not project.api.consolidate().changed
-    assert project.api.models.create(f"M {value}", "Is the gadget red?", tags=["t"], wait=True).status == "done"
+    assert (
+        project.api.models.create(f"M {value}", "Is the gadget red?", tags=["t"], wait=True).status
+        == "done"
+    )
     assert project.api.check().findings == []
 
 
 @scratch
 def test_as_a_file(project, value):
     for name in ("n.md", "models/m.md"):
-        project.write(name, f"---\nsource_query: x\n{value}\n---\n{value}".encode("utf-8", "replace"))
+        project.write(
+            name, f"---\nsource_query: x\n{value}\n---\n{value}".encode("utf-8", "replace")
+        )
     project.write("MEMORY.md", value.encode("utf-8", "replace"))
     assert project.api.ask("Is the widget blue?").sources[0] == "widget"
     project.api.status()

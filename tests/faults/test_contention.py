@@ -27,13 +27,20 @@ def test_eight_processes_beside_a_watcher_lose_nothing(project):
         for n in range(ROUNDS):
             project.note(f"part{me}x{n}", f"Part{me}x{n} is kept on a shelf.")
     project.api.retain("Agent0 visited home.", tags=["t"])
-    project.api.models.create("M", "Who visited where?", tags=["t"], refresh_after_consolidation=True, wait=True)
+    project.api.models.create(
+        "M", "Who visited where?", tags=["t"], refresh_after_consolidation=True, wait=True
+    )
     project.drop_state()
     watcher = project.start("watch", "--debounce", "0.1", stderr=subprocess.PIPE, text=True)
     try:
         command = [sys.executable, "-c", AGENT]
         agents = [
-            subprocess.Popen([*command, str(me), str(ROUNDS)], cwd=project.path, stderr=subprocess.PIPE, text=True)
+            subprocess.Popen(
+                [*command, str(me), str(ROUNDS)],
+                cwd=project.path,
+                stderr=subprocess.PIPE,
+                text=True,
+            )
             for me in range(8)
         ]
         assert [agent.communicate(timeout=900)[1] for agent in agents] == [""] * 8
@@ -43,7 +50,11 @@ def test_eight_processes_beside_a_watcher_lose_nothing(project):
     assert "Error" not in log and "not written" not in log
     project.api.sync()
     status = project.api.status()
-    assert (status.types["world"], status.routes, status.unconsolidated) == (8 * ROUNDS + 2, 8 * ROUNDS, 0)
+    assert (status.types["world"], status.routes, status.unconsolidated) == (
+        8 * ROUNDS + 2,
+        8 * ROUNDS,
+        0,
+    )
     assert project.api.check().findings == project.api.doctor().findings == []
 
 
@@ -62,10 +73,18 @@ def test_a_write_that_runs_out_of_room_is_a_clear_error_with_the_old_file_whole(
 
 def mounted(project, script):
     """Run a shell script with mounts of its own, which vanish with it."""
-    unshare = [shutil.which("unshare") or "false", "--mount", *["--map-root-user"] * bool(os.geteuid())]
-    if subprocess.run([*unshare, "mount", "-t", "tmpfs", "none", project.root], capture_output=True).returncode:
+    unshare = [
+        shutil.which("unshare") or "false",
+        "--mount",
+        *["--map-root-user"] * bool(os.geteuid()),
+    ]
+    if subprocess.run(
+        [*unshare, "mount", "-t", "tmpfs", "none", project.root], capture_output=True
+    ).returncode:
         pytest.skip("needs a mount namespace")
-    return subprocess.run([*unshare, "sh", "-ec", script], cwd=project.path, capture_output=True, text=True)
+    return subprocess.run(
+        [*unshare, "sh", "-ec", script], cwd=project.path, capture_output=True, text=True
+    )
 
 
 @pytest.mark.parametrize("indexed", [False, True])
@@ -79,7 +98,9 @@ def test_a_read_only_bank_still_answers(example, indexed):
         pensieve ask "Can we log payloads?" --remember; pensieve reflect deploy; pensieve status; pensieve check
         pensieve retain "A fact." || echo "exit $?" """,
     )
-    assert ("Log only event ids" if indexed else "Log event ids") in done.stdout and done.stdout.endswith("exit 3\n")
+    assert (
+        "Log only event ids" if indexed else "Log event ids"
+    ) in done.stdout and done.stdout.endswith("exit 3\n")
     assert "Read-only file system" in done.stderr and "Unexpected" not in done.stderr
 
 

@@ -31,23 +31,34 @@ COMMANDS = {
 
 def masked(files):
     """Contents, less the times and hashes that differ between two runs."""
-    return {re.sub(rb"[0-9a-f]{8,}|\d\d:\d\d:[\d.]+|:seen .*", b"", data) for data in files.values()}
+    return {
+        re.sub(rb"[0-9a-f]{8,}|\d\d:\d\d:[\d.]+|:seen .*", b"", data) for data in files.values()
+    }
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_kill_leaves_each_file_old_or_new_and_the_next_command_recovers(project, tmp_path, name):
     project.write(
-        "short-term/knowledge/gasket/content.md", "---\ntitle: Gasket: torque\n---\nThe gasket torque is nine.\n"
+        "short-term/knowledge/gasket/content.md",
+        "---\ntitle: Gasket: torque\n---\nThe gasket torque is nine.\n",
     )
     project.api.routes.add("gasket", "gasket")
     project.api.retain("Alice prefers tea.", document_id="k")
-    project.api.models.create("M", "What does Alice prefer?", refresh_after_consolidation=True, wait=True)
+    project.api.models.create(
+        "M", "What does Alice prefer?", refresh_after_consolidation=True, wait=True
+    )
     project.api.retain("Alice now prefers coffee.")
     project.drop_state()
 
     def attempt(step, kind):
         copy = Project(shutil.copytree(project.path, tmp_path / os.urandom(4).hex()))
-        command = [sys.executable, Path(__file__).with_name("die.py"), str(step), kind, *COMMANDS[name]]
+        command = [
+            sys.executable,
+            Path(__file__).with_name("die.py"),
+            str(step),
+            kind,
+            *COMMANDS[name],
+        ]
         return copy, subprocess.run(command, cwd=copy.path, capture_output=True, text=True)
 
     chance = random.Random(name)
@@ -56,9 +67,17 @@ def test_a_kill_leaves_each_file_old_or_new_and_the_next_command_recovers(projec
         whole = masked(project.tracked()) | masked(finished.tracked())
         for step in chance.choices(range(1, int(done.stdout.split()[-1]) + 1), k=kills):
             killed, _ = attempt(step, kind)
-            placeholders = {data for data in masked(killed.tracked()) if data.endswith(b"fills this in._\n")}
-            assert masked(killed.tracked()) - placeholders <= whole, f"killed at step {step} of {kind}"
+            placeholders = {
+                data for data in masked(killed.tracked()) if data.endswith(b"fills this in._\n")
+            }
+            assert masked(killed.tracked()) - placeholders <= whole, (
+                f"killed at step {step} of {kind}"
+            )
             assert len(killed.api.notes.list(["world"])) == 2
             result = killed.api.sync()
-            assert not result.error and all(operation.finished for operation in killed.api.operations.list())
-            assert killed.api.retain("Another fact.").created and killed.api.status().unreadable == 0
+            assert not result.error and all(
+                operation.finished for operation in killed.api.operations.list()
+            )
+            assert (
+                killed.api.retain("Another fact.").created and killed.api.status().unreadable == 0
+            )

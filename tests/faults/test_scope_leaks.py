@@ -27,16 +27,24 @@ def build(project, chance):
             folder = chance.choice(["maxims", "decisions", "pipelines"])
             body = f"The gasket torque is set to {word} in `a.py`. [[n{chance.randrange(16)}]]"
             body += f"\n\n## Pitfalls\n\nMind {word}."
-            project.note(f"{folder}/{word}", body, id=f"n{number}", title=f"Gasket {word}", tags=tags)
-            project.api.routes.add(f"gasket torque, {word}", word, chance.choice([None, f"Mine, {word}."]))
+            project.note(
+                f"{folder}/{word}", body, id=f"n{number}", title=f"Gasket {word}", tags=tags
+            )
+            project.api.routes.add(
+                f"gasket torque, {word}", word, chance.choice([None, f"Mine, {word}."])
+            )
     project.api.consolidate(engine="extractive")
     for question in QUESTIONS:
         project.api.ask(question, slow=True, remember=True)
     for number in range(4):
         tags = chance.sample(TAGS, chance.randint(0, 2))
         options = {"wait": True, "engine": chance.choice(["extractive", "anthropic"])}
-        project.api.models.create(f"m{number}", QUESTIONS[0], tags=tags, tags_match="any", **options)
-        project.api.models.update(f"m{number}", tags=chance.sample(TAGS, 1), tags_match="all_strict")
+        project.api.models.create(
+            f"m{number}", QUESTIONS[0], tags=tags, tags_match="any", **options
+        )
+        project.api.models.update(
+            f"m{number}", tags=chance.sample(TAGS, 1), tags_match="all_strict"
+        )
         project.api.models.refresh(f"m{number}", **{**options, "engine": "extractive"})
     project.note("late-zq99x", "The gasket torque is set late, zq99x.", tags=TAGS)
     return secrets | {"zq99x": TAGS}
@@ -48,12 +56,20 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
     secrets = build(project, chance)
     tags, mode = chance.sample(TAGS, chance.randint(1, 2)), scopes.MODES[seed % 5]
     api = project.api.scoped(tags, match=mode)
-    names = [note.id for note in project.api.notes.list(["maxim", "decision", "world", "observation", "mental_model"])]
+    names = [
+        note.id
+        for note in project.api.notes.list(
+            ["maxim", "decision", "world", "observation", "mental_model"]
+        )
+    ]
 
     def pry(request):
         """An engine that asks for everything."""
         if not tool_results(request):
-            tools = {tool["name"]: next(iter(tool["input_schema"]["properties"])) for tool in request["tools"]}
+            tools = {
+                tool["name"]: next(iter(tool["input_schema"]["properties"]))
+                for tool in request["tools"]
+            }
             return uses(
                 *(
                     (name, {key: chance.choice(names) if key == "id" else "gasket"})
@@ -76,10 +92,17 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
     ]
     for question in QUESTIONS:
         for engine in ("extractive", "anthropic"):
-            seen += [api.ask(question, learn=False, slow=slow, engine=engine) for slow in (False, True)]
+            seen += [
+                api.ask(question, learn=False, slow=slow, engine=engine) for slow in (False, True)
+            ]
             seen += [api.reflect(question + " Really?", max_tokens=100, engine=engine)]
     for model in api.models.list():
-        seen += [model, api.models.history(model.id), api.models.diff(model.id), api.models.plan(model.id, force=True)]
+        seen += [
+            model,
+            api.models.history(model.id),
+            api.models.diff(model.id),
+            api.models.plan(model.id, force=True),
+        ]
     for name in names:
         try:
             seen.append(api.notes.show(name))
@@ -99,5 +122,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
     # What the engine itself asked for by name is no leak; what it was told is.
     seen += [[request["messages"][0], tool_results(request)] for request in server.requests]
 
-    allowed = {word for word, held in secrets.items() if scopes.from_options(tags, mode).admits(held)}
+    allowed = {
+        word for word, held in secrets.items() if scopes.from_options(tags, mode).admits(held)
+    }
     assert set(re.findall(r"zq\d\dx", as_text(seen))) == allowed

@@ -25,7 +25,9 @@ QUIET = (
 @pytest.fixture
 def claude(example, server, monkeypatch, tmp_path):
     (tmp_path / "tmp").mkdir()
-    path = os.pathsep.join([str(CLIENT.parent), str(Path(sys.executable).parent), "/usr/bin", "/bin"])
+    path = os.pathsep.join(
+        [str(CLIENT.parent), str(Path(sys.executable).parent), "/usr/bin", "/bin"]
+    )
     env = {
         "PATH": path,
         "LANG": "C.UTF-8",
@@ -33,7 +35,12 @@ def claude(example, server, monkeypatch, tmp_path):
         "CLAUDE_CODE_MAX_RETRIES": "0",
         **dict.fromkeys(QUIET, "1"),
     }
-    for name in set(os.environ) - {"HOME", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "PYTEST_CURRENT_TEST"}:
+    for name in set(os.environ) - {
+        "HOME",
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "PYTEST_CURRENT_TEST",
+    }:
         monkeypatch.delenv(name)
     for name, value in env.items():
         monkeypatch.setenv(name, value)
@@ -43,19 +50,31 @@ def claude(example, server, monkeypatch, tmp_path):
     def run(prompt, *flags):
         command = [CLIENT, "-p", prompt, "--output-format", "json", *flags]
         done = subprocess.run(
-            command, cwd=example.path, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120
+            command,
+            cwd=example.path,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
         assert json.loads(done.stdout)["result"] == "Done.", done.stdout + done.stderr
 
     return run
 
 
-def test_a_routed_answer_the_skill_and_the_agent_reach_the_request_with_no_tool_call(example, server, claude):
+def test_a_routed_answer_the_skill_and_the_agent_reach_the_request_with_no_tool_call(
+    example, server, claude
+):
     example.run("install", "claude")
     claude("What is the retry schedule?")
     (request,) = map(json.dumps, server.requests)
-    assert "A fixed five-minute interval" in request  # Only the prompt's hook gives this; the routes do not hold it.
-    assert "Look up decisions, pitfalls and procedures" in request and "on a small fixed budget" in request
+    assert (
+        "A fixed five-minute interval" in request
+    )  # Only the prompt's hook gives this; the routes do not hold it.
+    assert (
+        "Look up decisions, pitfalls and procedures" in request
+        and "on a small fixed budget" in request
+    )
     assert "prefer invoking the `pensieve` skill" in request
 
 
@@ -74,10 +93,16 @@ def test_the_wands_sixth_read_is_denied(example, server, claude, delegated):
         says("Done."),
     ]
     claude("Look around.", *() if delegated else ("--agent", "pensieve-wand"))
-    wand = [request for request in server.requests if "You brief a colleague" in json.dumps(request["system"])]
+    wand = [
+        request
+        for request in server.requests
+        if "You brief a colleague" in json.dumps(request["system"])
+    ]
     results = tool_results(wand[-1])
     assert [bool(result.get("is_error")) for result in results] == [False] * 5 + [True]
-    assert "budget of 5 reads" in json.dumps(results[-1]) and "retry schedule" in json.dumps(wand[0])
+    assert "budget of 5 reads" in json.dumps(results[-1]) and "retry schedule" in json.dumps(
+        wand[0]
+    )
 
 
 def test_the_engine_uses_pensieves_tools_and_fires_no_hook(example, server, claude, home, tmp_path):
@@ -95,18 +120,27 @@ def test_the_engine_uses_pensieves_tools_and_fires_no_hook(example, server, clau
         ]
     }
     server.script = [
-        uses(("StructuredOutput", {"calls": [{"tool": "read", "argument": "architecture"}], "result": None})),
+        uses(
+            (
+                "StructuredOutput",
+                {"calls": [{"tool": "read", "argument": "architecture"}], "result": None},
+            )
+        ),
         uses(("StructuredOutput", {"calls": [], "result": answer})),
         says("Done."),
     ]
     result = example.api.reflect("How often is a delivery retried?", engine="claude-code")
     assert (result.engine, len(result.sources), result.spent.llm_calls) == ("claude-code", 2, 2)
-    assert not fired.exists() and not {"Bash", "Read", "Edit"} & {tool["name"] for tool in server.requests[0]["tools"]}
+    assert not fired.exists() and not {"Bash", "Read", "Edit"} & {
+        tool["name"] for tool in server.requests[0]["tools"]
+    }
     claude("Hello")
     assert fired.exists()  # The hook does fire for an ordinary run.
 
 
-@pytest.mark.parametrize(("step", "message"), [(Failure(401), "`claude` failed"), (says("Plain text."), "structured")])
+@pytest.mark.parametrize(
+    ("step", "message"), [(Failure(401), "`claude` failed"), (says("Plain text."), "structured")]
+)
 def test_the_engine_does_not_take_a_failure_for_success(example, server, claude, step, message):
     server.script = [step]
     with pytest.raises(WorkError, match=message):

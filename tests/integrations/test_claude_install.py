@@ -27,7 +27,12 @@ def everything(*folders):
 
 
 def auto_memory(home, project):
-    return home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(project.path)) / "memory/MEMORY.md"
+    return (
+        home
+        / ".claude/projects"
+        / re.sub("[^A-Za-z0-9]", "-", str(project.path))
+        / "memory/MEMORY.md"
+    )
 
 
 @pytest.mark.parametrize("theirs", THEIRS)
@@ -36,11 +41,15 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
         example.write(SETTINGS, theirs)
         example.write(WAND, "- [mine](x.md) — no newline")
     before = everything(example.path, home)
-    assert "+" in example.run("install", "claude", "--dry-run").stdout and everything(example.path, home) == before
+    assert (
+        "+" in example.run("install", "claude", "--dry-run").stdout
+        and everything(example.path, home) == before
+    )
     example.run("install", "claude")
     settings = json.loads(example.read(SETTINGS))
     assert all(
-        "pensieve hook" in json.dumps(settings["hooks"][event]) for event in json.loads(render("claude/hooks.json"))
+        "pensieve hook" in json.dumps(settings["hooks"][event])
+        for event in json.loads(render("claude/hooks.json"))
     )
     assert example.json("install", "claude")["changes"] == []
     example.run("uninstall", "claude")
@@ -49,7 +58,9 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
 
 def test_user_and_local_installs(example, home):
     example.run("install", "claude", "--user")
-    assert (home / ".claude/skills/pensieve/SKILL.md").exists() and not (example.root / SETTINGS).exists()
+    assert (home / ".claude/skills/pensieve/SKILL.md").exists() and not (
+        example.root / SETTINGS
+    ).exists()
     example.run("install", "claude", "--local")
     example.run("install", "claude")
     assert "Kept the skill" in example.run("uninstall", "claude", "--local").stdout
@@ -88,7 +99,9 @@ def test_blocks_are_synced_once_installed_and_the_agents_rows_count(example, hom
     assert example.api.ask("hmac").system == 1
     example.replace("decisions/egress-proxy.md", "Workers reach", "We reach")
     example.hook(
-        "PostToolUse", tool_name="Edit", tool_input={"file_path": str(example.root / "decisions/egress-proxy.md")}
+        "PostToolUse",
+        tool_name="Edit",
+        tool_input={"file_path": str(example.root / "decisions/egress-proxy.md")},
     )
     assert "ssrf" not in example.read(WAND)
 

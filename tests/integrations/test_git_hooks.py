@@ -41,7 +41,11 @@ def test_a_missing_or_failing_pensieve_never_blocks_a_commit(repo, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "script", ["#!/bin/sh\nset -e\necho theirs >&2\nexit 1\n", "#!/usr/bin/env python3\nraise SystemExit('theirs')\n"]
+    "script",
+    [
+        "#!/bin/sh\nset -e\necho theirs >&2\nexit 1\n",
+        "#!/usr/bin/env python3\nraise SystemExit('theirs')\n",
+    ],
 )
 @pytest.mark.parametrize("folder", [".git/hooks", "my hooks"])
 def test_an_existing_hook_keeps_working_and_comes_back_as_it_was(repo, script, folder):
@@ -54,7 +58,9 @@ def test_an_existing_hook_keeps_working_and_comes_back_as_it_was(repo, script, f
     assert done.returncode and "theirs" in done.stderr and "which was deleted" in done.stderr
     repo.run("uninstall", "git")
     assert path.read_text() == script and os.access(path, os.X_OK)
-    assert [other.name for other in path.parent.iterdir() if other.suffix != ".sample"] == ["pre-commit"]
+    assert [other.name for other in path.parent.iterdir() if other.suffix != ".sample"] == [
+        "pre-commit"
+    ]
 
 
 def test_a_worktree_is_indexed_in_the_background_and_checked(repo, tmp_path):
@@ -76,7 +82,9 @@ def test_sync_after_a_commit(repo):
 
 @pytest.mark.parametrize("flags", [(), ("--source", "git+https://example.invalid/pensieve@v1")])
 def test_the_workflow_passes_actionlint(repo, flags):
-    linter = shutil.which("actionlint", path=f"{TOOLS / 'conda/bin'}{os.pathsep}{os.environ['PATH']}")
+    linter = shutil.which(
+        "actionlint", path=f"{TOOLS / 'conda/bin'}{os.pathsep}{os.environ['PATH']}"
+    )
     if not linter:
         pytest.skip("needs actionlint; .ci/run gets it")
     repo.run("install", "ci", *flags)

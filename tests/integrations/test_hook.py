@@ -34,8 +34,16 @@ def test_a_routed_prompt_is_answered_once_a_conversation(example, server):
 
 
 def test_pointers_on_a_confident_hit_and_otherwise_silence(example):
-    assert ".pensieve/pipelines/rotate-a-signing-secret.md" in said(example, "rotate the signing secret")
-    for prompt in ("rotate the signing secret", "yes", "fix the failing test", f"<task-notification>{ROUTED}", ""):
+    assert ".pensieve/pipelines/rotate-a-signing-secret.md" in said(
+        example, "rotate the signing secret"
+    )
+    for prompt in (
+        "rotate the signing secret",
+        "yes",
+        "fix the failing test",
+        f"<task-notification>{ROUTED}",
+        "",
+    ):
         assert said(example, prompt) == ""
 
 
@@ -43,11 +51,17 @@ def test_the_start_lists_valid_routes_and_models_within_the_cap(example):
     example.api.models.create("Deploy", "How do we deploy?", wait=True)
     (example.root / "knowledge/rate-limits/content.md").unlink()
     example.write(
-        "MEMORY.md", example.read("MEMORY.md") + "".join(f"| k{n} | architecture | {'x' * 150} |\n" for n in range(150))
+        "MEMORY.md",
+        example.read("MEMORY.md")
+        + "".join(f"| k{n} | architecture | {'x' * 150} |\n" for n in range(150)),
     )
     for text in (example.hook("SessionStart"), example.hook("SubagentStart", **WAND)):
         context = text["additionalContext"]
-        assert "`deploy` (fresh)" in context and "retry schedule" in context and "rate limits" not in context
+        assert (
+            "`deploy` (fresh)" in context
+            and "retry schedule" in context
+            and "rate limits" not in context
+        )
         assert len(context) <= 10_000
     assert example.hook("SubagentStart", agent_type="Explore") == {}
 
@@ -63,7 +77,9 @@ def test_pitfalls_come_once_before_an_edit_and_grant_nothing(example):
     ("tool", "command", "limit"),
     [("Read", "", 5), ("Bash", "cat a.py", 5), ("Grep", "", 2), ("Bash", "pensieve ask x", 10)],
 )
-def test_the_wands_budget_holds_for_parallel_calls_and_binds_nobody_else(example, tool, command, limit):
+def test_the_wands_budget_holds_for_parallel_calls_and_binds_nobody_else(
+    example, tool, command, limit
+):
     def call(agent):
         return example.hook("PreToolUse", tool_name=tool, tool_input={"command": command}, **agent)
 
@@ -83,10 +99,12 @@ def test_the_default_scope_and_the_nested_guard(example, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "stdin", ["", "{", "[]", '{"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": 5}']
+    "stdin",
+    ["", "{", "[]", '{"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": 5}'],
 )
 @pytest.mark.parametrize(
-    "arguments", [["hook"], ["hook", "--bogus", "x"], ["--bogus", "hook"], ["--dir", "nowhere", "hook"]]
+    "arguments",
+    [["hook"], ["hook", "--bogus", "x"], ["--bogus", "hook"], ["--dir", "nowhere", "hook"]],
 )
 def test_it_exits_0_in_silence_whatever_it_is_given(project, stdin, arguments):
     done = project.run(*arguments, stdin=stdin)

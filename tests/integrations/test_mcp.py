@@ -11,7 +11,10 @@ mcp = pytest.importorskip("mcp")
 def talk(project, flags, *calls):
     async def run():
         server = mcp.StdioServerParameters(
-            command=COMMAND[0], args=[*COMMAND[1:], "mcp", *flags], cwd=project.path, env=dict(os.environ)
+            command=COMMAND[0],
+            args=[*COMMAND[1:], "mcp", *flags],
+            cwd=project.path,
+            env=dict(os.environ),
         )
         async with mcp.Client(server) as client:
             return [await client.call_tool(name, arguments) for name, arguments in calls]
@@ -39,8 +42,15 @@ def test_every_tool(example):
         result.structured_content for result in results
     )
     assert (asked["system"], recalled["results"][0]["id"]) == (1, "decisions/postgres-queue")
-    assert reflected["sources"] and retained["created"] and why["decisions"][0]["id"] == "decisions/retry-schedule"
-    assert (listed["models"][0]["state"], refreshed["state"]) == ("stale", "fresh") and "7%" in read["content"]
+    assert (
+        reflected["sources"]
+        and retained["created"]
+        and why["decisions"][0]["id"] == "decisions/retry-schedule"
+    )
+    assert (listed["models"][0]["state"], refreshed["state"]) == (
+        "stale",
+        "fresh",
+    ) and "7%" in read["content"]
     assert error.is_error and "Did you mean deploy?" in error.content[0].text
 
 
@@ -59,5 +69,8 @@ def test_a_tool_call_cannot_widen_the_scope(project, how):
         ("retain", {"text": "Bob prefers milk.", "tags": ["bob"]}),
         ("retain", {"text": "Overwritten.", "document_id": "crm"}),
     )
-    assert "coffee" not in repr(results) and [bool(result.is_error) for result in results] == [False] * 3 + [True] * 3
+    assert (
+        "coffee" not in repr(results)
+        and [bool(result.is_error) for result in results] == [False] * 3 + [True] * 3
+    )
     assert project.api.scoped(["alice"], match="exact").recall("tea")

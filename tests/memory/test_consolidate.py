@@ -23,26 +23,45 @@ def bank(project):
 
 
 def observations(bank):
-    return "\n".join(data.decode() for name, data in bank.tracked().items() if name.startswith("observations/"))
+    return "\n".join(
+        data.decode() for name, data in bank.tracked().items() if name.startswith("observations/")
+    )
 
 
 def worded(request):
     def claims(topic):
         return [
-            {"text": f"Noted: {f['text']}", "until": "", "citations": [{"id": f["id"], "quote": f["text"]}]}
+            {
+                "text": f"Noted: {f['text']}",
+                "until": "",
+                "citations": [{"id": f["id"], "quote": f["text"]}],
+            }
             for f in topic["facts"]
         ]
 
-    return says({"topics": [{"topic": topic["topic"], "claims": claims(topic)} for topic in data_of(request)]})
+    return says(
+        {
+            "topics": [
+                {"topic": topic["topic"], "claims": claims(topic)} for topic in data_of(request)
+            ]
+        }
+    )
 
 
 def test_repeats_are_counted_and_a_change_is_dated_within_one_tag_set(bank):
     assert bank.api.consolidate().created == 3
-    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in observations(bank)
-    assert "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2 facts)_" in observations(
+    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in observations(
         bank
     )
-    assert sorted(note.tags for note in bank.api.notes.list(["observation"])) == [["alice"], ["alice"], ["bob"]]
+    assert (
+        "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2 facts)_"
+        in observations(bank)
+    )
+    assert sorted(note.tags for note in bank.api.notes.list(["observation"])) == [
+        ["alice"],
+        ["alice"],
+        ["bob"],
+    ]
     assert '"event": "consolidation"' in bank.read(".state/events.jsonl")
 
 
@@ -65,7 +84,9 @@ def test_only_the_topic_that_changed_is_rewritten(bank):
     assert sum(before[name] != data for name, data in bank.tracked().items() if name in before) == 1
 
 
-@pytest.mark.parametrize(("at", "words"), [(0, "- Was: Alice prefers email"), (3, "Slack"), (2, "dark mode")])
+@pytest.mark.parametrize(
+    ("at", "words"), [(0, "- Was: Alice prefers email"), (3, "Slack"), (2, "dark mode")]
+)
 def test_forgetting_takes_a_facts_words_out_of_every_observation(bank, at, words):
     bank.api.consolidate()
     assert words in observations(bank)
@@ -85,7 +106,9 @@ def test_forgetting_an_entry_withdraws_its_route_and_slow_note(project):
 def test_an_observation_is_withheld_as_soon_as_its_fact_is_edited(bank):
     bank.api.consolidate()
     bank.replace(bank.facts[3].path, "Slack", "Teams")
-    assert "Slack" not in as_text([bank.api.recall("status updates"), bank.api.reflect("status updates")])
+    assert "Slack" not in as_text(
+        [bank.api.recall("status updates"), bank.api.reflect("status updates")]
+    )
     assert bank.api.consolidate().updated == 1 and "Slack" not in observations(bank)
 
 
@@ -118,14 +141,20 @@ def test_reflect_gives_the_newer_statement_first(bank, consolidated):
         "- Was: Alice prefers email for status updates.",
         "- Alice prefers dark mode.",
     ]
-    assert {source.id.partition("/")[0] for source in result.sources} == {"observations" if consolidated else "facts"}
+    assert {source.id.partition("/")[0] for source in result.sources} == {
+        "observations" if consolidated else "facts"
+    }
 
 
 def test_reflect_folds_in_a_fact_that_is_newer_than_the_observations(bank):
     bank.api.consolidate()
     bank.api.retain("Alice now prefers Teams for status updates.", tags=["alice"], at="2026-06-01")
     text = bank.api.reflect("What does Alice prefer for status updates?").text
-    assert text.index("Teams") < text.index("Was: Alice now prefers Slack") < text.index("Was: Alice prefers email")
+    assert (
+        text.index("Teams")
+        < text.index("Was: Alice now prefers Slack")
+        < text.index("Was: Alice prefers email")
+    )
 
 
 @pytest.mark.parametrize("limit", [100, 256, 2048])
@@ -136,7 +165,10 @@ def test_reflect_keeps_to_its_token_limit_and_quotes_truly(example, limit):
 
 
 def test_reflect_groups_under_headings_in_the_sources_language(example):
-    assert "## Steps: Deploy to production" in example.api.reflect("How do we deploy and roll back?").text
+    assert (
+        "## Steps: Deploy to production"
+        in example.api.reflect("How do we deploy and roll back?").text
+    )
     assert "## 常见陷阱" in example.api.reflect("怎么修改数据库表结构？").text
 
 

@@ -12,7 +12,9 @@ def test_a_fact_is_stored_as_given_and_only_once(project):
     text = "---\nAlice said: “# not a heading”\n\n  indented"
     first = project.json("retain", text, "--tag", "b", "--tag", "a", "--at", "4 March 2026")
     assert first["created"] and project.read(first["path"]).endswith(f"\n{text}\n")
-    again = project.json("retain", "-", "--tag", "a", "--tag", "b", stdin=text.replace("\n", "\r\n") + "\n")
+    again = project.json(
+        "retain", "-", "--tag", "a", "--tag", "b", stdin=text.replace("\n", "\r\n") + "\n"
+    )
     assert (again["id"], again["created"], len(project.tracked())) == (first["id"], False, 1)
     assert project.api.retain(text, tags=["a"]).created
     assert project.api.scoped(["b"]).recall("Alice")[0].date == "2026-03-04"
@@ -21,7 +23,9 @@ def test_a_fact_is_stored_as_given_and_only_once(project):
 def test_a_document_id_replaces(project):
     first = project.api.retain("The plan is Basic.", document_id="crm/7")
     second = project.api.retain("The plan is Premium.", document_id="crm/7")
-    assert (second.id, second.replaced) == (first.id, True) and "Basic" not in as_text(project.api.recall("plan"))
+    assert (second.id, second.replaced) == (first.id, True) and "Basic" not in as_text(
+        project.api.recall("plan")
+    )
     assert not project.api.retain("The plan is Premium.", document_id="crm/7").created
 
 
@@ -58,7 +62,9 @@ def test_json_lines(project):
     ],
 )
 def test_one_bad_line_is_named_and_nothing_is_stored(project, line, message):
-    error = project.run("retain", "-", "--jsonl", stdin=f'{{"text": "Fine."}}\n{line}\n', code=2).stderr
+    error = project.run(
+        "retain", "-", "--jsonl", stdin=f'{{"text": "Fine."}}\n{line}\n', code=2
+    ).stderr
     assert "input:2" in error and message in error and not project.tracked()
 
 
@@ -67,15 +73,30 @@ def test_extract_keeps_the_original_beside_the_facts(project):
     text += "Ben: Nice. My sister moved to Oslo last year.\n```\ncode\n```"
     project.api.retain(text, extract=True)
     (plain,), (full,) = project.api.recall("kayak"), project.api.recall("kayak", chunks=True)
-    assert (plain.text, plain.chunks, full.chunks) == ("Ann: I bought a red kayak in May.", [], [text])
+    assert (plain.text, plain.chunks, full.chunks) == (
+        "Ann: I bought a red kayak in May.",
+        [],
+        [text],
+    )
     assert project.api.consolidate().created == 2
 
 
 def test_entries_are_added_promoted_and_retired(project, caplog):
-    note = project.api.notes.add("knowledge", "Cursor: who owns it?", "The brush owns the cursor.", tags=["ui"])
-    assert (note.path, note.short_term, note.due) == ("short-term/knowledge/cursor-who-owns-it/content.md", True, False)
-    twin = project.api.notes.add("knowledge", "Cursor: who owns it?", "The pen does.", long_term=True)
-    assert twin.id == f"{note.id}-2" and f"{note.id} (“Cursor: who owns it?”) says much the same" in caplog.text
+    note = project.api.notes.add(
+        "knowledge", "Cursor: who owns it?", "The brush owns the cursor.", tags=["ui"]
+    )
+    assert (note.path, note.short_term, note.due) == (
+        "short-term/knowledge/cursor-who-owns-it/content.md",
+        True,
+        False,
+    )
+    twin = project.api.notes.add(
+        "knowledge", "Cursor: who owns it?", "The pen does.", long_term=True
+    )
+    assert (
+        twin.id == f"{note.id}-2"
+        and f"{note.id} (“Cursor: who owns it?”) says much the same" in caplog.text
+    )
     text = project.read(note.path)
     promoted = project.api.notes.promote(note.id)
     assert (promoted.id, project.read(promoted.path)) == (note.id, text)
@@ -90,7 +111,9 @@ def test_entries_are_added_promoted_and_retired(project, caplog):
 
 def test_a_short_term_entry_is_flagged_after_a_week_and_never_dropped(project):
     project.note("short-term/maxims/old", "A widget.", created="2020-01-01")
-    assert project.api.status().due_for_review == ids(project.api.recall("widget")) == ["maxims/old"]
+    assert (
+        project.api.status().due_for_review == ids(project.api.recall("widget")) == ["maxims/old"]
+    )
 
 
 def test_a_fact_that_starts_with_a_label_is_still_a_fact(project):

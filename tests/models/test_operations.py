@@ -52,8 +52,15 @@ def test_a_model_has_one_waiting_operation_which_can_be_cancelled_and_retried(ba
 
 def test_a_cancelled_refresh_writes_nothing(bank, server):
     before = bank.tracked()
-    server.script = [lambda request: bank.api.operations.cancel(bank.api.operations.list()[-1].id) and quoting(request)]
-    assert bank.api.models.refresh("m", force=True, wait=True)[0].status == "cancelled" and bank.tracked() == before
+    server.script = [
+        lambda request: (
+            bank.api.operations.cancel(bank.api.operations.list()[-1].id) and quoting(request)
+        )
+    ]
+    assert (
+        bank.api.models.refresh("m", force=True, wait=True)[0].status == "cancelled"
+        and bank.tracked() == before
+    )
 
 
 def test_a_killed_worker_leaves_the_old_text_and_its_operation_is_picked_up(bank, server):
@@ -82,7 +89,9 @@ def test_the_minimum_interval_holds_automatic_refreshes_only_even_in_a_clone(ban
     bank.api.models.update("m", min_refresh_interval_seconds=3600)
     bank.api.retain("Alice likes chess.", tags=["alice"])
     for copy in (bank.clone(), bank):
-        assert "minimum interval" in copy.api.sync().skipped[0].reason and "chess" not in content(copy)
+        assert "minimum interval" in copy.api.sync().skipped[0].reason and "chess" not in content(
+            copy
+        )
     assert bank.api.models.refresh("m", wait=True)[0].status == "done"
 
 
@@ -96,7 +105,12 @@ def test_automatic_work_backs_off_after_a_failure_which_counts_toward_the_cap(ba
 
 def test_the_back_off_doubles_up_to_a_limit_and_a_success_ends_it():
     failed, fine = {"at": 0.0, "engine_failed": True}, {"at": 0.0, "engine_failed": False}
-    assert [pacing.delay([failed] * count, 0).seconds for count in (1, 2, 3, 99)] == [60, 120, 240, 21_600]
+    assert [pacing.delay([failed] * count, 0).seconds for count in (1, 2, 3, 99)] == [
+        60,
+        120,
+        240,
+        21_600,
+    ]
     assert pacing.delay([failed, fine], 0) is None
     assert pacing.delay([failed], 100, interval=500).seconds == 400
 
@@ -115,7 +129,11 @@ def watching(bank, tmp_path):
     def start(*flags):
         log = tmp_path / "watch.log"
         with log.open("w") as stream:
-            started.append(bank.start("watch", "--debounce", "0.5", *flags, stderr=stream, stdout=subprocess.DEVNULL))
+            started.append(
+                bank.start(
+                    "watch", "--debounce", "0.5", *flags, stderr=stream, stdout=subprocess.DEVNULL
+                )
+            )
         until(lambda: "Watching" in log.read_text())
         return started[-1], log
 

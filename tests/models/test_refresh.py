@@ -38,7 +38,15 @@ def test_a_refresh_changes_only_the_claim_that_changed(bank):
 def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(bank, server):
     bank.replace("gasket.md", "nine", "ten")
     server.script = [
-        says({"claims": [claim("In winter, the gasket torque is really set lower!", "winter", "set lower")]})
+        says(
+            {
+                "claims": [
+                    claim(
+                        "In winter, the gasket torque is really set lower!", "winter", "set lower"
+                    )
+                ]
+            }
+        )
     ]
     refresh(bank)
     assert [old["text"] for old in data_of(server.requests[0])["previous_claims"]] == [
@@ -70,7 +78,10 @@ def test_an_empty_scope_keeps_the_old_text_and_names_the_tag(bank):
         in bank.run("model", "update", "m", "--tag", "user:alic").stderr
     )
     (operation,) = refresh(bank)
-    assert (operation.status, operation.cause) == ("failed", "no_evidence") and "user:alic" in operation.message
+    assert (operation.status, operation.cause) == (
+        "failed",
+        "no_evidence",
+    ) and "user:alic" in operation.message
     assert bank.api.models.show("m").content == text
 
 
@@ -81,7 +92,9 @@ def test_a_source_edited_during_the_refresh_leaves_it_stale(bank, server):
 
 
 def test_a_hand_edit_during_the_refresh_is_kept(bank, server):
-    server.script = [lambda request: bank.replace(FILE, "## Summary", "## Mine") or quoting(request)]
+    server.script = [
+        lambda request: bank.replace(FILE, "## Summary", "## Mine") or quoting(request)
+    ]
     assert refresh(bank, force=True)[0].status == "failed" and "## Mine" in bank.read(FILE)
 
 
@@ -92,7 +105,9 @@ def test_keep_blocks_comments_and_line_ends_survive(bank):
     bank.replace("gasket.md", "nine", "ten")
     refresh(bank)
     raw = bank.read(FILE)
-    assert "name: M  # short\r\n# why\r\nowner: ops\r\n" in raw and raw.count("\n") == raw.count("\r\n")
+    assert "name: M  # short\r\n# why\r\nowner: ops\r\n" in raw and raw.count("\n") == raw.count(
+        "\r\n"
+    )
     assert bank.api.models.show("m").content.startswith(KEEP) and "ten" in raw
     assert "Ask the workshop first." in [line.text for line in bank.api.ask(QUERY).briefing.known]
 
@@ -105,7 +120,11 @@ def test_another_hand_edit_needs_force_and_goes_to_the_history(bank):
     with pytest.raises(InputError, match="edited by hand"):
         refresh(bank)
     refresh(bank, force=True)
-    assert ["My own line." in version.content for version in bank.api.models.history("m")] == [False, True, False]
+    assert ["My own line." in version.content for version in bank.api.models.history("m")] == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_llm_text_is_not_replaced_by_extractive_text_unless_asked(bank, server, monkeypatch):
@@ -130,7 +149,12 @@ def test_models_that_could_cite_each_other_settle(bank, server):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"exclude_mental_models": True}, {"exclude_mental_model_ids": ["m"]}, {"fact_types": ["knowledge"]}]
+    "settings",
+    [
+        {"exclude_mental_models": True},
+        {"exclude_mental_model_ids": ["m"]},
+        {"fact_types": ["knowledge"]},
+    ],
 )
 def test_other_models_can_be_excluded(bank, server, settings):
     bank.api.models.create("Second", QUERY, wait=True, **settings)
@@ -143,7 +167,9 @@ def test_history_rollback_and_delete(bank):
         refresh(bank)
     bank.drop_state()
     versions = bank.api.models.history("m")
-    assert [version.version for version in versions] == list(range(53, 3, -1)) and versions[0].current
+    assert [version.version for version in versions] == list(range(53, 3, -1)) and versions[
+        0
+    ].current
     restored = bank.api.models.rollback("m", 52)
     assert (restored.content, restored.state) == (versions[1].content, "stale")
     assert bank.api.models.rollback("m", 53).state == "fresh"
@@ -155,13 +181,20 @@ def test_a_dry_run_costs_nothing(bank, server):
     bank.replace("gasket.md", "nine", "ten")
     before = bank.tracked()
     (plan,) = bank.json("model", "refresh", "--stale", "--dry-run")["plans"]
-    assert plan["would_refresh"] and set(plan["evidence"]) == {"gasket", "winter"} and plan["estimated_tokens"] > 100
+    assert (
+        plan["would_refresh"]
+        and set(plan["evidence"]) == {"gasket", "winter"}
+        and plan["estimated_tokens"] > 100
+    )
     assert bank.tracked() == before and not server.requests
 
 
 def test_a_structured_result_is_kept(bank, server):
     server.script = [quoting, says({"torque": 9, "exact": True})]
-    schema = {"type": "object", "properties": {"torque": {"type": "integer"}, "exact": {"type": "boolean"}}}
+    schema = {
+        "type": "object",
+        "properties": {"torque": {"type": "integer"}, "exact": {"type": "boolean"}},
+    }
     bank.api.models.create("Shaped", QUERY, response_schema=schema, wait=True)
     model = bank.clone().api.models.show("shaped")
     assert (model.structured, model.state) == ({"torque": 9, "exact": True}, "fresh")
@@ -174,8 +207,13 @@ def test_every_key_has_a_flag(bank):
         --recall-generated-max-tokens 8 --min-refresh-interval-seconds 9 --response-schema schema.json"""
     model = bank.json("model", "update", "m", *flags.split())
     settings = {**model, **model["trigger"]}
-    assert all(settings[key] and settings[key] != Definition._field_defaults.get(key) for key in Definition._fields)
-    cleared = bank.json("model", "update", "m", "--unset", "tag_groups", "--no-auto-refresh")["trigger"]
+    assert all(
+        settings[key] and settings[key] != Definition._field_defaults.get(key)
+        for key in Definition._fields
+    )
+    cleared = bank.json("model", "update", "m", "--unset", "tag_groups", "--no-auto-refresh")[
+        "trigger"
+    ]
     assert (cleared["tag_groups"], cleared["refresh_after_consolidation"]) == (None, False)
 
 
@@ -216,5 +254,8 @@ def test_a_vague_query_gets_advice(bank, caplog):
 @pytest.mark.parametrize("preset", ["engineering", "personal", "support", "sales"])
 def test_a_preset_makes_four_narrow_models_within_their_limit(example, preset, caplog):
     assert len(example.api.models.create_preset(preset, "Acme", max_tokens=256, wait=True)) == 4
-    assert all(m.id.startswith("acme-") and tokens.count(m.content) <= 256 for m in example.api.models.list())
+    assert all(
+        m.id.startswith("acme-") and tokens.count(m.content) <= 256
+        for m in example.api.models.list()
+    )
     assert "broad query" not in caplog.text

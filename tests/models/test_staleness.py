@@ -28,7 +28,10 @@ CHANGES = {
     "source deleted": (lambda b: b.api.forget("gasket"), ["source_removed"]),
     "source retired": (lambda b: b.api.notes.retire("gasket"), ["source_removed"]),
     "source left the scope": (lambda b: b.replace(GASKET, '["t"]', '["u"]'), ["source_removed"]),
-    "source superseded": (add("new", "Other words.", supersedes="gasket"), ["source_removed", "new_evidence"]),
+    "source superseded": (
+        add("new", "Other words.", supersedes="gasket"),
+        ["source_removed", "new_evidence"],
+    ),
     "a note that ranks": (add("new", "The gasket torque is set in winter."), ["new_evidence"]),
     "a note that links": (add("new", "Lunch. [[gasket]]"), ["new_evidence"]),
     "an old note that now ranks": (
@@ -41,18 +44,28 @@ CHANGES = {
         ["definition_changed"],
     ),
     "limit changed": (lambda b: b.api.models.update("m", max_tokens=999), ["definition_changed"]),
-    "scope changed": (lambda b: b.api.models.update("m", tags_match="any_strict"), ["definition_changed"]),
+    "scope changed": (
+        lambda b: b.api.models.update("m", tags_match="any_strict"),
+        ["definition_changed"],
+    ),
     "an unrelated note in scope": (add("new", "Parking is free."), [], ["new_evidence"]),
     "many unrelated notes": (flood, [], ["new_evidence"] * 30),
-    "a relevant note out of scope": (add("new", "The gasket torque is set in winter.", tags=["u"]), []),
+    "a relevant note out of scope": (
+        add("new", "The gasket torque is set in winter.", tags=["u"]),
+        [],
+    ),
     "touch": (lambda b: os.utime(b.root / GASKET, (1, 1)), []),
     "promotion": (lambda b: b.api.notes.promote("gasket"), []),
     "an observation of seen facts": (lambda b: b.api.consolidate(), []),
     "line ends and a BOM": (crlf, []),
-    "a new name and interval": (lambda b: b.api.models.update("m", name="N", min_refresh_interval_seconds=9), []),
+    "a new name and interval": (
+        lambda b: b.api.models.update("m", name="N", min_refresh_interval_seconds=9),
+        [],
+    ),
     "a keep block": (
         lambda b: b.write(
-            "models/m.md", b.read("models/m.md") + "<!-- pensieve:keep -->\nMine.\n<!-- /pensieve:keep -->\n"
+            "models/m.md",
+            b.read("models/m.md") + "<!-- pensieve:keep -->\nMine.\n<!-- /pensieve:keep -->\n",
         ),
         [],
     ),
@@ -63,7 +76,9 @@ CHANGES = {
 
 @pytest.fixture
 def bank(project):
-    project.write(GASKET, '---\ntags: ["t"]\n---\n# Gasket torque\n\nThe gasket torque is set to nine.\n')
+    project.write(
+        GASKET, '---\ntags: ["t"]\n---\n# Gasket torque\n\nThe gasket torque is set to nine.\n'
+    )
     project.note("lunch", "Lunch is at noon.", tags=["t"])
     project.api.retain("The gasket torque is checked weekly.", tags=["t"])
     return project
@@ -79,7 +94,10 @@ def test_each_change_gives_the_same_verdict_everywhere(bank, change, rule):
     here = bank.api.models.show("m")
     if (change, rule) in (("source deleted", "any"), ("source retired", "any")):
         assert [reason.id for reason in here.reasons] == ["knowledge/gasket"]
-    assert (here.state, [reason.kind for reason in here.reasons]) == ("stale" if kinds else "fresh", kinds)
+    assert (here.state, [reason.kind for reason in here.reasons]) == (
+        "stale" if kinds else "fresh",
+        kinds,
+    )
     bank.drop_state()
     for copy in (bank, bank.clone(), bank.clone("-c", "core.autocrlf=true")):
         assert copy.api.models.show("m") == here
@@ -112,18 +130,28 @@ def test_in_a_large_bank_only_evidence_is_watched(bank):
 def test_every_surface_says_the_same_and_none_serves_a_stale_model(bank):
     bank.api.models.create("M", QUERY, wait=True)
     bank.replace(GASKET, "nine", "ten")
-    for command in (["model", "list"], ["model", "show", "m"], ["status"], ["ask", QUERY], ["reflect", QUERY]):
+    for command in (
+        ["model", "list"],
+        ["model", "show", "m"],
+        ["status"],
+        ["ask", QUERY],
+        ["reflect", QUERY],
+    ):
         printed = bank.run(*command).stdout
         assert "Stale: knowledge/gasket changed, which 1 claim cites" in printed
         assert command[0] == "model" or "nine" not in printed
 
 
-@pytest.mark.parametrize("question", [QUERY, "how do we set the torque of a gasket", "Gasket torque?"])
+@pytest.mark.parametrize(
+    "question", [QUERY, "how do we set the torque of a gasket", "Gasket torque?"]
+)
 def test_a_fresh_model_answers_its_question_and_rewordings_at_no_cost(bank, server, question):
     bank.api.models.create("M", QUERY, wait=True, engine="extractive")
     answer = bank.api.ask(question)
     assert (answer.system, answer.via, answer.sources[0]) == (1, "model", "models/m")
-    assert bank.api.reflect(question).text == bank.api.models.show("m").content and not server.requests
+    assert (
+        bank.api.reflect(question).text == bank.api.models.show("m").content and not server.requests
+    )
 
 
 def test_a_model_does_not_answer_a_neighbouring_question_or_while_pending(bank):
@@ -143,7 +171,10 @@ def test_a_route_to_a_stale_model_is_not_served(bank):
 
 
 def test_one_swapped_word_makes_another_question(project):
-    project.note("deploy", "# Billing service deploys\n\nThe billing service is deployed to production on Mondays.")
+    project.note(
+        "deploy",
+        "# Billing service deploys\n\nThe billing service is deployed to production on Mondays.",
+    )
     project.api.models.create("M", "How do we deploy the billing service to production?", wait=True)
     assert project.api.ask("How is the billing service deployed in prod?").via == "model"
     for question in (

@@ -25,7 +25,12 @@ def test_it_opens_whole_and_nothing_needs_doing(bank):
         "mental_model": 2,
         "slow": 1,
     }
-    assert (status.retired, status.routes, status.slow_routes, status.unconsolidated) == (1, 2, 1, 0)
+    assert (status.retired, status.routes, status.slow_routes, status.unconsolidated) == (
+        1,
+        2,
+        1,
+        0,
+    )
     assert [model.state for model in status.models] == ["fresh", "fresh"]
     assert bank.api.check().passed and bank.api.doctor().passed
     assert not bank.api.consolidate().changed and bank.tracked() == before
@@ -41,8 +46,12 @@ def test_what_was_stored_still_means_the_same(bank):
     assert not api.retain("Alice prefers tea.", tags=["user:alice"]).created
     assert api.retain("The plan is Premium.", document_id="crm/7").replaced
     assert [version.version for version in api.models.history("alice")] == [2, 1]
-    assert api.models.show("uploads").trigger["tag_groups"] == [{"not": {"tags": ["draft"], "match": "any_strict"}}]
+    assert api.models.show("uploads").trigger["tag_groups"] == [
+        {"not": {"tags": ["draft"], "match": "any_strict"}}
+    ]
     api.retain("Alice likes chess.", tags=["user:alice"])
     api.sync()
     model = api.models.show("alice")
-    assert all(words in model.content for words in ("chess", "coffee", "Ask her first.")) and ids(model.sources)
+    assert all(words in model.content for words in ("chess", "coffee", "Ask her first.")) and ids(
+        model.sources
+    )

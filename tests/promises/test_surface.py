@@ -17,9 +17,14 @@ def command_lines():
         declared = [*spec.params(commands.function(*words)), spec.JSON]
         arguments = [param for param in declared if isinstance(param.marker, spec.Arg)]
         yield f"command {' '.join(words)}"
-        yield from (f"argument {' '.join(words)} {at} {param.marker.metavar}" for at, param in enumerate(arguments, 1))
+        yield from (
+            f"argument {' '.join(words)} {at} {param.marker.metavar}"
+            for at, param in enumerate(arguments, 1)
+        )
         options = (param.marker.flag for param in declared if param not in arguments)
-        yield from (f"flag {' '.join(words)} {flag}" for option in options for flag in option.split("/"))
+        yield from (
+            f"flag {' '.join(words)} {flag}" for option in options for flag in option.split("/")
+        )
 
 
 def keys(value, path=""):
@@ -46,7 +51,8 @@ def json_lines(project):
         (["sync"], 0),
     ):
         yield from (
-            f"json {' '.join(line[: 1 + (line[0] == 'model')])} {key}" for key in keys(project.json(*line, code=code))
+            f"json {' '.join(line[: 1 + (line[0] == 'model')])} {key}"
+            for key in keys(project.json(*line, code=code))
         )
 
 
@@ -59,7 +65,9 @@ def python_lines(api):
         for name in (name for name in dir(owner) if not name.startswith("_")):
             yield f"python Pensieve.{prefix}{name}"
             member = getattr(owner, name)
-            for at, parameter in enumerate(inspect.signature(member).parameters.values() if callable(member) else ()):
+            for at, parameter in enumerate(
+                inspect.signature(member).parameters.values() if callable(member) else ()
+            ):
                 place = "keyword" if parameter.kind >= parameter.KEYWORD_ONLY else at + 1
                 yield f"python Pensieve.{prefix}{name} {place} {parameter.name}"
 
@@ -72,7 +80,9 @@ def test_the_public_surface_is_pinned(project):
     if UPDATE:
         PINNED.write_text("".join(f"{line}\n" for line in sorted(current)))
     else:
-        assert current - pinned == set(), "new public names: if they are meant, run `make generated`"
+        assert current - pinned == set(), (
+            "new public names: if they are meant, run `make generated`"
+        )
 
 
 def test_exit_codes():

@@ -95,7 +95,9 @@ def test_a_damaged_index_rebuilds(example, damage):
 def test_an_index_that_came_with_a_copy_is_not_believed(project, tmp_path):
     project.note("n", "The widget is red.")
     warm(project)
-    _sql("UPDATE contents SET json = replace(json, 'red', 'forged')")(project.root / ".state/index.sqlite")
+    _sql("UPDATE contents SET json = replace(json, 'red', 'forged')")(
+        project.root / ".state/index.sqlite"
+    )
     shutil.copytree(project.path, tmp_path / "copy")
     assert Project(tmp_path / "copy").api.recall("widget")[0].text == "The widget is red."
 
@@ -119,14 +121,24 @@ TEXTS = [
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from(NAMES), st.one_of(st.sampled_from(TEXTS), st.sampled_from(NAMES), st.none())),
+        st.tuples(
+            st.sampled_from(NAMES),
+            st.one_of(st.sampled_from(TEXTS), st.sampled_from(NAMES), st.none()),
+        ),
         max_size=8,
     )
 )
 def test_after_any_edits_the_index_equals_a_rebuilt_one(edits):
     def everything():
         api = Pensieve.open(project.root, include_retired=True)
-        return as_text([api.recall("red widget 红色"), api.scoped(["t"]).recall("widget"), api.graph(), api.doctor()])
+        return as_text(
+            [
+                api.recall("red widget 红色"),
+                api.scoped(["t"]).recall("widget"),
+                api.graph(),
+                api.doctor(),
+            ]
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))

@@ -16,7 +16,11 @@ needs_model = pytest.mark.skipif(
 @pytest.fixture
 def bank(project, monkeypatch):
     monkeypatch.setenv("PENSIEVE_CACHE_DIR", str(MODEL.parent))
-    project.note("pets", "# Dogs\n\nPuppies need vaccinations from a vet.\n\nFeed them twice daily.", tags=["home"])
+    project.note(
+        "pets",
+        "# Dogs\n\nPuppies need vaccinations from a vet.\n\nFeed them twice daily.",
+        tags=["home"],
+    )
     project.note("tax", "# Tax\n\nInvoices are filed each quarter.", tags=["work"])
     project.write("config.toml", "[semantic]\nenabled = true\n")
     return project
@@ -52,4 +56,9 @@ def test_with_no_model_recall_says_what_to_do_while_hooks_and_staleness_carry_on
     message = project.run("recall", "invoices", code=2).stderr
     assert "pensieve download embeddings" in message or "extra `semantic`" in message
     assert project.api.models.show("tax").state == "fresh"
-    assert "tax.md" in project.hook("UserPromptSubmit", prompt="filing invoices each quarter")["additionalContext"]
+    assert (
+        "tax.md"
+        in project.hook("UserPromptSubmit", prompt="filing invoices each quarter")[
+            "additionalContext"
+        ]
+    )

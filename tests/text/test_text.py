@@ -30,7 +30,9 @@ def test_a_question_and_a_note_meet_on_the_same_terms(asked, written):
 
 
 def test_gaps_are_named_in_the_words_of_the_question():
-    assert Question.parse("How do we rotate the Kubernetes certs?").missing(terms("certificates")) == [
+    assert Question.parse("How do we rotate the Kubernetes certs?").missing(
+        terms("certificates")
+    ) == [
         "rotate",
         "Kubernetes",
     ]
@@ -42,7 +44,10 @@ def test_gaps_are_named_in_the_words_of_the_question():
     [
         ("Use v1.2. Then stop.", ["Use v1.2.", "Then stop."]),
         ("Run `a. B` now. Done.", ["Run `a. B` now.", "Done."]),
-        ("Some data (e.g. RDS keys. Or more) is secret. OK.", ["Some data (e.g. RDS keys. Or more) is secret.", "OK."]),
+        (
+            "Some data (e.g. RDS keys. Or more) is secret. OK.",
+            ["Some data (e.g. RDS keys. Or more) is secret.", "OK."],
+        ),
         ("Ask Dr. Watts, i.e. Ops.", ["Ask Dr. Watts, i.e. Ops."]),
         ("先备份。再覆盖！", ["先备份。", "再覆盖！"]),
     ],
@@ -118,4 +123,9 @@ def test_talk_about_credentials_is_not_one(text):
 
 
 def test_slugs_are_safe_file_names():
-    assert [slug(text) for text in ("../../etc", "CON", "光标 管理", "???")] == ["etc", "con-note", "光标-管理", "note"]
+    assert [slug(text) for text in ("../../etc", "CON", "光标 管理", "???")] == [
+        "etc",
+        "con-note",
+        "光标-管理",
+        "note",
+    ]

@@ -6,7 +6,10 @@ ODD = "src/我的 模块/光标 tool.py"
 
 
 def found(project, *flags, code=1):
-    return [(f["kind"], f["id"], f["message"]) for f in project.json("check", *flags, code=code)["findings"]]
+    return [
+        (f["kind"], f["id"], f["message"])
+        for f in project.json("check", *flags, code=code)["findings"]
+    ]
 
 
 @pytest.fixture
@@ -42,7 +45,9 @@ def test_a_rename_is_followed_to_the_latest_name(repo):
     repo.git("mv", ODD, "src/a.py")
     repo.commit()
     repo.git("mv", "src/a.py", "src/新 名.py")
-    expected = [("code_drift", "decisions/cursor", f"cites {ODD}, which was renamed to src/新 名.py.")]
+    expected = [
+        ("code_drift", "decisions/cursor", f"cites {ODD}, which was renamed to src/新 名.py.")
+    ]
     assert found(repo) == expected
     repo.commit()
     assert found(repo) == found(repo.clone()) == expected
@@ -51,10 +56,13 @@ def test_a_rename_is_followed_to_the_latest_name(repo):
 def test_a_deletion_is_found_however_the_file_was_cited_and_ask_marks_it(repo):
     (repo.path / "src/pkg/brush.py").unlink()
     assert sorted(message for *_, message in found(repo)) == [
-        f"cites {path}, which was deleted." for path in ("brush.py", "pkg/brush.py", "src/pkg/brush.py")
+        f"cites {path}, which was deleted."
+        for path in ("brush.py", "pkg/brush.py", "src/pkg/brush.py")
     ]
     answer = repo.api.ask("Who owns the cursor?")
-    assert answer.drifted == ["decisions/cursor"] and answer.briefing.pitfalls[0].label == "Code drift"
+    assert (
+        answer.drifted == ["decisions/cursor"] and answer.briefing.pitfalls[0].label == "Code drift"
+    )
     repo.write("config.toml", '[check]\nignore = ["code_drift"]\n')
     assert found(repo, code=0) == []
 
@@ -94,7 +102,11 @@ def test_shallow_clones_and_plain_folders_are_told_what_cannot_be_known(repo, tm
     plain.code("a.py", "x = 1")
     plain.note("n", "See `a.py::gone` and `b.py`.")
     done = plain.run("check", code=1)
-    assert "not in git" in done.stderr and "no longer holds gone" in done.stdout and "b.py" not in done.stdout
+    assert (
+        "not in git" in done.stderr
+        and "no longer holds gone" in done.stdout
+        and "b.py" not in done.stdout
+    )
 
 
 def test_each_kind_of_finding(repo):
@@ -113,7 +125,10 @@ def test_each_kind_of_finding(repo):
         ("dead_route", "nowhere"),
         ("merge_conflict", "torn, 100%"),
     }
-    assert "file=.pensieve/torn%2C 100%25.md," in repo.run("check", "--format", "github", code=1).stdout
+    assert (
+        "file=.pensieve/torn%2C 100%25.md,"
+        in repo.run("check", "--format", "github", code=1).stdout
+    )
     assert repo.tracked() == before
 
 
@@ -121,7 +136,10 @@ def test_why(repo):
     repo.api.models.create("M", "Who owns the cursor?", wait=True)
     for path in ("src/pkg/brush.py", str(repo.path / ODD), "src/pkg"):
         why = repo.json("why", path)
-        assert [item["id"] for item in (*why["decisions"], *why["models"])] == ["decisions/cursor", "m"]
+        assert [item["id"] for item in (*why["decisions"], *why["models"])] == [
+            "decisions/cursor",
+            "m",
+        ]
         assert "Moving the cursor twice flickers." in [item["text"] for item in why["pitfalls"]]
     assert "No note cites" in repo.run("why", "src/other.py").stdout
 
@@ -139,7 +157,10 @@ def test_two_branches_that_retain_and_learn_merge_cleanly(repo, initialised):
         assert repo.api.ask(question, remember=True).learned == "route"
         repo.commit()
     repo.git("merge", "-q", "one", "-m", "merge")
-    assert [repo.api.ask(question).system for question in ("Who owns the cursor?", "When is lunch time?")] == [1, 1]
+    assert [
+        repo.api.ask(question).system
+        for question in ("Who owns the cursor?", "When is lunch time?")
+    ] == [1, 1]
     assert len(repo.api.notes.list(["world"])) == 4 and found(repo, code=0) == []
 
 
@@ -148,7 +169,9 @@ def test_a_conflicted_model_is_mended_by_a_forced_refresh(repo):
     repo.commit()
     for branch in ("one", "two"):
         repo.git("switch", "-qc", branch, "main")
-        repo.note(branch, f"# Cursor ownership {branch}\n\nTeam {branch} owns the cursor on Mondays.")
+        repo.note(
+            branch, f"# Cursor ownership {branch}\n\nTeam {branch} owns the cursor on Mondays."
+        )
         repo.api.models.refresh("m", wait=True)
         repo.commit()
     assert repo.git("merge", "one", check=False).returncode == 1
@@ -156,7 +179,9 @@ def test_a_conflicted_model_is_mended_by_a_forced_refresh(repo):
     assert ("merge_conflict", "models/m") in [(kind, id) for kind, id, _ in found(repo)]
     assert "--force" in repo.run("model", "refresh", "m", code=2).stderr
     repo.run("model", "refresh", "m", "--force", "--wait")
-    assert found(repo, code=0) == [] and all(f"Team {name}" in repo.read("models/m.md") for name in ("one", "two"))
+    assert found(repo, code=0) == [] and all(
+        f"Team {name}" in repo.read("models/m.md") for name in ("one", "two")
+    )
 
 
 def test_the_example_bank_is_in_order(project):

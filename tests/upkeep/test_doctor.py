@@ -29,10 +29,15 @@ def test_fix_is_minimal_and_a_dry_run_only_shows_it(project):
     own = "| mine | gone | kept |\n<!-- pensieve:routes:start -->\n{}<!-- pensieve:routes:end -->\n"
     project.write("MEMORY.md", own.format("| learned | gone | dropped |\n"))
     before = project.tracked()
-    assert '+title: "Commit: the pipeline"' in project.run("doctor", "--fix", "--dry-run", code=1).stdout
+    assert (
+        '+title: "Commit: the pipeline"'
+        in project.run("doctor", "--fix", "--dry-run", code=1).stdout
+    )
     assert project.tracked() == before
     project.run("doctor", "--fix", code=1)
-    assert project.read("invalid.md") == INVALID.replace("Commit: the pipeline", '"Commit: the pipeline"')
+    assert project.read("invalid.md") == INVALID.replace(
+        "Commit: the pipeline", '"Commit: the pipeline"'
+    )
     assert project.read("MEMORY.md") == own.format("")
 
 
@@ -48,14 +53,23 @@ def test_init_adopts_a_folder_imports_the_agents_routes_and_is_safe_to_repeat(pr
     assert (result["routes_imported"], result["copied"]) == (2, ["slow_storm.md"])
     before = project.tracked()
     assert project.json("init")["created"] == [] and project.tracked() == before
-    assert project.read("knowledge/cursor/content.md") == INVALID and project.read(".state/.gitignore") == "*\n"
+    assert (
+        project.read("knowledge/cursor/content.md") == INVALID
+        and project.read(".state/.gitignore") == "*\n"
+    )
 
 
 def test_migrate_copies_and_never_deletes_or_overwrites(project):
     for name in ("maxims/new.md", "maxims/both.md", "SKILL.md"):
         project.code(f".claude/skills/pensieve/{name}", "Old.")
     project.write("maxims/both.md", "Mine.")
-    assert project.json("migrate", "--dry-run")["copied"] == ["maxims/new.md"] and len(project.tracked()) == 1
+    assert (
+        project.json("migrate", "--dry-run")["copied"] == ["maxims/new.md"]
+        and len(project.tracked()) == 1
+    )
     assert project.json("migrate")["conflicts"] == [".claude/skills/pensieve/maxims/both.md"]
     assert (project.read("maxims/new.md"), project.read("maxims/both.md")) == ("Old.", "Mine.")
-    assert project.read("../.claude/skills/pensieve/maxims/new.md") == "Old." and "SKILL.md" not in project.tracked()
+    assert (
+        project.read("../.claude/skills/pensieve/maxims/new.md") == "Old."
+        and "SKILL.md" not in project.tracked()
+    )

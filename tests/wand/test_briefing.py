@@ -10,14 +10,20 @@ def texts(lines):
 def test_the_answer_comes_first_then_the_trap_then_the_fix_with_its_code(example):
     answer = example.api.ask("Why did a customer get the same webhook twice?")
     lines = answer.briefing
-    assert (answer.system, answer.outcome, answer.sources[0]) == (2, "answered", "knowledge/duplicate-deliveries")
+    assert (answer.system, answer.outcome, answer.sources[0]) == (
+        2,
+        "answered",
+        "knowledge/duplicate-deliveries",
+    )
     assert lines.known[0].text.startswith("A webhook arrives twice when")
     assert any(text.startswith("Do not lengthen the lease") for text in texts(lines.pitfalls))
     assert (
         lines.path[-1].text
         == 'To confirm a report, run:\n```sh\nrelayctl attempts --event "$EVENT_ID" --show-worker\n```'
     )
-    assert {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)} <= set(answer.sources)
+    assert {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)} <= set(
+        answer.sources
+    )
 
 
 def test_a_pipeline_gives_its_steps_in_order(example):
@@ -27,7 +33,9 @@ def test_a_pipeline_gives_its_steps_in_order(example):
 
 def test_a_rejected_alternative_is_labelled_as_one(example):
     lines = example.api.ask("Where is the delivery queue stored?").briefing
-    assert {line.label for line in lines.pitfalls if "Kafka" in line.text} == {"Alternative considered"}
+    assert {line.label for line in lines.pitfalls if "Kafka" in line.text} == {
+        "Alternative considered"
+    }
     assert "Redis list" not in as_text(lines)
 
 
@@ -37,7 +45,8 @@ def test_chinese(example):
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the customer parking policy?", "Who won the chess match?", "the", "年假有几天？"]
+    "question",
+    ["What is the customer parking policy?", "Who won the chess match?", "the", "年假有几天？"],
 )
 def test_one_shared_word_is_not_knowledge(example, question):
     answer = example.api.ask(question)
@@ -64,12 +73,21 @@ def test_a_replaced_fact_is_never_the_answer(project):
 
 def test_an_empty_part_says_so(example):
     printed = example.run("ask", "Who won the chess match?", "--trace").stdout
-    assert "## Known Pitfalls\n\nNone recorded." in printed and "## Trace" in printed and "extractive" in printed
+    assert (
+        "## Known Pitfalls\n\nNone recorded." in printed
+        and "## Trace" in printed
+        and "extractive" in printed
+    )
 
 
 def test_options_weighed_under_the_decision_heading_are_not_advice(project):
     options = "We discussed two options:\n\n1. keep the caches separate\n2. merge the caches"
-    project.note("adr", f"# Caches\n\n## Decision\n\n{options}\n\nWe have chosen to merge the caches into one.")
+    project.note(
+        "adr",
+        f"# Caches\n\n## Decision\n\n{options}\n\nWe have chosen to merge the caches into one.",
+    )
     lines = project.api.ask("Do we merge the caches?").briefing
-    assert lines.known[0].text == "We have chosen to merge the caches into one." and lines.path == []
+    assert (
+        lines.known[0].text == "We have chosen to merge the caches into one." and lines.path == []
+    )
     assert "separate" not in project.api.reflect("Do we merge the caches?").text

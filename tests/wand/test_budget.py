@@ -9,7 +9,8 @@ def crowded(project):
     """Twenty linked notes, each of which is a clue and none an answer."""
     for number in range(20):
         project.note(
-            f"n{number}", f"# Gasket valve {number}\n\nThe gasket valve torque is {number}. [[n{(number + 9) % 20}]]"
+            f"n{number}",
+            f"# Gasket valve {number}\n\nThe gasket valve torque is {number}. [[n{(number + 9) % 20}]]",
         )
     return project
 
@@ -46,7 +47,12 @@ def test_the_call_limit_ends_a_run(crowded):
 def test_a_definite_answer_ends_a_run(crowded):
     crowded.note("zephyr", "# Zephyr quasar\n\nThe zephyr quasar is a lamp.")
     answer = crowded.api.ask("What is the zephyr quasar?")
-    assert (answer.stopped, answer.via, answer.spent.reads, answer.spent.searches) == ("answered", "graph", 1, 0)
+    assert (answer.stopped, answer.via, answer.spent.reads, answer.spent.searches) == (
+        "answered",
+        "graph",
+        1,
+        0,
+    )
 
 
 def test_two_look_ups_with_nothing_new_end_a_run(crowded):
@@ -57,7 +63,8 @@ def test_two_look_ups_with_nothing_new_end_a_run(crowded):
 def test_a_link_leads_to_a_note_that_the_graph_did_not_match(project):
     project.note("gasket", "# Gasket torque\n\nGasket torque is set by hand. [[other]]")
     project.note(
-        "other", "# Workshop\n\nTools hang left.\n\nGasket torque above 9 cracks the gasket. Never exceed that torque."
+        "other",
+        "# Workshop\n\nTools hang left.\n\nGasket torque above 9 cracks the gasket. Never exceed that torque.",
     )
     project.write("config.toml", "[budget]\nsearches = 0\n")
     assert project.api.ask("What is the gasket torque?").sources == ["gasket", "other"]

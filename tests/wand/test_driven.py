@@ -14,7 +14,8 @@ def briefing(*known):
 def bank(project):
     for number in range(14):
         project.note(
-            f"n{number}", f"# Gasket {number}\n\nThe gasket torque is {number} newton metres. [[n{number + 1}]]"
+            f"n{number}",
+            f"# Gasket {number}\n\nThe gasket torque is {number} newton metres. [[n{number + 1}]]",
         )
     return project
 
@@ -27,11 +28,20 @@ def test_a_sixth_read_is_refused_and_the_briefing_still_comes(bank, server):
     reads = (uses(("read", {"id": f"n{number}"})) for number in range(6))
     server.script = [
         *reads,
-        briefing(("It is 0.", "n0", "torque is 0 newton"), ("It is 5.", "n5", "torque is 5 newton")),
+        briefing(
+            ("It is 0.", "n0", "torque is 0 newton"), ("It is 5.", "n5", "torque is 5 newton")
+        ),
     ]
     answer = bank.api.ask(QUESTION, engine="anthropic")
-    assert [result["is_error"] for result in tool_results(server.requests[-1])] == [False] * 5 + [True]
-    assert (answer.spent.reads, answer.spent.llm_calls, answer.stopped, answer.engine) == (5, 7, "budget", "anthropic")
+    assert [result["is_error"] for result in tool_results(server.requests[-1])] == [False] * 5 + [
+        True
+    ]
+    assert (answer.spent.reads, answer.spent.llm_calls, answer.stopped, answer.engine) == (
+        5,
+        7,
+        "budget",
+        "anthropic",
+    )
     assert (answer.sources, answer.dropped) == (["n0"], 1)  # The sixth note was never shown.
 
 

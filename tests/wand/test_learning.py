@@ -15,9 +15,13 @@ CURSOR = "knowledge/cursor/content.md"
 @pytest.fixture
 def bank(project):
     project.note(
-        "knowledge/cursor/content", "# Cursor ownership\n\n## Summary\n\nThe brush module owns the cursor.", tags=["ui"]
+        "knowledge/cursor/content",
+        "# Cursor ownership\n\n## Summary\n\nThe brush module owns the cursor.",
+        tags=["ui"],
     )
-    project.note("paging", "# Database pagination\n\nPaginate database results with a keyset cursor.")
+    project.note(
+        "paging", "# Database pagination\n\nPaginate database results with a keyset cursor."
+    )
     project.note("retry", "# Retries\n\nRetries of uploads happen three times.")
     return project
 
@@ -51,7 +55,9 @@ def test_an_edited_entry_is_never_served_in_its_old_words(bank):
     bank.drop_state()
     assert "brush" not in as_text([bank.api.routes.list(), bank.hook("SessionStart")])
     answer = bank.api.ask(QUESTION)
-    assert (answer.system, answer.learned) == (2, "route") and "brush" not in as_text(answer) + bank.read("MEMORY.md")
+    assert (answer.system, answer.learned) == (2, "route") and "brush" not in as_text(
+        answer
+    ) + bank.read("MEMORY.md")
     assert bank.api.ask(QUESTION).system == 1
 
 
@@ -70,7 +76,11 @@ def test_a_route_to_an_entry_that_cannot_be_used_falls_through(bank, how):
 
 @pytest.mark.parametrize(
     "question",
-    ["How do I paginate database results with a cursor?", "What colour is the cursor?", "What is a precursor?"],
+    [
+        "How do I paginate database results with a cursor?",
+        "What colour is the cursor?",
+        "What is a precursor?",
+    ],
 )
 def test_a_route_does_not_hijack_another_question(bank, question):
     bank.api.routes.add("cursor, 光标", "cursor", "Ask the brush.")
@@ -87,7 +97,8 @@ def test_the_most_specific_row_wins(bank):
 
 def test_a_users_row_is_shown_beside_the_current_conclusion(bank):
     bank.write(
-        "MEMORY.md", "| 关键词 | 条目 | 一句话 |\n|---|---|---|\n| 光标，cursor | [[cursor|it]] | Ask the pen team. |\n"
+        "MEMORY.md",
+        "| 关键词 | 条目 | 一句话 |\n|---|---|---|\n| 光标，cursor | [[cursor|it]] | Ask the pen team. |\n",
     )
     known = bank.api.ask(QUESTION).briefing.known
     assert [(line.label, line.text) for line in known] == [
@@ -107,23 +118,28 @@ def test_a_slow_note_is_created_used_and_upgraded(bank, edited):
         "**Exploration directions**",
         "**Upgrade conditions**",
     )
-    assert all(label in bank.read(name) for label in labels) and "| [slow] upload retries cause storm |" in bank.read(
-        "MEMORY.md"
-    )
+    assert all(
+        label in bank.read(name) for label in labels
+    ) and "| [slow] upload retries cause storm |" in bank.read("MEMORY.md")
     if edited:
         bank.replace(name, "**Knowledge gaps**", "- It began in June.\n\n**Knowledge gaps**")
     bank.replace("retry.md", "three", "four")
     used = bank.api.ask(question)
     assert (used.via, used.outcome) == ("slow", "partial") and "three" not in as_text(used)
     assert ("It began in June." in as_text(used)) == edited
-    bank.note("storm", "# Upload retry storm\n\nUpload retries cause a storm because they have no jitter.")
+    bank.note(
+        "storm", "# Upload retry storm\n\nUpload retries cause a storm because they have no jitter."
+    )
     assert bank.api.ask(question).learned == "route"
     assert "[slow]" not in bank.read("MEMORY.md") and (bank.root / name).exists() == edited
     assert bank.api.ask(question).system == 1
 
 
 def test_a_slow_note_in_chinese_with_labels_in_one_paragraph(bank):
-    bank.write("slow_x.md", "---\ntype: slow\n---\n**已知线索**：只在周一出现。\n**知识空白**：原因不明。\n")
+    bank.write(
+        "slow_x.md",
+        "---\ntype: slow\n---\n**已知线索**：只在周一出现。\n**知识空白**：原因不明。\n",
+    )
     bank.write("MEMORY.md", "| 重试风暴 | slow_x.md | [slow] 见过两次 |\n")
     lines = bank.api.ask("重试风暴是什么原因？").briefing
     assert (lines.known[0].text, lines.explore[0].text) == ("只在周一出现。", "原因不明。")
@@ -131,11 +147,17 @@ def test_a_slow_note_in_chinese_with_labels_in_one_paragraph(bank):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_users_own_lines_are_kept_byte_for_byte(bank, encoding):
-    own = "# Me \r\n\r\n| a|b |c|\r\n|-|-|-|\r\n|paging |  paging|x|\r\n- [Retries](retry.md) — 三".encode(encoding)
+    own = "# Me \r\n\r\n| a|b |c|\r\n|-|-|-|\r\n|paging |  paging|x|\r\n- [Retries](retry.md) — 三".encode(
+        encoding
+    )
     bank.write("MEMORY.md", own)
     assert bank.api.ask(QUESTION, remember=True).learned == "route"
     assert bank.tracked()["MEMORY.md"].startswith(own)
-    assert [route.entry for route in bank.api.routes.list()] == ["paging", "retry", "knowledge/cursor"]
+    assert [route.entry for route in bank.api.routes.list()] == [
+        "paging",
+        "retry",
+        "knowledge/cursor",
+    ]
 
 
 def test_the_least_used_learned_rows_make_room(bank):
@@ -164,7 +186,9 @@ def test_routes_by_hand(bank):
 @given(st.text(), st.text(), st.text())
 def test_a_row_stays_in_its_cells_and_other_bytes_stay(before, after, text):
     raw = f"{before}\n{table.START}\n{table.HEADER[0]}\n{table.HEADER[1]}\n{table.END}\n{after}"
-    route = Route(("key|word",), "a/b", one_line(f"{text} | `x` [slow] [[a|b]] {table.END}"), learned=True)
+    route = Route(
+        ("key|word",), "a/b", one_line(f"{text} | `x` [slow] [[a|b]] {table.END}"), learned=True
+    )
     updated = table.with_learned(raw, route)
     (found,) = [other for other in table.parse(updated) if other.learned]
     assert found._replace(line=0) == route

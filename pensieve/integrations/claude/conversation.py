@@ -12,7 +12,14 @@ from pensieve.bank.journal import Journal
 from pensieve.wand.budget import CALL, READ, SEARCH, Budget, Refused
 
 _KEPT_SECONDS = 7 * 86_400
-_TOOLS = {"Read": READ, "NotebookRead": READ, "Grep": SEARCH, "Glob": SEARCH, "WebSearch": SEARCH, "WebFetch": READ}
+_TOOLS = {
+    "Read": READ,
+    "NotebookRead": READ,
+    "Grep": SEARCH,
+    "Glob": SEARCH,
+    "WebSearch": SEARCH,
+    "WebFetch": READ,
+}
 # The shell is not a way round the budget.
 _COMMANDS = {
     SEARCH: r"(?:git +)?grep|rg|ag|find|fd|pensieve +recall",
@@ -25,7 +32,9 @@ class Conversation:
 
     def __init__(self, bank: Bank, event: Mapping[str, Any]) -> None:
         self._bank = bank
-        name = re.sub("[^A-Za-z0-9-]", "_", f"{event.get('session_id', '')}_{event.get('agent_id', '')}")[-150:]
+        name = re.sub(
+            "[^A-Za-z0-9-]", "_", f"{event.get('session_id', '')}_{event.get('agent_id', '')}"
+        )[-150:]
         self._journal = Journal(bank, f"conversations/{name}")
 
     def unsaid(self, keys: Sequence[str]) -> list[str]:
@@ -69,5 +78,9 @@ class Conversation:
 
 
 def _kind(tool: str, command: str) -> str:
-    shell = (kind for kind, names in _COMMANDS.items() if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", command))
+    shell = (
+        kind
+        for kind, names in _COMMANDS.items()
+        if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", command)
+    )
     return _TOOLS.get(tool) or next(shell, CALL)

@@ -46,7 +46,9 @@ def reply(bank: Bank, event: Event) -> dict[str, str] | None:
         with open_view(bank, bank.default_scope(), hurried=True) as view:
             text = _HANDLERS[name](view, event, conversation)
     except (index.Cold, sqlite3.DatabaseError) as error:
-        _index_in_background(bank, damaged=isinstance(error, sqlite3.Error) and index.is_damage(error))
+        _index_in_background(
+            bank, damaged=isinstance(error, sqlite3.Error) and index.is_damage(error)
+        )
         return None
     return {"additionalContext": printable(text)} if text else None
 
@@ -72,7 +74,9 @@ def _on_start(view: View, event: Event, conversation: Conversation) -> str:
     )
     header = table.HEADER if rows else ()
     return (
-        _within([opening, *summaries, *header, *rows], _MAX_CHARS) if summaries or rows else opening.partition("\n")[0]
+        _within([opening, *summaries, *header, *rows], _MAX_CHARS)
+        if summaries or rows
+        else opening.partition("\n")[0]
     )
 
 
@@ -80,14 +84,20 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
     from pensieve.api.asking import first_look, with_drift
 
     prompt = str(event.get("prompt") or "").strip()
-    if not prompt or prompt.startswith(("<task-notification>", "/")) or len(prompt) > _LONGEST_PROMPT:
+    if (
+        not prompt
+        or prompt.startswith(("<task-notification>", "/"))
+        or len(prompt) > _LONGEST_PROMPT
+    ):
         return ""
     answer = first_look(view, prompt).answer
     if answer is None:
         return _pointers(view, prompt, conversation)
     note = view.require(answer.sources[0])
     lines = with_drift(view, answer).briefing
-    if not conversation.unsaid([f"answer {_version(note)} {lines.known[0].text[:60] if lines.known else ''}"]):
+    if not conversation.unsaid(
+        [f"answer {_version(note)} {lines.known[0].text[:60] if lines.known else ''}"]
+    ):
         return ""
     conversation.unsaid([f"pointer {_version(note)}"])
     from pensieve.wand.fast import count_use
@@ -99,7 +109,9 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
         for prefix, part in parts
         for line in part
     )
-    return _within([f"{_QUOTED}, `{note.id}` in {view.bank.project_path(note.path)}:", *items], _ANSWER_CHARS)
+    return _within(
+        [f"{_QUOTED}, `{note.id}` in {view.bank.project_path(note.path)}:", *items], _ANSWER_CHARS
+    )
 
 
 def _pointers(view: View, prompt: str, conversation: Conversation) -> str:
@@ -110,9 +122,16 @@ def _pointers(view: View, prompt: str, conversation: Conversation) -> str:
     ranker = Ranker(view, prompt)
     judged = ((match, bearing(ranker.question, match)) for match in ranker.rank(3))
     # A prompt is often an order and not a question, so one word, or words that only the body holds, are not enough.
-    sure = {f"pointer {_version(m.note)}": m.note for m, b in judged if b.answers and b.words > 1 and m.node}
+    sure = {
+        f"pointer {_version(m.note)}": m.note
+        for m, b in judged
+        if b.answers and b.words > 1 and m.node
+    }
     notes = [sure[key] for key in conversation.unsaid(list(sure))]
-    items = [f"- {view.bank.project_path(note.path)}: {note.title}. {shorten(note.lead, 200)}" for note in notes]
+    items = [
+        f"- {view.bank.project_path(note.path)}: {note.title}. {shorten(note.lead, 200)}"
+        for note in notes
+    ]
     return _within([f"{_QUOTED}, these may help:", *items], _ANSWER_CHARS) if items else ""
 
 
@@ -120,9 +139,19 @@ def _before_edit(view: View, event: Event, conversation: Conversation) -> str:
     from pensieve.upkeep import why
 
     path = why.project_path(view.bank, _edited(event))
-    warnings = {f"pitfall {path} {m.id} {m.text}": m for m in why.pitfalls(view, why.citing_notes(view, path))}
-    items = [bullet(f"{warnings[key].text} (`{warnings[key].id}`)") for key in conversation.unsaid(list(warnings))]
-    return _within([f"{_QUOTED}, pitfalls that concern {path}:", *items], _ANSWER_CHARS) if items else ""
+    warnings = {
+        f"pitfall {path} {m.id} {m.text}": m
+        for m in why.pitfalls(view, why.citing_notes(view, path))
+    }
+    items = [
+        bullet(f"{warnings[key].text} (`{warnings[key].id}`)")
+        for key in conversation.unsaid(list(warnings))
+    ]
+    return (
+        _within([f"{_QUOTED}, pitfalls that concern {path}:", *items], _ANSWER_CHARS)
+        if items
+        else ""
+    )
 
 
 def _after_edit(view: View, event: Event, conversation: Conversation) -> str:
@@ -144,7 +173,10 @@ _HANDLERS: dict[str, Callable[[View, Event, Conversation], str]] = {
 
 def _edited(event: Event) -> str:
     given = event.get("tool_input") or {}
-    return os.path.join(str(event.get("cwd") or "."), str(given.get("file_path") or given.get("notebook_path") or ""))
+    return os.path.join(
+        str(event.get("cwd") or "."),
+        str(given.get("file_path") or given.get("notebook_path") or ""),
+    )
 
 
 def _version(note: Note) -> str:

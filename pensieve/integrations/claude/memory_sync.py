@@ -33,10 +33,14 @@ def add_blocks(plan: Plan, view: View) -> None:
         plan.block(auto_memory, _AUTO_MARKERS, templates.render("claude/auto-memory.md"))
     path = plan.project / WAND_MEMORY / routes.FILE
     rows = [
-        route.row() for route, state, _ in routes.listed(view) if state == routes.LIVE and route.file == routes.FILE
+        route.row()
+        for route, state, _ in routes.listed(view)
+        if state == routes.LIVE and route.file == routes.FILE
     ]
     own = files.normalise(plan.text(path))
-    while rows and not table.fits(with_block(own, _ROUTE_MARKERS, "\n".join([*table.HEADER, *rows]))):
+    while rows and not table.fits(
+        with_block(own, _ROUTE_MARKERS, "\n".join([*table.HEADER, *rows]))
+    ):
         rows.pop()
     plan.block(path, _ROUTE_MARKERS, "\n".join([*table.HEADER, *rows]))
 

@@ -71,7 +71,9 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
             f"{path}:{error.lineno}: not valid JSON: {error.msg}. Mend it first; nothing was changed."
         ) from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
+    if not isinstance(hooks, dict) or not all(
+        isinstance(groups, list) for groups in hooks.values()
+    ):
         raise InputError(
             f"{path}: `hooks` is not in the form that Claude Code reads. Mend it first; nothing was changed."
         )
@@ -94,7 +96,9 @@ def _without_hooks(text: str, path: Path) -> str:
     for event, groups in _parsed(text, path).get("hooks", {}).items():
         for outer, inner in reversed(_ours(groups)):
             alone = len(groups[outer]["hooks"]) == 1
-            text = json_text.remove(text, ["hooks", event, outer] if alone else ["hooks", event, outer, "hooks", inner])
+            text = json_text.remove(
+                text, ["hooks", event, outer] if alone else ["hooks", event, outer, "hooks", inner]
+            )
         if _ours(groups) and json_text.is_ours_and_empty(text, ["hooks", event]):
             text = json_text.remove(text, ["hooks", event])
     if text != original and json_text.is_ours_and_empty(text, ["hooks"]):
