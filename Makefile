@@ -17,7 +17,7 @@ lint: $(VENV)/.dev
 
 # The fault and property tests, with many more rounds.
 stress: $(VENV)/.test
-	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/wand
+	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/ask
 
 # With DATA=<folder>, also the quality benchmark. See docs/benchmarks.md.
 bench: $(VENV)/.run

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from pensieve.api.models import Models, Operations
     from pensieve.api.notes import Notes, Routes
     from pensieve.api.reflection import Reflection
+    from pensieve.ask.answer import Answer
     from pensieve.engines.ledger import Usage
-    from pensieve.memory.forget import Forgotten
-    from pensieve.memory.retain import Retained
+    from pensieve.facts.forget import Forgotten
+    from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.search.graph import Graph
     from pensieve.search.recall import Hit
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from pensieve.upkeep.doctor import Diagnosis
     from pensieve.upkeep.status import Status
     from pensieve.upkeep.why import Why
-    from pensieve.wand.answer import Answer
 
 
 class Pensieve:
@@ -122,14 +122,14 @@ class Pensieve:
         engine: str | None = None,
     ) -> Answer:
         """A briefing. An LLM drives the exploration only when `engine` names one."""
-        from pensieve.api import asking
+        from pensieve.ask import pipeline
 
         question = checked(question)
         if remember and not learn:
             raise InputError("--remember and --no-learn contradict each other. Give one.")
 
         def ask(view: View) -> Answer:
-            return asking.ask(
+            return pipeline.ask(
                 view, question, slow=slow, learn=learn, remember=remember, engine=engine
             )
 
@@ -171,7 +171,7 @@ class Pensieve:
         engine: str | None,
     ) -> list[Retained]:
         from pensieve.engines.choice import choose
-        from pensieve.memory import retain
+        from pensieve.facts import retain
 
         facts = retain.checked_all(placed, allow_secret=allow_secret)
 
@@ -188,11 +188,9 @@ class Pensieve:
 
     def forget(self, id: str) -> Forgotten:
         """Delete a fact or an entry, and withdraw what was derived from it."""
-        from pensieve.memory.forget import forget
+        from pensieve.facts.forget import forget
 
-        return self._context._replace(retired=True).write(
-            lambda view: forget(view, view.require(id))
-        )
+        return self._context._replace(retired=True).write(lambda view: forget(view, id))
 
     def consolidate(
         self, *, refresh: bool = True, wait: bool = False, engine: str | None = None

@@ -12,8 +12,8 @@ from pensieve.bank.verdict import FRESH
 from pensieve.errors import InputError
 from pensieve.models import definition as definitions
 from pensieve.models import model as models
-from pensieve.models import shelf
-from pensieve.models.shelf import ModelInfo
+from pensieve.models import reading
+from pensieve.models.reading import ModelInfo
 from pensieve.search.view import View
 from pensieve.text.terms import slug
 
@@ -31,12 +31,12 @@ class Models:
 
     def list(self) -> builtins.list[ModelInfo]:
         return self._context.read(
-            lambda view: [shelf.info(view, model) for model in models.load_all(view)]
+            lambda view: [reading.info(view, model) for model in models.load_all(view)]
         )
 
     def show(self, id: str) -> ModelInfo:
         """A model's text and whether it is fresh. It never calls an LLM."""
-        return self._context.read(lambda view: shelf.info(view, models.require(view, id)))
+        return self._context.read(lambda view: reading.info(view, models.require(view, id)))
 
     def create(
         self,
@@ -92,7 +92,7 @@ class Models:
             due = [
                 model
                 for model in chosen
-                if force or stale or shelf.judged(view, model).state != FRESH
+                if force or stale or reading.judged(view, model).state != FRESH
             ]
             for model in (
                 () if stale else due
@@ -244,6 +244,6 @@ def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
         )
     if stale:
         return [
-            model for model in models.load_all(view) if shelf.judged(view, model).state != FRESH
+            model for model in models.load_all(view) if reading.judged(view, model).state != FRESH
         ]
     return [models.require(view, name) for name in dict.fromkeys(ids)]

@@ -9,12 +9,12 @@ from pensieve.bank import claims
 from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
 from pensieve.bank.scope import EVERYTHING, clean_tags
 from pensieve.errors import one_of
-from pensieve.memory import entries
-from pensieve.memory.entries import NoteInfo
+from pensieve.notes import entries
+from pensieve.notes.entries import NoteInfo
+from pensieve.routes import by_hand
+from pensieve.routes.by_hand import RouteInfo
 from pensieve.search.view import View
 from pensieve.text.secrets import refuse_secret
-from pensieve.wand import manual
-from pensieve.wand.manual import RouteInfo
 
 
 @dataclass(frozen=True)
@@ -99,11 +99,11 @@ class Routes:
         self._context = context
 
     def list(self) -> builtins.list[RouteInfo]:
-        return self._context.read(manual.listed)
+        return self._context.read(by_hand.listed)
 
     def add(self, keywords: str, entry: str, one_liner: str | None = None) -> RouteInfo:
         """Route the comma-separated `keywords` to an entry."""
-        return self._context.write(lambda view: manual.add(view, keywords, entry, one_liner))
+        return self._context.write(lambda view: by_hand.add(view, keywords, entry, one_liner))
 
     def slow(
         self,
@@ -115,8 +115,8 @@ class Routes:
     ) -> RouteInfo:
         """Start a slow note for a topic that has no answer yet."""
         return self._context.write(
-            lambda view: manual.add_slow(view, topic, clues, gaps, directions)
+            lambda view: by_hand.add_slow(view, topic, clues, gaps, directions)
         )
 
     def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
-        return self._context.write(lambda view: manual.remove(view, keyword_or_entry))
+        return self._context.write(lambda view: by_hand.remove(view, keyword_or_entry))

@@ -12,10 +12,10 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.engines.extractive import NEEDS_LLM
 from pensieve.errors import InputError
-from pensieve.memory.layers import Request
-from pensieve.memory.reflect import reflect
-from pensieve.models import matching, shelf
+from pensieve.models import matching, reading
 from pensieve.models import model as models
+from pensieve.reflect.answer import reflect
+from pensieve.reflect.layers import Request
 from pensieve.search.view import View
 from pensieve.text.terms import is_chinese
 
@@ -29,7 +29,7 @@ class Cost:
 @dataclass(frozen=True)
 class Reflection:
     text: str
-    sources: list[shelf.Quote]
+    sources: list[reading.Quote]
     engine: str
     structured: Any = None
     spent: Cost = field(default_factory=Cost)
@@ -52,14 +52,14 @@ def reflection(
         chunks=view.bank.config.recall_include_chunks,
         schema=None if schema is None else schemas.check_own(schema),
         models=view.notes([MODEL]),
-        is_fresh=lambda note: shelf.is_fresh(view, note),
+        is_fresh=lambda note: reading.is_fresh(view, note),
     )
     note, stale = matching.for_question(view, question)
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
         if same_shape and tokens.count(models.generated_part(model.text)) <= max_tokens:
             sources, structured = (
-                shelf.quotes(claims.read(model.text)),
+                reading.quotes(claims.read(model.text)),
                 model.content.meta.get("structured"),
             )
             return Reflection(
@@ -78,7 +78,7 @@ def reflection(
         nothing = "No answer: none of the engine's claims had a valid citation."
     return Reflection(
         text=claims.render(result.claims) or nothing,
-        sources=shelf.quotes(result.claims),
+        sources=reading.quotes(result.claims),
         engine=engine.name,
         structured=result.structured,
         spent=Cost(engine.llm_calls, engine.tokens),

@@ -28,7 +28,10 @@ _PATTERNS = {
     CONTEXT: r"context|background|problem|motivation|上下文|背景|问题$",
     RESULT: r"consequences?|results?$|outcome|结果|后果|影响",
 }
-_WEIGHING = r"(?i)\b(options?|alternatives)\b.*:$|^(the \w+ option|option \w)\b|\b(decided against|was (discounted|rejected))"
+_WEIGHING = (
+    r"(?i)\b(options?|alternatives)\b.*:$|^(the \w+ option|option \w)\b"
+    r"|\b(decided against|was (discounted|rejected))"
+)
 _LABEL = r"[*_\s]*([^:：*`]{1,28})[*_]*[:：]"
 
 

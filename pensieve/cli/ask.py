@@ -1,10 +1,10 @@
 from typing import Annotated
 
+from pensieve.ask.answer import Answer, Line
 from pensieve.cli.options import Found, Reader
 from pensieve.cli.output import Output, paragraphs, section, sourced
 from pensieve.cli.spec import Arg, Opt
 from pensieve.text.sentences import count
-from pensieve.wand.answer import Answer, Line
 
 _LEARNED = {
     "route": "Learned a route: next time this is answered at once.",

@@ -8,7 +8,7 @@ from pensieve.errors import InputError
 from pensieve.text.sentences import count
 
 if TYPE_CHECKING:
-    from pensieve.memory.consolidate import Consolidation
+    from pensieve.facts.consolidate import Consolidation
 
 _BULK_BYTES = 256 << 20
 
@@ -46,7 +46,7 @@ def retain(
         )
     source = "-" if text == ["-"] else file
     if jsonl or (file or "").lower().endswith((".jsonl", ".ndjson")):
-        from pensieve.memory.retain import from_json_lines
+        from pensieve.facts.retain import from_json_lines
 
         if document_id is not None:
             raise InputError(
@@ -120,5 +120,6 @@ def describe(result: "Consolidation") -> str:
     if result.dropped:
         text += f" Dropped {count(result.dropped, 'claim')} for bad citations."
     if result.skipped:
-        text += f" Left {count(result.skipped, 'observation')} that an LLM wrote: set a key, or pass --engine extractive."
+        text += f" Left {count(result.skipped, 'observation')} that an LLM wrote: "
+        text += "set a key, or pass --engine extractive."
     return text

@@ -16,7 +16,7 @@ from pensieve.cli.options import (
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
-from pensieve.memory import entries
+from pensieve.notes import entries
 
 if TYPE_CHECKING:
     from pathlib import Path

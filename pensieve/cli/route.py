@@ -3,8 +3,8 @@ from typing import Annotated
 from pensieve.cli.options import Found, Opened, Scoped
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
+from pensieve.routes.by_hand import RouteInfo
 from pensieve.text.escape import bullet
-from pensieve.wand.manual import RouteInfo
 
 _FAULTS = {
     "gone": "its entry is gone",

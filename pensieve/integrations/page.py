@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from pensieve.bank import claims, templates
 from pensieve.bank.note import MODEL, OBSERVATION, Note
-from pensieve.models import history, shelf
+from pensieve.models import history, reading
 from pensieve.models import model as models
 from pensieve.search import graph
 from pensieve.search.view import View
@@ -54,7 +54,7 @@ def _note(view: View, note: Note) -> dict[str, object]:
         ]
     if note.type == MODEL:
         model = models.load(view, note)
-        info = shelf.info(view, model)
+        info = reading.info(view, model)
         versions = history.versions(view, model)[:_VERSIONS]
         shown |= {
             "state": info.state,

@@ -53,10 +53,11 @@ def _parts(question: Question) -> int:
 
 def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[StaleModel]]:
     from pensieve.models import model as models
-    from pensieve.models import shelf
+    from pensieve.models import reading
 
     judged = [
-        (model, *shelf.judged(view, model)) for model in (models.load(view, note) for note in notes)
+        (model, *reading.judged(view, model))
+        for model in (models.load(view, note) for note in notes)
     ]
     fresh = next((model.note for model, state, _ in judged if state == FRESH), None)
     return fresh, [

@@ -15,11 +15,11 @@ from pensieve.engines.choice import Choice
 from pensieve.engines.extractive import NEEDS_LLM
 from pensieve.engines.llm import describe
 from pensieve.errors import InputError, WorkError
-from pensieve.memory import layers, reflect
-from pensieve.models import authoring, history, shelf, staleness
+from pensieve.models import authoring, history, reading, staleness
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER, Definition
 from pensieve.models.model import Model
+from pensieve.reflect import answer, layers
 from pensieve.search.view import View, open_view
 from pensieve.text import dates
 from pensieve.text.sentences import count
@@ -59,7 +59,7 @@ def refresh(
         guard(model, choice, force=force)
         definition = model.require_definition()
         view = whole.under(definition.scope)
-        result = reflect.reflect(
+        result = answer.reflect(
             view, _request(view, model, definition), choice.make(bank, automatic=automatic)
         )
         if not result.claims:
@@ -118,7 +118,7 @@ def guard(model: Model, choice: Choice, *, force: bool) -> None:
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
     """What a refresh would do, at no cost."""
-    state, reasons = shelf.judged(reader, model)
+    state, reasons = reading.judged(reader, model)
     definition = model.require_definition()
     view = reader.under(definition.scope.within(reader.scope))
     gathered = layers.gather(view, _request(view, model, definition))
@@ -186,7 +186,7 @@ def _request(view: View, model: Model, definition: Definition) -> layers.Request
         chunks=view.bank.config.recall_include_chunks if chunks is None else chunks,
         schema=definition.response_schema,
         models=[other.note for other in inputs],
-        is_fresh=lambda note: shelf.is_fresh(view, note),
+        is_fresh=lambda note: reading.is_fresh(view, note),
         background=definition.scope.filters and definition.stale_on_any,
         previous=claims.read(model.text) if same_question else (),
         previous_text=model.text,

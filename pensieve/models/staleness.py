@@ -10,15 +10,15 @@ from typing import NamedTuple
 from pensieve.bank import claims
 from pensieve.bank.note import MODEL, OBSERVATION, Note
 from pensieve.bank.verdict import FRESH, PENDING, STALE, Reason
-from pensieve.memory import evidence
 from pensieve.models import model as models
 from pensieve.models.definition import Definition
 from pensieve.models.model import Model, mark
+from pensieve.reflect import evidence
 from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
-_WATCHED = 500  # Under `relevant`, how many notes are recorded as seen. No note further down can become evidence unchanged.
+_WATCHED = 500  # Under `relevant`, how many notes are recorded as seen.
 
 
 class Verdict(NamedTuple):

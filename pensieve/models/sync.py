@@ -7,7 +7,7 @@ from pensieve.bank.verdict import FRESH
 from pensieve.engines.base import EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
-from pensieve.memory.consolidate import Consolidation, consolidate
+from pensieve.facts.consolidate import Consolidation, consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation

@@ -246,7 +246,8 @@ class View:
         """The notes that SQLite's own BM25 likes best: candidates for the finer ranking."""
         if not terms:
             return []
-        query = f"SELECT n.row FROM {self._matching(types)} {_dated(days)} ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"
+        query = f"""SELECT n.row FROM {self._matching(types)} {_dated(days)}
+ ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"""
         found = self._db.execute(query, (_any_of(terms, column), *(days or ()), limit * 3))
         rows = list(dict.fromkeys(row for (row,) in found))[:limit]
         notes = {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}

@@ -13,13 +13,13 @@ from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.models import model as models
-from pensieve.models import shelf
+from pensieve.models import reading
+from pensieve.routes import store
 from pensieve.search import index
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import git
 from pensieve.upkeep.drift import Code
-from pensieve.wand import routes
 
 ERROR, WARNING, INFO = "error", "warning", "info"
 
@@ -85,10 +85,10 @@ def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Fi
 
 
 def dead_routes(view: View) -> Iterator[Finding]:
-    path = view.bank.project_path(routes.FILE)
-    for route, state, _ in routes.listed(view):
-        if state != routes.LIVE and route.file == routes.FILE:
-            fault = {routes.GONE: "does not exist", routes.RETIRED: "is retired"}.get(
+    path = view.bank.project_path(store.FILE)
+    for route, state, _ in store.listed(view):
+        if state != store.LIVE and route.file == store.FILE:
+            fault = {store.GONE: "does not exist", store.RETIRED: "is retired"}.get(
                 state, "no longer says its one-liner"
             )
             mend = (
@@ -102,9 +102,9 @@ def dead_routes(view: View) -> Iterator[Finding]:
 
 def _files(view: View) -> Iterator[Finding]:
     yield from file_problems(view, "unreadable", "merge_conflict")
-    path = view.bank.project_path(routes.FILE)
+    path = view.bank.project_path(store.FILE)
     try:
-        if line := conflicts.first_line(view.bank.read(routes.FILE).text):
+        if line := conflicts.first_line(view.bank.read(store.FILE).text):
             yield Finding(
                 "merge_conflict",
                 "MEMORY",
@@ -119,7 +119,7 @@ def _files(view: View) -> Iterator[Finding]:
 
 def _models(view: View) -> Iterator[Finding]:
     for model in models.load_all(view):
-        state, reasons = shelf.judged(view, model)
+        state, reasons = reading.judged(view, model)
         if state != verdict.FRESH:
             force = " --force" * bool(model.fault or model.hand_edited)
             mend = f" Run `pensieve model refresh {model.id}{force}`." * bool(model.definition)

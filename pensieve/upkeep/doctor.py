@@ -12,10 +12,10 @@ from pensieve.bank.folder import INCLUDED, OLD_STORES
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
-from pensieve.memory import entries
+from pensieve.notes import entries
+from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
-from pensieve.wand import routes, table
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         note = view.under(view.scope, retired=True).get(problem.id)
         if note and not note.path.startswith(INCLUDED):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
-    dead = (route for route, state, _ in routes.listed(view) if state != routes.LIVE)
-    if lines := {route.line for route in dead if route.learned and route.file == routes.FILE}:
-        planned[routes.FILE] = table.without(view.bank.read(routes.FILE).raw, lines)
+    dead = (route for route, state, _ in store.listed(view) if state != store.LIVE)
+    if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
+        planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
     done = []
     for name, raw in planned.items():
         stored, path = view.bank.read(name), view.bank.project_path(name)
@@ -123,7 +123,8 @@ def _twins(view: View) -> Iterator[Finding]:
     for note in view.withheld():
         if note.type != OBSERVATION:
             other = view.under(view.scope, retired=True).get(note.id)
-            message = f"has the same id as {other.path if other else 'another note'}, which hides it. Merge or rename one."
+            twin = other.path if other else "another note"
+            message = f"has the same id as {twin}, which hides it. Merge or rename one."
             yield finding(view, "twin_id", note, 1, message)
 
 
@@ -140,7 +141,7 @@ def _tag_case(view: View) -> Iterator[Finding]:
 
 
 def _routing(view: View) -> Iterator[Finding]:
-    routed = {note.id for _, _, note in routes.listed(view) if note}
+    routed = {note.id for _, _, note in store.listed(view) if note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
             message = (
@@ -148,12 +149,12 @@ def _routing(view: View) -> Iterator[Finding]:
             )
             yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
     try:
-        fits, kind = table.fits(view.bank.read(routes.FILE).raw), "oversized_memory"
+        fits, kind = table.fits(view.bank.read(store.FILE).raw), "oversized_memory"
         message = f"is past {table.MAX_LINES} lines or {table.MAX_CHARS:,} characters; Claude Code ignores the rest."
     except files.Unreadable as error:
         fits, kind, message = False, "unreadable", error.reason
     if not fits:
-        yield Finding(kind, "MEMORY", view.bank.project_path(routes.FILE), 1, WARNING, message)
+        yield Finding(kind, "MEMORY", view.bank.project_path(store.FILE), 1, WARNING, message)
 
 
 def _housekeeping(view: View) -> Iterator[Finding]:
@@ -167,12 +168,12 @@ def _housekeeping(view: View) -> Iterator[Finding]:
                 f"has been short-term since {note.date or 'an unknown day'}.",
                 INFO,
             )
-    for store in OLD_STORES:
-        if (view.bank.project / store / "maxims").is_dir():
+    for older in OLD_STORES:
+        if (view.bank.project / older / "maxims").is_dir():
             yield Finding(
                 "old_store",
                 "",
-                store,
+                older,
                 1,
                 INFO,
                 "is an older store. `pensieve migrate` copies its notes in.",

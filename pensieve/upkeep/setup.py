@@ -9,8 +9,8 @@ from pensieve.bank import files, templates
 from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root, is_inside
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
 from pensieve.errors import InputError
+from pensieve.routes import edit, store, table
 from pensieve.search.view import open_view
-from pensieve.wand import route_file, routes, table
 
 
 @dataclass(frozen=True)
@@ -49,29 +49,29 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
 def init(bank: Bank) -> Setup:
     bank.root.mkdir(parents=True, exist_ok=True)
     with bank.reloaded().writing():
-        missing = [name for name in ("config.toml", routes.FILE) if not bank.path(name).exists()]
+        missing = [name for name in ("config.toml", store.FILE) if not bank.path(name).exists()]
         for name in missing:
             bank.write(name, templates.render(f"bank/{name}"))
-        missing += [".gitattributes"] * route_file.merge_by_union(bank)
+        missing += [".gitattributes"] * edit.merge_by_union(bank)
         for folder in ENTRY_FOLDERS.values():
             bank.path(folder).mkdir(exist_ok=True)
         memory = bank.project / WAND_MEMORY
-        slow_notes = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
-        copied, conflicts = _copy(bank, [(path, path.name) for path in slow_notes], dry_run=False)
-        imported = _import_routes(bank, memory / routes.FILE)
+        clues = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
+        copied, conflicts = _copy(bank, [(path, path.name) for path in clues], dry_run=False)
+        imported = _import_routes(bank, memory / store.FILE)
     with open_view(bank) as view:
         return Setup(str(bank.root), missing, copied, conflicts, imported, len(view.notes()))
 
 
 def migrate(bank: Bank, *, dry_run: bool) -> Setup:
-    found = [pair for store in OLD_STORES for pair in _notes_in(bank.project / store)]
+    found = [pair for older in OLD_STORES for pair in _notes_in(bank.project / older)]
     if dry_run or not found:
         return Setup(str(bank.root), [], *_copy(bank, found, dry_run=True))
     created = init(bank).created
     with bank.writing():
         copied, conflicts = _copy(bank, found, dry_run=False)
         imported = sum(
-            _import_routes(bank, bank.project / store / routes.FILE) for store in OLD_STORES
+            _import_routes(bank, bank.project / older / store.FILE) for older in OLD_STORES
         )
     return Setup(str(bank.root), created, copied, conflicts, imported)
 
@@ -108,7 +108,7 @@ def _import_routes(bank: Bank, path: Path) -> int:
     """Copy the rows that lead to a note of this bank. Someone else wrote them, so they go outside the markers."""
     if not (path.is_file() and is_inside(path, bank.project)):
         return 0
-    known = {(route.keywords, route.entry) for route in table.parse(bank.read(routes.FILE).text)}
+    known = {(route.keywords, route.entry) for route in table.parse(bank.read(store.FILE).text)}
     imported = 0
     with open_view(bank) as view:
         for route in table.parse(files.read(path).text):
@@ -117,7 +117,7 @@ def _import_routes(bank: Bank, path: Path) -> int:
                 and (route.keywords, route.entry) not in known
                 and view.find(route.entry)
             ):
-                route_file.put(bank, route)
+                edit.put(bank, route)
                 known.add((route.keywords, route.entry))
                 imported += 1
     return imported

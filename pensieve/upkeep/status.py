@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, TYPES
 from pensieve.bank.verdict import Reason
 from pensieve.engines.choice import choose
-from pensieve.memory import entries
 from pensieve.models import model as models
-from pensieve.models import operations, shelf
+from pensieve.models import operations, reading
+from pensieve.notes import entries
+from pensieve.routes import store
 from pensieve.search.view import View
-from pensieve.wand import routes
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ def status(view: View) -> Status:
     live = [note for note in everything if not note.retired]
     counts = Counter(note.type for note in live)
     folded = {fact for note in view.notes([OBSERVATION]) for fact in view.sources(note)}
-    table = list(routes.listed(view))
-    served = [route for route, state, _ in table if state == routes.LIVE]
-    shown = [ModelStatus(model.id, *shelf.judged(view, model)) for model in models.load_all(view)]
+    table = list(store.listed(view))
+    served = [route for route, state, _ in table if state == store.LIVE]
+    shown = [ModelStatus(model.id, *reading.judged(view, model)) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     return Status(
         path=str(view.bank.root),
@@ -61,7 +61,7 @@ def status(view: View) -> Status:
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),
         dead_routes=sum(
-            state != routes.LIVE and route.file == routes.FILE for route, state, _ in table
+            state != store.LIVE and route.file == store.FILE for route, state, _ in table
         ),
         models=shown,
         unfinished_operations=sum(

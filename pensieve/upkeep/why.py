@@ -40,7 +40,7 @@ class Why:
 
 def why(view: View, path: str) -> Why:
     from pensieve.models import model as models
-    from pensieve.models import shelf
+    from pensieve.models import reading
 
     relative = project_path(view.bank, path)
     citing = citing_notes(view, relative)
@@ -59,7 +59,7 @@ def why(view: View, path: str) -> Why:
             mention for note, mention in mentions.items() if note.type not in ("decision", "maxim")
         ],
         models=[
-            ModelState(model.id, model.note.title, shelf.judged(view, model).state)
+            ModelState(model.id, model.note.title, reading.judged(view, model).state)
             for model in drawing
         ],
     )

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
-from pensieve.wand.budget import CALL, READ, SEARCH, Budget, Refused
 
 _KEPT_SECONDS = 7 * 86_400
 _TOOLS = {

@@ -55,19 +55,19 @@ def reply(bank: Bank, event: Event) -> dict[str, str] | None:
 
 def _on_start(view: View, event: Event, conversation: Conversation) -> str:
     from pensieve.models import model as models
-    from pensieve.models import shelf
-    from pensieve.wand import routes, table
+    from pensieve.models import reading
+    from pensieve.routes import store, table
 
     if event["hook_event_name"] == "SessionStart":
         if event.get("source") != "resume":
             conversation.start_over()
         _sync(view)
     summaries = [
-        f"- model `{model.id}` ({shelf.judged(view, model).state}): {model.definition.source_query}"
+        f"- model `{model.id}` ({reading.judged(view, model).state}): {model.definition.source_query}"
         for model in models.load_all(view)[:30]
         if model.definition
     ]
-    rows = [route.row() for route, state, _ in routes.listed(view) if state == routes.LIVE]
+    rows = [route.row() for route, state, _ in store.listed(view) if state == store.LIVE]
     opening = (
         'This project keeps its knowledge in Pensieve. Before exploring, run `pensieve ask "<question>"`; '
         f"read a fresh model with `pensieve model show <id>`.\n{_QUOTED}:"
@@ -81,7 +81,7 @@ def _on_start(view: View, event: Event, conversation: Conversation) -> str:
 
 
 def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
-    from pensieve.api.asking import first_look, with_drift
+    from pensieve.ask.pipeline import first_look, with_drift
 
     prompt = str(event.get("prompt") or "").strip()
     if (
@@ -100,7 +100,7 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
     ):
         return ""
     conversation.unsaid([f"pointer {_version(note)}"])
-    from pensieve.wand.fast import count_use
+    from pensieve.ask.fast import count_use
 
     count_use(view, answer.sources)
     parts = (("", lines.known), ("Pitfall: ", lines.pitfalls), ("Next: ", lines.path))

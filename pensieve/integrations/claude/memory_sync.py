@@ -5,8 +5,8 @@ from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
 from pensieve.integrations.changes import Plan, with_block
 from pensieve.integrations.claude import places
+from pensieve.routes import store, table
 from pensieve.search.view import View, open_view
-from pensieve.wand import routes, table
 
 _AUTO_MARKERS = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
 _ROUTE_MARKERS = (table.START, table.END)
@@ -31,11 +31,11 @@ def sync(view: View) -> None:
 def add_blocks(plan: Plan, view: View) -> None:
     if auto_memory := places.auto_memory(plan.project):
         plan.block(auto_memory, _AUTO_MARKERS, templates.render("claude/auto-memory.md"))
-    path = plan.project / WAND_MEMORY / routes.FILE
+    path = plan.project / WAND_MEMORY / store.FILE
     rows = [
         route.row()
-        for route, state, _ in routes.listed(view)
-        if state == routes.LIVE and route.file == routes.FILE
+        for route, state, _ in store.listed(view)
+        if state == store.LIVE and route.file == store.FILE
     ]
     own = files.normalise(plan.text(path))
     while rows and not table.fits(
@@ -48,4 +48,4 @@ def add_blocks(plan: Plan, view: View) -> None:
 def remove_blocks(plan: Plan) -> None:
     if auto_memory := places.auto_memory(plan.project):
         plan.block(auto_memory, _AUTO_MARKERS, None)
-    plan.block(plan.project / WAND_MEMORY / routes.FILE, _ROUTE_MARKERS, None)
+    plan.block(plan.project / WAND_MEMORY / store.FILE, _ROUTE_MARKERS, None)

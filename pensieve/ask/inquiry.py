@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from pensieve.ask import learning, system2
+from pensieve.ask.answer import Answer, Line
+from pensieve.ask.exploration import Exploration
+from pensieve.ask.system1 import Hit
 from pensieve.bank.note import SLOW
 from pensieve.errors import PensieveError
+from pensieve.routes import slow_notes
 from pensieve.search.view import View
-from pensieve.wand import learning, slow, system2
-from pensieve.wand.answer import Answer
-from pensieve.wand.exploration import Exploration
-from pensieve.wand.system1 import Hit
 
 if TYPE_CHECKING:
     from pensieve.engines.llm import LlmEngine
@@ -28,9 +29,9 @@ def inquire(
     slow_note = slow_hit.note if slow_hit else None
     run = Exploration(view, text)
     if engine:
-        from pensieve.wand import driven
+        from pensieve.ask import llm_explorer
 
-        answer, quote = driven.explore(run, engine, slow_note)
+        answer, quote = llm_explorer.explore(run, engine, slow_note)
     else:
         system2.explore(run, slow_note)
         answer = system2.conclude(run, slow_note)
@@ -44,11 +45,11 @@ def inquire(
         except PensieveError as error:
             view.bank.warn(f"Nothing was learned: {error}")
     if slow_note and answer.outcome != "answered":
-        clues, open_points = slow.own_lines(view, slow_note)
-        answer.briefing.known[:0] = clues
+        clues, open_points = slow_notes.own_lines(view, slow_note)
+        answer.briefing.known[:0] = [Line(*clue, "Clue") for clue in clues]
         if open_points:  # They say what is missing better than a list of words does.
             answer.briefing.explore[:] = [
-                *open_points,
+                *(Line(*point) for point in open_points),
                 *(line for line in answer.briefing.explore if line.source),
             ]
         if clues:

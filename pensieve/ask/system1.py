@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
+from pensieve.routes import store
+from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
-from pensieve.wand import routes
-from pensieve.wand.table import Route
 
 _KEYWORD_HELD = 0.5  # The question must hold more than this share of a keyword of several words.
 # How much of the question the row and its entry must account for. A person who wrote a row vouches for it.
@@ -26,8 +26,8 @@ class Hit(NamedTuple):
 def lookup(view: View, question: Question, table: Sequence[Route]) -> Hit | None:
     """The most specific row that this question is really about. It may be a `[slow]` one."""
     for route, keywords, whole in candidates(question, table)[:_TRIED]:
-        route, state, note = routes.standing(view, route)
-        hit = Hit(route, note) if note and state == routes.LIVE and not note.retired else None
+        route, state, note = store.standing(view, route)
+        hit = Hit(route, note) if note and state == store.LIVE and not note.retired else None
         if (
             hit
             and _is_about(view, question, hit, keywords, whole)

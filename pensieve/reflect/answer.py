@@ -8,8 +8,8 @@ from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL, Note
 from pensieve.engines import citations, frames, tokens
 from pensieve.engines.base import EXTRACTIVE, Engine, Task
-from pensieve.memory.desk import Desk
-from pensieve.memory.layers import Request, gather, still_holding
+from pensieve.reflect.layers import Request, gather, still_holding
+from pensieve.reflect.tools import Tools
 from pensieve.search.view import View
 
 
@@ -26,14 +26,14 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     is_llm = engine.name != EXTRACTIVE
     if not sources and not (is_llm and view.has_any(request.types)):
         return Result([], {}, set(), None, 0)
-    desk = Desk(view, request)
-    desk.show([*sources, *rules])
+    tools = Tools(view, request)
+    tools.show([*sources, *rules])
     previous = still_holding(view, request.previous) if is_llm else request.previous
-    desk.show_cited(previous if is_llm else ())
+    tools.show_cited(previous if is_llm else ())
     task = Task(
-        question, sources, request.max_tokens, rules, previous, desk.tools(), request.background
+        question, sources, request.max_tokens, rules, previous, tools.offered(), request.background
     )
-    checked = citations.check(engine.answer(task), desk.citable())
+    checked = citations.check(engine.answer(task), tools.citable())
     claims = _fitted(
         [_as_before(claim, previous) if is_llm else claim for claim in checked.claims], request
     )
@@ -43,13 +43,13 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
         else None
     )
     used = (
-        desk.seen.values()
+        tools.seen.values()
         if is_llm
-        else [desk.shown[citation.id] for citation in cited.citations(claims)]
+        else [tools.shown[citation.id] for citation in cited.citations(claims)]
     )
     return Result(
         claims,
-        desk.shown,
+        tools.shown,
         {tags for note in used for tags in _tag_sets(view, note)},
         structured,
         checked.dropped,

@@ -1,16 +1,21 @@
 """Changing MEMORY.md. Callers hold the bank's write lock."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank, git_root
 from pensieve.bank.journal import Journal
+from pensieve.bank.note import Note
 from pensieve.errors import WorkError
-from pensieve.wand import table
-from pensieve.wand.routes import FILE
-from pensieve.wand.table import Route
+from pensieve.routes import table
+from pensieve.routes.store import FILE
+from pensieve.routes.table import Route
+from pensieve.search.view import View
+from pensieve.text import sentences
 
+_QUOTE_CHARS = 110
 _UNION_MERGE = f"{FILE} merge=union"
 
 
@@ -32,6 +37,15 @@ def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: 
         bank.write(FILE, stored.encode(raw))
     if git_root(bank.root):
         merge_by_union(bank)
+
+
+def one_liner(view: View, note: Note, preferred: str = "") -> str:
+    """A short quote from the note."""
+    undated = re.sub(
+        r" \((?:since )?\d{4}-[^()]*\)$", "", preferred
+    )  # A fact is shown with its date.
+    quote = next((text for text in (undated, note.lead) if view.content(note).says(text)), "")
+    return sentences.shorten(sentences.split(quote)[0], _QUOTE_CHARS) if quote else note.title
 
 
 def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:

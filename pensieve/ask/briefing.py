@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pensieve.ask.answer import Briefing, Line
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Content, Note
 from pensieve.search import excerpts
 from pensieve.search.excerpts import Weighed, by_worth
 from pensieve.text.question import Question
 from pensieve.text.terms import is_chinese, terms
-from pensieve.wand.answer import Briefing, Line
 
 _KNOWN, _PITFALLS, _PATH, _STEPS = 5, 3, 3, 10
 _REMEMBERED = (*FACT_TYPES, OBSERVATION)

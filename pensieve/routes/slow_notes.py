@@ -7,9 +7,11 @@ from typing import NamedTuple
 from pensieve.bank import templates
 from pensieve.bank.files import digest
 from pensieve.bank.note import Content, Note
+from pensieve.routes import edit
+from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text.escape import inert
-from pensieve.wand.answer import Line
+from pensieve.text.terms import slug
 
 _CLUES = r"known clues|已知线索"
 _OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索方向"
@@ -17,12 +19,40 @@ _LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*
 _NOTHING = "None yet."
 
 
+class Clue(NamedTuple):
+    text: str
+    source: str | None = None
+
+
 class Draft(NamedTuple):
     topic: str
     question: str
-    clues: Sequence[Line] = ()
+    clues: Sequence[Clue] = ()
     gaps: Sequence[str] = ()
     directions: Sequence[str] = ()
+
+
+def put(
+    view: View,
+    draft: Draft,
+    sources: list[Note],
+    existing: Note | None = None,
+    *,
+    by_hand: bool = False,
+) -> Route:
+    """Write a slow note and its row. The note carries the asker's tags, because it holds their question."""
+    name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
+    while not existing and view.bank.path(f"{name}.md").exists():
+        name += "-2"
+    tags = (existing.tags or ()) if existing else view.scope.named_tags()
+    route = Route((draft.topic,), name, "No definite answer yet.", slow=True, learned=True)
+    if not existing:
+        edit.put(view.bank, route)
+    view.bank.write(
+        existing.path if existing else f"{name}.md",
+        text_of(draft, tags, sources, by_hand=by_hand),
+    )
+    return route
 
 
 def text_of(
@@ -66,7 +96,7 @@ def is_untouched(view: View, note: Note) -> bool:
     )
 
 
-def own_lines(view: View, note: Note) -> tuple[list[Line], list[Line]]:
+def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
     """The clues and the open points that a person put in the note. A clue quoted from another note is left out:
     that note is read instead, so its old words are never served."""
     if is_untouched(view, note):
@@ -76,9 +106,9 @@ def own_lines(view: View, note: Note) -> tuple[list[Line], list[Line]]:
     clues, open_points = [], []
     for label, text in _labelled(content):
         if re.fullmatch(_CLUES, label) and not text.endswith(tuple(quoted)):
-            clues.append(Line(text, note.id, "Clue"))
+            clues.append(Clue(text, note.id))
         elif re.fullmatch(_OPEN, label):
-            open_points.append(Line(text, note.id))
+            open_points.append(Clue(text, note.id))
     return clues, open_points
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from pensieve.ask import briefing
+from pensieve.ask.answer import Answer, Briefing, Line, Spent
+from pensieve.ask.system1 import Hit
 from pensieve.bank import roles
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import EVIDENCE_TYPES, Note
@@ -9,9 +12,6 @@ from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
-from pensieve.wand import briefing
-from pensieve.wand.answer import Answer, Briefing, Line, Spent
-from pensieve.wand.system1 import Hit
 
 _POINTERS = 2
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)

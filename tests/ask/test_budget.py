@@ -1,7 +1,7 @@
 import pytest
 
+from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.config import Config
-from pensieve.wand.budget import CALL, READ, SEARCH, Budget, Refused
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve import InputError
+from pensieve.routes import table
+from pensieve.routes.table import Route
 from pensieve.text.escape import one_line
-from pensieve.wand import table
-from pensieve.wand.table import Route
 from tests.support import as_text
 
 QUESTION = "Which module owns the cursor?"

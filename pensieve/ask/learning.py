@@ -1,22 +1,18 @@
 """What a System 2 run leaves behind: nothing the first time, then a route or a slow note."""
 
-import re
-
+from pensieve.ask import system1
+from pensieve.ask.answer import Answer
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import SLOW, Note
+from pensieve.routes import edit, slow_notes, store
+from pensieve.routes.table import Route
 from pensieve.search.view import View
-from pensieve.text import sentences
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
-from pensieve.text.terms import slug
-from pensieve.wand import route_file, routes, slow, system1
-from pensieve.wand.answer import Answer
-from pensieve.wand.table import Route
 
 _SAME_QUESTION = 0.6
 _KEYWORDS = 4  # Wordings kept in one row.
 _LONGEST_KEYWORD = 120
-_QUOTE_CHARS = 110
 
 
 def is_repeat(view: View, question: Question, answer: Answer) -> bool:
@@ -27,7 +23,7 @@ def is_repeat(view: View, question: Question, answer: Answer) -> bool:
     asked = Question.parse(question.keywords())
     if not find_secret(question.text):
         log.add(keywords=asked.text, source=best)
-    if any(route.learned and asked.text in route.keywords for route in routes.load(view.bank)):
+    if any(route.learned and asked.text in route.keywords for route in store.load(view.bank)):
         return True  # Its row no longer holds, but shows even in a clone with no log that it has come before.
     for entry in earlier:
         if entry["keywords"] == asked.text:
@@ -57,26 +53,17 @@ def learn(
         return "slow" if _learn_slow(view, question, answer, slow_hit) else None
 
 
-def one_liner(view: View, note: Note, preferred: str = "") -> str:
-    """A short quote from the note."""
-    undated = re.sub(
-        r" \((?:since )?\d{4}-[^()]*\)$", "", preferred
-    )  # A fact is shown with its date.
-    quote = next((text for text in (undated, note.lead) if view.content(note).says(text)), "")
-    return sentences.shorten(sentences.split(quote)[0], _QUOTE_CHARS) if quote else note.title
-
-
 def _learn_route(
     view: View, keyword: str, best: Note, answer: Answer, quote: str, hit: system1.Hit | None
 ) -> None:
-    text = one_liner(view, best, quote)
+    text = edit.one_liner(view, best, quote)
     upgraded = hit.route if hit and hit.route.learned else None
     if upgraded and not any(_alike(keyword, other) for other in upgraded.keywords):
         upgraded = None  # Only a part of the slow topic has been answered.
 
     def same_answer(old: Route) -> bool:
         return old.entry == best.id and (
-            old.one_liner == text or routes.standing(view, old).state == routes.REWORDED
+            old.one_liner == text or store.standing(view, old).state == store.REWORDED
         )
 
     def replaced(old: Route) -> bool:
@@ -89,14 +76,14 @@ def _learn_route(
 
     kept = [
         old
-        for old in routes.load(view.bank)
+        for old in store.load(view.bank)
         if replaced(old) and (old.slow or old.one_liner == text)
     ]
     wordings = dict.fromkeys([*(wording for old in kept for wording in old.keywords), keyword])
     also = dict.fromkeys([*answer.sources[1:], *(other for old in kept for other in old.also)])
     route = Route(tuple(wordings)[-_KEYWORDS:], best.id, text, learned=True, also=tuple(also)[:4])
-    route_file.put(view.bank, route, replaced)
-    if hit and upgraded and slow.is_untouched(view, hit.note):
+    edit.put(view.bank, route, replaced)
+    if hit and upgraded and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
 
 
@@ -111,38 +98,23 @@ def _learn_slow(view: View, question: Question, answer: Answer, hit: system1.Hit
         unchanged = (
             view.sources(hit.note).items() >= {note.id: note.hash for note in sources}.items()
         )
-        if unchanged or not _alike(topic, hit.note.title) or not slow.is_untouched(view, hit.note):
+        if (
+            unchanged
+            or not _alike(topic, hit.note.title)
+            or not slow_notes.is_untouched(view, hit.note)
+        ):
             return False
     lines = answer.briefing
-    draft = slow.Draft(
+    draft = slow_notes.Draft(
         topic=topic,
         question=question.text,
-        clues=[line for line in (*lines.known, *lines.pitfalls) if line.source in answer.sources],
+        clues=[
+            slow_notes.Clue(line.text, line.source)
+            for line in (*lines.known, *lines.pitfalls)
+            if line.source in answer.sources
+        ],
         gaps=[line.text for line in lines.explore if not line.source],
         directions=[f"Start from `{note.id}` and what it links to." for note in sources[:2]],
     )
-    put_slow(view, draft, sources, hit.note if hit else None)
+    slow_notes.put(view, draft, sources, hit.note if hit else None)
     return True
-
-
-def put_slow(
-    view: View,
-    draft: slow.Draft,
-    sources: list[Note],
-    existing: Note | None = None,
-    *,
-    by_hand: bool = False,
-) -> Route:
-    """Write a slow note and its row. The note carries the asker's tags, because it holds their question."""
-    name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
-    while not existing and view.bank.path(f"{name}.md").exists():
-        name += "-2"
-    tags = (existing.tags or ()) if existing else view.scope.named_tags()
-    route = Route((draft.topic,), name, "No definite answer yet.", slow=True, learned=True)
-    if not existing:
-        route_file.put(view.bank, route)
-    view.bank.write(
-        existing.path if existing else f"{name}.md",
-        slow.text_of(draft, tags, sources, by_hand=by_hand),
-    )
-    return route

@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from pensieve.ask import fast, system1
+from pensieve.ask.answer import Answer, Line
 from pensieve.bank.note import MODEL
 from pensieve.bank.verdict import StaleModel, describe
+from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.text.question import Question
-from pensieve.wand import fast, routes, system1
-from pensieve.wand.answer import Answer, Line
 
 if TYPE_CHECKING:
     from pensieve.engines.llm import LlmEngine
@@ -25,7 +26,7 @@ def ask(
     driver = None if engine is None else _driver(view, engine)
     answer, hit, stale = first_look(view, text)
     if answer is None or slow:
-        from pensieve.wand import inquiry
+        from pensieve.ask import inquiry
 
         answer = inquiry.inquire(view, text, hit, learn=learn, remember=remember, engine=driver)
     elif learn:
@@ -46,7 +47,7 @@ def first_look(view: View, text: str) -> FirstLook:
         if model:
             return FirstLook(fast.from_model(view, model), None, stale)
     question = Question.parse(text)
-    hit = system1.lookup(view, question, routes.load(view.bank))
+    hit = system1.lookup(view, question, store.load(view.bank))
     if hit and not hit.route.slow and hit.note.type == MODEL:
         model, unserved = matching.first_fresh(view, [hit.note])
         return FirstLook(fast.from_model(view, model) if model else None, hit, stale or unserved)

@@ -6,9 +6,10 @@ from pensieve.bank.note import FACT_TYPES, MODEL, SLOW, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.extractive import ExtractiveEngine
-from pensieve.memory import consolidate, entries
+from pensieve.facts import consolidate
+from pensieve.notes import entries
+from pensieve.routes import edit, slow_notes
 from pensieve.search.view import View, open_view
-from pensieve.wand import route_file, slow
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class Forgotten:
     ]  # They cited it, so they are stale and are not served until they are refreshed.
 
 
-def forget(view: View, note: Note) -> Forgotten:
+def forget(view: View, name: str) -> Forgotten:
     """The caller holds the write lock. The note goes last, so a run that is killed halfway can be repeated."""
+    note = view.require(name)
     entries.require_own(note)
     bank, everything = view.bank, view.under(EVERYTHING, retired=True)
     observations = [
@@ -31,10 +33,10 @@ def forget(view: View, note: Note) -> Forgotten:
     gone = {note.id, *(other.id for other in observations)}
     models = [model.id for model in view.notes([MODEL]) if gone & view.sources(model).keys()]
     quoting = (other for other in everything.notes([SLOW]) if gone & view.sources(other).keys())
-    slow_notes = [other for other in quoting if slow.is_untouched(everything, other)]
-    gone.update(other.id for other in slow_notes)
-    routes = route_file.drop(bank, lambda route: route.learned and route.entry in gone)
-    for other in (*slow_notes, *observations, note):
+    generated = [other for other in quoting if slow_notes.is_untouched(everything, other)]
+    gone.update(other.id for other in generated)
+    routes = edit.drop(bank, lambda route: route.learned and route.entry in gone)
+    for other in (*generated, *observations, note):
         bank.remove(other.path)
     # What an LLM wrote is not replaced by extractive text; its other facts wait for the next consolidation.
     verbatim = (

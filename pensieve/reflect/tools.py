@@ -9,7 +9,7 @@ from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
 from pensieve.engines import context
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
-from pensieve.memory.layers import Request, matching_models
+from pensieve.reflect.layers import Request, matching_models
 from pensieve.search import recall
 from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
@@ -18,7 +18,7 @@ from pensieve.text.question import Question
 _TOOL_CALLS = 12
 
 
-class Desk:
+class Tools:
     """Reads through the view, so only in scope, and records what has been shown."""
 
     def __init__(self, view: View, request: Request) -> None:
@@ -41,7 +41,7 @@ class Desk:
         notes = filter(None, (self._view.get(citation.id) for citation in cited.citations(claims)))
         self.seen.update((note.id, note) for note in notes)
 
-    def tools(self) -> list[Tool]:
+    def offered(self) -> list[Tool]:
         primary = [kind for kind in self._request.types if kind != OBSERVATION]
         return [
             Tool(

@@ -3,15 +3,15 @@
 from datetime import date
 from typing import NamedTuple
 
+from pensieve.ask.answer import Spent
+from pensieve.ask.briefing import Reading
+from pensieve.ask.budget import CALL, READ, SEARCH, Budget
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, Note
+from pensieve.routes import slow_notes
 from pensieve.search import recall
 from pensieve.search.ranking import Match, Ranker, best_first
 from pensieve.search.relevance import Bearing, bearing
 from pensieve.search.view import View
-from pensieve.wand import slow
-from pensieve.wand.answer import Spent
-from pensieve.wand.briefing import Reading
-from pensieve.wand.budget import CALL, READ, SEARCH, Budget
 
 _RESULTS = 8
 
@@ -74,7 +74,7 @@ class Exploration:
 
     def resume(self, slow_note: Note) -> list[Lead]:
         """Start from a slow note's clues. One that Pensieve wrote only quotes other notes, so it need not be read."""
-        if not slow.is_untouched(self.view, slow_note):
+        if not slow_notes.is_untouched(self.view, slow_note):
             self.read(slow_note)
         return self.links(slow_note, via="slow") if self.budget.allows(CALL) else []
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from pensieve.ask import briefing, system2
+from pensieve.ask.answer import Answer, Briefing, Line
+from pensieve.ask.budget import CALL, Refused
+from pensieve.ask.exploration import Exploration, Lead
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines import citations, schemas
 from pensieve.engines.base import Tool, ToolRefused
 from pensieve.engines.context import trimmed
 from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
+from pensieve.routes import slow_notes
 from pensieve.text.escape import one_line
-from pensieve.wand import briefing, slow, system2
-from pensieve.wand.answer import Answer, Briefing, Line
-from pensieve.wand.budget import CALL, Refused
-from pensieve.wand.exploration import Exploration, Lead
 
 _NOTE_TOKENS = 3000
 
@@ -23,10 +24,10 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
     if slow_note:
         leads = run.resume(slow_note)
-        clues, gaps = slow.own_lines(run.view, slow_note)
+        clues, points = slow_notes.own_lines(run.view, slow_note)
         data |= {
             "start_from": [lead.note.id for lead in leads],
-            "clues": [line.text for line in (*clues, *gaps)],
+            "clues": [line.text for line in (*clues, *points)],
         }
     try:
         reply = engine.run(

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from pensieve.bank.note import SLOW
 from pensieve.errors import InputError, did_you_mean
+from pensieve.routes import edit, slow_notes, store, table
+from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import refuse_secret
-from pensieve.wand import learning, route_file, routes, slow, table
-from pensieve.wand.answer import Line
-from pensieve.wand.table import Route
 
 _LONGEST = 500
 
@@ -27,13 +26,13 @@ class RouteInfo:
 
 
 def listed(view: View) -> list[RouteInfo]:
-    return [_info(route, state) for route, state, _ in routes.listed(view)]
+    return [_info(route, state) for route, state, _ in store.listed(view)]
 
 
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
     """A row that quotes its entry joins the learned ones. One in the user's own words is the user's."""
     note, words = view.require(entry), _keywords(keywords)
-    text = one_line(one_liner or "") or learning.one_liner(view, note)
+    text = one_line(one_liner or "") or edit.one_liner(view, note)
     if len(text) > _LONGEST:
         raise InputError(
             f"The one-liner has {len(text):,} characters; the limit is {_LONGEST}. MEMORY.md is an index."
@@ -41,7 +40,7 @@ def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteIn
     refuse_secret(text)
     quoted = not one_liner or view.content(note).says(text)
     route = Route(words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted)
-    route_file.put(view.bank, route, lambda old: old.learned and set(old.keywords) == set(words))
+    edit.put(view.bank, route, lambda old: old.learned and set(old.keywords) == set(words))
     return _info(route)
 
 
@@ -50,23 +49,25 @@ def add_slow(
 ) -> RouteInfo:
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
-    for route, _, note in routes.listed(view):
+    for route, _, note in store.listed(view):
         if note and route.slow and topic in route.keywords:
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
             )
-    draft = slow.Draft(topic, topic, [Line(clue, None) for clue in clues], gaps, directions)
-    return _info(learning.put_slow(view, draft, [], by_hand=bool(clues or gaps or directions)))
+    draft = slow_notes.Draft(
+        topic, topic, [slow_notes.Clue(clue) for clue in clues], gaps, directions
+    )
+    return _info(slow_notes.put(view, draft, [], by_hand=bool(clues or gaps or directions)))
 
 
 def remove(view: View, name: str) -> list[RouteInfo]:
     """Remove the rows that have `name` as a keyword or as their entry, and the slow notes that nobody has edited."""
     words, note = {word.casefold() for word in table.split_keywords(name)}, view.find(name)
-    visible = [route for route, _, _ in routes.listed(view)]
+    visible = [route for route, _, _ in store.listed(view)]
     lines = {
         route.line
         for route in visible
-        if route.file == routes.FILE
+        if route.file == store.FILE
         and (
             route.entry in (name, note and note.id)
             or (words and words <= set(map(str.casefold, route.keywords)))
@@ -77,12 +78,12 @@ def remove(view: View, name: str) -> list[RouteInfo]:
         raise InputError(
             f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}"
         )
-    dropped = route_file.drop(view.bank, lambda route: route.line in lines)
+    dropped = edit.drop(view.bank, lambda route: route.line in lines)
     for route in dropped:
         if (
             (target := view.find(route.entry))
             and target.type == SLOW
-            and slow.is_untouched(view, target)
+            and slow_notes.is_untouched(view, target)
         ):
             view.bank.remove(target.path)
     return list(map(_info, dropped))
@@ -98,7 +99,7 @@ def _keywords(text: str) -> tuple[str, ...]:
     return words
 
 
-def _info(route: Route, state: str = routes.LIVE) -> RouteInfo:
+def _info(route: Route, state: str = store.LIVE) -> RouteInfo:
     # The one-liner of a reworded entry is no longer true to it.
-    text = "" if route.learned and state != routes.LIVE else route.one_liner
+    text = "" if route.learned and state != store.LIVE else route.one_liner
     return RouteInfo(list(route.keywords), route.entry, text, route.slow, route.learned, state)

@@ -9,8 +9,8 @@ from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, OBSERVATION, Note, Passage
 from pensieve.engines import citations, context, tokens
 from pensieve.engines.base import Source
-from pensieve.memory import evidence
-from pensieve.memory.consolidate import LONG_FACT_CHARS
+from pensieve.facts.consolidate import LONG_FACT_CHARS
+from pensieve.reflect import evidence
 from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
 from pensieve.text.question import Question

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, WAND_MEMORY, Bank
 from pensieve.bank.note import Note
+from pensieve.routes import table
+from pensieve.routes.table import Route
 from pensieve.search.view import View
-from pensieve.wand import table
-from pensieve.wand.table import Route
 
 FILE = "MEMORY.md"
 AGENT_FILE = f"{INCLUDED}{WAND_MEMORY}/MEMORY.md"

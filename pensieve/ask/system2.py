@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from pensieve.ask import briefing
+from pensieve.ask.answer import Answer, Line
+from pensieve.ask.briefing import Reading
+from pensieve.ask.budget import READ, SEARCH, Refused
+from pensieve.ask.exploration import Exploration, Lead
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.wand import briefing
-from pensieve.wand.answer import Answer, Line
-from pensieve.wand.briefing import Reading
-from pensieve.wand.budget import READ, SEARCH, Refused
-from pensieve.wand.exploration import Exploration, Lead
 
 # As shares of the best note's score: a rival is read, in case it holds the answer too, and a close one is quoted.
 _RIVAL, _CLOSE = 0.35, 0.55

@@ -1,0 +1,1 @@
+"""Dated statements: retaining them, folding them into observations, and forgetting."""

@@ -1,1 +1,0 @@
-"""Putting knowledge in and drawing it together: entries, facts, observations and reflection."""

@@ -1,0 +1,1 @@
+"""Entries: the notes that people and agents write."""

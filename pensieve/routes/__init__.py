@@ -1,0 +1,1 @@
+"""MEMORY.md: its rows, which of them may be served, and slow notes."""
