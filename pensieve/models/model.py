@@ -21,6 +21,7 @@ RECORD_KEYS = (
     "refreshed_at",
     "definition_hash",
     "content_hash",
+    "stale_rule",
     "sources",
     "source_tags",
     "structured",

@@ -15,7 +15,7 @@ from pensieve.engines.choice import Choice
 from pensieve.engines.extractive import NEEDS_LLM
 from pensieve.engines.llm import describe
 from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, history, reading, staleness
+from pensieve.models import authoring, history, reading, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER, Definition
 from pensieve.models.model import Model
@@ -82,6 +82,7 @@ def refresh(
             "refreshed_at": dates.now(),
             "definition_hash": definition.fingerprint(),
             "content_hash": models.content_hash(text),
+            "stale_rule": watch_rule.CURRENT,
             "sources": [_source_record(view, note) for note in sources],
             "source_tags": sorted(map(list, result.seen_tags)),
             "structured": result.structured,

@@ -11,10 +11,10 @@ from pensieve.bank import claims
 from pensieve.bank.note import MODEL, OBSERVATION, Note
 from pensieve.bank.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.models import model as models
+from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
 from pensieve.models.model import Model, mark
-from pensieve.reflect import evidence
-from pensieve.search.ranking import Ranker
+from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
@@ -51,8 +51,10 @@ def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
     """What a refresh records, so that `verdict` can later tell a new note from one that was passed over."""
     notes = view.notes(definition.evidence_types)
     if not definition.stale_on_any and len(notes) > _WATCHED:
-        near = Ranker(view, definition.source_query, definition.evidence_types).candidates(_WATCHED)
-        notes = [*near, *_relevant(view, definition, [note.id for note in cited])]
+        texts = view.texts(definition.evidence_types)
+        near = watch_rule.watched(definition.source_query, watch_rule.CURRENT, texts, _WATCHED)
+        linked = _linking_to(view, definition, [note.id for note in cited])
+        notes = [*filter(None, map(view.get, near)), *linked]
     facts = (
         fact
         for note in (*notes, *cited)
@@ -107,30 +109,33 @@ def _only_absorbed_seen_facts(
 
 def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[Reason]:
     cited, seen = [name for name, _ in model.content.draws_on], model.seen()
-    notes = (
-        view.notes(definition.evidence_types)
-        if definition.stale_on_any
-        else _relevant(view, definition, cited)
-    )
+    if definition.stale_on_any:
+        notes = view.notes(definition.evidence_types)
+    else:
+        notes = sorted({*_watched(view, model, definition), *_linking_to(view, definition, cited)})
     for note in notes:
         if note.id not in cited and not _is_seen(view, note, seen):
             yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
 
 
-def _relevant(view: View, definition: Definition, cited: list[str]) -> list[Note]:
-    """The notes that rank as evidence for the query, or that link to or supersede a cited note."""
-    types = definition.evidence_types
-    found = {
-        match.note
-        for match in evidence.ranked(Ranker(view, definition.source_query, types)).matches
-    }
+def _watched(view: View, model: Model, definition: Definition) -> Iterator[Note]:
+    recorded = str(model.content.meta.get("stale_rule"))
+    version = int(recorded) if recorded.isdecimal() else watch_rule.FIRST
+
+    def work_out() -> list[str]:
+        texts = view.texts(definition.evidence_types)
+        return watch_rule.watched(definition.source_query, version, texts)
+
+    names = memo.remembered(view, f"watched {version} {definition.fingerprint()}", work_out)
+    return filter(None, map(view.get, names))
+
+
+def _linking_to(view: View, definition: Definition, cited: list[str]) -> Iterator[Note]:
+    """The notes that link to or supersede a cited note."""
     for target in (note for name in cited for note in view.meanings(name) if note.id == name):
-        found.update(
-            other.note
-            for other in view.neighbours(target)
-            if not other.outgoing and other.note.type in types
-        )
-    return sorted(found)
+        for neighbour in view.neighbours(target):
+            if not neighbour.outgoing and neighbour.note.type in definition.evidence_types:
+                yield neighbour.note
 
 
 def _is_seen(view: View, note: Note, seen: set[str]) -> bool:

@@ -41,6 +41,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan) -> None:
     db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", scan.problems)
     if touched:
         _settle_standing(db)
+        db.execute("REPLACE INTO meta VALUES ('generation', lower(hex(randomblob(8))))")
     if not all(path.startswith(("facts/", "observations/")) for path in touched):
         db.execute("REPLACE INTO meta VALUES ('graph', lower(hex(randomblob(8))))")
 

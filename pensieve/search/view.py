@@ -209,7 +209,20 @@ class View:
             next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0]
         )
 
+    def generation(self) -> str:
+        """A token that changes whenever a note does."""
+        query = "SELECT value FROM meta WHERE key = 'generation'"
+        return str(next(self._db.execute(query), ("empty",))[0])
+
     # Full text
+
+    def texts(self, types: Collection[str]) -> dict[str, str]:
+        """By id, each note's title and tags on one line, and then its body."""
+        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' '),
+                           json_extract(c.json, '$[1]')
+                    FROM notes n JOIN contents c ON c.note = n.row
+                    WHERE {_of_types(types)} AND {self._visible}"""
+        return {name: f"{title}\n{body}" for name, title, body in self._db.execute(query)}
 
     def size(self, types: Collection[str]) -> tuple[int, float]:
         """How many notes there are, and their mean length in terms."""

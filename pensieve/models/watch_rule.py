@@ -1,0 +1,107 @@
+"""Which notes bear on a standing question, for the purpose of staleness alone.
+
+This rule is frozen. It shares no tokenizer, word list or weight with search, so that better ranking
+makes no model stale. A model's file records the version that it is judged by. To change the rule,
+add a version.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import Stemmer
+
+
+class _Version(NamedTuple):
+    share: float  # How much of the query one block of a note must hold, rare words counting more.
+    most: int  # How many notes are watched: those that hold the most.
+    by_part: bool  # Whether each part of the query also counts as a query.
+    absent: float  # What a word that no note holds weighs, beside the rarest one.
+
+
+# The first is strict because it judges files that were written without it: it must seldom call
+# new a note that their refresh rightly passed over.
+_VERSIONS = {
+    1: _Version(share=0.6, most=4, by_part=False, absent=1.0),
+    2: _Version(share=0.5, most=16, by_part=True, absent=0.3),
+}
+FIRST, CURRENT = 1, 2  # A file that names no version is judged by the first.
+
+_IGNORED = frozenset(
+    """
+    a about an and any are as at be been by can could describe did do does explain for from had has
+    have he her his how i if in into is it its list me must my of on or our she should so summarise
+    summarize summary that the their them there these they this those to us was we were what when
+    where which who whom whose why will with would you your
+    """.split()
+)
+_IGNORED_CHINESE = "为什么|什么|怎么|如何|哪些|哪个|哪里|多少|是否|我们|总结|[的了吗呢是在和与他她]"
+_BETWEEN_PARTS = r"[,;?，、；？。和与]|\.\s|\s(?:and|or)\s"
+_BETWEEN_BLOCKS = r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )"
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
+_LEAST_WEIGHT = 0.1  # Of a word that every note holds.
+_STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
+
+
+def watched(query: str, version: int, texts: Mapping[str, str], most: int = 0) -> list[str]:
+    """The ids of the notes that bear on `query`. Each text has the note's title on its first line."""
+    rule = _VERSIONS.get(version, _VERSIONS[CURRENT])
+    rule = rule._replace(most=most or rule.most)
+    pieces = [query, *re.split(_BETWEEN_PARTS, query)] if rule.by_part else [query]
+    folded = {name: _folded(text) for name, text in texts.items()}
+    found: set[str] = set()
+    for words in dict.fromkeys(map(_asked, pieces)):
+        found.update(_best(words, folded, rule))
+    return sorted(found)
+
+
+def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> list[str]:
+    weights: dict[str, float] = {}
+    at_most: dict[str, float] = dict.fromkeys(texts, 0.0)
+    for word in sorted(words):
+        start = word[:-1] if len(word) > 3 else word  # A stem may end in a changed letter.
+        holders = [name for name, text in texts.items() if start in text]
+        rarity = math.log(1 + (len(texts) + 1) / (len(holders) + 0.5)) / math.log(2 + len(texts))
+        weights[word] = _LEAST_WEIGHT + (min(rarity, 1.0) if holders else rule.absent)
+        for name in holders:
+            at_most[name] += weights[word]
+
+    needed = rule.share * sum(weights.values())
+    scores = {}
+    for name in (name for name in texts if at_most[name] >= needed > 0):
+        title, _, body = texts[name].partition("\n")
+        in_title = words.intersection(_words(title))
+        blocks = [in_title | words.intersection(_words(b)) for b in re.split(_BETWEEN_BLOCKS, body)]
+        held = [math.fsum(weights[word] for word in block) for block in blocks]
+        best = blocks[held.index(max(held))]
+        if max(held) >= needed and (len(best) > 1 or in_title or len(words) == 1):
+            scores[name] = (round(max(held), 6), len(in_title), round(sum(held) / len(held), 6))
+    # A note that ties with the last one is watched too, so that its name decides nothing.
+    lowest = min(sorted(scores.values(), reverse=True)[: rule.most], default=None)
+    return [name for name, score in scores.items() if lowest and score >= lowest]
+
+
+def _asked(text: str) -> frozenset[str]:
+    if not text.isascii():
+        text = re.sub(_IGNORED_CHINESE, " ", text)
+    return frozenset(_words(_folded(text)))
+
+
+def _words(text: str) -> Iterator[str]:
+    stem = Stemmer.Stemmer("english", 0).stemWord
+    if text.isascii():
+        words = re.findall("[a-z0-9]+", text)
+    else:
+        for run in re.findall(f"[{_UNSPACED}]+", text):
+            yield from (run[at : at + 2] for at in range(len(run) - 1))
+        words = re.findall(rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+", text)
+    for word in words:
+        if word not in _IGNORED and (len(word) > 1 or word.isdigit()):
+            yield stem(word) if word.isascii() else word[:_STEM_LETTERS]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -1,0 +1,25 @@
+"""Results that depend on the notes alone, kept in `.state/` until a note changes."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+from pensieve.bank import files
+from pensieve.errors import WorkError
+from pensieve.search.view import View
+
+_FILE = "memo.json"
+
+
+def remembered(view: View, key: str, work_out: Callable[[], list[str]]) -> list[str]:
+    """What `work_out` gives. `key` must name all that it depends on, other than the notes."""
+    generation = view.generation()
+    results: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        results = dict(json.loads(view.bank.state(_FILE).read_bytes())[generation])
+    if key not in results:
+        results[key] = work_out()
+        with suppress(OSError, WorkError):
+            stored = json.dumps({generation: results}).encode()
+            files.write(view.bank.state(_FILE), stored, durable=False)
+    return results[key]
