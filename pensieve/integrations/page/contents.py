@@ -1,0 +1,131 @@
+"""What the page holds: the records that its scripts read."""
+
+from dataclasses import dataclass
+
+from pensieve.bank import claims
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
+from pensieve.integrations.page import markdown, models
+from pensieve.integrations.page.links import Links, Targets
+from pensieve.notes import entries
+from pensieve.routes import store
+from pensieve.search import graph
+from pensieve.search.view import View
+
+
+@dataclass(frozen=True)
+class Source:
+    number: int
+    id: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class ShownNote:
+    id: str
+    type: str
+    title: str
+    path: str
+    folders: list[str] | None  # Where a doc stands in the sidebar. Other notes go by type.
+    tags: list[str]
+    date: str
+    retired: bool
+    short_term: bool
+    due: bool
+    html: str
+    sources: list[Source]
+    model: models.ShownModel | None
+
+
+@dataclass(frozen=True)
+class ShownRoute:
+    keywords: tuple[str, ...]
+    entry: str
+    also: list[str]
+    html: str  # The one-liner.
+    slow: bool
+    learned: bool
+    served: bool
+    state: str
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    scope: str
+    notes: list[ShownNote]
+    routes: list[ShownRoute]
+    edges: list[graph.Edge]
+
+
+def gather(view: View) -> Contents:
+    targets = Targets(view)
+    notes = [_note(view, targets, note) for note in targets.notes.values()]
+    edges = _edges(view, targets.linked)
+    # A retired note can be read on the page, but a route to one is not served.
+    routes = store.listed(view.under(view.scope, retired=False))
+    return Contents(
+        name=view.bank.project.name,
+        scope=str(view.scope) if view.scope.filters else "",
+        notes=notes,
+        routes=[_route(view, targets, standing) for standing in routes],
+        edges=edges,
+    )
+
+
+def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
+    """The bank's edges, and one for each further link that only a docs site would follow."""
+    edges = graph.build(view).edges
+    further = linked - {(edge.source, edge.target) for edge in edges}
+    return edges + [graph.Edge(source, target, "related") for source, target in sorted(further)]
+
+
+def _note(view: View, targets: Targets, note: Note) -> ShownNote:
+    links = Links(targets, note)
+    body = claims.without_seen(view.content(note).body)
+    title = targets.title(note)
+    cited = claims.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
+    info = entries.info(note)
+    return ShownNote(
+        id=note.id,
+        type=note.type,
+        title=title,
+        path=view.bank.project_path(note.path),
+        folders=_folders(note),
+        tags=info.tags,
+        date=note.date,
+        retired=note.retired,
+        short_term=info.short_term,
+        due=info.due,
+        html=markdown.to_html(body, links, title=title, citations=cited),
+        sources=[
+            Source(number, citation.id, markdown.plain_quote(citation.quote))
+            for number, citation in cited.items()
+        ],
+        model=models.describe(view, note, links) if note.type == MODEL else None,
+    )
+
+
+def _folders(note: Note) -> list[str] | None:
+    *folders, _ = note.id.removeprefix(INCLUDED).split("/")
+    if note.id.startswith(INCLUDED):
+        return folders
+    # A note in no folder of the bank's own is knowledge by default, and its folder says more.
+    if note.type == "knowledge" and folders and folders[0] != ENTRY_FOLDERS["knowledge"]:
+        return folders
+    return None
+
+
+def _route(view: View, targets: Targets, standing: store.Standing) -> ShownRoute:
+    route = standing.route
+    note = standing.note or view.find(route.entry)
+    return ShownRoute(
+        keywords=route.keywords,
+        entry=note.id if note else route.entry,
+        also=[other.id for other in map(view.find, route.also) if other],
+        html=markdown.line_to_html(route.one_liner, Links(targets, note)),
+        slow=route.slow,
+        learned=route.learned,
+        served=standing.state == store.LIVE,
+        state=standing.state,
+    )

@@ -1,0 +1,64 @@
+"""How two texts differ, as HTML with `<del>` and `<ins>`."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from html import escape
+
+# A word, or else one character, which suits the scripts that have no spaces.
+_PIECE = re.compile(r"(?s)[^\W\u0e00-\u0eff\u2e80-\u9fff]+|.")
+_ALIKE = 0.5  # The share of words from which a line counts as reworded, and not as replaced.
+
+
+def of_words(old: str, new: str) -> str:
+    before, after = _PIECE.findall(old), _PIECE.findall(new)
+    parts = []
+    for action, start, stop, new_start, new_stop in _matcher(before, after).get_opcodes():
+        removed = escape("".join(before[start:stop]))
+        added = escape("".join(after[new_start:new_stop]))
+        if action == "equal":
+            parts.append(added)
+            continue
+        if removed:
+            parts.append(f"<del>{removed}</del>")
+        if added:
+            parts.append(f"<ins>{added}</ins>")
+    return "".join(parts)
+
+
+def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """The lines that were reworded, added or removed. One that only moved is no change."""
+    kept = set(old) & set(new)
+    removed = [line for line in old if line not in kept]
+    changes = []
+    for line in new:
+        if line in kept:
+            continue
+        earlier = closest(line, removed)
+        if earlier:
+            removed.remove(earlier)
+        changes.append(of_words(earlier, line))
+    return changes + [of_words(line, "") for line in removed]
+
+
+def closest(text: str, others: Sequence[str]) -> str:
+    """The one that `text` could be a rewording of, or nothing."""
+    words = _words(text)
+    best, best_share = "", _ALIKE
+    for other in others:
+        matcher = _matcher(words, _words(other))
+        if matcher.quick_ratio() >= best_share and matcher.ratio() >= best_share:
+            best, best_share = other, matcher.ratio()
+    return best
+
+
+def shared_words(one: str, other: str) -> int:
+    return len(set(_words(one)) & set(_words(other)))
+
+
+def _words(text: str) -> list[str]:
+    return [piece for piece in _PIECE.findall(text.lower()) if piece.isalnum()]
+
+
+def _matcher(one: list[str], other: list[str]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, one, other)

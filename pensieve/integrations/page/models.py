@@ -1,0 +1,148 @@
+"""What the page tells of a mental model: the text that made it stale, and its versions."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+
+from pensieve.bank import claims
+from pensieve.bank.note import Note
+from pensieve.bank.verdict import Reason
+from pensieve.integrations.page import difference, markdown
+from pensieve.integrations.page.links import Links
+from pensieve.models import history, reading
+from pensieve.models import model as stored
+from pensieve.search.view import View
+
+_VERSIONS = 10
+_EXPLAINED = 20  # How many of a model's reasons come with their text.
+_EXCERPTS = 2
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_LABEL = re.compile(r"\*\*[^*]+[:：]\*\*\s*")  # A claim may open with the title of its source.
+
+
+@dataclass(frozen=True)
+class ShownReason:
+    id: str | None
+    message: str
+    caption: str  # What `lines` are.
+    lines: list[str]  # HTML.
+
+
+@dataclass(frozen=True)
+class ShownVersion:
+    number: int | None  # None for a text that was edited since its last version.
+    refreshed_at: str | None
+    engine: str | None
+    current: bool
+    changes: list[str] | None  # HTML. None when there is no earlier version to compare with.
+    html: str
+
+
+@dataclass(frozen=True)
+class ShownModel:
+    refresh_command: str
+    query: str
+    state: str
+    engine: str | None
+    refreshed_at: str | None
+    reasons: list[ShownReason]
+    versions: list[ShownVersion]
+
+
+def describe(view: View, note: Note, links: Links) -> ShownModel:
+    model = stored.load(view, note)
+    info = reading.info(view, model)
+    reasons: list[ShownReason] = []
+    for reason in info.reasons:
+        caption, lines = _cause(view, info, reason) if len(reasons) < _EXPLAINED else ("", [])
+        reasons.append(ShownReason(reason.id, reason.message, caption, lines))
+    return ShownModel(
+        refresh_command=shlex.join(["pensieve", "model", "refresh", info.id]),
+        query=info.source_query,
+        state=info.state,
+        engine=info.engine,
+        refreshed_at=info.refreshed_at,
+        reasons=reasons,
+        versions=list(_versions(history.versions(view, model), info.content, links)),
+    )
+
+
+def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, list[str]]:
+    """The text behind a reason, under a caption."""
+    citing = [claim for claim in claims.read(model.content) if reason.id in _sources(claim)]
+    source = view.get(reason.id) if reason.id else None
+    if source is None or reason.kind == "source_removed":
+        return "The model still says", [escape(_first_line(claim)) for claim in citing]
+    if reason.kind == "definition_changed":
+        return "", []
+
+    body = view.content(source).body
+    sentences = _sentences(body)
+    taken = [text for claim in citing for text in _taken_from(source, claim, model.engine)]
+    if changes := _changes(taken, sentences, body):
+        return "What changed in the words that it cites", changes
+    if reason.kind == "upstream_stale":
+        return "", []
+    said = _squashed(" ".join(markdown.paragraphs(model.content)))
+    shown = said + _squashed(source.title)  # The title of a short fact is all its text.
+    unsaid = [text for text in sentences if _squashed(text) not in shown]
+    unsaid.sort(key=lambda text: -difference.shared_words(text, model.source_query))
+    caption = "The cited words stand. The note also says" if citing else "The note says"
+    return caption, [escape(text) for text in unsaid[:_EXCERPTS]]
+
+
+def _taken_from(source: Note, claim: claims.Claim, engine: str | None) -> list[str]:
+    """The words that the source once held. A claim that was extracted from it is all such words."""
+    if engine == "extractive" and _sources(claim) == {source.id}:
+        label = _LABEL.match(claim.text)
+        return _sentences(claim.text[label.end() :] if label else claim.text)
+    return [markdown.plain_quote(quote) for name, quote in claim.citations if name == source.id]
+
+
+def _changes(taken: list[str], sentences: list[str], body: str) -> list[str]:
+    """Words may have been taken as they read, or as they are written."""
+    now = _squashed(" ".join([*sentences, body]))
+    lost = [text for text in dict.fromkeys(taken) if _squashed(text).rstrip("…") not in now]
+    return [difference.of_words(text, difference.closest(text, sentences)) for text in lost]
+
+
+def _versions(versions: list[history.Version], text: str, links: Links) -> Iterator[ShownVersion]:
+    """Newest first, each with its difference from the one before."""
+    if versions and not any(version.current for version in versions):
+        yield ShownVersion(None, None, None, True, _difference(versions[0].content, text), "")
+    for at, version in enumerate(versions[:_VERSIONS]):
+        is_first = at + 1 == len(versions)
+        cited = claims.footnotes(version.content)
+        yield ShownVersion(
+            number=version.version,
+            refreshed_at=version.refreshed_at,
+            engine=version.engine,
+            current=version.current,
+            changes=None if is_first else _difference(versions[at + 1].content, version.content),
+            html=markdown.to_html(version.content, links, citations=cited),
+        )
+
+
+def _difference(old: str, new: str) -> list[str]:
+    return difference.of_lines(markdown.paragraphs(old), markdown.paragraphs(new))
+
+
+def _sources(claim: claims.Claim) -> set[str]:
+    return {citation.id for citation in claim.citations}
+
+
+def _first_line(claim: claims.Claim) -> str:
+    return markdown.plain(claim.text.partition("\n")[0])
+
+
+def _sentences(body: str) -> list[str]:
+    found: list[str] = []
+    for paragraph in markdown.paragraphs(body):
+        found += filter(None, _SENTENCE_END.split(paragraph))
+    return found
+
+
+def _squashed(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,51 @@
+"""Inline rules that CommonMark lacks: wiki links, footnote marks and lists of attributes."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+_WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]+)\]\](?!\()")
+_FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\]")
+_ATTRIBUTES = re.compile(r"\{(?:: ?| ?\.| ?[\w-]+=)[^{}\n]*\}")
+
+
+def add_to(parser: MarkdownIt) -> None:
+    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+    parser.inline.ruler.before("link", "footnote_mark", _footnote_mark)
+    parser.inline.ruler.before("link", "attributes", _attributes)
+
+
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    match = _WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        target, _, label = match[1].partition("|")
+        name, _, section = target.rstrip("\\").partition("#")
+        token = state.push("wiki_link", "", 0)
+        token.content = label.strip() or target
+        token.meta = {"name": name.strip(), "section": section.strip(), "label": label.strip()}
+    state.pos = match.end()
+    return True
+
+
+def _footnote_mark(state: StateInline, silent: bool) -> bool:
+    match = _FOOTNOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not match or match[1] not in state.env.get("footnotes", ()):
+        return False
+    if not silent:
+        state.push("footnote_mark", "", 0).meta["name"] = match[1]
+    state.pos = match.end()
+    return True
+
+
+def _attributes(state: StateInline, silent: bool) -> bool:
+    """`{: .wide }` straight after a link or an image styles it on its own site, and is dropped."""
+    match = _ATTRIBUTES.match(state.src, state.pos, state.posMax)
+    if not match or state.pending or not state.tokens:
+        return False
+    if state.tokens[-1].type not in ("link_close", "image"):
+        return False
+    state.pos = match.end()
+    return True

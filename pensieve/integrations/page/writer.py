@@ -1,0 +1,155 @@
+"""Parsed markdown as HTML. All of a note's text is escaped: here, in `code` or in `tags`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Protocol
+
+from markdown_it.token import Token
+
+from pensieve.bank.claims import Citation
+from pensieve.integrations.page import code, tags
+
+_OUTSIDE = re.compile(r"(?i)https?://|mailto:")
+_BARE_URL = re.compile(r"https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-]", re.ASCII)
+
+
+class Resolver(Protocol):
+    """Gives the address and the title of a link's target, or None if the page lacks it."""
+
+    def to_path(self, href: str) -> tuple[str, str] | None: ...
+    def to_name(self, name: str, section: str = "") -> tuple[str, str] | None: ...
+    def to_id(self, note_id: str, quoted: str = "") -> tuple[str, str] | None: ...
+
+
+def text_of(inline: Token) -> str:
+    parts = []
+    for token in inline.children or ():
+        if token.type in ("softbreak", "hardbreak"):
+            parts.append(" ")
+        elif token.type != "html_inline" or tags.is_placeholder(token.content):
+            parts.append(token.content)
+    return "".join(parts).strip()
+
+
+class Writer:
+    def __init__(self, links: Resolver, citations: Mapping[int, Citation]) -> None:
+        self._links = links
+        self._citations = {str(number): citation for number, citation in citations.items()}
+        self._in_link = False
+
+    def html(self, tokens: Sequence[Token]) -> str:
+        parts = []
+        for at, token in enumerate(tokens):
+            is_citation = tokens[at - 1].type == "footnote" and self._cites(tokens[at - 1])
+            if not is_citation:
+                parts.append(self._token(token))
+        return "".join(parts)
+
+    def _token(self, token: Token) -> str:
+        match token.type:
+            case "inline":
+                return _checkbox(token) + self.html(token.children or ())
+            case "text":
+                return self._text(token.content)
+            case "softbreak":
+                return "\n"
+            case "code_inline":
+                return self._code_span(token.content)
+            case "fence" | "code_block":
+                return code.to_html(token.content, token.info)
+            case "html_block" if tags.is_source_code(token.content):
+                return code.to_html(token.content, "html")
+            case "html_block" | "html_inline":
+                return tags.rewrite(token.content, self._open_link)
+            case "image":
+                return tags.image(text_of(token), str(token.attrs["src"]))
+            case "link_open":
+                self._in_link = True
+                return self._open_link(str(token.attrs["href"]))
+            case "link_close":
+                self._in_link = False
+                return "</a>"
+            case "wiki_link":
+                return self._wiki_link(token)
+            case "footnote_mark":
+                return self._footnote_mark(token.meta["name"])
+            case "footnote" | "footnote_end":
+                return "" if self._cites(token) else _footnote_edge(token)
+            case _:
+                return _tag(token)
+
+    def _text(self, text: str) -> str:
+        if self._in_link:
+            return escape(text, quote=False)
+        parts = []
+        position = 0
+        for url in _BARE_URL.finditer(text):
+            parts.append(escape(text[position : url.start()], quote=False))
+            parts.append(f"{self._open_link(url[0])}{escape(url[0])}</a>")
+            position = url.end()
+        return "".join(parts) + escape(text[position:], quote=False)
+
+    def _code_span(self, text: str) -> str:
+        """A span that holds a note's whole id, as a slow note's clues do, is a link to it."""
+        html = f"<code>{escape(text)}</code>"
+        target = self._links.to_id(text) if "/" in text and not self._in_link else None
+        return f"{_link_to(target, text)}{html}</a>" if target else html
+
+    def _open_link(self, href: str) -> str:
+        if _OUTSIDE.match(href):
+            return tags.opening("a", {"href": href, "target": "_blank", "rel": "noreferrer"})
+        return _link_to(self._links.to_path(href), href)
+
+    def _wiki_link(self, token: Token) -> str:
+        name, section, label = (token.meta[key] for key in ("name", "section", "label"))
+        target = self._links.to_name(name, section)
+        text = token.content
+        if target and not label:
+            title = target[1] if name else ""
+            text = " § ".join(filter(None, (title, section)))
+        return f"{_link_to(target, name)}{escape(text)}</a>"
+
+    def _footnote_mark(self, name: str) -> str:
+        if citation := self._citations.get(name):
+            link = _link_to(self._links.to_id(citation.id, citation.quote), citation.id)
+        else:
+            link = _link_to(self._links.to_name("", f"footnote-{name}"), name)
+        return f"<sup>{link}{escape(name)}</a></sup>"
+
+    def _cites(self, footnote: Token) -> bool:
+        return footnote.meta["name"] in self._citations
+
+
+def _link_to(target: tuple[str, str] | None, written: str) -> str:
+    if target is None:
+        return tags.opening("a", {"class": "dead", "title": f"Not on this page: {written}"})
+    address, title = target
+    return tags.opening("a", {"href": address, "title": title})
+
+
+def _checkbox(inline: Token) -> str:
+    if "done" not in inline.meta:
+        return ""
+    checked = " checked" if inline.meta["done"] else ""
+    return f'<input type="checkbox" disabled{checked}> '
+
+
+def _footnote_edge(token: Token) -> str:
+    if token.type == "footnote_end":
+        return "</p>\n"
+    name = token.meta["name"]
+    paragraph = tags.opening("p", {"class": "footnote", "data-anchor": f"footnote-{name}"})
+    return f"{paragraph}<sup>{escape(name)}</sup> "
+
+
+def _tag(token: Token) -> str:
+    """An ordinary opening or closing tag. A break after each block keeps its words apart."""
+    if token.hidden:
+        return " "
+    if token.nesting < 0:
+        return f"</{token.tag}>\n" if token.block else f"</{token.tag}>"
+    html = tags.opening(token.tag, {key: str(value) for key, value in token.attrs.items()})
+    if token.type == "blockquote_open" and "label" in token.meta:
+        html += f'<p class="label">{escape(token.meta["label"])}</p>\n'
+    return html

@@ -1,0 +1,47 @@
+// A mental model's state and history.
+
+const REASONS_SHOWN = 3;
+
+const dayOf = (moment) => moment?.slice(0, 10);
+const changedLines = (lines) => el("ul.changes", lines.map((innerHTML) => el("li", { innerHTML })));
+
+/** Whether a model can be trusted, why not, and the command that mends it. */
+function modelState({ model }, title) {
+  const written = separated([model.engine, dayOf(model.refreshed_at)], ", ");
+  const remark = written.length ? ["Written by ", written] : "Not written yet";
+  const command = el("code", model.refresh_command);
+  return el(
+    "div",
+    { className: `state ${model.state}` },
+    el("p", badge(capitalised(model.state), model.state), title, el("span.quiet", remark)),
+    withFold(model.reasons.map(reasonElement), REASONS_SHOWN),
+    model.state !== "fresh" && el("p.quiet", "To bring it up to date: ", command),
+  );
+}
+
+function reasonElement({ id, message, caption, lines }) {
+  const namesNote = notesById.has(id) && message.startsWith(id);
+  return el(
+    "div.reason",
+    el("p", namesNote ? [noteLink(id), message.slice(id.length)] : message),
+    lines.length && [el("p.quiet", `${caption}:`), changedLines(lines)],
+  );
+}
+
+function versionElement(version, at) {
+  const name = version.number === null ? "Edited by hand" : `Version ${version.number}`;
+  const about = separated([version.engine, dayOf(version.refreshed_at)], ", ");
+  return el(
+    "details.version",
+    { open: at === 0 && version.changes !== null },
+    el("summary", name, version.current && badge("current"), el("span.quiet", about)),
+    versionChanges(version),
+    version.html && el("details.more", el("summary", "Its whole text"), prose(version.html)),
+  );
+}
+
+function versionChanges({ changes }) {
+  if (changes === null) return el("p.quiet", "There is no earlier version to compare it with.");
+  if (!changes.length) return el("p.quiet", "It says the same as the version before.");
+  return changedLines(changes);
+}

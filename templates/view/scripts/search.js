@@ -1,0 +1,117 @@
+// Finding the sections that match a query. MiniSearch ranks words; signs are matched as typed.
+
+const FIELD_BOOSTS = { title: 2, heading: 2.5, labels: 1.5 };
+const PHRASE_BOOST = 2;
+const RETIRED_BOOST = 0.3;
+const SECTIONS_PER_NOTE = 3;
+const SNIPPET = { before: 40, length: 170 };
+const HEADINGS = ":is(h1, h2, h3, h4, h5, h6)[data-anchor]";
+
+const sections = [];
+const searchIndex = new MiniSearch({
+  fields: ["title", "heading", "labels", "text"],
+  tokenize: (text) => wordsOf(text, { singles: true }),
+  processTerm: stem,
+});
+let indexing = null;
+
+/** Builds the index once, in slices, so that typing stays smooth in a large bank. */
+function searchIsReady() {
+  indexing ??= (async () => {
+    let sliceStart = performance.now();
+    for (const note of bank.notes) {
+      for (const part of sectionsOf(note)) {
+        part.id = sections.length;
+        part.whole = folded(`${part.heading || part.title} ${part.labels} ${part.text}`);
+        sections.push(part);
+        searchIndex.add(part);
+      }
+      if (performance.now() - sliceStart > 40) {
+        await new Promise((resume) => setTimeout(resume));
+        sliceStart = performance.now();
+      }
+    }
+  })();
+  return indexing;
+}
+
+function sectionsOf(note) {
+  const { title } = note;
+  const labels = [note.id, ...note.tags, note.model?.query ?? ""].join(" ");
+  const parts = [{ note, title, labels, heading: "", anchor: "", text: "" }];
+  const { content } = el("template", { innerHTML: note.html });
+  content.querySelectorAll("sup").forEach((mark) => mark.replaceWith(" "));
+  for (const node of content.childNodes) {
+    if (node.matches?.(HEADINGS)) {
+      const { anchor } = node.dataset;
+      parts.push({ note, title, labels: "", heading: node.textContent, anchor, text: "" });
+    } else {
+      parts.at(-1).text += node.textContent;
+    }
+  }
+  for (const part of parts) part.text = part.text.replace(/\s+/g, " ").trim();
+  return parts;
+}
+
+/** The best sections first, each with the terms that it matched. */
+function search(text) {
+  const query = parseQuery(text);
+  const hits = new Map();
+  for (const { id, score, queryTerms, terms } of wordMatches(query.terms)) {
+    hits.set(id, { part: sections[id], score, terms, covered: queryTerms.length, literals: 0 });
+  }
+  for (const part of sections) {
+    const held = query.literals.filter((literal) => part.whole.includes(literal));
+    if (!held.length) continue;
+    const hit = hits.get(part.id) ?? { part, score: 1, terms: [], covered: 0 };
+    hit.covered += held.length;
+    hit.literals = held.length;
+    hits.set(part.id, hit);
+  }
+  return ranked([...hits.values()], query);
+}
+
+function wordMatches(terms) {
+  const options = {
+    boost: FIELD_BOOSTS,
+    tokenize: (joined) => joined.split(" "),
+    processTerm: (term) => term,
+    prefix: (term, at) => term.length > 3 || at === terms.length - 1, // The last is being typed.
+  };
+  const found = searchIndex.search(terms.join(" "), options);
+  if (found.length) return found;
+  const fuzzy = (term) => /^\p{L}{5,}$/u.test(term) && 0.25; // Perhaps it was mistyped.
+  return searchIndex.search(terms.join(" "), { ...options, fuzzy });
+}
+
+function ranked(hits, query) {
+  for (const hit of hits) {
+    if (hit.part.whole.includes(query.phrase)) hit.score *= PHRASE_BOOST;
+    if (hit.part.note.retired) hit.score *= RETIRED_BOOST;
+  }
+  const mostCovered = hits.reduce((most, hit) => Math.max(most, hit.covered), 0);
+  const relevant = hits.filter((hit) => hit.covered > mostCovered / 2);
+  relevant.sort((one, other) => other.literals - one.literals || other.score - one.score);
+
+  const listed = new Map();
+  return relevant.filter(({ part }) => {
+    listed.set(part.note, (listed.get(part.note) ?? 0) + 1);
+    return listed.get(part.note) <= SECTIONS_PER_NOTE;
+  });
+}
+
+/** The stretch of `text` that holds the most different matches. */
+function snippetOf(text, pattern) {
+  const matches = [...text.matchAll(pattern)].slice(0, 100);
+  let best = { start: 0, worth: 0 };
+  for (const { index } of matches) {
+    const end = index + SNIPPET.length - SNIPPET.before;
+    const near = matches.filter((match) => match.index >= index && match.index < end);
+    const worth = new Set(near.map((match) => folded(match[0]))).size;
+    if (worth > best.worth) best = { start: Math.max(0, index - SNIPPET.before), worth };
+  }
+  const end = best.start + SNIPPET.length;
+  const stretch = text.slice(best.start, end);
+  const opening = best.start > 0 ? `…${stretch.replace(/^\w*\s/, "")}` : stretch;
+  return end < text.length ? `${opening}…` : opening;
+}

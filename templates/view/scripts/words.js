@@ -1,0 +1,95 @@
+// Text as search terms, and marking them where they stand.
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
+const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])`;
+const RUN = new RegExp(String.raw`(?<unspaced>[${UNSPACED}]+)|\d+(?:\.\d+)+|${LETTER}+`, "gu");
+const STARTS_WITH_LETTER = new RegExp(`^${LETTER}`, "u");
+// The words that make a question of a topic. They count only in a query that has no others.
+const FILLER = new Set(
+  `a an and are can do does for how i in is it my of on or should the to we what when where
+  which who why with you`.split(/\s+/),
+);
+const CHINESE_FILLER = /为什么|怎么样?|如何|什么|[吗呢]/g;
+
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+
+/** Enough of an English stem that "releases", "released" and "release" meet. */
+function stem(word) {
+  const shorter = word.replace(/(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$/, "");
+  return shorter.length >= 3 ? shorter : word;
+}
+
+/** Words, and each pair of characters where a script has no spaces. */
+function wordsOf(text, { singles = false } = {}) {
+  const words = [];
+  for (const run of folded(text).matchAll(RUN)) {
+    const characters = run.groups.unspaced ? [...run[0]] : [];
+    if (characters.length < 2) {
+      words.push(run[0]);
+      continue;
+    }
+    characters.forEach((character, at) => {
+      if (singles) words.push(character);
+      if (at > 0) words.push(characters[at - 1] + character);
+    });
+  }
+  return words;
+}
+
+/** `terms` go to the index. `literals`, such as `~>` or `--force`, are looked for as typed. */
+function parseQuery(query) {
+  const words = wordsOf(query);
+  const telling = wordsOf(query.replace(CHINESE_FILLER, " ")).filter((word) => !FILLER.has(word));
+  const phrase = folded(query).trim().replace(/\s+/g, " ");
+  const withoutEndMark = (piece) => piece.replace(/(?<=[\p{L}\p{N}])[?!.,。，]$/u, "");
+  const hasSign = (piece) => /[^\p{L}\p{N}\p{M}'’]/u.test(piece);
+  return {
+    phrase,
+    terms: [...new Set((telling.length ? telling : words).map(stem))],
+    literals: phrase.split(" ").map(withoutEndMark).filter(hasSign),
+  };
+}
+
+const escapedForPattern = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** Matches each literal, and each word that starts with a term. */
+function patternOf({ terms, literals }) {
+  const choices = literals.map(escapedForPattern);
+  for (const term of terms) {
+    const text = escapedForPattern(term);
+    choices.push(STARTS_WITH_LETTER.test(term) ? `(?<!${LETTER})${text}${LETTER}*` : text);
+  }
+  return new RegExp(choices.join("|") || "(?!)", "giu");
+}
+
+/** Wraps each match under `root` in `<mark>`, even one that runs across elements. */
+function markMatches(root, pattern) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+
+  const text = nodes.map((node) => node.data).join("");
+  const marked = new Uint8Array(text.length);
+  for (const match of text.matchAll(pattern)) {
+    marked.fill(1, match.index, match.index + match[0].length);
+  }
+
+  let offset = 0;
+  for (const node of nodes) {
+    const flags = marked.subarray(offset, offset + node.length);
+    offset += node.length;
+    if (flags.includes(1) && node.data.trim()) node.replaceWith(...markedRuns(node.data, flags));
+  }
+}
+
+function markedRuns(text, flags) {
+  const runs = [];
+  let start = 0;
+  for (let end = 1; end <= text.length; end++) {
+    if (flags[end] === flags[start]) continue;
+    const run = text.slice(start, end);
+    runs.push(flags[start] ? el("mark.match", run) : run);
+    start = end;
+  }
+  return runs;
+}
