@@ -9,8 +9,11 @@ from pensieve.text.terms import is_chinese
 
 KEEP = r"(?s)<!-- pensieve:keep -->(?:(?!<!-- pensieve:keep -->).)*?<!-- /pensieve:keep -->"
 SEEN = r"<!-- pensieve:seen ([\w.]*) -->\s*"
-_FOOTNOTE = r"(?m)^\[\^(\d+)\]: `(.+?)`: “(.*)”[ \t]*$"
-_CLAIM = r"(?m)^- (.*?)(?: _\(([^()]*)\)_)?((?:\[\^\d+\])+)[ \t]*((?:\n(?:  .*|(?=\n  )))*)"
+_FOOTNOTE = r"(?m)^\[\^(\d{1,9})\]: `(?>(.+?)`: “)(.*)”[ \t]*$"
+_CLAIM = (
+    r"(?m)^- (.*?)(?: _\(([^()\n]*+)\)_)?((?:\[\^\d{1,9}\])+)[ \t]*"
+    r"((?:\n(?:  .*|(?=\n  )))*)"
+)
 _WORDS = {
     False: {"was": "Was: ", "since": "since {}", "until": "until {}", "proof": "{} facts"},
     True: {"was": "此前：", "since": "{} 起", "until": "至 {}", "proof": "{} 条事实"},
@@ -41,8 +44,9 @@ def render(claims: Sequence[Claim], previous: str = "") -> str:
     """Markdown with a footnote a citation. Footnotes keep their numbers from `previous`, so diffs stay small."""
     numbers = {citation: number for number, citation in footnotes(previous).items()}
     cited = citations(claims)
-    for citation in cited:
-        numbers.setdefault(citation, max(numbers.values(), default=0) + 1)
+    new = [citation for citation in cited if citation not in numbers]
+    first_free = max(numbers.values(), default=0) + 1
+    numbers |= {citation: number for number, citation in enumerate(new, first_free)}
     lines: list[str] = []
     section = ""
     for claim in claims:
@@ -64,40 +68,45 @@ def wording(claim: Claim, emphasis: str = "_") -> str:
     """The claim with its date and its proof count."""
     words = _WORDS[is_chinese(claim.text)]
     remarks = [words["since"].format(claim.date) if claim.changed and claim.date else claim.date]
-    remarks += [words["until"].format(claim.until)] * bool(claim.until)
-    remarks += [words["proof"].format(claim.proof)] * (claim.proof > 1)
+    if claim.until:
+        remarks.append(words["until"].format(claim.until))
+    if claim.proof > 1:
+        remarks.append(words["proof"].format(claim.proof))
     remark = ", ".join(filter(None, remarks))
     first, newline, rest = claim.text.partition("\n")
     first += f" {emphasis}({remark}){emphasis}" if remark else ""
-    return words["was"] * bool(claim.until) + first + newline + rest
+    return (words["was"] if claim.until else "") + first + newline + rest
 
 
 def parse(body: str) -> list[tuple[int, Claim]]:
     """The claims of a rendered text, each with its line offset."""
     sources = footnotes(body)
-    headings = [
-        (match.start(), from_inert(match[1].strip()))
-        for match in re.finditer(r"(?m)^## (.*)", body)
-    ]
+    headings = list(re.finditer(r"(?m)^## (.*)", body))[::-1]
     found = []
+    section = ""
+    line = counted = 0
     for match in re.finditer(_CLAIM, body):
+        while headings and headings[-1].start() < match.start():
+            section = from_inert(headings.pop()[1].strip())
+        line += body.count("\n", counted, match.start())
+        counted = match.start()
         remark = match[2] or ""
         until = re.search(f"(?:until|至) {_DAY}", remark)
         date = re.match(f"(?:since )?{_DAY}", remark)
-        proof = re.search(r"(\d+) (?:facts|条)", remark)
+        proof = re.search(r"(\d{1,9}) (?:facts|条)", remark)
         text = re.sub("^(Was: |此前：)", "", match[1]) if until else match[1]
         claim = Claim(
             text=from_inert(text + match[4].replace("\n  ", "\n")),
             citations=tuple(
                 sources[n] for n in map(int, re.findall(r"\d+", match[3])) if n in sources
             ),
-            section=next((name for at, name in reversed(headings) if at < match.start()), ""),
+            section=section,
             date=date[1] if date else "",
             proof=int(proof[1]) if proof else 1,
             changed="since" in remark or "起" in remark,
             until=until[1] if until else "",
         )
-        found.append((body.count("\n", 0, match.start()), claim))
+        found.append((line, claim))
     return found
 
 

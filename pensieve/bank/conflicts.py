@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pensieve.bank import fences
 from pensieve.bank.files import split_lines
 
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
@@ -28,11 +29,12 @@ def _parts(text: str) -> Iterator[tuple[str, str]]:
     last_close = max(
         (at for at, line in enumerate(lines) if line.startswith(">>>>>>>")), default=-1
     )
-    part, fenced = "", False
+    part = fence = ""
     for at, line in enumerate(lines):
         marker = match[1] if (match := _MARKER.fullmatch(line)) else ""
-        fenced ^= not part and line.startswith(("```", "~~~"))
-        if (marker and part) or (marker == "<" and not fenced and at < last_close):
+        if not part:
+            fence = fences.after(line, fence)
+        if (marker and part) or (marker == "<" and not fence and at < last_close):
             part = "" if marker == ">" else marker
             yield "marker", line
         else:

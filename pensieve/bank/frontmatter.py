@@ -1,4 +1,4 @@
-"""Reading frontmatter, valid YAML or not."""
+"""Reading frontmatter: YAML, valid or not, and TOML."""
 
 import re
 from typing import Any, NamedTuple
@@ -11,7 +11,9 @@ from pensieve.bank.files import Unreadable, split_lines
 MAX_BYTES = 256 * 1024
 _MAX_DEPTH = 100
 _MAX_VALUES = 100_000
-KEY = re.compile(r"""([ \t]*)["']?([^\W\d][\w -]*?)["']?[ \t]*[:：](.*)""", re.DOTALL)
+KEY = re.compile(r"""([ \t]*+)["']?([^\W\d](?: *+[\w-])*+) *+["']?[ \t]*+[:：](.*)""", re.DOTALL)
+TOML = "+++"
+_TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
 # Every scalar stays text, so the tag `no` is not False and the version `1.10` is not 1.1.
 _TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -32,6 +34,16 @@ class Parts(NamedTuple):
     def unclosed(self) -> bool:
         return bool(self.opening and not self.closing)
 
+    @property
+    def is_toml(self) -> bool:
+        return self.opening.strip() == TOML
+
+    @property
+    def margin(self) -> str:
+        """The indentation of the top-level keys, which YAML allows to be any."""
+        keys = (KEY.match(line) for line in split_lines(self.header))
+        return min((key[1] for key in keys if key), key=len, default="")
+
 
 class Header(NamedTuple):
     values: dict[str, Any]  # Keys in lower case.
@@ -40,13 +52,16 @@ class Header(NamedTuple):
 
 
 def split(raw: str) -> Parts:
+    if raw.lstrip().startswith(TOML):
+        return _split_toml(raw)
     if not raw.lstrip().startswith("---"):
         return Parts("", "", "", raw)
     lines = split_lines(raw)
     start = next(i for i, line in enumerate(lines) if line.strip()) + 1
-    first = next((line for line in lines[start:] if line.strip() and not line.startswith("#")), "")
+    written = (line for line in lines[start:] if line.strip() and line.lstrip()[0] != "#")
+    first = next(written, "")
     if lines[start - 1].strip().strip("-") or not (
-        KEY.match(first) or first.startswith(("---", "{", "<<<<<<<"))
+        KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
     ):
         return Parts("", "", "", raw)  # A horizontal rule.
     opening = "".join(lines[:start])
@@ -57,6 +72,16 @@ def split(raw: str) -> Parts:
     return Parts(opening, "".join(lines[start:end]), "", "".join(lines[end:]))
 
 
+def _split_toml(raw: str) -> Parts:
+    lines = split_lines(raw)
+    fences = [at for at, line in enumerate(lines) if line.strip() == TOML]
+    if len(fences) < 2 or any(line.strip() for line in lines[: fences[0]]):
+        return Parts("", "", "", raw)
+    start, end = fences[0] + 1, fences[1]
+    pieces = (lines[:start], lines[start:end], lines[end : end + 1], lines[end + 1 :])
+    return Parts(*map("".join, pieces))
+
+
 def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
     """Read the header. With `typed`, numbers and booleans are what YAML makes of them."""
     if len(parts.header.encode("utf-8", "replace")) > MAX_BYTES:
@@ -65,6 +90,8 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
             f"its frontmatter is larger than {MAX_BYTES // 1024} KiB. Move the bulk to the body.",
             1,
         )
+    if parts.is_toml:
+        return _read_toml(parts, typed)
     try:
         _refuse_bombs(parts.header, name)
         data = YAMLHandler().load(parts.header, **({} if typed else {"Loader": _TEXT_LOADER})) or {}
@@ -73,22 +100,47 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
             getattr(getattr(error, "problem_mark", None), "line", 0) + parts.opening.count("\n") + 1
         )
         return Header(
-            _by_line(parts.header), getattr(error, "problem", None) or "it cannot be parsed", line
+            _by_line(parts), getattr(error, "problem", None) or "it cannot be parsed", line
         )
     if not isinstance(data, dict):
-        return Header(_by_line(parts.header), "it is not a list of `key: value` lines", 2)
+        return Header(_by_line(parts), "it is not a list of `key: value` lines", 2)
     return Header({str(key).lower(): value for key, value in data.items()})
+
+
+def _read_toml(parts: Parts, typed: bool) -> Header:
+    import tomllib
+
+    try:
+        if any(line.count(".") > _MAX_DEPTH for line in _TOML_KEY.findall(parts.header)):
+            raise RecursionError
+        data = tomllib.loads(parts.header)
+        values = {key.lower(): value if typed else _as_text(value) for key, value in data.items()}
+    except RecursionError:
+        return Header({}, "it nests too deep", 2)
+    except ValueError as error:
+        return Header({}, f"it is not valid TOML ({error})", 2)
+    return Header(values)
+
+
+def _as_text(value: object) -> object:
+    """A TOML value with every scalar as text, which is how YAML is read."""
+    if isinstance(value, dict):
+        return {key: _as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_text(item) for item in value]
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     """A note's tags, or None when it has some that cannot be read with certainty."""
     written = re.findall(r"""(?im)^([ \t]*)["']?tags?["']?[ \t]*[:：=](.*)""", parts.header)
-    top = [text.strip() for indent, text in written if not indent]
+    margin = parts.margin
+    top = [text.strip() for indent, text in written if indent == margin]
     value = header.values.get("tags", header.values.get("tag"))
     if not parts.opening and re.match(
         r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]
     ):
-        return None  # Frontmatter in TOML, or without its first `---`.
+        return None  # Frontmatter that lacks one of its fences.
     if len(top) > 1 or (value is None and written and (top or header.error)):
         return None
     if parts.unclosed and not written and re.search(r"(?im)^tags?\s*:", parts.body):
@@ -98,7 +150,7 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     if isinstance(value, str):
         if value.startswith(("[", "{")):
             return None
-        value = [] if value in ("null", "~") else re.split(r"[,，、;]|\s+(?=#)", value)
+        value = [] if value in ("null", "~") else re.split(r"[,，、;]|\s(?=#)", value)
     if not isinstance(value, list | None) or not all(isinstance(item, str) for item in value or ()):
         return None
     tags = (tag.strip().lstrip("#") for item in value or () for tag in re.split("[,，、]", item))
@@ -130,10 +182,12 @@ def _refuse_bombs(header: str, name: str) -> None:
             )
 
 
-def _by_line(header: str) -> dict[str, Any]:
+def _by_line(parts: Parts) -> dict[str, Any]:
     """Read each top-level key on its own, so that one bad value spoils no other."""
     blocks: list[tuple[str, list[str]]] = []
-    for line in header.replace("\t", "  ").split("\n"):
+    margin = parts.margin
+    for written in parts.header.split("\n"):
+        line = written.removeprefix(margin).replace("\t", "  ")
         if (match := KEY.match(line)) and not match[1]:
             blocks.append((match[2].lower(), [match[3].strip()]))
         elif blocks:

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import SHORT_TERM, CodeRef, Link, id_of
 
-_WIKI = re.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
-_MARKDOWN = re.compile(r"\]\(\s*(?:<([^<>#]+)[^<>]*>|([^\s()#]+)[^()]*)\)")
+_WIKI = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
+_MARKDOWN = re.compile(r"\]\(\s*+(?:<([^<>#]++)[^<>]*+>|([^\s()#]++)[^()]*+)\)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LABELS = {
     "based-on": re.compile(r"\W*(based[- ]on|基于)", re.IGNORECASE),
@@ -49,25 +49,28 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     for line, text in prose:
         if not _MAY_CITE.search(text) or _HISTORY.search(text):
             continue
-        text = re.sub(r"://\S+", "", _WIKI.sub("", text)) if "[[" in text or "://" in text else text
+        if "[[" in text or "://" in text:
+            text = re.sub(r"://\S+", "", _WIKI.sub(" ", text))
         spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
         matches = [*filter(None, map(_WHOLE_PATH.fullmatch, spans)), *_BARE_PATH.finditer(text)]
-        found = {
-            (
-                re.sub(r"^(\.{1,2}/)+", "", m["path"].replace("\\", "/").rstrip("/")),
-                m["symbol"] or "",
-            )
-            for m in matches
-        }
-        whole = {
-            path
-            for path, _ in found
-            if not path.isascii() or (" " in path and "/" in path.split()[0])
-        }
+        found = {(_cited_path(match["path"]), match["symbol"] or "") for match in matches}
+        fragments = _fragments({path for path, _ in found})
         for path, symbol in sorted(found):
-            fragment = any(other != path and other.endswith(path) for other in whole)
-            if not (fragment or path.startswith("/") or path in ("e.g", "i.e")):
+            if not (path in fragments or path.startswith("/") or path in ("e.g", "i.e")):
                 yield CodeRef(path, symbol, line)
+
+
+def _cited_path(written: str) -> str:
+    return re.sub(r"^(\.{1,2}/)+", "", written.replace("\\", "/").rstrip("/"))
+
+
+def _fragments(paths: set[str]) -> set[str]:
+    """The paths that are only the tail of one with a space or another script in it."""
+    tails: set[str] = set()
+    for path in paths:
+        if not path.isascii() or (" " in path and "/" in path.split()[0]):
+            tails.update(tail for at in range(1, len(path) + 1) if (tail := path[at:]) in paths)
+    return tails
 
 
 def _link_targets(text: str) -> list[str]:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import yaml
 
-from pensieve.bank import frontmatter
+from pensieve.bank import frontmatter, header_edits
 from pensieve.bank.files import line_end, split_lines
+from pensieve.errors import InputError
+
+# A value, then the comment that follows it.
+_COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -16,9 +19,8 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         if re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])", text):
-            return self.represent_scalar(
-                "tag:yaml.org,2002:timestamp", text
-            )  # Bare, as people write dates.
+            # Bare, as people write dates.
+            return self.represent_scalar("tag:yaml.org,2002:timestamp", text)
         return self.represent_scalar(
             "tag:yaml.org,2002:str", text, style=None if text.isprintable() else '"'
         )
@@ -61,18 +63,61 @@ def document(values: Mapping[str, object], body: str) -> str:
 
 
 def update(raw: str, changes: Mapping[str, object]) -> str:
-    """Set keys, where `a.b` is the key `b` inside `a`. A value of None removes its key."""
+    """Set keys, where `a.b` is the key `b` inside `a`. A value of None removes its key.
+
+    The result is read back, and refused unless it says what it did before with just those changes.
+    """
     parts, end = frontmatter.split(raw), line_end(raw)
+    before = _read(parts)
+    header = parts.header
+    if header and not header.endswith(("\n", "\r")):
+        header += end
+    try:
+        for key, value in changes.items():
+            header = _with_key(parts._replace(header=header), key.split("."), value, end)
+    except (yaml.YAMLError, ValueError):
+        raise _unsafe(changes) from None
+    opening = parts.opening or f"---{end}"
+    updated = opening + header + (parts.closing or f"---{end}") + parts.body
+    if not _changed_only(before, _read(frontmatter.split(updated)), changes):
+        raise _unsafe(changes)
+    return updated
+
+
+def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:
+    if parts.is_toml:
+        return header_edits.in_toml(parts.header, path, value, end)
     lines = split_lines(parts.header)
-    if lines and not lines[-1].endswith(("\n", "\r")):
-        lines[-1] += end
+    written = (line.strip() for line in lines if line.strip() and line.strip()[0] != "#")
+    if next(written, "").startswith("{"):
+        return header_edits.in_braces(parts.header, path, value)
+    return "".join(_set(lines, path, value, parts.margin, end))
+
+
+def _read(parts: frontmatter.Parts) -> frontmatter.Header:
+    header = parts.header.replace("\r\n", "\n").replace("\r", "\n")
+    return frontmatter.read(parts._replace(header=header), "The note")
+
+
+def _changed_only(
+    before: frontmatter.Header, after: frontmatter.Header, changes: Mapping[str, object]
+) -> bool:
+    if after.error and not before.error:
+        return False
     for key, value in changes.items():
-        lines = _set(lines, key.split("."), value, "", end)
-    return (
-        (parts.opening or f"---{end}")
-        + "".join(lines)
-        + (parts.closing or f"---{end}")
-        + parts.body
+        if "." not in key and isinstance(value, str | None) and after.values.get(key) != value:
+            return False
+    changed = {key.partition(".")[0] for key in changes}
+    others = (before.values.keys() | after.values.keys()) - changed
+    # Mending the one bad line changes how the rest is read, from line by line to YAML.
+    was_mended = bool(before.error and not after.error)
+    return was_mended or all(before.values.get(key) == after.values.get(key) for key in others)
+
+
+def _unsafe(changes: Mapping[str, object]) -> InputError:
+    return InputError(
+        "The note's frontmatter is written in a way that cannot be changed safely, so it was left "
+        f"as it is. Set {', '.join(changes)} by hand."
     )
 
 
@@ -97,29 +142,29 @@ def _set(lines: list[str], path: list[str], value: object, indent: str, end: str
         )
         return [*lines[: start + 1], *_set(old[1:], path[1:], value, inner, end), *lines[stop:]]
     if len(path) > 1:
-        existing: Any = next(iter((yaml.safe_load("".join(old)) or {}).values()), None)
-        merged = {**(existing if isinstance(existing, dict) else {}), path[1]: value}
-        value = {name: item for name, item in merged.items() if item is not None} or None
+        existing = yaml.safe_load("".join(old))
+        inside = next(iter(existing.values()), None) if isinstance(existing, dict) else None
+        value = header_edits.merged(inside, path[1], value)
     new = [] if value is None else dump(key, value, indent).split("\n")[:-1]
-    if new and (
-        comment := re.fullmatch(r"""(?:"[^"]*"|'[^']*'|[^#"']*?)(\s+#.*)""", f" {written}".strip())
-    ):
+    if new and (comment := _COMMENT.fullmatch(written)):
         new[0] += comment[1]
     return [*lines[:start], *(line + end for line in new), *lines[stop:]]
 
 
 def _span(lines: list[str], key: str, indent: str) -> tuple[int, int]:
-    """The lines of a key's value. For a missing key, the empty span at the end."""
-    for start, line in enumerate(lines):
-        match = frontmatter.KEY.match(line)
+    """The lines of a key's value; of a repeated key the last, which is the one that counts.
+
+    For a missing key, the empty span at the end.
+    """
+    continued = tuple(indent + mark for mark in " \t-]}")
+    for start in reversed(range(len(lines))):
+        match = frontmatter.KEY.match(lines[start])
         if match and match[1] == indent and match[2].lower() == key:
             stop = start + 1
             for number in range(start + 1, len(lines)):
                 text = lines[number].strip()
                 if text and not text.startswith("#"):
-                    if not lines[number].startswith(
-                        (f"{indent} ", f"{indent}\t", f"{indent}-", f"{indent}]")
-                    ):
+                    if not lines[number].startswith(continued):
                         break
                     stop = number + 1
             return start, stop

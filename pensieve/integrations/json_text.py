@@ -29,7 +29,7 @@ def append(text: str, place: Place, key: str | None, value: object) -> str:
     written = json.dumps(value, indent=unit) if value else "\n".join(json.dumps(value))
     member = margin + (f"{json.dumps(key)}: " if key else "") + written.replace("\n", margin)
     at = members[-1].end if members else opening + 1
-    return text[:at] + "," * bool(members) + member + text[at:]
+    return text[:at] + ("," if members else "") + member + text[at:]
 
 
 def remove(text: str, place: Place) -> str:
@@ -56,9 +56,8 @@ def _locate(text: str, place: Place) -> int:
 
 
 def _position(members: Sequence[_Member], key: str | int) -> int:
-    return max(
-        at for at, member in enumerate(members) if member.key == key
-    )  # Of repeated keys, the last counts.
+    """Of repeated keys, the last counts."""
+    return max(at for at, member in enumerate(members) if member.key == key)
 
 
 def _members(text: str, opening: int) -> list[_Member]:

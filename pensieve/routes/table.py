@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from pensieve.bank.fences import in_code, left_open
 from pensieve.bank.files import line_end, split_lines
-from pensieve.bank.note import id_of
+from pensieve.bank.note import ENTRY_FOLDERS, id_of
 from pensieve.text.escape import cell, from_inert
 
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
@@ -15,6 +16,9 @@ MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
 _LONGEST_ROW = 4_000
 _SLOW = "[slow]"
 _HEADINGS = ("keyword", "keywords", "关键词")
+_NAMES_A_NOTE = re.compile(
+    rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
+)
 
 
 class Route(NamedTuple):
@@ -26,9 +30,11 @@ class Route(NamedTuple):
     also: tuple[str, ...] = ()  # Other notes that the answer drew on.
     line: int = 0
     file: str = "MEMORY.md"
+    # Its table may be about something else, so it is a route only if it does lead to a note.
+    doubtful: bool = False
 
     def row(self) -> str:
-        keywords = f"{_SLOW} " * self.slow + ", ".join(self.keywords)
+        keywords = (f"{_SLOW} " if self.slow else "") + ", ".join(self.keywords)
         entry = f"`{self.entry}`" + (
             f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else ""
         )
@@ -37,15 +43,42 @@ class Route(NamedTuple):
 
 
 def parse(raw: str) -> Iterator[Route]:
+    return (route for route, _ in _rows(raw))
+
+
+def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
+    """Each route, and whether it is a row of a routing table with room for a one-liner."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
     inside = learned_lines(lines)
-    fenced = False
-    for at, line in enumerate(lines):
-        fenced ^= line.startswith(("```", "~~~"))
-        heads_a_table = at + 1 < len(lines) and _is_rule(lines[at + 1])
-        usable = len(line) <= _LONGEST_ROW and not heads_a_table and (at in inside or not fenced)
-        if usable and (route := _row(line) or _bullet(line)):
-            yield route._replace(learned=at in inside, line=at + 1)
+    header = ""
+    for at, (line, is_code) in enumerate(zip(lines, in_code(lines), strict=True)):
+        if "|" not in line:
+            header = ""
+        if at + 1 < len(lines) and _is_rule(lines[at + 1]):
+            header = line
+            continue
+        if len(line) > _LONGEST_ROW or (is_code and at not in inside):
+            continue
+        if route := _row(line):
+            is_routing = at in inside or _is_routing(header, line)
+            doubtful = not (is_routing or route.slow or _NAMES_A_NOTE.search(_cells(line)[1]))
+            has_room = is_routing and line.startswith("|") and len(_cells(header or line)) > 2
+            yield route._replace(learned=at in inside, line=at + 1, doubtful=doubtful), has_room
+        elif route := _bullet(line):
+            yield route._replace(learned=at in inside, line=at + 1), False
+
+
+def _is_routing(header: str, row: str) -> bool:
+    """A table is known by its header. A row with none is known by its three cells."""
+    if header:
+        return _cells(header)[0].strip("*_` ").lower() in _HEADINGS
+    return row.startswith("|") and len(_cells(row)) > 2
+
+
+def _cells(line: str) -> list[str]:
+    """At least two."""
+    cells = re.split(r"(?<!\\)\|", line[:_LONGEST_ROW].removeprefix("|").removesuffix("|"))
+    return cells if len(cells) > 1 else [*cells, ""]
 
 
 def learned_lines(lines: Sequence[str]) -> set[int]:
@@ -87,23 +120,15 @@ def with_learned(raw: str, route: Route) -> str:
 
 
 def with_own(raw: str, route: Route) -> str:
-    """Add a row of the user's, to their last table or in a new one."""
+    """Add a row of the user's, to their last routing table or in a new one."""
     lines, end = split_lines(raw), line_end(raw)
-    own = [
-        other.line
-        for other in parse(raw)
-        if not other.learned and lines[other.line - 1].startswith("|")
-    ]
+    own = [other.line for other, has_room in _rows(raw) if has_room and not other.learned]
     if not own:
         return _appended(raw, [*HEADER, route.row()])
     before = "".join(lines[: own[-1]])
-    return (
-        before
-        + end * (not before.endswith(("\n", "\r")))
-        + route.row()
-        + end
-        + "".join(lines[own[-1] :])
-    )
+    if not before.endswith(("\n", "\r")):
+        before += end
+    return before + route.row() + end + "".join(lines[own[-1] :])
 
 
 def fits(raw: str) -> bool:
@@ -112,6 +137,8 @@ def fits(raw: str) -> bool:
 
 def _appended(raw: str, block: Sequence[str]) -> str:
     end = line_end(raw)
+    if fence := left_open(split_lines(raw)):  # Or the new rows would be code.
+        raw += ("" if raw.endswith(end) else end) + fence + end
     gap = "" if not raw or raw.endswith(end * 2) else end if raw.endswith(end) else end * 2
     return raw + gap + "".join(line + end for line in block)
 
@@ -125,7 +152,9 @@ def _row(line: str) -> Route | None:
         return None
     # The bar in `[[note|alias]]` does not end a cell.
     line = (
-        re.sub(r"(\[\[[^\]|]*)(?<!\\)\|(?=[^\]|]*\]\])", r"\1\\|", line) if "[[" in line else line
+        re.sub(r"(\[\[[^\[\]|]*+)(?<!\\)\|(?=[^\]|]*+\]\])", r"\1\\|", line)
+        if "[[" in line
+        else line
     )
     texts = re.split(r"(?<!\\)\|", line.removeprefix("|"))
     cells = [from_inert(text.strip().replace("\\|", "|")) for text in texts]
@@ -143,7 +172,7 @@ def _row(line: str) -> Route | None:
 
 def _bullet(line: str) -> Route | None:
     match = (
-        re.match(r"[-*] +(\[slow\] *)?\[([^\]]+)\]\(<?([^)>#:]+)[^)]*\)[\s—–:：-]*(.*)", line)
+        re.match(r"[-*] ++(\[slow\] *+)?\[([^\]]+)\]\(<?([^)>#:]++)[^)]*+\)[\s—–:：-]*(.*)", line)
         if "](" in line
         else None
     )

@@ -8,10 +8,10 @@ _SHAPES = {
     "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY",
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub or GitLab token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20})",
-    "an API key": r"\b(?:sk-ant-[\w-]{12}|sk-(?=[\w-]*\d)[\w-]{24}|[sr]k_(?:live|test)_\w{16}|AIza[\w-]{35}"
+    "an API key": r"\b(?:sk-ant-[\w-]{12}|sk-(?=[\w-]{0,200}\d)[\w-]{24}|[sr]k_(?:live|test)_\w{16}|AIza[\w-]{35}"
     r"|(?:hf|npm)_[A-Za-z0-9]{30}|pypi-[\w-]{40})",
     "a Slack token": r"\bxox[abeprs]-[\w-]{10}|hooks\.slack\.com/services/\w+/\w+/\w+",
-    "a JSON web token": r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8}",
+    "a JSON web token": r"(?<![\w-])(?>[\w-]*?\beyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8}",
     "a bearer token": r"\bBearer (?=[\w.=/+-]*\d)[\w.=/+-]{20}",
     "a URL with a password": r"://[^\s/:@]*:(?![$<{*]|pass(?:word)?@)[^\s/@]{3,}@",
     # A value that mixes letters and digits: `password: see the vault` and `token = $TOKEN` are not secrets.
