@@ -7,6 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pensieve.bank import config, files
+from pensieve.bank.gate import Gate
+from pensieve.bank.gate import is_inside as is_inside
+from pensieve.bank.git import git_root as git_root
 from pensieve.bank.scope import Scope, from_options
 from pensieve.errors import InputError, WorkError
 
@@ -52,6 +55,7 @@ class Bank:
             if self.root.name.startswith(NAME)
             else git_root(self.root) or self.root
         )
+        self.gate = Gate(self.project, self.root)
         self.listener = listener or Listener()
         self._warned: set[str] = set()
 
@@ -66,10 +70,7 @@ class Bank:
         start = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(named or ""))))
         for folder in (start,) if named else (start, *start.parents):
             if (folder / NAME).is_dir():
-                if not is_inside(folder / NAME, folder):
-                    raise InputError(
-                        f"{folder / NAME} links outside the project. To use it, name it with --dir."
-                    )
+                _refuse_linked_bank(folder)
                 return cls(folder / NAME, listener)
         if not named:
             older = any((start / store / "maxims").is_dir() for store in OLD_STORES)
@@ -120,14 +121,16 @@ class Bank:
             self.listener.warn(message)
 
     def path(self, name: str) -> Path:
-        """Where a bank-relative or `repo:` name lies. Raises if a symlink would lead outside the project."""
-        path = (
-            self.project / name.removeprefix(INCLUDED)
-            if name.startswith(INCLUDED)
-            else self.root / name
-        )
-        if not is_inside(path, self.project):
-            raise files.Unreadable(path, "links outside the project, so it is not followed.")
+        """Where a bank-relative or `repo:` name lies. Raises if the gate refuses it."""
+        if name.startswith(INCLUDED):
+            return self.gate.check(self.project / name.removeprefix(INCLUDED))
+        return self.gate.check(self.root / name)
+
+    def writable(self, name: str) -> Path:
+        """Like `path`, for a change: nothing is written through a link that leaves the bank."""
+        path = self.path(name)
+        if not is_inside(path, self.root):
+            raise files.Unreadable(path, "links out of the bank, so it is not changed from here.")
         return path
 
     def project_path(self, name: str) -> str:
@@ -153,10 +156,12 @@ class Bank:
 
     def write(self, name: str, content: str | bytes) -> None:
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-        files.write(self.path(name), data, scratch=self.state())
+        files.write(self.writable(name), data, scratch=self.state())
 
     def remove(self, name: str) -> None:
-        files.remove(self.path(name), up_to=self.root / name.partition("/")[0])
+        """Delete a file. Of a link, only the link goes."""
+        folder, _, file = name.rpartition("/")
+        files.remove(self.writable(folder) / file, up_to=self.root / name.partition("/")[0])
 
     def writing(self) -> AbstractContextManager[None]:
         """The lock around every read-modify-write of tracked files. It is never held across an engine call."""
@@ -189,10 +194,8 @@ class Bank:
             return True
 
 
-def is_inside(path: Path | str, folder: Path) -> bool:
-    real, top = os.path.realpath(path), os.path.realpath(folder)
-    return real == top or real.startswith(top.rstrip(os.sep) + os.sep)
-
-
-def git_root(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+def _refuse_linked_bank(folder: Path) -> None:
+    project = Path(os.path.realpath(folder))
+    link = project / NAME
+    if reason := Gate(project).refusals([link]).get(link):
+        raise InputError(f"{folder / NAME} {reason}. To use it, name its target with --dir.")

@@ -1,10 +1,8 @@
 import json
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated
 
-from pensieve.bank import files
 from pensieve.cli.options import Filtered, Reader, Types
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
@@ -36,14 +34,10 @@ def view(
     no_open: Annotated[bool, Opt("--no-open", "Only write the page.")] = False,
 ) -> Output:
     """Browse the bank in one self-contained HTML page."""
-    from pensieve.integrations import page
+    from pensieve.integrations import page, page_file
 
-    path = Path(output).absolute() if output else context.bank.state("view.html")
-    files.write(
-        path,
-        context._replace(retired=True).read(page.render).encode("utf-8", "replace"),
-        durable=False,
-    )
+    path = page_file.destination(context.bank, output)
+    page_file.write(path, context._replace(retired=True).read(page.render))
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

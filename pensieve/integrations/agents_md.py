@@ -5,10 +5,11 @@ from pensieve.bank.folder import Bank
 from pensieve.integrations.changes import Plan
 
 _MARKERS = ("<!-- pensieve:agents:start -->", "<!-- pensieve:agents:end -->")
+_TEMPLATE = "integrations/agents.md"
 
 
 def install(bank: Bank) -> Plan:
-    return _plan(bank, templates.render("integrations/agents.md"))
+    return _plan(bank, templates.render(_TEMPLATE))
 
 
 def uninstall(bank: Bank) -> Plan:
@@ -17,5 +18,5 @@ def uninstall(bank: Bank) -> Plan:
 
 def _plan(bank: Bank, body: str | None) -> Plan:
     plan = Plan(bank.project)
-    plan.block(bank.project / "AGENTS.md", _MARKERS, body)
+    plan.own_block(bank.project / "AGENTS.md", _MARKERS, body, [templates.render(_TEMPLATE)])
     return plan

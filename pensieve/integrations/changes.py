@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pensieve.bank import files
-from pensieve.bank.folder import is_inside
+from pensieve.bank.gate import Gate, is_inside
 from pensieve.errors import InputError
 
 _STAMP = r"\n(?:<!--|#) pensieve:installed (\w+)(?: -->)?\s*\Z"
@@ -22,15 +23,11 @@ class Change:
 
     @property
     def action(self) -> str:
-        return (
-            "moved"
-            if self.moved_from
-            else "removed"
-            if self.new is None
-            else "updated"
-            if self.old
-            else "created"
-        )
+        if self.moved_from:
+            return "moved"
+        if self.new is None:
+            return "removed"
+        return "updated" if self.old else "created"
 
     @property
     def name(self) -> str:
@@ -56,18 +53,20 @@ class Change:
 
 @dataclass
 class Plan:
-    project: Path  # A file under it came with the clone, so it may not be a link to somewhere else.
+    project: Path  # A file under it may have come with a clone, so it has to pass the gate.
     changes: list[Change] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    leftovers: list[Path] = field(default_factory=list)  # Ours, and not worth a mention.
+    private: Path | None = None  # A folder that no clone can bring, though it lies in the project.
+
+    def check(self, path: Path) -> None:
+        if self.project == Path.home() or (self.private and path.is_relative_to(self.private)):
+            return
+        if path.is_relative_to(self.project):
+            Gate(self.project).check(path)
 
     def read(self, path: Path) -> files.TextFile | None:
-        cloned = (
-            path.is_relative_to(self.project)
-            and ".git" not in path.parts
-            and self.project != Path.home()
-        )
-        if cloned and not is_inside(path, self.project):
-            raise InputError(f"{path} links outside the project, so it is not written.")
+        self.check(path)
         return files.read(path) if path.exists() else None
 
     def text(self, path: Path) -> str:
@@ -79,21 +78,45 @@ class Plan:
         if new != (old.raw if old else None):
             self.changes.append(Change(path, old, new, executable))
 
+    def move(self, source: Path, target: Path) -> None:
+        self.check(source.parent)
+        self.check(target.parent)
+        self.changes.append(Change(target, None, None, moved_from=source))
+
     def block(self, path: Path, markers: tuple[str, str], body: str | None) -> None:
-        """Set the text between two markers, or with None take the block out. A file that held nothing else goes."""
+        """Set the text between two markers, or with None take the block out.
+
+        A file that held nothing else goes, unless it is a link to another.
+        """
         old = self.text(path)
-        if old.count(markers[0]) != old.count(markers[1]):
+        found = re.findall("|".join(map(re.escape, markers)), old)
+        if found != list(markers) * (len(found) // 2):
             raise InputError(
-                f"{path} has only one of the markers {markers[0]} and {markers[1]}. Mend it by hand."
+                f"In {path} the markers {markers[0]} and {markers[1]} do not come in pairs. "
+                "Mend it by hand."
             )
         if (new := with_block(old, markers, body)) != old:
-            self.set(path, new or None)
+            self.set(path, new if new or path.is_symlink() else None)
 
-    def own_file(self, path: Path, text: str | None) -> None:
-        """Write or remove a file that is wholly ours. A stamp in it shows whether somebody has edited it since."""
+    def own_block(
+        self, path: Path, markers: tuple[str, str], body: str | None, wordings: Collection[str]
+    ) -> None:
+        """Like `block`, but one that is in none of our `wordings` was edited, and stays."""
+        written = block_in(self.text(path), markers).split()
+        if written and all(written != wording.split() for wording in wordings):
+            self.notices.append(f"Left Pensieve's block in {path} as it is: it has been edited.")
+        else:
+            self.block(path, markers, body)
+
+    def owns(self, path: Path) -> bool:
+        """Whether a file is missing, or by its stamp is as Pensieve wrote it."""
         old = files.normalise(self.text(path))
         stamp = re.search(_STAMP, old)
-        if old and not (stamp and stamp[1] == files.digest(old[: stamp.start()], 8)):
+        return not old or bool(stamp and stamp[1] == files.digest(old[: stamp.start()], 8))
+
+    def own_file(self, path: Path, text: str | None) -> None:
+        """Write or remove a file that is wholly ours, unless somebody has edited it since."""
+        if not self.owns(path):
             self.notices.append(f"Left {path} as it is: it holds text that Pensieve did not write.")
         elif text is None:
             self.set(path, None)
@@ -104,18 +127,26 @@ class Plan:
             )
 
     def apply(self) -> None:
+        for path in self.leftovers:
+            path.unlink(missing_ok=True)
         for change in self.changes:
             if change.moved_from:
+                change.path.parent.mkdir(exist_ok=True)
                 change.moved_from.replace(change.path)
+                files.prune(change.moved_from.parent, up_to=change.moved_from.parent.parent)
             elif change.new is None:
-                files.remove(
-                    change.path,
-                    up_to=self.project if ".git" not in change.path.parts else change.path.parent,
-                )
+                in_private = self.private and change.path.is_relative_to(self.private)
+                files.remove(change.path, up_to=change.path.parent if in_private else self.project)
             else:
                 files.write(change.path, (change.old or files.TextFile()).encode(change.new))
                 if change.executable:
                     change.path.chmod(change.path.stat().st_mode | 0o111)
+
+
+def block_in(raw: str, markers: tuple[str, str]) -> str:
+    """The text between the first two markers."""
+    inside, closed, _ = raw.partition(markers[0])[2].partition(markers[1])
+    return inside if closed else ""
 
 
 def with_block(raw: str, markers: tuple[str, str], body: str | None) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pensieve.bank import files, templates
-from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root, is_inside
+from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
 from pensieve.errors import InputError
 from pensieve.routes import edit, store, table
@@ -52,9 +52,11 @@ def init(bank: Bank) -> Setup:
         missing = [name for name in ("config.toml", store.FILE) if not bank.path(name).exists()]
         for name in missing:
             bank.write(name, templates.render(f"bank/{name}"))
-        missing += [".gitattributes"] * edit.merge_by_union(bank)
+        if edit.merge_by_union(bank):
+            missing.append(".gitattributes")
         for folder in ENTRY_FOLDERS.values():
-            bank.path(folder).mkdir(exist_ok=True)
+            if not bank.path(folder).is_dir():
+                bank.writable(folder).mkdir()
         memory = bank.project / WAND_MEMORY
         clues = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
         copied, conflicts = _copy(bank, [(path, path.name) for path in clues], dry_run=False)
@@ -89,9 +91,10 @@ def _copy(
 ) -> tuple[list[str], list[str]]:
     taken: dict[str, bytes] = {}
     conflicts = []
+    refusals = bank.gate.refusals(source for source, _ in pairs)
     for source, name in pairs:
-        if not is_inside(source, bank.project):
-            bank.warn(f"Not copied: {source} links outside the project.")
+        if source in refusals:
+            bank.warn(f"Not copied: {source} {refusals[source]}.")
             continue
         data, target = source.read_bytes(), bank.path(name)
         present = taken.get(name, target.read_bytes() if target.exists() else None)
@@ -106,7 +109,7 @@ def _copy(
 
 def _import_routes(bank: Bank, path: Path) -> int:
     """Copy the rows that lead to a note of this bank. Someone else wrote them, so they go outside the markers."""
-    if not (path.is_file() and is_inside(path, bank.project)):
+    if not path.is_file() or bank.gate.refusals([path]):
         return 0
     known = {(route.keywords, route.entry) for route in table.parse(bank.read(store.FILE).text)}
     imported = 0

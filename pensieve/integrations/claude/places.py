@@ -6,10 +6,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from pensieve.bank import files
 from pensieve.bank.folder import git_root, is_inside
 
 AGENT = "agents/pensieve-wand.md"
 SKILL = "skills/pensieve/SKILL.md"
+LOCAL_SETTINGS = ".claude/settings.local.json"
 _LONGEST_KEY = 200
 
 
@@ -18,25 +20,34 @@ def user_folder() -> Path:
 
 
 def is_installed(project: Path) -> bool:
-    for folder in (project / ".claude", user_folder()):
-        with suppress(OSError):
-            if b"pensieve:installed" in (folder / AGENT).read_bytes():
-                return True
+    """For the project or for the user. The project's files may have come with a clone."""
+    return _has_agent(project / ".claude") or is_installed_for_user()
+
+
+def is_installed_for_user() -> bool:
+    return _has_agent(user_folder())
+
+
+def _has_agent(folder: Path) -> bool:
+    with suppress(files.Unreadable):
+        return "pensieve:installed" in files.read(folder / AGENT).raw
     return False
+
+
+def memory_setting(settings: Path) -> Path | None:
+    """The folder to which a settings file moves the auto-memory."""
+    with suppress(files.Unreadable, ValueError, KeyError, TypeError, RuntimeError):
+        return Path(json.loads(files.read(settings).raw)["autoMemoryDirectory"]).expanduser()
+    return None
 
 
 def auto_memory(project: Path) -> Path | None:
     """The MEMORY.md that Claude Code loads into every conversation in this project."""
-    for settings in (project / ".claude/settings.local.json", user_folder() / "settings.json"):
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            folder = Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
-            # A project's file may have come with a clone, so it cannot send a write just anywhere.
-            allowed = (
-                settings.parent == user_folder()
-                or is_inside(folder, Path.home())
-                or is_inside(folder, project)
-            )
-            return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
+    if folder := memory_setting(project / LOCAL_SETTINGS):
+        allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
+        return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
+    if folder := memory_setting(user_folder() / "settings.json"):
+        return folder / "MEMORY.md" if folder.is_absolute() else None
     key = re.sub("[^A-Za-z0-9]", "-", str(_main_checkout(project)))
     projects = user_folder() / "projects"
     if len(key) <= _LONGEST_KEY:

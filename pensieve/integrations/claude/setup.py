@@ -70,6 +70,10 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
         raise InputError(
             f"{path}:{error.lineno}: not valid JSON: {error.msg}. Mend it first; nothing was changed."
         ) from None
+    except RecursionError:
+        raise InputError(
+            f"{path}: it nests too deep. Mend it first; nothing was changed."
+        ) from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(
         isinstance(groups, list) for groups in hooks.values()

@@ -1,0 +1,84 @@
+"""The one gate for paths. Links arrive with a clone, so they may reach only what a clone holds.
+
+That leaves out whatever is outside the project, git's own folder, and the files that git ignores.
+Git is asked only about a link that leaves the bank, so a bank with none never waits for it.
+"""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from pensieve.bank import git
+from pensieve.bank.files import Unreadable
+
+IGNORED = "links to something that git ignores"
+
+
+def is_inside(path: Path | str, folder: Path) -> bool:
+    real, top = os.path.realpath(path), os.path.realpath(folder)
+    return real == top or real.startswith(top.rstrip(os.sep) + os.sep)
+
+
+class Gate(NamedTuple):
+    project: Path  # A real path, with no link in it.
+    bank: Path | None = None
+
+    def check(self, path: Path) -> Path:
+        """The path, if it may be used. Otherwise raises Unreadable with the reason."""
+        if reason := self.refusals([path]).get(path):
+            raise Unreadable(path, f"{reason}, so it is not followed.")
+        return path
+
+    def refusals(self, paths: Iterable[Path]) -> dict[Path, str]:
+        """Why each path that may not be used is refused. Git is asked once for all of them."""
+        refused: dict[Path, str] = {}
+        doubtful: dict[Path, Path] = {}
+        for path in paths:
+            target = Path(os.path.realpath(path))
+            if reason := self.out_of_bounds(path, target):
+                refused[path] = reason
+            elif target != path and not self._in_bank(target):
+                doubtful[path] = target
+        try:
+            return refused | dict.fromkeys(self._reaching_ignored(doubtful), IGNORED)
+        except git.GitError as error:
+            reason = f"is a link, and git could not say whether its target is ignored ({error})"
+            return refused | dict.fromkeys(doubtful, reason)
+
+    def out_of_bounds(self, path: Path, target: Path) -> str | None:
+        """The refusals that need no git."""
+        if not target.is_relative_to(self.project):
+            return "links outside the project"
+        if ".git" in map(str.casefold, target.relative_to(self.project).parts):
+            return "leads into git's own folder"
+        # Settings and credentials live in such files, and a project may have no git to say so.
+        if target.name.startswith(".") and target.name != path.name and not target.is_dir():
+            return "links to a hidden file"
+        return None
+
+    def _in_bank(self, target: Path) -> bool:
+        if self.bank is None or self.bank == self.project:
+            return False
+        return target.is_relative_to(self.bank)
+
+    def _reaching_ignored(self, targets: dict[Path, Path]) -> list[Path]:
+        """A link that git ignores too came with no clone: its owner made it, and it may pass."""
+        links = {path: self._first_link(path) for path in targets}
+        ignored = self._ignored({*targets.values(), *links.values()})
+        return [path for path in targets if targets[path] in ignored and links[path] not in ignored]
+
+    def _first_link(self, path: Path) -> Path:
+        steps = (step for step in reversed(path.parents) if step.is_relative_to(self.project))
+        return next((step for step in steps if step.is_symlink()), path)
+
+    def _ignored(self, paths: Collection[Path]) -> set[Path]:
+        by_repository: dict[Path, list[Path]] = {}
+        for path in paths:
+            if path != self.project and (top := git.git_root(path.parent)):
+                by_repository.setdefault(top, []).append(path)
+        found: set[Path] = set()
+        for top, held in by_repository.items():
+            nested = self.project in top.parents
+            found.update(held if nested and self._ignored([top]) else git.ignored(top, held))
+        return found

@@ -1,0 +1,149 @@
+"""The one door to git. It never fetches, and no other repository's variables reach it."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pensieve.errors import WorkError
+
+LINK, SUBMODULE, CONFLICTED = "120000", "160000", "conflicted"  # Modes of a staged path.
+
+# Git exports some of these to its hooks. Each would point git away from the folder that it is run
+# in, or change what a path means.
+_INHERITED = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_GRAFT_FILE",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+_OFFLINE = {
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # For a git that is older than the variable above.
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+# Personal settings that would start a program or change what is printed.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "diff.relative=false",
+    "log.diffMerges=separate",
+    "log.showSignature=false",
+)
+_NO = 1  # The exit code with which git answers a question in the negative.
+
+
+class GitError(WorkError):
+    """Git could not answer. It is never to be taken for an empty answer."""
+
+
+def git_root(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def run(top: Path, *arguments: str, stdin: bytes = b"", may_say_no: bool = False) -> bytes:
+    """What git prints at the top of a work tree. With `may_say_no`, exit code 1 is an answer."""
+    import subprocess  # Most answers need no git, and this is on their path.
+
+    command = ["git"]
+    for setting in _SETTINGS:
+        command += ["-c", setting]
+    try:
+        done = subprocess.run(
+            [*command, *arguments],
+            cwd=top,
+            input=stdin,
+            capture_output=True,
+            env=_environment(top),
+            check=False,
+        )
+    except OSError as error:
+        raise GitError(f"Cannot run git: {error.strerror}.") from None
+    if done.returncode and not (may_say_no and done.returncode == _NO):
+        reason = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise GitError(f"git {arguments[0]} failed: {reason or f'exit code {done.returncode}'}")
+    return done.stdout
+
+
+def line(top: Path, *arguments: str, may_say_no: bool = False) -> str:
+    return os.fsdecode(run(top, *arguments, may_say_no=may_say_no)).rstrip("\r\n")
+
+
+def names(top: Path, command: str, *arguments: str) -> list[str]:
+    """The fields of a command that is given `-z`."""
+    return _fields(run(top, command, "-z", *arguments))
+
+
+def commit(top: Path, revision: str) -> str | None:
+    """The commit that a revision names, if there is one."""
+    question = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return line(top, *question, may_say_no=True) or None
+
+
+def staged(top: Path) -> dict[str, str]:
+    """The mode of each path in the index, unresolved conflicts included."""
+    modes = {}
+    for entry in names(top, "ls-files", "--stage"):
+        details, _, path = entry.partition("\t")
+        mode, _, stage = details.split()
+        modes[path] = mode if stage == "0" else CONFLICTED
+    return modes
+
+
+def is_tracked(top: Path, path: Path) -> bool:
+    return bool(names(top, "ls-files", "--", f":(literal){path.relative_to(top).as_posix()}"))
+
+
+def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
+    """Those of `paths` that git ignores. A tracked file is never among them."""
+    # The leading dot keeps a name that starts with a colon from being read as a pattern.
+    asked = {f"./{path.relative_to(top).as_posix()}": path for path in paths}
+    printed = run(top, "check-ignore", "-z", "--stdin", stdin=listing(asked), may_say_no=True)
+    return {asked[name] for name in _fields(printed)}
+
+
+def listing(paths: Iterable[str]) -> bytes:
+    """Paths for a command that is given `-z --stdin`."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def _fields(printed: bytes) -> list[str]:
+    return [os.fsdecode(field) for field in printed.split(b"\0") if field]
+
+
+def _environment(top: Path) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    if index := _index_being_committed(top):
+        environment["GIT_INDEX_FILE"] = str(index)
+    return environment | _OFFLINE
+
+
+def _index_being_committed(top: Path) -> Path | None:
+    """The index that `git commit -a` hands to a hook, if it is this repository's."""
+    named = os.environ.get("GIT_INDEX_FILE")
+    if not named or not os.path.isfile(named):
+        return None
+    index = Path(named).resolve()
+    in_a_git_folder = (index.parent / "HEAD").exists()
+    owner = index.parent if in_a_git_folder else _git_folder(git_root(Path.cwd()) or Path.cwd())
+    return index if owner == _git_folder(top) else None
+
+
+def _git_folder(top: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that names the real folder."""
+    folder = top / ".git"
+    with suppress(OSError):
+        folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+    return folder.resolve()

@@ -1,0 +1,45 @@
+"""Writing the page to a file, but never over one that is not an earlier page."""
+
+import os
+from pathlib import Path
+
+from pensieve.bank import files
+from pensieve.bank.folder import Bank, is_inside
+from pensieve.errors import InputError
+
+_MARK = b"<!-- pensieve:page -->\n"
+# How a page began before it had the mark.
+_FIRST_PAGES = (b"script-src 'sha256-", b"<title>Pensieve</title>")
+_HEAD_BYTES = 500
+
+
+def destination(bank: Bank, output: str | None) -> Path:
+    if not output:
+        return bank.state("view.html")
+    path = Path(output).absolute()
+    named = Path(os.path.normpath(path))
+    if named.is_relative_to(bank.project):
+        bank.gate.check(named)
+    if path.suffix.lower() == ".md" and is_inside(path, bank.root):
+        raise InputError(f"{output} is a place for a note. Give a name that ends in .html.")
+    if path.exists() and not _is_replaceable(path):
+        raise InputError(
+            f"{output} exists and is not a page of Pensieve's, so it was left alone. "
+            "Give another name, or delete it first."
+        )
+    return path
+
+
+def write(path: Path, html: str) -> None:
+    files.write(path, html.encode("utf-8", "replace") + _MARK, durable=False)
+
+
+def _is_replaceable(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    size = path.stat().st_size
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES)
+        stream.seek(max(size - _HEAD_BYTES, 0))
+        tail = stream.read()
+    return not size or tail.endswith(_MARK) or all(sign in head for sign in _FIRST_PAGES)
