@@ -2,6 +2,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
+from pensieve.bank.folder import git_root
 from pensieve.cli.options import DryRun, Found, Scoped
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
@@ -9,6 +10,7 @@ from pensieve.errors import one_of
 from pensieve.text.escape import fenced, one_line
 from pensieve.text.sentences import count
 from pensieve.upkeep.check import INFO, Finding
+from pensieve.upkeep.drift import WAIVER
 
 _PROBLEMS_FOUND = 1
 _SHOWN_OF_A_KIND = 8
@@ -39,9 +41,13 @@ def check(
         ]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
+    if any(finding.kind == "code_drift" for finding in report.findings):
+        say(f"Note: if a line is right as it stands, end it with {WAIVER}")
+    # A folder that is not in git has no history to miss.
+    whole = not report.notices or git_root(bank.project) is None
     return Output(
         report,
-        "\n".join([*lines, _tally(report.findings)]),
+        "\n".join([*lines, _tally(report.findings, whole=whole)]),
         exit_code=0 if report.passed else _PROBLEMS_FOUND,
     )
 
@@ -104,9 +110,11 @@ def _kind(kind: str, findings: Sequence[Finding]) -> str:
     )
 
 
-def _tally(findings: Sequence[Finding]) -> str:
+def _tally(findings: Sequence[Finding], *, whole: bool = True) -> str:
     problems = sum(finding.severity != INFO for finding in findings)
-    return f"{count(problems, 'problem')} found." if problems else "No problems found."
+    if problems:
+        return f"{count(problems, 'problem')} found."
+    return "No problems found." if whole else "No problems found. Not everything could be checked."
 
 
 def _annotation(finding: Finding, path: str) -> str:

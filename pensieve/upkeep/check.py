@@ -1,25 +1,20 @@
 """`check`: the gate. It is offline and changes nothing."""
 
-import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 
-from pensieve.bank import claims, conflicts, files, verdict
-from pensieve.bank.folder import Bank, git_root
+from pensieve.bank import claims, conflicts, files, git, verdict
 from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models import reading
 from pensieve.routes import store
-from pensieve.search import index
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
-from pensieve.upkeep import git
 from pensieve.upkeep.drift import Code
+from pensieve.upkeep.staged import staged_view
 
 ERROR, WARNING, INFO = "error", "warning", "info"
 
@@ -45,27 +40,27 @@ class Report:
 
 
 def check(view: View, *, staged: bool = False, since: str | None = None) -> Report:
-    code = Code(view.bank, staged=staged)
-    with _staged_view(view) if staged else nullcontext(view) as judged:
-        refs = judged.code_refs()
-        findings = [
-            *_files(judged),
-            *_models(judged),
-            *dead_routes(judged),
-            *_citations(judged),
-            *_drift(judged, code),
-        ]
-        findings += _changed_since(judged, code, since, staged) if since is not None else []
-        kept = [
-            finding
-            for finding in dict.fromkeys(findings)
-            if finding.kind not in judged.bank.config.check_ignore
-        ]
-        wants_drift = refs and "code_drift" not in judged.bank.config.check_ignore
-    return Report(
-        sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)),
-        code.limits() if wants_drift else [],
-    )
+    try:
+        with staged_view(view) if staged else nullcontext(view) as judged:
+            return _report(judged, Code(view.bank, staged=staged, notes=judged.bank), since, staged)
+    except git.GitError as error:
+        raise git.GitError(f"Could not check: {error}") from None
+
+
+def _report(view: View, code: Code, since: str | None, staged: bool) -> Report:
+    ignored = view.bank.config.check_ignore
+    findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
+    notices = []
+    if "code_drift" not in ignored and view.code_refs():
+        findings += _drift(view, code)
+        notices = code.limits()
+    if since is not None:
+        findings += _changed_since(view, code, since, staged)
+    if code.failures:
+        message = f"could not check all of the code that notes cite. {code.failures[0]}"
+        findings.append(Finding("not_checked", "", view.bank.project_path(""), 1, ERROR, message))
+    kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
+    return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
 
 
 def finding(
@@ -87,7 +82,7 @@ def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Fi
 def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
     for route, state, _ in store.listed(view):
-        if state != store.LIVE and route.file == store.FILE:
+        if state != store.LIVE and route.file == store.FILE and not route.doubtful:
             fault = {store.GONE: "does not exist", store.RETIRED: "is retired"}.get(
                 state, "no longer says its one-liner"
             )
@@ -121,8 +116,8 @@ def _models(view: View) -> Iterator[Finding]:
     for model in models.load_all(view):
         state, reasons = reading.judged(view, model)
         if state != verdict.FRESH:
-            force = " --force" * bool(model.fault or model.hand_edited)
-            mend = f" Run `pensieve model refresh {model.id}{force}`." * bool(model.definition)
+            force = " --force" if model.fault or model.hand_edited else ""
+            mend = f" Run `pensieve model refresh {model.id}{force}`." if model.definition else ""
             yield finding(
                 view, f"{state}_model", model.note, 1, f"{verdict.describe(state, reasons)}.{mend}"
             )
@@ -152,17 +147,18 @@ def _citations(view: View) -> Iterator[Finding]:
 
 def _drift(view: View, code: Code) -> Iterator[Finding]:
     for note, ref in view.code_refs():
-        if fault := code.drift(ref):
+        if fault := code.drift(ref, note):
             yield finding(view, "code_drift", note, ref.line, f"{fault}.")
 
 
 def _changed_since(view: View, code: Code, revision: str, staged: bool) -> Iterator[Finding]:
-    base = git.commit(code.top, revision)
+    base = git.commit(code.top, revision) if git.git_root(code.top) else None
     if base is None:
         raise InputError(
             f"git knows no commit {revision!r} here. In a shallow clone, fetch it first."
         )
-    changed = set(git.names(code.top, "diff", "--name-only", *["--cached"] * staged, base, "--"))
+    pending = ["--cached"] if staged else []
+    changed = set(git.names(code.top, "diff", "--name-only", "--no-renames", *pending, base, "--"))
     told = set()
     for note, ref in view.code_refs():
         for path in changed.intersection(code.locate(ref.path)):
@@ -176,52 +172,3 @@ def _changed_since(view: View, code: Code, revision: str, staged: bool) -> Itera
                     f"cites {path}, changed since {revision}.",
                     INFO,
                 )
-
-
-@contextmanager
-def _staged_view(view: View) -> Iterator[View]:
-    """The bank as the next commit would have it, written out to a temporary folder."""
-    top = git_root(view.bank.root)
-    if top is None:
-        raise InputError(f"--staged needs git, and {view.bank.root} is not in a repository.")
-    inside = view.bank.root.relative_to(top)
-    prefix = "".join(f"{part}/" for part in inside.parts)
-    # Entries with a stage other than 0 are unresolved conflicts, which git itself will not commit.
-    staged = [
-        entry.partition("\t")[2]
-        for entry in git.names(top, "ls-files", "--stage")
-        if " 0\t" in entry[:70]
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-
-        def export(paths: list[str]) -> None:
-            listing = b"\0".join(map(os.fsencode, paths))
-            git.run(
-                top,
-                "checkout-index",
-                f"--prefix={Path(scratch).as_posix()}/",
-                "-z",
-                "--stdin",
-                stdin=listing,
-            )
-
-        Path(scratch, ".git").mkdir()
-        Path(scratch, inside).mkdir(parents=True, exist_ok=True)
-        export(
-            [
-                path
-                for path in staged
-                if path.startswith(prefix) and path.lower().endswith((".md", "config.toml"))
-            ]
-        )
-        bank = Bank(Path(scratch, inside), view.bank.listener)
-        if bank.config.include:
-            export(
-                [
-                    path
-                    for path in staged
-                    if not path.startswith(prefix) and path.lower().endswith(".md")
-                ]
-            )
-        with closing(index.private_copy(bank, like=view.bank)) as db:
-            yield View(bank, db, view.scope)

@@ -1,0 +1,78 @@
+"""The bank as the next commit would have it, written out to a temporary folder."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pensieve.bank import git
+from pensieve.bank.folder import Bank
+from pensieve.errors import InputError
+from pensieve.search import index
+from pensieve.search.view import View
+
+_NOTE_ENDINGS = (".md",)
+
+
+class _Export:
+    """Copies files from one repository's index to their place under `scratch`."""
+
+    def __init__(self, repository: Path, scratch: Path) -> None:
+        self._repository, self._scratch = repository, scratch
+        modes = git.staged(repository)
+        # Git itself will not commit an unresolved conflict.
+        skipped = (git.CONFLICTED, git.SUBMODULE)
+        self._waiting = {path: mode for path, mode in modes.items() if mode not in skipped}
+        self.links: list[Path] = []
+
+    def notes(self, folder: Path) -> None:
+        """The notes, the config and the links under a folder of the copy."""
+        prefix = "".join(f"{part}/" for part in folder.relative_to(self._scratch).parts)
+        wanted = (*_NOTE_ENDINGS, "config.toml")
+        self._write(
+            path
+            for path, mode in self._waiting.items()
+            if path.startswith(prefix) and (mode == git.LINK or path.lower().endswith(wanted))
+        )
+
+    def targets(self, links: Iterable[Path]) -> None:
+        """The files that links lead to, whatever their names."""
+        targets = (Path(os.path.realpath(link)) for link in links)
+        inside = (target for target in targets if target.is_relative_to(self._scratch))
+        self._write(target.relative_to(self._scratch).as_posix() for target in inside)
+
+    def _write(self, paths: Iterable[str]) -> None:
+        new = [path for path in dict.fromkeys(paths) if path in self._waiting]
+        if not new:
+            return
+        command = ["checkout-index", f"--prefix={self._scratch.as_posix()}/", "-z", "--stdin"]
+        git.run(self._repository, *command, stdin=git.listing(new))
+        for path in new:
+            if self._waiting.pop(path) == git.LINK:
+                self.links.append(self._scratch / path)
+
+
+@contextmanager
+def staged_view(view: View) -> Iterator[View]:
+    """A bank that is a repository of its own, as a submodule is, comes from its own index."""
+    bank = view.bank
+    repository = git.git_root(bank.root)
+    if repository is None:
+        raise InputError(f"--staged needs git, and {bank.root} is not in a repository.")
+    top = git.git_root(bank.project) or bank.project
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(os.path.realpath(folder))
+        root = scratch / bank.root.relative_to(top)
+        root.mkdir(parents=True, exist_ok=True)
+        git.run(scratch, "init", "--quiet", "--template=")  # The gate may have to ask it.
+        own = _Export(repository, scratch / repository.relative_to(top))
+        own.notes(root)
+        own.targets(own.links)
+        copy = Bank(root, bank.listener)
+        if (own.links or copy.config.include) and (top / ".git").exists():
+            project = own if repository == top else _Export(top, scratch)
+            project.notes(scratch)
+            project.targets([*own.links, *project.links])
+        with closing(index.private_copy(copy, like=bank)) as db:
+            yield View(copy, db, view.scope)
