@@ -56,13 +56,17 @@ class Context(NamedTuple):
 
     def write(self, work: Callable[[View], _T]) -> _T:
         """Like `read`, under the write lock."""
+        from pensieve.search import scrub
 
         def locked(bank: Bank) -> _T:
             with bank.writing():
                 result = self._viewing(bank, work)
-            self._viewing(
-                bank, lambda _: None
-            )  # Index the change now, so that the next hook finds it warm.
+                if requests := scrub.requests(bank):
+                    scrub.drop_derived(bank)
+            # Index the change now, so that the next hook finds it warm.
+            self._viewing(bank, lambda _: None)
+            if requests:
+                scrub.carry_out(bank, requests)
             return result
 
         return self.run(locked)

@@ -9,7 +9,7 @@ from pensieve.bank import claims
 from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
 from pensieve.bank.scope import EVERYTHING, clean_tags
 from pensieve.errors import one_of
-from pensieve.notes import entries
+from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.routes import by_hand
 from pensieve.routes.by_hand import RouteInfo
@@ -76,22 +76,28 @@ class Notes:
         return self._context._replace(retired=True).read(show)
 
     def promote(self, id: str) -> NoteInfo:
-        return self._info(self._context.write(lambda view: entries.promote(view, view.require(id))))
+        def promote(view: View) -> str:
+            return entries.promote(view, targets.exactly(view, id))
+
+        return self._info(self._context.write(promote))
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
         """Keep a note but leave it out of answers. `by` names the note that supersedes it."""
 
         def retire(view: View) -> str:
-            note = view.require(id)
-            entries.retire(view, note, None if by is None else view.require(by))
+            note = targets.exactly(view, id)
+            entries.retire(view, note, None if by is None else targets.exactly(view, by))
             return note.path
 
         return self._info(self._context._replace(retired=True).write(retire))
 
     def _info(self, path: str) -> NoteInfo:
-        return Context(self._context.bank, EVERYTHING, True).read(
-            lambda view: entries.info(view.require(id_of(path)))
-        )
+        def info(view: View) -> NoteInfo:
+            twins = targets.with_id(view, id_of(path))
+            note = next((twin for twin in twins if twin.path == path), None)
+            return entries.info(note or view.require(id_of(path)))
+
+        return Context(self._context.bank, EVERYTHING, True).read(info)
 
 
 class Routes:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -28,12 +29,20 @@ class Journal:
             if size > self._max_bytes:
                 files.write(path, path.read_bytes()[-self._max_bytes // 2 :], durable=False)
 
+    def drop(self, unwanted: Callable[[dict[str, Any]], bool]) -> None:
+        """Take entries out, and with them any that is torn."""
+        path = self._bank.state(self._name)
+        if path.exists():
+            kept = (entry for entry in self.entries() if not unwanted(entry))
+            lines = b"".join(b"\n" + json.dumps(entry).encode() for entry in kept)
+            files.write(path, lines, durable=False)
+
     def entries(self) -> list[dict[str, Any]]:
         """Every entry that is whole, oldest first."""
         found = []
         with suppress(OSError):
             for line in self._bank.state(self._name).read_bytes().splitlines():
-                with suppress(ValueError):
+                with suppress(ValueError, RecursionError):
                     entry = json.loads(line)
                     if isinstance(entry, dict) and isinstance(entry.get("at"), float):
                         found.append(entry)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pensieve.bank import files, rewrite
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import CHUNK_FENCE, FACT_TYPES, id_of
+from pensieve.bank.note import CHUNK_FENCE, FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope, clean_tags
 from pensieve.engines import citations
 from pensieve.engines.base import CHUNK, Engine
@@ -152,19 +152,18 @@ def retain(
     with bank.writing(), open_view(bank) as view:
         _refuse_foreign_documents(view, scope, facts)
         done: dict[str, Retained] = {}
-        # Of several with one document id, only the last would survive.
-        last = {fact.document_id: fact for fact in facts if fact.document_id}
+        # Of several versions of one document, only the last would survive.
+        last = {(fact.document_id, fact.tags): fact for fact in facts if fact.document_id}
         results, started = [], datetime.now(UTC)
         for number, fact in enumerate(facts):
-            fact = last.get(fact.document_id or "", fact)
+            fact = last.get((fact.document_id or "", fact.tags), fact)
             identity = f"{fact.document_id}\0{fact.key}"
             if identity in done:
                 results.append(Retained(done[identity].id, done[identity].path, False))
             else:
                 author = extractor.name if extractor and fact in bodies else ""
-                moment = started + timedelta(
-                    microseconds=number
-                )  # Keeps the order in which they were given.
+                # This keeps the order in which they were given.
+                moment = started + timedelta(microseconds=number)
                 done[identity] = _stored(view, fact, bool(extractor)) or _write(
                     view, fact, bodies.get(fact), moment, author
                 )
@@ -187,23 +186,25 @@ def _stored(view: View, fact: Fact, extracted: bool) -> Retained | None:
 
 
 def _refuse_foreign_documents(view: View, scope: Scope, facts: Sequence[Fact]) -> None:
-    for fact in facts if scope.filters else ():
-        if fact.document_id and not all(
-            scope.admits(note.tags) for note in view.facts_with(document_id=fact.document_id)
-        ):
+    for fact in facts:
+        if not scope.admits(fact.tags) and _earlier_versions(view, fact):
             raise InputError(
                 f"The document id {fact.document_id!r} is in use outside this scope. Choose another."
             )
 
 
+def _earlier_versions(view: View, fact: Fact) -> list[Note]:
+    """A document id belongs to its tag set: under other tags, it names another document."""
+    if not fact.document_id:
+        return []
+    namesakes = view.under(view.scope, retired=True).facts_with(document_id=fact.document_id)
+    return [note for note in namesakes if note.tags == fact.tags]
+
+
 def _write(view: View, fact: Fact, body: str | None, moment: datetime, author: str) -> Retained:
     text = _document(fact, body or fact.text, moment, author)
     files.check_storable(text)
-    earlier = (
-        view.under(view.scope, retired=True).facts_with(document_id=fact.document_id)
-        if fact.document_id
-        else []
-    )
+    earlier = _earlier_versions(view, fact)
     earlier = earlier or [
         note for note in view.facts_with(key=fact.key) if body and not fact.document_id
     ]

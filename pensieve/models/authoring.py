@@ -67,8 +67,9 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
 
 
 def delete(view: View, model: Model) -> None:
-    view.bank.remove(model.note.path)
+    """The model goes last, or a kill would leave its history to the next model with that id."""
     history.erase(view.bank, model.id)
+    view.bank.remove(model.note.path)
 
 
 def in_scope(view: View, definition: Definition) -> int:

@@ -93,6 +93,8 @@ def from_settings(settings: Mapping[str, Any]) -> Definition:
             values[key] = _checked(key, value)
     if "source_query" not in values:
         raise InputError("A model needs a source_query: the question that it keeps answered.")
+    if "name" not in values:
+        raise InputError("A model needs a name. It can be changed, but not unset.")
     definition = Definition(**values)
     definition.scope  # noqa: B018 - raises if the tags and the mode do not go together.
     return definition

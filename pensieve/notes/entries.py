@@ -106,29 +106,31 @@ def add(
 
 
 def promote(view: View, note: Note) -> str:
-    """Move an entry out of short-term/, with any files beside it. Its id and its bytes stay the same."""
+    """Move an entry out of short-term/, with any files beside it. Its id stays the same."""
+    from pensieve.notes import moving
+
     if not note.path.startswith(SHORT_TERM):
         raise InputError(f"{note.id} is not in short-term/, so there is nothing to promote.")
     path = note.path.removeprefix(SHORT_TERM)
-    source, target = view.bank.path(note.path), view.bank.path(path)
-    if source.stem == "content" and not target.parent.exists():
+    source, target = view.bank.writable(note.path), view.bank.writable(path)
+    has_own_folder = source.stem == "content" and path.count("/") > 1
+    if has_own_folder and not target.parent.exists():
         source, target = source.parent, target.parent
-    if os.path.lexists(target):
-        raise InputError(f"{target} exists already. Merge the two by hand.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    source.rename(target)
+    moving.move(view, source, target)
     files.prune(source.parent, up_to=view.bank.root / SHORT_TERM)
     return path
 
 
 def retire(view: View, note: Note, by: Note | None) -> None:
-    from pensieve.bank import rewrite
+    from pensieve.bank import conflicts, rewrite
 
     require_own(note)
-    if by == note:
+    if by and by.id == note.id:
         raise InputError("A note cannot supersede itself.")
     changes = {"status": "superseded", "superseded_by": by.id} if by else {"status": "archived"}
     stored = view.bank.read(note.path)
+    if conflicts.first_line(stored.text):
+        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
     view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
 
 

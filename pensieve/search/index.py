@@ -11,13 +11,11 @@ from pensieve.bank.folder import Bank, Busy
 from pensieve.bank.scan import Manifest, Scan
 from pensieve.search import schema
 
-_FILE = "index.sqlite"
+FILE = "index.sqlite"
 _WAIT_SECONDS = 300
 _HURRIED_WAIT_SECONDS = 0.3
-_HURRIED_BYTES, _FILE_BYTES = (
-    600_000,
-    3_000,
-)  # What a hurried caller will index, and what each file costs beyond its size.
+_HURRIED_BYTES = 600_000  # What a hurried caller will index.
+_FILE_BYTES = 3_000  # What each file costs beyond its size.
 
 
 class Cold(Busy):
@@ -28,7 +26,7 @@ def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
     """A reconciled index, inside a read transaction so that it shows one moment."""
     for _ in range(2):
         try:
-            path = bank.state(_FILE)
+            path = bank.state(FILE)
             return _reconciled(_open(path, hurried), bank, _identity(path), hurried)
         except OSError:
             break
@@ -42,14 +40,13 @@ def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
 
 def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Connection:
     """An index of `bank` in memory. It starts from that of `like`, so files that both have are not parsed again."""
-    path = like.root / ".state" / _FILE
+    path = like.root / ".state" / FILE
     with suppress(OSError, sqlite3.Error):
         db = sqlite3.connect(":memory:", isolation_level=None)
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as stored:
             stored.execute("BEGIN")
-            stored.execute(
-                "SELECT 1 FROM meta"
-            )  # Fails if it is locked, where a backup would wait for ever.
+            # This fails if it is locked, where a backup would wait for ever.
+            stored.execute("SELECT 1 FROM meta")
             stored.backup(db)
         return _reconciled(db, bank, _identity(path), hurried)
     return _reconciled(sqlite3.connect(":memory:", isolation_level=None), bank, "", hurried)
@@ -66,7 +63,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 def discard(bank: Bank) -> None:
     for suffix in ("-wal", "-shm", ""):
         with suppress(OSError):
-            bank.state(_FILE + suffix).unlink()
+            bank.state(FILE + suffix).unlink()
 
 
 def _identity(path: Path) -> str:
@@ -83,9 +80,8 @@ def _open(path: Path, hurried: bool) -> sqlite3.Connection:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             return db
-        except (
-            sqlite3.Error
-        ) as error:  # The switch to WAL does not wait for other processes by itself.
+        except sqlite3.Error as error:
+            # The switch to WAL does not wait for other processes by itself.
             if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
                 db.close()
                 raise

@@ -1,0 +1,71 @@
+"""Which note a command that deletes, moves or changes one is aimed at. It never guesses."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, Note, id_of
+from pensieve.errors import InputError
+from pensieve.search.view import View
+
+
+def exactly(view: View, name: str) -> Note:
+    """The note at the path `name`, or else the one note that has it as its id or slug."""
+    path = _from_the_bank(view, name)
+    twins = with_id(view, id_of(path))
+    names_a_file = path.lower().endswith(".md")
+    if names_a_file or path.startswith(SHORT_TERM):
+        spellings = (path, f"{path}.md", f"{path}/content.md")
+        found = [note for note in twins if _composed(note.path) in spellings]
+        if found:
+            return _only(view, name, found)
+        # `decisions/a.md` may stand for an entry that awaits review, but not for a second file.
+        if twins and (path.startswith(SHORT_TERM) or os.path.lexists(view.bank.root / path)):
+            raise InputError(f"No note at {name}. Did you mean {_paths(view, twins)}?")
+    note = view.require(path)
+    if not _is_named(view, note, id_of(path)):
+        raise InputError(f"No note {name!r}. Did you mean {note.id}?")
+    return _only(view, name, with_id(view, note.id))
+
+
+def with_id(view: View, note_id: str) -> list[Note]:
+    """The note that has an id, and the twins that it hides."""
+    shown = view.get(note_id)
+    hidden = [note for note in view.withheld() if note.id == note_id]
+    return [shown, *hidden] if shown else hidden
+
+
+def _from_the_bank(view: View, name: str) -> str:
+    """A name without the way to the bank, as the shell completes it or as Pensieve prints it."""
+    root = view.bank.root
+    name = _composed(name.encode("utf-8", "replace").decode().replace(os.sep, "/"))
+    typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
+    if name.lower().endswith(".md") and os.path.lexists(name) and typed.is_relative_to(root):
+        return typed.relative_to(root).as_posix()
+    name = name.removeprefix("./").rstrip("/")
+    return name.removeprefix(f"{view.bank.project_path('')}/").removeprefix(f"{root.name}/")
+
+
+def _is_named(view: View, note: Note, name: str) -> bool:
+    """A link may have the wrong folder and still find its note by slug. A target may not."""
+    folder, nested, rest = name.partition("/")
+    if not nested:
+        return True
+    ids = (name, INCLUDED + name, f"{ENTRY_FOLDERS.get(folder, folder)}/{rest}")
+    own_name = str(view.content(note).meta.get("id", ""))
+    return name.lower() == own_name.lower() or note.id.lower() in map(str.lower, ids)
+
+
+def _only(view: View, name: str, notes: list[Note]) -> Note:
+    if len(notes) > 1:
+        raise InputError(f"{name!r} could be {_paths(view, notes)}. Give the file's path.")
+    return notes[0]
+
+
+def _paths(view: View, notes: list[Note]) -> str:
+    return " or ".join(view.bank.project_path(note.path) for note in notes)
+
+
+def _composed(path: str) -> str:
+    return unicodedata.normalize("NFC", path)
