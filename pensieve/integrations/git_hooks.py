@@ -1,104 +1,135 @@
-"""Git hooks. In an existing shell script ours is a marked block; any other hook is moved aside and chained."""
+"""`install git` and `uninstall git`, beside the user's own hooks and any hook manager's."""
 
-import os
-import re
 import shlex
-from pathlib import Path
+import shutil
+import textwrap
+from collections.abc import Mapping
 
-from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank, git_root
 from pensieve.errors import InputError
-from pensieve.integrations.changes import Change, Plan
-from pensieve.upkeep import git
-
-_HOOKS = ("pre-commit", "post-merge", "post-checkout", "post-commit")
-_BLOCK = r"(?s)# >>> pensieve >>>\r?\n.*?# <<< pensieve <<<\r?\n"
-_OUR_SHEBANG = "#!/bin/sh\n# Written by `pensieve install git`.\n"
-_ASIDE = ".before-pensieve"
-_CHAIN = f'exec "$0{_ASIDE}" "$@"\n'
+from pensieve.integrations import hook_scripts
+from pensieve.integrations.changes import Plan
+from pensieve.upkeep import hook_block
+from pensieve.upkeep.hook_block import HOOKS, POST_COMMIT, PRE_COMMIT
+from pensieve.upkeep.hook_places import HookPlaces, text_of
 
 
 def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:
-    plan, folder = _start(bank)
-    bodies = {
-        "pre-commit": templates.render(
-            "integrations/pre-commit.sh", on_findings="exit 1" if strict else ":"
-        ),
-        "post-merge": templates.render("integrations/background.sh", command="index"),
-        "post-checkout": templates.render("integrations/background.sh", command="index"),
-        "post-commit": templates.render("integrations/background.sh", command="sync")
-        if sync
-        else None,
-    }
-    place = shlex.quote(bank.root.relative_to(plan.project).as_posix())
-    for name, body in bodies.items():
-        if body is None:
-            _remove(plan, folder / name)
+    plan, places, place = _start(bank)
+    by_hand = f"pensieve --dir {shlex.quote(place)} check --staged"
+    if places.is_for_all_repositories():
+        raise InputError(
+            f"core.hooksPath makes {places.folder} the hooks of all your repositories, so nothing "
+            "was written there. Give this one its own with `git config core.hooksPath "
+            f"{shlex.quote(str(places.git_folder / 'hooks'))}` and run this again, or have your "
+            f"pre-commit hook run `{by_hand}`."
+        )
+    for_lefthook = {}
+    for hook in HOOKS:
+        banks = _installed(places, hook)
+        if hook == POST_COMMIT and not sync:
+            banks.pop(place, None)
         else:
-            _add(
-                plan,
-                folder / name,
-                templates.render("integrations/hook.sh", bank=place, body=body.rstrip()),
-            )
+            banks[place] = strict
+        block = hook_block.render(hook, banks)
+        home = places.home(hook)
+        for script in places.scripts(hook):
+            if script != home or not block:
+                hook_scripts.take_out(plan, script)
+        if block and home == places.lefthook_local:
+            for_lefthook[hook] = block
+        elif block:
+            hook_scripts.put(plan, home, block, run_by_shell=places.has_husky)
+    _configure_lefthook(plan, places, for_lefthook, by_hand)
+    plan.notices += _advice(places)
     return plan
 
 
 def uninstall(bank: Bank) -> Plan:
-    plan, folder = _start(bank)
-    for name in _HOOKS:
-        _remove(plan, folder / name)
+    plan, places, place = _start(bank)
+    for_lefthook = {}
+    for hook in HOOKS:
+        for script in dict.fromkeys([*places.scripts(hook), places.top / ".husky" / hook]):
+            block = hook_block.find(text_of(script))
+            if place not in hook_block.banks_in(block):
+                continue
+            if hook_block.is_edited(hook, block):
+                plan.notices.append(f"Left Pensieve's block in {script}: it has been edited.")
+            elif rest := _without(hook, block, place):
+                plan.set(script, text_of(script).replace(block, rest, 1))
+            else:
+                hook_scripts.take_out(plan, script)
+        if rest := _without(hook, places.lefthook_block(hook), place):
+            for_lefthook[hook] = rest
+    if any(map(places.lefthook_block, HOOKS)):
+        plan.own_file(places.lefthook_local, _lefthook_config(for_lefthook))
     return plan
 
 
-def _start(bank: Bank) -> tuple[Plan, Path]:
+def _start(bank: Bank) -> tuple[Plan, HookPlaces, str]:
     top = git_root(bank.project)
     if top is None:
         raise InputError(f"{bank.project} is not in a git repository.")
-    # This follows core.hooksPath, and in a worktree gives the folder that all of them share.
-    return Plan(top), Path(
-        os.path.normpath(top / git.line(top, "rev-parse", "--git-path", "hooks"))
-    )
+    places = HookPlaces(top)
+    return Plan(top, private=places.git_folder), places, bank.root.relative_to(top).as_posix()
 
 
-def _script(path: Path) -> str | None:
-    """The hook's text, if it is a shell script of its own that can take a block."""
-    try:
-        raw = "" if path.is_symlink() else files.read(path).raw
-    except files.Unreadable:
-        return None
-    return raw if re.match(r"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n", raw) else None
+def _installed(places: HookPlaces, hook: str) -> dict[str, bool]:
+    """The banks that a hook serves, or did until a manager replaced it."""
+    banks: dict[str, bool] = {}
+    for block in places.blocks(hook):
+        if hook_block.is_edited(hook, block):
+            raise InputError(
+                f"Pensieve's block in the {hook} hook has been edited, so nothing was changed. "
+                "To have it written afresh, delete it first."
+            )
+        banks |= hook_block.banks_in(block)
+    return banks
 
 
-def _add(plan: Plan, path: Path, block: str) -> None:
-    script = _script(path)
-    if not os.path.lexists(path):
-        plan.set(path, _OUR_SHEBANG + block, executable=True)
-    elif script and re.search(_BLOCK, script):
-        plan.set(path, re.sub(_BLOCK, lambda _: block, script))
-    elif script and os.access(path, os.X_OK):
-        shebang, _, rest = script.partition(
-            "\n"
-        )  # At the top, since the script may end in `exit` or `exec`.
-        plan.set(path, f"{shebang}\n{block}{rest}")
-    else:
-        aside = path.with_name(path.name + _ASIDE)
-        if os.path.lexists(aside):
-            raise InputError(f"{aside} is in the way. Remove it, or merge it into {path.name}.")
-        chain = _CHAIN * os.access(path, os.X_OK)  # A hook that was switched off stays off.
-        plan.changes += [
-            Change(aside, None, None, moved_from=path),
-            Change(path, None, _OUR_SHEBANG + block + chain, True),
-        ]
+def _without(hook: str, block: str, place: str) -> str:
+    banks = hook_block.banks_in(block)
+    banks.pop(place, None)
+    return hook_block.render(hook, banks)
 
 
-def _remove(plan: Plan, path: Path) -> None:
-    script = _script(path)
-    if not script or not re.search(_BLOCK, script):
+def _configure_lefthook(
+    plan: Plan, places: HookPlaces, blocks: Mapping[str, str], by_hand: str
+) -> None:
+    local = places.lefthook_local
+    if not blocks and not any(map(places.lefthook_block, HOOKS)):
         return
-    rest, aside = re.sub(_BLOCK, "", script), path.with_name(path.name + _ASIDE)
-    if rest not in (_OUR_SHEBANG, _OUR_SHEBANG + _CHAIN):
-        plan.set(path, rest)
-    elif os.path.lexists(aside):
-        plan.changes.append(Change(path, None, None, moved_from=aside))
-    else:
-        plan.set(path, None)
+    if PRE_COMMIT in blocks and places.lefthook_runs_check():
+        plan.notices.append("lefthook's config runs the check already, and is left as it is.")
+    elif plan.owns(local):
+        plan.own_file(local, _lefthook_config(blocks))
+    elif PRE_COMMIT in blocks:
+        raise InputError(
+            f"lefthook runs this repository's hooks, and {local.name} is yours, so nothing was "
+            f"changed. Add this to it:\n\n{PRE_COMMIT}:\n  commands:\n    pensieve:\n"
+            f"      run: {by_hand}"
+        )
+    elif blocks:
+        plan.notices.append(f"Left out {', '.join(blocks)}: lefthook has it, and {local} is yours.")
+
+
+def _lefthook_config(blocks: Mapping[str, str]) -> str | None:
+    sections = [
+        f"{hook}:\n  commands:\n    pensieve:\n      run: |\n{textwrap.indent(block, ' ' * 8)}"
+        for hook, block in blocks.items()
+    ]
+    return "".join(sections) or None
+
+
+def _advice(places: HookPlaces) -> list[str]:
+    advice = []
+    if shutil.which("pensieve") is None:
+        advice.append("`pensieve` is not on PATH. The hooks do nothing until it is.")
+    waiting = {
+        "lefthook": places.lefthook_configs() and places.home(PRE_COMMIT) != places.lefthook_local,
+        "husky": (places.top / ".husky").is_dir() and ".husky" not in places.folder.parts,
+    }
+    for manager, is_waiting in waiting.items():
+        if is_waiting:
+            advice.append(f"When {manager} installs its pre-commit hook, run this command again.")
+    return advice

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pensieve.bank import files, frontmatter
-from pensieve.bank.folder import INCLUDED, OLD_STORES
+from pensieve.bank import files, frontmatter, git
+from pensieve.bank.folder import INCLUDED, OLD_STORES, is_inside
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
@@ -16,6 +16,7 @@ from pensieve.notes import entries
 from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
+from pensieve.upkeep.hook_places import HookPlaces
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def diagnose(view: View, repairs: list[Repair]) -> Diagnosis:
         *_tag_case(view),
         *dead_routes(view),
         *_routing(view),
+        *_hooks(view),
         *_housekeeping(view),
     ]
     return Diagnosis(findings, choose(view.bank).name, tokens.counter_name(), repairs)
@@ -55,7 +57,9 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
     planned = {}
     for problem in file_problems(view, "invalid_yaml"):
         note = view.under(view.scope, retired=True).get(problem.id)
-        if note and not note.path.startswith(INCLUDED):
+        # A twin shares the id, and a link's target may be one of the project's own files.
+        is_it = note and view.bank.project_path(note.path) == problem.path
+        if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
     dead = (route for route, state, _ in store.listed(view) if state != store.LIVE)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
@@ -83,9 +87,10 @@ def _quoted(raw: str, name: str) -> str:
     parts = frontmatter.split(raw)
     lines = []
     for line in files.split_lines(parts.header):
-        match = re.fullmatch(r"([\w-]+:[ \t]+)(.*?)(\s*)", line, re.DOTALL)
+        text = line.rstrip()
+        match = re.fullmatch(r"([\w-]+:[ \t]+)(.*)", text, re.DOTALL)
         if match and frontmatter.read(parts._replace(header=line), name).error:
-            line = match[1] + json.dumps(match[2], ensure_ascii=False) + match[3]
+            line = match[1] + json.dumps(match[2], ensure_ascii=False) + line[len(text) :]
         lines.append(line)
     mended = parts._replace(header="".join(lines))
     before, after = (
@@ -155,6 +160,20 @@ def _routing(view: View) -> Iterator[Finding]:
         fits, kind, message = False, "unreadable", error.reason
     if not fits:
         yield Finding(kind, "MEMORY", view.bank.project_path(store.FILE), 1, WARNING, message)
+
+
+def _hooks(view: View) -> Iterator[Finding]:
+    bank = view.bank
+    top, path = git.git_root(bank.project), bank.project_path("")
+    try:
+        if top and HookPlaces(top).is_lost(bank.root.relative_to(top).as_posix()):
+            message = (
+                "had git hooks, but a commit no longer runs the check: the pre-commit hook was "
+                "replaced or switched off. Run `pensieve install git` again, or `uninstall git`."
+            )
+            yield Finding("lost_hook", "", path, 1, WARNING, message)
+    except git.GitError as error:
+        yield Finding("not_checked", "", path, 1, WARNING, f"could not check the hooks. {error}")
 
 
 def _housekeeping(view: View) -> Iterator[Finding]:
