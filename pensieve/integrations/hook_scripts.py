@@ -111,5 +111,8 @@ def _renamed(path: Path) -> Path:
 
 def _is_sibling_link(path: Path) -> bool:
     """Whether it is one of the links that chain.sh makes."""
+    if not path.is_symlink():
+        return False
     hooks = path.parent.name.removesuffix(_ASIDE)
-    return path.is_symlink() and os.readlink(path) == f"../{hooks}/{path.name}"
+    target = os.readlink(path)
+    return target == f"../{hooks}/{path.name}" or target.startswith(f"../{path.parent.name}/")

@@ -1,4 +1,4 @@
-"""Moving a file or a folder within the bank, so that relative links from it and to it still work."""
+"""Moving a file or a folder within the bank, so that relative links from and to it still work."""
 
 import os
 import re
@@ -37,7 +37,7 @@ class _Move(NamedTuple):
 
 
 def move(view: View, source: Path, target: Path) -> None:
-    """Links are mended first. After a kill they lead nowhere yet, so a second run leaves them be."""
+    """Links are mended first. After a kill they lead nowhere yet, so a second run skips them."""
     bank, planned = view.bank, _Move(source, target)
     if os.path.lexists(target):
         raise InputError(f"{target} exists already. Merge the two by hand.")

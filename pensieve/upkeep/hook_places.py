@@ -95,7 +95,7 @@ class HookPlaces:
         return [block for block in (*found, self.lefthook_block(hook)) if block]
 
     def is_lost(self, place: str) -> bool:
-        """Whether hooks were installed for the bank at `place`, and a commit no longer checks it."""
+        """Whether the bank at `place` was given hooks, and a commit no longer checks it."""
         traces = (block for hook in HOOKS for block in self.blocks(hook))
         if not any(place in hook_block.banks_in(block) for block in traces):
             return False

@@ -9,4 +9,8 @@ for pensieve_path in "$pensieve_hooks"/* "$pensieve_hooks"/.[!.]*; do
     ln -s "../${pensieve_hooks##*/}/$pensieve_name" "$pensieve_aside/$pensieve_name" 2>/dev/null
   fi
 done
+if [ -L "$0" ] && [ "${0##*/}" != "$pensieve_hook" ]; then # Another hook is a link to this one.
+  ln -sf "../${pensieve_aside##*/}/$pensieve_hook" "$pensieve_aside/${0##*/}"
+  pensieve_hook=${0##*/}
+fi
 exec "$pensieve_aside/$pensieve_hook" "$@"

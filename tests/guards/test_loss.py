@@ -139,7 +139,7 @@ HEADERS = {
     "indented": "---\n  title: Gasket\n  tags: [a]\n---\n",
     "indented, with a status": "---\n  status: active\n  title: Gasket\n  tags:\n  - a\n---\n",
     "json": '---\n{"title": "Gasket", "tags": ["a"]}\n---\n',
-    "json on lines": '---\n{\n  "status": "active",\n  "title": "Gasket",\n  "tags": ["a"]\n}\n---\n',
+    "json on lines": '---\n{\n  "status": "new",\n  "title": "Gasket",\n  "tags": ["a"]\n}\n---\n',
     "flow": "---\n# why\n{title: Gasket, tags: [a],}\n---\n",
     "repeated": "---\nstatus: draft\ntitle: Gasket\ntags: [a]\nstatus: active\n---\n",
     "toml": '+++\ntitle = "Gasket"\ntags = [\n  "a",\n]\n\n[extra]\nstatus = "kept"\n+++\n',
@@ -181,8 +181,10 @@ def test_promote_keeps_links_working_both_ways(project):
     project.write("maxims/m.md", "See [it](../short-term/decisions/a.md#why).")
     project.write("short-term/decisions/b.md", "After [a](a.md).")
     project.write("short-term/decisions/pic (1).png", "")
-    text = """[code]({up}../src/my%20app.py#L3 "title"), [maxim](<{up}maxims/m.md>), [next]({near}b.md)
-![]({near}pic%20%281%29.png) <img src="{near}pic (1).png"> [top](#top) [web](https://example.invalid/b.md)
+    text = """[code]({up}../src/my%20app.py#L3 "title"), [maxim](<{up}maxims/m.md>),
+[next]({near}b.md)
+![]({near}pic%20%281%29.png) <img src="{near}pic (1).png"> [top](#top)
+[web](https://example.invalid/b.md)
 [later](../../docs/planned.md) `[shown](b.md)`
 
 [ref]: {up}../src/

@@ -167,6 +167,17 @@ def test_a_hook_that_goes_by_its_name_runs_as_before(repo, target):
     assert not hooks.with_name("hooks.before-pensieve").exists()
 
 
+def test_so_does_one_that_is_a_link_to_the_hook_that_moved(repo):
+    path = script(repo, ".git/hooks/pre-commit", f"#!{sys.executable}\nprint(__file__)\n")
+    path.with_name("commit-msg").symlink_to("pre-commit")
+    repo.run("install", "git")
+    for _ in range(2):
+        printed = repo.git("commit", "--allow-empty", "-m", "x").stderr
+        assert [os.path.basename(line) for line in printed.split()] == ["pre-commit", "commit-msg"]
+    repo.run("uninstall", "git")
+    assert not (repo.path / ".git/hooks.before-pensieve").exists()
+
+
 @pytest.mark.parametrize("commands", [["uninstall"], ["install"], ["install", "uninstall"]])
 def test_hooks_of_the_first_release_are_mended_or_removed(repo, commands):
     script(repo, ".git/hooks/pre-commit", RELEASED)
