@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.fake_api import FakeApi
+from tests.fake_chat import FakeChat
 from tests.support import LONG, Project
 
 settings.register_profile(
@@ -24,7 +25,7 @@ def home(tmp_path, monkeypatch):
     """An empty HOME, no credential, and nothing of the developer's own set-up."""
     for name in list(os.environ):
         if name.startswith(
-            ("ANTHROPIC_", "CLAUDE", "PENSIEVE_", "GIT_", "XDG_", "HF_")
+            ("ANTHROPIC_", "OPENAI_", "CLAUDE", "PENSIEVE_", "GIT_", "XDG_", "HF_")
         ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
@@ -50,11 +51,27 @@ def example(project):
     return project.use_example()
 
 
+def serving(api, monkeypatch):
+    with api:
+        for name, value in api.environment().items():
+            monkeypatch.setenv(name, value)
+        yield api
+    assert not api.refused
+
+
 @pytest.fixture
 def server(monkeypatch):
     """The Messages API on loopback, with a dummy key."""
-    with FakeApi() as api:
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
-        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
-        yield api
-    assert not api.refused
+    yield from serving(FakeApi(), monkeypatch)
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    """A Chat Completions server on loopback, with a dummy key, chosen as the engine."""
+    yield from serving(FakeChat(), monkeypatch)
+
+
+@pytest.fixture(params=["server", "chat"])
+def llm(request):
+    """Each of the two in turn."""
+    return request.getfixturevalue(request.param)

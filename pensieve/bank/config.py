@@ -1,4 +1,4 @@
-"""`config.toml`. It arrives with a clone, so it can name no URL, no program and no path outside the project."""
+"""`config.toml`. It comes with a clone, so it can name no URL, program or outside path."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,8 +10,7 @@ from pensieve.bank.scope import MODES, clean_tags, from_options
 from pensieve.errors import InputError, did_you_mean, in_range, one_of
 
 FORMAT = 1
-ENGINES = ("auto", "extractive", "anthropic", "claude-code")
-DEFAULT_MODEL = "claude-sonnet-5-6"
+ENGINES = ("auto", "extractive", "anthropic", "claude-code", "openai")
 CHECK_KINDS = (
     "stale_model",
     "pending_model",
@@ -40,7 +39,7 @@ class Config(NamedTuple):
     scope_match: str | None = None
     scope_where: str | None = None
     recall_include_chunks: bool = False
-    llm_model: str = DEFAULT_MODEL
+    llm_model: str = ""  # Empty: the engine's own default.
     llm_timeout_seconds: int = 120
     llm_daily_token_cap: int = 200_000
     semantic_enabled: bool = False
@@ -70,14 +69,18 @@ def _inner_path(value: object, key: str) -> str:
     path = _text(value, key).replace("\\", "/")
     if not path or path[0] in "/~" or ":" in path or "\0" in path or ".." in path.split("/"):
         raise InputError(
-            f"{key} must stay inside the project, with no URL, absolute path or '..'; got {value!r}."
+            f"{key} must stay inside the project, with no URL, absolute path or '..'; "
+            f"got {value!r}."
         )
     return path.removeprefix("./")
 
 
 def _model_name(value: object, key: str) -> str:
-    if not re.fullmatch(r"\w[\w.@\[\]-]*", name := _text(value, key)):
-        raise InputError(f"{key} must be a model's name, such as {DEFAULT_MODEL}; got {value!r}.")
+    """A name such as `vendor/name:8b`. It is passed to a program, so it is never a flag."""
+    name = _text(value, key)
+    is_place = "://" in name or ".." in name.split("/")
+    if is_place or not re.fullmatch(r"[\w@][\w.@:/+=\[\]-]*", name):
+        raise InputError(f"{key} must be a model's name, such as vendor/name:8b; got {value!r}.")
     return name
 
 
@@ -131,14 +134,14 @@ def load(path: Path, warn: Callable[[str], None]) -> Config:
     version = settings.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
-            f"{path}: this bank has format {version}, and this Pensieve reads format {FORMAT}. Upgrade it."
+            f"{path}: this bank has format {version}, "
+            f"and this Pensieve reads format {FORMAT}. Upgrade it."
         )
     values: dict[str, Any] = {}
     for key, value in settings.items():
         if key not in _RULES:
-            warn(
-                f"{_place(path, text, key)}: unknown setting {key}, ignored.{did_you_mean(key, _RULES)}"
-            )
+            hint = did_you_mean(key, _RULES)
+            warn(f"{_place(path, text, key)}: unknown setting {key}, ignored.{hint}")
             continue
         try:
             values[key.replace(".", "_")] = _RULES[key](value, key)

@@ -1,4 +1,4 @@
-"""A limit on the whole of a network call. A socket's timeout starts again with each byte that arrives."""
+"""A limit on the whole of a network call. A socket's timeout starts again with each byte."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,7 @@ _T = TypeVar("_T")
 
 
 def within(seconds: float, call: Callable[[], _T]) -> _T:
-    """The call's result, or TimeoutError. A call that overruns is abandoned, and does not keep the process alive."""
+    """The call's result, or TimeoutError. One that overruns is left to die with the process."""
     outcome: Future[_T] = Future()
 
     def run() -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank import files
+from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Bank
 from pensieve.cli.output import Console
 from pensieve.cli.spec import Opt, Shared
@@ -14,7 +15,7 @@ from pensieve.errors import InputError
 
 Dir = Annotated[str | None, Opt("--dir", "The bank.", "PATH", hidden=True)]
 Engine = Annotated[
-    str | None, Opt("--engine", "auto, extractive, anthropic or claude-code.", "ENGINE")
+    str | None, Opt("--engine", f"{', '.join(ENGINES[:-1])} or {ENGINES[-1]}.", "ENGINE")
 ]
 Wait = Annotated[bool, Opt("--wait", "Wait for the refreshes to finish.")]
 DryRun = Annotated[bool, Opt("--dry-run", "Show what would change, and change nothing.")]
@@ -87,7 +88,10 @@ def read_input(name: str, limit: int = files.MAX_NOTE_BYTES) -> str:
 def read_json(name: str) -> object:
     import json
 
+    place = "standard input" if name == "-" else name
     try:
         return json.loads(read_input(name))
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}:{error.lineno}: not valid JSON: {error.msg}.") from None
+        raise InputError(f"{place}:{error.lineno}: not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError(f"{place}: the JSON is nested too deeply.") from None

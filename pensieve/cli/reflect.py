@@ -26,24 +26,18 @@ def reflect(
     result = pensieve.reflect(
         " ".join(question), max_tokens=max_tokens, schema=shape, engine=engine
     )
-    about = [
-        f"From the fresh model {result.model}, written by {result.engine}"
-        if result.model
-        else f"Written by {result.engine}"
-    ]
-    about += [
-        f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens"
-    ] * bool(result.spent.llm_calls)
-    about += [f"{count(result.dropped, 'claim')} dropped for bad citations"] * bool(result.dropped)
-    text = paragraphs(
-        result.text,
-        ""
-        if result.structured is None
-        else fenced(json.dumps(result.structured, indent=2, ensure_ascii=False), "json"),
-        *(
-            f"The model `{model.id}` was not used. {describe(model.state, model.reasons)}."
-            for model in result.stale_models
-        ),
-        f"_{' · '.join(about)}_",
-    )
-    return Output(result, text, markdown=True)
+    author = f"Written by {result.engine}"
+    if result.model:
+        author = f"From the fresh model {result.model}, written by {result.engine}"
+    about = [author]
+    if result.spent.llm_calls:
+        about.append(f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens")
+    if result.dropped:
+        about.append(f"{count(result.dropped, 'claim')} dropped for bad citations")
+    parts = [result.text]
+    if result.structured is not None:
+        parts.append(fenced(json.dumps(result.structured, indent=2, ensure_ascii=False), "json"))
+    for model in result.stale_models:
+        state = describe(model.state, model.reasons)
+        parts.append(f"The model `{model.id}` was not used. {state}.")
+    return Output(result, paragraphs(*parts, f"_{' · '.join(about)}_"), markdown=True)

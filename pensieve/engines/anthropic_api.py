@@ -1,168 +1,149 @@
 """Claude through the official SDK."""
 
 import json
-import time
 from typing import Any
 
 import anthropic
-from anthropic.types import Message
+import httpx2
 
-from pensieve.bank.deadline import within
-from pensieve.engines import schemas, tokens
+from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.base import EngineError
 from pensieve.engines.llm import Endless, Job, LlmEngine
-from pensieve.errors import InputError
 
-_MAX_TOKENS = 20_000  # Thinking counts toward it, so it is well above the longest answer.
-_ATTEMPTS = 3
-_LONGEST_WAIT_SECONDS = 15
+_SERVER = remote.Server("The Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 _CACHE = {"type": "ephemeral"}
-_STOPS = {
-    "max_tokens": "Claude's reply was cut off at its token limit. Ask a narrower question.",
-    "refusal": "Claude refused the request.",
-    "model_context_window_exceeded": "The request outgrew Claude's context window. Lower the recall budgets.",
-    "schema_enforcement_failed": "Claude could not produce a reply that fits the schema. Simplify it, or try again.",
+_FINISHED = ("end_turn", "stop_sequence")
+_UNFINISHED = ("tool_use", "pause_turn")
+_FAILURES = {
+    "max_tokens": remote.CUT_OFF,
+    "refusal": remote.REFUSED,
+    "model_context_window_exceeded": remote.TOO_LONG,
+    "schema_enforcement_failed": (
+        "The LLM could not produce a reply that fits the schema. Simplify it, or try again."
+    ),
 }
+_DELTA_FIELDS = ("text", "thinking", "partial_json")
+
+_Json = dict[str, Any]
 
 
 class AnthropicEngine(LlmEngine):
     name = "anthropic"
+    default_model = "claude-sonnet-5-6"
 
     def converse(self, job: Job) -> object:
-        # History is only ever appended to, which the model's thinking and the prompt cache both depend on.
-        messages: list[dict[str, object]] = [{"role": "user", "content": job.prompt}]
+        # History is only appended to: the model's thinking and the prompt cache depend on that.
+        messages: list[_Json] = [{"role": "user", "content": job.prompt}]
         request = self._request(job) | {"messages": messages}
-        # The SDK's own retries would obey any Retry-After, however long.
-        with anthropic.Anthropic(max_retries=0, timeout=self.config.llm_timeout_seconds) as client:
+        line = remote.Line(_SERVER, self.ledger, self.timeout_seconds)
+        with self._client() as client:
             for _ in range(job.rounds):
-                reply = self._send(client, job, request)
-                if reply.stop_reason not in ("tool_use", "pause_turn"):
-                    return _final(reply)
-                messages.append(
-                    {"role": "assistant", "content": [block.to_dict() for block in reply.content]}
-                )
-                if results := _run_tools(job, reply):
+                prompt = json.dumps(request, ensure_ascii=False)
+                reply = line.request(job.name, prompt, lambda meter: _send(client, request, meter))
+                blocks = reply["content"]
+                if reply["stop_reason"] in _FINISHED:
+                    texts = [block["text"] for block in blocks if block["type"] == "text"]
+                    return replies.read("".join(texts))
+                messages.append({"role": "assistant", "content": blocks})
+                if results := _run_tools(job, blocks):
                     messages.append({"role": "user", "content": results})
         raise Endless(job.rounds)
 
-    def _request(self, job: Job) -> dict[str, Any]:
+    def _client(self) -> anthropic.Anthropic:
         try:
-            schema = anthropic.transform_schema(dict(job.schema))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"The API cannot take this schema: {error}") from None
-        tools = [
-            {
-                "name": t.name,
-                "description": t.description,
-                "input_schema": schemas.record(**{t.argument: schemas.TEXT}),
-            }
-            for t in job.tools
-        ]
-        return {
-            "model": self.config.llm_model,
-            "max_tokens": _MAX_TOKENS,
-            "system": [{"type": "text", "text": job.system, "cache_control": _CACHE}],
-            "output_config": {"format": {"type": "json_schema", "schema": schema}},
-            **({"tools": tools, "cache_control": _CACHE} if tools else {}),
+            # The SDK's own retries would obey any Retry-After, however long.
+            return anthropic.Anthropic(max_retries=0, timeout=self.timeout_seconds)
+        except (anthropic.AnthropicError, httpx2.InvalidURL) as error:
+            raise EngineError(f"The anthropic engine cannot be set up: {error}.") from None
+
+    def _request(self, job: Job) -> _Json:
+        request: _Json = {
+            "model": self.model,
+            "max_tokens": remote.MAX_REPLY_TOKENS,
+            "system": [{"type": "text", "text": job.asking_for_json(), "cache_control": _CACHE}],
         }
-
-    def _send(self, client: anthropic.Anthropic, job: Job, request: dict[str, Any]) -> Message:
-        estimate = tokens.estimate(job.system + json.dumps(request["messages"], ensure_ascii=False))
-        seconds = self.config.llm_timeout_seconds
-        attempt = 0
-        while True:
-            attempt += 1
-            self.ledger.admit(estimate)
-            try:
-                reply = within(seconds, lambda: client.messages.create(**request))
-                if not (
-                    isinstance(reply, Message) and isinstance(reply.content, list) and reply.usage
-                ):
-                    raise ValueError("it is not a message")
-            except TypeError as error:  # How the SDK says that it found no credential.
-                if "auth" not in str(error).lower():
-                    raise
-                raise EngineError(
-                    "The anthropic engine has no credential. Set ANTHROPIC_API_KEY."
-                ) from None
-            except (anthropic.AnthropicError, TimeoutError, ValueError) as error:
-                self.ledger.record(job.name, estimate, ok=False)
-                wait = _retry_wait(error, attempt)
-                if wait is None or wait > _LONGEST_WAIT_SECONDS or attempt == _ATTEMPTS:
-                    raise EngineError(_explain(error, wait, seconds)) from None
-                time.sleep(wait)
-                continue
-            usage = reply.usage
-            cached = usage.cache_read_input_tokens or 0
-            sent = (usage.input_tokens or 0) + cached + (usage.cache_creation_input_tokens or 0)
-            self.ledger.record(
-                job.name,
-                sent,
-                usage.output_tokens or 0,
-                cached=cached,
-                ok=reply.stop_reason not in _STOPS,
-            )
-            return reply
-
-
-def _run_tools(job: Job, reply: Message) -> list[dict[str, object]]:
-    results: list[dict[str, object]] = []
-    for block in reply.content:
-        if block.type == "tool_use":
-            argument = (
-                next(iter(block.input.values()), None) if isinstance(block.input, dict) else None
-            )
-            text, failed = job.call(block.name, argument, len(results))
-            results.append(
+        # A schema that the API cannot enforce, such as a map, is asked for in the prompt alone.
+        if closed := strict_schemas.closed(job.schema):
+            schema = anthropic.transform_schema(closed)
+            request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        if job.tools:
+            request["cache_control"] = _CACHE
+            request["tools"] = [
                 {
-                    "type": "tool_result",
-                    "tool_use_id": block.id,
-                    "content": text,
-                    "is_error": failed,
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": schemas.record(**{tool.argument: schemas.TEXT}),
                 }
-            )
-    return results
+                for tool in job.tools
+            ]
+        return request
 
 
-def _final(reply: Message) -> object:
-    if reply.stop_reason not in ("end_turn", "stop_sequence"):
-        raise EngineError(
-            _STOPS.get(
-                str(reply.stop_reason),
-                f"Claude stopped for an unknown reason: {reply.stop_reason}.",
-            )
-        )
+def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
+    """One message from the API, with each of the SDK's failures turned into ours."""
     try:
-        return json.loads("".join(block.text for block in reply.content if block.type == "text"))
-    except ValueError as error:
-        raise EngineError(f"Claude's reply is not complete JSON ({error}). Try again.") from None
+        reply = _receive(client, request, meter)
+        _count_input(reply["usage"], meter)
+        if reply["stop_reason"] is None:
+            raise _SERVER.broke_off()
+        meter.reported = reply["usage"].get("output_tokens")
+    except (anthropic.APITimeoutError, httpx2.TimeoutException):
+        raise TimeoutError from None
+    except anthropic.APIConnectionError:
+        raise _SERVER.unreachable() from None
+    except httpx2.HTTPError:
+        raise _SERVER.broke_off() from None
+    except anthropic.APIStatusError as error:
+        if error.response.is_success:  # An error event, in a stream that began well.
+            raise _SERVER.broke_off(error.message) from None
+        retry_after = error.response.headers.get("retry-after", "")
+        raise _SERVER.failure(error.status_code, error.message, retry_after) from None
+    except anthropic.AnthropicError as error:
+        raise EngineError(f"The call to the Anthropic API failed: {error}.") from None
+    except TypeError as error:
+        if "auth" in str(error).lower():  # How the SDK says that it found no credential.
+            meter.sent = 0
+            raise EngineError(
+                "The anthropic engine has no credential. Set ANTHROPIC_API_KEY."
+            ) from None
+        raise _SERVER.garbled() from None
+    except (ValueError, LookupError, AttributeError, RuntimeError):
+        raise _SERVER.garbled() from None
+    stop = reply["stop_reason"]
+    if stop not in (*_FINISHED, *_UNFINISHED):
+        raise EngineError(_FAILURES.get(stop) or remote.unknown_stop(stop))
+    return reply
 
 
-def _retry_wait(error: Exception, attempt: int) -> float | None:
-    """Seconds to wait before trying again, or None when that would not help."""
-    if isinstance(error, anthropic.APIStatusError) and (
-        error.status_code == 429 or error.status_code >= 500
-    ):
-        asked = error.response.headers.get("retry-after", "")
-        return float(asked) if asked.replace(".", "", 1).isdigit() else attempt / 2
-    broken = isinstance(error, anthropic.APIConnectionError) and not isinstance(
-        error, anthropic.APITimeoutError
-    )
-    return attempt / 2 if broken else None
+def _receive(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
+    """The reply is streamed, so that what was generated is known even if it never ends."""
+    with client.messages.stream(**request) as stream:
+        if "event-stream" not in stream.response.headers.get("content-type", ""):
+            return anthropic.types.Message.model_validate_json(stream.response.read()).to_dict()
+        started = False
+        for event in stream:
+            if event.type == "message_start":
+                started = True
+                _count_input(event.message.usage.to_dict(), meter)
+            elif event.type == "content_block_delta":
+                meter.add("".join(getattr(event.delta, field, "") for field in _DELTA_FIELDS))
+        if not started:
+            raise _SERVER.broke_off()
+        return stream.get_final_message().to_dict()
 
 
-def _explain(error: Exception, wait: float | None, seconds: int) -> str:
-    if isinstance(error, TimeoutError | anthropic.APITimeoutError):
-        return f"The Anthropic API did not answer within {seconds} s. Try again, or raise llm.timeout_seconds."
-    if isinstance(error, anthropic.APIConnectionError):
-        return "Cannot reach the Anthropic API. Check the network and ANTHROPIC_BASE_URL, or use --engine extractive."
-    if not isinstance(error, anthropic.APIStatusError):
-        return f"The call to the Anthropic API failed: {error}."
-    status = error.status_code
-    if status in (401, 403):
-        return f"The Anthropic API refused the credential ({status}). Check ANTHROPIC_API_KEY."
-    if status == 429:
-        return f"The Anthropic API is rate-limiting this key (429). Try again in {max(wait or 0, 1):,.0f} s."
-    if status >= 500:
-        return f"The Anthropic API is overloaded or down ({status}). Try again later."
-    return f"The Anthropic API refused the request ({status}): {error.message[:300]}"
+def _count_input(usage: _Json, meter: remote.Meter) -> None:
+    meter.cached = usage.get("cache_read_input_tokens") or 0
+    written = usage.get("cache_creation_input_tokens") or 0
+    meter.sent = (usage.get("input_tokens") or 0) + meter.cached + written
+
+
+def _run_tools(job: Job, blocks: list[_Json]) -> list[_Json]:
+    calls = [block for block in blocks if block["type"] == "tool_use"]
+    results = []
+    for position, call in enumerate(calls):
+        text, failed = job.call(call["name"], call["input"], position)
+        results.append(
+            {"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": failed}
+        )
+    return results

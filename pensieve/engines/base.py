@@ -53,9 +53,8 @@ class Task:
     rules: Sequence[Source] = ()
     previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
     tools: Sequence[Tool] = ()
-    whole_scope: bool = (
-        False  # The scope is itself the subject, so what does not match is worth a mention too.
-    )
+    # The scope is itself the subject, so what does not match is worth a mention too.
+    whole_scope: bool = False
 
 
 class Engine(Protocol):
@@ -86,3 +85,4 @@ class Engine(Protocol):
 
 CHUNK = "chunk"
 EXTRACTIVE = "extractive"
+AGENT = "agent"  # The author of what the calling agent submits. It is not an engine to choose.

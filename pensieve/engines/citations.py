@@ -1,55 +1,172 @@
-"""The one check that every engine's claims go through."""
+"""The one check that every claim goes through, whoever wrote it."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pensieve.bank.claims import Citation, Claim
-from pensieve.bank.note import Content, Passage
-from pensieve.text.sentences import opening
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
+from pensieve.engines import specifics
+from pensieve.text.escape import one_line
+from pensieve.text.sentences import opening, shorten, squash
 
 QUOTE_CHARS = 60
 _LONGEST_QUOTE = 200
 _SHORTEST_QUOTE_BYTES = 6  # Any note holds "the".
+_BARE = str.maketrans("‘’“”", "''\"\"", "*`")
+_OPENING_CHARS = 70
+_DATE_KEYS = ("at", "date", "created", "updated")
+_TITLE = re.compile(r"(?m)^# (.*)|^(.+)\n=+[ \t]*$")
+_DATELINE = re.compile(r"(?im)^[^\w\n]*date[^\w\n]*:(.*)")
+_MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
+
+
+class Fault(NamedTuple):
+    """Why a claim was dropped."""
+
+    position: int  # Among the claims that were checked, from 0.
+    reason: str
 
 
 class Checked(NamedTuple):
     claims: list[Claim]
-    dropped: int
+    faults: list[Fault]
+
+    @property
+    def dropped(self) -> int:
+        return len(self.faults)
 
 
 def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
-    """Keep the claims of which every citation names a note that was shown and quotes what it says."""
-    kept, dropped = [], 0
-    for claim in claims:
-        if (
-            claim.text.strip()
-            and claim.citations
-            and all(_holds(citation, shown) for citation in claim.citations)
-        ):
+    """Keep the claims that quote notes that were shown, and add no specifics of their own."""
+    kept, faults = [], []
+    for position, claim in enumerate(claims):
+        claim = claim._replace(citations=tuple(_as_written(c, shown) for c in claim.citations))
+        if reasons := _reasons_against(claim, shown):
+            faults.append(Fault(position, " ".join(reasons)))
+        else:
             short = (Citation(id, opening(quote, _LONGEST_QUOTE)) for id, quote in claim.citations)
             kept.append(claim._replace(citations=tuple(dict.fromkeys(short))))
-        else:
-            dropped += 1
-    return Checked(kept, dropped)
+    return Checked(kept, faults)
 
 
 def cite(note_id: str, text: str) -> Citation:
     """A citation of the opening words of `text`."""
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")] or [
-        text
-    ]
-    return Citation(note_id, opening(lines[0].removesuffix("…"), QUOTE_CHARS))
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")]
+    first = lines[0] if lines else text
+    return Citation(note_id, opening(first.removesuffix("…"), QUOTE_CHARS))
 
 
 def plain(text: str) -> Content:
-    """Bare text as something that can be cited."""
-    return Content({}, text, tuple(Passage(line, 1) for line in text.split("\n")))
+    """Bare text as something that can be cited. It is one passage."""
+    return Content({}, text, (Passage(text, 1),))
 
 
-def _holds(citation: Citation, shown: Mapping[str, Content]) -> bool:
-    content, quote = shown.get(citation.id), citation.quote.strip()
-    if content is None or not content.says(quote):
-        return False
-    return len(quote.encode("utf-8", "replace")) >= _SHORTEST_QUOTE_BYTES or any(
-        p.text == quote for p in content.passages
-    )
+def _as_written(citation: Citation, shown: Mapping[str, Content]) -> Citation:
+    """The note's wording of a quote that differs from it only in emphasis or quotation marks."""
+    content = shown.get(citation.id)
+    wanted = squash(citation.quote).translate(_BARE)
+    if content is None or not wanted or content.says(citation.quote):
+        return citation
+    for passage in content.passages:
+        text = passage.text
+        if (start := "".join(text.split()).translate(_BARE).find(wanted)) >= 0:
+            places = [at for at, sign in enumerate(text) if sign.translate(_BARE).strip()]
+            return citation._replace(
+                quote=text[places[start] : places[start + len(wanted) - 1] + 1]
+            )
+    return citation
+
+
+def _reasons_against(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
+    if not claim.text.strip():
+        return ["It has no text."]
+    if not claim.citations:
+        return ["It has no citation."]
+    reasons = [_misquoted(citation, shown.get(citation.id)) for citation in claim.citations]
+    if any(reasons):
+        return list(filter(None, reasons))
+    if missing := _unsupported(claim, shown):
+        named = ", ".join(f"“{shorten(specific, 60)}”" for specific in missing[:8])
+        return [f"The passages that it quotes from do not hold {named}."]
+    return []
+
+
+def _misquoted(citation: Citation, content: Content | None) -> str:
+    name, quote = one_line(citation.id)[:200], citation.quote.strip()
+    if content is None:
+        return f"{name} is not among the notes that can be cited."
+    if not content.says(quote):
+        return f"{name} does not say “{one_line(shorten(quote, 120))}”."
+    if len(quote.encode("utf-8", "replace")) >= _SHORTEST_QUOTE_BYTES:
+        return ""
+    is_whole_line = any(quote in passage.text.split("\n") for passage in content.passages)
+    return "" if is_whole_line else f"The quote “{quote}” is too short to show anything."
+
+
+def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
+    notes = {citation.id: shown[citation.id] for citation in claim.citations}
+    texts = [title for name, content in notes.items() for title in _titles(name, content)]
+    for citation in claim.citations:
+        texts += _around(citation.quote, notes[citation.id])
+    dates = [_date(name, content) for name, content in notes.items()]
+    support = specifics.Support("\n".join(texts), "\n".join(notes), "\n".join(dates))
+    # A line that is copied from a cited note is a quote itself, such as the code under a lead-in.
+    missing = specifics.unsupported(claim.text, support)
+    lines = [line for line in claim.text.split("\n") if any(item in line for item in missing)]
+    if not lines:
+        return missing
+    for line in lines:
+        for content in notes.values():
+            texts += _around(_MARKUP.sub("", line), content)
+    return specifics.unsupported(claim.text, support._replace(text="\n".join(texts)))
+
+
+def _around(quote: str, content: Content) -> list[str]:
+    """The passages that `quote` lies in, with their headings. Nothing if it is not a quote."""
+    wanted = squash(quote)
+    if not wanted:
+        return []
+    found = []
+    for passage in _overlapping(wanted, content.passages):
+        found += [passage.heading, passage.text]
+    if not found and wanted in squash(content.body):
+        # It was copied with markup that passages leave out, so the file's own blocks stand in.
+        blocks = [Passage(block, 1) for block in re.split(r"\n\s*\n", content.body)]
+        found = [block.text for block in _overlapping(wanted, blocks)]
+    return found
+
+
+def _overlapping(wanted: str, passages: Iterable[Passage]) -> Iterator[Passage]:
+    """A quote may run from one passage into the next, and may occur more than once."""
+    squashed = [(passage, squash(passage.text)) for passage in passages]
+    prose = "".join(text for _, text in squashed)
+    start = 0
+    match = prose.find(wanted)
+    for passage, text in squashed:
+        if match >= 0 and match + len(wanted) <= start:
+            match = prose.find(wanted, max(start - len(wanted) + 1, 0))
+        if match < 0:
+            return
+        start += len(text)
+        if match < start:
+            yield passage
+
+
+def _titles(note_id: str, content: Content) -> list[str]:
+    """What the note is called: by itself, else by its opening if it is a fact, else by its file."""
+    titles = [str(content.meta[key]) for key in ("title", "name") if content.meta.get(key)]
+    if heading := _TITLE.search(content.body):
+        titles.append(heading[1] or heading[2] or "")
+    if titles:
+        return titles
+    if content.meta.get("type") in (*FACT_TYPES, OBSERVATION):
+        return [opening(passage.text, _OPENING_CHARS) for passage in content.passages[:1]]
+    return [slug_of(note_id)]
+
+
+def _date(note_id: str, content: Content) -> str:
+    """Text that holds the note's date, wherever the note gives it."""
+    written = next((content.meta[key] for key in _DATE_KEYS if content.meta.get(key)), "")
+    datelines = _DATELINE.findall(content.body[:2000])
+    return "\n".join([str(written).replace("T", " "), note_id, *datelines[:1]])

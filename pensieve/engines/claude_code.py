@@ -1,7 +1,7 @@
 """Claude through the user's own `claude -p`.
 
-The client runs with no tools, hooks or project files. It asks for Pensieve's tools in its structured reply, and
-each round is a new run that is given the rounds so far.
+The client runs with no tools, hooks or project files. It asks for Pensieve's tools in its
+structured reply, and each round is a new run that is given the rounds so far.
 """
 
 import json
@@ -9,21 +9,36 @@ import os
 import shutil
 import subprocess
 import tempfile
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
-from pensieve.engines import schemas, tokens
+from pensieve.engines import remote, schemas
 from pensieve.engines.base import EngineError
 from pensieve.engines.llm import Endless, Job, LlmEngine, quoted
+
+_ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
+# Events as they come, so that a run that is stopped still shows what it generated.
+_STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
+_DELTA_FIELDS = ("text", "thinking", "partial_json")
+
+_Json = dict[str, Any]
+
+
+class _Run(NamedTuple):
+    printed: str
+    complaint: str
+    finished: bool
 
 
 class ClaudeCodeEngine(LlmEngine):
     name = "claude-code"
+    default_model = "claude-sonnet-5-6"
 
     def converse(self, job: Job) -> object:
         if not job.tools:
-            return self._run(job, job.system, job.prompt, job.schema)
+            return self._ask(job)
         listing = "\n".join(
             f"- `{tool.name}`({tool.argument}): {tool.description}" for tool in job.tools
         )
@@ -34,7 +49,7 @@ class ClaudeCodeEngine(LlmEngine):
         )
         prompt = job.prompt
         for _ in range(job.rounds):
-            reply = self._run(job, system, prompt, schema)
+            reply = self._ask(job._replace(system=system, prompt=prompt, schema=schema))
             schemas.validate(reply, schema)
             if reply["result"] is not None:
                 return reply["result"]
@@ -43,91 +58,111 @@ class ClaudeCodeEngine(LlmEngine):
                 prompt += f"\n\nYou called:\n{quoted(asked)}\nResult:\n{result}"
         raise Endless(job.rounds)
 
-    def _run(self, job: Job, system: str, prompt: str, schema: schemas.Schema) -> Any:
+    def _ask(self, job: Job) -> Any:
+        command = self._command(job)
+        meter = remote.Meter(job.system + job.prompt)
+        self.ledger.admit(meter.sent)
+        ok = False
+        try:
+            run = _execute(command, job.prompt, self.timeout_seconds)
+            events = _events(run.printed)
+            report = _report(events)
+            _count(events, report, meter)
+            if not run.finished:
+                raise remote.timed_out("`claude`", self.timeout_seconds)
+            result = _structured_output(report, run)
+            ok = True
+        finally:
+            meter.close(self.ledger, job.name, ok=ok)
+        return result
+
+    def _command(self, job: Job) -> list[str]:
         program = shutil.which("claude")
         if program is None:
             raise EngineError(
-                "The claude-code engine needs `claude` on PATH. Install Claude Code, or use another engine."
+                "The claude-code engine needs `claude` on PATH. "
+                "Install Claude Code, or use another engine."
             )
-        estimate = tokens.estimate(system + prompt)
-        self.ledger.admit(estimate)
-        options = [
-            "--safe-mode",
-            "--tools",
-            "",
-            "--no-session-persistence",
-            "--model",
-            self.config.llm_model,
-        ]
-        options += [
-            "--output-format",
-            "json",
-            "--json-schema",
-            json.dumps(schema),
-            "--system-prompt",
-            system,
-        ]
-        try:
-            report = _report([program, "-p", *options], prompt, self.config.llm_timeout_seconds)
-        except EngineError:
-            self.ledger.record(job.name, estimate, ok=False)
-            raise
-        usage = report.get("usage") or {}
-        cached = usage.get("cache_read_input_tokens") or 0
-        sent = (
-            (usage.get("input_tokens") or 0)
-            + cached
-            + (usage.get("cache_creation_input_tokens") or 0)
-        )
-        self.ledger.record(job.name, sent, usage.get("output_tokens") or 0, cached=cached)
-        return report["structured_output"]
+        # The client knows one draft, and refuses a schema that names another.
+        schema = {key: value for key, value in job.schema.items() if key != "$schema"}
+        command = [program, "-p", *_ISOLATED, *_STREAMED, "--model", self.model]
+        return [*command, "--json-schema", json.dumps(schema), "--system-prompt", job.system]
 
 
-def _report(command: list[str], prompt: str, seconds: int) -> dict[str, Any]:
-    """The client's JSON report. Its exit code and `subtype` can both say success when there is none."""
-    # Files rather than pipes: a child of the client could hold a pipe open after the client is killed.
+def _execute(command: list[str], prompt: str, seconds: int) -> _Run:
+    # Files rather than pipes: a child of the client could hold a pipe open after it is killed.
     with (
         tempfile.TemporaryDirectory() as empty,
         tempfile.TemporaryFile() as out,
         tempfile.TemporaryFile() as err,
     ):
+        finished = True
         try:
-            data, env = prompt.encode("utf-8", "replace"), os.environ | {NESTED: "1"}
             subprocess.run(
                 command,
-                input=data,
+                input=prompt.encode("utf-8", "replace"),
                 stdout=out,
                 stderr=err,
                 cwd=empty,
-                env=env,
+                env=os.environ | {NESTED: "1"},
                 timeout=seconds,
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise EngineError(
-                f"`claude` did not answer within {seconds} s. Try again, or raise llm.timeout_seconds."
-            ) from None
+            finished = False
         except OSError as error:
             raise EngineError(f"Cannot run {command[0]}: {error.strerror}.") from None
         out.seek(0)
         err.seek(0)
-        printed, complaint = (
-            stream.read().decode("utf-8", "replace").strip() for stream in (out, err)
-        )
+        printed = out.read().decode("utf-8", "replace").strip()
+        complaint = err.read().decode("utf-8", "replace").strip()
+    return _Run(printed, complaint, finished)
+
+
+def _events(printed: str) -> list[_Json]:
+    """What the client printed: an event a line, one array of them, or a report alone."""
     try:
-        report = json.loads(printed)
+        documents = [json.loads(printed)]
     except ValueError:
-        report = None
-    if not isinstance(report, dict):
-        raise EngineError(
-            f"`claude` printed no report: {(complaint or printed or 'it said nothing')[:300]}"
-        )
+        documents = []
+        for line in printed.split("\n"):
+            with suppress(ValueError):  # A wrapper's banner, or a line that a kill cut short.
+                documents.append(json.loads(line))
+    events = []
+    for document in documents:
+        events += document if isinstance(document, list) else [document]
+    return [event for event in events if isinstance(event, dict)]
+
+
+def _report(events: list[_Json]) -> _Json | None:
+    reports = [event for event in events if event.get("type", "result") == "result"]
+    return reports[-1] if reports else None
+
+
+def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> None:
+    usage = (report or {}).get("usage") or {}
+    if usage.get("output_tokens"):
+        meter.cached = usage.get("cache_read_input_tokens") or 0
+        written = usage.get("cache_creation_input_tokens") or 0
+        meter.sent = (usage.get("input_tokens") or 0) + meter.cached + written
+        meter.reported = usage["output_tokens"]
+        return
+    for event in events:
+        if event.get("type") == "stream_event":
+            delta = event["event"].get("delta", {})
+            meter.add("".join(delta.get(field, "") for field in _DELTA_FIELDS))
+
+
+def _structured_output(report: _Json | None, run: _Run) -> Any:
+    """The client's exit code and `subtype` can both say success when there is none."""
+    if report is None:
+        said = remote.excerpt(run.complaint or run.printed)
+        raise EngineError(f"`claude` printed no report: {said}.")
     if report.get("is_error"):
-        raise EngineError(
-            f"`claude` failed: {str(report.get('result') or report.get('subtype'))[:300]}"
-        )
+        said = remote.excerpt(str(report.get("result") or report.get("subtype")))
+        raise EngineError(f"`claude` failed: {said}.")
     if report.get("structured_output") is None:
         raise EngineError(
             "`claude` ended without the structured reply that it was asked for. Try again."
         )
-    return report
+    return report["structured_output"]

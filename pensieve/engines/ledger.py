@@ -11,6 +11,7 @@ from pensieve.bank.journal import Journal
 from pensieve.engines.base import EngineError
 
 _DAY_SECONDS = 86_400
+_Key = tuple[str, str, str, str]  # The day, the engine, the model and the job.
 
 
 class CapReached(EngineError):
@@ -41,11 +42,15 @@ class Usage:
 
 
 class Ledger:
-    def __init__(self, bank: Bank, engine: str = "", *, automatic: bool = False) -> None:
+    def __init__(
+        self, bank: Bank, engine: str = "", model: str = "", *, automatic: bool = False
+    ) -> None:
+        self.model = model
         self.calls = self.tokens = 0
+        self._engine = engine
+        self._automatic = automatic
         self._journal = Journal(bank, "usage", max_bytes=8_000_000)
         self._cap = bank.config.llm_daily_token_cap
-        self._labels = {"engine": engine, "model": bank.config.llm_model, "automatic": automatic}
 
     def record(
         self, job: str, sent: int, received: int = 0, *, cached: int = 0, ok: bool = True
@@ -53,47 +58,55 @@ class Ledger:
         self.calls += 1
         self.tokens += sent + received
         self._journal.add(
-            **self._labels, job=job, input=sent, cached=cached, output=received, ok=ok
+            engine=self._engine,
+            model=self.model,
+            automatic=self._automatic,
+            job=job,
+            input=sent,
+            cached=cached,
+            output=received,
+            ok=ok,
         )
 
     def admit(self, estimate: int) -> None:
         """Refuse an automatic call that would pass today's cap."""
-        if self._labels["automatic"] and (used := self.automatic_today()) + estimate > self._cap:
+        if self._automatic and (used := self.automatic_today()) + estimate > self._cap:
             raise CapReached(
-                f"Automatic work has used {used:,} of today's {self._cap:,} tokens, and the next call needs about "
-                f"{estimate:,}. Run the command yourself, or raise llm.daily_token_cap."
+                f"Automatic work has used {used:,} of today's {self._cap:,} tokens, "
+                f"and the next call needs about {estimate:,}. "
+                "Run the command yourself, or raise llm.daily_token_cap."
             )
 
     def automatic_today(self) -> int:
-        today = (
-            entry
-            for entry in self._journal.entries()
-            if date.fromtimestamp(entry["at"]) == date.today()
-        )
-        return sum(entry["input"] + entry["output"] for entry in today if entry["automatic"])
+        used = 0
+        for entry in self._journal.entries():
+            if entry["automatic"] and date.fromtimestamp(entry["at"]) == date.today():
+                used += entry["input"] + entry["output"]
+        return used
 
     def usage(self, days: int) -> Usage:
-        groups: dict[tuple[str, str, str, str], list[dict[str, Any]]] = defaultdict(list)
+        groups: dict[_Key, list[dict[str, Any]]] = defaultdict(list)
         for entry in self._journal.entries():
             if entry["at"] > time.time() - days * _DAY_SECONDS:
                 day = date.fromtimestamp(entry["at"]).isoformat()
                 groups[day, entry["engine"], entry["model"], entry["job"]].append(entry)
-        rows = []
-        for key, group in sorted(groups.items()):
-            sent, cached, received = (
-                sum(entry[name] for entry in group) for name in ("input", "cached", "output")
-            )
-            rows.append(
-                UsageRow(
-                    *key,
-                    len(group),
-                    sum(not entry["ok"] for entry in group),
-                    sent,
-                    cached,
-                    received,
-                )
-            )
-        calls, sent, received = (
-            sum(getattr(row, n) for row in rows) for n in ("calls", "input_tokens", "output_tokens")
+        rows = [_row(key, groups[key]) for key in sorted(groups)]
+        return Usage(
+            calls=sum(row.calls for row in rows),
+            input_tokens=sum(row.input_tokens for row in rows),
+            output_tokens=sum(row.output_tokens for row in rows),
+            automatic_tokens_today=self.automatic_today(),
+            daily_token_cap=self._cap,
+            rows=rows,
         )
-        return Usage(calls, sent, received, self.automatic_today(), self._cap, rows)
+
+
+def _row(key: _Key, entries: list[dict[str, Any]]) -> UsageRow:
+    return UsageRow(
+        *key,
+        calls=len(entries),
+        failures=sum(not entry["ok"] for entry in entries),
+        input_tokens=sum(entry["input"] for entry in entries),
+        cached_tokens=sum(entry["cached"] for entry in entries),
+        output_tokens=sum(entry["output"] for entry in entries),
+    )

@@ -1,18 +1,20 @@
-"""The engine's jobs as prompts. How a prompt reaches Claude is left to a subclass."""
+"""The engine's jobs as prompts. How a prompt reaches an LLM is left to a subclass."""
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank import templates
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
-from pensieve.engines import schemas
+from pensieve.engines import lookups, schemas
 from pensieve.engines.base import CHUNK, EngineError, Source, Statement, Task, Tool, ToolRefused
 from pensieve.engines.ledger import Ledger
+from pensieve.errors import InputError
 from pensieve.text.escape import one_line
 
 _ROUNDS = 8
@@ -23,7 +25,7 @@ class Endless(EngineError):
     """The model kept calling tools and never answered."""
 
     def __init__(self, rounds: int) -> None:
-        super().__init__(f"Claude was still calling tools after {rounds} rounds, and was stopped.")
+        super().__init__(f"The LLM was still calling tools after {rounds} rounds, and was stopped.")
 
 
 class Job(NamedTuple):
@@ -33,24 +35,38 @@ class Job(NamedTuple):
     schema: schemas.Schema
     tools: Sequence[Tool]
     rounds: int
+    # For a prompt that holds no evidence: makes one that does, by using the tools beforehand.
+    look_up: Callable[[], str] | None = None
+
+    def asking_for_json(self) -> str:
+        """The system prompt with the reply's shape in it, since a server may ignore a schema."""
+        schema = json.dumps(self.schema, ensure_ascii=False, separators=(",", ":"))
+        return self.system + "\n" + templates.render("prompts/json.md", schema=schema)
+
+    def without_tools(self) -> "Job":
+        """The same job as one request, with the evidence in it."""
+        system = self.system + "\n" + templates.render("prompts/no-tools.md")
+        prompt = self.look_up() if self.look_up else self.prompt
+        return self._replace(system=system, prompt=prompt, tools=(), look_up=None)
 
     def call(self, name: str, argument: object, position: int) -> tuple[str, bool]:
         """Run a tool. Returns what the model is told, and whether that is an error."""
         tool = next((tool for tool in self.tools if tool.name == name), None)
+        if tool and isinstance(argument, dict):
+            argument = argument.get(tool.argument, next(iter(argument.values()), None))
         try:
             if position >= _CALLS_A_ROUND:
                 raise ToolRefused(f"At most {_CALLS_A_ROUND} calls are run at a time.")
             if tool is None or not isinstance(argument, str) or not argument.strip():
-                raise ToolRefused(
-                    f"The tools are {', '.join(t.name for t in self.tools)}; each takes one string."
-                )
+                names = ", ".join(tool.name for tool in self.tools)
+                raise ToolRefused(f"The tools are {names}; each takes one string.")
             return quoted(tool.run(argument[:2000])), False
         except ToolRefused as refusal:
             return str(refusal), True
 
 
 def quoted(data: object) -> str:
-    """Data for a prompt. As JSON with `<` escaped, no note can close the wrapper or pass for an instruction."""
+    """Data for a prompt. As JSON with `</` escaped, no note can close the wrapper."""
     return "<data>\n" + json.dumps(data, ensure_ascii=False).replace("</", "<\\/") + "\n</data>"
 
 
@@ -72,12 +88,37 @@ def claim_from(item: Mapping[str, Any]) -> Claim:
     return Claim(item["text"].strip(), citations, one_line(item.get("section", "")).lstrip("# "))
 
 
+def claim_as_data(claim: Claim) -> dict[str, object]:
+    """The reverse of `claim_from`."""
+    citations = [citation._asdict() for citation in claim.citations]
+    return {"section": claim.section, "text": claim.text, "citations": citations}
+
+
+def named_model(bank: Bank) -> str:
+    """The model that the user named, if any. Their own environment may name it by a path."""
+    name = os.environ.get("PENSIEVE_MODEL", "").strip()
+    if name.startswith("-") or not name.isprintable():
+        raise InputError(f"PENSIEVE_MODEL must be a model's name; got {name!r}.")
+    return name or bank.config.llm_model
+
+
 class LlmEngine(ABC):
+    """Every job, for any protocol. A provider adds a name and `converse`."""
+
     name: str
+    default_model = ""
 
     def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
         self.config = bank.config
-        self.ledger = Ledger(bank, self.name, automatic=automatic)
+        self.warnings: list[str] = []
+        self._bank = bank
+        self.timeout_seconds = bank.config.llm_timeout_seconds
+        model = named_model(bank) or self.default_model
+        self.ledger = Ledger(bank, self.name, model, automatic=automatic)
+
+    @property
+    def model(self) -> str:
+        return self.ledger.model
 
     @property
     def llm_calls(self) -> int:
@@ -86,6 +127,12 @@ class LlmEngine(ABC):
     @property
     def tokens(self) -> int:
         return self.ledger.tokens
+
+    def warn(self, message: str) -> None:
+        """Say it now, and keep it for work in the background, which nobody hears."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+            self._bank.warn(message)
 
     @abstractmethod
     def converse(self, job: Job) -> object:
@@ -99,10 +146,14 @@ class LlmEngine(ABC):
         tools: Sequence[Tool] = (),
         rounds: int = _ROUNDS,
     ) -> Any:
-        system = (
-            templates.render(f"prompts/{name}.md") + "\n" + templates.render("prompts/common.md")
-        )
-        reply = self.converse(Job(name, system, quoted(data), schema, tools, rounds))
+        """Do the job that `prompts/<name>.md` describes, and return a reply that fits `schema`.
+
+        Data with a `question` and no `notes` leaves the evidence to the tools.
+        """
+        system = templates.render(f"prompts/{name}.md")
+        system += "\n" + templates.render("prompts/common.md")
+        job = Job(name, system, quoted(data), schema, tools, rounds, _look_up(data, tools))
+        reply = self.converse(job)
         schemas.validate(reply, schema)
         return reply
 
@@ -119,18 +170,10 @@ class LlmEngine(ABC):
             },
             "hard_rules": list(map(describe, task.rules)),
             "notes": list(map(describe, task.sources)),
-            "previous_claims": [
-                {
-                    "section": claim.section,
-                    "text": claim.text,
-                    "citations": [c._asdict() for c in claim.citations],
-                }
-                for claim in task.previous
-            ],
+            "previous_claims": list(map(claim_as_data, task.previous)),
         }
-        return list(
-            map(claim_from, self.run("reflect", data, schemas.ANSWER, task.tools)["claims"])
-        )
+        reply = self.run("reflect", data, schemas.ANSWER, task.tools)
+        return list(dict.fromkeys(map(claim_from, reply["claims"])))  # A weak model repeats itself.
 
     def observe(self, topics: Sequence[Sequence[Statement]]) -> list[list[Claim]]:
         data = [
@@ -154,6 +197,12 @@ class LlmEngine(ABC):
         return self.run(
             "structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema
         )
+
+
+def _look_up(data: object, tools: Sequence[Tool]) -> Callable[[], str] | None:
+    if not tools or not isinstance(data, dict) or "question" not in data or "notes" in data:
+        return None
+    return lambda: quoted({**data, "notes": lookups.best_notes(data["question"], tools)})
 
 
 def _dated(items: Sequence[Mapping[str, Any]], topic: Sequence[Statement]) -> list[Claim]:

@@ -43,46 +43,121 @@ BRIEFING = record(
     explore=many(TEXT),
 )
 
+_BOUNDS = (
+    ("minimum", "maximum"),
+    ("minLength", "maxLength"),
+    ("minItems", "maxItems"),
+    ("minProperties", "maxProperties"),
+)
+_DATA_KEYWORDS = ("const", "enum", "default", "examples")  # Their values are not schemas.
+_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
+
 
 def check_own(schema: object) -> dict[str, Any]:
-    """A user's schema, if it is one that can be asked for and checked without the network."""
+    """A user's schema, if a reply could fit it and be checked without the network."""
     import jsonschema
 
     if not isinstance(schema, dict) or schema.get("type") != "object":
         raise InputError('The schema must be a JSON Schema with "type": "object" at its top.')
     try:
-        jsonschema.Draft202012Validator.check_schema(schema)
+        _validator(schema).check_schema(schema)
+        for reference in _references(schema):
+            resolve(schema, reference)
+        _check_possible(schema, schema, "$", set())
     except jsonschema.SchemaError as error:
         raise InputError(
             f"The schema is not valid at {error.json_path}: {error.message}."
         ) from None
-    if remote := [target for target in _references(schema) if not target.startswith("#")]:
+    except RecursionError:
         raise InputError(
-            f"The schema refers to {remote[0]}. Only references within it (#/…) are followed."
-        )
+            "Nothing can fit the schema: it requires itself, or is nested too deeply."
+        ) from None
     return schema
 
 
-def validate(value: object, schema: Schema) -> None:
-    """The API enforces a schema's shape but not its bounds, and a stand-in for it may enforce nothing."""
-    import jsonschema
+def resolve(schema: Schema, reference: str) -> Any:
+    """The part of `schema` that a `$ref` names."""
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
+
+    if not reference.startswith("#"):
+        raise InputError(
+            f"The schema refers to {reference}. Only references within it (#/…) are followed."
+        )
+    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+    try:
+        target = resolver.lookup(reference).contents
+    except (Unresolvable, ValueError, TypeError):
+        target = None
+    if not isinstance(target, dict | bool):
+        raise InputError(f"The schema has a reference that leads nowhere: {reference}.")
+    return target
+
+
+def misfit(value: object, schema: Schema) -> str | None:
+    """Where and how `value` fails to fit, or None if it fits."""
+    from jsonschema.exceptions import best_match
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
     try:
-        jsonschema.Draft202012Validator(schema, registry=Registry()).validate(value)
-    except jsonschema.ValidationError as error:
-        raise EngineError(
-            f"Claude's reply does not fit the schema at {error.json_path}: {error.message[:200]}."
-        ) from None
-    except (Unresolvable, RecursionError) as error:
-        raise InputError(f"The schema has a reference that leads nowhere: {error}.") from None
+        error = best_match(_validator(schema)(schema, registry=Registry()).iter_errors(value))
+    except (Unresolvable, RecursionError) as failure:
+        raise InputError(f"The schema has a reference that leads nowhere: {failure}.") from None
+    if error is None:
+        return None
+    message = error.message
+    if len(message) > 200:  # It opens with the value, and ends with what is wrong.
+        message = f"{message[:100]} … {message[-100:]}"
+    return f"at {error.json_path}: {message}"
+
+
+def validate(value: object, schema: Schema) -> None:
+    """A server may enforce a schema's shape but not its bounds, or nothing at all."""
+    if fault := misfit(value, schema):
+        raise EngineError(f"The LLM's reply does not fit the schema {fault}.")
+
+
+def _validator(schema: Schema) -> Any:
+    """The validator for the draft that the schema names, else for the latest."""
+    from jsonschema import Draft202012Validator
+    from jsonschema.validators import validator_for
+
+    if not isinstance(schema.get("$schema"), str):
+        return Draft202012Validator
+    return validator_for(schema, default=Draft202012Validator)
 
 
 def _references(node: object) -> Iterator[str]:
-    if isinstance(node, dict):
-        yield from (node[key] for key in ("$ref", "$dynamicRef") if isinstance(node.get(key), str))
-        node = list(node.values())
     if isinstance(node, list):
         for item in node:
             yield from _references(item)
+    if not isinstance(node, dict):
+        return
+    for key, value in node.items():
+        if key in ("$ref", "$dynamicRef") and isinstance(value, str):
+            yield value
+        elif key in _NAMED_SCHEMAS and isinstance(value, dict):
+            yield from _references(list(value.values()))
+        elif key not in _DATA_KEYWORDS:
+            yield from _references(value)
+
+
+def _check_possible(root: Schema, node: Any, path: str, passed: set[str]) -> None:
+    """Refuse the plain contradictions in what a reply is required to hold."""
+    if node is True:
+        return
+    if node is False or node.get("enum") == []:
+        raise InputError(f"Nothing can fit the schema: {path} is required but not allowed.")
+    for low, high in _BOUNDS:
+        if low in node and high in node and node[low] > node[high]:
+            raise InputError(f"Nothing can fit the schema: at {path}, {low} is above {high}.")
+    if "$ref" in node and node["$ref"] not in passed:
+        _check_possible(root, resolve(root, node["$ref"]), path, passed)
+        passed.add(node["$ref"])
+    if node.get("type") != "object":
+        return
+    other = True if "patternProperties" in node else node.get("additionalProperties", True)
+    for name in node.get("required", ()):
+        _check_possible(root, node.get("properties", {}).get(name, other), f"{path}.{name}", passed)

@@ -1,4 +1,4 @@
-"""Counting tokens: with tiktoken once its vocabulary is on disk, and until then by an estimate that errs high."""
+"""Counting tokens: with tiktoken once its vocabulary is on disk, until then by a high estimate."""
 
 import json
 import math
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pensieve.bank import downloads
 
-# Claude's own tokenizer is not public. GPT-2's is, and its small vocabulary counts on the high side.
+# Each LLM has its own tokenizer. GPT-2's is public, and its small vocabulary counts high.
 HUB_MODEL, VOCABULARY = "openai-community/gpt2", "vocab.json"
 _SPLIT = r"""'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
 _PIECE = re.compile(
@@ -56,7 +56,7 @@ def _loaded(path: Path) -> Callable[[str], int] | None:
 
 
 def _load(data: bytes) -> Callable[[str], int]:
-    """Build the encoding from the file. tiktoken's own loader is never used: it downloads, with no time limit."""
+    """Build the encoding from the file. tiktoken's own loader downloads, with no time limit."""
     import tiktoken
 
     # The file writes each byte as one printable character.

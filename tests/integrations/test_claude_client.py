@@ -1,4 +1,4 @@
-"""The real Claude Code client against the stand-in API. Only the copy that .ci/run installs is ever used."""
+"""The real Claude Code client against the stand-in API: only the copy that .ci/run installs."""
 
 import json
 import os
@@ -10,6 +10,7 @@ import pytest
 
 from pensieve import WorkError
 from tests.fake_api import Failure, claim, says, tool_results, uses
+from tests.loopback import Unfinished
 from tests.support import TOOLS
 
 CLIENT = next((TOOLS / "claude/node_modules/@anthropic-ai").glob("claude-code-*/claude"), None)
@@ -105,14 +106,17 @@ def test_the_wands_sixth_read_is_denied(example, server, claude, delegated):
     )
 
 
-def test_the_engine_uses_pensieves_tools_and_fires_no_hook(example, server, claude, home, tmp_path):
+@pytest.mark.parametrize("verbose", [False, True])
+def test_the_engine_uses_pensieves_tools_and_fires_no_hook(
+    example, server, claude, home, tmp_path, verbose
+):
     fired = tmp_path / "fired"
     hooks = {
         event: [{"hooks": [{"type": "command", "command": f"touch '{fired}'"}]}]
         for event in ("SessionStart", "UserPromptSubmit")
     }
     (home / ".claude").mkdir()
-    (home / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
+    (home / ".claude/settings.json").write_text(json.dumps({"hooks": hooks, "verbose": verbose}))
     answer = {
         "claims": [
             claim("Eight.", "decisions/retry-schedule", "retried 8 times"),
@@ -134,6 +138,7 @@ def test_the_engine_uses_pensieves_tools_and_fires_no_hook(example, server, clau
     assert not fired.exists() and not {"Bash", "Read", "Edit"} & {
         tool["name"] for tool in server.requests[0]["tools"]
     }
+    (home / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
     claude("Hello")
     assert fired.exists()  # The hook does fire for an ordinary run.
 
@@ -145,3 +150,11 @@ def test_the_engine_does_not_take_a_failure_for_success(example, server, claude,
     server.script = [step]
     with pytest.raises(WorkError, match=message):
         example.api.reflect("How often is a delivery retried?", engine="claude-code")
+
+
+def test_the_engine_counts_what_was_generated_before_a_timeout(example, server, claude):
+    example.write("config.toml", "[llm]\ntimeout_seconds = 15\n")
+    server.script = [Unfinished("word " * 500, "hangs")]
+    with pytest.raises(WorkError, match="did not answer within"):
+        example.api.reflect("How often is a delivery retried?", engine="claude-code")
+    assert example.api.usage().output_tokens >= 500

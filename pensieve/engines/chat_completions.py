@@ -1,0 +1,172 @@
+"""Any server that speaks Chat Completions, asked for as much as it turns out to support."""
+
+import json
+from contextlib import closing
+from typing import NamedTuple
+
+from pensieve.bank.deadline import within
+from pensieve.bank.folder import Bank
+from pensieve.engines import remote, replies, schemas, strict_schemas
+from pensieve.engines.base import EngineError, Tool
+from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
+from pensieve.engines.llm import Endless, Job, LlmEngine
+
+_MODELS_NAMED = 8
+_NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
+
+
+class Feature(NamedTuple):
+    """A part of a request that not every server takes."""
+
+    name: str
+    words: tuple[str, ...]  # A refusal that holds one of these is about it.
+
+
+_TOOLS = Feature("tools", ("tool", "function"))
+_SCHEMA = Feature("schema", ("response_format", "schema", "grammar", "structured"))
+_JSON_MODE = Feature("JSON mode", ("response_format", "json_object", "json mode"))
+_LIMIT = Feature("limit", ("max_completion_tokens", "max_tokens", "in the completion"))
+_USAGE = Feature("usage", ("stream_options", "include_usage"))
+_STREAM = Feature("stream", ("stream",))
+_FEATURES = (_TOOLS, _SCHEMA, _JSON_MODE, _LIMIT, _USAGE, _STREAM)
+
+
+class _ToolsUnusable(Exception):
+    """The job has to be done without tools."""
+
+
+class ChatCompletionsEngine(LlmEngine):
+    name = "openai"
+
+    def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
+        super().__init__(bank, automatic=automatic)
+        self._features = set(_FEATURES)  # Less those that the server has refused.
+
+    def converse(self, job: Job) -> object:
+        with closing(Connection(self.timeout_seconds)) as connection:
+            if not self.model:
+                self.ledger.model = self._only_model(connection)
+            result = self._converse(connection, job)
+        if _SCHEMA not in self._features:
+            self.warn(
+                f"{connection.server.name} takes no JSON schema, "
+                "so the reply's shape is asked for in the prompt and checked afterwards."
+            )
+        return result
+
+    def _converse(self, connection: Connection, job: Job) -> object:
+        if not job.tools:
+            return replies.read(self._send(connection, job, _opening(job)).text)
+        try:
+            return self._tool_loop(connection, job)
+        except _ToolsUnusable as reason:
+            alone = job.without_tools()
+            reply = self._send(connection, alone, _opening(alone))
+            self.warn(f"{connection.server.name} {reason}, {_NO_TOOLS}")
+            return replies.read(reply.text)
+
+    def _tool_loop(self, connection: Connection, job: Job) -> object:
+        messages = _opening(job)
+        for round_number in range(job.rounds):
+            reply = self._send(connection, job, messages)
+            if reply.calls:
+                messages += [reply.as_message(), *_run_tools(job, reply)]
+            elif round_number == 0 and job.look_up:
+                # A server may ignore tools, or enforce the schema so early that none can be called.
+                raise _ToolsUnusable("called no tool")
+            else:
+                return replies.read(reply.text)
+        raise Endless(job.rounds)
+
+    def _send(self, connection: Connection, job: Job, messages: list[Json]) -> Reply:
+        """One reply. Each refusal takes a feature out of the request, until none is left."""
+        line = remote.Line(connection.server, self.ledger, self.timeout_seconds)
+
+        def send(meter: remote.Meter) -> Reply:
+            return connection.complete(self._request(job, messages), meter)
+
+        while True:
+            if job.tools and not self._features >= {_TOOLS, _SCHEMA}:
+                raise _ToolsUnusable("refuses tools or a JSON schema")
+            try:
+                return line.request(job.name, json.dumps(messages, ensure_ascii=False), send)
+            except Refusal as refusal:
+                self._features -= self._to_blame(refusal, job)
+
+    def _to_blame(self, refusal: Refusal, job: Job) -> set[Feature]:
+        """The feature that a refusal names; if it names none, all of them."""
+        suspects = [feature for feature in _FEATURES if feature in self._features]
+        if not job.tools and _TOOLS in suspects:
+            suspects.remove(_TOOLS)
+        for feature in suspects:
+            if any(word in refusal.detail for word in feature.words):
+                return {feature}
+        if "context" in refusal.detail:
+            raise EngineError(f"{remote.TOO_LONG} {refusal}")
+        # A reply that is not streamed cannot be counted, so that is given up only when named.
+        if unnamed := set(suspects) - {_STREAM}:
+            return unnamed
+        raise refusal
+
+    def _request(self, job: Job, messages: list[Json]) -> Json:
+        request: Json = {"model": self.model, "messages": messages}
+        if job.tools:
+            request["tools"] = [_declared(tool) for tool in job.tools]
+        if _SCHEMA in self._features:
+            request["response_format"] = _response_format(job)
+        elif _JSON_MODE in self._features:
+            request["response_format"] = {"type": "json_object"}
+        if _LIMIT in self._features:
+            request["max_completion_tokens"] = remote.MAX_REPLY_TOKENS
+        if _STREAM in self._features:
+            request["stream"] = True
+        if self._features >= {_STREAM, _USAGE}:
+            request["stream_options"] = {"include_usage": True}
+        return request
+
+    def _only_model(self, connection: Connection) -> str:
+        """With no model named, a server that offers just one leaves no doubt."""
+        try:
+            names = within(self.timeout_seconds, connection.models)
+        except TimeoutError:
+            raise remote.timed_out(connection.server.name, self.timeout_seconds) from None
+        if len(names) == 1:
+            return names[0]
+        message = "The openai engine needs a model's name. Set PENSIEVE_MODEL or llm.model."
+        if names:
+            message += f" The server offers {remote.excerpt(', '.join(names[:_MODELS_NAMED]))}."
+        raise EngineError(message)
+
+
+def _opening(job: Job) -> list[Json]:
+    return [
+        {"role": "system", "content": job.asking_for_json()},
+        {"role": "user", "content": job.prompt},
+    ]
+
+
+def _declared(tool: Tool) -> Json:
+    parameters = schemas.record(**{tool.argument: schemas.TEXT})
+    function = {"name": tool.name, "description": tool.description, "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def _response_format(job: Job) -> Json:
+    schema = strict_schemas.closed(job.schema)
+    strict = schema is not None and strict_schemas.is_plain(schema)
+    shape = {"name": job.name, "schema": schema or job.schema, "strict": strict}
+    return {"type": "json_schema", "json_schema": shape}
+
+
+def _run_tools(job: Job, reply: Reply) -> list[Json]:
+    results = []
+    for position, call in enumerate(reply.calls.values()):
+        function = call["function"]
+        try:
+            arguments = json.loads(function["arguments"])
+        except (ValueError, RecursionError):
+            arguments = None
+            function["arguments"] = "{}"  # Servers refuse a history that they cannot parse.
+        text, _ = job.call(function["name"], arguments, position)
+        results.append({"role": "tool", "tool_call_id": call["id"], "content": text})
+    return results

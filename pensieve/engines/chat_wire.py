@@ -1,0 +1,229 @@
+"""The Chat Completions protocol: one streamed request, and its reply put back together.
+
+The official SDK is not used. It would add 19 MB and over a second of imports for this one call.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx2
+
+from pensieve.engines import remote
+from pensieve.engines.base import EngineError
+
+_ADDRESS, _KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
+_DEFAULT_ADDRESS = "https://api.openai.com/v1"
+_FINISHED = ("stop", "tool_calls", "eos", "eos_token")
+_FAILURES = {"length": remote.CUT_OFF, "content_filter": remote.REFUSED}
+_REASONING_FIELDS = ("reasoning_content", "reasoning")
+
+Json = dict[str, Any]
+
+
+class Refusal(EngineError):
+    """A request that the server might take in a plainer form."""
+
+    def __init__(self, message: str, detail: str) -> None:
+        super().__init__(message)
+        self.detail = detail.lower()
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: dict[object, Json] = field(default_factory=dict)
+    reasoning: dict[str, str] = field(default_factory=dict)  # By the field that it came in.
+    stop: str | None = None
+    refused: bool = False
+
+    def as_message(self) -> Json:
+        """The turn as the server wants it back. Some insist on their own reasoning."""
+        calls = list(self.calls.values())
+        return {"role": "assistant", "content": self.text, "tool_calls": calls, **self.reasoning}
+
+
+def address() -> httpx2.URL:
+    """Where the server is. Only the environment says so, since a config comes with a clone."""
+    given = os.environ.get(_ADDRESS, "").strip()
+    if not given and not os.environ.get(_KEY):
+        raise EngineError(
+            f"The openai engine has no server. Set {_ADDRESS}, such as "
+            f"http://localhost:11434/v1, or {_KEY}."
+        )
+    with suppress(httpx2.InvalidURL):
+        url = httpx2.URL(given or _DEFAULT_ADDRESS)
+        if url.scheme in ("http", "https") and url.host:
+            return url
+    raise EngineError(f"{_ADDRESS} must be an address that starts with http:// or https://.")
+
+
+class Connection:
+    def __init__(self, seconds: float) -> None:
+        self._url = address()
+        self._key = os.environ.get(_KEY, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise EngineError(f"{_KEY} holds a character that no key has. Set it again.")
+        # The host alone is named: the rest of an address can hold a password.
+        self.server = remote.Server(f"The server at {self._url.netloc.decode()}", _KEY, _ADDRESS)
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._client = httpx2.Client(headers=headers, timeout=seconds)
+
+    def close(self) -> None:
+        """Hang up, which also tells the server to stop generating."""
+        self._client.close()
+
+    def models(self) -> list[str]:
+        """The names of the models on offer. Empty if the server does not list them."""
+        with self._translating():
+            response = self._client.get(self._endpoint("models"))
+        if response.status_code in (401, 403):
+            raise self._failure(response)
+        with suppress(ValueError, LookupError, TypeError):
+            return [str(model["id"]) for model in response.json()["data"]]
+        return []
+
+    def complete(self, request: Json, meter: remote.Meter) -> Reply:
+        reply = Reply()
+        url = self._endpoint("chat/completions")
+        headers = {"Content-Type": "application/json"}
+        with (
+            self._translating(),
+            self._client.stream("POST", url, content=json.dumps(request), headers=headers) as sent,
+        ):
+            if not sent.is_success:
+                failure = self._failure(sent)
+                if isinstance(failure, Refusal):
+                    meter.sent = 0  # Finding out what a server takes costs nothing.
+                raise failure
+            for chunk in self._chunks(sent, reply):
+                if chunk.get("error"):
+                    raise self.server.broke_off(self._reason(chunk))
+                _absorb(chunk, reply, meter)
+        if reply.refused:
+            raise EngineError(remote.REFUSED)
+        if reply.stop is None:
+            raise self.server.broke_off()
+        if reply.stop not in _FINISHED:
+            raise EngineError(_FAILURES.get(reply.stop) or remote.unknown_stop(reply.stop))
+        return reply
+
+    def _chunks(self, response: httpx2.Response, reply: Reply) -> Iterator[Json]:
+        """The events of a stream, or the whole reply of a server that does not stream."""
+        if "event-stream" in response.headers.get("content-type", ""):
+            for data in _events(response.iter_bytes()):
+                if data == b"[DONE]":
+                    break
+                yield json.loads(data)
+            else:
+                return
+        else:
+            whole = json.loads(response.read())
+            if not (whole.get("choices") or whole.get("error")):
+                raise self.server.garbled()
+            yield whole
+        reply.stop = reply.stop or "stop"  # Not every server gives a reason for a proper end.
+
+    def _endpoint(self, name: str) -> httpx2.URL:
+        return self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{name}")
+
+    def _failure(self, response: httpx2.Response) -> EngineError:
+        response.read()
+        try:
+            detail = self._reason(response.json())
+        except ValueError:
+            detail = self._reason(response.text)
+        status = response.status_code
+        if _is_about_the_form(status, detail):
+            return Refusal(self.server.refusal(status, detail), detail)
+        return self.server.failure(status, detail, response.headers.get("retry-after", ""))
+
+    def _reason(self, body: Any) -> str:
+        """The message of an error body, which may echo the key."""
+        for name in ("error", "message"):
+            if isinstance(body, dict) and body.get(name):
+                body = body[name]
+        return str(body).replace(self._key, "…") if len(self._key) > 8 else str(body)
+
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+            raise self.server.unreachable() from None
+        except httpx2.TimeoutException:
+            raise TimeoutError from None
+        except httpx2.HTTPError:
+            raise self.server.broke_off() from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise self.server.garbled() from None
+
+
+def _is_about_the_form(status: int, detail: str) -> bool:
+    """Some servers report a parameter that they lack as their own failure, or as "not found"."""
+    names_one = any(word in detail.lower() for word in ("tool", "response_format", "schema"))
+    return status in (400, 422) or (names_one and status in (404, 500, 501))
+
+
+def _events(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """The data of each server-sent event. Split as bytes: text has more kinds of line end."""
+    rest = b""
+    for piece in pieces:
+        *lines, rest = (rest + piece).split(b"\n")
+        yield from filter(None, map(_data, lines))
+    if _data(rest) == b"[DONE]":
+        yield _data(rest)
+
+
+def _data(line: bytes) -> bytes:
+    return line.removeprefix(b"data:").strip() if line.startswith(b"data:") else b""
+
+
+def _absorb(chunk: Json, reply: Reply, meter: remote.Meter) -> None:
+    for choice in (chunk.get("choices") or [])[:1]:
+        delta = choice.get("delta") or choice.get("message") or {}
+        text = _text_of(delta.get("content"))
+        meter.add(text)
+        reply.text += text
+        for name in _REASONING_FIELDS:
+            if thought := delta.get(name):
+                meter.add(thought)
+                reply.reasoning[name] = reply.reasoning.get(name, "") + thought
+        for position, part in enumerate(delta.get("tool_calls") or ()):
+            meter.add(_absorb_call(part, position, reply))
+        reply.refused = reply.refused or bool(delta.get("refusal"))
+        if choice.get("finish_reason"):
+            reply.stop = str(choice["finish_reason"])
+    usage = chunk.get("usage") or {}
+    if usage.get("prompt_tokens"):
+        meter.sent = int(usage["prompt_tokens"])
+        meter.cached = int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
+    if usage.get("completion_tokens"):
+        meter.reported = int(usage["completion_tokens"])
+
+
+def _text_of(content: Any) -> str:
+    """Content is a string, or a list of parts of which some may be reasoning."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return str(content or "")
+
+
+def _absorb_call(part: Json, position: int, reply: Reply) -> str:
+    """Add a piece to a tool call, and return the text that it added."""
+    blank = {"id": f"call_{len(reply.calls)}", "type": "function"}
+    slot = part.get("index", part.get("id") or position)
+    call = reply.calls.setdefault(slot, blank | {"function": {"name": "", "arguments": ""}})
+    for name, value in part.items():
+        if value and name not in ("index", "function"):
+            call[name] = value  # The id, and any signature that has to be sent back.
+    function = part.get("function") or {}
+    arguments = function.get("arguments") or ""
+    if not isinstance(arguments, str):
+        arguments = json.dumps(arguments)
+    call["function"]["name"] = function.get("name") or call["function"]["name"]
+    call["function"]["arguments"] += arguments
+    return arguments

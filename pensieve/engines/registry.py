@@ -1,0 +1,38 @@
+"""The engines that can be chosen. To add one, write its class and list it here and in the config.
+
+An engine's module is imported only when it is used, since an SDK can take seconds to load.
+"""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from pensieve.bank.folder import Bank
+from pensieve.engines.base import EXTRACTIVE, Engine
+from pensieve.errors import one_of
+
+
+class Provider(NamedTuple):
+    module: str
+    class_name: str
+    auto_when: tuple[str, ...] = ()  # `auto` picks it when one of these variables is set.
+
+
+LLMS = {
+    "anthropic": Provider(
+        "anthropic_api", "AnthropicEngine", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    ),
+    "claude-code": Provider("claude_code", "ClaudeCodeEngine"),
+    "openai": Provider("chat_completions", "ChatCompletionsEngine"),
+}
+NEEDS_LLM = f"A schema needs an LLM engine. Choose one with --engine: {', '.join(LLMS)}."
+
+
+def make(name: str, bank: Bank, *, automatic: bool = False) -> Engine:
+    if name == EXTRACTIVE:
+        from pensieve.engines.extractive import ExtractiveEngine
+
+        return ExtractiveEngine()
+    provider = LLMS[one_of(name, LLMS, "The engine")]
+    module = import_module(f"pensieve.engines.{provider.module}")
+    engine: Engine = getattr(module, provider.class_name)(bank, automatic=automatic)
+    return engine

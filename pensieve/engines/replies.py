@@ -1,0 +1,39 @@
+"""Finding the JSON in a reply that no schema was enforced on."""
+
+import json
+import re
+from contextlib import suppress
+
+from pensieve.engines.base import EngineError
+
+_TAG = "(?:think|thinking|thought|reasoning)"
+_REASONING_START = re.compile(rf"(?i)\s*[<\[]{_TAG}[>\]]")
+_REASONING_END = re.compile(rf"(?i)[<\[]/{_TAG}[>\]]")
+_OBJECT_START = re.compile(r'\{\s*["}]')
+
+
+class NotJson(EngineError):
+    """The reply holds no whole JSON object."""
+
+
+def read(text: str) -> object:
+    """The reply's JSON, without the reasoning, the code fence or the remarks around it."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    answer = _after_reasoning(text)
+    start = _OBJECT_START.search(answer)
+    if start is None:
+        raise NotJson("The LLM replied with no JSON. Try again, or use a stronger model.")
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(answer, start.start())[0]
+    except (ValueError, RecursionError) as error:
+        raise NotJson(f"The LLM's reply is not complete JSON ({error}). Try again.") from None
+
+
+def _after_reasoning(text: str) -> str:
+    """Reasoning may hold drafts of the answer. Some chat templates open its tag in the prompt."""
+    if text.lstrip().startswith(("{", "```")):
+        return text  # A tag further on is part of the answer.
+    if end := _REASONING_END.search(text):
+        return text[end.end() :]
+    return "" if _REASONING_START.match(text) else text

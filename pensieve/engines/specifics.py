@@ -1,0 +1,199 @@
+"""The parts of a claim that can be checked without understanding it: numbers, dates, code names."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_MONTHS = (
+    "january february march april may june july august september october november december".split()
+)
+_MONTH = "(?P<month>{})\\b\\.?".format("|".join([*_MONTHS, "sept", *(m[:3] for m in _MONTHS)]))
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        rf"(?<!\d){_YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
+        rf"(?<!\d)(?:{_YEAR} ?年 ?)?(?P<month>[01]?\d) ?月(?: ?{_DAY} ?[日号]?)?",
+        rf"(?<![\d.]){_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
+        rf"\b{_MONTH} {_DAY}\b(?:,? {_YEAR})?",
+        rf"\b{_MONTH},? (?:of )?{_YEAR}",
+        rf"(?<!\d){_YEAR}-(?P<month>[01]\d)(?!\d)",
+    )
+]
+_COMPACT_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")
+
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
+_ON_THE_HOUR = re.compile(r"(?<=\d):00(?!\d)")
+_LIST_MARKER = re.compile(r"(?m)^[ \t]*\d{1,2}[.)] ")
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_WORD_VALUES = {word: value for value, word in enumerate(_UNITS)}
+_WORD_VALUES |= {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
+_SPELLED = re.compile(
+    rf"(?ai)\b(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_UNITS[1:10])}))?|({'|'.join(_UNITS)}))\b"
+    rf"(?: ({'|'.join(_SCALES)})\b)?"
+)
+_SMALLEST_SPELLED = 3  # "One" and "two" are as often pronouns as figures.
+_HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+_HAN_SCALES = {"十": 10, "百": 100, "千": 1000}
+_HAN_NUMBER = re.compile("[零一二两三四五六七八九十百千万]{1,12}")
+
+_CODE = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)|`([^`\n]+)`")
+_TOKEN = re.compile(r"(?a)(?:(?<![\w-])--?)?\w+(?:(?:[./-]|::)\w+)*")
+_LOOKS_LIKE_CODE = re.compile(
+    r"(?a)^--\w"  # --force
+    r"|[^\W_]_+[^\W_]|\w::\w"  # max_tokens, a.py::run
+    r"|[A-Za-z]\w?\.[A-Za-z]\w"  # config.toml
+    r"|[a-z][A-Z][a-z]"  # getUser, RetryPolicy
+    r"|^(?![vV]\d)[A-Za-z]+\d"  # S3, sha256
+)
+
+
+class Day(NamedTuple):
+    """A date of which the year or the day may be left unsaid."""
+
+    year: int | None
+    month: int
+    day: int | None
+
+
+class Support(NamedTuple):
+    """What a claim's specifics may come from."""
+
+    text: str  # The passages that it quotes from, with their headings and their notes' titles.
+    ids: str  # These name a note, but their digits are no figures.
+    dates: str  # Of the notes.
+
+
+def unsupported(claim: str, support: Support) -> list[str]:
+    """The numbers, versions, dates and code names of `claim` that `support` does not hold."""
+    claim = _LIST_MARKER.sub("", _normal(claim))
+    text = _normal(support.text)
+    searched = f"{text}\n{_normal(support.ids)}".lower()
+    missing = []
+    for name in _names(claim):
+        if _holds_name(searched, name):
+            claim = _without(claim, name)
+        else:
+            missing.append(name)
+
+    known_days = _days(text) | _days(support.dates)
+    years = {str(day.year) for day in known_days}
+    known_numbers = _numbers_held(text) | years
+    for pattern in _DATES:
+        for date in pattern.finditer(claim):
+            if _is_known(date, known_days):
+                claim = claim.replace(date[0], " ", 1)
+            elif date["year"]:  # Without one it may be no date, and is left to the numbers.
+                claim = claim.replace(date[0], " ", 1)
+                missing.append(date[0])
+    for written, value in _numbers_stated(claim):
+        if value not in known_numbers and not any(written in name for name in missing):
+            missing.append(written)
+    return list(dict.fromkeys(missing))
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\\_", "_")
+
+
+def _names(claim: str) -> list[str]:
+    """Each word inside backticks, and each other word that only code is spelled like."""
+    names = []
+    for span in _CODE.finditer(claim):
+        words = _TOKEN.findall(span[1] or span[2] or "")
+        names += [word for word in words if not re.match(r"-?[vV]?\d", word)]
+    for word in _TOKEN.findall(_CODE.sub(" ", claim)):
+        word = word.strip("_")
+        is_one_name = word.startswith("--") or "." in word
+        parts = [word] if is_one_name else re.split("[-/]", word)
+        names += [part for part in parts if _LOOKS_LIKE_CODE.search(part) and not part[0].isdigit()]
+    return list(dict.fromkeys(names))
+
+
+def _holds_name(searched: str, name: str) -> bool:
+    """As a whole word, but for a plural."""
+    stem = re.escape(name.lower().removesuffix("s"))
+    end = r"(?!-?[a-z0-9])" if name.startswith("--") else r"(?!_?[a-z0-9])"
+    return bool(re.search(rf"(?<![a-z0-9])(?<![a-z0-9]_){stem}s?{end}", searched))
+
+
+def _without(claim: str, name: str) -> str:
+    """The digits in a name that holds are not figures of their own."""
+    return claim.replace(name, " ") if any(map(str.isdigit, name)) else claim
+
+
+def _day_of(match: re.Match[str]) -> Day:
+    parts = match.groupdict()
+    month = parts["month"].lower()
+    if not month.isdigit():
+        month = str([name[:3] for name in _MONTHS].index(month[:3]) + 1)
+    year, day = parts.get("year"), parts.get("day")
+    return Day(int(year) if year else None, int(month), int(day) if day else None)
+
+
+def _days(text: str) -> set[Day]:
+    found = {Day(*map(int, parts)) for parts in _COMPACT_DATE.findall(text)}
+    for pattern in _DATES:
+        found.update(map(_day_of, pattern.finditer(text)))
+    return found
+
+
+def _is_known(match: re.Match[str], known: set[Day]) -> bool:
+    """A day that is given with no year may take it from another date, such as its note's."""
+    stated = _day_of(match)
+    years = {day.year for day in known}
+    for day in known:
+        year_fits = stated.year in (None, day.year) or (day.year is None and stated.year in years)
+        if year_fits and stated.month == day.month and stated.day in (None, day.day):
+            return True
+    return False
+
+
+def _numbers_stated(claim: str) -> Iterator[tuple[str, str]]:
+    """Each number as it is written, with its value."""
+    claim = _ON_THE_HOUR.sub("", claim)
+    for written in _NUMBER.findall(claim):
+        yield written, _value(written)
+    for match in _SPELLED.finditer(claim):
+        if (value := _spelled_value(match)) >= _SMALLEST_SPELLED:
+            yield match[0], str(value)
+
+
+def _numbers_held(text: str) -> set[str]:
+    # The month and the day of a date are no figures: they would vouch for most small numbers.
+    held = set(map(_value, _NUMBER.findall(_DATES[0].sub(" ", text))))
+    held.update(str(_spelled_value(match)) for match in _SPELLED.finditer(text))
+    held.update(str(_han_value(numeral)) for numeral in _HAN_NUMBER.findall(text))
+    return held
+
+
+def _value(written: str) -> str:
+    """One spelling for a number: 1,000 is 1000, and 05 and 5.0 are 5. But 3.10 is not 3.1."""
+    digits = "".join(str(unicodedata.decimal(sign, sign)) for sign in written.replace(",", ""))
+    whole, point, rest = digits.partition(".")
+    whole = whole.lstrip("0") or "0"
+    return whole + point + rest if rest.strip("0.") else whole
+
+
+def _spelled_value(match: re.Match[str]) -> int:
+    *words, scale = (word.lower() if word else "" for word in match.groups())
+    return sum(_WORD_VALUES.get(word, 0) for word in words) * _SCALES.get(scale, 1)
+
+
+def _han_value(numeral: str) -> int:
+    total = digit = 0
+    for sign in numeral:
+        if sign == "万":
+            total, digit = (total + digit or 1) * 10_000, 0
+        elif sign in _HAN_SCALES:
+            total, digit = total + (digit or 1) * _HAN_SCALES[sign], 0
+        else:
+            digit = digit * 10 + _HAN_DIGITS[sign]
+    return total + digit
