@@ -18,9 +18,11 @@ from pensieve.search.view import View
 from pensieve.text.terms import slug
 
 if TYPE_CHECKING:
+    from pensieve.models.brief import Brief
     from pensieve.models.history import Version
     from pensieve.models.operations import Operation
     from pensieve.models.refresh import Plan
+    from pensieve.models.submission import Submitted
 
 
 class Models:
@@ -48,7 +50,7 @@ class Models:
         engine: str | None = None,
         **settings: Any,
     ) -> Operation:
-        """Write a placeholder and queue its first refresh. The operation's `model` is the new id."""
+        """Write a placeholder and queue its first refresh. The operation names the new model."""
         definition = definitions.from_settings({**settings, "name": name, "source_query": query})
         return self._create({slug(name, "model") if id is None else id: definition}, wait, engine)[
             0
@@ -69,9 +71,11 @@ class Models:
         return self._create(authoring.preset(preset, name, settings), wait, engine)
 
     def update(self, id: str, **settings: Any) -> ModelInfo:
-        """Change settings; None puts one back to its default. The text stays until the next refresh."""
+        """Change settings; None restores a default. The text stays until the next refresh."""
         from pensieve.models import authoring
 
+        if settings.get("name", "") is None:
+            raise InputError("A model needs a name, so it cannot be unset. Give it another.")
         self._context.write(lambda view: authoring.update(view, models.require(view, id), settings))
         return Models(self._context._replace(scope=EVERYTHING)).show(id)
 
@@ -83,23 +87,20 @@ class Models:
         wait: bool = False,
         engine: str | None = None,
     ) -> builtins.list[Operation]:
-        """Queue the models named, or with `stale` all of them. Fresh ones are skipped unless named and forced."""
+        """Queue the models named, or with `stale` all of them.
+
+        Fresh ones are skipped unless named and forced.
+        """
         from pensieve.engines.choice import choose
-        from pensieve.models import operations, refresh
+        from pensieve.models import refresh
 
         def queue(view: View) -> builtins.list[Operation]:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
-            due = [
-                model
-                for model in chosen
-                if force or stale or reading.judged(view, model).state != FRESH
-            ]
-            for model in (
-                () if stale else due
-            ):  # With --stale, one refusal must not hold up the rest.
-                refresh.guard(model, choice, force=force)
-            order = refresh.in_dependency_order(view, [model.id for model in due])
-            return [operations.enqueue(view.bank, name, choice, force=force) for name in order]
+            due = chosen
+            if not (force or stale):
+                due = [model for model in chosen if reading.judged(view, model).state != FRESH]
+            asked = engine is not None
+            return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
         return Operations(self._context)._see_to(self._context.read(queue), wait)
 
@@ -110,11 +111,31 @@ class Models:
         from pensieve.engines.choice import choose
         from pensieve.models.refresh import plan
 
-        return self._context.read(
-            lambda view: [
-                plan(view, model, choose(view.bank, engine), force=force)
+        def plans(view: View) -> builtins.list[Plan]:
+            choice, asked = choose(view.bank, engine), engine is not None
+            return [
+                plan(view, model, choice.toward(model.engine, asked=asked), force=force)
                 for model in _chosen(view, ids, stale)
             ]
+
+        return self._context.read(plans)
+
+    def brief(self, id: str, *, search: Sequence[str] = ()) -> Brief:
+        """The question, the rules and the evidence, for a caller that writes the model itself.
+
+        Each `search` adds the evidence for other words, within the model's scope.
+        """
+        from pensieve.models.brief import brief
+
+        searches = [search] if isinstance(search, str) else search
+        return self._context.read(lambda view: brief(view, models.require(view, id), searches))
+
+    def submit(self, id: str, submission: Mapping[str, Any], *, force: bool = False) -> Submitted:
+        """Write a model from `{"basis", "claims"}`. A claim that fails is named and left out."""
+        from pensieve.models.submission import submit
+
+        return self._context.write(
+            lambda view: submit(view, models.require(view, id), submission, force=force)
         )
 
     def history(self, id: str) -> builtins.list[Version]:
@@ -183,7 +204,7 @@ class Operations:
         )
 
     def cancel(self, id: str) -> Operation:
-        """Stop an operation. One that is running writes nothing, though its call in flight is still paid for."""
+        """Stop an operation. A running one writes nothing, but its call in flight is paid for."""
         from pensieve.models.operations import CANCELLED, QUEUED, RUNNING, move
 
         name = self._require(id).id

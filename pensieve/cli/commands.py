@@ -4,7 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-# By heading, each command with its `module.function`. A command with subcommands has its summary and their names.
+# By heading, each command with its `module.function`.
+# A command with subcommands has its summary and their names.
 SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Everyday": {
         "ask": "ask.ask",
@@ -16,7 +17,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Memory": {
         "model": (
             "Keep standing questions answered.",
-            "create list show update refresh history diff rollback delete",
+            "create list show update refresh brief submit history diff rollback delete",
         ),
         "route": ("Manage the routing table, MEMORY.md.", "add list remove slow"),
         "consolidate": "facts.consolidate",

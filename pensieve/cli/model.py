@@ -1,12 +1,13 @@
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pensieve.bank.verdict import FRESH, describe
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
-from pensieve.cli.options import Engine, Opened, Scoped, Wait
+from pensieve.cli.options import Engine, Opened, Scoped, Wait, read_json
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
+from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
 from pensieve.text.escape import bullet, fenced
 from pensieve.text.sentences import count
@@ -55,19 +56,13 @@ def create(
         }
         for op in queued
     ]
-    hint = f"Read it with `pensieve model show {queued[0].model}`" + (
-        "." if wait else " after `pensieve ops wait`."
-    )
-    text = "\n".join(
-        [
-            f"Created {', '.join(op.model for op in queued)}.",
-            *ops.report(queued),
-            *[hint] * (queued[0].status != "failed"),
-        ]
-    )
+    lines = [f"Created {', '.join(op.model for op in queued)}.", *ops.report(queued)]
+    if queued[0].status != "failed":
+        when = "" if wait else " after `pensieve ops wait`"
+        lines.append(f"Read it with `pensieve model show {queued[0].model}`{when}.")
     return Output(
         made[0] if preset is None else {"models": made},
-        text,
+        "\n".join(lines),
         exit_code=ops.exit_code(queued, empty_is_fine=True),
     )
 
@@ -90,22 +85,18 @@ def show(pensieve: Scoped, id: Id) -> Output:
     model = pensieve.models.show(id)
     if model.state != FRESH and (failure := pensieve.operations._last_failure(model.id)):
         say(f"The last refresh failed: {failure}")
-    state = (
-        f"**{describe(model.state, model.reasons)}.**"
-        + f" Run `pensieve model refresh {model.id}`." * (model.state != FRESH)
-    )
-    structured = (
-        ""
-        if model.structured is None
-        else fenced(json.dumps(model.structured, indent=2, ensure_ascii=False), "json")
-    )
-    written = f"_Written by {model.engine} at {model.refreshed_at}_" if model.refreshed_at else ""
-    heading = f"**{model.name}**: {model.source_query}"
-    return Output(
-        model,
-        paragraphs(heading, state, model.content * bool(written), structured, written),
-        markdown=True,
-    )
+    state = f"**{describe(model.state, model.reasons)}.**"
+    if model.state != FRESH:
+        command = "brief" if model.engine == AGENT else "refresh"
+        state += f" Run `pensieve model {command} {model.id}`."
+    parts = [f"**{model.name}**: {model.source_query}", state]
+    if model.refreshed_at:
+        parts.append(model.content)
+    if model.structured is not None:
+        parts.append(fenced(json.dumps(model.structured, indent=2, ensure_ascii=False), "json"))
+    if model.refreshed_at:
+        parts.append(f"_Written by {model.engine} at {model.refreshed_at}_")
+    return Output(model, paragraphs(*parts), markdown=True)
 
 
 def update(
@@ -159,17 +150,52 @@ def refresh(
         if not any(op.model == name.removeprefix("models/") for op in queued)
     ]
     lines = [*ops.report(queued), *(f"{name}: already fresh" for name in fresh)]
-    text = "\n".join(lines) if queued or fresh else "Every model is fresh."
+    text = "\n".join(lines)
+    if not (queued or fresh):
+        all_fresh = all(model.state == FRESH for model in pensieve.models.list())
+        text = "Every model is fresh." if all_fresh else "Nothing was refreshed."
     return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
+
+
+def brief(
+    pensieve: Scoped,
+    id: Id,
+    search: Annotated[
+        list[str] | None, Opt("--search", "Add the evidence for these words. Repeatable.", "WORDS")
+    ] = None,
+) -> Output:
+    """Print a model's question, rules and evidence as JSON, for you to write it from."""
+    found = pensieve.models.brief(id, search=search or ())
+    return Output(found, _an_item_a_line(vars(found)))
+
+
+def submit(
+    pensieve: Scoped,
+    id: Id,
+    file: Annotated[str, Arg("JSON with the brief's basis and your claims; - for stdin.", "FILE")],
+    force: Annotated[bool, Opt("--force", "Write even if edited by hand or in conflict.")] = False,
+) -> Output:
+    """Write a model from your own claims, once their citations are checked."""
+    submission: Any = read_json(file)
+    result = pensieve.models.submit(id, submission, force=force)
+    state = describe(result.state, result.reasons)
+    lines = [f"{result.id}: {count(result.written, 'claim')} by {result.engine}. {state}."]
+    if result.left_out:
+        lines.append("Left out. To add them, mend them and submit the whole list again:")
+        lines += [f"- {claim}" for claim in result.left_out]
+    if result.state != FRESH:
+        lines.append(f"To bring it up to date, start again from `pensieve model brief {id}`.")
+    return Output(result, "\n".join(lines))
 
 
 def history(pensieve: Scoped, id: Id) -> Output:
     """List a model's last 50 versions."""
     versions = pensieve.models.history(id)
-    lines = (
-        f"{v.version:>4}  {v.hash}  {v.refreshed_at or '':20}  {v.engine or 'by hand'}{'  (current)' * v.current}"
-        for v in versions
-    )
+    lines = []
+    for version in versions:
+        when = version.refreshed_at or ""
+        line = f"{version.version:>4}  {version.hash}  {when:20}  {version.engine or 'by hand'}"
+        lines.append(f"{line}  (current)" if version.current else line)
     return Output({"id": id, "versions": versions}, "\n".join(lines) or "No versions yet.")
 
 
@@ -205,6 +231,26 @@ def delete(pensieve: Opened, id: Id) -> Output:
     """Delete a model and its history. Facts and observations stay."""
     pensieve.models.delete(id)
     return Output({"id": id, "deleted": True}, f"Deleted {id} and its history.")
+
+
+def _an_item_a_line(document: dict[str, Any]) -> str:
+    """JSON that costs its reader few tokens, and still has lines to page through."""
+    fields = []
+    for key, value in document.items():
+        if isinstance(value, list) and value:
+            items = ",\n".join(f"  {_compact(item)}" for item in value)
+            fields.append(f'"{key}": [\n{items}\n]')
+        else:
+            fields.append(f'"{key}": {_compact(value)}')
+    return "{\n" + ",\n".join(fields) + "\n}"
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, default=_filled_fields, ensure_ascii=False)
+
+
+def _filled_fields(record: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if value}
 
 
 def _plan(plan: "Plan") -> str:

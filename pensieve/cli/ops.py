@@ -73,7 +73,7 @@ def line(operation: "Operation") -> str:
 
 
 def exit_code(operations: Sequence["Operation"], *, empty_is_fine: bool = False) -> int:
-    """With `empty_is_fine`, a model that has no evidence yet is no failure: nobody asked for that one by name."""
+    """With `empty_is_fine`, a model with no evidence yet is no failure: nobody named it."""
     failed = (
         op
         for op in operations

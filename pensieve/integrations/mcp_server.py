@@ -8,6 +8,7 @@ from typing import Any, ParamSpec
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel
 
 from pensieve import __version__
 from pensieve.api.client import Pensieve
@@ -21,6 +22,19 @@ _Tags = list[str] | None
 _INSTRUCTIONS = (
     "This project's memory. Use `ask` before exploring the code, and `retain` for what you learn."
 )
+
+
+class Citation(BaseModel):
+    """A passage's id, and words copied exactly from its text."""
+
+    id: str
+    quote: str
+
+
+class Claim(BaseModel):
+    text: str
+    citations: list[Citation] = []
+    section: str | None = None
 
 
 def build(context: Context) -> MCPServer[Any]:
@@ -40,7 +54,10 @@ def build(context: Context) -> MCPServer[Any]:
                 except PensieveError as error:
                     raise ToolError(str(error)) from None
 
-            server.tool(annotations=ToolAnnotations(read_only_hint=read_only))(call)
+            # Left unsaid, a tool that writes counts as destructive. These add to a bank, or
+            # replace a text with a newer one when that is what they are asked for.
+            hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False)
+            server.tool(annotations=hints)(call)
 
         return register
 
@@ -55,7 +72,10 @@ def build(context: Context) -> MCPServer[Any]:
         match: str | None = None,
         where: str | None = None,
     ) -> dict[str, Any]:
-        """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps. Free and fast."""
+        """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps.
+
+        Free and fast.
+        """
         answer = within(tags, match, where).ask(question, learn=learn)
         if answer.learned:
             memory_sync.after_change(context.bank)
@@ -91,7 +111,7 @@ def build(context: Context) -> MCPServer[Any]:
         at: str | None = None,
         document_id: str | None = None,
     ) -> dict[str, Any]:
-        """Store a fact. `type` is world or experience. With no tags, it gets those of the server's scope."""
+        """Store a fact. `type` is world or experience. With no tags, it gets the server's."""
         cleaned = clean_tags(tags or scope.named_tags())
         if not scope.admits(cleaned):
             raise InputError(f"Those tags are outside this server's scope: {scope}.")
@@ -119,10 +139,34 @@ def build(context: Context) -> MCPServer[Any]:
 
     @tool(read_only=False)
     def refresh_model(id: str, wait: bool = True) -> dict[str, Any]:
-        """Refresh a mental model if it is stale. It may call an LLM."""
+        """Refresh a stale model. It may call an LLM. To write it yourself, use `brief_model`."""
         queued = pensieve.models.refresh(id, wait=wait)
         if queued and queued[0].status == "failed":
             raise ToolError(queued[0].message)
         return vars(pensieve.models.show(id))
+
+    @tool(read_only=True)
+    def brief_model(id: str, search: list[str] | None = None) -> dict[str, Any]:
+        """Get a stale model's question, rules and evidence, to write it yourself. It is free.
+
+        Each `search` adds the evidence for other words.
+        """
+        return vars(pensieve.models.brief(id, search=search or ()))
+
+    @tool(read_only=False)
+    def submit_model(
+        id: str, basis: str, claims: list[Claim], structured: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """Write a model from the claims that you drew from `brief_model`, with its `basis`.
+
+        Mend those that come back in `left_out`, and submit the whole list again.
+        """
+        submission: dict[str, Any] = {
+            "basis": basis,
+            "claims": [claim.model_dump() for claim in claims],
+        }
+        if structured is not None:
+            submission["structured"] = structured
+        return vars(pensieve.models.submit(id, submission))
 
     return server

@@ -74,7 +74,7 @@ def enqueue(
 
 
 def move(bank: Bank, operation_id: str, when: tuple[str, ...], **changes: Any) -> Operation | None:
-    """Change an operation if its status is one of `when`. A cancellation and a worker can race; one of them wins."""
+    """Change an operation if its status is one of `when`, so that just one side wins a race."""
     with bank.lock("ops"):
         operation = get(bank, operation_id)
         return _save(bank, operation, **changes) if operation and operation.status in when else None

@@ -1,4 +1,4 @@
-"""Refreshing one model, with the guards that keep its old text whenever the new one cannot be trusted."""
+"""Refreshing one model, with the guards that keep its old text unless the new one is sound."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -6,22 +6,21 @@ from dataclasses import dataclass
 
 from pensieve.bank import claims, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import MODEL, OBSERVATION, Note
+from pensieve.bank.note import MODEL
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.verdict import FRESH, Reason
-from pensieve.engines import schemas, tokens
-from pensieve.engines.base import EXTRACTIVE, EngineError
+from pensieve.engines import registry, schemas, tokens
+from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
-from pensieve.engines.extractive import NEEDS_LLM
-from pensieve.engines.llm import describe
+from pensieve.engines.llm import LlmEngine, describe
 from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, history, reading, staleness, watch_rule
+from pensieve.models import authoring, operations, reading, records, staleness
 from pensieve.models import model as models
-from pensieve.models.definition import FOLDER, Definition
+from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
+from pensieve.models.operations import Operation
 from pensieve.reflect import answer, layers
 from pensieve.search.view import View, open_view
-from pensieve.text import dates
 from pensieve.text.sentences import count
 
 
@@ -51,78 +50,115 @@ def refresh(
     automatic: bool,
     wanted: Callable[[], bool],
 ) -> str:
-    """Refresh a model if it needs it, and say what was done. `wanted` is asked once more just before writing."""
+    """Refresh a model if it needs it, and say what was done.
+
+    `wanted` is asked once more just before writing.
+    """
     with open_view(bank) as whole:
         model = models.require(whole, model_id)
         if not force and staleness.verdict(whole, model).state == FRESH:
             return "already fresh"
-        guard(model, choice, force=force)
-        definition = model.require_definition()
-        view = whole.under(definition.scope)
-        result = answer.reflect(
-            view, _request(view, model, definition), choice.make(bank, automatic=automatic)
-        )
+        guard(model, choice, force=force, automatic=automatic)
+        view = evidence_view(whole, model)
+        engine = choice.make(bank, automatic=automatic)
+        result = answer.reflect(view, request_for(view, model), engine)
         if not result.claims:
-            kept = " The previous text is kept." * bool(model.refreshed_at)
-            if result.dropped:
-                raise EngineError(
-                    f"No claim had a valid citation ({result.dropped} dropped).{kept}"
-                )
-            if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
-                raise EngineError(f"Claude found nothing in scope that answers the query.{kept}")
-            raise NoEvidence(authoring.why_empty(whole, definition) + kept)
-        sources = sorted(
-            {result.shown[citation.id] for citation in claims.citations(result.claims)}
-        )
-        text = claims.render(result.claims, previous=model.text)
-        # The hashes are those of the moment before the engine ran: a source edited since leaves the result stale.
-        seen = models.seen_comment(staleness.seen_now(view, definition, sources))
-        records = {
-            "engine": choice.name,
-            "refreshed_at": dates.now(),
-            "definition_hash": definition.fingerprint(),
-            "content_hash": models.content_hash(text),
-            "stale_rule": watch_rule.CURRENT,
-            "sources": [_source_record(view, note) for note in sources],
-            "source_tags": sorted(map(list, result.seen_tags)),
-            "structured": result.structured,
-        }
+            raise _nothing_to_write(whole, model, choice, result.dropped)
+        sources = [result.shown[name] for name in records.cited_ids(result.claims)]
+        basis = records.basis(view, model, sources, result.seen_tags)
     with bank.writing(), open_view(bank) as now:
         current = models.require(now, model_id)
         if not wanted():
             return "cancelled"
         if models.content_hash(current.text) != models.content_hash(model.text):
             raise WorkError("Its text was changed while it was being refreshed. That text is kept.")
-        history.save(bank, current, text, seen, records)
-    dropped = f", {result.dropped} dropped for bad citations" if result.dropped else ""
-    return f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')} by {choice.name}{dropped}"
+        records.write(
+            bank, current, result.claims, basis, author=choice.name, structured=result.structured
+        )
+    done = f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')}"
+    done += f" by {choice.name}"
+    if result.dropped:
+        done += f", {result.dropped} dropped for bad citations"
+    if isinstance(engine, LlmEngine) and engine.warnings:
+        done += f". {' '.join(engine.warnings)}"
+    return done
 
 
-def guard(model: Model, choice: Choice, *, force: bool) -> None:
+def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -> WorkError:
+    definition = model.require_definition()
+    kept = " The previous text is kept." if model.refreshed_at else ""
+    if dropped:
+        return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
+    if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
+        return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
+    return NoEvidence(authoring.why_empty(whole, definition) + kept)
+
+
+def guard(model: Model, choice: Choice, *, force: bool, automatic: bool = False) -> None:
     """Raise if a refresh would destroy something, or cannot succeed."""
     definition = model.require_definition()
-    if (model.fault or model.hand_edited) and not force:
-        what = "has a merge conflict" if model.fault else "was edited by hand outside a keep block"
-        raise InputError(
-            f"{model.note.path} {what}. Refresh with --force; the present text goes to its history."
-        )
-    if not choice.may_replace(model.engine):
-        raise InputError(
-            f"{model.id} was written by {model.engine}, and no key is set. "
-            "Set ANTHROPIC_API_KEY, or pass --engine extractive to replace the text."
-        )
+    guard_text(model, force=force)
+    if not choice.toward(model.engine, asked=not automatic).may_replace(model.engine):
+        raise InputError(why_kept(model))
     if definition.response_schema:
         schemas.check_own(definition.response_schema)
         if choice.name == EXTRACTIVE:
-            raise InputError(f"{model.id} has a response_schema. {NEEDS_LLM}")
+            raise InputError(f"{model.id} has a response_schema. {registry.NEEDS_LLM}")
+
+
+def why_kept(model: Model) -> str:
+    """Why the extractive engine leaves a model alone, and what to do about it."""
+    advice = "Choose an LLM engine"
+    if model.engine == AGENT:
+        advice = f"Have an agent renew it with `pensieve model brief {model.id}`"
+    return (
+        f"{model.id} was written by {model.engine}, and no LLM is at hand. {advice}, "
+        "or refresh it with --engine extractive to replace the text."
+    )
+
+
+def queue(
+    view: View, due: Sequence[Model], choice: Choice, *, asked: bool, force: bool, sweep: bool
+) -> list[Operation]:
+    """Queue refreshes. In a `sweep` of all stale models, one refusal does not hold up the rest."""
+    choices = {}
+    for model in due:
+        own = choice.toward(model.engine, asked=asked)
+        if not sweep:
+            guard(model, own, force=force)
+        elif model.engine == AGENT and not own.may_replace(AGENT):
+            view.bank.warn(why_kept(model))  # It waits for its agent, which is no failure.
+            continue
+        choices[model.id] = own
+    order = in_dependency_order(view, list(choices))
+    return [operations.enqueue(view.bank, name, choices[name], force=force) for name in order]
+
+
+def guard_text(model: Model, *, force: bool) -> None:
+    """Raise if new text would replace what a person wrote."""
+    if (problem := obstacle(model)) and not force:
+        raise InputError(f"{problem} Pass --force; the present text goes to its history.")
+
+
+def obstacle(model: Model) -> str | None:
+    if model.fault:
+        return f"{model.note.path} has a merge conflict."
+    if model.hand_edited:
+        return f"{model.note.path} was edited by hand outside a keep block."
+    return None
+
+
+def evidence_view(reader: View, model: Model) -> View:
+    """What both the model's scope and the reader's let through."""
+    return reader.under(model.require_definition().scope.within(reader.scope))
 
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
     """What a refresh would do, at no cost."""
     state, reasons = reading.judged(reader, model)
     definition = model.require_definition()
-    view = reader.under(definition.scope.within(reader.scope))
-    gathered = layers.gather(view, _request(view, model, definition))
+    view = evidence_view(reader, model)
+    gathered = layers.gather(view, request_for(view, model))
     shown = json.dumps(
         [describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False
     )
@@ -165,7 +201,9 @@ def upstream(view: View, note_id: str) -> set[str]:
     return found
 
 
-def _request(view: View, model: Model, definition: Definition) -> layers.Request:
+def request_for(view: View, model: Model, search: str | None = None) -> layers.Request:
+    """What to gather for a model, whoever is to write it. `search` stands in for its question."""
+    definition = model.require_definition()
     inputs = (
         other
         for other in models.load_all(view)
@@ -179,7 +217,7 @@ def _request(view: View, model: Model, definition: Definition) -> layers.Request
     )
     chunks = definition.include_chunks
     return layers.Request(
-        question=definition.source_query,
+        question=search or definition.source_query,
         max_tokens=definition.max_tokens,
         recall_tokens=definition.recall_max_tokens,
         generated_tokens=definition.recall_generated_max_tokens,
@@ -192,8 +230,3 @@ def _request(view: View, model: Model, definition: Definition) -> layers.Request
         previous=claims.read(model.text) if same_question else (),
         previous_text=model.text,
     )
-
-
-def _source_record(view: View, note: Note) -> dict[str, object]:
-    facts = {"facts": len(view.sources(note))} if note.type == OBSERVATION else {}
-    return {"id": note.id, "hash": note.hash, **facts}

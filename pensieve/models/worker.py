@@ -46,7 +46,8 @@ def see_to(
 
 def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lambda: False) -> None:
     """Work until the queue is empty, unless another worker is at it."""
-    # Looked at again once the lock is free: whoever queued in the last moment saw it held, and started no worker.
+    # Looked at again once the lock is free: whoever queued in the last moment saw it held,
+    # and started no worker.
     while _unfinished(bank) and not enough():
         with ExitStack() as stack:
             try:
@@ -61,7 +62,7 @@ def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lam
 def wait_for(
     bank: Bank, awaited: Sequence[Operation], timeout: float | None = None
 ) -> list[Operation]:
-    """Wait for operations. With no time limit this process does the work itself, if nobody else is."""
+    """Wait for operations. With no time limit this process does the work, if no other is."""
     deadline = None if timeout is None else time.monotonic() + timeout
     ids = [operation.id for operation in awaited]
 

@@ -7,10 +7,12 @@ EVERY = [
     for name, entry in commands.ALL.items()
     for sub in ([()] if isinstance(entry, str) else [(word,) for word in entry[1].split()])
 ]
-_TOUR = """init; status; ask rollback; recall queue; reflect deploy; graph; view; why relay/log.py; usage; index
+_TOUR = """init; status; ask rollback; recall queue; reflect deploy; graph; view
+why relay/log.py; usage; index
 migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
 consolidate; sync; check; doctor; model create --preset engineering P --wait; model list
-model show p-pitfalls; model history p-pitfalls; model update p-pitfalls --max-tokens 300
+model show p-pitfalls; model brief p-pitfalls
+model history p-pitfalls; model update p-pitfalls --max-tokens 300
 model refresh --stale --dry-run; model refresh --stale --wait; model diff p-pitfalls
 model rollback p-pitfalls 1; model delete p-pitfalls; ops list; ops wait
 note add maxim M --body Text; note promote m; note retire m; forget m; route slow S

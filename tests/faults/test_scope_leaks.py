@@ -1,4 +1,4 @@
-"""Seeded banks in which every note has a word of its own. No word from outside a scope may come out under it."""
+"""Seeded banks in which every note has a word of its own, which must stay inside its scope."""
 
 import json
 import random
@@ -6,16 +6,16 @@ import re
 
 import pytest
 
-from pensieve import InputError
+from pensieve import InputError, WorkError
 from pensieve.bank import scope as scopes
-from tests.fake_api import data_of, quoting, says, tool_results, uses
+from tests.loopback import Failure, data_of, prompt_of, quoting, says, tool_results, tools_of, uses
 from tests.support import LONG, as_text
 
 TAGS = ["a", "b", "c"]
 QUESTIONS = ["How is the gasket torque set?", "Why does the gasket torque cause a storm?"]
 
 
-def build(project, chance):
+def build(project, chance, llm_engine):
     """Returns each secret word with the tags of the note that holds it."""
     secrets = {}
     for number in range(16):
@@ -38,7 +38,7 @@ def build(project, chance):
         project.api.ask(question, slow=True, remember=True)
     for number in range(4):
         tags = chance.sample(TAGS, chance.randint(0, 2))
-        options = {"wait": True, "engine": chance.choice(["extractive", "anthropic"])}
+        options = {"wait": True, "engine": chance.choice(["extractive", llm_engine])}
         project.api.models.create(
             f"m{number}", QUESTIONS[0], tags=tags, tags_match="any", **options
         )
@@ -50,10 +50,27 @@ def build(project, chance):
     return secrets | {"zq99x": TAGS}
 
 
+def briefed(api, model_id, names):
+    """What an agent learns from a brief, and from citing every note in the bank."""
+    try:
+        brief = api.models.brief(model_id, search=["mind"])
+    except WorkError as error:
+        return [str(error)]
+    citations = [{"id": name, "quote": "gasket torque is set"} for name in names]
+    claims = [{"text": "It is set.", "citations": [citation]} for citation in citations]
+    try:
+        reply = as_text(api.models.submit(model_id, {"basis": brief.basis, "claims": claims}))
+    except InputError as error:
+        reply = str(error)
+    for name in names:
+        reply = reply.replace(f"{name} is not among the notes", "")
+    return [brief, reply, api.models.show(model_id)]
+
+
 @pytest.mark.parametrize("seed", range(40 if LONG else 5))
-def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server, seed):
+def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, llm, seed):
     chance = random.Random(seed)
-    secrets = build(project, chance)
+    secrets = build(project, chance, llm.engine)
     tags, mode = chance.sample(TAGS, chance.randint(1, 2)), scopes.MODES[seed % 5]
     api = project.api.scoped(tags, match=mode)
     names = [
@@ -65,22 +82,19 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
 
     def pry(request):
         """An engine that asks for everything."""
-        if not tool_results(request):
-            tools = {
-                tool["name"]: next(iter(tool["input_schema"]["properties"]))
-                for tool in request["tools"]
-            }
-            return uses(
-                *(
-                    (name, {key: chance.choice(names) if key == "id" else "gasket"})
-                    for name, key in [*tools.items()] * 2
-                )
-            )
+        if tools_of(request) and not tool_results(request):
+            calls = [
+                (name, {argument: chance.choice(names) if argument == "id" else "gasket"})
+                for name, argument in [*tools_of(request).items()] * 2
+            ]
+            return uses(*calls)
         empty = {"outcome": "unknown", "known": [], "pitfalls": [], "path": [], "explore": []}
-        return quoting(request) if "notes" in data_of(request) else says(empty)
+        return quoting(request) if "hard_rules" in data_of(request) else says(empty)
 
-    server.requests.clear()
-    server.script = [pry]
+    llm.requests.clear()
+    llm.script = [pry]
+    if llm.engine == "openai" and seed % 2:  # Then Pensieve does the looking up.
+        llm.lacks = {'"tools"': Failure(400, message="no tools")}
     seen = [
         api.recall("gasket", 50),
         api.routes.list(),
@@ -91,7 +105,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
         api.doctor(),
     ]
     for question in QUESTIONS:
-        for engine in ("extractive", "anthropic"):
+        for engine in ("extractive", llm.engine):
             seen += [
                 api.ask(question, learn=False, slow=slow, engine=engine) for slow in (False, True)
             ]
@@ -103,6 +117,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
             api.models.diff(model.id),
             api.models.plan(model.id, force=True),
         ]
+        seen += briefed(api, model.id, names)
     for name in names:
         try:
             seen.append(api.notes.show(name))
@@ -120,7 +135,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, server,
     project.run("view", env=env)
     seen += [project.read(".state/view.html"), project.read(".state/pensieve-user-data-graph.md")]
     # What the engine itself asked for by name is no leak; what it was told is.
-    seen += [[request["messages"][0], tool_results(request)] for request in server.requests]
+    seen += [[prompt_of(request), tool_results(request)] for request in llm.requests]
 
     allowed = {
         word for word, held in secrets.items() if scopes.from_options(tags, mode).admits(held)

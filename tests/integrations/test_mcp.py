@@ -8,7 +8,9 @@ from tests.support import COMMAND
 mcp = pytest.importorskip("mcp")
 
 
-def talk(project, flags, *calls):
+def connected(project, flags, conversation):
+    """What `conversation` returns, given a client of a server of its own."""
+
     async def run():
         server = mcp.StdioServerParameters(
             command=COMMAND[0],
@@ -17,9 +19,45 @@ def talk(project, flags, *calls):
             env=dict(os.environ),
         )
         async with mcp.Client(server) as client:
-            return [await client.call_tool(name, arguments) for name, arguments in calls]
+            return await conversation(client)
 
     return asyncio.run(run())
+
+
+def talk(project, flags, *calls):
+    async def conversation(client):
+        return [await client.call_tool(name, arguments) for name, arguments in calls]
+
+    return connected(project, flags, conversation)
+
+
+def test_no_tool_passes_for_destructive(project):
+    tools = connected(project, [], lambda client: client.list_tools()).tools
+    writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
+    assert writing == {"ask", "retain", "refresh_model", "submit_model"}
+    assert {tool.annotations.destructive_hint for tool in tools} == {False}
+
+
+def test_an_agent_writes_a_model(project):
+    project.api.retain("Alice prefers tea.", tags=["alice"])
+    project.api.models.create("Alice", "What does she prefer?", tags=["alice"], wait=True)
+
+    async def conversation(client):
+        brief = (await client.call_tool("brief_model", {"id": "alice"})).structured_content
+        (passage,) = brief["passages"]
+        citations = [{"id": passage["id"], "quote": passage["text"]}]
+        good = {"text": "Her drink is tea.", "citations": citations}
+        bad = {"text": "She drinks 4 cups.", "citations": citations}
+        given = {"id": "alice", "basis": brief["basis"]}
+        refused = await client.call_tool("submit_model", given | {"claims": [bad]})
+        return refused, await client.call_tool("submit_model", given | {"claims": [bad, good]})
+
+    refused, written = connected(project, ["--tag", "alice"], conversation)
+    assert refused.is_error
+    assert "do not hold “4”" in refused.content[0].text
+    assert written.structured_content["state"] == "fresh"
+    assert written.structured_content["left_out"][0]["claim"] == 1
+    assert project.api.models.show("alice").engine == "agent"
 
 
 def test_every_tool(example):

@@ -1,0 +1,19 @@
+"""Holding an answer to its size limit."""
+
+from collections.abc import Sequence
+
+from pensieve.bank import claims as cited
+from pensieve.bank.claims import Claim
+from pensieve.engines import tokens
+
+
+def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> list[Claim]:
+    """Each section's claims together, less the last ones while the whole is over the limit."""
+    sections = list(dict.fromkeys(["", *(claim.section for claim in claims)]))
+    ordered = sorted(claims, key=lambda claim: sections.index(claim.section))
+    kept: list[Claim] = []
+    for claim in ordered:
+        if tokens.count(cited.render([*kept, claim], previous_text)) > max_tokens:
+            break
+        kept.append(claim)
+    return kept

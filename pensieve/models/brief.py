@@ -1,0 +1,184 @@
+"""`model brief`: all that the calling agent needs in order to write a model."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from pensieve.bank import claims, files, templates
+from pensieve.bank.claims import Claim
+from pensieve.bank.folder import Bank
+from pensieve.bank.note import FACT_TYPES, MODEL, OBSERVATION, Note, Passage
+from pensieve.engines import citations, schemas
+from pensieve.engines.base import Source
+from pensieve.engines.llm import claim_as_data
+from pensieve.errors import InputError, WorkError
+from pensieve.models import authoring, records, refresh
+from pensieve.models.model import Model
+from pensieve.models.records import Basis
+from pensieve.reflect import layers
+from pensieve.search.view import View
+from pensieve.text import question
+
+_FOLDER = "briefs"
+_KEPT = 100
+_MOST_SEARCHES = 12  # As many look-ups as an engine has.
+
+
+@dataclass(frozen=True)
+class BriefPassage:
+    id: str  # Of its note, which is what a citation names.
+    text: str
+    title: str
+    heading: str
+    date: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    id: str
+    question: str
+    rules: list[str]
+    passages: list[BriefPassage]
+    previous: list[
+        dict[str, Any]
+    ]  # The last text's claims that still hold, as `submit` takes them.
+    max_tokens: int
+    basis: str
+
+
+def brief(reader: View, model: Model, searches: Sequence[str] = ()) -> Brief:
+    """The brief. Its basis is noted in `.state/`, for the case that the evidence then changes."""
+    if len(searches) > _MOST_SEARCHES:
+        raise InputError(f"A brief takes at most {_MOST_SEARCHES} searches; got {len(searches)}.")
+    found, basis = _prepare(
+        reader, model, [question.checked(words, "search") for words in searches]
+    )
+    if not found.passages:
+        raise _no_evidence(reader, model)
+    if problem := refresh.obstacle(model):
+        reader.bank.warn(f"{problem} `model submit` will need --force.")
+    _remember(reader.bank, basis)
+    return found
+
+
+def basis_named(reader: View, model: Model, name: str) -> Basis:
+    """The evidence that a brief of this model was made from."""
+    basis = _remembered(reader.bank, name) or _prepare(reader, model)[1]
+    # A brief that was made for a wider scope is not this reader's to answer.
+    in_scope = all(map(reader.scope.admits, basis.tag_sets))
+    if basis.name != name or basis.model != model.id or not in_scope:
+        raise InputError(
+            f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
+            f"Run `pensieve model brief {model.id}`, and give the `basis` that it prints."
+        )
+    return basis
+
+
+def _no_evidence(reader: View, model: Model) -> WorkError:
+    definition = model.require_definition()
+    if not refresh.evidence_view(reader, model).has_any(definition.evidence_types):
+        if reader.scope.filters:  # A count, or a hint at a tag, would tell of what it hides.
+            return refresh.NoEvidence("No note is both in its scope and in this one.")
+        return refresh.NoEvidence(authoring.why_empty(reader, definition))
+    return refresh.NoEvidence(
+        f"No note in scope was found for “{definition.source_query}”. "
+        "Look in other words with --search."
+    )
+
+
+def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[Brief, Basis]:
+    definition = model.require_definition()
+    view = refresh.evidence_view(reader, model)
+    request = refresh.request_for(view, model)
+    gathered = layers.gather(view, request)
+    sources = list(gathered.sources)
+    for words in searches:
+        sources += layers.gather(view, refresh.request_for(view, model, words)).sources
+    sources = [source for source in sources if not source.stale]  # Those cannot be cited.
+    previous, earlier_sources = _still_holding(view, request)
+    shown = [source.note for source in (*sources, *gathered.rules)] + earlier_sources
+    citable = [note for note in shown if _may_cite(note, request)]
+    basis = records.basis(view, model, citable, records.tag_sets(view, shown))
+    found = Brief(
+        id=model.id,
+        question=definition.source_query,
+        rules=_rules(view, model, gathered.rules),
+        passages=_passages(sources),
+        previous=list(map(claim_as_data, previous)),
+        max_tokens=definition.max_tokens,
+        basis=basis.name,
+    )
+    return found, basis
+
+
+def _may_cite(note: Note, request: layers.Request) -> bool:
+    if note.type == MODEL:
+        return note in request.models and request.is_fresh(note)
+    return note.type in request.types
+
+
+def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
+    """The earlier claims that could be submitted again as they are, and their notes."""
+    notes = {}
+    for citation in claims.citations(request.previous):
+        if (note := view.get(citation.id)) and _may_cite(note, request):
+            notes[note.id] = note
+    contents = {name: view.content(note) for name, note in notes.items()}
+    # What was marked as past would come back as present: a submitted claim has no such mark.
+    current = [claim for claim in request.previous if not claim.until]
+    holding = citations.check(current, contents).claims
+    return holding, [notes[name] for name in records.cited_ids(holding)]
+
+
+def _passages(sources: Sequence[Source]) -> list[BriefPassage]:
+    """Each passage once, with those of one note together and in their order."""
+    by_note: dict[Note, dict[Passage, None]] = defaultdict(dict)
+    for source in sources:
+        by_note[source.note].update(dict.fromkeys(source.content.passages))
+    found = []
+    for note, passages in by_note.items():
+        # The title of a fact is only its opening words.
+        title = "" if note.type in (*FACT_TYPES, OBSERVATION) else note.title
+        for passage in sorted(passages, key=lambda passage: passage.line):
+            found.append(BriefPassage(note.id, passage.text, title, passage.heading, note.date))
+    return found
+
+
+def _rules(view: View, model: Model, maxims: list[Source]) -> list[str]:
+    """How to write the claims, then what this project asks for."""
+    text = templates.render("prompts/brief.md")
+    rules = [" ".join(rule.split()) for rule in re.split(r"(?m)^- ", text) if rule.strip()]
+    if schema := model.require_definition().response_schema:
+        shape = json.dumps(schemas.check_own(schema), ensure_ascii=False)
+        rules.append(
+            f"Also give `structured`: the claims restated to fit this JSON Schema: {shape}"
+        )
+    if mission := view.bank.config.mission:
+        rules.append(f"What this memory is for: {mission}")
+    for maxim in maxims:
+        wording = " ".join(passage.text for passage in maxim.content.passages)
+        rules.append(f"Recommend nothing that breaks the maxim `{maxim.note.id}`: {wording}")
+    return rules
+
+
+def _remember(bank: Bank, basis: Basis) -> None:
+    with suppress(OSError, WorkError):  # A read-only bank can still be briefed from.
+        path = bank.state(f"{_FOLDER}/{basis.name}.json")
+        files.write(path, json.dumps(basis._asdict()).encode(), durable=False)
+        by_age = sorted(path.parent.glob("*.json"), key=lambda other: other.stat().st_mtime)
+        for old in by_age[:-_KEPT]:
+            old.unlink()
+
+
+def _remembered(bank: Bank, name: str) -> Basis | None:
+    if not re.fullmatch("[0-9a-f]+", name):
+        return None
+    with suppress(OSError, ValueError, TypeError):
+        basis = Basis(**json.loads(bank.state(f"{_FOLDER}/{name}.json").read_bytes()))
+        if basis.name == name:
+            return basis
+    return None

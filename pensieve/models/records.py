@@ -1,0 +1,90 @@
+"""Writing a model: its new text, and the record of what that text was made from."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from pensieve.bank import claims, files
+from pensieve.bank.claims import Claim
+from pensieve.bank.folder import Bank
+from pensieve.bank.note import MODEL, OBSERVATION, Note
+from pensieve.models import history, staleness, watch_rule
+from pensieve.models import model as models
+from pensieve.models.model import Model
+from pensieve.search.view import View
+from pensieve.text import dates
+
+
+class Basis(NamedTuple):
+    """The evidence as it stood when an author was shown it. It holds no text of any note.
+
+    A model records these hashes, not later ones, so a source edited in between leaves it stale.
+    """
+
+    model: str
+    definition_hash: str
+    sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
+    seen: list[str]
+    tag_sets: list[list[str]]  # Of all that could have shaped the text.
+
+    @property
+    def name(self) -> str:
+        return files.digest(json.dumps(self, sort_keys=True))
+
+
+def basis(
+    view: View, model: Model, citable: Sequence[Note], tag_sets: Iterable[tuple[str, ...]]
+) -> Basis:
+    definition = model.require_definition()
+    return Basis(
+        model=model.id,
+        definition_hash=definition.fingerprint(),
+        sources={note.id: _source_record(view, note) for note in citable},
+        seen=sorted(staleness.seen_now(view, definition, list(citable))),
+        tag_sets=sorted(map(list, set(tag_sets))),
+    )
+
+
+def tag_sets(view: View, notes: Iterable[Note]) -> set[tuple[str, ...]]:
+    """The tags of each note, and of whatever a model among them was made from."""
+    found = set()
+    for note in notes:
+        found.add(note.tags or ())
+        recorded = view.content(note).meta.get("source_tags") if note.type == MODEL else None
+        found.update(tuple(map(str, tags)) for tags in recorded or () if isinstance(tags, list))
+    return found
+
+
+def cited_ids(checked: Sequence[Claim]) -> list[str]:
+    return sorted({citation.id for citation in claims.citations(checked)})
+
+
+def write(
+    bank: Bank,
+    model: Model,
+    checked: Sequence[Claim],
+    made_from: Basis,
+    *,
+    author: str,
+    structured: object,
+) -> None:
+    """Store checked claims as the model's text. The caller holds the write lock."""
+    text = claims.render(checked, previous=model.text)
+    records = {
+        "engine": author,
+        "refreshed_at": dates.now(),
+        "definition_hash": made_from.definition_hash,
+        "content_hash": models.content_hash(text),
+        "stale_rule": watch_rule.CURRENT,
+        "sources": [made_from.sources[name] for name in cited_ids(checked)],
+        "source_tags": made_from.tag_sets,
+        "structured": structured,
+    }
+    history.save(bank, model, text, models.seen_comment(made_from.seen), records)
+
+
+def _source_record(view: View, note: Note) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": note.id, "hash": note.hash}
+    if note.type == OBSERVATION:
+        record["facts"] = len(view.sources(note))
+    return record
