@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint stress bench generated
+.PHONY: demo test lint stress live bench generated
 
 demo: $(VENV)/.run
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
@@ -18,6 +18,15 @@ lint: $(VENV)/.dev
 # The fault and property tests, with many more rounds.
 stress: $(VENV)/.test
 	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/ask
+
+# The openai engine against a real llama-server, which must be on PATH. GGUF may name any model.
+GGUF ?= .tools/smollm2-135m.gguf
+live: $(VENV)/.test $(GGUF)
+	PENSIEVE_TEST_GGUF="$(abspath $(GGUF))" "$(BIN)/python" -m pytest -q -rP tests/live
+
+.tools/smollm2-135m.gguf: | $(VENV)/.test
+	"$(BIN)/python" -m pip install -q --disable-pip-version-check gguf huggingface_hub safetensors
+	"$(BIN)/python" tests/live/make_gguf.py $@
 
 # With DATA=<folder>, also the quality benchmark. See docs/benchmarks.md.
 bench: $(VENV)/.run
