@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve.text.escape import bullet, from_inert, inert, printable
-from pensieve.text.terms import is_chinese
+from pensieve.text.languages import is_chinese
 
 KEEP = r"(?s)<!-- pensieve:keep -->(?:(?!<!-- pensieve:keep -->).)*?<!-- /pensieve:keep -->"
 SEEN = r"<!-- pensieve:seen ([\w.]*) -->\s*"
@@ -117,6 +117,26 @@ def read(body: str) -> list[Claim]:
 def kept_blocks(body: str) -> list[str]:
     """The user's own blocks in a model, markers included."""
     return re.findall(KEEP, body)
+
+
+def inside(block: str) -> str:
+    """The text of a keep block."""
+    return block.partition("-->")[2].rpartition("<!--")[0].strip()
+
+
+def keep_block(texts: Iterable[str]) -> str:
+    return "<!-- pensieve:keep -->\n" + "\n\n".join(texts) + "\n<!-- /pensieve:keep -->"
+
+
+def uncited(body: str) -> list[str]:
+    """What a generated text holds beside its claims and footnotes: whatever a person added."""
+    kept = [inside(block) for block in kept_blocks(body)]
+    generated = re.sub(KEEP, "", without_seen(body))
+    rows = generated.split("\n")
+    for offset, claim in reversed(parse(generated)):
+        del rows[offset : offset + claim.text.count("\n") + 1]
+    rest = re.sub(r"(?m)^\[\^\d+\]: .*$|^## .*$", "", "\n".join(rows))
+    return [text for text in (re.sub(r"\n{3,}", "\n\n", rest).strip(), *kept) if text]
 
 
 def without_seen(body: str) -> str:

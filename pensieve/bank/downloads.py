@@ -1,14 +1,49 @@
-"""Files from the Hugging Face hub, kept in the user's cache. Only `pensieve download` fetches them."""
+"""Files from the Hugging Face hub, kept in the user's cache. They are fetched only on request."""
 
 import os
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from pensieve.bank import files
 from pensieve.errors import WorkError
 
-_STALL_SECONDS, _TOTAL_SECONDS = 20, 600
+_HUB = "https://huggingface.co"
+_STALL_SECONDS, _TOTAL_SECONDS = 20, 1800
+_PIECE_BYTES = 1 << 16
+
+Progress = Callable[[str, int, int], None]
+
+
+class Pin(NamedTuple):
+    revision: str
+    checksums: dict[str, str]  # SHA-256, by file name.
+
+
+# The models that Pensieve names itself. No other bytes are accepted under these names.
+PINNED = {
+    "Xenova/all-MiniLM-L6-v2": Pin(
+        "751bff37182d3f1213fa05d7196b954e230abad9",
+        {
+            "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+            "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        },
+    ),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        {
+            "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+            "onnx/model_quint8_avx2.onnx": "98a01d88b7de996cdea58c32ca71208c09968d143798814b2ea09d3439dc334f",
+        },
+    ),
+    "openai-community/gpt2": Pin(
+        "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+        {"vocab.json": "196139668be63f3b5d6574427317ae82f612a97c5d1cdaf36ed2256dbf636783"},
+    ),
+}
 
 
 class NotOnHub(WorkError):
@@ -16,45 +51,76 @@ class NotOnHub(WorkError):
 
 
 def folder(hub_model: str) -> Path:
-    base = (
-        os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-        or Path.home() / ".cache"
-    )
-    return Path(
-        os.environ.get("PENSIEVE_CACHE_DIR") or Path(base, "pensieve"), hub_model.replace("/", "--")
-    )
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    base = os.environ.get(variable) or Path.home() / ".cache"
+    cache = os.environ.get("PENSIEVE_CACHE_DIR") or Path(base, "pensieve")
+    return Path(cache, hub_model.replace("/", "--"))
 
 
 def fetch(
-    hub_model: str, name: str, *, check: Callable[[bytes], object] = len, save_as: str = ""
+    hub_model: str,
+    name: str,
+    *,
+    check: Callable[[bytes], object],
+    save_as: str = "",
+    progress: Progress = lambda *_: None,
 ) -> Path:
-    """Download one file. It is kept only if it arrives whole and `check` raises no ValueError on it."""
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.parse import quote
-    from urllib.request import urlopen
+    """Download one file. It is kept only if it has its checksum and `check` raises no ValueError."""
 
-    from pensieve.bank.deadline import within
-
-    url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{quote(hub_model)}/resolve/main/{name}"
-
-    def get() -> bytes:
-        with urlopen(url, timeout=_STALL_SECONDS) as response:
-            return bytes(response.read())
-
-    try:
-        data = within(_TOTAL_SECONDS, get)
+    def verify(data: bytes) -> None:
+        if not matches_pin(hub_model, name, data):
+            raise ValueError("what arrived does not have the expected checksum")
         check(data)
-    except (OSError, HTTPException, ValueError) as error:
-        kind = (
-            NotOnHub
-            if isinstance(error, HTTPError) and error.code in (401, 403, 404)
-            else WorkError
-        )
-        reason = str(error) or "it took too long"
-        raise kind(
-            f"Cannot download {url}: {reason}. Check the name and the network, or set HF_ENDPOINT."
-        ) from None
+
+    data = None
+    if pin := PINNED.get(hub_model):
+        with suppress(NotOnHub):  # A mirror may hold only the main branch.
+            data = _get(f"{hub_model}/resolve/{pin.revision}/{name}", verify, progress)
+    if data is None:
+        data = _get(f"{hub_model}/resolve/main/{name}", verify, progress)
     path = folder(hub_model) / (save_as or name)
     files.write(path, data)
     return path
+
+
+def matches_pin(hub_model: str, name: str, data: bytes) -> bool:
+    from hashlib import sha256
+
+    pin = PINNED.get(hub_model)
+    return pin is None or sha256(data).hexdigest() == pin.checksums.get(name)
+
+
+def _get(place: str, verify: Callable[[bytes], None], progress: Progress) -> bytes:
+    from http.client import HTTPException
+    from urllib.error import HTTPError
+    from urllib.parse import quote
+    from urllib.request import Request, urlopen
+
+    url = f"{os.environ.get('HF_ENDPOINT', _HUB).rstrip('/')}/{quote(place)}"
+    label = f"Downloading {place.rpartition('/')[2]} (KB)"
+    deadline = time.monotonic() + _TOTAL_SECONDS
+    data = bytearray()
+    try:
+        request = Request(url)
+        if token := os.environ.get("HF_TOKEN", "").strip():
+            if not token.isprintable():
+                raise ValueError("HF_TOKEN is not one line")
+            # Not sent on to wherever the hub redirects.
+            request.add_unredirected_header("Authorization", f"Bearer {token}")
+        with urlopen(request, timeout=_STALL_SECONDS) as response:
+            size = int(response.headers.get("Content-Length") or 0)
+            while piece := response.read1(_PIECE_BYTES):
+                data += piece
+                progress(label, len(data) >> 10, size >> 10)
+                if time.monotonic() > deadline:
+                    raise TimeoutError("it took too long")
+        if len(data) < size:
+            raise ValueError("it was cut off")
+        verify(bytes(data))
+    except (OSError, HTTPException, ValueError) as error:
+        is_absent = isinstance(error, HTTPError) and error.code in (401, 403, 404)
+        raise (NotOnHub if is_absent else WorkError)(
+            f"Cannot download {url}: {error}. Nothing was kept. "
+            "Check the name and the network, or set HF_ENDPOINT or HF_TOKEN."
+        ) from None
+    return bytes(data)

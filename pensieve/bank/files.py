@@ -5,6 +5,7 @@ import os
 import stat
 import time
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -58,6 +59,14 @@ def digest(text: str, length: int = 16) -> str:
 
 def line_end(raw: str) -> str:
     return "\r\n" if "\r\n" in raw else "\r" if "\r" in raw and "\n" not in raw else "\n"
+
+
+def with_lines(raw: str, lines: Iterable[str]) -> str:
+    """The text with more lines at its end, which end as its own do."""
+    end = line_end(raw)
+    if raw and not raw.endswith(end):
+        raw += end
+    return raw + "".join(line + end for line in lines)
 
 
 def split_lines(raw: str) -> list[str]:

@@ -1,106 +1,128 @@
-"""A markdown body as passages, each with its heading, line and role."""
+"""A markdown body as blocks: paragraphs, list items, table rows and code, each under its headings."""
 
+import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pensieve.bank import roles
-from pensieve.bank.note import CHUNK_FENCE, Passage
+from pensieve.bank import site_syntax
+from pensieve.bank.note import CHUNK_FENCE
 from pensieve.text.escape import fenced
+from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
 
-_STEP_HEADING = re.compile(r"(task|step|任务|步骤) ?\d", re.IGNORECASE)
+HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
+_DEEPEST = 100  # Levels of the parser, of which a list takes two.
+_LONGEST_HEADING = 300
+
+
+class Block(NamedTuple):
+    kind: str
+    text: str
+    line: int
+    depth: int = 0  # Of a heading, its level. Of anything else, how many lists it stands in.
+    marker: str = ""  # Of an item, `-` or its number. Of a row, the head of its table.
+    headings: tuple[str, ...] = ()
+    role: str = ""  # See bank/roles.py.
+    warns: bool = False  # It stands in a callout that says so.
 
 
 class Structure(NamedTuple):
     title: str
-    passages: list[Passage]
+    blocks: list[Block]
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
 
 
 @cache
 def _parser() -> MarkdownIt:
     # Only the blocks are wanted: inline markup stays as written, and skipping it is most of the speed.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
+    return parser.enable("table").disable(["inline", "text_join"])
 
 
 def structure(body: str, first_line: int) -> Structure:
+    source, settings = site_syntax.plain(body.replace("\xa0", " "))
     title = ""
-    passages: list[Passage] = []
-    prose: list[tuple[int, str]] = []
+    blocks: list[Block] = []
+    lines: list[tuple[int, str]] = []
     above: dict[int, str] = {}  # The open headings, by level.
-    for kind, level, offset, text in _blocks(_parser().parse(body.replace("\xa0", " "))):
-        line = first_line + offset
-        if kind not in ("code", "chunk"):
-            prose += enumerate(text.split("\n"), line)
-            text = unwrap(text)
-        if kind == "heading" and level == 1 and not title:
-            title = text
-        elif kind == "heading":
-            above = {depth: name for depth, name in above.items() if depth < level} | {level: text}
-            if _STEP_HEADING.match(text):
-                passages.append(Passage(text, line, text, "step", roles.PATH))
-        elif text:
-            names = list(reversed(above.values()))
-            role = roles.of_label(text) or next(filter(None, map(roles.of_heading, names)), "")
-            passage = Passage(text, line, names[0] if names else "", kind, role)
-            passages.append(
-                passage._replace(role=roles.REJECTED)
-                if _is_an_option(passage, passages)
-                else passage
-            )
-    return Structure(title, passages, prose)
+    for block in _blocks(_parser().parse(source)):
+        setting = settings.get(block.line, site_syntax.Setting())
+        line, text = first_line + block.line, block.text
+        if block.kind not in (CODE, CHUNK):
+            lines += enumerate(text.split("\n"), line)
+            text = _heading(text) if block.kind == HEADING else unwrap(text)
+        if not text or (block.kind != CODE and is_only_images(text)):
+            continue
+        if block.kind == HEADING:
+            above = {level: name for level, name in above.items() if level < block.depth}
+            if block.depth == 1 and not title:
+                title = text
+                continue
+            above[block.depth] = text
+        headings = (*above.values(), *setting.tabs)
+        blocks.append(block._replace(text=text, line=line, headings=headings, warns=setting.warns))
+    return Structure(title, blocks, lines)
 
 
-def _is_an_option(passage: Passage, before: list[Passage]) -> bool:
-    """Decision records often weigh the options under the heading Decision. Those must not read as advice."""
-    if passage.role != roles.DECISION:
-        return False
-    listed = any(
-        other.role == roles.REJECTED and other.heading == passage.heading for other in before[-1:]
-    )
-    return (listed and passage.kind != "text") or roles.weighs_options(passage.text)
+def _heading(text: str) -> str:
+    """Without its anchor, its badge or the target of its link."""
+    text = re.sub(r"\{:? ?#[^{}]*\}|<Badge[^<>]*>", "", text[: _LONGEST_HEADING * 3])
+    return unwrap(text if "://" in text and "](" not in text else prose(text))[:_LONGEST_HEADING]
 
 
-def _blocks(tokens: list[Token]) -> Iterator[tuple[str, int, int, str]]:
-    """Each block's kind, heading level, line offset and text."""
-    lists: list[str] = []
+def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
+    """Each block, with its line counted from 0."""
+    depth = 0
+    marker = ""  # Of a list item whose first block is still to come.
     cells: list[str] = []
+    table_head = ""
     row_line = 0
     for at, token in enumerate(tokens):
         line = token.map[0] if token.map else 0
         match token.type:
-            case "bullet_list_open" | "ordered_list_open":
-                lists.append("step" if token.type == "ordered_list_open" else "item")
-            case "bullet_list_close" | "ordered_list_close":
-                lists.pop()
+            case "list_item_open":
+                depth, marker = depth + 1, f"{token.info}." if token.info else "-"
+            case "list_item_close":
+                depth, marker = depth - 1, ""
             case "fence" if token.info == CHUNK_FENCE:
-                yield "chunk", 0, line, token.content.rstrip()
-            case "fence" | "code_block":
-                yield (
-                    "code",
-                    0,
-                    line,
-                    fenced(token.content, re.sub(r"\W.*", "", token.info.strip())),
-                )
+                yield Block(CHUNK, token.content.rstrip(), line)
+            case "fence" | "code_block" if token.content.strip():
+                language = re.sub(r"[^\w+-].*", "", token.info.strip())
+                yield Block(CODE, fenced(token.content, language), line, depth)
             case "html_block":
-                yield "text", 0, line, re.sub(r"(?s)<!--.*?(-->|$)", "", token.content)
+                yield from _html(token.content, line, depth)
             case "tr_open":
                 cells, row_line = [], line
-            case "tr_close" if cells:
-                yield "row", 0, row_line, " | ".join(cells)
-            case "inline" if tokens[at - 1].type == "td_open":
+            case "thead_close":
+                table_head = f"{_row(cells)}\n|{'---|' * len(cells)}"
+            case "tr_close" if tokens[at + 1].type != "thead_close":
+                yield Block(ROW, _row(cells), row_line, depth, table_head)
+            case "inline" if tokens[at - 1].type in ("td_open", "th_open"):
                 cells.append(token.content)
             case "inline" if tokens[at - 1].type == "heading_open":
-                yield "heading", int(tokens[at - 1].tag[1]), line, token.content
-            case "inline" if tokens[at - 1].type == "paragraph_open":
-                yield (
-                    lists[-1] if tokens[at - 2].type == "list_item_open" else "text",
-                    0,
-                    line,
-                    token.content,
-                )
+                yield Block(HEADING, token.content, line, int(tokens[at - 1].tag[1]))
+            case "inline":
+                yield Block(ITEM if marker else TEXT, token.content, line, depth, marker)
+                marker = ""
+
+
+def _row(cells: Sequence[str]) -> str:
+    escaped = (cell.replace("|", "\\|") for cell in cells)
+    return f"| {' | '.join(escaped)} |"
+
+
+def _html(source: str, line: int, depth: int) -> Iterator[Block]:
+    """What a browser would show of it."""
+    if re.match(r"\s*<(?:script|style)\b", source, re.IGNORECASE):
+        return
+    source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), source)
+    text = html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", source))
+    if heading := re.match(r"\s*<h([1-6])\b", source):
+        first, _, text = text.strip().partition("\n")
+        yield Block(HEADING, first, line, int(heading[1]))
+    yield Block(TEXT, text, line, depth)

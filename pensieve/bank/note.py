@@ -1,5 +1,6 @@
 """What a note is. These are named tuples because the index stores them as plain rows and hooks load them fast."""
 
+import re
 import unicodedata
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ RETIRED_STATUSES = ("superseded", "deprecated", "archived")
 CHUNK_FENCE = (
     "original"  # The info string of a code block that holds the original of extracted facts.
 )
+_BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 
 class Note(NamedTuple):
@@ -36,22 +38,27 @@ class Note(NamedTuple):
     hash: str
     lead: str  # Its conclusion, in its own words.
     retired: bool = False
+    language: str = "english"
     row: int = 0  # In the index.
 
 
 class Passage(NamedTuple):
-    """One paragraph, list item, table row or code block."""
+    """A run of whole blocks under one heading: what is indexed, ranked, judged and quoted."""
 
-    text: str
+    text: str  # Markdown.
     line: int
-    heading: str = ""
-    kind: str = "text"  # text, item, step, row, code, or chunk (the original of extracted facts)
+    headings: tuple[str, ...] = ()  # The path to it, below the note's title.
     role: str = ""  # See bank/roles.py.
+    is_chunk: bool = False  # The original of extracted facts, which is shown only on request.
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1] if self.headings else ""
 
 
 class Link(NamedTuple):
     target: str
-    kind: str  # based-on, leads-to, related or supersedes
+    kind: str  # based-on, leads-to, related, supersedes or replaces
     line: int
 
 
@@ -77,11 +84,22 @@ class Content(NamedTuple):
     links: tuple[Link, ...] = ()
     code_refs: tuple[CodeRef, ...] = ()
     draws_on: tuple[tuple[str, str], ...] = ()  # The id and hash of each source of a derived note.
+    moment: str = ""  # In UTC: the time of day that it speaks of, or else when it was stored.
 
     def says(self, quote: str) -> bool:
+        """Whether the quote stands in the note, however either is wrapped or laid out."""
         wanted = squash(quote)
-        prose = "".join(passage.text for passage in self.passages)
-        return bool(wanted) and (wanted in squash(prose) or wanted in squash(self.body))
+        if not wanted:
+            return False
+        if wanted in squash("".join(passage.text for passage in self.passages)):
+            return True
+        unmarked = re.sub(_BLOCK_MARKS, "", self.body)
+        return any(_without_bars(wanted) in _without_bars(squash(t)) for t in (self.body, unmarked))
+
+
+def _without_bars(text: str) -> str:
+    """A table's row may be written with outer bars or without."""
+    return text.replace("\\|", "|").replace("|", "") or text
 
 
 def id_of(path: str) -> str:

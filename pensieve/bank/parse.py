@@ -3,17 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from pensieve.bank import claims, conflicts, frontmatter, markdown, references, roles
 from pensieve.bank import note as n
+from pensieve.bank import passages as packing
 from pensieve.bank.files import digest
 from pensieve.bank.folder import INCLUDED
+from pensieve.bank.markdown import Block
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
-from pensieve.text import sentences
+from pensieve.text import languages, moments, sentences
 from pensieve.text.dates import parse_day
 from pensieve.text.escape import one_line
+from pensieve.text.prose import prose
 
 _FOLDER_TYPES = {folder: kind for kind, folder in n.ENTRY_FOLDERS.items()} | {
     "facts": "world",
@@ -61,37 +63,38 @@ def parse(path: str, text: str) -> Parsed:
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path)
     shape = markdown.structure(parts.body, parts.body_line)
-    passages = shape.passages
-    if kind in (n.OBSERVATION, n.MODEL) and (
-        cited := _claim_passages(parts, plain=kind == n.MODEL)
-    ):
-        passages = cited
-    elif kind in n.FACT_TYPES:
-        # A fact is all content, even one that starts "Status:" or "Source:".
-        passages = [p._replace(role="") if p.role == roles.ASIDE else p for p in passages]
-        passages = passages or [Passage(sentences.unwrap(parts.body), parts.body_line)]
-    lead = _lead(passages, meta)
+    is_record = kind in n.ENTRY_TYPES and (kind != "knowledge" or "type" in meta)
+    blocks = packing.with_roles(shape.blocks, name=n.slug_of(note_id), is_record=is_record)
+    if kind in n.FACT_TYPES:  # A fact is all content, even one that starts "Related:".
+        blocks = [block._replace(role="") for block in blocks]
+    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, shape) or note_id, 1)]
+    if kind in (n.OBSERVATION, n.MODEL):
+        lead = _lead([Block(markdown.TEXT, p.text, p.line, role=p.role) for p in passages], meta)
+    else:
+        lead = _lead(blocks, meta)
+    written = [block for block in shape.blocks if block.kind != markdown.HEADING]
     derived = kind in (n.OBSERVATION, n.MODEL)
     fallback = sentences.shorten(lead, 70) if kind in (*n.FACT_TYPES, n.OBSERVATION) else ""
     note = Note(
         id=note_id,
         path=path,
         type=kind,
-        title=one_line(
-            _text(meta, "title", "name") or shape.title or fallback or n.slug_of(note_id)
-        )[:300],
+        title=one_line(_title(meta, shape) or fallback or n.slug_of(note_id))[:300],
         tags=tags,
-        date=_date(path, meta, passages, problems),
+        date=_date(path, meta, written, problems),
         # What cites a model depends on its words, not on the records of its last refresh.
         hash=digest(claims.without_seen(parts.body) if kind == n.MODEL else both_sides),
         lead=lead,
-        retired=_status(meta, passages).startswith(n.RETIRED_STATUSES),
+        retired=_status(meta, written).startswith(n.RETIRED_STATUSES),
+        language=languages.detect(" ".join(prose(text) for _, text in shape.prose[:80])),
     )
     links = [] if derived else [*references.links(shape.prose, path), *_header_links(meta)]
     refs = tuple(references.code_refs(shape.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
     return Parsed(
-        note, Content(meta, parts.body, tuple(passages), tuple(links), refs, draws_on), problems
+        note,
+        Content(meta, parts.body, tuple(passages), tuple(links), refs, draws_on, _moment(meta)),
+        problems,
     )
 
 
@@ -100,6 +103,10 @@ def _text(meta: dict[str, Any], *keys: str) -> str:
         (meta[key].strip() for key in keys if isinstance(meta.get(key), str) and meta[key].strip()),
         "",
     )
+
+
+def _title(meta: dict[str, Any], shape: markdown.Structure) -> str:
+    return _text(meta, "title", "name") or shape.title
 
 
 def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
@@ -132,59 +139,59 @@ def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
     return dict(json.loads(json.dumps(wanted, default=str, skipkeys=True)))
 
 
+def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> list[Passage]:
+    if kind in (n.OBSERVATION, n.MODEL) and (
+        cited := _claim_passages(parts, plain=kind == n.MODEL)
+    ):
+        added = claims.uncited(parts.body) if kind == n.OBSERVATION else []
+        return cited + [Passage(text, parts.body_line) for text in added]
+    if kind == n.SLOW:
+        return packing.singly(blocks)
+    if kind in n.FACT_TYPES:
+        as_written = Passage(sentences.unwrap(parts.body), parts.body_line)
+        return packing.packed(blocks, join=False) or [as_written]
+    return packing.packed(blocks)
+
+
 def _claim_passages(parts: frontmatter.Parts, *, plain: bool) -> list[Passage]:
     return [
         Passage(
             claim.text if plain and not claim.until else claims.wording(claim, emphasis=""),
             parts.body_line + offset,
-            claim.section,
-            "item",
-            roles.CONTEXT if claim.until else roles.of_heading(claim.section),
+            (claim.section,) if claim.section else (),
+            roles.CLAIM,
         )
         for offset, claim in claims.parse(parts.body)
     ]
 
 
-def _lead(passages: Sequence[Passage], meta: dict[str, Any]) -> str:
-    prose = [p for p in passages if p.kind not in ("code", "chunk") and p.role != roles.ASIDE]
-    candidates = (
-        *(p for p in prose if p.role == roles.LEAD),
-        *(p for p in prose if p.role == roles.DECISION),
-        *(p for p in prose if not p.role),
-        *prose,
-    )
-    whole = (
-        p
-        for p in candidates
-        if not p.text.rstrip("*").endswith((":", "：")) or p.role == roles.DECISION
-    )
-    lead = next(whole, None) or next(iter(candidates), None)
+def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
+    """The note's conclusion if it states one, and otherwise its first whole statement."""
+    preferred = {roles.LEAD: 0, roles.DECISION: 1, "": 2}
+
+    def order(block: Block) -> tuple[bool, int]:
+        dangles = packing.leads_in(block.text) and block.role != roles.DECISION
+        return dangles, preferred.get(block.role, len(preferred))
+
+    statements = (block for block in blocks if block.kind in (markdown.TEXT, markdown.ITEM))
+    lead = min((b for b in statements if b.role != roles.ASIDE), key=order, default=None)
     text = lead.text if lead else one_line(_text(meta, "description"))
-    return (
-        text
-        if len(text) <= _LEAD_CHARS
-        else sentences.opening(sentences.split(text[:2000])[0], _LEAD_CHARS)
-    )
+    if len(text) <= _LEAD_CHARS:
+        return text
+    return sentences.opening(sentences.split(text[:2000])[0], _LEAD_CHARS)
 
 
-def _status(meta: dict[str, Any], passages: Sequence[Passage]) -> str:
+def _status(meta: dict[str, Any], blocks: Sequence[Block]) -> str:
     """From frontmatter, or from the Status section or an opening line of a decision record."""
-    labelled = (
-        p.text
-        for p in passages[:4]
-        if p.role == roles.ASIDE and re.match(r"(?i)\W*status\W*:", p.text)
-    )
-    written = chain(
-        (p.text for p in passages if p.role == roles.ASIDE and p.heading.lower() == "status"),
-        labelled,
-    )
-    return re.sub(r"^\W*(status\W*)?", "", (_text(meta, "status") or next(written, "")).lower())
+    written = [block.text for block in blocks if "".join(block.headings[-1:]).lower() == "status"]
+    written += [b.text for b in blocks[:4] if re.match(r"(?i)\W{0,9}status\W{0,9}:", b.text)]
+    status = _text(meta, "status") or next(iter(written), "")
+    return re.sub(r"^\W*(status\W*)?", "", status.lower())
 
 
-def _date(
-    path: str, meta: dict[str, Any], passages: Sequence[Passage], problems: list[Problem]
-) -> str:
-    dateline = next((p.text for p in passages[:2] if re.match(r"(?i)\W*date\W*:", p.text)), "")
+def _date(path: str, meta: dict[str, Any], blocks: Sequence[Block], problems: list[Problem]) -> str:
+    datelines = (b.text for b in blocks[:2] if re.match(r"(?i)\W{0,9}date\W{0,9}:", b.text))
+    dateline = next(datelines, "")
     in_name = re.search(r"\d{4}-\d\d-\d\d", path)
     written = _text(meta, "at", "date", "created", "updated") or dateline
     try:
@@ -203,6 +210,11 @@ def _date(
         return ""
 
 
+def _moment(meta: dict[str, Any]) -> str:
+    found = (moments.in_utc(_text(meta, key)) for key in ("at", "created"))
+    return next(filter(None, found), "")
+
+
 def _flat(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield from (name for item in value.split(",") if (name := item.strip(" []`")))
@@ -212,17 +224,26 @@ def _flat(value: object) -> Iterator[str]:
 
 
 def _header_links(meta: dict[str, Any]) -> Iterator[Link]:
-    for kind in ("supersedes", "based-on", "leads-to", "related"):
+    for kind in ("supersedes", "replaces", "based-on", "leads-to", "related"):
         for target in _flat(meta.get(kind) or meta.get(kind.replace("-", "_"))):
             if target.lower() not in ("none", "null", "~"):
                 yield Link(n.id_of(re.split("[|#]", target)[0]), kind, 1)
+
+
+def _named_in(text: str) -> Iterator[str]:
+    """Whatever could be a note's id, slug or path, as code or as plain text."""
+    written = re.findall(r"`([^`\n]+)`", text)
+    for pattern in (r"[\w./:-]+", r"(?a)[\w./:-]+"):  # Chinese leaves no space around a name.
+        written += (word for word in re.findall(pattern, text) if re.search(r"\w[-/.]\w", word))
+    for name in written:
+        yield n.id_of(name.rstrip(".:/").rpartition(".pensieve/")[2])
 
 
 def _draws_on(
     kind: str, meta: dict[str, Any], body: str, links: Sequence[Link]
 ) -> Iterator[tuple[str, str]]:
     if kind == n.SLOW:
-        named = [*(link.target for link in links), *map(n.id_of, re.findall(r"`([^`\n]+)`", body))]
+        named = [*(link.target for link in links), *_named_in(body)]
         yield from ((name, "") for name in dict.fromkeys(named))
     if kind in (n.OBSERVATION, n.MODEL, n.SLOW) and isinstance(meta.get("sources"), list):
         sources = (source for source in meta["sources"] if isinstance(source, dict))

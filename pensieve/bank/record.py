@@ -10,6 +10,11 @@ class Record:
     def __init__(self, *values: Any, **named: Any) -> None:
         kind = type(self)
         given = dict(zip(kind.__annotations__, values, strict=False), **named)
+        if (
+            len(values) > len(kind.__annotations__)
+            or not given.keys() <= kind.__annotations__.keys()
+        ):
+            raise TypeError(f"{kind.__name__} has the fields {', '.join(kind.__annotations__)}")
         vars(self).update(
             {
                 name: given[name] if name in given else getattr(kind, name)

@@ -1,56 +1,100 @@
-"""What a passage is for, judged by its heading or its label, in English or Chinese."""
+"""What a block is for, judged by its heading or its label, in English or Chinese.
+
+A name must be the whole heading: "Context" sets the scene, and "Context managers" does not.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 LEAD = "lead"  # The note's conclusion.
 DECISION = "decision"  # What was decided.
 PATH = "path"  # What to do.
-PITFALL = "pitfall"  # A warning, a trap or a symptom.
+PITFALL = "pitfall"  # A warning or a trap.
+SYMPTOM = "symptom"  # How a fault shows.
 CAUSE = "cause"  # Why something goes wrong.
 REJECTED = "rejected"  # An alternative that was considered.
 CONTEXT = "context"  # How things stood before.
 RESULT = "result"  # What follows from a decision.
 ASIDE = "aside"  # Links, status and sources: about the note, not its subject.
+HISTORY = "history"  # An entry of a changelog.
+CLAIM = "claim"  # A line that consolidation wrote, which only restates facts.
 
-_PATTERNS = {
-    LEAD: r"summary|(one[- ]line )?conclusion|tl;? ?dr|abstract|摘要|一句话|结论|总结",
-    REJECTED: r"(other |rejected |considered )?(alternatives?|options)\b|rejected|(考虑过的)?(替代|备选)方案|否决",
-    CAUSE: r"(root )?causes?$|根因|根本原因|原因",
-    PITFALL: r".*(anti-?pattern|\btraps?\b|mistake|pitfall|gotcha|caveat|⚠|陷阱|反模式|常见错误|踩坑)"
-    r"|warnings?|critical|caution|danger|symptoms?|risks?$|known issues?|limitations?|don'?ts?$"
-    r"|症状|现象|警告|注意|风险",
-    DECISION: r"decisions?( outcome)?$|proposal$|决策|决定",
-    PATH: r"(the )?fix(es)?$|solution|workaround|resolution|guidance|steps?\b|task \d|how to|procedure|recommend"
-    r"|修复|解决|指导|步骤|做法|操作|任务 ?\d",
-    ASIDE: r"(context )?links|related$|see also|references?$|sources?$|status$|date$|based[- ]on$|leads[- ]to$"
-    r"|上下文链接|相关$|基于$|导致$|来源|状态$|参考|探索减负|exploration reduction",
-    CONTEXT: r"context|background|problem|motivation|上下文|背景|问题$",
-    RESULT: r"consequences?|results?$|outcome|结果|后果|影响",
+CONCLUSIONS = (LEAD, DECISION)
+WARNINGS = (PITFALL, SYMPTOM, CAUSE, REJECTED)
+
+_STEP = r"(?:task|step|任务|步骤) ?\d+\b.*"
+_ANYWHERE = {
+    LEAD: r"summary|(one[- ]line )?conclusion|tl;? ?dr|abstract|摘要|一句话(结论|总结)?|结论|总结",
+    SYMPTOM: r"symptoms?|症状|现象",
+    CAUSE: r"(root )?causes?|根因|根本原因|原因",
+    PITFALL: r"(\w+ ){0,2}(anti-?patterns?|traps?|mistakes|pitfalls?|gotchas?|caveats?)( .*)?"
+    r"|⚠.*|.{0,6}(陷阱|反模式|常见错误|踩坑).*|warnings?|caution|danger|known issues?|警告|注意事项",
+    DECISION: r"decision( outcome)?|决策|决定",
+    PATH: rf"(the )?(fix|solution|workaround)|guidance|steps|procedure|{_STEP}"
+    r"|修复(方法|方案)?|解决(方法|方案|办法)|指导规则|(操作)?步骤|做法",
+    ASIDE: r"context links|related( (links|notes|pages|articles))?|see also|further reading|based[- ]on"
+    r"|leads[- ]to|(table of )?contents|上下文链接|相关(链接)?|基于|导致|目录",
+    HISTORY: r"change ?log|changes|release notes|(release|version) history|更新日志|变更日志",
 }
-_WEIGHING = (
-    r"(?i)\b(options?|alternatives)\b.*:$|^(the \w+ option|option \w)\b"
-    r"|\b(decided against|was (discounted|rejected))"
+# In a manual, "Options", "Status" and "Sources" are subjects. Only in a record of one decision or
+# finding do they have these meanings.
+_IN_A_RECORD = {
+    DECISION: r"decisions|proposal",
+    REJECTED: r"((other|rejected|considered) )?(alternatives?|options)( considered)?|rejected"
+    r"|pros and cons of the options|(考虑过的)?(替代|备选)方案|否决.*",
+    PITFALL: r"critical|risks?|limitations?|don'?ts?|风险|注意",
+    PATH: r"resolution|recommendations?|recommended|解决|指导|操作",
+    ASIDE: r"links|references?|sources?|status|date|deciders|exploration reduction"
+    r"|来源|状态|日期|参考(资料)?|探索减负",
+    CONTEXT: r"context( and problem statement)?|background|problem|motivation|上下文|背景|问题",
+    RESULT: r"(\w+ )?consequences?|results?|outcome|结果|后果|影响",
+}
+_VERSION = (
+    r"(version |release |v)?\d+(\.\d+)+[\w.+-]{0,20}(\W{0,9}|\W.{0,40}\b(19|20)\d\d\b.{0,20})"
 )
-_LABEL = r"[*_\s]*([^:：*`]{1,28})[*_]*[:：]"
+_LABEL = r"[*_\s]{0,4}([^:：*`]{1,28})[*_]{0,3}[:：]"
+_LONGEST_NAME = 80
+_OPTIONS = r"(?i)\b(options?|alternatives)\b[^.]{0,200}:$|^(the \w+ option|option \w)\b"
+_REJECTION = r"(?i)\b(decided against|was rejected)"
+_CHOICE = r"(?i)\b(chosen?|decided (to|on)|we will)\b"
 
 
-@lru_cache(maxsize=1024)
-def of_heading(heading: str) -> str:
-    name = re.sub(r"^[^\w⚠]*(\d+[.)、]\s*)?", "", heading.lower()).strip("*_: ：")
-    return next((role for role, pattern in _PATTERNS.items() if re.match(pattern, name)), "")
+@lru_cache(maxsize=4096)
+def of_heading(heading: str, *, in_record: bool = True) -> str:
+    name = heading[:_LONGEST_NAME].lower()
+    if re.fullmatch(_VERSION, name.lstrip("[")):
+        return HISTORY
+    name = re.sub(r"^[^\w⚠]*(\d+[.)、]\s*)?", "", name).strip("*_: ：")
+    name = re.split(r"[:：(（]", name)[0].strip()  # "Steps: Deploy", "Fix (for now)"
+    tables = (_ANYWHERE, _IN_A_RECORD) if in_record else (_ANYWHERE,)
+    for table in tables:
+        for role, pattern in table.items():
+            if re.fullmatch(pattern, name):
+                return role
+    return ""
 
 
-def of_label(text: str) -> str:
-    """The role that a passage gives itself, as in `**Root cause:** …` or `⚠️ …`."""
-    if text.startswith(("⚠", "[!WARNING]", "[!CAUTION]", "注意")):
+def of_headings(headings: Iterable[str], *, in_record: bool) -> str:
+    """The role of the nearest heading that has one. All that stands in a changelog is history."""
+    found = [of_heading(heading, in_record=in_record) for heading in headings]
+    return HISTORY if HISTORY in found else next(filter(None, reversed(found)), "")
+
+
+def of_label(text: str, *, in_record: bool = True) -> str:
+    """The role that a block gives itself, as in `**Root cause:** …` or `⚠️ …`."""
+    if text.startswith("⚠"):
         return PITFALL
     match = re.match(_LABEL, text)
-    return of_heading(match[1]) if match else ""
+    role = of_heading(match[1], in_record=in_record) if match else ""
+    return "" if role == HISTORY else role
+
+
+def is_step(heading: str) -> bool:
+    return re.fullmatch(_STEP, heading, re.IGNORECASE) is not None
 
 
 def weighs_options(text: str) -> bool:
-    """Whether a paragraph of a Decision section is about the options that were weighed, and not the one chosen."""
-    return re.search(_WEIGHING, text) is not None and not re.search(
-        r"(?i)\b(chosen?|decided (to|on)|we will)\b", text
-    )
+    """Whether a paragraph of a Decision section is about the options, and not the one chosen."""
+    about_options = re.search(_OPTIONS, text) or re.search(_REJECTION, text)
+    return bool(about_options) and not re.search(_CHOICE, text)

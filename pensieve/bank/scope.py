@@ -68,6 +68,12 @@ class Scope(NamedTuple):
 EVERYTHING = Scope()
 
 
+def exactly(tags: Iterable[str]) -> Scope:
+    """One tag set. The empty one filters nothing, so a caller must still compare tags."""
+    names = frozenset(tags)
+    return Scope("exact", names) if names else EVERYTHING
+
+
 def clean_tags(tags: Iterable[object] | str) -> tuple[str, ...]:
     """Tags given by a user: trimmed, sorted and each one once."""
     found = set()

@@ -1,1 +1,1 @@
-"""The index, the scoped view of it, ranking and the link graph."""
+"""The index, the scoped view of it, the link graph and passage vectors."""

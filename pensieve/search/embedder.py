@@ -1,9 +1,12 @@
 """Sentence embeddings from an ONNX model, with no PyTorch. It needs the extra `semantic`."""
 
+import json
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +14,30 @@ from pensieve.bank import downloads
 from pensieve.bank.folder import is_inside
 from pensieve.errors import InputError, WorkError
 
+ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_LIBRARIES = {"numpy": "numpy", "onnxruntime": "onnxruntime", "tokenizers": "'tokenizers>=1,<2'"}
 _WEIGHTS = (
     "onnx/model_quantized.onnx",
     "onnx/model_quint8_avx2.onnx",
     "onnx/model.onnx",
     "model.onnx",
 )
-_TOKENIZER = "tokenizer.json"
+_TOKENIZER, _SAVED_WEIGHTS = "tokenizer.json", "model.onnx"
 _MAX_TOKENS = 256
 
 
+def require_libraries() -> None:
+    if not all(map(find_spec, _LIBRARIES)):
+        is_pipx = "pipx" in Path(sys.prefix).parts
+        command = "pipx inject pensieve-cli" if is_pipx else f"{sys.executable} -m pip install"
+        raise InputError(
+            f"Embeddings need the extra `semantic`. Add it: {command} {' '.join(_LIBRARIES.values())}"
+        )
+
+
 def locate(name: str, project: Path | None) -> Path:
-    """The model's folder. `name` is in the project or on the hub; the environment may name any folder."""
+    """The model's folder. `name` is in the project or on the hub; the environment may name any."""
     if own := os.environ.get("PENSIEVE_EMBEDDING_MODEL"):
         return Path(own) if Path(own).is_dir() else downloads.folder(own)
     if project and (project / name).is_dir() and is_inside(project / name, project):
@@ -30,15 +45,27 @@ def locate(name: str, project: Path | None) -> Path:
     return downloads.folder(name)
 
 
-def download(name: str, project: Path | None) -> Path:
+def download(name: str, project: Path | None, progress: downloads.Progress) -> Path:
+    """Fetch whatever of the model is missing or damaged."""
     folder = locate(name, project)
     name = os.environ.get("PENSIEVE_EMBEDDING_MODEL") or name
-    if _weights(folder) and (folder / _TOKENIZER).is_file():
-        return folder
-    downloads.fetch(name, _TOKENIZER)
-    for weights in _WEIGHTS:
+    if folder != downloads.folder(name):
+        return folder  # The user's own.
+
+    def fetch(source: str, saved: str, check: Callable[[bytes], object]) -> None:
+        with suppress(OSError, ValueError):
+            data = (folder / saved).read_bytes()
+            check(data)
+            if downloads.matches_pin(name, source, data):
+                return
+        downloads.fetch(name, source, check=check, save_as=saved, progress=progress)
+
+    fetch(_TOKENIZER, _TOKENIZER, _check_tokenizer)
+    pin = downloads.PINNED.get(name)
+    for source in (source for source in _WEIGHTS if pin is None or source in pin.checksums):
         with suppress(downloads.NotOnHub):
-            return downloads.fetch(name, weights, save_as="model.onnx").parent
+            fetch(source, _SAVED_WEIGHTS, _check_weights)
+            return folder
     raise WorkError(
         f"{name} has no ONNX weights on the hub. Choose a model that has onnx/model.onnx."
     )
@@ -46,18 +73,13 @@ def download(name: str, project: Path | None) -> Path:
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"Semantic recall needs the extra `semantic` ({error}). In a clone: pip install '.[semantic]'"
-            ) from None
-        weights = _weights(folder)
+        require_libraries()
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
         if weights is None or not (folder / _TOKENIZER).is_file():
-            raise InputError(
-                f"Semantic recall is on, but {folder} holds no model. Run `pensieve download embeddings`."
-            )
+            raise InputError(f"{folder} holds no embedding model. Run `pensieve install semantic`.")
         self.name = f"{folder.name} {weights.stat().st_size}"
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER)).compile()
@@ -66,33 +88,33 @@ class Embedder:
             )
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise InputError(
-                f"The model in {folder} cannot be loaded: {error}. Delete it and download it again."
+                f"The model in {folder} cannot be loaded: {error}. Run `pensieve install semantic`."
             ) from None
+        self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def embed(self, texts: Sequence[str]) -> Any:
-        """Unit vectors, a row a text. One at a time: in a quantised model a text's vector depends on its batch."""
+    def embed(self, text: str) -> Any:
+        """A unit vector. One text at a time: in a quantised model, a vector depends on its batch."""
         import numpy
 
-        wanted = {given.name for given in self._session.get_inputs()}
-        vectors = []
-        for text in texts:
-            ids = list(
-                self._tokenizer.encode(text[: _MAX_TOKENS * 12], padding=None, truncation=None).ids
-            )
-            row = numpy.array(
-                [ids[: _MAX_TOKENS - 1] + ids[-1:] if len(ids) > _MAX_TOKENS else ids],
-                dtype=numpy.int64,
-            )
-            inputs = {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
-            mean = self._session.run(
-                None, {key: value for key, value in inputs.items() if key in wanted}
-            )[0][0].mean(axis=0)
-            vectors.append(mean / numpy.linalg.norm(mean))
-        return numpy.array(vectors, dtype=numpy.float32)
+        encoded = self._tokenizer.encode(text[: _MAX_TOKENS * 12], padding=None, truncation=None)
+        ids = list(encoded.ids)
+        if len(ids) > _MAX_TOKENS:
+            ids = ids[: _MAX_TOKENS - 1] + ids[-1:]
+        row = numpy.array([ids], dtype=numpy.int64)
+        inputs = {"input_ids": row, "attention_mask": row * 0 + 1, "token_type_ids": row * 0}
+        tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        mean = tokens.mean(axis=0)
+        return mean / numpy.linalg.norm(mean)
 
 
 load = cache(Embedder)
 
 
-def _weights(folder: Path) -> Path | None:
-    return next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+def _check_tokenizer(data: bytes) -> None:
+    if data.lstrip()[:1] != b"{" or "model" not in json.loads(data):
+        raise ValueError("it is not a tokenizer")
+
+
+def _check_weights(data: bytes) -> None:
+    if data[:1] != b"\x08":  # An ONNX file opens with the field that holds its version.
+        raise ValueError("it is not an ONNX model")

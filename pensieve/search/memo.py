@@ -8,7 +8,7 @@ from pensieve.bank import files
 from pensieve.errors import WorkError
 from pensieve.search.view import View
 
-_FILE = "memo.json"
+FILE = "memo.json"
 
 
 def remembered(view: View, key: str, work_out: Callable[[], list[str]]) -> list[str]:
@@ -16,10 +16,10 @@ def remembered(view: View, key: str, work_out: Callable[[], list[str]]) -> list[
     generation = view.generation()
     results: dict[str, list[str]] = {}
     with suppress(OSError, ValueError, KeyError, TypeError):
-        results = dict(json.loads(view.bank.state(_FILE).read_bytes())[generation])
+        results = dict(json.loads(view.bank.state(FILE).read_bytes())[generation])
     if key not in results:
         results[key] = work_out()
         with suppress(OSError, WorkError):
             stored = json.dumps({generation: results}).encode()
-            files.write(view.bank.state(_FILE), stored, durable=False)
+            files.write(view.bank.state(FILE), stored, durable=False)
     return results[key]

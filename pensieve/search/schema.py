@@ -8,16 +8,15 @@ from typing import Any
 from pensieve.bank import note as n
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
 
-SCHEMA = (
-    1  # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
+# Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
+SCHEMA = 2
+# Withheld: the second of twin ids, or an observation whose facts have changed.
+LIVE, RETIRED, WITHHELD = 0, 1, 2
+# The row of `passages` is the note's row, shifted by this, plus the passage's position.
+POSITION_BITS = 20
+NOTE_COLUMNS = (
+    "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.language, n.row"
 )
-LIVE, RETIRED, WITHHELD = (
-    0,
-    1,
-    2,
-)  # Withheld: the second of twin ids, or an observation whose facts have changed.
-PART_BITS = 12  # The row of `parts` is the note's row, shifted by this, plus the part's number.
-NOTE_COLUMNS = "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.row"
 UNKNOWN_TAGS = "\n"
 
 TABLES = (
@@ -25,9 +24,11 @@ TABLES = (
     "files(path TEXT PRIMARY KEY, stamp TEXT, digest TEXT) WITHOUT ROWID",
     "problems(path TEXT, kind TEXT, line INT, message TEXT)",
     # `name` is the frontmatter id, or for a fact its document id; `key` identifies a fact's text and tags.
-    """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT, id TEXT, path TEXT,
-             slug TEXT, name TEXT, key TEXT, hash TEXT, self_retired INT, title TEXT, lead TEXT)""",
+    """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT,
+             parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
+             self_retired INT, language TEXT, title TEXT, lead TEXT)""",
     "contents(note INTEGER PRIMARY KEY, json TEXT)",
+    "terms(note INTEGER PRIMARY KEY, text TEXT)",  # See note_terms.py.
     "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT)",
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
     "draws(note INT, id TEXT, hash TEXT)",
@@ -38,7 +39,8 @@ INDEXES = (
     "notes(slug)",
     "notes(name)",
     "notes(key)",
-    "notes(type, standing, tags, length)",
+    "notes(type, standing, tags, length, parts)",
+    "notes(language)",
     "links(note)",
     "links(slug)",
     "links(kind)",
@@ -48,9 +50,9 @@ INDEXES = (
     "draws(id)",
     "problems(path)",
 )
-# A row holds a run of passages, one a line, already tokenized. `title` has the id and the tags too, and `outline`
-# the headings and the conclusion: together they are the graph's node.
-FULL_TEXT = "CREATE VIRTUAL TABLE parts USING fts5(title, outline, body, tokenize='ascii')"
+# A row a passage, already tokenized. It keeps no copy of the terms, which `terms` has.
+FULL_TEXT = """CREATE VIRTUAL TABLE passages
+               USING fts5(node, body, content='', tokenize="ascii tokenchars '.#+-'")"""
 
 
 def create(db: sqlite3.Connection) -> None:
@@ -70,24 +72,35 @@ def unpack_tags(packed: str) -> tuple[str, ...] | None:
 
 
 def to_note(row: Any) -> Note:
-    id, path, kind, title, tags, date, hash, lead, standing, number = row
+    id, path, kind, title, tags, date, hash, lead, standing, language, number = row
     return Note(
-        id, path, kind, title, unpack_tags(tags), date, hash, lead, standing == RETIRED, number
+        id,
+        path,
+        kind,
+        title,
+        unpack_tags(tags),
+        date,
+        hash,
+        lead,
+        standing == RETIRED,
+        language,
+        number,
     )
 
 
 def to_content(stored: str) -> Content:
     try:
-        meta, body, passages, links, refs, draws_on = json.loads(stored)
+        meta, body, passages, links, refs, draws_on, moment = json.loads(stored)
     except ValueError:
         raise sqlite3.DatabaseError("A stored note is damaged.") from None
     return Content(
         meta,
         body,
-        tuple(map(Passage._make, passages)),
+        tuple(Passage(text, line, tuple(path), *rest) for text, line, path, *rest in passages),
         tuple(map(Link._make, links)),
         tuple(map(CodeRef._make, refs)),
         tuple(map(tuple, draws_on)),
+        moment,
     )
 
 

@@ -11,11 +11,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank
-from pensieve.search import graph_file, index
+from pensieve.search import graph_file, index, memo
 
 _REQUESTS = "scrub"
 # Each is made again when it is next needed. A text can be guessed back from its vector.
-_DERIVED = (graph_file.FILE, "view.html", "vectors.sqlite*", ".*.tmp")
+_DERIVED = (graph_file.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp")
 _WAIT_SECONDS = 10
 
 

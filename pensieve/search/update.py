@@ -4,18 +4,14 @@ import json
 import sqlite3
 from collections.abc import Iterator
 
-from pensieve.bank import files, roles
+from pensieve.bank import files
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Content, Note, Problem
 from pensieve.bank.scan import Scan
-from pensieve.search import schema
-from pensieve.search.schema import LIVE, PART_BITS, RETIRED, WITHHELD
-from pensieve.text.terms import terms
-
-_PART_TERMS = (
-    600  # A long note is cut into parts, so that one good passage is not lost in its length.
-)
+from pensieve.search import note_terms, schema
+from pensieve.search.note_terms import NoteTerms
+from pensieve.search.schema import LIVE, POSITION_BITS, RETIRED, WITHHELD
 
 
 def differences(db: sqlite3.Connection, scan: Scan) -> tuple[list[str], list[str]]:
@@ -74,36 +70,40 @@ def _refresh(db: sqlite3.Connection, bank: Bank, path: str, stamp: str) -> bool:
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
     for (row,) in db.execute("SELECT row FROM notes WHERE path = ?", (path,)).fetchall():
-        for table in ("contents", "links", "code_refs", "draws"):
+        for (stored,) in db.execute("SELECT text FROM terms WHERE note = ?", (row,)).fetchall():
+            db.executemany(
+                "INSERT INTO passages(passages, rowid, node, body) VALUES ('delete', ?, ?, ?)",
+                _full_text_rows(row, NoteTerms(stored)),
+            )
+        for table in ("contents", "terms", "links", "code_refs", "draws"):
             db.execute(f"DELETE FROM {table} WHERE note = ?", (row,))
-        db.execute(
-            "DELETE FROM parts WHERE rowid >= ? AND rowid < ?",
-            (row << PART_BITS, row + 1 << PART_BITS),
-        )
     for table in ("notes", "files", "problems"):
         db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
 def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
-    lines = [[] if passage.kind == "chunk" else terms(passage.text) for passage in content.passages]
+    terms = note_terms.of(note, content)
     meta, is_fact = content.meta, note.type in n.FACT_TYPES
-    name = str(meta.get("document_id", "")) if is_fact else str(meta.get("id", "")).lower()
-    key = str(meta.get("original") or fact_key(content.body, note.tags)) if is_fact else ""
-    row = db.execute(
-        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            *(
-                LIVE,
-                note.type,
-                schema.pack_tags(note.tags),
-                note.date,
-                sum(map(len, lines)),
-                note.id,
-                note.path,
-            ),
-            *(n.slug_of(note.id), name, key, note.hash, note.retired, note.title, note.lead),
-        ),
-    ).lastrowid
+    values = {
+        "standing": LIVE,
+        "type": note.type,
+        "tags": schema.pack_tags(note.tags),
+        "date": note.date,
+        "length": terms.length,
+        "parts": len(terms),
+        "id": note.id,
+        "path": note.path,
+        "slug": n.slug_of(note.id),
+        "name": str(meta.get("document_id", "")) if is_fact else str(meta.get("id", "")).lower(),
+        "key": str(meta.get("original") or fact_key(content.body, note.tags)) if is_fact else "",
+        "hash": note.hash,
+        "self_retired": note.retired,
+        "language": note.language,
+        "title": note.title,
+        "lead": note.lead,
+    }
+    statement = f"INSERT INTO notes({', '.join(values)}) VALUES (:{', :'.join(values)})"
+    row = db.execute(statement, values).lastrowid
     assert row is not None
     db.execute("INSERT INTO contents VALUES (?, ?)", (row, json.dumps(content, ensure_ascii=False)))
     links = [(row, n.slug_of(link.target), *link) for link in content.links]
@@ -114,43 +114,14 @@ def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
         "INSERT INTO draws VALUES (?, ?, ?)", [(row, *source) for source in content.draws_on]
     )
     if note.type in n.EVIDENCE_TYPES:
-        title, outline = (" ".join(terms(text)) for text in _node_text(note, content))
-        parts = [
-            ((row << PART_BITS) + at, title, "" if at else outline, part)
-            for at, part in enumerate(_parts(lines))
-        ]
-        db.executemany("INSERT INTO parts(rowid, title, outline, body) VALUES (?, ?, ?, ?)", parts)
+        db.execute("INSERT INTO terms VALUES (?, ?)", (row, terms.stored))
+        statement = "INSERT INTO passages(rowid, node, body) VALUES (?, ?, ?)"
+        db.executemany(statement, _full_text_rows(row, terms))
 
 
-def _node_text(note: Note, content: Content) -> tuple[str, str]:
-    tags = " ".join(note.tags or ())
-    if note.type not in n.ENTRY_TYPES:
-        return tags, ""  # Its id is a hash and its title only repeats its text.
-    own_words = set(terms(note.title))
-    slug = " ".join(
-        word for word in n.slug_of(note.id).split("-") if not own_words & set(terms(word))
-    )
-    headings = dict.fromkeys(p.heading for p in content.passages if not roles.of_heading(p.heading))
-    stated = any(passage.role in (roles.LEAD, roles.DECISION) for passage in content.passages)
-    description = str(content.meta.get("description", ""))
-    # Its type and what it warns of are words too, so "which decisions…" and "known pitfalls" find their notes.
-    kinds = [note.type] * (note.type != "knowledge") + [roles.PITFALL] * any(
-        p.role == roles.PITFALL for p in content.passages
-    )
-    return f"{note.title} {slug} {tags}", " ".join(
-        [*headings, *kinds, description, note.lead if stated else ""]
-    )
-
-
-def _parts(lines: list[list[str]]) -> Iterator[str]:
-    limit = max(_PART_TERMS, sum(map(len, lines)) >> PART_BITS - 1)
-    start = size = 0
-    for at, line in enumerate(lines[:-1], 1):
-        size += len(line)
-        if size >= limit:
-            yield "\n".join(map(" ".join, lines[start:at]))
-            start, size = at, 0
-    yield "\n".join(map(" ".join, lines[start:]))
+def _full_text_rows(row: int, terms: NoteTerms) -> Iterator[tuple[int, str, str]]:
+    for position, node, body in terms.rows():
+        yield (row << POSITION_BITS) + position, node, body
 
 
 def _settle_standing(db: sqlite3.Connection) -> None:

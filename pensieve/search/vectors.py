@@ -1,36 +1,86 @@
-"""Passage vectors, cached in `.state/` by the hash of their text, so that an edit embeds only what it changed."""
+"""How near in meaning each passage is to a question. Hooks and staleness never come here.
 
-import re
+Vectors are cached in `.state/` by the hash of their text, so an edit embeds only what it changed.
+"""
+
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from typing import Any
-
-import numpy
+from weakref import WeakKeyDictionary
 
 from pensieve.bank.files import digest
+from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.errors import InputError
+from pensieve.search import embedder as embedders
 from pensieve.search.embedder import Embedder
-from pensieve.search.view import View
+from pensieve.search.schema import SCHEMA
+from pensieve.search.view import Place, Version, View
+from pensieve.text.prose import prose
 
-_FILE = "vectors.sqlite"
-_MOST_PASSAGES = 400  # Of one note.
+FILE = "vectors.sqlite"
+_MOST_PASSAGES = 1000  # Of one note.
+# A view shows one moment, so what was loaded for one question serves the next.
+_LOADED: WeakKeyDictionary[View, dict[object, Any]] = WeakKeyDictionary()
 
 
-def of_notes(view: View, embedder: Embedder, versions: Mapping[int, str]) -> dict[int, Any]:
+class Nearness:
+    """Cosines, from -1 to 1."""
+
+    def __init__(self, cosines: Mapping[int, Any], versions: Mapping[int, Version]) -> None:
+        self._cosines, self._versions = cosines, versions
+
+    def of(self, row: int, position: int) -> float:
+        cosines = self._cosines.get(row, ())
+        return round(float(cosines[position]), 4) if position < len(cosines) else 0.0
+
+    def nearest(self, limit: int, types: Collection[str]) -> list[Place]:
+        rows = [row for row in self._cosines if self._versions[row].type in types]
+        rows.sort(key=lambda row: -self._cosines[row].max())
+        places = [(row, at) for row in rows[:limit] for at in range(len(self._cosines[row]))]
+        return sorted(places, key=lambda place: -self.of(*place))[:limit]
+
+
+def embedder_of(bank: Bank) -> Embedder:
+    return embedders.load(embedders.locate(bank.config.semantic_model, bank.project))
+
+
+def nearness(
+    view: View, text: str, types: Collection[str], days: tuple[str, str] | None
+) -> Nearness | None:
+    """None if this machine lacks the model: the setting comes with a clone, and the model does not."""
+    try:
+        embedder = embedder_of(view.bank)
+    except InputError as error:
+        view.bank.warn(f"Searching by words alone. {error}")
+        return None
+    asked = embedder.embed(text)
+    loaded = _LOADED.setdefault(view, {})
+    key = frozenset(types), days
+    if key not in loaded:
+        versions = view.versions(types, days)
+        loaded[key] = versions, of_notes(view, embedder, versions)
+    versions, matrices = loaded[key]
+    return Nearness({row: matrix @ asked for row, matrix in matrices.items()}, versions)
+
+
+def of_notes(view: View, embedder: Embedder, versions: Mapping[int, Version]) -> dict[int, Any]:
     """For each note's row, a matrix with a vector a passage."""
     try:
-        return _from_cache(view, embedder, versions, str(view.bank.state(_FILE)))
+        return _from_cache(view, embedder, versions, str(view.bank.state(FILE)))
     except (OSError, sqlite3.Error) as error:
         if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             with suppress(OSError):
-                view.bank.state(_FILE).unlink()
+                view.bank.state(FILE).unlink()
         return _from_cache(view, embedder, versions, ":memory:")
 
 
 def _from_cache(
-    view: View, embedder: Embedder, versions: Mapping[int, str], path: str
+    view: View, embedder: Embedder, versions: Mapping[int, Version], path: str
 ) -> dict[int, Any]:
+    import numpy
+
     with closing(sqlite3.connect(path, timeout=60)) as db:
         db.execute("PRAGMA synchronous = OFF")
         # `notes` repeats the vectors a note at a time, which is what makes a query one read a note.
@@ -43,11 +93,9 @@ def _from_cache(
             found = db.execute(
                 f"SELECT rows, vectors FROM {table} WHERE key = ?", (key,)
             ).fetchone()
-            return (
-                None
-                if found is None
-                else numpy.frombuffer(found[1], dtype=numpy.float16).reshape(found[0], -1)
-            )
+            if found is None:
+                return None
+            return numpy.frombuffer(found[1], dtype=numpy.float16).reshape(found[0], -1)
 
         def store(table: str, key: str, matrix: Any) -> Any:
             matrix = matrix.astype(numpy.float16)
@@ -56,32 +104,28 @@ def _from_cache(
             )
             return matrix
 
-        matrices = {
-            row: cached("notes", f"{embedder.name} {version}") for row, version in versions.items()
-        }
-        missing = [row for row, matrix in matrices.items() if matrix is None]
-        for done, row in enumerate(missing, 1):
-            keyed = [
-                (digest(f"{embedder.name} {text}"), text) for text in _texts(view, view.at_row(row))
-            ]
-            known = [(key, text, cached("passages", key)) for key, text in keyed]
-            fresh = {key: embedder.embed([text]) for key, text, vector in known if vector is None}
-            vectors = [
-                store("passages", key, fresh[key]) if vector is None else vector
-                for key, _, vector in known
-            ]
-            matrices[row] = store(
-                "notes", f"{embedder.name} {versions[row]}", numpy.concatenate(vectors)
-            )
+        def vector(text: str) -> Any:
+            key = digest(f"{embedder.name} {text}")
+            found = cached("passages", key)
+            return store("passages", key, embedder.embed(text)[None]) if found is None else found
+
+        keys = {row: f"{embedder.name} {SCHEMA} {version.key}" for row, version in versions.items()}
+        matrices = {row: cached("notes", key) for row, key in keys.items()}
+        missing = view.at_rows([row for row, matrix in matrices.items() if matrix is None])
+        for done, (row, note) in enumerate(missing.items(), 1):
+            vectors = [vector(text) for text in _texts(view, note)]
+            matrices[row] = store("notes", keys[row], numpy.concatenate(vectors))
             db.commit()
             view.bank.listener.progress("Embedding", done, len(missing))
-        return matrices
+        return {row: matrix.astype(numpy.float32) for row, matrix in matrices.items()}
 
 
 def _texts(view: View, note: Note) -> list[str]:
-    """Each passage, without a label such as "Fix:" that many share; for an entry, the title after them."""
-    texts = [
-        re.sub(r"^\w+: ", "", passage.text)
-        for passage in view.content(note).passages[:_MOST_PASSAGES]
-    ]
-    return [*texts, note.title] if note.type in ENTRY_TYPES or not texts else texts
+    """Each passage. That of an entry stands under its title and headings."""
+    found = []
+    for passage in view.content(note).passages[:_MOST_PASSAGES]:
+        text = "" if passage.is_chunk else prose(passage.text)
+        if note.type in ENTRY_TYPES:
+            text = f"{' > '.join((note.title, *passage.headings))}\n{text}"
+        found.append(text)
+    return found

@@ -1,5 +1,6 @@
 """The bank as one reader may see it. Every read goes through here, so the scope filter stands before all of them."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -12,15 +13,30 @@ from pensieve.bank.note import CodeRef, Content, Note, Problem
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.errors import InputError, did_you_mean
 from pensieve.search import index, schema
-from pensieve.search.schema import LIVE, NOTE_COLUMNS, PART_BITS, RETIRED, WITHHELD
+from pensieve.search.note_terms import NoteTerms
+from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
+
+_NAME_THEM = "`pensieve doctor`, with no filter, names them."
+Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
 
 
-class Terms(NamedTuple):
-    """A note as the tokenizer left it."""
+class Frequency(NamedTuple):
+    """How many hold a term."""
 
-    title: list[str]
-    outline: list[str]
-    passages: list[list[str]]
+    passages: int
+    notes: int
+
+
+class Size(NamedTuple):
+    notes: int
+    passages: int
+    note_length: float  # The mean, in terms.
+    passage_length: float
+
+
+class Version(NamedTuple):
+    type: str
+    key: str  # It changes when the note's text or title does.
 
 
 class Neighbour(NamedTuple):
@@ -38,7 +54,13 @@ def open_view(
         view = View(bank, db, scope, retired)
         for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
             place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
-            bank.warn(f"Left out {place}: {problem.message}")
+            # Its tags are unknown, so it may lie outside the scope, where even its name is hidden.
+            if scope.filters:
+                bank.warn(
+                    "Some notes or their tags cannot be read, and are left out. " + _NAME_THEM
+                )
+            else:
+                bank.warn(f"Left out {place}: {problem.message}")
         yield view
 
 
@@ -49,8 +71,9 @@ class View:
         self.bank = bank
         self.scope = scope
         self._db = db
-        self._retired = retired
+        self.shows_retired = retired
         self._contents: dict[int, Content] = {}
+        self._terms: dict[int, NoteTerms] = {}
         self._visible = f"n.standing <= {RETIRED if retired else LIVE}"
         if scope.filters:
             name = f"admits_{id(self)}"
@@ -66,7 +89,7 @@ class View:
         """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
         return (
             self
-            if (scope, retired) == (self.scope, self._retired)
+            if (scope, retired) == (self.scope, self.shows_retired)
             else View(self.bank, self._db, scope, retired)
         )
 
@@ -175,6 +198,11 @@ class View:
             key=lambda neighbour: (not neighbour.outgoing, neighbour.note.id, neighbour.kind),
         )
 
+    def has_links(self, note: Note) -> bool:
+        """Whether it may have neighbours, told without resolving any link."""
+        query = "SELECT 1 FROM links WHERE note = ? OR slug = ? LIMIT 1"
+        return self._db.execute(query, (note.row, n.slug_of(note.id))).fetchone() is not None
+
     def links(self) -> list[tuple[int, n.Link]]:
         """Every link, with the row of the note that it stands in."""
         query = f"SELECT note, target, kind, line FROM links JOIN notes n ON n.row = note WHERE {self._visible}"
@@ -192,6 +220,24 @@ class View:
             f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)",
             fact.id,
         )
+
+    def drawing_on(self, ids: Collection[str]) -> list[Note]:
+        """The derived notes that rest on any of these, outdated observations included."""
+        drawing = "SELECT note FROM draws WHERE id IN (SELECT value FROM json_each(?))"
+        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE n.row IN ({drawing}) ORDER BY n.id"
+        found = map(schema.to_note, self._db.execute(query, (json.dumps(sorted(ids)),)).fetchall())
+        return [note for note in found if self.shows(note)]
+
+    def unconsolidated(self) -> list[Note]:
+        """The facts that no standing observation rests on."""
+        observed = f"""SELECT d.id FROM notes o JOIN draws d ON d.note = o.row
+                       WHERE o.type = '{n.OBSERVATION}' AND o.standing < {WITHHELD}"""
+        return self._select(f"{_of_types(n.FACT_TYPES)} AND n.id NOT IN ({observed})")
+
+    def successors(self, note_id: str) -> list[Note]:
+        """The facts that are recorded as replacing this one."""
+        replacing = "SELECT note FROM links WHERE slug = ? AND kind = 'replaces'"
+        return self._select(f"n.row IN ({replacing})", n.slug_of(note_id))
 
     def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
         """Cited source files: all of them, or those with this last component."""
@@ -218,17 +264,24 @@ class View:
 
     def texts(self, types: Collection[str]) -> dict[str, str]:
         """By id, each note's title and tags on one line, and then its body."""
-        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' '),
+        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ') || iif(n.type = 'decision', ' decision', ''),
                            json_extract(c.json, '$[1]')
                     FROM notes n JOIN contents c ON c.note = n.row
                     WHERE {_of_types(types)} AND {self._visible}"""
         return {name: f"{title}\n{body}" for name, title, body in self._db.execute(query)}
 
-    def size(self, types: Collection[str]) -> tuple[int, float]:
-        """How many notes there are, and their mean length in terms."""
-        query = f"SELECT count(*), avg(length) FROM notes n WHERE {_of_types(types)} AND {self._visible}"
-        count, length = self._db.execute(query).fetchone()
-        return count, length or 1.0
+    def size(self, types: Collection[str]) -> Size:
+        query = f"""SELECT count(*), total(parts), total(length) FROM notes n
+                    WHERE {_of_types(types)} AND {self._visible}"""
+        notes, passages, length = self._db.execute(query).fetchone()
+        return Size(notes, int(passages), length / (notes or 1), length / (passages or 1))
+
+    def languages(self) -> dict[str, int]:
+        """How many notes are in each language but English."""
+        query = f"""SELECT language, count(*) FROM notes n
+                    WHERE (language < 'english' OR language > 'english') AND {self._visible}
+                    GROUP BY language"""
+        return dict(self._db.execute(query))
 
     def has_any(self, types: Collection[str]) -> bool:
         query = f"SELECT 1 FROM notes n WHERE {_of_types(types)} AND {self._visible} LIMIT 1"
@@ -237,15 +290,14 @@ class View:
     def spellings(self, start: str) -> list[str]:
         """Indexed terms that begin with `start`, in scope or not. Check with `frequency` before using one."""
         self._db.execute(
-            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, parts, row)"
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages, row)"
         )
         query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
-    def frequency(self, term: str, types: Collection[str], column: str = "") -> int:
-        """How many notes hold a term."""
-        query = f"SELECT count(DISTINCT n.row) FROM {self._matching(types)}"
-        return int(self._db.execute(query, (_any_of([term], column),)).fetchone()[0])
+    def frequency(self, term: str, types: Collection[str]) -> Frequency:
+        query = f"SELECT count(*), count(DISTINCT n.row) FROM {self._matching(types)}"
+        return Frequency(*self._db.execute(query, (_any_of([term]),)).fetchone())
 
     def matching(
         self,
@@ -253,39 +305,58 @@ class View:
         types: Collection[str],
         limit: int,
         *,
-        column: str = "",
-        days: tuple[str, str] | None,
-    ) -> list[Note]:
-        """The notes that SQLite's own BM25 likes best: candidates for the finer ranking."""
+        notes: int = 0,
+        nodes: bool = False,
+        days: tuple[str, str] | None = None,
+    ) -> list[Place]:
+        """The passages that SQLite's own BM25 likes best: candidates for the finer ranking.
+
+        Past `limit` come the best passages of further notes, until there are `notes` of those.
+        """
         if not terms:
             return []
-        query = f"""SELECT n.row FROM {self._matching(types)} {_dated(days)}
- ORDER BY bm25(parts, 3, 1.5, 1), n.id LIMIT ?"""
-        found = self._db.execute(query, (_any_of(terms, column), *(days or ()), limit * 3))
-        rows = list(dict.fromkeys(row for (row,) in found))[:limit]
-        notes = {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
-        return [notes[row] for row in rows]
+        query = f"""SELECT passages.rowid FROM {self._matching(types)} {_dated(days)}
+                    ORDER BY bm25(passages), n.id, passages.rowid LIMIT ?"""
+        wanted = f"node: ({_any_of(terms)})" if nodes else _any_of(terms)
+        found: list[Place] = []
+        rows: set[int] = set()
+        for (key,) in self._db.execute(query, (wanted, *(days or ()), limit + notes * 50)):
+            row, position = divmod(key, 1 << POSITION_BITS)
+            if len(found) < limit or (row not in rows and len(rows) < notes):
+                found.append((row, position))
+                rows.add(row)
+        return found
 
-    def versions(self, types: Collection[str], days: tuple[str, str] | None) -> dict[int, str]:
-        """The hash of each note, by row."""
-        query = f"SELECT n.row, n.hash FROM notes n WHERE {_of_types(types)} AND {self._visible} {_dated(days)}"
-        return dict(self._db.execute(query, days or ()))
+    def places_with_role(self, role: str, types: Collection[str]) -> list[Place]:
+        query = f"""SELECT n.row FROM notes n JOIN terms t ON t.note = n.row
+                    WHERE instr(t.text, ?) AND {_of_types(types)} AND {self._visible} ORDER BY n.id"""
+        rows = [row for (row,) in self._db.execute(query, (f"\n{role}:",))]
+        return [
+            (row, at)
+            for row in rows
+            for at, own in enumerate(self.terms(row).roles())
+            if own == role
+        ]
 
-    def at_row(self, row: int) -> Note:
-        return self._select("n.row = ?", row)[0]
+    def versions(self, types: Collection[str], days: tuple[str, str] | None) -> dict[int, Version]:
+        """By row, in order of id."""
+        query = f"""SELECT n.row, n.type, n.hash || n.slug FROM notes n
+                    WHERE {_of_types(types)} AND {self._visible} {_dated(days)} ORDER BY n.id"""
+        return {row: Version(*rest) for row, *rest in self._db.execute(query, days or ())}
 
-    def terms(self, note: Note) -> Terms:
-        span = (note.row << PART_BITS, note.row + 1 << PART_BITS)
-        query = (
-            "SELECT title, outline, body FROM parts WHERE rowid >= ? AND rowid < ? ORDER BY rowid"
-        )
-        parts = self._db.execute(query, span).fetchall() or [("", "", "")]
-        lines = [line.split() for *_, body in parts for line in body.split("\n")]
-        return Terms(parts[0][0].split(), parts[0][1].split(), lines)
+    def at_rows(self, rows: Collection[int]) -> dict[int, Note]:
+        return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
+
+    def terms(self, row: int) -> NoteTerms:
+        """Of a note that is evidence. Any other has no passages."""
+        if row not in self._terms:
+            found = self._db.execute("SELECT text FROM terms WHERE note = ?", (row,)).fetchone()
+            self._terms[row] = NoteTerms(found[0] if found else "\n")
+        return self._terms[row]
 
     def _matching(self, types: Collection[str]) -> str:
-        return f"""parts CROSS JOIN notes n ON n.row = parts.rowid >> {PART_BITS}
-                   WHERE parts MATCH ? AND {_of_types(types)} AND {self._visible}"""
+        return f"""passages CROSS JOIN notes n ON n.row = passages.rowid >> {POSITION_BITS}
+                   WHERE passages MATCH ? AND {_of_types(types)} AND {self._visible}"""
 
     def _select(self, condition: str, *values: object) -> list[Note]:
         query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} AND {self._visible} ORDER BY n.id"
@@ -305,7 +376,6 @@ def _dated(days: tuple[str, str] | None) -> str:
     return "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
 
 
-def _any_of(terms: Sequence[str], column: str) -> str:
-    """An FTS5 query. Terms hold only letters and digits and are quoted, so nothing in them is syntax."""
-    query = " OR ".join(f'"{term}"' for term in terms)
-    return f"{{{column}}}: ({query})" if column else query
+def _any_of(terms: Sequence[str]) -> str:
+    """An FTS5 query. Terms hold no quotation mark and are quoted, so nothing in them is syntax."""
+    return " OR ".join(f'"{term}"' for term in terms)

@@ -1,44 +1,50 @@
 """A question as weighted terms, and how much of it a text covers."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from pensieve.errors import InputError
-from pensieve.text.lexicon import CHINESE_LIGHT, CHINESE_STOP, CHINESE_WEAK, SYNONYMS, WEAK
-from pensieve.text.terms import has_cjk, pairs, stem, word_terms, words
+from pensieve.text import languages
+from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_GRAMMAR, FRAMING, SYNONYMS
+from pensieve.text.prose import prose
+from pensieve.text.terms import is_grammar, is_unspaced, pairs, stem, word_terms, words
 
 MAX_CHARS = 10_000
 _MAX_TERMS = 96
-WEAK_WEIGHT = 0.25
-_SYNONYM_CREDIT = 0.75
-_A_PART = 0.12
+# A word of the subject weighs 1. These are shares of that, not tuned: they say what a word is.
+_FRAMING_WEIGHT = 0.25
+_WHOLE_WEIGHT = 0.5  # A compound as written. Its parts share the rest.
+SYNONYM_CREDIT = 0.6
 
 
 class Term(NamedTuple):
     stem: str
     word: str  # As the question wrote it.
     weight: float
-    # Terms that stand in for this one, each for an equal share: a compound's parts, a part's compound, or the two
-    # character pairs that overlap a pair. The last spares a text the pairs that only straddle two Chinese words.
+    # Terms that stand in for this one, each for an equal share: a compound's parts, a part's
+    # compound, or the two character pairs that overlap a pair.
     stand_ins: tuple[str, ...] = ()
-    weak: bool = False
+    frames: bool = False  # It frames the question, and does not name its subject.
+    variants: tuple[str, ...] = ()  # The same word, as stemmed or spelt elsewhere in the bank.
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return (self.stem, *self.variants)
 
     @property
     def synonyms(self) -> frozenset[str]:
         return _synonyms().get(self.stem, frozenset())
 
     def credit(self, held: Container[str]) -> float:
-        if self.stem in held:
+        if self.stem in held or any(variant in held for variant in self.variants):
             return 1.0
         if any(other in held for other in self.synonyms):
-            return _SYNONYM_CREDIT
-        return (
-            sum(other in held for other in self.stand_ins) / len(self.stand_ins)
-            if self.stand_ins
-            else 0.0
-        )
+            return SYNONYM_CREDIT
+        if not self.stand_ins:
+            return 0.0
+        return sum(other in held for other in self.stand_ins) / len(self.stand_ins)
 
 
 class Question(NamedTuple):
@@ -46,79 +52,67 @@ class Question(NamedTuple):
     terms: tuple[Term, ...]
 
     @classmethod
-    def parse(cls, text: str) -> "Question":
+    def parse(cls, text: str, bank_languages: Collection[str] = ()) -> "Question":
+        """A word is stemmed in each of `bank_languages` too, so that it meets notes in any."""
+        others = [name for name in languages.LATIN if name in bank_languages]
+        written = words(prose(text))
+        language = languages.by_grammar([word.lower() for word in written], others)
         found: dict[str, Term] = {}
-        for word in words(text):
-            for term in _cjk_terms(word) if has_cjk(word) else _word_terms(word):
+        for word in written:
+            if is_unspaced(word):
+                new = _unspaced_terms(word)
+            elif is_grammar(word, language):
+                continue
+            else:
+                new = _word_terms(word, others)
+            for term in new:
                 found.setdefault(term.stem, term)
         return cls(text, tuple(found.values())[:_MAX_TERMS])
 
     @property
     def stems(self) -> frozenset[str]:
-        """Every term that counts toward the question, synonyms included."""
-        return frozenset(term.stem for term in self.terms).union(
-            *(term.synonyms for term in self.terms)
-        )
+        """Every term that counts toward the question."""
+        return frozenset(form for term in self.terms for form in (*term.forms, *term.synonyms))
 
     @property
     def key_terms(self) -> tuple[Term, ...]:
-        """The terms that name the subject: all but the weak ones, unless there are no others."""
-        return tuple(term for term in self.terms if not term.weak) or self.terms
+        """The terms that name the subject, or all of them if none does."""
+        return tuple(term for term in self.terms if not term.frames) or self.terms
 
-    def weighted(self, factors: Mapping[str, float]) -> "Question":
-        scaled = (
-            term._replace(weight=term.weight * factors.get(term.stem, 1.0)) for term in self.terms
-        )
-        return Question(self.text, tuple(scaled))
+    @property
+    def names(self) -> tuple[Term, ...]:
+        """Numbers, versions, identifiers, and words that are capitalised in mid-sentence."""
+        is_title_case = self.text.istitle() or self.text.isupper()
+        return tuple(term for term in self.terms if _is_name(term.word, self.text, is_title_case))
 
     def coverage(self, held: Container[str]) -> float:
         """The share of the question, by weight, that the terms in `held` account for."""
         total = sum(term.weight for term in self.terms)
-        return sum(term.weight * term.credit(held) for term in self.terms) / total if total else 0.0
-
-    def gain(self, covered: frozenset[str], more: frozenset[str]) -> float:
-        """The share of the question that `more` accounts for and `covered` does not."""
-        return self.coverage(covered | more) - self.coverage(covered)
-
-    def is_advanced_by(self, covered: frozenset[str], more: frozenset[str]) -> bool:
-        """Whether `more` answers a part of the question that `covered` leaves open."""
-        return self.gain(covered, more) > _A_PART
+        covered = sum(term.weight * term.credit(held) for term in self.terms)
+        return covered / total if total else 0.0
 
     def words_held(self, held: Container[str]) -> int:
-        """How many of the subject's words are in `held`. Overlapping character pairs count as one word."""
-        found = [
-            term
-            for term in self.key_terms
-            if term.stem in held or any(s in held for s in term.synonyms)
-        ]
-        return len(
-            {term.word for term in found if not (has_cjk(term.stem) and _follows(term, held))}
-        )
+        """How many of the subject's words are in `held`. Pairs that overlap are not each a word."""
+        found = set()
+        counted = ""
+        for term in self.key_terms:
+            overlaps = is_unspaced(term.stem) and term.stand_ins[:1] == (counted,) != ("",)
+            if not overlaps and any(form in held for form in (*term.forms, *term.synonyms)):
+                found.add(term.word)
+                counted = term.stem
+        return len(found)
 
     def missing(self, held: Container[str]) -> list[str]:
         """The subject's words, as written, that `held` does not account for."""
-        found: list[str] = []
-        previous = ""
-        for term in self.key_terms:
-            if term.credit(held) > 0:
-                continue
-            if previous and has_cjk(term.stem) and term.stand_ins[:1] == (previous,):
-                found[-1] += term.stem[-1]
-            elif term.word not in found:
-                found.append(term.word)
-            previous = term.stem
-        return found
+        return _as_written([term for term in self.key_terms if not term.credit(held)])
 
     def keywords(self) -> str:
-        """The question without its grammar: what a route or a slow note is filed under."""
-        return " ".join(
-            Question(self.text, tuple(term._replace(weak=False) for term in self.terms)).missing(())
-        )
+        """The question without its grammar."""
+        return " ".join(_as_written(self.terms))
 
     def likeness(self, other: "Question") -> float:
         """How nearly two questions ask the same: the lesser of what each covers of the other."""
-        mine, theirs = ({term.stem for term in question.terms} for question in (self, other))
-        return min(self.coverage(theirs), other.coverage(mine))
+        return min(self.coverage(other.stems), other.coverage(self.stems))
 
 
 def checked(text: str, what: str = "question") -> str:
@@ -132,48 +126,67 @@ def checked(text: str, what: str = "question") -> str:
     return text.strip().encode("utf-8", "replace").decode()
 
 
-def _follows(term: Term, held: Container[str]) -> bool:
-    return bool(term.stand_ins) and term.stand_ins[0] in held
+def _is_name(word: str, text: str, is_title_case: bool) -> bool:
+    if is_unspaced(word):
+        return False
+    if re.search(r"[\d_.#+]|[a-z][A-Z]", word):
+        return True
+    opens_a_sentence = re.search(rf"(?:^|[.?!:] )\W*{re.escape(word)}\b", text) is not None
+    return word != word.lower() and not is_title_case and not (opens_a_sentence and word.istitle())
+
+
+def _as_written(terms: Collection[Term]) -> list[str]:
+    """Each term's word once, with overlapping pairs joined up again."""
+    found: list[str] = []
+    previous = ""
+    for term in terms:
+        if previous and is_unspaced(term.stem) and term.stand_ins[:1] == (previous,):
+            shared = next(
+                n for n in range(len(previous), -1, -1) if previous.endswith(term.stem[:n])
+            )
+            found[-1] += term.stem[shared:]
+        elif term.word not in found:
+            found.append(term.word)
+        previous = term.stem
+    return found
 
 
 @cache
-def _weak_stems() -> frozenset[str]:
-    return frozenset(map(stem, WEAK))
+def _framing_stems() -> frozenset[str]:
+    return frozenset(map(stem, FRAMING.split()))
 
 
 @cache
 def _synonyms() -> dict[str, frozenset[str]]:
-    groups = [
-        frozenset(word if not word.isascii() else stem(word) for word in group.split())
-        for group in SYNONYMS.split(",")
-    ]
+    groups = [frozenset(map(stem, group.split())) for group in SYNONYMS.split(",")]
     return {word: group - {word} for group in groups for word in group}
 
 
-def _word_terms(word: str) -> Iterator[Term]:
+def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
     stems = word_terms(word)
+    if not stems:
+        return
+    *parts, whole = stems
+    elsewhere = {term for name in other_languages for term in word_terms(word, name)[-1:]}
+    variants = tuple(sorted(elsewhere - {whole}))
     word = re.split("['’]", word)[0]
-    if len(stems) == 1:
-        weak = stems[0] in _weak_stems()
-        yield Term(stems[0], word, WEAK_WEIGHT if weak else 1.0, weak=weak)
-    elif stems and all(part in _weak_stems() for part in stems[:-1]):  # Such as "set-up".
-        yield Term(stems[-1], word, WEAK_WEIGHT, tuple(stems[:-1]), weak=True)
-    elif stems:
-        *parts, whole = stems
-        yield Term(whole, word, 0.6, tuple(parts))
-        yield from (Term(part, word, 0.8 / len(parts), (whole,)) for part in parts)
+    if all(part in _framing_stems() for part in parts or stems):
+        yield Term(whole, word, _FRAMING_WEIGHT, tuple(parts), True, variants)
+    elif not parts:
+        yield Term(whole, word, 1.0, variants=variants)
+    else:
+        yield Term(whole, word, _WHOLE_WEIGHT, tuple(parts), variants=variants)
+        for part in parts:
+            yield Term(part, word, 1 / len(parts), (whole,))
 
 
-def _cjk_terms(run: str) -> Iterator[Term]:
-    for piece in re.split("|".join(CHINESE_STOP), run):
-        if len(piece) == 1:
-            yield Term(piece, piece, WEAK_WEIGHT / 2, weak=True)
-        padded = ["", *pairs(piece), ""]
+def _unspaced_terms(run: str) -> Iterator[Term]:
+    for piece in re.split("|".join(CHINESE_GRAMMAR), run):
+        found = pairs(piece)
+        if piece and not found:
+            yield Term(piece, piece, _FRAMING_WEIGHT, frames=True)
+        padded = ["", *found, ""]
         for before, pair, after in zip(padded, padded[1:], padded[2:], strict=False):
-            weak = pair in CHINESE_WEAK or (
-                any(c in CHINESE_LIGHT for c in pair) and pair not in _synonyms()
-            )
-            weight = (
-                WEAK_WEIGHT if weak else len(piece) / 2 / (len(piece) - 1)
-            )  # Two characters weigh one word.
-            yield Term(pair, pair, weight, (before, after), weak)
+            frames = pair in CHINESE_FRAMING
+            weight = (len(found) + 1) / 2 / len(found)  # Two characters weigh one word.
+            yield Term(pair, pair, _FRAMING_WEIGHT if frames else weight, (before, after), frames)

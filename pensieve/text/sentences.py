@@ -4,15 +4,15 @@ import re
 import unicodedata
 
 from pensieve.text.escape import printable
-from pensieve.text.terms import CJK
+from pensieve.text.languages import CJK
 
 # Code spans and bracketed asides are matched first, so that a full stop inside one ends nothing.
 _PIECE = re.compile(
-    r"(?P<held>``.+?``|`[^`]+`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
-    r"|[.!?]+[\"'’*_]*(?=\s+[^a-z\s])|[。！？]+[」』*_]*"
+    r"(?P<held>``.{1,300}?``|`[^`]{1,300}`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
+    r"|[.!?][\"'’*_]{0,4}(?=\s+[^a-zа-я\s])|[。！？।؟]+[」』*_]*"
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-Z]|^\W*\d+)$"
+    r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-ZА-Я]|^\W*\d+)$"
 )
 _LEANS_BACK = (
     r"(This|These|That|Those|It|They|He|She|His|Her|Such|So|Hence|In th(is|at) case|In light of this|Otherwise)\b"

@@ -1,87 +1,103 @@
-"""The one tokenizer, for notes and for questions alike."""
+"""The one tokenizer, for notes and for questions alike.
+
+Patterns with ranges of other scripts take milliseconds to compile, so they are left to `re`'s
+cache, and ASCII text never meets them.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 import Stemmer
 
-from pensieve.text.lexicon import SAME_WORD, STOP
+from pensieve.text import languages
+from pensieve.text.languages import CJK, ENGLISH
+from pensieve.text.lexicon import SAME_WORD
 
-# Patterns with these ranges take milliseconds to compile, so they are left to `re`'s cache and ASCII text skips them.
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*(?:['’](?:s|t|d|m|re|ve|ll)\b)?")
-_HUMP = re.compile(
-    r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_]"
+# Scripts that put no spaces between words: Thai, Lao, Burmese and Khmer, beside CJK.
+_UNSPACED = f"{CJK}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
+# Accents and vowel signs, which `\w` leaves out although they stand inside words.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = r"(?:--)?{0}+(?:[-_.]{0}+)*(?:\+\+|#)?(?:['’](?:s|t|d|m|re|ve|ll)\b)?"
+_ASCII_WORD = re.compile(_WORD.format("[A-Za-z0-9]"))
+_JOINT = re.compile(
+    r"[-_]|(?<!\d)\.|\.(?!\d)"  # A dot between digits belongs to a number or a version.
+    r"|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
+_NAME_AND_NUMBER = re.compile(r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})")
 _LONGEST_WORD = 80
+# Stress marks, the Devanagari nukta and the two ways of writing its nasal: spelt at whim.
+_SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
 
 
-def has_cjk(text: str) -> bool:
-    return not text.isascii() and re.search(f"[{CJK}]", text) is not None
-
-
-def is_chinese(text: str) -> bool:
-    """Whether the prose is mainly Chinese, however many English identifiers stand in it."""
-    return has_cjk(text) and len(re.findall(f"[{CJK}]", text)) >= len(
-        re.findall(r"[A-Za-z]+", text)
-    )
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and re.search(f"[{_UNSPACED}]", text) is not None
 
 
 def words(text: str) -> list[str]:
-    """Words as written. An identifier is one word, and so is a run of CJK characters."""
-    if not text.isascii():
-        text = re.sub(f"[{CJK}]+", r" \g<0> ", unicodedata.normalize("NFKC", text))
-    return _WORD.findall(text)
+    """Words as written. An identifier or a version is one, and so is a run of an unspaced script."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    text = re.sub("[\u200c\u200d\xad]", "", unicodedata.normalize("NFKC", text))
+    spaced = _WORD.format(f"(?:[^\\W_{_UNSPACED}]|[{_MARKS}])")
+    return re.findall(f"[{_UNSPACED}]+|{spaced}", text.replace("・", " "))
 
 
-def stem(word: str) -> str:
+def stem(word: str, language: str = ENGLISH) -> str:
     word = word.casefold()
-    if not word.isascii():
-        word = "".join(c for c in unicodedata.normalize("NFKD", word) if c.isalnum())
+    stemmer = languages.of_word(word, language)
+    if stemmer is None:
+        return word
+    if stemmer == ENGLISH:
+        word = _without_accents(SAME_WORD.get(word, word))
     # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
-    return str(Stemmer.Stemmer("english", 0).stemWord(SAME_WORD.get(word, word)))
+    stemmed = str(Stemmer.Stemmer(stemmer, 0).stemWord(word.translate(_SPELLINGS)))
+    return _without_accents(stemmed) if stemmer in languages.LATIN else stemmed
 
 
 def pairs(run: str) -> list[str]:
-    return [run[i : i + 2] for i in range(len(run) - 1)]
+    """Each two neighbouring characters of an unspaced run. A vowel sign stays on its letter."""
+    characters: list[str] = []
+    for character in run:
+        if characters and unicodedata.category(character)[0] == "M":
+            characters[-1] += character
+        else:
+            characters.append(character)
+    return [first + second for first, second in pairwise(characters)]
+
+
+def is_grammar(word: str, language: str = ENGLISH) -> bool:
+    return word.casefold() in languages.grammar_words(languages.of_word(word, language) or "")
 
 
 @lru_cache(maxsize=65536)
-def word_terms(word: str) -> tuple[str, ...]:
-    """The terms of one word. A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
-    if has_cjk(word):
-        return (*pairs(word), *word)
+def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
+    """A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
     if word.isascii() and word.isalpha() and word[1:].islower():
-        return () if word.lower() in STOP else (stem(word[:_LONGEST_WORD]),)
+        return () if is_grammar(word, language) else (stem(word[:_LONGEST_WORD], language),)
+    if is_unspaced(word):
+        return (*pairs(word), *re.findall(f"[{CJK}]", word)) or (word,)
     word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
-    parts = [part for part in _HUMP.split(word) if part]
-    found = [stem(part) for part in parts if part.casefold() not in STOP]
+    if re.fullmatch(r"[A-Za-z]#|[A-Za-z]+\+\+", word):
+        return (word.lower(),)
+    parts = list(_parts(word.rstrip("#+")))
+    if is_grammar("".join(parts), language):
+        return (word.lower(),) if word.startswith("--") else ()  # `--with` is a name.
+    found = [stem(part, language) for part in parts if not is_grammar(part, language)]
     if len(parts) > 1:
-        found.append(stem("".join(parts)))
+        found.append(stem("".join(parts), language))
     return tuple(term for term in found if term)
 
 
-def terms(text: str) -> list[str]:
-    if not text.isascii():
-        return list(chain.from_iterable(map(word_terms, words(text))))
-    return list(chain.from_iterable(map(_piece_terms, text.split())))
-
-
-@lru_cache(maxsize=65536)
-def _piece_terms(piece: str) -> tuple[str, ...]:
-    """Splitting at spaces and remembering each piece is several times faster than the pattern."""
-    return (
-        word_terms(piece)
-        if piece.isalpha()
-        else tuple(chain.from_iterable(map(word_terms, words(piece))))
-    )
+def terms(text: str, language: str = ENGLISH) -> list[str]:
+    # Splitting at spaces and remembering each piece is several times faster than the pattern.
+    return list(chain.from_iterable(_piece_terms(piece, language) for piece in text.split()))
 
 
 def content_terms(text: str) -> Iterator[str]:
-    """Terms for comparing two texts: no single CJK characters, which nearly any two sentences share."""
+    """Terms for comparing two texts: no single CJK characters, which any two sentences share."""
     return (term for term in terms(text) if len(term) > 1 or term.isascii())
 
 
@@ -93,7 +109,9 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:
 
 def slug(text: str, fallback: str = "note") -> str:
     """A file name that is safe on every system. Letters of any script are kept."""
-    name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
+    text = unicodedata.normalize("NFKC", text).lower()
+    kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in text)
+    name = "-".join("".join(kept).split())
     if len(name) > 56:
         name = name[:57].rpartition("-")[0] or name[:56]
     return f"{name}-{fallback}" if is_reserved(name) else name or fallback
@@ -102,3 +120,23 @@ def slug(text: str, fallback: str = "note") -> str:
 def is_reserved(name: str) -> bool:
     """Windows' device names, and `content`, which an id drops."""
     return re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d|content", name) is not None
+
+
+@lru_cache(maxsize=65536)
+def _piece_terms(piece: str, language: str) -> tuple[str, ...]:
+    if piece.isascii() and piece.isalpha():
+        return word_terms(piece, language)
+    return tuple(term for word in words(piece) for term in word_terms(word, language))
+
+
+def _parts(word: str) -> Iterator[str]:
+    """`UUID4` and `256KB` are a name and a number. `s3` and a hash stay whole."""
+    for part in filter(None, _JOINT.split(word)):
+        match = _NAME_AND_NUMBER.fullmatch(part)
+        yield from filter(None, match.groups()) if match else [part]
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    return "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))

@@ -1,0 +1,134 @@
+"""What documentation sites add to markdown: tabs, callouts, labels and includes.
+
+`plain` turns a body into ordinary markdown with the same line numbers, and says of each line which
+tabs and callouts it stood in.
+"""
+
+import re
+from typing import NamedTuple
+
+_WARNINGS = ("warning", "caution", "danger", "attention", "error", "failure", "bug")
+_NOT_PROSE = ("toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta")
+_CODE = ("code", "code-block", "code-cell", "sourcecode", "testcode", "doctest", "eval-rst")
+
+_FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
+# MkDocs: `!!! warning "Title"` and `=== "Tab"`, above an indented body.
+_INDENTED = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]{0,40}|===[!+]? +(?=\"))(?:\"(.*)\")?")
+# VitePress, Docusaurus and MyST: `::: warning Title`, `:::warning[Title]`, `:::{warning} Title`.
+_COLONS = re.compile(r":{3,} *\{?([\w-]+)\}?(.*)")
+_DIRECTIVE = re.compile(r"\{([\w-]+)\}(.*)")  # MyST, as the info string of a fence.
+_ALERT = re.compile(r"> *\[!(\w+)\][+-]?(.*)")  # GitHub and Obsidian.
+_MACHINERY = re.compile(r"\([\w:.-]+\)=|<<< .*|-+8<-+.*|(?i:\[\[?_?toc_?\]\]?)|\{%.*%\}")
+_OPTION = re.compile(r":[\w-]+:(?: .*)?")
+_MAY_HAVE_SYNTAX = re.compile(r"!!!|\?\?\?|===|:::|[`~]\{|\[!|\)=|<<<|8<|(?i:toc)_?\]|\{%")
+
+
+class Setting(NamedTuple):
+    """What a line stands in."""
+
+    tabs: tuple[str, ...] = ()
+    warns: bool = False
+
+
+class _Container(NamedTuple):
+    kind: str
+    title: str
+    closer: str  # The line that ends it; `>` for a quote; empty if its body is indented.
+    indent: int = 0
+
+    @property
+    def is_tab(self) -> bool:
+        return self.kind in ("tab", "tab-item", "tabbed")
+
+
+def plain(body: str) -> tuple[str, dict[int, Setting]]:
+    """The body as ordinary markdown, and the setting of each line that has one."""
+    if not _MAY_HAVE_SYNTAX.search(body):
+        return body, {}
+    reader = _Reader()
+    lines, settings = [], {}
+    for number, line in enumerate(body.split("\n")):
+        lines.append(reader.read(line))
+        if reader.containers:
+            tabs = tuple(box.title for box in reader.containers if box.is_tab and box.title)
+            settings[number] = Setting(
+                tabs, any(box.kind in _WARNINGS for box in reader.containers)
+            )
+    return "\n".join(lines), settings
+
+
+class _Reader:
+    _DEEPEST = 12
+
+    def __init__(self) -> None:
+        self.containers: list[_Container] = []
+        self._fence = ""
+        self._just_opened = False
+
+    def read(self, line: str) -> str:
+        line = self._leave_finished(line)
+        text = line.strip()
+        if self._fence:
+            if text.startswith(self._fence) and not text.strip(self._fence[0]):
+                self._fence = ""
+            return line
+        if self.containers and text and self._closes(text):
+            self.containers.pop()
+            return ""
+        if any(box.kind in _NOT_PROSE for box in self.containers) or _MACHINERY.fullmatch(text):
+            return ""
+        if self._just_opened and _OPTION.fullmatch(text):
+            return ""
+        margin = line[: len(line) - len(line.lstrip())]
+        opened = self._opening(text, len(margin.expandtabs(4)))
+        self._just_opened = opened is not None
+        if opened and len(self.containers) < self._DEEPEST:
+            self.containers.append(opened)
+            shown = opened.title and not opened.is_tab and opened.kind not in _NOT_PROSE
+            return f"{margin}**{opened.title}**" if shown else ""
+        if fence := _FENCE.fullmatch(text):
+            self._fence = fence[1]
+        return line
+
+    def _leave_finished(self, line: str) -> str:
+        """Close the containers that this line lies outside, and take off the others' indent."""
+        for depth, box in enumerate(self.containers):
+            if box.closer == ">" and not line.lstrip().startswith(">"):
+                del self.containers[depth:]
+                break
+            if not box.closer and line.strip():
+                margin = len(line) - len(line.lstrip())
+                width = len(line[:margin].expandtabs(4))
+                if width <= box.indent and not self._fence:
+                    del self.containers[depth:]
+                    break
+                line = " " * max(box.indent, width - 4) + line[margin:]
+        return line
+
+    def _closes(self, text: str) -> bool:
+        closer = self.containers[-1].closer
+        return len(closer) >= 3 and text.startswith(closer[:3]) and not text.strip(closer[0])
+
+    def _opening(self, text: str, indent: int) -> _Container | None:
+        if match := _INDENTED.fullmatch(text):
+            return _Container((match[1] or "tab").lower(), match[2] or "", "", indent)
+        if match := _ALERT.fullmatch(text):
+            return _Container(match[1].lower(), match[2].strip(), ">")
+        if match := _COLONS.fullmatch(text):
+            if match[2].startswith("."):  # `::: package.module` pulls in API docs.
+                return None
+            return _Container(match[1].lower(), match[2].strip(" []"), ":::")
+        fence = _FENCE.fullmatch(text)
+        if fence and (match := _DIRECTIVE.fullmatch(fence[2])) and match[1] not in _CODE:
+            # In R Markdown and Quarto, the braces name a language.
+            if match[1] in (
+                *_WARNINGS,
+                *_NOT_PROSE,
+                "note",
+                "tip",
+                "hint",
+                "important",
+                "admonition",
+            ):
+                return _Container(match[1], match[2].strip(), fence[1])
+        return None

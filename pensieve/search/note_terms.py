@@ -1,0 +1,105 @@
+"""A note as the tokenizer left it: all that ranking needs, so that it need not read the note.
+
+Each field is its terms with a space on either side, and `str.count` finds a term's frequency.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pensieve.bank import note as n
+from pensieve.bank import roles
+from pensieve.bank.note import Content, Note
+from pensieve.text.prose import link_share, prose
+from pensieve.text.terms import terms
+
+_NOT_SUBJECTS = (*n.ENTRY_FOLDERS.values(), "docs", "doc", "readme", "index")
+
+
+class PassageTerms(NamedTuple):
+    role: str
+    opens: bool  # It is the first under its heading.
+    links: float  # The share of it that is links.
+    has_code: bool
+    above: str  # The headings above its own.
+    heading: str
+    body: str
+
+
+class NoteTerms:
+    def __init__(self, stored: str) -> None:
+        self.stored = stored
+        # `about` is what else says what the note is about: its folders, description and conclusion.
+        self.title, self.about, *self.lines = stored.split("\n")
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, position: int) -> PassageTerms:
+        marks, above, heading, body = self.lines[position].split("\t")
+        role, opens, links, code = marks.split(":")
+        return PassageTerms(role, opens == "1", int(links) / 9, code == "1", above, heading, body)
+
+    def roles(self) -> list[str]:
+        return [line.partition(":")[0] for line in self.lines]
+
+    @property
+    def length(self) -> int:
+        return self.stored.count(" ")
+
+    def rows(self) -> Iterator[tuple[int, str, str]]:
+        """For the full-text table: each passage's position, its node in the graph, and its body."""
+        for position, line in enumerate(self.lines):
+            _, above, heading, body = line.split("\t")
+            if body.strip():
+                yield (
+                    position,
+                    self.title + above + heading + ("" if position else self.about),
+                    body,
+                )
+
+
+def of(note: Note, content: Content) -> NoteTerms:
+    def field(text: str) -> str:
+        return f" {' '.join(terms(text, note.language))} "
+
+    lines = [field(_title(note, content)), field(_about(note, content))]
+    before = None
+    for passage in content.passages:
+        text = "" if passage.is_chunk else passage.text
+        opens = before is None or before.headings != passage.headings
+        marks = f"{passage.role}:{opens:d}:{round(9 * link_share(text))}:{'```' in text:d}"
+        headings = passage.headings if note.type in n.ENTRY_TYPES else ()
+        # "Summary" and "Context" say nothing of the subject, and their own note's title does.
+        named = [
+            h
+            for h in headings
+            if roles.of_heading(h) not in (roles.LEAD, roles.ASIDE) or not passage.role
+        ]
+        above, heading = field(" ".join(named[:-1])), field("".join(named[-1:]))
+        lines.append("\t".join((marks, above, heading, field(prose(text)))))
+        before = passage
+    return NoteTerms("\n".join(lines))
+
+
+def _title(note: Note, content: Content) -> str:
+    tags = " ".join(note.tags or ())
+    if note.type not in n.ENTRY_TYPES:
+        return tags  # Its id is a hash, and its title only repeats its text.
+    own_words = set(terms(note.title))
+    in_name = re.split("[-_]", n.slug_of(note.id))
+    more = [word for word in in_name if word.isalpha() and own_words.isdisjoint(terms(word))]
+    return " ".join([note.title, *(word for word in more if word not in _NOT_SUBJECTS), tags])
+
+
+def _about(note: Note, content: Content) -> str:
+    if note.type not in n.ENTRY_TYPES:
+        return ""
+    folders = note.id.removeprefix("repo:").split("/")[:-1]
+    parts = [folder for folder in folders if folder not in _NOT_SUBJECTS]
+    parts.append(str(content.meta.get("description", "")))
+    if note.type != "knowledge":
+        parts.append(note.type)
+    if any(passage.role in roles.CONCLUSIONS for passage in content.passages):
+        parts.append(prose(note.lead))
+    return " ".join(parts)

@@ -1,0 +1,1 @@
+"""The one place that chooses text: ranking passages, judging them, and picking what is shown."""

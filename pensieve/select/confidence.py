@@ -1,0 +1,80 @@
+"""Whether a passage bears on a question, and whether it answers it.
+
+A rank alone cannot say either: something always comes first.
+"""
+
+import math
+from collections.abc import Sequence
+
+from pensieve.bank import roles
+from pensieve.select import weights
+from pensieve.select.ranker import Match, Ranker
+from pensieve.select.weights import Grounds
+from pensieve.text.question import Question
+
+ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
+
+
+def bears(question: Question, match: Match) -> bool:
+    """One shared word is not enough, unless it is most of the question or the passage's subject."""
+    signals = match.signals
+    if signals.meaning >= weights.NEAR_IN_MEANING:
+        return True
+    if question.words_held(match.held) > 1:
+        return signals.cover >= weights.BEARS
+    return signals.cover >= (
+        weights.BEARS_IN_HEADING if signals.named >= weights.HEADED else weights.BEARS_ALONE
+    )
+
+
+def grounds(ranker: Ranker, matches: Sequence[Match]) -> Grounds:
+    """What speaks for the first of `matches` as the answer."""
+    best, question = matches[0], ranker.question
+    rival = next((match.score for match in matches if match.note != best.note), 0.0)
+    in_note = ranker.held_in(best.note)
+    stated = _held_by_conclusion(ranker, best)
+    return Grounds(
+        cover=question.coverage(best.held | stated),
+        concluded=question.coverage(stated),
+        is_summed_up=float(question.words_held(stated) >= weights.SUMMED_UP_WORDS),
+        in_note=question.coverage(in_note),
+        in_bank=question.coverage(ranker.query.known),
+        margin=min(weights.WIDEST_MARGIN, 1 - rival / best.score) if best.score > 0 else 0.0,
+        phrases=best.signals.phrases,
+        heading=best.signals.heading,
+        meaning=best.signals.meaning,
+        names_missing=float(any(not term.credit(in_note) for term in question.names)),
+    )
+
+
+def _held_by_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
+    """A note that has a conclusion is about one thing, which its title and symptom tell too."""
+    found = ranker.view.terms(best.note.row).roles()
+    if set(found).isdisjoint(roles.CONCLUSIONS):
+        return frozenset()
+    telling = (*roles.CONCLUSIONS, roles.SYMPTOM)
+    places = [(best.note.row, at) for at, role in enumerate(found) if role in telling]
+    return frozenset().union(*(match.held for match in ranker.judge(places)))
+
+
+def chance(found: Grounds) -> float:
+    """That the briefing opens with the answer, from 0 to 1."""
+    is_near = found.meaning >= weights.SAME_IN_MEANING
+    least_cover = weights.LEAST_COVER_IF_NEAR if is_near else weights.LEAST_COVER
+    is_foreign = found.in_bank < weights.LEAST_IN_BANK and not (is_near or found.is_summed_up)
+    if found.names_missing or is_foreign or found.cover < least_cover:
+        return 0.0
+    worth = weights.SURE_BY_MEANING if found.meaning else weights.SURE_BY_WORDS
+    odds = math.fsum(value * weight for value, weight in zip(found, worth, strict=True))
+    odds += weights.CONCLUDED * found.concluded
+    return 1 / (1 + math.exp(-odds))
+
+
+def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
+    """`matches` are best first. A changelog tells what changed once, which settles nothing."""
+    if not matches:
+        return UNKNOWN
+    if matches[0].role == roles.HISTORY and matches[0].signals.sidelined:
+        return PARTIAL
+    enough = weights.ENOUGH_BY_MEANING if ranker.knows_meaning else weights.ENOUGH_BY_WORDS
+    return ANSWERED if chance(grounds(ranker, matches)) >= enough else PARTIAL

@@ -1,0 +1,120 @@
+"""Whether two wordings ask the same: the one test for routes, models and repeated questions."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from pensieve.select import weights
+from pensieve.text.question import Question
+from pensieve.text.terms import terms
+
+# Words that search passes over as grammar, and that turn a meaning. Each line is one opposition.
+_OPPOSITES = (
+    (
+        r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)",
+        r"\bafter\b|之后|以后|后(?=[要需应该，的]|$)",
+    ),
+    (r"\bwith\b", r"\bwithout\b"),
+    (r"\b(?:turn|switch)\w* (?:\w+ ){0,3}on\b", r"\boff\b"),
+    (r"\bup\b", r"\bdown\b"),
+    (r"\b(?:above|over|more)\b", r"\b(?:below|under|less|fewer)\b"),
+)
+# Of each opposition, the sides that make another question even if the other wording has neither.
+_NEVER_IMPLIED = {(0, 0), (0, 1), (1, 1), (2, 1), (3, 1)}
+_NEGATION = r"\b(?:not|no|never|cannot|cant|dont|doesnt|isnt|wont)\b|n['’]t\b|[不没别]"
+_NOT_A_NEGATION = r"(\w)[不没]\1|\bor not\b|[区分级类特识性]别|别[名人的]"
+_KINDS = {
+    "why": r"\bwhy\b|为什么|为何|为啥",
+    "when": r"(?:^|, )when\b(?! (?:i|we|you|a|an|the)\b)|什么时候|何时",
+    "who": r"\bwho\b|谁",
+    "amount": r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大",
+    "how": r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿",
+}
+_ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
+_ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
+_DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
+
+
+class _Turns(NamedTuple):
+    sides: frozenset[tuple[int, int]]
+    negated: bool
+    kind: str
+    origins: frozenset[str]  # What follows "from" in "from … to …".
+
+
+def same_question(
+    asked: str, known: str, *, about: Collection[str] = (), said: Collection[str] = ()
+) -> float:
+    """How nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
+
+    `about` are the terms of the known answer's title and tags, and `said` those of its text. A
+    rewording may bring such words of its own, or leave out some of the known ones, but not much of both.
+    """
+    if asked.casefold().strip("?？. ") == known.casefold().strip("?？. "):
+        return 1.0
+    new, old = (Question.parse(re.sub(_ASKS_HOW, " ", text)) for text in (asked, known))
+    if not (new.terms and old.terms) or _turned(_turns(asked), _turns(known)):
+        return 0.0
+    mine, theirs = frozenset(terms(asked)), frozenset(terms(known))
+    familiar = theirs.union(about)
+    if any(not term.credit(mine) for term in old.names):
+        return 0.0
+    if any(not term.credit(theirs if term.word[0].isdigit() else familiar) for term in new.names):
+        return 0.0
+    kept, covered = old.coverage(mine), new.coverage(familiar)
+    if covered < 1 and _parts(asked) > _parts(known):
+        return 0.0
+    if new.missing(familiar.union(said)):
+        return 0.0
+    if new.missing(familiar) and old.missing(mine) and kept * covered < weights.REWORDING_SWAPS:
+        return 0.0
+    if kept < weights.REWORDING_KEEPS or covered < weights.REWORDING_IS_FAMILIAR:
+        return 0.0
+    return (kept + covered) / 2 * 0.99
+
+
+def with_its_turns(keywords: str, asked: str, answer: str) -> str:
+    """Keywords that were stored without their grammar, made fit to compare with `asked`.
+
+    They are given the question's own turning words, unless the answer has only the opposite ones.
+    """
+    wanted, given = _turns(asked).sides, _turns(answer).sides
+    if any((pair, 1 - side) in given and (pair, side) not in given for pair, side in wanted):
+        return keywords
+    return " ".join([keywords, *turning_words(asked)])
+
+
+def turning_words(text: str) -> list[str]:
+    text = re.sub(_NOT_A_NEGATION, "", text.casefold())
+    patterns = [_OPPOSITES[pair][side] for pair, side in sorted(_NEVER_IMPLIED)]
+    found = [match[0] for pattern in patterns if (match := re.search(pattern, text))]
+    return [*found, "not"] if re.search(_NEGATION, text) else found
+
+
+@lru_cache(maxsize=1024)
+def _turns(text: str) -> _Turns:
+    text = text.casefold().strip("?？.。 ")
+    sides = {
+        (pair, side)
+        for pair, patterns in enumerate(_OPPOSITES)
+        for side, pattern in enumerate(patterns)
+        if re.search(pattern, text)
+    }
+    negated = re.search(_NEGATION, re.sub(_NOT_A_NEGATION, "", text)) is not None
+    kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, text)), "")
+    return _Turns(frozenset(sides), negated, kind, frozenset(re.findall(_DIRECTION, text)))
+
+
+def _turned(one: _Turns, other: _Turns) -> bool:
+    unshared = one.sides ^ other.sides
+    opposed = any((pair, 1 - side) in unshared for pair, side in unshared)
+    if opposed or unshared & _NEVER_IMPLIED or one.negated != other.negated:
+        return True
+    if one.origins and other.origins and one.origins != other.origins:
+        return True
+    return bool(one.kind and other.kind) and one.kind != other.kind
+
+
+def _parts(text: str) -> int:
+    return max(1, len(re.findall(_ASKING, text.casefold())))

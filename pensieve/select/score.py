@@ -1,0 +1,83 @@
+"""What speaks for a passage as the answer to a query. Every function here is pure."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pensieve.bank import roles
+from pensieve.search.note_terms import NoteTerms, PassageTerms
+from pensieve.select import weights
+from pensieve.select.query import Query, Sought
+from pensieve.select.weights import Signals
+
+
+def total(signals: Signals, worth: Signals) -> float:
+    return round(math.fsum(value * weight for value, weight in zip(signals, worth, strict=True)), 6)
+
+
+def of_note(query: Query, note: NoteTerms) -> float:
+    """BM25 of the whole note, as a share of what the query could score."""
+    norm = 1 - weights.NOTE_B + weights.NOTE_B * note.length / query.size.note_length
+    found = 0.0
+    for sought in query.sought:
+        count = _count(sought, note.stored) / norm + weights.NOTE_TITLE * _count(sought, note.title)
+        found += sought.in_notes * count / (count + weights.NOTE_K1)
+    return found / (sum(sought.in_notes for sought in query.sought) or 1.0)
+
+
+def held_by(query: Query, *fields: str) -> frozenset[str]:
+    text = "".join(fields)
+    return frozenset(form for form in query.known if f" {form} " in text)
+
+
+def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> Signals:
+    passage = note[position]
+    context = note.title + passage.above + passage.heading
+    most = sum(sought.in_passages for sought in query.sought) or 1.0
+    norm = 1 - weights.B + weights.B * passage.body.count(" ") / query.size.passage_length
+    own_name = passage.heading if passage.heading.strip() else note.title
+    words = heading = 0.0
+    for sought in query.sought:
+        count = _count(sought, passage.body) / norm
+        count += weights.CONTEXT * min(1.0, _count(sought, context))
+        words += sought.in_passages * count / (count + weights.K1)
+        heading += sought.in_passages * min(1.0, _count(sought, own_name))
+    name = [term for term in own_name.split() if len(term) > 1 or term.isascii()]
+    asked_for = sum(term in query.key_forms for term in name) / len(name) if name else 0.0
+    return Signals(
+        words=words / most,
+        cover=query.question.coverage(held_by(query, context, passage.body)),
+        note=note_score,
+        heading=heading / most,
+        named=asked_for * math.sqrt(heading / most),
+        phrases=_phrases(query.sought, passage) / most,
+        opens=float(passage.opens),
+        concludes=float(passage.role in roles.CONCLUSIONS),
+        has_code=float(passage.has_code),
+        links=passage.links,
+        sidelined=float(_is_sidelined(query, passage)),
+    )
+
+
+def _count(sought: Sought, field: str) -> float:
+    return sum(worth * field.count(form) for form, worth in sought.forms)
+
+
+def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
+    """A changelog's entry is an answer only to a question about that version."""
+    if passage.role == roles.HISTORY:
+        headings = (passage.above + passage.heading).split()
+        return not any(term[0].isdigit() and term in query.known for term in headings)
+    return passage.role in (roles.ASIDE, roles.REJECTED, roles.CONTEXT)
+
+
+def _phrases(sought: Sequence[Sought], passage: PassageTerms) -> float:
+    """The weight of the question's neighbouring words that stand near each other here too."""
+    order = {form.strip(): at for at, term in enumerate(sought) for form, _ in term.forms}
+    text = (passage.heading + passage.body).split()
+    found = [(at, order[term]) for at, term in enumerate(text) if term in order]
+    pairs = set()
+    for (at, first), (then, second) in pairwise(found):
+        if then - at <= weights.PHRASE_REACH and 0 < abs(first - second) <= 2:
+            pairs.add((min(first, second), max(first, second)))
+    return math.fsum(min(sought[a].in_passages, sought[b].in_passages) for a, b in pairs)

@@ -1,0 +1,79 @@
+"""Which language a text is in, and the grammar words of each. Languages have Snowball's names."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from functools import cache
+
+from pensieve.text.lexicon import GRAMMAR
+
+ENGLISH, CHINESE = "english", "chinese"
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Languages that a word's script gives away, by the first word of its letters' Unicode names.
+_BY_SCRIPT = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "TAMIL": "tamil",
+}
+_UNSTEMMED = {"CJK": CHINESE, "HIRAGANA": "japanese", "KATAKANA": "japanese", "HANGUL": "korean"}
+# Those that share the Latin script, and are told apart by their grammar words.
+LATIN = tuple(name for name in GRAMMAR if name not in _BY_SCRIPT.values())
+_SAMPLE_CHARS = 4000
+_FEWEST_GRAMMAR_WORDS = 2
+_LEAST_GRAMMAR_SHARE = 0.08
+
+
+@cache
+def grammar_words(language: str) -> frozenset[str]:
+    return frozenset(GRAMMAR.get(language, "").split())
+
+
+def script_of(word: str) -> str:
+    letter = next((character for character in word if character.isalpha()), "a")
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
+def of_word(word: str, language: str) -> str | None:
+    """The language that stems a word which stands in a text of `language`. None: there is none."""
+    script = "LATIN" if word.isascii() else script_of(word)
+    if script != "LATIN":
+        return _BY_SCRIPT.get(script)
+    return language if language in LATIN else ENGLISH
+
+
+def detect(text: str) -> str:
+    """The main language of some prose. In doubt it is English."""
+    sample = text[:_SAMPLE_CHARS].lower()
+    if not sample.isascii():
+        scripts = Counter(map(script_of, re.findall(f"[{CJK}]|[^\\W\\d_{CJK}]+", sample)))
+        latin = scripts.pop("LATIN", 0)
+        # Technical prose in any script is full of English names, so they count for half.
+        if scripts and scripts.total() >= latin / 2:
+            script = scripts.most_common(1)[0][0]
+            if script == "CJK" and "HIRAGANA" in scripts:
+                script = "HIRAGANA"
+            return (_BY_SCRIPT | _UNSTEMMED).get(script, script.lower())
+    words = sample.split()
+    needed = max(_FEWEST_GRAMMAR_WORDS, _LEAST_GRAMMAR_SHARE * len(words))
+    return by_grammar(words, LATIN, needed)
+
+
+def by_grammar(words: Collection[str], candidates: Collection[str], needed: float = 1) -> str:
+    """The candidate with the most grammar words among `words`, if it has more than English."""
+
+    def evidence(language: str) -> int:
+        return sum(map(grammar_words(language).__contains__, words))
+
+    english = evidence(ENGLISH)
+    if english * 4 >= len(words) > 8:  # Plainly English, which spares counting the others.
+        return ENGLISH
+    best = max(candidates, key=evidence, default=ENGLISH)
+    return best if evidence(best) > english and evidence(best) >= needed else ENGLISH
+
+
+def is_chinese(text: str) -> bool:
+    return not text.isascii() and detect(text) == CHINESE

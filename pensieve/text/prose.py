@@ -1,0 +1,44 @@
+"""The words of some markdown that a reader reads: no link targets, images or tags."""
+
+import re
+
+# Every repeat is bounded or cannot start again inside itself, so that the work stays linear.
+_IMAGE = r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])"
+_LINK = r"\[([^\[\]]*)\](?:\([^()]*(?:\([^()]*\)[^()]*)?\)|\[[^\[\]]*\])"
+_URL = r"\bhttps?://(?:www\.)?(?:[^\s/@]{1,200}@)?([\w.-]*)[^\s\"'`<>)\]]*"
+_TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|p|picture|source|span|strong|su[bp]|summary)\b[^<>]*>"
+
+
+def prose(text: str) -> str:
+    """A bare URL leaves its host as one word, which finds it without passing for several."""
+    text = without_links(text)
+    if "<" in text:
+        text = re.sub(_TAG, " ", text)
+    if "://" in text:
+        text = re.sub(_URL, lambda match: re.sub("[-_.]", "", match[1]).lower(), text)
+    return text
+
+
+def without_links(text: str) -> str:
+    """Each link as its label, and no images."""
+    if "](" not in text and "][" not in text:
+        return text
+    return re.sub(_LINK, _label, re.sub(_IMAGE, "", text))
+
+
+def link_share(text: str) -> float:
+    """How much of the prose is the labels of links: near 1 for a table of contents."""
+    if "](" not in text and "[[" not in text:
+        return 0.0
+    labels = re.findall(_LINK, text) + re.findall(r"\[\[([^\[\]]*)\]\]", text)
+    return min(1.0, sum(map(len, labels)) / max(1, len(prose(text))))
+
+
+def is_only_images(text: str) -> bool:
+    """Such as a row of badges."""
+    return ("![" in text or "<img" in text) and re.search(r"\w", prose(text)) is None
+
+
+def _label(link: re.Match[str]) -> str:
+    is_subscript = link[0].endswith("]") and link.string[link.start() - 1 : link.start()].isalnum()
+    return link[0] if is_subscript else link[1]
