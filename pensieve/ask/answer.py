@@ -10,6 +10,9 @@ class Line(Record):
     text: str
     source: str | None  # None only for a gap, which no note states.
     label: str | None = None
+    path: str | None = None  # From the project's root.
+    line: int | None = None
+    heading: str | None = None  # The note's title, and the headings down to the passage.
 
 
 class Briefing(Record):

@@ -1,230 +1,151 @@
-"""Turning the notes that were read into a briefing: the answer, the trap, the next step and the gap."""
+"""Putting chosen passages together as a briefing: the answer, the traps, the next step, the gap."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pensieve.ask.answer import Briefing, Line
 from pensieve.bank import roles
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Content, Note
-from pensieve.search import excerpts
-from pensieve.search.excerpts import Weighed, by_worth
+from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.search.view import View
+from pensieve.select import choose, weights
+from pensieve.select.ranker import Match, Ranker
+from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question
-from pensieve.text.terms import is_chinese, terms
 
-_KNOWN, _PITFALLS, _PATH, _STEPS = 5, 3, 3, 10
-_REMEMBERED = (*FACT_TYPES, OBSERVATION)
-_ON_TOPIC = 0.45  # How much of the question a sentence from a lesser note must cover.
+if TYPE_CHECKING:
+    from pensieve.select.statements import Thread
+
+UNSURE = "Possibly related"
+_PITFALLS, _PATH, _STEPS = 3, 2, 12
+_PAST_VALUES = 2
 _LABELS = {
     roles.REJECTED: "Alternative considered",
     roles.CAUSE: "Cause",
+    roles.SYMPTOM: "Symptom",
     roles.CONTEXT: "Background",
+    roles.HISTORY: "Changelog",
 }
 
 
-class Reading(NamedTuple):
-    note: Note
-    content: Content
+def quoted(view: View, note: Note, passage: Passage) -> Line:
+    label = None if roles.of_label(passage.text) else _LABELS.get(passage.role)
+    return Line(
+        text=passage.text,
+        source=note.id,
+        label="Retired" if note.retired else label,
+        path=view.bank.project_path(note.path),
+        line=passage.line,
+        heading=choose.heading_path(note, passage) if note.type in ENTRY_TYPES else None,
+    )
 
 
-def compose(question: Question, readings: Sequence[Reading], *, quote: str = "") -> Briefing:
-    """`readings` are the relevant notes, best first. `quote` is a sentence of the first that is known to answer."""
-    if not readings:
-        return Briefing([], [], [], [])
-    if readings[0].note.type in _REMEMBERED:
-        return _from_facts(question, readings)
-    readings = [reading for reading in readings if reading.note.type not in _REMEMBERED]
-    best, *others = [excerpts.weighed(question, *reading) for reading in readings]
-    note, picker = readings[0].note, _Picker()
-    steps = excerpts.steps(best) if note.type == "pipeline" else []
-    known = picker.take(
-        _answer(question, [said for said in best if said not in steps], quote), _KNOWN - 1
-    )
-    known = known or [Line(note.lead or note.title, note.id)]
-    for candidates in others:
-        known += picker.take(
-            _addition(question, candidates, picker.covered), min(1, _KNOWN - len(known))
-        )
-
-    # All that the best note warns of matters; from the others, only what touches the question.
-    rest = by_worth(
-        said for candidates in others for said in candidates if said.covers >= _ON_TOPIC
-    )
-    warnings = sorted(by_worth(best), key=lambda said: said.excerpt.role != roles.PITFALL)
-    pitfalls = picker.take(
-        (said for said in (*warnings, *rest) if _warns(said) and said not in steps), _PITFALLS
-    )
-    path = (
-        []
-        if steps
-        else picker.take([*_advice(picker.unused(best)), *filter(_is_step, rest)], _PATH)
-    )
-    for (other, _), candidates in zip(readings[1:], others, strict=True):
-        if (
-            not (steps or path)
-            and other.type == "pipeline"
-            and question.coverage(terms(other.title)) >= 0.3
-        ):
-            steps = excerpts.steps(candidates)
-    return Briefing(known, pitfalls, path + picker.take(steps, _STEPS), [])
+def pointing_at(view: View, note: Note, text: str, label: str | None = None, line: int = 1) -> Line:
+    return Line(text, note.id, label, view.bank.project_path(note.path), line)
 
 
-def _from_facts(question: Question, readings: Sequence[Reading]) -> Briefing:
-    """Facts are folded together first, so that what holds now comes before what it replaced."""
-    from pensieve.bank.claims import wording
-    from pensieve.engines import threads
-    from pensieve.engines.base import Source
-
-    found = threads.of(
-        [Source(*reading) for reading in readings if reading.note.type in _REMEMBERED]
-    )
-    found.sort(
-        key=lambda thread: (question.coverage(thread.terms), thread.claims[0].date, thread.latest),
-        reverse=True,
-    )
-    close = (
-        t for t in found if question.coverage(t.terms) >= question.coverage(found[0].terms) * 0.75
-    )
-    claims = [claim for thread in close for claim in thread.claims[:2]][:_KNOWN]
-    lines = compose(
-        question, [reading for reading in readings if reading.note.type not in _REMEMBERED]
-    )
-    lines.known[:] = [
-        *(Line(wording(claim, ""), claim.citations[0].id) for claim in claims),
-        *lines.known[:2],
+def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> Briefing:
+    """`matches` are passages of the notes that were read. The first is the answer."""
+    view, best = ranker.view, matches[0]
+    share = weights.CLOSE_IF_SURE if is_sure else weights.CLOSE
+    close = [
+        match for match in choose.varied(view, matches)[1:] if match.score >= best.score * share
     ]
-    return lines
+    close = [match for match in close if not match.signals.sidelined or best.signals.sidelined]
+    summary = choose.conclusion(ranker, best.note)
+    own = sorted(ranker.within(best.note), key=lambda match: match.position)
+    steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []
+
+    # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
+    is_on_the_point = is_sure or best.signals.cover >= weights.CONCERNS
+    if not is_on_the_point:
+        opening, related, steps = [summary or best, best], [], []
+    elif summary:
+        opening, related = [summary, best], own
+    else:
+        opening, related = [best], [m for m in own if _stands_beside(ranker, m, best)]
+    related += [match for match in close if match.signals.cover >= weights.CONCERNS]
+    step_lines = {step.line for step in steps}
+    statements = [
+        match
+        for match in (*opening, *close)
+        if match == opening[0] or not _belongs_elsewhere(ranker, match, related, step_lines)
+    ]
+    limit = weights.KNOWN_CHARS_IF_SURE if is_sure else weights.KNOWN_CHARS
+    known = choose.within_chars(ranker, choose.distinct(view, statements), limit)
+
+    rest = choose.distinct(view, related, known)
+    warnings = [match for match in rest if match.role in roles.WARNINGS]
+    warnings.sort(key=lambda match: (match != best, match.role == roles.REJECTED))
+    advice = sorted((m for m in rest if m.role == roles.PATH), key=lambda match: match != best)
+
+    def lines(chosen: Sequence[Match]) -> list[Line]:
+        return [quoted(view, match.note, ranker.passage(match)) for match in chosen]
+
+    if steps and (summary or ranker.passage(best).line not in step_lines):
+        path = [quoted(view, best.note, step) for step in steps[:_STEPS]]
+    else:
+        path = lines(advice[:_PATH])
+    return Briefing(lines(known), lines(warnings[:_PITFALLS]), path, [])
+
+
+def of_threads(
+    view: View, threads: Sequence["Thread"], unsure: Sequence["Thread"] = ()
+) -> list[Line]:
+    """What holds now, newest first, and then what it replaced."""
+    from pensieve.bank import claims
+
+    present, past = [], []
+    for thread in threads:
+        now, *earlier = thread.claims
+        latest = thread.latest
+        now = now if now.changed else now._replace(date=latest.date)
+        label = UNSURE if thread in unsure else None
+        text = claims.wording(now, emphasis="")
+        present.append(pointing_at(view, view.require(latest.source), text, label, latest.line))
+        for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:
+            if fact := view.get(claim.citations[0].id):
+                line = view.content(fact).passages[0].line
+                past.append(pointing_at(view, fact, claims.wording(claim, emphasis=""), None, line))
+    return present + past
 
 
 def gap(question: Question, missing: Sequence[str], *, anything: bool) -> Line:
-    """What the notes leave uncovered, in the question's own words and language."""
-    if is_chinese(question.text) and missing:
+    """What the notes leave uncovered, in the question's own words."""
+    if missing and is_chinese(question.text):
         named = "、".join(f"“{word}”" for word in missing)
-        return Line(
-            f"读到的笔记没有提到{named}。"
-            if anything
-            else f"没有笔记回答这个问题（查找了{named}）。",
-            None,
-        )
-    if not missing:
-        return Line(
-            "The notes touch on this, but none answers it."
-            if anything
-            else "No note answers this.",
-            None,
-        )
+        if anything:
+            return Line(f"以上内容没有提到{named}。", None)
+        return Line(f"没有笔记回答这个问题（查找了{named}）。", None)
     named = ", ".join(f"“{word}”" for word in missing)
+    if not anything:
+        return Line(f"No note answers this ({named})." if named else "No note answers this.", None)
+    if named:
+        return Line(f"The passages above do not mention {named}.", None)
+    return Line("These passages hold the question's words, but may not answer it.", None)
+
+
+def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Line:
+    if is_chinese(question.text):
+        verb = "不一致" if differ else "可能不一致"
+        return Line(f"`{newer.id}` 比 `{older.id}` 新，两者{verb}。请确认哪个有效。", None)
+    verb = "differ" if differ else "may differ"
     return Line(
-        f"The notes read do not mention {named}."
-        if anything
-        else f"No note answers this ({named}).",
-        None,
+        f"`{newer.id}` is newer than `{older.id}`, and they {verb}. Check which holds.", None
     )
 
 
-class _Picker:
-    """Hands out lines, never the same statement twice."""
-
-    def __init__(self) -> None:
-        self._taken: list[Weighed] = []
-
-    @property
-    def covered(self) -> frozenset[str]:
-        return frozenset().union(*(said.excerpt.terms for said in self._taken))
-
-    def unused(self, candidates: Iterable[Weighed]) -> list[Weighed]:
-        return [
-            said
-            for said in candidates
-            if not any(said.excerpt.repeats(other.excerpt) for other in self._taken)
-        ]
-
-    def take(self, candidates: Iterable[Weighed], limit: int) -> list[Line]:
-        lines: list[Line] = []
-        for said in candidates:
-            if len(lines) < limit and self.unused([said]):
-                self._taken.append(said)
-                lines.append(Line(said.excerpt.text, said.note.id, _label(said)))
-        return lines
+def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:
+    """In the answer's own section or one below it, and either next to it or on the question."""
+    own, other = ranker.passage(best).headings, ranker.passage(match).headings
+    in_section = other[: len(own)] == own and len(other) <= len(own) + 1
+    is_next = abs(match.position - best.position) == 1
+    return in_section and (is_next or match.signals.cover >= weights.CONCERNS)
 
 
-def _label(said: Weighed) -> str | None:
-    if said.note.retired:
-        return "Retired"
-    if roles.of_label(said.excerpt.text):
-        return None
-    symptom = said.excerpt.heading.lower().startswith(("symptom", "症状", "现象"))
-    return "Symptom" if symptom else _LABELS.get(said.excerpt.role)
-
-
-def _answer(question: Question, candidates: Sequence[Weighed], quote: str) -> list[Weighed]:
-    """The sentence that answers, the note's conclusion, and then whatever covers more of the question."""
-    ranked = by_worth(said for said in candidates if said.excerpt.role != roles.ASIDE) or by_worth(
-        candidates
-    )
-    if not ranked:
-        return []
-    note = ranked[0].note
-    chosen = [ranked[0], *(said for said in ranked if quote and quote in said.excerpt.text)][:2]
-    stated = any(said.excerpt.role in (roles.LEAD, roles.DECISION) for said in ranked)
-    if stated or len(candidates) < 12 or note.type == "pipeline":
-        chosen += [
-            said for said in candidates if said.concludes and said.excerpt.role != roles.ASIDE
-        ][:2]
-    if excerpts.asks_why(question):
-        chosen += [said for said in ranked if said.excerpt.role == roles.CAUSE or _is_reason(said)][
-            :1
-        ]
-    plain = [said for said in ranked[:200] if not _warns(said) and not _is_step(said)]
-    for said in plain:
-        covered = frozenset(terms(note.title)).union(*(other.excerpt.terms for other in chosen))
-        if question.is_advanced_by(covered, said.excerpt.terms):
-            chosen.append(said)
-    return (
-        chosen
-        + [
-            said
-            for said in plain
-            if said.covers >= 0.6 and not said.excerpt.role and said not in chosen
-        ][:1]
-    )
-
-
-def _addition(
-    question: Question, candidates: Sequence[Weighed], covered: frozenset[str]
-) -> list[Weighed]:
-    """From a lesser note: a sentence that covers more of the question, or a conclusion that answers it too."""
-
-    def adds(said: Weighed) -> bool:
-        gain = question.gain(covered, said.excerpt.terms)
-        return (said.concludes and said.covers >= 0.5) or (gain > 0.2 and said.covers >= 0.3)
-
-    usable = (
-        said
-        for said in candidates
-        if said.excerpt.role in ("", roles.LEAD, roles.DECISION, roles.RESULT)
-    )
-    return [said for said in by_worth(usable) if adds(said) and said.excerpt.kind != "code"][:1]
-
-
-def _advice(candidates: Sequence[Weighed]) -> list[Weighed]:
-    """The note's fix or guidance as it stands; failing that, the parts of its decision that touch the question."""
-    decided = (
-        said
-        for said in by_worth(candidates)
-        if said.excerpt.role == roles.DECISION and said.covers >= 0.2
-    )
-    chosen = by_worth(filter(_is_step, candidates))[:_PATH] or list(decided)[: _PATH - 1]
-    return [said for said in candidates if said in chosen]
-
-
-def _is_step(said: Weighed) -> bool:
-    return said.excerpt.role == roles.PATH
-
-
-def _is_reason(said: Weighed) -> bool:
-    return said.excerpt.role == roles.CONTEXT and said.covers > 0
-
-
-def _warns(said: Weighed) -> bool:
-    near = said.excerpt.role != "" or said.covers > 0
-    return said.note.type in ENTRY_TYPES and near and said.excerpt.warns
+def _belongs_elsewhere(
+    ranker: Ranker, match: Match, related: Sequence[Match], step_lines: set[int]
+) -> bool:
+    if match not in related:
+        return match.role == roles.REJECTED
+    is_step = match.note == related[0].note and ranker.passage(match).line in step_lines
+    return is_step or match.role in (*roles.WARNINGS, roles.PATH)

@@ -1,120 +1,209 @@
-"""What a System 2 run leaves behind: nothing the first time, then a route or a slow note."""
+"""What a System 2 run leaves behind: nothing the first time, then a route or a slow note.
+
+Asking again is no proof that the answer was good. It only shows that the question is worth a row.
+"""
+
+import re
 
 from pensieve.ask import system1
-from pensieve.ask.answer import Answer
+from pensieve.ask.answer import Answer, Line
+from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import SLOW, Note
-from pensieve.routes import edit, slow_notes, store
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
+from pensieve.routes import edit, one_liners, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
+from pensieve.select import weights
+from pensieve.select.same_question import same_question, turning_words
+from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
+from pensieve.text.sentences import squash
+from pensieve.text.terms import terms
 
-_SAME_QUESTION = 0.6
-_KEYWORDS = 4  # Wordings kept in one row.
-_LONGEST_KEYWORD = 120
+_WORDINGS = 4  # Kept in one row.
+_ALSO = 4
+_LONGEST_QUESTION = 160
+_CLUES = 3
 
 
-def is_repeat(view: View, question: Question, answer: Answer) -> bool:
-    """Log the question, and say whether it has come before: in these words, or reworded with the same answer."""
-    log = Journal(view.bank, "questions")
+def is_repeat(view: View, text: str, answer: Answer) -> bool:
+    """Log the question, and say whether it has come before: as it is, or reworded with this answer."""
+    log, asked = Journal(view.bank, "questions"), _as_keyword(text)
     best = next(iter(answer.sources), None)
     earlier = [entry for entry in log.entries() if "keywords" in entry]
-    asked = Question.parse(question.keywords())
-    if not find_secret(question.text):
-        log.add(keywords=asked.text, source=best)
-    if any(route.learned and asked.text in route.keywords for route in store.load(view.bank)):
-        return True  # Its row no longer holds, but shows even in a clone with no log that it has come before.
+    if not find_secret(text):
+        log.add(keywords=asked, source=best)
+    # A row that no longer holds shows, even in a clone with no log, that it has come before.
+    wordings = {asked, Question.parse(text).keywords()}
+    if any(
+        route.learned and wordings.intersection(route.keywords) for route in store.load(view.bank)
+    ):
+        return True
     for entry in earlier:
-        if entry["keywords"] == asked.text:
-            return True
-        if (
-            entry.get("source") == best
-            and asked.likeness(Question.parse(str(entry["keywords"]))) >= _SAME_QUESTION
-        ):
+        is_comparable = entry["keywords"] == asked or entry.get("source") == best
+        if is_comparable and same_question(asked, str(entry["keywords"])):
             return True
     return False
 
 
-def learn(
-    view: View, question: Question, answer: Answer, quote: str, slow_hit: system1.Hit | None
-) -> str | None:
-    """Write what was found. `quote` is the best source's own words. Returns what was learned."""
-    keyword = question.keywords()
-    best = view.get(answer.sources[0]) if answer.sources else None
-    if not best or best.retired or best.type == SLOW or not 0 < len(keyword) <= _LONGEST_KEYWORD:
+def learn(run: Exploration, answer: Answer, quote: str, slow_hit: system1.Hit | None) -> str | None:
+    """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
+    text = run.question.text
+    first = _first_line(answer)
+    note = run.view.get(first.source or "") if first else None
+    is_fit = 0 < len(_as_keyword(text)) <= _LONGEST_QUESTION and not find_secret(text)
+    if not (first and note and is_fit and run.question.terms) or note.retired:
         return None
-    if find_secret(question.text):
-        return None
-    with view.bank.writing():
+    with run.view.bank.writing():
         if answer.outcome == "answered":
-            _learn_route(view, keyword, best, answer, quote, slow_hit)
-            return "route"
-        return "slow" if _learn_slow(view, question, answer, slow_hit) else None
+            return "route" if _learn_route(run, answer, note, first, quote, slow_hit) else None
+        return "slow" if _learn_slow(run, answer, slow_hit) else None
+
+
+def unlearn(view: View, text: str, answer: Answer, hit: system1.Hit | None) -> bool:
+    """Record that `answer` was wrong, and drop the learned row that gave it."""
+    first = _first_line(answer)
+    note = (
+        view.get(answer.sources[0] if answer.via == "model" else first.source or "")
+        if first
+        else None
+    )
+    if not (first and note):
+        return False
+    position = 0 if answer.via == "model" else _position_of(view, note, first)
+    passage = view.content(note).passages[position]
+    with view.bank.writing():
+        wrong.add(view.bank, wrong.Mark(one_line(text), note.id, wrong.fingerprint(passage)))
+        if hit and answer.via == "route" and hit.route.holds_questions:
+            edit.drop(
+                view.bank,
+                lambda row: (
+                    row.learned
+                    and row.keywords == hit.route.keywords
+                    and view.find(row.entry) == hit.note
+                ),
+            )
+    return True
+
+
+def _first_line(answer: Answer) -> Line | None:
+    lines = (*answer.briefing.known, *answer.briefing.pitfalls, *answer.briefing.path)
+    return next((line for line in lines if line.source and line.label != "Clue"), None)
+
+
+def _as_keyword(text: str) -> str:
+    """The question as it was asked. A comma would part it into two keywords."""
+    plain = one_line(re.sub(r"(?i)[,，、`*\"]|\[slow\]", " ", text))
+    return plain.strip("?？.。!！' ")
+
+
+def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
+    passages = view.content(note).passages
+    wanted = squash(quote or line.text)
+    holding = [at for at, passage in enumerate(passages) if wanted in squash(passage.text)]
+    on_the_line = [at for at, passage in enumerate(passages) if passage.line == line.line]
+    return next(iter([at for at in holding if at in on_the_line] + holding + on_the_line), 0)
 
 
 def _learn_route(
-    view: View, keyword: str, best: Note, answer: Answer, quote: str, hit: system1.Hit | None
-) -> None:
-    text = edit.one_liner(view, best, quote)
-    upgraded = hit.route if hit and hit.route.learned else None
-    if upgraded and not any(_alike(keyword, other) for other in upgraded.keywords):
-        upgraded = None  # Only a part of the slow topic has been answered.
-
-    def same_answer(old: Route) -> bool:
-        return old.entry == best.id and (
-            old.one_liner == text or store.standing(view, old).state == store.REWORDED
-        )
-
-    def replaced(old: Route) -> bool:
-        if upgraded and old.slow and old.entry == upgraded.entry:
-            return old.learned
-        dead_or_wrong = old.keywords == (keyword,) and (
-            view.find(old.entry) or not view.meanings(old.entry)
-        )
-        return old.learned and not old.slow and bool(same_answer(old) or dead_or_wrong)
-
-    kept = [
-        old
-        for old in store.load(view.bank)
-        if replaced(old) and (old.slow or old.one_liner == text)
-    ]
-    wordings = dict.fromkeys([*(wording for old in kept for wording in old.keywords), keyword])
-    also = dict.fromkeys([*answer.sources[1:], *(other for old in kept for other in old.also)])
-    route = Route(tuple(wordings)[-_KEYWORDS:], best.id, text, learned=True, also=tuple(also)[:4])
-    edit.put(view.bank, route, replaced)
-    if hit and upgraded and slow_notes.is_untouched(view, hit.note):
-        view.bank.remove(hit.note.path)
-
-
-def _alike(one: str, other: str) -> bool:
-    return Question.parse(one).likeness(Question.parse(other)) >= _SAME_QUESTION
-
-
-def _learn_slow(view: View, question: Question, answer: Answer, hit: system1.Hit | None) -> bool:
-    topic = question.keywords()
-    sources = [note for name in answer.sources if (note := view.get(name)) and note.type != SLOW]
-    if hit:
-        unchanged = (
-            view.sources(hit.note).items() >= {note.id: note.hash for note in sources}.items()
-        )
-        if (
-            unchanged
-            or not _alike(topic, hit.note.title)
-            or not slow_notes.is_untouched(view, hit.note)
-        ):
-            return False
-    lines = answer.briefing
-    draft = slow_notes.Draft(
-        topic=topic,
-        question=question.text,
-        clues=[
-            slow_notes.Clue(line.text, line.source)
-            for line in (*lines.known, *lines.pitfalls)
-            if line.source in answer.sources
-        ],
-        gaps=[line.text for line in lines.explore if not line.source],
-        directions=[f"Start from `{note.id}` and what it links to." for note in sources[:2]],
+    run: Exploration, answer: Answer, note: Note, first: Line, quote: str, hit: system1.Hit | None
+) -> bool:
+    view, text = run.view, run.question.text
+    keyword = _as_keyword(text)
+    passage = view.content(note).passages[_position_of(view, note, first, quote)]
+    route = Route(
+        keywords=(keyword,),
+        entry=note.id,
+        one_liner=one_liners.of_passage(note, passage, run.question),
+        learned=True,
+        heading=store.anchor(passage),
+        also=tuple(name for name in answer.sources if name != note.id)[:_ALSO],
     )
+    # "Next time this is answered at once" must be true.
+    skip = wrong.places(view, text)
+    trial = system1.lookup(view, text, [route], skip)
+    if trial is None or system1.from_route(view, text, trial, skip) is None:
+        return False
+
+    def has_this_answer(old: Route) -> bool:
+        return (old.entry, old.one_liner, old.heading) == (
+            route.entry,
+            route.one_liner,
+            route.heading,
+        )
+
+    def has_this_question(old: Route) -> bool:
+        is_hidden = (
+            view.find(old.entry) is None and bool(view.meanings(old.entry)) and view.scope.filters
+        )
+        return not is_hidden and any(
+            system1.same_as_row(text, old, known) for known in old.keywords
+        )
+
+    def is_replaced(old: Route) -> bool:
+        if old.slow:
+            return (
+                old.learned
+                and hit is not None
+                and old.entry == hit.route.entry
+                and has_this_question(old)
+            )
+        return old.holds_questions and (has_this_answer(old) or has_this_question(old))
+
+    rows = [old for old in store.load(view.bank) if is_replaced(old)]
+    earlier = [
+        known
+        for old in rows
+        if has_this_answer(old) and store.standing(view, old).state == store.LIVE
+        for known in old.keywords
+    ]
+    wordings = list(dict.fromkeys([*earlier, keyword]))
+    route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
+    edit.put(view.bank, route, is_replaced)
+    store.is_overtaken(
+        view, route, note
+    )  # Remembered now, so that the next reader need not search.
+    if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
+        view.bank.remove(hit.note.path)
+    return True
+
+
+def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bool:
+    view, question = run.view, run.question
+    lines = answer.briefing
+    clues = [line for line in (*lines.known, *lines.pitfalls) if _is_a_clue(run, line)][:_CLUES]
+    gaps = [line.text for line in lines.explore if not line.source]
+    said = {term for line in lines.known for term in terms(f"{line.heading} {line.text}")}
+    if not clues or not question.missing(said):
+        return False
+    sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]
+    topic = " ".join([question.keywords(), *turning_words(question.text)])
+    if hit:
+        is_current = view.sources(hit.note).items() >= {n.id: n.hash for n in sources}.items()
+        is_its_own = same_question(topic, hit.note.title) > 0
+        if is_current or not is_its_own or not slow_notes.is_untouched(view, hit.note):
+            return False
+    quotes = []
+    for line in clues:
+        note = view.require(line.source or "")
+        passage = view.content(note).passages[_position_of(view, note, line)]
+        quotes.append(slow_notes.Clue(one_liners.of_passage(note, passage, question), note.id))
+    draft = slow_notes.Draft(topic, question.text, quotes, gaps, starts=[n.id for n in sources[:2]])
     slow_notes.put(view, draft, sources, hit.note if hit else None)
     return True
+
+
+def _is_a_clue(run: Exploration, line: Line) -> bool:
+    """A real clue is about the question's subject by its heading, and holds much of the question."""
+    note = run.view.get(line.source or "")
+    if note is None or note.type not in EVIDENCE_TYPES:
+        return False
+    for match in run.ranker.judge([(note.row, _position_of(run.view, note, line))]):
+        is_headed = match.signals.named >= weights.CLUE_NAMED or note.type not in ENTRY_TYPES
+        return (
+            is_headed
+            and match.signals.cover >= weights.CLUE_COVER
+            and run.question.words_held(match.held) > 1
+        )
+    return False

@@ -1,19 +1,21 @@
-"""System 2 with Claude at the wheel: the same look-ups, the same budget, and every line checked."""
+"""System 2 with an LLM at the wheel: the same look-ups, the same budget, and every line checked."""
 
 from collections.abc import Callable, Sequence
 
 from pensieve.ask import briefing, system2
 from pensieve.ask.answer import Answer, Briefing, Line
 from pensieve.ask.budget import CALL, Refused
-from pensieve.ask.exploration import Exploration, Lead
+from pensieve.ask.exploration import Exploration
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines import citations, schemas
 from pensieve.engines.base import Tool, ToolRefused
-from pensieve.engines.context import trimmed
 from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
+from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
+from pensieve.select.ranker import Match
 from pensieve.text.escape import one_line
+from pensieve.text.sentences import squash
 
 _NOTE_TOKENS = 3000
 
@@ -23,10 +25,10 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     shown: dict[str, Content] = {}
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
     if slow_note:
-        leads = run.resume(slow_note)
+        named = run.resume(slow_note)
         clues, points = slow_notes.own_lines(run.view, slow_note)
         data |= {
-            "start_from": [lead.note.id for lead in leads],
+            "start_from": [note.id for note in named],
             "clues": [line.text for line in (*clues, *points)],
         }
     try:
@@ -55,9 +57,11 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
         gaps = [briefing.gap(run.question, (), anything=bool(cited))]
     answer = Answer(
         system=2,
-        via="slow" if slow_note else run.leads[cited[0].id].via if cited else "search",
+        via="slow" if slow_note else run.via[cited[0].id] if cited else "search",
         outcome="answered" if answered else "partial" if cited else "unknown",
-        briefing=Briefing(_lines(known.claims), _lines(pitfalls.claims), _lines(path.claims), gaps),
+        briefing=Briefing(
+            _lines(run, known.claims), _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
+        ),
         sources=list(dict.fromkeys(citation.id for citation in cited)),
         spent=run.spent(engine.llm_calls),
         stopped="budget" if run.budget.ran_out else system2.stopped(run, answered),
@@ -68,8 +72,16 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     return answer, cited[0].quote if cited else ""
 
 
-def _lines(claims: Sequence[Claim]) -> list[Line]:
-    return [Line(claim.text, claim.citations[0].id) for claim in claims]
+def _lines(run: Exploration, claims: Sequence[Claim]) -> list[Line]:
+    """Each claim in the LLM's words, with the place of the passage that it quotes."""
+    lines = []
+    for claim in claims:
+        name, quote = claim.citations[0]
+        note = run.view.require(name)
+        passages = run.view.content(note).passages
+        passage = next((p for p in passages if squash(quote) in squash(p.text)), passages[0])
+        lines.append(briefing.quoted(run.view, note, passage)._replace(text=claim.text))
+    return lines
 
 
 def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
@@ -81,15 +93,22 @@ def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
             raise ToolRefused("There is no note with that id.")
         return note
 
-    def listing(leads: list[Lead]) -> object:
+    def listing(matches: list[Match]) -> object:
         return [
-            {"id": lead.note.id, "title": lead.note.title, "conclusion": lead.note.lead[:200]}
-            for lead in leads
+            {"id": match.note.id, "title": match.note.title, "conclusion": match.note.lead[:200]}
+            for match in matches
         ]
 
     def read(name: str) -> object:
-        note, shown[note.id] = run.read(note_named(name))
-        return describe(trimmed(run.view, run.question, note, _NOTE_TOKENS))
+        note = note_named(name)
+        run.read(note)
+        best = [(note, match.position) for match in run.ranker.within(note)]
+        run.consider(note)
+        sources = within(run.view, best, _NOTE_TOKENS)
+        if not sources:
+            raise ToolRefused("That note has nothing that may answer this question.")
+        shown[note.id] = sources[0].content
+        return describe(sources[0])
 
     def budgeted(
         name: str, description: str, argument: str, look_up: Callable[[str], object]

@@ -1,86 +1,166 @@
-"""`ask` from end to end: a fresh model, else a route, else System 2; and a mark on any source whose code has moved."""
+"""`ask` from end to end: a fresh model, else a route, else System 2 and what it learns."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from pensieve.ask import fast, system1
+from pensieve.ask import system1
 from pensieve.ask.answer import Answer, Line
-from pensieve.bank.note import MODEL
+from pensieve.bank.journal import Journal
+from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.bank.verdict import StaleModel, describe
-from pensieve.routes import store
-from pensieve.search.view import View
-from pensieve.text.question import Question
+from pensieve.errors import InputError, PensieveError
+from pensieve.routes import store, wrong
+from pensieve.search.view import Place, View
+from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
     from pensieve.engines.llm import LlmEngine
 
 
+class Options(NamedTuple):
+    slow: bool = False
+    learn: bool = True
+    remember: bool = False
+    wrong: bool = False
+    engine: str | None = None
+
+
 class FirstLook(NamedTuple):
     answer: Answer | None
-    hit: system1.Hit | None
+    hit: system1.Hit | None  # The row that matched, whether or not it gave the answer.
     stale: list[StaleModel]
 
 
-def ask(
-    view: View, text: str, *, slow: bool, learn: bool, remember: bool, engine: str | None
-) -> Answer:
-    driver = None if engine is None else _driver(view, engine)
-    answer, hit, stale = first_look(view, text)
-    if answer is None or slow:
-        from pensieve.ask import inquiry
-
-        answer = inquiry.inquire(view, text, hit, learn=learn, remember=remember, engine=driver)
-    elif learn:
-        fast.count_use(view, answer.sources)
+def ask(view: View, text: str, options: Options) -> Answer:
+    engine = None if options.engine is None else _llm(view, options.engine)
+    if options.wrong:
+        _take_back(view, text, options)
+        options = options._replace(learn=options.remember)
+    skip = wrong.places(view, text)
+    answer, hit, stale = first_look(view, text, skip)
+    if answer is None or options.slow:
+        answer = _explore(view, text, hit, skip, options, engine)
+    elif options.learn:
+        count_use(view, answer)
     for model in stale:
-        line = f"{describe(model.state, model.reasons)}. Run `pensieve model refresh {model.id}`."
-        answer.briefing.explore.append(Line(line, f"models/{model.id}", "Model not used"))
+        note = view.get(f"models/{model.id}")
+        by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
+        command = f"pensieve model {'brief' if by_agent else 'refresh'} {model.id}"
+        advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
+        answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
     return with_drift(view, answer._replace(stale_models=stale))
 
 
-def first_look(view: View, text: str) -> FirstLook:
-    """System 1. It writes nothing and calls no LLM."""
+def first_look(view: View, text: str, skip: set[Place]) -> FirstLook:
+    """System 1. It writes no tracked file and calls no LLM."""
     stale: list[StaleModel] = []
     if view.has_any([MODEL]):
         from pensieve.models import matching
 
         model, stale = matching.for_question(view, text)
-        if model:
-            return FirstLook(fast.from_model(view, model), None, stale)
-    question = Question.parse(text)
-    hit = system1.lookup(view, question, store.load(view.bank))
-    if hit and not hit.route.slow and hit.note.type == MODEL:
+        if model and (model.row, 0) not in skip:
+            return FirstLook(system1.from_model(view, model), None, stale)
+    hit = system1.lookup(view, text, store.load(view.bank), skip)
+    if hit is None or hit.route.slow or hit.note.type == SLOW:
+        return FirstLook(None, hit, stale)
+    if hit.note.type == MODEL:
         model, unserved = matching.first_fresh(view, [hit.note])
-        return FirstLook(fast.from_model(view, model) if model else None, hit, stale or unserved)
-    return FirstLook(
-        fast.from_route(view, question, hit) if hit and not hit.route.slow else None, hit, stale
-    )
+        return FirstLook(system1.from_model(view, model) if model else None, hit, stale or unserved)
+    return FirstLook(system1.from_route(view, text, hit, skip), hit, stale)
 
 
-def _driver(view: View, name: str) -> "LlmEngine | None":
-    from pensieve.engines.choice import choose
-    from pensieve.engines.llm import LlmEngine
-
-    engine = choose(view.bank, name).make(view.bank)
-    return engine if isinstance(engine, LlmEngine) else None
+def count_use(view: View, answer: Answer) -> None:
+    """Note that a row was used, which decides what goes first when MEMORY.md is full."""
+    Journal(view.bank, "questions").add(route=answer.sources[0])
 
 
 def with_drift(view: View, answer: Answer) -> Answer:
+    """Mark the sources that cite code which has gone."""
     lines = answer.briefing
-    quoted = dict.fromkeys(
-        line.source for line in (*lines.known, *lines.pitfalls, *lines.path) if line.source
-    )
-    cited = [
-        (note, ref)
-        for note in filter(None, map(view.get, quoted))
-        for ref in view.content(note).code_refs
-    ]
+    shown = (*lines.known, *lines.pitfalls, *lines.path)
+    quoted = filter(None, map(view.get, dict.fromkeys(line.source or "" for line in shown)))
+    cited = [(note, ref) for note in quoted for ref in view.content(note).code_refs]
     if not cited or "code_drift" in view.bank.config.check_ignore:
         return answer
     from pensieve.upkeep.drift import Code
 
     code = Code(view.bank)
-    faults = dict.fromkeys((note.id, fault) for note, ref in cited if (fault := code.drift(ref)))
+    faults = dict.fromkeys(
+        (note.id, fault) for note, ref in cited if (fault := code.drift(ref, note))
+    )
     lines.pitfalls[:0] = [
         Line(f"This note {fault}.", source, "Code drift") for source, fault in faults
     ]
     return answer._replace(drifted=list(dict.fromkeys(source for source, _ in faults)))
+
+
+def _explore(
+    view: View,
+    text: str,
+    hit: system1.Hit | None,
+    skip: set[Place],
+    options: Options,
+    engine: "LlmEngine | None",
+) -> Answer:
+    from pensieve.ask import learning, system2
+    from pensieve.ask.exploration import Exploration
+
+    slow_hit = hit if hit and hit.note.type == SLOW else None
+    slow_note = slow_hit.note if slow_hit else None
+    run = Exploration(view, text, skip)
+    if engine:
+        from pensieve.ask import llm_explorer
+
+        answer, quote = llm_explorer.explore(run, engine, slow_note)
+    else:
+        answer, quote = system2.explore(run, slow_note), ""
+    if options.learn and (learning.is_repeat(view, text, answer) or options.remember or slow_hit):
+        try:
+            answer = answer._replace(learned=learning.learn(run, answer, quote, slow_hit))
+        except PensieveError as error:
+            view.bank.warn(f"Nothing was learned: {error}")
+    if options.remember and not answer.learned:
+        view.bank.listener.notice(
+            "Nothing was learned: that takes a confident answer, or real clues."
+        )
+    if slow_note and answer.outcome != "answered":
+        return _with_own_lines(view, answer, slow_note)
+    return answer
+
+
+def _with_own_lines(view: View, answer: Answer, slow_note: Note) -> Answer:
+    """Add what a person wrote in the slow note."""
+    from pensieve.ask.briefing import pointing_at
+    from pensieve.routes import slow_notes
+
+    clues, points = slow_notes.own_lines(view, slow_note)
+    lines = answer.briefing
+    lines.known[:0] = [pointing_at(view, slow_note, clue.text, "Clue", clue.line) for clue in clues]
+    if points:  # They say what is missing better than a list of words does.
+        own = [pointing_at(view, slow_note, point.text, None, point.line) for point in points]
+        lines.explore[:] = [*own, *(line for line in lines.explore if line.source)]
+    if not clues:
+        return answer
+    return answer._replace(outcome="partial", sources=[slow_note.id, *answer.sources])
+
+
+def _take_back(view: View, text: str, options: Options) -> None:
+    """The answer that was just given is the one that the same files give again."""
+    from pensieve.ask import learning
+
+    refuse_secret(text)
+    skip = wrong.places(view, text)
+    answer, hit, _ = first_look(view, text, skip)
+    if answer is None or options.slow:
+        answer = _explore(view, text, hit, skip, Options(learn=False), None)
+    if not learning.unlearn(view, text, answer, hit):
+        raise InputError(
+            "The bank gives no answer to that question, so there is none to mark wrong."
+        )
+
+
+def _llm(view: View, name: str) -> "LlmEngine | None":
+    from pensieve.engines.choice import choose
+    from pensieve.engines.llm import LlmEngine
+
+    engine = choose(view.bank, name).make(view.bank)
+    return engine if isinstance(engine, LlmEngine) else None

@@ -1,109 +1,185 @@
-"""System 1: answer from a route, with no search and one note read. When in doubt it declines."""
+"""System 1: answer from a route or a fresh model, with one note read. In doubt it declines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
-from pensieve.routes import store
+from pensieve.ask import briefing
+from pensieve.ask.answer import Answer, Briefing, Line, Spent
+from pensieve.bank import roles
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, MODEL, Note
+from pensieve.routes import rivals, store
 from pensieve.routes.table import Route
-from pensieve.search.view import View
+from pensieve.search.view import Place, View
+from pensieve.select import choose, weights
+from pensieve.select.ranker import Match, Ranker
+from pensieve.select.same_question import same_question, with_its_turns
 from pensieve.text.question import Question
+from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
-_KEYWORD_HELD = 0.5  # The question must hold more than this share of a keyword of several words.
-# How much of the question the row and its entry must account for. A person who wrote a row vouches for it.
-_EXPLAINED = {False: 0.51, True: 0.7}
-_REWORDING = 0.66
-_FOREIGN = 2.0  # The weight of an unexplained word that is another note's subject.
 _TRIED = 4
+_POINTERS = 2
+_ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
 class Hit(NamedTuple):
     route: Route
     note: Note
+    position: int  # Of the passage that the row quotes.
 
 
-def lookup(view: View, question: Question, table: Sequence[Route]) -> Hit | None:
+def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> Hit | None:
     """The most specific row that this question is really about. It may be a `[slow]` one."""
-    for route, keywords, whole in candidates(question, table)[:_TRIED]:
-        route, state, note = store.standing(view, route)
-        hit = Hit(route, note) if note and state == store.LIVE and not note.retired else None
-        if (
-            hit
-            and _is_about(view, question, hit, keywords, whole)
-            and not _overtaken(view, question, hit.note)
-        ):
+    question = Question.parse(text)
+    for route in _candidates(question, table)[:_TRIED]:
+        route, state, note = store.standing(view, route, judge=False)
+        if note is None or state != store.LIVE or note.retired:
+            continue
+        hit = Hit(route, note, store.quoted_position(view, route, note) or 0)
+        if (note.row, hit.position) in skip:
+            continue
+        is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
+        if is_about(view, question, hit) and not store.is_overtaken(view, route, note):
             return hit
     return None
 
 
-def candidates(
-    question: Question, table: Sequence[Route]
-) -> list[tuple[Route, frozenset[str], float]]:
-    """Rows with a keyword that the question holds, most specific first.
+def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | None:
+    """None if the note, now that it has been read, answers this wording in another place."""
+    route, note, position = hit
+    ranker = Ranker(view, text, by_meaning=False, skip=skip)
+    matches = ranker.within(note)
+    routed = [match for match in matches if match.position == position]
+    if not matches:
+        return None
+    if note.type not in ENTRY_TYPES:
+        lines = _from_fact(ranker, routed or matches)
+    elif choose.conclusion(ranker, note) or not routed or not _names_its_passage(route):
+        lines = briefing.of_passages(ranker, matches, is_sure=True)
+    elif routed[0].score * weights.OUTRANKS_A_VAGUE_ROW >= matches[0].score:
+        lines = briefing.of_passages(ranker, list(dict.fromkeys(routed + matches)), is_sure=True)
+    else:
+        return None
+    shown = [*lines.known, *lines.pitfalls, *lines.path]
+    quote = squash(route.one_liner.removesuffix("…"))
+    if quote and not route.learned and not any(quote in squash(line.text) for line in shown):
+        place = view.bank.project_path(route.file)
+        lines.known.append(Line(route.one_liner, note.id, "MEMORY.md says", place, route.line))
+    vouched = () if route.holds_questions else terms(" ".join([*route.keywords, route.one_liner]))
+    if missing := ranker.question.missing(ranker.held_in(note).union(vouched)):
+        lines.explore.append(briefing.gap(ranker.question, missing, anything=True))
+    others = [
+        other for other in map(view.get, route.also) if other and other.type in EVIDENCE_TYPES
+    ]
+    for other in others[:_POINTERS]:
+        lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
+    trace = [f"route “{', '.join(route.keywords)}”", f"read {note.id}"]
+    sources = [note.id, *(other.id for other in others)]
+    return Answer(1, "route", "answered", lines, sources, _ONE_READ, trace=trace)
 
-    With each come the terms of its keywords that matched, and the share of the best one that the question holds.
-    """
+
+def from_model(view: View, note: Note) -> Answer:
+    from pensieve.bank import claims
+    from pensieve.models import model as models
+    from pensieve.models import serving
+
+    model = models.load(view, note)
+    served = serving.served(view, model)
+    lines = Briefing([], [], [], [])
+    for claim in served.claims:
+        role = roles.of_heading(claim.section)
+        part = {roles.PITFALL: lines.pitfalls, roles.PATH: lines.path}.get(role, lines.known)
+        text = claims.wording(claim, emphasis="")
+        source = view.get(claim.citations[0].id) if claim.citations else None
+        if source is None:
+            part.append(briefing.pointing_at(view, note, text, "Edited by hand"))
+            continue
+        quote = squash(claim.citations[0].quote)
+        holding = (p.line for p in view.content(source).passages if quote in squash(p.text))
+        part.append(briefing.pointing_at(view, source, text, line=next(holding, 1)))
+    for text in served.own:
+        lines.known.append(briefing.pointing_at(view, note, text, "Added by hand"))
+    lines.explore.extend(Line(f"No evidence was found for “{gap}”.", None) for gap in served.gaps)
+    cited = (citation.id for citation in claims.citations(served.claims))
+    return Answer(
+        system=1,
+        via="model",
+        outcome="partial" if served.gaps else "answered",
+        briefing=lines,
+        sources=list(dict.fromkeys([note.id, *cited])),
+        spent=_ONE_READ,
+        engine=model.engine or "extractive",
+        trace=[f"read {note.id}"],
+    )
+
+
+def same_as_row(text: str, route: Route, keyword: str, about: str = "", said: str = "") -> bool:
+    """Whether a question is the one that a row holds as `keyword`."""
+    if rivals.is_bare(keyword) and not route.heading:
+        keyword = with_its_turns(keyword, text, f"{keyword} {about} {said}")
+    return same_question(text, keyword, about=terms(about), said=terms(said)) > 0
+
+
+def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
+    """Rows with a keyword that the question holds, most specific first."""
     asked = frozenset(terms(question.text))
     scored = []
     for route in table:
+        least = weights.REWORDING_KEEPS if route.holds_questions else 0.99
         keywords = (
             Question.parse(text) for text in route.keywords if not asked.isdisjoint(terms(text))
         )
-        # Only a learned keyword is a whole question in brief, of which a rewording may drop a part.
-        held = [
-            keyword
-            for keyword in keywords
-            if keyword.coverage(asked) > (_KEYWORD_HELD if route.learned else 0.99)
-        ]
+        held = [keyword for keyword in keywords if keyword.coverage(asked) >= least]
         if held:
-            stems = frozenset(term.stem for keyword in held for term in keyword.terms)
-            whole = max(keyword.coverage(asked) for keyword in held)
             specific = max(question.likeness(keyword) for keyword in held)
-            scored.append(
-                (
-                    (specific, question.coverage(stems), not route.slow, not route.learned),
-                    (route, stems, whole),
-                )
-            )
-    return [found for _, found in sorted(scored, key=lambda entry: entry[0], reverse=True)]
+            scored.append(((specific, not route.slow, not route.learned), route))
+    return [route for _, route in sorted(scored, key=lambda entry: entry[0], reverse=True)]
 
 
-def _is_about(
-    view: View, question: Question, hit: Hit, keywords: frozenset[str], whole: float
-) -> bool:
-    route, note = hit
-    subject = keywords.union(terms(" ".join((note.title, *(note.tags or ())))))
-    # A question that both drops a part of a learned one and brings something of its own is another question.
-    familiar = question.coverage(subject)
-    if route.learned and max(whole, familiar) < 0.99 and whole * familiar < _REWORDING:
-        return False
-    row = subject.union(terms(" ".join((*route.keywords, route.one_liner, note.lead))))
-    if question.coverage(row) > 0.99:
+def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
+    """A learned row holds questions that were asked. This must be one of them, or a rewording."""
+    route, note, position = hit
+    passage = view.content(note).passages[position]
+    about = [note.title, *(note.tags or ())]
+    said = ""
+    if not route.slow:
+        about += [*passage.headings, route.one_liner]
+        said = view.content(note).body if passage.role in roles.CONCLUSIONS else passage.text
+    named = " ".join(about)
+    return any(same_as_row(question.text, route, known, named, said) for known in route.keywords)
+
+
+def _is_on_its_keywords(view: View, question: Question, hit: Hit) -> bool:
+    """A person's row holds keywords, and they vouch for it. Most of the question must be about it."""
+    route, note, _ = hit
+    row = " ".join([*route.keywords, route.one_liner, note.title, note.lead, *(note.tags or ())])
+    explained = frozenset(terms(row))
+    if question.coverage(explained) > 0.99:
         return True
-    passages = [] if route.slow else view.terms(note).passages
-    explained = max(
-        [row, *(row | (question.stems & set(passage)) for passage in passages)],
-        key=question.coverage,
-    )
-    unexplained = (term.stem for term in question.key_terms if not term.credit(explained))
-    foreign = {stem: _FOREIGN for stem in unexplained if view.frequency(stem, ENTRY_TYPES, "title")}
-    return question.weighted(foreign).coverage(explained) >= _EXPLAINED[route.learned]
+    if not route.slow and note.type != MODEL:
+        own = view.terms(note.row)
+        passages = (explained.union(own[at].body.split()) for at in range(len(own)))
+        explained = max(passages, key=question.coverage, default=explained)
+    # An unexplained word weighs more if it is what another note is about.
+    weighted = [
+        term._replace(weight=term.weight * weights.FOREIGN_WORD)
+        if not term.credit(explained) and view.matching([term.stem], ENTRY_TYPES, 1, nodes=True)
+        else term
+        for term in question.terms
+    ]
+    return Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORDS_EXPLAIN
 
 
-def _overtaken(view: View, question: Question, note: Note) -> bool:
-    """An entry is corrected by editing it, but a fact by retaining another: a later one casts doubt on it."""
-    if note.type not in (*FACT_TYPES, OBSERVATION):
-        return False
-    meta, folded = view.content(note).meta, view.sources(note)
-    moment = (note.date, str(meta.get("updated") or meta.get("created")))
-    for fact in view.matching(
-        sorted(question.stems), FACT_TYPES, 12, days=(note.date, "9999-12-31")
-    ):
-        later = (
-            fact.id not in folded
-            and (fact.date, str(view.content(fact).meta.get("created"))) > moment
-        )
-        if later and fact.tags == note.tags and question.coverage(terms(fact.lead)) >= 0.4:
-            return True
-    return False
+def _names_its_passage(route: Route) -> bool:
+    return route.holds_questions and (bool(route.heading) or not rivals.is_bare(route.keywords[0]))
+
+
+def _from_fact(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+    from pensieve.select import statements, timeline
+
+    view, best = ranker.view, matches[0]
+    if best.role == roles.CLAIM:
+        threads = statements.of_observation(view, best.note)
+    else:
+        threads = statements.threads(view, timeline.said_in(ranker, best))
+    return Briefing(briefing.of_threads(view, threads), [], [], [])

@@ -1,121 +1,207 @@
 """System 2 without an LLM: a fixed policy for spending the budget, and the answer that comes of it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from pensieve.ask import briefing
-from pensieve.ask.answer import Answer, Line
-from pensieve.ask.briefing import Reading
-from pensieve.ask.budget import READ, SEARCH, Refused
-from pensieve.ask.exploration import Exploration, Lead
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.ask.answer import Answer, Briefing, Line
+from pensieve.ask.budget import CALL, READ, SEARCH, Refused
+from pensieve.ask.exploration import Exploration
+from pensieve.bank import roles
+from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.select import choose, confidence, timeline, weights
+from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
+from pensieve.select.ranker import Match, best_of_each_note
+from pensieve.select.timeline import Timeline
+from pensieve.text.terms import terms
 
-# As shares of the best note's score: a rival is read, in case it holds the answer too, and a close one is quoted.
-_RIVAL, _CLOSE = 0.35, 0.55
 _POINTERS = 3
-_GRAPH_SUFFICES = (
-    0.74  # The share of the question that a node must cover for the search to be skipped.
-)
 
 
-def explore(run: Exploration, slow_note: Note | None = None) -> None:
-    """Look things up until there is a definite answer, nothing new turns up, or the budget refuses."""
+class Finding(NamedTuple):
+    outcome: str
+    briefing: Briefing
+    sources: list[Note]
+
+
+def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
+    """Graph nodes and links first, then the full text, and a second search for what is missing."""
+    text = run.question.text
     with suppress(Refused):
-        if slow_note:
-            run.resume(slow_note)
-        if not any(_node_suffices(run, lead) for lead in run.match(run.question.text)[:1]):
-            run.search(run.question.text)
+        for note in run.resume(slow_note)[:2] if slow_note else ():
+            if note.type in ENTRY_TYPES:
+                run.read(note)
     with suppress(Refused):  # A refused look-up does not stop what has been found from being read.
-        _read_the_best(run)
-        if not _definite(run) and (missing := _missing(run)):
-            run.search(" ".join(missing))
-            _read_the_best(run)
+        nodes = run.match(text)
+        if nodes and confidence.bears(run.question, nodes[0]) and run.view.has_links(nodes[0].note):
+            run.links(nodes[0].note)
+            run.budget.found(True)  # Barren links are no reason to leave the text unsearched.
+        run.search(text)
+    leading = _leading(run)
+    if leading and confidence.outcome(run.ranker, leading) != ANSWERED:
+        with suppress(Refused):
+            if missing := run.question.missing(leading[0].held):
+                run.search(" ".join(missing))
+    return conclude(run, slow_note)
 
 
 def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """The answer from what has been read."""
-    read = [lead for lead in run.ranked(read=True) if lead.note != slow_note]
-    best = next((lead for lead in read if lead.bearing.relevant), None)
-    used = (
-        [best, *(lead for lead in read if lead != best and _worth_reading(lead, best))]
-        if best
-        else []
-    )
-    close = [
-        lead
-        for lead in run.ranked(read=True) + run.ranked(read=False)
-        if best and _is_close(lead, best)
-    ]
-    answered, missing = _definite(run), _missing(run)
-    readings = [Reading(lead.note, run.view.content(lead.note)) for lead in used if lead in close]
-    lines = briefing.compose(run.question, readings)
-    if not answered or missing:
-        lines.explore.append(briefing.gap(run.question, missing, anything=bool(best)))
-    cited = {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)}
-    for lead in [
-        lead for lead in close if lead.note.id not in cited and lead.note.type in ENTRY_TYPES
-    ][:_POINTERS]:
-        lines.explore.append(
-            Line(lead.note.title, lead.note.id, "See also" if lead in used else "Not read")
-        )
-    searched = run.budget.spent[SEARCH] > 0
+    """Read the best of what has turned up, as far as the budget goes, and answer from it."""
+    leading = _leading(run)
+    entries = [match for match in leading if match.note.type in ENTRY_TYPES]
+    if leading and leading[0].note.type not in ENTRY_TYPES:
+        found = _from_facts(run, leading, entries)
+    else:
+        found = _from_entries(run, entries) if entries else None
+    outcome, lines, sources = found or Finding(UNKNOWN, Briefing([], [], [], []), [])
+
+    shown = [*lines.known, *lines.pitfalls, *lines.path]
+    missing = run.question.missing(_said(run, shown))
+    if (outcome != ANSWERED and not lines.explore) or missing:
+        lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
+    quoted = {line.source for line in shown}
+    for match in best_of_each_note(entries)[: _POINTERS + 1]:
+        if (
+            shown
+            and match.note.id not in quoted
+            and match.score >= leading[0].score * weights.CLOSE
+        ):
+            passage = run.ranker.passage(match)
+            label = "See also" if match.note in run.read_notes else "Not read"
+            heading = choose.heading_path(match.note, passage)
+            lines.explore.append(
+                briefing.pointing_at(run.view, match.note, heading, label, passage.line)
+            )
+
+    searched = "search" if run.budget.spent[SEARCH] else "graph"
     return Answer(
         system=2,
-        via="slow" if slow_note else best.via if best else "search" if searched else "graph",
-        outcome="answered" if answered else "partial" if best else "unknown",
+        via="slow" if slow_note else run.via.get(sources[0].id, searched) if sources else searched,
+        outcome=outcome,
         briefing=lines,
-        sources=[lead.note.id for lead in used],
+        sources=[note.id for note in sources],
         spent=run.spent(),
-        stopped=stopped(run, answered),
+        stopped=stopped(run, outcome == ANSWERED),
         trace=run.trace,
     )
 
 
 def stopped(run: Exploration, answered: bool) -> str:
-    return "answered" if answered else "budget" if run.budget.ran_out else "no_new_information"
+    if answered:
+        return "answered"
+    return "budget" if run.budget.ran_out else "no_new_information"
 
 
-def _node_suffices(run: Exploration, lead: Lead) -> bool:
-    return run.question.coverage(lead.match.node) >= _GRAPH_SUFFICES
+def _leading(run: Exploration) -> list[Match]:
+    """What an observation says is reached through its facts, so that nothing is said twice."""
+    matches = [match for match in run.matches if match.role != roles.CLAIM]
+    leading = choose.from_first_bearing(run.ranker, matches)
+    if not leading and matches and timeline.knows_the_subject(run.ranker, matches[0]):
+        return matches
+    return leading
 
 
-def _definite(run: Exploration) -> bool:
-    return any(lead.bearing.answers for lead in _relevant(run)[:1])
+def _read(run: Exploration, notes: Sequence[Note]) -> list[Note]:
+    """Those of the notes that the budget lets it read."""
+    with suppress(Refused):
+        for note in dict.fromkeys(notes):
+            if note not in run.read_notes:
+                run.read(note)
+    return [note for note in dict.fromkeys(notes) if note in run.read_notes]
 
 
-def _relevant(run: Exploration) -> list[Lead]:
-    return [lead for lead in run.ranked(read=True) if lead.bearing.relevant]
+def _reads_left(run: Exploration) -> int:
+    return min(run.budget.limits[kind] - run.budget.spent[kind] for kind in (READ, CALL))
 
 
-def _missing(run: Exploration) -> list[str]:
-    return run.question.missing(frozenset().union(*(lead.bearing.held for lead in _relevant(run))))
-
-
-def _is_close(lead: Lead, best: Lead) -> bool:
-    # A fact that scores lower may be the one that replaced the best.
-    both_facts = lead.note.type in FACT_TYPES and best.note.type not in ENTRY_TYPES
-    return lead.bearing.relevant and (both_facts or lead.match.score >= best.match.score * _CLOSE)
-
-
-def _worth_reading(lead: Lead, best: Lead) -> bool:
-    if lead.match.score >= best.match.score * _RIVAL:
-        return lead.bearing.relevant or lead.bearing.scattered > 1
-    return _is_close(lead, best) or (lead.bearing.relevant and not best.bearing.answers)
-
-
-def _read_the_best(run: Exploration) -> None:
-    while True:
-        leads = sorted(run.leads.values(), key=lambda lead: (-lead.match.score, lead.note.id))
-        best = next((lead for lead in leads if lead.bearing.relevant), None)
-        lead = next(
-            (lead for lead in run.ranked(read=False) if best and _worth_reading(lead, best)), None
+def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
+    ranker, best = run.ranker, entries[0]
+    later = choose.later_word(ranker, best, [m for m in run.matches if m.role != roles.CLAIM])
+    facts = None
+    if later and later.note.type not in ENTRY_TYPES:
+        facts = timeline.build(ranker, [later], max(0, _reads_left(run) - 1))
+        facts = facts and facts._replace(
+            threads=[
+                t for t in facts.threads if t not in facts.unsure or later.note.id in t.sources
+            ],
+            unsure=[],
         )
-        if lead is None or (_definite(run) and not run.budget.allows(READ)):
-            return
-        run.read(lead.note)
-        if (
-            lead is best
-            and run.view.neighbours(lead.note)
-            and run.budget.allows(READ)
-            and not run.budget.barren
-        ):
-            run.links(lead.note)
+    rivals = [m.note for m in best_of_each_note(entries) if m.score >= best.score * weights.RIVAL]
+    newer = _facts_of(run, facts) if facts else [later.note] if later else []
+    read = _read(run, [best.note, *newer, *rivals])
+    if best.note not in read:
+        read = [note for note in rivals if note in run.read_notes]
+    matches = [match for match in entries if match.note in read]
+    if not choose.from_first_bearing(ranker, matches):
+        return None
+
+    outcome = confidence.outcome(ranker, entries) if matches[0] == best else PARTIAL
+    lines = briefing.of_passages(ranker, matches, is_sure=outcome == ANSWERED)
+    if later is None or later.note not in read:
+        return Finding(outcome, lines, read)
+    if facts:
+        first = [
+            line
+            for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
+            if line.source in {n.id for n in read}
+        ]
+    else:
+        first = [briefing.quoted(run.view, later.note, ranker.passage(later))]
+    lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
+    differ = choose.differ(ranker.passage(later).text, ranker.passage(best).text)
+    lines.explore.append(briefing.disagreement(run.question, later.note, best.note, differ=differ))
+    return Finding(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
+
+
+def _from_facts(
+    run: Exploration, leading: Sequence[Match], entries: Sequence[Match]
+) -> Finding | None:
+    ranker = run.ranker
+    rival = next((match for match in entries[:1] if confidence.bears(run.question, match)), None)
+    if rival and rival.score < leading[0].score * weights.RIVAL:
+        rival = None
+    facts = timeline.build(ranker, leading, _reads_left(run) - bool(rival))
+    if facts is None or not facts.threads:
+        return _from_entries(run, entries) if rival else None
+    notes = _facts_of(run, facts)
+    read = _read(run, [*notes[:1], *([rival.note] if rival else []), *notes])
+    known = [
+        line
+        for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
+        if line.source in {n.id for n in read}
+    ]
+    lines, outcome = Briefing(known, [], [], []), ANSWERED if facts.answers else PARTIAL
+    if rival and rival.note in read:
+        entry = briefing.of_passages(ranker, [rival], is_sure=True)
+        is_newer = rival.note.date > notes[0].date
+        known[:] = [*entry.known, *known] if is_newer else [*known, *entry.known]
+        lines = entry._replace(known=known)
+        if choose.differ(facts.threads[0].claims[0].text, ranker.passage(rival).text):
+            newer, older = (rival.note, notes[0]) if is_newer else (notes[0], rival.note)
+            lines.explore.append(briefing.disagreement(run.question, newer, older, differ=True))
+            outcome = PARTIAL
+    order = [line.source for line in known]
+    sources = sorted(
+        (note for note in read if note.id in order), key=lambda note: order.index(note.id)
+    )
+    return Finding(outcome, lines, sources) if known else None
+
+
+def _facts_of(run: Exploration, facts: Timeline) -> list[Note]:
+    names = [
+        line.source
+        for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
+        if line.source
+    ]
+    return [run.view.require(name) for name in dict.fromkeys(names)]
+
+
+def _said(run: Exploration, lines: Sequence[Line]) -> set[str]:
+    said: set[str] = set()
+    for line in lines:
+        note = run.view.require(line.source or "")
+        said.update(
+            terms(" ".join([line.text, line.heading or "", *(note.tags or ())]), note.language)
+        )
+    return said

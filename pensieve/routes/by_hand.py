@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pensieve.bank.note import SLOW
+from pensieve.bank.note import SLOW, id_of
 from pensieve.errors import InputError, did_you_mean
-from pensieve.routes import edit, slow_notes, store, table
+from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
+from pensieve.select.same_question import same_question
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import refuse_secret
+from pensieve.text.sentences import shorten
 
 _LONGEST = 500
 
@@ -22,7 +24,15 @@ class RouteInfo:
     one_liner: str
     slow: bool
     learned: bool
-    state: str  # live, gone, retired or reworded
+    state: str  # live, gone, retired, reworded or overtaken
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    question: str
+    entry: str
+    text: str  # The start of the passage. Empty if the mark has lapsed.
+    lapsed: bool
 
 
 def listed(view: View) -> list[RouteInfo]:
@@ -32,14 +42,16 @@ def listed(view: View) -> list[RouteInfo]:
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
     """A row that quotes its entry joins the learned ones. One in the user's own words is the user's."""
     note, words = view.require(entry), _keywords(keywords)
-    text = one_line(one_liner or "") or edit.one_liner(view, note)
+    text = one_line(one_liner or "") or one_liners.of_note(note, view.content(note))
     if len(text) > _LONGEST:
         raise InputError(
             f"The one-liner has {len(text):,} characters; the limit is {_LONGEST}. MEMORY.md is an index."
         )
     refuse_secret(text)
     quoted = not one_liner or view.content(note).says(text)
-    route = Route(words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted)
+    route = Route(
+        words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted, pinned=quoted
+    )
     edit.put(view.bank, route, lambda old: old.learned and set(old.keywords) == set(words))
     return _info(route)
 
@@ -49,7 +61,7 @@ def add_slow(
 ) -> RouteInfo:
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
-    for route, _, note in store.listed(view):
+    for route, _, note in store.listed(view, judge=False):
         if note and route.slow and topic in route.keywords:
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
@@ -61,32 +73,51 @@ def add_slow(
 
 
 def remove(view: View, name: str) -> list[RouteInfo]:
-    """Remove the rows that have `name` as a keyword or as their entry, and the slow notes that nobody has edited."""
-    words, note = {word.casefold() for word in table.split_keywords(name)}, view.find(name)
-    visible = [route for route, _, _ in store.listed(view)]
-    lines = {
-        route.line
-        for route in visible
-        if route.file == store.FILE
-        and (
-            route.entry in (name, note and note.id)
-            or (words and words <= set(map(str.casefold, route.keywords)))
-        )
-    }
+    """Remove the rows with `name` as a keyword or entry, and their slow notes if nobody edited them."""
+    words = {word.casefold() for word in table.split_keywords(name.rstrip("?？"))}
+    note = view.find(name)
+    is_its_name = note is not None and ("/" not in name or note.id == id_of(name))
+    entries = (name, note.id) if note and is_its_name else (name,)
+    visible = [route for route, _, _ in store.listed(view, judge=False)]
+    lines = set()
+    for route in (route for route in visible if route.file == store.FILE):
+        if route.entry in entries or (words and words <= set(map(str.casefold, route.keywords))):
+            lines.add(route.line)
     if not lines:
         known = [text for route in visible for text in (*route.keywords, route.entry)]
         raise InputError(
             f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}"
         )
     dropped = edit.drop(view.bank, lambda route: route.line in lines)
-    for route in dropped:
-        if (
-            (target := view.find(route.entry))
-            and target.type == SLOW
-            and slow_notes.is_untouched(view, target)
-        ):
+    still_routed = {view.find(route.entry) for route in store.load(view.bank)}
+    for target in filter(None, {view.find(route.entry) for route in dropped} - still_routed):
+        if target.type == SLOW and slow_notes.is_untouched(view, target):
             view.bank.remove(target.path)
     return list(map(_info, dropped))
+
+
+def wrong_answers(view: View) -> list[WrongAnswer]:
+    return [_marked(view, mark) for mark in _visible_marks(view)]
+
+
+def remove_wrong(view: View, question: str) -> list[WrongAnswer]:
+    visible = _visible_marks(view)
+    chosen = [mark for mark in visible if same_question(question, mark.question) == 1]
+    if not chosen:
+        hint = did_you_mean(question, [mark.question for mark in visible])
+        raise InputError(f"No answer to {question!r} is marked wrong.{hint}")
+    return [_marked(view, mark) for mark in wrong.drop(view.bank, chosen.__contains__)]
+
+
+def _visible_marks(view: View) -> list[wrong.Mark]:
+    return [
+        mark for mark in wrong.load(view.bank) if not view.scope.filters or view.get(mark.entry)
+    ]
+
+
+def _marked(view: View, mark: wrong.Mark) -> WrongAnswer:
+    texts = [view.content(note).passages[at].text for note, at in wrong.located(view, mark)]
+    return WrongAnswer(mark.question, mark.entry, shorten("".join(texts[:1]), 100), not texts)
 
 
 def _keywords(text: str) -> tuple[str, ...]:
@@ -101,5 +132,5 @@ def _keywords(text: str) -> tuple[str, ...]:
 
 def _info(route: Route, state: str = store.LIVE) -> RouteInfo:
     # The one-liner of a reworded entry is no longer true to it.
-    text = "" if route.learned and state != store.LIVE else route.one_liner
+    text = "" if route.learned and state not in (store.LIVE, store.OVERTAKEN) else route.one_liner
     return RouteInfo(list(route.keywords), route.entry, text, route.slow, route.learned, state)

@@ -1,22 +1,15 @@
 """Changing MEMORY.md. Callers hold the bank's write lock."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank, git_root
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import Note
 from pensieve.errors import WorkError
 from pensieve.routes import table
 from pensieve.routes.store import FILE
 from pensieve.routes.table import Route
-from pensieve.search.view import View
-from pensieve.text import sentences
-
-_QUOTE_CHARS = 110
-_UNION_MERGE = f"{FILE} merge=union"
 
 
 class Full(WorkError):
@@ -35,17 +28,7 @@ def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: 
         raw = _make_room(bank, raw, route)
     if raw != stored.raw:
         bank.write(FILE, stored.encode(raw))
-    if git_root(bank.root):
-        merge_by_union(bank)
-
-
-def one_liner(view: View, note: Note, preferred: str = "") -> str:
-    """A short quote from the note."""
-    undated = re.sub(
-        r" \((?:since )?\d{4}-[^()]*\)$", "", preferred
-    )  # A fact is shown with its date.
-    quote = next((text for text in (undated, note.lead) if view.content(note).says(text)), "")
-    return sentences.shorten(sentences.split(quote)[0], _QUOTE_CHARS) if quote else note.title
+    keep_both_sides(bank, FILE)
 
 
 def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
@@ -58,14 +41,23 @@ def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
     return dropped
 
 
-def merge_by_union(bank: Bank) -> bool:
+def keep_both_sides(bank: Bank, name: str) -> None:
+    """In a repository, see that a merge keeps the lines of both branches. The write stands anyway."""
+    if git_root(bank.root):
+        try:
+            merge_by_union(bank, name)
+        except files.Unreadable as error:
+            bank.warn(f"{name} may conflict in a merge: {error}")
+
+
+def merge_by_union(bank: Bank, name: str = FILE) -> bool:
     """Have git keep the rows of both branches in a merge. Says whether that had to be set."""
     stored = bank.read(".gitattributes")
-    if FILE in stored.raw:
+    if name in stored.raw:
         return False
-    end = files.line_end(stored.raw)
-    gap = end * bool(stored.raw and not stored.raw.endswith(end))
-    bank.write(".gitattributes", stored.encode(stored.raw + gap + _UNION_MERGE + end))
+    bank.write(
+        ".gitattributes", stored.encode(files.with_lines(stored.raw, [f"{name} merge=union"]))
+    )
     return True
 
 

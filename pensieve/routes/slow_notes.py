@@ -11,17 +11,30 @@ from pensieve.routes import edit
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text.escape import inert
+from pensieve.text.languages import is_chinese
 from pensieve.text.terms import slug
+
+
+class _Words(NamedTuple):
+    template: str
+    nothing: str
+    start: str
+    one_liner: str
+
 
 _CLUES = r"known clues|已知线索"
 _OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索方向"
 _LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*"
-_NOTHING = "None yet."
+_ENGLISH = _Words(
+    "notes/slow.md", "None yet.", "Start from `{}` and what it links to.", "No definite answer yet."
+)
+_CHINESE = _Words("notes/slow.zh.md", "暂无。", "从 `{}` 及其链接的笔记查起。", "尚无确定答案。")
 
 
 class Clue(NamedTuple):
     text: str
     source: str | None = None
+    line: int = 1
 
 
 class Draft(NamedTuple):
@@ -30,6 +43,7 @@ class Draft(NamedTuple):
     clues: Sequence[Clue] = ()
     gaps: Sequence[str] = ()
     directions: Sequence[str] = ()
+    starts: Sequence[str] = ()  # Notes to start from.
 
 
 def put(
@@ -45,7 +59,7 @@ def put(
     while not existing and view.bank.path(f"{name}.md").exists():
         name += "-2"
     tags = (existing.tags or ()) if existing else view.scope.named_tags()
-    route = Route((draft.topic,), name, "No definite answer yet.", slow=True, learned=True)
+    route = Route((draft.topic,), name, _words(draft).one_liner, slow=True, learned=True)
     if not existing:
         edit.put(view.bank, route)
     view.bank.write(
@@ -61,18 +75,20 @@ def text_of(
     """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
     from pensieve.bank import rewrite
 
+    words = _words(draft)
+
     def items(texts: Sequence[str]) -> str:
-        return "\n".join(f"- {inert(text)}" for text in texts or [_NOTHING])
+        return "\n".join(f"- {inert(text)}" for text in texts or [words.nothing])
 
     clues = [
         clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "")
         for clue in draft.clues
     ]
     body = templates.render(
-        "notes/slow.md",
+        words.template,
         clues=items(clues),
         gaps=items(draft.gaps),
-        directions=items(draft.directions),
+        directions=items([*draft.directions, *map(words.start.format, draft.starts)]),
     )
     header = {
         "name": inert(draft.topic),
@@ -104,15 +120,25 @@ def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
     content = view.content(note)
     quoted = [f"(`{source}`)" for source, hash in content.draws_on if hash]
     clues, open_points = [], []
-    for label, text in _labelled(content):
+    for label, text, line in _labelled(content):
         if re.fullmatch(_CLUES, label) and not text.endswith(tuple(quoted)):
-            clues.append(Clue(text, note.id))
+            clues.append(Clue(text, note.id, line))
         elif re.fullmatch(_OPEN, label):
-            open_points.append(Clue(text, note.id))
+            open_points.append(Clue(text, note.id, line))
     return clues, open_points
 
 
-def _labelled(content: Content) -> list[tuple[str, str]]:
+def named_notes(view: View, note: Note) -> list[Note]:
+    """The notes that its clues and directions name, in the order in which it names them."""
+    named = (view.find(name) for name, _ in view.content(note).draws_on)
+    return list(dict.fromkeys(other for other in named if other and other != note))
+
+
+def _words(draft: Draft) -> _Words:
+    return _CHINESE if is_chinese(draft.question) else _ENGLISH
+
+
+def _labelled(content: Content) -> list[tuple[str, str, int]]:
     found = []
     label = ""
     for passage in content.passages:
@@ -122,8 +148,8 @@ def _labelled(content: Content) -> list[tuple[str, str]]:
         for text in re.split(r"\s(?=\*\*[^*]+(?:[:：]\*\*|\*\*[:：]))", passage.text):
             if match := re.match(_LABEL, text):
                 label, text = match[1].lower(), text[match.end() :]
-            if text and text != _NOTHING:
-                found.append((label, text))
+            if text and text not in (_ENGLISH.nothing, _CHINESE.nothing):
+                found.append((label, text, passage.line))
     return found
 
 

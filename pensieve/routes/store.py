@@ -1,18 +1,21 @@
 """The routes of a bank: where they are kept, and which of them may be served."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pensieve.bank import roles
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, WAND_MEMORY, Bank
-from pensieve.bank.note import Note
-from pensieve.routes import table
+from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.routes import one_liners, rivals, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 
 FILE = "MEMORY.md"
 AGENT_FILE = f"{INCLUDED}{WAND_MEMORY}/MEMORY.md"
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
+OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
 
 
 class Standing(NamedTuple):
@@ -36,21 +39,50 @@ def load(bank: Bank) -> list[Route]:
     return list(found.values())
 
 
-def standing(view: View, route: Route) -> Standing:
+def standing(view: View, route: Route, *, judge: bool = True) -> Standing:
+    """Without `judge`, a route that a better note has overtaken still counts as live."""
     note = view.find(route.entry)
     if note is None:
         retired = view.under(view.scope, retired=True).find(route.entry)
         return Standing(route, RETIRED if retired else GONE, None)
-    quoted = route.learned and not route.slow and route.one_liner != note.title
-    if quoted and not view.content(note).says(route.one_liner.removesuffix("…")):
+    is_a_quote = route.learned and not route.slow and route.one_liner != note.title
+    if is_a_quote and quoted_position(view, route, note) is None:
         return Standing(route, REWORDED, note)
     also = tuple(other.id for name in route.also if (other := view.find(name)))
-    return Standing(route._replace(entry=note.id, also=also), LIVE, note)
+    route = route._replace(entry=note.id, also=also)
+    return Standing(route, OVERTAKEN if judge and is_overtaken(view, route, note) else LIVE, note)
 
 
-def listed(view: View) -> Iterator[Standing]:
-    """Every route that this reader may know of. Under a filter, one whose entry cannot be seen is not among them."""
+def listed(view: View, *, judge: bool = True) -> Iterator[Standing]:
+    """Every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view.bank):
-        found = standing(view, route)
-        if found.note or not view.scope.filters:
+        found = standing(view, route, judge=judge)
+        if found.note or not (view.scope.filters or route.doubtful):
             yield found
+
+
+def quoted_position(view: View, route: Route, note: Note) -> int | None:
+    """Which passage a row's one-liner quotes. None if the note no longer says it."""
+    content = view.content(note)
+    holding = [
+        at
+        for at, passage in enumerate(content.passages)
+        if one_liners.stands_in(route.one_liner, note, passage)
+    ]
+    if holding:
+        return min(holding, key=lambda at: anchor(content.passages[at]) != route.heading)
+    return 0 if content.says(route.one_liner.removesuffix("…")) else None
+
+
+def is_overtaken(view: View, route: Route, note: Note) -> bool:
+    if not route.holds_questions or route.slow or note.type not in EVIDENCE_TYPES:
+        return False
+    position = quoted_position(view, route, note) or 0
+    return rivals.is_overtaken(view, route, note, position, wrong.places(view, route.keywords[0]))
+
+
+def anchor(passage: Passage) -> str:
+    """A passage's heading, without the signs that mean something in a row."""
+    if passage.role in roles.CONCLUSIONS:
+        return ""  # It stands for the whole note.
+    return " ".join(re.sub(r"[`\[\]()|<>\\]", " ", passage.heading)[:60].split())

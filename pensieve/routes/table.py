@@ -14,7 +14,7 @@ START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
 _LONGEST_ROW = 4_000
-_SLOW = "[slow]"
+_SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
 _HEADINGS = ("keyword", "keywords", "关键词")
 _NAMES_A_NOTE = re.compile(
     rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
@@ -32,12 +32,23 @@ class Route(NamedTuple):
     file: str = "MEMORY.md"
     # Its table may be about something else, so it is a route only if it does lead to a note.
     doubtful: bool = False
+    heading: str = ""  # Of the passage that answers.
+    pinned: bool = False  # `route add` wrote it, so it does not give way to a better note.
+
+    @property
+    def holds_questions(self) -> bool:
+        """Whether its keywords are questions that were asked, and not words that a person chose."""
+        return self.learned and not self.pinned
 
     def row(self) -> str:
         keywords = (f"{_SLOW} " if self.slow else "") + ", ".join(self.keywords)
-        entry = f"`{self.entry}`" + (
-            f" (also {', '.join(f'`{other}`' for other in self.also)})" if self.also else ""
-        )
+        entry = f"`{self.entry}`"
+        if self.heading:
+            entry += _UNDER + self.heading
+        if self.also:
+            entry += f" (also {', '.join(f'`{other}`' for other in self.also)})"
+        if self.pinned:
+            entry += _PINNED
         one_liner = re.sub(r"(?i)(?<=\[slow)\]", r"\\]", cell(self.one_liner))
         return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
 
@@ -167,7 +178,9 @@ def _row(line: str) -> Route | None:
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
     if not first or keywords.lower() in _HEADINGS or not split_keywords(keywords):
         return None
-    return Route(split_keywords(keywords), first, one_liner, slow, also=tuple(also))
+    heading = entry.removesuffix(_PINNED).partition(f"`{_UNDER}")[2].partition(" (also ")[0]
+    route = Route(split_keywords(keywords), first, one_liner, slow, also=tuple(also))
+    return route._replace(heading=heading, pinned=entry.endswith(_PINNED))
 
 
 def _bullet(line: str) -> Route | None:
