@@ -1,32 +1,31 @@
-"""`consolidate`: folding facts into observations.
+"""`consolidate`: folding new facts into observations.
 
-Which facts belong together is a pure function of the facts, and each observation records what it was made from. So
-only a topic that has changed reaches the engine, and a fresh clone finds nothing to do.
+An observation whose facts are unchanged stands as it is. Only the statements that none holds are
+placed, so the work grows with what is new, and a fresh clone finds nothing to do.
 """
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from pensieve.bank import claims as cited
-from pensieve.bank import files
-from pensieve.bank.claims import Claim
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
-from pensieve.engines import citations, merging, threads
-from pensieve.engines.base import Engine, Source, Statement
+from pensieve.bank.scope import exactly
+from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.engines.extractive import ExtractiveEngine
+from pensieve.facts import observations
+from pensieve.facts.topics import Topic, Topics
 from pensieve.search.view import View, open_view
+from pensieve.select import small_talk, statements
+from pensieve.select.statements import Statement
+from pensieve.text.terms import content_terms
 
-_SETTLED = "consolidated.json"  # A shortcut only: the tag sets that were last seen to need nothing.
-_BATCH_STATEMENTS = 120
-LONG_FACT_CHARS = 1500  # Of a longer fact that was not extracted, only the opening is folded in.
-_OPENING = 8
+_BATCH = 25  # Statements in one call to an LLM.
+_FEW = 40  # For more new statements than this, reading every observation beats searching.
+_NEAREST = 12
+_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only so many statements are folded in.
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,8 @@ class Consolidation:
     updated: int
     removed: int
     skipped: int  # Written by an LLM that is not available now, and left as they are.
-    dropped: int  # Claims whose citations did not hold.
-    unfinished: int  # Topics left with no valid claim.
+    dropped: int  # Ties that an LLM made and the check refused.
+    unfinished: int  # Statements that the LLM gave no verdict on.
     engine: str
     llm_calls: int
 
@@ -46,177 +45,180 @@ class Consolidation:
         return bool(self.created or self.updated or self.removed)
 
 
-class Topic(NamedTuple):
-    statements: list[Statement]
-    facts: list[Note]
-
-    @property
-    def id(self) -> str:
-        first = self.statements[0]
-        return f"observations/{files.digest(json.dumps([self.facts[0].tags, first.source, first.text]), 10)}"
-
-    @property
-    def basis(self) -> str:
-        return files.digest(
-            json.dumps([[s.text for s in self.statements], [[f.id, f.hash] for f in self.facts]])
-        )
-
-
 def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Consolidation:
-    tally: Counter[str] = Counter()
     with bank.lock("consolidate", wait=3600), open_view(bank) as view:
-        facts, observations = by_tags(view.notes(FACT_TYPES)), by_tags(generated(view))
-        settled, engine = _settled(bank), None
-        still_settled = []
-        for tags in sorted(facts.keys() | observations.keys()):
-            mark = files.digest(
-                json.dumps([[note.id, note.hash] for note in (*facts[tags], *observations[tags])])
-            )
-            todo, obsolete = (
-                ([], [])
-                if mark in settled
-                else _plan(view, facts[tags], observations[tags], choice, tally)
-            )
-            if todo:
-                engine = engine or choice.make(bank, automatic=automatic)
-                _word(view, todo, engine, tally)
-            if obsolete:  # Last, so that a failure above loses nothing.
-                with bank.writing():
-                    for note in obsolete:
-                        bank.remove(note.path)
-                tally["removed"] += len(obsolete)
-            if not (todo or obsolete or tally["skipped"]):
-                still_settled.append(mark)
-        files.write(bank.state(_SETTLED), json.dumps(still_settled).encode(), durable=False)
-    counts = {
-        name: tally[name]
-        for name in ("created", "updated", "removed", "skipped", "dropped", "unfinished")
-    }
-    calls = engine.llm_calls if engine else 0
-    result = Consolidation(
-        facts=sum(map(len, facts.values())), engine=choice.name, llm_calls=calls, **counts
-    )
+        run = _Run(view, choice, automatic)
+        outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
+        run.fold(view.unconsolidated(), outdated)
+        facts = view.size(FACT_TYPES).notes
+    names = ("created", "updated", "removed", "skipped", "dropped", "unfinished")
+    counts = {name: run.tally[name] for name in names}
+    result = Consolidation(facts=facts, engine=choice.name, llm_calls=run.llm_calls, **counts)
+    if result.unfinished:
+        bank.warn(
+            f"The LLM passed over {result.unfinished} statements. They stand by themselves for now."
+        )
     if result.changed or not automatic:
         Journal(bank, "events").add(event="consolidation", **vars(result))
     return result
 
 
-def generated(view: View) -> list[Note]:
-    """The observations that consolidation wrote, outdated ones included. One that a person wrote has no `basis`."""
-    everything = (*view.under(view.scope, retired=True).notes([OBSERVATION]), *view.withheld())
-    return [
-        note
-        for note in everything
-        if note.type == OBSERVATION and "basis" in view.content(note).meta
-    ]
+def fold_again(view: View, orphans: Sequence[Note]) -> None:
+    """Fold in facts that have just lost their observation. The caller holds the write lock."""
+    _Run(view, Choice(EXTRACTIVE, explicit=False), automatic=False, is_locked=True).fold(
+        orphans, []
+    )
 
 
-def by_tags(notes: Sequence[Note]) -> dict[tuple[str, ...], list[Note]]:
-    groups = defaultdict(list)
-    for note in notes:
-        if note.tags is not None:
-            groups[note.tags].append(note)
-    return groups
+def pending(view: View) -> list[Note]:
+    """The facts that the next consolidation would fold in."""
+    return [fact for fact in view.unconsolidated() if _worth_folding(view, fact)]
 
 
-def topics_of(view: View, facts: Sequence[Note]) -> list[Topic]:
-    notes = {fact.id: fact for fact in facts}
-    said: list[Statement] = []
-    for fact in facts:
-        content = view.content(fact)
-        whole = len(content.body) <= LONG_FACT_CHARS or "original" in content.meta
-        said += list(dict.fromkeys(threads.statements(Source(fact, content))))[
-            : None if whole else _OPENING
-        ]
-    return [
-        Topic(topic, [notes[name] for name in sorted({s.source for s in topic})])
-        for topic in merging.topics(said)
-    ]
+class _Run:
+    def __init__(
+        self, view: View, choice: Choice, automatic: bool, is_locked: bool = False
+    ) -> None:
+        self.tally = Counter[str]()
+        self.llm_calls = 0
+        self._view, self._choice = view, choice
+        self._automatic, self._is_locked = automatic, is_locked
 
+    def fold(self, new_facts: Sequence[Note], outdated: Sequence[Note]) -> None:
+        view = self._view
+        left = [n for n in outdated if not self._choice.may_replace(observations.author(view, n))]
+        self.tally["skipped"] += len(left)
+        waiting = {name for note in left for name in view.sources(note)}
+        outdated = [note for note in outdated if note not in left]
+        orphans = (view.get(name) for note in outdated for name in view.sources(note))
+        loose: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
+        for fact in dict.fromkeys([*new_facts, *filter(None, orphans)]):
+            if fact.type in FACT_TYPES and fact.tags is not None and fact.id not in waiting:
+                loose[fact.tags] += _unplaced(view, fact)
 
-def store(view: View, topic: Topic, claims: Sequence[Claim], author: str) -> None:
-    """Write one observation, under the write lock. Not if a fact of it has been forgotten in the meantime."""
-    from pensieve.bank import rewrite
+        replaceable = {note.id: note for note in outdated}
+        for tags, said in sorted(loose.items()):
+            self._fold_tag_set(
+                tags, sorted(said, key=lambda statement: statement.order), replaceable
+            )
+        with self._writing():  # Last, so that a failure above loses nothing.
+            for note in replaceable.values():
+                observations.withdraw(view, note)
+                self.tally["removed"] += 1
 
-    if all((view.bank.root / fact.path).exists() for fact in topic.facts):
-        header = {
-            "type": OBSERVATION,
-            "tags": list(topic.facts[0].tags or ()),
-            "date": topic.statements[-1].date or None,
-            "updated": max(statement.order for statement in topic.statements) or None,
-            "proof_count": len(topic.facts),
-            "engine": author,
-            "basis": topic.basis,
-            "sources": [{"id": fact.id, "hash": fact.hash} for fact in topic.facts],
-        }
-        view.bank.write(f"{topic.id}.md", rewrite.document(header, cited.render(claims)))
+    def _fold_tag_set(
+        self, tags: tuple[str, ...], said: Sequence[Statement], replaceable: dict[str, Note]
+    ) -> None:
+        view, topics = self._view, Topics()
+        loaded: set[str] = set()
 
+        def load(notes: Collection[Note]) -> None:
+            for note in sorted(notes, key=lambda note: (note.date, note.id)):
+                if (
+                    note.tags == tags
+                    and note.id not in loaded
+                    and observations.is_generated(view, note)
+                ):
+                    loaded.add(note.id)
+                    by_llm = observations.author(view, note) != EXTRACTIVE
+                    topics.add(Topic(observations.statements_of(view, note), [note], by_llm=by_llm))
 
-def _plan(
-    view: View,
-    facts: Sequence[Note],
-    observations: Sequence[Note],
-    choice: Choice,
-    tally: Counter[str],
-) -> tuple[list[Topic], list[Note]]:
-    """The topics to write, and the observations that no topic stands behind any more."""
-    existing = {note.id: note for note in observations}
-    readable = view.under(view.scope, retired=True)
-    todo = []
-    for topic in topics_of(view, facts):
-        note = existing.pop(topic.id, None)
-        meta = view.content(note).meta if note and readable.get(note.id) else {}
-        if meta.get("basis") == topic.basis:
-            continue
-        if choice.may_replace(meta.get("engine")):
-            todo.append(topic)
+        load(_nearby(view, said) if len(said) <= _FEW else view.notes([OBSERVATION]))
+        try:
+            for start in range(0, len(said), _BATCH):
+                batch = said[start : start + _BATCH]
+                for statement in self._judged(batch):
+                    tied = [
+                        statement.same_as,
+                        *(name for name in statement.replaces if "\n" in name),
+                    ]
+                    tied = list(filter(None, tied))
+                    load(_observations_of(view, [name.partition("\n")[0] for name in tied]))
+                    self._place(topics, statement, tied)
+                view.bank.listener.progress("Consolidating", start + len(batch), len(said))
+        finally:  # What has been paid for is kept, even if a later call fails.
+            with self._writing():
+                for topic in topics.changed():
+                    self._write(tags, topic, replaceable)
+
+    def _judged(self, batch: Sequence[Statement]) -> Sequence[Statement]:
+        if self._choice.name == EXTRACTIVE:
+            return batch
+        from pensieve.engines.llm import LlmEngine
+        from pensieve.facts import judging
+
+        engine = self._choice.make(self._view.bank, automatic=self._automatic)
+        assert isinstance(engine, LlmEngine)
+        judged = judging.judge(self._view, engine, batch)
+        self.llm_calls += engine.llm_calls
+        self.tally["dropped"] += judged.dropped
+        self.tally["unfinished"] += len(batch) - len(judged.statements)
+        return judged.statements
+
+    def _place(self, topics: Topics, statement: Statement, tied: Sequence[str]) -> None:
+        homes = topics.homes(statement, tied)
+        authors = (
+            observations.author(self._view, n) for topic in homes for n in topic.observations
+        )
+        if all(map(self._choice.may_replace, authors)):
+            is_judged = bool(homes) and self._choice.name != EXTRACTIVE
+            topics.place(statement, homes, by_llm=is_judged)
         else:
-            tally["skipped"] += 1
-    return todo, list(existing.values())
+            self.tally["skipped"] += 1
+
+    def _write(self, tags: tuple[str, ...], topic: Topic, replaceable: dict[str, Note]) -> None:
+        view = self._view
+        name = observations.name_for(tags, min(topic.statements, key=lambda s: s.order))
+        old = [*topic.observations, *([replaceable.pop(name)] if name in replaceable else [])]
+        while not old and view.meanings(name):  # A person's note has that name.
+            name += "-2"
+        own = [text for note in old for text in observations.own_text(view, note)]
+        by = self._choice.name if topic.by_llm else EXTRACTIVE
+        if observations.write(
+            view, old[0].path if old else f"{name}.md", topic.statements, by, own
+        ):
+            self.tally["updated" if old else "created"] += 1
+            for note in old[1:]:
+                view.bank.remove(note.path)
+                self.tally["removed"] += 1
+
+    def _writing(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._is_locked else self._view.bank.writing()
 
 
-def _word(view: View, topics: Sequence[Topic], engine: Engine, tally: Counter[str]) -> None:
-    """Have the engine word the topics, a batch at a time. A topic of one statement needs no LLM."""
-    verbatim = ExtractiveEngine()
-    single = [topic for topic in topics if len(topic.statements) == 1]
-    several = [topic for topic in topics if len(topic.statements) > 1]
-    batches = [
-        *((engine, batch) for batch in _batches(several)),
-        *((verbatim, batch) for batch in _batches(single)),
+def _worth_folding(view: View, fact: Note) -> list[Statement]:
+    content = view.content(fact)
+    said = list(
+        {statement.text: statement for statement in statements.of_note(view, fact)}.values()
+    )
+    if "original" in content.meta:
+        return said
+    if content.meta.get("conversation"):
+        return [statement for statement in said if not small_talk.is_small_talk(statement.text)]
+    return said if len(content.body) <= _LONG_FACT_CHARS else said[:_OPENING]
+
+
+def _unplaced(view: View, fact: Note) -> list[Statement]:
+    homes = (note for note in view.observations_of(fact) if observations.is_generated(view, note))
+    placed = {
+        statement.key for note in homes for statement in observations.statements_of(view, note)
+    }
+    return [statement for statement in _worth_folding(view, fact) if statement.key not in placed]
+
+
+def _nearby(view: View, said: Sequence[Statement]) -> list[Note]:
+    """The observations that these statements could belong with."""
+    rows: set[int] = set()
+    named = []
+    for statement in said:
+        own = view.under(exactly(view.require(statement.source).tags or ()))
+        wanted = sorted(set(content_terms(statement.text)))[:64]
+        rows.update(row for row, _ in own.matching(wanted, [OBSERVATION], _NEAREST))
+        named += [*statement.replaces, *(other.id for other in view.successors(statement.source))]
+    return [*view.at_rows(rows).values(), *_observations_of(view, named)]
+
+
+def _observations_of(view: View, facts: Sequence[str]) -> list[Note]:
+    return [
+        note for fact in filter(None, map(view.get, facts)) for note in view.observations_of(fact)
     ]
-    for number, (author, batch) in enumerate(batches, 1):
-        worded = author.observe([topic.statements for topic in batch])
-        with view.bank.writing():
-            for topic, claims in zip(batch, worded, strict=True):
-                kept = citations.check(
-                    claims, {fact.id: view.content(fact) for fact in topic.facts}
-                )
-                tally["dropped"] += kept.dropped
-                if kept.claims:
-                    tally[
-                        "updated" if (view.bank.root / f"{topic.id}.md").exists() else "created"
-                    ] += 1
-                    store(view, topic, kept.claims, author.name)
-                else:
-                    tally["unfinished"] += 1
-                    view.bank.warn(
-                        f"No valid claim came back for {topic.id}; the next consolidation tries again."
-                    )
-        view.bank.listener.progress("Consolidating", number, len(batches))
-
-
-def _batches(topics: Sequence[Topic]) -> Iterator[list[Topic]]:
-    batch: list[Topic] = []
-    for topic in topics:
-        if batch and sum(len(other.statements) for other in (*batch, topic)) > _BATCH_STATEMENTS:
-            yield batch
-            batch = []
-        batch.append(topic)
-    if batch:
-        yield batch
-
-
-def _settled(bank: Bank) -> list[str]:
-    with suppress(OSError, ValueError, TypeError):
-        return list(json.loads(bank.state(_SETTLED).read_bytes()))
-    return []

@@ -1,72 +1,129 @@
-"""`forget`: removing a note, and what was derived from it."""
+"""`forget`: removing notes, and what was derived from them. Callers hold the write lock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import FACT_TYPES, MODEL, SLOW, Note
-from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
+from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.engines.base import EXTRACTIVE
-from pensieve.engines.extractive import ExtractiveEngine
-from pensieve.facts import consolidate
+from pensieve.errors import InputError, did_you_mean
+from pensieve.facts import consolidate, observations, tombstones
 from pensieve.notes import entries, targets
-from pensieve.routes import edit, slow_notes
+from pensieve.routes import edit, slow_notes, store, wrong
+from pensieve.routes.table import Route
 from pensieve.search import scrub
+from pensieve.search.update import fact_key
 from pensieve.search.view import View, open_view
 from pensieve.text.terms import content_terms
 
 
 @dataclass(frozen=True)
 class Forgotten:
-    id: str
+    id: str  # Empty when a whole tag was forgotten.
     observations: list[str]  # Rewritten without it, or removed.
     routes: int
     models: list[str]  # They cited it, so they are stale, and not served until they are refreshed.
+    notes: list[str] = field(default_factory=list)  # Every note that was named, or had the tag.
+    dry_run: bool = False
 
 
-def forget(view: View, name: str) -> Forgotten:
-    """The caller holds the write lock. The note goes last, so a run that is killed halfway can be repeated."""
+def by_name(view: View, name: str) -> list[Note]:
     note = targets.exactly(view, name)
     entries.require_own(note)
+    return [note]
+
+
+def by_tags(view: View, tags: Sequence[str]) -> list[Note]:
+    """Every note of the bank's own that has all the tags, of whatever type."""
+    scoped = view.under(Scope("all_strict", frozenset(tags)).within(view.scope), retired=True)
+    # A model or a slow note is chosen by its own tags, whatever it has drawn on.
+    tagged = [note for note in view.notes() if scoped.scope.admits(note.tags)] + scoped.withheld()
+    for note in tagged:
+        if note.id.startswith(INCLUDED):
+            view.bank.warn(f"Left {note.id}: it is one of the project's docs, which are only read.")
+    if view.problems("unreadable", "unreadable_tags"):
+        view.bank.warn(
+            "Some notes or their tags cannot be read, and are left. `pensieve doctor` names them."
+        )
+    if not tagged:
+        hint = did_you_mean(
+            tags[0], sorted({tag for note in view.notes() for tag in note.tags or ()})
+        )
+        raise InputError(f"No note has the tag {' and '.join(map(repr, tags))}.{hint}")
+    return [note for note in tagged if not note.id.startswith(INCLUDED)]
+
+
+def forget(
+    view: View, notes: Sequence[Note], *, name: str = "", dry_run: bool = False
+) -> Forgotten:
+    """The notes themselves go last, so that a run which is killed halfway can be repeated."""
     bank, everything = view.bank, view.under(EVERYTHING, retired=True)
-    bank.writable(note.path.rpartition("/")[0])  # A refusal must come before anything has gone.
-    scrub.request(bank)
-    _drop_from_logs(view, note)
-    if note in view.withheld():  # Whatever names its id means the twin that hides it.
-        bank.remove(note.path)
-        return Forgotten(note.id, [], 0, [])
-    observations = [
-        other for other in consolidate.generated(everything) if note.id in view.sources(other)
+    # Whatever names the id of a hidden twin means the note that hides it.
+    twins = {note for note in everything.withheld() if note.type != OBSERVATION}
+    ids = {note.id for note in notes if note not in twins}
+    resting = [note for note in everything.drawing_on(ids) if observations.is_generated(view, note)]
+    gone = ids | {note.id for note in resting}
+    quoting = everything.drawing_on(gone)
+    stale = [
+        note.id
+        for note in quoting
+        if note.type == MODEL and note.id not in ids and view.shows(note)
     ]
-    gone = {note.id, *(other.id for other in observations)}
-    models = [model.id for model in view.notes([MODEL]) if gone & view.sources(model).keys()]
-    quoting = (other for other in everything.notes([SLOW]) if gone & view.sources(other).keys())
-    generated = [other for other in quoting if slow_notes.is_untouched(everything, other)]
-    gone.update(other.id for other in generated)
-    routes = edit.drop(bank, lambda route: route.learned and route.entry in gone)
-    for other in (*generated, *observations, note):
-        bank.remove(other.path)
-    # What an LLM wrote is not replaced by extractive text; its other facts wait for the next consolidation.
-    verbatim = (
-        other for other in observations if view.content(other).meta.get("engine") == EXTRACTIVE
+    clues = [
+        note for note in quoting if note.type == SLOW and slow_notes.is_untouched(everything, note)
+    ]
+    gone.update(note.id for note in clues)
+
+    def leads_there(route: Route) -> bool:
+        return route.learned and route.entry in gone
+
+    routes = sum(map(leads_there, store.load(bank)))
+    result = Forgotten(
+        name, [note.id for note in resting], routes, stale, [n.id for n in notes], dry_run
     )
-    if orphans := {fact for other in verbatim for fact in view.sources(other)} - {note.id}:
+    if dry_run:
+        return result
+    for note in notes:  # A refusal must come before anything has gone.
+        bank.writable(note.path.rpartition("/")[0])
+    scrub.request(bank)
+    _drop_from_logs(view, notes)
+    tombstones.add(bank, [_key(view, note) for note in notes if note.type in FACT_TYPES])
+    edit.drop(bank, leads_there)
+    wrong.drop(bank, lambda mark: mark.entry in gone)
+    rewritten = [note for note in resting if note not in notes]
+    for note in rewritten:
+        observations.withdraw(everything, note)
+    for note in sorted([*clues, *notes], key=lambda note: note.type in (*FACT_TYPES, *ENTRY_TYPES)):
+        bank.remove(note.path)
+    # What an LLM tied together is not judged anew by grammar: it waits for the next consolidation.
+    verbatim = [note for note in rewritten if observations.author(view, note) == EXTRACTIVE]
+    if orphans := {fact for note in verbatim for fact in view.sources(note)} - ids:
         with open_view(bank) as after:
-            _fold_again(after, note, orphans)
-    return Forgotten(note.id, [other.id for other in observations], len(routes), models)
+            consolidate.fold_again(after, list(filter(None, map(after.get, sorted(orphans)))))
+    return result
 
 
-def _drop_from_logs(view: View, note: Note) -> None:
-    """Drop the logged questions and hook replies that name the note, or are mostly its words."""
-    words = set(content_terms(f"{note.title}\n{view.content(note).body}"))
+def _key(view: View, fact: Note) -> str:
+    content = view.content(fact)
+    return str(content.meta.get("original") or fact_key(content.body, fact.tags))
+
+
+def _drop_from_logs(view: View, notes: Sequence[Note]) -> None:
+    """Drop the logged questions and hook replies that name a note, or are mostly its words."""
+    words = {
+        note.id: set(content_terms(f"{note.title}\n{view.content(note).body}")) for note in notes
+    }
 
     def echoes(entry: dict[str, Any]) -> bool:
         for text in _texts(entry):
             terms = set(content_terms(text))
-            if note.id in text or (terms and len(terms & words) * 2 >= len(terms)):
-                return True
+            for name, own in words.items():
+                if name in text or (terms and len(terms & own) * 2 >= len(terms)):
+                    return True
         return False
 
     conversations = (view.bank.state() / "conversations").glob("*.jsonl")
@@ -81,18 +138,3 @@ def _texts(entry: dict[str, Any]) -> Iterator[str]:
     for value in entry.values():
         items = value if isinstance(value, list) else [value]
         yield from (item for item in items if isinstance(item, str))
-
-
-def _fold_again(view: View, forgotten: Note, orphans: set[str]) -> None:
-    topics = consolidate.topics_of(
-        view, [fact for fact in view.notes(FACT_TYPES) if fact.tags == forgotten.tags]
-    )
-    topics = [
-        topic
-        for topic in topics
-        if not view.meanings(topic.id) and orphans & {fact.id for fact in topic.facts}
-    ]
-    for topic, claims in zip(
-        topics, ExtractiveEngine().observe([topic.statements for topic in topics]), strict=True
-    ):
-        consolidate.store(view, topic, claims, EXTRACTIVE)

@@ -1,0 +1,43 @@
+"""`retain --extract`: a long text split into facts by an engine."""
+
+import re
+from collections.abc import Iterator
+
+from pensieve.bank.folder import Bank
+from pensieve.bank.note import CHUNK_FENCE
+from pensieve.engines import citations
+from pensieve.engines.base import CHUNK, Engine
+from pensieve.text.escape import fenced, inert
+
+_CHUNK_CHARS = 3000
+
+
+def extracted(bank: Bank, text: str, engine: Engine) -> str:
+    """One file for the whole text: each part's facts, with the part as it was given beneath them."""
+    parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
+    for number, chunk in enumerate(chunks, 1):
+        kept = citations.check(engine.extract(chunk), {CHUNK: citations.plain(chunk)})
+        dropped, found = dropped + kept.dropped, found + len(kept.claims)
+        lines = "\n".join(dict.fromkeys(f"- {inert(claim.text)}" for claim in kept.claims))
+        parts.append(f"## Part {number}\n\n{lines}\n\n{fenced(chunk, CHUNK_FENCE)}")
+        bank.listener.progress("Extracting", number, len(chunks))
+    if dropped:
+        bank.warn(f"Dropped {dropped} extracted facts that the text does not support.")
+    if not found:
+        bank.warn("No facts could be extracted, so the text is stored as it is.")
+    return "\n\n".join(parts) if found else text
+
+
+def _chunks(text: str) -> Iterator[str]:
+    """Pieces that end at a paragraph, else at a line, else at a sentence."""
+    while len(text) > _CHUNK_CHARS:
+        head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
+        ends = (
+            [match.end() for match in re.finditer(end, head)]
+            for end in (r"\n\n", r"\n", r"[.!?] |[。！？]", " ")
+        )
+        cut = _CHUNK_CHARS // 3 + next((found[-1] for found in ends if found), len(head))
+        yield text[:cut].strip("\n")
+        text = text[cut:]
+    if text.strip():
+        yield text.strip("\n")

@@ -1,0 +1,187 @@
+"""What a caller gives to `retain`, checked: a text, JSON Lines, or the messages of a conversation."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from pensieve.bank import files
+from pensieve.bank.note import FACT_TYPES
+from pensieve.bank.scope import clean_tags
+from pensieve.errors import InputError, did_you_mean, one_of
+from pensieve.search.update import fact_key
+from pensieve.text import moments
+from pensieve.text.dates import day_option
+from pensieve.text.escape import one_line
+from pensieve.text.secrets import refuse_secret
+
+_HEADER_ROOM = 1024
+_FIELDS = ("text", "tags", "type", "at", "document_id", "replaces")
+_ALIASES = {"tag": "tags", "date": "at", "content": "text", "messages": "text"}
+
+Placed = tuple[str, Mapping[str, object]]  # A record, and where it stands, for error messages.
+
+
+class Fact(NamedTuple):
+    text: str
+    tags: tuple[str, ...]
+    type: str
+    at: str | None  # A day, or a time with its offset.
+    document_id: str | None
+    replaces: tuple[str, ...] = ()
+    is_conversation: bool = False
+    place: str = ""
+
+    @property
+    def key(self) -> str:
+        return fact_key(self.text, self.tags)
+
+    def refusal(self, reason: str) -> InputError:
+        return InputError(f"{self.place}: {reason}" if self.place else reason)
+
+
+def checked_all(placed: Sequence[Placed], *, allow_secret: bool) -> list[Fact]:
+    facts = []
+    for place, record in placed:
+        try:
+            facts.append(_checked(record, allow_secret=allow_secret)._replace(place=place))
+        except InputError as error:
+            raise InputError(f"{place}: {error}" if place else str(error)) from None
+    return facts
+
+
+def as_messages(text: str) -> list[Mapping[str, object]] | None:
+    """The messages that a text holds as JSON, or None if it is some other text."""
+    with suppress(ValueError, RecursionError):
+        found = json.loads(text) if text.lstrip()[:1] in "[{" else None
+        if isinstance(found, dict) and found.keys() <= {"messages", "model"}:
+            found = found.get("messages")
+        if (
+            isinstance(found, list)
+            and found
+            and all(isinstance(m, dict) and "role" in m for m in found)
+        ):
+            return found
+    return None
+
+
+def from_json_lines(
+    text: str, name: str, tags: Sequence[str], defaults: Mapping[str, object]
+) -> Iterator[Placed]:
+    """Each record of a JSON Lines text. `tags` are added to every record's own."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        place = f"{name}:{number}"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "it nests too deep")
+            raise InputError(f"{place}: not valid JSON: {reason}. Nothing was stored.") from None
+        if isinstance(record, str) or as_messages(line) == record:
+            record = {"text": record}
+        if not isinstance(record, dict):
+            example = '{"text": "…"}'
+            raise InputError(
+                f"{place}: each line must be an object such as {example}. Nothing was stored."
+            )
+        values = {**defaults, **_named(record)}
+        own = _listed(values.get("tags"))
+        yield place, values | {"tags": [*own, *tags] if isinstance(own, list) else own}
+
+
+def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
+    """A fact from a caller's values, or an error that names the bad one."""
+    values = _named(record)
+    if "role" in values:  # The record is itself one message.
+        message = {"role": values.pop("role"), "name": values.pop("name", None)}
+        values["text"] = [message | {"content": values.get("text")}]
+    if unknown := sorted(values.keys() - set(_FIELDS)):
+        hint = did_you_mean(unknown[0], _FIELDS)
+        raise InputError(f"Unknown key {unknown[0]!r}; a fact has {', '.join(_FIELDS)}.{hint}")
+    text, tags, kind, at, document_id, replaces = map(values.get, _FIELDS)
+    is_conversation = isinstance(text, list | tuple)
+    if isinstance(text, list | tuple):
+        text = "\n\n".join(filter(None, map(_turn, text)))
+    if not isinstance(text, str) or not text.strip():
+        raise InputError("There is no text to retain.")
+    if not isinstance(tags := _listed(tags), list):
+        raise InputError(f"tags must be a list of text; got {tags!r}.")
+    fact = Fact(
+        text=files.normalise(text.encode("utf-8", "replace").decode()).strip("\n\ufeff").rstrip(),
+        tags=clean_tags(tags),
+        type=one_of(kind or "world", FACT_TYPES, "A fact's type"),
+        at=None if at is None else _when(str(at)),
+        document_id=None if document_id is None else _document_id(str(document_id)),
+        replaces=_ids(replaces),
+        is_conversation=is_conversation,
+    )
+    files.check_storable(fact.text + " " * _HEADER_ROOM)
+    if not allow_secret:
+        stored = "\n".join([fact.text, *fact.tags, fact.document_id or ""])
+        refuse_secret(stored, "If it is not one, use --allow-secret.")
+    return fact
+
+
+def _turn(message: object) -> str:
+    """One message, with its speaker before each paragraph. Tool calls and images are left out."""
+    if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
+        raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
+    content = message.get("content")
+    if isinstance(content, list):
+        texts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
+        content = "\n\n".join(text for text in texts if isinstance(text, str))
+    if not isinstance(content, str | None):
+        raise InputError(f"A message's `content` must be text; got {str(content)[:80]}.")
+    role = one_line(message["role"]) or "unknown"
+    speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
+    paragraphs = []
+    in_code = False
+    for paragraph in filter(str.strip, files.normalise(content or "").strip().split("\n\n")):
+        lead = "" if in_code else f"{speaker}:\n" if paragraph.startswith("```") else f"{speaker}: "
+        paragraphs.append(lead + paragraph)
+        in_code ^= paragraph.count("```") % 2 == 1
+    return "\n\n".join(paragraphs) + ("\n```" if in_code else "")
+
+
+def _when(text: str) -> str:
+    before, time = moments.split_time(text)
+    day = day_option(before.strip(" ,") or "today" if time else text, "the date")
+    if not time:
+        return day
+    try:
+        moment = datetime.fromisoformat(f"{day}T{time}")
+        return (moment if moment.tzinfo else moment.astimezone()).isoformat()
+    except (ValueError, OverflowError, OSError) as error:
+        raise InputError(f"Cannot read the time in {text!r}: {error}.") from None
+
+
+def _document_id(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise InputError(
+            f"A document id must be one line of text; got {text!r}. Is a shell variable unset?"
+        )
+    return files.normalise(text.strip())
+
+
+def _ids(value: object) -> tuple[str, ...]:
+    names = [value] if isinstance(value, str) else value or []
+    if not isinstance(names, list | tuple) or not all(
+        isinstance(n, str) and n.strip() for n in names
+    ):
+        raise InputError(f"replaces must be a fact's id, or a list of them; got {value!r}.")
+    return tuple(dict.fromkeys(name.strip() for name in names))
+
+
+def _named(record: Mapping[str, object]) -> dict[str, object]:
+    names = (str(key).lower().replace("-", "_") for key in record)
+    return {
+        _ALIASES.get(name, name): value for name, value in zip(names, record.values(), strict=True)
+    }
+
+
+def _listed(tags: object) -> object:
+    if isinstance(tags, str) and tags:
+        return tags.split(",")
+    return list(tags) if isinstance(tags, tuple) else tags or []

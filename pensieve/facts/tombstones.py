@@ -1,0 +1,21 @@
+"""Which facts were forgotten, so that an import can tell. A line is a hash, and holds no words."""
+
+from collections.abc import Collection
+
+from pensieve.bank import files
+from pensieve.bank.folder import Bank
+from pensieve.routes import edit
+
+FILE = "forgotten.txt"
+
+
+def load(bank: Bank) -> set[str]:
+    return set(bank.read(FILE).text.split())
+
+
+def add(bank: Bank, keys: Collection[str]) -> None:
+    """The caller holds the write lock."""
+    stored = bank.read(FILE)
+    if new := sorted(set(keys) - load(bank)):
+        bank.write(FILE, stored.encode(files.with_lines(stored.raw, new)))
+        edit.keep_both_sides(bank, FILE)
