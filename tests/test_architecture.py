@@ -31,6 +31,7 @@ HEAVY = {
     "pydantic",
     "rich",
     "anthropic",
+    "httpx2",
     "tiktoken",
     "watchdog",
     "yaml",

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank, Listener
-from pensieve.bank.note import EVIDENCE_TYPES, TYPES
-from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.note import EVIDENCE_TYPES, MODEL, TYPES
+from pensieve.bank.scope import EVERYTHING, clean_tags
 from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
 
@@ -24,10 +24,11 @@ if TYPE_CHECKING:
     from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.search.graph import Graph
-    from pensieve.search.recall import Hit
     from pensieve.search.view import View
+    from pensieve.select.recall import Hit
     from pensieve.upkeep.check import Report
     from pensieve.upkeep.doctor import Diagnosis
+    from pensieve.upkeep.semantic import Semantic
     from pensieve.upkeep.status import Status
     from pensieve.upkeep.why import Why
 
@@ -89,7 +90,7 @@ class Pensieve:
         until: str | None = None,
     ) -> list[Hit]:
         """The notes that best match `query`, each with its best passages."""
-        from pensieve.search import recall
+        from pensieve.select import recall
         from pensieve.text.dates import day_range
 
         query, limit, days = (
@@ -119,78 +120,99 @@ class Pensieve:
         learn: bool = True,
         slow: bool = False,
         remember: bool = False,
+        wrong: bool = False,
         engine: str | None = None,
     ) -> Answer:
-        """A briefing. An LLM drives the exploration only when `engine` names one."""
+        """A briefing. An LLM drives the exploration only when `engine` names one.
+
+        With `wrong`, the answer that this question gets now is marked as wrong, and another sought.
+        """
         from pensieve.ask import pipeline
 
         question = checked(question)
         if remember and not learn:
             raise InputError("--remember and --no-learn contradict each other. Give one.")
 
-        def ask(view: View) -> Answer:
-            return pipeline.ask(
-                view, question, slow=slow, learn=learn, remember=remember, engine=engine
-            )
-
-        return self._context.read(ask)
+        options = pipeline.Options(slow, learn, remember, wrong, engine)
+        return self._context.read(lambda view: pipeline.ask(view, question, options))
 
     def retain(
         self,
-        text: str,
+        text: str | Sequence[Mapping[str, Any]],
         *,
         tags: Sequence[str] = (),
         type: str = "world",
         at: str | None = None,
         document_id: str | None = None,
+        replaces: str | Sequence[str] = (),
         extract: bool = False,
         allow_secret: bool = False,
+        skip_forgotten: bool = False,
         engine: str | None = None,
     ) -> Retained:
-        """Store a fact as given or, with `extract`, the facts that an engine finds in a long text."""
-        record = {"text": text, "tags": tags, "type": type, "at": at, "document_id": document_id}
-        return self._retain([("", record)], extract, allow_secret, engine)[0]
+        """Store a fact, or a conversation given as `role` and `content` messages.
+
+        With `extract`, an engine splits a long text into facts. `replaces` names facts that it ends.
+        """
+        record = {"text": text, "tags": tags, "type": type, "at": at}
+        record |= {"document_id": document_id, "replaces": replaces}
+        return self.retain_many(
+            {"": record},
+            extract=extract,
+            allow_secret=allow_secret,
+            skip_forgotten=skip_forgotten,
+            engine=engine,
+        )[0]
 
     def retain_many(
         self,
-        records: Iterable[Mapping[str, Any]],
+        records: Iterable[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]],
         *,
         extract: bool = False,
         allow_secret: bool = False,
+        skip_forgotten: bool = False,
         engine: str | None = None,
     ) -> list[Retained]:
-        """Store facts with the keys text, tags, type, at and document_id. If one is bad, none is stored."""
-        placed = [(f"Record {number}", record) for number, record in enumerate(records, 1)]
-        return self._retain(placed, extract, allow_secret, engine)
+        """Store facts, each given by the arguments of `retain` as keys. If one is bad, none is stored.
 
-    def _retain(
-        self,
-        placed: Sequence[tuple[str, Mapping[str, Any]]],
-        extract: bool,
-        allow_secret: bool,
-        engine: str | None,
-    ) -> list[Retained]:
+        Given as a mapping, each record's key is how an error names it.
+        """
         from pensieve.engines.choice import choose
         from pensieve.facts import retain
+        from pensieve.facts.records import checked_all
 
-        facts = retain.checked_all(placed, allow_secret=allow_secret)
+        if not isinstance(records, Mapping):
+            records = {f"Record {number}": record for number, record in enumerate(records, 1)}
+        facts = checked_all(list(records.items()), allow_secret=allow_secret)
 
         def store(bank: Bank) -> list[Retained]:
-            choice = choose(bank, engine)
-            return retain.retain(
-                bank,
-                self._context.effective_scope(bank),
-                facts,
-                choice.make(bank) if extract else None,
-            )
+            choice, scope = choose(bank, engine), self._context.effective_scope(bank)
+            extractor = choice.make(bank) if extract else None
+            return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
         return self._context.run(store)
 
-    def forget(self, id: str) -> Forgotten:
-        """Delete a fact or an entry, and withdraw what was derived from it."""
-        from pensieve.facts.forget import forget
+    def forget(
+        self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
+    ) -> Forgotten:
+        """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
+        from pensieve.facts import forget
+        from pensieve.models import history
 
-        return self._context._replace(retired=True).write(lambda view: forget(view, id))
+        if (id is None) == (not tags):
+            raise InputError("Name the note to forget, or give --tag; one or the other.")
+
+        def work(view: View) -> Forgotten:
+            if id is not None:
+                notes = forget.by_name(view, id)
+                return forget.forget(view, notes, name=notes[0].id, dry_run=dry_run)
+            notes = forget.by_tags(view, clean_tags(tags))
+            for model in (note for note in notes if note.type == MODEL and not dry_run):
+                history.erase(view.bank, model.id.removeprefix("models/"))
+            return forget.forget(view, notes, dry_run=dry_run)
+
+        context = self._context._replace(retired=True)
+        return context.read(work) if dry_run else context.write(work)
 
     def consolidate(
         self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
@@ -251,12 +273,25 @@ class Pensieve:
 
         return self._context.read(lambda view: check(view, staged=staged, since=since))
 
-    def doctor(self, *, fix: bool = False, dry_run: bool = False) -> Diagnosis:
+    def doctor(self, *, fix: bool = False, dry_run: bool = False, probe: bool = False) -> Diagnosis:
+        """With `probe`, it also makes one small request to the chosen engine."""
         from pensieve.upkeep import doctor
 
         act = self._context.read if dry_run else self._context.write
         repairs = act(lambda view: doctor.repair(view, dry_run=dry_run)) if fix or dry_run else []
-        return self._context.read(lambda view: doctor.diagnose(view, repairs))
+        return self._context.read(lambda view: doctor.diagnose(view, repairs, probe=probe))
+
+    def install_semantic(self) -> Semantic:
+        """Fetch the embedding model that suits the bank's language, switch it on, and embed."""
+        from pensieve.upkeep import semantic
+
+        return self._context._replace(scope=EVERYTHING).read(semantic.install)
+
+    def uninstall_semantic(self) -> Semantic:
+        """Switch embeddings off. The model stays in the user's cache, which other banks may share."""
+        from pensieve.upkeep import semantic
+
+        return self._context.run(semantic.uninstall)
 
     def usage(self, days: int = 30) -> Usage:
         """The LLM calls made from this checkout."""

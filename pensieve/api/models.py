@@ -61,14 +61,15 @@ class Models:
         preset: str,
         name: str = "",
         *,
+        lang: str = "en",
         wait: bool = False,
         engine: str | None = None,
         **settings: Any,
     ) -> builtins.list[Operation]:
-        """Create a preset's four models. `name` goes before their names and ids."""
+        """Create a preset's models, worded in `lang`. `name` goes before their names and ids."""
         from pensieve.models import authoring
 
-        return self._create(authoring.preset(preset, name, settings), wait, engine)
+        return self._create(authoring.preset(preset, name, lang, settings), wait, engine)
 
     def update(self, id: str, **settings: Any) -> ModelInfo:
         """Change settings; None restores a default. The text stays until the next refresh."""

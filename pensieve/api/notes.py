@@ -12,7 +12,7 @@ from pensieve.errors import one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.routes import by_hand
-from pensieve.routes.by_hand import RouteInfo
+from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
 from pensieve.text.secrets import refuse_secret
 
@@ -126,3 +126,10 @@ class Routes:
 
     def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
         return self._context.write(lambda view: by_hand.remove(view, keyword_or_entry))
+
+    def wrong(self) -> builtins.list[WrongAnswer]:
+        """The answers that `ask(wrong=True)` marked."""
+        return self._context.read(by_hand.wrong_answers)
+
+    def remove_wrong(self, question: str) -> builtins.list[WrongAnswer]:
+        return self._context.write(lambda view: by_hand.remove_wrong(view, question))

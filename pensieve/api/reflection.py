@@ -5,19 +5,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pensieve.bank import claims
-from pensieve.bank.note import MODEL
+from pensieve.bank.note import MODEL, OBSERVATION
 from pensieve.bank.verdict import StaleModel
-from pensieve.engines import schemas, tokens
+from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
-from pensieve.engines.extractive import NEEDS_LLM
+from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
-from pensieve.models import matching, reading
+from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
-from pensieve.reflect.answer import reflect
+from pensieve.reflect import answer
 from pensieve.reflect.layers import Request
 from pensieve.search.view import View
-from pensieve.text.terms import is_chinese
+from pensieve.select import timeline
+from pensieve.text.languages import is_chinese
 
 
 @dataclass(frozen=True)
@@ -58,17 +59,11 @@ def reflection(
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
         if same_shape and tokens.count(models.generated_part(model.text)) <= max_tokens:
-            sources, structured = (
-                reading.quotes(claims.read(model.text)),
-                model.content.meta.get("structured"),
-            )
-            return Reflection(
-                model.text, sources, model.engine or EXTRACTIVE, structured, model=model.id
-            )
+            return _from_model(view, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
-    result = reflect(view, request, engine)
+    result = answer.reflect(view, request, engine)
     nothing = (
         "没有笔记能回答这个问题。"
         if is_chinese(question)
@@ -77,7 +72,7 @@ def reflection(
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
     return Reflection(
-        text=claims.render(result.claims) or nothing,
+        text=answer.render(result.claims, result.gaps) or nothing,
         sources=reading.quotes(result.claims),
         engine=engine.name,
         structured=result.structured,
@@ -85,3 +80,36 @@ def reflection(
         dropped=result.dropped,
         stale_models=stale,
     )
+
+
+def _from_model(view: View, model: models.Model, request: Request) -> Reflection:
+    """A fresh model's text, and after it the facts that bear on the question and that it leaves out."""
+    text = serving.without_filler(serving.text(view, model))
+    said = [claim for claim in serving.served(view, model).claims if claim.citations]
+    definition = model.require_definition()
+    own = view.under(definition.scope.within(view.scope))
+    types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
+    known = {name for source in model.content.draws_on for name in _facts_behind(own, source[0])}
+    room = request.max_tokens - tokens.count(text)
+    found = answer.extracted(
+        own, Request(request.question, 8192, types=types, look_for=definition.look_for)
+    )
+    heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
+    further = [
+        claim._replace(section=heading)
+        for claim in found.claims
+        if known.isdisjoint(
+            name for source in claim.citations for name in _facts_behind(own, source.id)
+        )
+    ]
+    further = fitting.fit(further, room, text)
+    if further:
+        text += "\n\n" + claims.render(further, previous=text)
+    structured = model.content.meta.get("structured")
+    sources = reading.quotes([*said, *further])
+    return Reflection(text, sources, model.engine or EXTRACTIVE, structured, model=model.id)
+
+
+def _facts_behind(view: View, name: str) -> list[str]:
+    note = view.get(name)
+    return [name, *(view.sources(note) if note and note.type == OBSERVATION else ())]

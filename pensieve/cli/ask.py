@@ -1,24 +1,26 @@
+import os
+import shlex
+from collections.abc import Sequence
 from typing import Annotated
 
 from pensieve.ask.answer import Answer, Line
+from pensieve.bank.folder import Bank
 from pensieve.cli.options import Found, Reader
 from pensieve.cli.output import Output, paragraphs, section, sourced
 from pensieve.cli.spec import Arg, Opt
+from pensieve.text.escape import bullet
 from pensieve.text.sentences import count
 
-_LEARNED = {
-    "route": "Learned a route: next time this is answered at once.",
-    "slow": "Kept the clues in a slow note.",
-}
 _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new turned up)"}
+_UNCONFIRMED = (
+    "_These are the nearest passages. It is not confirmed that they answer the question._"
+)
 
 
 def ask(
     pensieve: Reader,
     bank: Found,
-    question: Annotated[
-        list[str], Arg("What you want to know, in English or Chinese.", "QUESTION")
-    ],
+    question: Annotated[list[str], Arg("What you want to know, in any language.", "QUESTION")],
     slow: Annotated[
         bool, Opt("--slow", "Explore even if a route or a model would answer.")
     ] = False,
@@ -28,42 +30,87 @@ def ask(
     no_learn: Annotated[
         bool, Opt("--no-learn", "Learn nothing, and do not log the question.")
     ] = False,
+    wrong: Annotated[
+        bool, Opt("--wrong", "The answer just given was wrong: record that, and answer again.")
+    ] = False,
     engine: Annotated[
-        str | None,
-        Opt("--engine", "Have anthropic or claude-code drive the exploration.", "ENGINE"),
+        str | None, Opt("--engine", "Have this LLM drive the exploration.", "ENGINE")
     ] = None,
     trace: Annotated[bool, Opt("--trace", "Show each step.")] = False,
 ) -> Output:
     """Get a briefing: the answer, the traps, the path and the gaps."""
+    asked = " ".join(question)
     answer = pensieve.ask(
-        " ".join(question), slow=slow, remember=remember, learn=not no_learn, engine=engine
+        asked, slow=slow, remember=remember, learn=not no_learn, wrong=wrong, engine=engine
     )
     lines = answer.briefing
     text = paragraphs(
-        _part("Known Information", lines.known, "The bank does not know."),
-        _part("Known Pitfalls", lines.pitfalls, "None recorded."),
-        _part("Recommended Path", lines.path, "None recorded.", numbered=len(lines.path) > 1),
-        _part("To Explore", lines.explore, "No gaps found."),
+        "_Marked the last answer as wrong. `pensieve route wrong` lists such marks._"
+        if wrong
+        else "",
+        _known(bank, answer),
+        section("Known Pitfalls", (_item(bank, line) for line in lines.pitfalls)),
+        _path(bank, lines.path),
+        section("To Explore", (_item(bank, line) for line in lines.explore)),
         section("Trace", answer.trace) if trace else "",
         _footer(answer),
+        _learned(answer, asked),
     )
-    return Output(answer, text, markdown=True, changed=bank if answer.learned else None)
+    return Output(answer, text, markdown=True, changed=bank if answer.learned or wrong else None)
 
 
-def _part(heading: str, lines: list[Line], empty: str, *, numbered: bool = False) -> str:
+def _known(bank: Bank, answer: Answer) -> str:
+    """A passage stands whole under its headings. A fact or a claim is an item of a list."""
+    if answer.outcome == "unknown":
+        return "## Known Information\n\nThe bank does not know."
+    if not answer.briefing.known:
+        return ""
+    is_confirmed = answer.outcome == "answered" or answer.via == "model"
+    text = "## Known Information" if is_confirmed else f"## Nearest Passages\n\n{_UNCONFIRMED}"
+    follows_an_item = False
+    for line in answer.briefing.known:
+        if line.heading:
+            label = f" · {line.label}" if line.label else ""
+            text += f"\n\n### {line.heading}{label} (`{_place(bank, line)}`)\n\n{line.text}"
+        else:
+            text += ("\n" if follows_an_item else "\n\n") + bullet(_item(bank, line))
+        follows_an_item = not line.heading
+    return text
+
+
+def _path(bank: Bank, steps: Sequence[Line]) -> str:
     return section(
-        heading,
-        (sourced(line.text, line.source, line.label) for line in lines),
-        empty,
-        numbered=numbered,
+        "Recommended Path", (_item(bank, line) for line in steps), numbered=len(steps) > 1
     )
+
+
+def _item(bank: Bank, line: Line) -> str:
+    return sourced(line.text, _place(bank, line), line.label, line.heading)
+
+
+def _place(bank: Bank, line: Line) -> str | None:
+    """`path:line` from the working folder, which is where a terminal looks for it."""
+    if line.path is None:
+        return line.source
+    path = bank.project / line.path
+    is_near = os.getcwd().startswith(str(bank.top)) or path.is_relative_to(os.getcwd())
+    return f"{os.path.relpath(path) if is_near else path}:{line.line}"
 
 
 def _footer(answer: Answer) -> str:
     spent = answer.spent
     costs = [count(spent.reads, "read"), count(spent.searches, "search", "searches")]
-    costs += [count(spent.llm_calls, "LLM call")] * bool(spent.llm_calls)
-    costs += [f"{count(answer.dropped, 'claim')} dropped for bad citations"] * bool(answer.dropped)
+    if spent.llm_calls:
+        costs.append(count(spent.llm_calls, "LLM call"))
+    if answer.dropped:
+        costs.append(f"{count(answer.dropped, 'claim')} dropped for bad citations")
     outcome = answer.outcome.capitalize() + _STOPPED.get(answer.stopped, "")
-    footer = f"_{outcome} · System {answer.system} via {answer.via} · {', '.join(costs)} · {answer.engine}_"
-    return paragraphs(footer, f"_{_LEARNED[answer.learned]}_" if answer.learned else "")
+    route = f"System {answer.system} via {answer.via}"
+    return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
+
+
+def _learned(answer: Answer, question: str) -> str:
+    if answer.learned == "route":
+        undo = f"pensieve ask {shlex.quote(question)} --wrong"
+        return f"_Learned a route: next time this is answered at once._ To undo it: `{undo}`"
+    return "_Kept the clues in a slow note._" if answer.learned else ""

@@ -13,6 +13,7 @@ from pensieve.upkeep.check import INFO, Finding
 from pensieve.upkeep.drift import WAIVER
 
 _PROBLEMS_FOUND = 1
+_UNPROBED = "`pensieve doctor --probe` sees whether it answers."
 _SHOWN_OF_A_KIND = 8
 _HEADINGS = {
     "invalid_yaml": "Invalid YAML (read line by line; `pensieve doctor --fix` quotes the values)",
@@ -57,9 +58,12 @@ def doctor(
     bank: Found,
     fix: Annotated[bool, Opt("--fix", "Make the repairs that are safe.")] = False,
     dry_run: DryRun = False,
+    probe: Annotated[
+        bool, Opt("--probe", "See whether the chosen engine answers, by one small request.")
+    ] = False,
 ) -> Output:
     """Examine the bank's structure and the set-up."""
-    found = pensieve.doctor(fix=fix, dry_run=dry_run)
+    found = pensieve.doctor(fix=fix, dry_run=dry_run, probe=probe)
     repairs = [
         f"## {'Would repair' if dry_run else 'Repaired'}",
         fenced("\n".join(r.diff for r in found.repairs), "diff"),
@@ -73,7 +77,10 @@ def doctor(
             _kind(kind, [f for f in found.findings if f.kind == kind])
             for kind in dict.fromkeys(f.kind for f in found.findings)
         ),
-        section("Set-up", [f"Engine: {found.engine}", f"Token counter: {counter}"]),
+        section(
+            "Set-up",
+            [f"Engine: {found.engine}. {found.probe or _UNPROBED}", f"Token counter: {counter}"],
+        ),
         _tally(found.findings),
     )
     code = 0 if found.passed else _PROBLEMS_FOUND

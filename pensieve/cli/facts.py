@@ -1,14 +1,26 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.bank.files import MAX_NOTE_BYTES
 from pensieve.cli.ops import exit_code, report
-from pensieve.cli.options import AllowSecret, Engine, Found, NewTags, Opened, Wait, read_input
+from pensieve.cli.options import (
+    AllowSecret,
+    DryRun,
+    Engine,
+    Found,
+    NewTags,
+    Opened,
+    Wait,
+    read_input,
+)
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
-from pensieve.text.sentences import count
+from pensieve.text.sentences import count, shorten
 
 if TYPE_CHECKING:
     from pensieve.facts.consolidate import Consolidation
+    from pensieve.facts.retain import Retained
 
 _BULK_BYTES = 256 << 20
 
@@ -28,8 +40,15 @@ def retain(
         str, Opt("--type", "world (how things are) or experience (what happened).", "TYPE")
     ] = "world",
     at: Annotated[
-        str | None, Opt("--at", "The day that it speaks of. Default: today.", "DATE")
+        str | None,
+        Opt("--at", "The day that it speaks of, with a time if it matters. Default: now.", "DATE"),
     ] = None,
+    replaces: Annotated[
+        list[str] | None, Opt("--replaces", "A fact that this one ends. Repeatable.", "ID")
+    ] = None,
+    skip_forgotten: Annotated[
+        bool, Opt("--skip-forgotten", "Leave out facts that were forgotten.")
+    ] = False,
     document_id: Annotated[
         str | None, Opt("--document-id", "Replace the fact that was stored with this key.", "KEY")
     ] = None,
@@ -39,60 +58,103 @@ def retain(
     allow_secret: AllowSecret = False,
     engine: Engine = None,
 ) -> Output:
-    """Store a fact."""
+    """Store a fact, or a conversation given as a JSON list of messages."""
+    from pensieve.facts import records
+
     if bool(text) == (file is not None):
         raise InputError(
             "Give the text, or --file FILE, or - for standard input; one of the three."
         )
     source = "-" if text == ["-"] else file
-    if jsonl or (file or "").lower().endswith((".jsonl", ".ndjson")):
-        from pensieve.facts.retain import from_json_lines
-
-        if document_id is not None:
+    in_lines = jsonl or (file or "").lower().endswith((".jsonl", ".ndjson"))
+    limit = _BULK_BYTES if in_lines else MAX_NOTE_BYTES
+    given = " ".join(text or ()) if source is None else read_input(source, limit)
+    messages = records.as_messages(given)
+    if in_lines and not messages:
+        if document_id is not None or replaces:
             raise InputError(
-                "--document-id would make each line replace the last. Give each line its own document_id."
+                "Give each line its own `document_id` or `replaces`, not one flag for all."
             )
-        lines = " ".join(text or ()) if source is None else read_input(source, _BULK_BYTES)
-        records = from_json_lines(lines, file or "input", tags or (), {"type": type, "at": at})
-        results = pensieve._retain(list(records), extract, allow_secret, engine)
-        new = sum(result.created for result in results)
-        summary = f"Retained {count(new, 'fact')}" + (
-            f"; {len(results) - new:,} already there." if new < len(results) else "."
+        lines = records.from_json_lines(
+            given, file or "input", tags or (), {"type": type, "at": at}
         )
-        return Output({"results": results, "created": new}, summary)
+        results = pensieve.retain_many(
+            dict(lines),
+            extract=extract,
+            allow_secret=allow_secret,
+            skip_forgotten=skip_forgotten,
+            engine=engine,
+        )
+        return _imported(results)
     result = pensieve.retain(
-        " ".join(text or ()) if source is None else read_input(source),
+        messages or given,
         tags=tags or (),
         type=type,
         at=at,
         document_id=document_id,
+        replaces=replaces or (),
         extract=extract,
         allow_secret=allow_secret,
+        skip_forgotten=skip_forgotten,
         engine=engine,
     )
-    return Output(
-        result,
-        f"{'Replaced' if result.replaced else 'Retained' if result.created else 'Already there:'} {result.id}",
-    )
+    return Output(result, _retained(result))
+
+
+def _imported(results: Sequence["Retained"]) -> Output:
+    new = sum(result.created for result in results)
+    skipped = sum(result.skipped for result in results)
+    parts = [f"Retained {count(new, 'fact')}"]
+    if known := len(results) - new - skipped:
+        parts.append(f"{known:,} already there")
+    if skipped:
+        parts.append(f"{skipped:,} left out as forgotten")
+    return Output({"results": results, "created": new, "skipped": skipped}, "; ".join(parts) + ".")
+
+
+def _retained(result: "Retained") -> str:
+    if result.skipped:
+        return "Left out: that fact was forgotten."
+    verb = "Replaced" if result.replaced else "Retained" if result.created else "Already there:"
+    lines = [f"{verb} {result.id}"]
+    if result.replaces:
+        lines.append(f"It ends {', '.join(result.replaces)}.")
+    elif result.related:
+        lines.append("If it ends one of these, repeat the command with --replaces ID:")
+        lines += (f"  {other.id}  {shorten(other.text, 100)}" for other in result.related)
+    return "\n".join(lines)
 
 
 def forget(
-    pensieve: Opened, bank: Found, id: Annotated[str, Arg("The id of a fact or an entry.", "ID")]
+    pensieve: Opened,
+    bank: Found,
+    id: Annotated[str | None, Arg("The id of a fact or an entry.", "ID")] = None,
+    tags: Annotated[
+        list[str] | None,
+        Opt("--tag", "Forget every note with this tag. Repeat it to need all.", "TAG"),
+    ] = None,
+    dry_run: DryRun = False,
 ) -> Output:
-    """Delete a fact or an entry, and what was derived from it."""
-    result = pensieve.forget(id)
-    derived = [count(len(result.observations), "observation")] * bool(result.observations)
-    derived += [count(result.routes, "route")] * bool(result.routes)
-    lines = [
-        f"Forgot {result.id}"
-        + (f" and took it out of {' and '.join(derived)}." if derived else ".")
-    ]
+    """Delete a fact, an entry or a whole tag, and what was derived."""
+    result = pensieve.forget(id, tags=tags or (), dry_run=dry_run)
+    what = result.id or count(len(result.notes), "note")
+    derived = []
+    if result.observations and result.id:
+        derived.append(count(len(result.observations), "observation"))
+    if result.routes:
+        derived.append(count(result.routes, "route"))
+    line = f"{'Would forget' if dry_run else 'Forgot'} {what}"
+    if derived:
+        line += f" and {'take' if dry_run else 'took'} it out of {' and '.join(derived)}"
+    lines = [f"{line}.", *(f"  {name}" for name in result.notes if dry_run and not result.id)]
     if result.models:
-        lines += [f"Now stale, and still quoting it until refreshed: {', '.join(result.models)}."]
-        lines += [
+        lines.append(
+            f"Stale{' then' if dry_run else ' now'}, and quoting it until refreshed: {', '.join(result.models)}."
+        )
+        lines.append(
             "Run `pensieve model refresh --stale`. Model history and git history keep the old words."
-        ]
-    return Output(result, "\n".join(lines), changed=bank)
+        )
+    return Output(result, "\n".join(lines), changed=None if dry_run else bank)
 
 
 def consolidate(
@@ -118,7 +180,7 @@ def describe(result: "Consolidation") -> str:
     )
     text = text if changes else f"Nothing new to consolidate ({count(result.facts, 'fact')})."
     if result.dropped:
-        text += f" Dropped {count(result.dropped, 'claim')} for bad citations."
+        text += f" Dropped {count(result.dropped, 'verdict')} that did not pass the check."
     if result.skipped:
         text += f" Left {count(result.skipped, 'observation')} that an LLM wrote: "
         text += "set a key, or pass --engine extractive."

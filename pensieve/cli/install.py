@@ -1,12 +1,13 @@
 from typing import Annotated
 
-from pensieve.cli.options import Dir, DryRun, Found
+from pensieve.cli.options import Dir, DryRun, Found, Opened
 from pensieve.cli.output import Console, Output
 from pensieve.cli.spec import Opt
 from pensieve.integrations import agents_md as agents_file
 from pensieve.integrations import git_hooks, workflow
 from pensieve.integrations.changes import Plan
 from pensieve.integrations.claude import setup
+from pensieve.text.sentences import count
 from pensieve.upkeep.setup import place
 
 User = Annotated[bool, Opt("--user", "For all your projects, in ~/.claude.")]
@@ -45,6 +46,16 @@ def ci(
 def agents_md(bank: Found, dry_run: DryRun = False) -> Output:
     """Add a short block to AGENTS.md, for other coding agents."""
     return carry_out(agents_file.install(bank), dry_run)
+
+
+def semantic(pensieve: Opened) -> Output:
+    """Fetch an embedding model, and search by meaning too.
+
+    The model suits the bank's language: 23 MB for English, 127 MB for any other.
+    """
+    result = pensieve.install_semantic()
+    embedded = count(result.passages, "passage")
+    return Output(result, f"Embeddings are on, by {result.model}. Embedded {embedded}.")
 
 
 def carry_out(plan: Plan, dry_run: bool) -> Output:

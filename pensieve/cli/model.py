@@ -23,22 +23,24 @@ def create(
     pensieve: Opened,
     settings: Settings,
     name: Annotated[
-        str | None, Arg("Its name. With --preset, an optional prefix for the four names.", "NAME")
+        str | None, Arg("Its name. With --preset, an optional prefix for their names.", "NAME")
     ] = None,
     query: Query = None,
     id: Annotated[
         str | None, Opt("--id", "A stable id. Default: made from the name.", "ID")
     ] = None,
     preset: Annotated[
-        str | None, Opt("--preset", "Make four: engineering, personal, support or sales.", "PRESET")
+        str | None,
+        Opt("--preset", "Make a set: engineering, personal, support or sales.", "PRESET"),
     ] = None,
+    lang: Annotated[str, Opt("--lang", "Word a preset in en or zh.", "LANG")] = "en",
     wait: Wait = False,
     engine: Engine = None,
 ) -> Output:
     """Create a model. A background worker writes its text."""
     if preset is not None and query is None and id is None:
         queued = pensieve.models.create_preset(
-            preset, name or "", engine=engine, wait=wait, **settings
+            preset, name or "", lang=lang, engine=engine, wait=wait, **settings
         )
     elif preset is None and name is not None and query is not None:
         queued = [pensieve.models.create(name, query, id=id, engine=engine, wait=wait, **settings)]

@@ -58,6 +58,9 @@ def _settings(
     stale_when: Annotated[
         str | None, Opt("--stale-when", "Which new notes make it stale: any or relevant.", "RULE")
     ] = None,
+    look_for: Annotated[
+        _Many, Opt("--look-for", "Further words that its evidence may use. Repeatable.", "WORDS")
+    ] = None,
     schema: Annotated[
         str | None,
         Opt("--response-schema", "Also keep a result that fits this JSON Schema.", "FILE"),
@@ -77,6 +80,7 @@ def _settings(
         "recall_generated_max_tokens": generated_tokens,
         "min_refresh_interval_seconds": interval,
         "stale_when": stale_when,
+        "look_for": look_for,
         "response_schema": None if schema is None else read_json(schema),
     }
     return {key: value for key, value in given.items() if value is not None}

@@ -60,18 +60,18 @@ def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def sourced(text: str, source: str | None, label: str | None = None) -> str:
-    """A statement with its source at the end of its first line, ahead of any list or code."""
+def sourced(
+    text: str, source: str | None, label: str | None = None, heading: str | None = None
+) -> str:
+    """A statement with its source at the end of its first line, ahead of any list or code.
+
+    One that opens with code, a list or a table is put under its heading.
+    """
     first, newline, rest = text.partition("\n")
-    if first.startswith("```"):
-        first, newline, rest = "Code:", "\n", text
-    return (
-        (f"**{label}:** " if label else "")
-        + first
-        + (f" (`{source}`)" if source else "")
-        + newline
-        + rest
-    )
+    if re.match(r"```|\||- |\d+\. ", first) and source:
+        first, newline, rest = heading or "", "\n\n", text
+    parts = [f"**{label}:**" if label else "", first, f"(`{source}`)" if source else ""]
+    return " ".join(filter(None, parts)) + newline + rest
 
 
 class Console(Listener):

@@ -3,7 +3,7 @@ from typing import Annotated
 from pensieve.cli.options import Reader, Types
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
-from pensieve.search.recall import Hit
+from pensieve.select.recall import Hit
 from pensieve.text.escape import bullet, fenced
 
 

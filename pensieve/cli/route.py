@@ -10,6 +10,7 @@ _FAULTS = {
     "gone": "its entry is gone",
     "retired": "its entry is retired",
     "reworded": "its entry has changed",
+    "overtaken": "another note now answers it better",
 }
 
 
@@ -72,6 +73,25 @@ def slow(
     return Output(
         route, f"Started {bank.project_path(route.entry)}.md and its [slow] route.", changed=bank
     )
+
+
+def wrong(
+    pensieve: Scoped,
+    bank: Found,
+    remove: Annotated[
+        str | None, Opt("--remove", "Take back the marks on this question.", "QUESTION")
+    ] = None,
+) -> Output:
+    """List the answers that `ask --wrong` marked, or take a mark back."""
+    marks = pensieve.routes.wrong() if remove is None else pensieve.routes.remove_wrong(remove)
+    lines = []
+    for mark in marks:
+        passage = "_Lapsed: the passage has changed._" if mark.lapsed else mark.text
+        lines.append(bullet(f"**{mark.question}** is not answered by `{mark.entry}`: {passage}"))
+    text = "\n".join(lines) or "No answer is marked wrong."
+    if remove is None:
+        return Output({"wrong": marks}, text, markdown=True)
+    return Output({"removed": marks}, f"Took back:\n\n{text}", markdown=True, changed=bank)
 
 
 def _line(route: RouteInfo) -> str:

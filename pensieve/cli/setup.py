@@ -14,7 +14,8 @@ _NEXT = """
 Next:
   pensieve note add knowledge "A title" --body "What you found out."
   pensieve ask "a question"
-  pensieve install claude"""
+  pensieve install claude
+  pensieve install semantic    # optional: also find answers that use other words"""
 
 
 def init(dir: Dir = None) -> Output:
@@ -70,12 +71,10 @@ def download(
         except InputError:
             bank = None
         config = bank.config if bank else Config()
-        path = embedder.download(config.semantic_model, bank.project if bank else None)
-        advice = (
-            ""
-            if config.semantic_enabled
-            else "To use it, set `enabled = true` under [semantic] in config.toml."
+        path = embedder.download(
+            config.semantic_model, bank.project if bank else None, Console().progress
         )
+        advice = "" if config.semantic_enabled else "To use it, run `pensieve install semantic`."
     return Output({"path": str(path)}, f"Saved in {path}\n{advice}".rstrip())
 
 

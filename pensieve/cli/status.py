@@ -7,6 +7,8 @@ from pensieve.cli.spec import Opt
 from pensieve.text.escape import table
 from pensieve.text.sentences import count
 
+_BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
+
 
 def status(pensieve: Scoped) -> Output:
     """Show what the bank holds, and what needs attention."""
@@ -23,6 +25,7 @@ def status(pensieve: Scoped) -> Output:
     overview += [
         f"Routes: {found.routes} fast, {found.slow_routes} slow",
         f"Engine: {found.engine}",
+        "Search: by words and meaning" if found.semantic else _BY_WORDS,
     ]
     attention = [
         (

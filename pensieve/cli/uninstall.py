@@ -1,5 +1,5 @@
 from pensieve.cli.install import Local, User, carry_out
-from pensieve.cli.options import Dir, DryRun
+from pensieve.cli.options import Dir, DryRun, Opened
 from pensieve.cli.output import Console, Output
 from pensieve.integrations import agents_md as agents_file
 from pensieve.integrations import git_hooks, workflow
@@ -27,3 +27,10 @@ def ci(dir: Dir = None, dry_run: DryRun = False) -> Output:
 def agents_md(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove the block from AGENTS.md."""
     return carry_out(agents_file.uninstall(place(dir, Console())), dry_run)
+
+
+def semantic(pensieve: Opened) -> Output:
+    """Search by words alone again."""
+    return Output(
+        pensieve.uninstall_semantic(), "Embeddings are off. The model stays in your cache."
+    )

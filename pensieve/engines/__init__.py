@@ -1,1 +1,1 @@
-"""What writes text: the extractive summariser and Claude, with citation checks and a ledger."""
+"""What writes text: the extractive engine and the LLMs, with the citation check and a ledger."""

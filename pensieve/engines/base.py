@@ -1,13 +1,16 @@
 """The engine interface, and what passes through it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import Content, Note
 from pensieve.errors import WorkError
 from pensieve.text.question import Question
+
+if TYPE_CHECKING:
+    from pensieve.select.statements import Statement
 
 
 class EngineError(WorkError):
@@ -19,19 +22,21 @@ class Source(NamedTuple):
 
     note: Note
     content: Content  # With only the passages that the token budget had room for.
-    background: bool = False  # In scope, though it does not match the question.
-    weight: float = 1.0  # Its score as a share of the best.
     stale: bool = False  # A model that may be used as a lead but not cited.
 
 
-class Statement(NamedTuple):
-    """Something that a fact says, and when."""
+class Comparison(NamedTuple):
+    """A new statement, and the earlier ones that are nearest to it."""
 
-    text: str
-    source: str
-    date: str
-    order: str = ""  # Tells apart statements of the same day.
-    event: bool = False  # It happened; it is not a state that could change.
+    new: "Statement"
+    earlier: Sequence["Statement"]
+
+
+class Verdict(NamedTuple):
+    """Positions among a comparison's earlier statements."""
+
+    repeats: list[int]
+    replaces: list[int]
 
 
 class Tool(NamedTuple):
@@ -53,12 +58,13 @@ class Task:
     rules: Sequence[Source] = ()
     previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
     tools: Sequence[Tool] = ()
-    # The scope is itself the subject, so what does not match is worth a mention too.
-    whole_scope: bool = False
 
 
 class Engine(Protocol):
-    """Nothing that an engine returns is trusted: callers pass it through `citations.check`."""
+    """Nothing that an engine returns is trusted: callers pass it through `citations.check`.
+
+    An LLM's further jobs are those of `llm.LlmEngine`. Without one, `select/` does them.
+    """
 
     name: str
 
@@ -68,19 +74,8 @@ class Engine(Protocol):
     @property
     def tokens(self) -> int: ...
 
-    def answer(self, task: Task) -> list[Claim]:
-        """Claims that answer the question, in reading order."""
-
-    def observe(self, topics: Sequence[Sequence[Statement]]) -> list[list[Claim]]:
-        """For each topic, what its statements amount to."""
-
     def extract(self, chunk: str) -> list[Claim]:
         """The facts in a piece of text, each citing it as `CHUNK`."""
-
-    def structure(
-        self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]
-    ) -> object:
-        """The claims, restated to fit a JSON Schema."""
 
 
 CHUNK = "chunk"

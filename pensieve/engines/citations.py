@@ -10,7 +10,6 @@ from pensieve.engines import specifics
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import opening, shorten, squash
 
-QUOTE_CHARS = 60
 _LONGEST_QUOTE = 200
 _SHORTEST_QUOTE_BYTES = 6  # Any note holds "the".
 _BARE = str.maketrans("‘’“”", "''\"\"", "*`")
@@ -48,13 +47,6 @@ def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
             short = (Citation(id, opening(quote, _LONGEST_QUOTE)) for id, quote in claim.citations)
             kept.append(claim._replace(citations=tuple(dict.fromkeys(short))))
     return Checked(kept, faults)
-
-
-def cite(note_id: str, text: str) -> Citation:
-    """A citation of the opening words of `text`."""
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("```")]
-    first = lines[0] if lines else text
-    return Citation(note_id, opening(first.removesuffix("…"), QUOTE_CHARS))
 
 
 def plain(text: str) -> Content:
@@ -129,7 +121,7 @@ def _around(quote: str, content: Content) -> list[str]:
         return []
     found = []
     for passage in _overlapping(wanted, content.passages):
-        found += [passage.heading, passage.text]
+        found += [*passage.headings, passage.text]
     if not found and wanted in squash(content.body):
         # It was copied with markup that passages leave out, so the file's own blocks stand in.
         blocks = [Passage(block, 1) for block in re.split(r"\n\s*\n", content.body)]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,7 +11,16 @@ from pensieve.bank import templates
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
 from pensieve.engines import lookups, schemas
-from pensieve.engines.base import CHUNK, EngineError, Source, Statement, Task, Tool, ToolRefused
+from pensieve.engines.base import (
+    CHUNK,
+    Comparison,
+    EngineError,
+    Source,
+    Task,
+    Tool,
+    ToolRefused,
+    Verdict,
+)
 from pensieve.engines.ledger import Ledger
 from pensieve.errors import InputError
 from pensieve.text.escape import one_line
@@ -72,7 +80,14 @@ def quoted(data: object) -> str:
 
 def describe(source: Source) -> dict[str, object]:
     note = source.note
-    text = "\n".join(passage.text for passage in source.content.passages)
+    parts: list[str] = []
+    headings: tuple[str, ...] = ()
+    for passage in source.content.passages:
+        if passage.headings and passage.headings != headings:
+            parts.append(f"## {' › '.join(passage.headings)}")
+        parts.append(passage.text)
+        headings = passage.headings
+    text = "\n\n".join(parts)
     extras = {"date": note.date, "stale": source.stale, "retired": note.retired}
     return {
         "id": note.id,
@@ -175,19 +190,23 @@ class LlmEngine(ABC):
         reply = self.run("reflect", data, schemas.ANSWER, task.tools)
         return list(dict.fromkeys(map(claim_from, reply["claims"])))  # A weak model repeats itself.
 
-    def observe(self, topics: Sequence[Sequence[Statement]]) -> list[list[Claim]]:
+    def relate(self, comparisons: Sequence[Comparison]) -> list[Verdict | None]:
+        """For each comparison its verdict, or None where the LLM gave none."""
         data = [
             {
-                "topic": number,
-                "facts": [{"id": s.source, "date": s.date, "text": s.text} for s in topic],
+                "fact": number,
+                "date": new.date,
+                "text": new.text,
+                "earlier": [
+                    {"number": at, "date": old.date, "text": old.text}
+                    for at, old in enumerate(earlier)
+                ],
             }
-            for number, topic in enumerate(topics)
+            for number, (new, earlier) in enumerate(comparisons)
         ]
-        worded = {
-            t["topic"]: t["claims"]
-            for t in self.run("consolidate", data, schemas.OBSERVATIONS)["topics"]
-        }
-        return [_dated(worded.get(number, []), topic) for number, topic in enumerate(topics)]
+        given = self.run("consolidate", data, schemas.VERDICTS)["verdicts"]
+        verdicts = {item["fact"]: Verdict(item["repeats"], item["replaces"]) for item in given}
+        return [verdicts.get(number) for number in range(len(comparisons))]
 
     def extract(self, chunk: str) -> list[Claim]:
         facts = self.run("extract", {"text": chunk}, schemas.FACTS)["facts"]
@@ -203,26 +222,3 @@ def _look_up(data: object, tools: Sequence[Tool]) -> Callable[[], str] | None:
     if not tools or not isinstance(data, dict) or "question" not in data or "notes" in data:
         return None
     return lambda: quoted({**data, "notes": lookups.best_notes(data["question"], tools)})
-
-
-def _dated(items: Sequence[Mapping[str, Any]], topic: Sequence[Statement]) -> list[Claim]:
-    """Dates and proof counts are worked out from the citations, not taken from the model."""
-    dates = {statement.source: statement.date for statement in topic}
-    ends = [
-        item["until"] if re.fullmatch(r"\d{4}-\d\d-\d\d", item["until"]) else "" for item in items
-    ]
-    found = []
-    for item, until in zip(items, ends, strict=True):
-        claim = claim_from(item)
-        facts = {citation.id for citation in claim.citations}
-        day = min((dates.get(fact, "") for fact in facts), default="")
-        until = until if until in dates.values() else ""
-        found.append(
-            claim._replace(
-                date=day,
-                proof=len(facts),
-                changed=bool(day) and day in ends and not until,
-                until=until,
-            )
-        )
-    return found

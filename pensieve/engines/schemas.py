@@ -26,13 +26,9 @@ def many(item: Schema) -> dict[str, Any]:
 _CITATIONS = many(record(id=TEXT, quote=TEXT))
 _CITED = many(record(text=TEXT, citations=_CITATIONS))
 ANSWER = record(claims=many(record(section=TEXT, text=TEXT, citations=_CITATIONS)))
-OBSERVATIONS = record(
-    topics=many(
-        record(
-            topic={"type": "integer"},
-            claims=many(record(text=TEXT, until=TEXT, citations=_CITATIONS)),
-        )
-    )
+_NUMBER = {"type": "integer"}
+VERDICTS = record(
+    verdicts=many(record(fact=_NUMBER, repeats=many(_NUMBER), replaces=many(_NUMBER)))
 )
 FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
 BRIEFING = record(

@@ -68,16 +68,18 @@ def build(context: Context) -> MCPServer[Any]:
     def ask(
         question: str,
         learn: bool = True,
+        wrong: bool = False,
         tags: _Tags = None,
         match: str | None = None,
         where: str | None = None,
     ) -> dict[str, Any]:
         """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps.
 
-        Free and fast.
+        Free and fast. If the answer proves wrong, ask the same again with `wrong`: that passage is
+        then never again given for this question.
         """
-        answer = within(tags, match, where).ask(question, learn=learn)
-        if answer.learned:
+        answer = within(tags, match, where).ask(question, learn=learn, wrong=wrong)
+        if answer.learned or wrong:
             memory_sync.after_change(context.bank)
         return vars(answer)
 
@@ -105,17 +107,31 @@ def build(context: Context) -> MCPServer[Any]:
 
     @tool(read_only=False)
     def retain(
-        text: str,
+        text: str | list[dict[str, Any]],
         tags: _Tags = None,
         type: str = "world",
         at: str | None = None,
         document_id: str | None = None,
+        replaces: str | list[str] | None = None,
     ) -> dict[str, Any]:
-        """Store a fact. `type` is world or experience. With no tags, it gets the server's."""
+        """Store a fact, or a list of `role` and `content` messages.
+
+        `type` is world or experience. With no tags, it gets the server's. If the fact ends one of
+        those that come back in `related`, call again with that id in `replaces`.
+        """
         cleaned = clean_tags(tags or scope.named_tags())
         if not scope.admits(cleaned):
             raise InputError(f"Those tags are outside this server's scope: {scope}.")
-        return vars(pensieve.retain(text, tags=cleaned, type=type, at=at, document_id=document_id))
+        return vars(
+            pensieve.retain(
+                text,
+                tags=cleaned,
+                type=type,
+                at=at,
+                document_id=document_id,
+                replaces=replaces or (),
+            )
+        )
 
     @tool(read_only=True)
     def why(path: str) -> dict[str, Any]:

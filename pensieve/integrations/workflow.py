@@ -29,7 +29,7 @@ def install(bank: Bank, source: str | None) -> Plan:
             "Set the repository variable PENSIEVE_SOURCE to what pip should install, such as a git+https URL."
         )
     plan.notices.append(
-        "For refreshes by Claude, add the secret ANTHROPIC_API_KEY. Allow Actions to create pull requests."
+        "For refreshes by an LLM, add the secret ANTHROPIC_API_KEY. Allow Actions to create pull requests."
     )
     return plan
 

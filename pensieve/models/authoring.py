@@ -20,15 +20,18 @@ from pensieve.text.terms import slug
 PRESETS = ("engineering", "personal", "support", "sales")
 
 
-def preset(name: str, prefix: str, settings: Mapping[str, Any]) -> dict[str, Definition]:
-    """A preset's four definitions, by id."""
+def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> dict[str, Definition]:
+    """A preset's definitions, by id. The caller's settings win over all but their wording."""
     entries = tomllib.loads(templates.render(f"presets/{one_of(name, PRESETS, 'The preset')}.toml"))
-    return {
-        slug(f"{prefix} {key}"): definitions.from_settings(
-            {**settings, **entry, "name": f"{prefix}: {entry['name']}" if prefix else entry["name"]}
-        )
-        for key, entry in entries.items()
-    }
+    in_chinese = one_of(lang, ("en", "zh"), "The language") == "zh"
+    found = {}
+    for key, entry in entries.items():
+        chinese = entry.pop("zh")
+        wording = chinese if in_chinese else entry
+        title = f"{prefix}: {wording['name']}" if prefix else wording["name"]
+        values = {**entry, **settings, "name": title, "source_query": wording["source_query"]}
+        found[slug(f"{prefix} {key}")] = definitions.from_settings(values)
+    return found
 
 
 def create(view: View, wanted: Mapping[str, Definition]) -> None:
@@ -73,7 +76,7 @@ def delete(view: View, model: Model) -> None:
 
 
 def in_scope(view: View, definition: Definition) -> int:
-    return view.under(definition.scope).size(definition.evidence_types)[0]
+    return view.under(definition.scope).size(definition.evidence_types).notes
 
 
 def why_empty(view: View, definition: Definition) -> str:

@@ -19,7 +19,7 @@ from pensieve.errors import InputError, WorkError
 from pensieve.models import authoring, records, refresh
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
-from pensieve.reflect import layers
+from pensieve.reflect import answer, layers
 from pensieve.search.view import View
 from pensieve.text import question
 
@@ -102,7 +102,7 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
     previous, earlier_sources = _still_holding(view, request)
     shown = [source.note for source in (*sources, *gathered.rules)] + earlier_sources
     citable = [note for note in shown if _may_cite(note, request)]
-    basis = records.basis(view, model, citable, records.tag_sets(view, shown))
+    basis = records.basis(view, model, citable, answer.tag_sets(view, shown))
     found = Brief(
         id=model.id,
         question=definition.source_query,

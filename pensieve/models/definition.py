@@ -40,6 +40,7 @@ class Definition(NamedTuple):
     min_refresh_interval_seconds: int = 0
     stale_when: str | None = None
     response_schema: dict[str, Any] | None = None
+    look_for: tuple[str, ...] = ()
 
     @property
     def scope(self) -> scopes.Scope:
@@ -157,6 +158,10 @@ def _checked(key: str, value: Any) -> object:
             )
         case "exclude_mental_model_ids":
             return tuple(sorted({str(name).removeprefix(FOLDER) for name in _listed(key, value)}))
+        case "look_for":
+            return tuple(
+                dict.fromkeys(question.checked(str(word), key) for word in _listed(key, value))
+            )
         case "tags_match":
             return one_of(value, scopes.MODES, key)
         case "stale_when":

@@ -49,6 +49,16 @@ def record(bank: Bank, model_id: str, text: str) -> None:
         bank.remove(f"{folder(model_id)}/{name}")
 
 
+def generated(bank: Bank, model: Model) -> list[str]:
+    """The body that the model's last refresh wrote, if its history still has it."""
+    wanted = model.content.meta.get("content_hash")
+    for name in reversed(_names(bank, model.id)):
+        body = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text).body
+        if models.content_hash(body) == wanted:
+            return [body]
+    return []
+
+
 def erase(bank: Bank, model_id: str) -> None:
     for name in _names(bank, model_id):
         bank.remove(f"{folder(model_id)}/{name}")

@@ -7,7 +7,7 @@ from pensieve.bank import claims
 from pensieve.bank.note import Note
 from pensieve.bank.verdict import FRESH, Reason
 from pensieve.models import model as models
-from pensieve.models import staleness
+from pensieve.models import serving, staleness
 from pensieve.models.model import Model
 from pensieve.search.view import View
 
@@ -42,7 +42,7 @@ def info(view: View, model: Model) -> ModelInfo:
     return ModelInfo(
         id=model.id,
         name=str(settings.pop("name", model.note.title)),
-        content=model.text,
+        content=serving.text(view, model),
         state=state,
         reasons=reasons,
         sources=quotes(claims.read(model.text)),

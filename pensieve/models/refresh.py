@@ -14,7 +14,7 @@ from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.engines.llm import LlmEngine, describe
 from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, operations, reading, records, staleness
+from pensieve.models import authoring, operations, reading, records, serving, staleness
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
@@ -62,7 +62,7 @@ def refresh(
         view = evidence_view(whole, model)
         engine = choice.make(bank, automatic=automatic)
         result = answer.reflect(view, request_for(view, model), engine)
-        if not result.claims:
+        if not result.claims and not _may_say_it_has_none(view, model, choice):
             raise _nothing_to_write(whole, model, choice, result.dropped)
         sources = [result.shown[name] for name in records.cited_ids(result.claims)]
         basis = records.basis(view, model, sources, result.seen_tags)
@@ -73,15 +73,36 @@ def refresh(
         if models.content_hash(current.text) != models.content_hash(model.text):
             raise WorkError("Its text was changed while it was being refreshed. That text is kept.")
         records.write(
-            bank, current, result.claims, basis, author=choice.name, structured=result.structured
+            bank,
+            current,
+            result.claims,
+            basis,
+            author=choice.name,
+            structured=result.structured,
+            gaps=result.gaps,
         )
+    if not result.claims:
+        return f"no evidence in its scope bears on its question. {records.what_would_help(model)}"
     done = f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')}"
     done += f" by {choice.name}"
+    if result.gaps:
+        done += f"; nothing found for {', '.join(result.gaps)}"
     if result.dropped:
         done += f", {result.dropped} dropped for bad citations"
     if isinstance(engine, LlmEngine) and engine.warnings:
         done += f". {' '.join(engine.warnings)}"
     return done
+
+
+def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
+    """A model that watches a whole scope is up to date once it has looked, even in vain.
+
+    It may not say so over claims that it once had.
+    """
+    definition = model.require_definition()
+    watches_a_scope = definition.scope.filters and definition.stale_on_any
+    has_looked = choice.name == EXTRACTIVE and view.has_any(definition.evidence_types)
+    return watches_a_scope and has_looked and not serving.has_evidence(model)
 
 
 def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -> WorkError:
@@ -91,7 +112,8 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
         return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
     if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
         return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
-    return NoEvidence(authoring.why_empty(whole, definition) + kept)
+    advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
+    return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
 def guard(model: Model, choice: Choice, *, force: bool, automatic: bool = False) -> None:
@@ -162,7 +184,11 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
     shown = json.dumps(
         [describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False
     )
-    blocked = None if gathered.sources else authoring.why_empty(reader, definition)
+    evidence = [source.note.id for source in gathered.sources]
+    if choice.name == EXTRACTIVE:
+        evidence = list(answer.extracted(view, request_for(view, model)).shown)
+    is_writable = evidence or _may_say_it_has_none(view, model, choice)
+    blocked = None if is_writable else authoring.why_empty(reader, definition)
     try:
         guard(model, choice, force=force)
     except InputError as error:
@@ -174,8 +200,8 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
         would_refresh=(force or state != FRESH) and not blocked,
         blocked=blocked,
         engine=choice.name,
-        in_scope=view.size(definition.evidence_types)[0],
-        evidence=[source.note.id for source in gathered.sources],
+        in_scope=view.size(definition.evidence_types).notes,
+        evidence=evidence,
         estimated_tokens=tokens.count(
             shown + templates.render("prompts/reflect.md") + templates.render("prompts/common.md")
         ),
@@ -229,4 +255,11 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         background=definition.scope.filters and definition.stale_on_any,
         previous=claims.read(model.text) if same_question else (),
         previous_text=model.text,
+        look_for=definition.look_for,
+        urgent=_what_made_it_stale(view, model),
     )
+
+
+def _what_made_it_stale(view: View, model: Model) -> list[str]:
+    reasons = staleness.verdict(view, model).reasons
+    return [r.id for r in reasons if r.id and r.kind in ("new_evidence", "source_changed")]

@@ -52,7 +52,7 @@ def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
     notes = view.notes(definition.evidence_types)
     if not definition.stale_on_any and len(notes) > _WATCHED:
         texts = view.texts(definition.evidence_types)
-        near = watch_rule.watched(definition.source_query, watch_rule.CURRENT, texts, _WATCHED)
+        near = watch_rule.watched(_watched_words(definition), watch_rule.CURRENT, texts, _WATCHED)
         linked = _linking_to(view, definition, [note.id for note in cited])
         notes = [*filter(None, map(view.get, near)), *linked]
     facts = (
@@ -124,14 +124,25 @@ def _watched(view: View, model: Model, definition: Definition) -> Iterator[Note]
 
     def work_out() -> list[str]:
         texts = view.texts(definition.evidence_types)
-        return watch_rule.watched(definition.source_query, version, texts)
+        return watch_rule.watched(_watched_words(definition), version, texts)
 
     names = memo.remembered(view, f"watched {version} {definition.fingerprint()}", work_out)
     return filter(None, map(view.get, names))
 
 
+def _watched_words(definition: Definition) -> str:
+    return ", ".join([definition.source_query, *definition.look_for])
+
+
 def _linking_to(view: View, definition: Definition, cited: list[str]) -> Iterator[Note]:
     """The notes that link to or supersede a cited note."""
+    observed = [
+        view.sources(note) for note in map(view.get, cited) if note and note.type == OBSERVATION
+    ]
+    for fact in (fact for facts in observed for fact in facts):
+        yield from (
+            note for note in view.successors(fact) if note.type in definition.evidence_types
+        )
     for target in (note for name in cited for note in view.meanings(name) if note.id == name):
         for neighbour in view.neighbours(target):
             if not neighbour.outgoing and neighbour.note.type in definition.evidence_types:

@@ -18,14 +18,15 @@ class _Version(NamedTuple):
     share: float  # How much of the query one block of a note must hold, rare words counting more.
     most: int  # How many notes are watched: those that hold the most.
     by_part: bool  # Whether each part of the query also counts as a query.
+    headed: bool  # Whether a note with the whole query in one heading is watched, beyond `most`.
     absent: float  # What a word that no note holds weighs, beside the rarest one.
 
 
 # The first is strict because it judges files that were written without it: it must seldom call
 # new a note that their refresh rightly passed over.
 _VERSIONS = {
-    1: _Version(share=0.6, most=4, by_part=False, absent=1.0),
-    2: _Version(share=0.5, most=16, by_part=True, absent=0.3),
+    1: _Version(share=0.6, most=4, by_part=False, headed=False, absent=1.0),
+    2: _Version(share=0.5, most=16, by_part=True, headed=True, absent=0.3),
 }
 FIRST, CURRENT = 1, 2  # A file that names no version is judged by the first.
 
@@ -70,10 +71,13 @@ def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> li
             at_most[name] += weights[word]
 
     needed = rule.share * sum(weights.values())
-    scores = {}
+    scores, headed = {}, []
     for name in (name for name in texts if at_most[name] >= needed > 0):
         title, _, body = texts[name].partition("\n")
         in_title = words.intersection(_words(title))
+        headings = [title, *re.findall(r"(?m)^#+ (.*)", body)] if rule.headed else []
+        if any(words.issubset(_words(heading)) for heading in headings):
+            headed.append(name)
         blocks = [in_title | words.intersection(_words(b)) for b in re.split(_BETWEEN_BLOCKS, body)]
         held = [math.fsum(weights[word] for word in block) for block in blocks]
         best = blocks[held.index(max(held))]
@@ -81,7 +85,7 @@ def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> li
             scores[name] = (round(max(held), 6), len(in_title), round(sum(held) / len(held), 6))
     # A note that ties with the last one is watched too, so that its name decides nothing.
     lowest = min(sorted(scores.values(), reverse=True)[: rule.most], default=None)
-    return [name for name, score in scores.items() if lowest and score >= lowest]
+    return headed + [name for name, score in scores.items() if lowest and score >= lowest]
 
 
 def _asked(text: str) -> frozenset[str]:

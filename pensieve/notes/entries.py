@@ -17,8 +17,8 @@ from pensieve.bank.note import (
     id_of,
 )
 from pensieve.errors import InputError, one_of
-from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
+from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text.escape import one_line
 from pensieve.text.terms import content_terms, overlap, slug
 
@@ -164,7 +164,8 @@ def _twins(view: View, title: str, body: str) -> list[Note]:
     def alike(one: str, other: str) -> bool:
         return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
 
-    near = (match.note for match in Ranker(view, f"{title} {body[:300]}", ENTRY_TYPES).rank(3))
+    ranker = Ranker(view, f"{title} {body[:300]}", ENTRY_TYPES, by_meaning=False)
+    near = (match.note for match in best_of_each_note(ranker.search(notes=3))[:3])
     return [
         note
         for note in near

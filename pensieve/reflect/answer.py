@@ -1,84 +1,95 @@
-"""`reflect`: one cited answer, drawn from models, observations, and facts and entries in turn."""
+"""`reflect`: one cited answer. An LLM writes it, or it is put together from the evidence itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL, Note
-from pensieve.engines import citations, frames, tokens
-from pensieve.engines.base import EXTRACTIVE, Engine, Task
-from pensieve.reflect.layers import Request, gather, still_holding
+from pensieve.engines import citations, fitting, tokens
+from pensieve.engines.base import Engine, Task
+from pensieve.engines.llm import LlmEngine
+from pensieve.reflect import layers, summary
+from pensieve.reflect.layers import Request
 from pensieve.reflect.tools import Tools
 from pensieve.search.view import View
+from pensieve.select import changes
+from pensieve.text.escape import inert
+from pensieve.text.languages import is_chinese
+
+_NO_EVIDENCE = {False: "_No evidence was found for this part._", True: "_没有找到这部分的依据。_"}
 
 
 class Result(NamedTuple):
     claims: list[Claim]
     shown: dict[str, Note]  # All that the engine saw and could cite.
     seen_tags: set[tuple[str, ...]]  # The tag sets of all that could have shaped the text.
-    structured: object
-    dropped: int
+    structured: object = None
+    dropped: int = 0
+    gaps: Sequence[str] = ()  # The parts of the question that nothing was found for.
 
 
 def reflect(view: View, request: Request, engine: Engine) -> Result:
-    question, sources, rules = gather(view, request)
-    is_llm = engine.name != EXTRACTIVE
-    if not sources and not (is_llm and view.has_any(request.types)):
-        return Result([], {}, set(), None, 0)
+    if not isinstance(engine, LlmEngine):
+        return extracted(view, request)
+    if not view.has_any(request.types):
+        return Result([], {}, set())
+    question, sources, rules = layers.gather(view, request)
+    previous = layers.still_holding(view, request.previous)
     tools = Tools(view, request)
     tools.show([*sources, *rules])
-    previous = still_holding(view, request.previous) if is_llm else request.previous
-    tools.show_cited(previous if is_llm else ())
-    task = Task(
-        question, sources, request.max_tokens, rules, previous, tools.offered(), request.background
-    )
+    tools.show_cited(previous)
+    task = Task(question, sources, request.max_tokens, rules, previous, tools.offered())
     checked = citations.check(engine.answer(task), tools.citable())
-    claims = _fitted(
-        [_as_before(claim, previous) if is_llm else claim for claim in checked.claims], request
-    )
-    structured = (
-        engine.structure(request.question, claims, request.schema)
-        if request.schema and claims
-        else None
-    )
-    used = (
-        tools.seen.values()
-        if is_llm
-        else [tools.shown[citation.id] for citation in cited.citations(claims)]
-    )
-    return Result(
-        claims,
-        tools.shown,
-        {tags for note in used for tags in _tag_sets(view, note)},
-        structured,
-        checked.dropped,
+    claims = [_as_before(claim, previous) for claim in checked.claims]
+    claims = fitting.fit(claims, request.max_tokens, request.previous_text)
+    structured = None
+    if request.schema and claims:
+        structured = engine.structure(request.question, claims, request.schema)
+    seen_tags = tag_sets(view, tools.seen.values())
+    return Result(claims, tools.shown, seen_tags, structured, checked.dropped)
+
+
+def extracted(view: View, request: Request) -> Result:
+    """The answer with no LLM."""
+    sections = layers.sections(view, request).sections
+    gaps = [section.title for section in sections if not (section.passages or section.threads)]
+    room = request.max_tokens - tokens.count(_gap_sections(gaps))
+    claims = summary.write(view, sections, room, request.urgent)
+    claims = fitting.fit(claims, room, request.previous_text)
+    notes = {source.id: view.require(source.id) for source in cited.citations(claims)}
+    return Result(claims, notes, tag_sets(view, notes.values()), gaps=gaps)
+
+
+def render(claims: Sequence[Claim], gaps: Sequence[str] = (), previous: str = "") -> str:
+    """The claims, and above their footnotes a section for each part that has none."""
+    text, separator, footnotes = cited.render(claims, previous).partition("\n\n[^")
+    if claims and gaps:
+        text += "\n\n" + _gap_sections(gaps)
+    return text + separator + footnotes
+
+
+def _gap_sections(titles: Sequence[str]) -> str:
+    return "\n\n".join(
+        f"## {inert(title)}\n\n{_NO_EVIDENCE[is_chinese(title)]}" for title in titles
     )
 
 
-def _tag_sets(view: View, note: Note) -> list[tuple[str, ...]]:
-    recorded = view.content(note).meta.get("source_tags") if note.type == MODEL else None
-    return [
-        note.tags or (),
-        *(tuple(map(str, tags)) for tags in recorded or () if isinstance(tags, list)),
-    ]
+def tag_sets(view: View, notes: Iterable[Note]) -> set[tuple[str, ...]]:
+    """The tags of each note, and of whatever a model among them was made from."""
+    found = set()
+    for note in notes:
+        found.add(note.tags or ())
+        recorded = view.content(note).meta.get("source_tags") if note.type == MODEL else None
+        found.update(tuple(map(str, tags)) for tags in recorded or () if isinstance(tags, list))
+    return found
 
 
 def _as_before(claim: Claim, previous: Sequence[Claim]) -> Claim:
     """The earlier wording of a claim that only rephrases it."""
     sources = {citation.id for citation in claim.citations}
     for old in previous:
-        if {citation.id for citation in old.citations} == sources and frames.repeats(
-            *map(frames.frame, (claim.text, old.text))
-        ):
+        same_sources = {citation.id for citation in old.citations} == sources
+        if same_sources and changes.repeats(claim.text, old.text):
             return old._replace(section=claim.section)
     return claim
-
-
-def _fitted(claims: list[Claim], request: Request) -> list[Claim]:
-    """Each section's claims together, less the last ones while the whole is over the limit."""
-    sections = list(dict.fromkeys(["", *(claim.section for claim in claims)]))
-    claims = sorted(claims, key=lambda claim: sections.index(claim.section))
-    while claims and tokens.count(cited.render(claims, request.previous_text)) > request.max_tokens:
-        claims.pop()
-    return claims

@@ -1,23 +1,30 @@
-"""Gathering what an engine is shown: models, then observations, then facts and entries, and the maxims as rules."""
+"""Gathering what an engine is shown: models, then observations, then facts and entries, and the
+maxims as rules."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pensieve.bank import claims as cited
+from pensieve.bank import roles
 from pensieve.bank.claims import Claim
-from pensieve.bank.note import EVIDENCE_TYPES, OBSERVATION, Note, Passage
-from pensieve.engines import citations, context, tokens
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.engines import citations, tokens
 from pensieve.engines.base import Source
-from pensieve.facts.consolidate import LONG_FACT_CHARS
-from pensieve.reflect import evidence
-from pensieve.search.ranking import Ranker
 from pensieve.search.view import View
+from pensieve.select import evidence, statements, weights
+from pensieve.select.evidence import Section
 from pensieve.text.question import Question
+from pensieve.text.sentences import shorten
 from pensieve.text.terms import terms
 
 _RULE_TOKENS = 1024
-_BACKGROUND_NOTES = 16
+_NOTE_OVERHEAD = 12  # Tokens for a note's id and title.
+_LEAST_CUT = 40  # A passage is not cut to fewer tokens than this.
+_MOST_FOR_WHOLE_SCOPE = 600  # Passages. More cannot fit any usual budget, and are not counted.
+_NEWEST = 16
+
+Wanted = tuple[Note, int]  # A note, and the position of one of its passages.
 
 
 @dataclass(frozen=True)
@@ -31,9 +38,12 @@ class Request:
     schema: Mapping[str, Any] | None = None
     models: Sequence[Note] = ()  # Those that may be used.
     is_fresh: Callable[[Note], bool] = field(default=lambda _: False)
-    background: bool = False  # The scope is itself the subject, so its newest notes matter even if no word matches.
+    # The scope is itself the subject, so an LLM is shown its newest notes even if no word matches.
+    background: bool = False
     previous: Sequence[Claim] = ()
     previous_text: str = ""  # Its footnote numbers are kept.
+    look_for: Sequence[str] = ()
+    urgent: Collection[str] = ()  # The notes that made a model stale.
 
 
 class Gathered(NamedTuple):
@@ -42,38 +52,75 @@ class Gathered(NamedTuple):
     rules: list[Source]
 
 
-def gather(view: View, request: Request) -> Gathered:
-    """Each layer within its own token budget, so that a flood of facts cannot crowd out the observations."""
-    question, matches = evidence.ranked(Ranker(view, request.question, request.types))
-    weights = {match.note: match.score / (matches[0].score or 1.0) for match in matches}
-    matched = [match.note for match in matches]
-    newest = _newest(view, request.types) if request.background else []
-    background = [note for note in newest if note not in matched]
-    models = matching_models(view, question, request, request.generated_tokens // 2)
-    room = request.generated_tokens - _size(models)
-    # The newest notes come straight after the best, so that a full budget never hides what was just retained.
-    notes = list(dict.fromkeys([*matched[:12], *newest[:4], *matched, *newest]))
-    observations = context.within(
-        view, question, (note for note in notes if note.type == OBSERVATION), room
+def sections(view: View, request: Request) -> evidence.Evidence:
+    return evidence.gather(
+        view, request.question, request.types, look_for=request.look_for, urgent=request.urgent
     )
-    folded = {name for source in observations for name, _ in source.content.draws_on}
 
-    def is_folded(note: Note) -> bool:
-        content = view.content(note)
-        return (
-            note.id in folded
-            and len(content.body) <= LONG_FACT_CHARS
-            and "original" not in content.meta
+
+def gather(view: View, request: Request) -> Gathered:
+    """Each layer within its own token budget, so that facts cannot crowd out the observations."""
+    question, found = Question.parse(request.question), sections(view, request)
+    models = matching_models(view, question, request, request.generated_tokens // 2)
+    wanted = list(_urgent(view, request, found))
+    wanted += _in_turns(view, found.sections)
+    wanted += _whole_scope(view, request)
+    wanted += _newest(view, request.types)[:4] if request.background else []
+    wanted += ((match.note, match.position) for match in found.ranked)
+    wanted += _newest(view, request.types) if request.background else []
+
+    observed = [entry for entry in wanted if entry[0].type == OBSERVATION]
+    observations = within(view, observed, request.generated_tokens - _size(models))
+    primary = [entry for entry in wanted if entry[0].type != OBSERVATION]
+    primary = [entry for entry in primary if not _is_restated(view, entry, observations)]
+    lower = within(view, primary, request.recall_tokens, chunks=request.chunks)
+    shown = {source.note for source in lower}
+    maxims = sorted(view.notes(["maxim"]), key=lambda note: note not in shown)
+    return Gathered(question, [*models, *observations, *lower], _rules(view, maxims))
+
+
+def within(
+    view: View, wanted: Iterable[Wanted], budget: int, *, chunks: bool = False
+) -> list[Source]:
+    """As many of the passages as a token budget holds, gathered by note and in its order."""
+    kept: dict[Note, dict[int, Passage]] = {}
+    for note, position in dict.fromkeys(wanted):
+        passages = view.content(note).passages
+        positions = [position]
+        if chunks:
+            same = passages[position].headings
+            positions += [at for at, p in enumerate(passages) if p.is_chunk and p.headings == same]
+        for at in positions:
+            passage = passages[at]
+            if (
+                at in kept.get(note, ())
+                or passage.role == roles.ASIDE
+                or (passage.is_chunk and not chunks)
+            ):
+                continue
+            overhead = 0 if note in kept else _NOTE_OVERHEAD
+            cost = tokens.count(passage.text) + overhead
+            if cost > budget >= _LEAST_CUT and not kept:
+                share = (budget - overhead) / cost
+                passage, cost = (
+                    passage._replace(text=shorten(passage.text, int(len(passage.text) * share))),
+                    budget,
+                )
+            if cost <= budget:
+                kept.setdefault(note, {})[at] = passage
+                budget -= cost
+        if budget < _NOTE_OVERHEAD:
+            break
+    return [
+        Source(
+            note, view.content(note)._replace(passages=tuple(chosen[at] for at in sorted(chosen)))
         )
-
-    primary = (note for note in notes if note.type != OBSERVATION and not is_folded(note))
-    lower = context.within(view, question, primary, request.recall_tokens, chunks=request.chunks)
-    sources = [
-        source._replace(background=source.note in background, weight=weights.get(source.note, 1.0))
-        for source in (*observations, *lower)
+        for note, chosen in kept.items()
     ]
-    maxims = sorted(view.notes(["maxim"]), key=lambda note: note not in matched)
-    return Gathered(question, models + sources, _rules(view, maxims))
+
+
+def all_of(view: View, note: Note) -> list[Wanted]:
+    return [(note, at) for at in range(len(view.content(note).passages))]
 
 
 def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
@@ -83,26 +130,69 @@ def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
 
 
 def matching_models(view: View, question: Question, request: Request, budget: int) -> list[Source]:
-    """The models that bear on the question. Of a stale one, only the claims that still hold are passed on."""
-    found = []
+    """The models that bear on the question. Of a stale one, only the claims that still hold."""
+    found: list[tuple[float, Source]] = []
     for note in request.models:
         content = view.content(note)
         claims = cited.read(content.body)
-        covers = question.coverage(
-            terms(" ".join([str(content.meta.get("source_query")), *(c.text for c in claims)]))
-        )
-        if covers >= 0.6 and claims:
-            if request.is_fresh(note):
-                source = context.trimmed(view, question, note, budget // 2)
-            else:
-                leads = tuple(Passage(claim.text, 1) for claim in still_holding(view, claims)[:8])
-                source = Source(note, content._replace(passages=leads), stale=True)
-            found.append((covers, source))
+        texts = [str(content.meta.get("source_query")), *(claim.text for claim in claims)]
+        covers = question.coverage(set(terms(" ".join(texts))))
+        if covers < weights.CONCERNS or not claims:
+            continue
+        if request.is_fresh(note):
+            found += ((covers, source) for source in within(view, all_of(view, note), budget // 2))
+        else:
+            leads = tuple(Passage(claim.text, 1) for claim in still_holding(view, claims)[:8])
+            found.append((covers, Source(note, content._replace(passages=leads), stale=True)))
     chosen: list[Source] = []
     for _, source in sorted(found, key=lambda entry: -entry[0]):
         if source.content.passages and _size([*chosen, source]) <= budget:
             chosen.append(source)
     return chosen
+
+
+def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[Wanted]:
+    """The best passage of each of the newest notes that a refresh is for."""
+    best = {match.note.id: match.position for match in reversed(found.ranked)}
+    notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
+    notes.sort(key=lambda note: (note.id in best, note.date), reverse=True)
+    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT])
+
+
+def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:
+    """The evidence of each part, a piece of each in turn."""
+    turns = []
+    for section in found:
+        for turn, match in enumerate(section.passages):
+            turns.append((turn, [(match.note, match.position)]))
+        for turn, thread in enumerate(section.threads):
+            names = [thread.observation] if thread.observation else sorted(thread.sources)
+            notes = filter(None, map(view.get, names))
+            turns.append((turn, [entry for note in notes for entry in all_of(view, note)[:8]]))
+    return [entry for _, entries in sorted(turns, key=lambda pair: pair[0]) for entry in entries]
+
+
+def _whole_scope(view: View, request: Request) -> list[Wanted]:
+    """Every passage in scope, if that fits. An LLM sees what bears on a question better than words do."""
+    if view.size(request.types).passages > _MOST_FOR_WHOLE_SCOPE:
+        return []
+    notes = sorted(view.notes(request.types), key=lambda note: note.date, reverse=True)
+    everything = [entry for note in notes for entry in all_of(view, note)]
+    primary = [note for note in notes if note.type != OBSERVATION]
+    size = sum(_size([Source(note, view.content(note))]) + _NOTE_OVERHEAD for note in primary)
+    return everything if size <= request.recall_tokens + request.generated_tokens else []
+
+
+def _is_restated(view: View, wanted: Wanted, observations: Sequence[Source]) -> bool:
+    """Whether the observations that are shown cite all that a passage of a fact says."""
+    note, position = wanted
+    if note.type not in FACT_TYPES or "original" in view.content(note).meta:
+        return False
+    drawing = (s for s in observations if any(name == note.id for name, _ in s.content.draws_on))
+    whole = (s for s in drawing if len(s.content.passages) == len(view.content(s.note).passages))
+    claims = [claim for source in whole for claim in cited.read(source.content.body)]
+    said = statements.of_passage(view, note, view.content(note).passages[position])
+    return all(any(statements.is_cited(one, claim) for claim in claims) for one in said)
 
 
 def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
@@ -117,17 +207,10 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     return rules
 
 
-def _newest(view: View, types: Collection[str]) -> list[Note]:
-    """The notes in scope that were stored last. An observation comes with its latest fact."""
-    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[:400]
-
-    def stored(note: Note) -> tuple[str, bool]:
-        meta = view.content(note).meta
-        return str(
-            meta.get("updated") or meta.get("created") or note.date
-        ), note.type == OBSERVATION
-
-    return sorted(by_day, key=stored, reverse=True)[:_BACKGROUND_NOTES]
+def _newest(view: View, types: Collection[str]) -> list[Wanted]:
+    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[: _NEWEST * 10]
+    by_day.sort(key=lambda note: (note.date, view.content(note).moment), reverse=True)
+    return [(note, 0) for note in by_day[:_NEWEST]]
 
 
 def _size(sources: Sequence[Source]) -> int:

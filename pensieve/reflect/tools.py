@@ -6,16 +6,15 @@ from functools import cached_property
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
-from pensieve.engines import context
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
-from pensieve.reflect.layers import Request, matching_models
-from pensieve.search import recall
-from pensieve.search.ranking import Ranker
+from pensieve.reflect.layers import Request, all_of, matching_models, within
 from pensieve.search.view import View
+from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
 
 _TOOL_CALLS = 12
+_PASSAGES = 16
 
 
 class Tools:
@@ -93,21 +92,14 @@ class Tools:
         request = self._request
         ranker = Ranker(self._view, query, [kind for kind in types if kind in request.types])
         budget = request.generated_tokens if OBSERVATION in types else request.recall_tokens
-        notes = (match.note for match in recall.search(ranker, 10))
-        return self.show(
-            context.within(self._view, ranker.question, notes, budget, chunks=request.chunks)
-        )
+        wanted = [(match.note, match.position) for match in ranker.search()[:_PASSAGES]]
+        return self.show(within(self._view, wanted, budget, chunks=request.chunks))
 
     def _read(self, name: str) -> object:
         self._spend()
         note, request = self._view.find(name), self._request
         if note is None or not self._may_cite(note):
             raise ToolRefused("There is no note with that id.")
-        question = Question.parse(request.question)
-        return self.show(
-            [
-                context.trimmed(
-                    self._view, question, note, request.recall_tokens, chunks=request.chunks
-                )
-            ]
-        )
+        best = Ranker(self._view, request.question, request.types).within(note)
+        wanted = [*((note, match.position) for match in best), *all_of(self._view, note)]
+        return self.show(within(self._view, wanted, request.recall_tokens, chunks=request.chunks))

@@ -9,7 +9,7 @@ from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.models import model as models
-from pensieve.models import reading
+from pensieve.models import reading, serving
 from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
@@ -81,7 +81,7 @@ def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Fi
 
 def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
-    for route, state, _ in store.listed(view):
+    for route, state, _ in store.listed(view, judge=False):
         if state != store.LIVE and route.file == store.FILE and not route.doubtful:
             fault = {store.GONE: "does not exist", store.RETIRED: "is retired"}.get(
                 state, "no longer says its one-liner"
@@ -133,6 +133,19 @@ def _citations(view: View) -> Iterator[Finding]:
             1,
             "rests on a fact that changed. Run `pensieve consolidate`.",
         )
+    for model in models.load_all(view):
+        lines = {
+            offset: passage.line
+            for (offset, _), passage in zip(
+                claims.parse(model.content.body), model.content.passages, strict=False
+            )
+        }
+        for offset, claim in serving.edited_claims(view, model):
+            message = (
+                f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
+                f"Move it into a keep block, or run `pensieve model refresh {model.id} --force`."
+            )
+            yield finding(view, "broken_citation", model.note, lines[offset], message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = view.content(note)

@@ -31,13 +31,14 @@ class Diagnosis:
     engine: str
     token_counter: str
     repairs: list[Repair]  # Made, or with a dry run only shown.
+    probe: str | None = None  # Whether the engine answers, if it was asked.
 
     @property
     def passed(self) -> bool:
         return all(finding.severity == INFO for finding in self.findings)
 
 
-def diagnose(view: View, repairs: list[Repair]) -> Diagnosis:
+def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagnosis:
     findings = [
         *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
         *file_problems(view, "invalid_yaml", "unreadable_date", severity=WARNING),
@@ -49,7 +50,16 @@ def diagnose(view: View, repairs: list[Repair]) -> Diagnosis:
         *_hooks(view),
         *_housekeeping(view),
     ]
-    return Diagnosis(findings, choose(view.bank).name, tokens.counter_name(), repairs)
+    choice, answer = choose(view.bank), None
+    if probe:
+        from pensieve.engines import probe as probing
+
+        found = probing.probe(view.bank, choice)
+        answer = found.message
+        if not found.answers:
+            config = view.bank.project_path("config.toml")
+            findings.append(Finding("engine_silent", "", config, 1, WARNING, found.message))
+    return Diagnosis(findings, choice.name, tokens.counter_name(), repairs, answer)
 
 
 def repair(view: View, *, dry_run: bool) -> list[Repair]:
@@ -61,7 +71,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         is_it = note and view.bank.project_path(note.path) == problem.path
         if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
-    dead = (route for route, state, _ in store.listed(view) if state != store.LIVE)
+    dead = (route for route, state, _ in store.listed(view, judge=False) if state != store.LIVE)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
     done = []
@@ -146,7 +156,7 @@ def _tag_case(view: View) -> Iterator[Finding]:
 
 
 def _routing(view: View) -> Iterator[Finding]:
-    routed = {note.id for _, _, note in store.listed(view) if note}
+    routed = {note.id for _, _, note in store.listed(view, judge=False) if note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
             message = (

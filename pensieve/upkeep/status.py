@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, TYPES
+from pensieve.bank.note import TYPES
 from pensieve.bank.verdict import Reason
 from pensieve.engines.choice import choose
+from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, reading
 from pensieve.notes import entries
@@ -37,13 +38,13 @@ class Status:
     models: list[ModelStatus]
     unfinished_operations: int
     engine: str
+    semantic: bool
 
 
 def status(view: View) -> Status:
     everything = list(map(entries.info, view.under(view.scope, retired=True).notes()))
     live = [note for note in everything if not note.retired]
     counts = Counter(note.type for note in live)
-    folded = {fact for note in view.notes([OBSERVATION]) for fact in view.sources(note)}
     table = list(store.listed(view))
     served = [route for route, state, _ in table if state == store.LIVE]
     shown = [ModelStatus(model.id, *reading.judged(view, model)) for model in models.load_all(view)]
@@ -57,7 +58,7 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
-        unconsolidated=sum(note.type in FACT_TYPES and note.id not in folded for note in live),
+        unconsolidated=len(consolidate.pending(view)),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),
         dead_routes=sum(
@@ -68,4 +69,5 @@ def status(view: View) -> Status:
             not op.finished and op.model in ids for op in operations.load_all(view.bank)
         ),
         engine=choose(view.bank).name,
+        semantic=view.bank.config.semantic_enabled,
     )

@@ -8,7 +8,6 @@ from pensieve.bank import roles
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CodeRef, Note
 from pensieve.errors import InputError
-from pensieve.search.excerpts import excerpts
 from pensieve.search.view import View
 
 _PITFALLS_A_NOTE = 3
@@ -103,8 +102,6 @@ def citing_notes(view: View, path: str) -> dict[Note, int]:
 def pitfalls(view: View, citing: dict[Note, int]) -> list[Mention]:
     found = []
     for note in citing:
-        warnings = [
-            e for e in excerpts(view.content(note).passages) if e.warns and e.role != roles.REJECTED
-        ]
+        warnings = [p for p in view.content(note).passages if p.role == roles.PITFALL]
         found += [Mention(note.id, note.title, e.text, e.line) for e in warnings[:_PITFALLS_A_NOTE]]
     return found

@@ -81,7 +81,8 @@ def _on_start(view: View, event: Event, conversation: Conversation) -> str:
 
 
 def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
-    from pensieve.ask.pipeline import first_look, with_drift
+    from pensieve.ask.pipeline import count_use, first_look, with_drift
+    from pensieve.routes import wrong
 
     prompt = str(event.get("prompt") or "").strip()
     if (
@@ -90,7 +91,7 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
         or len(prompt) > _LONGEST_PROMPT
     ):
         return ""
-    answer = first_look(view, prompt).answer
+    answer = first_look(view, prompt, wrong.places(view, prompt)).answer
     if answer is None:
         return _pointers(view, prompt, conversation)
     note = view.require(answer.sources[0])
@@ -100,9 +101,7 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
     ):
         return ""
     conversation.unsaid([f"pointer {_version(note)}"])
-    from pensieve.ask.fast import count_use
-
-    count_use(view, answer.sources)
+    count_use(view, answer)
     parts = (("", lines.known), ("Pitfall: ", lines.pitfalls), ("Next: ", lines.path))
     items = (
         bullet(prefix + (f"{line.label}: " if line.label else "") + line.text)
@@ -115,18 +114,17 @@ def _on_prompt(view: View, event: Event, conversation: Conversation) -> str:
 
 
 def _pointers(view: View, prompt: str, conversation: Conversation) -> str:
-    from pensieve.search.ranking import Ranker
-    from pensieve.search.relevance import bearing
+    from pensieve.select import choose, confidence
+    from pensieve.select.ranker import Ranker
     from pensieve.text.sentences import shorten
 
-    ranker = Ranker(view, prompt)
-    judged = ((match, bearing(ranker.question, match)) for match in ranker.rank(3))
-    # A prompt is often an order and not a question, so one word, or words that only the body holds, are not enough.
-    sure = {
-        f"pointer {_version(m.note)}": m.note
-        for m, b in judged
-        if b.answers and b.words > 1 and m.node
-    }
+    ranker = Ranker(view, prompt, by_meaning=False)
+    leading = choose.from_first_bearing(ranker, ranker.search(notes=2))
+    # A prompt is often an order and not a question, so one word is not enough.
+    is_sure = confidence.outcome(ranker, leading) == confidence.ANSWERED
+    if not is_sure or ranker.question.words_held(leading[0].held) < 2:
+        return ""
+    sure = {f"pointer {_version(leading[0].note)}": leading[0].note}
     notes = [sure[key] for key in conversation.unsaid(list(sure))]
     items = [
         f"- {view.bank.project_path(note.path)}: {note.title}. {shorten(note.lead, 200)}"

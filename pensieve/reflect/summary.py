@@ -1,0 +1,141 @@
+"""The extractive answer: whole passages and timelines, under headings, within a token limit."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from pensieve.bank import claims as cited
+from pensieve.bank import roles
+from pensieve.bank.claims import Claim
+from pensieve.bank.note import Note, Passage
+from pensieve.engines import tokens
+from pensieve.search.view import View
+from pensieve.select import choose
+from pensieve.select.evidence import Section
+from pensieve.select.ranker import Match
+from pensieve.select.statements import Thread, cite
+from pensieve.text.languages import is_chinese
+
+# The headings of an answer to a question of one part, in reading order, each with its Chinese.
+_HEADINGS = {
+    "Summary": "概要",
+    "Rules": "规则",
+    "Decisions": "决策",
+    "Steps": "步骤",
+    "Pitfalls": "常见陷阱",
+    "Facts": "事实",
+}
+_MOST_STEPS = 12
+_MOST_WARNINGS = 2  # That come along with a procedure.
+
+
+class _Piece(NamedTuple):
+    """Claims that are kept or left out together: a state and its past, or a procedure's steps."""
+
+    claims: list[Claim]
+    heading: str
+    place: tuple[object, ...]  # Its order under that heading.
+    title: str = ""
+
+
+def write(
+    view: View, sections: Sequence[Section], max_tokens: int, urgent: Collection[str] = ()
+) -> list[Claim]:
+    """The parts take turns, so that none uses up the room of another."""
+    queues = [list(_pieces(view, section, urgent)) for section in sections]
+    chosen: list[tuple[int, _Piece]] = []
+    said: set[str] = set()
+    room = max_tokens
+    for turn in zip_longest(*queues):
+        for number, piece in enumerate(turn):
+            if piece is None or piece.claims[0].text in said:
+                continue
+            heading = (
+                sections[number].title if len(sections) > 1 else f"{piece.heading}: {piece.title}"
+            )
+            claims = [claim._replace(section=heading) for claim in piece.claims]
+            cost = tokens.count(cited.render(claims)) + 2 * len(claims)
+            if cost <= room:
+                room -= cost
+                said.add(piece.claims[0].text)
+                chosen.append((number, piece))
+    if len(sections) > 1:
+        chosen.sort(key=lambda entry: (entry[0], entry[1].place))
+        return [c._replace(section=sections[n].title) for n, piece in chosen for c in piece.claims]
+    return _under_headings([piece for _, piece in chosen])
+
+
+def _under_headings(pieces: Sequence[_Piece]) -> list[Claim]:
+    in_chinese = is_chinese(" ".join(piece.claims[0].text for piece in pieces))
+    order = list(_HEADINGS)
+    claims: list[Claim] = []
+    for piece in sorted(pieces, key=lambda piece: (order.index(piece.heading), piece.place)):
+        heading = _HEADINGS[piece.heading] if in_chinese else piece.heading
+        if piece.heading == "Steps" and piece.title:
+            heading += f": {piece.title}"
+        claims += (claim._replace(section=heading) for claim in piece.claims)
+    return claims
+
+
+def _pieces(view: View, section: Section, urgent: Collection[str]) -> Iterator[_Piece]:
+    """In the order in which they are given room."""
+    facts = [_timeline(thread, age) for age, thread in enumerate(section.threads)]
+    pressing = [
+        thread.observation in urgent or not thread.sources.isdisjoint(urgent)
+        for thread in section.threads
+    ]
+    yield from (piece for piece, is_pressing in zip(facts, pressing, strict=True) if is_pressing)
+    ranks = {
+        note: rank for rank, note in enumerate(dict.fromkeys(m.note for m in section.passages))
+    }
+    passages = [list(_of_entry(view, match, ranks[match.note])) for match in section.passages]
+    for fact, of_entry in zip_longest(facts, passages):
+        yield from [fact] if fact else []
+        yield from of_entry or ()
+
+
+def _timeline(thread: Thread, age: int) -> _Piece:
+    claims = thread.claims
+    if thread.observation:
+        claims = [c._replace(citations=(cite(thread.observation, c.text),)) for c in claims]
+    return _Piece(claims, "Facts", (0, age))
+
+
+def _of_entry(view: View, match: Match, rank: int) -> Iterator[_Piece]:
+    """The passage. The summary of a procedure brings its steps and its warnings along."""
+    note, passages = match.note, view.content(match.note).passages
+    passage = passages[match.position]
+    steps = choose.steps(view.content(note))[:_MOST_STEPS] if note.type == "pipeline" else []
+    if not (steps and any(step.line == passage.line for step in steps)):
+        yield _Piece([_claim(note, passage)], _heading(note, passage), (1, rank, passage.line))
+    if (
+        steps
+        and match.role not in roles.WARNINGS
+        and match.signals.heading + match.signals.concludes
+    ):
+        claims = [Claim(step.text, (cite(note.id, step.text),)) for step in steps]
+        yield _Piece(claims, "Steps", (1, rank, steps[0].line), note.title)
+        for warning in [p for p in passages if p.role == roles.PITFALL][:_MOST_WARNINGS]:
+            yield _Piece([_claim(note, warning)], "Pitfalls", (1, rank, warning.line))
+
+
+def _heading(note: Note, passage: Passage) -> str:
+    if passage.role in roles.WARNINGS:
+        return "Pitfalls"
+    if note.type == "maxim":
+        return "Rules"
+    is_decision = note.type == "decision" or passage.role == roles.DECISION
+    return "Decisions" if is_decision else "Summary"
+
+
+def _claim(note: Note, passage: Passage) -> Claim:
+    """A passage that needs its heading to be understood is given it."""
+    text = passage.text
+    is_one_line = "\n" not in text
+    heading = note.title if passage.role else choose.heading_path(note, passage)
+    if not is_one_line:
+        text = f"**{heading}**\n\n{text}"
+    elif passage.role != roles.LEAD and (passage.headings or passage.role):
+        text = f"**{heading}:** {text}"
+    is_decided = _heading(note, passage) == "Decisions" and passage.role in roles.CONCLUSIONS
+    return Claim(text, (cite(note.id, passage.text),), date=note.date if is_decided else "")
