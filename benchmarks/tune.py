@@ -26,7 +26,7 @@ from pensieve.select.weights import Grounds, Signals
 # Where fitting starts, and what it is drawn back to: 70 questions cannot settle a dozen weights.
 _START = Signals(
     words=1, cover=0.2, note=0.45, named=0.2, opens=0.05, concludes=0.05,
-    has_code=0.05, links=-0.1, sidelined=-0.15, dated=0.2,
+    has_code=0.05, links=-0.1, sidelined=-0.15, dated=0.2, opposed=-0.1, stray=-0.25,
 )  # fmt: skip
 _FITTED = ("cover", "note", "named", "opens", "has_code", "links", "sidelined", "meaning")
 _GROUNDS = ("in_note", "in_bank", "margin", "phrases", "heading", "base")

@@ -13,7 +13,7 @@ from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.routes import edit, one_liners, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
-from pensieve.select import weights
+from pensieve.select import choose, confidence, weights
 from pensieve.select.same_question import same_question, turning_words
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
@@ -22,7 +22,6 @@ from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 _WORDINGS = 4  # Kept in one row.
-_ALSO = 4
 _LONGEST_QUESTION = 160
 _CLUES = 3
 
@@ -92,10 +91,24 @@ def _first_line(answer: Answer) -> Line | None:
     return next((line for line in lines if line.source and line.label != "Clue"), None)
 
 
+def _quoted_beside(answer: Answer, note: Note) -> list[str]:
+    sources = dict.fromkeys(line.source for line in answer.briefing.known)
+    return [source for source in sources if source and source != note.id]
+
+
+def is_a_tie(run: Exploration, answer: Answer) -> bool:
+    """Whether another note answers as well as the first. A route would have to pick one for good."""
+    entries = [match for match in run.matches if match.note.type in ENTRY_TYPES]
+    if answer.outcome != "answered" or not entries or entries[0].note.id != answer.sources[0]:
+        return False
+    rivals = choose.distinct(run.view, entries[: weights.CANDIDATES])
+    return confidence.margin(rivals) < weights.CLEAR_LEAD
+
+
 def _as_keyword(text: str) -> str:
     """The question as it was asked. A comma would part it into two keywords."""
-    plain = one_line(re.sub(r"(?i)[,，、`*\"]|\[slow\]", " ", text))
-    return plain.strip("?？.。!！' ")
+    plain = one_line(re.sub(r"(?i)[,，、`*\"]|\[slow\]|\B'|'\B", " ", text))
+    return plain.strip("?？.。!！ ")
 
 
 def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
@@ -117,8 +130,8 @@ def _learn_route(
         entry=note.id,
         one_liner=one_liners.of_passage(note, passage, run.question),
         learned=True,
-        heading=store.anchor(passage),
-        also=tuple(name for name in answer.sources if name != note.id)[:_ALSO],
+        heading=store.anchor(note, passage),
+        also=tuple(_quoted_beside(answer, note)[: system1.ALSO_READ]),
     )
     # "Next time this is answered at once" must be true.
     skip = wrong.places(view, text)
@@ -161,9 +174,7 @@ def _learn_route(
     wordings = list(dict.fromkeys([*earlier, keyword]))
     route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
-    store.is_overtaken(
-        view, route, note
-    )  # Remembered now, so that the next reader need not search.
+    store.is_overtaken(view, route, note)  # Remembered now, so the next reader need not search.
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True

@@ -1,4 +1,4 @@
-"""System 1: answer from a route or a fresh model, with one note read. In doubt it declines."""
+"""System 1: answer from a route or a fresh model, with no search. In doubt it declines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,14 +11,14 @@ from pensieve.routes import rivals, store
 from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question, with_its_turns
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 _TRIED = 4
-_POINTERS = 2
+ALSO_READ = 2  # Of the other notes that a row names.
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
@@ -52,12 +52,18 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
     routed = [match for match in matches if match.position == position]
     if not matches:
         return None
+    others = [
+        other for other in map(view.get, route.also) if other and other.type in EVIDENCE_TYPES
+    ]
+    read = [note]
     if note.type not in ENTRY_TYPES:
         lines = _from_fact(ranker, routed or matches)
     elif choose.conclusion(ranker, note) or not routed or not _names_its_passage(route):
         lines = briefing.of_passages(ranker, matches, is_sure=True)
     elif routed[0].score * weights.OUTRANKS_A_VAGUE_ROW >= matches[0].score:
-        lines = briefing.of_passages(ranker, list(dict.fromkeys(routed + matches)), is_sure=True)
+        read += (other for other in others[:ALSO_READ] if other.type in ENTRY_TYPES)
+        rest = best_first(m for other in read for m in ranker.within(other) if m not in routed)
+        lines = briefing.of_passages(ranker, routed + rest, is_sure=True)
     else:
         return None
     shown = [*lines.known, *lines.pitfalls, *lines.path]
@@ -68,14 +74,13 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
     vouched = () if route.holds_questions else terms(" ".join([*route.keywords, route.one_liner]))
     if missing := ranker.question.missing(ranker.held_in(note).union(vouched)):
         lines.explore.append(briefing.gap(ranker.question, missing, anything=True))
-    others = [
-        other for other in map(view.get, route.also) if other and other.type in EVIDENCE_TYPES
-    ]
-    for other in others[:_POINTERS]:
-        lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
-    trace = [f"route “{', '.join(route.keywords)}”", f"read {note.id}"]
+    for other in others[:ALSO_READ]:
+        if all(line.source != other.id for line in shown):
+            lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
+    trace = [f"route “{', '.join(route.keywords)}”", *(f"read {other.id}" for other in read)]
     sources = [note.id, *(other.id for other in others)]
-    return Answer(1, "route", "answered", lines, sources, _ONE_READ, trace=trace)
+    spent = _ONE_READ._replace(reads=len(read), calls=len(read))
+    return Answer(1, "route", "answered", lines, sources, spent, trace=trace)
 
 
 def from_model(view: View, note: Note) -> Answer:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from pensieve.bank.note import Content, Note, Passage
 from pensieve.text import sentences
@@ -10,10 +11,22 @@ from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
-_CHARS, _CODE_CHARS = 160, 90
+_CHARS, _LEAD_IN_CHARS, _CODE_CHARS = 180, 120, 90
+_SHORT_LEAD_IN = 3  # With fewer terms, such as "Or, a branch", the heading says more.
 _THEN = " → "  # Between a lead-in and the code or item that it introduces.
 _FENCED = r"(?ms)^ *(`{3,})[^\n]*\n(.*?)^ *\1$"
 _MARKER = r"^ *(?:- |\d+\. )"
+_CONNECTIVE = (
+    r"^(?:(?:For (?:example|instance)|Similarly|Alternatively|However|Additionally|Also|Finally"
+    r"|First|Next|Then|Or|And|But),|Note that) |^(?:例如|比如|此外|另外|然后|或者|但是)，"
+)
+_DEPENDS = r"(?:This|These|That|Those|Or)\b|下面|以下|如下"  # On what stands around it.
+_NOT_A_STATEMENT = r"(?:>>> )?(?:#|//|/\*|<!--|import |from \S+ import |def |class )"
+
+
+class _Candidate(NamedTuple):
+    text: str
+    judged: str  # The part of it that must cover the question.
 
 
 def of_note(note: Note, content: Content) -> str:
@@ -29,7 +42,9 @@ def of_passage(note: Note, passage: Passage, question: Question) -> str:
     def cover(text: str) -> float:
         return round(question.coverage(set(terms(text, note.language))), 1)
 
-    return max(_statements(note, passage, cover), key=cover, default=note.title)
+    found = list(_candidates(passage.text, passage.heading or note.title, cover))
+    alone = [one for one in found if not re.match(_DEPENDS, one.text)]
+    return max(alone or found, key=lambda one: cover(one.judged)).text if found else note.title
 
 
 def stands_in(one_liner: str, note: Note, passage: Passage) -> bool:
@@ -41,45 +56,66 @@ def stands_in(one_liner: str, note: Note, passage: Passage) -> bool:
 
 
 def _quotes(text: str, passage: Passage) -> bool:
+    """The first letter may have been made a capital."""
     wanted = squash(text.removesuffix("…"))
-    texts = (passage.text, without_links(passage.text))
-    return bool(wanted) and any(wanted in squash(text) for text in texts)
+    forms = {wanted, wanted[:1].lower() + wanted[1:]}
+    texts = squash(passage.text), squash(without_links(passage.text))
+    return bool(wanted) and any(form in text for form in forms for text in texts)
 
 
-def _statements(note: Note, passage: Passage, cover: Callable[[str], float]) -> Iterator[str]:
+def _candidates(text: str, heading: str, cover: Callable[[str], float]) -> Iterator[_Candidate]:
     """Each sentence, item or row. One that ends in a colon comes with what it introduces."""
-    lead_in = passage.heading or note.title
-    pieces = re.split(_FENCED, passage.text)  # Prose, a fence, its code, prose, and so on.
-    for at in range(0, len(pieces), 3):
-        lines = [line for line in without_links(pieces[at]).split("\n") if re.search(r"\w", line)]
-        for number, line in enumerate(lines):
-            if line.lstrip().startswith("|"):
-                is_head = "|---|" in pieces[at].partition(line)[2][:12]
-                yield from [] if is_head else [sentences.shorten(line.strip("| "), _CHARS)]
-                continue
+    lead_in = heading
+    pieces = re.split(_FENCED, text)  # Prose, a fence, its code, prose, and so on.
+    for prose, code in zip(pieces[::3], [*pieces[2::3], ""], strict=True):
+        for statement, is_item in _statements(prose):
+            if statement.rstrip("*").endswith((":", "：")):
+                lead_in = _as_lead_in(statement, heading)
+            elif is_item and len(statement) < _CODE_CHARS:
+                yield _Candidate(f"{lead_in}{_THEN}{statement}", f"{lead_in} {statement}")
+            else:
+                yield _Candidate(sentences.shorten(statement, _CHARS), statement)
+        if line := _telling_line(code, cover):
+            judged = line if lead_in == heading else f"{lead_in} {line}"
+            yield _Candidate(f"{lead_in}{_THEN}`{line}`", judged)
+
+
+def _statements(prose: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is an item of a list that something introduces."""
+    lines = [line for line in without_links(prose).split("\n") if re.search(r"\w", line)]
+    for number, line in enumerate(lines):
+        if not line.lstrip().startswith("|"):
+            is_item = number > 0 and re.match(_MARKER, line) is not None
             for sentence in sentences.standalone(re.sub(_MARKER, "", line).strip()):
-                if not sentence.rstrip("*").endswith((":", "：")):
-                    is_item = re.match(_MARKER, line) and number and len(sentence) < _CODE_CHARS
-                    yield (
-                        f"{lead_in}{_THEN}{sentence}"
-                        if is_item
-                        else sentences.shorten(sentence, _CHARS)
-                    )
-                else:
-                    lead_in = sentences.shorten(sentence.rstrip(":："), _CHARS - 40)
-        if at + 2 < len(pieces) and (code := _telling_line(pieces[at + 2], cover)):
-            yield f"{lead_in}{_THEN}`{code}`"
+                yield _without_connective(sentence), is_item
+        elif "|---|" not in prose.partition(line)[2][:12]:
+            yield line.strip("| "), False
+
+
+def _without_connective(sentence: str) -> str:
+    rest = re.sub(_CONNECTIVE, "", sentence)
+    is_a_word = rest != sentence and re.match(r"[a-z]+ ", rest)
+    return rest[0].upper() + rest[1:] if is_a_word else rest
+
+
+def _as_lead_in(statement: str, heading: str) -> str:
+    first = next(iter(sentences.split(statement.rstrip(":："))), "").rstrip(".。")
+    if len(list(terms(first))) < _SHORT_LEAD_IN:
+        return heading
+    return sentences.shorten(first, _LEAD_IN_CHARS)
 
 
 def _telling_line(code: str, cover: Callable[[str], float]) -> str:
-    """A command if there is one, and otherwise the line nearest to the question."""
-    lines = [
-        line.strip() for line in code.split("\n") if re.search(r"\w", line) and "`" not in line
-    ]
+    """A command if there is one, and otherwise the statement nearest to the question."""
+    bare = (re.split(r"\s(?:#|//) ", line)[0].strip() for line in code.split("\n"))
+    lines = [line for line in bare if re.search(r"\w", line) and "`" not in line]
     commands = [line for line in lines if line.startswith(("$ ", "PS> "))]
     statements = [
-        line for line in lines if not line.startswith(("#", "//", "import ", ">>> import "))
+        line
+        for line in lines
+        if not re.match(_NOT_A_STATEMENT, line) and not line.endswith(("{", "[", "(", ":"))
     ]
-    return sentences.shorten(
-        max(commands or statements or lines, key=cover, default=""), _CODE_CHARS
+    best = max(
+        commands or statements or lines, key=lambda line: (cover(line), "=" in line), default=""
     )
+    return sentences.shorten(best, _CODE_CHARS)

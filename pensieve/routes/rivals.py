@@ -40,20 +40,12 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
     if not own:
         return [note.id]
     if note.type not in ENTRY_TYPES:
-        facts = timeline.build(ranker, matches, weights.FACTS_SHOWN)
-        behind = {note.id, *view.sources(note)}
-        later = (
-            [t.latest.source for t in facts.threads if t.sources.isdisjoint(behind)]
-            if facts
-            else []
-        )
-        is_past = (
-            bool(facts) and not any(s.source in behind for t in facts.threads for s in t.statements)
-            if facts
-            else False
-        )
-        if later or is_past:
-            return later or [note.id]
+        if facts := timeline.build(ranker, matches, weights.FACTS_SHOWN):
+            behind = {note.id, *view.sources(note)}
+            if later := [t.latest.source for t in facts.threads if t.sources.isdisjoint(behind)]:
+                return later
+            if all(s.source not in behind for t in facts.threads for s in t.statements):
+                return [note.id]
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
     if correction := choose.later_word(ranker, own[0], matches):
         return [correction.note.id]

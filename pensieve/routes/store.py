@@ -11,11 +11,13 @@ from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.routes import one_liners, rivals, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
+from pensieve.text import sentences
 
 FILE = "MEMORY.md"
 AGENT_FILE = f"{INCLUDED}{WAND_MEMORY}/MEMORY.md"
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
 OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
+_ANCHOR_CHARS = 60
 
 
 class Standing(NamedTuple):
@@ -70,7 +72,7 @@ def quoted_position(view: View, route: Route, note: Note) -> int | None:
         if one_liners.stands_in(route.one_liner, note, passage)
     ]
     if holding:
-        return min(holding, key=lambda at: anchor(content.passages[at]) != route.heading)
+        return min(holding, key=lambda at: anchor(note, content.passages[at]) != route.heading)
     return 0 if content.says(route.one_liner.removesuffix("…")) else None
 
 
@@ -81,8 +83,8 @@ def is_overtaken(view: View, route: Route, note: Note) -> bool:
     return rivals.is_overtaken(view, route, note, position, wrong.places(view, route.keywords[0]))
 
 
-def anchor(passage: Passage) -> str:
+def anchor(note: Note, passage: Passage) -> str:
     """A passage's heading, without the signs that mean something in a row."""
-    if passage.role in roles.CONCLUSIONS:
-        return ""  # It stands for the whole note.
-    return " ".join(re.sub(r"[`\[\]()|<>\\]", " ", passage.heading)[:60].split())
+    name = note.title if passage.role in roles.CONCLUSIONS else passage.heading or note.title
+    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned)", " ", name.replace("`", ""))
+    return sentences.shorten(plain, _ANCHOR_CHARS)

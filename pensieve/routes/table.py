@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -60,7 +61,7 @@ def parse(raw: str) -> Iterator[Route]:
 def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
     """Each route, and whether it is a row of a routing table with room for a one-liner."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
-    inside = learned_lines(lines)
+    inside = learned_lines(lines) | _cut_off(lines)
     header = ""
     for at, (line, is_code) in enumerate(zip(lines, in_code(lines), strict=True)):
         if "|" not in line:
@@ -93,7 +94,7 @@ def _cells(line: str) -> list[str]:
 
 
 def learned_lines(lines: Sequence[str]) -> set[int]:
-    """The lines between markers. A start with no end claims none: what follows it may be the user's."""
+    """The lines between markers. A start with no end claims none: what follows may be the user's."""
     inside: set[int] = set()
     start = None
     for at, line in enumerate(lines):
@@ -105,15 +106,52 @@ def learned_lines(lines: Sequence[str]) -> set[int]:
     return inside
 
 
+def _unpaired(lines: Sequence[str]) -> list[int]:
+    """The markers left over when git merges two branches that each wrote their first block."""
+    markers = [at for at, line in enumerate(lines) if line.strip() in (START, END)]
+    pairs = [
+        (at, then)
+        for at, then in pairwise(markers)
+        if (lines[at].strip(), lines[then].strip()) == (START, END)
+    ]
+    return sorted(set(markers).difference(*pairs)) if pairs else []
+
+
+def _cut_off(lines: Sequence[str]) -> set[int]:
+    """The learned rows beside such markers. The user's own may stand among them.
+
+    A row of ours names its passage or is marked. Format 1 rows are not, but one is next to the marker.
+    """
+    found = set()
+    for marker in _unpaired(lines):
+        is_start = lines[marker] == START
+        beside = range(marker + 1 + len(HEADER), len(lines)) if is_start else range(marker)[::-1]
+        rows = [(at, _row(lines[at])) for at in takewhile(lambda at: _row(lines[at]), beside)]
+        ours = [at for at, row in rows if row and (row.heading or row.pinned or row.slow)]
+        found.update(ours or [at for at, _ in rows[:1]])
+    return found
+
+
 def split_keywords(text: str) -> tuple[str, ...]:
     keywords = (" ".join(keyword.split()).strip("`*\"' ") for keyword in re.split("[,，、]", text))
     return tuple(dict.fromkeys(filter(None, keywords)))
 
 
 def without(raw: str, line_numbers: Collection[int]) -> str:
-    return "".join(
-        line for number, line in enumerate(split_lines(raw), 1) if number not in line_numbers
-    )
+    """If a merge has broken up the learned rows, those that stay are made one block again."""
+    lines, gone = split_lines(raw), set(line_numbers)
+    if not _unpaired(lines):
+        return "".join(line for number, line in enumerate(lines, 1) if number not in gone)
+    learned = [route for route in parse(raw) if route.learned]
+    kept = sorted((route for route in learned if route.line not in gone), key=lambda r: r.entry)
+    gone.update(route.line for route in learned)
+    for number, line in enumerate(lines, 1):
+        if line.strip() in (START, END):
+            gone.add(number)
+        if line.strip() == START and tuple(map(str.strip, lines[number : number + 2])) == HEADER:
+            gone.update((number + 1, number + 2))
+    own = "".join(line for number, line in enumerate(lines, 1) if number not in gone)
+    return _appended(own, [START, *HEADER, *dict.fromkeys(route.row() for route in kept), END])
 
 
 def with_learned(raw: str, route: Route) -> str:

@@ -27,10 +27,16 @@ def bears(question: Question, match: Match) -> bool:
     )
 
 
+def margin(matches: Sequence[Match]) -> float:
+    """The share of its score by which the first beats the best passage of any other note."""
+    best = matches[0]
+    rival = next((match.score for match in matches if match.note != best.note), 0.0)
+    return 1 - rival / best.score if best.score > 0 else 0.0
+
+
 def grounds(ranker: Ranker, matches: Sequence[Match]) -> Grounds:
     """What speaks for the first of `matches` as the answer."""
     best, question = matches[0], ranker.question
-    rival = next((match.score for match in matches if match.note != best.note), 0.0)
     in_note = ranker.held_in(best.note)
     stated = _held_by_conclusion(ranker, best)
     return Grounds(
@@ -39,7 +45,7 @@ def grounds(ranker: Ranker, matches: Sequence[Match]) -> Grounds:
         is_summed_up=float(question.words_held(stated) >= weights.SUMMED_UP_WORDS),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
-        margin=min(weights.WIDEST_MARGIN, 1 - rival / best.score) if best.score > 0 else 0.0,
+        margin=min(weights.WIDEST_MARGIN, margin(matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
         meaning=best.signals.meaning,
@@ -74,7 +80,8 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     """`matches` are best first. A changelog tells what changed once, which settles nothing."""
     if not matches:
         return UNKNOWN
-    if matches[0].role == roles.HISTORY and matches[0].signals.sidelined:
+    signals = matches[0].signals
+    if signals.opposed or (matches[0].role == roles.HISTORY and signals.sidelined):
         return PARTIAL
     enough = weights.ENOUGH_BY_MEANING if ranker.knows_meaning else weights.ENOUGH_BY_WORDS
     return ANSWERED if chance(grounds(ranker, matches)) >= enough else PARTIAL

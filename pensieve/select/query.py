@@ -17,9 +17,7 @@ _SHORTEST_HALF = 3
 class Sought(NamedTuple):
     """One term, as ranking looks for it."""
 
-    forms: tuple[
-        tuple[str, float], ...
-    ]  # Each with a space on either side, and what it counts for.
+    forms: tuple[tuple[str, float], ...]  # Each between spaces, with what it counts for.
     in_passages: float  # Its weight, by how few passages hold it.
     in_notes: float  # Its weight, by how few notes do.
 
@@ -57,6 +55,7 @@ class Query:
             if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
+        self.words = self.question.words_held(self.known)  # How many the bank holds.
         self.key_forms = Question(text, self.question.key_terms).stems
 
     def frequency(self, form: str) -> Frequency:
@@ -90,8 +89,10 @@ class Query:
             (f" {form} ", worth) for form, worth in forms if self.frequency(form).passages
         )
         weight = math.sqrt(term.weight)
-        in_notes = self._rarity(self._commonest(term).notes, self.size.notes)
-        return Sought(present, weight * self._term_rarity(term), weight * in_notes)
+        found = self._commonest(term)
+        in_passages = self._rarity(found.passages, self.size.passages + weights.UNSEEN)
+        in_notes = self._rarity(found.notes, self.size.notes + weights.UNSEEN)
+        return Sought(present, weight * in_passages, weight * in_notes)
 
     def _characters(self, found: Collection[Term]) -> list[Term]:
         """A Chinese word often shares a character with its synonym."""
@@ -111,14 +112,11 @@ class Query:
         joined: dict[str, list[str]] = {}
         for first, second in pairwise(words(question.text)[:40]):
             both = first + second
-            if (
-                both.isascii()
-                and both.isalnum()
-                and min(len(first), len(second)) > 1 - second.isdigit()
-            ):
-                if self.frequency(stem(both)).passages and stem(both) != stem(first):
-                    joined.setdefault(first, []).append(stem(both))
-                    joined.setdefault(second, []).append(stem(both))
+            is_a_word = both.isascii() and both.isalnum() and stem(both) != stem(first)
+            has_two_parts = second.isdigit() or min(len(first), len(second)) > 1
+            if is_a_word and has_two_parts and self.frequency(stem(both)).passages:
+                joined.setdefault(first, []).append(stem(both))
+                joined.setdefault(second, []).append(stem(both))
         return [
             term._replace(variants=(*term.variants, *joined.get(term.word, ())))
             for term in question.terms
@@ -126,12 +124,9 @@ class Query:
 
     def _respelt(self, found: list[Term]) -> list[Term]:
         """A word that no note holds may be misspelt, or may be two words there."""
-        unknown = [
-            t for t in found if t.word.isascii() and t.word.isalpha() and not self._is_known(t)
-        ]
-        for term in [term for term in unknown if not term.stand_ins and not term.frames][
-            :_RESPELT_WORDS
-        ]:
+        plain = (t for t in found if t.word.isascii() and t.word.isalpha() and not t.stand_ins)
+        unknown = [term for term in plain if not (term.frames or self._is_known(term))]
+        for term in unknown[:_RESPELT_WORDS]:
             at = found.index(term)
             if near := self._near_spellings(term.stem):
                 found[at] = term._replace(variants=near)

@@ -8,6 +8,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.search.view import Place, View
 from pensieve.select import score, weights
 from pensieve.select.query import Query
+from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
 from pensieve.text.dates import period_in
 
@@ -51,6 +52,7 @@ class Ranker:
         self.skip = skip  # Passages that are known not to answer.
         self.types, self._days = types, days
         self._period = period_in(text, date.today() if dated else None)
+        self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
         self._nearness: Nearness | None = None
@@ -118,6 +120,10 @@ class Ranker:
         signals = score.signals(self.query, terms, position, self._note_scores[note.row])
         if self._period and self._period.holds(note.date):
             signals = signals._replace(dated=1.0)
+        if self._asks_about_order:
+            passage = self.view.content(note).passages[position]
+            text = f"{passage.heading or note.title} {passage.text}"
+            signals = signals._replace(opposed=float(has_the_other_order(self.question.text, text)))
         worth = weights.BY_WORDS
         if self._nearness:
             worth = weights.BY_MEANING

@@ -20,6 +20,7 @@ _OPPOSITES = (
     (r"\bup\b", r"\bdown\b"),
     (r"\b(?:above|over|more)\b", r"\b(?:below|under|less|fewer)\b"),
 )
+_ORDER = 0  # The place of "before" and "after" in that list.
 # Of each opposition, the sides that make another question even if the other wording has neither.
 _NEVER_IMPLIED = {(0, 0), (0, 1), (1, 1), (2, 1), (3, 1)}
 _NEGATION = r"\b(?:not|no|never|cannot|cant|dont|doesnt|isnt|wont)\b|n['’]t\b|[不没别]"
@@ -30,6 +31,7 @@ _KINDS = {
     "who": r"\bwho\b|谁",
     "amount": r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大",
     "how": r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿",
+    "what": r"^what(?:'s| is| are)\b|什么是",  # It may ask what any of the others asks.
 }
 _ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
 _ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
@@ -65,7 +67,8 @@ def same_question(
     kept, covered = old.coverage(mine), new.coverage(familiar)
     if covered < 1 and _parts(asked) > _parts(known):
         return 0.0
-    if new.missing(familiar.union(said)):
+    kinds = {_turns(asked).kind, _turns(known).kind} - {""}
+    if new.missing(familiar.union(said)) or (len(kinds) > 1 and old.missing(mine)):
         return 0.0
     if new.missing(familiar) and old.missing(mine) and kept * covered < weights.REWORDING_SWAPS:
         return 0.0
@@ -83,6 +86,19 @@ def with_its_turns(keywords: str, asked: str, answer: str) -> str:
     if any((pair, 1 - side) in given and (pair, side) not in given for pair, side in wanted):
         return keywords
     return " ".join([keywords, *turning_words(asked)])
+
+
+def asks_about_order(question: str) -> bool:
+    return any(pair == _ORDER for pair, _ in _turns(question).sides)
+
+
+def has_the_other_order(question: str, text: str) -> bool:
+    """Whether a text tells only of "after" where the question asks of "before", or the reverse."""
+    asked, told = (
+        {side for side, pattern in enumerate(_OPPOSITES[_ORDER]) if re.search(pattern, one.lower())}
+        for one in (question, text)
+    )
+    return bool(asked and told) and asked.isdisjoint(told)
 
 
 def turning_words(text: str) -> list[str]:
@@ -113,7 +129,7 @@ def _turned(one: _Turns, other: _Turns) -> bool:
         return True
     if one.origins and other.origins and one.origins != other.origins:
         return True
-    return bool(one.kind and other.kind) and one.kind != other.kind
+    return len({one.kind, other.kind} - {"", "what"}) > 1
 
 
 def _parts(text: str) -> int:

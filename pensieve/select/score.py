@@ -44,9 +44,11 @@ def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> 
         heading += sought.in_passages * min(1.0, _count(sought, own_name))
     name = [term for term in own_name.split() if len(term) > 1 or term.isascii()]
     asked_for = sum(term in query.key_forms for term in name) / len(name) if name else 0.0
+    held = held_by(query, context, passage.body)
+    is_lone = query.words > 1 and query.question.words_held(held) < 2
     return Signals(
         words=words / most,
-        cover=query.question.coverage(held_by(query, context, passage.body)),
+        cover=query.question.coverage(held),
         note=note_score,
         heading=heading / most,
         named=asked_for * math.sqrt(heading / most),
@@ -56,6 +58,7 @@ def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> 
         has_code=float(passage.has_code),
         links=passage.links,
         sidelined=float(_is_sidelined(query, passage)),
+        stray=float(is_lone and not query.question.words_held(held_by(query, context))),
     )
 
 

@@ -17,7 +17,9 @@ class Signals(NamedTuple):
     has_code: float = 0.0
     links: float = 0.0  # The share of it that is links.
     sidelined: float = 0.0  # A changelog's entry, background, a rejected option or a list of links.
+    stray: float = 0.0  # It shares one word of several, and that is in none of its headings.
     dated: float = 0.0  # Its note is from the time that the question names.
+    opposed: float = 0.0  # It tells of "after" and the question asks of "before", or the reverse.
     meaning: float = 0.0  # With embeddings: its cosine to the question.
 
 
@@ -43,11 +45,11 @@ class Grounds(NamedTuple):
 
 BY_WORDS = Signals(
     words=1.0, cover=0.22, note=0.4, named=0.26, opens=0.06, concludes=0.05,
-    has_code=0.08, links=-0.12, sidelined=-0.13, dated=0.2,
+    has_code=0.08, links=-0.12, sidelined=-0.13, dated=0.2, opposed=-0.1, stray=-0.25,
 )  # fmt: skip
 BY_MEANING = Signals(
     words=1.0, cover=0.11, note=0.39, named=0.19, opens=0.06, concludes=0.05,
-    has_code=0.13, links=-0.14, sidelined=-0.12, dated=0.2, meaning=0.89,
+    has_code=0.13, links=-0.14, sidelined=-0.12, dated=0.2, opposed=-0.1, stray=-0.25, meaning=0.89,
 )  # fmt: skip
 SURE_BY_WORDS = Grounds(in_note=2.7, in_bank=2.3, margin=3.4, phrases=2.3, heading=1.1, base=-4.8)
 SURE_BY_MEANING = Grounds(in_note=3.0, in_bank=2.6, margin=0.8, phrases=1.5, heading=1.1, base=-4.3)
@@ -66,6 +68,7 @@ WIDEST_MARGIN = 0.5
 K1, B = 1.2, 0.75
 CONTEXT = 2.0  # A term in the title or the headings counts as this many in the passage.
 NOTE_K1, NOTE_B, NOTE_TITLE = 1.5, 0.75, 2.0
+UNSEEN = 20  # Counted with the bank's passages and notes: four of five is no proof that a word is common.
 LEAST_RARITY = 0.3  # What a word that every passage holds weighs in cover. The rarest weighs 1.3.
 CHARACTER = 0.15  # One Chinese character, beside a word.
 HALF = 0.1  # Half of a word that no note holds whole.
@@ -97,9 +100,10 @@ REWORDING_IS_FAMILIAR = 0.6  # and the share of itself that must be known.
 REWORDING_SWAPS = 0.55  # The product of the two, if it both drops a word and brings one.
 KEYWORDS_EXPLAIN = 0.505  # For a row that a person wrote: more than half.
 FOREIGN_WORD = 2.0  # What an unexplained word weighs there if it is another note's subject.
+CLEAR_LEAD = 0.1  # The margin over any other note without which a repeat teaches no route.
 OUTRANKS = 1.05  # By how much another passage must win for a route to give way;
 OUTRANKS_A_VAGUE_ROW = 1.25  # and one that does not say which passage answered.
-CLUE_NAMED, CLUE_COVER = 0.45, 0.4  # What makes a passage worth a slow note.
+CLUE_NAMED, CLUE_COVER = 0.45, 0.3  # What makes a passage worth a slow note.
 
 # Timelines
 # Chosen on the even-numbered cases of facts.jsonl.

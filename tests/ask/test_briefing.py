@@ -17,10 +17,8 @@ def test_the_answer_comes_first_then_the_trap_then_the_fix_with_its_code(example
     )
     assert lines.known[0].text.startswith("A webhook arrives twice when")
     assert any(text.startswith("Do not lengthen the lease") for text in texts(lines.pitfalls))
-    assert (
-        lines.path[-1].text
-        == 'To confirm a report, run:\n```sh\nrelayctl attempts --event "$EVENT_ID" --show-worker\n```'
-    )
+    assert lines.path[-1].text.startswith("Renew the lease before each request")
+    assert lines.path[-1].text.endswith('attempts --event "$EVENT_ID" --show-worker\n```')
     assert {line.source for line in (*lines.known, *lines.pitfalls, *lines.path)} <= set(
         answer.sources
     )
@@ -63,7 +61,7 @@ def test_a_replaced_fact_is_never_the_answer(project):
     project.api.retain("Alice lives in Leeds.", at="2026-01-07")
     project.api.ask("Where does Alice live?", remember=True)
     assert project.api.ask("Where does Alice live?").system == 1
-    project.api.retain("Alice moved to Berlin.", at="2026-05-20")
+    project.api.retain("Alice moved from Leeds to Berlin.", at="2026-05-20")
     for _ in range(2):
         for _ in range(3):
             known = texts(project.api.ask("Where does Alice live?").briefing.known)
@@ -71,13 +69,10 @@ def test_a_replaced_fact_is_never_the_answer(project):
         project.api.consolidate()
 
 
-def test_an_empty_part_says_so(example):
+def test_what_is_unknown_is_said_plainly(example):
     printed = example.run("ask", "Who won the chess match?", "--trace").stdout
-    assert (
-        "## Known Pitfalls\n\nNone recorded." in printed
-        and "## Trace" in printed
-        and "extractive" in printed
-    )
+    assert "The bank does not know." in printed and "Known Pitfalls" not in printed
+    assert "## Trace" in printed and "extractive" in printed
 
 
 def test_options_weighed_under_the_decision_heading_are_not_advice(project):

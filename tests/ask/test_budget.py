@@ -47,12 +47,8 @@ def test_the_call_limit_ends_a_run(crowded):
 def test_a_definite_answer_ends_a_run(crowded):
     crowded.note("zephyr", "# Zephyr quasar\n\nThe zephyr quasar is a lamp.")
     answer = crowded.api.ask("What is the zephyr quasar?")
-    assert (answer.stopped, answer.via, answer.spent.reads, answer.spent.searches) == (
-        "answered",
-        "graph",
-        1,
-        0,
-    )
+    assert (answer.stopped, answer.via) == ("answered", "graph")
+    assert (answer.spent.reads, answer.spent.searches) == (1, 1)  # To see that it has no rival.
 
 
 def test_two_look_ups_with_nothing_new_end_a_run(crowded):

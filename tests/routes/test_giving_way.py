@@ -1,0 +1,172 @@
+import pytest
+
+from pensieve import InputError
+from pensieve.routes import table
+from tests.support import as_text
+
+QUESTION = "How do I rotate the signing key?"
+WEAK = "# Glossary\n\nA signing key is a secret that you rotate from time to time."
+GOOD = "# Rotating the signing key\n\nTo rotate the signing key, run `keys rotate --signing`."
+
+
+@pytest.fixture
+def bank(project):
+    project.note("glossary", WEAK)
+    project.note("office", "# Office\n\nThe plants are watered on Mondays.")
+    assert project.api.ask(QUESTION, remember=True).learned == "route"
+    return project
+
+
+def states(bank):
+    return [(route.entry, route.state) for route in bank.api.routes.list()]
+
+
+def test_a_better_note_overtakes_a_route_in_every_clone(bank):
+    bank.note("rotation", GOOD)
+    for copy in (bank.clone(), bank):
+        assert states(copy) == [("glossary", "overtaken")]
+        answer = copy.api.ask(QUESTION)
+        assert (answer.system, answer.sources[0], answer.learned) == (2, "rotation", "route")
+        assert states(copy) == [("rotation", "live")]
+        assert copy.api.ask(QUESTION).system == 1
+
+
+def test_an_unrelated_note_leaves_a_route_alone(bank):
+    bank.note("keys", "# Door keys\n\nThe spare key is at the desk.")
+    answer = bank.api.ask(QUESTION)
+    assert (answer.system, answer.spent.searches) == (1, 0)
+
+
+def test_a_newer_fact_that_corrects_an_entry_stops_its_route(project):
+    question = "What is the maximum payload size?"
+    project.note(
+        "limits", "# Payload size\n\nThe maximum payload size is 256 KB.", date="2025-01-05"
+    )
+    project.api.ask(question, remember=True)
+    project.api.retain("The maximum payload size is now 1 MB.", at="2026-02-01")
+    answer = project.api.ask(question)
+    assert answer.system == 2 and answer.outcome == "partial"
+    assert "1 MB" in answer.briefing.known[0].text and "256 KB" in answer.briefing.known[1].text
+    assert "differ" in as_text(answer.briefing.explore)
+
+
+def test_a_repeat_teaches_nothing_while_two_notes_tie(project):
+    for name, day in (("north", "Mondays"), ("south", "Fridays")):
+        project.note(name, f"# Bin collection\n\nBin collection is on {day} in the {name}.")
+    answers = [project.api.ask("When is bin collection?") for _ in range(3)]
+    assert [answer.learned for answer in answers] == [None] * 3
+    assert project.api.ask("When is bin collection?", remember=True).learned == "route"
+    routed = project.api.ask("When is bin collection?")
+    assert routed.system == 1 and routed.briefing.known == answers[0].briefing.known
+
+
+def test_a_wrong_answer_is_taken_back_until_its_passage_changes(bank):
+    answer = bank.api.ask(QUESTION, wrong=True)
+    assert answer.outcome == "unknown" and states(bank) == []
+    assert bank.clone().api.ask("How to rotate the signing key").outcome == "unknown"
+    assert bank.api.ask("What is a signing key?").sources == ["glossary"]
+    assert [(mark.entry, mark.lapsed) for mark in bank.api.routes.wrong()] == [("glossary", False)]
+    bank.replace("glossary.md", "from time to time", "with `keys rotate`")
+    assert bank.api.ask(QUESTION).sources == ["glossary"]
+    assert [mark.lapsed for mark in bank.api.routes.wrong()] == [True]
+
+
+def test_a_mark_can_be_listed_and_removed(bank):
+    bank.run("ask", QUESTION, "--wrong", code=0)
+    assert QUESTION in bank.run("route", "wrong").stdout
+    bank.run("route", "wrong", "--remove", QUESTION)
+    assert bank.api.routes.wrong() == [] and bank.api.ask(QUESTION).sources == ["glossary"]
+    with pytest.raises(InputError, match="none to mark wrong"):
+        bank.api.ask("Who feeds the parrot?", wrong=True)
+
+
+def test_marks_from_two_branches_merge(bank):
+    bank.write(".gitignore", ".state/\n")
+    bank.commit()
+    for branch, question in (("one", QUESTION), ("two", "When are the plants watered?")):
+        bank.git("checkout", "-qb", branch, "main")
+        bank.api.ask(question, wrong=True)
+        bank.commit()
+    bank.git("merge", "--no-edit", "one")
+    assert {mark.entry for mark in bank.api.routes.wrong()} == {"glossary", "office"}
+
+
+def test_a_briefing_that_learned_says_how_to_undo_it(project):
+    project.note("rotation", GOOD)
+    assert "--wrong" in project.run("ask", QUESTION, "--remember").stdout
+
+
+@pytest.mark.parametrize("by", ["route", "model"])
+def test_after_is_not_before(project, by):
+    project.note("before", "# Before a deploy\n\nBefore a deploy, freeze the queue.")
+    project.note("after", "# After a deploy\n\nAfter a deploy, watch the error rate.")
+    if by == "route":
+        project.api.ask("What do I do before a deploy?", remember=True)
+    else:
+        project.run("model", "create", "m", "--query", "What do I do before a deploy?", "--wait")
+    assert project.api.ask("What do I do before a deploy?").via == by
+    answer = project.api.ask("What do I do after a deploy?")
+    assert answer.system == 2 and "error rate" in answer.briefing.known[0].text
+
+
+@pytest.mark.parametrize(
+    ("body", "one_liner"),
+    [
+        (
+            "```sh\n# As root\nkeys rotate --all\n```",
+            "Rotating the signing key → `keys rotate --all`",
+        ),
+        (
+            "For example, rotate the signing key with:\n\n```js\nexport default {\n  rotate: true // on\n}\n```",
+            "Rotate the signing key with → `rotate: true`",
+        ),
+    ],
+)
+def test_the_one_liner_of_code_says_something(project, body, one_liner):
+    project.note("rotation", f"# Rotating the signing key\n\n{body}")
+    project.api.ask(QUESTION, remember=True)
+    assert [(r.one_liner, r.state) for r in project.api.routes.list()] == [(one_liner, "live")]
+
+
+def test_what_is_said_to_be_learned_is_served(project):
+    project.api.retain("Dana is allergic to cashews.")
+    answers = [project.api.ask("What is Dana allergic to?") for _ in range(4)]
+    assert [(a.system, a.learned) for a in answers] == [
+        (2, None),
+        (2, "route"),
+        (1, None),
+        (1, None),
+    ]
+
+
+@pytest.mark.parametrize("name", ["knowledge/retry", "`knowledge/retry`", "knowledge/retry.md"])
+def test_system_2_starts_from_the_notes_that_a_clue_names(project, name):
+    project.note("knowledge/retry", "# Backoff\n\nClients come back in step, with no jitter.")
+    project.note("other", "# Storm\n\nA storm once closed the office.")
+    project.write("slow_x.md", f"---\ntype: slow\n---\n**Known clues**\n\n- See {name} first.\n")
+    project.write("MEMORY.md", "| upload storm | slow_x.md | [slow] Seen twice. |\n")
+    reads = [step for step in project.api.ask("Why the upload storm?").trace if "read" in step]
+    assert reads[:2] == ["read slow_x", "read knowledge/retry"]
+
+
+def test_a_slow_note_is_labelled_in_the_language_of_its_question(project):
+    project.note("retry", "# 上传重试\n\n上传失败后会重试三次。")
+    assert project.api.ask("上传重试为什么引发雪崩？", remember=True).learned == "slow"
+    (path,) = project.root.glob("slow_*.md")
+    assert all(
+        label in path.read_text() for label in ("已知线索", "知识缺口", "探索方向", "升级条件")
+    )
+
+
+def test_no_slow_note_is_written_without_a_real_clue(bank):
+    assert bank.api.ask("Which plants survive a frost?", remember=True).learned is None
+    assert list(bank.root.glob("slow_*")) == []
+
+
+def test_a_format_1_row_is_served_and_gives_way(project):
+    project.note("glossary", WEAK)
+    row = f"| rotate signing key | `glossary` | {WEAK.splitlines()[-1]} |"
+    project.write("MEMORY.md", "\n".join([table.START, *table.HEADER, row, table.END, ""]))
+    assert project.api.ask(QUESTION).system == 1
+    project.note("rotation", GOOD)
+    assert project.api.ask(QUESTION).sources[0] == "rotation"
