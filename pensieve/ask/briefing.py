@@ -51,6 +51,7 @@ def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> B
         match for match in choose.varied(view, matches)[1:] if match.score >= best.score * share
     ]
     close = [match for match in close if not match.signals.sidelined or best.signals.sidelined]
+    close = [match for match in close if match.signals.links < weights.ONLY_LINKS]
     summary = choose.conclusion(ranker, best.note)
     own = sorted(ranker.within(best.note), key=lambda match: match.position)
     steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []

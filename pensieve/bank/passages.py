@@ -11,7 +11,9 @@ from pensieve.text.escape import fenced
 
 # Blocks are joined up to the first size. What belongs together is parted only past the second.
 USUAL_CHARS, MOST_CHARS = 400, 900
+_SCRAP_CHARS = 60
 _LONGEST_REPEATED_LEAD_IN = 200
+_EMPTY_ANCHORS = r"^(?:<a (?:id|name)=[^<>]*></a>\s*)+"
 _SHORT_NOTE = 12  # Sections. In a longer note, a late "Summary" sums up one part and not the whole.
 # How firmly a block is tied to the one before it.
 _APART, _LOOSE, _LISTED, _NESTED, _INTRODUCED = range(5)
@@ -46,9 +48,8 @@ def with_roles(blocks: Sequence[Block], *, name: str, is_record: bool) -> list[B
 
 def packed(blocks: Sequence[Block], *, join: bool = True) -> list[Passage]:
     """Without `join`, only a lead-in shares a passage with what follows it."""
-    pieces = [
-        piece for block in _without_headings(_with_tabs_named(blocks)) for piece in _cut(block)
-    ]
+    shown = _without_headings(_with_tabs_named(_without_anchors(blocks)))
+    pieces = [piece for block in shown for piece in _cut(block)]
     passages = []
     lead_in: Block | None = None
     for section in _parted(pieces, _APART):
@@ -78,6 +79,15 @@ def _is_an_option(block: Block, before: Sequence[Block]) -> bool:
     if follows_one and before[-1].headings == block.headings and block.kind != TEXT:
         return True
     return roles.weighs_options(block.text)
+
+
+def _without_anchors(blocks: Sequence[Block]) -> list[Block]:
+    """`<a id="x"></a>` marks a place for links, and shows nothing."""
+    bare = (
+        block._replace(text=re.sub(_EMPTY_ANCHORS, "", block.text)) if block.kind == TEXT else block
+        for block in blocks
+    )
+    return [block for block in bare if block.text or block.kind != TEXT]
 
 
 def _with_tabs_named(blocks: Sequence[Block]) -> list[Block]:
@@ -144,11 +154,17 @@ def _runs(blocks: Sequence[Block], bond: int, usual: int) -> list[list[Block]]:
         is_plain_list = not usual and bond == _LOOSE and group[0].kind in (ITEM, ROW)
         if (_size(group) > MOST_CHARS or is_plain_list) and bond < _NESTED:
             runs += _runs(group, bond + 1, usual)
-        elif runs and _size(runs[-1]) + _size(group) <= usual:
+        elif runs and _may_join(_size(runs[-1]), _size(group), usual):
             runs[-1] += group
         else:
             runs.append(group)
     return runs
+
+
+def _may_join(first: int, second: int, usual: int) -> bool:
+    """A scrap, such as "Default: 5", says nothing without what follows it."""
+    is_a_scrap = usual > 0 and first < _SCRAP_CHARS
+    return first + second <= (MOST_CHARS if is_a_scrap else usual)
 
 
 def _size(blocks: Sequence[Block]) -> int:

@@ -56,7 +56,8 @@ def test_a_passage_deep_in_a_long_note_is_found(project):
     project.note("long", "Filler about nothing much.\n\n" * 3000 + "The gasket leaks at dawn.")
     for number in range(60):
         project.note(f"n{number}", "One gasket among other things.")
-    assert project.api.recall("gasket leaks at dawn")[0].text == "The gasket leaks at dawn."
+    text = project.api.recall("gasket leaks at dawn")[0].text
+    assert text.endswith("The gasket leaks at dawn.") and len(text) < 500
 
 
 def test_graph_formats_keep_titles_as_text(project):
