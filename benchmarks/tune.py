@@ -31,7 +31,6 @@ _START = Signals(
 _FITTED = ("cover", "note", "named", "opens", "has_code", "links", "sidelined", "meaning")
 _GROUNDS = ("in_note", "in_bank", "margin", "phrases", "heading", "base")
 _SHARPNESS, _PULL, _SHRINK = 12, 1.0, 0.15
-_PRECISION = 0.89  # The threshold is the lowest that is right this often on the fitting sets.
 
 
 class DocsSet(NamedTuple):
@@ -67,7 +66,7 @@ def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:
     return Signals(*(round(float(value) / _SHARPNESS, 2) for value in found))
 
 
-def fit_confidence(sets: Sequence[DocsSet]) -> tuple[Grounds, list[tuple[Grounds, bool]]]:
+def fit_confidence(sets: Sequence[DocsSet]) -> Grounds:
     """Logistic regression on whether the briefing opens with the answer."""
     examples = []
     for docs in sets:
@@ -84,15 +83,7 @@ def fit_confidence(sets: Sequence[DocsSet]) -> tuple[Grounds, list[tuple[Grounds
         curve = rows.T @ (rows * (chances * (1 - chances))[:, None]) + shrink
         found -= numpy.linalg.solve(curve, rows.T @ (chances - right) + shrink @ found)
     fitted = {name: round(float(value), 1) for name, value in zip(_GROUNDS, found, strict=True)}
-    return Grounds(**fitted), examples
-
-
-def lowest_threshold(examples: Sequence[tuple[Grounds, bool]]) -> float:
-    for threshold in (step / 100 for step in range(55, 95)):
-        answered = [opens for found, opens in examples if confidence.chance(found) >= threshold]
-        if sum(answered) >= _PRECISION * len(answered):
-            return threshold
-    return 0.95
+    return Grounds(**fitted)
 
 
 def adopt(sets: Sequence[DocsSet], *, semantic: bool) -> dict[str, Any]:
@@ -101,11 +92,8 @@ def adopt(sets: Sequence[DocsSet], *, semantic: bool) -> dict[str, Any]:
     start = _START._replace(meaning=1.0) if semantic else _START
     setattr(weights, f"BY_{kind}", start)
     setattr(weights, f"BY_{kind}", fit_ranking(sets, start))
-    grounds, examples = fit_confidence(sets)
-    setattr(weights, f"SURE_BY_{kind}", grounds)
-    setattr(weights, f"ENOUGH_BY_{kind}", lowest_threshold(examples))
-    names = (f"BY_{kind}", f"SURE_BY_{kind}", f"ENOUGH_BY_{kind}")
-    return {name: getattr(weights, name) for name in names}
+    setattr(weights, f"SURE_BY_{kind}", fit_confidence(sets))
+    return {name: getattr(weights, name) for name in (f"BY_{kind}", f"SURE_BY_{kind}")}
 
 
 def main() -> None:

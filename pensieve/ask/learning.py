@@ -13,7 +13,7 @@ from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.routes import edit, one_liners, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
-from pensieve.select import choose, confidence, weights
+from pensieve.select import weights
 from pensieve.select.same_question import same_question, turning_words
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
@@ -94,15 +94,6 @@ def _first_line(answer: Answer) -> Line | None:
 def _quoted_beside(answer: Answer, note: Note) -> list[str]:
     sources = dict.fromkeys(line.source for line in answer.briefing.known)
     return [source for source in sources if source and source != note.id]
-
-
-def is_a_tie(run: Exploration, answer: Answer) -> bool:
-    """Whether another note answers as well as the first. A route would have to pick one for good."""
-    entries = [match for match in run.matches if match.note.type in ENTRY_TYPES]
-    if answer.outcome != "answered" or not entries or entries[0].note.id != answer.sources[0]:
-        return False
-    rivals = choose.distinct(run.view, entries[: weights.CANDIDATES])
-    return confidence.margin(rivals) < weights.CLEAR_LEAD
 
 
 def _as_keyword(text: str) -> str:

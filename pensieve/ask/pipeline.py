@@ -113,9 +113,7 @@ def _explore(
         answer, quote = llm_explorer.explore(run, engine, slow_note)
     else:
         answer, quote = system2.explore(run, slow_note), ""
-    is_repeat = options.learn and (learning.is_repeat(view, text, answer) or slow_hit is not None)
-    is_settled = is_repeat and (engine is not None or not learning.is_a_tie(run, answer))
-    if is_settled or (options.learn and options.remember):
+    if options.learn and (learning.is_repeat(view, text, answer) or options.remember or slow_hit):
         try:
             answer = answer._replace(learned=learning.learn(run, answer, quote, slow_hit))
         except PensieveError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent
 from pensieve.bank import roles
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, MODEL, Note
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
 from pensieve.routes import rivals, store
 from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
@@ -57,7 +57,9 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
     ]
     read = [note]
     if note.type not in ENTRY_TYPES:
-        lines = _from_fact(ranker, routed or matches)
+        read += (other for other in others[:ALSO_READ] if other.type in FACT_TYPES)
+        beside = (match for other in read[1:] for match in ranker.within(other)[:1])
+        lines = _from_facts(ranker, [(routed or matches)[0], *beside])
     elif choose.conclusion(ranker, note) or not routed or not _names_its_passage(route):
         lines = briefing.of_passages(ranker, matches, is_sure=True)
     elif routed[0].score * weights.OUTRANKS_A_VAGUE_ROW >= matches[0].score:
@@ -179,12 +181,14 @@ def _names_its_passage(route: Route) -> bool:
     return route.holds_questions and (bool(route.heading) or not rivals.is_bare(route.keywords[0]))
 
 
-def _from_fact(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     from pensieve.select import statements, timeline
 
     view, best = ranker.view, matches[0]
     if best.role == roles.CLAIM:
         threads = statements.of_observation(view, best.note)
     else:
-        threads = statements.threads(view, timeline.said_in(ranker, best))
+        threads = statements.threads(
+            view, [s for m in matches for s in timeline.said_in(ranker, m)]
+        )
     return Briefing(briefing.of_threads(view, threads), [], [], [])

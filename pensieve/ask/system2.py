@@ -1,6 +1,6 @@
 """System 2 without an LLM: a fixed policy for spending the budget, and the answer that comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.select import choose, confidence, timeline, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
-from pensieve.select.timeline import Timeline
 from pensieve.text.terms import terms
 
 _POINTERS = 3
@@ -60,19 +59,9 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     missing = run.question.missing(_said(run, shown))
     if (outcome != ANSWERED and not lines.explore) or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
-    quoted = {line.source for line in shown}
-    for match in best_of_each_note(entries)[: _POINTERS + 1]:
-        if (
-            shown
-            and match.note.id not in quoted
-            and match.score >= leading[0].score * weights.CLOSE
-        ):
-            passage = run.ranker.passage(match)
-            label = "See also" if match.note in run.read_notes else "Not read"
-            heading = choose.heading_path(match.note, passage)
-            lines.explore.append(
-                briefing.pointing_at(run.view, match.note, heading, label, passage.line)
-            )
+    if shown:
+        least = leading[0].score * weights.CLOSE
+        lines.explore.extend(_pointers(run, [m for m in entries if m.score >= least], shown))
 
     searched = "search" if run.budget.spent[SEARCH] else "graph"
     return Answer(
@@ -93,10 +82,24 @@ def stopped(run: Exploration, answered: bool) -> str:
     return "budget" if run.budget.ran_out else "no_new_information"
 
 
-def _leading(run: Exploration) -> list[Match]:
+def _pointers(run: Exploration, close: Sequence[Match], shown: Sequence[Line]) -> Iterator[Line]:
+    """To the notes that came close and are not quoted."""
+    for match in best_of_each_note(close)[: _POINTERS + 1]:
+        if all(line.source != match.note.id for line in shown):
+            passage = run.ranker.passage(match)
+            label = "See also" if match.note in run.read_notes else "Not read"
+            heading = choose.heading_path(match.note, passage)
+            yield briefing.pointing_at(run.view, match.note, heading, label, passage.line)
+
+
+def _without_claims(run: Exploration) -> list[Match]:
     """What an observation says is reached through its facts, so that nothing is said twice."""
-    matches = [match for match in run.matches if match.role != roles.CLAIM]
-    leading = choose.from_first_bearing(run.ranker, matches)
+    return [match for match in run.matches if match.role != roles.CLAIM]
+
+
+def _leading(run: Exploration) -> list[Match]:
+    matches = _without_claims(run)
+    leading = choose.if_any_bears(run.ranker, matches)
     if not leading and matches and timeline.knows_the_subject(run.ranker, matches[0]):
         return matches
     return leading
@@ -117,84 +120,68 @@ def _reads_left(run: Exploration) -> int:
 
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
     ranker, best = run.ranker, entries[0]
-    later = choose.later_word(ranker, best, [m for m in run.matches if m.role != roles.CLAIM])
-    facts = None
-    if later and later.note.type not in ENTRY_TYPES:
-        facts = timeline.build(ranker, [later], max(0, _reads_left(run) - 1))
-        facts = facts and facts._replace(
-            threads=[
-                t for t in facts.threads if t not in facts.unsure or later.note.id in t.sources
-            ],
-            unsure=[],
-        )
+    later = choose.later_word(ranker, best, _without_claims(run))
+    correction = _correction(run, later) if later else []
+    newer = _notes_of(run, correction)
     rivals = [m.note for m in best_of_each_note(entries) if m.score >= best.score * weights.RIVAL]
-    newer = _facts_of(run, facts) if facts else [later.note] if later else []
     read = _read(run, [best.note, *newer, *rivals])
-    if best.note not in read:
-        read = [note for note in rivals if note in run.read_notes]
     matches = [match for match in entries if match.note in read]
-    if not choose.from_first_bearing(ranker, matches):
+    if not choose.if_any_bears(ranker, matches):
         return None
 
     outcome = confidence.outcome(ranker, entries) if matches[0] == best else PARTIAL
     lines = briefing.of_passages(ranker, matches, is_sure=outcome == ANSWERED)
     if later is None or later.note not in read:
         return Finding(outcome, lines, read)
-    if facts:
-        first = [
-            line
-            for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
-            if line.source in {n.id for n in read}
-        ]
-    else:
-        first = [briefing.quoted(run.view, later.note, ranker.passage(later))]
+    first = _quoting(correction, read)
     lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
     differ = choose.differ(ranker.passage(later).text, ranker.passage(best).text)
     lines.explore.append(briefing.disagreement(run.question, later.note, best.note, differ=differ))
     return Finding(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
 
 
+def _correction(run: Exploration, later: Match) -> list[Line]:
+    """What a newer note says. A fact comes with those on its topic, since one may have replaced it."""
+    is_fact = later.note.type not in ENTRY_TYPES
+    facts = timeline.build(run.ranker, [later], max(0, _reads_left(run) - 1)) if is_fact else None
+    if facts is None:
+        return [briefing.quoted(run.view, later.note, run.ranker.passage(later))]
+    sure = [t for t in facts.threads if t not in facts.unsure or later.note.id in t.sources]
+    return briefing.of_threads(run.view, sure)
+
+
 def _from_facts(
     run: Exploration, leading: Sequence[Match], entries: Sequence[Match]
 ) -> Finding | None:
-    ranker = run.ranker
-    rival = next((match for match in entries[:1] if confidence.bears(run.question, match)), None)
-    if rival and rival.score < leading[0].score * weights.RIVAL:
-        rival = None
-    facts = timeline.build(ranker, leading, _reads_left(run) - bool(rival))
+    least = leading[0].score * weights.RIVAL
+    rivals = [m for m in entries[:1] if m.score >= least and confidence.bears(run.question, m)]
+    facts = timeline.build(run.ranker, leading, _reads_left(run) - len(rivals))
     if facts is None or not facts.threads:
-        return _from_entries(run, entries) if rival else None
-    notes = _facts_of(run, facts)
-    read = _read(run, [*notes[:1], *([rival.note] if rival else []), *notes])
-    known = [
-        line
-        for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
-        if line.source in {n.id for n in read}
-    ]
-    lines, outcome = Briefing(known, [], [], []), ANSWERED if facts.answers else PARTIAL
-    if rival and rival.note in read:
-        entry = briefing.of_passages(ranker, [rival], is_sure=True)
-        is_newer = rival.note.date > notes[0].date
-        known[:] = [*entry.known, *known] if is_newer else [*known, *entry.known]
-        lines = entry._replace(known=known)
-        if choose.differ(facts.threads[0].claims[0].text, ranker.passage(rival).text):
-            newer, older = (rival.note, notes[0]) if is_newer else (notes[0], rival.note)
-            lines.explore.append(briefing.disagreement(run.question, newer, older, differ=True))
+        return _from_entries(run, entries) if rivals else None
+    said = briefing.of_threads(run.view, facts.threads, facts.unsure)
+    newest, *older = _notes_of(run, said)
+    read = _read(run, [newest, *(rival.note for rival in rivals), *older])
+    lines = Briefing(_quoting(said, read), [], [], [])
+    outcome = ANSWERED if facts.answers else PARTIAL
+    for rival in (rival for rival in rivals if rival.note in read):
+        entry = briefing.of_passages(run.ranker, [rival], is_sure=True)
+        is_newer = rival.note.date > newest.date
+        lines = entry._replace(
+            known=entry.known + lines.known if is_newer else lines.known + entry.known
+        )
+        if choose.differ(facts.threads[0].claims[0].text, run.ranker.passage(rival).text):
+            pair = (rival.note, newest) if is_newer else (newest, rival.note)
+            lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL
-    order = [line.source for line in known]
-    sources = sorted(
-        (note for note in read if note.id in order), key=lambda note: order.index(note.id)
-    )
-    return Finding(outcome, lines, sources) if known else None
+    return Finding(outcome, lines, _notes_of(run, lines.known)) if lines.known else None
 
 
-def _facts_of(run: Exploration, facts: Timeline) -> list[Note]:
-    names = [
-        line.source
-        for line in briefing.of_threads(run.view, facts.threads, facts.unsure)
-        if line.source
-    ]
-    return [run.view.require(name) for name in dict.fromkeys(names)]
+def _notes_of(run: Exploration, lines: Sequence[Line]) -> list[Note]:
+    return [run.view.require(name) for name in dict.fromkeys(line.source for line in lines) if name]
+
+
+def _quoting(lines: Sequence[Line], notes: Sequence[Note]) -> list[Line]:
+    return [line for line in lines if any(line.source == note.id for note in notes)]
 
 
 def _said(run: Exploration, lines: Sequence[Line]) -> set[str]:

@@ -49,7 +49,7 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
     if correction := choose.later_word(ranker, own[0], matches):
         return [correction.note.id]
-    leading = choose.from_first_bearing(ranker, matches)
+    leading = choose.if_any_bears(ranker, matches)
     margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.OUTRANKS
     if not leading or leading[0].score <= own[0].score * margin:
         return []

@@ -264,7 +264,8 @@ class View:
 
     def texts(self, types: Collection[str]) -> dict[str, str]:
         """By id, each note's title and tags on one line, and then its body."""
-        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ') || iif(n.type = 'decision', ' decision', ''),
+        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ')
+                               || iif(n.type = 'decision', ' decision', ''),
                            json_extract(c.json, '$[1]')
                     FROM notes n JOIN contents c ON c.note = n.row
                     WHERE {_of_types(types)} AND {self._visible}"""

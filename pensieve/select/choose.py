@@ -8,9 +8,8 @@ from pensieve.bank import roles
 from pensieve.bank.note import FACT_TYPES, Content, Note, Passage
 from pensieve.search.view import View
 from pensieve.select import changes, weights
-from pensieve.select.confidence import bears
+from pensieve.select.confidence import bears, says_the_same
 from pensieve.select.ranker import Match, Ranker
-from pensieve.text.terms import overlap
 
 BETWEEN_HEADINGS = " › "
 
@@ -19,24 +18,18 @@ def heading_path(note: Note, passage: Passage) -> str:
     return BETWEEN_HEADINGS.join(dict.fromkeys([note.title, *passage.headings]))
 
 
-def from_first_bearing(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
+def if_any_bears(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
     """The matches, or none if not one of the best few bears on the question."""
     is_relevant = any(bears(ranker.question, match) for match in matches[: weights.LOOKED_AT])
     return list(matches) if is_relevant else []
 
 
 def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) -> list[Match]:
-    """Without the passages that only repeat an earlier one, as a README repeats the docs."""
-
-    def words(match: Match) -> frozenset[str]:
-        return frozenset(view.terms(match.note.row)[match.position].body.split())
-
-    seen = [words(match) for match in shown]
-    kept = []
+    """Without the passages that only repeat an earlier one."""
+    seen, kept = list(shown), []
     for match in matches:
-        own = words(match)
-        if all(overlap(own, other) < weights.REPEATS for other in seen):
-            seen.append(own)
+        if not any(says_the_same(view, match, other) for other in seen):
+            seen.append(match)
             kept.append(match)
     return kept
 

@@ -7,10 +7,12 @@ import math
 from collections.abc import Sequence
 
 from pensieve.bank import roles
+from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import Grounds
 from pensieve.text.question import Question
+from pensieve.text.terms import overlap
 
 ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 
@@ -27,10 +29,19 @@ def bears(question: Question, match: Match) -> bool:
     )
 
 
-def margin(matches: Sequence[Match]) -> float:
-    """The share of its score by which the first beats the best passage of any other note."""
+def says_the_same(view: View, one: Match, other: Match) -> bool:
+    """As a README repeats the docs."""
+    mine, theirs = (
+        frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
+    )
+    return overlap(mine, theirs) >= weights.REPEATS
+
+
+def _margin(view: View, matches: Sequence[Match]) -> float:
+    """The share of its score by which the first beats any other note that says something else."""
     best = matches[0]
-    rival = next((match.score for match in matches if match.note != best.note), 0.0)
+    rivals = (m for m in matches if m.note != best.note and not says_the_same(view, m, best))
+    rival = next((match.score for match in rivals), 0.0)
     return 1 - rival / best.score if best.score > 0 else 0.0
 
 
@@ -45,7 +56,7 @@ def grounds(ranker: Ranker, matches: Sequence[Match]) -> Grounds:
         is_summed_up=float(question.words_held(stated) >= weights.SUMMED_UP_WORDS),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
-        margin=min(weights.WIDEST_MARGIN, margin(matches)),
+        margin=min(weights.WIDEST_MARGIN, _margin(ranker.view, matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
         meaning=best.signals.meaning,
@@ -68,7 +79,8 @@ def chance(found: Grounds) -> float:
     is_near = found.meaning >= weights.SAME_IN_MEANING
     least_cover = weights.LEAST_COVER_IF_NEAR if is_near else weights.LEAST_COVER
     is_foreign = found.in_bank < weights.LEAST_IN_BANK and not (is_near or found.is_summed_up)
-    if found.names_missing or is_foreign or found.cover < least_cover:
+    is_a_tie = found.margin < weights.LEAST_MARGIN
+    if found.names_missing or is_foreign or is_a_tie or found.cover < least_cover:
         return 0.0
     worth = weights.SURE_BY_MEANING if found.meaning else weights.SURE_BY_WORDS
     odds = math.fsum(value * weight for value, weight in zip(found, worth, strict=True))
@@ -83,5 +95,4 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     signals = matches[0].signals
     if signals.opposed or (matches[0].role == roles.HISTORY and signals.sidelined):
         return PARTIAL
-    enough = weights.ENOUGH_BY_MEANING if ranker.knows_meaning else weights.ENOUGH_BY_WORDS
-    return ANSWERED if chance(grounds(ranker, matches)) >= enough else PARTIAL
+    return ANSWERED if chance(grounds(ranker, matches)) >= weights.ENOUGH else PARTIAL

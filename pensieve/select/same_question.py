@@ -31,7 +31,8 @@ _KINDS = {
     "who": r"\bwho\b|谁",
     "amount": r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大",
     "how": r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿",
-    "what": r"^what(?:'s| is| are)\b|什么是",  # It may ask what any of the others asks.
+    # This one may ask what any of the others asks.
+    "what": r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是",
 }
 _ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
 _ASKING = r"\b(?:what|which|who|where|when|why|how)\b"

@@ -40,20 +40,20 @@ class Grounds(NamedTuple):
 
 
 # Ranking and confidence
-# Fitted by `python -m benchmarks.tune` on the docs of httpx, uv and VitePress. `concludes` and
-# `dated` are set by hand, since those docs have no summaries and their questions no dates.
+# Fitted by `python -m benchmarks.tune` on the docs of httpx, uv and VitePress. `concludes`, `stray`,
+# `dated` and `opposed` are set by hand: those docs and questions have too few cases of them.
 
 BY_WORDS = Signals(
-    words=1.0, cover=0.22, note=0.4, named=0.26, opens=0.06, concludes=0.05,
-    has_code=0.08, links=-0.12, sidelined=-0.13, dated=0.2, opposed=-0.1, stray=-0.25,
+    words=1.0, cover=0.18, note=0.4, named=0.25, opens=0.07, concludes=0.05, has_code=0.07,
+    links=-0.12, sidelined=-0.13, stray=-0.25, dated=0.2, opposed=-0.1,
 )  # fmt: skip
 BY_MEANING = Signals(
-    words=1.0, cover=0.11, note=0.39, named=0.19, opens=0.06, concludes=0.05,
-    has_code=0.13, links=-0.14, sidelined=-0.12, dated=0.2, opposed=-0.1, stray=-0.25, meaning=0.89,
+    words=1.0, cover=0.11, note=0.39, named=0.19, opens=0.06, concludes=0.05, has_code=0.13,
+    links=-0.14, sidelined=-0.12, stray=-0.25, dated=0.2, opposed=-0.1, meaning=0.89,
 )  # fmt: skip
-SURE_BY_WORDS = Grounds(in_note=2.7, in_bank=2.3, margin=3.4, phrases=2.3, heading=1.1, base=-4.8)
+SURE_BY_WORDS = Grounds(in_note=2.7, in_bank=2.7, margin=3.3, phrases=2.3, heading=0.8, base=-5.2)
 SURE_BY_MEANING = Grounds(in_note=3.0, in_bank=2.6, margin=0.8, phrases=1.5, heading=1.1, base=-4.3)
-ENOUGH_BY_WORDS, ENOUGH_BY_MEANING = 0.75, 0.74  # The chance at which a briefing is `answered`.
+ENOUGH = 0.7  # The chance at which a briefing is `answered`. Chosen on all three sets.
 CONCLUDED = 1.5  # Added to the odds for `concluded`. Chosen on benchmarks/project_questions.tsv.
 
 # Floors under that chance. A bank of a few notes has wide margins and no rivals, which a fit on
@@ -61,7 +61,7 @@ CONCLUDED = 1.5  # Added to the odds for `concluded`. Chosen on benchmarks/proje
 LEAST_COVER, LEAST_IN_BANK = 0.5, 0.65
 SAME_IN_MEANING, LEAST_COVER_IF_NEAR = 0.6, 0.25  # With this cosine, less cover will do.
 SUMMED_UP_WORDS = 3  # A conclusion with so many of its words excuses those that no note has.
-WIDEST_MARGIN = 0.5
+LEAST_MARGIN, WIDEST_MARGIN = 0.05, 0.5  # In a tie, which note comes first is luck.
 
 # BM25. Halving or doubling K1, B, CONTEXT or CHARACTER moves the opening score on those docs by
 # at most 2 in 107. The others are the usual values, or were not varied.
@@ -89,6 +89,7 @@ CLOSE, CLOSE_IF_SURE = 0.6, 0.75  # and at which a passage is quoted.
 KNOWN_PASSAGES, KNOWN_PASSAGES_IF_FOREIGN = 8, 3  # Fewer, if much of the question is in no note.
 SAME_SECTION = 0.08  # What a passage loses for each better one of its section.
 KNOWN_CHARS, KNOWN_CHARS_IF_SURE = 3000, 2000
+ONLY_LINKS = 0.8  # The share of links at which a passage is a table of contents.
 REPEATS = 0.85  # The overlap of terms at which two passages are one.
 CONCERNS = 0.6  # The cover that a warning or a step from another section needs.
 
@@ -100,10 +101,9 @@ REWORDING_IS_FAMILIAR = 0.6  # and the share of itself that must be known.
 REWORDING_SWAPS = 0.55  # The product of the two, if it both drops a word and brings one.
 KEYWORDS_EXPLAIN = 0.505  # For a row that a person wrote: more than half.
 FOREIGN_WORD = 2.0  # What an unexplained word weighs there if it is another note's subject.
-CLEAR_LEAD = 0.1  # The margin over any other note without which a repeat teaches no route.
 OUTRANKS = 1.05  # By how much another passage must win for a route to give way;
 OUTRANKS_A_VAGUE_ROW = 1.25  # and one that does not say which passage answered.
-CLUE_NAMED, CLUE_COVER = 0.45, 0.3  # What makes a passage worth a slow note.
+CLUE_NAMED, CLUE_COVER = 0.45, 0.25  # What makes a passage worth a slow note.
 
 # Timelines
 # Chosen on the even-numbered cases of facts.jsonl.

@@ -51,7 +51,7 @@ def test_a_note_reads_the_same_however_it_was_saved(project, form):
         "---\ntags: [user: a]\n---",
         "---\ntags: [a]\ntags: [b]\n---",
         "tags: [b]\n---",
-        '+++\ntags = ["b"]\n+++',
+        '+++\ntags = ["b"\n+++',
         "---\n<<<<<<< ours\ntags: [a]\n=======\ntags: [b]\n>>>>>>> theirs\n---",
     ],
 )
@@ -59,7 +59,8 @@ def test_unreadable_tags_do_not_count_as_none(project, header, caplog):
     project.write("note.md", f"{header}\n\nA widget.\n")
     assert ids(project.api.recall("widget")) == ["note"]
     assert project.api.scoped(["a"]).recall("widget") == []
-    assert "note.md:1: its tags cannot be read" in caplog.text
+    assert "tags cannot be read, and are left out" in caplog.text
+    assert "note" in [finding.id for finding in project.api.doctor().findings]
 
 
 def test_tags_are_text_whatever_yaml_would_make_of_them():

@@ -6,6 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from pensieve.bank import downloads
 from pensieve.engines import tokens
 from tests.support import REPO, TOOLS
 
@@ -25,7 +26,8 @@ def hub(tmp_path, monkeypatch):
     server.server_close()
 
 
-def test_the_estimate_is_used_until_the_vocabulary_is_downloaded(project, hub):
+def test_the_estimate_is_used_until_the_vocabulary_is_downloaded(project, hub, monkeypatch):
+    monkeypatch.delitem(downloads.PINNED, tokens.HUB_MODEL)
     assert tokens.counter_name() == "estimate" and tokens.count("abab 光标") == tokens.estimate(
         "abab 光标"
     )

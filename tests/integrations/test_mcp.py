@@ -107,8 +107,7 @@ def test_a_tool_call_cannot_widen_the_scope(project, how):
         ("retain", {"text": "Bob prefers milk.", "tags": ["bob"]}),
         ("retain", {"text": "Overwritten.", "document_id": "crm"}),
     )
-    assert (
-        "coffee" not in repr(results)
-        and [bool(result.is_error) for result in results] == [False] * 3 + [True] * 3
-    )
+    assert "coffee" not in repr(results)
+    assert [at for at, result in enumerate(results) if result.is_error] == [3, 4]
+    assert project.api.scoped(["bob"], match="exact").recall("coffee")  # Its id is its own.
     assert project.api.scoped(["alice"], match="exact").recall("tea")

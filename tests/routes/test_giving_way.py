@@ -50,14 +50,20 @@ def test_a_newer_fact_that_corrects_an_entry_stops_its_route(project):
     assert "differ" in as_text(answer.briefing.explore)
 
 
-def test_a_repeat_teaches_nothing_while_two_notes_tie(project):
+def test_two_notes_that_tie_are_no_answer_and_teach_no_route(project):
     for name, day in (("north", "Mondays"), ("south", "Fridays")):
         project.note(name, f"# Bin collection\n\nBin collection is on {day} in the {name}.")
-    answers = [project.api.ask("When is bin collection?") for _ in range(3)]
-    assert [answer.learned for answer in answers] == [None] * 3
-    assert project.api.ask("When is bin collection?", remember=True).learned == "route"
+    answer = project.api.ask("When is bin collection?", remember=True)
+    assert (answer.outcome, answer.learned, len(answer.briefing.known)) == ("partial", None, 2)
+
+
+def test_a_route_gives_the_briefing_that_it_was_learned_from(project):
+    project.note("bins", "# Bin collection\n\nBin collection is on Mondays.")
+    project.note("holidays", "# Bin collection at Easter\n\nBin collection then moves by a day.")
+    learned = project.api.ask("When is bin collection?", remember=True)
     routed = project.api.ask("When is bin collection?")
-    assert routed.system == 1 and routed.briefing.known == answers[0].briefing.known
+    assert (routed.system, routed.spent.reads, routed.spent.searches) == (1, 2, 0)
+    assert routed.briefing.known == learned.briefing.known
 
 
 def test_a_wrong_answer_is_taken_back_until_its_passage_changes(bank):

@@ -4,6 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from pensieve.bank.folder import Bank
+from pensieve.search import embedder
+from pensieve.search.view import open_view
+from pensieve.upkeep import semantic
 from tests.support import TOOLS, ids
 
 MODEL = TOOLS / "cache/Xenova--all-MiniLM-L6-v2"
@@ -53,8 +57,9 @@ def test_with_no_model_recall_says_what_to_do_while_hooks_and_staleness_carry_on
     project.note("tax", "# Filing invoices\n\nInvoices are filed each quarter.")
     project.api.models.create("Tax", "When are invoices filed?", wait=True)
     project.write("config.toml", "[semantic]\nenabled = true\n")
-    message = project.run("recall", "invoices", code=2).stderr
-    assert "pensieve download embeddings" in message or "extra `semantic`" in message
+    done = project.run("recall", "invoices")
+    assert "each quarter" in done.stdout and "Searching by words alone" in done.stderr
+    assert "pensieve install semantic" in done.stderr or "extra `semantic`" in done.stderr
     assert project.api.models.show("tax").state == "fresh"
     assert (
         "tax.md"
@@ -62,3 +67,29 @@ def test_with_no_model_recall_says_what_to_do_while_hooks_and_staleness_carry_on
             "additionalContext"
         ]
     )
+
+
+@needs_model
+def test_one_command_switches_it_on_and_one_off(bank):
+    config = "# Mine.\n[budget]\nreads = 4\n"
+    bank.write("config.toml", config)
+    assert bank.json("install", "semantic")["passages"] == 2
+    assert bank.read("config.toml").startswith(config)
+    assert ids(bank.api.recall("canine immunisation shots")) == ["pets"]
+    bank.run("uninstall", "semantic")
+    assert bank.api.recall("canine immunisation shots") == []
+    assert not (bank.root / ".state/vectors.sqlite").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("The pool is drained at night.", embedder.ENGLISH_MODEL),
+        ("连接池在夜间被清空。", embedder.MULTILINGUAL_MODEL),
+        ("Мы запускаем миграцию по субботам.", embedder.MULTILINGUAL_MODEL),
+    ],
+)
+def test_the_model_is_chosen_by_the_language_of_the_notes(project, text, model):
+    project.note("pool", text)
+    with open_view(Bank(project.root)) as view:
+        assert semantic.suitable_model(view) == model

@@ -119,7 +119,7 @@ def _pointers(view: View, prompt: str, conversation: Conversation) -> str:
     from pensieve.text.sentences import shorten
 
     ranker = Ranker(view, prompt, by_meaning=False)
-    leading = choose.from_first_bearing(ranker, ranker.search(notes=2))
+    leading = choose.if_any_bears(ranker, ranker.search(notes=2))
     # A prompt is often an order and not a question, so one word is not enough.
     is_sure = confidence.outcome(ranker, leading) == confidence.ANSWERED
     if not is_sure or ranker.question.words_held(leading[0].held) < 2:
