@@ -44,6 +44,7 @@ class Config(NamedTuple):
     llm_daily_token_cap: int = 200_000
     semantic_enabled: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    capture_nudge: bool = True
     check_ignore: tuple[str, ...] = ()
 
 
@@ -124,6 +125,7 @@ _RULES: dict[str, _Rule] = {
     "llm.daily_token_cap": _number(0, 100_000_000),
     "semantic.enabled": _switch,
     "semantic.model": _inner_path,
+    "capture.nudge": _switch,
     "check.ignore": _list_of(_choice(CHECK_KINDS)),
 }
 

@@ -21,6 +21,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         ),
         "route": ("Manage the routing table, MEMORY.md.", "add list remove slow wrong"),
         "consolidate": "facts.consolidate",
+        "capture": "capture.capture",
         "forget": "facts.forget",
         "watch": "watch.watch",
         "sync": "watch.sync",
