@@ -11,6 +11,7 @@ from pensieve.text.escape import fenced, one_line
 from pensieve.text.sentences import count
 from pensieve.upkeep.check import INFO, Finding
 from pensieve.upkeep.drift import WAIVER
+from pensieve.upkeep.file_history import Commit
 
 _PROBLEMS_FOUND = 1
 _UNPROBED = "`pensieve doctor --probe` sees whether it answers."
@@ -64,15 +65,17 @@ def doctor(
 ) -> Output:
     """Examine the bank's structure and the set-up."""
     found = pensieve.doctor(fix=fix, dry_run=dry_run, probe=probe)
-    repairs = [
-        f"## {'Would repair' if dry_run else 'Repaired'}",
-        fenced("\n".join(r.diff for r in found.repairs), "diff"),
-    ]
-    counter = found.token_counter + " (`pensieve download tokenizer` counts more closely)" * (
-        found.token_counter == "estimate"
-    )
+    repairs = []
+    if found.repairs:
+        diff = fenced("\n".join(repair.diff for repair in found.repairs), "diff")
+        repairs = ["## Would repair" if dry_run else "## Repaired", diff]
+    elif fix or dry_run:
+        repairs = ["Nothing can be repaired safely."]
+    counter = found.token_counter
+    if counter == "estimate":
+        counter += " (`pensieve download tokenizer` counts more closely)"
     text = paragraphs(
-        *(repairs if found.repairs else ["Nothing can be repaired safely."] * (fix or dry_run)),
+        *repairs,
         *(
             _kind(kind, [f for f in found.findings if f.kind == kind])
             for kind in dict.fromkeys(f.kind for f in found.findings)
@@ -101,8 +104,13 @@ def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "
         section("Pitfalls", (sourced(mention.text, mention.id) for mention in found.pitfalls)),
         section("Other notes", (sourced(mention.text, mention.id) for mention in found.notes)),
         section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
+        section("Reverts and fixes in git", map(_commit, found.history)),
     )
     return Output(found, text or f"No note cites {found.path}.", markdown=True)
+
+
+def _commit(commit: Commit) -> str:
+    return paragraphs(f"{commit.subject} (`{commit.commit}`, {commit.date})", commit.text)
 
 
 def _kind(kind: str, findings: Sequence[Finding]) -> str:
@@ -110,11 +118,9 @@ def _kind(kind: str, findings: Sequence[Finding]) -> str:
         f"`{finding.path}:{finding.line}` {finding.message}"
         for finding in findings[:_SHOWN_OF_A_KIND]
     ]
-    more = len(findings) - len(lines)
-    return section(
-        _HEADINGS.get(kind, kind.replace("_", " ").capitalize()),
-        lines + [f"and {more} more (--json lists all)"] * bool(more),
-    )
+    if more := len(findings) - len(lines):
+        lines.append(f"and {more} more (--json lists all)")
+    return section(_HEADINGS.get(kind, kind.replace("_", " ").capitalize()), lines)
 
 
 def _tally(findings: Sequence[Finding], *, whole: bool = True) -> str:

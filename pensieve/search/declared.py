@@ -1,0 +1,53 @@
+"""The notes whose frontmatter says which files they concern, in `paths:`."""
+
+import re
+from collections.abc import Iterator
+
+from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.bank.scan import glob
+from pensieve.search.view import View
+
+_MOST_ALTERNATIVES = 64  # Of one pattern, since each pair of braces multiplies them.
+
+
+def notes_for(view: View, path: str) -> list[Note]:
+    """The entries in scope whose `paths:` match a path from the project's root."""
+    query = """SELECT note FROM contents WHERE json LIKE '%"paths"%'"""
+    rows = [row for (row,) in view._db.execute(query)]
+    entries = (note for note in view.at_rows(rows).values() if note.type in ENTRY_TYPES)
+    return [note for note in entries if covers(view.content(note).meta.get("paths"), path)]
+
+
+def covers(declared: object, path: str) -> bool:
+    """As in `.gitignore`: a folder covers what is in it, and a later `!pattern` takes away."""
+    parts = path.split("/")
+    places = ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]
+    is_covered = False
+    for pattern in _patterns(declared):
+        if any(_matches(pattern.removeprefix("!"), place) for place in places):
+            is_covered = not pattern.startswith("!")
+    return is_covered
+
+
+def _patterns(declared: object) -> Iterator[str]:
+    for item in declared if isinstance(declared, list) else [declared]:
+        if isinstance(item, str):
+            for pattern in re.findall(r"(?:\{[^{}]*\}|[^,])+", item):
+                yield pattern.strip().replace("\\", "/")
+
+
+def _matches(pattern: str, place: str) -> bool:
+    pattern = pattern.rstrip("/")
+    if "/" not in pattern:  # A bare name may stand in any folder.
+        place = place.rpartition("/")[2]
+    pattern = pattern.removeprefix("./").removeprefix("/")
+    return any(glob(plain).fullmatch(place) for plain in _alternatives(pattern))
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """`*.{c,h}` is `*.c` and `*.h`."""
+    found = [""]
+    for at, piece in enumerate(re.split(r"\{([^{}]*)\}", pattern)):
+        endings = piece.split(",") if at % 2 else [piece]
+        found = [start + end for start in found for end in endings][:_MOST_ALTERNATIVES]
+    return found

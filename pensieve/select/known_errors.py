@@ -1,0 +1,139 @@
+"""The passages that hold an error message, and those that say what to do about it.
+
+Sharing words is not enough: one message must stand within the other, so that a note on
+"No module named 'a'" is not given for "No module named 'b'".
+"""
+
+import builtins
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pensieve.bank import roles
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
+from pensieve.search.view import View
+from pensieve.select import choose
+from pensieve.text import error_lines
+from pensieve.text.terms import terms
+
+CANDIDATES = 8  # Passages that are compared with each line.
+SOUGHT_TERMS = 24
+LEAST_QUOTED = 3  # Words of a message that a note quotes, unless one of them is a name or a code.
+LEAST_UNQUOTED = 4  # Words of a message that stands in a note's plain sentences.
+SPREAD = 2  # A note may abridge a message to this many times fewer words.
+NOTES, REMEDIES = 2, 3
+
+_TYPES = (*ENTRY_TYPES, *FACT_TYPES)
+_FENCED = r"(?ms)^ *```.*?\n(.*?)^ *```"
+_QUOTED = r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^“”\n]+)”"
+_OWN_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
+_QUOTED_NAME = r"(?:Error|Exception): ['\"]\w+['\"]"
+
+
+class Known(NamedTuple):
+    note: Note
+    passages: list[Passage]  # The one that holds the error, and then the cause and the fix.
+
+
+def holding(view: View, lines: Sequence[str]) -> list[Known]:
+    """The notes that hold one of these lines. The one that shares most of a line is first."""
+    found = []
+    for line in lines:
+        words = error_lines.lasting_words(line)
+        sought = list(dict.fromkeys(terms(line)))[:SOUGHT_TERMS]
+        places = view.matching(sought, _TYPES, CANDIDATES)
+        notes = view.at_rows({row for row, _ in places})
+        for row, position in places:
+            note = notes[row]
+            passage = view.content(note).passages[position]
+            if passage.role == roles.HISTORY or passage.is_chunk:
+                continue
+            for item in choose.items(passage):
+                if shared := _shared(line, words, item, item.heading or note.title):
+                    found.append((-shared, note.id, position, note, item))
+    known: dict[Note, Known] = {}
+    for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
+        if note not in known:
+            known[note] = Known(note, [item, *_remedies(view.content(note).passages, position)])
+    return list(known.values())[:NOTES]
+
+
+def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
+    """How many words of the line the passage holds as a message; 0 if it does not hold it."""
+    counts = [0]
+    for quote in _quotes(passage, heading):
+        quoted = error_lines.lasting_words(quote)
+        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, SPREAD):
+            counts.append(len(quoted))
+    written = error_lines.lasting_words(f"{heading}\n{passage.text}")
+    for message in _without_prefixes(line):
+        own = error_lines.lasting_words(message)
+        if len(own) >= LEAST_UNQUOTED and _stands_in(own, written, 1):
+            counts.append(len(own))
+    return max(counts)
+
+
+def _quotes(passage: Passage, heading: str) -> Iterator[str]:
+    """What a passage may be quoting as an error. A command or a setting is not that."""
+    lines = [line for code in re.findall(_FENCED, passage.text) for line in code.split("\n")]
+    prose = re.sub(_FENCED, "", passage.text)
+    spans = ["".join(groups) for groups in re.findall(_QUOTED, f"{heading}\n{prose}")]
+    is_about_trouble = passage.role == roles.SYMPTOM or error_lines.is_trouble(prose)
+    for span in spans:
+        if (is_about_trouble and not _is_a_command(span)) or error_lines.is_trouble(span):
+            yield span
+    yield from filter(error_lines.is_trouble, lines)
+    if ": " in heading and error_lines.is_trouble(heading):
+        yield heading
+
+
+def _is_a_command(span: str) -> bool:
+    return span[:1].islower()
+
+
+def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
+    if re.fullmatch(r"\W*Traceback \(most recent call last\)\W*", quote):
+        return False
+    if len(words) >= LEAST_QUOTED or re.search(_QUOTED_NAME, quote):
+        return True
+    return any(not hasattr(builtins, name) for name in re.findall(_OWN_NAME, quote))
+
+
+def _without_prefixes(line: str) -> Iterator[str]:
+    """The line, and what is left as a logger's or a compiler's labels are taken off its front."""
+    yield line
+    for label in re.finditer(r"[:\]] +|^E +", line):
+        if error_lines.is_trouble(line[label.end() :]):
+            yield line[label.end() :]
+
+
+def _stands_in(part: Sequence[str], whole: Sequence[str], spread: int) -> bool:
+    """Whether `part` is in `whole`, in order, within `spread` times its own length."""
+    for start, word in enumerate(whole):
+        if part and word == part[0]:
+            window = iter(whole[start : start + len(part) * spread])
+            if all(wanted in window for wanted in part):
+                return True
+    return False
+
+
+def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
+    """The cause and the fix that belong to one passage, and not to another error in the note."""
+    own = passages[position]
+    is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
+    section = own.headings[:-1] if is_a_part else own.headings
+    found = []
+    for passage in passages[position + 1 :]:
+        starts_another = passage.role == roles.SYMPTOM and bool(found)
+        if passage.headings[: len(section)] != section or starts_another:
+            break
+        continues = passage.headings == own.headings and not found and not _is_a_list(own)
+        if continues or passage.role in (roles.CAUSE, roles.PATH):
+            found.append(passage)
+    if not found and not section:
+        found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
+    return found[:REMEDIES]
+
+
+def _is_a_list(passage: Passage) -> bool:
+    return passage.text.startswith(("- ", "|"))

@@ -1,0 +1,156 @@
+"""The rules and pitfalls that concern a file or a symbol: those whose own passage names it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from pensieve.bank import roles
+from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
+from pensieve.search import declared
+from pensieve.search.view import View
+from pensieve.select import choose
+from pensieve.text import sentences
+from pensieve.text.terms import terms
+
+CANDIDATES = 60  # Passages in which a symbol, or a file with no extension, is looked for.
+COMMON_SYMBOL = 4  # A symbol that more notes than this name is everyday vocabulary.
+WHOLE_NOTE_PASSAGES = 4  # How much is shown of a note that is about the file as a whole.
+
+MAXIM, DECISION, PITFALL, OTHER = KINDS = "maxim", "decision", "pitfall", "other"
+_TROUBLE = (roles.PITFALL, roles.SYMPTOM, roles.CAUSE)
+_NOT_IN_FORCE = (roles.REJECTED, roles.CONTEXT, roles.ASIDE, roles.HISTORY)
+_ORDER = (
+    r"(?i)(?:^|[,;:—] )\W*(?:please )?(?:never|always|avoid|do not|don['’]t|beware|be careful)\b"
+    r"|\b(?:must|mustn['’]t|should not|should never)\b|不要|不得|不能|禁止|必须|切勿|务必"
+)
+
+
+class Concern(NamedTuple):
+    kind: str
+    note: Note
+    passage: Passage
+
+
+def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
+    """Rules first. Unless it is `exact`, `path` may be only the end of the file's path."""
+    found = []
+    for note in declared.notes_for(view, path):
+        found += _as_a_whole(view, note)
+    for note, names in _names_for(view, path, exact).items():
+        found += _naming(view, note, [_as_a_path(name) for name in sorted(names)])
+    return _in_order(found)
+
+
+def of_symbol(view: View, symbol: str) -> list[Concern]:
+    pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
+    found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
+    is_common = len({concern.note for concern in found}) > COMMON_SYMBOL
+    return [] if is_common else _in_order(found)
+
+
+def _in_order(found: Iterable[Concern]) -> list[Concern]:
+    def order(concern: Concern) -> tuple[int, str, int]:
+        return KINDS.index(concern.kind), concern.note.id, concern.passage.line
+
+    by_passage: dict[tuple[Note, Passage], Concern] = {}
+    for concern in sorted(found, key=order):
+        by_passage.setdefault((concern.note, concern.passage), concern)
+    return list(by_passage.values())
+
+
+def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
+    """How each note writes the file, a folder that it is in, or a file that is in it."""
+    project, target = view.bank.project, PurePosixPath(path)
+
+    def means(ref: CodeRef, place: str) -> bool:
+        if place.endswith(f"/{ref.path}"):
+            return not (project / ref.path).exists()
+        if ref.path.endswith(f"/{place}"):
+            return not exact and not (project / place).exists()
+        return ref.path == place
+
+    cited = []
+    for place in (target, *target.parents[:-1]):
+        cited += [pair for pair in view.code_refs(place.name) if means(pair[1], str(place))]
+    if (project / path).is_dir():
+        cited += [pair for pair in view.code_refs() if pair[1].path.startswith(f"{path}/")]
+    names: dict[Note, set[str]] = {}
+    for note, ref in cited:
+        names.setdefault(note, set()).add(ref.path)
+    # `Makefile` and `.env` do not look like paths, so they are not among a note's citations.
+    if not target.suffix and not re.fullmatch(r"[a-z]*", target.name):
+        for note in _holding(view, target.name):
+            names.setdefault(note, set()).add(target.name)
+    return names
+
+
+def _holding(view: View, name: str) -> list[Note]:
+    places = view.matching(terms(name)[-1:], ENTRY_TYPES, CANDIDATES)
+    return list(view.at_rows({row for row, _ in places}).values())
+
+
+def _as_a_path(name: str) -> str:
+    """A pattern for the path as a whole: not the end of another, nor the start of one."""
+    written = re.escape(name).replace("/", r"[/\\]").replace(r"\ ", "(?: |%20)")
+    return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{written}(?![./-]?\w)"
+
+
+def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern]:
+    def names(text: str) -> bool:
+        return any(re.search(pattern, text) for pattern in patterns)
+
+    passages = view.content(note).passages
+    if names(note.title):
+        yield from _as_a_whole(view, note)
+    for passage in passages:
+        if any(map(names, passage.headings)):
+            yield Concern(_kind(note, passage, passages, passage.text), note, passage)
+            continue
+        for item in choose.items(passage):
+            if names(item.text):
+                sentence = "\n".join(filter(names, sentences.split(item.text)))
+                yield Concern(_kind(note, item, passages, sentence), note, item)
+    # A record whose conclusion names it is about it, and so are that record's warnings.
+    if any(names(passage.text) for passage in _conclusions(note, passages)):
+        yield from _warnings(note, passages)
+
+
+def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str) -> str:
+    """`naming` is the part of the passage that speaks of the file."""
+    if passage.role in _TROUBLE:
+        return PITFALL
+    if passage.role in _NOT_IN_FORCE:
+        return OTHER
+    if note.type in (MAXIM, DECISION):
+        return note.type
+    if passage.role == roles.DECISION:
+        return DECISION
+    is_a_remedy = passage.role == roles.PATH and note.type != "pipeline"
+    if is_a_remedy and any(other.role in _TROUBLE for other in passages):
+        return PITFALL
+    is_an_order = any(re.search(_ORDER, sentence) for sentence in sentences.split(naming))
+    return PITFALL if is_an_order else OTHER
+
+
+def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
+    stated = [passage for passage in passages if passage.role in roles.CONCLUSIONS]
+    if stated or note.type not in (MAXIM, DECISION):
+        return stated
+    return [passage for passage in passages[:1] if not passage.headings]
+
+
+def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
+    warnings = [passage for passage in passages if passage.role == roles.PITFALL]
+    return [Concern(PITFALL, note, passage) for passage in warnings[:WHOLE_NOTE_PASSAGES]]
+
+
+def _as_a_whole(view: View, note: Note) -> list[Concern]:
+    """What a note that is about the file says: its conclusion, its advice and its warnings."""
+    passages = view.content(note).passages
+    in_force = [passage for passage in passages if passage.role not in _NOT_IN_FORCE]
+    gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])
+    gist += [passage for passage in passages if passage.role == roles.PATH]
+    kind = note.type if note.type in (MAXIM, DECISION) else PITFALL
+    statements = [Concern(kind, note, passage) for passage in gist[:WHOLE_NOTE_PASSAGES]]
+    return statements + _warnings(note, passages)

@@ -1,0 +1,60 @@
+"""What a prompt to a coding agent names: a request, files and symbols, amid whatever was pasted."""
+
+import re
+
+from pensieve.text import sentences
+
+_LONGEST_REQUEST = 400
+_EDGE_CHARS = 4_000  # People write before a paste or after it.
+_MOST_REQUESTS, _MOST_NAMES = 4, 6
+_LEAST_LETTERS = 0.75  # The share of a written sentence that is letters and spaces.
+
+_FENCED = r"(?ms)^ *```.*?(?:^ *```|\Z)"
+_PATH = r"(?a)(?<![\w/.:-])[\w./-]{1,200}\.[A-Za-z]\w{0,7}\b|(?<![\w/.:-])[\w.-]+(?:/[\w.-]+)+"
+_SYMBOL = r"(?a)(?<![\w/-])(?:\w*[a-zA-Z]_[a-zA-Z]\w*|[A-Za-z][a-z]+[A-Z][a-z]\w*)(?![\w/-])"
+_LONGEST_WORD = 200
+
+
+def is_short(prompt: str) -> bool:
+    return len(prompt) <= _LONGEST_REQUEST
+
+
+def own_words(prompt: str) -> str:
+    """The lines that a person wrote: no code, logs or stack frames."""
+    if "\n" not in prompt and is_short(prompt):
+        return prompt
+    text = re.sub(_FENCED, "", prompt)
+    if len(text) > 2 * _EDGE_CHARS:
+        text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
+    return "\n".join(filter(_is_written, text.split("\n")))
+
+
+def requests(prompt: str) -> list[str]:
+    """What may be the point of it, likeliest first: all, its questions, its opening, its end."""
+    written = own_words(prompt)
+    parts = [sentence for line in written.split("\n") for sentence in sentences.split(line)]
+    questions = [part for part in parts if part.endswith(("?", "？"))]
+    found = dict.fromkeys([written, *questions[::-1], *parts[:1], *parts[-1:]])
+    return [text for text in found if text and is_short(text)][:_MOST_REQUESTS]
+
+
+def paths(prompt: str) -> list[str]:
+    found = (path.rstrip(".") for path in re.findall(_PATH, _words(prompt)))
+    return list(dict.fromkeys(found))[:_MOST_NAMES]
+
+
+def symbols(prompt: str) -> list[str]:
+    """Names in snake_case or camelCase. A plain word may be anything."""
+    return list(dict.fromkeys(re.findall(_SYMBOL, _words(prompt))))[:_MOST_NAMES]
+
+
+def _words(prompt: str) -> str:
+    words = own_words(prompt).split()
+    return " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
+
+
+def _is_written(line: str) -> bool:
+    if not line.strip() or line.startswith(("  ", "\t")):
+        return False
+    letters = sum(character.isalpha() or character == " " for character in line)
+    return letters >= _LEAST_LETTERS * len(line)
