@@ -32,6 +32,7 @@ live: $(VENV)/.test $(GGUF)
 bench: $(VENV)/.run
 	"$(BIN)/python" -m benchmarks.speed
 	"$(BIN)/python" -m benchmarks.upkeep
+	"$(BIN)/python" -m benchmarks.hooks
 	$(if $(DATA),"$(BIN)/python" -m benchmarks.quality "$(DATA)")
 
 # Rewrite docs/cli.md, and pin any new public names.

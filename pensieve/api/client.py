@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from pensieve.api.models import Models, Operations
     from pensieve.api.notes import Notes, Routes
     from pensieve.api.reflection import Reflection
+    from pensieve.api.reminders import Reminders
     from pensieve.ask.answer import Answer
     from pensieve.engines.ledger import Usage
     from pensieve.facts.forget import Forgotten
     from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
+    from pensieve.notes.capture import Captured
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
     from pensieve.select.recall import Hit
@@ -34,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class Pensieve:
-    """Every call reconciles with the disk first. An instance holds nothing open, and may be shared between threads."""
+    """Every call reconciles with the disk first. It holds nothing open; threads may share it."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -49,7 +51,7 @@ class Pensieve:
         where: str | None = None,
         include_retired: bool = False,
     ) -> Pensieve:
-        """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above the working folder."""
+        """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above."""
         return cls(
             Context(Bank.find(path).reloaded(), retired=include_retired).narrowed(
                 tags, match, where
@@ -72,7 +74,7 @@ class Pensieve:
     def scoped(
         self, tags: Sequence[str] = (), *, match: str | None = None, where: str | None = None
     ) -> Pensieve:
-        """The same bank through a further filter. It can narrow this instance's scope but never widen it."""
+        """The same bank through a further filter. It can narrow the scope but never widen it."""
         return Pensieve(self._context.narrowed(tags, match, where))
 
     def _unfiltered(self) -> Pensieve:
@@ -152,7 +154,7 @@ class Pensieve:
     ) -> Retained:
         """Store a fact, or a conversation given as `role` and `content` messages.
 
-        With `extract`, an engine splits a long text into facts. `replaces` names facts that it ends.
+        With `extract`, an engine splits a long text into facts. `replaces` names facts it ends.
         """
         record = {"text": text, "tags": tags, "type": type, "at": at}
         record |= {"document_id": document_id, "replaces": replaces}
@@ -173,7 +175,7 @@ class Pensieve:
         skip_forgotten: bool = False,
         engine: str | None = None,
     ) -> list[Retained]:
-        """Store facts, each given by the arguments of `retain` as keys. If one is bad, none is stored.
+        """Store facts, each with the arguments of `retain` as keys. If one is bad, none is stored.
 
         Given as a mapping, each record's key is how an error names it.
         """
@@ -191,6 +193,23 @@ class Pensieve:
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
         return self._context.run(store)
+
+    def capture(
+        self,
+        transcript: str | os.PathLike[str],
+        *,
+        tags: Sequence[str] = (),
+        dry_run: bool = False,
+        engine: str | None = None,
+    ) -> Captured:
+        """Have an LLM draft entries from a Claude Code transcript, into `short-term/`."""
+        from pensieve.notes import capture
+
+        cleaned = clean_tags(tags)
+        drafted = self._context.run(lambda bank: capture.draft(bank, Path(transcript), engine))
+        context = self._context._replace(retired=True)  # What was retired is not to come back.
+        act = context.read if dry_run else context.write
+        return act(lambda view: capture.keep(view, drafted, cleaned, dry_run=dry_run))
 
     def forget(
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
@@ -217,7 +236,7 @@ class Pensieve:
     def consolidate(
         self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
     ) -> Consolidated:
-        """Fold new facts into observations, then queue the stale models that asked for auto-refresh."""
+        """Fold new facts into observations, then queue the stale models with auto-refresh on."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
@@ -263,7 +282,7 @@ class Pensieve:
         return self._context.read(lambda view: graph.build(view, kinds))
 
     def why(self, path: str) -> Why:
-        """The decisions, pitfalls and models that concern a source file."""
+        """The decisions, pitfalls, models and telling commits that concern a source file."""
         from pensieve.upkeep.why import why
 
         return self._context.read(lambda view: why(view, path))
@@ -288,7 +307,7 @@ class Pensieve:
         return self._context._replace(scope=EVERYTHING).read(semantic.install)
 
     def uninstall_semantic(self) -> Semantic:
-        """Switch embeddings off. The model stays in the user's cache, which other banks may share."""
+        """Switch embeddings off. The model stays in the user's cache, for other banks."""
         from pensieve.upkeep import semantic
 
         return self._context.run(semantic.uninstall)
@@ -316,6 +335,12 @@ class Pensieve:
         from pensieve.api.notes import Notes
 
         return Notes(self._context)
+
+    @property
+    def reminders(self) -> Reminders:
+        from pensieve.api.reminders import Reminders
+
+        return Reminders(self._context)
 
     @property
     def routes(self) -> Routes:

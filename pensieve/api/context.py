@@ -18,6 +18,7 @@ class Context(NamedTuple):
     bank: Bank
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False
+    hurried: bool = False  # Raise `index.Cold` in place of waiting for much to be indexed.
 
     def narrowed(self, tags: Iterable[str], match: str | None, where: str | None) -> "Context":
         """A filter replaces the default scope, but only ever narrows one that was asked for."""
@@ -36,7 +37,7 @@ class Context(NamedTuple):
         return bank.default_scope() if self.scope is None else self.scope
 
     def run(self, work: Callable[[Bank], _T]) -> _T:
-        """Do `work` with the config as it is now. If the index proves damaged, rebuild it and start again."""
+        """Do `work` with the config as it is now. A damaged index is rebuilt, and it is redone."""
         bank = self.bank.reloaded()
         try:
             try:
@@ -72,8 +73,10 @@ class Context(NamedTuple):
         return self.run(locked)
 
     def _viewing(self, bank: Bank, work: Callable[[View], _T]) -> _T:
-        from pensieve.search import graph_file
+        scope = self.effective_scope(bank)
+        with open_view(bank, scope, retired=self.retired, hurried=self.hurried) as view:
+            if not self.hurried:
+                from pensieve.search import graph_file
 
-        with open_view(bank, self.effective_scope(bank), retired=self.retired) as view:
-            graph_file.keep(view)
+                graph_file.keep(view)
             return work(view)

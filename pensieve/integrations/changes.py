@@ -1,4 +1,4 @@
-"""Changes to other tools' files, planned first so that they can be shown, and made so that they can be undone."""
+"""Changes to other tools' files, planned first, so that they can be shown, and undone later."""
 
 import os
 import re
@@ -83,19 +83,22 @@ class Plan:
         self.check(target.parent)
         self.changes.append(Change(target, None, None, moved_from=source))
 
-    def block(self, path: Path, markers: tuple[str, str], body: str | None) -> None:
+    def block(
+        self, path: Path, markers: tuple[str, str], body: str | None, mended: str | None = None
+    ) -> None:
         """Set the text between two markers, or with None take the block out.
 
-        A file that held nothing else goes, unless it is a link to another.
+        A file that held nothing else goes, unless it is a link to another. `mended` is the text
+        to start from, in place of the file's.
         """
-        old = self.text(path)
+        old = self.text(path) if mended is None else mended
         found = re.findall("|".join(map(re.escape, markers)), old)
         if found != list(markers) * (len(found) // 2):
             raise InputError(
                 f"In {path} the markers {markers[0]} and {markers[1]} do not come in pairs. "
                 "Mend it by hand."
             )
-        if (new := with_block(old, markers, body)) != old:
+        if (new := with_block(old, markers, body)) != self.text(path):
             self.set(path, new if new or path.is_symlink() else None)
 
     def own_block(

@@ -25,7 +25,7 @@ def append(text: str, place: Place, key: str | None, value: object) -> str:
     indented = re.search(r"\n([ \t]+)", text)
     unit = indented[1] if indented else "  "
     margin = line_end(text) + unit * (len(place) + 1)
-    # An empty container is written open, as nobody does by hand, so that `is_ours_and_empty` can tell it later.
+    # An empty container is written open, as nobody does by hand, for `is_ours_and_empty`.
     written = json.dumps(value, indent=unit) if value else "\n".join(json.dumps(value))
     member = margin + (f"{json.dumps(key)}: " if key else "") + written.replace("\n", margin)
     at = members[-1].end if members else opening + 1
@@ -41,6 +41,12 @@ def remove(text: str, place: Place) -> str:
     if len(members) > 1:
         return text[: members[0].start] + text[members[1].start :]
     return text[: opening + 1] + text[members[0].end :]
+
+
+def replace(text: str, place: Place, value: str) -> str:
+    members = _members(text, _locate(text, place[:-1]))
+    member = members[_position(members, place[-1])]
+    return text[: member.value_start] + json.dumps(value) + text[member.end :]
 
 
 def is_ours_and_empty(text: str, place: Place) -> bool:

@@ -1,17 +1,24 @@
-"""What the hooks remember of one conversation: what has been said, and what the wand has spent."""
+"""What the hooks remember of one conversation: what has been said, and what the wand has spent.
+
+Hooks run side by side: for parallel tool calls, and twice over if the plugin is installed as well.
+So each appends its entry first and then replays the log up to that entry, and all of them agree.
+"""
 
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
+from pensieve.integrations.claude.event import Event
 
 _KEPT_SECONDS = 7 * 86_400
+_ECHO_SECONDS = 10
+_REPORTING = ("SubagentHandback", "StructuredOutput")  # How an agent answers. It is never denied.
 _TOOLS = {
     "Read": READ,
     "NotebookRead": READ,
@@ -26,27 +33,46 @@ _COMMANDS = {
     READ: r"cat|head|tail|sed|less|pensieve +\w+ +show",
 }
 
+Entry = dict[str, Any]
+
 
 class Conversation:
     """A subagent has its own, since it sees nothing of its parent's."""
 
-    def __init__(self, bank: Bank, event: Mapping[str, Any]) -> None:
-        self._bank = bank
-        name = re.sub(
-            "[^A-Za-z0-9-]", "_", f"{event.get('session_id', '')}_{event.get('agent_id', '')}"
-        )[-150:]
-        self._journal = Journal(bank, f"conversations/{name}")
+    def __init__(self, bank: Bank, event: Event) -> None:
+        self._bank, self._event = bank, event
+        name = f"{event.text('session_id')}_{event.text('agent_id')}"
+        self._name = "conversations/" + re.sub("[^A-Za-z0-9-]", "_", name)[-150:]
+        self._journal = Journal(bank, self._name)
 
-    def unsaid(self, keys: Sequence[str]) -> list[str]:
-        """Those of `keys` that have not come up yet. From now on they have."""
-        said = {key for entry in self._since("forget") for key in entry.get("said", ())}
-        new = [key for key in keys if key not in said]
-        if new:
-            self._journal.add(said=new)
-        return new
+    def said(self) -> set[str]:
+        return _said(self._journal.entries())
+
+    def claim(self, keys: Sequence[str]) -> set[str]:
+        """Those of `keys` that nobody has said yet. From now on they are said."""
+        return set(keys) - _said(self._add(said=keys)) if keys else set()
+
+    def claim_nudge(self) -> bool:
+        """True once, whatever is compacted. Never where that cannot be remembered."""
+        try:
+            self._bank.state(f"{self._name}.nudged").touch(exist_ok=False)
+        except OSError:
+            return False
+        return True
+
+    def is_echo(self) -> bool:
+        """Whether this start has been answered already, through the other installation."""
+        start = f"{self._event.name} {self._event.text('source')}"
+        is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+        recent = [
+            entry["plugin"]
+            for entry in self._add(start=start, plugin=is_plugin)
+            if entry.get("start") == start and entry["at"] > time.time() - _ECHO_SECONDS
+        ]
+        return recent.count(not is_plugin) > recent.count(is_plugin)
 
     def start_over(self) -> None:
-        """The context was cleared or compacted. Long-dead conversations are swept away at the same time."""
+        """The context was cleared or compacted. Long-dead conversations are swept away too."""
         self._journal.add(forget=True)
         with suppress(OSError):
             for path in self._bank.state("conversations").iterdir():
@@ -56,31 +82,47 @@ class Conversation:
     def new_budget(self) -> None:
         self._journal.add(budget=True)
 
-    def spend(self, tool: str, tool_input: Mapping[str, Any]) -> str | None:
-        """Count a tool call, and return the reason if the budget refuses it."""
-        # Calls made in parallel each append first and then replay the log up to their own entry, so all agree.
-        token = os.urandom(6).hex()
-        self._journal.add(spend=_kind(tool, str(tool_input.get("command", ""))), token=token)
+    def spend(self) -> str | None:
+        """Count the event's tool call, and return the reason if the budget refuses it."""
+        if self._event.tool in _REPORTING:
+            return None
+        call = self._event.text("tool_use_id") or os.urandom(6).hex()
+        kind = _kind(self._event.tool, self._event.argument("command"))
+        earlier = _since("budget", self._add(spend=kind, call=call))
+        spent = {entry["call"]: entry["spend"] for entry in earlier if "call" in entry}
+        if call in spent:  # The other installation's hook has ruled on it.
+            return None
         budget = Budget(self._bank.config)
-        for entry in (entry for entry in self._since("budget") if "spend" in entry):
-            try:
-                budget.spend(entry["spend"])
-            except Refused as refusal:
-                if entry["token"] == token:
-                    return str(refusal)
-            if entry["token"] == token:
-                break
+        for earlier_kind in spent.values():
+            with suppress(Refused):
+                budget.spend(earlier_kind)
+        try:
+            budget.spend(kind)
+        except Refused as refusal:
+            return str(refusal)
         return None
 
-    def _since(self, mark: str) -> list[dict[str, Any]]:
+    def _add(self, **entry: object) -> list[Entry]:
+        """Append an entry, and return those before it."""
+        token = os.urandom(6).hex()
+        self._journal.add(token=token, **entry)
         entries = self._journal.entries()
-        return entries[max((at for at, entry in enumerate(entries) if mark in entry), default=0) :]
+        tokens = [other.get("token") for other in entries]
+        return entries[: tokens.index(token)] if token in tokens else entries
+
+
+def _since(mark: str, entries: list[Entry]) -> list[Entry]:
+    return entries[max((at for at, entry in enumerate(entries) if mark in entry), default=0) :]
+
+
+def _said(entries: list[Entry]) -> set[str]:
+    return {key for entry in _since("forget", entries) for key in entry.get("said", ())}
 
 
 def _kind(tool: str, command: str) -> str:
-    shell = (
-        kind
-        for kind, names in _COMMANDS.items()
-        if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", command)
-    )
-    return _TOOLS.get(tool) or next(shell, CALL)
+    if tool in _TOOLS:
+        return _TOOLS[tool]
+    for kind, names in _COMMANDS.items():
+        if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", command):
+            return kind
+    return CALL

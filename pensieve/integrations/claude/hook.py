@@ -1,23 +1,29 @@
-"""`pensieve hook`: whatever happens, it exits 0 within its deadline. Exit 2 would block the user's prompt."""
+"""`pensieve hook`: whatever happens, it exits 0 within its deadline. Exit 2 blocks the prompt."""
 
 import _thread
+import gc
 import json
 import os
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
+
+from pensieve.integrations.claude.event import CATCH_UP, Event
 
 _DEADLINE_SECONDS = 2.5
 
 
 def main(arguments: Sequence[str]) -> NoReturn:
-    # A thread rather than a signal: it also works on Windows, and while SQLite or a read of stdin is blocked.
-    _thread.start_new_thread(_leave_after, (_DEADLINE_SECONDS,))
+    gc.disable()  # The process is gone before its garbage matters.
     try:
-        _respond(arguments)
-    except BaseException:
+        if CATCH_UP in arguments:
+            _catch_up(arguments)
+        else:
+            # Unlike a signal, a thread works on Windows, and while SQLite or stdin is blocked.
+            _thread.start_new_thread(_leave_after, (_DEADLINE_SECONDS,))
+            _respond(arguments)
+    except BaseException:  # Such as no bank, or a config that other commands will complain of.
         if os.environ.get("PENSIEVE_DEBUG"):
             sys.excepthook(*sys.exc_info())
     os._exit(0)
@@ -29,21 +35,31 @@ def _leave_after(seconds: float) -> None:
 
 
 def _respond(arguments: Sequence[str]) -> None:
-    event = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff"))
-    from pensieve.bank.folder import NESTED, Bank, Listener
-    from pensieve.errors import InputError
+    event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
+    if not event.concerns_us:
+        return
     from pensieve.integrations.claude import events
 
-    class Silent(Listener):
-        def warn(self, message: str) -> None:
-            pass
+    def send(reply: dict[str, str]) -> None:
+        document = {"hookSpecificOutput": {"hookEventName": event.name, **reply}}
+        sys.stdout.write(json.dumps(document) + "\n")
+        sys.stdout.flush()
 
-    if os.environ.get(NESTED) or not events.concerns_us(event):
-        return
-    named = arguments[arguments.index("--dir") + 1] if "--dir" in arguments[:-1] else None
-    with suppress(InputError):  # No bank here, or a config that other commands will complain of.
-        bank = Bank.find(named, Silent(), cwd=str(event.get("cwd") or ".")).reloaded()
-        if reply := events.reply(bank, event):
-            document = {"hookSpecificOutput": {"hookEventName": event["hook_event_name"], **reply}}
-            sys.stdout.write(json.dumps(document) + "\n")
-            sys.stdout.flush()
+    events.handle(_named_bank(arguments), event, send)
+
+
+def _catch_up(arguments: Sequence[str]) -> None:
+    from pensieve.integrations.claude import events
+
+    gc.enable()
+    events.catch_up(_named_bank(arguments))
+
+
+def _named_bank(arguments: Sequence[str]) -> str | None:
+    named = None
+    for at, word in enumerate(arguments):
+        if word.startswith("--dir="):
+            named = word.removeprefix("--dir=")
+        elif word == "--dir" and at + 1 < len(arguments):
+            named = arguments[at + 1]
+    return named

@@ -1,22 +1,28 @@
-"""Keeping Pensieve's marked blocks in Claude Code's two memory files up to date."""
+"""Keeping Pensieve's marked blocks in Claude Code's memory files up to date."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from pensieve.bank import conflicts, files, git, templates
+from pensieve.api.context import Context
+from pensieve.bank import git, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
-from pensieve.integrations.changes import Plan, block_in, with_block
-from pensieve.integrations.claude import places
-from pensieve.routes import store, table
+from pensieve.integrations.changes import Plan, block_in
+from pensieve.integrations.claude import live_routes, places, route_block
+from pensieve.routes import store
+from pensieve.routes.table import Route
+from pensieve.search import graph_file
+from pensieve.search.index import Cold
 from pensieve.search.view import View, open_view
 
 _AUTO_MARKERS = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
-_ROUTE_MARKERS = (table.START, table.END)
+_ATTRIBUTES = ".gitattributes"
+_ATTRIBUTE_MARKERS = ("# pensieve:merge:start", "# pensieve:merge:end")
 
 
 def after_change(bank: Bank) -> None:
-    """Sync, if Pensieve is installed in Claude Code. The change that led here stands even if this fails."""
-    if places.is_installed(bank.project):
+    """Sync, if Pensieve is in Claude Code. The change that led here stands even if this fails."""
+    if places.wand_memories(bank.project):
         try:
             with open_view(bank, bank.default_scope()) as view:
                 sync(view)
@@ -26,30 +32,55 @@ def after_change(bank: Bank) -> None:
 
 def sync(view: View) -> None:
     """What follows any change to the bank, even where only a clone says that we are installed."""
-    plan = Plan(view.bank.project)
-    if auto_memory := _invited_auto_memory(plan):
-        _add_guidance(plan, auto_memory)
-    _add_routes(plan, view)
-    plan.apply()
+    if places.wand_memories(view.bank.project):
+        _write(view.bank.project, live_routes.every(view))
+
+
+def in_a_hurry(context: Context) -> None:
+    """For a hook. Raises Cold, with nothing written, if the routes take long to judge."""
+
+    def work(view: View) -> None:
+        if places.wand_memories(view.bank.project):
+            routes, is_whole = live_routes.in_a_hurry(view)
+            if not is_whole:
+                raise Cold("The routes are being judged.")
+            _write(view.bank.project, routes)
+        graph_file.keep(view)
+
+    context.read(work)
 
 
 def add_blocks(plan: Plan, view: View) -> None:
     """What `install` does, which is the user's own wish."""
-    if _memory_is_moved_by_the_repository(plan.project):
+    if settings := _committed_memory_setting(plan.project):
         plan.notices.append(
-            f"Left the auto-memory alone: {places.LOCAL_SETTINGS} names its folder, and that file "
+            f"Left the auto-memory alone: .claude/{settings.name} names its folder, and that file "
             "is committed, so the choice may not be yours."
         )
     elif auto_memory := places.auto_memory(plan.project):
         _add_guidance(plan, auto_memory)
-    _add_routes(plan, view)
+    _add_routes(plan, plan.project / WAND_MEMORY, live_routes.every(view))
+    _merge_by_union(plan, plan.project / WAND_MEMORY)
 
 
 def remove_blocks(plan: Plan) -> None:
     auto_memory = places.auto_memory(plan.project)
-    if auto_memory and not _memory_is_moved_by_the_repository(plan.project):
+    if auto_memory and not _committed_memory_setting(plan.project):
         plan.block(auto_memory, _AUTO_MARKERS, None)
-    plan.block(plan.project / WAND_MEMORY / store.FILE, _ROUTE_MARKERS, None)
+    path = plan.project / WAND_MEMORY / store.FILE
+    plan.block(path, route_block.MARKERS, None, route_block.healed(plan.text(path), []))
+    plan.block(path.with_name(_ATTRIBUTES), _ATTRIBUTE_MARKERS, None)
+
+
+def _write(project: Path, routes: Sequence[Route]) -> None:
+    plan = Plan(project)
+    if auto_memory := _invited_auto_memory(plan):
+        _add_guidance(plan, auto_memory)
+    for folder in places.wand_memories(project):
+        _add_routes(plan, folder, routes)
+        if any(change.path.parent == folder for change in plan.changes):
+            _merge_by_union(plan, folder)
+    plan.apply()
 
 
 def _invited_auto_memory(plan: Plan) -> Path | None:
@@ -57,43 +88,31 @@ def _invited_auto_memory(plan: Plan) -> Path | None:
     if not places.is_installed_for_user():
         return None
     path = places.auto_memory(plan.project)
-    if path is None or places.memory_setting(plan.project / places.LOCAL_SETTINGS):
+    if path is None or places.settings_that_move_memory(plan.project):
         return None
     return None if block_in(plan.text(path), _AUTO_MARKERS) else path
 
 
-def _memory_is_moved_by_the_repository(project: Path) -> bool:
-    settings = project / places.LOCAL_SETTINGS
-    top = git.git_root(project)
-    if top is None or not places.memory_setting(settings):
-        return False
-    return git.is_tracked(top, settings.parent if settings.parent.is_symlink() else settings)
+def _committed_memory_setting(project: Path) -> Path | None:
+    """The settings file that moves the auto-memory, if it came with the repository."""
+    settings, top = places.settings_that_move_memory(project), git.git_root(project)
+    if top is None or settings is None:
+        return None
+    brought = settings.parent if settings.parent.is_symlink() else settings
+    return settings if git.is_tracked(top, brought) else None
 
 
 def _add_guidance(plan: Plan, auto_memory: Path) -> None:
     plan.block(auto_memory, _AUTO_MARKERS, templates.render("claude/auto-memory.md"))
 
 
-def _add_routes(plan: Plan, view: View) -> None:
-    path = plan.project / WAND_MEMORY / store.FILE
-    rows = [
-        route.row()
-        for route, state, _ in store.listed(view)
-        if state == store.LIVE and route.file == store.FILE
-    ]
-    own = files.normalise(plan.text(path))
-    added = _added_by_hand(block_in(own, _ROUTE_MARKERS))
-
-    def body() -> str:
-        return "\n".join([*table.HEADER, *rows, *added])
-
-    while rows and not table.fits(with_block(own, _ROUTE_MARKERS, body())):
-        rows.pop()
-    plan.block(path, _ROUTE_MARKERS, body())
+def _add_routes(plan: Plan, folder: Path, routes: Sequence[Route]) -> None:
+    path = folder / store.FILE
+    copied = [route for route in routes if route.file == store.FILE]
+    text = route_block.healed(plan.text(path), copied)
+    plan.block(path, route_block.MARKERS, route_block.body(text, copied), text)
 
 
-def _added_by_hand(block: str) -> list[str]:
-    """The lines of the routes block that are not in the form in which Pensieve writes a row."""
-    block = conflicts.side(block)
-    ours = {"", *table.HEADER, *(route.row() for route in table.parse(block))}
-    return [line for line in block.split("\n") if line.strip() not in ours]
+def _merge_by_union(plan: Plan, folder: Path) -> None:
+    """Two branches that each add a route change the same lines here."""
+    plan.block(folder / _ATTRIBUTES, _ATTRIBUTE_MARKERS, f"{store.FILE} merge=union")

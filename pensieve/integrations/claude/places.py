@@ -7,11 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve.bank import files
-from pensieve.bank.folder import git_root, is_inside
+from pensieve.bank.folder import WAND_MEMORY, git_root, is_inside
 
 AGENT = "agents/pensieve-wand.md"
 SKILL = "skills/pensieve/SKILL.md"
 LOCAL_SETTINGS = ".claude/settings.local.json"
+SHARED_SETTINGS = ".claude/settings.json"
+PLUGIN_MEMORY = ".claude/agent-memory/pensieve-pensieve-wand"
 _LONGEST_KEY = 200
 
 
@@ -19,9 +21,14 @@ def user_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def is_installed(project: Path) -> bool:
-    """For the project or for the user. The project's files may have come with a clone."""
-    return _has_agent(project / ".claude") or is_installed_for_user()
+def wand_memories(project: Path) -> list[Path]:
+    """A folder for each way that the wand is installed. Its signs may have come with a clone."""
+    found = []
+    if _has_agent(project / ".claude") or is_installed_for_user():
+        found.append(project / WAND_MEMORY)
+    if (project / PLUGIN_MEMORY).is_dir():  # The client makes it when the plugin's wand first runs.
+        found.append(project / PLUGIN_MEMORY)
+    return found
 
 
 def is_installed_for_user() -> bool:
@@ -41,28 +48,39 @@ def memory_setting(settings: Path) -> Path | None:
     return None
 
 
+def settings_that_move_memory(project: Path) -> Path | None:
+    """The project's own settings file, if one names a folder for the auto-memory."""
+    candidates = (project / LOCAL_SETTINGS, project / SHARED_SETTINGS)
+    return next((settings for settings in candidates if memory_setting(settings)), None)
+
+
 def auto_memory(project: Path) -> Path | None:
     """The MEMORY.md that Claude Code loads into every conversation in this project."""
-    if folder := memory_setting(project / LOCAL_SETTINGS):
+    settings = settings_that_move_memory(project)
+    if settings and (folder := memory_setting(settings)):
         allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
         return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
     if folder := memory_setting(user_folder() / "settings.json"):
         return folder / "MEMORY.md" if folder.is_absolute() else None
-    key = re.sub("[^A-Za-z0-9]", "-", str(_main_checkout(project)))
+    key = _key(_main_checkout(project))
     projects = user_folder() / "projects"
     if len(key) <= _LONGEST_KEY:
         return projects / key / "memory/MEMORY.md"
-    made = list(
-        projects.glob(f"{key[:_LONGEST_KEY]}*")
-    )  # A long key ends in a hash of the client's own.
+    # A long key ends in a hash of the client's own.
+    made = list(projects.glob(f"{key[:_LONGEST_KEY]}*"))
     return made[0] / "memory/MEMORY.md" if len(made) == 1 else None
 
 
+def _key(folder: Path) -> str:
+    """The client counts in UTF-16, where an emoji is two characters."""
+    return re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))
+
+
 def _main_checkout(project: Path) -> Path:
+    """In a worktree, `.git` is a file that leads to the main repository, which may be bare."""
     top = git_root(project) or project
-    with suppress(
-        OSError, ValueError
-    ):  # In a worktree, `.git` is a file that leads to the main repository.
+    with suppress(OSError, ValueError):
         own = top / (top / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        return (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve().parent
+        common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
+        return common.parent if common.name == ".git" else common
     return top

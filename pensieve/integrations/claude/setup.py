@@ -14,6 +14,12 @@ from pensieve.integrations.claude import memory_sync, places
 from pensieve.search.view import open_view
 
 _NEW_FILE = "{\n}\n"
+_MEND = "Mend it first; nothing was changed."
+_EARLIER_MATCHERS = {"SubagentStart": "pensieve-wand"}  # Any other is the user's own choice.
+_NUDGE_NOTICE = (
+    "When a conversation shows a lesson and no note was written, Claude is asked once to record "
+    "it. To turn that off, set `nudge = false` under `[capture]` in the bank's config.toml."
+)
 
 
 def install(bank: Bank, *, user: bool, local: bool) -> Plan:
@@ -22,18 +28,12 @@ def install(bank: Bank, *, user: bool, local: bool) -> Plan:
         raise InputError(f"No memory bank in {bank.project}. Run `pensieve init` first.")
     plan.own_file(settings.parent / places.SKILL, templates.render("claude/SKILL.md"))
     plan.own_file(settings.parent / places.AGENT, templates.render("claude/pensieve-wand.md"))
-    text = plan.text(settings) if plan.text(settings).strip() else _NEW_FILE
-    if "hooks" not in _parsed(text, settings):
-        text = json_text.append(text, [], "hooks", {})
-    for event, group in json.loads(templates.render("claude/hooks.json")).items():
-        if event not in _parsed(text, settings)["hooks"]:
-            text = json_text.append(text, ["hooks"], event, [])
-        if not _ours(_parsed(text, settings)["hooks"][event]):
-            text = json_text.append(text, ["hooks", event], None, group)
-    plan.set(settings, text)
+    plan.set(settings, _with_hooks(plan.text(settings), settings))
     if bank.root.is_dir():
         with open_view(bank.reloaded(), bank.default_scope()) as view:
             memory_sync.add_blocks(plan, view)
+    if not bank.root.is_dir() or bank.config.capture_nudge:
+        plan.notices.append(_NUDGE_NOTICE)
     if shutil.which("pensieve") is None:
         plan.notices.append("`pensieve` is not on PATH. The hooks do nothing until it is.")
     return plan
@@ -67,20 +67,14 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     try:
         settings = json.loads(text if text.strip() else "{}")
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}:{error.lineno}: not valid JSON: {error.msg}. Mend it first; nothing was changed."
-        ) from None
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {_MEND}") from None
     except RecursionError:
-        raise InputError(
-            f"{path}: it nests too deep. Mend it first; nothing was changed."
-        ) from None
+        raise InputError(f"{path}: it nests too deep. {_MEND}") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(
         isinstance(groups, list) for groups in hooks.values()
     ):
-        raise InputError(
-            f"{path}: `hooks` is not in the form that Claude Code reads. Mend it first; nothing was changed."
-        )
+        raise InputError(f"{path}: `hooks` is not in the form that Claude Code reads. {_MEND}")
     return dict(settings)
 
 
@@ -93,6 +87,24 @@ def _ours(groups: list[Any]) -> list[tuple[int, int]]:
         for inner, hook in enumerate(group["hooks"])
         if isinstance(hook, dict) and str(hook.get("command")).split()[:2] == ["pensieve", "hook"]
     ]
+
+
+def _with_hooks(text: str, path: Path) -> str:
+    """Add the hooks that are missing, and bring those of an earlier version up to date."""
+    text = text if text.strip() else _NEW_FILE
+    if "hooks" not in _parsed(text, path):
+        text = json_text.append(text, [], "hooks", {})
+    for event, (group,) in json.loads(templates.render("claude/hooks.json"))["hooks"].items():
+        if event not in _parsed(text, path)["hooks"]:
+            text = json_text.append(text, ["hooks"], event, [])
+        groups = _parsed(text, path)["hooks"][event]
+        if not _ours(groups):
+            text = json_text.append(text, ["hooks", event], None, group)
+        for outer, _ in _ours(groups):
+            is_earlier = groups[outer].get("matcher", "") == _EARLIER_MATCHERS.get(event)
+            if is_earlier and len(groups[outer]["hooks"]) == 1:
+                text = json_text.replace(text, ["hooks", event, outer, "matcher"], group["matcher"])
+    return text
 
 
 def _without_hooks(text: str, path: Path) -> str:

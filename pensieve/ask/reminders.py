@@ -1,0 +1,123 @@
+"""What the bank has to say unasked: on a prompt, before an edit, and after a failure.
+
+Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a tracked file.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pensieve.ask import briefing, pipeline
+from pensieve.ask.answer import Briefing, Line
+from pensieve.routes import wrong
+from pensieve.search.view import View
+from pensieve.select import choose, confidence
+from pensieve.select.ranker import Ranker
+from pensieve.text import prompts
+
+_LEAST_WORDS = 2  # A prompt is often an order and not a question, so one word is not enough.
+
+
+class Reminder(NamedTuple):
+    """One passage of a note."""
+
+    kind: str  # answer, maxim, decision, pitfall, next, error or fix
+    text: str
+    id: str
+    title: str
+    path: str  # From the project's root.
+    line: int
+
+
+def before_edit(view: View, path: str) -> list[Reminder]:
+    return _of_file(view, path, exact=True)
+
+
+def on_failure(view: View, output: str) -> list[Reminder]:
+    return _of_errors(view, output, has_failed=True)
+
+
+def on_prompt(view: View, prompt: str) -> list[Reminder]:
+    requests = prompts.requests(prompt)
+    found = _routed(view, requests)
+    if not found or prompts.own_words(prompt) != prompt:
+        found += _of_errors(view, prompt, has_failed=False)
+    found = found or _searched(view, requests)
+    for path in prompts.paths(prompt):
+        found += _of_file(view, _from_the_root(view, path), exact=False)
+    for symbol in prompts.symbols(prompt):
+        found += _of_symbol(view, symbol)
+    by_text: dict[str, Reminder] = {}
+    for reminder in found:
+        by_text.setdefault(reminder.text, reminder)
+    return list(by_text.values())
+
+
+def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
+    for request in requests:
+        answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
+        if answer:
+            pipeline.count_use(view, answer)
+            return _of_briefing(view, pipeline.with_drift(view, answer).briefing)
+    return []
+
+
+def _searched(view: View, requests: Iterable[str]) -> list[Reminder]:
+    for request in requests:
+        ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
+        leading = choose.from_first_bearing(ranker, ranker.search(notes=2))
+        if confidence.outcome(ranker, leading) != confidence.ANSWERED:
+            continue
+        best = leading[0]
+        if ranker.question.words_held(best.held) >= _LEAST_WORDS:
+            own = [match for match in leading if match.note == best.note]
+            return _of_briefing(view, briefing.of_passages(ranker, own, is_sure=True))
+    return []
+
+
+def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
+    parts = {"answer": lines.known, "pitfall": lines.pitfalls, "next": lines.path}
+    return [_reminder(view, kind, line) for kind, part in parts.items() for line in part]
+
+
+def _of_file(view: View, path: str, *, exact: bool) -> list[Reminder]:
+    from pensieve.select import naming
+
+    return [
+        _reminder(view, kind, briefing.quoted(view, note, passage))
+        for kind, note, passage in naming.of_file(view, path, exact=exact)
+        if kind != naming.OTHER
+    ]
+
+
+def _of_symbol(view: View, symbol: str) -> list[Reminder]:
+    from pensieve.select import naming
+
+    return [
+        _reminder(view, kind, briefing.quoted(view, note, passage))
+        for kind, note, passage in naming.of_symbol(view, symbol)
+        if kind != naming.OTHER
+    ]
+
+
+def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
+    from pensieve.select import known_errors
+    from pensieve.text import error_lines
+
+    found = []
+    lines = error_lines.in_text(text, has_failed=has_failed)
+    for note, (error, *remedies) in known_errors.holding(view, lines):
+        found.append(_reminder(view, "error", briefing.quoted(view, note, error)))
+        found += [_reminder(view, "fix", briefing.quoted(view, note, fix)) for fix in remedies]
+    return found
+
+
+def _from_the_root(view: View, path: str) -> str:
+    return path.removeprefix(f"{view.bank.project.as_posix()}/").removeprefix("./").lstrip("/")
+
+
+def _reminder(view: View, kind: str, line: Line) -> Reminder:
+    note = view.get(line.source or "")
+    path = line.path or (view.bank.project_path(note.path) if note else "")
+    text = f"{line.label}: {line.text}" if line.label else line.text
+    title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
+    return Reminder(kind, text, line.source or "", title, path, line.line or 1)

@@ -1,0 +1,55 @@
+"""One hook event, as Claude Code sends it. Most concern nobody, so this imports next to nothing."""
+
+import os
+
+WANDS = ("pensieve-wand", "pensieve:pensieve-wand")  # As installed, and as the plugin's.
+EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+SHELLS = ("Bash", "PowerShell")
+CATCH_UP = "--catch-up"  # How a hook runs itself in the background, for what it had no time for.
+
+
+class Event:
+    def __init__(self, fields: dict[str, object]) -> None:
+        self.fields = fields
+        self.name = self.text("hook_event_name")
+        self.tool = self.text("tool_name")
+        self.cwd = self.text("cwd") or "."
+        self.is_wand = self.text("agent_type") in WANDS
+
+    def text(self, key: str) -> str:
+        return str(self.fields.get(key) or "")
+
+    def argument(self, key: str) -> str:
+        """Of the tool call."""
+        given = self.fields.get("tool_input")
+        return str(given.get(key) or "") if isinstance(given, dict) else ""
+
+    @property
+    def edited(self) -> str:
+        return os.path.join(self.cwd, self.argument("file_path") or self.argument("notebook_path"))
+
+    @property
+    def concerns_us(self) -> bool:
+        """Told before the bank is even looked for."""
+        match self.name:
+            case "SessionStart" | "UserPromptSubmit":
+                return True
+            case "SubagentStart":
+                return self.is_wand
+            case "PreToolUse":
+                return self.is_wand or self.tool in EDITS
+            case "PostToolUse":
+                return self.tool in EDITS
+            case "PostToolUseFailure":
+                return self.tool in SHELLS and not self.fields.get("is_interrupt")
+            case "Stop":
+                return self._may_be_prolonged()
+        return False
+
+    def _may_be_prolonged(self) -> bool:
+        """A person is there, Claude is free to write, and no hook has prolonged this turn yet."""
+        is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        if is_unattended or is_scripted or self.fields.get("stop_hook_active"):
+            return False
+        return not (self.is_wand or self.text("agent_id") or self.text("permission_mode") == "plan")

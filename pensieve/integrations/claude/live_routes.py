@@ -1,0 +1,25 @@
+"""The routes that may be shown to the wand. A learned one takes a search to judge."""
+
+import time
+
+from pensieve.routes import store
+from pensieve.routes.table import Route
+from pensieve.search.view import View
+
+_ALLOWANCE_SECONDS = 0.7  # A hook may spend this twice. Verdicts are kept until a note changes.
+
+
+def every(view: View) -> list[Route]:
+    return [route for route, state, _ in store.listed(view) if state == store.LIVE]
+
+
+def in_a_hurry(view: View) -> tuple[list[Route], bool]:
+    """Those that there was time to judge, and whether that was all of them."""
+    deadline = time.monotonic() + _ALLOWANCE_SECONDS
+    found = []
+    for route, state, _ in store.listed(view):
+        if state == store.LIVE:
+            found.append(route)
+        if time.monotonic() > deadline:
+            return found, False
+    return found, True

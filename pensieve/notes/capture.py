@@ -1,0 +1,194 @@
+"""`capture`: entries that an LLM drafts from a conversation, checked before they are kept."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pensieve.bank import rewrite
+from pensieve.bank.claims import Citation, Claim
+from pensieve.bank.folder import Bank
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
+from pensieve.engines import citations, schemas
+from pensieve.engines.choice import choose
+from pensieve.engines.llm import LlmEngine
+from pensieve.errors import InputError
+from pensieve.notes import entries, transcript
+from pensieve.notes.transcript import Message
+from pensieve.search.view import View
+from pensieve.text.escape import inert, one_line, printable
+from pensieve.text.secrets import find_secret
+from pensieve.text.sentences import shorten
+from pensieve.text.terms import content_terms, overlap, terms
+
+_PART_CHARS, _MESSAGE_CHARS = 24_000, 6_000
+_DRAFTS_A_PART = 5
+_LONGEST_TITLE = 150
+_SAME_DRAFT = 0.6  # The overlap of terms at which two drafts are one.
+_QUOTE_CANDIDATES = 5
+_WITHHELD = "[credential withheld]"
+_KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"
+_SCHEMA = schemas.record(
+    notes=schemas.many(
+        schemas.record(
+            type={"type": "string", "enum": list(ENTRY_TYPES)},
+            title=schemas.TEXT,
+            text=schemas.TEXT,
+            citations=schemas.many(schemas.record(id=schemas.TEXT, quote=schemas.TEXT)),
+        )
+    )
+)
+
+
+@dataclass(frozen=True)
+class Quote:
+    line: int  # In the transcript.
+    role: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    type: str
+    title: str
+    text: str
+    quotes: list[Quote]
+    id: str | None = None  # None until it is written.
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    title: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Captured:
+    transcript: str  # The file's name, which is the conversation's id.
+    engine: str
+    drafts: list[Draft] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    dry_run: bool = False
+
+
+def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
+    """The LLM's drafts, less those that the transcript does not bear out. Nothing is written."""
+    messages = _messages(path)
+    engine = choose(bank, engine_name).make(bank)
+    if not isinstance(engine, LlmEngine):
+        raise InputError(
+            "`capture` needs an LLM, and the engine is the extractive one. Give --engine "
+            "claude-code, anthropic or openai, or write the note with `pensieve note add`."
+        )
+    result = Captured(printable(path.name), engine.name)
+    parts = list(_parts(messages))
+    for number, part in enumerate(parts, 1):
+        shown = [{"id": name, "role": said.role, "text": said.text} for name, said in part.items()]
+        for item in engine.run("capture", {"notes": shown}, _SCHEMA)["notes"][:_DRAFTS_A_PART]:
+            checked = _checked(item, part)
+            if isinstance(checked, Draft):
+                result.drafts.append(checked)
+            else:
+                result.skipped.append(checked)
+        bank.listener.progress("Reading the conversation", number, len(parts))
+    return result
+
+
+def keep(view: View, drafted: Captured, tags: Sequence[str], *, dry_run: bool) -> Captured:
+    """Write the drafts that say something new. Unless `dry_run`, the caller holds the lock."""
+    kept: list[Draft] = []
+    skipped = list(drafted.skipped)
+    for candidate in drafted.drafts:
+        if twin := _twin(view, candidate, kept):
+            skipped.append(Skipped(candidate.title, f"{twin} says much the same."))
+        else:
+            kept.append(candidate if dry_run else _written(view, candidate, drafted, tags))
+    return replace(drafted, drafts=kept, skipped=skipped, dry_run=dry_run)
+
+
+def _messages(path: Path) -> list[Message]:
+    spoken = [step for step in transcript.read(path) if isinstance(step, Message) and step.text]
+    if not spoken:
+        raise InputError(
+            f"{path} holds no conversation. It should be a Claude Code transcript: a .jsonl file "
+            "under ~/.claude/projects/."
+        )
+    return [message._replace(text=_shown(message.text)) for message in spoken]
+
+
+def _shown(text: str) -> str:
+    """Without credentials, and without the middle of a long paste."""
+    lines = re.sub(_KEY_BLOCK, _WITHHELD, text).split("\n")
+    text = "\n".join(_WITHHELD if find_secret(line) else line for line in lines)
+    if len(text) <= _MESSAGE_CHARS:
+        return text
+    return f"{text[: _MESSAGE_CHARS // 2]}\n[…]\n{text[-_MESSAGE_CHARS // 2 :]}"
+
+
+def _parts(messages: Sequence[Message]) -> Iterator[dict[str, Message]]:
+    """As many messages as one request takes, each under the id by which it is cited."""
+    part: dict[str, Message] = {}
+    size = 0
+    for number, message in enumerate(messages, 1):
+        if size + len(message.text) > _PART_CHARS:
+            yield part
+            part, size = {}, 0
+        part[f"m{number}"] = message
+        size += len(message.text)
+    yield part
+
+
+def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | Skipped:
+    title, text = one_line(item["title"]), printable(item["text"].strip())
+    cited = tuple(Citation(citation["id"], citation["quote"]) for citation in item["citations"])
+    everything = "\n".join([title, text, *(citation.quote for citation in cited)])
+    if find_secret(everything) or _WITHHELD in everything:
+        return Skipped(f"A {item['type']} draft", "It seems to hold a credential.")
+    title = shorten(title, _LONGEST_TITLE)
+    if not title or not text:
+        return Skipped(title or f"A {item['type']} draft", "It lacks a title or a text.")
+    sources = {name: citations.plain(message.text) for name, message in part.items()}
+    checked = citations.check([Claim(f"{title}\n{text}", cited)], sources)
+    if checked.faults:
+        return Skipped(title, f"The transcript does not bear it out. {checked.faults[0].reason}")
+    quotes = [
+        Quote(part[name].line, part[name].role, one_line(quote))
+        for name, quote in checked.claims[0].citations
+    ]
+    return Draft(item["type"], title, text, quotes)
+
+
+def _twin(view: View, candidate: Draft, kept: Sequence[Draft]) -> str | None:
+    """What already says it: a note, a note that the agent was only repeating, or another draft."""
+    if twins := entries._twins(view, candidate.title, candidate.text):
+        return twins[0].id
+    sources = [_note_that_says(view, quote.text) for quote in candidate.quotes]
+    if all(sources):
+        return sources[0]
+    for other in kept:
+        if overlap(_terms(candidate), _terms(other)) >= _SAME_DRAFT:
+            return f"The draft “{other.title}”"
+    return None
+
+
+def _terms(candidate: Draft) -> frozenset[str]:
+    return frozenset(content_terms(f"{candidate.title} {candidate.text}"))
+
+
+def _note_that_says(view: View, quote: str) -> str | None:
+    places = view.matching(terms(quote), EVIDENCE_TYPES, _QUOTE_CANDIDATES)
+    notes = view.at_rows({row for row, _ in places}).values()
+    return next((note.id for note in notes if view.content(note).says(quote)), None)
+
+
+def _written(view: View, candidate: Draft, drafted: Captured, tags: Sequence[str]) -> Draft:
+    sources = [
+        f"- {q.role.capitalize()}, line {q.line}: “{inert(q.text)}”" for q in candidate.quotes
+    ]
+    body = "\n".join([candidate.text, "", "## Sources", "", *sources])
+    path = entries.add(view, candidate.type, candidate.title, body, tags, long_term=False)
+    origin = {"origin": f"transcript {drafted.transcript}", "engine": drafted.engine}
+    view.bank.write(path, rewrite.update(view.bank.read(path).raw, origin))
+    return replace(candidate, id=id_of(path), path=view.bank.project_path(path))

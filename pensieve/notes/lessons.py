@@ -1,0 +1,143 @@
+"""Signs, in a conversation's latest turn, that something was learned. No LLM is asked."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pensieve.bank.folder import is_inside
+from pensieve.notes.transcript import ASSISTANT, USER, Call, Message, Step
+from pensieve.text.sentences import shorten
+
+_REPEATED_FAILURES = 2
+_REAL_EXPLORATION = 3  # Reads and searches.
+_SHORTEST_CORRECTION_BYTES = 15
+_OPENING_CHARS = 300  # A correction comes first. Further down may be anything that was pasted.
+
+_READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
+_DELEGATING_TOOLS = ("Agent", "Task")
+_READING_PROGRAMS = "cat fd find grep head less ls rg sed tail tree wc which".split()
+_PREPARING_PROGRAMS = "cd echo export set sleep source .".split()
+_PENSIEVE = r"\bpensieve(?: +--dir[ =]\S+)? +"
+_DID_NOT_KNOW = r"The bank does not know|\"outcome\": ?\"unknown\"|\b_?Unknown\b.* · System 2"
+_REFUSAL = (
+    r"(?i)(?:no|nope)\b[,.!:;— -]+(?!problem|worries|thank|need|rush|that['’]?s (?:all|fine))"
+)
+_CORRECTION = (
+    r"(?i)\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|how|what))"
+    r"|\byou(?:['’]re| are| got (?:it|that)) wrong|\bI (?:already )?(?:told you|said)\b"
+    r"|\byou (?:should(?: not|n['’]t)|must not|forgot|broke)\b"
+    r"|\bwe (?:never|always|do not|don['’]t) (?!know|need|have|want|care|see|get)"
+    r"|^\W*(?:(?:actually|wait|stop|please)\W+)*(?:wrong|never(?! mind)"
+    r"|(?:do not|don['’]t) (?!worry|forget|know|bother))\b"
+    r"|^\W*actually\b.*\b(?:instead|not)\b|^不对|^不是|^错了|^不要|^别用|不应该|我说过|你搞错"
+)
+
+
+def unrecorded(steps: Sequence[Step], bank: Path) -> str | None:
+    """The sign, in words, if the latest turn shows one and the conversation wrote no note."""
+    if any(isinstance(step, Call) and _writes_a_note(step, bank) for step in steps):
+        return None
+    prompts = [at for at, step in enumerate(steps) if _is_prompt(step)]
+    turn = prompts[-1] if prompts else 0
+    return _mended(steps, turn) or _corrected(steps, turn) or _explored(steps, turn)
+
+
+def _is_prompt(step: Step) -> bool:
+    return isinstance(step, Message) and step.role == USER and not step.is_refusal
+
+
+def _writes_a_note(call: Call, bank: Path) -> bool:
+    if call.failed:
+        return False
+    if call.tool in ("Write", "Edit", "MultiEdit"):
+        return is_inside(str(call.arguments.get("file_path") or "/"), bank)
+    records = re.search(_PENSIEVE + r"(?:note +add|retain|route +slow|capture)\b", call.command)
+    return bool(records and "--help" not in call.command) or _is_our_tool(call, "retain")
+
+
+def _is_our_tool(call: Call, name: str) -> bool:
+    return re.fullmatch(rf"mcp__.*pensieve.*__{name}", call.tool) is not None
+
+
+def _mended(steps: Sequence[Step], turn: int) -> str | None:
+    """A command passed that had failed again and again."""
+    failures: list[list[str]] = []
+    for at, step in enumerate(steps):
+        if not isinstance(step, Call) or not (words := _essence(step.command)):
+            continue
+        if _is_reading(step):
+            continue
+        if step.failed:
+            failures.append(words)
+            continue
+        others = [failure for failure in failures if not _is_same_command(failure, words)]
+        times, failures = len(failures) - len(others), others
+        if times >= _REPEATED_FAILURES and at >= turn:
+            return f"`{shorten(' '.join(words), 60)}` failed {times} times before it passed"
+    return None
+
+
+def _essence(command: str) -> list[str]:
+    """The last program of a command line with its operands: no options, variables or pipes."""
+    for part in reversed(re.split(r"&&|;", command.partition("\n")[0])):
+        words = re.split(r"\d?>|[|<]", part)[0].split()
+        words = [word for word in words if not word.startswith("-") and "=" not in word]
+        if words and words[0] not in _PREPARING_PROGRAMS:
+            return words
+    return []
+
+
+def _is_same_command(one: list[str], other: list[str]) -> bool:
+    """`pytest` is `pytest tests/a.py`, but `make lint` is not `make test`."""
+    return one[0] == other[0] and (set(one) <= set(other) or set(other) <= set(one))
+
+
+def _corrected(steps: Sequence[Step], turn: int) -> str | None:
+    said_before = None
+    for at, step in enumerate(steps):
+        if isinstance(step, Call):
+            said_before = ""
+        elif step.role == ASSISTANT:
+            said_before = step.text
+        elif at >= turn and _is_correction(step, said_before):
+            return "the user corrected you"
+    return None
+
+
+def _is_correction(message: Message, said_before: str | None) -> bool:
+    opening = message.text[:_OPENING_CHARS]
+    if len(opening.encode()) < _SHORTEST_CORRECTION_BYTES:
+        return False
+    if message.is_refusal:
+        return True
+    if said_before is None:
+        return False
+    answers_a_question = said_before.endswith(("?", "？"))
+    if re.match(_REFUSAL, opening) and not answers_a_question:
+        return True
+    return re.search(_CORRECTION, opening) is not None
+
+
+def _explored(steps: Sequence[Step], turn: int) -> str | None:
+    """The bank did not know, and the agent went and found out."""
+    was_unknown = False
+    looks = 0
+    for step in steps[turn:]:
+        if not isinstance(step, Call):
+            continue
+        if re.search(_PENSIEVE + r"ask\b", step.command) or _is_our_tool(step, "ask"):
+            was_unknown = was_unknown or re.search(_DID_NOT_KNOW, step.output) is not None
+        elif was_unknown and step.tool in _DELEGATING_TOOLS:
+            looks += _REAL_EXPLORATION
+        elif was_unknown and _is_reading(step):
+            looks += 1
+    if looks < _REAL_EXPLORATION:
+        return None
+    return "`pensieve ask` did not know something that you then looked into"
+
+
+def _is_reading(call: Call) -> bool:
+    words = _essence(call.command)
+    if words[:2] in (["git", "log"], ["git", "grep"], ["git", "show"], ["git", "blame"]):
+        return True
+    return call.tool in _READING_TOOLS or (bool(words) and words[0] in _READING_PROGRAMS)
