@@ -10,11 +10,8 @@ from pensieve.ask import briefing, pipeline
 from pensieve.ask.answer import Briefing, Line
 from pensieve.routes import wrong
 from pensieve.search.view import View
-from pensieve.select import choose, confidence
 from pensieve.select.ranker import Ranker
 from pensieve.text import prompts
-
-_LEAST_WORDS = 2  # A prompt is often an order and not a question, so one word is not enough.
 
 
 class Reminder(NamedTuple):
@@ -62,15 +59,12 @@ def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
 
 
 def _searched(view: View, requests: Iterable[str]) -> list[Reminder]:
+    from pensieve.select import unasked
+
     for request in requests:
         ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
-        leading = choose.from_first_bearing(ranker, ranker.search(notes=2))
-        if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-            continue
-        best = leading[0]
-        if ranker.question.words_held(best.held) >= _LEAST_WORDS:
-            own = [match for match in leading if match.note == best.note]
-            return _of_briefing(view, briefing.of_passages(ranker, own, is_sure=True))
+        if matches := unasked.passages(ranker):
+            return _of_briefing(view, briefing.of_passages(ranker, matches, is_sure=True))
     return []
 
 

@@ -122,7 +122,7 @@ def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
     own = passages[position]
     is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
     section = own.headings[:-1] if is_a_part else own.headings
-    found = []
+    found: list[Passage] = []
     for passage in passages[position + 1 :]:
         starts_another = passage.role == roles.SYMPTOM and bool(found)
         if passage.headings[: len(section)] != section or starts_another:

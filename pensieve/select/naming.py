@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pensieve.bank import roles
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
 from pensieve.search import declared
 from pensieve.search.view import View
@@ -22,8 +23,9 @@ _TROUBLE = (roles.PITFALL, roles.SYMPTOM, roles.CAUSE)
 _NOT_IN_FORCE = (roles.REJECTED, roles.CONTEXT, roles.ASIDE, roles.HISTORY)
 _ORDER = (
     r"(?i)(?:^|[,;:—] )\W*(?:please )?(?:never|always|avoid|do not|don['’]t|beware|be careful)\b"
-    r"|\b(?:must|mustn['’]t|should not|should never)\b|不要|不得|不能|禁止|必须|切勿|务必"
+    r"|不要|不得|禁止|切勿|务必"
 )
+_OBLIGATION = r"(?i)\b(?:must|mustn['’]t|ha(?:s|ve) to|should not|should never)\b|不能|必须"
 
 
 class Concern(NamedTuple):
@@ -105,19 +107,20 @@ def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern
         yield from _as_a_whole(view, note)
     for passage in passages:
         if any(map(names, passage.headings)):
-            yield Concern(_kind(note, passage, passages, passage.text), note, passage)
+            naming = "\n".join(sentences.split(passage.text))
+            yield Concern(_kind(note, passage, passages, naming), note, passage)
             continue
         for item in choose.items(passage):
             if names(item.text):
-                sentence = "\n".join(filter(names, sentences.split(item.text)))
-                yield Concern(_kind(note, item, passages, sentence), note, item)
+                naming = "\n".join(filter(names, sentences.split(item.text)))
+                yield Concern(_kind(note, item, passages, naming), note, item)
     # A record whose conclusion names it is about it, and so are that record's warnings.
     if any(names(passage.text) for passage in _conclusions(note, passages)):
         yield from _warnings(note, passages)
 
 
 def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str) -> str:
-    """`naming` is the part of the passage that speaks of the file."""
+    """`naming` holds the sentences that speak of the file, one a line."""
     if passage.role in _TROUBLE:
         return PITFALL
     if passage.role in _NOT_IN_FORCE:
@@ -129,8 +132,11 @@ def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str
     is_a_remedy = passage.role == roles.PATH and note.type != "pipeline"
     if is_a_remedy and any(other.role in _TROUBLE for other in passages):
         return PITFALL
-    is_an_order = any(re.search(_ORDER, sentence) for sentence in sentences.split(naming))
-    return PITFALL if is_an_order else OTHER
+    if any(re.search(_ORDER, sentence) for sentence in naming.split("\n")):
+        return PITFALL
+    # A manual says what its reader's `package.json` must hold. A path with a folder is our own.
+    is_ours = not note.id.startswith(INCLUDED) or re.search(r"`[\w.-]+/[\w./-]+`", naming)
+    return PITFALL if is_ours and re.search(_OBLIGATION, naming) else OTHER
 
 
 def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
