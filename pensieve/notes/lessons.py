@@ -18,6 +18,7 @@ _DELEGATING_TOOLS = ("Agent", "Task")
 _READING_PROGRAMS = "cat fd find grep head less ls rg sed tail tree wc which".split()
 _PREPARING_PROGRAMS = "cd echo export set sleep source .".split()
 _PENSIEVE = r"\bpensieve(?: +--dir[ =]\S+)? +"
+_NOT_RUN = r"(?i)(?!Exit code).*(?:permission|approval|want to proceed|\bhook\b)"
 _DID_NOT_KNOW = r"The bank does not know|\"outcome\": ?\"unknown\"|\b_?Unknown\b.* · System 2"
 _REFUSAL = (
     r"(?i)(?:no|nope)\b[,.!:;— -]+(?!problem|worries|thank|need|rush|that['’]?s (?:all|fine))"
@@ -65,7 +66,7 @@ def _mended(steps: Sequence[Step], turn: int) -> str | None:
     for at, step in enumerate(steps):
         if not isinstance(step, Call) or not (words := _essence(step.command)):
             continue
-        if _is_reading(step):
+        if _is_reading(step) or (step.failed and re.match(_NOT_RUN, step.output)):
             continue
         if step.failed:
             failures.append(words)

@@ -80,15 +80,12 @@ def _quotes(passage: Passage, heading: str) -> Iterator[str]:
     spans = ["".join(groups) for groups in re.findall(_QUOTED, f"{heading}\n{prose}")]
     is_about_trouble = passage.role == roles.SYMPTOM or error_lines.is_trouble(prose)
     for span in spans:
-        if (is_about_trouble and not _is_a_command(span)) or error_lines.is_trouble(span):
+        may_be_a_command = span[:1].islower()
+        if error_lines.is_trouble(span) or (is_about_trouble and not may_be_a_command):
             yield span
     yield from filter(error_lines.is_trouble, lines)
     if ": " in heading and error_lines.is_trouble(heading):
         yield heading
-
-
-def _is_a_command(span: str) -> bool:
-    return span[:1].islower()
 
 
 def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
@@ -112,7 +109,7 @@ def _stands_in(part: Sequence[str], whole: Sequence[str], spread: int) -> bool:
     for start, word in enumerate(whole):
         if part and word == part[0]:
             window = iter(whole[start : start + len(part) * spread])
-            if all(wanted in window for wanted in part):
+            if all(wanted in window for wanted in part):  # Each goes on from the last one found.
                 return True
     return False
 

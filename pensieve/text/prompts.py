@@ -5,7 +5,8 @@ import re
 from pensieve.text import sentences
 
 _LONGEST_REQUEST = 400
-_EDGE_CHARS = 4_000  # People write before a paste or after it.
+_EDGE_LINES = 20  # People write before a paste or after it. A question may be anywhere.
+_LONGEST_LINE = 4_000
 _MOST_REQUESTS, _MOST_NAMES = 4, 6
 _LEAST_LETTERS = 0.75  # The share of a written sentence that is letters and spaces.
 
@@ -23,10 +24,13 @@ def own_words(prompt: str) -> str:
     """The lines that a person wrote: no code, logs or stack frames."""
     if "\n" not in prompt and is_short(prompt):
         return prompt
-    text = re.sub(_FENCED, "", prompt)
-    if len(text) > 2 * _EDGE_CHARS:
-        text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
-    return "\n".join(filter(_is_written, text.split("\n")))
+    lines = re.sub(_FENCED, "", prompt).split("\n")
+    kept = []
+    for at, line in enumerate(lines):
+        is_at_an_edge = min(at, len(lines) - at) < _EDGE_LINES
+        if line.rstrip().endswith(("?", "？")) or (is_at_an_edge and _is_written(line)):
+            kept.append(line[-_LONGEST_LINE:])
+    return "\n".join(kept)
 
 
 def requests(prompt: str) -> list[str]:
@@ -49,12 +53,13 @@ def symbols(prompt: str) -> list[str]:
 
 
 def _words(prompt: str) -> str:
-    words = own_words(prompt).split()
+    words = (prompt if is_short(prompt) else own_words(prompt)).split()
     return " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
 
 
 def _is_written(line: str) -> bool:
     if not line.strip() or line.startswith(("  ", "\t")):
         return False
+    line = line[-_LONGEST_LINE:]
     letters = sum(character.isalpha() or character == " " for character in line)
     return letters >= _LEAST_LETTERS * len(line)

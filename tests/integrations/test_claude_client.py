@@ -2,18 +2,24 @@
 
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from pensieve import WorkError
+from pensieve.notes import transcript
 from tests.fake_api import Failure, claim, says, tool_results, uses
 from tests.loopback import Unfinished
-from tests.support import TOOLS
+from tests.support import REPO, TOOLS, Project, until
 
 CLIENT = next((TOOLS / "claude/node_modules/@anthropic-ai").glob("claude-code-*/claude"), None)
+TMUX = shutil.which("tmux")
+NUDGE = "This is asked only once."
 pytestmark = pytest.mark.skipif(CLIENT is None, reason="needs the client; .ci/run installs it")
 QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
@@ -48,11 +54,11 @@ def claude(example, server, monkeypatch, tmp_path):
     server.strict, server.script = False, [says("Done.")]
     example.git("init", "-q")
 
-    def run(prompt, *flags):
+    def run(prompt, *flags, cwd=example.path):
         command = [CLIENT, "-p", prompt, "--output-format", "json", *flags]
         done = subprocess.run(
             command,
-            cwd=example.path,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -158,3 +164,121 @@ def test_the_engine_counts_what_was_generated_before_a_timeout(example, server, 
     with pytest.raises(WorkError, match="did not answer within"):
         example.api.reflect("How often is a delivery retried?", engine="claude-code")
     assert example.api.usage().output_tokens >= 500
+
+
+def a_hard_won_fix(project):
+    """A script in which a check fails twice with a known error, and passes after an edit."""
+    project.code("check.sh", "test -e relay/log.py || { echo QueuePool limit reached; exit 1; }")
+    check = ("Bash", {"command": "sh check.sh"})
+    edit = ("Write", {"file_path": str(project.path / "relay/log.py"), "content": "\n"})
+    return [uses(check), uses(check), uses(edit), uses(check), says("Done.")]
+
+
+def install_plugin(folder):
+    """From a copy of the repository's plugin files, as a user does from a clone."""
+    for name in (".claude-plugin", "templates/claude"):
+        shutil.copytree(REPO / name, folder / name)
+    for words in (("marketplace", "add", folder), ("install", "pensieve@pensieve")):
+        subprocess.run([CLIENT, "plugin", *words], check=True, capture_output=True, timeout=120)
+
+
+@pytest.mark.parametrize("ways", ["settings", "plugin", "settings and plugin"])
+def test_each_event_reaches_the_model_once_and_a_script_is_not_nudged(
+    example, server, claude, tmp_path, ways
+):
+    if "settings" in ways:
+        example.run("install", "claude")
+    if "plugin" in ways:
+        install_plugin(tmp_path / "clone")
+    server.script = a_hard_won_fix(example)
+    claude("What is the retry schedule?", "--allowedTools", "Bash,Write")
+    sent = json.dumps(server.requests[-1], ensure_ascii=False)
+    assert sent.count("This project keeps its knowledge in Pensieve") == 1
+    assert sent.count("A fixed five-minute interval") == 1
+    assert sent.count("relay/worker.py::deliver") == 1
+    assert sent.count("Pass exceptions through") == 1
+    assert "Look up decisions, pitfalls and procedures" in sent
+    assert NUDGE not in sent
+    assert len(server.requests) == 5
+
+
+def test_the_plugins_wand_has_its_routes_and_its_budget(example, server, claude, tmp_path):
+    example.run("install", "claude")
+    install_plugin(tmp_path / "clone")
+    task = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+    files = sorted((example.root / "decisions").iterdir())[:6]
+    server.script = [
+        uses(("Agent", task | {"subagent_type": "pensieve:pensieve-wand"})),
+        *(uses(("Read", {"file_path": str(file)})) for file in files),
+        says("Done."),
+    ]
+    claude("Look around.")
+    wand = [r for r in server.requests if "You brief a colleague" in json.dumps(r["system"])]
+    refused = [bool(result.get("is_error")) for result in tool_results(wand[-1])]
+    assert refused == [False] * 5 + [True]
+    assert json.dumps(wand[0]["messages"]).count("| roll back") == 1
+    assert "| roll back" in example.read("../.claude/agent-memory/pensieve-pensieve-wand/MEMORY.md")
+
+
+@pytest.fixture
+def terminal(example, claude):
+    """Runs tmux commands on a server of the test's own."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # A socket's path must be short.
+
+        def tmux(*words):
+            command = [TMUX, "-S", f"{folder}/socket", *words]
+            return subprocess.run(command, cwd=example.path, capture_output=True, text=True).stdout
+
+        yield tmux
+        tmux("kill-server")
+
+
+@pytest.mark.skipif(TMUX is None, reason="needs tmux; .ci/run installs it")
+def test_an_interactive_run_is_asked_for_its_lesson_exactly_once(example, server, terminal, home):
+    example.run("install", "claude")
+    first_run_done = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+        "projects": {str(example.path): {"hasTrustDialogAccepted": True}},
+    }
+    (home / ".claude.json").write_text(json.dumps(first_run_done))
+    turns = [*a_hard_won_fix(example), says("Nothing to keep."), says("Corrected."), says("Last.")]
+    server.script = [lambda request: turns.pop(0) if request.get("tools") else says("A title")]
+    command = [str(CLIENT), "Mend it.", "--permission-mode=default", "--allowedTools=Bash,Write"]
+    terminal("new-session", "-d", "-x", "150", "-y", "60", shlex.join(command))
+
+    def answer(reply, prompt):
+        until(lambda: reply in terminal("capture-pane", "-p"))
+        terminal("send-keys", "-l", prompt)
+        until(lambda: prompt in terminal("capture-pane", "-p"))
+        terminal("send-keys", "Enter")
+
+    answer("Nothing to keep.", "No, that is wrong: we never log there.")
+    answer("Corrected.", "Thanks.")
+    until(lambda: "Last." in terminal("capture-pane", "-p"))
+    last = [request for request in server.requests if request.get("tools")][-1]
+    assert "Thanks." in json.dumps(last["messages"])
+    assert json.dumps(last["messages"]).count(NUDGE) == 1
+    (saved,) = home.glob(".claude/projects/*/*.jsonl")
+    spoken = [step.text for step in transcript.read(saved) if isinstance(step, transcript.Message)]
+    assert spoken[:3] == ["Mend it.", "Done.", "Nothing to keep."]  # None of our own words.
+
+
+@pytest.mark.parametrize("place", ["bare", "emoji", "moved"])
+def test_the_guidance_goes_where_the_client_keeps_its_memory(
+    example, server, claude, home, tmp_path, place
+):
+    folder = tmp_path / ("tree-😀" if place == "emoji" else "tree")
+    if place == "bare":
+        example.git("config", "user.name", "test")
+        example.git("config", "user.email", "test@example.invalid")
+        example.commit()
+        example.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
+        example.git("-C", tmp_path / "bare.git", "worktree", "add", "-q", folder)
+    project = Project(folder)
+    if place == "moved":
+        settings = {"autoMemoryDirectory": str(home / "elsewhere")}
+        project.code(".claude/settings.json", json.dumps(settings))
+    project.run("install", "claude")
+    claude("Hello", cwd=folder)
+    assert "prefer invoking the `pensieve` skill" in json.dumps(server.requests[0])

@@ -4,7 +4,12 @@ import re
 import pytest
 import yaml
 
+from pensieve.api.context import Context
+from pensieve.bank.folder import Bank
 from pensieve.bank.templates import render
+from pensieve.integrations.claude import live_routes, memory_sync
+from pensieve.routes.table import END, START
+from pensieve.search.index import Cold
 
 SETTINGS = "../.claude/settings.json"
 WAND = "../.claude/agent-memory/pensieve-wand/MEMORY.md"
@@ -13,7 +18,8 @@ THEIRS = [
     "{}",
     '{"hooks": {}}\n',
     '{\r\n\t"model": "opus",  "env": {"名": "值"}\r\n}',
-    '{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"lint"}]}],"SessionStart":[]}}',
+    '{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"lint"}]}],'
+    '"SessionStart":[]}}',
 ]
 
 
@@ -49,7 +55,7 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
     settings = json.loads(example.read(SETTINGS))
     assert all(
         "pensieve hook" in json.dumps(settings["hooks"][event])
-        for event in json.loads(render("claude/hooks.json"))
+        for event in json.loads(render("claude/hooks.json"))["hooks"]
     )
     assert example.json("install", "claude")["changes"] == []
     example.run("uninstall", "claude")
@@ -121,3 +127,77 @@ def test_agents_md(project, theirs):
     assert project.read("../AGENTS.md").count("pensieve ask") == 1
     project.run("uninstall", "agents-md")
     assert project.read("../AGENTS.md") == theirs
+
+
+def test_installing_again_upgrades_the_hooks_of_a_release(example):
+    ours = [{"type": "command", "command": "pensieve hook 2>/dev/null || true", "timeout": 5}]
+    theirs = {"matcher": "Edit", "hooks": [ours[0] | {"timeout": 9}]}
+    earlier = {
+        "SubagentStart": [{"matcher": "pensieve-wand", "hooks": ours}],
+        "PreToolUse": [theirs],
+    }
+    example.write(SETTINGS, json.dumps({"hooks": earlier}))
+    assert "nudge = false" in example.run("install", "claude").stdout
+    current = json.loads(render("claude/hooks.json"))["hooks"]
+    assert json.loads(example.read(SETTINGS))["hooks"] == current | {"PreToolUse": [theirs]}
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+def test_routes_from_two_branches_meet_without_conflict(example, command):
+    example.run("init")
+    example.run("install", "claude")
+    example.commit()
+    for branch in ("ssrf", "proxy"):
+        example.git("switch", "-qc", branch, "main")
+        example.run("route", "add", branch, "egress-proxy")
+        example.commit()
+    example.git(command, "ssrf")
+    assert example.read(WAND).count("| ssrf |") == 1
+    assert example.read(WAND).count("| proxy |") == 1
+
+
+def test_two_first_copies_merge_and_then_heal(example):
+    example.run("init")
+    example.commit()
+    for branch in ("ssrf", "proxy"):
+        example.git("switch", "-qc", branch, "main")
+        example.write(WAND, f"- Noted on {branch}.\n")
+        example.run("route", "add", branch, "egress-proxy")
+        example.run("install", "claude")
+        example.write(WAND, example.read(WAND) + f"- Later on {branch}.\n")
+        example.commit()
+    example.git("merge", "ssrf")
+    example.hook("SessionStart")
+    for line in (START, END, "| ssrf |", "| proxy |", "Noted on ssrf", "Later on proxy"):
+        assert example.read(WAND).count(line) == 1
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "{start}{rows}{end}- Mine.\n{start}{rows}{end}",
+        "{start}{rows}{end}- Mine.\n{rows}{end}",
+        "{start}{rows}- Mine.\n{start}{rows}{end}",
+        "{start}{rows}{rows}{end}- Mine.\n",
+    ],
+)
+def test_doubled_markers_and_rows_heal(example, shape):
+    example.run("install", "claude")
+    whole = example.read(WAND)
+    rows = whole.removeprefix(f"{START}\n").removesuffix(f"{END}\n")
+    example.write(WAND, shape.format(start=f"{START}\n", rows=rows, end=f"{END}\n"))
+    memory_sync.after_change(Bank(example.root))
+    assert example.read(WAND) == whole + "- Mine.\n"
+
+
+def test_an_overtaken_route_leaves_the_agents_copy_even_if_a_hook_has_no_time(project, monkeypatch):
+    project.note("sizes", "# Parts\n\nThe gasket size is nine.", created="2026-01-01")
+    project.api.ask("What is the gasket size?", remember=True)
+    project.run("install", "claude")
+    assert "nine" in project.read(WAND)
+    project.api.retain("The gasket size is now ten.")
+    monkeypatch.setattr(live_routes, "_ALLOWANCE_SECONDS", -1)
+    with pytest.raises(Cold):
+        memory_sync.in_a_hurry(Context(Bank(project.root), hurried=True))
+    project.run("hook", "--catch-up")
+    assert "nine" not in project.read(WAND)

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support import until
+from tests.transcripts import ran, save, user
 
 ROUTED = "What is the retry schedule?"
 WAND = {"agent_type": "pensieve-wand", "agent_id": "a1"}
@@ -33,7 +34,7 @@ def test_a_routed_prompt_is_answered_once_a_conversation(example, server):
     assert example.tracked() == before and not server.requests
 
 
-def test_pointers_on_a_confident_hit_and_otherwise_silence(example):
+def test_the_passage_on_a_confident_hit_and_otherwise_silence(example):
     assert ".pensieve/pipelines/rotate-a-signing-secret.md" in said(
         example, "rotate the signing secret"
     )
@@ -47,30 +48,96 @@ def test_pointers_on_a_confident_hit_and_otherwise_silence(example):
         assert said(example, prompt) == ""
 
 
-def test_the_start_lists_valid_routes_and_models_within_the_cap(example):
+def test_the_start_is_short_and_the_wand_gets_the_table(example):
     example.api.models.create("Deploy", "How do we deploy?", wait=True)
     (example.root / "knowledge/rate-limits/content.md").unlink()
-    example.write(
-        "MEMORY.md",
-        example.read("MEMORY.md")
-        + "".join(f"| k{n} | architecture | {'x' * 150} |\n" for n in range(150)),
-    )
-    for text in (example.hook("SessionStart"), example.hook("SubagentStart", **WAND)):
-        context = text["additionalContext"]
-        assert (
-            "`deploy` (fresh)" in context
-            and "retry schedule" in context
-            and "rate limits" not in context
-        )
-        assert len(context) <= 10_000
+    rows = "".join(f"| k{n} | architecture | {'x' * 150} |\n" for n in range(150))
+    example.write("MEMORY.md", example.read("MEMORY.md") + rows)
+    for_claude = example.hook("SessionStart")["additionalContext"]
+    for_wand = example.hook("SubagentStart", **WAND)["additionalContext"]
+    for context in (for_claude, for_wand):
+        assert "`deploy` (fresh)" in context
+        assert "roll back" in context
+        assert "rate limits" not in context
+    assert "pensieve note add" in for_claude
+    assert len(for_claude) < 1_000
+    assert 9_000 < len(for_wand) <= 10_000
     assert example.hook("SubagentStart", agent_type="Explore") == {}
 
 
-def test_pitfalls_come_once_before_an_edit_and_grant_nothing(example):
-    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(example.path / "relay/log.py")}}
-    reply = example.hook("PreToolUse", **edit)
-    assert "timeout exception" in reply["additionalContext"] and "permissionDecision" not in reply
-    assert example.hook("PreToolUse", **edit) == {}
+def editing(project, path):
+    return {"tool_name": "Edit", "tool_input": {"file_path": str(project.path / path)}}
+
+
+def test_a_rule_comes_once_before_an_edit_and_grants_nothing(example):
+    reply = example.hook("PreToolUse", **editing(example, "relay/log.py"))
+    assert "- Rule: Pass exceptions through" in reply["additionalContext"]
+    assert "permissionDecision" not in reply
+    assert example.hook("PreToolUse", **editing(example, "relay/log.py")) == {}
+    assert said(example, "tidy up relay/log.py") == ""
+
+
+def test_rules_that_did_not_fit_come_with_the_next_edit(project):
+    for number in range(12):
+        project.note(f"maxims/m{number:02}", f"Rule {number} of `a.py`. {'Mind it. ' * 40}")
+    first = project.hook("PreToolUse", **editing(project, "a.py"))["additionalContext"]
+    second = project.hook("PreToolUse", **editing(project, "a.py"))["additionalContext"]
+    assert "pensieve why" in first
+    assert [(first + second).count(f"- Rule: Rule {n} of") for n in range(12)] == [1] * 12
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
+def test_nothing_comes_from_claude_md_or_what_it_imports(project, name):
+    project.write("config.toml", 'include = ["*.md"]')
+    project.code("CLAUDE.md", "@AGENTS.md\n")
+    project.code(name, "# Gasket sizes\n\nNever edit `a.py`. The gasket size is nine.")
+    assert project.api.reminders.before_edit("a.py")
+    assert project.hook("PreToolUse", **editing(project, "a.py")) == {}
+    assert said(project, "What is the gasket size?") == ""
+
+
+def test_a_failed_command_gets_the_fix_once(example):
+    failure = {"tool_name": "Bash", "error": "Exit code 1\nTimeoutError: QueuePool limit reached"}
+    assert example.hook("PostToolUseFailure", **failure, is_interrupt=True) == {}
+    reply = example.hook("PostToolUseFailure", **failure)
+    assert "relay/worker.py::deliver" in reply["additionalContext"]
+    assert example.hook("PostToolUseFailure", **failure) == {}
+
+
+def test_the_plugins_wand_has_the_budget_and_may_always_report(example):
+    example.write("config.toml", "[budget]\ncalls = 1\n")
+    wand = {"agent_type": "pensieve:pensieve-wand", "agent_id": "a1"}
+    for _ in range(2):  # The same call, seen through two installations, is paid for once.
+        assert example.hook("PreToolUse", tool_name="Bash", tool_use_id="1", **wand) == {}
+    denied = example.hook("PreToolUse", tool_name="Bash", tool_use_id="2", **wand)
+    assert denied["permissionDecision"] == "deny"
+    assert example.hook("PreToolUse", tool_name="SubagentHandback", **wand) == {}
+
+
+def test_the_bank_may_be_named_with_an_equals_sign(example, home):
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": ROUTED, "cwd": str(home)})
+    assert "retried 8 times" in example.run(f"--dir={example.root}", "hook", stdin=event).stdout
+
+
+def test_stop_asks_once_and_only_where_a_person_is(project, tmp_path, monkeypatch):
+    failing = ran("make test", failed=True)
+    path = save(tmp_path, user("Go."), failing, failing, ran("make test"))
+
+    def stop(**fields):
+        return project.hook("Stop", transcript_path=str(path), **fields)
+
+    assert stop(stop_hook_active=True) == {}
+    assert stop(permission_mode="plan") == {}
+    for name, value in (("PENSIEVE_NESTED", "1"), ("CLAUDE_CODE_ENTRYPOINT", "sdk-py")):
+        with monkeypatch.context() as patch:
+            patch.setenv(name, value)
+            assert stop() == {}
+    project.write("config.toml", "[capture]\nnudge = false\n")
+    assert stop() == {}
+    project.write("config.toml", "")
+    assert "`make test` failed 2 times" in stop()["additionalContext"]
+    project.hook("SessionStart", source="compact")
+    assert stop() == {}
 
 
 @pytest.mark.parametrize(
@@ -136,4 +203,5 @@ def test_a_cold_index_is_built_in_the_background(example):
         example.note(f"n{number}", "Filler.")
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": ROUTED})
     assert example.run("hook", stdin=event).stdout == ""
+    assert "pensieve ask" in example.hook("SessionStart")["additionalContext"]
     until(lambda: example.run("hook", stdin=event).stdout)

@@ -22,7 +22,7 @@ class _Silent(Listener):
 def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]], None]) -> None:
     if os.environ.get(NESTED):
         return
-    bank = Bank.find(named_bank, _Silent(), cwd=event.cwd).reloaded()
+    bank = Bank.find(named_bank, _Silent(), cwd=event.cwd)
     context, conversation = Context(bank, hurried=True), Conversation(bank, event)
     is_start = event.name in ("SessionStart", "SubagentStart")
     if is_start and conversation.is_echo():
@@ -81,7 +81,7 @@ def _reminders(context: Context, event: Event, conversation: Conversation) -> st
         return teller.tell(found, f"what concerns {os.path.basename(event.edited)}")
     if event.name == "PostToolUseFailure":
         found = reminders.on_failure(event.text("error"))
-        return teller.tell(found, "this error has been seen before", occasion="failure")
+        return teller.tell(found, "this error has been seen before")
     prompt = event.text("prompt").strip()
     if not prompt or prompt.startswith(_NOT_TYPED) or _is_a_slash_command(prompt):
         return ""

@@ -26,14 +26,13 @@ class Teller:
         self._instructions = Instructions(bank.project)
         self._conversation = conversation
 
-    def tell(self, reminders: Sequence[Reminder], subject: str, occasion: str = "") -> str:
-        """What was said on another `occasion` may be said once more on this one."""
+    def tell(self, reminders: Sequence[Reminder], subject: str) -> str:
         if not reminders:
             return ""
         said = self._conversation.said()
         new = {}
         for reminder in reminders:
-            key = f"{occasion} {reminder.id} {crc32(reminder.text.encode())}"
+            key = _key(reminder)
             if key not in said and not self._instructions.include(reminder.path):
                 new[key] = reminder
         fitting = _fitting(new)
@@ -70,6 +69,12 @@ class Instructions:
                 text = files.read(path).text
                 waiting += [path.parent / name for name in re.findall(r"(?<!\S)@(\S+\.md)", text)]
         return found
+
+
+def _key(reminder: Reminder) -> str:
+    """A warning that was given beforehand is worth giving again when its error has come."""
+    is_after_the_fact = reminder.kind in ("error", "fix")
+    return f"{is_after_the_fact} {reminder.id} {crc32(reminder.text.encode())}"
 
 
 def _fitting(reminders: dict[str, Reminder]) -> list[str]:

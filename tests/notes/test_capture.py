@@ -1,0 +1,97 @@
+import json
+
+import pytest
+
+from tests.loopback import says
+from tests.support import as_text
+from tests.transcripts import agent, ran, save, user
+
+FOUND = "The exporter hangs because the cursor is never closed."
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def draft(title="Close the export cursor", text=FOUND, quote="the cursor is never closed"):
+    cited = [{"id": "m2", "quote": quote}]
+    return {"type": "knowledge", "title": title, "text": text, "citations": cited}
+
+
+@pytest.fixture
+def conversation(tmp_path):
+    return save(tmp_path, user("Why does the export hang?"), agent(FOUND))
+
+
+def test_a_draft_is_shown_then_written_with_its_origin_then_skipped(project, llm, conversation):
+    llm.script = [says({"notes": [draft(), draft("Close the exporter's cursor")]})]
+    assert FOUND in project.run("capture", "--transcript", conversation, "--dry-run").stdout
+    assert project.tracked() == {}
+    (written,) = project.api.capture(conversation, tags=["export"]).drafts
+    assert written.path.startswith(".pensieve/short-term/knowledge/")
+    text = (project.path / written.path).read_text()
+    assert "origin: transcript conversation.jsonl" in text
+    assert "Assistant, line 2: “the cursor is never closed”" in text
+    assert project.api.notes.show(written.id).tags == ["export"]
+    project.api.notes.retire(written.id)
+    again = project.api.capture(conversation)
+    assert again.drafts == []
+    assert written.id in again.skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        (draft(quote="the cursor was always open"), "does not say"),
+        (draft(text="It hangs after 30 seconds."), "“30”"),
+        (draft() | {"citations": []}, "no citation"),
+        (draft(title=f"Use {TOKEN}"), "credential"),
+        (draft(text=" "), "lacks"),
+    ],
+)
+def test_a_bad_draft_is_refused(project, server, conversation, bad, reason):
+    server.script = [says({"notes": [bad]})]
+    result = project.api.capture(conversation)
+    assert reason in result.skipped[0].reason
+    assert TOKEN not in as_text(result)
+    assert project.tracked() == {}
+
+
+def test_what_the_agent_repeated_from_a_note_is_not_taken_in(project, server, conversation):
+    project.note("manual", f"# Manual\n\nInvoices go out monthly by post.\n\n## Odds\n\n{FOUND}")
+    server.script = [says({"notes": [draft("Stalls", "An open cursor stalls it.")]})]
+    assert project.api.capture(conversation).skipped[0].reason.startswith("manual ")
+
+
+def test_the_llm_sees_no_credential_and_nothing_that_was_injected(project, server, tmp_path):
+    path = save(
+        tmp_path,
+        user(f"Kept words.\nUse {TOKEN}\n<system-reminder>zqx</system-reminder>"),
+        [{"type": "attachment", "attachment": {"content": "zqx"}}],
+        user("zqx", isMeta=True),
+        user("zqx", isCompactSummary=True),
+        user("<command-name>zqx</command-name>"),
+        user("From this project's Pensieve notes: zqx"),
+        ran("pensieve ask x", "zqx"),
+    )
+    server.script = [says({"notes": []})]
+    project.api.capture(path)
+    sent = json.dumps(server.requests)
+    assert "Kept words." in sent
+    assert "zqx" not in sent
+    assert TOKEN not in sent
+
+
+def test_a_long_conversation_is_read_in_parts(project, server, tmp_path):
+    path = save(tmp_path, *(agent(f"Step {n}. " + "word " * 2_000) for n in range(6)))
+    server.script = [says({"notes": []})]
+    project.api.capture(path)
+    assert len(server.requests) == 2
+    assert "Step 5." in json.dumps(server.requests[1])
+
+
+def test_each_thing_that_is_missing_is_named(project, conversation):
+    def error(*arguments):
+        return project.run("capture", *arguments, code=2).stderr
+
+    assert "needs an LLM" in error("--transcript", conversation)
+    assert "--transcript" in error()
+    assert "Cannot read" in error("--transcript", "nowhere.jsonl")
+    assert "holds no conversation" in error("--transcript", project.code("a.txt", "Hello."))
