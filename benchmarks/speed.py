@@ -1,4 +1,4 @@
-"""Speed and memory of whole processes, beside baselines from the same run: python -m benchmarks.speed [SIZE...]"""
+"""Speed and memory of whole processes, beside baselines: python -m benchmarks.speed [SIZE...]"""
 
 import argparse
 import json
@@ -17,7 +17,7 @@ from pensieve import Pensieve
 
 _PENSIEVE = str(Path(sys.executable).with_name("pensieve"))
 _ROUTES = 100
-# A child's peak memory starts at its parent's, so it is measured from a small process and not from this one.
+# A child's peak memory starts at its parent's, so it is measured from a small process.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
@@ -47,9 +47,8 @@ def measure(size: int, project: Path, rounds: int) -> float:
     qmd = shutil.which("qmd") if size <= 10_000 else None
     if qmd:
         copy = shutil.copytree(bank, project / "notes", ignore=shutil.ignore_patterns(".state"))
-        print(
-            f"  first index, qmd: {timed(lambda: run(qmd, 'collection', 'add', str(copy), '--name', 'notes')):.2f} s"
-        )
+        seconds = timed(lambda: run(qmd, "collection", "add", str(copy), "--name", "notes"))
+        print(f"  first index, qmd: {seconds:.2f} s")
 
     pensieve = Pensieve.open(bank)
     rows = (
@@ -66,7 +65,7 @@ def measure(size: int, project: Path, rounds: int) -> float:
     pensieve.models.create(
         "Sample", f"What is the {' '.join(notes[-1][1])}?", wait=True, engine="extractive"
     )
-    # Two words of a note's subject and two from anywhere, so that common terms are searched too.
+    # Two words of a note's subject and two from anywhere, so common terms are searched too.
     questions = [
         f"How does the {' '.join([*s[:2], *corpus.words(2)])} work?"
         for _, s in notes[_ROUTES : _ROUTES + rounds]
@@ -74,15 +73,24 @@ def measure(size: int, project: Path, rounds: int) -> float:
     time.sleep(0.1)
     run(_PENSIEVE, "index")
 
-    def hook(n: int) -> None:
-        prompt = f"What is the {' '.join(notes[n][1])}?"
+    def hook(name: str, **fields: object) -> str:
         event = {
-            "hook_event_name": "UserPromptSubmit",
-            "prompt": prompt,
+            "hook_event_name": name,
             "cwd": str(project),
-            "session_id": str(n),
+            "session_id": os.urandom(4).hex(),
+            **fields,
         }
-        assert "Pitfall" in run(_PENSIEVE, "hook", stdin=json.dumps(event)), "not a System 1 hit"
+        return run(_PENSIEVE, "hook", stdin=json.dumps(event))
+
+    def routed(n: int) -> None:
+        prompt = f"What is the {' '.join(notes[n][1])}?"
+        assert "Pitfall" in hook("UserPromptSubmit", prompt=prompt), "not a System 1 hit"
+
+    def edit(_: int) -> None:
+        hook("PreToolUse", tool_name="Edit", tool_input={"file_path": "src/app.py"})
+
+    def failure(n: int) -> None:
+        hook("PostToolUseFailure", tool_name="Bash", error=f"Error: {questions[n]}")
 
     def ask(n: int) -> None:
         assert json.loads(run(_PENSIEVE, "ask", questions[n], "--json"))["system"] == 2
@@ -90,7 +98,13 @@ def measure(size: int, project: Path, rounds: int) -> float:
     cases: dict[str, Callable[[int], object]] = {
         "import json, re, sqlite3": lambda _: run(sys.executable, "-c", "import json, re, sqlite3"),
         "import typer": lambda _: run(sys.executable, "-c", "import typer"),
-        "hook, System 1 hit": hook,
+        # A learned route is checked against rival notes once after each change, and then not again.
+        "hook, System 1 hit on a route not yet checked": routed,
+        "hook, System 1 hit": routed,
+        "hook, any other prompt": lambda n: hook("UserPromptSubmit", prompt=questions[n]),
+        "hook, before an edit": edit,
+        "hook, failed command": failure,
+        "hook, any other tool": lambda _: hook("PreToolUse", tool_name="Read"),
         "ask, System 2": ask,
         "recall": lambda n: run(_PENSIEVE, "recall", questions[n], "--json"),
         "model show": lambda _: run(_PENSIEVE, "model", "show", "sample", "--json"),
@@ -118,9 +132,8 @@ def measure(size: int, project: Path, rounds: int) -> float:
         )
         print(f"  peak memory of a query: {peak / 1024:.0f} MB")
     notes[0][0].write_text(corpus.note(["zzyzx", "edited", "note"]))
-    print(
-        f"  recall straight after a hand edit: {timed(lambda: run(_PENSIEVE, 'recall', 'zzyzx')) * 1000:.0f} ms"
-    )
+    seconds = timed(lambda: run(_PENSIEVE, "recall", "zzyzx"))
+    print(f"  recall straight after a hand edit: {seconds * 1000:.0f} ms")
     assert pensieve.recall("zzyzx"), "the edit went unseen"
     print(f"  index on disk: {(bank / '.state/index.sqlite').stat().st_size / 1e6:.0f} MB")
     return first
@@ -135,9 +148,8 @@ def main() -> None:
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as folder:
             firsts.append(measure(size, Path(folder), options.rounds))
-        print(
-            f"  first index against that of {options.sizes[0]:,} notes: {firsts[-1] / firsts[0]:.1f}×"
-        )
+        growth = firsts[-1] / firsts[0]
+        print(f"  first index against that of {options.sizes[0]:,} notes: {growth:.1f}×")
 
 
 if __name__ == "__main__":

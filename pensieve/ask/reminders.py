@@ -23,6 +23,7 @@ class Reminder(NamedTuple):
     title: str
     path: str  # From the project's root.
     line: int
+    label: str | None = None  # Such as "Symptom" or "Alternative considered".
 
 
 def before_edit(view: View, path: str) -> list[Reminder]:
@@ -43,10 +44,16 @@ def on_prompt(view: View, prompt: str) -> list[Reminder]:
         found += _of_file(view, _from_the_root(view, path), exact=False)
     for symbol in prompts.symbols(prompt):
         found += _of_symbol(view, symbol)
-    by_text: dict[str, Reminder] = {}
+    return _without_repeats(found)
+
+
+def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
+    """One item of a list is a repeat if the whole list has been given."""
+    kept: list[Reminder] = []
     for reminder in found:
-        by_text.setdefault(reminder.text, reminder)
-    return list(by_text.values())
+        if not any(reminder.id == other.id and reminder.text in other.text for other in kept):
+            kept.append(reminder)
+    return kept
 
 
 def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
@@ -112,6 +119,5 @@ def _from_the_root(view: View, path: str) -> str:
 def _reminder(view: View, kind: str, line: Line) -> Reminder:
     note = view.get(line.source or "")
     path = line.path or (view.bank.project_path(note.path) if note else "")
-    text = f"{line.label}: {line.text}" if line.label else line.text
     title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
-    return Reminder(kind, text, line.source or "", title, path, line.line or 1)
+    return Reminder(kind, line.text, line.source or "", title, path, line.line or 1, line.label)

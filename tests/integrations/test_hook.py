@@ -100,7 +100,7 @@ def test_a_failed_command_gets_the_fix_once(example):
     failure = {"tool_name": "Bash", "error": "Exit code 1\nTimeoutError: QueuePool limit reached"}
     assert example.hook("PostToolUseFailure", **failure, is_interrupt=True) == {}
     reply = example.hook("PostToolUseFailure", **failure)
-    assert "relay/worker.py::deliver" in reply["additionalContext"]
+    assert "- Fix: 发起 HTTP 请求之前" in reply["additionalContext"]
     assert example.hook("PostToolUseFailure", **failure) == {}
 
 
