@@ -52,7 +52,7 @@ def watch(
     return Output({"passes": passes})
 
 
-def sync(pensieve: Opened, engine: Engine = None) -> Output:
+def sync(pensieve: Opened, bank: Found, engine: Engine = None) -> Output:
     """Consolidate, then refresh the stale auto-refresh models."""
     result = pensieve.sync(engine=engine)
     code = (
@@ -64,6 +64,7 @@ def sync(pensieve: Opened, engine: Engine = None) -> Output:
         result,
         "\n".join([*_actions(result), *_waiting(result)]) or "Nothing to do.",
         exit_code=code,
+        changed=bank,
     )
 
 

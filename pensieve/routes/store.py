@@ -14,7 +14,9 @@ from pensieve.search.view import View
 from pensieve.text import sentences
 
 FILE = "MEMORY.md"
-AGENT_FILE = f"{INCLUDED}{WAND_MEMORY}/MEMORY.md"
+# Claude Code puts a plugin's name before that of its agent.
+_PLUGIN_MEMORY = WAND_MEMORY.replace("/pensieve-", "/pensieve-pensieve-")
+_AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, _PLUGIN_MEMORY)]
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
 OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
 _ANCHOR_CHARS = 60
@@ -29,7 +31,7 @@ class Standing(NamedTuple):
 def load(bank: Bank) -> list[Route]:
     """The rows of MEMORY.md, then those that the wand agent wrote in its own memory."""
     found: dict[str, Route] = {}
-    for name in (FILE, AGENT_FILE):
+    for name in (FILE, *_AGENT_FILES):
         try:
             routes = table.parse(bank.read(name).text)
         except Unreadable as error:

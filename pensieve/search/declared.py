@@ -12,9 +12,7 @@ _MOST_ALTERNATIVES = 64  # Of one pattern, since each pair of braces multiplies 
 
 def notes_for(view: View, path: str) -> list[Note]:
     """The entries in scope whose `paths:` match a path from the project's root."""
-    query = """SELECT note FROM contents WHERE json LIKE '%"paths"%'"""
-    rows = [row for (row,) in view._db.execute(query)]
-    entries = (note for note in view.at_rows(rows).values() if note.type in ENTRY_TYPES)
+    entries = (note for note in view.declaring_paths() if note.type in ENTRY_TYPES)
     return [note for note in entries if covers(view.content(note).meta.get("paths"), path)]
 
 

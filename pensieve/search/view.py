@@ -348,6 +348,10 @@ class View:
     def at_rows(self, rows: Collection[int]) -> dict[int, Note]:
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
 
+    def declaring_paths(self) -> list[Note]:
+        """The notes that may have `paths` in their frontmatter."""
+        return self._select("""n.row IN (SELECT note FROM contents WHERE json LIKE '%"paths"%')""")
+
     def terms(self, row: int) -> NoteTerms:
         """Of a note that is evidence. Any other has no passages."""
         if row not in self._terms:

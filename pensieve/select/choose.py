@@ -101,11 +101,11 @@ def steps(content: Content) -> list[Passage]:
     numbered = [p for p in passages if not p.role and re.match(r"\d+\. ", p.text)]
     listed = [passage for passage in passages if passage.role == roles.PATH] or numbered
     return list(tasks.values()) or [
-        item for passage in listed for item in _items(passage, content.body)
+        item for passage in listed for item in items(passage, content.body)
     ]
 
 
-def _items(passage: Passage, body: str) -> list[Passage]:
+def items(passage: Passage, body: str) -> list[Passage]:
     """Each item of a passage that is a list, with its own line. Any other passage is one item."""
     marker = r"(?m)^(?:-|\d+\.) "
     if re.search(r"(?m)^(?!- |\d+\. )\S", passage.text) or not re.match(marker, passage.text):

@@ -12,16 +12,9 @@ from typing import NamedTuple
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
 from pensieve.search.view import View
-from pensieve.select import choose
+from pensieve.select import choose, weights
 from pensieve.text import error_lines
 from pensieve.text.terms import terms
-
-CANDIDATES = 8  # Passages that are compared with each line.
-SOUGHT_TERMS = 24
-LEAST_QUOTED = 3  # Words of a message that a note quotes, unless one of them is a name or a code.
-LEAST_UNQUOTED = 4  # Words of a message that stands in a note's plain sentences.
-SPREAD = 2  # A note may abridge a message to this many times fewer words.
-NOTES, REMEDIES = 2, 3
 
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)
 _FENCED = r"(?ms)^ *```.*?\n(.*?)^ *```"
@@ -40,22 +33,22 @@ def holding(view: View, lines: Sequence[str]) -> list[Known]:
     found = []
     for line in lines:
         words = error_lines.lasting_words(line)
-        sought = list(dict.fromkeys(terms(line)))[:SOUGHT_TERMS]
-        places = view.matching(sought, _TYPES, CANDIDATES)
+        sought = list(dict.fromkeys(terms(line)))[: weights.ERROR_TERMS]
+        places = view.matching(sought, _TYPES, weights.ERROR_CANDIDATES)
         notes = view.at_rows({row for row, _ in places})
         for row, position in places:
             note = notes[row]
             passage = view.content(note).passages[position]
             if passage.role == roles.HISTORY or passage.is_chunk:
                 continue
-            for item in choose.items(passage):
+            for item in choose.items(passage, view.content(note).body):
                 if shared := _shared(line, words, item, item.heading or note.title):
                     found.append((-shared, note.id, position, note, item))
     known: dict[Note, Known] = {}
     for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
             known[note] = Known(note, [item, *_remedies(view.content(note).passages, position)])
-    return list(known.values())[:NOTES]
+    return list(known.values())[: weights.ERROR_NOTES]
 
 
 def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
@@ -63,12 +56,12 @@ def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
     counts = [0]
     for quote in _quotes(passage, heading):
         quoted = error_lines.lasting_words(quote)
-        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, SPREAD):
+        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, weights.ABRIDGED):
             counts.append(len(quoted))
     written = error_lines.lasting_words(f"{heading}\n{passage.text}")
     for message in _without_prefixes(line):
         own = error_lines.lasting_words(message)
-        if len(own) >= LEAST_UNQUOTED and _stands_in(own, written, 1):
+        if len(own) >= weights.LEAST_UNQUOTED and _stands_in(own, written, 1):
             counts.append(len(own))
     return max(counts)
 
@@ -91,7 +84,7 @@ def _quotes(passage: Passage, heading: str) -> Iterator[str]:
 def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
     if re.fullmatch(r"\W*Traceback \(most recent call last\)\W*", quote):
         return False
-    if len(words) >= LEAST_QUOTED or re.search(_QUOTED_NAME, quote):
+    if len(words) >= weights.LEAST_QUOTED or re.search(_QUOTED_NAME, quote):
         return True
     return any(not hasattr(builtins, name) for name in re.findall(_OWN_NAME, quote))
 
@@ -129,7 +122,7 @@ def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
             found.append(passage)
     if not found and not section:
         found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
-    return found[:REMEDIES]
+    return found[: weights.REMEDIES]
 
 
 def _is_a_list(passage: Passage) -> bool:

@@ -10,13 +10,9 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
 from pensieve.search import declared
 from pensieve.search.view import View
-from pensieve.select import choose
+from pensieve.select import choose, weights
 from pensieve.text import sentences
 from pensieve.text.terms import terms
-
-CANDIDATES = 60  # Passages in which a symbol, or a file with no extension, is looked for.
-COMMON_SYMBOL = 4  # A symbol that more notes than this name is everyday vocabulary.
-WHOLE_NOTE_PASSAGES = 4  # How much is shown of a note that is about the file as a whole.
 
 MAXIM, DECISION, PITFALL, OTHER = KINDS = "maxim", "decision", "pitfall", "other"
 _TROUBLE = (roles.PITFALL, roles.SYMPTOM, roles.CAUSE)
@@ -47,7 +43,7 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
 def of_symbol(view: View, symbol: str) -> list[Concern]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
-    is_common = len({concern.note for concern in found}) > COMMON_SYMBOL
+    is_common = len({concern.note for concern in found}) > weights.COMMON_SYMBOL
     return [] if is_common else _in_order(found)
 
 
@@ -88,7 +84,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
 
 
 def _holding(view: View, name: str) -> list[Note]:
-    places = view.matching(terms(name)[-1:], ENTRY_TYPES, CANDIDATES)
+    places = view.matching(terms(name)[-1:], ENTRY_TYPES, weights.NAMING_CANDIDATES)
     return list(view.at_rows({row for row, _ in places}).values())
 
 
@@ -110,7 +106,7 @@ def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern
             naming = "\n".join(sentences.split(passage.text))
             yield Concern(_kind(note, passage, passages, naming), note, passage)
             continue
-        for item in choose.items(passage):
+        for item in choose.items(passage, view.content(note).body):
             if names(item.text):
                 naming = "\n".join(filter(names, sentences.split(item.text)))
                 yield Concern(_kind(note, item, passages, naming), note, item)
@@ -148,7 +144,7 @@ def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
 
 def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
     warnings = [passage for passage in passages if passage.role == roles.PITFALL]
-    return [Concern(PITFALL, note, passage) for passage in warnings[:WHOLE_NOTE_PASSAGES]]
+    return [Concern(PITFALL, note, passage) for passage in warnings[: weights.WHOLE_NOTE_PASSAGES]]
 
 
 def _as_a_whole(view: View, note: Note) -> list[Concern]:
@@ -158,5 +154,5 @@ def _as_a_whole(view: View, note: Note) -> list[Concern]:
     gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])
     gist += [passage for passage in passages if passage.role == roles.PATH]
     kind = note.type if note.type in (MAXIM, DECISION) else PITFALL
-    statements = [Concern(kind, note, passage) for passage in gist[:WHOLE_NOTE_PASSAGES]]
+    statements = [Concern(kind, note, passage) for passage in gist[: weights.WHOLE_NOTE_PASSAGES]]
     return statements + _warnings(note, passages)

@@ -6,20 +6,16 @@ order somewhere, so an order must name the passage's subject, or share several w
 
 import re
 
-from pensieve.select import choose, confidence
+from pensieve.select import choose, confidence, weights
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
-
-QUESTION_WORDS, ORDER_WORDS = 2, 4  # Shared with a passage that `ask` would be sure of.
-NAMING_WORDS_IF_SURE, NAMING_WORDS = 2, 3  # Of a title or heading, that the prompt holds.
-NAMING_SHARE = 0.6  # The share of that title or heading.
 
 _ASKS = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
 def passages(ranker: Ranker) -> list[Match]:
     """Those of the one note that is worth it, best first. Usually none."""
-    leading = choose.from_first_bearing(ranker, ranker.search(notes=2))
+    leading = choose.if_any_bears(ranker, ranker.search(notes=2))
     if not leading or not _is_worth_it(ranker, leading):
         return []
     return [match for match in leading if match.note == leading[0].note]
@@ -30,12 +26,16 @@ def _is_worth_it(ranker: Ranker, leading: list[Match]) -> bool:
     subjects = (best.note.title, ranker.passage(best).heading)
     named = max(_words_named(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-        return named >= NAMING_WORDS and not best.signals.sidelined
-    least = QUESTION_WORDS if re.search(_ASKS, question.text) else ORDER_WORDS
-    return named >= NAMING_WORDS_IF_SURE or question.words_held(best.held) >= least
+        return named >= weights.NAMING_WORDS and not best.signals.sidelined
+    least = weights.QUESTION_WORDS if re.search(_ASKS, question.text) else weights.ORDER_WORDS
+    return named >= weights.NAMING_WORDS_IF_SURE or question.words_held(best.held) >= least
 
 
 def _words_named(question: Question, subject: str) -> int:
     """How many words of a title the prompt holds, if that is most of the title."""
     title = Question.parse(subject)
-    return title.words_held(question.stems) if title.coverage(question.stems) >= NAMING_SHARE else 0
+    return (
+        title.words_held(question.stems)
+        if title.coverage(question.stems) >= weights.NAMING_SHARE
+        else 0
+    )

@@ -136,3 +136,18 @@ FACT_WORDS = 0.3  # Cover beside the cosine, in choosing which part a fact goes 
 EXCLUDED_COVER, EXCLUDED_NEAR = 0.45, 0.35
 FEW_NOTES = 6  # A term in no more notes than this ties together those that hold it.
 URGENT = 4  # How many of the notes that made a model stale are given room first.
+
+# What a hook gives unasked
+# Chosen on the events of benchmarks/hooks.py, and on 60 generic orders against the docs of httpx and uv.
+
+QUESTION_WORDS, ORDER_WORDS = 2, 4  # Shared with a passage that `ask` would be sure of.
+NAMING_WORDS_IF_SURE, NAMING_WORDS = 2, 3  # Of a title or heading, that the prompt holds.
+NAMING_SHARE = 0.6  # The share of that title or heading.
+NAMING_CANDIDATES = 60  # Passages in which a symbol, or a file with no extension, is looked for.
+COMMON_SYMBOL = 4  # A symbol that more notes than this name is everyday vocabulary.
+WHOLE_NOTE_PASSAGES = 4  # How much is shown of a note that is about the file as a whole.
+ERROR_CANDIDATES, ERROR_TERMS = 8, 24  # Passages that are compared with a line, and terms sought.
+LEAST_QUOTED = 3  # Words of a message that a note quotes, unless one of them is a name or a code.
+LEAST_UNQUOTED = 4  # Words of a message that stands in a note's plain sentences.
+ABRIDGED = 2  # A note may abridge a message to this many times fewer words.
+ERROR_NOTES, REMEDIES = 2, 3
