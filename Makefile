@@ -17,7 +17,7 @@ lint: $(VENV)/.dev
 
 # The fault and property tests, with many more rounds.
 stress: $(VENV)/.test
-	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/ask
+	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/ask tests/routes tests/guards
 
 # The openai engine against a real llama-server, which must be on PATH. GGUF may name any model.
 GGUF ?= .tools/smollm2-135m.gguf
@@ -28,12 +28,14 @@ live: $(VENV)/.test $(GGUF)
 	"$(BIN)/python" -m pip install -q --disable-pip-version-check gguf huggingface_hub safetensors
 	"$(BIN)/python" tests/live/make_gguf.py $@
 
-# With DATA=<folder>, also the quality benchmark. See docs/benchmarks.md.
+# With DATA=<folder>, also those that need real data. See docs/benchmarks.md.
 bench: $(VENV)/.run
 	"$(BIN)/python" -m benchmarks.speed
 	"$(BIN)/python" -m benchmarks.upkeep
 	"$(BIN)/python" -m benchmarks.hooks
-	$(if $(DATA),"$(BIN)/python" -m benchmarks.quality "$(DATA)")
+	"$(BIN)/python" -m benchmarks.parsing
+	"$(BIN)/python" -m benchmarks.hooks
+	$(if $(DATA),for name in answers learning facts quality; do "$(BIN)/python" -m benchmarks.$$name "$(DATA)" || exit; done)
 
 # Rewrite docs/cli.md, and pin any new public names.
 generated: $(VENV)/.test
