@@ -23,11 +23,12 @@ CHECK_KINDS = (
 
 
 class Config(NamedTuple):
-    """A field `a_b` is the key `b` of the table `[a]`, except for the first four."""
+    """A field `a_b` is the key `b` of the table `[a]`, except for the first five."""
 
     format: int = FORMAT
     engine: str = "auto"
     include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     mission: str = ""
     disposition_skepticism: int = 3
     disposition_literalism: int = 3
@@ -76,6 +77,17 @@ def _inner_path(value: object, key: str) -> str:
     return path.removeprefix("./")
 
 
+def _glob(value: object, key: str) -> str:
+    if _text(value, key).startswith("!"):
+        raise InputError(f"{key} cannot take back what it leaves out; got {value!r}.")
+    return _inner_path(value, key) or "."
+
+
+def _glob_or_negation(value: object, key: str) -> str:
+    pattern = _text(value, key)
+    return "!" + _glob(pattern[1:], key) if pattern.startswith("!") else _glob(pattern, key)
+
+
 def _model_name(value: object, key: str) -> str:
     """A name such as `vendor/name:8b`. It is passed to a program, so it is never a flag."""
     name = _text(value, key)
@@ -108,7 +120,8 @@ def _choice(allowed: tuple[str, ...]) -> _Rule:
 _RULES: dict[str, _Rule] = {
     "format": _format,
     "engine": _choice(ENGINES),
-    "include": _list_of(_inner_path),
+    "include": _list_of(_glob_or_negation),
+    "exclude": _list_of(_glob),
     "mission": _text,
     "disposition.skepticism": _number(1, 5),
     "disposition.literalism": _number(1, 5),

@@ -136,7 +136,7 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     written = re.findall(r"""(?im)^([ \t]*)["']?tags?["']?[ \t]*[:：=](.*)""", parts.header)
     margin = parts.margin
     top = [text.strip() for indent, text in written if indent == margin]
-    value = header.values.get("tags", header.values.get("tag"))
+    value = _tags_value(header.values)
     if not parts.opening and re.match(
         r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]
     ):
@@ -155,6 +155,15 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
         return None
     tags = (tag.strip().lstrip("#") for item in value or () for tag in re.split("[,，、]", item))
     return tuple(sorted({" ".join(tag.split()) for tag in tags if tag.strip()}))
+
+
+def _tags_value(values: dict[str, Any]) -> Any:
+    taxonomies = values.get("taxonomies")  # Zola's place for them.
+    nested = taxonomies.get("tags") if isinstance(taxonomies, dict) else None
+    value = values.get("tags", values.get("tag", nested))
+    if isinstance(value, list):  # Docusaurus also takes `{label: a, permalink: /a}`.
+        return [item.get("label", item) if isinstance(item, dict) else item for item in value]
+    return value
 
 
 def _refuse_bombs(header: str, name: str) -> None:

@@ -6,6 +6,7 @@ Git is asked only about a link that leaves the bank, so a bank with none never w
 
 import os
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,20 +66,22 @@ class Gate(NamedTuple):
     def _reaching_ignored(self, targets: dict[Path, Path]) -> list[Path]:
         """A link that git ignores too came with no clone: its owner made it, and it may pass."""
         links = {path: self._first_link(path) for path in targets}
-        ignored = self._ignored({*targets.values(), *links.values()})
+        ignored = self.ignored({*targets.values(), *links.values()})
         return [path for path in targets if targets[path] in ignored and links[path] not in ignored]
 
     def _first_link(self, path: Path) -> Path:
         steps = (step for step in reversed(path.parents) if step.is_relative_to(self.project))
         return next((step for step in steps if step.is_symlink()), path)
 
-    def _ignored(self, paths: Collection[Path]) -> set[Path]:
+    def ignored(self, paths: Collection[Path]) -> set[Path]:
+        """Each path is put to the repository that it lies in."""
+        repository_of = cache(git.git_root)
         by_repository: dict[Path, list[Path]] = {}
         for path in paths:
-            if path != self.project and (top := git.git_root(path.parent)):
+            if path != self.project and (top := repository_of(path.parent)):
                 by_repository.setdefault(top, []).append(path)
         found: set[Path] = set()
         for top, held in by_repository.items():
             nested = self.project in top.parents
-            found.update(held if nested and self._ignored([top]) else git.ignored(top, held))
+            found.update(held if nested and self.ignored([top]) else git.ignored(top, held))
         return found

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pensieve.bank import site_syntax
+from pensieve.bank import mdx, site_syntax
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
@@ -29,6 +29,7 @@ class Block(NamedTuple):
     headings: tuple[str, ...] = ()
     role: str = ""  # See bank/roles.py.
     warns: bool = False  # It stands in a callout that says so.
+    source: str = ""  # Of a paragraph of several lines, those lines as they were written.
 
 
 class Structure(NamedTuple):
@@ -45,6 +46,8 @@ def _parser() -> MarkdownIt:
 
 
 def structure(body: str, first_line: int) -> Structure:
+    if mdx.is_used_in(body):
+        body = mdx.as_markdown(body)
     source, settings = site_syntax.plain(body.replace("\xa0", " "))
     title = ""
     blocks: list[Block] = []
@@ -65,7 +68,12 @@ def structure(body: str, first_line: int) -> Structure:
                 continue
             above[block.depth] = text
         headings = (*above.values(), *setting.tabs)
-        blocks.append(block._replace(text=text, line=line, headings=headings, warns=setting.warns))
+        written = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
+        blocks.append(
+            block._replace(
+                text=text, line=line, headings=headings, warns=setting.warns, source=written
+            )
+        )
     return Structure(title, blocks, lines)
 
 

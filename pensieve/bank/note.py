@@ -19,7 +19,8 @@ FACT_TYPES = ("world", "experience")
 OBSERVATION, MODEL, SLOW = "observation", "mental_model", "slow"
 EVIDENCE_TYPES = (*ENTRY_TYPES, *FACT_TYPES, OBSERVATION)
 TYPES = (*EVIDENCE_TYPES, MODEL, SLOW)
-RETIRED_STATUSES = ("superseded", "deprecated", "archived")
+ENDINGS = (".md", ".markdown", ".mdx", ".rst")
+EXACTLY = "/"  # Starts the target of a link that gave a file's path, and so can mean no other note.
 CHUNK_FENCE = (
     "original"  # The info string of a code block that holds the original of extracted facts.
 )
@@ -40,6 +41,7 @@ class Note(NamedTuple):
     retired: bool = False
     language: str = "english"
     row: int = 0  # In the index.
+    label: str = ""  # "Proposed" or "Draft", if it is not yet in force.
 
 
 class Passage(NamedTuple):
@@ -61,6 +63,11 @@ class Link(NamedTuple):
     kind: str  # based-on, leads-to, related, supersedes or replaces
     line: int
 
+    @property
+    def name(self) -> str:
+        """The target as a person would write it."""
+        return self.target.removeprefix(EXACTLY)
+
 
 class CodeRef(NamedTuple):
     path: str
@@ -79,12 +86,13 @@ class Content(NamedTuple):
     """What reading a note gives."""
 
     meta: dict[str, Any]
-    body: str
+    body: str  # Markdown, whatever the file is written in, with the file's own line numbers.
     passages: tuple[Passage, ...]
     links: tuple[Link, ...] = ()
     code_refs: tuple[CodeRef, ...] = ()
     draws_on: tuple[tuple[str, str], ...] = ()  # The id and hash of each source of a derived note.
     moment: str = ""  # In UTC: the time of day that it speaks of, or else when it was stored.
+    aliases: tuple[str, ...] = ()  # Other names by which it is linked to and found.
 
     def says(self, quote: str) -> bool:
         """Whether the quote stands in the note, however either is wrapped or laid out."""
@@ -102,10 +110,14 @@ def _without_bars(text: str) -> str:
     return text.replace("\\|", "|").replace("|", "") or text
 
 
+def is_note_file(path: str) -> bool:
+    return path.lower().endswith(ENDINGS)
+
+
 def id_of(path: str) -> str:
     name = unicodedata.normalize("NFC", path)
-    if name.lower().endswith(".md"):
-        name = name[:-3]
+    if is_note_file(name):
+        name = name.rpartition(".")[0]
     return (
         name
         if name.startswith(INCLUDED)

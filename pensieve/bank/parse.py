@@ -5,15 +5,25 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pensieve.bank import claims, conflicts, frontmatter, markdown, references, roles
+from pensieve.bank import (
+    claims,
+    conflicts,
+    frontmatter,
+    markdown,
+    markup,
+    metadata,
+    references,
+    roles,
+    standing,
+)
 from pensieve.bank import note as n
 from pensieve.bank import passages as packing
 from pensieve.bank.files import digest
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.markdown import Block
+from pensieve.bank.metadata import text_of
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
 from pensieve.text import languages, moments, sentences
-from pensieve.text.dates import parse_day
 from pensieve.text.escape import one_line
 from pensieve.text.prose import prose
 
@@ -59,6 +69,10 @@ def parse(path: str, text: str) -> Parsed:
         )
 
     meta = header.values
+    if _has_run_on_tags(meta):
+        message = "its tags have no commas, so they are read as one. Write them as `tags: [a, b]`."
+        problems.append(Problem(path, "ambiguous_tags", 1, message))
+    parts = parts._replace(body=markup.as_markdown(path, parts.body))
     kind = _type(note_id, meta)
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path)
@@ -72,7 +86,12 @@ def parse(path: str, text: str) -> Parsed:
         lead = _lead([Block(markdown.TEXT, p.text, p.line, role=p.role) for p in passages], meta)
     else:
         lead = _lead(blocks, meta)
-    written = [block for block in shape.blocks if block.kind != markdown.HEADING]
+    status = standing.of(path, _title(meta, shape), meta, shape.blocks)
+    try:
+        day = metadata.day(path, meta, shape.blocks)
+    except ValueError as error:
+        day = ""
+        problems.append(Problem(path, "unreadable_date", 1, f"{error}. Use YYYY-MM-DD."))
     derived = kind in (n.OBSERVATION, n.MODEL)
     fallback = sentences.shorten(lead, 70) if kind in (*n.FACT_TYPES, n.OBSERVATION) else ""
     note = Note(
@@ -81,32 +100,32 @@ def parse(path: str, text: str) -> Parsed:
         type=kind,
         title=one_line(_title(meta, shape) or fallback or n.slug_of(note_id))[:300],
         tags=tags,
-        date=_date(path, meta, written, problems),
+        date=day,
         # What cites a model depends on its words, not on the records of its last refresh.
         hash=digest(claims.without_seen(parts.body) if kind == n.MODEL else both_sides),
         lead=lead,
-        retired=_status(meta, written).startswith(n.RETIRED_STATUSES),
+        retired=status.retired,
+        label=status.label,
         language=languages.detect(" ".join(prose(text) for _, text in shape.prose[:80])),
     )
-    links = [] if derived else [*references.links(shape.prose, path), *_header_links(meta)]
+    links = [] if derived else _links(path, meta, shape, status.supersedes)
     refs = tuple(references.code_refs(shape.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
-    return Parsed(
-        note,
-        Content(meta, parts.body, tuple(passages), tuple(links), refs, draws_on, _moment(meta)),
-        problems,
+    aliases = tuple(filter(None, [*metadata.aliases(meta), status.number]))
+    content = Content(
+        meta, parts.body, tuple(passages), tuple(links), refs, draws_on, _moment(meta), aliases
     )
+    return Parsed(note, content, problems)
 
 
-def _text(meta: dict[str, Any], *keys: str) -> str:
-    return next(
-        (meta[key].strip() for key in keys if isinstance(meta.get(key), str) and meta[key].strip()),
-        "",
-    )
+def _has_run_on_tags(meta: dict[str, Any]) -> bool:
+    """`tags: a b` is two tags to Jekyll, and one to YAML."""
+    written = text_of(meta, "tags")
+    return len(written.split()) > 1 and not re.search("[,，、;#\\[{]", written)
 
 
 def _title(meta: dict[str, Any], shape: markdown.Structure) -> str:
-    return _text(meta, "title", "name") or shape.title
+    return text_of(meta, "title", "name") or shape.title
 
 
 def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
@@ -115,7 +134,7 @@ def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
 
 
 def _type(note_id: str, meta: dict[str, Any]) -> str:
-    declared = _text(meta, "type").lower().replace("-", "_")
+    declared = text_of(meta, "type").lower().replace("-", "_")
     if note_id.startswith(INCLUDED):
         return declared if declared in n.ENTRY_TYPES else "knowledge"
     if declared in n.TYPES:
@@ -175,57 +194,29 @@ def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
 
     statements = (block for block in blocks if block.kind in (markdown.TEXT, markdown.ITEM))
     lead = min((b for b in statements if b.role != roles.ASIDE), key=order, default=None)
-    text = lead.text if lead else one_line(_text(meta, "description"))
+    text = lead.text if lead else one_line(text_of(meta, "description", "desc"))
     if len(text) <= _LEAD_CHARS:
         return text
     return sentences.opening(sentences.split(text[:2000])[0], _LEAD_CHARS)
 
 
-def _status(meta: dict[str, Any], blocks: Sequence[Block]) -> str:
-    """From frontmatter, or from the Status section or an opening line of a decision record."""
-    written = [block.text for block in blocks if "".join(block.headings[-1:]).lower() == "status"]
-    written += [b.text for b in blocks[:4] if re.match(r"(?i)\W{0,9}status\W{0,9}:", b.text)]
-    status = _text(meta, "status") or next(iter(written), "")
-    return re.sub(r"^\W*(status\W*)?", "", status.lower())
-
-
-def _date(path: str, meta: dict[str, Any], blocks: Sequence[Block], problems: list[Problem]) -> str:
-    datelines = (b.text for b in blocks[:2] if re.match(r"(?i)\W{0,9}date\W{0,9}:", b.text))
-    dateline = next(datelines, "")
-    in_name = re.search(r"\d{4}-\d\d-\d\d", path)
-    written = _text(meta, "at", "date", "created", "updated") or dateline
-    try:
-        return parse_day(written or (in_name[0] if in_name else ""))
-    except ValueError as error:
-        if not written:
-            return ""
-        problems.append(
-            Problem(
-                path,
-                "unreadable_date",
-                1,
-                f"its date {written!r} is ignored: {error}. Use YYYY-MM-DD.",
-            )
-        )
-        return ""
-
-
 def _moment(meta: dict[str, Any]) -> str:
-    found = (moments.in_utc(_text(meta, key)) for key in ("at", "created"))
+    found = (moments.in_utc(text_of(meta, key)) for key in ("at", "created"))
     return next(filter(None, found), "")
 
 
-def _flat(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from (name for item in value.split(",") if (name := item.strip(" []`")))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _flat(item)
+def _links(
+    path: str, meta: dict[str, Any], shape: markdown.Structure, supersedes: Sequence[Link]
+) -> list[Link]:
+    in_body = references.links(shape.prose, path, label_first=metadata.is_dendron(meta))
+    typed = {(link.target, link.line) for link in supersedes}
+    untyped = (link for link in in_body if (link.target, link.line) not in typed)
+    return [*untyped, *supersedes, *_header_links(meta)]
 
 
 def _header_links(meta: dict[str, Any]) -> Iterator[Link]:
     for kind in ("supersedes", "replaces", "based-on", "leads-to", "related"):
-        for target in _flat(meta.get(kind) or meta.get(kind.replace("-", "_"))):
+        for target in metadata.names_in(meta.get(kind) or meta.get(kind.replace("-", "_"))):
             if target.lower() not in ("none", "null", "~"):
                 yield Link(n.id_of(re.split("[|#]", target)[0]), kind, 1)
 
@@ -243,7 +234,7 @@ def _draws_on(
     kind: str, meta: dict[str, Any], body: str, links: Sequence[Link]
 ) -> Iterator[tuple[str, str]]:
     if kind == n.SLOW:
-        named = [*(link.target for link in links), *_named_in(body)]
+        named = [*(link.name for link in links), *_named_in(body)]
         yield from ((name, "") for name in dict.fromkeys(named))
     if kind in (n.OBSERVATION, n.MODEL, n.SLOW) and isinstance(meta.get("sources"), list):
         sources = (source for source in meta["sources"] if isinstance(source, dict))

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import SHORT_TERM, CodeRef, Link, id_of
+from pensieve.bank.note import EXACTLY, SHORT_TERM, CodeRef, Link, id_of, is_note_file
 
 _WIKI = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _MARKDOWN = re.compile(r"\]\(\s*+(?:<([^<>#]++)[^<>]*+>|([^\s()#]++)[^()]*+)\)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+_ATTACHMENT = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm|canvas|base)$"
+)
+_LABEL_FIRST = re.compile(r"\[\[[^\[\]|]++\|")
 _LABELS = {
     "based-on": re.compile(r"\W*(based[- ]on|基于)", re.IGNORECASE),
     "leads-to": re.compile(r"\W*(leads[- ]to|导致)", re.IGNORECASE),
@@ -30,18 +34,25 @@ _HISTORY = re.compile(
 )
 
 
-def links(prose: Iterable[tuple[int, str]], path: str) -> Iterator[Link]:
+def links(
+    prose: Iterable[tuple[int, str]], path: str, *, label_first: bool = False
+) -> Iterator[Link]:
+    """Dendron has the `label_first`: `[[label|target]]`."""
     for line, text in prose:
         if "]" not in text:
             continue
         text = _CODE_SPAN.sub("", text)
         kind = next((kind for kind, label in _LABELS.items() if label.match(text)), "related")
-        for target in _WIKI.findall(text):
-            if target.strip().lower() not in ("", "none"):
-                yield Link(id_of(target.strip().rstrip("\\")), kind, line)
-        for target in _link_targets(text):
-            if target.lower().endswith(".md"):
-                yield Link(_relative_id(target, path), kind, line)
+        if label_first:
+            text = _LABEL_FIRST.sub("[[", text)
+        for written in _WIKI.findall(text):
+            target = written.strip().rstrip("\\")
+            if target.lower() not in ("", "none") and not _ATTACHMENT.search(target):
+                yield Link(id_of(target), kind, line)
+        for target in filter(is_note_file, _link_targets(text)):
+            # A site's root could be any folder, so a link from there is only a name.
+            exactness = "" if target.startswith("/") else EXACTLY
+            yield Link(exactness + _relative_id(target, path), kind, line)
 
 
 def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
@@ -84,4 +95,6 @@ def _relative_id(target: str, path: str) -> str:
     joined = posixpath.normpath(posixpath.join(folder, target))
     if joined.startswith("../") and not prefix:  # Out of the bank and into the project.
         return id_of(INCLUDED + re.sub(r"^(\.\./)+", "", joined))
+    if target.startswith("/"):
+        prefix = ""
     return id_of(prefix + joined.lstrip("/").removeprefix(SHORT_TERM))

@@ -1,51 +1,30 @@
-"""Listing a bank's files, and telling cheaply whether any has changed since."""
+"""Listing the bank's notes and the docs that it includes: all of them, or only what has changed."""
 
 import os
-import re
+import posixpath
 import stat
 import time
-from array import array
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from operator import attrgetter
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
+from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
-from pensieve.bank.note import Problem
+from pensieve.bank.manifest import UNSETTLED, Manifest, version_of
+from pensieve.bank.note import Problem, is_note_file
+
+if TYPE_CHECKING:
+    from pensieve.bank.globs import Selection
 
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
-# On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no such time.
-_changed_at: Callable[[os.stat_result], int] = attrgetter(
-    "st_mtime_ns" if os.name == "nt" else "st_ctime_ns"
-)
-
-
-class Manifest(NamedTuple):
-    """Every file and folder that a scan looked at, and when each had last changed. A new file changes its folder."""
-
-    paths: bytes
-    times: bytes
-
-    def holds(self, bank: Bank) -> bool:
-        """Whether the disk is as it was: one `stat` a path, and nothing else."""
-        paths = self.paths.split(b"\0")
-        try:
-            if os.stat not in os.supports_dir_fd:
-                found = (os.stat(os.path.join(os.fsencode(bank.root), path)) for path in paths)
-                return array("q", map(_changed_at, found)).tobytes() == self.times
-            root, look = os.open(bank.root, os.O_RDONLY), os.stat
-            try:
-                return (
-                    array("q", [_changed_at(look(path, dir_fd=root)) for path in paths]).tobytes()
-                    == self.times
-                )
-            finally:
-                os.close(root)
-        except OSError:
-            return False
+_INSTALLED = ("site-packages", "bower_components")  # Passed by among the project's files too.
+_ROOT = "./"
+_IGNORE_FILE = ".gitignore"
+_DEEPEST = 100
 
 
 class _Refused(Exception):
@@ -53,162 +32,344 @@ class _Refused(Exception):
 
 
 class Scan:
-    """A walk of the bank and of what its config includes."""
+    """A name is a note's path. A folder's name ends in a slash, except for "" and `repo:`."""
 
-    def __init__(self, bank: Bank) -> None:
-        # By note path. An empty stamp proves nothing: read the file again.
+    def __init__(self, bank: Bank, selection: "Selection | None" = None) -> None:
+        # By name. An empty stamp proves nothing: read the file again.
         self.stamps: dict[str, str] = {}
         self.sizes: dict[str, int] = {}
         self.problems: list[Problem] = []
+        self.ignored: list[str] = []  # The docs and folders that were left out for git's sake.
+        # The names that were looked at again, if the scan took the others on trust.
+        self.revisited: set[str] | None = None
         self._bank = bank
+        self._given_selection = selection
+        self._to_project = Path(os.path.relpath(bank.project, bank.root)).as_posix() + "/"
         self._started = time.time_ns()
-        self._times: dict[str, int] = {}
-        self._settled = True
+        self._marks: dict[str, int] = {}
+        self._listed: set[str] = set()
+        self._is_plain = True
         self._entered = [bank.root]
-        self._links: set[str] = set()  # Those that were followed. A folder's name ends in a slash.
-        self._walk(str(bank.root), "", "", lambda name: name.lower() not in _NOT_NOTES)
-        for pattern in bank.config.include:
-            self._include(pattern)
-        if self._links:
-            self._screen_links()
+        self._links: set[str] = set()  # Those that were followed.
+
+    @classmethod
+    def whole(cls, bank: Bank) -> "Scan":
+        scan = cls(bank)
+        scan._walk([""])
+        if bank.config.include:
+            scan._walk_docs()
+        scan._screen_links()
+        return scan
+
+    @classmethod
+    def of_docs(cls, bank: Bank, selection: "Selection | None" = None) -> "Scan":
+        """Only the project's files: those that `selection` takes, or else the config."""
+        scan = cls(bank, selection)
+        scan._mark(_ROOT, bank.root.stat())
+        scan._walk_docs()
+        scan._screen_links()
+        return scan
+
+    @classmethod
+    def since(cls, bank: Bank, manifest: Manifest, changes: Sequence[str]) -> "Scan":
+        """List only the folders among `changes`, and stamp only the files, where that is safe."""
+        if manifest.is_plain:
+            scan = cls(bank)
+            scan._marks = manifest.as_dict()
+            scan._revisit(changes)
+            if scan._is_plain:
+                return scan
+        return cls.whole(bank)
 
     @property
-    def manifest(self) -> Manifest | None:
-        if not self._settled:
-            return None
-        return Manifest(
-            b"\0".join(map(os.fsencode, self._times)), array("q", self._times.values()).tobytes()
-        )
+    def manifest(self) -> Manifest:
+        return Manifest.of(self._marks, is_plain=self._is_plain)
 
-    def _include(self, pattern: str) -> None:
-        folder, fixed = self._bank.project, ""
-        for part in pattern.split("/")[:-1]:
-            if re.search(r"[*?]", part):
-                break
-            if not (folder / part).is_dir():  # It may appear later, which changes its parent.
-                self._stamp(os.path.relpath(folder, self._bank.root), folder.stat())
+    @cached_property
+    def selection(self) -> "Selection":
+        from pensieve.bank.globs import Selection
+
+        config = self._bank.config
+        return self._given_selection or Selection(config.include, config.exclude)
+
+    # What has changed
+
+    def _revisit(self, changes: Sequence[str]) -> None:
+        self.revisited = set()
+        if any(map(self._changes_ignore_rules, changes)):
+            self._forget_below(self._to_project)
+            self._walk_docs()
+            changes = [near for near in changes if not near.startswith(self._to_project)]
+        names = {self._name(near) for near in changes}
+        # Parents come first, and a parent's listing says whether a name is still spelt so.
+        for name in sorted(names, key=len):
+            is_folder = _is_folder(name)
+            parent = _parent(name)
+            if parent is not None and parent in names and name not in self._listed:
+                if is_folder:
+                    self._forget_below(self._near(name))
+                self._forget(self._near(name))
+            elif is_folder:
+                self._walk([name])
+            else:
+                self._stamp_again(name)
+
+    def _changes_ignore_rules(self, near: str) -> bool:
+        if not near.startswith("../"):
+            return False
+        if near.endswith("/"):
+            rules = near + _IGNORE_FILE
+            return rules not in self._marks and os.path.lexists(self._bank.root / rules)
+        return not is_note_file(near)
+
+    def _stamp_again(self, name: str) -> None:
+        self._forget(self._near(name))
+        with suppress(FileNotFoundError, NotADirectoryError):
+            try:
+                status = os.lstat(self._place(name))
+            except PermissionError:
+                self._is_plain = False
                 return
-            folder, fixed = folder / part, f"{fixed}{part}/"
-        target = Path(os.path.realpath(folder))
-        if reason := self._bank.gate.out_of_bounds(folder, target):
-            self._settled = False
-            self._refuse(INCLUDED + fixed, f"{reason}, so it is not followed.")
-        elif not is_inside(folder, self._bank.root):
-            if target != folder:
-                self._links.add(INCLUDED + fixed)
-            matches = glob(pattern).fullmatch
-            depth = 99 if "**" in pattern else pattern.count("/") - fixed.count("/")
-            near = os.path.relpath(folder, self._bank.root) + "/"
-            self._walk(
-                str(folder),
-                INCLUDED + fixed,
-                near,
-                lambda n: bool(matches(n[len(INCLUDED) :])),
-                depth,
-            )
+            self._is_plain &= stat.S_ISREG(status.st_mode)
+            self._take(name, status)
 
-    def _walk(
-        self, real: str, prefix: str, near: str, wanted: Callable[[str], bool], depth: int = 99
-    ) -> None:
-        """List one folder. `prefix` starts its notes' paths, and `near` is the way to it from the bank's root."""
+    def _forget(self, near: str) -> None:
+        self._marks.pop(near, None)
+        if self.revisited is not None and is_note_file(near):
+            self.revisited.add(self._name(near))
+
+    def _forget_below(self, folder: str) -> None:
+        for near in [near for near in self._marks if near.startswith(folder)]:
+            self._forget(near)
+
+    # Walking
+
+    def _walk_docs(self) -> None:
+        if self._bank.project != self._bank.root:
+            self._mark_outer_ignore_rules()
+            self._walk([INCLUDED])
+
+    def _walk(self, folders: Sequence[str]) -> None:
+        """A level at a time, so that git is asked once a level, and no ignored folder is entered."""
+        for _ in range(_DEEPEST):
+            found = {name: entry for folder in folders for name, entry in self._list(folder)}
+            for name in self._ignored_by_git(found):
+                self.ignored.append(name)
+                del found[name]
+            folders = [name for name in found if _is_folder(name)]
+            for name, entry in found.items():
+                try:
+                    if not _is_folder(name):
+                        self._take(name, entry.stat())
+                except OSError as error:
+                    self._fail(name, f"is not read: {error.strerror}.")
+            if not folders:
+                break
+
+    def _list(self, folder: str) -> Iterable[tuple[str, os.DirEntry[str]]]:
+        """The notes and folders in it that are wanted, and are not known already."""
+        place = self._place(folder)
         try:
-            self._stamp(near or ".", os.stat(real))
-            entries = list(os.scandir(real))
+            self._mark(self._near(folder), os.stat(place))
+            entries = sorted(os.scandir(place), key=lambda entry: entry.name)
         except OSError as error:
-            self._settled = False
-            self._refuse(prefix, f"cannot be listed: {error.strerror}.")
+            self._fail(folder, f"cannot be listed: {error.strerror}.")
             return
         for entry in entries:
-            name, target = prefix + entry.name, entry.path
-            if entry.name[0] == "." or entry.name in _NOT_SEARCHED:
-                continue
-            is_note = name.lower().endswith(".md") and wanted(name)
+            name = folder + entry.name
+            if entry.name == _IGNORE_FILE and name.startswith(INCLUDED):
+                self._mark_if_there(Path(entry.path))
             try:
-                if entry.is_symlink():
-                    if not (is_note or self._may_hold_notes(entry, name, depth)):
-                        continue
-                    target = self._follow(entry, name, near + entry.name)
-                if entry.is_dir() and depth and target != str(self._bank.root):
-                    self._walk(target, f"{name}/", f"{near}{entry.name}/", wanted, depth - 1)
-                elif is_note and not name.isprintable():
-                    raise OSError(0, "its name is not valid text")
-                elif is_note and not stat.S_ISDIR((status := entry.stat()).st_mode):
-                    self.stamps[name] = self._stamp(near + entry.name, status)
-                    self.sizes[name] = status.st_size
+                if wanted := self._wanted(name, entry):
+                    self._listed.add(wanted)
+                    if self.revisited is None or self._near(wanted) not in self._marks:
+                        yield wanted, entry
             except _Refused as refusal:
                 # A project's own folder links are no fault of its memory.
-                if is_note or not name.startswith(INCLUDED):
+                is_doc = name.startswith(INCLUDED)
+                if not is_doc or is_note_file(name) or self._is_named(name):
                     self._refuse(name, f"is not read: it {refusal}.")
             except OSError as error:
-                self._settled = False  # Nothing would show when a link's target comes back.
-                if os.path.lexists(entry.path) and (is_note or entry.is_symlink()):
-                    self._refuse(name, f"is not read: {error.strerror}.")
+                self._fail(name, f"is not read: {error.strerror}.")
 
-    def _may_hold_notes(self, link: os.DirEntry[str], name: str, depth: int) -> bool:
-        """In the bank any link may be meant to. Among the project's files, one to a folder."""
-        return not name.startswith(INCLUDED) or (depth > 0 and os.path.isdir(link.path))
+    def _wanted(self, name: str, entry: os.DirEntry[str]) -> str | None:
+        """The entry's name as a note or as a folder, if it is to be read."""
+        is_doc = name.startswith(INCLUDED)
+        is_link = entry.is_symlink()
+        is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
+        if entry.name[0] == "." or entry.name in _NOT_SEARCHED:
+            if not (is_doc and is_folder and self._is_named(name)):
+                return None
+        if is_doc:
+            is_wanted = self._selects(name, entry, is_folder=is_folder)
+        else:
+            is_wanted = is_folder or (is_note_file(name) and name.lower() not in _NOT_NOTES)
+        if is_link and (is_wanted or not is_doc):  # In the bank, any link may be meant for notes.
+            self._follow(entry, name)
+        if not is_wanted:
+            return None
+        if not (is_folder or name.isprintable()):
+            raise OSError(0, "its name is not valid text")
+        return f"{name}/" if is_folder else name
 
-    def _follow(self, link: os.DirEntry[str], name: str, near: str) -> str:
-        """A link's target. No folder is entered twice, so links can neither loop nor multiply."""
+    def _selects(self, name: str, entry: os.DirEntry[str], *, is_folder: bool) -> bool:
+        path = name.removeprefix(INCLUDED)
+        if not is_folder:
+            return is_note_file(path) and self.selection.takes(path)
+        if entry.name in _INSTALLED and not self._is_named(name):
+            return False
+        return self.selection.enters(path) and not is_inside(entry.path, self._bank.root)
+
+    def _is_named(self, name: str) -> bool:
+        return self.selection.names(name.removeprefix(INCLUDED))
+
+    # Git
+
+    def _ignored_by_git(self, names: Iterable[str]) -> list[str]:
+        """A clone would lack these docs. A bank that git ignores too has no clones."""
+        docs = (name for name in names if name.startswith(INCLUDED))
+        paths = {Path(self._place(name)): name for name in docs if not self._is_linked(name)}
+        if not paths:
+            return []
+        config = self._bank.root / "config.toml"
+        try:
+            ignored = self._bank.gate.ignored([config, *paths])
+        except git.GitError as error:
+            self._bank.warn(f"Included docs are read even if git ignores them. {error}")
+            self._unsettle()  # Git may answer next time.
+            return []
+        return [] if config in ignored else [paths[path] for path in ignored]
+
+    def _mark_outer_ignore_rules(self) -> None:
+        """So that a change to what git ignores is seen without asking git."""
+        bank = self._bank
+        folder = _git_folder(bank.top)
+        for path in (folder / "index", folder / "info/exclude", bank.root / _IGNORE_FILE):
+            self._mark_if_there(path)
+        if not (folder / "index").exists():
+            self._mark_if_there(folder)
+        self._mark_rules_above([bank.project])
+
+    def _mark_rules_above(self, paths: Iterable[Path]) -> None:
+        top = self._bank.top
+        for folder in sorted({folder for path in paths for folder in path.parents}):
+            if folder.is_relative_to(top):
+                rules = folder / _IGNORE_FILE
+                self._mark_if_there(rules if rules.exists() else folder)
+
+    # Links
+
+    def _follow(self, link: os.DirEntry[str], name: str) -> None:
+        """No folder is entered twice, so links can neither loop nor multiply."""
+        self._is_plain = False
         target = Path(os.path.realpath(link.path, strict=True))
-        self._stamp(near, link.stat())
+        self._mark(self._near(name), link.stat())
         if reason := self._bank.gate.out_of_bounds(Path(link.path), target):
             raise _Refused(reason)
-        if link.is_dir():
+        if link.is_dir() and not (name.startswith(INCLUDED) and self._is_named(name)):
             if any(is_inside(target, other) or is_inside(other, target) for other in self._entered):
                 raise _Refused("leads to a folder that is read already")
             self._entered.append(target)
         self._links.add(f"{name}/" if link.is_dir() else name)
-        return str(target)
+
+    def _is_linked(self, name: str) -> bool:
+        return name in self._links or name.startswith(tuple(filter(_is_folder, self._links)))
 
     def _screen_links(self) -> None:
         """Put all that was reached through a link before the gate, and drop what it refuses."""
+        if not self._links:
+            return
         bank = self._bank
-        folders = tuple(name for name in self._links if name.endswith("/"))
-        reached = self._links | {name for name in self.stamps if name.startswith(folders)}
+        reached = self._links | set(filter(self._is_linked, self.stamps))
         paths = {name: bank.project / bank.project_path(name) for name in sorted(reached)}
         refusals = bank.gate.refusals(paths.values())
         for name, path in paths.items():
             if reason := refusals.get(path):
                 self.stamps.pop(name, None)
-                self._settled &= reason == IGNORED  # Git may answer next time.
+                if reason != IGNORED:
+                    self._unsettle()  # Git may answer next time.
                 if name in self._links:
                     self._refuse(name, f"is not read: it {reason}.")
-        self._stamp_ignore_rules({Path(os.path.realpath(path)) for path in paths.values()})
+        self._mark_if_there(bank.top / ".git/info/exclude")
+        self._mark_rules_above(Path(os.path.realpath(path)) for path in paths.values())
 
-    def _stamp_ignore_rules(self, targets: set[Path]) -> None:
-        """So that a change to what git ignores is seen without asking git."""
-        top = self._bank.top
-        folders = {folder for target in targets for folder in target.parents}
-        watched = [top / ".git/info/exclude"]
-        for folder in sorted(folders):
-            if folder.is_relative_to(top):
-                rules = folder / ".gitignore"
-                watched.append(rules if rules.exists() else folder)
-        for path in watched:
-            with suppress(OSError):
-                self._stamp(os.path.relpath(path, self._bank.root), path.stat())
+    # Recording
 
-    def _stamp(self, near: str, status: os.stat_result) -> str:
-        changed = self._times[near] = _changed_at(status)
-        # A clock moves in ticks, so a second write within the tick of the first leaves no trace. Some file systems
-        # tick every two seconds; they show it by having no fraction.
+    def _take(self, name: str, status: os.stat_result) -> None:
+        is_settled = self._mark(self._near(name), status)
+        changed, inode = version_of(status)
+        stamp = f"{changed}:{status.st_mtime_ns}:{status.st_size}:{inode}"
+        self.stamps[name] = stamp if is_settled else ""
+        self.sizes[name] = status.st_size
+        if self.revisited is not None:
+            self.revisited.add(name)
+
+    def _mark(self, near: str, status: os.stat_result) -> bool:
+        """Put a path in the manifest, and say whether its next change is sure to show."""
+        changed, _ = version = version_of(status)
+        # A clock moves in ticks, so a second write within the tick of the first leaves no trace.
+        # Some file systems tick every two seconds; they show it by having no fraction.
         tick = 20_000_000 if changed % 1_000_000_000 else 2_100_000_000
-        if abs(self._started - changed) < tick or self._started < changed <= time.time_ns():
-            self._settled = False
-            return ""
-        return f"{changed}:{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
+        is_recent = abs(self._started - changed) < tick or self._started < changed <= time.time_ns()
+        if is_recent:
+            self._marks[near] = UNSETTLED
+        elif self._is_plain or self._marks.get(near) != UNSETTLED:
+            self._marks[near] = hash(version)
+        return not is_recent
+
+    def _mark_if_there(self, path: Path) -> None:
+        """Record a file that decides what git ignores."""
+        with suppress(OSError, ValueError):
+            from_project = Path(os.path.relpath(path, self._bank.project)).as_posix()
+            self._mark(self._to_project + from_project, path.stat())
+
+    def _unsettle(self) -> None:
+        """Have the next command walk everything again."""
+        self._is_plain = False
+        self._marks[_ROOT] = UNSETTLED
+
+    def _fail(self, name: str, message: str) -> None:
+        self._unsettle()  # Nothing would show when the fault is over.
+        if os.path.lexists(self._place(name).rstrip("/")):
+            self._refuse(name, message)
 
     def _refuse(self, name: str, message: str) -> None:
-        self.problems.append(
-            Problem(name.encode("utf-8", "replace").decode(), "unreadable", 0, message)
-        )
+        shown = name.encode("utf-8", "replace").decode()
+        self.problems.append(Problem(shown, "unreadable", 0, message))
+
+    # Three ways to say where a file is
+
+    def _near(self, name: str) -> str:
+        """The way from the bank's root, as the manifest has it."""
+        if name.startswith(INCLUDED):
+            return self._to_project + name.removeprefix(INCLUDED)
+        return name or _ROOT
+
+    def _name(self, near: str) -> str:
+        if near.startswith("../"):
+            return INCLUDED + near.removeprefix(self._to_project)
+        return near.removeprefix(_ROOT)
+
+    def _place(self, name: str) -> str:
+        if name.startswith(INCLUDED):
+            return os.path.join(self._bank.project, name.removeprefix(INCLUDED))
+        return os.path.join(self._bank.root, name)
 
 
-def glob(pattern: str) -> re.Pattern[str]:
-    """A path pattern with `*`, `?` and `**`, as a regular expression."""
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.split(r"(\*\*/?|[*?])", re.sub(r"(\*\*/)+", "**/", pattern))
-    return re.compile(
-        "".join(wild.get(piece) or re.escape(piece) for piece in pieces), re.IGNORECASE
-    )
+def _git_folder(top: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that names the real folder."""
+    with suppress(OSError):
+        return top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    return top / ".git"
+
+
+def _is_folder(name: str) -> bool:
+    return name.endswith("/") or name in ("", INCLUDED)
+
+
+def _parent(name: str) -> str | None:
+    if name in ("", INCLUDED):
+        return None
+    if folder := posixpath.dirname(name.rstrip("/")):
+        return f"{folder}/"
+    return INCLUDED if name.startswith(INCLUDED) else ""

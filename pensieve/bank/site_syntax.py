@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 _WARNINGS = ("warning", "caution", "danger", "attention", "error", "failure", "bug")
+_CALLOUTS = ("note", "tip", "hint", "important", "admonition", "alert", "callout", "notice")
 _NOT_PROSE = ("toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta")
 _CODE = ("code", "code-block", "code-cell", "sourcecode", "testcode", "doctest", "eval-rst")
 
@@ -18,9 +19,17 @@ _INDENTED = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]{0,40}|===[!+]? +(?
 _COLONS = re.compile(r":{3,} *\{?([\w-]+)\}?(.*)")
 _DIRECTIVE = re.compile(r"\{([\w-]+)\}(.*)")  # MyST, as the info string of a fence.
 _ALERT = re.compile(r"> *\[!(\w+)\][+-]?(.*)")  # GitHub and Obsidian.
-_MACHINERY = re.compile(r"\([\w:.-]+\)=|<<< .*|-+8<-+.*|(?i:\[\[?_?toc_?\]\]?)|\{%.*%\}")
+_BOLD_ALERT = re.compile(r"> *\*\*(Warning|Caution|Danger)\*\*()")  # GitHub's earlier form.
+# Hugo: `{{< warning >}}` or `{{% alert color="warning" %}}`, and the same with a slash to end it.
+_SHORTCODE = re.compile(r"\{\{[<%] *+(/?)([\w-]++)([^{}]*)[>%]\}\}")
+_MACHINERY = re.compile(
+    r"\([\w:.-]+\)=|<<< .*|-+8<-+.*|(?i:\[\[?_?toc_?\]\]?)|\{%.*%\}"
+    r"|\{:[^{}]*\}|%%.*%%"  # Jekyll's attributes, and Obsidian's comments.
+)
 _OPTION = re.compile(r":[\w-]+:(?: .*)?")
-_MAY_HAVE_SYNTAX = re.compile(r"!!!|\?\?\?|===|:::|[`~]\{|\[!|\)=|<<<|8<|(?i:toc)_?\]|\{%")
+_MAY_HAVE_SYNTAX = re.compile(
+    r"!!!|\?\?\?|===|:::|[`~]\{|\[!|\)=|<<<|8<|(?i:toc)_?\]|\{[%:{]|%%|> \*\*"
+)
 
 
 class Setting(NamedTuple):
@@ -78,6 +87,11 @@ class _Reader:
         if any(box.kind in _NOT_PROSE for box in self.containers) or _MACHINERY.fullmatch(text):
             return ""
         if self._just_opened and _OPTION.fullmatch(text):
+            if text.startswith(":class:") and self.containers:
+                self._set_kind(text)
+            return ""
+        if shortcode := _SHORTCODE.fullmatch(text):
+            self._read_shortcode(shortcode[2], shortcode[3], closes=bool(shortcode[1]))
             return ""
         margin = line[: len(line) - len(line.lstrip())]
         opened = self._opening(text, len(margin.expandtabs(4)))
@@ -89,6 +103,20 @@ class _Reader:
         if fence := _FENCE.fullmatch(text):
             self._fence = fence[1]
         return line
+
+    def _set_kind(self, attributes: str) -> None:
+        """A callout of no particular kind warns if its attributes say so."""
+        if kinds := set(re.findall(r"\w+", attributes.lower())).intersection(_WARNINGS):
+            self.containers[-1] = self.containers[-1]._replace(kind=min(kinds))
+
+    def _read_shortcode(self, name: str, attributes: str, *, closes: bool) -> None:
+        if closes:
+            if self.containers and self.containers[-1].closer == f"/{name}":
+                self.containers.pop()
+        elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < self._DEEPEST:
+            if not attributes.rstrip().endswith("/"):
+                self.containers.append(_Container(name, "", f"/{name}"))
+                self._set_kind(attributes)
 
     def _leave_finished(self, line: str) -> str:
         """Close the containers that this line lies outside, and take off the others' indent."""
@@ -112,7 +140,7 @@ class _Reader:
     def _opening(self, text: str, indent: int) -> _Container | None:
         if match := _INDENTED.fullmatch(text):
             return _Container((match[1] or "tab").lower(), match[2] or "", "", indent)
-        if match := _ALERT.fullmatch(text):
+        if match := _ALERT.fullmatch(text) or _BOLD_ALERT.fullmatch(text):
             return _Container(match[1].lower(), match[2].strip(), ">")
         if match := _COLONS.fullmatch(text):
             if match[2].startswith("."):  # `::: package.module` pulls in API docs.
@@ -121,14 +149,6 @@ class _Reader:
         fence = _FENCE.fullmatch(text)
         if fence and (match := _DIRECTIVE.fullmatch(fence[2])) and match[1] not in _CODE:
             # In R Markdown and Quarto, the braces name a language.
-            if match[1] in (
-                *_WARNINGS,
-                *_NOT_PROSE,
-                "note",
-                "tip",
-                "hint",
-                "important",
-                "admonition",
-            ):
+            if match[1] in (*_WARNINGS, *_NOT_PROSE, *_CALLOUTS):
                 return _Container(match[1], match[2].strip(), fence[1])
         return None

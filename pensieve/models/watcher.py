@@ -1,10 +1,10 @@
 """`watch`: a sync pass whenever the bank has changed and gone quiet.
 
 Events only say when to look. What to do comes from the files, so a missed event or a restart loses nothing.
+The project's own docs are polled, since a watch on their folders would take in all that lies beside them.
 """
 
 import os
-import re
 import sqlite3
 import threading
 import time
@@ -13,6 +13,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank, Busy
+from pensieve.bank.manifest import Manifest
+from pensieve.bank.note import is_note_file
 from pensieve.bank.scan import Scan
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError, PensieveError
@@ -31,6 +33,8 @@ class Watcher:
         self._bank, self._engine, self._poll, self._debounce = bank, engine, poll, debounce
         self._woken = threading.Event()
         self._stamps: object = None
+        self._manifest: Manifest | None = None
+        self._notes: dict[str, str] = {}  # The stamps of the files that the manifest lists.
 
     def run(self, on_pass: Callable[[Sync], None], log: Callable[[str], None]) -> None:
         """Watch until interrupted."""
@@ -56,7 +60,8 @@ class Watcher:
         self._woken.clear()
         try:
             self._bank = self._bank.reloaded()
-            self._stamps = self._snapshot()
+            self._manifest = None
+            self._differs()
             result = sync(self._bank, choose(self._bank, self._engine))
         except sqlite3.DatabaseError as error:
             log(f"Rebuilding the index: {error}")
@@ -93,35 +98,42 @@ class Watcher:
 
     def _changed(self, seconds: float) -> bool:
         """Wait up to `seconds` for a change."""
-        if not self._poll:
-            woken = self._woken.wait(seconds)
-            self._woken.clear()
-            return woken
         until = time.monotonic() + seconds
-        while (left := until - time.monotonic()) > 0:
-            time.sleep(min(_POLL_SECONDS, left))
-            before, self._stamps = self._stamps, self._snapshot()
-            if before != self._stamps:
+        while True:
+            left = max(until - time.monotonic(), 0)
+            if self._woken.wait(min(_POLL_SECONDS, left) if self._polls else left):
+                self._woken.clear()
                 return True
-        return False
+            if self._differs():
+                return True
+            if time.monotonic() >= until:
+                return False
 
-    def _snapshot(self) -> object:
-        with suppress(OSError, PensieveError):
-            return self._poll and (Scan(self._bank).stamps, self._bank.read("config.toml").raw)
-        return None
+    @property
+    def _polls(self) -> bool:
+        with suppress(PensieveError):
+            return self._poll or bool(self._bank.config.include)
+        return self._poll
+
+    def _differs(self) -> bool:
+        """Whether the polled files have changed since this was last asked."""
+        if not self._polls:
+            return False
+        before = self._stamps
+        try:
+            if self._manifest is None or self._manifest.changes(self._bank):
+                scan = Scan.whole(self._bank) if self._poll else Scan.of_docs(self._bank)
+                self._manifest, self._notes = scan.manifest, scan.stamps
+            self._stamps = self._notes, self._bank.read("config.toml").raw
+        except (OSError, PensieveError):
+            self._stamps = None
+        return self._stamps != before
 
     def _folders(self) -> dict[Path, int]:
-        """What to watch, each with its inode: a branch switch can replace a folder with another of the same name."""
-        folders = [self._bank.root]
-        for pattern in self._bank.config.include:
-            folders.append(
-                (self._bank.project / re.split(r"[^/]*[*?]|[^/]*$", pattern)[0]).resolve()
-            )
-        found = {}
-        for folder in folders:
-            with suppress(OSError):
-                found[folder] = folder.stat().st_ino
-        return found
+        """What to watch, with its inode: a branch switch can replace a folder with its namesake."""
+        with suppress(OSError):
+            return {self._bank.root: self._bank.root.stat().st_ino}
+        return {}
 
     @contextmanager
     def _observing(self, folders: dict[Path, int], log: Callable[[str], None]) -> Iterator[None]:
@@ -161,7 +173,5 @@ def _matters(path: str, is_folder: bool) -> bool:
     if {".state", ".history", ".git"} & set(parts[-4:]):
         return parts[-1] == "events.jsonl"
     return (
-        is_folder
-        or parts[-1] == "config.toml"
-        or (parts[-1].lower().endswith(".md") and parts[-1] != "MEMORY.md")
+        is_folder or parts[-1] == "config.toml" or (is_note_file(path) and parts[-1] != "MEMORY.md")
     )

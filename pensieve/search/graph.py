@@ -41,8 +41,9 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
 
     @cache
     def meaning(name: str) -> str:
-        found = [] if name in shown else view.meanings(name)
-        return found[0].id if len(found) == 1 else name
+        note_id = name.removeprefix(n.EXACTLY)
+        found = [] if note_id in shown else view.meanings(name)
+        return found[0].id if len(found) == 1 else note_id
 
     edges = {
         Edge(ids[row], meaning(link.target), link.kind) for row, link in view.links() if row in ids

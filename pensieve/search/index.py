@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pensieve import __version__
 from pensieve.bank.folder import Bank, Busy
-from pensieve.bank.scan import Manifest, Scan
+from pensieve.bank.manifest import Manifest
+from pensieve.bank.note import ENDINGS
 from pensieve.search import schema
 
 FILE = "index.sqlite"
@@ -27,7 +28,8 @@ def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
     for _ in range(2):
         try:
             path = bank.state(FILE)
-            return _reconciled(_open(path, hurried), bank, _identity(path), hurried)
+            db = _reconciled(_open(path, hurried), bank, _identity(path), hurried)
+            return _with_warnings(db, bank)
         except OSError:
             break
         except sqlite3.Error as error:
@@ -35,7 +37,18 @@ def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
                 break
             discard(bank)
     # Read-only, full or locked for good: answer from a private copy.
-    return private_copy(bank, bank, hurried=hurried)
+    return _with_warnings(private_copy(bank, bank, hurried=hurried), bank)
+
+
+def _with_warnings(db: sqlite3.Connection, bank: Bank) -> sqlite3.Connection:
+    if bank.config.include:
+        for (patterns,) in db.execute("SELECT value FROM meta WHERE key = 'unmatched'"):
+            for pattern in patterns.splitlines():
+                bank.warn(
+                    f"config.toml: include has {pattern!r}, which matches no doc. A doc ends in "
+                    f"{', '.join(ENDINGS)}, and is neither excluded nor ignored by git."
+                )
+    return db
 
 
 def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Connection:
@@ -101,16 +114,11 @@ def _reconciled(
         meta = _meta(db)
         if meta and meta.get("identity") != identity:
             raise sqlite3.DatabaseError("The index is from another version or another place.")
-        paths, times = meta.get("paths"), meta.get("times")
-        listed = meta.get("include") == repr((bank.root, bank.config.include))
-        if not (
-            listed
-            and isinstance(paths, bytes)
-            and isinstance(times, bytes)
-            and Manifest(paths, times).holds(bank)
-        ):
+        manifest = _manifest(meta, bank)
+        changes = manifest.changes(bank) if manifest else []
+        if manifest is None or changes:
             db.execute("COMMIT")
-            _update(db, bank, identity, hurried)
+            _update(db, bank, identity, hurried, manifest, changes)
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM meta").fetchone()
     except BaseException:
@@ -119,28 +127,52 @@ def _reconciled(
     return db
 
 
-def _update(db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool) -> None:
+def _sources(bank: Bank) -> str:
+    """What a manifest is a listing of."""
+    return repr((bank.root, bank.project, bank.config.include, bank.config.exclude))
+
+
+def _manifest(meta: dict[str, object], bank: Bank) -> Manifest | None:
+    paths, marks = meta.get("paths"), meta.get("marks")
+    if not (isinstance(paths, bytes) and isinstance(marks, bytes)):
+        return None
+    is_whole = len(marks) == 8 * (paths.count(b"\0") + 1)
+    if not is_whole or meta.get("sources") != _sources(bank):
+        return None
+    return Manifest(paths, marks, bool(meta.get("is_plain")))
+
+
+def _update(
+    db: sqlite3.Connection,
+    bank: Bank,
+    identity: str,
+    hurried: bool,
+    compared: Manifest | None,
+    changes: list[str],
+) -> None:
+    """`changes` are what differed from the manifest `compared`, before the lock was taken."""
+    from pensieve.bank.scan import Scan
     from pensieve.search import update
 
-    # The scan comes after the lock, or a slow process could undo the work of one that saw a later disk.
+    # The scan comes after the lock, or a slow process could undo the work of one that saw a later
+    # disk.
     db.execute("PRAGMA cache_size = -32000")
     db.execute("BEGIN IMMEDIATE")
-    if not _meta(db):
+    meta = _meta(db)
+    if not meta:
         schema.create(db)
-    scan = Scan(bank)
-    if (
-        hurried
-        and sum(scan.sizes[path] + _FILE_BYTES for path in update.differences(db, scan)[0])
-        > _HURRIED_BYTES
-    ):
-        raise Cold("The index is being built.")
+    manifest = _manifest(meta, bank)
+    if manifest is None:
+        scan = Scan.whole(bank)
+    else:
+        scan = Scan.since(
+            bank, manifest, changes if manifest == compared else manifest.changes(bank)
+        )
+    if hurried:
+        suspect, _ = update.differences(db, scan)
+        if sum(scan.sizes[path] + _FILE_BYTES for path in suspect) > _HURRIED_BYTES:
+            raise Cold("The index is being built.")
     update.apply(db, bank, scan)
-    paths, times = scan.manifest or (None, None)
-    meta = {
-        "identity": identity,
-        "include": repr((bank.root, bank.config.include)),
-        "paths": paths,
-        "times": times,
-    }
-    db.executemany("REPLACE INTO meta VALUES (?, ?)", meta.items())
+    recorded = {"identity": identity, "sources": _sources(bank), **scan.manifest._asdict()}
+    db.executemany("REPLACE INTO meta VALUES (?, ?)", recorded.items())
     db.execute("COMMIT")

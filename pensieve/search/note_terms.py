@@ -14,6 +14,7 @@ from pensieve.text.prose import link_share, prose
 from pensieve.text.terms import terms
 
 _NOT_SUBJECTS = (*n.ENTRY_FOLDERS.values(), "docs", "doc", "readme", "index")
+_DESCRIBING_KEYS = ("description", "desc", "summary", "keywords", "categories", "category")
 
 
 class PassageTerms(NamedTuple):
@@ -89,7 +90,8 @@ def _title(note: Note, content: Content) -> str:
     own_words = set(terms(note.title))
     in_name = re.split("[-_]", n.slug_of(note.id))
     more = [word for word in in_name if word.isalpha() and own_words.isdisjoint(terms(word))]
-    return " ".join([note.title, *(word for word in more if word not in _NOT_SUBJECTS), tags])
+    subjects = (word for word in more if word not in _NOT_SUBJECTS)
+    return " ".join([note.title, *subjects, *content.aliases, tags])
 
 
 def _about(note: Note, content: Content) -> str:
@@ -97,7 +99,7 @@ def _about(note: Note, content: Content) -> str:
         return ""
     folders = note.id.removeprefix("repo:").split("/")[:-1]
     parts = [folder for folder in folders if folder not in _NOT_SUBJECTS]
-    parts.append(str(content.meta.get("description", "")))
+    parts += (str(content.meta.get(key, "")) for key in _DESCRIBING_KEYS)
     if note.type != "knowledge":
         parts.append(note.type)
     if any(passage.role in roles.CONCLUSIONS for passage in content.passages):

@@ -1,6 +1,7 @@
 """The index's tables, and how a note becomes rows."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from typing import Any
@@ -9,13 +10,14 @@ from pensieve.bank import note as n
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 2
+SCHEMA = 3
 # Withheld: the second of twin ids, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
 POSITION_BITS = 20
 NOTE_COLUMNS = (
-    "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.language, n.row"
+    "n.id, n.path, n.type, n.title, n.tags, n.date, n.hash, n.lead, n.standing, n.language, n.row, "
+    "n.label"
 )
 UNKNOWN_TAGS = "\n"
 
@@ -26,10 +28,12 @@ TABLES = (
     # `name` is the frontmatter id, or for a fact its document id; `key` identifies a fact's text and tags.
     """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT,
              parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
-             self_retired INT, language TEXT, title TEXT, lead TEXT)""",
+             self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT)""",
     "contents(note INTEGER PRIMARY KEY, json TEXT)",
     "terms(note INTEGER PRIMARY KEY, text TEXT)",  # See note_terms.py.
-    "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT)",
+    # `slug` is that of the note meant, and `name` is the target as `names` would have it.
+    "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT, name TEXT, is_by_name INT)",
+    "names(note INT, name TEXT, is_title INT)",  # An entry's aliases and title.
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
     "draws(note INT, id TEXT, hash TEXT)",
 )
@@ -44,6 +48,9 @@ INDEXES = (
     "links(note)",
     "links(slug)",
     "links(kind)",
+    "links(name)",
+    "names(note)",
+    "names(name)",
     "code_refs(note)",
     "code_refs(file)",
     "draws(note)",
@@ -72,7 +79,7 @@ def unpack_tags(packed: str) -> tuple[str, ...] | None:
 
 
 def to_note(row: Any) -> Note:
-    id, path, kind, title, tags, date, hash, lead, standing, language, number = row
+    id, path, kind, title, tags, date, hash, lead, standing, language, number, label = row
     return Note(
         id,
         path,
@@ -85,12 +92,13 @@ def to_note(row: Any) -> Note:
         standing == RETIRED,
         language,
         number,
+        label,
     )
 
 
 def to_content(stored: str) -> Content:
     try:
-        meta, body, passages, links, refs, draws_on, moment = json.loads(stored)
+        meta, body, passages, links, refs, draws_on, moment, aliases = json.loads(stored)
     except ValueError:
         raise sqlite3.DatabaseError("A stored note is damaged.") from None
     return Content(
@@ -101,23 +109,39 @@ def to_content(stored: str) -> Content:
         tuple(map(CodeRef._make, refs)),
         tuple(map(tuple, draws_on)),
         moment,
+        tuple(aliases),
     )
 
 
 def resolve(db: sqlite3.Connection, target: str) -> list[Note]:
     """The notes that a link could mean; more than one makes it ambiguous."""
     query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {{}} AND standing < {WITHHELD} ORDER BY id"
-    for condition, values in _readings(n.id_of(target)):
+    for condition, values in _readings(target):
         if found := db.execute(query.format(condition), values).fetchall():
             return list(map(to_note, found))
     return []
 
 
-def _readings(name: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    folder, nested, rest = name.partition("/")
+def name_key(name: str) -> str:
+    """An alias or a title as it is looked up. `ADR 3`, `adr-0003` and `3` are one name."""
+    name = " ".join(name.lower().replace("’", "'").split())
+    return re.sub(r"^(?:adr[-_ ]?)?(?=\d{1,5}$)0*(?=\d)", "adr-", name)
+
+
+def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    written = target.removeprefix(n.EXACTLY)
+    name = n.id_of(written)
+    if n.is_note_file(written) and not written.lower().endswith(".md"):
+        yield "id = ?", (written,)  # The note `guide.rst.md`.
     yield "id = ?", (name,)
+    folder, nested, rest = name.partition("/")
     if nested:
         yield "id IN (?, ?)", (f"{n.ENTRY_FOLDERS.get(folder, folder)}/{rest}", f"repo:{name}")
+    if target.startswith(n.EXACTLY):
+        yield "slug = ? AND id = ? COLLATE NOCASE", (n.slug_of(name), name)
+        return
     if not name.startswith("repo:"):
         yield "slug = ?", (n.slug_of(name),)
     yield "name = ? AND key = ''", (name.lower(),)
+    yield "row IN (SELECT note FROM names WHERE name = ? AND NOT is_title)", (name_key(name),)
+    yield "row IN (SELECT note FROM names WHERE name = ? AND is_title)", (name_key(name),)

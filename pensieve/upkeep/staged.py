@@ -8,11 +8,10 @@ from pathlib import Path
 
 from pensieve.bank import git
 from pensieve.bank.folder import Bank
+from pensieve.bank.note import ENDINGS
 from pensieve.errors import InputError
 from pensieve.search import index
 from pensieve.search.view import View
-
-_NOTE_ENDINGS = (".md",)
 
 
 class _Export:
@@ -29,7 +28,7 @@ class _Export:
     def notes(self, folder: Path) -> None:
         """The notes, the config and the links under a folder of the copy."""
         prefix = "".join(f"{part}/" for part in folder.relative_to(self._scratch).parts)
-        wanted = (*_NOTE_ENDINGS, "config.toml")
+        wanted = (*ENDINGS, "config.toml")
         self._write(
             path
             for path, mode in self._waiting.items()

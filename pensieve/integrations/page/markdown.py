@@ -8,6 +8,7 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from pensieve.bank import mdx
 from pensieve.bank.claims import Citation
 from pensieve.integrations.page import blocks, spans
 from pensieve.integrations.page.writer import Resolver, Writer, text_of
@@ -25,7 +26,7 @@ def to_html(
     body: str, links: Resolver, *, title: str = "", citations: Mapping[int, Citation] | None = None
 ) -> str:
     """A heading that repeats `title` is left out, and so are the footnotes of `citations`."""
-    tokens = _parser().parse(body)
+    tokens = _parser().parse(mdx.as_markdown(body) if mdx.is_used_in(body) else body)
     _name_headings(tokens)
     return Writer(links, citations or {}).html(_without_title(tokens, title))
 

@@ -1,0 +1,100 @@
+"""Which of the project's paths `include` and `exclude` select. Loaded only to list a folder."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import bracex
+from wcmatch import glob
+
+from pensieve.errors import InputError
+
+_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | glob.FORCEUNIX
+_MOST_ALTERNATIVES = 256
+_WILDCARD = re.compile(r"[*?]")
+_INNER_GLOBSTAR = re.compile(r"(?<=[^/{,])\*\*|\*\*(?=[^/},])")  # As in `docs/**.md`.
+
+
+class Selection:
+    """Paths are from the project's root, with no slash at either end."""
+
+    def __init__(self, include: Sequence[str], exclude: Sequence[str] = ()) -> None:
+        negated = [pattern[1:] for pattern in include if pattern.startswith("!")]
+        wanted = {pattern: _taking(pattern) for pattern in include if not pattern.startswith("!")}
+        self._wanted = {pattern: _compiled(forms) for pattern, forms in wanted.items()}
+        self._unwanted = {pattern: _compiled(_leaving(pattern)) for pattern in (*negated, *exclude)}
+        folders = {folder for forms in wanted.values() for folder in _folders(forms)}
+        self._folders = _compiled(folders)
+        self._named = _compiled(folder for folder in folders if not _WILDCARD.search(folder))
+        self._exclusions_used: set[str] = set()
+
+    def takes(self, file: str) -> bool:
+        is_wanted = any(matcher.match(file) for matcher in self._wanted.values())
+        return not self.leaves_out(file) and is_wanted
+
+    def enters(self, folder: str) -> bool:
+        """Whether something in the folder could be taken."""
+        return not self.leaves_out(folder) and self._folders.match(folder)
+
+    def names(self, folder: str) -> bool:
+        """Whether a pattern spells the folder out, which opens one that wildcards pass by."""
+        return self._named.match(folder)
+
+    def leaves_out(self, path: str) -> bool:
+        matching = [pattern for pattern, matcher in self._unwanted.items() if matcher.match(path)]
+        self._exclusions_used.update(matching)
+        return bool(matching)
+
+    def unmatched(self, files: Sequence[str]) -> list[str]:
+        """The patterns that take none of `files`."""
+        return [
+            pattern
+            for pattern, matcher in self._wanted.items()
+            if not any(map(matcher.match, files))
+        ]
+
+    def idle_exclusions(self) -> list[str]:
+        """The patterns that have left out none of the paths asked about."""
+        return [pattern for pattern in self._unwanted if pattern not in self._exclusions_used]
+
+
+def _compiled(patterns: Iterable[str]) -> glob.WcMatcher[str]:
+    return glob.compile(list(patterns), flags=_FLAGS, limit=0)
+
+
+def _taking(pattern: str) -> list[str]:
+    """A name with no wildcard may be a folder, and then takes all that lies below it."""
+    forms = list(_alternatives(pattern))
+    return forms + [f"{form}/**" for form in forms if not _WILDCARD.search(form)]
+
+
+def _leaving(pattern: str) -> list[str]:
+    """Whatever matches is left out with all that lies below it."""
+    forms = [form.removesuffix("/**") for form in _alternatives(pattern)]
+    return forms + [f"{form}/**" for form in forms]
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    spelt_out = _INNER_GLOBSTAR.sub("{*,*/**/*}", pattern)
+    try:
+        forms = bracex.expand(spelt_out, keep_escapes=True, limit=_MOST_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise InputError(
+            f"config.toml: the braces of {pattern!r} give more than {_MOST_ALTERNATIVES} patterns. "
+            "Use a wildcard."
+        ) from None
+    for form in forms:
+        path = "/".join(part for part in form.split("/") if part not in ("", ".")) or "**"
+        yield path + "/**" if form.endswith("/") else path
+        if "[" in path:  # Brackets are also common in the names of a site's pages.
+            yield path.replace("[", r"\[")
+
+
+def _folders(patterns: Iterable[str]) -> Iterator[str]:
+    """A pattern for each folder on the way to what the patterns match."""
+    for pattern in patterns:
+        parts = pattern.split("/")
+        for length, part in enumerate(parts, 1):
+            if part == "**" or length < len(parts):
+                yield "/".join(parts[:length])
+            if part == "**":
+                break

@@ -1,0 +1,38 @@
+"""A file's body as the markdown that is read, with the same line numbers."""
+
+import re
+
+from pensieve.bank import fences
+from pensieve.bank.folder import INCLUDED
+
+_OWN_MARKER = re.compile(r"<!-- pensieve:([\w-]+):(start|end) -->")
+
+
+def as_markdown(path: str, body: str) -> str:
+    ending = path.rpartition(".")[2].lower()
+    if ending == "rst":
+        from pensieve.bank import rst
+
+        return rst.as_markdown(body)
+    if ending == "mdx":
+        from pensieve.bank import mdx
+
+        body = mdx.as_markdown(body)
+    is_doc = path.startswith(INCLUDED) or path.lower().endswith(("agents.md", "claude.md"))
+    return without_own_blocks(body) if is_doc else body
+
+
+def without_own_blocks(body: str) -> str:
+    """What Pensieve wrote into a project's file is no knowledge of the project."""
+    if "<!-- pensieve:" not in body:
+        return body
+    lines = body.split("\n")
+    start, name = None, ""
+    for at, is_code in enumerate(list(fences.in_code(lines))):
+        marker = None if is_code else _OWN_MARKER.fullmatch(lines[at].strip())
+        if marker and marker[2] == "start":
+            start, name = at, marker[1]
+        elif marker and start is not None and marker[1] == name:
+            lines[start : at + 1] = [""] * (at + 1 - start)
+            start = None
+    return "\n".join(lines)

@@ -1,0 +1,130 @@
+"""What a note says of itself, in frontmatter or in its opening lines, as each tool writes it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from pensieve.bank.markdown import CHUNK, CODE, HEADING, ROW, Block
+from pensieve.text.dates import parse_day
+
+DATE_KEYS = (
+    *("at", "date", "created", "updated"),
+    *("created_at", "date created", "creation date", "publishdate", "pubdate", "日期"),
+    *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
+)
+_DATE_LABEL = "date|(?:决策|创建)?日期"
+_OPENING_BLOCKS = 12
+_LONGEST_LINE = 400
+_DATE_IN_PATH = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)([._/]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?![^\W_])"
+)
+
+
+def text_of(meta: dict[str, Any], *keys: str) -> str:
+    """The first of the keys that has text. Obsidian may keep it as a list of one."""
+    for key in keys:
+        value = meta.get(key)
+        if key == "status" and isinstance(value, list) and len(value) == 1:
+            value = value[0]
+        if isinstance(value, str) and value.strip():
+            return value.strip()
+    return ""
+
+
+def names_in(value: object) -> Iterator[str]:
+    """Of a list, or of text with commas."""
+    if isinstance(value, str):
+        yield from (name for item in value.split(",") if (name := item.strip(" []`")))
+    elif isinstance(value, list):
+        for item in value:
+            yield from names_in(item)
+
+
+def aliases(meta: dict[str, Any]) -> list[str]:
+    """Hugo's are old addresses of the page, and no names."""
+    value = meta.get("aliases") or meta.get("alias")
+    names = value if isinstance(value, list) else list(names_in(value))
+    written = (name.strip() for name in names if isinstance(name, str))
+    return [
+        name
+        for name in written
+        if name not in ("", "null", "~") and not name.startswith(("/", "../"))
+    ]
+
+
+def is_dendron(meta: dict[str, Any]) -> bool:
+    return "desc" in meta and text_of(meta, "created").isdecimal()
+
+
+def labelled(
+    blocks: Sequence[Block], label: str, *, needs_colon: bool = True
+) -> Iterator[tuple[int, str]]:
+    """The line and value of each `Label: value` in the note's opening, or in a table there."""
+    colon = r"[:：]" if needs_colon else r"[:： ]"
+    pattern = re.compile(
+        rf"(?i)(?:^|\s[|·•]\s|\s\*\*)[\W_]{{0,9}}(?:{label})[*_` ]{{0,4}}{colon}[*_ ]*"
+    )
+    for block in _opening(blocks):
+        if block.kind == ROW:
+            yield from ((block.line, value) for value in _in_table(block, label))
+            continue
+        for line, text in enumerate((block.source or block.text).split("\n"), block.line):
+            text = text[:_LONGEST_LINE]
+            if found := pattern.search(text):
+                yield line, text[found.end() :].strip()
+
+
+def _opening(blocks: Sequence[Block]) -> Iterator[Block]:
+    """What stands before the second section."""
+    sections = 0
+    for block in blocks[:_OPENING_BLOCKS]:
+        sections += block.kind == HEADING
+        if sections > 1:
+            return
+        if block.kind not in (HEADING, CODE, CHUNK):
+            yield block
+
+
+def _in_table(row: Block, label: str) -> Iterator[str]:
+    """The cell beside the label, or below it."""
+
+    def cells(line: str) -> list[str]:
+        return [cell.strip("*_:： ") for cell in line[:_LONGEST_LINE].split("|")[1:-1]]
+
+    head, values = cells(row.marker.partition("\n")[0]), cells(row.text)
+    pairs = [(line[0], line[1]) for line in (values, head) if len(line) == 2]
+    if len(head) != 2 or not row.marker or re.fullmatch(f"(?i){_DATE_LABEL}", head[1]):
+        pairs += zip(head, values, strict=False)
+    elif len(values) == 2 and re.fullmatch(f"(?i){_DATE_LABEL}", head[0]):
+        pairs.append((head[1], values[1]))
+    yield from (value for name, value in pairs if re.fullmatch(f"(?i){label}", name))
+
+
+def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
+    """The day that a note speaks of. Raises ValueError if it gives one that cannot be read."""
+    written = text_of(meta, *DATE_KEYS)
+    if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
+        return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()
+    dateline = next((value for _, value in labelled(blocks, _DATE_LABEL)), "")
+    try:
+        if written or dateline:
+            return parse_day(written or dateline)
+    except ValueError as error:
+        # Further down, such a line may be about anything.
+        is_meant = written or any(
+            dateline in block.text for block in blocks[:2] if block.kind != ROW
+        )
+        if is_meant:
+            raise ValueError(f"its date {written or dateline!r} is ignored: {error}") from None
+    return _day_in_path(path)
+
+
+def _day_in_path(path: str) -> str:
+    with suppress(ValueError):
+        if dashed := re.search(r"\d{4}-\d\d-\d\d", path):
+            return parse_day(dashed[0])
+        if found := _DATE_IN_PATH.search(path):
+            return parse_day(f"{found[1]}-{found[3]}-{found[4]}")
+    return ""
