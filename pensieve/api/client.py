@@ -59,12 +59,15 @@ class Pensieve:
         )
 
     @classmethod
-    def init(cls, path: str | os.PathLike[str] | None = None) -> Pensieve:
-        """Start a bank, or adopt an existing folder, and open it."""
+    def init(cls, path: str | os.PathLike[str] | None = None, *, include: bool = True) -> Pensieve:
+        """Start a bank, or adopt an existing folder, and open it.
+
+        With `include`, a new config takes in the docs that the project already has.
+        """
         from pensieve.upkeep import setup
 
         context = Context(setup.place(path, Listener()))
-        context.run(setup.init)
+        context.run(lambda bank: setup.init(bank, include=include))
         return cls(context)
 
     @property

@@ -75,6 +75,18 @@ class Notes:
 
         return self._context._replace(retired=True).read(show)
 
+    def edit(self, id: str, body: str, *, allow_secret: bool = False) -> NoteInfo:
+        """Replace an entry's body. Its frontmatter and its id stay."""
+        if not allow_secret:
+            refuse_secret(body, "If it is not one, use --allow-secret.")
+
+        def edit(view: View) -> str:
+            note = targets.exactly(view, id)
+            entries.replace_body(view, note, body)
+            return note.path
+
+        return self._info(self._context._replace(retired=True).write(edit))
+
     def promote(self, id: str) -> NoteInfo:
         def promote(view: View) -> str:
             return entries.promote(view, targets.exactly(view, id))

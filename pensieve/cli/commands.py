@@ -10,7 +10,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Everyday": {
         "ask": "ask.ask",
         "recall": "recall.recall",
-        "note": ("Write and manage entries.", "add list show promote retire"),
+        "note": ("Write and manage entries.", "add list show edit promote retire"),
         "retain": "facts.retain",
         "reflect": "reflect.reflect",
     },

@@ -3,6 +3,9 @@ import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.context import Context
+from pensieve.bank.folder import INCLUDED, Bank
+from pensieve.bank.scope import EVERYTHING
 from pensieve.cli.options import (
     AllowSecret,
     Found,
@@ -16,7 +19,8 @@ from pensieve.cli.options import (
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
-from pensieve.notes import entries
+from pensieve.notes import entries, targets
+from pensieve.search.view import View
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -66,13 +70,16 @@ def list_(
 ) -> Output:
     """List entries, or notes of other types."""
     notes = pensieve.notes.list(types or (), short_term=short_term, due=due)
-    sections = (
-        section(
-            kind.replace("_", " ").capitalize(),
-            (f"`{n.id}`: {n.title}{_flags(n)}" for n in notes if n.type == kind),
-        )
-        for kind in dict.fromkeys(note.type for note in notes)
-    )
+    own: dict[str, list[str]] = {}
+    docs = []
+    for note in notes:
+        line = f"`{note.id}`: {note.title}{_flags(note)}"
+        if note.id.startswith(INCLUDED):
+            docs.append(line)
+        else:
+            own.setdefault(note.type.replace("_", " ").capitalize(), []).append(line)
+    # The docs may be hundreds, so the user's own notes come last, where a terminal shows them.
+    sections = [section("Project docs", docs), *(section(*group) for group in own.items())]
     return Output({"notes": notes}, paragraphs(*sections) or "No notes.", markdown=True)
 
 
@@ -84,6 +91,50 @@ def show(pensieve: Scoped, id: Id) -> Output:
     ) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
     return Output(note, paragraphs(about, note.body, backlinks), markdown=True)
+
+
+def edit(
+    pensieve: Opened,
+    bank: Found,
+    id: Id,
+    body: Annotated[
+        str | None,
+        Opt("--body", "The new text, or - for standard input. Default: $EDITOR.", "TEXT"),
+    ] = None,
+    allow_secret: AllowSecret = False,
+) -> Output:
+    """Open an entry in your editor, or replace its text."""
+    if body is None:
+        note = _edit_in_place(bank, id)
+    else:
+        text = read_input("-") if body == "-" else body
+        note = pensieve.notes.edit(id, text, allow_secret=allow_secret)
+    return Output(note, f"Edited {note.id}\n  {bank.project_path(note.path)}", changed=bank)
+
+
+def _edit_in_place(bank: Bank, id: str) -> entries.NoteInfo:
+    """The editor has the file itself, with no lock held, as if the user had opened it."""
+
+    def find(view: View) -> tuple[entries.NoteInfo, "Path"]:
+        note = targets.exactly(view, id)
+        return entries.info(note), entries.editable(view, note)
+
+    def read_back(view: View) -> entries.NoteInfo:
+        for problem in view.problems(
+            "invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_tags"
+        ):
+            if problem.path == before.path:
+                bank.warn(f"{bank.project_path(problem.path)}:{problem.line}: {problem.message}")
+        edited = (note for note in targets.with_id(view, before.id) if note.path == before.path)
+        return next(map(entries.info, edited), before)
+
+    before, path = Context(bank, retired=True).read(find)
+    if not (sys.stdin.isatty() or _chosen_editor()):
+        raise InputError(
+            "There is no terminal to edit in. Give the text with --body, or set $EDITOR."
+        )
+    _run_editor(str(path), f"The note is {path}.")
+    return Context(bank, EVERYTHING, retired=True).read(read_back)
 
 
 def promote(pensieve: Opened, bank: Found, id: Id) -> Output:
@@ -104,38 +155,40 @@ def retire(
 
 
 def _flags(note: entries.NoteInfo) -> str:
-    flag = (
-        "retired"
-        if note.retired
-        else "due for review"
-        if note.due
-        else "short-term" * note.short_term
-    )
-    return f" _({flag})_" if flag else ""
+    if note.retired:
+        return " _(retired)_"
+    if note.due:
+        return " _(due for review)_"
+    return " _(short-term)_" if note.short_term else ""
 
 
 def _edited(template: str) -> "Path":
-    import shlex
-    import subprocess
     import tempfile
     from pathlib import Path
 
-    editor = (
-        os.environ.get("VISUAL")
-        or os.environ.get("EDITOR")
-        or ("notepad" if os.name == "nt" else "vi")
-    )
     with tempfile.NamedTemporaryFile(
         "w", suffix=".md", prefix="pensieve-", delete=False, encoding="utf-8"
     ) as draft:
         draft.write(template)
-    try:
-        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), draft.name], check=True)
-    except (OSError, subprocess.CalledProcessError):
-        raise InputError(
-            f"The editor {editor!r} failed. Set $EDITOR, or use --body. The draft is {draft.name}."
-        ) from None
+    _run_editor(draft.name, f"The draft is {draft.name}.")
     return Path(draft.name)
+
+
+def _chosen_editor() -> str | None:
+    return os.environ.get("VISUAL") or os.environ.get("EDITOR")
+
+
+def _run_editor(path: str, if_it_fails: str) -> None:
+    import shlex
+    import subprocess
+
+    editor = _chosen_editor() or ("notepad" if os.name == "nt" else "vi")
+    try:
+        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), path], check=True)
+    except (OSError, ValueError, subprocess.CalledProcessError):
+        raise InputError(
+            f"The editor {editor!r} failed. Set $EDITOR, or use --body. {if_it_fails}"
+        ) from None
 
 
 def _filled_in(text: str) -> str:

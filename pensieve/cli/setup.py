@@ -1,4 +1,6 @@
-from typing import Annotated
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.context import Context
 from pensieve.bank.config import Config
@@ -10,28 +12,62 @@ from pensieve.errors import InputError, one_of
 from pensieve.search import index as indexes
 from pensieve.text.sentences import count
 
+if TYPE_CHECKING:
+    from pensieve.upkeep.setup import Setup
+
 _NEXT = """
 Next:
+  pensieve ask "{question}"
   pensieve note add knowledge "A title" --body "What you found out."
-  pensieve ask "a question"
   pensieve install claude
   pensieve install semantic    # optional: also find answers that use other words"""
+_MOST_NAMED = 8
 
 
-def init(dir: Dir = None) -> Output:
+def init(
+    dir: Dir = None,
+    no_include: Annotated[bool, Opt("--no-include", "Start without the project's docs.")] = False,
+) -> Output:
     """Start a bank, or adopt an existing folder. Safe to repeat."""
     from pensieve.upkeep import setup
 
     bank = setup.place(dir, Console())
-    result = Context(bank).run(setup.init)
-    lines = [
-        f"{'Set up' if result.created else 'Already set up:'} {result.path} ({count(result.notes, 'note')})."
-    ]
+    result = Context(bank).run(lambda found: setup.init(found, include=not no_include))
+    opening = "Set up" if result.created else "Already set up:"
+    lines = [f"{opening} {result.path} ({count(result.notes, 'note')}).", *_docs_found(result)]
     if result.copied or result.routes_imported:
-        lines += [
-            f"Imported {count(result.routes_imported, 'route')} and {count(len(result.copied), 'slow note')}."
+        routes, clues = (
+            count(result.routes_imported, "route"),
+            count(len(result.copied), "slow note"),
+        )
+        lines.append(f"Imported {routes} and {clues}.")
+    if dir is None and bank.project in Path.cwd().parents:
+        lines.append(
+            "That bank lies above this folder. To give this folder its own, "
+            "run `pensieve init --dir .pensieve`."
+        )
+    if result.created:
+        lines.append(_NEXT.format(question=result.question or "a question"))
+    return Output(result, "\n".join(lines), changed=bank.reloaded())
+
+
+def _docs_found(result: "Setup") -> Iterator[str]:
+    if result.included:
+        found = [
+            name if number == 1 else f"{name} ({number:,})"
+            for name, number in result.included.items()
         ]
-    return Output(result, "\n".join(lines + [_NEXT] * bool(result.created)), changed=bank)
+        yield f"Found {count(sum(result.included.values()), 'doc')}: {_some(found)}."
+        yield "They are read where they are, and never changed. config.toml has the list."
+    if result.excluded:
+        yield f"Left out as vendored or generated: {_some(result.excluded)}."
+    if result.unread:
+        yield f"Not read, being neither markdown nor reStructuredText: {_some(result.unread)}."
+
+
+def _some(names: list[str]) -> str:
+    shown = ", ".join(names[:_MOST_NAMED])
+    return f"{shown} and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else shown
 
 
 def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
@@ -44,9 +80,8 @@ def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
     lines += [
         f"Left {name}: the bank has a different file of that name." for name in result.conflicts
     ]
-    lines += ["The older store is untouched. Delete it when you are satisfied."] * bool(
-        result.copied and not dry_run
-    )
+    if result.copied and not dry_run:
+        lines.append("The older store is untouched. Delete it when you are satisfied.")
     return Output(
         result,
         "\n".join(lines) or "Nothing to copy.",

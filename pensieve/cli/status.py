@@ -1,4 +1,6 @@
-from typing import Annotated
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 from pensieve.bank.verdict import describe
 from pensieve.cli.options import Opened, Scoped
@@ -7,26 +9,41 @@ from pensieve.cli.spec import Opt
 from pensieve.text.escape import table
 from pensieve.text.sentences import count
 
+if TYPE_CHECKING:
+    from pensieve.upkeep.status import Status
+
 _BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
 
 
 def status(pensieve: Scoped) -> Output:
     """Show what the bank holds, and what needs attention."""
     found = pensieve.status()
-    kinds = ", ".join(
-        f"{number:,} {kind.replace('_', ' ')}" for kind, number in found.types.items()
+    models = (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models)
+    text = paragraphs(
+        section("Status", _overview(found)),
+        section("Models", models),
+        section("To do", _to_do(found)),
     )
-    overview = [f"Bank: `{found.path}`", *[f"Scope: {found.scope}"] * (found.scope != "everything")]
-    overview += [
-        f"Notes: {found.notes:,}"
-        + f" ({kinds})" * bool(kinds)
-        + f", and {found.retired} retired" * bool(found.retired)
-    ]
-    overview += [
-        f"Routes: {found.routes} fast, {found.slow_routes} slow",
-        f"Engine: {found.engine}",
-        "Search: by words and meaning" if found.semantic else _BY_WORDS,
-    ]
+    return Output(found, text, markdown=True)
+
+
+def _overview(found: "Status") -> Iterator[str]:
+    yield f"Bank: `{found.path}`"
+    if found.scope != "everything":
+        yield f"Scope: {found.scope}"
+    notes = f"Notes: {found.notes:,}"
+    if found.types:
+        kinds = (f"{number:,} {kind.replace('_', ' ')}" for kind, number in found.types.items())
+        notes += f" ({', '.join(kinds)})"
+    if found.retired:
+        notes += f", and {found.retired} retired"
+    yield notes
+    yield f"Routes: {found.routes} fast, {found.slow_routes} slow"
+    yield f"Engine: {found.engine}"
+    yield "Search: by words and meaning" if found.semantic else _BY_WORDS
+
+
+def _to_do(found: "Status") -> Iterator[str]:
     attention = [
         (
             len(found.due_for_review),
@@ -40,22 +57,15 @@ def status(pensieve: Scoped) -> Output:
         (found.unreadable, "file is", "files are", "unreadable", "doctor"),
         (found.unfinished_operations, "refresh is", "refreshes are", "unfinished", "ops wait"),
     ]
-    text = paragraphs(
-        section("Status", overview),
-        section(
-            "Models",
-            (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models),
-        ),
-        section(
-            "To do",
-            (
-                f"{count(n, one, many)} {what}: `pensieve {how}`"
-                for n, one, many, what, how in attention
-                if n
-            ),
-        ),
-    )
-    return Output(found, text, markdown=True)
+    for number, one, many, what, how in attention:
+        if number:
+            yield f"{count(number, one, many)} {what}: `pensieve {how}`"
+    if found.docs_not_included:
+        patterns = json.dumps(found.docs_not_included, ensure_ascii=False)
+        yield (
+            f"Some of the project's docs are not read. In config.toml, add `{patterns}` "
+            "to `include`, or to `exclude` if that is meant."
+        )
 
 
 def usage(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from pathlib import Path
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import INCLUDED
@@ -105,6 +106,42 @@ def add(
     return path
 
 
+def editable(view: View, note: Note) -> Path:
+    """The file of an entry that is the user's to change."""
+    require_own(note)
+    if note.type in FACT_TYPES:
+        raise InputError(
+            f"{note.id} is a fact, which records what was said. "
+            f"To correct it, run `pensieve retain TEXT --replaces {note.id}`."
+        )
+    return view.bank.writable(note.path)
+
+
+def replace_body(view: View, note: Note, body: str) -> None:
+    """Its frontmatter stays, and so does its title unless `body` has one."""
+    from pensieve.bank import conflicts, frontmatter
+
+    editable(view, note)
+    body = files.normalise(body).strip()
+    if not body:
+        raise InputError("The new body is empty. To be rid of a note, retire it or forget it.")
+    stored = view.bank.read(note.path)
+    if conflicts.first_line(stored.text):
+        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
+    parts = frontmatter.split(stored.raw)
+    if parts.unclosed or frontmatter.split(body).opening:
+        raise InputError(f"A body cannot change frontmatter. Run `pensieve note edit {note.id}`.")
+    first_line = files.normalise(parts.body).strip().partition("\n")[0]
+    if first_line.startswith("# ") and not body.startswith("# "):
+        body = f"{first_line}\n\n{body}"
+    header = parts.opening + parts.header + parts.closing
+    lines = ["", *body.split("\n")] if header else body.split("\n")
+    end = files.line_end(stored.raw)
+    raw = files.with_lines(header, []) + end.join(lines) + end
+    files.check_storable(raw)
+    view.bank.write(note.path, stored.encode(raw))
+
+
 def promote(view: View, note: Note) -> str:
     """Move an entry out of short-term/, with any files beside it. Its id stays the same."""
     from pensieve.notes import moving
@@ -138,7 +175,8 @@ def require_own(note: Note) -> None:
     """Refuse what is not the user's entry or fact to change."""
     if note.id.startswith(INCLUDED):
         raise InputError(
-            f"{note.id} is one of the project's own docs, which Pensieve only reads. Edit the file itself."
+            f"{note.id} is one of the project's own docs, which Pensieve only reads. "
+            f"Edit the file itself: {note.path.removeprefix(INCLUDED)}"
         )
     if note.type not in (*ENTRY_TYPES, *FACT_TYPES):
         way = {MODEL: "Use `pensieve model delete`.", "slow": "Use `pensieve route remove`."}

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, Note, id_of
+from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, Note, id_of, is_note_file, slug_of
 from pensieve.errors import InputError
 from pensieve.search.view import View
 
@@ -14,7 +14,7 @@ def exactly(view: View, name: str) -> Note:
     """The note at the path `name`, or else the one note that has it as its id or slug."""
     path = _from_the_bank(view, name)
     twins = with_id(view, id_of(path))
-    names_a_file = path.lower().endswith(".md")
+    names_a_file = is_note_file(path)
     if names_a_file or path.startswith(SHORT_TERM):
         spellings = (path, f"{path}.md", f"{path}/content.md")
         found = [note for note in twins if _composed(note.path) in spellings]
@@ -41,16 +41,16 @@ def _from_the_bank(view: View, name: str) -> str:
     root = view.bank.root
     name = _composed(name.encode("utf-8", "replace").decode().replace(os.sep, "/"))
     typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
-    if name.lower().endswith(".md") and os.path.lexists(name) and typed.is_relative_to(root):
+    if is_note_file(name) and os.path.lexists(name) and typed.is_relative_to(root):
         return typed.relative_to(root).as_posix()
     name = name.removeprefix("./").rstrip("/")
     return name.removeprefix(f"{view.bank.project_path('')}/").removeprefix(f"{root.name}/")
 
 
 def _is_named(view: View, note: Note, name: str) -> bool:
-    """A link may have the wrong folder and still find its note by slug. A target may not."""
+    """A link may give a title, or have the wrong folder and still find its note. A target may not."""
     folder, nested, rest = name.partition("/")
-    if not nested:
+    if not nested and slug_of(name) == slug_of(note.id):
         return True
     ids = (name, INCLUDED + name, f"{ENTRY_FOLDERS.get(folder, folder)}/{rest}")
     own_name = str(view.content(note).meta.get("id", ""))

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,12 +10,13 @@ from dataclasses import dataclass
 
 from pensieve.bank import files, frontmatter, git
 from pensieve.bank.folder import INCLUDED, OLD_STORES, is_inside
-from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
+from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.notes import entries
 from pensieve.routes import store, table
 from pensieve.search.view import View
+from pensieve.upkeep import project_docs
 from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
 from pensieve.upkeep.hook_places import HookPlaces
 
@@ -41,7 +43,8 @@ class Diagnosis:
 def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagnosis:
     findings = [
         *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
-        *file_problems(view, "invalid_yaml", "unreadable_date", severity=WARNING),
+        *file_problems(view, "invalid_yaml", "unreadable_date", "ambiguous_tags", severity=WARNING),
+        *_included_docs(view),
         *_links(view),
         *_twins(view),
         *_tag_case(view),
@@ -110,14 +113,27 @@ def _quoted(raw: str, name: str) -> str:
     return "".join(mended) if not after.error and after.values == before.values else raw
 
 
+def _included_docs(view: View) -> Iterator[Finding]:
+    bank = view.bank
+    if view.scope.filters or not bank.config.include:
+        return
+    config = bank.project_path("config.toml")
+    review = project_docs.review(bank)
+    for pattern in review.unmatched:
+        yield Finding("unmatched_glob", "", config, 1, WARNING, f"{pattern!r} matches no doc.")
+    if review.foreign:
+        message = f"takes in vendored or generated docs. Add to `exclude`: {json.dumps(review.foreign, ensure_ascii=False)}"
+        yield Finding("foreign_docs", "", config, 1, INFO, message)
+
+
 def _links(view: View) -> Iterator[Finding]:
     notes = {note.row: note for note in view.notes()}
     for row, link in view.links():
         found = view.meanings(link.target)
         # A link to a doc of the project's that the bank does not include is not broken.
-        outside = (
-            link.target.startswith(INCLUDED)
-            and (view.bank.project / f"{link.target[len(INCLUDED) :]}.md").exists()
+        file = link.name.removeprefix(INCLUDED)
+        outside = link.name.startswith(INCLUDED) and any(
+            os.path.exists(view.bank.project / f"{file}{ending}") for ending in ENDINGS
         )
         if row in notes and not found and not outside:
             yield finding(
@@ -125,12 +141,12 @@ def _links(view: View) -> Iterator[Finding]:
                 "broken_link",
                 notes[row],
                 link.line,
-                f"links to {link.target}, which does not exist.",
+                f"links to {link.name}, which does not exist.",
                 WARNING,
             )
         elif row in notes and len(found) > 1:
             choices = " or ".join(note.id for note in found[:4] if view.shows(note))
-            message = f"links to {link.target}, which could be {choices}. Give the whole id."
+            message = f"links to {link.name}, which could be {choices}. Give the whole id."
             yield finding(view, "ambiguous_link", notes[row], link.line, message, WARNING)
 
 

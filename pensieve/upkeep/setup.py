@@ -1,5 +1,6 @@
 """`init` and `migrate`: starting a bank, and taking in what earlier tools left. Neither overwrites or deletes."""
 
+import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,12 @@ from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
 from pensieve.errors import InputError
 from pensieve.routes import edit, store, table
 from pensieve.search.view import open_view
+from pensieve.upkeep import first_question, project_docs
+
+_EXPLANATIONS = {
+    "include": "# The project's own docs, read but never written: files, folders or globs.",
+    "exclude": "# Vendored or generated, so left out.",
+}
 
 
 @dataclass(frozen=True)
@@ -18,11 +25,14 @@ class Setup:
     path: str
     created: list[str] = field(default_factory=list)
     copied: list[str] = field(default_factory=list)
-    conflicts: list[str] = field(
-        default_factory=list
-    )  # Files that differ from the bank's own, and were not copied.
+    # Files that differ from the bank's own, and were not copied.
+    conflicts: list[str] = field(default_factory=list)
     routes_imported: int = 0
     notes: int = 0
+    included: dict[str, int] = field(default_factory=dict)  # Each new pattern, and its docs.
+    excluded: list[str] = field(default_factory=list)  # Vendored or generated.
+    unread: list[str] = field(default_factory=list)  # Docs in a format that is not read.
+    question: str | None = None  # One that the docs answer.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
@@ -46,12 +56,18 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
     )
 
 
-def init(bank: Bank) -> Setup:
+def init(bank: Bank, *, include: bool = True) -> Setup:
+    """With `include`, a new config takes in the docs that the project already has."""
     bank.root.mkdir(parents=True, exist_ok=True)
+    docs = project_docs.Found({}, [], [])
     with bank.reloaded().writing():
         missing = [name for name in ("config.toml", store.FILE) if not bank.path(name).exists()]
-        for name in missing:
-            bank.write(name, templates.render(f"bank/{name}"))
+        if "config.toml" in missing:
+            docs = project_docs.find(bank) if include else docs
+            bank.write("config.toml", _config(docs))
+            bank = bank.reloaded()
+        if store.FILE in missing:
+            bank.write(store.FILE, templates.render(f"bank/{store.FILE}"))
         if edit.merge_by_union(bank):
             missing.append(".gitattributes")
         for folder in ENTRY_FOLDERS.values():
@@ -62,14 +78,37 @@ def init(bank: Bank) -> Setup:
         copied, conflicts = _copy(bank, [(path, path.name) for path in clues], dry_run=False)
         imported = _import_routes(bank, memory / store.FILE)
     with open_view(bank) as view:
-        return Setup(str(bank.root), missing, copied, conflicts, imported, len(view.notes()))
+        return Setup(
+            str(bank.root),
+            missing,
+            copied,
+            conflicts,
+            imported,
+            notes=len(view.notes()),
+            included={pattern: len(paths) for pattern, paths in docs.include.items()},
+            excluded=docs.exclude,
+            unread=docs.unread,
+            question=first_question.suggest(view) if docs.include else None,
+        )
+
+
+def _config(docs: project_docs.Found) -> str:
+    """The template, with each example that there is a real setting for replaced by it."""
+    lines = templates.render("bank/config.toml").split("\n")
+    settings = []
+    for key, patterns in (("include", list(docs.include)), ("exclude", docs.exclude)):
+        if patterns:
+            lines = [line for line in lines if not line.startswith(f"# {key} =")]
+            listing = json.dumps(patterns, ensure_ascii=False, indent=4)
+            settings += ["", _EXPLANATIONS[key], f"{key} = {listing}"]
+    return "\n".join([lines[0], *settings, *lines[1:]])
 
 
 def migrate(bank: Bank, *, dry_run: bool) -> Setup:
     found = [pair for older in OLD_STORES for pair in _notes_in(bank.project / older)]
     if dry_run or not found:
         return Setup(str(bank.root), [], *_copy(bank, found, dry_run=True))
-    created = init(bank).created
+    created = init(bank, include=False).created
     with bank.writing():
         copied, conflicts = _copy(bank, found, dry_run=False)
         imported = sum(

@@ -1,7 +1,7 @@
 """`status`: the bank at a glance."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pensieve.bank.note import TYPES
 from pensieve.bank.verdict import Reason
@@ -12,6 +12,7 @@ from pensieve.models import operations, reading
 from pensieve.notes import entries
 from pensieve.routes import store
 from pensieve.search.view import View
+from pensieve.upkeep import project_docs
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Status:
     unfinished_operations: int
     engine: str
     semantic: bool
+    docs_not_included: list[str] = field(default_factory=list)  # As patterns for `include`.
 
 
 def status(view: View) -> Status:
@@ -70,4 +72,5 @@ def status(view: View) -> Status:
         ),
         engine=choose(view.bank).name,
         semantic=view.bank.config.semantic_enabled,
+        docs_not_included=[] if view.scope.filters else project_docs.not_included(view),
     )
