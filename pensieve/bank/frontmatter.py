@@ -19,7 +19,10 @@ _TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Parts(NamedTuple):
-    """A file cut in four; joined, the parts are the file. With no frontmatter, all of it is `body`."""
+    """A file cut in four; joined, the parts are the file.
+
+    With no frontmatter, all of it is `body`.
+    """
 
     opening: str
     header: str

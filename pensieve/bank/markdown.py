@@ -1,4 +1,4 @@
-"""A markdown body as blocks: paragraphs, list items, table rows and code, each under its headings."""
+"""A markdown body as blocks under their headings: paragraphs, list items, table rows and code."""
 
 import html
 import re
@@ -40,7 +40,7 @@ class Structure(NamedTuple):
 
 @cache
 def _parser() -> MarkdownIt:
-    # Only the blocks are wanted: inline markup stays as written, and skipping it is most of the speed.
+    # Only the blocks are wanted: inline markup stays as written, which is most of the speed.
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
     return parser.enable("table").disable(["inline", "text_join"])
 

@@ -71,7 +71,7 @@ class _Reader:
         return [self._dedented(_CODE_OR_MARKUP.sub(lambda found: found["code"] or "", line))]
 
     def _module(self, start: int) -> list[str]:
-        """JavaScript runs to a blank line, or further while a bracket is open and it is indented."""
+        """JavaScript runs to a blank line, or on past it while indented within brackets."""
         end, brackets = start, 0
         while end < len(self.lines):
             line = self.lines[end]

@@ -15,6 +15,7 @@ DATE_KEYS = (
     *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
 )
 _DATE_LABEL = "date|(?:决策|创建)?日期"
+_COLUMN_LABEL = rf"(?i){_DATE_LABEL}|status|状态|authors?|owner|deciders"
 _OPENING_BLOCKS = 12
 _LONGEST_LINE = 400
 _DATE_IN_PATH = re.compile(
@@ -62,11 +63,10 @@ def labelled(
     blocks: Sequence[Block], label: str, *, needs_colon: bool = True
 ) -> Iterator[tuple[int, str]]:
     """The line and value of each `Label: value` in the note's opening, or in a table there."""
-    colon = r"[:：]" if needs_colon else r"[:： ]"
-    pattern = re.compile(
-        rf"(?i)(?:^|\s[|·•]\s|\s\*\*)[\W_]{{0,9}}(?:{label})[*_` ]{{0,4}}{colon}[*_ ]*"
-    )
-    for block in _opening(blocks):
+    start = r"^|\s[|·•]\s|\s\*\*" if needs_colon else "^"  # Several may share a line.
+    colon = "[:：]" if needs_colon else "[:： ]"
+    pattern = re.compile(rf"(?i)(?:{start})[\W_]{{0,9}}(?:{label})[*_` ]{{0,4}}{colon}[*_ ]*")
+    for block in opening(blocks):
         if block.kind == ROW:
             yield from ((block.line, value) for value in _in_table(block, label))
             continue
@@ -76,7 +76,7 @@ def labelled(
                 yield line, text[found.end() :].strip()
 
 
-def _opening(blocks: Sequence[Block]) -> Iterator[Block]:
+def opening(blocks: Sequence[Block]) -> Iterator[Block]:
     """What stands before the second section."""
     sections = 0
     for block in blocks[:_OPENING_BLOCKS]:
@@ -94,11 +94,11 @@ def _in_table(row: Block, label: str) -> Iterator[str]:
         return [cell.strip("*_:： ") for cell in line[:_LONGEST_LINE].split("|")[1:-1]]
 
     head, values = cells(row.marker.partition("\n")[0]), cells(row.text)
-    pairs = [(line[0], line[1]) for line in (values, head) if len(line) == 2]
-    if len(head) != 2 or not row.marker or re.fullmatch(f"(?i){_DATE_LABEL}", head[1]):
-        pairs += zip(head, values, strict=False)
-    elif len(values) == 2 and re.fullmatch(f"(?i){_DATE_LABEL}", head[0]):
-        pairs.append((head[1], values[1]))
+    pairs = list(zip(head, values, strict=False))
+    if len(head) == len(values) == 2:
+        beside = [(values[0], values[1]), (head[0], head[1])]
+        has_two_labels = all(re.fullmatch(_COLUMN_LABEL, name) for name in head)
+        pairs = pairs if has_two_labels else beside
     yield from (value for name, value in pairs if re.fullmatch(f"(?i){label}", name))
 
 
@@ -107,7 +107,8 @@ def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
     written = text_of(meta, *DATE_KEYS)
     if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
         return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()
-    dateline = next((value for _, value in labelled(blocks, _DATE_LABEL)), "")
+    datelines = () if written else labelled(blocks, _DATE_LABEL)
+    dateline = next((value for _, value in datelines), "")
     try:
         if written or dateline:
             return parse_day(written or dateline)

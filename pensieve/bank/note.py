@@ -1,4 +1,7 @@
-"""What a note is. These are named tuples because the index stores them as plain rows and hooks load them fast."""
+"""What a note is.
+
+These are named tuples because the index stores them as plain rows and hooks load them fast.
+"""
 
 import re
 import unicodedata
@@ -20,7 +23,9 @@ OBSERVATION, MODEL, SLOW = "observation", "mental_model", "slow"
 EVIDENCE_TYPES = (*ENTRY_TYPES, *FACT_TYPES, OBSERVATION)
 TYPES = (*EVIDENCE_TYPES, MODEL, SLOW)
 ENDINGS = (".md", ".markdown", ".mdx", ".rst")
-EXACTLY = "/"  # Starts the target of a link that gave a file's path, and so can mean no other note.
+# A link's target starts with one of these if the link gave a file's path: from the note's own
+# folder, which can mean no other file, or from the root of a docs site, which may be any folder.
+EXACTLY, ON_A_SITE = "/", "//"
 CHUNK_FENCE = (
     "original"  # The info string of a code block that holds the original of extracted facts.
 )
@@ -66,7 +71,7 @@ class Link(NamedTuple):
     @property
     def name(self) -> str:
         """The target as a person would write it."""
-        return self.target.removeprefix(EXACTLY)
+        return self.target.lstrip(EXACTLY)
 
 
 class CodeRef(NamedTuple):

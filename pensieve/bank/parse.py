@@ -42,7 +42,10 @@ class Parsed(NamedTuple):
 
 
 def parse(path: str, text: str) -> Parsed:
-    """Read a note from its normalised text. Raises Unreadable only past a limit; lesser faults are `problems`."""
+    """Read a note from its normalised text.
+
+    Raises Unreadable only past a limit; lesser faults are `problems`.
+    """
     problems: list[Problem] = []
     note_id = n.id_of(path)
     both_sides = text

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import EXACTLY, SHORT_TERM, CodeRef, Link, id_of, is_note_file
+from pensieve.bank.note import EXACTLY, ON_A_SITE, SHORT_TERM, CodeRef, Link, id_of, is_note_file
 
 _WIKI = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _MARKDOWN = re.compile(r"\]\(\s*+(?:<([^<>#]++)[^<>]*+>|([^\s()#]++)[^()]*+)\)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _ATTACHMENT = re.compile(
-    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm|canvas|base)$"
+    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base"
+    r"|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm)$"
 )
 _LABEL_FIRST = re.compile(r"\[\[[^\[\]|]++\|")
 _LABELS = {
@@ -26,7 +27,8 @@ _BARE_PATH = re.compile(
 )
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
 _WHOLE_PATH = re.compile(
-    rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?)){_PLACE}(?:\(\))?"
+    rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
+    rf"{_PLACE}(?:\(\))?"
 )
 # A line that tells of a file's removal is right about it.
 _HISTORY = re.compile(
@@ -50,13 +52,17 @@ def links(
             if target.lower() not in ("", "none") and not _ATTACHMENT.search(target):
                 yield Link(id_of(target), kind, line)
         for target in filter(is_note_file, _link_targets(text)):
-            # A site's root could be any folder, so a link from there is only a name.
-            exactness = "" if target.startswith("/") else EXACTLY
-            yield Link(exactness + _relative_id(target, path), kind, line)
+            if target.startswith("/"):
+                yield Link(ON_A_SITE + id_of(target.lstrip("/")), kind, line)
+            else:
+                yield Link(EXACTLY + _relative_id(target, path), kind, line)
 
 
 def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
-    """Whatever looks like a path. Most of the precision comes later, from asking git whether it ever was one."""
+    """Whatever looks like a path.
+
+    Most of the precision comes later, from asking git whether it ever was one.
+    """
     for line, text in prose:
         if not _MAY_CITE.search(text) or _HISTORY.search(text):
             continue
@@ -95,6 +101,4 @@ def _relative_id(target: str, path: str) -> str:
     joined = posixpath.normpath(posixpath.join(folder, target))
     if joined.startswith("../") and not prefix:  # Out of the bank and into the project.
         return id_of(INCLUDED + re.sub(r"^(\.\./)+", "", joined))
-    if target.startswith("/"):
-        prefix = ""
-    return id_of(prefix + joined.lstrip("/").removeprefix(SHORT_TERM))
+    return id_of(prefix + joined.removeprefix(SHORT_TERM))

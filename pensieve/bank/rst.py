@@ -1,7 +1,7 @@
 """reStructuredText as markdown, line for line, so that a passage keeps its place in the file.
 
 Docutils is not used: it knows none of Sphinx's directives, and keeps no line for many blocks.
-Every function here returns as many lines as it was given.
+Whatever is converted takes as many lines as it did before.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import rst_tables
 from pensieve.bank.rst_inline import Inline
+from pensieve.text.escape import fenced
 
 _DEEPEST = 12
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
@@ -70,7 +71,9 @@ class _Converter:
                 continue
             if line[0] == " ":
                 body = _dedented(lines[at : _end_of_indent(lines, at)])
-                if is_code_next:
+                if is_code_next and any(done[-2:]):
+                    done += _indented(body, 4)  # This leaves the blank lines to other blocks.
+                elif is_code_next:
                     _add_code(done, body, "")
                 else:
                     done += self.convert(body, depth + 1)
@@ -159,8 +162,7 @@ class _Converter:
         if name in _NOT_PROSE:
             done += [""] * (len(body) + 1)
         elif name in _CODE:
-            done.append("")
-            _add_code(done, body, argument if re.fullmatch(r"[\w+-]+", argument) else "")
+            done += _fenced(body, argument if re.fullmatch(r"[\w+-]+", argument) else "")
         elif name in _CALLOUTS:
             self._add_callout(done, name, argument, body, depth)
         elif name in _TABS:
@@ -192,6 +194,14 @@ class _Converter:
             done += _indented(self.convert([first, *body], depth), 4)
         else:
             done += self.convert([f"**{kind.capitalize()}:** {first}", *body], depth)
+
+
+def _fenced(body: list[str], language: str) -> list[str]:
+    """A code directive, from its own line on. Its fence closes before the blank lines below it."""
+    code = "\n".join(body).strip("\n")
+    lines = fenced(code, language).split("\n") if code else []
+    spare = len(body) + 1 - len(lines)
+    return lines + [""] * spare if spare >= 0 else ["", *_indented(body, 4)]
 
 
 def _add_code(done: list[str], lines: Sequence[str], language: str) -> None:

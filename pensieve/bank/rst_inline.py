@@ -71,8 +71,11 @@ def _of_role(role: str, label: str, target: str) -> str:
         return name if ":" in page else f"[{name}]({page}.rst)"
     if role in _NUMBERED_ROLES and not target:
         return _NUMBERED_ROLES[role] + label
+    if role == "ref" and not target:  # Sphinx shows the heading that has this label.
+        return re.sub("[-_]", " ", label)
     if role in _PROSE_ROLES:
         return label or target
     if role and label.startswith("~"):  # Sphinx shows only the last part of such a name.
         label = label[1:].rpartition(".")[2]
-    return f"`{(label or target).lstrip('!.') if role not in ('', 'file') else label}`"
+    name = label or target
+    return f"`{name if role in ('', 'file') else name.lstrip('!.')}`"

@@ -150,7 +150,7 @@ class Scan:
             self._walk([INCLUDED])
 
     def _walk(self, folders: Sequence[str]) -> None:
-        """A level at a time, so that git is asked once a level, and no ignored folder is entered."""
+        """A level at a time, so that git is asked seldom and no ignored folder is entered."""
         for _ in range(_DEEPEST):
             found = {name: entry for folder in folders for name, entry in self._list(folder)}
             for name in self._ignored_by_git(found):

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from pensieve.bank import references, roles
 from pensieve.bank.markdown import HEADING, ROW, Block
-from pensieve.bank.metadata import labelled, text_of
+from pensieve.bank.metadata import labelled, opening, text_of
 from pensieve.bank.note import Link, slug_of
 
 PROPOSED, DRAFT = "Proposed", "Draft"
 _RETIRED, _ACCEPTED = "retired", "accepted"
 # These retire any note whose status starts with one. The rest are also plain words of a manual, as
 # in "Rejected requests are retried", so in a body they count only in a decision record.
-_ALWAYS_RETIRING = ("superseded", "deprecated", "archived")
+_ALWAYS_RETIRING = ("superseded", "superceded", "deprecated", "archived")
 _ENGLISH = {
     _RETIRED: "super[sc]eded|deprecated|archived|rejected|declined|withdrawn|obsoleted?|replaced"
     "|abandoned|retired",
@@ -32,7 +32,15 @@ _AFTER_A_STATUS = r"(?=\s*+(?:$|[^\w\s]|\d|(?:by|in|on|as|at|for|since|after|bec
 _STATUS_LABEL = "(?:(?:current|decision|adr) )?status|(?:当前|决策)?状态"
 _REPLACING_LABEL = "super[sc]edes|replaces|obsoletes|取代了?|替代了?"
 _REPLACED_LABEL = "super[sc]eded[ -]by|replaced[ -]by"
-_NUMBER = r"(?i)(?<![a-z])ADR[-_ ]?\d{1,6}(?![\d-])"
+_MAY_TELL = re.compile("status|super[sc]ede|replace|obsoletes|状态|取代|替代")
+_STATUS_HEADING = rf"(?i)(?:{_STATUS_LABEL})(?:\W*?[:：](.*)|\W*(?:状态|status)?\W*)"
+_REPLACES = rf"(?i)(?:^|[,;.(，；（])[\W_]{{0,6}}(?:{_REPLACING_LABEL})[*_:： ]*(.*)"
+_REFUSED = "(?i)rejected|declined|withdrawn|拒绝|否决|驳回|撤回"
+_IN_PART = r"(?i)\bin part\b|\bpart(?:ly|ial)|部分"
+_LINK_PARTS = r"\[[^\[\]]*\]|\([^()\s]*\.\w+\)"
+_TITLE_MARK = r"^[\[【(（]([^\]】)）]{1,40})|[\[【(（]([^\[【(（]{1,40})[\]】)）]$"
+_NUMBER = r"(?<![a-z])ADR[-_ ]?\d{1,6}(?![\d-])"
+_NUMBERED_FILE = r"(?:adr[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)"
 _RECORD_FOLDER = r"(?i)(?:^|[/:_-])(?:adrs?|decisions?|rfcs?|决策)(?:[/_-]|$)"
 _LONGEST = 400
 
@@ -48,64 +56,47 @@ def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> 
     """`blocks` are those of the body, with its headings."""
     declared = text_of(meta, "status", "状态")
     written = list(_statements(blocks))
-    is_record = _is_record(path, meta, blocks)
     texts = [text for _, text in written]
-    if declared:
-        found = _states([declared])
-    elif is_record:
-        found = _states([*texts, *_in_title(title)])
-    else:
-        found = (
-            _states(texts[:1])
-            if re.match(rf"(?i)\W*(?:{_REPLACED_LABEL})", _first(texts))
-            else set()
-        )
-    if _bare(declared or _first(texts)).startswith(_ALWAYS_RETIRING):
+    stated = declared or next(iter(texts), "")
+    is_record = _is_record(path, meta, blocks)
+
+    found = _states([declared]) if declared else _states_in_keys(meta)
+    if is_record and not declared:
+        found |= _states([*texts, *_in_title(title)])
+    if _bare(stated).startswith(_ALWAYS_RETIRING) and not _is_unfilled(stated):
         found.add(_RETIRED)
-    if not declared:
-        found |= _states_in_keys(meta)
+    is_settled = _RETIRED in found or _ACCEPTED in found
+    label = "" if is_settled else max(found, default="")
+    if not is_record:
+        return Standing(_RETIRED in found, label, [], "")
 
-    retired = _RETIRED in found
-    waiting = [] if retired or _ACCEPTED in found else sorted(found, reverse=True)
     # A record that was never in force has replaced nothing. One that was replaced in turn has.
-    was_refused = re.search(
-        "(?i)rejected|declined|withdrawn|拒绝|否决|驳回|撤回", declared or _first(texts)
-    )
-    replaced = [] if waiting or was_refused or not is_record else _replaced(path, written)
-    number = (
-        re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)", slug_of(path)) if is_record else None
-    )
-    return Standing(retired, _first(waiting), replaced, f"ADR-{int(number[1])}" if number else "")
-
-
-def _first(texts: Sequence[str]) -> str:
-    return texts[0] if texts else ""
+    was_in_force = not label and not re.match(_REFUSED, _bare(stated).removeprefix("已"))
+    replaced = _replaced(path, written) if was_in_force else []
+    number = re.match(_NUMBERED_FILE, slug_of(path))
+    return Standing(_RETIRED in found, label, replaced, f"ADR-{int(number[1])}" if number else "")
 
 
 def _is_record(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> bool:
     if text_of(meta, "type").lower() == "decision" or re.search(_RECORD_FOLDER, path):
         return True
-    sections = (block.text for block in blocks if block.kind == HEADING)
-    return any(
-        roles.of_heading(name) in (roles.DECISION, roles.RESULT) for name in sections
-    ) and any(
-        roles.of_heading(block.text) in (roles.DECISION, roles.CONTEXT)
-        for block in blocks
-        if block.kind == HEADING
-    )
+    sections = {roles.of_heading(block.text) for block in blocks if block.kind == HEADING}
+    return roles.DECISION in sections or {roles.CONTEXT, roles.RESULT} <= sections
 
 
 def _statements(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
-    """Each line that tells of the note's status: under that heading, or labelled in its opening."""
+    """Each line that tells of the status: under that heading, or labelled in the note's opening."""
+    in_section = False
     for block in blocks:
-        heading = re.sub(r"^[\W\d]+", "", "".join(block.headings[-1:])[:_LONGEST])
-        named = re.fullmatch(
-            rf"(?i)(?:{_STATUS_LABEL})(?:\W*?[:：](.*)|\W*(?:状态|status)?\W*)", heading
-        )
-        if named and block.kind == HEADING and named[1]:
-            yield block.line, named[1]
-        elif named and block.kind not in (HEADING, ROW) and len(block.headings) <= 2:
+        if block.kind == HEADING:
+            named = re.fullmatch(_STATUS_HEADING, re.sub(r"^[\W\d]+", "", block.text))
+            in_section = named is not None
+            if named and named[1]:
+                yield block.line, named[1]
+        elif in_section and block.kind != ROW:
             yield from enumerate((block.source or block.text).split("\n"), block.line)
+    if not _MAY_TELL.search(" ".join(b.marker + b.text for b in opening(blocks)).lower()):
+        return
     yield from labelled(blocks, _STATUS_LABEL)
     for label, wording in ((_REPLACED_LABEL, "Superseded by"), (_REPLACING_LABEL, "Supersedes")):
         for line, value in labelled(blocks, label, needs_colon=False):
@@ -114,33 +105,35 @@ def _statements(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
 
 
 def _names_a_record(text: str) -> bool:
-    return re.match(rf"(?i)[\W_]{{0,6}}(?:\[|{_NUMBER[4:]})", text) is not None and text != "[]"
+    return re.match(rf"(?i)[\W_]{{0,6}}(?:\[\[|\[[^\[\]]+\][(\[]|{_NUMBER})", text) is not None
 
 
 def _in_title(title: str) -> list[str]:
     """As in "[Superseded] Use one queue" and "使用单一队列（已废弃）"."""
-    marks = re.findall(
-        r"^[\[【(（]([^\]】)）]{1,40})|[\[【(（]([^\[【(（]{1,40})[\]】)）]$", title[:_LONGEST]
-    )
-    return [opening or closing for opening, closing in marks]
+    return [before or after for before, after in re.findall(_TITLE_MARK, title[:_LONGEST])]
 
 
 def _bare(text: str) -> str:
     return re.sub(r"^[\W_]*(status\W*)?", "", text[:_LONGEST].lower())
 
 
+def _is_unfilled(text: str) -> bool:
+    """A template's list of choices, left as it was."""
+    return text.count(" | ") > 1 or text.count(" / ") > 1
+
+
 def _states(texts: Sequence[str]) -> set[str]:
     """A status may be a history, such as "Accepted 2021-03-01, superseded by ADR 9"."""
     found = set()
     for text in texts:
-        text = re.sub(r"~~[^~]*~~|\[ \].*", "", text[:_LONGEST])
-        if text.count("|") > 1 or text.count(" / ") > 1:
-            continue  # A template's list of choices, left as it was.
-        for piece in re.split(r"[,;，；→(（]|->|\. ", re.sub(r"(?i)\[x\]", "", text)):
+        standing = re.sub(r"(?i)~~[^~]*~~|\[ \].*|\[x\]", "", text[:_LONGEST])
+        if _is_unfilled(standing):
+            continue
+        for piece in re.split(r"[,;，；→(（]|->|\. ", standing):
             words = _bare(piece).replace("*", "").replace("_", " ")
             for state, english in _ENGLISH.items():
-                pattern = rf"(?:now |later )?(?:{english}){_AFTER_A_STATUS}|(?:{_CHINESE[state]})(?![的了])"
-                if re.match(pattern, words):
+                in_english = rf"(?:now |later )?(?:{english}){_AFTER_A_STATUS}"
+                if re.match(rf"{in_english}|(?:{_CHINESE[state]})(?![的了])", words):
                     found.add(state)
     return found
 
@@ -157,18 +150,12 @@ def _states_in_keys(meta: dict[str, Any]) -> set[str]:
 def _replaced(path: str, written: Sequence[tuple[int, str]]) -> list[Link]:
     found: list[Link] = []
     for line, text in written:
-        said = re.search(
-            rf"(?i)(?:^|[,;.(，；（])[\W_]{{0,6}}(?:{_REPLACING_LABEL})[*_:： ]*(.*)",
-            text[:_LONGEST],
-        )
+        said = re.search(_REPLACES, text[:_LONGEST])
         if said is None or not _names_a_record(said[1]):
             continue
-        if re.search(
-            r"(?i)\bin part\b|\bpart(?:ly|ial)|部分",
-            re.sub(r"\[[^\[\]]*\]|\]?\([^()\s]*\.\w+\)", "", said[1]),
-        ):
+        if re.search(_IN_PART, re.sub(_LINK_PARTS, "", said[1])):
             continue
         targets = [link.target for link in references.links([(line, said[1])], path)]
-        targets = targets or re.findall(_NUMBER, said[1])
+        targets = targets or re.findall(_NUMBER, said[1], re.IGNORECASE)
         found += (Link(target, "supersedes", line) for target in targets)
     return list({link.target: link for link in found}.values())

@@ -90,5 +90,6 @@ def usage(
         if rows
         else "No LLM calls."
     )
-    cap = f"Automatic work today: {found.automatic_tokens_today:,} of {found.daily_token_cap:,} tokens."
+    spent = f"{found.automatic_tokens_today:,} of {found.daily_token_cap:,} tokens"
+    cap = f"Automatic work today: {spent}."
     return Output(found, paragraphs(calls, cap), markdown=True)

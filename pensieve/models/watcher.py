@@ -1,7 +1,8 @@
 """`watch`: a sync pass whenever the bank has changed and gone quiet.
 
-Events only say when to look. What to do comes from the files, so a missed event or a restart loses nothing.
-The project's own docs are polled, since a watch on their folders would take in all that lies beside them.
+Events only say when to look. What to do comes from the files, so a missed event or a restart loses
+nothing. The project's own docs are polled, since a watch on their folders would take in all that
+lies beside them.
 """
 
 import os
@@ -168,7 +169,10 @@ class Watcher:
 
 
 def _matters(path: str, is_folder: bool) -> bool:
-    """Notes, the config and consolidation events do. The index, the queue, history and editors' swap files do not."""
+    """Notes, the config and consolidation events do.
+
+    The index, the queue, history and editors' swap files do not.
+    """
     parts = Path(path).parts
     if {".state", ".history", ".git"} & set(parts[-4:]):
         return parts[-1] == "events.jsonl"

@@ -1,4 +1,7 @@
-"""Entries: the notes that people and agents write. Callers that change one hold the bank's write lock."""
+"""Entries: the notes that people and agents write.
+
+Callers that change one hold the bank's write lock.
+"""
 
 import os
 from collections.abc import Sequence
@@ -180,9 +183,8 @@ def require_own(note: Note) -> None:
         )
     if note.type not in (*ENTRY_TYPES, *FACT_TYPES):
         way = {MODEL: "Use `pensieve model delete`.", "slow": "Use `pensieve route remove`."}
-        raise InputError(
-            f"{note.id} is derived from other notes. {way.get(note.type, 'Forget the facts that it cites.')}"
-        )
+        advice = way.get(note.type, "Forget the facts that it cites.")
+        raise InputError(f"{note.id} is derived from other notes. {advice}")
 
 
 def _free_path(view: View, kind: str, name: str) -> str:

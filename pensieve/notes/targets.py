@@ -48,7 +48,7 @@ def _from_the_bank(view: View, name: str) -> str:
 
 
 def _is_named(view: View, note: Note, name: str) -> bool:
-    """A link may give a title, or have the wrong folder and still find its note. A target may not."""
+    """A link may give a title, or the wrong folder, and find its note. A target may not."""
     folder, nested, rest = name.partition("/")
     if not nested and slug_of(name) == slug_of(note.id):
         return True

@@ -41,7 +41,7 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
 
     @cache
     def meaning(name: str) -> str:
-        note_id = name.removeprefix(n.EXACTLY)
+        note_id = name.lstrip(n.EXACTLY)
         found = [] if note_id in shown else view.meanings(name)
         return found[0].id if len(found) == 1 else note_id
 

@@ -52,7 +52,10 @@ def _with_warnings(db: sqlite3.Connection, bank: Bank) -> sqlite3.Connection:
 
 
 def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Connection:
-    """An index of `bank` in memory. It starts from that of `like`, so files that both have are not parsed again."""
+    """An index of `bank` in memory.
+
+    It starts from that of `like`, so files that both have are not parsed again.
+    """
     path = like.root / ".state" / FILE
     with suppress(OSError, sqlite3.Error):
         db = sqlite3.connect(":memory:", isolation_level=None)
@@ -80,7 +83,10 @@ def discard(bank: Bank) -> None:
 
 
 def _identity(path: Path) -> str:
-    """Which program made the index and where. One that came with a copy or a clone is not to be believed."""
+    """Which program made the index and where.
+
+    One that came with a copy or a clone is not to be believed.
+    """
     return f"{schema.SCHEMA} {__version__} {path.parent.stat().st_ino} {os.fsencode(path)!r}"
 
 

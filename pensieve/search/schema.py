@@ -25,7 +25,8 @@ TABLES = (
     "meta(key TEXT PRIMARY KEY, value)",
     "files(path TEXT PRIMARY KEY, stamp TEXT, digest TEXT) WITHOUT ROWID",
     "problems(path TEXT, kind TEXT, line INT, message TEXT)",
-    # `name` is the frontmatter id, or for a fact its document id; `key` identifies a fact's text and tags.
+    # `name` is the frontmatter id, or for a fact its document id.
+    # `key` identifies a fact's text and tags.
     """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT,
              parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
              self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT)""",
@@ -129,7 +130,7 @@ def name_key(name: str) -> str:
 
 
 def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    written = target.removeprefix(n.EXACTLY)
+    written = target.lstrip(n.EXACTLY)
     name = n.id_of(written)
     if n.is_note_file(written) and not written.lower().endswith(".md"):
         yield "id = ?", (written,)  # The note `guide.rst.md`.
@@ -137,7 +138,12 @@ def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     folder, nested, rest = name.partition("/")
     if nested:
         yield "id IN (?, ?)", (f"{n.ENTRY_FOLDERS.get(folder, folder)}/{rest}", f"repo:{name}")
-    if target.startswith(n.EXACTLY):
+    if target.startswith(n.ON_A_SITE):
+        # Of the notes whose paths end so, the one nearest the top.
+        ends_so = "slug = ?1 AND substr(replace(id, 'repo:', '/'), -length(?2)) = ?2"
+        shortest = f"SELECT min(length(id)) FROM notes WHERE {ends_so}"
+        yield f"{ends_so} AND length(id) = ({shortest})", (n.slug_of(name), f"/{name}")
+    elif target.startswith(n.EXACTLY):
         yield "slug = ? AND id = ? COLLATE NOCASE", (n.slug_of(name), name)
         return
     if not name.startswith("repo:"):

@@ -89,7 +89,10 @@ def fact_key(text: str, tags: tuple[str, ...] | None) -> str:
 
 
 def _refresh(db: sqlite3.Connection, bank: Bank, path: str, stamp: str) -> bool:
-    """Index one file, and say whether its text had changed. The stamp is older than the read, so no edit is missed."""
+    """Index one file, and say whether its text had changed.
+
+    The stamp is older than the read, so no edit is missed.
+    """
     try:
         text = files.read(bank.project / bank.project_path(path)).text
         digest = files.digest(text)
@@ -186,7 +189,7 @@ def _settle_backlinks(db: sqlite3.Connection) -> None:
 
 
 def _settle_standing(db: sqlite3.Connection) -> None:
-    """Work out what depends on more than one file: twins, superseded notes and outdated observations."""
+    """Work out what depends on several files: twins, superseded notes, outdated observations."""
     db.execute("UPDATE notes SET standing = self_retired WHERE standing != self_retired")
     db.execute(f"""
         UPDATE notes SET standing = {WITHHELD}
@@ -207,4 +210,5 @@ def _settle_standing(db: sqlite3.Connection) -> None:
             path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
             OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
                 SELECT 1 FROM notes f
-                WHERE f.id = d.id AND f.hash = d.hash AND f.tags = notes.tags AND f.standing = {LIVE})))""")
+                WHERE f.id = d.id AND f.hash = d.hash
+                AND f.tags = notes.tags AND f.standing = {LIVE})))""")

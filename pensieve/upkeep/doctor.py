@@ -66,7 +66,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
 
 
 def repair(view: View, *, dry_run: bool) -> list[Repair]:
-    """Quote the frontmatter values that YAML refuses, and drop the learned rows that can no longer be served."""
+    """Quote the frontmatter values that YAML refuses, and drop learned rows that are dead."""
     planned = {}
     for problem in file_problems(view, "invalid_yaml"):
         note = view.under(view.scope, retired=True).get(problem.id)
@@ -96,7 +96,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
 
 
 def _quoted(raw: str, name: str) -> str:
-    """The file with its one-line values quoted where they need it, if YAML then reads what was read before."""
+    """The file with its one-line values quoted where needed, if YAML then reads the same."""
     parts = frontmatter.split(raw)
     lines = []
     for line in files.split_lines(parts.header):
@@ -122,7 +122,8 @@ def _included_docs(view: View) -> Iterator[Finding]:
     for pattern in review.unmatched:
         yield Finding("unmatched_glob", "", config, 1, WARNING, f"{pattern!r} matches no doc.")
     if review.foreign:
-        message = f"takes in vendored or generated docs. Add to `exclude`: {json.dumps(review.foreign, ensure_ascii=False)}"
+        patterns = json.dumps(review.foreign, ensure_ascii=False)
+        message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
         yield Finding("foreign_docs", "", config, 1, INFO, message)
 
 
@@ -181,7 +182,10 @@ def _routing(view: View) -> Iterator[Finding]:
             yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
     try:
         fits, kind = table.fits(view.bank.read(store.FILE).raw), "oversized_memory"
-        message = f"is past {table.MAX_LINES} lines or {table.MAX_CHARS:,} characters; Claude Code ignores the rest."
+        message = (
+            f"is past {table.MAX_LINES} lines or {table.MAX_CHARS:,} characters; "
+            "Claude Code ignores the rest."
+        )
     except files.Unreadable as error:
         fits, kind, message = False, "unreadable", error.reason
     if not fits:

@@ -40,8 +40,19 @@ def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
             if passage.role == roles.HISTORY or roles.of_heading(name) or note.label:
                 continue
             if _TYPABLE.fullmatch(name):
-                rank, question = _as_question(name)
+                rank, question = _as_question(_in_sentence_case(name, passage.text))
                 yield rank + 3 * (len(passage.text) < _ENOUGH_CHARS), question, note, heading
+
+
+def _in_sentence_case(heading: str, text: str) -> str:
+    """A word keeps its capital only if the text has it so in mid-sentence, as it would a name."""
+    if heading.endswith("?"):
+        return heading
+    names = set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text))
+    words = (
+        w.lower() if w.istitle() and w not in names and w != "I" else w for w in heading.split()
+    )
+    return " ".join(words)
 
 
 def _as_question(heading: str) -> tuple[int, str]:
@@ -53,7 +64,5 @@ def _as_question(heading: str) -> tuple[int, str]:
     if is_chinese(heading):
         is_question = heading.startswith(("如何", "怎么", "怎样", "为什么", "什么"))
         return (0, f"{heading}？") if is_question else (2, f"{heading}是什么？")
-    if heading[1:] == heading[1:].lower():
-        heading = heading[0].lower() + heading[1:]
     rank = 1 if _ACTIVITY.match(heading.capitalize()) else 2 if " " in heading else 3
     return rank, f"What about {heading}?"

@@ -85,7 +85,7 @@ def find(bank: Bank) -> Found:
 
 
 def not_included(view: View) -> list[str]:
-    """Patterns for the docs that `init` would take in, and the config neither takes nor excludes."""
+    """Patterns for docs that `init` would take in, and the config neither takes nor excludes."""
     from pensieve.bank.globs import Selection
 
     bank = view.bank
@@ -160,9 +160,8 @@ def _home(path: str, adr_folder: str) -> str:
 
 def _pattern(path: str) -> str:
     """A pattern that matches the path, whatever signs its name has."""
-    return re.sub(r"^[!~]|[*{}:\\]", "?", path) + (
-        "" if not re.search(r"^[!~]|[*?{}:\\]", path) else "{,/**}"
-    )
+    pattern = re.sub(r"^[!~]|[*{}:\\]", "?", path)
+    return pattern + "{,/**}" if "?" in pattern else pattern  # It may be a folder.
 
 
 def _foreign(bank: Bank, docs: list[str]) -> dict[str, str]:

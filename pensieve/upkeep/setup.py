@@ -1,4 +1,7 @@
-"""`init` and `migrate`: starting a bank, and taking in what earlier tools left. Neither overwrites or deletes."""
+"""`init` and `migrate`: starting a bank, and taking in what earlier tools left.
+
+Neither overwrites or deletes.
+"""
 
 import json
 import os
@@ -36,7 +39,7 @@ class Setup:
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
-    """The bank that is already there, or where a new one belongs: the named folder, or `.pensieve/` here."""
+    """The bank that is there, or where a new one belongs: the named folder, or `.pensieve/`."""
     named = path if path is not None else os.environ.get("PENSIEVE_DIR") or None
     if named == "":
         raise InputError("The bank's path is empty. Is a shell variable unset?")
@@ -147,7 +150,10 @@ def _copy(
 
 
 def _import_routes(bank: Bank, path: Path) -> int:
-    """Copy the rows that lead to a note of this bank. Someone else wrote them, so they go outside the markers."""
+    """Copy the rows that lead to a note of this bank.
+
+    Someone else wrote them, so they go outside the markers.
+    """
     if not path.is_file() or bank.gate.refusals([path]):
         return 0
     known = {(route.keywords, route.entry) for route in table.parse(bank.read(store.FILE).text)}
