@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pensieve.bank import git
+from pensieve.bank import git, ignore_rules
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
 from pensieve.bank.manifest import UNSETTLED, Manifest, version_of
@@ -23,7 +23,6 @@ _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
 _INSTALLED = ("site-packages", "bower_components")  # Passed by among the project's files too.
 _ROOT = "./"
-_IGNORE_FILE = ".gitignore"
 _DEEPEST = 100
 
 
@@ -39,7 +38,6 @@ class Scan:
         self.stamps: dict[str, str] = {}
         self.sizes: dict[str, int] = {}
         self.problems: list[Problem] = []
-        self.ignored: list[str] = []  # The docs and folders that were left out for git's sake.
         # The names that were looked at again, if the scan took the others on trust.
         self.revisited: set[str] | None = None
         self._bank = bank
@@ -49,6 +47,7 @@ class Scan:
         self._marks: dict[str, int] = {}
         self._listed: set[str] = set()
         self._is_plain = True
+        self._must_repeat = False
         self._entered = [bank.root]
         self._links: set[str] = set()  # Those that were followed.
 
@@ -83,7 +82,8 @@ class Scan:
 
     @property
     def manifest(self) -> Manifest:
-        return Manifest.of(self._marks, is_plain=self._is_plain)
+        marks = self._marks | {_ROOT: UNSETTLED} if self._must_repeat else self._marks
+        return Manifest.of(marks, is_plain=self._is_plain)
 
     @cached_property
     def selection(self) -> "Selection":
@@ -118,20 +118,21 @@ class Scan:
         if not near.startswith("../"):
             return False
         if near.endswith("/"):
-            rules = near + _IGNORE_FILE
+            rules = near + ignore_rules.FILE
             return rules not in self._marks and os.path.lexists(self._bank.root / rules)
         return not is_note_file(near)
 
     def _stamp_again(self, name: str) -> None:
         self._forget(self._near(name))
-        with suppress(FileNotFoundError, NotADirectoryError):
-            try:
-                status = os.lstat(self._place(name))
-            except PermissionError:
-                self._is_plain = False
-                return
-            self._is_plain &= stat.S_ISREG(status.st_mode)
-            self._take(name, status)
+        try:
+            status = os.lstat(self._place(name))
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError:
+            self._is_plain = False  # A whole walk names the fault.
+            return
+        self._is_plain &= stat.S_ISREG(status.st_mode)
+        self._take(name, status)
 
     def _forget(self, near: str) -> None:
         self._marks.pop(near, None)
@@ -146,7 +147,7 @@ class Scan:
 
     def _walk_docs(self) -> None:
         if self._bank.project != self._bank.root:
-            self._mark_outer_ignore_rules()
+            self._mark_rules(ignore_rules.of_the_project(self._bank))
             self._walk([INCLUDED])
 
     def _walk(self, folders: Sequence[str]) -> None:
@@ -154,7 +155,6 @@ class Scan:
         for _ in range(_DEEPEST):
             found = {name: entry for folder in folders for name, entry in self._list(folder)}
             for name in self._ignored_by_git(found):
-                self.ignored.append(name)
                 del found[name]
             folders = [name for name in found if _is_folder(name)]
             for name, entry in found.items():
@@ -177,8 +177,8 @@ class Scan:
             return
         for entry in entries:
             name = folder + entry.name
-            if entry.name == _IGNORE_FILE and name.startswith(INCLUDED):
-                self._mark_if_there(Path(entry.path))
+            if entry.name == ignore_rules.FILE and name.startswith(INCLUDED):
+                self._mark_rules([Path(entry.path)])
             try:
                 if wanted := self._wanted(name, entry):
                     self._listed.add(wanted)
@@ -240,23 +240,6 @@ class Scan:
             return []
         return [] if config in ignored else [paths[path] for path in ignored]
 
-    def _mark_outer_ignore_rules(self) -> None:
-        """So that a change to what git ignores is seen without asking git."""
-        bank = self._bank
-        folder = _git_folder(bank.top)
-        for path in (folder / "index", folder / "info/exclude", bank.root / _IGNORE_FILE):
-            self._mark_if_there(path)
-        if not (folder / "index").exists():
-            self._mark_if_there(folder)
-        self._mark_rules_above([bank.project])
-
-    def _mark_rules_above(self, paths: Iterable[Path]) -> None:
-        top = self._bank.top
-        for folder in sorted({folder for path in paths for folder in path.parents}):
-            if folder.is_relative_to(top):
-                rules = folder / _IGNORE_FILE
-                self._mark_if_there(rules if rules.exists() else folder)
-
     # Links
 
     def _follow(self, link: os.DirEntry[str], name: str) -> None:
@@ -290,8 +273,8 @@ class Scan:
                     self._unsettle()  # Git may answer next time.
                 if name in self._links:
                     self._refuse(name, f"is not read: it {reason}.")
-        self._mark_if_there(bank.top / ".git/info/exclude")
-        self._mark_rules_above(Path(os.path.realpath(path)) for path in paths.values())
+        targets = (Path(os.path.realpath(path)) for path in paths.values())
+        self._mark_rules(ignore_rules.above(bank, targets))
 
     # Recording
 
@@ -311,22 +294,19 @@ class Scan:
         # Some file systems tick every two seconds; they show it by having no fraction.
         tick = 20_000_000 if changed % 1_000_000_000 else 2_100_000_000
         is_recent = abs(self._started - changed) < tick or self._started < changed <= time.time_ns()
-        if is_recent:
-            self._marks[near] = UNSETTLED
-        elif self._is_plain or self._marks.get(near) != UNSETTLED:
-            self._marks[near] = hash(version)
+        self._marks[near] = UNSETTLED if is_recent else hash(version)
         return not is_recent
 
-    def _mark_if_there(self, path: Path) -> None:
-        """Record a file that decides what git ignores."""
-        with suppress(OSError, ValueError):
-            from_project = Path(os.path.relpath(path, self._bank.project)).as_posix()
-            self._mark(self._to_project + from_project, path.stat())
+    def _mark_rules(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            with suppress(OSError, ValueError):
+                from_project = Path(os.path.relpath(path, self._bank.project)).as_posix()
+                self._mark(self._to_project + from_project, path.stat())
 
     def _unsettle(self) -> None:
         """Have the next command walk everything again."""
         self._is_plain = False
-        self._marks[_ROOT] = UNSETTLED
+        self._must_repeat = True
 
     def _fail(self, name: str, message: str) -> None:
         self._unsettle()  # Nothing would show when the fault is over.
@@ -354,13 +334,6 @@ class Scan:
         if name.startswith(INCLUDED):
             return os.path.join(self._bank.project, name.removeprefix(INCLUDED))
         return os.path.join(self._bank.root, name)
-
-
-def _git_folder(top: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the real folder."""
-    with suppress(OSError):
-        return top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    return top / ".git"
 
 
 def _is_folder(name: str) -> bool:

@@ -27,8 +27,10 @@ _MACHINERY = re.compile(
     r"|\{:[^{}]*\}|%%.*%%"  # Jekyll's attributes, and Obsidian's comments.
 )
 _OPTION = re.compile(r":[\w-]+:(?: .*)?")
-_MAY_HAVE_SYNTAX = re.compile(
-    r"!!!|\?\?\?|===|:::|[`~]\{|\[!|\)=|<<<|8<|(?i:toc)_?\]|\{[%:{]|%%|> \*\*"
+# A body with none of these has no such syntax, and is not read line by line.
+_SIGNS = (
+    *("!!!", "???", "===", ":::", "`{", "~{", "[!", "> **", ")=", "<<<", "8<"),
+    *("toc]", "toc_]", "{%", "{:", "{{", "%%"),
 )
 
 
@@ -52,7 +54,8 @@ class _Container(NamedTuple):
 
 def plain(body: str) -> tuple[str, dict[int, Setting]]:
     """The body as ordinary markdown, and the setting of each line that has one."""
-    if not _MAY_HAVE_SYNTAX.search(body):
+    lowered = body.lower()
+    if not any(sign in lowered for sign in _SIGNS):
         return body, {}
     reader = _Reader()
     lines, settings = [], {}

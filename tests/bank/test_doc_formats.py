@@ -99,7 +99,7 @@ def test_restructured_text():
     "table",
     [
         "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | two |\n|   | too |\n+---+-----+\n",
-        ".. list-table::\n   :header-rows: 1\n\n   * - a\n     - b\n   * - 1\n     - two\n       too\n",
+        ".. list-table::\n\n   * - a\n     - b\n   * - 1\n     - two\n       too\n",
         '.. csv-table::\n   :header: a, b\n\n   1, "two too"\n',
     ],
 )
