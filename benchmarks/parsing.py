@@ -12,7 +12,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pensieve import InputError
-from pensieve.bank import claims, conflicts, frontmatter, references, rewrite, scope
+from pensieve.bank import (
+    claims,
+    conflicts,
+    frontmatter,
+    mdx,
+    references,
+    rewrite,
+    rst,
+    scope,
+    site_syntax,
+)
 from pensieve.bank.note import CodeRef
 from pensieve.bank.parse import parse
 from pensieve.routes import table
@@ -64,6 +74,9 @@ PARSERS = {
     "sentences": Parser(sentences.split),
     "terms": Parser(terms.terms),
     "note": Parser(lambda text: parse("note.md", text), ("# ", "<!--")),
+    "rst": Parser(rst.as_markdown, (".. a:: ", ":a:`", "a\n==\n", "+--+\n|", "a::\n\n  ")),
+    "mdx": Parser(mdx.as_markdown, ("<A ", "<A b={", "import ", "{/*")),
+    "site syntax": Parser(site_syntax.plain, (":::a ", "!!! a ", '=== "', "{{<")),
 }
 
 

@@ -32,7 +32,7 @@ def quoted(view: View, note: Note, passage: Passage) -> Line:
     return Line(
         text=passage.text,
         source=note.id,
-        label="Retired" if note.retired else label,
+        label="Retired" if note.retired else note.label or label,
         path=view.bank.project_path(note.path),
         line=passage.line,
         heading=choose.heading_path(note, passage) if note.type in ENTRY_TYPES else None,

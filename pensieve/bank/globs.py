@@ -57,6 +57,14 @@ class Selection:
         return [pattern for pattern in self._unwanted if pattern not in self._exclusions_used]
 
 
+def matches(pattern: str, path: str) -> bool:
+    """A pattern with too many alternatives matches nothing."""
+    try:
+        return _compiled(_alternatives(pattern)).match(path)
+    except InputError:
+        return False
+
+
 def _compiled(patterns: Iterable[str]) -> glob.WcMatcher[str]:
     return glob.compile(list(patterns), flags=_FLAGS, limit=0)
 

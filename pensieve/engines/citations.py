@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from pensieve.bank.claims import Citation, Claim
+from pensieve.bank.metadata import DATE_KEYS
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.engines import specifics
 from pensieve.text.escape import one_line
@@ -14,9 +15,8 @@ _LONGEST_QUOTE = 200
 _SHORTEST_QUOTE_BYTES = 6  # Any note holds "the".
 _BARE = str.maketrans("‘’“”", "''\"\"", "*`")
 _OPENING_CHARS = 70
-_DATE_KEYS = ("at", "date", "created", "updated")
 _TITLE = re.compile(r"(?m)^# (.*)|^(.+)\n=+[ \t]*$")
-_DATELINE = re.compile(r"(?im)^[^\w\n]*date[^\w\n]*:(.*)")
+_DATELINE = re.compile(r"(?im)^[^\w\n]*(?:date|日期)[^\w\n]*[:：](.*)")
 _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
 
 
@@ -159,6 +159,6 @@ def _titles(note_id: str, content: Content) -> list[str]:
 
 def _date(note_id: str, content: Content) -> str:
     """Text that holds the note's date, wherever the note gives it."""
-    written = next((content.meta[key] for key in _DATE_KEYS if content.meta.get(key)), "")
+    written = next((content.meta[key] for key in DATE_KEYS if content.meta.get(key)), "")
     datelines = _DATELINE.findall(content.body[:2000])
     return "\n".join([str(written).replace("T", " "), note_id, *datelines[:1]])

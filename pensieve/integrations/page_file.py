@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank, is_inside
+from pensieve.bank.note import is_note_file
 from pensieve.errors import InputError
 
 _MARK = b"<!-- pensieve:page -->\n"
@@ -20,7 +21,7 @@ def destination(bank: Bank, output: str | None) -> Path:
     named = Path(os.path.normpath(path))
     if named.is_relative_to(bank.project):
         bank.gate.check(named)
-    if path.suffix.lower() == ".md" and is_inside(path, bank.root):
+    if is_note_file(path.name) and is_inside(path, bank.root):
         raise InputError(f"{output} is a place for a note. Give a name that ends in .html.")
     if path.exists() and not _is_replaceable(path):
         raise InputError(

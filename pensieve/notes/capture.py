@@ -162,7 +162,7 @@ def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | Skipped:
 
 def _twin(view: View, candidate: Draft, kept: Sequence[Draft]) -> str | None:
     """What already says it: a note, a note that the agent was only repeating, or another draft."""
-    if twins := entries._twins(view, candidate.title, candidate.text):
+    if twins := entries.twins_of(view, candidate.title, candidate.text):
         return twins[0].id
     sources = [_note_that_says(view, quote.text) for quote in candidate.quotes]
     if all(sources):

@@ -100,7 +100,7 @@ def add(
     )
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
-    for twin in _twins(view, title, body):
+    for twin in twins_of(view, title, body):
         view.bank.warn(
             f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it."
         )
@@ -200,7 +200,7 @@ def _free_path(view: View, kind: str, name: str) -> str:
         number += 1
 
 
-def _twins(view: View, title: str, body: str) -> list[Note]:
+def twins_of(view: View, title: str, body: str) -> list[Note]:
     def alike(one: str, other: str) -> bool:
         return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
 

@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.bank.scan import glob
 from pensieve.search.view import View
-
-_MOST_ALTERNATIVES = 64  # Of one pattern, since each pair of braces multiplies them.
 
 
 def notes_for(view: View, path: str) -> list[Note]:
@@ -39,13 +36,6 @@ def _matches(pattern: str, place: str) -> bool:
     if "/" not in pattern:  # A bare name may stand in any folder.
         place = place.rpartition("/")[2]
     pattern = pattern.removeprefix("./").removeprefix("/")
-    return any(glob(plain).fullmatch(place) for plain in _alternatives(pattern))
+    from pensieve.bank import globs  # Most banks declare no paths, and need not load it.
 
-
-def _alternatives(pattern: str) -> list[str]:
-    """`*.{c,h}` is `*.c` and `*.h`."""
-    found = [""]
-    for at, piece in enumerate(re.split(r"\{([^{}]*)\}", pattern)):
-        endings = piece.split(",") if at % 2 else [piece]
-        found = [start + end for start in found for end in endings][:_MOST_ALTERNATIVES]
-    return found
+    return globs.matches(pattern, place)

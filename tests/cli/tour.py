@@ -15,7 +15,9 @@ model show p-pitfalls; model brief p-pitfalls
 model history p-pitfalls; model update p-pitfalls --max-tokens 300
 model refresh --stale --dry-run; model refresh --stale --wait; model diff p-pitfalls
 model rollback p-pitfalls 1; model delete p-pitfalls; ops list; ops wait
-note add maxim M --body Text; note promote m; note retire m; forget m; route slow S
-route remove S; install git; uninstall git; install ci; uninstall ci; install claude
+note add maxim M --body Text; note edit m --body Words
+note promote m; note retire m; forget m; route slow S
+route remove S; ask kafka --wrong; route wrong; route wrong --remove kafka; uninstall semantic
+install git; uninstall git; install ci; uninstall ci; install claude
 uninstall claude; install agents-md; uninstall agents-md"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]

@@ -60,7 +60,10 @@ def python_lines(api):
     yield from (f"python pensieve.{name}" for name in pensieve.__all__)
     for prefix, owner in {
         "": api,
-        **{f"{name}.": getattr(api, name) for name in ("models", "notes", "routes", "operations")},
+        **{
+            f"{name}.": getattr(api, name)
+            for name in ("models", "notes", "routes", "operations", "reminders")
+        },
     }.items():
         for name in (name for name in dir(owner) if not name.startswith("_")):
             yield f"python Pensieve.{prefix}{name}"
