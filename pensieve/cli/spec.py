@@ -4,9 +4,10 @@ Typer loads pydantic to run any command, which takes longer than answering a que
 line is read by `direct`, and Typer is loaded only for help, completion and usage errors. Both work from these.
 """
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, get_args, get_origin
+
+_REQUIRED = object()
 
 
 class Arg(NamedTuple):
@@ -35,7 +36,7 @@ class Param(NamedTuple):
 
     @property
     def required(self) -> bool:
-        return self.default is inspect.Parameter.empty
+        return self.default is _REQUIRED
 
     @property
     def _bare(self) -> Any:
@@ -74,6 +75,10 @@ def call(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
 
 
 def _declared(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any, Any]]:
-    for name, parameter in inspect.signature(function).parameters.items():
-        annotation, marker = get_args(parameter.annotation)
-        yield name, parameter.default, annotation, marker
+    """What `inspect.signature` would tell, which takes a twentieth of a run to import."""
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    defaults = function.__defaults__ or ()
+    padded = (_REQUIRED,) * (len(names) - len(defaults)) + defaults
+    for name, default in zip(names, padded, strict=True):
+        annotation, marker = get_args(function.__annotations__[name])
+        yield name, default, annotation, marker

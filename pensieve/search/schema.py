@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from pensieve.bank import note as n
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 3
+SCHEMA = 4
 # Withheld: the second of twin ids, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -30,7 +31,8 @@ TABLES = (
     """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT,
              parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
              self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT)""",
-    "contents(note INTEGER PRIMARY KEY, json TEXT)",
+    "contents(note INTEGER PRIMARY KEY, packed BLOB)",
+    "with_paths(note INTEGER PRIMARY KEY)",  # Those whose frontmatter has `paths`.
     "terms(note INTEGER PRIMARY KEY, text TEXT)",  # See note_terms.py.
     # `slug` is that of the note meant, and `name` is the target as `names` would have it.
     "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT, name TEXT, is_by_name INT)",
@@ -97,10 +99,16 @@ def to_note(row: Any) -> Note:
     )
 
 
-def to_content(stored: str) -> Content:
+def pack_content(content: Content) -> bytes:
+    """Its passages repeat its body, which compression takes out again."""
+    return zlib.compress(json.dumps(content, ensure_ascii=False).encode(), 1)
+
+
+def to_content(packed: bytes) -> Content:
     try:
-        meta, body, passages, links, refs, draws_on, moment, aliases = json.loads(stored)
-    except ValueError:
+        stored = json.loads(zlib.decompress(packed))
+        meta, body, passages, links, refs, draws_on, moment, aliases = stored
+    except (ValueError, TypeError, zlib.error):
         raise sqlite3.DatabaseError("A stored note is damaged.") from None
     return Content(
         meta,

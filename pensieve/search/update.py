@@ -120,7 +120,7 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
                 "INSERT INTO passages(passages, rowid, node, body) VALUES ('delete', ?, ?, ?)",
                 _full_text_rows(row, NoteTerms(stored)),
             )
-        for table in ("contents", "terms", "links", "names", "code_refs", "draws"):
+        for table in ("contents", "with_paths", "terms", "links", "names", "code_refs", "draws"):
             db.execute(f"DELETE FROM {table} WHERE note = ?", (row,))
     for table in ("notes", "files", "problems"):
         db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
@@ -151,7 +151,9 @@ def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
     statement = f"INSERT INTO notes({', '.join(values)}) VALUES (:{', :'.join(values)})"
     row = db.execute(statement, values).lastrowid
     assert row is not None
-    db.execute("INSERT INTO contents VALUES (?, ?)", (row, json.dumps(content, ensure_ascii=False)))
+    db.execute("INSERT INTO contents VALUES (?, ?)", (row, schema.pack_content(content)))
+    if "paths" in meta:
+        db.execute("INSERT INTO with_paths VALUES (?)", (row,))
     for link in content.links:
         values_of_link = (row, n.slug_of(link.target), *link, schema.name_key(link.target))
         db.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, FALSE)", values_of_link)

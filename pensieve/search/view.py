@@ -1,4 +1,4 @@
-"""The bank as one reader may see it. Every read goes through here, so the scope filter stands before all of them."""
+"""The bank as one reader may see it: a snapshot of the index, behind the scope filter."""
 
 import json
 import sqlite3
@@ -133,7 +133,7 @@ class View:
     def content(self, note: Note) -> Content:
         if note.row not in self._contents:
             (stored,) = self._db.execute(
-                "SELECT json FROM contents WHERE note = ?", (note.row,)
+                "SELECT packed FROM contents WHERE note = ?", (note.row,)
             ).fetchone()
             self._contents[note.row] = schema.to_content(stored)
         return self._contents[note.row]
@@ -266,10 +266,11 @@ class View:
         """By id, each note's title and tags on one line, and then its body."""
         query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ')
                                || iif(n.type = 'decision', ' decision', ''),
-                           json_extract(c.json, '$[1]')
+                           c.packed
                     FROM notes n JOIN contents c ON c.note = n.row
                     WHERE {_of_types(types)} AND {self._visible}"""
-        return {name: f"{title}\n{body}" for name, title, body in self._db.execute(query)}
+        rows = self._db.execute(query)
+        return {name: f"{title}\n{schema.to_content(packed).body}" for name, title, packed in rows}
 
     def size(self, types: Collection[str]) -> Size:
         query = f"""SELECT count(*), total(parts), total(length) FROM notes n
@@ -349,8 +350,8 @@ class View:
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
 
     def declaring_paths(self) -> list[Note]:
-        """The notes that may have `paths` in their frontmatter."""
-        return self._select("""n.row IN (SELECT note FROM contents WHERE json LIKE '%"paths"%')""")
+        """The notes that have `paths` in their frontmatter."""
+        return self._select("n.row IN (SELECT note FROM with_paths)")
 
     def terms(self, row: int) -> NoteTerms:
         """Of a note that is evidence. Any other has no passages."""

@@ -89,8 +89,8 @@ def with_its_turns(keywords: str, asked: str, answer: str) -> str:
     return " ".join([keywords, *turning_words(asked)])
 
 
-def asks_about_order(question: str) -> bool:
-    return any(pair == _ORDER for pair, _ in _turns(question).sides)
+def may_ask_about_order(question: str) -> bool:
+    return any(word in question.lower() for word in ("before", "prior", "after", "前", "后"))
 
 
 def has_the_other_order(question: str, text: str) -> bool:

@@ -41,6 +41,8 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
     text = re.sub("[\u200c\u200d\xad]", "", unicodedata.normalize("NFKC", text))
+    if all(c.isascii() or unicodedata.category(c)[0] not in "LMN" for c in text):
+        return _ASCII_WORD.findall(text)  # It has only signs such as a dash or a curly quote.
     spaced = _WORD.format(f"(?:[^\\W_{_UNSPACED}]|[{_MARKS}])")
     return re.findall(f"[{_UNSPACED}]+|{spaced}", text.replace("・", " "))
 

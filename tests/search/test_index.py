@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank, Listener
+from pensieve.bank.parse import parse
+from pensieve.search import schema
 from tests.support import Project, as_text, ids
 
 
@@ -80,7 +82,7 @@ DAMAGE = {
     "scribbled": _scribble,
     "outdated": _sql("UPDATE meta SET value = '0' WHERE key = 'identity'"),
     "table gone": _sql("DROP TABLE contents"),
-    "bad row": _sql("UPDATE contents SET json = '{'"),
+    "bad row": _sql("UPDATE contents SET packed = x'00'"),
 }
 
 
@@ -95,9 +97,8 @@ def test_a_damaged_index_rebuilds(example, damage):
 def test_an_index_that_came_with_a_copy_is_not_believed(project, tmp_path):
     project.note("n", "The widget is red.")
     warm(project)
-    _sql("UPDATE contents SET json = replace(json, 'red', 'forged')")(
-        project.root / ".state/index.sqlite"
-    )
+    forged = schema.pack_content(parse("n.md", "The widget is forged.").content)
+    _sql(f"UPDATE contents SET packed = x'{forged.hex()}'")(project.root / ".state/index.sqlite")
     shutil.copytree(project.path, tmp_path / "copy")
     assert Project(tmp_path / "copy").api.recall("widget")[0].text == "The widget is red."
 
