@@ -1,4 +1,4 @@
-"""Facts that change, stand side by side, or concern someone else: python -m benchmarks.facts DATA"""
+"""Facts that change, coexist, or concern someone else: python -m benchmarks.facts DATA"""
 
 import argparse
 import json
@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from pensieve import Pensieve
+from pensieve.ask.answer import Answer
 
 _PAST = ("Was:", "此前：")
+_KINDS = ("change", "coexist", "other")
 
 
-def is_right(case: dict[str, Any], answer: Any) -> bool:
+def is_right(case: dict[str, Any], answer: Answer) -> bool:
     lines = [line.text for line in answer.briefing.known[:3] if not line.text.startswith(_PAST)]
     if case["kind"] == "other":
         return answer.outcome != "answered"
@@ -24,22 +26,41 @@ def is_right(case: dict[str, Any], answer: Any) -> bool:
     return False
 
 
+def outdated_in(case: dict[str, Any]) -> list[str]:
+    """The facts that hold an outdated value, or that were replaced and came back later."""
+    texts = [fact["text"] for fact in case["facts"]]
+    found = []
+    for at, text in enumerate(texts):
+        comes_back = case["kind"] == "change" and text in texts[at + 1 :]
+        if comes_back or any(value in text for value in case["outdated"]):
+            found.append(text)
+    return found
+
+
 def false_pasts(pensieve: Pensieve, cases: list[dict[str, Any]]) -> list[str]:
     """Lines of any observation that are marked past, and whose fact no case calls outdated."""
-    outdated = [
-        fact["text"]
-        for case in cases
-        for at, fact in enumerate(case["facts"])
-        if any(value in fact["text"] for value in case["outdated"])
-        or (
-            case["kind"] == "change"
-            and fact["text"] in [f["text"] for f in case["facts"][at + 1 :]]
-        )
-    ]
+    outdated = [text for case in cases for text in outdated_in(case)]
     bodies = (pensieve.notes.show(note.id).body for note in pensieve.notes.list(["observation"]))
     past = [line for body in bodies for line in body.split("\n") if line[2:].startswith(_PAST)]
     print(f"{len(past)} statements are marked past")
     return [line for line in past if not any(text in line for text in outdated)]
+
+
+def score(pensieve: Pensieve, cases: list[dict[str, Any]], *, verbose: bool) -> str:
+    asked, right, outcomes = Counter[str](), Counter[str](), Counter[str]()
+    for case in cases:
+        answer = pensieve.ask(case["question"], learn=False)
+        asked[case["kind"]] += 1
+        outcomes[answer.outcome] += 1
+        if is_right(case, answer):
+            right[case["kind"]] += 1
+            continue
+        outcomes["bluff"] += answer.outcome == "answered"
+        if verbose:
+            shown = [line.text for line in answer.briefing.known]
+            print(f"    {answer.outcome}: {case['question']} {case['current']} -> {shown}")
+    kinds = ", ".join(f"{kind} {right[kind]} of {asked[kind]}" for kind in _KINDS)
+    return f"{kinds}; {outcomes['answered']} answered, {outcomes['bluff']} bluffs"
 
 
 def main() -> None:
@@ -57,25 +78,8 @@ def main() -> None:
         if options.semantic:
             pensieve.install_semantic()
         print(f"Falsely past: {false_pasts(pensieve, cases)}")
-        halves = {"even (tuned on)": cases[::2], "odd": cases[1::2]}
-        for name, half in halves.items():
-            tally = Counter[str]()
-            for case in half:
-                answer = pensieve.ask(case["question"], learn=False)
-                right = is_right(case, answer)
-                tally[case["kind"]] += right
-                tally[f"all {case['kind']}"] += 1
-                tally["answered"] += answer.outcome == "answered"
-                tally["bluffs"] += answer.outcome == "answered" and not right
-                if options.verbose and not right and name != "odd":
-                    shown = [line.text for line in answer.briefing.known]
-                    print(f"    {answer.outcome}: {case['question']} {case['current']} -> {shown}")
-            kinds = (
-                f"{k} {tally[k]} of {tally[f'all {k}']}" for k in ("change", "coexist", "other")
-            )
-            print(
-                f"{name}: {', '.join(kinds)}; {tally['answered']} answered, {tally['bluffs']} bluffs"
-            )
+        print(f"even (tuned on): {score(pensieve, cases[::2], verbose=options.verbose)}")
+        print(f"odd: {score(pensieve, cases[1::2], verbose=False)}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""How consolidation scales, and how many refreshes `relevant` saves: python -m benchmarks.upkeep"""
+"""What consolidation costs, and the refreshes that `relevant` saves: python -m benchmarks.upkeep"""
 
+import statistics
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -15,31 +16,48 @@ _FORMS = (
     "{} finished the {} {}.",
 )
 _NOTES, _MODELS, _EDITS = 200, 10, 200
+_BANK, _ROUNDS = 5_000, 15
+
+
+def invented_fact(corpus: Corpus, month: int) -> dict[str, object]:
+    """Ten people whatever the count, so that each tag set grows with it."""
+    person = corpus.random.choice(corpus.vocabulary[:10])
+    text = corpus.random.choice(_FORMS).format(person.title(), *corpus.words(2))
+    return {"text": text, "tags": [f"user:{person}"], "at": f"2026-{month:02}-01"}
+
+
+def bank_of(count: int, corpus: Corpus, folder: Path) -> Pensieve:
+    pensieve = Pensieve.init(folder)
+    pensieve.retain_many(invented_fact(corpus, 1 + at * 12 // count) for at in range(count))
+    return pensieve
 
 
 def consolidation(count: int, folder: Path) -> float:
-    """Ten people whatever the count, so that each tag set grows with it."""
-    corpus, pensieve = Corpus(), Pensieve.init(folder)
-    people = corpus.vocabulary[:10]
-    records = []
-    for number in range(count):
-        person = corpus.random.choice(people)
-        text = corpus.random.choice(_FORMS).format(person.title(), *corpus.words(2))
-        records.append(
-            {
-                "text": text,
-                "tags": [f"user:{person}"],
-                "at": f"2026-{1 + number * 12 // count:02}-01",
-            }
-        )
-    pensieve.retain_many(records)
+    pensieve = bank_of(count, Corpus(), folder)
     seconds = timed(lambda: pensieve.consolidate(engine="extractive"))
     print(f"  {count:,} facts: {seconds:.2f} s")
     return seconds
 
 
+def one_more_fact(folder: Path) -> None:
+    """Consolidating one new fact against a warm `recall`. They take turns, to share any noise."""
+    corpus = Corpus()
+    pensieve = bank_of(_BANK, corpus, folder)
+    pensieve.consolidate(engine="extractive")
+    query = " ".join(corpus.words(2))
+    recalls, consolidations = [], []
+    for _ in range(_ROUNDS):
+        pensieve.recall(query)
+        recalls.append(timed(lambda: pensieve.recall(query)))
+        pensieve.retain_many([invented_fact(corpus, 12)])
+        consolidations.append(timed(lambda: pensieve.consolidate(engine="extractive")))
+    recall, consolidate = statistics.median(recalls), statistics.median(consolidations)
+    print(f"  consolidate: {consolidate * 1000:.0f} ms; warm recall: {recall * 1000:.0f} ms")
+    print(f"  ratio: {consolidate / recall:.1f}×")
+
+
 def replay(rule: str, folder: Path) -> int:
-    """Apply the same seeded edits, refreshing whatever is stale after each. Returns the number of refreshes."""
+    """How many refreshes the same seeded edits take, if what is stale is refreshed after each."""
     corpus, pensieve = Corpus(), Pensieve.init(folder)
     notes = corpus.write(folder, _NOTES)
     subjects = [subject for _, subject in notes]
@@ -51,14 +69,10 @@ def replay(rule: str, folder: Path) -> int:
         cited = {
             model.id: {source.id for source in model.sources} for model in pensieve.models.list()
         }
-        action, at = (
-            corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"]),
-            corpus.random.randrange(len(notes)),
-        )
+        action = corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"])
+        at = corpus.random.randrange(len(notes))
         path, subject = notes[at]
-        if (
-            action == "add"
-        ):  # On a subject that the bank has already, so some additions do concern a model.
+        if action == "add":  # On a subject that the bank has, so that some do concern a model.
             path, subject = folder / f"decisions/added-{number}.md", corpus.random.choice(subjects)
             path.write_text(corpus.note(subject))
             notes.append((path, subject))
@@ -84,6 +98,8 @@ def main() -> None:
             consolidation(count, Path(scratch, str(count))) for count in (1_000, 10_000)
         )
         print(f"  ratio: {large / small:.1f}×")
+        print(f"One new fact among {_BANK:,}, median of {_ROUNDS}")
+        one_more_fact(Path(scratch, "one-more"))
         print(f"{_EDITS} edits to {_NOTES} notes, with {_MODELS} untagged models")
         relevant, anything = (replay(rule, Path(scratch, rule)) for rule in ("relevant", "any"))
         print(f"  ratio: {anything / relevant:.0f}× fewer")

@@ -20,6 +20,7 @@ from pensieve.text.sentences import count, shorten
 
 if TYPE_CHECKING:
     from pensieve.facts.consolidate import Consolidation
+    from pensieve.facts.forget import Forgotten
     from pensieve.facts.retain import Retained
 
 _BULK_BYTES = 256 << 20
@@ -137,24 +138,31 @@ def forget(
 ) -> Output:
     """Delete a fact, an entry or a whole tag, and what was derived."""
     result = pensieve.forget(id, tags=tags or (), dry_run=dry_run)
-    what = result.id or count(len(result.notes), "note")
+    return Output(result, _forgotten(result), changed=None if dry_run else bank)
+
+
+def _forgotten(result: "Forgotten") -> str:
+    forgot, took, when = "Forgot", "took", "now"
+    if result.dry_run:
+        forgot, took, when = "Would forget", "take", "then"
     derived = []
     if result.observations and result.id:
         derived.append(count(len(result.observations), "observation"))
     if result.routes:
         derived.append(count(result.routes, "route"))
-    line = f"{'Would forget' if dry_run else 'Forgot'} {what}"
+    line = f"{forgot} {result.id or count(len(result.notes), 'note')}"
     if derived:
-        line += f" and {'take' if dry_run else 'took'} it out of {' and '.join(derived)}"
-    lines = [f"{line}.", *(f"  {name}" for name in result.notes if dry_run and not result.id)]
+        line += f" and {took} it out of {' and '.join(derived)}"
+    lines = [f"{line}."]
+    if result.dry_run and not result.id:
+        lines += (f"  {name}" for name in result.notes)
     if result.models:
-        lines.append(
-            f"Stale{' then' if dry_run else ' now'}, and quoting it until refreshed: {', '.join(result.models)}."
-        )
-        lines.append(
-            "Run `pensieve model refresh --stale`. Model history and git history keep the old words."
-        )
-    return Output(result, "\n".join(lines), changed=None if dry_run else bank)
+        lines += [
+            f"Stale {when}, and quoting it until refreshed: {', '.join(result.models)}.",
+            "Run `pensieve model refresh --stale`. "
+            "Model history and git history keep the old words.",
+        ]
+    return "\n".join(lines)
 
 
 def consolidate(
@@ -175,10 +183,11 @@ def consolidate(
 def describe(result: "Consolidation") -> str:
     counts = {"new": result.created, "updated": result.updated, "removed": result.removed}
     changes = ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
-    text = (
-        f"Consolidated {count(result.facts, 'fact')} by {result.engine}. Observations: {changes}."
-    )
-    text = text if changes else f"Nothing new to consolidate ({count(result.facts, 'fact')})."
+    facts = count(result.facts, "fact")
+    if changes:
+        text = f"Consolidated {facts} by {result.engine}. Observations: {changes}."
+    else:
+        text = f"Nothing new to consolidate ({facts})."
     if result.dropped:
         text += f" Dropped {count(result.dropped, 'verdict')} that did not pass the check."
     if result.skipped:

@@ -20,11 +20,12 @@ from pensieve.facts.topics import Topic, Topics
 from pensieve.search.view import View, open_view
 from pensieve.select import small_talk, statements
 from pensieve.select.statements import Statement
+from pensieve.text.sentences import count
 from pensieve.text.terms import content_terms
 
 _BATCH = 25  # Statements in one call to an LLM.
 _FEW = 40  # For more new statements than this, reading every observation beats searching.
-_NEAREST = 12
+_NEAREST, _SEARCH_TERMS = 12, 64
 _LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only so many statements are folded in.
 
 
@@ -55,9 +56,8 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
     counts = {name: run.tally[name] for name in names}
     result = Consolidation(facts=facts, engine=choice.name, llm_calls=run.llm_calls, **counts)
     if result.unfinished:
-        bank.warn(
-            f"The LLM passed over {result.unfinished} statements. They stand by themselves for now."
-        )
+        passed_over = count(result.unfinished, "statement")
+        bank.warn(f"The LLM gave no verdict on {passed_over}. Each stands by itself.")
     if result.changed or not automatic:
         Journal(bank, "events").add(event="consolidation", **vars(result))
     return result
@@ -65,9 +65,8 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
 
 def fold_again(view: View, orphans: Sequence[Note]) -> None:
     """Fold in facts that have just lost their observation. The caller holds the write lock."""
-    _Run(view, Choice(EXTRACTIVE, explicit=False), automatic=False, is_locked=True).fold(
-        orphans, []
-    )
+    choice = Choice(EXTRACTIVE, explicit=False)
+    _Run(view, choice, automatic=False, is_locked=True).fold(orphans, [])
 
 
 def pending(view: View) -> list[Note]:
@@ -83,63 +82,54 @@ class _Run:
         self.llm_calls = 0
         self._view, self._choice = view, choice
         self._automatic, self._is_locked = automatic, is_locked
+        self._outdated: dict[str, Note] = {}  # By id, those that nothing has been written over.
+        self._loaded: set[Note] = set()
 
     def fold(self, new_facts: Sequence[Note], outdated: Sequence[Note]) -> None:
+        """`outdated` observations rest on facts that have changed, so their facts are placed anew."""
         view = self._view
-        left = [n for n in outdated if not self._choice.may_replace(observations.author(view, n))]
-        self.tally["skipped"] += len(left)
-        waiting = {name for note in left for name in view.sources(note)}
-        outdated = [note for note in outdated if note not in left]
-        orphans = (view.get(name) for note in outdated for name in view.sources(note))
-        loose: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
-        for fact in dict.fromkeys([*new_facts, *filter(None, orphans)]):
+        facts, waiting = list(new_facts), set[str]()
+        for note in outdated:
+            if self._may_rewrite(note):
+                self._outdated[note.id] = note
+                facts += filter(None, map(view.get, view.sources(note)))
+            else:
+                self.tally["skipped"] += 1
+                waiting.update(view.sources(note))
+        unplaced: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
+        for fact in dict.fromkeys(facts):
             if fact.type in FACT_TYPES and fact.tags is not None and fact.id not in waiting:
-                loose[fact.tags] += _unplaced(view, fact)
-
-        replaceable = {note.id: note for note in outdated}
-        for tags, said in sorted(loose.items()):
-            self._fold_tag_set(
-                tags, sorted(said, key=lambda statement: statement.order), replaceable
-            )
+                unplaced[fact.tags] += _unplaced(view, fact)
+        for tags, said in sorted(unplaced.items()):
+            self._fold_tag_set(tags, sorted(said, key=lambda statement: statement.order))
         with self._writing():  # Last, so that a failure above loses nothing.
-            for note in replaceable.values():
+            for note in self._outdated.values():
                 observations.withdraw(view, note)
                 self.tally["removed"] += 1
 
-    def _fold_tag_set(
-        self, tags: tuple[str, ...], said: Sequence[Statement], replaceable: dict[str, Note]
-    ) -> None:
-        view, topics = self._view, Topics()
-        loaded: set[str] = set()
-
-        def load(notes: Collection[Note]) -> None:
-            for note in sorted(notes, key=lambda note: (note.date, note.id)):
-                if (
-                    note.tags == tags
-                    and note.id not in loaded
-                    and observations.is_generated(view, note)
-                ):
-                    loaded.add(note.id)
-                    by_llm = observations.author(view, note) != EXTRACTIVE
-                    topics.add(Topic(observations.statements_of(view, note), [note], by_llm=by_llm))
-
-        load(_nearby(view, said) if len(said) <= _FEW else view.notes([OBSERVATION]))
+    def _fold_tag_set(self, tags: tuple[str, ...], said: Sequence[Statement]) -> None:
+        view, topics = self._view, Topics(tags)
+        self._load(topics, _nearby(view, said) if len(said) <= _FEW else view.notes([OBSERVATION]))
         try:
             for start in range(0, len(said), _BATCH):
                 batch = said[start : start + _BATCH]
                 for statement in self._judged(batch):
-                    tied = [
-                        statement.same_as,
-                        *(name for name in statement.replaces if "\n" in name),
-                    ]
-                    tied = list(filter(None, tied))
-                    load(_observations_of(view, [name.partition("\n")[0] for name in tied]))
-                    self._place(topics, statement, tied)
+                    self._place(topics, statement)
                 view.bank.listener.progress("Consolidating", start + len(batch), len(said))
         finally:  # What has been paid for is kept, even if a later call fails.
             with self._writing():
                 for topic in topics.changed():
-                    self._write(tags, topic, replaceable)
+                    self._write(tags, topic)
+
+    def _load(self, topics: Topics, notes: Collection[Note]) -> None:
+        """Make a topic of each of these observations that belongs to the tag set."""
+        view = self._view
+        own = {note for note in notes if note.tags == topics.tags} - self._loaded
+        self._loaded |= own
+        for note in sorted(own, key=lambda note: (note.date, note.id)):
+            if observations.is_generated(view, note):
+                by_llm = observations.author(view, note) != EXTRACTIVE
+                topics.add(Topic(observations.statements_of(view, note), [note], by_llm=by_llm))
 
     def _judged(self, batch: Sequence[Statement]) -> Sequence[Statement]:
         if self._choice.name == EXTRACTIVE:
@@ -155,32 +145,35 @@ class _Run:
         self.tally["unfinished"] += len(batch) - len(judged.statements)
         return judged.statements
 
-    def _place(self, topics: Topics, statement: Statement, tied: Sequence[str]) -> None:
-        homes = topics.homes(statement, tied)
-        authors = (
-            observations.author(self._view, n) for topic in homes for n in topic.observations
-        )
-        if all(map(self._choice.may_replace, authors)):
+    def _place(self, topics: Topics, statement: Statement) -> None:
+        self._load(topics, _observations_of(self._view, statement.tied_facts))
+        homes = topics.homes(statement)
+        if all(self._may_rewrite(note) for topic in homes for note in topic.observations):
             is_judged = bool(homes) and self._choice.name != EXTRACTIVE
             topics.place(statement, homes, by_llm=is_judged)
         else:
             self.tally["skipped"] += 1
 
-    def _write(self, tags: tuple[str, ...], topic: Topic, replaceable: dict[str, Note]) -> None:
+    def _write(self, tags: tuple[str, ...], topic: Topic) -> None:
         view = self._view
-        name = observations.name_for(tags, min(topic.statements, key=lambda s: s.order))
-        old = [*topic.observations, *([replaceable.pop(name)] if name in replaceable else [])]
+        name = observations.name_for(tags, topic.statements)
+        old = list(topic.observations)
+        if name in self._outdated:
+            old.append(self._outdated.pop(name))
         while not old and view.meanings(name):  # A person's note has that name.
             name += "-2"
+        path = old[0].path if old else f"{name}.md"
         own = [text for note in old for text in observations.own_text(view, note)]
-        by = self._choice.name if topic.by_llm else EXTRACTIVE
-        if observations.write(
-            view, old[0].path if old else f"{name}.md", topic.statements, by, own
-        ):
-            self.tally["updated" if old else "created"] += 1
-            for note in old[1:]:
-                view.bank.remove(note.path)
-                self.tally["removed"] += 1
+        author = self._choice.name if topic.by_llm else EXTRACTIVE
+        if not observations.write(view, path, topic.statements, author, own):
+            return
+        self.tally["updated" if old else "created"] += 1
+        for note in old[1:]:
+            view.bank.remove(note.path)
+            self.tally["removed"] += 1
+
+    def _may_rewrite(self, observation: Note) -> bool:
+        return self._choice.may_replace(observations.author(self._view, observation))
 
     def _writing(self) -> AbstractContextManager[None]:
         return nullcontext() if self._is_locked else self._view.bank.writing()
@@ -188,9 +181,8 @@ class _Run:
 
 def _worth_folding(view: View, fact: Note) -> list[Statement]:
     content = view.content(fact)
-    said = list(
-        {statement.text: statement for statement in statements.of_note(view, fact)}.values()
-    )
+    by_text = {statement.text: statement for statement in statements.of_note(view, fact)}
+    said = [by_text[text] for text in by_text if not small_talk.is_a_pleasantry(text)]
     if "original" in content.meta:
         return said
     if content.meta.get("conversation"):
@@ -199,26 +191,25 @@ def _worth_folding(view: View, fact: Note) -> list[Statement]:
 
 
 def _unplaced(view: View, fact: Note) -> list[Statement]:
-    homes = (note for note in view.observations_of(fact) if observations.is_generated(view, note))
-    placed = {
-        statement.key for note in homes for statement in observations.statements_of(view, note)
-    }
+    placed: set[str] = set()
+    for note in view.observations_of(fact):
+        if observations.is_generated(view, note):
+            placed.update(statement.key for statement in observations.statements_of(view, note))
     return [statement for statement in _worth_folding(view, fact) if statement.key not in placed]
 
 
 def _nearby(view: View, said: Sequence[Statement]) -> list[Note]:
     """The observations that these statements could belong with."""
     rows: set[int] = set()
-    named = []
+    successors: list[str] = []
     for statement in said:
         own = view.under(exactly(view.require(statement.source).tags or ()))
-        wanted = sorted(set(content_terms(statement.text)))[:64]
+        wanted = sorted(set(content_terms(statement.text)))[:_SEARCH_TERMS]
         rows.update(row for row, _ in own.matching(wanted, [OBSERVATION], _NEAREST))
-        named += [*statement.replaces, *(other.id for other in view.successors(statement.source))]
-    return [*view.at_rows(rows).values(), *_observations_of(view, named)]
+        successors += (other.id for other in view.successors(statement.source))
+    return [*view.at_rows(rows).values(), *_observations_of(view, successors)]
 
 
 def _observations_of(view: View, facts: Sequence[str]) -> list[Note]:
-    return [
-        note for fact in filter(None, map(view.get, facts)) for note in view.observations_of(fact)
-    ]
+    found = filter(None, map(view.get, facts))
+    return [note for fact in found for note in view.observations_of(fact)]

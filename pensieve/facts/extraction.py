@@ -32,12 +32,15 @@ def _chunks(text: str) -> Iterator[str]:
     """Pieces that end at a paragraph, else at a line, else at a sentence."""
     while len(text) > _CHUNK_CHARS:
         head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
-        ends = (
-            [match.end() for match in re.finditer(end, head)]
-            for end in (r"\n\n", r"\n", r"[.!?] |[。！？]", " ")
-        )
-        cut = _CHUNK_CHARS // 3 + next((found[-1] for found in ends if found), len(head))
+        cut = _CHUNK_CHARS // 3 + _last_break(head)
         yield text[:cut].strip("\n")
         text = text[cut:]
     if text.strip():
         yield text.strip("\n")
+
+
+def _last_break(text: str) -> int:
+    for pattern in (r"\n\n", r"\n", r"[.!?] |[。！？]", " "):
+        if ends := [match.end() for match in re.finditer(pattern, text)]:
+            return ends[-1]
+    return len(text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.journal import Journal
@@ -50,61 +50,81 @@ def by_tags(view: View, tags: Sequence[str]) -> list[Note]:
             "Some notes or their tags cannot be read, and are left. `pensieve doctor` names them."
         )
     if not tagged:
-        hint = did_you_mean(
-            tags[0], sorted({tag for note in view.notes() for tag in note.tags or ()})
-        )
+        known = {tag for note in view.notes() for tag in note.tags or ()}
+        hint = did_you_mean(tags[0], sorted(known))
         raise InputError(f"No note has the tag {' and '.join(map(repr, tags))}.{hint}")
     return [note for note in tagged if not note.id.startswith(INCLUDED)]
+
+
+class _Derived(NamedTuple):
+    """What has come of the notes that are to be forgotten."""
+
+    observations: list[Note]
+    slow_notes: list[Note]  # Those that no person has edited.
+    models: list[Note]
+    gone: set[str]  # Every id that a route may no longer lead to.
+
+    def is_led_to(self, route: Route) -> bool:
+        return route.learned and route.entry in self.gone
 
 
 def forget(
     view: View, notes: Sequence[Note], *, name: str = "", dry_run: bool = False
 ) -> Forgotten:
-    """The notes themselves go last, so that a run which is killed halfway can be repeated."""
-    bank, everything = view.bank, view.under(EVERYTHING, retired=True)
-    # Whatever names the id of a hidden twin means the note that hides it.
-    twins = {note for note in everything.withheld() if note.type != OBSERVATION}
-    ids = {note.id for note in notes if note not in twins}
-    resting = [note for note in everything.drawing_on(ids) if observations.is_generated(view, note)]
-    gone = ids | {note.id for note in resting}
-    quoting = everything.drawing_on(gone)
-    stale = [
-        note.id
-        for note in quoting
-        if note.type == MODEL and note.id not in ids and view.shows(note)
-    ]
-    clues = [
-        note for note in quoting if note.type == SLOW and slow_notes.is_untouched(everything, note)
-    ]
-    gone.update(note.id for note in clues)
-
-    def leads_there(route: Route) -> bool:
-        return route.learned and route.entry in gone
-
-    routes = sum(map(leads_there, store.load(bank)))
+    everything = view.under(EVERYTHING, retired=True)
+    derived = _derived(everything, notes)
     result = Forgotten(
-        name, [note.id for note in resting], routes, stale, [n.id for n in notes], dry_run
+        id=name,
+        observations=[note.id for note in derived.observations],
+        routes=sum(map(derived.is_led_to, store.load(view.bank))),
+        models=[note.id for note in derived.models if view.shows(note)],
+        notes=[note.id for note in notes],
+        dry_run=dry_run,
     )
-    if dry_run:
-        return result
+    if not dry_run:
+        _remove(everything, notes, derived)
+    return result
+
+
+def _derived(view: View, notes: Sequence[Note]) -> _Derived:
+    # Whatever names the id of a hidden twin means the note that hides it.
+    twins = {note for note in view.withheld() if note.type != OBSERVATION}
+    ids = {note.id for note in notes if note not in twins}
+    resting = [note for note in view.drawing_on(ids) if observations.is_generated(view, note)]
+    gone = ids | {note.id for note in resting}
+    quoting = view.drawing_on(gone)
+    models = [note for note in quoting if note.type == MODEL and note.id not in ids]
+    clues = [note for note in quoting if note.type == SLOW and slow_notes.is_untouched(view, note)]
+    return _Derived(resting, clues, models, gone | {note.id for note in clues})
+
+
+def _remove(view: View, notes: Sequence[Note], derived: _Derived) -> None:
+    """The notes themselves go last, so that a run which is killed halfway can be repeated."""
+    bank = view.bank
     for note in notes:  # A refusal must come before anything has gone.
         bank.writable(note.path.rpartition("/")[0])
     scrub.request(bank)
     _drop_from_logs(view, notes)
     tombstones.add(bank, [_key(view, note) for note in notes if note.type in FACT_TYPES])
-    edit.drop(bank, leads_there)
-    wrong.drop(bank, lambda mark: mark.entry in gone)
-    rewritten = [note for note in resting if note not in notes]
-    for note in rewritten:
-        observations.withdraw(everything, note)
-    for note in sorted([*clues, *notes], key=lambda note: note.type in (*FACT_TYPES, *ENTRY_TYPES)):
+    edit.drop(bank, derived.is_led_to)
+    wrong.drop(bank, lambda mark: mark.entry in derived.gone)
+    withdrawn = [note for note in derived.observations if note not in notes]
+    for note in withdrawn:
+        if observations.own_text(view, note):
+            bank.warn(f"Kept what a person wrote in {note.id}. It may tell of the same thing.")
+        observations.withdraw(view, note)
+    primary = (*FACT_TYPES, *ENTRY_TYPES)
+    for note in sorted([*derived.slow_notes, *notes], key=lambda note: note.type in primary):
         bank.remove(note.path)
-    # What an LLM tied together is not judged anew by grammar: it waits for the next consolidation.
-    verbatim = [note for note in rewritten if observations.author(view, note) == EXTRACTIVE]
-    if orphans := {fact for note in verbatim for fact in view.sources(note)} - ids:
-        with open_view(bank) as after:
-            consolidate.fold_again(after, list(filter(None, map(after.get, sorted(orphans)))))
-    return result
+    _fold_the_rest(view, withdrawn)
+
+
+def _fold_the_rest(view: View, withdrawn: Sequence[Note]) -> None:
+    """What an LLM tied together is not judged anew by grammar: it waits for `consolidate`."""
+    by_grammar = [note for note in withdrawn if observations.author(view, note) == EXTRACTIVE]
+    if names := sorted({name for note in by_grammar for name in view.sources(note)}):
+        with open_view(view.bank) as after:
+            consolidate.fold_again(after, list(filter(None, map(after.get, names))))
 
 
 def _key(view: View, fact: Note) -> str:

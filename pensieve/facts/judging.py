@@ -1,4 +1,4 @@
-"""Having an LLM say, by meaning, which statements a new one repeats or replaces. Code checks it."""
+"""An LLM says, by meaning, which statements a new one repeats or replaces. Code checks it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,36 +21,39 @@ class Judged(NamedTuple):
 
 def judge(view: View, engine: LlmEngine, new: Sequence[Statement]) -> Judged:
     """One call for all of `new`. A statement with nothing before it to compare with needs none."""
-    compared = {}
+    comparisons = []
     for statement in new:
-        note = view.require(statement.source)
-        threads = timeline.nearest_current(view, note, statement.text, _NEAREST, before=statement)
-        compared[statement] = [thread.latest for thread in threads]
-    asked = [statement for statement in new if compared[statement]]
-    comparisons = [Comparison(statement, compared[statement]) for statement in asked]
-    verdicts = dict(zip(asked, engine.relate(comparisons) if asked else [], strict=True))
-    kept, dropped = [], 0
-    for statement in new:
-        verdict = verdicts.get(statement, Verdict([], []))
+        if threads := timeline.earlier_than(view, statement, _NEAREST):
+            comparisons.append(Comparison(statement, [thread.latest for thread in threads]))
+    verdicts = engine.relate(comparisons) if comparisons else []
+    judged = {statement: statement for statement in new}
+    dropped = 0
+    for (statement, earlier), verdict in zip(comparisons, verdicts, strict=True):
         if verdict is None:
-            continue  # It stays visible by itself, and is put to the LLM again next time.
-        earlier = compared[statement]
-        repeated = [earlier[at] for at in verdict.repeats if 0 <= at < len(earlier)]
-        repeated = [other for other in repeated if _could_repeat(statement, other)]
-        ended = [earlier[at] for at in verdict.replaces if 0 <= at < len(earlier)]
-        ended = [other for other in ended if not other.event and other not in repeated]
-        dropped += len(verdict.repeats) + len(verdict.replaces) - len(repeated) - len(ended)
-        replaces = (*statement.replaces, *(other.key for other in ended))
-        kept.append(
-            statement._replace(same_as=repeated[0].key if repeated else "", replaces=replaces)
-        )
-    return Judged(kept, dropped)
+            del judged[statement]  # No observation takes it in, so it stays visible by itself.
+        else:
+            judged[statement], refused = _tied(statement, earlier, verdict)
+            dropped += refused
+    return Judged(list(judged.values()), dropped)
+
+
+def _tied(new: Statement, earlier: Sequence[Statement], verdict: Verdict) -> tuple[Statement, int]:
+    """The statement with the ties that pass the check, and how many did not."""
+
+    def numbered(numbers: Sequence[int]) -> list[Statement]:
+        return [earlier[at] for at in numbers if 0 <= at < len(earlier)]
+
+    repeated = [old for old in numbered(verdict.repeats) if _could_repeat(new, old)]
+    ended = [old for old in numbered(verdict.replaces) if not old.event and old not in repeated]
+    refused = len(verdict.repeats) + len(verdict.replaces) - len(repeated) - len(ended)
+    same_as = repeated[0].key if repeated else ""
+    replaces = (*new.replaces, *(old.key for old in ended))
+    return new._replace(same_as=same_as, replaces=replaces), refused
 
 
 def _could_repeat(new: Statement, old: Statement) -> bool:
-    """A repeat is shown in the old words, so it may bring no name, number or negation of its own."""
+    """A repeat is shown in the old words, so it may bring no new name, number or negation."""
+    if changes.wording(new.text).negated != changes.wording(old.text).negated:
+        return False
     known = set(terms(old.text))
-    adds_a_name = any(not name.credit(known) for name in Question.parse(new.text).names)
-    return (
-        not adds_a_name and changes.wording(new.text).negated == changes.wording(old.text).negated
-    )
+    return all(name.credit(known) for name in Question.parse(new.text).names)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import claims as cited
 from pensieve.bank import files
+from pensieve.bank.claims import Claim
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.search.view import View
@@ -22,38 +23,35 @@ def author(view: View, note: Note) -> str:
 
 
 def statements_of(view: View, note: Note) -> list[Statement]:
-    """What an observation rests on. What an LLM found between them is kept; grammar is worked out anew."""
+    """What an observation rests on. An LLM's ties are kept; those of grammar are found anew."""
     claims = cited.read(view.content(note).body)
     facts = filter(None, map(view.get, view.sources(note)))
     said = [statement for fact in facts for statement in statements.of_note(view, fact)]
-    behind = [[s for s in said if statements.is_cited(s, claim)] for claim in claims]
-    if author(view, note) == EXTRACTIVE:
-        return list(dict.fromkeys(statement for group in behind for statement in group))
-    found = {}
-    for at, group in enumerate(behind):
-        is_followed_by_its_past = at + 1 < len(claims) and claims[at + 1].until
-        ended = tuple(s.key for s in behind[at + 1]) if is_followed_by_its_past else ()
-        for statement in group:
-            replaces = (*statement.replaces, *ended)
-            found[statement.key] = statement._replace(same_as=group[0].key, replaces=replaces)
-    return list(found.values())
+    is_judged = author(view, note) != EXTRACTIVE
+    found: list[Statement] = []
+    past: tuple[str, ...] = ()  # The keys behind the claim below, if that one is past.
+    for claim in reversed(claims):
+        behind = [statement for statement in said if statements.is_cited(statement, claim)]
+        if is_judged:
+            behind = [_tied(statement, behind[0], past) for statement in behind]
+        found = behind + found
+        past = tuple(statement.key for statement in behind) if claim.until else ()
+    return list({statement.key: statement for statement in found}.values())
 
 
 def own_text(view: View, note: Note) -> list[str]:
     """What a person added to a generated observation, or changed in it."""
-    body = view.content(note).body
-    found = cited.uncited(body)
-    if author(view, note) == EXTRACTIVE:
-        hashes = view.sources(note)
-        for claim in cited.read(body):
-            fact = view.get(claim.citations[0].id) if claim.citations else None
-            is_unchanged = fact is not None and fact.hash == hashes.get(fact.id)
-            if fact and is_unchanged and not _is_verbatim(view, fact, claim.text):
-                found.append(f"- {claim.text}")
+    content = view.content(note)
+    found = cited.uncited(content.body)
+    # An LLM once worded the claims itself. In such a file, an edit cannot be told from its words.
+    if author(view, note) == EXTRACTIVE or content.meta.get("verbatim"):
+        claims = cited.read(content.body)
+        found += (f"- {claim.text}" for claim in claims if _is_edited(view, note, claim))
     return found
 
 
-def name_for(tags: Sequence[str], first: Statement) -> str:
+def name_for(tags: Sequence[str], said: Sequence[Statement]) -> str:
+    first = min(said, key=lambda statement: statement.order)
     return f"observations/{files.digest(json.dumps([list(tags), first.source, first.text]), 10)}"
 
 
@@ -74,6 +72,7 @@ def write(view: View, path: str, said: Sequence[Statement], by: str, own: Sequen
         "updated": max(str(view.content(fact).meta.get("created", "")) for fact in facts) or None,
         "proof_count": len(facts),
         "engine": by,
+        "verbatim": by != EXTRACTIVE or None,
         "basis": files.digest(json.dumps(basis)),
         "sources": [{"id": fact.id, "hash": fact.hash} for fact in facts],
     }
@@ -93,7 +92,15 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.remove(note.path)
 
 
-def _is_verbatim(view: View, fact: Note, text: str) -> bool:
-    if any(statement.text == text for statement in statements.of_note(view, fact)):
-        return True
-    return view.content(fact).says(text.partition("\n")[0].removesuffix("…"))
+def _tied(statement: Statement, first: Statement, ended: tuple[str, ...]) -> Statement:
+    return statement._replace(same_as=first.key, replaces=(*statement.replaces, *ended))
+
+
+def _is_edited(view: View, note: Note, claim: Claim) -> bool:
+    """Whether a claim has left the words of its fact, although that has not changed."""
+    fact = view.get(claim.citations[0].id) if claim.citations else None
+    if fact is None or fact.hash != view.sources(note).get(fact.id):
+        return False
+    if any(statement.text == claim.text for statement in statements.of_note(view, fact)):
+        return False
+    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))

@@ -1,4 +1,4 @@
-"""What a caller gives to `retain`, checked: a text, JSON Lines, or the messages of a conversation."""
+"""What a caller gives to `retain`, checked: a text, JSON Lines, or a conversation."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,11 +57,7 @@ def as_messages(text: str) -> list[Mapping[str, object]] | None:
         found = json.loads(text) if text.lstrip()[:1] in "[{" else None
         if isinstance(found, dict) and found.keys() <= {"messages", "model"}:
             found = found.get("messages")
-        if (
-            isinstance(found, list)
-            and found
-            and all(isinstance(m, dict) and "role" in m for m in found)
-        ):
+        if isinstance(found, list) and found and all(map(_is_message, found)):
             return found
     return None
 
@@ -79,7 +75,7 @@ def from_json_lines(
         except (ValueError, RecursionError) as error:
             reason = getattr(error, "msg", "it nests too deep")
             raise InputError(f"{place}: not valid JSON: {reason}. Nothing was stored.") from None
-        if isinstance(record, str) or as_messages(line) == record:
+        if isinstance(record, str) or (record and as_messages(line) == record):
             record = {"text": record}
         if not isinstance(record, dict):
             example = '{"text": "…"}'
@@ -89,6 +85,10 @@ def from_json_lines(
         values = {**defaults, **_named(record)}
         own = _listed(values.get("tags"))
         yield place, values | {"tags": [*own, *tags] if isinstance(own, list) else own}
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and "role" in value
 
 
 def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
@@ -139,8 +139,8 @@ def _turn(message: object) -> str:
     paragraphs = []
     in_code = False
     for paragraph in filter(str.strip, files.normalise(content or "").strip().split("\n\n")):
-        lead = "" if in_code else f"{speaker}:\n" if paragraph.startswith("```") else f"{speaker}: "
-        paragraphs.append(lead + paragraph)
+        gap = "\n" if paragraph.startswith("```") else " "
+        paragraphs.append(paragraph if in_code else f"{speaker}:{gap}{paragraph}")
         in_code ^= paragraph.count("```") % 2 == 1
     return "\n\n".join(paragraphs) + ("\n```" if in_code else "")
 
@@ -167,18 +167,21 @@ def _document_id(text: str) -> str:
 
 def _ids(value: object) -> tuple[str, ...]:
     names = [value] if isinstance(value, str) else value or []
-    if not isinstance(names, list | tuple) or not all(
-        isinstance(n, str) and n.strip() for n in names
-    ):
+    if not isinstance(names, list | tuple) or not all(map(_is_text, names)):
         raise InputError(f"replaces must be a fact's id, or a list of them; got {value!r}.")
     return tuple(dict.fromkeys(name.strip() for name in names))
 
 
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
 def _named(record: Mapping[str, object]) -> dict[str, object]:
-    names = (str(key).lower().replace("-", "_") for key in record)
-    return {
-        _ALIASES.get(name, name): value for name, value in zip(names, record.values(), strict=True)
-    }
+    named = {}
+    for key, value in record.items():
+        name = str(key).lower().replace("-", "_")
+        named[_ALIASES.get(name, name)] = value
+    return named
 
 
 def _listed(tags: object) -> object:

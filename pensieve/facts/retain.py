@@ -15,12 +15,12 @@ from pensieve.facts import extraction, tombstones
 from pensieve.facts.records import Fact
 from pensieve.notes import targets
 from pensieve.search.view import View, open_view
-from pensieve.select import timeline
+from pensieve.select import statements, timeline
 from pensieve.text import moments
 from pensieve.text.sentences import count
 
 _RELATED = 5
-MOST_WITH_RELATED = 200  # In a larger import, nobody reads them.
+_MOST_WITH_RELATED = 200  # In a larger import, nobody reads them.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class _Stored(NamedTuple):
 
     path: str
     day: str
-    time: str  # In UTC, if it was given one.
+    time: str  # In UTC. Empty if it was given a day alone.
     replaces: tuple[str, ...]
 
 
@@ -58,19 +58,12 @@ def retain(
     *,
     skip_forgotten: bool = False,
 ) -> list[Retained]:
-    bodies = {}
-    if extractor:  # Before the lock, which is never held across an engine call.
-        left_out = tombstones.load(bank) if skip_forgotten else set()
-        with open_view(bank) as view:
-            new = [
-                f
-                for f in facts
-                if f.key not in left_out and not _same_as(f, _stored(view, f, True))
-            ]
-        bodies = {fact.key: extraction.extracted(bank, fact.text, extractor) for fact in new}
+    # Before the lock, which is never held across an engine call.
+    bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
     with bank.writing(), open_view(bank) as view:
-        facts = [_resolved(view.under(scope), fact) for fact in facts]
         writer = _Writer(view, bodies, extractor.name if extractor else "", skip_forgotten)
+        scoped = view.under(scope)
+        facts = [fact if writer.skips(fact) else _resolved(scoped, fact) for fact in facts]
         # Of several versions of one document, only the last would survive.
         last = {(fact.document_id, fact.tags): fact for fact in facts if fact.document_id}
         results = []
@@ -82,10 +75,21 @@ def retain(
             f"Stored again {count(writer.returned, 'fact')} that had been forgotten. "
             "--skip-forgotten leaves such facts out."
         )
-    if len(results) > MOST_WITH_RELATED:
+    if len(results) > _MOST_WITH_RELATED:
         return results
     with open_view(bank, scope) as view:
-        return [replace(result, related=_related(view, result)) for result in results]
+        return [_with_related(view, *pair) for pair in zip(facts, results, strict=True)]
+
+
+def _extracted(
+    bank: Bank, facts: Sequence[Fact], extractor: Engine, skip_forgotten: bool
+) -> dict[str, str]:
+    """By key, the body that the engine makes of each fact that is new."""
+    left_out = tombstones.load(bank) if skip_forgotten else set()
+    with open_view(bank) as view:
+        new = [fact for fact in facts if not _same_as(fact, _stored(view, fact, extracted=True))]
+    texts = {fact.key: fact.text for fact in new if fact.key not in left_out}
+    return {key: extraction.extracted(bank, text, extractor) for key, text in texts.items()}
 
 
 class _Writer:
@@ -101,24 +105,31 @@ class _Writer:
         self._known: dict[tuple[str | None, str], list[_Stored]] = {}
         self._moment = datetime.now(UTC)
 
+    def skips(self, fact: Fact) -> bool:
+        """Whether a fact is left out because it was forgotten, and has not been stored since."""
+        return self._skip_forgotten and fact.key in self._forgotten and not self._twins(fact)
+
     def store(self, fact: Fact) -> Retained:
-        identity = fact.document_id, fact.key
-        if identity not in self._known:
-            self._known[identity] = _stored(self._view, fact, bool(self._author))
-        known = self._known[identity]
+        if self.skips(fact):
+            return Retained("", "", False, skipped=True)
+        known = self._twins(fact)
         same = _same_as(fact, known)
         if same and not self._comes_back(fact, same):
             known[known.index(same)] = linked = self._linked(same, fact)
             return Retained(id_of(same.path), same.path, False, replaces=list(linked.replaces))
-        if fact.key in self._forgotten:
-            if self._skip_forgotten:
-                return Retained("", "", False, skipped=True)
+        if fact.key in self._forgotten and not known:
             self.returned += 1
         self._moment += timedelta(microseconds=1)  # This keeps the order in which they were given.
         result = self._write(fact)
-        day, time = _day(fact), moments.in_utc(fact.at or "")
+        day, time = _day(fact), moments.in_utc(fact.at or self._moment.isoformat())
         known.append(_Stored(result.path, day, time, fact.replaces))
         return result
+
+    def _twins(self, fact: Fact) -> list[_Stored]:
+        identity = fact.document_id, fact.key
+        if identity not in self._known:
+            self._known[identity] = _stored(self._view, fact, extracted=bool(self._author))
+        return self._known[identity]
 
     def _comes_back(self, fact: Fact, same: _Stored) -> bool:
         """An old value that replaces a later one is a new fact."""
@@ -128,16 +139,16 @@ class _Writer:
             return False
         if stored in ended:
             raise fact.refusal("A fact cannot replace itself.")
-        return any(_order(self._view, note) > _order(self._view, stored) for note in ended)
+        when = statements.when(self._view, stored)
+        return any(statements.when(self._view, note) > when for note in ended)
 
     def _linked(self, same: _Stored, fact: Fact) -> _Stored:
         replaces = tuple(dict.fromkeys([*same.replaces, *fact.replaces]))
         if replaces != same.replaces:
             bank = self._view.bank
             stored = bank.read(same.path)
-            bank.write(
-                same.path, stored.encode(rewrite.update(stored.raw, {"replaces": list(replaces)}))
-            )
+            text = rewrite.update(stored.raw, {"replaces": list(replaces)})
+            bank.write(same.path, stored.encode(text))
         return same._replace(replaces=replaces)
 
     def _write(self, fact: Fact) -> Retained:
@@ -157,10 +168,9 @@ class _Writer:
         files.check_storable(text)
         earlier = _earlier_versions(view, fact)
         if body and not fact.document_id:  # It was stored whole before.
-            earlier = [
-                n for n in view.facts_with(key=fact.key) if "original" not in view.content(n).meta
-            ][:1]
-        # The name is a hash of the whole file, so two branches choose one name only for the same bytes.
+            twins = view.facts_with(key=fact.key)
+            earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
+        # The name is a hash of the whole file, so two branches share one only for the same bytes.
         path = earlier[0].path if earlier else f"facts/{_day(fact)}-{files.digest(text, 10)}.md"
         view.bank.write(path, text)
         for twin in earlier[1:]:
@@ -169,70 +179,80 @@ class _Writer:
 
 
 def _resolved(view: View, fact: Fact) -> Fact:
-    """The fact with whole ids for those that it replaces, or an error. `view` has the caller's scope."""
+    """The fact with whole ids for those that it replaces. `view` has the caller's scope."""
     versions = _earlier_versions(view.under(Scope()), fact)
     if versions and not view.scope.admits(fact.tags):
         raise fact.refusal(
             f"The document id {fact.document_id!r} is in use outside this scope. Choose another."
         )
+    if not fact.replaces:
+        return fact
+    # An import may be repeated after a fact that it had replaced was forgotten.
+    recorded = {name for twin in _stored(view, fact, extracted=False) for name in twin.replaces}
     ended = []
     for name in fact.replaces:
+        if name in recorded and not view.get(name):
+            continue
         try:
             old = targets.exactly(view, name)
         except InputError as error:
             raise fact.refusal(str(error)) from None
-        if old.type not in FACT_TYPES:
-            raise fact.refusal(
-                f"{old.id} is not a fact. To end an entry, use `pensieve note retire`."
-            )
-        if old in versions:
-            raise fact.refusal("A fact cannot replace itself.")
-        if old.tags != fact.tags:
-            tags = ", ".join(old.tags or ()) or "none"
-            raise fact.refusal(
-                f"A fact replaces only one with the same tags, and those of {old.id} are: {tags}."
-            )
-        time = moments.in_utc(fact.at or "")
-        if old.date > _day(fact) or (time and (_day(fact), time) < _order(view, old)):
-            raise fact.refusal(f"{old.id} is dated after this fact, which so cannot replace it.")
+        if reason := _why_not_replaced(view, old, fact, versions):
+            raise fact.refusal(reason)
         ended.append(old.id)
     return fact._replace(replaces=tuple(ended))
 
 
-def _stored(view: View, fact: Fact, extracted: bool) -> list[_Stored]:
+def _why_not_replaced(view: View, old: Note, fact: Fact, versions: Sequence[Note]) -> str:
+    if old.type not in FACT_TYPES:
+        return f"{old.id} is not a fact. To end an entry, use `pensieve note retire`."
+    if old in versions:
+        return "A fact cannot replace itself."
+    if old.tags != fact.tags:
+        tags = ", ".join(old.tags or ()) or "none"
+        return f"A fact replaces only one with the same tags, and those of {old.id} are: {tags}."
+    moment = moments.in_utc(fact.at or "") or moments.in_utc(datetime.now(UTC).isoformat())
+    if statements.when(view, old) > (_day(fact), moment):
+        return f"This fact cannot replace {old.id}, which is dated after it."
+    return ""
+
+
+def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
+    """The facts with the same text and tags, oldest first."""
     found = []
-    for note in view.facts_with(key=fact.key):
+    twins = view.facts_with(key=fact.key)
+    for note in sorted(twins, key=lambda twin: statements.when(view, twin)):
         content = view.content(note)
-        is_this_document = (
-            content.meta.get("document_id") == fact.document_id and fact.type == note.type
-        )
-        if (is_this_document or not fact.document_id) and (
-            "original" in content.meta or not extracted
-        ):
-            replaces = tuple(link.target for link in content.links if link.kind == "replaces")
-            time = moments.in_utc(str(content.meta.get("at", "")))
-            found.append(_Stored(note.path, note.date, time, replaces))
+        meta = content.meta
+        is_this_document = meta.get("document_id") == fact.document_id and note.type == fact.type
+        if (fact.document_id and not is_this_document) or (extracted and "original" not in meta):
+            continue
+        replaces = tuple(link.target for link in content.links if link.kind == "replaces")
+        time = moments.in_utc(str(meta["at"])) if meta.get("at") else content.moment
+        found.append(_Stored(note.path, note.date, time, replaces))
     return found
 
 
 def _same_as(fact: Fact, known: Sequence[_Stored]) -> _Stored | None:
     """The stored fact that this one only repeats. With a later date, it is news again."""
-    latest = max(known, key=lambda stored: (stored.day, stored.time), default=None)
-    if latest is None or fact.at is None:
+    if not known:
+        return None
+    for stored in known:
+        if fact.replaces and set(fact.replaces) <= set(stored.replaces) and fact.at is None:
+            return stored
+    latest = known[-1]
+    if fact.at is None:
         return latest
     day, time = _day(fact), moments.in_utc(fact.at)
-    for stored in known:
-        if stored.day == day and (stored.time == time or not (stored.time and time)):
+    for stored in reversed(known):
+        if stored.day == day and (stored.time == time or not stored.time or not time):
             return stored
-    return None if fact.document_id or (day, time) > (latest.day, latest.time) else latest
+    is_later = (day, time) > (latest.day, latest.time)
+    return None if is_later or fact.document_id else latest
 
 
 def _day(fact: Fact) -> str:
     return (fact.at or datetime.now().date().isoformat())[: len("YYYY-MM-DD")]
-
-
-def _order(view: View, note: Note) -> tuple[str, str]:
-    return note.date, view.content(note).moment
 
 
 def _earlier_versions(view: View, fact: Fact) -> list[Note]:
@@ -243,10 +263,14 @@ def _earlier_versions(view: View, fact: Fact) -> list[Note]:
     return [note for note in namesakes if note.tags == fact.tags]
 
 
-def _related(view: View, result: Retained) -> list[Related]:
+def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     note = view.get(result.id)
     if note is None:
-        return []
-    threads = timeline.nearest_current(view, note, note.lead, _RELATED)
-    earlier = (t.latest for t in threads if t.latest.order[:2] <= _order(view, note))
-    return list({s.source: Related(s.source, s.text, s.date or None) for s in earlier}.values())
+        return result
+    current = [thread.latest for thread in timeline.related(view, note, _RELATED)]
+    if fact.at:  # Without a date it is said now, even if the bank has had the same words for long.
+        current = [other for other in current if other.order[:2] <= statements.when(view, note)]
+    related: dict[str, Related] = {}
+    for other in current:
+        related.setdefault(other.source, Related(other.source, other.text, other.date or None))
+    return replace(result, related=list(related.values()))

@@ -1,7 +1,7 @@
 """Finding where a new statement belongs: with those that it repeats or replaces, or by itself."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from pensieve.bank.note import Note
@@ -30,7 +30,8 @@ class Topic:
 class Topics:
     """Those of one tag set."""
 
-    def __init__(self) -> None:
+    def __init__(self, tags: tuple[str, ...]) -> None:
+        self.tags = tags
         self._all: list[Topic] = []
         self._by_name: dict[str, list[Topic]] = defaultdict(list)  # By fact id or statement key.
         self._recent: dict[object, deque[Topic]] = defaultdict(lambda: deque(maxlen=_RECENT))
@@ -43,13 +44,12 @@ class Topics:
         for statement in topic.statements:
             self._file(statement, topic)
 
-    def homes(self, statement: Statement, ties: Iterable[str] = ()) -> list[Topic]:
-        """The topics that a statement belongs with. `ties` name statements that an LLM tied it to."""
-        named = [*statement.replaces, *ties, f"ends {statement.source}"]
-        found = [topic.home for name in named for topic in self._by_name.get(name, ())]
-        near = list(
-            dict.fromkeys(t.home for key in _keys(statement) for t in self._recent.get(key, ()))
-        )
+    def homes(self, statement: Statement) -> list[Topic]:
+        """The topics that a statement belongs with."""
+        names = [*statement.ties, _ending(statement.source)]
+        found = [topic.home for name in names for topic in self._by_name.get(name, ())]
+        recent = (topic for key in _keys(statement) for topic in self._recent.get(key, ()))
+        near = list(dict.fromkeys(topic.home for topic in recent))
         repeated = [topic for topic in near if _holds(topic, statement, changes.repeats)]
         changed = [topic for topic in near if _holds(topic, statement, changes.replaces)]
         if repeated or len(changed) == 1:  # With two that it may replace, it could mean either.
@@ -73,15 +73,16 @@ class Topics:
         self._file(statement, home)
 
     def _file(self, statement: Statement, topic: Topic) -> None:
-        for name in (
-            statement.source,
-            statement.key,
-            *(f"ends {old}" for old in statement.replaces),
-        ):
+        for name in (statement.source, statement.key, *map(_ending, statement.replaces)):
             self._by_name[name].append(topic)
         for key in _keys(statement):
             if topic not in self._recent[key]:
                 self._recent[key].append(topic)
+
+
+def _ending(name: str) -> str:
+    """What a topic is filed under if one of its statements replaces that fact."""
+    return f"ends {name}"
 
 
 def _keys(statement: Statement) -> Iterator[object]:
@@ -92,7 +93,7 @@ def _keys(statement: Statement) -> Iterator[object]:
 
 
 def _holds(topic: Topic, new: Statement, relation: Callable[[str, str], bool]) -> bool:
-    """Whether the later of `new` and one of the topic's statements has that relation to the earlier."""
+    """Whether `new` and one of the topic's statements have that relation, later to earlier."""
     for other in topic.statements[-_COMPARED:]:
         earlier, later = sorted((other, new), key=lambda statement: statement.order)
         if relation(later.text, earlier.text):

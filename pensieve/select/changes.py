@@ -8,10 +8,17 @@ is the same statement about the same thing with one value changed.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pensieve.text.languages import CJK
-from pensieve.text.terms import content_terms
+from pensieve.text.terms import content_terms, is_grammar, stem
+
+_LONGEST = 400  # Characters. A longer statement replaces nothing.
+_VALUE_TOKENS = 4
+# What an old statement may say beside its subject and its value: a verb. In Chinese, one word
+# brings up to three character pairs.
+_VERB_TERMS, _VERB_PAIRS = 1, 3
 
 _CHANGE_VERB = r"\b(?:switched|changed|moved|relocated|migrated)\b|[改换][为成用]|搬[到去]"
 _NOW = r"\b(?:now|currently)\b|现在|目前"
@@ -20,24 +27,27 @@ _INSTEAD = (
     r"(?:\binstead of\b|\brather than\b|,\s*not\b|而不是|，不是)([^,;，；]+?)(?=\bfor\b|[,;，；]|$)"
 )
 _FROM_TO = r"\bfrom\b(.{1,60}?)\bto\b|从(.{1,30}?)(?:[改换][为成用]|搬[到去])"
+_AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
 _NEGATION = r"\b(?:(?:do|does) )?(?:not|never)\b|\b(?:do|does)n['’]t\b|n['’]t\b|不"
 _EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
 _PAST = r"\b(?:was|were|had|did)\b|^\S+(?: [A-Z]\S*)? [a-z]+ed\b|[了过曾]"
+_ONE_OF_SEVERAL = r"^(?:an?|one|another|some)\b|\b(?:also|too)\b|也"
 _IS = ("is", "are", "是", "为")
 _ONE_AT_A_TIME = r"(?:lives? in|works? at|reports? to|住 在)$"
 _PREFERS = r"(?:prefers?|偏 好)$"
 _TOKEN = rf"[$€£¥]?\d+(?:[.,:-]\d+)*|[{CJK}]|[^\W\d_{CJK}][^\W{CJK}]*(?:[-.][^\W{CJK}]+)*|%"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-_LONGEST = 400
+
+Tokens = tuple[str, ...]
 
 
 class Wording(NamedTuple):
-    tokens: tuple[str, ...]  # As written, without emphasis, "now" or negation.
-    negated: bool
-    announces: bool  # It says that something has changed.
-    former: frozenset[str]  # The terms of what it says has been given up.
-    terms: tuple[str, ...]  # Its other terms.
-    past: bool  # It tells what happened, which nothing later undoes.
+    tokens: Tokens  # As written, without emphasis, "now" or negation.
+    negated: bool = False
+    announces: bool = False  # It says that something has changed.
+    former: frozenset[str] = frozenset()  # The terms of what it says has been given up.
+    terms: tuple[str, ...] = ()  # Its other terms.
+    past: bool = False  # It tells what happened, which nothing later undoes.
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -45,27 +55,30 @@ class Wording(NamedTuple):
         return self.negated, *map(str.casefold, self.tokens)
 
 
+class _Swap(NamedTuple):
+    """Two statements that differ in one place."""
+
+    before: Tokens
+    new: Tokens
+    old: Tokens
+    after: Tokens
+
+
 @lru_cache(maxsize=32768)
 def wording(text: str) -> Wording:
-    def has(pattern: str) -> bool:
-        return re.search(pattern, text, re.IGNORECASE) is not None
-
-    is_short = len(text) <= _LONGEST and "\n" not in text
-    if not is_short:
-        return Wording((" ".join(text.split()),), False, False, frozenset(), (), True)
-    giving_up = f"{_INSTEAD}|{_FROM_TO}" if has(_CHANGE_VERB) else _INSTEAD
-    given_up = [
-        match[match.lastindex or 0] for match in re.finditer(giving_up, text, re.IGNORECASE)
-    ]
-    rest = re.sub(giving_up, " ", text, flags=re.IGNORECASE)
+    if len(text) > _LONGEST or "\n" in text:
+        return Wording((" ".join(text.split()),), past=True)
+    giving_up = f"(?i){_INSTEAD}|{_FROM_TO}" if _has(_CHANGE_VERB, text) else f"(?i){_INSTEAD}"
+    given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
+    rest = re.sub(giving_up, " ", text)
     negation = f"{_NO_LONGER}|{_NEGATION}"
-    negated = re.search(f"(?i){negation}", rest) is not None
+    negated = _has(negation, rest)
     dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{negation}" if negated else "")
     terms = tuple(content_terms(re.sub(dropped, "", rest)))
     return Wording(
-        tokens=tuple(re.findall(_TOKEN, re.sub(dropped, "", text))),
+        tokens=_tokens(re.sub(dropped, "", text)),
         negated=negated,
-        announces=bool(given_up) or has(f"{_CHANGE_VERB}|{_NOW}|{_NO_LONGER}"),
+        announces=bool(given_up) or _has(f"{_CHANGE_VERB}|{_NOW}|{_NO_LONGER}", text),
         former=frozenset(content_terms(" ".join(given_up))) - frozenset(terms),
         terms=terms,
         past=re.search(_PAST, text) is not None,
@@ -79,97 +92,203 @@ def repeats(one: str, other: str) -> bool:
 def replaces(new: str, old: str) -> bool:
     """Whether `new`, said later, certainly ends what `old` said."""
     now, before = wording(new), wording(old)
+    if not (now.terms and before.terms) or _is_question(new) or _is_question(old):
+        return False
     if now.negated != before.negated:
-        return bool(now.terms) and now.terms == before.terms and not before.past
-    return not now.negated and (
-        _names_the_old_value(now, before) or _changes_one_value(now, before)
-    )
+        return not before.past and _stems(now.tokens) == _stems(before.tokens)
+    if now.negated:
+        return False
+    if now.former:
+        return _names_the_old_value(new, old)
+    return not _has(_ONE_OF_SEVERAL, new) and _changes_one_value(now, before)
 
 
 def quantities(text: str) -> set[str]:
     """Its numbers that measure something, each with its unit."""
-    tokens = re.findall(_TOKEN, text)
+    tokens = _tokens(text)
     return {
         " ".join(tokens[at : at + 2]).casefold()
         for at in range(len(tokens))
-        if _is_quantity(tokens[at : at + 1], tokens[at + 1 : at + 2])
+        if _is_quantity(tokens[at : at + 2])
     }
 
 
-def _names_the_old_value(now: Wording, before: Wording) -> bool:
-    if not now.former or not now.former <= set(before.terms):
+def swapped_subject(one: str, other: str) -> str:
+    """The word by which `one` names its subject, if `other` has another word in its place.
+
+    That is "4411" for "Ticket 4411 is open" and "Ticket 4412 is closed".
+    """
+    mine, theirs = wording(one).tokens, wording(other).tokens
+    at = _shared(mine, theirs)
+    if not _shared(mine[at + 1 :], theirs[at + 1 :]):
+        return ""
+    are_names = all(word[0].isupper() or word[0].isdigit() for word in (mine[at], theirs[at]))
+    in_opening_name = all(word[0].isupper() for word in mine[1:at])
+    follows_the_article = at == 1 and mine[0].casefold() == "the"
+    if is_grammar(mine[at]) or is_grammar(theirs[at]):
+        return ""
+    return mine[at] if (are_names and in_opening_name) or follows_the_article else ""
+
+
+# The new statement names the old value
+
+
+def _names_the_old_value(new: str, old: str) -> bool:
+    now, before = wording(new), wording(old)
+    if not now.former <= set(before.terms) or (before.past and not before.announces):
         return False
-    if before.past and not before.announces:
+    purposes = re.findall(r"\bfor\b([^,;]+)", new)  # A change "for mail" ends nothing else.
+    if not set(content_terms(" ".join(purposes))) <= set(before.terms):
         return False
-    # The old statement has the same subject, and beside the value little but its verb.
-    rest = set(before.terms) - now.former
-    same_subject = before.terms[0] in now.terms or rest <= set(now.terms)
-    unexplained = rest - set(now.terms)
-    return bool(rest) and same_subject and len(unexplained) <= (1 if _is_spaced(before) else 3)
+    if change := re.search(_FROM_TO, new, re.IGNORECASE):
+        return _is_what_changed(new[: change.start()], now, before)
+    swap = _swap(wording(re.sub(f"(?i){_INSTEAD}", " ", new)), before)
+    differs_in_the_value = set(content_terms(" ".join(swap.old))) <= now.former
+    return bool(swap.before and swap.old) and differs_in_the_value
+
+
+def _is_what_changed(opening: str, now: Wording, before: Wording) -> bool:
+    """Whether `before` gives the state that "`opening` from … to …" ends."""
+    subject = _stems(_tokens(re.sub(f"(?i){_CHANGE_VERB}|{_AUXILIARY}|{_NOW}", " ", opening)))
+    if not subject or not set(subject) <= set(_stems(before.tokens)):
+        return False
+    if _has(r"\b(?:moved|relocated)\b", opening) and not _is_where_it_is(now.former, before):
+        return False
+    unexplained = set(before.terms) - now.former - set(now.terms)
+    return len(unexplained) <= (_VERB_TERMS if _is_spaced(before.tokens) else _VERB_PAIRS)
+
+
+def _is_where_it_is(value: frozenset[str], before: Wording) -> bool:
+    """A move ends "lives in Paris" and "uses MySQL", but not "likes Paris"."""
+    for word, following in pairwise(before.tokens):
+        if value.intersection(content_terms(following)):
+            return is_grammar(word) or stem(word) == stem("use") or stem(word) in before.terms[2:]
+    return False
+
+
+# The same statement with one value changed
 
 
 def _changes_one_value(now: Wording, before: Wording) -> bool:
-    head = _shared(now.tokens, before.tokens)
-    tail = _shared(now.tokens[head:][::-1], before.tokens[head:][::-1])
-    new, old = (w.tokens[head : len(w.tokens) - tail] for w in (now, before))
-    if not (head and new and old) or max(len(new), len(old)) > 4 or now.past or before.past:
+    swap = _swap(now, before)
+    if now.past or before.past or not (swap.before and swap.new and swap.old):
         return False
-    subject, after = now.tokens[:head], now.tokens[len(now.tokens) - tail :]
-    opening = " ".join(subject).casefold()
-    if _is_quantity(new, after) and _is_quantity(old, after):
-        return len(subject) > 1 and not _is_a_label(subject, after)
+    if max(len(swap.new), len(swap.old)) > _VALUE_TOKENS:
+        return False
+    if _is_quantity(swap.new + swap.after) and _is_quantity(swap.old + swap.after):
+        return _changes_an_amount(swap)
+    opening = " ".join(swap.before).casefold()
+    is_same_length = len(swap.new) == len(swap.old)
     if re.search(_PREFERS, opening):
-        return after[:1] == ("for",) or (now.announces and not after and len(new) == len(old))
+        is_the_only_choice = swap.after[0] == "for" if swap.after else now.announces
+        return is_the_only_choice and (is_same_length or "and" not in swap.new)
     if re.search(_ONE_AT_A_TIME, opening):
-        return not after and _is_name(new) and _is_name(old)
-    # An attribute, such as "the release day", and not just a name, is something.
-    verb = next((at for at, token in enumerate(subject) if token in _IS), 0)
-    if after or verb < 2 or all(token[0].isupper() for token in subject[:verb]):
+        return not swap.after and _is_name(swap.new + swap.old)
+    return _changes_an_attribute(swap)
+
+
+def _changes_an_amount(swap: _Swap) -> bool:
+    if len(swap.before) < 2 or max(len(swap.new), len(swap.old)) > 2 or _is_a_label(swap):
         return False
-    between = len(subject) - verb - 1
-    if between <= 1 and all(re.fullmatch(_WEEKDAY, value[0].casefold()) for value in (new, old)):
-        return True
-    numbers = all(len(value) == 1 and value[0][0].isdigit() for value in (new, old))
-    names = _is_spaced(now) and _is_name(new) and _is_name(old) and subject[verb] == "is"
-    return not between and (numbers or names)
+    new, old = swap.new + swap.after, swap.old + swap.after
+    has_same_unit = _stems(new[1:2]) == _stems(old[1:2])
+    if not has_same_unit and swap.before[-1] not in _IS:  # "has 2 cats", "has 3 dogs"
+        return False
+    return _only_qualifies(new[2:])
 
 
-def _is_a_label(subject: Sequence[str], after: Sequence[str]) -> bool:
+def _only_qualifies(rest: Tokens) -> bool:
+    """What follows an amount may be "per key" or "a day". With "bags", "2 kg" names a thing."""
+    if not _is_spaced(rest):
+        return len(rest) == 1  # The second character of the unit.
+    for previous, word in pairwise(("", *rest)):
+        if word in _IS or word[-1].isdigit():
+            return False
+        if not (_is_link(word) or _is_link(previous)):
+            return False
+    return True
+
+
+def _is_link(word: str) -> bool:
+    return word == "per" or is_grammar(word)
+
+
+def _changes_an_attribute(swap: _Swap) -> bool:
+    """An attribute, such as "the release day", has one value. Of a mere name, much may be said."""
+    verb = next((at for at, token in enumerate(swap.before) if token in _IS), 0)
+    attribute, between = swap.before[:verb], swap.before[verb + 1 :]
+    if swap.after or len(attribute) < 2 or all(token[0].isupper() for token in attribute):
+        return False
+    values = swap.new + swap.old
+    if all(re.fullmatch(_WEEKDAY, value.casefold()) for value in values):
+        return between in ((), ("on",))
+    if between:
+        return False
+    are_numbers = len(values) == 2 and all(value[0].isdigit() for value in values)
+    are_names = swap.before[verb] == "is" and _is_spaced(values) and _is_name(values)
+    return are_numbers or are_names
+
+
+def _is_a_label(swap: _Swap) -> bool:
     """In "ticket 4411 needs a review" the number names the thing, and is followed by no unit."""
-    before_number = subject[-1]
-    if not before_number.isascii():
-        return before_number in "号单口第" or not after
-    is_noun = before_number[0].isupper() or (
-        before_number[-1] != "s" and bool(list(content_terms(before_number)))
-    )
-    return is_noun and before_number.casefold() != "every"
+    word = swap.before[-1]
+    if not word.isascii():
+        return word in "号单口第" or not swap.after
+    is_noun = word[0].isupper() or not (word.endswith("s") or is_grammar(word))
+    return is_noun and word.casefold() != "every"
 
 
-def _is_quantity(value: Sequence[str], after: Sequence[str]) -> bool:
-    """A sum of money, a time of day, or a number with a unit. Not a port, a version or a year."""
-    number, unit = value[0], "".join([*value[1:], *after][:1])
-    if len(value) > 2 or not number[-1].isdigit() or number[0].isalpha():
+def _is_quantity(tokens: Tokens) -> bool:
+    """Whether they open with money, a time of day, or a number with a unit. Not a port or a year."""
+    number, unit = tokens[0], "".join(tokens[1:2])
+    if not number[-1].isdigit() or number[0].isalpha():
         return False
     if not number[0].isdigit() or ":" in number:
         return True
-    if re.fullmatch(r"(19|20)\d\d", number) or unit.istitle():
+    if not unit or unit.istitle() or re.fullmatch(r"(19|20)\d\d", number):
         return False
-    return unit == "%" or bool(unit and not unit.isascii()) or bool(list(content_terms(unit)))
+    return not is_grammar(unit)
 
 
-def _is_name(value: Sequence[str]) -> bool:
-    return all(token[0].isupper() or not token.isascii() for token in value)
+# Tokens
 
 
-def _is_spaced(found: Wording) -> bool:
-    return not any(len(token) == 1 and not token.isascii() for token in found.tokens)
+def _swap(now: Wording, before: Wording) -> _Swap:
+    head = _shared(now.tokens, before.tokens)
+    new, old = now.tokens[head:], before.tokens[head:]
+    tail = _shared(new[::-1], old[::-1])
+    new_end, old_end = len(new) - tail, len(old) - tail
+    return _Swap(now.tokens[:head], new[:new_end], old[:old_end], new[new_end:])
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:
     """How many tokens they start with alike."""
-    differing = (
-        at
-        for at, (a, b) in enumerate(zip(one, other, strict=False))
-        if a.casefold() != b.casefold()
-    )
-    return next(differing, min(len(one), len(other)))
+    for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine.casefold() != theirs.casefold():
+            return at
+    return min(len(one), len(other))
+
+
+def _tokens(text: str) -> Tokens:
+    return tuple(re.findall(_TOKEN, text))
+
+
+@lru_cache(maxsize=32768)
+def _stems(tokens: Tokens) -> Tokens:
+    return tuple(map(stem, tokens))
+
+
+def _has(pattern: str, text: str) -> bool:
+    return re.search(pattern, text, re.IGNORECASE) is not None
+
+
+def _is_question(text: str) -> bool:
+    return text.endswith(("?", "？"))
+
+
+def _is_name(tokens: Tokens) -> bool:
+    return all(token[0].isupper() or not token.isascii() for token in tokens)
+
+
+def _is_spaced(tokens: Tokens) -> bool:
+    return not any(len(token) == 1 and not token.isascii() for token in tokens)

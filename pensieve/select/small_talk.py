@@ -1,4 +1,4 @@
-"""Which sentences of a conversation state nothing worth keeping. They are still stored and found."""
+"""Which sentences state nothing worth an observation. They are still stored and found."""
 
 import re
 
@@ -15,13 +15,27 @@ _FEWEST_WORDS, _FEWEST_BESIDE_A_PLEASANTRY = 2, 4
 
 
 def is_small_talk(sentence: str) -> bool:
-    """What counts is a person's statement about themselves, or one with a name or a number."""
+    """In a conversation, what counts is said of the speaker, or has a name or a number."""
     text = re.sub(f"^{SPEAKER}", "", sentence)
     if re.match(_MACHINES, sentence) or text.endswith(("?", "？")):
         return True
-    said = Question.parse(re.sub(_PLEASANTRY, "", text))
-    words = sum(term.weight for term in said.terms if not term.frames)
-    is_polite = re.search(_PLEASANTRY, text) is not None
-    if words < (_FEWEST_BESIDE_A_PLEASANTRY if is_polite else _FEWEST_WORDS):
+    rest = _without_pleasantries(text)
+    is_polite = rest.text != text
+    if _words(rest) < (_FEWEST_BESIDE_A_PLEASANTRY if is_polite else _FEWEST_WORDS):
         return True
-    return not (re.search(_FIRST_PERSON, text) or said.names)
+    return not (re.search(_FIRST_PERSON, text) or rest.names)
+
+
+def is_a_pleasantry(sentence: str) -> bool:
+    """Whether it greets or thanks, and says next to nothing else."""
+    if not re.match(_PLEASANTRY, sentence):
+        return False
+    return _words(_without_pleasantries(sentence)) < _FEWEST_WORDS
+
+
+def _without_pleasantries(text: str) -> Question:
+    return Question.parse(re.sub(_PLEASANTRY, "", text))
+
+
+def _words(text: Question) -> float:
+    return sum(term.weight for term in text.terms if not term.frames)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Citation, Claim
-from pensieve.bank.note import FACT_TYPES, Note, Passage
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.search.view import View
 from pensieve.select import changes
 from pensieve.select.small_talk import SPEAKER
@@ -36,6 +36,15 @@ class Statement(NamedTuple):
         return f"{self.source}\n{self.text}"
 
     @property
+    def ties(self) -> list[str]:
+        """The facts and statements that it is said to repeat or to end."""
+        return [*self.replaces, self.same_as] if self.same_as else list(self.replaces)
+
+    @property
+    def tied_facts(self) -> list[str]:
+        return [name.partition("\n")[0] for name in self.ties]
+
+    @property
     def citation(self) -> Citation:
         return cite(self.source, self.text[self.quoted_from :])
 
@@ -57,6 +66,17 @@ class Thread(NamedTuple):
     def sources(self) -> set[str]:
         return {citation.id for citation in cited.citations(self.claims)}
 
+    def tells_of(self, statement: Statement) -> bool:
+        """Whether the statement is what holds now, or part of its past."""
+        if any(statement.key == own.key for own in self.statements):
+            return True
+        return any(is_cited(statement, claim) for claim in self.claims[1:])
+
+
+def when(view: View, note: Note) -> tuple[str, str]:
+    """The day that a fact speaks of, and its moment in UTC, by which facts are ordered."""
+    return note.date, view.content(note).moment
+
 
 def cite(note_id: str, text: str) -> Citation:
     """A citation of the opening words of `text`."""
@@ -69,18 +89,22 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
     if passage.is_chunk:
         return []
     content = view.content(note)
-    texts = [passage.text] if "\n" in passage.text else sentences.standalone(passage.text)
     ended = (view.find(link.target) for link in content.links if link.kind == "replaces")
-    replaces = tuple(other.id for other in ended if other)
     base = Statement(
-        "", note.id, note.date, content.moment, note.type == "experience", replaces, passage.line
+        text="",
+        source=note.id,
+        date=note.date,
+        moment=content.moment,
+        event=note.type == "experience",
+        replaces=tuple(other.id for other in ended if other),
+        line=passage.line,
     )
+    texts = _sentences(note, passage.text)
     turn = re.match(SPEAKER, passage.text) if content.meta.get("conversation") else None
     speaker = turn[0] if turn else ""
-    found = [base._replace(text=_fitted(text)) for text in texts[:1]]
-    return found + [
-        base._replace(text=speaker + _fitted(text), quoted_from=len(speaker)) for text in texts[1:]
-    ]
+    first = [base._replace(text=text) for text in texts[:1]]
+    rest = [base._replace(text=speaker + text, quoted_from=len(speaker)) for text in texts[1:]]
+    return first + rest
 
 
 def of_note(view: View, note: Note) -> list[Statement]:
@@ -100,24 +124,11 @@ def fold(statements: Iterable[Statement], settled: Sequence[Thread] = ()) -> lis
     """Threads, newest first. `settled` ones are not judged against each other again."""
     threads = list(settled)
     for statement in sorted(statements, key=lambda statement: statement.order):
-        ended = _ended_by(statement, threads)
         same = next((thread for thread in threads if _is_repeat(statement, thread)), None)
-        if same:
-            ended = [thread for thread in ended if thread is not same]
-            claims, behind = (
-                [_repeated(same.claims[0], statement), *same.claims[1:]],
-                same.statements,
-            )
-        else:
-            citation = statement.citation
-            claims, behind = [Claim(statement.text, (citation,), date=statement.date)], []
-        if ended:
-            claims[0] = claims[0]._replace(changed=claims[0].changed or not same)
-            earlier = [claim for thread in ended for claim in thread.claims]
-            claims += [claim._replace(until=claim.until or statement.date) for claim in earlier]
+        ended = [thread for thread in _ended_by(statement, threads) if thread is not same]
         threads = [thread for thread in threads if thread is not same and thread not in ended]
-        threads.append(Thread(claims, [*behind, statement]))
-    return sorted(threads, key=lambda thread: thread.latest.order, reverse=True)
+        threads.append(_continued(statement, same, ended))
+    return _newest_first(threads)
 
 
 def threads(view: View, statements: Sequence[Statement]) -> list[Thread]:
@@ -131,16 +142,15 @@ def threads(view: View, statements: Sequence[Statement]) -> list[Thread]:
         note = view.require(statement.source)
         tags = note.tags or ()
         known = settled.setdefault(tags, [])
-        observed = (t for other in view.observations_of(note) for t in of_observation(view, other))
-        home = next((t for t in observed if any(is_cited(statement, c) for c in t.claims)), None)
+        home = _observed_thread(view, note, statement)
         if home is None:
             loose.setdefault(tags, []).append(statement)
         elif home not in known:
             known.append(home)
-    found = [
-        thread for tags, known in settled.items() for thread in fold(loose.get(tags, ()), known)
-    ]
-    return sorted(found, key=lambda thread: thread.latest.order, reverse=True)
+    found = []
+    for tags, known in settled.items():
+        found += fold(loose.get(tags, ()), known)
+    return _newest_first(found)
 
 
 def of_observation(view: View, note: Note) -> list[Thread]:
@@ -160,6 +170,39 @@ def of_observation(view: View, note: Note) -> list[Thread]:
     return found
 
 
+def _sentences(note: Note, text: str) -> list[str]:
+    """A list or a piece of code stays whole."""
+    if "\n" in text:
+        return [text]
+    if note.type == OBSERVATION:  # A line that a person added to its list.
+        text = text.removeprefix("- ")
+    return [sentences.shorten(sentence, _WHOLE_CHARS) for sentence in sentences.standalone(text)]
+
+
+def _newest_first(threads: Iterable[Thread]) -> list[Thread]:
+    return sorted(threads, key=lambda thread: thread.latest.order, reverse=True)
+
+
+def _observed_thread(view: View, fact: Note, statement: Statement) -> Thread | None:
+    for observation in view.observations_of(fact):
+        for thread in of_observation(view, observation):
+            if any(is_cited(statement, claim) for claim in thread.claims):
+                return thread
+    return None
+
+
+def _continued(statement: Statement, same: Thread | None, ended: Sequence[Thread]) -> Thread:
+    """The thread of a statement that repeats `same`, if that is given, and ends the others."""
+    if same:
+        claims = [_repeated(same.claims[0], statement), *same.claims[1:]]
+    else:
+        citations = (statement.citation,)
+        claims = [Claim(statement.text, citations, date=statement.date, changed=bool(ended))]
+    for thread in ended:
+        claims += (claim._replace(until=claim.until or statement.date) for claim in thread.claims)
+    return Thread(claims, [*same.statements, statement] if same else [statement])
+
+
 def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[Statement]:
     """The statements, and those of the facts that are recorded as replacing them."""
     waiting, seen = list(statements), set()
@@ -173,29 +216,33 @@ def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[St
 
 
 def _ended_by(statement: Statement, threads: Sequence[Thread]) -> list[Thread]:
-    named = [
-        t
-        for t in threads
-        if any({old.source, old.key}.intersection(statement.replaces) for old in t.statements)
-    ]
-    states = [t for t in threads if not t.latest.event and t.latest.order < statement.order]
-    states = [thread for thread in states if thread.latest.source != statement.source]
-    certain = [
-        thread for thread in states if changes.replaces(statement.text, thread.claims[0].text)
-    ]
-    # A value that comes back ends the one that had replaced it.
-    returned = [
-        t for t in states if any(changes.repeats(statement.text, c.text) for c in t.claims[1:])
-    ]
+    named = [thread for thread in threads if _is_named_by(statement, thread)]
+    states = [thread for thread in threads if _is_an_earlier_state(thread, statement)]
+    certain = [state for state in states if changes.replaces(statement.text, state.claims[0].text)]
     if len(certain) > 1:  # It could mean either.
         certain = []
+    returned = [state for state in states if _comes_back(statement, state)]
     return [thread for thread in threads if thread in (*named, *certain, *returned)]
 
 
+def _is_named_by(statement: Statement, thread: Thread) -> bool:
+    names = (name for old in thread.statements for name in (old.source, old.key))
+    return any(name in statement.replaces for name in names)
+
+
+def _is_an_earlier_state(thread: Thread, statement: Statement) -> bool:
+    latest = thread.latest
+    return not latest.event and latest.order < statement.order and latest.source != statement.source
+
+
+def _comes_back(statement: Statement, thread: Thread) -> bool:
+    """A value that comes back ends the one that had replaced it."""
+    return any(changes.repeats(statement.text, past.text) for past in thread.claims[1:])
+
+
 def _is_repeat(statement: Statement, thread: Thread) -> bool:
-    if statement.same_as and any(
-        statement.same_as in (s.key, s.same_as) for s in thread.statements
-    ):
+    names = (name for other in thread.statements for name in (other.key, other.same_as))
+    if statement.same_as and statement.same_as in names:
         return True
     if statement.event and statement.date != thread.claims[0].date:
         return False  # It happened twice.
@@ -211,7 +258,3 @@ def _repeated(claim: Claim, statement: Statement) -> Claim:
     if len(citations) < _CITATIONS or not changes.repeats(statement.text, claim.text):
         citations += (statement.citation,)
     return claim._replace(citations=citations, proof=claim.proof + 1)
-
-
-def _fitted(text: str) -> str:
-    return text if "\n" in text else sentences.shorten(text, _WHOLE_CHARS)

@@ -6,7 +6,7 @@ first, and then the facts that are nearest both to it and to the question.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve.bank import roles
@@ -20,9 +20,23 @@ from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
 TYPES = (*FACT_TYPES, OBSERVATION)
-_POOL = 30
-# "Alice's sister lives…" and "Alice's business partner is…": the owner, and what is owned.
-_POSSESSIVE = r"(\w+)['’]s ((?:\w+ ){1,3}(?=(?:is|are)\b)|\w+)|(\w{2,20}?)的(\w\w)"
+SUBJECT_SHARE, SUBJECT_FACTS = 0.6, 3  # A term in so many of the best facts names their subject.
+ON_SUBJECT = 0.5  # The share of the subject's terms that a fact on it holds.
+ON_THE_ASKED = 0.5  # The share of the best fact's cover that puts another on its topic.
+FACT_MEANING_TO_BEST = 0.5  # What a cosine to the best fact is worth, beside one to the question.
+
+# Bounds on the work.
+_POOL, _QUERY_CHARS, _RARE_TERMS, _PARTICULARS = 30, 500, 12, 40
+
+# Ways to tell of something that is only the subject's: "Alice's sister lives…", "Alice's business
+# partner is…", "The sister of Alice…", "Alice has a sister who…".
+_BELONGING = (
+    r"(?P<owner>\w+)['’]s (?P<owned>(?:\w+ ){1,3}(?=(?:is|are)\b)|\w+)",
+    r"(?P<owner>\w{2,20}?)的(?P<owned>\w\w)",
+    r"^(?:The|An?) (?P<owned>\w+) of (?P<owner>[A-Z]\w+)",
+    r"(?P<owner>\w+) has an? (?P<owned>(?:\w+ ){1,2})who\b",
+)
+_HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
 class Timeline(NamedTuple):
@@ -30,6 +44,49 @@ class Timeline(NamedTuple):
     best: Match
     unsure: list[Thread]  # Those of them that share only their subject with the question.
     answers: bool  # The newest one says all that is asked, about whom it is asked.
+
+
+def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
+    """`matches` are best first. `most` is how many facts may be read."""
+    pool = [match for match in matches if is_remembered(ranker, match)][:_POOL]
+    pool = [match for match in pool if _holds_a_name(ranker.question, match)] or pool
+    if not pool or not most:
+        return None
+    subject = _subject(ranker.question, pool)
+    best = max(pool, key=lambda match: _worth(ranker, match, subject))
+    topical, possible = _Topic(ranker, best, subject).companions(pool)
+    chosen = [*topical, *possible][:most]
+    threads = statements.threads(ranker.view, _said_in_all(ranker, chosen))
+    sure = {match.note.id for match in topical}
+    unsure = [thread for thread in threads if sure.isdisjoint(_notes_behind(thread))]
+    answers = bool(threads) and threads[0] not in unsure and _answers(ranker, threads[0])
+    return Timeline(threads, best, unsure, answers)
+
+
+def related(view: View, fact: Note, most: int) -> list[Thread]:
+    """What holds now under a fact's own tags, on its subject or its topic. Nearest first."""
+    ranker, matches, subject = _neighbours(view, fact, fact.lead)
+
+    def is_related(match: Match) -> bool:
+        is_near = match.signals.meaning >= weights.FACT_EVIDENCE_NEAR
+        return is_near or match.signals.cover >= weights.RELATED or bool(subject & match.held)
+
+    nearest = list(filter(is_related, matches))[: most * 3]
+    return _current(ranker.view, _said_in_all(ranker, nearest), fact)[:most]
+
+
+def earlier_than(view: View, statement: Statement, most: int) -> list[Thread]:
+    """What held under a statement's own tags before it was made. Nearest first."""
+    fact = view.require(statement.source)
+    ranker, matches, _ = _neighbours(view, fact, statement.text)
+    own = ranker.view
+    said = _said_in_all(ranker, matches)
+    # A few facts under one tag are all worth comparing, whatever their words.
+    if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
+        for other in own.notes(FACT_TYPES):
+            said += statements.of_note(own, other)[:2]
+    earlier = [other for other in said if other.order < statement.order]
+    return _current(own, earlier[: most * 3], fact)[:most]
 
 
 def is_remembered(ranker: Ranker, match: Match) -> bool:
@@ -41,100 +98,38 @@ def is_remembered(ranker: Ranker, match: Match) -> bool:
 
 def said_in(ranker: Ranker, match: Match) -> list[Statement]:
     """Those of a passage's statements that come nearest to the question."""
-    found = statements.of_passage(ranker.view, match.note, ranker.passage(match))
-    covers = [
-        ranker.question.coverage(terms(statement.text, match.note.language)) for statement in found
-    ]
-    return [
-        statement
-        for statement, cover in zip(found, covers, strict=True)
-        if cover >= max(covers) * weights.FACT_RIVAL
-    ]
-
-
-def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
-    """`matches` are best first. `most` is how many facts may be read."""
-    question = ranker.question
-    pool = [match for match in matches if is_remembered(ranker, match)][:_POOL]
-    named = [match for match in pool if any(term.credit(match.held) for term in question.names)]
-    pool = named or pool
-    if not pool or not most:
-        return None
-    subject = _subject(question, pool)
-    best = max(pool, key=lambda match: _worth(ranker, match, subject))
-    topical, unsure = _companions(ranker, best, pool, subject)
-    chosen = [*topical, *unsure][:most]
-    said = {match: said_in(ranker, match) for match in chosen}
-    threads = statements.threads(ranker.view, [s for found in said.values() for s in found])
-    sure = {statement.source for match in topical for statement in said.get(match, ())}
-    doubtful = [
-        t for t in threads if sure.isdisjoint({*t.sources, *(s.source for s in t.statements)})
-    ]
-    answers = bool(threads) and threads[0] not in doubtful and _answers(ranker, threads[0], best)
-    return Timeline(threads, best, doubtful, answers)
-
-
-def nearest_current(
-    view: View, fact: Note, text: str, most: int, *, before: Statement | None = None
-) -> list[Thread]:
-    """What holds now under a fact's own tags, nearest to `text` first. The fact itself is left out.
-
-    With `before`, only what was said before that statement.
-    """
-    own = view.under(exactly(fact.tags or ()).within(view.scope))
-    ranker = Ranker(own, text[:500], FACT_TYPES)
-    matches = [m for m in ranker.search() if m.note.tags == fact.tags and m.note != fact][:_POOL]
-    subject = _subject(ranker.question, matches) if matches else frozenset()
-    if not before:
-        matches = [
-            m
-            for m in matches
-            if m.signals.cover >= weights.RELATED
-            or m.signals.meaning >= weights.FACT_EVIDENCE_NEAR
-            or subject & m.held
-        ]
-    matches.sort(key=lambda match: -_worth(ranker, match, subject))
-    said = [statement for match in matches[: most * 3] for statement in said_in(ranker, match)]
-    if before:
-        if fact.tags:  # A few facts under one tag are all worth comparing, whatever their words.
-            others = own.notes(FACT_TYPES) if own.size(FACT_TYPES).notes <= most * 2 else []
-            said += (
-                s for other in others if other != fact for s in statements.of_note(own, other)[:2]
-            )
-        said = [statement for statement in said if statement.order < before.order]
-    threads = statements.threads(own, said)
-    found = (
-        t for s in said for t in threads if any(s.key == behind.key for behind in t.statements)
-    )
-    current = {thread.latest.key: thread for thread in found}
-    return [thread for thread in current.values() if thread.latest.source != fact.id][:most]
+    covers = {}
+    for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
+        covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
+    least = max(covers.values(), default=0.0) * weights.FACT_RIVAL
+    return [statement for statement, cover in covers.items() if cover >= least]
 
 
 def is_about_another(question: Question, text: str) -> bool:
     """Whether a statement tells of something that belongs to the question's subject instead."""
-    for match in re.finditer(_POSSESSIVE, text):
-        owner, owned = (match[1], match[2]) if match[1] else (match[3], match[4])
-        asked = question.stems
-        if asked.intersection(content_terms(owner)) and asked.isdisjoint(content_terms(owned)):
-            return True
+    asked = question.stems
+    for pattern in _BELONGING:
+        for match in re.finditer(pattern, text):
+            is_the_subject = not asked.isdisjoint(content_terms(match["owner"]))
+            if is_the_subject and asked.isdisjoint(content_terms(match["owned"])):
+                return True
     return False
 
 
 def knows_the_subject(ranker: Ranker, match: Match) -> bool:
     """Whether a fact is about someone or something that the question names."""
-    names = ranker.question.names
-    holds = any(term.credit(match.held) for term in names) or match.signals.cover >= weights.BEARS
-    return (
-        is_remembered(ranker, match)
-        and holds
-        and (bool(names) or not ranker.question.text.isascii())
-    )
+    question = ranker.question
+    if not is_remembered(ranker, match):
+        return False
+    if not question.names and question.text.isascii():  # Other scripts may not mark their names.
+        return False
+    return _holds_a_name(question, match) or match.signals.cover >= weights.BEARS
 
 
 def particulars(ranker: Ranker, text: str) -> set[str]:
     """The terms of a statement that few passages hold."""
-    found = set(content_terms(text))
-    return {t for t in sorted(found)[:40] if ranker.query.frequency(t).notes <= weights.FEW_NOTES}
+    found = sorted(set(content_terms(text)))[:_PARTICULARS]
+    return {term for term in found if ranker.query.frequency(term).notes <= weights.FEW_NOTES}
 
 
 def is_telling(shared: set[str], text: str) -> bool:
@@ -143,114 +138,174 @@ def is_telling(shared: set[str], text: str) -> bool:
     return len(shared) > 1 or not shared.isdisjoint(names)
 
 
+class _Topic:
+    """What a question and its best fact are about, and how other facts stand to that."""
+
+    def __init__(self, ranker: Ranker, best: Match, subject: frozenset[str]) -> None:
+        self._ranker, self._best, self._subject = ranker, best, subject
+        self._text = ranker.passage(best).text
+        self._around = Ranker(
+            ranker.view,
+            self._text[:_QUERY_CHARS],
+            TYPES,
+            by_meaning=ranker.knows_meaning,
+            skip=ranker.skip,
+        )
+        self._asked = _without(ranker.question, subject)
+        self._told = _without(self._around.question, subject)
+
+    def companions(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
+        """The facts on the topic, the best one first; and some that may be on it."""
+        candidates = sorted(self._candidates(pool), key=self._worth, reverse=True)
+        topical = [self._best, *filter(self._is_topical, candidates)][: weights.FACTS_SHOWN]
+        others = [match for match in candidates if self._is_on_subject(match)]
+        others = [match for match in others if match not in topical]
+        if not self._best_is_topical():
+            return [], [*topical, *others][: weights.FACTS_SHOWN]
+        news = [match for match in others if self._announces_a_later_change(match)]
+        return topical, news[:1] if len(topical) < weights.FACTS_SHOWN else []
+
+    def _candidates(self, pool: Sequence[Match]) -> list[Match]:
+        near = [match for match in self._around.search() if is_remembered(self._around, match)]
+        found = []
+        for match in self._ranker.judge(map(_place, [*pool, *near[:_POOL]])):
+            is_same_scope = match.note.tags == self._best.note.tags or self._subject <= match.held
+            if match != self._best and is_same_scope and not self._is_of_another_thing(match):
+                found.append(match)
+        return found
+
+    def _is_of_another_thing(self, match: Match) -> bool:
+        """It says of another ticket, or of the subject's sister, what was asked of the subject."""
+        question, text = self._ranker.question, self._ranker.passage(match).text
+        if is_about_another(question, text) and not is_about_another(question, self._text):
+            return self._asked.coverage(match.held) >= weights.FACT_ANSWERS
+        # Asked "Does Kim own billing?", the fact that Lee does is news.
+        asks_whether = question.stems.issuperset(content_terms(self._text))
+        if asks_whether and not any(term.word.isdigit() for term in question.names):
+            return False
+        swapped = content_terms(changes.swapped_subject(self._text, text))
+        return any(term in question.stems and term not in match.held for term in swapped)
+
+    def _best_is_topical(self) -> bool:
+        """Whether it shares more with the question than the subject."""
+        if not self._asked.terms or self._best.signals.meaning >= weights.FACT_NEAR:
+            return True
+        return self._asked.coverage(self._best.held) > 0
+
+    def _is_on_subject(self, match: Match) -> bool:
+        return len(self._subject & match.held) >= len(self._subject) * ON_SUBJECT
+
+    def _is_topical(self, match: Match) -> bool:
+        shared = self._shared_with_best(match)
+        if not self._is_on_subject(match):
+            opening = _opening_term(self._ranker.passage(match).text)
+            return shared >= weights.FACT_UNNAMED and opening in self._around.question.stems
+        cover = self._asked.coverage(match.held)
+        if cover and cover >= self._asked.coverage(self._best.held) * ON_THE_ASKED:
+            return True
+        near = max(weights.FACT_NEAR, self._best.signals.meaning - weights.FACT_MEANING_GAP)
+        return shared >= weights.FACT_TOPIC or match.signals.meaning >= near
+
+    def _announces_a_later_change(self, match: Match) -> bool:
+        view = self._ranker.view
+        is_later = statements.when(view, match.note) > statements.when(view, self._best.note)
+        return is_later and changes.wording(self._ranker.passage(match).text).announces
+
+    def _worth(self, match: Match) -> float:
+        worth = _worth(self._ranker, match, self._subject)
+        worth += weights.FACT_SHARES * self._shared_with_best(match)
+        worth += FACT_MEANING_TO_BEST * self._against_best(match).signals.meaning
+        if self._announces_a_later_change(match):
+            worth += weights.FACT_ANNOUNCES
+        return worth
+
+    def _shared_with_best(self, match: Match) -> float:
+        return self._told.coverage(self._against_best(match).held)
+
+    def _against_best(self, match: Match) -> Match:
+        return self._around.judge([_place(match)])[0]
+
+
 def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
     """Who or what is asked about: the question's names, or else what its best facts all hold."""
-    if names := {
-        form for term in question.names for form in term.forms if any(form in m.held for m in pool)
-    }:
+    held = {term for match in pool for term in match.held}
+    if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
-    near = [
-        m
-        for m in pool
-        if question.coverage(m.held) >= question.coverage(pool[0].held) * weights.SAME_SUBJECT
-    ]
-    counts = Counter(term for match in near for term in match.held)
-    return frozenset(
-        term for term, count in counts.items() if count > 2 and count > len(near) * 0.6
-    )
+    least = question.coverage(pool[0].held) * weights.SAME_SUBJECT if pool else 0.0
+    best = [match for match in pool if question.coverage(match.held) >= least]
+    counts = Counter(term for match in best for term in match.held)
+    common = (term for term, count in counts.items() if count > len(best) * SUBJECT_SHARE)
+    return frozenset(term for term in common if counts[term] >= SUBJECT_FACTS)
 
 
 def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
     """A fact that is about the subject, and says something particular, beats a passing mention."""
     text = ranker.passage(match).text
-    own = list(content_terms(text))
-    rest = [term for term in own if term not in subject][:12]
-    rarity = sum(map(ranker.query.rarity, rest)) / len(rest) if rest else 0.0
     worth = match.signals.cover + weights.FACT_MEANING * match.signals.meaning
-    worth += weights.FACT_PARTICULAR * rarity
-    worth += weights.FACT_OPENS * (bool(own) and own[0] in subject)
-    return worth + weights.FACT_ANOTHER * is_about_another(ranker.question, text)
+    if rest := [term for term in content_terms(text) if term not in subject][:_RARE_TERMS]:
+        worth += weights.FACT_PARTICULAR * sum(map(ranker.query.rarity, rest)) / len(rest)
+    if _opening_term(text) in subject:
+        worth += weights.FACT_OPENS
+    if is_about_another(ranker.question, text):
+        worth += weights.FACT_ANOTHER
+    return worth
 
 
-def _companions(
-    ranker: Ranker, best: Match, pool: Sequence[Match], subject: frozenset[str]
-) -> tuple[list[Match], list[Match]]:
-    """The facts on the same topic as `best`, itself first; and some that may be."""
-    text = ranker.passage(best).text
-    around = Ranker(
-        ranker.view, text[:500], TYPES, by_meaning=ranker.knows_meaning, skip=ranker.skip
-    )
-    found = [match for match in around.search() if is_remembered(ranker, match)][:_POOL]
-    places = [(match.note.row, match.position) for match in (*pool, *found)]
-    to_best = {(m.note.row, m.position): m for m in around.judge(places)}
-    topic = Question(text, tuple(t for t in around.question.key_terms if not t.credit(subject)))
-    asked = Question(text, tuple(t for t in ranker.question.key_terms if not t.credit(subject)))
-    best_is_topical = (
-        not asked.terms
-        or asked.coverage(best.held) > 0
-        or best.signals.meaning >= weights.FACT_NEAR
-    )
-
-    topical, unsure = [], []
-    for match in ranker.judge(places):
-        near = to_best[match.note.row, match.position]
-        if match == best or (
-            match.note.tags != best.note.tags and not subject <= match.held and subject
-        ):
-            continue
-        on_subject = len(subject & match.held) * 2 >= len(subject)
-        shares = topic.coverage(near.held)
-        asks = asked.coverage(match.held)
-        announces = changes.wording(ranker.passage(match).text).announces
-        is_later = (match.note.date, ranker.view.content(match.note).moment) > (
-            best.note.date,
-            ranker.view.content(best.note).moment,
-        )
-        worth = (
-            _worth(ranker, match, subject)
-            + weights.FACT_SHARES * shares
-            + weights.FACT_MEANING * near.signals.meaning / 2
-        )
-        worth += weights.FACT_ANNOUNCES * (announces and is_later)
-        if not on_subject:
-            if shares >= weights.FACT_UNNAMED and _names_nobody_else(ranker, match, around):
-                topical.append((worth, match))
-        elif (
-            (asks > 0 and asks >= asked.coverage(best.held) / 2)
-            or shares >= weights.FACT_TOPIC
-            or match.signals.meaning
-            >= max(weights.FACT_NEAR, best.signals.meaning - weights.FACT_MEANING_GAP)
-        ):
-            topical.append((worth, match))
-        elif not best_is_topical or (is_later and announces):
-            unsure.append((worth, match))
-    sure = [best, *_best_first(topical)][: weights.FACTS_SHOWN]
-    maybe = _best_first(unsure)[
-        : max(0, weights.FACTS_SHOWN - len(sure))
-        if not best_is_topical
-        else int(len(sure) < weights.FACTS_SHOWN)
-    ]
-    return (sure, maybe) if best_is_topical else ([], [*sure, *maybe])
-
-
-def _names_nobody_else(ranker: Ranker, match: Match, around: Ranker) -> bool:
-    own = list(content_terms(ranker.passage(match).text))
-    return bool(own) and own[0] in around.question.stems
-
-
-def _best_first(found: Sequence[tuple[float, Match]]) -> list[Match]:
-    return [match for _, match in sorted(found, key=lambda entry: -entry[0])]
-
-
-def _answers(ranker: Ranker, thread: Thread, best: Match) -> bool:
-    question = ranker.question
-    note = ranker.view.require(thread.latest.source)
-    texts = [claim.text for claim in thread.claims]
-    held = set(terms(" ".join([*texts, *(note.tags or ())]), note.language))
-    if is_about_another(question, texts[0]) or any(
-        not term.credit(held) for term in question.names
-    ):
+def _answers(ranker: Ranker, thread: Thread) -> bool:
+    question, present = ranker.question, thread.claims[0].text
+    if len(question.key_terms) <= len(question.names):  # It only names its subject.
         return False
-    return question.coverage(held) >= weights.FACT_ANSWERS and len(question.key_terms) > len(
-        question.names
-    )
+    if is_about_another(question, present) or re.search(_HABIT_GIVEN_UP, present):
+        return False
+    note = ranker.view.require(thread.latest.source)
+    texts = [*(claim.text for claim in thread.claims), *(note.tags or ())]
+    held = set(terms(" ".join(texts), note.language))
+    has_every_name = all(term.credit(held) for term in question.names)
+    return has_every_name and question.coverage(held) >= weights.FACT_ANSWERS
+
+
+def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:
+    """The other facts with the same tags, nearest to `text` first, and the subject of `text`."""
+    own = view.under(exactly(fact.tags or ()).within(view.scope))
+    ranker = Ranker(own, text[:_QUERY_CHARS], FACT_TYPES)
+    others = [match for match in ranker.search() if match.note != fact]
+    matches = [match for match in others if match.note.tags == fact.tags][:_POOL]
+    subject = _subject(ranker.question, matches) | {_opening_term(text)}
+    matches.sort(key=lambda match: -_worth(ranker, match, subject))
+    return ranker, matches, subject
+
+
+def _current(view: View, said: Sequence[Statement], fact: Note) -> list[Thread]:
+    """What has become of each statement, in their order. What `fact` has ended is left out."""
+    threads = statements.threads(view, said)
+    found = []
+    for statement in said:
+        for thread in threads:
+            if thread.tells_of(statement) and thread not in found:
+                found.append(thread)
+    return [thread for thread in found if thread.latest.source != fact.id]
+
+
+def _said_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
+    return [statement for match in matches for statement in said_in(ranker, match)]
+
+
+def _notes_behind(thread: Thread) -> set[str]:
+    return thread.sources | {statement.source for statement in thread.statements}
+
+
+def _holds_a_name(question: Question, match: Match) -> bool:
+    return any(term.credit(match.held) for term in question.names)
+
+
+def _without(question: Question, subject: frozenset[str]) -> Question:
+    rest = (term for term in question.key_terms if not term.credit(subject))
+    return question._replace(terms=tuple(rest))
+
+
+def _opening_term(text: str) -> str:
+    return next(content_terms(text), "")
+
+
+def _place(match: Match) -> tuple[int, int]:
+    return match.note.row, match.position
