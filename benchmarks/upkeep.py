@@ -1,8 +1,12 @@
 """What consolidation costs, and the refreshes that `relevant` saves: python -m benchmarks.upkeep"""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import Corpus
@@ -45,15 +49,24 @@ def one_more_fact(folder: Path) -> None:
     pensieve = bank_of(_BANK, corpus, folder)
     pensieve.consolidate(engine="extractive")
     query = " ".join(corpus.words(2))
-    recalls, consolidations = [], []
-    for _ in range(_ROUNDS):
-        pensieve.recall(query)
-        recalls.append(timed(lambda: pensieve.recall(query)))
-        pensieve.retain_many([invented_fact(corpus, 12)])
-        consolidations.append(timed(lambda: pensieve.consolidate(engine="extractive")))
-    recall, consolidate = statistics.median(recalls), statistics.median(consolidations)
-    print(f"  consolidate: {consolidate * 1000:.0f} ms; warm recall: {recall * 1000:.0f} ms")
-    print(f"  ratio: {consolidate / recall:.1f}×")
+
+    def compare(name: str, recall: Callable[[], object], fold: Callable[[], object]) -> None:
+        recalls, folds = [], []
+        for _ in range(_ROUNDS):
+            recall()
+            recalls.append(timed(recall))
+            pensieve.retain_many([invented_fact(corpus, 12)])
+            folds.append(timed(fold))
+        reading, folding = statistics.median(recalls) * 1000, statistics.median(folds) * 1000
+        print(f"  {name}: {folding:.0f} ms, recall {reading:.0f} ms: {folding / reading:.1f}×")
+
+    def command(*arguments: str) -> Callable[[], object]:
+        line = [sys.executable, "-m", "pensieve", "--dir", str(folder), *arguments]
+        return partial(subprocess.run, line, check=True, capture_output=True)
+
+    compare("commands", command("recall", query), command("consolidate", "--engine", "extractive"))
+    recall = partial(pensieve.recall, query)
+    compare("in Python", recall, partial(pensieve.consolidate, engine="extractive"))
 
 
 def replay(rule: str, folder: Path) -> int:

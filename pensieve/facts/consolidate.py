@@ -5,8 +5,8 @@ placed, so the work grows with what is new, and a fresh clone finds nothing to d
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from pensieve.bank.folder import Bank
@@ -47,11 +47,23 @@ class Consolidation:
 
 
 def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Consolidation:
+    with locked_view(bank) as view:
+        return consolidate_in(view, choice, automatic=automatic)
+
+
+@contextmanager
+def locked_view(bank: Bank) -> Iterator[View]:
+    """The bank, once no other consolidation is running."""
     with bank.lock("consolidate", wait=3600), open_view(bank) as view:
-        run = _Run(view, choice, automatic)
-        outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
-        run.fold(view.unconsolidated(), outdated)
-        facts = view.size(FACT_TYPES).notes
+        yield view
+
+
+def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Consolidation:
+    """`view` is a `locked_view`."""
+    bank, run = view.bank, _Run(view, choice, automatic)
+    outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
+    run.fold(view.unconsolidated(), outdated)
+    facts = view.size(FACT_TYPES).notes
     names = ("created", "updated", "removed", "skipped", "dropped", "unfinished")
     counts = {name: run.tally[name] for name in names}
     result = Consolidation(facts=facts, engine=choice.name, llm_calls=run.llm_calls, **counts)
