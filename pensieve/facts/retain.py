@@ -137,8 +137,6 @@ class _Writer:
         ended = [self._view.require(name) for name in fact.replaces if name not in same.replaces]
         if stored is None or fact.document_id:
             return False
-        if stored in ended:
-            raise fact.refusal("A fact cannot replace itself.")
         when = statements.when(self._view, stored)
         return any(statements.when(self._view, note) > when for note in ended)
 
@@ -187,8 +185,12 @@ def _resolved(view: View, fact: Fact) -> Fact:
         )
     if not fact.replaces:
         return fact
+    twins = _stored(view, fact, extracted=False)
+    itself = {note.path for note in versions}
+    if same := _same_as(fact, twins):
+        itself.add(same.path)
     # An import may be repeated after a fact that it had replaced was forgotten.
-    recorded = {name for twin in _stored(view, fact, extracted=False) for name in twin.replaces}
+    recorded = {name for twin in twins for name in twin.replaces}
     ended = []
     for name in fact.replaces:
         if name in recorded and not view.get(name):
@@ -197,16 +199,16 @@ def _resolved(view: View, fact: Fact) -> Fact:
             old = targets.exactly(view, name)
         except InputError as error:
             raise fact.refusal(str(error)) from None
-        if reason := _why_not_replaced(view, old, fact, versions):
+        if reason := _why_not_replaced(view, old, fact, itself):
             raise fact.refusal(reason)
         ended.append(old.id)
     return fact._replace(replaces=tuple(ended))
 
 
-def _why_not_replaced(view: View, old: Note, fact: Fact, versions: Sequence[Note]) -> str:
+def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> str:
     if old.type not in FACT_TYPES:
         return f"{old.id} is not a fact. To end an entry, use `pensieve note retire`."
-    if old in versions:
+    if old.path in itself:
         return "A fact cannot replace itself."
     if old.tags != fact.tags:
         tags = ", ".join(old.tags or ()) or "none"

@@ -178,13 +178,20 @@ def _changes_one_value(now: Wording, before: Wording) -> bool:
     if _is_quantity(swap.new + swap.after) and _is_quantity(swap.old + swap.after):
         return _changes_an_amount(swap)
     opening = " ".join(swap.before).casefold()
-    is_same_length = len(swap.new) == len(swap.old)
     if re.search(_PREFERS, opening):
-        is_the_only_choice = swap.after[0] == "for" if swap.after else now.announces
-        return is_the_only_choice and (is_same_length or "and" not in swap.new)
+        return _changes_a_preference(swap, announces=now.announces)
     if re.search(_ONE_AT_A_TIME, opening):
         return not swap.after and _is_name(swap.new + swap.old)
     return _changes_an_attribute(swap)
+
+
+def _changes_a_preference(swap: _Swap, *, announces: bool) -> bool:
+    """One thing is preferred for one purpose. With none named, it takes a "now"."""
+    if any(map(is_grammar, swap.new + swap.old)):  # More differs than the thing.
+        return False
+    if swap.after:
+        return swap.after[0] == "for"
+    return announces and len(swap.new) == len(swap.old)
 
 
 def _changes_an_amount(swap: _Swap) -> bool:

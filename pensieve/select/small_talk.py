@@ -28,9 +28,10 @@ def is_small_talk(sentence: str) -> bool:
 
 def is_a_pleasantry(sentence: str) -> bool:
     """Whether it greets or thanks, and says next to nothing else."""
-    if not re.match(_PLEASANTRY, sentence):
+    if not re.search(_PLEASANTRY, sentence):
         return False
-    return _words(_without_pleasantries(sentence)) < _FEWEST_WORDS
+    rest = _without_pleasantries(sentence)
+    return _words(rest) < _FEWEST_WORDS and not rest.names
 
 
 def _without_pleasantries(text: str) -> Question:

@@ -299,8 +299,9 @@ def _holds_a_name(question: Question, match: Match) -> bool:
 
 
 def _without(question: Question, subject: frozenset[str]) -> Question:
-    rest = (term for term in question.key_terms if not term.credit(subject))
-    return question._replace(terms=tuple(rest))
+    """Its other terms. A vague one, as in "What does Dana use?", counts if there is no better."""
+    rest = question._replace(terms=tuple(t for t in question.terms if not t.credit(subject)))
+    return rest._replace(terms=rest.key_terms)
 
 
 def _opening_term(text: str) -> str:

@@ -1,9 +1,10 @@
+import re
+import shutil
+
 import pytest
 
-from pensieve import WorkError
 from pensieve.engines import tokens
-from tests.fake_api import Failure, data_of, says
-from tests.support import as_text
+from tests.support import REPO, as_text
 
 FACTS = [
     ("alice", "01-05", "Alice prefers email for status updates."),
@@ -28,57 +29,22 @@ def observations(bank):
     )
 
 
-def worded(request):
-    def claims(topic):
-        return [
-            {
-                "text": f"Noted: {f['text']}",
-                "until": "",
-                "citations": [{"id": f["id"], "quote": f["text"]}],
-            }
-            for f in topic["facts"]
-        ]
-
-    return says(
-        {
-            "topics": [
-                {"topic": topic["topic"], "claims": claims(topic)} for topic in data_of(request)
-            ]
-        }
-    )
-
-
 def test_repeats_are_counted_and_a_change_is_dated_within_one_tag_set(bank):
-    assert bank.api.consolidate().created == 3
-    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in observations(
-        bank
-    )
+    assert bank.api.consolidate().created == 4
+    text = observations(bank)
+    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in text
     assert (
-        "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2 facts)_"
-        in observations(bank)
+        "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2" in text
     )
-    assert sorted(note.tags for note in bank.api.notes.list(["observation"])) == [
-        ["alice"],
-        ["alice"],
-        ["bob"],
-    ]
+    tags = sorted(note.tags for note in bank.api.notes.list(["observation"]))
+    assert tags == [["alice"], ["alice"], ["alice"], ["bob"]]
     assert '"event": "consolidation"' in bank.read(".state/events.jsonl")
-
-
-def test_unchanged_input_makes_no_call_and_changes_no_byte(bank, server):
-    server.script = [worded]
-    assert bank.api.consolidate().llm_calls == 1
-    before = bank.tracked()
-    for copy in (bank, bank, bank.clone()):
-        assert not copy.api.consolidate().changed and copy.tracked() == before
-    crlf = bank.clone("-c", "core.autocrlf=true")
-    assert not crlf.api.consolidate().changed and len(server.requests) == 1
 
 
 def test_only_the_topic_that_changed_is_rewritten(bank):
     bank.api.consolidate()
     before = bank.tracked()
-    bank.api.retain("Alice likes dark mode.", tags=["alice"])
+    bank.api.retain("Alice still prefers dark mode.", tags=["alice"])
     result = bank.api.consolidate()
     assert (result.created, result.updated, result.removed) == (0, 1, 0)
     assert sum(before[name] != data for name, data in bank.tracked().items() if name in before) == 1
@@ -98,7 +64,7 @@ def test_forgetting_takes_a_facts_words_out_of_every_observation(bank, at, words
 def test_forgetting_an_entry_withdraws_its_route_and_slow_note(project):
     project.note("retry", "# Upload retries\n\nRetries of uploads happen thrice.")
     project.api.ask("How often do uploads retry?", remember=True)
-    assert project.api.ask("Why do upload retries cause a storm?", remember=True).learned == "slow"
+    assert project.api.ask("Why do upload retries stall?", remember=True).learned == "slow"
     assert project.api.forget("retry").routes == 2
     assert not any(b"thrice" in data for data in project.tracked().values())
 
@@ -118,16 +84,57 @@ def test_an_observation_that_a_person_wrote_is_left_alone(bank):
     assert bank.api.recall("punctual")[0].id == "observations/mine"
 
 
-def test_llm_text_is_not_replaced_by_extractive_text_unless_asked(bank, server, monkeypatch):
-    server.script = [worded]
-    bank.api.consolidate()
-    bank.api.retain("Alice likes dark mode.", tags=["alice"])
-    before, server.script = bank.tracked(), [Failure(401)]
-    with pytest.raises(WorkError):
-        bank.api.consolidate()
-    monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert bank.api.consolidate().skipped == 1 and bank.tracked() == before
-    assert bank.api.consolidate(engine="extractive").updated == 1
+def test_facts_under_other_tags_are_never_tied(project):
+    project.api.retain("The limit is 10 MB.", tags=["a"], at="2026-01-01")
+    project.api.retain("The limit is 20 MB.", tags=["a", "b"], at="2026-02-01")
+    project.api.consolidate()
+    assert "Was:" not in observations(project)
+    assert "Was:" not in as_text(project.api.ask("What is the limit?"))
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "- Ask her first.",
+        "Ask her first.",
+        "<!-- pensieve:keep -->\nAsk her first.\n<!-- /pensieve:keep -->",
+    ],
+)
+def test_what_a_person_adds_to_an_observation_outlives_its_rewrites(project, added):
+    project.api.retain("Alice lives in Leeds.", at="2026-01-01")
+    project.api.consolidate()
+    (note,) = project.api.notes.list(["observation"])
+    project.write(note.path, f"{project.read(note.path)}\n{added}\n")
+    for city in ("Oslo", "Rome"):
+        project.api.retain(f"Alice lives in {city}.")
+        assert project.api.consolidate().updated == 1
+        assert project.read(note.path).count("Ask her first.") == 1
+    known = project.api.ask("Should we ask her first?").briefing.known
+    assert known[0].text.startswith("Ask her first.")
+
+
+def test_a_persons_line_outlives_the_fact_and_forget_says_so(project, caplog):
+    fact = project.api.retain("Alice lives in Leeds.")
+    project.api.consolidate()
+    (note,) = project.api.notes.list(["observation"])
+    project.write(note.path, f"{project.read(note.path)}\nAsk her first.\n")
+    project.api.forget(fact.id)
+    assert "Ask her first." in project.read(note.path)
+    assert "Leeds" not in project.read(note.path)
+    assert f"Kept what a person wrote in {note.id}" in caplog.text
+
+
+def test_a_format_1_bank_stands_and_is_continued(project):
+    shutil.copytree(REPO / "tests/promises/format-1", project.root, dirs_exist_ok=True)
+    before = observations(project)
+    assert not project.api.consolidate().changed
+    assert observations(project) == before
+    present = re.search(r"- (.*) _\(since", before)[1]
+    (old,) = (hit for hit in project.api.recall(present, types=["world"]) if hit.text == present)
+    project.api.retain("Only letters will do.", tags=old.tags, replaces=old.id)
+    assert project.api.consolidate().updated == 1
+    assert f"- Was: {present}" in observations(project)
+    assert observations(project).count("- Was: ") == before.count("- Was: ") + 1
 
 
 @pytest.mark.parametrize("consolidated", [False, True])

@@ -15,6 +15,7 @@ import httpx2
 import pytest
 
 from pensieve import WorkError
+from pensieve.bank import claims as cited
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import choose
 from pensieve.engines.probe import probe
@@ -97,10 +98,17 @@ def test_reflect(bank):
 
 
 def test_consolidate(bank):
-    attempt(lambda: bank.api.consolidate(refresh=False))
+    """Whatever the verdict, each fact is in an observation in its own words, or stands alone."""
+    result = attempt(lambda: bank.api.consolidate(refresh=False))
+    assert result is None or result.llm_calls == 1
     assert bank.api.usage().output_tokens > 0
     assert bank.api.check().passed
-    assert "1250" in bank.run("recall", "kiln").stdout
+    for note in bank.api.notes.list(["observation"]):
+        claims = cited.read(bank.api.notes.show(note.id).body)
+        assert {claim.text for claim in claims} <= set(FACTS)
+    known = bank.api.ask("How hot is the kiln fired?", learn=False).briefing.known
+    assert known[0].text.startswith(FACTS[1])
+    assert FACTS[0] in known[1].text
 
 
 def test_model_refresh(bank):

@@ -191,14 +191,20 @@ def test_the_example_bank_is_in_order(project):
 
 
 def test_a_conflicted_observation_is_withheld_and_mended_by_consolidating(repo):
-    repo.api.retain("Alice likes tea.")
+    repo.api.retain("Alice lives in Leeds.")
     repo.api.consolidate()
     repo.commit()
-    for branch in ("chess", "sailing"):
+    for branch in ("Oslo", "Rome"):
         repo.git("switch", "-qc", branch, "main")
-        repo.api.retain(f"Alice likes {branch}.")
+        repo.api.retain(f"Alice lives in {branch}.")
         repo.api.consolidate()
         repo.commit()
-    assert repo.git("merge", "chess", check=False).returncode == 1
+    assert repo.git("merge", "Oslo", check=False).returncode == 1
     assert repo.api.recall("Alice", types=["observation"]) == []
-    assert repo.api.consolidate().updated == 1 and found(repo, code=0) == []
+    assert repo.api.consolidate().updated == 1
+    assert found(repo, code=0) == []
+    (observation,) = repo.api.notes.list(["observation"])
+    text = repo.read(observation.path)
+    assert "Was: Alice lives in Oslo." in text
+    assert "<<<<" not in text
+    assert "pensieve:keep" not in text

@@ -1,0 +1,160 @@
+"""Consolidation by an LLM, through each protocol's real client."""
+
+import pytest
+
+from pensieve import WorkError
+from pensieve.bank.folder import Bank
+from pensieve.search.view import open_view
+from tests.loopback import Failure, data_of, says
+from tests.support import as_text
+
+OLD, SAME, NEW = "Mia eats no meat.", "Mia is a vegetarian.", "Mia loves steak these days."
+
+
+def retain(project, *texts, tag="mia", month=1):
+    records = [
+        {"text": text, "tags": [tag], "at": f"2026-{month:02}-{day:02}"}
+        for day, text in enumerate(texts, 1)
+    ]
+    return project.api.retain_many(records)
+
+
+def judging(repeats=None, replaces=None, omits=()):
+    """An LLM that ties each new text to the earlier one given for it."""
+
+    def numbers(item, ties):
+        wanted = (ties or {}).get(item["text"])
+        return [old["number"] for old in item["earlier"] if old["text"] == wanted]
+
+    def verdict(item):
+        ties = {"repeats": numbers(item, repeats), "replaces": numbers(item, replaces)}
+        return {"fact": item["fact"]} | ties
+
+    def reply(request):
+        items = [item for item in data_of(request) if item["text"] not in omits]
+        return says({"verdicts": list(map(verdict, items))})
+
+    return reply
+
+
+def known(project, question="Does Mia eat meat?"):
+    answer = project.api.ask(question, learn=False)
+    return [line.text.partition(" (")[0] for line in answer.briefing.known]
+
+
+def observation(project):
+    (note,) = project.api.notes.list(["observation"])
+    return note
+
+
+@pytest.fixture
+def judged(project, server):
+    project.facts = retain(project, OLD, NEW)
+    server.script = [judging(replaces={NEW: OLD})]
+    project.api.consolidate()
+    return project
+
+
+def test_a_change_is_found_by_meaning(project, llm):
+    retain(project, OLD, NEW)
+    llm.script = [judging(replaces={NEW: OLD})]
+    result = project.api.consolidate()
+    assert (result.engine, result.llm_calls, result.created) == (llm.engine, 1, 1)
+    assert known(project) == [NEW, f"Was: {OLD}"]
+    assert project.api.check().passed
+
+
+def test_ties_are_kept_as_an_observation_grows(project, server):
+    said = ["Mia avoids meat.", SAME, NEW, "Mia went vegan."]
+    server.script = [judging({SAME: said[0]}, {NEW: SAME, said[3]: NEW})]
+    for month, text in enumerate(said, 1):
+        retain(project, text, month=month)
+        project.api.consolidate()
+    assert known(project) == [said[3], f"Was: {NEW}", f"Was: {said[0]}"]
+    assert "2 facts" in project.read(observation(project).path)
+
+
+def test_unchanged_input_makes_no_call_and_changes_no_byte(judged, server):
+    before = judged.tracked()
+    for copy in (judged, judged.clone()):
+        assert not copy.api.consolidate().changed
+        assert copy.tracked() == before
+    assert not judged.clone("-c", "core.autocrlf=true").api.consolidate().changed
+    assert len(server.requests) == 1
+
+
+def test_one_new_fact_costs_one_small_call_within_its_tag_set(project, server):
+    retain(project, *(f"Mia read volume {number}." for number in range(28)))
+    retain(project, "Mia read a secret.", tag="other")
+    project.api.consolidate(engine="extractive")
+    retain(project, "Mia read a secret volume.", month=2)
+    server.script = [judging()]
+    assert project.api.consolidate().llm_calls == 1
+    (item,) = data_of(server.requests[0])
+    assert len(item["earlier"]) == 6
+    assert "secret" not in as_text(item["earlier"])
+
+
+def test_a_fact_with_no_verdict_stays_visible_and_is_asked_about_again(project, server):
+    retain(project, OLD, NEW)
+    server.script = [judging(omits=[NEW])]
+    assert project.api.consolidate().unfinished == 1
+    assert NEW in known(project, "Does Mia love steak?")
+    server.script = [judging(replaces={NEW: OLD})]
+    assert project.api.consolidate().updated == 1
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict"),
+    [
+        ("Mia has 3 cats in Porto.", {"repeats": [0], "replaces": []}),
+        ("Mia does not have cats.", {"repeats": [0], "replaces": []}),
+        ("Mia has a dog.", {"repeats": [], "replaces": [7]}),
+    ],
+)
+def test_a_verdict_that_fails_the_check_hides_nothing(project, server, new, verdict):
+    retain(project, "Mia has two cats.", new)
+    server.script = [says({"verdicts": [{"fact": 0} | verdict]})]
+    result = project.api.consolidate()
+    assert (result.dropped, result.created) == (1, 2)
+
+
+def test_a_fact_that_no_claim_cites_stays_visible(project):
+    facts = retain(project, "Mia keeps bees.", "Mia keeps goats.", "Mia keeps hens.")
+    with open_view(Bank(project.root)) as view:
+        sources = [{"id": fact.id, "hash": view.require(fact.id).hash} for fact in facts]
+    body = f"- She is a beekeeper.[^1]\n\n[^1]: `{facts[0].id}`: “Mia keeps bees.”"
+    meta = {"tags": ["mia"], "engine": "anthropic", "basis": "0", "sources": sources}
+    project.note("observations/worded", body, **meta)
+    assert observation(project).id == "observations/worded"
+    for answer in (project.api.ask, project.api.reflect, project.api.recall):
+        text = as_text(answer("What does Mia keep?"))
+        assert "goats" in text
+        assert "hens" in text
+
+
+def test_an_llms_ties_give_way_to_grammar_only_when_asked(judged, server, monkeypatch):
+    retain(judged, "Mia no longer loves steak these days.", month=2)
+    before, server.script = judged.tracked(), [Failure(401)]
+    with pytest.raises(WorkError):
+        judged.api.consolidate()
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert judged.api.consolidate().skipped == 1
+    assert judged.tracked() == before
+    assert judged.api.consolidate(engine="extractive").updated == 1
+
+
+def test_an_edited_claim_is_kept(judged, server):
+    path = observation(judged).path
+    judged.replace(path, f"- {NEW}", "- Mia loves steak, but only rare.")
+    retain(judged, "Mia went vegan.", month=2)
+    server.script = [judging(replaces={"Mia went vegan.": NEW})]
+    assert judged.api.consolidate().updated == 1
+    assert "only rare" in judged.read(path)
+
+
+def test_forgetting_takes_the_words_out_with_no_call(judged, server):
+    judged.api.forget(judged.facts[1].id)
+    assert b"steak" not in b"".join(judged.tracked().values())
+    assert known(judged) == [OLD]
+    assert len(server.requests) == 1

@@ -1,0 +1,132 @@
+import pytest
+
+from pensieve.select import changes, small_talk
+from pensieve.select.statements import Statement, fold
+
+
+def said(*texts, **fields):
+    numbered = enumerate(texts, 1)
+    return [Statement(text, str(at), f"2026-0{at}-01", **fields) for at, text in numbered]
+
+
+def folded(*texts):
+    return [thread.claims for thread in fold(said(*texts))]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Alice prefers email for updates.", "Alice prefers Slack for updates."),
+        ("Alice prefers tea.", "Alice now prefers coffee."),
+        ("Alice drinks tea.", "Alice switched from tea to coffee."),
+        ("Alice drinks tea.", "Alice now drinks coffee instead of tea."),
+        ("Alice lives in Leeds.", "Alice has moved from Leeds to Berlin."),
+        ("Alice lives in Leeds.", "Alice lives in New York."),
+        ("Alice works at Northwind.", "Alice works at Contoso."),
+        ("Alice eats meat.", "Alice no longer eats meat."),
+        ("Alice eats meat.", "Alice doesn't eat meat."),
+        ("Alice's manager is Bob.", "Alice's manager is Carol."),
+        ("We use MySQL.", "We migrated from MySQL to Postgres."),
+        ("The API listens on port 8140.", "The API moved from port 8140 to 8265."),
+        ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
+        ("The limit is 256 KB.", "The limit is now 1 MB."),
+        ("The API allows 100 requests per minute.", "The API allows 500 requests per minute."),
+        ("The plan costs $10.", "The plan costs $12."),
+        ("The release day is Tuesday.", "The release day is Friday."),
+        ("小王住在上海。", "小王住在北京。"),
+        ("小王住在上海。", "小王从上海搬到了北京。"),
+        ("缓存时间是30分钟。", "缓存时间是60分钟。"),
+    ],
+)
+def test_a_certain_change_is_dated(old, new):
+    ((now, was),) = folded(old, new)
+    assert (now.text, now.changed) == (new, True)
+    assert (was.text, was.until) == (old, "2026-02-01")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        # Several values can hold at once.
+        ("Alice likes hiking.", "Alice likes chess."),
+        ("The script works for Postgres.", "The script works for Redis."),
+        ("The billing service is slow.", "The billing service is critical."),
+        ("One of the maintainers is Dana.", "One of the maintainers is Lee."),
+        ("The gym is closed Monday.", "The gym is closed Friday."),
+        ("Dana has 2 cats.", "Dana has 3 dogs."),
+        # It announces a change, but not of this.
+        ("Dana lives in Denver.", "Dana moved to the Enterprise plan."),
+        ("Dana uses Vim.", "Dana switched to decaf."),
+        ("Dana likes Paris.", "Dana moved from Paris to Rome."),
+        ("Dana uses Vim.", "Dana uses Emacs instead of Vim for mail."),
+        ("Dana drinks tea.", "Dana might switch to coffee instead of tea."),
+        ("Alice prefers email for invoices.", "Alice now prefers Slack for incidents."),
+        # It is about someone or something else.
+        ("Alice lives in Leeds.", "Bob lives in Berlin."),
+        ("Dana drinks tea.", "Dana's son switched from tea to coffee."),
+        ("Port 80 is open.", "Port 443 is open."),
+        ("The ticket 4411 needs review.", "The ticket 4412 needs review."),
+        ("The shop sells 2 kg bags.", "The shop sells 5 kg bags."),
+        ("The plan for 5 users costs $10.", "The plan for 50 users costs $10."),
+        ("会议室3可以容纳十人。", "会议室4可以容纳十人。"),
+        # It denies something else.
+        ("Alice has a dog.", "Alice does not have a cat."),
+        ("Bob manages Alice.", "Alice does not manage Bob."),
+        ("Deploy before noon.", "Do not deploy after noon."),
+        # It states no present state.
+        ("Bob closed ticket 12.", "Bob closed ticket 13."),
+        ("Is Dana in Oslo?", "Is Dana not in Oslo?"),
+    ],
+)
+def test_things_that_can_both_be_true_stand_side_by_side(one, other):
+    assert [[claim.text for claim in claims] for claims in folded(one, other)] == [[other], [one]]
+
+
+def test_repeats_are_counted_under_the_first_wording():
+    ((only,),) = folded("Alice likes tea.", "alice really likes tea", "Alice still likes tea!")
+    assert (only.text, only.proof, only.date) == ("Alice likes tea.", 3, "2026-01-01")
+
+
+def test_a_value_comes_back():
+    ((now, *past),) = folded("Al drinks tea.", "Al switched from tea to cola.", "Al drinks tea.")
+    assert (now.text, now.date) == ("Al drinks tea.", "2026-03-01")
+    assert [claim.until for claim in past] == ["2026-03-01", "2026-02-01"]
+
+
+def test_a_change_that_could_mean_either_ends_neither():
+    threads = folded("Al drinks tea.", "Al sells tea.", "Al switched from tea to cola.")
+    assert list(map(len, threads)) == [1, 1, 1]
+
+
+def test_what_happened_is_neither_ended_nor_merged():
+    events = said("The job takes 5 minutes.", "The job takes 9 minutes.", event=True)
+    assert len(fold(events)) == 2
+    assert len(fold(said("The job failed.", "The job failed.", event=True))) == 2
+
+
+def test_the_caller_may_say_what_is_replaced():
+    old, new = said("Lee is on billing.", "Search has a new member.")
+    (thread,) = fold([new._replace(replaces=(old.source,)), old])
+    assert [claim.until for claim in thread.claims] == ["", "2026-02-01"]
+
+
+def test_only_amounts_are_quantities():
+    text = "Since 2024 port 80 of v2 takes 256 KB for $5."
+    assert changes.quantities(text) == {"256 kb", "$5"}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_small_talk"),
+    [
+        ("user: Thanks a lot, have a nice day!", True),
+        ("user: Where do I find the invoice?", True),
+        ("user: The weather is lovely today.", True),
+        ("assistant: I will remember that about Porto.", True),
+        ("user: 好的，谢谢。", True),
+        ("user: I moved to Porto.", False),
+        ("Mia (user): The deploy window is Friday.", False),
+        ("user: 我对花生过敏。", False),
+    ],
+)
+def test_small_talk(sentence, is_small_talk):
+    assert small_talk.is_small_talk(sentence) == is_small_talk

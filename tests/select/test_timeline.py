@@ -1,0 +1,99 @@
+import pytest
+
+from tests.support import as_text
+
+
+@pytest.fixture(params=["loose", "consolidated"])
+def ask(project, request):
+    """Retain facts a month apart, and ask. Consolidation must not change the answer."""
+
+    def answer(question, *facts):
+        dated = enumerate(facts, 1)
+        project.api.retain_many({"text": text, "at": f"2026-{at:02}-01"} for at, text in dated)
+        if request.param == "consolidated":
+            project.api.consolidate()
+        return project.api.ask(question, learn=False)
+
+    return answer
+
+
+def known(answer):
+    return [line.text.partition(" (")[0] for line in answer.briefing.known]
+
+
+def test_a_value_that_comes_back_is_current(ask):
+    oslo, rome = "Lee lives in Oslo.", "Lee lives in Rome."
+    answer = ask("Where does Lee live?", oslo, rome, oslo)
+    assert known(answer) == [oslo, f"Was: {rome}", f"Was: {oslo}"]
+    assert answer.outcome == "answered"
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "new"),
+    [
+        (
+            "What does the script back up?",
+            "The script backs up MySQL.",
+            "The script backs up Redis.",
+        ),
+        ("Where does Dana live?", "Dana lives in Denver.", "Dana moved to the Enterprise plan."),
+        ("What does Dana use?", "Dana uses Vim.", "Dana switched to decaf."),
+        ("What does Dana use?", "Dana uses Vim.", "Dana uses Firefox."),
+        ("Is ticket 4411 open?", "Ticket 4411 is open.", "Ticket 4411 is closed."),
+        ("Does Priya own billing?", "Priya owns billing.", "Priya gave billing to Marco."),
+    ],
+)
+def test_what_may_have_changed_is_shown_newest_first_and_unmarked(ask, question, old, new):
+    assert known(ask(question, old, new)) == [new, old]
+
+
+def test_a_change_in_chinese(ask):
+    answer = ask("李娜住在哪里？", "李娜住在北京。", "李娜从北京搬到了上海。")
+    assert known(answer) == ["李娜从北京搬到了上海。", "此前：李娜住在北京。"]
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "Alice's sister lives in Lisbon.",
+        "The sister of Alice lives in Lisbon.",
+        "Alice has a brother who lives in Lisbon.",
+        "Alice used to live in Lisbon.",
+        "Alice plays chess.",
+        "Bob lives in Lisbon.",
+    ],
+)
+def test_a_fact_about_something_else_is_no_answer(ask, fact):
+    assert ask("Where does Alice live?", fact).outcome != "answered"
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "newer"),
+    [
+        ("Where does Alice live?", "Alice lives in Lisbon.", "Alice's sister lives in Rome."),
+        ("where does alice live", "Alice lives in Lisbon.", "Bob lives in Rome."),
+        ("Where does Alice Kim live?", "Alice Kim lives in Lisbon.", "Alice Wong lives in Rome."),
+        ("Is ticket 4411 open?", "Ticket 4411 is open.", "Ticket 4412 is closed."),
+        ("What is the test quota?", "The test quota is 5 GB.", "The live quota is 9 GB."),
+    ],
+)
+def test_a_newer_fact_about_another_subject_does_not_lead(ask, question, wanted, newer):
+    assert known(ask(question, wanted, newer)) == [wanted]
+
+
+def test_a_newer_fact_stands_before_the_entry_that_it_contradicts(project, ask):
+    project.note("limits", "# API limits\n\nThe payload limit is 256 KB.", created="2025-01-01")
+    answer = ask("What is the payload limit?", "The maximum payload size is now 1 MB.")
+    assert known(answer) == [
+        "The maximum payload size is now 1 MB.",
+        "The payload limit is 256 KB.",
+    ]
+    assert "they differ" in as_text(answer.briefing.explore)
+    assert answer.outcome == "partial"
+
+
+def test_the_time_of_day_counts(project):
+    project.api.retain("The limit is 20 MB.", at="2026-03-01 17:00")
+    project.api.retain("The limit is 10 MB.", at="2026-03-01 9:00 am")
+    answer = project.api.ask("What is the limit?")
+    assert known(answer) == ["The limit is 20 MB.", "Was: The limit is 10 MB."]
