@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from pensieve.bank import claims as cited
 from pensieve.bank import files
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.search.view import View
@@ -41,13 +40,9 @@ def statements_of(view: View, note: Note) -> list[Statement]:
 
 def own_text(view: View, note: Note) -> list[str]:
     """What a person added to a generated observation, or changed in it."""
-    content = view.content(note)
-    found = cited.uncited(content.body)
-    # An LLM once worded the claims itself. In such a file, an edit cannot be told from its words.
-    if author(view, note) == EXTRACTIVE or content.meta.get("verbatim"):
-        claims = cited.read(content.body)
-        found += (f"- {claim.text}" for claim in claims if _is_edited(view, note, claim))
-    return found
+    body = view.content(note).body
+    edited = (claim for claim in cited.read(body) if statements.is_edited(view, note, claim))
+    return [*cited.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
 def name_for(tags: Sequence[str], said: Sequence[Statement]) -> str:
@@ -94,13 +89,3 @@ def withdraw(view: View, note: Note) -> None:
 
 def _tied(statement: Statement, first: Statement, ended: tuple[str, ...]) -> Statement:
     return statement._replace(same_as=first.key, replaces=(*statement.replaces, *ended))
-
-
-def _is_edited(view: View, note: Note, claim: Claim) -> bool:
-    """Whether a claim has left the words of its fact, although that has not changed."""
-    fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or fact.hash != view.sources(note).get(fact.id):
-        return False
-    if any(statement.text == claim.text for statement in statements.of_note(view, fact)):
-        return False
-    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))

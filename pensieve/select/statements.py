@@ -155,19 +155,36 @@ def threads(view: View, statements: Sequence[Statement]) -> list[Thread]:
 
 def of_observation(view: View, note: Note) -> list[Thread]:
     """An observation's claims. Each that is past belongs to the last one above it that is not."""
+    facts = filter(None, map(view.get, view.sources(note)))
+    said = [statement for fact in facts for statement in of_note(view, fact)]
     groups: list[list[Claim]] = []
     for claim in cited.read(view.content(note).body):
+        if is_edited(view, note, claim):  # A person's words must not pass for the fact's.
+            original = (statement.text for statement in said if is_cited(statement, claim))
+            claim = claim._replace(text=next(original, claim.text))
         if claim.until and groups:
             groups[-1].append(claim)
         else:
             groups.append([claim])
-    facts = filter(None, map(view.get, view.sources(note)))
-    said = [statement for fact in facts for statement in of_note(view, fact)]
     found = []
     for claims in groups:
         if behind := [statement for statement in said if is_cited(statement, claims[0])]:
             found.append(Thread(claims, behind, note.id))
     return found
+
+
+def is_edited(view: View, observation: Note, claim: Claim) -> bool:
+    """Whether a generated claim has left the words of its fact, although that has not changed."""
+    meta = view.content(observation).meta
+    # An LLM once worded the claims itself. In such a file, an edit cannot be told from its words.
+    if meta.get("engine") != "extractive" and not meta.get("verbatim"):
+        return False
+    fact = view.get(claim.citations[0].id) if claim.citations else None
+    if fact is None or fact.hash != view.sources(observation).get(fact.id):
+        return False
+    if any(statement.text == claim.text for statement in of_note(view, fact)):
+        return False
+    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
 
 
 def _sentences(note: Note, text: str) -> list[str]:

@@ -144,9 +144,10 @@ def test_an_llms_ties_give_way_to_grammar_only_when_asked(judged, server, monkey
     assert judged.api.consolidate(engine="extractive").updated == 1
 
 
-def test_an_edited_claim_is_kept(judged, server):
+def test_an_edited_claim_is_kept_and_never_passes_for_the_facts_words(judged, server):
     path = observation(judged).path
     judged.replace(path, f"- {NEW}", "- Mia loves steak, but only rare.")
+    assert known(judged) == [NEW, f"Was: {OLD}"]
     retain(judged, "Mia went vegan.", month=2)
     server.script = [judging(replaces={"Mia went vegan.": NEW})]
     assert judged.api.consolidate().updated == 1
