@@ -89,7 +89,8 @@ def parse(path: str, text: str) -> Parsed:
         lead = _lead([Block(markdown.TEXT, p.text, p.line, role=p.role) for p in passages], meta)
     else:
         lead = _lead(blocks, meta)
-    status = standing.of(path, _title(meta, shape), meta, shape.blocks)
+    labelled = [] if kind in n.FACT_TYPES else shape.blocks  # "Status: closed" may be the fact.
+    status = standing.of(path, _title(meta, shape), meta, labelled)
     try:
         day = metadata.day(path, meta, shape.blocks)
     except ValueError as error:

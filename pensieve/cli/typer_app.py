@@ -101,6 +101,7 @@ def _parameter(param: Param) -> inspect.Parameter:
             show_default=shown,
         )
     annotation = Annotated[param.annotation, info]  # type: ignore[name-defined]
+    default = inspect.Parameter.empty if param.required else param.default
     return inspect.Parameter(
-        param.name, inspect.Parameter.KEYWORD_ONLY, default=param.default, annotation=annotation
+        param.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

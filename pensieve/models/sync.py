@@ -7,7 +7,7 @@ from pensieve.bank.verdict import FRESH
 from pensieve.engines.base import EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
-from pensieve.facts.consolidate import Consolidation, consolidate
+from pensieve.facts.consolidate import Consolidation, consolidate, consolidate_in, locked_view
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
@@ -38,8 +38,12 @@ class Consolidated(Consolidation):
 
 def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) -> Consolidated:
     """A consolidation that someone asked for, and the refreshes that follow from it."""
-    result = consolidate(bank, choice)
-    queued, skipped = queue_stale(bank, choice) if refresh else ([], [])
+    with locked_view(bank) as view:
+        result = consolidate_in(view, choice)
+        definitions = filter(None, (model.definition for model in models.load_all(view)))
+        is_awaited = any(definition.refresh_after_consolidation for definition in definitions)
+    # Judging the models means indexing what was just written, which can wait if none wants it.
+    queued, skipped = queue_stale(bank, choice) if refresh and is_awaited else ([], [])
     return Consolidated(
         **vars(result),
         operations=worker.see_to(bank, queued, wait=wait) if refresh else [],

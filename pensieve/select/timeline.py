@@ -20,10 +20,6 @@ from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
 TYPES = (*FACT_TYPES, OBSERVATION)
-SUBJECT_SHARE, SUBJECT_FACTS = 0.6, 3  # A term in so many of the best facts names their subject.
-ON_SUBJECT = 0.5  # The share of the subject's terms that a fact on it holds.
-ON_THE_ASKED = 0.5  # The share of the best fact's cover that puts another on its topic.
-FACT_MEANING_TO_BEST = 0.5  # What a cosine to the best fact is worth, beside one to the question.
 
 # Bounds on the work.
 _POOL, _QUERY_CHARS, _RARE_TERMS, _PARTICULARS = 30, 500, 12, 40
@@ -193,7 +189,7 @@ class _Topic:
         return self._asked.coverage(self._best.held) > 0
 
     def _is_on_subject(self, match: Match) -> bool:
-        return len(self._subject & match.held) >= len(self._subject) * ON_SUBJECT
+        return len(self._subject & match.held) >= len(self._subject) * weights.ON_SUBJECT
 
     def _is_topical(self, match: Match) -> bool:
         shared = self._shared_with_best(match)
@@ -201,7 +197,7 @@ class _Topic:
             opening = _opening_term(self._ranker.passage(match).text)
             return shared >= weights.FACT_UNNAMED and opening in self._around.question.stems
         cover = self._asked.coverage(match.held)
-        if cover and cover >= self._asked.coverage(self._best.held) * ON_THE_ASKED:
+        if cover and cover >= self._asked.coverage(self._best.held) * weights.ON_THE_ASKED:
             return True
         near = max(weights.FACT_NEAR, self._best.signals.meaning - weights.FACT_MEANING_GAP)
         return shared >= weights.FACT_TOPIC or match.signals.meaning >= near
@@ -214,7 +210,7 @@ class _Topic:
     def _worth(self, match: Match) -> float:
         worth = _worth(self._ranker, match, self._subject)
         worth += weights.FACT_SHARES * self._shared_with_best(match)
-        worth += FACT_MEANING_TO_BEST * self._against_best(match).signals.meaning
+        worth += weights.FACT_MEANING_TO_BEST * self._against_best(match).signals.meaning
         if self._announces_a_later_change(match):
             worth += weights.FACT_ANNOUNCES
         return worth
@@ -234,8 +230,8 @@ def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
     least = question.coverage(pool[0].held) * weights.SAME_SUBJECT if pool else 0.0
     best = [match for match in pool if question.coverage(match.held) >= least]
     counts = Counter(term for match in best for term in match.held)
-    common = (term for term, count in counts.items() if count > len(best) * SUBJECT_SHARE)
-    return frozenset(term for term in common if counts[term] >= SUBJECT_FACTS)
+    common = (term for term, count in counts.items() if count > len(best) * weights.SUBJECT_SHARE)
+    return frozenset(term for term in common if counts[term] >= weights.SUBJECT_FACTS)
 
 
 def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:

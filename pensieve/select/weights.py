@@ -111,6 +111,10 @@ CLUE_NAMED, CLUE_COVER = 0.45, 0.25  # What makes a passage worth a slow note.
 FACTS_SHOWN = 3
 FACT_RIVAL = 0.75  # Of a fact's sentences, those with this share of the best cover are shown.
 SAME_SUBJECT = 0.5  # The share of the best cover of the facts that show what the subject is.
+SUBJECT_SHARE, SUBJECT_FACTS = 0.6, 3  # A term in so many of the best facts names their subject.
+ON_SUBJECT = 0.5  # The share of the subject's terms that a fact on it holds.
+ON_THE_ASKED = 0.5  # The share of the best fact's cover that puts another on its topic.
+FACT_MEANING_TO_BEST = 0.5  # What a cosine to the best fact is worth, beside one to the question.
 # What a fact is worth beside its cover: its cosine; its rare words; opening with the subject;
 # telling of someone else; sharing the best fact's words; and announcing a change.
 FACT_MEANING, FACT_PARTICULAR, FACT_OPENS = 1.0, 0.5, 0.05
