@@ -8,20 +8,26 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from benchmarks.corpus import Corpus
 from pensieve import Pensieve
+from pensieve.routes import table
 
 _PENSIEVE = str(Path(sys.executable).with_name("pensieve"))
 _ROUTES = 100
+_LARGEST_FOR_QMD = 10_000
+_BARE, _TYPER, _QMD = "import json, re, sqlite3", "import typer", "qmd search"
 # A child's peak memory starts at its parent's, so it is measured from a small process.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
+
+Case = Callable[[int], object]  # It is given the number of the round.
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -30,126 +36,183 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def measure(size: int, project: Path, rounds: int) -> float:
-    """Print one size's figures, and return the time of its first index."""
-    corpus, bank = Corpus(), project / ".pensieve"
-    notes = corpus.write(bank, size)
-    env = {"PATH": os.environ["PATH"], "HOME": str(project / "home"), "LANG": "C.UTF-8"}
+class Bench:
+    """One synthetic bank, and the cases that are timed on it."""
 
-    def run(*command: str, stdin: str = "") -> str:
-        return subprocess.run(
-            command, input=stdin, capture_output=True, text=True, cwd=project, env=env, check=True
-        ).stdout
+    def __init__(self, project: Path, size: int, rounds: int) -> None:
+        self.project, self.bank, self.rounds = project, project / ".pensieve", rounds
+        self.corpus = Corpus()
+        self.notes = self.corpus.write(self.bank, size)
+        self.qmd = shutil.which("qmd") if size <= _LARGEST_FOR_QMD else None
+        # Two words of a note's subject and two from anywhere, so common terms are searched too.
+        self.questions = [
+            f"How does the {' '.join([*subject[:2], *self.corpus.words(2)])} work?"
+            for _, subject in self.notes[_ROUTES : _ROUTES + rounds]
+        ]
 
-    print(f"\n{size:,} notes")
-    first = timed(lambda: run(_PENSIEVE, "index"))
-    print(f"  first index: {first:.2f} s")
-    qmd = shutil.which("qmd") if size <= 10_000 else None
-    if qmd:
-        copy = shutil.copytree(bank, project / "notes", ignore=shutil.ignore_patterns(".state"))
-        seconds = timed(lambda: run(qmd, "collection", "add", str(copy), "--name", "notes"))
-        print(f"  first index, qmd: {seconds:.2f} s")
+    def run(self, *command: str, stdin: str = "") -> str:
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.project / "home"), "LANG": "C.UTF-8"}
+        if cache := os.environ.get("PENSIEVE_CACHE_DIR"):
+            env["PENSIEVE_CACHE_DIR"] = cache
+        done = subprocess.run(
+            command,
+            input=stdin.encode(),
+            capture_output=True,
+            cwd=self.project,
+            env=env,
+            check=True,
+        )
+        return done.stdout.decode()
 
-    pensieve = Pensieve.open(bank)
-    rows = (
-        f"| {' '.join(s)} | `{path.relative_to(bank).as_posix()}` | {' '.join(s)} |"
-        for path, s in notes[:_ROUTES]
-    )
-    table = [
-        "<!-- pensieve:routes:start -->",
-        "| Keywords | Entry | One-liner |",
-        "|---|---|---|",
-        *rows,
-    ]
-    (bank / "MEMORY.md").write_text("\n".join([*table, "<!-- pensieve:routes:end -->\n"]))
-    pensieve.models.create(
-        "Sample", f"What is the {' '.join(notes[-1][1])}?", wait=True, engine="extractive"
-    )
-    # Two words of a note's subject and two from anywhere, so common terms are searched too.
-    questions = [
-        f"How does the {' '.join([*s[:2], *corpus.words(2)])} work?"
-        for _, s in notes[_ROUTES : _ROUTES + rounds]
-    ]
-    time.sleep(0.1)
-    run(_PENSIEVE, "index")
+    def medians(self, cases: Mapping[str, Case]) -> dict[str, float]:
+        """Rounds go through every case in turn, so that a busy moment falls on all alike."""
+        samples = [
+            {name: timed(partial(case, number)) for name, case in cases.items()}
+            for number in range(self.rounds)
+        ]
+        return {name: median(sample[name] for sample in samples) for name in cases}
 
-    def hook(name: str, **fields: object) -> str:
-        event = {
-            "hook_event_name": name,
-            "cwd": str(project),
-            "session_id": os.urandom(4).hex(),
-            **fields,
+    def first_index(self) -> float:
+        text_bytes = sum(path.stat().st_size for path, _ in self.notes)
+        copy = shutil.copytree(self.bank, self.project / "notes") if self.qmd else None
+        seconds = timed(partial(self.run, _PENSIEVE, "index"))
+        print(f"  first index: {seconds:.2f} s")
+        if self.qmd:
+            theirs = timed(partial(self.run, self.qmd, "collection", "add", str(copy)))
+            print(f"  first index, qmd: {theirs:.2f} s; ours is {seconds / theirs:.2f}× that")
+        stored = (self.bank / ".state/index.sqlite").stat().st_size
+        print(f"  index on disk: {stored / 1e6:.0f} MB, {stored / text_bytes:.1f}× the text")
+        return seconds
+
+    def add_routes_and_a_model(self) -> None:
+        rows = [
+            f"| {' '.join(words)} | `{path.relative_to(self.bank).as_posix()}` | {' '.join(words)} |"
+            for path, words in self.notes[:_ROUTES]
+        ]
+        lines = [table.START, *table.HEADER, *rows, table.END, ""]
+        (self.bank / "MEMORY.md").write_text("\n".join(lines))
+        query = f"What is the {' '.join(self.notes[-1][1])}?"
+        Pensieve.open(self.bank).models.create("Sample", query, wait=True, engine="extractive")
+        time.sleep(0.1)
+        self.run(_PENSIEVE, "index")
+
+    def hook(self, name: str, **fields: object) -> str:
+        event = {"hook_event_name": name, "cwd": str(self.project), **fields}
+        event["session_id"] = os.urandom(4).hex()
+        return self.run(_PENSIEVE, "hook", stdin=json.dumps(event))
+
+    def routed(self, number: int) -> None:
+        prompt = f"What is the {' '.join(self.notes[number][1])}?"
+        assert "Pitfall" in self.hook("UserPromptSubmit", prompt=prompt), "not a System 1 hit"
+
+    def ask(self, number: int) -> None:
+        printed = self.run(_PENSIEVE, "ask", self.questions[number], "--json", "--no-learn")
+        assert json.loads(printed)["system"] == 2
+
+    def recall(self, number: int) -> str:
+        return self.run(_PENSIEVE, "recall", self.questions[number], "--json")
+
+    def baselines(self) -> dict[str, Case]:
+        cases: dict[str, Case] = {
+            _BARE: lambda _: self.run(sys.executable, "-c", _BARE),
+            _TYPER: lambda _: self.run(sys.executable, "-c", _TYPER),
         }
-        return run(_PENSIEVE, "hook", stdin=json.dumps(event))
+        if qmd := self.qmd:
+            cases[_QMD] = lambda n: self.run(qmd, "search", self.questions[n], "--json")
+        return cases
 
-    def routed(n: int) -> None:
-        prompt = f"What is the {' '.join(notes[n][1])}?"
-        assert "Pitfall" in hook("UserPromptSubmit", prompt=prompt), "not a System 1 hit"
+    def warm(self) -> None:
+        edit = {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py"}}
+        hooks: dict[str, Case] = {
+            # A learned route is checked against rival notes once after each change.
+            "hook, a route not yet checked": self.routed,
+            "hook, a route": self.routed,
+            "hook, any other prompt": lambda n: self.hook(
+                "UserPromptSubmit", prompt=self.questions[n]
+            ),
+            "hook, before an edit": lambda _: self.hook("PreToolUse", **edit),
+            "hook, failed command": lambda n: self.hook(
+                "PostToolUseFailure", tool_name="Bash", error=f"Error: {self.questions[n]}"
+            ),
+        }
+        commands: dict[str, Case] = {
+            "ask, System 2": self.ask,
+            "recall": self.recall,
+            "model show": lambda _: self.run(_PENSIEVE, "model", "show", "sample", "--json"),
+        }
+        pensieve = Pensieve.open(self.bank)
+        in_process = {"recall in a running process": lambda n: pensieve.recall(self.questions[n])}
+        times = self.medians(self.baselines() | hooks | commands | in_process)
+        for name in times:
+            against = [_BARE] if name in hooks else [_TYPER, _QMD] if name in commands else []
+            _report(name, times, *against)
 
-    def edit(_: int) -> None:
-        hook("PreToolUse", tool_name="Edit", tool_input={"file_path": "src/app.py"})
-
-    def failure(n: int) -> None:
-        hook("PostToolUseFailure", tool_name="Bash", error=f"Error: {questions[n]}")
-
-    def ask(n: int) -> None:
-        assert json.loads(run(_PENSIEVE, "ask", questions[n], "--json"))["system"] == 2
-
-    cases: dict[str, Callable[[int], object]] = {
-        "import json, re, sqlite3": lambda _: run(sys.executable, "-c", "import json, re, sqlite3"),
-        "import typer": lambda _: run(sys.executable, "-c", "import typer"),
-        # A learned route is checked against rival notes once after each change, and then not again.
-        "hook, System 1 hit on a route not yet checked": routed,
-        "hook, System 1 hit": routed,
-        "hook, any other prompt": lambda n: hook("UserPromptSubmit", prompt=questions[n]),
-        "hook, before an edit": edit,
-        "hook, failed command": failure,
-        "hook, any other tool": lambda _: hook("PreToolUse", tool_name="Read"),
-        "ask, System 2": ask,
-        "recall": lambda n: run(_PENSIEVE, "recall", questions[n], "--json"),
-        "model show": lambda _: run(_PENSIEVE, "model", "show", "sample", "--json"),
-        "recall in a running process": lambda n: pensieve.recall(questions[n]),
-        **({"qmd search": lambda n: run(qmd, "search", questions[n], "--json")} if qmd else {}),
-    }
-    # Rounds go through every case in turn, so that a busy moment falls on all of them alike.
-    samples = [
-        {name: timed(lambda case=case, n=n: case(n)) for name, case in cases.items()}
-        for n in range(rounds)
-    ]
-    times = {name: median(sample[name] for sample in samples) for name in cases}
-    for name, seconds in times.items():
-        line = f"  {name}: {seconds * 1000:.0f} ms"
-        if name.startswith("hook"):
-            line += f", {seconds / times['import json, re, sqlite3']:.2f}× its floor"
-        elif name in ("ask, System 2", "recall", "model show"):
-            line += f", {seconds / times['import typer']:.2f}× its floor"
-            line += f", {times['qmd search'] / seconds:.1f}× faster than qmd" if qmd else ""
-        print(line)
-    if sys.platform == "linux":
+    def peak_memory(self) -> None:
         peak = max(
-            int(run(sys.executable, "-c", _PEAK, _PENSIEVE, name, questions[0]))
+            int(self.run(sys.executable, "-c", _PEAK, _PENSIEVE, name, self.questions[0]))
             for name in ("ask", "recall")
         )
         print(f"  peak memory of a query: {peak / 1024:.0f} MB")
-    notes[0][0].write_text(corpus.note(["zzyzx", "edited", "note"]))
-    seconds = timed(lambda: run(_PENSIEVE, "recall", "zzyzx"))
-    print(f"  recall straight after a hand edit: {seconds * 1000:.0f} ms")
-    assert pensieve.recall("zzyzx"), "the edit went unseen"
-    print(f"  index on disk: {(bank / '.state/index.sqlite').stat().st_size / 1e6:.0f} MB")
-    return first
+
+    def edit(self, number: int) -> Path:
+        path = self.notes[_ROUTES][0]
+        path.write_text(f"{path.read_text()}\nEdited with zzyzx{number}.\n")
+        return path
+
+    def after_an_edit(self) -> None:
+        def edited(number: int) -> None:
+            self.edit(number)
+            self.recall(number)
+
+        cases = {"after an edit": edited, "settling": self.recall, "warm": self.recall}
+        _report("after an edit", self.medians(cases), "warm")
+        assert Pensieve.open(self.bank).recall("zzyzx0"), "the edit went unseen"
+
+    def staged_check(self) -> None:
+        def stage(number: int) -> None:
+            self.run("git", "add", str(self.edit(number)))
+            self.run(_PENSIEVE, "index")
+
+        (self.bank / "config.toml").write_text('[check]\nignore = ["stale_model"]\n')
+        self.run("git", "init", "--quiet")
+        self.run("git", "add", str(self.bank))
+        cases: dict[str, Case] = {
+            "staging": stage,
+            "check": lambda _: self.run(_PENSIEVE, "check"),
+            "check --staged": lambda _: self.run(_PENSIEVE, "check", "--staged"),
+        }
+        _report("check --staged", self.medians(cases), "check")
+
+    def with_embeddings(self) -> None:
+        print(f"  embedding: {timed(partial(self.run, _PENSIEVE, 'install', 'semantic')):.0f} s")
+        times = self.medians(self.baselines() | {"ask with embeddings": self.ask})
+        _report("ask with embeddings", times, _TYPER, _QMD)
+
+
+def _report(name: str, times: Mapping[str, float], *baselines: str) -> None:
+    ratios = [f"{times[name] / times[other]:.2f}× {other}" for other in baselines if other in times]
+    print(f"  {name}: {'; '.join([f'{times[name] * 1000:.0f} ms', *ratios])}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", type=int, nargs="*", default=[1_000, 10_000])
+    parser.add_argument("sizes", type=int, nargs="*", default=[1_000, 5_000, 10_000])
     parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--semantic", action="store_true", help="also time `ask` with embeddings")
     options = parser.parse_args()
-    firsts = []
     for size in options.sizes:
+        print(f"{size:,} notes")
         with tempfile.TemporaryDirectory() as folder:
-            firsts.append(measure(size, Path(folder), options.rounds))
-        growth = firsts[-1] / firsts[0]
-        print(f"  first index against that of {options.sizes[0]:,} notes: {growth:.1f}×")
+            bench = Bench(Path(folder), size, options.rounds)
+            bench.first_index()
+            bench.add_routes_and_a_model()
+            bench.warm()
+            if sys.platform == "linux":
+                bench.peak_memory()
+            bench.after_an_edit()
+            bench.staged_check()
+            if options.semantic:
+                bench.with_embeddings()
 
 
 if __name__ == "__main__":

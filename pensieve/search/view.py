@@ -152,6 +152,11 @@ class View:
         )
         return [note for note in map(schema.to_note, rows) if self.scope.admits(note.tags)]
 
+    def files(self) -> list[str]:
+        """The path of every file that the index looked at, in scope or not. Never show them."""
+        query = "SELECT path FROM files UNION SELECT path FROM problems"
+        return [path for (path,) in self._db.execute(query)]
+
     def problems(self, *kinds: str) -> list[Problem]:
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
         return list(map(Problem._make, self._db.execute(query, kinds)))

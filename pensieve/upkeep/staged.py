@@ -1,4 +1,4 @@
-"""The bank as the next commit would have it, written out to a temporary folder."""
+"""The bank as the next commit would have it, written to a temporary folder if it differs."""
 
 import os
 import tempfile
@@ -12,6 +12,8 @@ from pensieve.bank.note import ENDINGS
 from pensieve.errors import InputError
 from pensieve.search import index
 from pensieve.search.view import View
+
+_NOT_INDEXED = ("MEMORY.md", "config.toml")
 
 
 class _Export:
@@ -46,10 +48,31 @@ class _Export:
         if not new:
             return
         command = ["checkout-index", f"--prefix={self._scratch.as_posix()}/", "-z", "--stdin"]
+        command.append("--ignore-skip-worktree-bits")
         git.run(self._repository, *command, stdin=git.listing(new))
         for path in new:
             if self._waiting.pop(path) == git.LINK:
                 self.links.append(self._scratch / path)
+
+
+def _is_all_staged(view: View, top: Path) -> bool:
+    """Whether the next commit has the very files that the view was read from, as it mostly does."""
+    bank = view.bank
+    watched = (*ENDINGS, "config.toml")
+    root = "".join(f"{part}/" for part in bank.root.relative_to(top).parts)
+    staged = set()
+    for entry in git.names(top, "ls-files", "--stage", "-v"):
+        details, _, path = entry.partition("\t")
+        # Any other is a link, a submodule, a conflict, or a file that git was told not to look at.
+        if details.startswith("H 100"):
+            staged.add(path)
+        elif bank.config.include or path.startswith(root):
+            return False
+    project = "".join(f"{part}/" for part in bank.project.relative_to(top).parts)
+    read = {project + bank.project_path(path) for path in view.files()}
+    read.update(root + name for name in _NOT_INDEXED if (bank.root / name).exists())
+    unstaged = git.names(top, "diff-files", "--name-only", "--ignore-submodules")
+    return read <= staged and not any(path.lower().endswith(watched) for path in unstaged)
 
 
 @contextmanager
@@ -60,6 +83,9 @@ def staged_view(view: View) -> Iterator[View]:
     if repository is None:
         raise InputError(f"--staged needs git, and {bank.root} is not in a repository.")
     top = git.git_root(bank.project) or bank.project
+    if repository == top and _is_all_staged(view, top):
+        yield view
+        return
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(os.path.realpath(folder))
         root = scratch / bank.root.relative_to(top)
