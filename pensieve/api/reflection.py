@@ -1,11 +1,12 @@
 """`reflect` from end to end: a fresh model if the question is its own, else an engine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from pensieve.bank import claims
-from pensieve.bank.note import MODEL, OBSERVATION
+from pensieve.bank.claims import Claim
+from pensieve.bank.note import MODEL
 from pensieve.bank.verdict import StaleModel
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
@@ -19,6 +20,9 @@ from pensieve.reflect.layers import Request
 from pensieve.search.view import View
 from pensieve.select import timeline
 from pensieve.text.languages import is_chinese
+from pensieve.text.sentences import squash
+
+_ROOM = 8192  # Tokens in which to gather facts, before those that a model has are taken away.
 
 
 @dataclass(frozen=True)
@@ -83,26 +87,12 @@ def reflection(
 
 
 def _from_model(view: View, model: models.Model, request: Request) -> Reflection:
-    """A fresh model's text, and after it the facts that bear on the question and that it leaves out."""
-    text = serving.without_filler(serving.text(view, model))
-    said = [claim for claim in serving.served(view, model).claims if claim.citations]
-    definition = model.require_definition()
-    own = view.under(definition.scope.within(view.scope))
-    types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
-    known = {name for source in model.content.draws_on for name in _facts_behind(own, source[0])}
-    room = request.max_tokens - tokens.count(text)
-    found = answer.extracted(
-        own, Request(request.question, 8192, types=types, look_for=definition.look_for)
-    )
+    """A fresh model's text, and after it the facts that it leaves out."""
+    text = serving.text(view, model)
+    said = serving.served(view, model).claims
     heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
-    further = [
-        claim._replace(section=heading)
-        for claim in found.claims
-        if known.isdisjoint(
-            name for source in claim.citations for name in _facts_behind(own, source.id)
-        )
-    ]
-    further = fitting.fit(further, room, text)
+    further = [claim._replace(section=heading) for claim in _left_out(view, model, said)]
+    further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
         text += "\n\n" + claims.render(further, previous=text)
     structured = model.content.meta.get("structured")
@@ -110,6 +100,12 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     return Reflection(text, sources, model.engine or EXTRACTIVE, structured, model=model.id)
 
 
-def _facts_behind(view: View, name: str) -> list[str]:
-    note = view.get(name)
-    return [name, *(view.sources(note) if note and note.type == OBSERVATION else ())]
+def _left_out(view: View, model: models.Model, said: Sequence[Claim]) -> list[Claim]:
+    """What holds now, bears on the model's question, and is quoted by none of its claims."""
+    definition = model.require_definition()
+    types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
+    request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
+    found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
+    quotes = [squash(citation.quote) for citation in claims.citations(said)]
+    current = (claim for claim in found if not claim.until)
+    return [claim for claim in current if not any(quote in squash(claim.text) for quote in quotes)]

@@ -38,6 +38,8 @@ def create(
     engine: Engine = None,
 ) -> Output:
     """Create a model. A background worker writes its text."""
+    if preset is None and lang != "en":
+        raise InputError("--lang words a --preset. Write a --query of your own in any language.")
     if preset is not None and query is None and id is None:
         queued = pensieve.models.create_preset(
             preset, name or "", lang=lang, engine=engine, wait=wait, **settings
@@ -156,7 +158,15 @@ def refresh(
     if not (queued or fresh):
         all_fresh = all(model.state == FRESH for model in pensieve.models.list())
         text = "Every model is fresh." if all_fresh else "Nothing was refreshed."
-    return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
+    waiting = _awaiting_first_evidence(pensieve) if stale and queued else set()
+    counted = [op for op in queued if not (op.cause == "no_evidence" and op.model in waiting)]
+    return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(counted))
+
+
+def _awaiting_first_evidence(pensieve: Scoped) -> set[str]:
+    """Few banks have evidence for all of a preset, so its unwritten models fail no sweep."""
+    models = pensieve.models.list()
+    return {m.id for m in models if m.trigger.get("look_for") and not m.refreshed_at}
 
 
 def brief(

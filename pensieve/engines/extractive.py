@@ -10,6 +10,9 @@ from pensieve.text.terms import content_terms
 
 _BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])|(?<=\n)(?=```)"
 _SPEAKER = r"[^\W\d][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?(?:: |：)"
+_CODE_OR_HEADING = r"(?ms)^```.*?^```|^#+ [^\n]*"
+_MARKER = r"^([-*+>]|\d+[.)]) "
+_FEWEST_TERMS = 3
 
 
 class ExtractiveEngine:
@@ -18,14 +21,16 @@ class ExtractiveEngine:
     tokens = 0
 
     def extract(self, chunk: str) -> list[Claim]:
-        """Each sentence that states something, with its speaker. Questions, greetings and code are left out."""
+        """Each sentence that states something, with its speaker. No question, greeting or code."""
         facts = []
-        for block in re.split(_BLOCK, re.sub(r"(?ms)^```.*?^```|^#+ [^\n]*", "", chunk)):
-            text = re.sub(r"^([-*+>]|\d+[.)]) ", "", sentences.unwrap(block))
+        for block in re.split(_BLOCK, re.sub(_CODE_OR_HEADING, "", chunk)):
+            text = re.sub(_MARKER, "", sentences.unwrap(block))
             speaker = match[0] if (match := re.match(_SPEAKER, text)) else ""
-            for sentence in sentences.standalone(text.removeprefix(speaker)):
-                if len(set(content_terms(sentence))) >= 3 and not sentence.endswith(
-                    ("?", "？", ":", "：")
-                ):
-                    facts.append(Claim(speaker + sentence, (cite(CHUNK, sentence),)))
+            for sentence in filter(_is_statement, sentences.standalone(text.removeprefix(speaker))):
+                facts.append(Claim(speaker + sentence, (cite(CHUNK, sentence),)))
         return facts
+
+
+def _is_statement(sentence: str) -> bool:
+    asks_or_leads_in = sentence.endswith(("?", "？", ":", "："))
+    return len(set(content_terms(sentence))) >= _FEWEST_TERMS and not asks_or_leads_in

@@ -45,7 +45,7 @@ def info(view: View, model: Model) -> ModelInfo:
         content=serving.text(view, model),
         state=state,
         reasons=reasons,
-        sources=quotes(claims.read(model.text)),
+        sources=quotes(serving.served(view, model).claims),
         engine=model.engine,
         refreshed_at=model.refreshed_at,
         source_query=str(settings.pop("source_query", "")),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pensieve.bank import claims, templates
+from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
 from pensieve.bank.scope import EVERYTHING
@@ -82,7 +82,7 @@ def refresh(
             gaps=result.gaps,
         )
     if not result.claims:
-        return f"no evidence in its scope bears on its question. {records.what_would_help(model)}"
+        return f"no evidence in its scope bears on its question. {serving.what_would_help(model)}"
     done = f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')}"
     done += f" by {choice.name}"
     if result.gaps:
@@ -112,7 +112,7 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
         return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
     if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
         return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
-    advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
+    advice = f" {serving.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
@@ -253,7 +253,7 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         models=[other.note for other in inputs],
         is_fresh=lambda note: reading.is_fresh(view, note),
         background=definition.scope.filters and definition.stale_on_any,
-        previous=claims.read(model.text) if same_question else (),
+        previous=serving.served(view, model).claims if same_question else (),
         previous_text=model.text,
         look_for=definition.look_for,
         urgent=_what_made_it_stale(view, model),

@@ -7,12 +7,13 @@ from pensieve.bank import claims
 from pensieve.bank.claims import Claim
 from pensieve.models.model import Model
 from pensieve.search.view import View
+from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
 # Under these headings, format 1 models list notes that have nothing to do with their question.
 _FILLER = ("Also on record", "其他记录")
-_GAP = r"(?m)^## (.+)\n\n_[^\n]+_$"
-_CITED = r"(?:\[\^\d+\])+"
+_GAP = r"(?m)^## (.+)\n\n_(?:No evidence was found|没有找到)[^\n]+_$"
+_CITED = r"\[\^\d+\]"
 
 
 class Served(NamedTuple):
@@ -26,14 +27,14 @@ def served(view: View, model: Model) -> Served:
     found = [
         claim._replace(citations=()) if offset in edited else claim
         for offset, claim in claims.parse(model.content.body)
-        if claim.section not in _FILLER
+        if not _is_filler(model, claim)
     ]
     own = map(claims.inside, claims.kept_blocks(model.content.body))
     return Served(found, list(filter(None, own)), re.findall(_GAP, model.text))
 
 
 def has_evidence(model: Model) -> bool:
-    return any(claim.section not in _FILLER for claim in claims.read(model.content.body))
+    return not all(_is_filler(model, claim) for claim in claims.read(model.content.body))
 
 
 def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
@@ -42,32 +43,57 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
         return []
     from pensieve.models import history
 
-    written = {
-        _identity(claim)
-        for text in history.generated(view.bank, model)
-        for claim in claims.read(text)
-    }
-    return [
-        (at, claim)
-        for at, claim in claims.parse(model.content.body)
-        if _identity(claim) not in written
-    ]
+    generated = history.generated(view.bank, model)
+    written = {_identity(claim) for body in generated for claim in claims.read(body)}
+    present = claims.parse(model.content.body)
+    return [(offset, claim) for offset, claim in present if _identity(claim) not in written]
 
 
 def text(view: View, model: Model) -> str:
-    """The model as it is shown. A claim that a person changed loses its footnotes, and says why."""
+    """The model as it is shown: with no filler, and no footnote on what a person changed."""
+    edited = edited_claims(view, model)
+    parsed = claims.parse(model.content.body)
+    filler = [(offset, claim) for offset, claim in parsed if _is_filler(model, claim)]
+    if not (edited or filler):
+        return model.text
     lines = model.content.body.split("\n")
-    for offset, _ in edited_claims(view, model):
+    for offset, _ in edited:
         lines[offset] = re.sub(_CITED, "", lines[offset]).rstrip() + " _(edited by hand)_"
-    return claims.without_seen("\n".join(lines))
+    for offset, claim in reversed(filler):
+        del lines[offset : offset + claim.text.count("\n") + 1]
+    headings = {f"## {claim.section}" for _, claim in filler}
+    shown = _tidied([line for line in lines if line.strip() not in headings])
+    return shown if has_evidence(model) else f"{no_evidence(model)}\n\n{shown}".strip()
 
 
-def without_filler(body: str) -> str:
-    filler = [claim for claim in claims.read(body) if claim.section in _FILLER]
-    if not filler:
-        return body
-    kept = [claim for claim in claims.read(body) if claim not in filler]
-    return "\n\n".join([claims.render(kept, body), *claims.kept_blocks(body)])
+def no_evidence(model: Model) -> str:
+    """What a model says in place of an answer."""
+    if is_chinese(str(model.content.meta.get("source_query"))):
+        return (
+            "没有找到与这个问题相关的依据。可以改用笔记里的用词、运行 `pensieve install semantic`，"
+            f"或让智能体通过 `pensieve model brief {model.id}` 来撰写。"
+        )
+    return f"No evidence in its scope bears on this question. {what_would_help(model)}"
+
+
+def what_would_help(model: Model) -> str:
+    return (
+        "It may help to use the notes' own words in the query, to run `pensieve install semantic`, "
+        f"or to have an agent write it with `pensieve model brief {model.id}`."
+    )
+
+
+def _is_filler(model: Model, claim: Claim) -> bool:
+    """A model that records its `stale_rule` is of a later make, and its headings are its own."""
+    return claim.section in _FILLER and "stale_rule" not in model.content.meta
+
+
+def _tidied(lines: list[str]) -> str:
+    """The text without the footnotes that nothing refers to, and the holes that they leave."""
+    footnotes = {line: match[1] for line in lines if (match := re.match(f"({_CITED}): ", line))}
+    rest = "\n".join(line for line in lines if line not in footnotes)
+    kept = [line for line in lines if line not in footnotes or footnotes[line] in rest]
+    return re.sub(r"\n{3,}", "\n\n", claims.without_seen("\n".join(kept)))
 
 
 def _identity(claim: Claim) -> tuple[object, ...]:

@@ -52,8 +52,7 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
 
 def extracted(view: View, request: Request) -> Result:
     """The answer with no LLM."""
-    sections = layers.sections(view, request).sections
-    gaps = [section.title for section in sections if not (section.passages or section.threads)]
+    sections, gaps, _ = layers.evidence_for(view, request)
     room = request.max_tokens - tokens.count(_gap_sections(gaps))
     claims = summary.write(view, sections, room, request.urgent)
     claims = fitting.fit(claims, room, request.previous_text)

@@ -1,7 +1,7 @@
 """Gathering what an engine is shown: models, then observations, then facts and entries, and the
 maxims as rules."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ class Gathered(NamedTuple):
     rules: list[Source]
 
 
-def sections(view: View, request: Request) -> evidence.Evidence:
+def evidence_for(view: View, request: Request) -> evidence.Evidence:
     return evidence.gather(
         view, request.question, request.types, look_for=request.look_for, urgent=request.urgent
     )
@@ -60,14 +60,15 @@ def sections(view: View, request: Request) -> evidence.Evidence:
 
 def gather(view: View, request: Request) -> Gathered:
     """Each layer within its own token budget, so that facts cannot crowd out the observations."""
-    question, found = Question.parse(request.question), sections(view, request)
+    question, found = Question.parse(request.question), evidence_for(view, request)
     models = matching_models(view, question, request, request.generated_tokens // 2)
     wanted = list(_urgent(view, request, found))
     wanted += _in_turns(view, found.sections)
-    wanted += _whole_scope(view, request)
-    wanted += _newest(view, request.types)[:4] if request.background else []
+    newest = _newest(view, request.types) if request.background else []
+    wanted += newest[: evidence.URGENT]
     wanted += ((match.note, match.position) for match in found.ranked)
-    wanted += _newest(view, request.types) if request.background else []
+    wanted += newest
+    wanted += _whole_scope(view, request)
 
     observed = [entry for entry in wanted if entry[0].type == OBSERVATION]
     observations = within(view, observed, request.generated_tokens - _size(models))
@@ -85,38 +86,36 @@ def within(
     """As many of the passages as a token budget holds, gathered by note and in its order."""
     kept: dict[Note, dict[int, Passage]] = {}
     for note, position in dict.fromkeys(wanted):
-        passages = view.content(note).passages
-        positions = [position]
-        if chunks:
-            same = passages[position].headings
-            positions += [at for at, p in enumerate(passages) if p.is_chunk and p.headings == same]
-        for at in positions:
-            passage = passages[at]
-            if (
-                at in kept.get(note, ())
-                or passage.role == roles.ASIDE
-                or (passage.is_chunk and not chunks)
-            ):
+        for at, passage in _to_show(view.content(note).passages, position, chunks=chunks):
+            if at in kept.get(note, ()):
                 continue
             overhead = 0 if note in kept else _NOTE_OVERHEAD
             cost = tokens.count(passage.text) + overhead
             if cost > budget >= _LEAST_CUT and not kept:
-                share = (budget - overhead) / cost
-                passage, cost = (
-                    passage._replace(text=shorten(passage.text, int(len(passage.text) * share))),
-                    budget,
-                )
+                chars = len(passage.text) * (budget - overhead) // cost
+                passage, cost = passage._replace(text=shorten(passage.text, chars)), budget
             if cost <= budget:
                 kept.setdefault(note, {})[at] = passage
                 budget -= cost
         if budget < _NOTE_OVERHEAD:
             break
-    return [
-        Source(
-            note, view.content(note)._replace(passages=tuple(chosen[at] for at in sorted(chosen)))
-        )
-        for note, chosen in kept.items()
-    ]
+    sources = []
+    for note, chosen in kept.items():
+        passages = tuple(chosen[at] for at in sorted(chosen))
+        sources.append(Source(note, view.content(note)._replace(passages=passages)))
+    return sources
+
+
+def _to_show(
+    passages: Sequence[Passage], position: int, *, chunks: bool
+) -> Iterator[tuple[int, Passage]]:
+    """A passage and, with `chunks`, the original text that it was extracted from."""
+    wanted = passages[position]
+    if wanted.role != roles.ASIDE and not wanted.is_chunk:
+        yield position, wanted
+    for at, passage in enumerate(passages if chunks else ()):
+        if passage.is_chunk and passage.headings == wanted.headings:
+            yield at, passage
 
 
 def all_of(view: View, note: Note) -> list[Wanted]:
@@ -155,8 +154,9 @@ def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[
     """The best passage of each of the newest notes that a refresh is for."""
     best = {match.note.id: match.position for match in reversed(found.ranked)}
     notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
+    notes = [note for note in notes if view.content(note).passages]
     notes.sort(key=lambda note: (note.id in best, note.date), reverse=True)
-    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT])
+    return ((note, best.get(note.id, 0)) for note in notes[: evidence.URGENT])
 
 
 def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:
@@ -173,7 +173,7 @@ def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:
 
 
 def _whole_scope(view: View, request: Request) -> list[Wanted]:
-    """Every passage in scope, if that fits. An LLM sees what bears on a question better than words do."""
+    """Every passage in scope, if that fits: an LLM judges relevance better than words do."""
     if view.size(request.types).passages > _MOST_FOR_WHOLE_SCOPE:
         return []
     notes = sorted(view.notes(request.types), key=lambda note: note.date, reverse=True)

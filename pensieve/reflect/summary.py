@@ -45,21 +45,19 @@ def write(
     queues = [list(_pieces(view, section, urgent)) for section in sections]
     chosen: list[tuple[int, _Piece]] = []
     said: set[str] = set()
-    room = max_tokens
+    room, has_parts = max_tokens, len(sections) > 1
     for turn in zip_longest(*queues):
         for number, piece in enumerate(turn):
             if piece is None or piece.claims[0].text in said:
                 continue
-            heading = (
-                sections[number].title if len(sections) > 1 else f"{piece.heading}: {piece.title}"
-            )
+            heading = sections[number].title if has_parts else f"{piece.heading}: {piece.title}"
             claims = [claim._replace(section=heading) for claim in piece.claims]
             cost = tokens.count(cited.render(claims)) + 2 * len(claims)
             if cost <= room:
                 room -= cost
                 said.add(piece.claims[0].text)
                 chosen.append((number, piece))
-    if len(sections) > 1:
+    if has_parts:
         chosen.sort(key=lambda entry: (entry[0], entry[1].place))
         return [c._replace(section=sections[n].title) for n, piece in chosen for c in piece.claims]
     return _under_headings([piece for _, piece in chosen])
@@ -80,15 +78,11 @@ def _under_headings(pieces: Sequence[_Piece]) -> list[Claim]:
 def _pieces(view: View, section: Section, urgent: Collection[str]) -> Iterator[_Piece]:
     """In the order in which they are given room."""
     facts = [_timeline(thread, age) for age, thread in enumerate(section.threads)]
-    pressing = [
-        thread.observation in urgent or not thread.sources.isdisjoint(urgent)
-        for thread in section.threads
-    ]
-    yield from (piece for piece, is_pressing in zip(facts, pressing, strict=True) if is_pressing)
-    ranks = {
-        note: rank for rank, note in enumerate(dict.fromkeys(m.note for m in section.passages))
-    }
-    passages = [list(_of_entry(view, match, ranks[match.note])) for match in section.passages]
+    for fact, thread in zip(facts, section.threads, strict=True):
+        if thread.observation in urgent or not thread.sources.isdisjoint(urgent):
+            yield fact
+    notes = list(dict.fromkeys(match.note for match in section.passages))
+    passages = [list(_of_entry(view, match, notes.index(match.note))) for match in section.passages]
     for fact, of_entry in zip_longest(facts, passages):
         yield from [fact] if fact else []
         yield from of_entry or ()
@@ -108,11 +102,8 @@ def _of_entry(view: View, match: Match, rank: int) -> Iterator[_Piece]:
     steps = choose.steps(view.content(note))[:_MOST_STEPS] if note.type == "pipeline" else []
     if not (steps and any(step.line == passage.line for step in steps)):
         yield _Piece([_claim(note, passage)], _heading(note, passage), (1, rank, passage.line))
-    if (
-        steps
-        and match.role not in roles.WARNINGS
-        and match.signals.heading + match.signals.concludes
-    ):
+    is_about_the_whole = match.signals.heading > 0 or match.signals.concludes > 0
+    if steps and is_about_the_whole and match.role not in roles.WARNINGS:
         claims = [Claim(step.text, (cite(note.id, step.text),)) for step in steps]
         yield _Piece(claims, "Steps", (1, rank, steps[0].line), note.title)
         for warning in [p for p in passages if p.role == roles.PITFALL][:_MOST_WARNINGS]:

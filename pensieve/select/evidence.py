@@ -1,41 +1,89 @@
 """What bears on each part of a standing question: passages of entries, and timelines of facts."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from pensieve.bank import roles
-from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.search.view import View
-from pensieve.select import choose, standing, statements, timeline, weights
+from pensieve.select import changes, choose, standing, statements, timeline, weights
 from pensieve.select.confidence import bears
 from pensieve.select.ranker import Match, Ranker, best_first
+from pensieve.select.standing import Part, as_phrase
 from pensieve.select.statements import Statement, Thread
-from pensieve.text.question import Question
+from pensieve.text.prose import prose
+from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, terms
+
+# Chosen by reading the preset models of people.jsonl, of httpx's docs and of the example bank.
+EVIDENCE_NOTES = 40
+NEWEST_NOTES = 16  # So many are judged whatever their rank.
+EVIDENCE_COVER, EVIDENCE_CLOSE = 0.6, 0.75  # Of a passage: its cover, and its share of the best.
+EVIDENCE_NAMED = 0.45  # How nearly its heading must be a question of one word.
+SECTION_PASSAGES = 8  # How many are taken from a section that is headed by the question.
+MOSTLY_LINKS, SIGNPOST_CHARS = 0.5, 160
+KIND_ASKED_FOR = 2.0  # Added for a pitfall, decision or maxim where the question asks for those.
+FACT_COVER, FACT_EVIDENCE_RIVAL = 0.3, 0.55  # Of a fact: its cover, and its share of the best.
+FACT_EVIDENCE_MEANING, FACT_EVIDENCE_CLOSE = 0.33, 0.8  # The same for its cosine.
+FACT_WORDS = 0.3  # Cover beside the cosine, in choosing which part a fact goes to.
+EXCLUDED_COVER, EXCLUDED_NEAR = 0.6, 0.4
+TIED_FACTS = 3  # A term in more facts than this is a recurring subject, not one story.
+URGENT = 4  # How many of the notes that made a model stale are given room first.
 
 # Words that ask for a kind of note or passage, which need not itself hold the word.
 _WARNINGS = frozenset(terms("pitfall trap gotcha caveat")) | {"陷阱", "踩坑"}
 _DECISIONS = frozenset(terms("decision")) | {"决策", "决定"}
 _MAXIMS = frozenset(terms("maxim rule convention principle")) | {"规则", "约定", "规范", "原则"}
 _KINDS = _WARNINGS | _DECISIONS | _MAXIMS
+_ASKING_FOR_A_KIND = "必须|遵守|遵循|已知|常见|做过|做出"
+_EVERYTHING = frozenset(
+    terms(
+        "know summary summarise summarize overview describe everything information 总结 介绍 情况"
+    )
+)
+
+# Kinds of talk that a query can leave out, each by its names, and how such talk gives itself away.
+_CHATTER = (
+    r"(?i)\b(?:lol|lmao|ha(?:ha)+|small ?talk|chit-?chat|jok(?:ed|ing))\b|哈哈|闲聊|寒暄|玩笑"
+)
+_HEDGE = (
+    r"(?i)\b(?:might|maybe|perhaps|possibly|probably|guess(?:es|ing)?|rumou?r(?:s|ed)?|speculat\w+"
+    r"|unconfirmed|unverified|not (?:yet )?(?:confirmed|sure))\b"
+    r"|(?<![不尽])可能|也许|或许|听说|据说|传闻|[猜推]测|[未没](?:有|经)?(?:确认|证实)"
+)
+_ENDING = (
+    r"(?i)\b(?:no longer|any ?more|stop(?:ped)?|quit|cancel+ed|called off|dropped|gave up|left"
+    r"|abandoned|postponed|finished)\b|不再|取消|放弃|停止|推迟|结束|退出|戒[了掉]"
+)
+_SIGNPOST = (
+    r"(?i)^\W*(?:this (?:page|section|guide|document)\b|本[页节文章])"
+    r"|^[^`]*(?:\b(?:see|refer to)\b|[参详]见|参[考阅])[^`]*\]\("
+)
+_SOMEONES = r"\w+['’]s (\w+(?: \w+)?)|\w{1,4} ?的(\w\w)"
 
 
 class Section(NamedTuple):
     title: str
-    passages: list[Match]  # Those that must not be crowded out come first, and repeats last.
+    passages: list[Match]  # Those that must not be crowded out come first.
     threads: list[Thread]  # Newest first.
 
 
 class Evidence(NamedTuple):
     sections: list[Section]
+    gaps: list[str]  # The titles of the parts that nothing bears on.
     ranked: list[Match]  # All that shares anything with the question, for an LLM to judge.
 
 
 class _Found(NamedTuple):
-    part: int
     worth: float
     match: Match
-    ranker: Ranker
+    ranker: Ranker  # The search that found it.
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.match.note.id, self.match.position
 
 
 def gather(
@@ -49,194 +97,292 @@ def gather(
     """`look_for` are further words to search for. `urgent` notes are what a refresh is for."""
     asked = standing.read(query)
     whole = Ranker(view, " ".join([asked.subject, *(part.title for part in asked.parts)]), types)
-    ranked = whole.search(notes=weights.EVIDENCE_NOTES)
-    subject = _subject(whole, asked.subject, ranked)
-    unwanted = [Ranker(view, text, types) for text in asked.exclusions]
-
-    # A passage that bears on several parts goes to the one that it bears on most.
-    homes: dict[tuple[str, int], _Found] = {}
-    for number, part in enumerate(asked.parts):
-        searches = [*part.searches, *(look_for if number == 0 else ())]
-        for text in searches:
-            is_whole = text == whole.question.text.strip()
-            ranker = (
-                whole if is_whole else Ranker(view, text, types, by_meaning=text not in look_for)
-            )
-            for worth, match in _bearing(ranker, subject, urgent, is_hint=text in look_for):
-                key = match.note.id, match.position
-                if key not in homes or worth > homes[key].worth:
-                    homes[key] = _Found(number, worth, match, ranker)
-    kept = [found for found in homes.values() if not _is_excluded(found.match, unwanted)]
-    kept.sort(key=lambda found: (-found.worth, found.match.note.id, found.match.position))
-
-    taken = {found.match.note.id for found in kept}
+    ranked = whole.search(notes=EVIDENCE_NOTES)
+    search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
+    found = [search.for_part(part, look_for) for part in asked.parts]
+    homes = _each_in_one_part(found)
+    taken = {one.match.note.id for own in homes for one in own}
     sections = []
-    for number, part in enumerate(asked.parts):
-        own = [found for found in kept if found.part == number]
-        facts = [found for found in own if found.match.note.type not in ENTRY_TYPES]
-        said = [s for found in facts for s in timeline.said_in(found.ranker, found.match)]
-        for match in _follow_ups(whole, said, subject):
-            if match.note.id not in taken and not _is_excluded(match, unwanted):
+    for part, own in zip(asked.parts, homes, strict=True):
+        entries = [one.match for one in own if _is_entry(one.match)]
+        facts = [one for one in own if not _is_entry(one.match)]
+        said = [s for one in facts for s in timeline.said_in(one.ranker, one.match)]
+        for match in search.follow_ups(said):
+            if match.note.id not in taken:
                 taken.add(match.note.id)
                 said += timeline.said_in(whole, match)
-        entries = [found.match for found in own if found.match.note.type in ENTRY_TYPES]
-        sections.append(
-            Section(part.title, _in_order(view, entries, urgent), statements.threads(view, said))
-        )
-    return Evidence(sections, ranked)
+        passages = choose.distinct(view, _most_pressing_first(entries, urgent))
+        sections.append(Section(part.title, passages, statements.threads(view, said)))
+    gaps = [part.title for part, own in zip(asked.parts, found, strict=True) if not own]
+    return Evidence(sections, gaps, ranked)
+
+
+class _Search:
+    """What the searches for the parts of one question have in common."""
+
+    def __init__(
+        self, whole: Ranker, subject: Question, exclusions: Sequence[Part], urgent: Collection[str]
+    ) -> None:
+        self._whole, self._view, self._subject = whole, whole.view, subject
+        self._unwanted = [(part, self._ranker(part.title)) for part in exclusions]
+        notes = sorted(self._view.notes(whole.types), key=lambda note: note.date, reverse=True)
+        self._facts = [note for note in notes if note.type in FACT_TYPES]
+        self._urgent = [note for note in notes if note.id in urgent][:EVIDENCE_NOTES]
+        self._newest = [note for note in notes[:NEWEST_NOTES] if note.date]
+
+    def for_part(self, part: Part, look_for: Sequence[str]) -> list[_Found]:
+        """Each passage that bears on the part, once, and the best first."""
+        ranker = self._ranker(part.searches[0])
+        found = list(self._by_question(ranker))
+        for text in part.searches[1:]:  # A scrap of a sentence has words, but little meaning.
+            found += self._by_question(Ranker(self._view, text, ranker.types, by_meaning=False))
+        for hint in look_for or part.hints:
+            found += self._by_hint(hint, ranker)
+        best: dict[tuple[str, int], _Found] = {}
+        for one in sorted(found, key=lambda one: (-one.worth, one.place)):
+            best.setdefault(one.place, one)
+        return [one for one in best.values() if self._is_wanted(one.match)]
+
+    def follow_ups(self, said: Sequence[Statement]) -> Iterator[Match]:
+        """Later facts under the same tags that may tell what became of these."""
+        whole, view = self._whole, self._view
+        types = [kind for kind in timeline.TYPES if kind in whole.types]
+        for statement in said[:EVIDENCE_NOTES]:
+            tags = view.require(statement.source).tags
+            everyones = self._subject.stems.union(terms(" ".join(tags or ())))
+            rare = timeline.particulars(whole, statement.text) - everyones
+            for match in whole.judge(view.matching(sorted(rare), types, weights.FEW_NOTES * 2)):
+                when = match.note.date, view.content(match.note).moment
+                if when <= statement.order[:2] or match.note.tags != tags:
+                    continue
+                text = whole.passage(match).text
+                if not timeline.is_remembered(whole, match) or self._is_excluded(match):
+                    continue
+                if _follows_up(view, text, statement.text, rare):
+                    yield match
+
+    def _ranker(self, text: str) -> Ranker:
+        if text == self._whole.question.text.strip():
+            return self._whole
+        return Ranker(self._view, text, self._whole.types)
+
+    def _candidates(self, ranker: Ranker) -> tuple[list[Match], list[Match]]:
+        """Passages of entries, and of facts. New notes are among them however they rank."""
+        matches = ranker.search(notes=EVIDENCE_NOTES)
+        for note in (*self._urgent, *self._newest):
+            matches += ranker.best_in(note)
+        matches = best_first(set(matches))
+        facts = [match for match in matches if timeline.is_remembered(ranker, match)]
+        return list(filter(_is_entry, matches)), facts
+
+    def _by_question(self, ranker: Ranker) -> Iterator[_Found]:
+        entries, facts = self._candidates(ranker)
+        question = ranker.question
+        is_broad = question.words_held(question.stems) < 2
+        yield from self._passages(ranker, entries, is_broad=is_broad)
+        topic = [term for term in question.terms if not term.credit(self._subject.stems)]
+        if self._asks_for_everything(topic):
+            in_scope = self._facts[:EVIDENCE_NOTES] if self._view.scope.filters else []
+            facts += (match for note in in_scope for match in ranker.best_in(note))
+            yield from (_Found(0.0, match, ranker) for match in facts)
+        else:
+            yield from self._on_topic(ranker, facts, Question(question.text, tuple(topic)))
+
+    def _asks_for_everything(self, topic: Sequence[Term]) -> bool:
+        """As in "Summarise Alice", or "What do we know about her?" within her scope."""
+        is_about_someone = bool(self._subject.terms) or self._view.scope.filters
+        return is_about_someone and all(term.stem in _EVERYTHING for term in topic)
+
+    def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Found]:
+        """A hint is only a likely word, so a fact must hold it as written, and be in earnest."""
+        ranker = Ranker(self._view, hint, part.types, by_meaning=False)
+        if not ranker.query.present:
+            return
+        entries, facts = self._candidates(ranker)
+        yield from self._passages(ranker, entries, is_broad=True)
+        phrase = as_phrase(hint)
+        for match in facts:
+            text = ranker.passage(match).text
+            if phrase not in as_phrase(text) or re.search(_CHATTER, text):
+                continue
+            if not _is_about_a_relative(ranker.question, text):
+                (judged,) = part.judge([(match.note.row, match.position)])
+                yield _Found(judged.signals.meaning + FACT_WORDS, judged, ranker)
+
+    def _passages(
+        self, ranker: Ranker, matches: Sequence[Match], *, is_broad: bool
+    ) -> Iterator[_Found]:
+        """The best that bear on it, and with them what made a model stale and what is newest."""
+        for match in _of_the_kind_asked_for(ranker):
+            yield _Found(match.score + KIND_ASKED_FOR, match, ranker)
+        bearing = [match for match in matches if _is_evidence(ranker, match, is_broad=is_broad)]
+        newest = max((match.note.date for match in bearing), default="")
+        for match in bearing:
+            is_news = match.note in self._urgent or (newest and match.note.date == newest)
+            if is_news or match.score >= bearing[0].score * EVIDENCE_CLOSE:
+                for one in _with_its_section(ranker, match):
+                    if not _is_signpost(ranker, one):
+                        yield _Found(match.score, one, ranker)
+
+    def _on_topic(
+        self, ranker: Ranker, facts: Sequence[Match], topic: Question
+    ) -> Iterator[_Found]:
+        """The facts that are about as near to the topic as the best, by words or by meaning."""
+        best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
+        best_meaning = max((match.signals.meaning for match in facts), default=0.0)
+        least_meaning = max(FACT_EVIDENCE_MEANING, best_meaning * FACT_EVIDENCE_CLOSE)
+        for match in facts:
+            cover, meaning = topic.coverage(match.held), match.signals.meaning
+            words = topic.words_held(match.held)
+            is_news = match.note in self._urgent or match.note in self._newest[:1]
+            is_near_the_best = cover >= best_cover * FACT_EVIDENCE_RIVAL
+            by_words = words > 0 and cover >= FACT_COVER and (is_near_the_best or is_news)
+            text = ranker.passage(match).text
+            if words < 2 and re.search(_CHATTER, text):
+                continue
+            if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):
+                yield _Found(meaning + cover * FACT_WORDS, match, ranker)
+
+    def _is_wanted(self, match: Match) -> bool:
+        note = match.note
+        held = [*self._view.terms(note.row).stored.split(), *terms(" ".join(note.tags or ()))]
+        is_on_subject = not self._subject.terms or self._subject.coverage(held) >= 0.5
+        return is_on_subject and not self._is_excluded(match)
+
+    def _is_excluded(self, match: Match) -> bool:
+        return any(_is_of(part, ranker, match) for part, ranker in self._unwanted)
+
+
+def _is_entry(match: Match) -> bool:
+    return match.note.type in ENTRY_TYPES
 
 
 def _subject(whole: Ranker, named: str, ranked: Sequence[Match]) -> Question:
     """The terms that say whom the question is about, as far as the bank knows them."""
-    found = Question.parse(named).terms or whole.question.names
+    found = Question.parse(named).names or whole.question.names or Question.parse(named).terms
     return Question(named, tuple(t for t in found if any(t.credit(m.held) for m in ranked)))
 
 
-def _bearing(
-    ranker: Ranker, subject: Question, urgent: Collection[str], *, is_hint: bool
-) -> list[tuple[float, Match]]:
-    matches = ranker.search(notes=weights.EVIDENCE_NOTES)
-    for note in filter(None, map(ranker.view.get, list(urgent)[: weights.EVIDENCE_NOTES])):
-        if note.type in ranker.types:
-            matches += ranker.within(note)[:1]
-    matches = best_first(set(matches))
-    entries = [match for match in matches if match.note.type in ENTRY_TYPES]
-    facts = [match for match in matches if timeline.is_remembered(ranker, match)]
-    passages = _of_the_kind_asked_for(ranker) + _passages(ranker, entries, urgent, is_hint=is_hint)
-    found = [(match.score, match) for match in passages] + _facts(ranker, facts, subject)
-    return [entry for entry in found if _is_about(ranker.view, entry[1].note, subject)]
+def _each_in_one_part(found: Sequence[Sequence[_Found]]) -> list[list[_Found]]:
+    """A passage goes to the part that it bears on most, or to one that would else be empty."""
+    offers = [(number, one) for number, own in enumerate(found) for one in own]
+    homes: dict[tuple[str, int], int] = {}
+    for number, one in sorted(offers, key=lambda offer: -offer[1].worth):
+        homes.setdefault(one.place, number)
+    for number, one in offers:
+        housed = list(homes.values())
+        if number not in housed and housed.count(homes[one.place]) > 1:
+            homes[one.place] = number
+    return [[one for one in own if homes[one.place] == at] for at, own in enumerate(found)]
 
 
-def _is_about(view: View, note: Note, subject: Question) -> bool:
-    return not subject.terms or subject.coverage(view.terms(note.row).stored.split()) >= 0.5
+def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> list[Match]:
+    """What a refresh is for, then the newest evidence, then the rest as they came."""
+    best_of_each = {match.note: match for match in reversed(matches)}
+    by_age = sorted(reversed(best_of_each.values()), key=lambda m: m.note.date, reverse=True)
+    pressing = [match for match in by_age if match.note.id in urgent][:URGENT]
+    return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 
 
-def _passages(
-    ranker: Ranker, matches: Sequence[Match], urgent: Collection[str], *, is_hint: bool
-) -> list[Match]:
+def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
     """One word proves nothing in a long text, so it must be what the passage is about."""
-    question = ranker.question
-    is_broad = question.words_held(question.stems) < 2
-
-    def is_evidence(match: Match) -> bool:
-        signals = match.signals
-        if signals.sidelined or signals.links > weights.MOSTLY_LINKS or not bears(question, match):
-            return False
-        if is_broad or is_hint:
-            is_stated = match.role in roles.CONCLUSIONS and signals.cover >= weights.EVIDENCE_COVER
-            return is_stated or _is_headed(ranker, match)
-        return signals.cover >= weights.EVIDENCE_COVER or signals.meaning >= weights.SAME_IN_MEANING
-
-    found = list(filter(is_evidence, matches))
-    least = found[0].score * weights.EVIDENCE_CLOSE if found else 0.0
-    newest = max((match.note.date for match in found), default="")
-    wanted = {match.note.id for match in found if newest and match.note.date == newest}
-    return [m for m in found if m.score >= least or m.note.id in urgent or m.note.id in wanted]
+    signals = match.signals
+    if signals.sidelined or signals.links > MOSTLY_LINKS or not bears(ranker.question, match):
+        return False
+    is_covered = signals.cover >= EVIDENCE_COVER
+    if is_broad:
+        return _is_headed(match) or (is_covered and match.role in roles.CONCLUSIONS)
+    return is_covered or signals.meaning >= weights.SAME_IN_MEANING
 
 
-def _is_headed(ranker: Ranker, match: Match) -> bool:
+def _is_headed(match: Match) -> bool:
     """Whether the passage opens a section, or a note, whose name is mostly the question."""
-    return bool(match.signals.opens) and match.signals.named >= weights.EVIDENCE_NAMED
+    return bool(match.signals.opens) and match.signals.named >= EVIDENCE_NAMED
+
+
+def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
+    """A section that is headed by the question is all evidence, unless it is summed up."""
+    if not _is_headed(match) or match.role:
+        return [match]
+    passages = ranker.view.content(match.note).passages
+    path = passages[match.position].headings
+    following = range(match.position, min(len(passages), match.position + SECTION_PASSAGES))
+    inside = takewhile(lambda at: passages[at].headings[: len(path)] == path, following)
+    found = ranker.judge((match.note.row, at) for at in inside)
+    return [one for one in found if not one.signals.sidelined and one.signals.links <= MOSTLY_LINKS]
+
+
+def _is_signpost(ranker: Ranker, match: Match) -> bool:
+    """A line that only announces its section, or points to another page."""
+    text = ranker.passage(match).text
+    is_one_line = "\n" not in text and len(prose(text)) <= SIGNPOST_CHARS
+    return is_one_line and not match.role and re.search(_SIGNPOST, text) is not None
 
 
 def _of_the_kind_asked_for(ranker: Ranker) -> list[Match]:
-    """ "Which pitfalls are known?" asks for warnings, and "conventions" for maxims."""
-    view, question = ranker.view, ranker.question
-    stems = {term.stem for term in question.terms}
-    if stems.isdisjoint(_KINDS):
-        return []
-    found: list[Match | None] = []
+    """Pitfalls are warnings and conventions are maxims, on whatever else the question names."""
+    view = ranker.view
+    asked = Question.parse(re.sub(_ASKING_FOR_A_KIND, " ", ranker.question.text))
+    stems = {term.stem for term in asked.terms}
+    found: list[Match] = []
+    notes: set[Note] = set()
     if stems & _WARNINGS:
         found += ranker.judge(view.places_with_role(roles.PITFALL, ranker.types))
     if stems & _DECISIONS:
-        stated = view.at_rows(
-            {row for row, _ in view.places_with_role(roles.DECISION, ranker.types)}
-        )
-        typed = view.notes({"decision"}.intersection(ranker.types))
-        found += (_statement_of(ranker, note) for note in {*stated.values(), *typed})
+        rows = {row for row, _ in view.places_with_role(roles.DECISION, ranker.types)}
+        notes.update(view.at_rows(rows).values())
+        notes.update(view.notes({"decision"}.intersection(ranker.types)))
     if stems & _MAXIMS:
-        found += (
-            _statement_of(ranker, note) for note in view.notes({"maxim"}.intersection(ranker.types))
-        )
-    rest = Question(
-        question.text,
-        tuple(
-            t for t in question.key_terms if t.stem not in _KINDS and _KINDS.isdisjoint(t.stand_ins)
-        ),
-    )
-    kept = [
-        m for m in found if m and (not rest.terms or rest.coverage(ranker.held_in(m.note)) >= 0.5)
-    ]
-    return [match._replace(score=match.score + weights.KIND_ASKED_FOR) for match in kept]
+        notes.update(view.notes({"maxim"}.intersection(ranker.types)))
+    found += filter(None, (_statement_of(ranker, note) for note in notes))
+    others = (t for t in asked.key_terms if _KINDS.isdisjoint((t.stem, *t.stand_ins)))
+    rest = Question(asked.text, tuple(others))
+    return [m for m in found if not rest.terms or rest.coverage(ranker.held_in(m.note)) >= 0.5]
 
 
 def _statement_of(ranker: Ranker, note: Note) -> Match | None:
-    return choose.conclusion(ranker, note) or next(iter(ranker.judge([(note.row, 0)])), None)
+    if not ranker.view.content(note).passages:
+        return None
+    return choose.conclusion(ranker, note) or ranker.judge([(note.row, 0)])[0]
 
 
-def _facts(
-    ranker: Ranker, matches: Sequence[Match], subject: Question
-) -> list[tuple[float, Match]]:
-    """Sharing only the subject's name is not enough, unless nothing else is asked."""
-    question = ranker.question
-    topic = Question(question.text, tuple(t for t in question.terms if not t.credit(subject.stems)))
-    if not topic.terms or (
-        subject.terms
-        and all(term.frames for term in topic.terms)
-        and question.text[:1] != ""
-        and not topic.coverage(ranker.query.known)
-    ):
-        return [(match.signals.cover, match) for match in matches if match.held]
-    best_cover = max((topic.coverage(match.held) for match in matches), default=0.0)
-    best_meaning = max((match.signals.meaning for match in matches), default=0.0)
-    found = []
-    for match in matches:
-        cover, meaning = topic.coverage(match.held), match.signals.meaning
-        by_words = topic.words_held(match.held) > 0 and cover >= max(
-            weights.FACT_COVER, best_cover * weights.FACT_EVIDENCE_RIVAL
-        )
-        by_meaning = meaning >= max(
-            weights.FACT_EVIDENCE_NEAR, best_meaning * weights.FACT_EVIDENCE_CLOSE
-        )
-        if (by_words or by_meaning) and not timeline.is_about_another(
-            question, ranker.passage(match).text
-        ):
-            found.append((meaning + cover * weights.FACT_WORDS, match))
-    return found
-
-
-def _follow_ups(whole: Ranker, said: Sequence[Statement], subject: Question) -> list[Match]:
-    """Later facts that name something rare which one of these does: they may be what became of it."""
-    view, found = whole.view, []
-    types = [kind for kind in timeline.TYPES if kind in whole.types]
-    for statement in said[: weights.EVIDENCE_NOTES]:
-        source = view.require(statement.source)
-        names = timeline.particulars(whole, statement.text) - subject.stems
-        for match in whole.judge(view.matching(sorted(names), types, weights.FACTS_SHOWN * 2)):
-            is_later = (match.note.date, view.content(match.note).moment) > statement.order[:2]
-            shared = names.intersection(content_terms(whole.passage(match).text))
-            if is_later and match.note.tags == source.tags and timeline.is_remembered(whole, match):
-                if timeline.is_telling(shared, statement.text):
-                    found.append(match)
-    return found
-
-
-def _is_excluded(match: Match, unwanted: Sequence[Ranker]) -> bool:
-    for ranker in unwanted:
-        (judged,) = ranker.judge([(match.note.row, match.position)])
-        if judged.signals.cover >= weights.EXCLUDED_COVER:
-            return True
-        if judged.signals.meaning >= max(weights.EXCLUDED_NEAR, match.signals.meaning):
-            return True
-    return False
-
-
-def _in_order(view: View, matches: Sequence[Match], urgent: Collection[str]) -> list[Match]:
-    """What a refresh is for and the newest evidence first, then the best; repeats give way."""
-    dates = sorted({match.note.date for match in matches if match.note.date})
-    is_news = len(dates) > 1
-    first = [match for match in matches if match.note.id in urgent][: weights.URGENT]
-    first += [match for match in matches if is_news and match.note.date == dates[-1]][:1]
-    return choose.distinct(
-        view, dict.fromkeys([*matches[:1], *first, *matches] if not first else [*first, *matches])
+def _is_about_a_relative(question: Question, text: str) -> bool:
+    """What "Alice's sister likes" is not what Alice likes, unless relatives are asked about."""
+    opening = re.match(_SOMEONES, text)
+    if opening is None:
+        return False
+    someone = opening[1] or opening[2]
+    is_relative = any(
+        as_phrase(word) in as_phrase(someone) for word in standing.hints_for("family")
     )
+    return is_relative and question.stems.isdisjoint(content_terms(someone))
+
+
+def _follows_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:
+    """Facts are tied by a name or two words that are theirs alone, or by a word and a change."""
+    before = Question.parse(earlier)
+    if _is_about_a_relative(before, later):
+        return False
+    shared = rare.intersection(content_terms(later))
+    subject = next(content_terms(earlier), "")
+    if subject == next(content_terms(later), ""):  # To have the same subject is no tie.
+        shared.discard(subject)
+    theirs = {term for term in shared if view.frequency(term, FACT_TYPES).notes <= TIED_FACTS}
+    if before.words_held(theirs) > 1 or any(term.stem in theirs for term in before.names):
+        return True
+    if before.words_held(theirs) and changes.wording(later).announces:
+        return True
+    return before.words_held(shared) > 0 and re.search(_ENDING, later) is not None
+
+
+def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
+    """Whether a passage is what an exclusion names. `ranker` searches for that exclusion."""
+    text = ranker.passage(match).text
+    for sign in (_CHATTER, _HEDGE):
+        if re.search(sign, unwanted.title):
+            return not _is_entry(match) and re.search(sign, text) is not None
+    if not _is_entry(match) and any(as_phrase(hint) in as_phrase(text) for hint in unwanted.hints):
+        return True
+    (judged,) = ranker.judge([(match.note.row, match.position)])
+    is_nearer = judged.signals.meaning >= max(EXCLUDED_NEAR, match.signals.meaning)
+    return is_nearer or judged.signals.cover >= EXCLUDED_COVER

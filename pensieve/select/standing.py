@@ -1,25 +1,38 @@
 """A standing question read as an instruction: its subject, its parts, and what it leaves out."""
 
 import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
+from pensieve.bank import templates
 from pensieve.text.question import Question
+from pensieve.text.terms import is_unspaced, stem, words
 
 _SENTENCE_END = r"(?<=[.?!;])\s+|(?<=[。？！；])|\n"
-_CLAUSE_END = r"，|,\s+(?=(?:but |and )?(?:ignor|exclud|skip|omit|leav(?:e|ing) out|no |not |without |do not|don['’]t))"
+_WITHOUT = (
+    r"(?:please |but |and )?(?:ignor(?:e|ing)|exclud(?:e|ing)|skip(?:ping)?|omit(?:ting)?"
+    r"|leav(?:e|ing) out|(?:do not|don['’]t) (?:include|mention)|without|no|not) "
+)
+_CLAUSE_END = rf"，|,(?=[^\x00-\x7f])|,\s+(?={_WITHOUT})| (?=(?:but|and) {_WITHOUT})"
 _LEAVES_OUT = (
-    r"(?i)(?:please |but |and )?(?:ignor(?:e|ing)|exclud(?:e|ing)|skip(?:ping)?|omit(?:ting)?|leav(?:e|ing) out"
-    r"|(?:do not|don['’]t) (?:include|mention)|without|no|not) (?P<english>.+)"
-    r"|但?请?(?:忽略|排除|跳过|不包括|不要(?:包含|包括|写)?|别写?)(?P<before>.+)"
-    r"|(?P<after>.+?)都?(?:不要|除外|忽略|不用写?|别写)了?"
+    rf"(?i){_WITHOUT}(?P<english>.+)"
+    r"|但?请?(?:忽略|排除|跳过|不包[括含]|不要(?:包含|包括|写)?|别写?)(?P<before>.+)"
+    r"|(?P<after>.+?)[都就]?(?:不要|除外|忽略|不用写?|别写)了?"
 )
 _INSTRUCTION = (
-    r"(?i)(?:please )?(?:summari[sz]e|describe|list|outline|track|cover|include|sum up|tell me about"
-    r"|(?:give|write) (?:me )?an? (?:summary|overview) of):? |请?(?:总结|概括|介绍|列出|整理|描述|包括)(?:一下)?：?"
+    r"(?i)(?:please |also )?(?:summari[sz]e|describe|list|outline|track|cover|include|sum up"
+    r"|tell me about|(?:give|write) (?:me )?an? (?:summary|overview) of):? "
+    r"|请?(?:帮我)?(?:总结|概括|介绍|列出|整理|梳理|描述|包括)(?:一下)?：?"
 )
-_OWNER = r"(?i)(?:their|his|her|its|our|my|the) |([^,]{1,40}?)['’]s |(?:[他她它我]们?|([^，、和的]{1,20}))的"
-_LISTED = r",? (?:and|as well as) |, |[、，]|以及|[和及与](?=\w\w)"
-_ALTERNATIVES = rf"{_LISTED}|,? or |或者?"
+_OWNER = (
+    r"(?i)(?:the |this )?([^,]{1,40}?)['’]s |(?:their|his|her|its|our|my|the) "
+    r"|(?:[他她它我]们?|([^，、和的]{1,20}))的"
+)
+_COMMA = r",\s*(?:and |as well as )?|[、，](?:以及)?"
+_AND = r" (?:and|as well as) |以及|(?<=\w\w)[和及与](?=\w\w)"
+_ALTERNATIVES = rf",? or |或者?|{_COMMA}|{_AND}"
 _FURTHER_QUESTION = r"(?i),? and (?=(?:what|which|who|where|when|why|how) \w+ \w)"
 _MOST_PARTS = 16
 
@@ -27,46 +40,113 @@ _MOST_PARTS = 16
 class Part(NamedTuple):
     title: str
     searches: tuple[str, ...]  # The part itself, and each thing that it lists.
+    hints: tuple[str, ...]  # If it names a preset's topic, the words that the preset looks for.
 
 
 class Standing(NamedTuple):
     subject: str  # Whose parts they are, if the query says.
     parts: tuple[Part, ...]
-    exclusions: tuple[str, ...]
+    exclusions: tuple[Part, ...]
 
 
 def read(query: str) -> Standing:
     subject = ""
-    titles: list[str] = []
+    parts: list[Part] = []
     exclusions: list[str] = []
     for sentence in re.split(_SENTENCE_END, query):
-        wanted = []
-        for clause in re.split(_CLAUSE_END, sentence.strip(" .。!！;；")):
-            unwanted = None if clause.endswith(("?", "？")) else re.fullmatch(_LEAVES_OUT, clause)
-            if unwanted:
-                exclusions += _pieces(_ALTERNATIVES, unwanted[unwanted.lastgroup or 0])
-            elif clause:
-                wanted.append(clause)
-        text = "，".join(wanted)
+        text, unwanted = _without_exclusions(sentence)
+        exclusions += unwanted
         if instruction := re.match(_INSTRUCTION, text):
-            text = text[instruction.end() :].strip()
-            if owner := re.match(_OWNER, text):
-                subject, text = owner[1] or owner[2] or subject, text[owner.end() :]
-            titles += _pieces(_LISTED, text)
+            owner, text = _without_owner(text[instruction.end() :].strip())
+            subject = owner or subject
+            parts += map(_listed_part, _items(text))
         else:
-            titles += _pieces(_FURTHER_QUESTION, text)
-    if not titles:  # All of it looked like an exclusion, so none of it is one.
-        titles, exclusions = [query], []
-    parts = tuple(_part(title) for title in dict.fromkeys(titles))
-    return Standing(subject.strip(), parts[:_MOST_PARTS], tuple(exclusions))
+            parts += map(_question_part, _pieces(_FURTHER_QUESTION, text))
+    if not parts:  # All of it looked like an exclusion, so none of it is one.
+        return Standing("", (_question_part(query),), ())
+    distinct = tuple(dict.fromkeys(parts))[:_MOST_PARTS]
+    return Standing(subject, distinct, tuple(map(_listed_part, exclusions[:_MOST_PARTS])))
 
 
-def _part(title: str) -> Part:
-    searches = dict.fromkeys([title, *_pieces(_ALTERNATIVES, title)])
-    return Part(title[:1].upper() + title[1:], tuple(searches)[:_MOST_PARTS])
+def hints_for(topic: str) -> tuple[str, ...]:
+    """What the presets look for under the longest name that ends `topic`."""
+    names = [name for name in _topics() if as_phrase(topic).endswith(name)]
+    return _topics()[max(names, key=len)] if names else ()
+
+
+def as_phrase(text: str) -> str:
+    """Stems in their order, grammar included, so that `in` finds one phrase in another."""
+    found: list[str] = []
+    for word in words(text):
+        found += word if is_unspaced(word) else [stem(re.split("['’]", word)[0])]
+    return f" {' '.join(found)} "
+
+
+def _without_exclusions(sentence: str) -> tuple[str, list[str]]:
+    wanted, unwanted = [], []
+    for clause in re.split(_CLAUSE_END, sentence.strip(" .。!！;；")):
+        is_question = clause.endswith(("?", "？"))
+        if not is_question and (match := re.fullmatch(_LEAVES_OUT, clause)):
+            unwanted += _pieces(_ALTERNATIVES, match[match.lastgroup or 0])
+        elif clause:
+            wanted.append(clause)
+    return "，".join(wanted), unwanted
+
+
+def _without_owner(text: str) -> tuple[str, str]:
+    """ "Alice's plans" is Alice, and plans."""
+    match = re.match(_OWNER, text)
+    if match is None:
+        return "", text
+    return (match[1] or match[2] or "").strip(), text[match.end() :]
+
+
+def _items(listing: str) -> list[str]:
+    """Only the last "and" of a list parts two items: "a, b and c, d and e" has four."""
+    *first, last = re.split(_COMMA, listing)
+    if not re.search(r"(?:, and|, as well as|，以及)[^,，、]+$", listing):
+        return _naming_something([*first, *re.split(_AND, last)])
+    return _naming_something([*first, last])
+
+
+def _listed_part(title: str) -> Part:
+    searches = _searches(title)
+    hints = [hint for search in searches for hint in hints_for(search)]
+    return Part(title[:1].upper() + title[1:], searches, tuple(dict.fromkeys(hints)))
+
+
+def _question_part(text: str) -> Part:
+    """A question names a topic only if it says little else: not "Which editor do they prefer?"."""
+    asked = Question.parse(text)
+    topic = Question(text, tuple(term for term in asked.key_terms if term not in asked.names))
+    named = (name for name in _topics() if name in as_phrase(text))
+    hints = next((_topics()[name] for name in named if _is_most_of(topic, name)), ())
+    return Part(text[:1].upper() + text[1:], _searches(text), hints)
+
+
+def _is_most_of(question: Question, phrase: str) -> bool:
+    held = {term.stem for term in question.terms if as_phrase(term.word) in phrase}
+    return question.coverage(held) > 0.5
+
+
+def _searches(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([text, *_pieces(_ALTERNATIVES, text)]))[:_MOST_PARTS]
 
 
 def _pieces(separator: str, text: str) -> list[str]:
-    """Those that name something."""
-    pieces = (piece.strip() for piece in re.split(separator, text))
-    return [piece for piece in pieces if Question.parse(piece).terms]
+    return _naming_something(re.split(separator, text))
+
+
+def _naming_something(pieces: Sequence[str]) -> list[str]:
+    return [piece.strip() for piece in pieces if Question.parse(piece).terms]
+
+
+@cache
+def _topics() -> dict[str, tuple[str, ...]]:
+    """Each name that a preset's model is `called`, as a phrase, with the words that it looks for."""
+    found: dict[str, tuple[str, ...]] = {}
+    for path in sorted((templates.FOLDER / "presets").glob("*.toml")):
+        for entry in tomllib.loads(path.read_text(encoding="utf-8")).values():
+            for name in map(as_phrase, entry.get("called", ())):
+                found[name] = (*found.get(name, ()), *entry["look_for"])
+    return found
