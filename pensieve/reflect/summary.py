@@ -15,6 +15,7 @@ from pensieve.select.evidence import Section
 from pensieve.select.ranker import Match
 from pensieve.select.statements import Thread, cite
 from pensieve.text.languages import is_chinese
+from pensieve.text.terms import terms
 
 # The headings of an answer to a question of one part, in reading order, each with its Chinese.
 _HEADINGS = {
@@ -101,7 +102,8 @@ def _of_entry(view: View, match: Match, rank: int) -> Iterator[_Piece]:
     passage = passages[match.position]
     steps = choose.steps(view.content(note))[:_MOST_STEPS] if note.type == "pipeline" else []
     if not (steps and any(step.line == passage.line for step in steps)):
-        yield _Piece([_claim(note, passage)], _heading(note, passage), (1, rank, passage.line))
+        claim = _claim(note, passage, match.held)
+        yield _Piece([claim], _heading(note, passage), (1, rank, passage.line))
     is_about_the_whole = match.signals.heading > 0 or match.signals.concludes > 0
     if steps and is_about_the_whole and match.role not in roles.WARNINGS:
         claims = [Claim(step.text, (cite(note.id, step.text),)) for step in steps]
@@ -119,8 +121,8 @@ def _heading(note: Note, passage: Passage) -> str:
     return "Decisions" if is_decision else "Summary"
 
 
-def _claim(note: Note, passage: Passage) -> Claim:
-    """A passage that needs its heading to be understood is given it."""
+def _claim(note: Note, passage: Passage, asked: frozenset[str] = frozenset()) -> Claim:
+    """A passage, with its heading if it needs that. It cites the paragraph nearest to `asked`."""
     text = passage.text
     is_one_line = "\n" not in text
     heading = note.title if passage.role else choose.heading_path(note, passage)
@@ -129,4 +131,7 @@ def _claim(note: Note, passage: Passage) -> Claim:
     elif passage.role != roles.LEAD and (passage.headings or passage.role):
         text = f"**{heading}:** {text}"
     is_decided = _heading(note, passage) == "Decisions" and passage.role in roles.CONCLUSIONS
-    return Claim(text, (cite(note.id, passage.text),), date=note.date if is_decided else "")
+    paragraphs = passage.text.partition("\n\n```")[0].split("\n\n")
+    nearest = max(paragraphs, key=lambda paragraph: len(asked.intersection(terms(paragraph))))
+    quoted = passage.text if nearest == paragraphs[0] else nearest
+    return Claim(text, (cite(note.id, quoted),), date=note.date if is_decided else "")

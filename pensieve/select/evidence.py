@@ -22,6 +22,7 @@ EVIDENCE_NOTES = 40
 NEWEST_NOTES = 16  # So many are judged whatever their rank.
 EVIDENCE_COVER, EVIDENCE_CLOSE = 0.6, 0.75  # Of a passage: its cover, and its share of the best.
 EVIDENCE_NAMED = 0.45  # How nearly its heading must be a question of one word.
+NAMED_EXACTLY, FEW_HEADINGS = 0.9, 6  # How nearly, if it is in more headings than that.
 SECTION_PASSAGES = 8  # How many are taken from a section that is headed by the question.
 MOSTLY_LINKS, SIGNPOST_CHARS = 0.5, 160
 KIND_ASKED_FOR = 2.0  # Added for a pitfall, decision or maxim where the question asks for those.
@@ -38,9 +39,11 @@ _DECISIONS = frozenset(terms("decision")) | {"决策", "决定"}
 _MAXIMS = frozenset(terms("maxim rule convention principle")) | {"规则", "约定", "规范", "原则"}
 _KINDS = _WARNINGS | _DECISIONS | _MAXIMS
 _ASKING_FOR_A_KIND = "必须|遵守|遵循|已知|常见|做过|做出"
+# Words that add no topic to a question about someone.
 _EVERYTHING = frozenset(
     terms(
-        "know summary summarise summarize overview describe everything information 总结 介绍 情况"
+        "know summary summarise summarize overview describe everything information person user "
+        "总结 介绍 情况 用户 她 他"
     )
 )
 
@@ -61,6 +64,10 @@ _SIGNPOST = (
     r"(?i)^\W*(?:this (?:page|section|guide|document)\b|本[页节文章])"
     r"|^[^`]*(?:\b(?:see|refer to)\b|[参详]见|参[考阅])[^`]*\]\("
 )
+_READERS_PROJECT = (
+    r"(?i)\byour (?:own )?(?:project|app|application|site)|[你您]的(?:项目|应用|站点)"
+)
+_PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 _SOMEONES = r"\w+['’]s (\w+(?: \w+)?)|\w{1,4} ?的(\w\w)"
 
 
@@ -96,7 +103,8 @@ def gather(
 ) -> Evidence:
     """`look_for` are further words to search for. `urgent` notes are what a refresh is for."""
     asked = standing.read(query)
-    whole = Ranker(view, " ".join([asked.subject, *(part.title for part in asked.parts)]), types)
+    wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
+    whole = Ranker(view, " ".join(wanted), types)
     ranked = whole.search(notes=EVIDENCE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
     found = [search.for_part(part, look_for) for part in asked.parts]
@@ -141,7 +149,8 @@ class _Search:
         best: dict[tuple[str, int], _Found] = {}
         for one in sorted(found, key=lambda one: (-one.worth, one.place)):
             best.setdefault(one.place, one)
-        return [one for one in best.values() if self._is_wanted(one.match)]
+        on_subject = (one for one in best.values() if self._is_on_subject(one.match))
+        return [one for one in on_subject if not self._is_excluded(one.match)]
 
     def follow_ups(self, said: Sequence[Statement]) -> Iterator[Match]:
         """Later facts under the same tags that may tell what became of these."""
@@ -181,11 +190,12 @@ class _Search:
         is_broad = question.words_held(question.stems) < 2
         yield from self._passages(ranker, entries, is_broad=is_broad)
         topic = [term for term in question.terms if not term.credit(self._subject.stems)]
-        if self._asks_for_everything(topic):
+        if ranker is self._whole and self._asks_for_everything(topic):
             in_scope = self._facts[:EVIDENCE_NOTES] if self._view.scope.filters else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
             yield from (_Found(0.0, match, ranker) for match in facts)
         else:
+            facts = self._judged_without_the_subject(ranker, facts)
             yield from self._on_topic(ranker, facts, Question(question.text, tuple(topic)))
 
     def _asks_for_everything(self, topic: Sequence[Term]) -> bool:
@@ -193,17 +203,26 @@ class _Search:
         is_about_someone = bool(self._subject.terms) or self._view.scope.filters
         return is_about_someone and all(term.stem in _EVERYTHING for term in topic)
 
+    def _judged_without_the_subject(self, ranker: Ranker, facts: list[Match]) -> list[Match]:
+        """A name that both hold brings any fact near to the question in meaning."""
+        text = ranker.question.text
+        for term in self._subject.terms:
+            text = text.replace(term.word, "")
+        if not (facts and ranker.knows_meaning) or text == ranker.question.text:
+            return facts
+        return self._ranker(text).judge((match.note.row, match.position) for match in facts)
+
     def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Found]:
-        """A hint is only a likely word, so a fact must hold it as written, and be in earnest."""
+        """A hint is only a likely word, so it must stand as written, and be said in earnest."""
         ranker = Ranker(self._view, hint, part.types, by_meaning=False)
         if not ranker.query.present:
             return
         entries, facts = self._candidates(ranker)
+        entries = [match for match in entries if _is_hinted_at(ranker, match)]
         yield from self._passages(ranker, entries, is_broad=True)
-        phrase = as_phrase(hint)
         for match in facts:
             text = ranker.passage(match).text
-            if phrase not in as_phrase(text) or re.search(_CHATTER, text):
+            if as_phrase(hint) not in as_phrase(text) or re.search(_CHATTER, text):
                 continue
             if not _is_about_a_relative(ranker.question, text):
                 (judged,) = part.judge([(match.note.row, match.position)])
@@ -216,6 +235,8 @@ class _Search:
         for match in _of_the_kind_asked_for(ranker):
             yield _Found(match.score + KIND_ASKED_FOR, match, ranker)
         bearing = [match for match in matches if _is_evidence(ranker, match, is_broad=is_broad)]
+        if is_broad:
+            bearing = _without_subject_matter(bearing)
         newest = max((match.note.date for match in bearing), default="")
         for match in bearing:
             is_news = match.note in self._urgent or (newest and match.note.date == newest)
@@ -243,11 +264,15 @@ class _Search:
             if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):
                 yield _Found(meaning + cover * FACT_WORDS, match, ranker)
 
-    def _is_wanted(self, match: Match) -> bool:
-        note = match.note
-        held = [*self._view.terms(note.row).stored.split(), *terms(" ".join(note.tags or ()))]
-        is_on_subject = not self._subject.terms or self._subject.coverage(held) >= 0.5
-        return is_on_subject and not self._is_excluded(match)
+    def _is_on_subject(self, match: Match) -> bool:
+        """Within someone's scope, a fact that opens with a pronoun is taken to mean them."""
+        if not self._subject.terms:
+            return True
+        if self._view.scope.filters and re.match(_PRONOUN, self._whole.passage(match).text):
+            return True
+        in_tags = terms(" ".join(match.note.tags or ()))
+        held = [*self._view.terms(match.note.row).stored.split(), *in_tags]
+        return self._subject.coverage(held) >= 0.5
 
     def _is_excluded(self, match: Match) -> bool:
         return any(_is_of(part, ranker, match) for part, ranker in self._unwanted)
@@ -300,6 +325,12 @@ def _is_headed(match: Match) -> bool:
     return bool(match.signals.opens) and match.signals.named >= EVIDENCE_NAMED
 
 
+def _without_subject_matter(matches: Sequence[Match]) -> list[Match]:
+    """A word in many headings is what a manual is about. Then only the word alone will do."""
+    headed = [match for match in matches if not match.role and match.signals.named < NAMED_EXACTLY]
+    return [match for match in matches if len(headed) <= FEW_HEADINGS or match not in headed]
+
+
 def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
     """A section that is headed by the question is all evidence, unless it is summed up."""
     if not _is_headed(match) or match.role:
@@ -310,6 +341,17 @@ def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
     inside = takewhile(lambda at: passages[at].headings[: len(path)] == path, following)
     found = ranker.judge((match.note.row, at) for at in inside)
     return [one for one in found if not one.signals.sidelined and one.signals.links <= MOSTLY_LINKS]
+
+
+def _is_hinted_at(hint: Ranker, match: Match) -> bool:
+    """A manual's advice on how its readers lay out or deploy their work is not about its own."""
+    if not (_is_headed(match) or match.role in roles.CONCLUSIONS):
+        return False
+    passage = hint.passage(match)
+    if not match.role and re.search(_READERS_PROJECT, passage.text):
+        return False
+    text = f"{choose.heading_path(match.note, passage)} {passage.text}"
+    return as_phrase(hint.question.text) in as_phrase(text)
 
 
 def _is_signpost(ranker: Ranker, match: Match) -> bool:

@@ -118,19 +118,20 @@ def _listed_part(title: str) -> Part:
 def _question_part(text: str) -> Part:
     """A question names a topic only if it says little else: not "Which editor do they prefer?"."""
     asked = Question.parse(text)
-    topic = Question(text, tuple(term for term in asked.key_terms if term not in asked.names))
-    named = (name for name in _topics() if name in as_phrase(text))
-    hints = next((_topics()[name] for name in named if _is_most_of(topic, name)), ())
-    return Part(text[:1].upper() + text[1:], _searches(text), hints)
-
-
-def _is_most_of(question: Question, phrase: str) -> bool:
-    held = {term.stem for term in question.terms if as_phrase(term.word) in phrase}
-    return question.coverage(held) > 0.5
+    topic = Question(text, tuple(term for term in asked.terms if term not in asked.names))
+    named = [name for name in _topics() if name in as_phrase(text)]
+    held = {term.stem for term in topic.terms if any(as_phrase(term.word) in n for n in named)}
+    hints = [hint for name in named for hint in _topics()[name] if topic.coverage(held) > 0.5]
+    return Part(text[:1].upper() + text[1:], _searches(text), tuple(dict.fromkeys(hints)))
 
 
 def _searches(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([text, *_pieces(_ALTERNATIVES, text)]))[:_MOST_PARTS]
+    listed = [piece for piece in _pieces(_ALTERNATIVES, text) if _has_a_subject(piece)]
+    return tuple(dict.fromkeys([text, *listed]))[:_MOST_PARTS]
+
+
+def _has_a_subject(text: str) -> bool:
+    return not all(term.frames for term in Question.parse(text).terms)
 
 
 def _pieces(separator: str, text: str) -> list[str]:

@@ -9,6 +9,7 @@ from pensieve.bank.folder import Bank
 from pensieve.engines.choice import Choice
 from pensieve.models import operations
 from tests.loopback import claim, data_of
+from tests.support import ids
 
 QUERY = "How is the kiln fired?"
 HEAT = claim("The kiln is fired at 1200 degrees.", "heat", "fired at 1200 degrees", "Firing")
@@ -87,7 +88,26 @@ def test_a_change_since_the_brief_leaves_the_result_stale(bank, change, kind):
     assert submit(bank, HEAT, TIME).state == "fresh"
 
 
+def outgrow_the_budget(bank):
+    bank.note("menu", "\n\n".join(f"Dish {number} is served warm." for number in range(900)))
+
+
+def test_the_brief_holds_the_whole_scope_while_that_fits(bank):
+    assert sorted(ids(bank.api.models.brief("kiln").passages)) == ["heat", "lunch", "time"]
+    outgrow_the_budget(bank)
+    assert sorted(ids(bank.api.models.brief("kiln").passages)) == ["heat", "time"]
+    with pytest.raises(InputError, match="lunch is not among"):
+        submit(bank, claim("Noon.", "lunch", "Lunch is at noon"))
+
+
+def test_the_brief_gives_the_query_as_written(bank):
+    query = "Summarise the kiln's heat and time. Ignore small talk."
+    bank.api.models.update("kiln", source_query=query)
+    assert bank.api.models.brief("kiln").question == query
+
+
 def test_a_search_adds_evidence_that_can_then_be_cited(bank):
+    outgrow_the_budget(bank)
     brief = bank.json("model", "brief", "kiln", "--search", "lunch", "--search", "kiln heat")
     assert sorted(passage["id"] for passage in brief["passages"]) == ["heat", "lunch", "time"]
     result = submit(bank, claim("Noon.", "lunch", "Lunch is at noon"), basis=brief["basis"])
@@ -143,7 +163,7 @@ def test_another_models_basis_is_refused(bank):
         ({"claims": [{"citations": []}]}, "'text' is a required"),
         ({"claims": [HEAT | {"citations": [{"id": "heat"}]}]}, "'quote' is a required"),
         ({"claims": [{"text": "Hot."}]}, "It has no citation"),
-        ({"claims": [claim("Noon.", "lunch", "Lunch is at noon")]}, "lunch is not among"),
+        ({"claims": [claim("Noon.", "tea", "Tea is at four")]}, "tea is not among"),
         ({"claims": [claim("Hot.", "heat", "fired very hot")]}, "does not say “fired very hot”"),
         ({"claims": [claim("Hot.", "\ud800", "\0")]}, "is not among"),
         ({"claims": [HEAT | {"text": "Hot. " * 3000}]}, "does not fit in 2,048 tokens"),
@@ -221,6 +241,7 @@ def test_a_model_with_a_schema_takes_a_structured_result(bank):
 
 
 def test_no_evidence_no_brief(bank):
+    outgrow_the_budget(bank)
     bank.api.models.update("kiln", source_query="Which glaze cracks?")
     with pytest.raises(WorkError, match="--search"):
         bank.api.models.brief("kiln")

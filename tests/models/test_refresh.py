@@ -1,7 +1,6 @@
 import pytest
 
 from pensieve import InputError
-from pensieve.engines import tokens
 from pensieve.models.definition import Definition
 from tests.fake_api import Failure, claim, data_of, quoting, says
 from tests.support import ids
@@ -204,7 +203,8 @@ def test_every_key_has_a_flag(bank):
     bank.code("schema.json", '{"type": "object"}')
     flags = """--name N --query Why --max-tokens 300 --tag t --auto-refresh --exclude-mental-models --tags-match exact
         --exclude-mental-model-id x --where t --fact-type world --include-chunks --recall-max-tokens 7 --stale-when any
-        --recall-generated-max-tokens 8 --min-refresh-interval-seconds 9 --response-schema schema.json"""
+        --recall-generated-max-tokens 8 --min-refresh-interval-seconds 9 --response-schema schema.json
+        --look-for spanner"""
     model = bank.json("model", "update", "m", *flags.split())
     settings = {**model, **model["trigger"]}
     assert all(
@@ -249,13 +249,3 @@ def test_a_definition_broken_by_hand_is_stale_and_can_be_mended(bank):
 def test_a_vague_query_gets_advice(bank, caplog):
     bank.api.models.create("Alice", "Summarise Alice", wait=True)
     assert "Ask one thing" in caplog.text
-
-
-@pytest.mark.parametrize("preset", ["engineering", "personal", "support", "sales"])
-def test_a_preset_makes_four_narrow_models_within_their_limit(example, preset, caplog):
-    assert len(example.api.models.create_preset(preset, "Acme", max_tokens=256, wait=True)) == 4
-    assert all(
-        m.id.startswith("acme-") and tokens.count(m.content) <= 256
-        for m in example.api.models.list()
-    )
-    assert "broad query" not in caplog.text

@@ -37,7 +37,6 @@ CHANGES = {
     "an old note that now ranks": (
         lambda b: b.replace("lunch.md", "Lunch", "The gasket torque"),
         ["new_evidence"],
-        ["source_changed"],
     ),
     "query changed": (
         lambda b: b.api.models.update("m", source_query="How is gasket torque set?"),

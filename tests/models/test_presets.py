@@ -1,0 +1,131 @@
+import pytest
+
+from pensieve.engines import tokens
+from pensieve.text.languages import is_chinese
+from tests.support import ids
+
+IDS = {
+    "engineering": "decisions conventions pitfalls releasing architecture dependencies",
+    "personal": "preferences goals routine relationships technical-profile current-projects",
+    "support": "setup open-issues resolutions contact profile product-limits escalation",
+    "sales": "stakeholders needs objections deal profile contact-history",
+}
+README = """# Loom
+
+[![Release](https://example.org/release.svg)](https://example.org/release)
+[![Tests](https://example.org/tests.svg)](https://example.org/tests)
+
+Loom weaves reports. Each release is tested.
+
+## Dependencies
+
+Loom needs `jinja2` and `click`.
+"""
+CONTRIBUTING = f"""# Contributing
+
+## Releasing
+
+*This section is for maintainers.*
+
+### Prepare
+
+Bump the version. {"Then read the changes once more. " * 12}
+
+### Publish
+
+Push the tag, and the workflow uploads the wheel.
+
+## Conduct
+
+Be kind.
+"""
+
+
+def create(project, preset, **settings):
+    project.api.models.create_preset(preset, wait=True, **settings)
+    return {model.id: model for model in project.api.models.list()}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("preset", IDS)
+def test_a_preset_makes_narrow_models_within_their_limit(example, preset, lang, caplog):
+    example.api.models.create_preset(preset, "Acme", lang=lang, max_tokens=256, wait=True)
+    models = example.api.models.list()
+    assert set(ids(models)) == {f"acme-{name}" for name in IDS[preset].split()}
+    for model in models:
+        assert tokens.count(model.content) <= 256
+        assert is_chinese(model.source_query) == (lang == "zh")
+    assert "broad query" not in caplog.text
+
+
+def test_lang_is_for_presets_and_names_a_known_language(project):
+    project.run("model", "create", "--preset", "sales", "--lang", "fr", code=2)
+    project.run("model", "create", "M", "--query", "Who pays?", "--lang", "zh", code=2)
+    assert project.tracked() == {}
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_evidence_in_either_language_is_found_and_nothing_else(project, lang):
+    wanted = {
+        "contact": ["Omar wants to be reached by phone.", "王磊只看邮件。"],
+        "product-limits": ["Their storage quota is 5 GB.", "导出上限为一万行。"],
+    }
+    for text in [
+        "Omar has a dog.",
+        "王磊用左手写字。",
+        *wanted["contact"],
+        *wanted["product-limits"],
+    ]:
+        project.api.retain(text, tags=["t"])
+    for name, model in create(project, "support", lang=lang, tags=["t"]).items():
+        assert sorted(source.quote for source in model.sources) == wanted.get(name, [])
+
+
+def test_a_scope_with_nothing_on_the_question_gives_no_answer(project):
+    project.api.retain("Omar has a dog named Pip.", tags=["t"])
+    contact = create(project, "support", tags=["t"])["contact"]
+    assert contact.content.startswith("No evidence")
+    assert project.api.ask(contact.source_query).outcome == "unknown"
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_engineering_preset_takes_whole_sections_and_no_badges(project, lang):
+    project.note("readme", README)
+    project.note("contributing", CONTRIBUTING)
+    models = create(project, "engineering", lang=lang)
+    releasing = models["releasing"].content
+    assert releasing.index("Bump the version") < releasing.index("Push the tag")
+    for unwanted in ("svg", "weaves", "for maintainers", "Be kind"):
+        assert unwanted not in releasing
+    assert "jinja2" in models["dependencies"].content
+    assert models["architecture"].sources == []
+
+
+def test_a_manuals_subject_matter_is_not_taken_for_the_projects_own(project):
+    for verb in "Adding Removing Pinning Listing Locking Auditing Caching Vendoring".split():
+        project.note(verb, f"# {verb} dependencies\n\nRun `loom {verb}` to do that.")
+    project.note("guide", "# Guide\n\n## Project structure\n\nPut templates in your project.")
+    project.note("readme", README)
+    models = create(project, "engineering")
+    assert ids(models["dependencies"].sources) == ["readme"]
+    assert models["architecture"].sources == []
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_conventions_are_the_maxims(project, lang):
+    project.note("maxims/utc", "# UTC\n\nStore every time in UTC.")
+    project.note("firewall", "# Rules\n\nThe firewall's rules must be followed in order.")
+    assert ids(create(project, "engineering", lang=lang)["conventions"].sources) == ["maxims/utc"]
+    project.note("maxims/logs", "# 日志\n\n日志里不写密钥。")
+    assert project.api.models.show("conventions").state == "stale"
+    project.api.models.refresh("conventions", wait=True)
+    assert len(project.api.models.show("conventions").sources) == 2
+
+
+def test_only_a_presets_unwritten_models_are_no_failure_in_a_sweep(project):
+    project.note("readme", README)
+    create(project, "engineering")
+    assert "model brief" in project.run("model", "refresh", "--stale", "--wait").stderr
+    project.run("model", "refresh", "architecture", "--wait", code=3)
+    project.api.models.create("Own", "Which glaze cracks?", wait=True)
+    project.run("model", "refresh", "--stale", "--wait", code=3)
