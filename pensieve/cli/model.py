@@ -158,15 +158,7 @@ def refresh(
     if not (queued or fresh):
         all_fresh = all(model.state == FRESH for model in pensieve.models.list())
         text = "Every model is fresh." if all_fresh else "Nothing was refreshed."
-    waiting = _awaiting_first_evidence(pensieve) if stale and queued else set()
-    counted = [op for op in queued if not (op.cause == "no_evidence" and op.model in waiting)]
-    return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(counted))
-
-
-def _awaiting_first_evidence(pensieve: Scoped) -> set[str]:
-    """Few banks have evidence for all of a preset, so its unwritten models fail no sweep."""
-    models = pensieve.models.list()
-    return {m.id for m in models if m.trigger.get("look_for") and not m.refreshed_at}
+    return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
 
 
 def brief(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import MODEL
+from pensieve.bank.note import EVIDENCE_TYPES, MODEL
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.verdict import FRESH, Reason
 from pensieve.engines import registry, schemas, tokens
@@ -95,14 +95,17 @@ def refresh(
 
 
 def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
-    """A model that watches a whole scope is up to date once it has looked, even in vain.
+    """Some models are made to wait for evidence, and are up to date once they have looked in vain.
 
-    It may not say so over claims that it once had.
+    They watch a whole scope, or words to look for. None may say so over claims that it had.
     """
     definition = model.require_definition()
+    if choice.name != EXTRACTIVE or serving.has_evidence(model):
+        return False
+    if definition.look_for:
+        return view.has_any(EVIDENCE_TYPES)
     watches_a_scope = definition.scope.filters and definition.stale_on_any
-    has_looked = choice.name == EXTRACTIVE and view.has_any(definition.evidence_types)
-    return watches_a_scope and has_looked and not serving.has_evidence(model)
+    return watches_a_scope and view.has_any(definition.evidence_types)
 
 
 def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -> WorkError:

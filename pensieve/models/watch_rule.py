@@ -19,14 +19,15 @@ class _Version(NamedTuple):
     most: int  # How many notes are watched: those that hold the most.
     by_part: bool  # Whether each part of the query also counts as a query.
     headed: bool  # Whether a note with the whole query in one heading is watched, beyond `most`.
+    level: bool  # Whether a block with several words ties with the last note whatever its title.
     absent: float  # What a word that no note holds weighs, beside the rarest one.
 
 
 # The first is strict because it judges files that were written without it: it must seldom call
 # new a note that their refresh rightly passed over.
 _VERSIONS = {
-    1: _Version(share=0.6, most=4, by_part=False, headed=False, absent=1.0),
-    2: _Version(share=0.5, most=16, by_part=True, headed=True, absent=0.3),
+    1: _Version(share=0.6, most=4, by_part=False, headed=False, level=False, absent=1.0),
+    2: _Version(share=0.5, most=16, by_part=True, headed=True, level=True, absent=0.3),
 }
 FIRST, CURRENT = 1, 2  # A file that names no version is judged by the first.
 
@@ -71,7 +72,7 @@ def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> li
             at_most[name] += weights[word]
 
     needed = rule.share * sum(weights.values())
-    scores, headed = {}, []
+    scores, headed, several = {}, [], []
     for name in (name for name in texts if at_most[name] >= needed > 0):
         title, _, body = texts[name].partition("\n")
         in_title = words.intersection(_words(title))
@@ -83,9 +84,14 @@ def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> li
         best = blocks[held.index(max(held))]
         if max(held) >= needed and (len(best) > 1 or in_title or len(words) == 1):
             scores[name] = (round(max(held), 6), len(in_title), round(sum(held) / len(held), 6))
+            if rule.level and len(best) > 1:
+                several.append(name)
     # A note that ties with the last one is watched too, so that its name decides nothing.
     lowest = min(sorted(scores.values(), reverse=True)[: rule.most], default=None)
-    return headed + [name for name, score in scores.items() if lowest and score >= lowest]
+    if lowest is None:
+        return headed
+    level = [name for name in several if scores[name][0] >= lowest[0]]
+    return headed + level + [name for name, score in scores.items() if score >= lowest]
 
 
 def _asked(text: str) -> frozenset[str]:

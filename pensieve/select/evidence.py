@@ -21,13 +21,14 @@ from pensieve.text.terms import content_terms, terms
 EVIDENCE_NOTES = 40
 NEWEST_NOTES = 16  # So many are judged whatever their rank.
 EVIDENCE_COVER, EVIDENCE_CLOSE = 0.6, 0.75  # Of a passage: its cover, and its share of the best.
+MOST_WORDS = 0.65  # The share of its words, rare or not, that will do in place of cover.
 EVIDENCE_NAMED = 0.45  # How nearly its heading must be a question of one word.
 NAMED_EXACTLY, FEW_HEADINGS = 0.9, 6  # How nearly, if it is in more headings than that.
 SECTION_PASSAGES = 8  # How many are taken from a section that is headed by the question.
 MOSTLY_LINKS, SIGNPOST_CHARS = 0.5, 160
 KIND_ASKED_FOR = 2.0  # Added for a pitfall, decision or maxim where the question asks for those.
 FACT_COVER, FACT_EVIDENCE_RIVAL = 0.3, 0.55  # Of a fact: its cover, and its share of the best.
-FACT_EVIDENCE_MEANING, FACT_EVIDENCE_CLOSE = 0.33, 0.8  # The same for its cosine.
+FACT_EVIDENCE_CLOSE = 0.8  # The share of the best cosine, above `weights.FACT_EVIDENCE_NEAR`.
 FACT_WORDS = 0.3  # Cover beside the cosine, in choosing which part a fact goes to.
 EXCLUDED_COVER, EXCLUDED_NEAR = 0.6, 0.4
 TIED_FACTS = 3  # A term in more facts than this is a recurring subject, not one story.
@@ -193,15 +194,18 @@ class _Search:
         if ranker is self._whole and self._asks_for_everything(topic):
             in_scope = self._facts[:EVIDENCE_NOTES] if self._view.scope.filters else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
-            yield from (_Found(0.0, match, ranker) for match in facts)
+            earnest = (m for m in facts if not re.search(_CHATTER, ranker.passage(m).text))
+            yield from (_Found(0.0, match, ranker) for match in earnest)
         else:
             facts = self._judged_without_the_subject(ranker, facts)
             yield from self._on_topic(ranker, facts, Question(question.text, tuple(topic)))
 
     def _asks_for_everything(self, topic: Sequence[Term]) -> bool:
         """As in "Summarise Alice", or "What do we know about her?" within her scope."""
-        is_about_someone = bool(self._subject.terms) or self._view.scope.filters
-        return is_about_someone and all(term.stem in _EVERYTHING for term in topic)
+        scope = self._view.scope
+        idle = _EVERYTHING.union(terms(" ".join(scope.named_tags())))
+        is_about_someone = bool(self._subject.terms) or scope.filters
+        return is_about_someone and all(term.stem in idle for term in topic)
 
     def _judged_without_the_subject(self, ranker: Ranker, facts: list[Match]) -> list[Match]:
         """A name that both hold brings any fact near to the question in meaning."""
@@ -251,13 +255,14 @@ class _Search:
         """The facts that are about as near to the topic as the best, by words or by meaning."""
         best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
         best_meaning = max((match.signals.meaning for match in facts), default=0.0)
-        least_meaning = max(FACT_EVIDENCE_MEANING, best_meaning * FACT_EVIDENCE_CLOSE)
+        least_meaning = max(weights.FACT_EVIDENCE_NEAR, best_meaning * FACT_EVIDENCE_CLOSE)
         for match in facts:
             cover, meaning = topic.coverage(match.held), match.signals.meaning
             words = topic.words_held(match.held)
             is_news = match.note in self._urgent or match.note in self._newest[:1]
             is_near_the_best = cover >= best_cover * FACT_EVIDENCE_RIVAL
-            by_words = words > 0 and cover >= FACT_COVER and (is_near_the_best or is_news)
+            is_covered = (words > 0 and cover >= FACT_COVER) or _holds_most_words(topic, match)
+            by_words = is_covered and (is_near_the_best or is_news)
             text = ranker.passage(match).text
             if words < 2 and re.search(_CHATTER, text):
                 continue
@@ -317,7 +322,14 @@ def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
     is_covered = signals.cover >= EVIDENCE_COVER
     if is_broad:
         return _is_headed(match) or (is_covered and match.role in roles.CONCLUSIONS)
-    return is_covered or signals.meaning >= weights.SAME_IN_MEANING
+    is_near = signals.meaning >= weights.SAME_IN_MEANING
+    return is_covered or is_near or _holds_most_words(ranker.question, match)
+
+
+def _holds_most_words(question: Question, match: Match) -> bool:
+    """Cover slights the words that every note holds, though they may be the very subject."""
+    held = question.words_held(match.held)
+    return held > 1 and held >= question.words_held(question.stems) * MOST_WORDS
 
 
 def _is_headed(match: Match) -> bool:
@@ -393,11 +405,9 @@ def _is_about_a_relative(question: Question, text: str) -> bool:
     opening = re.match(_SOMEONES, text)
     if opening is None:
         return False
-    someone = opening[1] or opening[2]
-    is_relative = any(
-        as_phrase(word) in as_phrase(someone) for word in standing.hints_for("family")
-    )
-    return is_relative and question.stems.isdisjoint(content_terms(someone))
+    someone = as_phrase(opening[1] or opening[2])
+    relatives = [word for word in standing.hints_for("family") if as_phrase(word) in someone]
+    return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
 
 
 def _follows_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:

@@ -61,7 +61,9 @@ def test_the_brief_and_the_records_are_those_of_a_refresh(bank, server):
     brief = bank.api.models.brief("kiln")
     bank.api.models.refresh("kiln", force=True, wait=True)
     data, refreshed = data_of(server.requests[0]), bank.read("models/kiln.md")
-    assert [(p.id, p.text) for p in brief.passages] == [(n["id"], n["text"]) for n in data["notes"]]
+    assert ids(brief.passages) == [note["id"] for note in data["notes"]]
+    for passage, note in zip(brief.passages, data["notes"], strict=True):
+        assert note["text"].endswith(passage.text)
     assert brief.previous == data["previous_claims"]
     assert brief.rules[-2].endswith("Make pots.")
     assert brief.rules[-1].endswith("`maxims/plain`: Never guess.")

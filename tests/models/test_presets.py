@@ -122,10 +122,17 @@ def test_conventions_are_the_maxims(project, lang):
     assert len(project.api.models.show("conventions").sources) == 2
 
 
-def test_only_a_presets_unwritten_models_are_no_failure_in_a_sweep(project):
+def test_a_presets_model_waits_for_evidence_without_failing_a_check(project):
     project.note("readme", README)
-    create(project, "engineering")
-    assert "model brief" in project.run("model", "refresh", "--stale", "--wait").stderr
-    project.run("model", "refresh", "architecture", "--wait", code=3)
-    project.api.models.create("Own", "Which glaze cracks?", wait=True)
-    project.run("model", "refresh", "--stale", "--wait", code=3)
+    assert create(project, "engineering")["architecture"].content.startswith("No evidence")
+    assert project.api.check().passed
+    project.note("design", "# Architecture\n\nA parser feeds a renderer.")
+    project.run("model", "refresh", "--stale", "--wait")
+    assert ids(project.api.models.show("architecture").sources) == ["design"]
+
+
+def test_any_other_refresh_with_no_evidence_fails_and_says_what_would_help(project):
+    project.note("readme", README)
+    project.run("model", "create", "Own", "--query", "Which glaze cracks?", "--wait")
+    for target in ("own", "--stale"):
+        assert "model brief own" in project.run("model", "refresh", target, "--wait", code=3).stderr
