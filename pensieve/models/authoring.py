@@ -41,7 +41,8 @@ def create(view: View, wanted: Mapping[str, Definition]) -> None:
     for model_id, definition in wanted.items():
         if definitions.checked_id(model_id).casefold() in taken:
             raise InputError(
-                f"A model {model_id!r} exists already. Use `pensieve model update`, or choose another --id."
+                f"A model {model_id!r} exists already. "
+                "Use `pensieve model update`, or choose another --id."
             )
         _review(view, definition)
     for model_id, definition in wanted.items():
@@ -56,7 +57,8 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
     stored = view.bank.read(model.note.path)
     if conflicts.first_line(stored.text):
         raise InputError(
-            f"{model.note.path} has a merge conflict. Run `pensieve model refresh {model.id} --force` first."
+            f"{model.note.path} has a merge conflict. "
+            f"Run `pensieve model refresh {model.id} --force` first."
         )
     if not changes:
         raise InputError("Nothing to change. Give at least one setting; --help lists them.")
@@ -83,7 +85,8 @@ def in_scope(view: View, definition: Definition) -> int:
 def why_empty(view: View, definition: Definition) -> str:
     """Why a model has no evidence, naming the tag when one is to blame."""
     if matching := in_scope(view, definition):
-        return f"None of the {count(matching, 'note')} in its scope bears on “{definition.source_query}”."
+        notes = count(matching, "note")
+        return f"None of the {notes} in its scope bears on “{definition.source_query}”."
     known = sorted({tag for note in view.notes() if note.type != MODEL for tag in note.tags or ()})
     for tag in definition.scope.named_tags():
         if not view.under(Scope("any_strict", frozenset([tag]))).has_any(definition.evidence_types):

@@ -122,7 +122,8 @@ def header_key(key: str) -> str:
 def checked_id(model_id: str) -> str:
     if not re.fullmatch(r"[^\W_][\w.-]{0,79}(?<!\.)(?<!\.md)", model_id) or is_reserved(model_id):
         raise InputError(
-            f"Bad model id {model_id!r}: use up to 80 letters, digits, dots, dashes and underscores."
+            f"Bad model id {model_id!r}: "
+            "use up to 80 letters, digits, dots, dashes and underscores."
         )
     return model_id
 
@@ -132,8 +133,10 @@ def advice(definition: Definition) -> str | None:
     subject = question.Question.parse(definition.source_query).missing(())
     if not subject or (_VAGUE.search(definition.source_query) and len(subject) < 3):
         return (
-            f"“{definition.source_query}” is a broad query, so the model will ramble and go stale often. "
-            "Ask one thing, such as “Which contact channels does Alice prefer?”, and make a model for each."
+            f"“{definition.source_query}” is a broad query, "
+            "so the model will ramble and go stale often. "
+            "Ask one thing, such as “Which contact channels does Alice prefer?”, "
+            "and make a model for each."
         )
     return None
 

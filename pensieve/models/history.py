@@ -36,7 +36,7 @@ def folder(model_id: str) -> str:
 
 
 def record(bank: Bank, model_id: str, text: str) -> None:
-    """Add a version, unless its words are those of the latest one. The caller holds the write lock."""
+    """Add a version, unless the latest has the same words. The caller holds the write lock."""
     names = _names(bank, model_id)
     words = claims.without_seen(frontmatter.split(text).body)
     latest = bank.read(f"{folder(model_id)}/{names[-1]}").text if names else ""
@@ -70,7 +70,7 @@ def versions(view: View, model: Model) -> list[Version]:
 
 
 def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
-    """From version `old`, or the one before the current text, to version `new`, or the current text."""
+    """From `old`, or the version before the current text, to `new`, or the current text."""
     stored = _visible(view, model)
     after = _find(stored, model, new).info if new else None
     earlier = [version for version in stored if version.info.content != model.text]
@@ -86,7 +86,7 @@ def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
 
 
 def rollback(view: View, model: Model, version: str) -> None:
-    """Bring back a version's text and its sources. The definition and the keep blocks stay as they are now."""
+    """Bring back a version's text and its sources. The definition and the keep blocks stay."""
     old = _find(_visible(view, model), model, version)
     seen = "".join(match[0] for match in re.finditer(claims.SEEN, old.body)).strip()
     save(
@@ -99,7 +99,7 @@ def rollback(view: View, model: Model, version: str) -> None:
 
 
 def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
-    """Put new text in a model's file. Whatever a person wrote there is kept: in place, or else in the history."""
+    """Put new text in a model's file. What a person wrote stays there, or goes to the history."""
     stored = bank.read(model.note.path)
     ours = conflicts.side(stored.raw)
     body = frontmatter.split(files.normalise(ours)).body
@@ -127,7 +127,7 @@ def _names(bank: Bank, model_id: str) -> list[str]:
 
 
 def _visible(view: View, model: Model) -> list[_Stored]:
-    """The versions that pass the reader's filter, by the tags that their sources had then and have now."""
+    """The versions that pass the reader's filter, by their sources' tags then and now."""
     found = []
     for name in _names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
@@ -157,7 +157,8 @@ def _find(stored: list[_Stored], model: Model, version: str) -> _Stored:
     found = [s for s in stored if version.removeprefix("v") in (str(s.info.version), s.info.hash)]
     if len(found) > 1:
         raise InputError(
-            f"Two branches made a version {version}. Name one: {', '.join(s.info.hash for s in found)}."
+            f"Two branches made a version {version}. "
+            f"Name one: {', '.join(s.info.hash for s in found)}."
         )
     if not found:
         raise InputError(

@@ -1,4 +1,4 @@
-"""A mental model as it is stored: the definition, the text, and the record of what the text was made from."""
+"""A mental model as it is stored: its definition, its text, and what that was made from."""
 
 import re
 from base64 import urlsafe_b64encode
@@ -111,7 +111,7 @@ def generated_part(body: str) -> str:
 
 
 def content_hash(body: str) -> str:
-    """Of the generated text alone, and blind to white space, so that neither a keep block nor a formatter counts."""
+    """Of the generated text without white space, so that no keep block or formatter counts."""
     return digest("".join(generated_part(body).split()))
 
 

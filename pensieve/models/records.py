@@ -8,12 +8,13 @@ from pensieve.bank import claims, files
 from pensieve.bank.claims import Claim
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import OBSERVATION, Note
-from pensieve.models import history, serving, staleness, watch_rule
+from pensieve.models import history, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.reflect import answer
 from pensieve.search.view import View
 from pensieve.text import dates
+from pensieve.text.languages import is_chinese
 
 
 class Basis(NamedTuple):
@@ -61,7 +62,7 @@ def write(
     gaps: Sequence[str] = (),
 ) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
-    text = answer.render(checked, gaps, model.text) or serving.no_evidence(model)
+    text = answer.render(checked, gaps, model.text) or _no_evidence(model)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
@@ -73,6 +74,22 @@ def write(
         "structured": structured,
     }
     history.save(bank, model, text, models.seen_comment(made_from.seen), records)
+
+
+def what_would_help(model: Model) -> str:
+    return (
+        "It may help to use the notes' own words in the query, to run `pensieve install semantic`, "
+        f"or to have an agent write it with `pensieve model brief {model.id}`."
+    )
+
+
+def _no_evidence(model: Model) -> str:
+    if is_chinese(model.require_definition().source_query):
+        return (
+            "没有找到与这个问题相关的依据。可以改用笔记里的用词、运行 `pensieve install semantic`，"
+            f"或让智能体通过 `pensieve model brief {model.id}` 来撰写。"
+        )
+    return f"No evidence in its scope bears on this question. {what_would_help(model)}"
 
 
 def _source_record(view: View, note: Note) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def refresh(
             gaps=result.gaps,
         )
     if not result.claims:
-        return f"no evidence in its scope bears on its question. {serving.what_would_help(model)}"
+        return f"no evidence in its scope bears on its question. {records.what_would_help(model)}"
     done = f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')}"
     done += f" by {choice.name}"
     if result.gaps:
@@ -115,7 +115,7 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
         return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
     if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
         return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
-    advice = f" {serving.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
+    advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 

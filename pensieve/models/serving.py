@@ -7,7 +7,6 @@ from pensieve.bank import claims
 from pensieve.bank.claims import Claim
 from pensieve.models.model import Model
 from pensieve.search.view import View
-from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
 # Under these headings, format 1 models list notes that have nothing to do with their question.
@@ -63,24 +62,10 @@ def text(view: View, model: Model) -> str:
         del lines[offset : offset + claim.text.count("\n") + 1]
     headings = {f"## {claim.section}" for _, claim in filler}
     shown = _tidied([line for line in lines if line.strip() not in headings])
-    return shown if has_evidence(model) else f"{no_evidence(model)}\n\n{shown}".strip()
-
-
-def no_evidence(model: Model) -> str:
-    """What a model says in place of an answer."""
-    if is_chinese(str(model.content.meta.get("source_query"))):
-        return (
-            "没有找到与这个问题相关的依据。可以改用笔记里的用词、运行 `pensieve install semantic`，"
-            f"或让智能体通过 `pensieve model brief {model.id}` 来撰写。"
-        )
-    return f"No evidence in its scope bears on this question. {what_would_help(model)}"
-
-
-def what_would_help(model: Model) -> str:
-    return (
-        "It may help to use the notes' own words in the query, to run `pensieve install semantic`, "
-        f"or to have an agent write it with `pensieve model brief {model.id}`."
-    )
+    if has_evidence(model):
+        return shown
+    advice = f"`pensieve model refresh {model.id} --force` looks again."
+    return f"No evidence was found for its question. {advice}\n\n{shown}".strip()
 
 
 def _is_filler(model: Model, claim: Claim) -> bool:

@@ -1,6 +1,7 @@
 """Whether a mental model is stale, and why.
 
-The verdict depends on the committed files alone: no LLM, clock, mtime, token count or embedding goes into it.
+The verdict depends on the committed files alone: no LLM, clock, mtime, token count or embedding
+goes into it.
 """
 
 from collections import Counter
@@ -48,7 +49,7 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
 
 
 def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
-    """What a refresh records, so that `verdict` can later tell a new note from one that was passed over."""
+    """What a refresh records, so that `verdict` can tell a new note from one passed over."""
     notes = view.notes(definition.evidence_types)
     if not definition.stale_on_any and len(notes) > _WATCHED:
         texts = view.texts(definition.evidence_types)
@@ -98,7 +99,7 @@ def _absence(view: View, name: str) -> tuple[str, str]:
 def _only_absorbed_seen_facts(
     view: View, model: Model, note: Note, cited: list[claims.Claim]
 ) -> bool:
-    """A consolidation folded facts that the model already knew into an observation that it cites."""
+    """A consolidation folded facts that the model knew into an observation that it cites."""
     recorded = next(
         s for s in model.content.meta["sources"] if isinstance(s, dict) and s.get("id") == note.id
     )

@@ -49,7 +49,7 @@ _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
 def watched(query: str, version: int, texts: Mapping[str, str], most: int = 0) -> list[str]:
-    """The ids of the notes that bear on `query`. Each text has the note's title on its first line."""
+    """The ids of the notes that bear on `query`. A text's first line is its note's title."""
     rule = _VERSIONS.get(version, _VERSIONS[CURRENT])
     rule = rule._replace(most=most or rule.most)
     pieces = [query, *re.split(_BETWEEN_PARTS, query)] if rule.by_part else [query]

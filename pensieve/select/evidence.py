@@ -103,12 +103,12 @@ def gather(
     urgent: Collection[str] = (),
 ) -> Evidence:
     """`look_for` are further words to search for. `urgent` notes are what a refresh is for."""
-    asked = standing.read(query)
+    asked = standing.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, " ".join(wanted), types)
     ranked = whole.search(notes=EVIDENCE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
-    found = [search.for_part(part, look_for) for part in asked.parts]
+    found = [search.for_part(part) for part in asked.parts]
     homes = _each_in_one_part(found)
     taken = {one.match.note.id for own in homes for one in own}
     sections = []
@@ -139,13 +139,13 @@ class _Search:
         self._urgent = [note for note in notes if note.id in urgent][:EVIDENCE_NOTES]
         self._newest = [note for note in notes[:NEWEST_NOTES] if note.date]
 
-    def for_part(self, part: Part, look_for: Sequence[str]) -> list[_Found]:
+    def for_part(self, part: Part) -> list[_Found]:
         """Each passage that bears on the part, once, and the best first."""
         ranker = self._ranker(part.searches[0])
         found = list(self._by_question(ranker))
         for text in part.searches[1:]:  # A scrap of a sentence has words, but little meaning.
             found += self._by_question(Ranker(self._view, text, ranker.types, by_meaning=False))
-        for hint in look_for or part.hints:
+        for hint in part.hints:
             found += self._by_hint(hint, ranker)
         best: dict[tuple[str, int], _Found] = {}
         for one in sorted(found, key=lambda one: (-one.worth, one.place)):
@@ -230,7 +230,8 @@ class _Search:
                 continue
             if not _is_about_a_relative(ranker.question, text):
                 (judged,) = part.judge([(match.note.row, match.position)])
-                yield _Found(judged.signals.meaning + FACT_WORDS, judged, ranker)
+                worth = judged.signals.meaning + (1 + judged.signals.cover) * FACT_WORDS
+                yield _Found(worth, judged, ranker)
 
     def _passages(
         self, ranker: Ranker, matches: Sequence[Match], *, is_broad: bool
@@ -308,8 +309,10 @@ def _each_in_one_part(found: Sequence[Sequence[_Found]]) -> list[list[_Found]]:
 
 def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> list[Match]:
     """What a refresh is for, then the newest evidence, then the rest as they came."""
-    best_of_each = {match.note: match for match in reversed(matches)}
-    by_age = sorted(reversed(best_of_each.values()), key=lambda m: m.note.date, reverse=True)
+    best_of_each: dict[Note, Match] = {}
+    for match in matches:
+        best_of_each.setdefault(match.note, match)
+    by_age = sorted(best_of_each.values(), key=lambda match: match.note.date, reverse=True)
     pressing = [match for match in by_age if match.note.id in urgent][:URGENT]
     return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 

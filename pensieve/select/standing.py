@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pensieve.bank import templates
 from pensieve.text.question import Question
+from pensieve.text.sentences import shorten
 from pensieve.text.terms import is_unspaced, stem, words
 
 _SENTENCE_END = r"(?<=[.?!;])\s+|(?<=[。？！；])|\n"
@@ -35,12 +36,13 @@ _AND = r" (?:and|as well as) |以及|(?<=\w\w)[和及与](?=\w\w)"
 _ALTERNATIVES = rf",? or |或者?|{_COMMA}|{_AND}"
 _FURTHER_QUESTION = r"(?i),? and (?=(?:what|which|who|where|when|why|how) \w+ \w)"
 _MOST_PARTS = 16
+_TITLE_CHARS = 60
 
 
 class Part(NamedTuple):
     title: str
     searches: tuple[str, ...]  # The part itself, and each thing that it lists.
-    hints: tuple[str, ...]  # If it names a preset's topic, the words that the preset looks for.
+    hints: tuple[str, ...]  # Likely words: the caller's, and those of a preset that it names.
 
 
 class Standing(NamedTuple):
@@ -49,7 +51,7 @@ class Standing(NamedTuple):
     exclusions: tuple[Part, ...]
 
 
-def read(query: str) -> Standing:
+def read(query: str, look_for: Sequence[str] = ()) -> Standing:
     subject = ""
     parts: list[Part] = []
     exclusions: list[str] = []
@@ -63,8 +65,8 @@ def read(query: str) -> Standing:
         else:
             parts += map(_question_part, _pieces(_FURTHER_QUESTION, text))
     if not parts:  # All of it looked like an exclusion, so none of it is one.
-        return Standing("", (_question_part(query),), ())
-    distinct = tuple(dict.fromkeys(parts))[:_MOST_PARTS]
+        parts, exclusions = [_question_part(query)], []
+    distinct = _with_hints(tuple(dict.fromkeys(parts))[:_MOST_PARTS], look_for)
     return Standing(subject, distinct, tuple(map(_listed_part, exclusions[:_MOST_PARTS])))
 
 
@@ -116,13 +118,31 @@ def _listed_part(title: str) -> Part:
 
 
 def _question_part(text: str) -> Part:
-    """A question names a topic only if it says little else: not "Which editor do they prefer?"."""
+    searches = _searches(text)
+    hints = [hint for search in searches for hint in _hints_for_a_question(search)]
+    return Part(text[:1].upper() + text[1:], searches, tuple(dict.fromkeys(hints)))
+
+
+def _hints_for_a_question(text: str) -> list[str]:
+    """It names a topic only if it says little else: not "Which editor do they prefer?"."""
     asked = Question.parse(text)
     topic = Question(text, tuple(term for term in asked.terms if term not in asked.names))
-    named = [name for name in _topics() if name in as_phrase(text)]
+    phrase = as_phrase(text)
+    named = [name for name in _topics() if name in phrase]
     held = {term.stem for term in topic.terms if any(as_phrase(term.word) in n for n in named)}
-    hints = [hint for name in named for hint in _topics()[name] if topic.coverage(held) > 0.5]
-    return Part(text[:1].upper() + text[1:], _searches(text), tuple(dict.fromkeys(hints)))
+    if topic.coverage(held) <= 0.5:
+        return []
+    return [hint for name in named for hint in _topics()[name]]
+
+
+def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part, ...]:
+    """Which of several parts the words are meant for cannot be told, so they make their own."""
+    if not look_for:
+        return parts
+    if len(parts) == 1:
+        return (parts[0]._replace(hints=tuple(dict.fromkeys([*look_for, *parts[0].hints]))),)
+    title = shorten(", ".join(look_for), _TITLE_CHARS)
+    return (*parts, Part(title, (look_for[0],), tuple(look_for)))
 
 
 def _searches(text: str) -> tuple[str, ...]:
@@ -144,7 +164,7 @@ def _naming_something(pieces: Sequence[str]) -> list[str]:
 
 @cache
 def _topics() -> dict[str, tuple[str, ...]]:
-    """Each name that a preset's model is `called`, as a phrase, with the words that it looks for."""
+    """Each name that a preset's model is `called`, as a phrase, with its `look_for`."""
     found: dict[str, tuple[str, ...]] = {}
     for path in sorted((templates.FOLDER / "presets").glob("*.toml")):
         for entry in tomllib.loads(path.read_text(encoding="utf-8")).values():

@@ -141,6 +141,13 @@ def test_look_for_finds_other_words_and_is_watched(project):
     assert project.api.models.show("m").state == "stale"
 
 
+def test_look_for_fills_no_part_that_it_may_not_be_meant_for(project):
+    retain(project, "The van is red.", "The van is old.", "Omar rents a garage.")
+    text = written(project, "List his garage and his debts.", look_for=["van"], tags=TAGS).content
+    assert list(sections(text)) == ["Garage", "van"]
+    assert "## Debts\n\n_No evidence" in text
+
+
 @pytest.mark.parametrize("kind", ["fact", "entry"])
 def test_what_made_a_model_stale_is_not_crowded_out(project, kind):
     for number in range(25):
