@@ -15,7 +15,8 @@ from pensieve.text.terms import is_reserved
 FOLDER = "models/"
 TOP_KEYS = ("name", "source_query", "max_tokens", "tags")
 _VAGUE = re.compile(
-    r"(?i)\b(summari[sz]e|summary|overview|everything|all about|tell me about|describe)\b|总结|概括|介绍"
+    r"(?i)\b(summari[sz]e|summary|overview|everything|all about|tell me about|describe)\b"
+    r"|总结|概括|介绍"
 )
 # A change to one of these does not change what the model should say.
 _NOT_CONTENT = ("name", "refresh_after_consolidation", "min_refresh_interval_seconds")

@@ -27,10 +27,8 @@ _INSTRUCTION = (
     r"|tell me about|(?:give|write) (?:me )?an? (?:summary|overview) of):? "
     r"|请?(?:帮我)?(?:总结|概括|介绍|列出|整理|梳理|描述|包括)(?:一下)?：?"
 )
-_OWNER = (
-    r"(?i)(?:the |this )?([^,]{1,40}?)['’]s |(?:their|his|her|its|our|my|the) "
-    r"|(?:[他她它我]们?|([^，、和的]{1,20}))的"
-)
+_POSSESSIVE = r"(?:their|his|her|its|our|my|the) |[他她它我]们?的"
+_OWNER = rf"(?i)(?:the |this )?([^,]{{1,40}}?)['’]s |{_POSSESSIVE}|([^，、和的]{{1,20}})的"
 _COMMA = r",\s*(?:and |as well as )?|[、，](?:以及)?"
 _AND = r" (?:and|as well as) |以及|(?<=\w\w)[和及与](?=\w\w)"
 _ALTERNATIVES = rf",? or |或者?|{_COMMA}|{_AND}"
@@ -111,7 +109,8 @@ def _items(listing: str) -> list[str]:
     return _naming_something([*first, last])
 
 
-def _listed_part(title: str) -> Part:
+def _listed_part(item: str) -> Part:
+    title = re.sub(f"^(?:{_POSSESSIVE})", "", item)
     searches = _searches(title)
     hints = [hint for search in searches for hint in hints_for(search)]
     return Part(title[:1].upper() + title[1:], searches, tuple(dict.fromkeys(hints)))
@@ -128,11 +127,12 @@ def _hints_for_a_question(text: str) -> list[str]:
     asked = Question.parse(text)
     topic = Question(text, tuple(term for term in asked.terms if term not in asked.names))
     phrase = as_phrase(text)
-    named = [name for name in _topics() if name in phrase]
-    held = {term.stem for term in topic.terms if any(as_phrase(term.word) in n for n in named)}
-    if topic.coverage(held) <= 0.5:
-        return []
-    return [hint for name in named for hint in _topics()[name]]
+    held: dict[tuple[str, ...], set[str]] = {}  # By each topic, which may have several names.
+    for name, hints in _topics().items():
+        if name in phrase:
+            stems = (term.stem for term in topic.terms if as_phrase(term.word) in name)
+            held.setdefault(hints, set()).update(stems)
+    return [hint for hints in held if topic.coverage(held[hints]) > 0.5 for hint in hints]
 
 
 def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part, ...]:

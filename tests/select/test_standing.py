@@ -69,6 +69,12 @@ def test_only_a_part_that_names_a_topic_borrows_its_words(query, borrows):
     assert ("brother" in part.hints) == borrows
 
 
+def test_a_question_borrows_from_the_topic_that_it_is_mostly_about():
+    (part,) = standing.read("Which contact channel does he prefer?").parts
+    assert "email" in part.hints
+    assert "enjoy" not in part.hints
+
+
 @pytest.mark.parametrize(
     ("phrase", "text", "is_there"),
     [
