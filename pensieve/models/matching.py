@@ -39,6 +39,8 @@ def _fit(view: View, note: Note, text: str) -> float:
     """How nearly the question is the model's own, or its name; 0 if it is another."""
     content = view.content(note)
     query = str(content.meta.get("source_query", ""))
+    if set(terms(text)).isdisjoint(terms(f"{query} {note.title}")):
+        return 0.0
     about = terms(" ".join([note.title, *(note.tags or ())]))
     is_its_name = set(terms(text)) == set(terms(note.title)) and same_question(text, note.title)
     return same_question(text, query, about=about, said=terms(content.body)) or is_its_name / 2

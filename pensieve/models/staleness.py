@@ -114,6 +114,8 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
         notes = view.notes(definition.evidence_types)
     else:
         notes = sorted({*_watched(view, model, definition), *_linking_to(view, definition, cited)})
+    if "stale_rule" not in model.content.meta:  # It was written when only `.md` files were read.
+        notes = [note for note in notes if note.path.lower().endswith(".md")]
     for note in notes:
         if note.id not in cited and not _is_seen(view, note, seen):
             yield Reason("new_evidence", note.id, f"{note.id} is new or changed")

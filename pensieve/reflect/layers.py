@@ -65,7 +65,7 @@ def gather(view: View, request: Request) -> Gathered:
     wanted = list(_urgent(view, request, found))
     wanted += _in_turns(view, found.sections)
     newest = _newest(view, request.types) if request.background else []
-    wanted += newest[: evidence.URGENT]
+    wanted += newest[: weights.URGENT]
     wanted += ((match.note, match.position) for match in found.ranked)
     wanted += newest
     wanted += _whole_scope(view, request)
@@ -156,7 +156,7 @@ def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[
     notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
     notes = [note for note in notes if view.content(note).passages]
     notes.sort(key=lambda note: (note.id in best, note.date), reverse=True)
-    return ((note, best.get(note.id, 0)) for note in notes[: evidence.URGENT])
+    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT])
 
 
 def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:

@@ -17,23 +17,6 @@ from pensieve.text.prose import prose
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, terms
 
-# Chosen by reading the preset models of people.jsonl, of httpx's docs and of the example bank.
-EVIDENCE_NOTES = 40
-NEWEST_NOTES = 16  # So many are judged whatever their rank.
-EVIDENCE_COVER, EVIDENCE_CLOSE = 0.6, 0.75  # Of a passage: its cover, and its share of the best.
-MOST_WORDS = 0.65  # The share of its words, rare or not, that will do in place of cover.
-EVIDENCE_NAMED = 0.45  # How nearly its heading must be a question of one word.
-NAMED_EXACTLY, FEW_HEADINGS = 0.9, 6  # How nearly, if it is in more headings than that.
-SECTION_PASSAGES = 8  # How many are taken from a section that is headed by the question.
-MOSTLY_LINKS, SIGNPOST_CHARS = 0.5, 160
-KIND_ASKED_FOR = 2.0  # Added for a pitfall, decision or maxim where the question asks for those.
-FACT_COVER, FACT_EVIDENCE_RIVAL = 0.3, 0.55  # Of a fact: its cover, and its share of the best.
-FACT_EVIDENCE_CLOSE = 0.8  # The share of the best cosine, above `weights.FACT_EVIDENCE_NEAR`.
-FACT_WORDS = 0.3  # Cover beside the cosine, in choosing which part a fact goes to.
-EXCLUDED_COVER, EXCLUDED_NEAR = 0.6, 0.4
-TIED_FACTS = 3  # A term in more facts than this is a recurring subject, not one story.
-URGENT = 4  # How many of the notes that made a model stale are given room first.
-
 # Words that ask for a kind of note or passage, which need not itself hold the word.
 _WARNINGS = frozenset(terms("pitfall trap gotcha caveat")) | {"陷阱", "踩坑"}
 _DECISIONS = frozenset(terms("decision")) | {"决策", "决定"}
@@ -106,7 +89,7 @@ def gather(
     asked = standing.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, " ".join(wanted), types)
-    ranked = whole.search(notes=EVIDENCE_NOTES)
+    ranked = whole.search(notes=weights.EVIDENCE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
     found = [search.for_part(part) for part in asked.parts]
     homes = _each_in_one_part(found)
@@ -136,8 +119,8 @@ class _Search:
         self._unwanted = [(part, self._ranker(part.title)) for part in exclusions]
         notes = sorted(self._view.notes(whole.types), key=lambda note: note.date, reverse=True)
         self._facts = [note for note in notes if note.type in FACT_TYPES]
-        self._urgent = [note for note in notes if note.id in urgent][:EVIDENCE_NOTES]
-        self._newest = [note for note in notes[:NEWEST_NOTES] if note.date]
+        self._urgent = [note for note in notes if note.id in urgent][: weights.EVIDENCE_NOTES]
+        self._newest = [note for note in notes[: weights.NEWEST_NOTES] if note.date]
 
     def for_part(self, part: Part) -> list[_Found]:
         """Each passage that bears on the part, once, and the best first."""
@@ -157,7 +140,7 @@ class _Search:
         """Later facts under the same tags that may tell what became of these."""
         whole, view = self._whole, self._view
         types = [kind for kind in timeline.TYPES if kind in whole.types]
-        for statement in said[:EVIDENCE_NOTES]:
+        for statement in said[: weights.EVIDENCE_NOTES]:
             tags = view.require(statement.source).tags
             everyones = self._subject.stems.union(terms(" ".join(tags or ())))
             rare = timeline.particulars(whole, statement.text) - everyones
@@ -178,7 +161,7 @@ class _Search:
 
     def _candidates(self, ranker: Ranker) -> tuple[list[Match], list[Match]]:
         """Passages of entries, and of facts. New notes are among them however they rank."""
-        matches = ranker.search(notes=EVIDENCE_NOTES)
+        matches = ranker.search(notes=weights.EVIDENCE_NOTES)
         for note in (*self._urgent, *self._newest):
             matches += ranker.best_in(note)
         matches = best_first(set(matches))
@@ -192,7 +175,7 @@ class _Search:
         yield from self._passages(ranker, entries, is_broad=is_broad)
         topic = [term for term in question.terms if not term.credit(self._subject.stems)]
         if ranker is self._whole and self._asks_for_everything(topic):
-            in_scope = self._facts[:EVIDENCE_NOTES] if self._view.scope.filters else []
+            in_scope = self._facts[: weights.EVIDENCE_NOTES] if self._view.scope.filters else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
             earnest = (m for m in facts if not re.search(_CHATTER, ranker.passage(m).text))
             yield from (_Found(0.0, match, ranker) for match in earnest)
@@ -230,7 +213,7 @@ class _Search:
                 continue
             if not _is_about_a_relative(ranker.question, text):
                 (judged,) = part.judge([(match.note.row, match.position)])
-                worth = judged.signals.meaning + (1 + judged.signals.cover) * FACT_WORDS
+                worth = judged.signals.meaning + (1 + judged.signals.cover) * weights.FACT_WORDS
                 yield _Found(worth, judged, ranker)
 
     def _passages(
@@ -238,14 +221,14 @@ class _Search:
     ) -> Iterator[_Found]:
         """The best that bear on it, and with them what made a model stale and what is newest."""
         for match in _of_the_kind_asked_for(ranker):
-            yield _Found(match.score + KIND_ASKED_FOR, match, ranker)
+            yield _Found(match.score + weights.KIND_ASKED_FOR, match, ranker)
         bearing = [match for match in matches if _is_evidence(ranker, match, is_broad=is_broad)]
         if is_broad:
             bearing = _without_subject_matter(bearing)
         newest = max((match.note.date for match in bearing), default="")
         for match in bearing:
             is_news = match.note in self._urgent or (newest and match.note.date == newest)
-            if is_news or match.score >= bearing[0].score * EVIDENCE_CLOSE:
+            if is_news or match.score >= bearing[0].score * weights.EVIDENCE_CLOSE:
                 for one in _with_its_section(ranker, match):
                     if not _is_signpost(ranker, one):
                         yield _Found(match.score, one, ranker)
@@ -256,19 +239,21 @@ class _Search:
         """The facts that are about as near to the topic as the best, by words or by meaning."""
         best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
         best_meaning = max((match.signals.meaning for match in facts), default=0.0)
-        least_meaning = max(weights.FACT_EVIDENCE_NEAR, best_meaning * FACT_EVIDENCE_CLOSE)
+        least_meaning = max(weights.FACT_EVIDENCE_NEAR, best_meaning * weights.FACT_EVIDENCE_CLOSE)
         for match in facts:
             cover, meaning = topic.coverage(match.held), match.signals.meaning
             words = topic.words_held(match.held)
             is_news = match.note in self._urgent or match.note in self._newest[:1]
-            is_near_the_best = cover >= best_cover * FACT_EVIDENCE_RIVAL
-            is_covered = (words > 0 and cover >= FACT_COVER) or _holds_most_words(topic, match)
+            is_near_the_best = cover >= best_cover * weights.FACT_EVIDENCE_RIVAL
+            is_covered = (words > 0 and cover >= weights.FACT_COVER) or _holds_most_words(
+                topic, match
+            )
             by_words = is_covered and (is_near_the_best or is_news)
             text = ranker.passage(match).text
             if words < 2 and re.search(_CHATTER, text):
                 continue
             if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):
-                yield _Found(meaning + cover * FACT_WORDS, match, ranker)
+                yield _Found(meaning + cover * weights.FACT_WORDS, match, ranker)
 
     def _is_on_subject(self, match: Match) -> bool:
         """Within someone's scope, a fact that opens with a pronoun is taken to mean them."""
@@ -313,16 +298,20 @@ def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> l
     for match in matches:
         best_of_each.setdefault(match.note, match)
     by_age = sorted(best_of_each.values(), key=lambda match: match.note.date, reverse=True)
-    pressing = [match for match in by_age if match.note.id in urgent][:URGENT]
+    pressing = [match for match in by_age if match.note.id in urgent][: weights.URGENT]
     return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 
 
 def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
     """One word proves nothing in a long text, so it must be what the passage is about."""
     signals = match.signals
-    if signals.sidelined or signals.links > MOSTLY_LINKS or not bears(ranker.question, match):
+    if (
+        signals.sidelined
+        or signals.links > weights.MOSTLY_LINKS
+        or not bears(ranker.question, match)
+    ):
         return False
-    is_covered = signals.cover >= EVIDENCE_COVER
+    is_covered = signals.cover >= weights.EVIDENCE_COVER
     if is_broad:
         return _is_headed(match) or (is_covered and match.role in roles.CONCLUSIONS)
     is_near = signals.meaning >= weights.SAME_IN_MEANING
@@ -332,18 +321,22 @@ def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
 def _holds_most_words(question: Question, match: Match) -> bool:
     """Cover slights the words that every note holds, though they may be the very subject."""
     held = question.words_held(match.held)
-    return held > 1 and held >= question.words_held(question.stems) * MOST_WORDS
+    return held > 1 and held >= question.words_held(question.stems) * weights.MOST_WORDS
 
 
 def _is_headed(match: Match) -> bool:
     """Whether the passage opens a section, or a note, whose name is mostly the question."""
-    return bool(match.signals.opens) and match.signals.named >= EVIDENCE_NAMED
+    return bool(match.signals.opens) and match.signals.named >= weights.EVIDENCE_NAMED
 
 
 def _without_subject_matter(matches: Sequence[Match]) -> list[Match]:
     """A word in many headings is what a manual is about. Then only the word alone will do."""
-    headed = [match for match in matches if not match.role and match.signals.named < NAMED_EXACTLY]
-    return [match for match in matches if len(headed) <= FEW_HEADINGS or match not in headed]
+    headed = [
+        match for match in matches if not match.role and match.signals.named < weights.NAMED_EXACTLY
+    ]
+    return [
+        match for match in matches if len(headed) <= weights.FEW_HEADINGS or match not in headed
+    ]
 
 
 def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
@@ -352,10 +345,14 @@ def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
         return [match]
     passages = ranker.view.content(match.note).passages
     path = passages[match.position].headings
-    following = range(match.position, min(len(passages), match.position + SECTION_PASSAGES))
+    following = range(match.position, min(len(passages), match.position + weights.SECTION_PASSAGES))
     inside = takewhile(lambda at: passages[at].headings[: len(path)] == path, following)
     found = ranker.judge((match.note.row, at) for at in inside)
-    return [one for one in found if not one.signals.sidelined and one.signals.links <= MOSTLY_LINKS]
+    return [
+        one
+        for one in found
+        if not one.signals.sidelined and one.signals.links <= weights.MOSTLY_LINKS
+    ]
 
 
 def _is_hinted_at(hint: Ranker, match: Match) -> bool:
@@ -372,7 +369,7 @@ def _is_hinted_at(hint: Ranker, match: Match) -> bool:
 def _is_signpost(ranker: Ranker, match: Match) -> bool:
     """A line that only announces its section, or points to another page."""
     text = ranker.passage(match).text
-    is_one_line = "\n" not in text and len(prose(text)) <= SIGNPOST_CHARS
+    is_one_line = "\n" not in text and len(prose(text)) <= weights.SIGNPOST_CHARS
     return is_one_line and not match.role and re.search(_SIGNPOST, text) is not None
 
 
@@ -422,7 +419,9 @@ def _follows_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:
     subject = next(content_terms(earlier), "")
     if subject == next(content_terms(later), ""):  # To have the same subject is no tie.
         shared.discard(subject)
-    theirs = {term for term in shared if view.frequency(term, FACT_TYPES).notes <= TIED_FACTS}
+    theirs = {
+        term for term in shared if view.frequency(term, FACT_TYPES).notes <= weights.TIED_FACTS
+    }
     if before.words_held(theirs) > 1 or any(term.stem in theirs for term in before.names):
         return True
     if before.words_held(theirs) and changes.wording(later).announces:
@@ -439,5 +438,5 @@ def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
     if not _is_entry(match) and any(as_phrase(hint) in as_phrase(text) for hint in unwanted.hints):
         return True
     (judged,) = ranker.judge([(match.note.row, match.position)])
-    is_nearer = judged.signals.meaning >= max(EXCLUDED_NEAR, match.signals.meaning)
-    return is_nearer or judged.signals.cover >= EXCLUDED_COVER
+    is_nearer = judged.signals.meaning >= max(weights.EXCLUDED_NEAR, match.signals.meaning)
+    return is_nearer or judged.signals.cover >= weights.EXCLUDED_COVER

@@ -128,12 +128,6 @@ def particulars(ranker: Ranker, text: str) -> set[str]:
     return {term for term in found if ranker.query.frequency(term).notes <= weights.FEW_NOTES}
 
 
-def is_telling(shared: set[str], text: str) -> bool:
-    """Whether the terms that two statements share tie them together: a name, or several words."""
-    names = {form for term in Question.parse(text).names for form in term.forms}
-    return len(shared) > 1 or not shared.isdisjoint(names)
-
-
 class _Topic:
     """What a question and its best fact are about, and how other facts stand to that."""
 

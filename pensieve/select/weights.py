@@ -127,19 +127,26 @@ FACT_ON_THE_POINT, ENTRY_ON_THE_POINT = 0.5, 0.9  # The share of an answer's cov
 RELATED = 0.15  # The cover of a new fact at which `retain` names an old one.
 
 # Evidence for models and `reflect`
-# Chosen by reading the preset models of people.jsonl, of httpx's docs and of the example bank.
+# Chosen by reading the preset models of people.jsonl, of the docs of httpx, uv and Ray,
+# and of the example bank.
 
 EVIDENCE_NOTES = 40
+NEWEST_NOTES = 16  # So many are judged whatever their rank.
 EVIDENCE_COVER, EVIDENCE_CLOSE = 0.6, 0.75  # Of a passage: its cover, and its share of the best.
+MOST_WORDS = 0.65  # The share of its words, rare or not, that will do in place of cover.
 EVIDENCE_NAMED = 0.45  # How nearly its heading must be a question of one word.
-MOSTLY_LINKS = 0.5
+NAMED_EXACTLY, FEW_HEADINGS = 0.9, 6  # How nearly, if it is in more headings than that.
+SECTION_PASSAGES = 8  # How many are taken from a section that is headed by the question.
+MOSTLY_LINKS, SIGNPOST_CHARS = 0.5, 160
 KIND_ASKED_FOR = 2.0  # Added for a pitfall, decision or maxim where the question asks for those.
 FACT_COVER, FACT_EVIDENCE_RIVAL = 0.3, 0.55  # Of a fact: its cover, and its share of the best.
-FACT_EVIDENCE_NEAR, FACT_EVIDENCE_CLOSE = 0.3, 0.7  # The same for its cosine.
+FACT_EVIDENCE_CLOSE = 0.8  # The share of the best cosine, above the next.
+FACT_EVIDENCE_NEAR = 0.3
 FACT_WORDS = 0.3  # Cover beside the cosine, in choosing which part a fact goes to.
-EXCLUDED_COVER, EXCLUDED_NEAR = 0.45, 0.35
-FEW_NOTES = 6  # A term in no more notes than this ties together those that hold it.
+EXCLUDED_COVER, EXCLUDED_NEAR = 0.6, 0.4
+TIED_FACTS = 3  # A term in more facts than this is a recurring subject, not one story.
 URGENT = 4  # How many of the notes that made a model stale are given room first.
+FEW_NOTES = 6  # A term in no more notes than this ties together those that hold it.
 
 # What a hook gives unasked
 # Chosen on the events of benchmarks/hooks.py, and on 60 generic orders against the docs of httpx and uv.
