@@ -313,9 +313,16 @@ def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
         return False
     is_covered = signals.cover >= weights.EVIDENCE_COVER
     if is_broad:
-        return _is_headed(match) or (is_covered and match.role in roles.CONCLUSIONS)
+        is_stated = match.role in roles.CONCLUSIONS or _opens_with_it(ranker, match)
+        return _is_headed(match) or (is_covered and is_stated)
     is_near = signals.meaning >= weights.SAME_IN_MEANING
     return is_covered or is_near or _holds_most_words(ranker.question, match)
+
+
+def _opens_with_it(ranker: Ranker, match: Match) -> bool:
+    """As "The licence is MIT." does, where few notes speak of a licence."""
+    first = "".join(ranker.view.terms(match.note.row)[match.position].body.split()[:1])
+    return first in ranker.query.known and ranker.query.frequency(first).notes <= weights.FEW_NOTES
 
 
 def _holds_most_words(question: Question, match: Match) -> bool:

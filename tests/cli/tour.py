@@ -8,7 +8,7 @@ EVERY = [
     for sub in ([()] if isinstance(entry, str) else [(word,) for word in entry[1].split()])
 ]
 _TOUR = """init; status; ask rollback; recall queue; reflect deploy; graph; view
-why relay/log.py; usage; index
+why relay/log.py; why relay/worker.py; usage; index
 migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
 consolidate; sync; check; doctor; model create --preset engineering P --wait; model list
 model show p-pitfalls; model brief p-pitfalls
