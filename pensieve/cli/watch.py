@@ -71,7 +71,8 @@ def sync(pensieve: Opened, bank: Found, engine: Engine = None) -> Output:
 def _actions(result: Sync) -> list[str]:
     done = result.consolidation
     lines = [facts.describe(done)] if done and (done.changed or done.skipped) else []
-    lines += [f"Consolidation failed: {result.error}"] * bool(result.error)
+    if result.error:
+        lines.append(f"Consolidation failed: {result.error}")
     return lines + [
         ("Refreshed " if op.status == "done" else "") + ops.line(op) for op in result.operations
     ]

@@ -243,8 +243,11 @@ def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
 
 def _answers(ranker: Ranker, thread: Thread) -> bool:
     question, present = ranker.question, thread.claims[0].text
-    if len(question.key_terms) <= len(question.names):  # It only names its subject.
-        return False
+    if len(question.key_terms) <= len(question.names):
+        # Beside its subject it has at most a vague word, such as "work". Then that must be said.
+        vague = [term for term in question.terms if term.frames]
+        if not vague or not set(terms(present)).issuperset(term.stem for term in vague):
+            return False
     if is_about_another(question, present) or re.search(_HABIT_GIVEN_UP, present):
         return False
     note = ranker.view.require(thread.latest.source)

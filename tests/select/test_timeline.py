@@ -97,3 +97,9 @@ def test_the_time_of_day_counts(project):
     project.api.retain("The limit is 10 MB.", at="2026-03-01 9:00 am")
     answer = project.api.ask("What is the limit?")
     assert known(answer) == ["The limit is 20 MB.", "Was: The limit is 10 MB."]
+
+
+def test_a_vague_verb_is_answered_only_by_a_fact_that_has_it(project):
+    project.api.retain("Dana works from home.")
+    assert project.api.ask("Where does Dana work?").outcome == "answered"
+    assert project.api.ask("What does Dana like?").outcome != "answered"
