@@ -13,11 +13,13 @@ from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question, with_its_turns
+from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
-from pensieve.text.terms import terms
+from pensieve.text.terms import terms, words
 
 _TRIED = 4
+_START = 2  # Letters that the forms of a word share.
 ALSO_READ = 2  # Of the other notes that a row names.
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
@@ -129,18 +131,29 @@ def same_as_row(text: str, route: Route, keyword: str, about: str = "", said: st
 
 def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
     """Rows with a keyword that the question holds, most specific first."""
+    starts = {form[:_START].lower() for term in question.terms for form in (term.stem, term.word)}
     asked = frozenset(terms(question.text))
     scored = []
     for route in table:
         least = weights.REWORDING_KEEPS if route.holds_questions else 0.99
-        keywords = (
-            Question.parse(text) for text in route.keywords if not asked.isdisjoint(terms(text))
-        )
-        held = [keyword for keyword in keywords if keyword.coverage(asked) >= least]
+        near = (text for text in route.keywords if _may_share_a_word(text, starts))
+        held = [
+            keyword for keyword in map(Question.parse, near) if keyword.coverage(asked) >= least
+        ]
         if held:
             specific = max(question.likeness(keyword) for keyword in held)
             scored.append(((specific, not route.slow, not route.learned), route))
     return [route for _, route in sorted(scored, key=lambda entry: entry[0], reverse=True)]
+
+
+def _may_share_a_word(text: str, starts: set[str]) -> bool:
+    """Told without stemming every row. Other scripts have too many ways of writing a word."""
+    if not text.isascii():
+        return True
+    return any(
+        SAME_WORD.get(word, word)[:_START] in starts
+        for word in words(text.lower().replace("-", " "))
+    )
 
 
 def _is_its_question(view: View, question: Question, hit: Hit) -> bool:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-_FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+|~{3,}+)(.*)")
+_FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+|~{3,}+)(.*)"
 
 
 def after(line: str, fence: str) -> str:
     """The fence that is open after `line`, given the one open before it. Empty for none."""
-    match = _FENCE.match(line)
+    match = re.match(_FENCE, line) if "```" in line or "~~~" in line else None
     if match is None:
         return fence
     marks, rest = match.groups()

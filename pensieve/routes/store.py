@@ -30,7 +30,7 @@ class Standing(NamedTuple):
 
 def load(bank: Bank) -> list[Route]:
     """The rows of MEMORY.md, then those that the wand agent wrote in its own memory."""
-    found: dict[str, Route] = {}
+    found: dict[object, Route] = {}
     for name in (FILE, *_AGENT_FILES):
         try:
             routes = table.parse(bank.read(name).text)
@@ -39,7 +39,8 @@ def load(bank: Bank) -> list[Route]:
             continue
         for route in routes:
             if name == FILE or not route.learned:  # The marked rows there are copies of ours.
-                found.setdefault(route.row(), route._replace(file=name))
+                same = route.keywords, route.entry, route.one_liner, route.slow
+                found.setdefault(same, route._replace(file=name))
     return list(found.values())
 
 

@@ -17,9 +17,7 @@ MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
 _HEADINGS = ("keyword", "keywords", "关键词")
-_NAMES_A_NOTE = re.compile(
-    rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
-)
+_NAMES_A_NOTE = rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
 
 
 class Route(NamedTuple):
@@ -73,7 +71,7 @@ def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
             continue
         if route := _row(line):
             is_routing = at in inside or _is_routing(header, line)
-            doubtful = not (is_routing or route.slow or _NAMES_A_NOTE.search(_cells(line)[1]))
+            doubtful = not (is_routing or route.slow or re.search(_NAMES_A_NOTE, _cells(line)[1]))
             has_room = is_routing and line.startswith("|") and len(_cells(header or line)) > 2
             yield route._replace(learned=at in inside, line=at + 1, doubtful=doubtful), has_room
         elif route := _bullet(line):
@@ -133,7 +131,8 @@ def _cut_off(lines: Sequence[str]) -> set[int]:
 
 
 def split_keywords(text: str) -> tuple[str, ...]:
-    keywords = (" ".join(keyword.split()).strip("`*\"' ") for keyword in re.split("[,，、]", text))
+    parts = text.replace("，", ",").replace("、", ",").split(",")
+    keywords = (" ".join(keyword.split()).strip("`*\"' ") for keyword in parts)
     return tuple(dict.fromkeys(filter(None, keywords)))
 
 
@@ -214,11 +213,12 @@ def _row(line: str) -> Route | None:
     one_liner = re.sub(r"(?i)(?<=\[slow)\\\]", "]", one_liner) if "\\]" in one_liner else one_liner
     named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
-    if not first or keywords.lower() in _HEADINGS or not split_keywords(keywords):
+    words = split_keywords(keywords)
+    if not first or keywords.lower() in _HEADINGS or not words:
         return None
     heading = entry.removesuffix(_PINNED).partition(f"`{_UNDER}")[2].partition(" (also ")[0]
-    route = Route(split_keywords(keywords), first, one_liner, slow, also=tuple(also))
-    return route._replace(heading=heading, pinned=entry.endswith(_PINNED))
+    pinned = entry.endswith(_PINNED)
+    return Route(words, first, one_liner, slow, also=tuple(also), heading=heading, pinned=pinned)
 
 
 def _bullet(line: str) -> Route | None:

@@ -8,7 +8,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.search.view import Place, View
 from pensieve.select import score, weights
 from pensieve.select.query import Query
-from pensieve.select.same_question import has_the_other_order, may_ask_about_order
+from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
 from pensieve.text.dates import period_in
 
@@ -52,7 +52,7 @@ class Ranker:
         self.skip = skip  # Passages that are known not to answer.
         self.types, self._days = types, days
         self._period = period_in(text, date.today() if dated else None)
-        self._asks_about_order = may_ask_about_order(text)
+        self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
         self._nearness: Nearness | None = None

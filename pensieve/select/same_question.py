@@ -9,30 +9,50 @@ from pensieve.select import weights
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
-# Words that search passes over as grammar, and that turn a meaning. Each line is one opposition.
+
+class _Cue(NamedTuple):
+    """A way of saying something. Its pattern is slow to compile, so one of `words` must be there."""
+
+    words: str  # Or parts of words.
+    pattern: str = ""  # By default, any of those words.
+
+    def find(self, text: str) -> str:
+        words = self.words.split()
+        if not any(word in text for word in words):
+            return ""
+        match = re.search(self.pattern or rf"\b(?:{'|'.join(words)})\b", text)
+        return match[0] if match else ""
+
+
+# Words that search passes over as grammar, and that turn a meaning. Each pair is one opposition.
 _OPPOSITES = (
     (
-        r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)",
-        r"\bafter\b|之后|以后|后(?=[要需应该，的]|$)",
+        _Cue("before prior 前", r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)"),
+        _Cue("after 后", r"\bafter\b|之后|以后|后(?=[要需应该，的]|$)"),
     ),
-    (r"\bwith\b", r"\bwithout\b"),
-    (r"\b(?:turn|switch)\w* (?:\w+ ){0,3}on\b", r"\boff\b"),
-    (r"\bup\b", r"\bdown\b"),
-    (r"\b(?:above|over|more)\b", r"\b(?:below|under|less|fewer)\b"),
+    (_Cue("with"), _Cue("without")),
+    (_Cue("turn switch", r"\b(?:turn|switch)\w* (?:\w+ ){0,3}on\b"), _Cue("off")),
+    (_Cue("up"), _Cue("down")),
+    (_Cue("above over more"), _Cue("below under less fewer")),
 )
 _ORDER = 0  # The place of "before" and "after" in that list.
 # Of each opposition, the sides that make another question even if the other wording has neither.
 _NEVER_IMPLIED = {(0, 0), (0, 1), (1, 1), (2, 1), (3, 1)}
-_NEGATION = r"\b(?:not|no|never|cannot|cant|dont|doesnt|isnt|wont)\b|n['’]t\b|[不没别]"
+_NEGATION = _Cue(
+    "no never nt n't n’t 不 没 别",
+    r"\b(?:not|no|never|cannot|cant|dont|doesnt|isnt|wont)\b|n['’]t\b|[不没别]",
+)
 _NOT_A_NEGATION = r"(\w)[不没]\1|\bor not\b|[区分级类特识性]别|别[名人的]"
 _KINDS = {
-    "why": r"\bwhy\b|为什么|为何|为啥",
-    "when": r"(?:^|, )when\b(?! (?:i|we|you|a|an|the)\b)|什么时候|何时",
-    "who": r"\bwho\b|谁",
-    "amount": r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大",
-    "how": r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿",
+    "why": _Cue("why 为", r"\bwhy\b|为什么|为何|为啥"),
+    "when": _Cue("when 时", r"(?:^|, )when\b(?! (?:i|we|you|a|an|the)\b)|什么时候|何时"),
+    "who": _Cue("who 谁", r"\bwho\b|谁"),
+    "amount": _Cue("how 多", r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大"),
+    "how": _Cue("how where 怎 如何 哪", r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿"),
     # This one may ask what any of the others asks.
-    "what": r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是",
+    "what": _Cue(
+        "what 什么是", r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是"
+    ),
 }
 _ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
 _ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
@@ -89,24 +109,31 @@ def with_its_turns(keywords: str, asked: str, answer: str) -> str:
     return " ".join([keywords, *turning_words(asked)])
 
 
-def may_ask_about_order(question: str) -> bool:
-    return any(word in question.lower() for word in ("before", "prior", "after", "前", "后"))
+def asks_about_order(question: str) -> bool:
+    return bool(_order_in(question))
 
 
 def has_the_other_order(question: str, text: str) -> bool:
     """Whether a text tells only of "after" where the question asks of "before", or the reverse."""
-    asked, told = (
-        {side for side, pattern in enumerate(_OPPOSITES[_ORDER]) if re.search(pattern, one.lower())}
-        for one in (question, text)
-    )
+    asked, told = _order_in(question), _order_in(text)
     return bool(asked and told) and asked.isdisjoint(told)
 
 
 def turning_words(text: str) -> list[str]:
-    text = re.sub(_NOT_A_NEGATION, "", text.casefold())
-    patterns = [_OPPOSITES[pair][side] for pair, side in sorted(_NEVER_IMPLIED)]
-    found = [match[0] for pattern in patterns if (match := re.search(pattern, text))]
-    return [*found, "not"] if re.search(_NEGATION, text) else found
+    text = text.casefold()
+    found = [
+        word for pair, side in sorted(_NEVER_IMPLIED) if (word := _OPPOSITES[pair][side].find(text))
+    ]
+    return [*found, "not"] if _is_negated(text) else found
+
+
+def _order_in(text: str) -> set[int]:
+    text = text.casefold().strip("?？.。 ")
+    return {side for side, cue in enumerate(_OPPOSITES[_ORDER]) if cue.find(text)}
+
+
+def _is_negated(text: str) -> bool:
+    return bool(_NEGATION.find(text) and _NEGATION.find(re.sub(_NOT_A_NEGATION, "", text)))
 
 
 @lru_cache(maxsize=1024)
@@ -114,13 +141,13 @@ def _turns(text: str) -> _Turns:
     text = text.casefold().strip("?？.。 ")
     sides = {
         (pair, side)
-        for pair, patterns in enumerate(_OPPOSITES)
-        for side, pattern in enumerate(patterns)
-        if re.search(pattern, text)
+        for pair, cues in enumerate(_OPPOSITES)
+        for side, cue in enumerate(cues)
+        if cue.find(text)
     }
-    negated = re.search(_NEGATION, re.sub(_NOT_A_NEGATION, "", text)) is not None
-    kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, text)), "")
-    return _Turns(frozenset(sides), negated, kind, frozenset(re.findall(_DIRECTION, text)))
+    kind = next((kind for kind, cue in _KINDS.items() if cue.find(text)), "")
+    origins = re.findall(_DIRECTION, text) if "from" in text else []
+    return _Turns(frozenset(sides), _is_negated(text), kind, frozenset(origins))
 
 
 def _turned(one: _Turns, other: _Turns) -> bool:

@@ -7,13 +7,11 @@ from pensieve.text.escape import printable
 from pensieve.text.languages import CJK
 
 # Code spans and bracketed asides are matched first, so that a full stop inside one ends nothing.
-_PIECE = re.compile(
+_PIECE = (
     r"(?P<held>``.{1,300}?``|`[^`]{1,300}`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
     r"|[.!?][\"'’*_]{0,4}(?=\s+[^a-zа-я\s])|[。！？।؟]+[」』*_]*"
 )
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-ZА-Я]|^\W*\d+)$"
-)
+_ABBREVIATION = r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-ZА-Я]|^\W*\d+)$"
 _LEANS_BACK = (
     r"(This|These|That|Those|It|They|He|She|His|Her|Such|So|Hence|In th(is|at) case|In light of this|Otherwise)\b"
     r"|[这他她它]|否则|因此"
@@ -22,10 +20,12 @@ _LONGEST_JOINED = 420
 
 
 def split(text: str) -> list[str]:
+    if text.isascii() and not any(mark in text.rstrip(".!?") for mark in ".!?"):
+        return [text.strip()] if text.strip() else []  # Spares the hook compiling the pattern.
     found, start = [], 0
-    for match in _PIECE.finditer(text):
+    for match in re.finditer(_PIECE, text):
         before = text[max(start, match.start() - 12) : match.start()]
-        if match["held"] or (match[0] == "." and _ABBREVIATION.search(before)):
+        if match["held"] or (match[0] == "." and re.search(_ABBREVIATION, before)):
             continue
         found.append(text[start : match.end()].strip())
         start = match.end()

@@ -22,11 +22,11 @@ _UNSPACED = f"{CJK}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = r"(?:--)?{0}+(?:[-_.]{0}+)*(?:\+\+|#)?(?:['’](?:s|t|d|m|re|ve|ll)\b)?"
 _ASCII_WORD = re.compile(_WORD.format("[A-Za-z0-9]"))
-_JOINT = re.compile(
+_JOINT = (
     r"[-_]|(?<!\d)\.|\.(?!\d)"  # A dot between digits belongs to a number or a version.
     r"|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
-_NAME_AND_NUMBER = re.compile(r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})")
+_NAME_AND_NUMBER = r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})"
 _LONGEST_WORD = 80
 # Stress marks, the Devanagari nukta and the two ways of writing its nasal: spelt at whim.
 _SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
@@ -77,7 +77,7 @@ def is_grammar(word: str, language: str = ENGLISH) -> bool:
 @lru_cache(maxsize=65536)
 def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
     """A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
-    if word.isascii() and word.isalpha() and word[1:].islower():
+    if word.isascii() and word.isalpha() and (word[1:].islower() or len(word) == 1):
         return () if is_grammar(word, language) else (stem(word[:_LONGEST_WORD], language),)
     if is_unspaced(word):
         return (*pairs(word), *re.findall(f"[{CJK}]", word)) or (word,)
@@ -133,8 +133,8 @@ def _piece_terms(piece: str, language: str) -> tuple[str, ...]:
 
 def _parts(word: str) -> Iterator[str]:
     """`UUID4` and `256KB` are a name and a number. `s3` and a hash stay whole."""
-    for part in filter(None, _JOINT.split(word)):
-        match = _NAME_AND_NUMBER.fullmatch(part)
+    for part in filter(None, re.split(_JOINT, word)):
+        match = re.fullmatch(_NAME_AND_NUMBER, part)
         yield from filter(None, match.groups()) if match else [part]
 
 
