@@ -44,14 +44,14 @@ class Grounds(NamedTuple):
 # `dated` and `opposed` are set by hand: those docs and questions have too few cases of them.
 
 BY_WORDS = Signals(
-    words=1.0, cover=0.18, note=0.4, named=0.25, opens=0.07, concludes=0.05, has_code=0.07,
+    words=1.0, cover=0.18, note=0.4, named=0.25, opens=0.07, concludes=0.05, has_code=0.08,
     links=-0.12, sidelined=-0.13, stray=-0.25, dated=0.2, opposed=-0.1,
 )  # fmt: skip
 BY_MEANING = Signals(
     words=1.0, cover=0.08, note=0.38, named=0.2, opens=0.07, concludes=0.05, has_code=0.13,
     links=-0.15, sidelined=-0.13, stray=-0.25, dated=0.2, opposed=-0.1, meaning=0.88,
 )  # fmt: skip
-SURE_BY_WORDS = Grounds(in_note=2.7, in_bank=2.7, margin=3.3, phrases=2.3, heading=0.8, base=-5.2)
+SURE_BY_WORDS = Grounds(in_note=3.1, in_bank=2.3, margin=3.3, phrases=2.3, heading=0.7, base=-4.9)
 SURE_BY_MEANING = Grounds(in_note=2.9, in_bank=2.9, margin=1.5, phrases=1.9, heading=0.7, base=-4.6)
 ENOUGH = 0.7  # The chance at which a briefing is `answered`. Chosen on all three sets.
 CONCLUDED = 1.5  # Added to the odds for `concluded`. Chosen on benchmarks/project_questions.tsv.
