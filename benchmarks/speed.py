@@ -171,7 +171,7 @@ class Bench:
     def staged_check(self) -> None:
         def stage(number: int) -> None:
             self.run("git", "add", str(self.edit(number)))
-            self.run(_PENSIEVE, "index")
+            self.run(_PENSIEVE, "check")  # So that neither case pays for the edit.
 
         (self.bank / "config.toml").write_text('[check]\nignore = ["stale_model"]\n')
         self.run("git", "init", "--quiet")
