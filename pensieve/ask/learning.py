@@ -22,6 +22,7 @@ from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 _WORDINGS = 4  # Kept in one row.
+_ALSO = 3
 _LONGEST_QUESTION = 160
 _CLUES = 3
 
@@ -91,8 +92,10 @@ def _first_line(answer: Answer) -> Line | None:
     return next((line for line in lines if line.source and line.label != "Clue"), None)
 
 
-def _quoted_beside(answer: Answer, note: Note) -> list[str]:
-    sources = dict.fromkeys(line.source for line in answer.briefing.known)
+def _others_shown(answer: Answer, note: Note) -> list[str]:
+    """The other notes that it quotes, and then those that it read and points to."""
+    lines = [*answer.briefing.known, *answer.briefing.explore]
+    sources = dict.fromkeys(line.source for line in lines if line.source in answer.sources)
     return [source for source in sources if source and source != note.id]
 
 
@@ -122,7 +125,7 @@ def _learn_route(
         one_liner=one_liners.of_passage(note, passage, run.question),
         learned=True,
         heading=store.anchor(note, passage),
-        also=tuple(_quoted_beside(answer, note)[: system1.ALSO_READ]),
+        also=tuple(_others_shown(answer, note)[:_ALSO]),
     )
     # "Next time this is answered at once" must be true.
     skip = wrong.places(view, text)

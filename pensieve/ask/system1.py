@@ -20,7 +20,7 @@ from pensieve.text.terms import terms, words
 
 _TRIED = 4
 _START = 2  # Letters that the forms of a word share.
-ALSO_READ = 2  # Of the other notes that a row names.
+_ALSO_READ = 2  # Of the other notes that a row names.
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
@@ -59,13 +59,13 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
     ]
     read = [note]
     if note.type not in ENTRY_TYPES:
-        read += (other for other in others[:ALSO_READ] if other.type in FACT_TYPES)
+        read += (other for other in others[:_ALSO_READ] if other.type in FACT_TYPES)
         beside = (match for other in read[1:] for match in ranker.within(other)[:1])
         lines = _from_facts(ranker, [(routed or matches)[0], *beside])
     elif choose.conclusion(ranker, note) or not routed or not _names_its_passage(route):
         lines = briefing.of_passages(ranker, matches, is_sure=True)
     elif routed[0].score * weights.OUTRANKS_A_VAGUE_ROW >= matches[0].score:
-        read += (other for other in others[:ALSO_READ] if other.type in ENTRY_TYPES)
+        read += (other for other in others[:_ALSO_READ] if other.type in ENTRY_TYPES)
         rest = best_first(m for other in read for m in ranker.within(other) if m not in routed)
         lines = briefing.of_passages(ranker, routed + rest, is_sure=True)
     else:
@@ -78,7 +78,7 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
     vouched = () if route.holds_questions else terms(" ".join([*route.keywords, route.one_liner]))
     if missing := ranker.question.missing(ranker.held_in(note).union(vouched)):
         lines.explore.append(briefing.gap(ranker.question, missing, anything=True))
-    for other in others[:ALSO_READ]:
+    for other in others:
         if all(line.source != other.id for line in shown):
             lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
     trace = [f"route “{', '.join(route.keywords)}”", *(f"read {other.id}" for other in read)]
