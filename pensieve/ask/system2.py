@@ -141,13 +141,15 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
 
 
 def _correction(run: Exploration, later: Match) -> list[Line]:
-    """What a newer note says. A fact comes with those on its topic, since one may have replaced it."""
+    """What a newer note says. A fact comes with later ones on its topic, which may replace it."""
     is_fact = later.note.type not in ENTRY_TYPES
     facts = timeline.build(run.ranker, [later], max(0, _reads_left(run) - 1)) if is_fact else None
     if facts is None:
         return [briefing.quoted(run.view, later.note, run.ranker.passage(later))]
-    sure = [t for t in facts.threads if t not in facts.unsure or later.note.id in t.sources]
-    return briefing.of_threads(run.view, sure)
+    own = [thread for thread in facts.threads if later.note.id in thread.sources]
+    sure = [thread for thread in facts.threads if thread not in facts.unsure]
+    newer = [thread for thread in sure if thread.latest.date >= later.note.date]
+    return briefing.of_threads(run.view, [t for t in facts.threads if t in own or t in newer])
 
 
 def _from_facts(

@@ -79,8 +79,10 @@ def _known(bank: Bank, answer: Answer) -> str:
 
 
 def _path(bank: Bank, steps: Sequence[Line]) -> str:
+    """Steps from two notes are not one procedure, so they get no numbers."""
+    is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
     return section(
-        "Recommended Path", (_item(bank, line) for line in steps), numbered=len(steps) > 1
+        "Recommended Path", (_item(bank, line) for line in steps), numbered=is_a_procedure
     )
 
 

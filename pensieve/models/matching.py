@@ -1,12 +1,16 @@
 """Finding the model whose question is being asked. Staleness is loaded only once there is one."""
 
+import re
 from collections.abc import Sequence
 
 from pensieve.bank.note import MODEL, Note
 from pensieve.bank.verdict import FRESH, StaleModel
 from pensieve.search.view import View
 from pensieve.select.same_question import same_question
+from pensieve.text.question import Question
 from pensieve.text.terms import terms
+
+_AND = r"(?i)\band\b|[和及、]"
 
 
 def for_question(view: View, text: str) -> tuple[Note | None, list[StaleModel]]:
@@ -41,6 +45,14 @@ def _fit(view: View, note: Note, text: str) -> float:
     query = str(content.meta.get("source_query", ""))
     if set(terms(text)).isdisjoint(terms(f"{query} {note.title}")):
         return 0.0
+    if _asks_only_a_part(text, query):
+        return 0.0
     about = terms(" ".join([note.title, *(note.tags or ())]))
     is_its_name = set(terms(text)) == set(terms(note.title)) and same_question(text, note.title)
     return same_question(text, query, about=about, said=terms(content.body)) or is_its_name / 2
+
+
+def _asks_only_a_part(text: str, query: str) -> bool:
+    """One who asks how to roll back must not also be given the steps to deploy."""
+    asked, joined = (len(re.findall(_AND, one)) for one in (text, query))
+    return asked < joined and bool(Question.parse(query).missing(set(terms(text))))

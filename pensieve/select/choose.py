@@ -10,6 +10,7 @@ from pensieve.search.view import View
 from pensieve.select import changes, weights
 from pensieve.select.confidence import bears, says_the_same
 from pensieve.select.ranker import Match, Ranker
+from pensieve.text.terms import content_terms, terms
 
 BETWEEN_HEADINGS = " › "
 
@@ -80,7 +81,9 @@ def later_word(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match |
         if match.signals.cover < best.signals.cover * share or not bears(ranker.question, match):
             continue
         text = ranker.passage(match).text
-        if is_fact or differ(text, ranker.passage(best).text) or _corrects(ranker, match, best):
+        if is_fact and _is_someones_own(ranker, match, best.note):
+            continue
+        if is_fact or differ(text, ranker.passage(best).text) or _corrects(ranker, match):
             return match
     return None
 
@@ -119,7 +122,18 @@ def items(passage: Passage, body: str) -> list[Passage]:
     return found
 
 
-def _corrects(ranker: Ranker, match: Match, best: Match) -> bool:
+def _is_someones_own(ranker: Ranker, fact: Match, entry: Note) -> bool:
+    """As "Acme's limit is 800" is, unless the question or the entry is about Acme."""
+    text = ranker.passage(fact).text
+    opening = next(content_terms(text), "")
+    is_a_name = re.match(r"[A-Z]\w+['’]s ", text) or opening in terms(
+        " ".join(fact.note.tags or ())
+    )
+    mentioned = ranker.question.stems.union(ranker.view.terms(entry.row).stored.split())
+    return bool(is_a_name) and opening not in mentioned
+
+
+def _corrects(ranker: Ranker, match: Match) -> bool:
     """A short, dated entry that says that something has changed."""
     text = ranker.passage(match).text
     return match.role in roles.CONCLUSIONS and changes.wording(text).announces

@@ -121,3 +121,24 @@ def test_a_hindi_question_that_no_note_answers_is_not_answered(project):
 @pytest.mark.parametrize("question", ["駐車場はどこですか？", "주차장은 어디에 있습니까?"])
 def test_a_gap_is_not_worded_in_chinese_for_other_languages(example, question):
     assert "No note answers this" in as_text(example.api.ask(question).briefing.explore)
+
+
+def test_one_customers_own_limit_does_not_correct_the_general_one(project):
+    project.use_example(models=True)
+    general = project.api.ask("What are the rate limits?")
+    assert (general.via, general.sources) == ("route", ["knowledge/rate-limits"])
+    assert "800" in first(project, "What is Northwind's rate limit?").text
+
+
+def test_a_correction_stands_right_beside_what_it_corrects(project):
+    project.use_example(models=True).api.retain("The maximum payload size is now 1 MB.")
+    newer, older = project.api.ask("What is the payload limit?").briefing.known
+    assert "1 MB" in newer.text
+    assert "256 KB" in older.text
+
+
+def test_a_model_does_not_answer_for_one_part_of_its_question(project):
+    project.use_example(models=True)
+    assert project.api.ask("How do we deploy and roll back?").via == "model"
+    steps = project.api.ask("How do I roll back?").briefing.path
+    assert {step.source for step in steps} == {"pipelines/roll-back"}
