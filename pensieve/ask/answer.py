@@ -22,6 +22,11 @@ class Briefing(Record):
     explore: list[Line]
 
 
+def shown_in(lines: Briefing) -> list[Line]:
+    """What it says, without what it leaves to explore."""
+    return [*lines.known, *lines.pitfalls, *lines.path]
+
+
 class Spent(Record):
     reads: int
     searches: int

@@ -87,7 +87,7 @@ class Exploration:
 
     def _turned_up(self, step: str, matches: Sequence[Match], via: str) -> list[Match]:
         """Returns the best passage of each of the look-up's best notes."""
-        self._found.update(self.ranker.judge((m.note.row, m.position) for m in matches))
+        self._found.update(self.ranker.judge(m.place for m in matches))
         new = {match.note.id for match in matches} - self.via.keys()
         self.via.update(dict.fromkeys(new, via))
         self.budget.found(bool(new))

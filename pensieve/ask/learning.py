@@ -6,7 +6,7 @@ Asking again is no proof that the answer was good. It only shows that the questi
 import re
 
 from pensieve.ask import system1
-from pensieve.ask.answer import Answer, Line
+from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
@@ -64,12 +64,10 @@ def learn(run: Exploration, answer: Answer, quote: str, slow_hit: system1.Hit | 
 def unlearn(view: View, text: str, answer: Answer, hit: system1.Hit | None) -> bool:
     """Record that `answer` was wrong, and drop the learned row that gave it."""
     first = _first_line(answer)
-    note = (
-        view.get(answer.sources[0] if answer.via == "model" else first.source or "")
-        if first
-        else None
-    )
-    if not (first and note):
+    if first is None:
+        return False
+    note = view.get(answer.sources[0] if answer.via == "model" else first.source or "")
+    if note is None:
         return False
     position = 0 if answer.via == "model" else _position_of(view, note, first)
     passage = view.content(note).passages[position]
@@ -88,7 +86,7 @@ def unlearn(view: View, text: str, answer: Answer, hit: system1.Hit | None) -> b
 
 
 def _first_line(answer: Answer) -> Line | None:
-    lines = (*answer.briefing.known, *answer.briefing.pitfalls, *answer.briefing.path)
+    lines = shown_in(answer.briefing)
     return next((line for line in lines if line.source and line.label != "Clue"), None)
 
 
@@ -110,7 +108,9 @@ def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
     wanted = squash(quote or line.text)
     holding = [at for at, passage in enumerate(passages) if wanted in squash(passage.text)]
     on_the_line = [at for at, passage in enumerate(passages) if passage.line == line.line]
-    return next(iter([at for at in holding if at in on_the_line] + holding + on_the_line), 0)
+    both = [at for at in holding if at in on_the_line]
+    likeliest = both or holding or on_the_line
+    return likeliest[0] if likeliest else 0
 
 
 def _learn_route(
@@ -204,11 +204,13 @@ def _is_a_clue(run: Exploration, line: Line) -> bool:
     note = run.view.get(line.source or "")
     if note is None or note.type not in EVIDENCE_TYPES:
         return False
-    for match in run.ranker.judge([(note.row, _position_of(run.view, note, line))]):
-        is_headed = match.signals.named >= weights.CLUE_NAMED or note.type not in ENTRY_TYPES
-        return (
-            is_headed
-            and match.signals.cover >= weights.CLUE_COVER
-            and run.question.words_held(match.held) > 1
-        )
-    return False
+    judged = run.ranker.judge([(note.row, _position_of(run.view, note, line))])
+    if not judged:
+        return False
+    match = judged[0]
+    is_headed = match.signals.named >= weights.CLUE_NAMED or note.type not in ENTRY_TYPES
+    return (
+        is_headed
+        and match.signals.cover >= weights.CLUE_COVER
+        and run.question.words_held(match.held) > 1
+    )

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from pensieve.ask import system1
-from pensieve.ask.answer import Answer, Line
+from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.bank.verdict import StaleModel, describe
@@ -76,7 +76,7 @@ def count_use(view: View, answer: Answer) -> None:
 def with_drift(view: View, answer: Answer) -> Answer:
     """Mark the sources that cite code which has gone."""
     lines = answer.briefing
-    shown = (*lines.known, *lines.pitfalls, *lines.path)
+    shown = shown_in(lines)
     quoted = filter(None, map(view.get, dict.fromkeys(line.source or "" for line in shown)))
     cited = [(note, ref) for note in quoted for ref in view.content(note).code_refs]
     if not cited or "code_drift" in view.bank.config.check_ignore:

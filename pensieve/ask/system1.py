@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pensieve.ask import briefing
-from pensieve.ask.answer import Answer, Briefing, Line, Spent
+from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
 from pensieve.routes import rivals, store
@@ -70,7 +70,7 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
         lines = briefing.of_passages(ranker, routed + rest, is_sure=True)
     else:
         return None
-    shown = [*lines.known, *lines.pitfalls, *lines.path]
+    shown = shown_in(lines)
     quote = squash(route.one_liner.removesuffix("…"))
     if quote and not route.learned and not any(quote in squash(line.text) for line in shown):
         place = view.bank.project_path(route.file)

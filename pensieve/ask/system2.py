@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pensieve.ask import briefing
-from pensieve.ask.answer import Answer, Briefing, Line
+from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank import roles
@@ -55,7 +55,7 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         found = _from_entries(run, entries) if entries else None
     outcome, lines, sources = found or Finding(UNKNOWN, Briefing([], [], [], []), [])
 
-    shown = [*lines.known, *lines.pitfalls, *lines.path]
+    shown = shown_in(lines)
     missing = run.question.missing(_said(run, shown))
     if (outcome != ANSWERED and not lines.explore) or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
@@ -64,9 +64,10 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         lines.explore.extend(_pointers(run, [m for m in entries if m.score >= least], shown))
 
     searched = "search" if run.budget.spent[SEARCH] else "graph"
+    via = run.via.get(sources[0].id, searched) if sources else searched
     return Answer(
         system=2,
-        via="slow" if slow_note else run.via.get(sources[0].id, searched) if sources else searched,
+        via="slow" if slow_note else via,
         outcome=outcome,
         briefing=lines,
         sources=[note.id for note in sources],

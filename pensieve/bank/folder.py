@@ -16,9 +16,10 @@ from pensieve.errors import InputError, WorkError
 NAME = ".pensieve"
 INCLUDED = "repo:"
 WAND_MEMORY = ".claude/agent-memory/pensieve-wand"
-NESTED = (
-    "PENSIEVE_NESTED"  # Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
-)
+# Claude Code puts a plugin's name before that of its agent.
+PLUGIN_MEMORY = ".claude/agent-memory/pensieve-pensieve-wand"
+# Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
+NESTED = "PENSIEVE_NESTED"
 OLD_STORES = (
     ".claude/skills/pensieve",
     ".claude/pensieve",

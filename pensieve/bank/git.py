@@ -136,14 +136,20 @@ def _index_being_committed(top: Path) -> Path | None:
     if not named or not os.path.isfile(named):
         return None
     index = Path(named).resolve()
-    in_a_git_folder = (index.parent / "HEAD").exists()
-    owner = index.parent if in_a_git_folder else _git_folder(git_root(Path.cwd()) or Path.cwd())
-    return index if owner == _git_folder(top) else None
+    owner = index.parent
+    if not (owner / "HEAD").exists():
+        owner = git_folder(git_root(Path.cwd()) or Path.cwd()).resolve()
+    return index if owner == git_folder(top).resolve() else None
 
 
-def _git_folder(top: Path) -> Path:
+def git_folder(top: Path) -> Path:
     """In a worktree or a submodule, `.git` is a file that names the real folder."""
     folder = top / ".git"
     with suppress(OSError):
         folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-    return folder.resolve()
+    return folder
+
+
+def prefix_of(folder: Path, top: Path) -> str:
+    """What git's paths under `folder` start with: "docs/", or nothing for `top` itself."""
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)

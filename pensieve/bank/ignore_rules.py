@@ -1,18 +1,17 @@
 """The files that decide what git ignores. Watching them shows a change without asking git."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank
+from pensieve.bank.git import git_folder
 
 FILE = ".gitignore"
 
 
 def of_the_project(bank: Bank) -> Iterator[Path]:
     """All but those in the project's own folders. Some may not exist."""
-    folder = _git_folder(bank.top)
+    folder = git_folder(bank.top)
     index = folder / "index"  # A tracked file is never ignored.
     yield index if index.exists() else folder
     yield bank.root / FILE
@@ -22,14 +21,7 @@ def of_the_project(bank: Bank) -> Iterator[Path]:
 def above(bank: Bank, paths: Iterable[Path]) -> Iterator[Path]:
     """A folder with no rules stands in for them, since it changes when it gets some."""
     top = bank.top
-    yield _git_folder(top) / "info/exclude"
+    yield git_folder(top) / "info/exclude"
     for folder in sorted({folder for path in paths for folder in path.parents}):
         if folder.is_relative_to(top):
             yield folder / FILE if (folder / FILE).exists() else folder
-
-
-def _git_folder(top: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the real folder."""
-    with suppress(OSError):
-        return top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    return top / ".git"

@@ -7,6 +7,7 @@ import anthropic
 import httpx2
 
 from pensieve.engines import remote, replies, schemas, strict_schemas
+from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError
 from pensieve.engines.llm import Endless, Job, LlmEngine
 
@@ -22,7 +23,6 @@ _FAILURES = {
         "The LLM could not produce a reply that fits the schema. Simplify it, or try again."
     ),
 }
-_DELTA_FIELDS = ("text", "thinking", "partial_json")
 
 _Json = dict[str, Any]
 
@@ -83,7 +83,7 @@ def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _
     """One message from the API, with each of the SDK's failures turned into ours."""
     try:
         reply = _receive(client, request, meter)
-        _count_input(reply["usage"], meter)
+        count_input(reply["usage"], meter)
         if reply["stop_reason"] is None:
             raise _SERVER.broke_off()
         meter.reported = reply["usage"].get("output_tokens")
@@ -124,18 +124,12 @@ def _receive(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -
         for event in stream:
             if event.type == "message_start":
                 started = True
-                _count_input(event.message.usage.to_dict(), meter)
+                count_input(event.message.usage.to_dict(), meter)
             elif event.type == "content_block_delta":
-                meter.add("".join(getattr(event.delta, field, "") for field in _DELTA_FIELDS))
+                meter.add("".join(getattr(event.delta, field, "") for field in DELTA_FIELDS))
         if not started:
             raise _SERVER.broke_off()
         return stream.get_final_message().to_dict()
-
-
-def _count_input(usage: _Json, meter: remote.Meter) -> None:
-    meter.cached = usage.get("cache_read_input_tokens") or 0
-    written = usage.get("cache_creation_input_tokens") or 0
-    meter.sent = (usage.get("input_tokens") or 0) + meter.cached + written
 
 
 def _run_tools(job: Job, blocks: list[_Json]) -> list[_Json]:

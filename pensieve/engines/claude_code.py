@@ -15,13 +15,13 @@ from typing import Any, NamedTuple
 from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
 from pensieve.engines import remote, schemas
+from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError
 from pensieve.engines.llm import Endless, Job, LlmEngine, quoted
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
 # Events as they come, so that a run that is stopped still shows what it generated.
 _STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
-_DELTA_FIELDS = ("text", "thinking", "partial_json")
 
 _Json = dict[str, Any]
 
@@ -142,15 +142,13 @@ def _report(events: list[_Json]) -> _Json | None:
 def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> None:
     usage = (report or {}).get("usage") or {}
     if usage.get("output_tokens"):
-        meter.cached = usage.get("cache_read_input_tokens") or 0
-        written = usage.get("cache_creation_input_tokens") or 0
-        meter.sent = (usage.get("input_tokens") or 0) + meter.cached + written
+        count_input(usage, meter)
         meter.reported = usage["output_tokens"]
         return
     for event in events:
         if event.get("type") == "stream_event":
             delta = event["event"].get("delta", {})
-            meter.add("".join(delta.get(field, "") for field in _DELTA_FIELDS))
+            meter.add("".join(delta.get(field, "") for field in DELTA_FIELDS))
 
 
 def _structured_output(report: _Json | None, run: _Run) -> Any:

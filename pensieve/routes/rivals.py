@@ -31,7 +31,7 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
 
     ranker = Ranker(view, route.keywords[0], by_meaning=False, skip=skip, dated=False)
     found = ranker.search(notes=2) + ranker.search(types=timeline.TYPES)
-    matches = ranker.judge((m.note.row, m.position) for m in found if m.role != roles.CLAIM)
+    matches = ranker.judge(m.place for m in found if m.role != roles.CLAIM)
     is_vague = not route.heading and is_bare(route.keywords[0])
     if is_vague or choose.conclusion(ranker, note):
         own = ranker.within(note)[:1]

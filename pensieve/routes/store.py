@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.files import Unreadable
-from pensieve.bank.folder import INCLUDED, WAND_MEMORY, Bank
+from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.routes import one_liners, rivals, table, wrong
 from pensieve.routes.table import Route
@@ -14,9 +14,7 @@ from pensieve.search.view import View
 from pensieve.text import sentences
 
 FILE = "MEMORY.md"
-# Claude Code puts a plugin's name before that of its agent.
-_PLUGIN_MEMORY = WAND_MEMORY.replace("/pensieve-", "/pensieve-pensieve-")
-_AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, _PLUGIN_MEMORY)]
+_AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
 OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
 _ANCHOR_CHARS = 60

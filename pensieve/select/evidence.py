@@ -197,7 +197,7 @@ class _Search:
             text = text.replace(term.word, "")
         if not (facts and ranker.knows_meaning) or text == ranker.question.text:
             return facts
-        return self._ranker(text).judge((match.note.row, match.position) for match in facts)
+        return self._ranker(text).judge(match.place for match in facts)
 
     def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Found]:
         """A hint is only a likely word, so it must stand as written, and be said in earnest."""
@@ -212,7 +212,7 @@ class _Search:
             if as_phrase(hint) not in as_phrase(text) or re.search(_CHATTER, text):
                 continue
             if not _is_about_a_relative(ranker.question, text):
-                (judged,) = part.judge([(match.note.row, match.position)])
+                (judged,) = part.judge([match.place])
                 worth = judged.signals.meaning + (1 + judged.signals.cover) * weights.FACT_WORDS
                 yield _Found(worth, judged, ranker)
 
@@ -444,6 +444,6 @@ def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
             return not _is_entry(match) and re.search(sign, text) is not None
     if not _is_entry(match) and any(as_phrase(hint) in as_phrase(text) for hint in unwanted.hints):
         return True
-    (judged,) = ranker.judge([(match.note.row, match.position)])
+    (judged,) = ranker.judge([match.place])
     is_nearer = judged.signals.meaning >= max(weights.EXCLUDED_NEAR, match.signals.meaning)
     return is_nearer or judged.signals.cover >= weights.EXCLUDED_COVER

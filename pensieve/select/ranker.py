@@ -28,6 +28,11 @@ class Match(NamedTuple):
     signals: Signals
     held: frozenset[str]  # The question's terms in it, in its headings and in its note's title.
 
+    @property
+    def place(self) -> tuple[int, int]:
+        """What names the passage to a ranker, whatever the question."""
+        return self.note.row, self.position
+
 
 class Ranker:
     """One question against one view. With `by_meaning`, embeddings help where they are on.

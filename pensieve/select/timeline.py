@@ -37,7 +37,6 @@ _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 class Timeline(NamedTuple):
     threads: list[Thread]  # Newest first.
-    best: Match
     unsure: list[Thread]  # Those of them that share only their subject with the question.
     answers: bool  # The newest one says all that is asked, about whom it is asked.
 
@@ -56,7 +55,7 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
     sure = {match.note.id for match in topical}
     unsure = [thread for thread in threads if sure.isdisjoint(_notes_behind(thread))]
     answers = bool(threads) and threads[0] not in unsure and _answers(ranker, threads[0])
-    return Timeline(threads, best, unsure, answers)
+    return Timeline(threads, unsure, answers)
 
 
 def related(view: View, fact: Note, most: int) -> list[Thread]:
@@ -158,7 +157,7 @@ class _Topic:
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
         near = [match for match in self._around.search() if is_remembered(self._around, match)]
         found = []
-        for match in self._ranker.judge(map(_place, [*pool, *near[:_POOL]])):
+        for match in self._ranker.judge(m.place for m in (*pool, *near[:_POOL])):
             is_same_scope = match.note.tags == self._best.note.tags or self._subject <= match.held
             if match != self._best and is_same_scope and not self._is_of_another_thing(match):
                 found.append(match)
@@ -213,7 +212,7 @@ class _Topic:
         return self._told.coverage(self._against_best(match).held)
 
     def _against_best(self, match: Match) -> Match:
-        return self._around.judge([_place(match)])[0]
+        return self._around.judge([match.place])[0]
 
 
 def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
@@ -299,7 +298,3 @@ def _without(question: Question, subject: frozenset[str]) -> Question:
 
 def _opening_term(text: str) -> str:
     return next(content_terms(text), "")
-
-
-def _place(match: Match) -> tuple[int, int]:
-    return match.note.row, match.position

@@ -96,7 +96,8 @@ class Question(NamedTuple):
         found = set()
         counted = ""
         for term in self.key_terms:
-            overlaps = is_unspaced(term.stem) and term.stand_ins[:1] == (counted,) != ("",)
+            follows_the_last = bool(counted) and term.stand_ins[:1] == (counted,)
+            overlaps = follows_the_last and is_unspaced(term.stem)
             if not overlaps and any(form in held for form in (*term.forms, *term.synonyms)):
                 found.add(term.word)
                 counted = term.stem

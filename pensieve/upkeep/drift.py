@@ -44,7 +44,7 @@ class Code:
         self._notes = notes or bank  # Where the citing notes are read from.
         self._in_git = git.git_root(bank.project) is not None
         self._removals = Removals(bank, self.top, staged=staged)
-        self._prefix = "".join(f"{part}/" for part in bank.project.relative_to(self.top).parts)
+        self._prefix = git.prefix_of(bank.project, self.top)
         self._mentions: dict[str, Mentions] = {}
 
     def drift(self, ref: CodeRef, note: Note | None = None) -> str | None:

@@ -29,7 +29,7 @@ class _Export:
 
     def notes(self, folder: Path) -> None:
         """The notes, the config and the links under a folder of the copy."""
-        prefix = "".join(f"{part}/" for part in folder.relative_to(self._scratch).parts)
+        prefix = git.prefix_of(folder, self._scratch)
         wanted = (*ENDINGS, "config.toml")
         self._write(
             path
@@ -59,7 +59,7 @@ def _is_all_staged(view: View, top: Path) -> bool:
     """Whether the next commit has the very files that the view was read from, as it mostly does."""
     bank = view.bank
     watched = (*ENDINGS, "config.toml")
-    root = "".join(f"{part}/" for part in bank.root.relative_to(top).parts)
+    root = git.prefix_of(bank.root, top)
     staged = set()
     for entry in git.names(top, "ls-files", "--stage", "-v"):
         details, _, path = entry.partition("\t")
@@ -68,7 +68,7 @@ def _is_all_staged(view: View, top: Path) -> bool:
             staged.add(path)
         elif bank.config.include or path.startswith(root):
             return False
-    project = "".join(f"{part}/" for part in bank.project.relative_to(top).parts)
+    project = git.prefix_of(bank.project, top)
     read = {project + bank.project_path(path) for path in view.files()}
     read.update(root + name for name in _NOT_INDEXED if (bank.root / name).exists())
     unstaged = git.names(top, "diff-files", "--name-only", "--ignore-submodules")

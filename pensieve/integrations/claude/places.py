@@ -7,13 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve.bank import files
-from pensieve.bank.folder import WAND_MEMORY, git_root, is_inside
+from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, git_root, is_inside
 
 AGENT = "agents/pensieve-wand.md"
 SKILL = "skills/pensieve/SKILL.md"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 SHARED_SETTINGS = ".claude/settings.json"
-PLUGIN_MEMORY = ".claude/agent-memory/pensieve-pensieve-wand"
 _LONGEST_KEY = 200
 
 
