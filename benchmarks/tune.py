@@ -18,6 +18,7 @@ from benchmarks import answers, docs_sets
 from benchmarks.docs_sets import Case
 from pensieve import Pensieve
 from pensieve.bank.folder import Bank
+from pensieve.record import values_of
 from pensieve.search.view import open_view
 from pensieve.select import confidence, weights
 from pensieve.select.ranker import Ranker
@@ -50,9 +51,9 @@ def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:
         texts = [(match.note.id, ranker.passage(match).text) for match in matches]
         right = numpy.array([case.is_answered_by([text], 10_000) for text in texts])
         if right.any():
-            examples.append((numpy.array([match.signals for match in matches]), right))
+            examples.append((numpy.array([values_of(m.signals) for m in matches]), right))
     free = [Signals._fields.index(name) for name in _FITTED]
-    prior = numpy.array(start) * _SHARPNESS
+    prior = numpy.array(values_of(start)) * _SHARPNESS
     found = prior.copy()
     for _ in range(30):
         slope, curve = _PULL * (found - prior), _PULL * numpy.eye(len(found))

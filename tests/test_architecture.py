@@ -10,6 +10,7 @@ from tests.support import REPO
 # A package may import only those before it.
 LAYERS = [
     "errors",
+    "record",
     "text",
     "bank",
     "search",
@@ -40,6 +41,7 @@ HEAVY = {
     "mcp",
     "jsonschema",
     "filelock",
+    "dataclasses",
 }
 MODULES = sorted((REPO / "pensieve").glob("*/**/*.py"))
 
@@ -63,6 +65,19 @@ def test_imports_point_down():
     assert upward == []
 
 
+def test_there_is_one_kind_of_record():
+    others = {"NamedTuple", "namedtuple", "TypedDict", "dataclass"}
+    found = [
+        (path.name, name.name)
+        for path in MODULES
+        for node in nodes(path)
+        if isinstance(node, ast.ImportFrom)
+        for name in node.names
+        if name.name in others
+    ]
+    assert found == []
+
+
 def test_the_library_never_prints_or_exits():
     library = (path for path in MODULES if layer(path) not in ("cli", "integrations"))
     calls = {
@@ -77,7 +92,7 @@ def test_the_library_never_prints_or_exits():
 @pytest.mark.parametrize(
     ("arguments", "also_absent"),
     [
-        (["hook"], {"dataclasses", "subprocess"}),
+        (["hook"], {"subprocess"}),
         (["ask", "How do I rotate a signing secret?", "--no-learn"], set()),
         (["recall", "queue"], set()),
         (["model", "show", "releasing"], set()),

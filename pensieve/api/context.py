@@ -2,19 +2,20 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from pensieve.bank import scope as scopes
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import Scope
 from pensieve.errors import WorkError
+from pensieve.record import Record
 from pensieve.search import index
 from pensieve.search.view import View, open_view
 
 _T = TypeVar("_T")
 
 
-class Context(NamedTuple):
+class Context(Record):
     bank: Bank
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False

@@ -2,7 +2,6 @@
 
 import builtins
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pensieve.api.context import Context
 from pensieve.bank import claims
@@ -11,19 +10,18 @@ from pensieve.bank.scope import EVERYTHING, clean_tags
 from pensieve.errors import one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
+from pensieve.record import Record
 from pensieve.routes import by_hand
 from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
 from pensieve.text.secrets import refuse_secret
 
 
-@dataclass(frozen=True)
-class Linked:
+class Linked(Record):
     id: str
     kind: str
 
 
-@dataclass(frozen=True)
 class NoteText(NoteInfo):
     body: str
     links: list[Linked]

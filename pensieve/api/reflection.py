@@ -1,7 +1,6 @@
 """`reflect` from end to end: a fresh model if the question is its own, else an engine."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from pensieve.bank import claims
@@ -15,6 +14,7 @@ from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
+from pensieve.record import Record
 from pensieve.reflect import answer
 from pensieve.reflect.layers import Request
 from pensieve.search.view import View
@@ -25,22 +25,20 @@ from pensieve.text.sentences import squash
 _ROOM = 8192  # Tokens in which to gather facts, before those that a model has are taken away.
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(Record):
     llm_calls: int = 0
     tokens: int = 0
 
 
-@dataclass(frozen=True)
-class Reflection:
+class Reflection(Record):
     text: str
     sources: list[reading.Quote]
     engine: str
-    structured: Any = None
-    spent: Cost = field(default_factory=Cost)
-    model: str | None = None  # The mental model that this is the text of.
-    dropped: int = 0  # Claims whose citations did not hold.
-    stale_models: list[StaleModel] = field(default_factory=list)
+    structured: Any
+    spent: Cost
+    model: str | None  # The mental model that this is the text of.
+    dropped: int  # Claims whose citations did not hold.
+    stale_models: list[StaleModel]
 
 
 def reflection(
@@ -81,6 +79,7 @@ def reflection(
         engine=engine.name,
         structured=result.structured,
         spent=Cost(engine.llm_calls, engine.tokens),
+        model=None,
         dropped=result.dropped,
         stale_models=stale,
     )
@@ -95,9 +94,16 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
         text += "\n\n" + claims.render(further, previous=text)
-    structured = model.content.meta.get("structured")
-    sources = reading.quotes([*said, *further])
-    return Reflection(text, sources, model.engine or EXTRACTIVE, structured, model=model.id)
+    return Reflection(
+        text=text,
+        sources=reading.quotes([*said, *further]),
+        engine=model.engine or EXTRACTIVE,
+        structured=model.content.meta.get("structured"),
+        spent=Cost(),
+        model=model.id,
+        dropped=0,
+        stale_models=[],
+    )
 
 
 def _left_out(view: View, model: models.Model, said: Sequence[Claim]) -> list[Claim]:

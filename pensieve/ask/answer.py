@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank.record import Record
 from pensieve.bank.verdict import StaleModel
+from pensieve.record import Record
 
 
 class Line(Record):

@@ -162,13 +162,15 @@ def _learn_route(
     earlier = [
         known
         for old in rows
-        if has_this_answer(old) and store.standing(view, old).state == store.LIVE
+        if has_this_answer(old) and store.standing(view, old).is_live
         for known in old.keywords
     ]
     wordings = list(dict.fromkeys([*earlier, keyword]))
     route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
-    store.is_overtaken(view, route, note)  # Remembered now, so the next reader need not search.
+    store.standing(
+        view, route
+    )  # Its verdict is remembered now, so the next reader need not search.
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True

@@ -76,10 +76,10 @@ def _lines(run: Exploration, claims: Sequence[Claim]) -> list[Line]:
     """Each claim in the LLM's words, with the place of the passage that it quotes."""
     lines = []
     for claim in claims:
-        name, quote = claim.citations[0]
-        note = run.view.require(name)
+        citation = claim.citations[0]
+        note, quote = run.view.require(citation.id), squash(citation.quote)
         passages = run.view.content(note).passages
-        passage = next((p for p in passages if squash(quote) in squash(p.text)), passages[0])
+        passage = next((p for p in passages if quote in squash(p.text)), passages[0])
         lines.append(briefing.quoted(run.view, note, passage)._replace(text=claim.text))
     return lines
 

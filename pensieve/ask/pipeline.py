@@ -1,6 +1,6 @@
 """`ask` from end to end: a fresh model, else a route, else System 2 and what it learns."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pensieve.ask import system1
 from pensieve.ask.answer import Answer, Line, shown_in
@@ -8,6 +8,7 @@ from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.bank.verdict import StaleModel, describe
 from pensieve.errors import InputError, PensieveError
+from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View
 from pensieve.text.secrets import refuse_secret
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from pensieve.engines.llm import LlmEngine
 
 
-class Options(NamedTuple):
+class Options(Record):
     slow: bool = False
     learn: bool = True
     remember: bool = False
@@ -24,7 +25,7 @@ class Options(NamedTuple):
     engine: str | None = None
 
 
-class FirstLook(NamedTuple):
+class FirstLook(Record):
     answer: Answer | None
     hit: system1.Hit | None  # The row that matched, whether or not it gave the answer.
     stale: list[StaleModel]
@@ -36,18 +37,19 @@ def ask(view: View, text: str, options: Options) -> Answer:
         _take_back(view, text, options)
         options = options._replace(learn=options.remember)
     skip = wrong.places(view, text)
-    answer, hit, stale = first_look(view, text, skip)
+    look = first_look(view, text, skip)
+    answer = look.answer
     if answer is None or options.slow:
-        answer = _explore(view, text, hit, skip, options, engine)
+        answer = _explore(view, text, look.hit, skip, options, engine)
     elif options.learn:
         count_use(view, answer)
-    for model in stale:
+    for model in look.stale:
         note = view.get(f"models/{model.id}")
         by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
         command = f"pensieve model {'brief' if by_agent else 'refresh'} {model.id}"
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
-    return with_drift(view, answer._replace(stale_models=stale))
+    return with_drift(view, answer._replace(stale_models=look.stale))
 
 
 def first_look(view: View, text: str, skip: set[Place]) -> FirstLook:
@@ -149,10 +151,11 @@ def _take_back(view: View, text: str, options: Options) -> None:
 
     refuse_secret(text)
     skip = wrong.places(view, text)
-    answer, hit, _ = first_look(view, text, skip)
+    look = first_look(view, text, skip)
+    answer = look.answer
     if answer is None or options.slow:
-        answer = _explore(view, text, hit, skip, Options(learn=False), None)
-    if not learning.unlearn(view, text, answer, hit):
+        answer = _explore(view, text, look.hit, skip, Options(learn=False), None)
+    if not learning.unlearn(view, text, answer, look.hit):
         raise InputError(
             "The bank gives no answer to that question, so there is none to mark wrong."
         )

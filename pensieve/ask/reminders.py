@@ -4,17 +4,22 @@ Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from pensieve.ask import briefing, pipeline
 from pensieve.ask.answer import Briefing, Line
+from pensieve.bank.note import Note, Passage
+from pensieve.record import Record
 from pensieve.routes import wrong
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
 from pensieve.text import prompts
 
+if TYPE_CHECKING:
+    from pensieve.select.naming import Concern
 
-class Reminder(NamedTuple):
+
+class Reminder(Record):
     """One passage of a note."""
 
     kind: str  # answer, maxim, decision, pitfall, next, error or fix
@@ -83,21 +88,17 @@ def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
 def _of_file(view: View, path: str, *, exact: bool) -> list[Reminder]:
     from pensieve.select import naming
 
-    return [
-        _reminder(view, kind, briefing.quoted(view, note, passage))
-        for kind, note, passage in naming.of_file(view, path, exact=exact)
-        if kind != naming.OTHER
-    ]
+    return _of_concerns(view, naming.of_file(view, path, exact=exact))
 
 
 def _of_symbol(view: View, symbol: str) -> list[Reminder]:
     from pensieve.select import naming
 
-    return [
-        _reminder(view, kind, briefing.quoted(view, note, passage))
-        for kind, note, passage in naming.of_symbol(view, symbol)
-        if kind != naming.OTHER
-    ]
+    return _of_concerns(view, naming.of_symbol(view, symbol))
+
+
+def _of_concerns(view: View, concerns: Iterable["Concern"]) -> list[Reminder]:
+    return [_quoting(view, c.kind, c.note, c.passage) for c in concerns if c.is_binding]
 
 
 def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
@@ -106,10 +107,14 @@ def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
 
     found = []
     lines = error_lines.in_text(text, has_failed=has_failed)
-    for note, (error, *remedies) in known_errors.holding(view, lines):
-        found.append(_reminder(view, "error", briefing.quoted(view, note, error)))
-        found += [_reminder(view, "fix", briefing.quoted(view, note, fix)) for fix in remedies]
+    for known in known_errors.holding(view, lines):
+        found.append(_quoting(view, "error", known.note, known.error))
+        found += [_quoting(view, "fix", known.note, remedy) for remedy in known.remedies]
     return found
+
+
+def _quoting(view: View, kind: str, note: Note, passage: Passage) -> Reminder:
+    return _reminder(view, kind, briefing.quoted(view, note, passage))
 
 
 def _from_the_root(view: View, path: str) -> str:

@@ -1,12 +1,12 @@
 """System 1: answer from a route or a fresh model, with no search. In doubt it declines."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
+from pensieve.record import Record
 from pensieve.routes import rivals, store
 from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
@@ -24,7 +24,7 @@ _ALSO_READ = 2  # Of the other notes that a row names.
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
-class Hit(NamedTuple):
+class Hit(Record):
     route: Route
     note: Note
     position: int  # Of the passage that the row quotes.
@@ -34,24 +34,23 @@ def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> H
     """The most specific row that this question is really about. It may be a `[slow]` one."""
     question = Question.parse(text)
     for route in _candidates(question, table)[:_TRIED]:
-        route, state, note = store.standing(view, route, judge=False)
-        if note is None or state != store.LIVE or note.retired:
+        row = store.standing(view, route, judge=False)
+        note = row.note
+        if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
-        hit = Hit(route, note, store.quoted_position(view, route, note) or 0)
-        if (note.row, hit.position) in skip:
-            continue
+        hit = Hit(row.route, note, row.position)
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
-        if is_about(view, question, hit) and not store.is_overtaken(view, route, note):
+        if is_about(view, question, hit) and not store.is_overtaken(view, row):
             return hit
     return None
 
 
 def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | None:
     """None if the note, now that it has been read, answers this wording in another place."""
-    route, note, position = hit
+    route, note = hit.route, hit.note
     ranker = Ranker(view, text, by_meaning=False, skip=skip)
     matches = ranker.within(note)
-    routed = [match for match in matches if match.position == position]
+    routed = [match for match in matches if match.position == hit.position]
     if not matches:
         return None
     others = [
@@ -158,8 +157,8 @@ def _may_share_a_word(text: str, starts: set[str]) -> bool:
 
 def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
     """A learned row holds questions that were asked. This must be one of them, or a rewording."""
-    route, note, position = hit
-    passage = view.content(note).passages[position]
+    route, note = hit.route, hit.note
+    passage = view.content(note).passages[hit.position]
     about = [note.title, *(note.tags or ())]
     said = ""
     if not route.slow:
@@ -171,7 +170,7 @@ def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
 
 def _is_on_its_keywords(view: View, question: Question, hit: Hit) -> bool:
     """A person's row holds keywords, and they vouch for it. Most of the question must be about it."""
-    route, note, _ = hit
+    route, note = hit.route, hit.note
     row = " ".join([*route.keywords, route.one_liner, note.title, note.lead, *(note.tags or ())])
     explained = frozenset(terms(row))
     if question.coverage(explained) > 0.99:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, shown_in
@@ -10,6 +9,7 @@ from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.record import Record
 from pensieve.select import choose, confidence, timeline, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
@@ -18,7 +18,7 @@ from pensieve.text.terms import terms
 _POINTERS = 3
 
 
-class Finding(NamedTuple):
+class Finding(Record):
     outcome: str
     briefing: Briefing
     sources: list[Note]
@@ -53,7 +53,8 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         found = _from_facts(run, leading, entries)
     else:
         found = _from_entries(run, entries) if entries else None
-    outcome, lines, sources = found or Finding(UNKNOWN, Briefing([], [], [], []), [])
+    found = found or Finding(UNKNOWN, Briefing([], [], [], []), [])
+    outcome, lines, sources = found.outcome, found.briefing, found.sources
 
     shown = shown_in(lines)
     missing = run.question.missing(_said(run, shown))
@@ -166,7 +167,7 @@ def _from_facts(
     read = _read(run, [newest, *(rival.note for rival in rivals), *older])
     lines = Briefing(_quoting(said, read), [], [], [])
     outcome = ANSWERED if facts.answers else PARTIAL
-    for rival in (rival for rival in rivals if rival.note in read):
+    if rivals and (rival := rivals[0]).note in read:
         entry = briefing.of_passages(run.ranker, [rival], is_sure=True)
         is_newer = rival.note.date > newest.date
         lines = entry._replace(

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from pensieve.record import Record
 from pensieve.text.escape import bullet, from_inert, inert, printable
 from pensieve.text.languages import is_chinese
 
@@ -21,12 +21,12 @@ _WORDS = {
 _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
-class Citation(NamedTuple):
+class Citation(Record):
     id: str
     quote: str
 
 
-class Claim(NamedTuple):
+class Claim(Record):
     text: str  # One line, which a list or a code block may follow.
     citations: tuple[Citation, ...]
     section: str = ""

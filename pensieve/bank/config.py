@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import files
 from pensieve.bank.scope import MODES, clean_tags, from_options
 from pensieve.errors import InputError, did_you_mean, in_range, one_of
+from pensieve.record import Record
 
 FORMAT = 1
 ENGINES = ("auto", "extractive", "anthropic", "claude-code", "openai")
@@ -22,7 +23,7 @@ CHECK_KINDS = (
 )
 
 
-class Config(NamedTuple):
+class Config(Record):
     """A field `a_b` is the key `b` of the table `[a]`, except for the first five."""
 
     format: int = FORMAT

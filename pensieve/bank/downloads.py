@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from pensieve.bank import files
 from pensieve.errors import WorkError
+from pensieve.record import Record
 
 _HUB = "https://huggingface.co"
 _STALL_SECONDS, _TOTAL_SECONDS = 20, 1800
@@ -18,7 +18,7 @@ _PIECE_BYTES = 1 << 16
 Progress = Callable[[str, int, int], None]
 
 
-class Pin(NamedTuple):
+class Pin(Record):
     revision: str
     checksums: dict[str, str]  # SHA-256, by file name.
 

@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from pensieve.errors import InputError, WorkError
+from pensieve.record import Record
 
 MAX_NOTE_BYTES = 2 * 1024 * 1024
 _MARKS = (
@@ -31,7 +31,7 @@ class Unreadable(InputError):
         self.line = line
 
 
-class TextFile(NamedTuple):
+class TextFile(Record):
     """A file's exact text, with what is needed to write it back the way it was saved."""
 
     raw: str = ""

@@ -1,12 +1,13 @@
 """Reading frontmatter: YAML, valid or not, and TOML."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from pensieve.bank.files import Unreadable, split_lines
+from pensieve.record import Record
 
 MAX_BYTES = 256 * 1024
 _MAX_DEPTH = 100
@@ -18,7 +19,7 @@ _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a 
 _TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Parts(NamedTuple):
+class Parts(Record):
     """A file cut in four; joined, the parts are the file.
 
     With no frontmatter, all of it is `body`.
@@ -28,6 +29,9 @@ class Parts(NamedTuple):
     header: str
     closing: str
     body: str
+
+    def joined(self) -> str:
+        return self.opening + self.header + self.closing + self.body
 
     @property
     def body_line(self) -> int:
@@ -48,7 +52,7 @@ class Parts(NamedTuple):
         return min((key[1] for key in keys if key), key=len, default="")
 
 
-class Header(NamedTuple):
+class Header(Record):
     values: dict[str, Any]  # Keys in lower case.
     error: str = ""  # Why YAML refused it, in which case it was read line by line.
     error_line: int = 0

@@ -8,10 +8,10 @@ import os
 from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
+from pensieve.record import Record
 
 IGNORED = "links to something that git ignores"
 
@@ -21,7 +21,7 @@ def is_inside(path: Path | str, folder: Path) -> bool:
     return real == top or real.startswith(top.rstrip(os.sep) + os.sep)
 
 
-class Gate(NamedTuple):
+class Gate(Record):
     project: Path  # A real path, with no link in it.
     bank: Path | None = None
 

@@ -4,9 +4,9 @@ import os
 from array import array
 from collections.abc import Callable
 from operator import attrgetter
-from typing import NamedTuple
 
 from pensieve.bank.folder import Bank
+from pensieve.record import Record
 
 # On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
 # such time.
@@ -17,7 +17,7 @@ UNSETTLED = -1  # No hash has this value, so a path that has it always counts as
 _MISSING = 0
 
 
-class Manifest(NamedTuple):
+class Manifest(Record):
     """Every path that a scan looked at, from the bank's root, with a hash of its version.
 
     A folder's path ends in a slash. A new file changes its folder.

@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank import mdx, site_syntax
 from pensieve.bank.note import CHUNK_FENCE
+from pensieve.record import Record
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
@@ -20,7 +20,7 @@ _DEEPEST = 100  # Levels of the parser, of which a list takes two.
 _LONGEST_HEADING = 300
 
 
-class Block(NamedTuple):
+class Block(Record):
     kind: str
     text: str
     line: int
@@ -32,7 +32,7 @@ class Block(NamedTuple):
     source: str = ""  # Of a paragraph of several lines, those lines as they were written.
 
 
-class Structure(NamedTuple):
+class Structure(Record):
     title: str
     blocks: list[Block]
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.

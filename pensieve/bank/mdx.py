@@ -1,9 +1,9 @@
 """MDX as markdown, line for line: no imports or JSX, and components as `:::` containers."""
 
 import re
-from typing import NamedTuple
 
 from pensieve.bank import fences
+from pensieve.record import Record
 
 _MODULE_LINE = re.compile(
     r"import\s+(?:[{*'\"]|[\w$]++\s*+(?:,|from\s+['\"]))"
@@ -20,7 +20,7 @@ _KINDS = ("warning", "caution", "danger", "error", "note", "tip", "info", "impor
 _TABS = ("tab", "tabitem", "tabs.tab")
 
 
-class _Element(NamedTuple):
+class _Element(Record):
     name: str
     closer: str  # The line that ends its container, if it has one.
 

@@ -1,13 +1,11 @@
-"""What a note is.
-
-These are named tuples because the index stores them as plain rows and hooks load them fast.
-"""
+"""What a note is."""
 
 import re
 import unicodedata
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank.folder import INCLUDED
+from pensieve.record import Record
 from pensieve.text.sentences import squash
 
 SHORT_TERM = "short-term/"
@@ -32,7 +30,7 @@ CHUNK_FENCE = (
 _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 
-class Note(NamedTuple):
+class Note(Record):
     """What is known of a note without reading it: a node of the graph."""
 
     id: str
@@ -49,7 +47,7 @@ class Note(NamedTuple):
     label: str = ""  # "Proposed" or "Draft", if it is not yet in force.
 
 
-class Passage(NamedTuple):
+class Passage(Record):
     """A run of whole blocks under one heading: what is indexed, ranked, judged and quoted."""
 
     text: str  # Markdown.
@@ -63,7 +61,7 @@ class Passage(NamedTuple):
         return self.headings[-1] if self.headings else ""
 
 
-class Link(NamedTuple):
+class Link(Record):
     target: str
     kind: str  # based-on, leads-to, related, supersedes or replaces
     line: int
@@ -74,20 +72,20 @@ class Link(NamedTuple):
         return self.target.lstrip(EXACTLY)
 
 
-class CodeRef(NamedTuple):
+class CodeRef(Record):
     path: str
     symbol: str
     line: int
 
 
-class Problem(NamedTuple):
+class Problem(Record):
     path: str
     kind: str
     line: int
     message: str
 
 
-class Content(NamedTuple):
+class Content(Record):
     """What reading a note gives."""
 
     meta: dict[str, Any]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import (
     claims,
@@ -23,6 +23,7 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.markdown import Block
 from pensieve.bank.metadata import text_of
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
+from pensieve.record import Record
 from pensieve.text import languages, moments, sentences
 from pensieve.text.escape import one_line
 from pensieve.text.prose import prose
@@ -35,7 +36,7 @@ _FOLDER_TYPES = {folder: kind for kind, folder in n.ENTRY_FOLDERS.items()} | {
 _LEAD_CHARS = 600
 
 
-class Parsed(NamedTuple):
+class Parsed(Record):
     note: Note
     content: Content
     problems: list[Problem]

@@ -4,14 +4,15 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+
+from pensieve.record import Record
 
 _GRID_RULE = re.compile(r"\+(?:[-=]++\+)++")
 _SIMPLE_RULE = re.compile(r"=++(?: ++=++)++")
 _MOST_COLUMNS = 40
 
 
-class Table(NamedTuple):
+class Table(Record):
     rows: list[list[str]]  # The first is taken for the head.
     lines: Sequence[str]  # As written.
 

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.errors import InputError, one_of
+from pensieve.record import Record
 
 MAX_DEPTH = 32
 _MODES: dict[str, Callable[[frozenset[str], frozenset[str]], bool]] = {
@@ -18,7 +19,7 @@ _MODES: dict[str, Callable[[frozenset[str], frozenset[str]], bool]] = {
 MODES = tuple(_MODES)
 
 
-class Scope(NamedTuple):
+class Scope(Record):
     """A tree of conditions. `op` is a match mode over `tags`, or `and`, `or` or `not` over `parts`."""
 
     op: str = "and"

@@ -5,7 +5,8 @@ tabs and callouts it stood in.
 """
 
 import re
-from typing import NamedTuple
+
+from pensieve.record import Record
 
 _WARNINGS = ("warning", "caution", "danger", "attention", "error", "failure", "bug")
 _CALLOUTS = ("note", "tip", "hint", "important", "admonition", "alert", "callout", "notice")
@@ -34,14 +35,14 @@ _SIGNS = (
 )
 
 
-class Setting(NamedTuple):
+class Setting(Record):
     """What a line stands in."""
 
     tabs: tuple[str, ...] = ()
     warns: bool = False
 
 
-class _Container(NamedTuple):
+class _Container(Record):
     kind: str
     title: str
     closer: str  # The line that ends it; `>` for a quote; empty if its body is indented.

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import references, roles
 from pensieve.bank.markdown import HEADING, ROW, Block
 from pensieve.bank.metadata import labelled, opening, text_of
 from pensieve.bank.note import Link, slug_of
+from pensieve.record import Record
 
 PROPOSED, DRAFT = "Proposed", "Draft"
 _RETIRED, _ACCEPTED = "retired", "accepted"
@@ -45,7 +46,7 @@ _RECORD_FOLDER = r"(?i)(?:^|[/:_-])(?:adrs?|decisions?|rfcs?|决策)(?:[/_-]|$)"
 _LONGEST = 400
 
 
-class Standing(NamedTuple):
+class Standing(Record):
     retired: bool
     label: str  # For a note that is not in force yet.
     supersedes: list[Link]  # As its body says.

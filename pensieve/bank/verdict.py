@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank.record import Record
+from pensieve.record import Record
 
 PENDING, FRESH, STALE = "pending", "fresh", "stale"
 _REASONS_NAMED = 3

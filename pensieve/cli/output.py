@@ -5,16 +5,16 @@ import re
 import sys
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from pensieve.bank.folder import Bank, Listener
+from pensieve.record import Record
 from pensieve.text.escape import bullet, printable
 
 _PATIENCE_SECONDS = 0.7
 _BAR = 30
 
 
-class Output(NamedTuple):
+class Output(Record):
     data: object  # For --json. None: the command has used stdout itself.
     text: str = ""
     markdown: bool = False

@@ -5,30 +5,32 @@ line is read by `direct`, and Typer is loaded only for help, completion and usag
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Any, get_args, get_origin
+
+from pensieve.record import Record
 
 _REQUIRED = object()
 
 
-class Arg(NamedTuple):
+class Arg(Record):
     help: str
     metavar: str | None = None
 
 
-class Opt(NamedTuple):
+class Opt(Record):
     flag: str  # `--name`, or `--name/--no-name` for a switch with three states.
     help: str
     metavar: str | None = None
     hidden: bool = False
 
 
-class Shared(NamedTuple):
+class Shared(Record):
     """Stands for all the parameters of `make`, and receives what it returns: flags that are defined once."""
 
     make: Callable[..., Any]
 
 
-class Param(NamedTuple):
+class Param(Record):
     name: str
     annotation: Any
     default: Any

@@ -1,12 +1,12 @@
 """The engine interface, and what passes through it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import Content, Note
 from pensieve.errors import WorkError
+from pensieve.record import Record
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ class EngineError(WorkError):
     """An engine failed. No other engine takes over."""
 
 
-class Source(NamedTuple):
+class Source(Record):
     """A note as it is put before an engine."""
 
     note: Note
@@ -25,21 +25,21 @@ class Source(NamedTuple):
     stale: bool = False  # A model that may be used as a lead but not cited.
 
 
-class Comparison(NamedTuple):
+class Comparison(Record):
     """A new statement, and the earlier ones that are nearest to it."""
 
     new: "Statement"
     earlier: Sequence["Statement"]
 
 
-class Verdict(NamedTuple):
+class Verdict(Record):
     """Positions among a comparison's earlier statements."""
 
     repeats: list[int]
     replaces: list[int]
 
 
-class Tool(NamedTuple):
+class Tool(Record):
     name: str
     description: str
     argument: str
@@ -50,8 +50,7 @@ class ToolRefused(Exception):
     """A tool call that is not carried out. The engine is told why, and goes on."""
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Record):
     question: Question
     sources: Sequence[Source]
     max_tokens: int

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import closing
-from typing import NamedTuple
 
 from pensieve.bank.deadline import within
 from pensieve.bank.folder import Bank
@@ -10,12 +9,13 @@ from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.base import EngineError, Tool
 from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
 from pensieve.engines.llm import Endless, Job, LlmEngine
+from pensieve.record import Record
 
 _MODELS_NAMED = 8
 _NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
 
 
-class Feature(NamedTuple):
+class Feature(Record):
     """A part of a request that not every server takes."""
 
     name: str

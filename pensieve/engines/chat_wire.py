@@ -7,7 +7,6 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
@@ -32,13 +31,15 @@ class Refusal(EngineError):
         self.detail = detail.lower()
 
 
-@dataclass
 class Reply:
-    text: str = ""
-    calls: dict[object, Json] = field(default_factory=dict)
-    reasoning: dict[str, str] = field(default_factory=dict)  # By the field that it came in.
-    stop: str | None = None
-    refused: bool = False
+    """It grows as the stream is read."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.calls: dict[object, Json] = {}
+        self.reasoning: dict[str, str] = {}  # By the field that it came in.
+        self.stop: str | None = None
+        self.refused = False
 
     def as_message(self) -> Json:
         """The turn as the server wants it back. Some insist on their own reasoning."""

@@ -1,16 +1,16 @@
 """Which engine does the work."""
 
 import os
-from typing import NamedTuple
 
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Bank
 from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, Engine
 from pensieve.errors import InputError, one_of
+from pensieve.record import Record
 
 
-class Choice(NamedTuple):
+class Choice(Record):
     name: str
     explicit: bool  # Someone named it; it is not what `auto` fell back on.
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.metadata import DATE_KEYS
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.engines import specifics
+from pensieve.record import Record
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import opening, shorten, squash
 
@@ -20,14 +20,14 @@ _DATELINE = re.compile(r"(?im)^[^\w\n]*(?:date|日期)[^\w\n]*[:：](.*)")
 _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
 
 
-class Fault(NamedTuple):
+class Fault(Record):
     """Why a claim was dropped."""
 
     position: int  # Among the claims that were checked, from 0.
     reason: str
 
 
-class Checked(NamedTuple):
+class Checked(Record):
     claims: list[Claim]
     faults: list[Fault]
 
@@ -44,7 +44,7 @@ def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
         if reasons := _reasons_against(claim, shown):
             faults.append(Fault(position, " ".join(reasons)))
         else:
-            short = (Citation(id, opening(quote, _LONGEST_QUOTE)) for id, quote in claim.citations)
+            short = (Citation(c.id, opening(c.quote, _LONGEST_QUOTE)) for c in claim.citations)
             kept.append(claim._replace(citations=tuple(dict.fromkeys(short))))
     return Checked(kept, faults)
 

@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
@@ -18,6 +18,7 @@ from pensieve.engines import remote, schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError
 from pensieve.engines.llm import Endless, Job, LlmEngine, quoted
+from pensieve.record import Record
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
 # Events as they come, so that a run that is stopped still shows what it generated.
@@ -26,7 +27,7 @@ _STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-m
 _Json = dict[str, Any]
 
 
-class _Run(NamedTuple):
+class _Run(Record):
     printed: str
     complaint: str
     finished: bool

@@ -2,13 +2,13 @@
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.engines.base import EngineError
+from pensieve.record import Record
 
 _DAY_SECONDS = 86_400
 _Key = tuple[str, str, str, str]  # The day, the engine, the model and the job.
@@ -18,8 +18,7 @@ class CapReached(EngineError):
     """Automatic work has used its tokens for today."""
 
 
-@dataclass(frozen=True)
-class UsageRow:
+class UsageRow(Record):
     day: str
     engine: str
     model: str
@@ -31,8 +30,7 @@ class UsageRow:
     output_tokens: int
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Record):
     calls: int
     input_tokens: int
     output_tokens: int

@@ -4,7 +4,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import claims as cited
 from pensieve.bank import templates
@@ -23,6 +23,7 @@ from pensieve.engines.base import (
 )
 from pensieve.engines.ledger import Ledger
 from pensieve.errors import InputError
+from pensieve.record import Record
 from pensieve.text.escape import one_line
 
 _ROUNDS = 8
@@ -36,7 +37,7 @@ class Endless(EngineError):
         super().__init__(f"The LLM was still calling tools after {rounds} rounds, and was stopped.")
 
 
-class Job(NamedTuple):
+class Job(Record):
     name: str
     system: str
     prompt: str
@@ -105,7 +106,7 @@ def claim_from(item: Mapping[str, Any]) -> Claim:
 
 def claim_as_data(claim: Claim) -> dict[str, object]:
     """The reverse of `claim_from`."""
-    citations = [citation._asdict() for citation in claim.citations]
+    citations = [vars(citation) for citation in claim.citations]
     return {"section": claim.section, "text": claim.text, "citations": citations}
 
 
@@ -192,18 +193,7 @@ class LlmEngine(ABC):
 
     def relate(self, comparisons: Sequence[Comparison]) -> list[Verdict | None]:
         """For each comparison its verdict, or None where the LLM gave none."""
-        data = [
-            {
-                "fact": number,
-                "date": new.date,
-                "text": new.text,
-                "earlier": [
-                    {"number": at, "date": old.date, "text": old.text}
-                    for at, old in enumerate(earlier)
-                ],
-            }
-            for number, (new, earlier) in enumerate(comparisons)
-        ]
+        data = [_compared(number, comparison) for number, comparison in enumerate(comparisons)]
         given = self.run("consolidate", data, schemas.VERDICTS)["verdicts"]
         verdicts = {item["fact"]: Verdict(item["repeats"], item["replaces"]) for item in given}
         return [verdicts.get(number) for number in range(len(comparisons))]
@@ -216,6 +206,12 @@ class LlmEngine(ABC):
         return self.run(
             "structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema
         )
+
+
+def _compared(number: int, comparison: Comparison) -> dict[str, object]:
+    new, numbered = comparison.new, enumerate(comparison.earlier)
+    earlier = [{"number": at, "date": old.date, "text": old.text} for at, old in numbered]
+    return {"fact": number, "date": new.date, "text": new.text, "earlier": earlier}
 
 
 def _look_up(data: object, tools: Sequence[Tool]) -> Callable[[], str] | None:

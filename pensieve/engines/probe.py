@@ -1,19 +1,17 @@
 """Whether an engine answers."""
 
-from dataclasses import dataclass
-
 from pensieve.bank.folder import Bank
 from pensieve.engines import schemas
 from pensieve.engines.choice import Choice
 from pensieve.engines.llm import LlmEngine
 from pensieve.errors import PensieveError
+from pensieve.record import Record
 
 _LONGEST_WAIT_SECONDS = 60  # Enough for a local server to load its model.
 _READY = schemas.record(ready={"type": "boolean"})
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Record):
     engine: str
     model: str | None
     answers: bool

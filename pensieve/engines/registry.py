@@ -4,14 +4,14 @@ An engine's module is imported only when it is used, since an SDK can take secon
 """
 
 from importlib import import_module
-from typing import NamedTuple
 
 from pensieve.bank.folder import Bank
 from pensieve.engines.base import EXTRACTIVE, Engine
 from pensieve.errors import one_of
+from pensieve.record import Record
 
 
-class Provider(NamedTuple):
+class Provider(Record):
     module: str
     class_name: str
     auto_when: tuple[str, ...] = ()  # `auto` picks it when one of these variables is set.

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from pensieve.bank.deadline import within
 from pensieve.engines import tokens
 from pensieve.engines.base import EngineError
 from pensieve.engines.ledger import Ledger
+from pensieve.record import Record
 from pensieve.text.escape import one_line
 
 _T = TypeVar("_T")
@@ -58,7 +59,7 @@ class Meter:
         ledger.record(job, self.sent, received, cached=self.cached, ok=ok)
 
 
-class Server(NamedTuple):
+class Server(Record):
     """How errors speak of a server."""
 
     name: str  # As the subject of a sentence.
@@ -104,7 +105,7 @@ class Server(NamedTuple):
         return f"{self.name} refused the request ({status}): {excerpt(detail)}."
 
 
-class Line(NamedTuple):
+class Line(Record):
     """The way to one server."""
 
     server: Server

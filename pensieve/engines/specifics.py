@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from pensieve.record import Record
 
 _MONTHS = (
     "january february march april may june july august september october november december".split()
@@ -55,7 +56,7 @@ _LOOKS_LIKE_CODE = re.compile(
 )
 
 
-class Day(NamedTuple):
+class Day(Record):
     """A date of which the year or the day may be left unsaid."""
 
     year: int | None
@@ -63,7 +64,7 @@ class Day(NamedTuple):
     day: int | None
 
 
-class Support(NamedTuple):
+class Support(Record):
     """What a claim's specifics may come from."""
 
     text: str  # The passages that it quotes from, with their headings and their notes' titles.

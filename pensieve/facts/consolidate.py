@@ -7,7 +7,6 @@ placed, so the work grows with what is new, and a fresh clone finds nothing to d
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
@@ -17,6 +16,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice
 from pensieve.facts import observations
 from pensieve.facts.topics import Topic, Topics
+from pensieve.record import Record
 from pensieve.search.view import View, open_view
 from pensieve.select import small_talk, statements
 from pensieve.select.statements import Statement
@@ -29,8 +29,7 @@ _NEAREST, _SEARCH_TERMS = 12, 64
 _LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only so many statements are folded in.
 
 
-@dataclass(frozen=True)
-class Consolidation:
+class Consolidation(Record):
     facts: int
     created: int
     updated: int

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.journal import Journal
@@ -13,6 +12,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.errors import InputError, did_you_mean
 from pensieve.facts import consolidate, observations, tombstones
 from pensieve.notes import entries, targets
+from pensieve.record import Record
 from pensieve.routes import edit, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search import scrub
@@ -21,13 +21,12 @@ from pensieve.search.view import View, open_view
 from pensieve.text.terms import content_terms
 
 
-@dataclass(frozen=True)
-class Forgotten:
+class Forgotten(Record):
     id: str  # Empty when a whole tag was forgotten.
     observations: list[str]  # Rewritten without it, or removed.
     routes: int
     models: list[str]  # They cited it, so they are stale, and not served until they are refreshed.
-    notes: list[str] = field(default_factory=list)  # Every note that was named, or had the tag.
+    notes: list[str]  # Every note that was named, or had the tag.
     dry_run: bool = False
 
 
@@ -56,7 +55,7 @@ def by_tags(view: View, tags: Sequence[str]) -> list[Note]:
     return [note for note in tagged if not note.id.startswith(INCLUDED)]
 
 
-class _Derived(NamedTuple):
+class _Derived(Record):
     """What has come of the notes that are to be forgotten."""
 
     observations: list[Note]

@@ -1,10 +1,10 @@
 """An LLM says, by meaning, which statements a new one repeats or replaces. Code checks it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pensieve.engines.base import Comparison, Verdict
 from pensieve.engines.llm import LlmEngine
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes, timeline
 from pensieve.select.statements import Statement
@@ -14,7 +14,7 @@ from pensieve.text.terms import terms
 _NEAREST = 6
 
 
-class Judged(NamedTuple):
+class Judged(Record):
     statements: list[Statement]  # Those that are accounted for, each with what it was tied to.
     dropped: int  # Ties that did not pass the check.
 
@@ -28,11 +28,12 @@ def judge(view: View, engine: LlmEngine, new: Sequence[Statement]) -> Judged:
     verdicts = engine.relate(comparisons) if comparisons else []
     judged = {statement: statement for statement in new}
     dropped = 0
-    for (statement, earlier), verdict in zip(comparisons, verdicts, strict=True):
+    for comparison, verdict in zip(comparisons, verdicts, strict=True):
+        statement = comparison.new
         if verdict is None:
             del judged[statement]  # No observation takes it in, so it stays visible by itself.
         else:
-            judged[statement], refused = _tied(statement, earlier, verdict)
+            judged[statement], refused = _tied(statement, comparison.earlier, verdict)
             dropped += refused
     return Judged(list(judged.values()), dropped)
 

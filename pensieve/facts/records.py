@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
 
 from pensieve.bank import files
 from pensieve.bank.note import FACT_TYPES
 from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, did_you_mean, one_of
+from pensieve.record import Record
 from pensieve.search.update import fact_key
 from pensieve.text import moments
 from pensieve.text.dates import day_option
@@ -23,7 +23,7 @@ _ALIASES = {"tag": "tags", "date": "at", "content": "text", "messages": "text"}
 Placed = tuple[str, Mapping[str, object]]  # A record, and where it stands, for error messages.
 
 
-class Fact(NamedTuple):
+class Fact(Record):
     text: str
     tags: tuple[str, ...]
     type: str

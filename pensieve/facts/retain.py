@@ -1,9 +1,7 @@
 """`retain`: storing facts as they are given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 from pensieve.bank import files, rewrite
 from pensieve.bank.folder import Bank
@@ -14,6 +12,7 @@ from pensieve.errors import InputError
 from pensieve.facts import extraction, tombstones
 from pensieve.facts.records import Fact
 from pensieve.notes import targets
+from pensieve.record import Record
 from pensieve.search.view import View, open_view
 from pensieve.select import statements, timeline
 from pensieve.text import moments
@@ -23,25 +22,23 @@ _RELATED = 5
 _MOST_WITH_RELATED = 200  # In a larger import, nobody reads them.
 
 
-@dataclass(frozen=True)
-class Related:
+class Related(Record):
     id: str
     text: str
     date: str | None
 
 
-@dataclass(frozen=True)
-class Retained:
+class Retained(Record):
     id: str
     path: str
     created: bool  # False when the bank had it already.
-    replaced: bool = False  # It took the place of a fact with the same document id.
-    replaces: list[str] = field(default_factory=list)  # The facts that it is recorded as ending.
-    related: list[Related] = field(default_factory=list)  # Current facts that it may end.
+    replaced: bool  # It took the place of a fact with the same document id.
+    replaces: list[str]  # The facts that it is recorded as ending.
+    related: list[Related]  # Current facts that it may end.
     skipped: bool = False  # It had been forgotten, and was left out. It has no id.
 
 
-class _Stored(NamedTuple):
+class _Stored(Record):
     """A fact that says the same as a new one."""
 
     path: str
@@ -111,12 +108,14 @@ class _Writer:
 
     def store(self, fact: Fact) -> Retained:
         if self.skips(fact):
-            return Retained("", "", False, skipped=True)
+            return Retained(
+                "", "", created=False, replaced=False, replaces=[], related=[], skipped=True
+            )
         known = self._twins(fact)
         same = _same_as(fact, known)
         if same and not self._comes_back(fact, same):
             known[known.index(same)] = linked = self._linked(same, fact)
-            return Retained(id_of(same.path), same.path, False, replaces=list(linked.replaces))
+            return _retained(same.path, linked.replaces, created=False)
         if fact.key in self._forgotten and not known:
             self.returned += 1
         self._moment += timedelta(microseconds=1)  # This keeps the order in which they were given.
@@ -173,7 +172,11 @@ class _Writer:
         view.bank.write(path, text)
         for twin in earlier[1:]:
             view.bank.remove(twin.path)
-        return Retained(id_of(path), path, True, bool(earlier), list(fact.replaces))
+        return _retained(path, fact.replaces, created=True, replaced=bool(earlier))
+
+
+def _retained(path: str, ends: Sequence[str], *, created: bool, replaced: bool = False) -> Retained:
+    return Retained(id_of(path), path, created, replaced, list(ends), related=[])
 
 
 def _resolved(view: View, fact: Fact) -> Fact:
@@ -275,4 +278,4 @@ def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     related: dict[str, Related] = {}
     for other in current:
         related.setdefault(other.source, Related(other.source, other.text, other.date or None))
-    return replace(result, related=list(related.values()))
+    return result._replace(related=list(related.values()))

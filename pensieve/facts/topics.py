@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from pensieve.bank.note import Note
 from pensieve.select import changes
@@ -12,15 +11,17 @@ from pensieve.select.statements import Statement
 _RECENT, _TERMS, _COMPARED = 4, 12, 24
 
 
-@dataclass(eq=False)
 class Topic:
     """Statements that go into one observation."""
 
-    statements: list[Statement]
-    observations: list[Note] = field(default_factory=list)  # Those that it continues.
-    is_changed: bool = False
-    by_llm: bool = False  # An LLM tied some of it together.
-    merged_into: "Topic | None" = None
+    def __init__(
+        self, statements: list[Statement], observations: list[Note], *, by_llm: bool = False
+    ) -> None:
+        self.statements = statements
+        self.observations = observations  # Those that it continues.
+        self.by_llm = by_llm  # An LLM tied some of it together.
+        self.is_changed = False
+        self.merged_into: Topic | None = None
 
     @property
     def home(self) -> "Topic":
@@ -59,7 +60,7 @@ class Topics:
     def place(self, statement: Statement, homes: list[Topic], *, by_llm: bool) -> None:
         """Put a statement in the first of its homes, which takes in the others."""
         if not homes:
-            homes = [Topic([])]
+            homes = [Topic([], [])]
             self._all += homes
         home, *others = homes
         for other in others:

@@ -3,18 +3,17 @@
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from pensieve.bank import files
 from pensieve.bank.gate import Gate, is_inside
 from pensieve.errors import InputError
+from pensieve.record import Record
 
 _STAMP = r"\n(?:<!--|#) pensieve:installed (\w+)(?: -->)?\s*\Z"
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Record):
     path: Path
     old: files.TextFile | None
     new: str | None  # None deletes the file.
@@ -51,13 +50,13 @@ class Change:
         )
 
 
-@dataclass
 class Plan:
-    project: Path  # A file under it may have come with a clone, so it has to pass the gate.
-    changes: list[Change] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    leftovers: list[Path] = field(default_factory=list)  # Ours, and not worth a mention.
-    private: Path | None = None  # A folder that no clone can bring, though it lies in the project.
+    def __init__(self, project: Path, private: Path | None = None) -> None:
+        self.project = project  # A file under it may have come with a clone, so it passes the gate.
+        self.private = private  # A folder that no clone can bring, though it lies in the project.
+        self.changes: list[Change] = []
+        self.notices: list[str] = []
+        self.leftovers: list[Path] = []  # Ours, and not worth a mention.
 
     def check(self, path: Path) -> None:
         if self.project == Path.home() or (self.private and path.is_relative_to(self.private)):

@@ -3,15 +3,15 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pensieve.bank.files import line_end
+from pensieve.record import Record
 
 _SPACE = re.compile(r"[\s,:]*")
 Place = Sequence[str | int]
 
 
-class _Member(NamedTuple):
+class _Member(Record):
     key: str | int
     start: int
     value_start: int

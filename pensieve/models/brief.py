@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from pensieve.bank import claims, files, templates
@@ -19,6 +18,7 @@ from pensieve.errors import InputError, WorkError
 from pensieve.models import authoring, records, refresh
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
+from pensieve.record import Record
 from pensieve.reflect import answer, layers
 from pensieve.search.view import View
 from pensieve.text import question
@@ -28,8 +28,7 @@ _KEPT = 100
 _MOST_SEARCHES = 12  # As many look-ups as an engine has.
 
 
-@dataclass(frozen=True)
-class BriefPassage:
+class BriefPassage(Record):
     id: str  # Of its note, which is what a citation names.
     text: str
     title: str
@@ -37,8 +36,7 @@ class BriefPassage:
     date: str
 
 
-@dataclass(frozen=True)
-class Brief:
+class Brief(Record):
     id: str
     question: str
     rules: list[str]
@@ -168,7 +166,7 @@ def _rules(view: View, model: Model, maxims: list[Source]) -> list[str]:
 def _remember(bank: Bank, basis: Basis) -> None:
     with suppress(OSError, WorkError):  # A read-only bank can still be briefed from.
         path = bank.state(f"{_FOLDER}/{basis.name}.json")
-        files.write(path, json.dumps(basis._asdict()).encode(), durable=False)
+        files.write(path, json.dumps(vars(basis)).encode(), durable=False)
         by_age = sorted(path.parent.glob("*.json"), key=lambda other: other.stat().st_mtime)
         for old in by_age[:-_KEPT]:
             old.unlink()

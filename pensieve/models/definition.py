@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import scope as scopes
 from pensieve.bank.files import digest
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL
 from pensieve.errors import InputError, did_you_mean, in_range, one_of
+from pensieve.record import Record
 from pensieve.text import question
 from pensieve.text.terms import is_reserved
 
@@ -22,7 +23,7 @@ _VAGUE = re.compile(
 _NOT_CONTENT = ("name", "refresh_after_consolidation", "min_refresh_interval_seconds")
 
 
-class Definition(NamedTuple):
+class Definition(Record):
     """The first four are top-level frontmatter keys. The rest stand under `trigger`."""
 
     name: str
@@ -68,9 +69,7 @@ class Definition(NamedTuple):
     def settings(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as plain data."""
         changed = {
-            key: value
-            for key, value in self._asdict().items()
-            if value != self._field_defaults.get(key)
+            key: value for key, value in vars(self).items() if value != self._defaults.get(key)
         }
         return {
             key: list(value) if isinstance(value, tuple) else value

@@ -2,21 +2,20 @@
 
 import difflib
 import re
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import claims, conflicts, files, frontmatter, rewrite
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models.model import RECORD_KEYS, Model
+from pensieve.record import Record
 from pensieve.search.view import View
 
 KEPT = 50
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Record):
     version: int
     hash: str  # Tells apart two versions that got the same number on two branches.
     refreshed_at: str | None
@@ -25,7 +24,7 @@ class Version:
     content: str
 
 
-class _Stored(NamedTuple):
+class _Stored(Record):
     info: Version
     header: dict[str, Any]
     body: str

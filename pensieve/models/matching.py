@@ -31,9 +31,9 @@ def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[St
 
     fresh, stale = None, []
     for model in (models.load(view, note) for note in notes):
-        state, reasons = reading.judged(view, model)
-        if state != FRESH:
-            stale.append(StaleModel(model.id, state, reasons))
+        verdict = reading.judged(view, model)
+        if verdict.state != FRESH:
+            stale.append(StaleModel(model.id, verdict.state, verdict.reasons))
         elif fresh is None and serving.has_evidence(model):
             fresh = model.note
     return fresh, stale

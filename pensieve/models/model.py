@@ -4,7 +4,6 @@ import re
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from hashlib import sha256
-from typing import NamedTuple
 
 from pensieve.bank import claims
 from pensieve.bank.files import digest
@@ -12,6 +11,7 @@ from pensieve.bank.note import MODEL, Content, Note
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
+from pensieve.record import Record
 from pensieve.search.view import View
 
 PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
@@ -29,7 +29,7 @@ RECORD_KEYS = (
 _MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
 
 
-class Model(NamedTuple):
+class Model(Record):
     note: Note
     content: Content
     definition: Definition | None

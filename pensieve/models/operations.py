@@ -4,12 +4,12 @@ import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import Choice
+from pensieve.record import Record
 from pensieve.text import dates
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
@@ -17,8 +17,7 @@ NO_EVIDENCE = "no_evidence"
 _KEPT = 100
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Record):
     id: str
     model: str
     status: str
@@ -81,9 +80,9 @@ def move(bank: Bank, operation_id: str, when: tuple[str, ...], **changes: Any) -
 
 
 def _save(bank: Bank, operation: Operation, **changes: Any) -> Operation:
-    operation = replace(operation, **changes)
+    operation = operation._replace(**changes)
     if operation.finished:
-        operation = replace(operation, finished_at=dates.now())
+        operation = operation._replace(finished_at=dates.now())
     stored = {
         "place": _place(bank),
         "order": [operation.created_at, time.time()],

@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.models.model import Model
+from pensieve.record import Record
 
 CONSOLIDATE = "consolidate"
 _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 60, 6 * 3600
 
 
-class Delay(NamedTuple):
+class Delay(Record):
     seconds: float
     reason: str
 
@@ -30,10 +31,8 @@ def for_job(bank: Bank, job: str) -> Delay | None:
 
 
 def for_model(bank: Bank, model: Model) -> Delay | None:
-    refreshed = 0.0
-    with suppress(
-        ValueError
-    ):  # The committed time counts too, so a fresh clone keeps to the interval.
+    refreshed = 0.0  # The committed time counts too, so a fresh clone keeps to the interval.
+    with suppress(ValueError):
         refreshed = datetime.fromisoformat(model.refreshed_at or "").timestamp()
     interval = model.require_definition().min_refresh_interval_seconds
     return delay(_attempts(bank, model.note.id), time.time(), interval, refreshed)
@@ -43,18 +42,13 @@ def delay(
     attempts: Sequence[Mapping[str, Any]], now: float, interval: int = 0, refreshed: float = 0.0
 ) -> Delay | None:
     last = attempts[-1]["at"] if attempts else 0.0
-    failures = len(
-        list(takewhile(lambda attempt: attempt.get("engine_failed"), reversed(attempts)))
-    )
-    waits = [
-        Delay(
-            min(max(last, refreshed), now) + interval - now, "its minimum interval has not passed"
-        )
-    ]
-    if failures:
-        back_off = min(_FIRST_BACK_OFF * 2 ** (failures - 1), _LONGEST_BACK_OFF)
+    since = min(max(last, refreshed), now)
+    waits = [Delay(since + interval - now, "its minimum interval has not passed")]
+    if failures := list(takewhile(lambda one: one.get("engine_failed"), reversed(attempts))):
+        back_off = min(_FIRST_BACK_OFF * 2 ** (len(failures) - 1), _LONGEST_BACK_OFF)
         waits.append(Delay(last + back_off - now, "backing off after a failure"))
-    return max(waits) if max(waits).seconds > 0 else None
+    longest = max(waits, key=lambda wait: wait.seconds)
+    return longest if longest.seconds > 0 else None
 
 
 def _attempts(bank: Bank, job: str) -> list[dict[str, Any]]:

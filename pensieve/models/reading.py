@@ -1,6 +1,5 @@
 """Models as a reader sees them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from pensieve.bank import claims
@@ -9,17 +8,16 @@ from pensieve.bank.verdict import FRESH, Reason
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
+from pensieve.record import Record
 from pensieve.search.view import View
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(Record):
     id: str
     quote: str
 
 
-@dataclass(frozen=True)
-class ModelInfo:
+class ModelInfo(Record):
     id: str
     name: str
     content: str
@@ -37,14 +35,14 @@ class ModelInfo:
 
 
 def info(view: View, model: Model) -> ModelInfo:
-    state, reasons = judged(view, model)
-    settings = model.definition._asdict() if model.definition else {}
+    verdict = judged(view, model)
+    settings = dict(vars(model.definition)) if model.definition else {}
     return ModelInfo(
         id=model.id,
         name=str(settings.pop("name", model.note.title)),
         content=serving.text(view, model),
-        state=state,
-        reasons=reasons,
+        state=verdict.state,
+        reasons=verdict.reasons,
         sources=quotes(serving.served(view, model).claims),
         engine=model.engine,
         refreshed_at=model.refreshed_at,
@@ -61,19 +59,19 @@ def info(view: View, model: Model) -> ModelInfo:
 
 
 def quotes(cited: list[claims.Claim]) -> list[Quote]:
-    return [Quote(*citation) for citation in claims.citations(cited)]
+    return [Quote(citation.id, citation.quote) for citation in claims.citations(cited)]
 
 
 def judged(view: View, model: Model) -> staleness.Verdict:
     """The verdict, without the names of notes that this reader may not see."""
-    state, reasons = staleness.verdict(view, model)
+    verdict = staleness.verdict(view, model)
 
     def masked(reason: Reason) -> Reason:
         if view.scope.filters and reason.kind == "new_evidence" and not view.get(reason.id or ""):
             return Reason(reason.kind, None, "a note outside this scope is new or changed")
         return reason
 
-    return staleness.Verdict(state, list(dict.fromkeys(map(masked, reasons))))
+    return verdict._replace(reasons=list(dict.fromkeys(map(masked, verdict.reasons))))
 
 
 def is_fresh(view: View, note: Note) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import claims, files
 from pensieve.bank.claims import Claim
@@ -11,13 +11,14 @@ from pensieve.bank.note import OBSERVATION, Note
 from pensieve.models import history, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.model import Model
+from pensieve.record import Record, values_of
 from pensieve.reflect import answer
 from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.languages import is_chinese
 
 
-class Basis(NamedTuple):
+class Basis(Record):
     """The evidence as it stood when an author was shown it. It holds no text of any note.
 
     A model records these hashes, not later ones, so a source edited in between leaves it stale.
@@ -31,7 +32,7 @@ class Basis(NamedTuple):
 
     @property
     def name(self) -> str:
-        return files.digest(json.dumps(self, sort_keys=True))
+        return files.digest(json.dumps(values_of(self), sort_keys=True))
 
 
 def basis(

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
@@ -19,6 +18,7 @@ from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.models.operations import Operation
+from pensieve.record import Record
 from pensieve.reflect import answer, layers
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
@@ -28,8 +28,7 @@ class NoEvidence(WorkError):
     """There is nothing to write the model from."""
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Record):
     id: str
     state: str
     reasons: list[Reason]
@@ -180,16 +179,17 @@ def evidence_view(reader: View, model: Model) -> View:
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
     """What a refresh would do, at no cost."""
-    state, reasons = reading.judged(reader, model)
+    verdict = reading.judged(reader, model)
     definition = model.require_definition()
     view = evidence_view(reader, model)
-    gathered = layers.gather(view, request_for(view, model))
+    request = request_for(view, model)
+    gathered = layers.gather(view, request)
     shown = json.dumps(
         [describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False
     )
     evidence = [source.note.id for source in gathered.sources]
     if choice.name == EXTRACTIVE:
-        evidence = list(answer.extracted(view, request_for(view, model)).shown)
+        evidence = list(answer.extracted(view, request).shown)
     is_writable = evidence or _may_say_it_has_none(view, model, choice)
     blocked = None if is_writable else authoring.why_empty(reader, definition)
     try:
@@ -198,9 +198,9 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
         blocked = str(error)
     return Plan(
         id=model.id,
-        state=state,
-        reasons=reasons,
-        would_refresh=(force or state != FRESH) and not blocked,
+        state=verdict.state,
+        reasons=verdict.reasons,
+        would_refresh=(force or verdict.state != FRESH) and not blocked,
         blocked=blocked,
         engine=choice.name,
         in_scope=view.size(definition.evidence_types).notes,

@@ -1,11 +1,11 @@
 """What of a model's text may be served, and under whose name."""
 
 import re
-from typing import NamedTuple
 
 from pensieve.bank import claims
 from pensieve.bank.claims import Claim
 from pensieve.models.model import Model
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
 
@@ -15,7 +15,7 @@ _GAP = r"(?m)^## (.+)\n\n_(?:No evidence was found|没有找到)[^\n]+_$"
 _CITED = r"\[\^\d+\]"
 
 
-class Served(NamedTuple):
+class Served(Record):
     claims: list[Claim]  # One that a person changed has no citations.
     own: list[str]  # The text of its keep blocks.
     gaps: list[str]  # The parts of its question that it found nothing for.

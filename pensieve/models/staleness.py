@@ -6,7 +6,6 @@ goes into it.
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from pensieve.bank import claims
 from pensieve.bank.note import MODEL, OBSERVATION, Note
@@ -15,6 +14,7 @@ from pensieve.models import model as models
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
 from pensieve.models.model import Model, mark
+from pensieve.record import Record
 from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.sentences import count
@@ -22,7 +22,7 @@ from pensieve.text.sentences import count
 _WATCHED = 500  # Under `relevant`, how many notes are recorded as seen.
 
 
-class Verdict(NamedTuple):
+class Verdict(Record):
     state: str
     reasons: list[Reason]
 
@@ -113,7 +113,8 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
     if definition.stale_on_any:
         notes = view.notes(definition.evidence_types)
     else:
-        notes = sorted({*_watched(view, model, definition), *_linking_to(view, definition, cited)})
+        near = {*_watched(view, model, definition), *_linking_to(view, definition, cited)}
+        notes = sorted(near, key=lambda note: note.id)
     if "stale_rule" not in model.content.meta:  # It was written when only `.md` files were read.
         notes = [note for note in notes if note.path.lower().endswith(".md")]
     for note in notes:

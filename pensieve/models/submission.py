@@ -1,7 +1,6 @@
 """`model submit`: the calling agent's claims, held to the same checks as an engine's."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from pensieve.bank.claims import Claim
@@ -14,6 +13,7 @@ from pensieve.models import brief, operations, reading, records, refresh
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
+from pensieve.record import Record
 from pensieve.search.view import View, open_view
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten
@@ -44,8 +44,7 @@ _SUBMISSION = {
 }
 
 
-@dataclass(frozen=True)
-class LeftOut:
+class LeftOut(Record):
     claim: int  # Its place in the submission, from 1.
     text: str
     reason: str
@@ -54,8 +53,7 @@ class LeftOut:
         return f"Claim {self.claim} ({shorten(self.text, 60)}): {self.reason}"
 
 
-@dataclass(frozen=True)
-class Submitted:
+class Submitted(Record):
     id: str
     state: str
     reasons: list[Reason]
@@ -83,8 +81,10 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     _call_off_extractive_work(reader, model)
     with open_view(reader.bank) as now:
         written = models.require(now, model.id)
-        state, reasons = reading.judged(now.under(reader.scope), written)
-    return Submitted(model.id, state, reasons, AGENT, len(kept), checked.dropped, left_out)
+        verdict = reading.judged(now.under(reader.scope), written)
+    return Submitted(
+        model.id, verdict.state, verdict.reasons, AGENT, len(kept), checked.dropped, left_out
+    )
 
 
 def _claims_in(submission: Any) -> list[Claim]:
@@ -118,7 +118,7 @@ def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checke
 def _left_out(
     given: Sequence[Claim], checked: citations.Checked, kept: Sequence[Claim], max_tokens: int
 ) -> list[LeftOut]:
-    reasons = dict(checked.faults)
+    reasons = {fault.position: fault.reason for fault in checked.faults}
     valid = [position for position in range(len(given)) if position not in reasons]
     for position, claim in zip(valid, checked.claims, strict=True):
         if claim not in kept:

@@ -1,7 +1,5 @@
 """Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
 
-from dataclasses import dataclass
-
 from pensieve.bank.folder import Bank
 from pensieve.bank.verdict import FRESH
 from pensieve.engines.base import EngineError
@@ -12,25 +10,23 @@ from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
 from pensieve.models.refresh import guard
+from pensieve.record import Record
 from pensieve.search.view import open_view
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Record):
     id: str
     reason: str
     retry_in_seconds: float | None = None  # None when only a person can unblock it.
 
 
-@dataclass(frozen=True)
-class Sync:
+class Sync(Record):
     consolidation: Consolidation | None
     operations: list[Operation]
     skipped: list[Skipped]
     error: str | None = None  # Why consolidation failed.
 
 
-@dataclass(frozen=True)
 class Consolidated(Consolidation):
     operations: list[Operation]
     models_skipped: list[Skipped]

@@ -9,12 +9,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import Stemmer
 
+from pensieve.record import Record
 
-class _Version(NamedTuple):
+
+class _Version(Record):
     share: float  # How much of the query one block of a note must hold, rare words counting more.
     most: int  # How many notes are watched: those that hold the most.
     by_part: bool  # Whether each part of the query also counts as a query.

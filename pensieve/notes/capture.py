@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from pensieve.engines.llm import LlmEngine
 from pensieve.errors import InputError
 from pensieve.notes import entries, transcript
 from pensieve.notes.transcript import Message
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.escape import inert, one_line, printable
 from pensieve.text.secrets import find_secret
@@ -41,15 +41,13 @@ _SCHEMA = schemas.record(
 )
 
 
-@dataclass(frozen=True)
-class Quote:
+class Quote(Record):
     line: int  # In the transcript.
     role: str
     text: str
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Record):
     type: str
     title: str
     text: str
@@ -58,18 +56,16 @@ class Draft:
     path: str | None = None
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Record):
     title: str
     reason: str
 
 
-@dataclass(frozen=True)
-class Captured:
+class Captured(Record):
     transcript: str  # The file's name, which is the conversation's id.
     engine: str
-    drafts: list[Draft] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    drafts: list[Draft]
+    skipped: list[Skipped]
     dry_run: bool = False
 
 
@@ -82,7 +78,7 @@ def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
             "`capture` needs an LLM, and the engine is the extractive one. Give --engine "
             "claude-code, anthropic or openai, or write the note with `pensieve note add`."
         )
-    result = Captured(printable(path.name), engine.name)
+    result = Captured(printable(path.name), engine.name, drafts=[], skipped=[])
     parts = list(_parts(messages))
     for number, part in enumerate(parts, 1):
         shown = [{"id": name, "role": said.role, "text": said.text} for name, said in part.items()]
@@ -105,7 +101,7 @@ def keep(view: View, drafted: Captured, tags: Sequence[str], *, dry_run: bool) -
             skipped.append(Skipped(candidate.title, f"{twin} says much the same."))
         else:
             kept.append(candidate if dry_run else _written(view, candidate, drafted, tags))
-    return replace(drafted, drafts=kept, skipped=skipped, dry_run=dry_run)
+    return drafted._replace(drafts=kept, skipped=skipped, dry_run=dry_run)
 
 
 def _messages(path: Path) -> list[Message]:
@@ -154,8 +150,8 @@ def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | Skipped:
     if checked.faults:
         return Skipped(title, f"The transcript does not bear it out. {checked.faults[0].reason}")
     quotes = [
-        Quote(part[name].line, part[name].role, one_line(quote))
-        for name, quote in checked.claims[0].citations
+        Quote(part[citation.id].line, part[citation.id].role, one_line(citation.quote))
+        for citation in checked.claims[0].citations
     ]
     return Draft(item["type"], title, text, quotes)
 
@@ -191,4 +187,4 @@ def _written(view: View, candidate: Draft, drafted: Captured, tags: Sequence[str
     path = entries.add(view, candidate.type, candidate.title, body, tags, long_term=False)
     origin = {"origin": f"transcript {drafted.transcript}", "engine": drafted.engine}
     view.bank.write(path, rewrite.update(view.bank.read(path).raw, origin))
-    return replace(candidate, id=id_of(path), path=view.bank.project_path(path))
+    return candidate._replace(id=id_of(path), path=view.bank.project_path(path))

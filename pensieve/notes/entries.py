@@ -5,7 +5,6 @@ Callers that change one hold the bank's write lock.
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from pensieve.bank.note import (
     id_of,
 )
 from pensieve.errors import InputError, one_of
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text.escape import one_line
@@ -30,8 +30,7 @@ REVIEW_DAYS = 7
 _TWIN = 0.6
 
 
-@dataclass(frozen=True)
-class NoteInfo:
+class NoteInfo(Record):
     id: str
     path: str
     type: str

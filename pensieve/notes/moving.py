@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from pensieve.bank import files
@@ -13,6 +12,7 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
+from pensieve.record import Record
 from pensieve.search.view import View
 
 # A code span is matched so that it is passed over. Each other form has its target in a group.
@@ -26,7 +26,7 @@ _LINK = re.compile(
 _LONGEST_TARGET = 1000
 
 
-class _Move(NamedTuple):
+class _Move(Record):
     source: Path
     target: Path
 

@@ -8,9 +8,10 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.errors import InputError
+from pensieve.record import Record
 
 USER, ASSISTANT = "user", "assistant"
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
@@ -26,14 +27,14 @@ _INJECTED = (
 _REFUSED = r"(?s)The user doesn't want to proceed.*?the user said:\s*(.+?)(?:\n\nNote: .*)?$"
 
 
-class Message(NamedTuple):
+class Message(Record):
     line: int
     role: str
     text: str
     is_refusal: bool = False  # The user's reason for turning a tool call down.
 
 
-class Call(NamedTuple):
+class Call(Record):
     tool: str
     arguments: dict[str, Any]
     output: str

@@ -1,7 +1,6 @@
 """`reflect`: one cited answer. An LLM writes it, or it is put together from the evidence itself."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Claim
@@ -9,6 +8,7 @@ from pensieve.bank.note import MODEL, Note
 from pensieve.engines import citations, fitting, tokens
 from pensieve.engines.base import Engine, Task
 from pensieve.engines.llm import LlmEngine
+from pensieve.record import Record
 from pensieve.reflect import layers, summary
 from pensieve.reflect.layers import Request
 from pensieve.reflect.tools import Tools
@@ -20,7 +20,7 @@ from pensieve.text.languages import is_chinese
 _NO_EVIDENCE = {False: "_No evidence was found for this part._", True: "_没有找到这部分的依据。_"}
 
 
-class Result(NamedTuple):
+class Result(Record):
     claims: list[Claim]
     shown: dict[str, Note]  # All that the engine saw and could cite.
     seen_tags: set[tuple[str, ...]]  # The tag sets of all that could have shaped the text.
@@ -34,12 +34,13 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
         return extracted(view, request)
     if not view.has_any(request.types):
         return Result([], {}, set())
-    question, sources, rules = layers.gather(view, request)
+    gathered = layers.gather(view, request)
+    sources, rules = gathered.sources, gathered.rules
     previous = layers.still_holding(view, request.previous)
     tools = Tools(view, request)
     tools.show([*sources, *rules])
     tools.show_cited(previous)
-    task = Task(question, sources, request.max_tokens, rules, previous, tools.offered())
+    task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
     checked = citations.check(engine.answer(task), tools.citable())
     claims = [_as_before(claim, previous) for claim in checked.claims]
     claims = fitting.fit(claims, request.max_tokens, request.previous_text)
@@ -52,12 +53,12 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
 
 def extracted(view: View, request: Request) -> Result:
     """The answer with no LLM."""
-    sections, gaps, _ = layers.evidence_for(view, request)
-    room = request.max_tokens - tokens.count(_gap_sections(gaps))
-    claims = summary.write(view, sections, room, request.urgent)
+    found = layers.evidence_for(view, request)
+    room = request.max_tokens - tokens.count(_gap_sections(found.gaps))
+    claims = summary.write(view, found.sections, room, request.urgent)
     claims = fitting.fit(claims, room, request.previous_text)
     notes = {source.id: view.require(source.id) for source in cited.citations(claims)}
-    return Result(claims, notes, tag_sets(view, notes.values()), gaps=gaps)
+    return Result(claims, notes, tag_sets(view, notes.values()), gaps=found.gaps)
 
 
 def render(claims: Sequence[Claim], gaps: Sequence[str] = (), previous: str = "") -> str:

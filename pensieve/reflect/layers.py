@@ -2,8 +2,7 @@
 maxims as rules."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import claims as cited
 from pensieve.bank import roles
@@ -11,6 +10,7 @@ from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.engines import citations, tokens
 from pensieve.engines.base import Source
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import evidence, statements, weights
 from pensieve.select.evidence import Section
@@ -27,8 +27,7 @@ _NEWEST = 16
 Wanted = tuple[Note, int]  # A note, and the position of one of its passages.
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Record):
     question: str
     max_tokens: int = 2048
     recall_tokens: int = 2048  # For facts and entries.
@@ -37,7 +36,7 @@ class Request:
     chunks: bool = False
     schema: Mapping[str, Any] | None = None
     models: Sequence[Note] = ()  # Those that may be used.
-    is_fresh: Callable[[Note], bool] = field(default=lambda _: False)
+    is_fresh: Callable[[Note], bool] = lambda _: False
     # The scope is itself the subject, so an LLM is shown its newest notes even if no word matches.
     background: bool = False
     previous: Sequence[Claim] = ()
@@ -46,7 +45,7 @@ class Request:
     urgent: Collection[str] = ()  # The notes that made a model stale.
 
 
-class Gathered(NamedTuple):
+class Gathered(Record):
     question: Question
     sources: list[Source]
     rules: list[Source]

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank import roles
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import Note, Passage
 from pensieve.engines import tokens
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.evidence import Section
@@ -30,7 +30,7 @@ _MOST_STEPS = 12
 _MOST_WARNINGS = 2  # That come along with a procedure.
 
 
-class _Piece(NamedTuple):
+class _Piece(Record):
     """Claims that are kept or left out together: a state and its past, or a procedure's steps."""
 
     claims: list[Claim]

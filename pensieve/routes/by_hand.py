@@ -1,10 +1,10 @@
 """`route`: doing by hand what learning does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pensieve.bank.note import SLOW, id_of
 from pensieve.errors import InputError, did_you_mean
+from pensieve.record import Record
 from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
@@ -17,8 +17,7 @@ from pensieve.text.sentences import shorten
 _LONGEST = 500
 
 
-@dataclass(frozen=True)
-class RouteInfo:
+class RouteInfo(Record):
     keywords: list[str]
     entry: str
     one_liner: str
@@ -27,8 +26,7 @@ class RouteInfo:
     state: str  # live, gone, retired, reworded or overtaken
 
 
-@dataclass(frozen=True)
-class WrongAnswer:
+class WrongAnswer(Record):
     question: str
     entry: str
     text: str  # The start of the passage. Empty if the mark has lapsed.
@@ -36,7 +34,7 @@ class WrongAnswer:
 
 
 def listed(view: View) -> list[RouteInfo]:
-    return [_info(route, state) for route, state, _ in store.listed(view)]
+    return [_info(row.route, row.state) for row in store.listed(view)]
 
 
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
@@ -61,8 +59,8 @@ def add_slow(
 ) -> RouteInfo:
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
-    for route, _, note in store.listed(view, judge=False):
-        if note and route.slow and topic in route.keywords:
+    for row in store.listed(view, judge=False):
+        if (note := row.note) and row.route.slow and topic in row.route.keywords:
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
             )
@@ -78,7 +76,7 @@ def remove(view: View, name: str) -> list[RouteInfo]:
     note = view.find(name)
     is_its_name = note is not None and ("/" not in name or note.id == id_of(name))
     entries = (name, note.id) if note and is_its_name else (name,)
-    visible = [route for route, _, _ in store.listed(view, judge=False)]
+    visible = [row.route for row in store.listed(view, judge=False)]
     lines = set()
     for route in (route for route in visible if route.file == store.FILE):
         if route.entry in entries or (words and words <= set(map(str.casefold, route.keywords))):

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from pensieve.bank.note import Content, Note, Passage
+from pensieve.record import Record
 from pensieve.text import sentences
 from pensieve.text.prose import without_links
 from pensieve.text.question import Question
@@ -24,7 +24,7 @@ _DEPENDS = r"(?:This|These|That|Those|Or)\b|下面|以下|如下"  # On what sta
 _NOT_A_STATEMENT = r"(?:>>> )?(?:#|//|/\*|<!--|import |from \S+ import |def |class )"
 
 
-class _Candidate(NamedTuple):
+class _Candidate(Record):
     text: str
     judged: str  # The part of it that must cover the question.
 

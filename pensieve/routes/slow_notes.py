@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pensieve.bank import templates
 from pensieve.bank.files import digest
 from pensieve.bank.note import Content, Note
+from pensieve.record import Record
 from pensieve.routes import edit
 from pensieve.routes.table import Route
 from pensieve.search.view import View
@@ -15,7 +15,7 @@ from pensieve.text.languages import is_chinese
 from pensieve.text.terms import slug
 
 
-class _Words(NamedTuple):
+class _Words(Record):
     template: str
     nothing: str
     start: str
@@ -31,13 +31,13 @@ _ENGLISH = _Words(
 _CHINESE = _Words("notes/slow.zh.md", "暂无。", "从 `{}` 及其链接的笔记查起。", "尚无确定答案。")
 
 
-class Clue(NamedTuple):
+class Clue(Record):
     text: str
     source: str | None = None
     line: int = 1
 
 
-class Draft(NamedTuple):
+class Draft(Record):
     topic: str
     question: str
     clues: Sequence[Clue] = ()

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.record import Record
 from pensieve.routes import one_liners, rivals, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
@@ -20,10 +20,15 @@ OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is ne
 _ANCHOR_CHARS = 60
 
 
-class Standing(NamedTuple):
+class Standing(Record):
     route: Route
     state: str
     note: Note | None
+    position: int = 0  # Of the passage that the row quotes.
+
+    @property
+    def is_live(self) -> bool:
+        return self.state == LIVE
 
 
 def load(bank: Bank) -> list[Route]:
@@ -49,11 +54,12 @@ def standing(view: View, route: Route, *, judge: bool = True) -> Standing:
         retired = view.under(view.scope, retired=True).find(route.entry)
         return Standing(route, RETIRED if retired else GONE, None)
     is_a_quote = route.learned and not route.slow and route.one_liner != note.title
-    if is_a_quote and quoted_position(view, route, note) is None:
+    position = _quoted_position(view, route, note)
+    if is_a_quote and position is None:
         return Standing(route, REWORDED, note)
     also = tuple(other.id for name in route.also if (other := view.find(name)))
-    route = route._replace(entry=note.id, also=also)
-    return Standing(route, OVERTAKEN if judge and is_overtaken(view, route, note) else LIVE, note)
+    found = Standing(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
+    return found._replace(state=OVERTAKEN) if judge and is_overtaken(view, found) else found
 
 
 def listed(view: View, *, judge: bool = True) -> Iterator[Standing]:
@@ -64,7 +70,11 @@ def listed(view: View, *, judge: bool = True) -> Iterator[Standing]:
             yield found
 
 
-def quoted_position(view: View, route: Route, note: Note) -> int | None:
+def live(view: View, *, judge: bool = True) -> list[Route]:
+    return [row.route for row in listed(view, judge=judge) if row.is_live]
+
+
+def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     """Which passage a row's one-liner quotes. None if the note no longer says it."""
     content = view.content(note)
     holding = [
@@ -77,11 +87,12 @@ def quoted_position(view: View, route: Route, note: Note) -> int | None:
     return 0 if content.says(route.one_liner.removesuffix("…")) else None
 
 
-def is_overtaken(view: View, route: Route, note: Note) -> bool:
-    if not route.holds_questions or route.slow or note.type not in EVIDENCE_TYPES:
+def is_overtaken(view: View, row: Standing) -> bool:
+    route, note = row.route, row.note
+    if not route.holds_questions or route.slow or not note or note.type not in EVIDENCE_TYPES:
         return False
-    position = quoted_position(view, route, note) or 0
-    return rivals.is_overtaken(view, route, note, position, wrong.places(view, route.keywords[0]))
+    skip = wrong.places(view, route.keywords[0])
+    return rivals.is_overtaken(view, route, note, row.position, skip)
 
 
 def anchor(note: Note, passage: Passage) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from pensieve.bank.fences import in_code, left_open
 from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import ENTRY_FOLDERS, id_of
+from pensieve.record import Record
 from pensieve.text.escape import cell, from_inert
 
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
@@ -20,7 +20,7 @@ _HEADINGS = ("keyword", "keywords", "关键词")
 _NAMES_A_NOTE = rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
 
 
-class Route(NamedTuple):
+class Route(Record):
     keywords: tuple[str, ...]  # Any one of them matches. Each may be several words.
     entry: str
     one_liner: str

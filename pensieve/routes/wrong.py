@@ -6,11 +6,11 @@ A record names a passage by the hash of its text, so it lapses when the passage 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from pensieve.bank import files, roles
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note, Passage
+from pensieve.record import Record
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question
 from pensieve.text.sentences import squash
@@ -18,7 +18,7 @@ from pensieve.text.sentences import squash
 FILE = "wrong-answers.jsonl"
 
 
-class Mark(NamedTuple):
+class Mark(Record):
     question: str
     entry: str
     passage: str  # Its hash.
@@ -68,7 +68,7 @@ def add(bank: Bank, mark: Mark) -> None:
 
     stored = bank.read(FILE)
     if mark not in load(bank):
-        line = json.dumps(mark._asdict(), ensure_ascii=False)
+        line = json.dumps(vars(mark), ensure_ascii=False)
         bank.write(FILE, stored.encode(files.with_lines(stored.raw, [line])))
         edit.keep_both_sides(bank, FILE)
 

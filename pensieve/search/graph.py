@@ -3,17 +3,16 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cache
 
 from pensieve.bank import note as n
+from pensieve.record import Record, values_of
 from pensieve.search.view import View
 
 CURATED = (*n.ENTRY_TYPES, n.MODEL, n.SLOW)  # Facts and observations would drown a drawing.
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Record):
     id: str
     type: str
     title: str
@@ -21,15 +20,13 @@ class Node:
     path: str
 
 
-@dataclass(frozen=True, order=True)
-class Edge:
+class Edge(Record):
     source: str
     target: str
     kind: str
 
 
-@dataclass(frozen=True)
-class Graph:
+class Graph(Record):
     nodes: list[Node]
     edges: list[Edge]
 
@@ -50,10 +47,11 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
     }
     derived = (note for note in notes if note.type in (n.MODEL, n.OBSERVATION, n.SLOW))
     edges |= {Edge(note.id, source, "cites") for note in derived for source in view.sources(note)}
-    return Graph(
-        [Node(note.id, note.type, note.title, list(note.tags or ()), note.path) for note in notes],
-        sorted(edge for edge in edges if edge.target in shown and edge.source != edge.target),
-    )
+    nodes = [
+        Node(note.id, note.type, note.title, list(note.tags or ()), note.path) for note in notes
+    ]
+    inside = (edge for edge in edges if edge.target in shown and edge.source != edge.target)
+    return Graph(nodes, sorted(inside, key=values_of))
 
 
 def mermaid(graph: Graph) -> str:

@@ -179,6 +179,6 @@ def _update(
         if sum(scan.sizes[path] + _FILE_BYTES for path in suspect) > _HURRIED_BYTES:
             raise Cold("The index is being built.")
     update.apply(db, bank, scan)
-    recorded = {"identity": identity, "sources": _sources(bank), **scan.manifest._asdict()}
+    recorded = {"identity": identity, "sources": _sources(bank), **vars(scan.manifest)}
     db.executemany("REPLACE INTO meta VALUES (?, ?)", recorded.items())
     db.execute("COMMIT")

@@ -5,11 +5,11 @@ Each field is its terms with a space on either side, and `str.count` finds a ter
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from pensieve.bank import note as n
 from pensieve.bank import roles
 from pensieve.bank.note import Content, Note
+from pensieve.record import Record
 from pensieve.text.prose import link_share, prose
 from pensieve.text.terms import terms
 
@@ -17,7 +17,7 @@ _NOT_SUBJECTS = (*n.ENTRY_FOLDERS.values(), "docs", "doc", "readme", "index")
 _DESCRIBING_KEYS = ("description", "desc", "summary", "keywords", "categories", "category")
 
 
-class PassageTerms(NamedTuple):
+class PassageTerms(Record):
     role: str
     opens: bool  # It is the first under its heading.
     links: float  # The share of it that is links.

@@ -5,10 +5,12 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
+from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
 SCHEMA = 4
@@ -101,7 +103,7 @@ def to_note(row: Any) -> Note:
 
 def pack_content(content: Content) -> bytes:
     """Its passages repeat its body, which compression takes out again."""
-    return zlib.compress(json.dumps(content, ensure_ascii=False).encode(), 1)
+    return zlib.compress(json.dumps(content, default=values_of, ensure_ascii=False).encode(), 1)
 
 
 def to_content(packed: bytes) -> Content:
@@ -114,8 +116,8 @@ def to_content(packed: bytes) -> Content:
         meta,
         body,
         tuple(Passage(text, line, tuple(path), *rest) for text, line, path, *rest in passages),
-        tuple(map(Link._make, links)),
-        tuple(map(CodeRef._make, refs)),
+        tuple(starmap(Link, links)),
+        tuple(starmap(CodeRef, refs)),
         tuple(map(tuple, draws_on)),
         moment,
         tuple(aliases),

@@ -10,6 +10,7 @@ from pensieve.bank import note as n
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import Content, Note, Problem
 from pensieve.bank.scan import Scan
+from pensieve.record import values_of
 from pensieve.search import note_terms, schema
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, POSITION_BITS, RETIRED, WITHHELD
@@ -41,7 +42,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan) -> None:
         is_touched |= _refresh(db, bank, path, scan.stamps[path])
         bank.listener.progress("Indexing", done, len(suspect))
     db.execute("DELETE FROM problems WHERE path NOT IN (SELECT path FROM files)")
-    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", scan.problems)
+    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, scan.problems))
     if is_touched:
         _settle_standing(db)
         _settle_backlinks(db)
@@ -102,14 +103,15 @@ def _refresh(db: sqlite3.Connection, bank: Bank, path: str, stamp: str) -> bool:
             return False
         from pensieve.bank.parse import parse
 
-        note, content, problems = parse(path, text)
+        parsed = parse(path, text)
+        problems = parsed.problems
         _remove(db, path)
-        _insert(db, note, content)
+        _insert(db, parsed.note, parsed.content)
     except files.Unreadable as error:
         _remove(db, path)
         digest, problems = "", [Problem(path, "unreadable", error.line, error.reason)]
     db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, stamp, digest))
-    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", problems)
+    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, problems))
     return True
 
 
@@ -155,13 +157,18 @@ def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
     if "paths" in meta:
         db.execute("INSERT INTO with_paths VALUES (?)", (row,))
     for link in content.links:
-        values_of_link = (row, n.slug_of(link.target), *link, schema.name_key(link.target))
+        values_of_link = (
+            row,
+            n.slug_of(link.target),
+            *values_of(link),
+            schema.name_key(link.target),
+        )
         db.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, FALSE)", values_of_link)
     if note.type in n.ENTRY_TYPES:
         names = [(row, schema.name_key(alias), False) for alias in content.aliases]
         names.append((row, schema.name_key(note.title), True))
         db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
-    refs = [(row, ref.path.rpartition("/")[2], *ref) for ref in content.code_refs]
+    refs = [(row, ref.path.rpartition("/")[2], *values_of(ref)) for ref in content.code_refs]
     db.executemany("INSERT INTO code_refs VALUES (?, ?, ?, ?, ?)", refs)
     db.executemany(
         "INSERT INTO draws VALUES (?, ?, ?)", [(row, *source) for source in content.draws_on]

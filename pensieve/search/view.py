@@ -5,13 +5,14 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CodeRef, Content, Note, Problem
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.errors import InputError, did_you_mean
+from pensieve.record import Record
 from pensieve.search import index, schema
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
@@ -20,26 +21,26 @@ _NAME_THEM = "`pensieve doctor`, with no filter, names them."
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
 
 
-class Frequency(NamedTuple):
+class Frequency(Record):
     """How many hold a term."""
 
     passages: int
     notes: int
 
 
-class Size(NamedTuple):
+class Size(Record):
     notes: int
     passages: int
     note_length: float  # The mean, in terms.
     passage_length: float
 
 
-class Version(NamedTuple):
+class Version(Record):
     type: str
     key: str  # It changes when the note's text or title does.
 
 
-class Neighbour(NamedTuple):
+class Neighbour(Record):
     note: Note
     kind: str
     outgoing: bool
@@ -159,7 +160,7 @@ class View:
 
     def problems(self, *kinds: str) -> list[Problem]:
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
-        return list(map(Problem._make, self._db.execute(query, kinds)))
+        return [Problem(*row) for row in self._db.execute(query, kinds)]
 
     def shows(self, note: Note, _seen: frozenset[str] = frozenset()) -> bool:
         """Derived text must not launder scope: all that a model or a slow note draws on has to pass as well."""

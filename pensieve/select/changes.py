@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
+from pensieve.record import Record
 from pensieve.text.languages import CJK
 from pensieve.text.terms import content_terms, is_grammar, stem
 
@@ -41,7 +41,7 @@ _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 Tokens = tuple[str, ...]
 
 
-class Wording(NamedTuple):
+class Wording(Record):
     tokens: Tokens  # As written, without emphasis, "now" or negation.
     negated: bool = False
     announces: bool = False  # It says that something has changed.
@@ -55,7 +55,7 @@ class Wording(NamedTuple):
         return self.negated, *map(str.casefold, self.tokens)
 
 
-class _Swap(NamedTuple):
+class _Swap(Record):
     """Two statements that differ in one place."""
 
     before: Tokens

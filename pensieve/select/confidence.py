@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import roles
 from pensieve.search.view import View
-from pensieve.select import weights
+from pensieve.select import score, weights
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import Grounds
 from pensieve.text.question import Question
@@ -83,8 +83,7 @@ def chance(found: Grounds) -> float:
     if found.names_missing or is_foreign or is_a_tie or found.cover < least_cover:
         return 0.0
     worth = weights.SURE_BY_MEANING if found.meaning else weights.SURE_BY_WORDS
-    odds = math.fsum(value * weight for value, weight in zip(found, worth, strict=True))
-    odds += weights.CONCLUDED * found.concluded
+    odds = score.weighed(found, worth) + weights.CONCLUDED * found.concluded
     return 1 / (1 + math.exp(-odds))
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes, choose, standing, statements, timeline, weights
 from pensieve.select.confidence import bears
@@ -55,19 +55,19 @@ _PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 _SOMEONES = r"\w+['’]s (\w+(?: \w+)?)|\w{1,4} ?的(\w\w)"
 
 
-class Section(NamedTuple):
+class Section(Record):
     title: str
     passages: list[Match]  # Those that must not be crowded out come first.
     threads: list[Thread]  # Newest first.
 
 
-class Evidence(NamedTuple):
+class Evidence(Record):
     sections: list[Section]
     gaps: list[str]  # The titles of the parts that nothing bears on.
     ranked: list[Match]  # All that shares anything with the question, for an LLM to judge.
 
 
-class _Found(NamedTuple):
+class _Found(Record):
     worth: float
     match: Match
     ranker: Ranker  # The search that found it.

@@ -7,10 +7,10 @@ Sharing words is not enough: one message must stand within the other, so that a 
 import builtins
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.text import error_lines
@@ -23,9 +23,10 @@ _OWN_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Excepti
 _QUOTED_NAME = r"(?:Error|Exception): ['\"]\w+['\"]"
 
 
-class Known(NamedTuple):
+class Known(Record):
     note: Note
-    passages: list[Passage]  # The one that holds the error, and then the cause and the fix.
+    error: Passage
+    remedies: list[Passage]  # The cause and the fix.
 
 
 def holding(view: View, lines: Sequence[str]) -> list[Known]:
@@ -47,7 +48,7 @@ def holding(view: View, lines: Sequence[str]) -> list[Known]:
     known: dict[Note, Known] = {}
     for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
-            known[note] = Known(note, [item, *_remedies(view.content(note).passages, position)])
+            known[note] = Known(note, item, _remedies(view.content(note).passages, position))
     return list(known.values())[: weights.ERROR_NOTES]
 
 

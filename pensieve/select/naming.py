@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
+from pensieve.record import Record
 from pensieve.search import declared
 from pensieve.search.view import View
 from pensieve.select import choose, weights
@@ -24,10 +24,15 @@ _ORDER = (
 _OBLIGATION = r"(?i)\b(?:must|mustn['’]t|ha(?:s|ve) to|should not|should never)\b|不能|必须"
 
 
-class Concern(NamedTuple):
+class Concern(Record):
     kind: str
     note: Note
     passage: Passage
+
+    @property
+    def is_binding(self) -> bool:
+        """A rule or a warning, as against a mere mention."""
+        return self.kind != OTHER
 
 
 def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:

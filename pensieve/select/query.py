@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
 
+from pensieve.record import Record, values_of
 from pensieve.search.view import Frequency, View
 from pensieve.select import weights
 from pensieve.text.question import SYNONYM_CREDIT, Question, Term
@@ -14,7 +14,7 @@ _RESPELT_WORDS = 4  # How many unknown words are looked into.
 _SHORTEST_HALF = 3
 
 
-class Sought(NamedTuple):
+class Sought(Record):
     """One term, as ranking looks for it."""
 
     forms: tuple[tuple[str, float], ...]  # Each between spaces, with what it counts for.
@@ -72,8 +72,10 @@ class Query:
         return any(self.frequency(form).passages for form in (*term.forms, *term.synonyms))
 
     def _commonest(self, term: Term) -> Frequency:
-        found = max(map(self.frequency, term.forms))
-        return found if found.passages else max(map(self.frequency, term.synonyms), default=found)
+        own = max(map(self.frequency, term.forms), key=values_of)
+        if own.passages:
+            return own
+        return max(map(self.frequency, term.synonyms), key=values_of, default=own)
 
     def _term_rarity(self, term: Term) -> float:
         return self._rarity(self._commonest(term).passages, self.size.passages)

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.record import Record
 from pensieve.search.view import Place, View
 from pensieve.select import score, weights
 from pensieve.select.query import Query
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _LIKELY = 3
 
 
-class Match(NamedTuple):
+class Match(Record):
     """One passage, judged as an answer to one question."""
 
     note: Note
@@ -76,7 +77,7 @@ class Ranker:
         wanted, present = max(weights.CANDIDATES, notes * 3), self.query.present
         places = self.view.matching(present, types, wanted, notes=notes, days=self._days)
         if self._period and len(self._period.first) == len("YYYY-MM-DD"):
-            first, last = self._days or self._period
+            first, last = self._days or (self._period.first, self._period.last)
             within = max(first, self._period.first), min(last, self._period.last)
             places += self.view.matching(present, types, wanted // 4, days=within)
         if self._nearness:

@@ -1,9 +1,9 @@
 """`recall`: the best notes, each with its best passages."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker, best_of_each_note
@@ -12,15 +12,13 @@ from pensieve.text import sentences
 _PASSAGES = 2
 
 
-@dataclass(frozen=True)
-class Snippet:
+class Snippet(Record):
     heading: str
     line: int
     text: str
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Record):
     id: str
     path: str
     type: str
@@ -58,7 +56,7 @@ def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) ->
             text = hit.passages[0].text
             while count(text) > max_tokens:
                 text = sentences.shorten(text, len(text) * 3 // 4 - 1) if len(text) > 4 else ""
-            hit = replace(hit, text=text, passages=[replace(hit.passages[0], text=text)], chunks=[])
+            hit = hit._replace(text=text, passages=[hit.passages[0]._replace(text=text)], chunks=[])
         max_tokens -= count("\n".join([hit.text, *hit.chunks]))
         if max_tokens < 0:
             return

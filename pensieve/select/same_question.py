@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from typing import NamedTuple
 
+from pensieve.record import Record
 from pensieve.select import weights
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
 
-class _Cue(NamedTuple):
+class _Cue(Record):
     """A way of saying something. Its pattern is slow to compile, so one of `words` must be there."""
 
     words: str  # Or parts of words.
@@ -59,7 +59,7 @@ _ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
 
-class _Turns(NamedTuple):
+class _Turns(Record):
     sides: frozenset[tuple[int, int]]
     negated: bool
     kind: str

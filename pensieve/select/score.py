@@ -3,16 +3,25 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import mul
+from typing import TypeVar
 
 from pensieve.bank import roles
+from pensieve.record import values_of
 from pensieve.search.note_terms import NoteTerms, PassageTerms
 from pensieve.select import weights
 from pensieve.select.query import Query, Sought
-from pensieve.select.weights import Signals
+from pensieve.select.weights import Grounds, Signals
+
+_Vector = TypeVar("_Vector", Signals, Grounds)
+
+
+def weighed(found: _Vector, worth: _Vector) -> float:
+    return math.fsum(map(mul, values_of(found), values_of(worth)))
 
 
 def total(signals: Signals, worth: Signals) -> float:
-    return round(math.fsum(value * weight for value, weight in zip(signals, worth, strict=True)), 6)
+    return round(weighed(signals, worth), 6)
 
 
 def of_note(query: Query, note: NoteTerms) -> float:

@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from pensieve.bank import templates
+from pensieve.record import Record
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
 from pensieve.text.terms import is_unspaced, stem, words
@@ -37,13 +37,13 @@ _MOST_PARTS = 16
 _TITLE_CHARS = 60
 
 
-class Part(NamedTuple):
+class Part(Record):
     title: str
     searches: tuple[str, ...]  # The part itself, and each thing that it lists.
     hints: tuple[str, ...]  # Likely words: the caller's, and those of a preset that it names.
 
 
-class Standing(NamedTuple):
+class Standing(Record):
     subject: str  # Whose parts they are, if the query says.
     parts: tuple[Part, ...]
     exclusions: tuple[Part, ...]

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes
 from pensieve.select.small_talk import SPEAKER
@@ -18,7 +18,7 @@ _CITATIONS = 5  # Of one claim. Further repeats are only counted.
 _WHOLE_CHARS = 700
 
 
-class Statement(NamedTuple):
+class Statement(Record):
     """One sentence of a fact, or one list or piece of code."""
 
     text: str
@@ -53,7 +53,7 @@ class Statement(NamedTuple):
         return self.date, self.moment, self.source, self.line
 
 
-class Thread(NamedTuple):
+class Thread(Record):
     claims: list[Claim]  # The first holds now. The rest are what it replaced, newest first.
     statements: list[Statement]  # Those that the first rests on.
     observation: str = ""  # The observation that says all this, if there is one.
@@ -114,8 +114,8 @@ def of_note(view: View, note: Note) -> list[Statement]:
 
 def is_cited(statement: Statement, claim: Claim) -> bool:
     text = squash(statement.text)
-    for source, quote in claim.citations:
-        if source == statement.source and (squash(quote) in text or text in squash(quote)):
+    for quote in (squash(c.quote) for c in claim.citations if c.id == statement.source):
+        if quote in text or text in quote:
             return True
     return claim.proof > len(claim.citations) and changes.repeats(statement.text, claim.text)
 

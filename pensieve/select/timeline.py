@@ -7,11 +7,11 @@ first, and then the facts that are nearest both to it and to the question.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from pensieve.bank import roles
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes, statements, weights
 from pensieve.select.ranker import Match, Ranker
@@ -35,7 +35,7 @@ _BELONGING = (
 _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
-class Timeline(NamedTuple):
+class Timeline(Record):
     threads: list[Thread]  # Newest first.
     unsure: list[Thread]  # Those of them that share only their subject with the question.
     answers: bool  # The newest one says all that is asked, about whom it is asked.

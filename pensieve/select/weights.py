@@ -1,9 +1,9 @@
 """Every tuned number, with what it was chosen on. docs/benchmarks.md gives the method."""
 
-from typing import NamedTuple
+from pensieve.record import Record
 
 
-class Signals(NamedTuple):
+class Signals(Record):
     """What speaks for a passage. Each runs from 0 to about 1."""
 
     words: float = 0.0  # BM25 of the passage under its title and headings.
@@ -23,7 +23,7 @@ class Signals(NamedTuple):
     meaning: float = 0.0  # With embeddings: its cosine to the question.
 
 
-class Grounds(NamedTuple):
+class Grounds(Record):
     """What speaks for the best passage as the answer."""
 
     cover: float = 0.0  # The share of the question in it, and in its note's conclusion.

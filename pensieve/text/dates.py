@@ -2,9 +2,9 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
 
 from pensieve.errors import InputError
+from pensieve.record import Record
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -36,7 +36,7 @@ _DAYS_BACK = {
 _SLACK = timedelta(days=7)  # A note about a day is often written some days later.
 
 
-class Period(NamedTuple):
+class Period(Record):
     """Days from `first` to `last`, as ISO dates. With no year given they are `MM-DD` and fit any year."""
 
     first: str

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Container, Iterator
 from functools import cache
-from typing import NamedTuple
 
 from pensieve.errors import InputError
+from pensieve.record import Record
 from pensieve.text import languages
 from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_GRAMMAR, FRAMING, SYNONYMS
 from pensieve.text.prose import prose
@@ -19,7 +19,7 @@ _WHOLE_WEIGHT = 0.5  # A compound as written. Its parts share the rest.
 SYNONYM_CREDIT = 0.6
 
 
-class Term(NamedTuple):
+class Term(Record):
     stem: str
     word: str  # As the question wrote it.
     weight: float
@@ -47,7 +47,7 @@ class Term(NamedTuple):
         return sum(other in held for other in self.stand_ins) / len(self.stand_ins)
 
 
-class Question(NamedTuple):
+class Question(Record):
     text: str
     terms: tuple[Term, ...]
 

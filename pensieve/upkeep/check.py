@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
 
 from pensieve.bank import claims, conflicts, files, git, verdict
 from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
@@ -10,6 +9,8 @@ from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models import reading, serving
+from pensieve.models.model import Model
+from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
@@ -17,10 +18,14 @@ from pensieve.upkeep.drift import Code
 from pensieve.upkeep.staged import staged_view
 
 ERROR, WARNING, INFO = "error", "warning", "info"
+_ROUTE_FAULTS = {
+    store.GONE: "does not exist",
+    store.RETIRED: "is retired",
+    store.REWORDED: "no longer says its one-liner",
+}
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record):
     kind: str
     id: str
     path: str  # From the project's root.
@@ -29,8 +34,7 @@ class Finding:
     message: str
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Record):
     findings: list[Finding]
     notices: list[str]  # What could not be checked.
 
@@ -72,27 +76,24 @@ def finding(
 def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Finding]:
     """Faults found while indexing. Under a filter, only those of notes that pass it."""
     visible = view.under(view.scope, retired=True)
-    for path, kind, line, message in view.problems(*kinds):
-        if not view.scope.filters or visible.get(id_of(path)):
-            yield Finding(
-                kind, id_of(path), view.bank.project_path(path), max(line, 1), severity, message
-            )
+    for problem in view.problems(*kinds):
+        name, path = id_of(problem.path), view.bank.project_path(problem.path)
+        if not view.scope.filters or visible.get(name):
+            yield Finding(problem.kind, name, path, max(problem.line, 1), severity, problem.message)
 
 
 def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
-    for route, state, _ in store.listed(view, judge=False):
-        if state != store.LIVE and route.file == store.FILE and not route.doubtful:
-            fault = {store.GONE: "does not exist", store.RETIRED: "is retired"}.get(
-                state, "no longer says its one-liner"
-            )
-            mend = (
-                "`pensieve doctor --fix` removes the row."
-                if route.learned
-                else "Edit or remove the row."
-            )
-            message = f"the route “{', '.join(route.keywords)}” leads to {route.entry}, which {fault}. {mend}"
-            yield Finding("dead_route", route.entry, path, route.line, ERROR, message)
+    for row in store.listed(view, judge=False):
+        route = row.route
+        if row.is_live or route.file != store.FILE or route.doubtful:
+            continue
+        fault = f"leads to {route.entry}, which {_ROUTE_FAULTS[row.state]}"
+        mend = "Edit or remove the row."
+        if route.learned:
+            mend = "`pensieve doctor --fix` removes the row."
+        message = f"the route “{', '.join(route.keywords)}” {fault}. {mend}"
+        yield Finding("dead_route", route.entry, path, route.line, ERROR, message)
 
 
 def _files(view: View) -> Iterator[Finding]:
@@ -114,47 +115,46 @@ def _files(view: View) -> Iterator[Finding]:
 
 def _models(view: View) -> Iterator[Finding]:
     for model in models.load_all(view):
-        state, reasons = reading.judged(view, model)
-        if state != verdict.FRESH:
+        yield from _if_not_fresh(view, model)
+        yield from _edited_claims(view, model)
+
+
+def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
+    judged = reading.judged(view, model)
+    if judged.state != verdict.FRESH:
+        message = f"{verdict.describe(judged.state, judged.reasons)}."
+        if model.definition:
             force = " --force" if model.fault or model.hand_edited else ""
-            mend = f" Run `pensieve model refresh {model.id}{force}`." if model.definition else ""
-            yield finding(
-                view, f"{state}_model", model.note, 1, f"{verdict.describe(state, reasons)}.{mend}"
-            )
+            message += f" Run `pensieve model refresh {model.id}{force}`."
+        yield finding(view, f"{judged.state}_model", model.note, 1, message)
+
+
+def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
+    placed = zip(claims.parse(model.content.body), model.content.passages, strict=False)
+    lines = {offset: passage.line for (offset, _), passage in placed}
+    for offset, claim in serving.edited_claims(view, model):
+        message = (
+            f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
+            f"Move it into a keep block, or run `pensieve model refresh {model.id} --force`."
+        )
+        yield finding(view, "broken_citation", model.note, lines[offset], message)
 
 
 def _citations(view: View) -> Iterator[Finding]:
-    outdated = [note for note in view.withheld() if note.type == OBSERVATION]
-    for note in outdated:
-        yield finding(
-            view,
-            "broken_citation",
-            note,
-            1,
-            "rests on a fact that changed. Run `pensieve consolidate`.",
-        )
-    for model in models.load_all(view):
-        lines = {
-            offset: passage.line
-            for (offset, _), passage in zip(
-                claims.parse(model.content.body), model.content.passages, strict=False
-            )
-        }
-        for offset, claim in serving.edited_claims(view, model):
-            message = (
-                f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
-                f"Move it into a keep block, or run `pensieve model refresh {model.id} --force`."
-            )
-            yield finding(view, "broken_citation", model.note, lines[offset], message)
+    for note in view.withheld():
+        if note.type == OBSERVATION:
+            message = "rests on a fact that changed. Run `pensieve consolidate`."
+            yield finding(view, "broken_citation", note, 1, message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = view.content(note)
         for passage, claim in zip(content.passages, claims.read(content.body), strict=False):
-            for name, quote in claim.citations:
-                source = everything.get(name)
-                if source is None or not view.content(source).says(quote):
+            for citation in claim.citations:
+                source = everything.get(citation.id)
+                if source is None or not view.content(source).says(citation.quote):
                     fault = "no longer says that" if source else "is gone"
-                    message = f"quotes “{shorten(quote, 50)}” from {name}, which {fault}."
+                    quote = shorten(citation.quote, 50)
+                    message = f"quotes “{quote}” from {citation.id}, which {fault}."
                     yield finding(view, "broken_citation", note, passage.line, message)
 
 

@@ -6,7 +6,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pensieve.bank import files, frontmatter, git
 from pensieve.bank.folder import INCLUDED, OLD_STORES, is_inside
@@ -14,6 +13,7 @@ from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.notes import entries
+from pensieve.record import Record
 from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
@@ -21,14 +21,12 @@ from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_prob
 from pensieve.upkeep.hook_places import HookPlaces
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Record):
     path: str
     diff: str
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Record):
     findings: list[Finding]
     engine: str
     token_counter: str
@@ -74,7 +72,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         is_it = note and view.bank.project_path(note.path) == problem.path
         if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
-    dead = (route for route, state, _ in store.listed(view, judge=False) if state != store.LIVE)
+    dead = (row.route for row in store.listed(view, judge=False) if not row.is_live)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
     done = []
@@ -110,7 +108,7 @@ def _quoted(raw: str, name: str) -> str:
         frontmatter.read(p._replace(header=files.normalise(p.header)), name)
         for p in (parts, mended)
     )
-    return "".join(mended) if not after.error and after.values == before.values else raw
+    return mended.joined() if not after.error and after.values == before.values else raw
 
 
 def _included_docs(view: View) -> Iterator[Finding]:
@@ -173,7 +171,7 @@ def _tag_case(view: View) -> Iterator[Finding]:
 
 
 def _routing(view: View) -> Iterator[Finding]:
-    routed = {note.id for _, _, note in store.listed(view, judge=False) if note}
+    routed = {row.note.id for row in store.listed(view, judge=False) if row.note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
             message = (

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pensieve.bank import files, git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import Gate
 from pensieve.bank.note import CodeRef, Note
+from pensieve.record import Record
 from pensieve.upkeep.removals import Removals
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _LARGEST_SOURCE = 8 << 20
 _SAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples?|samples?)_*/")
 
 
-class _Listing(NamedTuple):
+class _Listing(Record):
     by_name: dict[str, list[str]]  # The paths of the project's files, by their last part.
     submodules: list[str]  # Each ends in a slash.
     absent: list[str]  # The submodules that are not checked out.

@@ -1,11 +1,11 @@
 """What a file's commits teach: reverts, and fixes that say why. Read afresh, and never stored."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from pensieve.bank import git
 from pensieve.bank.folder import Bank
+from pensieve.record import Record
 from pensieve.text.sentences import shorten, unwrap
 
 _COMMITS_READ, _COMMITS_SHOWN = 300, 8
@@ -20,8 +20,7 @@ _BOILERPLATE = (
 )
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Record):
     commit: str
     date: str
     kind: str  # revert or fix

@@ -5,12 +5,12 @@ author has waived with `<!-- pensieve:ignore -->`.
 """
 
 import re
-from typing import NamedTuple
 
 from pensieve.bank import frontmatter
 from pensieve.bank.fences import in_code
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, CodeRef, id_of
+from pensieve.record import Record
 
 _WAIVER = re.compile(r"<!--\s*+pensieve:ignore\b([^<>]*)-->")
 _REACH = 400  # The characters on either side of a mention that are read with it.
@@ -46,7 +46,7 @@ _CONVENTIONAL = re.compile(
 )
 
 
-class _Block(NamedTuple):
+class _Block(Record):
     """A paragraph, list item, table row or heading."""
 
     lines: list[str]

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, NAME, Bank
 from pensieve.bank.note import id_of
 from pensieve.bank.scan import Scan
+from pensieve.record import Record
 from pensieve.search.view import View
 
 _DOC_FOLDERS = (
@@ -58,13 +58,13 @@ _OTHER_FORMATS = (
 )
 
 
-class Found(NamedTuple):
+class Found(Record):
     include: dict[str, list[str]]  # Each pattern, with the docs that it takes.
     exclude: list[str]
     unread: list[str]  # Docs beside those, in a format that is not read.
 
 
-class Review(NamedTuple):
+class Review(Record):
     unmatched: list[str]  # Patterns of the config that take nothing, or leave nothing out.
     foreign: list[str]  # Patterns for what is included, though vendored or generated.
 

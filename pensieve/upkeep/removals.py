@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from pensieve.bank import files, git
 from pensieve.bank.folder import Bank
 from pensieve.errors import WorkError
+from pensieve.record import Record, values_of
 
 _CACHE = "removals.json"
 _UNCOMMITTED = ""
@@ -19,7 +19,7 @@ _DELETIONS = ("--name-status", "--diff-filter=D", "--no-renames", *_PLAIN)
 _RENAMES = ("--name-status", "--diff-filter=R", "--find-renames", *_PLAIN)
 
 
-class _Log(NamedTuple):
+class _Log(Record):
     """For each path, the latest commit that removed it, as far as `head`."""
 
     head: str
@@ -77,7 +77,7 @@ class Removals:
             log = _Log(head, known.commits | log.commits, known.merges | log.merges)
         if not self.is_shallow:  # A deeper fetch would add to it.
             with suppress(OSError, WorkError):
-                stored = json.dumps([self._place(), *log]).encode()
+                stored = json.dumps([self._place(), *values_of(log)]).encode()
                 files.write(self._bank.state(_CACHE), stored, durable=False)
         return log
 

@@ -2,11 +2,11 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pensieve.bank import config_edits
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES
+from pensieve.record import Record
 from pensieve.search import embedder, vectors
 from pensieve.search.view import View
 
@@ -15,8 +15,7 @@ _CONFIG = "config.toml"
 _MOSTLY_ENGLISH = 0.05
 
 
-@dataclass(frozen=True)
-class Semantic:
+class Semantic(Record):
     enabled: bool
     model: str
     passages: int = 0  # How many have a vector.

@@ -6,13 +6,13 @@ Neither overwrites or deletes.
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
 from pensieve.errors import InputError
+from pensieve.record import Record
 from pensieve.routes import edit, store, table
 from pensieve.search.view import open_view
 from pensieve.upkeep import first_question, project_docs
@@ -23,19 +23,17 @@ _EXPLANATIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Record):
     path: str
-    created: list[str] = field(default_factory=list)
-    copied: list[str] = field(default_factory=list)
-    # Files that differ from the bank's own, and were not copied.
-    conflicts: list[str] = field(default_factory=list)
-    routes_imported: int = 0
-    notes: int = 0
-    included: dict[str, int] = field(default_factory=dict)  # Each new pattern, and its docs.
-    excluded: list[str] = field(default_factory=list)  # Vendored or generated.
-    unread: list[str] = field(default_factory=list)  # Docs in a format that is not read.
-    question: str | None = None  # One that the docs answer.
+    created: list[str]
+    copied: list[str]
+    conflicts: list[str]  # Files that differ from the bank's own, and were not copied.
+    routes_imported: int
+    notes: int
+    included: dict[str, int]  # Each new pattern, and its docs.
+    excluded: list[str]  # Vendored or generated.
+    unread: list[str]  # Docs in a format that is not read.
+    question: str | None  # One that the docs answer.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
@@ -110,14 +108,26 @@ def _config(docs: project_docs.Found) -> str:
 def migrate(bank: Bank, *, dry_run: bool) -> Setup:
     found = [pair for older in OLD_STORES for pair in _notes_in(bank.project / older)]
     if dry_run or not found:
-        return Setup(str(bank.root), [], *_copy(bank, found, dry_run=True))
-    created = init(bank, include=False).created
-    with bank.writing():
-        copied, conflicts = _copy(bank, found, dry_run=False)
-        imported = sum(
-            _import_routes(bank, bank.project / older / store.FILE) for older in OLD_STORES
-        )
-    return Setup(str(bank.root), created, copied, conflicts, imported)
+        created, imported = [], 0
+        copied, conflicts = _copy(bank, found, dry_run=True)
+    else:
+        created = init(bank, include=False).created
+        tables = [bank.project / older / store.FILE for older in OLD_STORES]
+        with bank.writing():
+            copied, conflicts = _copy(bank, found, dry_run=False)
+            imported = sum(_import_routes(bank, path) for path in tables)
+    return Setup(
+        str(bank.root),
+        created,
+        copied,
+        conflicts,
+        imported,
+        notes=0,
+        included={},
+        excluded=[],
+        unread=[],
+        question=None,
+    )
 
 
 def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:

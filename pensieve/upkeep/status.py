@@ -1,7 +1,6 @@
 """`status`: the bank at a glance."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
 from pensieve.bank.note import TYPES
 from pensieve.bank.verdict import Reason
@@ -10,20 +9,19 @@ from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, reading
 from pensieve.notes import entries
+from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
 
 
-@dataclass(frozen=True)
-class ModelStatus:
+class ModelStatus(Record):
     id: str
     state: str
     reasons: list[Reason]
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Record):
     path: str
     scope: str
     notes: int
@@ -40,7 +38,7 @@ class Status:
     unfinished_operations: int
     engine: str
     semantic: bool
-    docs_not_included: list[str] = field(default_factory=list)  # As patterns for `include`.
+    docs_not_included: list[str]  # As patterns for `include`.
 
 
 def status(view: View) -> Status:
@@ -48,8 +46,8 @@ def status(view: View) -> Status:
     live = [note for note in everything if not note.retired]
     counts = Counter(note.type for note in live)
     table = list(store.listed(view))
-    served = [route for route, state, _ in table if state == store.LIVE]
-    shown = [ModelStatus(model.id, *reading.judged(view, model)) for model in models.load_all(view)]
+    served = [row.route for row in table if row.is_live]
+    shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     return Status(
         path=str(view.bank.root),
@@ -63,9 +61,7 @@ def status(view: View) -> Status:
         unconsolidated=len(consolidate.pending(view)),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),
-        dead_routes=sum(
-            state != store.LIVE and route.file == store.FILE for route, state, _ in table
-        ),
+        dead_routes=sum(not row.is_live and row.route.file == store.FILE for row in table),
         models=shown,
         unfinished_operations=sum(
             not op.finished and op.model in ids for op in operations.load_all(view.bank)
@@ -74,3 +70,8 @@ def status(view: View) -> Status:
         semantic=view.bank.config.semantic_enabled,
         docs_not_included=[] if view.scope.filters else project_docs.not_included(view),
     )
+
+
+def _of_model(view: View, model: models.Model) -> ModelStatus:
+    verdict = reading.judged(view, model)
+    return ModelStatus(model.id, verdict.state, verdict.reasons)

@@ -1,34 +1,31 @@
 """`why`: what the bank and git's history say about a source file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 from pensieve.bank.source_paths import project_path
 from pensieve.models import model as models
 from pensieve.models import reading
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import naming
 from pensieve.upkeep import file_history
 from pensieve.upkeep.file_history import Commit
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Record):
     id: str
     title: str
     text: str
     line: int
 
 
-@dataclass(frozen=True)
-class ModelState:
+class ModelState(Record):
     id: str
     name: str
     state: str
 
 
-@dataclass(frozen=True)
-class Why:
+class Why(Record):
     path: str
     decisions: list[Mention]  # With maxims.
     pitfalls: list[Mention]
@@ -59,7 +56,7 @@ def why(view: View, path: str) -> Why:
 
 
 def _mention(concern: naming.Concern) -> Mention:
-    _, note, passage = concern
+    note, passage = concern.note, concern.passage
     return Mention(note.id, note.title, passage.text, passage.line)
 
 
@@ -68,6 +65,6 @@ def _by_note(concerns: Iterable[naming.Concern]) -> list[Mention]:
     found: dict[str, Mention] = {}
     for mention in map(_mention, concerns):
         if first := found.get(mention.id):
-            mention = replace(first, text=f"{first.text}\n\n{mention.text}")
+            mention = first._replace(text=f"{first.text}\n\n{mention.text}")
         found[mention.id] = mention
     return list(found.values())

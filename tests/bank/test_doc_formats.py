@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pensieve import InputError
 from pensieve.bank import mdx, rst
 from pensieve.bank.parse import parse
+from pensieve.record import values_of
 from tests.support import ids
 
 RST = """\
@@ -80,7 +81,7 @@ for editors. */}
 
 
 def passages(name, text):
-    return [passage[:4] for passage in parse(name, text).content.passages]
+    return [values_of(passage)[:4] for passage in parse(name, text).content.passages]
 
 
 def test_restructured_text():

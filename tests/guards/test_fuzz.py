@@ -44,7 +44,7 @@ def header_of(text):
 def test_frontmatter_is_read_and_then_changed_exactly_or_not_at_all(frame, pieces):
     changed = 0
     for text in map(frame.format, texts("frontmatter", *pieces)):
-        assert "".join(frontmatter.split(text)) == text
+        assert frontmatter.split(text).joined() == text
         parts, before = header_of(text)
         tags = frontmatter.read_tags(parts, before)
         with suppress(InputError):

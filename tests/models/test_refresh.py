@@ -208,7 +208,7 @@ def test_every_key_has_a_flag(bank):
     model = bank.json("model", "update", "m", *flags.split())
     settings = {**model, **model["trigger"]}
     assert all(
-        settings[key] and settings[key] != Definition._field_defaults.get(key)
+        settings[key] and settings[key] != Definition._defaults.get(key)
         for key in Definition._fields
     )
     cleared = bank.json("model", "update", "m", "--unset", "tag_groups", "--no-auto-refresh")[

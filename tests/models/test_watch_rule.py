@@ -39,4 +39,4 @@ def test_which_notes_are_watched(query, version, expected):
 def test_it_shares_no_code_with_search():
     tree = ast.parse(Path(watch_rule.__file__).read_text(encoding="utf-8"))
     modules = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    assert [name for name in modules if name.startswith("pensieve")] == []
+    assert [name for name in modules if name.startswith("pensieve")] == ["pensieve.record"]

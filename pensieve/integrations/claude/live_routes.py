@@ -9,17 +9,13 @@ from pensieve.search.view import View
 _ALLOWANCE_SECONDS = 0.7  # A hook may spend this twice. Verdicts are kept until a note changes.
 
 
-def every(view: View) -> list[Route]:
-    return [route for route, state, _ in store.listed(view) if state == store.LIVE]
-
-
 def in_a_hurry(view: View) -> tuple[list[Route], bool]:
     """Those that there was time to judge, and whether that was all of them."""
     deadline = time.monotonic() + _ALLOWANCE_SECONDS
     found = []
-    for route, state, _ in store.listed(view):
-        if state == store.LIVE:
-            found.append(route)
+    for row in store.listed(view):
+        if row.is_live:
+            found.append(row.route)
         if time.monotonic() > deadline:
             return found, False
     return found, True

@@ -33,7 +33,7 @@ def after_change(bank: Bank) -> None:
 def sync(view: View) -> None:
     """What follows any change to the bank, even where only a clone says that we are installed."""
     if places.wand_memories(view.bank.project):
-        _write(view.bank.project, live_routes.every(view))
+        _write(view.bank.project, store.live(view))
 
 
 def in_a_hurry(context: Context) -> None:
@@ -59,7 +59,7 @@ def add_blocks(plan: Plan, view: View) -> None:
         )
     elif auto_memory := places.auto_memory(plan.project):
         _add_guidance(plan, auto_memory)
-    _add_routes(plan, plan.project / WAND_MEMORY, live_routes.every(view))
+    _add_routes(plan, plan.project / WAND_MEMORY, store.live(view))
     _merge_by_union(plan, plan.project / WAND_MEMORY)
 
 

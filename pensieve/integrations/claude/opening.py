@@ -51,8 +51,7 @@ def _table(view: View) -> list[str]:
 
 def _topics(view: View) -> list[str]:
     """Keywords alone. They hold even if a newer note has overtaken their route."""
-    listed = store.listed(view, judge=False)
-    routes = [route for route, state, _ in listed if state == store.LIVE and not route.slow]
+    routes = [route for route in store.live(view, judge=False) if not route.slow]
     topics = [shorten(route.keywords[0], _TOPIC_CHARS) for route in _not_loaded(view, routes)]
     if not topics:
         return []

@@ -1,27 +1,24 @@
 """What the page holds: the records that its scripts read."""
 
-from dataclasses import dataclass
-
 from pensieve.bank import claims
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
 from pensieve.integrations.page import markdown, models
 from pensieve.integrations.page.links import Links, Targets
 from pensieve.notes import entries
+from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Record):
     number: int
     id: str
     quote: str
 
 
-@dataclass(frozen=True)
-class ShownNote:
+class ShownNote(Record):
     id: str
     type: str
     title: str
@@ -37,8 +34,7 @@ class ShownNote:
     model: models.ShownModel | None
 
 
-@dataclass(frozen=True)
-class ShownRoute:
+class ShownRoute(Record):
     keywords: tuple[str, ...]
     entry: str
     also: list[str]
@@ -49,8 +45,7 @@ class ShownRoute:
     state: str
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(Record):
     name: str
     scope: str
     notes: list[ShownNote]
@@ -126,6 +121,6 @@ def _route(view: View, targets: Targets, standing: store.Standing) -> ShownRoute
         html=markdown.line_to_html(route.one_liner, Links(targets, note)),
         slow=route.slow,
         learned=route.learned,
-        served=standing.state == store.LIVE,
+        served=standing.is_live,
         state=standing.state,
     )

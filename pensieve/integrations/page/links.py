@@ -3,22 +3,17 @@
 import posixpath
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import NamedTuple
 from urllib.parse import quote, unquote, urlencode
 
 from pensieve.bank import references
 from pensieve.bank.note import Note
 from pensieve.integrations.page import markdown
+from pensieve.integrations.page.writer import Target
+from pensieve.record import Record
 from pensieve.search.view import View
 
 _PAGE_SUFFIX = re.compile(r"(?i)\.(md|mdx|markdown|rst|html)$")
 _FOLDER_PAGES = ("index", "README")
-
-
-class Target(NamedTuple):
-    address: str
-    title: str
 
 
 class Targets:
@@ -75,8 +70,7 @@ class Targets:
         return self.view.bank.project_path(note.path)
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(Record):
     """Resolves the links that stand in one note."""
 
     targets: Targets

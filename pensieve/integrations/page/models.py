@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from html import escape
 
 from pensieve.bank import claims
@@ -13,6 +12,7 @@ from pensieve.integrations.page import difference, markdown
 from pensieve.integrations.page.links import Links
 from pensieve.models import history, reading
 from pensieve.models import model as stored
+from pensieve.record import Record
 from pensieve.search.view import View
 
 _VERSIONS = 10
@@ -22,16 +22,14 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _LABEL = re.compile(r"\*\*[^*]+[:：]\*\*\s*")  # A claim may open with the title of its source.
 
 
-@dataclass(frozen=True)
-class ShownReason:
+class ShownReason(Record):
     id: str | None
     message: str
     caption: str  # What `lines` are.
     lines: list[str]  # HTML.
 
 
-@dataclass(frozen=True)
-class ShownVersion:
+class ShownVersion(Record):
     number: int | None  # None for a text that was edited since its last version.
     refreshed_at: str | None
     engine: str | None
@@ -40,8 +38,7 @@ class ShownVersion:
     html: str
 
 
-@dataclass(frozen=True)
-class ShownModel:
+class ShownModel(Record):
     refresh_command: str
     query: str
     state: str
@@ -98,7 +95,7 @@ def _taken_from(source: Note, claim: claims.Claim, engine: str | None) -> list[s
     if engine == "extractive" and _sources(claim) == {source.id}:
         label = _LABEL.match(claim.text)
         return _sentences(claim.text[label.end() :] if label else claim.text)
-    return [markdown.plain_quote(quote) for name, quote in claim.citations if name == source.id]
+    return [markdown.plain_quote(c.quote) for c in claim.citations if c.id == source.id]
 
 
 def _changes(taken: list[str], sentences: list[str], body: str) -> list[str]:

@@ -9,17 +9,23 @@ from markdown_it.token import Token
 
 from pensieve.bank.claims import Citation
 from pensieve.integrations.page import code, tags
+from pensieve.record import Record
 
 _OUTSIDE = re.compile(r"(?i)https?://|mailto:")
 _BARE_URL = re.compile(r"https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-]", re.ASCII)
 
 
-class Resolver(Protocol):
-    """Gives the address and the title of a link's target, or None if the page lacks it."""
+class Target(Record):
+    address: str
+    title: str
 
-    def to_path(self, href: str) -> tuple[str, str] | None: ...
-    def to_name(self, name: str, section: str = "") -> tuple[str, str] | None: ...
-    def to_id(self, note_id: str, quoted: str = "") -> tuple[str, str] | None: ...
+
+class Resolver(Protocol):
+    """Gives a link's target, or None if the page lacks it."""
+
+    def to_path(self, href: str) -> Target | None: ...
+    def to_name(self, name: str, section: str = "") -> Target | None: ...
+    def to_id(self, note_id: str, quoted: str = "") -> Target | None: ...
 
 
 def text_of(inline: Token) -> str:
@@ -106,7 +112,7 @@ class Writer:
         target = self._links.to_name(name, section)
         text = token.content
         if target and not label:
-            title = target[1] if name else ""
+            title = target.title if name else ""
             text = " § ".join(filter(None, (title, section)))
         return f"{_link_to(target, name)}{escape(text)}</a>"
 
@@ -121,11 +127,10 @@ class Writer:
         return footnote.meta["name"] in self._citations
 
 
-def _link_to(target: tuple[str, str] | None, written: str) -> str:
+def _link_to(target: Target | None, written: str) -> str:
     if target is None:
         return tags.opening("a", {"class": "dead", "title": f"Not on this page: {written}"})
-    address, title = target
-    return tags.opening("a", {"href": address, "title": title})
+    return tags.opening("a", {"href": target.address, "title": target.title})
 
 
 def _checkbox(inline: Token) -> str:
