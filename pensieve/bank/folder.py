@@ -1,6 +1,7 @@
 """One memory bank on disk: where it is, and the only ways in which it is written."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -56,6 +57,7 @@ class Bank:
             if self.root.name.startswith(NAME)
             else git_root(self.root) or self.root
         )
+        self._from_project = self.root.relative_to(self.project).as_posix()
         self.gate = Gate(self.project, self.root)
         self.listener = listener or Listener()
         self._warned: set[str] = set()
@@ -134,11 +136,17 @@ class Bank:
             raise files.Unreadable(path, "links out of the bank, so it is not changed from here.")
         return path
 
+    def place(self, name: str) -> str:
+        """Like `path`, for a scan, which puts whatever it reached by a link to the gate itself."""
+        if name.startswith(INCLUDED):
+            return os.path.join(self.project, name.removeprefix(INCLUDED))
+        return os.path.join(self.root, name)
+
     def project_path(self, name: str) -> str:
         """A bank-relative or `repo:` name as a path from the project's root."""
         if name.startswith(INCLUDED):
             return name.removeprefix(INCLUDED)
-        return (self.root / name).relative_to(self.project).as_posix()
+        return posixpath.normpath(f"{self._from_project}/{name}")
 
     def state(self, name: str = "") -> Path:
         """A path in the disposable `.state/`, whose folder is made on the way. Raises OSError if it cannot be."""

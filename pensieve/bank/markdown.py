@@ -18,6 +18,14 @@ from pensieve.text.sentences import unwrap
 HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
 _DEEPEST = 100  # Levels of the parser, of which a list takes two.
 _LONGEST_HEADING = 300
+# Rules of the parser, each with signs of which it needs one.
+_SIGNS = {
+    "table": ("|",),
+    "fence": ("```", "~~~"),
+    "blockquote": (">",),
+    "html_block": ("<",),
+    "reference": ("]:",),
+}
 
 
 class Block(Record):
@@ -38,11 +46,17 @@ class Structure(Record):
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
 
 
+def _tokens(source: str) -> list[Token]:
+    """The parser tries each rule on each line, so those that cannot match are switched off."""
+    idle = (rule for rule, signs in _SIGNS.items() if not any(sign in source for sign in signs))
+    return _parser(tuple(idle)).parse(source)
+
+
 @cache
-def _parser() -> MarkdownIt:
+def _parser(idle: tuple[str, ...]) -> MarkdownIt:
     # Only the blocks are wanted: inline markup stays as written, which is most of the speed.
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
-    return parser.enable("table").disable(["inline", "text_join"])
+    return parser.enable("table").disable(["inline", "text_join", *idle])
 
 
 def structure(body: str, first_line: int) -> Structure:
@@ -53,7 +67,7 @@ def structure(body: str, first_line: int) -> Structure:
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
     above: dict[int, str] = {}  # The open headings, by level.
-    for block in _blocks(_parser().parse(source)):
+    for block in _blocks(_tokens(source)):
         setting = settings.get(block.line, site_syntax.Setting())
         line, text = first_line + block.line, block.text
         if block.kind not in (CODE, CHUNK):

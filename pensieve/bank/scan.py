@@ -125,7 +125,7 @@ class Scan:
     def _stamp_again(self, name: str) -> None:
         self._forget(self._near(name))
         try:
-            status = os.lstat(self._place(name))
+            status = os.lstat(self._bank.place(name))
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError:
@@ -168,7 +168,7 @@ class Scan:
 
     def _list(self, folder: str) -> Iterable[tuple[str, os.DirEntry[str]]]:
         """The notes and folders in it that are wanted, and are not known already."""
-        place = self._place(folder)
+        place = self._bank.place(folder)
         try:
             self._mark(self._near(folder), os.stat(place))
             entries = sorted(os.scandir(place), key=lambda entry: entry.name)
@@ -228,7 +228,7 @@ class Scan:
     def _ignored_by_git(self, names: Iterable[str]) -> list[str]:
         """A clone would lack these docs. A bank that git ignores too has no clones."""
         docs = (name for name in names if name.startswith(INCLUDED))
-        paths = {Path(self._place(name)): name for name in docs if not self._is_linked(name)}
+        paths = {Path(self._bank.place(name)): name for name in docs if not self._is_linked(name)}
         if not paths:
             return []
         config = self._bank.root / "config.toml"
@@ -310,14 +310,14 @@ class Scan:
 
     def _fail(self, name: str, message: str) -> None:
         self._unsettle()  # Nothing would show when the fault is over.
-        if os.path.lexists(self._place(name).rstrip("/")):
+        if os.path.lexists(self._bank.place(name).rstrip("/")):
             self._refuse(name, message)
 
     def _refuse(self, name: str, message: str) -> None:
         shown = name.encode("utf-8", "replace").decode()
         self.problems.append(Problem(shown, "unreadable", 0, message))
 
-    # Three ways to say where a file is
+    # Two ways to say where a file is
 
     def _near(self, name: str) -> str:
         """The way from the bank's root, as the manifest has it."""
@@ -329,11 +329,6 @@ class Scan:
         if near.startswith("../"):
             return INCLUDED + near.removeprefix(self._to_project)
         return near.removeprefix(_ROOT)
-
-    def _place(self, name: str) -> str:
-        if name.startswith(INCLUDED):
-            return os.path.join(self._bank.project, name.removeprefix(INCLUDED))
-        return os.path.join(self._bank.root, name)
 
 
 def _is_folder(name: str) -> bool:

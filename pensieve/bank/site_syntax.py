@@ -56,7 +56,7 @@ class _Container(Record):
 def plain(body: str) -> tuple[str, dict[int, Setting]]:
     """The body as ordinary markdown, and the setting of each line that has one."""
     lowered = body.lower()
-    if not any(sign in lowered for sign in _SIGNS):
+    if not any(sign[0] in lowered and sign in lowered for sign in _SIGNS):
         return body, {}
     reader = _Reader()
     lines, settings = [], {}

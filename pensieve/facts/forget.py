@@ -16,7 +16,7 @@ from pensieve.record import Record
 from pensieve.routes import edit, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search import scrub
-from pensieve.search.update import fact_key
+from pensieve.search.schema import stored_key
 from pensieve.search.view import View, open_view
 from pensieve.text.terms import content_terms
 
@@ -104,7 +104,8 @@ def _remove(view: View, notes: Sequence[Note], derived: _Derived) -> None:
         bank.writable(note.path.rpartition("/")[0])
     scrub.request(bank)
     _drop_from_logs(view, notes)
-    tombstones.add(bank, [_key(view, note) for note in notes if note.type in FACT_TYPES])
+    facts = [note for note in notes if note.type in FACT_TYPES]
+    tombstones.add(bank, [stored_key(fact, view.content(fact)) for fact in facts])
     edit.drop(bank, derived.is_led_to)
     wrong.drop(bank, lambda mark: mark.entry in derived.gone)
     withdrawn = [note for note in derived.observations if note not in notes]
@@ -124,11 +125,6 @@ def _fold_the_rest(view: View, withdrawn: Sequence[Note]) -> None:
     if names := sorted({name for note in by_grammar for name in view.sources(note)}):
         with open_view(view.bank) as after:
             consolidate.fold_again(after, list(filter(None, map(after.get, names))))
-
-
-def _key(view: View, fact: Note) -> str:
-    content = view.content(fact)
-    return str(content.meta.get("original") or fact_key(content.body, fact.tags))
 
 
 def _drop_from_logs(view: View, notes: Sequence[Note]) -> None:

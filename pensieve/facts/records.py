@@ -10,7 +10,7 @@ from pensieve.bank.note import FACT_TYPES
 from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, did_you_mean, one_of
 from pensieve.record import Record
-from pensieve.search.update import fact_key
+from pensieve.search.schema import fact_key
 from pensieve.text import moments
 from pensieve.text.dates import day_option
 from pensieve.text.escape import one_line

@@ -16,7 +16,6 @@ FILE = "index.sqlite"
 _WAIT_SECONDS = 300
 _HURRIED_WAIT_SECONDS = 0.3
 _HURRIED_BYTES = 600_000  # What a hurried caller will index.
-_FILE_BYTES = 3_000  # What each file costs beyond its size.
 
 
 class Cold(Busy):
@@ -174,11 +173,10 @@ def _update(
         scan = Scan.since(
             bank, manifest, changes if manifest == compared else manifest.changes(bank)
         )
-    if hurried:
-        suspect, _ = update.differences(db, scan)
-        if sum(scan.sizes[path] + _FILE_BYTES for path in suspect) > _HURRIED_BYTES:
-            raise Cold("The index is being built.")
-    update.apply(db, bank, scan)
+    found = update.differences(db, scan)
+    if hurried and found.work > _HURRIED_BYTES:
+        raise Cold("The index is being built.")
+    update.apply(db, bank, scan, found)
     recorded = {"identity": identity, "sources": _sources(bank), **vars(scan.manifest)}
     db.executemany("REPLACE INTO meta VALUES (?, ?)", recorded.items())
     db.execute("COMMIT")

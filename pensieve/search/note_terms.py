@@ -11,7 +11,7 @@ from pensieve.bank import roles
 from pensieve.bank.note import Content, Note
 from pensieve.record import Record
 from pensieve.text.prose import link_share, prose
-from pensieve.text.terms import terms
+from pensieve.text.terms import spaced_terms, terms
 
 _NOT_SUBJECTS = (*n.ENTRY_FOLDERS.values(), "docs", "doc", "readme", "index")
 _DESCRIBING_KEYS = ("description", "desc", "summary", "keywords", "categories", "category")
@@ -62,7 +62,7 @@ class NoteTerms:
 
 def of(note: Note, content: Content) -> NoteTerms:
     def field(text: str) -> str:
-        return f" {' '.join(terms(text, note.language))} "
+        return (spaced_terms(text, note.language) or " ") + " "
 
     lines = [field(_title(note, content)), field(_about(note, content))]
     before = None

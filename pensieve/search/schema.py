@@ -9,11 +9,12 @@ from itertools import starmap
 from typing import Any
 
 from pensieve.bank import note as n
+from pensieve.bank.files import digest
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 4
+SCHEMA = 5
 # Withheld: the second of twin ids, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -35,13 +36,14 @@ TABLES = (
              self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT)""",
     "contents(note INTEGER PRIMARY KEY, packed BLOB)",
     "with_paths(note INTEGER PRIMARY KEY)",  # Those whose frontmatter has `paths`.
-    "terms(note INTEGER PRIMARY KEY, text TEXT)",  # See note_terms.py.
+    "terms(note INTEGER PRIMARY KEY, roles TEXT, packed BLOB)",  # See note_terms.py.
     # `slug` is that of the note meant, and `name` is the target as `names` would have it.
     "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT, name TEXT, is_by_name INT)",
     "names(note INT, name TEXT, is_title INT)",  # An entry's aliases and title.
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
     "draws(note INT, id TEXT, hash TEXT)",
 )
+OF_A_NOTE = ("contents", "with_paths", "terms", "links", "names", "code_refs", "draws")
 INDEXES = (
     "notes(id)",
     "notes(path)",
@@ -73,6 +75,8 @@ def create(db: sqlite3.Connection) -> None:
     for number, columns in enumerate(INDEXES):
         db.execute(f"CREATE INDEX by_{number} ON {columns}")
     db.execute(FULL_TEXT)
+    # Terms wait in memory up to this size. The usual 1 MB makes many segments to merge.
+    db.execute(f"INSERT INTO passages(passages, rank) VALUES ('hashsize', {16 << 20})")
 
 
 def pack_tags(tags: tuple[str, ...] | None) -> str:
@@ -101,17 +105,34 @@ def to_note(row: Any) -> Note:
     )
 
 
+def fact_key(text: str, tags: tuple[str, ...] | None) -> str:
+    """What two facts share if they are the same."""
+    return digest(f"{pack_tags(tags)}\0{text.strip()}")
+
+
+def stored_key(fact: Note, content: Content) -> str:
+    """A fact that an engine extracted keeps the key of the text that it was given."""
+    return str(content.meta.get("original") or fact_key(content.body, fact.tags))
+
+
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
+
+
+def unpack(packed: bytes) -> str:
+    try:
+        return zlib.decompress(packed).decode()
+    except (ValueError, TypeError, zlib.error):
+        raise sqlite3.DatabaseError("A stored note is damaged.") from None
+
+
 def pack_content(content: Content) -> bytes:
     """Its passages repeat its body, which compression takes out again."""
-    return zlib.compress(json.dumps(content, default=values_of, ensure_ascii=False).encode(), 1)
+    return pack(json.dumps(content, default=values_of, ensure_ascii=False))
 
 
 def to_content(packed: bytes) -> Content:
-    try:
-        stored = json.loads(zlib.decompress(packed))
-        meta, body, passages, links, refs, draws_on, moment, aliases = stored
-    except (ValueError, TypeError, zlib.error):
-        raise sqlite3.DatabaseError("A stored note is damaged.") from None
+    meta, body, passages, links, refs, draws_on, moment, aliases = json.loads(unpack(packed))
     return Content(
         meta,
         body,
@@ -122,6 +143,13 @@ def to_content(packed: bytes) -> Content:
         moment,
         tuple(aliases),
     )
+
+
+def paths_seen(db: sqlite3.Connection) -> list[str]:
+    """Of every file that was looked at, whether or not it could be read."""
+    return [
+        path for (path,) in db.execute("SELECT path FROM files UNION SELECT path FROM problems")
+    ]
 
 
 def resolve(db: sqlite3.Connection, target: str) -> list[Note]:

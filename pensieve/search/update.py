@@ -3,44 +3,70 @@
 import json
 import posixpath
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 
-from pensieve.bank import files
 from pensieve.bank import note as n
 from pensieve.bank.folder import INCLUDED, Bank
-from pensieve.bank.note import Content, Note, Problem
 from pensieve.bank.scan import Scan
-from pensieve.record import values_of
-from pensieve.search import note_terms, schema
+from pensieve.record import Record, values_of
+from pensieve.search import rows, schema
 from pensieve.search.note_terms import NoteTerms
+from pensieve.search.rows import Rows
 from pensieve.search.schema import LIVE, POSITION_BITS, RETIRED, WITHHELD
 
+# Work is counted in bytes of text, of which a core reads about 3 million a second.
+_FILE_BYTES = 3_000  # What each file costs beyond its size.
+_BYTES_A_PROCESS = 750_000  # With less to do, a process does not repay its start-up.
+_MOST_PROCESSES = 6  # More would only wait for the one that writes.
 
-def differences(db: sqlite3.Connection, scan: Scan) -> tuple[list[str], list[str]]:
-    """The paths that must be read again, and those that are gone."""
+
+class Differences(Record):
+    suspect: list[str]  # The paths that must be read again.
+    gone: list[str]
+    digests: dict[str, str]  # Of the texts that the index has, by path.
+    work: int  # Of reading them.
+
+
+def differences(db: sqlite3.Connection, scan: Scan) -> Differences:
+    query = "SELECT path, stamp, digest FROM files"
     if scan.revisited is None:
-        known = dict(db.execute("SELECT path, stamp FROM files"))
+        known = db.execute(query).fetchall()
     else:
-        query = "SELECT path, stamp FROM files WHERE path IN (SELECT value FROM json_each(?))"
-        known = dict(db.execute(query, (json.dumps(sorted(scan.revisited)),)))
-    suspect = sorted(
-        path for path, stamp in scan.stamps.items() if not stamp or known.get(path) != stamp
+        query += " WHERE path IN (SELECT value FROM json_each(?))"
+        known = db.execute(query, (json.dumps(sorted(scan.revisited)),)).fetchall()
+    stamps = {path: stamp for path, stamp, _ in known}
+    suspect = [
+        path for path, stamp in scan.stamps.items() if not stamp or stamps.get(path) != stamp
+    ]
+    return Differences(
+        suspect=sorted(suspect),
+        gone=[path for path in stamps if path not in scan.stamps],
+        digests={path: digest for path, _, digest in known},
+        work=sum(scan.sizes[path] + _FILE_BYTES for path in suspect),
     )
-    return suspect, [path for path in known if path not in scan.stamps]
 
 
-def apply(db: sqlite3.Connection, bank: Bank, scan: Scan) -> None:
-    """Update the tables from a scan, inside the caller's transaction."""
-    suspect, gone = differences(db, scan)
-    paths = [*gone, *suspect]
+def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) -> None:
+    """Update the tables, inside the caller's transaction.
+
+    Each stamp is older than the reading of its file, so no edit is missed.
+    """
+    paths = [*found.gone, *found.suspect]
     drawn = _drawing(db, paths)
-    docs_may_differ = scan.revisited is None or _docs_come_or_go(db, suspect, gone)
-    is_touched = bool(gone)
-    for path in gone:
+    is_touched = bool(found.gone)
+    for path in found.gone:
         _remove(db, path)
-    for done, path in enumerate(suspect, 1):
-        is_touched |= _refresh(db, bank, path, scan.stamps[path])
-        bank.listener.progress("Indexing", done, len(suspect))
+    with closing(_read(bank, found)) as results:
+        for done, (path, result) in enumerate(zip(found.suspect, results, strict=True), 1):
+            if result is None:
+                db.execute("UPDATE files SET stamp = ? WHERE path = ?", (scan.stamps[path], path))
+            else:
+                if path in found.digests:
+                    _remove(db, path)
+                _insert(db, path, scan.stamps[path], result)
+                is_touched = True
+            bank.listener.progress("Indexing", done, len(found.suspect))
     db.execute("DELETE FROM problems WHERE path NOT IN (SELECT path FROM files)")
     db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, scan.problems))
     if is_touched:
@@ -49,7 +75,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan) -> None:
         db.execute("REPLACE INTO meta VALUES ('generation', lower(hex(randomblob(8))))")
     if is_touched and _drawing(db, paths) != drawn:
         db.execute("REPLACE INTO meta VALUES ('graph', lower(hex(randomblob(8))))")
-    if docs_may_differ:
+    if scan.revisited is None or _docs_come_or_go(found):
         db.execute("REPLACE INTO meta VALUES ('unmatched', ?)", (_unmatched(db, bank, scan),))
 
 
@@ -67,121 +93,61 @@ def _drawing(db: sqlite3.Connection, paths: list[str]) -> list[object]:
     return db.execute(query, (json.dumps(drawn),)).fetchall()
 
 
-def _docs_come_or_go(db: sqlite3.Connection, suspect: list[str], gone: list[str]) -> bool:
-    def is_new(path: str) -> bool:
-        return db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone() is None
-
-    return any(path.startswith(INCLUDED) for path in (*gone, *filter(is_new, suspect)))
+def _docs_come_or_go(found: Differences) -> bool:
+    new = (path for path in found.suspect if path not in found.digests)
+    return any(path.startswith(INCLUDED) for path in (*found.gone, *new))
 
 
 def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
     """The `include` patterns that take no doc, a line each."""
     if not bank.config.include:
         return ""
-    paths = [
-        path for (path,) in db.execute("SELECT path FROM files UNION SELECT path FROM problems")
-    ]
+    paths = schema.paths_seen(db)
     docs = [path.removeprefix(INCLUDED) for path in paths if path.startswith(INCLUDED)]
     return "\n".join(scan.selection.unmatched(docs))
 
 
-def fact_key(text: str, tags: tuple[str, ...] | None) -> str:
-    return files.digest(f"{schema.pack_tags(tags)}\0{text.strip()}")
+def _read(bank: Bank, found: Differences) -> Generator[Rows | None, None, None]:
+    jobs = [rows.Job(path, bank.place(path), found.digests.get(path)) for path in found.suspect]
+    if (wanted := min(found.work // _BYTES_A_PROCESS, _MOST_PROCESSES, len(jobs))) > 1:
+        from pensieve.search import parallel
 
-
-def _refresh(db: sqlite3.Connection, bank: Bank, path: str, stamp: str) -> bool:
-    """Index one file, and say whether its text had changed.
-
-    The stamp is older than the read, so no edit is missed.
-    """
-    try:
-        text = files.read(bank.project / bank.project_path(path)).text
-        digest = files.digest(text)
-        if db.execute(
-            "UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, path, digest)
-        ).rowcount:
-            return False
-        from pensieve.bank.parse import parse
-
-        parsed = parse(path, text)
-        problems = parsed.problems
-        _remove(db, path)
-        _insert(db, parsed.note, parsed.content)
-    except files.Unreadable as error:
-        _remove(db, path)
-        digest, problems = "", [Problem(path, "unreadable", error.line, error.reason)]
-    db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, stamp, digest))
-    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, problems))
-    return True
+        if (processes := min(wanted, parallel.cores())) > 1:
+            return parallel.read(jobs, processes)
+    return (rows.of_file(job) for job in jobs)
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
     for (row,) in db.execute("SELECT row FROM notes WHERE path = ?", (path,)).fetchall():
-        for (stored,) in db.execute("SELECT text FROM terms WHERE note = ?", (row,)).fetchall():
+        for (packed,) in db.execute("SELECT packed FROM terms WHERE note = ?", (row,)).fetchall():
             db.executemany(
                 "INSERT INTO passages(passages, rowid, node, body) VALUES ('delete', ?, ?, ?)",
-                _full_text_rows(row, NoteTerms(stored)),
+                _numbered(row, NoteTerms(schema.unpack(packed)).rows()),
             )
-        for table in ("contents", "with_paths", "terms", "links", "names", "code_refs", "draws"):
+        for table in schema.OF_A_NOTE:
             db.execute(f"DELETE FROM {table} WHERE note = ?", (row,))
     for table in ("notes", "files", "problems"):
         db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
-def _insert(db: sqlite3.Connection, note: Note, content: Content) -> None:
-    terms = note_terms.of(note, content)
-    meta, is_fact = content.meta, note.type in n.FACT_TYPES
-    values = {
-        "standing": LIVE,
-        "type": note.type,
-        "tags": schema.pack_tags(note.tags),
-        "date": note.date,
-        "length": terms.length,
-        "parts": len(terms),
-        "id": note.id,
-        "path": note.path,
-        "slug": n.slug_of(note.id),
-        "name": str(meta.get("document_id", "")) if is_fact else str(meta.get("id", "")).lower(),
-        "key": str(meta.get("original") or fact_key(content.body, note.tags)) if is_fact else "",
-        "hash": note.hash,
-        "self_retired": note.retired,
-        "language": note.language,
-        "label": note.label,
-        "title": note.title,
-        "lead": note.lead,
-    }
-    statement = f"INSERT INTO notes({', '.join(values)}) VALUES (:{', :'.join(values)})"
-    row = db.execute(statement, values).lastrowid
+def _insert(db: sqlite3.Connection, path: str, stamp: str, new: Rows) -> None:
+    db.execute("INSERT INTO files VALUES (?, ?, ?)", (path, stamp, new.digest))
+    # A file that the last scan could not reach has a problem, and no row in `files`.
+    db.execute("DELETE FROM problems WHERE path = ?", (path,))
+    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, new.problems))
+    if new.note is None:
+        return
+    row = db.execute(f"INSERT INTO notes VALUES (NULL{', ?' * len(new.note)})", new.note).lastrowid
     assert row is not None
-    db.execute("INSERT INTO contents VALUES (?, ?)", (row, schema.pack_content(content)))
-    if "paths" in meta:
-        db.execute("INSERT INTO with_paths VALUES (?)", (row,))
-    for link in content.links:
-        values_of_link = (
-            row,
-            n.slug_of(link.target),
-            *values_of(link),
-            schema.name_key(link.target),
-        )
-        db.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, FALSE)", values_of_link)
-    if note.type in n.ENTRY_TYPES:
-        names = [(row, schema.name_key(alias), False) for alias in content.aliases]
-        names.append((row, schema.name_key(note.title), True))
-        db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
-    refs = [(row, ref.path.rpartition("/")[2], *values_of(ref)) for ref in content.code_refs]
-    db.executemany("INSERT INTO code_refs VALUES (?, ?, ?, ?, ?)", refs)
-    db.executemany(
-        "INSERT INTO draws VALUES (?, ?, ?)", [(row, *source) for source in content.draws_on]
-    )
-    if note.type in n.EVIDENCE_TYPES:
-        db.execute("INSERT INTO terms VALUES (?, ?)", (row, terms.stored))
-        statement = "INSERT INTO passages(rowid, node, body) VALUES (?, ?, ?)"
-        db.executemany(statement, _full_text_rows(row, terms))
+    for table, own in new.by_table.items():
+        for values in own:
+            db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", (row, *values))
+    statement = "INSERT INTO passages(rowid, node, body) VALUES (?, ?, ?)"
+    db.executemany(statement, _numbered(row, new.passages))
 
 
-def _full_text_rows(row: int, terms: NoteTerms) -> Iterator[tuple[int, str, str]]:
-    for position, node, body in terms.rows():
-        yield (row << POSITION_BITS) + position, node, body
+def _numbered(row: int, passages: Iterable[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
+    return [((row << POSITION_BITS) + position, node, body) for position, node, body in passages]
 
 
 def _settle_backlinks(db: sqlite3.Connection) -> None:

@@ -155,8 +155,7 @@ class View:
 
     def files(self) -> list[str]:
         """The path of every file that the index looked at, in scope or not. Never show them."""
-        query = "SELECT path FROM files UNION SELECT path FROM problems"
-        return [path for (path,) in self._db.execute(query)]
+        return schema.paths_seen(self._db)
 
     def problems(self, *kinds: str) -> list[Problem]:
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
@@ -337,8 +336,8 @@ class View:
 
     def places_with_role(self, role: str, types: Collection[str]) -> list[Place]:
         query = f"""SELECT n.row FROM notes n JOIN terms t ON t.note = n.row
-                    WHERE instr(t.text, ?) AND {_of_types(types)} AND {self._visible} ORDER BY n.id"""
-        rows = [row for (row,) in self._db.execute(query, (f"\n{role}:",))]
+                    WHERE instr(t.roles, ?) AND {_of_types(types)} AND {self._visible} ORDER BY n.id"""
+        rows = [row for (row,) in self._db.execute(query, (role,))]
         return [
             (row, at)
             for row in rows
@@ -362,8 +361,8 @@ class View:
     def terms(self, row: int) -> NoteTerms:
         """Of a note that is evidence. Any other has no passages."""
         if row not in self._terms:
-            found = self._db.execute("SELECT text FROM terms WHERE note = ?", (row,)).fetchone()
-            self._terms[row] = NoteTerms(found[0] if found else "\n")
+            found = self._db.execute("SELECT packed FROM terms WHERE note = ?", (row,)).fetchone()
+            self._terms[row] = NoteTerms(schema.unpack(found[0]) if found else "\n")
         return self._terms[row]
 
     def _matching(self, types: Collection[str]) -> str:

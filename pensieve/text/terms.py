@@ -7,8 +7,8 @@ cache, and ASCII text never meets them.
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain, pairwise
+from functools import cache, lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -28,6 +28,7 @@ _JOINT = (
 )
 _NAME_AND_NUMBER = r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})"
 _LONGEST_WORD = 80
+_REMEMBERED = 1 << 17
 # Stress marks, the Devanagari nukta and the two ways of writing its nasal: spelt at whim.
 _SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
 
@@ -74,7 +75,7 @@ def is_grammar(word: str, language: str = ENGLISH) -> bool:
     return word.casefold() in languages.grammar_words(languages.of_word(word, language) or "")
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=_REMEMBERED)
 def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
     """A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
     if word.isascii() and word.isalpha() and (word[1:].islower() or len(word) == 1):
@@ -94,8 +95,12 @@ def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
-    # Splitting at spaces and remembering each piece is several times faster than the pattern.
-    return list(chain.from_iterable(_piece_terms(piece, language) for piece in text.split()))
+    return spaced_terms(text, language).split()
+
+
+def spaced_terms(text: str, language: str = ENGLISH) -> str:
+    """The terms as one text, each with a space before it."""
+    return "".join(map(_pieces(language).__getitem__, text.split()))
 
 
 def content_terms(text: str) -> Iterator[str]:
@@ -124,11 +129,23 @@ def is_reserved(name: str) -> bool:
     return re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d|content", name) is not None
 
 
-@lru_cache(maxsize=65536)
-def _piece_terms(piece: str, language: str) -> tuple[str, ...]:
-    if piece.isascii() and piece.isalpha():
-        return word_terms(piece, language)
-    return tuple(term for word in words(piece) for term in word_terms(word, language))
+class _Pieces(dict[str, str]):
+    """The terms of what stands between two spaces. Looking them up beats the pattern many times."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, piece: str) -> str:
+        bare = piece.rstrip(".,")
+        written = [bare] if bare.isascii() and bare.isalpha() else words(piece)
+        found = [term for word in written for term in word_terms(word, self._language)]
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        self[piece] = spaced = " ".join(["", *found])
+        return spaced
+
+
+_pieces = cache(_Pieces)
 
 
 def _parts(word: str) -> Iterator[str]:

@@ -1,0 +1,82 @@
+"""Reading many files on several cores.
+
+The processes are fresh interpreters: a fork is not safe in a caller that has threads, and `multiprocessing`
+would run the caller's own script again. Whatever one fails to deliver, the caller does itself.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
+
+from pensieve.search import rows
+from pensieve.search.rows import Job, Rows
+
+_PIPE_BYTES = 1 << 20  # So that one long file does not hold up the others.
+_START_UP = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def read(jobs: Sequence[Job], processes: int) -> Generator[Rows | None, None, None]:
+    """`rows.of_file` of each job, in their order. Closing it ends the processes."""
+    with ExitStack() as stack:
+        readers = [stack.enter_context(_Reader()) for _ in range(processes)]
+        for number, reader in enumerate(readers):
+            reader.give(jobs[number::processes])
+        for number, job in enumerate(jobs):
+            yield readers[number % processes].result_of(job)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> "_Reader":
+        # It is given our import path, less the working folder: a clone may hold a `pensieve`.
+        command = [sys.executable or "", "-P", "-c", _START_UP, *filter(None, sys.path)]
+        pipe, null = subprocess.PIPE, subprocess.DEVNULL
+        with suppress(OSError):
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=null, pipesize=_PIPE_BYTES
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def give(self, jobs: Sequence[Job]) -> None:
+        if self._process and self._process.stdin:
+            with suppress(OSError), self._process.stdin as stream:
+                pickle.dump(jobs, stream)
+
+    def result_of(self, job: Job) -> Rows | None:
+        """`job` is the next of those that it was given."""
+        if self._process and self._process.stdout:
+            try:
+                result: Rows | None = pickle.load(self._process.stdout)
+            except Exception:  # A stream that is cut off or garbled can raise anything.
+                self._stop()
+            else:
+                return result
+        return rows.of_file(job)
+
+    def _stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with process:
+                process.kill()
+
+
+def serve() -> None:
+    """What each of the processes does."""
+    gc.set_threshold(50_000)
+    for job in pickle.load(sys.stdin.buffer):
+        sys.stdout.buffer.write(pickle.dumps(rows.of_file(job)))

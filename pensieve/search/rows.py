@@ -1,0 +1,91 @@
+"""A file as the rows that the index keeps of it. It needs no database, so any process can do it."""
+
+from pathlib import Path
+from typing import Any
+
+from pensieve.bank import files
+from pensieve.bank import note as n
+from pensieve.bank.note import Content, Note, Problem
+from pensieve.record import Record, values_of
+from pensieve.search import note_terms, schema
+
+Row = tuple[Any, ...]
+
+
+class Job(Record):
+    path: str  # As a note has it.
+    place: str  # On disk.
+    known_digest: str | None  # Of the text that the index has for it.
+
+
+class Rows(Record):
+    digest: str
+    problems: list[Problem]
+    note: Row | None  # The columns of `notes` after its row. None: the file cannot be read.
+    by_table: dict[str, list[Row]]  # Each without its first column, which is the note's row.
+    passages: list[tuple[int, str, str]]  # See `NoteTerms.rows`.
+
+
+def of_file(job: Job) -> Rows | None:
+    """None if its text is what the index has."""
+    try:
+        text = files.read(Path(job.place)).text
+        digest = files.digest(text)
+        if digest == job.known_digest:
+            return None
+        from pensieve.bank.parse import parse  # Most files that are looked at have not changed.
+
+        parsed = parse(job.path, text)
+    except files.Unreadable as error:
+        return Rows("", [Problem(job.path, "unreadable", error.line, error.reason)], None, {}, [])
+    note, content = parsed.note, parsed.content
+    terms = note_terms.of(note, content)
+    by_table, passages = _by_table(note, content), []
+    if note.type in n.EVIDENCE_TYPES:
+        by_table["terms"] = [(" ".join(sorted(set(terms.roles()))), schema.pack(terms.stored))]
+        passages = list(terms.rows())
+    return Rows(digest, parsed.problems, _of_note(note, content, terms), by_table, passages)
+
+
+def _of_note(note: Note, content: Content, terms: note_terms.NoteTerms) -> Row:
+    if note.type in n.FACT_TYPES:
+        name, key = str(content.meta.get("document_id", "")), schema.stored_key(note, content)
+    else:
+        name, key = str(content.meta.get("id", "")).lower(), ""
+    columns = {
+        "standing": schema.LIVE,
+        "type": note.type,
+        "tags": schema.pack_tags(note.tags),
+        "date": note.date,
+        "length": terms.length,
+        "parts": len(terms),
+        "id": note.id,
+        "path": note.path,
+        "slug": n.slug_of(note.id),
+        "name": name,
+        "key": key,
+        "hash": note.hash,
+        "self_retired": note.retired,
+        "language": note.language,
+        "label": note.label,
+        "title": note.title,
+        "lead": note.lead,
+    }
+    return tuple(columns.values())
+
+
+def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
+    rows: dict[str, list[Row]] = {
+        "contents": [(schema.pack_content(content),)],
+        "with_paths": [()] if "paths" in content.meta else [],
+        "links": [
+            (n.slug_of(link.target), *values_of(link), schema.name_key(link.target), False)
+            for link in content.links
+        ],
+        "code_refs": [(ref.path.rpartition("/")[2], *values_of(ref)) for ref in content.code_refs],
+        "draws": list(content.draws_on),
+    }
+    if note.type in n.ENTRY_TYPES:
+        rows["names"] = [(schema.name_key(alias), False) for alias in content.aliases]
+        rows["names"].append((schema.name_key(note.title), True))
+    return rows
