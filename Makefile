@@ -34,7 +34,6 @@ bench: $(VENV)/.run
 	"$(BIN)/python" -m benchmarks.upkeep
 	"$(BIN)/python" -m benchmarks.hooks
 	"$(BIN)/python" -m benchmarks.parsing
-	"$(BIN)/python" -m benchmarks.hooks
 	$(if $(DATA),for name in answers learning facts quality; do "$(BIN)/python" -m benchmarks.$$name "$(DATA)" || exit; done)
 
 # Rewrite docs/cli.md, and pin any new public names.

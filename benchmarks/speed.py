@@ -21,6 +21,7 @@ _PENSIEVE = str(Path(sys.executable).with_name("pensieve"))
 _ROUTES = 100
 _LARGEST_FOR_QMD = 10_000
 _BARE, _TYPER, _QMD = "import json, re, sqlite3", "import typer", "qmd search"
+_QMD_INDEX, _INDEXING_ROUNDS = "qmd collection add", 3
 # A child's peak memory starts at its parent's, so it is measured from a small process.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
@@ -64,25 +65,31 @@ class Bench:
         )
         return done.stdout.decode()
 
-    def medians(self, cases: Mapping[str, Case]) -> dict[str, float]:
+    def medians(self, cases: Mapping[str, Case], rounds: int = 0) -> dict[str, float]:
         """Rounds go through every case in turn, so that a busy moment falls on all alike."""
         samples = [
             {name: timed(partial(case, number)) for name, case in cases.items()}
-            for number in range(self.rounds)
+            for number in range(rounds or self.rounds)
         ]
         return {name: median(sample[name] for sample in samples) for name in cases}
 
-    def first_index(self) -> float:
+    def first_index(self) -> None:
+        def ours(_: int) -> None:
+            self.run(_PENSIEVE, "index", "--rebuild")
+
+        cases: dict[str, Case] = {"first index": ours}
+        if qmd := self.qmd:
+            copy = shutil.copytree(self.bank, self.project / "notes")
+
+            def theirs(_: int) -> None:
+                shutil.rmtree(self.project / "home", ignore_errors=True)
+                self.run(qmd, "collection", "add", str(copy))
+
+            cases[_QMD_INDEX] = theirs
+        _report("first index", self.medians(cases, _INDEXING_ROUNDS), _QMD_INDEX)
         text_bytes = sum(path.stat().st_size for path, _ in self.notes)
-        copy = shutil.copytree(self.bank, self.project / "notes") if self.qmd else None
-        seconds = timed(partial(self.run, _PENSIEVE, "index"))
-        print(f"  first index: {seconds:.2f} s")
-        if self.qmd:
-            theirs = timed(partial(self.run, self.qmd, "collection", "add", str(copy)))
-            print(f"  first index, qmd: {theirs:.2f} s; ours is {seconds / theirs:.2f}× that")
         stored = (self.bank / ".state/index.sqlite").stat().st_size
         print(f"  index on disk: {stored / 1e6:.0f} MB, {stored / text_bytes:.1f}× the text")
-        return seconds
 
     def add_routes_and_a_model(self) -> None:
         rows = [

@@ -3,24 +3,48 @@
 import gc
 import sys
 
+_QUERIES = ("ask", "recall")  # They open the bank at once, and wait for nothing before it.
+
 
 def main() -> None:
-    # Most runs last a tenth of a second and make little garbage, so looking for it as often as usual is wasted time.
+    # Most runs last a tenth of a second and make little garbage, so it is seldom looked for.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]
-    words = [
-        word
-        for at, word in enumerate(arguments)
-        if word[:1] != "-" and arguments[at - 1 : at] != ["--dir"]
-    ]
+    command, named_bank = _glance(arguments)
     # The hook runs on every prompt and must never exit 2, so it goes nowhere near the parser.
-    if words[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+    if command == "hook" and not {"-h", "--help"} & set(arguments):
         from pensieve.integrations.claude import hook
 
-        hook.main(arguments)
+        hook.main(named_bank, arguments)
+    if command in _QUERIES:
+        from pensieve.bank.sweep import HeadStart
+
+        with HeadStart(named_bank):
+            code = _run(arguments)
+    else:
+        code = _run(arguments)
+    gc.freeze()  # Or the interpreter would search all that is left for garbage as it ends.
+    sys.exit(code)
+
+
+def _glance(arguments: list[str]) -> tuple[str | None, str | None]:
+    """The command's name and the value of `--dir`, told without the parser."""
+    command = named_bank = None
+    words = iter(arguments)
+    for word in words:
+        if word == "--dir":
+            named_bank = next(words, named_bank)
+        elif word.startswith("--dir="):
+            named_bank = word.removeprefix("--dir=")
+        elif command is None and not word.startswith("-"):
+            command = word
+    return command, named_bank
+
+
+def _run(arguments: list[str]) -> int:
     from pensieve.cli.main import run
 
-    sys.exit(run(arguments))
+    return run(arguments)
 
 
 if __name__ == "__main__":

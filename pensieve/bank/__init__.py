@@ -1,1 +1,3 @@
 """The folder on disk: finding it, reading notes, scope, config and safe writes."""
+
+NAME = ".pensieve"

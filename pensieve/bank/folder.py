@@ -7,14 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from pensieve.bank import config, files
-from pensieve.bank.gate import Gate
-from pensieve.bank.gate import is_inside as is_inside
-from pensieve.bank.git import git_root as git_root
+from pensieve.bank import NAME, config, files
+from pensieve.bank.gate import Gate, is_inside
+from pensieve.bank.git import git_root
 from pensieve.bank.scope import Scope, from_options
 from pensieve.errors import InputError, WorkError
 
-NAME = ".pensieve"
 INCLUDED = "repo:"
 WAND_MEMORY = ".claude/agent-memory/pensieve-wand"
 # Claude Code puts a plugin's name before that of its agent.

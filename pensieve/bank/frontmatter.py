@@ -3,20 +3,19 @@
 import re
 from typing import Any
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
-
 from pensieve.bank.files import Unreadable, split_lines
 from pensieve.record import Record
 
 MAX_BYTES = 256 * 1024
-_MAX_DEPTH = 100
-_MAX_VALUES = 100_000
+MAX_DEPTH = 100
 KEY = re.compile(r"""([ \t]*+)["']?([^\W\d](?: *+[\w-])*+) *+["']?[ \t]*+[:：](.*)""", re.DOTALL)
 TOML = "+++"
 _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
-# Every scalar stays text, so the tag `no` is not False and the version `1.10` is not 1.1.
-_TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_ITEM = r"\w(?:[\w./-]|[ :](?=\w))*+"
+_PLAIN_LINE = re.compile(
+    r"(?P<key>[a-z_]{1,80}): (?:(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
+    rf"|'(?P<quoted>[\w .:+-]++)'|\[(?P<items>(?:{_ITEM}(?:, {_ITEM})*+)?)\])"
+)
 
 
 class Parts(Record):
@@ -99,26 +98,33 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
         )
     if parts.is_toml:
         return _read_toml(parts, typed)
-    try:
-        _refuse_bombs(parts.header, name)
-        data = YAMLHandler().load(parts.header, **({} if typed else {"Loader": _TEXT_LOADER})) or {}
-    except (yaml.YAMLError, ValueError) as error:
-        line = (
-            getattr(getattr(error, "problem_mark", None), "line", 0) + parts.opening.count("\n") + 1
-        )
-        return Header(
-            _by_line(parts), getattr(error, "problem", None) or "it cannot be parsed", line
-        )
-    if not isinstance(data, dict):
-        return Header(_by_line(parts), "it is not a list of `key: value` lines", 2)
-    return Header({str(key).lower(): value for key, value in data.items()})
+    if not typed and (values := _if_plain(parts.header)) is not None:
+        return Header(values)
+    from pensieve.bank import yaml_header
+
+    return yaml_header.read(parts, name, typed=typed)
+
+
+def _if_plain(header: str) -> dict[str, Any] | None:
+    """Most headers are a few plain values. Loading YAML takes longer than indexing ten notes."""
+    values: dict[str, Any] = {}
+    for line in header.removesuffix("\n").split("\n"):
+        match = _PLAIN_LINE.fullmatch(line)
+        if match is None:
+            return None
+        items = match["items"]
+        if items is None:
+            values[match["key"]] = match["text"] or match["quoted"]
+        else:
+            values[match["key"]] = items.split(", ") if items else []
+    return values
 
 
 def _read_toml(parts: Parts, typed: bool) -> Header:
     import tomllib
 
     try:
-        if any(line.count(".") > _MAX_DEPTH for line in _TOML_KEY.findall(parts.header)):
+        if any(line.count(".") > MAX_DEPTH for line in _TOML_KEY.findall(parts.header)):
             raise RecursionError
         data = tomllib.loads(parts.header)
         values = {key.lower(): value if typed else _as_text(value) for key, value in data.items()}
@@ -171,58 +177,3 @@ def _tags_value(values: dict[str, Any]) -> Any:
     if isinstance(value, list):  # Docusaurus also takes `{label: a, permalink: /a}`.
         return [item.get("label", item) if isinstance(item, dict) else item for item in value]
     return value
-
-
-def _refuse_bombs(header: str, name: str) -> None:
-    """Measure the document from its events, before anything recursive is built from it."""
-    if "*" not in header and sum(map(header.count, "[{-:?")) < _MAX_DEPTH:
-        return
-    sizes: dict[str | None, int] = {}
-    open_nodes: list[tuple[str | None, int]] = []
-    total = 0
-    for event in yaml.parse(header, Loader=_TEXT_LOADER):
-        if isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, total))
-            sizes[event.anchor] = _MAX_VALUES  # An alias to a node that is still open never ends.
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = open_nodes.pop()
-            sizes[anchor] = total - before
-        elif isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = 1 + len(event.value) // 100
-        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if total > _MAX_VALUES or len(open_nodes) > _MAX_DEPTH:
-            raise Unreadable(
-                name,
-                "its frontmatter nests too deep or its YAML aliases expand too far. Simplify it.",
-                1,
-            )
-
-
-def _by_line(parts: Parts) -> dict[str, Any]:
-    """Read each top-level key on its own, so that one bad value spoils no other."""
-    blocks: list[tuple[str, list[str]]] = []
-    margin = parts.margin
-    for written in parts.header.split("\n"):
-        line = written.removeprefix(margin).replace("\t", "  ")
-        if (match := KEY.match(line)) and not match[1]:
-            blocks.append((match[2].lower(), [match[3].strip()]))
-        elif blocks:
-            blocks[-1][1].append(line)
-    return {key: _value(lines) for key, lines in blocks}
-
-
-def _value(lines: list[str]) -> object:
-    try:
-        block = "value: " + "\n".join(lines)
-        _refuse_bombs(block, "")
-        return yaml.load(block, Loader=_TEXT_LOADER)["value"]
-    except (yaml.YAMLError, ValueError, Unreadable):
-        rest = [line.strip() for line in lines if line.strip()]
-        if not lines[0] and all(line.startswith("-") for line in rest):
-            return [line[1:].strip() for line in rest]
-        text = " ".join(rest)
-        return (
-            [item.strip(" \"'") for item in text[1:-1].split(",")]
-            if text[:1] + text[-1:] == "[]"
-            else text
-        )

@@ -2,19 +2,14 @@
 
 import os
 from array import array
-from collections.abc import Callable
-from operator import attrgetter
+from contextlib import suppress
 
+from pensieve.bank import files, sweep
 from pensieve.bank.folder import Bank
+from pensieve.errors import WorkError
 from pensieve.record import Record
 
-# On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
-# such time.
-CHANGED_AT = "st_mtime_ns" if os.name == "nt" else "st_ctime_ns"
-# The inode tells apart two files of one moment, when their folders swap names.
-version_of: Callable[[os.stat_result], tuple[int, int]] = attrgetter(CHANGED_AT, "st_ino")
 UNSETTLED = -1  # No hash has this value, so a path that has it always counts as changed.
-_MISSING = 0
 
 
 class Manifest(Record):
@@ -36,24 +31,17 @@ class Manifest(Record):
 
     def changes(self, bank: Bank) -> list[str]:
         """The paths that are not as they were: one `stat` a path, and nothing else."""
-        paths = self.paths.split(b"\0")
-        now = _marks(bank, paths)
-        if now.tobytes() == self.marks:
+        now = sweep.marks(str(bank.root), self.paths)
+        if now == self.marks:
             return []
-        compared = zip(paths, array("q", self.marks), now, strict=True)
+        paths = self.paths.split(b"\0")
+        compared = zip(paths, array("q", self.marks), array("q", now), strict=True)
         return [os.fsdecode(path) for path, before, after in compared if before != after]
 
-
-def _marks(bank: Bank, paths: list[bytes]) -> "array[int]":
-    root = os.open(bank.root, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
-    if root is None:
-        paths = [os.path.join(os.fsencode(bank.root), path) for path in paths]
-    marks = []
-    for path in paths:
-        try:
-            marks.append(hash(version_of(os.stat(path, dir_fd=root))))
-        except OSError:
-            marks.append(_MISSING)
-    if root is not None:
-        os.close(root)
-    return array("q", marks)
+    def leave_hint(self, bank: Bank) -> None:
+        """Tell the next command which paths to start on. See `sweep.HeadStart`."""
+        with suppress(OSError, WorkError):
+            if self.paths.count(b"\0") < sweep.MANY:
+                bank.state(sweep.HINT).unlink(missing_ok=True)
+            else:
+                files.write(bank.state(sweep.HINT), self.paths, durable=False)

@@ -18,6 +18,8 @@ from pensieve.text.sentences import unwrap
 HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
 _DEEPEST = 100  # Levels of the parser, of which a list takes two.
 _LONGEST_HEADING = 300
+_NO_SETTING = site_syntax.Setting()
+_HEADING_MARKS = re.compile(r"\{:? ?#[^{}]*\}|<Badge[^<>]*>")
 # Rules of the parser, each with signs of which it needs one.
 _SIGNS = {
     "table": ("|",),
@@ -68,7 +70,7 @@ def structure(body: str, first_line: int) -> Structure:
     lines: list[tuple[int, str]] = []
     above: dict[int, str] = {}  # The open headings, by level.
     for block in _blocks(_tokens(source)):
-        setting = settings.get(block.line, site_syntax.Setting())
+        setting = settings.get(block.line, _NO_SETTING)
         line, text = first_line + block.line, block.text
         if block.kind not in (CODE, CHUNK):
             lines += enumerate(text.split("\n"), line)
@@ -93,7 +95,7 @@ def structure(body: str, first_line: int) -> Structure:
 
 def _heading(text: str) -> str:
     """Without its anchor, its badge or the target of its link."""
-    text = re.sub(r"\{:? ?#[^{}]*\}|<Badge[^<>]*>", "", text[: _LONGEST_HEADING * 3])
+    text = _HEADING_MARKS.sub("", text[: _LONGEST_HEADING * 3])
     return unwrap(text if "://" in text and "](" not in text else prose(text))[:_LONGEST_HEADING]
 
 

@@ -42,7 +42,7 @@ def with_roles(blocks: Sequence[Block], *, name: str, is_record: bool) -> list[B
             role = found[-1].role or role
         if role == roles.DECISION and _is_an_option(block, found):
             role = roles.REJECTED
-        found.append(block._replace(role=role))
+        found.append(block._replace(role=role) if role != block.role else block)
     return found
 
 
@@ -83,11 +83,13 @@ def _is_an_option(block: Block, before: Sequence[Block]) -> bool:
 
 def _without_anchors(blocks: Sequence[Block]) -> list[Block]:
     """`<a id="x"></a>` marks a place for links, and shows nothing."""
-    bare = (
-        block._replace(text=re.sub(_EMPTY_ANCHORS, "", block.text)) if block.kind == TEXT else block
-        for block in blocks
-    )
-    return [block for block in bare if block.text or block.kind != TEXT]
+    found = []
+    for block in blocks:
+        if block.kind == TEXT and block.text.startswith("<a "):
+            block = block._replace(text=re.sub(_EMPTY_ANCHORS, "", block.text))
+        if block.text or block.kind != TEXT:
+            found.append(block)
+    return found
 
 
 def _with_tabs_named(blocks: Sequence[Block]) -> list[Block]:

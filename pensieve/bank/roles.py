@@ -4,7 +4,6 @@ A name must be the whole heading: "Context" sets the scene, and "Context manager
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 LEAD = "lead"  # The note's conclusion.
@@ -75,7 +74,8 @@ def of_heading(heading: str, *, in_record: bool = True) -> str:
     return ""
 
 
-def of_headings(headings: Iterable[str], *, in_record: bool) -> str:
+@lru_cache(maxsize=4096)
+def of_headings(headings: tuple[str, ...], *, in_record: bool) -> str:
     """The role of the nearest heading that has one. All that stands in a changelog is history."""
     found = [of_heading(heading, in_record=in_record) for heading in headings]
     return HISTORY if HISTORY in found else next(filter(None, reversed(found)), "")
@@ -85,7 +85,7 @@ def of_label(text: str, *, in_record: bool = True) -> str:
     """The role that a block gives itself, as in `**Root cause:** …` or `⚠️ …`."""
     if text.startswith("⚠"):
         return PITFALL
-    match = re.match(_LABEL, text)
+    match = re.match(_LABEL, text) if ":" in text or "：" in text else None
     role = of_heading(match[1], in_record=in_record) if match else ""
     return "" if role == HISTORY else role
 

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 from pensieve.bank import git, ignore_rules
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
-from pensieve.bank.manifest import UNSETTLED, Manifest, version_of
+from pensieve.bank.manifest import UNSETTLED, Manifest
 from pensieve.bank.note import Problem, is_note_file
+from pensieve.bank.sweep import version_of
 
 if TYPE_CHECKING:
     from pensieve.bank.globs import Selection

@@ -2,7 +2,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from pensieve.bank.folder import git_root
+from pensieve.bank.git import git_root
 from pensieve.cli.options import DryRun, Found, Scoped
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt

@@ -27,7 +27,7 @@ def hook() -> Output:
     """
     from pensieve.integrations.claude import hook
 
-    hook.main([])
+    hook.main(None, [])
 
 
 def worker(bank: Found) -> Output:

@@ -5,7 +5,8 @@ import shutil
 import textwrap
 from collections.abc import Mapping
 
-from pensieve.bank.folder import Bank, git_root
+from pensieve.bank.folder import Bank
+from pensieve.bank.git import git_root
 from pensieve.errors import InputError
 from pensieve.integrations import hook_scripts
 from pensieve.integrations.changes import Plan

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from pensieve.bank import files
-from pensieve.bank.folder import Bank, is_inside
+from pensieve.bank.folder import Bank
+from pensieve.bank.gate import is_inside
 from pensieve.bank.note import is_note_file
 from pensieve.errors import InputError
 

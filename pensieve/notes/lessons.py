@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from pensieve.bank.folder import is_inside
+from pensieve.bank.gate import is_inside
 from pensieve.notes.transcript import ASSISTANT, USER, Call, Message, Step
 from pensieve.text.sentences import shorten
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from pensieve.bank import files, templates
-from pensieve.bank.folder import Bank, git_root
+from pensieve.bank.folder import Bank
+from pensieve.bank.git import git_root
 from pensieve.bank.journal import Journal
 from pensieve.errors import WorkError
 from pensieve.routes import table

@@ -43,7 +43,7 @@ def load(bank: Bank) -> list[Route]:
         for route in routes:
             if name == FILE or not route.learned:  # The marked rows there are copies of ours.
                 same = route.keywords, route.entry, route.one_liner, route.slow
-                found.setdefault(same, route._replace(file=name))
+                found.setdefault(same, route if name == FILE else route._replace(file=name))
     return list(found.values())
 
 

@@ -57,7 +57,7 @@ def parse(raw: str) -> Iterator[Route]:
 
 
 def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
-    """Each route, and whether it is a row of a routing table with room for a one-liner."""
+    """Each route, and whether it is in a routing table of the user's, with room for a one-liner."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
     inside = learned_lines(lines) | _cut_off(lines)
     header = ""
@@ -70,10 +70,13 @@ def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
         if len(line) > _LONGEST_ROW or (is_code and at not in inside):
             continue
         if route := _row(line):
-            is_routing = at in inside or _is_routing(header, line)
+            if at in inside:
+                yield route._replace(learned=True, line=at + 1), False
+                continue
+            is_routing = _is_routing(header, line)
             doubtful = not (is_routing or route.slow or re.search(_NAMES_A_NOTE, _cells(line)[1]))
             has_room = is_routing and line.startswith("|") and len(_cells(header or line)) > 2
-            yield route._replace(learned=at in inside, line=at + 1, doubtful=doubtful), has_room
+            yield route._replace(line=at + 1, doubtful=doubtful), has_room
         elif route := _bullet(line):
             yield route._replace(learned=at in inside, line=at + 1), False
 
@@ -170,7 +173,7 @@ def with_learned(raw: str, route: Route) -> str:
 def with_own(raw: str, route: Route) -> str:
     """Add a row of the user's, to their last routing table or in a new one."""
     lines, end = split_lines(raw), line_end(raw)
-    own = [other.line for other, has_room in _rows(raw) if has_room and not other.learned]
+    own = [other.line for other, has_room in _rows(raw) if has_room]
     if not own:
         return _appended(raw, [*HEADER, route.row()])
     before = "".join(lines[: own[-1]])
@@ -199,11 +202,8 @@ def _row(line: str) -> Route | None:
     if line.count("|") < 2 or _is_rule(line) or line.startswith(("- [", "* [", "<!--")):
         return None
     # The bar in `[[note|alias]]` does not end a cell.
-    line = (
-        re.sub(r"(\[\[[^\[\]|]*+)(?<!\\)\|(?=[^\]|]*+\]\])", r"\1\\|", line)
-        if "[[" in line
-        else line
-    )
+    if "[[" in line:
+        line = re.sub(r"(\[\[[^\[\]|]*+)(?<!\\)\|(?=[^\]|]*+\]\])", r"\1\\|", line)
     texts = re.split(r"(?<!\\)\|", line.removeprefix("|"))
     cells = [from_inert(text.strip().replace("\\|", "|")) for text in texts]
     slow = _SLOW in line.lower()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve.bank import downloads
-from pensieve.bank.folder import is_inside
+from pensieve.bank.gate import is_inside
 from pensieve.errors import InputError, WorkError
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"

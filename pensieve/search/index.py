@@ -177,6 +177,10 @@ def _update(
     if hurried and found.work > _HURRIED_BYTES:
         raise Cold("The index is being built.")
     update.apply(db, bank, scan, found)
-    recorded = {"identity": identity, "sources": _sources(bank), **vars(scan.manifest)}
-    db.executemany("REPLACE INTO meta VALUES (?, ?)", recorded.items())
+    scanned = scan.manifest
+    recorded = {"identity": identity, "sources": _sources(bank), **vars(scanned)}
+    changed = [(key, value) for key, value in recorded.items() if value != meta.get(key)]
+    db.executemany("REPLACE INTO meta VALUES (?, ?)", changed)
+    if scanned.paths != meta.get("paths"):
+        scanned.leave_hint(bank)
     db.execute("COMMIT")

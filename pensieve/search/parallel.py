@@ -5,7 +5,6 @@ would run the caller's own script again. Whatever one fails to deliver, the call
 """
 
 import gc
-import os
 import pickle
 import subprocess
 import sys
@@ -16,13 +15,8 @@ from pensieve.search import rows
 from pensieve.search.rows import Job, Rows
 
 _PIPE_BYTES = 1 << 20  # So that one long file does not hold up the others.
+_BATCH_BYTES = 1 << 18  # To wake the caller for each file would cost a tenth of the time.
 _START_UP = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-
-
-def cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def read(jobs: Sequence[Job], processes: int) -> Generator[Rows | None, None, None]:
@@ -45,7 +39,7 @@ class _Reader:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         with suppress(OSError):
             self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=null, pipesize=_PIPE_BYTES
+                command, _BATCH_BYTES, stdin=pipe, stdout=pipe, stderr=null, pipesize=_PIPE_BYTES
             )
         return self
 
@@ -78,5 +72,6 @@ class _Reader:
 def serve() -> None:
     """What each of the processes does."""
     gc.set_threshold(50_000)
-    for job in pickle.load(sys.stdin.buffer):
-        sys.stdout.buffer.write(pickle.dumps(rows.of_file(job)))
+    with open(sys.stdout.fileno(), "wb", buffering=_BATCH_BYTES, closefd=False) as stream:
+        for job in pickle.load(sys.stdin.buffer):
+            stream.write(pickle.dumps(rows.of_file(job)))

@@ -53,7 +53,7 @@ def _of_note(note: Note, content: Content, terms: note_terms.NoteTerms) -> Row:
     else:
         name, key = str(content.meta.get("id", "")).lower(), ""
     columns = {
-        "standing": schema.LIVE,
+        "standing": schema.RETIRED if note.retired else schema.LIVE,
         "type": note.type,
         "tags": schema.pack_tags(note.tags),
         "date": note.date,

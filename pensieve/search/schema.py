@@ -42,6 +42,8 @@ TABLES = (
     "names(note INT, name TEXT, is_title INT)",  # An entry's aliases and title.
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
     "draws(note INT, id TEXT, hash TEXT)",
+    # Sums over `notes`, which spare a reader with no filter from counting.
+    "totals(type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT)",
 )
 OF_A_NOTE = ("contents", "with_paths", "terms", "links", "names", "code_refs", "draws")
 INDEXES = (
@@ -50,8 +52,8 @@ INDEXES = (
     "notes(slug)",
     "notes(name)",
     "notes(key)",
-    "notes(type, standing, tags, length, parts)",
-    "notes(language)",
+    "notes(standing) WHERE standing > 0",  # A query must repeat the condition to use it.
+    "notes(type, standing, language, tags, length, parts)",
     "links(note)",
     "links(slug)",
     "links(kind)",
@@ -75,8 +77,6 @@ def create(db: sqlite3.Connection) -> None:
     for number, columns in enumerate(INDEXES):
         db.execute(f"CREATE INDEX by_{number} ON {columns}")
     db.execute(FULL_TEXT)
-    # Terms wait in memory up to this size. The usual 1 MB makes many segments to merge.
-    db.execute(f"INSERT INTO passages(passages, rank) VALUES ('hashsize', {16 << 20})")
 
 
 def pack_tags(tags: tuple[str, ...] | None) -> str:

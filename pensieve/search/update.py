@@ -1,7 +1,6 @@
 """Bringing the index in line with the disk. Loaded only when something has changed."""
 
 import json
-import posixpath
 import sqlite3
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -9,11 +8,12 @@ from contextlib import closing
 from pensieve.bank import note as n
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.scan import Scan
+from pensieve.bank.sweep import cores
 from pensieve.record import Record, values_of
-from pensieve.search import rows, schema
+from pensieve.search import rows, schema, settle
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.rows import Rows
-from pensieve.search.schema import LIVE, POSITION_BITS, RETIRED, WITHHELD
+from pensieve.search.schema import POSITION_BITS
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
 _FILE_BYTES = 3_000  # What each file costs beyond its size.
@@ -26,6 +26,10 @@ class Differences(Record):
     gone: list[str]
     digests: dict[str, str]  # Of the texts that the index has, by path.
     work: int  # Of reading them.
+
+    @property
+    def come_or_go(self) -> list[str]:
+        return [*(path for path in self.suspect if path not in self.digests), *self.gone]
 
 
 def differences(db: sqlite3.Connection, scan: Scan) -> Differences:
@@ -70,12 +74,13 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) ->
     db.execute("DELETE FROM problems WHERE path NOT IN (SELECT path FROM files)")
     db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, scan.problems))
     if is_touched:
-        _settle_standing(db)
-        _settle_backlinks(db)
-        db.execute("REPLACE INTO meta VALUES ('generation', lower(hex(randomblob(8))))")
-    if is_touched and _drawing(db, paths) != drawn:
-        db.execute("REPLACE INTO meta VALUES ('graph', lower(hex(randomblob(8))))")
-    if scan.revisited is None or _docs_come_or_go(found):
+        is_redrawn = _drawing(db, paths) != drawn
+        settle.standing(db, paths)
+        settle.backlinks(db, None if is_redrawn or found.come_or_go else paths)
+        settle.totals(db)
+        for token in ("generation", "graph") if is_redrawn else ("generation",):
+            db.execute("REPLACE INTO meta VALUES (?, lower(hex(randomblob(8))))", (token,))
+    if scan.revisited is None or any(path.startswith(INCLUDED) for path in found.come_or_go):
         db.execute("REPLACE INTO meta VALUES ('unmatched', ?)", (_unmatched(db, bank, scan),))
 
 
@@ -93,11 +98,6 @@ def _drawing(db: sqlite3.Connection, paths: list[str]) -> list[object]:
     return db.execute(query, (json.dumps(drawn),)).fetchall()
 
 
-def _docs_come_or_go(found: Differences) -> bool:
-    new = (path for path in found.suspect if path not in found.digests)
-    return any(path.startswith(INCLUDED) for path in (*found.gone, *new))
-
-
 def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
     """The `include` patterns that take no doc, a line each."""
     if not bank.config.include:
@@ -109,11 +109,11 @@ def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
 
 def _read(bank: Bank, found: Differences) -> Generator[Rows | None, None, None]:
     jobs = [rows.Job(path, bank.place(path), found.digests.get(path)) for path in found.suspect]
-    if (wanted := min(found.work // _BYTES_A_PROCESS, _MOST_PROCESSES, len(jobs))) > 1:
+    processes = min(found.work // _BYTES_A_PROCESS, len(jobs), cores(), _MOST_PROCESSES)
+    if processes > 1:
         from pensieve.search import parallel
 
-        if (processes := min(wanted, parallel.cores())) > 1:
-            return parallel.read(jobs, processes)
+        return parallel.read(jobs, processes)
     return (rows.of_file(job) for job in jobs)
 
 
@@ -148,42 +148,3 @@ def _insert(db: sqlite3.Connection, path: str, stamp: str, new: Rows) -> None:
 
 def _numbered(row: int, passages: Iterable[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
     return [((row << POSITION_BITS) + position, node, body) for position, node, body in passages]
-
-
-def _settle_backlinks(db: sqlite3.Connection) -> None:
-    """Backlinks are looked up by slug, so a link to an alias or a title gets its note's slug."""
-    query = """SELECT DISTINCT name, target FROM links
-               WHERE is_by_name OR EXISTS (SELECT 1 FROM names WHERE names.name = links.name)"""
-    for name, target in db.execute(query).fetchall():
-        found = schema.resolve(db, target)
-        slug = n.slug_of(found[0].id if len(found) == 1 else target)
-        db.execute(
-            "UPDATE links SET slug = ?, is_by_name = ? WHERE name = ? AND target = ?",
-            (slug, slug != n.slug_of(target), name, target),
-        )
-
-
-def _settle_standing(db: sqlite3.Connection) -> None:
-    """Work out what depends on several files: twins, superseded notes, outdated observations."""
-    db.execute("UPDATE notes SET standing = self_retired WHERE standing != self_retired")
-    db.execute(f"""
-        UPDATE notes SET standing = {WITHHELD}
-        WHERE id IN (SELECT id FROM notes GROUP BY id HAVING count(*) > 1)
-        AND path != (SELECT path FROM notes t WHERE t.id = notes.id
-                     ORDER BY path NOT LIKE '%.md', path LIKE '{n.SHORT_TERM}%', path)""")
-    query = "SELECT row, id, target FROM links JOIN notes ON row = note WHERE kind = 'supersedes'"
-    for row, successor, target in db.execute(query).fetchall():
-        found = schema.resolve(db, target)
-        if schema.name_key(target).startswith("adr-") and len(found) > 1:
-            # Each folder of records has its own numbers.
-            folder = posixpath.dirname(successor)
-            found = [note for note in found if posixpath.dirname(note.id) == folder]
-        if len(found) == 1 and found[0].row != row:
-            db.execute(f"UPDATE notes SET standing = {RETIRED} WHERE row = ?", (found[0].row,))
-    db.execute(f"""
-        UPDATE notes SET standing = {WITHHELD} WHERE type = '{n.OBSERVATION}' AND (
-            path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
-            OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
-                SELECT 1 FROM notes f
-                WHERE f.id = d.id AND f.hash = d.hash
-                AND f.tags = notes.tags AND f.standing = {LIVE})))""")

@@ -75,8 +75,13 @@ class View:
         self.shows_retired = retired
         self._contents: dict[int, Content] = {}
         self._terms: dict[int, NoteTerms] = {}
-        self._visible = f"n.standing <= {RETIRED if retired else LIVE}"
+        self._last_standing = RETIRED if retired else LIVE
+        self._visible = f"n.standing <= {self._last_standing}"
+        self._totals = "totals"
         if scope.filters:
+            self._totals = (
+                "(SELECT type, standing, language, tags, 1 AS notes, parts, length FROM notes)"
+            )
             name = f"admits_{id(self)}"
             db.create_function(
                 name,
@@ -278,16 +283,15 @@ class View:
         return {name: f"{title}\n{schema.to_content(packed).body}" for name, title, packed in rows}
 
     def size(self, types: Collection[str]) -> Size:
-        query = f"""SELECT count(*), total(parts), total(length) FROM notes n
+        query = f"""SELECT total(notes), total(parts), total(length) FROM {self._totals} n
                     WHERE {_of_types(types)} AND {self._visible}"""
         notes, passages, length = self._db.execute(query).fetchone()
-        return Size(notes, int(passages), length / (notes or 1), length / (passages or 1))
+        return Size(int(notes), int(passages), length / (notes or 1), length / (passages or 1))
 
     def languages(self) -> dict[str, int]:
         """How many notes are in each language but English."""
-        query = f"""SELECT language, count(*) FROM notes n
-                    WHERE (language < 'english' OR language > 'english') AND {self._visible}
-                    GROUP BY language"""
+        query = f"""SELECT language, sum(notes) FROM {self._totals} n
+                    WHERE language != 'english' AND {self._visible} GROUP BY language"""
         return dict(self._db.execute(query))
 
     def has_any(self, types: Collection[str]) -> bool:
@@ -303,7 +307,15 @@ class View:
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
-        query = f"SELECT count(*), count(DISTINCT n.row) FROM {self._matching(types)}"
+        row = f"passages.rowid >> {POSITION_BITS}"
+        if self.scope.filters or any(kind not in types for kind in n.EVIDENCE_TYPES):
+            source = self._matching(types)
+        else:  # Looking up the note of each passage would be most of the work.
+            hidden = (
+                f"SELECT row FROM notes WHERE standing > 0 AND standing > {self._last_standing}"
+            )
+            source = f"passages WHERE passages MATCH ? AND {row} NOT IN ({hidden})"
+        query = f"SELECT count(*), count(DISTINCT {row}) FROM {source}"
         return Frequency(*self._db.execute(query, (_any_of([term]),)).fetchone())
 
     def matching(

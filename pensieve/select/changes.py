@@ -35,7 +35,7 @@ _ONE_OF_SEVERAL = r"^(?:an?|one|another|some)\b|\b(?:also|too)\b|也"
 _IS = ("is", "are", "是", "为")
 _ONE_AT_A_TIME = r"(?:lives? in|works? at|reports? to|住 在)$"
 _PREFERS = r"(?:prefers?|偏 好)$"
-_TOKEN = rf"[$€£¥]?\d+(?:[.,:-]\d+)*|[{CJK}]|[^\W\d_{CJK}][^\W{CJK}]*(?:[-.][^\W{CJK}]+)*|%"
+_TOKEN = r"[$€£¥]?\d+(?:[.,:-]\d+)*|[{0}]|[^\W\d_{0}][^\W{0}]*(?:[-.][^\W{0}]+)*|%"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 
 Tokens = tuple[str, ...]
@@ -277,7 +277,9 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def _tokens(text: str) -> Tokens:
-    return tuple(re.findall(_TOKEN, text))
+    # The ranges take milliseconds to compile, so for other text one character stands in for them.
+    unspaced = CJK if max(text, default="") >= CJK[0] else CJK[0]
+    return tuple(re.findall(_TOKEN.format(unspaced), text))
 
 
 @lru_cache(maxsize=32768)

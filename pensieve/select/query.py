@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import cache
 from itertools import pairwise, zip_longest
 
 from pensieve.record import Record, values_of
@@ -55,7 +56,10 @@ class Query:
             if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
-        self.words = self.question.words_held(self.known)  # How many the bank holds.
+        # Passages are many, and hold few different sets of its terms.
+        self.cover = cache(self.question.coverage)
+        self.words_held = cache(self.question.words_held)
+        self.words = self.words_held(self.known)  # How many the bank holds.
         self.key_forms = Question(text, self.question.key_terms).stems
 
     def frequency(self, form: str) -> Frequency:

@@ -29,6 +29,9 @@ class Match(Record):
     signals: Signals
     held: frozenset[str]  # The question's terms in it, in its headings and in its note's title.
 
+    def __hash__(self) -> int:
+        return hash(self.place)
+
     @property
     def place(self) -> tuple[int, int]:
         """What names the passage to a ranker, whatever the question."""
@@ -106,9 +109,9 @@ class Ranker:
 
     def judge(self, places: Iterable[Place]) -> list[Match]:
         places = [place for place in dict.fromkeys(places) if place not in self.skip]
-        notes = self.view.at_rows({row for row, _ in places})
-        for row, position in places:
-            if (row, position) not in self._matches:
+        if new := [place for place in places if place not in self._matches]:
+            notes = self.view.at_rows({row for row, _ in new})
+            for row, position in new:
                 self._matches[row, position] = self._match(notes[row], position)
         return best_first(self._matches[place] for place in places)
 
@@ -123,7 +126,9 @@ class Ranker:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
             self._note_scores[note.row] = score.of_note(self.query, terms)
-        signals = score.signals(self.query, terms, position, self._note_scores[note.row])
+        own = terms[position]
+        held = score.held_by(self.query, terms.title, own.above, own.heading, own.body)
+        signals = score.signals(self.query, terms.title, own, held, self._note_scores[note.row])
         if self._period and self._period.holds(note.date):
             signals = signals._replace(dated=1.0)
         if self._asks_about_order:
@@ -134,8 +139,6 @@ class Ranker:
         if self._nearness:
             worth = weights.BY_MEANING
             signals = signals._replace(meaning=self._nearness.of(note.row, position))
-        own = terms[position]
-        held = score.held_by(self.query, terms.title, own.above, own.heading, own.body)
         return Match(note, position, own.role, score.total(signals, worth), signals, held)
 
 

@@ -39,12 +39,14 @@ def held_by(query: Query, *fields: str) -> frozenset[str]:
     return frozenset(form for form in query.known if f" {form} " in text)
 
 
-def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> Signals:
-    passage = note[position]
-    context = note.title + passage.above + passage.heading
+def signals(
+    query: Query, title: str, passage: PassageTerms, held: frozenset[str], note_score: float
+) -> Signals:
+    """`held` are the query's terms in the passage, its headings and its note's title."""
+    context = title + passage.above + passage.heading
     most = sum(sought.in_passages for sought in query.sought) or 1.0
     norm = 1 - weights.B + weights.B * passage.body.count(" ") / query.size.passage_length
-    own_name = passage.heading if passage.heading.strip() else note.title
+    own_name = passage.heading if passage.heading.strip() else title
     words = heading = 0.0
     for sought in query.sought:
         count = _count(sought, passage.body) / norm
@@ -53,11 +55,10 @@ def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> 
         heading += sought.in_passages * min(1.0, _count(sought, own_name))
     name = [term for term in own_name.split() if len(term) > 1 or term.isascii()]
     asked_for = sum(term in query.key_forms for term in name) / len(name) if name else 0.0
-    held = held_by(query, context, passage.body)
-    is_lone = query.words > 1 and query.question.words_held(held) < 2
+    is_lone = query.words > 1 and query.words_held(held) < 2
     return Signals(
         words=words / most,
-        cover=query.question.coverage(held),
+        cover=query.cover(held),
         note=note_score,
         heading=heading / most,
         named=asked_for * math.sqrt(heading / most),
@@ -67,12 +68,15 @@ def signals(query: Query, note: NoteTerms, position: int, note_score: float) -> 
         has_code=float(passage.has_code),
         links=passage.links,
         sidelined=float(_is_sidelined(query, passage)),
-        stray=float(is_lone and not query.question.words_held(held_by(query, context))),
+        stray=float(is_lone and not query.words_held(held_by(query, context))),
     )
 
 
 def _count(sought: Sought, field: str) -> float:
-    return sum(worth * field.count(form) for form, worth in sought.forms)
+    count = 0.0
+    for form, worth in sought.forms:
+        count += worth * field.count(form)
+    return count
 
 
 def _is_sidelined(query: Query, passage: PassageTerms) -> bool:

@@ -30,8 +30,8 @@ _LOOSE_DATES = (
 _DAYS_BACK = {
     "today|今天": 0,
     "yesterday|昨天": 1,
-    "(?:this|last|past) week|[本上这]周": 13,
-    "(?:this|last|past) month|[本上这]个?月": 61,
+    "this week|last week|past week|本周|上周|这周": 13,
+    "this month|last month|past month|本月|上月|这月|本个月|上个月|这个月": 61,
 }
 _SLACK = timedelta(days=7)  # A note about a day is often written some days later.
 
@@ -93,8 +93,8 @@ def period_in(question: str, today: date | None) -> Period | None:
         for pattern in (*_FULL_DATES, *_LOOSE_DATES):
             if (match := re.search(pattern, text)) and (period := _period(match)):
                 return period
-    for pattern, days in _DAYS_BACK.items() if today else ():
-        if today and re.search(pattern, text):
+    for phrases, days in _DAYS_BACK.items():
+        if today and any(phrase in text for phrase in phrases.split("|")):
             return Period((today - timedelta(days=days)).isoformat(), today.isoformat())
     return None
 

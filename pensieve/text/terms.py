@@ -50,12 +50,14 @@ def words(text: str) -> list[str]:
 
 def stem(word: str, language: str = ENGLISH) -> str:
     word = word.casefold()
+    # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
+    if language == ENGLISH and word.isascii():  # As most are. What follows would give the same.
+        return str(Stemmer.Stemmer(ENGLISH, 0).stemWord(SAME_WORD.get(word, word)))
     stemmer = languages.of_word(word, language)
     if stemmer is None:
         return word
     if stemmer == ENGLISH:
         word = _without_accents(SAME_WORD.get(word, word))
-    # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
     stemmed = str(Stemmer.Stemmer(stemmer, 0).stemWord(word.translate(_SPELLINGS)))
     return _without_accents(stemmed) if stemmer in languages.LATIN else stemmed
 

@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pensieve.bank import files, frontmatter, git
-from pensieve.bank.folder import INCLUDED, OLD_STORES, is_inside
+from pensieve.bank.folder import INCLUDED, OLD_STORES
+from pensieve.bank.gate import is_inside
 from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve.bank import git
-from pensieve.bank.folder import INCLUDED, NAME, Bank
+from pensieve.bank import NAME, git
+from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import id_of
 from pensieve.bank.scan import Scan
 from pensieve.record import Record

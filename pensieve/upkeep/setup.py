@@ -8,8 +8,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.bank import files, templates
-from pensieve.bank.folder import NAME, OLD_STORES, WAND_MEMORY, Bank, Listener, git_root
+from pensieve.bank import NAME, files, templates
+from pensieve.bank.folder import OLD_STORES, WAND_MEMORY, Bank, Listener
+from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
 from pensieve.errors import InputError
 from pensieve.record import Record

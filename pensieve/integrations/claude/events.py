@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.bank.folder import NESTED, Bank, Listener, is_inside
+from pensieve.bank.folder import NESTED, Bank, Listener
+from pensieve.bank.gate import is_inside
 from pensieve.integrations.claude.conversation import Conversation
 from pensieve.integrations.claude.event import CATCH_UP, EDITS, Event
 from pensieve.search.index import Cold

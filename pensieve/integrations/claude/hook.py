@@ -14,15 +14,15 @@ from pensieve.integrations.claude.event import CATCH_UP, Event
 _DEADLINE_SECONDS = 2.5
 
 
-def main(arguments: Sequence[str]) -> NoReturn:
+def main(named_bank: str | None, arguments: Sequence[str]) -> NoReturn:
     gc.disable()  # The process is gone before its garbage matters.
     try:
         if CATCH_UP in arguments:
-            _catch_up(arguments)
+            _catch_up(named_bank)
         else:
             # Unlike a signal, a thread works on Windows, and while SQLite or stdin is blocked.
             _thread.start_new_thread(_leave_after, (_DEADLINE_SECONDS,))
-            _respond(arguments)
+            _respond(named_bank)
     except BaseException:  # Such as no bank, or a config that other commands will complain of.
         if os.environ.get("PENSIEVE_DEBUG"):
             sys.excepthook(*sys.exc_info())
@@ -34,32 +34,25 @@ def _leave_after(seconds: float) -> None:
     os._exit(0)
 
 
-def _respond(arguments: Sequence[str]) -> None:
+def _respond(named_bank: str | None) -> None:
     event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     if not event.concerns_us:
         return
-    from pensieve.integrations.claude import events
+    from pensieve.bank.sweep import HeadStart
 
     def send(reply: dict[str, str]) -> None:
         document = {"hookSpecificOutput": {"hookEventName": event.name, **reply}}
         sys.stdout.write(json.dumps(document) + "\n")
         sys.stdout.flush()
 
-    events.handle(_named_bank(arguments), event, send)
+    with HeadStart(named_bank, event.cwd):
+        from pensieve.integrations.claude import events
+
+        events.handle(named_bank, event, send)
 
 
-def _catch_up(arguments: Sequence[str]) -> None:
+def _catch_up(named_bank: str | None) -> None:
     from pensieve.integrations.claude import events
 
     gc.enable()
-    events.catch_up(_named_bank(arguments))
-
-
-def _named_bank(arguments: Sequence[str]) -> str | None:
-    named = None
-    for at, word in enumerate(arguments):
-        if word.startswith("--dir="):
-            named = word.removeprefix("--dir=")
-        elif word == "--dir" and at + 1 < len(arguments):
-            named = arguments[at + 1]
-    return named
+    events.catch_up(named_bank)

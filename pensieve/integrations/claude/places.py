@@ -7,7 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve.bank import files
-from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, git_root, is_inside
+from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY
+from pensieve.bank.gate import is_inside
+from pensieve.bank.git import git_root
 
 AGENT = "agents/pensieve-wand.md"
 SKILL = "skills/pensieve/SKILL.md"

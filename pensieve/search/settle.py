@@ -1,0 +1,82 @@
+"""What in the index depends on several files. `paths` are the files that have just changed."""
+
+import json
+import posixpath
+import sqlite3
+from collections.abc import Sequence
+
+from pensieve.bank import note as n
+from pensieve.search import schema
+from pensieve.search.schema import LIVE, RETIRED, WITHHELD
+
+
+def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
+    """Withhold second twins and outdated observations, and retire what is superseded."""
+    query = f"SELECT id FROM notes WHERE standing > 0 AND standing = {WITHHELD}"
+    withheld = [name for (name,) in db.execute(query)]
+    db.execute(
+        "UPDATE notes SET standing = self_retired WHERE standing > 0 AND standing != self_retired"
+    )
+    _withhold_twins(db, [*withheld, *map(n.id_of, paths)])
+    _retire_superseded(db)
+    _withhold_outdated_observations(db)
+
+
+def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
+    """Backlinks are looked up by slug, so a link to an alias or a title gets its note's slug.
+
+    With None for `paths`, any name may have a new meaning, and every link is looked at.
+    """
+    query = """SELECT DISTINCT name, target FROM links
+               WHERE (is_by_name OR EXISTS (SELECT 1 FROM names WHERE names.name = links.name))"""
+    if paths is None:
+        links = db.execute(query).fetchall()
+    else:
+        query += (
+            " AND note IN (SELECT row FROM notes WHERE path IN (SELECT value FROM json_each(?)))"
+        )
+        links = db.execute(query, (json.dumps(paths),)).fetchall()
+    for name, target in links:
+        found = schema.resolve(db, target)
+        slug = n.slug_of(found[0].id if len(found) == 1 else target)
+        db.execute(
+            "UPDATE links SET slug = ?, is_by_name = ? WHERE name = ? AND target = ?",
+            (slug, slug != n.slug_of(target), name, target),
+        )
+
+
+def totals(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM totals")
+    db.execute("""
+        INSERT INTO totals SELECT type, standing, language, count(*), sum(parts), sum(length)
+        FROM notes GROUP BY type, standing, language""")
+
+
+def _withhold_twins(db: sqlite3.Connection, ids: Sequence[str]) -> None:
+    statement = f"""
+        UPDATE notes SET standing = {WITHHELD} WHERE id IN (SELECT value FROM json_each(?))
+        AND path != (SELECT path FROM notes t WHERE t.id = notes.id
+                     ORDER BY path NOT LIKE '%.md', path LIKE '{n.SHORT_TERM}%', path)"""
+    db.execute(statement, (json.dumps(ids),))
+
+
+def _retire_superseded(db: sqlite3.Connection) -> None:
+    query = "SELECT row, id, target FROM links JOIN notes ON row = note WHERE kind = 'supersedes'"
+    for row, successor, target in db.execute(query).fetchall():
+        found = schema.resolve(db, target)
+        if schema.name_key(target).startswith("adr-") and len(found) > 1:
+            # Each folder of records has its own numbers.
+            folder = posixpath.dirname(successor)
+            found = [note for note in found if posixpath.dirname(note.id) == folder]
+        if len(found) == 1 and found[0].row != row:
+            db.execute(f"UPDATE notes SET standing = {RETIRED} WHERE row = ?", (found[0].row,))
+
+
+def _withhold_outdated_observations(db: sqlite3.Connection) -> None:
+    db.execute(f"""
+        UPDATE notes SET standing = {WITHHELD} WHERE type = '{n.OBSERVATION}' AND (
+            path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
+            OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
+                SELECT 1 FROM notes f
+                WHERE f.id = d.id AND f.hash = d.hash
+                AND f.tags = notes.tags AND f.standing = {LIVE})))""")
