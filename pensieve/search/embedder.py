@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -74,18 +75,15 @@ def download(name: str, project: Path | None, progress: downloads.Progress) -> P
 class Embedder:
     def __init__(self, folder: Path) -> None:
         require_libraries()
-        import onnxruntime
-        from tokenizers import Tokenizer
-
         weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
         if weights is None or not (folder / _TOKENIZER).is_file():
             raise InputError(f"{folder} holds no embedding model. Run `pensieve install semantic`.")
         self.name = f"{folder.name} {weights.stat().st_size}"
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER)).compile()
-            self._session = onnxruntime.InferenceSession(
-                str(weights), providers=["CPUExecutionProvider"]
-            )
+            with ThreadPoolExecutor(1) as beside:  # Each takes about 0.1 s, outside Python.
+                tokenizer = beside.submit(_load_tokenizer, folder / _TOKENIZER)
+                self._session = _load_session(weights)
+            self._tokenizer = tokenizer.result()
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise InputError(
                 f"The model in {folder} cannot be loaded: {error}. Run `pensieve install semantic`."
@@ -108,6 +106,18 @@ class Embedder:
 
 
 load = cache(Embedder)
+
+
+def _load_tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(str(path)).compile()
+
+
+def _load_session(weights: Path) -> Any:
+    import onnxruntime
+
+    return onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])
 
 
 def _check_tokenizer(data: bytes) -> None:

@@ -82,42 +82,52 @@ def _from_cache(
     import numpy
 
     with closing(sqlite3.connect(path, timeout=60)) as db:
+        cache = _Cache(db, embedder)
+        keys = {row: f"{embedder.name} {SCHEMA} {version.key}" for row, version in versions.items()}
+        db.execute("BEGIN")  # Or each read would take the file's lock anew.
+        matrices = {row: cache.get("notes", key) for row, key in keys.items()}
+        db.commit()
+        missing = view.at_rows([row for row, matrix in matrices.items() if matrix is None])
+        for done, (row, note) in enumerate(missing.items(), 1):
+            vectors = [cache.vector(text) for text in _texts(view, note)]
+            matrices[row] = cache.put("notes", keys[row], numpy.concatenate(vectors))
+            db.commit()
+            view.bank.listener.progress("Embedding", done, len(missing))
+    return {row: matrix.astype("float32") for row, matrix in matrices.items()}
+
+
+class _Cache:
+    """`notes` repeats the vectors of `passages` a note at a time, so a query reads each note once."""
+
+    def __init__(self, db: sqlite3.Connection, embedder: Embedder) -> None:
+        self._db, self._embedder = db, embedder
         db.execute("PRAGMA synchronous = OFF")
-        # `notes` repeats the vectors a note at a time, which is what makes a query one read a note.
         for table in ("passages", "notes"):
             db.execute(
                 f"CREATE TABLE IF NOT EXISTS {table}(key TEXT PRIMARY KEY, rows INT, vectors BLOB)"
             )
 
-        def cached(table: str, key: str) -> Any:
-            found = db.execute(
-                f"SELECT rows, vectors FROM {table} WHERE key = ?", (key,)
-            ).fetchone()
-            if found is None:
-                return None
-            return numpy.frombuffer(found[1], dtype=numpy.float16).reshape(found[0], -1)
+    def get(self, table: str, key: str) -> Any:
+        import numpy
 
-        def store(table: str, key: str, matrix: Any) -> Any:
-            matrix = matrix.astype(numpy.float16)
-            db.execute(
-                f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, len(matrix), matrix.tobytes())
-            )
-            return matrix
+        query = f"SELECT rows, vectors FROM {table} WHERE key = ?"
+        for rows, vectors in self._db.execute(query, (key,)).fetchall():
+            return numpy.frombuffer(vectors, dtype="float16").reshape(rows, -1)
+        return None
 
-        def vector(text: str) -> Any:
-            key = digest(f"{embedder.name} {text}")
-            found = cached("passages", key)
-            return store("passages", key, embedder.embed(text)[None]) if found is None else found
+    def put(self, table: str, key: str, matrix: Any) -> Any:
+        matrix = matrix.astype("float16")
+        self._db.execute(
+            f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, len(matrix), matrix.tobytes())
+        )
+        return matrix
 
-        keys = {row: f"{embedder.name} {SCHEMA} {version.key}" for row, version in versions.items()}
-        matrices = {row: cached("notes", key) for row, key in keys.items()}
-        missing = view.at_rows([row for row, matrix in matrices.items() if matrix is None])
-        for done, (row, note) in enumerate(missing.items(), 1):
-            vectors = [vector(text) for text in _texts(view, note)]
-            matrices[row] = store("notes", keys[row], numpy.concatenate(vectors))
-            db.commit()
-            view.bank.listener.progress("Embedding", done, len(missing))
-        return {row: matrix.astype(numpy.float32) for row, matrix in matrices.items()}
+    def vector(self, text: str) -> Any:
+        key = digest(f"{self._embedder.name} {text}")
+        found = self.get("passages", key)
+        return (
+            self.put("passages", key, self._embedder.embed(text)[None]) if found is None else found
+        )
 
 
 def _texts(view: View, note: Note) -> list[str]:
