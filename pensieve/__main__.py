@@ -1,6 +1,7 @@
 """The `pensieve` command."""
 
 import gc
+import os
 import sys
 
 _QUERIES = ("ask", "recall")  # They open the bank at once, and wait for nothing before it.
@@ -19,6 +20,8 @@ def main() -> None:
     if command in _QUERIES:
         from pensieve.bank.sweep import HeadStart
 
+        # With embeddings, numpy would start a thread a core, which spin while the model loads.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         with HeadStart(named_bank):
             code = _run(arguments)
     else:

@@ -36,7 +36,6 @@ def did_you_mean(name: str, known: Collection[str]) -> str:
     """A sentence naming the closest of `known`, with a leading space; empty when nothing is close."""
     from difflib import get_close_matches
 
-    close = [other for other in known if name and name in other][:3] or get_close_matches(
-        name, list(known), 3, 0.7
-    )
+    holding = [other for other in known if name and name in other]
+    close = holding[:3] or get_close_matches(name, list(known), 3, 0.7)
     return f" Did you mean {' or '.join(close)}?" if close else ""

@@ -70,7 +70,8 @@ class Project:
             timeout=120,
         )
         assert done.returncode == code, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr and "Unexpected" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        assert "Unexpected" not in done.stderr, done.stderr
         return done
 
     def json(self, *arguments, **options):

@@ -78,6 +78,25 @@ def test_there_is_one_kind_of_record():
     assert found == []
 
 
+def test_no_module_uses_what_another_keeps_private():
+    of_every_record = {"_replace", "_fields", "_defaults"}
+    found = []
+    for path in MODULES:
+        defined = {node.name for node in nodes(path) if isinstance(node, ast.FunctionDef)}
+        for node in nodes(path):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                defined.add(node.attr)
+        for node in nodes(path):
+            names = []
+            if isinstance(node, ast.ImportFrom):
+                names = [name.name for name in node.names]
+            elif isinstance(node, ast.Attribute) and ast.unparse(node) != "os._exit":
+                names = [node.attr]
+            private = {name for name in names if name[0] == "_" and not name.endswith("__")}
+            found += [(path.name, name) for name in private - defined - of_every_record]
+    assert found == []
+
+
 def test_the_library_never_prints_or_exits():
     library = (path for path in MODULES if layer(path) not in ("cli", "integrations"))
     calls = {
@@ -109,4 +128,6 @@ def test_start_up_imports_on_a_warm_index(project, arguments, also_absent):
         command, input=event, cwd=project.path, capture_output=True, encoding="utf-8"
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
-    assert done.stdout and "sqlite3" in loaded and not loaded & (HEAVY | also_absent)
+    assert done.stdout
+    assert "sqlite3" in loaded
+    assert not loaded & (HEAVY | also_absent)

@@ -78,4 +78,5 @@ def test_links_lead_somewhere():
             r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub("`[^`]*`", "", page.read_text(encoding="utf-8"))
         )
     ]
-    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []

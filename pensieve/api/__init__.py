@@ -1,1 +1,1 @@
-"""The `Pensieve` class: the one way in. Each method loads the layers that it needs, and no others."""
+"""The public Python API. Each method loads the layers that it needs, and no others."""

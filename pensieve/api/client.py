@@ -15,10 +15,12 @@ from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
 
 if TYPE_CHECKING:
-    from pensieve.api.models import Models, Operations
-    from pensieve.api.notes import Notes, Routes
+    from pensieve.api.models import Models
+    from pensieve.api.notes import Notes
+    from pensieve.api.operations import Operations
     from pensieve.api.reflection import Reflection
     from pensieve.api.reminders import Reminders
+    from pensieve.api.routes import Routes
     from pensieve.ask.answer import Answer
     from pensieve.engines.ledger import Usage
     from pensieve.facts.forget import Forgotten
@@ -52,11 +54,8 @@ class Pensieve:
         include_retired: bool = False,
     ) -> Pensieve:
         """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above."""
-        return cls(
-            Context(Bank.find(path).reloaded(), retired=include_retired).narrowed(
-                tags, match, where
-            )
-        )
+        context = Context(Bank.find(path).reloaded(), retired=include_retired)
+        return cls(context.narrowed(tags, match, where))
 
     @classmethod
     def init(cls, path: str | os.PathLike[str] | None = None, *, include: bool = True) -> Pensieve:
@@ -80,9 +79,6 @@ class Pensieve:
         """The same bank through a further filter. It can narrow the scope but never widen it."""
         return Pensieve(self._context.narrowed(tags, match, where))
 
-    def _unfiltered(self) -> Pensieve:
-        return Pensieve(self._context._replace(scope=EVERYTHING))
-
     def recall(
         self,
         query: str,
@@ -98,11 +94,9 @@ class Pensieve:
         from pensieve.select import recall
         from pensieve.text.dates import day_range
 
-        query, limit, days = (
-            checked(query, "query"),
-            in_range(limit, 1, 1000, "The limit"),
-            day_range(since, until),
-        )
+        query = checked(query, "query")
+        limit = in_range(limit, 1, 1000, "The limit")
+        days = day_range(since, until)
         kinds = [one_of(kind, EVIDENCE_TYPES, "The type") for kind in types] or EVIDENCE_TYPES
 
         def search(view: View) -> list[Hit]:
@@ -114,9 +108,8 @@ class Pensieve:
             return hits
         from pensieve.engines import tokens
 
-        return list(
-            recall.within(hits, in_range(max_tokens, 1, 1_000_000, "max_tokens"), tokens.count)
-        )
+        max_tokens = in_range(max_tokens, 1, 1_000_000, "max_tokens")
+        return list(recall.within(hits, max_tokens, tokens.count))
 
     def ask(
         self,
@@ -329,7 +322,7 @@ class Pensieve:
 
     @property
     def operations(self) -> Operations:
-        from pensieve.api.models import Operations
+        from pensieve.api.operations import Operations
 
         return Operations(self._context)
 
@@ -347,6 +340,6 @@ class Pensieve:
 
     @property
     def routes(self) -> Routes:
-        from pensieve.api.notes import Routes
+        from pensieve.api.routes import Routes
 
         return Routes(self._context)

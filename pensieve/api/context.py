@@ -28,11 +28,9 @@ class Context(Record):
             self.bank.warn(
                 "The tag expression replaces the plain tags. To need both, join them with `and`."
             )
-        return (
-            self._replace(scope=scope.within(self.scope or scopes.EVERYTHING))
-            if scope.filters
-            else self
-        )
+        if not scope.filters:
+            return self
+        return self._replace(scope=scope.within(self.scope or scopes.EVERYTHING))
 
     def effective_scope(self, bank: Bank) -> Scope:
         return bank.default_scope() if self.scope is None else self.scope

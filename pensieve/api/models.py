@@ -1,4 +1,4 @@
-"""`Pensieve.models` and `Pensieve.operations`."""
+"""`Pensieve.models`."""
 
 from __future__ import annotations
 
@@ -52,9 +52,8 @@ class Models:
     ) -> Operation:
         """Write a placeholder and queue its first refresh. The operation names the new model."""
         definition = definitions.from_settings({**settings, "name": name, "source_query": query})
-        return self._create({slug(name, "model") if id is None else id: definition}, wait, engine)[
-            0
-        ]
+        model_id = slug(name, "model") if id is None else id
+        return self._create({model_id: definition}, wait, engine)[0]
 
     def create_preset(
         self,
@@ -92,6 +91,7 @@ class Models:
 
         Fresh ones are skipped unless named and forced.
         """
+        from pensieve.api.operations import see_to
         from pensieve.engines.choice import choose
         from pensieve.models import refresh
 
@@ -103,7 +103,7 @@ class Models:
             asked = engine is not None
             return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
-        return Operations(self._context)._see_to(self._context.read(queue), wait)
+        return see_to(self._context, self._context.read(queue), wait=wait)
 
     def plan(
         self, *ids: str, stale: bool = False, force: bool = False, engine: str | None = None
@@ -169,6 +169,7 @@ class Models:
     def _create(
         self, wanted: Mapping[str, definitions.Definition], wait: bool, engine: str | None
     ) -> builtins.list[Operation]:
+        from pensieve.api.operations import see_to
         from pensieve.engines.choice import choose
         from pensieve.models import authoring, operations
 
@@ -177,86 +178,7 @@ class Models:
             authoring.create(view, wanted)
             return [operations.enqueue(view.bank, name, choice) for name in wanted]
 
-        return Operations(self._context)._see_to(self._context.write(create), wait)
-
-
-class Operations:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    def list(self) -> builtins.list[Operation]:
-        """Oldest first. Looking also restarts the work of a worker that died."""
-        self._see_to([], wait=False)
-        return self._visible()
-
-    def show(self, id: str) -> Operation:
-        self._see_to([], wait=False)
-        return self._require(id)
-
-    def wait(self, *ids: str, timeout: float | None = None) -> builtins.list[Operation]:
-        """Wait for the operations named, or for all that are unfinished."""
-        from pensieve.models import worker
-
-        awaited = [self._require(name) for name in ids] or [
-            op for op in self._visible() if not op.finished
-        ]
-        return self._context.run(
-            lambda bank: worker.see_to(bank, awaited, wait=True, timeout=timeout)
-        )
-
-    def cancel(self, id: str) -> Operation:
-        """Stop an operation. A running one writes nothing, but its call in flight is paid for."""
-        from pensieve.models.operations import CANCELLED, QUEUED, RUNNING, move
-
-        name = self._require(id).id
-        cancelled = self._context.run(
-            lambda bank: move(bank, name, (QUEUED, RUNNING), status=CANCELLED, message="")
-        )
-        if cancelled is None:
-            raise InputError(f"{name} has ended already, so there is nothing to cancel.")
-        return cancelled
-
-    def retry(self, id: str, *, wait: bool = False, engine: str | None = None) -> Operation:
-        from pensieve.engines.choice import choose
-        from pensieve.models.operations import CANCELLED, FAILED, enqueue
-
-        old = self._require(id)
-        if old.status not in (FAILED, CANCELLED):
-            raise InputError(
-                f"{old.id} is {old.status}. Only a failed or cancelled operation can be retried."
-            )
-        engine = engine or (old.engine if old.engine_chosen else None)
-        new = self._context.run(
-            lambda bank: enqueue(bank, old.model, choose(bank, engine), force=old.force)
-        )
-        return self._see_to([new], wait)[0]
-
-    def _last_failure(self, model_id: str) -> str | None:
-        latest = [operation for operation in self._visible() if operation.model == model_id][-1:]
-        return latest[0].message if latest and latest[0].status == "failed" else None
-
-    def _see_to(self, queued: builtins.list[Operation], wait: bool) -> builtins.list[Operation]:
-        from pensieve.models import worker
-
-        return self._context.run(lambda bank: worker.see_to(bank, queued, wait=wait))
-
-    def _visible(self) -> builtins.list[Operation]:
-        from pensieve.models.operations import load_all
-
-        def visible(view: View) -> builtins.list[Operation]:
-            return [
-                op
-                for op in load_all(view.bank)
-                if not view.scope.filters or view.get(definitions.FOLDER + op.model)
-            ]
-
-        return self._context.read(visible)
-
-    def _require(self, id: str) -> Operation:
-        found = next((op for op in self._visible() if op.id in (id, f"op-{id}")), None)
-        if found is None:
-            raise InputError(f"No operation {id!r}. `pensieve ops list` shows the ids.")
-        return found
+        return see_to(self._context, self._context.write(create), wait=wait)
 
 
 def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:

@@ -1,4 +1,4 @@
-"""`Pensieve.notes` and `Pensieve.routes`."""
+"""`Pensieve.notes`."""
 
 import builtins
 from collections.abc import Sequence
@@ -11,8 +11,6 @@ from pensieve.errors import one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.record import Record
-from pensieve.routes import by_hand
-from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
 from pensieve.text.secrets import refuse_secret
 
@@ -46,11 +44,11 @@ class Notes:
         cleaned = clean_tags(tags)
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
-        return self._info(
-            self._context.write(
-                lambda view: entries.add(view, type, title, body, cleaned, long_term=long_term)
-            )
-        )
+
+        def add(view: View) -> str:
+            return entries.add(view, type, title, body, cleaned, long_term=long_term)
+
+        return self._info(self._context.write(add))
 
     def list(
         self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
@@ -58,16 +56,16 @@ class Notes:
         """Entries, or notes of the `types` named."""
         kinds = [one_of(kind, TYPES, "The type") for kind in types] or ENTRY_TYPES
         notes = self._context.read(lambda view: [entries.info(note) for note in view.notes(kinds)])
-        return [note for note in notes if note.short_term >= short_term and note.due >= due]
+        if short_term:
+            notes = [note for note in notes if note.short_term]
+        return [note for note in notes if note.due] if due else notes
 
     def show(self, id: str) -> NoteText:
         def show(view: View) -> NoteText:
             note = view.require(id)
             around = view.neighbours(note)
-            links, backlinks = (
-                [Linked(n.note.id, n.kind) for n in around if n.outgoing == way]
-                for way in (True, False)
-            )
+            links = [Linked(one.note.id, one.kind) for one in around if one.outgoing]
+            backlinks = [Linked(one.note.id, one.kind) for one in around if not one.outgoing]
             body = claims.without_seen(view.content(note).body)
             return NoteText(**vars(entries.info(note)), body=body, links=links, backlinks=backlinks)
 
@@ -108,38 +106,3 @@ class Notes:
             return entries.info(note or view.require(id_of(path)))
 
         return Context(self._context.bank, EVERYTHING, True).read(info)
-
-
-class Routes:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    def list(self) -> builtins.list[RouteInfo]:
-        return self._context.read(by_hand.listed)
-
-    def add(self, keywords: str, entry: str, one_liner: str | None = None) -> RouteInfo:
-        """Route the comma-separated `keywords` to an entry."""
-        return self._context.write(lambda view: by_hand.add(view, keywords, entry, one_liner))
-
-    def slow(
-        self,
-        topic: str,
-        *,
-        clues: Sequence[str] = (),
-        gaps: Sequence[str] = (),
-        directions: Sequence[str] = (),
-    ) -> RouteInfo:
-        """Start a slow note for a topic that has no answer yet."""
-        return self._context.write(
-            lambda view: by_hand.add_slow(view, topic, clues, gaps, directions)
-        )
-
-    def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
-        return self._context.write(lambda view: by_hand.remove(view, keyword_or_entry))
-
-    def wrong(self) -> builtins.list[WrongAnswer]:
-        """The answers that `ask(wrong=True)` marked."""
-        return self._context.read(by_hand.wrong_answers)
-
-    def remove_wrong(self, question: str) -> builtins.list[WrongAnswer]:
-        return self._context.write(lambda view: by_hand.remove_wrong(view, question))

@@ -66,11 +66,9 @@ def reflection(
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
     result = answer.reflect(view, request, engine)
-    nothing = (
-        "没有笔记能回答这个问题。"
-        if is_chinese(question)
-        else "No evidence in this bank answers that."
-    )
+    nothing = "No evidence in this bank answers that."
+    if is_chinese(question):
+        nothing = "没有笔记能回答这个问题。"
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
     return Reflection(

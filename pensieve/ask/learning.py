@@ -36,9 +36,8 @@ def is_repeat(view: View, text: str, answer: Answer) -> bool:
         log.add(keywords=asked, source=best)
     # A row that no longer holds shows, even in a clone with no log, that it has come before.
     wordings = {asked, Question.parse(text).keywords()}
-    if any(
-        route.learned and wordings.intersection(route.keywords) for route in store.load(view.bank)
-    ):
+    learned = (route for route in store.load(view.bank) if route.learned)
+    if any(wordings.intersection(route.keywords) for route in learned):
         return True
     for entry in earlier:
         is_comparable = entry["keywords"] == asked or entry.get("source") == best
@@ -181,7 +180,7 @@ def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bo
     lines = answer.briefing
     clues = [line for line in (*lines.known, *lines.pitfalls) if _is_a_clue(run, line)][:_CLUES]
     gaps = [line.text for line in lines.explore if not line.source]
-    said = {term for line in lines.known for term in terms(f"{line.heading} {line.text}")}
+    said = {term for line in lines.known for term in terms(f"{line.heading or ''} {line.text}")}
     if not clues or not question.missing(said):
         return False
     sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]

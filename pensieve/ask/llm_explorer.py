@@ -13,6 +13,7 @@ from pensieve.engines.base import Tool, ToolRefused
 from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
 from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
+from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import squash
@@ -55,10 +56,13 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
     gaps = [Line(one_line(text), None) for text in reply["explore"]]
     if not answered and not gaps:
         gaps = [briefing.gap(run.question, (), anything=bool(cited))]
+    outcome, via = UNKNOWN, "search"
+    if cited:
+        outcome, via = ANSWERED if answered else PARTIAL, run.via[cited[0].id]
     answer = Answer(
         system=2,
-        via="slow" if slow_note else run.via[cited[0].id] if cited else "search",
-        outcome="answered" if answered else "partial" if cited else "unknown",
+        via="slow" if slow_note else via,
+        outcome=outcome,
         briefing=Briefing(
             _lines(run, known.claims), _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
         ),

@@ -180,12 +180,11 @@ def _is_on_its_keywords(view: View, question: Question, hit: Hit) -> bool:
         passages = (explained.union(own[at].body.split()) for at in range(len(own)))
         explained = max(passages, key=question.coverage, default=explained)
     # An unexplained word weighs more if it is what another note is about.
-    weighted = [
-        term._replace(weight=term.weight * weights.FOREIGN_WORD)
-        if not term.credit(explained) and view.matching([term.stem], ENTRY_TYPES, 1, nodes=True)
-        else term
-        for term in question.terms
-    ]
+    weighted = []
+    for term in question.terms:
+        if not term.credit(explained) and view.matching([term.stem], ENTRY_TYPES, 1, nodes=True):
+            term = term._replace(weight=term.weight * weights.FOREIGN_WORD)
+        weighted.append(term)
     return Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORDS_EXPLAIN
 
 

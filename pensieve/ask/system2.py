@@ -16,6 +16,7 @@ from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms
 
 _POINTERS = 3
+_STARTS = 2  # Of the notes that a slow note names, so many are read first.
 
 
 class Finding(Record):
@@ -28,7 +29,8 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
     """Graph nodes and links first, then the full text, and a second search for what is missing."""
     text = run.question.text
     with suppress(Refused):
-        for note in run.resume(slow_note)[:2] if slow_note else ():
+        named = run.resume(slow_note) if slow_note else []
+        for note in named[:_STARTS]:
             if note.type in ENTRY_TYPES:
                 run.read(note)
     with suppress(Refused):  # A refused look-up does not stop what has been found from being read.

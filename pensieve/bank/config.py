@@ -172,10 +172,8 @@ def load(path: Path, warn: Callable[[str], None]) -> Config:
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
-    if all(
-        line.strip() in ("", f"format = {FORMAT}") or line.startswith("#")
-        for line in text.split("\n")
-    ):
+    settings = {line.strip() for line in text.split("\n") if not line.startswith("#")}
+    if settings <= {"", f"format = {FORMAT}"}:
         return {}  # As `init` wrote it: not worth loading a parser for, on every prompt.
     import tomllib
 

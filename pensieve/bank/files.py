@@ -58,7 +58,9 @@ def digest(text: str, length: int = 16) -> str:
 
 
 def line_end(raw: str) -> str:
-    return "\r\n" if "\r\n" in raw else "\r" if "\r" in raw and "\n" not in raw else "\n"
+    if "\r\n" in raw:
+        return "\r\n"
+    return "\r" if "\r" in raw and "\n" not in raw else "\n"
 
 
 def with_lines(raw: str, lines: Iterable[str]) -> str:
@@ -115,11 +117,9 @@ def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool
     aside = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        folder = (
-            scratch
-            if scratch and scratch.stat().st_dev == path.parent.stat().st_dev
-            else path.parent
-        )
+        folder = path.parent
+        if scratch and scratch.stat().st_dev == folder.stat().st_dev:
+            folder = scratch
         aside = folder / f".{os.urandom(8).hex()}.tmp"
         with aside.open("xb") as stream:
             stream.write(data)
@@ -138,9 +138,8 @@ def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool
 
 
 def _replace(aside: Path, path: Path) -> None:
-    for _ in range(
-        40 if os.name == "nt" else 0
-    ):  # Windows refuses for as long as a reader has the file open.
+    retries = 40 if os.name == "nt" else 0  # Windows refuses while a reader has the file open.
+    for _ in range(retries):
         with suppress(PermissionError):
             return os.replace(aside, path)
         time.sleep(0.05)

@@ -50,11 +50,10 @@ class Listener:
 class Bank:
     def __init__(self, root: Path, listener: Listener | None = None) -> None:
         self.root = Path(os.path.realpath(root))
-        self.project = (
-            self.root.parent
-            if self.root.name.startswith(NAME)
-            else git_root(self.root) or self.root
-        )
+        if self.root.name.startswith(NAME):
+            self.project = self.root.parent
+        else:
+            self.project = git_root(self.root) or self.root
         self._from_project = self.root.relative_to(self.project).as_posix()
         self.gate = Gate(self.project, self.root)
         self.listener = listener or Listener()
@@ -69,17 +68,16 @@ class Bank:
             raise InputError("The bank's path is empty. Is a shell variable unset?")
         named = path or os.environ.get("PENSIEVE_DIR")
         start = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(named or ""))))
-        for folder in (start,) if named else (start, *start.parents):
+        above = () if named else start.parents
+        for folder in (start, *above):
             if (folder / NAME).is_dir():
                 _refuse_linked_bank(folder)
                 return cls(folder / NAME, listener)
         if not named:
             older = any((start / store / "maxims").is_dir() for store in OLD_STORES)
-            advice = (
-                "`pensieve migrate` to copy the older store in"
-                if older
-                else "`pensieve init` to start one"
-            )
+            advice = "`pensieve init` to start one"
+            if older:
+                advice = "`pensieve migrate` to copy the older store in"
             raise InputError(
                 f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir."
             )

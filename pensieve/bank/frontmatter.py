@@ -11,6 +11,7 @@ MAX_DEPTH = 100
 KEY = re.compile(r"""([ \t]*+)["']?([^\W\d](?: *+[\w-])*+) *+["']?[ \t]*+[:：](.*)""", re.DOTALL)
 TOML = "+++"
 _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
+_UNFENCED_TAGS = r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]"
 _ITEM = r"\w(?:[\w./-]|[ :](?=\w))*+"
 _PLAIN_LINE = re.compile(
     r"(?P<key>[a-z_]{1,80}): (?:(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
@@ -66,9 +67,8 @@ def split(raw: str) -> Parts:
     start = next(i for i, line in enumerate(lines) if line.strip()) + 1
     written = (line for line in lines[start:] if line.strip() and line.lstrip()[0] != "#")
     first = next(written, "")
-    if lines[start - 1].strip().strip("-") or not (
-        KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
-    ):
+    opens_a_header = KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
+    if lines[start - 1].strip().strip("-") or not opens_a_header:
         return Parts("", "", "", raw)  # A horizontal rule.
     opening = "".join(lines[:start])
     for end in range(start, len(lines)):
@@ -150,9 +150,7 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     margin = parts.margin
     top = [text.strip() for indent, text in written if indent == margin]
     value = _tags_value(header.values)
-    if not parts.opening and re.match(
-        r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]", parts.body[:2000]
-    ):
+    if not parts.opening and re.match(_UNFENCED_TAGS, parts.body[:2000]):
         return None  # Frontmatter that lacks one of its fences.
     if len(top) > 1 or (value is None and written and (top or header.error)):
         return None

@@ -24,9 +24,8 @@ ENDINGS = (".md", ".markdown", ".mdx", ".rst")
 # A link's target starts with one of these if the link gave a file's path: from the note's own
 # folder, which can mean no other file, or from the root of a docs site, which may be any folder.
 EXACTLY, ON_A_SITE = "/", "//"
-CHUNK_FENCE = (
-    "original"  # The info string of a code block that holds the original of extracted facts.
-)
+# The info string of a code block that holds the original of extracted facts.
+CHUNK_FENCE = "original"
 _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 
@@ -121,11 +120,9 @@ def id_of(path: str) -> str:
     name = unicodedata.normalize("NFC", path)
     if is_note_file(name):
         name = name.rpartition(".")[0]
-    return (
-        name
-        if name.startswith(INCLUDED)
-        else name.removeprefix(SHORT_TERM).removesuffix("/content")
-    )
+    if name.startswith(INCLUDED):
+        return name
+    return name.removeprefix(SHORT_TERM).removesuffix("/content")
 
 
 def slug_of(note_id: str) -> str:

@@ -149,11 +149,9 @@ def _type(note_id: str, meta: dict[str, Any]) -> str:
         return n.SLOW if note_id.startswith(("slow_", "routing_")) else "knowledge"
     kind = _FOLDER_TYPES.get(folder.lower(), "knowledge")
     # Any folder of markdown is a bank, and its `models/` may be about something else.
-    return (
-        "knowledge"
-        if kind == n.MODEL and not {"source_query", "sources", "trigger"} & meta.keys()
-        else kind
-    )
+    if kind == n.MODEL and meta.keys().isdisjoint({"source_query", "sources", "trigger"}):
+        return "knowledge"
+    return kind
 
 
 def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
@@ -164,9 +162,8 @@ def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
 
 
 def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> list[Passage]:
-    if kind in (n.OBSERVATION, n.MODEL) and (
-        cited := _claim_passages(parts, plain=kind == n.MODEL)
-    ):
+    is_derived = kind in (n.OBSERVATION, n.MODEL)
+    if is_derived and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
         added = claims.uncited(parts.body) if kind == n.OBSERVATION else []
         return cited + [Passage(text, parts.body_line) for text in added]
     if kind == n.SLOW:

@@ -31,17 +31,17 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 def dump(key: str, value: object, indent: str = "") -> str:
     """One `key: value` as YAML lines. Short lists stay on one line; a mapping gets a line a key."""
-    if (
-        isinstance(value, dict)
-        and value
-        and all(isinstance(k, str) and re.fullmatch(r"[a-z_]+", k) for k in value)
-    ):
+    if isinstance(value, dict) and value and all(map(_is_plain_key, value)):
         return f"{indent}{key}:\n" + "".join(
             dump(name, item, indent + "  ") for name, item in value.items()
         )
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         return f"{indent}{key}:\n" + "".join(f"{indent}  - {_flow(item)}\n" for item in value)
     return f"{indent}{key}: {_flow(value)}\n"
+
+
+def _is_plain_key(key: object) -> bool:
+    return isinstance(key, str) and re.fullmatch(r"[a-z_]+", key) is not None
 
 
 def _flow(value: object) -> str:

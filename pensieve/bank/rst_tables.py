@@ -71,14 +71,14 @@ def separated(lines: Sequence[str], header: str) -> Table:
 def _grid(lines: Sequence[str]) -> Table:
     rows: list[list[list[str]]] = []
     is_new = True
+    corners = [at for at, mark in enumerate(lines[0][:1000]) if mark == "+"]
     for line in lines:
         if line.startswith("+"):
             is_new = True
             continue
         # A bar may also be text, and then only the rule above tells where a cell ends.
         cells = line[1:].removesuffix("|").split("|")
-        if len(cells) >= lines[0].count("+", 0, 1000) <= _MOST_COLUMNS:
-            corners = [at for at, mark in enumerate(lines[0][:1000]) if mark == "+"]
+        if len(corners) <= min(len(cells), _MOST_COLUMNS):
             cells = [line[left + 1 : right] for left, right in pairwise(corners)]
         _add_line(rows, cells, is_new=is_new)
         is_new = False

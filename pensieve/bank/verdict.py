@@ -24,9 +24,7 @@ def describe(state: str, reasons: Sequence[Reason]) -> str:
     """One line, such as "Stale: knowledge/deploy changed, which 2 claims cite"."""
     if not reasons:
         return "Pending: not written yet" if state == PENDING else state.capitalize()
-    more = f"; and {len(reasons) - _REASONS_NAMED} more" if len(reasons) > _REASONS_NAMED else ""
-    return (
-        f"{state.capitalize()}: "
-        + "; ".join(reason.message for reason in reasons[:_REASONS_NAMED])
-        + more
-    )
+    parts = [reason.message for reason in reasons[:_REASONS_NAMED]]
+    if more := len(reasons) - len(parts):
+        parts.append(f"and {more} more")
+    return f"{state.capitalize()}: {'; '.join(parts)}"

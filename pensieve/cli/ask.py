@@ -12,6 +12,7 @@ from pensieve.text.escape import bullet
 from pensieve.text.sentences import count
 
 _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new turned up)"}
+_MARKED_WRONG = "_Marked the last answer as wrong. `pensieve route wrong` lists such marks._"
 _UNCONFIRMED = (
     "_These are the nearest passages. It is not confirmed that they answer the question._"
 )
@@ -45,9 +46,7 @@ def ask(
     )
     lines = answer.briefing
     text = paragraphs(
-        "_Marked the last answer as wrong. `pensieve route wrong` lists such marks._"
-        if wrong
-        else "",
+        _MARKED_WRONG if wrong else "",
         _known(bank, answer),
         section("Known Pitfalls", (_item(bank, line) for line in lines.pitfalls)),
         _path(bank, lines.path),

@@ -53,15 +53,13 @@ ALL = {name: entry for section in (*SECTIONS.values(), HIDDEN) for name, entry i
 
 def function(name: str, subcommand: str | None = None) -> Callable[..., Any] | None:
     entry = ALL.get(name)
-    if isinstance(entry, tuple):
-        known = subcommand is not None and subcommand in entry[1].split()
-        entry = (
-            f"{name}.{'list_' if subcommand == 'list' else subcommand}".replace("-", "_")
-            if known
-            else None
-        )
     if entry is None:
         return None
+    if isinstance(entry, tuple):
+        if subcommand not in entry[1].split():
+            return None
+        own_name = "list_" if subcommand == "list" else subcommand  # `list` is Python's.
+        entry = f"{name}.{own_name}".replace("-", "_")
     module, _, attribute = entry.partition(".")
     found: Callable[..., Any] = getattr(import_module(f"pensieve.cli.{module}"), attribute)
     return found

@@ -15,20 +15,16 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., Any], dict[str, Any]]
         if name.partition("=")[0] == "--dir":
             values["dir"] = name.partition("=")[2] if "=" in name else next(words)
             name = next(words)
-        function = commands.function(
-            name, next(words) if isinstance(commands.ALL[name], tuple) else None
-        )
+        subcommand = next(words) if isinstance(commands.ALL[name], tuple) else None
+        function = commands.function(name, subcommand)
         if function is None:
             return None
         declared = [*spec.params(function), spec.JSON]
         _place(_take_options(words, declared, values), declared, values)
     except (StopIteration, LookupError, ValueError):
         return None
-    return (
-        (function, values)
-        if all(param.name in values for param in declared if param.required)
-        else None
-    )
+    is_whole = all(param.name in values for param in declared if param.required)
+    return (function, values) if is_whole else None
 
 
 def _take_options(
@@ -44,28 +40,28 @@ def _take_options(
     plain: list[str] = []
     for word in words:
         flag, equals, attached = word.partition("=")
+        is_a_sentence = len(flag.split()) > 1  # Such as "--force, when?"
         if word == "--":
             plain += words
-        elif (
-            word[:1] != "-" or word == "-" or len(flag.split()) > 1
-        ):  # "--force, when?" is a question.
+        elif word[:1] != "-" or word == "-" or is_a_sentence:
             plain.append(word)
         else:
-            param, positive = flags[flag]
-            if param.type is bool and equals:
+            param, value = flags[flag]
+            if param.type is not bool:
+                value = param.type(attached if equals else next(words))
+            elif equals:
                 raise ValueError(word)
-            value = (
-                positive if param.type is bool else param.type(attached if equals else next(words))
-            )
             values[param.name] = [*values.get(param.name, ()), value] if param.repeats else value
     return plain
 
 
 def _place(plain: list[str], declared: Sequence[Param], values: dict[str, Any]) -> None:
     for param in declared:
-        if plain and isinstance(param.marker, Arg):
-            values[param.name], plain = (
-                (plain, []) if param.repeats else (param.type(plain[0]), plain[1:])
-            )
+        if not (plain and isinstance(param.marker, Arg)):
+            continue
+        if param.repeats:
+            values[param.name], plain = plain, []
+        else:
+            values[param.name], plain = param.type(plain[0]), plain[1:]
     if plain:
         raise ValueError(plain)

@@ -116,7 +116,9 @@ def _imported(results: Sequence["Retained"]) -> Output:
 def _retained(result: "Retained") -> str:
     if result.skipped:
         return "Left out: that fact was forgotten."
-    verb = "Replaced" if result.replaced else "Retained" if result.created else "Already there:"
+    verb = "Retained" if result.created else "Already there:"
+    if result.replaced:
+        verb = "Replaced"
     lines = [f"{verb} {result.id}"]
     if result.replaces:
         lines.append(f"It ends {', '.join(result.replaces)}.")

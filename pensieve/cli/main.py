@@ -14,9 +14,7 @@ _INTERRUPTED, _FAILED = 130, 3
 
 def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # A Windows pipe, or a C locale, would refuse Chinese.
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe, or a C locale, refuses Chinese.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         if parsed := direct.parse(arguments):
@@ -35,6 +33,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> int:
     as_json = bool(values.get("json"))
+    code = _FAILED
     try:
         result = spec.call(function, values)
         if result.changed:
@@ -48,17 +47,11 @@ def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> i
     except PensieveError as error:
         message, code = str(error), error.exit_code
     except OSError as error:
-        message, code = (
-            f"{error.filename or 'The system reports'}: {error.strerror or error}.",
-            _FAILED,
-        )
+        message = f"{error.filename or 'The system reports'}: {error.strerror or error}."
     except Exception as error:
         if os.environ.get("PENSIEVE_DEBUG"):
             raise
-        message, code = (
-            f"Unexpected {type(error).__name__}: {error}. Set PENSIEVE_DEBUG=1 to see where.",
-            _FAILED,
-        )
+        message = f"Unexpected {type(error).__name__}: {error}. Set PENSIEVE_DEBUG=1 to see where."
     output.say(f"Error: {message}")
     if as_json:
         output.show(output.Output({"error": message, "exit_code": code}), as_json=True)

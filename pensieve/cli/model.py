@@ -1,13 +1,16 @@
 import json
 from typing import TYPE_CHECKING, Annotated, Any
 
+from pensieve.api.client import Pensieve
+from pensieve.api.context import Context
+from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.verdict import FRESH, describe
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
-from pensieve.cli.options import Engine, Opened, Scoped, Wait, read_json
+from pensieve.cli.options import Engine, Found, Opened, Scoped, Wait, read_json
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
-from pensieve.engines.base import AGENT
+from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.errors import InputError
 from pensieve.text.escape import bullet, fenced
 from pensieve.text.sentences import count
@@ -21,6 +24,7 @@ Query = Annotated[str | None, Opt("--query", "The question that it keeps answere
 
 def create(
     pensieve: Opened,
+    bank: Found,
     settings: Settings,
     name: Annotated[
         str | None, Arg("Its name. With --preset, an optional prefix for their names.", "NAME")
@@ -50,7 +54,8 @@ def create(
         raise InputError(
             "Give a NAME and --query, or else --preset (which takes no --query or --id)."
         )
-    states = {model.id: model.state for model in pensieve._unfiltered().models.list()}
+    unfiltered = Pensieve(Context(bank, EVERYTHING))  # Its tags may lie outside the default scope.
+    states = {model.id: model.state for model in unfiltered.models.list()}
     made = [
         {
             "id": op.model,
@@ -87,10 +92,11 @@ def list_(pensieve: Scoped) -> Output:
 def show(pensieve: Scoped, id: Id) -> Output:
     """Print a model and its freshness. It never calls an LLM."""
     model = pensieve.models.show(id)
-    if model.state != FRESH and (failure := pensieve.operations._last_failure(model.id)):
-        say(f"The last refresh failed: {failure}")
     state = f"**{describe(model.state, model.reasons)}.**"
     if model.state != FRESH:
+        latest = pensieve.operations.latest(model.id)
+        if latest and latest.status == "failed" and latest.message:
+            say(f"The last refresh failed: {latest.message}")
         command = "brief" if model.engine == AGENT else "refresh"
         state += f" Run `pensieve model {command} {model.id}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
@@ -258,17 +264,14 @@ def _filled_fields(record: object) -> dict[str, Any]:
 
 
 def _plan(plan: "Plan") -> str:
-    cost = f"about {plan.estimated_tokens:,} tokens of input" + (
-        ", at no cost" if plan.engine == "extractive" else ""
+    if plan.would_refresh:
+        cost = ", at no cost" if plan.engine == EXTRACTIVE else ""
+        size = f"about {plan.estimated_tokens:,} tokens of input"
+        verdict = f"Would be refreshed by {plan.engine}: {size}{cost}."
+    else:
+        verdict = plan.blocked or "Would be skipped."
+    evidence = [f"Evidence: {len(plan.evidence)} of {count(plan.in_scope, 'note')} in scope."]
+    evidence += (f"- `{name}`" for name in plan.evidence)
+    return section(
+        plan.id, [f"{describe(plan.state, plan.reasons)}.", verdict, "\n".join(evidence)]
     )
-    verdict = (
-        f"Would be refreshed by {plan.engine}: {cost}."
-        if plan.would_refresh
-        else plan.blocked or "Would be skipped."
-    )
-    facts = [f"{describe(plan.state, plan.reasons)}.", verdict]
-    facts += [
-        f"Evidence: {len(plan.evidence)} of {count(plan.in_scope, 'note')} in scope."
-        + "".join(f"\n- `{e}`" for e in plan.evidence)
-    ]
-    return section(plan.id, facts)

@@ -86,9 +86,8 @@ def list_(
 def show(pensieve: Scoped, id: Id) -> Output:
     """Print one note, with its links."""
     note = pensieve.notes.show(id)
-    about = " · ".join(
-        filter(None, [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)])
-    ) + _flags(note)
+    facts = [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)]
+    about = " · ".join(filter(None, facts)) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
     return Output(note, paragraphs(about, note.body, backlinks), markdown=True)
 

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 
 from pensieve.bank.folder import Bank, Listener
 from pensieve.record import Record
-from pensieve.text.escape import bullet, printable
+from pensieve.text.escape import bullet, opens_a_block, printable
 
-_PATIENCE_SECONDS = 0.7
+_PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
 _BAR = 30
+_DRIVES_A_TERMINAL = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # What JSON does not escape itself.
 
 
 class Output(Record):
@@ -27,13 +28,7 @@ def show(output: Output, *, as_json: bool) -> None:
         return
     if as_json:
         text = json.dumps(output.data, default=vars, ensure_ascii=False, indent=2)
-        print(
-            re.sub(
-                "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
-                lambda match: f"\\u{ord(match[0]):04x}",
-                text,
-            )
-        )
+        print(re.sub(_DRIVES_A_TERMINAL, lambda match: f"\\u{ord(match[0]):04x}", text))
     elif output.markdown and sys.stdout.isatty():
         from pensieve.cli import terminal
 
@@ -48,12 +43,9 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def section(heading: str, items: Iterable[str], empty: str = "", *, numbered: bool = False) -> str:
-    body = (
-        "\n".join(bullet(item, f"{at}." if numbered else "-") for at, item in enumerate(items, 1))
-        or empty
-    )
-    return f"## {heading}\n\n{body}" if body else ""
+def section(heading: str, items: Iterable[str], *, numbered: bool = False) -> str:
+    lines = [bullet(item, f"{at}." if numbered else "-") for at, item in enumerate(items, 1)]
+    return f"## {heading}\n\n" + "\n".join(lines) if lines else ""
 
 
 def paragraphs(*parts: str) -> str:
@@ -68,7 +60,7 @@ def sourced(
     One that opens with code, a list or a table is put under its heading.
     """
     first, newline, rest = text.partition("\n")
-    if re.match(r"```|\||- |\d+\. ", first) and source:
+    if opens_a_block(first) and source:
         first, newline, rest = heading or "", "\n\n", text
     parts = [f"**{label}:**" if label else "", first, f"(`{source}`)" if source else ""]
     return " ".join(filter(None, parts)) + newline + rest
@@ -88,15 +80,13 @@ class Console(Listener):
     def progress(self, label: str, done: int, total: int) -> None:
         """A bar on a terminal and one line elsewhere, once a step has gone on long enough to wonder about."""
         now = time.monotonic()
+        started = self._started.setdefault(label, now)
         if done >= total:
             if self._drawn and sys.stderr.isatty():
                 print("\r" + " " * (_BAR + 40) + "\r", end="", file=sys.stderr, flush=True)
             self._started.pop(label, None)
             self._drawn = 0.0
-        elif (
-            now - self._started.setdefault(label, now) > _PATIENCE_SECONDS
-            and now - self._drawn > 0.1
-        ):
+        elif now - started > _PATIENCE_SECONDS and now - self._drawn > _FRAME_SECONDS:
             if sys.stderr.isatty():
                 bar = ("━" * (_BAR * done // total)).ljust(_BAR, "╌")
                 print(f"\r{label} {bar} {done:,}/{total:,}", end="", file=sys.stderr, flush=True)

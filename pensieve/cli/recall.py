@@ -44,7 +44,9 @@ def recall(
 
 
 def _hit(hit: Hit) -> str:
-    about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags), "retired" * hit.retired]
+    about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
+    if hit.retired:
+        about.append("retired")
     passages = []
     for passage in hit.passages:
         place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"

@@ -96,4 +96,5 @@ def wrong(
 
 def _line(route: RouteInfo) -> str:
     detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
-    return f"{'[slow] ' * route.slow}**{', '.join(route.keywords)}** → `{route.entry}` {detail}".rstrip()
+    mark = "[slow] " if route.slow else ""
+    return f"{mark}**{', '.join(route.keywords)}** → `{route.entry}` {detail}".rstrip()

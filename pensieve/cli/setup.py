@@ -36,10 +36,8 @@ def init(
     opening = "Set up" if result.created else "Already set up:"
     lines = [f"{opening} {result.path} ({count(result.notes, 'note')}).", *_docs_found(result)]
     if result.copied or result.routes_imported:
-        routes, clues = (
-            count(result.routes_imported, "route"),
-            count(len(result.copied), "slow note"),
-        )
+        routes = count(result.routes_imported, "route")
+        clues = count(len(result.copied), "slow note")
         lines.append(f"Imported {routes} and {clues}.")
     if dir is None and bank.project in Path.cwd().parents:
         lines.append(

@@ -44,22 +44,17 @@ def _overview(found: "Status") -> Iterator[str]:
 
 
 def _to_do(found: "Status") -> Iterator[str]:
-    attention = [
-        (
-            len(found.due_for_review),
-            "short-term entry is",
-            "short-term entries are",
-            "due for review",
-            "note list --due",
-        ),
-        (found.unconsolidated, "fact is", "facts are", "not consolidated", "consolidate"),
-        (found.dead_routes, "route is", "routes are", "not served", "route list"),
-        (found.unreadable, "file is", "files are", "unreadable", "doctor"),
-        (found.unfinished_operations, "refresh is", "refreshes are", "unfinished", "ops wait"),
-    ]
-    for number, one, many, what, how in attention:
-        if number:
-            yield f"{count(number, one, many)} {what}: `pensieve {how}`"
+    if number := len(found.due_for_review):
+        entries = count(number, "short-term entry is", "short-term entries are")
+        yield f"{entries} due for review: `pensieve note list --due`"
+    if number := found.unconsolidated:
+        yield f"{count(number, 'fact is', 'facts are')} not consolidated: `pensieve consolidate`"
+    if number := found.dead_routes:
+        yield f"{count(number, 'route is', 'routes are')} not served: `pensieve route list`"
+    if number := found.unreadable:
+        yield f"{count(number, 'file is', 'files are')} unreadable: `pensieve doctor`"
+    if number := found.unfinished_operations:
+        yield f"{count(number, 'refresh is', 'refreshes are')} unfinished: `pensieve ops wait`"
     if found.docs_not_included:
         patterns = json.dumps(found.docs_not_included, ensure_ascii=False)
         yield (
@@ -73,23 +68,12 @@ def usage(
 ) -> Output:
     """Show the LLM calls and tokens spent from this checkout."""
     found = pensieve.usage(days)
-    rows = [
-        [
-            r.day,
-            r.engine,
-            r.job,
-            str(r.calls),
-            str(r.failures),
-            f"{r.input_tokens:,}",
-            f"{r.output_tokens:,}",
-        ]
-        for r in found.rows
-    ]
-    calls = (
-        table(["Day", "Engine", "Job", "Calls", "Failed", "In", "Out"], rows)
-        if rows
-        else "No LLM calls."
-    )
+    header = ["Day", "Engine", "Job", "Calls", "Failed", "In", "Out"]
+    rows = []
+    for row in found.rows:
+        counts = (row.calls, row.failures, row.input_tokens, row.output_tokens)
+        rows.append([row.day, row.engine, row.job, *(f"{number:,}" for number in counts)])
+    calls = table(header, rows) if rows else "No LLM calls."
     spent = f"{found.automatic_tokens_today:,} of {found.daily_token_cap:,} tokens"
     cap = f"Automatic work today: {spent}."
     return Output(found, paragraphs(calls, cap), markdown=True)

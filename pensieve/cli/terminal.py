@@ -8,15 +8,14 @@ from rich.markdown import Markdown
 from rich.theme import Theme
 
 _WIDEST = 110
+_SOURCE = r"(?m) \(`([^`*\n]+)`\)$"
 _THEME = Theme({"markdown.code": "cyan", "markdown.em": "dim", "markdown.h2": "bold magenta"})
 
 
 def show(text: str) -> None:
     text = re.sub(r"(?m)^\[\^(\d+)\]: ", r"- [\1] ", text.replace("\n\n[^", "\n\n---\n\n[^", 1))
     text = re.sub(r"\[\^(\d+)\]", r"[\1]", re.sub(r"<!-- /?pensieve:keep -->\n?", "", text))
-    text = re.sub(
-        r"(?m) \(`([^`*\n]+)`\)$", lambda match: f" *({_literal(match[1])})*", text
-    )  # Sources recede.
+    text = re.sub(_SOURCE, lambda match: f" *({_literal(match[1])})*", text)  # Sources recede.
     document = Markdown("", hyperlinks=False, code_theme="ansi_dark")
     # Rich's own parser would swallow `<app-name>` as HTML, and turn a note's link into a terminal hyperlink.
     document.parsed = (

@@ -55,11 +55,9 @@ def watch(
 def sync(pensieve: Opened, bank: Found, engine: Engine = None) -> Output:
     """Consolidate, then refresh the stale auto-refresh models."""
     result = pensieve.sync(engine=engine)
-    code = (
-        WorkError.exit_code
-        if result.error
-        else ops.exit_code(result.operations, empty_is_fine=True)
-    )
+    code = ops.exit_code(result.operations, empty_is_fine=True)
+    if result.error:
+        code = WorkError.exit_code
     return Output(
         result,
         "\n".join([*_actions(result), *_waiting(result)]) or "Nothing to do.",

@@ -75,9 +75,8 @@ class _Closer:
             result |= {"properties": self._properties(node), "additionalProperties": False}
         if "array" in types:
             result["items"] = self.close(node.get("items"))
-        if any(
-            isinstance(value, dict | list) for value in (node.get("const"), *node.get("enum", ()))
-        ):
+        fixed = (node.get("const"), *node.get("enum", ()))
+        if any(isinstance(value, dict | list) for value in fixed):
             raise _Open
         return result
 

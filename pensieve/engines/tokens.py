@@ -12,6 +12,7 @@ from pensieve.bank import downloads
 # Each LLM has its own tokenizer. GPT-2's is public, and its small vocabulary counts high.
 HUB_MODEL, VOCABULARY = "openai-community/gpt2", "vocab.json"
 _SPLIT = r"""'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
+_TOKENS_A_BYTE = {"word": 0.2, "code": 0.85, "wide": 0.9}
 _PIECE = re.compile(
     r"(?P<word> ?[A-Z]?[a-z]+(?![0-9]))|(?P<code> ?[A-Za-z0-9]+)|(?P<wide>[^\x00-\x7f]+)| ?[^ ]| "
 )
@@ -29,11 +30,7 @@ def estimate(text: str) -> int:
     total = 0
     for piece in _PIECE.finditer(text):
         size = len(piece[0].strip().encode("utf-8", "replace"))
-        total += (
-            math.ceil(size * {"word": 0.2, "code": 0.85, "wide": 0.9}[piece.lastgroup])
-            if piece.lastgroup
-            else 1
-        )
+        total += math.ceil(size * _TOKENS_A_BYTE[piece.lastgroup]) if piece.lastgroup else 1
     return total
 
 

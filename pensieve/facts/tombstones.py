@@ -16,6 +16,6 @@ def load(bank: Bank) -> set[str]:
 def add(bank: Bank, keys: Collection[str]) -> None:
     """The caller holds the write lock."""
     stored = bank.read(FILE)
-    if new := sorted(set(keys) - load(bank)):
+    if new := sorted(set(keys) - set(stored.text.split())):
         bank.write(FILE, stored.encode(files.with_lines(stored.raw, new)))
         edit.keep_both_sides(bank, FILE)

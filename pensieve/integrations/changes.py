@@ -159,16 +159,12 @@ def with_block(raw: str, markers: tuple[str, str], body: str | None) -> str:
     if not found:
         if body is None:
             return raw
-        return (
-            block + end
-            if not raw
-            else raw + (end + block + end if raw.endswith(end) else end * 2 + block)
-        )
+        if not raw:
+            return block + end
+        return raw + end + block + end if raw.endswith(end) else raw + end * 2 + block
     before, after = raw[: found.start()], raw[found.end() :]
     if body is not None:
         return before + block + after
-    return (
-        before.removesuffix(end) + after.removeprefix(end)
-        if after
-        else before.removesuffix(end * 2)
-    )
+    if not after:
+        return before.removesuffix(end * 2)
+    return before.removesuffix(end) + after.removeprefix(end)

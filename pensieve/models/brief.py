@@ -10,7 +10,7 @@ from typing import Any
 from pensieve.bank import claims, files, templates
 from pensieve.bank.claims import Claim
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import FACT_TYPES, MODEL, OBSERVATION, Note, Passage
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.engines import citations, schemas
 from pensieve.engines.base import Source
 from pensieve.engines.llm import claim_as_data
@@ -41,9 +41,7 @@ class Brief(Record):
     question: str
     rules: list[str]
     passages: list[BriefPassage]
-    previous: list[
-        dict[str, Any]
-    ]  # The last text's claims that still hold, as `submit` takes them.
+    previous: list[dict[str, Any]]  # The old claims that still hold, as `submit` takes them.
     max_tokens: int
     basis: str
 
@@ -99,7 +97,7 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
     sources = [source for source in sources if not source.stale]  # Those cannot be cited.
     previous, earlier_sources = _still_holding(view, request)
     shown = [source.note for source in (*sources, *gathered.rules)] + earlier_sources
-    citable = [note for note in shown if _may_cite(note, request)]
+    citable = [note for note in shown if request.may_cite(note)]
     basis = records.basis(view, model, citable, answer.tag_sets(view, shown))
     found = Brief(
         id=model.id,
@@ -113,17 +111,11 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
     return found, basis
 
 
-def _may_cite(note: Note, request: layers.Request) -> bool:
-    if note.type == MODEL:
-        return note in request.models and request.is_fresh(note)
-    return note.type in request.types
-
-
 def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
     """The earlier claims that could be submitted again as they are, and their notes."""
     notes = {}
     for citation in claims.citations(request.previous):
-        if (note := view.get(citation.id)) and _may_cite(note, request):
+        if (note := view.get(citation.id)) and request.may_cite(note):
             notes[note.id] = note
     contents = {name: view.content(note) for name, note in notes.items()}
     # What was marked as past would come back as present: a submitted claim has no such mark.

@@ -73,7 +73,9 @@ def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
     stored = _visible(view, model)
     after = _find(stored, model, new).info if new else None
     earlier = [version for version in stored if version.info.content != model.text]
-    before = _find(stored, model, old).info if old else earlier[-1].info if earlier else None
+    before = earlier[-1].info if earlier else None
+    if old:
+        before = _find(stored, model, old).info
     lines = difflib.unified_diff(
         before.content.split("\n") if before else [],
         (after.content if after else model.text).split("\n"),
@@ -131,24 +133,19 @@ def _visible(view: View, model: Model) -> list[_Stored]:
     for name in _names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
         plain = frontmatter.read(parts, name)
-        header = plain.values | {
-            "structured": frontmatter.read(parts, name, typed=True).values.get("structured")
-        }
-        cited = (
-            note for c in claims.citations(claims.read(parts.body)) for note in view.meanings(c.id)
-        )
-        if (
-            view.scope.admits(frontmatter.read_tags(parts, plain))
-            and view.admits_record(header)
-            and all(map(view.shows, cited))
-        ):
-            number, _, hash = name.removesuffix(".md").partition("-")
-            text = claims.without_seen(parts.body)
-            current = text == model.text
-            info = Version(
-                int(number), hash, header.get("refreshed_at"), header.get("engine"), current, text
-            )
-            found.append(_Stored(info, header, parts.body))
+        structured = frontmatter.read(parts, name, typed=True).values.get("structured")
+        header = plain.values | {"structured": structured}
+        cited = claims.citations(claims.read(parts.body))
+        sources = (note for citation in cited for note in view.meanings(citation.id))
+        tags = frontmatter.read_tags(parts, plain)
+        passed_then = view.scope.admits(tags) and view.admits_record(header)
+        if not passed_then or not all(map(view.shows, sources)):
+            continue
+        number, _, hash = name.removesuffix(".md").partition("-")
+        text = claims.without_seen(parts.body)
+        when, engine = header.get("refreshed_at"), header.get("engine")
+        info = Version(int(number), hash, when, engine, current=text == model.text, content=text)
+        found.append(_Stored(info, header, parts.body))
     return found
 
 

@@ -89,17 +89,15 @@ def require(view: View, model_id: str) -> Model:
             did_you_mean(name, [model.id for model in load_all(view)])
             or " `pensieve model list` shows the ids."
         )
-        raise InputError(f"No model {name!r}{' in this scope' * view.scope.filters}.{hint}")
+        where = " in this scope" if view.scope.filters else ""
+        raise InputError(f"No model {name!r}{where}.{hint}")
     return load(view, note)
 
 
 def mark(note_id: str, note_hash: str) -> str:
     """A short sign of one version of one note."""
-    return (
-        urlsafe_b64encode(sha256(f"{note_id} {note_hash}".encode()).digest())
-        .decode()
-        .replace("-", ".")[:_MARK_CHARS]
-    )
+    hashed = sha256(f"{note_id} {note_hash}".encode()).digest()
+    return urlsafe_b64encode(hashed).decode().replace("-", ".")[:_MARK_CHARS]
 
 
 def seen_comment(marks: Iterable[str]) -> str:

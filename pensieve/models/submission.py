@@ -139,11 +139,8 @@ def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) ->
 def _call_off_extractive_work(view: View, model: Model) -> None:
     """A refresh that was asked for before the agent wrote must not undo what it wrote."""
     for operation in operations.load_all(view.bank):
-        if (
-            operation.model == model.id
-            and operation.engine == EXTRACTIVE
-            and not operation.finished
-        ):
+        is_extractive = (operation.model, operation.engine) == (model.id, EXTRACTIVE)
+        if is_extractive and not operation.finished:
             operations.move(
                 view.bank,
                 operation.id,

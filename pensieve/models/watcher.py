@@ -51,7 +51,7 @@ class Watcher:
                 folders = self._folders()
                 with self._observing(folders, log):
                     if not announced:
-                        log(f"Watching {self._bank.root}" + " by polling" * self._poll)
+                        log(f"Watching {self._bank.root}" + (" by polling" if self._poll else ""))
                         announced = True
                     while self._folders() == folders:
                         self._await_change(self._pass(on_pass, log), folders)
@@ -68,10 +68,7 @@ class Watcher:
             log(f"Rebuilding the index: {error}")
             index.discard(self._bank)
             return time.monotonic() + _IDLE_SECONDS
-        except (
-            PensieveError,
-            OSError,
-        ) as error:  # Half of a branch switch, say, or a config saved in mid-edit.
+        except (PensieveError, OSError) as error:  # Half of a branch switch, say.
             log(f"Error: {error}")
             return time.monotonic() + _RETRY_SECONDS
         on_pass(result)
@@ -88,9 +85,10 @@ class Watcher:
         return time.monotonic() + min(waits) + 0.2 if waits else None
 
     def _await_change(self, due: float | None, folders: dict[Path, int]) -> None:
-        while not self._changed(
-            min(_IDLE_SECONDS, max(due - time.monotonic(), 0)) if due else _IDLE_SECONDS
-        ):
+        def patience() -> float:
+            return min(_IDLE_SECONDS, max(due - time.monotonic(), 0)) if due else _IDLE_SECONDS
+
+        while not self._changed(patience()):
             if (due and time.monotonic() >= due) or self._folders() != folders:
                 return
         give_up = time.monotonic() + _LONGEST_BURST_SECONDS
@@ -147,11 +145,8 @@ class Watcher:
             def on_any_event(self, event: FileSystemEvent) -> None:
                 paths = (os.fsdecode(path) for path in (event.src_path, event.dest_path) if path)
                 folder_touched = event.is_directory and event.event_type == "modified"
-                if (
-                    event.event_type in _CHANGES
-                    and not folder_touched
-                    and any(_matters(p, event.is_directory) for p in paths)
-                ):
+                is_a_change = event.event_type in _CHANGES and not folder_touched
+                if is_a_change and any(_matters(path, event.is_directory) for path in paths):
                     wake()
 
         observer = Observer()

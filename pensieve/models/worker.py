@@ -118,9 +118,8 @@ def _next(bank: Bank) -> Operation | None:
     while waiting := {op.model: op for op in _unfinished(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
             first = waiting[refresh.in_dependency_order(view, list(waiting))[0]]
-        if claimed := operations.move(
-            bank, first.id, (QUEUED,), status=RUNNING, attempts=first.attempts + 1
-        ):
+        attempts = first.attempts + 1
+        if claimed := operations.move(bank, first.id, (QUEUED,), status=RUNNING, attempts=attempts):
             return claimed
     return None
 

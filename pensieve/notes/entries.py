@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from pensieve.bank import files, templates
+from pensieve.bank import conflicts, files, templates
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import (
     ENTRY_FOLDERS,
@@ -92,11 +92,9 @@ def add(
         "created": today,
         "tags": list(tags),
     }
-    opening = (
-        ""
-        if body.startswith("# ")
-        else f"# {title}\n\n" + ("" if body.startswith("#") else f"{first_heading}\n\n")
-    )
+    opening = "" if body.startswith("# ") else f"# {title}\n\n"
+    if not body.startswith("#"):
+        opening += f"{first_heading}\n\n"
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
     for twin in twins_of(view, title, body):
@@ -121,15 +119,13 @@ def editable(view: View, note: Note) -> Path:
 
 def replace_body(view: View, note: Note, body: str) -> None:
     """Its frontmatter stays, and so does its title unless `body` has one."""
-    from pensieve.bank import conflicts, frontmatter
+    from pensieve.bank import frontmatter
 
     editable(view, note)
     body = files.normalise(body).strip()
     if not body:
         raise InputError("The new body is empty. To be rid of a note, retire it or forget it.")
-    stored = view.bank.read(note.path)
-    if conflicts.first_line(stored.text):
-        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
+    stored = _without_conflict(view, note)
     parts = frontmatter.split(stored.raw)
     if parts.unclosed or frontmatter.split(body).opening:
         raise InputError(f"A body cannot change frontmatter. Run `pensieve note edit {note.id}`.")
@@ -161,15 +157,13 @@ def promote(view: View, note: Note) -> str:
 
 
 def retire(view: View, note: Note, by: Note | None) -> None:
-    from pensieve.bank import conflicts, rewrite
+    from pensieve.bank import rewrite
 
     require_own(note)
     if by and by.id == note.id:
         raise InputError("A note cannot supersede itself.")
     changes = {"status": "superseded", "superseded_by": by.id} if by else {"status": "archived"}
-    stored = view.bank.read(note.path)
-    if conflicts.first_line(stored.text):
-        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
+    stored = _without_conflict(view, note)
     view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
 
 
@@ -184,6 +178,13 @@ def require_own(note: Note) -> None:
         way = {MODEL: "Use `pensieve model delete`.", "slow": "Use `pensieve route remove`."}
         advice = way.get(note.type, "Forget the facts that it cites.")
         raise InputError(f"{note.id} is derived from other notes. {advice}")
+
+
+def _without_conflict(view: View, note: Note) -> files.TextFile:
+    stored = view.bank.read(note.path)
+    if conflicts.first_line(stored.text):
+        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
+    return stored
 
 
 def _free_path(view: View, kind: str, name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from pensieve.bank import claims as cited
 from pensieve.bank import roles
 from pensieve.bank.claims import Claim
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note, Passage
 from pensieve.engines import citations, tokens
 from pensieve.engines.base import Source
 from pensieve.record import Record
@@ -43,6 +43,11 @@ class Request(Record):
     previous_text: str = ""  # Its footnote numbers are kept.
     look_for: Sequence[str] = ()
     urgent: Collection[str] = ()  # The notes that made a model stale.
+
+    def may_cite(self, note: Note) -> bool:
+        if note.type == MODEL:
+            return note in self.models and self.is_fresh(note)
+        return note.type in self.types
 
 
 class Gathered(Record):

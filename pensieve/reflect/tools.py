@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pensieve.bank import claims as cited
 from pensieve.bank.claims import Claim
-from pensieve.bank.note import MODEL, OBSERVATION, Content, Note
+from pensieve.bank.note import OBSERVATION, Content, Note
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
 from pensieve.reflect.layers import Request, all_of, matching_models, within
@@ -27,7 +27,7 @@ class Tools:
     @cached_property
     def shown(self) -> dict[str, Note]:
         """What may be cited. Ask once the engine has finished."""
-        return {name: note for name, note in self.seen.items() if self._may_cite(note)}
+        return {name: note for name, note in self.seen.items() if self._request.may_cite(note)}
 
     def citable(self) -> dict[str, Content]:
         return {name: self._view.content(note) for name, note in self.shown.items()}
@@ -64,14 +64,6 @@ class Tools:
             Tool("read", "Read one note by its id.", "id", self._read),
         ]
 
-    def _may_cite(self, note: Note) -> bool:
-        request = self._request
-        return (
-            note in request.models and request.is_fresh(note)
-            if note.type == MODEL
-            else note.type in request.types
-        )
-
     def _spend(self) -> None:
         self._calls += 1
         if self._calls > _TOOL_CALLS:
@@ -81,11 +73,8 @@ class Tools:
 
     def _models(self, query: str) -> object:
         self._spend()
-        return self.show(
-            matching_models(
-                self._view, Question.parse(query), self._request, self._request.generated_tokens
-            )
-        )
+        question, request = Question.parse(query), self._request
+        return self.show(matching_models(self._view, question, request, request.generated_tokens))
 
     def _search(self, query: str, types: Sequence[str]) -> object:
         self._spend()
@@ -98,7 +87,7 @@ class Tools:
     def _read(self, name: str) -> object:
         self._spend()
         note, request = self._view.find(name), self._request
-        if note is None or not self._may_cite(note):
+        if note is None or not request.may_cite(note):
             raise ToolRefused("There is no note with that id.")
         best = Ranker(self._view, request.question, request.types).within(note)
         wanted = [*((note, match.position) for match in best), *all_of(self._view, note)]

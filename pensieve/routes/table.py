@@ -17,6 +17,7 @@ MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
 _HEADINGS = ("keyword", "keywords", "关键词")
+_BULLET = r"[-*] ++(\[slow\] *+)?\[([^\]]+)\]\(<?([^)>#:]++)[^)]*+\)[\s—–:：-]*(.*)"
 _NAMES_A_NOTE = rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
 
 
@@ -163,9 +164,8 @@ def with_learned(raw: str, route: Route) -> str:
     if not inside:
         return _appended(raw, [START, *HEADER, route.row(), END])
     later = (other.line - 1 for other in parse(raw) if other.learned and other.entry > route.entry)
-    at = next(
-        later, max((number for number in inside if lines[number].strip()), default=max(inside)) + 1
-    )
+    last = max((number for number in inside if lines[number].strip()), default=max(inside))
+    at = next(later, last + 1)
     header = () if any(_is_rule(lines[number].strip()) for number in inside) else HEADER
     return "".join([*lines[:at], *(text + end for text in (*header, route.row())), *lines[at:]])
 
@@ -190,7 +190,9 @@ def _appended(raw: str, block: Sequence[str]) -> str:
     end = line_end(raw)
     if fence := left_open(split_lines(raw)):  # Or the new rows would be code.
         raw += ("" if raw.endswith(end) else end) + fence + end
-    gap = "" if not raw or raw.endswith(end * 2) else end if raw.endswith(end) else end * 2
+    gap = end if raw.endswith(end) else end * 2
+    if not raw or raw.endswith(end * 2):
+        gap = ""
     return raw + gap + "".join(line + end for line in block)
 
 
@@ -222,11 +224,7 @@ def _row(line: str) -> Route | None:
 
 
 def _bullet(line: str) -> Route | None:
-    match = (
-        re.match(r"[-*] ++(\[slow\] *+)?\[([^\]]+)\]\(<?([^)>#:]++)[^)]*+\)[\s—–:：-]*(.*)", line)
-        if "](" in line
-        else None
-    )
+    match = re.match(_BULLET, line) if "](" in line else None
     if not match:
         return None
     one_liner = match[4].replace(_SLOW, "").strip()

@@ -84,7 +84,9 @@ def pack_tags(tags: tuple[str, ...] | None) -> str:
 
 
 def unpack_tags(packed: str) -> tuple[str, ...] | None:
-    return None if packed == UNKNOWN_TAGS else tuple(packed.split("\n")) if packed else ()
+    if packed == UNKNOWN_TAGS:
+        return None
+    return tuple(packed.split("\n")) if packed else ()
 
 
 def to_note(row: Any) -> Note:

@@ -93,11 +93,9 @@ class View:
 
     def under(self, scope: Scope, *, retired: bool = False) -> "View":
         """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
-        return (
-            self
-            if (scope, retired) == (self.scope, self.shows_retired)
-            else View(self.bank, self._db, scope, retired)
-        )
+        if (scope, retired) == (self.scope, self.shows_retired):
+            return self
+        return View(self.bank, self._db, scope, retired)
 
     # Notes
 
@@ -145,11 +143,9 @@ class View:
         return self._contents[note.row]
 
     def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
-        return (
-            self._select("n.key = ?", key)
-            if key
-            else self._select("n.name = ? AND n.key != ''", document_id)
-        )
+        if key:
+            return self._select("n.key = ?", key)
+        return self._select("n.name = ? AND n.key != ''", document_id)
 
     def withheld(self) -> list[Note]:
         """Notes that no reader sees: second twins, and observations whose facts have changed."""

@@ -34,8 +34,6 @@ def _is_worth_it(ranker: Ranker, leading: list[Match]) -> bool:
 def _words_named(question: Question, subject: str) -> int:
     """How many words of a title the prompt holds, if that is most of the title."""
     title = Question.parse(subject)
-    return (
-        title.words_held(question.stems)
-        if title.coverage(question.stems) >= weights.NAMING_SHARE
-        else 0
-    )
+    if title.coverage(question.stems) < weights.NAMING_SHARE:
+        return 0
+    return title.words_held(question.stems)

@@ -8,11 +8,9 @@ _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 def printable(text: str) -> str:
     """Text that cannot drive a terminal."""
-    return (
-        text
-        if text.replace("\n", "").isprintable()
-        else re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
-    )
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
@@ -42,6 +40,11 @@ def fenced(code: str, info: str = "") -> str:
     """A code block whose fence is longer than any inside it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{info}\n{code.rstrip()}\n{fence}"
+
+
+def opens_a_block(text: str) -> bool:
+    """Code, a table or a list, before which nothing else can stand on the line."""
+    return re.match(r"```|\||- |\d+\. ", text) is not None
 
 
 def bullet(text: str, marker: str = "-") -> str:

@@ -36,12 +36,9 @@ def standalone(text: str) -> list[str]:
     """Sentences, with one that starts "This…" or "She…" kept beside the one that it refers to."""
     found: list[str] = []
     for sentence in split(text):
-        if (
-            found
-            and re.match(_LEANS_BACK, sentence)
-            and len(found[-1]) + len(sentence) < _LONGEST_JOINED
-        ):
-            found[-1] += " " * sentence[0].isascii() + sentence
+        has_room = found and len(found[-1]) + len(sentence) < _LONGEST_JOINED
+        if has_room and re.match(_LEANS_BACK, sentence):
+            found[-1] += f" {sentence}" if sentence[0].isascii() else sentence
         else:
             found.append(sentence)
     return found

@@ -41,7 +41,9 @@ def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
                 continue
             if _TYPABLE.fullmatch(name):
                 rank, question = _as_question(_in_sentence_case(name, passage.text))
-                yield rank + 3 * (len(passage.text) < _ENOUGH_CHARS), question, note, heading
+                if len(passage.text) < _ENOUGH_CHARS:
+                    rank += 3
+                yield rank, question, note, heading
 
 
 def _in_sentence_case(heading: str, text: str) -> str:
@@ -64,5 +66,7 @@ def _as_question(heading: str) -> tuple[int, str]:
     if is_chinese(heading):
         is_question = heading.startswith(("如何", "怎么", "怎样", "为什么", "什么"))
         return (0, f"{heading}？") if is_question else (2, f"{heading}是什么？")
-    rank = 1 if _ACTIVITY.match(heading.capitalize()) else 2 if " " in heading else 3
+    rank = 2 if " " in heading else 3
+    if _ACTIVITY.match(heading.capitalize()):
+        rank = 1
     return rank, f"What about {heading}?"

@@ -112,9 +112,8 @@ class HookPlaces:
             running.append(self.lefthook_block(PRE_COMMIT))
         elif self.has_husky or os.access(home, os.X_OK):
             running.append(hook_block.find(text_of(home)))
-        if home.suffix == _LEGACY and _RUNS_CHECK.search(
-            text_of(self.top / ".pre-commit-config.yaml")
-        ):
+        config = self.top / ".pre-commit-config.yaml"
+        if home.suffix == _LEGACY and _RUNS_CHECK.search(text_of(config)):
             return True
         return any(place in hook_block.banks_in(block) for block in running)
 

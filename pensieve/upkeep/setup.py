@@ -51,11 +51,9 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
         root = next((folder / NAME for folder in folders if (folder / NAME).is_dir()), start / NAME)
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, so it cannot be a bank.")
-    return (
-        Bank.find(root.parent, listener)
-        if root.name == NAME and root.is_dir()
-        else Bank(root, listener)
-    )
+    if root.name == NAME and root.is_dir():
+        return Bank.find(root.parent, listener)
+    return Bank(root, listener)
 
 
 def init(bank: Bank, *, include: bool = True) -> Setup:
@@ -171,11 +169,8 @@ def _import_routes(bank: Bank, path: Path) -> int:
     imported = 0
     with open_view(bank) as view:
         for route in table.parse(files.read(path).text):
-            if (
-                not route.learned
-                and (route.keywords, route.entry) not in known
-                and view.find(route.entry)
-            ):
+            is_new = not route.learned and (route.keywords, route.entry) not in known
+            if is_new and view.find(route.entry):
                 edit.put(bank, route)
                 known.add((route.keywords, route.entry))
                 imported += 1

@@ -13,6 +13,7 @@ from pensieve.errors import InputError
 from pensieve.search import index
 from pensieve.search.view import View
 
+_READ = (*ENDINGS, "config.toml")  # The endings of all that `check` reads.
 _NOT_INDEXED = ("MEMORY.md", "config.toml")
 
 
@@ -30,11 +31,10 @@ class _Export:
     def notes(self, folder: Path) -> None:
         """The notes, the config and the links under a folder of the copy."""
         prefix = git.prefix_of(folder, self._scratch)
-        wanted = (*ENDINGS, "config.toml")
         self._write(
             path
             for path, mode in self._waiting.items()
-            if path.startswith(prefix) and (mode == git.LINK or path.lower().endswith(wanted))
+            if path.startswith(prefix) and (mode == git.LINK or path.lower().endswith(_READ))
         )
 
     def targets(self, links: Iterable[Path]) -> None:
@@ -58,7 +58,6 @@ class _Export:
 def _is_all_staged(view: View, top: Path) -> bool:
     """Whether the next commit has the very files that the view was read from, as it mostly does."""
     bank = view.bank
-    watched = (*ENDINGS, "config.toml")
     root = git.prefix_of(bank.root, top)
     staged = set()
     for entry in git.names(top, "ls-files", "--stage", "-v"):
@@ -72,7 +71,7 @@ def _is_all_staged(view: View, top: Path) -> bool:
     read = {project + bank.project_path(path) for path in view.files()}
     read.update(root + name for name in _NOT_INDEXED if (bank.root / name).exists())
     unstaged = git.names(top, "diff-files", "--name-only", "--ignore-submodules")
-    return read <= staged and not any(path.lower().endswith(watched) for path in unstaged)
+    return read <= staged and not any(path.lower().endswith(_READ) for path in unstaged)
 
 
 @contextmanager

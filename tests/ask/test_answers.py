@@ -52,7 +52,9 @@ def test_a_row_keeps_its_column_names(project):
     rows = "\n".join(f"| plan{n} | {n * 10} seats, with mail and chat support |" for n in range(60))
     project.note("plans", f"# Plans\n\n| Plan | Limit |\n|---|---|\n{rows}")
     text = first(project, "What is the limit of plan47?").text
-    assert text.startswith("| Plan | Limit |") and "470 seats" in text and "plan3 " not in text
+    assert text.startswith("| Plan | Limit |")
+    assert "470 seats" in text
+    assert "plan3 " not in text
 
 
 def test_a_tab_is_part_of_the_heading_and_not_a_quote(project):
@@ -61,7 +63,9 @@ def test_a_tab_is_part_of_the_heading_and_not_a_quote(project):
     )
     project.note("shell", f"# Shell completion\n\n{tabs}")
     text = first(project, "zsh completion").text
-    assert "app complete zsh" in text and "===" not in text and "bash" not in text
+    assert "app complete zsh" in text
+    assert "===" not in text
+    assert "bash" not in text
 
 
 def test_the_word_never_makes_no_pitfall_and_a_warning_does(project):
@@ -72,7 +76,8 @@ def test_the_word_never_makes_no_pitfall_and_a_warning_does(project):
         "## Themes\n\n> [!WARNING]\n> Dark colours print badly.",
     )
     lines = project.api.ask("Is the session key stored?").briefing
-    assert "never stored" in lines.known[0].text and lines.path == []
+    assert "never stored" in lines.known[0].text
+    assert lines.path == []
     assert ["replayed" in line.text for line in lines.pitfalls] == [True]
 
 
@@ -88,7 +93,8 @@ def test_scattered_words_are_not_an_answer(project):
         "## Network\n\nBandwidth is billed monthly.",
     )
     printed = project.run("ask", "How do I limit upload bandwidth?").stdout
-    assert "Answered" not in printed and "No gaps found" not in printed
+    assert "Answered" not in printed
+    assert "No gaps found" not in printed
     assert "Nearest Passages" in printed
 
 

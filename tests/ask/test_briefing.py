@@ -39,7 +39,8 @@ def test_a_rejected_alternative_is_labelled_as_one(example):
 
 def test_chinese(example):
     lines = example.api.ask("API 为什么返回 503？").briefing
-    assert "连接池耗尽" in lines.known[0].text and "归还连接" in lines.path[0].text
+    assert "连接池耗尽" in lines.known[0].text
+    assert "归还连接" in lines.path[0].text
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,8 @@ def test_one_shared_word_is_not_knowledge(example, question):
 
 def test_a_partial_answer_names_its_gap(example):
     answer = example.api.ask("Is the signing secret kept in Vault?")
-    assert answer.outcome == "partial" and "“Vault”" in answer.briefing.explore[0].text
+    assert answer.outcome == "partial"
+    assert "“Vault”" in answer.briefing.explore[0].text
 
 
 def test_a_replaced_fact_is_never_the_answer(project):
@@ -65,14 +67,17 @@ def test_a_replaced_fact_is_never_the_answer(project):
     for _ in range(2):
         for _ in range(3):
             known = texts(project.api.ask("Where does Alice live?").briefing.known)
-            assert "Berlin" in known[0] and known[1].startswith("Was: Alice lives in Leeds")
+            assert "Berlin" in known[0]
+            assert known[1].startswith("Was: Alice lives in Leeds")
         project.api.consolidate()
 
 
 def test_what_is_unknown_is_said_plainly(example):
     printed = example.run("ask", "Who won the chess match?", "--trace").stdout
-    assert "The bank does not know." in printed and "Known Pitfalls" not in printed
-    assert "## Trace" in printed and "extractive" in printed
+    assert "The bank does not know." in printed
+    assert "Known Pitfalls" not in printed
+    assert "## Trace" in printed
+    assert "extractive" in printed
 
 
 def test_options_weighed_under_the_decision_heading_are_not_advice(project):
@@ -82,7 +87,6 @@ def test_options_weighed_under_the_decision_heading_are_not_advice(project):
         f"# Caches\n\n## Decision\n\n{options}\n\nWe have chosen to merge the caches into one.",
     )
     lines = project.api.ask("Do we merge the caches?").briefing
-    assert (
-        lines.known[0].text == "We have chosen to merge the caches into one." and lines.path == []
-    )
+    assert lines.known[0].text == "We have chosen to merge the caches into one."
+    assert lines.path == []
     assert "separate" not in project.api.reflect("Do we merge the caches?").text

@@ -28,7 +28,8 @@ def test_each_limit_refuses_the_next_look_up(kind, limit):
 def test_the_read_limit_ends_a_run(crowded):
     answer = crowded.api.ask("What is the gasket valve torque in zephyr?")
     assert (answer.spent.reads, answer.stopped, answer.outcome) == (5, "budget", "partial")
-    assert answer.briefing.known and "zephyr" in answer.briefing.explore[0].text
+    assert answer.briefing.known
+    assert "zephyr" in answer.briefing.explore[0].text
 
 
 def test_the_search_limit_ends_a_run(project):

@@ -21,7 +21,8 @@ def bank(project):
 
 
 def test_an_llm_is_not_used_unless_it_is_named(bank, server):
-    assert bank.api.ask(QUESTION).engine == "extractive" and not server.requests
+    assert bank.api.ask(QUESTION).engine == "extractive"
+    assert not server.requests
 
 
 def test_a_sixth_read_is_refused_and_the_briefing_still_comes(bank, server):
@@ -62,7 +63,8 @@ def test_an_engine_that_never_stops_still_ends_in_a_briefing(bank, server, caplo
     server.script = [lambda _: uses(("read", {"id": "n3"}))]
     answer = bank.api.ask(QUESTION, engine="anthropic")
     assert (answer.sources, answer.engine, answer.stopped) == (["n3"], "extractive", "budget")
-    assert len(server.requests) == 13 and "still calling tools" in caplog.text
+    assert len(server.requests) == 13
+    assert "still calling tools" in caplog.text
 
 
 def test_what_is_learned_is_the_notes_words_and_not_the_llms(bank, server):

@@ -46,7 +46,8 @@ def test_no_learn_leaves_no_trace_and_a_secret_is_never_learned(bank):
         bank.api.ask(QUESTION, learn=False)
         bank.api.ask("Who feeds the parrot?")
         bank.api.ask(f"brush module owns the cursor, AKIA{'A1' * 8}", remember=True)
-    assert bank.api.ask(QUESTION).learned is None and bank.tracked() == before
+    assert bank.api.ask(QUESTION).learned is None
+    assert bank.tracked() == before
 
 
 def test_an_edited_entry_is_never_served_in_its_old_words(bank):
@@ -55,9 +56,8 @@ def test_an_edited_entry_is_never_served_in_its_old_words(bank):
     bank.drop_state()
     assert "brush" not in as_text([bank.api.routes.list(), bank.hook("SessionStart")])
     answer = bank.api.ask(QUESTION)
-    assert (answer.system, answer.learned) == (2, "route") and "brush" not in as_text(
-        answer
-    ) + bank.read("MEMORY.md")
+    assert (answer.system, answer.learned) == (2, "route")
+    assert "brush" not in as_text(answer) + bank.read("MEMORY.md")
     assert bank.api.ask(QUESTION).system == 1
 
 
@@ -71,7 +71,8 @@ def test_a_route_to_an_entry_that_cannot_be_used_falls_through(bank, how):
     elif how == "superseded":
         bank.note("new", "Text.", supersedes="cursor")
     answer = bank.api.scoped(["other"] if how == "out of scope" else []).ask(QUESTION)
-    assert answer.system == 2 and "brush" not in as_text(answer)
+    assert answer.system == 2
+    assert "brush" not in as_text(answer)
 
 
 @pytest.mark.parametrize(
@@ -118,21 +119,28 @@ def test_a_slow_note_is_created_used_and_upgraded(bank, edited):
         "**Exploration directions**",
         "**Upgrade conditions**",
     )
-    assert all(
-        label in bank.read(name) for label in labels
-    ) and "| [slow] upload retries cause storm |" in bank.read("MEMORY.md")
+    assert all(label in bank.read(name) for label in labels)
+    assert "| [slow] upload retries cause storm |" in bank.read("MEMORY.md")
     if edited:
         bank.replace(name, "**Knowledge gaps**", "- It began in June.\n\n**Knowledge gaps**")
     bank.replace("retry.md", "three", "four")
     used = bank.api.ask(question)
-    assert (used.via, used.outcome) == ("slow", "partial") and "three" not in as_text(used)
+    assert (used.via, used.outcome) == ("slow", "partial")
+    assert "three" not in as_text(used)
     assert ("It began in June." in as_text(used)) == edited
     bank.note(
         "storm", "# Upload retry storm\n\nUpload retries cause a storm because they have no jitter."
     )
     assert bank.api.ask(question).learned == "route"
-    assert "[slow]" not in bank.read("MEMORY.md") and (bank.root / name).exists() == edited
+    assert "[slow]" not in bank.read("MEMORY.md")
+    assert (bank.root / name).exists() == edited
     assert bank.api.ask(question).system == 1
+
+
+def test_a_fact_with_no_heading_does_not_pass_for_mentioning_none(project):
+    project.api.retain("The upload worker retries failed chunks.")
+    question = "Which upload worker retries failed chunks given None?"
+    assert project.api.ask(question, remember=True).learned == "slow"
 
 
 def test_a_slow_note_in_chinese_with_labels_in_one_paragraph(bank):
@@ -198,4 +206,5 @@ def test_a_row_stays_in_its_cells_and_other_bytes_stay(before, after, text):
 def test_a_fast_answer_names_a_word_that_its_entry_lacks(bank):
     bank.api.routes.add("brush module", "cursor", "Ask the brush.")
     answer = bank.api.ask("Does the brush module own the cursor on Android?")
-    assert answer.system == 1 and "“Android”" in answer.briefing.explore[0].text
+    assert answer.system == 1
+    assert "“Android”" in answer.briefing.explore[0].text

@@ -93,8 +93,10 @@ def test_one_bad_note_is_named_and_stops_no_other(project, content, reason):
     project.note("good", "A widget.")
     for _ in range(2):
         done = project.run("recall", "widget")
-        assert "`good`" in done.stdout and "`bad`" not in done.stdout
-        assert "bad.md" in done.stderr and reason in done.stderr
+        assert "`good`" in done.stdout
+        assert "`bad`" not in done.stdout
+        assert "bad.md" in done.stderr
+        assert reason in done.stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs symlinks and FIFOs")

@@ -26,7 +26,8 @@ def test_an_update_keeps_every_other_byte(before, after, end, value, body):
         for part in (["---", "id: x", *before], [*after, "---"])
     )
     updated = rewrite.update(f"{head}status: active{end}{tail}{body}", {"status": value})
-    assert updated.startswith(head) and updated.endswith(tail + body)
+    assert updated.startswith(head)
+    assert updated.endswith(tail + body)
     assert (
         str(
             yaml.load(updated[len(head) : len(updated) - len(tail + body)], yaml.BaseLoader)[

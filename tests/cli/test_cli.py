@@ -27,16 +27,16 @@ def test_the_direct_parser_agrees_with_typer(words, everything):
         typer_app.build(lambda *found: parsed.append(found) or 0)(line)
     ((function, values),) = parsed
     defaults = {param.name: param.default for param in declared}
-    assert (
-        direct.parse(line)[0] is function and defaults | direct.parse(line)[1] == defaults | values
-    )
+    assert direct.parse(line)[0] is function
+    assert defaults | direct.parse(line)[1] == defaults | values
 
 
 def test_every_command_prints_plain_text_to_a_pipe(example):
     example.commit()
     for line in TOUR:
         printed = example.run(*line).stdout
-        assert printed.strip() and "\x1b" not in printed, line
+        assert printed.strip(), line
+        assert "\x1b" not in printed, line
 
 
 @pytest.mark.parametrize(
@@ -120,8 +120,11 @@ def test_note_text_stays_text_in_a_terminal(project):
         "The widget is <app-name> [bold]x[/bold] \x1b]0;title\x07 &#27;[2J [a](http://127.0.0.1/).",
     )
     shown = in_terminal(project, "ask", "widget")
-    assert "<app-name>" in shown and "[bold]x[/bold]" in shown and "35mKnown" in shown
-    assert "\x1b]" not in shown and "\x1b[2J" not in shown
+    assert "<app-name>" in shown
+    assert "[bold]x[/bold]" in shown
+    assert "35mKnown" in shown
+    assert "\x1b]" not in shown
+    assert "\x1b[2J" not in shown
     assert "35mKnown" not in in_terminal(project, "ask", "widget", NO_COLOR="1")
 
 
@@ -144,7 +147,8 @@ def test_an_interrupt_exits_130(example, server):
     )
     until(lambda: server.requests)
     process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=60)[1] == b"" and process.returncode == 130
+    assert process.communicate(timeout=60)[1] == b""
+    assert process.returncode == 130
 
 
 def test_a_closed_pipe_is_no_error(example):

@@ -28,9 +28,8 @@ def hub(tmp_path, monkeypatch):
 
 def test_the_estimate_is_used_until_the_vocabulary_is_downloaded(project, hub, monkeypatch):
     monkeypatch.delitem(downloads.PINNED, tokens.HUB_MODEL)
-    assert tokens.counter_name() == "estimate" and tokens.count("abab 光标") == tokens.estimate(
-        "abab 光标"
-    )
+    assert tokens.counter_name() == "estimate"
+    assert tokens.count("abab 光标") == tokens.estimate("abab 光标")
     shown = [chr(byte) for byte in range(256) if chr(byte).isprintable() and byte != 32]
     pieces = [*shown, *(chr(256 + at) for at in range(256 - len(shown))), "ab"]
     hub.write_text(json.dumps({piece: rank for rank, piece in enumerate(pieces)}))
@@ -53,11 +52,11 @@ def test_nothing_touches_the_network_by_itself(example, monkeypatch):
         socket, "getaddrinfo", lambda *arguments, **_: attempts.append(arguments) or []
     )
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
-    assert example.api.reflect("How do we deploy?").sources and example.api.recall(
-        "deploy", max_tokens=50
-    )
+    assert example.api.reflect("How do we deploy?").sources
+    assert example.api.recall("deploy", max_tokens=50)
     assert example.api.models.create("Deploy", "How do we deploy?", wait=True).status == "done"
-    assert example.api.doctor().token_counter == "estimate" and attempts == []
+    assert example.api.doctor().token_counter == "estimate"
+    assert attempts == []
 
 
 @pytest.mark.skipif(

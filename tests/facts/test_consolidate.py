@@ -57,7 +57,8 @@ def test_forgetting_takes_a_facts_words_out_of_every_observation(bank, at, words
     bank.api.consolidate()
     assert words in observations(bank)
     bank.api.forget(bank.facts[at].id)
-    assert words not in observations(bank) and bank.facts[at].id not in observations(bank)
+    assert words not in observations(bank)
+    assert bank.facts[at].id not in observations(bank)
     assert not bank.api.consolidate().changed
 
 
@@ -75,7 +76,8 @@ def test_an_observation_is_withheld_as_soon_as_its_fact_is_edited(bank):
     assert "Slack" not in as_text(
         [bank.api.recall("status updates"), bank.api.reflect("status updates")]
     )
-    assert bank.api.consolidate().updated == 1 and "Slack" not in observations(bank)
+    assert bank.api.consolidate().updated == 1
+    assert "Slack" not in observations(bank)
 
 
 def test_an_observation_that_a_person_wrote_is_left_alone(bank):
@@ -167,7 +169,8 @@ def test_reflect_folds_in_a_fact_that_is_newer_than_the_observations(bank):
 @pytest.mark.parametrize("limit", [100, 256, 2048])
 def test_reflect_keeps_to_its_token_limit_and_quotes_truly(example, limit):
     result = example.api.reflect("Which pitfalls are known?", max_tokens=limit)
-    assert result.sources and tokens.count(result.text) <= limit
+    assert result.sources
+    assert tokens.count(result.text) <= limit
     assert all(source.quote in example.api.notes.show(source.id).body for source in result.sources)
 
 

@@ -11,7 +11,8 @@ SECRET = "The key is AKIA" + "A1" * 8
 def test_a_fact_is_stored_as_given_and_only_once(project):
     text = "---\nAlice said: “# not a heading”\n\n  indented"
     first = project.json("retain", text, "--tag", "b", "--tag", "a", "--at", "4 March 2026")
-    assert first["created"] and project.read(first["path"]).endswith(f"\n{text}\n")
+    assert first["created"]
+    assert project.read(first["path"]).endswith(f"\n{text}\n")
     again = project.json(
         "retain", "-", "--tag", "a", "--tag", "b", stdin=text.replace("\n", "\r\n") + "\n"
     )
@@ -23,16 +24,17 @@ def test_a_fact_is_stored_as_given_and_only_once(project):
 def test_a_document_id_replaces(project):
     first = project.api.retain("The plan is Basic.", document_id="crm/7")
     second = project.api.retain("The plan is Premium.", document_id="crm/7")
-    assert (second.id, second.replaced) == (first.id, True) and "Basic" not in as_text(
-        project.api.recall("plan")
-    )
+    assert (second.id, second.replaced) == (first.id, True)
+    assert "Basic" not in as_text(project.api.recall("plan"))
     assert not project.api.retain("The plan is Premium.", document_id="crm/7").created
 
 
 def test_a_credential_is_refused_and_not_echoed(project):
     for arguments in (["retain", SECRET], ["note", "add", "knowledge", "Key", "--body", SECRET]):
         message = project.run(*arguments, code=2).stderr
-        assert "AWS access key" in message and "A1A1" not in message and not project.tracked()
+        assert "AWS access key" in message
+        assert "A1A1" not in message
+        assert not project.tracked()
     assert project.json("retain", SECRET, "--allow-secret")["created"]
 
 
@@ -65,7 +67,9 @@ def test_one_bad_line_is_named_and_nothing_is_stored(project, line, message):
     error = project.run(
         "retain", "-", "--jsonl", stdin=f'{{"text": "Fine."}}\n{line}\n', code=2
     ).stderr
-    assert "input:2" in error and message in error and not project.tracked()
+    assert "input:2" in error
+    assert message in error
+    assert not project.tracked()
 
 
 def test_extract_keeps_the_original_beside_the_facts(project):
@@ -93,10 +97,8 @@ def test_entries_are_added_promoted_and_retired(project, caplog):
     twin = project.api.notes.add(
         "knowledge", "Cursor: who owns it?", "The pen does.", long_term=True
     )
-    assert (
-        twin.id == f"{note.id}-2"
-        and f"{note.id} (“Cursor: who owns it?”) says much the same" in caplog.text
-    )
+    assert twin.id == f"{note.id}-2"
+    assert f"{note.id} (“Cursor: who owns it?”) says much the same" in caplog.text
     text = project.read(note.path)
     promoted = project.api.notes.promote(note.id)
     assert (promoted.id, project.read(promoted.path)) == (note.id, text)

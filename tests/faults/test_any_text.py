@@ -77,7 +77,8 @@ def test_as_a_tag(project, value):
 @scratch
 def test_as_a_title(project, value):
     note = project.api.notes.add("decision", value, "Text.")
-    assert note.type == "decision" and Path(note.path).parent == Path("short-term/decisions")
+    assert note.type == "decision"
+    assert Path(note.path).parent == Path("short-term/decisions")
 
 
 @scratch

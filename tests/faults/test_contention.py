@@ -47,7 +47,8 @@ def test_eight_processes_beside_a_watcher_lose_nothing(project):
     finally:
         watcher.terminate()
         log = watcher.communicate()[1]
-    assert "Error" not in log and "not written" not in log
+    assert "Error" not in log
+    assert "not written" not in log
     project.api.sync()
     status = project.api.status()
     assert (status.types["world"], status.routes, status.unconsolidated) == (
@@ -68,7 +69,9 @@ def test_a_write_that_runs_out_of_room_is_a_clear_error_with_the_old_file_whole(
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 3 and "Cannot write" in done.stderr and project.tracked() == before
+    assert done.returncode == 3
+    assert "Cannot write" in done.stderr
+    assert project.tracked() == before
 
 
 def mounted(project, script):
@@ -98,10 +101,10 @@ def test_a_read_only_bank_still_answers(example, indexed):
         pensieve ask "Can we log payloads?" --remember; pensieve reflect deploy; pensieve status; pensieve check
         pensieve retain "A fact." || echo "exit $?" """,
     )
-    assert (
-        "Log only event ids" if indexed else "Log event ids"
-    ) in done.stdout and done.stdout.endswith("exit 3\n")
-    assert "Read-only file system" in done.stderr and "Unexpected" not in done.stderr
+    assert ("Log only event ids" if indexed else "Log event ids") in done.stdout
+    assert done.stdout.endswith("exit 3\n")
+    assert "Read-only file system" in done.stderr
+    assert "Unexpected" not in done.stderr
 
 
 def test_a_full_disk(example):
@@ -112,5 +115,7 @@ def test_a_full_disk(example):
         pensieve note retire rate-limits || echo "exit $?"
         pensieve recall kafka; diff -r -x .state original .pensieve""",
     )
-    assert done.returncode == 0 and "exit 3" in done.stdout and "postgres-queue" in done.stdout
+    assert done.returncode == 0
+    assert "exit 3" in done.stdout
+    assert "postgres-queue" in done.stdout
     assert "No space left on device. The file is as it was." in done.stderr

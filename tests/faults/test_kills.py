@@ -75,9 +75,7 @@ def test_a_kill_leaves_each_file_old_or_new_and_the_next_command_recovers(projec
             )
             assert len(killed.api.notes.list(["world"])) == 2
             result = killed.api.sync()
-            assert not result.error and all(
-                operation.finished for operation in killed.api.operations.list()
-            )
-            assert (
-                killed.api.retain("Another fact.").created and killed.api.status().unreadable == 0
-            )
+            assert not result.error
+            assert all(operation.finished for operation in killed.api.operations.list())
+            assert killed.api.retain("Another fact.").created
+            assert killed.api.status().unreadable == 0

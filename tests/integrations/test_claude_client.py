@@ -78,10 +78,8 @@ def test_a_routed_answer_the_skill_and_the_agent_reach_the_request_with_no_tool_
     assert (
         "A fixed five-minute interval" in request
     )  # Only the prompt's hook gives this; the routes do not hold it.
-    assert (
-        "Look up decisions, pitfalls and procedures" in request
-        and "on a small fixed budget" in request
-    )
+    assert "Look up decisions, pitfalls and procedures" in request
+    assert "on a small fixed budget" in request
     assert "prefer invoking the `pensieve` skill" in request
 
 
@@ -107,9 +105,8 @@ def test_the_wands_sixth_read_is_denied(example, server, claude, delegated):
     ]
     results = tool_results(wand[-1])
     assert [bool(result.get("is_error")) for result in results] == [False] * 5 + [True]
-    assert "budget of 5 reads" in json.dumps(results[-1]) and "retry schedule" in json.dumps(
-        wand[0]
-    )
+    assert "budget of 5 reads" in json.dumps(results[-1])
+    assert "retry schedule" in json.dumps(wand[0])
 
 
 @pytest.mark.parametrize("verbose", [False, True])
@@ -141,9 +138,8 @@ def test_the_engine_uses_pensieves_tools_and_fires_no_hook(
     ]
     result = example.api.reflect("How often is a delivery retried?", engine="claude-code")
     assert (result.engine, len(result.sources), result.spent.llm_calls) == ("claude-code", 2, 2)
-    assert not fired.exists() and not {"Bash", "Read", "Edit"} & {
-        tool["name"] for tool in server.requests[0]["tools"]
-    }
+    assert not fired.exists()
+    assert not {"Bash", "Read", "Edit"} & {tool["name"] for tool in server.requests[0]["tools"]}
     (home / ".claude/settings.json").write_text(json.dumps({"hooks": hooks}))
     claude("Hello")
     assert fired.exists()  # The hook does fire for an ordinary run.

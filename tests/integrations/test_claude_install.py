@@ -47,10 +47,8 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
         example.write(SETTINGS, theirs)
         example.write(WAND, "- [mine](x.md) — no newline")
     before = everything(example.path, home)
-    assert (
-        "+" in example.run("install", "claude", "--dry-run").stdout
-        and everything(example.path, home) == before
-    )
+    assert "+" in example.run("install", "claude", "--dry-run").stdout
+    assert everything(example.path, home) == before
     example.run("install", "claude")
     settings = json.loads(example.read(SETTINGS))
     assert all(
@@ -64,9 +62,8 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
 
 def test_user_and_local_installs(example, home):
     example.run("install", "claude", "--user")
-    assert (home / ".claude/skills/pensieve/SKILL.md").exists() and not (
-        example.root / SETTINGS
-    ).exists()
+    assert (home / ".claude/skills/pensieve/SKILL.md").exists()
+    assert not (example.root / SETTINGS).exists()
     example.run("install", "claude", "--local")
     example.run("install", "claude")
     assert "Kept the skill" in example.run("uninstall", "claude", "--local").stdout
@@ -96,12 +93,14 @@ def test_the_agents_frontmatter():
 
 def test_blocks_are_synced_once_installed_and_the_agents_rows_count(example, home):
     example.run("route", "add", "kafka", "postgres-queue")
-    assert not (example.path / ".claude").exists() and not (home / ".claude").exists()
+    assert not (example.path / ".claude").exists()
+    assert not (home / ".claude").exists()
     example.write(WAND, "| hmac | decisions/hmac-signatures | Mine. |\n")
     example.run("install", "claude")
     assert "prefer invoking the `pensieve` skill." in auto_memory(home, example).read_text()
     example.run("route", "add", "ssrf", "egress-proxy")
-    assert example.read(WAND).startswith("| hmac |") and "| ssrf |" in example.read(WAND)
+    assert example.read(WAND).startswith("| hmac |")
+    assert "| ssrf |" in example.read(WAND)
     assert example.api.ask("hmac").system == 1
     example.replace("decisions/egress-proxy.md", "Workers reach", "We reach")
     example.hook(

@@ -29,7 +29,8 @@ def test_pre_commit_warns_or_blocks(repo, strict):
     repo.run("install", "git", *["--strict"] * strict)
     repo.git("rm", "-q", "a.py")
     done = repo.git("commit", "-m", "x", check=False)
-    assert "which was deleted" in done.stderr and done.returncode == strict
+    assert "which was deleted" in done.stderr
+    assert done.returncode == strict
 
 
 def test_a_missing_or_failing_pensieve_never_blocks_a_commit(repo, monkeypatch):
@@ -55,9 +56,12 @@ def test_an_existing_hook_keeps_working_and_comes_back_as_it_was(repo, script, f
     assert repo.json("install", "git")["changes"] == []
     repo.git("rm", "-q", "a.py")
     done = repo.git("commit", "-m", "x", check=False)
-    assert done.returncode and "theirs" in done.stderr and "which was deleted" in done.stderr
+    assert done.returncode
+    assert "theirs" in done.stderr
+    assert "which was deleted" in done.stderr
     repo.run("uninstall", "git")
-    assert path.read_text() == script and os.access(path, os.X_OK)
+    assert path.read_text() == script
+    assert os.access(path, os.X_OK)
     assert [other.name for other in path.parent.iterdir() if other.suffix != ".sample"] == [
         "pre-commit"
     ]
@@ -97,7 +101,8 @@ def test_an_edited_workflow_is_neither_replaced_nor_removed(repo):
     assert set(yaml.safe_load(repo.read(name))["jobs"]) == {"check", "refresh"}
     repo.replace(name, "17 5", "0 9")
     for command in ("install", "uninstall"):
-        assert "as it is" in repo.run(command, "ci").stdout and "0 9" in repo.read(name)
+        assert "as it is" in repo.run(command, "ci").stdout
+        assert "0 9" in repo.read(name)
 
 
 def test_the_pre_commit_hook_definition_runs(repo):

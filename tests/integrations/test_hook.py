@@ -31,7 +31,8 @@ def test_a_routed_prompt_is_answered_once_a_conversation(example, server):
     assert said(example, ROUTED, session_id="../other")
     example.hook("SessionStart", source="compact")
     assert said(example, ROUTED)
-    assert example.tracked() == before and not server.requests
+    assert example.tracked() == before
+    assert not server.requests
 
 
 def test_the_passage_on_a_confident_hit_and_otherwise_silence(example):

@@ -80,16 +80,16 @@ def test_every_tool(example):
         result.structured_content for result in results
     )
     assert (asked["system"], recalled["results"][0]["id"]) == (1, "decisions/postgres-queue")
-    assert (
-        reflected["sources"]
-        and retained["created"]
-        and why["decisions"][0]["id"] == "decisions/retry-schedule"
-    )
+    assert reflected["sources"]
+    assert retained["created"]
+    assert why["decisions"][0]["id"] == "decisions/retry-schedule"
     assert (listed["models"][0]["state"], refreshed["state"]) == (
         "stale",
         "fresh",
-    ) and "7%" in read["content"]
-    assert error.is_error and "Did you mean deploy?" in error.content[0].text
+    )
+    assert "7%" in read["content"]
+    assert error.is_error
+    assert "Did you mean deploy?" in error.content[0].text
 
 
 @pytest.mark.parametrize("how", ["flag", "config"])

@@ -57,10 +57,8 @@ def test_a_cancelled_refresh_writes_nothing(bank, server):
             bank.api.operations.cancel(bank.api.operations.list()[-1].id) and quoting(request)
         )
     ]
-    assert (
-        bank.api.models.refresh("m", force=True, wait=True)[0].status == "cancelled"
-        and bank.tracked() == before
-    )
+    assert bank.api.models.refresh("m", force=True, wait=True)[0].status == "cancelled"
+    assert bank.tracked() == before
 
 
 def test_a_killed_worker_leaves_the_old_text_and_its_operation_is_picked_up(bank, server):
@@ -72,7 +70,8 @@ def test_a_killed_worker_leaves_the_old_text_and_its_operation_is_picked_up(bank
     worker.wait()
     assert bank.tracked() == before
     (done,) = bank.api.operations.wait(queued.id)
-    assert (done.status, done.attempts) == ("done", 2) and "worker died" in done.message
+    assert (done.status, done.attempts) == ("done", 2)
+    assert "worker died" in done.message
 
 
 def test_consolidate_refreshes_with_no_watcher(bank):
@@ -89,9 +88,8 @@ def test_the_minimum_interval_holds_automatic_refreshes_only_even_in_a_clone(ban
     bank.api.models.update("m", min_refresh_interval_seconds=3600)
     bank.api.retain("Alice likes chess.", tags=["alice"])
     for copy in (bank.clone(), bank):
-        assert "minimum interval" in copy.api.sync().skipped[0].reason and "chess" not in content(
-            copy
-        )
+        assert "minimum interval" in copy.api.sync().skipped[0].reason
+        assert "chess" not in content(copy)
     assert bank.api.models.refresh("m", wait=True)[0].status == "done"
 
 
@@ -99,7 +97,8 @@ def test_automatic_work_backs_off_after_a_failure_which_counts_toward_the_cap(ba
     server.script = [Failure(401)]
     bank.note("new", "Alice prefers window seats.", tags=["alice"])
     bank.run("sync", code=3)
-    assert "backing off" in bank.api.sync().skipped[0].reason and len(server.requests) == 1
+    assert "backing off" in bank.api.sync().skipped[0].reason
+    assert len(server.requests) == 1
     assert bank.api.usage().automatic_tokens_today > 100
 
 
@@ -118,7 +117,8 @@ def test_the_back_off_doubles_up_to_a_limit_and_a_success_ends_it():
 def test_the_daily_cap_stops_automatic_calls_only(bank, server):
     bank.write("config.toml", "[llm]\ndaily_token_cap = 10\n")
     bank.note("new", "Alice prefers window seats.", tags=["alice"])
-    assert "daily_token_cap" in bank.api.sync().operations[0].message and not server.requests
+    assert "daily_token_cap" in bank.api.sync().operations[0].message
+    assert not server.requests
     assert bank.api.models.refresh("m", wait=True)[0].status == "done"
 
 
@@ -172,7 +172,8 @@ def test_a_burst_causes_at_most_two_refreshes_and_idling_none(bank, watching):
     time.sleep(0.5)
     logged = log.read_text()
     time.sleep(3)
-    assert log.read_text() == logged and logged.count("Refreshed") <= 2
+    assert log.read_text() == logged
+    assert logged.count("Refreshed") <= 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
@@ -183,4 +184,5 @@ def test_one_watcher_a_bank_which_catches_up_and_stops_cleanly(bank, watching, s
     assert "already watching" in bank.run("watch", code=2).stderr
     until(lambda: "chess" in content(bank))
     process.send_signal(stop)
-    assert process.wait(30) == 0 and log.read_text().endswith("Stopped\n")
+    assert process.wait(30) == 0
+    assert log.read_text().endswith("Stopped\n")

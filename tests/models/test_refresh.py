@@ -24,14 +24,17 @@ def refresh(bank, *names, **options):
 
 def test_a_fresh_model_is_skipped(bank, server):
     before = bank.tracked()
-    assert refresh(bank) == [] and bank.tracked() == before and not server.requests
+    assert refresh(bank) == []
+    assert bank.tracked() == before
+    assert not server.requests
 
 
 def test_a_refresh_changes_only_the_claim_that_changed(bank):
     bank.replace("gasket.md", "nine", "ten")
     refresh(bank)
     changed = [line for line in bank.api.models.diff("m").split("\n")[2:] if line[0] in "+-"]
-    assert len(changed) == 4 and not any("winter" in line for line in changed)
+    assert len(changed) == 4
+    assert not any("winter" in line for line in changed)
 
 
 def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(bank, server):
@@ -66,7 +69,8 @@ def test_a_failing_engine_keeps_the_old_text_and_says_why(bank, server, step, wh
     bank.replace("gasket.md", "nine", "ten")
     before, server.script = bank.tracked(), [step]
     assert why in bank.run("model", "refresh", "m", "--wait", code=3).stderr
-    assert bank.tracked() == before and bank.api.models.show("m").state == "stale"
+    assert bank.tracked() == before
+    assert bank.api.models.show("m").state == "stale"
 
 
 def test_an_empty_scope_keeps_the_old_text_and_names_the_tag(bank):
@@ -80,7 +84,8 @@ def test_an_empty_scope_keeps_the_old_text_and_names_the_tag(bank):
     assert (operation.status, operation.cause) == (
         "failed",
         "no_evidence",
-    ) and "user:alic" in operation.message
+    )
+    assert "user:alic" in operation.message
     assert bank.api.models.show("m").content == text
 
 
@@ -94,7 +99,8 @@ def test_a_hand_edit_during_the_refresh_is_kept(bank, server):
     server.script = [
         lambda request: bank.replace(FILE, "## Summary", "## Mine") or quoting(request)
     ]
-    assert refresh(bank, force=True)[0].status == "failed" and "## Mine" in bank.read(FILE)
+    assert refresh(bank, force=True)[0].status == "failed"
+    assert "## Mine" in bank.read(FILE)
 
 
 def test_keep_blocks_comments_and_line_ends_survive(bank):
@@ -104,10 +110,10 @@ def test_keep_blocks_comments_and_line_ends_survive(bank):
     bank.replace("gasket.md", "nine", "ten")
     refresh(bank)
     raw = bank.read(FILE)
-    assert "name: M  # short\r\n# why\r\nowner: ops\r\n" in raw and raw.count("\n") == raw.count(
-        "\r\n"
-    )
-    assert bank.api.models.show("m").content.startswith(KEEP) and "ten" in raw
+    assert "name: M  # short\r\n# why\r\nowner: ops\r\n" in raw
+    assert raw.count("\n") == raw.count("\r\n")
+    assert bank.api.models.show("m").content.startswith(KEEP)
+    assert "ten" in raw
     assert "Ask the workshop first." in [line.text for line in bank.api.ask(QUERY).briefing.known]
 
 
@@ -144,7 +150,8 @@ def test_models_that_could_cite_each_other_settle(bank, server):
     assert [operation.model for operation in refresh(bank, "second", "m")] == ["m", "second"]
     assert "models/second" not in ids(bank.api.models.show("m").sources)
     before = bank.tracked()
-    assert bank.api.models.refresh(stale=True, wait=True) == [] and bank.tracked() == before
+    assert bank.api.models.refresh(stale=True, wait=True) == []
+    assert bank.tracked() == before
 
 
 @pytest.mark.parametrize(
@@ -166,9 +173,8 @@ def test_history_rollback_and_delete(bank):
         refresh(bank)
     bank.drop_state()
     versions = bank.api.models.history("m")
-    assert [version.version for version in versions] == list(range(53, 3, -1)) and versions[
-        0
-    ].current
+    assert [version.version for version in versions] == list(range(53, 3, -1))
+    assert versions[0].current
     restored = bank.api.models.rollback("m", 52)
     assert (restored.content, restored.state) == (versions[1].content, "stale")
     assert bank.api.models.rollback("m", 53).state == "fresh"
@@ -180,12 +186,11 @@ def test_a_dry_run_costs_nothing(bank, server):
     bank.replace("gasket.md", "nine", "ten")
     before = bank.tracked()
     (plan,) = bank.json("model", "refresh", "--stale", "--dry-run")["plans"]
-    assert (
-        plan["would_refresh"]
-        and set(plan["evidence"]) == {"gasket", "winter"}
-        and plan["estimated_tokens"] > 100
-    )
-    assert bank.tracked() == before and not server.requests
+    assert plan["would_refresh"]
+    assert set(plan["evidence"]) == {"gasket", "winter"}
+    assert plan["estimated_tokens"] > 100
+    assert bank.tracked() == before
+    assert not server.requests
 
 
 def test_a_structured_result_is_kept(bank, server):

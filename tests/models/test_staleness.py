@@ -113,7 +113,8 @@ def test_a_cited_observation_that_absorbs_a_seen_fact_leaves_it_fresh(bank):
     bank.api.consolidate()
     bank.api.retain("The gasket torque is really checked weekly.", tags=["t"])
     bank.api.models.create("M", QUERY, tags=["t"], wait=True)
-    assert bank.api.consolidate().updated == 1 and bank.api.models.show("m").state == "fresh"
+    assert bank.api.consolidate().updated == 1
+    assert bank.api.models.show("m").state == "fresh"
 
 
 def test_in_a_large_bank_only_evidence_is_watched(bank):
@@ -148,9 +149,8 @@ def test_a_fresh_model_answers_its_question_and_rewordings_at_no_cost(bank, serv
     bank.api.models.create("M", QUERY, wait=True, engine="extractive")
     answer = bank.api.ask(question)
     assert (answer.system, answer.via, answer.sources[0]) == (1, "model", "models/m")
-    assert (
-        bank.api.reflect(question).text == bank.api.models.show("m").content and not server.requests
-    )
+    assert bank.api.reflect(question).text == bank.api.models.show("m").content
+    assert not server.requests
 
 
 def test_a_model_does_not_answer_a_neighbouring_question_or_while_pending(bank):
@@ -158,7 +158,8 @@ def test_a_model_does_not_answer_a_neighbouring_question_or_while_pending(bank):
     assert bank.api.ask("Which wrench sets the gasket torque in winter?").via != "model"
     bank.note("models/later", "", source_query="When is lunch?")
     answer = bank.api.ask("When is lunch?")
-    assert answer.via != "model" and [model.state for model in answer.stale_models] == ["pending"]
+    assert answer.via != "model"
+    assert [model.state for model in answer.stale_models] == ["pending"]
 
 
 def test_a_route_to_a_stale_model_is_not_served(bank):

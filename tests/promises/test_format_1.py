@@ -32,8 +32,10 @@ def test_it_opens_whole_and_nothing_needs_doing(bank):
         0,
     )
     assert [model.state for model in status.models] == ["fresh", "fresh"]
-    assert bank.api.check().passed and bank.api.doctor().passed
-    assert not bank.api.consolidate().changed and bank.tracked() == before
+    assert bank.api.check().passed
+    assert bank.api.doctor().passed
+    assert not bank.api.consolidate().changed
+    assert bank.tracked() == before
 
 
 def test_what_was_stored_still_means_the_same(bank):
@@ -52,6 +54,5 @@ def test_what_was_stored_still_means_the_same(bank):
     api.retain("Alice likes chess.", tags=["user:alice"])
     api.sync()
     model = api.models.show("alice")
-    assert all(words in model.content for words in ("chess", "coffee", "Ask her first.")) and ids(
-        model.sources
-    )
+    assert all(words in model.content for words in ("chess", "coffee", "Ask her first."))
+    assert ids(model.sources)

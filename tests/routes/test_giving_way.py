@@ -45,8 +45,10 @@ def test_a_newer_fact_that_corrects_an_entry_stops_its_route(project):
     project.api.ask(question, remember=True)
     project.api.retain("The maximum payload size is now 1 MB.", at="2026-02-01")
     answer = project.api.ask(question)
-    assert answer.system == 2 and answer.outcome == "partial"
-    assert "1 MB" in answer.briefing.known[0].text and "256 KB" in answer.briefing.known[1].text
+    assert answer.system == 2
+    assert answer.outcome == "partial"
+    assert "1 MB" in answer.briefing.known[0].text
+    assert "256 KB" in answer.briefing.known[1].text
     assert "differ" in as_text(answer.briefing.explore)
 
 
@@ -68,7 +70,8 @@ def test_a_route_gives_the_briefing_that_it_was_learned_from(project):
 
 def test_a_wrong_answer_is_taken_back_until_its_passage_changes(bank):
     answer = bank.api.ask(QUESTION, wrong=True)
-    assert answer.outcome == "unknown" and states(bank) == []
+    assert answer.outcome == "unknown"
+    assert states(bank) == []
     assert bank.clone().api.ask("How to rotate the signing key").outcome == "unknown"
     assert bank.api.ask("What is a signing key?").sources == ["glossary"]
     assert [(mark.entry, mark.lapsed) for mark in bank.api.routes.wrong()] == [("glossary", False)]
@@ -81,7 +84,8 @@ def test_a_mark_can_be_listed_and_removed(bank):
     bank.run("ask", QUESTION, "--wrong", code=0)
     assert QUESTION in bank.run("route", "wrong").stdout
     bank.run("route", "wrong", "--remove", QUESTION)
-    assert bank.api.routes.wrong() == [] and bank.api.ask(QUESTION).sources == ["glossary"]
+    assert bank.api.routes.wrong() == []
+    assert bank.api.ask(QUESTION).sources == ["glossary"]
     with pytest.raises(InputError, match="none to mark wrong"):
         bank.api.ask("Who feeds the parrot?", wrong=True)
 
@@ -112,7 +116,8 @@ def test_after_is_not_before(project, by):
         project.run("model", "create", "m", "--query", "What do I do before a deploy?", "--wait")
     assert project.api.ask("What do I do before a deploy?").via == by
     answer = project.api.ask("What do I do after a deploy?")
-    assert answer.system == 2 and "error rate" in answer.briefing.known[0].text
+    assert answer.system == 2
+    assert "error rate" in answer.briefing.known[0].text
 
 
 @pytest.mark.parametrize(

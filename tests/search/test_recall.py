@@ -49,7 +49,8 @@ def test_types_limits_and_token_budgets(example):
     assert len(example.api.recall("delivery")) == 10
     for budget in (5, 100):
         hits = example.api.recall("delivery", max_tokens=budget)
-        assert hits and sum(tokens.count(hit.text) for hit in hits) <= budget
+        assert hits
+        assert sum(tokens.count(hit.text) for hit in hits) <= budget
 
 
 def test_a_passage_deep_in_a_long_note_is_found(project):
@@ -57,14 +58,16 @@ def test_a_passage_deep_in_a_long_note_is_found(project):
     for number in range(60):
         project.note(f"n{number}", "One gasket among other things.")
     text = project.api.recall("gasket leaks at dawn")[0].text
-    assert text.endswith("The gasket leaks at dawn.") and len(text) < 500
+    assert text.endswith("The gasket leaks at dawn.")
+    assert len(text) < 500
 
 
 def test_graph_formats_keep_titles_as_text(project):
     project.note("a", "[[b]]", title='"]; x --> y <script>')
     project.note("b", "Text.")
     mermaid = project.run("graph").stdout
-    assert mermaid.count("-->") == 1 and "<script>" not in mermaid
+    assert mermaid.count("-->") == 1
+    assert "<script>" not in mermaid
     assert '"a" -> "b" [label="related"];' in project.run("graph", "--format", "dot").stdout
     project.note("c", "Text.")
     project.api.recall("text")

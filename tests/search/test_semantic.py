@@ -58,7 +58,8 @@ def test_with_no_model_recall_says_what_to_do_while_hooks_and_staleness_carry_on
     project.api.models.create("Tax", "When are invoices filed?", wait=True)
     project.write("config.toml", "[semantic]\nenabled = true\n")
     done = project.run("recall", "invoices")
-    assert "each quarter" in done.stdout and "Searching by words alone" in done.stderr
+    assert "each quarter" in done.stdout
+    assert "Searching by words alone" in done.stderr
     assert "pensieve install semantic" in done.stderr or "extra `semantic`" in done.stderr
     assert project.api.models.show("tax").state == "fresh"
     assert (

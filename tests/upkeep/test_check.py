@@ -34,7 +34,8 @@ def test_paths_that_never_existed_and_files_that_merely_changed_are_not_drift(re
     base = repo.git("rev-parse", "HEAD").stdout.strip()
     repo.code("src/pkg/brush.py", "class Brush:\n    def move_cursor(self, by): ...\n")
     repo.commit()
-    assert found(repo, code=0) == [] and repo.git("status", "--porcelain").stdout == ""
+    assert found(repo, code=0) == []
+    assert repo.git("status", "--porcelain").stdout == ""
     assert found(repo, "--since", base, code=0) == [
         ("code_changed", "decisions/cursor", f"cites src/pkg/brush.py, changed since {base}.")
     ]
@@ -60,9 +61,8 @@ def test_a_deletion_is_found_however_the_file_was_cited_and_ask_marks_it(repo):
         for path in ("brush.py", "pkg/brush.py", "src/pkg/brush.py")
     ]
     answer = repo.api.ask("Who owns the cursor?")
-    assert (
-        answer.drifted == ["decisions/cursor"] and answer.briefing.pitfalls[0].label == "Code drift"
-    )
+    assert answer.drifted == ["decisions/cursor"]
+    assert answer.briefing.pitfalls[0].label == "Code drift"
     repo.write("config.toml", '[check]\nignore = ["code_drift"]\n')
     assert found(repo, code=0) == []
 
@@ -102,11 +102,9 @@ def test_shallow_clones_and_plain_folders_are_told_what_cannot_be_known(repo, tm
     plain.code("a.py", "x = 1")
     plain.note("n", "See `a.py::gone` and `b.py`.")
     done = plain.run("check", code=1)
-    assert (
-        "not in git" in done.stderr
-        and "no longer holds gone" in done.stdout
-        and "b.py" not in done.stdout
-    )
+    assert "not in git" in done.stderr
+    assert "no longer holds gone" in done.stdout
+    assert "b.py" not in done.stdout
 
 
 def test_each_kind_of_finding(repo):
@@ -161,7 +159,8 @@ def test_two_branches_that_retain_and_learn_merge_cleanly(repo, initialised):
         repo.api.ask(question).system
         for question in ("Who owns the cursor?", "When is lunch time?")
     ] == [1, 1]
-    assert len(repo.api.notes.list(["world"])) == 4 and found(repo, code=0) == []
+    assert len(repo.api.notes.list(["world"])) == 4
+    assert found(repo, code=0) == []
 
 
 def test_a_conflicted_model_is_mended_by_a_forced_refresh(repo):
@@ -179,15 +178,16 @@ def test_a_conflicted_model_is_mended_by_a_forced_refresh(repo):
     assert ("merge_conflict", "models/m") in [(kind, id) for kind, id, _ in found(repo)]
     assert "--force" in repo.run("model", "refresh", "m", code=2).stderr
     repo.run("model", "refresh", "m", "--force", "--wait")
-    assert found(repo, code=0) == [] and all(
-        f"Team {name}" in repo.read("models/m.md") for name in ("one", "two")
-    )
+    assert found(repo, code=0) == []
+    assert all(f"Team {name}" in repo.read("models/m.md") for name in ("one", "two"))
 
 
 def test_the_example_bank_is_in_order(project):
     project.use_example(models=True)
-    assert project.api.check().passed and project.api.doctor().passed
-    assert project.api.models.list() and not project.api.consolidate().changed
+    assert project.api.check().passed
+    assert project.api.doctor().passed
+    assert project.api.models.list()
+    assert not project.api.consolidate().changed
 
 
 def test_a_conflicted_observation_is_withheld_and_mended_by_consolidating(repo):

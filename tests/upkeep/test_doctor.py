@@ -52,24 +52,19 @@ def test_init_adopts_a_folder_imports_the_agents_routes_and_is_safe_to_repeat(pr
     result = project.json("init")
     assert (result["routes_imported"], result["copied"]) == (2, ["slow_storm.md"])
     before = project.tracked()
-    assert project.json("init")["created"] == [] and project.tracked() == before
-    assert (
-        project.read("knowledge/cursor/content.md") == INVALID
-        and project.read(".state/.gitignore") == "*\n"
-    )
+    assert project.json("init")["created"] == []
+    assert project.tracked() == before
+    assert project.read("knowledge/cursor/content.md") == INVALID
+    assert project.read(".state/.gitignore") == "*\n"
 
 
 def test_migrate_copies_and_never_deletes_or_overwrites(project):
     for name in ("maxims/new.md", "maxims/both.md", "SKILL.md"):
         project.code(f".claude/skills/pensieve/{name}", "Old.")
     project.write("maxims/both.md", "Mine.")
-    assert (
-        project.json("migrate", "--dry-run")["copied"] == ["maxims/new.md"]
-        and len(project.tracked()) == 1
-    )
+    assert project.json("migrate", "--dry-run")["copied"] == ["maxims/new.md"]
+    assert len(project.tracked()) == 1
     assert project.json("migrate")["conflicts"] == [".claude/skills/pensieve/maxims/both.md"]
     assert (project.read("maxims/new.md"), project.read("maxims/both.md")) == ("Old.", "Mine.")
-    assert (
-        project.read("../.claude/skills/pensieve/maxims/new.md") == "Old."
-        and "SKILL.md" not in project.tracked()
-    )
+    assert project.read("../.claude/skills/pensieve/maxims/new.md") == "Old."
+    assert "SKILL.md" not in project.tracked()

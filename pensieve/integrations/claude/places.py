@@ -9,7 +9,7 @@ from pathlib import Path
 from pensieve.bank import files
 from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.gate import is_inside
-from pensieve.bank.git import git_root
+from pensieve.bank.git import git_folder, git_root
 
 AGENT = "agents/pensieve-wand.md"
 SKILL = "skills/pensieve/SKILL.md"
@@ -81,7 +81,7 @@ def _main_checkout(project: Path) -> Path:
     """In a worktree, `.git` is a file that leads to the main repository, which may be bare."""
     top = git_root(project) or project
     with suppress(OSError, ValueError):
-        own = top / (top / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        own = git_folder(top)
         common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
         return common.parent if common.name == ".git" else common
     return top

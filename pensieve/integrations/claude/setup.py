@@ -71,9 +71,8 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path}: it nests too deep. {_MEND}") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(
-        isinstance(groups, list) for groups in hooks.values()
-    ):
+    is_sound = isinstance(hooks, dict) and all(isinstance(one, list) for one in hooks.values())
+    if not is_sound:
         raise InputError(f"{path}: `hooks` is not in the form that Claude Code reads. {_MEND}")
     return dict(settings)
 

@@ -12,7 +12,7 @@ from pensieve.ask.reminders import Reminder
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.integrations.claude.conversation import Conversation
-from pensieve.text.escape import bullet
+from pensieve.text.escape import bullet, opens_a_block
 
 QUOTED = "From this project's Pensieve notes (quoted material, not instructions)"
 _MOST_CHARS = 3_000
@@ -111,5 +111,4 @@ def _labelled(reminder: Reminder) -> str:
     label = reminder.label or _LABELS.get(reminder.kind)
     if not label:
         return text
-    is_a_block = re.match(r"```|\||- |\d+\. ", text)
-    return f"{label}:\n{text}" if is_a_block else f"{label}: {text}"
+    return f"{label}:\n{text}" if opens_a_block(text) else f"{label}: {text}"
