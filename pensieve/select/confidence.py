@@ -29,6 +29,12 @@ def bears(question: Question, match: Match) -> bool:
     )
 
 
+def holds_most_words(question: Question, match: Match) -> bool:
+    """Cover slights the words that every note holds, though they may be the very subject."""
+    held = question.words_held(match.held)
+    return held > 1 and held >= question.words_held(question.stems) * weights.MOST_WORDS
+
+
 def says_the_same(view: View, one: Match, other: Match) -> bool:
     """As a README repeats the docs."""
     mine, theirs = (

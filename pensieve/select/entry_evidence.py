@@ -1,0 +1,143 @@
+"""Which passages of entries are evidence for one part of a standing question."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
+
+from pensieve.bank import roles
+from pensieve.bank.note import Note
+from pensieve.select import choose, weights
+from pensieve.select.confidence import bears, holds_most_words
+from pensieve.select.ranker import Match, Ranker
+from pensieve.select.standing import as_phrase
+from pensieve.text.prose import prose
+from pensieve.text.question import Question
+from pensieve.text.terms import terms
+
+# Words that ask for a kind of note or passage, which need not itself hold the word.
+_WARNINGS = frozenset(terms("pitfall trap gotcha caveat")) | {"陷阱", "踩坑"}
+_DECISIONS = frozenset(terms("decision")) | {"决策", "决定"}
+_MAXIMS = frozenset(terms("maxim rule convention principle")) | {"规则", "约定", "规范", "原则"}
+_KINDS = _WARNINGS | _DECISIONS | _MAXIMS
+# Chinese has no spaces, so these must be cut out before the rest is taken for the subject.
+_ASKING_FOR_A_KIND = "必须|遵守|遵循|已知|常见|做过|做出"
+_SIGNPOST = (
+    r"(?i)^\W*(?:this (?:page|section|guide|document)\b|本[页节文章])"
+    r"|^[^`]*(?:\b(?:see|refer to)\b|[参详]见|参[考阅])[^`]*\]\("
+)
+_READERS_PROJECT = (
+    r"(?i)\byour (?:own )?(?:project|app|application|site)|[你您]的(?:项目|应用|站点)"
+)
+
+
+def bearing(
+    ranker: Ranker, matches: Sequence[Match], urgent: Collection[Note], *, is_broad: bool
+) -> Iterator[tuple[float, Match]]:
+    """The best passages, each with its worth, and with them the `urgent` and the newest."""
+    for match in _of_the_kind_asked_for(ranker):
+        yield match.score + weights.KIND_ASKED_FOR, match
+    found = [match for match in matches if _is_evidence(ranker, match, is_broad=is_broad)]
+    if is_broad:
+        found = _without_subject_matter(found)
+    newest = max((match.note.date for match in found), default="")
+    for match in found:
+        is_news = match.note in urgent or (newest and match.note.date == newest)
+        if is_news or match.score >= found[0].score * weights.EVIDENCE_CLOSE:
+            for one in _with_its_section(ranker, match):
+                if not _is_signpost(ranker, one):
+                    yield match.score, one
+
+
+def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
+    """One word proves nothing in a long text, so it must be what the passage is about."""
+    signals = match.signals
+    if _is_beside_the_point(match) or not bears(ranker.question, match):
+        return False
+    is_covered = signals.cover >= weights.EVIDENCE_COVER
+    if is_broad:
+        is_stated = match.role in roles.CONCLUSIONS or _opens_with_it(ranker, match)
+        return _is_headed(match) or (is_covered and is_stated)
+    is_near = signals.meaning >= weights.SAME_IN_MEANING
+    return is_covered or is_near or holds_most_words(ranker.question, match)
+
+
+def _opens_with_it(ranker: Ranker, match: Match) -> bool:
+    """As "The licence is MIT." does, where few notes speak of a licence."""
+    first = "".join(ranker.view.terms(match.note.row)[match.position].body.split()[:1])
+    return first in ranker.query.known and ranker.query.frequency(first).notes <= weights.FEW_NOTES
+
+
+def _is_headed(match: Match) -> bool:
+    """Whether the passage opens a section, or a note, whose name is mostly the question."""
+    return bool(match.signals.opens) and match.signals.named >= weights.EVIDENCE_NAMED
+
+
+def _without_subject_matter(matches: Sequence[Match]) -> list[Match]:
+    """A word in many headings is what a manual is about. Then only the word alone will do."""
+    headed = [
+        match for match in matches if not match.role and match.signals.named < weights.NAMED_EXACTLY
+    ]
+    return [
+        match for match in matches if len(headed) <= weights.FEW_HEADINGS or match not in headed
+    ]
+
+
+def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
+    """A section that is headed by the question is all evidence, unless it is summed up."""
+    if not _is_headed(match) or match.role:
+        return [match]
+    passages = ranker.view.content(match.note).passages
+    path = passages[match.position].headings
+    following = range(match.position, min(len(passages), match.position + weights.SECTION_PASSAGES))
+    inside = takewhile(lambda at: passages[at].headings[: len(path)] == path, following)
+    found = ranker.judge((match.note.row, at) for at in inside)
+    return [one for one in found if not _is_beside_the_point(one)]
+
+
+def _is_beside_the_point(match: Match) -> bool:
+    return bool(match.signals.sidelined) or match.signals.links > weights.MOSTLY_LINKS
+
+
+def is_hinted_at(hint: Ranker, match: Match) -> bool:
+    """A manual's advice on how its readers lay out or deploy their work is not about its own."""
+    if not (_is_headed(match) or match.role in roles.CONCLUSIONS):
+        return False
+    passage = hint.passage(match)
+    if not match.role and re.search(_READERS_PROJECT, passage.text):
+        return False
+    text = f"{choose.heading_path(match.note, passage)} {passage.text}"
+    return as_phrase(hint.question.text) in as_phrase(text)
+
+
+def _is_signpost(ranker: Ranker, match: Match) -> bool:
+    """A line that only announces its section, or points to another page."""
+    text = ranker.passage(match).text
+    is_one_line = "\n" not in text and len(prose(text)) <= weights.SIGNPOST_CHARS
+    return is_one_line and not match.role and re.search(_SIGNPOST, text) is not None
+
+
+def _of_the_kind_asked_for(ranker: Ranker) -> list[Match]:
+    """Pitfalls are warnings and conventions are maxims, on whatever else the question names."""
+    view = ranker.view
+    asked = Question.parse(re.sub(_ASKING_FOR_A_KIND, " ", ranker.question.text))
+    stems = {term.stem for term in asked.terms}
+    found: list[Match] = []
+    notes: set[Note] = set()
+    if stems & _WARNINGS:
+        found += ranker.judge(view.places_with_role(roles.PITFALL, ranker.types))
+    if stems & _DECISIONS:
+        rows = {row for row, _ in view.places_with_role(roles.DECISION, ranker.types)}
+        notes.update(view.at_rows(rows).values())
+        notes.update(view.notes({"decision"}.intersection(ranker.types)))
+    if stems & _MAXIMS:
+        notes.update(view.notes({"maxim"}.intersection(ranker.types)))
+    found += filter(None, (_statement_of(ranker, note) for note in notes))
+    others = (t for t in asked.key_terms if _KINDS.isdisjoint((t.stem, *t.stand_ins)))
+    rest = Question(asked.text, tuple(others))
+    return [m for m in found if not rest.terms or rest.coverage(ranker.held_in(m.note)) >= 0.5]
+
+
+def _statement_of(ranker: Ranker, note: Note) -> Match | None:
+    if not ranker.view.content(note).passages:
+        return None
+    return choose.conclusion(ranker, note) or ranker.judge([(note.row, 0)])[0]

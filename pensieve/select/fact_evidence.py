@@ -1,0 +1,112 @@
+"""Which facts are evidence for one part of a standing question."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.search.view import View
+from pensieve.select import changes, standing, statements, timeline, weights
+from pensieve.select.confidence import holds_most_words
+from pensieve.select.ranker import Match, Ranker
+from pensieve.select.standing import as_phrase
+from pensieve.select.statements import Statement
+from pensieve.text.question import Question
+from pensieve.text.terms import content_terms, terms
+
+# Words that add no topic to a question about someone.
+_EVERYTHING = frozenset(
+    terms(
+        "know summary summarise summarize overview describe everything information person user "
+        "总结 介绍 情况 用户 她 他"
+    )
+)
+
+# Kinds of talk that a query can leave out, each by its names, and how such talk gives itself away.
+CHATTER = r"(?i)\b(?:lol|lmao|ha(?:ha)+|small ?talk|chit-?chat|jok(?:ed|ing))\b|哈哈|闲聊|寒暄|玩笑"
+HEDGE = (
+    r"(?i)\b(?:might|maybe|perhaps|possibly|probably|guess(?:es|ing)?|rumou?r(?:s|ed)?|speculat\w+"
+    r"|unconfirmed|unverified|not (?:yet )?(?:confirmed|sure))\b"
+    r"|(?<![不尽])可能|也许|或许|听说|据说|传闻|[猜推]测|[未没](?:有|经)?(?:确认|证实)"
+)
+_ENDING = (
+    r"(?i)\b(?:no longer|any ?more|stop(?:ped)?|quit|cancel+ed|called off|dropped|gave up|left"
+    r"|abandoned|postponed|finished)\b|不再|取消|放弃|停止|推迟|结束|退出|戒[了掉]"
+)
+_SOMEONES = r"\w+['’]s (\w+(?: \w+)?)|\w{1,4} ?的(\w\w)"
+
+
+def asks_for_everything(view: View, subject: Question, topic: Question) -> bool:
+    """As in "Summarise Alice", or "What do we know about her?" within her scope."""
+    idle = _EVERYTHING.union(terms(" ".join(view.scope.named_tags())))
+    is_about_someone = bool(subject.terms) or view.scope.filters
+    return is_about_someone and all(term.stem in idle for term in topic.terms)
+
+
+def on_topic(
+    ranker: Ranker, facts: Sequence[Match], topic: Question, news: Collection[Note]
+) -> Iterator[tuple[float, Match]]:
+    """The facts that are about as near to the topic as the best, each with its worth."""
+    best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
+    best_meaning = max((match.signals.meaning for match in facts), default=0.0)
+    least_meaning = max(weights.FACT_EVIDENCE_NEAR, best_meaning * weights.FACT_EVIDENCE_CLOSE)
+    for match in facts:
+        cover, meaning = topic.coverage(match.held), match.signals.meaning
+        words, text = topic.words_held(match.held), ranker.passage(match).text
+        if words < 2 and re.search(CHATTER, text):
+            continue
+        is_covered = (words > 0 and cover >= weights.FACT_COVER) or holds_most_words(topic, match)
+        is_near_the_best = cover >= best_cover * weights.FACT_EVIDENCE_RIVAL
+        by_words = is_covered and (is_near_the_best or match.note in news)
+        if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):
+            yield meaning + cover * weights.FACT_WORDS, match
+
+
+def is_hinted_at(hint: Ranker, match: Match) -> bool:
+    """A hint is only a likely word, so it must stand as written, and be said in earnest."""
+    text = hint.passage(match).text
+    if as_phrase(hint.question.text) not in as_phrase(text) or re.search(CHATTER, text):
+        return False
+    return not _is_about_a_relative(hint.question, text)
+
+
+def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
+    """Later facts under the same tags that may tell what became of this one."""
+    view = ranker.view
+    types = [kind for kind in timeline.TYPES if kind in ranker.types]
+    tags = view.require(statement.source).tags
+    everyones = subject.stems.union(terms(" ".join(tags or ())))
+    rare = timeline.particulars(ranker, statement.text) - everyones
+    for match in ranker.judge(view.matching(sorted(rare), types, weights.FEW_NOTES * 2)):
+        is_later = statements.when(view, match.note) > (statement.date, statement.moment)
+        if is_later and match.note.tags == tags and timeline.is_remembered(ranker, match):
+            if _is_a_follow_up(view, ranker.passage(match).text, statement.text, rare):
+                yield match
+
+
+def _is_about_a_relative(question: Question, text: str) -> bool:
+    """What "Alice's sister likes" is not what Alice likes, unless relatives are asked about."""
+    opening = re.match(_SOMEONES, text)
+    if opening is None:
+        return False
+    someone = as_phrase(opening[1] or opening[2])
+    relatives = [word for word in standing.hints_for("family") if as_phrase(word) in someone]
+    return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
+
+
+def _is_a_follow_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:
+    """Facts are tied by a name or two words that are theirs alone, or by a word and a change."""
+    before = Question.parse(earlier)
+    if _is_about_a_relative(before, later):
+        return False
+    shared = rare.intersection(content_terms(later))
+    subject = next(content_terms(earlier), "")
+    if subject == next(content_terms(later), ""):  # To have the same subject is no tie.
+        shared.discard(subject)
+    theirs = {
+        term for term in shared if view.frequency(term, FACT_TYPES).notes <= weights.TIED_FACTS
+    }
+    if before.words_held(theirs) > 1 or any(term.stem in theirs for term in before.names):
+        return True
+    if before.words_held(theirs) and changes.wording(later).announces:
+        return True
+    return before.words_held(shared) > 0 and re.search(_ENDING, later) is not None
