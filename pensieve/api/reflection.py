@@ -86,15 +86,15 @@ def reflection(
 def _from_model(view: View, model: models.Model, request: Request) -> Reflection:
     """A fresh model's text, and after it the facts that it leaves out."""
     text = serving.text(view, model)
-    said = serving.served(view, model).claims
+    in_model = serving.served(view, model).claims
     heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
-    further = [claim._replace(section=heading) for claim in _left_out(view, model, said)]
+    further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
         text += "\n\n" + claims.render(further, previous=text)
     return Reflection(
         text=text,
-        sources=reading.quotes([*said, *further]),
+        sources=reading.quotes([*in_model, *further]),
         engine=model.engine or EXTRACTIVE,
         structured=model.content.meta.get("structured"),
         spent=Cost(),
@@ -104,12 +104,12 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     )
 
 
-def _left_out(view: View, model: models.Model, said: Sequence[Claim]) -> list[Claim]:
+def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:
     """What holds now, bears on the model's question, and is quoted by none of its claims."""
     definition = model.require_definition()
     types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
     found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
-    quotes = [squash(citation.quote) for citation in claims.citations(said)]
+    quotes = [squash(citation.quote) for citation in claims.citations(in_model)]
     current = (claim for claim in found if not claim.until)
     return [claim for claim in current if not any(quote in squash(claim.text) for quote in quotes)]

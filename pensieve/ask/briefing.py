@@ -13,7 +13,7 @@ from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.select.statements import Thread
+    from pensieve.select.statements import FactHistory
 
 UNSURE = "Possibly related"
 _PITFALLS, _PATH, _STEPS = 3, 2, 12
@@ -89,18 +89,18 @@ def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> B
     return Briefing(lines(known), lines(warnings[:_PITFALLS]), path, [])
 
 
-def of_threads(
-    view: View, threads: Sequence["Thread"], unsure: Sequence["Thread"] = ()
+def of_histories(
+    view: View, histories: Sequence["FactHistory"], unsure: Sequence["FactHistory"] = ()
 ) -> list[Line]:
     """What holds now, newest first, and then what it replaced."""
     from pensieve.bank import claims
 
     present, past = [], []
-    for thread in threads:
-        now, *earlier = thread.claims
-        latest = thread.latest
+    for history in histories:
+        now, *earlier = history.claims
+        latest = history.latest
         now = now if now.changed else now._replace(date=latest.date)
-        label = UNSURE if thread in unsure else None
+        label = UNSURE if history in unsure else None
         text = claims.wording(now, emphasis="")
         present.append(pointing_at(view, view.require(latest.source), text, label, latest.line))
         for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:

@@ -180,8 +180,10 @@ def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bo
     lines = answer.briefing
     clues = [line for line in (*lines.known, *lines.pitfalls) if _is_a_clue(run, line)][:_CLUES]
     gaps = [line.text for line in lines.explore if not line.source]
-    said = {term for line in lines.known for term in terms(f"{line.heading or ''} {line.text}")}
-    if not clues or not question.missing(said):
+    shown_terms = {
+        term for line in lines.known for term in terms(f"{line.heading or ''} {line.text}")
+    }
+    if not clues or not question.missing(shown_terms):
         return False
     sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]
     topic = " ".join([question.keywords(), *turning_words(question.text)])

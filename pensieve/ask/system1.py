@@ -121,11 +121,13 @@ def from_model(view: View, note: Note) -> Answer:
     )
 
 
-def same_as_row(text: str, route: Route, keyword: str, about: str = "", said: str = "") -> bool:
+def same_as_row(
+    text: str, route: Route, keyword: str, about: str = "", answer_text: str = ""
+) -> bool:
     """Whether a question is the one that a row holds as `keyword`."""
     if rivals.is_bare(keyword) and not route.heading:
-        keyword = with_its_turns(keyword, text, f"{keyword} {about} {said}")
-    return same_question(text, keyword, about=terms(about), said=terms(said)) > 0
+        keyword = with_its_turns(keyword, text, f"{keyword} {about} {answer_text}")
+    return same_question(text, keyword, about=terms(about), in_answer=terms(answer_text)) > 0
 
 
 def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
@@ -160,12 +162,14 @@ def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
     route, note = hit.route, hit.note
     passage = view.content(note).passages[hit.position]
     about = [note.title, *(note.tags or ())]
-    said = ""
+    answer_text = ""
     if not route.slow:
         about += [*passage.headings, route.one_liner]
-        said = view.content(note).body if passage.role in roles.CONCLUSIONS else passage.text
+        answer_text = view.content(note).body if passage.role in roles.CONCLUSIONS else passage.text
     named = " ".join(about)
-    return any(same_as_row(question.text, route, known, named, said) for known in route.keywords)
+    return any(
+        same_as_row(question.text, route, known, named, answer_text) for known in route.keywords
+    )
 
 
 def _is_on_its_keywords(view: View, question: Question, hit: Hit) -> bool:
@@ -197,9 +201,9 @@ def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
 
     view, best = ranker.view, matches[0]
     if best.role == roles.CLAIM:
-        threads = statements.of_observation(view, best.note)
+        histories = statements.of_observation(view, best.note)
     else:
-        threads = statements.threads(
-            view, [s for m in matches for s in timeline.said_in(ranker, m)]
+        histories = statements.histories(
+            view, [s for m in matches for s in timeline.statements_in(ranker, m)]
         )
-    return Briefing(briefing.of_threads(view, threads), [], [], [])
+    return Briefing(briefing.of_histories(view, histories), [], [], [])

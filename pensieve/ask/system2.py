@@ -59,7 +59,7 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     outcome, lines, sources = found.outcome, found.briefing, found.sources
 
     shown = shown_in(lines)
-    missing = run.question.missing(_said(run, shown))
+    missing = run.question.missing(_terms_shown(run, shown))
     if (outcome != ANSWERED and not lines.explore) or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
     if shown:
@@ -150,10 +150,10 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
     facts = timeline.build(run.ranker, [later], max(0, _reads_left(run) - 1)) if is_fact else None
     if facts is None:
         return [briefing.quoted(run.view, later.note, run.ranker.passage(later))]
-    own = [thread for thread in facts.threads if later.note.id in thread.sources]
-    sure = [thread for thread in facts.threads if thread not in facts.unsure]
-    newer = [thread for thread in sure if thread.latest.date >= later.note.date]
-    return briefing.of_threads(run.view, [t for t in facts.threads if t in own or t in newer])
+    own = [history for history in facts.histories if later.note.id in history.sources]
+    sure = [history for history in facts.histories if history not in facts.unsure]
+    newer = [history for history in sure if history.latest.date >= later.note.date]
+    return briefing.of_histories(run.view, [t for t in facts.histories if t in own or t in newer])
 
 
 def _from_facts(
@@ -162,12 +162,12 @@ def _from_facts(
     least = leading[0].score * weights.RIVAL
     rivals = [m for m in entries[:1] if m.score >= least and confidence.bears(run.question, m)]
     facts = timeline.build(run.ranker, leading, _reads_left(run) - len(rivals))
-    if facts is None or not facts.threads:
+    if facts is None or not facts.histories:
         return _from_entries(run, entries) if rivals else None
-    said = briefing.of_threads(run.view, facts.threads, facts.unsure)
-    newest, *older = _notes_of(run, said)
+    quoted = briefing.of_histories(run.view, facts.histories, facts.unsure)
+    newest, *older = _notes_of(run, quoted)
     read = _read(run, [newest, *(rival.note for rival in rivals), *older])
-    lines = Briefing(_quoting(said, read), [], [], [])
+    lines = Briefing(_quoting(quoted, read), [], [], [])
     outcome = ANSWERED if facts.answers else PARTIAL
     if rivals and (rival := rivals[0]).note in read:
         entry = briefing.of_passages(run.ranker, [rival], is_sure=True)
@@ -175,7 +175,7 @@ def _from_facts(
         lines = entry._replace(
             known=entry.known + lines.known if is_newer else lines.known + entry.known
         )
-        if choose.differ(facts.threads[0].claims[0].text, run.ranker.passage(rival).text):
+        if choose.differ(facts.histories[0].claims[0].text, run.ranker.passage(rival).text):
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
             lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL
@@ -190,11 +190,11 @@ def _quoting(lines: Sequence[Line], notes: Sequence[Note]) -> list[Line]:
     return [line for line in lines if any(line.source == note.id for note in notes)]
 
 
-def _said(run: Exploration, lines: Sequence[Line]) -> set[str]:
-    said: set[str] = set()
+def _terms_shown(run: Exploration, lines: Sequence[Line]) -> set[str]:
+    found: set[str] = set()
     for line in lines:
         note = run.view.require(line.source or "")
-        said.update(
+        found.update(
             terms(" ".join([line.text, line.heading or "", *(note.tags or ())]), note.language)
         )
-    return said
+    return found

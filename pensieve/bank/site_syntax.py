@@ -12,6 +12,7 @@ _WARNINGS = ("warning", "caution", "danger", "attention", "error", "failure", "b
 _CALLOUTS = ("note", "tip", "hint", "important", "admonition", "alert", "callout", "notice")
 _NOT_PROSE = ("toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta")
 _CODE = ("code", "code-block", "code-cell", "sourcecode", "testcode", "doctest", "eval-rst")
+_DEEPEST = 12  # Tabs and callouts, one inside another.
 
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 # MkDocs: `!!! warning "Title"` and `=== "Tab"`, above an indented body.
@@ -71,8 +72,6 @@ def plain(body: str) -> tuple[str, dict[int, Setting]]:
 
 
 class _Reader:
-    _DEEPEST = 12
-
     def __init__(self) -> None:
         self.containers: list[_Container] = []
         self._fence = ""
@@ -100,7 +99,7 @@ class _Reader:
         margin = line[: len(line) - len(line.lstrip())]
         opened = self._opening(text, len(margin.expandtabs(4)))
         self._just_opened = opened is not None
-        if opened and len(self.containers) < self._DEEPEST:
+        if opened and len(self.containers) < _DEEPEST:
             self.containers.append(opened)
             shown = opened.title and not opened.is_tab and opened.kind not in _NOT_PROSE
             return f"{margin}**{opened.title}**" if shown else ""
@@ -117,7 +116,7 @@ class _Reader:
         if closes:
             if self.containers and self.containers[-1].closer == f"/{name}":
                 self.containers.pop()
-        elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < self._DEEPEST:
+        elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < _DEEPEST:
             if not attributes.rstrip().endswith("/"):
                 self.containers.append(_Container(name, "", f"/{name}"))
                 self._set_kind(attributes)

@@ -151,12 +151,12 @@ def _states_in_keys(meta: dict[str, Any]) -> set[str]:
 def _replaced(path: str, written: Sequence[tuple[int, str]]) -> list[Link]:
     found: list[Link] = []
     for line, text in written:
-        said = re.search(_REPLACES, text[:_LONGEST])
-        if said is None or not _names_a_record(said[1]):
+        replacing = re.search(_REPLACES, text[:_LONGEST])
+        if replacing is None or not _names_a_record(replacing[1]):
             continue
-        if re.search(_IN_PART, re.sub(_LINK_PARTS, "", said[1])):
+        if re.search(_IN_PART, re.sub(_LINK_PARTS, "", replacing[1])):
             continue
-        targets = [link.target for link in references.links([(line, said[1])], path)]
-        targets = targets or re.findall(_NUMBER, said[1], re.IGNORECASE)
+        targets = [link.target for link in references.links([(line, replacing[1])], path)]
+        targets = targets or re.findall(_NUMBER, replacing[1], re.IGNORECASE)
         found += (Link(target, "supersedes", line) for target in targets)
     return list({link.target: link for link in found}.values())

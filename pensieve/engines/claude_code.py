@@ -155,11 +155,11 @@ def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> No
 def _structured_output(report: _Json | None, run: _Run) -> Any:
     """The client's exit code and `subtype` can both say success when there is none."""
     if report is None:
-        said = remote.excerpt(run.complaint or run.printed)
-        raise EngineError(f"`claude` printed no report: {said}.")
+        reason = remote.excerpt(run.complaint or run.printed)
+        raise EngineError(f"`claude` printed no report: {reason}.")
     if report.get("is_error"):
-        said = remote.excerpt(str(report.get("result") or report.get("subtype")))
-        raise EngineError(f"`claude` failed: {said}.")
+        reason = remote.excerpt(str(report.get("result") or report.get("subtype")))
+        raise EngineError(f"`claude` failed: {reason}.")
     if report.get("structured_output") is None:
         raise EngineError(
             "`claude` ended without the structured reply that it was asked for. Try again."

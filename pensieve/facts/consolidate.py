@@ -111,22 +111,29 @@ class _Run:
         for fact in dict.fromkeys(facts):
             if fact.type in FACT_TYPES and fact.tags is not None and fact.id not in waiting:
                 unplaced[fact.tags] += _unplaced(view, fact)
-        for tags, said in sorted(unplaced.items()):
-            self._fold_tag_set(tags, sorted(said, key=lambda statement: statement.order))
+        for tags, fact_statements in sorted(unplaced.items()):
+            self._fold_tag_set(tags, sorted(fact_statements, key=lambda statement: statement.order))
         with self._writing():  # Last, so that a failure above loses nothing.
             for note in self._outdated.values():
                 observations.withdraw(view, note)
                 self.tally["removed"] += 1
 
-    def _fold_tag_set(self, tags: tuple[str, ...], said: Sequence[Statement]) -> None:
+    def _fold_tag_set(self, tags: tuple[str, ...], fact_statements: Sequence[Statement]) -> None:
         view, topics = self._view, Topics(tags)
-        self._load(topics, _nearby(view, said) if len(said) <= _FEW else view.notes([OBSERVATION]))
+        self._load(
+            topics,
+            _nearby(view, fact_statements)
+            if len(fact_statements) <= _FEW
+            else view.notes([OBSERVATION]),
+        )
         try:
-            for start in range(0, len(said), _BATCH):
-                batch = said[start : start + _BATCH]
+            for start in range(0, len(fact_statements), _BATCH):
+                batch = fact_statements[start : start + _BATCH]
                 for statement in self._judged(batch):
                     self._place(topics, statement)
-                view.bank.listener.progress("Consolidating", start + len(batch), len(said))
+                view.bank.listener.progress(
+                    "Consolidating", start + len(batch), len(fact_statements)
+                )
         finally:  # What has been paid for is kept, even if a later call fails.
             with self._writing():
                 for topic in topics.changed():
@@ -193,12 +200,16 @@ class _Run:
 def _worth_folding(view: View, fact: Note) -> list[Statement]:
     content = view.content(fact)
     by_text = {statement.text: statement for statement in statements.of_note(view, fact)}
-    said = [by_text[text] for text in by_text if not small_talk.is_a_pleasantry(text)]
+    fact_statements = [by_text[text] for text in by_text if not small_talk.is_a_pleasantry(text)]
     if "original" in content.meta:
-        return said
+        return fact_statements
     if content.meta.get("conversation"):
-        return [statement for statement in said if not small_talk.is_small_talk(statement.text)]
-    return said if len(content.body) <= _LONG_FACT_CHARS else said[:_OPENING]
+        return [
+            statement
+            for statement in fact_statements
+            if not small_talk.is_small_talk(statement.text)
+        ]
+    return fact_statements if len(content.body) <= _LONG_FACT_CHARS else fact_statements[:_OPENING]
 
 
 def _unplaced(view: View, fact: Note) -> list[Statement]:
@@ -209,11 +220,11 @@ def _unplaced(view: View, fact: Note) -> list[Statement]:
     return [statement for statement in _worth_folding(view, fact) if statement.key not in placed]
 
 
-def _nearby(view: View, said: Sequence[Statement]) -> list[Note]:
+def _nearby(view: View, fact_statements: Sequence[Statement]) -> list[Note]:
     """The observations that these statements could belong with."""
     rows: set[int] = set()
     successors: list[str] = []
-    for statement in said:
+    for statement in fact_statements:
         own = view.under(exactly(view.require(statement.source).tags or ()))
         wanted = sorted(set(content_terms(statement.text)))[:_SEARCH_TERMS]
         rows.update(row for row, _ in own.matching(wanted, [OBSERVATION], _NEAREST))

@@ -25,12 +25,14 @@ def statements_of(view: View, note: Note) -> list[Statement]:
     """What an observation rests on. An LLM's ties are kept; those of grammar are found anew."""
     claims = cited.read(view.content(note).body)
     facts = filter(None, map(view.get, view.sources(note)))
-    said = [statement for fact in facts for statement in statements.of_note(view, fact)]
+    fact_statements = [statement for fact in facts for statement in statements.of_note(view, fact)]
     is_judged = author(view, note) != EXTRACTIVE
     found: list[Statement] = []
     past: tuple[str, ...] = ()  # The keys behind the claim below, if that one is past.
     for claim in reversed(claims):
-        behind = [statement for statement in said if statements.is_cited(statement, claim)]
+        behind = [
+            statement for statement in fact_statements if statements.is_cited(statement, claim)
+        ]
         if is_judged:
             behind = [_tied(statement, behind[0], past) for statement in behind]
         found = behind + found
@@ -45,19 +47,23 @@ def own_text(view: View, note: Note) -> list[str]:
     return [*cited.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
-def name_for(tags: Sequence[str], said: Sequence[Statement]) -> str:
-    first = min(said, key=lambda statement: statement.order)
+def name_for(tags: Sequence[str], fact_statements: Sequence[Statement]) -> str:
+    first = min(fact_statements, key=lambda statement: statement.order)
     return f"observations/{files.digest(json.dumps([list(tags), first.source, first.text]), 10)}"
 
 
-def write(view: View, path: str, said: Sequence[Statement], by: str, own: Sequence[str]) -> bool:
+def write(
+    view: View, path: str, fact_statements: Sequence[Statement], by: str, own: Sequence[str]
+) -> bool:
     """Under the write lock. Nothing is written if one of the facts has been forgotten meanwhile."""
     from pensieve.bank import rewrite
 
-    facts = [view.require(name) for name in sorted({statement.source for statement in said})]
+    facts = [
+        view.require(name) for name in sorted({statement.source for statement in fact_statements})
+    ]
     if not all((view.bank.root / fact.path).exists() for fact in facts):
         return False
-    ordered = sorted(said, key=lambda statement: statement.order)
+    ordered = sorted(fact_statements, key=lambda statement: statement.order)
     claims = [claim for thread in statements.fold(ordered) for claim in thread.claims]
     basis = [[statement.text for statement in ordered], [[fact.id, fact.hash] for fact in facts]]
     header = {

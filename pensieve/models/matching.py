@@ -49,7 +49,7 @@ def _fit(view: View, note: Note, text: str) -> float:
         return 0.0
     about = terms(" ".join([note.title, *(note.tags or ())]))
     is_its_name = set(terms(text)) == set(terms(note.title)) and same_question(text, note.title)
-    return same_question(text, query, about=about, said=terms(content.body)) or is_its_name / 2
+    return same_question(text, query, about=about, in_answer=terms(content.body)) or is_its_name / 2
 
 
 def _asks_only_a_part(text: str, query: str) -> bool:

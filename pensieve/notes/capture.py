@@ -81,7 +81,10 @@ def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
     result = Captured(printable(path.name), engine.name, drafts=[], skipped=[])
     parts = list(_parts(messages))
     for number, part in enumerate(parts, 1):
-        shown = [{"id": name, "role": said.role, "text": said.text} for name, said in part.items()]
+        shown = [
+            {"id": name, "role": message.role, "text": message.text}
+            for name, message in part.items()
+        ]
         for item in engine.run("capture", {"notes": shown}, _SCHEMA)["notes"][:_DRAFTS_A_PART]:
             checked = _checked(item, part)
             if isinstance(checked, Draft):

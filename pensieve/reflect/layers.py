@@ -169,8 +169,8 @@ def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:
     for section in found:
         for turn, match in enumerate(section.passages):
             turns.append((turn, [(match.note, match.position)]))
-        for turn, thread in enumerate(section.threads):
-            names = [thread.observation] if thread.observation else sorted(thread.sources)
+        for turn, history in enumerate(section.histories):
+            names = [history.observation] if history.observation else sorted(history.sources)
             notes = filter(None, map(view.get, names))
             turns.append((turn, [entry for note in notes for entry in all_of(view, note)[:8]]))
     return [entry for _, entries in sorted(turns, key=lambda pair: pair[0]) for entry in entries]
@@ -195,8 +195,8 @@ def _is_restated(view: View, wanted: Wanted, observations: Sequence[Source]) -> 
     drawing = (s for s in observations if any(name == note.id for name, _ in s.content.draws_on))
     whole = (s for s in drawing if len(s.content.passages) == len(view.content(s.note).passages))
     claims = [claim for source in whole for claim in cited.read(source.content.body)]
-    said = statements.of_passage(view, note, view.content(note).passages[position])
-    return all(any(statements.is_cited(one, claim) for claim in claims) for one in said)
+    fact_statements = statements.of_passage(view, note, view.content(note).passages[position])
+    return all(any(statements.is_cited(one, claim) for claim in claims) for one in fact_statements)
 
 
 def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:

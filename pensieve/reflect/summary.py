@@ -13,7 +13,7 @@ from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.evidence import Section
 from pensieve.select.ranker import Match
-from pensieve.select.statements import Thread, cite
+from pensieve.select.statements import FactHistory, cite
 from pensieve.text.languages import is_chinese
 from pensieve.text.terms import terms
 
@@ -45,18 +45,18 @@ def write(
     """The parts take turns, so that none uses up the room of another."""
     queues = [list(_pieces(view, section, urgent)) for section in sections]
     chosen: list[tuple[int, _Piece]] = []
-    said: set[str] = set()
+    used_texts: set[str] = set()
     room, has_parts = max_tokens, len(sections) > 1
     for turn in zip_longest(*queues):
         for number, piece in enumerate(turn):
-            if piece is None or piece.claims[0].text in said:
+            if piece is None or piece.claims[0].text in used_texts:
                 continue
             heading = sections[number].title if has_parts else f"{piece.heading}: {piece.title}"
             claims = [claim._replace(section=heading) for claim in piece.claims]
             cost = tokens.count(cited.render(claims)) + 2 * len(claims)
             if cost <= room:
                 room -= cost
-                said.add(piece.claims[0].text)
+                used_texts.add(piece.claims[0].text)
                 chosen.append((number, piece))
     if has_parts:
         chosen.sort(key=lambda entry: (entry[0], entry[1].place))
@@ -78,9 +78,9 @@ def _under_headings(pieces: Sequence[_Piece]) -> list[Claim]:
 
 def _pieces(view: View, section: Section, urgent: Collection[str]) -> Iterator[_Piece]:
     """In the order in which they are given room."""
-    facts = [_timeline(thread, age) for age, thread in enumerate(section.threads)]
-    for fact, thread in zip(facts, section.threads, strict=True):
-        if thread.observation in urgent or not thread.sources.isdisjoint(urgent):
+    facts = [_timeline(history, age) for age, history in enumerate(section.histories)]
+    for fact, history in zip(facts, section.histories, strict=True):
+        if history.observation in urgent or not history.sources.isdisjoint(urgent):
             yield fact
     notes = list(dict.fromkeys(match.note for match in section.passages))
     passages = [list(_of_entry(view, match, notes.index(match.note))) for match in section.passages]
@@ -89,10 +89,10 @@ def _pieces(view: View, section: Section, urgent: Collection[str]) -> Iterator[_
         yield from of_entry or ()
 
 
-def _timeline(thread: Thread, age: int) -> _Piece:
-    claims = thread.claims
-    if thread.observation:
-        claims = [c._replace(citations=(cite(thread.observation, c.text),)) for c in claims]
+def _timeline(history: FactHistory, age: int) -> _Piece:
+    claims = history.claims
+    if history.observation:
+        claims = [c._replace(citations=(cite(history.observation, c.text),)) for c in claims]
     return _Piece(claims, "Facts", (0, age))
 
 

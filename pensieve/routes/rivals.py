@@ -42,9 +42,9 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
     if note.type not in ENTRY_TYPES:
         if facts := timeline.build(ranker, matches, weights.FACTS_SHOWN):
             behind = {note.id, *view.sources(note)}
-            if later := [t.latest.source for t in facts.threads if t.sources.isdisjoint(behind)]:
+            if later := [t.latest.source for t in facts.histories if t.sources.isdisjoint(behind)]:
                 return later
-            if all(s.source not in behind for t in facts.threads for s in t.statements):
+            if all(s.source not in behind for t in facts.histories for s in t.statements):
                 return [note.id]
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
     if correction := choose.later_word(ranker, own[0], matches):

@@ -8,8 +8,8 @@ from pensieve.bank import roles
 from pensieve.bank.note import Note
 from pensieve.select import choose, weights
 from pensieve.select.confidence import bears, holds_most_words
+from pensieve.select.instruction import as_phrase
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.standing import as_phrase
 from pensieve.text.prose import prose
 from pensieve.text.question import Question
 from pensieve.text.terms import terms

@@ -10,15 +10,15 @@ from pensieve.select import (
     choose,
     entry_evidence,
     fact_evidence,
-    standing,
+    instruction,
     statements,
     timeline,
     weights,
 )
 from pensieve.select.fact_evidence import CHATTER, HEDGE
+from pensieve.select.instruction import Part, as_phrase
 from pensieve.select.ranker import Match, Ranker, best_first
-from pensieve.select.standing import Part, as_phrase
-from pensieve.select.statements import Statement, Thread
+from pensieve.select.statements import FactHistory, Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -28,7 +28,7 @@ _PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 class Section(Record):
     title: str
     passages: list[Match]  # Those that must not be crowded out come first.
-    threads: list[Thread]  # Newest first.
+    histories: list[FactHistory]  # Newest first.
 
 
 class Evidence(Record):
@@ -56,7 +56,7 @@ def gather(
     urgent: Collection[str] = (),
 ) -> Evidence:
     """`look_for` are further words to search for. `urgent` notes are what a refresh is for."""
-    asked = standing.read(query, look_for)
+    asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, " ".join(wanted), types)
     ranked = whole.search(notes=weights.EVIDENCE_NOTES)
@@ -68,13 +68,15 @@ def gather(
     for part, own in zip(asked.parts, homes, strict=True):
         entries = [one.match for one in own if _is_entry(one.match)]
         facts = [one for one in own if not _is_entry(one.match)]
-        said = [s for one in facts for s in timeline.said_in(one.ranker, one.match)]
-        for match in search.follow_ups(said):
+        fact_statements = [
+            s for one in facts for s in timeline.statements_in(one.ranker, one.match)
+        ]
+        for match in search.follow_ups(fact_statements):
             if match.note.id not in taken:
                 taken.add(match.note.id)
-                said += timeline.said_in(whole, match)
+                fact_statements += timeline.statements_in(whole, match)
         passages = choose.distinct(view, _most_pressing_first(entries, urgent))
-        sections.append(Section(part.title, passages, statements.threads(view, said)))
+        sections.append(Section(part.title, passages, statements.histories(view, fact_statements)))
     gaps = [part.title for part, own in zip(asked.parts, found, strict=True) if not own]
     return Evidence(sections, gaps, ranked)
 
@@ -106,9 +108,9 @@ class _Search:
         on_subject = (one for one in best.values() if self._is_on_subject(one.match))
         return [one for one in on_subject if not self._is_excluded(one.match)]
 
-    def follow_ups(self, said: Sequence[Statement]) -> Iterator[Match]:
+    def follow_ups(self, fact_statements: Sequence[Statement]) -> Iterator[Match]:
         """Later facts under the same tags that may tell what became of these."""
-        for statement in said[: weights.EVIDENCE_NOTES]:
+        for statement in fact_statements[: weights.EVIDENCE_NOTES]:
             later = fact_evidence.follow_ups(self._whole, self._subject, statement)
             yield from (match for match in later if not self._is_excluded(match))
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.search.view import View
-from pensieve.select import changes, standing, statements, timeline, weights
+from pensieve.select import changes, instruction, statements, timeline, weights
 from pensieve.select.confidence import holds_most_words
+from pensieve.select.instruction import as_phrase
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.standing import as_phrase
 from pensieve.select.statements import Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
@@ -89,7 +89,7 @@ def _is_about_a_relative(question: Question, text: str) -> bool:
     if opening is None:
         return False
     someone = as_phrase(opening[1] or opening[2])
-    relatives = [word for word in standing.hints_for("family") if as_phrase(word) in someone]
+    relatives = [word for word in instruction.hints_for("family") if as_phrase(word) in someone]
     return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
 
 

@@ -131,14 +131,14 @@ class Query:
     def _respelt(self, found: list[Term]) -> list[Term]:
         """A word that no note holds may be misspelt, or may be two words there."""
         plain = (t for t in found if t.word.isascii() and t.word.isalpha() and not t.stand_ins)
-        unknown = [term for term in plain if not (term.frames or self._is_known(term))]
+        unknown = [term for term in plain if not (term.is_framing or self._is_known(term))]
         for term in unknown[:_RESPELT_WORDS]:
             at = found.index(term)
             if near := self._near_spellings(term.stem):
                 found[at] = term._replace(variants=near)
             elif halves := self._halves(term.word):
                 # They help to find a passage. They do not show that it holds the word.
-                found += [Term(half, term.word, weights.HALF, frames=True) for half in halves]
+                found += [Term(half, term.word, weights.HALF, is_framing=True) for half in halves]
         return found
 
     def _near_spellings(self, unknown: str) -> tuple[str, ...]:

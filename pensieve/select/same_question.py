@@ -67,11 +67,11 @@ class _Turns(Record):
 
 
 def same_question(
-    asked: str, known: str, *, about: Collection[str] = (), said: Collection[str] = ()
+    asked: str, known: str, *, about: Collection[str] = (), in_answer: Collection[str] = ()
 ) -> float:
     """How nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
 
-    `about` are the terms of the known answer's title and tags, and `said` those of its text. A
+    `about` are the terms of the known answer's title and tags, and `in_answer` those of its text. A
     rewording may bring such words of its own, or leave out some of the known ones, but not much of both.
     """
     if asked.casefold().strip("?？. ") == known.casefold().strip("?？. "):
@@ -89,7 +89,7 @@ def same_question(
     if covered < 1 and _parts(asked) > _parts(known):
         return 0.0
     kinds = {_turns(asked).kind, _turns(known).kind} - {""}
-    if new.missing(familiar.union(said)) or (len(kinds) > 1 and old.missing(mine)):
+    if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(mine)):
         return 0.0
     if new.missing(familiar) and old.missing(mine) and kept * covered < weights.REWORDING_SWAPS:
         return 0.0

@@ -39,4 +39,4 @@ def _without_pleasantries(text: str) -> Question:
 
 
 def _words(text: Question) -> float:
-    return sum(term.weight for term in text.terms if not term.frames)
+    return sum(term.weight for term in text.terms if not term.is_framing)

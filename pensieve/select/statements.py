@@ -53,7 +53,9 @@ class Statement(Record):
         return self.date, self.moment, self.source, self.line
 
 
-class Thread(Record):
+class FactHistory(Record):
+    """One thing that holds now, with what it replaced."""
+
     claims: list[Claim]  # The first holds now. The rest are what it replaced, newest first.
     statements: list[Statement]  # Those that the first rests on.
     observation: str = ""  # The observation that says all this, if there is one.
@@ -120,29 +122,31 @@ def is_cited(statement: Statement, claim: Claim) -> bool:
     return claim.proof > len(claim.citations) and changes.repeats(statement.text, claim.text)
 
 
-def fold(statements: Iterable[Statement], settled: Sequence[Thread] = ()) -> list[Thread]:
-    """Threads, newest first. `settled` ones are not judged against each other again."""
-    threads = list(settled)
+def fold(statements: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[FactHistory]:
+    """Histories, newest first. `settled` ones are not judged against each other again."""
+    histories = list(settled)
     for statement in sorted(statements, key=lambda statement: statement.order):
-        same = next((thread for thread in threads if _is_repeat(statement, thread)), None)
-        ended = [thread for thread in _ended_by(statement, threads) if thread is not same]
-        threads = [thread for thread in threads if thread is not same and thread not in ended]
-        threads.append(_continued(statement, same, ended))
-    return _newest_first(threads)
+        same = next((history for history in histories if _is_repeat(statement, history)), None)
+        ended = [history for history in _ended_by(statement, histories) if history is not same]
+        histories = [
+            history for history in histories if history is not same and history not in ended
+        ]
+        histories.append(_continued(statement, same, ended))
+    return _newest_first(histories)
 
 
-def threads(view: View, statements: Sequence[Statement]) -> list[Thread]:
-    """The threads that these statements belong to, newest first.
+def histories(view: View, statements: Sequence[Statement]) -> list[FactHistory]:
+    """The histories that these statements belong to, newest first.
 
     What consolidation has settled is taken as it stands. Nothing is merged across tag sets.
     """
-    settled: dict[tuple[str, ...], list[Thread]] = {}
+    settled: dict[tuple[str, ...], list[FactHistory]] = {}
     loose: dict[tuple[str, ...], list[Statement]] = {}
     for statement in _with_successors(view, statements):
         note = view.require(statement.source)
         tags = note.tags or ()
         known = settled.setdefault(tags, [])
-        home = _observed_thread(view, note, statement)
+        home = _observed_history(view, note, statement)
         if home is None:
             loose.setdefault(tags, []).append(statement)
         elif home not in known:
@@ -153,14 +157,16 @@ def threads(view: View, statements: Sequence[Statement]) -> list[Thread]:
     return _newest_first(found)
 
 
-def of_observation(view: View, note: Note) -> list[Thread]:
+def of_observation(view: View, note: Note) -> list[FactHistory]:
     """An observation's claims. Each that is past belongs to the last one above it that is not."""
     facts = filter(None, map(view.get, view.sources(note)))
-    said = [statement for fact in facts for statement in of_note(view, fact)]
+    fact_statements = [statement for fact in facts for statement in of_note(view, fact)]
     groups: list[list[Claim]] = []
     for claim in cited.read(view.content(note).body):
         if is_edited(view, note, claim):  # A person's words must not pass for the fact's.
-            original = (statement.text for statement in said if is_cited(statement, claim))
+            original = (
+                statement.text for statement in fact_statements if is_cited(statement, claim)
+            )
             claim = claim._replace(text=next(original, claim.text))
         if claim.until and groups:
             groups[-1].append(claim)
@@ -168,8 +174,8 @@ def of_observation(view: View, note: Note) -> list[Thread]:
             groups.append([claim])
     found = []
     for claims in groups:
-        if behind := [statement for statement in said if is_cited(statement, claims[0])]:
-            found.append(Thread(claims, behind, note.id))
+        if behind := [statement for statement in fact_statements if is_cited(statement, claims[0])]:
+            found.append(FactHistory(claims, behind, note.id))
     return found
 
 
@@ -196,28 +202,30 @@ def _sentences(note: Note, text: str) -> list[str]:
     return [sentences.shorten(sentence, _WHOLE_CHARS) for sentence in sentences.standalone(text)]
 
 
-def _newest_first(threads: Iterable[Thread]) -> list[Thread]:
-    return sorted(threads, key=lambda thread: thread.latest.order, reverse=True)
+def _newest_first(histories: Iterable[FactHistory]) -> list[FactHistory]:
+    return sorted(histories, key=lambda history: history.latest.order, reverse=True)
 
 
-def _observed_thread(view: View, fact: Note, statement: Statement) -> Thread | None:
+def _observed_history(view: View, fact: Note, statement: Statement) -> FactHistory | None:
     for observation in view.observations_of(fact):
-        for thread in of_observation(view, observation):
-            if any(is_cited(statement, claim) for claim in thread.claims):
-                return thread
+        for history in of_observation(view, observation):
+            if any(is_cited(statement, claim) for claim in history.claims):
+                return history
     return None
 
 
-def _continued(statement: Statement, same: Thread | None, ended: Sequence[Thread]) -> Thread:
-    """The thread of a statement that repeats `same`, if that is given, and ends the others."""
+def _continued(
+    statement: Statement, same: FactHistory | None, ended: Sequence[FactHistory]
+) -> FactHistory:
+    """The history of a statement that repeats `same`, if that is given, and ends the others."""
     if same:
         claims = [_repeated(same.claims[0], statement), *same.claims[1:]]
     else:
         citations = (statement.citation,)
         claims = [Claim(statement.text, citations, date=statement.date, changed=bool(ended))]
-    for thread in ended:
-        claims += (claim._replace(until=claim.until or statement.date) for claim in thread.claims)
-    return Thread(claims, [*same.statements, statement] if same else [statement])
+    for history in ended:
+        claims += (claim._replace(until=claim.until or statement.date) for claim in history.claims)
+    return FactHistory(claims, [*same.statements, statement] if same else [statement])
 
 
 def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[Statement]:
@@ -232,38 +240,38 @@ def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[St
                     waiting += of_note(view, successor)[:1]
 
 
-def _ended_by(statement: Statement, threads: Sequence[Thread]) -> list[Thread]:
-    named = [thread for thread in threads if _is_named_by(statement, thread)]
-    states = [thread for thread in threads if _is_an_earlier_state(thread, statement)]
+def _ended_by(statement: Statement, histories: Sequence[FactHistory]) -> list[FactHistory]:
+    named = [history for history in histories if _is_named_by(statement, history)]
+    states = [history for history in histories if _is_an_earlier_state(history, statement)]
     certain = [state for state in states if changes.replaces(statement.text, state.claims[0].text)]
     if len(certain) > 1:  # It could mean either.
         certain = []
     returned = [state for state in states if _comes_back(statement, state)]
-    return [thread for thread in threads if thread in (*named, *certain, *returned)]
+    return [history for history in histories if history in (*named, *certain, *returned)]
 
 
-def _is_named_by(statement: Statement, thread: Thread) -> bool:
-    names = (name for old in thread.statements for name in (old.source, old.key))
+def _is_named_by(statement: Statement, history: FactHistory) -> bool:
+    names = (name for old in history.statements for name in (old.source, old.key))
     return any(name in statement.replaces for name in names)
 
 
-def _is_an_earlier_state(thread: Thread, statement: Statement) -> bool:
-    latest = thread.latest
+def _is_an_earlier_state(history: FactHistory, statement: Statement) -> bool:
+    latest = history.latest
     return not latest.event and latest.order < statement.order and latest.source != statement.source
 
 
-def _comes_back(statement: Statement, thread: Thread) -> bool:
+def _comes_back(statement: Statement, history: FactHistory) -> bool:
     """A value that comes back ends the one that had replaced it."""
-    return any(changes.repeats(statement.text, past.text) for past in thread.claims[1:])
+    return any(changes.repeats(statement.text, past.text) for past in history.claims[1:])
 
 
-def _is_repeat(statement: Statement, thread: Thread) -> bool:
-    names = (name for other in thread.statements for name in (other.key, other.same_as))
+def _is_repeat(statement: Statement, history: FactHistory) -> bool:
+    names = (name for other in history.statements for name in (other.key, other.same_as))
     if statement.same_as and statement.same_as in names:
         return True
-    if statement.event and statement.date != thread.claims[0].date:
+    if statement.event and statement.date != history.claims[0].date:
         return False  # It happened twice.
-    return any(changes.repeats(statement.text, other.text) for other in thread.statements[:3])
+    return any(changes.repeats(statement.text, other.text) for other in history.statements[:3])
 
 
 def _repeated(claim: Claim, statement: Statement) -> Claim:

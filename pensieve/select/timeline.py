@@ -15,7 +15,7 @@ from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes, statements, weights
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.statements import Statement, Thread
+from pensieve.select.statements import FactHistory, Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
@@ -36,8 +36,8 @@ _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
 class Timeline(Record):
-    threads: list[Thread]  # Newest first.
-    unsure: list[Thread]  # Those of them that share only their subject with the question.
+    histories: list[FactHistory]  # Newest first.
+    unsure: list[FactHistory]  # Those of them that share only their subject with the question.
     answers: bool  # The newest one says all that is asked, about whom it is asked.
 
 
@@ -51,14 +51,14 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
     best = max(pool, key=lambda match: _worth(ranker, match, subject))
     topical, possible = _Topic(ranker, best, subject).companions(pool)
     chosen = [*topical, *possible][:most]
-    threads = statements.threads(ranker.view, _said_in_all(ranker, chosen))
+    histories = statements.histories(ranker.view, _statements_in_all(ranker, chosen))
     sure = {match.note.id for match in topical}
-    unsure = [thread for thread in threads if sure.isdisjoint(_notes_behind(thread))]
-    answers = bool(threads) and threads[0] not in unsure and _answers(ranker, threads[0])
-    return Timeline(threads, unsure, answers)
+    unsure = [history for history in histories if sure.isdisjoint(_notes_behind(history))]
+    answers = bool(histories) and histories[0] not in unsure and _answers(ranker, histories[0])
+    return Timeline(histories, unsure, answers)
 
 
-def related(view: View, fact: Note, most: int) -> list[Thread]:
+def related(view: View, fact: Note, most: int) -> list[FactHistory]:
     """What holds now under a fact's own tags, on its subject or its topic. Nearest first."""
     ranker, matches, subject = _neighbours(view, fact, fact.lead)
 
@@ -67,20 +67,20 @@ def related(view: View, fact: Note, most: int) -> list[Thread]:
         return is_near or match.signals.cover >= weights.RELATED or bool(subject & match.held)
 
     nearest = list(filter(is_related, matches))[: most * 3]
-    return _current(ranker.view, _said_in_all(ranker, nearest), fact)[:most]
+    return _current(ranker.view, _statements_in_all(ranker, nearest), fact)[:most]
 
 
-def earlier_than(view: View, statement: Statement, most: int) -> list[Thread]:
+def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistory]:
     """What held under a statement's own tags before it was made. Nearest first."""
     fact = view.require(statement.source)
     ranker, matches, _ = _neighbours(view, fact, statement.text)
     own = ranker.view
-    said = _said_in_all(ranker, matches)
+    fact_statements = _statements_in_all(ranker, matches)
     # A few facts under one tag are all worth comparing, whatever their words.
     if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
         for other in own.notes(FACT_TYPES):
-            said += statements.of_note(own, other)[:2]
-    earlier = [other for other in said if other.order < statement.order]
+            fact_statements += statements.of_note(own, other)[:2]
+    earlier = [other for other in fact_statements if other.order < statement.order]
     return _current(own, earlier[: most * 3], fact)[:most]
 
 
@@ -91,7 +91,7 @@ def is_remembered(ranker: Ranker, match: Match) -> bool:
     return match.note.type in FACT_TYPES
 
 
-def said_in(ranker: Ranker, match: Match) -> list[Statement]:
+def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
     """Those of a passage's statements that come nearest to the question."""
     covers = {}
     for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
@@ -240,17 +240,17 @@ def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
     return worth
 
 
-def _answers(ranker: Ranker, thread: Thread) -> bool:
-    question, present = ranker.question, thread.claims[0].text
+def _answers(ranker: Ranker, history: FactHistory) -> bool:
+    question, present = ranker.question, history.claims[0].text
     if len(question.key_terms) <= len(question.names):
         # Beside its subject it has at most a vague word, such as "work". Then that must be said.
-        vague = [term for term in question.terms if term.frames]
+        vague = [term for term in question.terms if term.is_framing]
         if not vague or not set(terms(present)).issuperset(term.stem for term in vague):
             return False
     if is_about_another(question, present) or re.search(_HABIT_GIVEN_UP, present):
         return False
-    note = ranker.view.require(thread.latest.source)
-    texts = [*(claim.text for claim in thread.claims), *(note.tags or ())]
+    note = ranker.view.require(history.latest.source)
+    texts = [*(claim.text for claim in history.claims), *(note.tags or ())]
     held = set(terms(" ".join(texts), note.language))
     has_every_name = all(term.credit(held) for term in question.names)
     return has_every_name and question.coverage(held) >= weights.FACT_ANSWERS
@@ -267,23 +267,23 @@ def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match],
     return ranker, matches, subject
 
 
-def _current(view: View, said: Sequence[Statement], fact: Note) -> list[Thread]:
+def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> list[FactHistory]:
     """What has become of each statement, in their order. What `fact` has ended is left out."""
-    threads = statements.threads(view, said)
+    histories = statements.histories(view, fact_statements)
     found = []
-    for statement in said:
-        for thread in threads:
-            if thread.tells_of(statement) and thread not in found:
-                found.append(thread)
-    return [thread for thread in found if thread.latest.source != fact.id]
+    for statement in fact_statements:
+        for history in histories:
+            if history.tells_of(statement) and history not in found:
+                found.append(history)
+    return [history for history in found if history.latest.source != fact.id]
 
 
-def _said_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
-    return [statement for match in matches for statement in said_in(ranker, match)]
+def _statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
+    return [statement for match in matches for statement in statements_in(ranker, match)]
 
 
-def _notes_behind(thread: Thread) -> set[str]:
-    return thread.sources | {statement.source for statement in thread.statements}
+def _notes_behind(history: FactHistory) -> set[str]:
+    return history.sources | {statement.source for statement in history.statements}
 
 
 def _holds_a_name(question: Question, match: Match) -> bool:

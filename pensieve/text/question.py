@@ -26,7 +26,7 @@ class Term(Record):
     # Terms that stand in for this one, each for an equal share: a compound's parts, a part's
     # compound, or the two character pairs that overlap a pair.
     stand_ins: tuple[str, ...] = ()
-    frames: bool = False  # It frames the question, and does not name its subject.
+    is_framing: bool = False  # It frames the question, and does not name its subject.
     variants: tuple[str, ...] = ()  # The same word, as stemmed or spelt elsewhere in the bank.
 
     @property
@@ -77,7 +77,7 @@ class Question(Record):
     @property
     def key_terms(self) -> tuple[Term, ...]:
         """The terms that name the subject, or all of them if none does."""
-        return tuple(term for term in self.terms if not term.frames) or self.terms
+        return tuple(term for term in self.terms if not term.is_framing) or self.terms
 
     @property
     def names(self) -> tuple[Term, ...]:
@@ -185,9 +185,11 @@ def _unspaced_terms(run: str) -> Iterator[Term]:
     for piece in re.split("|".join(CHINESE_GRAMMAR), run):
         found = pairs(piece)
         if piece and not found:
-            yield Term(piece, piece, _FRAMING_WEIGHT, frames=True)
+            yield Term(piece, piece, _FRAMING_WEIGHT, is_framing=True)
         padded = ["", *found, ""]
         for before, pair, after in zip(padded, padded[1:], padded[2:], strict=False):
-            frames = pair in CHINESE_FRAMING
+            is_framing = pair in CHINESE_FRAMING
             weight = (len(found) + 1) / 2 / len(found)  # Two characters weigh one word.
-            yield Term(pair, pair, _FRAMING_WEIGHT if frames else weight, (before, after), frames)
+            yield Term(
+                pair, pair, _FRAMING_WEIGHT if is_framing else weight, (before, after), is_framing
+            )

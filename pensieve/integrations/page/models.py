@@ -82,8 +82,8 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
         return "What changed in the words that it cites", changes
     if reason.kind == "upstream_stale":
         return "", []
-    said = _squashed(" ".join(markdown.paragraphs(model.content)))
-    shown = said + _squashed(source.title)  # The title of a short fact is all its text.
+    in_model = _squashed(" ".join(markdown.paragraphs(model.content)))
+    shown = in_model + _squashed(source.title)  # The title of a short fact is all its text.
     unsaid = [text for text in sentences if _squashed(text) not in shown]
     unsaid.sort(key=lambda text: -difference.shared_words(text, model.source_query))
     caption = "The cited words stand. The note also says" if citing else "The note says"

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.select import standing
+from pensieve.select import instruction
 
 
 def titles(parts):
@@ -43,14 +43,14 @@ def titles(parts):
     ],
 )
 def test_a_query_is_read_as_an_instruction(query, subject, parts, exclusions):
-    read = standing.read(query)
+    read = instruction.read(query)
     assert read.subject == subject
     assert titles(read.parts) == parts
     assert titles(read.exclusions) == exclusions
 
 
 def test_each_thing_that_a_part_lists_is_searched_for():
-    (part,) = standing.read("Which boats, cars or bikes are insured?").parts
+    (part,) = instruction.read("Which boats, cars or bikes are insured?").parts
     assert part.searches[1:] == ("Which boats", "cars", "bikes are insured?")
 
 
@@ -65,12 +65,12 @@ def test_each_thing_that_a_part_lists_is_searched_for():
     ],
 )
 def test_only_a_part_that_names_a_topic_borrows_its_words(query, borrows):
-    (part,) = standing.read(query).parts
+    (part,) = instruction.read(query).parts
     assert ("brother" in part.hints) == borrows
 
 
 def test_a_question_borrows_from_the_topic_that_it_is_mostly_about():
-    (part,) = standing.read("Which contact channel does he prefer?").parts
+    (part,) = instruction.read("Which contact channel does he prefer?").parts
     assert "email" in part.hints
     assert "enjoy" not in part.hints
 
@@ -86,4 +86,4 @@ def test_a_question_borrows_from_the_topic_that_it_is_mostly_about():
     ],
 )
 def test_a_phrase_is_found_only_whole(phrase, text, is_there):
-    assert (standing.as_phrase(phrase) in standing.as_phrase(text)) == is_there
+    assert (instruction.as_phrase(phrase) in instruction.as_phrase(text)) == is_there

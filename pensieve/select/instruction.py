@@ -43,21 +43,21 @@ class Part(Record):
     hints: tuple[str, ...]  # Likely words: the caller's, and those of a preset that it names.
 
 
-class Standing(Record):
+class Instruction(Record):
     subject: str  # Whose parts they are, if the query says.
     parts: tuple[Part, ...]
     exclusions: tuple[Part, ...]
 
 
-def read(query: str, look_for: Sequence[str] = ()) -> Standing:
+def read(query: str, look_for: Sequence[str] = ()) -> Instruction:
     subject = ""
     parts: list[Part] = []
     exclusions: list[str] = []
     for sentence in re.split(_SENTENCE_END, query):
         text, unwanted = _without_exclusions(sentence)
         exclusions += unwanted
-        if instruction := re.match(_INSTRUCTION, text):
-            owner, text = _without_owner(text[instruction.end() :].strip())
+        if verb := re.match(_INSTRUCTION, text):
+            owner, text = _without_owner(text[verb.end() :].strip())
             subject = owner or subject
             parts += map(_listed_part, _items(text))
         else:
@@ -65,7 +65,7 @@ def read(query: str, look_for: Sequence[str] = ()) -> Standing:
     if not parts:  # All of it looked like an exclusion, so none of it is one.
         parts, exclusions = [_question_part(query)], []
     distinct = _with_hints(tuple(dict.fromkeys(parts))[:_MOST_PARTS], look_for)
-    return Standing(subject, distinct, tuple(map(_listed_part, exclusions[:_MOST_PARTS])))
+    return Instruction(subject, distinct, tuple(map(_listed_part, exclusions[:_MOST_PARTS])))
 
 
 def hints_for(topic: str) -> tuple[str, ...]:
@@ -151,7 +151,7 @@ def _searches(text: str) -> tuple[str, ...]:
 
 
 def _has_a_subject(text: str) -> bool:
-    return not all(term.frames for term in Question.parse(text).terms)
+    return not all(term.is_framing for term in Question.parse(text).terms)
 
 
 def _pieces(separator: str, text: str) -> list[str]:
