@@ -133,29 +133,14 @@ def _learn_route(
         return False
 
     def has_this_answer(old: Route) -> bool:
-        return (old.entry, old.one_liner, old.heading) == (
-            route.entry,
-            route.one_liner,
-            route.heading,
-        )
-
-    def has_this_question(old: Route) -> bool:
-        is_hidden = (
-            view.find(old.entry) is None and bool(view.meanings(old.entry)) and view.scope.filters
-        )
-        return not is_hidden and any(
-            system1.same_as_row(text, old, known) for known in old.keywords
-        )
+        is_same_place = (old.entry, old.heading) == (route.entry, route.heading)
+        return is_same_place and old.one_liner == route.one_liner
 
     def is_replaced(old: Route) -> bool:
         if old.slow:
-            return (
-                old.learned
-                and hit is not None
-                and old.entry == hit.route.entry
-                and has_this_question(old)
-            )
-        return old.holds_questions and (has_this_answer(old) or has_this_question(old))
+            was_followed = hit is not None and old.entry == hit.route.entry
+            return old.learned and was_followed and _has_question(view, old, text)
+        return old.holds_questions and (has_this_answer(old) or _has_question(view, old, text))
 
     rows = [old for old in store.load(view.bank) if is_replaced(old)]
     earlier = [
@@ -167,12 +152,18 @@ def _learn_route(
     wordings = list(dict.fromkeys([*earlier, keyword]))
     route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
-    store.standing(
-        view, route
-    )  # Its verdict is remembered now, so the next reader need not search.
+    # Its verdict is remembered now, so the next reader need not search.
+    store.standing(view, route)
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True
+
+
+def _has_question(view: View, row: Route, text: str) -> bool:
+    """A row whose note is out of scope is another reader's, whatever it asks."""
+    if view.scope.filters and view.find(row.entry) is None and view.meanings(row.entry):
+        return False
+    return any(system1.same_as_row(text, row, known) for known in row.keywords)
 
 
 def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bool:

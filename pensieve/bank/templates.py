@@ -4,10 +4,8 @@ import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-# A wheel carries the folder inside the package; a checkout has it beside the package.
-FOLDER = (
-    _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
-)
+_IN_A_WHEEL, _IN_A_CHECKOUT = _PACKAGE / "templates", _PACKAGE.parent / "templates"
+FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CHECKOUT
 
 
 def render(template: str, /, **values: object) -> str:

@@ -5,11 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 
 from pensieve.record import Record
+from pensieve.text.dates import MONTH, month_number
 
-_MONTHS = (
-    "january february march april may june july august september october november december".split()
-)
-_MONTH = "(?P<month>{})\\b\\.?".format("|".join([*_MONTHS, "sept", *(m[:3] for m in _MONTHS)]))
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _DATES = [
@@ -17,9 +14,9 @@ _DATES = [
     for pattern in (
         rf"(?<!\d){_YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
         rf"(?<!\d)(?:{_YEAR} ?年 ?)?(?P<month>[01]?\d) ?月(?: ?{_DAY} ?[日号]?)?",
-        rf"(?<![\d.]){_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-        rf"\b{_MONTH} {_DAY}\b(?:,? {_YEAR})?",
-        rf"\b{_MONTH},? (?:of )?{_YEAR}",
+        rf"(?<![\d.]){_DAY} (?:of )?{MONTH}(?:,? {_YEAR})?",
+        rf"\b{MONTH} {_DAY}\b(?:,? {_YEAR})?",
+        rf"\b{MONTH},? (?:of )?{_YEAR}",
         rf"(?<!\d){_YEAR}-(?P<month>[01]\d)(?!\d)",
     )
 ]
@@ -132,11 +129,9 @@ def _without(claim: str, name: str) -> str:
 
 def _day_of(match: re.Match[str]) -> Day:
     parts = match.groupdict()
-    month = parts["month"].lower()
-    if not month.isdigit():
-        month = str([name[:3] for name in _MONTHS].index(month[:3]) + 1)
+    month = month_number(parts["month"].lower())
     year, day = parts.get("year"), parts.get("day")
-    return Day(int(year) if year else None, int(month), int(day) if day else None)
+    return Day(int(year) if year else None, month, int(day) if day else None)
 
 
 def _days(text: str) -> set[Day]:

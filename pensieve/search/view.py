@@ -149,10 +149,10 @@ class View:
 
     def withheld(self) -> list[Note]:
         """Notes that no reader sees: second twins, and observations whose facts have changed."""
-        rows = self._db.execute(
-            f"SELECT {NOTE_COLUMNS} FROM notes n WHERE standing = {WITHHELD} ORDER BY path"
-        )
-        return [note for note in map(schema.to_note, rows) if self.scope.admits(note.tags)]
+        rows = self._db.execute(f"""SELECT {NOTE_COLUMNS} FROM notes n
+                                    WHERE standing > 0 AND standing = {WITHHELD}""")
+        notes = (note for note in map(schema.to_note, rows) if self.scope.admits(note.tags))
+        return sorted(notes, key=lambda note: note.path)
 
     def files(self) -> list[str]:
         """The path of every file that the index looked at, in scope or not. Never show them."""

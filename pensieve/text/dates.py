@@ -7,7 +7,7 @@ from pensieve.errors import InputError
 from pensieve.record import Record
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
@@ -15,14 +15,14 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _FULL_DATES = (
     rf"(?<!\d){_YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)",
-    rf"\b{_DAY}[ -](?:of )?{_MONTH},?[ -]?{_YEAR}",
-    rf"\b{_MONTH} {_DAY},? ?{_YEAR}",
+    rf"\b{_DAY}[ -](?:of )?{MONTH},?[ -]?{_YEAR}",
+    rf"\b{MONTH} {_DAY},? ?{_YEAR}",
     rf"^{_YEAR[:-6]}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
 )
 _LOOSE_DATES = (
-    rf"\b{_MONTH},? (?:of )?{_YEAR}",
+    rf"\b{MONTH},? (?:of )?{_YEAR}",
     rf"(?<!\d){_YEAR}\s*[-年]\s*(?P<month>\d\d?)(?!\d)",
-    rf"\b(?:in|during|of|on|last|early|late|since) {_MONTH}",
+    rf"\b(?:in|during|of|on|last|early|late|since) {MONTH}",
     r"(?<!\d)(?P<month>\d\d?)\s*月",
     rf"\b(?:in|during|of) {_YEAR}",
     rf"(?<!\d){_YEAR}\s*年",
@@ -99,12 +99,12 @@ def period_in(question: str, today: date | None) -> Period | None:
     return None
 
 
-def _month(text: str) -> int:
+def month_number(text: str) -> int:
     return int(text) if text.isdigit() else _MONTHS.index(text[:3]) + 1
 
 
 def _day(match: re.Match[str]) -> date:
-    return date(int(match["year"]), _month(match["month"]), int(match["day"]))
+    return date(int(match["year"]), month_number(match["month"]), int(match["day"]))
 
 
 def _period(match: re.Match[str]) -> Period | None:
@@ -118,5 +118,5 @@ def _period(match: re.Match[str]) -> Period | None:
             return None
     if "month" not in parts:
         return Period(f"{parts['year']}-01-01", f"{parts['year']}-12-31")
-    month = (f"{parts['year']}-" if "year" in parts else "") + f"{_month(parts['month']):02}"
+    month = (f"{parts['year']}-" if "year" in parts else "") + f"{month_number(parts['month']):02}"
     return Period(f"{month}-01", f"{month}-31")
