@@ -131,3 +131,12 @@ def test_start_up_imports_on_a_warm_index(project, arguments, also_absent):
     assert done.stdout
     assert "sqlite3" in loaded
     assert not loaded & (HEAVY | also_absent)
+
+
+def test_consolidating_loads_no_refresh_code_when_no_model_waits_for_it(project):
+    project.api.retain("Dana prefers email.")
+    command = [sys.executable, "-X", "importtime", "-m", "pensieve", "consolidate"]
+    done = subprocess.run(command, cwd=project.path, capture_output=True, encoding="utf-8")
+    assert "1 new" in done.stdout
+    assert "pensieve.models.sync" in done.stderr
+    assert "pensieve.models.refresh" not in done.stderr

@@ -9,7 +9,6 @@ from pensieve.facts.consolidate import Consolidation, consolidate, consolidate_i
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
-from pensieve.models.refresh import guard
 from pensieve.record import Record
 from pensieve.search.view import open_view
 
@@ -48,6 +47,8 @@ def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) ->
 
 
 def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipped]]:
+    from pensieve.models.refresh import guard
+
     queued, skipped = [], []
     with open_view(bank) as view:
         for model in models.load_all(view):

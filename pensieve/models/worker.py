@@ -10,7 +10,7 @@ from pensieve.engines.base import EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, PensieveError
 from pensieve.models import model as models
-from pensieve.models import operations, pacing, refresh
+from pensieve.models import operations, pacing
 from pensieve.models.definition import FOLDER
 from pensieve.models.operations import (
     CANCELLED,
@@ -115,9 +115,11 @@ def _adopt_orphans(bank: Bank) -> None:
 
 
 def _next(bank: Bank) -> Operation | None:
+    from pensieve.models.refresh import in_dependency_order
+
     while waiting := {op.model: op for op in _unfinished(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
-            first = waiting[refresh.in_dependency_order(view, list(waiting))[0]]
+            first = waiting[in_dependency_order(view, list(waiting))[0]]
         attempts = first.attempts + 1
         if claimed := operations.move(bank, first.id, (QUEUED,), status=RUNNING, attempts=attempts):
             return claimed
@@ -125,6 +127,8 @@ def _next(bank: Bank) -> Operation | None:
 
 
 def _run(bank: Bank, operation: Operation) -> None:
+    from pensieve.models import refresh
+
     def wanted() -> bool:
         now = operations.get(bank, operation.id)
         return now is None or now.status == RUNNING
