@@ -48,6 +48,36 @@ class Structure(Record):
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
 
 
+class _OpenHeading(Record):
+    level: int
+    name: str
+    within: frozenset[int]  # The quotes, tabs and callouts that it stands in, by their first lines.
+
+
+class _Outline:
+    """The headings above a block. One in a quote, tab or callout heads only the rest of that."""
+
+    def __init__(self) -> None:
+        self.names: tuple[str, ...] = ()
+        self._open: list[_OpenHeading] = []
+        self._within: frozenset[int] = frozenset()
+
+    def move_to(self, within: frozenset[int]) -> None:
+        if within != self._within:
+            self._within = within
+            self._keep([heading for heading in self._open if heading.within <= within])
+
+    def close(self, level: int) -> None:
+        self._keep([old for old in self._open if old.level < level or old.within != self._within])
+
+    def open(self, level: int, name: str) -> None:
+        self._keep([*self._open, _OpenHeading(level, name, self._within)])
+
+    def _keep(self, headings: list[_OpenHeading]) -> None:
+        self._open = headings
+        self.names = tuple(heading.name for heading in headings)
+
+
 def _tokens(source: str) -> list[Token]:
     """The parser tries each rule on each line, so those that cannot match are switched off."""
     idle = (rule for rule, signs in _SIGNS.items() if not any(sign in source for sign in signs))
@@ -68,9 +98,12 @@ def structure(body: str, first_line: int) -> Structure:
     title = ""
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
-    above: dict[int, str] = {}  # The open headings, by level.
-    for block in _blocks(_tokens(source)):
+    tokens, outline = _tokens(source), _Outline()
+    quotes = _quoted_lines(tokens)
+    for block in _blocks(tokens):
         setting = settings.get(block.line, _NO_SETTING)
+        quote = quotes.get(block.line)
+        outline.move_to(setting.within if quote is None else setting.within | {quote})
         line, text = first_line + block.line, block.text
         if block.kind not in (CODE, CHUNK):
             lines += enumerate(text.split("\n"), line)
@@ -78,12 +111,12 @@ def structure(body: str, first_line: int) -> Structure:
         if not text or (block.kind != CODE and is_only_images(text)):
             continue
         if block.kind == HEADING:
-            above = {level: name for level, name in above.items() if level < block.depth}
+            outline.close(block.depth)
             if block.depth == 1 and not title:
                 title = text
                 continue
-            above[block.depth] = text
-        headings = (*above.values(), *setting.tabs)
+            outline.open(block.depth, text)
+        headings = (*outline.names, *setting.tabs)
         written = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
         blocks.append(
             block._replace(
@@ -91,6 +124,15 @@ def structure(body: str, first_line: int) -> Structure:
             )
         )
     return Structure(title, blocks, lines)
+
+
+def _quoted_lines(tokens: Sequence[Token]) -> dict[int, int]:
+    """For each line in a quote, the first line of the outermost one."""
+    first_lines: dict[int, int] = {}
+    for token in tokens:
+        if token.type == "blockquote_open" and token.map and token.map[0] not in first_lines:
+            first_lines |= dict.fromkeys(range(*token.map), token.map[0])
+    return first_lines
 
 
 def _heading(text: str) -> str:

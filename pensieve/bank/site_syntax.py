@@ -41,6 +41,7 @@ class Setting(Record):
 
     tabs: tuple[str, ...] = ()
     warns: bool = False
+    within: frozenset[int] = frozenset()  # The lines on which those tabs and callouts open.
 
 
 class _Container(Record):
@@ -48,6 +49,7 @@ class _Container(Record):
     title: str
     closer: str  # The line that ends it; `>` for a quote; empty if its body is indented.
     indent: int = 0
+    line: int = 0
 
     @property
     def is_tab(self) -> bool:
@@ -62,12 +64,12 @@ def plain(body: str) -> tuple[str, dict[int, Setting]]:
     reader = _Reader()
     lines, settings = [], {}
     for number, line in enumerate(body.split("\n")):
-        lines.append(reader.read(line))
+        lines.append(reader.read(line, number))
         if reader.containers:
             tabs = tuple(box.title for box in reader.containers if box.is_tab and box.title)
-            settings[number] = Setting(
-                tabs, any(box.kind in _WARNINGS for box in reader.containers)
-            )
+            warns = any(box.kind in _WARNINGS for box in reader.containers)
+            within = frozenset(box.line for box in reader.containers)
+            settings[number] = Setting(tabs, warns, within)
     return "\n".join(lines), settings
 
 
@@ -77,7 +79,7 @@ class _Reader:
         self._fence = ""
         self._just_opened = False
 
-    def read(self, line: str) -> str:
+    def read(self, line: str, number: int) -> str:
         line = self._leave_finished(line)
         text = line.strip()
         if self._fence:
@@ -94,13 +96,13 @@ class _Reader:
                 self._set_kind(text)
             return ""
         if shortcode := _SHORTCODE.fullmatch(text):
-            self._read_shortcode(shortcode[2], shortcode[3], closes=bool(shortcode[1]))
+            self._read_shortcode(shortcode[2], shortcode[3], number, closes=bool(shortcode[1]))
             return ""
         margin = line[: len(line) - len(line.lstrip())]
         opened = self._opening(text, len(margin.expandtabs(4)))
         self._just_opened = opened is not None
         if opened and len(self.containers) < _DEEPEST:
-            self.containers.append(opened)
+            self.containers.append(opened._replace(line=number))
             shown = opened.title and not opened.is_tab and opened.kind not in _NOT_PROSE
             return f"{margin}**{opened.title}**" if shown else ""
         if fence := _FENCE.fullmatch(text):
@@ -112,13 +114,13 @@ class _Reader:
         if kinds := set(re.findall(r"\w+", attributes.lower())).intersection(_WARNINGS):
             self.containers[-1] = self.containers[-1]._replace(kind=min(kinds))
 
-    def _read_shortcode(self, name: str, attributes: str, *, closes: bool) -> None:
+    def _read_shortcode(self, name: str, attributes: str, line: int, *, closes: bool) -> None:
         if closes:
             if self.containers and self.containers[-1].closer == f"/{name}":
                 self.containers.pop()
         elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < _DEEPEST:
             if not attributes.rstrip().endswith("/"):
-                self.containers.append(_Container(name, "", f"/{name}"))
+                self.containers.append(_Container(name, "", f"/{name}", line=line))
                 self._set_kind(attributes)
 
     def _leave_finished(self, line: str) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from pensieve.text.lexicon import GRAMMAR
 
@@ -32,6 +32,7 @@ def grammar_words(language: str) -> frozenset[str]:
     return frozenset(GRAMMAR.get(language, "").split())
 
 
+@lru_cache(maxsize=1 << 14)
 def script_of(word: str) -> str:
     letter = next((character for character in word if character.isalpha()), "a")
     return unicodedata.name(letter, "").partition(" ")[0]

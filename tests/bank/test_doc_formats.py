@@ -212,3 +212,33 @@ def test_a_path_means_that_file_alone(project):
     assert [finding.message for finding in project.api.doctor().findings] == [
         "links to guide/reference/cli, which does not exist."
     ]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "> ## Warning\n> The pots are hot.",
+        "> ## Warning\n>\n> > The pots are hot.",
+        "> [!NOTE]\n> ## Warning\n> The pots are hot.",
+        "::: details\n## Warning\nThe pots are hot.\n:::",
+        "!!! note\n    ## Warning\n    The pots are hot.",
+        "{{< note >}}\n## Warning\nThe pots are hot.\n{{< /note >}}",
+        "<Callout>\n## Warning\nThe pots are hot.\n</Callout>",
+    ],
+)
+def test_a_heading_in_an_aside_ends_with_it(aside):
+    text = f"# Kiln\n\n## Firing\n\n{aside}\n\nLet it cool.\n\n### Cones\n\nUse cone 6.\n"
+    found = parse("knowledge/kiln.mdx", text).content.passages
+    assert [(passage.text, passage.headings, passage.role) for passage in found] == [
+        ("The pots are hot.", ("Firing", "Warning"), "pitfall"),
+        ("Let it cool.", ("Firing",), ""),
+        ("Use cone 6.", ("Firing", "Cones"), ""),
+    ]
+
+
+def test_a_heading_in_one_tab_is_not_above_the_next():
+    text = (
+        '# Kiln\n\n=== "Gas"\n    ## Burners\n    Light them.\n\n=== "Electric"\n    Plug it in.\n'
+    )
+    last = parse("knowledge/kiln.md", text).content.passages[-1]
+    assert (last.text, last.headings) == ("Plug it in.", ("Electric",))
