@@ -30,7 +30,7 @@ live: $(VENV)/.test $(GGUF)
 
 # With DATA=<folder>, also those that need real data. See docs/benchmarks.md.
 bench: $(VENV)/.run
-	"$(BIN)/python" -m benchmarks.speed
+	"$(BIN)/python" -m benchmarks.speed $(if $(DATA),--docs "$(DATA)/docs")
 	"$(BIN)/python" -m benchmarks.upkeep
 	"$(BIN)/python" -m benchmarks.hooks
 	"$(BIN)/python" -m benchmarks.parsing

@@ -77,6 +77,7 @@ class Bench:
         def ours(_: int) -> None:
             self.run(_PENSIEVE, "index", "--rebuild")
 
+        notes = list(self.bank.rglob("*.md"))
         cases: dict[str, Case] = {"first index": ours}
         if qmd := self.qmd:
             copy = shutil.copytree(self.bank, self.project / "notes")
@@ -87,7 +88,7 @@ class Bench:
 
             cases[_QMD_INDEX] = theirs
         _report("first index", self.medians(cases, _INDEXING_ROUNDS), _QMD_INDEX)
-        text_bytes = sum(path.stat().st_size for path, _ in self.notes)
+        text_bytes = sum(path.stat().st_size for path in notes)
         stored = (self.bank / ".state/index.sqlite").stat().st_size
         print(f"  index on disk: {stored / 1e6:.0f} MB, {stored / text_bytes:.1f}× the text")
 
@@ -201,12 +202,24 @@ def _report(name: str, times: Mapping[str, float], *baselines: str) -> None:
     print(f"  {name}: {'; '.join([f'{times[name] * 1000:.0f} ms', *ratios])}")
 
 
+def index_real_docs(docs: Path) -> None:
+    """Real docs have more markup and more distinct words than the synthetic notes."""
+    print(f"The docs in {docs}")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), size=0, rounds=0)
+        shutil.copytree(docs, bench.bank, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+        bench.first_index()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[1_000, 5_000, 10_000])
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--semantic", action="store_true", help="also time `ask` with embeddings")
+    parser.add_argument("--docs", type=Path, help="also time a first index of this folder")
     options = parser.parse_args()
+    if options.docs:
+        index_real_docs(options.docs)
     for size in options.sizes:
         print(f"{size:,} notes")
         with tempfile.TemporaryDirectory() as folder:
