@@ -203,7 +203,5 @@ def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     if best.role == roles.CLAIM:
         histories = statements.of_observation(view, best.note)
     else:
-        histories = statements.histories(
-            view, [s for m in matches for s in timeline.statements_in(ranker, m)]
-        )
+        histories = statements.histories(view, timeline.statements_in_all(ranker, matches))
     return Briefing(briefing.of_histories(view, histories), [], [], [])

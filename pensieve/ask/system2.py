@@ -153,7 +153,8 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
     own = [history for history in facts.histories if later.note.id in history.sources]
     sure = [history for history in facts.histories if history not in facts.unsure]
     newer = [history for history in sure if history.latest.date >= later.note.date]
-    return briefing.of_histories(run.view, [t for t in facts.histories if t in own or t in newer])
+    shown = [history for history in facts.histories if history in own or history in newer]
+    return briefing.of_histories(run.view, shown)
 
 
 def _from_facts(

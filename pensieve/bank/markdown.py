@@ -58,24 +58,24 @@ class _Outline:
     """The headings above a block. One in a quote, tab or callout heads only the rest of that."""
 
     def __init__(self) -> None:
-        self.names: tuple[str, ...] = ()
         self._open: list[_OpenHeading] = []
         self._within: frozenset[int] = frozenset()
+
+    @property
+    def names(self) -> list[str]:
+        return [heading.name for heading in self._open]
 
     def move_to(self, within: frozenset[int]) -> None:
         if within != self._within:
             self._within = within
-            self._keep([heading for heading in self._open if heading.within <= within])
+            self._open = [heading for heading in self._open if heading.within <= within]
 
     def close(self, level: int) -> None:
-        self._keep([old for old in self._open if old.level < level or old.within != self._within])
+        """End the headings of this level or deeper, but none outside the present aside."""
+        self._open = [old for old in self._open if old.level < level or old.within != self._within]
 
     def open(self, level: int, name: str) -> None:
-        self._keep([*self._open, _OpenHeading(level, name, self._within)])
-
-    def _keep(self, headings: list[_OpenHeading]) -> None:
-        self._open = headings
-        self.names = tuple(heading.name for heading in headings)
+        self._open.append(_OpenHeading(level, name, self._within))
 
 
 def _tokens(source: str) -> list[Token]:

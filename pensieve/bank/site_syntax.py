@@ -49,7 +49,7 @@ class _Container(Record):
     title: str
     closer: str  # The line that ends it; `>` for a quote; empty if its body is indented.
     indent: int = 0
-    line: int = 0
+    opened_at: int = 0
 
     @property
     def is_tab(self) -> bool:
@@ -68,7 +68,7 @@ def plain(body: str) -> tuple[str, dict[int, Setting]]:
         if reader.containers:
             tabs = tuple(box.title for box in reader.containers if box.is_tab and box.title)
             warns = any(box.kind in _WARNINGS for box in reader.containers)
-            within = frozenset(box.line for box in reader.containers)
+            within = frozenset(box.opened_at for box in reader.containers)
             settings[number] = Setting(tabs, warns, within)
     return "\n".join(lines), settings
 
@@ -102,7 +102,7 @@ class _Reader:
         opened = self._opening(text, len(margin.expandtabs(4)))
         self._just_opened = opened is not None
         if opened and len(self.containers) < _DEEPEST:
-            self.containers.append(opened._replace(line=number))
+            self.containers.append(opened._replace(opened_at=number))
             shown = opened.title and not opened.is_tab and opened.kind not in _NOT_PROSE
             return f"{margin}**{opened.title}**" if shown else ""
         if fence := _FENCE.fullmatch(text):
@@ -114,13 +114,13 @@ class _Reader:
         if kinds := set(re.findall(r"\w+", attributes.lower())).intersection(_WARNINGS):
             self.containers[-1] = self.containers[-1]._replace(kind=min(kinds))
 
-    def _read_shortcode(self, name: str, attributes: str, line: int, *, closes: bool) -> None:
+    def _read_shortcode(self, name: str, attributes: str, number: int, *, closes: bool) -> None:
         if closes:
             if self.containers and self.containers[-1].closer == f"/{name}":
                 self.containers.pop()
         elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < _DEEPEST:
             if not attributes.rstrip().endswith("/"):
-                self.containers.append(_Container(name, "", f"/{name}", line=line))
+                self.containers.append(_Container(name, "", f"/{name}", opened_at=number))
                 self._set_kind(attributes)
 
     def _leave_finished(self, line: str) -> str:

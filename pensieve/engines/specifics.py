@@ -5,19 +5,18 @@ import unicodedata
 from collections.abc import Iterator
 
 from pensieve.record import Record
-from pensieve.text.dates import MONTH, month_number
+from pensieve.text.dates import MONTH, YEAR, month_number
 
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
-_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _DATES = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
-        rf"(?<!\d){_YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
-        rf"(?<!\d)(?:{_YEAR} ?年 ?)?(?P<month>[01]?\d) ?月(?: ?{_DAY} ?[日号]?)?",
-        rf"(?<![\d.]){_DAY} (?:of )?{MONTH}(?:,? {_YEAR})?",
-        rf"\b{MONTH} {_DAY}\b(?:,? {_YEAR})?",
-        rf"\b{MONTH},? (?:of )?{_YEAR}",
-        rf"(?<!\d){_YEAR}-(?P<month>[01]\d)(?!\d)",
+        rf"(?<!\d){YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
+        rf"(?<!\d)(?:{YEAR} ?年 ?)?(?P<month>[01]?\d) ?月(?: ?{_DAY} ?[日号]?)?",
+        rf"(?<![\d.]){_DAY} (?:of )?{MONTH}(?:,? {YEAR})?",
+        rf"\b{MONTH} {_DAY}\b(?:,? {YEAR})?",
+        rf"\b{MONTH},? (?:of )?{YEAR}",
+        rf"(?<!\d){YEAR}-(?P<month>[01]\d)(?!\d)",
     )
 ]
 _COMPACT_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")

@@ -120,20 +120,15 @@ class _Run:
 
     def _fold_tag_set(self, tags: tuple[str, ...], fact_statements: Sequence[Statement]) -> None:
         view, topics = self._view, Topics(tags)
-        self._load(
-            topics,
-            _nearby(view, fact_statements)
-            if len(fact_statements) <= _FEW
-            else view.notes([OBSERVATION]),
-        )
+        total = len(fact_statements)
+        candidates = _nearby(view, fact_statements) if total <= _FEW else view.notes([OBSERVATION])
+        self._load(topics, candidates)
         try:
-            for start in range(0, len(fact_statements), _BATCH):
+            for start in range(0, total, _BATCH):
                 batch = fact_statements[start : start + _BATCH]
                 for statement in self._judged(batch):
                     self._place(topics, statement)
-                view.bank.listener.progress(
-                    "Consolidating", start + len(batch), len(fact_statements)
-                )
+                view.bank.listener.progress("Consolidating", start + len(batch), total)
         finally:  # What has been paid for is kept, even if a later call fails.
             with self._writing():
                 for topic in topics.changed():

@@ -23,8 +23,8 @@ def judge(view: View, engine: LlmEngine, new: Sequence[Statement]) -> Judged:
     """One call for all of `new`. A statement with nothing before it to compare with needs none."""
     comparisons = []
     for statement in new:
-        if threads := timeline.earlier_than(view, statement, _NEAREST):
-            comparisons.append(Comparison(statement, [thread.latest for thread in threads]))
+        if histories := timeline.earlier_than(view, statement, _NEAREST):
+            comparisons.append(Comparison(statement, [history.latest for history in histories]))
     verdicts = engine.relate(comparisons) if comparisons else []
     judged = {statement: statement for statement in new}
     dropped = 0

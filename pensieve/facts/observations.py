@@ -24,8 +24,7 @@ def author(view: View, note: Note) -> str:
 def statements_of(view: View, note: Note) -> list[Statement]:
     """What an observation rests on. An LLM's ties are kept; those of grammar are found anew."""
     claims = cited.read(view.content(note).body)
-    facts = filter(None, map(view.get, view.sources(note)))
-    fact_statements = [statement for fact in facts for statement in statements.of_note(view, fact)]
+    fact_statements = statements.of_sources(view, note)
     is_judged = author(view, note) != EXTRACTIVE
     found: list[Statement] = []
     past: tuple[str, ...] = ()  # The keys behind the claim below, if that one is past.
@@ -64,7 +63,7 @@ def write(
     if not all((view.bank.root / fact.path).exists() for fact in facts):
         return False
     ordered = sorted(fact_statements, key=lambda statement: statement.order)
-    claims = [claim for thread in statements.fold(ordered) for claim in thread.claims]
+    claims = [claim for history in statements.fold(ordered) for claim in history.claims]
     basis = [[statement.text for statement in ordered], [[fact.id, fact.hash] for fact in facts]]
     header = {
         "type": OBSERVATION,

@@ -272,7 +272,7 @@ def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     note = view.get(result.id)
     if note is None:
         return result
-    current = [thread.latest for thread in timeline.related(view, note, _RELATED)]
+    current = [history.latest for history in timeline.related(view, note, _RELATED)]
     if fact.at:  # Without a date it is said now, even if the bank has had the same words for long.
         current = [other for other in current if other.order[:2] <= statements.when(view, note)]
     related: dict[str, Related] = {}

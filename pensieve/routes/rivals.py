@@ -42,9 +42,11 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
     if note.type not in ENTRY_TYPES:
         if facts := timeline.build(ranker, matches, weights.FACTS_SHOWN):
             behind = {note.id, *view.sources(note)}
-            if later := [t.latest.source for t in facts.histories if t.sources.isdisjoint(behind)]:
+            others = (history for history in facts.histories if history.sources.isdisjoint(behind))
+            if later := [history.latest.source for history in others]:
                 return later
-            if all(s.source not in behind for t in facts.histories for s in t.statements):
+            current = (statement for history in facts.histories for statement in history.statements)
+            if all(statement.source not in behind for statement in current):
                 return [note.id]
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
     if correction := choose.later_word(ranker, own[0], matches):

@@ -157,10 +157,15 @@ def histories(view: View, statements: Sequence[Statement]) -> list[FactHistory]:
     return _newest_first(found)
 
 
+def of_sources(view: View, observation: Note) -> list[Statement]:
+    """The statements of the facts that an observation draws on."""
+    facts = filter(None, map(view.get, view.sources(observation)))
+    return [statement for fact in facts for statement in of_note(view, fact)]
+
+
 def of_observation(view: View, note: Note) -> list[FactHistory]:
     """An observation's claims. Each that is past belongs to the last one above it that is not."""
-    facts = filter(None, map(view.get, view.sources(note)))
-    fact_statements = [statement for fact in facts for statement in of_note(view, fact)]
+    fact_statements = of_sources(view, note)
     groups: list[list[Claim]] = []
     for claim in cited.read(view.content(note).body):
         if is_edited(view, note, claim):  # A person's words must not pass for the fact's.

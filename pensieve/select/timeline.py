@@ -51,7 +51,7 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
     best = max(pool, key=lambda match: _worth(ranker, match, subject))
     topical, possible = _Topic(ranker, best, subject).companions(pool)
     chosen = [*topical, *possible][:most]
-    histories = statements.histories(ranker.view, _statements_in_all(ranker, chosen))
+    histories = statements.histories(ranker.view, statements_in_all(ranker, chosen))
     sure = {match.note.id for match in topical}
     unsure = [history for history in histories if sure.isdisjoint(_notes_behind(history))]
     answers = bool(histories) and histories[0] not in unsure and _answers(ranker, histories[0])
@@ -67,7 +67,7 @@ def related(view: View, fact: Note, most: int) -> list[FactHistory]:
         return is_near or match.signals.cover >= weights.RELATED or bool(subject & match.held)
 
     nearest = list(filter(is_related, matches))[: most * 3]
-    return _current(ranker.view, _statements_in_all(ranker, nearest), fact)[:most]
+    return _current(ranker.view, statements_in_all(ranker, nearest), fact)[:most]
 
 
 def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistory]:
@@ -75,7 +75,7 @@ def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistor
     fact = view.require(statement.source)
     ranker, matches, _ = _neighbours(view, fact, statement.text)
     own = ranker.view
-    fact_statements = _statements_in_all(ranker, matches)
+    fact_statements = statements_in_all(ranker, matches)
     # A few facts under one tag are all worth comparing, whatever their words.
     if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
         for other in own.notes(FACT_TYPES):
@@ -89,6 +89,10 @@ def is_remembered(ranker: Ranker, match: Match) -> bool:
     if match.note.type == OBSERVATION:
         return match.role != roles.CLAIM
     return match.note.type in FACT_TYPES
+
+
+def statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
+    return [statement for match in matches for statement in statements_in(ranker, match)]
 
 
 def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
@@ -276,10 +280,6 @@ def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> li
             if history.tells_of(statement) and history not in found:
                 found.append(history)
     return [history for history in found if history.latest.source != fact.id]
-
-
-def _statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
-    return [statement for match in matches for statement in statements_in(ranker, match)]
 
 
 def _notes_behind(history: FactHistory) -> set[str]:

@@ -12,20 +12,21 @@ MONTH = (
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_YEAR_DIGITS = r"(?P<year>(?:19|20)\d\d)"
+YEAR = rf"{_YEAR_DIGITS}(?!\d)"
 _FULL_DATES = (
-    rf"(?<!\d){_YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)",
-    rf"\b{_DAY}[ -](?:of )?{MONTH},?[ -]?{_YEAR}",
-    rf"\b{MONTH} {_DAY},? ?{_YEAR}",
-    rf"^{_YEAR[:-6]}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
+    rf"(?<!\d){YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)",
+    rf"\b{_DAY}[ -](?:of )?{MONTH},?[ -]?{YEAR}",
+    rf"\b{MONTH} {_DAY},? ?{YEAR}",
+    rf"^{_YEAR_DIGITS}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
 )
 _LOOSE_DATES = (
-    rf"\b{MONTH},? (?:of )?{_YEAR}",
-    rf"(?<!\d){_YEAR}\s*[-年]\s*(?P<month>\d\d?)(?!\d)",
+    rf"\b{MONTH},? (?:of )?{YEAR}",
+    rf"(?<!\d){YEAR}\s*[-年]\s*(?P<month>\d\d?)(?!\d)",
     rf"\b(?:in|during|of|on|last|early|late|since) {MONTH}",
     r"(?<!\d)(?P<month>\d\d?)\s*月",
-    rf"\b(?:in|during|of) {_YEAR}",
-    rf"(?<!\d){_YEAR}\s*年",
+    rf"\b(?:in|during|of) {YEAR}",
+    rf"(?<!\d){YEAR}\s*年",
 )
 _DAYS_BACK = {
     "today|今天": 0,
@@ -56,7 +57,7 @@ def parse_day(text: str) -> str:
     for pattern in _FULL_DATES:
         if match := re.search(pattern, text):
             return _day(match).isoformat()
-    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}", text):
+    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{YEAR}", text):
         first, second = int(match[1]), int(match[2])
         if first != second and max(first, second) <= 12:
             raise ValueError("the day and the month could be either way round")
