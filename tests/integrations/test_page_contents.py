@@ -211,6 +211,47 @@ def test_a_source_that_grew_shows_what_the_model_lacks(kiln):
     assert lines_of(kiln) == ["It cools for a day."]
 
 
+@pytest.fixture
+def firing_guide(project):
+    def write(heading, text):
+        project.note("kiln", f"# Pottery\n\n## {heading}\n\n{text}\n\n## Clay\n\nIt is grey.")
+        project.api.models.create("Firing", "How is the kiln fired?", wait=True, stale_when="any")
+        return project
+
+    return write
+
+
+TWO_PARAGRAPHS = "The kiln is fired at 900 degrees.\n\nFire it slowly."
+
+
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [
+        ("Firing the kiln", TWO_PARAGRAPHS),
+        ("Firing the *big* kiln", "The kiln is fired at 900 degrees."),
+        ("Firing the kiln with `**options`", TWO_PARAGRAPHS),
+        ("Firing the kiln", "The *big* kiln is fired with [gas].\n\n[gas]: https://example.com"),
+    ],
+)
+def test_cited_words_that_stand_are_not_shown_as_changed(firing_guide, heading, text):
+    project = firing_guide(heading, text)
+    project.replace("kiln.md", "It is grey.", "It is red.")
+    (reason,) = model_of(project)["reasons"]
+    assert reason["caption"] == "The cited words stand. The note also says"
+
+
+def test_a_claim_of_several_paragraphs_shows_only_the_one_that_changed(firing_guide):
+    project = firing_guide("Firing the kiln", TWO_PARAGRAPHS)
+    project.replace("kiln.md", "slowly", "fast")
+    assert lines_of(project) == ["Fire it <del>slowly</del><ins>fast</ins>."]
+
+
+def test_a_claim_of_several_paragraphs_shows_its_words_when_the_source_is_gone(firing_guide):
+    project = firing_guide("Firing the kiln", TWO_PARAGRAPHS)
+    (project.root / "kiln.md").unlink()
+    assert lines_of(project) == ["Pottery › Firing the kiln: The kiln is fired at 900 degrees."]
+
+
 def test_a_deleted_source_shows_the_claims_that_rested_on_it(kiln):
     (kiln.root / "kiln.md").unlink()
     assert lines_of(kiln) == ["The kiln is fired at 900 degrees."]

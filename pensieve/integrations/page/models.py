@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from pensieve.bank import claims
-from pensieve.bank.note import Note
+from pensieve.bank.note import Content, Note
 from pensieve.bank.verdict import Reason
 from pensieve.integrations.page import difference, markdown
 from pensieve.integrations.page.links import Links
@@ -19,7 +19,8 @@ _VERSIONS = 10
 _EXPLAINED = 20  # How many of a model's reasons come with their text.
 _EXCERPTS = 2
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
-_LABEL = re.compile(r"\*\*[^*]+[:：]\*\*\s*")  # A claim may open with the title of its source.
+# A claim may open with its source's headings: before a colon, or on a line of their own.
+_LABEL = re.compile(r"\*\*((?:(?!\*\*\s).)+?)(?:[:：]\*\*\s*|\*\*\n\s*)")
 
 
 class ShownReason(Record):
@@ -71,14 +72,14 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
     citing = [claim for claim in claims.read(model.content) if reason.id in _sources(claim)]
     source = view.get(reason.id) if reason.id else None
     if source is None or reason.kind == "source_removed":
-        return "The model still says", [escape(_first_line(claim)) for claim in citing]
+        return "The model still says", [escape(_opening(claim)) for claim in citing]
     if reason.kind == "definition_changed":
         return "", []
 
-    body = view.content(source).body
-    sentences = _sentences(body)
+    content = view.content(source)
+    sentences = _sentences(content.body)
     taken = [text for claim in citing for text in _taken_from(source, claim, model.engine)]
-    if changes := _changes(taken, sentences, body):
+    if changes := _changes(taken, sentences, content):
         return "What changed in the words that it cites", changes
     if reason.kind == "upstream_stale":
         return "", []
@@ -93,14 +94,15 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
 def _taken_from(source: Note, claim: claims.Claim, engine: str | None) -> list[str]:
     """The words that the source once held. A claim that was extracted from it is all such words."""
     if engine == "extractive" and _sources(claim) == {source.id}:
-        label = _LABEL.match(claim.text)
-        return _sentences(claim.text[label.end() :] if label else claim.text)
+        _, text = _label_and_text(claim)
+        return _sentences(text)
     return [markdown.plain_quote(c.quote) for c in claim.citations if c.id == source.id]
 
 
-def _changes(taken: list[str], sentences: list[str], body: str) -> list[str]:
-    """Words may have been taken as they read, or as they are written."""
-    now = _squashed(" ".join([*sentences, body]))
+def _changes(taken: list[str], sentences: list[str], source: Content) -> list[str]:
+    """Words may have been taken as they read, as they are written, or as a passage has them."""
+    in_passages = [text for passage in source.passages for text in _sentences(passage.text)]
+    now = _squashed(" ".join([*sentences, source.body, *in_passages]))
     lost = [text for text in dict.fromkeys(taken) if _squashed(text).rstrip("…") not in now]
     return [difference.of_words(text, difference.closest(text, sentences)) for text in lost]
 
@@ -130,8 +132,15 @@ def _sources(claim: claims.Claim) -> set[str]:
     return {citation.id for citation in claim.citations}
 
 
-def _first_line(claim: claims.Claim) -> str:
-    return markdown.plain(claim.text.partition("\n")[0])
+def _label_and_text(claim: claims.Claim) -> tuple[str, str]:
+    label = _LABEL.match(claim.text)
+    return (label[1], claim.text[label.end() :]) if label else ("", claim.text)
+
+
+def _opening(claim: claims.Claim) -> str:
+    label, text = _label_and_text(claim)
+    first = "".join(markdown.paragraphs(text)[:1])
+    return f"{markdown.plain(label)}: {first}" if label else first
 
 
 def _sentences(body: str) -> list[str]:
