@@ -245,6 +245,12 @@ def test_search_finds_it_first_and_shows_the_match(example, manual, visit, text,
     assert match in first.locator("mark").all_inner_texts()
 
 
+def test_an_excerpt_holds_only_whole_words(project, visit):
+    project.note("long", f"{'stoneware, ' * 30}kiln {'porcelain, ' * 30}")
+    excerpt = search(visit(), "kiln").locator(".snippet").inner_text()
+    assert set(excerpt.strip("…").split()) == {"stoneware,", "kiln", "porcelain,"}
+
+
 def test_a_result_opens_at_its_match(manual, visit):
     page = visit()
     search(page, "~>").click()

@@ -111,7 +111,9 @@ function snippetOf(text, pattern) {
     if (worth > best.worth) best = { start: Math.max(0, index - SNIPPET.before), worth };
   }
   const end = best.start + SNIPPET.length;
-  const stretch = text.slice(best.start, end);
-  const opening = best.start > 0 ? `…${stretch.replace(/^\w*\s/, "")}` : stretch;
-  return end < text.length ? `${opening}…` : opening;
+  let stretch = text.slice(best.start, end);
+  // A word that was cut goes, unless it is so long that it may be a script without spaces.
+  if (best.start > 0) stretch = `…${stretch.replace(/^\S{0,20}\s/, "")}`;
+  if (end < text.length) stretch = `${stretch.replace(/\s\S{0,20}$/, "")}…`;
+  return stretch;
 }
