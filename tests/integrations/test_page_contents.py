@@ -199,7 +199,16 @@ def test_a_changed_source_shows_the_words_that_changed(kiln):
     assert lines_of(kiln) == ["The kiln is fired at <del>900</del><ins>950</ins> degrees."]
 
 
-def test_so_does_a_source_that_an_llm_quoted(kiln, server):
+@pytest.mark.parametrize("template", ["{edited} {twin}", "{twin} {edited}"])
+def test_a_changed_sentence_is_not_compared_with_a_sentence_of_the_same_pattern(kiln, template):
+    edited, twin = "The kiln is fired at 950 degrees.", "The kiln is opened at 900 degrees."
+    kiln.replace(
+        "kiln.md", "The kiln is fired at 900 degrees.", template.format(edited=edited, twin=twin)
+    )
+    assert lines_of(kiln) == ["The kiln is fired at <del>900</del><ins>950</ins> degrees."]
+
+
+def test_a_source_that_an_llm_quoted_shows_the_words_that_changed(kiln, server):
     server.script = [quoting]
     kiln.api.models.refresh("firing", force=True, wait=True, engine="anthropic")
     kiln.replace("kiln.md", "The kiln is", "The oven is")

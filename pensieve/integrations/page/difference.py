@@ -42,14 +42,18 @@ def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 
 def closest(text: str, others: Sequence[str]) -> str:
-    """The one that `text` could be a rewording of, or nothing."""
+    """The one that `text` could be a rewording of, or nothing. Letters settle a tie in words."""
     words = _words(text)
-    best, best_share = "", _ALIKE
+    tied: list[str] = []
+    best_share = _ALIKE
     for other in others:
         matcher = _matcher(words, _words(other))
-        if matcher.quick_ratio() >= best_share and matcher.ratio() >= best_share:
-            best, best_share = other, matcher.ratio()
-    return best
+        if matcher.quick_ratio() < best_share or matcher.ratio() < best_share:
+            continue
+        if matcher.ratio() > best_share:
+            tied, best_share = [], matcher.ratio()
+        tied.append(other)
+    return max(tied, key=lambda other: _matcher(list(text), list(other)).quick_ratio(), default="")
 
 
 def shared_words(one: str, other: str) -> int:
