@@ -101,10 +101,16 @@ def _taken_from(source: Note, claim: claims.Claim, engine: str | None) -> list[s
 
 def _changes(taken: list[str], sentences: list[str], source: Content) -> list[str]:
     """Words may have been taken as they read, as they are written, or as a passage has them."""
-    in_passages = [text for passage in source.passages for text in _sentences(passage.text)]
-    now = _squashed(" ".join([*sentences, source.body, *in_passages]))
-    lost = [text for text in dict.fromkeys(taken) if _squashed(text).rstrip("…") not in now]
+    lost = _absent(taken, [*sentences, source.body])
+    if lost:  # Parsing every passage is slow, and seldom needed.
+        in_passages = [text for passage in source.passages for text in _sentences(passage.text)]
+        lost = _absent(lost, in_passages)
     return [difference.of_words(text, difference.closest(text, sentences)) for text in lost]
+
+
+def _absent(texts: list[str], present: list[str]) -> list[str]:
+    now = _squashed(" ".join(present))
+    return [text for text in dict.fromkeys(texts) if _squashed(text).rstrip("…") not in now]
 
 
 def _versions(versions: list[history.Version], text: str, links: Links) -> Iterator[ShownVersion]:
