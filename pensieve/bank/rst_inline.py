@@ -44,10 +44,10 @@ class Inline:
         if word := match["word"]:
             name = word.removesuffix("_")
             return self._link(name, "") if name.lower() in self._targets else word
-        label, target = _label_and_target(match["text"])
         if match["link"]:
+            label, target = _label_and_target(match["text"])
             return self._link(label or target, target)
-        return _of_role((match["role"] or "").rpartition(":")[2], label, target)
+        return of_role(match["role"] or "", match["text"], page_ending=".rst")
 
     def _link(self, label: str, target: str) -> str:
         if not target or target.endswith("_"):
@@ -64,11 +64,14 @@ def _label_and_target(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def _of_role(role: str, label: str, target: str) -> str:
+def of_role(role: str, text: str, *, page_ending: str) -> str:
+    """What Sphinx shows for a role, such as `py:func` or `doc`, as markdown."""
+    role = role.rpartition(":")[2]
+    label, target = _label_and_target(text)
     if role == "doc":
         page = target or "".join(label.split())
         name = label if target else page.rpartition("/")[2]
-        return name if ":" in page else f"[{name}]({page}.rst)"
+        return name if ":" in page else f"[{name}]({page}{page_ending})"
     if role in _NUMBERED_ROLES and not target:
         return _NUMBERED_ROLES[role] + label
     if role == "ref" and not target:  # Sphinx shows the heading that has this label.

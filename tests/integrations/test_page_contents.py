@@ -75,6 +75,9 @@ def links_of(note):
         ("So.[^a]\n\n[^a]: Why.", 'data-anchor="footnote-a"><sup>a</sup> Why.</p>'),
         ("The class [^a-z] matches.", "The class [^a-z] matches."),
         ("".join(f"{'  ' * depth}- d{depth}\n" for depth in range(15)), "d14"),
+        ("Call {py:func}`~kiln.fire`.", "Call <code>fire</code>."),
+        ("*See {ref}`the rules <firing>`* and {pep}`8`.", "<em>See the rules</em> and PEP 8."),
+        ("Write `` {func}`fire` `` for it.", "<code>{func}`fire`</code>"),
     ],
 )
 def test_markup_is_rendered(body, expected):
@@ -91,6 +94,7 @@ FRAGMENTS = [
     *("<script>", "<img src=x onerror=y>", "<a href=", "<p id=", " onclick=y ", "javascript:y"),
     *("[", "](", ")", "[[", "]]", "[^1]", "[^1]: ", "# ", "{#", "}", "> [!", "- [x] ", "|", "-|-"),
     *("!!! a ", "::: tip ", ":::", '=== "', "<Badge text=", "/>", "https://a.example/", "(a)="),
+    *("{ref}`", "{doc}`"),
 ]
 
 
@@ -163,6 +167,14 @@ def test_a_link_or_a_route_tells_nothing_of_a_note_outside_the_scope(project):
     assert [route["also"] for route in found["routes"]] == [[]]
     assert found["edges"] == []
     assert "Merger" not in json.dumps(found)
+
+
+def test_a_sphinx_role_that_names_a_page_is_a_link(project):
+    project.note("guide/glazes", "# Glazes\n\nText.")
+    project.note("guide/n", "See {doc}`the glazes <glazes>`.")
+    assert re.search(
+        r'<a href="#guide/glazes"[^>]*>the glazes</a>', shown(project, "guide/n")["html"]
+    )
 
 
 def test_a_title_is_shown_once_and_without_markup(project):

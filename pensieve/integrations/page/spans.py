@@ -1,19 +1,23 @@
-"""Inline rules that CommonMark lacks: wiki links, footnote marks and lists of attributes."""
+"""Inline rules that CommonMark lacks: wiki links, footnote marks, attributes and Sphinx roles."""
 
 import re
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
+from pensieve.bank import rst_inline
+
 _WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]+)\]\](?!\()")
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\]")
 _ATTRIBUTES = re.compile(r"\{(?:: ?| ?\.| ?[\w-]+=)[^{}\n]*\}")
+_ROLE = re.compile(r"\{([a-z][\w:+-]{0,40})\}`([^`]{1,1000})`(?!`)")
 
 
 def add_to(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("link", "wiki_link", _wiki_link)
     parser.inline.ruler.before("link", "footnote_mark", _footnote_mark)
     parser.inline.ruler.before("link", "attributes", _attributes)
+    parser.inline.ruler.before("link", "role", _role)
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
@@ -47,5 +51,20 @@ def _attributes(state: StateInline, silent: bool) -> bool:
         return False
     if state.tokens[-1].type not in ("link_close", "image"):
         return False
+    state.pos = match.end()
+    return True
+
+
+def _role(state: StateInline, silent: bool) -> bool:
+    """MyST writes a Sphinx role as its name in braces, straight before a span of code."""
+    match = _ROLE.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        shown = rst_inline.of_role(match[1], match[2], page_ending="")
+        for parsed in state.md.inline.parse(shown, state.md, state.env, []):
+            token = state.push(parsed.type, parsed.tag, parsed.nesting)
+            token.content, token.children = parsed.content, parsed.children
+            token.attrs, token.meta = parsed.attrs, parsed.meta
     state.pos = match.end()
     return True
