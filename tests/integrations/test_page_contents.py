@@ -172,9 +172,7 @@ def test_a_link_or_a_route_tells_nothing_of_a_note_outside_the_scope(project):
 def test_a_sphinx_role_that_names_a_page_is_a_link(project):
     project.note("guide/glazes", "# Glazes\n\nText.")
     project.note("guide/n", "See {doc}`the glazes <glazes>`.")
-    assert re.search(
-        r'<a href="#guide/glazes"[^>]*>the glazes</a>', shown(project, "guide/n")["html"]
-    )
+    assert links_of(shown(project, "guide/n")) == {"the glazes": "#guide/glazes"}
 
 
 def test_a_title_is_shown_once_and_without_markup(project):

@@ -44,16 +44,13 @@ def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
 def closest(text: str, others: Sequence[str]) -> str:
     """The one that `text` could be a rewording of, or nothing. Letters settle a tie in words."""
     words = _words(text)
-    tied: list[str] = []
-    best_share = _ALIKE
+    likeness: dict[str, tuple[float, float]] = {}
     for other in others:
         matcher = _matcher(words, _words(other))
-        if matcher.quick_ratio() < best_share or matcher.ratio() < best_share:
-            continue
-        if matcher.ratio() > best_share:
-            tied, best_share = [], matcher.ratio()
-        tied.append(other)
-    return max(tied, key=lambda other: _matcher(list(text), list(other)).quick_ratio(), default="")
+        if matcher.quick_ratio() >= _ALIKE and (in_words := matcher.ratio()) >= _ALIKE:
+            in_letters = _matcher(list(text), list(other)).quick_ratio()
+            likeness[other] = (in_words, in_letters)
+    return max(likeness, key=lambda other: likeness[other], default="")
 
 
 def shared_words(one: str, other: str) -> int:

@@ -19,8 +19,11 @@ _VERSIONS = 10
 _EXPLAINED = 20  # How many of a model's reasons come with their text.
 _EXCERPTS = 2
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
-# A claim may open with its source's headings: before a colon, or on a line of their own.
-_LABEL = re.compile(r"\*\*((?:(?!\*\*\s).)+?)(?:[:：]\*\*\s*|\*\*\n\s*)")
+# A claim may open with its source's headings in bold, as reflect/summary.py writes them.
+_LABEL = re.compile(
+    r"\*\*((?:(?!\*\*\s).)+?)"  # The headings may hold stars, but not the end of a bold span.
+    r"(?:[:：]\*\*|\*\*\n)\s*"  # They end with a colon, or with their line.
+)
 
 
 class ShownReason(Record):
@@ -145,7 +148,7 @@ def _label_and_text(claim: claims.Claim) -> tuple[str, str]:
 
 def _opening(claim: claims.Claim) -> str:
     label, text = _label_and_text(claim)
-    first = "".join(markdown.paragraphs(text)[:1])
+    first = next(iter(markdown.paragraphs(text)), "")
     return f"{markdown.plain(label)}: {first}" if label else first
 
 
