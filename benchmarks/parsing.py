@@ -12,19 +12,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pensieve import InputError
-from pensieve.bank import (
-    claims,
-    conflicts,
-    frontmatter,
-    mdx,
-    references,
-    rewrite,
-    rst,
-    scope,
-    site_syntax,
-)
+from pensieve.bank import claims, scope
 from pensieve.bank.note import CodeRef
-from pensieve.bank.parse import parse
+from pensieve.formats import conflicts, frontmatter, mdx, references, rewrite, rst, site_syntax
+from pensieve.formats.parse import parse
 from pensieve.routes import table
 from pensieve.text import dates, escape, secrets, sentences, terms
 from pensieve.upkeep.mentions import Mentions

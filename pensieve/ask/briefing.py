@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.ask.answer import Briefing, Line
-from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
-from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import rivals, store
 from pensieve.routes.table import Route

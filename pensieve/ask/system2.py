@@ -7,8 +7,8 @@ from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
-from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.select import choose, confidence, timeline, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN

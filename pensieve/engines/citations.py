@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from pensieve.bank.claims import Citation, Claim
-from pensieve.bank.metadata import DATE_KEYS
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.engines import specifics
+from pensieve.formats.metadata import DATE_KEYS
 from pensieve.record import Record
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import opening, shorten, squash

@@ -55,7 +55,7 @@ def write(
     view: View, path: str, fact_statements: Sequence[Statement], by: str, own: Sequence[str]
 ) -> bool:
     """Under the write lock. Nothing is written if one of the facts has been forgotten meanwhile."""
-    from pensieve.bank import rewrite
+    from pensieve.formats import rewrite
 
     facts = [
         view.require(name) for name in sorted({statement.source for statement in fact_statements})
@@ -83,7 +83,7 @@ def write(
 
 def withdraw(view: View, note: Note) -> None:
     """Delete a generated observation. What a person wrote in it stays, as their own."""
-    from pensieve.bank import rewrite
+    from pensieve.formats import rewrite
 
     if own := own_text(view, note):
         header = {"type": OBSERVATION, "tags": list(note.tags or ()), "date": note.date or None}

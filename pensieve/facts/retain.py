@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from pensieve.bank import files, rewrite
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
@@ -11,6 +11,7 @@ from pensieve.engines.base import Engine
 from pensieve.errors import InputError
 from pensieve.facts import extraction, tombstones
 from pensieve.facts.records import Fact
+from pensieve.formats import rewrite
 from pensieve.notes import targets
 from pensieve.record import Record
 from pensieve.search.view import View, open_view

@@ -4,11 +4,12 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from pensieve.bank import conflicts, rewrite, templates
+from pensieve.bank import templates
 from pensieve.bank.note import MODEL
 from pensieve.bank.scope import Scope
 from pensieve.engines import schemas
 from pensieve.errors import InputError, did_you_mean, one_of
+from pensieve.formats import conflicts, rewrite
 from pensieve.models import definition as definitions
 from pensieve.models import history
 from pensieve.models.definition import FOLDER, TOP_KEYS, Definition

@@ -4,9 +4,10 @@ import difflib
 import re
 from typing import Any
 
-from pensieve.bank import claims, conflicts, files, frontmatter, rewrite
+from pensieve.bank import claims, files
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
+from pensieve.formats import conflicts, frontmatter, rewrite
 from pensieve.models import model as models
 from pensieve.models.model import RECORD_KEYS, Model
 from pensieve.record import Record

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pensieve.bank import rewrite
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
@@ -13,6 +12,7 @@ from pensieve.engines import citations, schemas
 from pensieve.engines.choice import choose
 from pensieve.engines.llm import LlmEngine
 from pensieve.errors import InputError
+from pensieve.formats import rewrite
 from pensieve.notes import entries, transcript
 from pensieve.notes.transcript import Message
 from pensieve.record import Record

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from pensieve.bank import conflicts, files, templates
+from pensieve.bank import files, templates
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import (
     ENTRY_FOLDERS,
@@ -20,6 +20,7 @@ from pensieve.bank.note import (
     id_of,
 )
 from pensieve.errors import InputError, one_of
+from pensieve.formats import conflicts
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker, best_of_each_note
@@ -72,7 +73,7 @@ def add(
     view: View, kind: str, title: str, body: str, tags: Sequence[str], *, long_term: bool
 ) -> str:
     """Write a new entry, and return its path."""
-    from pensieve.bank import rewrite
+    from pensieve.formats import rewrite
 
     kind = one_of(kind, ENTRY_TYPES, "The type")
     first_heading = template(kind).partition("\n")[0]
@@ -119,7 +120,7 @@ def editable(view: View, note: Note) -> Path:
 
 def replace_body(view: View, note: Note, body: str) -> None:
     """Its frontmatter stays, and so does its title unless `body` has one."""
-    from pensieve.bank import frontmatter
+    from pensieve.formats import frontmatter
 
     editable(view, note)
     body = files.normalise(body).strip()
@@ -157,7 +158,7 @@ def promote(view: View, note: Note) -> str:
 
 
 def retire(view: View, note: Note, by: Note | None) -> None:
-    from pensieve.bank import rewrite
+    from pensieve.formats import rewrite
 
     require_own(note)
     if by and by.id == note.id:

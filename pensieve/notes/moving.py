@@ -7,11 +7,11 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from pensieve.bank import files
-from pensieve.bank.fences import in_code
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
+from pensieve.formats.fences import in_code
 from pensieve.record import Record
 from pensieve.search.view import View
 

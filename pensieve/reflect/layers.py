@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import Any
 
 from pensieve.bank import claims as cited
-from pensieve.bank import roles
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note, Passage
 from pensieve.engines import citations, tokens
 from pensieve.engines.base import Source
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import evidence, statements, weights

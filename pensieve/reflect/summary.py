@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 
 from pensieve.bank import claims as cited
-from pensieve.bank import roles
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import Note, Passage
 from pensieve.engines import tokens
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose

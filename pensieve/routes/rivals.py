@@ -25,7 +25,7 @@ def is_bare(keyword: str) -> bool:
 
 
 def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place]) -> list[str]:
-    from pensieve.bank import roles
+    from pensieve.formats import roles
     from pensieve.select import choose, confidence, timeline, weights
     from pensieve.select.ranker import Ranker
 

@@ -73,7 +73,7 @@ def text_of(
     draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False
 ) -> str:
     """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
-    from pensieve.bank import rewrite
+    from pensieve.formats import rewrite
 
     words = _words(draft)
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pensieve.bank import roles
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import one_liners, rivals, table, wrong
 from pensieve.routes.table import Route

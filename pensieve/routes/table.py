@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 from urllib.parse import unquote
 
-from pensieve.bank.fences import in_code, left_open
 from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import ENTRY_FOLDERS, id_of
+from pensieve.formats.fences import in_code, left_open
 from pensieve.record import Record
 from pensieve.text.escape import cell, from_inert
 

@@ -7,9 +7,10 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from pensieve.bank import files, roles
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note, Passage
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from pensieve.bank import note as n
-from pensieve.bank import roles
 from pensieve.bank.note import Content, Note
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.text.prose import link_share, prose
 from pensieve.text.terms import spaced_terms, terms

@@ -33,7 +33,7 @@ def of_file(job: Job) -> Rows | None:
         digest = files.digest(text)
         if digest == job.known_digest:
             return None
-        from pensieve.bank.parse import parse  # Most files that are looked at have not changed.
+        from pensieve.formats.parse import parse  # Most files that are looked at have not changed.
 
         parsed = parse(job.path, text)
     except files.Unreadable as error:

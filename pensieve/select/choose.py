@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from pensieve.bank import roles
 from pensieve.bank.note import FACT_TYPES, Content, Note, Passage
+from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import changes, weights
 from pensieve.select.confidence import bears, says_the_same

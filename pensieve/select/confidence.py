@@ -6,7 +6,7 @@ A rank alone cannot say either: something always comes first.
 import math
 from collections.abc import Sequence
 
-from pensieve.bank import roles
+from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import score, weights
 from pensieve.select.ranker import Match, Ranker

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
-from pensieve.bank import roles
 from pensieve.bank.note import Note
+from pensieve.formats import roles
 from pensieve.select import choose, weights
 from pensieve.select.confidence import bears, holds_most_words
 from pensieve.select.instruction import as_phrase

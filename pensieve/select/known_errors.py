@@ -8,8 +8,8 @@ import builtins
 import re
 from collections.abc import Iterator, Sequence
 
-from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose, weights

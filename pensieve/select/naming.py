@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from pensieve.bank import roles
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search import declared
 from pensieve.search.view import View

@@ -6,7 +6,7 @@ from itertools import pairwise
 from operator import mul
 from typing import TypeVar
 
-from pensieve.bank import roles
+from pensieve.formats import roles
 from pensieve.record import values_of
 from pensieve.search.note_terms import NoteTerms, PassageTerms
 from pensieve.select import weights

@@ -8,9 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from pensieve.bank import roles
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes, statements, weights

@@ -7,12 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pensieve.bank import files, frontmatter, git
+from pensieve.bank import files, git
 from pensieve.bank.folder import INCLUDED, OLD_STORES
 from pensieve.bank.gate import is_inside
 from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
+from pensieve.formats import frontmatter
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store, table

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pensieve.bank import roles
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
 from pensieve.text.languages import is_chinese

@@ -6,10 +6,10 @@ author has waived with `<!-- pensieve:ignore -->`.
 
 import re
 
-from pensieve.bank import frontmatter
-from pensieve.bank.fences import in_code
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, CodeRef, id_of
+from pensieve.formats import frontmatter
+from pensieve.formats.fences import in_code
 from pensieve.record import Record
 
 _WAIVER = re.compile(r"<!--\s*+pensieve:ignore\b([^<>]*)-->")

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.bank.parse import parse
+from pensieve.formats.parse import parse
 from tests.support import ids
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve import InputError
-from pensieve.bank import mdx, rst
-from pensieve.bank.parse import parse
+from pensieve.formats import mdx, rst
+from pensieve.formats.parse import parse
 from pensieve.record import values_of
 from tests.support import ids
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pensieve.bank import frontmatter, yaml_header
+from pensieve.formats import frontmatter, yaml_header
 
 _PIECES = [*"aZ9_é字", "no", "null", "1.10", *" :,.'\"-+/?()[]{}#&*!|>%@`~\\\t\x85\xa0", ", ", ": "]
 _TEXT = st.lists(st.sampled_from(_PIECES[:8] * 4 + _PIECES), max_size=5).map("".join)

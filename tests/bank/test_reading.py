@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from pensieve import InputError, Pensieve
-from pensieve.bank.parse import parse
+from pensieve.formats.parse import parse
 from tests.support import ids
 
 CLEAN = "---\ntitle: Café cursor\ntags: [a, b]\ncreated: 2026-03-24\n---\n\n## Summary\n\nThe brush owns the 光标.\n"

@@ -2,9 +2,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pensieve.bank import claims, frontmatter, rewrite
+from pensieve.bank import claims
 from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.files import normalise
+from pensieve.formats import frontmatter, rewrite
 from pensieve.text.escape import one_line
 
 LINES = [

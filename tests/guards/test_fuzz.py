@@ -8,8 +8,9 @@ from contextlib import suppress
 import pytest
 
 from pensieve import InputError
-from pensieve.bank import claims, conflicts, frontmatter, references, rewrite, scope
+from pensieve.bank import claims, scope
 from pensieve.bank.files import normalise, split_lines
+from pensieve.formats import conflicts, frontmatter, references, rewrite
 from pensieve.integrations import json_text
 from pensieve.routes import table
 from pensieve.routes.table import Route

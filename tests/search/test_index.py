@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank, Listener
-from pensieve.bank.parse import parse
+from pensieve.formats.parse import parse
 from pensieve.search import schema
 from tests.support import Project, as_text, ids
 

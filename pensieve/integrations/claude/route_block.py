@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank import conflicts, files
+from pensieve.bank import files
+from pensieve.formats import conflicts
 from pensieve.integrations.changes import block_in, with_block
 from pensieve.routes import table
 from pensieve.routes.table import Route

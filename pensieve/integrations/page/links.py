@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote, urlencode
 
-from pensieve.bank import references
 from pensieve.bank.note import Note
+from pensieve.formats import references
 from pensieve.integrations.page import markdown
 from pensieve.integrations.page.writer import Target
 from pensieve.record import Record

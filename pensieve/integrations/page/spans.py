@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from pensieve.bank import rst_inline
+from pensieve.formats import rst_inline
 
 _WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]+)\]\](?!\()")
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\]")

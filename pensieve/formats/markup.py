@@ -2,8 +2,8 @@
 
 import re
 
-from pensieve.bank import fences
 from pensieve.bank.folder import INCLUDED
+from pensieve.formats import fences
 
 _OWN_MARKER = re.compile(r"<!-- pensieve:([\w-]+):(start|end) -->")
 
@@ -11,11 +11,11 @@ _OWN_MARKER = re.compile(r"<!-- pensieve:([\w-]+):(start|end) -->")
 def as_markdown(path: str, body: str) -> str:
     ending = path.rpartition(".")[2].lower()
     if ending == "rst":
-        from pensieve.bank import rst
+        from pensieve.formats import rst
 
         return rst.as_markdown(body)
     if ending == "mdx":
-        from pensieve.bank import mdx
+        from pensieve.formats import mdx
 
         body = mdx.as_markdown(body)
     is_doc = path.startswith(INCLUDED) or path.lower().endswith(("agents.md", "claude.md"))

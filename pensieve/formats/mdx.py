@@ -2,7 +2,7 @@
 
 import re
 
-from pensieve.bank import fences
+from pensieve.formats import fences
 from pensieve.record import Record
 
 _MODULE_LINE = re.compile(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pensieve.bank import references, roles
-from pensieve.bank.markdown import HEADING, ROW, Block
-from pensieve.bank.metadata import labelled, opening, text_of
 from pensieve.bank.note import Link, slug_of
+from pensieve.formats import references, roles
+from pensieve.formats.markdown import HEADING, ROW, Block
+from pensieve.formats.metadata import labelled, opening, text_of
 from pensieve.record import Record
 
 PROPOSED, DRAFT = "Proposed", "Draft"

@@ -5,24 +5,24 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pensieve.bank import (
-    claims,
+from pensieve.bank import claims
+from pensieve.bank import note as n
+from pensieve.bank.files import digest
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import Content, Link, Note, Passage, Problem
+from pensieve.formats import (
     conflicts,
     frontmatter,
     markdown,
     markup,
     metadata,
+    note_status,
     references,
     roles,
-    standing,
 )
-from pensieve.bank import note as n
-from pensieve.bank import passages as packing
-from pensieve.bank.files import digest
-from pensieve.bank.folder import INCLUDED
-from pensieve.bank.markdown import Block
-from pensieve.bank.metadata import text_of
-from pensieve.bank.note import Content, Link, Note, Passage, Problem
+from pensieve.formats import passages as packing
+from pensieve.formats.markdown import Block
+from pensieve.formats.metadata import text_of
 from pensieve.record import Record
 from pensieve.text import languages, moments, sentences
 from pensieve.text.escape import one_line
@@ -91,7 +91,7 @@ def parse(path: str, text: str) -> Parsed:
     else:
         lead = _lead(blocks, meta)
     labelled = [] if kind in n.FACT_TYPES else shape.blocks  # "Status: closed" may be the fact.
-    status = standing.of(path, _title(meta, shape), meta, labelled)
+    status = note_status.of(path, _title(meta, shape), meta, labelled)
     try:
         day = metadata.day(path, meta, shape.blocks)
     except ValueError as error:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from pensieve.bank import fences
 from pensieve.bank.files import split_lines
+from pensieve.formats import fences
 
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import yaml
 
-from pensieve.bank import frontmatter, header_edits
 from pensieve.bank.files import line_end, split_lines
 from pensieve.errors import InputError
+from pensieve.formats import frontmatter, header_edits
 
 # A value, then the comment that follows it.
 _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")

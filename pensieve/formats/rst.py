@@ -7,8 +7,8 @@ Whatever is converted takes as many lines as it did before.
 import re
 from collections.abc import Sequence
 
-from pensieve.bank import rst_tables
-from pensieve.bank.rst_inline import Inline
+from pensieve.formats import rst_tables
+from pensieve.formats.rst_inline import Inline
 from pensieve.text.escape import fenced
 
 _DEEPEST = 12

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pensieve.bank import roles
-from pensieve.bank.markdown import CHUNK, CODE, HEADING, ITEM, ROW, TEXT, Block
 from pensieve.bank.note import Passage
+from pensieve.formats import roles
+from pensieve.formats.markdown import CHUNK, CODE, HEADING, ITEM, ROW, TEXT, Block
 from pensieve.text import sentences
 from pensieve.text.escape import fenced
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from pensieve.bank.markdown import CHUNK, CODE, HEADING, ROW, Block
+from pensieve.formats.markdown import CHUNK, CODE, HEADING, ROW, Block
 from pensieve.text.dates import parse_day
 
 DATE_KEYS = (

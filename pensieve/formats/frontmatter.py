@@ -100,7 +100,7 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
         return _read_toml(parts, typed)
     if not typed and (values := _if_plain(parts.header)) is not None:
         return Header(values)
-    from pensieve.bank import yaml_header
+    from pensieve.formats import yaml_header
 
     return yaml_header.read(parts, name, typed=typed)
 

@@ -8,8 +8,8 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pensieve.bank import mdx, site_syntax
 from pensieve.bank.note import CHUNK_FENCE
+from pensieve.formats import mdx, site_syntax
 from pensieve.record import Record
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose

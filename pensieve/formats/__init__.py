@@ -1,0 +1,1 @@
+"""File formats: markdown, reST, MDX, frontmatter and site syntax, read into notes."""
