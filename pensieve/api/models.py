@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from pensieve.api.context import Context
 from pensieve.bank.scope import EVERYTHING
-from pensieve.bank.verdict import FRESH
 from pensieve.errors import InputError
 from pensieve.models import definition as definitions
 from pensieve.models import model as models
 from pensieve.models import reading
 from pensieve.models.reading import ModelInfo
+from pensieve.models.verdict import FRESH
 from pensieve.search.view import View
 from pensieve.text.terms import slug
 

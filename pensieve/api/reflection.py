@@ -6,7 +6,6 @@ from typing import Any
 from pensieve.bank import claims
 from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL
-from pensieve.bank.verdict import StaleModel
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
@@ -14,6 +13,7 @@ from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
+from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
 from pensieve.reflect import answer
 from pensieve.reflect.layers import Request

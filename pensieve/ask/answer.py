@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank.verdict import StaleModel
+from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
 
 

@@ -6,8 +6,8 @@ from pensieve.ask import system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
-from pensieve.bank.verdict import StaleModel, describe
 from pensieve.errors import InputError, PensieveError
+from pensieve.models.verdict import StaleModel, describe
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View

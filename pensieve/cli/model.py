@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank.scope import EVERYTHING
-from pensieve.bank.verdict import FRESH, describe
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
 from pensieve.cli.options import Engine, Found, Opened, Scoped, Wait, read_json
@@ -12,6 +11,7 @@ from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.errors import InputError
+from pensieve.models.verdict import FRESH, describe
 from pensieve.text.escape import bullet, fenced
 from pensieve.text.sentences import count
 

@@ -1,10 +1,10 @@
 import json
 from typing import Annotated, Any
 
-from pensieve.bank.verdict import describe
 from pensieve.cli.options import Engine, Reader, read_json
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
+from pensieve.models.verdict import describe
 from pensieve.text.escape import fenced
 from pensieve.text.sentences import count
 

@@ -2,10 +2,10 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.bank.verdict import describe
 from pensieve.cli.options import Opened, Scoped
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Opt
+from pensieve.models.verdict import describe
 from pensieve.text.escape import table
 from pensieve.text.sentences import count
 

@@ -3,11 +3,11 @@
 import json
 from contextlib import closing
 
-from pensieve.bank.deadline import within
 from pensieve.bank.folder import Bank
 from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.base import EngineError, Tool
 from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
+from pensieve.engines.deadline import within
 from pensieve.engines.llm import Endless, Job, LlmEngine
 from pensieve.record import Record
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from pensieve.bank.deadline import within
 from pensieve.engines import tokens
 from pensieve.engines.base import EngineError
+from pensieve.engines.deadline import within
 from pensieve.engines.ledger import Ledger
 from pensieve.record import Record
 from pensieve.text.escape import one_line

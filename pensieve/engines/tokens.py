@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from pensieve.bank import downloads
+from pensieve.search import downloads
 
 # Each LLM has its own tokenizer. GPT-2's is public, and its small vocabulary counts high.
 HUB_MODEL, VOCABULARY = "openai-community/gpt2", "vocab.json"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pensieve.bank.note import MODEL, Note
-from pensieve.bank.verdict import FRESH, StaleModel
+from pensieve.models.verdict import FRESH, StaleModel
 from pensieve.search.view import View
 from pensieve.select.same_question import same_question
 from pensieve.text.question import Question

@@ -4,10 +4,10 @@ from typing import Any
 
 from pensieve.bank import claims
 from pensieve.bank.note import Note
-from pensieve.bank.verdict import FRESH, Reason
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
+from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 

@@ -7,7 +7,6 @@ from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL
 from pensieve.bank.scope import EVERYTHING
-from pensieve.bank.verdict import FRESH, Reason
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
@@ -18,6 +17,7 @@ from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.models.operations import Operation
+from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
 from pensieve.reflect import answer, layers
 from pensieve.search.view import View, open_view

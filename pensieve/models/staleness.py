@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from pensieve.bank import claims
 from pensieve.bank.note import MODEL, OBSERVATION, Note
-from pensieve.bank.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.models import model as models
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
 from pensieve.models.model import Model, mark
+from pensieve.models.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.record import Record
 from pensieve.search import memo
 from pensieve.search.view import View

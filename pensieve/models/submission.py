@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pensieve.bank.claims import Claim
-from pensieve.bank.verdict import Reason
 from pensieve.engines import citations, fitting, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.llm import claim_from
@@ -13,6 +12,7 @@ from pensieve.models import brief, operations, reading, records, refresh
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
+from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.view import View, open_view
 from pensieve.text.escape import one_line

@@ -1,7 +1,6 @@
 """Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.verdict import FRESH
 from pensieve.engines.base import EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
@@ -9,6 +8,7 @@ from pensieve.facts.consolidate import Consolidation, consolidate, consolidate_i
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
+from pensieve.models.verdict import FRESH
 from pensieve.record import Record
 from pensieve.search.view import open_view
 

@@ -14,13 +14,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank, Busy
-from pensieve.bank.manifest import Manifest
 from pensieve.bank.note import is_note_file
-from pensieve.bank.scan import Scan
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError, PensieveError
 from pensieve.models.sync import Sync, sync
 from pensieve.search import index
+from pensieve.search.manifest import Manifest
+from pensieve.search.scan import Scan
 
 _LONGEST_BURST_SECONDS = 120  # A bank that never goes quiet still gets a pass.
 _POLL_SECONDS = 1.0

@@ -36,6 +36,6 @@ def _matches(pattern: str, place: str) -> bool:
     if "/" not in pattern:  # A bare name may stand in any folder.
         place = place.rpartition("/")[2]
     pattern = pattern.removeprefix("./").removeprefix("/")
-    from pensieve.bank import globs  # Most banks declare no paths, and need not load it.
+    from pensieve.search import globs  # Most banks declare no paths, and need not load it.
 
     return globs.matches(pattern, place)

@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from pensieve.bank import downloads
 from pensieve.bank.gate import is_inside
 from pensieve.errors import InputError, WorkError
+from pensieve.search import downloads
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

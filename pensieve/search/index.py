@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pensieve import __version__
 from pensieve.bank.folder import Bank, Busy
-from pensieve.bank.manifest import Manifest
 from pensieve.bank.note import ENDINGS
 from pensieve.search import schema
+from pensieve.search.manifest import Manifest
 
 FILE = "index.sqlite"
 _WAIT_SECONDS = 300
@@ -156,8 +156,8 @@ def _update(
     changes: list[str],
 ) -> None:
     """`changes` are what differed from the manifest `compared`, before the lock was taken."""
-    from pensieve.bank.scan import Scan
     from pensieve.search import update
+    from pensieve.search.scan import Scan
 
     # The scan comes after the lock, or a slow process could undo the work of one that saw a later
     # disk.

@@ -7,13 +7,13 @@ from contextlib import closing
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import INCLUDED, Bank
-from pensieve.bank.scan import Scan
-from pensieve.bank.sweep import cores
 from pensieve.record import Record, values_of
 from pensieve.search import rows, schema, settle
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.rows import Rows
+from pensieve.search.scan import Scan
 from pensieve.search.schema import POSITION_BITS
+from pensieve.search.sweep import cores
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
 _FILE_BYTES = 3_000  # What each file costs beyond its size.

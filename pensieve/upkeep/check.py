@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from pensieve.bank import claims, files, git, verdict
+from pensieve.bank import claims, files, git
 from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.formats import conflicts
 from pensieve.models import model as models
-from pensieve.models import reading, serving
+from pensieve.models import reading, serving, verdict
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.routes import store

@@ -10,8 +10,8 @@ from pathlib import Path
 from pensieve.bank import NAME, git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import id_of
-from pensieve.bank.scan import Scan
 from pensieve.record import Record
+from pensieve.search.scan import Scan
 from pensieve.search.view import View
 
 _DOC_FOLDERS = (
@@ -86,7 +86,7 @@ def find(bank: Bank) -> Found:
 
 def not_included(view: View) -> list[str]:
     """Patterns for docs that `init` would take in, and the config neither takes nor excludes."""
-    from pensieve.bank.globs import Selection
+    from pensieve.search.globs import Selection
 
     bank = view.bank
     if bank.root.name != NAME:
@@ -128,7 +128,7 @@ def _adr_folder(bank: Bank) -> str:
 
 
 def _candidates(bank: Bank, adr_folder: str) -> list[str]:
-    from pensieve.bank.globs import Selection
+    from pensieve.search.globs import Selection
 
     places = [*_PLACES, adr_folder] if adr_folder else _PLACES
     paths = _paths(Scan.of_docs(bank, Selection(places)).stamps)

@@ -3,11 +3,11 @@
 from collections import Counter
 
 from pensieve.bank.note import TYPES
-from pensieve.bank.verdict import Reason
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, reading
+from pensieve.models.verdict import Reason
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store

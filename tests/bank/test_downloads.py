@@ -5,8 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pensieve import WorkError
-from pensieve.bank import downloads
-from pensieve.search import embedder
+from pensieve.search import downloads, embedder
 
 NAME, REVISION, WEIGHTS = "some/model", "a" * 40, b"\x08\x07 weights"
 

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve import InputError
-from pensieve.bank import git, scan
+from pensieve.bank import git
 from pensieve.bank.folder import Bank
 from pensieve.models.watcher import Watcher
+from pensieve.search import scan
 from tests.support import Project, ids
 
 FILES = [

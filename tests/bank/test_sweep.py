@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from pensieve.bank import sweep
-from pensieve.bank.sweep import HeadStart
+from pensieve.search import sweep
+from pensieve.search.sweep import HeadStart
 from tests.support import ids, until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no fork")

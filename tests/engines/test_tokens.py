@@ -6,8 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from pensieve.bank import downloads
 from pensieve.engines import tokens
+from pensieve.search import downloads
 from tests.support import REPO, TOOLS
 
 

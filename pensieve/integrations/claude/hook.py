@@ -38,7 +38,7 @@ def _respond(named_bank: str | None) -> None:
     event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     if not event.concerns_us:
         return
-    from pensieve.bank.sweep import HeadStart
+    from pensieve.search.sweep import HeadStart
 
     def send(reply: dict[str, str]) -> None:
         document = {"hookSpecificOutput": {"hookEventName": event.name, **reply}}

@@ -7,11 +7,11 @@ from html import escape
 
 from pensieve.bank import claims
 from pensieve.bank.note import Content, Note
-from pensieve.bank.verdict import Reason
 from pensieve.integrations.page import difference, markdown
 from pensieve.integrations.page.links import Links
 from pensieve.models import history, reading
 from pensieve.models import model as stored
+from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 

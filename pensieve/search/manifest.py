@@ -4,10 +4,11 @@ import os
 from array import array
 from contextlib import suppress
 
-from pensieve.bank import files, sweep
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.errors import WorkError
 from pensieve.record import Record
+from pensieve.search import sweep
 
 UNSETTLED = -1  # No hash has this value, so a path that has it always counts as changed.
 

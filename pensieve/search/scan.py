@@ -10,15 +10,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pensieve.bank import git, ignore_rules
+from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
-from pensieve.bank.manifest import UNSETTLED, Manifest
 from pensieve.bank.note import Problem, is_note_file
-from pensieve.bank.sweep import version_of
+from pensieve.search import ignore_rules
+from pensieve.search.manifest import UNSETTLED, Manifest
+from pensieve.search.sweep import version_of
 
 if TYPE_CHECKING:
-    from pensieve.bank.globs import Selection
+    from pensieve.search.globs import Selection
 
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
@@ -88,7 +89,7 @@ class Scan:
 
     @cached_property
     def selection(self) -> "Selection":
-        from pensieve.bank.globs import Selection
+        from pensieve.search.globs import Selection
 
         config = self._bank.config
         return self._given_selection or Selection(config.include, config.exclude)
