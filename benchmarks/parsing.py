@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pensieve import InputError
-from pensieve.bank import claims, scope
+from pensieve.bank import scope
 from pensieve.bank.note import CodeRef
+from pensieve.claims import cited_text
 from pensieve.formats import conflicts, frontmatter, mdx, references, rewrite, rst, site_syntax
 from pensieve.formats.parse import parse
 from pensieve.routes import table
@@ -46,7 +47,7 @@ def _mentions(text: str) -> object:
 
 
 def _claims(text: str) -> object:
-    return claims.parse(text), claims.kept_blocks(text), claims.without_seen(text)
+    return cited_text.parse(text), cited_text.kept_blocks(text), cited_text.without_seen(text)
 
 
 PARSERS = {

@@ -4,9 +4,9 @@ import builtins
 from collections.abc import Sequence
 
 from pensieve.api.context import Context
-from pensieve.bank import claims
 from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
 from pensieve.bank.scope import EVERYTHING, clean_tags
+from pensieve.claims import cited_text
 from pensieve.errors import one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
@@ -66,7 +66,7 @@ class Notes:
             around = view.neighbours(note)
             links = [Linked(one.note.id, one.kind) for one in around if one.outgoing]
             backlinks = [Linked(one.note.id, one.kind) for one in around if not one.outgoing]
-            body = claims.without_seen(view.content(note).body)
+            body = cited_text.without_seen(view.content(note).body)
             return NoteText(**vars(entries.info(note)), body=body, links=links, backlinks=backlinks)
 
         return self._context._replace(retired=True).read(show)

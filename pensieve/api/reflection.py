@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.bank import claims
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
@@ -91,7 +91,7 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
-        text += "\n\n" + claims.render(further, previous=text)
+        text += "\n\n" + cited_text.render(further, previous=text)
     return Reflection(
         text=text,
         sources=reading.quotes([*in_model, *further]),
@@ -110,6 +110,6 @@ def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> lis
     types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
     found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
-    quotes = [squash(citation.quote) for citation in claims.citations(in_model)]
+    quotes = [squash(citation.quote) for citation in cited_text.citations(in_model)]
     current = (claim for claim in found if not claim.until)
     return [claim for claim in current if not any(quote in squash(claim.text) for quote in quotes)]

@@ -93,7 +93,7 @@ def of_histories(
     view: View, histories: Sequence["FactHistory"], unsure: Sequence["FactHistory"] = ()
 ) -> list[Line]:
     """What holds now, newest first, and then what it replaced."""
-    from pensieve.bank import claims
+    from pensieve.claims import cited_text
 
     present, past = [], []
     for history in histories:
@@ -101,12 +101,14 @@ def of_histories(
         latest = history.latest
         now = now if now.changed else now._replace(date=latest.date)
         label = UNSURE if history in unsure else None
-        text = claims.wording(now, emphasis="")
+        text = cited_text.wording(now, emphasis="")
         present.append(pointing_at(view, view.require(latest.source), text, label, latest.line))
         for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:
             if fact := view.get(claim.citations[0].id):
                 line = view.content(fact).passages[0].line
-                past.append(pointing_at(view, fact, claims.wording(claim, emphasis=""), None, line))
+                past.append(
+                    pointing_at(view, fact, cited_text.wording(claim, emphasis=""), None, line)
+                )
     return present + past
 
 

@@ -6,9 +6,10 @@ from pensieve.ask import briefing, system2
 from pensieve.ask.answer import Answer, Briefing, Line
 from pensieve.ask.budget import CALL, Refused
 from pensieve.ask.exploration import Exploration
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
-from pensieve.engines import citations, schemas
+from pensieve.claims import citations
+from pensieve.claims.cited_text import Claim
+from pensieve.engines import schemas
 from pensieve.engines.base import Tool, ToolRefused
 from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
 from pensieve.reflect.layers import within

@@ -87,7 +87,7 @@ def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | No
 
 
 def from_model(view: View, note: Note) -> Answer:
-    from pensieve.bank import claims
+    from pensieve.claims import cited_text
     from pensieve.models import model as models
     from pensieve.models import serving
 
@@ -97,7 +97,7 @@ def from_model(view: View, note: Note) -> Answer:
     for claim in served.claims:
         role = roles.of_heading(claim.section)
         part = {roles.PITFALL: lines.pitfalls, roles.PATH: lines.path}.get(role, lines.known)
-        text = claims.wording(claim, emphasis="")
+        text = cited_text.wording(claim, emphasis="")
         source = view.get(claim.citations[0].id) if claim.citations else None
         if source is None:
             part.append(briefing.pointing_at(view, note, text, "Edited by hand"))
@@ -108,7 +108,7 @@ def from_model(view: View, note: Note) -> Answer:
     for text in served.own:
         lines.known.append(briefing.pointing_at(view, note, text, "Added by hand"))
     lines.explore.extend(Line(f"No evidence was found for “{gap}”.", None) for gap in served.gaps)
-    cited = (citation.id for citation in claims.citations(served.claims))
+    cited = (citation.id for citation in cited_text.citations(served.claims))
     return Answer(
         system=1,
         via="model",

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import Content, Note
+from pensieve.claims.cited_text import Claim
 from pensieve.errors import WorkError
 from pensieve.record import Record
 from pensieve.text.question import Question

@@ -2,7 +2,7 @@
 
 import re
 
-from pensieve.bank.claims import Claim
+from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import CHUNK, EXTRACTIVE
 from pensieve.select.statements import cite
 from pensieve.text import sentences

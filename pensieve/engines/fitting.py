@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Claim
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.engines import tokens
 
 
@@ -13,7 +13,7 @@ def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> li
     ordered = sorted(claims, key=lambda claim: sections.index(claim.section))
     kept: list[Claim] = []
     for claim in ordered:
-        if tokens.count(cited.render([*kept, claim], previous_text)) > max_tokens:
+        if tokens.count(cited_text.render([*kept, claim], previous_text)) > max_tokens:
             break
         kept.append(claim)
     return kept

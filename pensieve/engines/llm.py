@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from pensieve.bank import claims as cited
 from pensieve.bank import templates
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import lookups, schemas
 from pensieve.engines.base import (
     CHUNK,
@@ -204,7 +204,9 @@ class LlmEngine(ABC):
 
     def structure(self, question: str, claims: Sequence[Claim], schema: schemas.Schema) -> object:
         return self.run(
-            "structure", {"question": question, "claims": list(map(cited.wording, claims))}, schema
+            "structure",
+            {"question": question, "claims": list(map(cited_text.wording, claims))},
+            schema,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.engines import citations
+from pensieve.claims import citations
 from pensieve.engines.base import CHUNK, Engine
 from pensieve.text.escape import fenced, inert
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from pensieve.bank import claims as cited
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
+from pensieve.claims import cited_text
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.search.view import View
 from pensieve.select import statements
@@ -23,7 +23,7 @@ def author(view: View, note: Note) -> str:
 
 def statements_of(view: View, note: Note) -> list[Statement]:
     """What an observation rests on. An LLM's ties are kept; those of grammar are found anew."""
-    claims = cited.read(view.content(note).body)
+    claims = cited_text.read(view.content(note).body)
     fact_statements = statements.of_sources(view, note)
     is_judged = author(view, note) != EXTRACTIVE
     found: list[Statement] = []
@@ -42,8 +42,8 @@ def statements_of(view: View, note: Note) -> list[Statement]:
 def own_text(view: View, note: Note) -> list[str]:
     """What a person added to a generated observation, or changed in it."""
     body = view.content(note).body
-    edited = (claim for claim in cited.read(body) if statements.is_edited(view, note, claim))
-    return [*cited.uncited(body), *(f"- {claim.text}" for claim in edited)]
+    edited = (claim for claim in cited_text.read(body) if statements.is_edited(view, note, claim))
+    return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
 def name_for(tags: Sequence[str], fact_statements: Sequence[Statement]) -> str:
@@ -76,7 +76,7 @@ def write(
         "basis": files.digest(json.dumps(basis)),
         "sources": [{"id": fact.id, "hash": fact.hash} for fact in facts],
     }
-    parts = [cited.render(claims), *([cited.keep_block(own)] if own else [])]
+    parts = [cited_text.render(claims), *([cited_text.keep_block(own)] if own else [])]
     view.bank.write(path, rewrite.document(header, "\n\n".join(parts)))
     return True
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pensieve.bank import claims
 from pensieve.bank import note as n
 from pensieve.bank.files import digest
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
+from pensieve.claims import cited_text
 from pensieve.formats import (
     conflicts,
     frontmatter,
@@ -107,7 +107,7 @@ def parse(path: str, text: str) -> Parsed:
         tags=tags,
         date=day,
         # What cites a model depends on its words, not on the records of its last refresh.
-        hash=digest(claims.without_seen(parts.body) if kind == n.MODEL else both_sides),
+        hash=digest(cited_text.without_seen(parts.body) if kind == n.MODEL else both_sides),
         lead=lead,
         retired=status.retired,
         label=status.label,
@@ -164,7 +164,7 @@ def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
 def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> list[Passage]:
     is_derived = kind in (n.OBSERVATION, n.MODEL)
     if is_derived and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
-        added = claims.uncited(parts.body) if kind == n.OBSERVATION else []
+        added = cited_text.uncited(parts.body) if kind == n.OBSERVATION else []
         return cited + [Passage(text, parts.body_line) for text in added]
     if kind == n.SLOW:
         return packing.singly(blocks)
@@ -177,12 +177,12 @@ def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> l
 def _claim_passages(parts: frontmatter.Parts, *, plain: bool) -> list[Passage]:
     return [
         Passage(
-            claim.text if plain and not claim.until else claims.wording(claim, emphasis=""),
+            claim.text if plain and not claim.until else cited_text.wording(claim, emphasis=""),
             parts.body_line + offset,
             (claim.section,) if claim.section else (),
             roles.CLAIM,
         )
-        for offset, claim in claims.parse(parts.body)
+        for offset, claim in cited_text.parse(parts.body)
     ]
 
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from pensieve.bank import claims, files, templates
-from pensieve.bank.claims import Claim
+from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
-from pensieve.engines import citations, schemas
+from pensieve.claims import citations, cited_text
+from pensieve.claims.cited_text import Claim
+from pensieve.engines import schemas
 from pensieve.engines.base import Source
 from pensieve.engines.llm import claim_as_data
 from pensieve.errors import InputError, WorkError
@@ -114,7 +115,7 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
 def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
     """The earlier claims that could be submitted again as they are, and their notes."""
     notes = {}
-    for citation in claims.citations(request.previous):
+    for citation in cited_text.citations(request.previous):
         if (note := view.get(citation.id)) and request.may_cite(note):
             notes[note.id] = note
     contents = {name: view.content(note) for name, note in notes.items()}

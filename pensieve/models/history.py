@@ -4,8 +4,9 @@ import difflib
 import re
 from typing import Any
 
-from pensieve.bank import claims, files
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
+from pensieve.claims import cited_text
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, rewrite
 from pensieve.models import model as models
@@ -38,9 +39,9 @@ def folder(model_id: str) -> str:
 def record(bank: Bank, model_id: str, text: str) -> None:
     """Add a version, unless the latest has the same words. The caller holds the write lock."""
     names = _names(bank, model_id)
-    words = claims.without_seen(frontmatter.split(text).body)
+    words = cited_text.without_seen(frontmatter.split(text).body)
     latest = bank.read(f"{folder(model_id)}/{names[-1]}").text if names else ""
-    if names and claims.without_seen(frontmatter.split(latest).body) == words:
+    if names and cited_text.without_seen(frontmatter.split(latest).body) == words:
         return
     number = int(names[-1].partition("-")[0]) + 1 if names else 1
     # The hash in the name keeps two branches that both refresh from writing the same path.
@@ -90,7 +91,7 @@ def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
 def rollback(view: View, model: Model, version: str) -> None:
     """Bring back a version's text and its sources. The definition and the keep blocks stay."""
     old = _find(_visible(view, model), model, version)
-    seen = "".join(match[0] for match in re.finditer(claims.SEEN, old.body)).strip()
+    seen = "".join(match[0] for match in re.finditer(cited_text.SEEN, old.body)).strip()
     save(
         view.bank,
         model,
@@ -108,7 +109,7 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
     if ours != stored.raw or models.is_hand_edited(body, model.content.meta.get("content_hash")):
         record(bank, model.id, stored.text)
     theirs = files.normalise(conflicts.side(stored.raw, ours=False))
-    blocks = list(dict.fromkeys([*claims.kept_blocks(body), *claims.kept_blocks(theirs)]))
+    blocks = list(dict.fromkeys([*cited_text.kept_blocks(body), *cited_text.kept_blocks(theirs)]))
     on_top = [
         block
         for block in blocks
@@ -136,14 +137,14 @@ def _visible(view: View, model: Model) -> list[_Stored]:
         plain = frontmatter.read(parts, name)
         structured = frontmatter.read(parts, name, typed=True).values.get("structured")
         header = plain.values | {"structured": structured}
-        cited = claims.citations(claims.read(parts.body))
+        cited = cited_text.citations(cited_text.read(parts.body))
         sources = (note for citation in cited for note in view.meanings(citation.id))
         tags = frontmatter.read_tags(parts, plain)
         passed_then = view.scope.admits(tags) and view.admits_record(header)
         if not passed_then or not all(map(view.shows, sources)):
             continue
         number, _, hash = name.removesuffix(".md").partition("-")
-        text = claims.without_seen(parts.body)
+        text = cited_text.without_seen(parts.body)
         when, engine = header.get("refreshed_at"), header.get("engine")
         info = Version(int(number), hash, when, engine, current=text == model.text, content=text)
         found.append(_Stored(info, header, parts.body))

@@ -5,9 +5,9 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 
-from pensieve.bank import claims
 from pensieve.bank.files import digest
 from pensieve.bank.note import MODEL, Content, Note
+from pensieve.claims import cited_text
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
@@ -41,7 +41,7 @@ class Model(Record):
 
     @property
     def text(self) -> str:
-        return claims.without_seen(self.content.body)
+        return cited_text.without_seen(self.content.body)
 
     @property
     def refreshed_at(self) -> str | None:
@@ -56,7 +56,7 @@ class Model(Record):
         return is_hand_edited(self.content.body, self.content.meta.get("content_hash"))
 
     def seen(self) -> set[str]:
-        marks = "".join(re.findall(claims.SEEN, self.content.body)).strip()
+        marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
         return {marks[at : at + _MARK_CHARS] for at in range(0, len(marks), _MARK_CHARS)}
 
     def require_definition(self) -> Definition:
@@ -105,7 +105,7 @@ def seen_comment(marks: Iterable[str]) -> str:
 
 
 def generated_part(body: str) -> str:
-    return re.sub(claims.KEEP, "", claims.without_seen(body)).strip()
+    return re.sub(cited_text.KEEP, "", cited_text.without_seen(body)).strip()
 
 
 def content_hash(body: str) -> str:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from pensieve.bank import claims
 from pensieve.bank.note import Note
+from pensieve.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
@@ -58,8 +58,8 @@ def info(view: View, model: Model) -> ModelInfo:
     )
 
 
-def quotes(cited: list[claims.Claim]) -> list[Quote]:
-    return [Quote(citation.id, citation.quote) for citation in claims.citations(cited)]
+def quotes(cited: list[cited_text.Claim]) -> list[Quote]:
+    return [Quote(citation.id, citation.quote) for citation in cited_text.citations(cited)]
 
 
 def judged(view: View, model: Model) -> staleness.Verdict:

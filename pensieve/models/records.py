@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pensieve.bank import claims, files
-from pensieve.bank.claims import Claim
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import OBSERVATION, Note
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.models import history, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.model import Model
@@ -49,7 +50,7 @@ def basis(
 
 
 def cited_ids(checked: Sequence[Claim]) -> list[str]:
-    return sorted({citation.id for citation in claims.citations(checked)})
+    return sorted({citation.id for citation in cited_text.citations(checked)})
 
 
 def write(

@@ -2,8 +2,8 @@
 
 import re
 
-from pensieve.bank import claims
-from pensieve.bank.claims import Claim
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -25,15 +25,15 @@ def served(view: View, model: Model) -> Served:
     edited = {offset for offset, _ in edited_claims(view, model)}
     found = [
         claim._replace(citations=()) if offset in edited else claim
-        for offset, claim in claims.parse(model.content.body)
+        for offset, claim in cited_text.parse(model.content.body)
         if not _is_filler(model, claim)
     ]
-    own = map(claims.inside, claims.kept_blocks(model.content.body))
+    own = map(cited_text.inside, cited_text.kept_blocks(model.content.body))
     return Served(found, list(filter(None, own)), re.findall(_GAP, model.text))
 
 
 def has_evidence(model: Model) -> bool:
-    return not all(_is_filler(model, claim) for claim in claims.read(model.content.body))
+    return not all(_is_filler(model, claim) for claim in cited_text.read(model.content.body))
 
 
 def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
@@ -43,15 +43,15 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
     from pensieve.models import history
 
     generated = history.generated(view.bank, model)
-    written = {_identity(claim) for body in generated for claim in claims.read(body)}
-    present = claims.parse(model.content.body)
+    written = {_identity(claim) for body in generated for claim in cited_text.read(body)}
+    present = cited_text.parse(model.content.body)
     return [(offset, claim) for offset, claim in present if _identity(claim) not in written]
 
 
 def text(view: View, model: Model) -> str:
     """The model as it is shown: with no filler, and no footnote on what a person changed."""
     edited = edited_claims(view, model)
-    parsed = claims.parse(model.content.body)
+    parsed = cited_text.parse(model.content.body)
     filler = [(offset, claim) for offset, claim in parsed if _is_filler(model, claim)]
     if not (edited or filler):
         return model.text
@@ -78,8 +78,8 @@ def _tidied(lines: list[str]) -> str:
     footnotes = {line: match[1] for line in lines if (match := re.match(f"({_CITED}): ", line))}
     rest = "\n".join(line for line in lines if line not in footnotes)
     kept = [line for line in lines if line not in footnotes or footnotes[line] in rest]
-    return re.sub(r"\n{3,}", "\n\n", claims.without_seen("\n".join(kept)))
+    return re.sub(r"\n{3,}", "\n\n", cited_text.without_seen("\n".join(kept)))
 
 
 def _identity(claim: Claim) -> tuple[object, ...]:
-    return squash(claims.wording(claim)), *(citation.id for citation in claim.citations)
+    return squash(cited_text.wording(claim)), *(citation.id for citation in claim.citations)

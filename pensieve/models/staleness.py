@@ -7,8 +7,8 @@ goes into it.
 from collections import Counter
 from collections.abc import Iterator
 
-from pensieve.bank import claims
 from pensieve.bank.note import MODEL, OBSERVATION, Note
+from pensieve.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
@@ -69,7 +69,7 @@ def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
 
 
 def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterator[Reason]:
-    cited = claims.read(model.content.body)
+    cited = cited_text.read(model.content.body)
     uses = Counter(
         name for claim in cited for name in {citation.id for citation in claim.citations}
     )
@@ -97,14 +97,14 @@ def _absence(view: View, name: str) -> tuple[str, str]:
 
 
 def _only_absorbed_seen_facts(
-    view: View, model: Model, note: Note, cited: list[claims.Claim]
+    view: View, model: Model, note: Note, cited: list[cited_text.Claim]
 ) -> bool:
     """A consolidation folded facts that the model knew into an observation that it cites."""
     recorded = next(
         s for s in model.content.meta["sources"] if isinstance(s, dict) and s.get("id") == note.id
     )
     grew = str(recorded.get("facts")).isdigit() and len(view.sources(note)) > int(recorded["facts"])
-    quotes = (citation.quote for citation in claims.citations(cited) if citation.id == note.id)
+    quotes = (citation.quote for citation in cited_text.citations(cited) if citation.id == note.id)
     return grew and _is_seen(view, note, model.seen()) and all(map(view.content(note).says, quotes))
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.bank.claims import Claim
-from pensieve.engines import citations, fitting, schemas
+from pensieve.claims import citations
+from pensieve.claims.cited_text import Claim
+from pensieve.engines import fitting, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.llm import claim_from
 from pensieve.errors import InputError

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
-from pensieve.engines import citations, schemas
+from pensieve.claims import citations
+from pensieve.claims.cited_text import Citation, Claim
+from pensieve.engines import schemas
 from pensieve.engines.choice import choose
 from pensieve.engines.llm import LlmEngine
 from pensieve.errors import InputError

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import MODEL, Note
-from pensieve.engines import citations, fitting, tokens
+from pensieve.claims import citations, cited_text
+from pensieve.claims.cited_text import Claim
+from pensieve.engines import fitting, tokens
 from pensieve.engines.base import Engine, Task
 from pensieve.engines.llm import LlmEngine
 from pensieve.record import Record
@@ -57,13 +57,13 @@ def extracted(view: View, request: Request) -> Result:
     room = request.max_tokens - tokens.count(_gap_sections(found.gaps))
     claims = summary.write(view, found.sections, room, request.urgent)
     claims = fitting.fit(claims, room, request.previous_text)
-    notes = {source.id: view.require(source.id) for source in cited.citations(claims)}
+    notes = {source.id: view.require(source.id) for source in cited_text.citations(claims)}
     return Result(claims, notes, tag_sets(view, notes.values()), gaps=found.gaps)
 
 
 def render(claims: Sequence[Claim], gaps: Sequence[str] = (), previous: str = "") -> str:
     """The claims, and above their footnotes a section for each part that has none."""
-    text, separator, footnotes = cited.render(claims, previous).partition("\n\n[^")
+    text, separator, footnotes = cited_text.render(claims, previous).partition("\n\n[^")
     if claims and gaps:
         text += "\n\n" + _gap_sections(gaps)
     return text + separator + footnotes

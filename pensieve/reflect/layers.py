@@ -4,10 +4,10 @@ maxims as rules."""
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note, Passage
-from pensieve.engines import citations, tokens
+from pensieve.claims import citations, cited_text
+from pensieve.claims.cited_text import Claim
+from pensieve.engines import tokens
 from pensieve.engines.base import Source
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -128,7 +128,7 @@ def all_of(view: View, note: Note) -> list[Wanted]:
 
 def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
     """The claims whose sources are still there, in scope, and saying what was quoted."""
-    notes = filter(None, (view.get(citation.id) for citation in cited.citations(claims)))
+    notes = filter(None, (view.get(citation.id) for citation in cited_text.citations(claims)))
     return citations.check(claims, {note.id: view.content(note) for note in notes}).claims
 
 
@@ -137,7 +137,7 @@ def matching_models(view: View, question: Question, request: Request, budget: in
     found: list[tuple[float, Source]] = []
     for note in request.models:
         content = view.content(note)
-        claims = cited.read(content.body)
+        claims = cited_text.read(content.body)
         texts = [str(content.meta.get("source_query")), *(claim.text for claim in claims)]
         covers = question.coverage(set(terms(" ".join(texts))))
         if covers < weights.CONCERNS or not claims:
@@ -194,7 +194,7 @@ def _is_restated(view: View, wanted: Wanted, observations: Sequence[Source]) -> 
         return False
     drawing = (s for s in observations if any(name == note.id for name, _ in s.content.draws_on))
     whole = (s for s in drawing if len(s.content.passages) == len(view.content(s.note).passages))
-    claims = [claim for source in whole for claim in cited.read(source.content.body)]
+    claims = [claim for source in whole for claim in cited_text.read(source.content.body)]
     fact_statements = statements.of_passage(view, note, view.content(note).passages[position])
     return all(any(statements.is_cited(one, claim) for claim in claims) for one in fact_statements)
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import zip_longest
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import Note, Passage
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.engines import tokens
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -53,7 +53,7 @@ def write(
                 continue
             heading = sections[number].title if has_parts else f"{piece.heading}: {piece.title}"
             claims = [claim._replace(section=heading) for claim in piece.claims]
-            cost = tokens.count(cited.render(claims)) + 2 * len(claims)
+            cost = tokens.count(cited_text.render(claims)) + 2 * len(claims)
             if cost <= room:
                 room -= cost
                 used_texts.add(piece.claims[0].text)

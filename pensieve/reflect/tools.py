@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Claim
 from pensieve.bank.note import OBSERVATION, Content, Note
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
 from pensieve.reflect.layers import Request, all_of, matching_models, within
@@ -37,7 +37,9 @@ class Tools:
         return list(map(describe, sources))
 
     def show_cited(self, claims: Sequence[Claim]) -> None:
-        notes = filter(None, (self._view.get(citation.id) for citation in cited.citations(claims)))
+        notes = filter(
+            None, (self._view.get(citation.id) for citation in cited_text.citations(claims))
+        )
         self.seen.update((note.id, note) for note in notes)
 
     def offered(self) -> list[Tool]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank import claims as cited
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import changes
@@ -66,7 +66,7 @@ class FactHistory(Record):
 
     @property
     def sources(self) -> set[str]:
-        return {citation.id for citation in cited.citations(self.claims)}
+        return {citation.id for citation in cited_text.citations(self.claims)}
 
     def tells_of(self, statement: Statement) -> bool:
         """Whether the statement is what holds now, or part of its past."""
@@ -167,7 +167,7 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
     """An observation's claims. Each that is past belongs to the last one above it that is not."""
     fact_statements = of_sources(view, note)
     groups: list[list[Claim]] = []
-    for claim in cited.read(view.content(note).body):
+    for claim in cited_text.read(view.content(note).body):
         if is_edited(view, note, claim):  # A person's words must not pass for the fact's.
             original = (
                 statement.text for statement in fact_statements if is_cited(statement, claim)

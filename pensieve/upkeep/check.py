@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from pensieve.bank import claims, files, git
+from pensieve.bank import files, git
 from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
+from pensieve.claims import cited_text
 from pensieve.errors import InputError
 from pensieve.formats import conflicts
 from pensieve.models import model as models
@@ -131,7 +132,7 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
 
 
 def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
-    placed = zip(claims.parse(model.content.body), model.content.passages, strict=False)
+    placed = zip(cited_text.parse(model.content.body), model.content.passages, strict=False)
     lines = {offset: passage.line for (offset, _), passage in placed}
     for offset, claim in serving.edited_claims(view, model):
         message = (
@@ -149,7 +150,7 @@ def _citations(view: View) -> Iterator[Finding]:
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = view.content(note)
-        for passage, claim in zip(content.passages, claims.read(content.body), strict=False):
+        for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
             for citation in claim.citations:
                 source = everything.get(citation.id)
                 if source is None or not view.content(source).says(citation.quote):

@@ -2,9 +2,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pensieve.bank import claims
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.files import normalise
+from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.formats import frontmatter, rewrite
 from pensieve.text.escape import one_line
 
@@ -71,4 +71,4 @@ def test_cited_text_reads_back_as_it_was_written(text, dated):
         Claim(f"{text} [^9] <!-- pensieve:keep -->.", (Citation("a/b", text),), "Part", **extras),
         Claim("Run:\n```sh\nmake\n\nmake test\n```", (Citation("c", "Run:"),), "Part"),
     ]
-    assert claims.read(claims.render(written)) == written
+    assert cited_text.read(cited_text.render(written)) == written

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.folder import Bank
-from pensieve.engines import citations
-from pensieve.engines.specifics import Support, unsupported
+from pensieve.claims import citations
+from pensieve.claims.cited_text import Citation, Claim
+from pensieve.claims.specifics import Support, unsupported
 from pensieve.search.view import open_view
 
 

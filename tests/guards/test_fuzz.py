@@ -8,8 +8,9 @@ from contextlib import suppress
 import pytest
 
 from pensieve import InputError
-from pensieve.bank import claims, scope
+from pensieve.bank import scope
 from pensieve.bank.files import normalise, split_lines
+from pensieve.claims import cited_text
 from pensieve.formats import conflicts, frontmatter, references, rewrite
 from pensieve.integrations import json_text
 from pensieve.routes import table
@@ -87,7 +88,7 @@ def test_claims_are_read_from_any_text_with_their_lines():
     ]
     found = 0
     for text in texts("claims", *pieces, "\n[^1]: `a`: “q”", "`: “", "”", "<!-- pensieve:keep -->"):
-        for line, _ in claims.parse(text):
+        for line, _ in cited_text.parse(text):
             found += 1
             assert text.split("\n")[line].startswith("- "), text
     assert found > ROUNDS / 50

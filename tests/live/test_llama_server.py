@@ -15,8 +15,8 @@ import httpx2
 import pytest
 
 from pensieve import WorkError
-from pensieve.bank import claims as cited
 from pensieve.bank.folder import Bank
+from pensieve.claims import cited_text
 from pensieve.engines.choice import choose
 from pensieve.engines.probe import probe
 from tests.support import until
@@ -104,7 +104,7 @@ def test_consolidate(bank):
     assert bank.api.usage().output_tokens > 0
     assert bank.api.check().passed
     for note in bank.api.notes.list(["observation"]):
-        claims = cited.read(bank.api.notes.show(note.id).body)
+        claims = cited_text.read(bank.api.notes.show(note.id).body)
         assert {claim.text for claim in claims} <= set(FACTS)
     known = bank.api.ask("How hot is the kiln fired?", learn=False).briefing.known
     assert known[0].text.startswith(FACTS[1])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pensieve.bank import claims
+from pensieve.claims import cited_text
 from tests.search.test_semantic import MODEL, needs_model
 
 TAGS = ["user:omar"]
@@ -30,13 +30,13 @@ def written(project, query, **settings):
 
 def sections(text):
     found = {}
-    for claim in claims.read(text):
+    for claim in cited_text.read(text):
         found.setdefault(claim.section, []).append(claim.text)
     return found
 
 
 def said(text):
-    return [claim.text for claim in claims.read(text)]
+    return [claim.text for claim in cited_text.read(text)]
 
 
 @pytest.mark.parametrize(

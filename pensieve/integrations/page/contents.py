@@ -1,8 +1,8 @@
 """What the page holds: the records that its scripts read."""
 
-from pensieve.bank import claims
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
+from pensieve.claims import cited_text
 from pensieve.integrations.page import markdown, models
 from pensieve.integrations.page.links import Links, Targets
 from pensieve.notes import entries
@@ -77,9 +77,9 @@ def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
 
 def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     links = Links(targets, note)
-    body = claims.without_seen(view.content(note).body)
+    body = cited_text.without_seen(view.content(note).body)
     title = targets.title(note)
-    cited = claims.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
+    cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)
     return ShownNote(
         id=note.id,

@@ -8,7 +8,7 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pensieve.bank.claims import Citation
+from pensieve.claims.cited_text import Citation
 from pensieve.formats import mdx
 from pensieve.integrations.page import blocks, spans
 from pensieve.integrations.page.writer import Resolver, Writer, text_of

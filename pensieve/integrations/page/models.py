@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator
 from html import escape
 
-from pensieve.bank import claims
 from pensieve.bank.note import Content, Note
+from pensieve.claims import cited_text
 from pensieve.integrations.page import difference, markdown
 from pensieve.integrations.page.links import Links
 from pensieve.models import history, reading
@@ -72,7 +72,7 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
 
 def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, list[str]]:
     """The text behind a reason, under a caption."""
-    citing = [claim for claim in claims.read(model.content) if reason.id in _sources(claim)]
+    citing = [claim for claim in cited_text.read(model.content) if reason.id in _sources(claim)]
     source = view.get(reason.id) if reason.id else None
     if source is None or reason.kind == "source_removed":
         return "The model still says", [escape(_opening(claim)) for claim in citing]
@@ -94,7 +94,7 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
     return caption, [escape(text) for text in unsaid[:_EXCERPTS]]
 
 
-def _taken_from(source: Note, claim: claims.Claim, engine: str | None) -> list[str]:
+def _taken_from(source: Note, claim: cited_text.Claim, engine: str | None) -> list[str]:
     """The words that the source once held. A claim that was extracted from it is all such words."""
     if engine == "extractive" and _sources(claim) == {source.id}:
         _, text = _label_and_text(claim)
@@ -122,7 +122,7 @@ def _versions(versions: list[history.Version], text: str, links: Links) -> Itera
         yield ShownVersion(None, None, None, True, _difference(versions[0].content, text), "")
     for at, version in enumerate(versions[:_VERSIONS]):
         is_first = at + 1 == len(versions)
-        cited = claims.footnotes(version.content)
+        cited = cited_text.footnotes(version.content)
         yield ShownVersion(
             number=version.version,
             refreshed_at=version.refreshed_at,
@@ -137,16 +137,16 @@ def _difference(old: str, new: str) -> list[str]:
     return difference.of_lines(markdown.paragraphs(old), markdown.paragraphs(new))
 
 
-def _sources(claim: claims.Claim) -> set[str]:
+def _sources(claim: cited_text.Claim) -> set[str]:
     return {citation.id for citation in claim.citations}
 
 
-def _label_and_text(claim: claims.Claim) -> tuple[str, str]:
+def _label_and_text(claim: cited_text.Claim) -> tuple[str, str]:
     label = _LABEL.match(claim.text)
     return (label[1], claim.text[label.end() :]) if label else ("", claim.text)
 
 
-def _opening(claim: claims.Claim) -> str:
+def _opening(claim: cited_text.Claim) -> str:
     label, text = _label_and_text(claim)
     first = next(iter(markdown.paragraphs(text)), "")
     return f"{markdown.plain(label)}: {first}" if label else first

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from markdown_it.token import Token
 
-from pensieve.bank.claims import Citation
+from pensieve.claims.cited_text import Citation
 from pensieve.integrations.page import code, tags
 from pensieve.record import Record
 

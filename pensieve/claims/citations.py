@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from pensieve.bank.claims import Citation, Claim
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
-from pensieve.engines import specifics
+from pensieve.claims import specifics
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.formats.metadata import DATE_KEYS
 from pensieve.record import Record
 from pensieve.text.escape import one_line
