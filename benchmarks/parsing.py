@@ -15,11 +15,11 @@ from pensieve import InputError
 from pensieve.bank import scope
 from pensieve.bank.note import CodeRef
 from pensieve.claims import cited_text
+from pensieve.code.mentions import Mentions
 from pensieve.formats import conflicts, frontmatter, mdx, references, rewrite, rst, site_syntax
 from pensieve.formats.parse import parse
 from pensieve.routes import table
 from pensieve.text import dates, escape, secrets, sentences, terms
-from pensieve.upkeep.mentions import Mentions
 
 _SIZE = 2_000
 _LINEAR = 30  # The highest ratio that noise and caches can explain.

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from pensieve.api.routes import Routes
     from pensieve.ask.answer import Answer
     from pensieve.engines.ledger import Usage
-    from pensieve.facts.forget import Forgotten
     from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.notes.capture import Captured
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from pensieve.select.recall import Hit
     from pensieve.upkeep.check import Report
     from pensieve.upkeep.doctor import Diagnosis
+    from pensieve.upkeep.forget import Forgotten
     from pensieve.upkeep.semantic import Semantic
     from pensieve.upkeep.status import Status
     from pensieve.upkeep.why import Why
@@ -211,8 +211,8 @@ class Pensieve:
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
     ) -> Forgotten:
         """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
-        from pensieve.facts import forget
         from pensieve.models import history
+        from pensieve.upkeep import forget
 
         if (id is None) == (not tags):
             raise InputError("Name the note to forget, or give --tag; one or the other.")

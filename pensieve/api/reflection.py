@@ -11,6 +11,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
+from pensieve.facts import timeline
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
@@ -18,7 +19,6 @@ from pensieve.record import Record
 from pensieve.reflect import answer
 from pensieve.reflect.layers import Request
 from pensieve.search.view import View
-from pensieve.select import timeline
 from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 

@@ -1,9 +1,9 @@
 """`Pensieve.reminders`: what an agent should be told without having asked."""
 
 from pensieve.api.context import Context
-from pensieve.ask import reminders
-from pensieve.ask.reminders import Reminder
-from pensieve.bank.source_paths import project_path
+from pensieve.code.source_paths import project_path
+from pensieve.reminders import finding
+from pensieve.reminders.finding import Reminder
 from pensieve.search.view import View
 
 
@@ -16,17 +16,17 @@ class Reminders:
     def on_prompt(self, prompt: str) -> list[Reminder]:
         """A confident answer, and what concerns the errors, files and symbols that it names."""
         prompt = prompt.strip().encode("utf-8", "replace").decode()
-        return self._context.read(lambda view: reminders.on_prompt(view, prompt))
+        return self._context.read(lambda view: finding.on_prompt(view, prompt))
 
     def before_edit(self, path: str) -> list[Reminder]:
         """The maxims, decisions and pitfalls that concern a file."""
 
         def concerning(view: View) -> list[Reminder]:
-            return reminders.before_edit(view, project_path(view.bank, path))
+            return finding.before_edit(view, project_path(view.bank, path))
 
         return self._context.read(concerning)
 
     def on_failure(self, output: str) -> list[Reminder]:
         """The passages that hold an error in a failed command's output, each with its fix."""
         output = output.encode("utf-8", "replace").decode()
-        return self._context.read(lambda view: reminders.on_failure(view, output))
+        return self._context.read(lambda view: finding.on_failure(view, output))

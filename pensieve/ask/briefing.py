@@ -13,7 +13,7 @@ from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.select.statements import FactHistory
+    from pensieve.facts.statements import FactHistory
 
 UNSURE = "Possibly related"
 _PITFALLS, _PATH, _STEPS = 3, 2, 12

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from pensieve.ask.answer import Spent
 from pensieve.ask.budget import CALL, READ, SEARCH, Budget
 from pensieve.bank.note import EVIDENCE_TYPES, Note
+from pensieve.facts import timeline
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
-from pensieve.select import timeline
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
 
 _RESULTS = 8  # Notes that a look-up lists.

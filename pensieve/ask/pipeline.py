@@ -83,7 +83,7 @@ def with_drift(view: View, answer: Answer) -> Answer:
     cited = [(note, ref) for note in quoted for ref in view.content(note).code_refs]
     if not cited or "code_drift" in view.bank.config.check_ignore:
         return answer
-    from pensieve.upkeep.drift import Code
+    from pensieve.code.drift import Code
 
     code = Code(view.bank)
     faults = dict.fromkeys(

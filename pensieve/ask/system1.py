@@ -197,7 +197,7 @@ def _names_its_passage(route: Route) -> bool:
 
 
 def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
-    from pensieve.select import statements, timeline
+    from pensieve.facts import statements, timeline
 
     view, best = ranker.view, matches[0]
     if best.role == roles.CLAIM:

@@ -8,9 +8,10 @@ from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.facts import timeline
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.select import choose, confidence, timeline, weights
+from pensieve.select import choose, confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms

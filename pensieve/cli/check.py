@@ -6,12 +6,12 @@ from pensieve.bank.git import git_root
 from pensieve.cli.options import DryRun, Found, Scoped
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
+from pensieve.code.drift import WAIVER
+from pensieve.code.file_history import Commit
 from pensieve.errors import one_of
 from pensieve.text.escape import fenced, one_line
 from pensieve.text.sentences import count
 from pensieve.upkeep.check import INFO, Finding
-from pensieve.upkeep.drift import WAIVER
-from pensieve.upkeep.file_history import Commit
 
 _PROBLEMS_FOUND = 1
 _UNPROBED = "`pensieve doctor --probe` sees whether it answers."

@@ -20,8 +20,8 @@ from pensieve.text.sentences import count, shorten
 
 if TYPE_CHECKING:
     from pensieve.facts.consolidate import Consolidation
-    from pensieve.facts.forget import Forgotten
     from pensieve.facts.retain import Retained
+    from pensieve.upkeep.forget import Forgotten
 
 _BULK_BYTES = 256 << 20
 

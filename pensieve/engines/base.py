@@ -10,7 +10,7 @@ from pensieve.record import Record
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.select.statements import Statement
+    from pensieve.facts.statements import Statement
 
 
 class EngineError(WorkError):

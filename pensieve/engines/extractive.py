@@ -4,7 +4,7 @@ import re
 
 from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import CHUNK, EXTRACTIVE
-from pensieve.select.statements import cite
+from pensieve.facts.statements import cite
 from pensieve.text import sentences
 from pensieve.text.terms import content_terms
 

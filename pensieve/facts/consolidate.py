@@ -14,12 +14,11 @@ from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.facts import observations
+from pensieve.facts import observations, small_talk, statements
+from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
 from pensieve.record import Record
 from pensieve.search.view import View, open_view
-from pensieve.select import small_talk, statements
-from pensieve.select.statements import Statement
 from pensieve.text.sentences import count
 from pensieve.text.terms import content_terms
 

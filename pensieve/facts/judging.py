@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from pensieve.engines.base import Comparison, Verdict
 from pensieve.engines.llm import LlmEngine
+from pensieve.facts import changes, timeline
+from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import changes, timeline
-from pensieve.select.statements import Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 

@@ -7,9 +7,9 @@ from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.engines.base import EXTRACTIVE
+from pensieve.facts import statements
+from pensieve.facts.statements import Statement
 from pensieve.search.view import View
-from pensieve.select import statements
-from pensieve.select.statements import Statement
 
 
 def is_generated(view: View, note: Note) -> bool:

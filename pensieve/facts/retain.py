@@ -9,13 +9,12 @@ from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
 from pensieve.engines.base import Engine
 from pensieve.errors import InputError
-from pensieve.facts import extraction, tombstones
+from pensieve.facts import extraction, statements, timeline, tombstones
 from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
 from pensieve.notes import targets
 from pensieve.record import Record
 from pensieve.search.view import View, open_view
-from pensieve.select import statements, timeline
 from pensieve.text import moments
 from pensieve.text.sentences import count
 

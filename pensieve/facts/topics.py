@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 
 from pensieve.bank.note import Note
-from pensieve.select import changes
-from pensieve.select.statements import Statement
+from pensieve.facts import changes
+from pensieve.facts.statements import Statement
 
 # These bounds keep the work linear in the number of facts.
 _RECENT, _TERMS, _COMPARED = 4, 12, 24

@@ -9,11 +9,13 @@ from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import tokens
 from pensieve.engines.base import Source
+from pensieve.facts import statements
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.reflect import evidence
+from pensieve.reflect.evidence import Section
 from pensieve.search.view import View
-from pensieve.select import evidence, statements, weights
-from pensieve.select.evidence import Section
+from pensieve.select import weights
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
 from pensieve.text.terms import terms

@@ -7,13 +7,13 @@ from pensieve.bank.note import Note, Passage
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import tokens
+from pensieve.facts.statements import FactHistory, cite
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.reflect.evidence import Section
 from pensieve.search.view import View
 from pensieve.select import choose
-from pensieve.select.evidence import Section
 from pensieve.select.ranker import Match
-from pensieve.select.statements import FactHistory, cite
 from pensieve.text.languages import is_chinese
 from pensieve.text.terms import terms
 

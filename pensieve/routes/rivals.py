@@ -25,8 +25,9 @@ def is_bare(keyword: str) -> bool:
 
 
 def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place]) -> list[str]:
+    from pensieve.facts import timeline
     from pensieve.formats import roles
-    from pensieve.select import choose, confidence, timeline, weights
+    from pensieve.select import choose, confidence, weights
     from pensieve.select.ranker import Ranker
 
     ranker = Ranker(view, route.keywords[0], by_meaning=False, skip=skip, dated=False)

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Content, Note, Passage
+from pensieve.facts import changes
 from pensieve.formats import roles
 from pensieve.search.view import View
-from pensieve.select import changes, weights
+from pensieve.select import weights
 from pensieve.select.confidence import bears, says_the_same
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.terms import content_terms, terms

@@ -7,6 +7,7 @@ from pensieve.bank import files, git
 from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
+from pensieve.code.drift import Code
 from pensieve.errors import InputError
 from pensieve.formats import conflicts
 from pensieve.models import model as models
@@ -16,7 +17,6 @@ from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
-from pensieve.upkeep.drift import Code
 from pensieve.upkeep.staged import staged_view
 
 ERROR, WARNING, INFO = "error", "warning", "info"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-from pensieve.bank.source_paths import project_path
+from pensieve.code import concerns, file_history
+from pensieve.code.file_history import Commit
+from pensieve.code.source_paths import project_path
 from pensieve.models import model as models
 from pensieve.models import reading
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import naming
-from pensieve.upkeep import file_history
-from pensieve.upkeep.file_history import Commit
 
 
 class Mention(Record):
@@ -36,16 +35,16 @@ class Why(Record):
 
 def why(view: View, path: str) -> Why:
     relative = project_path(view.bank, path)
-    concerns = naming.of_file(view, relative)
-    rules = [concern for concern in concerns if concern.kind in (naming.MAXIM, naming.DECISION)]
+    concerns = concerns.of_file(view, relative)
+    rules = [concern for concern in concerns if concern.kind in (concerns.MAXIM, concerns.DECISION)]
     ruling = {concern.note for concern in rules}
-    others = [c for c in concerns if c.kind == naming.OTHER and c.note not in ruling]
+    others = [c for c in concerns if c.kind == concerns.OTHER and c.note not in ruling]
     ids = {concern.note.id for concern in concerns}
     drawing = (model for model in models.load_all(view) if ids & view.sources(model.note).keys())
     return Why(
         path=relative,
         decisions=_by_note(rules),
-        pitfalls=[_mention(concern) for concern in concerns if concern.kind == naming.PITFALL],
+        pitfalls=[_mention(concern) for concern in concerns if concern.kind == concerns.PITFALL],
         notes=_by_note(others),
         models=[
             ModelState(model.id, model.note.title, reading.judged(view, model).state)
@@ -55,12 +54,12 @@ def why(view: View, path: str) -> Why:
     )
 
 
-def _mention(concern: naming.Concern) -> Mention:
+def _mention(concern: concerns.Concern) -> Mention:
     note, passage = concern.note, concern.passage
     return Mention(note.id, note.title, passage.text, passage.line)
 
 
-def _by_note(concerns: Iterable[naming.Concern]) -> list[Mention]:
+def _by_note(concerns: Iterable[concerns.Concern]) -> list[Mention]:
     """One mention for each note, with its passages one after another."""
     found: dict[str, Mention] = {}
     for mention in map(_mention, concerns):

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.search.declared import covers
+from pensieve.code.declared import covers
 
 
 def texts(reminders):

@@ -1,7 +1,7 @@
 import pytest
 
-from pensieve.select import changes, small_talk
-from pensieve.select.statements import Statement, fold
+from pensieve.facts import changes, small_talk
+from pensieve.facts.statements import Statement, fold
 
 
 def said(*texts, **fields):

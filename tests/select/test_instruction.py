@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.select import instruction
+from pensieve.reflect import instruction
 
 
 def titles(parts):

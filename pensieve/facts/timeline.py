@@ -10,12 +10,13 @@ from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
+from pensieve.facts import changes, statements
+from pensieve.facts.statements import FactHistory, Statement
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import changes, statements, weights
+from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.statements import FactHistory, Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 

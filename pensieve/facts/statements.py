@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
+from pensieve.facts import changes
+from pensieve.facts.small_talk import SPEAKER
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import changes
-from pensieve.select.small_talk import SPEAKER
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
 

@@ -10,13 +10,13 @@ from pensieve.ask import briefing, pipeline
 from pensieve.ask.answer import Briefing, Line
 from pensieve.bank.note import Note, Passage
 from pensieve.record import Record
+from pensieve.reminders import prompts
 from pensieve.routes import wrong
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
-from pensieve.text import prompts
 
 if TYPE_CHECKING:
-    from pensieve.select.naming import Concern
+    from pensieve.code.concerns import Concern
 
 
 class Reminder(Record):
@@ -71,7 +71,7 @@ def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
 
 
 def _searched(view: View, requests: Iterable[str]) -> list[Reminder]:
-    from pensieve.select import unasked
+    from pensieve.reminders import unasked
 
     for request in requests:
         ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
@@ -86,15 +86,15 @@ def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
 
 
 def _of_file(view: View, path: str, *, exact: bool) -> list[Reminder]:
-    from pensieve.select import naming
+    from pensieve.code import concerns
 
-    return _of_concerns(view, naming.of_file(view, path, exact=exact))
+    return _of_concerns(view, concerns.of_file(view, path, exact=exact))
 
 
 def _of_symbol(view: View, symbol: str) -> list[Reminder]:
-    from pensieve.select import naming
+    from pensieve.code import concerns
 
-    return _of_concerns(view, naming.of_symbol(view, symbol))
+    return _of_concerns(view, concerns.of_symbol(view, symbol))
 
 
 def _of_concerns(view: View, concerns: Iterable["Concern"]) -> list[Reminder]:
@@ -102,8 +102,7 @@ def _of_concerns(view: View, concerns: Iterable["Concern"]) -> list[Reminder]:
 
 
 def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
-    from pensieve.select import known_errors
-    from pensieve.text import error_lines
+    from pensieve.reminders import error_lines, known_errors
 
     found = []
     lines = error_lines.in_text(text, has_failed=has_failed)

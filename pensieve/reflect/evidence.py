@@ -4,21 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.facts import statements, timeline
+from pensieve.facts.statements import FactHistory, Statement
 from pensieve.record import Record
+from pensieve.reflect import entry_evidence, fact_evidence, instruction
+from pensieve.reflect.fact_evidence import CHATTER, HEDGE
+from pensieve.reflect.instruction import Part, as_phrase
 from pensieve.search.view import View
-from pensieve.select import (
-    choose,
-    entry_evidence,
-    fact_evidence,
-    instruction,
-    statements,
-    timeline,
-    weights,
-)
-from pensieve.select.fact_evidence import CHATTER, HEDGE
-from pensieve.select.instruction import Part, as_phrase
+from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
-from pensieve.select.statements import FactHistory, Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 

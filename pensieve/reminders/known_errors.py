@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.reminders import error_lines
 from pensieve.search.view import View
 from pensieve.select import choose, weights
-from pensieve.text import error_lines
 from pensieve.text.terms import terms
 
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)

@@ -15,11 +15,11 @@ from pensieve.bank import files, git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import Gate
 from pensieve.bank.note import CodeRef, Note
+from pensieve.code.removals import Removals
 from pensieve.record import Record
-from pensieve.upkeep.removals import Removals
 
 if TYPE_CHECKING:
-    from pensieve.upkeep.mentions import Mentions
+    from pensieve.code.mentions import Mentions
 
 WAIVER = "<!-- pensieve:ignore -->"
 _LARGEST_SOURCE = 8 << 20
@@ -99,7 +99,7 @@ class Code:
         return found
 
     def _is_citation(self, note: Note, ref: CodeRef) -> bool:
-        from pensieve.upkeep.mentions import Mentions  # It loads YAML, and a hook seldom needs it.
+        from pensieve.code.mentions import Mentions  # It loads YAML, and a hook seldom needs it.
 
         if note.path not in self._mentions:
             try:

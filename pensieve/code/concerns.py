@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
+from pensieve.code import declared
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.search import declared
 from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.text import sentences

@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.facts import changes, statements, timeline
+from pensieve.facts.statements import Statement
+from pensieve.reflect import instruction
+from pensieve.reflect.instruction import as_phrase
 from pensieve.search.view import View
-from pensieve.select import changes, instruction, statements, timeline, weights
+from pensieve.select import weights
 from pensieve.select.confidence import holds_most_words
-from pensieve.select.instruction import as_phrase
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.statements import Statement
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 

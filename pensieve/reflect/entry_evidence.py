@@ -6,9 +6,9 @@ from itertools import takewhile
 
 from pensieve.bank.note import Note
 from pensieve.formats import roles
+from pensieve.reflect.instruction import as_phrase
 from pensieve.select import choose, weights
 from pensieve.select.confidence import bears, holds_most_words
-from pensieve.select.instruction import as_phrase
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.prose import prose
 from pensieve.text.question import Question

@@ -1,0 +1,1 @@
+"""The project's code as notes cite it: definitions, pins, drift and git history."""
