@@ -34,10 +34,10 @@ def view(
     no_open: Annotated[bool, Opt("--no-open", "Only write the page.")] = False,
 ) -> Output:
     """Browse the bank in one self-contained HTML page."""
-    from pensieve.integrations import page, page_file
+    from pensieve.page import document, output_file
 
-    path = page_file.destination(context.bank, output)
-    page_file.write(path, context._replace(retired=True).read(page.render))
+    path = output_file.destination(context.bank, output)
+    output_file.write(path, context._replace(retired=True).read(document.render))
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

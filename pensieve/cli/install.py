@@ -3,10 +3,10 @@ from typing import Annotated
 from pensieve.cli.options import Dir, DryRun, Found, Opened
 from pensieve.cli.output import Console, Output
 from pensieve.cli.spec import Opt
-from pensieve.integrations import agents_md as agents_file
-from pensieve.integrations import git_hooks, workflow
-from pensieve.integrations.changes import Plan
-from pensieve.integrations.claude import setup
+from pensieve.install import agents_md as agents_file
+from pensieve.install import git_hooks, workflow
+from pensieve.install.claude import setup
+from pensieve.install.plan import Plan
 from pensieve.text.sentences import count
 from pensieve.upkeep.setup import place
 

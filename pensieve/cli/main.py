@@ -37,7 +37,7 @@ def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> i
     try:
         result = spec.call(function, values)
         if result.changed:
-            from pensieve.integrations.claude import memory_sync
+            from pensieve.install.claude import memory_sync
 
             memory_sync.after_change(result.changed)
         output.show(result, as_json=as_json)

@@ -1,9 +1,9 @@
 from pensieve.cli.install import Local, User, carry_out
 from pensieve.cli.options import Dir, DryRun, Opened
 from pensieve.cli.output import Console, Output
-from pensieve.integrations import agents_md as agents_file
-from pensieve.integrations import git_hooks, workflow
-from pensieve.integrations.claude import setup
+from pensieve.install import agents_md as agents_file
+from pensieve.install import git_hooks, workflow
+from pensieve.install.claude import setup
 from pensieve.upkeep.setup import place
 
 

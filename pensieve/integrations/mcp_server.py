@@ -15,7 +15,7 @@ from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, PensieveError
-from pensieve.integrations.claude import memory_sync
+from pensieve.install.claude import memory_sync
 
 _P = ParamSpec("_P")
 _Tags = list[str] | None

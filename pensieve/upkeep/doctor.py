@@ -14,13 +14,13 @@ from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.formats import frontmatter
+from pensieve.install.hook_places import HookPlaces
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
 from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
-from pensieve.upkeep.hook_places import HookPlaces
 
 
 class Repair(Record):

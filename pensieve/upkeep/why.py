@@ -35,16 +35,16 @@ class Why(Record):
 
 def why(view: View, path: str) -> Why:
     relative = project_path(view.bank, path)
-    concerns = concerns.of_file(view, relative)
-    rules = [concern for concern in concerns if concern.kind in (concerns.MAXIM, concerns.DECISION)]
+    found = concerns.of_file(view, relative)
+    rules = [concern for concern in found if concern.kind in (concerns.MAXIM, concerns.DECISION)]
     ruling = {concern.note for concern in rules}
-    others = [c for c in concerns if c.kind == concerns.OTHER and c.note not in ruling]
-    ids = {concern.note.id for concern in concerns}
+    others = [c for c in found if c.kind == concerns.OTHER and c.note not in ruling]
+    ids = {concern.note.id for concern in found}
     drawing = (model for model in models.load_all(view) if ids & view.sources(model.note).keys())
     return Why(
         path=relative,
         decisions=_by_note(rules),
-        pitfalls=[_mention(concern) for concern in concerns if concern.kind == concerns.PITFALL],
+        pitfalls=[_mention(concern) for concern in found if concern.kind == concerns.PITFALL],
         notes=_by_note(others),
         models=[
             ModelState(model.id, model.note.title, reading.judged(view, model).state)
@@ -59,10 +59,10 @@ def _mention(concern: concerns.Concern) -> Mention:
     return Mention(note.id, note.title, passage.text, passage.line)
 
 
-def _by_note(concerns: Iterable[concerns.Concern]) -> list[Mention]:
+def _by_note(of_file: Iterable[concerns.Concern]) -> list[Mention]:
     """One mention for each note, with its passages one after another."""
     found: dict[str, Mention] = {}
-    for mention in map(_mention, concerns):
+    for mention in map(_mention, of_file):
         if first := found.get(mention.id):
             mention = first._replace(text=f"{first.text}\n\n{mention.text}")
         found[mention.id] = mention

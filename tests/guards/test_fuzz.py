@@ -12,7 +12,7 @@ from pensieve.bank import scope
 from pensieve.bank.files import normalise, split_lines
 from pensieve.claims import cited_text
 from pensieve.formats import conflicts, frontmatter, references, rewrite
-from pensieve.integrations import json_text
+from pensieve.install import json_text
 from pensieve.routes import table
 from pensieve.routes.table import Route
 from tests.support import LONG

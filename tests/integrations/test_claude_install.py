@@ -7,7 +7,7 @@ import yaml
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank
 from pensieve.bank.templates import render
-from pensieve.integrations.claude import live_routes, memory_sync
+from pensieve.install.claude import live_routes, memory_sync
 from pensieve.routes.table import END, START
 from pensieve.search.index import Cold
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pensieve.integrations.page import difference, markdown
+from pensieve.page import difference, markdown
 from tests.fake_api import quoting
 
 

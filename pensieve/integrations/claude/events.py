@@ -37,7 +37,7 @@ def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]]
         if text := _context_for(context, event, conversation):
             send({"additionalContext": printable(text)})
         if is_start or (event.name == "PostToolUse" and is_inside(event.edited, bank.root)):
-            from pensieve.integrations.claude import memory_sync
+            from pensieve.install.claude import memory_sync
 
             memory_sync.in_a_hurry(context)
     except Cold:  # Leave it for now, and be ready for the next event.
@@ -48,7 +48,7 @@ def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]]
 
 def catch_up(named_bank: str | None) -> None:
     """Index and sync, however long it takes."""
-    from pensieve.integrations.claude import memory_sync
+    from pensieve.install.claude import memory_sync
 
     bank = Bank.find(named_bank, _Silent())
     Context(bank).read(memory_sync.sync)
@@ -74,7 +74,7 @@ def _context_for(context: Context, event: Event, conversation: Conversation) -> 
 
 
 def _reminders(context: Context, event: Event, conversation: Conversation) -> str:
-    from pensieve.integrations.claude.telling import Teller
+    from pensieve.integrations.claude.context_text import Teller
 
     reminders, teller = Pensieve(context).reminders, Teller(context.bank, conversation)
     if event.name == "PreToolUse":

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank import templates
-from pensieve.integrations.claude import live_routes
-from pensieve.integrations.claude.telling import QUOTED, Instructions
+from pensieve.install.claude import live_routes
+from pensieve.integrations.claude.context_text import QUOTED, Instructions
 from pensieve.routes import store, table
 from pensieve.routes.table import Route
 from pensieve.search.index import Cold

@@ -10,8 +10,8 @@ from markdown_it.token import Token
 
 from pensieve.claims.cited_text import Citation
 from pensieve.formats import mdx
-from pensieve.integrations.page import blocks, spans
-from pensieve.integrations.page.writer import Resolver, Writer, text_of
+from pensieve.page import blocks, spans
+from pensieve.page.writer import Resolver, Writer, text_of
 
 _NESTING = 120  # The parser drops what lies deeper, and each level of a list counts twice.
 _HEADING_ID = re.compile(r"\{:? ?#([^\s{}]++)[^{}]*\}$")

@@ -2,7 +2,7 @@
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.integrations.changes import Plan
+from pensieve.install.plan import Plan
 
 _MARKERS = ("<!-- pensieve:agents:start -->", "<!-- pensieve:agents:end -->")
 _TEMPLATE = "integrations/agents.md"

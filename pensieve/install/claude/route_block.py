@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import files
 from pensieve.formats import conflicts
-from pensieve.integrations.changes import block_in, with_block
+from pensieve.install.plan import block_in, with_block
 from pensieve.routes import table
 from pensieve.routes.table import Route
 

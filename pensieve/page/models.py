@@ -7,11 +7,11 @@ from html import escape
 
 from pensieve.bank.note import Content, Note
 from pensieve.claims import cited_text
-from pensieve.integrations.page import difference, markdown
-from pensieve.integrations.page.links import Links
 from pensieve.models import history, reading
 from pensieve.models import model as stored
 from pensieve.models.verdict import Reason
+from pensieve.page import difference, markdown
+from pensieve.page.links import Links
 from pensieve.record import Record
 from pensieve.search.view import View
 

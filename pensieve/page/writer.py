@@ -8,7 +8,7 @@ from typing import Protocol
 from markdown_it.token import Token
 
 from pensieve.claims.cited_text import Citation
-from pensieve.integrations.page import code, tags
+from pensieve.page import code, tags
 from pensieve.record import Record
 
 _OUTSIDE = re.compile(r"(?i)https?://|mailto:")

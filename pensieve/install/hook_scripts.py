@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pensieve.bank import templates
 from pensieve.errors import InputError
-from pensieve.integrations.changes import Change, Plan
-from pensieve.upkeep import hook_block
-from pensieve.upkeep.hook_places import text_of
+from pensieve.install import hook_block
+from pensieve.install.hook_places import text_of
+from pensieve.install.plan import Change, Plan
 
 _OUR_SHEBANG = "#!/bin/sh\n# Written by `pensieve install git`.\n"
 _SHELL_SHEBANG = re.compile(r"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")

@@ -7,8 +7,8 @@ from pensieve.api.context import Context
 from pensieve.bank import git, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
-from pensieve.integrations.changes import Plan, block_in
-from pensieve.integrations.claude import live_routes, places, route_block
+from pensieve.install.claude import live_routes, places, route_block
+from pensieve.install.plan import Plan, block_in
 from pensieve.routes import store
 from pensieve.routes.table import Route
 from pensieve.search import graph_file

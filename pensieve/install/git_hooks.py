@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from pensieve.bank.folder import Bank
 from pensieve.bank.git import git_root
 from pensieve.errors import InputError
-from pensieve.integrations import hook_scripts
-from pensieve.integrations.changes import Plan
-from pensieve.upkeep import hook_block
-from pensieve.upkeep.hook_block import HOOKS, POST_COMMIT, PRE_COMMIT
-from pensieve.upkeep.hook_places import HookPlaces, text_of
+from pensieve.install import hook_block, hook_scripts
+from pensieve.install.hook_block import HOOKS, POST_COMMIT, PRE_COMMIT
+from pensieve.install.hook_places import HookPlaces, text_of
+from pensieve.install.plan import Plan
 
 
 def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:

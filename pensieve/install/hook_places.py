@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 
 from pensieve.bank import files, git
-from pensieve.upkeep import hook_block
-from pensieve.upkeep.hook_block import HOOKS, PRE_COMMIT
+from pensieve.install import hook_block
+from pensieve.install.hook_block import HOOKS, PRE_COMMIT
 
 _LEGACY, _OLD = ".legacy", ".old"  # How pre-commit and lefthook rename a hook that they find.
 _LEFTHOOK_NAMES = ("lefthook", ".lefthook", ".config/lefthook")

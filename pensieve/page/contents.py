@@ -3,9 +3,9 @@
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
-from pensieve.integrations.page import markdown, models
-from pensieve.integrations.page.links import Links, Targets
 from pensieve.notes import entries
+from pensieve.page import markdown, models
+from pensieve.page.links import Links, Targets
 from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search import graph

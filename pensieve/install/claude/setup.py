@@ -8,9 +8,9 @@ from typing import Any
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
-from pensieve.integrations import json_text
-from pensieve.integrations.changes import Plan
-from pensieve.integrations.claude import memory_sync, places
+from pensieve.install import json_text
+from pensieve.install.claude import memory_sync, places
+from pensieve.install.plan import Plan
 from pensieve.search.view import open_view
 
 _NEW_FILE = "{\n}\n"

@@ -5,7 +5,7 @@ import json
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
-from pensieve.integrations.changes import Plan
+from pensieve.install.plan import Plan
 
 _FILE = ".github/workflows/pensieve.yml"
 

@@ -1,11 +1,11 @@
-"""`view`: the bank as one HTML file that needs no server and no network."""
+"""The page as one HTML document, with its data, styles and scripts inside it."""
 
 import json
 from base64 import b64encode
 from hashlib import sha256
 
 from pensieve.bank import templates
-from pensieve.integrations.page import contents
+from pensieve.page import contents
 from pensieve.search.view import View
 
 _STYLES = ("layout", "prose", "screens")

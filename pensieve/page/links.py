@@ -7,8 +7,8 @@ from urllib.parse import quote, unquote, urlencode
 
 from pensieve.bank.note import Note
 from pensieve.formats import references
-from pensieve.integrations.page import markdown
-from pensieve.integrations.page.writer import Target
+from pensieve.page import markdown
+from pensieve.page.writer import Target
 from pensieve.record import Record
 from pensieve.search.view import View
 

@@ -1,0 +1,1 @@
+"""Setting Pensieve up in other tools: Claude Code, git hooks, CI and AGENTS.md."""

@@ -1,0 +1,1 @@
+"""Installing into Claude Code, and keeping its memory files in step."""

@@ -1,0 +1,1 @@
+"""`view`: the bank as one HTML file that needs no server and no network."""
