@@ -8,7 +8,7 @@ from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import timeline
+from pensieve.facts import corrections, timeline
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.select import choose, confidence, weights
@@ -125,7 +125,7 @@ def _reads_left(run: Exploration) -> int:
 
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
     ranker, best = run.ranker, entries[0]
-    later = choose.later_word(ranker, best, _without_claims(run))
+    later = corrections.later_word(ranker, best, _without_claims(run))
     correction = _correction(run, later) if later else []
     newer = _notes_of(run, correction)
     rivals = [m.note for m in best_of_each_note(entries) if m.score >= best.score * weights.RIVAL]
@@ -140,7 +140,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
         return Finding(outcome, lines, read)
     first = _quoting(correction, read)
     lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
-    differ = choose.differ(ranker.passage(later).text, ranker.passage(best).text)
+    differ = corrections.differ(ranker.passage(later).text, ranker.passage(best).text)
     lines.explore.append(briefing.disagreement(run.question, later.note, best.note, differ=differ))
     return Finding(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
 
@@ -177,7 +177,7 @@ def _from_facts(
         lines = entry._replace(
             known=entry.known + lines.known if is_newer else lines.known + entry.known
         )
-        if choose.differ(facts.histories[0].claims[0].text, run.ranker.passage(rival).text):
+        if corrections.differ(facts.histories[0].claims[0].text, run.ranker.passage(rival).text):
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
             lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL

@@ -20,6 +20,11 @@ FACT_TYPES = ("world", "experience")
 OBSERVATION, MODEL, SLOW = "observation", "mental_model", "slow"
 EVIDENCE_TYPES = (*ENTRY_TYPES, *FACT_TYPES, OBSERVATION)
 TYPES = (*EVIDENCE_TYPES, MODEL, SLOW)
+DATE_KEYS = (
+    *("at", "date", "created", "updated"),
+    *("created_at", "date created", "creation date", "publishdate", "pubdate", "日期"),
+    *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
+)
 ENDINGS = (".md", ".markdown", ".mdx", ".rst")
 # A link's target starts with one of these if the link gave a file's path: from the note's own
 # folder, which can mean no other file, or from the root of a docs site, which may be any folder.

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Content, Passage, slug_of
+from pensieve.bank.note import DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.claims import specifics
 from pensieve.claims.cited_text import Citation, Claim
-from pensieve.formats.metadata import DATE_KEYS
 from pensieve.record import Record
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import opening, shorten, squash

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pensieve.record import Record
+from pensieve.text import sentences
 from pensieve.text.escape import bullet, from_inert, inert, printable
 from pensieve.text.languages import is_chinese
 
@@ -18,6 +19,7 @@ _WORDS = {
     False: {"was": "Was: ", "since": "since {}", "until": "until {}", "proof": "{} facts"},
     True: {"was": "此前：", "since": "{} 起", "until": "至 {}", "proof": "{} 条事实"},
 }
+_QUOTE_CHARS, _TELLING_CHARS = 60, 12
 _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
@@ -34,6 +36,13 @@ class Claim(Record):
     proof: int = 1  # How many facts say it.
     changed: bool = False  # It replaced an earlier state on `date`.
     until: str = ""  # The day on which a later claim replaced it.
+
+
+def cite(note_id: str, text: str) -> Citation:
+    """A citation of the opening words of `text`."""
+    lines = [line.strip() for line in text.split("\n") if not line.strip().startswith("```")]
+    first = max(lines or [text], key=lambda line: min(len(line), _TELLING_CHARS)).removesuffix("…")
+    return Citation(note_id, sentences.opening(first, _QUOTE_CHARS))
 
 
 def citations(claims: Iterable[Claim]) -> list[Citation]:

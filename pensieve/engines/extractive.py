@@ -2,9 +2,8 @@
 
 import re
 
-from pensieve.claims.cited_text import Claim
+from pensieve.claims.cited_text import Claim, cite
 from pensieve.engines.base import CHUNK, EXTRACTIVE
-from pensieve.facts.statements import cite
 from pensieve.text import sentences
 from pensieve.text.terms import content_terms
 

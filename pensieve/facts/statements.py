@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation, Claim
+from pensieve.claims.cited_text import Citation, Claim, cite
 from pensieve.facts import changes
 from pensieve.facts.small_talk import SPEAKER
 from pensieve.record import Record
@@ -13,7 +13,6 @@ from pensieve.search.view import View
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
 
-_QUOTE_CHARS, _TELLING_CHARS = 60, 12
 _CITATIONS = 5  # Of one claim. Further repeats are only counted.
 _WHOLE_CHARS = 700
 
@@ -78,13 +77,6 @@ class FactHistory(Record):
 def when(view: View, note: Note) -> tuple[str, str]:
     """The day that a fact speaks of, and its moment in UTC, by which facts are ordered."""
     return note.date, view.content(note).moment
-
-
-def cite(note_id: str, text: str) -> Citation:
-    """A citation of the opening words of `text`."""
-    lines = [line.strip() for line in text.split("\n") if not line.strip().startswith("```")]
-    first = max(lines or [text], key=lambda line: min(len(line), _TELLING_CHARS)).removesuffix("…")
-    return Citation(note_id, sentences.opening(first, _QUOTE_CHARS))
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from pensieve.bank import files
+from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
-from pensieve.routes import edit
 
 FILE = "forgotten.txt"
 
@@ -18,4 +17,4 @@ def add(bank: Bank, keys: Collection[str]) -> None:
     stored = bank.read(FILE)
     if new := sorted(set(keys) - set(stored.text.split())):
         bank.write(FILE, stored.encode(files.with_lines(stored.raw, new)))
-        edit.keep_both_sides(bank, FILE)
+        attributes.keep_both_sides(bank, FILE)

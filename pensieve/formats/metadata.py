@@ -6,14 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from pensieve.bank.note import DATE_KEYS
 from pensieve.formats.markdown import CHUNK, CODE, HEADING, ROW, Block
 from pensieve.text.dates import parse_day
 
-DATE_KEYS = (
-    *("at", "date", "created", "updated"),
-    *("created_at", "date created", "creation date", "publishdate", "pubdate", "日期"),
-    *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
-)
 _DATE_LABEL = "date|(?:决策|创建)?日期"
 _COLUMN_LABEL = rf"(?i){_DATE_LABEL}|status|状态|authors?|owner|deciders"
 _OPENING_BLOCKS = 12

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
-from pensieve.bank import files, templates
+from pensieve.bank import attributes, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.git import git_root
 from pensieve.bank.journal import Journal
 from pensieve.errors import WorkError
 from pensieve.routes import table
@@ -29,7 +28,7 @@ def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: 
         raw = _make_room(bank, raw, route)
     if raw != stored.raw:
         bank.write(FILE, stored.encode(raw))
-    keep_both_sides(bank, FILE)
+    attributes.keep_both_sides(bank, FILE)
 
 
 def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
@@ -40,26 +39,6 @@ def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
             FILE, stored.encode(table.without(stored.raw, {route.line for route in dropped}))
         )
     return dropped
-
-
-def keep_both_sides(bank: Bank, name: str) -> None:
-    """In a repository, see that a merge keeps the lines of both branches. The write stands anyway."""
-    if git_root(bank.root):
-        try:
-            merge_by_union(bank, name)
-        except files.Unreadable as error:
-            bank.warn(f"{name} may conflict in a merge: {error}")
-
-
-def merge_by_union(bank: Bank, name: str = FILE) -> bool:
-    """Have git keep the rows of both branches in a merge. Says whether that had to be set."""
-    stored = bank.read(".gitattributes")
-    if name in stored.raw:
-        return False
-    bank.write(
-        ".gitattributes", stored.encode(files.with_lines(stored.raw, [f"{name} merge=union"]))
-    )
-    return True
 
 
 def _make_room(bank: Bank, raw: str, new: Route) -> str:

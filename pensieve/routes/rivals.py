@@ -25,7 +25,7 @@ def is_bare(keyword: str) -> bool:
 
 
 def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place]) -> list[str]:
-    from pensieve.facts import timeline
+    from pensieve.facts import corrections, timeline
     from pensieve.formats import roles
     from pensieve.select import choose, confidence, weights
     from pensieve.select.ranker import Ranker
@@ -50,7 +50,7 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
             if all(statement.source not in behind for statement in current):
                 return [note.id]
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
-    if correction := choose.later_word(ranker, own[0], matches):
+    if correction := corrections.later_word(ranker, own[0], matches):
         return [correction.note.id]
     leading = choose.if_any_bears(ranker, matches)
     margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.OUTRANKS

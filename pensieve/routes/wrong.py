@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from pensieve.bank import files
+from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note, Passage
 from pensieve.formats import roles
@@ -65,13 +65,11 @@ def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
 
 def add(bank: Bank, mark: Mark) -> None:
     """The caller holds the write lock."""
-    from pensieve.routes import edit
-
     stored = bank.read(FILE)
     if mark not in load(bank):
         line = json.dumps(vars(mark), ensure_ascii=False)
         bank.write(FILE, stored.encode(files.with_lines(stored.raw, [line])))
-        edit.keep_both_sides(bank, FILE)
+        attributes.keep_both_sides(bank, FILE)
 
 
 def drop(bank: Bank, unwanted: Callable[[Mark], bool]) -> list[Mark]:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.bank import NAME, files, templates
+from pensieve.bank import NAME, attributes, files, templates
 from pensieve.bank.folder import OLD_STORES, WAND_MEMORY, Bank, Listener
 from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
@@ -68,7 +68,7 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
             bank = bank.reloaded()
         if store.FILE in missing:
             bank.write(store.FILE, templates.render(f"bank/{store.FILE}"))
-        if edit.merge_by_union(bank):
+        if attributes.merge_by_union(bank, store.FILE):
             missing.append(".gitattributes")
         for folder in ENTRY_FOLDERS.values():
             if not bank.path(folder).is_dir():
