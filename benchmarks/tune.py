@@ -22,7 +22,7 @@ from pensieve.record import values_of
 from pensieve.search.view import open_view
 from pensieve.select import confidence, weights
 from pensieve.select.ranker import Ranker
-from pensieve.select.weights import Grounds, Signals
+from pensieve.select.weights import ConfidenceFeatures, Signals
 
 # Where fitting starts, and what it is drawn back to: 70 questions cannot settle a dozen weights.
 _START = Signals(
@@ -67,14 +67,14 @@ def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:
     return Signals(*(round(float(value) / _SHARPNESS, 2) for value in found))
 
 
-def fit_confidence(sets: Sequence[DocsSet]) -> Grounds:
+def fit_confidence(sets: Sequence[DocsSet]) -> ConfidenceFeatures:
     """Logistic regression on whether the briefing opens with the answer."""
     examples = []
     for docs in sets:
         for case, ranker in docs.rankers():
             if matches := ranker.search(notes=8):
                 opens = case.opens(docs.pensieve.ask(case.question, learn=False))
-                examples.append((confidence.grounds(ranker, matches), opens))
+                examples.append((confidence.features(ranker, matches), opens))
     rows = numpy.array([[getattr(found, name) for name in _GROUNDS] for found, _ in examples])
     right = numpy.array([opens for _, opens in examples])
     shrink = _SHRINK * numpy.diag([name != "base" for name in _GROUNDS])
@@ -84,7 +84,7 @@ def fit_confidence(sets: Sequence[DocsSet]) -> Grounds:
         curve = rows.T @ (rows * (chances * (1 - chances))[:, None]) + shrink
         found -= numpy.linalg.solve(curve, rows.T @ (chances - right) + shrink @ found)
     fitted = {name: round(float(value), 1) for name, value in zip(_GROUNDS, found, strict=True)}
-    return Grounds(**fitted)
+    return ConfidenceFeatures(**fitted)
 
 
 def adopt(sets: Sequence[DocsSet], *, semantic: bool) -> dict[str, Any]:

@@ -8,25 +8,10 @@ import pytest
 from tests.support import REPO
 
 # A package may import only those before it.
-LAYERS = [
-    "errors",
-    "record",
-    "text",
-    "bank",
-    "search",
-    "select",
-    "engines",
-    "routes",
-    "notes",
-    "facts",
-    "reflect",
-    "models",
-    "upkeep",
-    "ask",
-    "api",
-    "integrations",
-    "cli",
-]
+LAYERS = """
+    errors record text bank claims formats search select code engines notes facts routes reflect
+    models install upkeep ask reminders page api integrations cli
+""".split()
 HEAVY = {
     "typer",
     "pydantic",

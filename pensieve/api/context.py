@@ -19,7 +19,7 @@ class Context(Record):
     bank: Bank
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False
-    hurried: bool = False  # Raise `index.Cold` in place of waiting for much to be indexed.
+    hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
 
     def narrowed(self, tags: Iterable[str], match: str | None, where: str | None) -> "Context":
         """A filter replaces the default scope, but only ever narrows one that was asked for."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pensieve.models.brief import Brief
     from pensieve.models.history import Version
     from pensieve.models.operations import Operation
-    from pensieve.models.refresh import Plan
+    from pensieve.models.refresh import RefreshPlan
     from pensieve.models.submission import Submitted
 
 
@@ -91,7 +91,7 @@ class Models:
 
         Fresh ones are skipped unless named and forced.
         """
-        from pensieve.api.operations import see_to
+        from pensieve.api.operations import run_or_start
         from pensieve.engines.choice import choose
         from pensieve.models import refresh
 
@@ -103,16 +103,16 @@ class Models:
             asked = engine is not None
             return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
-        return see_to(self._context, self._context.read(queue), wait=wait)
+        return run_or_start(self._context, self._context.read(queue), wait=wait)
 
     def plan(
         self, *ids: str, stale: bool = False, force: bool = False, engine: str | None = None
-    ) -> builtins.list[Plan]:
+    ) -> builtins.list[RefreshPlan]:
         """What `refresh` would do: the evidence and the estimated tokens, at no cost."""
         from pensieve.engines.choice import choose
         from pensieve.models.refresh import plan
 
-        def plans(view: View) -> builtins.list[Plan]:
+        def plans(view: View) -> builtins.list[RefreshPlan]:
             choice, asked = choose(view.bank, engine), engine is not None
             return [
                 plan(view, model, choice.toward(model.engine, asked=asked), force=force)
@@ -169,7 +169,7 @@ class Models:
     def _create(
         self, wanted: Mapping[str, definitions.Definition], wait: bool, engine: str | None
     ) -> builtins.list[Operation]:
-        from pensieve.api.operations import see_to
+        from pensieve.api.operations import run_or_start
         from pensieve.engines.choice import choose
         from pensieve.models import authoring, operations
 
@@ -178,7 +178,7 @@ class Models:
             authoring.create(view, wanted)
             return [operations.enqueue(view.bank, name, choice) for name in wanted]
 
-        return see_to(self._context, self._context.write(create), wait=wait)
+        return run_or_start(self._context, self._context.write(create), wait=wait)
 
 
 def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:

@@ -11,13 +11,13 @@ from pensieve.models.operations import CANCELLED, FAILED, QUEUED, RUNNING, Opera
 from pensieve.search.view import View
 
 
-def see_to(
+def run_or_start(
     context: Context, queued: list[Operation], *, wait: bool, timeout: float | None = None
 ) -> list[Operation]:
     """Have a worker do whatever is unfinished, and with `wait`, wait for those that are `queued`."""
     from pensieve.models import worker
 
-    return context.run(lambda bank: worker.see_to(bank, queued, wait=wait, timeout=timeout))
+    return context.run(lambda bank: worker.run_or_start(bank, queued, wait=wait, timeout=timeout))
 
 
 class Operations:
@@ -26,11 +26,11 @@ class Operations:
 
     def list(self) -> builtins.list[Operation]:
         """Oldest first. Looking also restarts the work of a worker that died."""
-        see_to(self._context, [], wait=False)
+        run_or_start(self._context, [], wait=False)
         return self._context.read(_visible)
 
     def show(self, id: str) -> Operation:
-        see_to(self._context, [], wait=False)
+        run_or_start(self._context, [], wait=False)
         return self._require(id)
 
     def latest(self, model: str) -> Operation | None:
@@ -44,7 +44,7 @@ class Operations:
             awaited = [self._require(name) for name in ids]
         else:
             awaited = [op for op in self._context.read(_visible) if not op.finished]
-        return see_to(self._context, awaited, wait=True, timeout=timeout)
+        return run_or_start(self._context, awaited, wait=True, timeout=timeout)
 
     def cancel(self, id: str) -> Operation:
         """Stop an operation. A running one writes nothing, but its call in flight is paid for."""
@@ -66,7 +66,7 @@ class Operations:
         new = self._context.run(
             lambda bank: operations.enqueue(bank, old.model, choose(bank, engine), force=old.force)
         )
-        return see_to(self._context, [new], wait=wait)[0]
+        return run_or_start(self._context, [new], wait=wait)[0]
 
     def _require(self, id: str) -> Operation:
         for operation in self._context.read(_visible):

@@ -14,7 +14,7 @@ from pensieve.routes import edit, one_liners, slow_notes, store, wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.select import weights
-from pensieve.select.same_question import same_question, turning_words
+from pensieve.select.same_question import qualifier_words, same_question
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
@@ -46,7 +46,9 @@ def is_repeat(view: View, text: str, answer: Answer) -> bool:
     return False
 
 
-def learn(run: Exploration, answer: Answer, quote: str, slow_hit: system1.Hit | None) -> str | None:
+def learn(
+    run: Exploration, answer: Answer, quote: str, slow_hit: system1.RouteMatch | None
+) -> str | None:
     """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
     text = run.question.text
     first = _first_line(answer)
@@ -60,7 +62,7 @@ def learn(run: Exploration, answer: Answer, quote: str, slow_hit: system1.Hit | 
         return "slow" if _learn_slow(run, answer, slow_hit) else None
 
 
-def unlearn(view: View, text: str, answer: Answer, hit: system1.Hit | None) -> bool:
+def unlearn(view: View, text: str, answer: Answer, hit: system1.RouteMatch | None) -> bool:
     """Record that `answer` was wrong, and drop the learned row that gave it."""
     first = _first_line(answer)
     if first is None:
@@ -113,7 +115,12 @@ def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
 
 
 def _learn_route(
-    run: Exploration, answer: Answer, note: Note, first: Line, quote: str, hit: system1.Hit | None
+    run: Exploration,
+    answer: Answer,
+    note: Note,
+    first: Line,
+    quote: str,
+    hit: system1.RouteMatch | None,
 ) -> bool:
     view, text = run.view, run.question.text
     keyword = _as_keyword(text)
@@ -146,14 +153,14 @@ def _learn_route(
     earlier = [
         known
         for old in rows
-        if has_this_answer(old) and store.standing(view, old).is_live
+        if has_this_answer(old) and store.check(view, old).is_live
         for known in old.keywords
     ]
     wordings = list(dict.fromkeys([*earlier, keyword]))
     route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
     # Its verdict is remembered now, so the next reader need not search.
-    store.standing(view, route)
+    store.check(view, route)
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True
@@ -166,7 +173,7 @@ def _has_question(view: View, row: Route, text: str) -> bool:
     return any(system1.same_as_row(text, row, known) for known in row.keywords)
 
 
-def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bool:
+def _learn_slow(run: Exploration, answer: Answer, hit: system1.RouteMatch | None) -> bool:
     view, question = run.view, run.question
     lines = answer.briefing
     clues = [line for line in (*lines.known, *lines.pitfalls) if _is_a_clue(run, line)][:_CLUES]
@@ -177,7 +184,7 @@ def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bo
     if not clues or not question.missing(shown_terms):
         return False
     sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]
-    topic = " ".join([question.keywords(), *turning_words(question.text)])
+    topic = " ".join([question.keywords(), *qualifier_words(question.text)])
     if hit:
         is_current = view.sources(hit.note).items() >= {n.id: n.hash for n in sources}.items()
         is_its_own = same_question(topic, hit.note.title) > 0
@@ -188,7 +195,9 @@ def _learn_slow(run: Exploration, answer: Answer, hit: system1.Hit | None) -> bo
         note = view.require(line.source or "")
         passage = view.content(note).passages[_position_of(view, note, line)]
         quotes.append(slow_notes.Clue(one_liners.of_passage(note, passage, question), note.id))
-    draft = slow_notes.Draft(topic, question.text, quotes, gaps, starts=[n.id for n in sources[:2]])
+    draft = slow_notes.SlowNoteDraft(
+        topic, question.text, quotes, gaps, starts=[n.id for n in sources[:2]]
+    )
     slow_notes.put(view, draft, sources, hit.note if hit else None)
     return True
 

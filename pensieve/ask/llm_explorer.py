@@ -11,7 +11,7 @@ from pensieve.claims import citations
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import schemas
 from pensieve.engines.base import Tool, ToolRefused
-from pensieve.engines.llm import Endless, LlmEngine, claim_from, describe
+from pensieve.engines.llm import LlmEngine, TooManyRounds, claim_from, describe
 from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
@@ -37,7 +37,7 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
         reply = engine.run(
             "ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3
         )
-    except Endless as error:
+    except TooManyRounds as error:
         run.view.bank.warn(
             f"{error} This briefing was put together from the notes that it had read."
         )

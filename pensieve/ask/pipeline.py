@@ -27,7 +27,7 @@ class Options(Record):
 
 class FirstLook(Record):
     answer: Answer | None
-    hit: system1.Hit | None  # The row that matched, whether or not it gave the answer.
+    hit: system1.RouteMatch | None  # The row that matched, whether or not it gave the answer.
     stale: list[StaleModel]
 
 
@@ -98,7 +98,7 @@ def with_drift(view: View, answer: Answer) -> Answer:
 def _explore(
     view: View,
     text: str,
-    hit: system1.Hit | None,
+    hit: system1.RouteMatch | None,
     skip: set[Place],
     options: Options,
     engine: "LlmEngine | None",

@@ -12,7 +12,7 @@ from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
-from pensieve.select.same_question import same_question, with_its_turns
+from pensieve.select.same_question import same_question, with_qualifiers_of
 from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
@@ -24,28 +24,28 @@ _ALSO_READ = 2  # Of the other notes that a row names.
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
-class Hit(Record):
+class RouteMatch(Record):
     route: Route
     note: Note
     position: int  # Of the passage that the row quotes.
 
 
-def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> Hit | None:
+def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> RouteMatch | None:
     """The most specific row that this question is really about. It may be a `[slow]` one."""
     question = Question.parse(text)
     for route in _candidates(question, table)[:_TRIED]:
-        row = store.standing(view, route, judge=False)
+        row = store.check(view, route, judge=False)
         note = row.note
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
-        hit = Hit(row.route, note, row.position)
+        hit = RouteMatch(row.route, note, row.position)
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
         if is_about(view, question, hit) and not store.is_overtaken(view, row):
             return hit
     return None
 
 
-def from_route(view: View, text: str, hit: Hit, skip: set[Place]) -> Answer | None:
+def from_route(view: View, text: str, hit: RouteMatch, skip: set[Place]) -> Answer | None:
     """None if the note, now that it has been read, answers this wording in another place."""
     route, note = hit.route, hit.note
     ranker = Ranker(view, text, by_meaning=False, skip=skip)
@@ -126,7 +126,7 @@ def same_as_row(
 ) -> bool:
     """Whether a question is the one that a row holds as `keyword`."""
     if rivals.is_bare(keyword) and not route.heading:
-        keyword = with_its_turns(keyword, text, f"{keyword} {about} {answer_text}")
+        keyword = with_qualifiers_of(keyword, text, f"{keyword} {about} {answer_text}")
     return same_question(text, keyword, about=terms(about), in_answer=terms(answer_text)) > 0
 
 
@@ -157,7 +157,7 @@ def _may_share_a_word(text: str, starts: set[str]) -> bool:
     )
 
 
-def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
+def _is_its_question(view: View, question: Question, hit: RouteMatch) -> bool:
     """A learned row holds questions that were asked. This must be one of them, or a rewording."""
     route, note = hit.route, hit.note
     passage = view.content(note).passages[hit.position]
@@ -172,7 +172,7 @@ def _is_its_question(view: View, question: Question, hit: Hit) -> bool:
     )
 
 
-def _is_on_its_keywords(view: View, question: Question, hit: Hit) -> bool:
+def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool:
     """A person's row holds keywords, and they vouch for it. Most of the question must be about it."""
     route, note = hit.route, hit.note
     row = " ".join([*route.keywords, route.one_liner, note.title, note.lead, *(note.tags or ())])

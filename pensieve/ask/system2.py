@@ -20,7 +20,7 @@ _POINTERS = 3
 _STARTS = 2  # Of the notes that a slow note names, so many are read first.
 
 
-class Finding(Record):
+class _Conclusion(Record):
     outcome: str
     briefing: Briefing
     sources: list[Note]
@@ -36,7 +36,11 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
                 run.read(note)
     with suppress(Refused):  # A refused look-up does not stop what has been found from being read.
         nodes = run.match(text)
-        if nodes and confidence.bears(run.question, nodes[0]) and run.view.has_links(nodes[0].note):
+        if (
+            nodes
+            and confidence.is_relevant(run.question, nodes[0])
+            and run.view.has_links(nodes[0].note)
+        ):
             run.links(nodes[0].note)
             run.budget.found(True)  # Barren links are no reason to leave the text unsearched.
         run.search(text)
@@ -56,7 +60,7 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         found = _from_facts(run, leading, entries)
     else:
         found = _from_entries(run, entries) if entries else None
-    found = found or Finding(UNKNOWN, Briefing([], [], [], []), [])
+    found = found or _Conclusion(UNKNOWN, Briefing([], [], [], []), [])
     outcome, lines, sources = found.outcome, found.briefing, found.sources
 
     shown = shown_in(lines)
@@ -104,7 +108,7 @@ def _without_claims(run: Exploration) -> list[Match]:
 
 def _leading(run: Exploration) -> list[Match]:
     matches = _without_claims(run)
-    leading = choose.if_any_bears(run.ranker, matches)
+    leading = choose.if_any_relevant(run.ranker, matches)
     if not leading and matches and timeline.knows_the_subject(run.ranker, matches[0]):
         return matches
     return leading
@@ -123,26 +127,26 @@ def _reads_left(run: Exploration) -> int:
     return min(run.budget.limits[kind] - run.budget.spent[kind] for kind in (READ, CALL))
 
 
-def _from_entries(run: Exploration, entries: Sequence[Match]) -> Finding | None:
+def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | None:
     ranker, best = run.ranker, entries[0]
-    later = corrections.later_word(ranker, best, _without_claims(run))
+    later = corrections.newer_correction(ranker, best, _without_claims(run))
     correction = _correction(run, later) if later else []
     newer = _notes_of(run, correction)
     rivals = [m.note for m in best_of_each_note(entries) if m.score >= best.score * weights.RIVAL]
     read = _read(run, [best.note, *newer, *rivals])
     matches = [match for match in entries if match.note in read]
-    if not choose.if_any_bears(ranker, matches):
+    if not choose.if_any_relevant(ranker, matches):
         return None
 
     outcome = confidence.outcome(ranker, entries) if matches[0] == best else PARTIAL
     lines = briefing.of_passages(ranker, matches, is_sure=outcome == ANSWERED)
     if later is None or later.note not in read:
-        return Finding(outcome, lines, read)
+        return _Conclusion(outcome, lines, read)
     first = _quoting(correction, read)
     lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
     differ = corrections.differ(ranker.passage(later).text, ranker.passage(best).text)
     lines.explore.append(briefing.disagreement(run.question, later.note, best.note, differ=differ))
-    return Finding(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
+    return _Conclusion(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
 
 
 def _correction(run: Exploration, later: Match) -> list[Line]:
@@ -160,9 +164,11 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
 
 def _from_facts(
     run: Exploration, leading: Sequence[Match], entries: Sequence[Match]
-) -> Finding | None:
+) -> _Conclusion | None:
     least = leading[0].score * weights.RIVAL
-    rivals = [m for m in entries[:1] if m.score >= least and confidence.bears(run.question, m)]
+    rivals = [
+        m for m in entries[:1] if m.score >= least and confidence.is_relevant(run.question, m)
+    ]
     facts = timeline.build(run.ranker, leading, _reads_left(run) - len(rivals))
     if facts is None or not facts.histories:
         return _from_entries(run, entries) if rivals else None
@@ -181,7 +187,7 @@ def _from_facts(
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
             lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL
-    return Finding(outcome, lines, _notes_of(run, lines.known)) if lines.known else None
+    return _Conclusion(outcome, lines, _notes_of(run, lines.known)) if lines.known else None
 
 
 def _notes_of(run: Exploration, lines: Sequence[Line]) -> list[Note]:

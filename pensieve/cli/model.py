@@ -16,7 +16,7 @@ from pensieve.text.escape import bullet, fenced
 from pensieve.text.sentences import count
 
 if TYPE_CHECKING:
-    from pensieve.models.refresh import Plan
+    from pensieve.models.refresh import RefreshPlan
 
 Id = Annotated[str, Arg("The model's id.", "ID")]
 Query = Annotated[str | None, Opt("--query", "The question that it keeps answered.", "QUESTION")]
@@ -263,7 +263,7 @@ def _filled_fields(record: object) -> dict[str, Any]:
     return {name: value for name, value in vars(record).items() if value}
 
 
-def _plan(plan: "Plan") -> str:
+def _plan(plan: "RefreshPlan") -> str:
     if plan.would_refresh:
         cost = ", at no cost" if plan.engine == EXTRACTIVE else ""
         size = f"about {plan.estimated_tokens:,} tokens of input"

@@ -28,7 +28,7 @@ class Commit(Record):
     text: str  # The reason that it gives.
 
 
-def telling_commits(bank: Bank, path: str) -> list[Commit]:
+def reverts_and_fixes(bank: Bank, path: str) -> list[Commit]:
     """Newest first. If git cannot answer, a warning says why."""
     top = git.git_root(bank.project)
     if top is None or ".." in PurePosixPath(path).parts:

@@ -9,7 +9,7 @@ import httpx2
 from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError
-from pensieve.engines.llm import Endless, Job, LlmEngine
+from pensieve.engines.llm import Job, LlmEngine, TooManyRounds
 
 _SERVER = remote.Server("The Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 _CACHE = {"type": "ephemeral"}
@@ -35,11 +35,13 @@ class AnthropicEngine(LlmEngine):
         # History is only appended to: the model's thinking and the prompt cache depend on that.
         messages: list[_Json] = [{"role": "user", "content": job.prompt}]
         request = self._request(job) | {"messages": messages}
-        line = remote.Line(_SERVER, self.ledger, self.timeout_seconds)
+        requester = remote.Requester(_SERVER, self.ledger, self.timeout_seconds)
         with self._client() as client:
             for _ in range(job.rounds):
                 prompt = json.dumps(request, ensure_ascii=False)
-                reply = line.request(job.name, prompt, lambda meter: _send(client, request, meter))
+                reply = requester.request(
+                    job.name, prompt, lambda meter: _send(client, request, meter)
+                )
                 blocks = reply["content"]
                 if reply["stop_reason"] in _FINISHED:
                     texts = [block["text"] for block in blocks if block["type"] == "text"]
@@ -47,7 +49,7 @@ class AnthropicEngine(LlmEngine):
                 messages.append({"role": "assistant", "content": blocks})
                 if results := _run_tools(job, blocks):
                     messages.append({"role": "user", "content": results})
-        raise Endless(job.rounds)
+        raise TooManyRounds(job.rounds)
 
     def _client(self) -> anthropic.Anthropic:
         try:

@@ -1,16 +1,13 @@
 """The engine interface, and what passes through it."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from pensieve.bank.note import Content, Note
 from pensieve.claims.cited_text import Claim
 from pensieve.errors import WorkError
 from pensieve.record import Record
 from pensieve.text.question import Question
-
-if TYPE_CHECKING:
-    from pensieve.facts.statements import Statement
 
 
 class EngineError(WorkError):
@@ -25,14 +22,22 @@ class Source(Record):
     stale: bool = False  # A model that may be used as a lead but not cited.
 
 
+class DatedText(Protocol):
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def date(self) -> str: ...
+
+
 class Comparison(Record):
     """A new statement, and the earlier ones that are nearest to it."""
 
-    new: "Statement"
-    earlier: Sequence["Statement"]
+    new: DatedText
+    earlier: Sequence[DatedText]
 
 
-class Verdict(Record):
+class Relation(Record):
     """Positions among a comparison's earlier statements."""
 
     repeats: list[int]

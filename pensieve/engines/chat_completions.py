@@ -8,7 +8,7 @@ from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.base import EngineError, Tool
 from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
 from pensieve.engines.deadline import within
-from pensieve.engines.llm import Endless, Job, LlmEngine
+from pensieve.engines.llm import Job, LlmEngine, TooManyRounds
 from pensieve.record import Record
 
 _MODELS_NAMED = 8
@@ -76,11 +76,11 @@ class ChatCompletionsEngine(LlmEngine):
                 raise _ToolsUnusable("called no tool")
             else:
                 return replies.read(reply.text)
-        raise Endless(job.rounds)
+        raise TooManyRounds(job.rounds)
 
     def _send(self, connection: Connection, job: Job, messages: list[Json]) -> Reply:
         """One reply. Each refusal takes a feature out of the request, until none is left."""
-        line = remote.Line(connection.server, self.ledger, self.timeout_seconds)
+        line = remote.Requester(connection.server, self.ledger, self.timeout_seconds)
 
         def send(meter: remote.Meter) -> Reply:
             return connection.complete(self._request(job, messages), meter)

@@ -17,7 +17,7 @@ from pensieve.bank.folder import NESTED
 from pensieve.engines import remote, schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError
-from pensieve.engines.llm import Endless, Job, LlmEngine, quoted
+from pensieve.engines.llm import Job, LlmEngine, TooManyRounds, quoted
 from pensieve.record import Record
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
@@ -57,7 +57,7 @@ class ClaudeCodeEngine(LlmEngine):
             for position, asked in enumerate(reply["calls"]):
                 result, _ = job.call(asked["tool"], asked["argument"], position)
                 prompt += f"\n\nYou called:\n{quoted(asked)}\nResult:\n{result}"
-        raise Endless(job.rounds)
+        raise TooManyRounds(job.rounds)
 
     def _ask(self, job: Job) -> Any:
         command = self._command(job)

@@ -15,11 +15,11 @@ from pensieve.engines.base import (
     CHUNK,
     Comparison,
     EngineError,
+    Relation,
     Source,
     Task,
     Tool,
     ToolRefused,
-    Verdict,
 )
 from pensieve.engines.ledger import Ledger
 from pensieve.errors import InputError
@@ -30,7 +30,7 @@ _ROUNDS = 8
 _CALLS_A_ROUND = 8
 
 
-class Endless(EngineError):
+class TooManyRounds(EngineError):
     """The model kept calling tools and never answered."""
 
     def __init__(self, rounds: int) -> None:
@@ -191,11 +191,11 @@ class LlmEngine(ABC):
         reply = self.run("reflect", data, schemas.ANSWER, task.tools)
         return list(dict.fromkeys(map(claim_from, reply["claims"])))  # A weak model repeats itself.
 
-    def relate(self, comparisons: Sequence[Comparison]) -> list[Verdict | None]:
+    def relate(self, comparisons: Sequence[Comparison]) -> list[Relation | None]:
         """For each comparison its verdict, or None where the LLM gave none."""
         data = [_compared(number, comparison) for number, comparison in enumerate(comparisons)]
         given = self.run("consolidate", data, schemas.VERDICTS)["verdicts"]
-        verdicts = {item["fact"]: Verdict(item["repeats"], item["replaces"]) for item in given}
+        verdicts = {item["fact"]: Relation(item["repeats"], item["replaces"]) for item in given}
         return [verdicts.get(number) for number in range(len(comparisons))]
 
     def extract(self, chunk: str) -> list[Claim]:

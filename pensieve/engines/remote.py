@@ -23,7 +23,7 @@ REFUSED = "The LLM refused the request."
 TOO_LONG = "The request outgrew the LLM's context window. Lower the recall budgets."
 
 
-class Passing(EngineError):
+class RetryableError(EngineError):
     """A failure that may be over in a moment."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
@@ -66,14 +66,14 @@ class Server(Record):
     key_variable: str
     address_variable: str
 
-    def unreachable(self) -> Passing:
-        return Passing(
+    def unreachable(self) -> RetryableError:
+        return RetryableError(
             f"{self.name} cannot be reached. Check the network and {self.address_variable}, "
             "or use --engine extractive."
         )
 
-    def broke_off(self, detail: str = "the connection closed") -> Passing:
-        return Passing(f"{self.name} broke off its reply: {excerpt(detail)}. Try again.")
+    def broke_off(self, detail: str = "the connection closed") -> RetryableError:
+        return RetryableError(f"{self.name} broke off its reply: {excerpt(detail)}. Try again.")
 
     def garbled(self) -> EngineError:
         return EngineError(
@@ -90,10 +90,12 @@ class Server(Record):
             )
         if status == 429:
             advice = f"Try again in {max(wait or 0, 1):,.0f} s."
-            return Passing(f"{self.name} is rate-limiting this key (429): {detail}. {advice}", wait)
+            return RetryableError(
+                f"{self.name} is rate-limiting this key (429): {detail}. {advice}", wait
+            )
         if status >= 500:
             message = f"{self.name} is overloaded or down ({status}): {detail}. Try again later."
-            return Passing(message, wait)
+            return RetryableError(message, wait)
         if status == 404 or status < 400:
             return EngineError(
                 f"{self.name} has no such model or address ({status}): {detail}. "
@@ -105,7 +107,7 @@ class Server(Record):
         return f"{self.name} refused the request ({status}): {excerpt(detail)}."
 
 
-class Line(Record):
+class Requester(Record):
     """The way to one server."""
 
     server: Server
@@ -117,7 +119,7 @@ class Line(Record):
         for attempt in range(1, _ATTEMPTS):
             try:
                 return self._attempt(job, prompt, send)
-            except Passing as failure:
+            except RetryableError as failure:
                 wait = attempt / 2 if failure.wait is None else failure.wait
                 if wait > _LONGEST_WAIT_SECONDS:
                     raise

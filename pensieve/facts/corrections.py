@@ -7,12 +7,12 @@ from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import changes
 from pensieve.formats import roles
 from pensieve.select import weights
-from pensieve.select.confidence import bears
+from pensieve.select.confidence import is_relevant
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.terms import content_terms, terms
 
 
-def later_word(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
+def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
     """A newer note on the same point that may correct `best`: any fact, or an entry that differs."""
     for match in matches[: weights.CANDIDATES]:
         is_fact = match.note.type in FACT_TYPES
@@ -22,7 +22,9 @@ def later_word(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match |
         if not is_newer or match.note == best.note or match.signals.sidelined:
             continue
         share = weights.FACT_ON_THE_POINT if is_fact else weights.ENTRY_ON_THE_POINT
-        if match.signals.cover < best.signals.cover * share or not bears(ranker.question, match):
+        if match.signals.cover < best.signals.cover * share or not is_relevant(
+            ranker.question, match
+        ):
             continue
         text = ranker.passage(match).text
         if is_fact and _is_someones_own(ranker, match, best.note):

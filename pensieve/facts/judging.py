@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pensieve.engines.base import Comparison, Verdict
+from pensieve.engines.base import Comparison, Relation
 from pensieve.engines.llm import LlmEngine
 from pensieve.facts import changes, timeline
 from pensieve.facts.statements import Statement
@@ -20,25 +20,25 @@ class Judged(Record):
 
 
 def judge(view: View, engine: LlmEngine, new: Sequence[Statement]) -> Judged:
-    """One call for all of `new`. A statement with nothing before it to compare with needs none."""
-    comparisons = []
+    """Tie each new statement to the earlier ones that it repeats or replaces, in one engine call."""
+    candidates = {}
     for statement in new:
         if histories := timeline.earlier_than(view, statement, _NEAREST):
-            comparisons.append(Comparison(statement, [history.latest for history in histories]))
-    verdicts = engine.relate(comparisons) if comparisons else []
+            candidates[statement] = [history.latest for history in histories]
+    comparisons = [Comparison(*pair) for pair in candidates.items()]
+    relations = engine.relate(comparisons) if comparisons else []
     judged = {statement: statement for statement in new}
     dropped = 0
-    for comparison, verdict in zip(comparisons, verdicts, strict=True):
-        statement = comparison.new
-        if verdict is None:
+    for (statement, earlier), relation in zip(candidates.items(), relations, strict=True):
+        if relation is None:
             del judged[statement]  # No observation takes it in, so it stays visible by itself.
         else:
-            judged[statement], refused = _tied(statement, comparison.earlier, verdict)
+            judged[statement], refused = _tied(statement, earlier, relation)
             dropped += refused
     return Judged(list(judged.values()), dropped)
 
 
-def _tied(new: Statement, earlier: Sequence[Statement], verdict: Verdict) -> tuple[Statement, int]:
+def _tied(new: Statement, earlier: Sequence[Statement], verdict: Relation) -> tuple[Statement, int]:
     """The statement with the ties that pass the check, and how many did not."""
 
     def numbered(numbers: Sequence[int]) -> list[Statement]:

@@ -46,14 +46,14 @@ _RECORD_FOLDER = r"(?i)(?:^|[/:_-])(?:adrs?|decisions?|rfcs?|决策)(?:[/_-]|$)"
 _LONGEST = 400
 
 
-class Standing(Record):
+class NoteStatus(Record):
     retired: bool
     label: str  # For a note that is not in force yet.
     supersedes: list[Link]  # As its body says.
     number: str  # `ADR-7`, for a record in a numbered file.
 
 
-def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> Standing:
+def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> NoteStatus:
     """`blocks` are those of the body, with its headings."""
     declared = text_of(meta, "status", "状态")
     written = list(_statements(blocks))
@@ -69,13 +69,13 @@ def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> 
     is_settled = _RETIRED in found or _ACCEPTED in found
     label = "" if is_settled else max(found, default="")
     if not is_record:
-        return Standing(_RETIRED in found, label, [], "")
+        return NoteStatus(_RETIRED in found, label, [], "")
 
     # A record that was never in force has replaced nothing. One that was replaced in turn has.
     was_in_force = not label and not re.match(_REFUSED, _bare(stated).removeprefix("已"))
     replaced = _replaced(path, written) if was_in_force else []
     number = re.match(_NUMBERED_FILE, slug_of(path))
-    return Standing(_RETIRED in found, label, replaced, f"ADR-{int(number[1])}" if number else "")
+    return NoteStatus(_RETIRED in found, label, replaced, f"ADR-{int(number[1])}" if number else "")
 
 
 def _is_record(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> bool:

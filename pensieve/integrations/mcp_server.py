@@ -24,16 +24,16 @@ _INSTRUCTIONS = (
 )
 
 
-class Citation(BaseModel):
+class CitationInput(BaseModel):
     """A passage's id, and words copied exactly from its text."""
 
     id: str
     quote: str
 
 
-class Claim(BaseModel):
+class ClaimInput(BaseModel):
     text: str
-    citations: list[Citation] = []
+    citations: list[CitationInput] = []
     section: str | None = None
 
 
@@ -171,7 +171,7 @@ def build(context: Context) -> MCPServer[Any]:
 
     @tool(read_only=False)
     def submit_model(
-        id: str, basis: str, claims: list[Claim], structured: dict[str, Any] | None = None
+        id: str, basis: str, claims: list[ClaimInput], structured: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         """Write a model from the claims that you drew from `brief_model`, with its `basis`.
 

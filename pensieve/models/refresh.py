@@ -28,7 +28,7 @@ class NoEvidence(WorkError):
     """There is nothing to write the model from."""
 
 
-class Plan(Record):
+class RefreshPlan(Record):
     id: str
     state: str
     reasons: list[Reason]
@@ -177,7 +177,7 @@ def evidence_view(reader: View, model: Model) -> View:
     return reader.under(model.require_definition().scope.within(reader.scope))
 
 
-def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
+def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:
     """What a refresh would do, at no cost."""
     verdict = reading.judged(reader, model)
     definition = model.require_definition()
@@ -196,7 +196,7 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> Plan:
         guard(model, choice, force=force)
     except InputError as error:
         blocked = str(error)
-    return Plan(
+    return RefreshPlan(
         id=model.id,
         state=verdict.state,
         reasons=verdict.reasons,

@@ -41,7 +41,7 @@ def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) ->
     queued, skipped = queue_stale(bank, choice) if refresh and is_awaited else ([], [])
     return Consolidated(
         **vars(result),
-        operations=worker.see_to(bank, queued, wait=wait) if refresh else [],
+        operations=worker.run_or_start(bank, queued, wait=wait) if refresh else [],
         models_skipped=skipped,
     )
 

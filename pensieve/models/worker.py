@@ -33,7 +33,7 @@ def start(bank: Bank) -> None:
         processes.detach(bank, "worker")
 
 
-def see_to(
+def run_or_start(
     bank: Bank, queued: list[Operation], *, wait: bool, timeout: float | None = None
 ) -> list[Operation]:
     if wait:

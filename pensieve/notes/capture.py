@@ -42,7 +42,7 @@ _SCHEMA = schemas.record(
 )
 
 
-class Quote(Record):
+class TranscriptQuote(Record):
     line: int  # In the transcript.
     role: str
     text: str
@@ -52,12 +52,12 @@ class Draft(Record):
     type: str
     title: str
     text: str
-    quotes: list[Quote]
+    quotes: list[TranscriptQuote]
     id: str | None = None  # None until it is written.
     path: str | None = None
 
 
-class Skipped(Record):
+class SkippedDraft(Record):
     title: str
     reason: str
 
@@ -66,7 +66,7 @@ class Captured(Record):
     transcript: str  # The file's name, which is the conversation's id.
     engine: str
     drafts: list[Draft]
-    skipped: list[Skipped]
+    skipped: list[SkippedDraft]
     dry_run: bool = False
 
 
@@ -102,7 +102,7 @@ def keep(view: View, drafted: Captured, tags: Sequence[str], *, dry_run: bool) -
     skipped = list(drafted.skipped)
     for candidate in drafted.drafts:
         if twin := _twin(view, candidate, kept):
-            skipped.append(Skipped(candidate.title, f"{twin} says much the same."))
+            skipped.append(SkippedDraft(candidate.title, f"{twin} says much the same."))
         else:
             kept.append(candidate if dry_run else _written(view, candidate, drafted, tags))
     return drafted._replace(drafts=kept, skipped=skipped, dry_run=dry_run)
@@ -140,21 +140,23 @@ def _parts(messages: Sequence[Message]) -> Iterator[dict[str, Message]]:
     yield part
 
 
-def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | Skipped:
+def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | SkippedDraft:
     title, text = one_line(item["title"]), printable(item["text"].strip())
     cited = tuple(Citation(citation["id"], citation["quote"]) for citation in item["citations"])
     everything = "\n".join([title, text, *(citation.quote for citation in cited)])
     if find_secret(everything) or _WITHHELD in everything:
-        return Skipped(f"A {item['type']} draft", "It seems to hold a credential.")
+        return SkippedDraft(f"A {item['type']} draft", "It seems to hold a credential.")
     title = shorten(title, _LONGEST_TITLE)
     if not title or not text:
-        return Skipped(title or f"A {item['type']} draft", "It lacks a title or a text.")
+        return SkippedDraft(title or f"A {item['type']} draft", "It lacks a title or a text.")
     sources = {name: citations.plain(message.text) for name, message in part.items()}
     checked = citations.check([Claim(f"{title}\n{text}", cited)], sources)
     if checked.faults:
-        return Skipped(title, f"The transcript does not bear it out. {checked.faults[0].reason}")
+        return SkippedDraft(
+            title, f"The transcript does not bear it out. {checked.faults[0].reason}"
+        )
     quotes = [
-        Quote(part[citation.id].line, part[citation.id].role, one_line(citation.quote))
+        TranscriptQuote(part[citation.id].line, part[citation.id].role, one_line(citation.quote))
         for citation in checked.claims[0].citations
     ]
     return Draft(item["type"], title, text, quotes)

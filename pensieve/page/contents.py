@@ -12,7 +12,7 @@ from pensieve.search import graph
 from pensieve.search.view import View
 
 
-class Source(Record):
+class SourceLink(Record):
     number: int
     id: str
     quote: str
@@ -30,7 +30,7 @@ class ShownNote(Record):
     short_term: bool
     due: bool
     html: str
-    sources: list[Source]
+    sources: list[SourceLink]
     model: models.ShownModel | None
 
 
@@ -94,7 +94,7 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
         due=info.due,
         html=markdown.to_html(body, links, title=title, citations=cited),
         sources=[
-            Source(number, citation.id, markdown.plain_quote(citation.quote))
+            SourceLink(number, citation.id, markdown.plain_quote(citation.quote))
             for number, citation in cited.items()
         ],
         model=models.describe(view, note, links) if note.type == MODEL else None,
@@ -111,7 +111,7 @@ def _folders(note: Note) -> list[str] | None:
     return None
 
 
-def _route(view: View, targets: Targets, standing: store.Standing) -> ShownRoute:
+def _route(view: View, targets: Targets, standing: store.CheckedRoute) -> ShownRoute:
     route = standing.route
     note = standing.note or view.find(route.entry)
     return ShownRoute(

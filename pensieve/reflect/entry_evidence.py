@@ -8,7 +8,7 @@ from pensieve.bank.note import Note
 from pensieve.formats import roles
 from pensieve.reflect.instruction import as_phrase
 from pensieve.select import choose, weights
-from pensieve.select.confidence import bears, holds_most_words
+from pensieve.select.confidence import has_most_terms, is_relevant
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.prose import prose
 from pensieve.text.question import Question
@@ -51,14 +51,14 @@ def bearing(
 def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
     """One word proves nothing in a long text, so it must be what the passage is about."""
     signals = match.signals
-    if _is_beside_the_point(match) or not bears(ranker.question, match):
+    if _is_beside_the_point(match) or not is_relevant(ranker.question, match):
         return False
     is_covered = signals.cover >= weights.EVIDENCE_COVER
     if is_broad:
         is_stated = match.role in roles.CONCLUSIONS or _opens_with_it(ranker, match)
         return _is_headed(match) or (is_covered and is_stated)
     is_near = signals.meaning >= weights.SAME_IN_MEANING
-    return is_covered or is_near or holds_most_words(ranker.question, match)
+    return is_covered or is_near or has_most_terms(ranker.question, match)
 
 
 def _opens_with_it(ranker: Ranker, match: Match) -> bool:

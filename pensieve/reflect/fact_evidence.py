@@ -10,7 +10,7 @@ from pensieve.reflect import instruction
 from pensieve.reflect.instruction import as_phrase
 from pensieve.search.view import View
 from pensieve.select import weights
-from pensieve.select.confidence import holds_most_words
+from pensieve.select.confidence import has_most_terms
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
@@ -56,7 +56,7 @@ def on_topic(
         words, text = topic.words_held(match.held), ranker.passage(match).text
         if words < 2 and re.search(CHATTER, text):
             continue
-        is_covered = (words > 0 and cover >= weights.FACT_COVER) or holds_most_words(topic, match)
+        is_covered = (words > 0 and cover >= weights.FACT_COVER) or has_most_terms(topic, match)
         is_near_the_best = cover >= best_cover * weights.FACT_EVIDENCE_RIVAL
         by_words = is_covered and (is_near_the_best or match.note in news)
         if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):

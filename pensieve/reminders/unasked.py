@@ -15,7 +15,7 @@ _ASKS = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|
 
 def passages(ranker: Ranker) -> list[Match]:
     """Those of the one note that is worth it, best first. Usually none."""
-    leading = choose.if_any_bears(ranker, ranker.search(notes=2))
+    leading = choose.if_any_relevant(ranker, ranker.search(notes=2))
     if not leading or not _is_worth_it(ranker, leading):
         return []
     return [match for match in leading if match.note == leading[0].note]

@@ -64,7 +64,7 @@ def add_slow(
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
             )
-    draft = slow_notes.Draft(
+    draft = slow_notes.SlowNoteDraft(
         topic, topic, [slow_notes.Clue(clue) for clue in clues], gaps, directions
     )
     return _info(slow_notes.put(view, draft, [], by_hand=bool(clues or gaps or directions)))

@@ -50,9 +50,9 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
             if all(statement.source not in behind for statement in current):
                 return [note.id]
         matches = [match for match in matches if match.note.type in ENTRY_TYPES]
-    if correction := corrections.later_word(ranker, own[0], matches):
+    if correction := corrections.newer_correction(ranker, own[0], matches):
         return [correction.note.id]
-    leading = choose.if_any_bears(ranker, matches)
+    leading = choose.if_any_relevant(ranker, matches)
     margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.OUTRANKS
     if not leading or leading[0].score <= own[0].score * margin:
         return []

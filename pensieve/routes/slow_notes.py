@@ -37,7 +37,7 @@ class Clue(Record):
     line: int = 1
 
 
-class Draft(Record):
+class SlowNoteDraft(Record):
     topic: str
     question: str
     clues: Sequence[Clue] = ()
@@ -48,7 +48,7 @@ class Draft(Record):
 
 def put(
     view: View,
-    draft: Draft,
+    draft: SlowNoteDraft,
     sources: list[Note],
     existing: Note | None = None,
     *,
@@ -70,7 +70,7 @@ def put(
 
 
 def text_of(
-    draft: Draft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False
+    draft: SlowNoteDraft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False
 ) -> str:
     """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
     from pensieve.formats import rewrite
@@ -134,7 +134,7 @@ def named_notes(view: View, note: Note) -> list[Note]:
     return list(dict.fromkeys(other for other in named if other and other != note))
 
 
-def _words(draft: Draft) -> _Words:
+def _words(draft: SlowNoteDraft) -> _Words:
     return _CHINESE if is_chinese(draft.question) else _ENGLISH
 
 

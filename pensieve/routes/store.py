@@ -20,7 +20,7 @@ OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is ne
 _ANCHOR_CHARS = 60
 
 
-class Standing(Record):
+class CheckedRoute(Record):
     route: Route
     state: str
     note: Note | None
@@ -47,25 +47,25 @@ def load(bank: Bank) -> list[Route]:
     return list(found.values())
 
 
-def standing(view: View, route: Route, *, judge: bool = True) -> Standing:
+def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
     """Without `judge`, a route that a better note has overtaken still counts as live."""
     note = view.find(route.entry)
     if note is None:
         retired = view.under(view.scope, retired=True).find(route.entry)
-        return Standing(route, RETIRED if retired else GONE, None)
+        return CheckedRoute(route, RETIRED if retired else GONE, None)
     is_a_quote = route.learned and not route.slow and route.one_liner != note.title
     position = _quoted_position(view, route, note)
     if is_a_quote and position is None:
-        return Standing(route, REWORDED, note)
+        return CheckedRoute(route, REWORDED, note)
     also = tuple(other.id for name in route.also if (other := view.find(name)))
-    found = Standing(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
+    found = CheckedRoute(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
     return found._replace(state=OVERTAKEN) if judge and is_overtaken(view, found) else found
 
 
-def listed(view: View, *, judge: bool = True) -> Iterator[Standing]:
+def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
     """Every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view.bank):
-        found = standing(view, route, judge=judge)
+        found = check(view, route, judge=judge)
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
 
@@ -87,7 +87,7 @@ def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     return 0 if content.says(route.one_liner.removesuffix("…")) else None
 
 
-def is_overtaken(view: View, row: Standing) -> bool:
+def is_overtaken(view: View, row: CheckedRoute) -> bool:
     route, note = row.route, row.note
     if not route.holds_questions or route.slow or not note or note.type not in EVIDENCE_TYPES:
         return False

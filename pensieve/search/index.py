@@ -18,7 +18,7 @@ _HURRIED_WAIT_SECONDS = 0.3
 _HURRIED_BYTES = 600_000  # What a hurried caller will index.
 
 
-class Cold(Busy):
+class IndexNotReady(Busy):
     """The index needs more work than a hurried caller can wait for."""
 
 
@@ -175,7 +175,7 @@ def _update(
         )
     found = update.differences(db, scan)
     if hurried and found.work > _HURRIED_BYTES:
-        raise Cold("The index is being built.")
+        raise IndexNotReady("The index is being built.")
     update.apply(db, bank, scan, found)
     scanned = scan.manifest
     recorded = {"identity": identity, "sources": _sources(bank), **vars(scanned)}

@@ -12,14 +12,14 @@ from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 
 from pensieve.search import rows
-from pensieve.search.rows import Job, Rows
+from pensieve.search.rows import FileJob, Rows
 
 _PIPE_BYTES = 1 << 20  # So that one long file does not hold up the others.
 _BATCH_BYTES = 1 << 18  # To wake the caller for each file would cost a tenth of the time.
 _START_UP = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-def read(jobs: Sequence[Job], processes: int) -> Generator[Rows | None, None, None]:
+def read(jobs: Sequence[FileJob], processes: int) -> Generator[Rows | None, None, None]:
     """`rows.of_file` of each job, in their order. Closing it ends the processes."""
     with ExitStack() as stack:
         readers = [stack.enter_context(_Reader()) for _ in range(processes)]
@@ -46,12 +46,12 @@ class _Reader:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def give(self, jobs: Sequence[Job]) -> None:
+    def give(self, jobs: Sequence[FileJob]) -> None:
         if self._process and self._process.stdin:
             with suppress(OSError), self._process.stdin as stream:
                 pickle.dump(jobs, stream)
 
-    def result_of(self, job: Job) -> Rows | None:
+    def result_of(self, job: FileJob) -> Rows | None:
         """`job` is the next of those that it was given."""
         if self._process and self._process.stdout:
             try:

@@ -12,7 +12,7 @@ from pensieve.search import note_terms, schema
 Row = tuple[Any, ...]
 
 
-class Job(Record):
+class FileJob(Record):
     path: str  # As a note has it.
     place: str  # On disk.
     known_digest: str | None  # Of the text that the index has for it.
@@ -26,7 +26,7 @@ class Rows(Record):
     passages: list[tuple[int, str, str]]  # See `NoteTerms.rows`.
 
 
-def of_file(job: Job) -> Rows | None:
+def of_file(job: FileJob) -> Rows | None:
     """None if its text is what the index has."""
     try:
         text = files.read(Path(job.place)).text

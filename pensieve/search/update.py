@@ -108,7 +108,7 @@ def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
 
 
 def _read(bank: Bank, found: Differences) -> Generator[Rows | None, None, None]:
-    jobs = [rows.Job(path, bank.place(path), found.digests.get(path)) for path in found.suspect]
+    jobs = [rows.FileJob(path, bank.place(path), found.digests.get(path)) for path in found.suspect]
     processes = min(found.work // _BYTES_A_PROCESS, len(jobs), cores(), _MOST_PROCESSES)
     if processes > 1:
         from pensieve.search import parallel

@@ -16,7 +16,7 @@ from pensieve.errors import InputError
 from pensieve.search import embedder as embedders
 from pensieve.search.embedder import Embedder
 from pensieve.search.schema import SCHEMA
-from pensieve.search.view import Place, Version, View
+from pensieve.search.view import NoteVersion, Place, View
 from pensieve.text.prose import prose
 
 FILE = "vectors.sqlite"
@@ -28,7 +28,7 @@ _LOADED: WeakKeyDictionary[View, dict[object, Any]] = WeakKeyDictionary()
 class Nearness:
     """Cosines, from -1 to 1."""
 
-    def __init__(self, cosines: Mapping[int, Any], versions: Mapping[int, Version]) -> None:
+    def __init__(self, cosines: Mapping[int, Any], versions: Mapping[int, NoteVersion]) -> None:
         self._cosines, self._versions = cosines, versions
 
     def of(self, row: int, position: int) -> float:
@@ -65,7 +65,7 @@ def nearness(
     return Nearness({row: matrix @ asked for row, matrix in matrices.items()}, versions)
 
 
-def of_notes(view: View, embedder: Embedder, versions: Mapping[int, Version]) -> dict[int, Any]:
+def of_notes(view: View, embedder: Embedder, versions: Mapping[int, NoteVersion]) -> dict[int, Any]:
     """For each note's row, a matrix with a vector a passage."""
     try:
         return _from_cache(view, embedder, versions, str(view.bank.state(FILE)))
@@ -77,7 +77,7 @@ def of_notes(view: View, embedder: Embedder, versions: Mapping[int, Version]) ->
 
 
 def _from_cache(
-    view: View, embedder: Embedder, versions: Mapping[int, Version], path: str
+    view: View, embedder: Embedder, versions: Mapping[int, NoteVersion], path: str
 ) -> dict[int, Any]:
     import numpy
 

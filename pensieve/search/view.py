@@ -35,7 +35,7 @@ class Size(Record):
     passage_length: float
 
 
-class Version(Record):
+class NoteVersion(Record):
     type: str
     key: str  # It changes when the note's text or title does.
 
@@ -353,11 +353,13 @@ class View:
             if own == role
         ]
 
-    def versions(self, types: Collection[str], days: tuple[str, str] | None) -> dict[int, Version]:
+    def versions(
+        self, types: Collection[str], days: tuple[str, str] | None
+    ) -> dict[int, NoteVersion]:
         """By row, in order of id."""
         query = f"""SELECT n.row, n.type, n.hash || n.slug FROM notes n
                     WHERE {_of_types(types)} AND {self._visible} {_dated(days)} ORDER BY n.id"""
-        return {row: Version(*rest) for row, *rest in self._db.execute(query, days or ())}
+        return {row: NoteVersion(*rest) for row, *rest in self._db.execute(query, days or ())}
 
     def at_rows(self, rows: Collection[int]) -> dict[int, Note]:
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}

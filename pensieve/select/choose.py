@@ -8,7 +8,7 @@ from pensieve.bank.note import Content, Note, Passage
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import weights
-from pensieve.select.confidence import bears, says_the_same
+from pensieve.select.confidence import is_duplicate, is_relevant
 from pensieve.select.ranker import Match, Ranker
 
 BETWEEN_HEADINGS = " › "
@@ -18,17 +18,17 @@ def heading_path(note: Note, passage: Passage) -> str:
     return BETWEEN_HEADINGS.join(dict.fromkeys([note.title, *passage.headings]))
 
 
-def if_any_bears(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
+def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
     """The matches, or none if not one of the best few bears on the question."""
-    is_relevant = any(bears(ranker.question, match) for match in matches[: weights.LOOKED_AT])
-    return list(matches) if is_relevant else []
+    has_one = any(is_relevant(ranker.question, match) for match in matches[: weights.LOOKED_AT])
+    return list(matches) if has_one else []
 
 
 def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) -> list[Match]:
     """Without the passages that only repeat an earlier one."""
     seen, kept = list(shown), []
     for match in matches:
-        if not any(says_the_same(view, match, other) for other in seen):
+        if not any(is_duplicate(view, match, other) for other in seen):
             seen.append(match)
             kept.append(match)
     return kept

@@ -10,14 +10,14 @@ from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import score, weights
 from pensieve.select.ranker import Match, Ranker
-from pensieve.select.weights import Grounds
+from pensieve.select.weights import ConfidenceFeatures
 from pensieve.text.question import Question
 from pensieve.text.terms import overlap
 
 ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 
 
-def bears(question: Question, match: Match) -> bool:
+def is_relevant(question: Question, match: Match) -> bool:
     """One shared word is not enough, unless it is most of the question or the passage's subject."""
     signals = match.signals
     if signals.meaning >= weights.NEAR_IN_MEANING:
@@ -29,13 +29,13 @@ def bears(question: Question, match: Match) -> bool:
     )
 
 
-def holds_most_words(question: Question, match: Match) -> bool:
+def has_most_terms(question: Question, match: Match) -> bool:
     """Cover slights the words that every note holds, though they may be the very subject."""
     held = question.words_held(match.held)
     return held > 1 and held >= question.words_held(question.stems) * weights.MOST_WORDS
 
 
-def says_the_same(view: View, one: Match, other: Match) -> bool:
+def is_duplicate(view: View, one: Match, other: Match) -> bool:
     """As a README repeats the docs."""
     mine, theirs = (
         frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
@@ -46,17 +46,17 @@ def says_the_same(view: View, one: Match, other: Match) -> bool:
 def _margin(view: View, matches: Sequence[Match]) -> float:
     """The share of its score by which the first beats any other note that says something else."""
     best = matches[0]
-    rivals = (m for m in matches if m.note != best.note and not says_the_same(view, m, best))
+    rivals = (m for m in matches if m.note != best.note and not is_duplicate(view, m, best))
     rival = next((match.score for match in rivals), 0.0)
     return 1 - rival / best.score if best.score > 0 else 0.0
 
 
-def grounds(ranker: Ranker, matches: Sequence[Match]) -> Grounds:
+def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
     """What speaks for the first of `matches` as the answer."""
     best, question = matches[0], ranker.question
     in_note = ranker.held_in(best.note)
     stated = _held_by_conclusion(ranker, best)
-    return Grounds(
+    return ConfidenceFeatures(
         cover=question.coverage(best.held | stated),
         concluded=question.coverage(stated),
         is_summed_up=float(question.words_held(stated) >= weights.SUMMED_UP_WORDS),
@@ -80,7 +80,7 @@ def _held_by_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
     return frozenset().union(*(match.held for match in ranker.judge(places)))
 
 
-def chance(found: Grounds) -> float:
+def probability(found: ConfidenceFeatures) -> float:
     """That the briefing opens with the answer, from 0 to 1."""
     is_near = found.meaning >= weights.SAME_IN_MEANING
     least_cover = weights.LEAST_COVER_IF_NEAR if is_near else weights.LEAST_COVER
@@ -100,4 +100,6 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     signals = matches[0].signals
     if signals.opposed or (matches[0].role == roles.HISTORY and signals.sidelined):
         return PARTIAL
-    return ANSWERED if chance(grounds(ranker, matches)) >= weights.ENOUGH else PARTIAL
+    return (
+        ANSWERED if probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD else PARTIAL
+    )

@@ -59,7 +59,7 @@ _ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
 
-class _Turns(Record):
+class _Qualifiers(Record):
     sides: frozenset[tuple[int, int]]
     negated: bool
     kind: str
@@ -77,7 +77,7 @@ def same_question(
     if asked.casefold().strip("?？. ") == known.casefold().strip("?？. "):
         return 1.0
     new, old = (Question.parse(re.sub(_ASKS_HOW, " ", text)) for text in (asked, known))
-    if not (new.terms and old.terms) or _turned(_turns(asked), _turns(known)):
+    if not (new.terms and old.terms) or _conflict(_qualifiers(asked), _qualifiers(known)):
         return 0.0
     mine, theirs = frozenset(terms(asked)), frozenset(terms(known))
     familiar = theirs.union(about)
@@ -88,7 +88,7 @@ def same_question(
     kept, covered = old.coverage(mine), new.coverage(familiar)
     if covered < 1 and _parts(asked) > _parts(known):
         return 0.0
-    kinds = {_turns(asked).kind, _turns(known).kind} - {""}
+    kinds = {_qualifiers(asked).kind, _qualifiers(known).kind} - {""}
     if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(mine)):
         return 0.0
     if new.missing(familiar) and old.missing(mine) and kept * covered < weights.REWORDING_SWAPS:
@@ -98,15 +98,15 @@ def same_question(
     return (kept + covered) / 2 * 0.99
 
 
-def with_its_turns(keywords: str, asked: str, answer: str) -> str:
+def with_qualifiers_of(keywords: str, asked: str, answer: str) -> str:
     """Keywords that were stored without their grammar, made fit to compare with `asked`.
 
     They are given the question's own turning words, unless the answer has only the opposite ones.
     """
-    wanted, given = _turns(asked).sides, _turns(answer).sides
+    wanted, given = _qualifiers(asked).sides, _qualifiers(answer).sides
     if any((pair, 1 - side) in given and (pair, side) not in given for pair, side in wanted):
         return keywords
-    return " ".join([keywords, *turning_words(asked)])
+    return " ".join([keywords, *qualifier_words(asked)])
 
 
 def asks_about_order(question: str) -> bool:
@@ -119,7 +119,7 @@ def has_the_other_order(question: str, text: str) -> bool:
     return bool(asked and told) and asked.isdisjoint(told)
 
 
-def turning_words(text: str) -> list[str]:
+def qualifier_words(text: str) -> list[str]:
     text = text.casefold()
     found = [
         word for pair, side in sorted(_NEVER_IMPLIED) if (word := _OPPOSITES[pair][side].find(text))
@@ -137,7 +137,7 @@ def _is_negated(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _turns(text: str) -> _Turns:
+def _qualifiers(text: str) -> _Qualifiers:
     text = text.casefold().strip("?？.。 ")
     sides = {
         (pair, side)
@@ -147,10 +147,10 @@ def _turns(text: str) -> _Turns:
     }
     kind = next((kind for kind, cue in _KINDS.items() if cue.find(text)), "")
     origins = re.findall(_DIRECTION, text) if "from" in text else []
-    return _Turns(frozenset(sides), _is_negated(text), kind, frozenset(origins))
+    return _Qualifiers(frozenset(sides), _is_negated(text), kind, frozenset(origins))
 
 
-def _turned(one: _Turns, other: _Turns) -> bool:
+def _conflict(one: _Qualifiers, other: _Qualifiers) -> bool:
     unshared = one.sides ^ other.sides
     opposed = any((pair, 1 - side) in unshared for pair, side in unshared)
     if opposed or unshared & _NEVER_IMPLIED or one.negated != other.negated:

@@ -11,9 +11,9 @@ from pensieve.record import values_of
 from pensieve.search.note_terms import NoteTerms, PassageTerms
 from pensieve.select import weights
 from pensieve.select.query import Query, Sought
-from pensieve.select.weights import Grounds, Signals
+from pensieve.select.weights import ConfidenceFeatures, Signals
 
-_Vector = TypeVar("_Vector", Signals, Grounds)
+_Vector = TypeVar("_Vector", Signals, ConfidenceFeatures)
 
 
 def weighed(found: _Vector, worth: _Vector) -> float:

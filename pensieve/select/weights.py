@@ -23,7 +23,7 @@ class Signals(Record):
     meaning: float = 0.0  # With embeddings: its cosine to the question.
 
 
-class Grounds(Record):
+class ConfidenceFeatures(Record):
     """What speaks for the best passage as the answer."""
 
     cover: float = 0.0  # The share of the question in it, and in its note's conclusion.
@@ -51,9 +51,13 @@ BY_MEANING = Signals(
     words=1.0, cover=0.08, note=0.38, named=0.2, opens=0.07, concludes=0.05, has_code=0.13,
     links=-0.15, sidelined=-0.13, stray=-0.25, dated=0.2, opposed=-0.1, meaning=0.88,
 )  # fmt: skip
-SURE_BY_WORDS = Grounds(in_note=3.1, in_bank=2.3, margin=3.3, phrases=2.3, heading=0.7, base=-4.9)
-SURE_BY_MEANING = Grounds(in_note=2.9, in_bank=2.9, margin=1.5, phrases=1.9, heading=0.7, base=-4.6)
-ENOUGH = 0.7  # The chance at which a briefing is `answered`. Chosen on all three sets.
+SURE_BY_WORDS = ConfidenceFeatures(
+    in_note=3.1, in_bank=2.3, margin=3.3, phrases=2.3, heading=0.7, base=-4.9
+)
+SURE_BY_MEANING = ConfidenceFeatures(
+    in_note=2.9, in_bank=2.9, margin=1.5, phrases=1.9, heading=0.7, base=-4.6
+)
+ANSWER_THRESHOLD = 0.7  # The chance at which a briefing is `answered`. Chosen on all three sets.
 CONCLUDED = 1.5  # Added to the odds for `concluded`. Chosen on benchmarks/project_questions.tsv.
 
 # Floors under that chance. A bank of a few notes has wide margins and no rivals, which a fit on

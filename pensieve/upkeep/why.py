@@ -50,7 +50,7 @@ def why(view: View, path: str) -> Why:
             ModelState(model.id, model.note.title, reading.judged(view, model).state)
             for model in drawing
         ],
-        history=file_history.telling_commits(view.bank, relative),
+        history=file_history.reverts_and_fixes(view.bank, relative),
     )
 
 

@@ -9,7 +9,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.templates import render
 from pensieve.install.claude import live_routes, memory_sync
 from pensieve.routes.table import END, START
-from pensieve.search.index import Cold
+from pensieve.search.index import IndexNotReady
 
 SETTINGS = "../.claude/settings.json"
 WAND = "../.claude/agent-memory/pensieve-wand/MEMORY.md"
@@ -196,7 +196,7 @@ def test_an_overtaken_route_leaves_the_agents_copy_even_if_a_hook_has_no_time(pr
     assert "nine" in project.read(WAND)
     project.api.retain("The gasket size is now ten.")
     monkeypatch.setattr(live_routes, "_ALLOWANCE_SECONDS", -1)
-    with pytest.raises(Cold):
-        memory_sync.in_a_hurry(Context(Bank(project.root), hurried=True))
+    with pytest.raises(IndexNotReady):
+        Context(Bank(project.root), hurried=True).read(memory_sync.in_a_hurry)
     project.run("hook", "--catch-up")
     assert "nine" not in project.read(WAND)

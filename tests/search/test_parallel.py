@@ -11,7 +11,7 @@ from pensieve.search import parallel, rows, schema, update
 def jobs(example):
     example.write("binary.md", b"\0")
     paths = sorted(example.root.rglob("*.md"))
-    return [rows.Job(p.relative_to(example.root).as_posix(), str(p), None) for p in paths]
+    return [rows.FileJob(p.relative_to(example.root).as_posix(), str(p), None) for p in paths]
 
 
 def test_other_processes_give_the_same_rows_in_the_same_order(jobs, monkeypatch):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pensieve.api.context import Context
 from pensieve.bank import git, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
@@ -12,7 +11,7 @@ from pensieve.install.plan import Plan, block_in
 from pensieve.routes import store
 from pensieve.routes.table import Route
 from pensieve.search import graph_file
-from pensieve.search.index import Cold
+from pensieve.search.index import IndexNotReady
 from pensieve.search.view import View, open_view
 
 _AUTO_MARKERS = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
@@ -36,18 +35,14 @@ def sync(view: View) -> None:
         _write(view.bank.project, store.live(view))
 
 
-def in_a_hurry(context: Context) -> None:
-    """For a hook. Raises Cold, with nothing written, if the routes take long to judge."""
-
-    def work(view: View) -> None:
-        if places.wand_memories(view.bank.project):
-            routes, is_whole = live_routes.in_a_hurry(view)
-            if not is_whole:
-                raise Cold("The routes are being judged.")
-            _write(view.bank.project, routes)
-        graph_file.keep(view)
-
-    context.read(work)
+def in_a_hurry(view: View) -> None:
+    """Sync from a hook. Raises IndexNotReady, with nothing written, if the routes take too long."""
+    if places.wand_memories(view.bank.project):
+        routes, is_whole = live_routes.in_a_hurry(view)
+        if not is_whole:
+            raise IndexNotReady("The routes are being judged.")
+        _write(view.bank.project, routes)
+    graph_file.keep(view)
 
 
 def add_blocks(plan: Plan, view: View) -> None:

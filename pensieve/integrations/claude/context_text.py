@@ -27,12 +27,12 @@ _LABELS = {
 _MORE = "There is more: `pensieve why <path>` and `pensieve ask` give it all."
 
 
-class Teller:
+class ContextWriter:
     def __init__(self, bank: Bank, conversation: Conversation) -> None:
         self._instructions = Instructions(bank.project)
         self._conversation = conversation
 
-    def tell(self, reminders: Sequence[Reminder], subject: str) -> str:
+    def write(self, reminders: Sequence[Reminder], subject: str) -> str:
         if not reminders:
             return ""
         said = self._conversation.said()

@@ -9,7 +9,7 @@ from pensieve.bank.folder import NESTED, Bank, Listener
 from pensieve.bank.gate import is_inside
 from pensieve.integrations.claude.conversation import Conversation
 from pensieve.integrations.claude.event import CATCH_UP, EDITS, Event
-from pensieve.search.index import Cold
+from pensieve.search.index import IndexNotReady
 from pensieve.text.escape import printable
 
 _NOT_TYPED = "<task-notification>"
@@ -39,8 +39,8 @@ def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]]
         if is_start or (event.name == "PostToolUse" and is_inside(event.edited, bank.root)):
             from pensieve.install.claude import memory_sync
 
-            memory_sync.in_a_hurry(context)
-    except Cold:  # Leave it for now, and be ready for the next event.
+            context.read(memory_sync.in_a_hurry)
+    except IndexNotReady:  # Leave it for now, and be ready for the next event.
         from pensieve.bank import processes
 
         processes.detach(bank, "hook", CATCH_UP)
@@ -74,19 +74,19 @@ def _context_for(context: Context, event: Event, conversation: Conversation) -> 
 
 
 def _reminders(context: Context, event: Event, conversation: Conversation) -> str:
-    from pensieve.integrations.claude.context_text import Teller
+    from pensieve.integrations.claude.context_text import ContextWriter
 
-    reminders, teller = Pensieve(context).reminders, Teller(context.bank, conversation)
+    reminders, writer = Pensieve(context).reminders, ContextWriter(context.bank, conversation)
     if event.name == "PreToolUse":
         found = reminders.before_edit(event.edited)
-        return teller.tell(found, f"what concerns {os.path.basename(event.edited)}")
+        return writer.write(found, f"what concerns {os.path.basename(event.edited)}")
     if event.name == "PostToolUseFailure":
         found = reminders.on_failure(event.text("error"))
-        return teller.tell(found, "this error has been seen before")
+        return writer.write(found, "this error has been seen before")
     prompt = event.text("prompt").strip()
     if not prompt or prompt.startswith(_NOT_TYPED) or _is_a_slash_command(prompt):
         return ""
-    return teller.tell(reminders.on_prompt(prompt), "what bears on this prompt")
+    return writer.write(reminders.on_prompt(prompt), "what bears on this prompt")
 
 
 def _is_a_slash_command(prompt: str) -> bool:

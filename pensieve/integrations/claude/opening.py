@@ -9,7 +9,7 @@ from pensieve.install.claude import live_routes
 from pensieve.integrations.claude.context_text import QUOTED, Instructions
 from pensieve.routes import store, table
 from pensieve.routes.table import Route
-from pensieve.search.index import Cold
+from pensieve.search.index import IndexNotReady
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
@@ -26,7 +26,7 @@ def text(context: Context, *, for_wand: bool) -> str:
     guidance = templates.render("claude/session-start.txt").strip()
     try:
         models, topics = _models(context), context.read(_topics)
-    except Cold:  # As in a fresh clone. The guidance needs no index.
+    except IndexNotReady:  # As in a fresh clone. The guidance needs no index.
         return guidance
     quoted = models[:_MODELS]
     if len(models) > _MODELS:
