@@ -9,6 +9,8 @@ from tests.fake_api import FakeApi
 from tests.fake_chat import FakeChat
 from tests.support import LONG, Project
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Before any test module imports onnxruntime.
+
 settings.register_profile(
     "pensieve",
     max_examples=1000 if LONG else 60,

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pensieve.api.context import Context
+from pensieve.bank import tombstones
 from pensieve.bank.folder import Bank, Listener
-from pensieve.bank.note import EVIDENCE_TYPES, MODEL, TYPES
+from pensieve.bank.note import EVIDENCE_TYPES, TYPES
 from pensieve.bank.scope import EVERYTHING, clean_tags
 from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
@@ -22,13 +23,13 @@ if TYPE_CHECKING:
     from pensieve.api.reminders import Reminders
     from pensieve.api.routes import Routes
     from pensieve.ask.answer import Answer
+    from pensieve.ask.recall import Hit
     from pensieve.engines.ledger import Usage
     from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.notes.capture import Captured
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
-    from pensieve.select.recall import Hit
     from pensieve.upkeep.check import Report
     from pensieve.upkeep.doctor import Diagnosis
     from pensieve.upkeep.forget import Forgotten
@@ -91,7 +92,7 @@ class Pensieve:
         until: str | None = None,
     ) -> list[Hit]:
         """The notes that best match `query`, each with its best passages."""
-        from pensieve.select import recall
+        from pensieve.ask import recall
         from pensieve.text.dates import day_range
 
         query = checked(query, "query")
@@ -168,7 +169,7 @@ class Pensieve:
         *,
         extract: bool = False,
         allow_secret: bool = False,
-        skip_forgotten: bool = False,
+        skip_forgotten: bool = True,
         engine: str | None = None,
     ) -> list[Retained]:
         """Store facts, each with the arguments of `retain` as keys. If one is bad, none is stored.
@@ -201,7 +202,7 @@ class Pensieve:
         """Have an LLM draft entries from a Claude Code transcript, into `short-term/`."""
         from pensieve.notes import capture
 
-        cleaned = clean_tags(tags)
+        cleaned = self._context.tags_to_write(tags)
         drafted = self._context.run(lambda bank: capture.draft(bank, Path(transcript), engine))
         context = self._context._replace(retired=True)  # What was retired is not to come back.
         act = context.read if dry_run else context.write
@@ -211,7 +212,7 @@ class Pensieve:
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
     ) -> Forgotten:
         """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
-        from pensieve.models import history
+        from pensieve.install.claude import memory_sync
         from pensieve.upkeep import forget
 
         if (id is None) == (not tags):
@@ -219,15 +220,24 @@ class Pensieve:
 
         def work(view: View) -> Forgotten:
             if id is not None:
-                notes = forget.by_name(view, id)
-                return forget.forget(view, notes, name=notes[0].id, dry_run=dry_run)
-            notes = forget.by_tags(view, clean_tags(tags))
-            for model in (note for note in notes if note.type == MODEL and not dry_run):
-                history.erase(view.bank, model.id.removeprefix("models/"))
-            return forget.forget(view, notes, dry_run=dry_run)
+                return forget.by_name(view, id, dry_run=dry_run)
+            return forget.by_tags(view, clean_tags(tags), dry_run=dry_run)
 
         context = self._context._replace(retired=True)
-        return context.read(work) if dry_run else context.write(work)
+        if tags and context.scope is None:  # Like any filter, they replace the default scope.
+            context = context._replace(scope=EVERYTHING)
+        if dry_run:
+            return context.read(work)
+        result = context.write(work)
+        context.run(memory_sync.after_change)
+        return result
+
+    def _sweep(self) -> None:
+        """Remove what a merge has brought back of forgotten notes and removed routes."""
+        if (self.path / tombstones.FILE).exists():
+            from pensieve.upkeep import forget
+
+            self._context.write(forget.sweep)
 
     def consolidate(
         self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
@@ -236,6 +246,7 @@ class Pensieve:
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
+        self._sweep()
         return self._context.run(
             lambda bank: sync.consolidate_now(
                 bank, choose(bank, engine), refresh=refresh, wait=wait
@@ -263,6 +274,7 @@ class Pensieve:
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
+        self._sweep()
         return self._context.run(lambda bank: sync.sync(bank, choose(bank, engine)))
 
     def status(self) -> Status:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pensieve.bank import scope as scopes
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import Scope
-from pensieve.errors import WorkError
+from pensieve.errors import InputError, WorkError
 from pensieve.record import Record
 from pensieve.search import index
 from pensieve.search.view import View, open_view
@@ -34,6 +34,34 @@ class Context(Record):
 
     def effective_scope(self, bank: Bank) -> Scope:
         return bank.default_scope() if self.scope is None else self.scope
+
+    def tags_to_write(self, given: Iterable[str]) -> tuple[str, ...]:
+        """The tags for a new note: those given, or else the scope's."""
+        return self.effective_scope(self.bank.reloaded()).tags_to_write(scopes.clean_tags(given))
+
+    def confined(self) -> "Context":
+        """The same with its default scope made explicit, so that a filter can only narrow it."""
+        return self._replace(scope=self.effective_scope(self.bank.reloaded()))
+
+    def tags_within_scope(self, given: Iterable[str]) -> tuple[str, ...]:
+        """Like `tags_to_write`, but refuses a tag that would show the note outside the scope."""
+        scope, tags = self.effective_scope(self.bank), self.tags_to_write(given)
+        own = scope.named_tags()
+        if not scope.admits(tags) or (own and not set(tags) <= set(own)):
+            raise InputError(f"The tags {', '.join(tags)} are not all within the scope: {scope}.")
+        return tags
+
+    def command(self, *words: str, scoped: bool = True) -> str:
+        """A command line to print. It keeps to this bank, and if it takes a filter, to this scope."""
+        return self.bank.command(*words, scope=self.effective_scope(self.bank) if scoped else None)
+
+    def shown_path(self, path: str) -> str:
+        """A path from the project's root, as a terminal here would find it."""
+        return self.bank.shown_path(path)
+
+    def shown_note_path(self, name: str) -> str:
+        """The same for a note's `path`, which is from the bank's root."""
+        return self.bank.shown_path(self.bank.project_path(name))
 
     def run(self, work: Callable[[Bank], _T]) -> _T:
         """Do `work` with the config as it is now. A damaged index is rebuilt, and it is redone."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pensieve.api.context import Context
 from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
-from pensieve.bank.scope import EVERYTHING, clean_tags
+from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
 from pensieve.errors import one_of
 from pensieve.notes import entries, targets
@@ -41,7 +41,7 @@ class Notes:
         allow_secret: bool = False,
     ) -> NoteInfo:
         """Write an entry, into `short-term/` unless it is `long_term`."""
-        cleaned = clean_tags(tags)
+        cleaned = self._context.tags_to_write(tags)
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
 

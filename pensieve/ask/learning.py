@@ -3,15 +3,19 @@
 Asking again is no proof that the answer was good. It only shows that the question is worth a row.
 """
 
+import os
 import re
 
-from pensieve.ask import system1
+from pensieve.ask import briefing, system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.scope import EVERYTHING
+from pensieve.errors import PensieveError
 from pensieve.routes import edit, one_liners, slow_notes, store, wrong
 from pensieve.routes.table import Route
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.same_question import qualifier_words, same_question
@@ -27,16 +31,21 @@ _LONGEST_QUESTION = 160
 _CLUES = 3
 
 
+class NotShareable(PensieveError):
+    """The answer may not be copied into a committed file."""
+
+
 def is_repeat(view: View, text: str, answer: Answer) -> bool:
     """Log the question, and say whether it has come before: as it is, or reworded with this answer."""
     log, asked = Journal(view.bank, "questions"), _as_keyword(text)
     best = next(iter(answer.sources), None)
-    earlier = [entry for entry in log.entries() if "keywords" in entry]
+    label = list(view.scope.label())
+    earlier = [old for old in log.entries() if "keywords" in old and old.get("scope", []) == label]
     if not find_secret(text):
-        log.add(keywords=asked, source=best)
+        log.add(keywords=asked, source=best, scope=label)
     # A row that no longer holds shows, even in a clone with no log, that it has come before.
     wordings = {asked, Question.parse(text).keywords()}
-    learned = (route for route in store.load(view.bank) if route.learned)
+    learned = (route for route in store.load(view) if route.learned)
     if any(wordings.intersection(route.keywords) for route in learned):
         return True
     for entry in earlier:
@@ -56,10 +65,15 @@ def learn(
     is_fit = 0 < len(_as_keyword(text)) <= _LONGEST_QUESTION and not find_secret(text)
     if not (first and note and is_fit and run.question.terms) or note.retired:
         return None
+    audience = Audience.of_bank_file(run.view, store.FILE)
     with run.view.bank.writing():
-        if answer.outcome == "answered":
-            return "route" if _learn_route(run, answer, note, first, quote, slow_hit) else None
-        return "slow" if _learn_slow(run, answer, slow_hit) else None
+        if not all(os.path.lexists(run.view.bank.place(read.path)) for read in run.read_notes):
+            return None  # One was forgotten while the question was being answered.
+        if answer.outcome != "answered":
+            return "slow" if _learn_slow(run, answer, slow_hit, audience) else None
+        passage = run.view.content(note).passages[_position_of(run.view, note, first, quote)]
+        route = _route_to(run, answer, note, passage, audience)
+        return "route" if _learn_route(run, route, slow_hit) else None
 
 
 def unlearn(view: View, text: str, answer: Answer, hit: system1.RouteMatch | None) -> bool:
@@ -72,17 +86,19 @@ def unlearn(view: View, text: str, answer: Answer, hit: system1.RouteMatch | Non
         return False
     position = 0 if answer.via == "model" else _position_of(view, note, first)
     passage = view.content(note).passages[position]
+    mark = wrong.Mark(one_line(text), note.id, wrong.fingerprint(passage), view.scope.label())
+    is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([note]))
+
+    def gave_it(row: Route) -> bool:
+        """A row from another scope stays for its own readers. The mark keeps it from this one."""
+        if hit is None or not row.holds_questions or row.scope != mark.scope:
+            return False
+        return row.keywords == hit.route.keywords and view.find(row.entry) == hit.note
+
     with view.bank.writing():
-        wrong.add(view.bank, wrong.Mark(one_line(text), note.id, wrong.fingerprint(passage)))
-        if hit and answer.via == "route" and hit.route.holds_questions:
-            edit.drop(
-                view.bank,
-                lambda row: (
-                    row.learned
-                    and row.keywords == hit.route.keywords
-                    and view.find(row.entry) == hit.note
-                ),
-            )
+        wrong.add(view.bank, mark, is_private=is_private)
+        if answer.via == "route":
+            edit.drop(view.bank, gave_it)
     return True
 
 
@@ -114,25 +130,27 @@ def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
     return likeliest[0] if likeliest else 0
 
 
-def _learn_route(
-    run: Exploration,
-    answer: Answer,
-    note: Note,
-    first: Line,
-    quote: str,
-    hit: system1.RouteMatch | None,
-) -> bool:
-    view, text = run.view, run.question.text
-    keyword = _as_keyword(text)
-    passage = view.content(note).passages[_position_of(view, note, first, quote)]
+def _route_to(
+    run: Exploration, answer: Answer, note: Note, passage: Passage, audience: Audience
+) -> Route:
+    """The row for an answer. Raises NotShareable if MEMORY.md may not quote it."""
     route = Route(
-        keywords=(keyword,),
+        keywords=(_as_keyword(run.question.text),),
         entry=note.id,
         one_liner=one_liners.of_passage(note, passage, run.question),
         learned=True,
         heading=store.anchor(note, passage),
-        also=tuple(_others_shown(answer, note)[:_ALSO]),
+        also=tuple(filter(audience.view.get, _others_shown(answer, note)))[:_ALSO],
+        scope=run.view.scope.label(),
     )
+    if reason := audience.refusal([note], [passage.text, route.row()]):
+        raise NotShareable(f"{reason}, and MEMORY.md is committed.")
+    return route
+
+
+def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None) -> bool:
+    """Write the row in place of those for the same question or answer, if it would be served."""
+    view, text = run.view, run.question.text
     # "Next time this is answered at once" must be true.
     skip = wrong.places(view, text)
     trial = system1.lookup(view, text, [route], skip)
@@ -141,29 +159,35 @@ def _learn_route(
 
     def has_this_answer(old: Route) -> bool:
         is_same_place = (old.entry, old.heading) == (route.entry, route.heading)
-        return is_same_place and old.one_liner == route.one_liner
+        return is_same_place and old.one_liner == route.one_liner and old.scope == route.scope
 
     def is_replaced(old: Route) -> bool:
+        if old.scope != route.scope and not _is_broken(view, old):
+            return False
         if old.slow:
             was_followed = hit is not None and old.entry == hit.route.entry
             return old.learned and was_followed and _has_question(view, old, text)
         return old.holds_questions and (has_this_answer(old) or _has_question(view, old, text))
 
-    rows = [old for old in store.load(view.bank) if is_replaced(old)]
-    earlier = [
-        known
-        for old in rows
-        if has_this_answer(old) and store.check(view, old).is_live
-        for known in old.keywords
-    ]
-    wordings = list(dict.fromkeys([*earlier, keyword]))
-    route = route._replace(keywords=(*wordings[:1], *wordings[1:][1 - _WORDINGS :]))
+    rows = [old for old in store.load(view) if is_replaced(old)]
+    wordings: list[str] = []
+    for old in rows:
+        if has_this_answer(old) and store.check(view, old).is_live:
+            wordings += old.keywords
+    first, *later = dict.fromkeys([*wordings, *route.keywords])
+    route = route._replace(keywords=(first, *later[1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
-    # Its verdict is remembered now, so the next reader need not search.
-    store.check(view, route)
+    store.check(view, route)  # This caches its verdict, so the next reader need not search.
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True
+
+
+def _is_broken(view: View, row: Route) -> bool:
+    """Whether a row that this reader may see can be served to nobody."""
+    if not view.scope.may_see(row.scope):
+        return False
+    return not store.check(view.under(EVERYTHING), row, judge=False).is_live
 
 
 def _has_question(view: View, row: Route, text: str) -> bool:
@@ -173,21 +197,24 @@ def _has_question(view: View, row: Route, text: str) -> bool:
     return any(system1.same_as_row(text, row, known) for known in row.keywords)
 
 
-def _learn_slow(run: Exploration, answer: Answer, hit: system1.RouteMatch | None) -> bool:
+def _learn_slow(
+    run: Exploration, answer: Answer, hit: system1.RouteMatch | None, audience: Audience
+) -> bool:
     view, question = run.view, run.question
     lines = answer.briefing
-    clues = [line for line in (*lines.known, *lines.pitfalls) if _is_a_clue(run, line)][:_CLUES]
-    gaps = [line.text for line in lines.explore if not line.source]
-    shown_terms = {
-        term for line in lines.known for term in terms(f"{line.heading or ''} {line.text}")
-    }
-    if not clues or not question.missing(shown_terms):
+    shown = (*lines.known, *lines.pitfalls)
+    clues = [line for line in shown if _is_a_clue(run, line, audience)][:_CLUES]
+    known = " ".join(f"{line.heading or ''} {line.text}" for line in lines.known)
+    missing = question.missing(set(terms(known)))
+    if not (clues and missing):
         return False
+    # The briefing's own gaps may name or paraphrase a note that is not to be shared.
+    gaps = [briefing.gap(question, missing, anything=True).text]
     sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]
     topic = " ".join([question.keywords(), *qualifier_words(question.text)])
     if hit:
         is_current = view.sources(hit.note).items() >= {n.id: n.hash for n in sources}.items()
-        is_its_own = same_question(topic, hit.note.title) > 0
+        is_its_own = same_question(topic, hit.note.title) and hit.route.scope == view.scope.label()
         if is_current or not is_its_own or not slow_notes.is_untouched(view, hit.note):
             return False
     quotes = []
@@ -202,10 +229,10 @@ def _learn_slow(run: Exploration, answer: Answer, hit: system1.RouteMatch | None
     return True
 
 
-def _is_a_clue(run: Exploration, line: Line) -> bool:
+def _is_a_clue(run: Exploration, line: Line, audience: Audience) -> bool:
     """A real clue is about the question's subject by its heading, and holds much of the question."""
     note = run.view.get(line.source or "")
-    if note is None or note.type not in EVIDENCE_TYPES:
+    if note is None or note.type not in EVIDENCE_TYPES or audience.refusal([note], [line.text]):
         return False
     judged = run.ranker.judge([(note.row, _position_of(run.view, note, line))])
     if not judged:

@@ -46,7 +46,7 @@ def ask(view: View, text: str, options: Options) -> Answer:
     for model in look.stale:
         note = view.get(f"models/{model.id}")
         by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
-        command = f"pensieve model {'brief' if by_agent else 'refresh'} {model.id}"
+        command = view.command("model", "brief" if by_agent else "refresh", model.id)
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
     return with_drift(view, answer._replace(stale_models=look.stale))
@@ -61,7 +61,7 @@ def first_look(view: View, text: str, skip: set[Place]) -> FirstLook:
         model, stale = matching.for_question(view, text)
         if model and (model.row, 0) not in skip:
             return FirstLook(system1.from_model(view, model), None, stale)
-    hit = system1.lookup(view, text, store.load(view.bank), skip)
+    hit = system1.lookup(view, text, store.load(view), skip)
     if hit is None or hit.route.slow or hit.note.type == SLOW:
         return FirstLook(None, hit, stale)
     if hit.note.type == MODEL:
@@ -115,15 +115,16 @@ def _explore(
         answer, quote = llm_explorer.explore(run, engine, slow_note)
     else:
         answer, quote = system2.explore(run, slow_note), ""
+    obstacle = "that takes a confident answer, or real clues."
     if options.learn and (learning.is_repeat(view, text, answer) or options.remember or slow_hit):
         try:
             answer = answer._replace(learned=learning.learn(run, answer, quote, slow_hit))
+        except learning.NotShareable as error:
+            obstacle = str(error)
         except PensieveError as error:
             view.bank.warn(f"Nothing was learned: {error}")
     if options.remember and not answer.learned:
-        view.bank.listener.notice(
-            "Nothing was learned: that takes a confident answer, or real clues."
-        )
+        view.bank.listener.notice(f"Nothing was learned: {obstacle}")
     if slow_note and answer.outcome != "answered":
         return _with_own_lines(view, answer, slow_note)
     return answer

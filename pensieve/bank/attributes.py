@@ -4,22 +4,26 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.git import git_root
 
+FILE = ".gitattributes"
+_MERGED_BY_UNION = ("MEMORY.md", "forgotten.txt", "wrong-answers.jsonl")
 
-def keep_both_sides(bank: Bank, name: str) -> None:
-    """In a repository, see that a merge keeps the lines of both branches. The write stands anyway."""
+
+def ensure(bank: Bank) -> bool:
+    """Add the rules that are missing, and return whether there were any.
+
+    All are added at once, so that two branches make the same change and cannot conflict.
+    """
+    stored = bank.read(FILE)
+    missing = [f"{name} merge=union" for name in _MERGED_BY_UNION if name not in stored.raw]
+    if missing:
+        bank.write(FILE, stored.encode(files.with_lines(stored.raw, missing)))
+    return bool(missing)
+
+
+def ensure_if_in_git(bank: Bank) -> None:
+    """Like `ensure`, after a write that should stand even if this fails."""
     if git_root(bank.root):
         try:
-            merge_by_union(bank, name)
+            ensure(bank)
         except files.Unreadable as error:
-            bank.warn(f"{name} may conflict in a merge: {error}")
-
-
-def merge_by_union(bank: Bank, name: str) -> bool:
-    """Have git keep the rows of both branches in a merge. Says whether that had to be set."""
-    stored = bank.read(".gitattributes")
-    if name in stored.raw:
-        return False
-    bank.write(
-        ".gitattributes", stored.encode(files.with_lines(stored.raw, [f"{name} merge=union"]))
-    )
-    return True
+            bank.warn(f"The bank's files may conflict in a merge: {error}")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from pensieve.bank import NAME, config, files
+from pensieve.bank import NAME, config, files, location
 from pensieve.bank.gate import Gate, is_inside
 from pensieve.bank.git import git_root
 from pensieve.bank.scope import Scope, from_options
@@ -19,12 +19,6 @@ WAND_MEMORY = ".claude/agent-memory/pensieve-wand"
 PLUGIN_MEMORY = ".claude/agent-memory/pensieve-pensieve-wand"
 # Set for a `claude` that Pensieve itself runs, so that its hooks do nothing.
 NESTED = "PENSIEVE_NESTED"
-OLD_STORES = (
-    ".claude/skills/pensieve",
-    ".claude/pensieve",
-    ".agents/skills/pensieve",
-    ".codex/skills/pensieve",
-)
 _LOCK_WAIT_SECONDS = 120
 
 
@@ -34,6 +28,8 @@ class Busy(WorkError):
 
 class Listener:
     """Receives what the library has to say while it works. This one sends warnings to `logging`."""
+
+    dir_flag: tuple[str, ...] = ()  # How the user named the bank, for the commands in a message.
 
     def warn(self, message: str) -> None:
         import logging
@@ -63,24 +59,15 @@ class Bank:
     def find(
         cls, path: str | os.PathLike[str] | None, listener: Listener | None = None, cwd: str = "."
     ) -> "Bank":
-        """The bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` at or above `cwd`."""
+        """The bank at `path`, else at `PENSIEVE_DIR`, else the nearest one in `cwd`'s repository."""
         if path == "":
             raise InputError("The bank's path is empty. Is a shell variable unset?")
         named = path or os.environ.get("PENSIEVE_DIR")
         start = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(named or ""))))
-        above = () if named else start.parents
-        for folder in (start, *above):
-            if (folder / NAME).is_dir():
-                _refuse_linked_bank(folder)
-                return cls(folder / NAME, listener)
-        if not named:
-            older = any((start / store / "maxims").is_dir() for store in OLD_STORES)
-            advice = "`pensieve init` to start one"
-            if older:
-                advice = "`pensieve migrate` to copy the older store in"
-            raise InputError(
-                f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir."
-            )
+        folder = start if named else location.nearest(start)
+        if (folder / NAME).is_dir():
+            _refuse_linked_bank(folder)
+            return cls(folder / NAME, listener)
         if not start.is_dir():
             raise InputError(
                 f"No memory bank at {start}: that is not a folder. Check --dir or PENSIEVE_DIR."
@@ -110,9 +97,24 @@ class Bank:
         )
         if tags or match or where:
             return from_options(tags.split(",") if tags else (), match or None, where or None)
-        return from_options(
-            self.config.scope_tags, self.config.scope_match, self.config.scope_where
-        )
+        return self._configured_scope()
+
+    def _configured_scope(self) -> Scope:
+        settings = self.config
+        return from_options(settings.scope_tags, settings.scope_match, settings.scope_where)
+
+    def command(self, *words: str, scope: Scope | None = None) -> str:
+        """A command line to print. Pasted into a shell, it acts on this bank and within `scope`."""
+        import shlex
+
+        flags = scope.flags() if scope and scope != self._configured_scope() else []
+        return shlex.join(["pensieve", *words, *flags, *self.listener.dir_flag])
+
+    def shown_path(self, path: str) -> str:
+        """A project path for printing: from the working folder if that is in the project, else whole."""
+        here, full = Path.cwd(), self.project / path
+        is_in_project = git_root(here) == self.top or full.is_relative_to(here)
+        return os.path.relpath(full, here) if is_in_project else str(full)
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
@@ -146,14 +148,19 @@ class Bank:
 
     def state(self, name: str = "") -> Path:
         """A path in the disposable `.state/`, whose folder is made on the way. Raises OSError if it cannot be."""
-        path = self.root / ".state" / name
-        if os.path.realpath(path) != str(path):
-            raise OSError(0, "it is a symbolic link", str(path))
+        path = self.state_to_read(name)
         ignore = self.root / ".state" / ".gitignore"
         if not os.path.lexists(ignore):
             ignore.parent.mkdir(exist_ok=True)
             ignore.write_text("*\n", encoding="utf-8")
         path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def state_to_read(self, name: str) -> Path:
+        """Like `state`, but makes no folder. A link there came with a clone, and raises OSError."""
+        path = self.root / ".state" / name
+        if os.path.realpath(path) != str(path):
+            raise OSError(0, "it is a symbolic link", str(path))
         return path
 
     def read(self, name: str) -> files.TextFile:

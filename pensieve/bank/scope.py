@@ -51,6 +51,62 @@ class Scope(Record):
         )
         return sorted({*self.tags, *below})
 
+    def label(self) -> tuple[str, ...]:
+        """What a route, a mark or a slow note records of the scope that it was asked in.
+
+        It is the tags that the scope asks for, and `not x` for each that it rules out.
+        """
+        below = {tag for part in self.parts for tag in part.label()}
+        if self.op == "not":
+            below = {f"not {tag}" for tag in below}
+        return tuple(sorted({*self.tags, *below}))
+
+    def includes(self, label: Iterable[str]) -> bool:
+        """Whether this scope names everything in another's `label`."""
+        return set(label) <= set(self.label())
+
+    def may_see(self, label: Iterable[str]) -> bool:
+        """Whether a reader with this scope may see what was asked in the scope with `label`."""
+        return not self.filters or self.includes(label)
+
+    def tags_to_write(self, given: Sequence[str] = ()) -> tuple[str, ...]:
+        """The tags for a new note: those `given`, or else the scope's own.
+
+        Raises InputError if the scope does not say which those are, as in `a or b`.
+        """
+        if given or not self.filters:
+            return tuple(given)
+        tags = tuple(self.named_tags())
+        if not tags or self._has_alternatives() or not self.admits(tags):
+            raise InputError(
+                f"The scope is “{self}”, which does not say what tags a new note should have. "
+                "Give them with --tag. Nothing was stored."
+            )
+        return tags
+
+    def flags(self) -> list[str]:
+        """The scope as command-line flags."""
+        if self.op not in _MODES:
+            return ["--where", self._expression()] if self.filters else []
+        flags = [word for tag in sorted(self.tags) for word in ("--tag", tag)]
+        return flags if self.op == "any" else [*flags, "--match", self.op]
+
+    def _has_alternatives(self) -> bool:
+        if self.op == "not":
+            return False
+        return self.op == "or" or any(part._has_alternatives() for part in self.parts)
+
+    def _expression(self) -> str:
+        """The scope in the syntax of `--where`, in which every match is strict."""
+        if self.op in _MODES:
+            joint = "or" if self.op.startswith("any") else "and"
+            terms = [f"'{tag}'" if '"' in tag else f'"{tag}"' for tag in sorted(self.tags)]
+        else:
+            joint, terms = self.op, [part._expression() for part in self.parts]
+        if joint == "not":
+            return f"not {terms[0]}"
+        return terms[0] if len(terms) == 1 else "(" + f" {joint} ".join(terms) + ")"
+
     def as_group(self) -> dict[str, Any]:
         """The scope as one item of `tag_groups`."""
         if self.op in _MODES:

@@ -99,7 +99,7 @@ def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
     notes = {citation.id: shown[citation.id] for citation in claim.citations}
     texts = [title for name, content in notes.items() for title in _titles(name, content)]
     for citation in claim.citations:
-        texts += _around(citation.quote, notes[citation.id])
+        texts += passages_around(citation.quote, notes[citation.id])
     dates = [_date(name, content) for name, content in notes.items()]
     support = specifics.Support("\n".join(texts), "\n".join(notes), "\n".join(dates))
     # A line that is copied from a cited note is a quote itself, such as the code under a lead-in.
@@ -109,11 +109,11 @@ def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
         return missing
     for line in lines:
         for content in notes.values():
-            texts += _around(_MARKUP.sub("", line), content)
+            texts += passages_around(_MARKUP.sub("", line), content)
     return specifics.unsupported(claim.text, support._replace(text="\n".join(texts)))
 
 
-def _around(quote: str, content: Content) -> list[str]:
+def passages_around(quote: str, content: Content) -> list[str]:
     """The passages that `quote` lies in, with their headings. Nothing if it is not a quote."""
     wanted = squash(quote)
     if not wanted:

@@ -1,7 +1,8 @@
 """Cited text: the form of observations, mental models and reflect answers, written and read back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 
 from pensieve.record import Record
 from pensieve.text import sentences
@@ -15,6 +16,7 @@ _CLAIM = (
     r"(?m)^- (.*?)(?: _\(([^()\n]*+)\)_)?((?:\[\^\d{1,9}\])+)[ \t]*"
     r"((?:\n(?:  .*|(?=\n  )))*)"
 )
+_IDLE_HEADING = r"(?m)^## .*\n\s*(?=^## |^\[\^\d+\]: |^<!-- pensieve:seen|\Z)"
 _WORDS = {
     False: {"was": "Was: ", "since": "since {}", "until": "until {}", "proof": "{} facts"},
     True: {"was": "此前：", "since": "{} 起", "until": "至 {}", "proof": "{} 条事实"},
@@ -66,10 +68,7 @@ def render(claims: Sequence[Claim], previous: str = "") -> str:
         marks = "".join(f"[^{numbers[citation]}]" for citation in claim.citations)
         rest = printable(rest).replace("<!-- pensieve:", "<\\!-- pensieve:")
         lines.append(bullet(wording(claim._replace(text=inert(first))) + marks + newline + rest))
-    notes = [
-        f"[^{numbers[c]}]: `{inert(c.id)}`: “{inert(c.quote)}”"
-        for c in sorted(cited, key=numbers.__getitem__)
-    ]
+    notes = [_footnote(numbers[one], one) for one in sorted(cited, key=numbers.__getitem__)]
     return "\n".join([*lines, "", *notes]).strip()
 
 
@@ -123,6 +122,33 @@ def read(body: str) -> list[Claim]:
     return [claim for _, claim in parse(body)]
 
 
+def revised(body: str, instead_of: Callable[[Citation], Citation | None]) -> str:
+    """The text with each citation replaced. One that becomes None takes its claims with it.
+
+    Everything else keeps its place. Footnotes and headings that this leaves idle are removed.
+    """
+    sources = {number: instead_of(old) for number, old in footnotes(body).items()}
+
+    def claim(match: re.Match[str]) -> str:
+        numbers = map(int, re.findall(r"\d+", match[3]))
+        return "" if any(sources.get(number, True) is None for number in numbers) else match[0]
+
+    def footnote(match: re.Match[str]) -> str:
+        new = sources[int(match[1])]
+        is_used = re.search(rf"\[\^{match[1]}\](?!:)", body)
+        return f"{_footnote(int(match[1]), new)}\n" if new and is_used else ""
+
+    body = _outside_keep_blocks(_CLAIM + "\n?", claim, body)
+    body = _outside_keep_blocks(_FOOTNOTE + "\n?", footnote, body)
+    body = _outside_keep_blocks(_IDLE_HEADING, "", body)
+    return _outside_keep_blocks(r"\n{3,}", "\n\n", body)
+
+
+def without_remarks(quote: str) -> str:
+    """A quote from a rendered claim, without the "Was:" and the dates that `wording` adds."""
+    return re.sub(r"^(?:Was: |此前：)| _?\((?:since )?\d{4}-.*$", "", quote)
+
+
 def kept_blocks(body: str) -> list[str]:
     """The user's own blocks in a model, markers included."""
     return re.findall(KEEP, body)
@@ -158,3 +184,13 @@ def footnotes(body: str) -> dict[int, Citation]:
         int(n): Citation(from_inert(id), from_inert(quote))
         for n, id, quote in re.findall(_FOOTNOTE, body)
     }
+
+
+def _footnote(number: int, citation: Citation) -> str:
+    return f"[^{number}]: `{inert(citation.id)}`: “{inert(citation.quote)}”"
+
+
+def _outside_keep_blocks(pattern: str, new: str | Callable[[re.Match[str]], str], body: str) -> str:
+    """`re.sub` on all but the keep blocks."""
+    generated = (re.sub(pattern, new, part) for part in re.split(KEEP, body))
+    return "".join(map("".join, zip_longest(generated, kept_blocks(body), fillvalue="")))

@@ -1,18 +1,15 @@
-import os
-import shlex
 from collections.abc import Sequence
 from typing import Annotated
 
+from pensieve.api.context import Context
 from pensieve.ask.answer import Answer, Line
-from pensieve.bank.folder import Bank
-from pensieve.cli.options import Found, Reader
+from pensieve.cli.options import Filtered, Reader
 from pensieve.cli.output import Output, paragraphs, section, sourced
 from pensieve.cli.spec import Arg, Opt
 from pensieve.text.escape import bullet
 from pensieve.text.sentences import count
 
 _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new turned up)"}
-_MARKED_WRONG = "_Marked the last answer as wrong. `pensieve route wrong` lists such marks._"
 _UNCONFIRMED = (
     "_These are the nearest passages. It is not confirmed that they answer the question._"
 )
@@ -20,7 +17,7 @@ _UNCONFIRMED = (
 
 def ask(
     pensieve: Reader,
-    bank: Found,
+    context: Filtered,
     question: Annotated[list[str], Arg("What you want to know, in any language.", "QUESTION")],
     slow: Annotated[
         bool, Opt("--slow", "Explore even if a route or a model would answer.")
@@ -46,19 +43,21 @@ def ask(
     )
     lines = answer.briefing
     text = paragraphs(
-        _MARKED_WRONG if wrong else "",
-        _known(bank, answer),
-        section("Known Pitfalls", (_item(bank, line) for line in lines.pitfalls)),
-        _path(bank, lines.path),
-        section("To Explore", (_item(bank, line) for line in lines.explore)),
+        _marked_wrong(context) if wrong else "",
+        _known(context, answer),
+        section("Known Pitfalls", (_item(context, line) for line in lines.pitfalls)),
+        _path(context, lines.path),
+        section("To Explore", (_item(context, line) for line in lines.explore)),
         section("Trace", answer.trace) if trace else "",
         _footer(answer),
-        _learned(answer, asked),
+        _learned(context, answer, asked),
     )
-    return Output(answer, text, markdown=True, changed=bank if answer.learned or wrong else None)
+    return Output(
+        answer, text, markdown=True, changed=context.bank if answer.learned or wrong else None
+    )
 
 
-def _known(bank: Bank, answer: Answer) -> str:
+def _known(context: Context, answer: Answer) -> str:
     """A passage stands whole under its headings. A fact or a claim is an item of a list."""
     if answer.outcome == "unknown":
         return "## Known Information\n\nThe bank does not know."
@@ -70,32 +69,27 @@ def _known(bank: Bank, answer: Answer) -> str:
     for line in answer.briefing.known:
         if line.heading:
             label = f" · {line.label}" if line.label else ""
-            text += f"\n\n### {line.heading}{label} (`{_place(bank, line)}`)\n\n{line.text}"
+            text += f"\n\n### {line.heading}{label} (`{_place(context, line)}`)\n\n{line.text}"
         else:
-            text += ("\n" if follows_an_item else "\n\n") + bullet(_item(bank, line))
+            text += ("\n" if follows_an_item else "\n\n") + bullet(_item(context, line))
         follows_an_item = not line.heading
     return text
 
 
-def _path(bank: Bank, steps: Sequence[Line]) -> str:
+def _path(context: Context, steps: Sequence[Line]) -> str:
     """Steps from two notes are not one procedure, so they get no numbers."""
     is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
     return section(
-        "Recommended Path", (_item(bank, line) for line in steps), numbered=is_a_procedure
+        "Recommended Path", (_item(context, line) for line in steps), numbered=is_a_procedure
     )
 
 
-def _item(bank: Bank, line: Line) -> str:
-    return sourced(line.text, _place(bank, line), line.label, line.heading)
+def _item(context: Context, line: Line) -> str:
+    return sourced(line.text, _place(context, line), line.label, line.heading)
 
 
-def _place(bank: Bank, line: Line) -> str | None:
-    """`path:line` from the working folder, which is where a terminal looks for it."""
-    if line.path is None:
-        return line.source
-    path = bank.project / line.path
-    is_near = os.getcwd().startswith(str(bank.top)) or path.is_relative_to(os.getcwd())
-    return f"{os.path.relpath(path) if is_near else path}:{line.line}"
+def _place(context: Context, line: Line) -> str | None:
+    return line.source if line.path is None else f"{context.shown_path(line.path)}:{line.line}"
 
 
 def _footer(answer: Answer) -> str:
@@ -110,8 +104,13 @@ def _footer(answer: Answer) -> str:
     return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
 
 
-def _learned(answer: Answer, question: str) -> str:
+def _marked_wrong(context: Context) -> str:
+    listing = context.command("route", "wrong")
+    return f"_Marked the last answer as wrong._ `{listing}` lists such marks."
+
+
+def _learned(context: Context, answer: Answer, question: str) -> str:
     if answer.learned == "route":
-        undo = f"pensieve ask {shlex.quote(question)} --wrong"
+        undo = context.command("ask", question, "--wrong")
         return f"_Learned a route: next time this is answered at once._ To undo it: `{undo}`"
     return "_Kept the clues in a slow note._" if answer.learned else ""

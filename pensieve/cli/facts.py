@@ -1,13 +1,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.bank.files import MAX_NOTE_BYTES
 from pensieve.cli.ops import exit_code, report
 from pensieve.cli.options import (
     AllowSecret,
     DryRun,
     Engine,
-    Found,
     NewTags,
     Opened,
     Wait,
@@ -21,9 +19,11 @@ from pensieve.text.sentences import count, shorten
 if TYPE_CHECKING:
     from pensieve.facts.consolidate import Consolidation
     from pensieve.facts.retain import Retained
+    from pensieve.models.erasure import ModelLoss
     from pensieve.upkeep.forget import Forgotten
 
 _BULK_BYTES = 256 << 20
+_MOST_NAMED = 10
 
 
 def retain(
@@ -31,7 +31,9 @@ def retain(
     text: Annotated[list[str] | None, Arg("The fact, or - to read standard input.", "TEXT")] = None,
     file: Annotated[
         str | None,
-        Opt("--file", "Read the text from a file. A .jsonl file holds one fact a line.", "FILE"),
+        Opt(
+            "--file", "Read the text from a file. JSON and JSON Lines hold a fact a record.", "FILE"
+        ),
     ] = None,
     jsonl: Annotated[
         bool, Opt("--jsonl", "The input is JSON Lines with text, tags, type, at, document_id.")
@@ -48,8 +50,12 @@ def retain(
         list[str] | None, Opt("--replaces", "A fact that this one ends. Repeatable.", "ID")
     ] = None,
     skip_forgotten: Annotated[
-        bool, Opt("--skip-forgotten", "Leave out facts that were forgotten.")
-    ] = False,
+        bool | None,
+        Opt(
+            "--skip-forgotten/--no-skip-forgotten",
+            "Leave out facts that were forgotten. An import does by default.",
+        ),
+    ] = None,
     document_id: Annotated[
         str | None, Opt("--document-id", "Replace the fact that was stored with this key.", "KEY")
     ] = None,
@@ -60,30 +66,27 @@ def retain(
     engine: Engine = None,
 ) -> Output:
     """Store a fact, or a conversation given as a JSON list of messages."""
-    from pensieve.facts import records
+    from pensieve.facts import json_input, records
 
     if bool(text) == (file is not None):
         raise InputError(
             "Give the text, or --file FILE, or - for standard input; one of the three."
         )
     source = "-" if text == ["-"] else file
+    given = " ".join(text or ()) if source is None else read_input(source, _BULK_BYTES)
+    messages = json_input.as_messages(given)
     in_lines = jsonl or (file or "").lower().endswith((".jsonl", ".ndjson"))
-    limit = _BULK_BYTES if in_lines else MAX_NOTE_BYTES
-    given = " ".join(text or ()) if source is None else read_input(source, limit)
-    messages = records.as_messages(given)
-    if in_lines and not messages:
+    if not messages and (in_lines or json_input.holds_records(given)):
         if document_id is not None or replaces:
             raise InputError(
                 "Give each line its own `document_id` or `replaces`, not one flag for all."
             )
-        lines = records.from_json_lines(
-            given, file or "input", tags or (), {"type": type, "at": at}
-        )
+        lines = records.from_json(given, file or "input", tags or (), {"type": type, "at": at})
         results = pensieve.retain_many(
             dict(lines),
             extract=extract,
             allow_secret=allow_secret,
-            skip_forgotten=skip_forgotten,
+            skip_forgotten=skip_forgotten is not False,
             engine=engine,
         )
         return _imported(results)
@@ -96,7 +99,7 @@ def retain(
         replaces=replaces or (),
         extract=extract,
         allow_secret=allow_secret,
-        skip_forgotten=skip_forgotten,
+        skip_forgotten=bool(skip_forgotten),
         engine=engine,
     )
     return Output(result, _retained(result))
@@ -130,7 +133,6 @@ def _retained(result: "Retained") -> str:
 
 def forget(
     pensieve: Opened,
-    bank: Found,
     id: Annotated[str | None, Arg("The id of a fact or an entry.", "ID")] = None,
     tags: Annotated[
         list[str] | None,
@@ -140,13 +142,11 @@ def forget(
 ) -> Output:
     """Delete a fact, an entry or a whole tag, and what was derived."""
     result = pensieve.forget(id, tags=tags or (), dry_run=dry_run)
-    return Output(result, _forgotten(result), changed=None if dry_run else bank)
+    return Output(result, _forgotten(result))
 
 
 def _forgotten(result: "Forgotten") -> str:
-    forgot, took, when = "Forgot", "took", "now"
-    if result.dry_run:
-        forgot, took, when = "Would forget", "take", "then"
+    forgot, took = ("Would forget", "take") if result.dry_run else ("Forgot", "took")
     derived = []
     if result.observations and result.id:
         derived.append(count(len(result.observations), "observation"))
@@ -158,13 +158,30 @@ def _forgotten(result: "Forgotten") -> str:
     lines = [f"{line}."]
     if result.dry_run and not result.id:
         lines += (f"  {name}" for name in result.notes)
-    if result.models:
-        lines += [
-            f"Stale {when}, and quoting it until refreshed: {', '.join(result.models)}.",
-            "Run `pensieve model refresh --stale`. "
-            "Model history and git history keep the old words.",
-        ]
+    lines += (_lost(loss, dry_run=result.dry_run) for loss in result.claims)
+    if result.kept:
+        lines.append("A person's own words stay in these files, and may tell of the same thing:")
+        lines += _some(result.kept)
+    if result.in_git:
+        lines.append("Git's history keeps earlier versions of these files, in every clone:")
+        lines += _some(result.in_git)
+        lines.append("To erase the words there too, rewrite the history, as with git filter-repo.")
     return "\n".join(lines)
+
+
+def _lost(loss: "ModelLoss", *, dry_run: bool) -> str:
+    lost, keeps = ("would lose", "keep") if dry_run else ("lost", "keeps")
+    parts = []
+    if loss.dropped:
+        parts.append(f"{lost} {count(loss.dropped, 'claim')} and {keeps} {loss.kept}")
+    if loss.versions:
+        parts.append(f"{lost} the words from {count(loss.versions, 'version')} in its history")
+    return f"{loss.id} {'; it '.join(parts) or 'no longer cites it'}."
+
+
+def _some(paths: Sequence[str]) -> list[str]:
+    more = [f"and {len(paths) - _MOST_NAMED:,} more"] if paths[_MOST_NAMED:] else []
+    return [f"  {text}" for text in (*paths[:_MOST_NAMED], *more)]
 
 
 def consolidate(

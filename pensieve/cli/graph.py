@@ -35,9 +35,13 @@ def view(
 ) -> Output:
     """Browse the bank in one self-contained HTML page."""
     from pensieve.page import document, output_file
+    from pensieve.search.audience import Audience
 
     path = output_file.destination(context.bank, output)
-    output_file.write(path, context._replace(retired=True).read(document.render))
+    html = context._replace(retired=True).read(
+        lambda view: document.render(Audience(view, str(path)).view)
+    )
+    output_file.write(path, html)
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

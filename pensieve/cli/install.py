@@ -18,7 +18,7 @@ def claude(
     dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
 ) -> Output:
     """Add the skill, the pensieve-wand agent and the hooks."""
-    return carry_out(setup.install(place(dir, Console()), user=user, local=local), dry_run)
+    return carry_out(setup.install(place(dir, Console(dir)), user=user, local=local), dry_run)
 
 
 def git(

@@ -6,7 +6,7 @@ from pensieve.api.context import Context
 from pensieve.bank.scope import EVERYTHING
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
-from pensieve.cli.options import Engine, Found, Opened, Scoped, Wait, read_json
+from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait, read_json
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.engines.base import AGENT, EXTRACTIVE
@@ -67,8 +67,9 @@ def create(
     ]
     lines = [f"Created {', '.join(op.model for op in queued)}.", *ops.report(queued)]
     if queued[0].status != "failed":
-        when = "" if wait else " after `pensieve ops wait`"
-        lines.append(f"Read it with `pensieve model show {queued[0].model}`{when}.")
+        command = Context(bank).command
+        when = "" if wait else f" after `{command('ops', 'wait')}`"
+        lines.append(f"Read it with `{command('model', 'show', queued[0].model)}`{when}.")
     return Output(
         made[0] if preset is None else {"models": made},
         "\n".join(lines),
@@ -89,7 +90,7 @@ def list_(pensieve: Scoped) -> Output:
     )
 
 
-def show(pensieve: Scoped, id: Id) -> Output:
+def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
     """Print a model and its freshness. It never calls an LLM."""
     model = pensieve.models.show(id)
     state = f"**{describe(model.state, model.reasons)}.**"
@@ -98,7 +99,7 @@ def show(pensieve: Scoped, id: Id) -> Output:
         if latest and latest.status == "failed" and latest.message:
             say(f"The last refresh failed: {latest.message}")
         command = "brief" if model.engine == AGENT else "refresh"
-        state += f" Run `pensieve model {command} {model.id}`."
+        state += f" Run `{context.command('model', command, model.id)}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
         parts.append(model.content)
@@ -181,6 +182,7 @@ def brief(
 
 def submit(
     pensieve: Scoped,
+    context: Filtered,
     id: Id,
     file: Annotated[str, Arg("JSON with the brief's basis and your claims; - for stdin.", "FILE")],
     force: Annotated[bool, Opt("--force", "Write even if edited by hand or in conflict.")] = False,
@@ -194,7 +196,8 @@ def submit(
         lines.append("Left out. To add them, mend them and submit the whole list again:")
         lines += [f"- {claim}" for claim in result.left_out]
     if result.state != FRESH:
-        lines.append(f"To bring it up to date, start again from `pensieve model brief {id}`.")
+        again = context.command("model", "brief", id)
+        lines.append(f"To bring it up to date, start again from `{again}`.")
     return Output(result, "\n".join(lines))
 
 

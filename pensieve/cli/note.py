@@ -59,7 +59,9 @@ def add(
         raise
     if draft:
         draft.unlink()
-    return Output(note, f"Added {note.id}\n  {bank.project_path(note.path)}", changed=bank)
+    return Output(
+        note, f"Added {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
+    )
 
 
 def list_(
@@ -108,7 +110,9 @@ def edit(
     else:
         text = read_input("-") if body == "-" else body
         note = pensieve.notes.edit(id, text, allow_secret=allow_secret)
-    return Output(note, f"Edited {note.id}\n  {bank.project_path(note.path)}", changed=bank)
+    return Output(
+        note, f"Edited {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
+    )
 
 
 def _edit_in_place(bank: Bank, id: str) -> entries.NoteInfo:
@@ -139,7 +143,9 @@ def _edit_in_place(bank: Bank, id: str) -> entries.NoteInfo:
 def promote(pensieve: Opened, bank: Found, id: Id) -> Output:
     """Move an entry out of short-term/. Its id stays the same."""
     note = pensieve.notes.promote(id)
-    return Output(note, f"Promoted {note.id}\n  {bank.project_path(note.path)}", changed=bank)
+    return Output(
+        note, f"Promoted {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
+    )
 
 
 def retire(

@@ -27,7 +27,7 @@ Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repe
 
 
 def _bank(dir: Dir = None) -> Bank:
-    return Bank.find(dir, Console())
+    return Bank.find(dir, Console(dir))
 
 
 Found = Annotated[Bank, Shared(_bank)]

@@ -1,6 +1,7 @@
 """What a command returns, and how it reaches a pipe or a terminal."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -67,7 +68,9 @@ def sourced(
 
 
 class Console(Listener):
-    def __init__(self) -> None:
+    def __init__(self, dir: str | None = None) -> None:
+        if named := dir or os.environ.get("PENSIEVE_DIR"):
+            self.dir_flag = ("--dir", named)
         self._started: dict[str, float] = {}
         self._drawn = 0.0
 

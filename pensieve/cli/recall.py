@@ -1,9 +1,9 @@
 from typing import Annotated
 
+from pensieve.ask.recall import Hit
 from pensieve.cli.options import Reader, Types
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
-from pensieve.select.recall import Hit
 from pensieve.text.escape import bullet, fenced
 
 
@@ -47,6 +47,8 @@ def _hit(hit: Hit) -> str:
     about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
     if hit.retired:
         about.append("retired")
+    if hit.replaced_by:
+        about.append(f"**replaced by** {', '.join(f'`{name}`' for name in hit.replaced_by)}")
     passages = []
     for passage in hit.passages:
         place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"

@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from pensieve.api.context import Context
 from pensieve.cli.options import Found, Opened, Scoped
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
@@ -71,7 +72,9 @@ def slow(
         topic, clues=clues or (), gaps=gaps or (), directions=directions or ()
     )
     return Output(
-        route, f"Started {bank.project_path(route.entry)}.md and its [slow] route.", changed=bank
+        route,
+        f"Started {Context(bank).shown_note_path(route.entry)}.md and its [slow] route.",
+        changed=bank,
     )
 
 
@@ -87,7 +90,8 @@ def wrong(
     lines = []
     for mark in marks:
         passage = "_Lapsed: the passage has changed._" if mark.lapsed else mark.text
-        lines.append(bullet(f"**{mark.question}** is not answered by `{mark.entry}`: {passage}"))
+        question = f"**{mark.question}**{_under(mark.scope)}"
+        lines.append(bullet(f"{question} is not answered by `{mark.entry}`: {passage}"))
     text = "\n".join(lines) or "No answer is marked wrong."
     if remove is None:
         return Output({"wrong": marks}, text, markdown=True)
@@ -97,4 +101,9 @@ def wrong(
 def _line(route: RouteInfo) -> str:
     detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
     mark = "[slow] " if route.slow else ""
-    return f"{mark}**{', '.join(route.keywords)}** → `{route.entry}` {detail}".rstrip()
+    target = f"`{route.entry}`{_under(route.scope)}"
+    return f"{mark}**{', '.join(route.keywords)}** → {target} {detail}".rstrip()
+
+
+def _under(scope: list[str]) -> str:
+    return f" (scope: {', '.join(scope)})" if scope else ""

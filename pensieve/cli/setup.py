@@ -1,3 +1,4 @@
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 
 _NEXT = """
 Next:
-  pensieve ask "{question}"
-  pensieve note add knowledge "A title" --body "What you found out."
-  pensieve install claude
-  pensieve install semantic    # optional: also find answers that use other words"""
+  pensieve ask "{question}"{dir}
+  pensieve note add knowledge "A title" --body "What you found out."{dir}
+  pensieve install claude{dir}
+  pensieve install semantic{dir}    # optional: also find answers that use other words"""
 _MOST_NAMED = 8
 
 
@@ -31,7 +32,7 @@ def init(
     """Start a bank, or adopt an existing folder. Safe to repeat."""
     from pensieve.upkeep import setup
 
-    bank = setup.place(dir, Console())
+    bank = setup.place(dir, Console(dir))
     result = Context(bank).run(lambda found: setup.init(found, include=not no_include))
     opening = "Set up" if result.created else "Already set up:"
     lines = [f"{opening} {result.path} ({count(result.notes, 'note')}).", *_docs_found(result)]
@@ -45,7 +46,12 @@ def init(
             "run `pensieve init --dir .pensieve`."
         )
     if result.created:
-        lines.append(_NEXT.format(question=result.question or "a question"))
+        lines.append(
+            _NEXT.format(
+                question=result.question or "a question",
+                dir=f" --dir {shlex.quote(dir)}" if dir else "",
+            )
+        )
     return Output(result, "\n".join(lines), changed=bank.reloaded())
 
 
@@ -72,7 +78,7 @@ def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Copy notes in from the older store locations."""
     from pensieve.upkeep import setup
 
-    bank = setup.place(dir, Console())
+    bank = setup.place(dir, Console(dir))
     result = Context(bank).run(lambda found: setup.migrate(found, dry_run=dry_run))
     lines = [f"{'Would copy' if dry_run else 'Copied'} {name}" for name in result.copied]
     lines += [
@@ -100,7 +106,7 @@ def download(
         path, advice = tokens.download(), "Tokens are now counted with tiktoken."
     else:
         try:
-            bank: Bank | None = Bank.find(dir, Console())
+            bank: Bank | None = Bank.find(dir, Console(dir))
         except InputError:
             bank = None
         config = bank.config if bank else Config()

@@ -2,7 +2,8 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.cli.options import Opened, Scoped
+from pensieve.api.context import Context
+from pensieve.cli.options import Filtered, Opened, Scoped
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Opt
 from pensieve.models.verdict import describe
@@ -15,14 +16,14 @@ if TYPE_CHECKING:
 _BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
 
 
-def status(pensieve: Scoped) -> Output:
+def status(pensieve: Scoped, context: Filtered) -> Output:
     """Show what the bank holds, and what needs attention."""
     found = pensieve.status()
     models = (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models)
     text = paragraphs(
         section("Status", _overview(found)),
         section("Models", models),
-        section("To do", _to_do(found)),
+        section("To do", _to_do(context, found)),
     )
     return Output(found, text, markdown=True)
 
@@ -43,18 +44,19 @@ def _overview(found: "Status") -> Iterator[str]:
     yield "Search: by words and meaning" if found.semantic else _BY_WORDS
 
 
-def _to_do(found: "Status") -> Iterator[str]:
+def _to_do(context: Context, found: "Status") -> Iterator[str]:
     if number := len(found.due_for_review):
         entries = count(number, "short-term entry is", "short-term entries are")
-        yield f"{entries} due for review: `pensieve note list --due`"
+        yield f"{entries} due for review: `{context.command('note', 'list', '--due')}`"
     if number := found.unconsolidated:
-        yield f"{count(number, 'fact is', 'facts are')} not consolidated: `pensieve consolidate`"
+        facts = count(number, "fact is", "facts are")
+        yield f"{facts} not consolidated: `{context.command('consolidate', scoped=False)}`"
     if number := found.dead_routes:
-        yield f"{count(number, 'route is', 'routes are')} not served: `pensieve route list`"
+        yield f"{count(number, 'route is', 'routes are')} not served: `{context.command('route', 'list')}`"
     if number := found.unreadable:
-        yield f"{count(number, 'file is', 'files are')} unreadable: `pensieve doctor`"
+        yield f"{count(number, 'file is', 'files are')} unreadable: `{context.command('doctor')}`"
     if number := found.unfinished_operations:
-        yield f"{count(number, 'refresh is', 'refreshes are')} unfinished: `pensieve ops wait`"
+        yield f"{count(number, 'refresh is', 'refreshes are')} unfinished: `{context.command('ops', 'wait')}`"
     if found.docs_not_included:
         patterns = json.dumps(found.docs_not_included, ensure_ascii=False)
         yield (

@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.theme import Theme
 
+from pensieve.text.escape import printable
+
 _WIDEST = 110
 _SOURCE = r"(?m) \(`([^`*\n]+)`\)$"
 _THEME = Theme({"markdown.code": "cyan", "markdown.em": "dim", "markdown.h2": "bold magenta"})
@@ -24,6 +26,9 @@ def show(text: str) -> None:
         .disable(["reference", "image"])
         .parse(text)
     )
+    for block in document.parsed:  # The parser has decoded entities such as `&#x202e;`.
+        for token in (block, *(block.children or ())):
+            token.content = printable(token.content)
     console = Console(theme=_THEME)
     console.print(document, width=min(console.width, _WIDEST))
 

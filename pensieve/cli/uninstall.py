@@ -11,22 +11,22 @@ def claude(
     dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
 ) -> Output:
     """Remove the skill, the agent, the hooks and the synced blocks."""
-    return carry_out(setup.uninstall(place(dir, Console()), user=user, local=local), dry_run)
+    return carry_out(setup.uninstall(place(dir, Console(dir)), user=user, local=local), dry_run)
 
 
 def git(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove Pensieve's part of the git hooks."""
-    return carry_out(git_hooks.uninstall(place(dir, Console())), dry_run)
+    return carry_out(git_hooks.uninstall(place(dir, Console(dir))), dry_run)
 
 
 def ci(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove the workflow, unless you have edited it."""
-    return carry_out(workflow.uninstall(place(dir, Console())), dry_run)
+    return carry_out(workflow.uninstall(place(dir, Console(dir))), dry_run)
 
 
 def agents_md(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove the block from AGENTS.md."""
-    return carry_out(agents_file.uninstall(place(dir, Console())), dry_run)
+    return carry_out(agents_file.uninstall(place(dir, Console(dir))), dry_run)
 
 
 def semantic(pensieve: Opened) -> Output:

@@ -18,7 +18,9 @@ from pensieve.facts import observations, small_talk, statements
 from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
 from pensieve.record import Record
+from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
+from pensieve.text.secrets import find_secret
 from pensieve.text.sentences import count
 from pensieve.text.terms import content_terms
 
@@ -58,10 +60,10 @@ def locked_view(bank: Bank) -> Iterator[View]:
 
 def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Consolidation:
     """`view` is a `locked_view`."""
+    facts, view = view.size(FACT_TYPES).notes, _quotable(view)
     bank, run = view.bank, _Run(view, choice, automatic)
     outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
     run.fold(view.unconsolidated(), outdated)
-    facts = view.size(FACT_TYPES).notes
     names = ("created", "updated", "removed", "skipped", "dropped", "unfinished")
     counts = {name: run.tally[name] for name in names}
     result = Consolidation(facts=facts, engine=choice.name, llm_calls=run.llm_calls, **counts)
@@ -73,15 +75,23 @@ def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Co
     return result
 
 
-def fold_again(view: View, orphans: Sequence[Note]) -> None:
+def fold_again(view: View, orphans: Sequence[str]) -> None:
     """Fold in facts that have just lost their observation. The caller holds the write lock."""
     choice = Choice(EXTRACTIVE, explicit=False)
-    _Run(view, choice, automatic=False, is_locked=True).fold(orphans, [])
+    view = _quotable(view)
+    facts = list(filter(None, map(view.get, orphans)))
+    _Run(view, choice, automatic=False, is_locked=True).fold(facts, [])
 
 
 def pending(view: View) -> list[Note]:
     """The facts that the next consolidation would fold in."""
-    return [fact for fact in view.unconsolidated() if _worth_folding(view, fact)]
+    facts = _quotable(view).unconsolidated() if view.has_any(FACT_TYPES) else []
+    return [fact for fact in facts if _worth_folding(view, fact)]
+
+
+def _quotable(view: View) -> View:
+    """The view without the facts that an observation may not quote."""
+    return Audience.of_bank_file(view, "observations/new.md").view
 
 
 class _Run:
@@ -193,7 +203,10 @@ class _Run:
 
 def _worth_folding(view: View, fact: Note) -> list[Statement]:
     content = view.content(fact)
-    by_text = {statement.text: statement for statement in statements.of_note(view, fact)}
+    by_text: dict[str, Statement] = {}
+    for passage in content.passages:
+        if not find_secret(passage.text):
+            by_text |= {one.text: one for one in statements.of_passage(view, fact, passage)}
     fact_statements = [by_text[text] for text in by_text if not small_talk.is_a_pleasantry(text)]
     if "original" in content.meta:
         return fact_statements

@@ -1,7 +1,7 @@
 """An observation as a file: what it rests on, what a person added, and writing it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
@@ -90,6 +90,24 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.write(note.path, rewrite.document(header, "\n\n".join(own)))
     else:
         view.bank.remove(note.path)
+
+
+def rewrite_without(view: View, note: Note, fact_ids: Collection[str]) -> None:
+    """Rewrite an observation that an LLM grouped without these facts. The others keep their ties.
+
+    What a dropped statement had replaced passes to the one that replaced it.
+    """
+    ended_by: dict[str, tuple[str, ...]] = {}
+    kept = []
+    for statement in sorted(statements_of(view, note), key=lambda one: one.order):
+        inherited = (name for ended in statement.replaces for name in ended_by.get(ended, ()))
+        replaces = tuple(dict.fromkeys([*statement.replaces, *inherited]))
+        if statement.source in fact_ids:
+            ended_by[statement.key] = replaces
+        else:
+            kept.append(statement._replace(replaces=replaces))
+    if not (kept and write(view, note.path, kept, author(view, note), own_text(view, note))):
+        withdraw(view, note)
 
 
 def _tied(statement: Statement, first: Statement, ended: tuple[str, ...]) -> Statement:

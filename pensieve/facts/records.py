@@ -1,14 +1,13 @@
 """What a caller gives to `retain`, checked: a text, JSON Lines, or a conversation."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 
 from pensieve.bank import files
 from pensieve.bank.note import FACT_TYPES
 from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, did_you_mean, one_of
+from pensieve.facts import json_input
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
 from pensieve.text import moments
@@ -51,44 +50,14 @@ def checked_all(placed: Sequence[Placed], *, allow_secret: bool) -> list[Fact]:
     return facts
 
 
-def as_messages(text: str) -> list[Mapping[str, object]] | None:
-    """The messages that a text holds as JSON, or None if it is some other text."""
-    with suppress(ValueError, RecursionError):
-        found = json.loads(text) if text.lstrip()[:1] in "[{" else None
-        if isinstance(found, dict) and found.keys() <= {"messages", "model"}:
-            found = found.get("messages")
-        if isinstance(found, list) and found and all(map(_is_message, found)):
-            return found
-    return None
-
-
-def from_json_lines(
+def from_json(
     text: str, name: str, tags: Sequence[str], defaults: Mapping[str, object]
 ) -> Iterator[Placed]:
-    """Each record of a JSON Lines text. `tags` are added to every record's own."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"{name}:{number}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "it nests too deep")
-            raise InputError(f"{place}: not valid JSON: {reason}. Nothing was stored.") from None
-        if isinstance(record, str) or (record and as_messages(line) == record):
-            record = {"text": record}
-        if not isinstance(record, dict):
-            example = '{"text": "…"}'
-            raise InputError(
-                f"{place}: each line must be an object such as {example}. Nothing was stored."
-            )
+    """Each record of a JSON or JSON Lines text. `tags` are added to every record's own."""
+    for place, record in json_input.records(text, name):
         values = {**defaults, **_named(record)}
         own = _listed(values.get("tags"))
         yield place, values | {"tags": [*own, *tags] if isinstance(own, list) else own}
-
-
-def _is_message(value: object) -> bool:
-    return isinstance(value, dict) and "role" in value
 
 
 def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
@@ -106,6 +75,11 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         text = "\n\n".join(filter(None, map(_turn, text)))
     if not isinstance(text, str) or not text.strip():
         raise InputError("There is no text to retain.")
+    if json_input.holds_tags(text) and not tags:
+        raise InputError(
+            "The text is JSON records with tags of their own, which one untagged fact would lose. "
+            "Store each record by itself. Nothing was stored."
+        )
     if not isinstance(tags := _listed(tags), list):
         raise InputError(f"tags must be a list of text; got {tags!r}.")
     fact = Fact(
@@ -128,6 +102,8 @@ def _turn(message: object) -> str:
     """One message, with its speaker before each paragraph. Tool calls and images are left out."""
     if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
         raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
+    if message.get("tags"):
+        raise InputError("A message cannot have tags. Give them for the whole conversation.")
     content = message.get("content")
     if isinstance(content, list):
         texts = (part.get("text") if isinstance(part, Mapping) else part for part in content)

@@ -7,9 +7,10 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
+from pensieve.bank.tombstones import Tombstones
 from pensieve.engines.base import Engine
 from pensieve.errors import InputError
-from pensieve.facts import extraction, statements, timeline, tombstones
+from pensieve.facts import extraction, statements, timeline
 from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
 from pensieve.notes import targets
@@ -55,6 +56,7 @@ def retain(
     *,
     skip_forgotten: bool = False,
 ) -> list[Retained]:
+    facts = [fact._replace(tags=scope.tags_to_write(fact.tags)) for fact in facts]
     # Before the lock, which is never held across an engine call.
     bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
     with bank.writing(), open_view(bank) as view:
@@ -62,16 +64,18 @@ def retain(
         scoped = view.under(scope)
         facts = [fact if writer.skips(fact) else _resolved(scoped, fact) for fact in facts]
         # Of several versions of one document, only the last would survive.
-        last = {(fact.document_id, fact.tags): fact for fact in facts if fact.document_id}
+        last: dict[tuple[str, tuple[str, ...]], Fact] = {}
+        for fact in facts:
+            if fact.document_id:
+                before = last.get((fact.document_id, fact.tags), fact)
+                replaces = tuple(dict.fromkeys([*before.replaces, *fact.replaces]))
+                last[fact.document_id, fact.tags] = fact._replace(replaces=replaces)
         results = []
         for done, fact in enumerate(facts, 1):
             results.append(writer.store(last.get((fact.document_id or "", fact.tags), fact)))
             bank.listener.progress("Retaining", done, len(facts))
     if writer.returned:
-        bank.warn(
-            f"Stored again {count(writer.returned, 'fact')} that had been forgotten. "
-            "--skip-forgotten leaves such facts out."
-        )
+        bank.warn(f"Stored again {count(writer.returned, 'fact')} that had been forgotten.")
     if len(results) > _MOST_WITH_RELATED:
         return results
     with open_view(bank, scope) as view:
@@ -82,7 +86,7 @@ def _extracted(
     bank: Bank, facts: Sequence[Fact], extractor: Engine, skip_forgotten: bool
 ) -> dict[str, str]:
     """By key, the body that the engine makes of each fact that is new."""
-    left_out = tombstones.load(bank) if skip_forgotten else set()
+    left_out = Tombstones(bank) if skip_forgotten else ()
     with open_view(bank) as view:
         new = [fact for fact in facts if not _same_as(fact, _stored(view, fact, extracted=True))]
     texts = {fact.key: fact.text for fact in new if fact.key not in left_out}
@@ -98,7 +102,7 @@ class _Writer:
         self.returned = 0  # Forgotten facts that were stored again.
         self._view, self._bodies, self._author = view, bodies, author
         self._skip_forgotten = skip_forgotten
-        self._forgotten = tombstones.load(view.bank)
+        self._forgotten = view.tombstones
         self._known: dict[tuple[str | None, str], list[_Stored]] = {}
         self._moment = datetime.now(UTC)
 
@@ -150,11 +154,22 @@ class _Writer:
 
     def _write(self, fact: Fact) -> Retained:
         view, body = self._view, self._bodies.get(fact.key)
+        earlier = _earlier_versions(view, fact)
+        if body and not fact.document_id:  # It was stored whole before.
+            twins = view.facts_with(key=fact.key)
+            earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
+        kept = [name for version in earlier for name in _links_of(view, version)]
+        fact = fact._replace(replaces=tuple(dict.fromkeys([*kept, *fact.replaces])))
+        created = moments.stamp(self._moment)
+        if earlier and not fact.at and view.successors(earlier[0].id):
+            # Dated today, it would come after the fact that replaced it, and be current again.
+            meta = view.content(earlier[0]).meta
+            fact, created = fact._replace(at=meta.get("at")), meta.get("created", created)
         header = {
             "type": fact.type,
             "tags": list(fact.tags),
             "at": fact.at,
-            "created": moments.stamp(self._moment),
+            "created": created,
             "document_id": fact.document_id,
             "replaces": list(fact.replaces) or None,
             "conversation": fact.is_conversation or None,
@@ -163,16 +178,17 @@ class _Writer:
         }
         text = rewrite.document(header, body or fact.text)
         files.check_storable(text)
-        earlier = _earlier_versions(view, fact)
-        if body and not fact.document_id:  # It was stored whole before.
-            twins = view.facts_with(key=fact.key)
-            earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
         # The name is a hash of the whole file, so two branches share one only for the same bytes.
         path = earlier[0].path if earlier else f"facts/{_day(fact)}-{files.digest(text, 10)}.md"
         view.bank.write(path, text)
         for twin in earlier[1:]:
             view.bank.remove(twin.path)
         return _retained(path, fact.replaces, created=True, replaced=bool(earlier))
+
+
+def _links_of(view: View, fact: Note) -> tuple[str, ...]:
+    """The ids that a stored fact gives in `replaces`."""
+    return tuple(link.target for link in view.content(fact).links if link.kind == "replaces")
 
 
 def _retained(path: str, ends: Sequence[str], *, created: bool, replaced: bool = False) -> Retained:
@@ -194,6 +210,7 @@ def _resolved(view: View, fact: Fact) -> Fact:
         itself.add(same.path)
     # An import may be repeated after a fact that it had replaced was forgotten.
     recorded = {name for twin in twins for name in twin.replaces}
+    recorded.update(name for version in versions for name in _links_of(view, version))
     ended = []
     for name in fact.replaces:
         if name in recorded and not view.get(name):
@@ -232,9 +249,8 @@ def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
         is_this_document = meta.get("document_id") == fact.document_id and note.type == fact.type
         if (fact.document_id and not is_this_document) or (extracted and "original" not in meta):
             continue
-        replaces = tuple(link.target for link in content.links if link.kind == "replaces")
         time = moments.in_utc(str(meta["at"])) if meta.get("at") else content.moment
-        found.append(_Stored(note.path, note.date, time, replaces))
+        found.append(_Stored(note.path, note.date, time, _links_of(view, note)))
     return found
 
 

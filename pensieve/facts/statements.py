@@ -83,14 +83,13 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
     if passage.is_chunk:
         return []
     content = view.content(note)
-    ended = (view.find(link.target) for link in content.links if link.kind == "replaces")
     base = Statement(
         text="",
         source=note.id,
         date=note.date,
         moment=content.moment,
         event=note.type == "experience",
-        replaces=tuple(other.id for other in ended if other),
+        replaces=tuple(other.id for other in view.predecessors(note)),
         line=passage.line,
     )
     texts = _sentences(note, passage.text)

@@ -3,49 +3,70 @@
 import json
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Annotated, Any, ParamSpec
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import BaseModel
+from mcp.types import Tool, ToolAnnotations
+from pydantic import BaseModel, ConfigDict, Field
 
 from pensieve import __version__
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.bank.scope import clean_tags
-from pensieve.errors import InputError, PensieveError
+from pensieve.errors import PensieveError, did_you_mean
 from pensieve.install.claude import memory_sync
 
 _P = ParamSpec("_P")
-_Tags = list[str] | None
 _INSTRUCTIONS = (
     "This project's memory. Use `ask` before exploring the code, and `retain` for what you learn."
 )
 
+_Question = Annotated[str, Field(description="In any language.")]
+_Tags = Annotated[list[str] | None, Field(description="Narrow the scope to these tags.")]
+_Match = Annotated[
+    str | None, Field(description="How tags match: any, any_strict, all, all_strict or exact.")
+]
+_Where = Annotated[str | None, Field(description="A tag filter, such as: a and (b or c).")]
+_ModelId = Annotated[str, Field(description="The model's id.")]
+
 
 class CitationInput(BaseModel):
-    """A passage's id, and words copied exactly from its text."""
+    model_config = ConfigDict(extra="forbid")
 
-    id: str
-    quote: str
+    id: Annotated[str, Field(description="A passage's id.")]
+    quote: Annotated[str, Field(description="Words copied exactly from its text.")]
 
 
 class ClaimInput(BaseModel):
-    text: str
-    citations: list[CitationInput] = []
-    section: str | None = None
+    model_config = ConfigDict(extra="forbid")
+
+    text: Annotated[str, Field(description="One statement.")]
+    citations: Annotated[list[CitationInput], Field(description="What it rests on.")] = []
+    section: Annotated[str | None, Field(description="The heading to put it under.")] = None
 
 
-def build(context: Context) -> MCPServer[Any]:
-    # Made explicit, the default scope is one that a tool call can only narrow.
-    scope = context.effective_scope(context.bank.reloaded())
-    pensieve = Pensieve(context._replace(scope=scope))
-    server: MCPServer[Any] = MCPServer(
-        "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+class _Server(MCPServer[Any]):
+    """Refuses unknown arguments. The SDK drops them, so a misspelt `tags` would widen a scope."""
 
-    def tool(*, read_only: bool) -> Callable[[Callable[_P, Any]], None]:
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                hint = did_you_mean(unknown[0], known)
+                raise ToolError(f"{name} has no argument {unknown[0]!r}. Nothing was done.{hint}")
+        return await super().call_tool(name, arguments, context)
+
+    def offer(
+        self, *, writes: bool = False, replaces: bool = False, calls_an_llm: bool = False
+    ) -> Callable[[Callable[_P, Any]], None]:
+        """A decorator that adds a function as a tool, with these facts as its annotations."""
+
         def register(function: Callable[_P, Any]) -> None:
             @wraps(function)
             def call(*args: _P.args, **kwargs: _P.kwargs) -> dict[str, Any]:
@@ -54,24 +75,39 @@ def build(context: Context) -> MCPServer[Any]:
                 except PensieveError as error:
                     raise ToolError(str(error)) from None
 
-            # Left unsaid, a tool that writes counts as destructive. These add to a bank, or
-            # replace a text with a newer one when that is what they are asked for.
-            hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=False)
-            server.tool(annotations=hints)(call)
+            hints = ToolAnnotations(
+                read_only_hint=not writes, destructive_hint=replaces, open_world_hint=calls_an_llm
+            )
+            self.tool(annotations=hints)(call)
 
         return register
 
-    def within(tags: _Tags, match: str | None, where: str | None) -> Pensieve:
+
+def build(context: Context) -> MCPServer[Any]:
+    server = _Server(
+        "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    context = context.confined()
+    _offer_questions(server, context)
+    _offer_writing(server, context)
+    _offer_models(server, Pensieve(context))
+    return server
+
+
+def _offer_questions(server: _Server, context: Context) -> None:
+    pensieve = Pensieve(context)
+
+    def within(tags: list[str] | None, match: str | None, where: str | None) -> Pensieve:
         return pensieve.scoped(tags or (), match=match, where=where)
 
-    @tool(read_only=False)
+    @server.offer(writes=True)
     def ask(
-        question: str,
-        learn: bool = True,
-        wrong: bool = False,
+        question: _Question,
+        learn: Annotated[bool, Field(description="Let a repeated question become a route.")] = True,
+        wrong: Annotated[bool, Field(description="The last answer to it was wrong.")] = False,
         tags: _Tags = None,
-        match: str | None = None,
-        where: str | None = None,
+        match: _Match = None,
+        where: _Where = None,
     ) -> dict[str, Any]:
         """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps.
 
@@ -83,97 +119,112 @@ def build(context: Context) -> MCPServer[Any]:
             memory_sync.after_change(context.bank)
         return vars(answer)
 
-    @tool(read_only=True)
+    @server.offer()
     def recall(
-        query: str,
-        limit: int = 10,
+        query: Annotated[str, Field(description="Words, or a whole question.")],
+        limit: Annotated[int, Field(description="How many notes.")] = 10,
         tags: _Tags = None,
-        match: str | None = None,
-        where: str | None = None,
+        match: _Match = None,
+        where: _Where = None,
     ) -> dict[str, Any]:
         """Find the notes and passages that match a query."""
         return {"results": within(tags, match, where).recall(query, limit)}
 
-    @tool(read_only=True)
+    @server.offer(calls_an_llm=True)
     def reflect(
-        question: str,
-        max_tokens: int = 2048,
+        question: _Question,
+        max_tokens: Annotated[int, Field(description="The answer's size limit.")] = 2048,
         tags: _Tags = None,
-        match: str | None = None,
-        where: str | None = None,
+        match: _Match = None,
+        where: _Where = None,
     ) -> dict[str, Any]:
         """Draw many notes together into one cited answer. It may call an LLM."""
         return vars(within(tags, match, where).reflect(question, max_tokens=max_tokens))
 
-    @tool(read_only=False)
-    def retain(
-        text: str | list[dict[str, Any]],
-        tags: _Tags = None,
-        type: str = "world",
-        at: str | None = None,
-        document_id: str | None = None,
-        replaces: str | list[str] | None = None,
-    ) -> dict[str, Any]:
-        """Store a fact, or a list of `role` and `content` messages.
-
-        `type` is world or experience. With no tags, it gets the server's. If the fact ends one of
-        those that come back in `related`, call again with that id in `replaces`.
-        """
-        cleaned = clean_tags(tags or scope.named_tags())
-        if not scope.admits(cleaned):
-            raise InputError(f"Those tags are outside this server's scope: {scope}.")
-        return vars(
-            pensieve.retain(
-                text,
-                tags=cleaned,
-                type=type,
-                at=at,
-                document_id=document_id,
-                replaces=replaces or (),
-            )
-        )
-
-    @tool(read_only=True)
-    def why(path: str) -> dict[str, Any]:
+    @server.offer()
+    def why(path: Annotated[str, Field(description="A source file or folder.")]) -> dict[str, Any]:
         """Get the decisions, pitfalls and models that concern a source file."""
         return vars(pensieve.why(path))
 
-    @tool(read_only=True)
+
+def _offer_writing(server: _Server, context: Context) -> None:
+    pensieve = Pensieve(context)
+
+    @server.offer(writes=True, replaces=True)
+    def retain(
+        text: Annotated[
+            str | list[dict[str, Any]],
+            Field(description="A fact, or a list of `role` and `content` messages."),
+        ],
+        tags: Annotated[
+            list[str] | None, Field(description="Default: the server's. None may lie outside them.")
+        ] = None,
+        type: Annotated[
+            str, Field(description="world (how things are) or experience (what happened).")
+        ] = "world",
+        at: Annotated[str | None, Field(description="The day it speaks of. Default: now.")] = None,
+        document_id: Annotated[
+            str | None, Field(description="Erases the fact stored earlier with this key and tags.")
+        ] = None,
+        replaces: Annotated[
+            str | list[str] | None, Field(description="Ids of facts that this one ends.")
+        ] = None,
+    ) -> dict[str, Any]:
+        """Store a fact. If it ends one that comes back in `related`, call again with `replaces`."""
+        retained = pensieve.retain(
+            text,
+            tags=context.tags_within_scope(tags or ()),
+            type=type,
+            at=at,
+            document_id=document_id,
+            replaces=replaces or (),
+        )
+        return vars(retained)
+
+
+def _offer_models(server: _Server, pensieve: Pensieve) -> None:
+    @server.offer()
     def list_models() -> dict[str, Any]:
         """List the mental models, each with its question and whether it is fresh."""
         keys = ("id", "name", "source_query", "state", "reasons")
-        return {
-            "models": [
-                {key: getattr(model, key) for key in keys} for model in pensieve.models.list()
-            ]
-        }
+        found = pensieve.models.list()
+        return {"models": [{key: getattr(model, key) for key in keys} for model in found]}
 
-    @tool(read_only=True)
-    def read_model(id: str) -> dict[str, Any]:
+    @server.offer()
+    def read_model(id: _ModelId) -> dict[str, Any]:
         """Read a mental model. Trust it only if its `state` is fresh."""
         return vars(pensieve.models.show(id))
 
-    @tool(read_only=False)
-    def refresh_model(id: str, wait: bool = True) -> dict[str, Any]:
+    @server.offer(writes=True, replaces=True, calls_an_llm=True)
+    def refresh_model(
+        id: _ModelId, wait: Annotated[bool, Field(description="Wait until it is written.")] = True
+    ) -> dict[str, Any]:
         """Refresh a stale model. It may call an LLM. To write it yourself, use `brief_model`."""
         queued = pensieve.models.refresh(id, wait=wait)
         if queued and queued[0].status == "failed":
             raise ToolError(queued[0].message)
         return vars(pensieve.models.show(id))
 
-    @tool(read_only=True)
-    def brief_model(id: str, search: list[str] | None = None) -> dict[str, Any]:
-        """Get a stale model's question, rules and evidence, to write it yourself. It is free.
-
-        Each `search` adds the evidence for other words.
-        """
+    @server.offer()
+    def brief_model(
+        id: _ModelId,
+        search: Annotated[
+            list[str] | None, Field(description="Other words to add the evidence for.")
+        ] = None,
+    ) -> dict[str, Any]:
+        """Get a stale model's question, rules and evidence, to write it yourself. It is free."""
         return vars(pensieve.models.brief(id, search=search or ()))
 
-    @tool(read_only=False)
+    @server.offer(writes=True, replaces=True)
     def submit_model(
-        id: str, basis: str, claims: list[ClaimInput], structured: dict[str, Any] | None = None
+        id: _ModelId,
+        basis: Annotated[str, Field(description="From `brief_model`.")],
+        claims: Annotated[list[ClaimInput], Field(description="The whole of its new text.")],
+        structured: Annotated[
+            dict[str, Any] | None, Field(description="The result, if it has a response schema.")
+        ] = None,
     ) -> dict[str, Any]:
-        """Write a model from the claims that you drew from `brief_model`, with its `basis`.
+        """Write a model from the claims that you drew from `brief_model`.
 
         Mend those that come back in `left_out`, and submit the whole list again.
         """
@@ -184,5 +235,3 @@ def build(context: Context) -> MCPServer[Any]:
         if structured is not None:
             submission["structured"] = structured
         return vars(pensieve.models.submit(id, submission))
-
-    return server

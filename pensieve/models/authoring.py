@@ -38,6 +38,7 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
 
 def create(view: View, wanted: Mapping[str, Definition]) -> None:
     """Write placeholders: all of them, or none."""
+    wanted = {name: _within(view.scope, definition) for name, definition in wanted.items()}
     taken = {path.stem.casefold() for path in view.bank.path(FOLDER).glob("*.[mM][dD]")}
     for model_id, definition in wanted.items():
         if definitions.checked_id(model_id).casefold() in taken:
@@ -59,7 +60,7 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
     if conflicts.first_line(stored.text):
         raise InputError(
             f"{model.note.path} has a merge conflict. "
-            f"Run `pensieve model refresh {model.id} --force` first."
+            f"Run `{view.command('model', 'refresh', model.id, '--force')}` first."
         )
     if not changes:
         raise InputError("Nothing to change. Give at least one setting; --help lists them.")
@@ -93,6 +94,18 @@ def why_empty(view: View, definition: Definition) -> str:
         if not view.under(Scope("any_strict", frozenset([tag]))).has_any(definition.evidence_types):
             return f"Its scope matches 0 notes: none has the tag {tag!r}.{did_you_mean(tag, known)}"
     return f"Its scope, {definition.scope}, matches 0 notes."
+
+
+def _within(scope: Scope, definition: Definition) -> Definition:
+    """The definition, with the scope of whoever creates it if it names none."""
+    if definition.scope.filters or not scope.filters:
+        return definition
+    definition = definition._replace(tags=scope.tags_to_write())
+    if scope.admits(()):  # Any edit to a shared doc would otherwise make it stale.
+        definition = definition._replace(stale_when=definition.stale_when or "relevant")
+    if scope.tags:
+        return definition._replace(tags_match=scope.op)
+    return definition._replace(tag_groups=[scope.as_group()])
 
 
 def _review(view: View, definition: Definition) -> None:

@@ -70,7 +70,7 @@ def basis_named(reader: View, model: Model, name: str) -> Basis:
     if basis.name != name or basis.model != model.id or not in_scope:
         raise InputError(
             f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
-            f"Run `pensieve model brief {model.id}`, and give the `basis` that it prints."
+            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
         )
     return basis
 

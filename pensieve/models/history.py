@@ -38,7 +38,7 @@ def folder(model_id: str) -> str:
 
 def record(bank: Bank, model_id: str, text: str) -> None:
     """Add a version, unless the latest has the same words. The caller holds the write lock."""
-    names = _names(bank, model_id)
+    names = file_names(bank, model_id)
     words = cited_text.without_seen(frontmatter.split(text).body)
     latest = bank.read(f"{folder(model_id)}/{names[-1]}").text if names else ""
     if names and cited_text.without_seen(frontmatter.split(latest).body) == words:
@@ -53,7 +53,7 @@ def record(bank: Bank, model_id: str, text: str) -> None:
 def generated(bank: Bank, model: Model) -> list[str]:
     """The body that the model's last refresh wrote, if its history still has it."""
     wanted = model.content.meta.get("content_hash")
-    for name in reversed(_names(bank, model.id)):
+    for name in reversed(file_names(bank, model.id)):
         body = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text).body
         if models.content_hash(body) == wanted:
             return [body]
@@ -61,7 +61,7 @@ def generated(bank: Bank, model: Model) -> list[str]:
 
 
 def erase(bank: Bank, model_id: str) -> None:
-    for name in _names(bank, model_id):
+    for name in file_names(bank, model_id):
         bank.remove(f"{folder(model_id)}/{name}")
 
 
@@ -122,7 +122,7 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
     bank.write(model.note.path, stored.encode(raw))
 
 
-def _names(bank: Bank, model_id: str) -> list[str]:
+def file_names(bank: Bank, model_id: str) -> list[str]:
     names = (path.name for path in bank.path(folder(model_id)).glob("*.md"))
     return sorted(
         (name for name in names if re.fullmatch(r"\d+-\w+\.md", name)), key=lambda n: (len(n), n)
@@ -132,7 +132,7 @@ def _names(bank: Bank, model_id: str) -> list[str]:
 def _visible(view: View, model: Model) -> list[_Stored]:
     """The versions that pass the reader's filter, by their sources' tags then and now."""
     found = []
-    for name in _names(view.bank, model.id):
+    for name in file_names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
         plain = frontmatter.read(parts, name)
         structured = frontmatter.read(parts, name, typed=True).values.get("structured")
@@ -159,7 +159,5 @@ def _find(stored: list[_Stored], model: Model, version: str) -> _Stored:
             f"Name one: {', '.join(s.info.hash for s in found)}."
         )
     if not found:
-        raise InputError(
-            f"{model.id} has no version {version}. `pensieve model history {model.id}` lists them."
-        )
+        raise InputError(f"{model.id} has no version {version}. `model history` lists them.")
     return found[0]

@@ -26,6 +26,7 @@ RECORD_KEYS = (
     "source_tags",
     "structured",
 )
+FORGOTTEN = "(forgotten)"  # Stands in `sources` for a note whose very id has been erased.
 _MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
 
 
@@ -87,11 +88,16 @@ def require(view: View, model_id: str) -> Model:
     if note is None or note.type != MODEL:
         hint = (
             did_you_mean(name, [model.id for model in load_all(view)])
-            or " `pensieve model list` shows the ids."
+            or f" `{view.command('model', 'list')}` shows the ids."
         )
         where = " in this scope" if view.scope.filters else ""
         raise InputError(f"No model {name!r}{where}.{hint}")
     return load(view, note)
+
+
+def has_own_text(model: Model) -> bool:
+    """Whether a person wrote in it, inside a keep block or out."""
+    return model.hand_edited or bool(cited_text.kept_blocks(model.content.body))
 
 
 def mark(note_id: str, note_hash: str) -> str:

@@ -39,9 +39,9 @@ class Operation(Record):
 def load_all(bank: Bank) -> list[Operation]:
     """Oldest first."""
     found = []
-    for path in sorted((bank.root / ".state" / "ops").glob("*.json")):
+    for path in sorted(bank.root.glob(".state/ops/*.json")):
         with suppress(OSError, ValueError, TypeError, KeyError):
-            stored = json.loads(path.read_bytes())
+            stored = json.loads(bank.state_to_read(f"ops/{path.name}").read_bytes())
             # One that came with a clone or a copy must not spend this user's tokens.
             if stored["place"] == _place(bank):
                 found.append((stored["order"], Operation(**stored["operation"])))

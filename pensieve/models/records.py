@@ -7,13 +7,14 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import OBSERVATION, Note
-from pensieve.claims import cited_text
+from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.models import history, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
 from pensieve.reflect import answer
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.languages import is_chinese
@@ -51,6 +52,15 @@ def basis(
 
 def cited_ids(checked: Sequence[Claim]) -> list[str]:
     return sorted({citation.id for citation in cited_text.citations(checked)})
+
+
+def refusal(audience: Audience, claim: Claim) -> str | None:
+    """Why a model may not hold a claim. Its passages count too, since it may reword or cut them."""
+    view, texts = audience.view, [claim.section, claim.text]
+    for citation in claim.citations:
+        if note := view.get(citation.id):
+            texts += citations.passages_around(citation.quote, view.content(note))
+    return audience.refusal(texts=texts)
 
 
 def write(

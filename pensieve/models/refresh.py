@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import EVIDENCE_TYPES, MODEL
+from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
@@ -20,6 +20,7 @@ from pensieve.models.operations import Operation
 from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
 from pensieve.reflect import answer, layers
+from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
 
@@ -61,6 +62,7 @@ def refresh(
         view = evidence_view(whole, model)
         engine = choice.make(bank, automatic=automatic)
         result = answer.reflect(view, request_for(view, model), engine)
+        result = _without_secrets(view, model, result)
         if not result.claims and not _may_say_it_has_none(view, model, choice):
             raise _nothing_to_write(whole, model, choice, result.dropped)
         sources = [result.shown[name] for name in records.cited_ids(result.claims)]
@@ -71,6 +73,8 @@ def refresh(
             return "cancelled"
         if models.content_hash(current.text) != models.content_hash(model.text):
             raise WorkError("Its text was changed while it was being refreshed. That text is kept.")
+        if _lost_a_source(now, sources):
+            raise WorkError("A source was removed while it was being refreshed. Refresh it again.")
         records.write(
             bank,
             current,
@@ -91,6 +95,26 @@ def refresh(
     if isinstance(engine, LlmEngine) and engine.warnings:
         done += f". {' '.join(engine.warnings)}"
     return done
+
+
+def _without_secrets(view: View, model: Model, result: answer.Result) -> answer.Result:
+    audience = Audience.of_bank_file(view, model.note.path)
+    kept = [claim for claim in result.claims if not records.refusal(audience, claim)]
+    if len(kept) < len(result.claims):
+        left_out = count(len(result.claims) - len(kept), "claim")
+        view.bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
+        return result._replace(claims=kept, structured=None)
+    return result
+
+
+def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
+    """Whether `forget` may have taken something out of these sources since they were read."""
+    for source in sources if now.tombstones else ():
+        present = now.under(EVERYTHING, retired=True).get(source.id)
+        is_derived = source.type in (OBSERVATION, MODEL)
+        if present is None or (is_derived and present.hash != source.hash):
+            return True
+    return False
 
 
 def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
@@ -114,6 +138,8 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
         return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
     if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
         return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
+    if evidence_view(whole, model).hidden:
+        kept += " Notes that git ignores, and docs that it does not track, are not quoted."
     advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
@@ -173,8 +199,9 @@ def obstacle(model: Model) -> str | None:
 
 
 def evidence_view(reader: View, model: Model) -> View:
-    """What both the model's scope and the reader's let through."""
-    return reader.under(model.require_definition().scope.within(reader.scope))
+    """The notes that both the model's scope and the reader's let through, and that it may quote."""
+    shareable = Audience.of_bank_file(reader, model.note.path).view
+    return shareable.under(model.require_definition().scope.within(reader.scope))
 
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:

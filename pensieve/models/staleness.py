@@ -7,15 +7,17 @@ goes into it.
 from collections import Counter
 from collections.abc import Iterator
 
+from pensieve.bank.git import GitError
 from pensieve.bank.note import MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
-from pensieve.models.model import Model, mark
+from pensieve.models.model import FORGOTTEN, Model, mark
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.record import Record
 from pensieve.search import memo
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
@@ -76,7 +78,9 @@ def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterato
     for name, recorded in model.content.draws_on:
         note = view.get(name)
         cite = f", which {count(uses[name], 'claim cites', 'claims cite')}" if uses[name] else ""
-        if note is None:
+        if name == FORGOTTEN:
+            yield Reason("source_removed", None, "it lost claims when a source was forgotten")
+        elif note is None:
             kind, what = _absence(view, name)
             yield Reason(kind, name, f"{name} {what}{cite}")
         elif note.type == MODEL:
@@ -117,9 +121,20 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
         notes = sorted(near, key=lambda note: note.id)
     if "stale_rule" not in model.content.meta:  # It was written when only `.md` files were read.
         notes = [note for note in notes if note.path.lower().endswith(".md")]
-    for note in notes:
-        if note.id not in cited and not _is_seen(view, note, seen):
-            yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
+    unseen = [note for note in notes if note.id not in cited and not _is_seen(view, note, seen)]
+    for note in _quotable(view, model, unseen):
+        yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
+
+
+def _quotable(view: View, model: Model, notes: list[Note]) -> list[Note]:
+    """Those of the notes that a refresh could use. If git cannot say, all count."""
+    if not notes:
+        return []
+    try:
+        audience = Audience.of_bank_file(view, model.note.path)
+    except GitError:
+        return notes
+    return [note for note in notes if not audience.refusal([note])]
 
 
 def _watched(view: View, model: Model, definition: Definition) -> Iterator[Note]:

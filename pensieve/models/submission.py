@@ -1,5 +1,6 @@
 """`model submit`: the calling agent's claims, held to the same checks as an engine's."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,8 +16,10 @@ from pensieve.models.model import Model
 from pensieve.models.records import Basis
 from pensieve.models.verdict import Reason
 from pensieve.record import Record
+from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
 from pensieve.text.escape import one_line
+from pensieve.text.secrets import refuse_secret
 from pensieve.text.sentences import shorten
 
 _MOST_CLAIMS = 1000  # Far more than the largest model holds.
@@ -70,9 +73,13 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     definition = model.require_definition()
     refresh.guard_text(model, force=force)
     basis = brief.basis_named(reader, model, submission["basis"])
-    checked = _check(given, refresh.evidence_view(reader, model), basis)
-    kept = fitting.fit(list(dict.fromkeys(checked.claims)), definition.max_tokens, model.text)
-    left_out = _left_out(given, checked, kept, definition.max_tokens)
+    view = refresh.evidence_view(reader, model)
+    checked = _check(given, view, basis)
+    audience = Audience.of_bank_file(view, model.note.path)
+    refused = {claim: why for claim in checked.claims if (why := records.refusal(audience, claim))}
+    allowed = [claim for claim in dict.fromkeys(checked.claims) if claim not in refused]
+    kept = fitting.fit(allowed, definition.max_tokens, model.text)
+    left_out = _left_out(given, checked, kept, refused, definition.max_tokens)
     if not kept:
         lines = map(str, left_out[:_FAULTS_NAMED])
         raise InputError("\n".join(["No claim is valid, so nothing was written.", *lines]))
@@ -117,12 +124,18 @@ def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checke
 
 
 def _left_out(
-    given: Sequence[Claim], checked: citations.Checked, kept: Sequence[Claim], max_tokens: int
+    given: Sequence[Claim],
+    checked: citations.Checked,
+    kept: Sequence[Claim],
+    refused: Mapping[Claim, str],
+    max_tokens: int,
 ) -> list[LeftOut]:
     reasons = {fault.position: fault.reason for fault in checked.faults}
     valid = [position for position in range(len(given)) if position not in reasons]
     for position, claim in zip(valid, checked.claims, strict=True):
-        if claim not in kept:
+        if claim in refused:
+            reasons[position] = f"A model is committed, and {refused[claim]}."
+        elif claim not in kept:
             reasons[position] = f"It does not fit in {max_tokens:,} tokens with those before it."
     return [LeftOut(at + 1, one_line(given[at].text), reasons[at]) for at in sorted(reasons)]
 
@@ -134,6 +147,7 @@ def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) ->
         raise InputError("This model has a response_schema, so the submission needs `structured`.")
     if fault := schemas.misfit(submission["structured"], schemas.check_own(schema)):
         raise InputError(f"`structured` does not fit the model's response_schema {fault}.")
+    refuse_secret(json.dumps(submission["structured"], ensure_ascii=False, default=str))
     return submission["structured"]
 
 

@@ -113,7 +113,7 @@ def editable(view: View, note: Note) -> Path:
     if note.type in FACT_TYPES:
         raise InputError(
             f"{note.id} is a fact, which records what was said. "
-            f"To correct it, run `pensieve retain TEXT --replaces {note.id}`."
+            f"To correct it, run `{view.bank.command('retain', 'TEXT', '--replaces', note.id)}`."
         )
     return view.bank.writable(note.path)
 
@@ -129,7 +129,8 @@ def replace_body(view: View, note: Note, body: str) -> None:
     stored = _without_conflict(view, note)
     parts = frontmatter.split(stored.raw)
     if parts.unclosed or frontmatter.split(body).opening:
-        raise InputError(f"A body cannot change frontmatter. Run `pensieve note edit {note.id}`.")
+        command = view.bank.command("note", "edit", note.id)
+        raise InputError(f"A body cannot change frontmatter. Run `{command}`.")
     first_line = files.normalise(parts.body).strip().partition("\n")[0]
     if first_line.startswith("# ") and not body.startswith("# "):
         body = f"{first_line}\n\n{body}"

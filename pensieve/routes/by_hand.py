@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from pensieve.bank.note import SLOW, id_of
+from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
 from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.select.same_question import same_question
 from pensieve.text.escape import one_line
@@ -24,6 +26,7 @@ class RouteInfo(Record):
     slow: bool
     learned: bool
     state: str  # live, gone, retired, reworded or overtaken
+    scope: list[str]  # The tags that it was asked under.
 
 
 class WrongAnswer(Record):
@@ -31,6 +34,7 @@ class WrongAnswer(Record):
     entry: str
     text: str  # The start of the passage. Empty if the mark has lapsed.
     lapsed: bool
+    scope: list[str]  # The tags that it was made under.
 
 
 def listed(view: View) -> list[RouteInfo]:
@@ -47,10 +51,15 @@ def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteIn
         )
     refuse_secret(text)
     quoted = not one_liner or view.content(note).says(text)
-    route = Route(
-        words, note.id, text, slow=note.id.startswith("slow_"), learned=quoted, pinned=quoted
-    )
-    edit.put(view.bank, route, lambda old: old.learned and set(old.keywords) == set(words))
+    if reason := Audience.of_bank_file(view, store.FILE).refusal([note]):
+        raise InputError(f"No route was added: {reason}, and MEMORY.md is committed.")
+    route = Route(words, note.id, text, note.id.startswith("slow_"), quoted, pinned=quoted)
+    route = route._replace(scope=view.scope.label())
+
+    def is_replaced(old: Route) -> bool:
+        return old.learned and set(old.keywords) == set(words) and old.scope == route.scope
+
+    edit.put(view.bank, route, is_replaced)
     return _info(route)
 
 
@@ -64,6 +73,7 @@ def add_slow(
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
             )
+    view.scope.tags_to_write()  # It raises if a note cannot be tagged in this scope.
     draft = slow_notes.SlowNoteDraft(
         topic, topic, [slow_notes.Clue(clue) for clue in clues], gaps, directions
     )
@@ -87,7 +97,7 @@ def remove(view: View, name: str) -> list[RouteInfo]:
             f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}"
         )
     dropped = edit.drop(view.bank, lambda route: route.line in lines)
-    still_routed = {view.find(route.entry) for route in store.load(view.bank)}
+    still_routed = {view.find(route.entry) for route in store.load(view.under(EVERYTHING))}
     for target in filter(None, {view.find(route.entry) for route in dropped} - still_routed):
         if target.type == SLOW and slow_notes.is_untouched(view, target):
             view.bank.remove(target.path)
@@ -108,14 +118,14 @@ def remove_wrong(view: View, question: str) -> list[WrongAnswer]:
 
 
 def _visible_marks(view: View) -> list[wrong.Mark]:
-    return [
-        mark for mark in wrong.load(view.bank) if not view.scope.filters or view.get(mark.entry)
-    ]
+    return [mark for mark in wrong.load(view) if not view.scope.filters or view.get(mark.entry)]
 
 
 def _marked(view: View, mark: wrong.Mark) -> WrongAnswer:
     texts = [view.content(note).passages[at].text for note, at in wrong.located(view, mark)]
-    return WrongAnswer(mark.question, mark.entry, shorten("".join(texts[:1]), 100), not texts)
+    return WrongAnswer(
+        mark.question, mark.entry, shorten("".join(texts[:1]), 100), not texts, list(mark.scope)
+    )
 
 
 def _keywords(text: str) -> tuple[str, ...]:
@@ -131,4 +141,6 @@ def _keywords(text: str) -> tuple[str, ...]:
 def _info(route: Route, state: str = store.LIVE) -> RouteInfo:
     # The one-liner of a reworded entry is no longer true to it.
     text = "" if route.learned and state not in (store.LIVE, store.OVERTAKEN) else route.one_liner
-    return RouteInfo(list(route.keywords), route.entry, text, route.slow, route.learned, state)
+    return RouteInfo(
+        list(route.keywords), route.entry, text, route.slow, route.learned, state, list(route.scope)
+    )

@@ -1,11 +1,12 @@
 """Changing MEMORY.md. Callers hold the bank's write lock."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from pensieve.bank import attributes, templates
+from pensieve.bank import attributes, files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
+from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import WorkError
 from pensieve.routes import table
 from pensieve.routes.store import FILE
@@ -13,38 +14,57 @@ from pensieve.routes.table import Route
 
 
 class Full(WorkError):
-    """The user's own lines leave no room for a row."""
+    """The user's own lines and the pinned rows leave no room for a row."""
 
 
 def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: False) -> None:
     """Add a row in place of those that it `replaces`. The least used learned rows make room for it."""
-    stored = bank.read(FILE)
+    stored, removed = bank.read(FILE), Tombstones(bank)
     raw = stored.raw or templates.render("bank/MEMORY.md")
-    raw = table.without(
-        raw, {old.line for old in table.parse(raw) if replaces(old) or old.row() == route.row()}
-    )
+
+    def goes(old: Route) -> bool:
+        is_back = old.learned and old.tombstone in removed
+        return is_back or replaces(old) or old.row() == route.row()
+
+    raw = table.without(raw, {old.line for old in table.parse(raw) if goes(old)})
     raw = table.with_learned(raw, route) if route.learned else table.with_own(raw, route)
     if not table.fits(raw):
         raw = _make_room(bank, raw, route)
+    removed.lift([route.tombstone])
     if raw != stored.raw:
         bank.write(FILE, stored.encode(raw))
-    attributes.keep_both_sides(bank, FILE)
+    attributes.ensure_if_in_git(bank)
 
 
 def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
+    """Remove rows and return them. The removal is recorded, since a merge can bring a row back."""
     stored = bank.read(FILE)
-    dropped = [route for route in table.parse(stored.raw) if unwanted(route)]
+    routes = list(table.parse(stored.raw))
+    dropped = [route for route in routes if unwanted(route)]
     if dropped:
-        bank.write(
-            FILE, stored.encode(table.without(stored.raw, {route.line for route in dropped}))
-        )
+        kept = {route.tombstone for route in routes if route not in dropped}
+        Tombstones(bank).add({route.tombstone for route in dropped} - kept)
+        lines = {route.line for route in dropped}
+        bank.write(FILE, stored.encode(table.without(stored.raw, lines)))
     return dropped
+
+
+def drop_mentions(bank: Bank, ids: Collection[str]) -> None:
+    """Take these notes out of the `(also …)` part of the learned rows."""
+    stored = bank.read(FILE)
+    lines = files.split_lines(stored.raw)
+    for route in table.parse(stored.raw):
+        also = tuple(name for name in route.also if name not in ids)
+        if route.learned and also != route.also:
+            lines[route.line - 1] = route._replace(also=also).row() + files.line_end(stored.raw)
+    if (raw := "".join(lines)) != stored.raw:
+        bank.write(FILE, stored.encode(raw))
 
 
 def _make_room(bank: Bank, raw: str, new: Route) -> str:
     uses = Counter(entry.get("route") for entry in Journal(bank, "questions").entries())
     while not table.fits(raw):
-        spare = [route for route in table.parse(raw) if route.learned and route.row() != new.row()]
+        spare = [old for old in table.parse(raw) if old.holds_questions and old.row() != new.row()]
         if not spare:
             limits = f"{table.MAX_LINES} lines and {table.MAX_CHARS:,} characters"
             raise Full(

@@ -1,11 +1,12 @@
 """Slow notes: what is known so far of a topic that has no answer yet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pensieve.bank import templates
-from pensieve.bank.files import digest
+from pensieve.bank.files import digest, normalise, split_lines
 from pensieve.bank.note import Content, Note
+from pensieve.bank.scope import Scope
 from pensieve.record import Record
 from pensieve.routes import edit
 from pensieve.routes.table import Route
@@ -54,23 +55,21 @@ def put(
     *,
     by_hand: bool = False,
 ) -> Route:
-    """Write a slow note and its row. The note carries the asker's tags, because it holds their question."""
+    """Write a slow note and its row. Both keep the asker's scope, because they hold their question."""
     name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
     while not existing and view.bank.path(f"{name}.md").exists():
         name += "-2"
-    tags = (existing.tags or ()) if existing else view.scope.named_tags()
-    route = Route((draft.topic,), name, _words(draft).one_liner, slow=True, learned=True)
+    one_liner, label = _words(draft).one_liner, view.scope.label()
+    route = Route((draft.topic,), name, one_liner, slow=True, learned=True, scope=label)
     if not existing:
         edit.put(view.bank, route)
-    view.bank.write(
-        existing.path if existing else f"{name}.md",
-        text_of(draft, tags, sources, by_hand=by_hand),
-    )
+    text = text_of(draft, view.scope, sources, by_hand=by_hand)
+    view.bank.write(existing.path if existing else f"{name}.md", text)
     return route
 
 
 def text_of(
-    draft: SlowNoteDraft, tags: Sequence[str], sources: Sequence[Note], *, by_hand: bool = False
+    draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note], *, by_hand: bool = False
 ) -> str:
     """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
     from pensieve.formats import rewrite
@@ -94,7 +93,8 @@ def text_of(
         "name": inert(draft.topic),
         "description": inert(draft.question),
         "type": "slow",
-        "tags": list(tags) or None,
+        "tags": scope.named_tags() or None,
+        "asked_in": list(scope.label()) or None,
         "sources": [{"id": note.id, "hash": note.hash} for note in sources] or None,
         "source_tags": [list(tags) for tags in sorted({note.tags for note in sources if note.tags})]
         or None,
@@ -126,6 +126,20 @@ def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
         elif re.fullmatch(_OPEN, label):
             open_points.append(Clue(text, note.id, line))
     return clues, open_points
+
+
+def without_sources(raw: str, ids: Collection[str]) -> str:
+    """An edited slow note's file, less the lines and records that Pensieve wrote about these notes."""
+    from pensieve.formats import frontmatter, rewrite
+
+    endings = [f"(`{name}`)" for name in ids]
+    endings += [words.start.format(name) for words in (_ENGLISH, _CHINESE) for name in ids]
+    lines = [line for line in split_lines(raw) if not line.rstrip().endswith(tuple(endings))]
+    sources = frontmatter.read(frontmatter.split(normalise(raw)), "").values.get("sources")
+    if not isinstance(sources, list):
+        return "".join(lines)
+    kept = [one for one in sources if not (isinstance(one, dict) and one.get("id") in ids)]
+    return rewrite.update("".join(lines), {"sources": kept or None})
 
 
 def named_notes(view: View, note: Note) -> list[Note]:

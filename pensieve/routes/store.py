@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pensieve.bank.files import Unreadable
-from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY, Bank
+from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -31,20 +31,26 @@ class CheckedRoute(Record):
         return self.state == LIVE
 
 
-def load(bank: Bank) -> list[Route]:
-    """The rows of MEMORY.md, then those that the wand agent wrote in its own memory."""
+def load(view: View) -> list[Route]:
+    """The rows that this reader may see: those of MEMORY.md, then the wand agent's own."""
     found: dict[object, Route] = {}
     for name in (FILE, *_AGENT_FILES):
         try:
-            routes = table.parse(bank.read(name).text)
+            routes = table.parse(view.bank.read(name).text)
         except Unreadable as error:
-            bank.warn(f"Routes left out: {error}")
+            view.bank.warn(f"Routes left out: {error}")
             continue
         for route in routes:
-            if name == FILE or not route.learned:  # The marked rows there are copies of ours.
-                same = route.keywords, route.entry, route.one_liner, route.slow
+            is_a_copy = name != FILE and route.learned
+            if not (is_a_copy or is_removed(view, route)) and view.scope.may_see(route.scope):
+                same = route.keywords, route.entry, route.one_liner, route.slow, route.scope
                 found.setdefault(same, route if name == FILE else route._replace(file=name))
     return list(found.values())
+
+
+def is_removed(view: View, route: Route) -> bool:
+    """Whether a row was removed, and is only back through a merge."""
+    return bool(view.tombstones) and route.tombstone in view.tombstones
 
 
 def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
@@ -64,7 +70,7 @@ def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
 
 def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
     """Every route that this reader may know of. Under a filter, its entry must be visible."""
-    for route in load(view.bank):
+    for route in load(view):
         found = check(view, route, judge=judge)
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
@@ -98,5 +104,5 @@ def is_overtaken(view: View, row: CheckedRoute) -> bool:
 def anchor(note: Note, passage: Passage) -> str:
     """A passage's heading, without the signs that mean something in a row."""
     name = note.title if passage.role in roles.CONCLUSIONS else passage.heading or note.title
-    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned)", " ", name.replace("`", ""))
+    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned|scope)", " ", name.replace("`", ""))
     return sentences.shorten(plain, _ANCHOR_CHARS)

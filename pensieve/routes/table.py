@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 from urllib.parse import unquote
 
+from pensieve.bank import tombstones
 from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import ENTRY_FOLDERS, id_of
 from pensieve.formats.fences import in_code, left_open
@@ -16,6 +17,7 @@ HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
+_SCOPE = " (scope: "
 _HEADINGS = ("keyword", "keywords", "关键词")
 _BULLET = r"[-*] ++(\[slow\] *+)?\[([^\]]+)\]\(<?([^)>#:]++)[^)]*+\)[\s—–:：-]*(.*)"
 _NAMES_A_NOTE = rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
@@ -34,11 +36,17 @@ class Route(Record):
     doubtful: bool = False
     heading: str = ""  # Of the passage that answers.
     pinned: bool = False  # `route add` wrote it, so it does not give way to a better note.
+    scope: tuple[str, ...] = ()  # The label of the scope that it was asked in.
 
     @property
     def holds_questions(self) -> bool:
         """Whether its keywords are questions that were asked, and not words that a person chose."""
         return self.learned and not self.pinned
+
+    @property
+    def tombstone(self) -> str:
+        """The key under which its removal is recorded. A further wording does not change it."""
+        return tombstones.key("route", self.keywords[0], self.entry, *self.scope)
 
     def row(self) -> str:
         keywords = (f"{_SLOW} " if self.slow else "") + ", ".join(self.keywords)
@@ -49,6 +57,8 @@ class Route(Record):
             entry += f" (also {', '.join(f'`{other}`' for other in self.also)})"
         if self.pinned:
             entry += _PINNED
+        if self.scope:
+            entry += f"{_SCOPE}{', '.join(self.scope)})"
         one_liner = re.sub(r"(?i)(?<=\[slow)\]", r"\\]", cell(self.one_liner))
         return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
 
@@ -212,6 +222,7 @@ def _row(line: str) -> Route | None:
     if slow:
         cells = [re.sub(r"(?i)`?\[slow\]`?", "", text).strip() for text in cells]
     keywords, entry, one_liner = (*cells, "", "")[:3]
+    entry, _, label = entry.partition(_SCOPE)
     one_liner = re.sub(r"(?i)(?<=\[slow)\\\]", "]", one_liner) if "\\]" in one_liner else one_liner
     named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
@@ -220,7 +231,10 @@ def _row(line: str) -> Route | None:
         return None
     heading = entry.removesuffix(_PINNED).partition(f"`{_UNDER}")[2].partition(" (also ")[0]
     pinned = entry.endswith(_PINNED)
-    return Route(words, first, one_liner, slow, also=tuple(also), heading=heading, pinned=pinned)
+    scope = tuple(filter(None, label.removesuffix(")").split(", ")))
+    return Route(
+        words, first, one_liner, slow, also=tuple(also), heading=heading, pinned=pinned, scope=scope
+    )
 
 
 def _bullet(line: str) -> Route | None:

@@ -1,15 +1,17 @@
 """Answers that were marked wrong: one JSON object a line, which git merges by union.
 
-A record names a passage by the hash of its text, so it lapses when the passage changes.
+A mark names a passage by the hash of its text, so it lapses when the passage changes. A mark on
+a note that git does not track is kept in `.state/`, because the note's id tells of its subject.
 """
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from pensieve.bank import attributes, files
+from pensieve.bank import attributes, files, tombstones
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note, Passage
+from pensieve.bank.tombstones import Tombstones
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import Place, View
@@ -17,21 +19,89 @@ from pensieve.select.same_question import same_question
 from pensieve.text.sentences import squash
 
 FILE = "wrong-answers.jsonl"
+_LOCAL_FILE = f".state/{FILE}"
 
 
 class Mark(Record):
     question: str
     entry: str
     passage: str  # Its hash.
+    scope: tuple[str, ...] = ()  # The label of the scope that it was made in.
+
+    @property
+    def tombstone(self) -> str:
+        return tombstones.key("mark", self.question, self.entry, self.passage, *self.scope)
 
 
 def fingerprint(passage: Passage) -> str:
     return files.digest(squash(passage.text), 12)
 
 
-def load(bank: Bank) -> list[Mark]:
+def stored(bank: Bank) -> list[Mark]:
+    """Every mark in the files, whatever its scope."""
+    return list(dict.fromkeys([*_read(bank, FILE), *_read(bank, _LOCAL_FILE)]))
+
+
+def load(view: View) -> list[Mark]:
+    """The marks that this reader may see."""
+    in_force = [mark for mark in stored(view.bank) if mark.tombstone not in view.tombstones]
+    return [mark for mark in in_force if view.scope.may_see(mark.scope)]
+
+
+def places(view: View, question: str) -> set[Place]:
+    """The passages that are known not to answer this question, in this scope."""
+    found: set[Place] = set()
+    for mark in load(view):
+        if not (view.scope.includes(mark.scope) and same_question(question, mark.question)):
+            continue
+        for note, position in located(view, mark):
+            passages = view.content(note).passages
+            is_whole = passages[position].role in roles.CONCLUSIONS  # It stands for its note.
+            positions = range(len(passages)) if is_whole else [position]
+            found.update((note.row, at) for at in positions)
+    return found
+
+
+def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
+    """The note and position of the marked passage. Nothing, if the mark has lapsed."""
+    if note := view.get(mark.entry):
+        for position, passage in enumerate(view.content(note).passages):
+            if fingerprint(passage) == mark.passage:
+                yield note, position
+
+
+def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:
+    """Record a mark. The caller holds the write lock."""
+    name = _LOCAL_FILE if is_private else FILE
+    Tombstones(bank).lift([mark.tombstone])
+    if mark not in _read(bank, name):
+        file = bank.read(name)
+        fields = {key: value for key, value in vars(mark).items() if value}
+        line = json.dumps(fields, ensure_ascii=False)
+        bank.write(name, file.encode(files.with_lines(file.raw, [line])))
+        if not is_private:
+            attributes.ensure_if_in_git(bank)
+
+
+def drop(bank: Bank, unwanted: Callable[[Mark], bool]) -> list[Mark]:
+    """Remove marks and return them. The caller holds the write lock."""
+    shared = [mark for mark in _read(bank, FILE) if unwanted(mark)]
+    local = [mark for mark in _read(bank, _LOCAL_FILE) if unwanted(mark)]
+    Tombstones(bank).add(mark.tombstone for mark in shared)  # A merge can bring a line back.
+    for name, marks in ((FILE, shared), (_LOCAL_FILE, local)):
+        if marks:
+            file = bank.read(name)
+            kept = [line for line in files.split_lines(file.raw) if _parsed(line) not in marks]
+            if kept:
+                bank.write(name, file.encode("".join(kept)))
+            else:
+                bank.remove(name)
+    return shared + local
+
+
+def _read(bank: Bank, name: str) -> list[Mark]:
     try:
-        lines = bank.read(FILE).text.split("\n")
+        lines = bank.read(name).text.split("\n")
     except files.Unreadable as error:
         bank.warn(f"Marks of wrong answers left out: {error}")
         return []
@@ -40,57 +110,13 @@ def load(bank: Bank) -> list[Mark]:
         if mark := _parsed(line):
             found.append(mark)
         elif line.strip() and not line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-            bank.warn(f"{bank.project_path(FILE)}:{number}: not a mark of a wrong answer; ignored.")
+            bank.warn(f"{bank.project_path(name)}:{number}: not a mark of a wrong answer; ignored.")
     return list(dict.fromkeys(found))
-
-
-def places(view: View, question: str) -> set[Place]:
-    """The passages that are known not to answer this question."""
-    marks = (mark for mark in load(view.bank) if same_question(question, mark.question))
-    found: set[Place] = set()
-    for note, position in (place for mark in marks for place in located(view, mark)):
-        passages = view.content(note).passages
-        is_whole = passages[position].role in roles.CONCLUSIONS  # It stands for its note.
-        found.update((note.row, at) for at in (range(len(passages)) if is_whole else [position]))
-    return found
-
-
-def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
-    """Where the passage stands now. Nowhere, if the mark has lapsed."""
-    if note := view.get(mark.entry):
-        for position, passage in enumerate(view.content(note).passages):
-            if fingerprint(passage) == mark.passage:
-                yield note, position
-
-
-def add(bank: Bank, mark: Mark) -> None:
-    """The caller holds the write lock."""
-    stored = bank.read(FILE)
-    if mark not in load(bank):
-        line = json.dumps(vars(mark), ensure_ascii=False)
-        bank.write(FILE, stored.encode(files.with_lines(stored.raw, [line])))
-        attributes.keep_both_sides(bank, FILE)
-
-
-def drop(bank: Bank, unwanted: Callable[[Mark], bool]) -> list[Mark]:
-    """The caller holds the write lock."""
-    stored = bank.read(FILE)
-    kept, dropped = [], []
-    for line in files.split_lines(stored.raw):
-        mark = _parsed(line)
-        if mark and unwanted(mark):
-            dropped.append(mark)
-        else:
-            kept.append(line)
-    if dropped and kept:
-        bank.write(FILE, stored.encode("".join(kept)))
-    elif dropped:
-        bank.remove(FILE)
-    return dropped
 
 
 def _parsed(line: str) -> Mark | None:
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         record = json.loads(line)
-        return Mark(*(str(record[key]) for key in Mark._fields))
+        question, entry, passage = (str(record[key]) for key in ("question", "entry", "passage"))
+        return Mark(question, entry, passage, tuple(map(str, record.get("scope", ()))))
     return None

@@ -115,6 +115,9 @@ def _load_tokenizer(path: Path) -> Any:
 
 
 def _load_session(weights: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = (
+        "1"  # It is read on import, and telemetry is on without it.
+    )
     import onnxruntime
 
     return onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])

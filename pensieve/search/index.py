@@ -55,8 +55,8 @@ def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Co
 
     It starts from that of `like`, so files that both have are not parsed again.
     """
-    path = like.root / ".state" / FILE
     with suppress(OSError, sqlite3.Error):
+        path = like.state_to_read(FILE)
         db = sqlite3.connect(":memory:", isolation_level=None)
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as stored:
             stored.execute("BEGIN")

@@ -4,13 +4,14 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CodeRef, Content, Note, Problem
 from pensieve.bank.scope import EVERYTHING, Scope
+from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
 from pensieve.search import index, schema
@@ -65,10 +66,30 @@ def open_view(
         yield view
 
 
+class Moment:
+    """What is looked up outside the index, once for all the views of one snapshot."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+        self.private_rows: frozenset[int] | None = None  # See audience.py.
+
+    @cached_property
+    def tombstones(self) -> Tombstones:
+        return Tombstones(self._bank)
+
+
 class View:
     def __init__(
-        self, bank: Bank, db: sqlite3.Connection, scope: Scope = EVERYTHING, retired: bool = False
+        self,
+        bank: Bank,
+        db: sqlite3.Connection,
+        scope: Scope = EVERYTHING,
+        retired: bool = False,
+        hidden: frozenset[int] = frozenset(),
+        moment: "Moment | None" = None,
     ) -> None:
+        self.moment = moment or Moment(bank)
+        self.hidden = hidden  # The rows of notes that are left out whatever the scope.
         self.bank = bank
         self.scope = scope
         self._db = db
@@ -78,10 +99,11 @@ class View:
         self._last_standing = RETIRED if retired else LIVE
         self._visible = f"n.standing <= {self._last_standing}"
         self._totals = "totals"
+        if scope.filters or hidden:
+            self._totals = "(SELECT *, 1 AS notes FROM notes)"
+        if hidden:
+            self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
         if scope.filters:
-            self._totals = (
-                "(SELECT type, standing, language, tags, 1 AS notes, parts, length FROM notes)"
-            )
             name = f"admits_{id(self)}"
             db.create_function(
                 name,
@@ -95,7 +117,22 @@ class View:
         """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
         if (scope, retired) == (self.scope, self.shows_retired):
             return self
-        return View(self.bank, self._db, scope, retired)
+        return View(self.bank, self._db, scope, retired, self.hidden, self.moment)
+
+    def without(self, rows: Collection[int]) -> "View":
+        """The same view with these notes left out."""
+        if self.hidden.issuperset(rows):
+            return self
+        hidden = self.hidden.union(rows)
+        return View(self.bank, self._db, self.scope, self.shows_retired, hidden, self.moment)
+
+    def command(self, *words: str) -> str:
+        """A command line to print, which keeps to this bank and this scope."""
+        return self.bank.command(*words, scope=self.scope)
+
+    @property
+    def tombstones(self) -> Tombstones:
+        return self.moment.tombstones
 
     # Notes
 
@@ -130,7 +167,7 @@ class View:
         where = " in this scope" if self.scope.filters else ""
         hint = (
             did_you_mean(name, [note.id for note in self.notes()])
-            or " `pensieve note list` shows the ids."
+            or f" `{self.command('note', 'list')}` shows the ids."
         )
         raise InputError(f"No note {name!r}{where}.{hint}")
 
@@ -158,6 +195,10 @@ class View:
         """The path of every file that the index looked at, in scope or not. Never show them."""
         return schema.paths_seen(self._db)
 
+    def rows_by_path(self) -> dict[str, int]:
+        """The row of every note, in scope or not."""
+        return dict(self._db.execute("SELECT path, row FROM notes"))
+
     def problems(self, *kinds: str) -> list[Problem]:
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
         return [Problem(*row) for row in self._db.execute(query, kinds)]
@@ -171,6 +212,8 @@ class View:
         if note.type not in (n.MODEL, n.SLOW):
             return True
         content = self.content(note)
+        if not self.scope.may_see(map(str, content.meta.get("asked_in") or ())):
+            return False
         sources = (source for name, _ in content.draws_on for source in self.meanings(name))
         return self.admits_record(content.meta) and all(
             self.shows(source, _seen | {note.id}) for source in sources
@@ -221,6 +264,14 @@ class View:
         """The hash that each source of a derived note had, by id."""
         return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
 
+    def ids(self) -> set[str]:
+        """The id of every note, in scope or not. Never show them."""
+        return {name for (name,) in self._db.execute("SELECT id FROM notes")}
+
+    def source_ids(self) -> list[str]:
+        """The ids that any derived note draws on, whether or not they exist."""
+        return [name for (name,) in self._db.execute("SELECT DISTINCT id FROM draws")]
+
     def observations_of(self, fact: Note) -> list[Note]:
         return self._select(
             f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)",
@@ -241,9 +292,17 @@ class View:
         return self._select(f"{_of_types(n.FACT_TYPES)} AND n.id NOT IN ({observed})")
 
     def successors(self, note_id: str) -> list[Note]:
-        """The facts that are recorded as replacing this one."""
-        replacing = "SELECT note FROM links WHERE slug = ? AND kind = 'replaces'"
-        return self._select(f"n.row IN ({replacing})", n.slug_of(note_id))
+        """The facts that are recorded as replacing this one, or a forgotten one that replaced it."""
+        slugs = [n.slug_of(name) for name in (note_id, *self.tombstones.replacing(note_id))]
+        replacing = """SELECT note FROM links
+                       WHERE slug IN (SELECT value FROM json_each(?)) AND +kind = 'replaces'"""
+        return self._select(f"n.row IN ({replacing})", json.dumps(slugs))
+
+    def predecessors(self, fact: Note) -> list[Note]:
+        """The facts of which this one is a successor."""
+        named = [link.target for link in self.content(fact).links if link.kind == "replaces"]
+        named += [older for name in named for older in sorted(self.tombstones.replaced_by(name))]
+        return list(filter(None, map(self.find, named)))
 
     def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
         """Cited source files: all of them, or those with this last component."""
@@ -304,7 +363,7 @@ class View:
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
         row = f"passages.rowid >> {POSITION_BITS}"
-        if self.scope.filters or any(kind not in types for kind in n.EVIDENCE_TYPES):
+        if self.scope.filters or self.hidden or any(kind not in types for kind in n.EVIDENCE_TYPES):
             source = self._matching(types)
         else:  # Looking up the note of each passage would be most of the work.
             hidden = (

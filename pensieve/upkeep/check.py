@@ -14,7 +14,7 @@ from pensieve.models import model as models
 from pensieve.models import reading, serving, verdict
 from pensieve.models.model import Model
 from pensieve.record import Record
-from pensieve.routes import store
+from pensieve.routes import store, table, wrong
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 from pensieve.upkeep.staged import staged_view
@@ -56,6 +56,7 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
 def _report(view: View, code: Code, since: str | None, staged: bool) -> Report:
     ignored = view.bank.config.check_ignore
     findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
+    findings += come_back(view)
     notices = []
     if "code_drift" not in ignored and view.code_refs():
         findings += _drift(view, code)
@@ -93,9 +94,29 @@ def dead_routes(view: View) -> Iterator[Finding]:
         fault = f"leads to {route.entry}, which {_ROUTE_FAULTS[row.state]}"
         mend = "Edit or remove the row."
         if route.learned:
-            mend = "`pensieve doctor --fix` removes the row."
+            mend = f"`{view.command('doctor', '--fix')}` removes the row."
         message = f"the route “{', '.join(route.keywords)}” {fault}. {mend}"
         yield Finding("dead_route", route.entry, path, route.line, ERROR, message)
+
+
+def come_back(view: View) -> Iterator[Finding]:
+    """What was forgotten or removed, and has come back in a merge."""
+    if not view.tombstones:
+        return
+    from pensieve.upkeep import forget
+
+    message = f"holds what was forgotten or removed. Run `{view.command('doctor', '--fix')}`."
+    for name in forget.returned(view):
+        if not view.scope.filters or name in (store.FILE, wrong.FILE) or view.get(id_of(name)):
+            yield Finding("came_back", id_of(name), view.bank.project_path(name), 1, ERROR, message)
+    for route in table.parse(view.bank.read(store.FILE).text):
+        if not route.learned and store.is_removed(view, route) and not view.scope.filters:
+            message = (
+                f"the route “{', '.join(route.keywords)}” was removed, so it is not served. "
+                "Delete the row, or add it again with `route add`."
+            )
+            path = view.bank.project_path(store.FILE)
+            yield Finding("came_back", route.entry, path, route.line, ERROR, message)
 
 
 def _files(view: View) -> Iterator[Finding]:
@@ -126,8 +147,8 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
     if judged.state != verdict.FRESH:
         message = f"{verdict.describe(judged.state, judged.reasons)}."
         if model.definition:
-            force = " --force" if model.fault or model.hand_edited else ""
-            message += f" Run `pensieve model refresh {model.id}{force}`."
+            force = ["--force"] if model.fault or model.hand_edited else []
+            message += f" Run `{view.command('model', 'refresh', model.id, *force)}`."
         yield finding(view, f"{judged.state}_model", model.note, 1, message)
 
 
@@ -137,7 +158,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
     for offset, claim in serving.edited_claims(view, model):
         message = (
             f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
-            f"Move it into a keep block, or run `pensieve model refresh {model.id} --force`."
+            f"Move it into a keep block, or run `{view.command('model', 'refresh', model.id, '--force')}`."
         )
         yield finding(view, "broken_citation", model.note, lines[offset], message)
 
@@ -145,7 +166,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 def _citations(view: View) -> Iterator[Finding]:
     for note in view.withheld():
         if note.type == OBSERVATION:
-            message = "rests on a fact that changed. Run `pensieve consolidate`."
+            message = f"rests on a fact that changed. Run `{view.bank.command('consolidate')}`."
             yield finding(view, "broken_citation", note, 1, message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):

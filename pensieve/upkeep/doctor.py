@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pensieve.bank import files, git
-from pensieve.bank.folder import INCLUDED, OLD_STORES
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.gate import is_inside
+from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
@@ -19,8 +20,18 @@ from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store, table
 from pensieve.search.view import View
-from pensieve.upkeep import project_docs
-from pensieve.upkeep.check import INFO, WARNING, Finding, dead_routes, file_problems, finding
+from pensieve.upkeep import forget, project_docs
+from pensieve.upkeep.check import (
+    INFO,
+    WARNING,
+    Finding,
+    come_back,
+    dead_routes,
+    file_problems,
+    finding,
+)
+
+_SWEPT = "takes out what was forgotten or removed, and came back in a merge."
 
 
 class Repair(Record):
@@ -49,6 +60,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
         *_twins(view),
         *_tag_case(view),
         *dead_routes(view),
+        *come_back(view),
         *_routing(view),
         *_hooks(view),
         *_housekeeping(view),
@@ -68,6 +80,9 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
 def repair(view: View, *, dry_run: bool) -> list[Repair]:
     """Quote the frontmatter values that YAML refuses, and drop learned rows that are dead."""
     planned = {}
+    swept = list(map(view.bank.project_path, forget.returned(view)))
+    if swept and not dry_run:
+        forget.sweep(view)
     for problem in file_problems(view, "invalid_yaml"):
         note = view.under(view.scope, retired=True).get(problem.id)
         # A twin shares the id, and a link's target may be one of the project's own files.
@@ -77,7 +92,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
     dead = (row.route for row in store.listed(view, judge=False) if not row.is_live)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
-    done = []
+    done = [Repair(path, f"# {path}: {_SWEPT}") for path in swept]
     for name, raw in planned.items():
         stored, path = view.bank.read(name), view.bank.project_path(name)
         if raw != stored.raw:
@@ -176,9 +191,8 @@ def _routing(view: View) -> Iterator[Finding]:
     routed = {row.note.id for row in store.listed(view, judge=False) if row.note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
-            message = (
-                f"no route leads here. Delete it, or run `pensieve route add KEYWORDS {note.id}`."
-            )
+            command = view.bank.command("route", "add", "KEYWORDS", note.id)
+            message = f"no route leads here. Delete it, or run `{command}`."
             yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
     try:
         fits, kind = table.fits(view.bank.read(store.FILE).raw), "oversized_memory"

@@ -1,155 +1,247 @@
-"""`forget`: removing notes, and what was derived from them. Callers hold the write lock."""
+"""`forget`: removing notes, and their words from all that Pensieve wrote.
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+A merge can bring back what another branch derived from a forgotten note. `sweep` removes that too.
+Callers that change anything hold the write lock.
+"""
 
+from collections.abc import Sequence
+
+from pensieve.bank import tombstones
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.journal import Journal
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.errors import InputError, did_you_mean
-from pensieve.facts import consolidate, observations, tombstones
+from pensieve.facts import consolidate, observations
+from pensieve.models import history
+from pensieve.models import model as models
+from pensieve.models.definition import FOLDER
+from pensieve.models.erasure import Erasure, ModelLoss
 from pensieve.notes import entries, targets
 from pensieve.record import Record
-from pensieve.routes import edit, slow_notes, store, wrong
+from pensieve.routes import edit, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search import scrub
 from pensieve.search.schema import stored_key
 from pensieve.search.view import View, open_view
-from pensieve.text.terms import content_terms
+from pensieve.text.sentences import count
+from pensieve.upkeep import traces
 
 
 class Forgotten(Record):
     id: str  # Empty when a whole tag was forgotten.
+    notes: list[str]  # Every note that was named, or had the tag.
     observations: list[str]  # Rewritten without it, or removed.
     routes: int
-    models: list[str]  # They cited it, so they are stale, and not served until they are refreshed.
-    notes: list[str]  # Every note that was named, or had the tag.
+    models: list[str]  # They lost claims, and are not served until they are refreshed.
+    claims: list[ModelLoss]  # What each model lost, in its text or its history.
+    kept: list[str]  # Files in which a person wrote beside it, or linked to it.
+    in_git: list[str]  # Files that held its words, and of which git has a version.
     dry_run: bool = False
 
 
-def by_name(view: View, name: str) -> list[Note]:
+def by_name(view: View, name: str, *, dry_run: bool) -> Forgotten:
     note = targets.exactly(view, name)
     entries.require_own(note)
-    return [note]
+    return _Removal(view, [note]).run(dry_run=dry_run)._replace(id=note.id)
 
 
-def by_tags(view: View, tags: Sequence[str]) -> list[Note]:
-    """Every note of the bank's own that has all the tags, of whatever type."""
-    scoped = view.under(Scope("all_strict", frozenset(tags)).within(view.scope), retired=True)
+def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:
+    """Forget every note of the bank's own that has all the tags, and what was asked under them."""
+    wanted = Scope("all_strict", frozenset(tags))
+    everything = view.under(EVERYTHING, retired=True)
     # A model or a slow note is chosen by its own tags, whatever it has drawn on.
-    tagged = [note for note in view.notes() if scoped.scope.admits(note.tags)] + scoped.withheld()
-    for note in tagged:
-        if note.id.startswith(INCLUDED):
-            view.bank.warn(f"Left {note.id}: it is one of the project's docs, which are only read.")
-    if view.problems("unreadable", "unreadable_tags"):
-        view.bank.warn(
-            "Some notes or their tags cannot be read, and are left. `pensieve doctor` names them."
-        )
-    if not tagged:
+    tagged = [
+        note for note in (*everything.notes(), *everything.withheld()) if wanted.admits(note.tags)
+    ]
+    in_scope = [note for note in tagged if view.scope.admits(note.tags)]
+    if not in_scope:
         known = {tag for note in view.notes() for tag in note.tags or ()}
         hint = did_you_mean(tags[0], sorted(known))
         raise InputError(f"No note has the tag {' and '.join(map(repr, tags))}.{hint}")
-    return [note for note in tagged if not note.id.startswith(INCLUDED)]
+    if outside := len(tagged) - len(in_scope):
+        view.bank.warn(
+            f"Left {count(outside, 'note')} with that tag outside the scope {view.scope}."
+        )
+    for note in in_scope:
+        if note.id.startswith(INCLUDED):
+            view.bank.warn(f"Left {note.id}: it is one of the project's docs, which are only read.")
+    if view.problems("unreadable", "unreadable_tags"):
+        doctor = view.bank.command("doctor")
+        view.bank.warn(
+            f"Some notes or their tags cannot be read, and are left. `{doctor}` names them."
+        )
+    own = [note for note in in_scope if not note.id.startswith(INCLUDED)]
+    return _Removal(view, own, tags).run(dry_run=dry_run)
 
 
-class _Derived(Record):
-    """What has come of the notes that are to be forgotten."""
-
-    observations: list[Note]
-    slow_notes: list[Note]  # Those that no person has edited.
-    models: list[Note]
-    gone: set[str]  # Every id that a route may no longer lead to.
-
-    def is_led_to(self, route: Route) -> bool:
-        return route.learned and route.entry in self.gone
+def returned(view: View) -> list[str]:
+    """The files in which a merge has brought back what was forgotten or removed."""
+    return _Removal(view, []).paths() if view.tombstones else []
 
 
-def forget(
-    view: View, notes: Sequence[Note], *, name: str = "", dry_run: bool = False
-) -> Forgotten:
-    everything = view.under(EVERYTHING, retired=True)
-    derived = _derived(everything, notes)
-    result = Forgotten(
-        id=name,
-        observations=[note.id for note in derived.observations],
-        routes=sum(map(derived.is_led_to, store.load(view.bank))),
-        models=[note.id for note in derived.models if view.shows(note)],
-        notes=[note.id for note in notes],
-        dry_run=dry_run,
-    )
-    if not dry_run:
-        _remove(everything, notes, derived)
-    return result
+def sweep(view: View) -> None:
+    """Remove what `returned` finds."""
+    if view.tombstones and (removal := _Removal(view, [])).paths():
+        removal.carry_out()
 
 
-def _derived(view: View, notes: Sequence[Note]) -> _Derived:
-    # Whatever names the id of a hidden twin means the note that hides it.
-    twins = {note for note in view.withheld() if note.type != OBSERVATION}
-    ids = {note.id for note in notes if note not in twins}
-    resting = [note for note in view.drawing_on(ids) if observations.is_generated(view, note)]
-    gone = ids | {note.id for note in resting}
-    quoting = view.drawing_on(gone)
-    models = [note for note in quoting if note.type == MODEL and note.id not in ids]
-    clues = [note for note in quoting if note.type == SLOW and slow_notes.is_untouched(view, note)]
-    return _Derived(resting, clues, models, gone | {note.id for note in clues})
+class _Removal:
+    """Some notes, and all that was derived from them or from notes that were forgotten before."""
 
+    def __init__(self, reader: View, notes: Sequence[Note], tags: Sequence[str] = ()) -> None:
+        self._reader, self._notes, self._tags = reader, dict.fromkeys(notes), tags
+        self._view = view = reader.under(EVERYTHING, retired=True)
+        withheld = set(view.withheld())
+        # Whatever names the id of a hidden twin means the note that hides it.
+        self._ids = {note.id for note in notes if note not in withheld or note.type == OBSERVATION}
+        self._present = view.ids()
 
-def _remove(view: View, notes: Sequence[Note], derived: _Derived) -> None:
-    """The notes themselves go last, so that a run which is killed halfway can be repeated."""
-    bank = view.bank
-    for note in notes:  # A refusal must come before anything has gone.
-        bank.writable(note.path.rpartition("/")[0])
-    scrub.request(bank)
-    _drop_from_logs(view, notes)
-    facts = [note for note in notes if note.type in FACT_TYPES]
-    tombstones.add(bank, [stored_key(fact, view.content(fact)) for fact in facts])
-    edit.drop(bank, derived.is_led_to)
-    wrong.drop(bank, lambda mark: mark.entry in derived.gone)
-    withdrawn = [note for note in derived.observations if note not in notes]
-    for note in withdrawn:
-        if observations.own_text(view, note):
-            bank.warn(f"Kept what a person wrote in {note.id}. It may tell of the same thing.")
-        observations.withdraw(view, note)
-    primary = (*FACT_TYPES, *ENTRY_TYPES)
-    for note in sorted([*derived.slow_notes, *notes], key=lambda note: note.type in primary):
-        bank.remove(note.path)
-    _fold_the_rest(view, withdrawn)
+        gone = self._ids | set(filter(self._is_gone, view.source_ids()))
+        self._observations = [
+            n for n in view.drawing_on(gone) if observations.is_generated(view, n)
+        ]
+        self._lost = gone | {note.id for note in self._observations}
+        clued = [n for n in view.drawing_on(self._lost) if n.type == SLOW and n not in self._notes]
+        self._slow_notes = [note for note in clued if slow_notes.is_untouched(view, note)]
+        self._edited_slow_notes = [
+            n for n in clued if n not in self._slow_notes and self._trimmed(n)
+        ]
+        self._lost |= {note.id for note in self._slow_notes}
+        self._erasure = Erasure(view, notes, self._is_gone)
+        self._rows = list(table.parse(view.bank.read(store.FILE).raw))
 
+    def run(self, *, dry_run: bool) -> Forgotten:
+        reader, own_paths = self._reader, [note.path for note in self._notes]
+        losses = [loss for loss in self._erasure.losses() if loss.id not in self._ids]
+        losses = [loss for loss in losses if reader.get(loss.id)]
+        result = Forgotten(
+            id="",
+            notes=[note.id for note in self._notes],
+            observations=[note.id for note in self._observations if reader.shows(note)],
+            routes=sum(self._route_goes(r) and not store.is_removed(reader, r) for r in self._rows),
+            models=[loss.id for loss in losses if loss.dropped],
+            claims=losses,
+            kept=self._written_by_people(),
+            in_git=traces.in_git(reader.bank, {*own_paths, *self.paths()}),
+            dry_run=dry_run,
+        )
+        if not dry_run:
+            self.carry_out()
+        return result
 
-def _fold_the_rest(view: View, withdrawn: Sequence[Note]) -> None:
-    """What an LLM tied together is not judged anew by grammar: it waits for `consolidate`."""
-    by_grammar = [note for note in withdrawn if observations.author(view, note) == EXTRACTIVE]
-    if names := sorted({name for note in by_grammar for name in view.sources(note)}):
-        with open_view(view.bank) as after:
-            consolidate.fold_again(after, list(filter(None, map(after.get, names))))
+    def paths(self) -> list[str]:
+        """The derived files that change."""
+        derived = (*self._observations, *self._slow_notes, *self._edited_slow_notes)
+        paths = [*(note.path for note in derived), *self._erasure.paths]
+        if any(self._route_goes(row) or self._lost_mentions(row) for row in self._rows):
+            paths.append(store.FILE)
+        if any(map(self._mark_goes, wrong.stored(self._view.bank))):
+            paths.append(wrong.FILE)
+        return paths
 
+    def carry_out(self) -> None:
+        """The notes themselves go last, so that a run which is killed halfway can be repeated."""
+        view, bank = self._view, self._view.bank
+        self._erasure.refuse_conflicts()  # A refusal must come before anything has gone.
+        for note in self._notes:
+            bank.writable(note.path.rpartition("/")[0])
+        scrub.request(bank)
+        traces.drop_from_logs(view, list(self._notes), self._tags)
+        self._leave_tombstones()
+        edit.drop(bank, self._route_goes)
+        edit.drop_mentions(bank, {name for row in self._rows for name in self._lost_mentions(row)})
+        wrong.drop(bank, self._mark_goes)
+        self._erasure.carry_out(self._tags)
+        for note in self._edited_slow_notes:
+            bank.write(note.path, bank.read(note.path).encode(self._trimmed(note)))
+        orphans = self._take_out_of_observations()
+        primary = (*FACT_TYPES, *ENTRY_TYPES)
+        for note in sorted([*self._slow_notes, *self._notes], key=lambda n: n.type in primary):
+            if note.type == MODEL:
+                history.erase(bank, note.id.removeprefix(FOLDER))
+            bank.remove(note.path)
+        if orphans:
+            with open_view(bank) as after:
+                consolidate.fold_again(after, orphans)
 
-def _drop_from_logs(view: View, notes: Sequence[Note]) -> None:
-    """Drop the logged questions and hook replies that name a note, or are mostly its words."""
-    words = {
-        note.id: set(content_terms(f"{note.title}\n{view.content(note).body}")) for note in notes
-    }
+    def _is_gone(self, note_id: str) -> bool:
+        if note_id in self._present:
+            return note_id in self._ids
+        return tombstones.of_note(note_id) in self._view.tombstones
 
-    def echoes(entry: dict[str, Any]) -> bool:
-        for text in _texts(entry):
-            terms = set(content_terms(text))
-            for name, own in words.items():
-                if name in text or (terms and len(terms & own) * 2 >= len(terms)):
-                    return True
-        return False
+    def _is_lost(self, note_id: str) -> bool:
+        return note_id in self._lost or self._is_gone(note_id)
 
-    conversations = (view.bank.state() / "conversations").glob("*.jsonl")
-    for log in ("questions", *(f"conversations/{path.stem}" for path in conversations)):
-        with suppress(OSError):  # It is a link, so nothing was ever logged there.
-            Journal(view.bank, log).drop(echoes)
+    def _was_asked_under_the_tags(self, label: Sequence[str]) -> bool:
+        return bool(self._tags) and set(self._tags) <= set(label)
 
+    def _route_goes(self, row: Route) -> bool:
+        if self._was_asked_under_the_tags(row.scope):
+            return True
+        if not row.learned:
+            return False
+        is_back = store.is_removed(self._view, row)
+        return (
+            is_back or self._is_lost(row.entry) or self._erasure.took_out(row.entry, row.one_liner)
+        )
 
-def _texts(entry: dict[str, Any]) -> Iterator[str]:
-    if "spend" in entry:  # A count of the wand's calls, which holds no text.
-        return
-    for value in entry.values():
-        items = value if isinstance(value, list) else [value]
-        yield from (item for item in items if isinstance(item, str))
+    def _lost_mentions(self, row: Route) -> list[str]:
+        return list(filter(self._is_lost, row.also)) if row.learned else []
+
+    def _mark_goes(self, mark: wrong.Mark) -> bool:
+        is_back = mark.tombstone in self._view.tombstones
+        return is_back or self._is_lost(mark.entry) or self._was_asked_under_the_tags(mark.scope)
+
+    def _trimmed(self, slow_note: Note) -> str:
+        """An edited slow note's file without our lines on what is lost. Empty if it has none."""
+        raw = self._view.bank.read(slow_note.path).raw
+        trimmed = slow_notes.without_sources(raw, self._lost)
+        return "" if trimmed == raw else trimmed
+
+    def _leave_tombstones(self) -> None:
+        view = self._view
+        facts = [note for note in self._notes if note.type in FACT_TYPES]
+        keys = [stored_key(fact, view.content(fact)) for fact in facts]
+        # A model on another branch may quote an observation that goes with its facts.
+        emptied = [o.id for o in self._observations if all(map(self._is_gone, view.sources(o)))]
+        twins = {
+            note.id
+            for note in view.withheld()
+            if note not in self._notes and note.type != OBSERVATION
+        }
+        keys += map(tombstones.of_note, [*self._ids - twins, *emptied])
+        keys += (row.tombstone for row in self._rows if self._route_goes(row))
+        view.tombstones.add(keys)
+        view.tombstones.add_links(
+            (fact.id, old.id) for fact in facts for old in view.predecessors(fact)
+        )
+
+    def _take_out_of_observations(self) -> list[str]:
+        """Rewrite or withdraw each observation, and return the facts that are to be folded in anew."""
+        view, orphans = self._view, set[str]()
+        for note in self._observations:
+            if note in self._notes:
+                continue
+            if observations.author(view, note) == EXTRACTIVE:
+                observations.withdraw(view, note)
+                orphans.update(view.sources(note))
+            else:
+                observations.rewrite_without(view, note, self._ids)
+        return sorted(orphans)
+
+    def _written_by_people(self) -> list[str]:
+        """The files whose hand-written part may tell of the same thing."""
+        view = self._view
+        notes = [note for note in self._observations if observations.own_text(view, note)]
+        notes += self._edited_slow_notes
+        for model in filter(None, (view.get(loss.id) for loss in self._erasure.losses())):
+            if models.has_own_text(models.load(view, model)):
+                notes.append(model)
+        for note in self._notes:
+            linked = view.neighbours(note) if note.type in ENTRY_TYPES else []
+            notes += [o.note for o in linked if not o.outgoing and o.note.type in ENTRY_TYPES]
+        paths = {n.path for n in notes if n not in self._notes and self._reader.shows(n)}
+        if any(self._is_gone(row.entry) and not self._route_goes(row) for row in self._rows):
+            paths.add(store.FILE)
+        return sorted(map(view.bank.project_path, paths))

@@ -8,13 +8,16 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.bank import NAME, attributes, files, templates
-from pensieve.bank.folder import OLD_STORES, WAND_MEMORY, Bank, Listener
+from pensieve.bank import NAME, attributes, files, templates, tombstones
+from pensieve.bank.folder import WAND_MEMORY, Bank, Listener
 from pensieve.bank.git import git_root
-from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM
+from pensieve.bank.location import OLD_STORES
+from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, id_of
+from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.routes import edit, store, table
+from pensieve.search import audience
 from pensieve.search.view import open_view
 from pensieve.upkeep import first_question, project_docs
 
@@ -68,15 +71,17 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
             bank = bank.reloaded()
         if store.FILE in missing:
             bank.write(store.FILE, templates.render(f"bank/{store.FILE}"))
-        if attributes.merge_by_union(bank, store.FILE):
-            missing.append(".gitattributes")
+        if attributes.ensure(bank):
+            missing.append(attributes.FILE)
         for folder in ENTRY_FOLDERS.values():
             if not bank.path(folder).is_dir():
                 bank.writable(folder).mkdir()
         memory = bank.project / WAND_MEMORY
         clues = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
-        copied, conflicts = _copy(bank, [(path, path.name) for path in clues], dry_run=False)
-        imported = _import_routes(bank, memory / store.FILE)
+        pairs = [(path, path.name) for path in clues if not _would_leak(bank, path)]
+        copied, conflicts = _copy(bank, pairs, dry_run=False)
+        routes = memory / store.FILE
+        imported = 0 if _would_leak(bank, routes) else _import_routes(bank, routes)
     with open_view(bank) as view:
         return Setup(
             str(bank.root),
@@ -90,6 +95,16 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
             unread=docs.unread,
             question=first_question.suggest(view) if docs.include else None,
         )
+
+
+def _would_leak(bank: Bank, source: Path) -> bool:
+    """Whether git ignores a file, and would commit its copy in the bank. If so, it warns."""
+    if not source.is_file() or bank.gate.refusals([source]):
+        return False
+    origin = source.relative_to(bank.project).as_posix()
+    if would_leak := audience.is_wider(bank, bank.project_path(source.name), than=origin):
+        bank.warn(f"Not imported: git ignores {origin}, and the bank is committed.")
+    return would_leak
 
 
 def _config(docs: project_docs.Found) -> str:
@@ -143,7 +158,11 @@ def _copy(
     taken: dict[str, bytes] = {}
     conflicts = []
     refusals = bank.gate.refusals(source for source, _ in pairs)
+    forgotten = Tombstones(bank)
     for source, name in pairs:
+        if tombstones.of_note(id_of(name)) in forgotten and not bank.path(name).exists():
+            bank.listener.notice(f"Left out {name}: it was forgotten.")
+            continue
         if source in refusals:
             bank.warn(f"Not copied: {source} {refusals[source]}.")
             continue
@@ -168,9 +187,10 @@ def _import_routes(bank: Bank, path: Path) -> int:
     known = {(route.keywords, route.entry) for route in table.parse(bank.read(store.FILE).text)}
     imported = 0
     with open_view(bank) as view:
+        shareable = audience.Audience.of_bank_file(view, store.FILE).view
         for route in table.parse(files.read(path).text):
             is_new = not route.learned and (route.keywords, route.entry) not in known
-            if is_new and view.find(route.entry):
+            if is_new and shareable.find(route.entry) and not store.is_removed(view, route):
                 edit.put(bank, route)
                 known.add((route.keywords, route.entry))
                 imported += 1

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pensieve.bank import git
+from pensieve.bank import git, tombstones
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENDINGS
 from pensieve.errors import InputError
 from pensieve.search import index
 from pensieve.search.view import View
 
-_READ = (*ENDINGS, "config.toml")  # The endings of all that `check` reads.
-_NOT_INDEXED = ("MEMORY.md", "config.toml")
+_READ = (*ENDINGS, "config.toml", tombstones.FILE)  # The endings of all that `check` reads.
+_NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE)
 
 
 class _Export:
@@ -99,4 +99,6 @@ def staged_view(view: View) -> Iterator[View]:
             project.notes(scratch)
             project.targets([*own.links, *project.links])
         with closing(index.private_copy(copy, like=bank)) as db:
-            yield View(copy, db, view.scope)
+            staged = View(copy, db, view.scope)
+            staged.moment.private_rows = frozenset()  # All of it is about to be committed.
+            yield staged

@@ -170,9 +170,9 @@ def test_the_users_own_lines_are_kept_byte_for_byte(bank, encoding):
 
 def test_the_least_used_learned_rows_make_room(bank):
     bank.write("MEMORY.md", "A line of mine.\n" * 192)
-    bank.api.routes.add("cursor", "cursor")
-    bank.api.routes.add("keyset", "paging")
-    bank.api.ask("cursor")
+    assert bank.api.ask(QUESTION, remember=True).learned == "route"
+    assert bank.api.ask("How does keyset paging work?", remember=True).learned == "route"
+    bank.api.ask(QUESTION)
     bank.api.routes.add("uploads", "retry")
     assert [route.entry for route in bank.api.routes.list()] == ["knowledge/cursor", "retry"]
     assert bank.read("MEMORY.md").count("\n") < 200

@@ -115,15 +115,15 @@ def test_what_a_person_adds_to_an_observation_outlives_its_rewrites(project, add
     assert known[0].text.startswith("Ask her first.")
 
 
-def test_a_persons_line_outlives_the_fact_and_forget_says_so(project, caplog):
+def test_a_persons_line_outlives_the_fact_and_forget_says_so(project):
     fact = project.api.retain("Alice lives in Leeds.")
     project.api.consolidate()
     (note,) = project.api.notes.list(["observation"])
     project.write(note.path, f"{project.read(note.path)}\nAsk her first.\n")
-    project.api.forget(fact.id)
+    result = project.api.forget(fact.id)
     assert "Ask her first." in project.read(note.path)
     assert "Leeds" not in project.read(note.path)
-    assert f"Kept what a person wrote in {note.id}" in caplog.text
+    assert result.kept == [f".pensieve/{note.path}"]
 
 
 def test_a_format_1_bank_stands_and_is_continued(project):

@@ -31,11 +31,30 @@ def talk(project, flags, *calls):
     return connected(project, flags, conversation)
 
 
-def test_no_tool_passes_for_destructive(project):
+def test_the_annotations_are_true_and_every_parameter_is_described(project):
     tools = connected(project, [], lambda client: client.list_tools()).tools
-    writing = {tool.name for tool in tools if not tool.annotations.read_only_hint}
-    assert writing == {"ask", "retain", "refresh_model", "submit_model"}
-    assert {tool.annotations.destructive_hint for tool in tools} == {False}
+
+    def having(hint, value=True):
+        return {tool.name for tool in tools if getattr(tool.annotations, hint) is value}
+
+    assert having("read_only_hint", False) == {"ask", "retain", "refresh_model", "submit_model"}
+    assert having("destructive_hint") == {"retain", "refresh_model", "submit_model"}
+    assert having("open_world_hint") == {"reflect", "refresh_model"}
+    assert len(having("open_world_hint", False)) == len(tools) - 2
+    for tool in tools:
+        assert all(one["description"] for one in tool.input_schema["properties"].values())
+
+
+def test_an_unknown_argument_and_a_tag_outside_the_scope_are_refused(project):
+    misspelt, shared = talk(
+        project,
+        ["--tag", "beta"],
+        ("retain", {"text": "Bob prefers tea.", "tag": "user:bob"}),
+        ("retain", {"text": "Acme prefers tea.", "tags": ["beta", "acme"]}),
+    )
+    assert (misspelt.is_error, shared.is_error) == (True, True)
+    assert "Did you mean tags?" in misspelt.content[0].text
+    assert project.tracked() == {}
 
 
 def test_an_agent_writes_a_model(project):

@@ -25,7 +25,7 @@ def flood(bank):
 # What happens, and the reasons that follow under `relevant` and, where they differ, under `any`.
 CHANGES = {
     "source edited": (lambda b: b.replace(GASKET, "nine", "ten"), ["source_changed"]),
-    "source deleted": (lambda b: b.api.forget("gasket"), ["source_removed"]),
+    "source deleted": (lambda b: (b.root / GASKET).unlink(), ["source_removed"]),
     "source retired": (lambda b: b.api.notes.retire("gasket"), ["source_removed"]),
     "source left the scope": (lambda b: b.replace(GASKET, '["t"]', '["u"]'), ["source_removed"]),
     "source superseded": (

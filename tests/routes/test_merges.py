@@ -83,3 +83,73 @@ def test_a_format_1_row_beside_a_stray_marker_is_learned():
     raw = "\n".join([*rows, "| c | `c` | C. |", table.END, ""])
     for text in (raw, table.without(raw, ())):
         assert {r.entry: r.learned for r in table.parse(text)} == {"a": True, "b": False, "c": True}
+
+
+def merged(bank, one, two):
+    """Do each on a branch of its own, and merge them."""
+    bank.commit()
+    for branch, change in (("one", one), ("two", two)):
+        bank.git("checkout", "-qb", branch, "main")
+        change()
+        bank.commit()
+    bank.git("merge", "--no-edit", "one")
+
+
+@pytest.mark.parametrize("add", [learn, pin, add_in_own_words])
+def test_a_removal_survives_a_merge_until_the_route_is_added_again(bank, add):
+    add(bank, "anvil")
+    merged(bank, lambda: bank.api.routes.remove("anvil"), lambda: add(bank, "bobbin"))
+    assert "`anvil`" in bank.read("MEMORY.md")  # Git has put the row back.
+    assert list(learned(bank)) == ["bobbin"]
+    assert bank.api.ask("Where is the anvil stored?", learn=False).system == 2
+    assert [finding.kind for finding in bank.api.check().findings] == ["came_back"]
+    add(bank, "anvil")
+    assert sorted(learned(bank)) == ["anvil", "bobbin"]
+    assert bank.api.check().passed
+
+
+def test_what_another_branch_derived_from_a_forgotten_fact_is_swept_out(bank):
+    fact = bank.api.retain("The yardstick is stored under the zebra.")
+    learn(bank, "yardstick")
+
+    def derive():
+        learn(bank, "hasp")
+        bank.api.consolidate()
+        bank.api.models.create("Yardstick", "Where are the yardstick and the hasp?", wait=True)
+
+    merged(bank, lambda: bank.api.forget(fact.id), derive)
+    assert list(learned(bank)) == ["hasp"]
+    assert "came_back" in [finding.kind for finding in bank.api.check().findings]
+    bank.api.doctor(fix=True)
+    assert b"zebra" not in b"".join(bank.tracked().values())
+
+
+def test_a_mark_that_was_taken_back_stays_so(bank):
+    questions = [f"Where is the {name} stored?" for name in ("anvil", "bobbin")]
+    bank.api.ask(questions[0], wrong=True)
+    bank.api.ask("Where is the hasp stored?", wrong=True)
+    merged(
+        bank,
+        lambda: bank.api.routes.remove_wrong("Where is the hasp stored?"),
+        lambda: bank.api.ask(questions[1], wrong=True),
+    )
+    assert [mark.question for mark in bank.api.routes.wrong()] == questions
+
+
+def test_a_first_forget_and_a_first_mark_do_not_conflict(bank):
+    question = "Where is the anvil stored?"
+    merged(
+        bank,
+        lambda: bank.api.forget(bank.api.retain("A fact.").id),
+        lambda: bank.api.ask(question, wrong=True),
+    )
+    assert bank.read(".gitattributes").count("merge=union") == 3
+
+
+def test_a_pinned_row_is_never_evicted(bank):
+    pin(bank, "anvil")
+    learn(bank, "hasp")
+    lines = len(bank.read("MEMORY.md").splitlines())
+    bank.write("MEMORY.md", "A line of mine.\n" * (199 - lines) + bank.read("MEMORY.md"))
+    learn(bank, "dowel")
+    assert list(learned(bank)) == ["anvil", "dowel"]

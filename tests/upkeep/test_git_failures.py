@@ -121,10 +121,10 @@ def test_a_bank_that_is_a_submodule(repo, tmp_path):
     repo.git("rm", "-qr", ".pensieve")
     add_submodule(repo, memory.path, ".pensieve")
     repo.code("README.md", "The licence is MIT.")
+    repo.git("add", "README.md")
     repo.api.models.create("M", "What is the licence?", wait=True)
     repo.git("-C", ".pensieve", "add", "-A")
     repo.run("install", "git", "--strict")
-    repo.git("add", "README.md")
     assert repo.git("commit", "-qam", "sound").stderr == ""
     (repo.path / "lib/steps.py").unlink()
     assert "which was deleted" in repo.git("commit", "-am", "x", check=False).stderr

@@ -10,7 +10,7 @@ from pensieve.install.claude import live_routes, places, route_block
 from pensieve.install.plan import Plan, block_in
 from pensieve.routes import store
 from pensieve.routes.table import Route
-from pensieve.search import graph_file
+from pensieve.search import audience, graph_file
 from pensieve.search.index import IndexNotReady
 from pensieve.search.view import View, open_view
 
@@ -32,7 +32,7 @@ def after_change(bank: Bank) -> None:
 def sync(view: View) -> None:
     """What follows any change to the bank, even where only a clone says that we are installed."""
     if places.wand_memories(view.bank.project):
-        _write(view.bank.project, store.live(view))
+        _write(view, store.live(view))
 
 
 def in_a_hurry(view: View) -> None:
@@ -41,7 +41,7 @@ def in_a_hurry(view: View) -> None:
         routes, is_whole = live_routes.in_a_hurry(view)
         if not is_whole:
             raise IndexNotReady("The routes are being judged.")
-        _write(view.bank.project, routes)
+        _write(view, routes)
     graph_file.keep(view)
 
 
@@ -54,7 +54,7 @@ def add_blocks(plan: Plan, view: View) -> None:
         )
     elif auto_memory := places.auto_memory(plan.project):
         _add_guidance(plan, auto_memory)
-    _add_routes(plan, plan.project / WAND_MEMORY, store.live(view))
+    _add_routes(plan, view, plan.project / WAND_MEMORY, store.live(view))
     _merge_by_union(plan, plan.project / WAND_MEMORY)
 
 
@@ -67,12 +67,13 @@ def remove_blocks(plan: Plan) -> None:
     plan.block(path.with_name(_ATTRIBUTES), _ATTRIBUTE_MARKERS, None)
 
 
-def _write(project: Path, routes: Sequence[Route]) -> None:
+def _write(view: View, routes: Sequence[Route]) -> None:
+    project = view.bank.project
     plan = Plan(project)
     if auto_memory := _invited_auto_memory(plan):
         _add_guidance(plan, auto_memory)
     for folder in places.wand_memories(project):
-        _add_routes(plan, folder, routes)
+        _add_routes(plan, view, folder, routes)
         if any(change.path.parent == folder for change in plan.changes):
             _merge_by_union(plan, folder)
     plan.apply()
@@ -101,11 +102,20 @@ def _add_guidance(plan: Plan, auto_memory: Path) -> None:
     plan.block(auto_memory, _AUTO_MARKERS, templates.render("claude/auto-memory.md"))
 
 
-def _add_routes(plan: Plan, folder: Path, routes: Sequence[Route]) -> None:
+def _add_routes(plan: Plan, view: View, folder: Path, routes: Sequence[Route]) -> None:
     path = folder / store.FILE
-    copied = [route for route in routes if route.file == store.FILE]
+    copied = _shareable(view, path, [route for route in routes if route.file == store.FILE])
     text = route_block.healed(plan.text(path), copied)
     plan.block(path, route_block.MARKERS, route_block.body(text, copied), text)
+
+
+def _shareable(view: View, path: Path, routes: list[Route]) -> list[Route]:
+    """The routes that may be copied to `path`. Git may track it, and ignore the bank."""
+    bank, target = view.bank, path.relative_to(view.bank.project).as_posix()
+    if not routes or audience.is_wider(bank, target, than=bank.project_path(store.FILE)):
+        return []
+    shown = audience.Audience(view, target).view
+    return [route for route in routes if shown.get(route.entry)]
 
 
 def _merge_by_union(plan: Plan, folder: Path) -> None:

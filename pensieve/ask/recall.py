@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
@@ -46,7 +46,11 @@ def recall(
     ranker = Ranker(view, query, types, days=days)
     matches = ranker.search(notes=limit + min(limit, 10))
     best = _without_echoes(view, best_of_each_note(matches))[:limit]
-    return [_hit(ranker, [m for m in matches if m.note == first.note], chunks) for first in best]
+    hits = []
+    for first in _present_first(ranker, best, days)[:limit]:
+        own = [match for match in matches if match.note == first.note]
+        hits.append(_hit(ranker, own or [first], chunks))
+    return hits
 
 
 def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) -> Iterator[Hit]:
@@ -74,6 +78,48 @@ def _without_echoes(view: View, matches: list[Match]) -> list[Match]:
     return [match for match in matches if not echoes(match)]
 
 
+def _present_first(
+    ranker: Ranker, matches: Sequence[Match], days: tuple[str, str] | None
+) -> list[Match]:
+    """The matches, with each replaced fact behind the facts that replaced it, matching or not."""
+    found = {match.note.id: match for match in matches}
+    ordered: dict[str, Match] = {}
+    for match in matches:
+        chain = [match.note]
+        for note in chain:  # It grows as it is read.
+            chain += [other for other in _successors(ranker.view, note) if other not in chain]
+        for note in reversed(chain[1:]):
+            if note.type in ranker.types and (not days or days[0] <= note.date <= days[1]):
+                ordered.setdefault(note.id, found.get(note.id) or ranker.judge([(note.row, 0)])[0])
+        ordered.setdefault(match.note.id, match)
+    return list(ordered.values())
+
+
+def _successors(view: View, note: Note) -> list[Note]:
+    """The facts that ended this one, by a caller's word or by an observation's."""
+    if note.type not in FACT_TYPES:
+        return []
+    found = view.successors(note.id)
+    if len(view.content(note).passages) == 1:  # A long text is not ended by one change.
+        for observation in view.observations_of(note):
+            found += filter(None, map(view.get, _ending(view, observation, note)))
+    return [other for other in dict.fromkeys(found) if other.type in FACT_TYPES and other != note]
+
+
+def _ending(view: View, observation: Note, fact: Note) -> list[str]:
+    """The fact that an observation gives as current, if it gives `fact` as past."""
+    from pensieve.claims import cited_text
+
+    current: list[str] = []
+    for claim in cited_text.read(view.content(observation).body):
+        cited = [citation.id for citation in claim.citations]
+        if not claim.until:
+            current = cited[:1]
+        elif fact.id in cited:
+            return current
+    return []
+
+
 def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
     """`matches` are those of one note, best first."""
     note, best = matches[0].note, matches[0]
@@ -96,5 +142,5 @@ def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
         retired=note.retired,
         passages=[Snippet(passage.heading, passage.line, passage.text) for passage in passages],
         chunks=[passage.text for passage in originals] if with_chunks else [],
-        replaced_by=[other.id for other in ranker.view.successors(note.id)],
+        replaced_by=[other.id for other in _successors(ranker.view, note)],
     )

@@ -1,0 +1,50 @@
+import pytest
+
+from pensieve.text.secrets import find_secret
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Password:** Hunter2024aa",
+        "__Password__: `Hunter2024aa`",
+        "My db password is: Hunter2024aa",
+        "The password for the staging box is Hunter2024aa.",
+        "DB_PASS=Hunter2024aa",
+        "export MYSQL_PWD='Hunter2024aa'",
+        '{"pass": "Hunter2024aa"}',
+        "| Password | Hunter2024aa |",
+        "<password>Hunter2024aa</password>",
+        "mysql --password Hunter2024aa",
+        "'secret' => 'Hunter2024aa'",
+        "passphrase: correct-horse7-battery",
+        'password = "settings.DATABASE_PASSWORD2"',
+        "password: Hunter.2024aa",
+        "password: base2024",
+        "数据库密码为：Hunter2024aa",
+    ],
+)
+def test_a_labelled_credential_is_found(text):
+    assert find_secret(text) == "a password or key (line 1)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The API key is sha256-hashed before storage.",
+        "The token is base64url-encoded.",
+        "The password is argon2id.",
+        "The secret is HMAC-SHA256.",
+        "password = settings.DATABASE_PASSWORD2",
+        "password = DATABASE_PASSWORD2",
+        "token = self.oauth2_token",
+        "token = load_oauth2_token()",
+        'password = os.environ["DB2"]',
+        "password: $DB_PASSWORD_2",
+        "The second pass is 2024-03-01b.",
+        "bypass=cache2024a",
+        "Password: see the vault",
+    ],
+)
+def test_talk_of_a_credential_is_not_one(text):
+    assert find_secret(text) is None
