@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from pensieve.record import Record, values_of
 from pensieve.search.view import Frequency, View
 from pensieve.select import weights
-from pensieve.text.question import SYNONYM_CREDIT, Question, Term
+from pensieve.text.question import Question, Term
 from pensieve.text.terms import is_unspaced, stem, words
 
 _RESPELT_WORDS = 4  # How many unknown words are looked into.
@@ -18,7 +18,7 @@ _SHORTEST_HALF = 3
 class Sought(Record):
     """One term, as ranking looks for it."""
 
-    forms: tuple[tuple[str, float], ...]  # Each between spaces, with what it counts for.
+    forms: tuple[str, ...]  # Its spellings in the bank, each between spaces.
     in_passages: float  # Its weight, by how few passages hold it.
     in_notes: float  # Its weight, by how few notes do.
 
@@ -50,10 +50,7 @@ class Query:
             if self._is_known(term)
         ]
         self.present = [
-            form
-            for term in found
-            for form in (*term.forms, *sorted(term.synonyms))
-            if self.frequency(form).passages
+            form for term in found for form in term.forms if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
         # Passages are many, and hold few different sets of its terms.
@@ -73,13 +70,10 @@ class Query:
         return self._rarity(self.frequency(form).passages, total) / self._rarity(0, total)
 
     def _is_known(self, term: Term) -> bool:
-        return any(self.frequency(form).passages for form in (*term.forms, *term.synonyms))
+        return any(self.frequency(form).passages for form in term.forms)
 
     def _commonest(self, term: Term) -> Frequency:
-        own = max(map(self.frequency, term.forms), key=values_of)
-        if own.passages:
-            return own
-        return max(map(self.frequency, term.synonyms), key=values_of, default=own)
+        return max(map(self.frequency, term.forms), key=values_of)
 
     def _term_rarity(self, term: Term) -> float:
         return self._rarity(self._commonest(term).passages, self.size.passages)
@@ -89,11 +83,7 @@ class Query:
         return math.log(1 + (max(total, 1) - holders + 0.5) / (holders + 0.5))
 
     def _sought(self, term: Term) -> Sought:
-        forms = [(form, 1.0) for form in term.forms]
-        forms += [(form, SYNONYM_CREDIT) for form in sorted(term.synonyms)]
-        present = tuple(
-            (f" {form} ", worth) for form, worth in forms if self.frequency(form).passages
-        )
+        present = tuple(f" {form} " for form in term.forms if self.frequency(form).passages)
         weight = math.sqrt(term.weight)
         found = self._commonest(term)
         in_passages = self._rarity(found.passages, self.size.passages + weights.UNSEEN)

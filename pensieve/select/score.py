@@ -72,11 +72,8 @@ def signals(
     )
 
 
-def _count(sought: Sought, field: str) -> float:
-    count = 0.0
-    for form, worth in sought.forms:
-        count += worth * field.count(form)
-    return count
+def _count(sought: Sought, field: str) -> int:
+    return sum(map(field.count, sought.forms))
 
 
 def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
@@ -89,7 +86,7 @@ def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
 
 def _phrases(sought: Sequence[Sought], passage: PassageTerms) -> float:
     """The weight of the question's neighbouring words that stand near each other here too."""
-    order = {form.strip(): at for at, term in enumerate(sought) for form, _ in term.forms}
+    order = {form.strip(): at for at, term in enumerate(sought) for form in term.forms}
     text = (passage.heading + passage.body).split()
     found = [(at, order[term]) for at, term in enumerate(text) if term in order]
     pairs = set()

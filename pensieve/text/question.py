@@ -7,7 +7,7 @@ from functools import cache
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
-from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_GRAMMAR, FRAMING, SYNONYMS
+from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_GRAMMAR, FRAMING
 from pensieve.text.prose import prose
 from pensieve.text.terms import is_grammar, is_unspaced, pairs, stem, word_terms, words
 
@@ -16,7 +16,6 @@ _MAX_TERMS = 96
 # A word of the subject weighs 1. These are shares of that, not tuned: they say what a word is.
 _FRAMING_WEIGHT = 0.25
 _WHOLE_WEIGHT = 0.5  # A compound as written. Its parts share the rest.
-SYNONYM_CREDIT = 0.6
 
 
 class Term(Record):
@@ -33,15 +32,9 @@ class Term(Record):
     def forms(self) -> tuple[str, ...]:
         return (self.stem, *self.variants)
 
-    @property
-    def synonyms(self) -> frozenset[str]:
-        return _synonyms().get(self.stem, frozenset())
-
     def credit(self, held: Container[str]) -> float:
         if self.stem in held or any(variant in held for variant in self.variants):
             return 1.0
-        if any(other in held for other in self.synonyms):
-            return SYNONYM_CREDIT
         if not self.stand_ins:
             return 0.0
         return sum(other in held for other in self.stand_ins) / len(self.stand_ins)
@@ -72,7 +65,7 @@ class Question(Record):
     @property
     def stems(self) -> frozenset[str]:
         """Every term that counts toward the question."""
-        return frozenset(form for term in self.terms for form in (*term.forms, *term.synonyms))
+        return frozenset(form for term in self.terms for form in term.forms)
 
     @property
     def key_terms(self) -> tuple[Term, ...]:
@@ -98,7 +91,7 @@ class Question(Record):
         for term in self.key_terms:
             follows_the_last = bool(counted) and term.stand_ins[:1] == (counted,)
             overlaps = follows_the_last and is_unspaced(term.stem)
-            if not overlaps and any(form in held for form in (*term.forms, *term.synonyms)):
+            if not overlaps and any(form in held for form in term.forms):
                 found.add(term.word)
                 counted = term.stem
         return len(found)
@@ -155,12 +148,6 @@ def _as_written(terms: Collection[Term]) -> list[str]:
 @cache
 def _framing_stems() -> frozenset[str]:
     return frozenset(map(stem, FRAMING.split()))
-
-
-@cache
-def _synonyms() -> dict[str, frozenset[str]]:
-    groups = [frozenset(map(stem, group.split())) for group in SYNONYMS.split(",")]
-    return {word: group - {word} for group in groups for word in group}
 
 
 def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
