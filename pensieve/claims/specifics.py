@@ -2,24 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pensieve.record import Record
-from pensieve.text.dates import MONTH, YEAR, month_number
-
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE | re.ASCII)
-    for pattern in (
-        rf"(?<!\d){YEAR}[-/.](?P<month>[01]?\d)[-/.]{_DAY}",
-        rf"(?<!\d)(?:{YEAR} ?年 ?)?(?P<month>[01]?\d) ?月(?: ?{_DAY} ?[日号]?)?",
-        rf"(?<![\d.]){_DAY} (?:of )?{MONTH}(?:,? {YEAR})?",
-        rf"\b{MONTH} {_DAY}\b(?:,? {YEAR})?",
-        rf"\b{MONTH},? (?:of )?{YEAR}",
-        rf"(?<!\d){YEAR}-(?P<month>[01]\d)(?!\d)",
-    )
-]
-_COMPACT_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")
+from pensieve.text import dates
+from pensieve.text.dates import WrittenDate
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
 _ON_THE_HOUR = re.compile(r"(?<=\d):00(?!\d)")
@@ -52,14 +39,6 @@ _LOOKS_LIKE_CODE = re.compile(
 )
 
 
-class Day(Record):
-    """A date of which the year or the day may be left unsaid."""
-
-    year: int | None
-    month: int
-    day: int | None
-
-
 class Support(Record):
     """What a claim's specifics may come from."""
 
@@ -80,16 +59,11 @@ def unsupported(claim: str, support: Support) -> list[str]:
         else:
             missing.append(name)
 
-    known_days = _days(text) | _days(support.dates)
-    years = {str(day.year) for day in known_days}
-    known_numbers = _numbers_held(text) | years
-    for pattern in _DATES:
-        for date in pattern.finditer(claim):
-            if _is_known(date, known_days):
-                claim = claim.replace(date[0], " ", 1)
-            elif date["year"]:  # Without one it may be no date, and is left to the numbers.
-                claim = claim.replace(date[0], " ", 1)
-                missing.append(date[0])
+    known_dates = [*dates.find(text), *dates.find(support.dates)]
+    claim, unknown_dates = _check_dates(claim, known_dates)
+    missing += unknown_dates
+
+    known_numbers = _numbers_held(text) | {str(date.year) for date in known_dates}
     for written, value in _numbers_stated(claim):
         if value not in known_numbers and not any(written in name for name in missing):
             missing.append(written)
@@ -126,23 +100,23 @@ def _without(claim: str, name: str) -> str:
     return claim.replace(name, " ") if any(map(str.isdigit, name)) else claim
 
 
-def _day_of(match: re.Match[str]) -> Day:
-    parts = match.groupdict()
-    month = month_number(parts["month"].lower())
-    year, day = parts.get("year"), parts.get("day")
-    return Day(int(year) if year else None, month, int(day) if day else None)
+def _check_dates(claim: str, known: Sequence[WrittenDate]) -> tuple[str, list[str]]:
+    """The claim with its dates blanked out, and those of them that are not among `known`."""
+    unknown = []
+    for date in dates.find(claim):
+        if not claim.startswith(date.text, date.start):  # Part of a date that is already blank.
+            continue
+        if not _is_known(date, known):
+            if date.year is None:  # It may be no date, so it is checked as a number.
+                continue
+            unknown.append(date.text)
+        end = date.start + len(date.text)
+        claim = claim[: date.start] + " " * len(date.text) + claim[end:]
+    return claim, unknown
 
 
-def _days(text: str) -> set[Day]:
-    found = {Day(*map(int, parts)) for parts in _COMPACT_DATE.findall(text)}
-    for pattern in _DATES:
-        found.update(map(_day_of, pattern.finditer(text)))
-    return found
-
-
-def _is_known(match: re.Match[str], known: set[Day]) -> bool:
-    """A day that is given with no year may take it from another date, such as its note's."""
-    stated = _day_of(match)
+def _is_known(stated: WrittenDate, known: Sequence[WrittenDate]) -> bool:
+    """Whether a known date agrees with `stated`. One with no year may borrow another's."""
     years = {day.year for day in known}
     for day in known:
         year_fits = stated.year in (None, day.year) or (day.year is None and stated.year in years)
@@ -163,7 +137,7 @@ def _numbers_stated(claim: str) -> Iterator[tuple[str, str]]:
 
 def _numbers_held(text: str) -> set[str]:
     # The month and the day of a date are no figures: they would vouch for most small numbers.
-    held = set(map(_value, _NUMBER.findall(_DATES[0].sub(" ", text))))
+    held = set(map(_value, _NUMBER.findall(re.sub(dates.NUMERIC_DATE, " ", text))))
     held.update(str(_spelled_value(match)) for match in _SPELLED.finditer(text))
     held.update(str(_han_value(numeral)) for numeral in _HAN_NUMBER.findall(text))
     return held

@@ -4,11 +4,10 @@ import re
 
 from pensieve.claims.cited_text import Claim, cite
 from pensieve.engines.base import CHUNK, EXTRACTIVE
-from pensieve.text import sentences
+from pensieve.text import sentences, speakers
 from pensieve.text.terms import content_terms
 
 _BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])|(?<=\n)(?=```)"
-_SPEAKER = r"[^\W\d][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?(?:: |：)"
 _CODE_OR_HEADING = r"(?ms)^```.*?^```|^#+ [^\n]*"
 _MARKER = r"^([-*+>]|\d+[.)]) "
 _FEWEST_TERMS = 3
@@ -24,7 +23,7 @@ class ExtractiveEngine:
         facts = []
         for block in re.split(_BLOCK, re.sub(_CODE_OR_HEADING, "", chunk)):
             text = re.sub(_MARKER, "", sentences.unwrap(block))
-            speaker = match[0] if (match := re.match(_SPEAKER, text)) else ""
+            speaker = speakers.name_label(text)
             for sentence in filter(_is_statement, sentences.standalone(text.removeprefix(speaker))):
                 facts.append(Claim(speaker + sentence, (cite(CHUNK, sentence),)))
         return facts

@@ -2,9 +2,10 @@
 
 import re
 
+from pensieve.text import speakers
 from pensieve.text.question import Question
 
-SPEAKER = r"[^:\n]{1,60}:\s"
+SPEAKER = speakers.SPEAKER
 _MACHINES = r"(?i)(?:.*\()?(?:assistant|ai|model|system|developer|tool|function)\)?:"
 _PLEASANTRY = (
     r"(?i)\b(?:hi|hello|hey|thanks?|bye|cheers|sorry|lol|haha+|good (?:morning|evening|night))\b"
@@ -16,7 +17,7 @@ _FEWEST_WORDS, _FEWEST_BESIDE_A_PLEASANTRY = 2, 4
 
 def is_small_talk(sentence: str) -> bool:
     """In a conversation, what counts is said of the speaker, or has a name or a number."""
-    text = re.sub(f"^{SPEAKER}", "", sentence)
+    text = sentence.removeprefix(speakers.label(sentence))
     if re.match(_MACHINES, sentence) or text.endswith(("?", "？")):
         return True
     rest = _without_pleasantries(text)

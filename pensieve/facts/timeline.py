@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
 from pensieve.facts import changes, statements
+from pensieve.facts.possessives import is_about_a_possession
 from pensieve.facts.statements import FactHistory, Statement
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -25,14 +26,6 @@ TYPES = (*FACT_TYPES, OBSERVATION)
 # Bounds on the work.
 _POOL, _QUERY_CHARS, _RARE_TERMS, _PARTICULARS = 30, 500, 12, 40
 
-# Ways to tell of something that is only the subject's: "Alice's sister lives…", "Alice's business
-# partner is…", "The sister of Alice…", "Alice has a sister who…".
-_BELONGING = (
-    r"(?P<owner>\w+)['’]s (?P<owned>(?:\w+ ){1,3}(?=(?:is|are)\b)|\w+)",
-    r"(?P<owner>\w{2,20}?)的(?P<owned>\w\w)",
-    r"^(?:The|An?) (?P<owned>\w+) of (?P<owner>[A-Z]\w+)",
-    r"(?P<owner>\w+) has an? (?P<owned>(?:\w+ ){1,2})who\b",
-)
 _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
@@ -105,17 +98,6 @@ def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
     return [statement for statement, cover in covers.items() if cover >= least]
 
 
-def is_about_another(question: Question, text: str) -> bool:
-    """Whether a statement tells of something that belongs to the question's subject instead."""
-    asked = question.stems
-    for pattern in _BELONGING:
-        for match in re.finditer(pattern, text):
-            is_the_subject = not asked.isdisjoint(content_terms(match["owner"]))
-            if is_the_subject and asked.isdisjoint(content_terms(match["owned"])):
-                return True
-    return False
-
-
 def knows_the_subject(ranker: Ranker, match: Match) -> bool:
     """Whether a fact is about someone or something that the question names."""
     question = ranker.question
@@ -171,7 +153,9 @@ class _Topic:
     def _is_of_another_thing(self, match: Match) -> bool:
         """It says of another ticket, or of the subject's sister, what was asked of the subject."""
         question, text = self._ranker.question, self._ranker.passage(match).text
-        if is_about_another(question, text) and not is_about_another(question, self._text):
+        if is_about_a_possession(question, text) and not is_about_a_possession(
+            question, self._text
+        ):
             return self._asked.coverage(match.held) >= weights.FACT_ANSWERS
         # Asked "Does Kim own billing?", the fact that Lee does is news.
         asks_whether = question.stems.issuperset(content_terms(self._text))
@@ -240,7 +224,7 @@ def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
         worth += weights.FACT_PARTICULAR * sum(map(ranker.query.rarity, rest)) / len(rest)
     if _opening_term(text) in subject:
         worth += weights.FACT_OPENS
-    if is_about_another(ranker.question, text):
+    if is_about_a_possession(ranker.question, text):
         worth += weights.FACT_ANOTHER
     return worth
 
@@ -252,7 +236,7 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
         vague = [term for term in question.terms if term.is_framing]
         if not vague or not set(terms(present)).issuperset(term.stem for term in vague):
             return False
-    if is_about_another(question, present) or re.search(_HABIT_GIVEN_UP, present):
+    if is_about_a_possession(question, present) or re.search(_HABIT_GIVEN_UP, present):
         return False
     note = ranker.view.require(history.latest.source)
     texts = [*(claim.text for claim in history.claims), *(note.tags or ())]

@@ -6,13 +6,12 @@ from itertools import takewhile
 
 from pensieve.bank.note import Note
 from pensieve.formats import roles
-from pensieve.reflect.instruction import as_phrase
 from pensieve.select import choose, weights
 from pensieve.select.confidence import has_most_terms, is_relevant
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.prose import prose
 from pensieve.text.question import Question
-from pensieve.text.terms import terms
+from pensieve.text.terms import as_phrase, terms
 
 # Words that ask for a kind of note or passage, which need not itself hold the word.
 _WARNINGS = frozenset(terms("pitfall trap gotcha caveat")) | {"陷阱", "踩坑"}

@@ -9,12 +9,12 @@ from pensieve.facts.statements import FactHistory, Statement
 from pensieve.record import Record
 from pensieve.reflect import entry_evidence, fact_evidence, instruction
 from pensieve.reflect.fact_evidence import CHATTER, HEDGE
-from pensieve.reflect.instruction import Part, as_phrase
+from pensieve.reflect.instruction import Part
 from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.text.question import Question
-from pensieve.text.terms import terms
+from pensieve.text.terms import as_phrase, terms
 
 _PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import changes, statements, timeline
+from pensieve.facts.possessives import is_about_a_relative
 from pensieve.facts.statements import Statement
-from pensieve.reflect import instruction
-from pensieve.reflect.instruction import as_phrase
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.confidence import has_most_terms
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
-from pensieve.text.terms import content_terms, terms
+from pensieve.text.terms import as_phrase, content_terms, terms
 
 # Words that add no topic to a question about someone.
 _EVERYTHING = frozenset(
@@ -34,7 +33,6 @@ _ENDING = (
     r"(?i)\b(?:no longer|any ?more|stop(?:ped)?|quit|cancel+ed|called off|dropped|gave up|left"
     r"|abandoned|postponed|finished)\b|不再|取消|放弃|停止|推迟|结束|退出|戒[了掉]"
 )
-_SOMEONES = r"\w+['’]s (\w+(?: \w+)?)|\w{1,4} ?的(\w\w)"
 
 
 def asks_for_everything(view: View, subject: Question, topic: Question) -> bool:
@@ -59,7 +57,7 @@ def on_topic(
         is_covered = (words > 0 and cover >= weights.FACT_COVER) or has_most_terms(topic, match)
         is_near_the_best = cover >= best_cover * weights.FACT_EVIDENCE_RIVAL
         by_words = is_covered and (is_near_the_best or match.note in news)
-        if (by_words or meaning >= least_meaning) and not _is_about_a_relative(topic, text):
+        if (by_words or meaning >= least_meaning) and not is_about_a_relative(topic, text):
             yield meaning + cover * weights.FACT_WORDS, match
 
 
@@ -68,7 +66,7 @@ def is_hinted_at(hint: Ranker, match: Match) -> bool:
     text = hint.passage(match).text
     if as_phrase(hint.question.text) not in as_phrase(text) or re.search(CHATTER, text):
         return False
-    return not _is_about_a_relative(hint.question, text)
+    return not is_about_a_relative(hint.question, text)
 
 
 def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
@@ -85,20 +83,10 @@ def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Itera
                 yield match
 
 
-def _is_about_a_relative(question: Question, text: str) -> bool:
-    """What "Alice's sister likes" is not what Alice likes, unless relatives are asked about."""
-    opening = re.match(_SOMEONES, text)
-    if opening is None:
-        return False
-    someone = as_phrase(opening[1] or opening[2])
-    relatives = [word for word in instruction.hints_for("family") if as_phrase(word) in someone]
-    return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
-
-
 def _is_a_follow_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:
     """Facts are tied by a name or two words that are theirs alone, or by a word and a change."""
     before = Question.parse(earlier)
-    if _is_about_a_relative(before, later):
+    if is_about_a_relative(before, later):
         return False
     shared = rare.intersection(content_terms(later))
     subject = next(content_terms(earlier), "")

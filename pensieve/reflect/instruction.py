@@ -9,7 +9,7 @@ from pensieve.bank import templates
 from pensieve.record import Record
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
-from pensieve.text.terms import is_unspaced, stem, words
+from pensieve.text.terms import as_phrase
 
 _SENTENCE_END = r"(?<=[.?!;])\s+|(?<=[。？！；])|\n"
 _WITHOUT = (
@@ -72,14 +72,6 @@ def hints_for(topic: str) -> tuple[str, ...]:
     """What the presets look for under the longest name that ends `topic`."""
     names = [name for name in _topics() if as_phrase(topic).endswith(name)]
     return _topics()[max(names, key=len)] if names else ()
-
-
-def as_phrase(text: str) -> str:
-    """Stems in their order, grammar included, so that `in` finds one phrase in another."""
-    found: list[str] = []
-    for word in words(text):
-        found += word if is_unspaced(word) else [stem(re.split("['’]", word)[0])]
-    return f" {' '.join(found)} "
 
 
 def _without_exclusions(sentence: str) -> tuple[str, list[str]]:

@@ -1,32 +1,37 @@
-"""Dates as people write them, in frontmatter, flags and questions."""
+"""The date grammar, for frontmatter, flags, questions and claims."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from itertools import chain
 
 from pensieve.errors import InputError
 from pensieve.record import Record
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = (
+_MONTH_NAME = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR_DIGITS = r"(?P<year>(?:19|20)\d\d)"
-YEAR = rf"{_YEAR_DIGITS}(?!\d)"
-_FULL_DATES = (
-    rf"(?<!\d){YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)",
-    rf"\b{_DAY}[ -](?:of )?{MONTH},?[ -]?{YEAR}",
-    rf"\b{MONTH} {_DAY},? ?{YEAR}",
-    rf"^{_YEAR_DIGITS}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
+_MONTH = r"(?P<month>[01]?\d)"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
+_YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
+NUMERIC_DATE = rf"{_YEAR}(?P<separator> ?[-/.] ?){_MONTH}(?P=separator)(?P<day>[0-3]?\d)(?!\d)"
+_DATES = (
+    NUMERIC_DATE,  # 2026-03-24
+    rf"(?:{_YEAR} *年 *)?(?<!\d){_MONTH} *月(?: *{_DAY} ?[日号]?)?",  # 2026年3月24日
+    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{_MONTH_NAME}(?:,?[ -]?{_YEAR}(?!\d))?",  # 24 March 2026
+    rf"\b{_MONTH_NAME} {_DAY}\b(?:,? ?{_YEAR}(?!\d))?",  # March 24, 2026
+    rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",  # 20260324
+    rf"\b{_MONTH_NAME},? (?:of )?{_YEAR}(?!\d)",  # March 2026
+    rf"{_YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
 )
-_LOOSE_DATES = (
-    rf"\b{MONTH},? (?:of )?{YEAR}",
-    rf"(?<!\d){YEAR}\s*[-年]\s*(?P<month>\d\d?)(?!\d)",
-    rf"\b(?:in|during|of|on|last|early|late|since) {MONTH}",
-    r"(?<!\d)(?P<month>\d\d?)\s*月",
-    rf"\b(?:in|during|of) {YEAR}",
-    rf"(?<!\d){YEAR}\s*年",
+# In a question, a month or a year alone is a date if the word beside it says so.
+_MONTH_OR_YEAR = (
+    rf"\b(?:in|during|of|on|last|early|late|since) {_MONTH_NAME}",
+    rf"(?<!\d){_MONTH} *月",
+    rf"\b(?:in|during|of) {_YEAR}(?!\d)",
+    rf"{_YEAR} *年",
 )
 _DAYS_BACK = {
     "today|今天": 0,
@@ -35,6 +40,16 @@ _DAYS_BACK = {
     "this month|last month|past month|本月|上月|这月|本个月|上个月|这个月": 61,
 }
 _SLACK = timedelta(days=7)  # A note about a day is often written some days later.
+
+
+class WrittenDate(Record):
+    """A date found in a text. A part that the text leaves out is None."""
+
+    text: str
+    start: int
+    year: int | None
+    month: int | None
+    day: int | None
 
 
 class Period(Record):
@@ -51,13 +66,19 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def find(text: str) -> Iterator[WrittenDate]:
+    """Every date in `text`. "3 May 2026" is followed by the "May 2026" inside it."""
+    return _find(_DATES, text)
+
+
 def parse_day(text: str) -> str:
-    """The ISO day that `text` names. Raises ValueError with the reason when it names none, or could name two."""
-    text = text.strip().lower()
-    for pattern in _FULL_DATES:
-        if match := re.search(pattern, text):
-            return _day(match).isoformat()
-    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{YEAR}", text):
+    """The day that `text` names, as `YYYY-MM-DD`. Raises ValueError if it is none, or ambiguous."""
+    text = text.strip()
+    for found in find(text):
+        may_be_an_id = found.text.isdigit() and found.start > 0
+        if found.year and found.month and found.day and not may_be_an_id:
+            return date(found.year, found.month, found.day).isoformat()
+    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}(?!\d)", text):
         first, second = int(match[1]), int(match[2])
         if first != second and max(first, second) <= 12:
             raise ValueError("the day and the month could be either way round")
@@ -91,8 +112,9 @@ def period_in(question: str, today: date | None) -> Period | None:
     """The time that a question asks about. Words such as "yesterday" count only when `today` is given."""
     text = question.lower()
     if any(c.isdigit() for c in text) or any(month in text for month in _MONTHS):
-        for pattern in (*_FULL_DATES, *_LOOSE_DATES):
-            if (match := re.search(pattern, text)) and (period := _period(match)):
+        with_a_year = (found for found in find(text) if found.year)
+        for found in chain(with_a_year, _find(_MONTH_OR_YEAR, text)):
+            if period := _period(found):
                 return period
     for phrases, days in _DAYS_BACK.items():
         if today and any(phrase in text for phrase in phrases.split("|")):
@@ -100,24 +122,30 @@ def period_in(question: str, today: date | None) -> Period | None:
     return None
 
 
-def month_number(text: str) -> int:
-    return int(text) if text.isdigit() else _MONTHS.index(text[:3]) + 1
+def _find(patterns: tuple[str, ...], text: str) -> Iterator[WrittenDate]:
+    for pattern in patterns:
+        for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
+            parts = match.groupdict()
+            year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))
+            yield WrittenDate(match[0], match.start(), year, month, day)
 
 
-def _day(match: re.Match[str]) -> date:
-    return date(int(match["year"]), month_number(match["month"]), int(match["day"]))
+def _number(part: str | None) -> int | None:
+    """The value of some digits, or of a month's name."""
+    if part is None:
+        return None
+    return int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1
 
 
-def _period(match: re.Match[str]) -> Period | None:
-    parts = match.groupdict()
-    if "day" in parts:
+def _period(found: WrittenDate) -> Period | None:
+    """The days on which a note about that date may have been written. None if it is no real day."""
+    if found.month is None:
+        return Period(f"{found.year}-01-01", f"{found.year}-12-31")
+    if found.year and found.day:
         try:
-            return Period(
-                (_day(match) - timedelta(days=1)).isoformat(), (_day(match) + _SLACK).isoformat()
-            )
+            day = date(found.year, found.month, found.day)
         except ValueError:
             return None
-    if "month" not in parts:
-        return Period(f"{parts['year']}-01-01", f"{parts['year']}-12-31")
-    month = (f"{parts['year']}-" if "year" in parts else "") + f"{month_number(parts['month']):02}"
+        return Period((day - timedelta(days=1)).isoformat(), (day + _SLACK).isoformat())
+    month = f"{found.year}-{found.month:02}" if found.year else f"{found.month:02}"
     return Period(f"{month}-01", f"{month}-31")

@@ -124,6 +124,12 @@ SAME_WORD = dict(
     """.split()
 )
 
+# People who are named through someone else: "Alice's sister".
+RELATIVES = """
+    wife husband partner mother father parents son daughter child sister brother friend colleague boss
+    妻子 丈夫 老婆 老公 父母 父亲 母亲 爸爸 妈妈 儿子 女儿 孩子 哥哥 姐姐 弟弟 妹妹 朋友 同事
+""".split()
+
 # Chinese is searched as pairs of characters. These are cut from a question first, longest first,
 # so that no pair is made of a question word and its neighbour.
 CHINESE_GRAMMAR = """

@@ -110,6 +110,14 @@ def content_terms(text: str) -> Iterator[str]:
     return (term for term in terms(text) if len(term) > 1 or term.isascii())
 
 
+def as_phrase(text: str) -> str:
+    """The stems of `text` in order, with its stop words, so that `in` finds a whole phrase."""
+    found: list[str] = []
+    for word in words(text):
+        found += word if is_unspaced(word) else [stem(re.split("['’]", word)[0])]
+    return f" {' '.join(found)} "
+
+
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     """Jaccard similarity."""
     shared = len(a & b)

@@ -1,6 +1,7 @@
 import pytest
 
 from pensieve.reflect import instruction
+from pensieve.text.terms import as_phrase
 
 
 def titles(parts):
@@ -86,4 +87,4 @@ def test_a_question_borrows_from_the_topic_that_it_is_mostly_about():
     ],
 )
 def test_a_phrase_is_found_only_whole(phrase, text, is_there):
-    assert (instruction.as_phrase(phrase) in instruction.as_phrase(text)) == is_there
+    assert (as_phrase(phrase) in as_phrase(text)) == is_there

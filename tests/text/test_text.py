@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from pensieve.text import dates, sentences
+from pensieve.text import dates, sentences, speakers
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
 from pensieve.text.terms import slug, terms
@@ -129,3 +129,40 @@ def test_slugs_are_safe_file_names():
         "光标-管理",
         "note",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("It ends on May 3rd.", (None, 5, 3)),
+        ("It ended in May 2031.", (2031, 5, None)),
+        ("Due 3-May-2031", (2031, 5, 3)),
+        ("她在2026年3月搬家。", (2026, 3, None)),
+    ],
+)
+def test_a_date_may_leave_out_its_year_or_its_day(text, parts):
+    found = next(dates.find(text))
+    assert (found.year, found.month, found.day) == parts
+    assert text.startswith(found.text, found.start)
+
+
+@pytest.mark.parametrize(
+    "text", ["Version 3.2 may break.", "In 2026. 3.5 GB.", "In May 3:30 is early"]
+)
+def test_numbers_that_only_resemble_a_date(text):
+    assert list(dates.find(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "is_a_name"),
+    [
+        ("Ann Lee: Hi: all.", "Ann Lee: ", True),
+        ("王磊：你好。", "王磊：", True),
+        ("ann@example.org (user): Hi.", "ann@example.org (user): ", False),
+        ("The reason is this: rain.", "The reason is this: ", False),
+        ("Meet at 9:30.", "", False),
+    ],
+)
+def test_a_speakers_label(text, label, is_a_name):
+    assert speakers.label(text) == label
+    assert speakers.name_label(text) == (label if is_a_name else "")

@@ -1,0 +1,69 @@
+"""Whether a fact is about someone other than the one asked about, judged by its possessives."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from pensieve.text.lexicon import RELATIVES
+from pensieve.text.question import Question
+from pensieve.text.terms import as_phrase, content_terms, is_unspaced, terms
+
+_POSSESSIVES = (
+    # "Alice's sister lives…", "Alice's business partner is…"
+    r"(?P<owner>\w+)['’]s (?P<owned>(?:\w+ ){1,3}(?=(?:is|are)\b)|\w+)",
+    r"(?P<owner>\w{1,20}?) ?的(?P<owned>\w{2,6}?(?=是)|\w\w)",
+    r"^(?:The|An?) (?P<owned>\w+) of (?P<owner>[A-Z]\w+)",
+    r"(?P<owner>\w+) has an? (?P<owned>(?:\w+ ){1,2})who\b",
+)
+_LONGEST_CHINESE_NAME = 4
+
+
+def is_about_a_possession(question: Question, text: str) -> bool:
+    """Whether the question names an owner in `text`, but not what is owned.
+
+    "Alice's landlord lives in Rome" does not say where Alice lives.
+    """
+    asked = question.stems
+    for match in _possessives(text):
+        names_the_owner = not asked.isdisjoint(content_terms(match["owner"]))
+        if names_the_owner and asked.isdisjoint(content_terms(match["owned"])):
+            return True
+    return False
+
+
+def is_about_a_relative(question: Question, text: str) -> bool:
+    """Whether `text` opens with someone's relative whom the question does not mention.
+
+    Use this where the owner is implied. "Alice's editor is Vim" is still about Alice.
+    """
+    match = _opening_possessive(text)
+    if match is None:
+        return False
+    next_word = re.findall(r"(?a)^ \w+", text[match.end("owned") :])  # As in "older brother".
+    owned = as_phrase("".join([match["owned"], *next_word]))
+    relatives = [word for word in RELATIVES if as_phrase(word) in owned]
+    return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
+
+
+def has_another_owner(mentioned: Collection[str], text: str, tags: Collection[str]) -> bool:
+    """Whether `text` opens with a named owner, or one of its tags, that is not `mentioned`.
+
+    "Acme's limit is 800" does not correct the limit that holds for everyone.
+    """
+    subject = next(content_terms(text), "")
+    match = _opening_possessive(text)
+    is_named = match is not None and match.start("owner") == 0 and text[0].isupper()
+    return (is_named or subject in terms(" ".join(tags))) and subject not in mentioned
+
+
+def _possessives(text: str) -> Iterator[re.Match[str]]:
+    for pattern in _POSSESSIVES:
+        yield from re.finditer(pattern, text)
+
+
+def _opening_possessive(text: str) -> re.Match[str] | None:
+    """The possessive that `text` starts with. A long run of Chinese is a clause, not an owner."""
+    for match in _possessives(text):
+        owner = match["owner"]
+        if match.start() == 0 and (not is_unspaced(owner) or len(owner) <= _LONGEST_CHINESE_NAME):
+            return match
+    return None
