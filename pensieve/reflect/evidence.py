@@ -14,7 +14,7 @@ from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.text.question import Question
-from pensieve.text.terms import as_phrase, terms
+from pensieve.text.terms import terms
 
 _PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 
@@ -217,8 +217,6 @@ def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
     for sign in (CHATTER, HEDGE):
         if re.search(sign, unwanted.title):
             return not _is_entry(match) and re.search(sign, text) is not None
-    if not _is_entry(match) and any(as_phrase(hint) in as_phrase(text) for hint in unwanted.hints):
-        return True
     (judged,) = ranker.judge([match.place])
     is_nearer = judged.signals.meaning >= max(weights.EXCLUDED_NEAR, match.signals.meaning)
     return is_nearer or judged.signals.cover >= weights.EXCLUDED_COVER

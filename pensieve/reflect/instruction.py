@@ -1,15 +1,11 @@
 """A standing question read as an instruction: its subject, its parts, and what it leaves out."""
 
 import re
-import tomllib
 from collections.abc import Sequence
-from functools import cache
 
-from pensieve.bank import templates
 from pensieve.record import Record
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
-from pensieve.text.terms import as_phrase
 
 _SENTENCE_END = r"(?<=[.?!;])\s+|(?<=[。？！；])|\n"
 _WITHOUT = (
@@ -40,7 +36,7 @@ _TITLE_CHARS = 60
 class Part(Record):
     title: str
     searches: tuple[str, ...]  # The part itself, and each thing that it lists.
-    hints: tuple[str, ...]  # Likely words: the caller's, and those of a preset that it names.
+    hints: tuple[str, ...] = ()  # The caller's `look_for` words.
 
 
 class Instruction(Record):
@@ -61,17 +57,11 @@ def read(query: str, look_for: Sequence[str] = ()) -> Instruction:
             subject = owner or subject
             parts += map(_listed_part, _items(text))
         else:
-            parts += map(_question_part, _pieces(_FURTHER_QUESTION, text))
+            parts += map(_part, _pieces(_FURTHER_QUESTION, text))
     if not parts:  # All of it looked like an exclusion, so none of it is one.
-        parts, exclusions = [_question_part(query)], []
+        parts, exclusions = [_part(query)], []
     distinct = _with_hints(tuple(dict.fromkeys(parts))[:_MOST_PARTS], look_for)
     return Instruction(subject, distinct, tuple(map(_listed_part, exclusions[:_MOST_PARTS])))
-
-
-def hints_for(topic: str) -> tuple[str, ...]:
-    """What the presets look for under the longest name that ends `topic`."""
-    names = [name for name in _topics() if as_phrase(topic).endswith(name)]
-    return _topics()[max(names, key=len)] if names else ()
 
 
 def _without_exclusions(sentence: str) -> tuple[str, list[str]]:
@@ -102,29 +92,11 @@ def _items(listing: str) -> list[str]:
 
 
 def _listed_part(item: str) -> Part:
-    title = re.sub(f"^(?:{_POSSESSIVE})", "", item)
-    searches = _searches(title)
-    hints = [hint for search in searches for hint in hints_for(search)]
-    return Part(title[:1].upper() + title[1:], searches, tuple(dict.fromkeys(hints)))
+    return _part(re.sub(f"^(?:{_POSSESSIVE})", "", item))
 
 
-def _question_part(text: str) -> Part:
-    searches = _searches(text)
-    hints = [hint for search in searches for hint in _hints_for_a_question(search)]
-    return Part(text[:1].upper() + text[1:], searches, tuple(dict.fromkeys(hints)))
-
-
-def _hints_for_a_question(text: str) -> list[str]:
-    """It names a topic only if it says little else: not "Which editor do they prefer?"."""
-    asked = Question.parse(text)
-    topic = Question(text, tuple(term for term in asked.terms if term not in asked.names))
-    phrase = as_phrase(text)
-    held: dict[tuple[str, ...], set[str]] = {}  # By each topic, which may have several names.
-    for name, hints in _topics().items():
-        if name in phrase:
-            stems = (term.stem for term in topic.terms if as_phrase(term.word) in name)
-            held.setdefault(hints, set()).update(stems)
-    return [hint for hints in held if topic.coverage(held[hints]) > 0.5 for hint in hints]
+def _part(text: str) -> Part:
+    return Part(text[:1].upper() + text[1:], _searches(text))
 
 
 def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part, ...]:
@@ -132,7 +104,7 @@ def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part,
     if not look_for:
         return parts
     if len(parts) == 1:
-        return (parts[0]._replace(hints=tuple(dict.fromkeys([*look_for, *parts[0].hints]))),)
+        return (parts[0]._replace(hints=tuple(dict.fromkeys(look_for))),)
     title = shorten(", ".join(look_for), _TITLE_CHARS)
     return (*parts, Part(title, (look_for[0],), tuple(look_for)))
 
@@ -152,14 +124,3 @@ def _pieces(separator: str, text: str) -> list[str]:
 
 def _naming_something(pieces: Sequence[str]) -> list[str]:
     return [piece.strip() for piece in pieces if Question.parse(piece).terms]
-
-
-@cache
-def _topics() -> dict[str, tuple[str, ...]]:
-    """Each name that a preset's model is `called`, as a phrase, with its `look_for`."""
-    found: dict[str, tuple[str, ...]] = {}
-    for path in sorted((templates.FOLDER / "presets").glob("*.toml")):
-        for entry in tomllib.loads(path.read_text(encoding="utf-8")).values():
-            for name in map(as_phrase, entry.get("called", ())):
-                found[name] = (*found.get(name, ()), *entry["look_for"])
-    return found

@@ -40,35 +40,43 @@ def said(text):
 
 
 @pytest.mark.parametrize(
-    ("query", "titles"),
+    ("query", "titles", "facts"),
     [
         (
-            "Summarise Omar's technical background, projects, preferences and allergies. "
+            "Summarise Omar's firmware work, projects, preferences and allergies. "
             "Ignore small talk and unconfirmed guesses.",
-            ["Technical background", "Projects", "Preferences", "Allergies"],
+            ["Firmware work", "Projects", "Preferences", "Allergies"],
+            [OMAR[0], "Omar leads the scanner project.", OMAR[2]],
         ),
         (
-            "概括他的技术背景、项目、偏好和过敏史，不要闲聊和猜测。",
-            ["技术背景", "项目", "偏好", "过敏史"],
+            "概括他的专业、项目、偏好和过敏史，不要闲聊和猜测。",
+            ["专业", "项目", "偏好", "过敏史"],
+            ["Omar 的专业是固件。", "Omar 负责扫码项目。", "Omar 偏好短会。"],
         ),
     ],
 )
 @pytest.mark.parametrize("consolidated", [False, True])
-def test_each_part_has_its_evidence_or_says_it_has_none(project, query, titles, consolidated):
-    retain(project, *OMAR)
+def test_each_part_has_its_evidence_or_says_it_has_none(
+    project, query, titles, facts, consolidated
+):
+    unwanted = ["Omar 可能接手计费项目。", "Omar 说项目室有面包味，哈哈。", "Omar 的哥哥偏好长会。"]
+    retain(project, *facts, *OMAR[3:7], *unwanted)
     if consolidated:
         project.api.consolidate()
     text = written(project, query, tags=TAGS).content
-    background, projects, preferences, allergies = titles
-    assert sections(text) == {
-        background: [OMAR[0]],
-        projects: [OMAR[1]],
-        preferences: [OMAR[7], OMAR[2]],
-    }
+    *answered, allergies = titles
+    assert sections(text) == {title: [fact] for title, fact in zip(answered, facts, strict=True)}
     assert f"## {allergies}\n\n_" in text
     answer = project.api.ask(query)
     assert (answer.via, answer.outcome) == ("model", "partial")
     assert allergies in answer.briefing.explore[0].text
+
+
+def test_a_query_borrows_no_words_from_a_preset(project):
+    retain(project, "Omar has a sister.")
+    assert said(project.api.scoped(TAGS).reflect("Summarise his family").text) == []
+    model = written(project, "Summarise his family", tags=TAGS, look_for=["sister"])
+    assert said(model.content) == ["Omar has a sister."]
 
 
 def test_leaving_out_small_talk_keeps_what_is_merely_small(project):
@@ -96,7 +104,7 @@ def test_a_part_whose_only_evidence_serves_another_is_no_gap(project):
         ("Summarise Omar", "总结 Omar"),
         ("Summarise Omar", "总结他"),
         ("What do they prefer?", "What do they prefer, like or dislike?"),
-        ("What do they prefer?", "What does Omar like?"),
+        ("What do they prefer?", "What does Omar prefer?"),
     ],
 )
 def test_two_wordings_of_a_question_find_the_same(project, one, other):
@@ -109,7 +117,7 @@ def test_two_wordings_of_a_question_find_the_same(project, one, other):
 @pytest.mark.parametrize(
     ("query", "first", "later"),
     [
-        ("What are his goals?", "Omar plans to cycle to Porto.", "The Porto tour is off."),
+        ("What are his plans?", "Omar plans to cycle to Porto.", "The Porto tour is off."),
         ("What does he enjoy?", "Omar enjoys fencing.", "Omar gave up fencing."),
         ("他喜欢什么？", "王磊喜欢打网球。", "王磊不再碰网球了。"),
     ],

@@ -55,25 +55,9 @@ def test_each_thing_that_a_part_lists_is_searched_for():
     assert part.searches[1:] == ("Which boats", "cars", "bikes are insured?")
 
 
-@pytest.mark.parametrize(
-    ("query", "borrows"),
-    [
-        ("Summarise his family", True),
-        ("总结他的家人", True),
-        ("Who is in Omar's family?", True),
-        ("Summarise his family car", False),
-        ("Which car does the family drive?", False),
-    ],
-)
-def test_only_a_part_that_names_a_topic_borrows_its_words(query, borrows):
-    (part,) = instruction.read(query).parts
-    assert ("brother" in part.hints) == borrows
-
-
-def test_a_question_borrows_from_the_topic_that_it_is_mostly_about():
-    (part,) = instruction.read("Which contact channel does he prefer?").parts
-    assert "email" in part.hints
-    assert "enjoy" not in part.hints
+def test_a_part_has_only_the_hints_that_the_caller_gives():
+    assert instruction.read("Summarise his family").parts[0].hints == ()
+    assert instruction.read("Summarise his family", ["aunt"]).parts[0].hints == ("aunt",)
 
 
 @pytest.mark.parametrize(
