@@ -24,14 +24,15 @@ from pensieve.select import confidence, weights
 from pensieve.select.ranker import Ranker
 from pensieve.select.weights import ConfidenceFeatures, Signals
 
-# Where fitting starts, and what it is drawn back to: 70 questions cannot settle a dozen weights.
+# The starting point, and the prior that the fit is regularised toward.
+# 70 questions cannot settle a dozen weights.
 _START = Signals(
-    words=1, cover=0.2, note=0.45, named=0.2, opens=0.05, concludes=0.05,
-    has_code=0.05, links=-0.1, sidelined=-0.15, dated=0.2, opposed=-0.1, stray=-0.25,
+    passage_bm25=1, cover=0.2, note_bm25=0.45, named=0.2, opens_section=0.05, is_conclusion=0.05,
+    has_code=0.05, links=-0.1, sidelined=-0.15, in_period=0.2, wrong_order=-0.1, lone_word=-0.25,
 )  # fmt: skip
-_FITTED = ("cover", "note", "named", "opens", "has_code", "links", "sidelined", "meaning")
-_GROUNDS = ("in_note", "in_bank", "margin", "phrases", "heading", "base")
-_SHARPNESS, _PULL, _SHRINK = 12, 1.0, 0.15
+_RANKING_FEATURES = "cover note_bm25 named opens_section has_code links sidelined cosine".split()
+_CONFIDENCE_FEATURES = "in_note in_bank margin phrases heading intercept".split()
+_SOFTMAX_SCALE, _RANKING_L2, _CONFIDENCE_L2 = 12, 1.0, 0.15
 
 
 class DocsSet(NamedTuple):
@@ -52,19 +53,19 @@ def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:
         right = numpy.array([case.is_answered_by([text], 10_000) for text in texts])
         if right.any():
             examples.append((numpy.array([values_of(m.signals) for m in matches]), right))
-    free = [Signals._fields.index(name) for name in _FITTED]
-    prior = numpy.array(values_of(start)) * _SHARPNESS
+    free = [Signals._fields.index(name) for name in _RANKING_FEATURES]
+    prior = numpy.array(values_of(start)) * _SOFTMAX_SCALE
     found = prior.copy()
     for _ in range(30):
-        slope, curve = _PULL * (found - prior), _PULL * numpy.eye(len(found))
+        gradient, hessian = _RANKING_L2 * (found - prior), _RANKING_L2 * numpy.eye(len(found))
         for signals, right in examples:
-            chances = numpy.exp(signals @ found - (signals @ found).max())
-            chances /= chances.sum()
-            mean = chances @ signals
-            slope += mean - (chances * right) @ signals / (chances * right).sum()
-            curve += (signals - mean).T @ ((signals - mean) * chances[:, None])
-        found[free] -= 0.7 * numpy.linalg.solve(curve[numpy.ix_(free, free)], slope[free])
-    return Signals(*(round(float(value) / _SHARPNESS, 2) for value in found))
+            probabilities = numpy.exp(signals @ found - (signals @ found).max())
+            probabilities /= probabilities.sum()
+            mean = probabilities @ signals
+            gradient += mean - (probabilities * right) @ signals / (probabilities * right).sum()
+            hessian += (signals - mean).T @ ((signals - mean) * probabilities[:, None])
+        found[free] -= 0.7 * numpy.linalg.solve(hessian[numpy.ix_(free, free)], gradient[free])
+    return Signals(*(round(float(value) / _SOFTMAX_SCALE, 2) for value in found))
 
 
 def fit_confidence(sets: Sequence[DocsSet]) -> ConfidenceFeatures:
@@ -75,26 +76,32 @@ def fit_confidence(sets: Sequence[DocsSet]) -> ConfidenceFeatures:
             if matches := ranker.search(notes=8):
                 opens = case.opens(docs.pensieve.ask(case.question, learn=False))
                 examples.append((confidence.features(ranker, matches), opens))
-    rows = numpy.array([[getattr(found, name) for name in _GROUNDS] for found, _ in examples])
+    rows = numpy.array(
+        [[getattr(found, name) for name in _CONFIDENCE_FEATURES] for found, _ in examples]
+    )
     right = numpy.array([opens for _, opens in examples])
-    shrink = _SHRINK * numpy.diag([name != "base" for name in _GROUNDS])
-    found = numpy.zeros(len(_GROUNDS))
+    penalty = _CONFIDENCE_L2 * numpy.diag([name != "intercept" for name in _CONFIDENCE_FEATURES])
+    found = numpy.zeros(len(_CONFIDENCE_FEATURES))
     for _ in range(20):
-        chances = 1 / (1 + numpy.exp(-rows @ found))
-        curve = rows.T @ (rows * (chances * (1 - chances))[:, None]) + shrink
-        found -= numpy.linalg.solve(curve, rows.T @ (chances - right) + shrink @ found)
-    fitted = {name: round(float(value), 1) for name, value in zip(_GROUNDS, found, strict=True)}
+        probabilities = 1 / (1 + numpy.exp(-rows @ found))
+        hessian = rows.T @ (rows * (probabilities * (1 - probabilities))[:, None]) + penalty
+        found -= numpy.linalg.solve(hessian, rows.T @ (probabilities - right) + penalty @ found)
+    fitted = {
+        name: round(float(value), 1)
+        for name, value in zip(_CONFIDENCE_FEATURES, found, strict=True)
+    }
     return ConfidenceFeatures(**fitted)
 
 
 def adopt(sets: Sequence[DocsSet], *, semantic: bool) -> dict[str, Any]:
     """Fit on `sets`, and put the result in force."""
-    kind = "MEANING" if semantic else "WORDS"
-    start = _START._replace(meaning=1.0) if semantic else _START
-    setattr(weights, f"BY_{kind}", start)
-    setattr(weights, f"BY_{kind}", fit_ranking(sets, start))
-    setattr(weights, f"SURE_BY_{kind}", fit_confidence(sets))
-    return {name: getattr(weights, name) for name in (f"BY_{kind}", f"SURE_BY_{kind}")}
+    suffix = "_WITH_EMBEDDINGS" if semantic else ""
+    ranking, logistic = f"RANKING{suffix}", f"CONFIDENCE{suffix}"
+    start = _START._replace(cosine=1.0) if semantic else _START
+    setattr(weights, ranking, start)
+    setattr(weights, ranking, fit_ranking(sets, start))
+    setattr(weights, logistic, fit_confidence(sets))
+    return {name: getattr(weights, name) for name in (ranking, logistic)}
 
 
 def main() -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from pensieve.bank.note import FACT_TYPES
-from pensieve.facts import changes
+from pensieve.facts import changes, weights
 from pensieve.facts.possessives import has_another_owner
 from pensieve.formats import roles
-from pensieve.select import weights
 from pensieve.select.confidence import is_relevant
 from pensieve.select.ranker import Match, Ranker
+from pensieve.select.weights import CANDIDATES
 
 
 def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
     """The first of `matches` that is from a newer note and may correct `best`, if there is one."""
-    for match in matches[: weights.CANDIDATES]:
+    for match in matches[:CANDIDATES]:
         if match.note == best.note or match.signals.sidelined:
             continue
         corrects = _fact_corrects if match.note.type in FACT_TYPES else _entry_corrects
@@ -30,7 +30,7 @@ def differ(one: str, other: str) -> bool:
 
 def _fact_corrects(ranker: Ranker, fact: Match, best: Match) -> bool:
     """Whether a fact is no older than `best`, on the same point, and not about someone else."""
-    min_coverage = best.signals.cover * weights.FACT_ON_THE_POINT
+    min_coverage = best.signals.cover * weights.CORRECTING_FACT_RATIO
     if fact.note.date < best.note.date or fact.signals.cover < min_coverage:
         return False
     mentioned = ranker.question.stems.union(ranker.view.terms(best.note.row).stored.split())
@@ -39,7 +39,7 @@ def _fact_corrects(ranker: Ranker, fact: Match, best: Match) -> bool:
 
 def _entry_corrects(ranker: Ranker, entry: Match, best: Match) -> bool:
     """Whether an entry is newer, on the same point, and gives other amounts or reports a change."""
-    min_coverage = best.signals.cover * weights.ENTRY_ON_THE_POINT
+    min_coverage = best.signals.cover * weights.CORRECTING_ENTRY_RATIO
     if entry.note.date <= best.note.date or entry.signals.cover < min_coverage:
         return False
     text = ranker.passage(entry).text

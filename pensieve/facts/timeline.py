@@ -10,14 +10,14 @@ from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
-from pensieve.facts import changes, statements
+from pensieve.facts import changes, statements, weights
 from pensieve.facts.possessives import is_about_a_possession
 from pensieve.facts.statements import FactHistory, Statement
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker
+from pensieve.select.weights import FACTS_SHOWN, RELEVANT_COVERAGE
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
@@ -57,8 +57,10 @@ def related(view: View, fact: Note, most: int) -> list[FactHistory]:
     ranker, matches, subject = _neighbours(view, fact, fact.lead)
 
     def is_related(match: Match) -> bool:
-        is_near = match.signals.meaning >= weights.FACT_EVIDENCE_NEAR
-        return is_near or match.signals.cover >= weights.RELATED or bool(subject & match.held)
+        is_near = match.signals.cosine >= weights.RELATED_COSINE
+        return (
+            is_near or match.signals.cover >= weights.RELATED_COVERAGE or bool(subject & match.held)
+        )
 
     nearest = list(filter(is_related, matches))[: most * 3]
     return _current(ranker.view, statements_in_all(ranker, nearest), fact)[:most]
@@ -94,7 +96,7 @@ def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
     covers = {}
     for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
         covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
-    least = max(covers.values(), default=0.0) * weights.FACT_RIVAL
+    least = max(covers.values(), default=0.0) * weights.STATEMENT_COVERAGE_RATIO
     return [statement for statement, cover in covers.items() if cover >= least]
 
 
@@ -105,13 +107,15 @@ def knows_the_subject(ranker: Ranker, match: Match) -> bool:
         return False
     if not question.names and question.text.isascii():  # Other scripts may not mark their names.
         return False
-    return _holds_a_name(question, match) or match.signals.cover >= weights.BEARS
+    return _holds_a_name(question, match) or match.signals.cover >= RELEVANT_COVERAGE
 
 
 def particulars(ranker: Ranker, text: str) -> set[str]:
     """The terms of a statement that few passages hold."""
     found = sorted(set(content_terms(text)))[:_PARTICULARS]
-    return {term for term in found if ranker.query.frequency(term).notes <= weights.FEW_NOTES}
+    return {
+        term for term in found if ranker.query.frequency(term).notes <= weights.RARE_TERM_MAX_NOTES
+    }
 
 
 class _Topic:
@@ -133,13 +137,13 @@ class _Topic:
     def companions(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
         """The facts on the topic, the best one first; and some that may be on it."""
         candidates = sorted(self._candidates(pool), key=self._worth, reverse=True)
-        topical = [self._best, *filter(self._is_topical, candidates)][: weights.FACTS_SHOWN]
+        topical = [self._best, *filter(self._is_topical, candidates)][:FACTS_SHOWN]
         others = [match for match in candidates if self._is_on_subject(match)]
         others = [match for match in others if match not in topical]
         if not self._best_is_topical():
-            return [], [*topical, *others][: weights.FACTS_SHOWN]
+            return [], [*topical, *others][:FACTS_SHOWN]
         news = [match for match in others if self._announces_a_later_change(match)]
-        return topical, news[:1] if len(topical) < weights.FACTS_SHOWN else []
+        return topical, news[:1] if len(topical) < FACTS_SHOWN else []
 
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
         near = [match for match in self._around.search() if is_remembered(self._around, match)]
@@ -156,7 +160,7 @@ class _Topic:
         if is_about_a_possession(question, text) and not is_about_a_possession(
             question, self._text
         ):
-            return self._asked.coverage(match.held) >= weights.FACT_ANSWERS
+            return self._asked.coverage(match.held) >= weights.ANSWER_COVERAGE
         # Asked "Does Kim own billing?", the fact that Lee does is news.
         asks_whether = question.stems.issuperset(content_terms(self._text))
         if asks_whether and not any(term.word.isdigit() for term in question.names):
@@ -166,23 +170,26 @@ class _Topic:
 
     def _best_is_topical(self) -> bool:
         """Whether it shares more with the question than the subject."""
-        if not self._asked.terms or self._best.signals.meaning >= weights.FACT_NEAR:
+        if not self._asked.terms or self._best.signals.cosine >= weights.TOPIC_COSINE:
             return True
         return self._asked.coverage(self._best.held) > 0
 
     def _is_on_subject(self, match: Match) -> bool:
-        return len(self._subject & match.held) >= len(self._subject) * weights.ON_SUBJECT
+        return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
 
     def _is_topical(self, match: Match) -> bool:
         shared = self._shared_with_best(match)
         if not self._is_on_subject(match):
             opening = _opening_term(self._ranker.passage(match).text)
-            return shared >= weights.FACT_UNNAMED and opening in self._around.question.stems
+            return (
+                shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
+                and opening in self._around.question.stems
+            )
         cover = self._asked.coverage(match.held)
-        if cover and cover >= self._asked.coverage(self._best.held) * weights.ON_THE_ASKED:
+        if cover and cover >= self._asked.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO:
             return True
-        near = max(weights.FACT_NEAR, self._best.signals.meaning - weights.FACT_MEANING_GAP)
-        return shared >= weights.FACT_TOPIC or match.signals.meaning >= near
+        near = max(weights.TOPIC_COSINE, self._best.signals.cosine - weights.TOPIC_COSINE_GAP)
+        return shared >= weights.TOPIC_OVERLAP or match.signals.cosine >= near
 
     def _announces_a_later_change(self, match: Match) -> bool:
         view = self._ranker.view
@@ -191,10 +198,10 @@ class _Topic:
 
     def _worth(self, match: Match) -> float:
         worth = _worth(self._ranker, match, self._subject)
-        worth += weights.FACT_SHARES * self._shared_with_best(match)
-        worth += weights.FACT_MEANING_TO_BEST * self._against_best(match).signals.meaning
+        worth += weights.OVERLAP_WEIGHT * self._shared_with_best(match)
+        worth += weights.COSINE_TO_BEST_WEIGHT * self._against_best(match).signals.cosine
         if self._announces_a_later_change(match):
-            worth += weights.FACT_ANNOUNCES
+            worth += weights.CHANGE_WEIGHT
         return worth
 
     def _shared_with_best(self, match: Match) -> float:
@@ -209,23 +216,25 @@ def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
     held = {term for match in pool for term in match.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
-    least = question.coverage(pool[0].held) * weights.SAME_SUBJECT if pool else 0.0
+    least = question.coverage(pool[0].held) * weights.SUBJECT_COVERAGE_RATIO if pool else 0.0
     best = [match for match in pool if question.coverage(match.held) >= least]
     counts = Counter(term for match in best for term in match.held)
-    common = (term for term, count in counts.items() if count > len(best) * weights.SUBJECT_SHARE)
-    return frozenset(term for term in common if counts[term] >= weights.SUBJECT_FACTS)
+    common = (
+        term for term, count in counts.items() if count > len(best) * weights.SUBJECT_MIN_SHARE
+    )
+    return frozenset(term for term in common if counts[term] >= weights.SUBJECT_MIN_FACTS)
 
 
 def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
     """A fact that is about the subject, and says something particular, beats a passing mention."""
     text = ranker.passage(match).text
-    worth = match.signals.cover + weights.FACT_MEANING * match.signals.meaning
+    worth = match.signals.cover + weights.COSINE_WEIGHT * match.signals.cosine
     if rest := [term for term in content_terms(text) if term not in subject][:_RARE_TERMS]:
-        worth += weights.FACT_PARTICULAR * sum(map(ranker.query.rarity, rest)) / len(rest)
+        worth += weights.IDF_WEIGHT * sum(map(ranker.query.rarity, rest)) / len(rest)
     if _opening_term(text) in subject:
-        worth += weights.FACT_OPENS
+        worth += weights.SUBJECT_FIRST_WEIGHT
     if is_about_a_possession(ranker.question, text):
-        worth += weights.FACT_ANOTHER
+        worth += weights.POSSESSION_WEIGHT
     return worth
 
 
@@ -242,7 +251,7 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
     texts = [*(claim.text for claim in history.claims), *(note.tags or ())]
     held = set(terms(" ".join(texts), note.language))
     has_every_name = all(term.credit(held) for term in question.names)
-    return has_every_name and question.coverage(held) >= weights.FACT_ANSWERS
+    return has_every_name and question.coverage(held) >= weights.ANSWER_COVERAGE
 
 
 def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:

@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
 from pensieve.bank.note import Note
+from pensieve.facts.weights import RARE_TERM_MAX_NOTES
 from pensieve.formats import roles
-from pensieve.select import choose, weights
-from pensieve.select.confidence import has_most_terms, is_relevant
+from pensieve.reflect import weights
+from pensieve.select import choose
+from pensieve.select.confidence import is_relevant
 from pensieve.select.ranker import Match, Ranker
+from pensieve.select.weights import PARAPHRASE_COSINE
 from pensieve.text.prose import prose
 from pensieve.text.question import Question
 from pensieve.text.terms import as_phrase, terms
@@ -34,17 +37,23 @@ def bearing(
 ) -> Iterator[tuple[float, Match]]:
     """The best passages, each with its worth, and with them the `urgent` and the newest."""
     for match in _of_the_kind_asked_for(ranker):
-        yield match.score + weights.KIND_ASKED_FOR, match
+        yield match.score + weights.REQUESTED_KIND_BONUS, match
     found = [match for match in matches if _is_evidence(ranker, match, is_broad=is_broad)]
     if is_broad:
         found = _without_subject_matter(found)
     newest = max((match.note.date for match in found), default="")
     for match in found:
         is_news = match.note in urgent or (newest and match.note.date == newest)
-        if is_news or match.score >= found[0].score * weights.EVIDENCE_CLOSE:
+        if is_news or match.score >= found[0].score * weights.ENTRY_SCORE_RATIO:
             for one in _with_its_section(ranker, match):
                 if not _is_signpost(ranker, one):
                     yield match.score, one
+
+
+def has_most_terms(question: Question, match: Match) -> bool:
+    """Whether the passage has most query terms, ignoring IDF. A common term can still be the topic."""
+    held = question.words_held(match.held)
+    return held > 1 and held >= question.words_held(question.stems) * weights.MIN_WORD_SHARE
 
 
 def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
@@ -52,32 +61,40 @@ def _is_evidence(ranker: Ranker, match: Match, *, is_broad: bool) -> bool:
     signals = match.signals
     if _is_beside_the_point(match) or not is_relevant(ranker.question, match):
         return False
-    is_covered = signals.cover >= weights.EVIDENCE_COVER
+    is_covered = signals.cover >= weights.ENTRY_MIN_COVERAGE
     if is_broad:
         is_stated = match.role in roles.CONCLUSIONS or _opens_with_it(ranker, match)
         return _is_headed(match) or (is_covered and is_stated)
-    is_near = signals.meaning >= weights.SAME_IN_MEANING
+    is_near = signals.cosine >= PARAPHRASE_COSINE
     return is_covered or is_near or has_most_terms(ranker.question, match)
 
 
 def _opens_with_it(ranker: Ranker, match: Match) -> bool:
     """As "The licence is MIT." does, where few notes speak of a licence."""
     first = "".join(ranker.view.terms(match.note.row)[match.position].body.split()[:1])
-    return first in ranker.query.known and ranker.query.frequency(first).notes <= weights.FEW_NOTES
+    return (
+        first in ranker.query.known and ranker.query.frequency(first).notes <= RARE_TERM_MAX_NOTES
+    )
 
 
 def _is_headed(match: Match) -> bool:
     """Whether the passage opens a section, or a note, whose name is mostly the question."""
-    return bool(match.signals.opens) and match.signals.named >= weights.EVIDENCE_NAMED
+    return (
+        bool(match.signals.opens_section) and match.signals.named >= weights.SECTION_HEADING_MATCH
+    )
 
 
 def _without_subject_matter(matches: Sequence[Match]) -> list[Match]:
     """A word in many headings is what a manual is about. Then only the word alone will do."""
     headed = [
-        match for match in matches if not match.role and match.signals.named < weights.NAMED_EXACTLY
+        match
+        for match in matches
+        if not match.role and match.signals.named < weights.EXACT_HEADING_MATCH
     ]
     return [
-        match for match in matches if len(headed) <= weights.FEW_HEADINGS or match not in headed
+        match
+        for match in matches
+        if len(headed) <= weights.MAX_PARTIAL_HEADINGS or match not in headed
     ]
 
 
@@ -94,7 +111,7 @@ def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
 
 
 def _is_beside_the_point(match: Match) -> bool:
-    return bool(match.signals.sidelined) or match.signals.links > weights.MOSTLY_LINKS
+    return bool(match.signals.sidelined) or match.signals.links > weights.MAX_LINK_SHARE
 
 
 def is_hinted_at(hint: Ranker, match: Match) -> bool:
@@ -111,7 +128,7 @@ def is_hinted_at(hint: Ranker, match: Match) -> bool:
 def _is_signpost(ranker: Ranker, match: Match) -> bool:
     """A line that only announces its section, or points to another page."""
     text = ranker.passage(match).text
-    is_one_line = "\n" not in text and len(prose(text)) <= weights.SIGNPOST_CHARS
+    is_one_line = "\n" not in text and len(prose(text)) <= weights.POINTER_MAX_CHARS
     return is_one_line and not match.role and re.search(_SIGNPOST, text) is not None
 
 

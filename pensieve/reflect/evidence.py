@@ -7,11 +7,11 @@ from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.facts import statements, timeline
 from pensieve.facts.statements import FactHistory, Statement
 from pensieve.record import Record
-from pensieve.reflect import entry_evidence, fact_evidence, instruction
+from pensieve.reflect import entry_evidence, fact_evidence, instruction, weights
 from pensieve.reflect.fact_evidence import CHATTER, HEDGE
 from pensieve.reflect.instruction import Part
 from pensieve.search.view import View
-from pensieve.select import choose, weights
+from pensieve.select import choose
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
@@ -53,7 +53,7 @@ def gather(
     asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, " ".join(wanted), types)
-    ranked = whole.search(notes=weights.EVIDENCE_NOTES)
+    ranked = whole.search(notes=weights.CANDIDATE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
     found = [search.for_part(part) for part in asked.parts]
     homes = _each_in_one_part(found)
@@ -85,7 +85,7 @@ class _Search:
         self._unwanted = [(part, self._ranker(part.title)) for part in exclusions]
         notes = sorted(self._view.notes(whole.types), key=lambda note: note.date, reverse=True)
         self._facts = [note for note in notes if note.type in FACT_TYPES]
-        self._urgent = [note for note in notes if note.id in urgent][: weights.EVIDENCE_NOTES]
+        self._urgent = [note for note in notes if note.id in urgent][: weights.CANDIDATE_NOTES]
         self._newest = [note for note in notes[: weights.NEWEST_NOTES] if note.date]
 
     def for_part(self, part: Part) -> list[_Found]:
@@ -104,7 +104,7 @@ class _Search:
 
     def follow_ups(self, fact_statements: Sequence[Statement]) -> Iterator[Match]:
         """Later facts under the same tags that may tell what became of these."""
-        for statement in fact_statements[: weights.EVIDENCE_NOTES]:
+        for statement in fact_statements[: weights.CANDIDATE_NOTES]:
             later = fact_evidence.follow_ups(self._whole, self._subject, statement)
             yield from (match for match in later if not self._is_excluded(match))
 
@@ -115,7 +115,7 @@ class _Search:
 
     def _candidates(self, ranker: Ranker) -> tuple[list[Match], list[Match]]:
         """Passages of entries, and of facts. New notes are among them however they rank."""
-        matches = ranker.search(notes=weights.EVIDENCE_NOTES)
+        matches = ranker.search(notes=weights.CANDIDATE_NOTES)
         for note in (*self._urgent, *self._newest):
             matches += ranker.best_in(note)
         matches = best_first(set(matches))
@@ -132,7 +132,7 @@ class _Search:
         if ranker is self._whole and fact_evidence.asks_for_everything(
             self._view, self._subject, topic
         ):
-            in_scope = self._facts[: weights.EVIDENCE_NOTES] if self._view.scope.filters else []
+            in_scope = self._facts[: weights.CANDIDATE_NOTES] if self._view.scope.filters else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
             found += ((0.0, m) for m in facts if not re.search(CHATTER, ranker.passage(m).text))
         else:
@@ -161,7 +161,10 @@ class _Search:
         for match in facts:
             if fact_evidence.is_hinted_at(ranker, match):
                 (judged,) = part.judge([match.place])
-                worth = judged.signals.meaning + (1 + judged.signals.cover) * weights.FACT_WORDS
+                worth = (
+                    judged.signals.cosine
+                    + (1 + judged.signals.cover) * weights.FACT_COVERAGE_WEIGHT
+                )
                 yield _Found(worth, judged, ranker)
 
     def _is_on_subject(self, match: Match) -> bool:
@@ -207,7 +210,7 @@ def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> l
     for match in matches:
         best_of_each.setdefault(match.note, match)
     by_age = sorted(best_of_each.values(), key=lambda match: match.note.date, reverse=True)
-    pressing = [match for match in by_age if match.note.id in urgent][: weights.URGENT]
+    pressing = [match for match in by_age if match.note.id in urgent][: weights.URGENT_NOTES]
     return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 
 
@@ -218,5 +221,5 @@ def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
         if re.search(sign, unwanted.title):
             return not _is_entry(match) and re.search(sign, text) is not None
     (judged,) = ranker.judge([match.place])
-    is_nearer = judged.signals.meaning >= max(weights.EXCLUDED_NEAR, match.signals.meaning)
-    return is_nearer or judged.signals.cover >= weights.EXCLUDED_COVER
+    is_nearer = judged.signals.cosine >= max(weights.EXCLUSION_COSINE, match.signals.cosine)
+    return is_nearer or judged.signals.cover >= weights.EXCLUSION_COVERAGE

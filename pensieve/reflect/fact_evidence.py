@@ -7,9 +7,10 @@ from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import changes, statements, timeline
 from pensieve.facts.possessives import is_about_a_relative
 from pensieve.facts.statements import Statement
+from pensieve.facts.weights import RARE_TERM_MAX_NOTES, RELATED_COSINE
+from pensieve.reflect import weights
+from pensieve.reflect.entry_evidence import has_most_terms
 from pensieve.search.view import View
-from pensieve.select import weights
-from pensieve.select.confidence import has_most_terms
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 from pensieve.text.terms import as_phrase, content_terms, terms
@@ -47,18 +48,20 @@ def on_topic(
 ) -> Iterator[tuple[float, Match]]:
     """The facts that are about as near to the topic as the best, each with its worth."""
     best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
-    best_meaning = max((match.signals.meaning for match in facts), default=0.0)
-    least_meaning = max(weights.FACT_EVIDENCE_NEAR, best_meaning * weights.FACT_EVIDENCE_CLOSE)
+    best_meaning = max((match.signals.cosine for match in facts), default=0.0)
+    least_meaning = max(RELATED_COSINE, best_meaning * weights.FACT_COSINE_RATIO)
     for match in facts:
-        cover, meaning = topic.coverage(match.held), match.signals.meaning
+        cover, meaning = topic.coverage(match.held), match.signals.cosine
         words, text = topic.words_held(match.held), ranker.passage(match).text
         if words < 2 and re.search(CHATTER, text):
             continue
-        is_covered = (words > 0 and cover >= weights.FACT_COVER) or has_most_terms(topic, match)
-        is_near_the_best = cover >= best_cover * weights.FACT_EVIDENCE_RIVAL
+        is_covered = (words > 0 and cover >= weights.FACT_MIN_COVERAGE) or has_most_terms(
+            topic, match
+        )
+        is_near_the_best = cover >= best_cover * weights.FACT_COVERAGE_RATIO
         by_words = is_covered and (is_near_the_best or match.note in news)
         if (by_words or meaning >= least_meaning) and not is_about_a_relative(topic, text):
-            yield meaning + cover * weights.FACT_WORDS, match
+            yield meaning + cover * weights.FACT_COVERAGE_WEIGHT, match
 
 
 def is_hinted_at(hint: Ranker, match: Match) -> bool:
@@ -76,7 +79,7 @@ def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Itera
     tags = view.require(statement.source).tags
     everyones = subject.stems.union(terms(" ".join(tags or ())))
     rare = timeline.particulars(ranker, statement.text) - everyones
-    for match in ranker.judge(view.matching(sorted(rare), types, weights.FEW_NOTES * 2)):
+    for match in ranker.judge(view.matching(sorted(rare), types, RARE_TERM_MAX_NOTES * 2)):
         is_later = statements.when(view, match.note) > (statement.date, statement.moment)
         if is_later and match.note.tags == tags and timeline.is_remembered(ranker, match):
             if _is_a_follow_up(view, ranker.passage(match).text, statement.text, rare):
@@ -93,7 +96,9 @@ def _is_a_follow_up(view: View, later: str, earlier: str, rare: set[str]) -> boo
     if subject == next(content_terms(later), ""):  # To have the same subject is no tie.
         shared.discard(subject)
     theirs = {
-        term for term in shared if view.frequency(term, FACT_TYPES).notes <= weights.TIED_FACTS
+        term
+        for term in shared
+        if view.frequency(term, FACT_TYPES).notes <= weights.LINKING_TERM_MAX_FACTS
     }
     if before.words_held(theirs) > 1 or any(term.stem in theirs for term in before.names):
         return True

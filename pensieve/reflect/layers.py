@@ -12,10 +12,9 @@ from pensieve.engines.base import Source
 from pensieve.facts import statements
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.reflect import evidence
+from pensieve.reflect import evidence, weights
 from pensieve.reflect.evidence import Section
 from pensieve.search.view import View
-from pensieve.select import weights
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
 from pensieve.text.terms import terms
@@ -71,7 +70,7 @@ def gather(view: View, request: Request) -> Gathered:
     wanted = list(_urgent(view, request, found))
     wanted += _in_turns(view, found.sections)
     newest = _newest(view, request.types) if request.background else []
-    wanted += newest[: weights.URGENT]
+    wanted += newest[: weights.URGENT_NOTES]
     wanted += ((match.note, match.position) for match in found.ranked)
     wanted += newest
     wanted += _whole_scope(view, request)
@@ -142,7 +141,7 @@ def matching_models(view: View, question: Question, request: Request, budget: in
         claims = cited_text.read(content.body)
         texts = [str(content.meta.get("source_query")), *(claim.text for claim in claims)]
         covers = question.coverage(set(terms(" ".join(texts))))
-        if covers < weights.CONCERNS or not claims:
+        if covers < weights.MODEL_MIN_COVERAGE or not claims:
             continue
         if request.is_fresh(note):
             found += ((covers, source) for source in within(view, all_of(view, note), budget // 2))
@@ -162,7 +161,7 @@ def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[
     notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
     notes = [note for note in notes if view.content(note).passages]
     notes.sort(key=lambda note: (note.id in best, note.date), reverse=True)
-    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT])
+    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT_NOTES])
 
 
 def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:

@@ -104,7 +104,7 @@ def _of_entry(view: View, match: Match, rank: int) -> Iterator[_Piece]:
     if not (steps and any(step.line == passage.line for step in steps)):
         claim = _claim(note, passage, match.held)
         yield _Piece([claim], _heading(note, passage), (1, rank, passage.line))
-    is_about_the_whole = match.signals.heading > 0 or match.signals.concludes > 0
+    is_about_the_whole = match.signals.heading > 0 or match.signals.is_conclusion > 0
     if steps and is_about_the_whole and match.role not in roles.WARNINGS:
         claims = [Claim(step.text, (cite(note.id, step.text),)) for step in steps]
         yield _Piece(claims, "Steps", (1, rank, steps[0].line), note.title)

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.reminders import error_lines
+from pensieve.reminders import error_lines, weights
 from pensieve.search.view import View
-from pensieve.select import choose, weights
+from pensieve.select import choose
 from pensieve.text.terms import terms
 
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)
@@ -49,7 +49,7 @@ def holding(view: View, lines: Sequence[str]) -> list[Known]:
     for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
             known[note] = Known(note, item, _remedies(view.content(note).passages, position))
-    return list(known.values())[: weights.ERROR_NOTES]
+    return list(known.values())[: weights.MAX_ERROR_NOTES]
 
 
 def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
@@ -57,12 +57,12 @@ def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
     counts = [0]
     for quote in _quotes(passage, heading):
         quoted = error_lines.lasting_words(quote)
-        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, weights.ABRIDGED):
+        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, weights.MAX_ABRIDGEMENT):
             counts.append(len(quoted))
     written = error_lines.lasting_words(f"{heading}\n{passage.text}")
     for message in _without_prefixes(line):
         own = error_lines.lasting_words(message)
-        if len(own) >= weights.LEAST_UNQUOTED and _stands_in(own, written, 1):
+        if len(own) >= weights.UNQUOTED_MIN_WORDS and _stands_in(own, written, 1):
             counts.append(len(own))
     return max(counts)
 
@@ -85,7 +85,7 @@ def _quotes(passage: Passage, heading: str) -> Iterator[str]:
 def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
     if re.fullmatch(r"\W*Traceback \(most recent call last\)\W*", quote):
         return False
-    if len(words) >= weights.LEAST_QUOTED or re.search(_QUOTED_NAME, quote):
+    if len(words) >= weights.QUOTED_MIN_WORDS or re.search(_QUOTED_NAME, quote):
         return True
     return any(not hasattr(builtins, name) for name in re.findall(_OWN_NAME, quote))
 
@@ -123,7 +123,7 @@ def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
             found.append(passage)
     if not found and not section:
         found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
-    return found[: weights.REMEDIES]
+    return found[: weights.MAX_REMEDIES]
 
 
 def _is_a_list(passage: Passage) -> bool:

@@ -6,7 +6,8 @@ order somewhere, so an order must name the passage's subject, or share several w
 
 import re
 
-from pensieve.select import choose, confidence, weights
+from pensieve.reminders import weights
+from pensieve.select import choose, confidence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 
@@ -26,14 +27,16 @@ def _is_worth_it(ranker: Ranker, leading: list[Match]) -> bool:
     subjects = (best.note.title, ranker.passage(best).heading)
     named = max(_words_named(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-        return named >= weights.NAMING_WORDS and not best.signals.sidelined
-    least = weights.QUESTION_WORDS if re.search(_ASKS, question.text) else weights.ORDER_WORDS
-    return named >= weights.NAMING_WORDS_IF_SURE or question.words_held(best.held) >= least
+        return named >= weights.TITLE_MIN_WORDS and not best.signals.sidelined
+    least = (
+        weights.QUESTION_MIN_WORDS if re.search(_ASKS, question.text) else weights.ORDER_MIN_WORDS
+    )
+    return named >= weights.TITLE_MIN_WORDS_IF_ANSWERED or question.words_held(best.held) >= least
 
 
 def _words_named(question: Question, subject: str) -> int:
     """How many words of a title the prompt holds, if that is most of the title."""
     title = Question.parse(subject)
-    if title.coverage(question.stems) < weights.NAMING_SHARE:
+    if title.coverage(question.stems) < weights.TITLE_MIN_COVERAGE:
         return 0
     return title.words_held(question.stems)

@@ -20,7 +20,9 @@ def heading_path(note: Note, passage: Passage) -> str:
 
 def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
     """The matches, or none if not one of the best few bears on the question."""
-    has_one = any(is_relevant(ranker.question, match) for match in matches[: weights.LOOKED_AT])
+    has_one = any(
+        is_relevant(ranker.question, match) for match in matches[: weights.RELEVANCE_DEPTH]
+    )
     return list(matches) if has_one else []
 
 
@@ -40,15 +42,15 @@ def varied(view: View, matches: Sequence[Match]) -> list[Match]:
     worth = {}
     for match in matches:
         section = match.note.row, view.terms(match.note.row)[match.position].heading
-        worth[match] = match.score - weights.SAME_SECTION * earlier[section]
+        worth[match] = match.score - weights.SAME_SECTION_PENALTY * earlier[section]
         earlier[section] += 1
     return sorted(matches, key=lambda match: -worth[match])
 
 
 def within_chars(ranker: Ranker, matches: Iterable[Match], limit: int) -> list[Match]:
     """As many as fit. The first is never left out."""
-    is_foreign = ranker.question.coverage(ranker.query.known) < weights.LEAST_IN_BANK
-    most = weights.KNOWN_PASSAGES_IF_FOREIGN if is_foreign else weights.KNOWN_PASSAGES
+    is_foreign = ranker.question.coverage(ranker.query.known) < weights.MIN_BANK_COVERAGE
+    most = weights.MAX_PASSAGES_OFF_TOPIC if is_foreign else weights.MAX_PASSAGES
     kept: list[Match] = []
     for match in matches:
         size = len(ranker.passage(match).text)

@@ -20,19 +20,15 @@ ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 def is_relevant(question: Question, match: Match) -> bool:
     """One shared word is not enough, unless it is most of the question or the passage's subject."""
     signals = match.signals
-    if signals.meaning >= weights.NEAR_IN_MEANING:
+    if signals.cosine >= weights.RELEVANT_COSINE:
         return True
     if question.words_held(match.held) > 1:
-        return signals.cover >= weights.BEARS
+        return signals.cover >= weights.RELEVANT_COVERAGE
     return signals.cover >= (
-        weights.BEARS_IN_HEADING if signals.named >= weights.HEADED else weights.BEARS_ALONE
+        weights.RELEVANT_COVERAGE_IN_HEADING
+        if signals.named >= weights.MIN_HEADING_MATCH
+        else weights.RELEVANT_COVERAGE_ONE_WORD
     )
-
-
-def has_most_terms(question: Question, match: Match) -> bool:
-    """Cover slights the words that every note holds, though they may be the very subject."""
-    held = question.words_held(match.held)
-    return held > 1 and held >= question.words_held(question.stems) * weights.MOST_WORDS
 
 
 def is_duplicate(view: View, one: Match, other: Match) -> bool:
@@ -40,7 +36,7 @@ def is_duplicate(view: View, one: Match, other: Match) -> bool:
     mine, theirs = (
         frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
     )
-    return overlap(mine, theirs) >= weights.REPEATS
+    return overlap(mine, theirs) >= weights.DUPLICATE_OVERLAP
 
 
 def _margin(view: View, matches: Sequence[Match]) -> float:
@@ -58,14 +54,14 @@ def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
     stated = _held_by_conclusion(ranker, best)
     return ConfidenceFeatures(
         cover=question.coverage(best.held | stated),
-        concluded=question.coverage(stated),
-        is_summed_up=float(question.words_held(stated) >= weights.SUMMED_UP_WORDS),
+        in_conclusion=question.coverage(stated),
+        conclusion_matches=float(question.words_held(stated) >= weights.CONCLUSION_MIN_WORDS),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
-        margin=min(weights.WIDEST_MARGIN, _margin(ranker.view, matches)),
+        margin=min(weights.MAX_MARGIN, _margin(ranker.view, matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
-        meaning=best.signals.meaning,
+        cosine=best.signals.cosine,
         names_missing=float(any(not term.credit(in_note) for term in question.names)),
     )
 
@@ -82,14 +78,16 @@ def _held_by_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
 
 def probability(found: ConfidenceFeatures) -> float:
     """That the briefing opens with the answer, from 0 to 1."""
-    is_near = found.meaning >= weights.SAME_IN_MEANING
-    least_cover = weights.LEAST_COVER_IF_NEAR if is_near else weights.LEAST_COVER
-    is_foreign = found.in_bank < weights.LEAST_IN_BANK and not (is_near or found.is_summed_up)
-    is_a_tie = found.margin < weights.LEAST_MARGIN
+    is_near = found.cosine >= weights.PARAPHRASE_COSINE
+    least_cover = weights.PARAPHRASE_MIN_COVERAGE if is_near else weights.ANSWER_MIN_COVERAGE
+    is_foreign = found.in_bank < weights.MIN_BANK_COVERAGE and not (
+        is_near or found.conclusion_matches
+    )
+    is_a_tie = found.margin < weights.MIN_MARGIN
     if found.names_missing or is_foreign or is_a_tie or found.cover < least_cover:
         return 0.0
-    worth = weights.SURE_BY_MEANING if found.meaning else weights.SURE_BY_WORDS
-    odds = score.weighed(found, worth) + weights.CONCLUDED * found.concluded
+    worth = weights.CONFIDENCE_WITH_EMBEDDINGS if found.cosine else weights.CONFIDENCE
+    odds = score.weighed(found, worth) + weights.CONCLUSION_LOG_ODDS * found.in_conclusion
     return 1 / (1 + math.exp(-odds))
 
 
@@ -98,7 +96,7 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     if not matches:
         return UNKNOWN
     signals = matches[0].signals
-    if signals.opposed or (matches[0].role == roles.HISTORY and signals.sidelined):
+    if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.sidelined):
         return PARTIAL
     return (
         ANSWERED if probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD else PARTIAL

@@ -39,7 +39,7 @@ class Query:
             text,
             tuple(
                 term._replace(
-                    weight=term.weight * (weights.LEAST_RARITY + self._term_rarity(term) / top)
+                    weight=term.weight * (weights.IDF_FLOOR + self._term_rarity(term) / top)
                 )
                 for term in found
             ),
@@ -86,8 +86,8 @@ class Query:
         present = tuple(f" {form} " for form in term.forms if self.frequency(form).passages)
         weight = math.sqrt(term.weight)
         found = self._commonest(term)
-        in_passages = self._rarity(found.passages, self.size.passages + weights.UNSEEN)
-        in_notes = self._rarity(found.notes, self.size.notes + weights.UNSEEN)
+        in_passages = self._rarity(found.passages, self.size.passages + weights.IDF_SMOOTHING)
+        in_notes = self._rarity(found.notes, self.size.notes + weights.IDF_SMOOTHING)
         return Sought(present, weight * in_passages, weight * in_notes)
 
     def _characters(self, found: Collection[Term]) -> list[Term]:
@@ -95,7 +95,7 @@ class Query:
         runs = "".join(
             term.stem for term in found if is_unspaced(term.stem) and len(term.stem) == 2
         )
-        return [Term(c, c, weights.CHARACTER) for c in dict.fromkeys(runs)]
+        return [Term(c, c, weights.CJK_CHARACTER_WEIGHT) for c in dict.fromkeys(runs)]
 
     def _only_straddles(self, term: Term, found: Collection[Term]) -> bool:
         """A pair of characters that no note holds, between two pairs that are words."""
@@ -128,11 +128,14 @@ class Query:
                 found[at] = term._replace(variants=near)
             elif halves := self._halves(term.word):
                 # They help to find a passage. They do not show that it holds the word.
-                found += [Term(half, term.word, weights.HALF, is_framing=True) for half in halves]
+                found += [
+                    Term(half, term.word, weights.WORD_HALF_WEIGHT, is_framing=True)
+                    for half in halves
+                ]
         return found
 
     def _near_spellings(self, unknown: str) -> tuple[str, ...]:
-        if len(unknown) < weights.SHORTEST_MISSPELT:
+        if len(unknown) < weights.TYPO_MIN_LENGTH:
             return ()
         indexed = self._view.spellings(unknown[:3])
         near = (other for other in indexed if len(other) >= 5 and _one_slip_apart(unknown, other))

@@ -84,8 +84,8 @@ class Ranker:
             within = max(first, self._period.first), min(last, self._period.last)
             places += self.view.matching(present, types, wanted // 4, days=within)
         if self._nearness:
-            nearest = self._nearness.nearest(max(weights.NEAREST, notes), types)
-            places += [p for p in nearest if self._nearness.of(*p) >= weights.LEAST_MEANING]
+            nearest = self._nearness.nearest(max(weights.VECTOR_CANDIDATES, notes), types)
+            places += [p for p in nearest if self._nearness.of(*p) >= weights.CANDIDATE_COSINE]
         return self.judge(places)
 
     def by_node(self, limit: int) -> list[Match]:
@@ -130,15 +130,17 @@ class Ranker:
         held = score.held_by(self.query, terms.title, own.above, own.heading, own.body)
         signals = score.signals(self.query, terms.title, own, held, self._note_scores[note.row])
         if self._period and self._period.holds(note.date):
-            signals = signals._replace(dated=1.0)
+            signals = signals._replace(in_period=1.0)
         if self._asks_about_order:
             passage = self.view.content(note).passages[position]
             text = f"{passage.heading or note.title} {passage.text}"
-            signals = signals._replace(opposed=float(has_the_other_order(self.question.text, text)))
-        worth = weights.BY_WORDS
+            signals = signals._replace(
+                wrong_order=float(has_the_other_order(self.question.text, text))
+            )
+        worth = weights.RANKING
         if self._nearness:
-            worth = weights.BY_MEANING
-            signals = signals._replace(meaning=self._nearness.of(note.row, position))
+            worth = weights.RANKING_WITH_EMBEDDINGS
+            signals = signals._replace(cosine=self._nearness.of(note.row, position))
         return Match(note, position, own.role, score.total(signals, worth), signals, held)
 
 

@@ -91,9 +91,13 @@ def same_question(
     kinds = {_qualifiers(asked).kind, _qualifiers(known).kind} - {""}
     if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(mine)):
         return 0.0
-    if new.missing(familiar) and old.missing(mine) and kept * covered < weights.REWORDING_SWAPS:
+    if (
+        new.missing(familiar)
+        and old.missing(mine)
+        and kept * covered < weights.REWORDING_MIN_PRODUCT
+    ):
         return 0.0
-    if kept < weights.REWORDING_KEEPS or covered < weights.REWORDING_IS_FAMILIAR:
+    if kept < weights.REWORDING_KEEPS or covered < weights.REWORDING_MIN_KNOWN:
         return 0.0
     return (kept + covered) / 2 * 0.99
 

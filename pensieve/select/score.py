@@ -29,7 +29,9 @@ def of_note(query: Query, note: NoteTerms) -> float:
     norm = 1 - weights.NOTE_B + weights.NOTE_B * note.length / query.size.note_length
     found = 0.0
     for sought in query.sought:
-        count = _count(sought, note.stored) / norm + weights.NOTE_TITLE * _count(sought, note.title)
+        count = _count(sought, note.stored) / norm + weights.NOTE_TITLE_BOOST * _count(
+            sought, note.title
+        )
         found += sought.in_notes * count / (count + weights.NOTE_K1)
     return found / (sum(sought.in_notes for sought in query.sought) or 1.0)
 
@@ -50,25 +52,25 @@ def signals(
     words = heading = 0.0
     for sought in query.sought:
         count = _count(sought, passage.body) / norm
-        count += weights.CONTEXT * min(1.0, _count(sought, context))
+        count += weights.HEADING_BOOST * min(1.0, _count(sought, context))
         words += sought.in_passages * count / (count + weights.K1)
         heading += sought.in_passages * min(1.0, _count(sought, own_name))
     name = [term for term in own_name.split() if len(term) > 1 or term.isascii()]
     asked_for = sum(term in query.key_forms for term in name) / len(name) if name else 0.0
     is_lone = query.words > 1 and query.words_held(held) < 2
     return Signals(
-        words=words / most,
+        passage_bm25=words / most,
         cover=query.cover(held),
-        note=note_score,
+        note_bm25=note_score,
         heading=heading / most,
         named=asked_for * math.sqrt(heading / most),
         phrases=_phrases(query.sought, passage) / most,
-        opens=float(passage.opens),
-        concludes=float(passage.role in roles.CONCLUSIONS),
+        opens_section=float(passage.opens),
+        is_conclusion=float(passage.role in roles.CONCLUSIONS),
         has_code=float(passage.has_code),
         links=passage.links,
         sidelined=float(_is_sidelined(query, passage)),
-        stray=float(is_lone and not query.words_held(held_by(query, context))),
+        lone_word=float(is_lone and not query.words_held(held_by(query, context))),
     )
 
 
@@ -91,6 +93,6 @@ def _phrases(sought: Sequence[Sought], passage: PassageTerms) -> float:
     found = [(at, order[term]) for at, term in enumerate(text) if term in order]
     pairs = set()
     for (at, first), (then, second) in pairwise(found):
-        if then - at <= weights.PHRASE_REACH and 0 < abs(first - second) <= 2:
+        if then - at <= weights.PHRASE_WINDOW and 0 < abs(first - second) <= 2:
             pairs.add((min(first, second), max(first, second)))
     return math.fsum(min(sought[a].in_passages, sought[b].in_passages) for a, b in pairs)
