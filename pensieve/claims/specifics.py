@@ -1,4 +1,4 @@
-"""The parts of a claim that can be checked without understanding it: numbers, dates, code names."""
+"""Checking a claim's numbers, dates and code names against its sources."""
 
 import re
 import unicodedata
@@ -40,7 +40,7 @@ _LOOKS_LIKE_CODE = re.compile(
 
 
 class Support(Record):
-    """What a claim's specifics may come from."""
+    """The text against which a claim is checked."""
 
     text: str  # The passages that it quotes from, with their headings and their notes' titles.
     ids: str  # These name a note, but their digits are no figures.
@@ -49,13 +49,13 @@ class Support(Record):
 
 def unsupported(claim: str, support: Support) -> list[str]:
     """The numbers, versions, dates and code names of `claim` that `support` does not hold."""
-    claim = _LIST_MARKER.sub("", _normal(claim))
-    text = _normal(support.text)
-    searched = f"{text}\n{_normal(support.ids)}".lower()
+    claim = _LIST_MARKER.sub("", _normalised(claim))
+    text = _normalised(support.text)
+    searched = f"{text}\n{_normalised(support.ids)}".lower()
     missing = []
     for name in _names(claim):
         if _holds_name(searched, name):
-            claim = _without(claim, name)
+            claim = _blank_name(claim, name)
         else:
             missing.append(name)
 
@@ -63,19 +63,19 @@ def unsupported(claim: str, support: Support) -> list[str]:
     claim, unknown_dates = _check_dates(claim, known_dates)
     missing += unknown_dates
 
-    known_numbers = _numbers_held(text) | {str(date.year) for date in known_dates}
-    for written, value in _numbers_stated(claim):
+    known_numbers = _numbers_in_source(text) | {str(date.year) for date in known_dates}
+    for written, value in _numbers_in_claim(claim):
         if value not in known_numbers and not any(written in name for name in missing):
             missing.append(written)
     return list(dict.fromkeys(missing))
 
 
-def _normal(text: str) -> str:
+def _normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\\_", "_")
 
 
 def _names(claim: str) -> list[str]:
-    """Each word inside backticks, and each other word that only code is spelled like."""
+    """The code names in a claim: words in backticks, and words spelled like identifiers."""
     names = []
     for span in _CODE.finditer(claim):
         words = _TOKEN.findall(span[1] or span[2] or "")
@@ -89,14 +89,14 @@ def _names(claim: str) -> list[str]:
 
 
 def _holds_name(searched: str, name: str) -> bool:
-    """As a whole word, but for a plural."""
+    """Whether `searched` has the name as a whole word, in the singular or the plural."""
     stem = re.escape(name.lower().removesuffix("s"))
     end = r"(?!-?[a-z0-9])" if name.startswith("--") else r"(?!_?[a-z0-9])"
     return bool(re.search(rf"(?<![a-z0-9])(?<![a-z0-9]_){stem}s?{end}", searched))
 
 
-def _without(claim: str, name: str) -> str:
-    """The digits in a name that holds are not figures of their own."""
+def _blank_name(claim: str, name: str) -> str:
+    """The claim without a name that has digits, so that they are not checked as a number."""
     return claim.replace(name, " ") if any(map(str.isdigit, name)) else claim
 
 
@@ -125,7 +125,7 @@ def _is_known(stated: WrittenDate, known: Sequence[WrittenDate]) -> bool:
     return False
 
 
-def _numbers_stated(claim: str) -> Iterator[tuple[str, str]]:
+def _numbers_in_claim(claim: str) -> Iterator[tuple[str, str]]:
     """Each number as it is written, with its value."""
     claim = _ON_THE_HOUR.sub("", claim)
     for written in _NUMBER.findall(claim):
@@ -135,7 +135,8 @@ def _numbers_stated(claim: str) -> Iterator[tuple[str, str]]:
             yield match[0], str(value)
 
 
-def _numbers_held(text: str) -> set[str]:
+def _numbers_in_source(text: str) -> set[str]:
+    """The value of every number in `text`: in digits, English words or Chinese numerals."""
     # The month and the day of a date are no figures: they would vouch for most small numbers.
     held = set(map(_value, _NUMBER.findall(re.sub(dates.NUMERIC_DATE, " ", text))))
     held.update(str(_spelled_value(match)) for match in _SPELLED.finditer(text))

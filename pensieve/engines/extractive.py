@@ -1,4 +1,4 @@
-"""The built-in engine. It writes no sentence of its own."""
+"""The built-in engine, which only quotes and needs no LLM."""
 
 import re
 
@@ -19,7 +19,7 @@ class ExtractiveEngine:
     tokens = 0
 
     def extract(self, chunk: str) -> list[Claim]:
-        """Each sentence that states something, with its speaker. No question, greeting or code."""
+        """A claim for each statement in `chunk`, with its speaker. Code and questions are skipped."""
         facts = []
         for block in re.split(_BLOCK, re.sub(_CODE_OR_HEADING, "", chunk)):
             text = re.sub(_MARKER, "", sentences.unwrap(block))

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from pensieve.record import Record
 from pensieve.text.languages import CJK
-from pensieve.text.terms import content_terms, is_grammar, stem
+from pensieve.text.terms import content_terms, is_stop_word, stem
 
 _LONGEST = 400  # Characters. A longer statement replaces nothing.
 _VALUE_TOKENS = 4
@@ -42,21 +42,23 @@ Tokens = tuple[str, ...]
 
 
 class Wording(Record):
+    """A statement parsed for comparison with others."""
+
     tokens: Tokens  # As written, without emphasis, "now" or negation.
     negated: bool = False
-    announces: bool = False  # It says that something has changed.
+    reports_change: bool = False  # It says that something has changed.
     former: frozenset[str] = frozenset()  # The terms of what it says has been given up.
     terms: tuple[str, ...] = ()  # Its other terms.
     past: bool = False  # It tells what happened, which nothing later undoes.
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for statements that repeat each other."""
+        """A value that is equal for statements that repeat each other."""
         return self.negated, *map(str.casefold, self.tokens)
 
 
 class _Swap(Record):
-    """Two statements that differ in one place."""
+    """Two statements as their common start and end, and the tokens between that differ."""
 
     before: Tokens
     new: Tokens
@@ -66,6 +68,7 @@ class _Swap(Record):
 
 @lru_cache(maxsize=32768)
 def wording(text: str) -> Wording:
+    """Parse a statement. A long or multi-line one gets a wording that replaces nothing."""
     if len(text) > _LONGEST or "\n" in text:
         return Wording((" ".join(text.split()),), past=True)
     giving_up = f"(?i){_INSTEAD}|{_FROM_TO}" if _has(_CHANGE_VERB, text) else f"(?i){_INSTEAD}"
@@ -78,7 +81,7 @@ def wording(text: str) -> Wording:
     return Wording(
         tokens=_tokens(re.sub(dropped, "", text)),
         negated=negated,
-        announces=bool(given_up) or _has(f"{_CHANGE_VERB}|{_NOW}|{_NO_LONGER}", text),
+        reports_change=bool(given_up) or _has(f"{_CHANGE_VERB}|{_NOW}|{_NO_LONGER}", text),
         former=frozenset(content_terms(" ".join(given_up))) - frozenset(terms),
         terms=terms,
         past=re.search(_PAST, text) is not None,
@@ -86,6 +89,7 @@ def wording(text: str) -> Wording:
 
 
 def repeats(one: str, other: str) -> bool:
+    """Whether two statements are the same but for case, punctuation, emphasis and "now"."""
     return one == other or (wording(one).key == wording(other).key and bool(wording(one).tokens))
 
 
@@ -104,7 +108,7 @@ def replaces(new: str, old: str) -> bool:
 
 
 def quantities(text: str) -> set[str]:
-    """Its numbers that measure something, each with its unit."""
+    """The amounts in `text`, each with its unit, such as "256 kb"."""
     tokens = _tokens(text)
     return {
         " ".join(tokens[at : at + 2]).casefold()
@@ -119,13 +123,13 @@ def swapped_subject(one: str, other: str) -> str:
     That is "4411" for "Ticket 4411 is open" and "Ticket 4412 is closed".
     """
     mine, theirs = wording(one).tokens, wording(other).tokens
-    at = _shared(mine, theirs)
-    if not _shared(mine[at + 1 :], theirs[at + 1 :]):
+    at = _common_prefix(mine, theirs)
+    if not _common_prefix(mine[at + 1 :], theirs[at + 1 :]):
         return ""
     are_names = all(word[0].isupper() or word[0].isdigit() for word in (mine[at], theirs[at]))
     in_opening_name = all(word[0].isupper() for word in mine[1:at])
     follows_the_article = at == 1 and mine[0].casefold() == "the"
-    if is_grammar(mine[at]) or is_grammar(theirs[at]):
+    if is_stop_word(mine[at]) or is_stop_word(theirs[at]):
         return ""
     return mine[at] if (are_names and in_opening_name) or follows_the_article else ""
 
@@ -134,8 +138,9 @@ def swapped_subject(one: str, other: str) -> str:
 
 
 def _names_the_old_value(new: str, old: str) -> bool:
+    """Whether `new` gives up the value that `old` states, with "from … to" or "instead of"."""
     now, before = wording(new), wording(old)
-    if not now.former <= set(before.terms) or (before.past and not before.announces):
+    if not now.former <= set(before.terms) or (before.past and not before.reports_change):
         return False
     purposes = re.findall(r"\bfor\b([^,;]+)", new)  # A change "for mail" ends nothing else.
     if not set(content_terms(" ".join(purposes))) <= set(before.terms):
@@ -148,7 +153,10 @@ def _names_the_old_value(new: str, old: str) -> bool:
 
 
 def _is_what_changed(opening: str, now: Wording, before: Wording) -> bool:
-    """Whether `before` gives the state that "`opening` from … to …" ends."""
+    """Whether `before` states the old value of the subject named in `opening`.
+
+    `opening` is the text of the new statement up to its "from … to …".
+    """
     subject = _stems(_tokens(re.sub(f"(?i){_CHANGE_VERB}|{_AUXILIARY}|{_NOW}", " ", opening)))
     if not subject or not set(subject) <= set(_stems(before.tokens)):
         return False
@@ -159,10 +167,10 @@ def _is_what_changed(opening: str, now: Wording, before: Wording) -> bool:
 
 
 def _is_where_it_is(value: frozenset[str], before: Wording) -> bool:
-    """A move ends "lives in Paris" and "uses MySQL", but not "likes Paris"."""
+    """Whether a move can end `before`: true of "lives in Paris", but not of "likes Paris"."""
     for word, following in pairwise(before.tokens):
         if value.intersection(content_terms(following)):
-            return is_grammar(word) or stem(word) == stem("use") or stem(word) in before.terms[2:]
+            return is_stop_word(word) or stem(word) == stem("use") or stem(word) in before.terms[2:]
     return False
 
 
@@ -170,6 +178,7 @@ def _is_where_it_is(value: frozenset[str], before: Wording) -> bool:
 
 
 def _changes_one_value(now: Wording, before: Wording) -> bool:
+    """Whether two statements differ only in one value, of a kind that has one at a time."""
     swap = _swap(now, before)
     if now.past or before.past or not (swap.before and swap.new and swap.old):
         return False
@@ -179,49 +188,50 @@ def _changes_one_value(now: Wording, before: Wording) -> bool:
         return _changes_an_amount(swap)
     opening = " ".join(swap.before).casefold()
     if re.search(_PREFERS, opening):
-        return _changes_a_preference(swap, announces=now.announces)
+        return _changes_a_preference(swap, reports_change=now.reports_change)
     if re.search(_ONE_AT_A_TIME, opening):
         return not swap.after and _is_name(swap.new + swap.old)
     return _changes_an_attribute(swap)
 
 
-def _changes_a_preference(swap: _Swap, *, announces: bool) -> bool:
-    """One thing is preferred for one purpose. With none named, it takes a "now"."""
-    if any(map(is_grammar, swap.new + swap.old)):  # More differs than the thing.
+def _changes_a_preference(swap: _Swap, *, reports_change: bool) -> bool:
+    """Whether a preference replaces another: both are "for" one purpose, or it says "now"."""
+    if any(map(is_stop_word, swap.new + swap.old)):  # More differs than the thing.
         return False
     if swap.after:
         return swap.after[0] == "for"
-    return announces and len(swap.new) == len(swap.old)
+    return reports_change and len(swap.new) == len(swap.old)
 
 
 def _changes_an_amount(swap: _Swap) -> bool:
+    """Whether the two numbers measure the same thing."""
     if len(swap.before) < 2 or max(len(swap.new), len(swap.old)) > 2 or _is_a_label(swap):
         return False
     new, old = swap.new + swap.after, swap.old + swap.after
     has_same_unit = _stems(new[1:2]) == _stems(old[1:2])
     if not has_same_unit and swap.before[-1] not in _IS:  # "has 2 cats", "has 3 dogs"
         return False
-    return _only_qualifies(new[2:])
+    return _is_only_a_rate(new[2:])
 
 
-def _only_qualifies(rest: Tokens) -> bool:
-    """What follows an amount may be "per key" or "a day". With "bags", "2 kg" names a thing."""
+def _is_only_a_rate(rest: Tokens) -> bool:
+    """Whether the words after an amount are like "per key" or "a day", and not like "bags"."""
     if not _is_spaced(rest):
         return len(rest) == 1  # The second character of the unit.
     for previous, word in pairwise(("", *rest)):
         if word in _IS or word[-1].isdigit():
             return False
-        if not (_is_link(word) or _is_link(previous)):
+        if not (_is_connective(word) or _is_connective(previous)):
             return False
     return True
 
 
-def _is_link(word: str) -> bool:
-    return word == "per" or is_grammar(word)
+def _is_connective(word: str) -> bool:
+    return word == "per" or is_stop_word(word)
 
 
 def _changes_an_attribute(swap: _Swap) -> bool:
-    """An attribute, such as "the release day", has one value. Of a mere name, much may be said."""
+    """Whether "the X is …" gets a new weekday, number or name. X may not be a mere name."""
     verb = next((at for at, token in enumerate(swap.before) if token in _IS), 0)
     attribute, between = swap.before[:verb], swap.before[verb + 1 :]
     if swap.after or len(attribute) < 2 or all(token[0].isupper() for token in attribute):
@@ -237,11 +247,11 @@ def _changes_an_attribute(swap: _Swap) -> bool:
 
 
 def _is_a_label(swap: _Swap) -> bool:
-    """In "ticket 4411 needs a review" the number names the thing, and is followed by no unit."""
+    """Whether the number identifies a thing, as in "ticket 4411 needs a review"."""
     word = swap.before[-1]
     if not word.isascii():
         return word in "号单口第" or not swap.after
-    is_noun = word[0].isupper() or not (word.endswith("s") or is_grammar(word))
+    is_noun = word[0].isupper() or not (word.endswith("s") or is_stop_word(word))
     return is_noun and word.casefold() != "every"
 
 
@@ -254,22 +264,22 @@ def _is_quantity(tokens: Tokens) -> bool:
         return True
     if not unit or unit.istitle() or re.fullmatch(r"(19|20)\d\d", number):
         return False
-    return not is_grammar(unit)
+    return not is_stop_word(unit)
 
 
 # Tokens
 
 
 def _swap(now: Wording, before: Wording) -> _Swap:
-    head = _shared(now.tokens, before.tokens)
+    head = _common_prefix(now.tokens, before.tokens)
     new, old = now.tokens[head:], before.tokens[head:]
-    tail = _shared(new[::-1], old[::-1])
+    tail = _common_prefix(new[::-1], old[::-1])
     new_end, old_end = len(new) - tail, len(old) - tail
     return _Swap(now.tokens[:head], new[:new_end], old[:old_end], new[new_end:])
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many tokens they start with alike."""
+def _common_prefix(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many leading tokens are equal, ignoring case."""
     for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
         if mine.casefold() != theirs.casefold():
             return at

@@ -45,4 +45,4 @@ def _entry_corrects(ranker: Ranker, entry: Match, best: Match) -> bool:
     text = ranker.passage(entry).text
     if differ(text, ranker.passage(best).text):
         return True
-    return entry.role in roles.CONCLUSIONS and changes.wording(text).announces
+    return entry.role in roles.CONCLUSIONS and changes.wording(text).reports_change

@@ -1,4 +1,4 @@
-"""Which sentences state nothing worth an observation. They are still stored and found."""
+"""Detecting small talk, which is stored and searched but makes no observation."""
 
 import re
 
@@ -6,7 +6,7 @@ from pensieve.text import speakers
 from pensieve.text.question import Question
 
 SPEAKER = speakers.SPEAKER
-_MACHINES = r"(?i)(?:.*\()?(?:assistant|ai|model|system|developer|tool|function)\)?:"
+_MACHINE_SPEAKER = r"(?i)(?:.*\()?(?:assistant|ai|model|system|developer|tool|function)\)?:"
 _PLEASANTRY = (
     r"(?i)\b(?:hi|hello|hey|thanks?|bye|cheers|sorry|lol|haha+|good (?:morning|evening|night))\b"
     r"|你好|谢谢|再见|哈哈"
@@ -16,13 +16,17 @@ _FEWEST_WORDS, _FEWEST_BESIDE_A_PLEASANTRY = 2, 4
 
 
 def is_small_talk(sentence: str) -> bool:
-    """In a conversation, what counts is said of the speaker, or has a name or a number."""
+    """Whether a sentence of a conversation is not worth an observation.
+
+    One that is worth it is a person's statement of a few words or more, either in the first person
+    or with a name or a number.
+    """
     text = sentence.removeprefix(speakers.label(sentence))
-    if re.match(_MACHINES, sentence) or text.endswith(("?", "？")):
+    if re.match(_MACHINE_SPEAKER, sentence) or text.endswith(("?", "？")):
         return True
     rest = _without_pleasantries(text)
     is_polite = rest.text != text
-    if _words(rest) < (_FEWEST_BESIDE_A_PLEASANTRY if is_polite else _FEWEST_WORDS):
+    if _word_weight(rest) < (_FEWEST_BESIDE_A_PLEASANTRY if is_polite else _FEWEST_WORDS):
         return True
     return not (re.search(_FIRST_PERSON, text) or rest.names)
 
@@ -32,12 +36,13 @@ def is_a_pleasantry(sentence: str) -> bool:
     if not re.search(_PLEASANTRY, sentence):
         return False
     rest = _without_pleasantries(sentence)
-    return _words(rest) < _FEWEST_WORDS and not rest.names
+    return _word_weight(rest) < _FEWEST_WORDS and not rest.names
 
 
 def _without_pleasantries(text: str) -> Question:
     return Question.parse(re.sub(_PLEASANTRY, "", text))
 
 
-def _words(text: Question) -> float:
+def _word_weight(text: Question) -> float:
+    """About how many words it has, apart from stop words and framing words."""
     return sum(term.weight for term in text.terms if not term.is_framing)

@@ -24,7 +24,7 @@ from pensieve.text.terms import content_terms, terms
 TYPES = (*FACT_TYPES, OBSERVATION)
 
 # Bounds on the work.
-_POOL, _QUERY_CHARS, _RARE_TERMS, _PARTICULARS = 30, 500, 12, 40
+_POOL, _QUERY_CHARS, _MAX_TERMS_SCORED, _MAX_TERMS_LOOKED_UP = 30, 500, 12, 40
 
 _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
@@ -32,28 +32,31 @@ _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 class Timeline(Record):
     histories: list[FactHistory]  # Newest first.
     unsure: list[FactHistory]  # Those of them that share only their subject with the question.
-    answers: bool  # The newest one says all that is asked, about whom it is asked.
+    answers: bool  # The newest one answers the whole question, about the right subject.
 
 
 def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
-    """`matches` are best first. `most` is how many facts may be read."""
-    pool = [match for match in matches if is_remembered(ranker, match)][:_POOL]
+    """The timeline for a question, of at most `most` facts. None if `matches` has no fact.
+
+    `matches` are best first.
+    """
+    pool = [match for match in matches if is_fact_passage(ranker, match)][:_POOL]
     pool = [match for match in pool if _holds_a_name(ranker.question, match)] or pool
     if not pool or not most:
         return None
     subject = _subject(ranker.question, pool)
-    best = max(pool, key=lambda match: _worth(ranker, match, subject))
-    topical, possible = _Topic(ranker, best, subject).companions(pool)
+    best = max(pool, key=lambda match: _score(ranker, match, subject))
+    topical, possible = _Topic(ranker, best, subject).select(pool)
     chosen = [*topical, *possible][:most]
     histories = statements.histories(ranker.view, statements_in_all(ranker, chosen))
     sure = {match.note.id for match in topical}
-    unsure = [history for history in histories if sure.isdisjoint(_notes_behind(history))]
+    unsure = [history for history in histories if sure.isdisjoint(_source_ids(history))]
     answers = bool(histories) and histories[0] not in unsure and _answers(ranker, histories[0])
     return Timeline(histories, unsure, answers)
 
 
 def related(view: View, fact: Note, most: int) -> list[FactHistory]:
-    """What holds now under a fact's own tags, on its subject or its topic. Nearest first."""
+    """The current facts with the same tags and a similar subject or topic, nearest first."""
     ranker, matches, subject = _neighbours(view, fact, fact.lead)
 
     def is_related(match: Match) -> bool:
@@ -67,12 +70,12 @@ def related(view: View, fact: Note, most: int) -> list[FactHistory]:
 
 
 def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistory]:
-    """What held under a statement's own tags before it was made. Nearest first."""
+    """The histories of earlier facts with the same tags, which `statement` may replace."""
     fact = view.require(statement.source)
     ranker, matches, _ = _neighbours(view, fact, statement.text)
     own = ranker.view
     fact_statements = statements_in_all(ranker, matches)
-    # A few facts under one tag are all worth comparing, whatever their words.
+    # A few facts under one tag are all score comparing, whatever their words.
     if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
         for other in own.notes(FACT_TYPES):
             fact_statements += statements.of_note(own, other)[:2]
@@ -80,8 +83,8 @@ def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistor
     return _current(own, earlier[: most * 3], fact)[:most]
 
 
-def is_remembered(ranker: Ranker, match: Match) -> bool:
-    """Whether a passage is a fact's, or stands in an observation in a person's own words."""
+def is_fact_passage(ranker: Ranker, match: Match) -> bool:
+    """Whether a passage is from a fact, or is text that a person added to an observation."""
     if match.note.type == OBSERVATION:
         return match.role != roles.CLAIM
     return match.note.type in FACT_TYPES
@@ -92,7 +95,7 @@ def statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statemen
 
 
 def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
-    """Those of a passage's statements that come nearest to the question."""
+    """The statements of a passage that cover the question best."""
     covers = {}
     for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
         covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
@@ -103,50 +106,55 @@ def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
 def knows_the_subject(ranker: Ranker, match: Match) -> bool:
     """Whether a fact is about someone or something that the question names."""
     question = ranker.question
-    if not is_remembered(ranker, match):
+    if not is_fact_passage(ranker, match):
         return False
     if not question.names and question.text.isascii():  # Other scripts may not mark their names.
         return False
     return _holds_a_name(question, match) or match.signals.cover >= RELEVANT_COVERAGE
 
 
-def particulars(ranker: Ranker, text: str) -> set[str]:
-    """The terms of a statement that few passages hold."""
-    found = sorted(set(content_terms(text)))[:_PARTICULARS]
+def rare_terms(ranker: Ranker, text: str) -> set[str]:
+    """The terms of `text` that few notes hold."""
+    found = sorted(set(content_terms(text)))[:_MAX_TERMS_LOOKED_UP]
     return {
         term for term in found if ranker.query.frequency(term).notes <= weights.RARE_TERM_MAX_NOTES
     }
 
 
 class _Topic:
-    """What a question and its best fact are about, and how other facts stand to that."""
+    """Chooses the facts that are on the same topic as a question and its best fact."""
 
     def __init__(self, ranker: Ranker, best: Match, subject: frozenset[str]) -> None:
         self._ranker, self._best, self._subject = ranker, best, subject
         self._text = ranker.passage(best).text
-        self._around = Ranker(
+        self._by_best_fact = Ranker(
             ranker.view,
             self._text[:_QUERY_CHARS],
             TYPES,
             by_meaning=ranker.knows_meaning,
             skip=ranker.skip,
         )
-        self._asked = _without(ranker.question, subject)
-        self._told = _without(self._around.question, subject)
+        self._question_topic = _without(ranker.question, subject)
+        self._fact_topic = _without(self._by_best_fact.question, subject)
 
-    def companions(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
-        """The facts on the topic, the best one first; and some that may be on it."""
-        candidates = sorted(self._candidates(pool), key=self._worth, reverse=True)
+    def select(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
+        """The facts that are on the topic, best first; and those that only may be."""
+        candidates = sorted(self._candidates(pool), key=self._score, reverse=True)
         topical = [self._best, *filter(self._is_topical, candidates)][:FACTS_SHOWN]
         others = [match for match in candidates if self._is_on_subject(match)]
         others = [match for match in others if match not in topical]
         if not self._best_is_topical():
             return [], [*topical, *others][:FACTS_SHOWN]
-        news = [match for match in others if self._announces_a_later_change(match)]
+        news = [match for match in others if self._reports_a_later_change(match)]
         return topical, news[:1] if len(topical) < FACTS_SHOWN else []
 
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
-        near = [match for match in self._around.search() if is_remembered(self._around, match)]
+        """The other facts, from `pool` or like the best fact, that share its tags or subject."""
+        near = [
+            match
+            for match in self._by_best_fact.search()
+            if is_fact_passage(self._by_best_fact, match)
+        ]
         found = []
         for match in self._ranker.judge(m.place for m in (*pool, *near[:_POOL])):
             is_same_scope = match.note.tags == self._best.note.tags or self._subject <= match.held
@@ -155,12 +163,12 @@ class _Topic:
         return found
 
     def _is_of_another_thing(self, match: Match) -> bool:
-        """It says of another ticket, or of the subject's sister, what was asked of the subject."""
+        """Whether a fact is about a different subject: another ticket, or someone's sister."""
         question, text = self._ranker.question, self._ranker.passage(match).text
         if is_about_a_possession(question, text) and not is_about_a_possession(
             question, self._text
         ):
-            return self._asked.coverage(match.held) >= weights.ANSWER_COVERAGE
+            return self._question_topic.coverage(match.held) >= weights.ANSWER_COVERAGE
         # Asked "Does Kim own billing?", the fact that Lee does is news.
         asks_whether = question.stems.issuperset(content_terms(self._text))
         if asks_whether and not any(term.word.isdigit() for term in question.names):
@@ -169,76 +177,84 @@ class _Topic:
         return any(term in question.stems and term not in match.held for term in swapped)
 
     def _best_is_topical(self) -> bool:
-        """Whether it shares more with the question than the subject."""
-        if not self._asked.terms or self._best.signals.cosine >= weights.TOPIC_COSINE:
+        """Whether the best fact shares more with the question than its subject."""
+        if not self._question_topic.terms or self._best.signals.cosine >= weights.TOPIC_COSINE:
             return True
-        return self._asked.coverage(self._best.held) > 0
+        return self._question_topic.coverage(self._best.held) > 0
 
     def _is_on_subject(self, match: Match) -> bool:
         return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
 
     def _is_topical(self, match: Match) -> bool:
-        shared = self._shared_with_best(match)
+        """Whether a fact is close enough to the question, or to the best fact, to be shown."""
+        shared = self._overlap_with_best(match)
         if not self._is_on_subject(match):
             opening = _opening_term(self._ranker.passage(match).text)
             return (
                 shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
-                and opening in self._around.question.stems
+                and opening in self._by_best_fact.question.stems
             )
-        cover = self._asked.coverage(match.held)
-        if cover and cover >= self._asked.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO:
+        cover = self._question_topic.coverage(match.held)
+        if (
+            cover
+            and cover
+            >= self._question_topic.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO
+        ):
             return True
         near = max(weights.TOPIC_COSINE, self._best.signals.cosine - weights.TOPIC_COSINE_GAP)
         return shared >= weights.TOPIC_OVERLAP or match.signals.cosine >= near
 
-    def _announces_a_later_change(self, match: Match) -> bool:
+    def _reports_a_later_change(self, match: Match) -> bool:
         view = self._ranker.view
         is_later = statements.when(view, match.note) > statements.when(view, self._best.note)
-        return is_later and changes.wording(self._ranker.passage(match).text).announces
+        return is_later and changes.wording(self._ranker.passage(match).text).reports_change
 
-    def _worth(self, match: Match) -> float:
-        worth = _worth(self._ranker, match, self._subject)
-        worth += weights.OVERLAP_WEIGHT * self._shared_with_best(match)
-        worth += weights.COSINE_TO_BEST_WEIGHT * self._against_best(match).signals.cosine
-        if self._announces_a_later_change(match):
-            worth += weights.CHANGE_WEIGHT
-        return worth
+    def _score(self, match: Match) -> float:
+        score = _score(self._ranker, match, self._subject)
+        score += weights.OVERLAP_WEIGHT * self._overlap_with_best(match)
+        score += weights.COSINE_TO_BEST_WEIGHT * self._against_best(match).signals.cosine
+        if self._reports_a_later_change(match):
+            score += weights.CHANGE_WEIGHT
+        return score
 
-    def _shared_with_best(self, match: Match) -> float:
-        return self._told.coverage(self._against_best(match).held)
+    def _overlap_with_best(self, match: Match) -> float:
+        return self._fact_topic.coverage(self._against_best(match).held)
 
     def _against_best(self, match: Match) -> Match:
-        return self._around.judge([match.place])[0]
+        """The same passage, scored with the best fact's text as the query."""
+        return self._by_best_fact.judge([match.place])[0]
 
 
 def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
-    """Who or what is asked about: the question's names, or else what its best facts all hold."""
+    """The terms of who or what is asked about: its names, or those in most of the best facts."""
     held = {term for match in pool for term in match.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
     least = question.coverage(pool[0].held) * weights.SUBJECT_COVERAGE_RATIO if pool else 0.0
     best = [match for match in pool if question.coverage(match.held) >= least]
     counts = Counter(term for match in best for term in match.held)
-    common = (
-        term for term, count in counts.items() if count > len(best) * weights.SUBJECT_MIN_SHARE
-    )
-    return frozenset(term for term in common if counts[term] >= weights.SUBJECT_MIN_FACTS)
+    common = set()
+    for term, count in counts.items():
+        if count > len(best) * weights.SUBJECT_MIN_SHARE and count >= weights.SUBJECT_MIN_FACTS:
+            common.add(term)
+    return frozenset(common)
 
 
-def _worth(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
-    """A fact that is about the subject, and says something particular, beats a passing mention."""
+def _score(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
+    """A fact's score: its coverage and cosine, with bonuses for rare terms and for its subject."""
     text = ranker.passage(match).text
-    worth = match.signals.cover + weights.COSINE_WEIGHT * match.signals.cosine
-    if rest := [term for term in content_terms(text) if term not in subject][:_RARE_TERMS]:
-        worth += weights.IDF_WEIGHT * sum(map(ranker.query.rarity, rest)) / len(rest)
+    score = match.signals.cover + weights.COSINE_WEIGHT * match.signals.cosine
+    if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
+        score += weights.IDF_WEIGHT * sum(map(ranker.query.normalised_idf, rest)) / len(rest)
     if _opening_term(text) in subject:
-        worth += weights.SUBJECT_FIRST_WEIGHT
+        score += weights.SUBJECT_FIRST_WEIGHT
     if is_about_a_possession(ranker.question, text):
-        worth += weights.POSSESSION_WEIGHT
-    return worth
+        score += weights.POSSESSION_WEIGHT
+    return score
 
 
 def _answers(ranker: Ranker, history: FactHistory) -> bool:
+    """Whether the current statement of `history` answers the whole question."""
     question, present = ranker.question, history.claims[0].text
     if len(question.key_terms) <= len(question.names):
         # Beside its subject it has at most a vague word, such as "work". Then that must be said.
@@ -261,12 +277,12 @@ def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match],
     others = [match for match in ranker.search() if match.note != fact]
     matches = [match for match in others if match.note.tags == fact.tags][:_POOL]
     subject = _subject(ranker.question, matches) | {_opening_term(text)}
-    matches.sort(key=lambda match: -_worth(ranker, match, subject))
+    matches.sort(key=lambda match: -_score(ranker, match, subject))
     return ranker, matches, subject
 
 
 def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> list[FactHistory]:
-    """What has become of each statement, in their order. What `fact` has ended is left out."""
+    """The histories of the statements, in their order, except those whose latest is `fact`."""
     histories = statements.histories(view, fact_statements)
     found = []
     for statement in fact_statements:
@@ -276,7 +292,7 @@ def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> li
     return [history for history in found if history.latest.source != fact.id]
 
 
-def _notes_behind(history: FactHistory) -> set[str]:
+def _source_ids(history: FactHistory) -> set[str]:
     return history.sources | {statement.source for statement in history.statements}
 
 
@@ -285,7 +301,7 @@ def _holds_a_name(question: Question, match: Match) -> bool:
 
 
 def _without(question: Question, subject: frozenset[str]) -> Question:
-    """Its other terms. A vague one, as in "What does Dana use?", counts if there is no better."""
+    """The question without the subject's terms. Framing words stay only if nothing else does."""
     rest = question._replace(terms=tuple(t for t in question.terms if not t.credit(subject)))
     return rest._replace(terms=rest.key_terms)
 

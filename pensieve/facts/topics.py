@@ -1,4 +1,4 @@
-"""Finding where a new statement belongs: with those that it repeats or replaces, or by itself."""
+"""Grouping statements that repeat or replace each other into topics."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -18,18 +18,19 @@ class Topic:
         self, statements: list[Statement], observations: list[Note], *, by_llm: bool = False
     ) -> None:
         self.statements = statements
-        self.observations = observations  # Those that it continues.
+        self.observations = observations  # The existing observations that it updates.
         self.by_llm = by_llm  # An LLM tied some of it together.
         self.is_changed = False
         self.merged_into: Topic | None = None
 
     @property
     def home(self) -> "Topic":
+        """The topic that this one has been merged into, or itself."""
         return self.merged_into.home if self.merged_into else self
 
 
 class Topics:
-    """Those of one tag set."""
+    """The topics of one set of tags, indexed to find where a new statement belongs."""
 
     def __init__(self, tags: tuple[str, ...]) -> None:
         self.tags = tags
@@ -43,22 +44,22 @@ class Topics:
     def add(self, topic: Topic) -> None:
         self._all.append(topic)
         for statement in topic.statements:
-            self._file(statement, topic)
+            self._index(statement, topic)
 
     def homes(self, statement: Statement) -> list[Topic]:
-        """The topics that a statement belongs with."""
-        names = [*statement.ties, _ending(statement.source)]
+        """The topics that a statement is linked to, repeats or replaces."""
+        names = [*statement.ties, _replaced_key(statement.source)]
         found = [topic.home for name in names for topic in self._by_name.get(name, ())]
         recent = (topic for key in _keys(statement) for topic in self._recent.get(key, ()))
         near = list(dict.fromkeys(topic.home for topic in recent))
-        repeated = [topic for topic in near if _holds(topic, statement, changes.repeats)]
-        changed = [topic for topic in near if _holds(topic, statement, changes.replaces)]
+        repeated = [topic for topic in near if _has_relation(topic, statement, changes.repeats)]
+        changed = [topic for topic in near if _has_relation(topic, statement, changes.replaces)]
         if repeated or len(changed) == 1:  # With two that it may replace, it could mean either.
             found.append((repeated or changed)[0])
         return list(dict.fromkeys(found))
 
     def place(self, statement: Statement, homes: list[Topic], *, by_llm: bool) -> None:
-        """Put a statement in the first of its homes, which takes in the others."""
+        """Add a statement to the first of `homes` and merge the rest into it, or start a topic."""
         if not homes:
             homes = [Topic([], [])]
             self._all += homes
@@ -71,30 +72,31 @@ class Topics:
         home.statements.append(statement)
         home.is_changed = True
         home.by_llm |= by_llm
-        self._file(statement, home)
+        self._index(statement, home)
 
-    def _file(self, statement: Statement, topic: Topic) -> None:
-        for name in (statement.source, statement.key, *map(_ending, statement.replaces)):
+    def _index(self, statement: Statement, topic: Topic) -> None:
+        for name in (statement.source, statement.key, *map(_replaced_key, statement.replaces)):
             self._by_name[name].append(topic)
         for key in _keys(statement):
             if topic not in self._recent[key]:
                 self._recent[key].append(topic)
 
 
-def _ending(name: str) -> str:
-    """What a topic is filed under if one of its statements replaces that fact."""
+def _replaced_key(name: str) -> str:
+    """The index key of the topics with a statement that replaces the fact `name`."""
     return f"ends {name}"
 
 
 def _keys(statement: Statement) -> Iterator[object]:
+    """Index keys for finding similar statements: its wording, and its first term with each other."""
     wording = changes.wording(statement.text)
     yield wording.key
     for term in (*wording.terms[1:_TERMS], *sorted(wording.former)):
         yield wording.terms[:1], term
 
 
-def _holds(topic: Topic, new: Statement, relation: Callable[[str, str], bool]) -> bool:
-    """Whether `new` and one of the topic's statements have that relation, later to earlier."""
+def _has_relation(topic: Topic, new: Statement, relation: Callable[[str, str], bool]) -> bool:
+    """Whether `relation(later, earlier)` holds between `new` and a recent statement of the topic."""
     for other in topic.statements[-_COMPARED:]:
         earlier, later = sorted((other, new), key=lambda statement: statement.order)
         if relation(later.text, earlier.text):

@@ -1,6 +1,7 @@
-"""What bears on each part of a standing question: passages of entries, and timelines of facts."""
+"""Finding the evidence for each part of a query: passages of entries, and histories of facts."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
@@ -20,6 +21,8 @@ _PRONOUN = r"(?i)(?:s?he|they|his|her|their)\b|[他她]"
 
 
 class Section(Record):
+    """The evidence for one part of a query."""
+
     title: str
     passages: list[Match]  # Those that must not be crowded out come first.
     histories: list[FactHistory]  # Newest first.
@@ -27,12 +30,12 @@ class Section(Record):
 
 class Evidence(Record):
     sections: list[Section]
-    gaps: list[str]  # The titles of the parts that nothing bears on.
-    ranked: list[Match]  # All that shares anything with the question, for an LLM to judge.
+    gaps: list[str]  # The titles of the parts with no evidence.
+    ranked: list[Match]  # Every search result for the whole question, for an LLM to judge.
 
 
-class _Found(Record):
-    worth: float
+class _Candidate(Record):
+    score: float
     match: Match
     ranker: Ranker  # The search that found it.
 
@@ -49,34 +52,40 @@ def gather(
     look_for: Sequence[str] = (),
     urgent: Collection[str] = (),
 ) -> Evidence:
-    """`look_for` are further words to search for. `urgent` notes are what a refresh is for."""
+    """The evidence for each part of `query`.
+
+    `look_for` are further words to search for. `urgent` are the ids of the notes that made a model
+    stale, which come first.
+    """
     asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, " ".join(wanted), types)
     ranked = whole.search(notes=weights.CANDIDATE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
     found = [search.for_part(part) for part in asked.parts]
-    homes = _each_in_one_part(found)
-    taken = {one.match.note.id for own in homes for one in own}
+    assigned = _assign_to_parts(found)
+    used_notes = {candidate.match.note.id for candidates in assigned for candidate in candidates}
     sections = []
-    for part, own in zip(asked.parts, homes, strict=True):
-        entries = [one.match for one in own if _is_entry(one.match)]
-        facts = [one for one in own if not _is_entry(one.match)]
-        fact_statements = [
-            s for one in facts for s in timeline.statements_in(one.ranker, one.match)
-        ]
-        for match in search.follow_ups(fact_statements):
-            if match.note.id not in taken:
-                taken.add(match.note.id)
-                fact_statements += timeline.statements_in(whole, match)
-        passages = choose.distinct(view, _most_pressing_first(entries, urgent))
-        sections.append(Section(part.title, passages, statements.histories(view, fact_statements)))
+    for part, candidates in zip(asked.parts, assigned, strict=True):
+        entries: list[Match] = []
+        facts: list[Statement] = []
+        for candidate in candidates:
+            if _is_entry(candidate.match):
+                entries.append(candidate.match)
+            else:
+                facts += timeline.statements_in(candidate.ranker, candidate.match)
+        for match in search.follow_ups(facts):
+            if match.note.id not in used_notes:
+                used_notes.add(match.note.id)
+                facts += timeline.statements_in(whole, match)
+        passages = choose.distinct(view, _urgent_first(entries, urgent))
+        sections.append(Section(part.title, passages, statements.histories(view, facts)))
     gaps = [part.title for part, own in zip(asked.parts, found, strict=True) if not own]
     return Evidence(sections, gaps, ranked)
 
 
 class _Search:
-    """What the searches for the parts of one question have in common."""
+    """Searches for the parts of one query, with its subject and exclusions applied to each."""
 
     def __init__(
         self, whole: Ranker, subject: Question, exclusions: Sequence[Part], urgent: Collection[str]
@@ -88,22 +97,22 @@ class _Search:
         self._urgent = [note for note in notes if note.id in urgent][: weights.CANDIDATE_NOTES]
         self._newest = [note for note in notes[: weights.NEWEST_NOTES] if note.date]
 
-    def for_part(self, part: Part) -> list[_Found]:
-        """Each passage that bears on the part, once, and the best first."""
+    def for_part(self, part: Part) -> list[_Candidate]:
+        """The passages that are evidence for a part, each once, best first."""
         ranker = self._ranker(part.searches[0])
         found = list(self._by_question(ranker))
         for text in part.searches[1:]:  # A scrap of a sentence has words, but little meaning.
             found += self._by_question(Ranker(self._view, text, ranker.types, by_meaning=False))
         for hint in part.hints:
             found += self._by_hint(hint, ranker)
-        best: dict[tuple[str, int], _Found] = {}
-        for one in sorted(found, key=lambda one: (-one.worth, one.place)):
+        best: dict[tuple[str, int], _Candidate] = {}
+        for one in sorted(found, key=lambda one: (-one.score, one.place)):
             best.setdefault(one.place, one)
         on_subject = (one for one in best.values() if self._is_on_subject(one.match))
         return [one for one in on_subject if not self._is_excluded(one.match)]
 
     def follow_ups(self, fact_statements: Sequence[Statement]) -> Iterator[Match]:
-        """Later facts under the same tags that may tell what became of these."""
+        """Later facts with the same tags that may update these statements."""
         for statement in fact_statements[: weights.CANDIDATE_NOTES]:
             later = fact_evidence.follow_ups(self._whole, self._subject, statement)
             yield from (match for match in later if not self._is_excluded(match))
@@ -114,19 +123,20 @@ class _Search:
         return Ranker(self._view, text, self._whole.types)
 
     def _candidates(self, ranker: Ranker) -> tuple[list[Match], list[Match]]:
-        """Passages of entries, and of facts. New notes are among them however they rank."""
+        """Candidate passages of entries, and of facts. The newest notes are always included."""
         matches = ranker.search(notes=weights.CANDIDATE_NOTES)
         for note in (*self._urgent, *self._newest):
             matches += ranker.best_in(note)
         matches = best_first(set(matches))
-        facts = [match for match in matches if timeline.is_remembered(ranker, match)]
+        facts = [match for match in matches if timeline.is_fact_passage(ranker, match)]
         return list(filter(_is_entry, matches)), facts
 
-    def _by_question(self, ranker: Ranker) -> Iterator[_Found]:
+    def _by_question(self, ranker: Ranker) -> Iterator[_Candidate]:
+        """The evidence for the ranker's question. One with no topic gets the subject's facts."""
         entries, facts = self._candidates(ranker)
         question = ranker.question
-        is_broad = question.words_held(question.stems) < 2
-        found = list(entry_evidence.bearing(ranker, entries, self._urgent, is_broad=is_broad))
+        is_one_word = question.words_held(question.stems) < 2
+        found = list(entry_evidence.select(ranker, entries, self._urgent, is_one_word=is_one_word))
         rest = (term for term in question.terms if not term.credit(self._subject.stems))
         topic = Question(question.text, tuple(rest))
         if ranker is self._whole and fact_evidence.asks_for_everything(
@@ -139,10 +149,10 @@ class _Search:
             facts = self._judged_without_the_subject(ranker, facts)
             news = [*self._urgent, *self._newest[:1]]
             found += fact_evidence.on_topic(ranker, facts, topic, news)
-        return (_Found(worth, match, ranker) for worth, match in found)
+        return (_Candidate(score, match, ranker) for score, match in found)
 
     def _judged_without_the_subject(self, ranker: Ranker, facts: list[Match]) -> list[Match]:
-        """A name that both hold brings any fact near to the question in meaning."""
+        """The facts re-scored without the subject's name, which would raise every cosine."""
         text = ranker.question.text
         for term in self._subject.terms:
             text = text.replace(term.word, "")
@@ -150,25 +160,26 @@ class _Search:
             return facts
         return self._ranker(text).judge(match.place for match in facts)
 
-    def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Found]:
+    def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Candidate]:
+        """The evidence that one `look_for` word or phrase finds for a part."""
         ranker = Ranker(self._view, hint, part.types, by_meaning=False)
         if not ranker.query.present:
             return
         entries, facts = self._candidates(ranker)
-        entries = [match for match in entries if entry_evidence.is_hinted_at(ranker, match)]
-        for worth, match in entry_evidence.bearing(ranker, entries, self._urgent, is_broad=True):
-            yield _Found(worth, match, ranker)
+        entries = [match for match in entries if entry_evidence.matches_hint(ranker, match)]
+        for score, match in entry_evidence.select(ranker, entries, self._urgent, is_one_word=True):
+            yield _Candidate(score, match, ranker)
         for match in facts:
-            if fact_evidence.is_hinted_at(ranker, match):
+            if fact_evidence.matches_hint(ranker, match):
                 (judged,) = part.judge([match.place])
-                worth = (
+                score = (
                     judged.signals.cosine
                     + (1 + judged.signals.cover) * weights.FACT_COVERAGE_WEIGHT
                 )
-                yield _Found(worth, judged, ranker)
+                yield _Candidate(score, judged, ranker)
 
     def _is_on_subject(self, match: Match) -> bool:
-        """Within someone's scope, a fact that opens with a pronoun is taken to mean them."""
+        """Whether a note names the subject. In a tag's scope, an opening pronoun counts too."""
         if not self._subject.terms:
             return True
         if self._view.scope.filters and re.match(_PRONOUN, self._whole.passage(match).text):
@@ -178,7 +189,7 @@ class _Search:
         return self._subject.coverage(held) >= 0.5
 
     def _is_excluded(self, match: Match) -> bool:
-        return any(_is_of(part, ranker, match) for part, ranker in self._unwanted)
+        return any(_matches_exclusion(part, ranker, match) for part, ranker in self._unwanted)
 
 
 def _is_entry(match: Match) -> bool:
@@ -186,26 +197,35 @@ def _is_entry(match: Match) -> bool:
 
 
 def _subject(whole: Ranker, named: str, ranked: Sequence[Match]) -> Question:
-    """The terms that say whom the question is about, as far as the bank knows them."""
+    """The terms that say whom the query is about, without those that no search result holds."""
     found = Question.parse(named).names or whole.question.names or Question.parse(named).terms
     return Question(named, tuple(t for t in found if any(t.credit(m.held) for m in ranked)))
 
 
-def _each_in_one_part(found: Sequence[Sequence[_Found]]) -> list[list[_Found]]:
-    """A passage goes to the part that it bears on most, or to one that would else be empty."""
-    offers = [(number, one) for number, own in enumerate(found) for one in own]
-    homes: dict[tuple[str, int], int] = {}
-    for number, one in sorted(offers, key=lambda offer: -offer[1].worth):
-        homes.setdefault(one.place, number)
-    for number, one in offers:
-        housed = list(homes.values())
-        if number not in housed and housed.count(homes[one.place]) > 1:
-            homes[one.place] = number
-    return [[one for one in own if homes[one.place] == at] for at, own in enumerate(found)]
+def _assign_to_parts(found: Sequence[Sequence[_Candidate]]) -> list[list[_Candidate]]:
+    """Each part's candidates, with every passage kept in only one part.
+
+    A passage goes where it scores highest, unless it is needed to fill an empty part.
+    """
+    offers = [
+        (part, candidate) for part, candidates in enumerate(found) for candidate in candidates
+    ]
+    part_of: dict[tuple[str, int], int] = {}
+    for part, candidate in sorted(offers, key=lambda offer: -offer[1].score):
+        part_of.setdefault(candidate.place, part)
+    for part, candidate in offers:
+        sizes = Counter(part_of.values())
+        if not sizes[part] and sizes[part_of[candidate.place]] > 1:
+            part_of[candidate.place] = part
+    assigned: list[list[_Candidate]] = [[] for _ in found]
+    for part, candidate in offers:
+        if part_of[candidate.place] == part:
+            assigned[part].append(candidate)
+    return assigned
 
 
-def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> list[Match]:
-    """What a refresh is for, then the newest evidence, then the rest as they came."""
+def _urgent_first(matches: Sequence[Match], urgent: Collection[str]) -> list[Match]:
+    """The matches reordered: the best of each urgent note, of the newest note, then the rest."""
     best_of_each: dict[Note, Match] = {}
     for match in matches:
         best_of_each.setdefault(match.note, match)
@@ -214,8 +234,8 @@ def _most_pressing_first(matches: Sequence[Match], urgent: Collection[str]) -> l
     return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 
 
-def _is_of(unwanted: Part, ranker: Ranker, match: Match) -> bool:
-    """Whether a passage is what an exclusion names. `ranker` searches for that exclusion."""
+def _matches_exclusion(unwanted: Part, ranker: Ranker, match: Match) -> bool:
+    """Whether the query says to leave this passage out. `ranker` searches for `unwanted`."""
     text = ranker.passage(match).text
     for sign in (CHATTER, HEDGE):
         if re.search(sign, unwanted.title):

@@ -23,7 +23,7 @@ _EVERYTHING = frozenset(
     )
 )
 
-# Kinds of talk that a query can leave out, each by its names, and how such talk gives itself away.
+# Small talk and guesses. Each pattern matches both the name that a query has for it and its signs.
 CHATTER = r"(?i)\b(?:lol|lmao|ha(?:ha)+|small ?talk|chit-?chat|jok(?:ed|ing))\b|哈哈|闲聊|寒暄|玩笑"
 HEDGE = (
     r"(?i)\b(?:might|maybe|perhaps|possibly|probably|guess(?:es|ing)?|rumou?r(?:s|ed)?|speculat\w+"
@@ -37,16 +37,19 @@ _ENDING = (
 
 
 def asks_for_everything(view: View, subject: Question, topic: Question) -> bool:
-    """As in "Summarise Alice", or "What do we know about her?" within her scope."""
-    idle = _EVERYTHING.union(terms(" ".join(view.scope.named_tags())))
+    """Whether a query has a subject or a scope but no topic, as in "Summarise Alice"."""
+    uninformative = _EVERYTHING.union(terms(" ".join(view.scope.named_tags())))
     is_about_someone = bool(subject.terms) or view.scope.filters
-    return is_about_someone and all(term.stem in idle for term in topic.terms)
+    return is_about_someone and all(term.stem in uninformative for term in topic.terms)
 
 
 def on_topic(
     ranker: Ranker, facts: Sequence[Match], topic: Question, news: Collection[Note]
 ) -> Iterator[tuple[float, Match]]:
-    """The facts that are about as near to the topic as the best, each with its worth."""
+    """The facts that match the topic nearly as well as the best, each with its score.
+
+    A fact in `news` need not be near the best.
+    """
     best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
     best_meaning = max((match.signals.cosine for match in facts), default=0.0)
     least_meaning = max(RELATED_COSINE, best_meaning * weights.FACT_COSINE_RATIO)
@@ -64,8 +67,8 @@ def on_topic(
             yield meaning + cover * weights.FACT_COVERAGE_WEIGHT, match
 
 
-def is_hinted_at(hint: Ranker, match: Match) -> bool:
-    """A hint is only a likely word, so it must stand as written, and be said in earnest."""
+def matches_hint(hint: Ranker, match: Match) -> bool:
+    """Whether a fact has the `look_for` phrase, and is neither small talk nor about a relative."""
     text = hint.passage(match).text
     if as_phrase(hint.question.text) not in as_phrase(text) or re.search(CHATTER, text):
         return False
@@ -73,35 +76,38 @@ def is_hinted_at(hint: Ranker, match: Match) -> bool:
 
 
 def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
-    """Later facts under the same tags that may tell what became of this one."""
+    """Later facts with the same tags that may update `statement`."""
     view = ranker.view
     types = [kind for kind in timeline.TYPES if kind in ranker.types]
     tags = view.require(statement.source).tags
-    everyones = subject.stems.union(terms(" ".join(tags or ())))
-    rare = timeline.particulars(ranker, statement.text) - everyones
+    subject_terms = subject.stems.union(terms(" ".join(tags or ())))
+    rare = timeline.rare_terms(ranker, statement.text) - subject_terms
     for match in ranker.judge(view.matching(sorted(rare), types, RARE_TERM_MAX_NOTES * 2)):
         is_later = statements.when(view, match.note) > (statement.date, statement.moment)
-        if is_later and match.note.tags == tags and timeline.is_remembered(ranker, match):
+        if is_later and match.note.tags == tags and timeline.is_fact_passage(ranker, match):
             if _is_a_follow_up(view, ranker.passage(match).text, statement.text, rare):
                 yield match
 
 
 def _is_a_follow_up(view: View, later: str, earlier: str, rare: set[str]) -> bool:
-    """Facts are tied by a name or two words that are theirs alone, or by a word and a change."""
+    """Whether `later` continues `earlier`, judged by which of its `rare` terms they share.
+
+    They must share a name, two words, or one word where `later` reports a change or an ending.
+    """
     before = Question.parse(earlier)
     if is_about_a_relative(before, later):
         return False
     shared = rare.intersection(content_terms(later))
     subject = next(content_terms(earlier), "")
-    if subject == next(content_terms(later), ""):  # To have the same subject is no tie.
+    if subject == next(content_terms(later), ""):  # Sharing the subject is no link.
         shared.discard(subject)
-    theirs = {
+    linking = {
         term
         for term in shared
         if view.frequency(term, FACT_TYPES).notes <= weights.LINKING_TERM_MAX_FACTS
     }
-    if before.words_held(theirs) > 1 or any(term.stem in theirs for term in before.names):
+    if before.words_held(linking) > 1 or any(term.stem in linking for term in before.names):
         return True
-    if before.words_held(theirs) and changes.wording(later).announces:
+    if before.words_held(linking) and changes.wording(later).reports_change:
         return True
     return before.words_held(shared) > 0 and re.search(_ENDING, later) is not None

@@ -1,4 +1,4 @@
-"""A standing question read as an instruction: its subject, its parts, and what it leaves out."""
+"""Parsing a model's query into its subject, its parts, and the topics that it leaves out."""
 
 import re
 from collections.abc import Sequence
@@ -34,6 +34,8 @@ _TITLE_CHARS = 60
 
 
 class Part(Record):
+    """One thing that a query asks for, which gets its own section."""
+
     title: str
     searches: tuple[str, ...]  # The part itself, and each thing that it lists.
     hints: tuple[str, ...] = ()  # The caller's `look_for` words.
@@ -46,6 +48,7 @@ class Instruction(Record):
 
 
 def read(query: str, look_for: Sequence[str] = ()) -> Instruction:
+    """Parse a query. `look_for` are further words to search for."""
     subject = ""
     parts: list[Part] = []
     exclusions: list[str] = []
@@ -57,7 +60,7 @@ def read(query: str, look_for: Sequence[str] = ()) -> Instruction:
             subject = owner or subject
             parts += map(_listed_part, _items(text))
         else:
-            parts += map(_part, _pieces(_FURTHER_QUESTION, text))
+            parts += map(_part, _split(_FURTHER_QUESTION, text))
     if not parts:  # All of it looked like an exclusion, so none of it is one.
         parts, exclusions = [_part(query)], []
     distinct = _with_hints(tuple(dict.fromkeys(parts))[:_MOST_PARTS], look_for)
@@ -65,18 +68,19 @@ def read(query: str, look_for: Sequence[str] = ()) -> Instruction:
 
 
 def _without_exclusions(sentence: str) -> tuple[str, list[str]]:
+    """The sentence without clauses such as "ignore X", and each X."""
     wanted, unwanted = [], []
     for clause in re.split(_CLAUSE_END, sentence.strip(" .。!！;；")):
         is_question = clause.endswith(("?", "？"))
         if not is_question and (match := re.fullmatch(_LEAVES_OUT, clause)):
-            unwanted += _pieces(_ALTERNATIVES, match[match.lastgroup or 0])
+            unwanted += _split(_ALTERNATIVES, match[match.lastgroup or 0])
         elif clause:
             wanted.append(clause)
     return "，".join(wanted), unwanted
 
 
 def _without_owner(text: str) -> tuple[str, str]:
-    """ "Alice's plans" is Alice, and plans."""
+    """The owner and the rest: ("Alice", "plans") for "Alice's plans"."""
     match = re.match(_OWNER, text)
     if match is None:
         return "", text
@@ -84,11 +88,11 @@ def _without_owner(text: str) -> tuple[str, str]:
 
 
 def _items(listing: str) -> list[str]:
-    """Only the last "and" of a list parts two items: "a, b and c, d and e" has four."""
+    """The items of a list. Only its last "and" separates: "a, b and c, d and e" has four."""
     *first, last = re.split(_COMMA, listing)
     if not re.search(r"(?:, and|, as well as|，以及)[^,，、]+$", listing):
-        return _naming_something([*first, *re.split(_AND, last)])
-    return _naming_something([*first, last])
+        return _with_terms([*first, *re.split(_AND, last)])
+    return _with_terms([*first, last])
 
 
 def _listed_part(item: str) -> Part:
@@ -100,7 +104,7 @@ def _part(text: str) -> Part:
 
 
 def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part, ...]:
-    """Which of several parts the words are meant for cannot be told, so they make their own."""
+    """The parts with `look_for` added: to the only part, or else as a part of its own."""
     if not look_for:
         return parts
     if len(parts) == 1:
@@ -110,17 +114,19 @@ def _with_hints(parts: tuple[Part, ...], look_for: Sequence[str]) -> tuple[Part,
 
 
 def _searches(text: str) -> tuple[str, ...]:
-    listed = [piece for piece in _pieces(_ALTERNATIVES, text) if _has_a_subject(piece)]
+    """The texts to search for: `text`, and each alternative that it lists."""
+    listed = [piece for piece in _split(_ALTERNATIVES, text) if _names_a_topic(piece)]
     return tuple(dict.fromkeys([text, *listed]))[:_MOST_PARTS]
 
 
-def _has_a_subject(text: str) -> bool:
+def _names_a_topic(text: str) -> bool:
     return not all(term.is_framing for term in Question.parse(text).terms)
 
 
-def _pieces(separator: str, text: str) -> list[str]:
-    return _naming_something(re.split(separator, text))
+def _split(separator: str, text: str) -> list[str]:
+    return _with_terms(re.split(separator, text))
 
 
-def _naming_something(pieces: Sequence[str]) -> list[str]:
+def _with_terms(pieces: Sequence[str]) -> list[str]:
+    """The pieces, trimmed, that have more than stop words."""
     return [piece.strip() for piece in pieces if Question.parse(piece).terms]

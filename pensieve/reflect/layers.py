@@ -1,6 +1,9 @@
-"""Gathering what an engine is shown: models, then observations, then facts and entries, and the
-maxims as rules."""
+"""Choosing the sources that an LLM or an agent is shown, within token budgets.
 
+They come in layers: models, then observations, then facts and entries. Maxims are given as rules.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -25,10 +28,12 @@ _LEAST_CUT = 40  # A passage is not cut to fewer tokens than this.
 _MOST_FOR_WHOLE_SCOPE = 600  # Passages. More cannot fit any usual budget, and are not counted.
 _NEWEST = 16
 
-Wanted = tuple[Note, int]  # A note, and the position of one of its passages.
+PassageRef = tuple[Note, int]  # A note, and the position of one of its passages.
 
 
 class Request(Record):
+    """A question to answer, with its budgets and the notes that may be used."""
+
     question: str
     max_tokens: int = 2048
     recall_tokens: int = 2048  # For facts and entries.
@@ -64,11 +69,11 @@ def evidence_for(view: View, request: Request) -> evidence.Evidence:
 
 
 def gather(view: View, request: Request) -> Gathered:
-    """Each layer within its own token budget, so that facts cannot crowd out the observations."""
+    """The sources and rules for a request. Observations and facts have separate budgets."""
     question, found = Question.parse(request.question), evidence_for(view, request)
     models = matching_models(view, question, request, request.generated_tokens // 2)
     wanted = list(_urgent(view, request, found))
-    wanted += _in_turns(view, found.sections)
+    wanted += _interleaved(view, found.sections)
     newest = _newest(view, request.types) if request.background else []
     wanted += newest[: weights.URGENT_NOTES]
     wanted += ((match.note, match.position) for match in found.ranked)
@@ -86,9 +91,9 @@ def gather(view: View, request: Request) -> Gathered:
 
 
 def within(
-    view: View, wanted: Iterable[Wanted], budget: int, *, chunks: bool = False
+    view: View, wanted: Iterable[PassageRef], budget: int, *, chunks: bool = False
 ) -> list[Source]:
-    """As many of the passages as a token budget holds, gathered by note and in its order."""
+    """As many of the passages as fit in `budget` tokens, grouped by note."""
     kept: dict[Note, dict[int, Passage]] = {}
     for note, position in dict.fromkeys(wanted):
         for at, passage in _to_show(view.content(note).passages, position, chunks=chunks):
@@ -123,18 +128,19 @@ def _to_show(
             yield at, passage
 
 
-def all_of(view: View, note: Note) -> list[Wanted]:
+def all_of(view: View, note: Note) -> list[PassageRef]:
+    """A reference to each passage of a note."""
     return [(note, at) for at in range(len(view.content(note).passages))]
 
 
 def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
-    """The claims whose sources are still there, in scope, and saying what was quoted."""
+    """The claims whose sources still exist, are in scope, and have the quoted words."""
     notes = filter(None, (view.get(citation.id) for citation in cited_text.citations(claims)))
     return citations.check(claims, {note.id: view.content(note) for note in notes}).claims
 
 
 def matching_models(view: View, question: Question, request: Request, budget: int) -> list[Source]:
-    """The models that bear on the question. Of a stale one, only the claims that still hold."""
+    """The models that cover the question and fit `budget`. A stale one keeps only valid claims."""
     found: list[tuple[float, Source]] = []
     for note in request.models:
         content = view.content(note)
@@ -155,8 +161,8 @@ def matching_models(view: View, question: Question, request: Request, budget: in
     return chosen
 
 
-def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[Wanted]:
-    """The best passage of each of the newest notes that a refresh is for."""
+def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[PassageRef]:
+    """The best passage of a few of the notes that made the model stale."""
     best = {match.note.id: match.position for match in reversed(found.ranked)}
     notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
     notes = [note for note in notes if view.content(note).passages]
@@ -164,21 +170,21 @@ def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[
     return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT_NOTES])
 
 
-def _in_turns(view: View, found: Sequence[Section]) -> list[Wanted]:
-    """The evidence of each part, a piece of each in turn."""
-    turns = []
+def _interleaved(view: View, found: Sequence[Section]) -> list[PassageRef]:
+    """The sections' passages in turns: the first of each, then the second of each, and so on."""
+    turns: dict[int, list[PassageRef]] = defaultdict(list)
     for section in found:
         for turn, match in enumerate(section.passages):
-            turns.append((turn, [(match.note, match.position)]))
+            turns[turn].append((match.note, match.position))
         for turn, history in enumerate(section.histories):
             names = [history.observation] if history.observation else sorted(history.sources)
-            notes = filter(None, map(view.get, names))
-            turns.append((turn, [entry for note in notes for entry in all_of(view, note)[:8]]))
-    return [entry for _, entries in sorted(turns, key=lambda pair: pair[0]) for entry in entries]
+            for note in filter(None, map(view.get, names)):
+                turns[turn] += all_of(view, note)[:8]
+    return [passage for turn in sorted(turns) for passage in turns[turn]]
 
 
-def _whole_scope(view: View, request: Request) -> list[Wanted]:
-    """Every passage in scope, if that fits: an LLM judges relevance better than words do."""
+def _whole_scope(view: View, request: Request) -> list[PassageRef]:
+    """Every passage in scope if all fit the budgets, or else none. An LLM can judge relevance."""
     if view.size(request.types).passages > _MOST_FOR_WHOLE_SCOPE:
         return []
     notes = sorted(view.notes(request.types), key=lambda note: note.date, reverse=True)
@@ -188,19 +194,25 @@ def _whole_scope(view: View, request: Request) -> list[Wanted]:
     return everything if size <= request.recall_tokens + request.generated_tokens else []
 
 
-def _is_restated(view: View, wanted: Wanted, observations: Sequence[Source]) -> bool:
-    """Whether the observations that are shown cite all that a passage of a fact says."""
+def _is_restated(view: View, wanted: PassageRef, observations: Sequence[Source]) -> bool:
+    """Whether a fact's passage is redundant: observations shown in full cite all its statements."""
     note, position = wanted
     if note.type not in FACT_TYPES or "original" in view.content(note).meta:
         return False
-    drawing = (s for s in observations if any(name == note.id for name, _ in s.content.draws_on))
-    whole = (s for s in drawing if len(s.content.passages) == len(view.content(s.note).passages))
-    claims = [claim for source in whole for claim in cited_text.read(source.content.body)]
-    fact_statements = statements.of_passage(view, note, view.content(note).passages[position])
-    return all(any(statements.is_cited(one, claim) for claim in claims) for one in fact_statements)
+    claims: list[Claim] = []
+    for observation in observations:
+        shown = observation.content
+        draws_on_fact = any(name == note.id for name, _ in shown.draws_on)
+        if draws_on_fact and len(shown.passages) == len(view.content(observation.note).passages):
+            claims += cited_text.read(shown.body)
+    for statement in statements.of_passage(view, note, view.content(note).passages[position]):
+        if not any(statements.is_cited(statement, claim) for claim in claims):
+            return False
+    return True
 
 
 def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
+    """The lead of each maxim, for as many as fit the budget for rules."""
     rules: list[Source] = []
     room = _RULE_TOKENS
     for note in maxims:
@@ -212,13 +224,15 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     return rules
 
 
-def _newest(view: View, types: Collection[str]) -> list[Wanted]:
+def _newest(view: View, types: Collection[str]) -> list[PassageRef]:
+    """The first passage of each of the newest notes."""
     by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[: _NEWEST * 10]
     by_day.sort(key=lambda note: (note.date, view.content(note).moment), reverse=True)
     return [(note, 0) for note in by_day[:_NEWEST]]
 
 
 def _size(sources: Sequence[Source]) -> int:
+    """The tokens in the sources' passages."""
     return sum(
         tokens.count(passage.text) for source in sources for passage in source.content.passages
     )

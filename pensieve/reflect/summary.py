@@ -30,8 +30,8 @@ _MOST_STEPS = 12
 _MOST_WARNINGS = 2  # That come along with a procedure.
 
 
-class _Piece(Record):
-    """Claims that are kept or left out together: a state and its past, or a procedure's steps."""
+class _Block(Record):
+    """Claims that are kept or left out together, such as a fact's history or a list of steps."""
 
     claims: list[Claim]
     heading: str
@@ -42,74 +42,77 @@ class _Piece(Record):
 def write(
     view: View, sections: Sequence[Section], max_tokens: int, urgent: Collection[str] = ()
 ) -> list[Claim]:
-    """The parts take turns, so that none uses up the room of another."""
-    queues = [list(_pieces(view, section, urgent)) for section in sections]
-    chosen: list[tuple[int, _Piece]] = []
+    """The claims that fit in `max_tokens`. Sections take turns, so that each gets some room."""
+    queues = [list(_blocks(view, section, urgent)) for section in sections]
+    chosen: list[tuple[int, _Block]] = []
     used_texts: set[str] = set()
     room, has_parts = max_tokens, len(sections) > 1
     for turn in zip_longest(*queues):
-        for number, piece in enumerate(turn):
-            if piece is None or piece.claims[0].text in used_texts:
+        for number, block in enumerate(turn):
+            if block is None or block.claims[0].text in used_texts:
                 continue
-            heading = sections[number].title if has_parts else f"{piece.heading}: {piece.title}"
-            claims = [claim._replace(section=heading) for claim in piece.claims]
+            heading = sections[number].title if has_parts else f"{block.heading}: {block.title}"
+            claims = [claim._replace(section=heading) for claim in block.claims]
             cost = tokens.count(cited_text.render(claims)) + 2 * len(claims)
             if cost <= room:
                 room -= cost
-                used_texts.add(piece.claims[0].text)
-                chosen.append((number, piece))
+                used_texts.add(block.claims[0].text)
+                chosen.append((number, block._replace(claims=claims)))
     if has_parts:
         chosen.sort(key=lambda entry: (entry[0], entry[1].place))
-        return [c._replace(section=sections[n].title) for n, piece in chosen for c in piece.claims]
-    return _under_headings([piece for _, piece in chosen])
+        return [claim for _, block in chosen for claim in block.claims]
+    return _under_headings([block for _, block in chosen])
 
 
-def _under_headings(pieces: Sequence[_Piece]) -> list[Claim]:
-    in_chinese = is_chinese(" ".join(piece.claims[0].text for piece in pieces))
+def _under_headings(blocks: Sequence[_Block]) -> list[Claim]:
+    """The claims of a one-part answer, sorted under the standard headings."""
+    in_chinese = is_chinese(" ".join(block.claims[0].text for block in blocks))
     order = list(_HEADINGS)
     claims: list[Claim] = []
-    for piece in sorted(pieces, key=lambda piece: (order.index(piece.heading), piece.place)):
-        heading = _HEADINGS[piece.heading] if in_chinese else piece.heading
-        if piece.heading == "Steps" and piece.title:
-            heading += f": {piece.title}"
-        claims += (claim._replace(section=heading) for claim in piece.claims)
+    for block in sorted(blocks, key=lambda block: (order.index(block.heading), block.place)):
+        heading = _HEADINGS[block.heading] if in_chinese else block.heading
+        if block.heading == "Steps" and block.title:
+            heading += f": {block.title}"
+        claims += (claim._replace(section=heading) for claim in block.claims)
     return claims
 
 
-def _pieces(view: View, section: Section, urgent: Collection[str]) -> Iterator[_Piece]:
-    """In the order in which they are given room."""
-    facts = [_timeline(history, age) for age, history in enumerate(section.histories)]
+def _blocks(view: View, section: Section, urgent: Collection[str]) -> Iterator[_Block]:
+    """A section's blocks by priority: urgent facts, then facts and passages in turn."""
+    facts = [_history_block(history, age) for age, history in enumerate(section.histories)]
     for fact, history in zip(facts, section.histories, strict=True):
         if history.observation in urgent or not history.sources.isdisjoint(urgent):
             yield fact
     notes = list(dict.fromkeys(match.note for match in section.passages))
-    passages = [list(_of_entry(view, match, notes.index(match.note))) for match in section.passages]
+    passages = [
+        list(_entry_blocks(view, match, notes.index(match.note))) for match in section.passages
+    ]
     for fact, of_entry in zip_longest(facts, passages):
         yield from [fact] if fact else []
         yield from of_entry or ()
 
 
-def _timeline(history: FactHistory, age: int) -> _Piece:
+def _history_block(history: FactHistory, age: int) -> _Block:
     claims = history.claims
     if history.observation:
         claims = [c._replace(citations=(cite(history.observation, c.text),)) for c in claims]
-    return _Piece(claims, "Facts", (0, age))
+    return _Block(claims, "Facts", (0, age))
 
 
-def _of_entry(view: View, match: Match, rank: int) -> Iterator[_Piece]:
-    """The passage. The summary of a procedure brings its steps and its warnings along."""
+def _entry_blocks(view: View, match: Match, rank: int) -> Iterator[_Block]:
+    """A block for the passage and, if it sums up a procedure, for its steps and warnings."""
     note, passages = match.note, view.content(match.note).passages
     passage = passages[match.position]
     steps = choose.steps(view.content(note))[:_MOST_STEPS] if note.type == "pipeline" else []
     if not (steps and any(step.line == passage.line for step in steps)):
         claim = _claim(note, passage, match.held)
-        yield _Piece([claim], _heading(note, passage), (1, rank, passage.line))
+        yield _Block([claim], _heading(note, passage), (1, rank, passage.line))
     is_about_the_whole = match.signals.heading > 0 or match.signals.is_conclusion > 0
     if steps and is_about_the_whole and match.role not in roles.WARNINGS:
         claims = [Claim(step.text, (cite(note.id, step.text),)) for step in steps]
-        yield _Piece(claims, "Steps", (1, rank, steps[0].line), note.title)
+        yield _Block(claims, "Steps", (1, rank, steps[0].line), note.title)
         for warning in [p for p in passages if p.role == roles.PITFALL][:_MOST_WARNINGS]:
-            yield _Piece([_claim(note, warning)], "Pitfalls", (1, rank, warning.line))
+            yield _Block([_claim(note, warning)], "Pitfalls", (1, rank, warning.line))
 
 
 def _heading(note: Note, passage: Passage) -> str:
@@ -122,7 +125,7 @@ def _heading(note: Note, passage: Passage) -> str:
 
 
 def _claim(note: Note, passage: Passage, asked: frozenset[str] = frozenset()) -> Claim:
-    """A passage, with its heading if it needs that. It cites the paragraph nearest to `asked`."""
+    """A passage as a claim, with its heading. It cites the paragraph with most `asked` terms."""
     text = passage.text
     is_one_line = "\n" not in text
     heading = note.title if passage.role else choose.heading_path(note, passage)

@@ -1,4 +1,4 @@
-"""Error messages: finding them in a command's output, and what stays the same when one recurs."""
+"""Finding error lines in a command's output, and normalising them for comparison."""
 
 import re
 
@@ -6,11 +6,11 @@ _LONGEST_LINE = 400
 _EDGE_LINES = 300  # Errors stand near the start or the end of a long output.
 _MOST_LINES = 12
 _LAST_LINES = 3
-_LOWEST_PASSING_PORT = 32_768  # From here up, the system picks a port afresh each time.
+_LOWEST_EPHEMERAL_PORT = 32_768  # From here up, the system picks a port afresh each time.
 TEMPORARY = "~"  # Stands for any temporary path.
 
 _COLOUR = r"\x1b\[[0-9;]*[A-Za-z]"
-_TROUBLE = (
+_ERROR_WORD = (
     r"(?i:error|exception|fail|fatal|panic|denied|refused|invalid|unable|cannot|can't|could ?n[o']t"
     r"|not found|no such|timed? ?out|exceed|exhaust|fault\b|abort|killed|unexpected|unknown|missing"
     r"|undefined|unsupported|conflict|deadlock|locked|too many|already)"
@@ -22,44 +22,47 @@ _PLACEHOLDER = r"<[\w-]{1,30}>|\{\w{0,30}\}|\$\w+|%[sd]"
 _HOST = r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::(\d{1,5}))?"
 _NUMBERED = ("status", "http", "errno", "code", "port", "error")  # The number after these matters.
 _WORD = rf"{TEMPORARY}|[A-Za-z0-9_]+|[^\W_]"
-_PASSING = r"\d+[a-z]{0,3}|0x[0-9a-f]+|(?=.*\d)(?:[0-9a-f]{6,}|\d+t\d+)"
+_VARYING = r"\d+[a-z]{0,3}|0x[0-9a-f]+|(?=.*\d)(?:[0-9a-f]{6,}|\d+t\d+)"
 _UUID = r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 
 
-def is_trouble(line: str) -> bool:
-    return re.search(_TROUBLE, line) is not None
+def mentions_error(line: str) -> bool:
+    return re.search(_ERROR_WORD, line) is not None
 
 
 def in_text(text: str, *, has_failed: bool = False) -> list[str]:
-    """The lines that tell of an error. Of a command that `has_failed`, its last lines do too."""
+    """The lines that mention an error, and the last few lines too if the command `has_failed`."""
     lines = [line.strip() for line in re.sub(_COLOUR, "", text).splitlines() if line.strip()]
     edges = dict.fromkeys(lines[:_EDGE_LINES] + lines[-_EDGE_LINES:])
-    found = [line[:_LONGEST_LINE] for line in edges if is_trouble(line[:_LONGEST_LINE])]
+    found = [line[:_LONGEST_LINE] for line in edges if mentions_error(line[:_LONGEST_LINE])]
     found = found[: _MOST_LINES // 2] + found[-_MOST_LINES // 2 :]
     if has_failed:
         found += [line[:_LONGEST_LINE] for line in lines[-_LAST_LINES:]]
     return [line for line in dict.fromkeys(found) if not re.fullmatch(r"Exit code \d+", line)]
 
 
-def lasting_words(text: str) -> list[str]:
-    """Its words, without line numbers, addresses, times, ids, and the folders of a path."""
+def stable_words(text: str) -> list[str]:
+    """The words that are the same each time an error recurs.
+
+    Line numbers, addresses, times, ids and the folders of a path are dropped.
+    """
     text = re.sub(_PLACEHOLDER, " ", re.sub(_UUID, " ", text))
-    text = re.sub(_PATH, _lasting_path, re.sub(_HOST, _lasting_port, text))
+    text = re.sub(_PATH, _stable_path, re.sub(_HOST, _stable_port, text))
     found: list[str] = []
     before = ""
     for word in re.findall(_WORD, text.lower()):
-        if not re.fullmatch(_PASSING, word) or (word.isdigit() and before in _NUMBERED):
+        if not re.fullmatch(_VARYING, word) or (word.isdigit() and before in _NUMBERED):
             found.append(word)
         before = word
     return found
 
 
-def _lasting_port(match: re.Match[str]) -> str:
-    is_chosen = match[1] and int(match[1]) < _LOWEST_PASSING_PORT
+def _stable_port(match: re.Match[str]) -> str:
+    is_chosen = match[1] and int(match[1]) < _LOWEST_EPHEMERAL_PORT
     return f" port {match[1]} " if is_chosen else " "
 
 
-def _lasting_path(match: re.Match[str]) -> str:
+def _stable_path(match: re.Match[str]) -> str:
     if re.search(_TEMPORARY_FOLDER, match[0]):
         return f" {TEMPORARY} "
     return " " + re.split(r"[/\\]", match[0])[-1]

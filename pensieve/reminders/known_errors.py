@@ -19,21 +19,21 @@ from pensieve.text.terms import terms
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)
 _FENCED = r"(?ms)^ *```.*?\n(.*?)^ *```"
 _QUOTED = r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^“”\n]+)”"
-_OWN_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
+_ERROR_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
 _QUOTED_NAME = r"(?:Error|Exception): ['\"]\w+['\"]"
 
 
-class Known(Record):
+class KnownError(Record):
     note: Note
     error: Passage
     remedies: list[Passage]  # The cause and the fix.
 
 
-def holding(view: View, lines: Sequence[str]) -> list[Known]:
-    """The notes that hold one of these lines. The one that shares most of a line is first."""
+def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
+    """The notes that quote one of these error lines, with their remedies. Longest match first."""
     found = []
     for line in lines:
-        words = error_lines.lasting_words(line)
+        words = error_lines.stable_words(line)
         sought = list(dict.fromkeys(terms(line)))[: weights.ERROR_TERMS]
         places = view.matching(sought, _TYPES, weights.ERROR_CANDIDATES)
         notes = view.at_rows({row for row, _ in places})
@@ -43,62 +43,65 @@ def holding(view: View, lines: Sequence[str]) -> list[Known]:
             if passage.role == roles.HISTORY or passage.is_chunk:
                 continue
             for item in choose.items(passage, view.content(note).body):
-                if shared := _shared(line, words, item, item.heading or note.title):
+                if shared := _matched_words(line, words, item, item.heading or note.title):
                     found.append((-shared, note.id, position, note, item))
-    known: dict[Note, Known] = {}
+    known: dict[Note, KnownError] = {}
     for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
-            known[note] = Known(note, item, _remedies(view.content(note).passages, position))
+            known[note] = KnownError(note, item, _remedies(view.content(note).passages, position))
     return list(known.values())[: weights.MAX_ERROR_NOTES]
 
 
-def _shared(line: str, words: list[str], passage: Passage, heading: str) -> int:
-    """How many words of the line the passage holds as a message; 0 if it does not hold it."""
+def _matched_words(line: str, words: list[str], passage: Passage, heading: str) -> int:
+    """The length in words of the longest message that both the line and the passage hold, or 0."""
     counts = [0]
     for quote in _quotes(passage, heading):
-        quoted = error_lines.lasting_words(quote)
-        if _is_distinctive(quote, quoted) and _stands_in(quoted, words, weights.MAX_ABRIDGEMENT):
+        quoted = error_lines.stable_words(quote)
+        if _is_distinctive(quote, quoted) and _is_subsequence(
+            quoted, words, weights.MAX_ABRIDGEMENT
+        ):
             counts.append(len(quoted))
-    written = error_lines.lasting_words(f"{heading}\n{passage.text}")
+    written = error_lines.stable_words(f"{heading}\n{passage.text}")
     for message in _without_prefixes(line):
-        own = error_lines.lasting_words(message)
-        if len(own) >= weights.UNQUOTED_MIN_WORDS and _stands_in(own, written, 1):
+        own = error_lines.stable_words(message)
+        if len(own) >= weights.UNQUOTED_MIN_WORDS and _is_subsequence(own, written, 1):
             counts.append(len(own))
     return max(counts)
 
 
 def _quotes(passage: Passage, heading: str) -> Iterator[str]:
-    """What a passage may be quoting as an error. A command or a setting is not that."""
+    """The code lines, quoted spans and heading of a passage that look like error messages."""
     lines = [line for code in re.findall(_FENCED, passage.text) for line in code.split("\n")]
     prose = re.sub(_FENCED, "", passage.text)
     spans = ["".join(groups) for groups in re.findall(_QUOTED, f"{heading}\n{prose}")]
-    is_about_trouble = passage.role == roles.SYMPTOM or error_lines.is_trouble(prose)
+    is_about_an_error = passage.role == roles.SYMPTOM or error_lines.mentions_error(prose)
     for span in spans:
         may_be_a_command = span[:1].islower()
-        if error_lines.is_trouble(span) or (is_about_trouble and not may_be_a_command):
+        if error_lines.mentions_error(span) or (is_about_an_error and not may_be_a_command):
             yield span
-    yield from filter(error_lines.is_trouble, lines)
-    if ": " in heading and error_lines.is_trouble(heading):
+    yield from filter(error_lines.mentions_error, lines)
+    if ": " in heading and error_lines.mentions_error(heading):
         yield heading
 
 
 def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
+    """Whether a quote identifies one error: it is long enough, or has a specific name or code."""
     if re.fullmatch(r"\W*Traceback \(most recent call last\)\W*", quote):
         return False
     if len(words) >= weights.QUOTED_MIN_WORDS or re.search(_QUOTED_NAME, quote):
         return True
-    return any(not hasattr(builtins, name) for name in re.findall(_OWN_NAME, quote))
+    return any(not hasattr(builtins, name) for name in re.findall(_ERROR_NAME, quote))
 
 
 def _without_prefixes(line: str) -> Iterator[str]:
-    """The line, and what is left as a logger's or a compiler's labels are taken off its front."""
+    """The line, and what remains after each leading label such as "ERROR:" or "[main]"."""
     yield line
     for label in re.finditer(r"[:\]] +|^E +", line):
-        if error_lines.is_trouble(line[label.end() :]):
+        if error_lines.mentions_error(line[label.end() :]):
             yield line[label.end() :]
 
 
-def _stands_in(part: Sequence[str], whole: Sequence[str], spread: int) -> bool:
+def _is_subsequence(part: Sequence[str], whole: Sequence[str], spread: int) -> bool:
     """Whether `part` is in `whole`, in order, within `spread` times its own length."""
     for start, word in enumerate(whole):
         if part and word == part[0]:
@@ -109,7 +112,7 @@ def _stands_in(part: Sequence[str], whole: Sequence[str], spread: int) -> bool:
 
 
 def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
-    """The cause and the fix that belong to one passage, and not to another error in the note."""
+    """The passages that give the cause and the fix of the error at `position`."""
     own = passages[position]
     is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
     section = own.headings[:-1] if is_a_part else own.headings

@@ -1,4 +1,4 @@
-"""What a prompt to a coding agent names: a request, files and symbols, amid whatever was pasted."""
+"""Extracting the request, file paths and symbols from a prompt that may hold pasted text."""
 
 import re
 
@@ -28,13 +28,13 @@ def own_words(prompt: str) -> str:
     kept = []
     for at, line in enumerate(lines):
         is_at_an_edge = min(at, len(lines) - at) < _EDGE_LINES
-        if line.rstrip().endswith(("?", "？")) or (is_at_an_edge and _is_written(line)):
+        if line.rstrip().endswith(("?", "？")) or (is_at_an_edge and _is_prose(line)):
             kept.append(line[-_LONGEST_LINE:])
     return "\n".join(kept)
 
 
 def requests(prompt: str) -> list[str]:
-    """What may be the point of it, likeliest first: all, its questions, its opening, its end."""
+    """Texts to search for, likeliest first: all of it, its questions, its first and last sentence."""
     written = own_words(prompt)
     parts = [sentence for line in written.split("\n") for sentence in sentences.split(line)]
     questions = [part for part in parts if part.endswith(("?", "？"))]
@@ -43,21 +43,24 @@ def requests(prompt: str) -> list[str]:
 
 
 def paths(prompt: str) -> list[str]:
-    found = (path.rstrip(".") for path in re.findall(_PATH, _words(prompt)))
+    """The first few file paths in a prompt."""
+    found = (path.rstrip(".") for path in re.findall(_PATH, _searchable_text(prompt)))
     return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
 def symbols(prompt: str) -> list[str]:
-    """Names in snake_case or camelCase. A plain word may be anything."""
-    return list(dict.fromkeys(re.findall(_SYMBOL, _words(prompt))))[:_MOST_NAMES]
+    """The first few snake_case or camelCase names in a prompt."""
+    return list(dict.fromkeys(re.findall(_SYMBOL, _searchable_text(prompt))))[:_MOST_NAMES]
 
 
-def _words(prompt: str) -> str:
+def _searchable_text(prompt: str) -> str:
+    """The prompt without URLs and very long words. A long prompt also loses pasted text."""
     words = (prompt if is_short(prompt) else own_words(prompt)).split()
     return " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
 
 
-def _is_written(line: str) -> bool:
+def _is_prose(line: str) -> bool:
+    """Whether a line is unindented and mostly letters."""
     if not line.strip() or line.startswith(("  ", "\t")):
         return False
     line = line[-_LONGEST_LINE:]

@@ -11,31 +11,33 @@ from pensieve.select import choose, confidence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 
-_ASKS = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
+_QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
 def passages(ranker: Ranker) -> list[Match]:
-    """Those of the one note that is worth it, best first. Usually none."""
+    """The best note's passages if they are worth showing unasked, best first. Usually none."""
     leading = choose.if_any_relevant(ranker, ranker.search(notes=2))
-    if not leading or not _is_worth_it(ranker, leading):
+    if not leading or not _is_worth_showing(ranker, leading):
         return []
     return [match for match in leading if match.note == leading[0].note]
 
 
-def _is_worth_it(ranker: Ranker, leading: list[Match]) -> bool:
+def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:
     best, question = leading[0], ranker.question
     subjects = (best.note.title, ranker.passage(best).heading)
-    named = max(_words_named(question, subject) for subject in subjects)
+    named = max(_title_words_in(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
         return named >= weights.TITLE_MIN_WORDS and not best.signals.sidelined
     least = (
-        weights.QUESTION_MIN_WORDS if re.search(_ASKS, question.text) else weights.ORDER_MIN_WORDS
+        weights.QUESTION_MIN_WORDS
+        if re.search(_QUESTION_WORD, question.text)
+        else weights.ORDER_MIN_WORDS
     )
     return named >= weights.TITLE_MIN_WORDS_IF_ANSWERED or question.words_held(best.held) >= least
 
 
-def _words_named(question: Question, subject: str) -> int:
-    """How many words of a title the prompt holds, if that is most of the title."""
+def _title_words_in(question: Question, subject: str) -> int:
+    """How many words of a title the prompt holds, or 0 if that is not most of the title."""
     title = Question.parse(subject)
     if title.coverage(question.stems) < weights.TITLE_MIN_COVERAGE:
         return 0

@@ -15,11 +15,12 @@ BETWEEN_HEADINGS = " › "
 
 
 def heading_path(note: Note, passage: Passage) -> str:
+    """The note's title and the passage's headings, as "Title › Section › Subsection"."""
     return BETWEEN_HEADINGS.join(dict.fromkeys([note.title, *passage.headings]))
 
 
 def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
-    """The matches, or none if not one of the best few bears on the question."""
+    """All the matches if one of the best few is relevant to the question, or else none."""
     has_one = any(
         is_relevant(ranker.question, match) for match in matches[: weights.RELEVANCE_DEPTH]
     )
@@ -27,7 +28,7 @@ def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
 
 
 def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) -> list[Match]:
-    """Without the passages that only repeat an earlier one."""
+    """The matches without those that duplicate an earlier one, or one that is already `shown`."""
     seen, kept = list(shown), []
     for match in matches:
         if not any(is_duplicate(view, match, other) for other in seen):
@@ -37,20 +38,20 @@ def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) 
 
 
 def varied(view: View, matches: Sequence[Match]) -> list[Match]:
-    """The matches, with each further passage of one section put back a little."""
+    """The matches re-sorted, with a penalty for each earlier one from the same section."""
     earlier: Counter[tuple[int, str]] = Counter()
-    worth = {}
+    adjusted = {}
     for match in matches:
         section = match.note.row, view.terms(match.note.row)[match.position].heading
-        worth[match] = match.score - weights.SAME_SECTION_PENALTY * earlier[section]
+        adjusted[match] = match.score - weights.SAME_SECTION_PENALTY * earlier[section]
         earlier[section] += 1
-    return sorted(matches, key=lambda match: -worth[match])
+    return sorted(matches, key=lambda match: -adjusted[match])
 
 
 def within_chars(ranker: Ranker, matches: Iterable[Match], limit: int) -> list[Match]:
-    """As many as fit. The first is never left out."""
-    is_foreign = ranker.question.coverage(ranker.query.known) < weights.MIN_BANK_COVERAGE
-    most = weights.MAX_PASSAGES_OFF_TOPIC if is_foreign else weights.MAX_PASSAGES
+    """The matches, in order, that fit in `limit` characters. The first is always kept."""
+    is_off_topic = ranker.question.coverage(ranker.query.known) < weights.MIN_BANK_COVERAGE
+    most = weights.MAX_PASSAGES_OFF_TOPIC if is_off_topic else weights.MAX_PASSAGES
     kept: list[Match] = []
     for match in matches:
         size = len(ranker.passage(match).text)
@@ -61,7 +62,7 @@ def within_chars(ranker: Ranker, matches: Iterable[Match], limit: int) -> list[M
 
 
 def conclusion(ranker: Ranker, note: Note) -> Match | None:
-    """The passage in which a note sums itself up, if it has one."""
+    """The note's summary or decision as a scored match, if it has one."""
     found = ranker.view.terms(note.row).roles()
     for role in roles.CONCLUSIONS:
         if role in found:
@@ -70,7 +71,7 @@ def conclusion(ranker: Ranker, note: Note) -> Match | None:
 
 
 def steps(content: Content) -> list[Passage]:
-    """A procedure, one passage a step: its task headings, or else the items of its list."""
+    """A note's steps, one passage each: its step headings, or else the items of its list."""
     passages = content.passages
     tasks: dict[str, Passage] = {}
     for passage in passages:
@@ -84,7 +85,7 @@ def steps(content: Content) -> list[Passage]:
 
 
 def items(passage: Passage, body: str) -> list[Passage]:
-    """Each item of a passage that is a list, with its own line. Any other passage is one item."""
+    """A list split into one passage an item, each with its line. Other text is one item."""
     marker = r"(?m)^(?:-|\d+\.) "
     if re.search(r"(?m)^(?!- |\d+\. )\S", passage.text) or not re.match(marker, passage.text):
         return [passage]

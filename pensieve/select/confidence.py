@@ -1,6 +1,6 @@
-"""Whether a passage bears on a question, and whether it answers it.
+"""Whether a passage is relevant to a question, and how likely it is to answer it.
 
-A rank alone cannot say either: something always comes first.
+A rank cannot say either, because something always comes first.
 """
 
 import math
@@ -18,21 +18,22 @@ ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 
 
 def is_relevant(question: Question, match: Match) -> bool:
-    """One shared word is not enough, unless it is most of the question or the passage's subject."""
+    """Whether a passage covers enough of the question, or is close to it by embedding.
+
+    A single shared word needs more coverage than several do, unless it is the passage's heading.
+    """
     signals = match.signals
     if signals.cosine >= weights.RELEVANT_COSINE:
         return True
     if question.words_held(match.held) > 1:
         return signals.cover >= weights.RELEVANT_COVERAGE
-    return signals.cover >= (
-        weights.RELEVANT_COVERAGE_IN_HEADING
-        if signals.named >= weights.MIN_HEADING_MATCH
-        else weights.RELEVANT_COVERAGE_ONE_WORD
-    )
+    if signals.named >= weights.MIN_HEADING_MATCH:
+        return signals.cover >= weights.RELEVANT_COVERAGE_IN_HEADING
+    return signals.cover >= weights.RELEVANT_COVERAGE_ONE_WORD
 
 
 def is_duplicate(view: View, one: Match, other: Match) -> bool:
-    """As a README repeats the docs."""
+    """Whether two passages have nearly the same terms, as when a README repeats the docs."""
     mine, theirs = (
         frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
     )
@@ -40,22 +41,27 @@ def is_duplicate(view: View, one: Match, other: Match) -> bool:
 
 
 def _margin(view: View, matches: Sequence[Match]) -> float:
-    """The share of its score by which the first beats any other note that says something else."""
+    """The share of its score by which the first match beats other notes, ignoring duplicates."""
     best = matches[0]
-    rivals = (m for m in matches if m.note != best.note and not is_duplicate(view, m, best))
-    rival = next((match.score for match in rivals), 0.0)
+    rival = 0.0
+    for match in matches:
+        if match.note != best.note and not is_duplicate(view, match, best):
+            rival = match.score
+            break
     return 1 - rival / best.score if best.score > 0 else 0.0
 
 
 def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
-    """What speaks for the first of `matches` as the answer."""
+    """The confidence features of the first of `matches`, which are best first."""
     best, question = matches[0], ranker.question
     in_note = ranker.held_in(best.note)
-    stated = _held_by_conclusion(ranker, best)
+    in_conclusion = _terms_in_conclusion(ranker, best)
     return ConfidenceFeatures(
-        cover=question.coverage(best.held | stated),
-        in_conclusion=question.coverage(stated),
-        conclusion_matches=float(question.words_held(stated) >= weights.CONCLUSION_MIN_WORDS),
+        cover=question.coverage(best.held | in_conclusion),
+        in_conclusion=question.coverage(in_conclusion),
+        conclusion_matches=float(
+            question.words_held(in_conclusion) >= weights.CONCLUSION_MIN_WORDS
+        ),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
         margin=min(weights.MAX_MARGIN, _margin(ranker.view, matches)),
@@ -66,38 +72,40 @@ def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
     )
 
 
-def _held_by_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
-    """A note that has a conclusion is about one thing, which its title and symptom tell too."""
+def _terms_in_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
+    """The question's terms in the note's conclusion, title and symptom. Empty with no conclusion."""
     found = ranker.view.terms(best.note.row).roles()
     if set(found).isdisjoint(roles.CONCLUSIONS):
         return frozenset()
-    telling = (*roles.CONCLUSIONS, roles.SYMPTOM)
-    places = [(best.note.row, at) for at, role in enumerate(found) if role in telling]
+    summary_roles = (*roles.CONCLUSIONS, roles.SYMPTOM)
+    places = [(best.note.row, at) for at, role in enumerate(found) if role in summary_roles]
     return frozenset().union(*(match.held for match in ranker.judge(places)))
 
 
 def probability(found: ConfidenceFeatures) -> float:
-    """That the briefing opens with the answer, from 0 to 1."""
-    is_near = found.cosine >= weights.PARAPHRASE_COSINE
-    least_cover = weights.PARAPHRASE_MIN_COVERAGE if is_near else weights.ANSWER_MIN_COVERAGE
-    is_foreign = found.in_bank < weights.MIN_BANK_COVERAGE and not (
-        is_near or found.conclusion_matches
-    )
+    """The probability that the best passage is the answer: logistic, or 0 below a threshold."""
+    is_paraphrase = found.cosine >= weights.PARAPHRASE_COSINE
+    min_coverage = weights.PARAPHRASE_MIN_COVERAGE if is_paraphrase else weights.ANSWER_MIN_COVERAGE
+    is_excused = is_paraphrase or found.conclusion_matches
+    is_off_topic = found.in_bank < weights.MIN_BANK_COVERAGE and not is_excused
     is_a_tie = found.margin < weights.MIN_MARGIN
-    if found.names_missing or is_foreign or is_a_tie or found.cover < least_cover:
+    if found.names_missing or is_off_topic or is_a_tie or found.cover < min_coverage:
         return 0.0
-    worth = weights.CONFIDENCE_WITH_EMBEDDINGS if found.cosine else weights.CONFIDENCE
-    odds = score.weighed(found, worth) + weights.CONCLUSION_LOG_ODDS * found.in_conclusion
-    return 1 / (1 + math.exp(-odds))
+    coefficients = weights.CONFIDENCE_WITH_EMBEDDINGS if found.cosine else weights.CONFIDENCE
+    log_odds = score.dot(found, coefficients) + weights.CONCLUSION_LOG_ODDS * found.in_conclusion
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
-    """`matches` are best first. A changelog tells what changed once, which settles nothing."""
+    """`answered`, `partial` or `unknown`, for `matches` that are best first.
+
+    It is never `answered` by a passage that has "before" and "after" the wrong way round, or by a
+    changelog's entry for a version that the question does not name.
+    """
     if not matches:
         return UNKNOWN
     signals = matches[0].signals
     if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.sidelined):
         return PARTIAL
-    return (
-        ANSWERED if probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD else PARTIAL
-    )
+    is_confident = probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD
+    return ANSWERED if is_confident else PARTIAL

@@ -1,4 +1,4 @@
-"""A question set against one bank: how rare each of its words is there, and how it is spelt."""
+"""A question prepared for one bank: the IDF of its terms there, and their other spellings."""
 
 import math
 from collections.abc import Collection
@@ -11,100 +11,96 @@ from pensieve.select import weights
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import is_unspaced, stem, words
 
-_RESPELT_WORDS = 4  # How many unknown words are looked into.
+_MAX_RESPELT_WORDS = 4
 _SHORTEST_HALF = 3
 
 
-class Sought(Record):
-    """One term, as ranking looks for it."""
+class SearchTerm(Record):
+    """A term of the question that the bank holds, with its BM25 weights."""
 
     forms: tuple[str, ...]  # Its spellings in the bank, each between spaces.
-    in_passages: float  # Its weight, by how few passages hold it.
-    in_notes: float  # Its weight, by how few notes do.
+    passage_weight: float  # Scaled by its IDF among passages.
+    note_weight: float  # Scaled by its IDF among notes.
 
 
 class Query:
-    """All its statistics are those of the notes in scope."""
+    """A question's terms with their statistics, which count only the notes in scope."""
 
     def __init__(self, view: View, text: str, types: Collection[str]) -> None:
         self._view, self._types = view, types
         self._frequencies: dict[str, Frequency] = {}
         self.size = view.size(types)
         plain = Question.parse(text, view.languages())
-        found = self._respelt(self._joined(plain))
-        found = [term for term in found if not self._only_straddles(term, found)]
-        # For judging coverage, rarity is flattened: in a small bank the subject is in most notes.
-        top = self._rarity(0, self.size.passages)
-        self.question = Question(
-            text,
-            tuple(
-                term._replace(
-                    weight=term.weight * (weights.IDF_FLOOR + self._term_rarity(term) / top)
-                )
-                for term in found
-            ),
-        )
-        self.sought = [
-            self._sought(term)
+        found = self._with_respellings(self._with_joined_words(plain))
+        found = [term for term in found if not self._spans_two_words(term, found)]
+        self.question = Question(text, tuple(map(self._weighted_for_coverage, found)))
+        self.search_terms = [
+            self._search_term(term)
             for term in [*found, *self._characters(found)]
             if self._is_known(term)
         ]
+        # The question's term forms that the bank holds: in order, and as a set.
         self.present = [
             form for term in found for form in term.forms if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
-        # Passages are many, and hold few different sets of its terms.
+        # Cached, because many passages hold the same set of terms.
         self.cover = cache(self.question.coverage)
         self.words_held = cache(self.question.words_held)
-        self.words = self.words_held(self.known)  # How many the bank holds.
+        self.known_words = self.words_held(self.known)  # How many of its words the bank holds.
         self.key_forms = Question(text, self.question.key_terms).stems
 
     def frequency(self, form: str) -> Frequency:
+        """How many passages and notes hold a term."""
         if form not in self._frequencies:
             self._frequencies[form] = self._view.frequency(form, self._types)
         return self._frequencies[form]
 
-    def rarity(self, form: str) -> float:
-        """Near 0 for a term that every passage holds, and 1 for one that none does."""
+    def normalised_idf(self, form: str) -> float:
+        """A term's IDF, from near 0 if every passage holds it to 1 if none does."""
         total = self.size.passages
-        return self._rarity(self.frequency(form).passages, total) / self._rarity(0, total)
+        return self._idf(self.frequency(form).passages, total) / self._idf(0, total)
 
     def _is_known(self, term: Term) -> bool:
         return any(self.frequency(form).passages for form in term.forms)
 
-    def _commonest(self, term: Term) -> Frequency:
+    def _term_frequency(self, term: Term) -> Frequency:
+        """The frequency of the term's commonest form."""
         return max(map(self.frequency, term.forms), key=values_of)
 
-    def _term_rarity(self, term: Term) -> float:
-        return self._rarity(self._commonest(term).passages, self.size.passages)
+    def _weighted_for_coverage(self, term: Term) -> Term:
+        """The term, scaled by its IDF plus a floor: in a small bank the topic is in most notes."""
+        total = self.size.passages
+        idf = self._idf(self._term_frequency(term).passages, total) / self._idf(0, total)
+        return term._replace(weight=term.weight * (weights.IDF_FLOOR + idf))
 
     @staticmethod
-    def _rarity(holders: int, total: int) -> float:
-        return math.log(1 + (max(total, 1) - holders + 0.5) / (holders + 0.5))
+    def _idf(matching: int, total: int) -> float:
+        return math.log(1 + (max(total, 1) - matching + 0.5) / (matching + 0.5))
 
-    def _sought(self, term: Term) -> Sought:
+    def _search_term(self, term: Term) -> SearchTerm:
         present = tuple(f" {form} " for form in term.forms if self.frequency(form).passages)
         weight = math.sqrt(term.weight)
-        found = self._commonest(term)
-        in_passages = self._rarity(found.passages, self.size.passages + weights.IDF_SMOOTHING)
-        in_notes = self._rarity(found.notes, self.size.notes + weights.IDF_SMOOTHING)
-        return Sought(present, weight * in_passages, weight * in_notes)
+        found = self._term_frequency(term)
+        passage_weight = self._idf(found.passages, self.size.passages + weights.IDF_SMOOTHING)
+        note_weight = self._idf(found.notes, self.size.notes + weights.IDF_SMOOTHING)
+        return SearchTerm(present, weight * passage_weight, weight * note_weight)
 
     def _characters(self, found: Collection[Term]) -> list[Term]:
-        """A Chinese word often shares a character with its synonym."""
+        """The question's single CJK characters as weak terms. Related words often share one."""
         runs = "".join(
             term.stem for term in found if is_unspaced(term.stem) and len(term.stem) == 2
         )
         return [Term(c, c, weights.CJK_CHARACTER_WEIGHT) for c in dict.fromkeys(runs)]
 
-    def _only_straddles(self, term: Term, found: Collection[Term]) -> bool:
-        """A pair of characters that no note holds, between two pairs that are words."""
+    def _spans_two_words(self, term: Term, found: Collection[Term]) -> bool:
+        """Whether a character pair is in no note, while the pairs on both sides of it are."""
         if not is_unspaced(term.stem) or not term.stand_ins or self._is_known(term):
             return False
         return all(other and self.frequency(other).passages for other in term.stand_ins)
 
-    def _joined(self, question: Question) -> list[Term]:
-        """Two words that the notes write as one: "roll back" and "rollback"."""
+    def _with_joined_words(self, question: Question) -> list[Term]:
+        """The terms, with a variant where notes join two words: "rollback" for "roll back"."""
         joined: dict[str, list[str]] = {}
         for first, second in pairwise(words(question.text)[:40]):
             both = first + second
@@ -118,11 +114,11 @@ class Query:
             for term in question.terms
         ]
 
-    def _respelt(self, found: list[Term]) -> list[Term]:
-        """A word that no note holds may be misspelt, or may be two words there."""
+    def _with_respellings(self, found: list[Term]) -> list[Term]:
+        """The terms, with near spellings, or else the two halves, of words in no note."""
         plain = (t for t in found if t.word.isascii() and t.word.isalpha() and not t.stand_ins)
         unknown = [term for term in plain if not (term.is_framing or self._is_known(term))]
-        for term in unknown[:_RESPELT_WORDS]:
+        for term in unknown[:_MAX_RESPELT_WORDS]:
             at = found.index(term)
             if near := self._near_spellings(term.stem):
                 found[at] = term._replace(variants=near)
@@ -135,13 +131,15 @@ class Query:
         return found
 
     def _near_spellings(self, unknown: str) -> tuple[str, ...]:
+        """The bank's terms that are one typo away from `unknown`."""
         if len(unknown) < weights.TYPO_MIN_LENGTH:
             return ()
         indexed = self._view.spellings(unknown[:3])
-        near = (other for other in indexed if len(other) >= 5 and _one_slip_apart(unknown, other))
+        near = (other for other in indexed if len(other) >= 5 and _one_typo_apart(unknown, other))
         return tuple(other for other in near if self.frequency(other).passages)
 
     def _halves(self, word: str) -> tuple[str, ...]:
+        """The stems of the first split of `word` into two words that the bank holds, if any."""
         for at in range(_SHORTEST_HALF, min(len(word), 30) - _SHORTEST_HALF):
             halves = stem(word[:at]), stem(word[at:])
             if all(self.frequency(half).passages for half in halves):
@@ -149,8 +147,8 @@ class Query:
         return ()
 
 
-def _one_slip_apart(one: str, other: str) -> bool:
-    """One letter added, dropped, changed or swapped; or an ending that the slip kept unstemmed."""
+def _one_typo_apart(one: str, other: str) -> bool:
+    """Whether they differ by a letter added, dropped, changed or swapped, or by a short ending."""
     at = next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
     one, other = one[at:], other[at:]
     swapped = one[1::-1] + one[2:] == other

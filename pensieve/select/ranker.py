@@ -16,11 +16,11 @@ from pensieve.text.dates import period_in
 if TYPE_CHECKING:
     from pensieve.search.vectors import Nearness
 
-_LIKELY = 3
+_SCORED_IN_NOTE = 3
 
 
 class Match(Record):
-    """One passage, judged as an answer to one question."""
+    """A passage with its score and features for one question."""
 
     note: Note
     position: int  # Among the note's passages.
@@ -34,14 +34,15 @@ class Match(Record):
 
     @property
     def place(self) -> tuple[int, int]:
-        """What names the passage to a ranker, whatever the question."""
+        """The note's row and the passage's position, which identify it to any ranker."""
         return self.note.row, self.position
 
 
 class Ranker:
-    """One question against one view. With `by_meaning`, embeddings help where they are on.
+    """Finds and scores the passages of one view for one question.
 
-    Without `dated`, words such as "yesterday" mean nothing, so that the clock cannot matter.
+    `by_meaning` uses embeddings if the bank has them on. With `dated` false, words such as
+    "yesterday" are ignored, so that the result does not depend on the clock.
     """
 
     def __init__(
@@ -72,6 +73,7 @@ class Ranker:
 
     @property
     def knows_meaning(self) -> bool:
+        """Whether embeddings are in use."""
         return self._nearness is not None
 
     def search(self, notes: int = 0, types: Collection[str] | None = None) -> list[Match]:
@@ -89,7 +91,7 @@ class Ranker:
         return self.judge(places)
 
     def by_node(self, limit: int) -> list[Match]:
-        """Passages whose title or headings, or whose note's conclusion, share a term with it."""
+        """Passages with a term of the question in their title, headings or note's summary."""
         present = self.query.present
         return self.judge(
             self.view.matching(present, self.types, limit, nodes=True, days=self._days)
@@ -101,13 +103,14 @@ class Ranker:
         return self.judge((note.row, at) for at in range(len(terms)) if terms[at].body.strip())
 
     def best_in(self, note: Note) -> list[Match]:
-        """The note's best passage, sought among the few that hold most of the question."""
+        """A list of the note's best passage. Only the few with most query terms are scored."""
         terms = self.view.terms(note.row)
-        counts = [len(score.held_by(self.query, line)) for line in terms.lines]
-        likely = sorted(range(len(counts)), key=lambda at: -counts[at])[:_LIKELY]
+        counts = [len(score.terms_in(self.query, line)) for line in terms.lines]
+        likely = sorted(range(len(counts)), key=lambda at: -counts[at])[:_SCORED_IN_NOTE]
         return self.judge((note.row, at) for at in likely if terms[at].body.strip())[:1]
 
     def judge(self, places: Iterable[Place]) -> list[Match]:
+        """The passages at `places`, scored and best first, without those to `skip`."""
         places = [place for place in dict.fromkeys(places) if place not in self.skip]
         if new := [place for place in places if place not in self._matches]:
             notes = self.view.at_rows({row for row, _ in new})
@@ -119,15 +122,15 @@ class Ranker:
         return self.view.content(match.note).passages[match.position]
 
     def held_in(self, note: Note) -> frozenset[str]:
-        """The question's terms that stand anywhere in a note."""
-        return score.held_by(self.query, self.view.terms(note.row).stored)
+        """The question's terms that occur anywhere in a note."""
+        return score.terms_in(self.query, self.view.terms(note.row).stored)
 
     def _match(self, note: Note, position: int) -> Match:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
-            self._note_scores[note.row] = score.of_note(self.query, terms)
+            self._note_scores[note.row] = score.note_bm25(self.query, terms)
         own = terms[position]
-        held = score.held_by(self.query, terms.title, own.above, own.heading, own.body)
+        held = score.terms_in(self.query, terms.title, own.above, own.heading, own.body)
         signals = score.signals(self.query, terms.title, own, held, self._note_scores[note.row])
         if self._period and self._period.holds(note.date):
             signals = signals._replace(in_period=1.0)
@@ -137,11 +140,11 @@ class Ranker:
             signals = signals._replace(
                 wrong_order=float(has_the_other_order(self.question.text, text))
             )
-        worth = weights.RANKING
+        coefficients = weights.RANKING
         if self._nearness:
-            worth = weights.RANKING_WITH_EMBEDDINGS
+            coefficients = weights.RANKING_WITH_EMBEDDINGS
             signals = signals._replace(cosine=self._nearness.of(note.row, position))
-        return Match(note, position, own.role, score.total(signals, worth), signals, held)
+        return Match(note, position, own.role, score.total(signals, coefficients), signals, held)
 
 
 def best_first(matches: Iterable[Match]) -> list[Match]:

@@ -11,7 +11,7 @@ from pensieve.text.terms import terms
 
 
 class _Cue(Record):
-    """A way of saying something. Its pattern is slow to compile, so one of `words` must be there."""
+    """A pattern that is tried only if one of `words` is present, since it is slow to compile."""
 
     words: str  # Or parts of words.
     pattern: str = ""  # By default, any of those words.
@@ -24,7 +24,7 @@ class _Cue(Record):
         return match[0] if match else ""
 
 
-# Words that search passes over as grammar, and that turn a meaning. Each pair is one opposition.
+# Pairs of opposites. Search ignores them as stop words, but they change what a question means.
 _OPPOSITES = (
     (
         _Cue("before prior 前", r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)"),
@@ -36,7 +36,7 @@ _OPPOSITES = (
     (_Cue("above over more"), _Cue("below under less fewer")),
 )
 _ORDER = 0  # The place of "before" and "after" in that list.
-# Of each opposition, the sides that make another question even if the other wording has neither.
+# Each (pair, side) that makes a different question even if the other wording has neither side.
 _NEVER_IMPLIED = {(0, 0), (0, 1), (1, 1), (2, 1), (3, 1)}
 _NEGATION = _Cue(
     "no never nt n't n’t 不 没 别",
@@ -55,14 +55,16 @@ _KINDS = {
     ),
 }
 _ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
-_ASKING = r"\b(?:what|which|who|where|when|why|how)\b"
+_QUESTION_WORD = r"\b(?:what|which|who|where|when|why|how)\b"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
 
 class _Qualifiers(Record):
-    sides: frozenset[tuple[int, int]]
+    """What a question's stop words say: its opposites, negation, question word and direction."""
+
+    sides: frozenset[tuple[int, int]]  # Each is a (pair, side) of _OPPOSITES.
     negated: bool
-    kind: str
+    kind: str  # A key of _KINDS, or "".
     origins: frozenset[str]  # What follows "from" in "from … to …".
 
 
@@ -72,28 +74,30 @@ def same_question(
     """How nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
 
     `about` are the terms of the known answer's title and tags, and `in_answer` those of its text. A
-    rewording may bring such words of its own, or leave out some of the known ones, but not much of both.
+    rewording may add such terms, or drop some of the known question's, but not much of both.
     """
     if asked.casefold().strip("?？. ") == known.casefold().strip("?？. "):
         return 1.0
     new, old = (Question.parse(re.sub(_ASKS_HOW, " ", text)) for text in (asked, known))
     if not (new.terms and old.terms) or _conflict(_qualifiers(asked), _qualifiers(known)):
         return 0.0
-    mine, theirs = frozenset(terms(asked)), frozenset(terms(known))
-    familiar = theirs.union(about)
-    if any(not term.credit(mine) for term in old.names):
+    asked_terms, known_terms = frozenset(terms(asked)), frozenset(terms(known))
+    familiar = known_terms.union(about)
+    if any(not term.credit(asked_terms) for term in old.names):
         return 0.0
-    if any(not term.credit(theirs if term.word[0].isdigit() else familiar) for term in new.names):
+    if any(
+        not term.credit(known_terms if term.word[0].isdigit() else familiar) for term in new.names
+    ):
         return 0.0
-    kept, covered = old.coverage(mine), new.coverage(familiar)
-    if covered < 1 and _parts(asked) > _parts(known):
+    kept, covered = old.coverage(asked_terms), new.coverage(familiar)
+    if covered < 1 and _question_count(asked) > _question_count(known):
         return 0.0
     kinds = {_qualifiers(asked).kind, _qualifiers(known).kind} - {""}
-    if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(mine)):
+    if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(asked_terms)):
         return 0.0
     if (
         new.missing(familiar)
-        and old.missing(mine)
+        and old.missing(asked_terms)
         and kept * covered < weights.REWORDING_MIN_PRODUCT
     ):
         return 0.0
@@ -114,16 +118,18 @@ def with_qualifiers_of(keywords: str, asked: str, answer: str) -> str:
 
 
 def asks_about_order(question: str) -> bool:
+    """Whether a question says "before" or "after"."""
     return bool(_order_in(question))
 
 
 def has_the_other_order(question: str, text: str) -> bool:
-    """Whether a text tells only of "after" where the question asks of "before", or the reverse."""
+    """Whether `text` says only "after" where the question says "before", or the reverse."""
     asked, told = _order_in(question), _order_in(text)
     return bool(asked and told) and asked.isdisjoint(told)
 
 
 def qualifier_words(text: str) -> list[str]:
+    """The stop words of `text` that change its meaning, such as "before", "without" and "not"."""
     text = text.casefold()
     found = [
         word for pair, side in sorted(_NEVER_IMPLIED) if (word := _OPPOSITES[pair][side].find(text))
@@ -132,6 +138,7 @@ def qualifier_words(text: str) -> list[str]:
 
 
 def _order_in(text: str) -> set[int]:
+    """Which of "before" (0) and "after" (1) the text says."""
     text = text.casefold().strip("?？.。 ")
     return {side for side, cue in enumerate(_OPPOSITES[_ORDER]) if cue.find(text)}
 
@@ -155,6 +162,7 @@ def _qualifiers(text: str) -> _Qualifiers:
 
 
 def _conflict(one: _Qualifiers, other: _Qualifiers) -> bool:
+    """Whether the qualifiers alone make two questions different."""
     unshared = one.sides ^ other.sides
     opposed = any((pair, 1 - side) in unshared for pair, side in unshared)
     if opposed or unshared & _NEVER_IMPLIED or one.negated != other.negated:
@@ -164,5 +172,5 @@ def _conflict(one: _Qualifiers, other: _Qualifiers) -> bool:
     return len({one.kind, other.kind} - {"", "what"}) > 1
 
 
-def _parts(text: str) -> int:
-    return max(1, len(re.findall(_ASKING, text.casefold())))
+def _question_count(text: str) -> int:
+    return max(1, len(re.findall(_QUESTION_WORD, text.casefold())))

@@ -1,4 +1,4 @@
-"""What speaks for a passage as the answer to a query. Every function here is pure."""
+"""The ranking features of a passage, and its score. Every function here is pure."""
 
 import math
 from collections.abc import Sequence
@@ -10,33 +10,35 @@ from pensieve.formats import roles
 from pensieve.record import values_of
 from pensieve.search.note_terms import NoteTerms, PassageTerms
 from pensieve.select import weights
-from pensieve.select.query import Query, Sought
+from pensieve.select.query import Query, SearchTerm
 from pensieve.select.weights import ConfidenceFeatures, Signals
 
 _Vector = TypeVar("_Vector", Signals, ConfidenceFeatures)
 
 
-def weighed(found: _Vector, worth: _Vector) -> float:
-    return math.fsum(map(mul, values_of(found), values_of(worth)))
+def dot(features: _Vector, coefficients: _Vector) -> float:
+    """The sum of each feature times its coefficient."""
+    return math.fsum(map(mul, values_of(features), values_of(coefficients)))
 
 
-def total(signals: Signals, worth: Signals) -> float:
-    return round(weighed(signals, worth), 6)
+def total(signals: Signals, coefficients: Signals) -> float:
+    """A passage's score, rounded so that floating-point noise cannot break a tie."""
+    return round(dot(signals, coefficients), 6)
 
 
-def of_note(query: Query, note: NoteTerms) -> float:
-    """BM25 of the whole note, as a share of what the query could score."""
-    norm = 1 - weights.NOTE_B + weights.NOTE_B * note.length / query.size.note_length
+def note_bm25(query: Query, note: NoteTerms) -> float:
+    """BM25 of the whole note, as a share of the most that the query could score."""
+    length_norm = 1 - weights.NOTE_B + weights.NOTE_B * note.length / query.size.note_length
     found = 0.0
-    for sought in query.sought:
-        count = _count(sought, note.stored) / norm + weights.NOTE_TITLE_BOOST * _count(
-            sought, note.title
-        )
-        found += sought.in_notes * count / (count + weights.NOTE_K1)
-    return found / (sum(sought.in_notes for sought in query.sought) or 1.0)
+    for term in query.search_terms:
+        count = _count(term, note.stored) / length_norm
+        count += weights.NOTE_TITLE_BOOST * _count(term, note.title)
+        found += term.note_weight * count / (count + weights.NOTE_K1)
+    return found / (sum(term.note_weight for term in query.search_terms) or 1.0)
 
 
-def held_by(query: Query, *fields: str) -> frozenset[str]:
+def terms_in(query: Query, *fields: str) -> frozenset[str]:
+    """The query's terms that occur in any of `fields`, which are terms between spaces."""
     text = "".join(fields)
     return frozenset(form for form in query.known if f" {form} " in text)
 
@@ -44,55 +46,55 @@ def held_by(query: Query, *fields: str) -> frozenset[str]:
 def signals(
     query: Query, title: str, passage: PassageTerms, held: frozenset[str], note_score: float
 ) -> Signals:
-    """`held` are the query's terms in the passage, its headings and its note's title."""
+    """A passage's features. `held` are the query's terms in it, its headings and its title."""
     context = title + passage.above + passage.heading
-    most = sum(sought.in_passages for sought in query.sought) or 1.0
-    norm = 1 - weights.B + weights.B * passage.body.count(" ") / query.size.passage_length
-    own_name = passage.heading if passage.heading.strip() else title
-    words = heading = 0.0
-    for sought in query.sought:
-        count = _count(sought, passage.body) / norm
-        count += weights.HEADING_BOOST * min(1.0, _count(sought, context))
-        words += sought.in_passages * count / (count + weights.K1)
-        heading += sought.in_passages * min(1.0, _count(sought, own_name))
-    name = [term for term in own_name.split() if len(term) > 1 or term.isascii()]
-    asked_for = sum(term in query.key_forms for term in name) / len(name) if name else 0.0
-    is_lone = query.words > 1 and query.words_held(held) < 2
+    max_score = sum(term.passage_weight for term in query.search_terms) or 1.0
+    length_norm = 1 - weights.B + weights.B * passage.body.count(" ") / query.size.passage_length
+    own_heading = passage.heading if passage.heading.strip() else title
+    bm25 = heading = 0.0
+    for term in query.search_terms:
+        count = _count(term, passage.body) / length_norm
+        count += weights.HEADING_BOOST * min(1.0, _count(term, context))
+        bm25 += term.passage_weight * count / (count + weights.K1)
+        heading += term.passage_weight * min(1.0, _count(term, own_heading))
+    heading_terms = [term for term in own_heading.split() if len(term) > 1 or term.isascii()]
+    asked_share = sum(term in query.key_forms for term in heading_terms) / (len(heading_terms) or 1)
+    is_lone = query.known_words > 1 and query.words_held(held) < 2
     return Signals(
-        passage_bm25=words / most,
+        passage_bm25=bm25 / max_score,
         cover=query.cover(held),
         note_bm25=note_score,
-        heading=heading / most,
-        named=asked_for * math.sqrt(heading / most),
-        phrases=_phrases(query.sought, passage) / most,
+        heading=heading / max_score,
+        named=asked_share * math.sqrt(heading / max_score),
+        phrases=_phrase_weight(query.search_terms, passage) / max_score,
         opens_section=float(passage.opens),
         is_conclusion=float(passage.role in roles.CONCLUSIONS),
         has_code=float(passage.has_code),
         links=passage.links,
         sidelined=float(_is_sidelined(query, passage)),
-        lone_word=float(is_lone and not query.words_held(held_by(query, context))),
+        lone_word=float(is_lone and not query.words_held(terms_in(query, context))),
     )
 
 
-def _count(sought: Sought, field: str) -> int:
-    return sum(map(field.count, sought.forms))
+def _count(term: SearchTerm, field: str) -> int:
+    return sum(map(field.count, term.forms))
 
 
 def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
-    """A changelog's entry is an answer only to a question about that version."""
+    """Whether it is background, a rejected option, or a changelog's entry for another version."""
     if passage.role == roles.HISTORY:
         headings = (passage.above + passage.heading).split()
         return not any(term[0].isdigit() and term in query.known for term in headings)
     return passage.role in (roles.ASIDE, roles.REJECTED, roles.CONTEXT)
 
 
-def _phrases(sought: Sequence[Sought], passage: PassageTerms) -> float:
-    """The weight of the question's neighbouring words that stand near each other here too."""
-    order = {form.strip(): at for at, term in enumerate(sought) for form in term.forms}
+def _phrase_weight(terms: Sequence[SearchTerm], passage: PassageTerms) -> float:
+    """The summed weight of the term pairs that are close in both the question and the passage."""
+    in_question = {form.strip(): at for at, term in enumerate(terms) for form in term.forms}
     text = (passage.heading + passage.body).split()
-    found = [(at, order[term]) for at, term in enumerate(text) if term in order]
+    hits = [(at, in_question[form]) for at, form in enumerate(text) if form in in_question]
     pairs = set()
-    for (at, first), (then, second) in pairwise(found):
-        if then - at <= weights.PHRASE_WINDOW and 0 < abs(first - second) <= 2:
+    for (at, first), (next_at, second) in pairwise(hits):
+        if next_at - at <= weights.PHRASE_WINDOW and 0 < abs(first - second) <= 2:
             pairs.add((min(first, second), max(first, second)))
-    return math.fsum(min(sought[a].in_passages, sought[b].in_passages) for a, b in pairs)
+    return math.fsum(min(terms[a].passage_weight, terms[b].passage_weight) for a, b in pairs)

@@ -59,6 +59,7 @@ class Period(Record):
     last: str
 
     def holds(self, day: str) -> bool:
+        """Whether an ISO day is in the period."""
         return bool(day) and self.first <= day[-len(self.first) :] <= self.last
 
 
@@ -87,7 +88,7 @@ def parse_day(text: str) -> str:
 
 
 def day_option(text: str, flag: str, *, end: bool = False) -> str:
-    """A day given on the command line. A month or a year means its first day, or with `end` its last."""
+    """The ISO day that a flag names. A month or a year is its first day, or with `end` its last."""
     if re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
         return text + ("-12-31" if end else "-01-01")[len(text) - 4 :]
     if match := re.fullmatch(r"today|yesterday|(\d{1,4})d", text):
@@ -99,6 +100,7 @@ def day_option(text: str, flag: str, *, end: bool = False) -> str:
 
 
 def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
+    """The first and last day of `--since` and `--until`, or None if neither is given."""
     if since is None and until is None:
         return None
     first = "0000-01-01" if since is None else day_option(since, "--since")

@@ -1,4 +1,4 @@
-"""Which language a text is in, and the grammar words of each. Languages have Snowball's names."""
+"""Language detection and stop words. Languages have Snowball's names."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache, lru_cache
 
-from pensieve.text.lexicon import GRAMMAR
+from pensieve.text.lexicon import STOP_WORDS
 
 ENGLISH, CHINESE = "english", "chinese"
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -20,26 +20,27 @@ _BY_SCRIPT = {
     "TAMIL": "tamil",
 }
 _UNSTEMMED = {"CJK": CHINESE, "HIRAGANA": "japanese", "KATAKANA": "japanese", "HANGUL": "korean"}
-# Those that share the Latin script, and are told apart by their grammar words.
-LATIN = tuple(name for name in GRAMMAR if name not in _BY_SCRIPT.values())
+# Those that share the Latin script, and are told apart by their stop words.
+LATIN = tuple(name for name in STOP_WORDS if name not in _BY_SCRIPT.values())
 _SAMPLE_CHARS = 4000
-_FEWEST_GRAMMAR_WORDS = 2
-_LEAST_GRAMMAR_SHARE = 0.08
+_MIN_STOP_WORDS = 2
+_MIN_STOP_WORD_SHARE = 0.08
 
 
 @cache
-def grammar_words(language: str) -> frozenset[str]:
-    return frozenset(GRAMMAR.get(language, "").split())
+def stop_words(language: str) -> frozenset[str]:
+    return frozenset(STOP_WORDS.get(language, "").split())
 
 
 @lru_cache(maxsize=1 << 14)
 def script_of(word: str) -> str:
+    """The script of a word's first letter, such as "LATIN" or "CJK"."""
     letter = next((character for character in word if character.isalpha()), "a")
     return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def of_word(word: str, language: str) -> str | None:
-    """The language that stems a word which stands in a text of `language`. None: there is none."""
+    """The language whose stemmer suits a word in a text of `language`, or None."""
     script = "LATIN" if word.isascii() else script_of(word)
     if script != "LATIN":
         return _BY_SCRIPT.get(script)
@@ -59,15 +60,18 @@ def detect(text: str) -> str:
                 script = "HIRAGANA"
             return (_BY_SCRIPT | _UNSTEMMED).get(script, script.lower())
     words = sample.split()
-    needed = max(_FEWEST_GRAMMAR_WORDS, _LEAST_GRAMMAR_SHARE * len(words))
-    return by_grammar(words, LATIN, needed)
+    needed = max(_MIN_STOP_WORDS, _MIN_STOP_WORD_SHARE * len(words))
+    return by_stop_words(words, LATIN, needed)
 
 
-def by_grammar(words: Collection[str], candidates: Collection[str], needed: float = 1) -> str:
-    """The candidate with the most grammar words among `words`, if it has more than English."""
+def by_stop_words(words: Collection[str], candidates: Collection[str], needed: float = 1) -> str:
+    """The candidate with most stop words in `words`, if it has `needed` and beats English.
+
+    Otherwise it is English.
+    """
 
     def evidence(language: str) -> int:
-        return sum(map(grammar_words(language).__contains__, words))
+        return sum(map(stop_words(language).__contains__, words))
 
     english = evidence(ENGLISH)
     if english * 4 >= len(words) > 8:  # Plainly English, which spares counting the others.

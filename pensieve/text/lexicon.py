@@ -1,7 +1,7 @@
-"""Word lists. A change to GRAMMAR or SAME_WORD changes the index: raise `SCHEMA` in search/schema.py."""
+"""Word lists. A change to STOP_WORDS or SAME_WORD changes the index: raise `SCHEMA` in search/schema.py."""
 
 # Articles, pronouns, prepositions, auxiliaries and question words: neither indexed nor searched.
-GRAMMAR = {
+STOP_WORDS = {
     "english": """
         a about above after again against all also am an and any anybody anyone anything are
         aren as at be because been before being below between both but by can cannot cant
@@ -132,7 +132,7 @@ RELATIVES = """
 
 # Chinese is searched as pairs of characters. These are cut from a question first, longest first,
 # so that no pair is made of a question word and its neighbour.
-CHINESE_GRAMMAR = """
+CHINESE_STOP_WORDS = """
     可不可以 为什么 怎么样 怎么办 是不是 会不会 能不能 要不要 有没有 是什么 的时候 什么样
     为何 为啥 什么 怎么 怎样 如何 哪里 哪儿 哪些 哪个 哪种 多少 多久 是否 能否 可以
     应该 需要 请问 我们 你们 他们 这个 那个 这些 那些 一个 一下 之后 之前 以后 时候

@@ -7,6 +7,7 @@ _TIME = r"(?i)(?:^|[\sT])(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(Z|UTC|[+
 
 
 def stamp(moment: datetime) -> str:
+    """A moment as it is stored: ISO 8601 in local time, with its offset."""
     local = moment.astimezone().isoformat(timespec="microseconds")
     return local.replace("+00:00", "Z")
 
@@ -25,7 +26,7 @@ def in_utc(text: str) -> str:
 
 
 def split_time(text: str) -> tuple[str, str]:
-    """What comes before a closing time of day, and that time as `HH:MM:SS` with any offset."""
+    """The text before a trailing time of day, and that time as `HH:MM:SS` with any offset."""
     match = re.search(_TIME, text.strip())
     if match is None:
         return text, ""

@@ -1,4 +1,4 @@
-"""The words of some markdown that a reader reads: no link targets, images or tags."""
+"""The visible words of markdown, without link targets, images or HTML tags."""
 
 import re
 
@@ -10,7 +10,7 @@ _TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|p|picture|source|span|st
 
 
 def prose(text: str) -> str:
-    """A bare URL leaves its host as one word, which finds it without passing for several."""
+    """The visible text. A bare URL becomes its host as one word, so that it matches only once."""
     text = without_links(text)
     if "<" in text:
         text = re.sub(_TAG, " ", text)
@@ -20,7 +20,7 @@ def prose(text: str) -> str:
 
 
 def without_links(text: str) -> str:
-    """Each link as its label, and no images."""
+    """The text with each link replaced by its label, and with no images."""
     if "](" not in text and "][" not in text:
         return text
     return re.sub(_LINK, _label, re.sub(_IMAGE, "", text))
@@ -35,7 +35,7 @@ def link_share(text: str) -> float:
 
 
 def is_only_images(text: str) -> bool:
-    """Such as a row of badges."""
+    """Whether the text has images and no words, as a row of badges does."""
     return ("![" in text or "<img" in text) and re.search(r"\w", prose(text)) is None
 
 

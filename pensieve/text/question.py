@@ -7,25 +7,27 @@ from functools import cache
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
-from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_GRAMMAR, FRAMING
+from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING
 from pensieve.text.prose import prose
-from pensieve.text.terms import is_grammar, is_unspaced, pairs, stem, word_terms, words
+from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
 
 MAX_CHARS = 10_000
 _MAX_TERMS = 96
-# A word of the subject weighs 1. These are shares of that, not tuned: they say what a word is.
+# An ordinary word weighs 1. These are not tuned.
 _FRAMING_WEIGHT = 0.25
 _WHOLE_WEIGHT = 0.5  # A compound as written. Its parts share the rest.
 
 
 class Term(Record):
+    """One stem of a question, with its weight."""
+
     stem: str
     word: str  # As the question wrote it.
     weight: float
     # Terms that stand in for this one, each for an equal share: a compound's parts, a part's
     # compound, or the two character pairs that overlap a pair.
     stand_ins: tuple[str, ...] = ()
-    is_framing: bool = False  # It frames the question, and does not name its subject.
+    is_framing: bool = False  # A word such as "explain" or "need", which names no topic.
     variants: tuple[str, ...] = ()  # The same word, as stemmed or spelt elsewhere in the bank.
 
     @property
@@ -33,6 +35,7 @@ class Term(Record):
         return (self.stem, *self.variants)
 
     def credit(self, held: Container[str]) -> float:
+        """From 0 to 1: 1 if `held` has a form of this term, or else the share of its stand-ins."""
         if self.stem in held or any(variant in held for variant in self.variants):
             return 1.0
         if not self.stand_ins:
@@ -46,15 +49,15 @@ class Question(Record):
 
     @classmethod
     def parse(cls, text: str, bank_languages: Collection[str] = ()) -> "Question":
-        """A word is stemmed in each of `bank_languages` too, so that it meets notes in any."""
+        """The terms of `text`, without stop words. Each is also stemmed in `bank_languages`."""
         others = [name for name in languages.LATIN if name in bank_languages]
         written = words(prose(text))
-        language = languages.by_grammar([word.lower() for word in written], others)
+        language = languages.by_stop_words([word.lower() for word in written], others)
         found: dict[str, Term] = {}
         for word in written:
             if is_unspaced(word):
                 new = _unspaced_terms(word)
-            elif is_grammar(word, language):
+            elif is_stop_word(word, language):
                 continue
             else:
                 new = _word_terms(word, others)
@@ -64,12 +67,12 @@ class Question(Record):
 
     @property
     def stems(self) -> frozenset[str]:
-        """Every term that counts toward the question."""
+        """Every form of every term."""
         return frozenset(form for term in self.terms for form in term.forms)
 
     @property
     def key_terms(self) -> tuple[Term, ...]:
-        """The terms that name the subject, or all of them if none does."""
+        """The terms that are not framing words, or all of them if there are no others."""
         return tuple(term for term in self.terms if not term.is_framing) or self.terms
 
     @property
@@ -85,7 +88,7 @@ class Question(Record):
         return covered / total if total else 0.0
 
     def words_held(self, held: Container[str]) -> int:
-        """How many of the subject's words are in `held`. Pairs that overlap are not each a word."""
+        """How many key words are in `held`. Overlapping character pairs count as one word."""
         found = set()
         counted = ""
         for term in self.key_terms:
@@ -97,20 +100,20 @@ class Question(Record):
         return len(found)
 
     def missing(self, held: Container[str]) -> list[str]:
-        """The subject's words, as written, that `held` does not account for."""
+        """The key words, as written, that `held` does not cover at all."""
         return _as_written([term for term in self.key_terms if not term.credit(held)])
 
     def keywords(self) -> str:
-        """The question without its grammar."""
+        """The question's words without its stop words."""
         return " ".join(_as_written(self.terms))
 
     def likeness(self, other: "Question") -> float:
-        """How nearly two questions ask the same: the lesser of what each covers of the other."""
+        """The similarity of two questions: the lower of each one's coverage by the other."""
         return min(self.coverage(other.stems), other.coverage(self.stems))
 
 
 def checked(text: str, what: str = "question") -> str:
-    """A question from the user, trimmed, or an error that says why it cannot be one."""
+    """The user's text, trimmed. Raises InputError if it is empty or too long."""
     if not text.strip():
         raise InputError(f"The {what} is empty. Say what you want to know, in quotes.")
     if len(text) > MAX_CHARS:
@@ -151,6 +154,7 @@ def _framing_stems() -> frozenset[str]:
 
 
 def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
+    """The terms of one word: itself and, for a compound, its parts."""
     stems = word_terms(word)
     if not stems:
         return
@@ -169,7 +173,8 @@ def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
 
 
 def _unspaced_terms(run: str) -> Iterator[Term]:
-    for piece in re.split("|".join(CHINESE_GRAMMAR), run):
+    """The terms of a run of an unspaced script: its character pairs, without stop words."""
+    for piece in re.split("|".join(CHINESE_STOP_WORDS), run):
         found = pairs(piece)
         if piece and not found:
             yield Term(piece, piece, _FRAMING_WEIGHT, is_framing=True)

@@ -1,4 +1,4 @@
-"""Whole sentences, and whether a text still says one."""
+"""Splitting text into sentences, and joining and shortening it."""
 
 import re
 import unicodedata
@@ -7,12 +7,12 @@ from pensieve.text.escape import printable
 from pensieve.text.languages import CJK
 
 # Code spans and bracketed asides are matched first, so that a full stop inside one ends nothing.
-_PIECE = (
-    r"(?P<held>``.{1,300}?``|`[^`]{1,300}`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
+_SENTENCE_END = (
+    r"(?P<skipped>``.{1,300}?``|`[^`]{1,300}`|\([^()]{0,300}\)|（[^（）]{0,300}）|“[^“”]{0,200}”)"
     r"|[.!?][\"'’*_]{0,4}(?=\s+[^a-zа-я\s])|[。！？।؟]+[」』*_]*"
 )
 _ABBREVIATION = r"(?:\b(?:e\.g|i\.e|eg|ie|etc|vs|cf|approx|Mr|Mrs|Ms|Dr|St|No)|\b[A-ZА-Я]|^\W*\d+)$"
-_LEANS_BACK = (
+_REFERS_BACK = (
     r"(This|These|That|Those|It|They|He|She|His|Her|Such|So|Hence|In th(is|at) case|In light of this|Otherwise)\b"
     r"|[这他她它]|否则|因此"
 )
@@ -20,12 +20,13 @@ _LONGEST_JOINED = 420
 
 
 def split(text: str) -> list[str]:
+    """The sentences of `text`. A full stop in code, brackets or an abbreviation ends none."""
     if text.isascii() and not any(mark in text.rstrip(".!?") for mark in ".!?"):
         return [text.strip()] if text.strip() else []  # Spares the hook compiling the pattern.
     found, start = [], 0
-    for match in re.finditer(_PIECE, text):
+    for match in re.finditer(_SENTENCE_END, text):
         before = text[max(start, match.start() - 12) : match.start()]
-        if match["held"] or (match[0] == "." and re.search(_ABBREVIATION, before)):
+        if match["skipped"] or (match[0] == "." and re.search(_ABBREVIATION, before)):
             continue
         found.append(text[start : match.end()].strip())
         start = match.end()
@@ -37,7 +38,7 @@ def standalone(text: str) -> list[str]:
     found: list[str] = []
     for sentence in split(text):
         has_room = found and len(found[-1]) + len(sentence) < _LONGEST_JOINED
-        if has_room and re.match(_LEANS_BACK, sentence):
+        if has_room and re.match(_REFERS_BACK, sentence):
             found[-1] += f" {sentence}" if sentence[0].isascii() else sentence
         else:
             found.append(sentence)
@@ -71,9 +72,11 @@ def opening(text: str, limit: int) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
+    """The text cut to about `limit` characters, with "…" if anything was cut."""
     start = opening(text, limit)
     return start if start == " ".join(text.split()) else start + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: "1 note", "1,200 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

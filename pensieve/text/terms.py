@@ -22,18 +22,19 @@ _UNSPACED = f"{CJK}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = r"(?:--)?{0}+(?:[-_.]{0}+)*(?:\+\+|#)?(?:['’](?:s|t|d|m|re|ve|ll)\b)?"
 _ASCII_WORD = re.compile(_WORD.format("[A-Za-z0-9]"))
-_JOINT = (
+_PART_BOUNDARY = (
     r"[-_]|(?<!\d)\.|\.(?!\d)"  # A dot between digits belongs to a number or a version.
     r"|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
 _NAME_AND_NUMBER = r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})"
 _LONGEST_WORD = 80
-_REMEMBERED = 1 << 17
-# Stress marks, the Devanagari nukta and the two ways of writing its nasal: spelt at whim.
+_CACHE_SIZE = 1 << 17
+# Stress marks, the Devanagari nukta and the two ways of writing its nasal: writers vary in these.
 _SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
 
 
 def is_unspaced(text: str) -> bool:
+    """Whether the text has a script that puts no spaces between words, such as Chinese."""
     return not text.isascii() and re.search(f"[{_UNSPACED}]", text) is not None
 
 
@@ -49,6 +50,7 @@ def words(text: str) -> list[str]:
 
 
 def stem(word: str, language: str = ENGLISH) -> str:
+    """A word's Snowball stem, in lower case. Irregular and short forms get their base word's."""
     word = word.casefold()
     # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
     if language == ENGLISH and word.isascii():  # As most are. What follows would give the same.
@@ -73,40 +75,41 @@ def pairs(run: str) -> list[str]:
     return [first + second for first, second in pairwise(characters)]
 
 
-def is_grammar(word: str, language: str = ENGLISH) -> bool:
-    return word.casefold() in languages.grammar_words(languages.of_word(word, language) or "")
+def is_stop_word(word: str, language: str = ENGLISH) -> bool:
+    return word.casefold() in languages.stop_words(languages.of_word(word, language) or "")
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
-    """A compound gives its parts and then itself, joined: `node_group` finds `NodeGroup`."""
+    """A word's terms. A compound gives its parts and their join: `node_group` finds `NodeGroup`."""
     if word.isascii() and word.isalpha() and (word[1:].islower() or len(word) == 1):
-        return () if is_grammar(word, language) else (stem(word[:_LONGEST_WORD], language),)
+        return () if is_stop_word(word, language) else (stem(word[:_LONGEST_WORD], language),)
     if is_unspaced(word):
         return (*pairs(word), *re.findall(f"[{CJK}]", word)) or (word,)
     word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
     if re.fullmatch(r"[A-Za-z]#|[A-Za-z]+\+\+", word):
         return (word.lower(),)
     parts = list(_parts(word.rstrip("#+")))
-    if is_grammar("".join(parts), language):
+    if is_stop_word("".join(parts), language):
         return (word.lower(),) if word.startswith("--") else ()  # `--with` is a name.
-    found = [stem(part, language) for part in parts if not is_grammar(part, language)]
+    found = [stem(part, language) for part in parts if not is_stop_word(part, language)]
     if len(parts) > 1:
         found.append(stem("".join(parts), language))
     return tuple(term for term in found if term)
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
+    """The index terms of a text, in order: stems without stop words, and CJK pairs and characters."""
     return spaced_terms(text, language).split()
 
 
 def spaced_terms(text: str, language: str = ENGLISH) -> str:
     """The terms as one text, each with a space before it."""
-    return "".join(map(_pieces(language).__getitem__, text.split()))
+    return "".join(map(_term_cache(language).__getitem__, text.split()))
 
 
 def content_terms(text: str) -> Iterator[str]:
-    """Terms for comparing two texts: no single CJK characters, which any two sentences share."""
+    """The terms without single CJK characters, which almost any two sentences share."""
     return (term for term in terms(text) if len(term) > 1 or term.isascii())
 
 
@@ -135,12 +138,12 @@ def slug(text: str, fallback: str = "note") -> str:
 
 
 def is_reserved(name: str) -> bool:
-    """Windows' device names, and `content`, which an id drops."""
+    """Whether a file name is a Windows device, or `content`, which is dropped from ids."""
     return re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d|content", name) is not None
 
 
-class _Pieces(dict[str, str]):
-    """The terms of what stands between two spaces. Looking them up beats the pattern many times."""
+class _TermCache(dict[str, str]):
+    """The spaced terms of each run of text between spaces, computed on first use."""
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -149,18 +152,18 @@ class _Pieces(dict[str, str]):
         bare = piece.rstrip(".,")
         written = [bare] if bare.isascii() and bare.isalpha() else words(piece)
         found = [term for word in written for term in word_terms(word, self._language)]
-        if len(self) >= _REMEMBERED:
+        if len(self) >= _CACHE_SIZE:
             self.clear()
         self[piece] = spaced = " ".join(["", *found])
         return spaced
 
 
-_pieces = cache(_Pieces)
+_term_cache = cache(_TermCache)
 
 
 def _parts(word: str) -> Iterator[str]:
-    """`UUID4` and `256KB` are a name and a number. `s3` and a hash stay whole."""
-    for part in filter(None, re.split(_JOINT, word)):
+    """The parts of a compound. `UUID4` and `256KB` have two each; `s3` and a hash stay whole."""
+    for part in filter(None, re.split(_PART_BOUNDARY, word)):
         match = re.fullmatch(_NAME_AND_NUMBER, part)
         yield from filter(None, match.groups()) if match else [part]
 
