@@ -75,7 +75,7 @@ def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistor
     ranker, matches, _ = _neighbours(view, fact, statement.text)
     own = ranker.view
     fact_statements = statements_in_all(ranker, matches)
-    # A few facts under one tag are all score comparing, whatever their words.
+    # A few facts under one tag are all worth comparing, whatever their words.
     if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
         for other in own.notes(FACT_TYPES):
             fact_statements += statements.of_note(own, other)[:2]

@@ -82,9 +82,9 @@ class Query:
         present = tuple(f" {form} " for form in term.forms if self.frequency(form).passages)
         weight = math.sqrt(term.weight)
         found = self._term_frequency(term)
-        passage_weight = self._idf(found.passages, self.size.passages + weights.IDF_SMOOTHING)
-        note_weight = self._idf(found.notes, self.size.notes + weights.IDF_SMOOTHING)
-        return SearchTerm(present, weight * passage_weight, weight * note_weight)
+        passage_idf = self._idf(found.passages, self.size.passages + weights.IDF_SMOOTHING)
+        note_idf = self._idf(found.notes, self.size.notes + weights.IDF_SMOOTHING)
+        return SearchTerm(present, weight * passage_idf, weight * note_idf)
 
     def _characters(self, found: Collection[Term]) -> list[Term]:
         """The question's single CJK characters as weak terms. Related words often share one."""
