@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 from pensieve.record import Record, values_of
 from pensieve.search.view import Frequency, View
 from pensieve.select import weights
-from pensieve.text.question import Question, Term
+from pensieve.text.question import SYNONYM_CREDIT, Question, Term
 from pensieve.text.terms import is_unspaced, stem, words
 
 _MAX_RESPELT_WORDS = 4
@@ -18,7 +18,9 @@ _SHORTEST_HALF = 3
 class SearchTerm(Record):
     """A term of the question that the bank holds, with its BM25 weights."""
 
-    forms: tuple[str, ...]  # Its spellings in the bank, each between spaces.
+    forms: tuple[
+        tuple[str, float], ...
+    ]  # Spellings and synonyms between spaces, with their credit.
     passage_weight: float  # Scaled by its IDF among passages.
     note_weight: float  # Scaled by its IDF among notes.
 
@@ -41,7 +43,10 @@ class Query:
         ]
         # The question's term forms that the bank holds: in order, and as a set.
         self.present = [
-            form for term in found for form in term.forms if self.frequency(form).passages
+            form
+            for term in found
+            for form in (*term.forms, *sorted(term.synonyms))
+            if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
         # Cached, because many passages hold the same set of terms.
@@ -62,11 +67,14 @@ class Query:
         return self._idf(self.frequency(form).passages, total) / self._idf(0, total)
 
     def _is_known(self, term: Term) -> bool:
-        return any(self.frequency(form).passages for form in term.forms)
+        return any(self.frequency(form).passages for form in (*term.forms, *term.synonyms))
 
     def _term_frequency(self, term: Term) -> Frequency:
-        """The frequency of the term's commonest form."""
-        return max(map(self.frequency, term.forms), key=values_of)
+        """The frequency of the term's commonest form or, if it is in no note, synonym."""
+        own = max(map(self.frequency, term.forms), key=values_of)
+        if own.passages:
+            return own
+        return max(map(self.frequency, term.synonyms), key=values_of, default=own)
 
     def _weighted_for_coverage(self, term: Term) -> Term:
         """The term, scaled by its IDF plus a floor: in a small bank the topic is in most notes."""
@@ -79,7 +87,11 @@ class Query:
         return math.log(1 + (max(total, 1) - matching + 0.5) / (matching + 0.5))
 
     def _search_term(self, term: Term) -> SearchTerm:
-        present = tuple(f" {form} " for form in term.forms if self.frequency(form).passages)
+        forms = [(form, 1.0) for form in term.forms]
+        forms += [(form, SYNONYM_CREDIT) for form in sorted(term.synonyms)]
+        present = tuple(
+            (f" {form} ", credit) for form, credit in forms if self.frequency(form).passages
+        )
         weight = math.sqrt(term.weight)
         found = self._term_frequency(term)
         passage_idf = self._idf(found.passages, self.size.passages + weights.IDF_SMOOTHING)

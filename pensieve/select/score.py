@@ -76,8 +76,11 @@ def signals(
     )
 
 
-def _count(term: SearchTerm, field: str) -> int:
-    return sum(map(field.count, term.forms))
+def _count(term: SearchTerm, field: str) -> float:
+    count = 0.0
+    for form, credit in term.forms:
+        count += credit * field.count(form)
+    return count
 
 
 def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
@@ -90,7 +93,7 @@ def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
 
 def _phrase_weight(terms: Sequence[SearchTerm], passage: PassageTerms) -> float:
     """The summed weight of the term pairs that are close in both the question and the passage."""
-    in_question = {form.strip(): at for at, term in enumerate(terms) for form in term.forms}
+    in_question = {form.strip(): at for at, term in enumerate(terms) for form, _ in term.forms}
     text = (passage.heading + passage.body).split()
     hits = [(at, in_question[form]) for at, form in enumerate(text) if form in in_question]
     pairs = set()

@@ -124,6 +124,14 @@ SAME_WORD = dict(
     """.split()
 )
 
+# Groups, between commas, of words that count in part for each other. They are not indexed.
+SYNONYMS = """
+    remove delete drop erase purge, create add generate, store save persist, error failure fail crash break,
+    start launch boot, stop halt shutdown, change modify update edit alter, undo revert rollback, check verify validate,
+    directory folder, limit maximum max cap, prefer like favorite enjoy love,
+    喜欢 偏好 喜好, 删除 移除 去掉 删掉, 错误 报错 失败 故障, 运行 执行, 修改 更改 变更, 保存 存储 存放, 创建 新建
+"""
+
 # People who are named through someone else: "Alice's sister".
 RELATIVES = """
     wife husband partner mother father parents son daughter child sister brother friend colleague boss

@@ -7,7 +7,7 @@ from functools import cache
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
-from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING
+from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING, SYNONYMS
 from pensieve.text.prose import prose
 from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
 
@@ -16,6 +16,7 @@ _MAX_TERMS = 96
 # An ordinary word weighs 1. These are not tuned.
 _FRAMING_WEIGHT = 0.25
 _WHOLE_WEIGHT = 0.5  # A compound as written. Its parts share the rest.
+SYNONYM_CREDIT = 0.6
 
 
 class Term(Record):
@@ -34,10 +35,16 @@ class Term(Record):
     def forms(self) -> tuple[str, ...]:
         return (self.stem, *self.variants)
 
+    @property
+    def synonyms(self) -> frozenset[str]:
+        return _synonyms().get(self.stem, frozenset())
+
     def credit(self, held: Container[str]) -> float:
-        """From 0 to 1: 1 if `held` has a form of this term, or else the share of its stand-ins."""
+        """1 if `held` has a form of this term, less for a synonym or for stand-ins, or else 0."""
         if self.stem in held or any(variant in held for variant in self.variants):
             return 1.0
+        if any(other in held for other in self.synonyms):
+            return SYNONYM_CREDIT
         if not self.stand_ins:
             return 0.0
         return sum(other in held for other in self.stand_ins) / len(self.stand_ins)
@@ -67,8 +74,8 @@ class Question(Record):
 
     @property
     def stems(self) -> frozenset[str]:
-        """Every form of every term."""
-        return frozenset(form for term in self.terms for form in term.forms)
+        """Every form and synonym of every term."""
+        return frozenset(form for term in self.terms for form in (*term.forms, *term.synonyms))
 
     @property
     def key_terms(self) -> tuple[Term, ...]:
@@ -94,7 +101,7 @@ class Question(Record):
         for term in self.key_terms:
             follows_the_last = bool(counted) and term.stand_ins[:1] == (counted,)
             overlaps = follows_the_last and is_unspaced(term.stem)
-            if not overlaps and any(form in held for form in term.forms):
+            if not overlaps and any(form in held for form in (*term.forms, *term.synonyms)):
                 found.add(term.word)
                 counted = term.stem
         return len(found)
@@ -151,6 +158,12 @@ def _as_written(terms: Collection[Term]) -> list[str]:
 @cache
 def _framing_stems() -> frozenset[str]:
     return frozenset(map(stem, FRAMING.split()))
+
+
+@cache
+def _synonyms() -> dict[str, frozenset[str]]:
+    groups = [frozenset(map(stem, group.split())) for group in SYNONYMS.split(",")]
+    return {word: group - {word} for group in groups for word in group}
 
 
 def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:

@@ -83,9 +83,9 @@ def test_a_newer_fact_about_another_subject_does_not_lead(ask, question, wanted,
 
 def test_a_newer_fact_stands_before_the_entry_that_it_contradicts(project, ask):
     project.note("limits", "# API limits\n\nThe payload limit is 256 KB.", created="2025-01-01")
-    answer = ask("What is the payload limit?", "The payload limit is now 1 MB.")
+    answer = ask("What is the payload limit?", "The maximum payload size is now 1 MB.")
     assert known(answer) == [
-        "The payload limit is now 1 MB.",
+        "The maximum payload size is now 1 MB.",
         "The payload limit is 256 KB.",
     ]
     assert "they differ" in as_text(answer.briefing.explore)

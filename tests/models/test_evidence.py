@@ -104,7 +104,7 @@ def test_a_part_whose_only_evidence_serves_another_is_no_gap(project):
         ("Summarise Omar", "总结 Omar"),
         ("Summarise Omar", "总结他"),
         ("What do they prefer?", "What do they prefer, like or dislike?"),
-        ("What do they prefer?", "What does Omar prefer?"),
+        ("What do they prefer?", "What does Omar like?"),
     ],
 )
 def test_two_wordings_of_a_question_find_the_same(project, one, other):
