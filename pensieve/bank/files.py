@@ -1,6 +1,5 @@
-"""Reading text as people save it, and writing it so that a crash leaves the old file or the new one."""
+"""Reading text files in any common encoding, and writing files atomically."""
 
-import codecs
 import os
 import stat
 import time
@@ -13,17 +12,17 @@ from pensieve.errors import InputError, WorkError
 from pensieve.record import Record
 
 MAX_NOTE_BYTES = 2 * 1024 * 1024
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+_BOM = "\ufeff"
+# The encodings that the detector chooses from. With all that it knows, it takes much Western
+# European text for Central European or Baltic.
+_ENCODINGS = (
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
+    *("cp1252", "cp1251", "gb18030", "cp950", "cp932", "cp949"),
 )
 
 
 class Unreadable(InputError):
-    """One file cannot be used. The rest of the bank can."""
+    """Raised for a file that cannot be read. Callers skip it and go on with the rest."""
 
     def __init__(self, name: object, reason: str, line: int = 0) -> None:
         super().__init__(f"{name}{f':{line}' if line else ''}: {reason}")
@@ -32,22 +31,35 @@ class Unreadable(InputError):
 
 
 class TextFile(Record):
-    """A file's exact text, with what is needed to write it back the way it was saved."""
+    """A file's exact text, with the encoding and byte order mark needed to write it back."""
 
     raw: str = ""
     encoding: str = "utf-8"
-    mark: bytes = b""
+    bom: str = ""
+    round_trips: bool = True  # Shift-JIS and Big5 have two byte forms of some characters.
 
     @property
     def text(self) -> str:
         return normalise(self.raw)
 
     def encode(self, raw: str) -> bytes:
-        return self.mark + raw.encode(self.encoding, "replace")
+        """Return edited text as bytes in this file's encoding.
+
+        Raises InputError if a new character would not be read back, or other bytes would change.
+        """
+        data = (self.bom + raw).encode(self.encoding, "replace")
+        lost = set(raw) - set(self.raw) - set(decode(data, "The edited file").raw)
+        if lost or not self.round_trips:
+            problem = f"cannot hold {min(lost)!r}" if lost else "would change its other text"
+            raise InputError(
+                f"The file's encoding, {self.encoding}, {problem}. It was left as it is. "
+                "Save it as UTF-8."
+            )
+        return data
 
 
 def normalise(text: str) -> str:
-    """Text with one line-end style and one Unicode form: what every hash is taken of."""
+    """Return the text with LF line ends, in Unicode form NFC. Hashes are taken of this form."""
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -64,7 +76,7 @@ def line_end(raw: str) -> str:
 
 
 def with_lines(raw: str, lines: Iterable[str]) -> str:
-    """The text with more lines at its end, which end as its own do."""
+    """Append lines to the text, in its own line-end style."""
     end = line_end(raw)
     if raw and not raw.endswith(end):
         raw += end
@@ -72,7 +84,7 @@ def with_lines(raw: str, lines: Iterable[str]) -> str:
 
 
 def split_lines(raw: str) -> list[str]:
-    """Lines with their ends. `str.splitlines` would also break at form feeds and Unicode separators."""
+    """Split at CR, LF and CRLF only, keeping the ends. `str.splitlines` splits at more."""
     return [
         line.decode("utf-8", "surrogatepass")
         for line in raw.encode("utf-8", "surrogatepass").splitlines(True)
@@ -80,19 +92,40 @@ def split_lines(raw: str) -> list[str]:
 
 
 def decode(data: bytes, name: object) -> TextFile:
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-    if not mark and len(data) >= 4 and (data[:4:2] == b"\0\0") != (data[1:4:2] == b"\0\0"):
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    """Decode a file's bytes, detecting any encoding but UTF-8. Raises Unreadable if it is binary."""
+    encoding = "utf-8" if _is_utf8_text(data) else _detect_encoding(data)
+    text = data.decode(encoding) if encoding else ""
+    if not encoding or "\0" in text:
+        problem = "holds NUL bytes, so it is" if b"\0" in data else "is in no known encoding, or is"
+        raise Unreadable(name, f"{problem} not text. Save it as UTF-8.")
+    bom = _BOM if text.startswith(_BOM) else ""
+    return TextFile(text.removeprefix(bom), encoding, bom, text.encode(encoding) == data)
+
+
+def _is_utf8_text(data: bytes) -> bool:
     try:
-        raw = data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError as error:
-        reason = f"not valid {encoding.upper()}; it may be in a legacy encoding such as Windows-1252 or GBK"
-        raise Unreadable(
-            name, f"{reason}. Save it as UTF-8.", data.count(b"\n", 0, error.start) + 1
-        ) from None
-    if "\0" in raw:
-        raise Unreadable(name, "holds NUL bytes, so it is not text. Save it as UTF-8.")
-    return TextFile(raw, encoding, mark)
+        return "\0" not in data.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+
+
+def _detect_encoding(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes  # Too slow to import for the prompt hook.
+
+    if data.startswith(_BOM.encode()):
+        return (
+            None  # Damaged UTF-8. As anything else, its mark would hide its frontmatter and tags.
+        )
+    match = from_bytes(
+        data,
+        cp_isolation=list(_ENCODINGS),
+        steps=64,  # Sample up to 32 KiB: a note's few non-ASCII characters may be anywhere.
+        threshold=0.5,  # Code and tables count as noise, and the default refuses many such notes.
+        preemptive_behaviour=False,  # A note that says `charset=latin1` means some other file.
+    ).best()
+    if match and match.encoding in ("utf_16", "utf_32"):  # These would write in native byte order.
+        return match.encoding + ("_le" if data[0] == 0xFF else "_be")
+    return match.encoding if match else None
 
 
 def read(path: Path, limit: int = MAX_NOTE_BYTES) -> TextFile:
@@ -112,38 +145,42 @@ def read_or_empty(path: Path) -> TextFile:
 
 
 def write(path: Path, data: bytes, *, scratch: Path | None = None, durable: bool = True) -> None:
-    """Write aside and rename. With `scratch`, what a killed process leaves behind lies there and not among notes."""
+    """Replace a file atomically, by writing a temporary file and renaming it.
+
+    The temporary file goes in `scratch` if given, so that a crash leaves none among the notes.
+    `durable` flushes it to disk first.
+    """
     path = Path(os.path.realpath(path))
-    aside = None
+    temporary = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         folder = path.parent
         if scratch and scratch.stat().st_dev == folder.stat().st_dev:
             folder = scratch
-        aside = folder / f".{os.urandom(8).hex()}.tmp"
-        with aside.open("xb") as stream:
+        temporary = folder / f".{os.urandom(8).hex()}.tmp"
+        with temporary.open("xb") as stream:
             stream.write(data)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
         with suppress(FileNotFoundError):
-            aside.chmod(stat.S_IMODE(path.stat().st_mode))
-        _replace(aside, path)
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+        _replace(temporary, path)
     except OSError as error:
         raise WorkError(f"Cannot write {path}: {error.strerror}. The file is as it was.") from None
     finally:
-        if aside:
+        if temporary:
             with suppress(OSError):
-                aside.unlink()
+                temporary.unlink()
 
 
-def _replace(aside: Path, path: Path) -> None:
+def _replace(temporary: Path, path: Path) -> None:
     retries = 40 if os.name == "nt" else 0  # Windows refuses while a reader has the file open.
     for _ in range(retries):
         with suppress(PermissionError):
-            return os.replace(aside, path)
+            return os.replace(temporary, path)
         time.sleep(0.05)
-    return os.replace(aside, path)
+    return os.replace(temporary, path)
 
 
 def remove(path: Path, *, up_to: Path) -> None:
@@ -153,6 +190,7 @@ def remove(path: Path, *, up_to: Path) -> None:
 
 
 def prune(folder: Path, *, up_to: Path) -> None:
+    """Delete the folder and its parents below `up_to`, stopping at the first that is not empty."""
     with suppress(OSError):
         while up_to in folder.parents:
             folder.rmdir()
@@ -160,7 +198,7 @@ def prune(folder: Path, *, up_to: Path) -> None:
 
 
 def check_storable(text: str) -> None:
-    """Refuse to write a note that could not be read back."""
+    """Raise InputError if the text could not be read back as a note."""
     if "\0" in text:
         raise InputError("The text holds NUL bytes, so it is not text. Nothing was stored.")
     if len(text.encode("utf-8", "replace")) > MAX_NOTE_BYTES:
