@@ -1,50 +1,57 @@
-"""Changing one setting of `config.toml`, with its comments and every other byte kept."""
+"""Setting one key of a TOML text, keeping its comments and all other bytes."""
 
 import json
-import re
-import tomllib
+from collections.abc import MutableMapping, Sequence
+from typing import Any
 
-from pensieve.bank.files import line_end, normalise, split_lines
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from pensieve.bank.files import line_end
 from pensieve.errors import InputError
-
-_VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s#]+)"""
 
 
 def with_setting(raw: str, table: str, key: str, value: bool | str) -> str:
-    written = json.dumps(value, ensure_ascii=False)
-    edited = _edited(raw, table, key, written)
+    """Return the text of `config.toml` with one setting changed."""
     try:
-        tables = {name.lower(): found for name, found in tomllib.loads(normalise(edited)).items()}
-        is_set = {name.lower(): found for name, found in tables[table].items()}[key] == value
-    except (tomllib.TOMLDecodeError, KeyError, AttributeError):
-        is_set = False
-    if not is_set:
+        return with_key(raw, [table, key], value)
+    except ValueError:
         raise InputError(
             f"config.toml has `{table}` in a form that cannot be edited safely. "
-            f"Set `{key} = {written}` under [{table}] by hand."
-        )
-    return edited
+            f"Set `{key} = {json.dumps(value, ensure_ascii=False)}` under [{table}] by hand."
+        ) from None
 
 
-def _edited(raw: str, table: str, key: str, written: str) -> str:
-    lines, end = split_lines(raw), line_end(raw)
-    current = ""
-    home: tuple[int, str] | None = None  # The line after which a new key goes, and its prefix.
-    for at, line in enumerate(lines):
-        if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
-            current = header[1].lower()
-            home = (at, "") if current == table else home
-        elif setting := re.match(rf"(\s*([\w.]+)\s*=\s*){_VALUE}", line):
-            name = f"{current}.{setting[2]}".lower().lstrip(".")
-            if name == f"{table}.{key}":
-                lines[at] = setting[1] + written + line[setting.end() :]
-                return "".join(lines)
-            if name.startswith(f"{table}."):
-                home = (at, "" if current else f"{table}.")
-    if lines and not lines[-1].endswith(("\n", "\r")):
-        lines[-1] += end
-    if home is None:
-        lines += [end] if lines else []
-        return "".join([*lines, f"[{table}]{end}{key} = {written}{end}"])
-    lines.insert(home[0] + 1, f"{home[1]}{key} = {written}{end}")
-    return "".join(lines)
+def with_key(raw: str, path: Sequence[str], value: object) -> str:
+    """Return the TOML with the key at `path` set, or removed if `value` is None.
+
+    Keys match in any case. Raises ValueError if the text cannot be edited safely.
+    """
+    end = line_end(raw)
+    if raw.replace(end, "\n").replace("\n", end) != raw:
+        end = "\n"  # Mixed line ends stay as they are.
+    source = raw.replace(end, "\n")  # tomlkit ends the lines that it adds with LF.
+    try:
+        document = tomlkit.parse(source)
+        if document.as_string() != source:
+            raise ValueError("tomlkit would reorder its tables")
+        _set(document, path, value)
+        edited = document.as_string()
+        tomlkit.parse(edited)
+    except (TOMLKitError, RecursionError) as error:
+        raise ValueError(str(error)) from None
+    return edited.replace("\n", end)
+
+
+def _set(table: MutableMapping[str, Any], path: Sequence[str], value: object) -> None:
+    key = next((name for name in table if name.lower() == path[0]), path[0])
+    if len(path) == 1 and value is None:
+        table.pop(key, None)
+    elif len(path) == 1:
+        table[key] = value
+    elif key in table:
+        if not isinstance(table[key], MutableMapping):
+            raise ValueError(f"{key} is not a table")
+        _set(table[key], path[1:], value)
+    elif value is not None:
+        _set(table.setdefault(key, tomlkit.table()), path[1:], value)

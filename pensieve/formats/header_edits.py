@@ -1,13 +1,9 @@
 """Setting one key in frontmatter that is not a YAML block: in braces, as JSON is, or in TOML."""
 
 import json
-import re
-import tomllib
 from typing import Any
 
 import yaml
-
-from pensieve.bank.files import split_lines
 
 
 def in_braces(header: str, path: list[str], value: object) -> str:
@@ -31,19 +27,11 @@ def in_braces(header: str, path: list[str], value: object) -> str:
     return header[:start] + header[members[1][0] if len(members) > 1 else end :]
 
 
-def in_toml(header: str, path: list[str], value: object, end: str) -> str:
-    """A key of the top table, which ends where the first named table begins."""
-    key = ".".join(path)
-    new = [] if value is None else [f"{key} = {_json(value)}{end}"]
-    statements = _statements(header)
-    tables = (at for at, text in enumerate(statements) if text.lstrip().startswith("["))
-    top = next(tables, len(statements))
-    for at, text in enumerate(statements[:top]):
-        if re.match(rf"""(?i)\s*["']?{re.escape(key)}["']?\s*=""", text):
-            return "".join([*statements[:at], *new, *statements[at + 1 :]])
-    while top and not statements[top - 1].strip():
-        top -= 1
-    return "".join([*statements[:top], *new, *statements[top:]])
+def in_toml(header: str, path: list[str], value: object) -> str:
+    """Return a TOML header with one key set, or removed if `value` is None."""
+    from pensieve.bank import config_edits  # tomlkit takes 30 ms to import, and few notes need it.
+
+    return config_edits.with_key(header, path, value)
 
 
 def merged(old: object, key: str, value: object) -> dict[str, Any] | None:
@@ -62,27 +50,6 @@ def _appended(header: str, mapping: yaml.Node, key: str, value: object) -> str:
     gap = before[len(before.rstrip()) :] or " "
     at = last_value.end_mark.index
     return f"{header[:at]},{gap}{member}{header[at:]}"
-
-
-def _statements(header: str) -> list[str]:
-    """The lines of a TOML text, with those of a long string or array joined."""
-    found: list[str] = []
-    pending = ""
-    for line in split_lines(header):
-        pending += line
-        may_close = pending == line or re.search(r"""\]|"{3}|'{3}""", line)
-        if may_close and _is_toml(pending):
-            found.append(pending)
-            pending = ""
-    return [*found, pending] if pending else found
-
-
-def _is_toml(text: str) -> bool:
-    try:
-        tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def _json(value: object) -> str:

@@ -8,6 +8,7 @@ import yaml
 from pensieve.bank.files import line_end, split_lines
 from pensieve.errors import InputError
 from pensieve.formats import frontmatter, header_edits
+from pensieve.formats.header_types import KEY
 
 # A value, then the comment that follows it.
 _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")
@@ -86,7 +87,7 @@ def update(raw: str, changes: Mapping[str, object]) -> str:
 
 def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:
     if parts.is_toml:
-        return header_edits.in_toml(parts.header, path, value, end)
+        return header_edits.in_toml(parts.header, path, value)
     lines = split_lines(parts.header)
     written = (line.strip() for line in lines if line.strip() and line.strip()[0] != "#")
     if next(written, "").startswith("{"):
@@ -134,12 +135,10 @@ def with_body(raw: str, body: str) -> str:
 def _set(lines: list[str], path: list[str], value: object, indent: str, end: str) -> list[str]:
     start, stop = _span(lines, path[0], indent)
     old = lines[start:stop]
-    match = frontmatter.KEY.match(old[0]) if old else None
+    match = KEY.match(old[0]) if old else None
     key, written = (match[2], match[3].strip()) if match else (path[0], "")
     if len(path) > 1 and len(old) > 1 and written[:1] in ("", "#"):
-        inner = next(
-            (m[1] for line in old[1:] if (m := frontmatter.KEY.match(line))), indent + "  "
-        )
+        inner = next((m[1] for line in old[1:] if (m := KEY.match(line))), indent + "  ")
         return [*lines[: start + 1], *_set(old[1:], path[1:], value, inner, end), *lines[stop:]]
     if len(path) > 1:
         existing = yaml.safe_load("".join(old))
@@ -158,7 +157,7 @@ def _span(lines: list[str], key: str, indent: str) -> tuple[int, int]:
     """
     continued = tuple(indent + mark for mark in " \t-]}")
     for start in reversed(range(len(lines))):
-        match = frontmatter.KEY.match(lines[start])
+        match = KEY.match(lines[start])
         if match and match[1] == indent and match[2].lower() == key:
             stop = start + 1
             for number in range(start + 1, len(lines)):

@@ -6,7 +6,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from pensieve.bank.files import Unreadable
-from pensieve.formats.frontmatter import KEY, MAX_DEPTH, Header, Parts
+from pensieve.formats.header_types import KEY, MAX_DEPTH, Header, Parts
 
 _MAX_VALUES = 100_000
 # Every scalar stays text, so the tag `no` is not False and the version `1.10` is not 1.1.

@@ -1,7 +1,10 @@
+import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pensieve import InputError
+from pensieve.bank.config_edits import with_setting
 from pensieve.bank.files import normalise
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
@@ -48,6 +51,36 @@ def test_a_nested_key_changes_alone_and_keeps_its_comment():
     assert (
         rewrite.update("---\ntrigger: {a: 1}\n---\n", {"trigger.b": 2})
         == "---\ntrigger:\n  a: 1\n  b: 2\n---\n"
+    )
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "[semantic]\nenabled = true\n"),
+        ("[Semantic] # a\nEnabled  =  false  # b\n", "[Semantic] # a\nEnabled  =  true  # b\n"),
+        ("[semantic]\nx = 'y'\n\n[llm]\n", "[semantic]\nx = 'y'\nenabled = true\n\n[llm]\n"),
+        ("semantic.x = 1\n", "semantic.x = 1\nsemantic.enabled = true\n"),
+        ("semantic = {enabled = false}\n", "semantic = {enabled = true}\n"),
+    ],
+)
+def test_a_setting_changes_alone(before, after, end):
+    edited = with_setting(f"# Top\n\n{before}".replace("\n", end), "semantic", "enabled", True)
+    assert edited == f"# Top\n\n{after}".replace("\n", end)
+
+
+@pytest.mark.parametrize("raw", ["semantic = 1\n", "semantic = \n", "[[semantic]]\n"])
+def test_a_setting_that_cannot_be_edited_is_refused(raw):
+    with pytest.raises(InputError, match="by hand"):
+        with_setting(raw, "semantic", "enabled", True)
+
+
+def test_toml_frontmatter_keeps_its_comments_and_line_ends():
+    raw = "+++\r\n# Top\r\nStatus  = 'a'  # why\r\nx = [\r\n  1,\r\n]\r\n+++\r\nBody\n"
+    assert rewrite.update(raw, {"status": "b"}) == raw.replace("'a'", "'b'")
+    assert rewrite.update(raw, {"x": None, "y": ["z"]}) == raw.replace(
+        "x = [\r\n  1,\r\n]", 'y = ["z"]'
     )
 
 
