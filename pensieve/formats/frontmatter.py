@@ -4,58 +4,22 @@ import re
 from typing import Any
 
 from pensieve.bank.files import Unreadable, split_lines
-from pensieve.record import Record
+from pensieve.formats.header_types import KEY, MAX_DEPTH, TOML
+from pensieve.formats.header_types import Header as Header
+from pensieve.formats.header_types import Parts as Parts
 
 MAX_BYTES = 256 * 1024
-MAX_DEPTH = 100
-KEY = re.compile(r"""([ \t]*+)["']?([^\W\d](?: *+[\w-])*+) *+["']?[ \t]*+[:：](.*)""", re.DOTALL)
-TOML = "+++"
 _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
 _UNFENCED_TAGS = r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]"
+_TAGS_KEY = r"""(?im)^([ \t]*+)(?:taxonomies\.)?["']?tags?["']?[ \t]*[:：=](.*)"""
+_ANY_KEY = r"""([ \t]*+)["']?\w[\w .-]*+["']?\s*+[:：=]"""
+_TAG_WORD = r"""[^-\s#,，、;"'\[\]{}][^\s#,，、;"'\[\]{}]*+"""
+_HASHTAG = rf"(?<![\w#/])#++({_TAG_WORD})"
 _ITEM = r"\w(?:[\w./-]|[ :](?=\w))*+"
 _PLAIN_LINE = re.compile(
     r"(?P<key>[a-z_]{1,80}): (?:(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
     rf"|'(?P<quoted>[\w .:+-]++)'|\[(?P<items>(?:{_ITEM}(?:, {_ITEM})*+)?)\])"
 )
-
-
-class Parts(Record):
-    """A file cut in four; joined, the parts are the file.
-
-    With no frontmatter, all of it is `body`.
-    """
-
-    opening: str
-    header: str
-    closing: str
-    body: str
-
-    def joined(self) -> str:
-        return self.opening + self.header + self.closing + self.body
-
-    @property
-    def body_line(self) -> int:
-        return (self.opening + self.header + self.closing).count("\n") + 1
-
-    @property
-    def unclosed(self) -> bool:
-        return bool(self.opening and not self.closing)
-
-    @property
-    def is_toml(self) -> bool:
-        return self.opening.strip() == TOML
-
-    @property
-    def margin(self) -> str:
-        """The indentation of the top-level keys, which YAML allows to be any."""
-        keys = (KEY.match(line) for line in split_lines(self.header))
-        return min((key[1] for key in keys if key), key=len, default="")
-
-
-class Header(Record):
-    values: dict[str, Any]  # Keys in lower case.
-    error: str = ""  # Why YAML refused it, in which case it was read line by line.
-    error_line: int = 0
 
 
 def split(raw: str) -> Parts:
@@ -145,33 +109,84 @@ def _as_text(value: object) -> object:
 
 
 def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
-    """A note's tags, or None when it has some that cannot be read with certainty."""
-    written = re.findall(r"""(?im)^([ \t]*)["']?tags?["']?[ \t]*[:：=](.*)""", parts.header)
-    margin = parts.margin
-    top = [text.strip() for indent, text in written if indent == margin]
+    """Return a note's tags, sorted, or None if it may have tags that cannot be read.
+
+    None passes no tag filter, whereas an untagged note passes most.
+    """
     value = _tags_value(header.values)
+    written = re.findall(_TAGS_KEY, parts.header)
+    margin = parts.margin
+    top_level = [text.strip() for indent, text in written if indent == margin]
     if not parts.opening and re.match(_UNFENCED_TAGS, parts.body[:2000]):
         return None  # Frontmatter that lacks one of its fences.
-    if len(top) > 1 or (value is None and written and (top or header.error)):
+    if len(top_level) > 1 or (value is None and written and (top_level or header.error)):
         return None
     if parts.unclosed and not written and re.search(r"(?im)^tags?\s*:", parts.body):
         return None
-    if not value and top and re.match(r"#\w", top[0]):
-        value = top[0]  # To YAML, `tags: #a #b` is a comment.
-    if isinstance(value, str):
-        if value.startswith(("[", "{")):
-            return None
-        value = [] if value in ("null", "~") else re.split(r"[,，、;]|\s(?=#)", value)
-    if not isinstance(value, list | None) or not all(isinstance(item, str) for item in value or ()):
-        return None
-    tags = (tag.strip().lstrip("#") for item in value or () for tag in re.split("[,，、]", item))
-    return tuple(sorted({" ".join(tag.split()) for tag in tags if tag.strip()}))
+    if value is None:
+        return ()
+
+    # YAML takes `tags: #a #b` and `- #a` for comments, though they can only be meant as tags.
+    lines = _lines_of_tags(parts.header)
+    if not value and top_level and re.match(_HASHTAG, top_level[0]):
+        value = _without_comment(top_level[0])
+    elif isinstance(value, list) and "" in value:
+        for line in lines:
+            if item := re.match(r"\s*- +(#.*)", line):
+                if not re.match(_HASHTAG, item[1]):
+                    return None
+                value += re.split(r"\s(?=#)", _without_comment(item[1]))
+    tags = _split_tags(value)
+    return None if tags is None or _has_commented_tag(lines, tags) else tags
 
 
 def _tags_value(values: dict[str, Any]) -> Any:
+    """Return what the header holds as tags, or None if it has no such key."""
     taxonomies = values.get("taxonomies")  # Zola's place for them.
     nested = taxonomies.get("tags") if isinstance(taxonomies, dict) else None
     value = values.get("tags", values.get("tag", nested))
     if isinstance(value, list):  # Docusaurus also takes `{label: a, permalink: /a}`.
         return [item.get("label", item) if isinstance(item, dict) else item for item in value]
     return value
+
+
+def _split_tags(value: object) -> tuple[str, ...] | None:
+    """Return the tags in a string or a list of strings, or None for any other value."""
+    if isinstance(value, str) and not value.startswith(("[", "{")):
+        value = [] if value in ("null", "~") else re.split(r"[,，、;]|\s(?=#)", value)
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        return None
+    tags = set()
+    for item in value:
+        for tag in re.split("[,，、]", item):
+            tags.add(" ".join(tag.strip().lstrip("#").split()))
+    return tuple(sorted(tags - {""}))
+
+
+def _lines_of_tags(header: str) -> list[str]:
+    """Return the header's lines from each tags key up to the next key, comments included."""
+    lines = []
+    in_tags, indent = False, 0
+    for line in header.split("\n"):
+        if tags_key := re.match(_TAGS_KEY, line):
+            in_tags, indent = True, len(tags_key[1])
+        elif (key := re.match(_ANY_KEY, line)) and len(key[1]) <= indent:
+            in_tags = False
+        if in_tags:
+            lines.append(line)
+    return lines
+
+
+def _has_commented_tag(lines: list[str], tags: tuple[str, ...]) -> bool:
+    """Whether the lines hold a `#word` that is in none of the tags, as `- a #b` does."""
+    known = set(re.findall(_TAG_WORD, " ".join(tags)))
+    for line in lines:
+        is_disabled_key = re.match(r"#[\w-]++ *[:=](?: |$)", line)
+        if not is_disabled_key and set(re.findall(_HASHTAG, _without_comment(line))) - known:
+            return True
+    return False
+
+
+def _without_comment(line: str) -> str:
+    """Cut off a comment that cannot be a tag, because a space follows its `#`."""
+    return re.split(r"(?:^|\s)#++\s", line)[0]

@@ -1,9 +1,11 @@
 import os
+import sys
 import unicodedata
 
 import pytest
 
 from pensieve import InputError, Pensieve
+from pensieve.bank import files
 from pensieve.formats.parse import parse
 from tests.support import ids
 
@@ -14,6 +16,7 @@ SAVED_AS = {
     "cr": CLEAN.replace("\n", "\r"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
     "nfd": unicodedata.normalize("NFD", CLEAN),
     "no-break spaces": CLEAN.replace("## Summary", "##\xa0Summary").replace(
         "owns the", "owns\xa0the"
@@ -63,6 +66,91 @@ def test_unreadable_tags_do_not_count_as_none(project, header, caplog):
     assert "note" in [finding.id for finding in project.api.doctor().findings]
 
 
+@pytest.mark.parametrize(
+    ("header", "tags"),
+    [
+        ("tags:\n- #billing", ("billing",)),
+        ("tags:\n  - #billing\n  - #账单 #tax  # why\ntitle: T", ("billing", "tax", "账单")),
+        ("tags:\n  - a\n  - #billing", ("a", "billing")),
+        ("taxonomies:\n  tags:\n    - #billing", ("billing",)),
+        ("title: a: b\ntags:\n  - #billing", ("billing",)),
+        ("tags:\n  - #💰", ("💰",)),
+        ("tags: [a, #billing]", ("a", "billing")),
+        ("tags: [a, #billing\n  c]", None),
+        ("tags: [\n  #billing\n]", None),
+        ("tags:\n  #billing", None),
+        ("tags:\n#billing", None),
+        ("tags:\n  - a #billing", None),
+        ("tags:\n  - # billing", None),
+        ("tags: a #billing", None),
+        ("tags: [] #billing", None),
+        ("+++\ntags = [\n  #billing\n]", None),
+        ('+++\n[taxonomies]\ntags = ["a",#billing\n]', None),
+        ("+++\ntaxonomies.tags = [] #billing", None),
+        # Real comments, and `#` within a tag.
+        ("tags: [a]  # see #12\n#title: old\nx: y #z", ("a",)),
+        ("tags:\n  - a\n  # - old\n  #- older", ("a",)),
+        ('tags: ["#a", C#, "b #c"]', ("C#", "a", "b #c")),
+        ('+++\ntags = ["#a"] # why\n#draft = true', ("a",)),
+        ("tags:\n  -\n", ()),
+    ],
+)
+def test_a_tag_that_looks_like_a_comment_is_not_lost(project, header, tags):
+    text = f"{header}\n+++" if header.startswith("+++") else f"---\n{header}\n---"
+    project.write("note.md", f"{text}\nA widget.\n")
+    assert parse("note.md", f"{text}\n").note.tags == tags
+    assert ids(project.api.scoped(["other"]).recall("widget")) == (["note"] if tags == () else [])
+
+
+LEGACY = {
+    "gbk": "部署之前先运行数据库迁移，否则服务无法启动。",
+    "cp1252": "Exécutez la migration de la base de données avant le déploiement.",
+    "shift_jis": "デプロイの前にデータベースの移行を実行してください。",
+    "big5": "部署之前先執行資料庫遷移，否則服務無法啟動。",
+    "cp1251": "Перед развёртыванием выполните миграцию базы данных.",
+}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "bom", "text"),
+    [
+        *((encoding, "", text) for encoding, text in LEGACY.items()),
+        *(
+            (encoding, bom, LEGACY["gbk"])
+            for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+            for bom in ("", "\ufeff")
+        ),
+    ],
+)
+def test_a_note_is_read_in_its_encoding_and_an_edit_keeps_its_bytes(project, encoding, bom, text):
+    raw = f"{bom}---\r\nstatus: active\r\n---\r\n# Widget\r\n\r\n{text}\r\n"
+    project.write("note.md", raw.encode(encoding))
+    assert [hit.text for hit in project.api.recall("widget")] == [text]
+    project.api.notes.retire("note")
+    edited = (project.root / "note.md").read_bytes()
+    assert edited == raw.replace("active", "archived").encode(encoding)
+
+
+def test_an_edit_is_refused_if_the_encoding_lacks_a_character():
+    stored = files.decode(LEGACY["cp1252"].encode("cp1252"), "note")
+    assert stored.encode(f"{stored.raw} Voilà.").endswith(b" Voil\xe0.")
+    with pytest.raises(InputError, match="cannot hold '光'"):
+        stored.encode(f"{stored.raw} 光")
+
+
+def test_an_edit_is_refused_if_it_would_change_other_bytes():
+    second_form_of_a_sign = b"\x87\x90"
+    stored = files.decode(LEGACY["shift_jis"].encode("cp932") * 3 + second_form_of_a_sign, "note")
+    assert stored.raw.endswith("≒")
+    with pytest.raises(InputError, match="would change its other text"):
+        stored.encode(f"{stored.raw}.")
+
+
+def test_utf8_needs_no_detector(monkeypatch):
+    monkeypatch.setitem(sys.modules, "charset_normalizer", None)
+    assert files.decode(CLEAN.encode("utf-8-sig"), "note").raw == CLEAN
+
+
 def test_tags_are_text_whatever_yaml_would_make_of_them():
     assert parse("n.md", "---\ntags: [no, 1.10, 010]\n---\n").note.tags == ("010", "1.10", "no")
 
@@ -76,8 +164,8 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        pytest.param("café widget".encode("cp1252"), "legacy encoding", id="cp1252"),
-        pytest.param("光标 widget".encode("gbk"), "legacy encoding", id="gbk"),
+        pytest.param(bytes(range(255, 0, -1)) + b"widget", "no known encoding", id="no text"),
+        pytest.param(b"\xef\xbb\xbfcaf\xe9 widget", "no known encoding", id="damaged UTF-8"),
         pytest.param(b"\x01\x02\x03\x04\0widget", "NUL bytes", id="binary"),
         pytest.param("widget " * 400_000, "larger than 2 MiB", id="large"),
         pytest.param(
