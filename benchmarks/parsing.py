@@ -16,7 +16,7 @@ from pensieve.bank import scope
 from pensieve.bank.note import CodeRef
 from pensieve.claims import cited_text
 from pensieve.code.mentions import Mentions
-from pensieve.formats import conflicts, frontmatter, mdx, references, rewrite, rst, site_syntax
+from pensieve.formats import conflicts, frontmatter, markdown, mdx, references, rewrite, rst
 from pensieve.formats.parse import parse
 from pensieve.routes import table
 from pensieve.text import dates, escape, secrets, sentences, terms
@@ -51,7 +51,7 @@ def _claims(text: str) -> object:
 
 
 PARSERS = {
-    "frontmatter": Parser(_header, ("a", "a: b: c\n", "tags: a", "tags: #a")),
+    "frontmatter": Parser(_header, ("a", "a: b: c\n", "tags: a", "tags: #a", "tags:\n- #a")),
     "toml": Parser(lambda text: _header(text, "+++"), ("a", "a = ", "[a")),
     "rewrite": Parser(lambda text: rewrite.update(f"---\na: b{text}c\n---\n", {"a": 1})),
     "references": Parser(_references, ("](", "](<", "[[", "`a/", "a.py::", "a://")),
@@ -68,7 +68,10 @@ PARSERS = {
     "note": Parser(lambda text: parse("note.md", text), ("# ", "<!--")),
     "rst": Parser(rst.as_markdown, (".. a:: ", ":a:`", "a\n==\n", "+--+\n|", "a::\n\n  ")),
     "mdx": Parser(mdx.as_markdown, ("<A ", "<A b={", "import ", "{/*")),
-    "site syntax": Parser(site_syntax.plain, (":::a ", "!!! a ", '=== "', "{{<")),
+    "site syntax": Parser(
+        lambda text: markdown.structure(text, 1),
+        (":::a ", ":::a\n", "!!! a ", '=== "', "{{<", "{{< note >}}\n", "```{note}\n", "> [!a]"),
+    ),
 }
 
 

@@ -1,4 +1,4 @@
-"""A markdown body as blocks under their headings: paragraphs, list items, table rows and code."""
+"""Parsing a markdown body into blocks: headings, paragraphs, list items, table rows and code."""
 
 import html
 import re
@@ -9,21 +9,19 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.formats import mdx, site_syntax
+from pensieve.formats import fences, mdx, site_syntax
 from pensieve.record import Record
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
 
 HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
-_DEEPEST = 100  # Levels of the parser, of which a list takes two.
 _LONGEST_HEADING = 300
-_NO_SETTING = site_syntax.Setting()
-_HEADING_MARKS = re.compile(r"\{:? ?#[^{}]*\}|<Badge[^<>]*>")
-# Rules of the parser, each with signs of which it needs one.
-_SIGNS = {
+_HEADING_MARKS = re.compile(rf"{site_syntax.HEADING_ID.pattern}|<Badge[^<>]*>")
+# Parser rules, each with strings of which the text must hold one for the rule to match.
+_SIGNS = site_syntax.SIGNS | {
     "table": ("|",),
-    "fence": ("```", "~~~"),
+    "fence": fences.MARKS,
     "blockquote": (">",),
     "html_block": ("<",),
     "reference": ("]:",),
@@ -31,31 +29,52 @@ _SIGNS = {
 
 
 class Block(Record):
+    """A heading, paragraph, list item, table row or piece of code."""
+
     kind: str
     text: str
     line: int
-    depth: int = 0  # Of a heading, its level. Of anything else, how many lists it stands in.
-    marker: str = ""  # Of an item, `-` or its number. Of a row, the head of its table.
+    depth: int = 0  # A heading's level. For any other block, the number of lists around it.
+    marker: str = ""  # An item's `-` or number. For a row, the header of its table.
     headings: tuple[str, ...] = ()
-    role: str = ""  # See bank/roles.py.
-    warns: bool = False  # It stands in a callout that says so.
-    source: str = ""  # Of a paragraph of several lines, those lines as they were written.
+    role: str = ""  # See roles.py.
+    warns: bool = False  # Whether it is inside a warning callout.
+    source: str = ""  # The original lines of a paragraph that was unwrapped.
 
 
 class Structure(Record):
+    """A parsed body."""
+
     title: str
     blocks: list[Block]
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
 
 
+class _Enclosure(Record):
+    """The quotes and boxes around a block."""
+
+    openers: frozenset[int] = frozenset()  # The positions of their opening tokens.
+    tabs: tuple[str, ...] = ()
+    warns: bool = False
+    is_prose: bool = True
+
+    def inside(self, opener: int, box: site_syntax.Box) -> "_Enclosure":
+        return _Enclosure(
+            self.openers | {opener},
+            (*self.tabs, box.title) if box.is_tab and box.title else self.tabs,
+            self.warns or box.is_warning,
+            self.is_prose and box.is_prose,
+        )
+
+
 class _OpenHeading(Record):
     level: int
     name: str
-    within: frozenset[int]  # The quotes, tabs and callouts that it stands in, by their first lines.
+    within: frozenset[int]  # The `openers` of its enclosure.
 
 
 class _Outline:
-    """The headings above a block. One in a quote, tab or callout heads only the rest of that."""
+    """Tracks the headings above a block. A heading in a quote or box ends with that."""
 
     def __init__(self) -> None:
         self._open: list[_OpenHeading] = []
@@ -71,7 +90,7 @@ class _Outline:
             self._open = [heading for heading in self._open if heading.within <= within]
 
     def close(self, level: int) -> None:
-        """End the headings of this level or deeper, but none outside the present aside."""
+        """End the headings of this level or deeper, but none outside the current quote or box."""
         self._open = [old for old in self._open if old.level < level or old.within != self._within]
 
     def open(self, level: int, name: str) -> None:
@@ -79,31 +98,34 @@ class _Outline:
 
 
 def _tokens(source: str) -> list[Token]:
-    """The parser tries each rule on each line, so those that cannot match are switched off."""
-    idle = (rule for rule, signs in _SIGNS.items() if not any(sign in source for sign in signs))
-    return _parser(tuple(idle)).parse(source)
+    """Parse the text. Rules that cannot match are switched off, as each is tried on every line."""
+    unused = []
+    for rule, signs in _SIGNS.items():
+        if not any(sign in source for sign in signs):
+            unused.append(rule)
+    return _parser(tuple(unused)).parse(source)
 
 
 @cache
-def _parser(idle: tuple[str, ...]) -> MarkdownIt:
+def _parser(unused: tuple[str, ...]) -> MarkdownIt:
     # Only the blocks are wanted: inline markup stays as written, which is most of the speed.
-    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
-    return parser.enable("table").disable(["inline", "text_join", *idle])
+    return site_syntax.parser().disable(["inline", "text_join", *unused])
 
 
 def structure(body: str, first_line: int) -> Structure:
+    """Parse a body that starts at line `first_line` of its file."""
     if mdx.is_used_in(body):
         body = mdx.as_markdown(body)
-    source, settings = site_syntax.plain(body.replace("\xa0", " "))
     title = ""
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
-    tokens, outline = _tokens(source), _Outline()
-    quotes = _quoted_lines(tokens)
-    for block in _blocks(tokens):
-        setting = settings.get(block.line, _NO_SETTING)
-        quote = quotes.get(block.line)
-        outline.move_to(setting.within if quote is None else setting.within | {quote})
+    outline = _Outline()
+    enclosures = [_Enclosure()]
+    for block in _blocks(_tokens(body.replace("\xa0", " ")), enclosures):
+        enclosure = enclosures[-1]
+        if not enclosure.is_prose:
+            continue
+        outline.move_to(enclosure.openers)
         line, text = first_line + block.line, block.text
         if block.kind not in (CODE, CHUNK):
             lines += enumerate(text.split("\n"), line)
@@ -116,33 +138,27 @@ def structure(body: str, first_line: int) -> Structure:
                 title = text
                 continue
             outline.open(block.depth, text)
-        headings = (*outline.names, *setting.tabs)
+        headings = (*outline.names, *enclosure.tabs)
         written = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
         blocks.append(
             block._replace(
-                text=text, line=line, headings=headings, warns=setting.warns, source=written
+                text=text, line=line, headings=headings, warns=enclosure.warns, source=written
             )
         )
     return Structure(title, blocks, lines)
 
 
-def _quoted_lines(tokens: Sequence[Token]) -> dict[int, int]:
-    """For each line in a quote, the first line of the outermost one."""
-    first_lines: dict[int, int] = {}
-    for token in tokens:
-        if token.type == "blockquote_open" and token.map and token.map[0] not in first_lines:
-            first_lines |= dict.fromkeys(range(*token.map), token.map[0])
-    return first_lines
-
-
 def _heading(text: str) -> str:
-    """Without its anchor, its badge or the target of its link."""
+    """Return a heading's text without its anchor, its badge or the target of its link."""
     text = _HEADING_MARKS.sub("", text[: _LONGEST_HEADING * 3])
     return unwrap(text if "://" in text and "](" not in text else prose(text))[:_LONGEST_HEADING]
 
 
-def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
-    """Each block, with its line counted from 0."""
+def _blocks(tokens: Sequence[Token], enclosures: list[_Enclosure]) -> Iterator[Block]:
+    """Yield each block, with its line counted from 0.
+
+    `enclosures` is kept up to date as a stack, whose top is that of the block just yielded.
+    """
     depth = 0
     marker = ""  # Of a list item whose first block is still to come.
     cells: list[str] = []
@@ -151,12 +167,21 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
     for at, token in enumerate(tokens):
         line = token.map[0] if token.map else 0
         match token.type:
+            case "inline" if tokens[at - 1].type in ("td_open", "th_open"):
+                cells.append(token.content)
+            case "inline" if tokens[at - 1].type == "heading_open":
+                yield Block(HEADING, token.content, line, int(tokens[at - 1].tag[1]))
+            case "inline":
+                yield Block(ITEM if marker else TEXT, token.content, line, depth, marker)
+                marker = ""
             case "list_item_open":
                 depth, marker = depth + 1, f"{token.info}." if token.info else "-"
             case "list_item_close":
                 depth, marker = depth - 1, ""
             case "fence" if token.info == CHUNK_FENCE:
                 yield Block(CHUNK, token.content.rstrip(), line)
+            case "fence" if (box := site_syntax.box_of(token)) and not box.is_prose:
+                pass
             case "fence" | "code_block" if token.content.strip():
                 language = re.sub(r"[^\w+-].*", "", token.info.strip())
                 yield Block(CODE, fenced(token.content, language), line, depth)
@@ -168,13 +193,26 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
                 table_head = f"{_row(cells)}\n|{'---|' * len(cells)}"
             case "tr_close" if tokens[at + 1].type != "thead_close":
                 yield Block(ROW, _row(cells), row_line, depth, table_head)
-            case "inline" if tokens[at - 1].type in ("td_open", "th_open"):
-                cells.append(token.content)
-            case "inline" if tokens[at - 1].type == "heading_open":
-                yield Block(HEADING, token.content, line, int(tokens[at - 1].tag[1]))
-            case "inline":
-                yield Block(ITEM if marker else TEXT, token.content, line, depth, marker)
-                marker = ""
+            case _ if token.tag in ("div", "blockquote") and token.nesting < 0:
+                enclosures.pop()
+            case _ if token.tag in ("div", "blockquote"):
+                box = site_syntax.box_of(token) or site_syntax.Box("quote")
+                enclosures.append(enclosures[-1].inside(at, box))
+                if box.title and not box.is_tab:
+                    yield from _box_title(f"**{box.title}**", line, depth, tokens[at : at + 3])
+
+
+def _box_title(title: str, line: int, depth: int, tokens: Sequence[Token]) -> Iterator[Block]:
+    """Yield a box's title as a paragraph, or make it the start of one on the very next line.
+
+    `tokens` are the first three of the box. The title of a quote always stands alone.
+    """
+    opener, first, *rest = tokens
+    is_adjacent = first.type == "paragraph_open" and first.map and first.map[0] == line + 1
+    if is_adjacent and opener.tag != "blockquote":
+        rest[0].content, rest[0].map = f"{title}\n{rest[0].content}", opener.map
+    else:
+        yield Block(TEXT, title, line, depth)
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -183,10 +221,12 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _html(source: str, line: int, depth: int) -> Iterator[Block]:
-    """What a browser would show of it."""
+    """Yield the text that a browser would show of an HTML block."""
     if re.match(r"\s*<(?:script|style)\b", source, re.IGNORECASE):
         return
     source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), source)
+    lines = source.split("\n")
+    source = "\n".join("" if site_syntax.is_markup(row.strip()) else row for row in lines)
     text = html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", source))
     if heading := re.match(r"\s*<h([1-6])\b", source):
         first, _, text = text.strip().partition("\n")

@@ -29,22 +29,18 @@ def is_used_in(body: str) -> bool:
     """Docusaurus reads `.md` as MDX too. An import outside code gives such a page away."""
     if "import " not in body or not _IMPORT.search(body):
         return False
-    lines = body.split("\n")
-    prose = (
-        line for line, is_code in zip(lines, fences.in_code(lines), strict=True) if not is_code
-    )
-    text = "\n".join(prose)
+    text = fences.without_code(body)
     return "<script" not in text and _IMPORT.search(text) is not None
 
 
 def as_markdown(body: str) -> str:
-    reader = _Reader(body.split("\n"))
-    while len(reader.done) < len(reader.lines):
-        reader.done += reader.read(len(reader.done))
-    return "\n".join(reader.done)
+    converter = _MdxConverter(body.split("\n"))
+    while len(converter.done) < len(converter.lines):
+        converter.done += converter.read(len(converter.done))
+    return "\n".join(converter.done)
 
 
-class _Reader:
+class _MdxConverter:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.done: list[str] = []
@@ -58,7 +54,7 @@ class _Reader:
         text = line.strip()
         if not text:
             return [line]
-        if self._fence or fences.after(line, ""):
+        if self._fence or fences.opens_code(line):
             self._fence = fences.after(line, self._fence)
             return [self._dedented(line)]
         follows_prose = bool(self.done and self.done[-1].strip())
@@ -109,7 +105,7 @@ class _Reader:
         return [*blanks, margin + (f"**{label}:** {text}" if label and text else text)]
 
     def _opening(self, name: str, kind: str, title: str) -> str:
-        colons = ":" * (_DEEPEST + 3 - len(self._open)) if kind else ""  # Shorter ones nest.
+        colons = ":::" if kind else ""
         self._open.append(_Element(name, colons))
         self._margin = None
         if kind:

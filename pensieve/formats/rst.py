@@ -211,8 +211,7 @@ def _add_code(done: list[str], lines: Sequence[str], language: str) -> None:
     has_room = bool(written) and not lines[-1] and bool(done) and not done[-1]
     done += lines if has_room else _indented(lines, 4)
     if has_room:
-        runs = re.findall("`+", "\n".join(lines))
-        fence = "`" * max(3, max(map(len, runs), default=0) + 1)
+        fence = fenced("\n".join(lines)).partition("\n")[0]
         done[start + written[0] - 1] = fence + language
         done[start + written[-1] + 1] = fence
 

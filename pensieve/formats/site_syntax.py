@@ -1,159 +1,238 @@
-"""What documentation sites add to markdown: tabs, callouts, labels and includes.
+"""The markdown-it rules for what documentation sites add to markdown. Search and the page share them.
 
-`plain` turns a body into ordinary markdown with the same line numbers, and says of each line which
-tabs and callouts it stood in.
+Each site has its own way to write a callout, tab or fold. All become a *box*: a pair of tokens
+around the content, of which `box_of` describes the first. A line that only instructs the site
+generator, such as an include, becomes a `site_command` token.
+
+The `admon` plugin is not used for `!!!`, nor `container` for `:::`. The first ends a callout at two
+blank lines and reads the rest as code; the second ends a box at a `:::` inside a code block.
 """
 
 import re
 
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.myst_blocks.index import target
+
+from pensieve.formats import fences
 from pensieve.record import Record
 
-_WARNINGS = ("warning", "caution", "danger", "attention", "error", "failure", "bug")
-_CALLOUTS = ("note", "tip", "hint", "important", "admonition", "alert", "callout", "notice")
+_KINDS_BY_TONE = {
+    "note": "note info abstract summary todo question example quote seealso"
+    " admonition alert callout notice",
+    "tip": "tip hint success",
+    "important": "important",
+    "warning": "warning attention",
+    "danger": "danger caution error failure bug",
+}
+# The kinds of callout, each with the tone that gives it a colour.
+TONES = {kind: tone for tone, kinds in _KINDS_BY_TONE.items() for kind in kinds.split()}
+_WARNINGS = frozenset(kind for kind, tone in TONES.items() if tone in ("warning", "danger"))
+_TABS = ("tab", "tab-item", "tabbed")
+_FOLDS = ("details", "dropdown")
 _NOT_PROSE = ("toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta")
-_CODE = ("code", "code-block", "code-cell", "sourcecode", "testcode", "doctest", "eval-rst")
-_DEEPEST = 12  # Tabs and callouts, one inside another.
+_DEEPEST = 40  # Parser levels. Each box scans its lines once, so this keeps parsing linear.
+_INDENT = 4
 
-_FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
-# MkDocs: `!!! warning "Title"` and `=== "Tab"`, above an indented body.
-_INDENTED = re.compile(r"(?:(?:!!!|\?\?\?\+?) *([\w-]+)[\w -]{0,40}|===[!+]? +(?=\"))(?:\"(.*)\")?")
-# VitePress, Docusaurus and MyST: `::: warning Title`, `:::warning[Title]`, `:::{warning} Title`.
-_COLONS = re.compile(r":{3,} *\{?([\w-]+)\}?(.*)")
-_DIRECTIVE = re.compile(r"\{([\w-]+)\}(.*)")  # MyST, as the info string of a fence.
-_ALERT = re.compile(r"> *\[!(\w+)\][+-]?(.*)")  # GitHub and Obsidian.
-_BOLD_ALERT = re.compile(r"> *\*\*(Warning|Caution|Danger)\*\*()")  # GitHub's earlier form.
+HEADING_ID = re.compile(r"\{:? ?#([^\s{}]*+)[^{}]*\}")  # `## Heading {#id}`
+# MkDocs, above an indented body: `!!! note "Title"`, the folded `??? note`, and `=== "Tab"`.
+_ADMONITION = re.compile(
+    r"(?P<marker>!!!|\?\?\?\+?) *+(?P<kind>[\w-]++)"
+    r'(?:[\w -]{0,40}"(?P<title>.*)"| inline(?: end)?|(?P<unquoted> .*))?'
+)
+_TAB = re.compile(r'===[!+]{0,2} +"(.*)"')
+# VitePress, Docusaurus and MyST: `::: tip Title`, `:::tip[Title]`, `:::{tip} Title`.
+# With a dot, as in `::: package.module`, it stands for API docs and has no body.
+_COLONS = re.compile(r":{3,}+ *+\{?([\w-]++)\}?(?!\.)(.*)")
+_DIRECTIVE = re.compile(r"\{([\w-]+)\}(.*)")  # MyST, as the info string of a code fence.
+_OPTION = re.compile(r":([\w-]+):( .*)?")  # MyST, on the first lines of a box.
 # Hugo: `{{< warning >}}` or `{{% alert color="warning" %}}`, and the same with a slash to end it.
-_SHORTCODE = re.compile(r"\{\{[<%] *+(/?)([\w-]++)([^{}]*)[>%]\}\}")
-_MACHINERY = re.compile(
-    r"\([\w:.-]+\)=|<<< .*|-+8<-+.*|(?i:\[\[?_?toc_?\]\]?)|\{%.*%\}"
-    r"|\{:[^{}]*\}|%%.*%%"  # Jekyll's attributes, and Obsidian's comments.
-)
-_OPTION = re.compile(r":[\w-]+:(?: .*)?")
-# A body with none of these has no such syntax, and is not read line by line.
-_SIGNS = (
-    *("!!!", "???", "===", ":::", "`{", "~{", "[!", "> **", ")=", "<<<", "8<"),
-    *("toc]", "toc_]", "{%", "{:", "{{", "%%"),
-)
+_SHORTCODE = re.compile(r"\{\{[<%] *+(?P<slash>/?)(?P<name>[\w-]++)(?P<options>[^{}]*)[>%]\}\}")
+# GitHub and Obsidian, on the first line of a quote: `[!NOTE] Title`, or just `**Warning**`.
+_ALERT = re.compile(r"\[!(\w+)\][+-]?(.*)|\*\*(Warning|Caution|Danger)\*\*")
+# Tables of contents, Jekyll's attributes and Obsidian's comments.
+INVISIBLE = re.compile(r"(?i:\[\[?_?toc_?\]\]?)|\{:[^{}]*\}|%%.*%%")
+_COMMAND = re.compile(rf"{INVISIBLE.pattern}|<<< .*|-++8<-.*|\{{%.*%\}}|{_SHORTCODE.pattern}")
+
+# Text without one of a rule's signs cannot match it, so a caller may switch the rule off.
+SIGNS = {"container_backticks": ("`{",), "container_tildes": ("~{",), "myst_target": (")=",)}
 
 
-class Setting(Record):
-    """What a line stands in."""
+class Box(Record):
+    """A callout, tab, fold or other container."""
 
-    tabs: tuple[str, ...] = ()
-    warns: bool = False
-    within: frozenset[int] = frozenset()  # The lines on which those tabs and callouts open.
-
-
-class _Container(Record):
-    kind: str
-    title: str
-    closer: str  # The line that ends it; `>` for a quote; empty if its body is indented.
-    indent: int = 0
-    opened_at: int = 0
+    kind: str  # In lower case: "warning", "tab", "code-group"…
+    title: str = ""  # Markdown.
+    collapsed: bool = False
 
     @property
     def is_tab(self) -> bool:
-        return self.kind in ("tab", "tab-item", "tabbed")
+        return self.kind in _TABS
+
+    @property
+    def is_fold(self) -> bool:
+        return self.collapsed or self.kind in _FOLDS
+
+    @property
+    def is_warning(self) -> bool:
+        return self.kind in _WARNINGS
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind not in _NOT_PROSE
 
 
-def plain(body: str) -> tuple[str, dict[int, Setting]]:
-    """The body as ordinary markdown, and the setting of each line that has one."""
-    lowered = body.lower()
-    if not any(sign[0] in lowered and sign in lowered for sign in _SIGNS):
-        return body, {}
-    reader = _Reader()
-    lines, settings = [], {}
-    for number, line in enumerate(body.split("\n")):
-        lines.append(reader.read(line, number))
-        if reader.containers:
-            tabs = tuple(box.title for box in reader.containers if box.is_tab and box.title)
-            warns = any(box.kind in _WARNINGS for box in reader.containers)
-            within = frozenset(box.opened_at for box in reader.containers)
-            settings[number] = Setting(tabs, warns, within)
-    return "\n".join(lines), settings
+def parser() -> MarkdownIt:
+    """Return a new parser of CommonMark, tables and site syntax."""
+    # The parser drops what is nested deeper, and each level of a list counts twice.
+    md = MarkdownIt("commonmark", {"maxNesting": 120}).enable("table")
+    interrupts = ["paragraph", "reference", "blockquote", "list"]
+    md.block.ruler.before("code", "site_syntax", _site_syntax, {"alt": interrupts})
+    md.block.ruler.before("fence", "myst_target", target, {"alt": interrupts})
+    md.use(container_plugin, "backticks", "`", _is_box_directive)
+    return md.use(container_plugin, "tildes", "~", _is_box_directive)
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self.containers: list[_Container] = []
-        self._fence = ""
-        self._just_opened = False
+def box_of(token: Token) -> Box | None:
+    """Return the box that a token opens, or that a fence such as ```{toctree} stands for."""
+    if "box" not in token.meta and (directive := _DIRECTIVE.fullmatch(token.info)):
+        return Box(directive[1], directive[2].strip())
+    return token.meta.get("box")
 
-    def read(self, line: str, number: int) -> str:
-        line = self._leave_finished(line)
-        text = line.strip()
-        if self._fence:
-            if text.startswith(self._fence) and not text.strip(self._fence[0]):
-                self._fence = ""
-            return line
-        if self.containers and text and self._closes(text):
-            self.containers.pop()
-            return ""
-        if any(box.kind in _NOT_PROSE for box in self.containers) or _MACHINERY.fullmatch(text):
-            return ""
-        if self._just_opened and _OPTION.fullmatch(text):
-            if text.startswith(":class:") and self.containers:
-                self._set_kind(text)
-            return ""
-        if shortcode := _SHORTCODE.fullmatch(text):
-            self._read_shortcode(shortcode[2], shortcode[3], number, closes=bool(shortcode[1]))
-            return ""
-        margin = line[: len(line) - len(line.lstrip())]
-        opened = self._opening(text, len(margin.expandtabs(4)))
-        self._just_opened = opened is not None
-        if opened and len(self.containers) < _DEEPEST:
-            self.containers.append(opened._replace(opened_at=number))
-            shown = opened.title and not opened.is_tab and opened.kind not in _NOT_PROSE
-            return f"{margin}**{opened.title}**" if shown else ""
-        if fence := _FENCE.fullmatch(text):
-            self._fence = fence[1]
-        return line
 
-    def _set_kind(self, attributes: str) -> None:
-        """A callout of no particular kind warns if its attributes say so."""
-        if kinds := set(re.findall(r"\w+", attributes.lower())).intersection(_WARNINGS):
-            self.containers[-1] = self.containers[-1]._replace(kind=min(kinds))
+def is_markup(line: str) -> bool:
+    """Whether a line only opens or closes a box, or is a command. For HTML, where no rule runs."""
+    return line == ":::" or bool(_COMMAND.fullmatch(line) or _box_opened_by(line))
 
-    def _read_shortcode(self, name: str, attributes: str, number: int, *, closes: bool) -> None:
-        if closes:
-            if self.containers and self.containers[-1].closer == f"/{name}":
-                self.containers.pop()
-        elif name in (*_WARNINGS, *_CALLOUTS) and len(self.containers) < _DEEPEST:
-            if not attributes.rstrip().endswith("/"):
-                self.containers.append(_Container(name, "", f"/{name}", opened_at=number))
-                self._set_kind(attributes)
 
-    def _leave_finished(self, line: str) -> str:
-        """Close the containers that this line lies outside, and take off the others' indent."""
-        for depth, box in enumerate(self.containers):
-            if box.closer == ">" and not line.lstrip().startswith(">"):
-                del self.containers[depth:]
-                break
-            if not box.closer and line.strip():
-                margin = len(line) - len(line.lstrip())
-                width = len(line[:margin].expandtabs(4))
-                if width <= box.indent and not self._fence:
-                    del self.containers[depth:]
-                    break
-                line = " " * max(box.indent, width - 4) + line[margin:]
-        return line
+def _is_box_directive(info: str, _fence: str) -> bool:
+    """Whether a fence holds markdown. Braces may also name a language, as in R Markdown."""
+    directive = _DIRECTIVE.fullmatch(info)
+    return directive is not None and (directive[1] in TONES or directive[1] in _FOLDS)
 
-    def _closes(self, text: str) -> bool:
-        closer = self.containers[-1].closer
-        return len(closer) >= 3 and text.startswith(closer[:3]) and not text.strip(closer[0])
 
-    def _opening(self, text: str, indent: int) -> _Container | None:
-        if match := _INDENTED.fullmatch(text):
-            return _Container((match[1] or "tab").lower(), match[2] or "", "", indent)
-        if match := _ALERT.fullmatch(text) or _BOLD_ALERT.fullmatch(text):
-            return _Container(match[1].lower(), match[2].strip(), ">")
-        if match := _COLONS.fullmatch(text):
-            if match[2].startswith("."):  # `::: package.module` pulls in API docs.
-                return None
-            return _Container(match[1].lower(), match[2].strip(" []"), ":::")
-        fence = _FENCE.fullmatch(text)
-        if fence and (match := _DIRECTIVE.fullmatch(fence[2])) and match[1] not in _CODE:
-            # In R Markdown and Quarto, the braces name a language.
-            if match[1] in (*_WARNINGS, *_NOT_PROSE, *_CALLOUTS):
-                return _Container(match[1], match[2].strip(), fence[1])
-        return None
+def _site_syntax(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The block rule for all that has no plugin. If `silent`, it only says whether it matches."""
+    first = state.bMarks[start] + state.tShift[start]
+    if state.src[first : first + 1] not in "!?=:{[*<-%":
+        return False
+    line = _line(state, start)
+    if not silent and _read_first_line(state, line):
+        state.line = start + 1
+        return True
+    may_open = state.level < _DEEPEST and not state.is_code_block(start)
+    box = _box_opened_by(line) if may_open else None
+    follows_bullet = not silent and state.tokens and state.tokens[-1].type == "list_item_open"
+    if box is None and (follows_bullet or not _COMMAND.fullmatch(line)):
+        return False
+    if silent:
+        return True
+    if box:
+        _read_box(state, start, end, box)
+    else:
+        state.push("site_command", "", 0).content = line
+        state.line = start + 1
+    return True
+
+
+def _read_first_line(state: StateBlock, line: str) -> bool:
+    """Read a line that describes the quote or box just opened. Return whether it was one."""
+    opener = state.tokens[-1] if state.tokens else None
+    if opener is None or opener.nesting != 1:
+        return False
+    box = box_of(opener)
+    if box and (option := _OPTION.fullmatch(line)):
+        box = _styled(box, line) if option[1] == "class" else box
+    elif not box and opener.type == "blockquote_open" and (alert := _ALERT.fullmatch(line)):
+        box = Box((alert[1] or alert[3]).lower(), (alert[2] or "").strip())
+    else:
+        return False
+    opener.meta["box"] = box
+    return True
+
+
+def _box_opened_by(line: str) -> Box | None:
+    if match := _ADMONITION.fullmatch(line):
+        kind = match["kind"].lower()
+        if match["unquoted"] and kind not in TONES:
+            return None  # Only an exclamation, such as `??? who wrote this`.
+        title = match["title"] or match["unquoted"] or ""
+        return Box(kind, title.strip(), collapsed=match["marker"] != "!!!")
+    if match := _TAB.fullmatch(line):
+        return Box("tab", match[1])
+    if match := _COLONS.fullmatch(line):
+        title = re.sub(r"\{[^{}]*\}$", "", match[2]).strip()
+        is_bracketed = title.startswith("[") and title.endswith("]")
+        return Box(match[1].lower(), title[1:-1] if is_bracketed else title)
+    match = _SHORTCODE.fullmatch(line)
+    if match and match["name"] in TONES and not match["slash"]:
+        has_body = not match["options"].rstrip().endswith("/")
+        return _styled(Box(match["name"]), match["options"]) if has_body else None
+    return None
+
+
+def _styled(box: Box, options: str) -> Box:
+    """Return the box as a warning if its options name one, as `:class: warning` does."""
+    warnings = _WARNINGS.intersection(re.findall(r"\w+", options.lower()))
+    return box._replace(kind=min(warnings)) if warnings else box
+
+
+def _read_box(state: StateBlock, start: int, end: int, box: Box) -> None:
+    """Push the tokens of the box that opens at line `start`, and move past it."""
+    line = _line(state, start)
+    if line[0] in ":{":
+        stop, is_closed = _end_of_enclosed(state, start, end)
+        indent = state.blkIndent
+    else:
+        stop, indent = _end_of_indented(state, start, end)
+        is_closed = False
+    opener = state.push("box_open", "div", 1)
+    opener.map, opener.markup, opener.meta["box"] = [start, stop], line[:3], box
+    outer = state.blkIndent, state.lineMax
+    state.blkIndent, state.lineMax = indent, stop
+    state.md.block.tokenize(state, start + 1, stop)
+    state.blkIndent, state.lineMax = outer
+    state.push("box_close", "div", -1)
+    state.line = stop + is_closed
+
+
+def _end_of_indented(state: StateBlock, start: int, end: int) -> tuple[int, int]:
+    """Return the line after an indented body, and the body's indent."""
+    indent = state.sCount[start] + _INDENT
+    for number in range(start + 1, end):
+        if state.isEmpty(number):
+            continue
+        if state.sCount[number] <= max(state.sCount[start], state.blkIndent):
+            return number, indent
+        indent = min(indent, state.sCount[number])
+    return end, indent
+
+
+def _end_of_enclosed(state: StateBlock, start: int, end: int) -> tuple[int, bool]:
+    """Return the line at which a `:::` or Hugo box ends, and whether that line closes it.
+
+    A box that is never closed ends with whatever holds it.
+    """
+    shortcode = _SHORTCODE.fullmatch(_line(state, start))
+    depth, fence = 1, ""
+    for number in range(start + 1, end):
+        line = _line(state, number)
+        if line and state.sCount[number] < state.blkIndent:
+            return number, False
+        if fence := fences.after(line, fence):
+            continue
+        if shortcode:
+            other = _SHORTCODE.fullmatch(line)
+            if other and other["name"] == shortcode["name"]:
+                depth += -1 if other["slash"] else 1
+        elif line.startswith(":::"):
+            depth += bool(_COLONS.fullmatch(line)) if line.strip(":") else -1
+        if depth == 0:
+            return number, True
+    return end, False
+
+
+def _line(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()

@@ -2,24 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
 
 from pensieve.claims.cited_text import Citation
-from pensieve.formats import mdx
-from pensieve.page import blocks, spans
+from pensieve.formats import mdx, site_syntax
+from pensieve.page import spans
 from pensieve.page.writer import Resolver, Writer, text_of
 
-_NESTING = 120  # The parser drops what lies deeper, and each level of a list counts twice.
-_HEADING_ID = re.compile(r"\{:? ?#([^\s{}]++)[^{}]*\}$")
-_ALERT = re.compile(r"\[!(\w+)\][+-]?(.*)\n?")
-_TASK = re.compile(r"\[([ xX])\] ")
+_HEADING_ID = re.compile(site_syntax.HEADING_ID.pattern + "$")
 _API_STUB = re.compile(r"::: (\w+(?:\.\w+)+)(?:\n|$)")  # mkdocstrings fills it in from the code.
 _LEFT_OPEN = re.compile(r"`|\*\*|\[(?=[^\[\]]*+(?:\]\([^()]*)?$)|\]\([^()]*$")
-_CONTENTS_MARKS = ("[[toc]]", "[toc]")  # The page makes its own list of contents.
 
 
 def to_html(
@@ -27,6 +26,7 @@ def to_html(
 ) -> str:
     """A heading that repeats `title` is left out, and so are the footnotes of `citations`."""
     tokens = _parser().parse(mdx.as_markdown(body) if mdx.is_used_in(body) else body)
+    tokens = _without_footnotes(tokens, {str(number) for number in citations or ()})
     _name_headings(tokens)
     return Writer(links, citations or {}).html(_without_title(tokens, title))
 
@@ -49,45 +49,75 @@ def plain_quote(quote: str) -> str:
 def paragraphs(body: str) -> list[str]:
     """The plain text of each paragraph, list item, table cell and line of code."""
     found: list[str] = []
-    tokens = _parser().parse(body)
+    tokens = _without_footnotes(_parser().parse(body))
     for at, token in enumerate(tokens):
         if token.type in ("fence", "code_block"):
             found += token.content.split("\n")
-        elif token.type == "inline" and tokens[at - 1].type not in ("heading_open", "footnote"):
+        elif token.type == "inline" and tokens[at - 1].type != "heading_open":
             found.append(text_of(token))
     return [text.strip() for text in found if text.strip()]
 
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": _NESTING}).enable(["table", "strikethrough"])
-    parser.use(blocks.add_to).use(spans.add_to)
-    parser.core.ruler.after("block", "markers", lambda state: _read_markers(state.tokens))
+    parser = site_syntax.parser().enable("strikethrough").use(tasklists_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False).use(spans.add_to)
+    parser.core.ruler.after("block", "page_blocks", _prepare_blocks)
     return parser
 
 
-def _read_markers(tokens: list[Token]) -> None:
-    """Take `{#id}`, `[!NOTE]` and `[x]` out of the text, before it is read as inline markup."""
-    for outer, block, inline in zip([None, *tokens], tokens, tokens[1:], strict=False):
-        if inline.type != "inline":
-            continue
-        within = outer.type if outer else ""
-        if block.type == "heading_open":
-            if match := _HEADING_ID.search(inline.content):
-                block.attrSet("data-anchor", match[1])
-                inline.content = inline.content[: match.start()].rstrip()
-        elif outer and within == "blockquote_open" and (match := _ALERT.match(inline.content)):
-            outer.attrSet("class", f"callout {blocks.TONE_OF.get(match[1].lower(), 'note')}")
-            outer.meta["label"] = match[2].strip() or match[1].capitalize()
-            inline.content = inline.content[match.end() :]
-        elif outer and within == "list_item_open" and (match := _TASK.match(inline.content)):
-            outer.attrSet("class", "task")
-            inline.meta["done"] = match[1] != " "
-            inline.content = inline.content[match.end() :]
-        elif match := _API_STUB.match(inline.content):
-            inline.content = f"_The reference for `{match[1]}` is made from its source code._"
-        elif inline.content.lower() in _CONTENTS_MARKS:
-            inline.content = ""
+def _prepare_blocks(state: StateCore) -> None:
+    """Style each box and add its label, and read heading ids, before inline markup is parsed."""
+    tokens: list[Token] = []
+    open_tokens: list[Token] = []
+    for token in state.tokens:
+        tokens.append(token)
+        if token.nesting > 0:
+            open_tokens.append(token)
+            if box := site_syntax.box_of(token):
+                tokens += _style_box(token, box)
+        elif token.nesting < 0:
+            token.tag = open_tokens.pop().tag
+        elif token.type == "inline" and open_tokens and open_tokens[-1].type == "heading_open":
+            if match := _HEADING_ID.search(token.content):
+                open_tokens[-1].attrSet("data-anchor", match[1])
+                token.content = token.content[: match.start()].rstrip()
+        elif token.type == "inline" and (match := _API_STUB.match(token.content)):
+            token.content = f"_The reference for `{match[1]}` is made from its source code._"
+    state.tokens = tokens
+
+
+def _style_box(opener: Token, box: site_syntax.Box) -> list[Token]:
+    """Set the tag and class of a box's opening token, and return the tokens of its label."""
+    label, label_tag = box.title, "p"
+    if box.is_fold:
+        opener.tag, label_tag = "details", "summary"
+        label = label or box.kind.capitalize()
+    elif box.is_tab or box.kind == "code-group":
+        opener.attrSet("class", "tab" if box.is_tab else "code-group")
+    elif box.kind in site_syntax.TONES or opener.markup != ":::":
+        opener.attrSet("class", f"callout {site_syntax.TONES.get(box.kind, 'note')}")
+        label = label or box.kind.capitalize()
+    if not label:
+        return []
+    return [
+        Token("label_open", label_tag, 1, attrs={"class": "label"}, block=True),
+        Token("inline", "", 0, content=label, children=[]),
+        Token("label_close", label_tag, -1, block=True),
+    ]
+
+
+def _without_footnotes(tokens: list[Token], labels: Container[str] | None = None) -> list[Token]:
+    """Remove the footnote definitions that have these labels, or else all of them."""
+    kept = []
+    depth = 0  # Of the tokens within a definition that is being removed.
+    for token in tokens:
+        is_footnote = token.type == "footnote_reference_open"
+        if depth or (is_footnote and (labels is None or token.meta["label"] in labels)):
+            depth += token.nesting
+        else:
+            kept.append(token)
+    return kept
 
 
 def _without_title(tokens: list[Token], title: str) -> list[Token]:

@@ -4,18 +4,19 @@ import re
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.footnote.index import footnote_ref
 
 from pensieve.formats import rst_inline
 
 _WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]+)\]\](?!\()")
-_FOOTNOTE_MARK = re.compile(r"\[\^([^\[\]\s]+)\]")
+_FOOTNOTE_REF = re.compile(r"\[\^[^\[\]\s]++\]")
 _ATTRIBUTES = re.compile(r"\{(?:: ?| ?\.| ?[\w-]+=)[^{}\n]*\}")
 _ROLE = re.compile(r"\{([a-z][\w:+-]{0,40})\}`([^`]{1,1000})`(?!`)")
 
 
 def add_to(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("link", "wiki_link", _wiki_link)
-    parser.inline.ruler.before("link", "footnote_mark", _footnote_mark)
+    parser.inline.ruler.at("footnote_ref", _footnote_ref)
     parser.inline.ruler.before("link", "attributes", _attributes)
     parser.inline.ruler.before("link", "role", _role)
 
@@ -34,14 +35,9 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _footnote_mark(state: StateInline, silent: bool) -> bool:
-    match = _FOOTNOTE_MARK.match(state.src, state.pos, state.posMax)
-    if not match or match[1] not in state.env.get("footnotes", ()):
-        return False
-    if not silent:
-        state.push("footnote_mark", "", 0).meta["name"] = match[1]
-    state.pos = match.end()
-    return True
+def _footnote_ref(state: StateInline, silent: bool) -> bool:
+    """The plugin's rule, tried only on a whole `[^name]`. Alone, it is quadratic in `[^[^[^…`."""
+    return bool(_FOOTNOTE_REF.match(state.src, state.pos)) and footnote_ref(state, silent)
 
 
 def _attributes(state: StateInline, silent: bool) -> bool:

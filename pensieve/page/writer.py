@@ -8,9 +8,11 @@ from typing import Protocol
 from markdown_it.token import Token
 
 from pensieve.claims.cited_text import Citation
+from pensieve.formats import site_syntax
 from pensieve.page import code, tags
 from pensieve.record import Record
 
+_CHECKBOX = '<input class="task-list-item-checkbox"'  # As the task list plugin writes it.
 _OUTSIDE = re.compile(r"(?i)https?://|mailto:")
 _BARE_URL = re.compile(r"https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-]", re.ASCII)
 
@@ -45,17 +47,12 @@ class Writer:
         self._in_link = False
 
     def html(self, tokens: Sequence[Token]) -> str:
-        parts = []
-        for at, token in enumerate(tokens):
-            is_citation = tokens[at - 1].type == "footnote" and self._cites(tokens[at - 1])
-            if not is_citation:
-                parts.append(self._token(token))
-        return "".join(parts)
+        return "".join(map(self._token, tokens))
 
     def _token(self, token: Token) -> str:
         match token.type:
             case "inline":
-                return _checkbox(token) + self.html(token.children or ())
+                return self.html(token.children or ())
             case "text":
                 return self._text(token.content)
             case "softbreak":
@@ -66,6 +63,10 @@ class Writer:
                 return code.to_html(token.content, token.info)
             case "html_block" if tags.is_source_code(token.content):
                 return code.to_html(token.content, "html")
+            case "html_inline" if token.content.startswith(_CHECKBOX):
+                return (
+                    f'<input type="checkbox" disabled{" checked" * ("checked=" in token.content)}>'
+                )
             case "html_block" | "html_inline":
                 return tags.rewrite(token.content, self._open_link)
             case "image":
@@ -78,10 +79,19 @@ class Writer:
                 return "</a>"
             case "wiki_link":
                 return self._wiki_link(token)
-            case "footnote_mark":
-                return self._footnote_mark(token.meta["name"])
-            case "footnote" | "footnote_end":
-                return "" if self._cites(token) else _footnote_edge(token)
+            case "footnote_ref":
+                return self._footnote_ref(token.meta["label"])
+            case "footnote_reference_open":
+                label = token.meta["label"]
+                attributes = {"class": "footnote", "data-anchor": f"footnote-{label}"}
+                return f"{tags.opening('div', attributes)}<sup>{escape(label)}</sup> "
+            case "footnote_reference_close":
+                return "</div>\n"
+            case "myst_target":
+                return tags.opening("span", {"data-anchor": token.content}) + "</span>\n"
+            case "site_command":
+                is_hidden = site_syntax.INVISIBLE.fullmatch(token.content)
+                return "" if is_hidden else code.to_html(token.content)
             case _:
                 return _tag(token)
 
@@ -116,15 +126,12 @@ class Writer:
             text = " § ".join(filter(None, (title, section)))
         return f"{_link_to(target, name)}{escape(text)}</a>"
 
-    def _footnote_mark(self, name: str) -> str:
+    def _footnote_ref(self, name: str) -> str:
         if citation := self._citations.get(name):
             link = _link_to(self._links.to_id(citation.id, citation.quote), citation.id)
         else:
             link = _link_to(self._links.to_name("", f"footnote-{name}"), name)
         return f"<sup>{link}{escape(name)}</a></sup>"
-
-    def _cites(self, footnote: Token) -> bool:
-        return footnote.meta["name"] in self._citations
 
 
 def _link_to(target: Target | None, written: str) -> str:
@@ -133,28 +140,10 @@ def _link_to(target: Target | None, written: str) -> str:
     return tags.opening("a", {"href": target.address, "title": target.title})
 
 
-def _checkbox(inline: Token) -> str:
-    if "done" not in inline.meta:
-        return ""
-    checked = " checked" if inline.meta["done"] else ""
-    return f'<input type="checkbox" disabled{checked}> '
-
-
-def _footnote_edge(token: Token) -> str:
-    if token.type == "footnote_end":
-        return "</p>\n"
-    name = token.meta["name"]
-    paragraph = tags.opening("p", {"class": "footnote", "data-anchor": f"footnote-{name}"})
-    return f"{paragraph}<sup>{escape(name)}</sup> "
-
-
 def _tag(token: Token) -> str:
     """An ordinary opening or closing tag. A break after each block keeps its words apart."""
     if token.hidden:
         return " "
     if token.nesting < 0:
         return f"</{token.tag}>\n" if token.block else f"</{token.tag}>"
-    html = tags.opening(token.tag, {key: str(value) for key, value in token.attrs.items()})
-    if token.type == "blockquote_open" and "label" in token.meta:
-        html += f'<p class="label">{escape(token.meta["label"])}</p>\n'
-    return html
+    return tags.opening(token.tag, {key: str(value) for key, value in token.attrs.items()})

@@ -242,3 +242,25 @@ def test_a_heading_in_one_tab_is_not_above_the_next():
     )
     last = parse("knowledge/kiln.md", text).content.passages[-1]
     assert (last.text, last.headings) == ("Plug it in.", ("Electric",))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('A.\n\n!!! bug "Mind"\n    Hot.', [("A.", 1), ("**Mind** Hot.", 3)]),
+        ("A.\n\n!!! bug\n\n\n  Hot.\n\n\n  Still.", [("A.", 1), ("Hot.\n\nStill.", 6)]),
+        ("::: bug\n::: tip\nIn.\n:::\nHot.\n:::\nOut.", [("In.\n\nHot.", 3), ("Out.", 7)]),
+        ("::: bug\n~~~\n:::\n~~~\n:::\nOut.", [("```\n:::\n```", 2), ("Out.", 6)]),
+        ("- ::: bug\n  Never closed.\n\nOut.", [("Never closed.", 2), ("Out.", 4)]),
+        ("(a/b c)=\n```{toctree}\nx\n```\n:::{image} a.png\nb\n:::\nA.", [("A.", 8)]),
+        ("````{note}\n:name: n\n```\nx\n```\n````", [("```\nx\n```", 3)]),
+        ("A.\n{% include b %}\n\n    {{< /tabs >}}", [("A.", 1)]),
+        ("<div>\n::: tip\nA.\n:::\n{{< b >}}\n</div>", [("A.", 1)]),
+    ],
+)
+def test_site_syntax_leaves_the_text_at_its_lines(text, expected):
+    assert [passage[:2] for passage in passages("a.md", text)] == expected
+
+
+def test_boxes_that_are_never_closed_lose_no_text():
+    assert passages("a.md", "::: tip\n" * 500 + "\nLast.")[-1][0].endswith("Last.")
