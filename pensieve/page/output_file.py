@@ -10,9 +10,6 @@ from pensieve.bank.note import is_note_file
 from pensieve.errors import InputError
 
 _MARK = b"<!-- pensieve:page -->\n"
-# How a page began before it had the mark.
-_FIRST_PAGES = (b"script-src 'sha256-", b"<title>Pensieve</title>")
-_HEAD_BYTES = 500
 
 
 def destination(bank: Bank, output: str | None) -> Path:
@@ -37,11 +34,9 @@ def write(path: Path, html: str) -> None:
 
 
 def _is_replaceable(path: Path) -> bool:
+    """Whether the path is an empty file, or a page that Pensieve wrote."""
     if not path.is_file():
         return False
-    size = path.stat().st_size
     with path.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
-        stream.seek(max(size - _HEAD_BYTES, 0))
-        tail = stream.read()
-    return not size or tail.endswith(_MARK) or all(sign in head for sign in _FIRST_PAGES)
+        stream.seek(max(path.stat().st_size - len(_MARK), 0))
+        return stream.read() in (b"", _MARK)
