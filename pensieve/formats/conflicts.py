@@ -1,4 +1,4 @@
-"""Merge-conflict markers."""
+"""Finding git merge conflicts, and taking one side of them."""
 
 import re
 from collections.abc import Iterator
@@ -10,21 +10,21 @@ _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\s*")
 
 
 def first_line(text: str) -> int:
-    """The line of the first unresolved conflict, or 0. One inside a code block is taken for an example."""
+    """Return the line of the first merge conflict, or 0. Conflicts in code blocks are ignored."""
     if "<<<<<<<" not in text:
         return 0
     return next((number for number, (part, _) in enumerate(_parts(text), 1) if part == "marker"), 0)
 
 
 def side(text: str, *, ours: bool = True) -> str:
-    """The text as one side of its conflicts had it."""
+    """Return the text with every conflict resolved to our side, or else to theirs."""
     if "<<<<<<<" not in text:
         return text
     return "".join(line for part, line in _parts(text) if part in ("", "<" if ours else "="))
 
 
 def _parts(text: str) -> Iterator[tuple[str, str]]:
-    """Each line, with the marker that it stands under: `<` ours, `|` the base, `=` theirs, or none."""
+    """Yield each line with its part: `<` ours, `|` base, `=` theirs, "marker", or "" outside."""
     lines = split_lines(text)
     last_close = max(
         (at for at, line in enumerate(lines) if line.startswith(">>>>>>>")), default=-1

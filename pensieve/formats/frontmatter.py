@@ -23,6 +23,7 @@ _PLAIN_LINE = re.compile(
 
 
 def split(raw: str) -> Parts:
+    """Split a file into its opening fence, header, closing fence and body."""
     if raw.lstrip().startswith(TOML):
         return _split_toml(raw)
     if not raw.lstrip().startswith("---"):
@@ -53,7 +54,7 @@ def _split_toml(raw: str) -> Parts:
 
 
 def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
-    """Read the header. With `typed`, numbers and booleans are what YAML makes of them."""
+    """Parse the header. Scalars are strings, unless `typed`. Raises Unreadable past a limit."""
     if len(parts.header.encode("utf-8", "replace")) > MAX_BYTES:
         raise Unreadable(
             name,
@@ -62,15 +63,18 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
         )
     if parts.is_toml:
         return _read_toml(parts, typed)
-    if not typed and (values := _if_plain(parts.header)) is not None:
+    if not typed and (values := _read_simple(parts.header)) is not None:
         return Header(values)
     from pensieve.formats import yaml_header
 
     return yaml_header.read(parts, name, typed=typed)
 
 
-def _if_plain(header: str) -> dict[str, Any] | None:
-    """Most headers are a few plain values. Loading YAML takes longer than indexing ten notes."""
+def _read_simple(header: str) -> dict[str, Any] | None:
+    """Parse a header of simple `key: value` lines, or return None if it needs YAML.
+
+    Most do not, and importing YAML takes longer than indexing ten notes.
+    """
     values: dict[str, Any] = {}
     for line in header.removesuffix("\n").split("\n"):
         match = _PLAIN_LINE.fullmatch(line)
@@ -100,7 +104,7 @@ def _read_toml(parts: Parts, typed: bool) -> Header:
 
 
 def _as_text(value: object) -> object:
-    """A TOML value with every scalar as text, which is how YAML is read."""
+    """Return a TOML value with every scalar as a string, to match how YAML is read."""
     if isinstance(value, dict):
         return {key: _as_text(item) for key, item in value.items()}
     if isinstance(value, list):

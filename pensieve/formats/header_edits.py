@@ -1,4 +1,4 @@
-"""Setting one key in frontmatter that is not a YAML block: in braces, as JSON is, or in TOML."""
+"""Setting one key in frontmatter that is written as JSON, `{a: b}` or TOML."""
 
 import json
 from typing import Any
@@ -7,7 +7,10 @@ import yaml
 
 
 def in_braces(header: str, path: list[str], value: object) -> str:
-    """JSON is YAML too, so what is written here suits both. A value of None removes its key."""
+    """Return a `{…}` header with one key set, or removed if `value` is None.
+
+    The value is written as JSON, which is also valid YAML.
+    """
     mapping = yaml.compose(header, Loader=yaml.BaseLoader)
     if not isinstance(mapping, yaml.MappingNode) or not mapping.flow_style:
         raise ValueError("it is not one mapping in braces")
@@ -35,7 +38,7 @@ def in_toml(header: str, path: list[str], value: object) -> str:
 
 
 def merged(old: object, key: str, value: object) -> dict[str, Any] | None:
-    """A mapping with one key set or removed, or None if that leaves it empty."""
+    """Return a copy of a mapping with one key set or removed, or None if that leaves it empty."""
     items = {**(old if isinstance(old, dict) else {}), key: value}
     return {name: item for name, item in items.items() if item is not None} or None
 

@@ -13,10 +13,7 @@ TOML = "+++"
 
 
 class Parts(Record):
-    """A file cut in four; joined, the parts are the file.
-
-    With no frontmatter, all of it is `body`.
-    """
+    """A file split around its frontmatter. With no frontmatter, all of it is `body`."""
 
     opening: str
     header: str

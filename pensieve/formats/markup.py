@@ -1,4 +1,4 @@
-"""A file's body as the markdown that is read, with the same line numbers."""
+"""Converting a file's body to markdown, keeping its line numbers."""
 
 import re
 
@@ -23,7 +23,7 @@ def as_markdown(path: str, body: str) -> str:
 
 
 def without_own_blocks(body: str) -> str:
-    """What Pensieve wrote into a project's file is no knowledge of the project."""
+    """Blank out the blocks that Pensieve wrote into the file, so that they are not indexed."""
     if "<!-- pensieve:" not in body:
         return body
     lines = body.split("\n")

@@ -1,4 +1,4 @@
-"""MDX as markdown, line for line: no imports or JSX, and components as `:::` containers."""
+"""Converting MDX to markdown, line for line. Imports and JSX go; components become `:::` boxes."""
 
 import re
 
@@ -26,7 +26,7 @@ class _Element(Record):
 
 
 def is_used_in(body: str) -> bool:
-    """Docusaurus reads `.md` as MDX too. An import outside code gives such a page away."""
+    """Whether a `.md` body is really MDX, as in Docusaurus: it has an import outside code."""
     if "import " not in body or not _IMPORT.search(body):
         return False
     text = fences.without_code(body)
@@ -49,7 +49,7 @@ class _MdxConverter:
         self._margin: int | None = 0  # Indentation means nothing in JSX. None: not yet seen.
 
     def read(self, at: int) -> list[str]:
-        """What becomes of the line, and of any further lines that go with it."""
+        """Return the markdown for the line at `at`, and for any lines that continue it."""
         line = self.lines[at]
         text = line.strip()
         if not text:
@@ -67,7 +67,7 @@ class _MdxConverter:
         return [self._dedented(_CODE_OR_MARKUP.sub(lambda found: found["code"] or "", line))]
 
     def _module(self, start: int) -> list[str]:
-        """JavaScript runs to a blank line, or on past it while indented within brackets."""
+        """Blank out an import or export. It ends at a blank line, unless brackets go on past it."""
         end, brackets = start, 0
         while end < len(self.lines):
             line = self.lines[end]
@@ -85,7 +85,7 @@ class _MdxConverter:
         return [""] * (end + 1 - start)
 
     def _tag(self, at: int) -> list[str] | None:
-        """A tag that starts a line. It may run over several."""
+        """Convert the JSX tag that starts this line and may span more. None if there is no tag."""
         line = self.lines[at]
         source = "\n".join(self.lines[at : at + _LONGEST_TAG_LINES]).lstrip()
         tag = _TAG.match(source)
@@ -127,7 +127,7 @@ class _MdxConverter:
 
 
 def _kind_and_title(name: str, attributes: str) -> tuple[str, str]:
-    """The container that a component stands for, if any, and what it is called."""
+    """Return the kind of box that a component stands for ("" for none), and its title."""
     values = dict(re.findall(r"""\b(\w{1,20})=\{?["']([^"'\n]{0,200})["']""", attributes))
     title = values.get("title") or values.get("label", "")
     name = name.lower()

@@ -1,4 +1,4 @@
-"""What a note says of itself, in frontmatter or in its opening lines, as each tool writes it."""
+"""Reading a note's date, aliases and labelled values from its frontmatter and first lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _DATE_IN_PATH = re.compile(
 
 
 def text_of(meta: dict[str, Any], *keys: str) -> str:
-    """The first of the keys that has text. Obsidian may keep it as a list of one."""
+    """Return the first non-empty string under these keys, or "". `status` may be a list of one."""
     for key in keys:
         value = meta.get(key)
         if key == "status" and isinstance(value, list) and len(value) == 1:
@@ -31,7 +31,7 @@ def text_of(meta: dict[str, Any], *keys: str) -> str:
 
 
 def names_in(value: object) -> Iterator[str]:
-    """Of a list, or of text with commas."""
+    """Yield the names in a comma-separated string, or in a list of such strings."""
     if isinstance(value, str):
         yield from (name for item in value.split(",") if (name := item.strip(" []`")))
     elif isinstance(value, list):
@@ -40,7 +40,7 @@ def names_in(value: object) -> Iterator[str]:
 
 
 def aliases(meta: dict[str, Any]) -> list[str]:
-    """Hugo's are old addresses of the page, and no names."""
+    """Return the note's other names. Hugo's aliases are URL paths, and are left out."""
     value = meta.get("aliases") or meta.get("alias")
     names = value if isinstance(value, list) else list(names_in(value))
     written = (name.strip() for name in names if isinstance(name, str))
@@ -58,7 +58,7 @@ def is_dendron(meta: dict[str, Any]) -> bool:
 def labelled(
     blocks: Sequence[Block], label: str, *, needs_colon: bool = True
 ) -> Iterator[tuple[int, str]]:
-    """The line and value of each `Label: value` in the note's opening, or in a table there."""
+    """Yield the line and value of each `Label: value`, or such table cell, in the note's opening."""
     start = r"^|\s[|·•]\s|\s\*\*" if needs_colon else "^"  # Several may share a line.
     colon = "[:：]" if needs_colon else "[:： ]"
     pattern = re.compile(rf"(?i)(?:{start})[\W_]{{0,9}}(?:{label})[*_` ]{{0,4}}{colon}[*_ ]*")
@@ -73,7 +73,7 @@ def labelled(
 
 
 def opening(blocks: Sequence[Block]) -> Iterator[Block]:
-    """What stands before the second section."""
+    """Yield the paragraphs, items and rows that come before the second heading."""
     sections = 0
     for block in blocks[:_OPENING_BLOCKS]:
         sections += block.kind == HEADING
@@ -84,7 +84,7 @@ def opening(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _in_table(row: Block, label: str) -> Iterator[str]:
-    """The cell beside the label, or below it."""
+    """Yield the row's cells that are beside or below a cell with the label."""
 
     def cells(line: str) -> list[str]:
         return [cell.strip("*_:： ") for cell in line[:_LONGEST_LINE].split("|")[1:-1]]
@@ -99,7 +99,7 @@ def _in_table(row: Block, label: str) -> Iterator[str]:
 
 
 def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
-    """The day that a note speaks of. Raises ValueError if it gives one that cannot be read."""
+    """Return the note's date as YYYY-MM-DD, or "". Raises ValueError if it cannot be read."""
     written = text_of(meta, *DATE_KEYS)
     if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
         return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()

@@ -1,4 +1,4 @@
-"""Whether a note is in force: its status, wherever a decision record keeps it."""
+"""Reading a note's status (retired, proposed, draft) and the records that it supersedes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ _AFTER_A_STATUS = r"(?=\s*+(?:$|[^\w\s]|\d|(?:by|in|on|as|at|for|since|after|bec
 _STATUS_LABEL = "(?:(?:current|decision|adr) )?status|(?:当前|决策)?状态"
 _REPLACING_LABEL = "super[sc]edes|replaces|obsoletes|取代了?|替代了?"
 _REPLACED_LABEL = "super[sc]eded[ -]by|replaced[ -]by"
-_MAY_TELL = re.compile("status|super[sc]ede|replace|obsoletes|状态|取代|替代")
+_STATUS_WORDS = re.compile("status|super[sc]ede|replace|obsoletes|状态|取代|替代")
 _STATUS_HEADING = rf"(?i)(?:{_STATUS_LABEL})(?:\W*?[:：](.*)|\W*(?:状态|status)?\W*)"
 _REPLACES = rf"(?i)(?:^|[,;.(，；（])[\W_]{{0,6}}(?:{_REPLACING_LABEL})[*_:： ]*(.*)"
 _REFUSED = "(?i)rejected|declined|withdrawn|拒绝|否决|驳回|撤回"
@@ -53,10 +53,10 @@ class NoteStatus(Record):
     number: str  # `ADR-7`, for a record in a numbered file.
 
 
-def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> NoteStatus:
-    """`blocks` are those of the body, with its headings."""
+def read(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> NoteStatus:
+    """Return the status given by the frontmatter, the title or the blocks of the body."""
     declared = text_of(meta, "status", "状态")
-    written = list(_statements(blocks))
+    written = list(_status_lines(blocks))
     texts = [text for _, text in written]
     stated = declared or next(iter(texts), "")
     is_record = _is_record(path, meta, blocks)
@@ -64,7 +64,7 @@ def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> 
     found = _states([declared]) if declared else _states_in_keys(meta)
     if is_record and not declared:
         found |= _states([*texts, *_in_title(title)])
-    if _bare(stated).startswith(_ALWAYS_RETIRING) and not _is_unfilled(stated):
+    if _without_label(stated).startswith(_ALWAYS_RETIRING) and not _is_template(stated):
         found.add(_RETIRED)
     is_settled = _RETIRED in found or _ACCEPTED in found
     label = "" if is_settled else max(found, default="")
@@ -72,8 +72,8 @@ def of(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> 
         return NoteStatus(_RETIRED in found, label, [], "")
 
     # A record that was never in force has replaced nothing. One that was replaced in turn has.
-    was_in_force = not label and not re.match(_REFUSED, _bare(stated).removeprefix("已"))
-    replaced = _replaced(path, written) if was_in_force else []
+    was_in_force = not label and not re.match(_REFUSED, _without_label(stated).removeprefix("已"))
+    replaced = _superseded_links(path, written) if was_in_force else []
     number = re.match(_NUMBERED_FILE, slug_of(path))
     return NoteStatus(_RETIRED in found, label, replaced, f"ADR-{int(number[1])}" if number else "")
 
@@ -85,8 +85,8 @@ def _is_record(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> bool
     return roles.DECISION in sections or {roles.CONTEXT, roles.RESULT} <= sections
 
 
-def _statements(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
-    """Each line that tells of the status: under that heading, or labelled in the note's opening."""
+def _status_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
+    """Yield the numbered lines about status: those in a Status section, then labelled ones."""
     in_section = False
     for block in blocks:
         if block.kind == HEADING:
@@ -96,7 +96,7 @@ def _statements(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
                 yield block.line, named[1]
         elif in_section and block.kind != ROW:
             yield from enumerate((block.source or block.text).split("\n"), block.line)
-    if not _MAY_TELL.search(" ".join(b.marker + b.text for b in opening(blocks)).lower()):
+    if not _STATUS_WORDS.search(" ".join(b.marker + b.text for b in opening(blocks)).lower()):
         return
     yield from labelled(blocks, _STATUS_LABEL)
     for label, wording in ((_REPLACED_LABEL, "Superseded by"), (_REPLACING_LABEL, "Supersedes")):
@@ -110,28 +110,29 @@ def _names_a_record(text: str) -> bool:
 
 
 def _in_title(title: str) -> list[str]:
-    """As in "[Superseded] Use one queue" and "使用单一队列（已废弃）"."""
+    """Return the bracketed text at either end of a title, as in "[Superseded] Use one queue"."""
     return [before or after for before, after in re.findall(_TITLE_MARK, title[:_LONGEST])]
 
 
-def _bare(text: str) -> str:
+def _without_label(text: str) -> str:
+    """Return the text in lower case, without leading punctuation or a "Status" label."""
     return re.sub(r"^[\W_]*(status\W*)?", "", text[:_LONGEST].lower())
 
 
-def _is_unfilled(text: str) -> bool:
-    """A template's list of choices, left as it was."""
+def _is_template(text: str) -> bool:
+    """Whether the text is a template's list of choices, such as "proposed | accepted | rejected"."""
     return text.count(" | ") > 1 or text.count(" / ") > 1
 
 
 def _states(texts: Sequence[str]) -> set[str]:
-    """A status may be a history, such as "Accepted 2021-03-01, superseded by ADR 9"."""
+    """Return every state that the texts name. "Accepted 2021-03-01, superseded by ADR 9" has two."""
     found = set()
     for text in texts:
         standing = re.sub(r"(?i)~~[^~]*~~|\[ \].*|\[x\]", "", text[:_LONGEST])
-        if _is_unfilled(standing):
+        if _is_template(standing):
             continue
         for piece in re.split(r"[,;，；→(（]|->|\. ", standing):
-            words = _bare(piece).replace("*", "").replace("_", " ")
+            words = _without_label(piece).replace("*", "").replace("_", " ")
             for state, english in _ENGLISH.items():
                 in_english = rf"(?:now |later )?(?:{english}){_AFTER_A_STATUS}"
                 if re.match(rf"{in_english}|(?:{_CHINESE[state]})(?![的了])", words):
@@ -148,7 +149,8 @@ def _states_in_keys(meta: dict[str, Any]) -> set[str]:
     return set()
 
 
-def _replaced(path: str, written: Sequence[tuple[int, str]]) -> list[Link]:
+def _superseded_links(path: str, written: Sequence[tuple[int, str]]) -> list[Link]:
+    """Return a link to each record that the lines say is wholly superseded."""
     found: list[Link] = []
     for line, text in written:
         replacing = re.search(_REPLACES, text[:_LONGEST])

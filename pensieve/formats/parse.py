@@ -1,4 +1,4 @@
-"""From a file's text to a note."""
+"""Parsing a file's text into a note, its content and its problems."""
 
 import json
 import re
@@ -43,9 +43,9 @@ class Parsed(Record):
 
 
 def parse(path: str, text: str) -> Parsed:
-    """Read a note from its normalised text.
+    """Parse a note's normalised text.
 
-    Raises Unreadable only past a limit; lesser faults are `problems`.
+    Raises Unreadable only past a size limit. Lesser faults are returned as `problems`.
     """
     problems: list[Problem] = []
     note_id = n.id_of(path)
@@ -80,20 +80,20 @@ def parse(path: str, text: str) -> Parsed:
     kind = _type(note_id, meta)
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path)
-    shape = markdown.structure(parts.body, parts.body_line)
+    structure = markdown.structure(parts.body, parts.body_line)
     is_record = kind in n.ENTRY_TYPES and (kind != "knowledge" or "type" in meta)
-    blocks = packing.with_roles(shape.blocks, name=n.slug_of(note_id), is_record=is_record)
+    blocks = packing.with_roles(structure.blocks, name=n.slug_of(note_id), is_record=is_record)
     if kind in n.FACT_TYPES:  # A fact is all content, even one that starts "Related:".
         blocks = [block._replace(role="") for block in blocks]
-    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, shape) or note_id, 1)]
+    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, structure) or note_id, 1)]
     if kind in (n.OBSERVATION, n.MODEL):
         lead = _lead([Block(markdown.TEXT, p.text, p.line, role=p.role) for p in passages], meta)
     else:
         lead = _lead(blocks, meta)
-    labelled = [] if kind in n.FACT_TYPES else shape.blocks  # "Status: closed" may be the fact.
-    status = note_status.of(path, _title(meta, shape), meta, labelled)
+    labelled = [] if kind in n.FACT_TYPES else structure.blocks  # "Status: closed" may be the fact.
+    status = note_status.read(path, _title(meta, structure), meta, labelled)
     try:
-        day = metadata.day(path, meta, shape.blocks)
+        day = metadata.day(path, meta, structure.blocks)
     except ValueError as error:
         day = ""
         problems.append(Problem(path, "unreadable_date", 1, f"{error}. Use YYYY-MM-DD."))
@@ -103,7 +103,7 @@ def parse(path: str, text: str) -> Parsed:
         id=note_id,
         path=path,
         type=kind,
-        title=one_line(_title(meta, shape) or fallback or n.slug_of(note_id))[:300],
+        title=one_line(_title(meta, structure) or fallback or n.slug_of(note_id))[:300],
         tags=tags,
         date=day,
         # What cites a model depends on its words, not on the records of its last refresh.
@@ -111,10 +111,10 @@ def parse(path: str, text: str) -> Parsed:
         lead=lead,
         retired=status.retired,
         label=status.label,
-        language=languages.detect(" ".join(prose(text) for _, text in shape.prose[:80])),
+        language=languages.detect(" ".join(prose(text) for _, text in structure.prose[:80])),
     )
-    links = [] if derived else _links(path, meta, shape, status.supersedes)
-    refs = tuple(references.code_refs(shape.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
+    links = [] if derived else _links(path, meta, structure, status.supersedes)
+    refs = tuple(references.code_refs(structure.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
     aliases = tuple(filter(None, [*metadata.aliases(meta), status.number]))
     content = Content(
@@ -124,13 +124,13 @@ def parse(path: str, text: str) -> Parsed:
 
 
 def _has_run_on_tags(meta: dict[str, Any]) -> bool:
-    """`tags: a b` is two tags to Jekyll, and one to YAML."""
+    """Whether the tags are words with no commas: `a b` is two tags to Jekyll, and one to YAML."""
     written = text_of(meta, "tags")
     return len(written.split()) > 1 and not re.search("[,，、;#\\[{]", written)
 
 
-def _title(meta: dict[str, Any], shape: markdown.Structure) -> str:
-    return text_of(meta, "title", "name") or shape.title
+def _title(meta: dict[str, Any], structure: markdown.Structure) -> str:
+    return text_of(meta, "title", "name") or structure.title
 
 
 def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
@@ -155,7 +155,7 @@ def _type(note_id: str, meta: dict[str, Any]) -> str:
 
 
 def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
-    """The keys of a model whose values are numbers, booleans or JSON."""
+    """Return a model's settings that are numbers, booleans or JSON, with their types kept."""
     values = frontmatter.read(parts, path, typed=True).values
     wanted = {key: values[key] for key in ("max_tokens", "trigger", "structured") if key in values}
     return dict(json.loads(json.dumps(wanted, default=str, skipkeys=True)))
@@ -167,11 +167,11 @@ def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> l
         added = cited_text.uncited(parts.body) if kind == n.OBSERVATION else []
         return cited + [Passage(text, parts.body_line) for text in added]
     if kind == n.SLOW:
-        return packing.singly(blocks)
+        return packing.one_per_block(blocks)
     if kind in n.FACT_TYPES:
         as_written = Passage(sentences.unwrap(parts.body), parts.body_line)
-        return packing.packed(blocks, join=False) or [as_written]
-    return packing.packed(blocks)
+        return packing.pack(blocks, join=False) or [as_written]
+    return packing.pack(blocks)
 
 
 def _claim_passages(parts: frontmatter.Parts, *, plain: bool) -> list[Passage]:
@@ -187,15 +187,16 @@ def _claim_passages(parts: frontmatter.Parts, *, plain: bool) -> list[Passage]:
 
 
 def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
-    """The note's conclusion if it states one, and otherwise its first whole statement."""
+    """Return the note's one-paragraph summary: its conclusion, or else its first full statement."""
     preferred = {roles.LEAD: 0, roles.DECISION: 1, "": 2}
 
     def order(block: Block) -> tuple[bool, int]:
-        dangles = packing.leads_in(block.text) and block.role != roles.DECISION
-        return dangles, preferred.get(block.role, len(preferred))
+        is_lead_in = packing.leads_in(block.text) and block.role != roles.DECISION
+        return is_lead_in, preferred.get(block.role, len(preferred))
 
     statements = (block for block in blocks if block.kind in (markdown.TEXT, markdown.ITEM))
-    lead = min((b for b in statements if b.role != roles.ASIDE), key=order, default=None)
+    candidates = [block for block in statements if block.role != roles.ASIDE]
+    lead = min(candidates, key=order, default=None)
     text = lead.text if lead else one_line(text_of(meta, "description", "desc"))
     if len(text) <= _LEAD_CHARS:
         return text
@@ -203,14 +204,15 @@ def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
 
 
 def _moment(meta: dict[str, Any]) -> str:
+    """Return the note's `at` or `created` time in UTC, or ""."""
     found = (moments.in_utc(text_of(meta, key)) for key in ("at", "created"))
     return next(filter(None, found), "")
 
 
 def _links(
-    path: str, meta: dict[str, Any], shape: markdown.Structure, supersedes: Sequence[Link]
+    path: str, meta: dict[str, Any], structure: markdown.Structure, supersedes: Sequence[Link]
 ) -> list[Link]:
-    in_body = references.links(shape.prose, path, label_first=metadata.is_dendron(meta))
+    in_body = references.links(structure.prose, path, label_first=metadata.is_dendron(meta))
     typed = {(link.target, link.line) for link in supersedes}
     untyped = (link for link in in_body if (link.target, link.line) not in typed)
     return [*untyped, *supersedes, *_header_links(meta)]
@@ -224,7 +226,7 @@ def _header_links(meta: dict[str, Any]) -> Iterator[Link]:
 
 
 def _named_in(text: str) -> Iterator[str]:
-    """Whatever could be a note's id, slug or path, as code or as plain text."""
+    """Yield each word or code span that could be a note's id, slug or path."""
     written = re.findall(r"`([^`\n]+)`", text)
     for pattern in (r"[\w./:-]+", r"(?a)[\w./:-]+"):  # Chinese leaves no space around a name.
         written += (word for word in re.findall(pattern, text) if re.search(r"\w[-/.]\w", word))
@@ -235,6 +237,7 @@ def _named_in(text: str) -> Iterator[str]:
 def _draws_on(
     kind: str, meta: dict[str, Any], body: str, links: Sequence[Link]
 ) -> Iterator[tuple[str, str]]:
+    """Yield the id and hash of each source of a derived note. A mere mention has no hash."""
     if kind == n.SLOW:
         named = [*(link.name for link in links), *_named_in(body)]
         yield from ((name, "") for name in dict.fromkeys(named))

@@ -1,4 +1,4 @@
-"""From blocks to passages: runs of whole blocks under one heading, a few hundred characters long."""
+"""Grouping blocks into passages: runs of whole blocks under one heading, of about 400 characters."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,9 +9,9 @@ from pensieve.formats.markdown import CHUNK, CODE, HEADING, ITEM, ROW, TEXT, Blo
 from pensieve.text import sentences
 from pensieve.text.escape import fenced
 
-# Blocks are joined up to the first size. What belongs together is parted only past the second.
+# Blocks are joined up to the first size. What belongs together is split only past the second.
 USUAL_CHARS, MOST_CHARS = 400, 900
-_SCRAP_CHARS = 60
+_FRAGMENT_CHARS = 60
 _LONGEST_REPEATED_LEAD_IN = 200
 _EMPTY_ANCHORS = r"^(?:<a (?:id|name)=[^<>]*></a>\s*)+"
 _SHORT_NOTE = 12  # Sections. In a longer note, a late "Summary" sums up one part and not the whole.
@@ -20,7 +20,7 @@ _APART, _LOOSE, _LISTED, _NESTED, _INTRODUCED = range(5)
 
 
 def with_roles(blocks: Sequence[Block], *, name: str, is_record: bool) -> list[Block]:
-    """`name` is the note's own, which makes all of a changelog history."""
+    """Return the blocks with their roles set. A note whose `name` is a changelog's is all history."""
     if roles.of_heading(name) == roles.HISTORY:
         return [block._replace(role=roles.HISTORY) for block in blocks]
     sections = list(dict.fromkeys(block.headings for block in blocks))
@@ -46,35 +46,39 @@ def with_roles(blocks: Sequence[Block], *, name: str, is_record: bool) -> list[B
     return found
 
 
-def packed(blocks: Sequence[Block], *, join: bool = True) -> list[Passage]:
-    """Without `join`, only a lead-in shares a passage with what follows it."""
-    shown = _without_headings(_with_tabs_named(_without_anchors(blocks)))
-    pieces = [piece for block in shown for piece in _cut(block)]
+def pack(blocks: Sequence[Block], *, join: bool = True) -> list[Passage]:
+    """Group blocks into passages. Without `join`, only a lead-in is grouped with what follows it."""
+    blocks = _with_tabs_named(_without_anchors(blocks))
+    pieces: list[Block] = []
+    for block in _without_headings(blocks):
+        pieces += _split_long(block)
     passages = []
     lead_in: Block | None = None
-    for section in _parted(pieces, _APART):
+    for section in _split_at(pieces, _APART):
         is_its_tab = lead_in is not None and _is_a_tab_of(section[0].headings, lead_in.headings)
         lead_in = lead_in if is_its_tab else None
         for run in _runs(section, _LOOSE, USUAL_CHARS if join else 0):
             # The rest of a long list or table, and each tab of code, is introduced again.
             repeated = [lead_in] if lead_in and run[0].kind in (ITEM, ROW, CODE) else []
             passages.append(_passage(run, repeated))
-            for block in (block for block in run if block.kind == TEXT and not block.depth):
-                is_short = len(block.text) <= _LONGEST_REPEATED_LEAD_IN
-                lead_in = block if is_short and leads_in(block.text) else None
+            for block in run:
+                if block.kind == TEXT and not block.depth:
+                    is_short = len(block.text) <= _LONGEST_REPEATED_LEAD_IN
+                    lead_in = block if is_short and leads_in(block.text) else None
     return passages
 
 
-def singly(blocks: Sequence[Block]) -> list[Passage]:
+def one_per_block(blocks: Sequence[Block]) -> list[Passage]:
     return [_passage([block], []) for block in blocks if block.kind != HEADING]
 
 
 def leads_in(text: str) -> bool:
+    """Whether the text ends in a colon, and so introduces what follows."""
     return text.rstrip("*_").endswith((":", "："))
 
 
 def _is_an_option(block: Block, before: Sequence[Block]) -> bool:
-    """Records often weigh the options under the heading Decision. They must not read as advice."""
+    """Whether a block under Decision describes an option that was weighed, not the one chosen."""
     follows_one = bool(before) and before[-1].role == roles.REJECTED
     if follows_one and before[-1].headings == block.headings and block.kind != TEXT:
         return True
@@ -82,7 +86,7 @@ def _is_an_option(block: Block, before: Sequence[Block]) -> bool:
 
 
 def _without_anchors(blocks: Sequence[Block]) -> list[Block]:
-    """`<a id="x"></a>` marks a place for links, and shows nothing."""
+    """Remove empty anchors such as `<a id="x"></a>` from the start of paragraphs."""
     found = []
     for block in blocks:
         if block.kind == TEXT and block.text.startswith("<a "):
@@ -93,7 +97,7 @@ def _without_anchors(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _with_tabs_named(blocks: Sequence[Block]) -> list[Block]:
-    """A tab is a variant of its section, and not a subject: "Installation (Windows)"."""
+    """Merge each tab's name into its section's heading, as in "Installation (Windows)"."""
     found = []
     real: tuple[str, ...] = ()
     for block in blocks:
@@ -112,7 +116,7 @@ def _is_a_tab_of(headings: Sequence[str], section: Sequence[str]) -> bool:
 
 
 def _without_headings(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A heading with nothing under it is the only text that it has."""
+    """Drop the headings. One with nothing under it is kept as text, so that it can be found."""
     for at, block in enumerate(blocks):
         following = blocks[at + 1].headings if at + 1 < len(blocks) else ()
         if block.kind != HEADING:
@@ -122,6 +126,7 @@ def _without_headings(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _bond(before: Block, block: Block, *, by_role: bool = True) -> int:
+    """Return how strongly a block is tied to the one before it, from _APART to _INTRODUCED."""
     if before.headings != block.headings or before.kind == HEADING:
         return _APART
     if CHUNK in (before.kind, block.kind) or (by_role and before.role != block.role):
@@ -138,8 +143,8 @@ def _bond(before: Block, block: Block, *, by_role: bool = True) -> int:
     return _LISTED if continues else _LOOSE
 
 
-def _parted(blocks: Sequence[Block], bond: int) -> list[list[Block]]:
-    """The blocks, parted wherever they are tied no more firmly than `bond`."""
+def _split_at(blocks: Sequence[Block], bond: int) -> list[list[Block]]:
+    """Split the blocks into groups wherever the tie between two is `bond` or weaker."""
     groups: list[list[Block]] = []
     for block in blocks:
         if groups and _bond(groups[-1][-1], block) > bond:
@@ -150,9 +155,9 @@ def _parted(blocks: Sequence[Block], bond: int) -> list[list[Block]]:
 
 
 def _runs(blocks: Sequence[Block], bond: int, usual: int) -> list[list[Block]]:
-    """Part the blocks at their weakest ties, and join neighbours again while they are short."""
+    """Split the blocks at their weakest ties, then join short neighbours up to `usual` characters."""
     runs: list[list[Block]] = []
-    for group in _parted(blocks, bond):
+    for group in _split_at(blocks, bond):
         is_plain_list = not usual and bond == _LOOSE and group[0].kind in (ITEM, ROW)
         if (_size(group) > MOST_CHARS or is_plain_list) and bond < _NESTED:
             runs += _runs(group, bond + 1, usual)
@@ -164,40 +169,43 @@ def _runs(blocks: Sequence[Block], bond: int, usual: int) -> list[list[Block]]:
 
 
 def _may_join(first: int, second: int, usual: int) -> bool:
-    """A scrap, such as "Default: 5", says nothing without what follows it."""
-    is_a_scrap = usual > 0 and first < _SCRAP_CHARS
-    return first + second <= (MOST_CHARS if is_a_scrap else usual)
+    """Whether runs of these sizes fit in one passage. A very short first run may go over `usual`."""
+    is_fragment = usual > 0 and first < _FRAGMENT_CHARS
+    return first + second <= (MOST_CHARS if is_fragment else usual)
 
 
 def _size(blocks: Sequence[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
-def _cut(block: Block) -> Iterator[Block]:
-    """A block that is too long for one passage, in even pieces: whole sentences, or lines of code."""
+def _split_long(block: Block) -> Iterator[Block]:
+    """Split a block that is too long for a passage into even pieces, at sentences or code lines."""
     if len(block.text) <= MOST_CHARS or block.kind in (CHUNK, ROW):
         yield block
     elif block.kind == CODE:
         opening, *lines, _ = block.text.split("\n")
         line = block.line
-        for piece in _evenly(lines, MOST_CHARS):
+        for piece in _even_pieces(lines, MOST_CHARS):
             yield block._replace(text=fenced("\n".join(piece), opening.lstrip("`")), line=line)
             line += len(piece)
     else:
-        parts = [part for sentence in sentences.split(block.text) for part in _wrapped(sentence)]
-        for number, piece in enumerate(_evenly(parts, USUAL_CHARS)):
+        parts: list[str] = []
+        for sentence in sentences.split(block.text):
+            parts += _split_sentence(sentence)
+        for number, piece in enumerate(_even_pieces(parts, USUAL_CHARS)):
             text = sentences.unwrap("\n".join(piece))
             yield block._replace(text=text, kind=TEXT if number else block.kind)
 
 
-def _wrapped(sentence: str) -> list[str]:
+def _split_sentence(sentence: str) -> list[str]:
     return [
         piece.strip()
         for piece in re.findall(rf".{{1,{MOST_CHARS}}}(?: |$)|.{{{MOST_CHARS}}}", sentence)
     ]
 
 
-def _evenly(parts: Sequence[str], most: int) -> Iterator[list[str]]:
+def _even_pieces(parts: Sequence[str], most: int) -> Iterator[list[str]]:
+    """Group the parts into pieces of similar size, each about `most` characters or fewer."""
     total = sum(map(len, parts))
     share = total / (total // most + 1)
     piece: list[str] = []
@@ -221,7 +229,7 @@ def _passage(run: Sequence[Block], repeated: Sequence[Block]) -> Passage:
 
 
 def _joined(blocks: Sequence[Block]) -> str:
-    """Markdown for a run of blocks, with lists and tables written as such."""
+    """Return a run of blocks as markdown, with list markers, indents and table headers."""
     lines: list[str] = []
     margins: dict[int, int] = {}  # Where the text of the open item of each list starts.
     before = None

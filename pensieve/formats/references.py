@@ -30,7 +30,7 @@ _WHOLE_PATH = re.compile(
     rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
     rf"{_PLACE}(?:\(\))?"
 )
-# A line that tells of a file's removal is right about it.
+# A line that says a file was removed does not claim that it exists.
 _HISTORY = re.compile(
     r"(?:was|were|been) (?:deleted|removed|renamed)|[Ff]ormerly|used to (?:be|live)|已被?(?:删除|移除|更名)"
 )
@@ -39,7 +39,7 @@ _HISTORY = re.compile(
 def links(
     prose: Iterable[tuple[int, str]], path: str, *, label_first: bool = False
 ) -> Iterator[Link]:
-    """Dendron has the `label_first`: `[[label|target]]`."""
+    """Yield the wiki and markdown links to notes. `label_first` is Dendron's `[[label|target]]`."""
     for line, text in prose:
         if "]" not in text:
             continue
@@ -59,9 +59,9 @@ def links(
 
 
 def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
-    """Whatever looks like a path.
+    """Yield everything that looks like a file path, with any `::symbol`.
 
-    Most of the precision comes later, from asking git whether it ever was one.
+    Many are not paths. They are dropped later, when git has no record of them.
     """
     for line, text in prose:
         if not _MAY_CITE.search(text) or _HISTORY.search(text):
@@ -82,7 +82,7 @@ def _cited_path(written: str) -> str:
 
 
 def _fragments(paths: set[str]) -> set[str]:
-    """The paths that are only the tail of one with a space or another script in it."""
+    """Return the paths that are only the end of another that has a space or non-ASCII letters."""
     tails: set[str] = set()
     for path in paths:
         if not path.isascii() or (" " in path and "/" in path.split()[0]):

@@ -1,4 +1,4 @@
-"""Writing frontmatter: a new document, or single keys of an existing one with every other byte kept."""
+"""Writing frontmatter: a new note, or single keys of an existing one with all other bytes kept."""
 
 import re
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def dump(key: str, value: object, indent: str = "") -> str:
-    """One `key: value` as YAML lines. Short lists stay on one line; a mapping gets a line a key."""
+    """Return `key: value` as YAML. A list of scalars takes one line, and a mapping one for each key."""
     if isinstance(value, dict) and value and all(map(_is_plain_key, value)):
         return f"{indent}{key}:\n" + "".join(
             dump(name, item, indent + "  ") for name, item in value.items()
@@ -58,15 +58,15 @@ def _flow(value: object) -> str:
 
 
 def document(values: Mapping[str, object], body: str) -> str:
-    """A new note. Keys whose value is None are left out."""
+    """Return the text of a new note. Keys whose value is None are left out."""
     header = "".join(dump(key, value) for key, value in values.items() if value is not None)
     return f"---\n{header}---\n\n{body.strip(chr(10))}\n"
 
 
 def update(raw: str, changes: Mapping[str, object]) -> str:
-    """Set keys, where `a.b` is the key `b` inside `a`. A value of None removes its key.
+    """Return the note with keys set, where `a.b` is `b` inside `a`, and None removes a key.
 
-    The result is read back, and refused unless it says what it did before with just those changes.
+    Raises InputError unless the result parses as the old header with just those changes.
     """
     parts, end = frontmatter.split(raw), line_end(raw)
     before = _read(parts)
@@ -103,6 +103,7 @@ def _read(parts: frontmatter.Parts) -> frontmatter.Header:
 def _changed_only(
     before: frontmatter.Header, after: frontmatter.Header, changes: Mapping[str, object]
 ) -> bool:
+    """Whether the new header has the changes, and every other key as it was."""
     if after.error and not before.error:
         return False
     for key, value in changes.items():
@@ -133,6 +134,7 @@ def with_body(raw: str, body: str) -> str:
 
 
 def _set(lines: list[str], path: list[str], value: object, indent: str, end: str) -> list[str]:
+    """Return a YAML block's lines with the key at `path` set or removed, keeping its comment."""
     start, stop = _span(lines, path[0], indent)
     old = lines[start:stop]
     match = KEY.match(old[0]) if old else None
@@ -151,9 +153,9 @@ def _set(lines: list[str], path: list[str], value: object, indent: str, end: str
 
 
 def _span(lines: list[str], key: str, indent: str) -> tuple[int, int]:
-    """The lines of a key's value; of a repeated key the last, which is the one that counts.
+    """Return the range of lines that a key and its value take, or an empty range at the end.
 
-    For a missing key, the empty span at the end.
+    If the key is repeated, this is the last one, which is the one that YAML uses.
     """
     continued = tuple(indent + mark for mark in " \t-]}")
     for start in reversed(range(len(lines))):

@@ -1,6 +1,6 @@
-"""What a block is for, judged by its heading or its label, in English or Chinese.
+"""The role of a block (conclusion, pitfall, fix…), from its heading or label in English or Chinese.
 
-A name must be the whole heading: "Context" sets the scene, and "Context managers" does not.
+A role's name must be the whole heading: "Context" has a role, and "Context managers" has none.
 """
 
 import re
@@ -61,6 +61,7 @@ _CHOICE = r"(?i)\b(chosen?|decided (to|on)|we will)\b"
 
 @lru_cache(maxsize=4096)
 def of_heading(heading: str, *, in_record: bool = True) -> str:
+    """Return the role that a heading names, or "". Decision records have more such names."""
     name = heading[:_LONGEST_NAME].lower()
     if re.fullmatch(_VERSION, name.lstrip("[")):
         return HISTORY
@@ -76,13 +77,13 @@ def of_heading(heading: str, *, in_record: bool = True) -> str:
 
 @lru_cache(maxsize=4096)
 def of_headings(headings: tuple[str, ...], *, in_record: bool) -> str:
-    """The role of the nearest heading that has one. All that stands in a changelog is history."""
+    """Return the role of the innermost heading that has one. Under a changelog, all is HISTORY."""
     found = [of_heading(heading, in_record=in_record) for heading in headings]
     return HISTORY if HISTORY in found else next(filter(None, reversed(found)), "")
 
 
 def of_label(text: str, *, in_record: bool = True) -> str:
-    """The role that a block gives itself, as in `**Root cause:** …` or `⚠️ …`."""
+    """Return the role that a leading label names, as in `**Root cause:** …` or `⚠️ …`, or ""."""
     if text.startswith("⚠"):
         return PITFALL
     match = re.match(_LABEL, text) if ":" in text or "：" in text else None

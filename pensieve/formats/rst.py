@@ -1,14 +1,13 @@
-"""reStructuredText as markdown, line for line, so that a passage keeps its place in the file.
+"""Converting reStructuredText to markdown, line for line, so that line numbers stay right.
 
 Docutils is not used: it knows none of Sphinx's directives, and keeps no line for many blocks.
-Whatever is converted takes as many lines as it did before.
 """
 
 import re
 from collections.abc import Sequence
 
 from pensieve.formats import rst_tables
-from pensieve.formats.rst_inline import Inline
+from pensieve.formats.rst_inline import InlineConverter
 from pensieve.text.escape import fenced
 
 _DEEPEST = 12
@@ -49,11 +48,13 @@ _NOT_PROSE = (
 def as_markdown(text: str) -> str:
     lines = [line.expandtabs().rstrip() for line in text.split("\n")]
     # One more line, on which a code block at the very end can close.
-    return "\n".join(_Converter(Inline(lines)).convert([*lines, ""], 0)).removesuffix("\n")
+    return "\n".join(_RstConverter(InlineConverter(lines)).convert([*lines, ""], 0)).removesuffix(
+        "\n"
+    )
 
 
-class _Converter:
-    def __init__(self, inline: Inline) -> None:
+class _RstConverter:
+    def __init__(self, inline: InlineConverter) -> None:
         self._inline = inline
         self._styles: list[tuple[str, bool]] = []  # Of headings, in the order of their levels.
         self._level = 1
@@ -86,7 +87,7 @@ class _Converter:
         return done
 
     def _add_construct(self, done: list[str], lines: Sequence[str], depth: int) -> bool:
-        """Add whatever starts at the next line, unless that is a plain paragraph."""
+        """Convert the heading, directive, table or item at the next line. False if none."""
         at = len(done)
         line = lines[at]
         if heading := self._heading(lines[at : at + 3]):
@@ -141,7 +142,7 @@ class _Converter:
         return [marker + opening, *_indented(rest, len(marker))]
 
     def _add_explicit(self, done: list[str], line: str, body: list[str], depth: int) -> None:
-        """A directive or a footnote. Targets, substitutions and comments show nothing."""
+        """Convert a `..` block: a directive or footnote. Anything else becomes blank lines."""
         if directive := _DIRECTIVE.fullmatch(line):
             name = directive[1].lower().rpartition(":")[2]
             self._add_directive(done, name, directive[2] or "", body, depth + 1)
@@ -168,8 +169,8 @@ class _Converter:
         elif name in _TABS:
             done += [f'=== "{argument}"', *_indented(self.convert(body, depth), 4)]
         elif name in ("list-table", "csv-table"):
-            table = rst_tables.listed(body) if name == "list-table" else None
-            table = table or rst_tables.separated(body, options.get("header", ""))
+            table = rst_tables.from_list(body) if name == "list-table" else None
+            table = table or rst_tables.from_csv(body, options.get("header", ""))
             done += ["", *rst_tables.as_markdown(table, self._inline.convert)]
         elif name in _VERSIONS:
             version, _, remark = argument.partition(" ")
@@ -186,7 +187,7 @@ class _Converter:
     def _add_callout(
         self, done: list[str], kind: str, first: str, body: list[str], depth: int
     ) -> None:
-        """In MkDocs's form, which needs no closing line. Its marker needs a line of its own."""
+        """Convert an admonition to MkDocs's `!!! kind`, or to a bold label if no line is free."""
         if not first:
             done += [f"!!! {kind}", *_indented(self.convert(body, depth), 4)]
         elif done and not done[-1]:
@@ -197,7 +198,7 @@ class _Converter:
 
 
 def _fenced(body: list[str], language: str) -> list[str]:
-    """A code directive, from its own line on. Its fence closes before the blank lines below it."""
+    """Return a code directive as a code block, with one line for the directive and each of `body`."""
     code = "\n".join(body).strip("\n")
     lines = fenced(code, language).split("\n") if code else []
     spare = len(body) + 1 - len(lines)
@@ -205,7 +206,7 @@ def _fenced(body: list[str], language: str) -> list[str]:
 
 
 def _add_code(done: list[str], lines: Sequence[str], language: str) -> None:
-    """The fences take the blank lines on either side. With none to take, the code is indented."""
+    """Append code, with fences on the blank lines around it, or indented if there are none."""
     written = [at for at, line in enumerate(lines) if line]
     start = len(done)
     has_room = bool(written) and not lines[-1] and bool(done) and not done[-1]
@@ -217,7 +218,7 @@ def _add_code(done: list[str], lines: Sequence[str], language: str) -> None:
 
 
 def _without_options(body: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The `:name: value` lines that open a directive's body, and the body with those blank."""
+    """Return a directive's `:name: value` options, and its body with those lines blanked."""
     options = {}
     used = 0
     for line in body:

@@ -1,4 +1,4 @@
-"""The inline markup of reStructuredText and Sphinx, as markdown with the same line breaks."""
+"""Converting the inline markup of reStructuredText and Sphinx to markdown, keeping line breaks."""
 
 import re
 from collections.abc import Iterable
@@ -16,9 +16,9 @@ _PROSE_ROLES = ("ref", "term", "abbr", "dfn", "guilabel", "menuselection", "emph
 _NUMBERED_ROLES = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#"}
 
 
-class Inline:
+class InlineConverter:
     def __init__(self, lines: Iterable[str]) -> None:
-        """`lines` are those of the whole file, which defines its own links and substitutions."""
+        """Collect the link targets and substitutions that the lines of a whole file define."""
         self._targets: dict[str, str] = {}
         self._substitutions: dict[str, str] = {}
         for line in lines:
@@ -57,7 +57,7 @@ class Inline:
 
 
 def _label_and_target(text: str) -> tuple[str, str]:
-    """Of `label <target>`. Plain text is all label."""
+    """Split `label <target>` in two. Plain text is a label with no target."""
     label, bracket, target = text.rpartition("<")
     if bracket and target.endswith(">") and label[-1:] in ("", " ", "\n"):
         return label.rstrip(), "".join(target[:-1].split())
@@ -65,7 +65,7 @@ def _label_and_target(text: str) -> tuple[str, str]:
 
 
 def of_role(role: str, text: str, *, page_ending: str) -> str:
-    """What Sphinx shows for a role, such as `py:func` or `doc`, as markdown."""
+    """Return, as markdown, what Sphinx shows for a role such as `py:func` or `doc`."""
     role = role.rpartition(":")[2]
     label, target = _label_and_target(text)
     if role == "doc":

@@ -1,4 +1,4 @@
-"""The four kinds of table in reStructuredText, as markdown's one."""
+"""Converting reStructuredText's grid, simple, list and CSV tables to markdown."""
 
 import csv
 import re
@@ -18,17 +18,19 @@ class Table(Record):
 
 
 def as_markdown(table: Table, inline: Callable[[str], str]) -> list[str]:
-    """In as many lines as it was written in."""
-    rows = [[inline(cell.strip()).replace("|", "\\|") for cell in row] for row in table.rows]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    if len(rows) < 2 or len(lines) >= len(table.lines):
+    """Return the table as markdown, padded to the number of lines that it was written in."""
+    lines = []
+    for row in table.rows:
+        cells = [inline(cell.strip()).replace("|", "\\|") for cell in row]
+        lines.append(f"| {' | '.join(cells)} |")
+    if len(lines) < 2 or len(lines) >= len(table.lines):
         return [inline(line.strip()) for line in table.lines]
-    lines.insert(1, "|" + "---|" * len(rows[0]))
+    lines.insert(1, "|" + "---|" * len(table.rows[0]))
     return lines + [""] * (len(table.lines) - len(lines))
 
 
 def drawn_at(lines: Sequence[str], at: int) -> Table | None:
-    """The table that starts at this line, drawn as a grid or with rules of `=`."""
+    """Parse the grid or simple table that starts at line `at`. None if there is none."""
     if _GRID_RULE.fullmatch(lines[at]):
         end = at
         while end < len(lines) and lines[end].startswith(("+", "|")):
@@ -42,8 +44,8 @@ def drawn_at(lines: Sequence[str], at: int) -> Table | None:
     return None
 
 
-def listed(lines: Sequence[str]) -> Table:
-    """The body of a `list-table`: a list of rows, each a list of cells."""
+def from_list(lines: Sequence[str]) -> Table:
+    """Parse the body of a `list-table`: a list of rows, each a list of cells."""
     rows: list[list[list[str]]] = []
     for line in lines:
         text = line.strip()
@@ -57,8 +59,8 @@ def listed(lines: Sequence[str]) -> Table:
     return Table(_joined(rows), lines)
 
 
-def separated(lines: Sequence[str], header: str) -> Table:
-    """The body of a `csv-table`."""
+def from_csv(lines: Sequence[str], header: str) -> Table:
+    """Parse the body of a `csv-table`."""
     try:
         rows = list(
             csv.reader((f"{line} " for line in (header, *lines) if line), skipinitialspace=True)
@@ -108,5 +110,5 @@ def _add_line(rows: list[list[list[str]]], cells: Sequence[str], *, is_new: bool
 
 
 def _joined(rows: list[list[list[str]]]) -> list[list[str]]:
-    """Each cell's lines as one."""
+    """Join the lines of each cell into one string."""
     return [[" ".join(filter(None, cell)) for cell in row] for row in rows if row]

@@ -1,4 +1,4 @@
-"""Frontmatter as YAML reads it, or line by line where YAML refuses it."""
+"""Parsing YAML frontmatter, a key at a time if it is not valid YAML."""
 
 from typing import Any
 
@@ -28,7 +28,10 @@ def read(parts: Parts, name: str, *, typed: bool) -> Header:
 
 
 def _refuse_bombs(header: str, name: str) -> None:
-    """Measure the document from its events, before anything recursive is built from it."""
+    """Raise Unreadable if the YAML nests too deep or its aliases expand too far.
+
+    It counts parser events, so nothing large or recursive is built.
+    """
     if "*" not in header and sum(map(header.count, "[{-:?")) < MAX_DEPTH:
         return
     sizes: dict[str | None, int] = {}
@@ -66,6 +69,7 @@ def _by_line(parts: Parts) -> dict[str, Any]:
 
 
 def _value(lines: list[str]) -> object:
+    """Parse the lines of one key's value: as YAML if valid, else as a list or as plain text."""
     try:
         block = "value: " + "\n".join(lines)
         _refuse_bombs(block, "")

@@ -28,7 +28,7 @@ _CLASSES = {
 
 
 def to_html(code: str, info: str = "") -> str:
-    """`info` follows the fence: a language, and perhaps `title="name"` or `[name]`."""
+    """Return a code block as HTML. `info` is a language, and perhaps `title="name"` or `[name]`."""
     language = re.split(r"[^\w+#-]", info.strip())[0].lower()
     html = f"<pre><code>{_coloured(code.rstrip(), language)}</code></pre>"
     if caption := _CAPTION.search(info):

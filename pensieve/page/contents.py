@@ -1,4 +1,4 @@
-"""What the page holds: the records that its scripts read."""
+"""Gathering the page's data: the records that its scripts read."""
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
@@ -63,13 +63,13 @@ def gather(view: View) -> Contents:
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",
         notes=notes,
-        routes=[_route(view, targets, standing) for standing in routes],
+        routes=[_route(view, targets, checked) for checked in routes],
         edges=edges,
     )
 
 
 def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
-    """The bank's edges, and one for each further link that only a docs site would follow."""
+    """Return the bank's link graph, plus the links that resolve only by a docs site's rules."""
     edges = graph.build(view).edges
     further = linked - {(edge.source, edge.target) for edge in edges}
     return edges + [graph.Edge(source, target, "related") for source, target in sorted(further)]
@@ -102,6 +102,7 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
 
 
 def _folders(note: Note) -> list[str] | None:
+    """Return the note's folders in the sidebar, or None if it is listed by its type."""
     *folders, _ = note.id.removeprefix(INCLUDED).split("/")
     if note.id.startswith(INCLUDED):
         return folders
@@ -111,9 +112,9 @@ def _folders(note: Note) -> list[str] | None:
     return None
 
 
-def _route(view: View, targets: Targets, standing: store.CheckedRoute) -> ShownRoute:
-    route = standing.route
-    note = standing.note or view.find(route.entry)
+def _route(view: View, targets: Targets, checked: store.CheckedRoute) -> ShownRoute:
+    route = checked.route
+    note = checked.note or view.find(route.entry)
     return ShownRoute(
         keywords=route.keywords,
         entry=note.id if note else route.entry,
@@ -121,6 +122,6 @@ def _route(view: View, targets: Targets, standing: store.CheckedRoute) -> ShownR
         html=markdown.line_to_html(route.one_liner, Links(targets, note)),
         slow=route.slow,
         learned=route.learned,
-        served=standing.is_live,
-        state=standing.state,
+        served=checked.is_live,
+        state=checked.state,
     )

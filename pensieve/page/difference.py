@@ -1,4 +1,4 @@
-"""How two texts differ, as HTML with `<del>` and `<ins>`."""
+"""Word and line diffs, as HTML with `<del>` and `<ins>`."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def of_words(old: str, new: str) -> str:
 
 
 def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """The lines that were reworded, added or removed. One that only moved is no change."""
+    """Return a word diff of each line that was reworded, added or removed. Moves are ignored."""
     kept = set(old) & set(new)
     removed = [line for line in old if line not in kept]
     changes = []
@@ -42,7 +42,7 @@ def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 
 def closest(text: str, others: Sequence[str]) -> str:
-    """The one that `text` could be a rewording of, or nothing. Letters settle a tie in words."""
+    """Return the most similar of `others`, or "" if none shares half its words with `text`."""
     words = _words(text)
     likeness: dict[str, tuple[float, float]] = {}
     for other in others:

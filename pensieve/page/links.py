@@ -1,4 +1,4 @@
-"""Where a link leads on the page. A note outside the view is never a target."""
+"""Resolving links to addresses on the page. A note outside the view is never a target."""
 
 import posixpath
 import re
@@ -17,7 +17,7 @@ _FOLDER_PAGES = ("index", "README")
 
 
 class Targets:
-    """The notes of one view, by each kind of name that a link may give."""
+    """An index of the notes in one view, by id, by file and by path on a docs site."""
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -31,7 +31,7 @@ class Targets:
                 self._pages[posixpath.basename(page)].append((page, note))
 
     def title(self, note: Note) -> str:
-        """A title that was taken from a heading is markdown, and is shown without its markup."""
+        """Return the note's title as plain text, without the markup that a heading may have."""
         if note.id not in self._titles:
             from_heading = f"# {note.title}" in self.view.content(note).body
             text = markdown.plain(note.title) if from_heading else ""
@@ -39,7 +39,7 @@ class Targets:
         return self._titles[note.id]
 
     def at_path(self, path: str, origin: Note) -> Note | None:
-        """The file itself, else what the bank makes of the link, else what a docs site would."""
+        """Return the note that a path links to, trying it as a file, a bank link and a site URL."""
         file = self._file(origin)
         folder = posixpath.dirname(file)
         note = (
@@ -57,7 +57,7 @@ class Targets:
         return next((self.view.find(link.target) for link in links), None)
 
     def _on_a_site(self, path: str, folder: str) -> Note | None:
-        """A site's links drop the suffix or name a folder, and may start at the site's root."""
+        """Return the one note at a site URL, which may lack a suffix or name a folder, or None."""
         wanted = "/" + _PAGE_SUFFIX.sub("", _joined(folder, path)).lstrip("/")
         pages = self._pages.get(posixpath.basename(wanted), [])
         if path.startswith("/"):
@@ -71,13 +71,13 @@ class Targets:
 
 
 class Links(Record):
-    """Resolves the links that stand in one note."""
+    """Resolves the links in one note. Each method returns None for a dead link."""
 
     targets: Targets
     origin: Note | None
 
     def to_path(self, href: str) -> Target | None:
-        """For `[text](path#section)`."""
+        """Resolve `[text](path#section)`."""
         if self.origin is None:
             return None
         place, _, section = href.partition("#")
@@ -86,17 +86,17 @@ class Links(Record):
         return self._target(note, at=unquote(section))
 
     def to_name(self, name: str, section: str = "") -> Target | None:
-        """For `[[name#section]]`."""
+        """Resolve `[[name#section]]`."""
         note = self.targets.view.find(name) if name else self.origin
         return self._target(note, at=section)
 
     def to_id(self, note_id: str, quoted: str = "") -> Target | None:
-        """For a citation: the note, opened at the words that are quoted from it."""
+        """Resolve a citation to its note, opened at the quoted words."""
         note = self.targets.notes.get(note_id)
         return self._target(note, quote=markdown.plain_quote(quoted) if quoted else "")
 
     def _target(self, note: Note | None, **place: str) -> Target | None:
-        """The address has the form that `scripts/address.js` reads."""
+        """Return the note's title and its address, in the form that `scripts/address.js` reads."""
         if note is None:
             return None
         address = "#" + quote(note.id, safe="/:", errors="replace")

@@ -1,4 +1,4 @@
-"""A note's markdown as HTML that is safe to insert, and as plain text."""
+"""Rendering a note's markdown as safe HTML, or as plain text."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ _LEFT_OPEN = re.compile(r"`|\*\*|\[(?=[^\[\]]*+(?:\]\([^()]*)?$)|\]\([^()]*$")
 def to_html(
     body: str, links: Resolver, *, title: str = "", citations: Mapping[int, Citation] | None = None
 ) -> str:
-    """A heading that repeats `title` is left out, and so are the footnotes of `citations`."""
+    """Render a body, without a first heading that repeats `title` or the footnotes of `citations`."""
     tokens = _parser().parse(mdx.as_markdown(body) if mdx.is_used_in(body) else body)
     tokens = _without_footnotes(tokens, {str(number) for number in citations or ()})
     _name_headings(tokens)
@@ -36,18 +36,18 @@ def line_to_html(text: str, links: Resolver) -> str:
 
 
 def plain(text: str) -> str:
-    """One line of markdown without its markup."""
+    """Return one line of markdown as plain text."""
     (inline,) = _parser().parseInline(_HEADING_ID.sub("", text))
     return text_of(inline)
 
 
 def plain_quote(quote: str) -> str:
-    """The same for a quotation, which may have been cut off within a link or a span of code."""
+    """Return a quotation as plain text, even if it ends inside a link or a code span."""
     return _LEFT_OPEN.sub("", plain(quote))
 
 
 def paragraphs(body: str) -> list[str]:
-    """The plain text of each paragraph, list item, table cell and line of code."""
+    """Return the plain text of each paragraph, list item, table cell and line of code."""
     found: list[str] = []
     tokens = _without_footnotes(_parser().parse(body))
     for at, token in enumerate(tokens):

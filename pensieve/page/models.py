@@ -1,4 +1,4 @@
-"""What the page tells of a mental model: the text that made it stale, and its versions."""
+"""The page's data about a mental model: why it is stale, and its versions."""
 
 import re
 import shlex
@@ -71,7 +71,7 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
 
 
 def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, list[str]]:
-    """The text behind a reason, under a caption."""
+    """Return a caption and the lines of HTML that show why a reason makes the model stale."""
     citing = [claim for claim in cited_text.read(model.content) if reason.id in _sources(claim)]
     source = view.get(reason.id) if reason.id else None
     if source is None or reason.kind == "source_removed":
@@ -81,21 +81,23 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
 
     content = view.content(source)
     sentences = _sentences(content.body)
-    taken = [text for claim in citing for text in _taken_from(source, claim, model.engine)]
+    taken: list[str] = []
+    for claim in citing:
+        taken += _taken_from(source, claim, model.engine)
     if changes := _changes(taken, sentences, content):
         return "What changed in the words that it cites", changes
     if reason.kind == "upstream_stale":
         return "", []
-    in_model = _squashed(" ".join(markdown.paragraphs(model.content)))
-    shown = in_model + _squashed(source.title)  # The title of a short fact is all its text.
-    unsaid = [text for text in sentences if _squashed(text) not in shown]
-    unsaid.sort(key=lambda text: -difference.shared_words(text, model.source_query))
+    in_model = _without_spaces(" ".join(markdown.paragraphs(model.content)))
+    shown = in_model + _without_spaces(source.title)  # The title of a short fact is all its text.
+    not_in_model = [text for text in sentences if _without_spaces(text) not in shown]
+    not_in_model.sort(key=lambda text: -difference.shared_words(text, model.source_query))
     caption = "The cited words stand. The note also says" if citing else "The note says"
-    return caption, [escape(text) for text in unsaid[:_EXCERPTS]]
+    return caption, [escape(text) for text in not_in_model[:_EXCERPTS]]
 
 
 def _taken_from(source: Note, claim: cited_text.Claim, engine: str | None) -> list[str]:
-    """The words that the source once held. A claim that was extracted from it is all such words."""
+    """Return the text that a claim took from a source: its quotes, or all of it if extracted."""
     if engine == "extractive" and _sources(claim) == {source.id}:
         _, text = _label_and_text(claim)
         return _sentences(text)
@@ -103,21 +105,24 @@ def _taken_from(source: Note, claim: cited_text.Claim, engine: str | None) -> li
 
 
 def _changes(taken: list[str], sentences: list[str], source: Content) -> list[str]:
-    """Words may have been taken as they read, as they are written, or as a passage has them."""
+    """Return a word diff of each taken text that the source no longer holds in any form."""
     lost = _absent(taken, [*sentences, source.body])
     if lost:  # Parsing every passage is slow, and seldom needed.
-        in_passages = [text for passage in source.passages for text in _sentences(passage.text)]
+        in_passages: list[str] = []
+        for passage in source.passages:
+            in_passages += _sentences(passage.text)
         lost = _absent(lost, in_passages)
     return [difference.of_words(text, difference.closest(text, sentences)) for text in lost]
 
 
 def _absent(texts: list[str], present: list[str]) -> list[str]:
-    now = _squashed(" ".join(present))
-    return [text for text in dict.fromkeys(texts) if _squashed(text).rstrip("…") not in now]
+    """Return the texts that are nowhere in `present`, ignoring white space."""
+    now = _without_spaces(" ".join(present))
+    return [text for text in dict.fromkeys(texts) if _without_spaces(text).rstrip("…") not in now]
 
 
 def _versions(versions: list[history.Version], text: str, links: Links) -> Iterator[ShownVersion]:
-    """Newest first, each with its difference from the one before."""
+    """Yield the versions, newest first, each with its diff from the one before."""
     if versions and not any(version.current for version in versions):
         yield ShownVersion(None, None, None, True, _difference(versions[0].content, text), "")
     for at, version in enumerate(versions[:_VERSIONS]):
@@ -159,5 +164,5 @@ def _sentences(body: str) -> list[str]:
     return found
 
 
-def _squashed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())

@@ -1,4 +1,7 @@
-"""Inline rules that CommonMark lacks: wiki links, footnote marks, attributes and Sphinx roles."""
+"""Inline markdown-it rules for wiki links, footnote marks, attributes and Sphinx roles.
+
+Only the page needs them: search keeps inline markup as it is written.
+"""
 
 import re
 
@@ -36,12 +39,12 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 
 
 def _footnote_ref(state: StateInline, silent: bool) -> bool:
-    """The plugin's rule, tried only on a whole `[^name]`. Alone, it is quadratic in `[^[^[^…`."""
+    """Run the plugin's rule only on a whole `[^name]`. Alone, it is quadratic in `[^[^[^…`."""
     return bool(_FOOTNOTE_REF.match(state.src, state.pos)) and footnote_ref(state, silent)
 
 
 def _attributes(state: StateInline, silent: bool) -> bool:
-    """`{: .wide }` straight after a link or an image styles it on its own site, and is dropped."""
+    """Skip attributes such as `{: .wide }` straight after a link or an image."""
     match = _ATTRIBUTES.match(state.src, state.pos, state.posMax)
     if not match or state.pending or not state.tokens:
         return False
@@ -52,7 +55,7 @@ def _attributes(state: StateInline, silent: bool) -> bool:
 
 
 def _role(state: StateInline, silent: bool) -> bool:
-    """MyST writes a Sphinx role as its name in braces, straight before a span of code."""
+    """Render a MyST role, such as {func}`fire`. The plugin's rule is quadratic in a long paragraph."""
     match = _ROLE.match(state.src, state.pos, state.posMax)
     if not match:
         return False

@@ -1,7 +1,7 @@
-"""HTML that a note holds, and the tags that the page writes for links and images.
+"""Sanitising the HTML in a note, and writing the page's own tags.
 
-No tag of a note is copied. A known one is written anew without its attributes, and any other is
-shown as text, which is also right for a placeholder such as `<name>`.
+No tag of a note is copied. A known one is rebuilt without its attributes. Any other is shown as
+text, which also suits a placeholder such as `<name>`.
 """
 
 import re
@@ -32,6 +32,7 @@ def is_placeholder(tag: str) -> bool:
 
 
 def rewrite(html: str, open_link: Callable[[str], str]) -> str:
+    """Return the HTML sanitised. `open_link` gives the opening tag for an href."""
     html = _COMMENT.sub("", html)
     parts = []
     position = 0
@@ -49,7 +50,7 @@ def opening(name: str, attributes: dict[str, str]) -> str:
 
 
 def image(description: str, source: str) -> str:
-    """An image stands as its description, since loading it would reach beyond the page."""
+    """Return an image's description as HTML. The page never loads an image."""
     name = description.strip() or source.partition("?")[0].rpartition("/")[2][:60]
     return opening("span", {"class": "image", "title": "An image"}) + f"{escape(name)}</span>"
 
@@ -76,7 +77,7 @@ def _rewritten(tag: re.Match[str], open_link: Callable[[str], str]) -> str:
 
 
 def _badge(tag: re.Match[str], text: str) -> str:
-    """VitePress's mark beside a heading: `<Badge text="new" />` or `<Badge>new</Badge>`."""
+    """Rewrite a VitePress badge: `<Badge text="new" />` or `<Badge>new</Badge>`."""
     if tag["end"]:
         return "</span>"
     closing = "</span>" if tag["rest"].endswith("/") else ""

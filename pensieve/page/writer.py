@@ -1,4 +1,4 @@
-"""Parsed markdown as HTML. All of a note's text is escaped: here, in `code` or in `tags`."""
+"""Writing markdown-it tokens as HTML. All of a note's text is escaped: here, in `code` or `tags`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ class Target(Record):
 
 
 class Resolver(Protocol):
-    """Gives a link's target, or None if the page lacks it."""
+    """Returns a link's target, or None if it is not on the page."""
 
     def to_path(self, href: str) -> Target | None: ...
     def to_name(self, name: str, section: str = "") -> Target | None: ...
@@ -107,7 +107,7 @@ class Writer:
         return "".join(parts) + escape(text[position:], quote=False)
 
     def _code_span(self, text: str) -> str:
-        """A span that holds a note's whole id, as a slow note's clues do, is a link to it."""
+        """Render a code span, as a link if it is exactly a note's id."""
         html = f"<code>{escape(text)}</code>"
         target = self._links.to_id(text) if "/" in text and not self._in_link else None
         return f"{_link_to(target, text)}{html}</a>" if target else html
@@ -141,7 +141,7 @@ def _link_to(target: Target | None, written: str) -> str:
 
 
 def _tag(token: Token) -> str:
-    """An ordinary opening or closing tag. A break after each block keeps its words apart."""
+    """Render an ordinary opening or closing tag. A line break after a block keeps words apart."""
     if token.hidden:
         return " "
     if token.nesting < 0:
