@@ -85,10 +85,8 @@ def with_lines(raw: str, lines: Iterable[str]) -> str:
 
 def split_lines(raw: str) -> list[str]:
     """Split at CR, LF and CRLF only, keeping the ends. `str.splitlines` splits at more."""
-    return [
-        line.decode("utf-8", "surrogatepass")
-        for line in raw.encode("utf-8", "surrogatepass").splitlines(True)
-    ]
+    lines = raw.encode("utf-8", "surrogatepass").splitlines(keepends=True)
+    return [line.decode("utf-8", "surrogatepass") for line in lines]
 
 
 def decode(data: bytes, name: object) -> TextFile:

@@ -24,33 +24,25 @@ _PLAIN_LINE = re.compile(
 
 def split(raw: str) -> Parts:
     """Split a file into its opening fence, header, closing fence and body."""
-    if raw.lstrip().startswith(TOML):
-        return _split_toml(raw)
-    if not raw.lstrip().startswith("---"):
+    if not raw.lstrip().startswith(("---", TOML)):
         return Parts("", "", "", raw)
     lines = split_lines(raw)
     start = next(i for i, line in enumerate(lines) if line.strip()) + 1
+    is_toml = lines[start - 1].strip() == TOML
     written = (line for line in lines[start:] if line.strip() and line.lstrip()[0] != "#")
     first = next(written, "")
-    opens_a_header = KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
-    if lines[start - 1].strip().strip("-") or not opens_a_header:
+    looks_like_yaml = KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
+    if not is_toml and (lines[start - 1].strip().strip("-") or not looks_like_yaml):
         return Parts("", "", "", raw)  # A horizontal rule.
+    closing = r"\s*\+{3}" if is_toml else r"-{3,}|\.{3}"
     opening = "".join(lines[:start])
     for end in range(start, len(lines)):
-        if re.fullmatch(r"-{3,}|\.{3}", lines[end].rstrip()):
+        if re.fullmatch(closing, lines[end].rstrip()):
             return Parts(opening, "".join(lines[start:end]), lines[end], "".join(lines[end + 1 :]))
+    if is_toml:
+        return Parts("", "", "", raw)
     end = next((i for i in range(start, len(lines)) if not lines[i].strip()), len(lines))
     return Parts(opening, "".join(lines[start:end]), "", "".join(lines[end:]))
-
-
-def _split_toml(raw: str) -> Parts:
-    lines = split_lines(raw)
-    fences = [at for at, line in enumerate(lines) if line.strip() == TOML]
-    if len(fences) < 2 or any(line.strip() for line in lines[: fences[0]]):
-        return Parts("", "", "", raw)
-    start, end = fences[0] + 1, fences[1]
-    pieces = (lines[:start], lines[start:end], lines[end : end + 1], lines[end + 1 :])
-    return Parts(*map("".join, pieces))
 
 
 def read(parts: Parts, name: str, *, typed: bool = False) -> Header:

@@ -1,4 +1,4 @@
-"""Setting one key in frontmatter that is written as JSON, `{a: b}` or TOML."""
+"""Setting one key in frontmatter that is written as JSON or as `{a: b}`."""
 
 import json
 from typing import Any
@@ -28,13 +28,6 @@ def in_braces(header: str, path: list[str], value: object) -> str:
     if at:
         return header[: members[at - 1][1]] + header[end:]
     return header[:start] + header[members[1][0] if len(members) > 1 else end :]
-
-
-def in_toml(header: str, path: list[str], value: object) -> str:
-    """Return a TOML header with one key set, or removed if `value` is None."""
-    from pensieve.bank import config_edits  # tomlkit takes 30 ms to import, and few notes need it.
-
-    return config_edits.with_key(header, path, value)
 
 
 def merged(old: object, key: str, value: object) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.formats import fences, mdx, site_syntax
+from pensieve.formats.site_syntax import NOT_PROSE, TABS, WARNINGS
 from pensieve.record import Record
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
@@ -50,51 +51,19 @@ class Structure(Record):
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
 
 
-class _Enclosure(Record):
-    """The quotes and boxes around a block."""
+class _Scope:
+    """The whole body, or a quote or box in it. A heading lasts no longer than its scope."""
 
-    openers: frozenset[int] = frozenset()  # The positions of their opening tokens.
-    tabs: tuple[str, ...] = ()
-    warns: bool = False
-    is_prose: bool = True
+    def __init__(self, kind: str = "", title: str = "", outer: "_Scope | None" = None) -> None:
+        self.headings: dict[int, str] = {}  # Those open in this scope, by level.
+        self.outer_headings: tuple[str, ...] = outer.path() if outer else ()
+        self.kinds: frozenset[str] = outer.kinds | {kind} if outer else frozenset()
+        self.tabs: tuple[str, ...] = outer.tabs if outer else ()
+        if title and kind in TABS:
+            self.tabs += (title,)
 
-    def inside(self, opener: int, box: site_syntax.Box) -> "_Enclosure":
-        return _Enclosure(
-            self.openers | {opener},
-            (*self.tabs, box.title) if box.is_tab and box.title else self.tabs,
-            self.warns or box.is_warning,
-            self.is_prose and box.is_prose,
-        )
-
-
-class _OpenHeading(Record):
-    level: int
-    name: str
-    within: frozenset[int]  # The `openers` of its enclosure.
-
-
-class _Outline:
-    """Tracks the headings above a block. A heading in a quote or box ends with that."""
-
-    def __init__(self) -> None:
-        self._open: list[_OpenHeading] = []
-        self._within: frozenset[int] = frozenset()
-
-    @property
-    def names(self) -> list[str]:
-        return [heading.name for heading in self._open]
-
-    def move_to(self, within: frozenset[int]) -> None:
-        if within != self._within:
-            self._within = within
-            self._open = [heading for heading in self._open if heading.within <= within]
-
-    def close(self, level: int) -> None:
-        """End the headings of this level or deeper, but none outside the current quote or box."""
-        self._open = [old for old in self._open if old.level < level or old.within != self._within]
-
-    def open(self, level: int, name: str) -> None:
-        self._open.append(_OpenHeading(level, name, self._within))
+    def path(self) -> tuple[str, ...]:
+        return (*self.outer_headings, *self.headings.values())
 
 
 def _tokens(source: str) -> list[Token]:
@@ -119,13 +88,11 @@ def structure(body: str, first_line: int) -> Structure:
     title = ""
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
-    outline = _Outline()
-    enclosures = [_Enclosure()]
-    for block in _blocks(_tokens(body.replace("\xa0", " ")), enclosures):
-        enclosure = enclosures[-1]
-        if not enclosure.is_prose:
+    scopes = [_Scope()]
+    for block in _blocks(_tokens(body.replace("\xa0", " ")), scopes):
+        scope = scopes[-1]
+        if scope.kinds & NOT_PROSE:
             continue
-        outline.move_to(enclosure.openers)
         line, text = first_line + block.line, block.text
         if block.kind not in (CODE, CHUNK):
             lines += enumerate(text.split("\n"), line)
@@ -133,18 +100,16 @@ def structure(body: str, first_line: int) -> Structure:
         if not text or (block.kind != CODE and is_only_images(text)):
             continue
         if block.kind == HEADING:
-            outline.close(block.depth)
+            scope.headings = {at: name for at, name in scope.headings.items() if at < block.depth}
             if block.depth == 1 and not title:
                 title = text
                 continue
-            outline.open(block.depth, text)
-        headings = (*outline.names, *enclosure.tabs)
-        written = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
-        blocks.append(
-            block._replace(
-                text=text, line=line, headings=headings, warns=enclosure.warns, source=written
-            )
-        )
+            scope.headings[block.depth] = text
+        path = (*scope.path(), *scope.tabs)
+        warns = bool(scope.kinds & WARNINGS)
+        source = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
+        block = block._replace(text=text, line=line, headings=path, warns=warns, source=source)
+        blocks.append(block)
     return Structure(title, blocks, lines)
 
 
@@ -154,11 +119,8 @@ def _heading(text: str) -> str:
     return unwrap(text if "://" in text and "](" not in text else prose(text))[:_LONGEST_HEADING]
 
 
-def _blocks(tokens: Sequence[Token], enclosures: list[_Enclosure]) -> Iterator[Block]:
-    """Yield each block, with its line counted from 0.
-
-    `enclosures` is kept up to date as a stack, whose top is that of the block just yielded.
-    """
+def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
+    """Yield each block, with its line counted from 0, keeping its scope on top of `scopes`."""
     depth = 0
     marker = ""  # Of a list item whose first block is still to come.
     cells: list[str] = []
@@ -180,7 +142,7 @@ def _blocks(tokens: Sequence[Token], enclosures: list[_Enclosure]) -> Iterator[B
                 depth, marker = depth - 1, ""
             case "fence" if token.info == CHUNK_FENCE:
                 yield Block(CHUNK, token.content.rstrip(), line)
-            case "fence" if (box := site_syntax.box_of(token)) and not box.is_prose:
+            case "fence" if (box := site_syntax.box_of(token)) and box.kind in NOT_PROSE:
                 pass
             case "fence" | "code_block" if token.content.strip():
                 language = re.sub(r"[^\w+-].*", "", token.info.strip())
@@ -190,15 +152,15 @@ def _blocks(tokens: Sequence[Token], enclosures: list[_Enclosure]) -> Iterator[B
             case "tr_open":
                 cells, row_line = [], line
             case "thead_close":
-                table_head = f"{_row(cells)}\n|{'---|' * len(cells)}"
+                table_head = f"{table_row(cells)}\n|{'---|' * len(cells)}"
             case "tr_close" if tokens[at + 1].type != "thead_close":
-                yield Block(ROW, _row(cells), row_line, depth, table_head)
+                yield Block(ROW, table_row(cells), row_line, depth, table_head)
             case _ if token.tag in ("div", "blockquote") and token.nesting < 0:
-                enclosures.pop()
+                scopes.pop()
             case _ if token.tag in ("div", "blockquote"):
                 box = site_syntax.box_of(token) or site_syntax.Box("quote")
-                enclosures.append(enclosures[-1].inside(at, box))
-                if box.title and not box.is_tab:
+                scopes.append(_Scope(box.kind, box.title, scopes[-1]))
+                if box.title and box.kind not in TABS:
                     yield from _box_title(f"**{box.title}**", line, depth, tokens[at : at + 3])
 
 
@@ -215,7 +177,7 @@ def _box_title(title: str, line: int, depth: int, tokens: Sequence[Token]) -> It
         yield Block(TEXT, title, line, depth)
 
 
-def _row(cells: Sequence[str]) -> str:
+def table_row(cells: Sequence[str]) -> str:
     escaped = (cell.replace("|", "\\|") for cell in cells)
     return f"| {' | '.join(escaped)} |"
 

@@ -3,7 +3,6 @@
 import re
 
 from pensieve.formats import fences
-from pensieve.record import Record
 
 _MODULE_LINE = re.compile(
     r"import\s+(?:[{*'\"]|[\w$]++\s*+(?:,|from\s+['\"]))"
@@ -18,11 +17,6 @@ _DEEPEST = 9
 _CALLOUTS = ("callout", "admonition", "aside", "alert", "notice", "banner")
 _KINDS = ("warning", "caution", "danger", "error", "note", "tip", "info", "important")
 _TABS = ("tab", "tabitem", "tabs.tab")
-
-
-class _Element(Record):
-    name: str
-    closer: str  # The line that ends its container, if it has one.
 
 
 def is_used_in(body: str) -> bool:
@@ -44,7 +38,7 @@ class _MdxConverter:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.done: list[str] = []
-        self._open: list[_Element] = []
+        self._open: list[tuple[str, str]] = []  # Each element's name and kind of box.
         self._fence = ""
         self._margin: int | None = 0  # Indentation means nothing in JSX. None: not yet seen.
 
@@ -105,19 +99,18 @@ class _MdxConverter:
         return [*blanks, margin + (f"**{label}:** {text}" if label and text else text)]
 
     def _opening(self, name: str, kind: str, title: str) -> str:
-        colons = ":::" if kind else ""
-        self._open.append(_Element(name, colons))
+        self._open.append((name, kind))
         self._margin = None
         if kind:
-            return f"{colons}{kind} {title}".rstrip()
+            return f":::{kind} {title}".rstrip()
         return f"**{title}**" if title else ""
 
     def _close(self, name: str) -> str:
-        if not self._open or self._open[-1].name != name:
+        if not self._open or self._open[-1][0] != name:
             return ""
-        closer = self._open.pop().closer
+        _, kind = self._open.pop()
         self._margin = None if self._open else 0
-        return closer
+        return ":::" if kind else ""
 
     def _dedented(self, line: str) -> str:
         indent = len(line) - len(line.lstrip())

@@ -44,11 +44,7 @@ def aliases(meta: dict[str, Any]) -> list[str]:
     value = meta.get("aliases") or meta.get("alias")
     names = value if isinstance(value, list) else list(names_in(value))
     written = (name.strip() for name in names if isinstance(name, str))
-    return [
-        name
-        for name in written
-        if name not in ("", "null", "~") and not name.startswith(("/", "../"))
-    ]
+    return [name for name in written if not re.fullmatch(r"|null|~|(\.\.)?/.*", name)]
 
 
 def is_dendron(meta: dict[str, Any]) -> bool:

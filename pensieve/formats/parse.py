@@ -48,34 +48,30 @@ def parse(path: str, text: str) -> Parsed:
     Raises Unreadable only past a size limit. Lesser faults are returned as `problems`.
     """
     problems: list[Problem] = []
+
+    def report(kind: str, message: str, line: int = 1) -> None:
+        problems.append(Problem(path, kind, line, message))
+
     note_id = n.id_of(path)
     both_sides = text
     if conflict := conflicts.first_line(text):
-        problems.append(Problem(path, "merge_conflict", conflict, "has merge-conflict markers."))
+        report("merge_conflict", "has merge-conflict markers.", conflict)
         text = conflicts.side(text)
     parts = frontmatter.split(text)
     header = frontmatter.read(parts, path)
     if header.error or parts.unclosed:
         reason = header.error or "it has no closing `---`"
-        problems.append(
-            Problem(
-                path, "invalid_yaml", header.error_line or 1, f"has invalid frontmatter: {reason}."
-            )
-        )
+        report("invalid_yaml", f"has invalid frontmatter: {reason}.", header.error_line or 1)
     tags = frontmatter.read_tags(parts, header)
     if conflict and tags != _tags_of(conflicts.side(both_sides, ours=False), path):
         tags = None
     if tags is None:
-        problems.append(
-            Problem(
-                path, "unreadable_tags", 1, "its tags cannot be read. Write them as `tags: [a, b]`."
-            )
-        )
+        report("unreadable_tags", "its tags cannot be read. Write them as `tags: [a, b]`.")
 
     meta = header.values
     if _has_run_on_tags(meta):
         message = "its tags have no commas, so they are read as one. Write them as `tags: [a, b]`."
-        problems.append(Problem(path, "ambiguous_tags", 1, message))
+        report("ambiguous_tags", message)
     parts = parts._replace(body=markup.as_markdown(path, parts.body))
     kind = _type(note_id, meta)
     if kind == n.MODEL:
@@ -96,7 +92,7 @@ def parse(path: str, text: str) -> Parsed:
         day = metadata.day(path, meta, structure.blocks)
     except ValueError as error:
         day = ""
-        problems.append(Problem(path, "unreadable_date", 1, f"{error}. Use YYYY-MM-DD."))
+        report("unreadable_date", f"{error}. Use YYYY-MM-DD.")
     derived = kind in (n.OBSERVATION, n.MODEL)
     fallback = sentences.shorten(lead, 70) if kind in (*n.FACT_TYPES, n.OBSERVATION) else ""
     note = Note(

@@ -198,10 +198,8 @@ def _split_long(block: Block) -> Iterator[Block]:
 
 
 def _split_sentence(sentence: str) -> list[str]:
-    return [
-        piece.strip()
-        for piece in re.findall(rf".{{1,{MOST_CHARS}}}(?: |$)|.{{{MOST_CHARS}}}", sentence)
-    ]
+    pieces = re.findall(rf".{{1,{MOST_CHARS}}}(?: |$)|.{{{MOST_CHARS}}}", sentence)
+    return [piece.strip() for piece in pieces]
 
 
 def _even_pieces(parts: Sequence[str], most: int) -> Iterator[list[str]]:

@@ -87,7 +87,9 @@ def update(raw: str, changes: Mapping[str, object]) -> str:
 
 def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:
     if parts.is_toml:
-        return header_edits.in_toml(parts.header, path, value)
+        from pensieve.bank import config_edits  # tomlkit takes 30 ms to import.
+
+        return config_edits.with_key(parts.header, path, value)
     lines = split_lines(parts.header)
     written = (line.strip() for line in lines if line.strip() and line.strip()[0] != "#")
     if next(written, "").startswith("{"):
@@ -125,12 +127,7 @@ def _unsafe(changes: Mapping[str, object]) -> InputError:
 
 def with_body(raw: str, body: str) -> str:
     parts = frontmatter.split(raw)
-    return (
-        parts.opening
-        + parts.header
-        + parts.closing
-        + f"\n{body.strip()}\n".replace("\n", line_end(raw))
-    )
+    return parts._replace(body=f"\n{body.strip()}\n".replace("\n", line_end(raw))).joined()
 
 
 def _set(lines: list[str], path: list[str], value: object, indent: str, end: str) -> list[str]:

@@ -24,14 +24,8 @@ _CALLOUTS = (
 )
 _TABS = ("tab", "tab-item", "group-tab", "tabbed")
 _TITLED = (
-    "admonition",
-    "topic",
-    "sidebar",
-    "rubric",
-    "dropdown",
-    "card",
-    "grid-item-card",
-    "table",
+    *("admonition", "topic", "sidebar", "rubric"),
+    *("dropdown", "card", "grid-item-card", "table"),
 )
 _VERSIONS = {"versionadded": "Added", "versionchanged": "Changed", "deprecated": "Deprecated"}
 # Each documents one named thing, which makes a heading.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from pensieve.formats.markdown import table_row
 from pensieve.record import Record
 
 _GRID_RULE = re.compile(r"\+(?:[-=]++\+)++")
@@ -19,10 +20,7 @@ class Table(Record):
 
 def as_markdown(table: Table, inline: Callable[[str], str]) -> list[str]:
     """Return the table as markdown, padded to the number of lines that it was written in."""
-    lines = []
-    for row in table.rows:
-        cells = [inline(cell.strip()).replace("|", "\\|") for cell in row]
-        lines.append(f"| {' | '.join(cells)} |")
+    lines = [table_row([inline(cell.strip()) for cell in row]) for row in table.rows]
     if len(lines) < 2 or len(lines) >= len(table.lines):
         return [inline(line.strip()) for line in table.lines]
     lines.insert(1, "|" + "---|" * len(table.rows[0]))

@@ -29,10 +29,10 @@ _KINDS_BY_TONE = {
 }
 # The kinds of callout, each with the tone that gives it a colour.
 TONES = {kind: tone for tone, kinds in _KINDS_BY_TONE.items() for kind in kinds.split()}
-_WARNINGS = frozenset(kind for kind, tone in TONES.items() if tone in ("warning", "danger"))
-_TABS = ("tab", "tab-item", "tabbed")
-_FOLDS = ("details", "dropdown")
-_NOT_PROSE = ("toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta")
+WARNINGS = frozenset(kind for kind, tone in TONES.items() if tone in ("warning", "danger"))
+TABS = ("tab", "tab-item", "tabbed")
+FOLDS = ("details", "dropdown")
+NOT_PROSE = {"toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta"}
 _DEEPEST = 40  # Parser levels. Each box scans its lines once, so this keeps parsing linear.
 _INDENT = 4
 
@@ -67,22 +67,6 @@ class Box(Record):
     title: str = ""  # Markdown.
     collapsed: bool = False
 
-    @property
-    def is_tab(self) -> bool:
-        return self.kind in _TABS
-
-    @property
-    def is_fold(self) -> bool:
-        return self.collapsed or self.kind in _FOLDS
-
-    @property
-    def is_warning(self) -> bool:
-        return self.kind in _WARNINGS
-
-    @property
-    def is_prose(self) -> bool:
-        return self.kind not in _NOT_PROSE
-
 
 def parser() -> MarkdownIt:
     """Return a new parser of CommonMark, tables and site syntax."""
@@ -110,7 +94,7 @@ def is_markup(line: str) -> bool:
 def _is_box_directive(info: str, _fence: str) -> bool:
     """Whether a fence holds markdown. Braces may also name a language, as in R Markdown."""
     directive = _DIRECTIVE.fullmatch(info)
-    return directive is not None and (directive[1] in TONES or directive[1] in _FOLDS)
+    return directive is not None and (directive[1] in TONES or directive[1] in FOLDS)
 
 
 def _site_syntax(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -175,7 +159,7 @@ def _box_opened_by(line: str) -> Box | None:
 
 def _styled(box: Box, options: str) -> Box:
     """Return the box as a warning if its options name one, as `:class: warning` does."""
-    warnings = _WARNINGS.intersection(re.findall(r"\w+", options.lower()))
+    warnings = WARNINGS.intersection(re.findall(r"\w+", options.lower()))
     return box._replace(kind=min(warnings)) if warnings else box
 
 

@@ -13,7 +13,8 @@ _ALIKE = 0.5  # The share of words from which a line counts as reworded, and not
 def of_words(old: str, new: str) -> str:
     before, after = _PIECE.findall(old), _PIECE.findall(new)
     parts = []
-    for action, start, stop, new_start, new_stop in _matcher(before, after).get_opcodes():
+    matcher = SequenceMatcher(None, before, after)
+    for action, start, stop, new_start, new_stop in matcher.get_opcodes():
         removed = escape("".join(before[start:stop]))
         added = escape("".join(after[new_start:new_stop]))
         if action == "equal":
@@ -46,9 +47,9 @@ def closest(text: str, others: Sequence[str]) -> str:
     words = _words(text)
     likeness: dict[str, tuple[float, float]] = {}
     for other in others:
-        matcher = _matcher(words, _words(other))
+        matcher = SequenceMatcher(None, words, _words(other))
         if matcher.quick_ratio() >= _ALIKE and (in_words := matcher.ratio()) >= _ALIKE:
-            in_letters = _matcher(list(text), list(other)).quick_ratio()
+            in_letters = SequenceMatcher(None, list(text), list(other)).quick_ratio()
             likeness[other] = (in_words, in_letters)
     return max(likeness, key=lambda other: likeness[other], default="")
 
@@ -59,7 +60,3 @@ def shared_words(one: str, other: str) -> int:
 
 def _words(text: str) -> list[str]:
     return [piece for piece in _PIECE.findall(text.lower()) if piece.isalnum()]
-
-
-def _matcher(one: list[str], other: list[str]) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, one, other)

@@ -1,13 +1,13 @@
 """Rendering a note's markdown as safe HTML, or as plain text."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Mapping
 from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
+from mdit_py_plugins.anchors.index import anchors_plugin, slugify
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
@@ -27,7 +27,6 @@ def to_html(
     """Render a body, without a first heading that repeats `title` or the footnotes of `citations`."""
     tokens = _parser().parse(mdx.as_markdown(body) if mdx.is_used_in(body) else body)
     tokens = _without_footnotes(tokens, {str(number) for number in citations or ()})
-    _name_headings(tokens)
     return Writer(links, citations or {}).html(_without_title(tokens, title))
 
 
@@ -62,6 +61,7 @@ def paragraphs(body: str) -> list[str]:
 def _parser() -> MarkdownIt:
     parser = site_syntax.parser().enable("strikethrough").use(tasklists_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False).use(spans.add_to)
+    parser.use(anchors_plugin, max_level=6, slug_func=lambda t: slugify(t.strip()) or "section")
     parser.core.ruler.after("block", "page_blocks", _prepare_blocks)
     return parser
 
@@ -80,7 +80,7 @@ def _prepare_blocks(state: StateCore) -> None:
             token.tag = open_tokens.pop().tag
         elif token.type == "inline" and open_tokens and open_tokens[-1].type == "heading_open":
             if match := _HEADING_ID.search(token.content):
-                open_tokens[-1].attrSet("data-anchor", match[1])
+                open_tokens[-1].attrSet("id", match[1])
                 token.content = token.content[: match.start()].rstrip()
         elif token.type == "inline" and (match := _API_STUB.match(token.content)):
             token.content = f"_The reference for `{match[1]}` is made from its source code._"
@@ -90,11 +90,11 @@ def _prepare_blocks(state: StateCore) -> None:
 def _style_box(opener: Token, box: site_syntax.Box) -> list[Token]:
     """Set the tag and class of a box's opening token, and return the tokens of its label."""
     label, label_tag = box.title, "p"
-    if box.is_fold:
+    if box.collapsed or box.kind in site_syntax.FOLDS:
         opener.tag, label_tag = "details", "summary"
         label = label or box.kind.capitalize()
-    elif box.is_tab or box.kind == "code-group":
-        opener.attrSet("class", "tab" if box.is_tab else "code-group")
+    elif box.kind in (*site_syntax.TABS, "code-group"):
+        opener.attrSet("class", "code-group" if box.kind == "code-group" else "tab")
     elif box.kind in site_syntax.TONES or opener.markup != ":::":
         opener.attrSet("class", f"callout {site_syntax.TONES.get(box.kind, 'note')}")
         label = label or box.kind.capitalize()
@@ -126,14 +126,3 @@ def _without_title(tokens: list[Token], title: str) -> list[Token]:
             repeats = token.tag == "h1" and text_of(tokens[at + 1]) in (title, plain(title))
             return tokens[:at] + tokens[at + 3 :] if repeats else tokens
     return tokens
-
-
-def _name_headings(tokens: list[Token]) -> None:
-    """Give each heading without an id of its own the one that GitHub would."""
-    used: Counter[str] = Counter()
-    for at, token in enumerate(tokens):
-        if token.type == "heading_open" and not token.attrGet("data-anchor"):
-            text = text_of(tokens[at + 1]).lower()
-            name = re.sub(r"[^\w -]", "", text).replace(" ", "-") or "section"
-            token.attrSet("data-anchor", f"{name}-{used[name]}" if used[name] else name)
-            used[name] += 1

@@ -14,7 +14,7 @@ from pensieve.record import Record
 
 _CHECKBOX = '<input class="task-list-item-checkbox"'  # As the task list plugin writes it.
 _OUTSIDE = re.compile(r"(?i)https?://|mailto:")
-_BARE_URL = re.compile(r"https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-]", re.ASCII)
+_BARE_URL = re.compile(r"(https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-])", re.ASCII)
 
 
 class Target(Record):
@@ -96,15 +96,12 @@ class Writer:
                 return _tag(token)
 
     def _text(self, text: str) -> str:
-        if self._in_link:
-            return escape(text, quote=False)
         parts = []
-        position = 0
-        for url in _BARE_URL.finditer(text):
-            parts.append(escape(text[position : url.start()], quote=False))
-            parts.append(f"{self._open_link(url[0])}{escape(url[0])}</a>")
-            position = url.end()
-        return "".join(parts) + escape(text[position:], quote=False)
+        for at, part in enumerate([text] if self._in_link else _BARE_URL.split(text)):
+            html = escape(part, quote=False)
+            is_url = at % 2 == 1
+            parts.append(f"{self._open_link(part)}{html}</a>" if is_url else html)
+        return "".join(parts)
 
     def _code_span(self, text: str) -> str:
         """Render a code span, as a link if it is exactly a note's id."""
@@ -146,4 +143,6 @@ def _tag(token: Token) -> str:
         return " "
     if token.nesting < 0:
         return f"</{token.tag}>\n" if token.block else f"</{token.tag}>"
-    return tags.opening(token.tag, {key: str(value) for key, value in token.attrs.items()})
+    attributes = {key: str(value) for key, value in token.attrs.items()}
+    attributes["data-anchor"] = attributes.pop("id", "")  # An id could clash with the page's own.
+    return tags.opening(token.tag, attributes)
