@@ -46,32 +46,32 @@ def pointing_at(view: View, note: Note, text: str, label: str | None = None, lin
 def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> Briefing:
     """`matches` are passages of the notes that were read. The first is the answer."""
     view, best = ranker.view, matches[0]
-    share = weights.CLOSE_IF_SURE if is_sure else weights.CLOSE
+    share = weights.QUOTE_SCORE_RATIO_IF_ANSWERED if is_sure else weights.QUOTE_SCORE_RATIO
     close = [
         match for match in choose.varied(view, matches)[1:] if match.score >= best.score * share
     ]
-    close = [match for match in close if not match.signals.sidelined or best.signals.sidelined]
-    close = [match for match in close if match.signals.links < weights.ONLY_LINKS]
+    close = [match for match in close if not match.signals.is_aside or best.signals.is_aside]
+    close = [match for match in close if match.signals.links < weights.CONTENTS_LINK_SHARE]
     summary = choose.conclusion(ranker, best.note)
     own = sorted(ranker.within(best.note), key=lambda match: match.position)
     steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []
 
     # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
-    is_on_the_point = is_sure or best.signals.cover >= weights.CONCERNS
+    is_on_the_point = is_sure or best.signals.cover >= weights.RELATED_MIN_COVERAGE
     if not is_on_the_point:
         opening, related, steps = [summary or best, best], [], []
     elif summary:
         opening, related = [summary, best], own
     else:
         opening, related = [best], [m for m in own if _stands_beside(ranker, m, best)]
-    related += [match for match in close if match.signals.cover >= weights.CONCERNS]
+    related += [match for match in close if match.signals.cover >= weights.RELATED_MIN_COVERAGE]
     step_lines = {step.line for step in steps}
     statements = [
         match
         for match in (*opening, *close)
         if match == opening[0] or not _belongs_elsewhere(ranker, match, related, step_lines)
     ]
-    limit = weights.KNOWN_CHARS_IF_SURE if is_sure else weights.KNOWN_CHARS
+    limit = weights.MAX_KNOWN_CHARS_IF_ANSWERED if is_sure else weights.MAX_KNOWN_CHARS
     known = choose.within_chars(ranker, choose.distinct(view, statements), limit)
 
     rest = choose.distinct(view, related, known)
@@ -142,7 +142,7 @@ def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:
     own, other = ranker.passage(best).headings, ranker.passage(match).headings
     in_section = other[: len(own)] == own and len(other) <= len(own) + 1
     is_next = abs(match.position - best.position) == 1
-    return in_section and (is_next or match.signals.cover >= weights.CONCERNS)
+    return in_section and (is_next or match.signals.cover >= weights.RELATED_MIN_COVERAGE)
 
 
 def _belongs_elsewhere(

@@ -238,9 +238,11 @@ def _is_a_clue(run: Exploration, line: Line, audience: Audience) -> bool:
     if not judged:
         return False
     match = judged[0]
-    is_headed = match.signals.named >= weights.CLUE_NAMED or note.type not in ENTRY_TYPES
+    is_headed = (
+        match.signals.named >= weights.SLOW_NOTE_HEADING_MATCH or note.type not in ENTRY_TYPES
+    )
     return (
         is_headed
-        and match.signals.cover >= weights.CLUE_COVER
+        and match.signals.cover >= weights.SLOW_NOTE_MIN_COVERAGE
         and run.question.words_held(match.held) > 1
     )

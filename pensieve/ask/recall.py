@@ -123,7 +123,11 @@ def _ending(view: View, observation: Note, fact: Note) -> list[str]:
 def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
     """`matches` are those of one note, best first."""
     note, best = matches[0].note, matches[0]
-    close = [match for match in matches[:_PASSAGES] if match.score >= best.score * weights.CLOSE]
+    close = [
+        match
+        for match in matches[:_PASSAGES]
+        if match.score >= best.score * weights.QUOTE_SCORE_RATIO
+    ]
     passages = [ranker.passage(match) for match in close or [best]]
     headings = {passage.headings for passage in passages}
     originals = [

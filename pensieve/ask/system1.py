@@ -136,7 +136,7 @@ def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
     asked = frozenset(terms(question.text))
     scored = []
     for route in table:
-        least = weights.REWORDING_KEEPS if route.holds_questions else 0.99
+        least = weights.REWORDING_MIN_KEPT if route.holds_questions else 0.99
         near = (text for text in route.keywords if _may_share_a_word(text, starts))
         held = [
             keyword for keyword in map(Question.parse, near) if keyword.coverage(asked) >= least
@@ -187,9 +187,11 @@ def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool
     weighted = []
     for term in question.terms:
         if not term.credit(explained) and view.matching([term.stem], ENTRY_TYPES, 1, nodes=True):
-            term = term._replace(weight=term.weight * weights.FOREIGN_WORD)
+            term = term._replace(weight=term.weight * weights.OTHER_SUBJECT_WEIGHT)
         weighted.append(term)
-    return Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORDS_EXPLAIN
+    return (
+        Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORD_MIN_COVERAGE
+    )
 
 
 def _names_its_passage(route: Route) -> bool:

@@ -68,7 +68,7 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     if (outcome != ANSWERED and not lines.explore) or missing:
         lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
     if shown:
-        least = leading[0].score * weights.CLOSE
+        least = leading[0].score * weights.QUOTE_SCORE_RATIO
         lines.explore.extend(_pointers(run, [m for m in entries if m.score >= least], shown))
 
     searched = "search" if run.budget.spent[SEARCH] else "graph"
@@ -132,7 +132,11 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
     later = corrections.newer_correction(ranker, best, _without_claims(run))
     correction = _correction(run, later) if later else []
     newer = _notes_of(run, correction)
-    rivals = [m.note for m in best_of_each_note(entries) if m.score >= best.score * weights.RIVAL]
+    rivals = [
+        m.note
+        for m in best_of_each_note(entries)
+        if m.score >= best.score * weights.READ_SCORE_RATIO
+    ]
     read = _read(run, [best.note, *newer, *rivals])
     matches = [match for match in entries if match.note in read]
     if not choose.if_any_relevant(ranker, matches):
@@ -165,7 +169,7 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
 def _from_facts(
     run: Exploration, leading: Sequence[Match], entries: Sequence[Match]
 ) -> _Conclusion | None:
-    least = leading[0].score * weights.RIVAL
+    least = leading[0].score * weights.READ_SCORE_RATIO
     rivals = [
         m for m in entries[:1] if m.score >= least and confidence.is_relevant(run.question, m)
     ]

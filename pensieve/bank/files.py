@@ -13,7 +13,7 @@ from pensieve.record import Record
 
 MAX_NOTE_BYTES = 2 * 1024 * 1024
 _BOM = "\ufeff"
-# The encodings that the detector chooses from. With all that it knows, it takes much Western
+# The encodings that the detector chooses from, likeliest first. With all that it knows, it takes much Western
 # European text for Central European or Baltic.
 _ENCODINGS = (
     *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
@@ -111,16 +111,16 @@ def _detect_encoding(data: bytes) -> str | None:
     from charset_normalizer import from_bytes  # Too slow to import for the prompt hook.
 
     if data.startswith(_BOM.encode()):
-        return (
-            None  # Damaged UTF-8. As anything else, its mark would hide its frontmatter and tags.
-        )
-    match = from_bytes(
+        return None  # Damaged UTF-8. Read as anything else, its mark would hide its tags.
+    matches = from_bytes(
         data,
         cp_isolation=list(_ENCODINGS),
         steps=64,  # Sample up to 32 KiB: a note's few non-ASCII characters may be anywhere.
         threshold=0.5,  # Code and tables count as noise, and the default refuses many such notes.
         preemptive_behaviour=False,  # A note that says `charset=latin1` means some other file.
-    ).best()
+    )
+    # Its own tie-break prefers multi-byte text, which takes the ’t of don’t for a Chinese character.
+    match = min(matches, key=lambda one: (one.chaos, _ENCODINGS.index(one.encoding)), default=None)
     if match and match.encoding in ("utf_16", "utf_32"):  # These would write in native byte order.
         return match.encoding + ("_le" if data[0] == 0xFF else "_be")
     return match.encoding if match else None

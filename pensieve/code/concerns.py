@@ -10,7 +10,7 @@ from pensieve.code import declared
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.select import choose, weights
+from pensieve.select import choose
 from pensieve.text import sentences
 from pensieve.text.terms import terms
 
@@ -22,6 +22,11 @@ _ORDER = (
     r"|不要|不得|禁止|切勿|务必"
 )
 _OBLIGATION = r"(?i)\b(?:must|mustn['’]t|ha(?:s|ve) to|should not|should never)\b|不能|必须"
+
+
+_CANDIDATES = 60  # Passages in which a symbol, or a file with no extension, is looked for.
+_SYMBOL_MAX_NOTES = 4  # A symbol that more notes than this name is everyday vocabulary.
+_WHOLE_NOTE_PASSAGES = 4  # How many are shown of a note that is about the file as a whole.
 
 
 class Concern(Record):
@@ -48,7 +53,7 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
 def of_symbol(view: View, symbol: str) -> list[Concern]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
-    is_common = len({concern.note for concern in found}) > weights.COMMON_SYMBOL
+    is_common = len({concern.note for concern in found}) > _SYMBOL_MAX_NOTES
     return [] if is_common else _in_order(found)
 
 
@@ -89,7 +94,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
 
 
 def _holding(view: View, name: str) -> list[Note]:
-    places = view.matching(terms(name)[-1:], ENTRY_TYPES, weights.NAMING_CANDIDATES)
+    places = view.matching(terms(name)[-1:], ENTRY_TYPES, _CANDIDATES)
     return list(view.at_rows({row for row, _ in places}).values())
 
 
@@ -149,7 +154,7 @@ def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
 
 def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
     warnings = [passage for passage in passages if passage.role == roles.PITFALL]
-    return [Concern(PITFALL, note, passage) for passage in warnings[: weights.WHOLE_NOTE_PASSAGES]]
+    return [Concern(PITFALL, note, passage) for passage in warnings[:_WHOLE_NOTE_PASSAGES]]
 
 
 def _as_a_whole(view: View, note: Note) -> list[Concern]:
@@ -159,5 +164,5 @@ def _as_a_whole(view: View, note: Note) -> list[Concern]:
     gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])
     gist += [passage for passage in passages if passage.role == roles.PATH]
     kind = note.type if note.type in (MAXIM, DECISION) else PITFALL
-    statements = [Concern(kind, note, passage) for passage in gist[: weights.WHOLE_NOTE_PASSAGES]]
+    statements = [Concern(kind, note, passage) for passage in gist[:_WHOLE_NOTE_PASSAGES]]
     return statements + _warnings(note, passages)

@@ -4,11 +4,12 @@ import re
 
 from pensieve.claims.cited_text import Claim, cite
 from pensieve.engines.base import CHUNK, EXTRACTIVE
+from pensieve.formats import fences
 from pensieve.text import sentences, speakers
 from pensieve.text.terms import content_terms
 
-_BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])|(?<=\n)(?=```)"
-_CODE_OR_HEADING = r"(?ms)^```.*?^```|^#+ [^\n]*"
+_BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])"
+_HEADING = r"(?m)^#+ .*"
 _MARKER = r"^([-*+>]|\d+[.)]) "
 _FEWEST_TERMS = 3
 
@@ -21,7 +22,7 @@ class ExtractiveEngine:
     def extract(self, chunk: str) -> list[Claim]:
         """A claim for each statement in `chunk`, with its speaker. Code and questions are skipped."""
         facts = []
-        for block in re.split(_BLOCK, re.sub(_CODE_OR_HEADING, "", chunk)):
+        for block in re.split(_BLOCK, re.sub(_HEADING, "", fences.without_code(chunk))):
             text = re.sub(_MARKER, "", sentences.unwrap(block))
             speaker = speakers.name_label(text)
             for sentence in filter(_is_statement, sentences.standalone(text.removeprefix(speaker))):

@@ -14,7 +14,7 @@ from pensieve.select.weights import CANDIDATES
 def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
     """The first of `matches` that is from a newer note and may correct `best`, if there is one."""
     for match in matches[:CANDIDATES]:
-        if match.note == best.note or match.signals.sidelined:
+        if match.note == best.note or match.signals.is_aside:
             continue
         corrects = _fact_corrects if match.note.type in FACT_TYPES else _entry_corrects
         if corrects(ranker, match, best) and is_relevant(ranker.question, match):

@@ -8,6 +8,7 @@ from pensieve.bank.note import FACT_TYPES
 from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, did_you_mean, one_of
 from pensieve.facts import json_input
+from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
 from pensieve.text import moments
@@ -113,12 +114,12 @@ def _turn(message: object) -> str:
     role = one_line(message["role"]) or "unknown"
     speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
     paragraphs = []
-    in_code = False
+    fence = ""
     for paragraph in filter(str.strip, files.normalise(content or "").strip().split("\n\n")):
-        gap = "\n" if paragraph.startswith("```") else " "
-        paragraphs.append(paragraph if in_code else f"{speaker}:{gap}{paragraph}")
-        in_code ^= paragraph.count("```") % 2 == 1
-    return "\n\n".join(paragraphs) + ("\n```" if in_code else "")
+        gap = "\n" if fences.opens_code(paragraph) else " "
+        paragraphs.append(paragraph if fence else f"{speaker}:{gap}{paragraph}")
+        fence = fences.left_open(paragraph.split("\n"), fence)
+    return "\n\n".join(paragraphs) + (f"\n{fence}" if fence else "")
 
 
 def _when(text: str) -> str:

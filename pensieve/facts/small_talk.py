@@ -5,7 +5,6 @@ import re
 from pensieve.text import speakers
 from pensieve.text.question import Question
 
-SPEAKER = speakers.SPEAKER
 _MACHINE_SPEAKER = r"(?i)(?:.*\()?(?:assistant|ai|model|system|developer|tool|function)\)?:"
 _PLEASANTRY = (
     r"(?i)\b(?:hi|hello|hey|thanks?|bye|cheers|sorry|lol|haha+|good (?:morning|evening|night))\b"

@@ -1,16 +1,14 @@
 """What facts say, and what that amounts to: each thing that holds now, with what it replaced."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim, cite
 from pensieve.facts import changes
-from pensieve.facts.small_talk import SPEAKER
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text import sentences
+from pensieve.text import sentences, speakers
 from pensieve.text.sentences import squash
 
 _CITATIONS = 5  # Of one claim. Further repeats are only counted.
@@ -93,8 +91,7 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
         line=passage.line,
     )
     texts = _sentences(note, passage.text)
-    turn = re.match(SPEAKER, passage.text) if content.meta.get("conversation") else None
-    speaker = turn[0] if turn else ""
+    speaker = speakers.label(passage.text) if content.meta.get("conversation") else ""
     first = [base._replace(text=text) for text in texts[:1]]
     rest = [base._replace(text=speaker + text, quoted_from=len(speaker)) for text in texts[1:]]
     return first + rest

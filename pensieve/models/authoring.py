@@ -28,7 +28,6 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
     found = {}
     for key, entry in entries.items():
         chinese = entry.pop("zh")
-        entry.pop("called", None)
         wording = chinese if in_chinese else entry
         title = f"{prefix}: {wording['name']}" if prefix else wording["name"]
         values = {**entry, **settings, "name": title, "source_query": wording["source_query"]}

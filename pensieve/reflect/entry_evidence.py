@@ -118,7 +118,7 @@ def _with_its_section(ranker: Ranker, match: Match) -> list[Match]:
 
 def _is_aside(match: Match) -> bool:
     """Whether a passage is background, a changelog's entry or mostly links."""
-    return bool(match.signals.sidelined) or match.signals.links > weights.MAX_LINK_SHARE
+    return bool(match.signals.is_aside) or match.signals.links > weights.MAX_LINK_SHARE
 
 
 def matches_hint(hint: Ranker, match: Match) -> bool:

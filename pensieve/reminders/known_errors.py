@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
-from pensieve.formats import roles
+from pensieve.formats import fences, roles
 from pensieve.record import Record
 from pensieve.reminders import error_lines, weights
 from pensieve.search.view import View
@@ -17,7 +17,6 @@ from pensieve.select import choose
 from pensieve.text.terms import terms
 
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)
-_FENCED = r"(?ms)^ *```.*?\n(.*?)^ *```"
 _QUOTED = r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^“”\n]+)”"
 _ERROR_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Exception))\b"
 _QUOTED_NAME = r"(?:Error|Exception): ['\"]\w+['\"]"
@@ -71,8 +70,8 @@ def _matched_words(line: str, words: list[str], passage: Passage, heading: str) 
 
 def _quotes(passage: Passage, heading: str) -> Iterator[str]:
     """The code lines, quoted spans and heading of a passage that look like error messages."""
-    lines = [line for code in re.findall(_FENCED, passage.text) for line in code.split("\n")]
-    prose = re.sub(_FENCED, "", passage.text)
+    lines = "\n".join(code for _, code in fences.split(passage.text)).split("\n")
+    prose = fences.without_code(passage.text)
     spans = ["".join(groups) for groups in re.findall(_QUOTED, f"{heading}\n{prose}")]
     is_about_an_error = passage.role == roles.SYMPTOM or error_lines.mentions_error(prose)
     for span in spans:

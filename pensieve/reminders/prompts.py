@@ -2,6 +2,7 @@
 
 import re
 
+from pensieve.formats import fences
 from pensieve.text import sentences
 
 _LONGEST_REQUEST = 400
@@ -10,7 +11,6 @@ _LONGEST_LINE = 4_000
 _MOST_REQUESTS, _MOST_NAMES = 4, 6
 _LEAST_LETTERS = 0.75  # The share of a written sentence that is letters and spaces.
 
-_FENCED = r"(?ms)^ *```.*?(?:^ *```|\Z)"
 _PATH = r"(?a)(?<![\w/.:-])[\w./-]{1,200}\.[A-Za-z]\w{0,7}\b|(?<![\w/.:-])[\w.-]+(?:/[\w.-]+)+"
 _SYMBOL = r"(?a)(?<![\w/-])(?:\w*[a-zA-Z]_[a-zA-Z]\w*|[A-Za-z][a-z]+[A-Z][a-z]\w*)(?![\w/-])"
 _LONGEST_WORD = 200
@@ -24,7 +24,7 @@ def own_words(prompt: str) -> str:
     """The lines that a person wrote: no code, logs or stack frames."""
     if "\n" not in prompt and is_short(prompt):
         return prompt
-    lines = re.sub(_FENCED, "", prompt).split("\n")
+    lines = fences.without_code(prompt).split("\n")
     kept = []
     for at, line in enumerate(lines):
         is_at_an_edge = min(at, len(lines) - at) < _EDGE_LINES

@@ -27,7 +27,7 @@ def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:
     subjects = (best.note.title, ranker.passage(best).heading)
     named = max(_title_words_in(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-        return named >= weights.TITLE_MIN_WORDS and not best.signals.sidelined
+        return named >= weights.TITLE_MIN_WORDS and not best.signals.is_aside
     least = (
         weights.QUESTION_MIN_WORDS
         if re.search(_QUESTION_WORD, question.text)

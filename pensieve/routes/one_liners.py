@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from pensieve.bank.note import Content, Note, Passage
+from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.text import sentences
 from pensieve.text.prose import without_links
@@ -14,7 +15,6 @@ from pensieve.text.terms import terms
 _CHARS, _LEAD_IN_CHARS, _CODE_CHARS = 180, 120, 90
 _SHORT_LEAD_IN = 3  # With fewer terms, such as "Or, a branch", the heading says more.
 _THEN = " → "  # Between a lead-in and the code or item that it introduces.
-_FENCED = r"(?ms)^ *(`{3,})[^\n]*\n(.*?)^ *\1$"
 _MARKER = r"^ *(?:- |\d+\. )"
 _CONNECTIVE = (
     r"^(?:(?:For (?:example|instance)|Similarly|Alternatively|However|Additionally|Also|Finally"
@@ -66,8 +66,7 @@ def _quotes(text: str, passage: Passage) -> bool:
 def _candidates(text: str, heading: str, cover: Callable[[str], float]) -> Iterator[_Candidate]:
     """Each sentence, item or row. One that ends in a colon comes with what it introduces."""
     lead_in = heading
-    pieces = re.split(_FENCED, text)  # Prose, a fence, its code, prose, and so on.
-    for prose, code in zip(pieces[::3], [*pieces[2::3], ""], strict=True):
+    for prose, code in fences.split(text):
         for statement, is_item in _statements(prose):
             if statement.rstrip("*").endswith((":", "：")):
                 lead_in = _as_lead_in(statement, heading)

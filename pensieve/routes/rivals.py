@@ -53,7 +53,7 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
     if correction := corrections.newer_correction(ranker, own[0], matches):
         return [correction.note.id]
     leading = choose.if_any_relevant(ranker, matches)
-    margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.OUTRANKS
+    margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.ROUTE_OVERRIDE_FACTOR
     if not leading or leading[0].score <= own[0].score * margin:
         return []
     is_sure = confidence.outcome(ranker, leading) == confidence.ANSWERED

@@ -105,7 +105,7 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     if not matches:
         return UNKNOWN
     signals = matches[0].signals
-    if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.sidelined):
+    if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.is_aside):
         return PARTIAL
     is_confident = probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD
     return ANSWERED if is_confident else PARTIAL

@@ -101,7 +101,7 @@ def same_question(
         and kept * covered < weights.REWORDING_MIN_PRODUCT
     ):
         return 0.0
-    if kept < weights.REWORDING_KEEPS or covered < weights.REWORDING_MIN_KNOWN:
+    if kept < weights.REWORDING_MIN_KEPT or covered < weights.REWORDING_MIN_KNOWN:
         return 0.0
     return (kept + covered) / 2 * 0.99
 

@@ -71,7 +71,7 @@ def signals(
         is_conclusion=float(passage.role in roles.CONCLUSIONS),
         has_code=float(passage.has_code),
         links=passage.links,
-        sidelined=float(_is_sidelined(query, passage)),
+        is_aside=float(_is_sidelined(query, passage)),
         lone_word=float(is_lone and not query.words_held(terms_in(query, context))),
     )
 

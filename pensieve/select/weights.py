@@ -20,7 +20,7 @@ class Signals(Record):
     is_conclusion: float = 0.0  # It is its note's summary or decision.
     has_code: float = 0.0
     links: float = 0.0  # The share of it that is links.
-    sidelined: float = 0.0  # A changelog's entry, background, a rejected option or a list of links.
+    is_aside: float = 0.0  # A changelog's entry, background, a rejected option or a list of links.
     lone_word: float = 0.0  # It has one of several question words, and its headings have none.
     in_period: float = 0.0  # Its note is from the time that the question names.
     wrong_order: float = 0.0  # It says "after" and the question says "before", or the reverse.
@@ -49,7 +49,7 @@ class ConfidenceFeatures(Record):
 
 RANKING = Signals(
     passage_bm25=1.0, cover=0.18, note_bm25=0.4, named=0.25, opens_section=0.07,
-    is_conclusion=0.05, has_code=0.08, links=-0.12, sidelined=-0.13, lone_word=-0.25,
+    is_conclusion=0.05, has_code=0.08, links=-0.12, is_aside=-0.13, lone_word=-0.25,
     in_period=0.2, wrong_order=-0.1,
 )  # fmt: skip
 RANKING_WITH_EMBEDDINGS = RANKING._replace(
@@ -92,30 +92,34 @@ RELEVANT_COVERAGE_ONE_WORD = 0.45
 RELEVANT_COVERAGE_IN_HEADING, MIN_HEADING_MATCH = 0.2, 0.3  # For one word that is the heading.
 CANDIDATE_COSINE, RELEVANT_COSINE = 0.3, 0.5
 RELEVANCE_DEPTH = 5  # Nothing is shown unless one of this many best passages is relevant.
-RIVAL = 0.35  # The score ratio from which a note is read.
-CLOSE, CLOSE_IF_SURE = 0.6, 0.75  # The score ratio from which a passage is quoted.
+READ_SCORE_RATIO = 0.35  # The score ratio from which a note is read.
+QUOTE_SCORE_RATIO, QUOTE_SCORE_RATIO_IF_ANSWERED = (
+    0.6,
+    0.75,
+)  # The score ratio from which a passage is quoted.
 MAX_PASSAGES, MAX_PASSAGES_OFF_TOPIC = 8, 3  # Off topic: below MIN_BANK_COVERAGE.
 SAME_SECTION_PENALTY = 0.08  # For each better passage of the same section.
-KNOWN_CHARS, KNOWN_CHARS_IF_SURE = 3000, 2000  # The length of Known Information.
-ONLY_LINKS = 0.8  # The share of links from which a passage is a table of contents.
+MAX_KNOWN_CHARS, MAX_KNOWN_CHARS_IF_ANSWERED = 3000, 2000  # The length of Known Information.
+CONTENTS_LINK_SHARE = 0.8  # The share of links from which a passage is a table of contents.
 DUPLICATE_OVERLAP = 0.85  # The Jaccard similarity from which two passages are duplicates.
-CONCERNS = 0.6  # The coverage that a warning or a step from another section needs.
+RELATED_MIN_COVERAGE = 0.6  # The coverage that a warning or a step from another section needs.
 FACTS_SHOWN = 3  # In a timeline. Chosen on the even-numbered cases of facts.jsonl.
 
 # Routes
 # Chosen on benchmarks/project_questions.tsv, and on three passes over the same docs.
 
-REWORDING_KEEPS = 0.55  # The coverage of a known question that a rewording needs.
+REWORDING_MIN_KEPT = 0.55  # The coverage of a known question that a rewording needs.
 REWORDING_MIN_KNOWN = 0.6  # The coverage of the rewording by the known question and its topic.
 REWORDING_MIN_PRODUCT = 0.55  # Of those two, if the rewording both drops a word and adds one.
-KEYWORDS_EXPLAIN = 0.505  # The coverage that a row written by a person needs: more than half.
-FOREIGN_WORD = 2.0  # The weight there of an uncovered word that is another note's subject.
-OUTRANKS = 1.05  # The factor by which another passage must win for a route to give way.
+KEYWORD_MIN_COVERAGE = 0.505  # The coverage that a row written by a person needs: more than half.
+OTHER_SUBJECT_WEIGHT = 2.0  # The weight there of an uncovered word that is another note's subject.
+ROUTE_OVERRIDE_FACTOR = (
+    1.05  # The factor by which another passage must win for a route to give way.
+)
 OUTRANKS_A_VAGUE_ROW = 1.25  # The same, for a route that does not say which passage answered.
-CLUE_NAMED, CLUE_COVER = 0.45, 0.25  # The heading match and coverage that a slow note needs.
+SLOW_NOTE_HEADING_MATCH, SLOW_NOTE_MIN_COVERAGE = (
+    0.45,
+    0.25,
+)  # The heading match and coverage that a slow note needs.
 
 # Notes about a file or a symbol. Chosen on the events of benchmarks/hooks.py.
-
-NAMING_CANDIDATES = 60  # Passages in which a symbol, or a file with no extension, is looked for.
-COMMON_SYMBOL = 4  # A symbol that more notes than this name is everyday vocabulary.
-WHOLE_NOTE_PASSAGES = 4  # How many are shown of a note that is about the file as a whole.

@@ -315,3 +315,12 @@ def test_the_bank_is_found_by_flag_then_environment_then_walking_up(project, tmp
     monkeypatch.setenv("PENSIEVE_DIR", str(tmp_path / "home"))
     assert Pensieve.open().path == tmp_path / "home"
     assert Pensieve.open(project.path).path == project.root
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Don’t run `make --jobs=2` twice; it’s slow.", "cp1252"), ("备份保留三十天。", "gbk")],
+)
+def test_a_tie_between_encodings_goes_to_the_likelier(project, text, encoding):
+    project.write("tie.md", text.encode(encoding))
+    assert project.api.notes.show("tie").body == text

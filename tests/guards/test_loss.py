@@ -57,7 +57,7 @@ def test_a_wrong_folder_is_not_taken_for_the_right_one(project, name):
 
 
 def test_the_twin_of_an_unreadable_file_is_not_deleted_in_its_place(twins):
-    twins.write(FIRST, b"caf\xe9")
+    twins.write(FIRST, b"\x01\x02\x03\x04\0binary")
     twins.run("forget", FIRST, code=2)
     assert len(twins.tracked()) == 2
 

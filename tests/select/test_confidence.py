@@ -116,7 +116,7 @@ def test_features_tell_the_passage_from_the_bank():
         ([match(1)], "partial"),
         ([match(0), match(1)], "partial"),
         ([match(wrong_order=1)], "partial"),
-        ([match(role=roles.HISTORY, sidelined=1)], "partial"),
+        ([match(role=roles.HISTORY, is_aside=1)], "partial"),
         ([match(role=roles.HISTORY)], "answered"),
     ],
     ids=["nothing", "clear", "one word", "tie", "wrong order", "changelog", "version asked for"],

@@ -114,8 +114,8 @@ def test_one_word_of_several_is_lone_unless_a_heading_has_it():
 
 def test_a_changelog_is_sidelined_unless_its_version_is_asked_for():
     entry = {"heading": "2.1", "role": roles.HISTORY}
-    assert signals("kiln", **entry).sidelined
-    assert not signals("kiln", asked=query("kiln 2.1"), **entry).sidelined
+    assert signals("kiln", **entry).is_aside
+    assert not signals("kiln", asked=query("kiln 2.1"), **entry).is_aside
 
 
 def test_a_notes_title_adds_to_its_bm25():
