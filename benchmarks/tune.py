@@ -41,7 +41,7 @@ class DocsSet(NamedTuple):
 
     def rankers(self) -> Iterator[tuple[Case, Ranker]]:
         with open_view(Bank(self.pensieve.path)) as view:
-            yield from ((case, Ranker(view, case.question)) for case in self.cases)
+            yield from ((case, Ranker(view, view.question(case.question))) for case in self.cases)
 
 
 def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:

@@ -57,10 +57,10 @@ def reflection(
         models=view.notes([MODEL]),
         is_fresh=lambda note: reading.is_fresh(view, note),
     )
-    note, stale = matching.for_question(view, question)
+    note, stale = matching.for_question(view, view.question(question))
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
-        if same_shape and tokens.count(models.generated_part(model.text)) <= max_tokens:
+        if same_shape and tokens.count(cited_text.generated_part(model.text)) <= max_tokens:
             return _from_model(view, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)

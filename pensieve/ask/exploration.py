@@ -9,6 +9,7 @@ from pensieve.facts import timeline
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
+from pensieve.text.question import Question
 
 _RESULTS = 8  # Notes that a look-up lists.
 _NODES = 20  # Passages that a look at the graph considers.
@@ -16,11 +17,11 @@ _LINKED = 30
 
 
 class Exploration:
-    def __init__(self, view: View, question: str, skip: Collection[Place] = ()) -> None:
+    def __init__(self, view: View, question: Question, skip: Collection[Place] = ()) -> None:
         self.view = view
         self.budget = Budget(view.bank.config)
         self.ranker = Ranker(view, question, skip=skip)
-        self.question = self.ranker.question
+        self.asked, self.question = question, self.ranker.question
         self.via: dict[str, str] = {}  # By note id, which kind of look-up first turned it up.
         self.read_notes: list[Note] = []
         self.trace: list[str] = []
@@ -78,7 +79,11 @@ class Exploration:
         return Spent(**self.budget.spent, llm_calls=llm_calls)
 
     def _ranker(self, text: str) -> Ranker:
-        return self.ranker if text == self.question.text else Ranker(self.view, text)
+        return (
+            self.ranker
+            if text == self.question.text
+            else Ranker(self.view, self.view.question(text))
+        )
 
     def _best_passages(self, step: str, notes: Sequence[Note], via: str) -> list[Match]:
         evidence = [note for note in dict.fromkeys(notes) if note.type in EVIDENCE_TYPES]

@@ -35,22 +35,21 @@ class NotShareable(PensieveError):
     """The answer may not be copied into a committed file."""
 
 
-def is_repeat(view: View, text: str, answer: Answer) -> bool:
+def is_repeat(view: View, question: Question, answer: Answer) -> bool:
     """Log the question, and say whether it has come before: as it is, or reworded with this answer."""
-    log, asked = Journal(view.bank, "questions"), _as_keyword(text)
+    log, asked = Journal(view.bank, "questions"), _as_keyword(question.text)
     best = next(iter(answer.sources), None)
     label = list(view.scope.label())
     earlier = [old for old in log.entries() if "keywords" in old and old.get("scope", []) == label]
-    if not find_secret(text):
+    if not find_secret(question.text):
         log.add(keywords=asked, source=best, scope=label)
     # A row that no longer holds shows, even in a clone with no log, that it has come before.
-    wordings = {asked, Question.parse(text).keywords()}
     learned = (route for route in store.load(view) if route.learned)
-    if any(wordings.intersection(route.keywords) for route in learned):
+    if any({asked, question.keywords()}.intersection(route.keywords) for route in learned):
         return True
     for entry in earlier:
         is_comparable = entry["keywords"] == asked or entry.get("source") == best
-        if is_comparable and same_question(asked, str(entry["keywords"])):
+        if is_comparable and same_question(question, str(entry["keywords"])):
             return True
     return False
 
@@ -76,7 +75,7 @@ def learn(
         return "route" if _learn_route(run, route, slow_hit) else None
 
 
-def unlearn(view: View, text: str, answer: Answer, hit: system1.RouteMatch | None) -> bool:
+def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMatch | None) -> bool:
     """Record that `answer` was wrong, and drop the learned row that gave it."""
     first = _first_line(answer)
     if first is None:
@@ -86,7 +85,9 @@ def unlearn(view: View, text: str, answer: Answer, hit: system1.RouteMatch | Non
         return False
     position = 0 if answer.via == "model" else _position_of(view, note, first)
     passage = view.content(note).passages[position]
-    mark = wrong.Mark(one_line(text), note.id, wrong.fingerprint(passage), view.scope.label())
+    mark = wrong.Mark(
+        one_line(question.text), note.id, wrong.fingerprint(passage), view.scope.label()
+    )
     is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([note]))
 
     def gave_it(row: Route) -> bool:
@@ -150,11 +151,11 @@ def _route_to(
 
 def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None) -> bool:
     """Write the row in place of those for the same question or answer, if it would be served."""
-    view, text = run.view, run.question.text
+    view, question = run.view, run.asked
     # "Next time this is answered at once" must be true.
-    skip = wrong.places(view, text)
-    trial = system1.lookup(view, text, [route], skip)
-    if trial is None or system1.from_route(view, text, trial, skip) is None:
+    skip = wrong.places(view, question)
+    trial = system1.lookup(view, question, [route], skip)
+    if trial is None or system1.from_route(view, question, trial, skip) is None:
         return False
 
     def has_this_answer(old: Route) -> bool:
@@ -166,8 +167,8 @@ def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None)
             return False
         if old.slow:
             was_followed = hit is not None and old.entry == hit.route.entry
-            return old.learned and was_followed and _has_question(view, old, text)
-        return old.holds_questions and (has_this_answer(old) or _has_question(view, old, text))
+            return old.learned and was_followed and _has_question(view, old, question)
+        return old.holds_questions and (has_this_answer(old) or _has_question(view, old, question))
 
     rows = [old for old in store.load(view) if is_replaced(old)]
     wordings: list[str] = []
@@ -190,11 +191,11 @@ def _is_broken(view: View, row: Route) -> bool:
     return not store.check(view.under(EVERYTHING), row, judge=False).is_live
 
 
-def _has_question(view: View, row: Route, text: str) -> bool:
+def _has_question(view: View, row: Route, question: Question) -> bool:
     """A row whose note is out of scope is another reader's, whatever it asks."""
     if view.scope.filters and view.find(row.entry) is None and view.meanings(row.entry):
         return False
-    return any(system1.same_as_row(text, row, known) for known in row.keywords)
+    return any(same_question(question, known) for known in row.keywords)
 
 
 def _learn_slow(
@@ -214,7 +215,10 @@ def _learn_slow(
     topic = " ".join([question.keywords(), *qualifier_words(question.text)])
     if hit:
         is_current = view.sources(hit.note).items() >= {n.id: n.hash for n in sources}.items()
-        is_its_own = same_question(topic, hit.note.title) and hit.route.scope == view.scope.label()
+        is_its_own = (
+            same_question(view.question(topic), hit.note.title)
+            and hit.route.scope == view.scope.label()
+        )
         if is_current or not is_its_own or not slow_notes.is_untouched(view, hit.note):
             return False
     quotes = []

@@ -11,6 +11,7 @@ from pensieve.models.verdict import StaleModel, describe
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View
+from pensieve.text.question import Question
 from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
@@ -32,15 +33,16 @@ class FirstLook(Record):
 
 
 def ask(view: View, text: str, options: Options) -> Answer:
+    question = view.question(text)
     engine = None if options.engine is None else _llm(view, options.engine)
     if options.wrong:
-        _take_back(view, text, options)
+        _take_back(view, question, options)
         options = options._replace(learn=options.remember)
-    skip = wrong.places(view, text)
-    look = first_look(view, text, skip)
+    skip = wrong.places(view, question)
+    look = first_look(view, question, skip)
     answer = look.answer
     if answer is None or options.slow:
-        answer = _explore(view, text, look.hit, skip, options, engine)
+        answer = _explore(view, question, look.hit, skip, options, engine)
     elif options.learn:
         count_use(view, answer)
     for model in look.stale:
@@ -52,22 +54,22 @@ def ask(view: View, text: str, options: Options) -> Answer:
     return with_drift(view, answer._replace(stale_models=look.stale))
 
 
-def first_look(view: View, text: str, skip: set[Place]) -> FirstLook:
+def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
     """System 1. It writes no tracked file and calls no LLM."""
     stale: list[StaleModel] = []
     if view.has_any([MODEL]):
         from pensieve.models import matching
 
-        model, stale = matching.for_question(view, text)
+        model, stale = matching.for_question(view, question)
         if model and (model.row, 0) not in skip:
             return FirstLook(system1.from_model(view, model), None, stale)
-    hit = system1.lookup(view, text, store.load(view), skip)
+    hit = system1.lookup(view, question, store.load(view), skip)
     if hit is None or hit.route.slow or hit.note.type == SLOW:
         return FirstLook(None, hit, stale)
     if hit.note.type == MODEL:
         model, unserved = matching.first_fresh(view, [hit.note])
         return FirstLook(system1.from_model(view, model) if model else None, hit, stale or unserved)
-    return FirstLook(system1.from_route(view, text, hit, skip), hit, stale)
+    return FirstLook(system1.from_route(view, question, hit, skip), hit, stale)
 
 
 def count_use(view: View, answer: Answer) -> None:
@@ -97,7 +99,7 @@ def with_drift(view: View, answer: Answer) -> Answer:
 
 def _explore(
     view: View,
-    text: str,
+    question: Question,
     hit: system1.RouteMatch | None,
     skip: set[Place],
     options: Options,
@@ -108,7 +110,7 @@ def _explore(
 
     slow_hit = hit if hit and hit.note.type == SLOW else None
     slow_note = slow_hit.note if slow_hit else None
-    run = Exploration(view, text, skip)
+    run = Exploration(view, question, skip)
     if engine:
         from pensieve.ask import llm_explorer
 
@@ -116,7 +118,9 @@ def _explore(
     else:
         answer, quote = system2.explore(run, slow_note), ""
     obstacle = "that takes a confident answer, or real clues."
-    if options.learn and (learning.is_repeat(view, text, answer) or options.remember or slow_hit):
+    if options.learn and (
+        learning.is_repeat(view, question, answer) or options.remember or slow_hit
+    ):
         try:
             answer = answer._replace(learned=learning.learn(run, answer, quote, slow_hit))
         except learning.NotShareable as error:
@@ -146,17 +150,17 @@ def _with_own_lines(view: View, answer: Answer, slow_note: Note) -> Answer:
     return answer._replace(outcome="partial", sources=[slow_note.id, *answer.sources])
 
 
-def _take_back(view: View, text: str, options: Options) -> None:
+def _take_back(view: View, question: Question, options: Options) -> None:
     """The answer that was just given is the one that the same files give again."""
     from pensieve.ask import learning
 
-    refuse_secret(text)
-    skip = wrong.places(view, text)
-    look = first_look(view, text, skip)
+    refuse_secret(question.text)
+    skip = wrong.places(view, question)
+    look = first_look(view, question, skip)
     answer = look.answer
     if answer is None or options.slow:
-        answer = _explore(view, text, look.hit, skip, Options(learn=False), None)
-    if not learning.unlearn(view, text, answer, look.hit):
+        answer = _explore(view, question, look.hit, skip, Options(learn=False), None)
+    if not learning.unlearn(view, question, answer, look.hit):
         raise InputError(
             "The bank gives no answer to that question, so there is none to mark wrong."
         )

@@ -43,7 +43,7 @@ def recall(
     *,
     chunks: bool = False,
 ) -> list[Hit]:
-    ranker = Ranker(view, query, types, days=days)
+    ranker = Ranker(view, view.question(query), types, days=days)
     matches = ranker.search(notes=limit + min(limit, 10))
     best = _without_echoes(view, best_of_each_note(matches))[:limit]
     hits = []

@@ -7,12 +7,12 @@ from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.routes import rivals, store
+from pensieve.routes import store
 from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
-from pensieve.select.same_question import same_question, with_qualifiers_of
+from pensieve.select.same_question import same_question
 from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
@@ -30,9 +30,10 @@ class RouteMatch(Record):
     position: int  # Of the passage that the row quotes.
 
 
-def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> RouteMatch | None:
+def lookup(
+    view: View, question: Question, table: Sequence[Route], skip: set[Place]
+) -> RouteMatch | None:
     """The most specific row that this question is really about. It may be a `[slow]` one."""
-    question = Question.parse(text)
     for route in _candidates(question, table)[:_TRIED]:
         row = store.check(view, route, judge=False)
         note = row.note
@@ -45,10 +46,10 @@ def lookup(view: View, text: str, table: Sequence[Route], skip: set[Place]) -> R
     return None
 
 
-def from_route(view: View, text: str, hit: RouteMatch, skip: set[Place]) -> Answer | None:
+def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]) -> Answer | None:
     """None if the note, now that it has been read, answers this wording in another place."""
     route, note = hit.route, hit.note
-    ranker = Ranker(view, text, by_meaning=False, skip=skip)
+    ranker = Ranker(view, question, by_meaning=False, skip=skip)
     matches = ranker.within(note)
     routed = [match for match in matches if match.position == hit.position]
     if not matches:
@@ -61,9 +62,9 @@ def from_route(view: View, text: str, hit: RouteMatch, skip: set[Place]) -> Answ
         read += (other for other in others[:_ALSO_READ] if other.type in FACT_TYPES)
         beside = (match for other in read[1:] for match in ranker.within(other)[:1])
         lines = _from_facts(ranker, [(routed or matches)[0], *beside])
-    elif choose.conclusion(ranker, note) or not routed or not _names_its_passage(route):
+    elif choose.conclusion(ranker, note) or not routed or not route.holds_questions:
         lines = briefing.of_passages(ranker, matches, is_sure=True)
-    elif routed[0].score * weights.OUTRANKS_A_VAGUE_ROW >= matches[0].score:
+    elif routed[0].score * weights.REWORDING_OVERRIDE_FACTOR >= matches[0].score:
         read += (other for other in others[:_ALSO_READ] if other.type in ENTRY_TYPES)
         rest = best_first(m for other in read for m in ranker.within(other) if m not in routed)
         lines = briefing.of_passages(ranker, routed + rest, is_sure=True)
@@ -121,25 +122,17 @@ def from_model(view: View, note: Note) -> Answer:
     )
 
 
-def same_as_row(
-    text: str, route: Route, keyword: str, about: str = "", answer_text: str = ""
-) -> bool:
-    """Whether a question is the one that a row holds as `keyword`."""
-    if rivals.is_bare(keyword) and not route.heading:
-        keyword = with_qualifiers_of(keyword, text, f"{keyword} {about} {answer_text}")
-    return same_question(text, keyword, about=terms(about), in_answer=terms(answer_text)) > 0
-
-
 def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
     """Rows with a keyword that the question holds, most specific first."""
     starts = {form[:_START].lower() for term in question.terms for form in (term.stem, term.word)}
-    asked = frozenset(terms(question.text))
     scored = []
     for route in table:
         least = weights.REWORDING_MIN_KEPT if route.holds_questions else 0.99
         near = (text for text in route.keywords if _may_share_a_word(text, starts))
         held = [
-            keyword for keyword in map(Question.parse, near) if keyword.coverage(asked) >= least
+            keyword
+            for keyword in map(question.parse_other, near)
+            if keyword.coverage(question.as_indexed) >= least
         ]
         if held:
             specific = max(question.likeness(keyword) for keyword in held)
@@ -166,10 +159,8 @@ def _is_its_question(view: View, question: Question, hit: RouteMatch) -> bool:
     if not route.slow:
         about += [*passage.headings, route.one_liner]
         answer_text = view.content(note).body if passage.role in roles.CONCLUSIONS else passage.text
-    named = " ".join(about)
-    return any(
-        same_as_row(question.text, route, known, named, answer_text) for known in route.keywords
-    )
+    context = {"about": terms(" ".join(about)), "in_answer": terms(answer_text)}
+    return any(same_question(question, known, **context) for known in route.keywords)
 
 
 def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool:
@@ -192,10 +183,6 @@ def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool
     return (
         Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORD_MIN_COVERAGE
     )
-
-
-def _names_its_passage(route: Route) -> bool:
-    return route.holds_questions and (bool(route.heading) or not rivals.is_bare(route.keywords[0]))
 
 
 def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:

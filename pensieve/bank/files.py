@@ -16,8 +16,8 @@ _BOM = "\ufeff"
 # The encodings that the detector chooses from, likeliest first. With all that it knows, it takes much Western
 # European text for Central European or Baltic.
 _ENCODINGS = (
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *("cp1252", "cp1251", "gb18030", "cp950", "cp932", "cp949"),
+    *("utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp950", "cp932", "cp949"),
+    *("utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"),  # These have no byte order mark.
 )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
+from pensieve.bank.files import digest
 from pensieve.record import Record
 from pensieve.text import sentences
 from pensieve.text.escape import bullet, from_inert, inert, printable
@@ -177,6 +178,15 @@ def uncited(body: str) -> list[str]:
 def without_seen(body: str) -> str:
     """A model's body as people read it, without the closing record of which notes it has seen."""
     return re.sub(SEEN, "", body).strip()
+
+
+def generated_part(body: str) -> str:
+    return re.sub(KEEP, "", without_seen(body)).strip()
+
+
+def content_hash(body: str) -> str:
+    """Of the generated text without white space, so that no keep block or formatter counts."""
+    return digest("".join(generated_part(body).split()))
 
 
 def footnotes(body: str) -> dict[int, Citation]:

@@ -174,9 +174,7 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
 
 def is_edited(view: View, observation: Note, claim: Claim) -> bool:
     """Whether a generated claim has left the words of its fact, although that has not changed."""
-    meta = view.content(observation).meta
-    # An LLM once worded the claims itself. In such a file, an edit cannot be told from its words.
-    if meta.get("engine") != "extractive" and not meta.get("verbatim"):
+    if not view.content(observation).meta["verbatim"]:  # An edit cannot be told from its wording.
         return False
     fact = view.get(claim.citations[0].id) if claim.citations else None
     if fact is None or fact.hash != view.sources(observation).get(fact.id):

@@ -129,7 +129,7 @@ class _Topic:
         self._text = ranker.passage(best).text
         self._by_best_fact = Ranker(
             ranker.view,
-            self._text[:_QUERY_CHARS],
+            ranker.view.question(self._text[:_QUERY_CHARS]),
             TYPES,
             by_meaning=ranker.knows_meaning,
             skip=ranker.skip,
@@ -273,7 +273,7 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
 def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:
     """The other facts with the same tags, nearest to `text` first, and the subject of `text`."""
     own = view.under(exactly(fact.tags or ()).within(view.scope))
-    ranker = Ranker(own, text[:_QUERY_CHARS], FACT_TYPES)
+    ranker = Ranker(own, own.question(text[:_QUERY_CHARS]), FACT_TYPES)
     others = [match for match in ranker.search() if match.note != fact]
     matches = [match for match in others if match.note.tags == fact.tags][:_POOL]
     subject = _subject(ranker.question, matches) | {_opening_term(text)}

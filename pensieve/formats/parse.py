@@ -16,6 +16,7 @@ from pensieve.formats import (
     markdown,
     markup,
     metadata,
+    migrations,
     note_status,
     references,
     roles,
@@ -76,6 +77,10 @@ def parse(path: str, text: str) -> Parsed:
     kind = _type(note_id, meta)
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path)
+    # What cites a model depends on its words, not on the records of its last refresh.
+    text_hash = digest(cited_text.without_seen(parts.body) if kind == n.MODEL else both_sides)
+    meta, body = migrations.apply(kind, meta, parts.body)
+    parts = parts._replace(body=body)
     structure = markdown.structure(parts.body, parts.body_line)
     is_record = kind in n.ENTRY_TYPES and (kind != "knowledge" or "type" in meta)
     blocks = packing.with_roles(structure.blocks, name=n.slug_of(note_id), is_record=is_record)
@@ -102,8 +107,7 @@ def parse(path: str, text: str) -> Parsed:
         title=one_line(_title(meta, structure) or fallback or n.slug_of(note_id))[:300],
         tags=tags,
         date=day,
-        # What cites a model depends on its words, not on the records of its last refresh.
-        hash=digest(cited_text.without_seen(parts.body) if kind == n.MODEL else both_sides),
+        hash=text_hash,
         lead=lead,
         retired=status.retired,
         label=status.label,

@@ -92,7 +92,7 @@ class Erasure:
             old = _body_of(conflicts.side(file.stored.text))
             bodies[file.path] = cited_text.revised(old, self._instead_of)
             # An edit by hand shows as a text that lacks its recorded hash, and must still show.
-            hashes[models.content_hash(old)] = models.content_hash(bodies[file.path])
+            hashes[cited_text.content_hash(old)] = cited_text.content_hash(bodies[file.path])
         for file in self._changed:
             self._write(file, bodies[file.path], hashes, tags)
 
@@ -155,7 +155,7 @@ class Erasure:
     ) -> None:
         bank, raw = self._view.bank, conflicts.side(file.stored.raw)
         header = frontmatter.read(frontmatter.split(files.normalise(raw)), file.path).values
-        if models.generated_part(body):
+        if cited_text.generated_part(body):
             records = _records(header, body, tags)
             if new_hash := hashes.get(str(header.get("content_hash"))):
                 records["content_hash"] = new_hash

@@ -6,10 +6,10 @@ from typing import Any
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
+from pensieve.bank.note import MODEL
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
-from pensieve.formats import conflicts, frontmatter, rewrite
-from pensieve.models import model as models
+from pensieve.formats import conflicts, frontmatter, migrations, rewrite
 from pensieve.models.model import RECORD_KEYS, Model
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -54,8 +54,9 @@ def generated(bank: Bank, model: Model) -> list[str]:
     """The body that the model's last refresh wrote, if its history still has it."""
     wanted = model.content.meta.get("content_hash")
     for name in reversed(file_names(bank, model.id)):
-        body = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text).body
-        if models.content_hash(body) == wanted:
+        parts = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text)
+        _, body = migrations.apply(MODEL, frontmatter.read(parts, name).values, parts.body)
+        if cited_text.content_hash(body) == wanted:
             return [body]
     return []
 
@@ -95,7 +96,7 @@ def rollback(view: View, model: Model, version: str) -> None:
     save(
         view.bank,
         model,
-        models.generated_part(old.body),
+        cited_text.generated_part(old.body),
         seen,
         {key: old.header.get(key) for key in RECORD_KEYS},
     )
@@ -106,14 +107,14 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
     stored = bank.read(model.note.path)
     ours = conflicts.side(stored.raw)
     body = frontmatter.split(files.normalise(ours)).body
-    if ours != stored.raw or models.is_hand_edited(body, model.content.meta.get("content_hash")):
+    if ours != stored.raw or model.hand_edited:
         record(bank, model.id, stored.text)
     theirs = files.normalise(conflicts.side(stored.raw, ours=False))
     blocks = list(dict.fromkeys([*cited_text.kept_blocks(body), *cited_text.kept_blocks(theirs)]))
     on_top = [
         block
         for block in blocks
-        if block in body and not models.generated_part(body.partition(block)[0])
+        if block in body and not cited_text.generated_part(body.partition(block)[0])
     ]
     parts = [*on_top, generated, *(block for block in blocks if block not in on_top), seen]
     raw = rewrite.with_body(rewrite.update(ours, records), "\n\n".join(filter(None, parts)))
@@ -144,7 +145,7 @@ def _visible(view: View, model: Model) -> list[_Stored]:
         if not passed_then or not all(map(view.shows, sources)):
             continue
         number, _, hash = name.removesuffix(".md").partition("-")
-        text = cited_text.without_seen(parts.body)
+        text = cited_text.without_seen(migrations.apply(MODEL, header, parts.body)[1])
         when, engine = header.get("refreshed_at"), header.get("engine")
         info = Version(int(number), hash, when, engine, current=text == model.text, content=text)
         found.append(_Stored(info, header, parts.body))

@@ -13,9 +13,9 @@ from pensieve.text.terms import terms
 _AND = r"(?i)\band\b|[和及、]"
 
 
-def for_question(view: View, text: str) -> tuple[Note | None, list[StaleModel]]:
+def for_question(view: View, question: Question) -> tuple[Note | None, list[StaleModel]]:
     """The fresh model whose question this is, and those that would answer it if they were fresh."""
-    fits = {note: _fit(view, note, text) for note in view.notes([MODEL]) if not note.retired}
+    fits = {note: _fit(view, note, question) for note in view.notes([MODEL]) if not note.retired}
     best = [note for note, fit in fits.items() if 0 < fit == max(fits.values())]
     if not best:
         return None, []
@@ -39,20 +39,22 @@ def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[St
     return fresh, stale
 
 
-def _fit(view: View, note: Note, text: str) -> float:
+def _fit(view: View, note: Note, question: Question) -> float:
     """How nearly the question is the model's own, or its name; 0 if it is another."""
     content = view.content(note)
     query = str(content.meta.get("source_query", ""))
-    if set(terms(text)).isdisjoint(terms(f"{query} {note.title}")):
+    if question.as_indexed.isdisjoint(terms(f"{query} {note.title}")):
         return 0.0
-    if _asks_only_a_part(text, query):
+    if _asks_only_a_part(question, query):
         return 0.0
     about = terms(" ".join([note.title, *(note.tags or ())]))
-    is_its_name = set(terms(text)) == set(terms(note.title)) and same_question(text, note.title)
-    return same_question(text, query, about=about, in_answer=terms(content.body)) or is_its_name / 2
+    if fit := same_question(question, query, about=about, in_answer=terms(content.body)):
+        return fit
+    is_its_name = question.as_indexed == set(terms(note.title))
+    return same_question(question, note.title) / 2 if is_its_name else 0.0
 
 
-def _asks_only_a_part(text: str, query: str) -> bool:
-    """One who asks how to roll back must not also be given the steps to deploy."""
-    asked, joined = (len(re.findall(_AND, one)) for one in (text, query))
-    return asked < joined and bool(Question.parse(query).missing(set(terms(text))))
+def _asks_only_a_part(question: Question, query: str) -> bool:
+    """Whether the query joins topics that the question lacks, as "deploy and roll back" does."""
+    asked, joined = (len(re.findall(_AND, text)) for text in (question.text, query))
+    return asked < joined and bool(question.parse_other(query).missing(question.as_indexed))

@@ -5,7 +5,6 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 
-from pensieve.bank.files import digest
 from pensieve.bank.note import MODEL, Content, Note
 from pensieve.claims import cited_text
 from pensieve.errors import InputError, did_you_mean
@@ -25,6 +24,7 @@ RECORD_KEYS = (
     "sources",
     "source_tags",
     "structured",
+    "gaps",
 )
 FORGOTTEN = "(forgotten)"  # Stands in `sources` for a note whose very id has been erased.
 _MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
@@ -54,7 +54,9 @@ class Model(Record):
 
     @property
     def hand_edited(self) -> bool:
-        return is_hand_edited(self.content.body, self.content.meta.get("content_hash"))
+        body, recorded = self.content.body, self.content.meta.get("content_hash")
+        is_written = cited_text.generated_part(body) not in ("", PLACEHOLDER)
+        return is_written and cited_text.content_hash(body) != recorded
 
     def seen(self) -> set[str]:
         marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
@@ -108,16 +110,3 @@ def mark(note_id: str, note_hash: str) -> str:
 
 def seen_comment(marks: Iterable[str]) -> str:
     return f"<!-- pensieve:seen {''.join(sorted(set(marks)))} -->"
-
-
-def generated_part(body: str) -> str:
-    return re.sub(cited_text.KEEP, "", cited_text.without_seen(body)).strip()
-
-
-def content_hash(body: str) -> str:
-    """Of the generated text without white space, so that no keep block or formatter counts."""
-    return digest("".join(generated_part(body).split()))
-
-
-def is_hand_edited(body: str, recorded_hash: object) -> bool:
-    return generated_part(body) not in ("", PLACEHOLDER) and content_hash(body) != recorded_hash

@@ -79,11 +79,12 @@ def write(
         "engine": author,
         "refreshed_at": dates.now(),
         "definition_hash": made_from.definition_hash,
-        "content_hash": models.content_hash(text),
+        "content_hash": cited_text.content_hash(text),
         "stale_rule": watch_rule.CURRENT,
         "sources": [made_from.sources[name] for name in cited_ids(checked)],
         "source_tags": made_from.tag_sets,
         "structured": structured,
+        "gaps": list(gaps) if checked and gaps else None,
     }
     history.save(bank, model, text, models.seen_comment(made_from.seen), records)
 

@@ -7,6 +7,7 @@ from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
+from pensieve.claims import cited_text
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
@@ -71,7 +72,7 @@ def refresh(
         current = models.require(now, model_id)
         if not wanted():
             return "cancelled"
-        if models.content_hash(current.text) != models.content_hash(model.text):
+        if cited_text.content_hash(current.text) != cited_text.content_hash(model.text):
             raise WorkError("Its text was changed while it was being refreshed. That text is kept.")
         if _lost_a_source(now, sources):
             raise WorkError("A source was removed while it was being refreshed. Refresh it again.")

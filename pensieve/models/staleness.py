@@ -119,8 +119,9 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
     else:
         near = {*_watched(view, model, definition), *_linking_to(view, definition, cited)}
         notes = sorted(near, key=lambda note: note.id)
-    if "stale_rule" not in model.content.meta:  # It was written when only `.md` files were read.
-        notes = [note for note in notes if note.path.lower().endswith(".md")]
+    notes = [
+        note for note in notes if watch_rule.counts(model.content.meta["stale_rule"], note.path)
+    ]
     unseen = [note for note in notes if note.id not in cited and not _is_seen(view, note, seen)]
     for note in _quotable(view, model, unseen):
         yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
@@ -138,8 +139,7 @@ def _quotable(view: View, model: Model, notes: list[Note]) -> list[Note]:
 
 
 def _watched(view: View, model: Model, definition: Definition) -> Iterator[Note]:
-    recorded = str(model.content.meta.get("stale_rule"))
-    version = int(recorded) if recorded.isdecimal() else watch_rule.FIRST
+    version = model.content.meta["stale_rule"]
 
     def work_out() -> list[str]:
         texts = view.texts(definition.evidence_types)

@@ -22,15 +22,18 @@ class _Version(Record):
     headed: bool  # Whether a note with the whole query in one heading is watched, beyond `most`.
     level: bool  # Whether a block with several words ties with the last note whatever its title.
     absent: float  # What a word that no note holds weighs, beside the rarest one.
+    ending: str = ""  # What a file's name must end in, for it to count as new.
 
 
 # The first is strict because it judges files that were written without it: it must seldom call
 # new a note that their refresh rightly passed over.
 _VERSIONS = {
-    1: _Version(share=0.6, most=4, by_part=False, headed=False, level=False, absent=1.0),
+    1: _Version(
+        share=0.6, most=4, by_part=False, headed=False, level=False, absent=1.0, ending=".md"
+    ),
     2: _Version(share=0.5, most=16, by_part=True, headed=True, level=True, absent=0.3),
 }
-FIRST, CURRENT = 1, 2  # A file that names no version is judged by the first.
+CURRENT = 2
 
 _IGNORED = frozenset(
     """
@@ -49,9 +52,14 @@ _LEAST_WEIGHT = 0.1  # Of a word that every note holds.
 _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
-def watched(query: str, version: int, texts: Mapping[str, str], most: int = 0) -> list[str]:
+def counts(version: object, path: str) -> bool:
+    """Whether the rule that a model names takes notice of this file."""
+    return path.lower().endswith(_named(version).ending)
+
+
+def watched(query: str, version: object, texts: Mapping[str, str], most: int = 0) -> list[str]:
     """The ids of the notes that bear on `query`. A text's first line is its note's title."""
-    rule = _VERSIONS.get(version, _VERSIONS[CURRENT])
+    rule = _named(version)
     rule = rule._replace(most=most or rule.most)
     pieces = [query, *re.split(_BETWEEN_PARTS, query)] if rule.by_part else [query]
     folded = {name: _folded(text) for name, text in texts.items()}
@@ -59,6 +67,12 @@ def watched(query: str, version: int, texts: Mapping[str, str], most: int = 0) -
     for words in dict.fromkeys(map(_asked, pieces)):
         found.update(_best(words, folded, rule))
     return sorted(found)
+
+
+def _named(version: object) -> _Version:
+    return {str(number): rule for number, rule in _VERSIONS.items()}.get(
+        str(version), _VERSIONS[CURRENT]
+    )
 
 
 def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> list[str]:

@@ -206,7 +206,7 @@ def twins_of(view: View, title: str, body: str) -> list[Note]:
     def alike(one: str, other: str) -> bool:
         return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
 
-    ranker = Ranker(view, f"{title} {body[:300]}", ENTRY_TYPES, by_meaning=False)
+    ranker = Ranker(view, view.question(f"{title} {body[:300]}"), ENTRY_TYPES, by_meaning=False)
     near = (match.note for match in best_of_each_note(ranker.search(notes=3))[:3])
     return [
         note

@@ -59,7 +59,7 @@ def gather(
     """
     asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
-    whole = Ranker(view, " ".join(wanted), types)
+    whole = Ranker(view, view.question(" ".join(wanted)), types)
     ranked = whole.search(notes=weights.CANDIDATE_NOTES)
     search = _Search(whole, _subject(whole, asked.subject, ranked), asked.exclusions, urgent)
     found = [search.for_part(part) for part in asked.parts]
@@ -102,7 +102,9 @@ class _Search:
         ranker = self._ranker(part.searches[0])
         found = list(self._by_question(ranker))
         for text in part.searches[1:]:  # A scrap of a sentence has words, but little meaning.
-            found += self._by_question(Ranker(self._view, text, ranker.types, by_meaning=False))
+            found += self._by_question(
+                Ranker(self._view, self._view.question(text), ranker.types, by_meaning=False)
+            )
         for hint in part.hints:
             found += self._by_hint(hint, ranker)
         best: dict[tuple[str, int], _Candidate] = {}
@@ -120,7 +122,7 @@ class _Search:
     def _ranker(self, text: str) -> Ranker:
         if text == self._whole.question.text.strip():
             return self._whole
-        return Ranker(self._view, text, self._whole.types)
+        return Ranker(self._view, self._view.question(text), self._whole.types)
 
     def _candidates(self, ranker: Ranker) -> tuple[list[Match], list[Match]]:
         """Candidate passages of entries, and of facts. The newest notes are always included."""
@@ -162,7 +164,7 @@ class _Search:
 
     def _by_hint(self, hint: str, part: Ranker) -> Iterator[_Candidate]:
         """The evidence that one `look_for` word or phrase finds for a part."""
-        ranker = Ranker(self._view, hint, part.types, by_meaning=False)
+        ranker = Ranker(self._view, self._view.question(hint), part.types, by_meaning=False)
         if not ranker.query.present:
             return
         entries, facts = self._candidates(ranker)

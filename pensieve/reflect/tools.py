@@ -81,7 +81,11 @@ class Tools:
     def _search(self, query: str, types: Sequence[str]) -> object:
         self._spend()
         request = self._request
-        ranker = Ranker(self._view, query, [kind for kind in types if kind in request.types])
+        ranker = Ranker(
+            self._view,
+            self._view.question(query),
+            [kind for kind in types if kind in request.types],
+        )
         budget = request.generated_tokens if OBSERVATION in types else request.recall_tokens
         wanted = [(match.note, match.position) for match in ranker.search()[:_PASSAGES]]
         return self.show(within(self._view, wanted, budget, chunks=request.chunks))
@@ -91,6 +95,6 @@ class Tools:
         note, request = self._view.find(name), self._request
         if note is None or not request.may_cite(note):
             raise ToolRefused("There is no note with that id.")
-        best = Ranker(self._view, request.question, request.types).within(note)
+        best = Ranker(self._view, self._view.question(request.question), request.types).within(note)
         wanted = [*((note, match.position) for match in best), *all_of(self._view, note)]
         return self.show(within(self._view, wanted, request.recall_tokens, chunks=request.chunks))

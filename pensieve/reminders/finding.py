@@ -14,6 +14,7 @@ from pensieve.reminders import prompts
 from pensieve.routes import wrong
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
+from pensieve.text.question import Question
 
 if TYPE_CHECKING:
     from pensieve.code.concerns import Concern
@@ -40,7 +41,7 @@ def on_failure(view: View, output: str) -> list[Reminder]:
 
 
 def on_prompt(view: View, prompt: str) -> list[Reminder]:
-    requests = prompts.requests(prompt)
+    requests = list(map(view.question, prompts.requests(prompt)))
     found = _routed(view, requests)
     if not found or prompts.own_words(prompt) != prompt:
         found += _of_errors(view, prompt, has_failed=False)
@@ -61,7 +62,7 @@ def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
     return kept
 
 
-def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
+def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
     for request in requests:
         answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
         if answer:
@@ -70,7 +71,7 @@ def _routed(view: View, requests: Iterable[str]) -> list[Reminder]:
     return []
 
 
-def _searched(view: View, requests: Iterable[str]) -> list[Reminder]:
+def _searched(view: View, requests: Iterable[Question]) -> list[Reminder]:
     from pensieve.reminders import unasked
 
     for request in requests:

@@ -110,7 +110,8 @@ def wrong_answers(view: View) -> list[WrongAnswer]:
 
 def remove_wrong(view: View, question: str) -> list[WrongAnswer]:
     visible = _visible_marks(view)
-    chosen = [mark for mark in visible if same_question(question, mark.question) == 1]
+    asked = view.question(question)
+    chosen = [mark for mark in visible if same_question(asked, mark.question) == 1]
     if not chosen:
         hint = did_you_mean(question, [mark.question for mark in visible])
         raise InputError(f"No answer to {question!r} is marked wrong.{hint}")

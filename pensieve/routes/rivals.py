@@ -1,40 +1,38 @@
-"""Whether a learned route has been overtaken: another passage now answers its question better, or
-corrects it.
+"""Whether another passage now answers a learned route's question better, or corrects its answer.
 
 The verdict depends on the committed files alone, by words and never by embeddings, so every clone
-agrees. It is worked out once after the notes change, and then remembered.
+agrees. It is worked out once after the notes change, and then cached.
 """
 
 from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.routes import wrong
 from pensieve.routes.table import Route
 from pensieve.search import memo
 from pensieve.search.view import Place, View
 from pensieve.text.question import Question
 
 
-def is_overtaken(view: View, route: Route, note: Note, position: int, skip: set[Place]) -> bool:
+def is_overtaken(view: View, route: Route, note: Note, position: int) -> bool:
+    """Whether the route, which quotes the passage of `note` at `position`, has a rival."""
+    question = view.question(route.keywords[0])
+    skip = wrong.places(view, question)
     key = f"rivals {view.scope} {view.shows_retired} {route.row()} {sorted(skip)}"
-    return bool(memo.remembered(view, key, lambda: _rivals(view, route, note, position, skip)))
+    return bool(memo.remembered(view, key, lambda: _rivals(view, question, note, position, skip)))
 
 
-def is_bare(keyword: str) -> bool:
-    """Format 1 rows hold a question without its grammar, and do not say which passage answered."""
-    return keyword == Question.parse(keyword).keywords() or (
-        not keyword.isascii() and " " in keyword
-    )
-
-
-def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place]) -> list[str]:
+def _rivals(
+    view: View, question: Question, note: Note, position: int, skip: set[Place]
+) -> list[str]:
+    """The ids of the notes that beat or correct the passage."""
     from pensieve.facts import corrections, timeline
     from pensieve.formats import roles
-    from pensieve.select import choose, confidence, weights
+    from pensieve.select import choose, weights
     from pensieve.select.ranker import Ranker
 
-    ranker = Ranker(view, route.keywords[0], by_meaning=False, skip=skip, dated=False)
+    ranker = Ranker(view, question, by_meaning=False, skip=skip, dated=False)
     found = ranker.search(notes=2) + ranker.search(types=timeline.TYPES)
     matches = ranker.judge(m.place for m in found if m.role != roles.CLAIM)
-    is_vague = not route.heading and is_bare(route.keywords[0])
-    if is_vague or choose.conclusion(ranker, note):
+    if choose.conclusion(ranker, note):
         own = ranker.within(note)[:1]
     else:
         own = ranker.judge([(note.row, position)])
@@ -53,8 +51,6 @@ def _rivals(view: View, route: Route, note: Note, position: int, skip: set[Place
     if correction := corrections.newer_correction(ranker, own[0], matches):
         return [correction.note.id]
     leading = choose.if_any_relevant(ranker, matches)
-    margin = weights.OUTRANKS_A_VAGUE_ROW if is_vague else weights.ROUTE_OVERRIDE_FACTOR
-    if not leading or leading[0].score <= own[0].score * margin:
+    if not leading or leading[0].score <= own[0].score * weights.ROUTE_OVERRIDE_FACTOR:
         return []
-    is_sure = confidence.outcome(ranker, leading) == confidence.ANSWERED
-    return [leading[0].note.id] if is_sure or not is_vague else []
+    return [leading[0].note.id]

@@ -8,7 +8,7 @@ from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.routes import one_liners, rivals, table, wrong
+from pensieve.routes import one_liners, rivals, table
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text import sentences
@@ -97,8 +97,7 @@ def is_overtaken(view: View, row: CheckedRoute) -> bool:
     route, note = row.route, row.note
     if not route.holds_questions or route.slow or not note or note.type not in EVIDENCE_TYPES:
         return False
-    skip = wrong.places(view, route.keywords[0])
-    return rivals.is_overtaken(view, route, note, row.position, skip)
+    return rivals.is_overtaken(view, route, note, row.position)
 
 
 def anchor(note: Note, passage: Passage) -> str:

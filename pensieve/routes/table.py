@@ -132,7 +132,7 @@ def _unpaired(lines: Sequence[str]) -> list[int]:
 def _cut_off(lines: Sequence[str]) -> set[int]:
     """The learned rows beside such markers. The user's own may stand among them.
 
-    A row of ours names its passage or is marked. Format 1 rows are not, but one is next to the marker.
+    A row is ours if it names its passage or is marked. The one that touches the marker always is.
     """
     found = set()
     for marker in _unpaired(lines):
@@ -151,20 +151,42 @@ def split_keywords(text: str) -> tuple[str, ...]:
 
 
 def without(raw: str, line_numbers: Collection[int]) -> str:
-    """If a merge has broken up the learned rows, those that stay are made one block again."""
-    lines, gone = split_lines(raw), set(line_numbers)
-    if not _unpaired(lines):
-        return "".join(line for number, line in enumerate(lines, 1) if number not in gone)
+    """The text without these lines, `healed` if need be."""
+    lines = split_lines(raw)
+    if _is_one_block(lines):
+        return "".join(line for number, line in enumerate(lines, 1) if number not in line_numbers)
+    return healed(raw, line_numbers)
+
+
+def healed(raw: str, dropped: Collection[int] = ()) -> str:
+    """The text with one block of learned rows again, after a union merge has doubled its markers.
+
+    The block stands where the first one began. Any other line from among the rows follows it.
+    """
+    lines, end = split_lines(raw), line_end(raw)
+    if _is_one_block(lines):
+        return raw
     learned = [route for route in parse(raw) if route.learned]
-    kept = sorted((route for route in learned if route.line not in gone), key=lambda r: r.entry)
-    gone.update(route.line for route in learned)
-    for number, line in enumerate(lines, 1):
-        if line.strip() in (START, END):
-            gone.add(number)
-        if line.strip() == START and tuple(map(str.strip, lines[number : number + 2])) == HEADER:
+    kept = sorted((route for route in learned if route.line not in dropped), key=lambda r: r.entry)
+    gone = {*dropped, *(route.line for route in learned)}
+    markers = [at + 1 for at, line in enumerate(lines) if line.strip() in (START, END)]
+    gone.update(markers)
+    for number in markers:
+        if (
+            lines[number - 1].strip() == START
+            and tuple(map(str.strip, lines[number : number + 2])) == HEADER
+        ):
             gone.update((number + 1, number + 2))
-    own = "".join(line for number, line in enumerate(lines, 1) if number not in gone)
-    return _appended(own, [START, *HEADER, *dict.fromkeys(route.row() for route in kept), END])
+    block = [START, *HEADER, *dict.fromkeys(route.row() for route in kept), END]
+    rest = ["" if number in gone else line for number, line in enumerate(lines, 1)]
+    rest[markers[0] - 1] = "".join(line + end for line in block)
+    return "".join(rest)
+
+
+def _is_one_block(lines: Sequence[str]) -> bool:
+    """Whether there is nothing to heal: one pair of markers, or no whole pair at all."""
+    markers = [line for line in lines if line.strip() in (START, END)]
+    return len(markers) <= 2 or not learned_lines(lines)
 
 
 def with_learned(raw: str, route: Route) -> str:

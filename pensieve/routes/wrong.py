@@ -16,6 +16,7 @@ from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question
+from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
 FILE = "wrong-answers.jsonl"
@@ -48,7 +49,7 @@ def load(view: View) -> list[Mark]:
     return [mark for mark in in_force if view.scope.may_see(mark.scope)]
 
 
-def places(view: View, question: str) -> set[Place]:
+def places(view: View, question: Question) -> set[Place]:
     """The passages that are known not to answer this question, in this scope."""
     found: set[Place] = set()
     for mark in load(view):

@@ -17,6 +17,7 @@ from pensieve.record import Record
 from pensieve.search import index, schema
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
+from pensieve.text.question import Question
 
 _NAME_THEM = "`pensieve doctor`, with no filter, names them."
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
@@ -348,6 +349,10 @@ class View:
         query = f"""SELECT language, sum(notes) FROM {self._totals} n
                     WHERE language != 'english' AND {self._visible} GROUP BY language"""
         return dict(self._db.execute(query))
+
+    def question(self, text: str) -> Question:
+        """A question parsed for this bank: its words are stemmed in the notes' languages too."""
+        return Question.parse(text, self.languages())
 
     def has_any(self, types: Collection[str]) -> bool:
         query = f"SELECT 1 FROM notes n WHERE {_of_types(types)} AND {self._visible} LIMIT 1"

@@ -18,9 +18,8 @@ _SHORTEST_HALF = 3
 class SearchTerm(Record):
     """A term of the question that the bank holds, with its BM25 weights."""
 
-    forms: tuple[
-        tuple[str, float], ...
-    ]  # Spellings and synonyms between spaces, with their credit.
+    # Spellings and synonyms between spaces, with their credit.
+    forms: tuple[tuple[str, float], ...]
     passage_weight: float  # Scaled by its IDF among passages.
     note_weight: float  # Scaled by its IDF among notes.
 
@@ -28,14 +27,13 @@ class SearchTerm(Record):
 class Query:
     """A question's terms with their statistics, which count only the notes in scope."""
 
-    def __init__(self, view: View, text: str, types: Collection[str]) -> None:
+    def __init__(self, view: View, plain: Question, types: Collection[str]) -> None:
         self._view, self._types = view, types
         self._frequencies: dict[str, Frequency] = {}
         self.size = view.size(types)
-        plain = Question.parse(text, view.languages())
         found = self._with_respellings(self._with_joined_words(plain))
         found = [term for term in found if not self._spans_two_words(term, found)]
-        self.question = Question(text, tuple(map(self._weighted_for_coverage, found)))
+        self.question = plain._replace(terms=tuple(map(self._weighted_for_coverage, found)))
         self.search_terms = [
             self._search_term(term)
             for term in [*found, *self._characters(found)]
@@ -53,7 +51,7 @@ class Query:
         self.cover = cache(self.question.coverage)
         self.words_held = cache(self.question.words_held)
         self.known_words = self.words_held(self.known)  # How many of its words the bank holds.
-        self.key_forms = Question(text, self.question.key_terms).stems
+        self.key_forms = plain._replace(terms=self.question.key_terms).stems
 
     def frequency(self, form: str) -> Frequency:
         """How many passages and notes hold a term."""

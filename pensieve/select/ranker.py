@@ -12,6 +12,7 @@ from pensieve.select.query import Query
 from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
 from pensieve.text.dates import period_in
+from pensieve.text.question import Question
 
 if TYPE_CHECKING:
     from pensieve.search.vectors import Nearness
@@ -48,7 +49,7 @@ class Ranker:
     def __init__(
         self,
         view: View,
-        text: str,
+        question: Question,
         types: Collection[str] = EVIDENCE_TYPES,
         *,
         days: tuple[str, str] | None = None,
@@ -57,8 +58,9 @@ class Ranker:
         skip: Collection[Place] = (),
     ) -> None:
         self.view = view
-        self.query = Query(view, text, types)
-        self.question = self.query.question
+        self.asked, text = question, question.text
+        self.query = Query(view, question, types)
+        self.question = self.query.question  # The same, with its terms weighted for this bank.
         self.skip = skip  # Passages that are known not to answer.
         self.types, self._days = types, days
         self._period = period_in(text, date.today() if dated else None)

@@ -7,7 +7,6 @@ from functools import lru_cache
 from pensieve.record import Record
 from pensieve.select import weights
 from pensieve.text.question import Question
-from pensieve.text.terms import terms
 
 
 class _Cue(Record):
@@ -54,7 +53,7 @@ _KINDS = {
         "what 什么是", r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是"
     ),
 }
-_ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|的(?:步骤|流程)"
+_ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|(?<=的)(?:步骤|流程)"
 _QUESTION_WORD = r"\b(?:what|which|who|where|when|why|how)\b"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
@@ -69,52 +68,43 @@ class _Qualifiers(Record):
 
 
 def same_question(
-    asked: str, known: str, *, about: Collection[str] = (), in_answer: Collection[str] = ()
+    asked: Question, known: str, *, about: Collection[str] = (), in_answer: Collection[str] = ()
 ) -> float:
     """How nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
 
     `about` are the terms of the known answer's title and tags, and `in_answer` those of its text. A
     rewording may add such terms, or drop some of the known question's, but not much of both.
     """
-    if asked.casefold().strip("?？. ") == known.casefold().strip("?？. "):
+    if asked.text.casefold().strip("?？. ") == known.casefold().strip("?？. "):
         return 1.0
-    new, old = (Question.parse(re.sub(_ASKS_HOW, " ", text)) for text in (asked, known))
-    if not (new.terms and old.terms) or _conflict(_qualifiers(asked), _qualifiers(known)):
+    new, old = _without_how(asked), _without_how(asked.parse_other(known))
+    qualifiers = _qualifiers(new.text), _qualifiers(old.text)
+    if not (new.terms and old.terms) or _conflict(*qualifiers):
         return 0.0
-    asked_terms, known_terms = frozenset(terms(asked)), frozenset(terms(known))
-    familiar = known_terms.union(about)
-    if any(not term.credit(asked_terms) for term in old.names):
+    familiar = old.as_indexed.union(about)
+    if any(not term.credit(new.as_indexed) for term in old.names):
         return 0.0
-    if any(
-        not term.credit(known_terms if term.word[0].isdigit() else familiar) for term in new.names
-    ):
+    for name in new.names:
+        if not name.credit(old.as_indexed if name.word[0].isdigit() else familiar):
+            return 0.0
+    kept, covered = old.coverage(new.as_indexed), new.coverage(familiar)
+    if covered < 1 and _question_count(new.text) > _question_count(old.text):
         return 0.0
-    kept, covered = old.coverage(asked_terms), new.coverage(familiar)
-    if covered < 1 and _question_count(asked) > _question_count(known):
+    drops_a_word, adds_a_word = old.missing(new.as_indexed), new.missing(familiar)
+    kinds = {one.kind for one in qualifiers} - {""}
+    if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and drops_a_word):
         return 0.0
-    kinds = {_qualifiers(asked).kind, _qualifiers(known).kind} - {""}
-    if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and old.missing(asked_terms)):
-        return 0.0
-    if (
-        new.missing(familiar)
-        and old.missing(asked_terms)
-        and kept * covered < weights.REWORDING_MIN_PRODUCT
-    ):
+    if adds_a_word and drops_a_word and kept * covered < weights.REWORDING_MIN_PRODUCT:
         return 0.0
     if kept < weights.REWORDING_MIN_KEPT or covered < weights.REWORDING_MIN_KNOWN:
         return 0.0
     return (kept + covered) / 2 * 0.99
 
 
-def with_qualifiers_of(keywords: str, asked: str, answer: str) -> str:
-    """Keywords that were stored without their grammar, made fit to compare with `asked`.
-
-    They are given the question's own turning words, unless the answer has only the opposite ones.
-    """
-    wanted, given = _qualifiers(asked).sides, _qualifiers(answer).sides
-    if any((pair, 1 - side) in given and (pair, side) not in given for pair, side in wanted):
-        return keywords
-    return " ".join([keywords, *qualifier_words(asked)])
+def _without_how(question: Question) -> Question:
+    """The question without words such as "the steps to", which only ask how."""
+    words = set(re.findall(_ASKS_HOW, question.text))
+    return question._replace(terms=tuple(term for term in question.terms if term.word not in words))
 
 
 def asks_about_order(question: str) -> bool:

@@ -93,10 +93,8 @@ RELEVANT_COVERAGE_IN_HEADING, MIN_HEADING_MATCH = 0.2, 0.3  # For one word that 
 CANDIDATE_COSINE, RELEVANT_COSINE = 0.3, 0.5
 RELEVANCE_DEPTH = 5  # Nothing is shown unless one of this many best passages is relevant.
 READ_SCORE_RATIO = 0.35  # The score ratio from which a note is read.
-QUOTE_SCORE_RATIO, QUOTE_SCORE_RATIO_IF_ANSWERED = (
-    0.6,
-    0.75,
-)  # The score ratio from which a passage is quoted.
+# The score ratio from which a passage is quoted.
+QUOTE_SCORE_RATIO, QUOTE_SCORE_RATIO_IF_ANSWERED = 0.6, 0.75
 MAX_PASSAGES, MAX_PASSAGES_OFF_TOPIC = 8, 3  # Off topic: below MIN_BANK_COVERAGE.
 SAME_SECTION_PENALTY = 0.08  # For each better passage of the same section.
 MAX_KNOWN_CHARS, MAX_KNOWN_CHARS_IF_ANSWERED = 3000, 2000  # The length of Known Information.
@@ -113,13 +111,8 @@ REWORDING_MIN_KNOWN = 0.6  # The coverage of the rewording by the known question
 REWORDING_MIN_PRODUCT = 0.55  # Of those two, if the rewording both drops a word and adds one.
 KEYWORD_MIN_COVERAGE = 0.505  # The coverage that a row written by a person needs: more than half.
 OTHER_SUBJECT_WEIGHT = 2.0  # The weight there of an uncovered word that is another note's subject.
-ROUTE_OVERRIDE_FACTOR = (
-    1.05  # The factor by which another passage must win for a route to give way.
-)
-OUTRANKS_A_VAGUE_ROW = 1.25  # The same, for a route that does not say which passage answered.
-SLOW_NOTE_HEADING_MATCH, SLOW_NOTE_MIN_COVERAGE = (
-    0.45,
-    0.25,
-)  # The heading match and coverage that a slow note needs.
-
-# Notes about a file or a symbol. Chosen on the events of benchmarks/hooks.py.
+# The factor by which another passage must win for a route to give way.
+REWORDING_OVERRIDE_FACTOR = 1.25  # The same, for a passage of the routed note and a rewording.
+ROUTE_OVERRIDE_FACTOR = 1.05
+SLOW_NOTE_HEADING_MATCH = 0.45  # The heading match that a clue for a slow note needs.
+SLOW_NOTE_MIN_COVERAGE = 0.25

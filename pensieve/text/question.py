@@ -10,6 +10,7 @@ from pensieve.text import languages
 from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING, SYNONYMS
 from pensieve.text.prose import prose
 from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
+from pensieve.text.terms import terms as text_terms
 
 MAX_CHARS = 10_000
 _MAX_TERMS = 96
@@ -53,6 +54,8 @@ class Term(Record):
 class Question(Record):
     text: str
     terms: tuple[Term, ...]
+    languages: tuple[str, ...] = ()  # Those beside English that its words were stemmed in.
+    as_indexed: frozenset[str] = frozenset()  # The terms that the index would hold of its text.
 
     @classmethod
     def parse(cls, text: str, bank_languages: Collection[str] = ()) -> "Question":
@@ -70,7 +73,13 @@ class Question(Record):
                 new = _word_terms(word, others)
             for term in new:
                 found.setdefault(term.stem, term)
-        return cls(text, tuple(found.values())[:_MAX_TERMS])
+        return cls(
+            text, tuple(found.values())[:_MAX_TERMS], tuple(others), frozenset(text_terms(text))
+        )
+
+    def parse_other(self, text: str) -> "Question":
+        """Another text, parsed in the same languages so that the two can be compared."""
+        return Question.parse(text, self.languages)
 
     @property
     def stems(self) -> frozenset[str]:

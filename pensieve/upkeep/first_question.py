@@ -21,7 +21,7 @@ _ACTIVITY = re.compile(r"[A-Z][a-z]{2,}ing (?:a|an|the|up|your|with|from|to) ")
 def suggest(view: View) -> str | None:
     candidates = sorted(_candidates(view), key=lambda candidate: candidate[0])
     for _, question, note, heading in islice(candidates, _TRIES):
-        ranker = Ranker(view, question, ENTRY_TYPES, by_meaning=False)
+        ranker = Ranker(view, view.question(question), ENTRY_TYPES, by_meaning=False)
         for best in ranker.search(notes=1)[:1]:
             if best.note == note and ranker.passage(best).heading == heading:
                 return question

@@ -8,7 +8,7 @@ from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
 from pensieve.install.claude import live_routes, places, route_block
 from pensieve.install.plan import Plan, block_in
-from pensieve.routes import store
+from pensieve.routes import store, table
 from pensieve.routes.table import Route
 from pensieve.search import audience, graph_file
 from pensieve.search.index import IndexNotReady
@@ -63,7 +63,7 @@ def remove_blocks(plan: Plan) -> None:
     if auto_memory and not _committed_memory_setting(plan.project):
         plan.block(auto_memory, _AUTO_MARKERS, None)
     path = plan.project / WAND_MEMORY / store.FILE
-    plan.block(path, route_block.MARKERS, None, route_block.healed(plan.text(path), []))
+    plan.block(path, route_block.MARKERS, None, table.healed(plan.text(path)))
     plan.block(path.with_name(_ATTRIBUTES), _ATTRIBUTE_MARKERS, None)
 
 
@@ -105,7 +105,7 @@ def _add_guidance(plan: Plan, auto_memory: Path) -> None:
 def _add_routes(plan: Plan, view: View, folder: Path, routes: Sequence[Route]) -> None:
     path = folder / store.FILE
     copied = _shareable(view, path, [route for route in routes if route.file == store.FILE])
-    text = route_block.healed(plan.text(path), copied)
+    text = table.healed(plan.text(path))
     plan.block(path, route_block.MARKERS, route_block.body(text, copied), text)
 
 

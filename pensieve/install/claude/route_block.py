@@ -23,31 +23,6 @@ def body(raw: str, routes: Sequence[Route]) -> str:
         rows.pop()
 
 
-def healed(raw: str, routes: Sequence[Route]) -> str:
-    """One block again, after a union merge has doubled a marker or the whole of it.
-
-    Between the first marker and the last, what lies outside any pair moves below the block,
-    unless it is a copy of a route.
-    """
-    lines = files.split_lines(raw)
-    marked = [at for at, line in enumerate(lines) if line.strip() in MARKERS]
-    if len(marked) <= len(MARKERS):
-        return raw
-    first, last = marked[0], marked[-1]
-    if (lines[first].strip(), lines[last].strip()) != MARKERS:
-        return raw
-    paired = table.learned_lines(lines)
-    copies = {"", *table.HEADER, *(route.row() for route in routes)}
-    inside, outside = [], []
-    for at in range(first + 1, last):
-        if at in paired:
-            inside.append(lines[at])
-        elif at not in marked and lines[at].strip() not in copies:
-            outside.append(lines[at])
-    end = table.END + files.line_end(raw)
-    return "".join([*lines[: first + 1], *inside, end, *outside, *lines[last + 1 :]])
-
-
 def _added_by_hand(block: str) -> list[str]:
     """The lines of the block that are not in the form in which Pensieve writes a row."""
     block = conflicts.side(block)

@@ -1,0 +1,59 @@
+"""Older stored forms, converted as a file is loaded. No file is rewritten.
+
+Each migration takes a note's type, frontmatter and body, and returns the last two as the present
+version would have written them. It leaves anything else as it is. Add new ones at the end.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pensieve.bank.note import MODEL, OBSERVATION
+from pensieve.claims import cited_text
+
+Meta = dict[str, Any]
+
+_FILLER = r"(?ms)^## (?:Also on record|其他记录)[ \t]*\n.*?(?=^## |^\[\^\d+\]: |^<!-- pensieve:|\Z)"
+_GAP = r"(?m)^## (.+)\n\n_(?:No evidence was found|没有找到)[^\n]+_$"
+
+
+def apply(kind: str, meta: Meta, body: str) -> tuple[Meta, str]:
+    for for_kind, migration in _MIGRATIONS:
+        if kind == for_kind:
+            meta, body = migration(meta, body)
+    return meta, body
+
+
+def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:
+    """Models with no `stale_rule` listed unrelated notes under "Also on record"."""
+    if "stale_rule" in meta or not re.search(_FILLER, body):
+        return meta, body
+    new = cited_text.revised(re.sub(_FILLER, "", body), lambda citation: citation)
+    if not cited_text.read(new):
+        new = f"\nNo evidence was found for its question.\n{new}"
+    if meta.get("content_hash") == cited_text.content_hash(body):  # Nobody has edited it.
+        meta = meta | {"content_hash": cited_text.content_hash(new)}
+    return meta, new
+
+
+def _name_the_stale_rule(meta: Meta, body: str) -> tuple[Meta, str]:
+    """A model that names no staleness rule was written under the first."""
+    return {"stale_rule": "1"} | meta, body
+
+
+def _list_the_gaps(meta: Meta, body: str) -> tuple[Meta, str]:
+    """The parts of its question that a model found nothing for stood only in its text."""
+    return {"gaps": re.findall(_GAP, body)} | meta, body
+
+
+def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
+    """The extractive engine has always used the facts' own words, and did not say so."""
+    return {"verbatim": meta.get("engine") == "extractive"} | meta, body
+
+
+_MIGRATIONS: list[tuple[str, Callable[[Meta, str], tuple[Meta, str]]]] = [
+    (MODEL, _drop_filler),
+    (MODEL, _name_the_stale_rule),
+    (MODEL, _list_the_gaps),
+    (OBSERVATION, _mark_quoted_observations),
+]
