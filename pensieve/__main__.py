@@ -18,7 +18,7 @@ def main() -> None:
 
         hook.main(named_bank, arguments)
     if command in _QUERIES:
-        from pensieve.search.sweep import HeadStart
+        from pensieve.api.head_start import HeadStart
 
         # With embeddings, numpy would start a thread a core, which spin while the model loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

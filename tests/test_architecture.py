@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import json
 import subprocess
 import sys
@@ -39,15 +40,56 @@ def layer(path):
     return path.relative_to(REPO / "pensieve").parts[0]
 
 
+def name_of(path):
+    return ".".join(path.relative_to(REPO).with_suffix("").parts).removesuffix(".__init__")
+
+
+def imported_by(path):
+    """The package's modules that a file imports anywhere: at its top, in a function or for typing."""
+    known, found = set(map(name_of, MODULES)), set()
+    for node in nodes(path):
+        if isinstance(node, ast.Import):
+            found.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                whole = f"{node.module}.{alias.name}"
+                found.add(whole if whole in known else node.module)
+    return {name for name in found if name.startswith("pensieve.")}
+
+
+IMPORTS = {name_of(path): imported_by(path) for path in MODULES}
+LAYER_IMPORTS = [
+    (module, module.split(".")[1], other.split(".")[1])
+    for module, imported in IMPORTS.items()
+    for other in imported
+]
+
+
 def test_imports_point_down():
-    upward = [
-        (path.name, node.module)
-        for path in MODULES
-        for node in nodes(path)
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("pensieve.")
-        if LAYERS.index(node.module.split(".")[1]) > LAYERS.index(layer(path))
+    assert [(m, to) for m, own, to in LAYER_IMPORTS if LAYERS.index(to) > LAYERS.index(own)] == []
+
+
+def test_the_front_ends_call_the_api_and_nothing_below_it():
+    front_ends = ("cli", "integrations")
+    allowed = (*front_ends, "api", "errors", "record")
+    assert [
+        (m, to) for m, own, to in LAYER_IMPORTS if own in front_ends and to not in allowed
+    ] == []
+    in_front = (path for path in MODULES if layer(path) in front_ends)
+    reaching = [
+        p.name for p in in_front for node in nodes(p) if getattr(node, "attr", "") == "bank"
     ]
-    assert upward == []
+    assert reaching == []
+
+
+def test_there_are_no_import_circles():
+    assert list(graphlib.TopologicalSorter(IMPORTS).static_order())  # It raises on a circle.
+
+
+def test_no_caller_tests_an_engines_class():
+    calls = (node for path in MODULES for node in nodes(path) if isinstance(node, ast.Call))
+    tests = [ast.unparse(call) for call in calls if ast.unparse(call.func) == "isinstance"]
+    assert [test for test in tests if test.endswith("Engine)")] == []
 
 
 def test_there_is_one_kind_of_record():

@@ -11,7 +11,7 @@ from pensieve.api.context import Context
 from pensieve.bank import tombstones
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.note import EVIDENCE_TYPES, TYPES
-from pensieve.bank.scope import EVERYTHING, clean_tags
+from pensieve.bank.scope import clean_tags
 from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
 
@@ -133,7 +133,10 @@ class Pensieve:
             raise InputError("--remember and --no-learn contradict each other. Give one.")
 
         options = pipeline.Options(slow, learn, remember, wrong, engine)
-        return self._context.read(lambda view: pipeline.ask(view, question, options))
+        answer = self._context.read(lambda view: pipeline.ask(view, question, options))
+        if answer.learned or wrong:
+            self._context.routes_changed()
+        return answer
 
     def retain(
         self,
@@ -212,7 +215,6 @@ class Pensieve:
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
     ) -> Forgotten:
         """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
-        from pensieve.install.claude import memory_sync
         from pensieve.upkeep import forget
 
         if (id is None) == (not tags):
@@ -225,19 +227,15 @@ class Pensieve:
 
         context = self._context._replace(retired=True)
         if tags and context.scope is None:  # Like any filter, they replace the default scope.
-            context = context._replace(scope=EVERYTHING)
-        if dry_run:
-            return context.read(work)
-        result = context.write(work)
-        context.run(memory_sync.after_change)
-        return result
+            context = context.unscoped()
+        return context.read(work) if dry_run else context.change(work)
 
     def _sweep(self) -> None:
         """Remove what a merge has brought back of forgotten notes and removed routes."""
         if (self.path / tombstones.FILE).exists():
             from pensieve.upkeep import forget
 
-            self._context.write(forget.sweep)
+            self._context.change(forget.sweep)
 
     def consolidate(
         self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
@@ -275,7 +273,9 @@ class Pensieve:
         from pensieve.models import sync
 
         self._sweep()
-        return self._context.run(lambda bank: sync.sync(bank, choose(bank, engine)))
+        result = self._context.run(lambda bank: sync.sync(bank, choose(bank, engine)))
+        self._context.routes_changed()
+        return result
 
     def status(self) -> Status:
         from pensieve.upkeep.status import status
@@ -304,7 +304,7 @@ class Pensieve:
         """With `probe`, it also makes one small request to the chosen engine."""
         from pensieve.upkeep import doctor
 
-        act = self._context.read if dry_run else self._context.write
+        act = self._context.read if dry_run else self._context.change
         repairs = act(lambda view: doctor.repair(view, dry_run=dry_run)) if fix or dry_run else []
         return self._context.read(lambda view: doctor.diagnose(view, repairs, probe=probe))
 
@@ -312,7 +312,7 @@ class Pensieve:
         """Fetch the embedding model that suits the bank's language, switch it on, and embed."""
         from pensieve.upkeep import semantic
 
-        return self._context._replace(scope=EVERYTHING).read(semantic.install)
+        return self._context.unscoped().read(semantic.install)
 
     def uninstall_semantic(self) -> Semantic:
         """Switch embeddings off. The model stays in the user's cache, for other banks."""

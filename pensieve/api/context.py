@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from pensieve.bank import scope as scopes
-from pensieve.bank.folder import Bank
+from pensieve.bank.folder import Bank, Listener
+from pensieve.bank.git import git_root
 from pensieve.bank.scope import Scope
 from pensieve.errors import InputError, WorkError
 from pensieve.record import Record
@@ -20,6 +21,10 @@ class Context(Record):
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False
     hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
+
+    @classmethod
+    def find(cls, path: str | None, listener: Listener) -> "Context":
+        return cls(Bank.find(path, listener))
 
     def narrowed(self, tags: Iterable[str], match: str | None, where: str | None) -> "Context":
         """A filter replaces the default scope, but only ever narrows one that was asked for."""
@@ -58,6 +63,14 @@ class Context(Record):
     def shown_path(self, path: str) -> str:
         """A path from the project's root, as a terminal here would find it."""
         return self.bank.shown_path(path)
+
+    def path_in_repository(self, path: str) -> str:
+        """A path from the project's root, as one from the top of its git work tree."""
+        return (self.bank.project / path).relative_to(self.bank.top).as_posix()
+
+    @property
+    def is_in_git(self) -> bool:
+        return git_root(self.bank.project) is not None
 
     def shown_note_path(self, name: str) -> str:
         """The same for a note's `path`, which is from the bank's root."""
@@ -98,6 +111,21 @@ class Context(Record):
             return result
 
         return self.run(locked)
+
+    def change(self, work: Callable[[View], _T]) -> _T:
+        """Like `write`, for work that may change which routes are served."""
+        result = self.write(work)
+        self.routes_changed()
+        return result
+
+    def routes_changed(self) -> None:
+        """Bring the agent's copy of the routes up to date, if there is one."""
+        from pensieve.install.claude import memory_sync
+
+        self.run(memory_sync.after_change)
+
+    def unscoped(self) -> "Context":
+        return self._replace(scope=scopes.EVERYTHING)
 
     def _viewing(self, bank: Bank, work: Callable[[View], _T]) -> _T:
         scope = self.effective_scope(bank)

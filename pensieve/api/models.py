@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pensieve.api.context import Context
-from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError
 from pensieve.models import definition as definitions
 from pensieve.models import model as models
@@ -77,7 +76,7 @@ class Models:
         if settings.get("name", "") is None:
             raise InputError("A model needs a name, so it cannot be unset. Give it another.")
         self._context.write(lambda view: authoring.update(view, models.require(view, id), settings))
-        return Models(self._context._replace(scope=EVERYTHING)).show(id)
+        return Models(self._context.unscoped()).show(id)
 
     def refresh(
         self,

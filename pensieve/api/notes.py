@@ -48,7 +48,7 @@ class Notes:
         def add(view: View) -> str:
             return entries.add(view, type, title, body, cleaned, long_term=long_term)
 
-        return self._info(self._context.write(add))
+        return self._info(self._context.change(add))
 
     def list(
         self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
@@ -81,13 +81,13 @@ class Notes:
             entries.replace_body(view, note, body)
             return note.path
 
-        return self._info(self._context._replace(retired=True).write(edit))
+        return self._info(self._context._replace(retired=True).change(edit))
 
     def promote(self, id: str) -> NoteInfo:
         def promote(view: View) -> str:
             return entries.promote(view, targets.exactly(view, id))
 
-        return self._info(self._context.write(promote))
+        return self._info(self._context.change(promote))
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
         """Keep a note but leave it out of answers. `by` names the note that supersedes it."""
@@ -97,7 +97,7 @@ class Notes:
             entries.retire(view, note, None if by is None else targets.exactly(view, by))
             return note.path
 
-        return self._info(self._context._replace(retired=True).write(retire))
+        return self._info(self._context._replace(retired=True).change(retire))
 
     def _info(self, path: str) -> NoteInfo:
         def info(view: View) -> NoteInfo:

@@ -9,9 +9,8 @@ from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Claim
-from pensieve.engines import schemas
-from pensieve.engines.base import Tool, ToolRefused
-from pensieve.engines.llm import LlmEngine, TooManyRounds, claim_from, describe
+from pensieve.engines.base import Engine, Tool, ToolRefused, TooManyRounds
+from pensieve.engines.llm import claim_from, describe
 from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
@@ -22,7 +21,7 @@ from pensieve.text.sentences import squash
 _NOTE_TOKENS = 3000
 
 
-def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tuple[Answer, str]:
+def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[Answer, str]:
     """The answer, and the quote that its first line rests on."""
     shown: dict[str, Content] = {}
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
@@ -34,9 +33,7 @@ def explore(run: Exploration, engine: LlmEngine, slow_note: Note | None) -> tupl
             "clues": [line.text for line in (*clues, *points)],
         }
     try:
-        reply = engine.run(
-            "ask", data, schemas.BRIEFING, _tools(run, shown), rounds=run.budget.limits[CALL] + 3
-        )
+        reply = engine.explore(data, _tools(run, shown), run.budget.limits[CALL] + 3)
     except TooManyRounds as error:
         run.view.bank.warn(
             f"{error} This briefing was put together from the notes that it had read."

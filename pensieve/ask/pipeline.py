@@ -15,7 +15,7 @@ from pensieve.text.question import Question
 from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
-    from pensieve.engines.llm import LlmEngine
+    from pensieve.engines.base import Engine
 
 
 class Options(Record):
@@ -103,7 +103,7 @@ def _explore(
     hit: system1.RouteMatch | None,
     skip: set[Place],
     options: Options,
-    engine: "LlmEngine | None",
+    engine: "Engine | None",
 ) -> Answer:
     from pensieve.ask import learning, system2
     from pensieve.ask.exploration import Exploration
@@ -166,9 +166,8 @@ def _take_back(view: View, question: Question, options: Options) -> None:
         )
 
 
-def _llm(view: View, name: str) -> "LlmEngine | None":
+def _llm(view: View, name: str) -> "Engine | None":
     from pensieve.engines.choice import choose
-    from pensieve.engines.llm import LlmEngine
 
     engine = choose(view.bank, name).make(view.bank)
-    return engine if isinstance(engine, LlmEngine) else None
+    return engine if engine.can_read else None

@@ -31,6 +31,7 @@ ENDINGS = (".md", ".markdown", ".mdx", ".rst")
 EXACTLY, ON_A_SITE = "/", "//"
 # The info string of a code block that holds the original of extracted facts.
 CHUNK_FENCE = "original"
+WAIVER = "<!-- pensieve:ignore -->"  # On a line of a note: its citations of code are not checked.
 _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 

@@ -1,13 +1,14 @@
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.context import Context
-from pensieve.ask.answer import Answer, Line
+from pensieve.api.display import bullet, count
 from pensieve.cli.options import Filtered, Reader
 from pensieve.cli.output import Output, paragraphs, section, sourced
 from pensieve.cli.spec import Arg, Opt
-from pensieve.text.escape import bullet
-from pensieve.text.sentences import count
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Answer, Line
 
 _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new turned up)"}
 _UNCONFIRMED = (
@@ -52,12 +53,10 @@ def ask(
         _footer(answer),
         _learned(context, answer, asked),
     )
-    return Output(
-        answer, text, markdown=True, changed=context.bank if answer.learned or wrong else None
-    )
+    return Output(answer, text, markdown=True)
 
 
-def _known(context: Context, answer: Answer) -> str:
+def _known(context: Context, answer: "Answer") -> str:
     """A passage stands whole under its headings. A fact or a claim is an item of a list."""
     if answer.outcome == "unknown":
         return "## Known Information\n\nThe bank does not know."
@@ -76,7 +75,7 @@ def _known(context: Context, answer: Answer) -> str:
     return text
 
 
-def _path(context: Context, steps: Sequence[Line]) -> str:
+def _path(context: Context, steps: Sequence["Line"]) -> str:
     """Steps from two notes are not one procedure, so they get no numbers."""
     is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
     return section(
@@ -84,15 +83,15 @@ def _path(context: Context, steps: Sequence[Line]) -> str:
     )
 
 
-def _item(context: Context, line: Line) -> str:
+def _item(context: Context, line: "Line") -> str:
     return sourced(line.text, _place(context, line), line.label, line.heading)
 
 
-def _place(context: Context, line: Line) -> str | None:
+def _place(context: Context, line: "Line") -> str | None:
     return line.source if line.path is None else f"{context.shown_path(line.path)}:{line.line}"
 
 
-def _footer(answer: Answer) -> str:
+def _footer(answer: "Answer") -> str:
     spent = answer.spent
     costs = [count(spent.reads, "read"), count(spent.searches, "search", "searches")]
     if spent.llm_calls:
@@ -109,7 +108,7 @@ def _marked_wrong(context: Context) -> str:
     return f"_Marked the last answer as wrong._ `{listing}` lists such marks."
 
 
-def _learned(context: Context, answer: Answer, question: str) -> str:
+def _learned(context: Context, answer: "Answer", question: str) -> str:
     if answer.learned == "route":
         undo = context.command("ask", question, "--wrong")
         return f"_Learned a route: next time this is answered at once._ To undo it: `{undo}`"

@@ -1,12 +1,14 @@
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.display import count
 from pensieve.cli.options import DryRun, Engine, NewTags, Opened
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Opt
 from pensieve.errors import InputError
-from pensieve.notes.capture import Captured, Draft
-from pensieve.text.sentences import count
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Captured, Draft
 
 
 def capture(
@@ -34,13 +36,13 @@ def capture(
     return Output(result, text, markdown=True)
 
 
-def _shown(draft: Draft) -> str:
+def _shown(draft: "Draft") -> str:
     quotes = (f"> {quote.text} ({quote.role}, line {quote.line})" for quote in draft.quotes)
     place = f"`{draft.path}`" if draft.path else ""
     return paragraphs(f"## {draft.title} ({draft.type})", draft.text, *quotes, place)
 
 
-def _tally(result: Captured) -> str:
+def _tally(result: "Captured") -> str:
     if not result.drafts:
         return f"Nothing new to keep. Read by {result.engine}."
     drafts = f"{count(len(result.drafts), 'draft')}, by {result.engine}"

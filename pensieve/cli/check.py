@@ -1,17 +1,15 @@
 import os
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pensieve.bank.git import git_root
+from pensieve.api.display import WAIVER, count, fenced, one_line
 from pensieve.cli.options import DryRun, Found, Scoped
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
-from pensieve.code.drift import WAIVER
-from pensieve.code.file_history import Commit
 from pensieve.errors import one_of
-from pensieve.text.escape import fenced, one_line
-from pensieve.text.sentences import count
-from pensieve.upkeep.check import INFO, Finding
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Commit, Finding
 
 _PROBLEMS_FOUND = 1
 _UNPROBED = "`pensieve doctor --probe` sees whether it answers."
@@ -24,7 +22,7 @@ _HEADINGS = {
 
 def check(
     pensieve: Scoped,
-    bank: Found,
+    context: Found,
     staged: Annotated[bool, Opt("--staged", "Judge what is about to be committed.")] = False,
     since: Annotated[
         str | None, Opt("--since", "Also list the notes that cite files changed since then.", "REV")
@@ -37,16 +35,16 @@ def check(
     for notice in report.notices:
         say(f"Note: {notice}")
     if format == "github":
-        folder = bank.project.relative_to(bank.top)
         lines = [
-            _annotation(finding, (folder / finding.path).as_posix()) for finding in report.findings
+            _annotation(finding, context.path_in_repository(finding.path))
+            for finding in report.findings
         ]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
     if any(finding.kind == "code_drift" for finding in report.findings):
         say(f"Note: if a line is right as it stands, end it with {WAIVER}")
     # A folder that is not in git has no history to miss.
-    whole = not report.notices or git_root(bank.project) is None
+    whole = not report.notices or not context.is_in_git
     return Output(
         report,
         "\n".join([*lines, _tally(report.findings, whole=whole)]),
@@ -56,7 +54,6 @@ def check(
 
 def doctor(
     pensieve: Scoped,
-    bank: Found,
     fix: Annotated[bool, Opt("--fix", "Make the repairs that are safe.")] = False,
     dry_run: DryRun = False,
     probe: Annotated[
@@ -92,7 +89,6 @@ def doctor(
         text,
         markdown=True,
         exit_code=code,
-        changed=bank if found.repairs and not dry_run else None,
     )
 
 
@@ -109,11 +105,11 @@ def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "
     return Output(found, text or f"No note cites {found.path}.", markdown=True)
 
 
-def _commit(commit: Commit) -> str:
+def _commit(commit: "Commit") -> str:
     return paragraphs(f"{commit.subject} (`{commit.commit}`, {commit.date})", commit.text)
 
 
-def _kind(kind: str, findings: Sequence[Finding]) -> str:
+def _kind(kind: str, findings: Sequence["Finding"]) -> str:
     lines = [
         f"`{finding.path}:{finding.line}` {finding.message}"
         for finding in findings[:_SHOWN_OF_A_KIND]
@@ -123,19 +119,19 @@ def _kind(kind: str, findings: Sequence[Finding]) -> str:
     return section(_HEADINGS.get(kind, kind.replace("_", " ").capitalize()), lines)
 
 
-def _tally(findings: Sequence[Finding], *, whole: bool = True) -> str:
-    problems = sum(finding.severity != INFO for finding in findings)
+def _tally(findings: Sequence["Finding"], *, whole: bool = True) -> str:
+    problems = sum(finding.severity != "info" for finding in findings)
     if problems:
         return f"{count(problems, 'problem')} found."
     return "No problems found." if whole else "No problems found. Not everything could be checked."
 
 
-def _annotation(finding: Finding, path: str) -> str:
+def _annotation(finding: "Finding", path: str) -> str:
     def data(text: str) -> str:
         return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
     file = data(path).replace(":", "%3A").replace(",", "%2C")
-    level = "notice" if finding.severity == INFO else finding.severity
+    level = "notice" if finding.severity == "info" else finding.severity
     return (
         f"::{level} file={file},line={finding.line},title={finding.kind}::{data(finding.message)}"
     )

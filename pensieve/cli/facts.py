@@ -1,6 +1,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import inputs
+from pensieve.api.display import count, shorten
+from pensieve.api.inputs import read_input
 from pensieve.cli.ops import exit_code, report
 from pensieve.cli.options import (
     AllowSecret,
@@ -9,18 +12,14 @@ from pensieve.cli.options import (
     NewTags,
     Opened,
     Wait,
-    read_input,
 )
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
-from pensieve.text.sentences import count, shorten
 
 if TYPE_CHECKING:
-    from pensieve.facts.consolidate import Consolidation
-    from pensieve.facts.retain import Retained
-    from pensieve.models.erasure import ModelLoss
-    from pensieve.upkeep.forget import Forgotten
+    from pensieve.api.results import Consolidation, Forgotten, ModelLoss, Retained
+
 
 _BULK_BYTES = 256 << 20
 _MOST_NAMED = 10
@@ -66,24 +65,25 @@ def retain(
     engine: Engine = None,
 ) -> Output:
     """Store a fact, or a conversation given as a JSON list of messages."""
-    from pensieve.facts import json_input, records
-
     if bool(text) == (file is not None):
         raise InputError(
             "Give the text, or --file FILE, or - for standard input; one of the three."
         )
     source = "-" if text == ["-"] else file
     given = " ".join(text or ()) if source is None else read_input(source, _BULK_BYTES)
-    messages = json_input.as_messages(given)
+    messages = inputs.as_messages(given)
     in_lines = jsonl or (file or "").lower().endswith((".jsonl", ".ndjson"))
-    if not messages and (in_lines or json_input.holds_records(given)):
+    defaults = {"type": type, "at": at}
+    records = None
+    if not messages:
+        records = inputs.as_records(given, file or "input", tags or (), defaults, forced=in_lines)
+    if records is not None:
         if document_id is not None or replaces:
             raise InputError(
                 "Give each line its own `document_id` or `replaces`, not one flag for all."
             )
-        lines = records.from_json(given, file or "input", tags or (), {"type": type, "at": at})
         results = pensieve.retain_many(
-            dict(lines),
+            records,
             extract=extract,
             allow_secret=allow_secret,
             skip_forgotten=skip_forgotten is not False,

@@ -1,13 +1,16 @@
 import json
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import drawings
 from pensieve.cli.options import Filtered, Reader, Types
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
 from pensieve.errors import one_of
-from pensieve.search import graph as graphs
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Graph
 
 
 def graph(
@@ -16,9 +19,9 @@ def graph(
     types: Types = None,
 ) -> Output:
     """Print the graph of entries, models and their links."""
-    writers: dict[str, Callable[[graphs.Graph], str]] = {
-        "mermaid": graphs.mermaid,
-        "dot": graphs.dot,
+    writers: dict[str, Callable[[Graph], str]] = {
+        "mermaid": drawings.mermaid,
+        "dot": drawings.dot,
         "json": lambda found: json.dumps(found, default=vars, ensure_ascii=False, indent=2),
     }
     write = writers[one_of(format, writers, "--format")]
@@ -34,14 +37,7 @@ def view(
     no_open: Annotated[bool, Opt("--no-open", "Only write the page.")] = False,
 ) -> Output:
     """Browse the bank in one self-contained HTML page."""
-    from pensieve.page import document, output_file
-    from pensieve.search.audience import Audience
-
-    path = output_file.destination(context.bank, output)
-    html = context._replace(retired=True).read(
-        lambda view: document.render(Audience(view, str(path)).view)
-    )
-    output_file.write(path, html)
+    path = drawings.write_page(context, output)
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

@@ -1,14 +1,13 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.display import count
+from pensieve.api.installs import Installs
 from pensieve.cli.options import Dir, DryRun, Found, Opened
 from pensieve.cli.output import Console, Output
 from pensieve.cli.spec import Opt
-from pensieve.install import agents_md as agents_file
-from pensieve.install import git_hooks, workflow
-from pensieve.install.claude import setup
-from pensieve.install.plan import Plan
-from pensieve.text.sentences import count
-from pensieve.upkeep.setup import place
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Plan
 
 User = Annotated[bool, Opt("--user", "For all your projects, in ~/.claude.")]
 Local = Annotated[bool, Opt("--local", "Hooks for you alone, in .claude/settings.local.json.")]
@@ -18,21 +17,21 @@ def claude(
     dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
 ) -> Output:
     """Add the skill, the pensieve-wand agent and the hooks."""
-    return carry_out(setup.install(place(dir, Console(dir)), user=user, local=local), dry_run)
+    return carry_out(Installs.at(dir, Console(dir)).install_claude(user=user, local=local), dry_run)
 
 
 def git(
-    bank: Found,
+    context: Found,
     strict: Annotated[bool, Opt("--strict", "Block a commit when `check` finds problems.")] = False,
     sync: Annotated[bool, Opt("--sync", "Also run `pensieve sync` after each commit.")] = False,
     dry_run: DryRun = False,
 ) -> Output:
     """Add git hooks: check before a commit, re-index after a merge."""
-    return carry_out(git_hooks.install(bank, strict=strict, sync=sync), dry_run)
+    return carry_out(Installs(context).install_git(strict=strict, sync=sync), dry_run)
 
 
 def ci(
-    bank: Found,
+    context: Found,
     source: Annotated[
         str | None,
         Opt("--source", "What pip installs Pensieve from, such as a git+https URL.", "SPEC"),
@@ -40,12 +39,12 @@ def ci(
     dry_run: DryRun = False,
 ) -> Output:
     """Add a GitHub Actions workflow that checks and refreshes."""
-    return carry_out(workflow.install(bank, source), dry_run)
+    return carry_out(Installs(context).install_ci(source), dry_run)
 
 
-def agents_md(bank: Found, dry_run: DryRun = False) -> Output:
+def agents_md(context: Found, dry_run: DryRun = False) -> Output:
     """Add a short block to AGENTS.md, for other coding agents."""
-    return carry_out(agents_file.install(bank), dry_run)
+    return carry_out(Installs(context).install_agents_md(), dry_run)
 
 
 def semantic(pensieve: Opened) -> Output:
@@ -58,7 +57,7 @@ def semantic(pensieve: Opened) -> Output:
     return Output(result, f"Embeddings are on, by {result.model}. Embedded {embedded}.")
 
 
-def carry_out(plan: Plan, dry_run: bool) -> Output:
+def carry_out(plan: "Plan", dry_run: bool) -> Output:
     if not dry_run:
         plan.apply()
     changes = [{"path": str(change.path), "action": change.action} for change in plan.changes]

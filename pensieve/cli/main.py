@@ -36,10 +36,6 @@ def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> i
     code = _FAILED
     try:
         result = spec.call(function, values)
-        if result.changed:
-            from pensieve.install.claude import memory_sync
-
-            memory_sync.after_change(result.changed)
         output.show(result, as_json=as_json)
         return int(result.exit_code)
     except BrokenPipeError:

@@ -2,21 +2,18 @@ import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pensieve.api.client import Pensieve
-from pensieve.api.context import Context
-from pensieve.bank.scope import EVERYTHING
+from pensieve.api.display import bullet, count, describe, fenced
+from pensieve.api.inputs import read_json
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
-from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait, read_json
+from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
-from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.errors import InputError
-from pensieve.models.verdict import FRESH, describe
-from pensieve.text.escape import bullet, fenced
-from pensieve.text.sentences import count
 
 if TYPE_CHECKING:
-    from pensieve.models.refresh import RefreshPlan
+    from pensieve.api.results import RefreshPlan
+
 
 Id = Annotated[str, Arg("The model's id.", "ID")]
 Query = Annotated[str | None, Opt("--query", "The question that it keeps answered.", "QUESTION")]
@@ -24,7 +21,7 @@ Query = Annotated[str | None, Opt("--query", "The question that it keeps answere
 
 def create(
     pensieve: Opened,
-    bank: Found,
+    context: Found,
     settings: Settings,
     name: Annotated[
         str | None, Arg("Its name. With --preset, an optional prefix for their names.", "NAME")
@@ -54,7 +51,7 @@ def create(
         raise InputError(
             "Give a NAME and --query, or else --preset (which takes no --query or --id)."
         )
-    unfiltered = Pensieve(Context(bank, EVERYTHING))  # Its tags may lie outside the default scope.
+    unfiltered = Pensieve(context.unscoped())  # Its tags may lie outside the default scope.
     states = {model.id: model.state for model in unfiltered.models.list()}
     made = [
         {
@@ -67,7 +64,7 @@ def create(
     ]
     lines = [f"Created {', '.join(op.model for op in queued)}.", *ops.report(queued)]
     if queued[0].status != "failed":
-        command = Context(bank).command
+        command = context.command
         when = "" if wait else f" after `{command('ops', 'wait')}`"
         lines.append(f"Read it with `{command('model', 'show', queued[0].model)}`{when}.")
     return Output(
@@ -94,11 +91,11 @@ def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
     """Print a model and its freshness. It never calls an LLM."""
     model = pensieve.models.show(id)
     state = f"**{describe(model.state, model.reasons)}.**"
-    if model.state != FRESH:
+    if model.state != "fresh":
         latest = pensieve.operations.latest(model.id)
         if latest and latest.status == "failed" and latest.message:
             say(f"The last refresh failed: {latest.message}")
-        command = "brief" if model.engine == AGENT else "refresh"
+        command = "brief" if model.engine == "agent" else "refresh"
         state += f" Run `{context.command('model', command, model.id)}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
@@ -163,7 +160,7 @@ def refresh(
     lines = [*ops.report(queued), *(f"{name}: already fresh" for name in fresh)]
     text = "\n".join(lines)
     if not (queued or fresh):
-        all_fresh = all(model.state == FRESH for model in pensieve.models.list())
+        all_fresh = all(model.state == "fresh" for model in pensieve.models.list())
         text = "Every model is fresh." if all_fresh else "Nothing was refreshed."
     return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
 
@@ -195,7 +192,7 @@ def submit(
     if result.left_out:
         lines.append("Left out. To add them, mend them and submit the whole list again:")
         lines += [f"- {claim}" for claim in result.left_out]
-    if result.state != FRESH:
+    if result.state != "fresh":
         again = context.command("model", "brief", id)
         lines.append(f"To bring it up to date, start again from `{again}`.")
     return Output(result, "\n".join(lines))
@@ -268,7 +265,7 @@ def _filled_fields(record: object) -> dict[str, Any]:
 
 def _plan(plan: "RefreshPlan") -> str:
     if plan.would_refresh:
-        cost = ", at no cost" if plan.engine == EXTRACTIVE else ""
+        cost = ", at no cost" if plan.engine == "extractive" else ""
         size = f"about {plan.estimated_tokens:,} tokens of input"
         verdict = f"Would be refreshed by {plan.engine}: {size}{cost}."
     else:

@@ -3,8 +3,7 @@
 import json
 from typing import Annotated, Any
 
-from pensieve.bank import scope
-from pensieve.cli.options import read_json
+from pensieve.api.inputs import as_tag_groups, read_json
 from pensieve.cli.spec import Opt, Shared
 from pensieve.errors import InputError
 
@@ -90,7 +89,7 @@ def _groups(where: str | None, as_json: str | None) -> object:
     if where is not None and as_json is not None:
         raise InputError("--where and --tag-groups are two ways to say the same. Give one.")
     if where is not None:
-        return [scope.from_options(where=where).as_group()]
+        return as_tag_groups(where)
     try:
         return None if as_json is None else json.loads(as_json)
     except (ValueError, RecursionError) as error:

@@ -3,9 +3,8 @@ import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api.context import Context
-from pensieve.bank.folder import INCLUDED, Bank
-from pensieve.bank.scope import EVERYTHING
+from pensieve.api import editing
+from pensieve.api.inputs import read_input
 from pensieve.cli.options import (
     AllowSecret,
     Found,
@@ -14,23 +13,23 @@ from pensieve.cli.options import (
     Reader,
     Scoped,
     Types,
-    read_input,
 )
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
-from pensieve.notes import entries, targets
-from pensieve.search.view import View
 
 if TYPE_CHECKING:
     from pathlib import Path
+
+    from pensieve.api.results import NoteInfo
+
 
 Id = Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")]
 
 
 def add(
     pensieve: Opened,
-    bank: Found,
+    context: Found,
     type: Annotated[
         str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).", "TYPE")
     ],
@@ -43,7 +42,7 @@ def add(
     allow_secret: AllowSecret = False,
 ) -> Output:
     """Write a new entry."""
-    template, draft = entries.template(type), None
+    template, draft = editing.template(type), None
     if body is None and sys.stdin.isatty():
         draft = _edited(template)
         body = _filled_in(read_input(str(draft)))
@@ -59,9 +58,7 @@ def add(
         raise
     if draft:
         draft.unlink()
-    return Output(
-        note, f"Added {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
-    )
+    return Output(note, f"Added {note.id}\n  {context.shown_note_path(note.path)}")
 
 
 def list_(
@@ -76,7 +73,7 @@ def list_(
     docs = []
     for note in notes:
         line = f"`{note.id}`: {note.title}{_flags(note)}"
-        if note.id.startswith(INCLUDED):
+        if note.id.startswith("repo:"):
             docs.append(line)
         else:
             own.setdefault(note.type.replace("_", " ").capitalize(), []).append(line)
@@ -96,7 +93,7 @@ def show(pensieve: Scoped, id: Id) -> Output:
 
 def edit(
     pensieve: Opened,
-    bank: Found,
+    context: Found,
     id: Id,
     body: Annotated[
         str | None,
@@ -106,60 +103,38 @@ def edit(
 ) -> Output:
     """Open an entry in your editor, or replace its text."""
     if body is None:
-        note = _edit_in_place(bank, id)
+        note = editing.edit_in_place(context, id, _open_in_editor)
     else:
         text = read_input("-") if body == "-" else body
         note = pensieve.notes.edit(id, text, allow_secret=allow_secret)
-    return Output(
-        note, f"Edited {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
-    )
+    return Output(note, f"Edited {note.id}\n  {context.shown_note_path(note.path)}")
 
 
-def _edit_in_place(bank: Bank, id: str) -> entries.NoteInfo:
-    """The editor has the file itself, with no lock held, as if the user had opened it."""
-
-    def find(view: View) -> tuple[entries.NoteInfo, "Path"]:
-        note = targets.exactly(view, id)
-        return entries.info(note), entries.editable(view, note)
-
-    def read_back(view: View) -> entries.NoteInfo:
-        for problem in view.problems(
-            "invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_tags"
-        ):
-            if problem.path == before.path:
-                bank.warn(f"{bank.project_path(problem.path)}:{problem.line}: {problem.message}")
-        edited = (note for note in targets.with_id(view, before.id) if note.path == before.path)
-        return next(map(entries.info, edited), before)
-
-    before, path = Context(bank, retired=True).read(find)
+def _open_in_editor(path: "Path") -> None:
     if not (sys.stdin.isatty() or _chosen_editor()):
         raise InputError(
             "There is no terminal to edit in. Give the text with --body, or set $EDITOR."
         )
     _run_editor(str(path), f"The note is {path}.")
-    return Context(bank, EVERYTHING, retired=True).read(read_back)
 
 
-def promote(pensieve: Opened, bank: Found, id: Id) -> Output:
+def promote(pensieve: Opened, context: Found, id: Id) -> Output:
     """Move an entry out of short-term/. Its id stays the same."""
     note = pensieve.notes.promote(id)
-    return Output(
-        note, f"Promoted {note.id}\n  {Context(bank).shown_note_path(note.path)}", changed=bank
-    )
+    return Output(note, f"Promoted {note.id}\n  {context.shown_note_path(note.path)}")
 
 
 def retire(
     pensieve: Opened,
-    bank: Found,
     id: Id,
     by: Annotated[str | None, Opt("--by", "The note that supersedes it.", "ID")] = None,
 ) -> Output:
     """Keep an entry, but leave it out of answers."""
     note = pensieve.notes.retire(id, by=by)
-    return Output(note, f"Retired {note.id}. It shows only with --include-retired.", changed=bank)
+    return Output(note, f"Retired {note.id}. It shows only with --include-retired.")
 
 
-def _flags(note: entries.NoteInfo) -> str:
+def _flags(note: "NoteInfo") -> str:
     if note.retired:
         return " _(retired)_"
     if note.due:

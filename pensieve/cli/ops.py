@@ -7,7 +7,8 @@ from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import WorkError
 
 if TYPE_CHECKING:
-    from pensieve.models.operations import Operation
+    from pensieve.api.results import Operation
+
 
 Id = Annotated[str, Arg("The operation's id.", "ID")]
 

@@ -1,17 +1,12 @@
 """The flags that several commands share."""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.bank import files
-from pensieve.bank.config import ENGINES
-from pensieve.bank.folder import Bank
+from pensieve.api.display import ENGINES
 from pensieve.cli.output import Console
 from pensieve.cli.spec import Opt, Shared
-from pensieve.errors import InputError
 
 Dir = Annotated[str | None, Opt("--dir", "The bank.", "PATH", hidden=True)]
 Engine = Annotated[
@@ -26,15 +21,15 @@ NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
 
 
-def _bank(dir: Dir = None) -> Bank:
-    return Bank.find(dir, Console(dir))
+def _found(dir: Dir = None) -> Context:
+    return Context.find(dir, Console(dir))
 
 
-Found = Annotated[Bank, Shared(_bank)]
+Found = Annotated[Context, Shared(_found)]
 
 
 def _context(
-    bank: Found,
+    context: Found,
     tags: Annotated[
         list[str] | None, Opt("--tag", "Filter by this tag. Repeatable.", "TAG")
     ] = None,
@@ -45,7 +40,7 @@ def _context(
         str | None, Opt("--where", "Filter by an expression: 'a and (b or c) and not d'.", "EXPR")
     ] = None,
 ) -> Context:
-    return Context(bank).narrowed(tags or (), match, where)
+    return context.narrowed(tags or (), match, where)
 
 
 Filtered = Annotated[Context, Shared(_context)]
@@ -62,36 +57,10 @@ def _with_retired(
     return Pensieve(context._replace(retired=retired))
 
 
-def _opened(bank: Found) -> Pensieve:
-    return Pensieve(Context(bank))
+def _opened(context: Found) -> Pensieve:
+    return Pensieve(context)
 
 
 Scoped = Annotated[Pensieve, Shared(_scoped)]
 Reader = Annotated[Pensieve, Shared(_with_retired)]
 Opened = Annotated[Pensieve, Shared(_opened)]
-
-
-def read_input(name: str, limit: int = files.MAX_NOTE_BYTES) -> str:
-    """The text of a file, or of standard input for `-`."""
-    if name != "-" and Path(name).is_file():
-        return files.read(Path(name), limit).text
-    try:  # A pipe, as from process substitution, has no size to look at beforehand.
-        with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as stream:
-            data = stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    if len(data) > limit:
-        raise InputError(f"The input is larger than {limit >> 20} MiB. Split it.")
-    return files.decode(data, "standard input" if name == "-" else name).text
-
-
-def read_json(name: str) -> object:
-    import json
-
-    place = "standard input" if name == "-" else name
-    try:
-        return json.loads(read_input(name))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{place}:{error.lineno}: not valid JSON: {error.msg}.") from None
-    except RecursionError:
-        raise InputError(f"{place}: the JSON is nested too deeply.") from None

@@ -7,9 +7,8 @@ import sys
 import time
 from collections.abc import Iterable
 
-from pensieve.bank.folder import Bank, Listener
+from pensieve.api.display import Listener, bullet, opens_a_block, printable
 from pensieve.record import Record
-from pensieve.text.escape import bullet, opens_a_block, printable
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
 _BAR = 30
@@ -21,7 +20,6 @@ class Output(Record):
     text: str = ""
     markdown: bool = False
     exit_code: int = 0
-    changed: Bank | None = None  # The bank, if its routes may have changed.
 
 
 def show(output: Output, *, as_json: bool) -> None:

@@ -1,10 +1,12 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pensieve.ask.recall import Hit
+from pensieve.api.display import bullet, fenced
 from pensieve.cli.options import Reader, Types
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
-from pensieve.text.escape import bullet, fenced
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Hit
 
 
 def recall(
@@ -43,7 +45,7 @@ def recall(
     )
 
 
-def _hit(hit: Hit) -> str:
+def _hit(hit: "Hit") -> str:
     about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
     if hit.retired:
         about.append("retired")

@@ -1,12 +1,11 @@
 import json
 from typing import Annotated, Any
 
-from pensieve.cli.options import Engine, Reader, read_json
+from pensieve.api.display import count, describe, fenced
+from pensieve.api.inputs import read_json
+from pensieve.cli.options import Engine, Reader
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
-from pensieve.models.verdict import describe
-from pensieve.text.escape import fenced
-from pensieve.text.sentences import count
 
 
 def reflect(

@@ -1,11 +1,12 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api.context import Context
+from pensieve.api.display import bullet
 from pensieve.cli.options import Found, Opened, Scoped
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
-from pensieve.routes.by_hand import RouteInfo
-from pensieve.text.escape import bullet
+
+if TYPE_CHECKING:
+    from pensieve.api.results import RouteInfo
 
 _FAULTS = {
     "gone": "its entry is gone",
@@ -17,7 +18,6 @@ _FAULTS = {
 
 def add(
     pensieve: Opened,
-    bank: Found,
     keywords: Annotated[
         str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")
     ],
@@ -28,7 +28,7 @@ def add(
 ) -> Output:
     """Send questions with these keywords straight to an entry."""
     route = pensieve.routes.add(keywords, entry, one_liner)
-    return Output(route, f"Added the route {_line(route)}", markdown=True, changed=bank)
+    return Output(route, f"Added the route {_line(route)}", markdown=True)
 
 
 def list_(pensieve: Scoped) -> Output:
@@ -44,18 +44,17 @@ def list_(pensieve: Scoped) -> Output:
 
 def remove(
     pensieve: Opened,
-    bank: Found,
     name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")],
 ) -> Output:
     """Remove the routes that have a keyword, or lead to an entry."""
     routes = pensieve.routes.remove(name)
     text = "\n\n".join(f"Removed the route {_line(route)}" for route in routes)
-    return Output({"removed": routes}, text, markdown=True, changed=bank)
+    return Output({"removed": routes}, text, markdown=True)
 
 
 def slow(
     pensieve: Scoped,
-    bank: Found,
+    context: Found,
     topic: Annotated[str, Arg("A few words that questions on it will hold.", "TOPIC")],
     clues: Annotated[
         list[str] | None, Opt("--clue", "Something known so far. Repeatable.", "TEXT")
@@ -73,14 +72,12 @@ def slow(
     )
     return Output(
         route,
-        f"Started {Context(bank).shown_note_path(route.entry)}.md and its [slow] route.",
-        changed=bank,
+        f"Started {context.shown_note_path(route.entry)}.md and its [slow] route.",
     )
 
 
 def wrong(
     pensieve: Scoped,
-    bank: Found,
     remove: Annotated[
         str | None, Opt("--remove", "Take back the marks on this question.", "QUESTION")
     ] = None,
@@ -95,10 +92,10 @@ def wrong(
     text = "\n".join(lines) or "No answer is marked wrong."
     if remove is None:
         return Output({"wrong": marks}, text, markdown=True)
-    return Output({"removed": marks}, f"Took back:\n\n{text}", markdown=True, changed=bank)
+    return Output({"removed": marks}, f"Took back:\n\n{text}", markdown=True)
 
 
-def _line(route: RouteInfo) -> str:
+def _line(route: "RouteInfo") -> str:
     detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
     mark = "[slow] " if route.slow else ""
     target = f"`{route.entry}`{_under(route.scope)}"

@@ -30,10 +30,9 @@ def hook() -> Output:
     hook.main(None, [])
 
 
-def worker(bank: Found) -> Output:
+def worker(context: Found) -> Output:
     """Carry out the queued refreshes."""
-    from pensieve.api.context import Context
-    from pensieve.models.worker import drain
+    from pensieve.api import background
 
-    Context(bank).run(drain)
+    background.work_through_queue(context)
     return Output({})

@@ -1,20 +1,18 @@
 import shlex
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api.context import Context
-from pensieve.bank.config import Config
-from pensieve.bank.folder import Bank
+from pensieve.api import installs
+from pensieve.api.display import count
+from pensieve.api.installs import Installs
 from pensieve.cli.options import Dir, DryRun, Found
 from pensieve.cli.output import Console, Output, say
 from pensieve.cli.spec import Arg, Opt
-from pensieve.errors import InputError, one_of
-from pensieve.search import index as indexes
-from pensieve.text.sentences import count
+from pensieve.errors import one_of
 
 if TYPE_CHECKING:
-    from pensieve.upkeep.setup import Setup
+    from pensieve.api.results import Setup
+
 
 _NEXT = """
 Next:
@@ -30,17 +28,16 @@ def init(
     no_include: Annotated[bool, Opt("--no-include", "Start without the project's docs.")] = False,
 ) -> Output:
     """Start a bank, or adopt an existing folder. Safe to repeat."""
-    from pensieve.upkeep import setup
 
-    bank = setup.place(dir, Console(dir))
-    result = Context(bank).run(lambda found: setup.init(found, include=not no_include))
+    place = Installs.at(dir, Console(dir))
+    result = place.init(include=not no_include)
     opening = "Set up" if result.created else "Already set up:"
     lines = [f"{opening} {result.path} ({count(result.notes, 'note')}).", *_docs_found(result)]
     if result.copied or result.routes_imported:
         routes = count(result.routes_imported, "route")
         clues = count(len(result.copied), "slow note")
         lines.append(f"Imported {routes} and {clues}.")
-    if dir is None and bank.project in Path.cwd().parents:
+    if dir is None and place.is_above_working_folder:
         lines.append(
             "That bank lies above this folder. To give this folder its own, "
             "run `pensieve init --dir .pensieve`."
@@ -52,7 +49,7 @@ def init(
                 dir=f" --dir {shlex.quote(dir)}" if dir else "",
             )
         )
-    return Output(result, "\n".join(lines), changed=bank.reloaded())
+    return Output(result, "\n".join(lines))
 
 
 def _docs_found(result: "Setup") -> Iterator[str]:
@@ -76,10 +73,8 @@ def _some(names: list[str]) -> str:
 
 def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Copy notes in from the older store locations."""
-    from pensieve.upkeep import setup
 
-    bank = setup.place(dir, Console(dir))
-    result = Context(bank).run(lambda found: setup.migrate(found, dry_run=dry_run))
+    result = Installs.at(dir, Console(dir)).migrate(dry_run=dry_run)
     lines = [f"{'Would copy' if dry_run else 'Copied'} {name}" for name in result.copied]
     lines += [
         f"Left {name}: the bank has a different file of that name." for name in result.conflicts
@@ -89,7 +84,6 @@ def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
     return Output(
         result,
         "\n".join(lines) or "Nothing to copy.",
-        changed=bank if result.copied and not dry_run else None,
     )
 
 
@@ -97,31 +91,21 @@ def download(
     what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir: Dir = None
 ) -> Output:
     """Fetch the token vocabulary or the embedding model."""
-    from pensieve.engines import tokens
-    from pensieve.search import embedder
 
     what = one_of(what, ("tokenizer", "embeddings"), "What to download")
     say(f"Downloading the {what}…")
     if what == "tokenizer":
-        path, advice = tokens.download(), "Tokens are now counted with tiktoken."
+        path, advice = installs.download_tokenizer(), "Tokens are now counted with tiktoken."
     else:
-        try:
-            bank: Bank | None = Bank.find(dir, Console(dir))
-        except InputError:
-            bank = None
-        config = bank.config if bank else Config()
-        path = embedder.download(
-            config.semantic_model, bank.project if bank else None, Console().progress
-        )
-        advice = "" if config.semantic_enabled else "To use it, run `pensieve install semantic`."
+        path, is_on = installs.download_embeddings(dir, Console(dir))
+        advice = "" if is_on else "To use it, run `pensieve install semantic`."
     return Output({"path": str(path)}, f"Saved in {path}\n{advice}".rstrip())
 
 
 def index(
-    bank: Found, rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False
+    context: Found,
+    rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False,
 ) -> Output:
     """Warm the index now, which any command would do anyway."""
-    if rebuild:
-        indexes.discard(bank)
-    notes = Context(bank).read(lambda view: len(view.notes()))
+    notes = Installs(context).index(rebuild=rebuild)
     return Output({"notes": notes}, f"Indexed {count(notes, 'note')}.")

@@ -3,15 +3,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.context import Context
+from pensieve.api.display import count, describe, table
 from pensieve.cli.options import Filtered, Opened, Scoped
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Opt
-from pensieve.models.verdict import describe
-from pensieve.text.escape import table
-from pensieve.text.sentences import count
 
 if TYPE_CHECKING:
-    from pensieve.upkeep.status import Status
+    from pensieve.api.results import Status
+
 
 _BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.theme import Theme
 
-from pensieve.text.escape import printable
+from pensieve.api.display import printable
 
 _WIDEST = 110
 _SOURCE = r"(?m) \(`([^`*\n]+)`\)$"

@@ -1,17 +1,20 @@
 import signal
 import time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import background
 from pensieve.cli import facts, ops
 from pensieve.cli.options import Engine, Found, Opened
 from pensieve.cli.output import Output, say
 from pensieve.cli.spec import Opt
 from pensieve.errors import InputError, WorkError
-from pensieve.models.sync import Sync
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Sync
 
 
 def watch(
-    bank: Found,
+    context: Found,
     poll: Annotated[
         bool, Opt("--poll", "Look every second, where the file system sends no events.")
     ] = False,
@@ -21,20 +24,17 @@ def watch(
     engine: Engine = None,
 ) -> Output:
     """Consolidate and refresh as notes change, until stopped."""
-    from pensieve.engines.choice import choose
-    from pensieve.models.watcher import Watcher
 
     if not 0 < debounce <= 3600:
         raise InputError(
             f"--debounce must be more than 0 and at most 3600 seconds; got {debounce}."
         )
-    choose(bank.reloaded(), engine)
     passes, standing = 0, set[str]()
 
     def log(message: str) -> None:
         say(f"{time.strftime('%H:%M:%S')} {message}")
 
-    def on_pass(result: Sync) -> None:
+    def on_pass(result: "Sync") -> None:
         nonlocal passes, standing
         passes += 1
         waiting = _waiting(result)
@@ -46,13 +46,13 @@ def watch(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
-        Watcher(bank, engine, poll=poll, debounce=debounce).run(on_pass, log)
+        background.watch(context, engine, on_pass, log, poll=poll, debounce=debounce)
     except KeyboardInterrupt:
         log("Stopped")
     return Output({"passes": passes})
 
 
-def sync(pensieve: Opened, bank: Found, engine: Engine = None) -> Output:
+def sync(pensieve: Opened, engine: Engine = None) -> Output:
     """Consolidate, then refresh the stale auto-refresh models."""
     result = pensieve.sync(engine=engine)
     code = ops.exit_code(result.operations, empty_is_fine=True)
@@ -62,11 +62,10 @@ def sync(pensieve: Opened, bank: Found, engine: Engine = None) -> Output:
         result,
         "\n".join([*_actions(result), *_waiting(result)]) or "Nothing to do.",
         exit_code=code,
-        changed=bank,
     )
 
 
-def _actions(result: Sync) -> list[str]:
+def _actions(result: "Sync") -> list[str]:
     done = result.consolidation
     lines = [facts.describe(done)] if done and (done.changed or done.skipped) else []
     if result.error:
@@ -76,5 +75,5 @@ def _actions(result: Sync) -> list[str]:
     ]
 
 
-def _waiting(result: Sync) -> list[str]:
+def _waiting(result: "Sync") -> list[str]:
     return [f"{skipped.id}: put off: {skipped.reason}" for skipped in result.skipped]

@@ -21,7 +21,6 @@ from pensieve.record import Record
 if TYPE_CHECKING:
     from pensieve.code.mentions import Mentions
 
-WAIVER = "<!-- pensieve:ignore -->"
 _LARGEST_SOURCE = 8 << 20
 _SAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples?|samples?)_*/")
 

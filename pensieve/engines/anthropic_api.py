@@ -8,8 +8,8 @@ import httpx2
 
 from pensieve.engines import remote, replies, schemas, strict_schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
-from pensieve.engines.base import EngineError
-from pensieve.engines.llm import Job, LlmEngine, TooManyRounds
+from pensieve.engines.base import EngineError, TooManyRounds
+from pensieve.engines.llm import Job, LlmEngine
 
 _SERVER = remote.Server("The Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 _CACHE = {"type": "ephemeral"}

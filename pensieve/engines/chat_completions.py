@@ -5,10 +5,10 @@ from contextlib import closing
 
 from pensieve.bank.folder import Bank
 from pensieve.engines import remote, replies, schemas, strict_schemas
-from pensieve.engines.base import EngineError, Tool
+from pensieve.engines.base import EngineError, Tool, TooManyRounds
 from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
 from pensieve.engines.deadline import within
-from pensieve.engines.llm import Job, LlmEngine, TooManyRounds
+from pensieve.engines.llm import Job, LlmEngine
 from pensieve.record import Record
 
 _MODELS_NAMED = 8

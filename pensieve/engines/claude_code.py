@@ -16,8 +16,8 @@ from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
 from pensieve.engines import remote, schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
-from pensieve.engines.base import EngineError
-from pensieve.engines.llm import Job, LlmEngine, TooManyRounds, quoted
+from pensieve.engines.base import EngineError, TooManyRounds
+from pensieve.engines.llm import Job, LlmEngine, quoted
 from pensieve.record import Record
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")

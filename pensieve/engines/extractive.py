@@ -1,9 +1,11 @@
 """The built-in engine, which only quotes and needs no LLM."""
 
 import re
+from typing import NoReturn
 
 from pensieve.claims.cited_text import Claim, cite
 from pensieve.engines.base import CHUNK, EXTRACTIVE
+from pensieve.errors import InputError
 from pensieve.formats import fences
 from pensieve.text import sentences, speakers
 from pensieve.text.terms import content_terms
@@ -16,8 +18,20 @@ _FEWEST_TERMS = 3
 
 class ExtractiveEngine:
     name = EXTRACTIVE
+    can_read = False
     llm_calls = 0
     tokens = 0
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def probe(self) -> str:
+        return f"The {self.name} engine is built in."
+
+    def _needs_a_reader(self, *_: object, **__: object) -> NoReturn:
+        raise InputError("This needs an LLM engine. Choose one with --engine.")
+
+    relate = answer = structure = explore = draft_notes = _needs_a_reader
 
     def extract(self, chunk: str) -> list[Claim]:
         """A claim for each statement in `chunk`, with its speaker. Code and questions are skipped."""

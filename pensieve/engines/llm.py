@@ -14,7 +14,6 @@ from pensieve.engines import lookups, schemas
 from pensieve.engines.base import (
     CHUNK,
     Comparison,
-    EngineError,
     Relation,
     Source,
     Task,
@@ -27,14 +26,8 @@ from pensieve.record import Record
 from pensieve.text.escape import one_line
 
 _ROUNDS = 8
+_LONGEST_PROBE_SECONDS = 60  # Enough for a local server to load its model.
 _CALLS_A_ROUND = 8
-
-
-class TooManyRounds(EngineError):
-    """The model kept calling tools and never answered."""
-
-    def __init__(self, rounds: int) -> None:
-        super().__init__(f"The LLM was still calling tools after {rounds} rounds, and was stopped.")
 
 
 class Job(Record):
@@ -122,6 +115,7 @@ class LlmEngine(ABC):
     """Every job, for any protocol. A provider adds a name and `converse`."""
 
     name: str
+    can_read = True
     default_model = ""
 
     def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
@@ -172,6 +166,17 @@ class LlmEngine(ABC):
         reply = self.converse(job)
         schemas.validate(reply, schema)
         return reply
+
+    def probe(self) -> str:
+        self.timeout_seconds = min(self.timeout_seconds, _LONGEST_PROBE_SECONDS)
+        self.run("probe", {}, schemas.record(ready={"type": "boolean"}))
+        return f"The {self.name} engine answers, with {self.model}."
+
+    def explore(self, context: Mapping[str, object], tools: Sequence[Tool], rounds: int) -> Any:
+        return self.run("ask", context, schemas.BRIEFING, tools, rounds)
+
+    def draft_notes(self, messages: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
+        return list(self.run("capture", {"notes": messages}, schemas.DRAFTS)["notes"])
 
     def answer(self, task: Task) -> list[Claim]:
         config = self.config

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pensieve.bank.note import ENTRY_TYPES
 from pensieve.engines.base import EngineError
 from pensieve.errors import InputError
 
@@ -31,6 +32,16 @@ VERDICTS = record(
     verdicts=many(record(fact=_NUMBER, repeats=many(_NUMBER), replaces=many(_NUMBER)))
 )
 FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
+DRAFTS = record(
+    notes=many(
+        record(
+            type={"type": "string", "enum": list(ENTRY_TYPES)},
+            title=TEXT,
+            text=TEXT,
+            citations=many(record(id=TEXT, quote=TEXT)),
+        )
+    )
+)
 BRIEFING = record(
     outcome={"type": "string", "enum": ["answered", "partial", "unknown"]},
     known=_CITED,

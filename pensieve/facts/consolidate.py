@@ -156,11 +156,9 @@ class _Run:
     def _judged(self, batch: Sequence[Statement]) -> Sequence[Statement]:
         if self._choice.name == EXTRACTIVE:
             return batch
-        from pensieve.engines.llm import LlmEngine
         from pensieve.facts import judging
 
         engine = self._choice.make(self._view.bank, automatic=self._automatic)
-        assert isinstance(engine, LlmEngine)
         judged = judging.judge(self._view, engine, batch)
         self.llm_calls += engine.llm_calls
         self.tally["dropped"] += judged.dropped

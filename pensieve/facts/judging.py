@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from pensieve.engines.base import Comparison, Relation
-from pensieve.engines.llm import LlmEngine
+from pensieve.engines.base import Comparison, Engine, Relation
 from pensieve.facts import changes, timeline
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
@@ -19,7 +18,7 @@ class Judged(Record):
     dropped: int  # Ties that did not pass the check.
 
 
-def judge(view: View, engine: LlmEngine, new: Sequence[Statement]) -> Judged:
+def judge(view: View, engine: Engine, new: Sequence[Statement]) -> Judged:
     """Tie each new statement to the earlier ones that it repeats or replaces, in one engine call."""
     candidates = {}
     for statement in new:

@@ -1,1 +1,1 @@
-"""Pensieve inside other tools: Claude Code, git, CI, MCP and the browser."""
+"""Pensieve as a server for agents: Claude Code's hooks, and MCP."""

@@ -14,7 +14,6 @@ from pensieve import __version__
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.errors import PensieveError, did_you_mean
-from pensieve.install.claude import memory_sync
 
 _P = ParamSpec("_P")
 _INSTRUCTIONS = (
@@ -88,15 +87,13 @@ def build(context: Context) -> MCPServer[Any]:
         "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
     context = context.confined()
-    _offer_questions(server, context)
+    _offer_questions(server, Pensieve(context))
     _offer_writing(server, context)
     _offer_models(server, Pensieve(context))
     return server
 
 
-def _offer_questions(server: _Server, context: Context) -> None:
-    pensieve = Pensieve(context)
-
+def _offer_questions(server: _Server, pensieve: Pensieve) -> None:
     def within(tags: list[str] | None, match: str | None, where: str | None) -> Pensieve:
         return pensieve.scoped(tags or (), match=match, where=where)
 
@@ -114,10 +111,7 @@ def _offer_questions(server: _Server, context: Context) -> None:
         Free and fast. If the answer proves wrong, ask the same again with `wrong`: that passage is
         then never again given for this question.
         """
-        answer = within(tags, match, where).ask(question, learn=learn, wrong=wrong)
-        if answer.learned or wrong:
-            memory_sync.after_change(context.bank)
-        return vars(answer)
+        return vars(within(tags, match, where).ask(question, learn=learn, wrong=wrong))
 
     @server.offer()
     def recall(

@@ -11,7 +11,7 @@ from pensieve.claims import cited_text
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
-from pensieve.engines.llm import LlmEngine, describe
+from pensieve.engines.llm import describe
 from pensieve.errors import InputError, WorkError
 from pensieve.models import authoring, operations, reading, records, serving, staleness
 from pensieve.models import model as models
@@ -93,7 +93,7 @@ def refresh(
         done += f"; nothing found for {', '.join(result.gaps)}"
     if result.dropped:
         done += f", {result.dropped} dropped for bad citations"
-    if isinstance(engine, LlmEngine) and engine.warnings:
+    if engine.warnings:
         done += f". {' '.join(engine.warnings)}"
     return done
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
+from pensieve.bank.note import EVIDENCE_TYPES, id_of
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
-from pensieve.engines import schemas
 from pensieve.engines.choice import choose
-from pensieve.engines.llm import LlmEngine
 from pensieve.errors import InputError
 from pensieve.formats import rewrite
 from pensieve.notes import entries, transcript
@@ -30,16 +28,6 @@ _SAME_DRAFT = 0.6  # The overlap of terms at which two drafts are one.
 _QUOTE_CANDIDATES = 5
 _WITHHELD = "[credential withheld]"
 _KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"
-_SCHEMA = schemas.record(
-    notes=schemas.many(
-        schemas.record(
-            type={"type": "string", "enum": list(ENTRY_TYPES)},
-            title=schemas.TEXT,
-            text=schemas.TEXT,
-            citations=schemas.many(schemas.record(id=schemas.TEXT, quote=schemas.TEXT)),
-        )
-    )
-)
 
 
 class TranscriptQuote(Record):
@@ -74,7 +62,7 @@ def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
     """The LLM's drafts, less those that the transcript does not bear out. Nothing is written."""
     messages = _messages(path)
     engine = choose(bank, engine_name).make(bank)
-    if not isinstance(engine, LlmEngine):
+    if not engine.can_read:
         raise InputError(
             "`capture` needs an LLM, and the engine is the extractive one. Give --engine "
             "claude-code, anthropic or openai, or write the note with `pensieve note add`."
@@ -86,7 +74,7 @@ def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
             {"id": name, "role": message.role, "text": message.text}
             for name, message in part.items()
         ]
-        for item in engine.run("capture", {"notes": shown}, _SCHEMA)["notes"][:_DRAFTS_A_PART]:
+        for item in engine.draft_notes(shown)[:_DRAFTS_A_PART]:
             checked = _checked(item, part)
             if isinstance(checked, Draft):
                 result.drafts.append(checked)

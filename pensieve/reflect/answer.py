@@ -7,7 +7,6 @@ from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import fitting, tokens
 from pensieve.engines.base import Engine, Task
-from pensieve.engines.llm import LlmEngine
 from pensieve.facts import changes
 from pensieve.record import Record
 from pensieve.reflect import layers, summary
@@ -30,7 +29,7 @@ class Result(Record):
 
 
 def reflect(view: View, request: Request, engine: Engine) -> Result:
-    if not isinstance(engine, LlmEngine):
+    if not engine.can_read:
         return extracted(view, request)
     if not view.has_any(request.types):
         return Result([], {}, set())

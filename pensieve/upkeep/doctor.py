@@ -14,6 +14,7 @@ from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
+from pensieve.errors import PensieveError
 from pensieve.formats import frontmatter
 from pensieve.install.hook_places import HookPlaces
 from pensieve.notes import entries
@@ -67,13 +68,11 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
     ]
     choice, answer = choose(view.bank), None
     if probe:
-        from pensieve.engines import probe as probing
-
-        found = probing.probe(view.bank, choice)
-        answer = found.message
-        if not found.answers:
-            config = view.bank.project_path("config.toml")
-            findings.append(Finding("engine_silent", "", config, 1, WARNING, found.message))
+        try:
+            answer = choice.make(view.bank).probe()
+        except PensieveError as error:
+            answer, config = str(error), view.bank.project_path("config.toml")
+            findings.append(Finding("engine_silent", "", config, 1, WARNING, answer))
     return Diagnosis(findings, choice.name, tokens.counter_name(), repairs, answer)
 
 

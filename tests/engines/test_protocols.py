@@ -7,7 +7,6 @@ import pytest
 from pensieve import InputError, WorkError
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import choose
-from pensieve.engines.probe import probe
 from tests.loopback import (
     HANG,
     TRICKLE,
@@ -322,12 +321,11 @@ def test_a_models_name_comes_from_the_environment_or_the_config(bank, llm, monke
 
 
 def test_the_probe_says_whether_the_engine_answers(bank, llm):
-    opened = Bank(bank.root)
     llm.script = [says({"ready": True}), Failure(401)]
-    working, refused = probe(opened, choose(opened)), probe(opened, choose(opened))
-    assert (working.engine, working.answers) == (llm.engine, True)
-    assert working.model == llm.requests[0]["model"]
-    assert not refused.answers
-    assert "refused the credential" in refused.message
+    working, refused = bank.api.doctor(probe=True), bank.api.doctor(probe=True)
+    assert working.probe == f"The {llm.engine} engine answers, with {llm.requests[0]['model']}."
+    assert "engine_silent" in [finding.kind for finding in refused.findings]
+    assert "refused the credential" in refused.probe
     assert "widget" not in json.dumps(llm.requests)
-    assert probe(opened, choose(opened, "extractive")).answers
+    opened = Bank(bank.root)
+    assert "built in" in choose(opened, "extractive").make(opened).probe()

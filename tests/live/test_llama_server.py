@@ -15,10 +15,7 @@ import httpx2
 import pytest
 
 from pensieve import WorkError
-from pensieve.bank.folder import Bank
 from pensieve.claims import cited_text
-from pensieve.engines.choice import choose
-from pensieve.engines.probe import probe
 from tests.support import until
 
 GGUF = os.environ.get("PENSIEVE_TEST_GGUF")
@@ -85,10 +82,7 @@ def are_real(quotes):
 
 
 def test_the_probe(bank):
-    opened = Bank(bank.root)
-    result = probe(opened, choose(opened))
-    assert result.answers, result.message
-    assert result.model == os.path.basename(GGUF)
+    assert bank.api.doctor(probe=True).probe.endswith(f"answers, with {os.path.basename(GGUF)}.")
 
 
 def test_reflect(bank):

@@ -1,1 +1,1 @@
-"""Claude Code: installing into it, answering its hooks, and keeping its memory files in step."""
+"""Answering Claude Code's hook events."""

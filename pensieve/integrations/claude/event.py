@@ -1,11 +1,26 @@
 """One hook event, as Claude Code sends it. Most concern nobody, so this imports next to nothing."""
 
 import os
+import re
 
 WANDS = ("pensieve-wand", "pensieve:pensieve-wand")  # As installed, and as the plugin's.
 EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 SHELLS = ("Bash", "PowerShell")
 CATCH_UP = "--catch-up"  # How a hook runs itself in the background, for what it had no time for.
+_REPORTING = ("SubagentHandback", "StructuredOutput")  # How an agent answers. It is never denied.
+_TOOLS = {
+    "Read": "reads",
+    "NotebookRead": "reads",
+    "Grep": "searches",
+    "Glob": "searches",
+    "WebSearch": "searches",
+    "WebFetch": "reads",
+}
+# The shell is not a way round the budget.
+_COMMANDS = {
+    "searches": r"(?:git +)?grep|rg|ag|find|fd|pensieve +recall",
+    "reads": r"cat|head|tail|sed|less|pensieve +\w+ +show",
+}
 
 
 class Event:
@@ -27,6 +42,18 @@ class Event:
     @property
     def edited(self) -> str:
         return os.path.join(self.cwd, self.argument("file_path") or self.argument("notebook_path"))
+
+    @property
+    def cost(self) -> str | None:
+        """What the tool call counts as in the wand's budget: reads, searches, calls, or nothing."""
+        if self.tool in _REPORTING:
+            return None
+        if self.tool in _TOOLS:
+            return _TOOLS[self.tool]
+        for kind, names in _COMMANDS.items():
+            if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", self.argument("command")):
+                return kind
+        return "calls"
 
     @property
     def concerns_us(self) -> bool:

@@ -38,7 +38,7 @@ def _respond(named_bank: str | None) -> None:
     event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     if not event.concerns_us:
         return
-    from pensieve.search.sweep import HeadStart
+    from pensieve.api.head_start import HeadStart
 
     def send(reply: dict[str, str]) -> None:
         document = {"hookSpecificOutput": {"hookEventName": event.name, **reply}}
@@ -52,7 +52,7 @@ def _respond(named_bank: str | None) -> None:
 
 
 def _catch_up(named_bank: str | None) -> None:
-    from pensieve.integrations.claude import events
+    from pensieve.api.hook import catch_up
 
     gc.enable()
-    events.catch_up(named_bank)
+    catch_up(named_bank)

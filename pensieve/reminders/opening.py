@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from pensieve.api.client import Pensieve
-from pensieve.api.context import Context
 from pensieve.bank import templates
 from pensieve.install.claude import live_routes
-from pensieve.integrations.claude.context_text import QUOTED, Instructions
+from pensieve.models import model as models
+from pensieve.models import reading
+from pensieve.reminders.context_text import QUOTED, Instructions
 from pensieve.routes import store, table
 from pensieve.routes.table import Route
-from pensieve.search.index import IndexNotReady
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
@@ -18,29 +17,32 @@ _MODELS, _TOPICS = 6, 8
 _MODEL_CHARS, _TOPIC_CHARS = 100, 50
 
 
-def text(context: Context, *, for_wand: bool) -> str:
-    """The wand answers from the routing table. Claude needs only to know that there is one."""
-    if for_wand:
-        quoted = [*_models(context), *context.read(_table)]
-        return _within([f"{QUOTED}:", *quoted], _WAND_CHARS) if quoted else ""
+def for_wand(view: View) -> str:
+    """The models and the routing table, from which the wand answers."""
+    quoted = [*_models(view), *_table(view)]
+    return _within([f"{QUOTED}:", *quoted], _WAND_CHARS) if quoted else ""
+
+
+def for_agent(view: View | None) -> str:
+    """How to use the bank, and a sample of what it holds. With no view, only the former."""
     guidance = templates.render("claude/session-start.txt").strip()
-    try:
-        models, topics = _models(context), context.read(_topics)
-    except IndexNotReady:  # As in a fresh clone. The guidance needs no index.
+    if view is None:
         return guidance
-    quoted = models[:_MODELS]
-    if len(models) > _MODELS:
-        quoted.append(f"- {len(models) - _MODELS} more in `pensieve model list`")
-    quoted += topics
+    listed = _models(view)
+    quoted = listed[:_MODELS]
+    if len(listed) > _MODELS:
+        quoted.append(f"- {len(listed) - _MODELS} more in `pensieve model list`")
+    quoted += _topics(view)
     return "\n".join([guidance, f"{QUOTED}:", *quoted]) if quoted else guidance
 
 
-def _models(context: Context) -> list[str]:
-    return [
-        f"- model `{model.id}` ({model.state}): {shorten(model.source_query, _MODEL_CHARS)}"
-        for model in Pensieve(context).models.list()
-        if model.source_query
-    ]
+def _models(view: View) -> list[str]:
+    lines = []
+    for model in models.load_all(view):
+        if model.definition:
+            query = shorten(model.definition.source_query, _MODEL_CHARS)
+            lines.append(f"- model `{model.id}` ({reading.judged(view, model).state}): {query}")
+    return lines
 
 
 def _table(view: View) -> list[str]:

@@ -11,27 +11,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
+from pensieve.ask.budget import Budget, Refused
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
-from pensieve.integrations.claude.event import Event
 
 _KEPT_SECONDS = 7 * 86_400
 _ECHO_SECONDS = 10
-_REPORTING = ("SubagentHandback", "StructuredOutput")  # How an agent answers. It is never denied.
-_TOOLS = {
-    "Read": READ,
-    "NotebookRead": READ,
-    "Grep": SEARCH,
-    "Glob": SEARCH,
-    "WebSearch": SEARCH,
-    "WebFetch": READ,
-}
-# The shell is not a way round the budget.
-_COMMANDS = {
-    SEARCH: r"(?:git +)?grep|rg|ag|find|fd|pensieve +recall",
-    READ: r"cat|head|tail|sed|less|pensieve +\w+ +show",
-}
 
 Entry = dict[str, Any]
 
@@ -39,9 +24,8 @@ Entry = dict[str, Any]
 class Conversation:
     """A subagent has its own, since it sees nothing of its parent's."""
 
-    def __init__(self, bank: Bank, event: Event) -> None:
-        self._bank, self._event = bank, event
-        name = f"{event.text('session_id')}_{event.text('agent_id')}"
+    def __init__(self, bank: Bank, name: str) -> None:
+        self._bank = bank
         self._name = "conversations/" + re.sub("[^A-Za-z0-9-]", "_", name)[-150:]
         self._journal = Journal(bank, self._name)
 
@@ -60,10 +44,8 @@ class Conversation:
             return False
         return True
 
-    def is_echo(self) -> bool:
+    def is_echo(self, start: str, *, is_plugin: bool) -> bool:
         """Whether this start has been answered already, through the other installation."""
-        start = f"{self._event.name} {self._event.text('source')}"
-        is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
         recent = [
             entry["plugin"]
             for entry in self._add(start=start, plugin=is_plugin)
@@ -82,12 +64,9 @@ class Conversation:
     def new_budget(self) -> None:
         self._journal.add(budget=True)
 
-    def spend(self) -> str | None:
-        """Count the event's tool call, and return the reason if the budget refuses it."""
-        if self._event.tool in _REPORTING:
-            return None
-        call = self._event.text("tool_use_id") or os.urandom(6).hex()
-        kind = _kind(self._event.tool, self._event.argument("command"))
+    def spend(self, call: str, kind: str) -> str | None:
+        """Count a tool call of a kind that Budget knows. Returns the reason if it is refused."""
+        call = call or os.urandom(6).hex()
         earlier = _since("budget", self._add(spend=kind, call=call))
         spent = {entry["call"]: entry["spend"] for entry in earlier if "call" in entry}
         if call in spent:  # The other installation's hook has ruled on it.
@@ -117,12 +96,3 @@ def _since(mark: str, entries: list[Entry]) -> list[Entry]:
 
 def _said(entries: list[Entry]) -> set[str]:
     return {key for entry in _since("forget", entries) for key in entry.get("said", ())}
-
-
-def _kind(tool: str, command: str) -> str:
-    if tool in _TOOLS:
-        return _TOOLS[tool]
-    for kind, names in _COMMANDS.items():
-        if re.search(rf"(?:^|&&|;)\s*(?:{names})\s", command):
-            return kind
-    return CALL

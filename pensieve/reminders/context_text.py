@@ -10,7 +10,7 @@ from zlib import crc32
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
-from pensieve.integrations.claude.conversation import Conversation
+from pensieve.reminders.conversation import Conversation
 from pensieve.reminders.finding import Reminder
 from pensieve.text.escape import bullet, opens_a_block
 

@@ -1,7 +1,9 @@
 """Signs, in a conversation's latest turn, that something was learned. No LLM is asked."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pensieve.bank.gate import is_inside
@@ -19,7 +21,6 @@ _READING_PROGRAMS = "cat fd find grep head less ls rg sed tail tree wc which".sp
 _PREPARING_PROGRAMS = "cd echo export set sleep source .".split()
 _PENSIEVE = r"\bpensieve(?: +--dir[ =]\S+)? +"
 _NOT_RUN = r"(?i)(?!Exit code).*(?:permission|approval|want to proceed|\bhook\b)"
-_DID_NOT_KNOW = r"The bank does not know|\"outcome\": ?\"unknown\"|\b_?Unknown\b.* · System 2"
 _REFUSAL = (
     r"(?i)(?:no|nope)\b[,.!:;— -]+(?!problem|worries|thank|need|rush|that['’]?s (?:all|fine))"
 )
@@ -34,13 +35,16 @@ _CORRECTION = (
 )
 
 
-def unrecorded(steps: Sequence[Step], bank: Path) -> str | None:
-    """The sign, in words, if the latest turn shows one and the conversation wrote no note."""
+def unrecorded(steps: Sequence[Step], bank: Path, is_unknown: Callable[[str], bool]) -> str | None:
+    """The sign, in words, if the latest turn shows one and the conversation wrote no note.
+
+    `is_unknown` says whether the bank has no answer to a question.
+    """
     if any(isinstance(step, Call) and _writes_a_note(step, bank) for step in steps):
         return None
     prompts = [at for at, step in enumerate(steps) if _is_prompt(step)]
     turn = prompts[-1] if prompts else 0
-    return _mended(steps, turn) or _corrected(steps, turn) or _explored(steps, turn)
+    return _mended(steps, turn) or _corrected(steps, turn) or _explored(steps, turn, is_unknown)
 
 
 def _is_prompt(step: Step) -> bool:
@@ -119,15 +123,15 @@ def _is_correction(message: Message, said_before: str | None) -> bool:
     return re.search(_CORRECTION, opening) is not None
 
 
-def _explored(steps: Sequence[Step], turn: int) -> str | None:
+def _explored(steps: Sequence[Step], turn: int, is_unknown: Callable[[str], bool]) -> str | None:
     """The bank did not know, and the agent went and found out."""
     was_unknown = False
     looks = 0
     for step in steps[turn:]:
         if not isinstance(step, Call):
             continue
-        if re.search(_PENSIEVE + r"ask\b", step.command) or _is_our_tool(step, "ask"):
-            was_unknown = was_unknown or re.search(_DID_NOT_KNOW, step.output) is not None
+        if question := _question_asked(step):
+            was_unknown = was_unknown or is_unknown(question)
         elif was_unknown and step.tool in _DELEGATING_TOOLS:
             looks += _REAL_EXPLORATION
         elif was_unknown and _is_reading(step):
@@ -135,6 +139,16 @@ def _explored(steps: Sequence[Step], turn: int) -> str | None:
     if looks < _REAL_EXPLORATION:
         return None
     return "`pensieve ask` did not know something that you then looked into"
+
+
+def _question_asked(call: Call) -> str:
+    """The question, if the call is one of `ask`. In a command line, that is its longest argument."""
+    if _is_our_tool(call, "ask"):
+        return str(call.arguments.get("question") or "")
+    asking = re.search(_PENSIEVE + r"ask\b(.*)", call.command)
+    with suppress(ValueError):  # A quotation mark is not closed.
+        return max(shlex.split(asking[1]), key=len) if asking else ""
+    return ""
 
 
 def _is_reading(call: Call) -> bool:

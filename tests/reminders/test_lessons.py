@@ -1,6 +1,7 @@
 import pytest
 
-from pensieve.notes import lessons, transcript
+from pensieve.notes import transcript
+from pensieve.reminders import lessons
 from tests.transcripts import agent, called, ran, save, user
 
 FAILS = ran("cd api && pytest -x tests/a.py 2>&1", failed=True)
@@ -12,7 +13,7 @@ REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how,
 
 def sign(folder, *steps):
     path = save(folder, user("Go on."), *steps)
-    return lessons.unrecorded(transcript.read(path), folder / ".pensieve")
+    return lessons.unrecorded(transcript.read(path), folder / ".pensieve", "Who signs?".__eq__)
 
 
 @pytest.mark.parametrize(

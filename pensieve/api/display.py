@@ -1,0 +1,13 @@
+"""What a front end needs in order to show results: escaping, markdown, and the standard wordings."""
+
+from pensieve.bank.config import ENGINES
+from pensieve.bank.folder import Listener
+from pensieve.bank.note import WAIVER
+from pensieve.models.verdict import describe
+from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
+from pensieve.text.sentences import count, shorten
+
+__all__ = [
+    "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe", "fenced", "one_line",
+    "opens_a_block", "printable", "shorten", "table",
+]  # fmt: skip

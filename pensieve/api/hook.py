@@ -1,0 +1,94 @@
+"""What an agent's hooks can ask of a bank, within one conversation. Nothing here changes a note.
+
+A method raises IndexNotReady in place of waiting for much to be indexed.
+"""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pensieve.api.client import Pensieve
+from pensieve.api.context import Context
+from pensieve.bank.folder import NESTED, Bank, Listener
+from pensieve.bank.gate import is_inside
+from pensieve.reminders.conversation import Conversation
+from pensieve.search.index import IndexNotReady
+
+if TYPE_CHECKING:
+    from pensieve.reminders.finding import Reminder
+
+__all__ = ["Hooks", "IndexNotReady", "catch_up", "is_nested_run"]
+
+
+class _Silent(Listener):
+    def warn(self, message: str) -> None:
+        pass
+
+
+def is_nested_run() -> bool:
+    """Whether Pensieve itself started this agent. Its hooks must then do nothing."""
+    return bool(os.environ.get(NESTED))
+
+
+def catch_up(named_bank: str | None) -> None:
+    """Index the bank and sync the agent's memory files, however long it takes."""
+    from pensieve.install.claude import memory_sync
+
+    Context.find(named_bank, _Silent()).read(memory_sync.sync)
+
+
+class Hooks:
+    """Each `on_…` returns the text to give the agent, which is usually empty."""
+
+    def __init__(self, named_bank: str | None, cwd: str, conversation: str) -> None:
+        self._bank = Bank.find(named_bank, _Silent(), cwd=cwd)
+        self._context = Context(self._bank, hurried=True)
+        self.conversation = Conversation(self._bank, conversation)
+
+    def on_start(self, *, for_wand: bool) -> str:
+        from pensieve.reminders import opening
+
+        if for_wand:
+            return self._context.read(opening.for_wand)
+        try:
+            return self._context.read(opening.for_agent)
+        except IndexNotReady:  # As in a fresh clone. The guidance needs no index.
+            return opening.for_agent(None)
+
+    def on_prompt(self, prompt: str) -> str:
+        found = Pensieve(self._context).reminders.on_prompt(prompt)
+        return self._written(found, "what bears on this prompt")
+
+    def on_edit(self, path: str) -> str:
+        found = Pensieve(self._context).reminders.before_edit(path)
+        return self._written(found, f"what concerns {os.path.basename(path)}")
+
+    def on_failure(self, output: str) -> str:
+        found = Pensieve(self._context).reminders.on_failure(output)
+        return self._written(found, "this error has been seen before")
+
+    def on_stop(self, transcript: str) -> str:
+        from pensieve.reminders import nudge
+
+        def is_unknown(question: str) -> bool:
+            return self._context.read(lambda view: nudge.is_unknown(view, question))
+
+        return nudge.text(self._bank, Path(transcript), self.conversation, is_unknown)
+
+    def is_in_bank(self, path: str) -> bool:
+        return is_inside(path, self._bank.root)
+
+    def sync_memory_files(self) -> None:
+        from pensieve.install.claude import memory_sync
+
+        self._context.read(memory_sync.in_a_hurry)
+
+    def run_in_background(self, *arguments: str) -> None:
+        from pensieve.bank import processes
+
+        processes.detach(self._bank, *arguments)
+
+    def _written(self, found: list["Reminder"], subject: str) -> str:
+        from pensieve.reminders.context_text import ContextWriter
+
+        return ContextWriter(self._bank, self.conversation).write(found, subject)

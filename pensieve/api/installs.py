@@ -1,0 +1,87 @@
+"""Setting up: the bank itself, downloads, and plans for installing into other tools."""
+
+from pathlib import Path
+
+from pensieve.api.context import Context
+from pensieve.bank.config import Config
+from pensieve.bank.folder import Bank, Listener
+from pensieve.engines import tokens
+from pensieve.errors import InputError
+from pensieve.install import agents_md, git_hooks, workflow
+from pensieve.install.claude import setup as claude
+from pensieve.install.plan import Plan
+from pensieve.search import embedder, index
+from pensieve.upkeep import setup
+
+
+class Installs:
+    """Each `install_…` and `uninstall_…` returns a plan, and changes nothing until that is applied."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._bank = context, context.bank
+
+    @classmethod
+    def at(cls, path: str | None, listener: Listener) -> "Installs":
+        """For the bank that is there, or for the place where a new one belongs."""
+        return cls(Context(setup.place(path, listener)))
+
+    @property
+    def is_above_working_folder(self) -> bool:
+        return self._bank.project in Path.cwd().parents
+
+    def init(self, *, include: bool) -> setup.Setup:
+        result = self._context.run(lambda bank: setup.init(bank, include=include))
+        self._context.routes_changed()
+        return result
+
+    def migrate(self, *, dry_run: bool) -> setup.Setup:
+        result = self._context.run(lambda bank: setup.migrate(bank, dry_run=dry_run))
+        if result.copied and not dry_run:
+            self._context.routes_changed()
+        return result
+
+    def index(self, *, rebuild: bool) -> int:
+        """Bring the index up to date, and return the number of notes."""
+        if rebuild:
+            index.discard(self._bank)
+        return self._context.read(lambda view: len(view.notes()))
+
+    def install_claude(self, *, user: bool, local: bool) -> Plan:
+        return claude.install(self._bank, user=user, local=local)
+
+    def uninstall_claude(self, *, user: bool, local: bool) -> Plan:
+        return claude.uninstall(self._bank, user=user, local=local)
+
+    def install_git(self, *, strict: bool, sync: bool) -> Plan:
+        return git_hooks.install(self._bank, strict=strict, sync=sync)
+
+    def uninstall_git(self) -> Plan:
+        return git_hooks.uninstall(self._bank)
+
+    def install_ci(self, source: str | None) -> Plan:
+        return workflow.install(self._bank, source)
+
+    def uninstall_ci(self) -> Plan:
+        return workflow.uninstall(self._bank)
+
+    def install_agents_md(self) -> Plan:
+        return agents_md.install(self._bank)
+
+    def uninstall_agents_md(self) -> Plan:
+        return agents_md.uninstall(self._bank)
+
+
+def download_tokenizer() -> Path:
+    return tokens.download()
+
+
+def download_embeddings(path: str | None, listener: Listener) -> tuple[Path, bool]:
+    """Fetch the bank's embedding model, or the default one. Returns its folder, and if it is on."""
+    try:
+        bank: Bank | None = Bank.find(path, listener)
+    except InputError:
+        bank = None
+    config, project = (bank.config, bank.project) if bank else (Config(), None)
+    return embedder.download(
+        config.semantic_model, project, listener.progress
+    ), config.semantic_enabled

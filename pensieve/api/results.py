@@ -1,0 +1,26 @@
+"""The types of the results, for annotations. It loads every layer, so import it for typing only."""
+
+from pensieve.ask.answer import Answer, Line
+from pensieve.ask.recall import Hit
+from pensieve.code.file_history import Commit
+from pensieve.facts.consolidate import Consolidation
+from pensieve.facts.retain import Retained
+from pensieve.install.plan import Plan
+from pensieve.models.erasure import ModelLoss
+from pensieve.models.operations import Operation
+from pensieve.models.refresh import RefreshPlan
+from pensieve.models.sync import Sync
+from pensieve.notes.capture import Captured, Draft
+from pensieve.notes.entries import NoteInfo
+from pensieve.routes.by_hand import RouteInfo
+from pensieve.search.graph import Graph
+from pensieve.upkeep.check import Finding
+from pensieve.upkeep.forget import Forgotten
+from pensieve.upkeep.setup import Setup
+from pensieve.upkeep.status import Status
+
+__all__ = [
+    "Answer", "Captured", "Commit", "Consolidation", "Draft", "Finding", "Forgotten", "Graph",
+    "Hit", "Line", "ModelLoss", "NoteInfo", "Operation", "Plan", "RefreshPlan", "Retained",
+    "RouteInfo", "Setup", "Status", "Sync",
+]  # fmt: skip
