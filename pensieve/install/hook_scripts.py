@@ -17,6 +17,7 @@ from pensieve.install.plan import Change, Plan
 _OUR_SHEBANG = "#!/bin/sh\n# Written by `pensieve install git`.\n"
 _SHELL_SHEBANG = re.compile(r"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
 _ASIDE = ".before-pensieve"
+_RENAMING_CHAIN = f'exec "$0{_ASIDE}" "$@"\n'  # The earlier form, which hooks still hold.
 
 
 def put(plan: Plan, path: Path, block: str, *, run_by_shell: bool = False) -> None:
@@ -62,6 +63,10 @@ def take_out(plan: Plan, path: Path) -> None:
 
 
 def _rewrite_ours(plan: Plan, path: Path, block: str, chain: str) -> None:
+    if chain == _RENAMING_CHAIN and os.path.lexists(_renamed(path)):
+        name = path.name.partition(".")[0]
+        _move_aside(plan, _renamed(path), _aside(path, name))
+        chain = _chain(name)
     new = _OUR_SHEBANG + block + chain
     if new != text_of(path) or not os.access(path, os.X_OK):
         plan.changes.append(Change(path, plan.read(path), new, executable=True))
@@ -81,7 +86,7 @@ def _own_text(path: Path) -> str:
 
 
 def _is_ours(rest: str) -> bool:
-    chains = ("", _chain(_chained_name(rest)))
+    chains = ("", _RENAMING_CHAIN, _chain(_chained_name(rest)))
     return any(rest == _OUR_SHEBANG + chain for chain in chains)
 
 

@@ -43,6 +43,12 @@ def remove(text: str, place: Place) -> str:
     return text[: opening + 1] + text[members[0].end :]
 
 
+def replace(text: str, place: Place, value: str) -> str:
+    members = _members(text, _locate(text, place[:-1]))
+    member = members[_position(members, place[-1])]
+    return text[: member.value_start] + json.dumps(value) + text[member.end :]
+
+
 def is_ours_and_empty(text: str, place: Place) -> bool:
     return re.match(r"[\[{]\r?\n[ \t]*[\]}]", text[_locate(text, place) :]) is not None
 

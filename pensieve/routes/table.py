@@ -168,15 +168,13 @@ def healed(raw: str, dropped: Collection[int] = ()) -> str:
         return raw
     learned = [route for route in parse(raw) if route.learned]
     kept = sorted((route for route in learned if route.line not in dropped), key=lambda r: r.entry)
-    gone = {*dropped, *(route.line for route in learned)}
+    rows = {route.row() for route in learned}
     markers = [at + 1 for at, line in enumerate(lines) if line.strip() in (START, END)]
-    gone.update(markers)
-    for number in markers:
-        if (
-            lines[number - 1].strip() == START
-            and tuple(map(str.strip, lines[number : number + 2])) == HEADER
-        ):
-            gone.update((number + 1, number + 2))
+    gone = {*dropped, *markers, *(route.line for route in parse(raw) if route.row() in rows)}
+    for number in range(1, len(lines)):
+        is_header = tuple(map(str.strip, lines[number - 1 : number + 1])) == HEADER
+        if is_header and number + 2 in gone:
+            gone.update((number, number + 1))
     block = [START, *HEADER, *dict.fromkeys(route.row() for route in kept), END]
     rest = ["" if number in gone else line for number, line in enumerate(lines, 1)]
     rest[markers[0] - 1] = "".join(line + end for line in block)

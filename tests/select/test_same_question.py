@@ -1,6 +1,7 @@
 import pytest
 
 from pensieve.select.same_question import same_question
+from pensieve.text.question import Question
 
 
 @pytest.mark.parametrize(
@@ -13,8 +14,8 @@ from pensieve.select.same_question import same_question
     ],
 )
 def test_a_rewording_is_the_same(one, other):
-    assert same_question(one, other)
-    assert same_question(other, one)
+    assert same_question(Question.parse(one), other)
+    assert same_question(Question.parse(other), one)
 
 
 @pytest.mark.parametrize(
@@ -33,5 +34,5 @@ def test_a_rewording_is_the_same(one, other):
     ],
 )
 def test_a_word_that_turns_the_meaning_makes_another_question(one, other):
-    assert not same_question(one, other)
-    assert not same_question(other, one)
+    assert not same_question(Question.parse(one), other)
+    assert not same_question(Question.parse(other), one)

@@ -14,6 +14,7 @@ from pensieve.search.view import Frequency
 from pensieve.select import score, weights
 from pensieve.select.query import Query
 from pensieve.select.weights import Signals
+from pensieve.text.question import Question
 
 LENGTH = 10  # Of an average passage or note, in spaces.
 
@@ -28,7 +29,7 @@ def query(text="kiln glaze", **counts):
         spellings=lambda start: [],
         frequency=lambda term, types: Frequency(counts.get(term, 0), counts.get(term, 0)),
     )
-    return Query(view, text, ())
+    return Query(view, Question.parse(text), ())
 
 
 def signals(body, *, asked=None, heading="", title="", role="", length=LENGTH):

@@ -15,6 +15,7 @@ from pensieve.search.view import open_view
 
 _NEW_FILE = "{\n}\n"
 _MEND = "Mend it first; nothing was changed."
+_EARLIER_MATCHERS = {"SubagentStart": "pensieve-wand"}  # Any other is the user's own choice.
 _NUDGE_NOTICE = (
     "When a conversation shows a lesson and no note was written, Claude is asked once to record "
     "it. To turn that off, set `nudge = false` under `[capture]` in the bank's config.toml."
@@ -88,7 +89,7 @@ def _ours(groups: list[Any]) -> list[tuple[int, int]]:
 
 
 def _with_hooks(text: str, path: Path) -> str:
-    """Add the hooks that are missing."""
+    """Add the hooks that are missing, and bring those of an earlier version up to date."""
     text = text if text.strip() else _NEW_FILE
     if "hooks" not in _parsed(text, path):
         text = json_text.append(text, [], "hooks", {})
@@ -98,6 +99,10 @@ def _with_hooks(text: str, path: Path) -> str:
         groups = _parsed(text, path)["hooks"][event]
         if not _ours(groups):
             text = json_text.append(text, ["hooks", event], None, group)
+        for outer, _ in _ours(groups):
+            is_earlier = groups[outer].get("matcher", "") == _EARLIER_MATCHERS.get(event)
+            if is_earlier and len(groups[outer]["hooks"]) == 1:
+                text = json_text.replace(text, ["hooks", event, outer, "matcher"], group["matcher"])
     return text
 
 
