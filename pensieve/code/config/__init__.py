@@ -1,0 +1,1 @@
+"""Keys in TOML, JSON and YAML files."""

@@ -1,0 +1,116 @@
+"""Find a named definition in a file's text, and hash it. Importing this loads no parser."""
+
+from hashlib import sha256
+from pathlib import PurePosixPath
+
+from pensieve.code.parsed import ParsedFile, ParseError
+from pensieve.code.syntax.languages import language_of
+from pensieve.record import Record
+
+MISSING = "missing"
+AMBIGUOUS = "ambiguous"
+UNPARSABLE = "unparsable"
+UNSUPPORTED = "unsupported"
+
+_CONFIG_FORMATS = {
+    ".toml": "toml",
+    ".json": "json",
+    ".jsonc": "json",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+}
+
+
+class Definition(Record):
+    name: str  # Full and dotted.
+    digest: str
+    spans: tuple[tuple[int, int], ...]  # First and last lines, counted from 1.
+
+
+class Unresolved(Record):
+    reason: str
+    candidates: tuple[str, ...] = ()  # The full names that an ambiguous symbol fits.
+
+
+class Outline:
+    """The definitions of one file. Each is hashed only when it is asked for."""
+
+    def __init__(self, file: ParsedFile | Unresolved) -> None:
+        self._file = file
+
+    def names(self) -> list[str]:
+        """The full names of all definitions, in the file's order."""
+        return [] if isinstance(self._file, Unresolved) else self._file.names()
+
+    def find(self, symbol: str) -> Definition | Unresolved:
+        """The definition that `symbol` names, or the reason why there is none."""
+        if isinstance(self._file, Unresolved):
+            return self._file
+        try:
+            for spelling in self._file.spellings(symbol):
+                if found := _match(self._file, spelling):
+                    return found
+        except ParseError:
+            return Unresolved(UNPARSABLE)
+        return Unresolved(UNPARSABLE if self._file.has_errors else MISSING)
+
+
+def is_supported(path: str) -> bool:
+    """Whether definitions can be found in a file with this name."""
+    return _suffix(path) in _CONFIG_FORMATS or language_of(_suffix(path)) is not None
+
+
+def outline(path: str, text: str) -> Outline:
+    """The outline of a file whose lines end in a line feed."""
+    text = text.removeprefix("\ufeff")
+    try:
+        if language := language_of(_suffix(path)):
+            from pensieve.code.syntax.source_file import SourceFile
+
+            return Outline(SourceFile(path, text, language))
+        if config_format := _CONFIG_FORMATS.get(_suffix(path)):
+            from pensieve.code.config.config_file import ConfigFile
+
+            return Outline(ConfigFile(text, config_format))
+    except ParseError:
+        return Outline(Unresolved(UNPARSABLE))
+    return Outline(Unresolved(UNSUPPORTED))
+
+
+def _suffix(path: str) -> str:
+    return PurePosixPath(path).suffix.lower()
+
+
+def _match(file: ParsedFile, name: str) -> Definition | Unresolved | None:
+    """What `name` fits: as a full name, as the end of one, or as one led by its module."""
+    if exact := _definition(file, name):
+        return exact
+    candidates = _ending_in(name, file.names())
+    if len(candidates) > 1:
+        return Unresolved(AMBIGUOUS, tuple(candidates))
+    if candidates:
+        return _definition(file, candidates[0])
+    parts = name.split(".")
+    for count, part in enumerate(parts[:-1], start=1):
+        if file.is_module(part) and (found := _definition(file, ".".join(parts[count:]))):
+            return found
+    return None
+
+
+def _ending_in(name: str, names: list[str]) -> list[str]:
+    """The full names that end in `name`. A class wins over its constructor of the same name."""
+    candidates = [full for full in names if full.endswith(f".{name}")]
+    constructors = {f"{full}.{name}" for full in candidates}
+    return [full for full in candidates if full not in constructors]
+
+
+def _definition(file: ParsedFile, name: str) -> Definition | None:
+    """All that is defined under this full name, as one definition. Order does not count."""
+    contents, spans = [], set()
+    for occurrence in file.occurrences(name):
+        contents.append(occurrence.content)
+        spans.update(occurrence.spans)
+    if not contents:
+        return None
+    hashed = "\n".join(sorted(contents)).encode(errors="surrogatepass")
+    return Definition(name, sha256(hashed).hexdigest()[:12], tuple(sorted(spans)))

@@ -1,0 +1,1 @@
+"""Definitions in source code, read with tree-sitter."""

@@ -1,0 +1,59 @@
+"""How far a definition reaches beyond its own node."""
+
+from tree_sitter import Node
+
+from pensieve.code.syntax.language import Language
+from pensieve.code.syntax.parts import Part, code_in, is_comment, text_of
+
+
+def extent(node: Node, language: Language) -> list[Node]:
+    """The nodes that make up a definition: attributes, keywords, the node itself, and heredocs.
+
+    Of `export const a = 1, b = 2`, the definition `b` is `export const b = 2`.
+    """
+    nodes = [node]
+    while (parent := node.parent) and parent.type in language.wrappers:
+        nodes = _opening(parent, node.type) + nodes
+        node = parent
+    sibling = node.prev_sibling
+    while sibling and (sibling.type in language.attributes or is_comment(sibling)):
+        nodes.insert(0, sibling)
+        sibling = sibling.prev_sibling
+    nodes += _heredocs_after(node)
+    return [node for node in nodes if not is_comment(node)]
+
+
+def counted_from(node: Node, language: Language) -> list[Part]:
+    """What sets the value of an enum member that has none: the last stated value, and the distance."""
+    if node.type not in language.numbered or node.parent is None:
+        return []
+    members = code_in(node.parent)
+    position = members.index(node)
+    for distance, member in enumerate(reversed(members[: position + 1])):
+        if value := member.child_by_field_name("value"):
+            if "iota" in text_of(value):  # Go counts from the start of the group.
+                return [*member.children_by_field_name("type"), value, str(position)]
+            return [value, str(distance)] if distance else []
+    return [str(position)]
+
+
+def _opening(parent: Node, kind: str) -> list[Node]:
+    """The children that come before the first one of this kind, or before a group's parenthesis."""
+    opening = []
+    for child in parent.children:
+        if child.type in (kind, "("):
+            break
+        opening.append(child)
+    return opening
+
+
+def _heredocs_after(node: Node) -> list[Node]:
+    """The bodies of Ruby heredocs, which follow the statement that opens them."""
+    while node.next_sibling is None and node.parent:
+        node = node.parent
+    bodies = []
+    sibling = node.next_sibling
+    while sibling and (sibling.type == "heredoc_body" or is_comment(sibling)):
+        bodies.append(sibling)
+        sibling = sibling.next_sibling
+    return bodies

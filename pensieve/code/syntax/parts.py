@@ -1,0 +1,39 @@
+"""The pieces that a syntax node is taken apart into, on its way to tokens."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Verbatim(str):
+    """Text in which every character counts, such as the inside of a string."""
+
+
+# A node that is still to be taken apart, code in which spacing does not count, or verbatim text.
+Part: TypeAlias = "Node | str"
+
+# Given a node and its parts, returns the parts in the one spelling that is hashed.
+Rewrite: TypeAlias = Callable[["Node", list[Part]], list[Part]]
+
+
+def text_of(node: "Node", start: int | None = None, end: int | None = None) -> str:
+    """The node's text, or what lies between two byte offsets of the file within it."""
+    first = 0 if start is None else start - node.start_byte
+    last = None if end is None else end - node.start_byte
+    return (node.text or b"")[first:last].decode(errors="replace")
+
+
+def kind_of(part: Part) -> str:
+    """A node's type, or the text itself."""
+    return part if isinstance(part, str) else part.type
+
+
+def is_comment(node: "Node") -> bool:
+    return node.type.endswith("comment")
+
+
+def code_in(node: "Node") -> list["Node"]:
+    """The node's named children, without comments and line continuations."""
+    return [child for child in node.named_children if not child.is_extra]
