@@ -3,7 +3,7 @@
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from pensieve.code.parsed import ParsedFile, ParseError
+from pensieve.code.parsed import ParsedFile, ParseError, Span
 from pensieve.code.syntax.languages import language_of
 from pensieve.record import Record
 
@@ -106,7 +106,8 @@ def _ending_in(name: str, names: list[str]) -> list[str]:
 
 def _definition(file: ParsedFile, name: str) -> Definition | None:
     """All that is defined under this full name, as one definition. Order does not count."""
-    contents, spans = [], set()
+    contents = []
+    spans: set[Span] = set()
     for occurrence in file.occurrences(name):
         contents.append(occurrence.content)
         spans.update(occurrence.spans)

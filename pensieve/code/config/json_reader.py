@@ -29,7 +29,8 @@ def _tokens(text: str) -> list[_Token]:
         token, position = match[0], match.start()
         if token in ("]", "}") and tokens and tokens[-1][0] == ",":
             tokens.pop()
-        if not token.startswith(("//", "/*")):
+        is_comment = token.startswith("//") or (token.startswith("/*") and token.endswith("*/"))
+        if not is_comment:
             tokens.append((token, line))
     return tokens
 

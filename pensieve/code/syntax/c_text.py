@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from pensieve.code.parsed import ParseError
 from pensieve.code.syntax.parts import Part, Verbatim, text_of
 
 if TYPE_CHECKING:
@@ -12,8 +13,9 @@ if TYPE_CHECKING:
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _CHARACTER = r"'(?:[^'\\\n]|\\.[0-9a-fA-F]*)'"
-_COMMENT = rf'R"(\w*)\(.*?\)\1"|{_STRING}|{_CHARACTER}|(?P<comment>//(?:\\\n|[^\n])*+|/\*.*?\*/)'
-
+_RAW_STRING = r'R"(\w*)\(.*?(?:\)\1"|\Z)'
+_COMMENT = r"//(?:\\\n|[^\n])*+|/\*.*?\*/"
+_COMMENT_OR_TEXT = rf"{_RAW_STRING}|{_STRING}|{_CHARACTER}|(?P<comment>{_COMMENT})|/\*"
 _EXPORT_MACRO = rb"\b(?:class|struct)\s+([A-Z]\w*_[A-Z_]+)(?=\s+(?!final\b)\w+\s*(?:final\b|[:{]))"
 
 
@@ -22,7 +24,7 @@ def prepare(source: bytes) -> tuple[bytes, bytes]:
 
     The grammars end a `#define` at its first comment, and read `class API_EXPORT A {}` as a function.
     """
-    source = re.sub(_COMMENT.encode(), _without_comment, source, flags=re.DOTALL)
+    source = re.sub(_COMMENT_OR_TEXT.encode(), _without_comment, source, flags=re.DOTALL)
     return source, re.sub(_EXPORT_MACRO, _without_macro, source)
 
 
@@ -48,6 +50,8 @@ def object_macro(node: Node, parts: list[Part]) -> list[Part]:
 
 def _without_comment(match: re.Match[bytes]) -> bytes:
     """A comment as one space, and a line continuation for each of its line ends."""
+    if match[0] == b"/*":  # It is never closed.
+        raise ParseError
     if not match["comment"]:
         return match[0]
     return b" " + b"\\\n" * match[0].count(b"\n") + b" "

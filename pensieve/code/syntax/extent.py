@@ -6,21 +6,29 @@ from pensieve.code.syntax.language import Language
 from pensieve.code.syntax.parts import Part, code_in, is_comment, text_of
 
 
-def extent(node: Node, language: Language) -> list[Node]:
-    """The nodes that make up a definition: attributes, keywords, the node itself, and heredocs.
+def extent(node: Node, language: Language) -> tuple[list[Node], list[Node]]:
+    """The keywords that a definition shares with others, and the nodes that are its own.
 
-    Of `export const a = 1, b = 2`, the definition `b` is `export const b = 2`.
+    In `const a = 1, b = 2`, the definition `b` shares `const`, which is not on its lines.
+    Its own nodes are its attributes, its keywords, the node itself and its heredocs.
     """
-    nodes = [node]
+    shared: list[Node] = []
+    own = [node]
+    is_first = True
     while (parent := node.parent) and parent.type in language.wrappers:
-        nodes = _opening(parent, node.type) + nodes
+        opening = _opening(parent, node.type)
+        is_first = is_first and parent.children[len(opening)] == node
+        if is_first:
+            own = opening + own
+        else:
+            shared = opening + shared
         node = parent
     sibling = node.prev_sibling
     while sibling and (sibling.type in language.attributes or is_comment(sibling)):
-        nodes.insert(0, sibling)
+        own.insert(0, sibling)
         sibling = sibling.prev_sibling
-    nodes += _heredocs_after(node)
-    return [node for node in nodes if not is_comment(node)]
+    own += _heredocs_after(node)
+    return _without_comments(shared), _without_comments(own)
 
 
 def counted_from(node: Node, language: Language) -> list[Part]:
@@ -57,3 +65,7 @@ def _heredocs_after(node: Node) -> list[Node]:
         bodies.append(sibling)
         sibling = sibling.next_sibling
     return bodies
+
+
+def _without_comments(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not is_comment(node)]

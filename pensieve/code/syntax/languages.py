@@ -2,7 +2,7 @@
 
 from pensieve.code.syntax import c_text
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.rewrites import common, javascript, python, rust
+from pensieve.code.syntax.rewrites import common, javascript, python, rust, strings
 
 _PYTHON = Language(
     "tree_sitter_python.language",
@@ -25,12 +25,14 @@ _PYTHON = Language(
         "class_definition": python.class_definition,
         "expression_list pattern_list tuple_pattern expression_statement": python.tuple_,
         "import_from_statement with_clause": common.without("(", ")"),
+        "case_clause": python.case_clause,
         "with_item": python.with_item,
     },
+    prepare=python.prepare,
 )  # fmt: skip
 
 
-def _javascript(grammar: str, suffixes: str) -> Language:
+def _javascript(grammar: str, suffixes: str, is_lenient: bool = False) -> Language:
     return Language(
         grammar,
         suffixes,
@@ -40,12 +42,11 @@ def _javascript(grammar: str, suffixes: str) -> Language:
         types="""class_declaration abstract_class_declaration class interface_declaration
             type_alias_declaration enum_declaration internal_module module""",
         variables="""variable_declarator assignment_expression:left pair:key enum_assignment
-            field_definition:property public_field_definition property_signature
-            enum_body""",
+            field_definition:property public_field_definition property_signature""",
         wrappers="export_statement ambient_declaration lexical_declaration variable_declaration",
         attributes="decorator",
         numbered="property_identifier",
-        literals="template_string template_literal_type regex",
+        literals="template_string template_literal_type regex_pattern",
         holes="template_substitution template_type",
         blocks="statement_block class_body interface_body object_type switch_case switch_default",
         precedence=(
@@ -64,6 +65,7 @@ def _javascript(grammar: str, suffixes: str) -> Language:
         rewrites={
             "string": javascript.string,
             "number": javascript.number,
+            "regex_flags": javascript.regex_flags,
             "arrow_function": javascript.arrow_function,
             "new_expression": javascript.new_expression,
             "union_type intersection_type": common.without_leading_operator,
@@ -72,7 +74,7 @@ def _javascript(grammar: str, suffixes: str) -> Language:
             """pair pair_pattern method_definition method_signature property_signature enum_body
                 enum_assignment field_definition public_field_definition""": javascript.member,
         },
-        is_lenient=False,
+        is_lenient=is_lenient,
     )  # fmt: skip
 
 
@@ -115,6 +117,7 @@ _RUST = Language(
         "parenthesized_expression": rust.parenthesized,
         "or_pattern": common.without_leading_operator,
         "empty_statement": common.nothing,
+        "macro_definition": common.without(";"),
         "use_list": rust.use_list,
         "block declaration_list": rust.sorted_imports,
     },
@@ -131,8 +134,8 @@ _JAVA = Language(
     wrappers="field_declaration constant_declaration",
     literals="character_literal",
     rewrites={
-        "string_literal": common.text_block,
-        "binary_expression": common.string_sum,
+        "string_literal": strings.text_block,
+        "binary_expression": strings.string_sum,
         "modifiers": common.sorted_keywords,
     },
 )
@@ -152,9 +155,8 @@ _C_SHARP = Language(
     numbered="enum_member_declaration",
     literals="verbatim_string_literal character_literal interpolated_string_expression",
     rewrites={
-        "string_literal raw_string_literal": common.text_block,
-        "binary_expression": common.string_sum,
-        "preproc_region preproc_endregion": common.nothing,
+        "string_literal raw_string_literal": strings.text_block,
+        "binary_expression": strings.string_sum,
     },
 )
 
@@ -192,8 +194,8 @@ _RUBY = Language(
     blocks="body_statement block_body then else do begin ensure parenthesized_statements",
     tuples="left_assignment_list",
     rewrites={
-        "string": common.ruby_string,
-        "heredoc_body": common.heredoc,
+        "string": strings.ruby_string,
+        "heredoc_body": strings.heredoc,
         "argument_list method_parameters": common.parenthesized,
         "do_block": common.braced,
         "then": common.without("then"),
@@ -207,7 +209,7 @@ _SHELL = Language(
     variables="variable_assignment",
     wrappers="declaration_command",
     literals="""word concatenation string raw_string ansi_c_string translated_string expansion
-        simple_expansion variable_assignment regex extglob_pattern""",
+        simple_expansion variable_assignment regex extglob_pattern number""",
     holes="command_substitution process_substitution arithmetic_expansion array",
     blocks="""compound_statement do_group if_statement elif_clause else_clause while_statement
         case_item subshell command_substitution process_substitution""",
@@ -215,7 +217,7 @@ _SHELL = Language(
         "function_definition": common.without("function", "(", ")"),
         "case_item": common.without("(", ";;"),
         "command_substitution": common.dollar_parenthesized,
-        "heredoc_body": common.heredoc,
+        "heredoc_body": strings.heredoc,
     },
     is_lenient=True,
 )
@@ -223,8 +225,8 @@ _SHELL = Language(
 _LANGUAGES = (
     _PYTHON,
     _javascript("tree_sitter_javascript.language", ".js .jsx .mjs .cjs"),
-    _javascript("tree_sitter_typescript.language_typescript", ".ts .mts .cts"),
-    _javascript("tree_sitter_typescript.language_tsx", ".tsx"),
+    _javascript("tree_sitter_typescript.language_typescript", ".ts .mts .cts", is_lenient=True),
+    _javascript("tree_sitter_typescript.language_tsx", ".tsx", is_lenient=True),
     _GO,
     _RUST,
     _JAVA,

@@ -26,11 +26,18 @@ _NAME_LISTS = set(
     argument_list parameter_list reference_declarator parenthesized_declarator
     attributed_declarator""".split()
 )
+_ELEMENTS = {
+    "subscript",
+    "subscript_expression",
+    "element_reference",
+}  # `a[b] = c` declares nothing.
 _NEEDS_BODY = {"struct_specifier", "union_specifier", "enum_specifier", "class_specifier"}
 _RUBY_ACCESSORS = {"attr_reader", "attr_writer", "attr_accessor"}
 
 _OPERATOR = re.compile(r"\boperator\b\s*(\(\)|[^(.]+).*", re.DOTALL)
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)(<[^<>]*>|\[[^\[\]]*\])")
+_GO_RECEIVER = re.compile(r"(?<![^.])\((?:\w+ )?\*?([^()]*)\)(?=\.)")
+_DECORATION = re.compile(r"""[\s"']|^[*:](?=\w)""")  # Of "name", *Pointer and Ruby's :symbol.
 _SEPARATORS = re.compile(r"(?:::|[.#])+")
 _JAVASCRIPT_FILLER = re.compile(r"^(?:module\.)?exports\.|\.prototype(?=\.)")
 
@@ -42,11 +49,11 @@ def dotted(name: str) -> str:
     operator = ""
     if match := _OPERATOR.search(name):
         name, operator = name[: match.start()], f"operator{match[1]}"
-    name = re.sub(r"^\((?:\w+ )?\*?(.*?)\)(?=\.)", r"\1", name.strip().removesuffix("()"))
+    name = _GO_RECEIVER.sub(r"\1", name.strip().removesuffix("()"))
     count = 1
     while count:
         name, count = _TYPE_ARGUMENTS.subn("", name)
-    name = re.sub(r"""[\s"']|^\*(?=\w)|^:(?=\w)""", "", name + operator)
+    name = _DECORATION.sub("", name + operator)
     return joined("", _SEPARATORS.sub(".", name).strip("."))
 
 
@@ -76,7 +83,7 @@ def _names_in(nodes: list[Node]) -> list[str]:
             stack.extend(reversed(code_in(node)))
         elif inner := node.child_by_field_name(_NAME_IS_IN.get(node.type, "")):
             stack.append(inner)
-        elif node.is_named and (name := dotted(text_of(node))):
+        elif node.is_named and node.type not in _ELEMENTS and (name := dotted(text_of(node))):
             names.append(name)
     return names
 

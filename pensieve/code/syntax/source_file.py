@@ -44,10 +44,10 @@ class SourceFile:
         return [self._occurrence(node) for node in self._nodes.get(name, [])]
 
     def _occurrence(self, node: Node) -> Occurrence:
-        nodes = extent(node, self._language)
+        shared, nodes = extent(node, self._language)
         if any(part.has_error for part in nodes):
             raise ParseError
-        parts = [*counted_from(node, self._language), *nodes]
+        parts = [*counted_from(node, self._language), *shared, *nodes]
         content = " ".join(tokens(parts, self._language, self._source))
         start, end = nodes[0].start_byte, nodes[-1].end_byte
         first_line = self._source.count(b"\n", 0, start) + 1
@@ -75,20 +75,19 @@ def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
     while stack:
         node, scope, is_local = stack.pop()
         kind = node.type
-        children = node.named_children
-        if kind in language.name_fields:
+        if kind == "enum_body":  # In TypeScript, a member without a value is a bare name.
+            for member in node.children_by_field_name("name"):
+                found.setdefault(joined(scope, dotted(text_of(member))), []).append(member)
+        elif kind in language.name_fields:
             names = [joined(scope, name) for name in _names(node, language, is_local)]
-            if kind == "enum_body":  # A TypeScript member without a value is a bare name.
-                for member in node.children_by_field_name("name"):
-                    found.setdefault(joined(scope, dotted(text_of(member))), []).append(member)
-            elif kind not in language.scopes:
+            if kind not in language.scopes:
                 for name in names:
                     found.setdefault(name, []).append(node)
-            if names and kind != "enum_body" and not _is_chained(node):
+            if names and not _is_chained(node):
                 scope = names[0]
             is_local = kind in language.functions or (is_local and kind in language.variables)
         if len(scope) <= _MAX_NAME_LENGTH:
-            for child in reversed(children):
+            for child in reversed(node.named_children):
                 if child.child_count:
                     stack.append((child, scope, is_local))
     return found

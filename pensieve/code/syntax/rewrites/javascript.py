@@ -6,7 +6,8 @@ import re
 from typing import TYPE_CHECKING
 
 from pensieve.code.syntax.parts import Part, Verbatim, code_in, text_of
-from pensieve.code.syntax.rewrites.common import plain_escapes, plain_number
+from pensieve.code.syntax.rewrites.common import plain_number
+from pensieve.code.syntax.rewrites.strings import plain_escapes
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -19,6 +20,10 @@ def string(node: Node, parts: list[Part]) -> list[Part]:
 def number(node: Node, parts: list[Part]) -> list[Part]:
     """`1.0` is the same number as `1`."""
     return [re.sub(r"\.(?!\d)", "", plain_number(text_of(node)))]
+
+
+def regex_flags(node: Node, parts: list[Part]) -> list[Part]:
+    return ["".join(sorted(text_of(node)))]
 
 
 def member(node: Node, parts: list[Part]) -> list[Part]:

@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
+from pensieve.code.parsed import ParseError
 from pensieve.code.syntax.parts import Part, Verbatim, code_in, kind_of, text_of
-from pensieve.code.syntax.rewrites.common import parenthesized, plain_escapes
+from pensieve.code.syntax.rewrites.common import parenthesized
+from pensieve.code.syntax.rewrites.strings import plain_escapes
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 
+_MAX_INDENTS = 200
+
+
+def prepare(source: bytes) -> tuple[bytes, bytes]:
+    """The source unchanged, unless it nests so deeply that the grammar would crash the process."""
+    if len(set(re.findall(rb"\n[ \t\f]+", source))) > _MAX_INDENTS:
+        raise ParseError
+    return source, source
+
+
 def block(node: Node, parts: list[Part]) -> list[Part]:
     """The statements in braces, which stand for their indentation, and without docstrings."""
+    if not code_in(node):  # The grammar accepts a body that is not indented.
+        raise ParseError
     statements: list[Part] = []
     for statement in code_in(node):
         if not _is_docstring(statement):
@@ -31,6 +46,17 @@ def tuple_(node: Node, parts: list[Part]) -> list[Part]:
     if "," in parts:
         return parenthesized(node, parts)
     return parts[1:-1] if node.type == "tuple_pattern" and len(parts) == 3 else parts
+
+
+def case_clause(node: Node, parts: list[Part]) -> list[Part]:
+    """`case a, b:` as `case (a, b):`."""
+    if "," not in parts:
+        return parts
+    end = next(index for index, part in enumerate(parts) if kind_of(part) in (":", "if_clause"))
+    patterns = parts[1:end]
+    if len(patterns) > 2 and patterns[-1] == ",":
+        patterns.pop()
+    return ["case", "(", *patterns, ")", *parts[end:]]
 
 
 def with_item(node: Node, parts: list[Part]) -> list[Part]:
