@@ -11,10 +11,11 @@ from tests.support import REPO
 # A package may import only those before it.
 LAYERS = """
     errors record text bank claims formats search select code engines notes facts routes reflect
-    models install upkeep ask reminders page api integrations cli
+    models review install upkeep ask reminders page api integrations cli
 """.split()
 HEAVY = {
     "typer",
+    "tree_sitter",
     "pydantic",
     "rich",
     "anthropic",

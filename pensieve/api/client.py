@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pensieve.api.models import Models
     from pensieve.api.notes import Notes
     from pensieve.api.operations import Operations
+    from pensieve.api.pins import PinnedNote
     from pensieve.api.reflection import Reflection
     from pensieve.api.reminders import Reminders
     from pensieve.api.routes import Routes
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from pensieve.facts.retain import Retained
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.notes.capture import Captured
+    from pensieve.review.confirm import Confirmed
+    from pensieve.review.items import Review
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
     from pensieve.upkeep.check import Report
@@ -289,11 +292,30 @@ class Pensieve:
         kinds = [one_of(kind, TYPES, "The type") for kind in types] or graph.CURATED
         return self._context.read(lambda view: graph.build(view, kinds))
 
-    def why(self, path: str) -> Why:
-        """The decisions, pitfalls, models and telling commits that concern a source file."""
+    def why(self, path: str, *paths: str) -> Why:
+        """The notes, models and commits that concern source files, or `path::symbol`s."""
         from pensieve.upkeep.why import why
 
-        return self._context.read(lambda view: why(view, path))
+        return self._context.read(lambda view: why(view, [path, *paths]))
+
+    def pin(self, *ids: str) -> list[PinnedNote]:
+        """Pin the citations that have no pin, as of the commit that last changed each note."""
+        from pensieve.api.pins import pin
+
+        return pin(self._context, ids)
+
+    def review(self) -> Review:
+        """Everything that needs a reader, with the evidence and the commands that settle it."""
+        from pensieve.review.items import review
+
+        return self._context.read(review)
+
+    def confirm(self, id: str) -> Confirmed:
+        """Record that a note still holds for the present code. None of its words change."""
+        from pensieve.notes import targets
+        from pensieve.review.confirm import confirm
+
+        return self._context.change(lambda view: confirm(view, targets.exactly(view, id)))
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:
         from pensieve.upkeep.check import check

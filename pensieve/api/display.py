@@ -2,12 +2,12 @@
 
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
-from pensieve.bank.note import WAIVER
+from pensieve.bank.note import CODE_CHANGED, WAIVER
 from pensieve.models.verdict import describe
 from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
 from pensieve.text.sentences import count, shorten
 
 __all__ = [
-    "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe", "fenced", "one_line",
-    "opens_a_block", "printable", "shorten", "table",
+    "CODE_CHANGED", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe", "fenced",
+    "one_line", "opens_a_block", "printable", "shorten", "table",
 ]  # fmt: skip

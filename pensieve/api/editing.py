@@ -1,34 +1,41 @@
 """Editing an entry in its own file, as an editor does: with no lock held."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from pensieve.api.context import Context
+from pensieve.api.notes import Written, written
+from pensieve.bank.note import Content, Note
 from pensieve.notes import entries, targets
-from pensieve.notes.entries import NoteInfo, template
+from pensieve.notes.entries import template
 from pensieve.search.view import View
 
 __all__ = ["edit_in_place", "template"]
 _PROBLEMS = ("invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_tags")
 
 
-def edit_in_place(context: Context, id: str, edit: Callable[[Path], None]) -> NoteInfo:
-    """Have `edit` change the entry's file, then read it back and warn of what is wrong with it."""
+def edit_in_place(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
+    """Have `edit` change the entry's file, then pin it and warn of what is wrong with it."""
+    from pensieve.notes import pinning
 
-    def find(view: View) -> tuple[NoteInfo, Path]:
+    def find(view: View) -> tuple[Note, Content, Path]:
         note = targets.exactly(view, id)
-        return entries.info(note), entries.editable(view, note)
+        return note, view.content(note), entries.editable(view, note)
 
-    def read_back(view: View) -> NoteInfo:
+    def pin(view: View) -> pinning.Pinning | None:
         for problem in view.problems(*_PROBLEMS):
-            if problem.path == before.path:
+            if problem.path == note.path:
                 place = f"{view.bank.project_path(problem.path)}:{problem.line}"
                 view.bank.warn(f"{place}: {problem.message}")
-        edited = (note for note in targets.with_id(view, before.id) if note.path == before.path)
-        return next(map(entries.info, edited), before)
+        if all(twin.path != note.path for twin in targets.with_id(view, note.id)):
+            return None  # The editor left no readable file.
+        pin_edited = partial(pinning.Pinner(view).pin_edited, before=before)
+        return pinning.rewrite_file(view, note, pin_edited)
 
     context = context._replace(retired=True)
-    before, path = context.read(find)
+    note, before, path = context.read(find)
     edit(path)
-    context.routes_changed()
-    return context.unscoped().read(read_back)
+    if done := context.unscoped().change(pin):
+        return written(context, note.path, done)
+    return Written(**vars(entries.info(note)), pinned=[], unresolved=[], drift=[])

@@ -4,6 +4,7 @@ A method raises IndexNotReady in place of waiting for much to be indexed.
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from pensieve.search.index import IndexNotReady
 
 if TYPE_CHECKING:
     from pensieve.reminders.finding import Reminder
+    from pensieve.search.view import View
 
 __all__ = ["Hooks", "IndexNotReady", "catch_up", "is_nested_run"]
 
@@ -40,10 +42,11 @@ def catch_up(named_bank: str | None) -> None:
 class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
-    def __init__(self, named_bank: str | None, cwd: str, conversation: str) -> None:
+    def __init__(self, named_bank: str | None, cwd: str, session: str, subagent: str) -> None:
         self._bank = Bank.find(named_bank, _Silent(), cwd=cwd)
         self._context = Context(self._bank, hurried=True)
-        self.conversation = Conversation(self._bank, conversation)
+        self.conversation = Conversation(self._bank, f"{session}_{subagent}")
+        self._main = Conversation(self._bank, f"{session}_")  # It answers for its subagents' edits.
 
     def on_start(self, *, for_wand: bool) -> str:
         from pensieve.reminders import opening
@@ -59,21 +62,40 @@ class Hooks:
         found = Pensieve(self._context).reminders.on_prompt(prompt)
         return self._written(found, "what bears on this prompt")
 
-    def on_edit(self, path: str) -> str:
-        found = Pensieve(self._context).reminders.before_edit(path)
+    def record_start(self) -> None:
+        """Log which notes are stale already. It may have code to parse, so call it last."""
+        from pensieve.reminders import settling
+
+        self._context.read(lambda view: settling.record_start(view, self._main))
+
+    def on_edit(self, path: str, replacing: Sequence[str]) -> str:
+        from pensieve.code.source_paths import project_path
+        from pensieve.reminders import finding, settling
+
+        def look(view: "View") -> list["Reminder"]:
+            file = project_path(view.bank, path)
+            settling.record_edit(view, self._main, file)
+            return finding.before_edit(view, file, replacing)
+
+        found = self._context.read(look)
         return self._written(found, f"what concerns {os.path.basename(path)}")
 
     def on_failure(self, output: str) -> str:
         found = Pensieve(self._context).reminders.on_failure(output)
         return self._written(found, "this error has been seen before")
 
-    def on_stop(self, transcript: str) -> str:
-        from pensieve.reminders import nudge
+    def on_stop(self, transcript: str, *, is_attended: bool) -> str:
+        """Ask to settle stale notes. Failing that, and if a person is there, to record a lesson."""
+        from pensieve.reminders import nudge, settling
 
         def is_unknown(question: str) -> bool:
             return self._context.read(lambda view: nudge.is_unknown(view, question))
 
-        return nudge.text(self._bank, Path(transcript), self.conversation, is_unknown)
+        path = Path(transcript)
+        request = self._context.read(lambda view: settling.request(view, self._main, path))
+        if request or not is_attended:
+            return request
+        return nudge.text(self._bank, path, self.conversation, is_unknown)
 
     def is_in_bank(self, path: str) -> bool:
         return is_inside(path, self._bank.root)

@@ -2,17 +2,22 @@
 
 import builtins
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pensieve.api.context import Context
-from pensieve.bank.note import ENTRY_TYPES, TYPES, id_of
+from pensieve.bank.note import ENTRY_TYPES, TYPES, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
+from pensieve.code import verdicts
 from pensieve.errors import one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.secrets import refuse_secret
+
+if TYPE_CHECKING:
+    from pensieve.notes.pinning import Pinning, Unpinned
 
 
 class Linked(Record):
@@ -24,6 +29,13 @@ class NoteText(NoteInfo):
     body: str
     links: list[Linked]
     backlinks: list[Linked]
+    drift: list[str]  # How the code that it cites has changed, if it has.
+
+
+class Written(NoteInfo):
+    pinned: list[str]  # The citations of code that were pinned just now.
+    unresolved: list["Unpinned"]
+    drift: list[str]
 
 
 class Notes:
@@ -39,16 +51,16 @@ class Notes:
         tags: Sequence[str] = (),
         long_term: bool = False,
         allow_secret: bool = False,
-    ) -> NoteInfo:
-        """Write an entry, into `short-term/` unless it is `long_term`."""
+    ) -> Written:
+        """Write an entry, into `short-term/` unless it is `long_term`, and pin what it cites."""
         cleaned = self._context.tags_to_write(tags)
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
 
-        def add(view: View) -> str:
+        def add(view: View) -> tuple[str, "Pinning"]:
             return entries.add(view, type, title, body, cleaned, long_term=long_term)
 
-        return self._info(self._context.change(add))
+        return written(self._context, *self._context.change(add))
 
     def list(
         self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
@@ -67,21 +79,22 @@ class Notes:
             links = [Linked(one.note.id, one.kind) for one in around if one.outgoing]
             backlinks = [Linked(one.note.id, one.kind) for one in around if not one.outgoing]
             body = cited_text.without_seen(view.content(note).body)
-            return NoteText(**vars(entries.info(note)), body=body, links=links, backlinks=backlinks)
+            drift = verdicts.messages(verdicts.of_note(view, note))
+            info = vars(entries.info(note))
+            return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)
 
         return self._context._replace(retired=True).read(show)
 
-    def edit(self, id: str, body: str, *, allow_secret: bool = False) -> NoteInfo:
-        """Replace an entry's body. Its frontmatter and its id stay."""
+    def edit(self, id: str, body: str, *, allow_secret: bool = False) -> Written:
+        """Replace an entry's body. A citation is pinned anew only if its sentence is rewritten."""
         if not allow_secret:
             refuse_secret(body, "If it is not one, use --allow-secret.")
 
-        def edit(view: View) -> str:
+        def edit(view: View) -> tuple[str, "Pinning"]:
             note = targets.exactly(view, id)
-            entries.replace_body(view, note, body)
-            return note.path
+            return note.path, entries.replace_body(view, note, body)
 
-        return self._info(self._context._replace(retired=True).change(edit))
+        return written(self._context, *self._context._replace(retired=True).change(edit))
 
     def promote(self, id: str) -> NoteInfo:
         def promote(view: View) -> str:
@@ -100,9 +113,22 @@ class Notes:
         return self._info(self._context._replace(retired=True).change(retire))
 
     def _info(self, path: str) -> NoteInfo:
-        def info(view: View) -> NoteInfo:
-            twins = targets.with_id(view, id_of(path))
-            note = next((twin for twin in twins if twin.path == path), None)
-            return entries.info(note or view.require(id_of(path)))
+        everything = Context(self._context.bank, EVERYTHING, True)
+        return everything.read(lambda view: entries.info(_at(view, path)))
 
-        return Context(self._context.bank, EVERYTHING, True).read(info)
+
+def written(context: Context, path: str, pinning: "Pinning") -> Written:
+    """Read back an entry that was just written, with the verdict on the code that it cites."""
+
+    def read_back(view: View) -> Written:
+        note = _at(view, path)
+        drift = verdicts.messages(verdicts.of_note(view, note))
+        info = vars(entries.info(note))
+        return Written(**info, **vars(pinning), drift=drift)
+
+    return Context(context.bank, EVERYTHING, True).read(read_back)
+
+
+def _at(view: View, path: str) -> Note:
+    twins = targets.with_id(view, id_of(path))
+    return next((twin for twin in twins if twin.path == path), None) or view.require(id_of(path))

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.bank.note import MODEL
+from pensieve.bank.note import CODE_CHANGED, MODEL
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import verdicts
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
@@ -39,6 +40,7 @@ class Reflection(Record):
     model: str | None  # The mental model that this is the text of.
     dropped: int  # Claims whose citations did not hold.
     stale_models: list[StaleModel]
+    drifted: Sequence[str] = ()  # Sources whose quoted passage cites code that has changed.
 
 
 def reflection(
@@ -71,8 +73,9 @@ def reflection(
         nothing = "没有笔记能回答这个问题。"
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
+    claims, drifted = _marked(view, result.claims)
     return Reflection(
-        text=answer.render(result.claims, result.gaps) or nothing,
+        text=answer.render(claims, result.gaps) or nothing,
         sources=reading.quotes(result.claims),
         engine=engine.name,
         structured=result.structured,
@@ -80,7 +83,24 @@ def reflection(
         model=None,
         dropped=result.dropped,
         stale_models=stale,
+        drifted=drifted,
     )
+
+
+def _marked(view: View, claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
+    """Mark each claim that quotes a passage whose code has changed, and name those notes."""
+    marked = []
+    drifted: dict[str, None] = {}
+    for claim in claims:
+        quoted = ((view.get(one.id), one.quote) for one in claim.citations)
+        doubtful = [
+            note.id for note, quote in quoted if note and verdicts.of_quote(view, note, quote)
+        ]
+        drifted |= dict.fromkeys(doubtful)
+        marked.append(
+            claim._replace(text=f"**{CODE_CHANGED}:** {claim.text}") if doubtful else claim
+        )
+    return marked, list(drifted)
 
 
 def _from_model(view: View, model: models.Model, request: Request) -> Reflection:

@@ -1,5 +1,7 @@
 """`Pensieve.reminders`: what an agent should be told without having asked."""
 
+from collections.abc import Sequence
+
 from pensieve.api.context import Context
 from pensieve.code.source_paths import project_path
 from pensieve.reminders import finding
@@ -18,11 +20,14 @@ class Reminders:
         prompt = prompt.strip().encode("utf-8", "replace").decode()
         return self._context.read(lambda view: finding.on_prompt(view, prompt))
 
-    def before_edit(self, path: str) -> list[Reminder]:
-        """The maxims, decisions and pitfalls that concern a file."""
+    def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
+        """The rules and pitfalls that concern a file, and the passages that are pinned to it.
+
+        `replacing` are the texts that the edit replaces. Only pins that they touch then count.
+        """
 
         def concerning(view: View) -> list[Reminder]:
-            return finding.before_edit(view, project_path(view.bank, path))
+            return finding.before_edit(view, project_path(view.bank, path), replacing)
 
         return self._context.read(concerning)
 

@@ -1,5 +1,6 @@
 """The types of the results, for annotations. It loads every layer, so import it for typing only."""
 
+from pensieve.api.notes import Written
 from pensieve.ask.answer import Answer, Line
 from pensieve.ask.recall import Hit
 from pensieve.code.file_history import Commit
@@ -12,15 +13,19 @@ from pensieve.models.refresh import RefreshPlan
 from pensieve.models.sync import Sync
 from pensieve.notes.capture import Captured, Draft
 from pensieve.notes.entries import NoteInfo
+from pensieve.notes.pinning import Unpinned
+from pensieve.review.evidence import Evidence
+from pensieve.review.items import Item
 from pensieve.routes.by_hand import RouteInfo
 from pensieve.search.graph import Graph
-from pensieve.upkeep.check import Finding
+from pensieve.upkeep.findings import Finding
 from pensieve.upkeep.forget import Forgotten
 from pensieve.upkeep.setup import Setup
 from pensieve.upkeep.status import Status
+from pensieve.upkeep.why import Mention
 
 __all__ = [
-    "Answer", "Captured", "Commit", "Consolidation", "Draft", "Finding", "Forgotten", "Graph",
-    "Hit", "Line", "ModelLoss", "NoteInfo", "Operation", "Plan", "RefreshPlan", "Retained",
-    "RouteInfo", "Setup", "Status", "Sync",
+    "Answer", "Captured", "Commit", "Consolidation", "Draft", "Evidence", "Finding", "Forgotten",
+    "Graph", "Hit", "Item", "Line", "Mention", "ModelLoss", "NoteInfo", "Operation", "Plan",
+    "RefreshPlan", "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ class Line(Record):
     path: str | None = None  # From the project's root.
     line: int | None = None
     heading: str | None = None  # The note's title, and the headings down to the passage.
+    drift: Sequence[str] = ()  # How the code that the passage rests on has changed, if it has.
 
 
 class Briefing(Record):
@@ -23,7 +24,7 @@ class Briefing(Record):
 
 
 def shown_in(lines: Briefing) -> list[Line]:
-    """What it says, without what it leaves to explore."""
+    """Return a briefing's lines, without those under To Explore."""
     return [*lines.known, *lines.pitfalls, *lines.path]
 
 
@@ -46,5 +47,5 @@ class Answer(Record):
     engine: str = "extractive"
     dropped: int = 0  # Claims of an LLM whose citations did not hold.
     stale_models: Sequence[StaleModel] = ()  # They would have answered, were they fresh.
-    drifted: Sequence[str] = ()  # Sources that cite code which is gone.
+    drifted: Sequence[str] = ()  # Sources that cite code which has changed or gone.
     trace: Sequence[str] = ()

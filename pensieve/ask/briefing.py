@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pensieve.ask.answer import Briefing, Line
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import choose, weights
@@ -52,8 +53,11 @@ def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> B
     ]
     close = [match for match in close if not match.signals.is_aside or best.signals.is_aside]
     close = [match for match in close if match.signals.links < weights.CONTENTS_LINK_SHARE]
-    summary = choose.conclusion(ranker, best.note)
+    close = _without_doubtful(ranker, close, best)
+    conclusion = choose.conclusion(ranker, best.note)
+    summary = conclusion if conclusion and _without_doubtful(ranker, [conclusion], best) else None
     own = sorted(ranker.within(best.note), key=lambda match: match.position)
+    own = _without_doubtful(ranker, own, best)
     steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []
 
     # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
@@ -135,6 +139,23 @@ def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) 
     return Line(
         f"`{newer.id}` is newer than `{older.id}`, and they {verb}. Check which holds.", None
     )
+
+
+def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> list[Match]:
+    """If the best passage is sound, leave out those whose code has changed.
+
+    One from the same note stays if it covers the question as well as the best does.
+    """
+
+    def is_in_doubt(match: Match) -> bool:
+        return verdicts.is_in_doubt(ranker.view, match.note, ranker.passage(match))
+
+    def is_as_good(match: Match) -> bool:
+        return match.note == best.note and match.signals.cover >= best.signals.cover
+
+    if is_in_doubt(best):
+        return list(matches)
+    return [match for match in matches if is_as_good(match) or not is_in_doubt(match)]
 
 
 def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:

@@ -6,7 +6,7 @@ Asking again is no proof that the answer was good. It only shows that the questi
 import os
 import re
 
-from pensieve.ask import briefing, system1
+from pensieve.ask import briefing, drift, system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
@@ -105,7 +105,9 @@ def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMa
 
 def _first_line(answer: Answer) -> Line | None:
     lines = shown_in(answer.briefing)
-    return next((line for line in lines if line.source and line.label != "Clue"), None)
+    return next(
+        (line for line in lines if line.source and line.label not in ("Clue", drift.LABEL)), None
+    )
 
 
 def _others_shown(answer: Answer, note: Note) -> list[str]:
@@ -188,7 +190,7 @@ def _is_broken(view: View, row: Route) -> bool:
     """Whether a row that this reader may see can be served to nobody."""
     if not view.scope.may_see(row.scope):
         return False
-    return not store.check(view.under(EVERYTHING), row, judge=False).is_live
+    return store.check(view.under(EVERYTHING), row, judge=False).is_broken
 
 
 def _has_question(view: View, row: Route, question: Question) -> bool:

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from pensieve.ask import system1
+from pensieve.ask import drift, system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.errors import InputError, PensieveError
-from pensieve.models.verdict import StaleModel, describe
+from pensieve.models.verdict import StaleModel, describe, waits_for_notes
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View
@@ -49,9 +49,10 @@ def ask(view: View, text: str, options: Options) -> Answer:
         note = view.get(f"models/{model.id}")
         by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
         command = view.command("model", "brief" if by_agent else "refresh", model.id)
+        command = view.command("review") if waits_for_notes(model.reasons) else command
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
-    return with_drift(view, answer._replace(stale_models=look.stale))
+    return answer._replace(stale_models=look.stale)
 
 
 def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
@@ -62,39 +63,29 @@ def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
 
         model, stale = matching.for_question(view, question)
         if model and (model.row, 0) not in skip:
-            return FirstLook(system1.from_model(view, model), None, stale)
+            return FirstLook(_from_model(view, model), None, stale)
     hit = system1.lookup(view, question, store.load(view), skip)
     if hit is None or hit.route.slow or hit.note.type == SLOW:
         return FirstLook(None, hit, stale)
     if hit.note.type == MODEL:
         model, unserved = matching.first_fresh(view, [hit.note])
-        return FirstLook(system1.from_model(view, model) if model else None, hit, stale or unserved)
-    return FirstLook(system1.from_route(view, question, hit, skip), hit, stale)
+        return FirstLook(_from_model(view, model) if model else None, hit, stale or unserved)
+    return FirstLook(_if_sound(view, system1.from_route(view, question, hit, skip)), hit, stale)
+
+
+def _if_sound(view: View, answer: Answer | None) -> Answer | None:
+    """The route's own passage is sound, but the briefing may quote another that is not."""
+    marked = answer and drift.marked(view, answer, hurried=True)
+    return marked if marked and marked.outcome == "answered" else None
+
+
+def _from_model(view: View, model: Note) -> Answer:
+    return drift.marked(view, system1.from_model(view, model), hurried=True)
 
 
 def count_use(view: View, answer: Answer) -> None:
     """Note that a row was used, which decides what goes first when MEMORY.md is full."""
     Journal(view.bank, "questions").add(route=answer.sources[0])
-
-
-def with_drift(view: View, answer: Answer) -> Answer:
-    """Mark the sources that cite code which has gone."""
-    lines = answer.briefing
-    shown = shown_in(lines)
-    quoted = filter(None, map(view.get, dict.fromkeys(line.source or "" for line in shown)))
-    cited = [(note, ref) for note in quoted for ref in view.content(note).code_refs]
-    if not cited or "code_drift" in view.bank.config.check_ignore:
-        return answer
-    from pensieve.code.drift import Code
-
-    code = Code(view.bank)
-    faults = dict.fromkeys(
-        (note.id, fault) for note, ref in cited if (fault := code.drift(ref, note))
-    )
-    lines.pitfalls[:0] = [
-        Line(f"This note {fault}.", source, "Code drift") for source, fault in faults
-    ]
-    return answer._replace(drifted=list(dict.fromkeys(source for source, _ in faults)))
 
 
 def _explore(
@@ -117,8 +108,14 @@ def _explore(
         answer, quote = llm_explorer.explore(run, engine, slow_note)
     else:
         answer, quote = system2.explore(run, slow_note), ""
+    answer = drift.marked(view, answer)
     obstacle = "that takes a confident answer, or real clues."
-    if options.learn and (
+    is_in_doubt = answer.outcome != "answered" and any(
+        line.drift for line in shown_in(answer.briefing)
+    )
+    if is_in_doubt:
+        obstacle = "the code that the answer cites has changed."
+    elif options.learn and (
         learning.is_repeat(view, question, answer) or options.remember or slow_hit
     ):
         try:

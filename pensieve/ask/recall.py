@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
@@ -16,6 +17,7 @@ class Snippet(Record):
     heading: str
     line: int
     text: str
+    drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
 
 
 class Hit(Record):
@@ -32,6 +34,7 @@ class Hit(Record):
     passages: list[Snippet]
     chunks: list[str]
     replaced_by: list[str]  # The facts that are recorded as ending this one.
+    drift: list[str]  # The same as in a passage, for the whole note.
 
 
 def recall(
@@ -144,7 +147,13 @@ def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
         line=passages[0].line,
         date=note.date or None,
         retired=note.retired,
-        passages=[Snippet(passage.heading, passage.line, passage.text) for passage in passages],
+        passages=[_snippet(ranker.view, note, passage) for passage in passages],
         chunks=[passage.text for passage in originals] if with_chunks else [],
         replaced_by=[other.id for other in _successors(ranker.view, note)],
+        drift=verdicts.messages(verdicts.of_note(ranker.view, note)),
     )
+
+
+def _snippet(view: View, note: Note, passage: Passage) -> Snippet:
+    drift = verdicts.messages(verdicts.of_passage(view, note, passage))
+    return Snippet(passage.heading, passage.line, passage.text, drift)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
+from pensieve.bank.note import CODE, ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import store
@@ -89,6 +89,7 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
 
 def from_model(view: View, note: Note) -> Answer:
     from pensieve.claims import cited_text
+    from pensieve.code import quotes
     from pensieve.models import model as models
     from pensieve.models import serving
 
@@ -99,7 +100,12 @@ def from_model(view: View, note: Note) -> Answer:
         role = roles.of_heading(claim.section)
         part = {roles.PITFALL: lines.pitfalls, roles.PATH: lines.path}.get(role, lines.known)
         text = cited_text.wording(claim, emphasis="")
-        source = view.get(claim.citations[0].id) if claim.citations else None
+        cited = claim.citations[0] if claim.citations else None
+        if cited and cited.id.startswith(CODE):
+            path = cited.id.removeprefix(CODE)
+            part.append(Line(text, cited.id, None, path, quotes.line_of(view, cited) or 1))
+            continue
+        source = view.get(cited.id) if cited else None
         if source is None:
             part.append(briefing.pointing_at(view, note, text, "Edited by hand"))
             continue
@@ -109,13 +115,13 @@ def from_model(view: View, note: Note) -> Answer:
     for text in served.own:
         lines.known.append(briefing.pointing_at(view, note, text, "Added by hand"))
     lines.explore.extend(Line(f"No evidence was found for “{gap}”.", None) for gap in served.gaps)
-    cited = (citation.id for citation in cited_text.citations(served.claims))
+    sources = (citation.id for citation in cited_text.citations(served.claims))
     return Answer(
         system=1,
         via="model",
         outcome="partial" if served.gaps else "answered",
         briefing=lines,
-        sources=list(dict.fromkeys([note.id, *cited])),
+        sources=list(dict.fromkeys([note.id, *sources])),
         spent=_ONE_READ,
         engine=model.engine or "extractive",
         trace=[f"read {note.id}"],

@@ -18,7 +18,13 @@ CHECK_KINDS = (
     "dead_route",
     "broken_citation",
     "merge_conflict",
+    "came_back",
+    "stale_note",
     "code_drift",
+    "code_moved",
+    "code_changed",
+    "rule_broken",
+    "rule_applies",
     "unreadable",
 )
 

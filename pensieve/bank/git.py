@@ -1,4 +1,4 @@
-"""The one door to git. It never fetches, and no other repository's variables reach it."""
+"""Running git. It never fetches, and it inherits no variable that names another repository."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -38,6 +38,7 @@ _OFFLINE = {
 # Personal settings that would start a program or change what is printed.
 _SETTINGS = (
     "core.fsmonitor=false",
+    "color.ui=false",
     "diff.relative=false",
     "log.diffMerges=separate",
     "log.showSignature=false",
@@ -83,7 +84,7 @@ def line(top: Path, *arguments: str, may_say_no: bool = False) -> str:
 
 def names(top: Path, command: str, *arguments: str) -> list[str]:
     """The fields of a command that is given `-z`."""
-    return _fields(run(top, command, "-z", *arguments))
+    return fields(run(top, command, "-z", *arguments))
 
 
 def commit(top: Path, revision: str) -> str | None:
@@ -111,7 +112,7 @@ def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
     # The leading dot keeps a name that starts with a colon from being read as a pattern.
     asked = {f"./{path.relative_to(top).as_posix()}": path for path in paths}
     printed = run(top, "check-ignore", "-z", "--stdin", stdin=listing(asked), may_say_no=True)
-    return {asked[name] for name in _fields(printed)}
+    return {asked[name] for name in fields(printed)}
 
 
 def listing(paths: Iterable[str]) -> bytes:
@@ -119,7 +120,8 @@ def listing(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
-def _fields(printed: bytes) -> list[str]:
+def fields(printed: bytes) -> list[str]:
+    """Split what a command printed with `-z`."""
     return [os.fsdecode(field) for field in printed.split(b"\0") if field]
 
 

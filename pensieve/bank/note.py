@@ -32,6 +32,8 @@ EXACTLY, ON_A_SITE = "/", "//"
 # The info string of a code block that holds the original of extracted facts.
 CHUNK_FENCE = "original"
 WAIVER = "<!-- pensieve:ignore -->"  # On a line of a note: its citations of code are not checked.
+CODE_CHANGED = "Code changed"  # The label of a passage that its code no longer bears out.
+CODE = "code:"  # A claim cites a source file by this and the file's path.
 _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 
@@ -58,7 +60,7 @@ class Passage(Record):
     text: str  # Markdown.
     line: int
     headings: tuple[str, ...] = ()  # The path to it, below the note's title.
-    role: str = ""  # See bank/roles.py.
+    role: str = ""  # See formats/roles.py.
     is_chunk: bool = False  # The original of extracted facts, which is shown only on request.
 
     @property
@@ -82,6 +84,23 @@ class CodeRef(Record):
     symbol: str
     line: int
 
+    @property
+    def citation(self) -> str:
+        return f"{self.path}::{self.symbol}" if self.symbol else self.path
+
+
+class Pin(Record):
+    """The hash that a cited definition had when its note was last known to be true."""
+
+    path: str  # As the note cites it.
+    symbol: str
+    digest: str
+    file: str  # Where the definition was found, from the project's root.
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}::{self.symbol}"
+
 
 class Problem(Record):
     path: str
@@ -101,6 +120,7 @@ class Content(Record):
     draws_on: tuple[tuple[str, str], ...] = ()  # The id and hash of each source of a derived note.
     moment: str = ""  # In UTC: the time of day that it speaks of, or else when it was stored.
     aliases: tuple[str, ...] = ()  # Other names by which it is linked to and found.
+    pins: tuple[Pin, ...] = ()
 
     def says(self, quote: str) -> bool:
         """Whether the quote stands in the note, however either is wrapped or laid out."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from pensieve.bank.note import DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
+from pensieve.bank.note import CODE, DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.claims import specifics
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.record import Record
@@ -85,6 +85,10 @@ def _reasons_against(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
 
 def _misquoted(citation: Citation, content: Content | None) -> str:
     name, quote = one_line(citation.id)[:200], citation.quote.strip()
+    if content is None and name.startswith(CODE):
+        return (
+            f"{name} cannot be cited. Give a source file that git tracks, from the project's root."
+        )
     if content is None:
         return f"{name} is not among the notes that can be cited."
     if not content.says(quote):

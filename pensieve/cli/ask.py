@@ -14,6 +14,7 @@ _STOPPED = {"budget": " (budget spent)", "no_new_information": " (nothing new tu
 _UNCONFIRMED = (
     "_These are the nearest passages. It is not confirmed that they answer the question._"
 )
+_OUTDATED = "_The code has changed since this was written, so it may no longer be true._"
 
 
 def ask(
@@ -63,7 +64,8 @@ def _known(context: Context, answer: "Answer") -> str:
     if not answer.briefing.known:
         return ""
     is_confirmed = answer.outcome == "answered" or answer.via == "model"
-    text = "## Known Information" if is_confirmed else f"## Nearest Passages\n\n{_UNCONFIRMED}"
+    caveat = _OUTDATED if answer.briefing.known[0].drift else _UNCONFIRMED
+    text = "## Known Information" if is_confirmed else f"## Nearest Passages\n\n{caveat}"
     follows_an_item = False
     for line in answer.briefing.known:
         if line.heading:
@@ -99,6 +101,8 @@ def _footer(answer: "Answer") -> str:
     if answer.dropped:
         costs.append(f"{count(answer.dropped, 'claim')} dropped for bad citations")
     outcome = answer.outcome.capitalize() + _STOPPED.get(answer.stopped, "")
+    if answer.outcome == "partial" and any(line.drift for line in answer.briefing.known):
+        outcome = "Partial (code changed)"
     route = f"System {answer.system} via {answer.via}"
     return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
 

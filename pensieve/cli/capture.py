@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api.display import count
 from pensieve.cli.options import DryRun, Engine, NewTags, Opened
 from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.review import pin_lines
 from pensieve.cli.spec import Opt
 from pensieve.errors import InputError
 
@@ -39,7 +40,8 @@ def capture(
 def _shown(draft: "Draft") -> str:
     quotes = (f"> {quote.text} ({quote.role}, line {quote.line})" for quote in draft.quotes)
     place = f"`{draft.path}`" if draft.path else ""
-    return paragraphs(f"## {draft.title} ({draft.type})", draft.text, *quotes, place)
+    pins = pin_lines(draft.pinned, draft.unresolved)
+    return paragraphs(f"## {draft.title} ({draft.type})", draft.text, *quotes, place, *pins)
 
 
 def _tally(result: "Captured") -> str:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.display import WAIVER, count, fenced, one_line
 from pensieve.cli.options import DryRun, Found, Scoped
-from pensieve.cli.output import Output, paragraphs, say, section, sourced
+from pensieve.cli.output import Output, code_changed, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import one_of
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Commit, Finding
+    from pensieve.api.results import Commit, Finding, Mention
 
 _PROBLEMS_FOUND = 1
 _UNPROBED = "`pensieve doctor --probe` sees whether it answers."
@@ -25,7 +25,8 @@ def check(
     context: Found,
     staged: Annotated[bool, Opt("--staged", "Judge what is about to be committed.")] = False,
     since: Annotated[
-        str | None, Opt("--since", "Also list the notes that cite files changed since then.", "REV")
+        str | None,
+        Opt("--since", "Also check the lines changed since then against the notes.", "REV"),
     ] = None,
     format: Annotated[str, Opt("--format", "text, or github for annotations.", "FORMAT")] = "text",
 ) -> Output:
@@ -41,7 +42,10 @@ def check(
         ]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
-    if any(finding.kind == "code_drift" for finding in report.findings):
+    kinds = {finding.kind for finding in report.findings}
+    if "stale_note" in kinds:
+        say(f"Note: `{context.command('review')}` shows each change, and how to settle it.")
+    if kinds & {"code_drift", "rule_broken"}:
         say(f"Note: if a line is right as it stands, end it with {WAIVER}")
     # A folder that is not in git has no history to miss.
     whole = not report.notices or not context.is_in_git
@@ -92,17 +96,24 @@ def doctor(
     )
 
 
-def why(pensieve: Scoped, path: Annotated[str, Arg("A source file or folder.", "PATH")]) -> Output:
+def why(
+    pensieve: Scoped,
+    path: Annotated[list[str], Arg("Source files, folders or PATH::SYMBOL.", "PATH")],
+) -> Output:
     """Show the decisions, pitfalls and models that concern a file."""
-    found = pensieve.why(os.path.expanduser(path))
+    found = pensieve.why(*map(os.path.expanduser, path))
     text = paragraphs(
-        section("Decisions", (sourced(mention.text, mention.id) for mention in found.decisions)),
-        section("Pitfalls", (sourced(mention.text, mention.id) for mention in found.pitfalls)),
-        section("Other notes", (sourced(mention.text, mention.id) for mention in found.notes)),
+        section("Decisions", map(_mention, found.decisions)),
+        section("Pitfalls", map(_mention, found.pitfalls)),
+        section("Other notes", map(_mention, found.notes)),
         section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
         section("Reverts and fixes in git", map(_commit, found.history)),
     )
-    return Output(found, text or f"No note cites {found.path}.", markdown=True)
+    return Output(found, text or f"No note cites {' or '.join(found.paths)}.", markdown=True)
+
+
+def _mention(mention: "Mention") -> str:
+    return paragraphs(sourced(mention.text, mention.id), *code_changed(mention.drift))
 
 
 def _commit(commit: "Commit") -> str:

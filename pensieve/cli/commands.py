@@ -13,6 +13,8 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "note": ("Write and manage entries.", "add list show edit promote retire"),
         "retain": "facts.retain",
         "reflect": "reflect.reflect",
+        "review": "review.review",
+        "confirm": "review.confirm",
     },
     "Memory": {
         "model": (
@@ -20,6 +22,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
             "create list show update refresh brief submit history diff rollback delete",
         ),
         "route": ("Manage the routing table, MEMORY.md.", "add list remove slow wrong"),
+        "pin": "review.pin",
         "consolidate": "facts.consolidate",
         "capture": "capture.capture",
         "forget": "facts.forget",

@@ -60,6 +60,9 @@ def _settings(
     look_for: Annotated[
         _Many, Opt("--look-for", "Further words that its evidence may use. Repeatable.", "WORDS")
     ] = None,
+    paths: Annotated[
+        _Many, Opt("--path", "Source files that an LLM may read and quote. Repeatable.", "GLOB")
+    ] = None,
     schema: Annotated[
         str | None,
         Opt("--response-schema", "Also keep a result that fits this JSON Schema.", "FILE"),
@@ -80,6 +83,7 @@ def _settings(
         "min_refresh_interval_seconds": interval,
         "stale_when": stale_when,
         "look_for": look_for,
+        "paths": paths,
         "response_schema": None if schema is None else read_json(schema),
     }
     return {key: value for key, value in given.items() if value is not None}

@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import editing
+from pensieve.api.context import Context
 from pensieve.api.inputs import read_input
 from pensieve.cli.options import (
     AllowSecret,
@@ -14,14 +15,15 @@ from pensieve.cli.options import (
     Scoped,
     Types,
 )
-from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.output import Output, code_changed, paragraphs, section
+from pensieve.cli.review import pin_lines
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from pensieve.api.results import NoteInfo
+    from pensieve.api.results import NoteInfo, Written
 
 
 Id = Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")]
@@ -58,7 +60,7 @@ def add(
         raise
     if draft:
         draft.unlink()
-    return Output(note, f"Added {note.id}\n  {context.shown_note_path(note.path)}")
+    return Output(note, _written(context, "Added", note))
 
 
 def list_(
@@ -88,7 +90,9 @@ def show(pensieve: Scoped, id: Id) -> Output:
     facts = [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)]
     about = " · ".join(filter(None, facts)) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
-    return Output(note, paragraphs(about, note.body, backlinks), markdown=True)
+    return Output(
+        note, paragraphs(about, *code_changed(note.drift), note.body, backlinks), markdown=True
+    )
 
 
 def edit(
@@ -107,7 +111,17 @@ def edit(
     else:
         text = read_input("-") if body == "-" else body
         note = pensieve.notes.edit(id, text, allow_secret=allow_secret)
-    return Output(note, f"Edited {note.id}\n  {context.shown_note_path(note.path)}")
+    return Output(note, _written(context, "Edited", note))
+
+
+def _written(context: Context, verb: str, note: "Written") -> str:
+    lines = [context.shown_note_path(note.path), *pin_lines(note.pinned, note.unresolved)]
+    unresolved = [one.citation for one in note.unresolved]
+    drift = [text for text in note.drift if not any(cited in text for cited in unresolved)]
+    lines += (f"It {text}." for text in drift)
+    if drift:
+        lines.append(f"`{context.command('review')}` shows how to settle that.")
+    return "\n  ".join([f"{verb} {note.id}", *lines])
 
 
 def _open_in_editor(path: "Path") -> None:

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterable
 
-from pensieve.api.display import Listener, bullet, opens_a_block, printable
+from pensieve.api.display import CODE_CHANGED, Listener, bullet, opens_a_block, printable
 from pensieve.record import Record
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
@@ -49,6 +49,11 @@ def section(heading: str, items: Iterable[str], *, numbered: bool = False) -> st
 
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
+
+
+def code_changed(drift: Iterable[str]) -> list[str]:
+    """A warning for each way in which the code has moved on from a note or passage."""
+    return [f"**{CODE_CHANGED}:** this {text}." for text in drift]
 
 
 def sourced(

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.display import bullet, fenced
 from pensieve.cli.options import Reader, Types
-from pensieve.cli.output import Output, paragraphs
+from pensieve.cli.output import Output, code_changed, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
@@ -51,12 +51,13 @@ def _hit(hit: "Hit") -> str:
         about.append("retired")
     if hit.replaced_by:
         about.append(f"**replaced by** {', '.join(f'`{name}`' for name in hit.replaced_by)}")
+    if hit.drift:
+        about.append("**code changed**")
     passages = []
     for passage in hit.passages:
         place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"
-        passages.append(
-            bullet(place + ("\n" if passage.text.startswith("```") else " ") + passage.text)
-        )
+        text = place + ("\n" if passage.text.startswith("```") else " ") + passage.text
+        passages.append(bullet(paragraphs(text, *code_changed(passage.drift))))
     # A fact's title is only the start of its text.
     titled = not any(
         passage.text.startswith(hit.title.removesuffix("…")) for passage in hit.passages

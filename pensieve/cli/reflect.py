@@ -36,6 +36,9 @@ def reflect(
     parts = [result.text]
     if result.structured is not None:
         parts.append(fenced(json.dumps(result.structured, indent=2, ensure_ascii=False), "json"))
+    if result.drifted:
+        notes = ", ".join(f"`{name}`" for name in result.drifted)
+        parts.append(f"The code cited in {notes} has changed. `pensieve review` shows how.")
     for model in result.stale_models:
         state = describe(model.state, model.reasons)
         parts.append(f"The model `{model.id}` was not used. {state}.")

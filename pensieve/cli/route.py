@@ -13,6 +13,7 @@ _FAULTS = {
     "retired": "its entry is retired",
     "reworded": "its entry has changed",
     "overtaken": "another note now answers it better",
+    "code_changed": "the code that its entry cites has changed",
 }
 
 

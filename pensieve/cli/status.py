@@ -44,6 +44,12 @@ def _overview(found: "Status") -> Iterator[str]:
 
 
 def _to_do(context: Context, found: "Status") -> Iterator[str]:
+    if number := len(found.stale_notes):
+        notes = count(number, "note cites", "notes cite")
+        yield f"{notes} code that has changed: `{context.command('review')}`"
+    if number := len(found.unpinned):
+        notes = count(number, "note cites", "notes cite")
+        yield f"{notes} code that is not pinned, so not watched: `{context.command('pin')}`"
     if number := len(found.due_for_review):
         entries = count(number, "short-term entry is", "short-term entries are")
         yield f"{entries} due for review: `{context.command('note', 'list', '--due')}`"

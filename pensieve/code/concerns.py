@@ -12,6 +12,7 @@ from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.text import sentences
+from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 MAXIM, DECISION, PITFALL, OTHER = KINDS = "maxim", "decision", "pitfall", "other"
@@ -47,24 +48,56 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
         found += _as_a_whole(view, note)
     for note, names in _names_for(view, path, exact).items():
         found += _naming(view, note, [_as_a_path(name) for name in sorted(names)])
-    return _in_order(found)
+    return in_order(found)
+
+
+def of_definition(view: View, path: str, symbol: str) -> list[Concern]:
+    """What concerns one definition: the passages that cite it, and the rules for its whole file."""
+    found = [c for note in declared.notes_for(view, path) for c in _as_a_whole(view, note)]
+    wanted = _parts(symbol)
+    for note, names in _names_for(view, path, exact=False).items():
+        refs = (ref for ref in view.content(note).code_refs if ref.path in names and ref.symbol)
+        cited = {ref.citation for ref in refs if _is_related(_parts(ref.symbol), wanted)}
+        found += _naming(view, note, [rf"{re.escape(one)}(?![\w$]|\.\w)" for one in sorted(cited)])
+    return in_order(found)
+
+
+def _parts(symbol: str) -> list[str]:
+    return re.findall(r"[\w$-]+", symbol)
+
+
+def _is_related(one: list[str], other: list[str]) -> bool:
+    """Whether two symbols may name one definition, or a class and a member of it."""
+    short, long = sorted((one, other), key=len)
+    return short in (long[: len(short)], long[-len(short) :])
 
 
 def of_symbol(view: View, symbol: str) -> list[Concern]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
     is_common = len({concern.note for concern in found}) > _SYMBOL_MAX_NOTES
-    return [] if is_common else _in_order(found)
+    return [] if is_common else in_order(found)
 
 
-def _in_order(found: Iterable[Concern]) -> list[Concern]:
+def in_order(found: Iterable[Concern]) -> list[Concern]:
+    """Rules first, and each text once: an item is left out if its whole list is there."""
+
     def order(concern: Concern) -> tuple[int, str, int]:
         return KINDS.index(concern.kind), concern.note.id, concern.passage.line
 
     by_passage: dict[tuple[Note, Passage], Concern] = {}
     for concern in sorted(found, key=order):
         by_passage.setdefault((concern.note, concern.passage), concern)
-    return list(by_passage.values())
+    by_note: dict[Note, list[str]] = {}
+    for note, passage in by_passage:
+        by_note.setdefault(note, []).append(squash(passage.text))
+
+    def is_part_of_another(concern: Concern) -> bool:
+        own = squash(concern.passage.text)
+        return any(own != other and own in other for other in by_note[concern.note])
+
+    kept = (concern for concern in by_passage.values() if not is_part_of_another(concern))
+    return list({(concern.note, concern.passage.text): concern for concern in kept}.values())
 
 
 def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:

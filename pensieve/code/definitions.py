@@ -3,14 +3,16 @@
 from hashlib import sha256
 from pathlib import PurePosixPath
 
+from pensieve.code.lookup_result import (
+    AMBIGUOUS,
+    MISSING,
+    UNPARSABLE,
+    UNSUPPORTED,
+    Definition,
+    Unresolved,
+)
 from pensieve.code.parsed import ParsedFile, ParseError, Span
 from pensieve.code.syntax.languages import language_of
-from pensieve.record import Record
-
-MISSING = "missing"
-AMBIGUOUS = "ambiguous"
-UNPARSABLE = "unparsable"
-UNSUPPORTED = "unsupported"
 
 _CONFIG_FORMATS = {
     ".toml": "toml",
@@ -19,17 +21,6 @@ _CONFIG_FORMATS = {
     ".yaml": "yaml",
     ".yml": "yaml",
 }
-
-
-class Definition(Record):
-    name: str  # Full and dotted.
-    digest: str
-    spans: tuple[tuple[int, int], ...]  # First and last lines, counted from 1.
-
-
-class Unresolved(Record):
-    reason: str
-    candidates: tuple[str, ...] = ()  # The full names that an ambiguous symbol fits.
 
 
 class Outline:

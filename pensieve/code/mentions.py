@@ -34,6 +34,10 @@ _ANY_SUCH_FILE = re.compile(
     r"(?i)(?:\b(?:an?|any|no|like|your(?: [\w']+)?|an? \w+ (?:named|called))|[你您]的|一个|名为|类似)"
     r"\s?[`*_\"'“\[]*(?:\./)?$"
 )
+# A line that says a file was removed does not claim that it exists.
+_HISTORY = re.compile(
+    r"(?:was|were|been) (?:deleted|removed|renamed)|[Ff]ormerly|used to (?:be|live)|已被?(?:删除|移除|更名)"
+)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?]\s|[。！？]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s(.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-+)\s*$")
@@ -64,7 +68,14 @@ class Mentions:
         self._is_changelog = _is_changelog(path)
         self._blocks = _blocks(text)
 
+    def is_waived(self, ref: CodeRef) -> bool:
+        block = self._blocks.get(ref.line)
+        if block is None:
+            return False
+        return _is_waived(ref, f"{block.waivers}\n{block.lines[ref.line - block.first]}")
+
     def cites(self, ref: CodeRef) -> bool:
+        """Whether the mention claims that the code exists today."""
         if self._is_changelog:
             return False
         block = self._blocks.get(ref.line)
@@ -72,7 +83,7 @@ class Mentions:
             return True
         at = ref.line - block.first
         line = block.lines[at]
-        if block.aside or _is_waived(ref, f"{block.waivers}\n{line}"):
+        if block.aside or self.is_waived(ref) or _HISTORY.search(line):
             return False
         if block.lead_in.endswith((":", "：")) and _EXAMPLE.search(_last_sentence(block.lead_in)):
             return False
@@ -112,7 +123,7 @@ def _is_waived(ref: CodeRef, text: str) -> bool:
     for remark in _WAIVER.findall(text):
         named = re.split(r"(?:^|\s)--\s|:\s", remark)[0].strip()
         listed = f" {re.sub('[`,]', ' ', named)} "
-        if not named or f" {ref.path} " in listed or f" {ref.path}::{ref.symbol} " in listed:
+        if not named or f" {ref.path} " in listed or f" {ref.citation} " in listed:
             return True
     return False
 

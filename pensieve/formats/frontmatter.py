@@ -16,9 +16,10 @@ _ANY_KEY = r"""([ \t]*+)["']?\w[\w .-]*+["']?\s*+[:：=]"""
 _TAG_WORD = r"""[^-\s#,，、;"'\[\]{}][^\s#,，、;"'\[\]{}]*+"""
 _HASHTAG = rf"(?<![\w#/])#++({_TAG_WORD})"
 _ITEM = r"\w(?:[\w./-]|[ :](?=\w))*+"
-_PLAIN_LINE = re.compile(
-    r"(?P<key>[a-z_]{1,80}): (?:(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
-    rf"|'(?P<quoted>[\w .:+-]++)'|\[(?P<items>(?:{_ITEM}(?:, {_ITEM})*+)?)\])"
+_PLAIN_ENTRY = re.compile(
+    r"(?P<key>[a-z_]{1,80}):(?:(?P<lines>(?:\n  - \w(?:[\w./-]|(?: |::)(?=\w))*+)++)| (?:"
+    r"(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
+    rf"|'(?P<quoted>[\w .:+-]++)'|\[(?P<items>(?:{_ITEM}(?:, {_ITEM})*+)?)\]))"
 )
 
 
@@ -68,12 +69,14 @@ def _read_simple(header: str) -> dict[str, Any] | None:
     Most do not, and importing YAML takes longer than indexing ten notes.
     """
     values: dict[str, Any] = {}
-    for line in header.removesuffix("\n").split("\n"):
-        match = _PLAIN_LINE.fullmatch(line)
+    for entry in re.split(r"\n(?! )", header.removesuffix("\n")):
+        match = _PLAIN_ENTRY.fullmatch(entry)
         if match is None:
             return None
         items = match["items"]
-        if items is None:
+        if match["lines"]:
+            values[match["key"]] = match["lines"].split("\n  - ")[1:]
+        elif items is None:
             values[match["key"]] = match["text"] or match["quoted"]
         else:
             values[match["key"]] = items.split(", ") if items else []

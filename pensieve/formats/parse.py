@@ -18,6 +18,7 @@ from pensieve.formats import (
     metadata,
     migrations,
     note_status,
+    pins,
     references,
     roles,
 )
@@ -77,8 +78,10 @@ def parse(path: str, text: str) -> Parsed:
     kind = _type(note_id, meta)
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path)
-    # What cites a model depends on its words, not on the records of its last refresh.
-    text_hash = digest(cited_text.without_seen(parts.body) if kind == n.MODEL else both_sides)
+    pinned = pins.read(meta) if kind in n.ENTRY_TYPES and not path.startswith(INCLUDED) else ()
+    # What cites a note depends on its words, not on its pins or the records of its last refresh.
+    words = pins.write(both_sides, ()) if pinned and not conflict else both_sides
+    text_hash = digest(cited_text.without_seen(parts.body) if kind == n.MODEL else words)
     meta, body = migrations.apply(kind, meta, parts.body)
     parts = parts._replace(body=body)
     structure = markdown.structure(parts.body, parts.body_line)
@@ -117,8 +120,9 @@ def parse(path: str, text: str) -> Parsed:
     refs = tuple(references.code_refs(structure.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
     aliases = tuple(filter(None, [*metadata.aliases(meta), status.number]))
+    moment = _moment(meta)
     content = Content(
-        meta, parts.body, tuple(passages), tuple(links), refs, draws_on, _moment(meta), aliases
+        meta, parts.body, tuple(passages), tuple(links), refs, draws_on, moment, aliases, pinned
     )
     return Parsed(note, content, problems)
 

@@ -21,18 +21,21 @@ _LABELS = {
     "leads-to": re.compile(r"\W*(leads[- ]to|导致)", re.IGNORECASE),
 }
 _MAY_CITE = re.compile(r"\.[A-Za-z]|/")
-_PLACE = r"(?:::(?P<symbol>[A-Za-z_$][\w$]*(?:(?:::|\.)[A-Za-z_$][\w$]*)*)|[:#]L?\d[\d,L-]*)?"
+_LINES = r"[:#]L?\d[\d,L-]*"
+_NAME = r"[\w$]++(?:-[\w$]++)*+"  # A key of a configuration file may have dashes.
+_BARE_SYMBOL = rf"(?=[A-Za-z_$]){_NAME}(?:(?:::|[.#]){_NAME})*+"
+# A code span marks where a symbol ends, so it may hold more: `(*T).Run`, `jobs[0].name`, `valid?`.
+# What follows it in brackets is a call's arguments or a test's parameters.
+_WHOLE_SYMBOL = r"(?P<symbol>(?:\(\*?\w++\)|[\w$@#~\"'])[^\s()]*?)(?:\(.*\)|\[[^\]\d][^\]]*\])?"
 _BARE_PATH = re.compile(
-    rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/]){_PLACE}", re.ASCII
+    rf"(?<![\w/.~@*-])(?P<path>[\w.@/-]{{1,200}}\.[A-Za-z]\w{{0,7}})(?![\w/])"
+    rf"(?:::(?P<symbol>{_BARE_SYMBOL})|{_LINES})?",
+    re.ASCII,
 )
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
 _WHOLE_PATH = re.compile(
     rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
-    rf"{_PLACE}(?:\(\))?"
-)
-# A line that says a file was removed does not claim that it exists.
-_HISTORY = re.compile(
-    r"(?:was|were|been) (?:deleted|removed|renamed)|[Ff]ormerly|used to (?:be|live)|已被?(?:删除|移除|更名)"
+    rf"(?:::{_WHOLE_SYMBOL}|(?:{_LINES})?(?:\(\))?)"
 )
 
 
@@ -64,12 +67,16 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     Many are not paths. They are dropped later, when git has no record of them.
     """
     for line, text in prose:
-        if not _MAY_CITE.search(text) or _HISTORY.search(text):
+        if not _MAY_CITE.search(text):
             continue
         if "[[" in text or "://" in text:
             text = re.sub(r"://\S+", "", _WIKI.sub(" ", text))
         spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
-        matches = [*filter(None, map(_WHOLE_PATH.fullmatch, spans)), *_BARE_PATH.finditer(text)]
+        matches = list(filter(None, map(_WHOLE_PATH.fullmatch, spans)))
+        for match in matches:
+            if match["symbol"] and " " not in match["path"]:  # Or its start would be found again.
+                text = text.replace(f"`{match[0]}`", " ")
+        matches += _BARE_PATH.finditer(text)
         found = {(_cited_path(match["path"]), match["symbol"] or "") for match in matches}
         fragments = _fragments({path for path, _ in found})
         for path, symbol in sorted(found):

@@ -14,6 +14,10 @@ from pensieve.formats.header_types import KEY
 _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")
 
 
+class BlockList(list[str]):
+    """A list that is written with one item a line."""
+
+
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
@@ -28,6 +32,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(BlockList, _Dumper.represent_list)
 
 
 def dump(key: str, value: object, indent: str = "") -> str:
@@ -36,7 +41,9 @@ def dump(key: str, value: object, indent: str = "") -> str:
         return f"{indent}{key}:\n" + "".join(
             dump(name, item, indent + "  ") for name, item in value.items()
         )
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+    if isinstance(value, list) and (
+        isinstance(value, BlockList) or any(isinstance(item, dict) for item in value)
+    ):
         return f"{indent}{key}:\n" + "".join(f"{indent}  - {_flow(item)}\n" for item in value)
     return f"{indent}{key}: {_flow(value)}\n"
 
@@ -83,6 +90,13 @@ def update(raw: str, changes: Mapping[str, object]) -> str:
     if not _changed_only(before, _read(frontmatter.split(updated)), changes):
         raise _unsafe(changes)
     return updated
+
+
+def without_key(raw: str, key: str) -> str:
+    """Return the note without a key, and without its frontmatter if that was all it held."""
+    parts = frontmatter.split(raw)
+    header = _with_key(parts, [key], None, line_end(raw))
+    return parts._replace(header=header).joined() if header else parts.body
 
 
 def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:

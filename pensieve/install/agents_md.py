@@ -6,6 +6,8 @@ from pensieve.install.plan import Plan
 
 _MARKERS = ("<!-- pensieve:agents:start -->", "<!-- pensieve:agents:end -->")
 _TEMPLATE = "integrations/agents.md"
+# A block in any of these wordings is as Pensieve wrote it, and so may be replaced.
+_WORDINGS = (_TEMPLATE, "integrations/agents.format-1.md")
 
 
 def install(bank: Bank) -> Plan:
@@ -18,5 +20,7 @@ def uninstall(bank: Bank) -> Plan:
 
 def _plan(bank: Bank, body: str | None) -> Plan:
     plan = Plan(bank.project)
-    plan.own_block(bank.project / "AGENTS.md", _MARKERS, body, [templates.render(_TEMPLATE)])
+    plan.own_block(
+        bank.project / "AGENTS.md", _MARKERS, body, list(map(templates.render, _WORDINGS))
+    )
     return plan

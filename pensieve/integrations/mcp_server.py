@@ -32,7 +32,7 @@ _ModelId = Annotated[str, Field(description="The model's id.")]
 class CitationInput(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    id: Annotated[str, Field(description="A passage's id.")]
+    id: Annotated[str, Field(description="A passage's id, or code:PATH for a source file.")]
     quote: Annotated[str, Field(description="Words copied exactly from its text.")]
 
 
@@ -89,6 +89,7 @@ def build(context: Context) -> MCPServer[Any]:
     context = context.confined()
     _offer_questions(server, Pensieve(context))
     _offer_writing(server, context)
+    _offer_review(server, Pensieve(context))
     _offer_models(server, Pensieve(context))
     return server
 
@@ -109,7 +110,7 @@ def _offer_questions(server: _Server, pensieve: Pensieve) -> None:
         """Get a cited briefing on this project: what is known, the pitfalls, the path and the gaps.
 
         Free and fast. If the answer proves wrong, ask the same again with `wrong`: that passage is
-        then never again given for this question.
+        then never again given for this question. A line with `drift` cites code that has changed.
         """
         return vars(within(tags, match, where).ask(question, learn=learn, wrong=wrong))
 
@@ -136,9 +137,25 @@ def _offer_questions(server: _Server, pensieve: Pensieve) -> None:
         return vars(within(tags, match, where).reflect(question, max_tokens=max_tokens))
 
     @server.offer()
-    def why(path: Annotated[str, Field(description="A source file or folder.")]) -> dict[str, Any]:
+    def why(
+        path: Annotated[
+            str | list[str], Field(description="A source file, folder or PATH::SYMBOL, or several.")
+        ],
+    ) -> dict[str, Any]:
         """Get the decisions, pitfalls and models that concern a source file."""
-        return vars(pensieve.why(path))
+        return vars(pensieve.why(*([path] if isinstance(path, str) else path or [""])))
+
+
+def _offer_review(server: _Server, pensieve: Pensieve) -> None:
+    @server.offer()
+    def review() -> dict[str, Any]:
+        """List what needs a reader: notes whose code changed, with the diff, and stale models."""
+        return vars(pensieve.review())
+
+    @server.offer(writes=True, replaces=True)
+    def confirm(id: Annotated[str, Field(description="The note's id.")]) -> dict[str, Any]:
+        """Say that a note still holds. Read its change in `review` first."""
+        return vars(pensieve.confirm(id))
 
 
 def _offer_writing(server: _Server, context: Context) -> None:

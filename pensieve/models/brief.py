@@ -9,9 +9,10 @@ from typing import Any
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import CODE, FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes, verdicts
 from pensieve.engines import schemas
 from pensieve.engines.base import Source
 from pensieve.engines.llm import claim_as_data
@@ -21,6 +22,7 @@ from pensieve.models.model import Model
 from pensieve.models.records import Basis
 from pensieve.record import Record
 from pensieve.reflect import answer, layers
+from pensieve.reflect.code_files import CodeFiles
 from pensieve.search.view import View
 from pensieve.text import question
 
@@ -35,6 +37,7 @@ class BriefPassage(Record):
     title: str
     heading: str
     date: str
+    drift: list[str]  # How the code that it rests on has changed, if it has.
 
 
 class Brief(Record):
@@ -54,7 +57,7 @@ def brief(reader: View, model: Model, searches: Sequence[str] = ()) -> Brief:
     found, basis = _prepare(
         reader, model, [question.checked(words, "search") for words in searches]
     )
-    if not found.passages:
+    if not found.passages and not model.require_definition().paths:
         raise _no_evidence(reader, model)
     if problem := refresh.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
@@ -100,11 +103,13 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
     shown = [source.note for source in (*sources, *gathered.rules)] + earlier_sources
     citable = [note for note in shown if request.may_cite(note)]
     basis = records.basis(view, model, citable, answer.tag_sets(view, shown))
+    code = CodeFiles(view, definition.paths, request.recall_tokens)
+    sources += (one for words in (request.question, *searches) for one in code.search(words))
     found = Brief(
         id=model.id,
         question=definition.source_query,
         rules=_rules(view, model, gathered.rules),
-        passages=_passages(sources),
+        passages=_passages(view, sources),
         previous=list(map(claim_as_data, previous)),
         max_tokens=definition.max_tokens,
         basis=basis.name,
@@ -119,13 +124,14 @@ def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], li
         if (note := view.get(citation.id)) and request.may_cite(note):
             notes[note.id] = note
     contents = {name: view.content(note) for name, note in notes.items()}
+    contents |= quotes.as_sources(view, cited_text.citations(request.previous))
     # What was marked as past would come back as present: a submitted claim has no such mark.
     current = [claim for claim in request.previous if not claim.until]
     holding = citations.check(current, contents).claims
     return holding, [notes[name] for name in records.cited_ids(holding)]
 
 
-def _passages(sources: Sequence[Source]) -> list[BriefPassage]:
+def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
     """Each passage once, with those of one note together and in their order."""
     by_note: dict[Note, dict[Passage, None]] = defaultdict(dict)
     for source in sources:
@@ -135,7 +141,11 @@ def _passages(sources: Sequence[Source]) -> list[BriefPassage]:
         # The title of a fact is only its opening words.
         title = "" if note.type in (*FACT_TYPES, OBSERVATION) else note.title
         for passage in sorted(passages, key=lambda passage: passage.line):
-            found.append(BriefPassage(note.id, passage.text, title, passage.heading, note.date))
+            is_code = note.id.startswith(CODE)
+            drift = [] if is_code else verdicts.messages(verdicts.of_passage(view, note, passage))
+            found.append(
+                BriefPassage(note.id, passage.text, title, passage.heading, note.date, drift)
+            )
     return found
 
 

@@ -43,6 +43,7 @@ class Definition(Record):
     stale_when: str | None = None
     response_schema: dict[str, Any] | None = None
     look_for: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # Patterns for the source files that an LLM engine may read.
 
     @property
     def scope(self) -> scopes.Scope:
@@ -161,7 +162,7 @@ def _checked(key: str, value: Any) -> object:
             )
         case "exclude_mental_model_ids":
             return tuple(sorted({str(name).removeprefix(FOLDER) for name in _listed(key, value)}))
-        case "look_for":
+        case "look_for" | "paths":
             return tuple(
                 dict.fromkeys(question.checked(str(word), key) for word in _listed(key, value))
             )

@@ -6,9 +6,10 @@ from typing import Any
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import OBSERVATION, Note
+from pensieve.bank.note import CODE, OBSERVATION, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes
 from pensieve.models import history, staleness, watch_rule
 from pensieve.models import model as models
 from pensieve.models.model import Model
@@ -51,7 +52,9 @@ def basis(
 
 
 def cited_ids(checked: Sequence[Claim]) -> list[str]:
-    return sorted({citation.id for citation in cited_text.citations(checked)})
+    """The notes that claims cite. A source file has no hash on record: only its quotes count."""
+    cited = {citation.id for citation in cited_text.citations(checked)}
+    return sorted(name for name in cited if not name.startswith(CODE))
 
 
 def refusal(audience: Audience, claim: Claim) -> str | None:
@@ -60,6 +63,8 @@ def refusal(audience: Audience, claim: Claim) -> str | None:
     for citation in claim.citations:
         if note := view.get(citation.id):
             texts += citations.passages_around(citation.quote, view.content(note))
+        elif citation.id.startswith(CODE):
+            texts.append(quotes.lines_around(view, citation))
     return audience.refusal(texts=texts)
 
 

@@ -18,9 +18,10 @@ from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.models.operations import Operation
-from pensieve.models.verdict import FRESH, Reason
+from pensieve.models.verdict import FRESH, Reason, waits_for_notes
 from pensieve.record import Record
 from pensieve.reflect import answer, layers
+from pensieve.reflect.code_files import CodeFiles
 from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
@@ -59,7 +60,7 @@ def refresh(
         model = models.require(whole, model_id)
         if not force and staleness.verdict(whole, model).state == FRESH:
             return "already fresh"
-        guard(model, choice, force=force, automatic=automatic)
+        guard(whole, model, choice, force=force, automatic=automatic)
         view = evidence_view(whole, model)
         engine = choice.make(bank, automatic=automatic)
         result = answer.reflect(view, request_for(view, model), engine)
@@ -87,7 +88,8 @@ def refresh(
         )
     if not result.claims:
         return f"no evidence in its scope bears on its question. {records.what_would_help(model)}"
-    done = f"{count(len(result.claims), 'claim')} from {count(len(sources), 'source')}"
+    cited = {citation.id for citation in cited_text.citations(result.claims)}
+    done = f"{count(len(result.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {choice.name}"
     if result.gaps:
         done += f"; nothing found for {', '.join(result.gaps)}"
@@ -137,24 +139,40 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
     kept = " The previous text is kept." if model.refreshed_at else ""
     if dropped:
         return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
-    if choice.name != EXTRACTIVE and authoring.in_scope(whole, definition):
+    if choice.name != EXTRACTIVE and (definition.paths or authoring.in_scope(whole, definition)):
         return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
+    if definition.paths and choice.name == EXTRACTIVE:
+        kept += " Its source files are read only by an LLM engine, or through `model brief`."
     if evidence_view(whole, model).hidden:
         kept += " Notes that git ignores, and docs that it does not track, are not quoted."
     advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
-def guard(model: Model, choice: Choice, *, force: bool, automatic: bool = False) -> None:
+def guard(
+    view: View, model: Model, choice: Choice, *, force: bool, automatic: bool = False
+) -> None:
     """Raise if a refresh would destroy something, or cannot succeed."""
     definition = model.require_definition()
     guard_text(model, force=force)
+    if not force and (waiting := _why_it_waits(view, model)):
+        raise InputError(waiting)
     if not choice.toward(model.engine, asked=not automatic).may_replace(model.engine):
         raise InputError(why_kept(model))
     if definition.response_schema:
         schemas.check_own(definition.response_schema)
         if choice.name == EXTRACTIVE:
             raise InputError(f"{model.id} has a response_schema. {registry.NEEDS_LLM}")
+
+
+def _why_it_waits(view: View, model: Model) -> str | None:
+    reasons = reading.judged(view, model).reasons
+    if not waits_for_notes(reasons):
+        return None
+    return (
+        f"A refresh would not make {model.id} fresh: {reasons[0].message}. "
+        f"Settle that note first, with `{view.command('review')}`."
+    )
 
 
 def why_kept(model: Model) -> str:
@@ -176,7 +194,10 @@ def queue(
     for model in due:
         own = choice.toward(model.engine, asked=asked)
         if not sweep:
-            guard(model, own, force=force)
+            guard(view, model, own, force=force)
+        elif not force and (waiting := _why_it_waits(view, model)):
+            view.bank.warn(waiting)
+            continue
         elif model.engine == AGENT and not own.may_replace(AGENT):
             view.bank.warn(why_kept(model))  # It waits for its agent, which is no failure.
             continue
@@ -212,16 +233,16 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
     view = evidence_view(reader, model)
     request = request_for(view, model)
     gathered = layers.gather(view, request)
-    shown = json.dumps(
-        [describe(source) for source in (*gathered.sources, *gathered.rules)], ensure_ascii=False
-    )
-    evidence = [source.note.id for source in gathered.sources]
+    code = CodeFiles(view, request.paths, request.recall_tokens)
+    sources = [*gathered.sources, *code.search(request.question)]
+    shown = json.dumps(list(map(describe, (*sources, *gathered.rules))), ensure_ascii=False)
+    evidence = [source.note.id for source in sources]
     if choice.name == EXTRACTIVE:
         evidence = list(answer.extracted(view, request).shown)
     is_writable = evidence or _may_say_it_has_none(view, model, choice)
     blocked = None if is_writable else authoring.why_empty(reader, definition)
     try:
-        guard(model, choice, force=force)
+        guard(reader, model, choice, force=force)
     except InputError as error:
         blocked = str(error)
     return RefreshPlan(
@@ -287,6 +308,7 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         previous=serving.served(view, model).claims if same_question else (),
         previous_text=model.text,
         look_for=definition.look_for,
+        paths=definition.paths,
         urgent=_what_made_it_stale(view, model),
     )
 

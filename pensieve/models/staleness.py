@@ -1,6 +1,6 @@
 """Whether a mental model is stale, and why.
 
-The verdict depends on the committed files alone: no LLM, clock, mtime, token count or embedding
+The verdict depends on the notes and the code alone: no LLM, clock, mtime, token count or embedding
 goes into it.
 """
 
@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pensieve.bank.git import GitError
-from pensieve.bank.note import MODEL, OBSERVATION, Note
+from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
+from pensieve.code import quotes, verdicts
 from pensieve.models import model as models
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
@@ -19,7 +20,7 @@ from pensieve.record import Record
 from pensieve.search import memo
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
-from pensieve.text.sentences import count
+from pensieve.text.sentences import count, shorten
 
 _WATCHED = 500  # Under `relevant`, how many notes are recorded as seen.
 
@@ -41,6 +42,7 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
     view = view.under(model.definition.scope)
     reasons = [
         *_changed_sources(view, model, _above | {model.note.id}),
+        *_changed_code(view, model),
         *_new_evidence(view, model, model.definition),
     ]
     if model.content.meta.get("definition_hash") != model.definition.fingerprint():
@@ -90,6 +92,19 @@ def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterato
                 yield Reason("upstream_stale", name, f"{name} is stale{cite}")
         elif note.hash != recorded and not _only_absorbed_seen_facts(view, model, note, cited):
             yield Reason("source_changed", name, f"{name} changed{cite}")
+
+
+def _changed_code(view: View, model: Model) -> Iterator[Reason]:
+    """The code behind a quote has changed: the quoted file, or what the quoted passage cites."""
+    messages: dict[str, str] = {}
+    for citation in cited_text.citations(cited_text.read(model.content.body)):
+        name, note = citation.id, view.get(citation.id)
+        if name.startswith(CODE) and (fault := quotes.fault(view, citation)):
+            quoted = f"it quotes “{shorten(citation.quote, 50)}” from {quotes.path_of(name)}"
+            messages.setdefault(name, f"{quoted}, which {fault}")
+        elif note and (doubts := verdicts.certain(verdicts.of_quote(view, note, citation.quote))):
+            messages.setdefault(name, f"{name} {doubts[0].message}")
+    return (Reason("code_changed", name, message) for name, message in messages.items())
 
 
 def _absence(view: View, name: str) -> tuple[str, str]:

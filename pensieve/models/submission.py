@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.claims import citations
+from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes
 from pensieve.engines import fitting, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.llm import claim_from
@@ -112,7 +113,8 @@ def _claims_in(submission: Any) -> list[Claim]:
 def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checked:
     """Against the brief's notes as they are now, so what was forgotten since cannot be quoted."""
     notes = list(filter(None, map(view.get, basis.sources)))
-    checked = citations.check(given, {note.id: view.content(note) for note in notes})
+    code = quotes.as_sources(view, cited_text.citations(given))
+    checked = citations.check(given, code | {note.id: view.content(note) for note in notes})
     unchanged = {note.id for note in notes if note.hash == basis.sources[note.id]["hash"]}
     changed = basis.sources.keys() - unchanged
     faults = []

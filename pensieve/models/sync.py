@@ -56,7 +56,7 @@ def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipp
             if not wants or staleness.verdict(view, model).state == FRESH:
                 continue
             try:
-                guard(model, choice, force=False, automatic=True)
+                guard(view, model, choice, force=False, automatic=True)
             except InputError as error:
                 skipped.append(Skipped(model.id, str(error)))
                 continue

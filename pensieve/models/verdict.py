@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pensieve.bank.note import CODE
 from pensieve.record import Record
 
 PENDING, FRESH, STALE = "pending", "fresh", "stale"
@@ -9,7 +10,8 @@ _REASONS_NAMED = 3
 
 
 class Reason(Record):
-    kind: str  # source_changed, source_removed, new_evidence, definition_changed or upstream_stale
+    # source_changed, source_removed, code_changed, new_evidence, definition_changed, upstream_stale
+    kind: str
     id: str | None  # None for a note outside the reader's scope.
     message: str
 
@@ -18,6 +20,16 @@ class StaleModel(Record):
     id: str
     state: str
     reasons: list[Reason]
+
+
+def waits_for_notes(reasons: Sequence[Reason]) -> bool:
+    """Whether a model is stale only because it cites notes whose code changed.
+
+    A refresh would quote them again, so those notes must be settled first.
+    """
+    return bool(reasons) and all(
+        reason.kind == "code_changed" and not str(reason.id).startswith(CODE) for reason in reasons
+    )
 
 
 def describe(state: str, reasons: Sequence[Reason]) -> str:

@@ -11,8 +11,8 @@ from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError
-from pensieve.formats import rewrite
 from pensieve.notes import entries, transcript
+from pensieve.notes.pinning import Unpinned
 from pensieve.notes.transcript import Message
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -43,6 +43,8 @@ class Draft(Record):
     quotes: list[TranscriptQuote]
     id: str | None = None  # None until it is written.
     path: str | None = None
+    pinned: Sequence[str] = ()
+    unresolved: Sequence[Unpinned] = ()  # The citations of code that could not be pinned.
 
 
 class SkippedDraft(Record):
@@ -178,7 +180,8 @@ def _written(view: View, candidate: Draft, drafted: Captured, tags: Sequence[str
         f"- {q.role.capitalize()}, line {q.line}: “{inert(q.text)}”" for q in candidate.quotes
     ]
     body = "\n".join([candidate.text, "", "## Sources", "", *sources])
-    path = entries.add(view, candidate.type, candidate.title, body, tags, long_term=False)
     origin = {"origin": f"transcript {drafted.transcript}", "engine": drafted.engine}
-    view.bank.write(path, rewrite.update(view.bank.read(path).raw, origin))
-    return candidate._replace(id=id_of(path), path=view.bank.project_path(path))
+    path, pinning = entries.add(
+        view, candidate.type, candidate.title, body, tags, long_term=False, meta=origin
+    )
+    return candidate._replace(id=id_of(path), path=view.bank.project_path(path), **vars(pinning))

@@ -4,9 +4,10 @@ Callers that change one hold the bank's write lock.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import INCLUDED
@@ -26,6 +27,9 @@ from pensieve.search.view import View
 from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text.escape import one_line
 from pensieve.text.terms import content_terms, overlap, slug
+
+if TYPE_CHECKING:
+    from pensieve.notes.pinning import Pinning
 
 REVIEW_DAYS = 7
 _TWIN = 0.6
@@ -65,15 +69,23 @@ def info(note: Note) -> NoteInfo:
 
 
 def template(kind: str) -> str:
-    """An entry's empty sections, for a person to fill in."""
+    """Return the empty sections of a new entry, for a person to fill in."""
     return templates.render(f"notes/{one_of(kind, ENTRY_TYPES, 'The type')}.md")
 
 
 def add(
-    view: View, kind: str, title: str, body: str, tags: Sequence[str], *, long_term: bool
-) -> str:
-    """Write a new entry, and return its path."""
+    view: View,
+    kind: str,
+    title: str,
+    body: str,
+    tags: Sequence[str],
+    *,
+    long_term: bool,
+    meta: Mapping[str, str] | None = None,
+) -> tuple[str, "Pinning"]:
+    """Write a new entry, with `meta` added to its frontmatter. Return its path and its pins."""
     from pensieve.formats import rewrite
+    from pensieve.notes.pinning import Pinner
 
     kind = one_of(kind, ENTRY_TYPES, "The type")
     first_heading = template(kind).partition("\n")[0]
@@ -92,6 +104,7 @@ def add(
         "status": "active",
         "created": today,
         "tags": list(tags),
+        **(meta or {}),
     }
     opening = "" if body.startswith("# ") else f"# {title}\n\n"
     if not body.startswith("#"):
@@ -103,8 +116,9 @@ def add(
             f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it."
         )
     path = path if long_term else SHORT_TERM + path
+    text, pinning = Pinner(view).pin_new(path, text)
     view.bank.write(path, text)
-    return path
+    return path, pinning
 
 
 def editable(view: View, note: Note) -> Path:
@@ -118,9 +132,10 @@ def editable(view: View, note: Note) -> Path:
     return view.bank.writable(note.path)
 
 
-def replace_body(view: View, note: Note, body: str) -> None:
-    """Its frontmatter stays, and so does its title unless `body` has one."""
+def replace_body(view: View, note: Note, body: str) -> "Pinning":
+    """Replace an entry's text. Its frontmatter stays, and so does its title unless `body` has one."""
     from pensieve.formats import frontmatter
+    from pensieve.notes.pinning import Pinner
 
     editable(view, note)
     body = files.normalise(body).strip()
@@ -139,7 +154,9 @@ def replace_body(view: View, note: Note, body: str) -> None:
     end = files.line_end(stored.raw)
     raw = files.with_lines(header, []) + end.join(lines) + end
     files.check_storable(raw)
+    raw, pinning = Pinner(view).pin_edited(note.path, raw, view.content(note))
     view.bank.write(note.path, stored.encode(raw))
+    return pinning
 
 
 def promote(view: View, note: Note) -> str:

@@ -3,10 +3,12 @@
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
+from pensieve.code import verdicts
 from pensieve.notes import entries
-from pensieve.page import markdown, models
+from pensieve.page import code, markdown, models
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
+from pensieve.review import evidence
 from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
@@ -16,6 +18,11 @@ class SourceLink(Record):
     number: int
     id: str
     quote: str
+
+
+class ShownDoubt(Record):
+    message: str
+    html: str  # What the note says of the code, and the change.
 
 
 class ShownNote(Record):
@@ -32,6 +39,7 @@ class ShownNote(Record):
     html: str
     sources: list[SourceLink]
     model: models.ShownModel | None
+    doubts: list[ShownDoubt]
 
 
 class ShownRoute(Record):
@@ -81,6 +89,7 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     title = targets.title(note)
     cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)
+    doubts = [] if note.retired else verdicts.of_note(view, note)
     return ShownNote(
         id=note.id,
         type=note.type,
@@ -98,7 +107,18 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
             for number, citation in cited.items()
         ],
         model=models.describe(view, note, links) if note.type == MODEL else None,
+        doubts=[_doubt(view, note, one, links) for one in verdicts.distinct(doubts)],
     )
+
+
+def _doubt(view: View, note: Note, doubt: verdicts.Doubt, links: Links) -> ShownDoubt:
+    found = evidence.of_doubt(view, note, doubt)
+    html = f"<blockquote>{markdown.to_html(found.text, links)}</blockquote>"
+    if found.diff or found.code:
+        html += (
+            code.to_html(found.diff, "diff") if found.diff else code.to_html(found.code, "[Now]")
+        )
+    return ShownDoubt(doubt.message, html)
 
 
 def _folders(note: Note) -> list[str] | None:

@@ -9,7 +9,7 @@ from pensieve.bank.note import Content, Note
 from pensieve.claims import cited_text
 from pensieve.models import history, reading
 from pensieve.models import model as stored
-from pensieve.models.verdict import Reason
+from pensieve.models.verdict import Reason, waits_for_notes
 from pensieve.page import difference, markdown
 from pensieve.page.links import Links
 from pensieve.record import Record
@@ -59,8 +59,11 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     for reason in info.reasons:
         caption, lines = _cause(view, info, reason) if len(reasons) < _EXPLAINED else ("", [])
         reasons.append(ShownReason(reason.id, reason.message, caption, lines))
+    waits = waits_for_notes(info.reasons)
     return ShownModel(
-        refresh_command=shlex.join(["pensieve", "model", "refresh", info.id]),
+        refresh_command=shlex.join(
+            ["pensieve", *(["review"] if waits else ["model", "refresh", info.id])]
+        ),
         query=info.source_query,
         state=info.state,
         engine=info.engine,
@@ -74,7 +77,7 @@ def _cause(view: View, model: reading.ModelInfo, reason: Reason) -> tuple[str, l
     """Return a caption and the lines of HTML that show why a reason makes the model stale."""
     citing = [claim for claim in cited_text.read(model.content) if reason.id in _sources(claim)]
     source = view.get(reason.id) if reason.id else None
-    if source is None or reason.kind == "source_removed":
+    if source is None or reason.kind in ("source_removed", "code_changed"):
         return "The model still says", [escape(_opening(claim)) for claim in citing]
     if reason.kind == "definition_changed":
         return "", []

@@ -31,16 +31,18 @@ class Result(Record):
 def reflect(view: View, request: Request, engine: Engine) -> Result:
     if not engine.can_read:
         return extracted(view, request)
-    if not view.has_any(request.types):
+    tools = Tools(view, request)
+    if not view.has_any(request.types) and not tools.code.paths:
         return Result([], {}, set())
     gathered = layers.gather(view, request)
     sources, rules = gathered.sources, gathered.rules
-    previous = layers.still_holding(view, request.previous)
-    tools = Tools(view, request)
+    previous = layers.still_holding(view, request.previous, tools.code.paths)
     tools.show([*sources, *rules])
+    sources += tools.code.search(request.question)  # Some engines call no tools.
     tools.show_cited(previous)
     task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
-    checked = citations.check(engine.answer(task), tools.citable())
+    written = engine.answer(task)
+    checked = citations.check(written, tools.citable(written))
     claims = [_as_before(claim, previous) for claim in checked.claims]
     claims = fitting.fit(claims, request.max_tokens, request.previous_text)
     structured = None

@@ -10,6 +10,7 @@ from typing import Any
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note, Passage
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes
 from pensieve.engines import tokens
 from pensieve.engines.base import Source
 from pensieve.facts import statements
@@ -49,6 +50,7 @@ class Request(Record):
     previous_text: str = ""  # Its footnote numbers are kept.
     look_for: Sequence[str] = ()
     urgent: Collection[str] = ()  # The notes that made a model stale.
+    paths: Sequence[str] = ()  # Patterns for the source files that may be read.
 
     def may_cite(self, note: Note) -> bool:
         if note.type == MODEL:
@@ -133,10 +135,17 @@ def all_of(view: View, note: Note) -> list[PassageRef]:
     return [(note, at) for at in range(len(view.content(note).passages))]
 
 
-def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
-    """The claims whose sources still exist, are in scope, and have the quoted words."""
-    notes = filter(None, (view.get(citation.id) for citation in cited_text.citations(claims)))
-    return citations.check(claims, {note.id: view.content(note) for note in notes}).claims
+def still_holding(
+    view: View, claims: Sequence[Claim], code_paths: set[str] | None = None
+) -> list[Claim]:
+    """The claims whose sources still exist, are in scope, and have the quoted words.
+
+    `code_paths` are the source files that may be quoted; by default, all.
+    """
+    cited = cited_text.citations(claims)
+    notes = filter(None, (view.get(citation.id) for citation in cited))
+    sources = {note.id: view.content(note) for note in notes}
+    return citations.check(claims, sources | quotes.as_sources(view, cited, code_paths)).claims
 
 
 def matching_models(view: View, question: Question, request: Request, budget: int) -> list[Source]:
@@ -152,7 +161,9 @@ def matching_models(view: View, question: Question, request: Request, budget: in
         if request.is_fresh(note):
             found += ((covers, source) for source in within(view, all_of(view, note), budget // 2))
         else:
-            leads = tuple(Passage(claim.text, 1) for claim in still_holding(view, claims)[:8])
+            leads = tuple(
+                Passage(claim.text, 1) for claim in still_holding(view, claims, set())[:8]
+            )
             found.append((covers, Source(note, content._replace(passages=leads), stale=True)))
     chosen: list[Source] = []
     for _, source in sorted(found, key=lambda entry: -entry[0]):

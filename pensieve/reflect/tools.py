@@ -1,13 +1,15 @@
 """The tools of an LLM during a reflection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pensieve.bank.note import OBSERVATION, Content, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
+from pensieve.reflect.code_files import CodeFiles
 from pensieve.reflect.layers import Request, all_of, matching_models, within
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
@@ -23,14 +25,17 @@ class Tools:
     def __init__(self, view: View, request: Request) -> None:
         self.seen: dict[str, Note] = {}
         self._view, self._request, self._calls = view, request, 0
+        self.code = CodeFiles(view, request.paths, request.recall_tokens)
 
     @cached_property
     def shown(self) -> dict[str, Note]:
         """What may be cited. Ask once the engine has finished."""
         return {name: note for name, note in self.seen.items() if self._request.may_cite(note)}
 
-    def citable(self) -> dict[str, Content]:
-        return {name: self._view.content(note) for name, note in self.shown.items()}
+    def citable(self, claims: Sequence[Claim]) -> dict[str, Content]:
+        """The notes and the source files that these claims may rest on."""
+        code = quotes.as_sources(self._view, cited_text.citations(claims), self.code.paths)
+        return code | {name: self._view.content(note) for name, note in self.shown.items()}
 
     def show(self, sources: Sequence[Source]) -> object:
         self.seen.update((source.note.id, source.note) for source in sources)
@@ -64,6 +69,21 @@ class Tools:
                 lambda query: self._search(query, primary),
             ),
             Tool("read", "Read one note by its id.", "id", self._read),
+            *(self._for_code() if self.code.paths else ()),
+        ]
+
+    def _for_code(self) -> list[Tool]:
+        def spending(look_up: Callable[[str], list[Source]]) -> Callable[[str], object]:
+            def call(argument: str) -> object:
+                self._spend()
+                return list(map(describe, look_up(argument)))
+
+            return call
+
+        reading = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
+        return [
+            Tool("search_code", "Search the source files.", "query", spending(self.code.search)),
+            Tool("read_code", reading, "path", spending(self.code.read)),
         ]
 
     def _spend(self) -> None:

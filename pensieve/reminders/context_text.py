@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,7 @@ _LABELS = {
     "pitfall": "Pitfall",
     "next": "Next",
     "fix": "Fix",
+    "pinned": "Describes the code that you are changing",
 }
 _MORE = "There is more: `pensieve why <path>` and `pensieve ask` give it all."
 
@@ -45,7 +46,7 @@ class ContextWriter:
         mine = self._conversation.claim(fitting)
         if not mine:
             return ""
-        lines = [f"{QUOTED}, {subject}:", *_lines(new[key] for key in fitting if key in mine)]
+        lines = [f"{QUOTED}, {subject}:", *_lines([new[key] for key in fitting if key in mine])]
         if len(fitting) < len(new):
             lines.append(_MORE)
         return "\n".join(lines)
@@ -78,9 +79,10 @@ class Instructions:
 
 
 def _key(reminder: Reminder) -> str:
-    """A warning that was given beforehand is worth giving again when its error has come."""
+    """A passage is given again when its error has come, or when it has fallen into doubt."""
     is_after_the_fact = reminder.kind in ("error", "fix")
-    return f"{is_after_the_fact} {reminder.id} {crc32(reminder.text.encode())}"
+    checksum = crc32(reminder.text.encode())
+    return f"{is_after_the_fact} {bool(reminder.drift)} {reminder.id} {checksum}"
 
 
 def _fitting(reminders: dict[str, Reminder]) -> list[str]:
@@ -95,7 +97,7 @@ def _fitting(reminders: dict[str, Reminder]) -> list[str]:
     return keys
 
 
-def _lines(reminders: Iterable[Reminder]) -> list[str]:
+def _lines(reminders: Sequence[Reminder]) -> list[str]:
     lines = []
     source = None
     for reminder in reminders:
@@ -103,6 +105,9 @@ def _lines(reminders: Iterable[Reminder]) -> list[str]:
             source = reminder.id
             lines.append(f"{reminder.path}:{reminder.line} {reminder.title}".rstrip())
         lines.append(bullet(_labelled(reminder)))
+        for drift in reminder.drift:
+            if not any(drift in text for text in (*lines, *(other.text for other in reminders))):
+                lines.append(bullet(f"Code drift: This note {drift}."))
     return lines
 
 

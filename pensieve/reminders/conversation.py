@@ -44,6 +44,24 @@ class Conversation:
             return False
         return True
 
+    def record_stale(self, keys: Sequence[str], edited: str = "") -> None:
+        """Log which pins are stale: all as the conversation starts, or a file's before its edit."""
+        self._journal.add(stale=list(keys), edited=edited)
+
+    def stale_records(self) -> dict[str, list[str]]:
+        """The first such record for each edited file, and under "" the one for the start."""
+        records = (entry for entry in reversed(self._journal.entries()) if "stale" in entry)
+        return {entry["edited"]: entry["stale"] for entry in records}
+
+    def claim_settling(self, keys: Sequence[str]) -> set[str]:
+        """Those of the stale pins that the agent has not yet been asked to settle."""
+        if not keys:
+            return set()
+        earlier = self._add(settle=keys)
+        is_kept = any(entry.get("settle") for entry in self._journal.entries())
+        asked = {key for entry in earlier for key in entry.get("settle", ())}
+        return set(keys) - asked if is_kept else set()
+
     def is_echo(self, start: str, *, is_plugin: bool) -> bool:
         """Whether this start has been answered already, through the other installation."""
         recent = [

@@ -3,12 +3,13 @@
 Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a tracked file.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from pensieve.ask import briefing, pipeline
+from pensieve.ask import briefing, drift, pipeline
 from pensieve.ask.answer import Briefing, Line
 from pensieve.bank.note import Note, Passage
+from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.reminders import prompts
 from pensieve.routes import wrong
@@ -23,17 +24,22 @@ if TYPE_CHECKING:
 class Reminder(Record):
     """One passage of a note."""
 
-    kind: str  # answer, maxim, decision, pitfall, next, error or fix
+    kind: str  # answer, maxim, decision, pitfall, next, pinned, error or fix
     text: str
     id: str
     title: str
     path: str  # From the project's root.
     line: int
     label: str | None = None  # Such as "Symptom" or "Alternative considered".
+    drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
 
 
-def before_edit(view: View, path: str) -> list[Reminder]:
-    return _of_file(view, path, exact=True)
+def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Reminder]:
+    from pensieve.reminders import pinned
+
+    found = [_quoting(view, "pinned", *one) for one in pinned.describing(view, path, replaced)]
+    rules = _of_file(view, path, exact=True)
+    return _without_repeats([*rules, *found])
 
 
 def on_failure(view: View, output: str) -> list[Reminder]:
@@ -67,7 +73,7 @@ def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
         answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
         if answer:
             pipeline.count_use(view, answer)
-            return _of_briefing(view, pipeline.with_drift(view, answer).briefing)
+            return _of_briefing(view, answer.briefing)
     return []
 
 
@@ -77,7 +83,8 @@ def _searched(view: View, requests: Iterable[Question]) -> list[Reminder]:
     for request in requests:
         ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
         if matches := unasked.passages(ranker):
-            return _of_briefing(view, briefing.of_passages(ranker, matches, is_sure=True))
+            lines = briefing.of_passages(ranker, matches, is_sure=True)
+            return _of_briefing(view, drift.marked_lines(view, lines, hurried=True).briefing)
     return []
 
 
@@ -114,7 +121,8 @@ def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
 
 
 def _quoting(view: View, kind: str, note: Note, passage: Passage) -> Reminder:
-    return _reminder(view, kind, briefing.quoted(view, note, passage))
+    line = briefing.quoted(view, note, passage)
+    return _reminder(view, kind, drift.with_doubts(line, verdicts.of_passage(view, note, passage)))
 
 
 def _from_the_root(view: View, path: str) -> str:
@@ -125,4 +133,5 @@ def _reminder(view: View, kind: str, line: Line) -> Reminder:
     note = view.get(line.source or "")
     path = line.path or (view.bank.project_path(note.path) if note else "")
     title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
-    return Reminder(kind, line.text, line.source or "", title, path, line.line or 1, line.label)
+    source, at = line.source or "", line.line or 1
+    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift)

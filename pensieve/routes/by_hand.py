@@ -25,7 +25,7 @@ class RouteInfo(Record):
     one_liner: str
     slow: bool
     learned: bool
-    state: str  # live, gone, retired, reworded or overtaken
+    state: str  # live, gone, retired, reworded, overtaken or code_changed
     scope: list[str]  # The tags that it was asked under.
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import one_liners, rivals, table
@@ -17,6 +18,7 @@ FILE = "MEMORY.md"
 _AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
 OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
+CODE_CHANGED = "code_changed"  # It is served again once its note is confirmed.
 _ANCHOR_CHARS = 60
 
 
@@ -29,6 +31,11 @@ class CheckedRoute(Record):
     @property
     def is_live(self) -> bool:
         return self.state == LIVE
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it will never be served again as it stands."""
+        return self.state in (GONE, RETIRED, REWORDED)
 
 
 def load(view: View) -> list[Route]:
@@ -65,6 +72,8 @@ def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
         return CheckedRoute(route, REWORDED, note)
     also = tuple(other.id for name in route.also if (other := view.find(name)))
     found = CheckedRoute(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
+    if _cites_changed_code(view, route, note, position):
+        return found._replace(state=CODE_CHANGED)
     return found._replace(state=OVERTAKEN) if judge and is_overtaken(view, found) else found
 
 
@@ -78,6 +87,13 @@ def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
 
 def live(view: View, *, judge: bool = True) -> list[Route]:
     return [row.route for row in listed(view, judge=judge) if row.is_live]
+
+
+def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:
+    """A row in a person's own words quotes no passage, so it rests on the whole note."""
+    if position is None or not route.learned:
+        return bool(verdicts.certain(verdicts.of_note(view, note)))
+    return verdicts.is_in_doubt(view, note, view.content(note).passages[position])
 
 
 def _quoted_position(view: View, route: Route, note: Note) -> int | None:

@@ -83,6 +83,7 @@ def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
             for link in content.links
         ],
         "code_refs": [(ref.path.rpartition("/")[2], *values_of(ref)) for ref in content.code_refs],
+        "pinned_files": list({(pin.file,) for pin in content.pins}),
         "draws": list(content.draws_on),
     }
     if note.type in n.ENTRY_TYPES:

@@ -10,11 +10,11 @@ from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.files import digest
-from pensieve.bank.note import CodeRef, Content, Link, Note, Passage
+from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 8
+SCHEMA = 9
 # Withheld: the second of twin ids, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -41,11 +41,21 @@ TABLES = (
     "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT, name TEXT, is_by_name INT)",
     "names(note INT, name TEXT, is_title INT)",  # An entry's aliases and title.
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
+    "pinned_files(note INT, file TEXT)",
     "draws(note INT, id TEXT, hash TEXT)",
     # Sums over `notes`, which spare a reader with no filter from counting.
     "totals(type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT)",
 )
-OF_A_NOTE = ("contents", "with_paths", "terms", "links", "names", "code_refs", "draws")
+OF_A_NOTE = (
+    "contents",
+    "with_paths",
+    "terms",
+    "links",
+    "names",
+    "code_refs",
+    "pinned_files",
+    "draws",
+)
 INDEXES = (
     "notes(id)",
     "notes(path)",
@@ -62,6 +72,7 @@ INDEXES = (
     "names(name)",
     "code_refs(note)",
     "code_refs(file)",
+    "pinned_files(note)",
     "draws(note)",
     "draws(id)",
     "problems(path)",
@@ -134,7 +145,7 @@ def pack_content(content: Content) -> bytes:
 
 
 def to_content(packed: bytes) -> Content:
-    meta, body, passages, links, refs, draws_on, moment, aliases = json.loads(unpack(packed))
+    meta, body, passages, links, refs, draws_on, moment, aliases, pins = json.loads(unpack(packed))
     return Content(
         meta,
         body,
@@ -144,6 +155,7 @@ def to_content(packed: bytes) -> Content:
         tuple(map(tuple, draws_on)),
         moment,
         tuple(aliases),
+        tuple(starmap(Pin, pins)),
     )
 
 

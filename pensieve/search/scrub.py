@@ -15,7 +15,7 @@ from pensieve.search import graph_file, index, memo
 
 _REQUESTS = "scrub"
 # Each is made again when it is next needed. A text can be guessed back from its vector.
-_DERIVED = (graph_file.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp")
+_DERIVED = (graph_file.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
 _WAIT_SECONDS = 10
 
 

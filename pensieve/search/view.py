@@ -73,6 +73,7 @@ class Moment:
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         self.private_rows: frozenset[int] | None = None  # See audience.py.
+        self.code: Any = None  # See code/verdicts.py.
 
     @cached_property
     def tombstones(self) -> Tombstones:
@@ -315,6 +316,16 @@ class View:
             for row in self._db.execute(query, values)
         )
         return [(note, ref) for note, ref in found if self.shows(note)]
+
+    def citing_code(self) -> list[Note]:
+        """The notes that name a source file."""
+        return self._select("n.row IN (SELECT note FROM code_refs)")
+
+    def pinning(self, file: str | None = None) -> list[Note]:
+        """The notes that have pins: in any file, or in this one."""
+        if file is None:
+            return self._select("n.row IN (SELECT note FROM pinned_files)")
+        return self._select("n.row IN (SELECT note FROM pinned_files WHERE file = ?)", file)
 
     def graph_version(self) -> str:
         return str(

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from pensieve.bank import files, git
-from pensieve.bank.note import MODEL, OBSERVATION, Note, id_of
+from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
-from pensieve.code.drift import Code
-from pensieve.errors import InputError
+from pensieve.code import quotes, verdicts
+from pensieve.code.pin_check import UNCHANGED, UNCHECKED
+from pensieve.code.tree import StagedTree
 from pensieve.formats import conflicts
 from pensieve.models import model as models
 from pensieve.models import reading, serving, verdict
@@ -17,23 +18,15 @@ from pensieve.record import Record
 from pensieve.routes import store, table, wrong
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
+from pensieve.upkeep import diff_check
+from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
 from pensieve.upkeep.staged import staged_view
 
-ERROR, WARNING, INFO = "error", "warning", "info"
 _ROUTE_FAULTS = {
     store.GONE: "does not exist",
     store.RETIRED: "is retired",
     store.REWORDED: "no longer says its one-liner",
 }
-
-
-class Finding(Record):
-    kind: str
-    id: str
-    path: str  # From the project's root.
-    line: int
-    severity: str
-    message: str
 
 
 class Report(Record):
@@ -48,32 +41,25 @@ class Report(Record):
 def check(view: View, *, staged: bool = False, since: str | None = None) -> Report:
     try:
         with staged_view(view) if staged else nullcontext(view) as judged:
-            return _report(judged, Code(view.bank, staged=staged, notes=judged.bank), since, staged)
+            if staged:
+                judged.moment.code = verdicts.Code(StagedTree(view.bank))
+            return _report(judged, since, staged)
     except git.GitError as error:
         raise git.GitError(f"Could not check: {error}") from None
 
 
-def _report(view: View, code: Code, since: str | None, staged: bool) -> Report:
-    ignored = view.bank.config.check_ignore
+def _report(view: View, since: str | None, staged: bool) -> Report:
+    ignored, code = view.bank.config.check_ignore, verdicts.code_of(view)
     findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
-    findings += come_back(view)
-    notices = []
-    if "code_drift" not in ignored and view.code_refs():
-        findings += _drift(view, code)
-        notices = code.limits()
-    if since is not None:
-        findings += _changed_since(view, code, since, staged)
-    if code.failures:
-        message = f"could not check all of the code that notes cite. {code.failures[0]}"
+    findings += [*come_back(view), *_cited_code(view), *_renamed(view)]
+    if since is not None or staged:
+        findings += diff_check.findings(view, since, staged=staged)
+    notices = _limits(view)
+    if code.failure:
+        message = f"could not check all of the code that notes cite. {code.failure}"
         findings.append(Finding("not_checked", "", view.bank.project_path(""), 1, ERROR, message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
     return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
-
-
-def finding(
-    view: View, kind: str, note: Note, line: int, message: str, severity: str = ERROR
-) -> Finding:
-    return Finding(kind, note.id, view.bank.project_path(note.path), line, severity, message)
 
 
 def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Finding]:
@@ -89,7 +75,7 @@ def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
     for row in store.listed(view, judge=False):
         route = row.route
-        if row.is_live or route.file != store.FILE or route.doubtful:
+        if not row.is_broken or route.file != store.FILE or route.doubtful:
             continue
         fault = f"leads to {route.entry}, which {_ROUTE_FAULTS[row.state]}"
         mend = "Edit or remove the row."
@@ -146,7 +132,9 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
     judged = reading.judged(view, model)
     if judged.state != verdict.FRESH:
         message = f"{verdict.describe(judged.state, judged.reasons)}."
-        if model.definition:
+        if verdict.waits_for_notes(judged.reasons):
+            message += f" Run `{view.command('review')}`."
+        elif model.definition:
             force = ["--force"] if model.fault or model.hand_edited else []
             message += f" Run `{view.command('model', 'refresh', model.id, *force)}`."
         yield finding(view, f"{judged.state}_model", model.note, 1, message)
@@ -173,38 +161,54 @@ def _citations(view: View) -> Iterator[Finding]:
         content = view.content(note)
         for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
             for citation in claim.citations:
-                source = everything.get(citation.id)
-                if source is None or not view.content(source).says(citation.quote):
-                    fault = "no longer says that" if source else "is gone"
+                if fault := _misquoted(everything, citation):
                     quote = shorten(citation.quote, 50)
                     message = f"quotes “{quote}” from {citation.id}, which {fault}."
                     yield finding(view, "broken_citation", note, passage.line, message)
 
 
-def _drift(view: View, code: Code) -> Iterator[Finding]:
-    for note, ref in view.code_refs():
-        if fault := code.drift(ref, note):
-            yield finding(view, "code_drift", note, ref.line, f"{fault}.")
+def _misquoted(view: View, citation: cited_text.Citation) -> str:
+    if citation.id.startswith(CODE):
+        return quotes.fault(view, citation)
+    source = view.get(citation.id)
+    if source is None:
+        return "is gone"
+    return "" if view.content(source).says(citation.quote) else "no longer says that"
 
 
-def _changed_since(view: View, code: Code, revision: str, staged: bool) -> Iterator[Finding]:
-    base = git.commit(code.top, revision) if git.git_root(code.top) else None
-    if base is None:
-        raise InputError(
-            f"git knows no commit {revision!r} here. In a shallow clone, fetch it first."
-        )
-    pending = ["--cached"] if staged else []
-    changed = set(git.names(code.top, "diff", "--name-only", "--no-renames", *pending, base, "--"))
-    told = set()
-    for note, ref in view.code_refs():
-        for path in changed.intersection(code.locate(ref.path)):
-            if (note.id, path) not in told:
-                told.add((note.id, path))
-                yield finding(
-                    view,
-                    "code_changed",
-                    note,
-                    ref.line,
-                    f"cites {path}, changed since {revision}.",
-                    INFO,
-                )
+def _cited_code(view: View) -> Iterator[Finding]:
+    for note, doubt in verdicts.of_all(view):
+        kind = "code_drift"
+        if doubt.now:
+            kind = "not_checked" if doubt.now.state == UNCHECKED else "stale_note"
+        severity = INFO if doubt.is_a_guess else ERROR
+        yield finding(view, kind, note, doubt.ref.line, f"{doubt.message}.", severity)
+
+
+def _renamed(view: View) -> Iterator[Finding]:
+    """Pinned code that is unchanged, but no longer at the path that its note gives."""
+    code = verdicts.code_of(view)
+    for note in view.pinning():
+        for ref, pin in verdicts.pins_in_use(view, note):
+            now = code.state_of(pin)
+            if now.state == UNCHANGED and not f"/{now.file}".endswith(f"/{pin.path}"):
+                message = f"cites {pin.citation}, which is unchanged and is now in {now.file}."
+                yield finding(view, "code_moved", note, ref.line, message, INFO)
+
+
+def _limits(view: View) -> list[str]:
+    """What cannot be known here about the citations that have no pin."""
+    code = verdicts.code_of(view)
+    contents = map(view.content, view.citing_code())
+    if "code_drift" in view.bank.config.check_ignore or not any(map(_has_unpinned, contents)):
+        return []
+    try:
+        return code.drift.limits()
+    except git.GitError as error:
+        code.failure = str(error)
+        return []
+
+
+def _has_unpinned(content: Content) -> bool:
+    pinned = {name for pin in content.pins for name in (pin.citation, pin.path)}
+    return any(ref.citation not in pinned for ref in content.code_refs)

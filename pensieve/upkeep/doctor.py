@@ -22,15 +22,8 @@ from pensieve.record import Record
 from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import forget, project_docs
-from pensieve.upkeep.check import (
-    INFO,
-    WARNING,
-    Finding,
-    come_back,
-    dead_routes,
-    file_problems,
-    finding,
-)
+from pensieve.upkeep.check import come_back, dead_routes, file_problems
+from pensieve.upkeep.findings import INFO, WARNING, Finding, finding
 
 _SWEPT = "takes out what was forgotten or removed, and came back in a merge."
 
@@ -88,7 +81,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         is_it = note and view.bank.project_path(note.path) == problem.path
         if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
-    dead = (row.route for row in store.listed(view, judge=False) if not row.is_live)
+    dead = (row.route for row in store.listed(view, judge=False) if row.is_broken)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
     done = [Repair(path, f"# {path}: {_SWEPT}") for path in swept]

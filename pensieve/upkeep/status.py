@@ -3,12 +3,13 @@
 from collections import Counter
 
 from pensieve.bank.note import TYPES
+from pensieve.code import verdicts
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, reading
 from pensieve.models.verdict import Reason
-from pensieve.notes import entries
+from pensieve.notes import entries, pinning
 from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search.view import View
@@ -30,6 +31,8 @@ class Status(Record):
     unreadable: int
     short_term: int
     due_for_review: list[str]
+    stale_notes: list[str]  # The code that they cite has changed or gone.
+    unpinned: list[str]  # They cite a definition that `pin` would pin.
     unconsolidated: int
     routes: int
     slow_routes: int
@@ -47,6 +50,7 @@ def status(view: View) -> Status:
     counts = Counter(note.type for note in live)
     table = list(store.listed(view))
     served = [row.route for row in table if row.is_live]
+    unserved = [row for row in table if row.state not in (store.LIVE, store.CODE_CHANGED)]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     return Status(
@@ -58,10 +62,14 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
+        stale_notes=[
+            note.id for note in view.citing_code() if verdicts.certain(verdicts.of_note(view, note))
+        ],
+        unpinned=[note.id for note in pinning.with_something_to_pin(view)],
         unconsolidated=len(consolidate.pending(view)),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),
-        dead_routes=sum(not row.is_live and row.route.file == store.FILE for row in table),
+        dead_routes=sum(row.route.file == store.FILE for row in unserved),
         models=shown,
         unfinished_operations=sum(
             not op.finished and op.model in ids for op in operations.load_all(view.bank)

@@ -1,8 +1,10 @@
 """`why`: what the bank and git's history say about a source file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from pensieve.code import concerns, file_history
+from pensieve.bank.note import CODE, CodeRef
+from pensieve.claims import cited_text
+from pensieve.code import concerns, file_history, verdicts
 from pensieve.code.file_history import Commit
 from pensieve.code.source_paths import project_path
 from pensieve.models import model as models
@@ -16,6 +18,7 @@ class Mention(Record):
     title: str
     text: str
     line: int
+    drift: list[str]  # How the code that it rests on has changed, if it has.
 
 
 class ModelState(Record):
@@ -25,7 +28,8 @@ class ModelState(Record):
 
 
 class Why(Record):
-    path: str
+    path: str  # The first of `paths`.
+    paths: list[str]
     decisions: list[Mention]  # With maxims.
     pitfalls: list[Mention]
     notes: list[Mention]
@@ -33,37 +37,61 @@ class Why(Record):
     history: list[Commit]  # Reverts and explained fixes, newest first.
 
 
-def why(view: View, path: str) -> Why:
-    relative = project_path(view.bank, path)
-    found = concerns.of_file(view, relative)
+def why(view: View, asked: Sequence[str]) -> Why:
+    """Each of `asked` is a file, a folder or a `path::symbol`."""
+    places = [_place(view, one) for one in asked]
+    found = concerns.in_order(concern for place in places for concern in _concerns(view, place))
     rules = [concern for concern in found if concern.kind in (concerns.MAXIM, concerns.DECISION)]
     ruling = {concern.note for concern in rules}
     others = [c for c in found if c.kind == concerns.OTHER and c.note not in ruling]
-    ids = {concern.note.id for concern in found}
-    drawing = (model for model in models.load_all(view) if ids & view.sources(model.note).keys())
+    ids = {concern.note.id for concern in found} | {CODE + place.path for place in places}
+    drawing = (model for model in models.load_all(view) if ids & _sources(view, model))
+    files = dict.fromkeys(place.path for place in places)
+    history = (
+        commit for path in files for commit in file_history.reverts_and_fixes(view.bank, path)
+    )
     return Why(
-        path=relative,
-        decisions=_by_note(rules),
-        pitfalls=[_mention(concern) for concern in found if concern.kind == concerns.PITFALL],
-        notes=_by_note(others),
+        path=places[0].citation,
+        paths=[place.citation for place in places],
+        decisions=_by_note(view, rules),
+        pitfalls=[_mention(view, concern) for concern in found if concern.kind == concerns.PITFALL],
+        notes=_by_note(view, others),
         models=[
             ModelState(model.id, model.note.title, reading.judged(view, model).state)
             for model in drawing
         ],
-        history=file_history.reverts_and_fixes(view.bank, relative),
+        history=sorted(dict.fromkeys(history), key=lambda commit: commit.date, reverse=True),
     )
 
 
-def _mention(concern: concerns.Concern) -> Mention:
+def _place(view: View, asked: str) -> CodeRef:
+    path, _, symbol = asked.partition("::")
+    return CodeRef(project_path(view.bank, path), symbol.removesuffix("()"), 0)
+
+
+def _concerns(view: View, place: CodeRef) -> list[concerns.Concern]:
+    if place.symbol:
+        return concerns.of_definition(view, place.path, place.symbol)
+    return concerns.of_file(view, place.path)
+
+
+def _sources(view: View, model: models.Model) -> set[str]:
+    cited = cited_text.footnotes(model.content.body).values()
+    return {*view.sources(model.note), *(citation.id for citation in cited)}
+
+
+def _mention(view: View, concern: concerns.Concern) -> Mention:
     note, passage = concern.note, concern.passage
-    return Mention(note.id, note.title, passage.text, passage.line)
+    drift = verdicts.messages(verdicts.of_passage(view, note, passage))
+    return Mention(note.id, note.title, passage.text, passage.line, drift)
 
 
-def _by_note(of_file: Iterable[concerns.Concern]) -> list[Mention]:
+def _by_note(view: View, of_file: Iterable[concerns.Concern]) -> list[Mention]:
     """One mention for each note, with its passages one after another."""
     found: dict[str, Mention] = {}
-    for mention in map(_mention, of_file):
+    for mention in (_mention(view, concern) for concern in of_file):
         if first := found.get(mention.id):
-            mention = first._replace(text=f"{first.text}\n\n{mention.text}")
+            drift = list(dict.fromkeys([*first.drift, *mention.drift]))
+            mention = first._replace(text=f"{first.text}\n\n{mention.text}", drift=drift)
         found[mention.id] = mention
     return list(found.values())

@@ -44,6 +44,20 @@ class Event:
         return os.path.join(self.cwd, self.argument("file_path") or self.argument("notebook_path"))
 
     @property
+    def replaced(self) -> list[str]:
+        """The texts that an edit replaces. A whole file that is written has none."""
+        given = self.fields.get("tool_input")
+        edits = given.get("edits", [given]) if isinstance(given, dict) else []
+        listed = edits if isinstance(edits, list) else []
+        return [str(edit.get("old_string") or "") for edit in listed if isinstance(edit, dict)]
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether a person is there, as against a script."""
+        is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        return not is_scripted and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+    @property
     def cost(self) -> str | None:
         """What the tool call counts as in the wand's budget: reads, searches, calls, or nothing."""
         if self.tool in _REPORTING:
@@ -74,9 +88,7 @@ class Event:
         return False
 
     def _may_be_prolonged(self) -> bool:
-        """A person is there, Claude is free to write, and no hook has prolonged this turn yet."""
-        is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
-        is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-        if is_unattended or is_scripted or self.fields.get("stop_hook_active"):
+        """Whether Claude is free to write, and no hook has prolonged this turn yet."""
+        if self.fields.get("stop_hook_active"):
             return False
         return not (self.is_wand or self.text("agent_id") or self.text("permission_mode") == "plan")

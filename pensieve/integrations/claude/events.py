@@ -13,7 +13,7 @@ _NOT_TYPED = "<task-notification>"
 def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]], None]) -> None:
     if is_nested_run():
         return
-    hooks = Hooks(named_bank, event.cwd, f"{event.text('session_id')}_{event.text('agent_id')}")
+    hooks = Hooks(named_bank, event.cwd, event.text("session_id"), event.text("agent_id"))
     conversation = hooks.conversation
     is_start = event.name in ("SessionStart", "SubagentStart")
     is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
@@ -34,6 +34,8 @@ def handle(named_bank: str | None, event: Event, send: Callable[[dict[str, str]]
             send({"additionalContext": printable(text)})
         if is_start or (event.name == "PostToolUse" and hooks.is_in_bank(event.edited)):
             hooks.sync_memory_files()
+        if event.name == "SessionStart":
+            hooks.record_start()
     except IndexNotReady:  # Leave it for now, and be ready for the next event.
         hooks.run_in_background("hook", CATCH_UP)
 
@@ -45,11 +47,11 @@ def _context_for(hooks: Hooks, event: Event) -> str:
         case "UserPromptSubmit" if _is_typed_request(prompt := event.text("prompt").strip()):
             return hooks.on_prompt(prompt)
         case "PreToolUse" if event.tool in EDITS:
-            return hooks.on_edit(event.edited)
+            return hooks.on_edit(event.edited, event.replaced)
         case "PostToolUseFailure":
             return hooks.on_failure(event.text("error"))
         case "Stop":
-            return hooks.on_stop(event.text("transcript_path"))
+            return hooks.on_stop(event.text("transcript_path"), is_attended=event.is_attended)
     return ""
 
 

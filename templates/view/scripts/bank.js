@@ -21,6 +21,7 @@ const notesOfType = (type) => bank.notes.filter((note) => note.type === type && 
 
 const models = notesOfType("mental_model");
 const attention = {
+  notes: bank.notes.filter((note) => note.doubts.length),
   models: models.filter((note) => note.model.state !== "fresh"),
   routes: bank.routes.filter((route) => !route.served),
   entries: bank.notes.filter((note) => note.due),

@@ -8,6 +8,7 @@ function noteScreen(note) {
     note.id,
     el("header", el("p.kind", noteKind(note)), heading(note.title), noteDetails(note)),
     note.retired && retiredNotice(note),
+    note.doubts.length && codeNotice(note, "Code changed"),
     model && [el("p.question", model.query), modelState(note)],
     prose(note.html),
     section("Sources", note.sources.map(sourceRow), "ol.sources"),
@@ -52,6 +53,16 @@ function retiredNotice(note) {
     el("p.label", "Retired"),
     el("p", "Answers no longer draw on this note."),
     successors.length && el("p", "It is superseded by ", separated(successors, ", "), "."),
+  );
+}
+
+/** What a note says of the code that it cites, beside what became of that code. */
+function codeNotice(note, label) {
+  return el(
+    "div.callout.warning",
+    el("p.label", label),
+    note.doubts.map((doubt) => [el("p", `This note ${doubt.message}.`), prose(doubt.html)]),
+    el("p", el("code", "pensieve review"), " shows how to settle it."),
   );
 }
 

@@ -8,6 +8,7 @@ function overviewScreen() {
     "article",
     el("header", heading(bank.name), el("p.about", bankSummary())),
     attentionCount === 0 && allIsWell(),
+    section("Notes whose code changed", withFold(attention.notes.map(staleNote), ROWS_SHOWN)),
     section("Models to refresh", attention.models.map(staleModel)),
     section("Routes that are not served", withFold(attention.routes.map(deadRoute), ROWS_SHOWN)),
     section("Due for review", dueEntries()),
@@ -34,15 +35,16 @@ function allIsWell() {
   return el(
     "div.callout.tip",
     el("p.label", "Nothing needs attention"),
-    el("p", "No model is stale, every route is served, and no entry is due for review."),
+    el("p", "No note or model is stale, every route is served, and no entry is due for review."),
   );
 }
 
+const staleNote = (note) => codeNotice(note, noteLink(note.id));
 const staleModel = (note) => modelState(note, el("strong", noteLink(note.id)));
 
 function deadRoute(route) {
   const keywords = route.keywords.join(", ");
-  return el("p", `${keywords} → `, noteLink(route.entry), badge(route.state, "stale"));
+  return el("p", `${keywords} → `, noteLink(route.entry), badge(route.state.replace("_", " "), "stale"));
 }
 
 function dueEntries() {

@@ -29,7 +29,7 @@ function routeTable() {
 function routeRow(route) {
   const marks = el(
     "div",
-    !route.served && badge(`not served: ${route.state}`, "stale"),
+    !route.served && badge(`not served: ${route.state.replace("_", " ")}`, "stale"),
     route.slow && badge("slow", "pending"),
     badge(route.learned ? "learned" : "by hand"),
   );

@@ -1,0 +1,45 @@
+"""`Pensieve.pin`, which writes the pins and then reads back the verdict on them."""
+
+from collections.abc import Sequence
+
+from pensieve.api.context import Context
+from pensieve.code import verdicts
+from pensieve.errors import InputError
+from pensieve.notes import entries, pinning, targets
+from pensieve.notes.pinning import Pinning
+from pensieve.search.view import View
+
+
+class PinnedNote(Pinning):
+    id: str
+    drift: list[str]  # How the code has changed since the note was written, if it has.
+
+
+def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
+    """Return the notes that got a pin, or have a citation that could not be given one."""
+    done = context.change(lambda view: _pin_all(view, ids))
+
+    def read_back(view: View) -> list[PinnedNote]:
+        found = []
+        for name, result in done.items():
+            drift = verdicts.messages(verdicts.of_note(view, view.require(name)))
+            found.append(PinnedNote(**vars(result), id=name, drift=drift))
+        return found
+
+    return context.read(read_back)
+
+
+def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:
+    named = [targets.exactly(view, name) for name in ids]
+    for note in named:
+        entries.editable(view, note)
+    pinner, done = pinning.Pinner(view), {}
+    for note in named or filter(pinning.is_pinnable, view.citing_code()):
+        try:
+            result = pinning.rewrite_file(view, note, pinner.pin_missing)
+        except InputError as error:  # One note that cannot be written does not hold up the rest.
+            view.bank.warn(f"{note.id} was not pinned. {error}")
+            continue
+        if result.pinned or result.unresolved:
+            done[note.id] = result
+    return done

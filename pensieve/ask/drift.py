@@ -1,0 +1,85 @@
+"""Marking the lines of a briefing that the project's code no longer bears out."""
+
+from pensieve.ask.answer import Answer, Briefing, Line, shown_in
+from pensieve.bank.note import CODE_CHANGED, Note
+from pensieve.code import verdicts
+from pensieve.code.verdicts import Doubt
+from pensieve.record import Record
+from pensieve.search.view import View
+
+LABEL = "Code drift"  # Of the pitfall that says what became of the code.
+_DIFFS = 2  # Further changes are only named.
+
+
+class Marked(Record):
+    briefing: Briefing
+    drifted: list[str]  # The quoted notes that have a doubt, on any passage.
+    is_in_doubt: bool  # Whether a quoted passage has one.
+
+
+def marked(view: View, answer: Answer, *, hurried: bool = False) -> Answer:
+    """Return the answer with such lines marked. If it has one, it is at most `partial`."""
+    found = marked_lines(view, answer.briefing, hurried=hurried)
+    answer = answer._replace(briefing=found.briefing, drifted=found.drifted)
+    if not found.is_in_doubt:
+        return answer
+    advice = f"Check the marked passages against the code. `{view.command('review')}` settles them."
+    found.briefing.explore.insert(0, Line(advice, None))
+    stopped = "no_new_information" if answer.stopped == "answered" else answer.stopped
+    return answer._replace(outcome="partial", stopped=stopped)
+
+
+def marked_lines(view: View, lines: Briefing, *, hurried: bool) -> Marked:
+    sources = dict.fromkeys(line.source or "" for line in shown_in(lines))
+    notes = filter(None, map(view.get, sources))
+    drifted = {note.id: note for note in notes if verdicts.of_note(view, note)}
+    if not drifted:
+        return Marked(lines, [], False)
+    doubts = {
+        line: verdicts.of_quote(view, drifted[line.source], line.text, line.line or 0)
+        for line in shown_in(lines)
+        if line.source in drifted
+    }
+
+    def mark(part: list[Line]) -> list[Line]:
+        return [with_doubts(line, doubts.get(line, [])) for line in part]
+
+    shown = [(drifted[line.source or ""], one) for line, own in doubts.items() for one in own]
+    notices = [
+        _notice(view, note, doubt, hurried=hurried, with_change=at < _DIFFS)
+        for at, (note, doubt) in enumerate(dict.fromkeys(shown))
+    ]
+    on_show = [doubt for _, doubt in shown]
+    elsewhere = filter(None, (_elsewhere(view, note, on_show) for note in drifted.values()))
+    briefing = Briefing(
+        mark(lines.known),
+        [*notices, *mark(lines.pitfalls)],
+        mark(lines.path),
+        [*lines.explore, *elsewhere],
+    )
+    return Marked(briefing, list(drifted), bool(verdicts.certain(on_show)))
+
+
+def with_doubts(line: Line, doubts: list[Doubt]) -> Line:
+    if not doubts:
+        return line
+    label = f"{line.label}, {CODE_CHANGED.lower()}" if line.label else CODE_CHANGED
+    return line._replace(label=label, drift=tuple(verdicts.messages(doubts)))
+
+
+def _notice(view: View, note: Note, doubt: Doubt, *, hurried: bool, with_change: bool) -> Line:
+    """A line that says what became of cited code, and shows the change."""
+    from pensieve.code import diffs
+
+    change = diffs.change(view, note, doubt, diffs.SHORT, hurried=hurried) if with_change else None
+    text = f"This note {doubt.message}.\n{change.markdown if change else ''}".strip()
+    return Line(text, note.id, LABEL, view.bank.project_path(note.path), doubt.ref.line)
+
+
+def _elsewhere(view: View, note: Note, shown: list[Doubt]) -> Line | None:
+    """A line on the doubts that concern other parts of a quoted note."""
+    told = verdicts.messages(shown)
+    others = [text for text in verdicts.messages(verdicts.of_note(view, note)) if text not in told]
+    if not others:
+        return None
+    return Line(f"Another part of this note {'; it '.join(others)}.", note.id, LABEL)

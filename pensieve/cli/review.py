@@ -1,0 +1,97 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from pensieve.api.context import Context
+from pensieve.api.display import count, fenced
+from pensieve.cli.options import Filtered, Scoped
+from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.spec import Arg
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Evidence, Item, Unpinned
+
+_KINDS = {
+    "stale_note": "its code changed",
+    "stale_model": "stale model",
+    "pending_model": "unwritten model",
+    "due": "due for review",
+}
+
+
+def review(pensieve: Scoped, context: Filtered) -> Output:
+    """List what needs a reader, and how to settle it."""
+    found = pensieve.review()
+    total = f"{count(len(found.items), 'item')} to review." if found.items else "Nothing to review."
+    text = paragraphs(*(_item(context, item) for item in found.items), total)
+    return Output(found, text, markdown=True)
+
+
+def confirm(
+    pensieve: Scoped,
+    context: Filtered,
+    id: Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")],
+) -> Output:
+    """Say that a note still holds, now that its code has changed."""
+    done = pensieve.confirm(id)
+    outcome = f"The code that {done.id} cites has not changed, so there was nothing to confirm."
+    if done.accepted or done.pinned:
+        outcome = f"Confirmed {done.id}. It is pinned to the present code."
+    accepted = (_evidence(context, one) for one in done.accepted)
+    text = paragraphs(*accepted, outcome, "\n".join(pin_lines(done.pinned, done.unresolved)))
+    return Output(done, text, markdown=True)
+
+
+def pin(
+    pensieve: Scoped,
+    context: Filtered,
+    ids: Annotated[list[str] | None, Arg("The notes to pin. Default: all.", "ID")] = None,
+) -> Output:
+    """Tie notes to the code that they cite.
+
+    A committed note is pinned to the code as of the commit that last changed the note.
+    """
+    notes = pensieve.pin(*ids or ())
+    pinned = [note for note in notes if note.pinned]
+    total = count(sum(len(note.pinned) for note in notes), "citation")
+    unresolved = (
+        f"`{note.id}` cites `{one.citation}`: {one.reason}."
+        for note in notes
+        for one in note.unresolved
+    )
+    drifted = [f"`{note.id}` {drift}." for note in notes for drift in note.drift]
+    text = paragraphs(
+        f"Pinned {total} in {count(len(pinned), 'note')}." if pinned else "Nothing to pin.",
+        section("Not pinned", unresolved),
+        section("Changed since the note was written", drifted),
+        f"`{context.command('review')}` shows each change." if drifted else "",
+    )
+    return Output({"notes": notes}, text, markdown=True)
+
+
+def pin_lines(pinned: Sequence[str], unresolved: Sequence["Unpinned"]) -> list[str]:
+    """Say what was pinned in one note, and what could not be."""
+    lines = [f"Pinned {', '.join(f'`{citation}`' for citation in pinned)}."] if pinned else []
+    return lines + [f"Could not pin `{one.citation}`: {one.reason}." for one in unresolved]
+
+
+def _item(context: Context, item: "Item") -> str:
+    parts = [item.why]
+    if item.kind == "stale_note":
+        parts = [_evidence(context, one) for one in item.evidence]
+    elif item.kind == "due":
+        parts += (_quoted(one.text) for one in item.evidence)
+    commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
+    heading = f"## {item.id} ({_KINDS[item.kind]})"
+    return paragraphs(heading, *parts, commands and f"Run one of:\n{commands}")
+
+
+def _evidence(context: Context, one: "Evidence") -> str:
+    change = (
+        fenced(one.diff, "diff") if one.diff else one.code and f"It is now:\n{fenced(one.code)}"
+    )
+    place = f"`{context.shown_path(one.path)}:{one.line}`"
+    return paragraphs(f"{place} {one.why}.", _quoted(one.text), change)
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))

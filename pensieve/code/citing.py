@@ -1,0 +1,72 @@
+"""Which of a note's passages and sentences rest on which of its citations of code.
+
+A passage rests on what it cites. One that cites no definition rests on those that its section
+cites. A citation in the title or under Sources stands for the whole note, and the note's conclusion
+rests on every citation, unless it has its own.
+"""
+
+import re
+from collections.abc import Iterable
+
+from pensieve.bank.note import Content, Passage
+from pensieve.formats import references, roles
+from pensieve.text import sentences
+
+_BLOCK_START = r"\n\s*\n|(?:^|\n)\s*(?:[-*+] |\d+[.)] |(?=\|))"
+
+
+def cited_in(text: str) -> set[str]:
+    """The citations in a text, each as `path` or `path::symbol`."""
+    return {ref.citation for ref in references.code_refs(enumerate(text.split("\n")))}
+
+
+class Citing:
+    def __init__(self, content: Content) -> None:
+        self._passages = content.passages
+        self._own = {passage: _cited_by(passage) for passage in content.passages}
+        self._definitions = _definitions(ref.citation for ref in content.code_refs)
+        placed = (own for passage, own in self._own.items() if passage.role != roles.ASIDE)
+        self._of_the_whole = self._definitions.difference(*placed)
+
+    def under(self, passage: Passage) -> set[str]:
+        """The citations that a passage, or one item of a passage's list, rests on."""
+        own = self._own.get(passage) or _cited_by(passage)
+        if _definitions(own) or passage.role == roles.ASIDE:
+            return own
+        if passage.role in roles.CONCLUSIONS:
+            return own | self._definitions
+        section = (
+            cited for other, cited in self._own.items() if other.headings == passage.headings
+        )
+        return own | self._of_the_whole | _definitions(set().union(*section))
+
+    def statements(self, citation: str) -> list[Passage]:
+        """The shortest texts that say something of the cited code, each with its passage's line."""
+        passages = [passage for passage in self._passages if passage.role != roles.ASIDE]
+        found = [
+            passage._replace(text=statement)
+            for passage in passages
+            for block in re.split(_BLOCK_START, passage.text)
+            if (statement := _statement(block, citation))
+        ]
+        resting = [passage for passage in passages if citation in self.under(passage)]
+        return found or resting or [p for p in self._passages if citation in self._own[p]]
+
+
+def _cited_by(passage: Passage) -> set[str]:
+    return cited_in("\n".join([*passage.headings, passage.text]))
+
+
+def _definitions(citations: Iterable[str]) -> set[str]:
+    return {citation for citation in citations if "::" in citation}
+
+
+def _statement(block: str, citation: str) -> str:
+    """The paragraph or item if it cites this definition alone, or else the sentences that do."""
+    cited = cited_in(block)
+    if citation not in cited:
+        return ""
+    if _definitions(cited) <= {citation}:
+        return sentences.unwrap(block)
+    split = sentences.split(sentences.unwrap(block))
+    return " ".join(sentence for sentence in split if citation in cited_in(sentence))

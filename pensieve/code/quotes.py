@@ -1,0 +1,111 @@
+"""Quotes from source files, which a model's claim cites as `code:PATH`.
+
+A quote holds for as long as its tokens stand anywhere in the file, however they are laid out.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pensieve.bank.files import Unreadable
+from pensieve.bank.git import GitError
+from pensieve.bank.note import CODE, Content, Passage
+from pensieve.claims.cited_text import Citation
+from pensieve.code import verdicts
+from pensieve.search.view import View
+
+# Formatters add and drop commas and semicolons, so those are no tokens.
+_TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]")
+_NUMBER = re.compile(r"(?<![^\W\d])\d+")
+_MOST_CANDIDATES = 40  # Files that are read in search of one that was renamed.
+
+
+def path_of(citation_id: str) -> str:
+    return citation_id.removeprefix(CODE)
+
+
+def fault(view: View, citation: Citation) -> str:
+    """Why a quote no longer holds, as the end of a sentence. Empty if it holds."""
+    tree, path = verdicts.code_of(view).tree, path_of(citation.id)
+    try:
+        if ".." in path.split("/") or not tree.exists(path):
+            return "" if _was_renamed(view, citation) else "is gone"
+        return "" if _first_line(citation.quote, tree.text(path)) else "no longer says that"
+    except (Unreadable, GitError):
+        return "could not be checked"
+
+
+def line_of(view: View, citation: Citation) -> int | None:
+    with suppress(Unreadable, GitError):
+        return _first_line(citation.quote, verdicts.code_of(view).tree.text(path_of(citation.id)))
+    return None
+
+
+def quotable(view: View) -> set[str]:
+    """The files that a committed model may quote: those that git tracks, but for notes.
+
+    A note is cited by its id, which puts it through the scope filter.
+    """
+    tree, bank = verdicts.code_of(view).tree, view.bank
+    notes = set(map(bank.project_path, view.files()))
+    hidden = ("../", f"{bank.project_path('')}/")
+    return {path for path in tree.tracked if not path.startswith(hidden) and path not in notes}
+
+
+def as_sources(
+    view: View, citations: Iterable[Citation], allowed: set[str] | None = None
+) -> dict[str, Content]:
+    """What the citation check needs in order to judge these quotes, by id.
+
+    Only the quoted words are watched, so a claim must take its numbers from them. It may take a
+    name from anywhere in the file. `allowed` are the paths that may be cited; by default, all.
+    """
+    quotes: dict[str, list[str]] = defaultdict(list)
+    for citation in citations:
+        if citation.id.startswith(CODE):
+            quotes[citation.id].append(citation.quote)
+    allowed = quotable(view) if quotes and allowed is None else allowed or set()
+    sources = {}
+    for name, quoted in quotes.items():
+        if (path := path_of(name)) in allowed:
+            with suppress(Unreadable):
+                sources[name] = _source(path, verdicts.code_of(view).tree.text(path), quoted)
+    return sources
+
+
+def lines_around(view: View, citation: Citation) -> str:
+    """The whole lines that a quote is from, for the secret guard."""
+    text = verdicts.code_of(view).tree.text(path_of(citation.id))
+    first = _first_line(citation.quote, text) or 1
+    return "\n".join(text.split("\n")[first - 1 : first + citation.quote.count("\n")])
+
+
+def _source(path: str, text: str, quotes: list[str]) -> Content:
+    passages = tuple(Passage(q, line) for q in quotes if (line := _first_line(q, text)))
+    return Content({"title": f"{path}\n{_NUMBER.sub(' ', text)}"}, "", passages)
+
+
+def _first_line(quote: str, text: str) -> int | None:
+    """The line on which the quote's tokens start in the text, if they stand there."""
+    wanted = _tokens(quote)
+    found = list(_TOKEN.finditer(text.replace("'", '"')))
+    joined = "\0" + "".join(f"{token[0]}\0" for token in found)
+    at = joined.find("\0" + "".join(f"{token}\0" for token in wanted)) if wanted else -1
+    if at < 0:
+        return None
+    return text.count("\n", 0, found[joined.count("\0", 0, at)].start()) + 1
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text.replace("'", '"'))
+
+
+def _was_renamed(view: View, citation: Citation) -> bool:
+    """Whether exactly one file of the same kind has the quote."""
+    tree, ending = verdicts.code_of(view).tree, posixpath.splitext(citation.id)[1]
+    word = max(re.findall(r"\w+", citation.quote), key=len, default="")
+    paths = quotable(view).intersection(tree.containing(word)) if word else set()
+    alike = sorted(path for path in paths if path.endswith(ending))[:_MOST_CANDIDATES]
+    return sum(bool(_first_line(citation.quote, tree.text(path))) for path in alike) == 1

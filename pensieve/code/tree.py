@@ -1,0 +1,162 @@
+"""The project's files at one moment: in the work tree, staged, or in a commit.
+
+Paths are from the project's root. A file elsewhere in the repository starts with `../`.
+"""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from pensieve.bank import files, git
+from pensieve.bank.folder import Bank
+from pensieve.bank.gate import Gate
+from pensieve.record import Record
+
+_LARGEST_SOURCE = 8 << 20
+
+
+class Listing(Record):
+    by_name: dict[str, list[str]]  # The paths of the files, by their last part.
+    submodules: list[str]  # Each ends in a slash.
+    absent: list[str]  # The submodules that are not checked out.
+
+
+class Tree:
+    """The work tree. Whatever needs git may raise GitError."""
+
+    def __init__(self, bank: Bank) -> None:
+        self.bank = bank
+        self.top = bank.top
+        self.is_in_git = git.git_root(bank.project) is not None
+        self._prefix = git.prefix_of(bank.project, self.top)
+        self._texts: dict[str, str] = {}
+        self._ignored: dict[str, bool] = {}
+
+    def exists(self, path: str) -> bool:
+        return not self.from_top(path).startswith("../") and os.path.exists(self._on_disk(path))
+
+    def text(self, path: str) -> str:
+        """A file's text, through the path gate. Raises Unreadable."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def locate(self, cited: str) -> list[str]:
+        """The files that a citation may mean. Notes often cite from a sub-package, or by name."""
+        if ".." not in cited.split("/") and self.exists(cited):
+            return [cited]
+        namesakes = self.listing.by_name.get(cited.rpartition("/")[2], ())
+        return [path for path in ending_in(cited, namesakes) if self.exists(path)]
+
+    def containing(self, word: str) -> list[str]:
+        """The project's files that contain a word, but for those that git ignores."""
+        command = ["grep", "-z", "-lwIF", "--no-full-name", "--no-recurse-submodules", "-e", word]
+        printed = git.run(self.bank.project, *command, *self._searched(), may_say_no=True)
+        return git.fields(printed)
+
+    def is_ignored(self, path: str) -> bool:
+        if path not in self._ignored:
+            real = Path(os.path.realpath(self._on_disk(path)))
+            self._ignored[path] = bool(Gate(self.top).ignored([real]))
+        return self._ignored[path]
+
+    def from_top(self, path: str) -> str:
+        """A path as git names it."""
+        return posixpath.normpath(self._prefix + path)
+
+    def from_project(self, path: str) -> str:
+        """The reverse of `from_top`."""
+        if path.startswith(self._prefix):
+            return path.removeprefix(self._prefix)
+        return "../" * self._prefix.count("/") + path
+
+    @cached_property
+    def tracked(self) -> list[str]:
+        return list(map(self.from_project, git.staged(self.top))) if self.is_in_git else []
+
+    @cached_property
+    def listing(self) -> Listing:
+        listing = Listing(defaultdict(list), [], [])
+        if self.is_in_git:
+            self._list(self.top, "", listing)
+        return listing
+
+    def _list(self, repository: Path, prefix: str, listing: Listing) -> None:
+        for name, mode in self._modes(repository).items():
+            path = self.from_project(prefix + name)
+            listing.by_name[name.rpartition("/")[2]].append(path)
+            if mode == git.SUBMODULE:
+                listing.submodules.append(f"{path}/")
+                if (repository / name / ".git").exists():
+                    self._list(repository / name, f"{prefix}{name}/", listing)
+                else:
+                    listing.absent.append(f"{path}/")
+
+    def _modes(self, repository: Path) -> dict[str, str]:
+        untracked = git.names(repository, "ls-files", "--others", "--exclude-standard")
+        return git.staged(repository) | dict.fromkeys(untracked, "")
+
+    def _searched(self) -> list[str]:
+        return ["--untracked"] if self.is_in_git else ["--no-index", "--exclude-standard"]
+
+    def _read(self, path: str) -> str:
+        return files.read(Gate(self.top).check(self._on_disk(path)), _LARGEST_SOURCE).text
+
+    def _on_disk(self, path: str) -> Path:
+        return self.top / self.from_top(path)
+
+    def _is_listed(self, path: str) -> bool:
+        return path in self.listing.by_name.get(path.rpartition("/")[2], ())
+
+
+class StagedTree(Tree):
+    """The files as the next commit would have them."""
+
+    def exists(self, path: str) -> bool:
+        return self._is_listed(path)
+
+    def _modes(self, repository: Path) -> dict[str, str]:
+        return git.staged(repository)
+
+    def _searched(self) -> list[str]:
+        return ["--cached"]
+
+    def _read(self, path: str) -> str:
+        name = self.from_top(path)
+        if name not in self._unstaged and os.path.lexists(self._on_disk(path)):
+            return super()._read(path)
+        return files.decode(git.run(self.top, "cat-file", "blob", f":0:{name}"), path).text
+
+    @cached_property
+    def _unstaged(self) -> set[str]:
+        return set(git.names(self.top, "diff-files", "--name-only", "--ignore-submodules"))
+
+
+class CommitTree(Tree):
+    """The files of one commit, without those of its submodules."""
+
+    def __init__(self, bank: Bank, commit: str) -> None:
+        super().__init__(bank)
+        self.commit = commit
+
+    def exists(self, path: str) -> bool:
+        return self._is_listed(path)
+
+    def _modes(self, repository: Path) -> dict[str, str]:
+        return dict.fromkeys(git.names(repository, "ls-tree", "-r", "--name-only", self.commit), "")
+
+    def _read(self, path: str) -> str:
+        asked = os.fsencode(f"{self.commit}:{self.from_top(path)}\n")
+        printed = git.run(self.top, "cat-file", "--batch", "--follow-symlinks", stdin=asked)
+        header, _, data = printed.partition(b"\n")
+        if header.split()[1:2] != [b"blob"]:
+            raise files.Unreadable(path, f"git does not have it as of {self.commit[:7]}.")
+        return files.decode(data[:-1], path).text
+
+
+def ending_in(cited: str, paths: Iterable[str]) -> list[str]:
+    """The paths whose last parts are the cited ones."""
+    return [path for path in paths if f"/{path}".endswith(f"/{cited}")]

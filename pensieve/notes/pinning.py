@@ -1,0 +1,209 @@
+"""Pinning an entry's citations to the code that it was written about.
+
+A pin is only ever moved to newer code by a reader: by `confirm`, or by rewriting all that the note
+says of that code. Callers that write hold the bank's write lock.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+
+from pensieve.bank import files
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.git import GitError
+from pensieve.bank.note import ENTRY_TYPES, CodeRef, Content, Note, Pin
+from pensieve.code import verdicts
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import Lookup
+from pensieve.code.lookup_result import Definition
+from pensieve.code.mentions import Mentions
+from pensieve.code.pin_check import UNCHANGED
+from pensieve.code.tree import CommitTree
+from pensieve.errors import InputError
+from pensieve.formats import conflicts, pins
+from pensieve.formats.parse import parse
+from pensieve.notes.last_commits import LastCommits
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.text.sentences import squash
+
+_SHALLOW = (
+    "this shallow clone may lack the commit that last changed the note. "
+    "Fetch the history, or read the code and confirm the note"
+)
+
+
+class Unpinned(Record):
+    citation: str
+    reason: str
+
+
+class Pinning(Record):
+    """What was done about one note's citations."""
+
+    pinned: list[str]  # The citations that got a new pin.
+    unresolved: list[Unpinned]
+
+
+class _NoPin(Exception):
+    """Says why a citation cannot be pinned."""
+
+
+def is_pinnable(note: Note) -> bool:
+    """Whether a note is one of the bank's own entries. No other file is given pins."""
+    return note.type in ENTRY_TYPES and not note.path.startswith(INCLUDED)
+
+
+class Pinner:
+    def __init__(self, view: View) -> None:
+        self._bank = view.bank
+        self._code = verdicts.code_of(view)
+        self._last_commits = LastCommits(view.bank)
+        self._past: dict[str, Lookup] = {}
+
+    def pin_new(self, path: str, raw: str) -> tuple[str, Pinning]:
+        """Return a note's text with every citation pinned to the present code."""
+        return self._with_pins(path, raw, renewed=None)
+
+    def pin_missing(self, path: str, raw: str) -> tuple[str, Pinning]:
+        """Like `pin_new`, but pins stay, and what was committed is pinned as of that commit."""
+        return self._with_pins(path, raw, renewed=())
+
+    def pin_edited(self, path: str, raw: str, before: Content) -> tuple[str, Pinning]:
+        """Like `pin_missing`, but a citation is pinned anew if what is said of it was rewritten."""
+        content = parse(path, files.normalise(raw)).content
+        renewed = [
+            pin.citation for pin in before.pins if _is_rewritten(pin.citation, before, content)
+        ]
+        return self._with_pins(path, raw, renewed)
+
+    def can_pin(self, ref: CodeRef) -> bool:
+        with suppress(_NoPin):
+            return bool(_resolve(self._code.lookup, ref))
+        return False
+
+    def _with_pins(
+        self, path: str, raw: str, renewed: Collection[str] | None
+    ) -> tuple[str, Pinning]:
+        """`renewed` are the citations to pin to the present code. None stands for all."""
+        text = files.normalise(raw)
+        content, mentions = parse(path, text).content, Mentions(path, text)
+        old = {pin.citation: pin for pin in content.pins}
+        new: dict[str, Pin] = {}
+        unresolved = []
+        for ref in citations(content, mentions):
+            kept, is_renewed = old.get(ref.citation), renewed is None or ref.citation in renewed
+            try:
+                if is_renewed:
+                    new[ref.citation] = self._now(ref, kept)
+                else:
+                    new[ref.citation] = (
+                        self._followed(kept) if kept else self._then(path, content, ref)
+                    )
+            except _NoPin as reason:
+                if kept:
+                    new[ref.citation] = kept
+                elif mentions.cites(ref):
+                    unresolved.append(Unpinned(ref.citation, str(reason)))
+        pinned = [c for c, pin in new.items() if c not in old or old[c].digest != pin.digest]
+        if new == old:
+            return raw, Pinning([], unresolved)
+        try:
+            return _written(raw, content, new.values()), Pinning(pinned, unresolved)
+        except InputError as error:
+            reason_given = str(error).rstrip(".")
+            return raw, Pinning([], [*unresolved, *(Unpinned(c, reason_given) for c in pinned)])
+
+    def _now(self, ref: CodeRef, old: Pin | None = None) -> Pin:
+        if old and (now := self._code.state_of(old)).definition:
+            return old._replace(digest=now.definition.digest, file=now.file)
+        return _resolve(self._code.lookup, ref)
+
+    def _followed(self, pin: Pin) -> Pin:
+        """The pin, with the new name of its file if that was renamed."""
+        now = self._code.state_of(pin)
+        return pin._replace(file=now.file) if now.state == UNCHANGED else pin
+
+    def _then(self, path: str, content: Content, ref: CodeRef) -> Pin:
+        """Pin to the commit that last changed the note, if the note said the same there."""
+        try:
+            last = self._last_commits.of(path)
+            if last is None:
+                return self._now(ref)
+            then = self._past.setdefault(last.commit, Lookup(CommitTree(self._bank, last.commit)))
+            committed = parse(path, then.tree.text(then.tree.from_project(last.path))).content
+        except (GitError, files.Unreadable) as error:
+            raise _NoPin(str(error).rstrip(".")) from None
+        if _is_rewritten(ref.citation, committed, content):
+            return self._now(ref)
+        if last.is_cut_off:
+            raise _NoPin(_SHALLOW)
+        with suppress(_NoPin):  # The note may have been committed before its code.
+            return self._followed(_resolve(then, ref))
+        return self._now(ref)
+
+
+def citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
+    """The first mention of each definition that a note cites, unless it is waived."""
+    seen = set()
+    for ref in content.code_refs:
+        if ref.symbol and ref.citation not in seen and not mentions.is_waived(ref):
+            seen.add(ref.citation)
+            yield ref
+
+
+def rewrite_file(view: View, note: Note, pin: Callable[[str, str], tuple[str, Pinning]]) -> Pinning:
+    """Apply one of `Pinner`'s methods to a stored note. It is written only if its pins change."""
+    path = view.bank.writable(note.path)
+    stored = files.read(path)
+    raw, pinning = pin(note.path, stored.raw)
+    if raw != stored.raw:
+        view.bank.write(note.path, stored.encode(raw))
+    return pinning
+
+
+def with_something_to_pin(view: View) -> Iterator[Note]:
+    """The entries with a citation that has no pin, and that names a definition today."""
+    pinner = Pinner(view)
+    for note in filter(is_pinnable, view.citing_code()):
+        content = view.content(note)
+        pinned = {pin.citation for pin in content.pins}
+        if all(ref.citation in pinned for ref in content.code_refs if ref.symbol):
+            continue
+        cited = citations(content, Mentions(note.path, view.bank.read(note.path).text))
+        if any(ref.citation not in pinned and pinner.can_pin(ref) for ref in cited):
+            yield note
+
+
+def _resolve(lookup: Lookup, ref: CodeRef) -> Pin:
+    try:
+        paths = [path for path in lookup.tree.locate(ref.path) if not path.startswith("../")]
+        found = {path: lookup.find(path, ref.symbol) for path in paths}
+        defining = {path: one for path, one in found.items() if isinstance(one, Definition)}
+        if len(defining) > 1:
+            raise _NoPin(f"it could be in {' or '.join(list(defining)[:5])}")
+        for path, one in (defining or found).items():
+            if lookup.tree.is_ignored(path):
+                raise _NoPin(f"git ignores {path}, so no other clone could check it")
+            if not isinstance(one, Definition):
+                raise _NoPin(one.explained(path))
+            return Pin(ref.path, ref.symbol, one.digest, path)
+    except files.Unreadable as error:
+        raise _NoPin(f"{ref.path}: {error.reason.rstrip('.')}") from None
+    except GitError as error:
+        raise _NoPin(str(error).rstrip(".")) from None
+    raise _NoPin(f"the project has no file {ref.path}")
+
+
+def _is_rewritten(citation: str, before: Content, after: Content) -> bool:
+    """Whether none of what a note said of the cited code is left word for word."""
+    present = squash("".join(passage.text for passage in after.passages))
+    said = Citing(before).statements(citation)
+    return not any(squash(statement.text) in present for statement in said)
+
+
+def _written(raw: str, content: Content, new: Collection[Pin]) -> str:
+    if conflicts.first_line(files.normalise(raw)):
+        raise InputError("the note has a merge conflict")
+    if pins.is_foreign(content.meta):
+        raise InputError(f"the note's frontmatter uses `{pins.KEY}` for something else")
+    return pins.write(raw, new)

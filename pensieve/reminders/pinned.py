@@ -1,0 +1,40 @@
+"""Before an edit: the passages that describe the very definitions that are about to change."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pensieve.bank import files
+from pensieve.bank.note import Note, Passage
+from pensieve.code import verdicts
+from pensieve.code.lookup_result import Definition
+from pensieve.search.view import View
+from pensieve.select import choose
+
+
+def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[tuple[Note, Passage]]:
+    """`replaced` are the texts that the edit replaces. With none, the whole file may change."""
+    code = verdicts.code_of(view)
+    for note in view.pinning(path):
+        for _, pin in verdicts.pins_in_use(view, note):
+            definition = code.state_of(pin).definition if pin.file == path else None
+            if definition and _is_touched(definition, code.tree.text(path), replaced):
+                yield from ((note, passage) for passage in _passages(view, note, pin.citation))
+
+
+def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> bool:
+    places = [
+        match.span()
+        for old in filter(None, map(files.normalise, replaced))
+        for match in re.finditer(re.escape(old), text)
+    ]
+    lines = ((text.count("\n", 0, start), text.count("\n", 0, end - 1)) for start, end in places)
+    return not places or any(definition.overlaps(first + 1, last + 1) for first, last in lines)
+
+
+def _passages(view: View, note: Note, citation: str) -> list[Passage]:
+    """The passages, or the items of their lists, that say something of the cited code."""
+    content, citing = view.content(note), verdicts.citing(view, note)
+    lines = {statement.line for statement in citing.statements(citation)}
+    passages = (passage for passage in content.passages if passage.line in lines)
+    items = [item for passage in passages for item in choose.items(passage, content.body)]
+    return [item for item in items if citation in citing.under(item)]

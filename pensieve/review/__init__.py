@@ -1,0 +1,1 @@
+"""What needs a reader, and the ways to settle it."""

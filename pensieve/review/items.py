@@ -1,0 +1,83 @@
+"""`review`: the one list of what needs a reader, each item with the commands that settle it."""
+
+from collections.abc import Iterator
+
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.code import verdicts
+from pensieve.code.pin_check import CHANGED
+from pensieve.code.verdicts import Doubt
+from pensieve.models import model as models
+from pensieve.models import reading, verdict
+from pensieve.models.model import Model
+from pensieve.notes import entries
+from pensieve.notes.pinning import is_pinnable
+from pensieve.record import Record
+from pensieve.review import evidence
+from pensieve.review.evidence import Evidence
+from pensieve.search.view import View
+
+
+class Item(Record):
+    kind: str  # stale_note, stale_model, pending_model or due
+    id: str
+    why: str
+    evidence: list[Evidence]
+    commands: list[str]  # Alternatives, the cheapest first.
+
+
+class Review(Record):
+    items: list[Item]
+
+
+def review(view: View) -> Review:
+    """Notes come first, since settling them may make a model fresh."""
+    stale = list(_stale_notes(view))
+    listed = {item.id for item in stale}
+    unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
+    due = (item for item in _due(view) if item.id not in listed)
+    return Review([*stale, *unwritten, *due])
+
+
+def _stale_notes(view: View) -> Iterator[Item]:
+    for note in view.citing_code():
+        if doubts := verdicts.distinct(verdicts.certain(verdicts.of_note(view, note))):
+            why = f"It {'; it '.join(verdicts.messages(doubts))}."
+            shown = [evidence.of_doubt(view, note, doubt) for doubt in doubts]
+            yield Item("stale_note", note.id, why, shown, _commands(view, note, doubts))
+
+
+def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
+    command = view.bank.command
+    if note.type in FACT_TYPES:
+        return [view.command("retain", "TEXT", "--replaces", note.id), command("forget", note.id)]
+    if not is_pinnable(note):
+        return []  # One of the project's docs, which is edited like any other file.
+    others = [command("note", "edit", note.id), command("note", "retire", note.id)]
+    can_confirm = all(doubt.now and doubt.now.state == CHANGED for doubt in doubts)
+    return [view.command("confirm", note.id), *others] if can_confirm else others
+
+
+def _model(view: View, model: Model) -> Item | None:
+    judged = reading.judged(view, model)
+    if judged.state == verdict.FRESH:
+        return None
+    path = view.bank.project_path(model.note.path)
+    shown = [Evidence(reason.message, path) for reason in judged.reasons]
+    why = f"{verdict.describe(judged.state, judged.reasons)}."
+    force = ["--force"] if model.fault or model.hand_edited else []
+    commands = [
+        view.command("model", "brief", model.id),
+        view.command("model", "refresh", model.id, *force),
+    ]
+    if verdict.waits_for_notes(judged.reasons):
+        why, commands = f"{why} Settle the notes first.", []
+    return Item(f"{judged.state}_model", model.note.id, why, shown, commands)
+
+
+def _due(view: View) -> Iterator[Item]:
+    for note in view.notes(ENTRY_TYPES):
+        if entries.info(note).due:
+            why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
+            shown = [Evidence(note.lead, view.bank.project_path(note.path))]
+            commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
+            yield Item("due", note.id, why, shown, commands)

@@ -1,0 +1,119 @@
+"""`check --since` and `--staged`: the changed lines, against what the bank says of their files."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pensieve.bank import git
+from pensieve.bank.files import Unreadable
+from pensieve.bank.note import CodeRef, Note
+from pensieve.code import changed_lines, concerns, declared, verdicts
+from pensieve.code.changed_lines import FileChange
+from pensieve.code.concerns import Concern
+from pensieve.code.lookup import Lookup
+from pensieve.code.lookup_result import Definition
+from pensieve.code.tree import CommitTree
+from pensieve.errors import InputError
+from pensieve.search.view import View
+from pensieve.text.sentences import shorten
+from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
+
+_QUOTED_CHARS = 240
+_WAIVED = "pensieve:ignore"  # In any kind of comment on an added line.
+
+
+def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
+    tree = verdicts.code_of(view).tree
+    base = git.commit(tree.top, since) if since is not None and tree.is_in_git else None
+    if since is not None and base is None:
+        raise InputError(f"git knows no commit {since!r} here. In a shallow clone, fetch it first.")
+    if not tree.is_in_git:  # Only the bank is a repository.
+        return []
+    changes = changed_lines.since(tree, base, staged=staged)
+    bank = f"{view.bank.project_path('')}/"
+    sources = [change for change in changes if not change.path.startswith(("../", bank))]
+    found = [one for maxim in view.notes(["maxim"]) for one in _broken(view, maxim, sources)]
+    broken = {(one.id, one.path) for one in found}
+    for change in sources:
+        found += (one for one in _applying(view, change) if (one.id, one.path) not in broken)
+    if base:
+        found += _citing_changes(view, Lookup(CommitTree(tree.bank, base)), changes, str(since))
+    return found
+
+
+def _broken(view: View, maxim: Note, changes: list[FileChange]) -> Iterator[Finding]:
+    """The added lines that hold text which a maxim forbids."""
+    meta, tree = view.content(maxim).meta, verdicts.code_of(view).tree
+    listed = meta.get("forbid") if isinstance(meta.get("forbid"), list) else [meta.get("forbid")]
+    forbidden = [text for text in listed or () if isinstance(text, str) and text.strip()]
+    if not forbidden or maxim.label:  # A proposal is not yet in force.
+        return
+    for change in changes:
+        is_covered = not meta.get("paths") or declared.covers(meta["paths"], change.path)
+        if not is_covered or change.path == view.bank.project_path(maxim.path):
+            continue
+        for number, line in change.added_lines(tree):
+            if _WAIVED not in line and (held := [text for text in forbidden if text in line]):
+                rule = shorten(maxim.lead or maxim.title, _QUOTED_CHARS)
+                message = f"adds “{held[0]}”, which {maxim.id} forbids: {rule}"
+                yield Finding("rule_broken", maxim.id, change.path, number, ERROR, message)
+
+
+def _applying(view: View, change: FileChange) -> Iterator[Finding]:
+    """One notice for each maxim or pitfall that concerns a changed file, on a changed line."""
+    told = set()
+    for concern in concerns.of_file(view, change.path, exact=True) if change.added else ():
+        note = concern.note
+        is_a_rule = concern.kind in (concerns.MAXIM, concerns.PITFALL) and not note.label
+        is_new = note not in told and change.path != view.bank.project_path(note.path)
+        if is_a_rule and is_new and (line := _line_concerned(view, concern, change)):
+            told.add(note)
+            message = f"{note.id}: {shorten(concern.passage.text, _QUOTED_CHARS)}"
+            yield Finding("rule_applies", note.id, change.path, line, INFO, message)
+
+
+def _line_concerned(view: View, concern: Concern, change: FileChange) -> int | None:
+    """The first changed line. If the passage cites definitions in the file, the first in those."""
+    code, content = verdicts.code_of(view), view.content(concern.note)
+    cited = verdicts.citing(view, concern.note).under(concern.passage)
+    refs = [ref for ref in content.code_refs if ref.citation in cited and _means(ref, change.path)]
+    found = [_definition(code.lookup, change.path, ref.symbol) for ref in refs if ref.symbol]
+    if not found or not all(found) or declared.covers(content.meta.get("paths"), change.path):
+        return max(change.added[0].start, 1)
+    spans = [span for definition in found if definition for span in definition.spans]
+    lines = (line for run in change.added for line in run or [run.start])
+    return next((at for at in lines if any(first <= at <= last for first, last in spans)), None)
+
+
+def _citing_changes(
+    view: View, before: Lookup, changes: list[FileChange], since: str
+) -> Iterator[Finding]:
+    """A notice for each note that cites changed code which no pin watches."""
+    code, changed = verdicts.code_of(view), {change.path for change in changes}
+    told = set()
+    for note, ref in view.code_refs():
+        pins = view.content(note).pins
+        for path in changed.intersection(code.drift.locate(ref.path)):
+            is_watched = any(
+                pin.citation == ref.citation or (pin.file == path and not ref.symbol)
+                for pin in pins
+            )
+            if is_watched:
+                continue
+            old, new = (_definition(side, path, ref.symbol) for side in (before, code.lookup))
+            cited = ref.citation if old and new else path
+            is_unchanged = old and new and old.digest == new.digest
+            if not (is_unchanged or (note.id, cited) in told):
+                told.add((note.id, cited))
+                message = f"cites {cited}, changed since {since}."
+                yield finding(view, "code_changed", note, ref.line, message, INFO)
+
+
+def _means(ref: CodeRef, path: str) -> bool:
+    return f"/{path}".endswith(f"/{ref.path}")
+
+
+def _definition(lookup: Lookup, path: str, symbol: str) -> Definition | None:
+    with suppress(Unreadable, git.GitError):
+        found = lookup.find(path, symbol) if symbol else None
+        return found if isinstance(found, Definition) else None
+    return None
