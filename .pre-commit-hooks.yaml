@@ -5,3 +5,5 @@
   language: python
   pass_filenames: false
   always_run: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0" # The first with these names for stages.
