@@ -9,19 +9,25 @@ on:
 permissions:
   contents: read
 
+concurrency:
+  group: pensieve-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
 env:
   PENSIEVE_DIR: {{bank}}
   PENSIEVE_SOURCE: {{source}}
 
 jobs:
   check:
+    name: check
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           fetch-depth: 0 # Drift is found in the history.
-      - uses: actions/setup-python@v6
+          persist-credentials: false
+      - uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
           python-version: "3.12"
       - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
@@ -30,14 +36,17 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
 
   refresh:
+    name: refresh
     if: github.event_name != 'pull_request'
     runs-on: ubuntu-latest
     permissions:
-      contents: write
-      pull-requests: write
+      contents: write # To push the branch.
+      pull-requests: write # To open the pull request.
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
           python-version: "3.12"
       - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
@@ -57,7 +66,9 @@ jobs:
           git switch -c pensieve/refresh
           git -c user.name="github-actions[bot]" -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
             commit -m "Refresh stale mental models"
-          git push --force origin pensieve/refresh
+          # The checkout keeps no credentials, so git is given the token for this command only.
+          helper="!f() { echo username=x-access-token; echo password=\$GH_TOKEN; }; f"
+          git -c credential.helper= -c credential.helper="$helper" push --force origin pensieve/refresh
           if [ -z "$(gh pr list --head pensieve/refresh --json number --jq '.[].number')" ]; then
             gh pr create --head pensieve/refresh --title "Refresh stale mental models" \
               --body "Their sources changed. Each claim has a footnote to check it against."
