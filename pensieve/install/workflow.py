@@ -8,6 +8,12 @@ from pensieve.errors import InputError
 from pensieve.install.plan import Plan
 
 _FILE = ".github/workflows/pensieve.yml"
+_SECRETS = {
+    "auto": "ANTHROPIC_API_KEY",
+    "anthropic": "ANTHROPIC_API_KEY",
+    "claude-code": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY, OPENAI_BASE_URL or both",
+}
 
 
 def install(bank: Bank, source: str | None) -> Plan:
@@ -28,9 +34,9 @@ def install(bank: Bank, source: str | None) -> Plan:
         plan.notices.append(
             "Set the repository variable PENSIEVE_SOURCE to what pip should install, such as a git+https URL."
         )
-    plan.notices.append(
-        "For refreshes by an LLM, add the secret ANTHROPIC_API_KEY. Allow Actions to create pull requests."
-    )
+    if secret := _SECRETS.get(bank.config.engine):
+        plan.notices.append(f"For refreshes by an LLM, add the secret {secret}.")
+    plan.notices.append("Allow Actions to create pull requests.")
     return plan
 
 

@@ -50,12 +50,46 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
+      - name: Fetch the embedding model, if the bank uses one
+        shell: bash
+        run: |
+          semantic=$(pensieve status --json | jq .semantic)
+          if [ "$semantic" != true ]; then exit 0; fi
+          # Ask for the extra's libraries, so that pip never looks for Pensieve itself on PyPI.
+          python -P -c 'from importlib.metadata import requires; print(*requires("pensieve-cli"), sep="\n")' |
+            sed -n 's/; extra == .semantic.$//p' > "$RUNNER_TEMP/semantic.txt"
+          pip install -r "$RUNNER_TEMP/semantic.txt"
+          pensieve download embeddings
       - name: Refresh stale models
+        shell: bash
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENAI_BASE_URL: ${{ secrets.OPENAI_BASE_URL }}
+          PENSIEVE_MODEL: ${{ vars.PENSIEVE_MODEL }}
         run: |
+          # `auto` calls Claude if it has the key. Otherwise it extracts, and keeps what an LLM or
+          # an agent wrote. Notes go only to the provider that the bank chose.
+          engine=$(pensieve status --json | jq -r .engine)
+          export PENSIEVE_ENGINE=auto
+          case $engine in
+            anthropic | claude-code) ;; # The runner has no `claude`, so both use the API.
+            openai)
+              unset ANTHROPIC_API_KEY
+              if [ -n "$OPENAI_API_KEY$OPENAI_BASE_URL" ]; then PENSIEVE_ENGINE=openai; fi
+              ;;
+            *) unset ANTHROPIC_API_KEY ;;
+          esac
           pensieve consolidate --no-refresh
-          pensieve model refresh --stale --wait
+
+          # Exit code 3: a model was not refreshed. Without an LLM, some are expected not to be.
+          pensieve model refresh --stale --wait --json > "$RUNNER_TEMP/refresh.json" || [ $? -eq 3 ]
+          jq -rn 'input.operations[]
+            | if .status != "failed" then ""
+              elif .engine == "extractive" and (.cause | IN("refused", "no_evidence")) then "::warning::"
+              else "::error::"
+              end + "\(.model): \(.message)"' "$RUNNER_TEMP/refresh.json" | tee "$RUNNER_TEMP/refresh.txt"
+          if grep -q '^::error::' "$RUNNER_TEMP/refresh.txt"; then exit 3; fi
       - name: Open a pull request with what was refreshed
         if: ${{ !cancelled() }}
         env:
