@@ -1,4 +1,4 @@
-"""The one kind of record: frozen, compared by value, and strict about its fields.
+"""`Record`, the base class for data: frozen, compared by value, and strict about its fields.
 
 Neither of the standard kinds will do. A named tuple takes 0.2 ms to define and a dataclass several
 times that, and a hook defines dozens. And the API's results must not be tuples.
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 
 class _FromTwin:
-    """Lets `dataclasses.asdict` and its kin take a record. That module is loaded only for them."""
+    """A descriptor that lets `dataclasses.asdict` and the like take a record. It imports lazily."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -95,5 +95,5 @@ class Record:
 
 
 def values_of(record: Record) -> tuple[Any, ...]:
-    """Its fields in order: a row of a table, or a vector."""
+    """Return a record's values in field order, for use as a table row or a vector."""
     return tuple(vars(record).values())

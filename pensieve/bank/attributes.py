@@ -21,7 +21,7 @@ def ensure(bank: Bank) -> bool:
 
 
 def ensure_if_in_git(bank: Bank) -> None:
-    """Like `ensure`, after a write that should stand even if this fails."""
+    """Like `ensure`, but only in a git repository. An unreadable file warns and does not raise."""
     if git_root(bank.root):
         try:
             ensure(bank)

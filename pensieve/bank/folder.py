@@ -23,13 +23,13 @@ _LOCK_WAIT_SECONDS = 120
 
 
 class Busy(WorkError):
-    """Another process holds a lock."""
+    """Raised when another process holds a lock."""
 
 
 class Listener:
-    """Receives what the library has to say while it works. This one sends warnings to `logging`."""
+    """Receives warnings, notices and progress. This default sends warnings to `logging`."""
 
-    dir_flag: tuple[str, ...] = ()  # How the user named the bank, for the commands in a message.
+    dir_flag: tuple[str, ...] = ()  # The `--dir` flag as the user gave it, for printed commands.
 
     def warn(self, message: str) -> None:
         import logging
@@ -37,10 +37,10 @@ class Listener:
         logging.getLogger("pensieve").warning(message)
 
     def notice(self, message: str) -> None:
-        """Something worth knowing that is no fault, such as what a wait is for."""
+        """Report something that is not a fault, such as the reason for a wait."""
 
     def progress(self, label: str, done: int, total: int) -> None:
-        """A long step has got this far."""
+        """Report that `done` of the `total` items of a long step are finished."""
 
 
 class Bank:
@@ -59,7 +59,7 @@ class Bank:
     def find(
         cls, path: str | os.PathLike[str] | None, listener: Listener | None = None, cwd: str = "."
     ) -> "Bank":
-        """The bank at `path`, else at `PENSIEVE_DIR`, else the nearest one in `cwd`'s repository."""
+        """Return the bank at `path`, else at `PENSIEVE_DIR`, else the nearest in `cwd`'s repo."""
         if path == "":
             raise InputError("The bank's path is empty. Is a shell variable unset?")
         named = path or os.environ.get("PENSIEVE_DIR")
@@ -84,14 +84,14 @@ class Bank:
         return git_root(self.project) or self.project
 
     def reloaded(self) -> "Bank":
-        """The same bank with its config read afresh."""
+        """Return a copy of this bank with its config read again."""
         bank = Bank(self.root, self.listener)
         bank._warned = self._warned
         bank.config  # noqa: B018 - a bad config or a newer format must stop every command, used or not.
         return bank
 
     def default_scope(self) -> Scope:
-        """The scope for a reader who names none: from the environment, else from the config."""
+        """Return the scope to use when none is given: the environment's, else the config's."""
         tags, match, where = (
             os.environ.get(f"PENSIEVE_{name}") for name in ("TAGS", "MATCH", "WHERE")
         )
@@ -104,14 +104,14 @@ class Bank:
         return from_options(settings.scope_tags, settings.scope_match, settings.scope_where)
 
     def command(self, *words: str, scope: Scope | None = None) -> str:
-        """A command line to print. Pasted into a shell, it acts on this bank and within `scope`."""
+        """Return a `pensieve` command line that acts on this bank, within `scope`."""
         import shlex
 
         flags = scope.flags() if scope and scope != self._configured_scope() else []
         return shlex.join(["pensieve", *words, *flags, *self.listener.dir_flag])
 
     def shown_path(self, path: str) -> str:
-        """A project path for printing: from the working folder if that is in the project, else whole."""
+        """Format a project path to print: relative if run inside the project, else absolute."""
         here, full = Path.cwd(), self.project / path
         is_in_project = git_root(here) == self.top or full.is_relative_to(here)
         return os.path.relpath(full, here) if is_in_project else str(full)
@@ -122,32 +122,32 @@ class Bank:
             self.listener.warn(message)
 
     def path(self, name: str) -> Path:
-        """Where a bank-relative or `repo:` name lies. Raises if the gate refuses it."""
+        """Return the path for a bank-relative or `repo:` name. Raises if the gate refuses it."""
         if name.startswith(INCLUDED):
             return self.gate.check(self.project / name.removeprefix(INCLUDED))
         return self.gate.check(self.root / name)
 
     def writable(self, name: str) -> Path:
-        """Like `path`, for a change: nothing is written through a link that leaves the bank."""
+        """Like `path`, but also refuses a link that leaves the bank. Use it before writing."""
         path = self.path(name)
         if not is_inside(path, self.root):
             raise files.Unreadable(path, "links out of the bank, so it is not changed from here.")
         return path
 
     def place(self, name: str) -> str:
-        """Like `path`, for a scan, which puts whatever it reached by a link to the gate itself."""
+        """Like `path`, but unchecked. It is for scans, which run the gate on links themselves."""
         if name.startswith(INCLUDED):
             return os.path.join(self.project, name.removeprefix(INCLUDED))
         return os.path.join(self.root, name)
 
     def project_path(self, name: str) -> str:
-        """A bank-relative or `repo:` name as a path from the project's root."""
+        """Convert a bank-relative or `repo:` name to a path from the project's root."""
         if name.startswith(INCLUDED):
             return name.removeprefix(INCLUDED)
         return posixpath.normpath(f"{self._from_project}/{name}")
 
     def state(self, name: str = "") -> Path:
-        """A path in the disposable `.state/`, whose folder is made on the way. Raises OSError if it cannot be."""
+        """Return a path in the disposable `.state/` and create its folder, or raise OSError."""
         path = self.state_to_read(name)
         ignore = self.root / ".state" / ".gitignore"
         if not os.path.lexists(ignore):
@@ -157,7 +157,7 @@ class Bank:
         return path
 
     def state_to_read(self, name: str) -> Path:
-        """Like `state`, but makes no folder. A link there came with a clone, and raises OSError."""
+        """Like `state`, but creates no folder. Raises OSError for a link, as a clone may bring."""
         path = self.root / ".state" / name
         if os.path.realpath(path) != str(path):
             raise OSError(0, "it is a symbolic link", str(path))
@@ -171,17 +171,17 @@ class Bank:
         files.write(self.writable(name), data, scratch=self.state())
 
     def remove(self, name: str) -> None:
-        """Delete a file. Of a link, only the link goes."""
+        """Delete a file. For a symbolic link, delete the link and not its target."""
         folder, _, file = name.rpartition("/")
         files.remove(self.writable(folder) / file, up_to=self.root / name.partition("/")[0])
 
     def writing(self) -> AbstractContextManager[None]:
-        """The lock around every read-modify-write of tracked files. It is never held across an engine call."""
+        """Return the lock for any read-modify-write of tracked files. Call no engine under it."""
         return self.lock("write")
 
     @contextmanager
     def lock(self, name: str, wait: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
-        """A lock between processes and threads. The system frees it when its holder dies."""
+        """Hold a named lock across processes and threads. The OS frees it if its holder dies."""
         from filelock import FileLock, Timeout
 
         try:

@@ -1,7 +1,7 @@
-"""The one gate for paths. Links arrive with a clone, so they may reach only what a clone holds.
+"""The check on every path: a symbolic link may lead only to what a clone would contain.
 
-That leaves out whatever is outside the project, git's own folder, and the files that git ignores.
-Git is asked only about a link that leaves the bank, so a bank with none never waits for it.
+Links arrive with a clone, so they may not reach outside the project, git's own folder, or files
+that git ignores. Git is run only for a link that leaves the bank, so other banks never wait for it.
 """
 
 import os
@@ -26,13 +26,13 @@ class Gate(Record):
     bank: Path | None = None
 
     def check(self, path: Path) -> Path:
-        """The path, if it may be used. Otherwise raises Unreadable with the reason."""
+        """Return the path if it may be used. Otherwise raise Unreadable with the reason."""
         if reason := self.refusals([path]).get(path):
             raise Unreadable(path, f"{reason}, so it is not followed.")
         return path
 
     def refusals(self, paths: Iterable[Path]) -> dict[Path, str]:
-        """Why each path that may not be used is refused. Git is asked once for all of them."""
+        """Return the reason for each path that is refused. Git is asked once for all of them."""
         refused: dict[Path, str] = {}
         doubtful: dict[Path, Path] = {}
         for path in paths:
@@ -48,7 +48,7 @@ class Gate(Record):
             return refused | dict.fromkeys(doubtful, reason)
 
     def out_of_bounds(self, path: Path, target: Path) -> str | None:
-        """The refusals that need no git."""
+        """Return why `path` may not lead to `target`, or None, by the checks that need no git."""
         if not target.is_relative_to(self.project):
             return "links outside the project"
         if ".git" in map(str.casefold, target.relative_to(self.project).parts):
@@ -64,7 +64,10 @@ class Gate(Record):
         return target.is_relative_to(self.bank)
 
     def _reaching_ignored(self, targets: dict[Path, Path]) -> list[Path]:
-        """A link that git ignores too came with no clone: its owner made it, and it may pass."""
+        """Return the paths whose target git ignores, unless git ignores the link too.
+
+        An ignored link cannot have come with a clone. The user made it, so it is allowed.
+        """
         links = {path: self._first_link(path) for path in targets}
         ignored = self.ignored({*targets.values(), *links.values()})
         return [path for path in targets if targets[path] in ignored and links[path] not in ignored]
@@ -74,7 +77,7 @@ class Gate(Record):
         return next((step for step in steps if step.is_symlink()), path)
 
     def ignored(self, paths: Collection[Path]) -> set[Path]:
-        """Each path is put to the repository that it lies in."""
+        """Return the paths that git ignores, asking the repository that each one is in."""
         repository_of = cache(git.git_root)
         by_repository: dict[Path, list[Path]] = {}
         for path in paths:

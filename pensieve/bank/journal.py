@@ -18,8 +18,8 @@ class Journal:
         self._max_bytes = max_bytes
 
     def add(self, **entry: object) -> None:
-        """Append one entry, stamped with `at`. In a read-only bank nothing is kept."""
-        # One write in append mode needs no lock. The newline comes first, so a torn entry spoils only itself.
+        """Append one entry, with the time in `at`. In a read-only bank, do nothing."""
+        # One append needs no lock. The newline comes first, so a partial write spoils no other.
         line = b"\n" + json.dumps({"at": time.time(), **entry}).encode()
         with suppress(OSError, WorkError):
             path = self._bank.state(self._name)
@@ -30,7 +30,7 @@ class Journal:
                 files.write(path, path.read_bytes()[-self._max_bytes // 2 :], durable=False)
 
     def drop(self, unwanted: Callable[[dict[str, Any]], bool]) -> None:
-        """Take entries out, and with them any that is torn."""
+        """Remove the entries for which `unwanted` is true, and any that are partly written."""
         path = self._bank.state(self._name)
         if path.exists():
             kept = (entry for entry in self.entries() if not unwanted(entry))
@@ -38,7 +38,7 @@ class Journal:
             files.write(path, lines, durable=False)
 
     def entries(self) -> list[dict[str, Any]]:
-        """Every entry that is whole, oldest first."""
+        """Return every complete entry, oldest first."""
         found = []
         with suppress(OSError):
             for line in self._bank.state(self._name).read_bytes().splitlines():

@@ -19,7 +19,7 @@ OLD_STORES = (
 
 
 def nearest(start: Path) -> Path:
-    """The nearest folder at or above `start` that has a `.pensieve/`. Raises InputError if none has."""
+    """Return the nearest folder at or above `start` with a `.pensieve/`, or raise InputError."""
     for folder in _searched(start):
         if (folder / NAME).is_dir():
             return folder

@@ -7,7 +7,7 @@ from pensieve.bank.folder import Bank
 
 
 def detach(bank: Bank, *arguments: str) -> None:
-    """Run a command on this bank in a process that outlives the caller and holds none of its pipes."""
+    """Run a command on this bank in a process that outlives the caller and shares no pipes."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP

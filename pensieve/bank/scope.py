@@ -31,7 +31,7 @@ class Scope(Record):
         return bool(self.tags or self.parts)
 
     def admits(self, tags: Iterable[str] | None) -> bool:
-        """`None` stands for tags that could not be read, which no filter lets through."""
+        """Whether a note with these tags is in scope. None (unreadable tags) passes no filter."""
         if tags is None:
             return not self.filters
         held = frozenset(tags)
@@ -45,16 +45,16 @@ class Scope(Record):
         return parts[0] if len(parts) == 1 else Scope("and", parts=parts)
 
     def named_tags(self) -> list[str]:
-        """The tags that the scope asks for, leaving out those under a `not`."""
+        """Return the tags that the scope asks for, except those under a `not`."""
         below = (
             () if self.op == "not" else (tag for part in self.parts for tag in part.named_tags())
         )
         return sorted({*self.tags, *below})
 
     def label(self) -> tuple[str, ...]:
-        """What a route, a mark or a slow note records of the scope that it was asked in.
+        """Return the scope as a route, a wrong-answer mark or a slow note records it.
 
-        It is the tags that the scope asks for, and `not x` for each that it rules out.
+        The label lists the tags that the scope asks for, and `not x` for each that it rules out.
         """
         below = {tag for part in self.parts for tag in part.label()}
         if self.op == "not":
@@ -62,7 +62,7 @@ class Scope(Record):
         return tuple(sorted({*self.tags, *below}))
 
     def includes(self, label: Iterable[str]) -> bool:
-        """Whether this scope names everything in another's `label`."""
+        """Whether this scope's label has every item of `label`, which is another scope's."""
         return set(label) <= set(self.label())
 
     def may_see(self, label: Iterable[str]) -> bool:
@@ -70,7 +70,7 @@ class Scope(Record):
         return not self.filters or self.includes(label)
 
     def tags_to_write(self, given: Sequence[str] = ()) -> tuple[str, ...]:
-        """The tags for a new note: those `given`, or else the scope's own.
+        """Return the tags for a new note: those `given`, or else the scope's own.
 
         Raises InputError if the scope does not say which those are, as in `a or b`.
         """
@@ -85,7 +85,7 @@ class Scope(Record):
         return tags
 
     def flags(self) -> list[str]:
-        """The scope as command-line flags."""
+        """Return the command-line flags that select this scope."""
         if self.op not in _MODES:
             return ["--where", self._expression()] if self.filters else []
         flags = [word for tag in sorted(self.tags) for word in ("--tag", tag)]
@@ -97,7 +97,7 @@ class Scope(Record):
         return self.op == "or" or any(part._has_alternatives() for part in self.parts)
 
     def _expression(self) -> str:
-        """The scope in the syntax of `--where`, in which every match is strict."""
+        """Return the scope in the syntax of `--where`, in which every match is strict."""
         if self.op in _MODES:
             joint = "or" if self.op.startswith("any") else "and"
             terms = [f"'{tag}'" if '"' in tag else f'"{tag}"' for tag in sorted(self.tags)]
@@ -108,7 +108,7 @@ class Scope(Record):
         return terms[0] if len(terms) == 1 else "(" + f" {joint} ".join(terms) + ")"
 
     def as_group(self) -> dict[str, Any]:
-        """The scope as one item of `tag_groups`."""
+        """Return the scope as one item of `tag_groups`."""
         if self.op in _MODES:
             return {"tags": sorted(self.tags), "match": self.op}
         parts = [part.as_group() for part in self.parts]
@@ -126,13 +126,13 @@ EVERYTHING = Scope()
 
 
 def exactly(tags: Iterable[str]) -> Scope:
-    """One tag set. The empty one filters nothing, so a caller must still compare tags."""
+    """Return the scope of exactly these tags. With none it admits all, so callers must compare."""
     names = frozenset(tags)
     return Scope("exact", names) if names else EVERYTHING
 
 
 def clean_tags(tags: Iterable[object] | str) -> tuple[str, ...]:
-    """Tags given by a user: trimmed, sorted and each one once."""
+    """Return a user's tags trimmed, sorted and unique. Raises InputError for a bad tag."""
     found = set()
     for tag in [tags] if isinstance(tags, str) else tags:
         if not isinstance(tag, str) or not tag.strip():
@@ -149,7 +149,7 @@ def clean_tags(tags: Iterable[object] | str) -> tuple[str, ...]:
 def from_options(
     tags: Iterable[str] = (), match: str | None = None, where: str | None = None
 ) -> Scope:
-    """The scope that `--tag`, `--match` and `--where` describe. An expression replaces plain tags."""
+    """Build a scope from `--tag`, `--match` and `--where`. `--where` overrides the tags."""
     mode = one_of("any" if match is None else match, MODES, "The match mode")
     names = clean_tags(tags)
     if where is not None:
@@ -162,7 +162,7 @@ def from_options(
 
 
 def from_groups(groups: object) -> Scope:
-    """The scope that a `tag_groups` list describes."""
+    """Build a scope from a `tag_groups` list."""
     return _group({"and": groups}, -1)
 
 
@@ -187,7 +187,7 @@ def _group(group: Any, depth: int) -> Scope:
 
 
 class _Expression:
-    """Recursive descent over `a and (b or "c d") and not e`."""
+    """A recursive descent parser for tag expressions such as `a and (b or "c d") and not e`."""
 
     def __init__(self, text: str) -> None:
         self.text = text

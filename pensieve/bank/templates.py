@@ -9,6 +9,6 @@ FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CHECKOUT
 
 
 def render(template: str, /, **values: object) -> str:
-    """Fill each `{{name}}` in one pass, so that a value is never read as a template."""
+    """Return a template with each `{{name}}` filled in. One pass, so values are never expanded."""
     text = (FOLDER / template).read_text(encoding="utf-8")
     return re.sub(r"\{\{(\w+)\}\}", lambda match: str(values[match[1]]), text) if values else text

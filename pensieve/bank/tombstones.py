@@ -1,4 +1,4 @@
-"""`forgotten.txt`: what was removed, so that no merge or import brings it back. It holds no words.
+"""`forgotten.txt`: hashes of removed things, never their text, so no merge or import restores them.
 
 Lines are only ever added, so git can merge the file by union. A line is one of:
 
@@ -17,7 +17,7 @@ FILE = "forgotten.txt"
 
 
 def key(*parts: str) -> str:
-    """The hash under which a thing is recorded. The first part is its kind, such as "route"."""
+    """Return the tombstone hash for a thing. The first part is its kind, such as "route"."""
     return files.digest("\0".join(parts))
 
 
@@ -26,7 +26,7 @@ def of_note(note_id: str) -> str:
 
 
 class Tombstones:
-    """The file as it was when this was made. Whoever adds to it holds the bank's write lock."""
+    """A snapshot of `forgotten.txt`. Hold the bank's write lock when adding to it."""
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
@@ -51,7 +51,7 @@ class Tombstones:
         self._flip({name for name in keys if name not in self})
 
     def lift(self, keys: Iterable[str]) -> None:
-        """Record that these things were put back on purpose."""
+        """Cancel the tombstones with these keys, because their things were restored on purpose."""
         self._flip({name for name in keys if name in self})
 
     def add_links(self, links: Iterable[tuple[str, str]]) -> None:
@@ -61,11 +61,11 @@ class Tombstones:
         self._append([f"{newer}>{older}" for newer, older in new])
 
     def replaced_by(self, fact_id: str) -> set[str]:
-        """The facts that a forgotten fact had replaced, at any remove."""
+        """Return the ids of the facts that a forgotten fact had replaced, directly or not."""
         return _reachable(fact_id, self._links)
 
     def replacing(self, fact_id: str) -> set[str]:
-        """The forgotten facts that had replaced a fact, at any remove."""
+        """Return the ids of the forgotten facts that had replaced a fact, directly or not."""
         return _reachable(fact_id, [(older, newer) for newer, older in self._links])
 
     def _flip(self, keys: set[str]) -> None:

@@ -17,7 +17,7 @@ from pensieve.text.secrets import find_secret
 
 
 class Audience:
-    """The readers of one file, whose path is from the project's root. It need not exist yet.
+    """Decides what may be quoted in the file at `path` (from the project's root; it may be new).
 
     Raises GitError if git cannot say what is private.
     """
@@ -38,7 +38,7 @@ class Audience:
         return self._view.without(self._private)
 
     def refusal(self, notes: Iterable[Note] = (), texts: Iterable[str] = ()) -> str | None:
-        """Why `texts`, which come from `notes`, may not be written. None if they may."""
+        """Return why `texts`, which come from `notes`, may not be written, or None if they may."""
         for note in notes:
             if note.row in self._private:
                 fault = "does not track" if note.path.startswith(INCLUDED) else "ignores"
@@ -49,7 +49,7 @@ class Audience:
 
 
 def is_wider(bank: Bank, path: str, *, than: str) -> bool:
-    """Whether git would commit the first file and not the second. Paths are from the project's root."""
+    """Whether git would commit `path` but not `than`. Both are from the project's root."""
     return not _is_shared(bank, than) and _is_shared(bank, path)
 
 
@@ -60,7 +60,7 @@ def _is_shared(bank: Bank, path: str) -> bool:
 
 
 def _private_rows(view: View) -> frozenset[int]:
-    """The notes that a clone would lack. Git is asked once for each snapshot."""
+    """Return the index rows of the notes that a clone would lack. Cached for each snapshot."""
     if view.moment.private_rows is None:
         rows = view.rows_by_path() if git.git_root(view.bank.root) else {}
         docs = [path for path in rows if path.startswith(INCLUDED)]

@@ -23,7 +23,7 @@ class Pin(Record):
     checksums: dict[str, str]  # SHA-256, by file name.
 
 
-# The models that Pensieve names itself. No other bytes are accepted under these names.
+# Pensieve's default models. A download of one must match these checksums.
 PINNED = {
     "Xenova/all-MiniLM-L6-v2": Pin(
         "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -65,7 +65,7 @@ def fetch(
     save_as: str = "",
     progress: Progress = lambda *_: None,
 ) -> Path:
-    """Download one file. It is kept only if it has its checksum and `check` raises no ValueError."""
+    """Download a file. It is saved only if its checksum matches and `check` does not raise."""
 
     def verify(data: bytes) -> None:
         if not matches_pin(hub_model, name, data):
@@ -105,7 +105,7 @@ def _get(place: str, verify: Callable[[bytes], None], progress: Progress) -> byt
         if token := os.environ.get("HF_TOKEN", "").strip():
             if not token.isprintable():
                 raise ValueError("HF_TOKEN is not one line")
-            # Not sent on to wherever the hub redirects.
+            # The token is not forwarded if the hub redirects.
             request.add_unredirected_header("Authorization", f"Bearer {token}")
         with urlopen(request, timeout=_STALL_SECONDS) as response:
             size = int(response.headers.get("Content-Length") or 0)

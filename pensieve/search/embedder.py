@@ -38,7 +38,7 @@ def require_libraries() -> None:
 
 
 def locate(name: str, project: Path | None) -> Path:
-    """The model's folder. `name` is in the project or on the hub; the environment may name any."""
+    """Return the model's folder: from the environment, else `name` in the project or the cache."""
     if own := os.environ.get("PENSIEVE_EMBEDDING_MODEL"):
         return Path(own) if Path(own).is_dir() else downloads.folder(own)
     if project and (project / name).is_dir() and is_inside(project / name, project):
@@ -47,11 +47,11 @@ def locate(name: str, project: Path | None) -> Path:
 
 
 def download(name: str, project: Path | None, progress: downloads.Progress) -> Path:
-    """Fetch whatever of the model is missing or damaged."""
+    """Download the model's missing or damaged files, and return its folder."""
     folder = locate(name, project)
     name = os.environ.get("PENSIEVE_EMBEDDING_MODEL") or name
     if folder != downloads.folder(name):
-        return folder  # The user's own.
+        return folder  # It is the user's own local model.
 
     def fetch(source: str, saved: str, check: Callable[[bytes], object]) -> None:
         with suppress(OSError, ValueError):
@@ -91,7 +91,7 @@ class Embedder:
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def embed(self, text: str) -> Any:
-        """A unit vector. One text at a time: in a quantised model, a vector depends on its batch."""
+        """Return the text's unit vector. No batching: quantised vectors vary with their batch."""
         import numpy
 
         encoded = self._tokenizer.encode(text[: _MAX_TOKENS * 12], padding=None, truncation=None)

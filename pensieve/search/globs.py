@@ -1,4 +1,4 @@
-"""Which of the project's paths `include` and `exclude` select. Loaded only to list a folder."""
+"""Matching project paths against `include` and `exclude`. Imported only when a folder is listed."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ _INNER_GLOBSTAR = re.compile(r"(?<=[^/{,])\*\*|\*\*(?=[^/},])")  # As in `docs/*
 
 
 class Selection:
-    """Paths are from the project's root, with no slash at either end."""
+    """Compiled include and exclude patterns, for project-relative paths with no outer slashes."""
 
     def __init__(self, include: Sequence[str], exclude: Sequence[str] = ()) -> None:
         negated = [pattern[1:] for pattern in include if pattern.startswith("!")]
@@ -32,11 +32,11 @@ class Selection:
         return not self.leaves_out(file) and is_wanted
 
     def enters(self, folder: str) -> bool:
-        """Whether something in the folder could be taken."""
+        """Whether the folder could contain an included file."""
         return not self.leaves_out(folder) and self._folders.match(folder)
 
     def names(self, folder: str) -> bool:
-        """Whether a pattern spells the folder out, which opens one that wildcards pass by."""
+        """Whether a pattern names the folder literally, which includes one that wildcards skip."""
         return self._named.match(folder)
 
     def leaves_out(self, path: str) -> bool:
@@ -45,7 +45,7 @@ class Selection:
         return bool(matching)
 
     def unmatched(self, files: Sequence[str]) -> list[str]:
-        """The patterns that take none of `files`."""
+        """Return the include patterns that match none of `files`."""
         return [
             pattern
             for pattern, matcher in self._wanted.items()
@@ -53,12 +53,12 @@ class Selection:
         ]
 
     def idle_exclusions(self) -> list[str]:
-        """The patterns that have left out none of the paths asked about."""
+        """Return the exclude patterns that have matched none of the paths tested so far."""
         return [pattern for pattern in self._unwanted if pattern not in self._exclusions_used]
 
 
 def matches(pattern: str, path: str) -> bool:
-    """A pattern with too many alternatives matches nothing."""
+    """Whether a glob matches the path. A pattern with too many alternatives matches nothing."""
     try:
         return _compiled(_alternatives(pattern)).match(path)
     except InputError:
@@ -70,13 +70,13 @@ def _compiled(patterns: Iterable[str]) -> glob.WcMatcher[str]:
 
 
 def _taking(pattern: str) -> list[str]:
-    """A name with no wildcard may be a folder, and then takes all that lies below it."""
+    """Expand an include pattern. A name with no wildcard also matches everything below it."""
     forms = list(_alternatives(pattern))
     return forms + [f"{form}/**" for form in forms if not _WILDCARD.search(form)]
 
 
 def _leaving(pattern: str) -> list[str]:
-    """Whatever matches is left out with all that lies below it."""
+    """Expand an exclude pattern, so that it also matches everything below each match."""
     forms = [form.removesuffix("/**") for form in _alternatives(pattern)]
     return forms + [f"{form}/**" for form in forms]
 
@@ -98,7 +98,7 @@ def _alternatives(pattern: str) -> Iterator[str]:
 
 
 def _folders(patterns: Iterable[str]) -> Iterator[str]:
-    """A pattern for each folder on the way to what the patterns match."""
+    """Yield a pattern for each ancestor folder of the files that the patterns match."""
     for pattern in patterns:
         parts = pattern.split("/")
         for length, part in enumerate(parts, 1):

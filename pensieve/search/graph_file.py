@@ -11,7 +11,7 @@ FILE = "pensieve-user-data-graph.md"
 
 
 def keep(view: View) -> None:
-    """Redraw it if the notes have changed. Agents read it, so it is drawn under the bank's default scope."""
+    """Redraw the graph file if the notes changed. Agents read it, so it uses the default scope."""
     scope = view.bank.default_scope()
     stamp = f"<!-- {view.graph_version()} {str(scope).encode().hex()} -->\n".encode()
     with suppress(OSError, WorkError):

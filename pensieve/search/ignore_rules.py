@@ -10,7 +10,7 @@ FILE = ".gitignore"
 
 
 def of_the_project(bank: Bank) -> Iterator[Path]:
-    """All but those in the project's own folders. Some may not exist."""
+    """Yield the ignore-rule files, except those in the project's subfolders. Some may not exist."""
     folder = git_folder(bank.top)
     index = folder / "index"  # A tracked file is never ignored.
     yield index if index.exists() else folder
@@ -19,7 +19,7 @@ def of_the_project(bank: Bank) -> Iterator[Path]:
 
 
 def above(bank: Bank, paths: Iterable[Path]) -> Iterator[Path]:
-    """A folder with no rules stands in for them, since it changes when it gets some."""
+    """Yield the ignore files above `paths`. A folder with none is yielded, to detect a new one."""
     top = bank.top
     yield git_folder(top) / "info/exclude"
     for folder in sorted({folder for path in paths for folder in path.parents}):

@@ -15,7 +15,7 @@ from pensieve.search.manifest import Manifest
 FILE = "index.sqlite"
 _WAIT_SECONDS = 300
 _HURRIED_WAIT_SECONDS = 0.3
-_HURRIED_BYTES = 600_000  # What a hurried caller will index.
+_HURRIED_BYTES = 600_000  # The most that a hurried caller will index.
 
 
 class IndexNotReady(Busy):
@@ -23,7 +23,7 @@ class IndexNotReady(Busy):
 
 
 def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
-    """A reconciled index, inside a read transaction so that it shows one moment."""
+    """Open the index, bring it up to date, and start a read transaction for a stable snapshot."""
     for _ in range(2):
         try:
             path = bank.state(FILE)
@@ -51,9 +51,9 @@ def _with_warnings(db: sqlite3.Connection, bank: Bank) -> sqlite3.Connection:
 
 
 def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Connection:
-    """An index of `bank` in memory.
+    """Return an up-to-date index of `bank` in memory.
 
-    It starts from that of `like`, so files that both have are not parsed again.
+    It starts from a copy of the index of `like`, so files that both have are not parsed again.
     """
     with suppress(OSError, sqlite3.Error):
         path = like.state_to_read(FILE)
@@ -68,7 +68,7 @@ def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Co
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """Whether the file is at fault, as opposed to the place where it lies."""
+    """Whether the error means a bad index file, and not a lock, permissions or a disk fault."""
     name = getattr(error, "sqlite_errorname", "")
     return not name.startswith(
         tuple(f"SQLITE_{s}" for s in ("BUSY", "LOCKED", "READONLY", "FULL", "IOERR", "CANTOPEN"))
@@ -82,9 +82,9 @@ def discard(bank: Bank) -> None:
 
 
 def _identity(path: Path) -> str:
-    """Which program made the index and where.
+    """Return a string for the schema, the version and the location that an index belongs to.
 
-    One that came with a copy or a clone is not to be believed.
+    An index with another identity, as from a copy or a clone, is not trusted.
     """
     return f"{schema.SCHEMA} {__version__} {path.parent.stat().st_ino} {os.fsencode(path)!r}"
 
@@ -133,7 +133,7 @@ def _reconciled(
 
 
 def _sources(bank: Bank) -> str:
-    """What a manifest is a listing of."""
+    """Return the folders and patterns that a scan covers. A manifest is valid only for the same."""
     return repr((bank.root, bank.project, bank.config.include, bank.config.exclude))
 
 
@@ -155,12 +155,12 @@ def _update(
     compared: Manifest | None,
     changes: list[str],
 ) -> None:
-    """`changes` are what differed from the manifest `compared`, before the lock was taken."""
+    """Lock, rescan and update the index. `changes` were found against `compared` before that."""
     from pensieve.search import update
     from pensieve.search.scan import Scan
 
-    # The scan comes after the lock, or a slow process could undo the work of one that saw a later
-    # disk.
+    # Scan after taking the lock, or a slow process could overwrite the work of one that saw newer
+    # files.
     db.execute("PRAGMA cache_size = -32000")
     db.execute("BEGIN IMMEDIATE")
     meta = _meta(db)

@@ -21,7 +21,7 @@ class Manifest(Record):
 
     paths: bytes
     marks: bytes
-    is_plain: bool  # It met no link and no fault, so each path can be looked at on its own.
+    is_plain: bool  # The scan met no link or error, so each path can be rechecked on its own.
 
     @classmethod
     def of(cls, marks: dict[str, int], *, is_plain: bool) -> "Manifest":
@@ -31,7 +31,7 @@ class Manifest(Record):
         return dict(zip(os.fsdecode(self.paths).split("\0"), array("q", self.marks), strict=True))
 
     def changes(self, bank: Bank) -> list[str]:
-        """The paths that are not as they were: one `stat` a path, and nothing else."""
+        """Return the paths that have changed since the scan, at the cost of one `stat` each."""
         now = sweep.marks(str(bank.root), self.paths)
         if now == self.marks:
             return []
@@ -40,7 +40,7 @@ class Manifest(Record):
         return [os.fsdecode(path) for path, before, after in compared if before != after]
 
     def leave_hint(self, bank: Bank) -> None:
-        """Tell the next command which paths to start on. See `sweep.HeadStart`."""
+        """Save the paths, if many, so the next command can stat them early (`sweep.HeadStart`)."""
         with suppress(OSError, WorkError):
             if self.paths.count(b"\0") < sweep.MANY:
                 bank.state(sweep.HINT).unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Results that depend on the notes alone, kept in `.state/` until a note changes."""
+"""A cache in `.state/` for results that depend on the notes. It expires when a note changes."""
 
 import json
 from collections.abc import Callable
@@ -12,7 +12,7 @@ FILE = "memo.json"
 
 
 def remembered(view: View, key: str, work_out: Callable[[], list[str]]) -> list[str]:
-    """What `work_out` gives. `key` must name all that it depends on, other than the notes."""
+    """Return the cached result of `work_out`. `key` must cover all its inputs except the notes."""
     generation = view.generation()
     results: dict[str, list[str]] = {}
     with suppress(OSError, ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""A note as the tokenizer left it: all that ranking needs, so that it need not read the note.
+"""A note's tokenized form, which holds all that ranking needs without reading the note.
 
 Each field is its terms with a space on either side, and `str.count` finds a term's frequency.
 """
@@ -30,7 +30,7 @@ class PassageTerms(Record):
 class NoteTerms:
     def __init__(self, stored: str) -> None:
         self.stored = stored
-        # `about` is what else says what the note is about: its folders, description and conclusion.
+        # `about` has other terms that describe the note: its folders, description and conclusion.
         self.title, self.about, *self.lines = stored.split("\n")
 
     def __len__(self) -> int:
@@ -49,7 +49,7 @@ class NoteTerms:
         return self.stored.count(" ")
 
     def rows(self) -> Iterator[tuple[int, str, str]]:
-        """For the full-text table: each passage's position, its node in the graph, and its body."""
+        """Yield each passage's full-text row: its position, title and heading terms, and body."""
         for position, line in enumerate(self.lines):
             _, above, heading, body = line.split("\t")
             if body.strip():
@@ -71,7 +71,7 @@ def of(note: Note, content: Content) -> NoteTerms:
         opens = before is None or before.headings != passage.headings
         marks = f"{passage.role}:{opens:d}:{round(9 * link_share(text))}:{'```' in text:d}"
         headings = passage.headings if note.type in n.ENTRY_TYPES else ()
-        # "Summary" and "Context" say nothing of the subject, and their own note's title does.
+        # Skip headings like "Summary" and "Context". Only the note's title names their subject.
         named = [
             h
             for h in headings

@@ -15,12 +15,12 @@ from pensieve.search import rows
 from pensieve.search.rows import FileJob, Rows
 
 _PIPE_BYTES = 1 << 20  # So that one long file does not hold up the others.
-_BATCH_BYTES = 1 << 18  # To wake the caller for each file would cost a tenth of the time.
+_BATCH_BYTES = 1 << 18  # Waking the caller for each file would cost a tenth of the time.
 _START_UP = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 def read(jobs: Sequence[FileJob], processes: int) -> Generator[Rows | None, None, None]:
-    """`rows.of_file` of each job, in their order. Closing it ends the processes."""
+    """Yield `rows.of_file` for each job, in order. Closing the generator ends the processes."""
     with ExitStack() as stack:
         readers = [stack.enter_context(_Reader()) for _ in range(processes)]
         for number, reader in enumerate(readers):
@@ -34,7 +34,7 @@ class _Reader:
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> "_Reader":
-        # It is given our import path, less the working folder: a clone may hold a `pensieve`.
+        # Pass our import path without the working folder, where a clone may have a `pensieve`.
         command = [sys.executable or "", "-P", "-c", _START_UP, *filter(None, sys.path)]
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         with suppress(OSError):
@@ -52,7 +52,7 @@ class _Reader:
                 pickle.dump(jobs, stream)
 
     def result_of(self, job: FileJob) -> Rows | None:
-        """`job` is the next of those that it was given."""
+        """Return the result of `job`, the next one given. If the child fails, compute it here."""
         if self._process and self._process.stdout:
             try:
                 result: Rows | None = pickle.load(self._process.stdout)
@@ -70,7 +70,7 @@ class _Reader:
 
 
 def serve() -> None:
-    """What each of the processes does."""
+    """Run a child process: read pickled jobs from stdin, and write their rows to stdout."""
     gc.set_threshold(50_000)
     with open(sys.stdout.fileno(), "wb", buffering=_BATCH_BYTES, closefd=False) as stream:
         for job in pickle.load(sys.stdin.buffer):

@@ -23,24 +23,24 @@ if TYPE_CHECKING:
 
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
-_INSTALLED = ("site-packages", "bower_components")  # Passed by among the project's files too.
+_INSTALLED = ("site-packages", "bower_components")  # Also skipped among the project's files.
 _ROOT = "./"
 _DEEPEST = 100
 
 
 class _Refused(Exception):
-    """A link is not followed, for a reason that holds until its target changes."""
+    """Raised for a link that may not be followed. The reason holds until its target changes."""
 
 
 class Scan:
-    """A name is a note's path. A folder's name ends in a slash, except for "" and `repo:`."""
+    """A listing of notes and docs, by path. A folder's name ends in "/", except "" and `repo:`."""
 
     def __init__(self, bank: Bank, selection: "Selection | None" = None) -> None:
-        # By name. An empty stamp proves nothing: read the file again.
+        # Each file's version stamp, by name. An empty stamp means that it must be read again.
         self.stamps: dict[str, str] = {}
         self.sizes: dict[str, int] = {}
         self.problems: list[Problem] = []
-        # The names that were looked at again, if the scan took the others on trust.
+        # The names that an incremental scan checked again. None for a full scan.
         self.revisited: set[str] | None = None
         self._bank = bank
         self._given_selection = selection
@@ -51,7 +51,7 @@ class Scan:
         self._is_plain = True
         self._must_repeat = False
         self._entered = [bank.root]
-        self._links: set[str] = set()  # Those that were followed.
+        self._links: set[str] = set()  # The links that were followed.
 
     @classmethod
     def whole(cls, bank: Bank) -> "Scan":
@@ -64,7 +64,7 @@ class Scan:
 
     @classmethod
     def of_docs(cls, bank: Bank, selection: "Selection | None" = None) -> "Scan":
-        """Only the project's files: those that `selection` takes, or else the config."""
+        """Scan only the project's docs: those that `selection`, or else the config, includes."""
         scan = cls(bank, selection)
         scan._mark(_ROOT, bank.root.stat())
         scan._walk_docs()
@@ -73,7 +73,7 @@ class Scan:
 
     @classmethod
     def since(cls, bank: Bank, manifest: Manifest, changes: Sequence[str]) -> "Scan":
-        """List only the folders among `changes`, and stamp only the files, where that is safe."""
+        """Rescan only the paths in `changes`, or everything if that would not be safe."""
         if manifest.is_plain:
             scan = cls(bank)
             scan._marks = manifest.as_dict()
@@ -94,7 +94,7 @@ class Scan:
         config = self._bank.config
         return self._given_selection or Selection(config.include, config.exclude)
 
-    # What has changed
+    # Incremental scans
 
     def _revisit(self, changes: Sequence[str]) -> None:
         self.revisited = set()
@@ -131,7 +131,7 @@ class Scan:
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError:
-            self._is_plain = False  # A whole walk names the fault.
+            self._is_plain = False  # Fall back on a full scan, which reports the error.
             return
         self._is_plain &= stat.S_ISREG(status.st_mode)
         self._take(name, status)
@@ -153,7 +153,7 @@ class Scan:
             self._walk([INCLUDED])
 
     def _walk(self, folders: Sequence[str]) -> None:
-        """A level at a time, so that git is asked seldom and no ignored folder is entered."""
+        """Scan breadth first, so git is asked once per level and ignored folders are skipped."""
         for _ in range(_DEEPEST):
             found = {name: entry for folder in folders for name, entry in self._list(folder)}
             for name in self._ignored_by_git(found):
@@ -169,7 +169,7 @@ class Scan:
                 break
 
     def _list(self, folder: str) -> Iterable[tuple[str, os.DirEntry[str]]]:
-        """The notes and folders in it that are wanted, and are not known already."""
+        """Yield the wanted notes and folders in a folder, except those that are known already."""
         place = self._bank.place(folder)
         try:
             self._mark(self._near(folder), os.stat(place))
@@ -187,7 +187,7 @@ class Scan:
                     if self.revisited is None or self._near(wanted) not in self._marks:
                         yield wanted, entry
             except _Refused as refusal:
-                # A project's own folder links are no fault of its memory.
+                # Do not report the project's own folder links as problems of the bank.
                 is_doc = name.startswith(INCLUDED)
                 if not is_doc or is_note_file(name) or self._is_named(name):
                     self._refuse(name, f"is not read: it {refusal}.")
@@ -195,7 +195,7 @@ class Scan:
                 self._fail(name, f"is not read: {error.strerror}.")
 
     def _wanted(self, name: str, entry: os.DirEntry[str]) -> str | None:
-        """The entry's name as a note or as a folder, if it is to be read."""
+        """Return the entry's name, ending in "/" for a folder, or None if it is to be skipped."""
         is_doc = name.startswith(INCLUDED)
         is_link = entry.is_symlink()
         is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
@@ -228,7 +228,7 @@ class Scan:
     # Git
 
     def _ignored_by_git(self, names: Iterable[str]) -> list[str]:
-        """A clone would lack these docs. A bank that git ignores too has no clones."""
+        """Return the docs that git ignores, as a clone lacks them; none if the bank is ignored."""
         docs = (name for name in names if name.startswith(INCLUDED))
         paths = {Path(self._bank.place(name)): name for name in docs if not self._is_linked(name)}
         if not paths:
@@ -245,7 +245,7 @@ class Scan:
     # Links
 
     def _follow(self, link: os.DirEntry[str], name: str) -> None:
-        """No folder is entered twice, so links can neither loop nor multiply."""
+        """Record a link or raise _Refused. No folder is entered twice, so links cannot loop."""
         self._is_plain = False
         target = Path(os.path.realpath(link.path, strict=True))
         self._mark(self._near(name), link.stat())
@@ -261,7 +261,7 @@ class Scan:
         return name in self._links or name.startswith(tuple(filter(_is_folder, self._links)))
 
     def _screen_links(self) -> None:
-        """Put all that was reached through a link before the gate, and drop what it refuses."""
+        """Run the gate on every path that was reached through a link, and drop those it refuses."""
         if not self._links:
             return
         bank = self._bank
@@ -290,7 +290,7 @@ class Scan:
             self.revisited.add(name)
 
     def _mark(self, near: str, status: os.stat_result) -> bool:
-        """Put a path in the manifest, and say whether its next change is sure to show."""
+        """Add a path to the manifest, and return whether its next change will be detected."""
         changed, _ = version = version_of(status)
         # A clock moves in ticks, so a second write within the tick of the first leaves no trace.
         # Some file systems tick every two seconds; they show it by having no fraction.
@@ -306,12 +306,12 @@ class Scan:
                 self._mark(self._to_project + from_project, path.stat())
 
     def _unsettle(self) -> None:
-        """Have the next command walk everything again."""
+        """Make the next command do a full scan."""
         self._is_plain = False
         self._must_repeat = True
 
     def _fail(self, name: str, message: str) -> None:
-        self._unsettle()  # Nothing would show when the fault is over.
+        self._unsettle()  # No change of stamp would show when the error is over.
         if os.path.lexists(self._bank.place(name).rstrip("/")):
             self._refuse(name, message)
 
@@ -319,10 +319,10 @@ class Scan:
         shown = name.encode("utf-8", "replace").decode()
         self.problems.append(Problem(shown, "unreadable", 0, message))
 
-    # Two ways to say where a file is
+    # Converting between note names and manifest paths
 
     def _near(self, name: str) -> str:
-        """The way from the bank's root, as the manifest has it."""
+        """Convert a name to its path from the bank's root, as used in the manifest."""
         if name.startswith(INCLUDED):
             return self._to_project + name.removeprefix(INCLUDED)
         return name or _ROOT

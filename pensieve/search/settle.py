@@ -1,4 +1,4 @@
-"""What in the index depends on several files. `paths` are the files that have just changed."""
+"""Updating the parts of the index that depend on several files. `paths` are the changed files."""
 
 import json
 import posixpath
@@ -11,7 +11,7 @@ from pensieve.search.schema import LIVE, RETIRED, WITHHELD
 
 
 def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
-    """Withhold second twins and outdated observations, and retire what is superseded."""
+    """Hide duplicate ids and outdated observations, and retire superseded notes."""
     query = f"SELECT id FROM notes WHERE standing > 0 AND standing = {WITHHELD}"
     withheld = [name for (name,) in db.execute(query)]
     db.execute(
@@ -23,9 +23,10 @@ def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
 
 
 def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
-    """Backlinks are looked up by slug, so a link to an alias or a title gets its note's slug.
+    """Give each link to an alias or a title its note's slug, by which backlinks are looked up.
 
-    With None for `paths`, any name may have a new meaning, and every link is looked at.
+    Only links from `paths` are updated. None updates all, for when any name may have changed
+    meaning.
     """
     query = """SELECT DISTINCT name, target FROM links
                WHERE (is_by_name OR EXISTS (SELECT 1 FROM names WHERE names.name = links.name))"""

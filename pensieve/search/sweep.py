@@ -1,4 +1,4 @@
-"""One `stat` of each path in a manifest, which in a large bank takes as long as starting up does.
+"""Running `stat` on every path in a manifest, which in a large bank takes as long as start-up.
 
 So a command that only reads may give the sweep a head start: a child process works forward through
 the paths while the program loads, and the parent then works backward until the two meet. The parent
@@ -19,13 +19,13 @@ _MISSING = 0
 # On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
 # such time. The inode tells apart two files of one moment, when their folders swap names.
 version_of = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns", "st_ino")
-_STEP = 128  # Paths that are looked at between two looks at the other process.
+_STEP = 128  # How many paths to stat between checks on the other process.
 _LARGEST_HINT = 64 << 20
 
 
 def marks(root: str, paths: bytes) -> bytes:
-    """A hash of each path's version, 8 bytes long. NUL parts the paths, which start from `root`."""
-    ahead, HeadStart.running = HeadStart.running, None  # What it saw is good for one look.
+    """Return an 8-byte version hash for each of the NUL-separated `paths`, relative to `root`."""
+    ahead, HeadStart.running = HeadStart.running, None  # Its results are valid only once.
     if ahead and (ahead.root, ahead.paths) == (root, paths):
         return ahead.finish()
     return _marks(root, paths.split(b"\0"))
@@ -38,9 +38,10 @@ def cores() -> int:
 
 
 class HeadStart:
-    """A context for a whole command that opens its bank at once, and has no threads at work.
+    """A context manager that forks a child to stat the bank's paths while the program loads.
 
-    The bank is only guessed at. If the guess or the hint is wrong, the child's work goes unused.
+    Wrap a whole command that opens its bank at once and has no threads running. The bank's location
+    is a guess. If the guess or the hint is wrong, the child's work goes unused.
     """
 
     running: "HeadStart | None" = None
@@ -66,7 +67,7 @@ class HeadStart:
             self._done[:] = b"\1" * len(self._done)
             try:
                 os.waitpid(self._child, 0)
-            except ChildProcessError:  # Whoever started us has children reaped as they end.
+            except ChildProcessError:  # SIGCHLD is ignored, so the child was reaped already.
                 return
 
     def finish(self) -> bytes:
@@ -90,7 +91,7 @@ class HeadStart:
             os._exit(0)
 
     def _take(self, steps: range) -> None:
-        """Do steps until one is done already. From there on, the other process has done all."""
+        """Stat the paths of each step, until reaching one that the other process has done."""
         paths = self.paths.split(b"\0")
         for step in steps:
             if self._done[step]:
@@ -111,7 +112,7 @@ def _likely_root(named: str | None, cwd: str) -> str:
 
 
 def _hint(root: str) -> bytes:
-    """Only a plain file: a clone could bring a link to anything."""
+    """Read the saved list of paths, if it is a regular file: a clone could bring any link."""
     path = os.path.join(root, ".state", HINT)
     status = os.lstat(path)
     is_plain = stat.S_ISREG(status.st_mode) and os.path.realpath(path) == path

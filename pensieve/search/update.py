@@ -16,16 +16,16 @@ from pensieve.search.schema import POSITION_BITS
 from pensieve.search.sweep import cores
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
-_FILE_BYTES = 3_000  # What each file costs beyond its size.
+_FILE_BYTES = 3_000  # The fixed cost of each file, on top of its size.
 _BYTES_A_PROCESS = 750_000  # With less to do, a process does not repay its start-up.
-_MOST_PROCESSES = 6  # More would only wait for the one that writes.
+_MOST_PROCESSES = 6  # More would only wait for the process that writes the index.
 
 
 class Differences(Record):
     suspect: list[str]  # The paths that must be read again.
     gone: list[str]
-    digests: dict[str, str]  # Of the texts that the index has, by path.
-    work: int  # Of reading them.
+    digests: dict[str, str]  # The hash of each indexed text, by path.
+    work: int  # The cost of reading the suspect files, in bytes.
 
     @property
     def come_or_go(self) -> list[str]:
@@ -85,7 +85,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) ->
 
 
 def _drawing(db: sqlite3.Connection, paths: list[str]) -> list[object]:
-    """All that the graph file takes from these files. Most edits change none of it."""
+    """Return the data that the graph file uses from these files. Most edits change none of it."""
     drawn = [path for path in paths if not path.startswith(("facts/", "observations/"))]
     query = f"""
         SELECT path, type, title, tags, name, self_retired,
@@ -99,7 +99,7 @@ def _drawing(db: sqlite3.Connection, paths: list[str]) -> list[object]:
 
 
 def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
-    """The `include` patterns that take no doc, a line each."""
+    """Return the `include` patterns that match no doc, one per line."""
     if not bank.config.include:
         return ""
     paths = schema.paths_seen(db)

@@ -1,4 +1,4 @@
-"""How near in meaning each passage is to a question. Hooks and staleness never come here.
+"""Semantic similarity between a question and each passage. Hooks and staleness never use it.
 
 Vectors are cached in `.state/` by the hash of their text, so an edit embeds only what it changed.
 """
@@ -20,13 +20,13 @@ from pensieve.search.view import NoteVersion, Place, View
 from pensieve.text.prose import prose
 
 FILE = "vectors.sqlite"
-_MOST_PASSAGES = 1000  # Of one note.
-# A view shows one moment, so what was loaded for one question serves the next.
+_MOST_PASSAGES = 1000  # Per note.
+# A view is a fixed snapshot, so vectors loaded for one question can be reused for the next.
 _LOADED: WeakKeyDictionary[View, dict[object, Any]] = WeakKeyDictionary()
 
 
 class Nearness:
-    """Cosines, from -1 to 1."""
+    """The cosine similarity, from -1 to 1, of each passage to one question."""
 
     def __init__(self, cosines: Mapping[int, Any], versions: Mapping[int, NoteVersion]) -> None:
         self._cosines, self._versions = cosines, versions
@@ -49,7 +49,10 @@ def embedder_of(bank: Bank) -> Embedder:
 def nearness(
     view: View, text: str, types: Collection[str], days: tuple[str, str] | None
 ) -> Nearness | None:
-    """None if this machine lacks the model: the setting comes with a clone, and the model does not."""
+    """Return each passage's similarity to `text`, or None if this machine lacks the model.
+
+    That can happen because a clone brings the setting but not the model.
+    """
     try:
         embedder = embedder_of(view.bank)
     except InputError as error:
@@ -66,7 +69,7 @@ def nearness(
 
 
 def of_notes(view: View, embedder: Embedder, versions: Mapping[int, NoteVersion]) -> dict[int, Any]:
-    """For each note's row, a matrix with a vector a passage."""
+    """Return a matrix for each note, keyed by its index row, with one vector per passage."""
     try:
         return _from_cache(view, embedder, versions, str(view.bank.state(FILE)))
     except (OSError, sqlite3.Error) as error:
@@ -97,7 +100,7 @@ def _from_cache(
 
 
 class _Cache:
-    """`notes` repeats the vectors of `passages` a note at a time, so a query reads each note once."""
+    """The vector cache. `notes` repeats `passages` by note, so a query does one read per note."""
 
     def __init__(self, db: sqlite3.Connection, embedder: Embedder) -> None:
         self._db, self._embedder = db, embedder
@@ -131,7 +134,7 @@ class _Cache:
 
 
 def _texts(view: View, note: Note) -> list[str]:
-    """Each passage. That of an entry stands under its title and headings."""
+    """Return the text to embed for each passage. An entry's starts with its title and headings."""
     found = []
     for passage in view.content(note).passages[:_MOST_PASSAGES]:
         text = "" if passage.is_chunk else prose(passage.text)

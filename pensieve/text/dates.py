@@ -68,12 +68,12 @@ def now() -> str:
 
 
 def find(text: str) -> Iterator[WrittenDate]:
-    """Every date in `text`. "3 May 2026" is followed by the "May 2026" inside it."""
+    """Yield every date in `text`. "3 May 2026" also yields the "May 2026" inside it, later."""
     return _find(_DATES, text)
 
 
 def parse_day(text: str) -> str:
-    """The day that `text` names, as `YYYY-MM-DD`. Raises ValueError if it is none, or ambiguous."""
+    """Parse a day into `YYYY-MM-DD`. Raises ValueError if it is invalid or ambiguous."""
     text = text.strip()
     for found in find(text):
         may_be_an_id = found.text.isdigit() and found.start > 0
@@ -88,7 +88,7 @@ def parse_day(text: str) -> str:
 
 
 def day_option(text: str, flag: str, *, end: bool = False) -> str:
-    """The ISO day that a flag names. A month or a year is its first day, or with `end` its last."""
+    """Parse a flag's date to an ISO day. A month or year gives its first day (last if `end`)."""
     if re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
         return text + ("-12-31" if end else "-01-01")[len(text) - 4 :]
     if match := re.fullmatch(r"today|yesterday|(\d{1,4})d", text):
@@ -100,7 +100,7 @@ def day_option(text: str, flag: str, *, end: bool = False) -> str:
 
 
 def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
-    """The first and last day of `--since` and `--until`, or None if neither is given."""
+    """Return the first and last day for `--since` and `--until`, or None if neither is given."""
     if since is None and until is None:
         return None
     first = "0000-01-01" if since is None else day_option(since, "--since")
@@ -111,7 +111,7 @@ def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
 
 
 def period_in(question: str, today: date | None) -> Period | None:
-    """The time that a question asks about. Words such as "yesterday" count only when `today` is given."""
+    """Return the period that a question asks about. Words such as "yesterday" need `today`."""
     text = question.lower()
     if any(c.isdigit() for c in text) or any(month in text for month in _MONTHS):
         with_a_year = (found for found in find(text) if found.year)
@@ -133,14 +133,14 @@ def _find(patterns: tuple[str, ...], text: str) -> Iterator[WrittenDate]:
 
 
 def _number(part: str | None) -> int | None:
-    """The value of some digits, or of a month's name."""
+    """Convert digits or a month's name to a number."""
     if part is None:
         return None
     return int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1
 
 
 def _period(found: WrittenDate) -> Period | None:
-    """The days on which a note about that date may have been written. None if it is no real day."""
+    """Return the days on which a note about the date may have been written. None for a bad day."""
     if found.month is None:
         return Period(f"{found.year}-01-01", f"{found.year}-12-31")
     if found.year and found.day:

@@ -1,4 +1,4 @@
-"""Keeping note text as text, wherever it is shown or stored."""
+"""Escaping note text, so that it is never taken for markup or terminal commands."""
 
 import re
 
@@ -7,7 +7,7 @@ _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def printable(text: str) -> str:
-    """Text that cannot drive a terminal."""
+    """Replace control characters and others that could affect a terminal with U+FFFD."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
@@ -18,7 +18,7 @@ def one_line(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """One line that cannot pass for a marker or a footnote in a file that Pensieve writes."""
+    """Return the text as one line, escaped so it cannot pass for a Pensieve marker or footnote."""
     return re.sub(r"<(?=\\*!--)|\[(?=\\*\^)", r"\g<0>\\", one_line(text))
 
 
@@ -27,7 +27,7 @@ def from_inert(text: str) -> str:
 
 
 def cell(text: str) -> str:
-    """Text for one cell of a markdown table."""
+    """Escape text for one cell of a markdown table."""
     return inert(text).replace("|", "\\|")
 
 
@@ -37,16 +37,16 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def fenced(code: str, info: str = "") -> str:
-    """A code block whose fence is longer than any inside it."""
+    """Wrap code in a fence that is longer than any run of backticks inside it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{info}\n{code.rstrip()}\n{fence}"
 
 
 def opens_a_block(text: str) -> bool:
-    """Code, a table or a list, before which nothing else can stand on the line."""
+    """Whether the text starts with code, a table or a list, and so must begin its own line."""
     return re.match(r"```|\||- |\d+\. ", text) is not None
 
 
 def bullet(text: str, marker: str = "-") -> str:
-    """A list item. Further lines are indented, so a code block stays inside it."""
+    """Format text as a list item. Later lines are indented, so a code block stays inside it."""
     return f"{marker} " + re.sub(r"\n(?=.)", "\n" + " " * (len(marker) + 1), text)

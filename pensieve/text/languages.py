@@ -20,7 +20,7 @@ _BY_SCRIPT = {
     "TAMIL": "tamil",
 }
 _UNSTEMMED = {"CJK": CHINESE, "HIRAGANA": "japanese", "KATAKANA": "japanese", "HANGUL": "korean"}
-# Those that share the Latin script, and are told apart by their stop words.
+# The languages in Latin script, which are told apart by their stop words.
 LATIN = tuple(name for name in STOP_WORDS if name not in _BY_SCRIPT.values())
 _SAMPLE_CHARS = 4000
 _MIN_STOP_WORDS = 2
@@ -34,13 +34,13 @@ def stop_words(language: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def script_of(word: str) -> str:
-    """The script of a word's first letter, such as "LATIN" or "CJK"."""
+    """Return the script of a word's first letter, such as "LATIN" or "CJK"."""
     letter = next((character for character in word if character.isalpha()), "a")
     return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def of_word(word: str, language: str) -> str | None:
-    """The language whose stemmer suits a word in a text of `language`, or None."""
+    """Return the language whose stemmer suits a word in a text of `language`, or None."""
     script = "LATIN" if word.isascii() else script_of(word)
     if script != "LATIN":
         return _BY_SCRIPT.get(script)
@@ -48,7 +48,7 @@ def of_word(word: str, language: str) -> str | None:
 
 
 def detect(text: str) -> str:
-    """The main language of some prose. In doubt it is English."""
+    """Return the main language of some prose, or English if in doubt."""
     sample = text[:_SAMPLE_CHARS].lower()
     if not sample.isascii():
         scripts = Counter(map(script_of, re.findall(f"[{CJK}]|[^\\W\\d_{CJK}]+", sample)))
@@ -65,9 +65,9 @@ def detect(text: str) -> str:
 
 
 def by_stop_words(words: Collection[str], candidates: Collection[str], needed: float = 1) -> str:
-    """The candidate with most stop words in `words`, if it has `needed` and beats English.
+    """Return the candidate language with the most stop words in `words`.
 
-    Otherwise it is English.
+    Returns English unless that language has at least `needed`, and more than English has.
     """
 
     def evidence(language: str) -> int:

@@ -124,7 +124,7 @@ SAME_WORD = dict(
     """.split()
 )
 
-# Groups, between commas, of words that count in part for each other. They are not indexed.
+# Comma-separated groups of synonyms, which earn partial credit. They are not indexed.
 SYNONYMS = """
     remove delete drop erase purge, create add generate, store save persist, error failure fail crash break,
     start launch boot, stop halt shutdown, change modify update edit alter, undo revert rollback, check verify validate,

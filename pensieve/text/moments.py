@@ -7,18 +7,18 @@ _TIME = r"(?i)(?:^|[\sT])(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(Z|UTC|[+
 
 
 def stamp(moment: datetime) -> str:
-    """A moment as it is stored: ISO 8601 in local time, with its offset."""
+    """Format a time for storage: ISO 8601 in local time, with its offset."""
     local = moment.astimezone().isoformat(timespec="microseconds")
     return local.replace("+00:00", "Z")
 
 
 def in_utc(text: str) -> str:
-    """A stored time in a form that sorts. Empty if `text` has no time of day."""
+    """Convert a stored time to a sortable UTC string, or "" if `text` has no time of day."""
     if ":" not in text:
         return ""
     try:
         moment = datetime.fromisoformat(text)
-        # One with no offset is taken as it stands, so that every machine orders it alike.
+        # A time with no offset is not converted, so that every machine sorts it alike.
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return ""
@@ -26,7 +26,7 @@ def in_utc(text: str) -> str:
 
 
 def split_time(text: str) -> tuple[str, str]:
-    """The text before a trailing time of day, and that time as `HH:MM:SS` with any offset."""
+    """Return the text before a trailing time, and that time as `HH:MM:SS` with any offset."""
     match = re.search(_TIME, text.strip())
     if match is None:
         return text, ""

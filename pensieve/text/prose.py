@@ -10,7 +10,7 @@ _TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|p|picture|source|span|st
 
 
 def prose(text: str) -> str:
-    """The visible text. A bare URL becomes its host as one word, so that it matches only once."""
+    """Return the visible text. A bare URL becomes its host as one word, so it matches only once."""
     text = without_links(text)
     if "<" in text:
         text = re.sub(_TAG, " ", text)
@@ -20,14 +20,14 @@ def prose(text: str) -> str:
 
 
 def without_links(text: str) -> str:
-    """The text with each link replaced by its label, and with no images."""
+    """Replace each link with its label, and remove images."""
     if "](" not in text and "][" not in text:
         return text
     return re.sub(_LINK, _label, re.sub(_IMAGE, "", text))
 
 
 def link_share(text: str) -> float:
-    """How much of the prose is the labels of links: near 1 for a table of contents."""
+    """Return the share of the prose that is link labels: near 1 for a table of contents."""
     if "](" not in text and "[[" not in text:
         return 0.0
     labels = re.findall(_LINK, text) + re.findall(r"\[\[([^\[\]]*)\]\]", text)

@@ -41,7 +41,7 @@ class Term(Record):
         return _synonyms().get(self.stem, frozenset())
 
     def credit(self, held: Container[str]) -> float:
-        """1 if `held` has a form of this term, less for a synonym or for stand-ins, or else 0."""
+        """Return 1 if `held` has a form of this term, less for a synonym or stand-ins, else 0."""
         if self.stem in held or any(variant in held for variant in self.variants):
             return 1.0
         if any(other in held for other in self.synonyms):
@@ -54,12 +54,12 @@ class Term(Record):
 class Question(Record):
     text: str
     terms: tuple[Term, ...]
-    languages: tuple[str, ...] = ()  # Those beside English that its words were stemmed in.
-    as_indexed: frozenset[str] = frozenset()  # The terms that the index would hold of its text.
+    languages: tuple[str, ...] = ()  # The other languages, beside English, used for stemming.
+    as_indexed: frozenset[str] = frozenset()  # Its text's terms, as the index would store them.
 
     @classmethod
     def parse(cls, text: str, bank_languages: Collection[str] = ()) -> "Question":
-        """The terms of `text`, without stop words. Each is also stemmed in `bank_languages`."""
+        """Parse `text` into terms, without stop words. Each is also stemmed in `bank_languages`."""
         others = [name for name in languages.LATIN if name in bank_languages]
         written = words(prose(text))
         language = languages.by_stop_words([word.lower() for word in written], others)
@@ -78,7 +78,7 @@ class Question(Record):
         )
 
     def parse_other(self, text: str) -> "Question":
-        """Another text, parsed in the same languages so that the two can be compared."""
+        """Parse another text in the same languages, so that the two can be compared."""
         return Question.parse(text, self.languages)
 
     @property
@@ -98,13 +98,13 @@ class Question(Record):
         return tuple(term for term in self.terms if _is_name(term.word, self.text, is_title_case))
 
     def coverage(self, held: Container[str]) -> float:
-        """The share of the question, by weight, that the terms in `held` account for."""
+        """Return the share of the question, by weight, that the terms in `held` cover."""
         total = sum(term.weight for term in self.terms)
         covered = sum(term.weight * term.credit(held) for term in self.terms)
         return covered / total if total else 0.0
 
     def words_held(self, held: Container[str]) -> int:
-        """How many key words are in `held`. Overlapping character pairs count as one word."""
+        """Count the key words that are in `held`. Overlapping character pairs count as one word."""
         found = set()
         counted = ""
         for term in self.key_terms:
@@ -116,20 +116,20 @@ class Question(Record):
         return len(found)
 
     def missing(self, held: Container[str]) -> list[str]:
-        """The key words, as written, that `held` does not cover at all."""
+        """Return the key words, as written, that `held` does not cover at all."""
         return _as_written([term for term in self.key_terms if not term.credit(held)])
 
     def keywords(self) -> str:
-        """The question's words without its stop words."""
+        """Return the question's words without its stop words."""
         return " ".join(_as_written(self.terms))
 
     def likeness(self, other: "Question") -> float:
-        """The similarity of two questions: the lower of each one's coverage by the other."""
+        """Return the similarity of two questions: the lower of each one's coverage by the other."""
         return min(self.coverage(other.stems), other.coverage(self.stems))
 
 
 def checked(text: str, what: str = "question") -> str:
-    """The user's text, trimmed. Raises InputError if it is empty or too long."""
+    """Return the user's text, trimmed. Raises InputError if it is empty or too long."""
     if not text.strip():
         raise InputError(f"The {what} is empty. Say what you want to know, in quotes.")
     if len(text) > MAX_CHARS:
@@ -149,7 +149,7 @@ def _is_name(word: str, text: str, is_title_case: bool) -> bool:
 
 
 def _as_written(terms: Collection[Term]) -> list[str]:
-    """Each term's word once, with overlapping pairs joined up again."""
+    """Return each term's word once, with overlapping character pairs joined up again."""
     found: list[str] = []
     previous = ""
     for term in terms:
@@ -176,7 +176,7 @@ def _synonyms() -> dict[str, frozenset[str]]:
 
 
 def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
-    """The terms of one word: itself and, for a compound, its parts."""
+    """Yield the terms of one word: the word itself and, for a compound, its parts."""
     stems = word_terms(word)
     if not stems:
         return
@@ -195,7 +195,7 @@ def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
 
 
 def _unspaced_terms(run: str) -> Iterator[Term]:
-    """The terms of a run of an unspaced script: its character pairs, without stop words."""
+    """Yield the terms of a run of an unspaced script: its character pairs, without stop words."""
     for piece in re.split("|".join(CHINESE_STOP_WORDS), run):
         found = pairs(piece)
         if piece and not found:

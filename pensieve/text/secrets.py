@@ -28,20 +28,20 @@ _LABELLED = (
     r"(?=[*`]{0,2}(?P<quote>[\"']?)(?P<value>[!-~]{8,80}))"
 )
 _PLACEHOLDER = r"[$<{/]|https?:"
-_DESCRIPTION = (  # Of how a credential is made or kept.
+_DESCRIPTION = (  # Text that describes how a credential is made or kept.
     r"(?i)\d+-[a-z]+\b|[a-z\d]+(?:-[a-z\d]+)*-[a-z]{3,}ed\W*$"
     r"|(?:(?:sha|aes|rsa|hmac|base|argon|pbkdf|ed|hs|rs|utf|uuid)-?+v?"
     r"(?:(?:25519|128|256|384|512|2048|4096|64|32|16|[1-8])(?:id|url)?)?-?+)+"
     r"(?:gcm|cbc)?\W*$"
 )
-_REFERENCE = (  # To a credential that the code keeps elsewhere.
+_REFERENCE = (  # Code that refers to a credential kept elsewhere.
     r"[A-Za-z_][\w.]*[(\[]|[A-Z][A-Z\d]*(?:_[A-Z][A-Z\d]*)+\W*$"
     rf"|(?:[A-Za-z_]\w*\.)+(?=\w*(?:_|{_LABEL}))[A-Za-z_]\w*\W*$"
 )
 
 
 def find_secret(text: str) -> str | None:
-    """What kind of credential the text seems to hold, and where. Never the credential itself."""
+    """Return the kind and line of a likely credential in the text, or None. Never its value."""
     if not re.search(r"[!-~]{12}|(?i:pass|pw|secret|key|token)|密|口令", text):
         return None
     for kind, shape in _SHAPES.items():

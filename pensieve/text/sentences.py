@@ -20,7 +20,7 @@ _LONGEST_JOINED = 420
 
 
 def split(text: str) -> list[str]:
-    """The sentences of `text`. A full stop in code, brackets or an abbreviation ends none."""
+    """Split `text` into sentences, but not at a full stop in code, brackets or an abbreviation."""
     if text.isascii() and not any(mark in text.rstrip(".!?") for mark in ".!?"):
         return [text.strip()] if text.strip() else []  # Spares the hook compiling the pattern.
     found, start = [], 0
@@ -34,7 +34,7 @@ def split(text: str) -> list[str]:
 
 
 def standalone(text: str) -> list[str]:
-    """Sentences, with one that starts "This…" or "She…" kept beside the one that it refers to."""
+    """Split into sentences, but join one that starts "This…" or "She…" to the one before it."""
     found: list[str] = []
     for sentence in split(text):
         has_room = found and len(found[-1]) + len(sentence) < _LONGEST_JOINED
@@ -54,12 +54,12 @@ def unwrap(text: str) -> str:
 
 
 def squash(text: str) -> str:
-    """Text without its white space, so that a quote survives re-wrapping."""
+    """Remove all white space, so that a quote still matches after re-wrapping."""
     return printable("".join(unicodedata.normalize("NFC", text).split()))
 
 
 def opening(text: str, limit: int) -> str:
-    """The start of `text`, cut between words and outside code spans. It is still a quote from `text`."""
+    """Return up to `limit` characters of `text` as a quote, cut between words and outside code."""
     text = " ".join(text.split())
     if len(text) <= limit:
         return text
@@ -72,11 +72,11 @@ def opening(text: str, limit: int) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """The text cut to about `limit` characters, with "…" if anything was cut."""
+    """Cut the text to about `limit` characters, adding "…" if anything was cut."""
     start = opening(text, limit)
     return start if start == " ".join(text.split()) else start + "…"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun: "1 note", "1,200 notes"."""
+    """Format a number with its noun: "1 note", "1,200 notes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

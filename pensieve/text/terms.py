@@ -39,7 +39,7 @@ def is_unspaced(text: str) -> bool:
 
 
 def words(text: str) -> list[str]:
-    """Words as written. An identifier or a version is one, and so is a run of an unspaced script."""
+    """Split text into words. An identifier, a version or a run of an unspaced script is one."""
     if text.isascii():
         return _ASCII_WORD.findall(text)
     text = re.sub("[\u200c\u200d\xad]", "", unicodedata.normalize("NFKC", text))
@@ -50,10 +50,10 @@ def words(text: str) -> list[str]:
 
 
 def stem(word: str, language: str = ENGLISH) -> str:
-    """A word's Snowball stem, in lower case. Irregular and short forms get their base word's."""
+    """Return a word's Snowball stem, in lower case. Irregular and short forms get their base's."""
     word = word.casefold()
     # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
-    if language == ENGLISH and word.isascii():  # As most are. What follows would give the same.
+    if language == ENGLISH and word.isascii():  # A fast path for most words, with the same result.
         return str(Stemmer.Stemmer(ENGLISH, 0).stemWord(SAME_WORD.get(word, word)))
     stemmer = languages.of_word(word, language)
     if stemmer is None:
@@ -65,7 +65,7 @@ def stem(word: str, language: str = ENGLISH) -> str:
 
 
 def pairs(run: str) -> list[str]:
-    """Each two neighbouring characters of an unspaced run. A vowel sign stays on its letter."""
+    """Return the character bigrams of an unspaced run. A vowel sign stays with its letter."""
     characters: list[str] = []
     for character in run:
         if characters and unicodedata.category(character)[0] == "M":
@@ -81,7 +81,7 @@ def is_stop_word(word: str, language: str = ENGLISH) -> bool:
 
 @lru_cache(maxsize=_CACHE_SIZE)
 def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
-    """A word's terms. A compound gives its parts and their join: `node_group` finds `NodeGroup`."""
+    """Return a word's terms: a compound's parts and join, so `node_group` finds `NodeGroup`."""
     if word.isascii() and word.isalpha() and (word[1:].islower() or len(word) == 1):
         return () if is_stop_word(word, language) else (stem(word[:_LONGEST_WORD], language),)
     if is_unspaced(word):
@@ -99,22 +99,22 @@ def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
-    """The index terms of a text, in order: stems without stop words, and CJK pairs and characters."""
+    """Return a text's index terms in order: stems without stop words, CJK pairs and characters."""
     return spaced_terms(text, language).split()
 
 
 def spaced_terms(text: str, language: str = ENGLISH) -> str:
-    """The terms as one text, each with a space before it."""
+    """Return the text's terms as one string, each with a space before it."""
     return "".join(map(_term_cache(language).__getitem__, text.split()))
 
 
 def content_terms(text: str) -> Iterator[str]:
-    """The terms without single CJK characters, which almost any two sentences share."""
+    """Yield the text's terms except single CJK characters, which almost any two sentences share."""
     return (term for term in terms(text) if len(term) > 1 or term.isascii())
 
 
 def as_phrase(text: str) -> str:
-    """The stems of `text` in order, with its stop words, so that `in` finds a whole phrase."""
+    """Return the stems of `text` in order, stop words included, so `in` can find a whole phrase."""
     found: list[str] = []
     for word in words(text):
         found += word if is_unspaced(word) else [stem(re.split("['’]", word)[0])]
@@ -122,13 +122,13 @@ def as_phrase(text: str) -> str:
 
 
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
-    """Jaccard similarity."""
+    """Return the Jaccard similarity of two sets."""
     shared = len(a & b)
     return shared / (len(a) + len(b) - shared) if shared else 0.0
 
 
 def slug(text: str, fallback: str = "note") -> str:
-    """A file name that is safe on every system. Letters of any script are kept."""
+    """Convert text to a file name that is safe on every system. Letters of any script are kept."""
     text = unicodedata.normalize("NFKC", text).lower()
     kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in text)
     name = "-".join("".join(kept).split())
@@ -143,7 +143,7 @@ def is_reserved(name: str) -> bool:
 
 
 class _TermCache(dict[str, str]):
-    """The spaced terms of each run of text between spaces, computed on first use."""
+    """A cache from each whitespace-separated piece of text to its terms, filled on first use."""
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -162,7 +162,7 @@ _term_cache = cache(_TermCache)
 
 
 def _parts(word: str) -> Iterator[str]:
-    """The parts of a compound. `UUID4` and `256KB` have two each; `s3` and a hash stay whole."""
+    """Split a compound. `UUID4` and `256KB` have two parts each; `s3` and a hash stay whole."""
     for part in filter(None, re.split(_PART_BOUNDARY, word)):
         match = re.fullmatch(_NAME_AND_NUMBER, part)
         yield from filter(None, match.groups()) if match else [part]
