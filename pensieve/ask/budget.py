@@ -1,4 +1,4 @@
-"""The budget of one System 2 run. Whoever drives the run, every look-up is paid for here first."""
+"""The budget of one System 2 run. Every look-up, by the policy or an LLM, is charged here first."""
 
 from pensieve.bank.config import Config
 
@@ -7,7 +7,7 @@ _BARREN_LIMIT = 2
 
 
 class Refused(Exception):
-    """A look-up that the budget does not allow. The message is meant for whoever asked for it."""
+    """Raised for a look-up that the budget does not allow. The message is for the requester."""
 
 
 class Budget:
@@ -23,14 +23,14 @@ class Budget:
 
     @property
     def barren(self) -> bool:
-        """Two look-ups in a row have brought nothing new."""
+        """Whether the last two look-ups found nothing new."""
         return self._barren >= _BARREN_LIMIT
 
     def allows(self, kind: str) -> bool:
         return all(self.spent[resource] < self.limits[resource] for resource in (kind, CALL))
 
     def spend(self, kind: str = CALL) -> None:
-        """Pay for one look-up. A read or a search is also a call."""
+        """Charge one look-up, or raise Refused. A read or a search also counts as a call."""
         if self.barren and kind != READ:
             raise Refused("The last two look-ups found nothing new. Answer now from what you have.")
         for resource in (CALL, kind):

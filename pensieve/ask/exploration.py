@@ -1,4 +1,4 @@
-"""The four look-ups of System 2. The built-in policy and an LLM use the same, on the same budget."""
+"""The four look-ups of System 2. The built-in policy and an LLM use them with the same budget."""
 
 from collections.abc import Collection, Sequence
 
@@ -11,8 +11,8 @@ from pensieve.search.view import Place, View
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
 from pensieve.text.question import Question
 
-_RESULTS = 8  # Notes that a look-up lists.
-_NODES = 20  # Passages that a look at the graph considers.
+_RESULTS = 8  # The most notes that a look-up lists.
+_NODES = 20  # The most passages that a graph look-up considers.
 _LINKED = 30
 
 
@@ -22,18 +22,18 @@ class Exploration:
         self.budget = Budget(view.bank.config)
         self.ranker = Ranker(view, question, skip=skip)
         self.asked, self.question = question, self.ranker.question
-        self.via: dict[str, str] = {}  # By note id, which kind of look-up first turned it up.
+        self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []
         self.trace: list[str] = []
         self._found: set[Match] = set()
 
     @property
     def matches(self) -> list[Match]:
-        """Every passage that has turned up, judged against the question, best first."""
+        """Every passage found so far, scored against the question, best first."""
         return best_first(self._found)
 
     def match(self, text: str) -> list[Match]:
-        """Notes whose title, tags, headings or conclusion share words with `text`."""
+        """Look up the notes whose title, tags, headings or conclusion share words with `text`."""
         self.budget.spend()
         return self._turned_up(f"match “{text}”", self._ranker(text).by_node(_NODES), "graph")
 
@@ -46,7 +46,7 @@ class Exploration:
         return self._turned_up(f"search “{text}”", found, "search")
 
     def links(self, note: Note, via: str = "graph") -> list[Match]:
-        """Notes that `note` links to or draws on, and notes that link to it."""
+        """Look up the notes that `note` links to or draws on, and those that link to it."""
         self.budget.spend()
         linked = [neighbour.note for neighbour in self.view.neighbours(note)]
         linked += filter(None, map(self.view.find, self.view.sources(note)))
@@ -61,11 +61,14 @@ class Exploration:
         self.trace.append(f"read {note.id}")
 
     def consider(self, note: Note) -> None:
-        """Count a note's passages among those found, although no look-up listed it."""
+        """Add a note's best passages to the matches, without a look-up."""
         self._found.update(self.ranker.best_in(note))
 
     def resume(self, slow_note: Note) -> list[Note]:
-        """The notes that a slow note names. One that Pensieve wrote only quotes, so it is not read."""
+        """Return the notes that a slow note names.
+
+        The slow note is read only if a person wrote in it. Otherwise it holds nothing but quotes.
+        """
         if not slow_notes.is_untouched(self.view, slow_note):
             self.read(slow_note)
         if not self.budget.allows(CALL):
@@ -91,7 +94,7 @@ class Exploration:
         return self._turned_up(step, best_first(found), via)
 
     def _turned_up(self, step: str, matches: Sequence[Match], via: str) -> list[Match]:
-        """Returns the best passage of each of the look-up's best notes."""
+        """Record a look-up's matches, and return the best passage of each of its top notes."""
         self._found.update(self.ranker.judge(m.place for m in matches))
         new = {match.note.id for match in matches} - self.via.keys()
         self.via.update(dict.fromkeys(new, via))

@@ -1,4 +1,4 @@
-"""System 2 without an LLM: a fixed policy for spending the budget, and the answer that comes of it."""
+"""System 2 without an LLM: a fixed policy that spends the budget and builds the answer."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms
 
 _POINTERS = 3
-_STARTS = 2  # Of the notes that a slow note names, so many are read first.
+_STARTS = 2  # How many of the notes that a slow note names are read first.
 
 
 class _Conclusion(Record):
@@ -27,14 +27,14 @@ class _Conclusion(Record):
 
 
 def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """Graph nodes and links first, then the full text, and a second search for what is missing."""
+    """Answer by searching graph nodes and links, then the full text, then for any missing terms."""
     text = run.question.text
     with suppress(Refused):
         named = run.resume(slow_note) if slow_note else []
         for note in named[:_STARTS]:
             if note.type in ENTRY_TYPES:
                 run.read(note)
-    with suppress(Refused):  # A refused look-up does not stop what has been found from being read.
+    with suppress(Refused):  # If a look-up is refused, the notes found so far are still read.
         nodes = run.match(text)
         if (
             nodes
@@ -42,7 +42,7 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
             and run.view.has_links(nodes[0].note)
         ):
             run.links(nodes[0].note)
-            run.budget.found(True)  # Barren links are no reason to leave the text unsearched.
+            run.budget.found(True)  # Search the text even if the links gave nothing new.
         run.search(text)
     leading = _leading(run)
     if leading and confidence.outcome(run.ranker, leading) != ANSWERED:
@@ -53,7 +53,7 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
 
 
 def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """Read the best of what has turned up, as far as the budget goes, and answer from it."""
+    """Read the best notes found, as far as the budget allows, and build the answer from them."""
     leading = _leading(run)
     entries = [match for match in leading if match.note.type in ENTRY_TYPES]
     if leading and leading[0].note.type not in ENTRY_TYPES:
@@ -92,7 +92,7 @@ def stopped(run: Exploration, answered: bool) -> str:
 
 
 def _pointers(run: Exploration, close: Sequence[Match], shown: Sequence[Line]) -> Iterator[Line]:
-    """To the notes that came close and are not quoted."""
+    """Yield a pointer to each note that scored near the best but is not quoted."""
     for match in best_of_each_note(close)[: _POINTERS + 1]:
         if all(line.source != match.note.id for line in shown):
             passage = run.ranker.passage(match)
@@ -102,7 +102,7 @@ def _pointers(run: Exploration, close: Sequence[Match], shown: Sequence[Line]) -
 
 
 def _without_claims(run: Exploration) -> list[Match]:
-    """What an observation says is reached through its facts, so that nothing is said twice."""
+    """Return the matches except observations' claims, which would only repeat their facts."""
     return [match for match in run.matches if match.role != roles.CLAIM]
 
 
@@ -115,7 +115,7 @@ def _leading(run: Exploration) -> list[Match]:
 
 
 def _read(run: Exploration, notes: Sequence[Note]) -> list[Note]:
-    """Those of the notes that the budget lets it read."""
+    """Read as many of the notes as the budget allows, and return those that have been read."""
     with suppress(Refused):
         for note in dict.fromkeys(notes):
             if note not in run.read_notes:
@@ -154,7 +154,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
 
 
 def _correction(run: Exploration, later: Match) -> list[Line]:
-    """What a newer note says. A fact comes with later ones on its topic, which may replace it."""
+    """Return lines that quote a newer note. For a fact, add later facts that may replace it."""
     is_fact = later.note.type not in ENTRY_TYPES
     facts = timeline.build(run.ranker, [later], max(0, _reads_left(run) - 1)) if is_fact else None
     if facts is None:

@@ -42,13 +42,13 @@ _LOOKS_LIKE_CODE = re.compile(
 class Support(Record):
     """The text against which a claim is checked."""
 
-    text: str  # The passages that it quotes from, with their headings and their notes' titles.
-    ids: str  # These name a note, but their digits are no figures.
-    dates: str  # Of the notes.
+    text: str  # The quoted passages, with their headings and their notes' titles.
+    ids: str  # The notes' ids. They can support a name, but not a number.
+    dates: str  # The notes' dates.
 
 
 def unsupported(claim: str, support: Support) -> list[str]:
-    """The numbers, versions, dates and code names of `claim` that `support` does not hold."""
+    """Return the numbers, versions, dates and code names in `claim` that `support` lacks."""
     claim = _LIST_MARKER.sub("", _normalised(claim))
     text = _normalised(support.text)
     searched = f"{text}\n{_normalised(support.ids)}".lower()
@@ -75,7 +75,7 @@ def _normalised(text: str) -> str:
 
 
 def _names(claim: str) -> list[str]:
-    """The code names in a claim: words in backticks, and words spelled like identifiers."""
+    """Return the code names in a claim: words in backticks, and words spelled like identifiers."""
     names = []
     for span in _CODE.finditer(claim):
         words = _TOKEN.findall(span[1] or span[2] or "")
@@ -96,12 +96,12 @@ def _holds_name(searched: str, name: str) -> bool:
 
 
 def _blank_name(claim: str, name: str) -> str:
-    """The claim without a name that has digits, so that they are not checked as a number."""
+    """Blank out `name` in the claim if it has digits, so they are not checked as a number."""
     return claim.replace(name, " ") if any(map(str.isdigit, name)) else claim
 
 
 def _check_dates(claim: str, known: Sequence[WrittenDate]) -> tuple[str, list[str]]:
-    """The claim with its dates blanked out, and those of them that are not among `known`."""
+    """Return the claim with its dates blanked out, and the dates that are not among `known`."""
     unknown = []
     for date in dates.find(claim):
         if not claim.startswith(date.text, date.start):  # Part of a date that is already blank.
@@ -116,7 +116,7 @@ def _check_dates(claim: str, known: Sequence[WrittenDate]) -> tuple[str, list[st
 
 
 def _is_known(stated: WrittenDate, known: Sequence[WrittenDate]) -> bool:
-    """Whether a known date agrees with `stated`. One with no year may borrow another's."""
+    """Whether a known date agrees with `stated`. A known date with no year may use another's."""
     years = {day.year for day in known}
     for day in known:
         year_fits = stated.year in (None, day.year) or (day.year is None and stated.year in years)
@@ -126,7 +126,7 @@ def _is_known(stated: WrittenDate, known: Sequence[WrittenDate]) -> bool:
 
 
 def _numbers_in_claim(claim: str) -> Iterator[tuple[str, str]]:
-    """Each number as it is written, with its value."""
+    """Yield each number in the claim, as written and as a normalised value."""
     claim = _ON_THE_HOUR.sub("", claim)
     for written in _NUMBER.findall(claim):
         yield written, _value(written)
@@ -136,8 +136,8 @@ def _numbers_in_claim(claim: str) -> Iterator[tuple[str, str]]:
 
 
 def _numbers_in_source(text: str) -> set[str]:
-    """The value of every number in `text`: in digits, English words or Chinese numerals."""
-    # The month and the day of a date are no figures: they would vouch for most small numbers.
+    """Return the value of every number in `text`: digits, English words or Chinese numerals."""
+    # Skip numeric dates: their months and days would support most small numbers.
     held = set(map(_value, _NUMBER.findall(re.sub(dates.NUMERIC_DATE, " ", text))))
     held.update(str(_spelled_value(match)) for match in _SPELLED.finditer(text))
     held.update(str(_han_value(numeral)) for numeral in _HAN_NUMBER.findall(text))
@@ -145,7 +145,7 @@ def _numbers_in_source(text: str) -> set[str]:
 
 
 def _value(written: str) -> str:
-    """One spelling for a number: 1,000 is 1000, and 05 and 5.0 are 5. But 3.10 is not 3.1."""
+    """Normalise a number: 1,000 becomes 1000, and 05 and 5.0 become 5. But 3.10 is not 3.1."""
     digits = "".join(str(unicodedata.decimal(sign, sign)) for sign in written.replace(",", ""))
     whole, point, rest = digits.partition(".")
     whole = whole.lstrip("0") or "0"

@@ -1,1 +1,1 @@
-"""What writes text: the extractive engine and the LLMs, with the citation check and a ledger."""
+"""The engines that write text, extractive and LLM, with the citation check and the usage ledger."""

@@ -82,7 +82,7 @@ class AnthropicEngine(LlmEngine):
 
 
 def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
-    """One message from the API, with each of the SDK's failures turned into ours."""
+    """Send one request and return the reply, converting the SDK's errors to Pensieve's."""
     try:
         reply = _receive(client, request, meter)
         count_input(reply["usage"], meter)
@@ -118,7 +118,7 @@ def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _
 
 
 def _receive(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
-    """The reply is streamed, so that what was generated is known even if it never ends."""
+    """Return the API's reply. It is streamed, so its tokens are counted even if it never ends."""
     with client.messages.stream(**request) as stream:
         if "event-stream" not in stream.response.headers.get("content-type", ""):
             return anthropic.types.Message.model_validate_json(stream.response.read()).to_dict()

@@ -1,4 +1,4 @@
-"""What Anthropic's stream holds, whether it comes from the API or through the `claude` client."""
+"""Parts of Anthropic's stream format, shared by the API engine and the `claude` client engine."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ DELTA_FIELDS = ("text", "thinking", "partial_json")
 
 
 def count_input(usage: dict[str, Any], meter: remote.Meter) -> None:
-    """`input_tokens` leaves out what was read from the prompt cache or written to it."""
+    """Set the meter's input tokens, adding the cache reads and writes that `input_tokens` omits."""
     meter.cached = usage.get("cache_read_input_tokens") or 0
     written = usage.get("cache_creation_input_tokens") or 0
     meter.sent = (usage.get("input_tokens") or 0) + meter.cached + written

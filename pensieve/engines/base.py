@@ -1,4 +1,4 @@
-"""The engine interface, and what passes through it."""
+"""The engine protocol, and the types that it takes and returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
@@ -11,7 +11,7 @@ from pensieve.text.question import Question
 
 
 class EngineError(WorkError):
-    """An engine failed. No other engine takes over."""
+    """Raised when an engine fails. There is no fallback to another engine."""
 
 
 class TooManyRounds(EngineError):
@@ -22,7 +22,7 @@ class TooManyRounds(EngineError):
 
 
 class Source(Record):
-    """A note as it is put before an engine."""
+    """A note given to an engine as evidence."""
 
     note: Note
     content: Content  # With only the passages that the token budget had room for.
@@ -45,7 +45,7 @@ class Comparison(Record):
 
 
 class Relation(Record):
-    """Positions among a comparison's earlier statements."""
+    """Indexes into `Comparison.earlier`: the statements that the new one repeats or replaces."""
 
     repeats: list[int]
     replaces: list[int]
@@ -59,7 +59,7 @@ class Tool(Record):
 
 
 class ToolRefused(Exception):
-    """A tool call that is not carried out. The engine is told why, and goes on."""
+    """Raised to refuse a tool call. The engine is told why, and continues."""
 
 
 class Task(Record):
@@ -72,15 +72,15 @@ class Task(Record):
 
 
 class Engine(Protocol):
-    """Every job that an engine can be given. Callers check whatever comes back.
+    """Every job that an engine can be given. Callers check all results.
 
-    An engine that cannot read raises InputError for the jobs that take a reader. Where Pensieve
-    has a way to do such a job by words alone, the caller asks `can_read` first.
+    An engine whose `can_read` is false has no LLM, and raises InputError for jobs that need one.
+    Where Pensieve can do such a job by matching words, the caller checks `can_read` first.
     """
 
     name: str
     can_read: bool
-    warnings: list[str]  # What it has warned of, for work that runs in the background.
+    warnings: list[str]  # The warnings so far, kept for work that runs in the background.
 
     @property
     def llm_calls(self) -> int: ...
@@ -89,29 +89,29 @@ class Engine(Protocol):
     def tokens(self) -> int: ...
 
     def probe(self) -> str:
-        """Make one small request that holds nothing from the bank, and say how it went."""
+        """Test the engine with a small request that has no bank data, and return a status line."""
 
     def extract(self, chunk: str) -> list[Claim]:
-        """The facts in a piece of text, each citing it as `CHUNK`."""
+        """Return the facts in a piece of text, each citing it as `CHUNK`."""
 
     def relate(self, comparisons: Sequence[Comparison]) -> list[Relation | None]:
-        """What each new statement repeats or replaces, or None where there is no verdict."""
+        """Return what each new statement repeats or replaces, or None where there is no verdict."""
 
     def answer(self, task: Task) -> list[Claim]:
-        """The claims that answer a question from the evidence."""
+        """Return the claims that answer the task's question from its sources."""
 
     def structure(
         self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]
     ) -> object:
-        """The claims restated to fit a JSON Schema."""
+        """Restate the claims as data that fits a JSON Schema."""
 
     def explore(self, context: Mapping[str, object], tools: Sequence[Tool], rounds: int) -> Any:
-        """A briefing in the form of `schemas.BRIEFING`, found by calling the tools."""
+        """Research a question with the tools, and return a `schemas.BRIEFING`."""
 
     def draft_notes(self, messages: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
-        """The entries that a conversation is worth, in the form of `schemas.DRAFTS`."""
+        """Draft the entries worth keeping from a conversation, in the form of `schemas.DRAFTS`."""
 
 
 CHUNK = "chunk"
 EXTRACTIVE = "extractive"
-AGENT = "agent"  # The author of what the calling agent submits. It is not an engine to choose.
+AGENT = "agent"  # The author of text that the calling agent submits. Not an engine to choose.

@@ -1,4 +1,4 @@
-"""Any server that speaks Chat Completions, asked for as much as it turns out to support."""
+"""The engine for any Chat Completions server. It drops the features that the server refuses."""
 
 import json
 from contextlib import closing
@@ -16,10 +16,10 @@ _NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look n
 
 
 class Feature(Record):
-    """A part of a request that not every server takes."""
+    """An optional part of a request, which some servers refuse."""
 
     name: str
-    words: tuple[str, ...]  # A refusal that holds one of these is about it.
+    words: tuple[str, ...]  # A refusal that contains one of these words is about this feature.
 
 
 _TOOLS = Feature("tools", ("tool", "function"))
@@ -32,7 +32,7 @@ _FEATURES = (_TOOLS, _SCHEMA, _JSON_MODE, _LIMIT, _USAGE, _STREAM)
 
 
 class _ToolsUnusable(Exception):
-    """The job has to be done without tools."""
+    """Raised when the job has to be retried without tools."""
 
 
 class ChatCompletionsEngine(LlmEngine):
@@ -40,7 +40,7 @@ class ChatCompletionsEngine(LlmEngine):
 
     def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
         super().__init__(bank, automatic=automatic)
-        self._features = set(_FEATURES)  # Less those that the server has refused.
+        self._features = set(_FEATURES)  # A feature is removed once the server refuses it.
 
     def converse(self, job: Job) -> object:
         with closing(Connection(self.timeout_seconds)) as connection:
@@ -79,7 +79,7 @@ class ChatCompletionsEngine(LlmEngine):
         raise TooManyRounds(job.rounds)
 
     def _send(self, connection: Connection, job: Job, messages: list[Json]) -> Reply:
-        """One reply. Each refusal takes a feature out of the request, until none is left."""
+        """Send a request and return the reply. If it is refused, retry with fewer features."""
         line = remote.Requester(connection.server, self.ledger, self.timeout_seconds)
 
         def send(meter: remote.Meter) -> Reply:
@@ -94,7 +94,7 @@ class ChatCompletionsEngine(LlmEngine):
                 self._features -= self._to_blame(refusal, job)
 
     def _to_blame(self, refusal: Refusal, job: Job) -> set[Feature]:
-        """The feature that a refusal names; if it names none, all of them."""
+        """Return the features to drop: the one that the refusal names, else all but streaming."""
         suspects = [feature for feature in _FEATURES if feature in self._features]
         if not job.tools and _TOOLS in suspects:
             suspects.remove(_TOOLS)
@@ -103,7 +103,7 @@ class ChatCompletionsEngine(LlmEngine):
                 return {feature}
         if "context" in refusal.detail:
             raise EngineError(f"{remote.TOO_LONG} {refusal}")
-        # A reply that is not streamed cannot be counted, so that is given up only when named.
+        # Only a streamed reply can be metered as it arrives, so drop streaming only if named.
         if unnamed := set(suspects) - {_STREAM}:
             return unnamed
         raise refusal
@@ -125,7 +125,7 @@ class ChatCompletionsEngine(LlmEngine):
         return request
 
     def _only_model(self, connection: Connection) -> str:
-        """With no model named, a server that offers just one leaves no doubt."""
+        """Return the server's model if it offers exactly one. Otherwise raise EngineError."""
         try:
             names = within(self.timeout_seconds, connection.models)
         except TimeoutError:

@@ -24,7 +24,7 @@ Json = dict[str, Any]
 
 
 class Refusal(EngineError):
-    """A request that the server might take in a plainer form."""
+    """Raised when the server refuses a request that it might accept with fewer features."""
 
     def __init__(self, message: str, detail: str) -> None:
         super().__init__(message)
@@ -32,23 +32,23 @@ class Refusal(EngineError):
 
 
 class Reply:
-    """It grows as the stream is read."""
+    """The LLM's reply, built up as the stream is read."""
 
     def __init__(self) -> None:
         self.text = ""
         self.calls: dict[object, Json] = {}
-        self.reasoning: dict[str, str] = {}  # By the field that it came in.
+        self.reasoning: dict[str, str] = {}  # Keyed by the name of the field that it came in.
         self.stop: str | None = None
         self.refused = False
 
     def as_message(self) -> Json:
-        """The turn as the server wants it back. Some insist on their own reasoning."""
+        """Return the reply as a history message. Some servers require its reasoning back too."""
         calls = list(self.calls.values())
         return {"role": "assistant", "content": self.text, "tool_calls": calls, **self.reasoning}
 
 
 def address() -> httpx2.URL:
-    """Where the server is. Only the environment says so, since a config comes with a clone."""
+    """Return the server's URL. It is read only from the environment, as a clone brings a config."""
     given = os.environ.get(_ADDRESS, "").strip()
     if not given and not os.environ.get(_KEY):
         raise EngineError(
@@ -74,11 +74,11 @@ class Connection:
         self._client = httpx2.Client(headers=headers, timeout=seconds)
 
     def close(self) -> None:
-        """Hang up, which also tells the server to stop generating."""
+        """Close the connection, which also tells the server to stop generating."""
         self._client.close()
 
     def models(self) -> list[str]:
-        """The names of the models on offer. Empty if the server does not list them."""
+        """Return the names of the server's models, or [] if it does not list them."""
         with self._translating():
             response = self._client.get(self._endpoint("models"))
         if response.status_code in (401, 403):
@@ -98,7 +98,7 @@ class Connection:
             if not sent.is_success:
                 failure = self._failure(sent)
                 if isinstance(failure, Refusal):
-                    meter.sent = 0  # Finding out what a server takes costs nothing.
+                    meter.sent = 0  # A request refused for its form costs no tokens.
                 raise failure
             for chunk in self._chunks(sent, reply):
                 if chunk.get("error"):
@@ -113,7 +113,7 @@ class Connection:
         return reply
 
     def _chunks(self, response: httpx2.Response, reply: Reply) -> Iterator[Json]:
-        """The events of a stream, or the whole reply of a server that does not stream."""
+        """Yield the events of a stream, or the whole reply of a server that does not stream."""
         if "event-stream" in response.headers.get("content-type", ""):
             for data in _events(response.iter_bytes()):
                 if data == b"[DONE]":
@@ -126,7 +126,7 @@ class Connection:
             if not (whole.get("choices") or whole.get("error")):
                 raise self.server.garbled()
             yield whole
-        reply.stop = reply.stop or "stop"  # Not every server gives a reason for a proper end.
+        reply.stop = reply.stop or "stop"  # Some servers give no reason for a normal end.
 
     def _endpoint(self, name: str) -> httpx2.URL:
         return self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{name}")
@@ -143,7 +143,7 @@ class Connection:
         return self.server.failure(status, detail, response.headers.get("retry-after", ""))
 
     def _reason(self, body: Any) -> str:
-        """The message of an error body, which may echo the key."""
+        """Return the message of an error body, with the API key masked in case it is echoed."""
         for name in ("error", "message"):
             if isinstance(body, dict) and body.get(name):
                 body = body[name]
@@ -164,13 +164,13 @@ class Connection:
 
 
 def _is_about_the_form(status: int, detail: str) -> bool:
-    """Some servers report a parameter that they lack as their own failure, or as "not found"."""
+    """Whether an HTTP error is about a request parameter. Some servers say so with 404 or 5xx."""
     names_one = any(word in detail.lower() for word in ("tool", "response_format", "schema"))
     return status in (400, 422) or (names_one and status in (404, 500, 501))
 
 
 def _events(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """The data of each server-sent event. Split as bytes: text has more kinds of line end."""
+    """Yield the data of each server-sent event. It splits bytes, as text has more line ends."""
     rest = b""
     for piece in pieces:
         *lines, rest = (rest + piece).split(b"\n")
@@ -207,7 +207,7 @@ def _absorb(chunk: Json, reply: Reply, meter: remote.Meter) -> None:
 
 
 def _text_of(content: Any) -> str:
-    """Content is a string, or a list of parts of which some may be reasoning."""
+    """Return the text of a message's content: a string, or a list of parts, minus reasoning."""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part["type"] == "text")
     return str(content or "")

@@ -1,4 +1,4 @@
-"""Which engine does the work."""
+"""Choosing the engine."""
 
 import os
 
@@ -12,17 +12,20 @@ from pensieve.record import Record
 
 class Choice(Record):
     name: str
-    explicit: bool  # Someone named it; it is not what `auto` fell back on.
+    explicit: bool  # True if someone named it, false if `auto` picked it.
 
     def may_replace(self, author: object) -> bool:
-        """Text that an LLM wrote gives way to extractive text only when that is asked for."""
+        """Whether this engine may overwrite text by `author`.
+
+        Extractive text replaces an LLM's only if the extractive engine was chosen explicitly.
+        """
         return self.explicit or self.name != EXTRACTIVE or author in (None, "", EXTRACTIVE)
 
     def toward(self, author: object, *, asked: bool) -> "Choice":
-        """The choice as it bears on one text. `asked`: it was named for this very refresh.
+        """Return the choice to use for a text by `author`. `asked`: it was named for this refresh.
 
-        A standing choice of the extractive engine says that no LLM is to be called. It does not
-        ask for what an agent wrote to be replaced.
+        A configured extractive engine only means that no LLM is to be called. Unless `asked`, it
+        does not count as an explicit request to replace what an agent wrote.
         """
         if author == AGENT and self.name == EXTRACTIVE and not asked:
             return self._replace(explicit=False)
@@ -33,7 +36,7 @@ class Choice(Record):
 
 
 def choose(bank: Bank, name: str | None = None) -> Choice:
-    """The engine named by the caller, else by `PENSIEVE_ENGINE`, else by the config."""
+    """Return the engine named by the caller, else by `PENSIEVE_ENGINE`, else by the config."""
     what = "The engine"
     if name is None:
         what = "PENSIEVE_ENGINE"

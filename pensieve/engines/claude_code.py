@@ -21,7 +21,7 @@ from pensieve.engines.llm import Job, LlmEngine, quoted
 from pensieve.record import Record
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
-# Events as they come, so that a run that is stopped still shows what it generated.
+# Stream the events, so that a run that is stopped still shows what it generated.
 _STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
 
 _Json = dict[str, Any]
@@ -84,7 +84,7 @@ class ClaudeCodeEngine(LlmEngine):
                 "The claude-code engine needs `claude` on PATH. "
                 "Install Claude Code, or use another engine."
             )
-        # The client knows one draft, and refuses a schema that names another.
+        # The client supports one JSON Schema draft, and refuses a schema that names another.
         schema = {key: value for key, value in job.schema.items() if key != "$schema"}
         command = [program, "-p", *_ISOLATED, *_STREAMED, "--model", self.model]
         return [*command, "--json-schema", json.dumps(schema), "--system-prompt", job.system]
@@ -121,7 +121,7 @@ def _execute(command: list[str], prompt: str, seconds: int) -> _Run:
 
 
 def _events(printed: str) -> list[_Json]:
-    """What the client printed: an event a line, one array of them, or a report alone."""
+    """Parse the client's output into events. It may be JSON Lines, one array, or a lone report."""
     try:
         documents = [json.loads(printed)]
     except ValueError:
@@ -153,7 +153,10 @@ def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> No
 
 
 def _structured_output(report: _Json | None, run: _Run) -> Any:
-    """The client's exit code and `subtype` can both say success when there is none."""
+    """Return the report's structured reply, or raise EngineError.
+
+    The client's exit code and `subtype` can both say success when there is no reply.
+    """
     if report is None:
         reason = remote.excerpt(run.complaint or run.printed)
         raise EngineError(f"`claude` printed no report: {reason}.")

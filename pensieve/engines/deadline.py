@@ -1,4 +1,4 @@
-"""A limit on the whole of a network call. A socket's timeout starts again with each byte."""
+"""A time limit on a whole network call. A socket's own timeout restarts with each byte."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,7 @@ _T = TypeVar("_T")
 
 
 def within(seconds: float, call: Callable[[], _T]) -> _T:
-    """The call's result, or TimeoutError. One that overruns is left to die with the process."""
+    """Return the call's result, or raise TimeoutError and leave it running in a daemon thread."""
     outcome: Future[_T] = Future()
 
     def run() -> None:

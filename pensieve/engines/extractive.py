@@ -34,7 +34,7 @@ class ExtractiveEngine:
     relate = answer = structure = explore = draft_notes = _needs_a_reader
 
     def extract(self, chunk: str) -> list[Claim]:
-        """A claim for each statement in `chunk`, with its speaker. Code and questions are skipped."""
+        """Return a claim for each statement, with its speaker. Code and questions are skipped."""
         facts = []
         for block in re.split(_BLOCK, re.sub(_HEADING, "", fences.without_code(chunk))):
             text = re.sub(_MARKER, "", sentences.unwrap(block))

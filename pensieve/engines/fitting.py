@@ -1,4 +1,4 @@
-"""Holding an answer to its size limit."""
+"""Trimming an answer to its token limit."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from pensieve.engines import tokens
 
 
 def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> list[Claim]:
-    """Each section's claims together, less the last ones while the whole is over the limit."""
+    """Group the claims by section, and drop claims from the end until they fit `max_tokens`."""
     sections = list(dict.fromkeys(["", *(claim.section for claim in claims)]))
     ordered = sorted(claims, key=lambda claim: sections.index(claim.section))
     kept: list[Claim] = []

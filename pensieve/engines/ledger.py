@@ -67,7 +67,7 @@ class Ledger:
         )
 
     def admit(self, estimate: int) -> None:
-        """Refuse an automatic call that would pass today's cap."""
+        """Raise CapReached if an automatic call of `estimate` tokens would exceed today's cap."""
         if self._automatic and (used := self.automatic_today()) + estimate > self._cap:
             raise CapReached(
                 f"Automatic work has used {used:,} of today's {self._cap:,} tokens, "

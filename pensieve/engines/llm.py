@@ -37,16 +37,16 @@ class Job(Record):
     schema: schemas.Schema
     tools: Sequence[Tool]
     rounds: int
-    # For a prompt that holds no evidence: makes one that does, by using the tools beforehand.
+    # For a prompt with no evidence: runs the tools and returns a prompt that includes it.
     look_up: Callable[[], str] | None = None
 
     def asking_for_json(self) -> str:
-        """The system prompt with the reply's shape in it, since a server may ignore a schema."""
+        """Return the system prompt with the schema in it, since a server may not enforce one."""
         schema = json.dumps(self.schema, ensure_ascii=False, separators=(",", ":"))
         return self.system + "\n" + templates.render("prompts/json.md", schema=schema)
 
     def without_tools(self) -> "Job":
-        """The same job as one request, with the evidence in it."""
+        """Return the job as a single request with no tools, and the evidence in its prompt."""
         system = self.system + "\n" + templates.render("prompts/no-tools.md")
         prompt = self.look_up() if self.look_up else self.prompt
         return self._replace(system=system, prompt=prompt, tools=(), look_up=None)
@@ -68,7 +68,7 @@ class Job(Record):
 
 
 def quoted(data: object) -> str:
-    """Data for a prompt. As JSON with `</` escaped, no note can close the wrapper."""
+    """Wrap data as JSON in `<data>` tags. `</` is escaped, so no note can close the tag."""
     return "<data>\n" + json.dumps(data, ensure_ascii=False).replace("</", "<\\/") + "\n</data>"
 
 
@@ -104,7 +104,7 @@ def claim_as_data(claim: Claim) -> dict[str, object]:
 
 
 def named_model(bank: Bank) -> str:
-    """The model that the user named, if any. Their own environment may name it by a path."""
+    """Return the model named by `PENSIEVE_MODEL`, which may be a path, or else by the config."""
     name = os.environ.get("PENSIEVE_MODEL", "").strip()
     if name.startswith("-") or not name.isprintable():
         raise InputError(f"PENSIEVE_MODEL must be a model's name; got {name!r}.")
@@ -112,7 +112,7 @@ def named_model(bank: Bank) -> str:
 
 
 class LlmEngine(ABC):
-    """Every job, for any protocol. A provider adds a name and `converse`."""
+    """The base class that does every job by prompt. A provider adds a name and `converse`."""
 
     name: str
     can_read = True
@@ -139,7 +139,7 @@ class LlmEngine(ABC):
         return self.ledger.tokens
 
     def warn(self, message: str) -> None:
-        """Say it now, and keep it for work in the background, which nobody hears."""
+        """Show a warning once, and keep it in `warnings`, since nobody sees a background run."""
         if message not in self.warnings:
             self.warnings.append(message)
             self._bank.warn(message)
@@ -197,7 +197,7 @@ class LlmEngine(ABC):
         return list(dict.fromkeys(map(claim_from, reply["claims"])))  # A weak model repeats itself.
 
     def relate(self, comparisons: Sequence[Comparison]) -> list[Relation | None]:
-        """For each comparison its verdict, or None where the LLM gave none."""
+        """Return a verdict for each comparison, or None where the LLM gave none."""
         data = [_compared(number, comparison) for number, comparison in enumerate(comparisons)]
         given = self.run("consolidate", data, schemas.VERDICTS)["verdicts"]
         verdicts = {item["fact"]: Relation(item["repeats"], item["replaces"]) for item in given}

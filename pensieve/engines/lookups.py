@@ -10,7 +10,7 @@ _READS = 3  # Such a model tends to have a small context window too.
 
 
 def best_notes(question: str, tools: Sequence[Tool]) -> list[object]:
-    """Put the question to each tool that takes a query, and `read` the best that they list.
+    """Run each query tool on the question, then `read` and return the top notes that they list.
 
     The tools keep their own scope and budget, just as when the LLM calls them.
     """

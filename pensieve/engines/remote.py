@@ -24,7 +24,7 @@ TOO_LONG = "The request outgrew the LLM's context window. Lower the recall budge
 
 
 class RetryableError(EngineError):
-    """A failure that may be over in a moment."""
+    """A temporary failure, after which the request may be retried."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
@@ -32,7 +32,7 @@ class RetryableError(EngineError):
 
 
 class Meter:
-    """What one request has cost so far: the server's own counts, or else estimates."""
+    """The tokens that one request has used so far: the server's counts, or else estimates."""
 
     def __init__(self, prompt: str) -> None:
         self.sent = tokens.estimate(prompt)
@@ -43,7 +43,7 @@ class Meter:
         self._closed = False
 
     def add(self, generated: str) -> None:
-        """Count a piece of a streamed reply. Raises when the rest is not worth waiting for."""
+        """Count a piece of a streamed reply. Raises if the reply has timed out or is too long."""
         if self._closed:
             raise TimeoutError
         self._pieces.append(generated)
@@ -60,9 +60,9 @@ class Meter:
 
 
 class Server(Record):
-    """How errors speak of a server."""
+    """A server's name and environment variables, from which its error messages are built."""
 
-    name: str  # As the subject of a sentence.
+    name: str  # Written as the subject of a sentence.
     key_variable: str
     address_variable: str
 
@@ -81,7 +81,7 @@ class Server(Record):
         )
 
     def failure(self, status: int, detail: str, retry_after: str = "") -> EngineError:
-        """The error for an HTTP status."""
+        """Return the error to raise for an HTTP status."""
         wait = float(retry_after) if retry_after.replace(".", "", 1).isdecimal() else None
         detail = excerpt(detail)
         if status in (401, 403):
@@ -108,14 +108,14 @@ class Server(Record):
 
 
 class Requester(Record):
-    """The way to one server."""
+    """Sends requests to one server, with retries, a time limit and the daily cap."""
 
     server: Server
     ledger: Ledger
     seconds: float
 
     def request(self, job: str, prompt: str, send: Callable[[Meter], _T]) -> _T:
-        """What `send` returns. A passing failure is tried again, and every try is booked."""
+        """Return the result of `send`, retrying temporary failures. Each try goes in the ledger."""
         for attempt in range(1, _ATTEMPTS):
             try:
                 return self._attempt(job, prompt, send)
@@ -151,5 +151,5 @@ def unknown_stop(reason: object) -> str:
 
 
 def excerpt(text: str) -> str:
-    """A server's own words, made fit to stand inside a sentence."""
+    """Shorten a server's message to one line that can be quoted inside a sentence."""
     return one_line(text[:2000])[:300].rstrip(".") or "it gave no reason"

@@ -17,7 +17,7 @@ class NotJson(EngineError):
 
 
 def read(text: str) -> object:
-    """The reply's JSON, without the reasoning, the code fence or the remarks around it."""
+    """Parse the JSON in a reply, ignoring any reasoning, code fence or remarks around it."""
     with suppress(ValueError, RecursionError):
         return json.loads(text)
     answer = _after_reasoning(text)
@@ -31,7 +31,10 @@ def read(text: str) -> object:
 
 
 def _after_reasoning(text: str) -> str:
-    """Reasoning may hold drafts of the answer. Some chat templates open its tag in the prompt."""
+    """Return the reply without its leading reasoning, which may hold drafts of the answer.
+
+    The opening tag may be missing, because some chat templates put it in the prompt.
+    """
     if text.lstrip().startswith(("{", "```")):
         return text  # A tag further on is part of the answer.
     if end := _REASONING_END.search(text):

@@ -61,7 +61,7 @@ _NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 
 
 def check_own(schema: object) -> dict[str, Any]:
-    """A user's schema, if a reply could fit it and be checked without the network."""
+    """Return a user's schema, or raise if it is invalid, impossible or has an external `$ref`."""
     import jsonschema
 
     if not isinstance(schema, dict) or schema.get("type") != "object":
@@ -83,7 +83,7 @@ def check_own(schema: object) -> dict[str, Any]:
 
 
 def resolve(schema: Schema, reference: str) -> Any:
-    """The part of `schema` that a `$ref` names."""
+    """Return the part of `schema` that a `$ref` names."""
     from referencing import Registry
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012
@@ -103,7 +103,7 @@ def resolve(schema: Schema, reference: str) -> Any:
 
 
 def misfit(value: object, schema: Schema) -> str | None:
-    """Where and how `value` fails to fit, or None if it fits."""
+    """Describe where and how `value` violates the schema, or return None if it is valid."""
     from jsonschema.exceptions import best_match
     from referencing import Registry
     from referencing.exceptions import Unresolvable
@@ -115,19 +115,19 @@ def misfit(value: object, schema: Schema) -> str | None:
     if error is None:
         return None
     message = error.message
-    if len(message) > 200:  # It opens with the value, and ends with what is wrong.
+    if len(message) > 200:  # Cut the middle: it starts with the value and ends with the fault.
         message = f"{message[:100]} … {message[-100:]}"
     return f"at {error.json_path}: {message}"
 
 
 def validate(value: object, schema: Schema) -> None:
-    """A server may enforce a schema's shape but not its bounds, or nothing at all."""
+    """Raise EngineError if a reply violates the schema. Servers enforce it partly or not at all."""
     if fault := misfit(value, schema):
         raise EngineError(f"The LLM's reply does not fit the schema {fault}.")
 
 
 def _validator(schema: Schema) -> Any:
-    """The validator for the draft that the schema names, else for the latest."""
+    """Return the validator class for the draft that the schema names, else for the latest."""
     from jsonschema import Draft202012Validator
     from jsonschema.validators import validator_for
 
@@ -152,7 +152,7 @@ def _references(node: object) -> Iterator[str]:
 
 
 def _check_possible(root: Schema, node: Any, path: str, passed: set[str]) -> None:
-    """Refuse the plain contradictions in what a reply is required to hold."""
+    """Raise InputError if a required part of the schema plainly contradicts itself."""
     if node is True:
         return
     if node is False or node.get("enum") == []:

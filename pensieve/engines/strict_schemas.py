@@ -1,4 +1,4 @@
-"""A JSON Schema in the narrow form that servers can enforce while they generate."""
+"""Converting a JSON Schema to the strict form that servers can enforce while they generate."""
 
 from typing import Any
 
@@ -27,9 +27,9 @@ class _Open(Exception):
 
 
 def closed(schema: Schema) -> dict[str, Any] | None:
-    """The schema with every object closed and every reference under `$defs`.
+    """Return the schema with no extra keys allowed, and every reference under `$defs`.
 
-    None for one that has no such form: a map, a value of any type, a recursive shape.
+    Returns None if it has no such form: a map, a value of any type, or a recursive shape.
     """
     closer = _Closer(schema)
     try:
@@ -82,7 +82,7 @@ class _Closer:
 
     def _properties(self, node: Schema) -> dict[str, Any]:
         properties = node.get("properties", {})
-        # Other keys are allowed by default. They count as wanted only if the schema speaks of them.
+        # JSON Schema allows extra keys by default. Assume none are wanted unless it says so.
         more = node.get("additionalProperties", not properties)
         if more is not False or set(node.get("required", ())) - set(properties):
             raise _Open

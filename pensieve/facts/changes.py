@@ -1,4 +1,4 @@
-"""When one statement repeats another, and when it certainly replaces it.
+"""Deciding whether one statement repeats another, or certainly replaces it.
 
 A wrong "Was:" is worse than a missed one, because two statements that merely stand side by side are
 still shown newest first. So there are only two cases: the new statement names the old value, or it
@@ -16,8 +16,8 @@ from pensieve.text.terms import content_terms, is_stop_word, stem
 
 _LONGEST = 400  # Characters. A longer statement replaces nothing.
 _VALUE_TOKENS = 4
-# What an old statement may say beside its subject and its value: a verb. In Chinese, one word
-# brings up to three character pairs.
+# How many terms an old statement may have beside its subject and value: enough for one verb. In
+# Chinese, one word gives up to three character pairs.
 _VERB_TERMS, _VERB_PAIRS = 1, 3
 
 _CHANGE_VERB = r"\b(?:switched|changed|moved|relocated|migrated)\b|[改换][为成用]|搬[到去]"
@@ -47,9 +47,9 @@ class Wording(Record):
     tokens: Tokens  # As written, without emphasis, "now" or negation.
     negated: bool = False
     reports_change: bool = False  # It says that something has changed.
-    former: frozenset[str] = frozenset()  # The terms of what it says has been given up.
+    former: frozenset[str] = frozenset()  # The terms of the old value that it gives up.
     terms: tuple[str, ...] = ()  # Its other terms.
-    past: bool = False  # It tells what happened, which nothing later undoes.
+    past: bool = False  # It reports a past event, which nothing later undoes.
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -94,7 +94,7 @@ def repeats(one: str, other: str) -> bool:
 
 
 def replaces(new: str, old: str) -> bool:
-    """Whether `new`, said later, certainly ends what `old` said."""
+    """Whether the later statement `new` certainly makes `old` out of date."""
     now, before = wording(new), wording(old)
     if not (now.terms and before.terms) or _is_question(new) or _is_question(old):
         return False
@@ -108,7 +108,7 @@ def replaces(new: str, old: str) -> bool:
 
 
 def quantities(text: str) -> set[str]:
-    """The amounts in `text`, each with its unit, such as "256 kb"."""
+    """Return the amounts in `text`, each with its unit, such as "256 kb"."""
     tokens = _tokens(text)
     return {
         " ".join(tokens[at : at + 2]).casefold()
@@ -118,7 +118,7 @@ def quantities(text: str) -> set[str]:
 
 
 def swapped_subject(one: str, other: str) -> str:
-    """The word by which `one` names its subject, if `other` has another word in its place.
+    """Return the word that names the subject of `one`, if `other` has another there, or else "".
 
     That is "4411" for "Ticket 4411 is open" and "Ticket 4412 is closed".
     """
@@ -178,7 +178,7 @@ def _is_where_it_is(value: frozenset[str], before: Wording) -> bool:
 
 
 def _changes_one_value(now: Wording, before: Wording) -> bool:
-    """Whether two statements differ only in one value, of a kind that has one at a time."""
+    """Whether two statements differ only in one value, of an attribute that has just one."""
     swap = _swap(now, before)
     if now.past or before.past or not (swap.before and swap.new and swap.old):
         return False
@@ -195,8 +195,8 @@ def _changes_one_value(now: Wording, before: Wording) -> bool:
 
 
 def _changes_a_preference(swap: _Swap, *, reports_change: bool) -> bool:
-    """Whether a preference replaces another: both are "for" one purpose, or it says "now"."""
-    if any(map(is_stop_word, swap.new + swap.old)):  # More differs than the thing.
+    """Whether a new preference replaces the old: both are "for" one purpose, or it says "now"."""
+    if any(map(is_stop_word, swap.new + swap.old)):  # More than the preferred thing differs.
         return False
     if swap.after:
         return swap.after[0] == "for"
@@ -256,7 +256,7 @@ def _is_a_label(swap: _Swap) -> bool:
 
 
 def _is_quantity(tokens: Tokens) -> bool:
-    """Whether they open with money, a time of day, or a number with a unit. Not a port or a year."""
+    """Whether the tokens start with money, a time, or a number and unit, but not a port or year."""
     number, unit = tokens[0], "".join(tokens[1:2])
     if not number[-1].isdigit() or number[0].isalpha():
         return False
@@ -279,7 +279,7 @@ def _swap(now: Wording, before: Wording) -> _Swap:
 
 
 def _common_prefix(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many leading tokens are equal, ignoring case."""
+    """Return how many leading tokens are equal, ignoring case."""
     for at, (mine, theirs) in enumerate(zip(one, other, strict=False)):
         if mine.casefold() != theirs.casefold():
             return at

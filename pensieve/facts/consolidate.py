@@ -1,7 +1,7 @@
-"""`consolidate`: folding new facts into observations.
+"""`consolidate`: merging new facts into observations.
 
-An observation whose facts are unchanged stands as it is. Only the statements that none holds are
-placed, so the work grows with what is new, and a fresh clone finds nothing to do.
+An observation whose facts are unchanged is left alone. Only statements that are in no observation
+are placed, so the work grows with what is new, and a fresh clone has nothing to do.
 """
 
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ from pensieve.text.terms import content_terms
 _BATCH = 25  # Statements in one call to an LLM.
 _FEW = 40  # For more new statements than this, reading every observation beats searching.
 _NEAREST, _SEARCH_TERMS = 12, 64
-_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only so many statements are folded in.
+_LONG_FACT_CHARS, _OPENING = 1500, 8  # A longer fact gives only its opening statements.
 
 
 class Consolidation(Record):
@@ -36,7 +36,7 @@ class Consolidation(Record):
     updated: int
     removed: int
     skipped: int  # Written by an LLM that is not available now, and left as they are.
-    dropped: int  # Ties that an LLM made and the check refused.
+    dropped: int  # Links between statements that an LLM proposed and the check refused.
     unfinished: int  # Statements that the LLM gave no verdict on.
     engine: str
     llm_calls: int
@@ -53,13 +53,13 @@ def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Conso
 
 @contextmanager
 def locked_view(bank: Bank) -> Iterator[View]:
-    """The bank, once no other consolidation is running."""
+    """Take the consolidation lock, waiting if need be, and yield a view of the bank."""
     with bank.lock("consolidate", wait=3600), open_view(bank) as view:
         yield view
 
 
 def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Consolidation:
-    """`view` is a `locked_view`."""
+    """Merge new facts into observations. `view` must come from `locked_view`."""
     facts, view = view.size(FACT_TYPES).notes, _quotable(view)
     bank, run = view.bank, _Run(view, choice, automatic)
     outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
@@ -76,7 +76,7 @@ def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Co
 
 
 def fold_again(view: View, orphans: Sequence[str]) -> None:
-    """Fold in facts that have just lost their observation. The caller holds the write lock."""
+    """Consolidate facts that have just lost their observation. The caller holds the write lock."""
     choice = Choice(EXTRACTIVE, explicit=False)
     view = _quotable(view)
     facts = list(filter(None, map(view.get, orphans)))
@@ -84,13 +84,13 @@ def fold_again(view: View, orphans: Sequence[str]) -> None:
 
 
 def pending(view: View) -> list[Note]:
-    """The facts that the next consolidation would fold in."""
+    """Return the facts that the next consolidation would merge into observations."""
     facts = _quotable(view).unconsolidated() if view.has_any(FACT_TYPES) else []
     return [fact for fact in facts if _worth_folding(view, fact)]
 
 
 def _quotable(view: View) -> View:
-    """The view without the facts that an observation may not quote."""
+    """Return the view without the facts that an observation may not quote."""
     return Audience.of_bank_file(view, "observations/new.md").view
 
 
@@ -102,11 +102,11 @@ class _Run:
         self.llm_calls = 0
         self._view, self._choice = view, choice
         self._automatic, self._is_locked = automatic, is_locked
-        self._outdated: dict[str, Note] = {}  # By id, those that nothing has been written over.
+        self._outdated: dict[str, Note] = {}  # Outdated observations not yet rewritten, by id.
         self._loaded: set[Note] = set()
 
     def fold(self, new_facts: Sequence[Note], outdated: Sequence[Note]) -> None:
-        """`outdated` observations rest on facts that have changed, so their facts are placed anew."""
+        """Merge new facts into observations, and redo the `outdated` ones, whose facts changed."""
         view = self._view
         facts, waiting = list(new_facts), set[str]()
         for note in outdated:
@@ -138,13 +138,13 @@ class _Run:
                 for statement in self._judged(batch):
                     self._place(topics, statement)
                 view.bank.listener.progress("Consolidating", start + len(batch), total)
-        finally:  # What has been paid for is kept, even if a later call fails.
+        finally:  # Save the results so far, even if a later LLM call fails.
             with self._writing():
                 for topic in topics.changed():
                     self._write(tags, topic)
 
     def _load(self, topics: Topics, notes: Collection[Note]) -> None:
-        """Make a topic of each of these observations that belongs to the tag set."""
+        """Add to `topics` each generated observation in `notes` that has the same tags."""
         view = self._view
         own = {note for note in notes if note.tags == topics.tags} - self._loaded
         self._loaded |= own
@@ -226,7 +226,7 @@ def _unplaced(view: View, fact: Note) -> list[Statement]:
 
 
 def _nearby(view: View, fact_statements: Sequence[Statement]) -> list[Note]:
-    """The observations that these statements could belong with."""
+    """Return the observations that these statements could belong to."""
     rows: set[int] = set()
     successors: list[str] = []
     for statement in fact_statements:

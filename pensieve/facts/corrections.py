@@ -12,7 +12,7 @@ from pensieve.select.weights import CANDIDATES
 
 
 def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
-    """The first of `matches` that is from a newer note and may correct `best`, if there is one."""
+    """Return the first of `matches` that is from a newer note and may correct `best`, or None."""
     for match in matches[:CANDIDATES]:
         if match.note == best.note or match.signals.is_aside:
             continue
@@ -23,7 +23,7 @@ def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> M
 
 
 def differ(one: str, other: str) -> bool:
-    """Whether both give amounts, and no amount is in both."""
+    """Whether both texts give amounts, and have no amount in common."""
     mine, theirs = changes.quantities(one), changes.quantities(other)
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 

@@ -13,7 +13,7 @@ _CHUNK_CHARS = 3000
 
 
 def extracted(bank: Bank, text: str, engine: Engine) -> str:
-    """One file for the whole text: each part's facts, with the part as it was given beneath them."""
+    """Return a note body with the facts extracted from each chunk, followed by the chunk itself."""
     parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
     for number, chunk in enumerate(chunks, 1):
         kept = citations.check(engine.extract(chunk), {CHUNK: citations.plain(chunk)})
@@ -29,7 +29,7 @@ def extracted(bank: Bank, text: str, engine: Engine) -> str:
 
 
 def _chunks(text: str) -> Iterator[str]:
-    """Pieces that end at a paragraph, else at a line, else at a sentence."""
+    """Split the text into chunks that end at a paragraph, else a line, else a sentence."""
     while len(text) > _CHUNK_CHARS:
         head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
         cut = _CHUNK_CHARS // 3 + _last_break(head)

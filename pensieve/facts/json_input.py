@@ -13,7 +13,7 @@ _TEXT_KEYS = ("text", "content", "messages")
 
 
 def as_messages(text: str) -> list[Mapping[str, object]] | None:
-    """The messages that a text holds as JSON, or None if it is some other text."""
+    """Return the messages if the text is a conversation in JSON, or else None."""
     found = _parsed(text)
     if isinstance(found, dict) and found.keys() <= {"messages", "model"}:
         found = found.get("messages")
@@ -21,7 +21,7 @@ def as_messages(text: str) -> list[Mapping[str, object]] | None:
 
 
 def holds_tags(text: str) -> bool:
-    """Whether a text is JSON, valid or not, with tags in it. Stored whole, it would lose them."""
+    """Whether a text is JSON, valid or not, with tags that storing it as one fact would lose."""
     return bool(re.match(_OPENS_A_RECORD, text) and re.search(_TAGS_KEY, text))
 
 
@@ -35,7 +35,7 @@ def holds_records(text: str) -> bool:
 
 
 def records(text: str, name: str) -> Iterator[tuple[str, Mapping[str, object]]]:
-    """Each record of JSON Lines or of one JSON document, with where it stands in `name`."""
+    """Yield each record of JSON or JSON Lines, after its location in `name` for error messages."""
     for place, record in _placed(text, name):
         if isinstance(record, str) or _is_conversation(record):
             record = {"text": record}
@@ -76,7 +76,7 @@ def _parsed(text: str) -> object:
 
 
 def _is_conversation(value: object) -> bool:
-    """Whether it is a list of messages. One with tags of its own is a record."""
+    """Whether the value is a list of messages. An item with its own tags is a record instead."""
     if not isinstance(value, list) or not value:
         return False
     return all(isinstance(one, dict) and "role" in one and "tags" not in one for one in value)

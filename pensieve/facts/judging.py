@@ -1,4 +1,4 @@
-"""An LLM says, by meaning, which statements a new one repeats or replaces. Code checks it."""
+"""Asking an LLM which statements a new one repeats or replaces, and checking its verdicts."""
 
 from collections.abc import Sequence
 
@@ -14,12 +14,12 @@ _NEAREST = 6
 
 
 class Judged(Record):
-    statements: list[Statement]  # Those that are accounted for, each with what it was tied to.
-    dropped: int  # Ties that did not pass the check.
+    statements: list[Statement]  # The statements that got or needed no verdict, with their links.
+    dropped: int  # Links that failed the check.
 
 
 def judge(view: View, engine: Engine, new: Sequence[Statement]) -> Judged:
-    """Tie each new statement to the earlier ones that it repeats or replaces, in one engine call."""
+    """Link each new statement to earlier ones that it repeats or replaces, in one engine call."""
     candidates = {}
     for statement in new:
         if histories := timeline.earlier_than(view, statement, _NEAREST):
@@ -30,7 +30,7 @@ def judge(view: View, engine: Engine, new: Sequence[Statement]) -> Judged:
     dropped = 0
     for (statement, earlier), relation in zip(candidates.items(), relations, strict=True):
         if relation is None:
-            del judged[statement]  # No observation takes it in, so it stays visible by itself.
+            del judged[statement]  # It joins no observation, so it stays visible by itself.
         else:
             judged[statement], refused = _tied(statement, earlier, relation)
             dropped += refused
@@ -38,7 +38,7 @@ def judge(view: View, engine: Engine, new: Sequence[Statement]) -> Judged:
 
 
 def _tied(new: Statement, earlier: Sequence[Statement], verdict: Relation) -> tuple[Statement, int]:
-    """The statement with the ties that pass the check, and how many did not."""
+    """Return the statement with the verdict's links that pass the check, and how many failed."""
 
     def numbered(numbers: Sequence[int]) -> list[Statement]:
         return [earlier[at] for at in numbers if 0 <= at < len(earlier)]
@@ -52,7 +52,7 @@ def _tied(new: Statement, earlier: Sequence[Statement], verdict: Relation) -> tu
 
 
 def _could_repeat(new: Statement, old: Statement) -> bool:
-    """A repeat is shown in the old words, so it may bring no new name, number or negation."""
+    """Whether `new` adds no name, number or negation to `old`, whose words a repeat is shown in."""
     if changes.wording(new.text).negated != changes.wording(old.text).negated:
         return False
     known = set(terms(old.text))

@@ -1,4 +1,4 @@
-"""An observation as a file: what it rests on, what a person added, and writing it."""
+"""Reading and writing observation files: their source statements, and what a person added."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -13,7 +13,7 @@ from pensieve.search.view import View
 
 
 def is_generated(view: View, note: Note) -> bool:
-    """One that a person wrote has no `basis`."""
+    """Whether the note is an observation that Pensieve wrote. A person's has no `basis` key."""
     return note.type == OBSERVATION and "basis" in view.content(note).meta
 
 
@@ -22,12 +22,12 @@ def author(view: View, note: Note) -> str:
 
 
 def statements_of(view: View, note: Note) -> list[Statement]:
-    """What an observation rests on. An LLM's ties are kept; those of grammar are found anew."""
+    """Return an observation's source statements. LLM links are kept; rule-based ones are redone."""
     claims = cited_text.read(view.content(note).body)
     fact_statements = statements.of_sources(view, note)
     is_judged = author(view, note) != EXTRACTIVE
     found: list[Statement] = []
-    past: tuple[str, ...] = ()  # The keys behind the claim below, if that one is past.
+    past: tuple[str, ...] = ()  # The statement keys of the claim below, if it was replaced.
     for claim in reversed(claims):
         behind = [
             statement for statement in fact_statements if statements.is_cited(statement, claim)
@@ -40,7 +40,7 @@ def statements_of(view: View, note: Note) -> list[Statement]:
 
 
 def own_text(view: View, note: Note) -> list[str]:
-    """What a person added to a generated observation, or changed in it."""
+    """Return the text that a person added to a generated observation, or changed in it."""
     body = view.content(note).body
     edited = (claim for claim in cited_text.read(body) if statements.is_edited(view, note, claim))
     return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
@@ -54,7 +54,7 @@ def name_for(tags: Sequence[str], fact_statements: Sequence[Statement]) -> str:
 def write(
     view: View, path: str, fact_statements: Sequence[Statement], by: str, own: Sequence[str]
 ) -> bool:
-    """Under the write lock. Nothing is written if one of the facts has been forgotten meanwhile."""
+    """Write an observation, or return False if one of its facts is gone. Hold the write lock."""
     from pensieve.formats import rewrite
 
     facts = [
@@ -82,7 +82,7 @@ def write(
 
 
 def withdraw(view: View, note: Note) -> None:
-    """Delete a generated observation. What a person wrote in it stays, as their own."""
+    """Delete a generated observation. Text that a person wrote in it stays, as their own note."""
     from pensieve.formats import rewrite
 
     if own := own_text(view, note):
@@ -93,9 +93,9 @@ def withdraw(view: View, note: Note) -> None:
 
 
 def rewrite_without(view: View, note: Note, fact_ids: Collection[str]) -> None:
-    """Rewrite an observation that an LLM grouped without these facts. The others keep their ties.
+    """Rewrite an LLM's observation without these facts, keeping the links between the others.
 
-    What a dropped statement had replaced passes to the one that replaced it.
+    If A replaced B and B replaced C, dropping B makes A replace C.
     """
     ended_by: dict[str, tuple[str, ...]] = {}
     kept = []

@@ -61,7 +61,7 @@ def _possessives(text: str) -> Iterator[re.Match[str]]:
 
 
 def _opening_possessive(text: str) -> re.Match[str] | None:
-    """The possessive that `text` starts with. A long run of Chinese is a clause, not an owner."""
+    """Return the possessive that opens `text`. A long Chinese run is a clause, not an owner."""
     for match in _possessives(text):
         owner = match["owner"]
         if match.start() == 0 and (not is_unspaced(owner) or len(owner) <= _LONGEST_CHINESE_NAME):

@@ -1,4 +1,4 @@
-"""What a caller gives to `retain`, checked: a text, JSON Lines, or a conversation."""
+"""Parsing and validating the input of `retain`: a text, JSON Lines, or a conversation."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -20,7 +20,7 @@ _HEADER_ROOM = 1024
 _FIELDS = ("text", "tags", "type", "at", "document_id", "replaces")
 _ALIASES = {"tag": "tags", "date": "at", "content": "text", "messages": "text"}
 
-Placed = tuple[str, Mapping[str, object]]  # A record, and where it stands, for error messages.
+Placed = tuple[str, Mapping[str, object]]  # A record's location, for errors, and the record.
 
 
 class Fact(Record):
@@ -54,7 +54,7 @@ def checked_all(placed: Sequence[Placed], *, allow_secret: bool) -> list[Fact]:
 def from_json(
     text: str, name: str, tags: Sequence[str], defaults: Mapping[str, object]
 ) -> Iterator[Placed]:
-    """Each record of a JSON or JSON Lines text. `tags` are added to every record's own."""
+    """Yield each record of a JSON or JSON Lines text, with `tags` added to its own."""
     for place, record in json_input.records(text, name):
         values = {**defaults, **_named(record)}
         own = _listed(values.get("tags"))
@@ -62,7 +62,7 @@ def from_json(
 
 
 def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
-    """A fact from a caller's values, or an error that names the bad one."""
+    """Build a Fact from a record, or raise InputError naming the bad value."""
     values = _named(record)
     if "role" in values:  # The record is itself one message.
         message = {"role": values.pop("role"), "name": values.pop("name", None)}
@@ -100,7 +100,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
 
 
 def _turn(message: object) -> str:
-    """One message, with its speaker before each paragraph. Tool calls and images are left out."""
+    """Format a message with its speaker before each paragraph, omitting tool calls and images."""
     if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
         raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
     if message.get("tags"):

@@ -20,7 +20,7 @@ from pensieve.text import moments
 from pensieve.text.sentences import count
 
 _RELATED = 5
-_MOST_WITH_RELATED = 200  # In a larger import, nobody reads them.
+_MOST_WITH_RELATED = 200  # A larger import lists no related facts, as nobody would read them.
 
 
 class Related(Record):
@@ -34,13 +34,13 @@ class Retained(Record):
     path: str
     created: bool  # False when the bank had it already.
     replaced: bool  # It took the place of a fact with the same document id.
-    replaces: list[str]  # The facts that it is recorded as ending.
-    related: list[Related]  # Current facts that it may end.
+    replaces: list[str]  # The ids of the facts that it is recorded as replacing.
+    related: list[Related]  # Current facts that it may replace.
     skipped: bool = False  # It had been forgotten, and was left out. It has no id.
 
 
 class _Stored(Record):
-    """A fact that says the same as a new one."""
+    """A stored fact with the same text and tags as a new one."""
 
     path: str
     day: str
@@ -57,7 +57,7 @@ def retain(
     skip_forgotten: bool = False,
 ) -> list[Retained]:
     facts = [fact._replace(tags=scope.tags_to_write(fact.tags)) for fact in facts]
-    # Before the lock, which is never held across an engine call.
+    # Extract before taking the lock, which is never held across an engine call.
     bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
     with bank.writing(), open_view(bank) as view:
         writer = _Writer(view, bodies, extractor.name if extractor else "", skip_forgotten)
@@ -85,7 +85,7 @@ def retain(
 def _extracted(
     bank: Bank, facts: Sequence[Fact], extractor: Engine, skip_forgotten: bool
 ) -> dict[str, str]:
-    """By key, the body that the engine makes of each fact that is new."""
+    """Run the extractor on each new fact, and return the note bodies by fact key."""
     left_out = Tombstones(bank) if skip_forgotten else ()
     with open_view(bank) as view:
         new = [fact for fact in facts if not _same_as(fact, _stored(view, fact, extracted=True))]
@@ -94,7 +94,7 @@ def _extracted(
 
 
 class _Writer:
-    """One call's writes, which its view of the bank does not show."""
+    """Writes the facts of one `retain` call, and tracks them, since its view does not show them."""
 
     def __init__(
         self, view: View, bodies: dict[str, str], author: str, skip_forgotten: bool
@@ -135,7 +135,7 @@ class _Writer:
         return self._known[identity]
 
     def _comes_back(self, fact: Fact, same: _Stored) -> bool:
-        """An old value that replaces a later one is a new fact."""
+        """Whether a repeat of `same` replaces a later fact, and so must be stored as a new one."""
         stored = self._view.get(id_of(same.path))
         ended = [self._view.require(name) for name in fact.replaces if name not in same.replaces]
         if stored is None or fact.document_id:
@@ -187,7 +187,7 @@ class _Writer:
 
 
 def _links_of(view: View, fact: Note) -> tuple[str, ...]:
-    """The ids that a stored fact gives in `replaces`."""
+    """Return the ids that a stored fact lists in `replaces`."""
     return tuple(link.target for link in view.content(fact).links if link.kind == "replaces")
 
 
@@ -196,7 +196,7 @@ def _retained(path: str, ends: Sequence[str], *, created: bool, replaced: bool =
 
 
 def _resolved(view: View, fact: Fact) -> Fact:
-    """The fact with whole ids for those that it replaces. `view` has the caller's scope."""
+    """Check the fact's `replaces` and expand them to full ids. `view` has the caller's scope."""
     versions = _earlier_versions(view.under(Scope()), fact)
     if versions and not view.scope.admits(fact.tags):
         raise fact.refusal(
@@ -240,7 +240,7 @@ def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> st
 
 
 def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
-    """The facts with the same text and tags, oldest first."""
+    """Return the stored facts with the same text and tags as `fact`, oldest first."""
     found = []
     twins = view.facts_with(key=fact.key)
     for note in sorted(twins, key=lambda twin: statements.when(view, twin)):
@@ -255,7 +255,7 @@ def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
 
 
 def _same_as(fact: Fact, known: Sequence[_Stored]) -> _Stored | None:
-    """The stored fact that this one only repeats. With a later date, it is news again."""
+    """Return the stored fact that `fact` only repeats, or None. A later date makes it new."""
     if not known:
         return None
     for stored in known:
@@ -277,7 +277,7 @@ def _day(fact: Fact) -> str:
 
 
 def _earlier_versions(view: View, fact: Fact) -> list[Note]:
-    """A document id belongs to its tag set: under other tags, it names another document."""
+    """Return the stored facts with this document id and tags. Other tags mean another document."""
     if not fact.document_id:
         return []
     namesakes = view.under(view.scope, retired=True).facts_with(document_id=fact.document_id)
@@ -289,7 +289,7 @@ def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     if note is None:
         return result
     current = [history.latest for history in timeline.related(view, note, _RELATED)]
-    if fact.at:  # Without a date it is said now, even if the bank has had the same words for long.
+    if fact.at:  # An undated fact counts as said now, even if the same text was stored long ago.
         current = [other for other in current if other.order[:2] <= statements.when(view, note)]
     related: dict[str, Related] = {}
     for other in current:

@@ -31,7 +31,7 @@ def is_small_talk(sentence: str) -> bool:
 
 
 def is_a_pleasantry(sentence: str) -> bool:
-    """Whether it greets or thanks, and says next to nothing else."""
+    """Whether the sentence is a greeting or thanks, with almost nothing else."""
     if not re.search(_PLEASANTRY, sentence):
         return False
     rest = _without_pleasantries(sentence)
@@ -43,5 +43,5 @@ def _without_pleasantries(text: str) -> Question:
 
 
 def _word_weight(text: Question) -> float:
-    """About how many words it has, apart from stop words and framing words."""
+    """Return roughly how many words the text has, not counting stop words and framing words."""
     return sum(term.weight for term in text.terms if not term.is_framing)

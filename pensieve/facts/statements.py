@@ -1,4 +1,4 @@
-"""What facts say, and what that amounts to: each thing that holds now, with what it replaced."""
+"""Splitting facts into statements, and grouping those into histories of current and past values."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -22,11 +22,11 @@ class Statement(Record):
     source: str
     date: str
     moment: str = ""  # In UTC. It tells apart statements of the same day.
-    event: bool = False  # It happened; it is not a state that could change.
-    replaces: tuple[str, ...] = ()  # What it is said to end: ids of facts, or keys of statements.
+    event: bool = False  # It reports an event, not a state that could change.
+    replaces: tuple[str, ...] = ()  # The fact ids or statement keys that it replaces.
     line: int = 1
     same_as: str = ""  # The key of a statement that an LLM says it repeats.
-    quoted_from: int = 0  # Before this stands its speaker, whom the fact names only once.
+    quoted_from: int = 0  # Where the quote starts, after a speaker's label that was added.
 
     @property
     def key(self) -> str:
@@ -34,7 +34,7 @@ class Statement(Record):
 
     @property
     def ties(self) -> list[str]:
-        """The facts and statements that it is said to repeat or to end."""
+        """The fact ids and statement keys that this statement is recorded to repeat or replace."""
         return [*self.replaces, self.same_as] if self.same_as else list(self.replaces)
 
     @property
@@ -51,11 +51,11 @@ class Statement(Record):
 
 
 class FactHistory(Record):
-    """One thing that holds now, with what it replaced."""
+    """A claim that is currently true, with the earlier claims that it replaced."""
 
-    claims: list[Claim]  # The first holds now. The rest are what it replaced, newest first.
-    statements: list[Statement]  # Those that the first rests on.
-    observation: str = ""  # The observation that says all this, if there is one.
+    claims: list[Claim]  # The current claim, then those that it replaced, newest first.
+    statements: list[Statement]  # The statements that support the current claim.
+    observation: str = ""  # The id of the observation that records this history, if any.
 
     @property
     def latest(self) -> Statement:
@@ -66,14 +66,14 @@ class FactHistory(Record):
         return {citation.id for citation in cited_text.citations(self.claims)}
 
     def tells_of(self, statement: Statement) -> bool:
-        """Whether the statement is what holds now, or part of its past."""
+        """Whether the statement supports the current claim or one of the replaced claims."""
         if any(statement.key == own.key for own in self.statements):
             return True
         return any(is_cited(statement, claim) for claim in self.claims[1:])
 
 
 def when(view: View, note: Note) -> tuple[str, str]:
-    """The day that a fact speaks of, and its moment in UTC, by which facts are ordered."""
+    """Return a fact's sort key: the day that it is about, and its time in UTC."""
     return note.date, view.content(note).moment
 
 
@@ -111,7 +111,7 @@ def is_cited(statement: Statement, claim: Claim) -> bool:
 
 
 def fold(statements: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[FactHistory]:
-    """Histories, newest first. `settled` ones are not judged against each other again."""
+    """Group statements into histories, newest first. `settled` ones are not compared again."""
     histories = list(settled)
     for statement in sorted(statements, key=lambda statement: statement.order):
         same = next((history for history in histories if _is_repeat(statement, history)), None)
@@ -124,9 +124,9 @@ def fold(statements: Iterable[Statement], settled: Sequence[FactHistory] = ()) -
 
 
 def histories(view: View, statements: Sequence[Statement]) -> list[FactHistory]:
-    """The histories that these statements belong to, newest first.
+    """Return the histories that these statements belong to, newest first.
 
-    What consolidation has settled is taken as it stands. Nothing is merged across tag sets.
+    Histories that an observation records are used as they are. Nothing is merged across tag sets.
     """
     settled: dict[tuple[str, ...], list[FactHistory]] = {}
     loose: dict[tuple[str, ...], list[Statement]] = {}
@@ -146,13 +146,13 @@ def histories(view: View, statements: Sequence[Statement]) -> list[FactHistory]:
 
 
 def of_sources(view: View, observation: Note) -> list[Statement]:
-    """The statements of the facts that an observation draws on."""
+    """Return the statements of the facts that an observation draws on."""
     facts = filter(None, map(view.get, view.sources(observation)))
     return [statement for fact in facts for statement in of_note(view, fact)]
 
 
 def of_observation(view: View, note: Note) -> list[FactHistory]:
-    """An observation's claims. Each that is past belongs to the last one above it that is not."""
+    """Parse an observation into histories. A replaced claim belongs to the current one above it."""
     fact_statements = of_sources(view, note)
     groups: list[list[Claim]] = []
     for claim in cited_text.read(view.content(note).body):
@@ -173,8 +173,8 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
 
 
 def is_edited(view: View, observation: Note, claim: Claim) -> bool:
-    """Whether a generated claim has left the words of its fact, although that has not changed."""
-    if not view.content(observation).meta["verbatim"]:  # An edit cannot be told from its wording.
+    """Whether a generated claim was edited: it no longer quotes its fact, which is unchanged."""
+    if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
         return False
     fact = view.get(claim.citations[0].id) if claim.citations else None
     if fact is None or fact.hash != view.sources(observation).get(fact.id):
@@ -185,7 +185,7 @@ def is_edited(view: View, observation: Note, claim: Claim) -> bool:
 
 
 def _sentences(note: Note, text: str) -> list[str]:
-    """A list or a piece of code stays whole."""
+    """Split a passage into sentences. A list or a piece of code stays whole."""
     if "\n" in text:
         return [text]
     if note.type == OBSERVATION:  # A line that a person added to its list.
@@ -208,7 +208,7 @@ def _observed_history(view: View, fact: Note, statement: Statement) -> FactHisto
 def _continued(
     statement: Statement, same: FactHistory | None, ended: Sequence[FactHistory]
 ) -> FactHistory:
-    """The history of a statement that repeats `same`, if that is given, and ends the others."""
+    """Return the history after `statement` repeats `same`, if given, and replaces `ended`."""
     if same:
         claims = [_repeated(same.claims[0], statement), *same.claims[1:]]
     else:
@@ -220,9 +220,9 @@ def _continued(
 
 
 def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[Statement]:
-    """The statements, and those of the facts that are recorded as replacing them."""
+    """Yield the statements, and the first of each fact that is recorded as replacing them."""
     waiting, seen = list(statements), set()
-    for statement in waiting:  # It grows as it is read.
+    for statement in waiting:  # The loop appends to this list.
         if statement not in seen:
             seen.add(statement)
             yield statement
@@ -235,7 +235,7 @@ def _ended_by(statement: Statement, histories: Sequence[FactHistory]) -> list[Fa
     named = [history for history in histories if _is_named_by(statement, history)]
     states = [history for history in histories if _is_an_earlier_state(history, statement)]
     certain = [state for state in states if changes.replaces(statement.text, state.claims[0].text)]
-    if len(certain) > 1:  # It could mean either.
+    if len(certain) > 1:  # It is ambiguous which one is replaced.
         certain = []
     returned = [state for state in states if _comes_back(statement, state)]
     return [history for history in histories if history in (*named, *certain, *returned)]
@@ -252,7 +252,7 @@ def _is_an_earlier_state(history: FactHistory, statement: Statement) -> bool:
 
 
 def _comes_back(statement: Statement, history: FactHistory) -> bool:
-    """A value that comes back ends the one that had replaced it."""
+    """Whether the statement restores a past value of the history, replacing the current one."""
     return any(changes.repeats(statement.text, past.text) for past in history.claims[1:])
 
 
@@ -266,11 +266,11 @@ def _is_repeat(statement: Statement, history: FactHistory) -> bool:
 
 
 def _repeated(claim: Claim, statement: Statement) -> Claim:
-    """The first wording stays, so that a repeat changes little in the file."""
+    """Add a repeat to the claim's proof. The first wording stays, so the file changes little."""
     if any(citation.id == statement.source for citation in claim.citations):
         return claim
     citations = claim.citations
-    # A repeat in other words must be cited, or nothing would show that it is accounted for.
+    # Always cite a repeat in other words, or nothing would show that it was consolidated.
     if len(citations) < _CITATIONS or not changes.repeats(statement.text, claim.text):
         citations += (statement.citation,)
     return claim._replace(citations=citations, proof=claim.proof + 1)

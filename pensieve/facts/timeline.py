@@ -1,4 +1,4 @@
-"""The facts on a question's subject and topic, newest first.
+"""Selecting the facts on a question's subject and topic, newest first.
 
 A fact that replaces another often shares no word with the question. So the best fact is found
 first, and then the facts that are nearest both to it and to the question.
@@ -31,12 +31,12 @@ _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 class Timeline(Record):
     histories: list[FactHistory]  # Newest first.
-    unsure: list[FactHistory]  # Those of them that share only their subject with the question.
+    unsure: list[FactHistory]  # The histories that share only their subject with the question.
     answers: bool  # The newest one answers the whole question, about the right subject.
 
 
 def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
-    """The timeline for a question, of at most `most` facts. None if `matches` has no fact.
+    """Return a question's timeline, of at most `most` facts, or None if `matches` has no fact.
 
     `matches` are best first.
     """
@@ -56,7 +56,7 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
 
 
 def related(view: View, fact: Note, most: int) -> list[FactHistory]:
-    """The current facts with the same tags and a similar subject or topic, nearest first."""
+    """Return current facts with `fact`'s tags and a similar subject or topic, nearest first."""
     ranker, matches, subject = _neighbours(view, fact, fact.lead)
 
     def is_related(match: Match) -> bool:
@@ -70,7 +70,7 @@ def related(view: View, fact: Note, most: int) -> list[FactHistory]:
 
 
 def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistory]:
-    """The histories of earlier facts with the same tags, which `statement` may replace."""
+    """Return the histories of earlier facts with the same tags, which `statement` may replace."""
     fact = view.require(statement.source)
     ranker, matches, _ = _neighbours(view, fact, statement.text)
     own = ranker.view
@@ -95,7 +95,7 @@ def statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statemen
 
 
 def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
-    """The statements of a passage that cover the question best."""
+    """Return the statements of a passage that cover the question best."""
     covers = {}
     for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
         covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
@@ -114,7 +114,7 @@ def knows_the_subject(ranker: Ranker, match: Match) -> bool:
 
 
 def rare_terms(ranker: Ranker, text: str) -> set[str]:
-    """The terms of `text` that few notes hold."""
+    """Return the terms of `text` that occur in few notes."""
     found = sorted(set(content_terms(text)))[:_MAX_TERMS_LOOKED_UP]
     return {
         term for term in found if ranker.query.frequency(term).notes <= weights.RARE_TERM_MAX_NOTES
@@ -138,7 +138,7 @@ class _Topic:
         self._fact_topic = _without(self._by_best_fact.question, subject)
 
     def select(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
-        """The facts that are on the topic, best first; and those that only may be."""
+        """Return two lists: the facts on the topic, best first, and the facts that may be on it."""
         candidates = sorted(self._candidates(pool), key=self._score, reverse=True)
         topical = [self._best, *filter(self._is_topical, candidates)][:FACTS_SHOWN]
         others = [match for match in candidates if self._is_on_subject(match)]
@@ -149,7 +149,7 @@ class _Topic:
         return topical, news[:1] if len(topical) < FACTS_SHOWN else []
 
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
-        """The other facts, from `pool` or like the best fact, that share its tags or subject."""
+        """Return other facts, from `pool` or like the best fact, that share its tags or subject."""
         near = [
             match
             for match in self._by_best_fact.search()
@@ -169,7 +169,7 @@ class _Topic:
             question, self._text
         ):
             return self._question_topic.coverage(match.held) >= weights.ANSWER_COVERAGE
-        # Asked "Does Kim own billing?", the fact that Lee does is news.
+        # For "Does Kim own billing?", the fact that Lee does is relevant.
         asks_whether = question.stems.issuperset(content_terms(self._text))
         if asks_whether and not any(term.word.isdigit() for term in question.names):
             return False
@@ -221,12 +221,12 @@ class _Topic:
         return self._fact_topic.coverage(self._against_best(match).held)
 
     def _against_best(self, match: Match) -> Match:
-        """The same passage, scored with the best fact's text as the query."""
+        """Score the same passage again, with the best fact's text as the query."""
         return self._by_best_fact.judge([match.place])[0]
 
 
 def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
-    """The terms of who or what is asked about: its names, or those in most of the best facts."""
+    """Return the terms of the question's subject: its names, or the terms in most top facts."""
     held = {term for match in pool for term in match.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
@@ -241,7 +241,7 @@ def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
 
 
 def _score(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
-    """A fact's score: its coverage and cosine, with bonuses for rare terms and for its subject."""
+    """Score a fact by its coverage and cosine, with bonuses for rare terms and for its subject."""
     text = ranker.passage(match).text
     score = match.signals.cover + weights.COSINE_WEIGHT * match.signals.cosine
     if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
@@ -257,7 +257,7 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
     """Whether the current statement of `history` answers the whole question."""
     question, present = ranker.question, history.claims[0].text
     if len(question.key_terms) <= len(question.names):
-        # Beside its subject it has at most a vague word, such as "work". Then that must be said.
+        # Beside the subject, the question has at most a vague word like "work". Require that word.
         vague = [term for term in question.terms if term.is_framing]
         if not vague or not set(terms(present)).issuperset(term.stem for term in vague):
             return False
@@ -271,7 +271,7 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
 
 
 def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:
-    """The other facts with the same tags, nearest to `text` first, and the subject of `text`."""
+    """Return a ranker, other facts with `fact`'s tags, nearest to `text` first, and its subject."""
     own = view.under(exactly(fact.tags or ()).within(view.scope))
     ranker = Ranker(own, own.question(text[:_QUERY_CHARS]), FACT_TYPES)
     others = [match for match in ranker.search() if match.note != fact]
@@ -282,7 +282,7 @@ def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match],
 
 
 def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> list[FactHistory]:
-    """The histories of the statements, in their order, except those whose latest is `fact`."""
+    """Return the statements' histories, in their order, except those whose latest is `fact`."""
     histories = statements.histories(view, fact_statements)
     found = []
     for statement in fact_statements:
@@ -301,7 +301,7 @@ def _holds_a_name(question: Question, match: Match) -> bool:
 
 
 def _without(question: Question, subject: frozenset[str]) -> Question:
-    """The question without the subject's terms. Framing words stay only if nothing else does."""
+    """Remove the subject's terms from the question, and framing words unless only they remain."""
     rest = question._replace(terms=tuple(t for t in question.terms if not t.credit(subject)))
     return rest._replace(terms=rest.key_terms)
 

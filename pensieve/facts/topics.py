@@ -19,7 +19,7 @@ class Topic:
     ) -> None:
         self.statements = statements
         self.observations = observations  # The existing observations that it updates.
-        self.by_llm = by_llm  # An LLM tied some of it together.
+        self.by_llm = by_llm  # An LLM linked some of its statements.
         self.is_changed = False
         self.merged_into: Topic | None = None
 
@@ -47,14 +47,14 @@ class Topics:
             self._index(statement, topic)
 
     def homes(self, statement: Statement) -> list[Topic]:
-        """The topics that a statement is linked to, repeats or replaces."""
+        """Return the topics that a statement is linked to, repeats or replaces."""
         names = [*statement.ties, _replaced_key(statement.source)]
         found = [topic.home for name in names for topic in self._by_name.get(name, ())]
         recent = (topic for key in _keys(statement) for topic in self._recent.get(key, ()))
         near = list(dict.fromkeys(topic.home for topic in recent))
         repeated = [topic for topic in near if _has_relation(topic, statement, changes.repeats)]
         changed = [topic for topic in near if _has_relation(topic, statement, changes.replaces)]
-        if repeated or len(changed) == 1:  # With two that it may replace, it could mean either.
+        if repeated or len(changed) == 1:  # If it could replace two topics, it replaces neither.
             found.append((repeated or changed)[0])
         return list(dict.fromkeys(found))
 
@@ -83,12 +83,12 @@ class Topics:
 
 
 def _replaced_key(name: str) -> str:
-    """The index key of the topics with a statement that replaces the fact `name`."""
+    """Return the index key for topics with a statement that replaces the fact `name`."""
     return f"ends {name}"
 
 
 def _keys(statement: Statement) -> Iterator[object]:
-    """Index keys for finding similar statements: its wording, and its first term with each other."""
+    """Yield keys to find similar statements: the wording, and the first term with each other."""
     wording = changes.wording(statement.text)
     yield wording.key
     for term in (*wording.terms[1:_TERMS], *sorted(wording.former)):

@@ -18,13 +18,13 @@ CHANGE_WEIGHT = 0.1  # It reports a change, later than the best fact.
 
 # Any one of these puts a fact on the best fact's topic.
 TOPIC_COVERAGE_RATIO = 0.5
-TOPIC_COSINE, TOPIC_COSINE_GAP = 0.6, 0.1  # The least cosine, and the most below the best fact's.
-TOPIC_OVERLAP, TOPIC_OVERLAP_NO_SUBJECT = 0.15, 0.3  # More, if it does not name the subject.
+TOPIC_COSINE, TOPIC_COSINE_GAP = 0.6, 0.1  # Minimum cosine; maximum gap below the best fact's.
+TOPIC_OVERLAP, TOPIC_OVERLAP_NO_SUBJECT = 0.15, 0.3  # The second is for facts without the subject.
 
 STATEMENT_COVERAGE_RATIO = 0.75  # Which sentences of a fact are shown.
-ANSWER_COVERAGE = 0.8  # From this, the newest fact is the answer.
+ANSWER_COVERAGE = 0.8  # The coverage at which the newest fact counts as the answer.
 CORRECTING_FACT_RATIO, CORRECTING_ENTRY_RATIO = 0.5, 0.9  # Of the corrected passage's coverage.
-RELATED_COVERAGE = 0.15  # From this coverage of a new fact, `retain` names an old one.
+RELATED_COVERAGE = 0.15  # The coverage of a new fact at which `retain` lists an old one.
 
 # Chosen with the thresholds of reflect/weights.py, and used there too.
 RELATED_COSINE = 0.3

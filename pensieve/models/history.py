@@ -51,7 +51,7 @@ def record(bank: Bank, model_id: str, text: str) -> None:
 
 
 def generated(bank: Bank, model: Model) -> list[str]:
-    """The body that the model's last refresh wrote, if its history still has it."""
+    """Return the body that the last refresh wrote as a one-item list, or [] if it is not kept."""
     wanted = model.content.meta.get("content_hash")
     for name in reversed(file_names(bank, model.id)):
         parts = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text)
@@ -67,12 +67,12 @@ def erase(bank: Bank, model_id: str) -> None:
 
 
 def versions(view: View, model: Model) -> list[Version]:
-    """Newest first."""
+    """Return the model's versions that the reader may see, newest first."""
     return [stored.info for stored in reversed(_visible(view, model))]
 
 
 def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
-    """From `old`, or the version before the current text, to `new`, or the current text."""
+    """Return a unified diff from `old` (default: the previous version) to `new` (default: now)."""
     stored = _visible(view, model)
     after = _find(stored, model, new).info if new else None
     earlier = [version for version in stored if version.info.content != model.text]
@@ -103,7 +103,7 @@ def rollback(view: View, model: Model, version: str) -> None:
 
 
 def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
-    """Put new text in a model's file. What a person wrote stays there, or goes to the history."""
+    """Write new text to a model's file. Keep blocks stay, and hand edits go to the history."""
     stored = bank.read(model.note.path)
     ours = conflicts.side(stored.raw)
     body = frontmatter.split(files.normalise(ours)).body
@@ -131,7 +131,7 @@ def file_names(bank: Bank, model_id: str) -> list[str]:
 
 
 def _visible(view: View, model: Model) -> list[_Stored]:
-    """The versions that pass the reader's filter, by their sources' tags then and now."""
+    """Return the versions in the reader's scope, judged by their sources' tags then and now."""
     found = []
     for name in file_names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))

@@ -1,4 +1,4 @@
-"""Finding the model whose question is being asked. Staleness is loaded only once there is one."""
+"""Finding the model that matches a question. The staleness code is imported only after a match."""
 
 import re
 from collections.abc import Sequence
@@ -14,18 +14,18 @@ _AND = r"(?i)\band\b|[和及、]"
 
 
 def for_question(view: View, question: Question) -> tuple[Note | None, list[StaleModel]]:
-    """The fresh model whose question this is, and those that would answer it if they were fresh."""
+    """Return the fresh model that matches the question, or None, and the stale ones that match."""
     fits = {note: _fit(view, note, question) for note in view.notes([MODEL]) if not note.retired}
     best = [note for note, fit in fits.items() if 0 < fit == max(fits.values())]
     if not best:
         return None, []
     fresh, stale = first_fresh(view, best)
-    # The same question kept for two scopes has two answers, and neither is the answer.
+    # If models for two scopes match, the answer is ambiguous, so neither is used.
     return fresh if len({note.tags for note in best}) == 1 else None, stale
 
 
 def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[StaleModel]]:
-    """A model that has no evidence is fresh, and is still no answer."""
+    """Return the first of the models that is fresh and has evidence, and the stale ones."""
     from pensieve.models import model as models
     from pensieve.models import reading, serving
 
@@ -40,7 +40,7 @@ def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[St
 
 
 def _fit(view: View, note: Note, question: Question) -> float:
-    """How nearly the question is the model's own, or its name; 0 if it is another."""
+    """Score how well the question matches the model's query or title. 0 means no match."""
     content = view.content(note)
     query = str(content.meta.get("source_query", ""))
     if question.as_indexed.isdisjoint(terms(f"{query} {note.title}")):

@@ -1,4 +1,4 @@
-"""The queue of refreshes: one JSON file an operation, in `.state/ops/`."""
+"""The queue of refreshes: one JSON file per operation, in `.state/ops/`."""
 
 import json
 import os
@@ -29,7 +29,7 @@ class Operation(Record):
     attempts: int = 0
     finished_at: str | None = None
     message: str = ""
-    cause: str | None = None  # Of a failure: no_evidence, refused, engine or worker.
+    cause: str | None = None  # Why it failed: no_evidence, refused, engine or worker.
 
     @property
     def finished(self) -> bool:
@@ -37,12 +37,12 @@ class Operation(Record):
 
 
 def load_all(bank: Bank) -> list[Operation]:
-    """Oldest first."""
+    """Return all stored operations, oldest first."""
     found = []
     for path in sorted(bank.root.glob(".state/ops/*.json")):
         with suppress(OSError, ValueError, TypeError, KeyError):
             stored = json.loads(bank.state_to_read(f"ops/{path.name}").read_bytes())
-            # One that came with a clone or a copy must not spend this user's tokens.
+            # Skip operations that came with a clone or a copy: they would spend the user's tokens.
             if stored["place"] == _place(bank):
                 found.append((stored["order"], Operation(**stored["operation"])))
     return [operation for _, operation in sorted(found, key=lambda entry: entry[0])]
@@ -55,7 +55,7 @@ def get(bank: Bank, operation_id: str) -> Operation | None:
 def enqueue(
     bank: Bank, model_id: str, choice: Choice, *, force: bool = False, automatic: bool = False
 ) -> Operation:
-    """Queue a refresh. A model has at most one waiting; a second request joins it."""
+    """Queue a refresh. If one is already queued for the model, merge this request into it."""
     with bank.lock("ops"):
         operations = load_all(bank)
         waiting = next(
@@ -73,7 +73,7 @@ def enqueue(
 
 
 def move(bank: Bank, operation_id: str, when: tuple[str, ...], **changes: Any) -> Operation | None:
-    """Change an operation if its status is one of `when`, so that just one side wins a race."""
+    """Update an operation only if its status is in `when`, so just one process wins a race."""
     with bank.lock("ops"):
         operation = get(bank, operation_id)
         return _save(bank, operation, **changes) if operation and operation.status in when else None

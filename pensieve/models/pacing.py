@@ -22,7 +22,7 @@ class Delay(Record):
 
 
 def record(bank: Bank, job: str, *, engine_failed: bool) -> None:
-    """Note an attempt at a job: a model's note id, or CONSOLIDATE."""
+    """Log an attempt at a job. `job` is a model's note id, or CONSOLIDATE."""
     Journal(bank, "attempts").add(job=job, engine_failed=engine_failed)
 
 

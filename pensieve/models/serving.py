@@ -1,4 +1,4 @@
-"""What of a model's text may be served, and under whose name."""
+"""Separating a model's generated claims from a person's edits, so each is attributed correctly."""
 
 import re
 
@@ -11,7 +11,7 @@ from pensieve.text.sentences import squash
 
 
 class Served(Record):
-    claims: list[Claim]  # One that a person changed has no citations.
+    claims: list[Claim]  # A claim that a person changed has no citations.
     own: list[str]  # The text of its keep blocks.
     gaps: list[str]  # The parts of its question that it found nothing for.
 
@@ -31,7 +31,7 @@ def has_evidence(model: Model) -> bool:
 
 
 def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
-    """The claims that no engine wrote, each with its line offset in the body."""
+    """Return the claims that no engine wrote, each after its line offset in the body."""
     if not model.hand_edited:
         return []
     from pensieve.models import history
@@ -43,7 +43,7 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
 
 
 def text(view: View, model: Model) -> str:
-    """The model as it is shown. A claim that a person changed is marked, and loses its footnote."""
+    """Return a model's text to show. A hand-edited claim is marked and loses its footnote."""
     edited = edited_claims(view, model)
     if not edited:
         return model.text

@@ -1,4 +1,4 @@
-"""Which notes bear on a standing question, for the purpose of staleness alone.
+"""Choosing the notes that are relevant to a model's question, only to decide staleness.
 
 This rule is frozen. It shares no tokenizer, word list or weight with search, so that better ranking
 makes no model stale. A model's file records the version that it is judged by. To change the rule,
@@ -16,17 +16,17 @@ from pensieve.record import Record
 
 
 class _Version(Record):
-    share: float  # How much of the query one block of a note must hold, rare words counting more.
-    most: int  # How many notes are watched: those that hold the most.
+    share: float  # The share of the query, weighted by rarity, that one block of a note must have.
+    most: int  # How many of the top-scoring notes are watched.
     by_part: bool  # Whether each part of the query also counts as a query.
     headed: bool  # Whether a note with the whole query in one heading is watched, beyond `most`.
-    level: bool  # Whether a block with several words ties with the last note whatever its title.
-    absent: float  # What a word that no note holds weighs, beside the rarest one.
+    level: bool  # Whether a block with several query words can tie for last place, titles aside.
+    absent: float  # The weight of a word that is in no note, relative to the rarest word.
     ending: str = ""  # What a file's name must end in, for it to count as new.
 
 
-# The first is strict because it judges files that were written without it: it must seldom call
-# new a note that their refresh rightly passed over.
+# Version 1 is strict because it judges models that were written without it. It must rarely report
+# as new a note that their refresh rightly skipped.
 _VERSIONS = {
     1: _Version(
         share=0.6, most=4, by_part=False, headed=False, level=False, absent=1.0, ending=".md"
@@ -48,17 +48,17 @@ _BETWEEN_PARTS = r"[,;?，、；？。和与]|\.\s|\s(?:and|or)\s"
 _BETWEEN_BLOCKS = r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
-_LEAST_WEIGHT = 0.1  # Of a word that every note holds.
+_LEAST_WEIGHT = 0.1  # The weight of a word that is in every note.
 _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
 def counts(version: object, path: str) -> bool:
-    """Whether the rule that a model names takes notice of this file."""
+    """Whether this version of the rule considers the file at `path`."""
     return path.lower().endswith(_named(version).ending)
 
 
 def watched(query: str, version: object, texts: Mapping[str, str], most: int = 0) -> list[str]:
-    """The ids of the notes that bear on `query`. A text's first line is its note's title."""
+    """Return the ids of the notes relevant to `query`. Each text's first line is its title."""
     rule = _named(version)
     rule = rule._replace(most=most or rule.most)
     pieces = [query, *re.split(_BETWEEN_PARTS, query)] if rule.by_part else [query]
@@ -101,7 +101,7 @@ def _best(words: frozenset[str], texts: Mapping[str, str], rule: _Version) -> li
             scores[name] = (round(max(held), 6), len(in_title), round(sum(held) / len(held), 6))
             if rule.level and len(best) > 1:
                 several.append(name)
-    # A note that ties with the last one is watched too, so that its name decides nothing.
+    # Notes that tie for last place are all watched, so the result does not depend on names.
     lowest = min(sorted(scores.values(), reverse=True)[: rule.most], default=None)
     if lowest is None:
         return headed

@@ -24,7 +24,7 @@ from pensieve.search.scan import Scan
 
 _LONGEST_BURST_SECONDS = 120  # A bank that never goes quiet still gets a pass.
 _POLL_SECONDS = 1.0
-_IDLE_SECONDS = 5.0  # How often to see that the folders being watched are still the same ones.
+_IDLE_SECONDS = 5.0  # How often to check that the watched folders have not been replaced.
 _RETRY_SECONDS = 60.0
 _CHANGES = ("created", "modified", "moved", "deleted")
 
@@ -57,7 +57,7 @@ class Watcher:
                         self._await_change(self._pass(on_pass, log), folders)
 
     def _pass(self, on_pass: Callable[[Sync], None], log: Callable[[str], None]) -> float | None:
-        """One pass. Returns the time at which work that was put off comes due."""
+        """Run one sync. Return the monotonic time at which deferred work is due, or None."""
         self._woken.clear()
         try:
             self._bank = self._bank.reloaded()
@@ -68,7 +68,7 @@ class Watcher:
             log(f"Rebuilding the index: {error}")
             index.discard(self._bank)
             return time.monotonic() + _IDLE_SECONDS
-        except (PensieveError, OSError) as error:  # Half of a branch switch, say.
+        except (PensieveError, OSError) as error:  # Such as in the middle of a branch switch.
             log(f"Error: {error}")
             return time.monotonic() + _RETRY_SECONDS
         on_pass(result)
@@ -96,7 +96,7 @@ class Watcher:
             pass
 
     def _changed(self, seconds: float) -> bool:
-        """Wait up to `seconds` for a change."""
+        """Wait up to `seconds` for a change, and return whether there was one."""
         until = time.monotonic() + seconds
         while True:
             left = max(until - time.monotonic(), 0)
@@ -129,7 +129,7 @@ class Watcher:
         return self._stamps != before
 
     def _folders(self) -> dict[Path, int]:
-        """What to watch, with its inode: a branch switch can replace a folder with its namesake."""
+        """Return the folders to watch, with their inodes, as a branch switch can replace them."""
         with suppress(OSError):
             return {self._bank.root: self._bank.root.stat().st_ino}
         return {}
@@ -164,7 +164,7 @@ class Watcher:
 
 
 def _matters(path: str, is_folder: bool) -> bool:
-    """Notes, the config and consolidation events do.
+    """Whether a change at `path` calls for a sync: a note, the config or a consolidation event.
 
     The index, the queue, history and editors' swap files do not.
     """

@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.1
 
 
 def start(bank: Bank) -> None:
-    """See that unfinished operations have a worker, in the background."""
+    """Start a background worker if there are unfinished operations and no worker is running."""
     if _unfinished(bank) and not bank.is_locked("worker"):
         processes.detach(bank, "worker")
 
@@ -45,9 +45,9 @@ def run_or_start(
 
 
 def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lambda: False) -> None:
-    """Work until the queue is empty, unless another worker is at it."""
-    # Looked at again once the lock is free: whoever queued in the last moment saw it held,
-    # and started no worker.
+    """Run operations until the queue is empty or `enough()`, unless another worker has the lock."""
+    # Check the queue again after releasing the lock: a process that queued at the last moment saw
+    # the lock held, and started no worker.
     while _unfinished(bank) and not enough():
         with ExitStack() as stack:
             try:
@@ -62,7 +62,7 @@ def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lam
 def wait_for(
     bank: Bank, awaited: Sequence[Operation], timeout: float | None = None
 ) -> list[Operation]:
-    """Wait for operations. With no time limit this process does the work, if no other is."""
+    """Wait for operations and return them. With no timeout, run them here if no worker does."""
     deadline = None if timeout is None else time.monotonic() + timeout
     ids = [operation.id for operation in awaited]
 
@@ -90,7 +90,7 @@ def _unfinished(bank: Bank) -> list[Operation]:
 
 
 def _adopt_orphans(bank: Bank) -> None:
-    """This process holds the lock, so whatever is marked as running lost its worker."""
+    """Requeue, cancel or fail running operations. We hold the lock, so their worker has died."""
     unfinished = _unfinished(bank)
     waiting = {operation.model for operation in unfinished if operation.status == QUEUED}
     for orphan in (operation for operation in unfinished if operation.status == RUNNING):
