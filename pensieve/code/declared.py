@@ -8,13 +8,13 @@ from pensieve.search.view import View
 
 
 def notes_for(view: View, path: str) -> list[Note]:
-    """The entries in scope whose `paths:` match a path from the project's root."""
+    """Return the entries in scope whose `paths:` match `path`, given from the project's root."""
     entries = (note for note in view.declaring_paths() if note.type in ENTRY_TYPES)
     return [note for note in entries if covers(view.content(note).meta.get("paths"), path)]
 
 
 def covers(declared: object, path: str) -> bool:
-    """As in `.gitignore`: a folder covers what is in it, and a later `!pattern` takes away."""
+    """Whether the `declared` patterns match `path`, with folders and `!` as in `.gitignore`."""
     parts = path.split("/")
     places = ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]
     is_covered = False
@@ -33,7 +33,7 @@ def _patterns(declared: object) -> Iterator[str]:
 
 def _matches(pattern: str, place: str) -> bool:
     pattern = pattern.rstrip("/")
-    if "/" not in pattern:  # A bare name may stand in any folder.
+    if "/" not in pattern:  # A bare name matches in any folder.
         place = place.rpartition("/")[2]
     pattern = pattern.removeprefix("./").removeprefix("/")
     from pensieve.search import globs  # Most banks declare no paths, and need not load it.

@@ -1,4 +1,4 @@
-"""What a file's commits teach: reverts, and fixes that say why. Read afresh, and never stored."""
+"""Finding a file's reverts and explained fixes in git's log. The results are never stored."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -25,11 +25,11 @@ class Commit(Record):
     date: str
     kind: str  # revert or fix
     subject: str
-    text: str  # The reason that it gives.
+    text: str  # The reason given in the commit's body.
 
 
 def reverts_and_fixes(bank: Bank, path: str) -> list[Commit]:
-    """Newest first. If git cannot answer, a warning says why."""
+    """Return a file's reverts and explained fixes, newest first. A git failure only warns."""
     top = git.git_root(bank.project)
     if top is None or ".." in PurePosixPath(path).parts:
         return []

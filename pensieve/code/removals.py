@@ -1,4 +1,4 @@
-"""The files that git has seen go, and what became of them. Any of it may raise GitError."""
+"""Finding the files that were deleted or renamed in git. Any call may raise GitError."""
 
 import json
 from collections.abc import Iterable
@@ -20,11 +20,11 @@ _RENAMES = ("--name-status", "--diff-filter=R", "--find-renames", *_PLAIN)
 
 
 class _Log(Record):
-    """For each path, the latest commit that removed it, as far as `head`."""
+    """For each path, the latest commit up to `head` that removed it."""
 
     head: str
     commits: dict[str, str]
-    merges: dict[str, str]  # Kept apart: most only repeat a commit, which tells a rename better.
+    merges: dict[str, str]  # Kept apart: most repeat a commit, which shows a rename better.
 
 
 class Removals:
@@ -39,7 +39,7 @@ class Removals:
 
     @cached_property
     def commits(self) -> dict[str, str]:
-        """Each path that has gone, with the commit that removed it."""
+        """Each removed path, with the commit that removed it ("" if not yet committed)."""
         head = git.commit(self._top, "HEAD")
         if head is None:
             return {}
@@ -48,7 +48,7 @@ class Removals:
         return log.merges | log.commits | dict.fromkeys(pending, _UNCOMMITTED)
 
     def successor(self, path: str) -> str | None:
-        """The path to which a removed file was renamed."""
+        """Return the path to which a removed file was renamed, or None."""
         commit = self.commits.get(path)
         if commit is None:
             return None
@@ -63,7 +63,7 @@ class Removals:
         return self._renames[commit].get(path)
 
     def _log(self, head: str) -> _Log:
-        """The whole log takes seconds in a large repository, so only new commits are read."""
+        """Return the removals up to `head`. They are cached, as a large log takes seconds."""
         known = self._cached()
         if known and known.head == head:
             return known
@@ -94,12 +94,12 @@ class Removals:
         return None
 
     def _place(self) -> str:
-        """A cache that came with a clone or a copy is not believed."""
+        """Identify this checkout, so that a cache that came with a clone or a copy is ignored."""
         return f"{self._bank.state().stat().st_ino} {self._top}"
 
 
 def _parse(head: str, fields: Iterable[str]) -> _Log:
-    """From the log, newest first: a commit and its parents, then `D` and a path for each file."""
+    """Parse git's log, newest first: a commit and its parents, then `D` and a path per file."""
     log = _Log(head, {}, {})
     commit = ""
     parents: list[str] = []

@@ -75,7 +75,7 @@ def _start(bank: Bank) -> tuple[Plan, HookPlaces, str]:
 
 
 def _installed(places: HookPlaces, hook: str) -> dict[str, bool]:
-    """The banks that a hook serves, or did until a manager replaced it."""
+    """Return the banks in a hook's blocks, even displaced ones, with whether each is strict."""
     banks: dict[str, bool] = {}
     for block in places.blocks(hook):
         if hook_block.is_edited(hook, block):

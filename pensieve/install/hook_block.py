@@ -14,10 +14,10 @@ _BLOCK_NOW, _BLOCK_LATER = "exit 1", "pensieve_blocked=1"
 
 
 def render(hook: str, banks: Mapping[str, bool]) -> str:
-    """`banks` has each one's path from the top, and whether its findings block a commit."""
+    """Return a hook's block. `banks` maps a path in the repo to whether findings block a commit."""
     if not banks:
         return ""
-    # Of several banks each is checked, and has its say, before the commit is stopped.
+    # With several banks, check them all and show their findings before stopping the commit.
     defers = hook == PRE_COMMIT and len(banks) > 1
     lines = [_START]
     if defers:
@@ -33,7 +33,7 @@ def render(hook: str, banks: Mapping[str, bool]) -> str:
 
 
 def find(script: str) -> str:
-    """The block as it stands in a script, with its last line end. Empty if there is none."""
+    """Return Pensieve's block in a script, with its last line end, or "" if there is none."""
     start = script.find(_START)
     end = re.compile(rf"{_END}\r?\n?").search(script, start) if start >= 0 else None
     return script[start : end.end()] if end else ""

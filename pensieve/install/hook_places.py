@@ -1,4 +1,4 @@
-"""Where a repository's hooks are, and where Pensieve's block outlives a hook manager's installs."""
+"""Locating a repository's hooks, and where Pensieve's block survives a hook manager's reinstall."""
 
 import os
 import re
@@ -36,11 +36,11 @@ class HookPlaces:
 
     @property
     def has_husky(self) -> bool:
-        """Husky rewrites the folder `_`, whose scripts run those of the folder above."""
+        """Whether husky runs the hooks. It regenerates `_`, whose scripts call its parent's."""
         return self.folder.name == "_" and (self.folder / "h").is_file()
 
     def home(self, hook: str) -> Path:
-        """The file from which the block is run: a script, or lefthook's local config."""
+        """Return the file that should hold the block: a script, or lefthook's local config."""
         if self.has_husky:
             return self.folder.parent / hook
         script = text_of(self.folder / hook)
@@ -51,7 +51,7 @@ class HookPlaces:
         return self.folder / hook
 
     def scripts(self, hook: str) -> list[Path]:
-        """Every script in which the block may be, or may have been left behind."""
+        """Return every script that may hold the block for a hook, including leftover copies."""
         folders = (self.git_folder / "hooks", self.folder)
         found = [folder / (hook + end) for folder in folders for end in (_OLD, _LEGACY, "")]
         if self.has_husky:
@@ -70,7 +70,7 @@ class HookPlaces:
 
     @property
     def lefthook_local(self) -> Path:
-        """The config that lefthook lays over the team's. It has to be named after that one."""
+        """The path of lefthook's local config, which overlays the main one and shares its name."""
         if existing := self.lefthook_configs("-local"):
             return existing[0]
         main = next(iter(self.lefthook_configs()), self.top / "lefthook.yml")
@@ -95,7 +95,7 @@ class HookPlaces:
         return [block for block in (*found, self.lefthook_block(hook)) if block]
 
     def is_lost(self, place: str) -> bool:
-        """Whether the bank at `place` was given hooks, and a commit no longer checks it."""
+        """Whether the bank at `place` has had hooks installed, but commits no longer check it."""
         traces = (block for hook in HOOKS for block in self.blocks(hook))
         if not any(place in hook_block.banks_in(block) for block in traces):
             return False
@@ -119,7 +119,7 @@ class HookPlaces:
 
 
 def text_of(path: Path) -> str:
-    """A file's text. Empty if it is missing or is a program."""
+    """Return a file's text, or "" if it is missing or binary."""
     try:
         return files.read(path).raw
     except files.Unreadable:

@@ -1,7 +1,7 @@
-"""Putting Pensieve's block in one hook script, and taking it out so that the rest is as it was.
+"""Adding Pensieve's block to one hook script, and removing it so that the rest is unchanged.
 
-A shell script takes the block at its top. Any other hook moves to a folder beside the hooks', under
-its own name, since many tell by that name which hook they are; a script of ours then runs it.
+A shell script gets the block at its top. Any other hook is moved to a sibling of the hooks folder,
+and run by a script of ours. It keeps its name, since many hooks use it to tell which hook they are.
 """
 
 import os
@@ -21,7 +21,7 @@ _RENAMING_CHAIN = f'exec "$0{_ASIDE}" "$@"\n'  # The earlier form, which hooks s
 
 
 def put(plan: Plan, path: Path, block: str, *, run_by_shell: bool = False) -> None:
-    """With `run_by_shell`, as under husky, a script needs no shebang and no permission to run."""
+    """Plan to put the block in a hook. `run_by_shell` (husky) needs no shebang or execute bit."""
     script = _own_text(path)
     old = hook_block.find(script)
     rest = script.replace(old, "", 1)
@@ -57,7 +57,7 @@ def take_out(plan: Plan, path: Path) -> None:
         plan.move(aside, path)
     else:
         plan.set(path, None)
-    if name and aside.parent.is_dir():  # Any hook that still runs from there makes them again.
+    if name and aside.parent.is_dir():  # Any hook that still runs from there recreates the links.
         links = [link for link in aside.parent.iterdir() if _is_sibling_link(link)]
         plan.leftovers += [link for link in links if link != aside]
 
@@ -81,7 +81,7 @@ def _move_aside(plan: Plan, path: Path, aside: Path) -> None:
 
 
 def _own_text(path: Path) -> str:
-    """A link's target may serve as other hooks too, so it is never edited."""
+    """Return a script's text, or "" for a link, whose target may be shared and is not edited."""
     return "" if path.is_symlink() else text_of(path)
 
 
@@ -100,17 +100,17 @@ def _chained_name(script: str) -> str:
 
 
 def _aside(path: Path, name: str) -> Path:
-    """As deep as the hooks' own folder, so that relative paths and links lead where they did."""
+    """Return where to move a hook: at the same depth, so relative paths and links still work."""
     return Path(os.path.realpath(path.parent) + _ASIDE, name)
 
 
 def _renamed(path: Path) -> Path:
-    """Where a hook lies that is not run. A manager may have renamed our script since."""
+    """Return where a disabled hook is kept, even if a manager has since renamed our script."""
     return path.with_name(path.name.partition(".")[0] + _ASIDE)
 
 
 def _is_sibling_link(path: Path) -> bool:
-    """Whether it is one of the links that chain.sh makes."""
+    """Whether the path is one of the links that chain.sh makes."""
     if not path.is_symlink():
         return False
     hooks = path.parent.name.removesuffix(_ASIDE)

@@ -25,7 +25,7 @@ def append(text: str, place: Place, key: str | None, value: object) -> str:
     indented = re.search(r"\n([ \t]+)", text)
     unit = indented[1] if indented else "  "
     margin = line_end(text) + unit * (len(place) + 1)
-    # An empty container is written open, as nobody does by hand, for `is_ours_and_empty`.
+    # Write an empty container on two lines, as no person does, so `is_ours_and_empty` can tell.
     written = json.dumps(value, indent=unit) if value else "\n".join(json.dumps(value))
     member = margin + (f"{json.dumps(key)}: " if key else "") + written.replace("\n", margin)
     at = members[-1].end if members else opening + 1
@@ -62,7 +62,7 @@ def _locate(text: str, place: Place) -> int:
 
 
 def _position(members: Sequence[_Member], key: str | int) -> int:
-    """Of repeated keys, the last counts."""
+    """Return the index of the member with `key`. If the key is repeated, the last one counts."""
     return max(at for at, member in enumerate(members) if member.key == key)
 
 

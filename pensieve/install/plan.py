@@ -52,11 +52,11 @@ class Change(Record):
 
 class Plan:
     def __init__(self, project: Path, private: Path | None = None) -> None:
-        self.project = project  # A file under it may have come with a clone, so it passes the gate.
-        self.private = private  # A folder that no clone can bring, though it lies in the project.
+        self.project = project  # Files under it may come with a clone, so the gate checks them.
+        self.private = private  # A folder in the project that no clone brings, such as `.git`.
         self.changes: list[Change] = []
         self.notices: list[str] = []
-        self.leftovers: list[Path] = []  # Ours, and not worth a mention.
+        self.leftovers: list[Path] = []  # Pensieve's own files, to delete without reporting them.
 
     def check(self, path: Path) -> None:
         if self.project == Path.home() or (self.private and path.is_relative_to(self.private)):
@@ -85,10 +85,10 @@ class Plan:
     def block(
         self, path: Path, markers: tuple[str, str], body: str | None, mended: str | None = None
     ) -> None:
-        """Set the text between two markers, or with None take the block out.
+        """Set the text between two markers, or remove the block if `body` is None.
 
-        A file that held nothing else goes, unless it is a link to another. `mended` is the text
-        to start from, in place of the file's.
+        A file left empty is deleted, unless it is a link. `mended`, if given, is the text to start
+        from instead of the file's.
         """
         old = self.text(path) if mended is None else mended
         found = re.findall("|".join(map(re.escape, markers)), old)
@@ -103,7 +103,7 @@ class Plan:
     def own_block(
         self, path: Path, markers: tuple[str, str], body: str | None, wordings: Collection[str]
     ) -> None:
-        """Like `block`, but one that is in none of our `wordings` was edited, and stays."""
+        """Like `block`, but leave a block that matches none of `wordings`: someone edited it."""
         written = block_in(self.text(path), markers).split()
         if written and all(written != wording.split() for wording in wordings):
             self.notices.append(f"Left Pensieve's block in {path} as it is: it has been edited.")
@@ -111,7 +111,7 @@ class Plan:
             self.block(path, markers, body)
 
     def owns(self, path: Path) -> bool:
-        """Whether a file is missing, or by its stamp is as Pensieve wrote it."""
+        """Whether a file is missing, or its checksum shows that it is as Pensieve wrote it."""
         old = files.normalise(self.text(path))
         stamp = re.search(_STAMP, old)
         return not old or bool(stamp and stamp[1] == files.digest(old[: stamp.start()], 8))
@@ -146,13 +146,13 @@ class Plan:
 
 
 def block_in(raw: str, markers: tuple[str, str]) -> str:
-    """The text between the first two markers."""
+    """Return the text between the first two markers, or ""."""
     inside, closed, _ = raw.partition(markers[0])[2].partition(markers[1])
     return inside if closed else ""
 
 
 def with_block(raw: str, markers: tuple[str, str], body: str | None) -> str:
-    """Adding a block at the end and taking it out again gives back the same bytes."""
+    """Return the text with the block set, or removed for None. Removing undoes adding exactly."""
     end = files.line_end(raw)
     block = "" if body is None else f"{markers[0]}\n{body.strip()}\n{markers[1]}".replace("\n", end)
     found = re.search(f"(?s){re.escape(markers[0])}.*?{re.escape(markers[1])}", raw)

@@ -37,7 +37,10 @@ class _Move(Record):
 
 
 def move(view: View, source: Path, target: Path) -> None:
-    """Links are mended first. After a kill they lead nowhere yet, so a second run skips them."""
+    """Move a file or folder, after updating the links from and to it.
+
+    If the run is killed in between, updated links lead nowhere yet, so a second run skips them.
+    """
     bank, planned = view.bank, _Move(source, target)
     if os.path.lexists(target):
         raise InputError(f"{target} exists already. Merge the two by hand.")
@@ -66,7 +69,7 @@ def _survives(link: Path, planned: _Move) -> bool:
 
 
 def _concerned(view: View, planned: _Move) -> Iterator[Note]:
-    """The entries that move, and those that may link to what does."""
+    """Yield the entries that are being moved, and those that may link to them."""
     everything = view.under(EVERYTHING, retired=True)
     names = (planned.source.name, quote(planned.source.name))
     for note in everything.notes(ENTRY_TYPES):
@@ -90,7 +93,7 @@ def _relinked(raw: str, path: Path, planned: _Move) -> str:
 
 
 def _retargeted(written: str, path: Path, planned: _Move) -> str:
-    """A link's target as it must read after the move. One that leads nowhere now is left alone."""
+    """Return a link's target as it must be after the move. A broken link is left unchanged."""
     if ":" in written or written.startswith("/") or len(written) > _LONGEST_TARGET:
         return written
     relative = unquote(written)

@@ -1,4 +1,4 @@
-"""Which note a command that deletes, moves or changes one is aimed at. It never guesses."""
+"""Resolving the note that a delete, move or edit command names. It never guesses."""
 
 import os
 import unicodedata
@@ -11,7 +11,7 @@ from pensieve.search.view import View
 
 
 def exactly(view: View, name: str) -> Note:
-    """The note at the path `name`, or else the one note that has it as its id or slug."""
+    """Return the note at the path `name`, or else the only note with that id or slug."""
     path = _from_the_bank(view, name)
     twins = with_id(view, id_of(path))
     names_a_file = is_note_file(path)
@@ -30,14 +30,14 @@ def exactly(view: View, name: str) -> Note:
 
 
 def with_id(view: View, note_id: str) -> list[Note]:
-    """The note that has an id, and the twins that it hides."""
+    """Return the note with this id, and any duplicates of the id that it hides."""
     shown = view.get(note_id)
     hidden = [note for note in view.withheld() if note.id == note_id]
     return [shown, *hidden] if shown else hidden
 
 
 def _from_the_bank(view: View, name: str) -> str:
-    """A name without the way to the bank, as the shell completes it or as Pensieve prints it."""
+    """Make a name relative to the bank, whether the shell completed it or Pensieve printed it."""
     root = view.bank.root
     name = _composed(name.encode("utf-8", "replace").decode().replace(os.sep, "/"))
     typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
@@ -48,7 +48,7 @@ def _from_the_bank(view: View, name: str) -> str:
 
 
 def _is_named(view: View, note: Note, name: str) -> bool:
-    """A link may give a title, or the wrong folder, and find its note. A target may not."""
+    """Whether `name` is the note's id or slug. Unlike in a link, a title or wrong folder fails."""
     folder, nested, rest = name.partition("/")
     if not nested and slug_of(name) == slug_of(note.id):
         return True

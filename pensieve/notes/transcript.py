@@ -49,7 +49,7 @@ Step = Message | Call
 
 
 def read(path: Path, *, last_bytes: int | None = None) -> list[Step]:
-    """In order. A line that cannot be understood is skipped: the last may be half written."""
+    """Return a transcript's steps in order. Bad lines are skipped: the last may be half written."""
     steps: list[Step] = []
     waiting: dict[str, dict[str, Any]] = {}
     for line, role, block in _blocks(path, last_bytes):

@@ -14,11 +14,11 @@ from pensieve.routes.table import Route
 
 
 class Full(WorkError):
-    """The user's own lines and the pinned rows leave no room for a row."""
+    """Raised when the user's own lines and the pinned rows leave no room for a new row."""
 
 
 def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: False) -> None:
-    """Add a row in place of those that it `replaces`. The least used learned rows make room for it."""
+    """Add a row and remove those that it `replaces`. If full, evict the least used learned rows."""
     stored, removed = bank.read(FILE), Tombstones(bank)
     raw = stored.raw or templates.render("bank/MEMORY.md")
 

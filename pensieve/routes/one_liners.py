@@ -1,4 +1,4 @@
-"""A row's one-liner: a quote that makes sense alone, and by which the row finds its passage."""
+"""Choosing a route's one-liner: a quote that makes sense alone, and locates its passage later."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ _CONNECTIVE = (
     r"^(?:(?:For (?:example|instance)|Similarly|Alternatively|However|Additionally|Also|Finally"
     r"|First|Next|Then|Or|And|But),|Note that) |^(?:例如|比如|此外|另外|然后|或者|但是)，"
 )
-_DEPENDS = r"(?:This|These|That|Those|Or)\b|下面|以下|如下"  # On what stands around it.
+_DEPENDS = r"(?:This|These|That|Those|Or)\b|下面|以下|如下"  # Openings that depend on context.
 _NOT_A_STATEMENT = r"(?:>>> )?(?:#|//|/\*|<!--|import |from \S+ import |def |class )"
 
 
@@ -30,14 +30,14 @@ class _Candidate(Record):
 
 
 def of_note(note: Note, content: Content) -> str:
-    """Its conclusion."""
+    """Return a note's one-liner: the first sentence of its conclusion, or else its title."""
     if not content.says(note.lead):
         return note.title
     return sentences.shorten(sentences.split(note.lead)[0], _CHARS)
 
 
 def of_passage(note: Note, passage: Passage, question: Question) -> str:
-    """The statement that covers most of the question. Of equals, the first."""
+    """Return the passage's statement that covers most of the question. The first wins a tie."""
 
     def cover(text: str) -> float:
         return round(question.coverage(set(terms(text, note.language))), 1)
@@ -56,7 +56,7 @@ def stands_in(one_liner: str, note: Note, passage: Passage) -> bool:
 
 
 def _quotes(text: str, passage: Passage) -> bool:
-    """The first letter may have been made a capital."""
+    """Whether `text` is a quote from the passage, allowing for a capitalised first letter."""
     wanted = squash(text.removesuffix("…"))
     forms = {wanted, wanted[:1].lower() + wanted[1:]}
     texts = squash(passage.text), squash(without_links(passage.text))
@@ -64,7 +64,7 @@ def _quotes(text: str, passage: Passage) -> bool:
 
 
 def _candidates(text: str, heading: str, cover: Callable[[str], float]) -> Iterator[_Candidate]:
-    """Each sentence, item or row. One that ends in a colon comes with what it introduces."""
+    """Yield each sentence, item or row. A lead-in ending in a colon is joined to what follows."""
     lead_in = heading
     for prose, code in fences.split(text):
         for statement, is_item in _statements(prose):
@@ -80,7 +80,7 @@ def _candidates(text: str, heading: str, cover: Callable[[str], float]) -> Itera
 
 
 def _statements(prose: str) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is an item of a list that something introduces."""
+    """Yield each sentence or table row, and whether it is a list item after the first line."""
     lines = [line for line in without_links(prose).split("\n") if re.search(r"\w", line)]
     for number, line in enumerate(lines):
         if not line.lstrip().startswith("|"):
@@ -105,7 +105,7 @@ def _as_lead_in(statement: str, heading: str) -> str:
 
 
 def _telling_line(code: str, cover: Callable[[str], float]) -> str:
-    """A command if there is one, and otherwise the statement nearest to the question."""
+    """Return the line of code that best covers the question, preferring shell commands."""
     bare = (re.split(r"\s(?:#|//) ", line)[0].strip() for line in code.split("\n"))
     lines = [line for line in bare if re.search(r"\w", line) and "`" not in line]
     commands = [line for line in lines if line.startswith(("$ ", "PS> "))]

@@ -13,7 +13,7 @@ from pensieve.text.question import Question
 
 
 def is_overtaken(view: View, route: Route, note: Note, position: int) -> bool:
-    """Whether the route, which quotes the passage of `note` at `position`, has a rival."""
+    """Whether another note beats or corrects the route's passage, at `position` in `note`."""
     question = view.question(route.keywords[0])
     skip = wrong.places(view, question)
     key = f"rivals {view.scope} {view.shows_retired} {route.row()} {sorted(skip)}"
@@ -23,7 +23,7 @@ def is_overtaken(view: View, route: Route, note: Note, position: int) -> bool:
 def _rivals(
     view: View, question: Question, note: Note, position: int, skip: set[Place]
 ) -> list[str]:
-    """The ids of the notes that beat or correct the passage."""
+    """Return the ids of the notes that beat or correct the passage."""
     from pensieve.facts import corrections, timeline
     from pensieve.formats import roles
     from pensieve.select import choose, weights

@@ -55,7 +55,7 @@ def put(
     *,
     by_hand: bool = False,
 ) -> Route:
-    """Write a slow note and its row. Both keep the asker's scope, because they hold their question."""
+    """Write a slow note and its route. Both hold the question, so both keep the asker's scope."""
     name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
     while not existing and view.bank.path(f"{name}.md").exists():
         name += "-2"
@@ -71,7 +71,7 @@ def put(
 def text_of(
     draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note], *, by_hand: bool = False
 ) -> str:
-    """The note's file. Without a `content_hash`, as when written `by_hand`, it counts as a person's."""
+    """Return a slow note's text. `by_hand` omits `content_hash`, so it counts as a person's."""
     from pensieve.formats import rewrite
 
     words = _words(draft)
@@ -106,15 +106,18 @@ def text_of(
 
 
 def is_untouched(view: View, note: Note) -> bool:
-    """Whether the note is as Pensieve wrote it. One that a person wrote or edited is never replaced or removed."""
+    """Whether the note is as Pensieve wrote it. Only such a note may be replaced or removed."""
     return view.content(note).meta.get("content_hash") == _fingerprint(
         view.bank.read(note.path).text
     )
 
 
 def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
-    """The clues and the open points that a person put in the note. A clue quoted from another note is left out:
-    that note is read instead, so its old words are never served."""
+    """Return the clues and the open points that a person put in a slow note.
+
+    A clue quoted from another note is left out. That note is read instead, so no old text is
+    served.
+    """
     if is_untouched(view, note):
         return [], []
     content = view.content(note)
@@ -129,7 +132,7 @@ def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
 
 
 def without_sources(raw: str, ids: Collection[str]) -> str:
-    """An edited slow note's file, less the lines and records that Pensieve wrote about these notes."""
+    """Return an edited slow note without the lines and sources that Pensieve wrote about `ids`."""
     from pensieve.formats import frontmatter, rewrite
 
     endings = [f"(`{name}`)" for name in ids]
@@ -143,7 +146,7 @@ def without_sources(raw: str, ids: Collection[str]) -> str:
 
 
 def named_notes(view: View, note: Note) -> list[Note]:
-    """The notes that its clues and directions name, in the order in which it names them."""
+    """Return the notes that a slow note's clues and directions name, in order of mention."""
     named = (view.find(name) for name, _ in view.content(note).draws_on)
     return list(dict.fromkeys(other for other in named if other and other != note))
 

@@ -14,7 +14,7 @@ from pensieve.text.escape import cell, from_inert
 
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
-MAX_LINES, MAX_CHARS = 200, 25_000  # What Claude Code loads of such a file.
+MAX_LINES, MAX_CHARS = 200, 25_000  # How much of a MEMORY.md Claude Code loads.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
 _SCOPE = " (scope: "
@@ -28,24 +28,24 @@ class Route(Record):
     entry: str
     one_liner: str
     slow: bool = False
-    learned: bool = False  # It stands between the markers.
+    learned: bool = False  # The row is between Pensieve's markers.
     also: tuple[str, ...] = ()  # Other notes that the answer drew on.
     line: int = 0
     file: str = "MEMORY.md"
-    # Its table may be about something else, so it is a route only if it does lead to a note.
+    # Its table may not be a routing table, so the row counts only if it leads to a note.
     doubtful: bool = False
-    heading: str = ""  # Of the passage that answers.
-    pinned: bool = False  # `route add` wrote it, so it does not give way to a better note.
+    heading: str = ""  # The heading of the passage that answers.
+    pinned: bool = False  # Written by `route add`, so a better note does not replace it.
     scope: tuple[str, ...] = ()  # The label of the scope that it was asked in.
 
     @property
     def holds_questions(self) -> bool:
-        """Whether its keywords are questions that were asked, and not words that a person chose."""
+        """Whether the keywords are questions that were asked, not words that a person chose."""
         return self.learned and not self.pinned
 
     @property
     def tombstone(self) -> str:
-        """The key under which its removal is recorded. A further wording does not change it."""
+        """The key that records this route's removal. Adding more keywords does not change it."""
         return tombstones.key("route", self.keywords[0], self.entry, *self.scope)
 
     def row(self) -> str:
@@ -68,7 +68,7 @@ def parse(raw: str) -> Iterator[Route]:
 
 
 def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
-    """Each route, and whether it is in a routing table of the user's, with room for a one-liner."""
+    """Yield each route, and whether it is in a user's routing table with a one-liner column."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
     inside = learned_lines(lines) | _cut_off(lines)
     header = ""
@@ -93,20 +93,20 @@ def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
 
 
 def _is_routing(header: str, row: str) -> bool:
-    """A table is known by its header. A row with none is known by its three cells."""
+    """Whether a row is in a routing table, judged by the header, or else by having three cells."""
     if header:
         return _cells(header)[0].strip("*_` ").lower() in _HEADINGS
     return row.startswith("|") and len(_cells(row)) > 2
 
 
 def _cells(line: str) -> list[str]:
-    """At least two."""
+    """Split a table row into its cells, padded to at least two."""
     cells = re.split(r"(?<!\\)\|", line[:_LONGEST_ROW].removeprefix("|").removesuffix("|"))
     return cells if len(cells) > 1 else [*cells, ""]
 
 
 def learned_lines(lines: Sequence[str]) -> set[int]:
-    """The lines between markers. A start with no end claims none: what follows may be the user's."""
+    """Return the line indexes between markers. An unclosed start is ignored, to spare user text."""
     inside: set[int] = set()
     start = None
     for at, line in enumerate(lines):
@@ -119,7 +119,7 @@ def learned_lines(lines: Sequence[str]) -> set[int]:
 
 
 def _unpaired(lines: Sequence[str]) -> list[int]:
-    """The markers left over when git merges two branches that each wrote their first block."""
+    """Return the indexes of unpaired markers, left by merging branches that each added a block."""
     markers = [at for at, line in enumerate(lines) if line.strip() in (START, END)]
     pairs = [
         (at, then)
@@ -130,9 +130,10 @@ def _unpaired(lines: Sequence[str]) -> list[int]:
 
 
 def _cut_off(lines: Sequence[str]) -> set[int]:
-    """The learned rows beside such markers. The user's own may stand among them.
+    """Return the indexes of the learned rows next to unpaired markers, among any user rows.
 
-    A row is ours if it names its passage or is marked. The one that touches the marker always is.
+    A row is learned if it has a heading or is pinned or slow. If none is, the row next to the
+    marker is taken.
     """
     found = set()
     for marker in _unpaired(lines):
@@ -151,7 +152,7 @@ def split_keywords(text: str) -> tuple[str, ...]:
 
 
 def without(raw: str, line_numbers: Collection[int]) -> str:
-    """The text without these lines, `healed` if need be."""
+    """Return the text without these lines, and with doubled markers repaired by `healed`."""
     lines = split_lines(raw)
     if _is_one_block(lines):
         return "".join(line for number, line in enumerate(lines, 1) if number not in line_numbers)
@@ -159,7 +160,7 @@ def without(raw: str, line_numbers: Collection[int]) -> str:
 
 
 def healed(raw: str, dropped: Collection[int] = ()) -> str:
-    """The text with one block of learned rows again, after a union merge has doubled its markers.
+    """Merge the learned rows back into one block, after a union merge has doubled the markers.
 
     The block stands where the first one began. Any other line from among the rows follows it.
     """
@@ -182,13 +183,13 @@ def healed(raw: str, dropped: Collection[int] = ()) -> str:
 
 
 def _is_one_block(lines: Sequence[str]) -> bool:
-    """Whether there is nothing to heal: one pair of markers, or no whole pair at all."""
+    """Whether the markers need no repair: there is one pair, or no complete pair at all."""
     markers = [line for line in lines if line.strip() in (START, END)]
     return len(markers) <= 2 or not learned_lines(lines)
 
 
 def with_learned(raw: str, route: Route) -> str:
-    """Add a row between the markers, in order of entry, so that two branches seldom add at the same place."""
+    """Add a row between the markers, sorted by entry so that two branches seldom conflict."""
     lines, end = split_lines(raw), line_end(raw)
     inside = learned_lines(lines)
     if not inside:

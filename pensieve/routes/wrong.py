@@ -26,7 +26,7 @@ _LOCAL_FILE = f".state/{FILE}"
 class Mark(Record):
     question: str
     entry: str
-    passage: str  # Its hash.
+    passage: str  # The hash of the passage's text.
     scope: tuple[str, ...] = ()  # The label of the scope that it was made in.
 
     @property
@@ -39,32 +39,32 @@ def fingerprint(passage: Passage) -> str:
 
 
 def stored(bank: Bank) -> list[Mark]:
-    """Every mark in the files, whatever its scope."""
+    """Return every stored mark, whatever its scope."""
     return list(dict.fromkeys([*_read(bank, FILE), *_read(bank, _LOCAL_FILE)]))
 
 
 def load(view: View) -> list[Mark]:
-    """The marks that this reader may see."""
+    """Return the marks that are still in force and that this reader may see."""
     in_force = [mark for mark in stored(view.bank) if mark.tombstone not in view.tombstones]
     return [mark for mark in in_force if view.scope.may_see(mark.scope)]
 
 
 def places(view: View, question: Question) -> set[Place]:
-    """The passages that are known not to answer this question, in this scope."""
+    """Return the passages that were marked as wrong answers to this question, in this scope."""
     found: set[Place] = set()
     for mark in load(view):
         if not (view.scope.includes(mark.scope) and same_question(question, mark.question)):
             continue
         for note, position in located(view, mark):
             passages = view.content(note).passages
-            is_whole = passages[position].role in roles.CONCLUSIONS  # It stands for its note.
+            is_whole = passages[position].role in roles.CONCLUSIONS  # Then the whole note is wrong.
             positions = range(len(passages)) if is_whole else [position]
             found.update((note.row, at) for at in positions)
     return found
 
 
 def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
-    """The note and position of the marked passage. Nothing, if the mark has lapsed."""
+    """Yield the note and position of the marked passage, or nothing if its text has changed."""
     if note := view.get(mark.entry):
         for position, passage in enumerate(view.content(note).passages):
             if fingerprint(passage) == mark.passage:

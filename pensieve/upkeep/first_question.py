@@ -29,7 +29,7 @@ def suggest(view: View) -> str | None:
 
 
 def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
-    """Each with its rank. The docs nearest the project's root come first."""
+    """Yield (rank, question, note, heading) for usable headings, from the shallowest docs first."""
     notes = sorted(view.notes(ENTRY_TYPES), key=lambda note: note.path.count("/"))
     for note in notes[:_NOTES_READ]:
         openings: dict[str, Passage] = {}
@@ -47,7 +47,7 @@ def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
 
 
 def _in_sentence_case(heading: str, text: str) -> str:
-    """A word keeps its capital only if the text has it so in mid-sentence, as it would a name."""
+    """Lower-case a heading, except words that `text` capitalises in mid-sentence, such as names."""
     if heading.endswith("?"):
         return heading
     names = set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text))
@@ -58,7 +58,7 @@ def _in_sentence_case(heading: str, text: str) -> str:
 
 
 def _as_question(heading: str) -> tuple[int, str]:
-    """The more naturally it reads, the lower its rank."""
+    """Turn a heading into (rank, question). The more naturally it reads, the lower the rank."""
     if heading.endswith(("?", "？")):
         return (0 if len(heading.split()) > 3 or is_chinese(heading) else 2), heading
     if task := _HOW_TO.fullmatch(heading):

@@ -31,12 +31,12 @@ from pensieve.upkeep import traces
 class Forgotten(Record):
     id: str  # Empty when a whole tag was forgotten.
     notes: list[str]  # Every note that was named, or had the tag.
-    observations: list[str]  # Rewritten without it, or removed.
+    observations: list[str]  # Rewritten without the forgotten notes, or removed.
     routes: int
     models: list[str]  # They lost claims, and are not served until they are refreshed.
     claims: list[ModelLoss]  # What each model lost, in its text or its history.
-    kept: list[str]  # Files in which a person wrote beside it, or linked to it.
-    in_git: list[str]  # Files that held its words, and of which git has a version.
+    kept: list[str]  # Files with hand-written text beside a forgotten note's, or a link to it.
+    in_git: list[str]  # Files that held the forgotten text, and of which git has a version.
     dry_run: bool = False
 
 
@@ -47,7 +47,7 @@ def by_name(view: View, name: str, *, dry_run: bool) -> Forgotten:
 
 
 def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:
-    """Forget every note of the bank's own that has all the tags, and what was asked under them."""
+    """Forget the bank's own notes that have all the tags, and questions asked under the tags."""
     wanted = Scope("all_strict", frozenset(tags))
     everything = view.under(EVERYTHING, retired=True)
     # A model or a slow note is chosen by its own tags, whatever it has drawn on.
@@ -76,24 +76,24 @@ def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:
 
 
 def returned(view: View) -> list[str]:
-    """The files in which a merge has brought back what was forgotten or removed."""
+    """Return the files in which a merge has brought back forgotten or removed content."""
     return _Removal(view, []).paths() if view.tombstones else []
 
 
 def sweep(view: View) -> None:
-    """Remove what `returned` finds."""
+    """Remove the forgotten content that a merge has brought back (see `returned`)."""
     if view.tombstones and (removal := _Removal(view, [])).paths():
         removal.carry_out()
 
 
 class _Removal:
-    """Some notes, and all that was derived from them or from notes that were forgotten before."""
+    """The removal of some notes, and of all derived from them or from earlier forgotten ones."""
 
     def __init__(self, reader: View, notes: Sequence[Note], tags: Sequence[str] = ()) -> None:
         self._reader, self._notes, self._tags = reader, dict.fromkeys(notes), tags
         self._view = view = reader.under(EVERYTHING, retired=True)
         withheld = set(view.withheld())
-        # Whatever names the id of a hidden twin means the note that hides it.
+        # A reference to a hidden duplicate's id means the visible note, so that id is not removed.
         self._ids = {note.id for note in notes if note not in withheld or note.type == OBSERVATION}
         self._present = view.ids()
 
@@ -131,7 +131,7 @@ class _Removal:
         return result
 
     def paths(self) -> list[str]:
-        """The derived files that change."""
+        """Return the paths of the derived files that the removal changes."""
         derived = (*self._observations, *self._slow_notes, *self._edited_slow_notes)
         paths = [*(note.path for note in derived), *self._erasure.paths]
         if any(self._route_goes(row) or self._lost_mentions(row) for row in self._rows):
@@ -141,9 +141,9 @@ class _Removal:
         return paths
 
     def carry_out(self) -> None:
-        """The notes themselves go last, so that a run which is killed halfway can be repeated."""
+        """Do the removal. The notes themselves go last, so an interrupted run can be repeated."""
         view, bank = self._view, self._view.bank
-        self._erasure.refuse_conflicts()  # A refusal must come before anything has gone.
+        self._erasure.refuse_conflicts()  # Refuse before anything has been removed.
         for note in self._notes:
             bank.writable(note.path.rpartition("/")[0])
         scrub.request(bank)
@@ -194,7 +194,7 @@ class _Removal:
         return is_back or self._is_lost(mark.entry) or self._was_asked_under_the_tags(mark.scope)
 
     def _trimmed(self, slow_note: Note) -> str:
-        """An edited slow note's file without our lines on what is lost. Empty if it has none."""
+        """Return an edited slow note without our lines on removed notes, or "" if it has none."""
         raw = self._view.bank.read(slow_note.path).raw
         trimmed = slow_notes.without_sources(raw, self._lost)
         return "" if trimmed == raw else trimmed
@@ -218,7 +218,7 @@ class _Removal:
         )
 
     def _take_out_of_observations(self) -> list[str]:
-        """Rewrite or withdraw each observation, and return the facts that are to be folded in anew."""
+        """Rewrite or delete each observation, and return the ids of facts to consolidate again."""
         view, orphans = self._view, set[str]()
         for note in self._observations:
             if note in self._notes:
@@ -231,7 +231,7 @@ class _Removal:
         return sorted(orphans)
 
     def _written_by_people(self) -> list[str]:
-        """The files whose hand-written part may tell of the same thing."""
+        """Return the files whose hand-written text may still mention what is being forgotten."""
         view = self._view
         notes = [note for note in self._observations if observations.own_text(view, note)]
         notes += self._edited_slow_notes

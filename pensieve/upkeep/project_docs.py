@@ -59,18 +59,18 @@ _OTHER_FORMATS = (
 
 
 class Found(Record):
-    include: dict[str, list[str]]  # Each pattern, with the docs that it takes.
+    include: dict[str, list[str]]  # Each pattern, with the docs that it matches.
     exclude: list[str]
-    unread: list[str]  # Docs beside those, in a format that is not read.
+    unread: list[str]  # Docs next to the included ones, in an unsupported format.
 
 
 class Review(Record):
-    unmatched: list[str]  # Patterns of the config that take nothing, or leave nothing out.
+    unmatched: list[str]  # The config's include and exclude patterns that match nothing.
     foreign: list[str]  # Patterns for what is included, though vendored or generated.
 
 
 def find(bank: Bank) -> Found:
-    """Only a `.pensieve/` belongs to a project. Any other bank is a folder of docs itself."""
+    """Find the project's docs. A bank not named `.pensieve/` is its own docs, so gets none."""
     if bank.root.name != NAME:
         return Found({}, [], [])
     named = _adr_folder(bank)
@@ -85,7 +85,7 @@ def find(bank: Bank) -> Found:
 
 
 def not_included(view: View) -> list[str]:
-    """Patterns for docs that `init` would take in, and the config neither takes nor excludes."""
+    """Return patterns for docs that `init` would include but the config does not cover."""
     from pensieve.search.globs import Selection
 
     bank = view.bank
@@ -103,7 +103,7 @@ def review(bank: Bank) -> Review:
     scan = Scan.of_docs(bank)
     docs = _paths(scan.stamps)
     unmatched = scan.selection.unmatched(docs + _paths(problem.path for problem in scan.problems))
-    # What an exclusion names may lie where nothing is included anyway, which is no fault.
+    # An exclusion that names an existing path outside the included folders is not a fault.
     idle = [
         pattern
         for pattern in scan.selection.idle_exclusions()
@@ -117,7 +117,7 @@ def _paths(names: Iterable[str]) -> list[str]:
 
 
 def _adr_folder(bank: Bank) -> str:
-    """Where adr-tools has been told to keep the records."""
+    """Return the folder of decision records that adr-tools' `.adr-dir` names, or ""."""
     with suppress(OSError, UnicodeError):
         path = bank.project / ".adr-dir"
         if path.is_file() and not path.is_symlink():
@@ -149,7 +149,7 @@ def _is_another_project(folder: Path) -> bool:
 
 
 def _home(path: str, adr_folder: str) -> str:
-    """The outermost docs folder that a doc lies in, or else the doc itself."""
+    """Return the outermost docs folder that contains a doc, or else the doc's own path."""
     parts = path.split("/")
     for depth, part in enumerate(parts[:-1], 1):
         folder = "/".join(parts[:depth])
@@ -159,13 +159,13 @@ def _home(path: str, adr_folder: str) -> str:
 
 
 def _pattern(path: str) -> str:
-    """A pattern that matches the path, whatever signs its name has."""
+    """Return a glob that matches the path, even if its name has special characters."""
     pattern = re.sub(r"^[!~]|[*{}:\\]", "?", path)
     return pattern + "{,/**}" if "?" in pattern else pattern  # It may be a folder.
 
 
 def _foreign(bank: Bank, docs: list[str]) -> dict[str, str]:
-    """Each vendored or generated doc, with the folder or file to exclude."""
+    """Map each vendored or generated doc to the folder or file to exclude."""
     declared = _declared_foreign(bank, docs)
     found: dict[str, str] = {}
     for path in docs:
@@ -179,7 +179,7 @@ def _foreign(bank: Bank, docs: list[str]) -> dict[str, str]:
 
 
 def _declared_foreign(bank: Bank, docs: list[str]) -> set[str]:
-    """Those that `.gitattributes` calls `linguist-vendored` or `linguist-generated`."""
+    """Return the docs that `.gitattributes` marks `linguist-vendored` or `linguist-generated`."""
     top = git.git_root(bank.project)
     if top is None or not docs:
         return set()

@@ -22,7 +22,7 @@ class Semantic(Record):
 
 
 def suitable_model(view: View) -> str:
-    """The one that the config names, unless that is only the default."""
+    """Return the config's embedding model or, if it is the default, one that suits the notes."""
     if view.bank.config.semantic_model != embedder.ENGLISH_MODEL:
         return view.bank.config.semantic_model
     in_other_languages = sum(view.languages().values())
@@ -31,7 +31,7 @@ def suitable_model(view: View) -> str:
 
 
 def install(view: View) -> Semantic:
-    """The config is changed last, so that a failure leaves the bank as it was."""
+    """Download the model, embed the notes, then enable it, so a failure changes no config."""
     bank, model = view.bank, suitable_model(view)
     embedder.require_libraries()
     folder = embedder.download(model, bank.project, bank.listener.progress)

@@ -34,14 +34,14 @@ class Setup(Record):
     conflicts: list[str]  # Files that differ from the bank's own, and were not copied.
     routes_imported: int
     notes: int
-    included: dict[str, int]  # Each new pattern, and its docs.
+    included: dict[str, int]  # Each new include pattern, with its number of docs.
     excluded: list[str]  # Vendored or generated.
     unread: list[str]  # Docs in a format that is not read.
-    question: str | None  # One that the docs answer.
+    question: str | None  # A suggested first question, which the docs answer.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
-    """The bank that is there, or where a new one belongs: the named folder, or `.pensieve/`."""
+    """Return the bank to set up, existing or not: the named folder, or else `.pensieve/`."""
     named = path if path is not None else os.environ.get("PENSIEVE_DIR") or None
     if named == "":
         raise InputError("The bank's path is empty. Is a shell variable unset?")
@@ -60,7 +60,7 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
 
 
 def init(bank: Bank, *, include: bool = True) -> Setup:
-    """With `include`, a new config takes in the docs that the project already has."""
+    """Create the bank's missing files. With `include`, a new config lists the project's docs."""
     bank.root.mkdir(parents=True, exist_ok=True)
     docs = project_docs.Found({}, [], [])
     with bank.reloaded().writing():
@@ -108,7 +108,7 @@ def _would_leak(bank: Bank, source: Path) -> bool:
 
 
 def _config(docs: project_docs.Found) -> str:
-    """The template, with each example that there is a real setting for replaced by it."""
+    """Return a new config's text: the template, with `docs` replacing the example patterns."""
     lines = templates.render("bank/config.toml").split("\n")
     settings = []
     for key, patterns in (("include", list(docs.include)), ("exclude", docs.exclude)):
@@ -145,7 +145,7 @@ def migrate(bank: Bank, *, dry_run: bool) -> Setup:
 
 
 def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:
-    """The user's data in an older store. The rest of such a folder is the skill's own code."""
+    """Yield the path and name of each user file in an older store, but not the skill's code."""
     for folder in (*ENTRY_FOLDERS.values(), SHORT_TERM):
         for path in sorted((store / folder).rglob("*")):
             if path.is_file() and not path.name.startswith("."):
@@ -178,7 +178,7 @@ def _copy(
 
 
 def _import_routes(bank: Bank, path: Path) -> int:
-    """Copy the rows that lead to a note of this bank.
+    """Copy the routes in `path` that lead to a note of this bank, and return how many.
 
     Someone else wrote them, so they go outside the markers.
     """

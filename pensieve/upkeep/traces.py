@@ -13,7 +13,7 @@ from pensieve.text.terms import content_terms
 
 
 def in_git(bank: Bank, names: Collection[str]) -> list[str]:
-    """Those of the bank's files that git has a version of, as paths from the project's root."""
+    """Return the named bank files that git has a version of, as paths from the project's root."""
     top = git.git_root(bank.root)
     if top is None or not names:
         return []

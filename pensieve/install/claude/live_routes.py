@@ -1,4 +1,4 @@
-"""The routes that may be shown to the wand. A learned one takes a search to judge."""
+"""Listing the wand agent's live routes in limited time. Checking a learned one takes a search."""
 
 import time
 
@@ -10,7 +10,7 @@ _ALLOWANCE_SECONDS = 0.7  # A hook may spend this twice. Verdicts are kept until
 
 
 def in_a_hurry(view: View) -> tuple[list[Route], bool]:
-    """Those that there was time to judge, and whether that was all of them."""
+    """Return the live routes found within the time limit, and whether every route was checked."""
     deadline = time.monotonic() + _ALLOWANCE_SECONDS
     found = []
     for row in store.listed(view):

@@ -20,7 +20,7 @@ _ATTRIBUTE_MARKERS = ("# pensieve:merge:start", "# pensieve:merge:end")
 
 
 def after_change(bank: Bank) -> None:
-    """Sync, if Pensieve is in Claude Code. The change that led here stands even if this fails."""
+    """Sync the memory files if Pensieve is installed in Claude Code. A failure only warns."""
     if places.wand_memories(bank.project):
         try:
             with open_view(bank, bank.default_scope()) as view:
@@ -30,13 +30,13 @@ def after_change(bank: Bank) -> None:
 
 
 def sync(view: View) -> None:
-    """What follows any change to the bank, even where only a clone says that we are installed."""
+    """Update the memory files after a change, even if the installation only came with a clone."""
     if places.wand_memories(view.bank.project):
         _write(view, store.live(view))
 
 
 def in_a_hurry(view: View) -> None:
-    """Sync from a hook. Raises IndexNotReady, with nothing written, if the routes take too long."""
+    """Sync from a hook. Raises IndexNotReady, writing nothing, if the routes take too long."""
     if places.wand_memories(view.bank.project):
         routes, is_whole = live_routes.in_a_hurry(view)
         if not is_whole:
@@ -46,7 +46,7 @@ def in_a_hurry(view: View) -> None:
 
 
 def add_blocks(plan: Plan, view: View) -> None:
-    """What `install` does, which is the user's own wish."""
+    """Plan the memory blocks for `install`. Unlike a sync, this is the user's explicit request."""
     if settings := _committed_memory_setting(plan.project):
         plan.notices.append(
             f"Left the auto-memory alone: .claude/{settings.name} names its folder, and that file "
@@ -80,7 +80,10 @@ def _write(view: View, routes: Sequence[Route]) -> None:
 
 
 def _invited_auto_memory(plan: Plan) -> Path | None:
-    """An auto-memory that `install --user` has yet to reach, unless the project chose its place."""
+    """Return the auto-memory file if `install --user` applies and has not yet added its block.
+
+    Returns None if the project's settings move the auto-memory.
+    """
     if not places.is_installed_for_user():
         return None
     path = places.auto_memory(plan.project)
@@ -90,7 +93,7 @@ def _invited_auto_memory(plan: Plan) -> Path | None:
 
 
 def _committed_memory_setting(project: Path) -> Path | None:
-    """The settings file that moves the auto-memory, if it came with the repository."""
+    """Return the settings file that moves the auto-memory, if git tracks it."""
     settings, top = places.settings_that_move_memory(project), git.git_root(project)
     if top is None or settings is None:
         return None
@@ -110,7 +113,7 @@ def _add_routes(plan: Plan, view: View, folder: Path, routes: Sequence[Route]) -
 
 
 def _shareable(view: View, path: Path, routes: list[Route]) -> list[Route]:
-    """The routes that may be copied to `path`. Git may track it, and ignore the bank."""
+    """Return the routes that may be copied to `path`, which git may track but not the bank."""
     bank, target = view.bank, path.relative_to(view.bank.project).as_posix()
     if not routes or audience.is_wider(bank, target, than=bank.project_path(store.FILE)):
         return []
@@ -119,5 +122,5 @@ def _shareable(view: View, path: Path, routes: list[Route]) -> list[Route]:
 
 
 def _merge_by_union(plan: Plan, folder: Path) -> None:
-    """Two branches that each add a route change the same lines here."""
+    """Plan a union merge rule for MEMORY.md, since branches that add routes edit the same lines."""
     plan.block(folder / _ATTRIBUTES, _ATTRIBUTE_MARKERS, f"{store.FILE} merge=union")

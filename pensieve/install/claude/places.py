@@ -1,4 +1,4 @@
-"""Where Claude Code keeps things."""
+"""The paths of Claude Code's settings, agents and memory files."""
 
 import json
 import os
@@ -23,7 +23,7 @@ def user_folder() -> Path:
 
 
 def wand_memories(project: Path) -> list[Path]:
-    """A folder for each way that the wand is installed. Its signs may have come with a clone."""
+    """Return a memory folder for each install of the wand agent, even one that a clone brought."""
     found = []
     if _has_agent(project / ".claude") or is_installed_for_user():
         found.append(project / WAND_MEMORY)
@@ -43,20 +43,20 @@ def _has_agent(folder: Path) -> bool:
 
 
 def memory_setting(settings: Path) -> Path | None:
-    """The folder to which a settings file moves the auto-memory."""
+    """Return the auto-memory folder that a settings file names, or None."""
     with suppress(files.Unreadable, ValueError, KeyError, TypeError, RuntimeError):
         return Path(json.loads(files.read(settings).raw)["autoMemoryDirectory"]).expanduser()
     return None
 
 
 def settings_that_move_memory(project: Path) -> Path | None:
-    """The project's own settings file, if one names a folder for the auto-memory."""
+    """Return the project's settings file that names a folder for the auto-memory, or None."""
     candidates = (project / LOCAL_SETTINGS, project / SHARED_SETTINGS)
     return next((settings for settings in candidates if memory_setting(settings)), None)
 
 
 def auto_memory(project: Path) -> Path | None:
-    """The MEMORY.md that Claude Code loads into every conversation in this project."""
+    """Return the MEMORY.md that Claude Code loads into every conversation in this project."""
     settings = settings_that_move_memory(project)
     if settings and (folder := memory_setting(settings)):
         allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
@@ -67,18 +67,18 @@ def auto_memory(project: Path) -> Path | None:
     projects = user_folder() / "projects"
     if len(key) <= _LONGEST_KEY:
         return projects / key / "memory/MEMORY.md"
-    # A long key ends in a hash of the client's own.
+    # Claude Code cuts a long key short, and appends a hash of its own.
     made = list(projects.glob(f"{key[:_LONGEST_KEY]}*"))
     return made[0] / "memory/MEMORY.md" if len(made) == 1 else None
 
 
 def _key(folder: Path) -> str:
-    """The client counts in UTF-16, where an emoji is two characters."""
+    """Return Claude Code's folder name for a project. It counts in UTF-16, so an emoji is "--"."""
     return re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))
 
 
 def _main_checkout(project: Path) -> Path:
-    """In a worktree, `.git` is a file that leads to the main repository, which may be bare."""
+    """Return the project's checkout or, for a worktree, its main repository, which may be bare."""
     top = git_root(project) or project
     with suppress(OSError, ValueError):
         own = git_folder(top)

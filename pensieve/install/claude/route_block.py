@@ -12,7 +12,7 @@ MARKERS = (table.START, table.END)
 
 
 def body(raw: str, routes: Sequence[Route]) -> str:
-    """As many rows as Claude Code will load, and any line that the wand put among them."""
+    """Return the block's text: as many rows as Claude Code will load, and the wand's own lines."""
     own = files.normalise(raw)
     rows = [route.row() for route in routes]
     added = _added_by_hand(block_in(own, MARKERS))
@@ -24,7 +24,7 @@ def body(raw: str, routes: Sequence[Route]) -> str:
 
 
 def _added_by_hand(block: str) -> list[str]:
-    """The lines of the block that are not in the form in which Pensieve writes a row."""
+    """Return the lines of the block that are not rows as Pensieve writes them."""
     block = conflicts.side(block)
     ours = {"", *table.HEADER, *(route.row() for route in table.parse(block))}
     return list(dict.fromkeys(line for line in block.split("\n") if line.strip() not in ours))

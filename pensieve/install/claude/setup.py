@@ -78,7 +78,7 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
 
 
 def _ours(groups: list[Any]) -> list[tuple[int, int]]:
-    """Where Pensieve's command stands among one event's hooks."""
+    """Return the (group, hook) indexes of Pensieve's commands among one event's hooks."""
     return [
         (outer, inner)
         for outer, group in enumerate(groups)
