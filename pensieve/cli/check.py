@@ -42,7 +42,7 @@ def check(
         ]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
-    kinds = {finding.kind for finding in report.findings}
+    kinds = {finding.kind for finding in report.findings if finding.severity != "info"}
     if "stale_note" in kinds:
         say(f"Note: `{context.command('review')}` shows each change, and how to settle it.")
     if kinds & {"code_drift", "rule_broken"}:
@@ -134,7 +134,8 @@ def _tally(findings: Sequence["Finding"], *, whole: bool = True) -> str:
     problems = sum(finding.severity != "info" for finding in findings)
     if problems:
         return f"{count(problems, 'problem')} found."
-    return "No problems found." if whole else "No problems found. Not everything could be checked."
+    notices = f"{count(len(findings), 'notice')} above. " if findings else ""
+    return f"{notices}No problems found." + ("" if whole else " Not everything could be checked.")
 
 
 def _annotation(finding: "Finding", path: str) -> str:

@@ -52,6 +52,16 @@ class Citing:
         resting = [passage for passage in passages if citation in self.under(passage)]
         return found or resting or [p for p in self._passages if citation in self._own[p]]
 
+    def at_stake(self, citation: str) -> list[Passage]:
+        """The statements, and the passages that rest on the citation though they do not give it."""
+        leaning = [
+            passage
+            for passage, own in self._own.items()
+            if citation not in own and citation in self.under(passage)
+        ]
+        found = dict.fromkeys([*leaning, *self.statements(citation)])
+        return sorted(found, key=lambda passage: passage.line)
+
 
 def _cited_by(passage: Passage) -> set[str]:
     return cited_in("\n".join([*passage.headings, passage.text]))

@@ -34,7 +34,7 @@ def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> b
 def _passages(view: View, note: Note, citation: str) -> list[Passage]:
     """The passages, or the items of their lists, that say something of the cited code."""
     content, citing = view.content(note), verdicts.citing(view, note)
-    lines = {statement.line for statement in citing.statements(citation)}
+    lines = {statement.line for statement in citing.at_stake(citation)}
     passages = (passage for passage in content.passages if passage.line in lines)
     items = [item for passage in passages for item in choose.items(passage, content.body)]
     return [item for item in items if citation in citing.under(item)]

@@ -102,6 +102,6 @@ def _may_have_changed(
 
 
 def _line(view: View, one: _Stale) -> str:
-    statements = verdicts.citing(view, one.note).statements(one.doubt.ref.citation)
+    statements = verdicts.citing(view, one.note).at_stake(one.doubt.ref.citation)
     said = shorten(" ".join(statement.text for statement in statements), _QUOTED_CHARS)
     return f"- `{one.note.id}` {one.doubt.message}. It says: “{said}”"

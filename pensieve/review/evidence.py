@@ -18,7 +18,7 @@ class Evidence(Record):
 
 
 def of_doubt(view: View, note: Note, doubt: Doubt) -> Evidence:
-    statements = verdicts.citing(view, note).statements(doubt.ref.citation)
+    statements = verdicts.citing(view, note).at_stake(doubt.ref.citation)
     text = "\n\n".join(dict.fromkeys(statement.text for statement in statements))
     change = diffs.change(view, note, doubt, diffs.LONG)
     path = view.bank.project_path(note.path)

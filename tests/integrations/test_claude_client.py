@@ -13,6 +13,7 @@ import pytest
 
 from pensieve import WorkError
 from pensieve.notes import transcript
+from tests.code import pinned
 from tests.fake_api import Failure, claim, says, tool_results, uses
 from tests.loopback import Unfinished
 from tests.support import REPO, TOOLS, Project, until
@@ -168,6 +169,28 @@ def a_hard_won_fix(project):
     check = ("Bash", {"command": "sh check.sh"})
     edit = ("Write", {"file_path": str(project.path / "relay/log.py"), "content": "\n"})
     return [uses(check), uses(check), uses(edit), uses(check), says("Done.")]
+
+
+def test_an_edit_of_pinned_code_brings_the_passage_and_then_one_request_to_settle(
+    example, server, claude
+):
+    example.code("src/net.py", pinned.NET)
+    example.api.notes.add("knowledge", "Connection timeout", pinned.BODY)
+    example.run("install", "claude")
+    source = {"file_path": str(example.path / "src/net.py")}
+    server.script = [
+        uses(("Read", source)),
+        uses(("Edit", source | {"old_string": "dial(host", "new_string": "ring(host"})),
+        says("Renamed."),
+        uses(("Bash", {"command": "pensieve confirm connection-timeout"})),
+        says("Done."),
+    ]
+    claude("Rename dial.", "--allowedTools", "Bash,Edit")
+    sent = [json.dumps(request, ensure_ascii=False) for request in server.requests]
+    passage = "Describes the code that you are changing: A connection times out after 600"
+    assert [request.count(passage) for request in sent] == [0, 0, 1, 1, 1]
+    assert [request.count("this conversation changed code") for request in sent] == [0, 0, 0, 1, 1]
+    assert all(item.kind != "stale_note" for item in example.api.review().items)
 
 
 def install_plugin(folder):

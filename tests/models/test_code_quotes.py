@@ -1,0 +1,111 @@
+"""Claims that quote source files."""
+
+import json
+
+import pytest
+
+from pensieve import InputError
+from tests.fake_api import claim, says, uses
+
+CONFIG = '[project]\nname = "relay"\nrequires-python = ">=3.11"\n\n[tool.relay]\ntimeout = 600\n'
+QUESTION = "Which Python does the project require?"
+PYTHON = claim(
+    "It requires Python 3.11 or newer.", "code:pyproject.toml", 'requires-python = ">=3.11"'
+)
+TIMEOUT = claim("`tool.relay` waits 600 seconds.", "code:pyproject.toml", "timeout = 600")
+
+
+@pytest.fixture
+def relay(project):
+    project.code("pyproject.toml", CONFIG)
+    project.code("private/plan.py", "CODENAME = 'requires python heron'\n")
+    project.note("knowledge/python", "The project is written in Python.")
+    project.commit()
+    return project
+
+
+def submit(project, *claims):
+    project.note("models/p", "", type="mental_model", source_query=QUESTION)
+    basis = project.api.models.brief("p").basis
+    return project.api.models.submit("p", {"basis": basis, "claims": list(claims)})
+
+
+def test_a_quote_is_checked_served_with_its_line_and_watched(relay):
+    assert submit(relay, PYTHON, TIMEOUT).state == "fresh"
+    first = relay.api.ask(QUESTION).briefing.known[0]
+    assert (first.source, first.path, first.line) == ("code:pyproject.toml", "pyproject.toml", 3)
+    assert [model.id for model in relay.api.why("pyproject.toml").models] == ["p"]
+    relay.code("pyproject.toml", "# Ours.\n" + CONFIG.replace(' = ">=3.11"', "='>=3.11'"))
+    assert relay.api.check().findings == []
+    relay.replace("../pyproject.toml", "600", "6000")
+    (reason,) = relay.api.models.show("p").reasons
+    assert (reason.kind, reason.id) == ("code_changed", "code:pyproject.toml")
+    assert [kept["text"] for kept in relay.api.models.brief("p").previous] == [PYTHON["text"]]
+    relay.run("view", "--output", "page.html")
+
+
+def test_a_renamed_file_leaves_the_model_fresh_and_a_deleted_one_does_not(relay):
+    submit(relay, PYTHON)
+    relay.git("mv", "pyproject.toml", "other.toml")
+    assert relay.api.models.show("p").state == "fresh"
+    relay.git("rm", "-qf", "other.toml")
+    assert "is gone" in relay.api.models.show("p").reasons[0].message
+
+
+@pytest.mark.parametrize(
+    ("refused", "reason"),
+    [
+        (
+            claim("It needs 3.12.", "code:pyproject.toml", 'requires-python = ">=3.12"'),
+            "does not say",
+        ),
+        (claim("It waits 600 seconds.", "code:pyproject.toml", "[tool.relay]"), "do not hold “600"),
+        (claim("It is local.", "code:untracked.py", "LOCAL = True"), "that git tracks"),
+        (
+            claim("It is Python.", "code:.pensieve/knowledge/python.md", "written in"),
+            "cannot be cited",
+        ),
+        (claim("It is outside.", "code:../outside.py", "LOCAL = True"), "cannot be cited"),
+        (claim("It has a token.", "code:keys.py", 'TOKEN = "'), "credential"),
+    ],
+)
+def test_what_may_not_be_quoted(relay, refused, reason):
+    relay.code("keys.py", f'TOKEN = "ghp_{"aB3" * 12}"\n')
+    relay.commit()
+    for name in ("untracked.py", "../outside.py"):
+        relay.code(name, "LOCAL = True\n")
+    with pytest.raises(InputError, match=reason):
+        submit(relay, refused)
+
+
+def test_an_llm_sees_and_cites_only_the_files_that_it_was_given(relay, llm):
+    hidden = claim("It is heron.", "code:private/plan.py", "requires python heron")
+    llm.script = [
+        uses(
+            ("search_code", {"query": "heron timeout"}), ("read_code", {"path": "private/plan.py"})
+        ),
+        uses(("read_code", {"path": "pyproject.toml::tool.relay"})),
+        says({"claims": [PYTHON, hidden]}),
+    ]
+    relay.run(
+        "model", "create", "P", "--query", QUESTION, "--id", "p", "--path", "*.toml", "--wait"
+    )
+    assert "requires-python" in json.dumps(llm.requests[0])
+    assert "CODENAME" not in json.dumps(llm.requests)
+    model = relay.api.models.show("p")
+    assert (model.state, [source.id for source in model.sources]) == (
+        "fresh",
+        ["code:pyproject.toml"],
+    )
+    assert relay.api.recall("timeout") == []
+
+
+def test_without_paths_an_llm_sees_no_code(relay, llm):
+    llm.script = [
+        says({"claims": [PYTHON, claim("Python.", "knowledge/python", "written in Python")]})
+    ]
+    relay.api.models.create("Python", QUESTION, id="p", wait=True)
+    sent = json.dumps(llm.requests)
+    assert "requires-python" not in sent
+    assert "read_code" not in sent
+    assert [source.id for source in relay.api.models.show("p").sources] == ["knowledge/python"]
