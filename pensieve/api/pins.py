@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pensieve.api.context import Context
-from pensieve.code import verdicts
+from pensieve.code import resolving, verdicts
 from pensieve.errors import InputError
 from pensieve.notes import entries, pinning, targets
 from pensieve.notes.pinning import Pinning
@@ -34,7 +34,7 @@ def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:
     for note in named:
         entries.editable(view, note)
     pinner, done = pinning.Pinner(view), {}
-    for note in named or filter(pinning.is_pinnable, view.citing_code()):
+    for note in named or filter(resolving.is_pinnable, view.citing_code()):
         try:
             result = pinning.rewrite_file(view, note, pinner.pin_missing)
         except InputError as error:  # One note that cannot be written does not hold up the rest.

@@ -21,6 +21,7 @@ class Drift:
     """Any method may raise GitError."""
 
     def __init__(self, tree: Tree) -> None:
+        self.failure = ""  # Why a rename could not be told from a deletion, as in a partial clone.
         self._tree = tree
         self._removals = Removals(tree.bank, tree.top, staged=isinstance(tree, StagedTree))
 
@@ -51,7 +52,8 @@ class Drift:
                 if self._tree.exists(present := self._tree.from_project(successor)):
                     return f"renamed to {present}"
                 trail.append(successor)
-        except git.GitError:  # Telling a rename needs contents, which a partial clone lacks.
+        except git.GitError as error:
+            self.failure = str(error)
             return "deleted or renamed"
         return "deleted"
 

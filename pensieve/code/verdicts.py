@@ -149,7 +149,7 @@ def _work_out(view: View, code: Code, note: Note) -> list[Doubt]:
     doubts = list(filter(None, found))
     if not doubts or view.successors(note.id):  # A fact that was replaced speaks of the past.
         return []
-    mentions = _mentions(view, note)
+    mentions = mentions_in(view, note)
     return [
         doubt
         for doubt in doubts
@@ -176,7 +176,7 @@ def _of_unpinned(code: Code, note: Note, ref: CodeRef) -> Doubt | None:
     return Doubt(ref, fault, is_a_guess=in_a_manual and not ref.symbol) if fault else None
 
 
-def _mentions(view: View, note: Note) -> "Mentions":
+def mentions_in(view: View, note: Note) -> "Mentions":
     from pensieve.code.mentions import Mentions  # It loads YAML, and a hook seldom needs it.
 
     try:

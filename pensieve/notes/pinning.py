@@ -8,15 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from pensieve.bank import files
-from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
-from pensieve.bank.note import ENTRY_TYPES, CodeRef, Content, Note, Pin
+from pensieve.bank.note import CodeRef, Content, Note, Pin
 from pensieve.code import verdicts
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import Lookup
-from pensieve.code.lookup_result import Definition
 from pensieve.code.mentions import Mentions
 from pensieve.code.pin_check import UNCHANGED
+from pensieve.code.resolving import NoPin, resolve
 from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
@@ -44,15 +43,6 @@ class Pinning(Record):
     unresolved: list[Unpinned]
 
 
-class _NoPin(Exception):
-    """Says why a citation cannot be pinned."""
-
-
-def is_pinnable(note: Note) -> bool:
-    """Whether a note is one of the bank's own entries. No other file is given pins."""
-    return note.type in ENTRY_TYPES and not note.path.startswith(INCLUDED)
-
-
 class Pinner:
     def __init__(self, view: View) -> None:
         self._bank = view.bank
@@ -76,11 +66,6 @@ class Pinner:
         ]
         return self._with_pins(path, raw, renewed)
 
-    def can_pin(self, ref: CodeRef) -> bool:
-        with suppress(_NoPin):
-            return bool(_resolve(self._code.lookup, ref))
-        return False
-
     def _with_pins(
         self, path: str, raw: str, renewed: Collection[str] | None
     ) -> tuple[str, Pinning]:
@@ -90,7 +75,7 @@ class Pinner:
         old = {pin.citation: pin for pin in content.pins}
         new: dict[str, Pin] = {}
         unresolved = []
-        for ref in citations(content, mentions):
+        for ref in _citations(content, mentions):
             kept, is_renewed = old.get(ref.citation), renewed is None or ref.citation in renewed
             try:
                 if is_renewed:
@@ -99,7 +84,7 @@ class Pinner:
                     new[ref.citation] = (
                         self._followed(kept) if kept else self._then(path, content, ref)
                     )
-            except _NoPin as reason:
+            except NoPin as reason:
                 if kept:
                     new[ref.citation] = kept
                 elif mentions.cites(ref):
@@ -116,7 +101,7 @@ class Pinner:
     def _now(self, ref: CodeRef, old: Pin | None = None) -> Pin:
         if old and (now := self._code.state_of(old)).definition:
             return old._replace(digest=now.definition.digest, file=now.file)
-        return _resolve(self._code.lookup, ref)
+        return resolve(self._code.lookup, ref)
 
     def _followed(self, pin: Pin) -> Pin:
         """The pin, with the new name of its file if that was renamed."""
@@ -132,17 +117,17 @@ class Pinner:
             then = self._past.setdefault(last.commit, Lookup(CommitTree(self._bank, last.commit)))
             committed = parse(path, then.tree.text(then.tree.from_project(last.path))).content
         except (GitError, files.Unreadable) as error:
-            raise _NoPin(str(error).rstrip(".")) from None
+            raise NoPin(str(error).rstrip(".")) from None
         if _is_rewritten(ref.citation, committed, content):
             return self._now(ref)
         if last.is_cut_off:
-            raise _NoPin(_SHALLOW)
-        with suppress(_NoPin):  # The note may have been committed before its code.
-            return self._followed(_resolve(then, ref))
+            raise NoPin(_SHALLOW)
+        with suppress(NoPin):  # The note may have been committed before its code.
+            return self._followed(resolve(then, ref))
         return self._now(ref)
 
 
-def citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
+def _citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
     """The first mention of each definition that a note cites, unless it is waived."""
     seen = set()
     for ref in content.code_refs:
@@ -159,39 +144,6 @@ def rewrite_file(view: View, note: Note, pin: Callable[[str, str], tuple[str, Pi
     if raw != stored.raw:
         view.bank.write(note.path, stored.encode(raw))
     return pinning
-
-
-def with_something_to_pin(view: View) -> Iterator[Note]:
-    """The entries with a citation that has no pin, and that names a definition today."""
-    pinner = Pinner(view)
-    for note in filter(is_pinnable, view.citing_code()):
-        content = view.content(note)
-        pinned = {pin.citation for pin in content.pins}
-        if all(ref.citation in pinned for ref in content.code_refs if ref.symbol):
-            continue
-        cited = citations(content, Mentions(note.path, view.bank.read(note.path).text))
-        if any(ref.citation not in pinned and pinner.can_pin(ref) for ref in cited):
-            yield note
-
-
-def _resolve(lookup: Lookup, ref: CodeRef) -> Pin:
-    try:
-        paths = [path for path in lookup.tree.locate(ref.path) if not path.startswith("../")]
-        found = {path: lookup.find(path, ref.symbol) for path in paths}
-        defining = {path: one for path, one in found.items() if isinstance(one, Definition)}
-        if len(defining) > 1:
-            raise _NoPin(f"it could be in {' or '.join(list(defining)[:5])}")
-        for path, one in (defining or found).items():
-            if lookup.tree.is_ignored(path):
-                raise _NoPin(f"git ignores {path}, so no other clone could check it")
-            if not isinstance(one, Definition):
-                raise _NoPin(one.explained(path))
-            return Pin(ref.path, ref.symbol, one.digest, path)
-    except files.Unreadable as error:
-        raise _NoPin(f"{ref.path}: {error.reason.rstrip('.')}") from None
-    except GitError as error:
-        raise _NoPin(str(error).rstrip(".")) from None
-    raise _NoPin(f"the project has no file {ref.path}")
 
 
 def _is_rewritten(citation: str, before: Content, after: Content) -> bool:

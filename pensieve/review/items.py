@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.code import verdicts
 from pensieve.code.pin_check import CHANGED
+from pensieve.code.resolving import is_pinnable
 from pensieve.code.verdicts import Doubt
 from pensieve.models import model as models
 from pensieve.models import reading, verdict
 from pensieve.models.model import Model
 from pensieve.notes import entries
-from pensieve.notes.pinning import is_pinnable
 from pensieve.record import Record
 from pensieve.review import evidence
 from pensieve.review.evidence import Evidence

@@ -55,8 +55,8 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
     if since is not None or staged:
         findings += diff_check.findings(view, since, staged=staged)
     notices = _limits(view)
-    if code.failure:
-        message = f"could not check all of the code that notes cite. {code.failure}"
+    if failure := code.failure or code.drift.failure:
+        message = f"could not check all of the code that notes cite. {failure}"
         findings.append(Finding("not_checked", "", view.bank.project_path(""), 1, ERROR, message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
     return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)

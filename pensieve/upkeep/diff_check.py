@@ -100,11 +100,10 @@ def _citing_changes(
             if is_watched:
                 continue
             old, new = (_definition(side, path, ref.symbol) for side in (before, code.lookup))
-            cited = ref.citation if old and new else path
             is_unchanged = old and new and old.digest == new.digest
-            if not (is_unchanged or (note.id, cited) in told):
-                told.add((note.id, cited))
-                message = f"cites {cited}, changed since {since}."
+            if not (is_unchanged or (note.id, path) in told):
+                told.add((note.id, path))
+                message = f"cites {path}, changed since {since}."
                 yield finding(view, "code_changed", note, ref.line, message, INFO)
 
 

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from pensieve.bank.note import TYPES
-from pensieve.code import verdicts
+from pensieve.code import resolving, verdicts
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, reading
 from pensieve.models.verdict import Reason
-from pensieve.notes import entries, pinning
+from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search.view import View
@@ -50,6 +50,7 @@ def status(view: View) -> Status:
     counts = Counter(note.type for note in live)
     table = list(store.listed(view))
     served = [row.route for row in table if row.is_live]
+    citing = view.citing_code()
     unserved = [row for row in table if row.state not in (store.LIVE, store.CODE_CHANGED)]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
@@ -62,10 +63,8 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
-        stale_notes=[
-            note.id for note in view.citing_code() if verdicts.certain(verdicts.of_note(view, note))
-        ],
-        unpinned=[note.id for note in pinning.with_something_to_pin(view)],
+        stale_notes=[note.id for note in citing if verdicts.certain(verdicts.of_note(view, note))],
+        unpinned=[note.id for note in citing if resolving.has_something_to_pin(view, note)],
         unconsolidated=len(consolidate.pending(view)),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),

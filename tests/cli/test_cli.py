@@ -76,6 +76,8 @@ def test_help_version_and_completion(project):
         "note",
         "retain",
         "reflect",
+        "review",
+        "confirm",
     ]
     env = {
         "_PENSIEVE_COMPLETE": "complete_bash",

@@ -37,8 +37,9 @@ def test_the_annotations_are_true_and_every_parameter_is_described(project):
     def having(hint, value=True):
         return {tool.name for tool in tools if getattr(tool.annotations, hint) is value}
 
-    assert having("read_only_hint", False) == {"ask", "retain", "refresh_model", "submit_model"}
-    assert having("destructive_hint") == {"retain", "refresh_model", "submit_model"}
+    replacing = {"retain", "confirm", "refresh_model", "submit_model"}
+    assert having("read_only_hint", False) == {"ask", *replacing}
+    assert having("destructive_hint") == replacing
     assert having("open_world_hint") == {"reflect", "refresh_model"}
     assert len(having("open_world_hint", False)) == len(tools) - 2
     for tool in tools:

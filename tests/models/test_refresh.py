@@ -209,7 +209,7 @@ def test_every_key_has_a_flag(bank):
     flags = """--name N --query Why --max-tokens 300 --tag t --auto-refresh --exclude-mental-models
         --tags-match exact --exclude-mental-model-id x --where t --fact-type world --include-chunks
         --recall-max-tokens 7 --stale-when any --recall-generated-max-tokens 8 --look-for spanner
-        --min-refresh-interval-seconds 9 --response-schema schema.json"""
+        --min-refresh-interval-seconds 9 --response-schema schema.json --path src"""
     model = bank.json("model", "update", "m", *flags.split())
     settings = {**model, **model["trigger"]}
     assert all(

@@ -126,7 +126,7 @@ def test_the_staged_check_reads_every_kind_of_doc(project):
     gone = project.code("src/gone.py", "x = 1\n")
     project.commit()
     project.git("rm", "-q", gone)
-    assert "guide.rst:4" in project.run("check", "--staged", code=1).stdout
+    assert "guide.rst:4" in project.run("check", "--staged").stdout
 
 
 def test_after_a_change_only_its_folder_is_listed(project, monkeypatch):

@@ -37,7 +37,8 @@ def test_paths_that_never_existed_and_files_that_merely_changed_are_not_drift(re
     assert found(repo, code=0) == []
     assert repo.git("status", "--porcelain").stdout == ""
     assert found(repo, "--since", base, code=0) == [
-        ("code_changed", "decisions/cursor", f"cites src/pkg/brush.py, changed since {base}.")
+        ("code_changed", "decisions/cursor", f"cites src/pkg/brush.py, changed since {base}."),
+        ("rule_applies", "decisions/cursor", "decisions/cursor: Moving the cursor twice flickers."),
     ]
     assert "no commit" in repo.run("check", "--since", "--output=x", code=2).stderr
 

@@ -1,0 +1,55 @@
+"""Making a pin: finding the one definition that a citation means."""
+
+from contextlib import suppress
+
+from pensieve.bank import files
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.git import GitError
+from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Pin
+from pensieve.code import verdicts
+from pensieve.code.lookup import Lookup
+from pensieve.code.lookup_result import Definition
+from pensieve.search.view import View
+
+
+class NoPin(Exception):
+    """Says why a citation cannot be pinned."""
+
+
+def is_pinnable(note: Note) -> bool:
+    """Whether a note is one of the bank's own entries. No other file is given pins."""
+    return note.type in ENTRY_TYPES and not note.path.startswith(INCLUDED)
+
+
+def resolve(lookup: Lookup, ref: CodeRef) -> Pin:
+    """Return a pin to the cited definition as it is in a tree, or raise NoPin."""
+    try:
+        paths = [path for path in lookup.tree.locate(ref.path) if not path.startswith("../")]
+        found = {path: lookup.find(path, ref.symbol) for path in paths}
+        defining = {path: one for path, one in found.items() if isinstance(one, Definition)}
+        if len(defining) > 1:
+            raise NoPin(f"it could be in {' or '.join(list(defining)[:5])}")
+        for path, one in (defining or found).items():
+            if lookup.tree.is_ignored(path):
+                raise NoPin(f"git ignores {path}, so no other clone could check it")
+            if not isinstance(one, Definition):
+                raise NoPin(one.explained(path))
+            return Pin(ref.path, ref.symbol, one.digest, path)
+    except files.Unreadable as error:
+        raise NoPin(f"{ref.path}: {error.reason.rstrip('.')}") from None
+    except GitError as error:
+        raise NoPin(str(error).rstrip(".")) from None
+    raise NoPin(f"the project has no file {ref.path}")
+
+
+def has_something_to_pin(view: View, note: Note) -> bool:
+    """Whether a citation in the note has no pin, and names a definition today."""
+    content = view.content(note)
+    pinned = {pin.citation for pin in content.pins}
+    for ref in content.code_refs if is_pinnable(note) else ():
+        if ref.symbol and ref.citation not in pinned:
+            with suppress(NoPin):
+                resolve(verdicts.code_of(view).lookup, ref)
+                if not verdicts.mentions_in(view, note).is_waived(ref):
+                    return True
+    return False
