@@ -1,14 +1,15 @@
 """Showing how pinned code has changed: a diff if git has the old text, or else the present code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from textwrap import dedent
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note, Pin
 from pensieve.code import verdicts
+from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup
 from pensieve.code.lookup_result import Definition
 from pensieve.code.pin_check import UNCHECKED
@@ -22,8 +23,21 @@ from pensieve.text.sentences import count
 
 SHORT, LONG = 12, 60  # Lines that are shown in a briefing, and to a reviewer.
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
+_HUNKS_TRIED = 8  # Each costs a parse of the file.
 _LONGEST_LINE = 200
 _WITHHELD = "[credential withheld]"
+
+
+_Hunk = Sequence[tuple[str, int, int, int, int]]  # The opcodes of `difflib`.
+
+
+class _Version:
+    """A definition, within one version of its file."""
+
+    def __init__(self, text: str, definition: Definition) -> None:
+        self.lines = text.split("\n")
+        self.numbers = [at for first, last in definition.spans for at in range(first - 1, last)]
+        self.dedented = dedent("\n".join(self.lines[at] for at in self.numbers)).split("\n")
 
 
 class Change(Record):
@@ -38,34 +52,51 @@ class Change(Record):
 
 
 def change(view: View, note: Note, doubt: Doubt, lines: int, *, hurried: bool = False) -> Change:
-    """The change behind a doubt, in about `lines` lines. A `hurried` search tries two commits."""
+    """The change behind a doubt, in about `lines` lines. If `hurried`, less history is searched."""
     pin, now = doubt.pin, doubt.now
     if pin is None or now is None or now.state == UNCHECKED:
         return Change()
     tree = verdicts.code_of(view).tree
-    new = source(tree, now.file, now.definition) if now.definition else []
-    old = _pinned_text(tree, view.bank.project_path(note.path), pin, hurried)
+    new = _Version(tree.text(now.file), now.definition) if now.definition else None
+    old = _pinned_version(tree, view.bank.project_path(note.path), pin, hurried)
     if old is None:
-        return Change(code=_shown(dedent("\n".join(new)).split("\n"), lines))
-    old, new = (dedent("\n".join(side)).splitlines() for side in (old, new))
-    hunks = list(unified_diff(old, new, n=1, lineterm=""))[3:]
-    return Change(_shown(["…" if line.startswith("@@") else line for line in hunks], lines))
+        return Change(code=_shown(new.dedented, lines) if new else "")
+    if new is None:
+        return Change(_shown([f"-{line}" for line in old.dedented], lines))
+    hunks = list(SequenceMatcher(None, old.dedented, new.dedented, False).get_grouped_opcodes(1))
+    if sum(len(_as_diff(hunk, old, new)) + 1 for hunk in hunks) > lines and not hurried:
+        counting = [hunk for hunk in hunks[:_HUNKS_TRIED] if _counts(hunk, old, new, pin)]
+        hunks = [*counting, *hunks[_HUNKS_TRIED:]] or hunks
+    diff = [line for hunk in hunks for line in ("…", *_as_diff(hunk, old, new))]
+    return Change(_shown(diff[1:], lines))
 
 
-def source(tree: Tree, file: str, definition: Definition) -> list[str]:
-    """The lines of a definition."""
-    lines = tree.text(file).split("\n")
-    return [line for first, last in definition.spans for line in lines[first - 1 : last]]
+def _as_diff(hunk: _Hunk, old: _Version, new: _Version) -> list[str]:
+    lines = []
+    for tag, old_start, old_end, new_start, new_end in hunk:
+        sign = " " if tag == "equal" else "-"
+        lines += (sign + line for line in old.dedented[old_start:old_end])
+        lines += (f"+{line}" for line in new.dedented[new_start:new_end] if tag != "equal")
+    return lines
 
 
-def _pinned_text(tree: Tree, note_path: str, pin: Pin, hurried: bool) -> list[str] | None:
+def _counts(hunk: _Hunk, old: _Version, new: _Version, pin: Pin) -> bool:
+    """Whether this hunk alone would change the hash. One that only touches comments would not."""
+    replaced = old.numbers[hunk[0][1] : hunk[-1][2]]
+    added = [new.lines[at] for at in new.numbers[hunk[0][3] : hunk[-1][4]]]
+    patched = [*old.lines[: replaced[0]], *added, *old.lines[replaced[-1] + 1 :]]
+    found = outline(pin.file, "\n".join(patched)).find(pin.symbol)
+    return not isinstance(found, Definition) or found.digest != pin.digest
+
+
+def _pinned_version(tree: Tree, note_path: str, pin: Pin, hurried: bool) -> _Version | None:
     with suppress(git.GitError):
         for commit in _commits(tree, note_path, pin.file, hurried) if tree.is_in_git else ():
             then = CommitTree(tree.bank, commit)
             with suppress(Unreadable):
                 found = Lookup(then).find(pin.file, pin.symbol)
                 if isinstance(found, Definition) and found.digest == pin.digest:
-                    return source(then, pin.file, found)
+                    return _Version(then.text(pin.file), found)
     return None
 
 

@@ -72,16 +72,18 @@ def _applying(view: View, change: FileChange) -> Iterator[Finding]:
 
 
 def _line_concerned(view: View, concern: Concern, change: FileChange) -> int | None:
-    """The first changed line. If the passage cites definitions in the file, the first in those."""
+    """The first changed line that a passage concerns. One about definitions concerns only those."""
     code, content = verdicts.code_of(view), view.content(concern.note)
     cited = verdicts.citing(view, concern.note).under(concern.passage)
-    refs = [ref for ref in content.code_refs if ref.citation in cited and _means(ref, change.path)]
-    found = [_definition(code.lookup, change.path, ref.symbol) for ref in refs if ref.symbol]
-    if not found or not all(found) or declared.covers(content.meta.get("paths"), change.path):
+    refs = [ref for ref in content.code_refs if ref.citation in cited] or content.code_refs
+    here = [ref for ref in refs if _means(ref, change.path)]
+    found = [_definition(code.lookup, change.path, ref.symbol) for ref in here]
+    is_about_others = not here and any(ref.symbol for ref in refs)
+    is_about_the_file = not is_about_others and not (found and all(found))
+    if is_about_the_file or declared.covers(content.meta.get("paths"), change.path):
         return max(change.added[0].start, 1)
-    spans = [span for definition in found if definition for span in definition.spans]
     lines = (line for run in change.added for line in run or [run.start])
-    return next((at for at in lines if any(first <= at <= last for first, last in spans)), None)
+    return next((at for at in lines if any(one and one.overlaps(at, at) for one in found)), None)
 
 
 def _citing_changes(
@@ -97,7 +99,7 @@ def _citing_changes(
                 pin.citation == ref.citation or (pin.file == path and not ref.symbol)
                 for pin in pins
             )
-            if is_watched:
+            if is_watched or not verdicts.mentions_in(view, note).cites(ref):
                 continue
             old, new = (_definition(side, path, ref.symbol) for side in (before, code.lookup))
             is_unchanged = old and new and old.digest == new.digest

@@ -96,3 +96,14 @@ def test_why_takes_a_definition_and_several_paths_and_says_nothing_twice(net):
         assert len(net.api.why(f"src/pool.py::{symbol}").pitfalls) == 1
     printed = net.run("why", "src/pool.py", "src/pool.py::Pool.get", "src/net.py").stdout
     assert printed.count("blocks") == printed.count("600 seconds") == 1
+
+
+def test_an_uncited_pitfall_concerns_only_the_definitions_that_its_note_cites(net):
+    body = "It shuts in `src/net.py::close`.\n\n## Pitfalls\n\n- Never shut twice."
+    net.api.notes.add("knowledge", "Shutting", body)
+    net.note("CHANGELOG", "- Added `src/net.py`.")
+    net.commit()
+    change(net, "RETRIES = 3", "RETRIES = 4")
+    assert kinds(net, since="HEAD") == []
+    change(net, "grace=5", "grace=9")
+    assert ("rule_applies", "knowledge/shutting", "src/net.py", 10) in findings(net, since="HEAD")

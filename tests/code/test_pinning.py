@@ -114,6 +114,7 @@ def test_a_shallow_clone_does_not_guess_when_a_note_was_written(project):
     "header",
     [
         "",
+        "---\ntitle: Net: a note\n---\n",
         "---\ntitle: Net # ours\n---\n",
         '+++\ntitle = "Net"\n+++\n',
         '---\n{"title": "Net"}\n---\n',

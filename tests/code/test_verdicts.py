@@ -242,3 +242,15 @@ def test_a_project_below_the_top_of_its_repository(project):
     project.commit()
     assert inner.api.pin()[0].drift == [CHANGED]
     assert "+    timeout = 30" in inner.api.review().items[0].evidence[0].diff
+
+
+def test_a_short_diff_leaves_out_changed_comments_to_make_room(net):
+    comments = "".join(f"    # Remark {number}.\n" for number in range(20))
+    change(net, "    timeout = 600\n", "    a = 1\n    b = 2\n    c = 3\n    timeout = 600\n")
+    net.api.confirm(ID)
+    net.commit()
+    change(net, "    a = 1\n", f"{comments}    a = 1\n")
+    change(net)
+    shown = net.api.ask(QUESTION).briefing.pitfalls[0].text
+    assert "+    timeout = 30" in shown
+    assert "Remark" not in shown
