@@ -72,7 +72,7 @@ def change(view: View, note: Note, doubt: Doubt, lines: int, *, hurried: bool = 
 
 
 def _as_diff(hunk: _Hunk, old: _Version, new: _Version) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for tag, old_start, old_end, new_start, new_end in hunk:
         sign = " " if tag == "equal" else "-"
         lines += (sign + line for line in old.dedented[old_start:old_end])
