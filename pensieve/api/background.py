@@ -1,4 +1,4 @@
-"""Work that goes on by itself: the watcher, and the worker that carries out queued refreshes."""
+"""Background work: the file watcher, and the worker that runs queued refreshes."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What every call has in common: a bank, a scope, and recovery from a damaged index."""
+"""The state that all API calls share: a bank, a scope, and recovery from a damaged index."""
 
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -27,7 +27,7 @@ class Context(Record):
         return cls(Bank.find(path, listener))
 
     def narrowed(self, tags: Iterable[str], match: str | None, where: str | None) -> "Context":
-        """A filter replaces the default scope, but only ever narrows one that was asked for."""
+        """Return a copy with a filter, which replaces a default scope or narrows a given one."""
         scope = scopes.from_options(tags, match, where)
         if tags and where is not None:
             self.bank.warn(
@@ -41,11 +41,11 @@ class Context(Record):
         return bank.default_scope() if self.scope is None else self.scope
 
     def tags_to_write(self, given: Iterable[str]) -> tuple[str, ...]:
-        """The tags for a new note: those given, or else the scope's."""
+        """Return the tags for a new note: those given, or else the scope's."""
         return self.effective_scope(self.bank.reloaded()).tags_to_write(scopes.clean_tags(given))
 
     def confined(self) -> "Context":
-        """The same with its default scope made explicit, so that a filter can only narrow it."""
+        """Return a copy with the default scope made explicit, so a filter can only narrow it."""
         return self._replace(scope=self.effective_scope(self.bank.reloaded()))
 
     def tags_within_scope(self, given: Iterable[str]) -> tuple[str, ...]:
@@ -57,15 +57,15 @@ class Context(Record):
         return tags
 
     def command(self, *words: str, scoped: bool = True) -> str:
-        """A command line to print. It keeps to this bank, and if it takes a filter, to this scope."""
+        """Return a `pensieve` command line for this bank and, if `scoped`, this scope."""
         return self.bank.command(*words, scope=self.effective_scope(self.bank) if scoped else None)
 
     def shown_path(self, path: str) -> str:
-        """A path from the project's root, as a terminal here would find it."""
+        """Format a project path to print, so that it works from the working folder."""
         return self.bank.shown_path(path)
 
     def path_in_repository(self, path: str) -> str:
-        """A path from the project's root, as one from the top of its git work tree."""
+        """Convert a project path to a path from the top of the git work tree."""
         return (self.bank.project / path).relative_to(self.bank.top).as_posix()
 
     @property
@@ -73,11 +73,11 @@ class Context(Record):
         return git_root(self.bank.project) is not None
 
     def shown_note_path(self, name: str) -> str:
-        """The same for a note's `path`, which is from the bank's root."""
+        """Format a note's bank-relative path to print, as `shown_path` does a project path."""
         return self.bank.shown_path(self.bank.project_path(name))
 
     def run(self, work: Callable[[Bank], _T]) -> _T:
-        """Do `work` with the config as it is now. A damaged index is rebuilt, and it is redone."""
+        """Run `work` with the config reloaded. If the index is damaged, rebuild it and retry."""
         bank = self.bank.reloaded()
         try:
             try:
@@ -96,7 +96,7 @@ class Context(Record):
         return self.run(lambda bank: self._viewing(bank, work))
 
     def write(self, work: Callable[[View], _T]) -> _T:
-        """Like `read`, under the write lock."""
+        """Run `work` on a view under the write lock, then index what it changed."""
         from pensieve.search import scrub
 
         def locked(bank: Bank) -> _T:
@@ -113,7 +113,7 @@ class Context(Record):
         return self.run(locked)
 
     def change(self, work: Callable[[View], _T]) -> _T:
-        """Like `write`, for work that may change which routes are served."""
+        """Run `work` under the write lock, then update the agent's copy of the routes."""
         result = self.write(work)
         self.routes_changed()
         return result

@@ -1,4 +1,4 @@
-"""The bank as a picture: the page, and the graph as text."""
+"""Visualising the bank: the HTML page, and the graph as DOT or Mermaid text."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ __all__ = ["dot", "mermaid", "write_page"]
 
 
 def write_page(context: Context, output: str | None) -> Path:
-    """Write the page to `output`, or else into `.state/`, and return its path."""
+    """Write the bank's HTML page to `output`, or else into `.state/`, and return its path."""
     from pensieve.page import document, output_file
 
     path = output_file.destination(context.bank, output)

@@ -16,7 +16,7 @@ _PROBLEMS = ("invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_ta
 
 
 def edit_in_place(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
-    """Have `edit` change the entry's file, then pin it and warn of what is wrong with it."""
+    """Call `edit` on an entry's file, then update its pins and warn of frontmatter problems."""
     from pensieve.notes import pinning
 
     def find(view: View) -> tuple[Note, Content, Path]:

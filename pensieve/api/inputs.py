@@ -11,7 +11,7 @@ from pensieve.errors import InputError
 
 
 def read_input(name: str, limit: int = files.MAX_NOTE_BYTES) -> str:
-    """The text of a file, or of standard input for `-`."""
+    """Return the text of a file, or of standard input if `name` is `-`."""
     if name != "-" and Path(name).is_file():
         return files.read(Path(name), limit).text
     try:  # A pipe, as from process substitution, has no size to look at beforehand.
@@ -35,12 +35,12 @@ def read_json(name: str) -> object:
 
 
 def as_tag_groups(expression: str) -> list[dict[str, Any]]:
-    """A `--where` expression as a model's `tag_groups`."""
+    """Convert a `--where` expression to a model's `tag_groups`."""
     return [scope.from_options(where=expression).as_group()]
 
 
 def as_messages(text: str) -> list[Mapping[str, object]] | None:
-    """The conversation that a text holds as JSON, if it holds one."""
+    """Parse a JSON conversation into messages, or return None if the text is not one."""
     from pensieve.facts import json_input
 
     return json_input.as_messages(text)
@@ -49,7 +49,7 @@ def as_messages(text: str) -> list[Mapping[str, object]] | None:
 def as_records(
     text: str, name: str, tags: Sequence[str], defaults: Mapping[str, object], *, forced: bool
 ) -> dict[str, Mapping[str, object]] | None:
-    """The facts of a JSON text, by where each stands. None for other text, unless `forced`."""
+    """Parse JSON facts, keyed by their position. Other text gives None, unless `forced`."""
     from pensieve.facts import json_input, records
 
     if forced or json_input.holds_records(text):

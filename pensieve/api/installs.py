@@ -15,14 +15,14 @@ from pensieve.upkeep import setup
 
 
 class Installs:
-    """Each `install_…` and `uninstall_…` returns a plan, and changes nothing until that is applied."""
+    """Sets up a bank. `install_…` and `uninstall_…` only return a plan, to be applied later."""
 
     def __init__(self, context: Context) -> None:
         self._context, self._bank = context, context.bank
 
     @classmethod
     def at(cls, path: str | None, listener: Listener) -> "Installs":
-        """For the bank that is there, or for the place where a new one belongs."""
+        """Return an instance for the bank at `path`, or for where a new bank would be created."""
         return cls(Context(setup.place(path, listener)))
 
     @property
@@ -76,7 +76,7 @@ def download_tokenizer() -> Path:
 
 
 def download_embeddings(path: str | None, listener: Listener) -> tuple[Path, bool]:
-    """Fetch the bank's embedding model, or the default one. Returns its folder, and if it is on."""
+    """Download the bank's or default embedding model. Return (its folder, whether enabled)."""
     try:
         bank: Bank | None = Bank.find(path, listener)
     except InputError:

@@ -1,4 +1,4 @@
-"""`Pensieve.models`."""
+"""`Pensieve.models`: creating, reading, refreshing and deleting mental models."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Models:
-    """Settings are named as in a model's frontmatter, with those under `trigger` given flat."""
+    """Manages mental models. Settings use the frontmatter's names, with `trigger` keys flat."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -36,7 +36,7 @@ class Models:
         )
 
     def show(self, id: str) -> ModelInfo:
-        """A model's text and whether it is fresh. It never calls an LLM."""
+        """Return a model's text and whether it is fresh. It never calls an LLM."""
         return self._context.read(lambda view: reading.info(view, models.require(view, id)))
 
     def create(
@@ -86,7 +86,7 @@ class Models:
         wait: bool = False,
         engine: str | None = None,
     ) -> builtins.list[Operation]:
-        """Queue the models named, or with `stale` all of them.
+        """Queue refreshes of the models named or, with `stale`, of all that are not fresh.
 
         Fresh ones are skipped unless named and forced.
         """
@@ -107,7 +107,7 @@ class Models:
     def plan(
         self, *ids: str, stale: bool = False, force: bool = False, engine: str | None = None
     ) -> builtins.list[RefreshPlan]:
-        """What `refresh` would do: the evidence and the estimated tokens, at no cost."""
+        """Return the evidence and estimated tokens that `refresh` would use. No LLM is called."""
         from pensieve.engines.choice import choose
         from pensieve.models.refresh import plan
 
@@ -121,7 +121,7 @@ class Models:
         return self._context.read(plans)
 
     def brief(self, id: str, *, search: Sequence[str] = ()) -> Brief:
-        """The question, the rules and the evidence, for a caller that writes the model itself.
+        """Return the question, rules and evidence, for a caller that writes the model itself.
 
         Each `search` adds the evidence for other words, within the model's scope.
         """

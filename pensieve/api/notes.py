@@ -1,4 +1,4 @@
-"""`Pensieve.notes`."""
+"""`Pensieve.notes`: adding, reading, editing, promoting and retiring notes."""
 
 import builtins
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class Notes:
     def list(
         self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
     ) -> builtins.list[NoteInfo]:
-        """Entries, or notes of the `types` named."""
+        """List the entries, or the notes of the given `types`."""
         kinds = [one_of(kind, TYPES, "The type") for kind in types] or ENTRY_TYPES
         notes = self._context.read(lambda view: [entries.info(note) for note in view.notes(kinds)])
         if short_term:

@@ -14,7 +14,7 @@ from pensieve.search.view import View
 def run_or_start(
     context: Context, queued: list[Operation], *, wait: bool, timeout: float | None = None
 ) -> list[Operation]:
-    """Have a worker do whatever is unfinished, and with `wait`, wait for those that are `queued`."""
+    """Have a worker run unfinished operations. With `wait`, block until the `queued` ones end."""
     from pensieve.models import worker
 
     return context.run(lambda bank: worker.run_or_start(bank, queued, wait=wait, timeout=timeout))
@@ -25,7 +25,7 @@ class Operations:
         self._context = context
 
     def list(self) -> builtins.list[Operation]:
-        """Oldest first. Looking also restarts the work of a worker that died."""
+        """List the operations, oldest first. This also restarts the work of a dead worker."""
         run_or_start(self._context, [], wait=False)
         return self._context.read(_visible)
 
@@ -34,7 +34,7 @@ class Operations:
         return self._require(id)
 
     def latest(self, model: str) -> Operation | None:
-        """The last refresh that was asked of a model. Unlike `list`, it starts no work."""
+        """Return a model's latest refresh operation, or None. Unlike `list`, it starts no work."""
         newest_first = reversed(self._context.read(_visible))
         return next((op for op in newest_first if op.model == model.removeprefix(FOLDER)), None)
 

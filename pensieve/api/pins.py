@@ -1,4 +1,4 @@
-"""`Pensieve.pin`, which writes the pins and then reads back the verdict on them."""
+"""`Pensieve.pin`: pinning notes' citations of code, and reporting whether that code has changed."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ class PinnedNote(Pinning):
 
 
 def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
-    """Return the notes that got a pin, or have a citation that could not be given one."""
+    """Pin the named notes, or all. Return those with a new pin or a citation that failed."""
     done = context.change(lambda view: _pin_all(view, ids))
 
     def read_back(view: View) -> list[PinnedNote]:

@@ -1,4 +1,4 @@
-"""`reflect` from end to end: a fresh model if the question is its own, else an engine."""
+"""`reflect`: answer from a fresh model that matches the question, or else with an engine."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ from pensieve.search.view import View
 from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
-_ROOM = 8192  # Tokens in which to gather facts, before those that a model has are taken away.
+_ROOM = 8192  # The token budget for gathering facts, before removing those in the model.
 
 
 class Cost(Record):
@@ -104,7 +104,7 @@ def _marked(view: View, claims: Sequence[Claim]) -> tuple[list[Claim], list[str]
 
 
 def _from_model(view: View, model: models.Model, request: Request) -> Reflection:
-    """A fresh model's text, and after it the facts that it leaves out."""
+    """Answer with a fresh model's text, followed by the relevant facts that it leaves out."""
     text = serving.text(view, model)
     in_model = serving.served(view, model).claims
     heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
@@ -125,7 +125,7 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
 
 
 def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:
-    """What holds now, bears on the model's question, and is quoted by none of its claims."""
+    """Return current claims that are relevant to the model's question but not quoted in it."""
     definition = model.require_definition()
     types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)

@@ -47,7 +47,7 @@ _NO = 1  # The exit code with which git answers a question in the negative.
 
 
 class GitError(WorkError):
-    """Git could not answer. It is never to be taken for an empty answer."""
+    """Raised when git fails. Never treat it as an empty result."""
 
 
 def git_root(start: Path) -> Path | None:
@@ -55,7 +55,7 @@ def git_root(start: Path) -> Path | None:
 
 
 def run(top: Path, *arguments: str, stdin: bytes = b"", may_say_no: bool = False) -> bytes:
-    """What git prints at the top of a work tree. With `may_say_no`, exit code 1 is an answer."""
+    """Run git in `top` and return its stdout. With `may_say_no`, exit code 1 is not an error."""
     import subprocess  # Most answers need no git, and this is on their path.
 
     command = ["git"]
@@ -83,18 +83,18 @@ def line(top: Path, *arguments: str, may_say_no: bool = False) -> str:
 
 
 def names(top: Path, command: str, *arguments: str) -> list[str]:
-    """The fields of a command that is given `-z`."""
+    """Run a git command with `-z`, and return its NUL-separated fields."""
     return fields(run(top, command, "-z", *arguments))
 
 
 def commit(top: Path, revision: str) -> str | None:
-    """The commit that a revision names, if there is one."""
+    """Return the hash of the commit that a revision names, or None."""
     question = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     return line(top, *question, may_say_no=True) or None
 
 
 def staged(top: Path) -> dict[str, str]:
-    """The mode of each path in the index, unresolved conflicts included."""
+    """Map each path in git's index to its file mode, or to CONFLICTED if it is unmerged."""
     modes = {}
     for entry in names(top, "ls-files", "--stage"):
         details, _, path = entry.partition("\t")
@@ -108,7 +108,7 @@ def is_tracked(top: Path, path: Path) -> bool:
 
 
 def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
-    """Those of `paths` that git ignores. A tracked file is never among them."""
+    """Return the `paths` that git ignores. A tracked file is never among them."""
     # The leading dot keeps a name that starts with a colon from being read as a pattern.
     asked = {f"./{path.relative_to(top).as_posix()}": path for path in paths}
     printed = run(top, "check-ignore", "-z", "--stdin", stdin=listing(asked), may_say_no=True)
@@ -116,7 +116,7 @@ def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
 
 
 def listing(paths: Iterable[str]) -> bytes:
-    """Paths for a command that is given `-z --stdin`."""
+    """Encode paths as NUL-terminated input for a git command run with `-z --stdin`."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
@@ -133,7 +133,7 @@ def _environment(top: Path) -> dict[str, str]:
 
 
 def _index_being_committed(top: Path) -> Path | None:
-    """The index that `git commit -a` hands to a hook, if it is this repository's."""
+    """Return the index file that `git commit -a` gives a hook, if it is this repository's."""
     named = os.environ.get("GIT_INDEX_FILE")
     if not named or not os.path.isfile(named):
         return None
@@ -145,7 +145,7 @@ def _index_being_committed(top: Path) -> Path | None:
 
 
 def git_folder(top: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names the real folder."""
+    """Return the git directory. In a worktree or submodule, `.git` is a file that names it."""
     folder = top / ".git"
     with suppress(OSError):
         folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
@@ -153,5 +153,5 @@ def git_folder(top: Path) -> Path:
 
 
 def prefix_of(folder: Path, top: Path) -> str:
-    """What git's paths under `folder` start with: "docs/", or nothing for `top` itself."""
+    """Return the prefix of git's paths under `folder`, such as "docs/", or "" for `top`."""
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)

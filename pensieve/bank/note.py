@@ -1,4 +1,4 @@
-"""What a note is."""
+"""The data types of a note and its parts, and the rules for note ids."""
 
 import re
 import unicodedata
@@ -38,7 +38,7 @@ _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
 
 
 class Note(Record):
-    """What is known of a note without reading it: a node of the graph."""
+    """A note's metadata, available without loading its content. It is a node of the graph."""
 
     id: str
     path: str  # From the bank's root, or `repo:` and a path from the project's root.
@@ -110,7 +110,7 @@ class Problem(Record):
 
 
 class Content(Record):
-    """What reading a note gives."""
+    """A note's parsed content: frontmatter, body, passages, links and citations of code."""
 
     meta: dict[str, Any]
     body: str  # Markdown, whatever the file is written in, with the file's own line numbers.
@@ -123,7 +123,7 @@ class Content(Record):
     pins: tuple[Pin, ...] = ()
 
     def says(self, quote: str) -> bool:
-        """Whether the quote stands in the note, however either is wrapped or laid out."""
+        """Whether the note contains the quote, ignoring line wrapping and layout."""
         wanted = squash(quote)
         if not wanted:
             return False
@@ -134,7 +134,7 @@ class Content(Record):
 
 
 def _without_bars(text: str) -> str:
-    """A table's row may be written with outer bars or without."""
+    """Remove `|` bars, since a table row may be written with or without the outer ones."""
     return text.replace("\\|", "|").replace("|", "") or text
 
 

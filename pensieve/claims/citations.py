@@ -1,4 +1,4 @@
-"""The one check that every claim goes through, whoever wrote it."""
+"""Checking a claim's citations against their sources. Every claim is checked, whoever wrote it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -36,7 +36,7 @@ class Checked(Record):
 
 
 def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
-    """Keep the claims that quote notes that were shown, and add no specifics of their own."""
+    """Keep the claims whose quotes are in `shown`, and whose specifics those sources support."""
     kept, faults = [], []
     for position, claim in enumerate(claims):
         claim = claim._replace(citations=tuple(_as_written(c, shown) for c in claim.citations))
@@ -49,12 +49,12 @@ def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
 
 
 def plain(text: str) -> Content:
-    """Bare text as something that can be cited. It is one passage."""
+    """Wrap plain text as citable content with a single passage."""
     return Content({}, text, (Passage(text, 1),))
 
 
 def _as_written(citation: Citation, shown: Mapping[str, Content]) -> Citation:
-    """The note's wording of a quote that differs from it only in emphasis or quotation marks."""
+    """Correct a quote to the note's wording if only emphasis or quotation marks differ."""
     content = shown.get(citation.id)
     wanted = squash(citation.quote).translate(_BARE)
     if content is None or not wanted or content.says(citation.quote):
@@ -118,7 +118,7 @@ def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
 
 
 def passages_around(quote: str, content: Content) -> list[str]:
-    """The passages that `quote` lies in, with their headings. Nothing if it is not a quote."""
+    """Return the headings and text of the passages that contain `quote`, or [] if none does."""
     wanted = squash(quote)
     if not wanted:
         return []
@@ -133,7 +133,7 @@ def passages_around(quote: str, content: Content) -> list[str]:
 
 
 def _overlapping(wanted: str, passages: Iterable[Passage]) -> Iterator[Passage]:
-    """A quote may run from one passage into the next, and may occur more than once."""
+    """Yield the passages that a quote overlaps. It may span several, or occur more than once."""
     squashed = [(passage, squash(passage.text)) for passage in passages]
     prose = "".join(text for _, text in squashed)
     start = 0
@@ -149,7 +149,7 @@ def _overlapping(wanted: str, passages: Iterable[Passage]) -> Iterator[Passage]:
 
 
 def _titles(note_id: str, content: Content) -> list[str]:
-    """What the note is called: by itself, else by its opening if it is a fact, else by its file."""
+    """Return a note's titles. An untitled fact uses its opening, and other notes their slug."""
     titles = [str(content.meta[key]) for key in ("title", "name") if content.meta.get(key)]
     if heading := _TITLE.search(content.body):
         titles.append(heading[1] or heading[2] or "")
@@ -161,7 +161,7 @@ def _titles(note_id: str, content: Content) -> list[str]:
 
 
 def _date(note_id: str, content: Content) -> str:
-    """Text that holds the note's date, wherever the note gives it."""
+    """Return the texts that may give a note's date: its frontmatter date, id and "Date:" line."""
     written = next((content.meta[key] for key in DATE_KEYS if content.meta.get(key)), "")
     datelines = _DATELINE.findall(content.body[:2000])
     return "\n".join([str(written).replace("T", " "), note_id, *datelines[:1]])

@@ -1,4 +1,4 @@
-"""Cited text: the form of observations, mental models and reflect answers, written and read back."""
+"""Writing and parsing footnoted claims, the format of observations, models and reflect answers."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -42,7 +42,7 @@ class Claim(Record):
 
 
 def cite(note_id: str, text: str) -> Citation:
-    """A citation of the opening words of `text`."""
+    """Return a citation that quotes the opening words of `text`."""
     lines = [line.strip() for line in text.split("\n") if not line.strip().startswith("```")]
     first = max(lines or [text], key=lambda line: min(len(line), _TELLING_CHARS)).removesuffix("…")
     return Citation(note_id, sentences.opening(first, _QUOTE_CHARS))
@@ -53,7 +53,7 @@ def citations(claims: Iterable[Claim]) -> list[Citation]:
 
 
 def render(claims: Sequence[Claim], previous: str = "") -> str:
-    """Markdown with a footnote a citation. Footnotes keep their numbers from `previous`, so diffs stay small."""
+    """Render claims as footnoted markdown. Numbers from `previous` are kept, for small diffs."""
     numbers = {citation: number for number, citation in footnotes(previous).items()}
     cited = citations(claims)
     new = [citation for citation in cited if citation not in numbers]
@@ -74,7 +74,7 @@ def render(claims: Sequence[Claim], previous: str = "") -> str:
 
 
 def wording(claim: Claim, emphasis: str = "_") -> str:
-    """The claim with its date and its proof count."""
+    """Return a claim's text with its dates and its count of supporting facts."""
     words = _WORDS[is_chinese(claim.text)]
     remarks = [words["since"].format(claim.date) if claim.changed and claim.date else claim.date]
     if claim.until:
@@ -88,7 +88,7 @@ def wording(claim: Claim, emphasis: str = "_") -> str:
 
 
 def parse(body: str) -> list[tuple[int, Claim]]:
-    """The claims of a rendered text, each with its line offset."""
+    """Parse rendered text into (line offset, claim) pairs."""
     sources = footnotes(body)
     headings = list(re.finditer(r"(?m)^## (.*)", body))[::-1]
     found = []
@@ -124,7 +124,7 @@ def read(body: str) -> list[Claim]:
 
 
 def revised(body: str, instead_of: Callable[[Citation], Citation | None]) -> str:
-    """The text with each citation replaced. One that becomes None takes its claims with it.
+    """Replace each citation using `instead_of`. If that gives None, its claims are removed.
 
     Everything else keeps its place. Footnotes and headings that this leaves idle are removed.
     """
@@ -146,17 +146,17 @@ def revised(body: str, instead_of: Callable[[Citation], Citation | None]) -> str
 
 
 def without_remarks(quote: str) -> str:
-    """A quote from a rendered claim, without the "Was:" and the dates that `wording` adds."""
+    """Strip the "Was:" and the dates that `wording` adds from a quote of a rendered claim."""
     return re.sub(r"^(?:Was: |此前：)| _?\((?:since )?\d{4}-.*$", "", quote)
 
 
 def kept_blocks(body: str) -> list[str]:
-    """The user's own blocks in a model, markers included."""
+    """Return a model's keep blocks (text that the user wrote), markers included."""
     return re.findall(KEEP, body)
 
 
 def inside(block: str) -> str:
-    """The text of a keep block."""
+    """Return the text of a keep block, without its markers."""
     return block.partition("-->")[2].rpartition("<!--")[0].strip()
 
 
@@ -165,7 +165,7 @@ def keep_block(texts: Iterable[str]) -> str:
 
 
 def uncited(body: str) -> list[str]:
-    """What a generated text holds beside its claims and footnotes: whatever a person added."""
+    """Return the text that a person added: all but the claims, headings and footnotes."""
     kept = [inside(block) for block in kept_blocks(body)]
     generated = re.sub(KEEP, "", without_seen(body))
     rows = generated.split("\n")
@@ -176,7 +176,7 @@ def uncited(body: str) -> list[str]:
 
 
 def without_seen(body: str) -> str:
-    """A model's body as people read it, without the closing record of which notes it has seen."""
+    """Return a model's body without the `pensieve:seen` comment that lists the notes seen."""
     return re.sub(SEEN, "", body).strip()
 
 
@@ -185,7 +185,7 @@ def generated_part(body: str) -> str:
 
 
 def content_hash(body: str) -> str:
-    """Of the generated text without white space, so that no keep block or formatter counts."""
+    """Hash the generated text, ignoring keep blocks and white space that a formatter may change."""
     return digest("".join(generated_part(body).split()))
 
 
@@ -201,6 +201,6 @@ def _footnote(number: int, citation: Citation) -> str:
 
 
 def _outside_keep_blocks(pattern: str, new: str | Callable[[re.Match[str]], str], body: str) -> str:
-    """`re.sub` on all but the keep blocks."""
+    """Apply `re.sub` to the body, leaving keep blocks untouched."""
     generated = (re.sub(pattern, new, part) for part in re.split(KEEP, body))
     return "".join(map("".join, zip_longest(generated, kept_blocks(body), fillvalue="")))

@@ -1,4 +1,4 @@
-"""Reading a well-formed command line without Typer. Anything else is declined, and Typer explains it."""
+"""Parsing a well-formed command line without Typer. Anything else is left for Typer to explain."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Dispatch, and the one place where an error becomes a message and an exit code."""
+"""Running a command. This is the one place where an error becomes a message and an exit code."""
 
 import io
 import os

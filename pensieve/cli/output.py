@@ -1,4 +1,4 @@
-"""What a command returns, and how it reaches a pipe or a terminal."""
+"""A command's result, and printing it to a pipe or a terminal."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from pensieve.record import Record
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
 _BAR = 30
-_DRIVES_A_TERMINAL = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # What JSON does not escape itself.
+_DRIVES_A_TERMINAL = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # Controls that JSON leaves raw.
 
 
 class Output(Record):
@@ -38,7 +38,7 @@ def show(output: Output, *, as_json: bool) -> None:
 
 
 def say(message: str) -> None:
-    """A message for the person, on stderr."""
+    """Print a message for the user on stderr."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -52,16 +52,16 @@ def paragraphs(*parts: str) -> str:
 
 
 def code_changed(drift: Iterable[str]) -> list[str]:
-    """A warning for each way in which the code has moved on from a note or passage."""
+    """Format each message about changed code as a "Code changed" warning in markdown."""
     return [f"**{CODE_CHANGED}:** this {text}." for text in drift]
 
 
 def sourced(
     text: str, source: str | None, label: str | None = None, heading: str | None = None
 ) -> str:
-    """A statement with its source at the end of its first line, ahead of any list or code.
+    """Format a statement with its source at the end of the first line, before any list or code.
 
-    One that opens with code, a list or a table is put under its heading.
+    If it opens with code, a list or a table, `heading` is used as the first line.
     """
     first, newline, rest = text.partition("\n")
     if opens_a_block(first) and source:
@@ -84,7 +84,7 @@ class Console(Listener):
         say(message)
 
     def progress(self, label: str, done: int, total: int) -> None:
-        """A bar on a terminal and one line elsewhere, once a step has gone on long enough to wonder about."""
+        """Show a slow step's progress: a bar on a terminal, or a single line elsewhere."""
         now = time.monotonic()
         started = self._started.setdefault(label, now)
         if done >= total:

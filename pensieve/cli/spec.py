@@ -25,7 +25,7 @@ class Opt(Record):
 
 
 class Shared(Record):
-    """Stands for all the parameters of `make`, and receives what it returns: flags that are defined once."""
+    """Marks shared flags: the command takes `make`'s parameters, and is passed its result."""
 
     make: Callable[..., Any]
 
@@ -58,7 +58,7 @@ JSON = Param("json", bool, False, Opt("--json", "Print one JSON document."))
 
 
 def params(function: Callable[..., Any]) -> list[Param]:
-    """A command's own parameters, then the shared ones."""
+    """Return a command's own parameters, followed by the shared ones."""
     own, shared = [], []
     for name, default, annotation, marker in _declared(function):
         if isinstance(marker, Shared):
@@ -77,7 +77,7 @@ def call(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
 
 
 def _declared(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any, Any]]:
-    """What `inspect.signature` would tell, which takes a twentieth of a run to import."""
+    """Yield each parameter's (name, default, type, marker). Importing `inspect` adds 5% a run."""
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     defaults = function.__defaults__ or ()
     padded = (_REQUIRED,) * (len(names) - len(defaults)) + defaults

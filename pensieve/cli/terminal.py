@@ -1,4 +1,4 @@
-"""Markdown on a terminal, through Rich."""
+"""Rendering markdown on a terminal with Rich."""
 
 import re
 
@@ -17,7 +17,7 @@ _THEME = Theme({"markdown.code": "cyan", "markdown.em": "dim", "markdown.h2": "b
 def show(text: str) -> None:
     text = re.sub(r"(?m)^\[\^(\d+)\]: ", r"- [\1] ", text.replace("\n\n[^", "\n\n---\n\n[^", 1))
     text = re.sub(r"\[\^(\d+)\]", r"[\1]", re.sub(r"<!-- /?pensieve:keep -->\n?", "", text))
-    text = re.sub(_SOURCE, lambda match: f" *({_literal(match[1])})*", text)  # Sources recede.
+    text = re.sub(_SOURCE, lambda match: f" *({_literal(match[1])})*", text)  # Dim the sources.
     document = Markdown("", hyperlinks=False, code_theme="ansi_dark")
     # Rich's own parser would swallow `<app-name>` as HTML, and turn a note's link into a terminal hyperlink.
     document.parsed = (

@@ -1,1 +1,1 @@
-"""The project's code as notes cite it: definitions, pins, drift and git history."""
+"""Checking the code that notes cite: definitions, pins, quotes, diffs and git history."""

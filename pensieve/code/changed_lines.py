@@ -1,4 +1,4 @@
-"""The lines that changed since a commit, file by file. Any of it may raise GitError."""
+"""Finding the lines that changed since a commit, by file. Any call may raise GitError."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,10 @@ class FileChange(Record):
 
 
 def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
-    """What differs from `base`, or from HEAD if it is None. Untracked files count, unless `staged`."""
+    """Return changes since `base`, or unstaged ones if None. Untracked files count as new.
+
+    With `staged`, return only the staged changes since `base` or HEAD.
+    """
     command = ["diff", *_OPTIONS, *(["--cached"] if staged else []), *([base] if base else [])]
     fields = iter(git.names(tree.top, *command, "--name-status", "--"))
     names = []

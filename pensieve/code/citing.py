@@ -1,4 +1,4 @@
-"""Which of a note's passages and sentences rest on which of its citations of code.
+"""Working out which passages and sentences of a note depend on which citations of code.
 
 A passage rests on what it cites. One that cites no definition rests on those that its section
 cites. A citation in the title or under Sources stands for the whole note, and the note's conclusion
@@ -16,7 +16,7 @@ _BLOCK_START = r"\n\s*\n|(?:^|\n)\s*(?:[-*+] |\d+[.)] |(?=\|))"
 
 
 def cited_in(text: str) -> set[str]:
-    """The citations in a text, each as `path` or `path::symbol`."""
+    """Return the code citations in a text, each as `path` or `path::symbol`."""
     return {ref.citation for ref in references.code_refs(enumerate(text.split("\n")))}
 
 
@@ -29,7 +29,7 @@ class Citing:
         self._of_the_whole = self._definitions.difference(*placed)
 
     def under(self, passage: Passage) -> set[str]:
-        """The citations that a passage, or one item of a passage's list, rests on."""
+        """Return the code citations that a passage, or one list item in it, depends on."""
         own = self._own.get(passage) or _cited_by(passage)
         if _definitions(own) or passage.role == roles.ASIDE:
             return own
@@ -41,7 +41,7 @@ class Citing:
         return own | self._of_the_whole | _definitions(set().union(*section))
 
     def statements(self, citation: str) -> list[Passage]:
-        """The shortest texts that say something of the cited code, each with its passage's line."""
+        """Return the shortest texts that describe the cited code, with their passages' lines."""
         passages = [passage for passage in self._passages if passage.role != roles.ASIDE]
         found = [
             passage._replace(text=statement)
@@ -53,7 +53,7 @@ class Citing:
         return found or resting or [p for p in self._passages if citation in self._own[p]]
 
     def at_stake(self, citation: str) -> list[Passage]:
-        """The statements, and the passages that rest on the citation though they do not give it."""
+        """Return `statements`, plus the passages that depend on the citation without naming it."""
         leaning = [
             passage
             for passage, own in self._own.items()
@@ -72,7 +72,7 @@ def _definitions(citations: Iterable[str]) -> set[str]:
 
 
 def _statement(block: str, citation: str) -> str:
-    """The paragraph or item if it cites this definition alone, or else the sentences that do."""
+    """Return the sentences with the citation, or the whole block if it cites no other symbol."""
     cited = cited_in(block)
     if citation not in cited:
         return ""

@@ -1,4 +1,4 @@
-"""The rules and pitfalls that concern a file or a symbol: those whose own passage names it."""
+"""Finding the rules and pitfalls about a file or symbol: the passages that name it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,12 +37,12 @@ class Concern(Record):
 
     @property
     def is_binding(self) -> bool:
-        """A rule or a warning, as against a mere mention."""
+        """Whether this is a rule or a warning, and not just a mention."""
         return self.kind != OTHER
 
 
 def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
-    """Rules first. Unless it is `exact`, `path` may be only the end of the file's path."""
+    """Return the passages about a file, rules first. Unless `exact`, `path` may be a suffix."""
     found = []
     for note in declared.notes_for(view, path):
         found += _as_a_whole(view, note)
@@ -52,7 +52,7 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
 
 
 def of_definition(view: View, path: str, symbol: str) -> list[Concern]:
-    """What concerns one definition: the passages that cite it, and the rules for its whole file."""
+    """Return the passages that cite a definition, and the rules for its whole file."""
     found = [c for note in declared.notes_for(view, path) for c in _as_a_whole(view, note)]
     wanted = _parts(symbol)
     for note, names in _names_for(view, path, exact=False).items():
@@ -80,7 +80,7 @@ def of_symbol(view: View, symbol: str) -> list[Concern]:
 
 
 def in_order(found: Iterable[Concern]) -> list[Concern]:
-    """Rules first, and each text once: an item is left out if its whole list is there."""
+    """Sort rules first and drop duplicates, including an item whose whole list is present."""
 
     def order(concern: Concern) -> tuple[int, str, int]:
         return KINDS.index(concern.kind), concern.note.id, concern.passage.line
@@ -101,7 +101,7 @@ def in_order(found: Iterable[Concern]) -> list[Concern]:
 
 
 def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
-    """How each note writes the file, a folder that it is in, or a file that is in it."""
+    """Return, by note, the paths that it cites for `path`, a parent folder or a file inside."""
     project, target = view.bank.project, PurePosixPath(path)
 
     def means(ref: CodeRef, place: str) -> bool:
@@ -132,7 +132,7 @@ def _holding(view: View, name: str) -> list[Note]:
 
 
 def _as_a_path(name: str) -> str:
-    """A pattern for the path as a whole: not the end of another, nor the start of one."""
+    """Return a regex that matches the whole path, and not a part of a longer one."""
     written = re.escape(name).replace("/", r"[/\\]").replace(r"\ ", "(?: |%20)")
     return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{written}(?![./-]?\w)"
 
@@ -153,13 +153,13 @@ def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern
             if names(item.text):
                 naming = "\n".join(filter(names, sentences.split(item.text)))
                 yield Concern(_kind(note, item, passages, naming), note, item)
-    # A record whose conclusion names it is about it, and so are that record's warnings.
+    # If a note's conclusion names the code, all the note's warnings apply to that code.
     if any(names(passage.text) for passage in _conclusions(note, passages)):
         yield from _warnings(note, passages)
 
 
 def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str) -> str:
-    """`naming` holds the sentences that speak of the file, one a line."""
+    """Classify a passage as one of KINDS. `naming` is its sentences about the file, one a line."""
     if passage.role in _TROUBLE:
         return PITFALL
     if passage.role in _NOT_IN_FORCE:
@@ -191,7 +191,7 @@ def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
 
 
 def _as_a_whole(view: View, note: Note) -> list[Concern]:
-    """What a note that is about the file says: its conclusion, its advice and its warnings."""
+    """Return the conclusion, advice and warnings of a note that is about the file as a whole."""
     passages = view.content(note).passages
     in_force = [passage for passage in passages if passage.role not in _NOT_IN_FORCE]
     gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])

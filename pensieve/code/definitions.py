@@ -30,11 +30,11 @@ class Outline:
         self._file = file
 
     def names(self) -> list[str]:
-        """The full names of all definitions, in the file's order."""
+        """Return the full names of all definitions, in file order."""
         return [] if isinstance(self._file, Unresolved) else self._file.names()
 
     def find(self, symbol: str) -> Definition | Unresolved:
-        """The definition that `symbol` names, or the reason why there is none."""
+        """Return the definition that `symbol` names, or the reason why there is none."""
         if isinstance(self._file, Unresolved):
             return self._file
         try:
@@ -52,7 +52,7 @@ def is_supported(path: str) -> bool:
 
 
 def outline(path: str, text: str) -> Outline:
-    """The outline of a file whose lines end in a line feed."""
+    """Parse a file and return its definitions. `text` must have LF line endings."""
     text = text.removeprefix("\ufeff")
     try:
         if language := language_of(_suffix(path)):
@@ -73,7 +73,7 @@ def _suffix(path: str) -> str:
 
 
 def _match(file: ParsedFile, name: str) -> Definition | Unresolved | None:
-    """What `name` fits: as a full name, as the end of one, or as one led by its module."""
+    """Look up `name` as a full name, then as a suffix of one, then without its module prefix."""
     if exact := _definition(file, name):
         return exact
     candidates = _ending_in(name, file.names())
@@ -89,14 +89,14 @@ def _match(file: ParsedFile, name: str) -> Definition | Unresolved | None:
 
 
 def _ending_in(name: str, names: list[str]) -> list[str]:
-    """The full names that end in `name`. A class wins over its constructor of the same name."""
+    """Return the full names that end in `name`. A class wins over its same-named constructor."""
     candidates = [full for full in names if full.endswith(f".{name}")]
     constructors = {f"{full}.{name}" for full in candidates}
     return [full for full in candidates if full not in constructors]
 
 
 def _definition(file: ParsedFile, name: str) -> Definition | None:
-    """All that is defined under this full name, as one definition. Order does not count."""
+    """Merge all definitions with this full name into one, with a hash that ignores their order."""
     contents = []
     spans: set[Span] = set()
     for occurrence in file.occurrences(name):

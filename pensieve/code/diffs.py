@@ -52,7 +52,7 @@ class Change(Record):
 
 
 def change(view: View, note: Note, doubt: Doubt, lines: int, *, hurried: bool = False) -> Change:
-    """The change behind a doubt, in about `lines` lines. If `hurried`, less history is searched."""
+    """Return a pin's diff or current code, in about `lines` lines. `hurried` reads less history."""
     pin, now = doubt.pin, doubt.now
     if pin is None or now is None or now.state == UNCHECKED:
         return Change()
@@ -101,7 +101,7 @@ def _pinned_version(tree: Tree, note_path: str, pin: Pin, hurried: bool) -> _Ver
 
 
 def _commits(tree: Tree, note_path: str, file: str, hurried: bool) -> Iterator[str]:
-    """The commits that may have the pinned text, likeliest first."""
+    """Yield the commits that may contain the pinned text, likeliest first."""
 
     def changing(path: str, most: int) -> list[str]:
         pathspec = f":(literal){tree.from_top(path)}"

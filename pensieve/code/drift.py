@@ -1,4 +1,4 @@
-"""The check of a citation that has no pin: does its file, and its symbol, still exist?
+"""Checking that the file and symbol of an unpinned citation still exist.
 
 "The path does not exist" is mostly noise, so a file counts as gone only if git once had it.
 """
@@ -18,7 +18,7 @@ _SAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples
 
 
 class Drift:
-    """Any method may raise GitError."""
+    """Detects cited files and symbols that no longer exist. Any method may raise GitError."""
 
     def __init__(self, tree: Tree) -> None:
         self.failure = ""  # Why a rename could not be told from a deletion, as in a partial clone.
@@ -26,7 +26,7 @@ class Drift:
         self._removals = Removals(tree.bank, tree.top, staged=isinstance(tree, StagedTree))
 
     def of(self, ref: CodeRef, *, in_a_manual: bool) -> str | None:
-        """What has become of the cited code, as the end of a sentence. None if it exists."""
+        """Return a phrase on how the cited code was removed or renamed, or None if it was not."""
         if present := self.locate(ref.path):
             name = last_name(ref.symbol)
             if not name or any(self._holds(path, name) for path in present):
@@ -36,7 +36,7 @@ class Drift:
         return None if gone is None else f"cites {ref.path}, which was {self.fate(gone)}"
 
     def locate(self, cited: str) -> list[str]:
-        """Like `Tree.locate`, but a namesake does not stand in for a file that was removed."""
+        """Like `Tree.locate`, but a removed file does not match another with the same name."""
         found = self._tree.locate(cited)
         if found and found != [cited] and "/" in cited and cited in self._removed:
             # From a submodule's root, the path may still be right.
@@ -45,7 +45,7 @@ class Drift:
         return found
 
     def fate(self, path: str) -> str:
-        """What became of a removed file: "deleted", or "renamed to" and its present path."""
+        """Return what happened to a removed file: "deleted", or "renamed to" its current path."""
         trail = [self._tree.from_top(path)]
         try:
             while (successor := self._removals.successor(trail[-1])) and successor not in trail:
@@ -58,7 +58,7 @@ class Drift:
         return "deleted"
 
     def limits(self) -> list[str]:
-        """What cannot be known in this checkout, though nothing has failed."""
+        """Return notices on what this checkout cannot check, such as a shallow clone's past."""
         if not self._tree.is_in_git:
             return [
                 "This folder is not in git, so deleted and renamed files cannot be found. "
@@ -76,7 +76,7 @@ class Drift:
         return found
 
     def _gone(self, cited: str, in_a_manual: bool) -> str | None:
-        """The removed file that a citation means."""
+        """Return the path of the removed file that a citation refers to, or None."""
         if cited in self._removed:
             meant = [cited]
         else:
@@ -95,7 +95,7 @@ class Drift:
         try:
             text = self._tree.text(path)
         except files.Unreadable:
-            return True  # What is not text, or may not be read, is not accused.
+            return True  # A binary or unreadable file is not reported.
         return re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text) is not None
 
     @cached_property
@@ -112,8 +112,8 @@ class Drift:
 
 
 def _is_a_namesake(path: str, cited: str) -> bool:
-    """Whether a file only shares its name with one that a manual tells its reader to have.
+    """Whether a removed file only shares a name with a file that a manual's reader would have.
 
-    Those of sample projects do, and so do tools' hidden folders, which are named from a root.
+    That is so for files in sample projects, and for hidden paths, which are cited from a root.
     """
     return cited.startswith(".") or bool(_SAMPLE_FOLDER.search(path.removesuffix(cited)))

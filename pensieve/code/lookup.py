@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def last_name(symbol: str) -> str:
-    """The last word of a symbol, which any file that defines it must contain."""
+    """Return the last word of a symbol, which any file that defines it must contain."""
     return "".join(re.findall(r"[^\W\d][\w$-]*|\$[\w$]*", symbol)[-1:])
 
 
@@ -31,7 +31,7 @@ class Lookup:
         self._files: dict[str, _File] = {}
 
     def find(self, path: str, symbol: str) -> Definition | Unresolved:
-        """The definition of a symbol in a file. Raises Unreadable or GitError."""
+        """Return a symbol's definition, or why it has none. Raises Unreadable or GitError."""
         if path not in self._files:
             self._files[path] = _File(self.tree, path)
         return self._files[path].find(symbol)
@@ -59,7 +59,7 @@ class _File:
 
     def _load(self, cache: Path) -> None:
         data = self._text.encode("utf-8", "replace")
-        # With the folder's inode in it, a cache that came with a clone or a copy is not believed.
+        # The key has the folder's inode, so a cache that came with a clone or a copy is ignored.
         checksums = len(data), zlib.crc32(data), zlib.adler32(data)
         self._version = [SCHEMA, cache.parent.stat().st_ino, self._path, *checksums]
         self._cache = cache
@@ -70,7 +70,7 @@ class _File:
                     self._found[symbol] = _from_values(*values)
 
     def _store(self, symbol: str, found: Definition | Unresolved) -> None:
-        """Append a line. The first for this text replaces those of earlier texts."""
+        """Append a result to the cache. The first one for a new text clears the older results."""
         if self._cache:
             with suppress(OSError), self._cache.open("a" if self._found else "w") as stream:
                 stream.write("\n" + json.dumps([self._version, symbol, *values_of(found)]))

@@ -29,7 +29,7 @@ _EXAMPLE = re.compile(
     r"|\bexamples?\W{0,2}:|例如|比如|举例|假设|示例[:：]"
 )
 _EXAMPLE_AFTER = re.compile(r"(?i)\W{0,4}for (?:example|instance)\b")
-# Words that make the name after them one of a kind, or the reader's: "a `setup.py`".
+# Words that make the next name generic, or the reader's own file: "a `setup.py`".
 _ANY_SUCH_FILE = re.compile(
     r"(?i)(?:\b(?:an?|any|no|like|your(?: [\w']+)?|an? \w+ (?:named|called))|[你您]的|一个|名为|类似)"
     r"\s?[`*_\"'“\[]*(?:\./)?$"
@@ -103,7 +103,7 @@ class Mentions:
             return False
         if not self._included or "/" in ref.path or ref.symbol:
             return True
-        # A manual's bare name counts as a link's target, or as code that is no part of a command.
+        # In a manual, a bare file name counts only as a link target or at the start of inline code.
         if before.endswith(("](", "./")) and after.startswith((")", "#")):
             return True
         return before.endswith(("`", "`./")) and not _CONVENTIONAL.fullmatch(ref.path)
@@ -119,7 +119,10 @@ def _is_changelog(path: str) -> bool:
 
 
 def _is_waived(ref: CodeRef, text: str) -> bool:
-    """A waiver that names paths covers those alone. What follows a `--` or a colon is a reason."""
+    """Whether a `pensieve:ignore` comment in `text` covers the citation.
+
+    One that names paths covers only those. Text after `--` or a colon is its reason.
+    """
     for remark in _WAIVER.findall(text):
         named = re.split(r"(?:^|\s)--\s|:\s", remark)[0].strip()
         listed = f" {re.sub('[`,]', ' ', named)} "
@@ -133,16 +136,16 @@ def _last_sentence(text: str) -> str:
 
 
 def _without_closed_brackets(sentence: str) -> str:
-    """An example in brackets ends with them."""
+    """Remove closed parentheses, since an example inside them does not cover what follows."""
     return re.sub(r"(?<!\])[(（][^()（）]*[)）]", "", sentence)
 
 
 def _blocks(text: str) -> dict[int, _Block]:
-    """The block that each line of prose belongs to, by line number."""
+    """Map each prose line's number to the block that contains it."""
     parts = frontmatter.split(text)
     lines = parts.body.split("\n")
     found: dict[int, _Block] = {}
-    asides: dict[int, bool] = {}  # Whether each open heading is one, by level.
+    asides: dict[int, bool] = {}  # By level: whether each open heading starts an aside.
     block: _Block | None = None
     lead_in = waivers = ""
     for at, (line, is_code) in enumerate(zip(lines, in_code(lines), strict=True)):
@@ -171,7 +174,7 @@ def _blocks(text: str) -> dict[int, _Block]:
 
 
 def _heading(line: str, below: str) -> tuple[int, str]:
-    """A heading's level and title. The level of any other line is 0."""
+    """Return a line's heading level and title, or (0, "") if it is not a heading."""
     if match := _HEADING.match(line):
         return len(match[1]), match[2]
     if (match := _UNDERLINE.match(below)) and not _ITEM.match(line):

@@ -48,7 +48,7 @@ def _check(lookup: Lookup, pin: Pin) -> PinState:
 
 
 def _without_its_file(lookup: Lookup, pin: Pin) -> PinState:
-    """The file was renamed if exactly one other has the same definition, unchanged."""
+    """Check a pin whose file is missing. It moved if just one file has the same definition."""
     if pin.file.startswith(tuple(lookup.tree.listing.absent)):
         return PinState(UNCHECKED, pin.file, reason="its submodule is not checked out")
     same, other = [], []
@@ -66,7 +66,7 @@ def _without_its_file(lookup: Lookup, pin: Pin) -> PinState:
 
 
 def _candidates(lookup: Lookup, pin: Pin) -> list[str]:
-    """The files that hold the symbol's name, with those most like the old path first."""
+    """Return the files that contain the symbol's name, those most like the old path first."""
     from pensieve.code.definitions import is_supported
 
     old = PurePosixPath(pin.file)

@@ -27,7 +27,7 @@ def path_of(citation_id: str) -> str:
 
 
 def fault(view: View, citation: Citation) -> str:
-    """Why a quote no longer holds, as the end of a sentence. Empty if it holds."""
+    """Return a phrase on why a code quote no longer holds, such as "is gone", or "" if it holds."""
     tree, path = verdicts.code_of(view).tree, path_of(citation.id)
     try:
         if ".." in path.split("/") or not tree.exists(path):
@@ -44,7 +44,7 @@ def line_of(view: View, citation: Citation) -> int | None:
 
 
 def quotable(view: View) -> set[str]:
-    """The files that a committed model may quote: those that git tracks, but for notes.
+    """Return the files that a committed model may quote: those that git tracks, except notes.
 
     A note is cited by its id, which puts it through the scope filter.
     """
@@ -57,7 +57,7 @@ def quotable(view: View) -> set[str]:
 def as_sources(
     view: View, citations: Iterable[Citation], allowed: set[str] | None = None
 ) -> dict[str, Content]:
-    """What the citation check needs in order to judge these quotes, by id.
+    """Return the quoted source files by citation id, as content for the citation check.
 
     Only the quoted words are watched, so a claim must take its numbers from them. It may take a
     name from anywhere in the file. `allowed` are the paths that may be cited; by default, all.
@@ -76,7 +76,7 @@ def as_sources(
 
 
 def lines_around(view: View, citation: Citation) -> str:
-    """The whole lines that a quote is from, for the secret guard."""
+    """Return the whole lines that a quote comes from, to be scanned for secrets."""
     text = verdicts.code_of(view).tree.text(path_of(citation.id))
     first = _first_line(citation.quote, text) or 1
     return "\n".join(text.split("\n")[first - 1 : first + citation.quote.count("\n")])
@@ -88,7 +88,7 @@ def _source(path: str, text: str, quotes: list[str]) -> Content:
 
 
 def _first_line(quote: str, text: str) -> int | None:
-    """The line on which the quote's tokens start in the text, if they stand there."""
+    """Return the line on which the quote's tokens start in `text`, or None if they are absent."""
     wanted = _tokens(quote)
     found = list(_TOKEN.finditer(text.replace("'", '"')))
     joined = "\0" + "".join(f"{token[0]}\0" for token in found)
@@ -103,7 +103,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _was_renamed(view: View, citation: Citation) -> bool:
-    """Whether exactly one file of the same kind has the quote."""
+    """Whether exactly one quotable file with the same extension contains the quote."""
     tree, ending = verdicts.code_of(view).tree, posixpath.splitext(citation.id)[1]
     word = max(re.findall(r"\w+", citation.quote), key=len, default="")
     paths = quotable(view).intersection(tree.containing(word)) if word else set()

@@ -39,7 +39,7 @@ class Removals:
 
     @cached_property
     def commits(self) -> dict[str, str]:
-        """Each removed path, with the commit that removed it ("" if not yet committed)."""
+        """Map each removed path to the commit that removed it ("" if not yet committed)."""
         head = git.commit(self._top, "HEAD")
         if head is None:
             return {}

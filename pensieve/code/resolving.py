@@ -13,7 +13,7 @@ from pensieve.search.view import View
 
 
 class NoPin(Exception):
-    """Says why a citation cannot be pinned."""
+    """Raised with the reason why a citation cannot be pinned."""
 
 
 def is_pinnable(note: Note) -> bool:

@@ -1,4 +1,4 @@
-"""The project's own files, as people and agents name them."""
+"""Converting the source paths that people and agents type to paths from the project's root."""
 
 import os
 from pathlib import Path, PurePosixPath
@@ -8,7 +8,7 @@ from pensieve.errors import InputError
 
 
 def project_path(bank: Bank, path: str) -> str:
-    """A path as typed, from the working folder or the project's root, as one from that root."""
+    """Convert a path typed from the working folder or the project's root to one from that root."""
     if not path.strip() or not path.isprintable():
         raise InputError("Name a source file, such as src/app.py.")
     full = Path(os.path.realpath(path))

@@ -25,7 +25,7 @@ class Listing(Record):
 
 
 class Tree:
-    """The work tree. Whatever needs git may raise GitError."""
+    """Reads the files of the work tree. Any method that needs git may raise GitError."""
 
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
@@ -39,20 +39,20 @@ class Tree:
         return not self.from_top(path).startswith("../") and os.path.exists(self._on_disk(path))
 
     def text(self, path: str) -> str:
-        """A file's text, through the path gate. Raises Unreadable."""
+        """Return a file's text. Raises Unreadable, also if the path gate refuses it."""
         if path not in self._texts:
             self._texts[path] = self._read(path)
         return self._texts[path]
 
     def locate(self, cited: str) -> list[str]:
-        """The files that a citation may mean. Notes often cite from a sub-package, or by name."""
+        """Return the files that a cited path may mean. Notes often give only a path's end."""
         if ".." not in cited.split("/") and self.exists(cited):
             return [cited]
         namesakes = self.listing.by_name.get(cited.rpartition("/")[2], ())
         return [path for path in ending_in(cited, namesakes) if self.exists(path)]
 
     def containing(self, word: str) -> list[str]:
-        """The project's files that contain a word, but for those that git ignores."""
+        """Return the project's files that contain a word, except those that git ignores."""
         command = ["grep", "-z", "-lwIF", "--no-full-name", "--no-recurse-submodules", "-e", word]
         printed = git.run(self.bank.project, *command, *self._searched(), may_say_no=True)
         return git.fields(printed)
@@ -64,11 +64,11 @@ class Tree:
         return self._ignored[path]
 
     def from_top(self, path: str) -> str:
-        """A path as git names it."""
+        """Convert a project path to a path from the top of the repository, as git names it."""
         return posixpath.normpath(self._prefix + path)
 
     def from_project(self, path: str) -> str:
-        """The reverse of `from_top`."""
+        """Convert a path from the top of the repository to a project path."""
         if path.startswith(self._prefix):
             return path.removeprefix(self._prefix)
         return "../" * self._prefix.count("/") + path
@@ -158,5 +158,5 @@ class CommitTree(Tree):
 
 
 def ending_in(cited: str, paths: Iterable[str]) -> list[str]:
-    """The paths whose last parts are the cited ones."""
+    """Return the paths that end in `cited`, comparing whole path components."""
     return [path for path in paths if f"/{path}".endswith(f"/{cited}")]

@@ -1,4 +1,4 @@
-"""The one verdict on whether the code that a note cites still bears it out.
+"""Deciding whether the code that a note cites has changed or gone.
 
 Every command, hook and screen asks here. Results are kept for as long as the view's snapshot.
 """
@@ -30,17 +30,17 @@ class Doubt(Record):
     ref: CodeRef
     message: str  # It follows the note's name: "cites a.py::f, which has changed".
     pin: Pin | None = None
-    now: PinState | None = None  # Of the pin.
+    now: PinState | None = None  # The pin's current state.
     is_a_guess: bool = False  # A manual names a removed file, and may not mean that it exists.
 
 
 class Code:
-    """One tree of the project's files, and the verdicts reached on it."""
+    """One tree of the project's files, with a cache of the checks made against it."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.lookup = Lookup(tree)
-        self.failure = ""  # Why git could not answer. No citation without a pin is then accused.
+        self.failure = ""  # Git's error, if any. Unpinned citations then go unreported.
         self.doubts: dict[int, list[Doubt]] = {}  # By the note's row.
         self.citing: dict[int, Citing] = {}
         self._pins: dict[Pin, PinState] = {}
@@ -58,7 +58,7 @@ class Code:
 
 
 def code_of(view: View) -> Code:
-    """The work tree, unless `check --staged` has given the view another."""
+    """Return the view's cached `Code`: the work tree, or the staged one in `check --staged`."""
     if view.moment.code is None:
         view.moment.code = Code(Tree(view.bank))
     code: Code = view.moment.code
@@ -66,7 +66,7 @@ def code_of(view: View) -> Code:
 
 
 def of_note(view: View, note: Note) -> list[Doubt]:
-    """A doubt for each line on which the note cites code that no longer bears it out."""
+    """Return a doubt for each of a note's citations of changed, missing or uncheckable code."""
     if not view.content(note).code_refs:
         return []
     code = code_of(view)
@@ -80,14 +80,14 @@ def of_all(view: View) -> list[tuple[Note, Doubt]]:
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> list[Doubt]:
-    """The doubts that affect a passage, one for each citation."""
+    """Return the doubts about the code that a passage depends on, one for each citation."""
     doubts = distinct(of_note(view, note))
     cited = citing(view, note).under(passage) if doubts else set()
     return [doubt for doubt in doubts if doubt.ref.citation in cited]
 
 
 def of_quote(view: View, note: Note, words: str, line: int = 0) -> list[Doubt]:
-    """The doubts on the passages that hold these words, or else on the one at this line."""
+    """Return the doubts of the passages that contain `words`, or else of the one at `line`."""
     if not of_note(view, note):
         return []
     passages, wanted = view.content(note).passages, squash(words.removesuffix("…"))
@@ -103,12 +103,12 @@ def is_in_doubt(view: View, note: Note, passage: Passage) -> bool:
 
 
 def certain(doubts: list[Doubt]) -> list[Doubt]:
-    """The doubts that keep a passage from being an answer. A guess only marks it."""
+    """Return the doubts that are not guesses. Only these keep a passage from being an answer."""
     return [doubt for doubt in doubts if not doubt.is_a_guess]
 
 
 def distinct(doubts: list[Doubt]) -> list[Doubt]:
-    """The first doubt about each citation."""
+    """Return the first doubt about each citation."""
     first: dict[str, Doubt] = {}
     for doubt in doubts:
         first.setdefault(doubt.ref.citation, doubt)
@@ -129,7 +129,7 @@ def citing(view: View, note: Note) -> "Citing":
 
 
 def pins_in_use(view: View, note: Note) -> list[tuple[CodeRef, Pin]]:
-    """Each pin whose citation is still in the note, with its first mention."""
+    """Return (first mention, pin) for each pin whose citation is still in the note."""
     content = view.content(note)
     refs = {ref.citation: ref for ref in reversed(content.code_refs)}
     return [(refs[pin.citation], pin) for pin in content.pins if pin.citation in refs]

@@ -22,7 +22,7 @@ PRESETS = ("engineering", "personal", "support", "sales")
 
 
 def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> dict[str, Definition]:
-    """A preset's definitions, by id. The caller's settings win over all but their wording."""
+    """Return a preset's definitions by id. `settings` override all but the name and query."""
     entries = tomllib.loads(templates.render(f"presets/{one_of(name, PRESETS, 'The preset')}.toml"))
     in_chinese = one_of(lang, ("en", "zh"), "The language") == "zh"
     found = {}
@@ -36,7 +36,7 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
 
 
 def create(view: View, wanted: Mapping[str, Definition]) -> None:
-    """Write placeholders: all of them, or none."""
+    """Write a placeholder file for each new model. If one is refused, none is written."""
     wanted = {name: _within(view.scope, definition) for name, definition in wanted.items()}
     taken = {path.stem.casefold() for path in view.bank.path(FOLDER).glob("*.[mM][dD]")}
     for model_id, definition in wanted.items():
@@ -74,7 +74,7 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
 
 
 def delete(view: View, model: Model) -> None:
-    """The model goes last, or a kill would leave its history to the next model with that id."""
+    """Delete a model, history first, so that a crash leaves none for a new model with its id."""
     history.erase(view.bank, model.id)
     view.bank.remove(model.note.path)
 
@@ -84,7 +84,7 @@ def in_scope(view: View, definition: Definition) -> int:
 
 
 def why_empty(view: View, definition: Definition) -> str:
-    """Why a model has no evidence, naming the tag when one is to blame."""
+    """Explain why a model has no evidence, naming any tag in its scope that no note has."""
     if matching := in_scope(view, definition):
         notes = count(matching, "note")
         return f"None of the {notes} in its scope bears on “{definition.source_query}”."
@@ -96,7 +96,7 @@ def why_empty(view: View, definition: Definition) -> str:
 
 
 def _within(scope: Scope, definition: Definition) -> Definition:
-    """The definition, with the scope of whoever creates it if it names none."""
+    """Return the definition, with its creator's `scope` added if it has no scope of its own."""
     if definition.scope.filters or not scope.filters:
         return definition
     definition = definition._replace(tags=scope.tags_to_write())

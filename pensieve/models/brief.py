@@ -28,11 +28,11 @@ from pensieve.text import question
 
 _FOLDER = "briefs"
 _KEPT = 100
-_MOST_SEARCHES = 12  # As many look-ups as an engine has.
+_MOST_SEARCHES = 12  # The same number of look-ups as an engine gets.
 
 
 class BriefPassage(Record):
-    id: str  # Of its note, which is what a citation names.
+    id: str  # The id of its note, which is what a citation names.
     text: str
     title: str
     heading: str
@@ -51,7 +51,7 @@ class Brief(Record):
 
 
 def brief(reader: View, model: Model, searches: Sequence[str] = ()) -> Brief:
-    """The brief. Its basis is noted in `.state/`, for the case that the evidence then changes."""
+    """Return the brief for writing a model. Its basis is saved in case the evidence changes."""
     if len(searches) > _MOST_SEARCHES:
         raise InputError(f"A brief takes at most {_MOST_SEARCHES} searches; got {len(searches)}.")
     found, basis = _prepare(
@@ -66,9 +66,9 @@ def brief(reader: View, model: Model, searches: Sequence[str] = ()) -> Brief:
 
 
 def basis_named(reader: View, model: Model, name: str) -> Basis:
-    """The evidence that a brief of this model was made from."""
+    """Return the basis (evidence hashes) called `name`. Raises if no brief of the model has it."""
     basis = _remembered(reader.bank, name) or _prepare(reader, model)[1]
-    # A brief that was made for a wider scope is not this reader's to answer.
+    # A reader may not submit against a brief that was made for a wider scope.
     in_scope = all(map(reader.scope.admits, basis.tag_sets))
     if basis.name != name or basis.model != model.id or not in_scope:
         raise InputError(
@@ -81,7 +81,7 @@ def basis_named(reader: View, model: Model, name: str) -> Basis:
 def _no_evidence(reader: View, model: Model) -> WorkError:
     definition = model.require_definition()
     if not refresh.evidence_view(reader, model).has_any(definition.evidence_types):
-        if reader.scope.filters:  # A count, or a hint at a tag, would tell of what it hides.
+        if reader.scope.filters:  # A count or a tag hint would reveal notes outside the scope.
             return refresh.NoEvidence("No note is both in its scope and in this one.")
         return refresh.NoEvidence(authoring.why_empty(reader, definition))
     return refresh.NoEvidence(
@@ -118,21 +118,21 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
 
 
 def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
-    """The earlier claims that could be submitted again as they are, and their notes."""
+    """Return the model's earlier claims that still pass the citation check, and their notes."""
     notes = {}
     for citation in cited_text.citations(request.previous):
         if (note := view.get(citation.id)) and request.may_cite(note):
             notes[note.id] = note
     contents = {name: view.content(note) for name, note in notes.items()}
     contents |= quotes.as_sources(view, cited_text.citations(request.previous))
-    # What was marked as past would come back as present: a submitted claim has no such mark.
+    # Skip superseded claims: a submission has no `until`, so they would come back as current.
     current = [claim for claim in request.previous if not claim.until]
     holding = citations.check(current, contents).claims
     return holding, [notes[name] for name in records.cited_ids(holding)]
 
 
 def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
-    """Each passage once, with those of one note together and in their order."""
+    """Return the sources' passages without duplicates, grouped by note and in line order."""
     by_note: dict[Note, dict[Passage, None]] = defaultdict(dict)
     for source in sources:
         by_note[source.note].update(dict.fromkeys(source.content.passages))
@@ -150,7 +150,7 @@ def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
 
 
 def _rules(view: View, model: Model, maxims: list[Source]) -> list[str]:
-    """How to write the claims, then what this project asks for."""
+    """Return the author's rules: how to write claims, then the schema, mission and maxims."""
     text = templates.render("prompts/brief.md")
     rules = [" ".join(rule.split()) for rule in re.split(r"(?m)^- ", text) if rule.strip()]
     if schema := model.require_definition().response_schema:

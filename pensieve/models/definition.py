@@ -1,4 +1,4 @@
-"""What a user says about a mental model: its question, its scope and its limits."""
+"""A mental model's definition: the question, scope and limits that its user sets."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _NOT_CONTENT = ("name", "refresh_after_consolidation", "min_refresh_interval_sec
 
 
 class Definition(Record):
-    """The first four are top-level frontmatter keys. The rest stand under `trigger`."""
+    """A model's settings. The first four are top-level frontmatter, the rest under `trigger`."""
 
     name: str
     source_query: str
@@ -68,7 +68,7 @@ class Definition(Record):
         return wanted and model_id not in self.exclude_mental_model_ids
 
     def settings(self) -> dict[str, Any]:
-        """The keys that differ from their defaults, as plain data."""
+        """Return the settings that differ from their defaults, as plain data."""
         changed = {
             key: value for key, value in vars(self).items() if value != self._defaults.get(key)
         }
@@ -78,13 +78,16 @@ class Definition(Record):
         }
 
     def fingerprint(self) -> str:
-        """Defaults are left out, so a key added by a later version leaves old models fresh."""
+        """Hash the non-default settings that affect the text.
+
+        Defaults are left out, so that a key added by a later version leaves old models fresh.
+        """
         content = {key: value for key, value in self.settings().items() if key not in _NOT_CONTENT}
         return digest(json.dumps(content, sort_keys=True))
 
 
 def from_settings(settings: Mapping[str, Any]) -> Definition:
-    """A definition from flat keys. A key that is None takes its default."""
+    """Validate flat settings and return a definition. A None value takes its default."""
     values: dict[str, Any] = {}
     for key, value in settings.items():
         if key not in Definition._fields:
@@ -105,7 +108,7 @@ def from_settings(settings: Mapping[str, Any]) -> Definition:
 def header_settings(
     meta: Mapping[str, Any], tags: tuple[str, ...] | None, model_id: str
 ) -> dict[str, Any]:
-    """A model's frontmatter as flat keys, not yet checked."""
+    """Return a model's frontmatter as flat settings, without validating them."""
     trigger = meta.get("trigger") or {}
     if not isinstance(trigger, dict):
         raise InputError("trigger must hold keys, such as `refresh_after_consolidation: true`.")
@@ -130,7 +133,7 @@ def checked_id(model_id: str) -> str:
 
 
 def advice(definition: Definition) -> str | None:
-    """What to tell the author of a query that is too broad to stay useful."""
+    """Return a warning if the model's query is too broad to stay useful, else None."""
     subject = question.Question.parse(definition.source_query).missing(())
     if not subject or (_VAGUE.search(definition.source_query) and len(subject) < 3):
         return (

@@ -1,4 +1,4 @@
-"""Taking what was forgotten out of the models and their history. Other claims stay as they are."""
+"""Removing claims that quote forgotten notes from models and their history. Other claims stay."""
 
 import re
 from collections import defaultdict
@@ -23,9 +23,9 @@ _OBSERVATIONS = "observations/"
 
 class ModelLoss(Record):
     id: str
-    dropped: int  # Claims of its present text.
+    dropped: int  # How many claims its current text loses.
     kept: int
-    versions: int  # Those in its history that change.
+    versions: int  # How many versions in its history change.
 
 
 class _ModelFile(Record):
@@ -74,7 +74,7 @@ class Erasure:
         return list(found.values())
 
     def took_out(self, model_id: str, quote: str) -> bool:
-        """Whether a quote from a model is of a claim that it loses."""
+        """Whether a quote from the model `model_id` matches a claim that this erasure removes."""
         wanted = squash(quote.removesuffix("…"))
         return any(wanted in text or text in wanted for text in self._lost_texts.get(model_id, ()))
 
@@ -86,18 +86,18 @@ class Erasure:
                 )
 
     def carry_out(self, tags: Collection[str] = ()) -> None:
-        """Rewrite the files. `tags`, if a whole tag is forgotten, go from their records too."""
+        """Rewrite the affected files. Any forgotten `tags` also go from their `source_tags`."""
         bodies, hashes = {}, {}
         for file in self._changed:
             old = _body_of(conflicts.side(file.stored.text))
             bodies[file.path] = cited_text.revised(old, self._instead_of)
-            # An edit by hand shows as a text that lacks its recorded hash, and must still show.
+            # A hand edit is detected by a hash mismatch, so only a hash that matched is updated.
             hashes[cited_text.content_hash(old)] = cited_text.content_hash(bodies[file.path])
         for file in self._changed:
             self._write(file, bodies[file.path], hashes, tags)
 
     def _files(self) -> Iterator[_ModelFile]:
-        """Each model's history and then its own file. A deleted model may have left a history."""
+        """Yield each model's old versions, then its file. Deleted models' histories count too."""
         bank = self._view.bank
         current = {note.id: note.path for note in self._view.notes([MODEL])}
         with_history = (FOLDER + path.name for path in bank.path(history.folder("")).glob("*"))
@@ -112,7 +112,7 @@ class Erasure:
                 yield _ModelFile(name, path, stored, claims)
 
     def _find_more(self, every_file: Sequence[_ModelFile]) -> bool:
-        """Note the text of each claim that must go, and return whether any was new."""
+        """Record the text of each claim to remove, and return whether any was new."""
         before = sum(map(len, self._lost_texts.values()))
         for file in every_file:
             for claim in filter(self._must_go, file.claims):
@@ -127,7 +127,7 @@ class Erasure:
         return any(self._instead_of(citation) is None for citation in claim.citations)
 
     def _instead_of(self, citation: Citation) -> Citation | None:
-        """The citation as it should stand afterwards, or None if it quotes what is forgotten.
+        """Return the citation to use after the erasure, or None if it quotes forgotten text.
 
         An observation is about to be rewritten, so a quote from it is credited to its own fact.
         """
@@ -140,7 +140,7 @@ class Erasure:
         quote = cited_text.without_remarks(citation.quote)
         sources = view.sources(observation) if observation else {}
         is_lost = self._is_gone(citation.id) or any(map(self._is_gone, sources))
-        # An observation that has gone or changed no longer tells what it rested on. The words do.
+        # A deleted or changed observation no longer lists its facts, so match the quote's text.
         if not (observation and view.content(observation).says(quote)):
             is_lost = is_lost or any(view.content(fact).says(quote) for fact in self._facts)
         if not is_lost:
@@ -170,7 +170,7 @@ class Erasure:
 
 
 def _records(header: dict[str, Any], body: str, tags: Collection[str]) -> dict[str, Any]:
-    """The frontmatter that names sources or restates claims, as it should be for the new body."""
+    """Return the `sources`, `source_tags` and `structured` frontmatter for the erased body."""
     cited = {citation.id for citation in cited_text.footnotes(body).values()}
     recorded = [source for source in header.get("sources") or () if isinstance(source, dict)]
     sources = [source for source in recorded if source.get("id") in cited]
@@ -187,7 +187,7 @@ def _body_of(text: str) -> str:
 
 
 def _generated_claims(body: str) -> list[Claim]:
-    """The claims outside keep blocks, and as one more each footnote that no claim refers to."""
+    """Return the claims outside keep blocks, plus a stand-in claim for each unused footnote."""
     claims = cited_text.read(re.sub(cited_text.KEEP, "", body))
     unused = set(cited_text.footnotes(body).values()).difference(cited_text.citations(claims))
     return claims + [Claim(citation.quote, (citation,)) for citation in unused]

@@ -98,12 +98,12 @@ def require(view: View, model_id: str) -> Model:
 
 
 def has_own_text(model: Model) -> bool:
-    """Whether a person wrote in it, inside a keep block or out."""
+    """Whether a person has written in the model, inside or outside a keep block."""
     return model.hand_edited or bool(cited_text.kept_blocks(model.content.body))
 
 
 def mark(note_id: str, note_hash: str) -> str:
-    """A short sign of one version of one note."""
+    """Return a short hash that identifies one version of one note."""
     hashed = sha256(f"{note_id} {note_hash}".encode()).digest()
     return urlsafe_b64encode(hashed).decode().replace("-", ".")[:_MARK_CHARS]
 

@@ -1,4 +1,4 @@
-"""Models as a reader sees them."""
+"""Reading a model's text, settings and freshness, within the reader's scope."""
 
 from typing import Any
 
@@ -63,7 +63,7 @@ def quotes(cited: list[cited_text.Claim]) -> list[Quote]:
 
 
 def judged(view: View, model: Model) -> staleness.Verdict:
-    """The verdict, without the names of notes that this reader may not see."""
+    """Return a model's staleness verdict, hiding the ids of new notes outside the view's scope."""
     verdict = staleness.verdict(view, model)
 
     def masked(reason: Reason) -> Reason:

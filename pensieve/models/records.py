@@ -22,7 +22,7 @@ from pensieve.text.languages import is_chinese
 
 
 class Basis(Record):
-    """The evidence as it stood when an author was shown it. It holds no text of any note.
+    """The hashes of the evidence shown to a model's author. It holds no text of any note.
 
     A model records these hashes, not later ones, so a source edited in between leaves it stale.
     """
@@ -31,7 +31,7 @@ class Basis(Record):
     definition_hash: str
     sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
     seen: list[str]
-    tag_sets: list[list[str]]  # Of all that could have shaped the text.
+    tag_sets: list[list[str]]  # The tags of every note that could have shaped the text.
 
     @property
     def name(self) -> str:
@@ -52,13 +52,16 @@ def basis(
 
 
 def cited_ids(checked: Sequence[Claim]) -> list[str]:
-    """The notes that claims cite. A source file has no hash on record: only its quotes count."""
+    """Return the cited notes' ids. Source files are left out: they are checked by quote alone."""
     cited = {citation.id for citation in cited_text.citations(checked)}
     return sorted(name for name in cited if not name.startswith(CODE))
 
 
 def refusal(audience: Audience, claim: Claim) -> str | None:
-    """Why a model may not hold a claim. Its passages count too, since it may reword or cut them."""
+    """Return why a claim may not be stored in a model, or None.
+
+    The passages that it quotes from are checked too, since the claim may reword or cut them.
+    """
     view, texts = audience.view, [claim.section, claim.text]
     for citation in claim.citations:
         if note := view.get(citation.id):

@@ -28,7 +28,7 @@ from pensieve.text.sentences import count
 
 
 class NoEvidence(WorkError):
-    """There is nothing to write the model from."""
+    """Raised when there is no evidence to write a model from."""
 
 
 class RefreshPlan(Record):
@@ -52,7 +52,7 @@ def refresh(
     automatic: bool,
     wanted: Callable[[], bool],
 ) -> str:
-    """Refresh a model if it needs it, and say what was done.
+    """Refresh a model if it is not fresh or `force` is set, and return a summary message.
 
     `wanted` is asked once more just before writing.
     """
@@ -121,9 +121,10 @@ def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
 
 
 def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
-    """Some models are made to wait for evidence, and are up to date once they have looked in vain.
+    """Whether a refresh that finds no evidence may record that and leave the model fresh.
 
-    They watch a whole scope, or words to look for. None may say so over claims that it had.
+    This is for extractive models that wait for evidence: those that watch a whole scope or have
+    `look_for` words. It is never allowed if the model already has claims.
     """
     definition = model.require_definition()
     if choice.name != EXTRACTIVE or serving.has_evidence(model):
@@ -176,7 +177,7 @@ def _why_it_waits(view: View, model: Model) -> str | None:
 
 
 def why_kept(model: Model) -> str:
-    """Why the extractive engine leaves a model alone, and what to do about it."""
+    """Return a message on why the extractive engine will not overwrite a model, with advice."""
     advice = "Choose an LLM engine"
     if model.engine == AGENT:
         advice = f"Have an agent renew it with `pensieve model brief {model.id}`"
@@ -221,13 +222,13 @@ def obstacle(model: Model) -> str | None:
 
 
 def evidence_view(reader: View, model: Model) -> View:
-    """The notes that both the model's scope and the reader's let through, and that it may quote."""
+    """Return a view of the notes that the model may quote, within its scope and the reader's."""
     shareable = Audience.of_bank_file(reader, model.note.path).view
     return shareable.under(model.require_definition().scope.within(reader.scope))
 
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:
-    """What a refresh would do, at no cost."""
+    """Return what a refresh would do, without calling an LLM or writing the model."""
     verdict = reading.judged(reader, model)
     definition = model.require_definition()
     view = evidence_view(reader, model)
@@ -261,12 +262,12 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
 
 
 def in_dependency_order(view: View, ids: Sequence[str]) -> list[str]:
-    """Models that are cited come before those that cite them."""
+    """Sort model ids so that each model comes after the models that it cites."""
     return sorted(ids, key=lambda name: len(upstream(view, FOLDER + name)))
 
 
 def upstream(view: View, note_id: str) -> set[str]:
-    """Every model that a model draws on, at any remove."""
+    """Return the ids of all the models that a model cites, directly or indirectly."""
     view = view.under(EVERYTHING, retired=True)
     found: set[str] = set()
     waiting = [note_id]
@@ -280,7 +281,7 @@ def upstream(view: View, note_id: str) -> set[str]:
 
 
 def request_for(view: View, model: Model, search: str | None = None) -> layers.Request:
-    """What to gather for a model, whoever is to write it. `search` stands in for its question."""
+    """Build a model's evidence request, for any author. `search` replaces its question."""
     definition = model.require_definition()
     inputs = (
         other

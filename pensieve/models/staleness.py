@@ -31,7 +31,7 @@ class Verdict(Record):
 
 
 def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> Verdict:
-    """`view` may have any scope: the model is judged within its own."""
+    """Return a model's state and the reasons. It is judged in its own scope, not the view's."""
     state = STALE if model.refreshed_at else PENDING
     if model.definition is None or model.fault:
         return Verdict(
@@ -53,7 +53,7 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
 
 
 def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
-    """What a refresh records, so that `verdict` can tell a new note from one passed over."""
+    """Return the note hashes that a refresh records, so `verdict` can tell new notes from seen."""
     notes = view.notes(definition.evidence_types)
     if not definition.stale_on_any and len(notes) > _WATCHED:
         texts = view.texts(definition.evidence_types)
@@ -95,7 +95,7 @@ def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterato
 
 
 def _changed_code(view: View, model: Model) -> Iterator[Reason]:
-    """The code behind a quote has changed: the quoted file, or what the quoted passage cites."""
+    """Yield a reason for each quoted file, or code cited by a quoted passage, that has changed."""
     messages: dict[str, str] = {}
     for citation in cited_text.citations(cited_text.read(model.content.body)):
         name, note = citation.id, view.get(citation.id)
@@ -118,7 +118,7 @@ def _absence(view: View, name: str) -> tuple[str, str]:
 def _only_absorbed_seen_facts(
     view: View, model: Model, note: Note, cited: list[cited_text.Claim]
 ) -> bool:
-    """A consolidation folded facts that the model knew into an observation that it cites."""
+    """Whether a cited observation changed only by gaining facts that the model had seen."""
     recorded = next(
         s for s in model.content.meta["sources"] if isinstance(s, dict) and s.get("id") == note.id
     )
@@ -143,7 +143,7 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
 
 
 def _quotable(view: View, model: Model, notes: list[Note]) -> list[Note]:
-    """Those of the notes that a refresh could use. If git cannot say, all count."""
+    """Return the notes that a refresh could quote, or all of them if git fails."""
     if not notes:
         return []
     try:
@@ -169,7 +169,7 @@ def _watched_words(definition: Definition) -> str:
 
 
 def _linking_to(view: View, definition: Definition, cited: list[str]) -> Iterator[Note]:
-    """The notes that link to or supersede a cited note."""
+    """Yield the notes that link to or supersede a cited note."""
     observed = [
         view.sources(note) for note in map(view.get, cited) if note and note.type == OBSERVATION
     ]

@@ -65,11 +65,11 @@ class Submitted(Record):
     engine: str
     written: int
     dropped: int  # Claims that failed the citation check.
-    left_out: list[LeftOut]  # Those, and the ones that did not fit in `max_tokens`.
+    left_out: list[LeftOut]  # Those claims, and any refused or over `max_tokens`.
 
 
 def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submitted:
-    """Write the claims that hold. The caller holds the write lock."""
+    """Check submitted claims and write the valid ones. The caller holds the write lock."""
     given = _claims_in(submission)
     definition = model.require_definition()
     refresh.guard_text(model, force=force)
@@ -111,7 +111,7 @@ def _claims_in(submission: Any) -> list[Claim]:
 
 
 def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checked:
-    """Against the brief's notes as they are now, so what was forgotten since cannot be quoted."""
+    """Check claims against the brief's notes as they are now, so forgotten text is refused."""
     notes = list(filter(None, map(view.get, basis.sources)))
     code = quotes.as_sources(view, cited_text.citations(given))
     checked = citations.check(given, code | {note.id: view.content(note) for note in notes})
@@ -154,7 +154,7 @@ def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) ->
 
 
 def _call_off_extractive_work(view: View, model: Model) -> None:
-    """A refresh that was asked for before the agent wrote must not undo what it wrote."""
+    """Cancel the model's pending extractive refreshes, which would overwrite the agent's text."""
     for operation in operations.load_all(view.bank):
         is_extractive = (operation.model, operation.engine) == (model.id, EXTRACTIVE)
         if is_extractive and not operation.finished:

@@ -32,12 +32,12 @@ class Consolidated(Consolidation):
 
 
 def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) -> Consolidated:
-    """A consolidation that someone asked for, and the refreshes that follow from it."""
+    """Consolidate on request and, with `refresh`, refresh the stale models that opted in."""
     with locked_view(bank) as view:
         result = consolidate_in(view, choice)
         definitions = filter(None, (model.definition for model in models.load_all(view)))
         is_awaited = any(definition.refresh_after_consolidation for definition in definitions)
-    # Judging the models means indexing what was just written, which can wait if none wants it.
+    # Checking staleness would index the new observations, so skip it if no model opted in.
     queued, skipped = queue_stale(bank, choice) if refresh and is_awaited else ([], [])
     return Consolidated(
         **vars(result),
@@ -68,7 +68,7 @@ def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipp
 
 
 def sync(bank: Bank, choice: Choice) -> Sync:
-    """One pass, which also finishes whatever a dead worker left."""
+    """Consolidate, refresh stale models, and finish any operations that a dead worker left."""
     consolidation, error = None, None
     if not pacing.for_job(bank, pacing.CONSOLIDATE):
         try:

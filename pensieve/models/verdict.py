@@ -1,4 +1,4 @@
-"""How a mental model's freshness is reported, on every surface alike."""
+"""A mental model's freshness states and reasons, worded the same in every interface."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ def waits_for_notes(reasons: Sequence[Reason]) -> bool:
 
 
 def describe(state: str, reasons: Sequence[Reason]) -> str:
-    """One line, such as "Stale: knowledge/deploy changed, which 2 claims cite"."""
+    """Return a one-line summary, such as "Stale: knowledge/a changed, which 2 claims cite"."""
     if not reasons:
         return "Pending: not written yet" if state == PENDING else state.capitalize()
     parts = [reason.message for reason in reasons[:_REASONS_NAMED]]

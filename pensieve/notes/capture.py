@@ -61,7 +61,7 @@ class Captured(Record):
 
 
 def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
-    """The LLM's drafts, less those that the transcript does not bear out. Nothing is written."""
+    """Have an LLM draft notes from a transcript, and skip unsupported ones. Nothing is written."""
     messages = _messages(path)
     engine = choose(bank, engine_name).make(bank)
     if not engine.can_read:
@@ -109,7 +109,7 @@ def _messages(path: Path) -> list[Message]:
 
 
 def _shown(text: str) -> str:
-    """Without credentials, and without the middle of a long paste."""
+    """Return a message with credentials masked and, if it is long, its middle cut out."""
     lines = re.sub(_KEY_BLOCK, _WITHHELD, text).split("\n")
     text = "\n".join(_WITHHELD if find_secret(line) else line for line in lines)
     if len(text) <= _MESSAGE_CHARS:
@@ -118,7 +118,7 @@ def _shown(text: str) -> str:
 
 
 def _parts(messages: Sequence[Message]) -> Iterator[dict[str, Message]]:
-    """As many messages as one request takes, each under the id by which it is cited."""
+    """Split messages into batches that fit one request, each keyed by its citation id."""
     part: dict[str, Message] = {}
     size = 0
     for number, message in enumerate(messages, 1):
@@ -153,7 +153,7 @@ def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | SkippedD
 
 
 def _twin(view: View, candidate: Draft, kept: Sequence[Draft]) -> str | None:
-    """What already says it: a note, a note that the agent was only repeating, or another draft."""
+    """Name the note or kept draft that a draft duplicates or only quotes, or return None."""
     if twins := entries.twins_of(view, candidate.title, candidate.text):
         return twins[0].id
     sources = [_note_that_says(view, quote.text) for quote in candidate.quotes]

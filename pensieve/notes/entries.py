@@ -122,7 +122,7 @@ def add(
 
 
 def editable(view: View, note: Note) -> Path:
-    """The file of an entry that is the user's to change."""
+    """Return the path of an entry's file. Raises if the user may not edit the note."""
     require_own(note)
     if note.type in FACT_TYPES:
         raise InputError(
@@ -187,7 +187,7 @@ def retire(view: View, note: Note, by: Note | None) -> None:
 
 
 def require_own(note: Note) -> None:
-    """Refuse what is not the user's entry or fact to change."""
+    """Raise if the note is an included doc or a derived note, and not an entry or a fact."""
     if note.id.startswith(INCLUDED):
         raise InputError(
             f"{note.id} is one of the project's own docs, which Pensieve only reads. "

@@ -1,4 +1,4 @@
-"""The commit that last changed each note. Moving a note, as `promote` does, is no change."""
+"""Finding the commit that last changed each note. A move, as by `promote`, is not a change."""
 
 from functools import cached_property
 
@@ -14,13 +14,13 @@ class LastCommit(Record):
 
 
 class LastCommits:
-    """Reads the bank's log once, when it is first needed. May raise GitError."""
+    """Finds each note's last commit, reading git's log once on first use. May raise GitError."""
 
     def __init__(self, bank: Bank) -> None:
         self._bank, self._top = bank, bank.top
 
     def of(self, note_path: str) -> LastCommit | None:
-        """None if the note has not been committed to the project's repository."""
+        """Return the commit that last changed a note, or None if it is not committed here."""
         path = git.prefix_of(self._bank.root, self._top) + note_path
         for commit, has_parents, change in self._log:
             if change[-1] != path:
@@ -34,7 +34,7 @@ class LastCommits:
 
     @cached_property
     def _log(self) -> list[tuple[str, bool, list[str]]]:
-        """Each change to a file of the bank, newest first: its status, and one path or two."""
+        """List changes to the bank, newest first, as (commit, has parents, [status, *paths])."""
         if git.git_root(self._bank.root) != self._top or git.commit(self._top, "HEAD") is None:
             return []
         options = ("--format=%x01%H %P", "--name-status", "--find-renames=100%", "--root")

@@ -37,7 +37,7 @@ class Unpinned(Record):
 
 
 class Pinning(Record):
-    """What was done about one note's citations."""
+    """The result of pinning one note: the citations that were pinned, and those that failed."""
 
     pinned: list[str]  # The citations that got a new pin.
     unresolved: list[Unpinned]
@@ -55,11 +55,11 @@ class Pinner:
         return self._with_pins(path, raw, renewed=None)
 
     def pin_missing(self, path: str, raw: str) -> tuple[str, Pinning]:
-        """Like `pin_new`, but pins stay, and what was committed is pinned as of that commit."""
+        """Pin only a note's unpinned citations, each to the code as of the note's last commit."""
         return self._with_pins(path, raw, renewed=())
 
     def pin_edited(self, path: str, raw: str, before: Content) -> tuple[str, Pinning]:
-        """Like `pin_missing`, but a citation is pinned anew if what is said of it was rewritten."""
+        """Like `pin_missing`, but also re-pin each citation whose statements were rewritten."""
         content = parse(path, files.normalise(raw)).content
         renewed = [
             pin.citation for pin in before.pins if _is_rewritten(pin.citation, before, content)
@@ -69,7 +69,7 @@ class Pinner:
     def _with_pins(
         self, path: str, raw: str, renewed: Collection[str] | None
     ) -> tuple[str, Pinning]:
-        """`renewed` are the citations to pin to the present code. None stands for all."""
+        """Update a note's pins. Those in `renewed` (None for all) move to the current code."""
         text = files.normalise(raw)
         content, mentions = parse(path, text).content, Mentions(path, text)
         old = {pin.citation: pin for pin in content.pins}
@@ -104,12 +104,12 @@ class Pinner:
         return resolve(self._code.lookup, ref)
 
     def _followed(self, pin: Pin) -> Pin:
-        """The pin, with the new name of its file if that was renamed."""
+        """Return the pin, with its file's new path if the file was renamed."""
         now = self._code.state_of(pin)
         return pin._replace(file=now.file) if now.state == UNCHANGED else pin
 
     def _then(self, path: str, content: Content, ref: CodeRef) -> Pin:
-        """Pin to the commit that last changed the note, if the note said the same there."""
+        """Pin to the code at the note's last commit, or to today's if the text has changed."""
         try:
             last = self._last_commits.of(path)
             if last is None:
@@ -128,7 +128,7 @@ class Pinner:
 
 
 def _citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
-    """The first mention of each definition that a note cites, unless it is waived."""
+    """Yield the first mention of each definition that a note cites, unless it is waived."""
     seen = set()
     for ref in content.code_refs:
         if ref.symbol and ref.citation not in seen and not mentions.is_waived(ref):
@@ -147,7 +147,7 @@ def rewrite_file(view: View, note: Note, pin: Callable[[str, str], tuple[str, Pi
 
 
 def _is_rewritten(citation: str, before: Content, after: Content) -> bool:
-    """Whether none of what a note said of the cited code is left word for word."""
+    """Whether an edit left none of a note's statements about the cited code word for word."""
     present = squash("".join(passage.text for passage in after.passages))
     said = Citing(before).statements(citation)
     return not any(squash(statement.text) in present for statement in said)

@@ -1,4 +1,4 @@
-"""The source files that a model's `paths` open to its author. They are read as needed, never indexed."""
+"""Searching and reading the source files in a model's `paths`. They are never indexed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ class CodeFiles:
         return {path for path in candidates if declared.covers(self._patterns, path)}
 
     def search(self, query: str) -> list[Source]:
-        """The runs of lines that hold most of the query's words, as many as fit the budget."""
+        """Return the line windows that best match the query, as many as fit the token budget."""
         question = Question.parse(query)
         scored = [
             (-question.coverage(set(terms(f"{path} {window.text}"))), path, window.line, window)
@@ -44,7 +44,7 @@ class CodeFiles:
         return self._fitted([(path, window) for _, path, _, window in best])
 
     def read(self, name: str) -> list[Source]:
-        """A file from its start, from `PATH:LINE`, or from the definition `PATH::SYMBOL`."""
+        """Read `PATH`, `PATH:LINE` or `PATH::SYMBOL` from that point, up to the token budget."""
         path, _, place = quotes.path_of(name).partition(":")
         if path not in self.paths:
             raise ToolRefused("That is not one of the files that you may read.")
@@ -78,7 +78,7 @@ class CodeFiles:
 
 
 def _may_match(question: Question, text: str) -> bool:
-    """A quick test that spares most of the code from being stemmed."""
+    """Whether the text may contain a query term. This prefilter avoids stemming most code."""
     lowered = text.lower()
     return any(term.stem[:_START] in lowered for term in question.terms)
 

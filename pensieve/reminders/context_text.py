@@ -1,4 +1,4 @@
-"""Reminders as Claude reads them: each once a conversation, and none that it has already."""
+"""Formatting reminders for Claude: each once a conversation, and none from files it has loaded."""
 
 import os
 import re
@@ -79,14 +79,14 @@ class Instructions:
 
 
 def _key(reminder: Reminder) -> str:
-    """A passage is given again when its error has come, or when it has fallen into doubt."""
+    """Return a reminder's deduplication key. It differs after an error, or if its code changed."""
     is_after_the_fact = reminder.kind in ("error", "fix")
     checksum = crc32(reminder.text.encode())
     return f"{is_after_the_fact} {bool(reminder.drift)} {reminder.id} {checksum}"
 
 
 def _fitting(reminders: dict[str, Reminder]) -> list[str]:
-    """The keys of the first few. The first is never left out."""
+    """Return the keys of the leading reminders that fit the size limit, and at least the first."""
     keys: list[str] = []
     room = _MOST_CHARS
     for key, reminder in reminders.items():

@@ -1,4 +1,4 @@
-"""What the hooks remember of one conversation: what has been said, and what the wand has spent.
+"""The hooks' log of one conversation: the reminders shown, and the wand agent's budget spent.
 
 Hooks run side by side: for parallel tool calls, and twice over if the plugin is installed as well.
 So each appends its entry first and then replays the log up to that entry, and all of them agree.
@@ -22,7 +22,7 @@ Entry = dict[str, Any]
 
 
 class Conversation:
-    """A subagent has its own, since it sees nothing of its parent's."""
+    """One conversation's hook state. A subagent has its own, as it cannot see its parent's."""
 
     def __init__(self, bank: Bank, name: str) -> None:
         self._bank = bank
@@ -33,11 +33,11 @@ class Conversation:
         return _said(self._journal.entries())
 
     def claim(self, keys: Sequence[str]) -> set[str]:
-        """Those of `keys` that nobody has said yet. From now on they are said."""
+        """Mark the reminder `keys` as shown, and return those that had not been shown before."""
         return set(keys) - _said(self._add(said=keys)) if keys else set()
 
     def claim_nudge(self) -> bool:
-        """True once, whatever is compacted. Never where that cannot be remembered."""
+        """Return True only once a conversation, even if compacted. False if it cannot be saved."""
         try:
             self._bank.state(f"{self._name}.nudged").touch(exist_ok=False)
         except OSError:
@@ -49,12 +49,12 @@ class Conversation:
         self._journal.add(stale=list(keys), edited=edited)
 
     def stale_records(self) -> dict[str, list[str]]:
-        """The first such record for each edited file, and under "" the one for the start."""
+        """Return the first logged stale pins for each edited file. The key "" is for the start."""
         records = (entry for entry in reversed(self._journal.entries()) if "stale" in entry)
         return {entry["edited"]: entry["stale"] for entry in records}
 
     def claim_settling(self, keys: Sequence[str]) -> set[str]:
-        """Those of the stale pins that the agent has not yet been asked to settle."""
+        """Mark these stale pins as reported to the agent, and return those that were not yet."""
         if not keys:
             return set()
         earlier = self._add(settle=keys)
@@ -63,7 +63,7 @@ class Conversation:
         return set(keys) - asked if is_kept else set()
 
     def is_echo(self, start: str, *, is_plugin: bool) -> bool:
-        """Whether this start has been answered already, through the other installation."""
+        """Whether the other installation (plugin or not) has just handled this start event."""
         recent = [
             entry["plugin"]
             for entry in self._add(start=start, plugin=is_plugin)
@@ -72,7 +72,7 @@ class Conversation:
         return recent.count(not is_plugin) > recent.count(is_plugin)
 
     def start_over(self) -> None:
-        """The context was cleared or compacted. Long-dead conversations are swept away too."""
+        """Forget the reminders shown, after a clear or compaction. Delete week-old logs too."""
         self._journal.add(forget=True)
         with suppress(OSError):
             for path in self._bank.state("conversations").iterdir():
@@ -83,7 +83,7 @@ class Conversation:
         self._journal.add(budget=True)
 
     def spend(self, call: str, kind: str) -> str | None:
-        """Count a tool call of a kind that Budget knows. Returns the reason if it is refused."""
+        """Charge a tool call to the budget. Return the reason if it is refused, else None."""
         call = call or os.urandom(6).hex()
         earlier = _since("budget", self._add(spend=kind, call=call))
         spent = {entry["call"]: entry["spend"] for entry in earlier if "call" in entry}

@@ -31,7 +31,7 @@ def mentions_error(line: str) -> bool:
 
 
 def in_text(text: str, *, has_failed: bool = False) -> list[str]:
-    """The lines that mention an error, and the last few lines too if the command `has_failed`."""
+    """Return the lines that mention an error, plus the last few if the command `has_failed`."""
     lines = [line.strip() for line in re.sub(_COLOUR, "", text).splitlines() if line.strip()]
     edges = dict.fromkeys(lines[:_EDGE_LINES] + lines[-_EDGE_LINES:])
     found = [line[:_LONGEST_LINE] for line in edges if mentions_error(line[:_LONGEST_LINE])]
@@ -42,7 +42,7 @@ def in_text(text: str, *, has_failed: bool = False) -> list[str]:
 
 
 def stable_words(text: str) -> list[str]:
-    """The words that are the same each time an error recurs.
+    """Return the words of an error message that stay the same each time it recurs.
 
     Line numbers, addresses, times, ids and the folders of a path are dropped.
     """

@@ -1,4 +1,4 @@
-"""The passages that hold an error message, and those that say what to do about it.
+"""Finding the passages that quote an error message, and those that give its cause and fix.
 
 Sharing words is not enough: one message must stand within the other, so that a note on
 "No module named 'a'" is not given for "No module named 'b'".
@@ -29,7 +29,7 @@ class KnownError(Record):
 
 
 def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
-    """The notes that quote one of these error lines, with their remedies. Longest match first."""
+    """Return the notes that quote one of these error lines, with remedies. Longest match first."""
     found = []
     for line in lines:
         words = error_lines.stable_words(line)
@@ -52,7 +52,7 @@ def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
 
 
 def _matched_words(line: str, words: list[str], passage: Passage, heading: str) -> int:
-    """The length in words of the longest message that both the line and the passage hold, or 0."""
+    """Return the word count of the longest message in both the line and the passage, or 0."""
     counts = [0]
     for quote in _quotes(passage, heading):
         quoted = error_lines.stable_words(quote)
@@ -69,7 +69,7 @@ def _matched_words(line: str, words: list[str], passage: Passage, heading: str) 
 
 
 def _quotes(passage: Passage, heading: str) -> Iterator[str]:
-    """The code lines, quoted spans and heading of a passage that look like error messages."""
+    """Yield a passage's code lines, quoted spans and heading that look like error messages."""
     lines = "\n".join(code for _, code in fences.split(passage.text)).split("\n")
     prose = fences.without_code(passage.text)
     spans = ["".join(groups) for groups in re.findall(_QUOTED, f"{heading}\n{prose}")]
@@ -93,7 +93,7 @@ def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
 
 
 def _without_prefixes(line: str) -> Iterator[str]:
-    """The line, and what remains after each leading label such as "ERROR:" or "[main]"."""
+    """Yield the line, then what remains after each leading label such as "ERROR:" or "[main]"."""
     yield line
     for label in re.finditer(r"[:\]] +|^E +", line):
         if error_lines.mentions_error(line[label.end() :]):
@@ -111,7 +111,7 @@ def _is_subsequence(part: Sequence[str], whole: Sequence[str], spread: int) -> b
 
 
 def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
-    """The passages that give the cause and the fix of the error at `position`."""
+    """Return the passages that give the cause and the fix of the error at `position`."""
     own = passages[position]
     is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
     section = own.headings[:-1] if is_a_part else own.headings

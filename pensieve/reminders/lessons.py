@@ -1,4 +1,4 @@
-"""Signs, in a conversation's latest turn, that something was learned. No LLM is asked."""
+"""Detecting that a conversation's latest turn learned something worth a note, without an LLM."""
 
 import re
 import shlex
@@ -36,7 +36,7 @@ _CORRECTION = (
 
 
 def unrecorded(steps: Sequence[Step], bank: Path, is_unknown: Callable[[str], bool]) -> str | None:
-    """The sign, in words, if the latest turn shows one and the conversation wrote no note.
+    """Describe a lesson in the latest turn. Return None if there is none or a note was written.
 
     `is_unknown` says whether the bank has no answer to a question.
     """
@@ -65,7 +65,7 @@ def _is_our_tool(call: Call, name: str) -> bool:
 
 
 def _mended(steps: Sequence[Step], turn: int) -> str | None:
-    """A command passed that had failed again and again."""
+    """Describe a command that passed in this turn after repeated failures, or return None."""
     failures: list[list[str]] = []
     for at, step in enumerate(steps):
         if not isinstance(step, Call) or not (words := _essence(step.command)):
@@ -83,7 +83,7 @@ def _mended(steps: Sequence[Step], turn: int) -> str | None:
 
 
 def _essence(command: str) -> list[str]:
-    """The last program of a command line with its operands: no options, variables or pipes."""
+    """Return a command line's last program and operands, without options, variables or pipes."""
     for part in reversed(re.split(r"&&|;", command.partition("\n")[0])):
         words = re.split(r"\d?>|[|<]", part)[0].split()
         words = [word for word in words if not word.startswith("-") and "=" not in word]
@@ -93,7 +93,7 @@ def _essence(command: str) -> list[str]:
 
 
 def _is_same_command(one: list[str], other: list[str]) -> bool:
-    """`pytest` is `pytest tests/a.py`, but `make lint` is not `make test`."""
+    """Whether two commands match: `pytest` and `pytest a.py` do, `make a` and `make b` do not."""
     return one[0] == other[0] and (set(one) <= set(other) or set(other) <= set(one))
 
 
@@ -124,7 +124,7 @@ def _is_correction(message: Message, said_before: str | None) -> bool:
 
 
 def _explored(steps: Sequence[Step], turn: int, is_unknown: Callable[[str], bool]) -> str | None:
-    """The bank did not know, and the agent went and found out."""
+    """Return a message if `ask` had no answer this turn and the agent then explored, else None."""
     was_unknown = False
     looks = 0
     for step in steps[turn:]:
@@ -142,7 +142,7 @@ def _explored(steps: Sequence[Step], turn: int, is_unknown: Callable[[str], bool
 
 
 def _question_asked(call: Call) -> str:
-    """The question, if the call is one of `ask`. In a command line, that is its longest argument."""
+    """Return the question of an `ask` call, else "". In a shell, it is the longest argument."""
     if _is_our_tool(call, "ask"):
         return str(call.arguments.get("question") or "")
     asking = re.search(_PENSIEVE + r"ask\b(.*)", call.command)

@@ -1,4 +1,4 @@
-"""What Claude, or the wand, is told as a conversation starts."""
+"""The context given to Claude, or to the wand subagent, when a conversation starts."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,13 +18,13 @@ _MODEL_CHARS, _TOPIC_CHARS = 100, 50
 
 
 def for_wand(view: View) -> str:
-    """The models and the routing table, from which the wand answers."""
+    """Return the wand subagent's opening context: the list of models and the routing table."""
     quoted = [*_models(view), *_table(view)]
     return _within([f"{QUOTED}:", *quoted], _WAND_CHARS) if quoted else ""
 
 
 def for_agent(view: View | None) -> str:
-    """How to use the bank, and a sample of what it holds. With no view, only the former."""
+    """Return Claude's guide to the bank and, given a view, a sample of its models and routes."""
     guidance = templates.render("claude/session-start.txt").strip()
     if view is None:
         return guidance
@@ -52,7 +52,7 @@ def _table(view: View) -> list[str]:
 
 
 def _topics(view: View) -> list[str]:
-    """Keywords alone. They hold even if a newer note has overtaken their route."""
+    """Return a line of sample route keywords, valid even if a newer note overtakes the route."""
     routes = [route for route in store.live(view, judge=False) if not route.slow]
     topics = [shorten(route.keywords[0], _TOPIC_CHARS) for route in _not_loaded(view, routes)]
     if not topics:
@@ -61,7 +61,7 @@ def _topics(view: View) -> list[str]:
 
 
 def _not_loaded(view: View, routes: Iterable[Route]) -> Iterator[Route]:
-    """Those that lead elsewhere than to CLAUDE.md."""
+    """Yield the routes whose note Claude Code does not already load, as it does CLAUDE.md."""
     instructions = Instructions(view.bank.project)
     for route in routes:
         note = view.get(route.entry)
@@ -70,7 +70,7 @@ def _not_loaded(view: View, routes: Iterable[Route]) -> Iterator[Route]:
 
 
 def _within(lines: Iterable[str], limit: int) -> str:
-    """As many whole lines as fit."""
+    """Join as many whole lines as fit in `limit` characters."""
     kept = []
     for line in lines:
         if len(line) < limit:

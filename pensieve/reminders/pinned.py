@@ -1,4 +1,4 @@
-"""Before an edit: the passages that describe the very definitions that are about to change."""
+"""Finding the passages that describe the definitions that an edit is about to change."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,10 @@ from pensieve.select import choose
 
 
 def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[tuple[Note, Passage]]:
-    """`replaced` are the texts that the edit replaces. With none, the whole file may change."""
+    """Yield the passages about pinned definitions in `path` that an edit touches.
+
+    `replaced` are the texts that the edit replaces. With none, the whole file may change.
+    """
     code = verdicts.code_of(view)
     for note in view.pinning(path):
         for _, pin in verdicts.pins_in_use(view, note):
@@ -32,7 +35,7 @@ def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> b
 
 
 def _passages(view: View, note: Note, citation: str) -> list[Passage]:
-    """The passages, or the items of their lists, that say something of the cited code."""
+    """Return the note's passages, or their list items, that describe the cited code."""
     content, citing = view.content(note), verdicts.citing(view, note)
     lines = {statement.line for statement in citing.at_stake(citation)}
     passages = (passage for passage in content.passages if passage.line in lines)

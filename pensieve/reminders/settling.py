@@ -44,7 +44,7 @@ def record_edit(view: View, conversation: Conversation, file: str) -> None:
 
 
 def request(view: View, conversation: Conversation, transcript_path: Path) -> str:
-    """The request, or nothing. No note is asked about twice."""
+    """Return a request to settle the notes that the agent made stale, or "". None is repeated."""
     records = conversation.stale_records()
     stale = [
         one

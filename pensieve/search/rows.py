@@ -1,4 +1,4 @@
-"""A file as the rows that the index keeps of it. It needs no database, so any process can do it."""
+"""Converting a file to its index rows. This needs no database, so any process can do it."""
 
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,9 @@ Row = tuple[Any, ...]
 
 
 class FileJob(Record):
-    path: str  # As a note has it.
+    path: str  # In the form of `Note.path`.
     place: str  # On disk.
-    known_digest: str | None  # Of the text that the index has for it.
+    known_digest: str | None  # The hash of the text that is indexed for it.
 
 
 class Rows(Record):
@@ -27,7 +27,7 @@ class Rows(Record):
 
 
 def of_file(job: FileJob) -> Rows | None:
-    """None if its text is what the index has."""
+    """Parse a file into index rows, or return None if its text is already indexed."""
     try:
         text = files.read(Path(job.place)).text
         digest = files.digest(text)

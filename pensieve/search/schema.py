@@ -15,7 +15,7 @@ from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
 SCHEMA = 9
-# Withheld: the second of twin ids, or an observation whose facts have changed.
+# WITHHELD marks the second of two notes with one id, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
 POSITION_BITS = 20
@@ -119,12 +119,12 @@ def to_note(row: Any) -> Note:
 
 
 def fact_key(text: str, tags: tuple[str, ...] | None) -> str:
-    """What two facts share if they are the same."""
+    """Return a hash of a fact's text and tags, used to detect duplicates."""
     return digest(f"{pack_tags(tags)}\0{text.strip()}")
 
 
 def stored_key(fact: Note, content: Content) -> str:
-    """A fact that an engine extracted keeps the key of the text that it was given."""
+    """Return a stored fact's duplicate key. An extracted fact keeps that of its original text."""
     return str(content.meta.get("original") or fact_key(content.body, fact.tags))
 
 
@@ -140,7 +140,7 @@ def unpack(packed: bytes) -> str:
 
 
 def pack_content(content: Content) -> bytes:
-    """Its passages repeat its body, which compression takes out again."""
+    """Serialise a note's content as compressed JSON, so text repeated in passages costs little."""
     return pack(json.dumps(content, default=values_of, ensure_ascii=False))
 
 
@@ -160,14 +160,14 @@ def to_content(packed: bytes) -> Content:
 
 
 def paths_seen(db: sqlite3.Connection) -> list[str]:
-    """Of every file that was looked at, whether or not it could be read."""
+    """Return the path of every file that was scanned, whether or not it could be read."""
     return [
         path for (path,) in db.execute("SELECT path FROM files UNION SELECT path FROM problems")
     ]
 
 
 def resolve(db: sqlite3.Connection, target: str) -> list[Note]:
-    """The notes that a link could mean; more than one makes it ambiguous."""
+    """Return the notes that a link could mean. More than one makes it ambiguous."""
     query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {{}} AND standing < {WITHHELD} ORDER BY id"
     for condition, values in _readings(target):
         if found := db.execute(query.format(condition), values).fetchall():
@@ -176,7 +176,7 @@ def resolve(db: sqlite3.Connection, target: str) -> list[Note]:
 
 
 def name_key(name: str) -> str:
-    """An alias or a title as it is looked up. `ADR 3`, `adr-0003` and `3` are one name."""
+    """Normalise an alias or title for look-up. `ADR 3`, `adr-0003` and `3` give the same key."""
     name = " ".join(name.lower().replace("’", "'").split())
     return re.sub(r"^(?:adr[-_ ]?)?(?=\d{1,5}$)0*(?=\d)", "adr-", name)
 

@@ -20,12 +20,12 @@ _WAIT_SECONDS = 10
 
 
 def request(bank: Bank) -> None:
-    """The caller holds the write lock."""
+    """Record that `.state/` must be cleared of forgotten text. The caller holds the write lock."""
     bank.state(f"{_REQUESTS}/{os.urandom(8).hex()}").touch()
 
 
 def requests(bank: Bank) -> list[Path]:
-    """To be listed under the write lock, so that each one's note has gone."""
+    """List pending scrub requests. Hold the write lock, so that their notes are already deleted."""
     if not (bank.root / ".state" / _REQUESTS).is_dir():
         return []
     with suppress(OSError):
@@ -34,14 +34,14 @@ def requests(bank: Bank) -> list[Path]:
 
 
 def drop_derived(bank: Bank) -> None:
-    """Under the write lock, or another writer's temporary file could go."""
+    """Delete derived caches. Hold the write lock, or another writer's temporary file could go."""
     for pattern in _DERIVED:
         for path in bank.state().glob(pattern):
             path.unlink(missing_ok=True)
 
 
 def carry_out(bank: Bank, asked: list[Path]) -> None:
-    """Call it after the index has been brought up to date, and with no view open."""
+    """Compact the index and clear the requests. Update the index and close all views first."""
     if not _compact(bank):
         bank.warn(
             "Another process is reading the index, so the forgotten text is still in .state/. "

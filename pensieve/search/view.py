@@ -24,7 +24,7 @@ Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
 
 
 class Frequency(Record):
-    """How many hold a term."""
+    """The numbers of passages and of notes that contain a term."""
 
     passages: int
     notes: int
@@ -52,7 +52,7 @@ class Neighbour(Record):
 def open_view(
     bank: Bank, scope: Scope = EVERYTHING, *, retired: bool = False, hurried: bool = False
 ) -> Iterator["View"]:
-    """Reconcile the index with the disk, warn of what could not be read, and give a view of that moment."""
+    """Update the index from disk, warn of unreadable notes, and yield a snapshot view."""
     with closing(index.connect(bank, hurried=hurried)) as db:
         view = View(bank, db, scope, retired)
         for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
@@ -68,7 +68,7 @@ def open_view(
 
 
 class Moment:
-    """What is looked up outside the index, once for all the views of one snapshot."""
+    """A cache of data from outside the index, shared by all views of one snapshot."""
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
@@ -116,20 +116,20 @@ class View:
             self._visible += f" AND {name}(n.tags)"
 
     def under(self, scope: Scope, *, retired: bool = False) -> "View":
-        """The same moment through another filter. For upkeep, which must judge a model by its own scope."""
+        """Return this snapshot with another scope, as when a model is judged in its own."""
         if (scope, retired) == (self.scope, self.shows_retired):
             return self
         return View(self.bank, self._db, scope, retired, self.hidden, self.moment)
 
     def without(self, rows: Collection[int]) -> "View":
-        """The same view with these notes left out."""
+        """Return this view with the notes at these index rows left out."""
         if self.hidden.issuperset(rows):
             return self
         hidden = self.hidden.union(rows)
         return View(self.bank, self._db, self.scope, self.shows_retired, hidden, self.moment)
 
     def command(self, *words: str) -> str:
-        """A command line to print, which keeps to this bank and this scope."""
+        """Return a `pensieve` command line that acts on this bank, within this view's scope."""
         return self.bank.command(*words, scope=self.scope)
 
     @property
@@ -145,16 +145,16 @@ class View:
         return next(iter(self._select("n.id = ?", note_id)), None)
 
     def find(self, name: str) -> Note | None:
-        """The note that a link or a user's shorthand means."""
+        """Return the note that a link or short name means, or None if missing or ambiguous."""
         found = self.meanings(name)
         return self.get(found[0].id) if len(found) == 1 else None
 
     def meanings(self, name: str) -> list[Note]:
-        """Every note that `name` could mean, in scope or not. Check with `get` before showing one."""
+        """Return all notes that `name` may mean, in any scope. Check with `get` to show one."""
         return schema.resolve(self._db, name.encode("utf-8", "replace").decode())
 
     def require(self, name: str) -> Note:
-        """Like `find`, for a name that the user typed: no match is an error that lists the candidates."""
+        """Like `find`, for a name that the user typed: raises with hints unless one matches."""
         found = [
             note
             for note in self.meanings(name.removeprefix(f"{self.bank.root.name}/"))
@@ -187,18 +187,18 @@ class View:
         return self._select("n.name = ? AND n.key != ''", document_id)
 
     def withheld(self) -> list[Note]:
-        """Notes that no reader sees: second twins, and observations whose facts have changed."""
+        """Return the notes hidden from readers: duplicate ids, and outdated observations."""
         rows = self._db.execute(f"""SELECT {NOTE_COLUMNS} FROM notes n
                                     WHERE standing > 0 AND standing = {WITHHELD}""")
         notes = (note for note in map(schema.to_note, rows) if self.scope.admits(note.tags))
         return sorted(notes, key=lambda note: note.path)
 
     def files(self) -> list[str]:
-        """The path of every file that the index looked at, in scope or not. Never show them."""
+        """Return the path of every file scanned, in scope or not. Never show them to a user."""
         return schema.paths_seen(self._db)
 
     def rows_by_path(self) -> dict[str, int]:
-        """The row of every note, in scope or not."""
+        """Map every note's path to its index row, in scope or not."""
         return dict(self._db.execute("SELECT path, row FROM notes"))
 
     def problems(self, *kinds: str) -> list[Problem]:
@@ -206,7 +206,10 @@ class View:
         return [Problem(*row) for row in self._db.execute(query, kinds)]
 
     def shows(self, note: Note, _seen: frozenset[str] = frozenset()) -> bool:
-        """Derived text must not launder scope: all that a model or a slow note draws on has to pass as well."""
+        """Whether a note is in scope.
+
+        All the sources of a model or slow note must be too, or its text would leak theirs.
+        """
         if not self.scope.filters or note.id in _seen:
             return True
         if not self.scope.admits(note.tags):
@@ -222,7 +225,7 @@ class View:
         )
 
     def admits_record(self, meta: dict[str, Any]) -> bool:
-        """Whether the tags that a derived note's sources had, when it was written, all pass."""
+        """Whether all the `source_tags` recorded in a derived note's frontmatter are in scope."""
         recorded = meta.get("source_tags") or []
         return all(
             self.scope.admits(map(str, tags) if isinstance(tags, list) else None)
@@ -250,12 +253,12 @@ class View:
         )
 
     def has_links(self, note: Note) -> bool:
-        """Whether it may have neighbours, told without resolving any link."""
+        """Whether a note may have links in or out. It is a quick test that resolves no link."""
         query = "SELECT 1 FROM links WHERE note = ? OR slug = ? LIMIT 1"
         return self._db.execute(query, (note.row, n.slug_of(note.id))).fetchone() is not None
 
     def links(self) -> list[tuple[int, n.Link]]:
-        """Every link, with the row of the note that it stands in."""
+        """Return every link, with the index row of the note that contains it."""
         query = f"SELECT note, target, kind, line FROM links JOIN notes n ON n.row = note WHERE {self._visible}"
         return [
             (row, n.Link(*link))
@@ -263,15 +266,15 @@ class View:
         ]
 
     def sources(self, note: Note) -> dict[str, str]:
-        """The hash that each source of a derived note had, by id."""
+        """Map each source id of a derived note to the hash that was recorded for it."""
         return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
 
     def ids(self) -> set[str]:
-        """The id of every note, in scope or not. Never show them."""
+        """Return the id of every note, in scope or not. Never show them to a user."""
         return {name for (name,) in self._db.execute("SELECT id FROM notes")}
 
     def source_ids(self) -> list[str]:
-        """The ids that any derived note draws on, whether or not they exist."""
+        """Return the source ids of all derived notes, whether or not those sources exist."""
         return [name for (name,) in self._db.execute("SELECT DISTINCT id FROM draws")]
 
     def observations_of(self, fact: Note) -> list[Note]:
@@ -281,33 +284,33 @@ class View:
         )
 
     def drawing_on(self, ids: Collection[str]) -> list[Note]:
-        """The derived notes that rest on any of these, outdated observations included."""
+        """Return the derived notes with a source in `ids`, outdated observations included."""
         drawing = "SELECT note FROM draws WHERE id IN (SELECT value FROM json_each(?))"
         query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE n.row IN ({drawing}) ORDER BY n.id"
         found = map(schema.to_note, self._db.execute(query, (json.dumps(sorted(ids)),)).fetchall())
         return [note for note in found if self.shows(note)]
 
     def unconsolidated(self) -> list[Note]:
-        """The facts that no standing observation rests on."""
+        """Return the facts that no up-to-date observation has as a source."""
         observed = f"""SELECT d.id FROM notes o JOIN draws d ON d.note = o.row
                        WHERE o.type = '{n.OBSERVATION}' AND o.standing < {WITHHELD}"""
         return self._select(f"{_of_types(n.FACT_TYPES)} AND n.id NOT IN ({observed})")
 
     def successors(self, note_id: str) -> list[Note]:
-        """The facts that are recorded as replacing this one, or a forgotten one that replaced it."""
+        """Return the facts that replace this one, directly or through a forgotten fact."""
         slugs = [n.slug_of(name) for name in (note_id, *self.tombstones.replacing(note_id))]
         replacing = """SELECT note FROM links
                        WHERE slug IN (SELECT value FROM json_each(?)) AND +kind = 'replaces'"""
         return self._select(f"n.row IN ({replacing})", json.dumps(slugs))
 
     def predecessors(self, fact: Note) -> list[Note]:
-        """The facts of which this one is a successor."""
+        """Return the facts that this one replaces, directly or through a forgotten fact."""
         named = [link.target for link in self.content(fact).links if link.kind == "replaces"]
         named += [older for name in named for older in sorted(self.tombstones.replaced_by(name))]
         return list(filter(None, map(self.find, named)))
 
     def code_refs(self, file_name: str | None = None) -> list[tuple[Note, CodeRef]]:
-        """Cited source files: all of them, or those with this last component."""
+        """Return (note, citation) for all citations of code, or only those of `file_name`."""
         condition, values = ("1", ()) if file_name is None else ("r.file = ?", (file_name,))
         query = f"""SELECT {NOTE_COLUMNS}, r.path, r.symbol, r.line FROM code_refs r JOIN notes n ON n.row = r.note
                     WHERE {condition} AND {self._visible} ORDER BY n.id, r.line, r.path"""
@@ -318,11 +321,11 @@ class View:
         return [(note, ref) for note, ref in found if self.shows(note)]
 
     def citing_code(self) -> list[Note]:
-        """The notes that name a source file."""
+        """Return the notes that cite a source file."""
         return self._select("n.row IN (SELECT note FROM code_refs)")
 
     def pinning(self, file: str | None = None) -> list[Note]:
-        """The notes that have pins: in any file, or in this one."""
+        """Return the notes that have a pin in `file`, or in any file if it is None."""
         if file is None:
             return self._select("n.row IN (SELECT note FROM pinned_files)")
         return self._select("n.row IN (SELECT note FROM pinned_files WHERE file = ?)", file)
@@ -333,14 +336,14 @@ class View:
         )
 
     def generation(self) -> str:
-        """A token that changes whenever a note does."""
+        """Return a version string that changes whenever any note does."""
         query = "SELECT value FROM meta WHERE key = 'generation'"
         return str(next(self._db.execute(query), ("empty",))[0])
 
     # Full text
 
     def texts(self, types: Collection[str]) -> dict[str, str]:
-        """By id, each note's title and tags on one line, and then its body."""
+        """Map each note's id to its text: the title and tags on one line, then the body."""
         query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ')
                                || iif(n.type = 'decision', ' decision', ''),
                            c.packed
@@ -356,13 +359,13 @@ class View:
         return Size(int(notes), int(passages), length / (notes or 1), length / (passages or 1))
 
     def languages(self) -> dict[str, int]:
-        """How many notes are in each language but English."""
+        """Return the number of notes in each language other than English."""
         query = f"""SELECT language, sum(notes) FROM {self._totals} n
                     WHERE language != 'english' AND {self._visible} GROUP BY language"""
         return dict(self._db.execute(query))
 
     def question(self, text: str) -> Question:
-        """A question parsed for this bank: its words are stemmed in the notes' languages too."""
+        """Parse a question, stemming its words in the languages of the bank's notes too."""
         return Question.parse(text, self.languages())
 
     def has_any(self, types: Collection[str]) -> bool:
@@ -370,7 +373,7 @@ class View:
         return self._db.execute(query).fetchone() is not None
 
     def spellings(self, start: str) -> list[str]:
-        """Indexed terms that begin with `start`, in scope or not. Check with `frequency` before using one."""
+        """Return indexed terms with this prefix, in any scope. Check each with `frequency`."""
         self._db.execute(
             "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, passages, row)"
         )
@@ -399,9 +402,9 @@ class View:
         nodes: bool = False,
         days: tuple[str, str] | None = None,
     ) -> list[Place]:
-        """The passages that SQLite's own BM25 likes best: candidates for the finer ranking.
+        """Return the top `limit` passages by SQLite's BM25, as candidates for reranking.
 
-        Past `limit` come the best passages of further notes, until there are `notes` of those.
+        The best passage of each further note is then added, until `notes` notes are covered.
         """
         if not terms:
             return []
@@ -431,7 +434,7 @@ class View:
     def versions(
         self, types: Collection[str], days: tuple[str, str] | None
     ) -> dict[int, NoteVersion]:
-        """By row, in order of id."""
+        """Map each note's index row to its type and version key, in order of id."""
         query = f"""SELECT n.row, n.type, n.hash || n.slug FROM notes n
                     WHERE {_of_types(types)} AND {self._visible} {_dated(days)} ORDER BY n.id"""
         return {row: NoteVersion(*rest) for row, *rest in self._db.execute(query, days or ())}
@@ -440,11 +443,11 @@ class View:
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
 
     def declaring_paths(self) -> list[Note]:
-        """The notes that have `paths` in their frontmatter."""
+        """Return the notes that have `paths` in their frontmatter."""
         return self._select("n.row IN (SELECT note FROM with_paths)")
 
     def terms(self, row: int) -> NoteTerms:
-        """Of a note that is evidence. Any other has no passages."""
+        """Return the indexed terms of the note at `row`. They are empty unless it is evidence."""
         if row not in self._terms:
             found = self._db.execute("SELECT packed FROM terms WHERE note = ?", (row,)).fetchone()
             self._terms[row] = NoteTerms(schema.unpack(found[0]) if found else "\n")
@@ -468,10 +471,10 @@ def _of_types(types: Collection[str]) -> str:
 
 
 def _dated(days: tuple[str, str] | None) -> str:
-    """A condition whose two parameters are `days`, or none."""
+    """Return an SQL date filter that takes `days` as its two parameters, or "" without `days`."""
     return "AND n.date != '' AND n.date BETWEEN ? AND ?" if days else ""
 
 
 def _any_of(terms: Sequence[str]) -> str:
-    """An FTS5 query. Terms hold no quotation mark and are quoted, so nothing in them is syntax."""
+    """Return an FTS5 query for any of the terms. They hold no `"`, so quoting them is safe."""
     return " OR ".join(f'"{term}"' for term in terms)

@@ -1,1 +1,1 @@
-"""Keeping a bank true: check, doctor, code drift, set-up and migration."""
+"""Maintaining a bank: checks, diagnosis, status, forgetting and set-up."""

@@ -1,4 +1,4 @@
-"""`check`: the gate. It is offline and changes nothing."""
+"""`check`: find stale notes and models and broken citations. It is offline and changes nothing."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -63,7 +63,7 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
 
 
 def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Finding]:
-    """Faults found while indexing. Under a filter, only those of notes that pass it."""
+    """Yield the problems found while indexing. With a scope filter, only for notes in scope."""
     visible = view.under(view.scope, retired=True)
     for problem in view.problems(*kinds):
         name, path = id_of(problem.path), view.bank.project_path(problem.path)
@@ -86,7 +86,7 @@ def dead_routes(view: View) -> Iterator[Finding]:
 
 
 def come_back(view: View) -> Iterator[Finding]:
-    """What was forgotten or removed, and has come back in a merge."""
+    """Yield a finding for each forgotten note or removed route that a merge has brought back."""
     if not view.tombstones:
         return
     from pensieve.upkeep import forget
@@ -186,7 +186,7 @@ def _cited_code(view: View) -> Iterator[Finding]:
 
 
 def _renamed(view: View) -> Iterator[Finding]:
-    """Pinned code that is unchanged, but no longer at the path that its note gives."""
+    """Yield a notice for each pinned definition that is unchanged but has moved to another file."""
     code = verdicts.code_of(view)
     for note in view.pinning():
         for ref, pin in verdicts.pins_in_use(view, note):
@@ -197,7 +197,7 @@ def _renamed(view: View) -> Iterator[Finding]:
 
 
 def _limits(view: View) -> list[str]:
-    """What cannot be known here about the citations that have no pin."""
+    """Return notices on why unpinned citations cannot be fully checked in this checkout."""
     code = verdicts.code_of(view)
     contents = map(view.content, view.citing_code())
     if "code_drift" in view.bank.config.check_ignore or not any(map(_has_unpinned, contents)):

@@ -1,4 +1,4 @@
-"""`check --since` and `--staged`: the changed lines, against what the bank says of their files."""
+"""`check --since` and `--staged`: checking changed lines against the notes about their files."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -41,7 +41,7 @@ def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
 
 
 def _broken(view: View, maxim: Note, changes: list[FileChange]) -> Iterator[Finding]:
-    """The added lines that hold text which a maxim forbids."""
+    """Yield an error for each added line that contains text in the maxim's `forbid` list."""
     meta, tree = view.content(maxim).meta, verdicts.code_of(view).tree
     listed = meta.get("forbid") if isinstance(meta.get("forbid"), list) else [meta.get("forbid")]
     forbidden = [text for text in listed or () if isinstance(text, str) and text.strip()]
@@ -59,7 +59,7 @@ def _broken(view: View, maxim: Note, changes: list[FileChange]) -> Iterator[Find
 
 
 def _applying(view: View, change: FileChange) -> Iterator[Finding]:
-    """One notice for each maxim or pitfall that concerns a changed file, on a changed line."""
+    """Yield one notice, on a changed line, for each maxim or pitfall about a changed file."""
     told = set()
     for concern in concerns.of_file(view, change.path, exact=True) if change.added else ():
         note = concern.note
@@ -72,7 +72,7 @@ def _applying(view: View, change: FileChange) -> Iterator[Finding]:
 
 
 def _line_concerned(view: View, concern: Concern, change: FileChange) -> int | None:
-    """The first changed line that a passage concerns. One about definitions concerns only those."""
+    """Return the first changed line in the file or definitions that a passage is about, if any."""
     code, content = verdicts.code_of(view), view.content(concern.note)
     cited = verdicts.citing(view, concern.note).under(concern.passage)
     refs = [ref for ref in content.code_refs if ref.citation in cited] or content.code_refs
@@ -89,7 +89,7 @@ def _line_concerned(view: View, concern: Concern, change: FileChange) -> int | N
 def _citing_changes(
     view: View, before: Lookup, changes: list[FileChange], since: str
 ) -> Iterator[Finding]:
-    """A notice for each note that cites changed code which no pin watches."""
+    """Yield a notice for each note that cites changed code without a pin on it."""
     code, changed = verdicts.code_of(view), {change.path for change in changes}
     told = set()
     for note, ref in view.code_refs():

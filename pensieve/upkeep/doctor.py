@@ -1,4 +1,4 @@
-"""`doctor`: the bank's structure and the set-up, and the few repairs that are safe to make."""
+"""`doctor`: diagnosing a bank's structure and set-up, and making the few safe repairs."""
 
 import difflib
 import json
@@ -70,14 +70,14 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
 
 
 def repair(view: View, *, dry_run: bool) -> list[Repair]:
-    """Quote the frontmatter values that YAML refuses, and drop learned rows that are dead."""
+    """Quote invalid YAML values, drop dead learned routes, and remove forgotten text again."""
     planned = {}
     swept = list(map(view.bank.project_path, forget.returned(view)))
     if swept and not dry_run:
         forget.sweep(view)
     for problem in file_problems(view, "invalid_yaml"):
         note = view.under(view.scope, retired=True).get(problem.id)
-        # A twin shares the id, and a link's target may be one of the project's own files.
+        # Another note may have the same id, and a symlink may point to a project file.
         is_it = note and view.bank.project_path(note.path) == problem.path
         if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
@@ -103,7 +103,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
 
 
 def _quoted(raw: str, name: str) -> str:
-    """The file with its one-line values quoted where needed, if YAML then reads the same."""
+    """Return the file with invalid one-line YAML values quoted, unless that changes a value."""
     parts = frontmatter.split(raw)
     lines = []
     for line in files.split_lines(parts.header):

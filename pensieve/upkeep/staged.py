@@ -29,7 +29,7 @@ class _Export:
         self.links: list[Path] = []
 
     def notes(self, folder: Path) -> None:
-        """The notes, the config and the links under a folder of the copy."""
+        """Export the notes, config and symbolic links that belong under `folder` in the copy."""
         prefix = git.prefix_of(folder, self._scratch)
         self._write(
             path
@@ -38,7 +38,7 @@ class _Export:
         )
 
     def targets(self, links: Iterable[Path]) -> None:
-        """The files that links lead to, whatever their names."""
+        """Export the files that these symbolic links point to, whatever their extensions."""
         targets = (Path(os.path.realpath(link)) for link in links)
         inside = (target for target in targets if target.is_relative_to(self._scratch))
         self._write(target.relative_to(self._scratch).as_posix() for target in inside)
@@ -56,7 +56,7 @@ class _Export:
 
 
 def _is_all_staged(view: View, top: Path) -> bool:
-    """Whether the next commit has the very files that the view was read from, as it mostly does."""
+    """Whether the staged files are the same as those the view was read from (the usual case)."""
     bank = view.bank
     root = git.prefix_of(bank.root, top)
     staged = set()
@@ -76,7 +76,7 @@ def _is_all_staged(view: View, top: Path) -> bool:
 
 @contextmanager
 def staged_view(view: View) -> Iterator[View]:
-    """A bank that is a repository of its own, as a submodule is, comes from its own index."""
+    """Yield a view of the bank as staged. A submodule bank is read from its own git index."""
     bank = view.bank
     repository = git.git_root(bank.root)
     if repository is None:
@@ -89,7 +89,7 @@ def staged_view(view: View) -> Iterator[View]:
         scratch = Path(os.path.realpath(folder))
         root = scratch / bank.root.relative_to(top)
         root.mkdir(parents=True, exist_ok=True)
-        git.run(scratch, "init", "--quiet", "--template=")  # The gate may have to ask it.
+        git.run(scratch, "init", "--quiet", "--template=")  # The path gate may run git here.
         own = _Export(repository, scratch / repository.relative_to(top))
         own.notes(root)
         own.targets(own.links)

@@ -38,7 +38,7 @@ class Why(Record):
 
 
 def why(view: View, asked: Sequence[str]) -> Why:
-    """Each of `asked` is a file, a folder or a `path::symbol`."""
+    """Return the notes, models and commits about each file, folder or `path::symbol` asked."""
     places = [_place(view, one) for one in asked]
     found = concerns.in_order(concern for place in places for concern in _concerns(view, place))
     rules = [concern for concern in found if concern.kind in (concerns.MAXIM, concerns.DECISION)]
@@ -87,7 +87,7 @@ def _mention(view: View, concern: concerns.Concern) -> Mention:
 
 
 def _by_note(view: View, of_file: Iterable[concerns.Concern]) -> list[Mention]:
-    """One mention for each note, with its passages one after another."""
+    """Return one mention for each note, with the text of its passages joined."""
     found: dict[str, Mention] = {}
     for mention in (_mention(view, concern) for concern in of_file):
         if first := found.get(mention.id):
