@@ -123,19 +123,23 @@ class Pensieve:
         slow: bool = False,
         remember: bool = False,
         wrong: bool = False,
+        right: str | None = None,
         engine: str | None = None,
     ) -> Answer:
         """A briefing. An LLM drives the exploration only when `engine` names one.
 
         With `wrong`, the answer that this question gets now is marked as wrong, and another sought.
+        `right` is the `PATH:LINE` of a passage that answers it, which is learned as confirmed.
         """
         from pensieve.ask import pipeline
 
         question = checked(question)
         if remember and not learn:
             raise InputError("--remember and --no-learn contradict each other. Give one.")
+        if right is not None and (wrong or slow or not learn):
+            raise InputError("--right cannot go with --wrong, --slow or --no-learn.")
 
-        options = pipeline.Options(slow, learn, remember, wrong, engine)
+        options = pipeline.Options(slow, learn, remember, wrong, engine, right)
         answer = self._context.read(lambda view: pipeline.ask(view, question, options))
         if answer.learned or wrong:
             self._context.routes_changed()

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
 
+CONFIRM = "Confirm"  # The label of the line that gives the command for confirming a passage.
+
 
 class Line(Record):
     text: str
-    source: str | None  # None only for a gap, which no note states.
+    source: str | None  # None for a line that no note states, such as a gap or a commit.
     label: str | None = None
     path: str | None = None  # From the project's root.
     line: int | None = None
@@ -49,3 +51,4 @@ class Answer(Record):
     stale_models: Sequence[StaleModel] = ()  # They would have answered, were they fresh.
     drifted: Sequence[str] = ()  # Sources that cite code which has changed or gone.
     trace: Sequence[str] = ()
+    language: str = "english"  # Of the question, and so of the briefing's own words.

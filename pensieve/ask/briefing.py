@@ -1,16 +1,17 @@
 """Putting chosen passages together as a briefing: the answer, the traps, the next step, the gap."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.ask.answer import Briefing, Line
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
 from pensieve.code import verdicts
-from pensieve.formats import roles
+from pensieve.formats import fences, roles
 from pensieve.search.view import View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
@@ -44,30 +45,26 @@ def pointing_at(view: View, note: Note, text: str, label: str | None = None, lin
     return Line(text, note.id, label, view.bank.project_path(note.path), line)
 
 
-def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> Briefing:
-    """`matches` are passages of the notes that were read. The first is the answer."""
+def when_sure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+    """The whole answer. `matches` are passages of the notes that were read, and the first answers."""
     view, best = ranker.view, matches[0]
-    share = weights.QUOTE_SCORE_RATIO_IF_ANSWERED if is_sure else weights.QUOTE_SCORE_RATIO
-    close = [
-        match for match in choose.varied(view, matches)[1:] if match.score >= best.score * share
-    ]
-    close = [match for match in close if not match.signals.is_aside or best.signals.is_aside]
-    close = [match for match in close if match.signals.links < weights.CONTENTS_LINK_SHARE]
-    close = _without_doubtful(ranker, close, best)
-    conclusion = choose.conclusion(ranker, best.note)
-    summary = conclusion if conclusion and _without_doubtful(ranker, [conclusion], best) else None
+    close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO_IF_ANSWERED)
+    summary = _summary(ranker, best)
     own = sorted(ranker.within(best.note), key=lambda match: match.position)
     own = _without_doubtful(ranker, own, best)
     steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []
 
     # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
-    is_on_the_point = is_sure or best.signals.cover >= weights.RELATED_MIN_COVERAGE
-    if not is_on_the_point:
-        opening, related, steps = [summary or best, best], [], []
-    elif summary:
+    if summary:
         opening, related = [summary, best], own
     else:
-        opening, related = [best], [m for m in own if _stands_beside(ranker, m, best)]
+        is_trouble = best.role in (roles.SYMPTOM, roles.CAUSE)
+        passages = view.content(best.note).passages
+        remedies = choose.remedies(passages, best.position) if is_trouble else []
+        opening = [best]
+        related = [
+            m for m in own if _stands_beside(ranker, m, best) or ranker.passage(m) in remedies
+        ]
     related += [match for match in close if match.signals.cover >= weights.RELATED_MIN_COVERAGE]
     step_lines = {step.line for step in steps}
     statements = [
@@ -75,7 +72,7 @@ def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> B
         for match in (*opening, *close)
         if match == opening[0] or not _belongs_elsewhere(ranker, match, related, step_lines)
     ]
-    limit = weights.MAX_KNOWN_CHARS_IF_ANSWERED if is_sure else weights.MAX_KNOWN_CHARS
+    limit = weights.MAX_KNOWN_CHARS_IF_ANSWERED
     known = choose.within_chars(ranker, choose.distinct(view, statements), limit)
 
     rest = choose.distinct(view, related, known)
@@ -91,6 +88,60 @@ def of_passages(ranker: Ranker, matches: Sequence[Match], *, is_sure: bool) -> B
     else:
         path = lines(advice[:_PATH])
     return Briefing(lines(known), lines(warnings[:_PITFALLS]), path, [])
+
+
+def when_unsure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+    """The best passages, within about 1,000 characters. The last may be cut short."""
+    best = matches[0]
+    close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO)
+    known, room = [], weights.MAX_KNOWN_CHARS
+    for match in choose.distinct(ranker.view, [_summary(ranker, best) or best, best, *close]):
+        if room >= weights.SHORTEST_CUT:
+            line = quoted(ranker.view, match.note, ranker.passage(match))
+            known.append(line._replace(text=_cut(line.text, room)))
+            room -= len(line.text)
+    return Briefing(known, [], [], [])
+
+
+def pointers(ranker: Ranker, matches: Sequence[Match], shown: Sequence[Line]) -> list[Line]:
+    """One line for each of the best few sections that are not quoted."""
+    found: list[Line] = []
+    for match in matches:
+        passage = ranker.passage(match)
+        heading = choose.heading_path(match.note, passage)
+        is_new = all(heading not in (line.heading, line.text) for line in (*shown, *found))
+        if is_new and not match.signals.is_aside and len(found) < weights.MAX_POINTERS:
+            found.append(pointing_at(ranker.view, match.note, heading, "See also", passage.line))
+    return found
+
+
+def _close_to_best(ranker: Ranker, matches: Sequence[Match], ratio: float) -> list[Match]:
+    """The further passages that score at least this ratio of the best, and are worth quoting."""
+    best = matches[0]
+    close = [
+        match
+        for match in choose.varied(ranker.view, matches)
+        if match != best
+        and match.score >= best.score * ratio
+        and (best.signals.is_aside or not match.signals.is_aside)
+        and match.signals.links < weights.CONTENTS_LINK_SHARE
+    ]
+    return _without_doubtful(ranker, close, best)
+
+
+def _summary(ranker: Ranker, best: Match) -> Match | None:
+    conclusion = choose.conclusion(ranker, best.note)
+    return conclusion if conclusion and _without_doubtful(ranker, [conclusion], best) else None
+
+
+def _cut(text: str, room: int) -> str:
+    """The text up to the first space past `room` characters, with any open code block closed."""
+    space = re.compile(r"\s|[，。；]").search(text, room)
+    if space is None or len(text) - space.start() < weights.SHORTEST_CUT:
+        return text
+    start = text[: space.start()] + "…"
+    fence = fences.left_open(start.split("\n"))
+    return f"{start}\n{fence}" if fence else start
 
 
 def of_histories(
@@ -116,29 +167,28 @@ def of_histories(
     return present + past
 
 
-def gap(question: Question, missing: Sequence[str], *, anything: bool) -> Line:
-    """What the notes leave uncovered, in the question's own words."""
-    if missing and is_chinese(question.text):
-        named = "、".join(f"“{word}”" for word in missing)
-        if anything:
-            return Line(f"以上内容没有提到{named}。", None)
-        return Line(f"没有笔记回答这个问题（查找了{named}）。", None)
-    named = ", ".join(f"“{word}”" for word in missing)
-    if not anything:
-        return Line(f"No note answers this ({named})." if named else "No note answers this.", None)
-    if named:
-        return Line(f"The passages above do not mention {named}.", None)
-    return Line("These passages hold the question's words, but may not answer it.", None)
+def gap(question: Question, held: Container[str]) -> list[Line]:
+    """A line on the question's names and numbers that are not among the terms `held`, if any."""
+    missing = question.missing(held)
+    names = [word for word in missing if any(term.word == word for term in question.names)]
+    return [Line(not_mentioned(question, names), None)] if names else []
+
+
+def not_mentioned(question: Question, words: Sequence[str]) -> str:
+    names = ", ".join(f"“{word}”" for word in words)
+    return say(question.language, "The passages above do not mention {names}.", names=names)
+
+
+def no_answer(question: Question) -> Line:
+    return Line(say(question.language, "No note answers this."), None)
 
 
 def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Line:
-    if is_chinese(question.text):
-        verb = "不一致" if differ else "可能不一致"
-        return Line(f"`{newer.id}` 比 `{older.id}` 新，两者{verb}。请确认哪个有效。", None)
-    verb = "differ" if differ else "may differ"
-    return Line(
-        f"`{newer.id}` is newer than `{older.id}`, and they {verb}. Check which holds.", None
-    )
+    if differ:
+        phrase = "{newer} is newer than {older}, and they differ. Check which holds."
+    else:
+        phrase = "{newer} is newer than {older}, and they may differ. Check which holds."
+    return Line(say(question.language, phrase, newer=f"`{newer.id}`", older=f"`{older.id}`"), None)
 
 
 def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> list[Match]:

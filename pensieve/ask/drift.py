@@ -6,6 +6,7 @@ from pensieve.code import verdicts
 from pensieve.code.verdicts import Doubt
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.phrases import say
 
 LABEL = "Code drift"  # Of the pitfall that says what became of the code.
 _DIFFS = 2  # Further changes are only named.
@@ -17,19 +18,24 @@ class Marked(Record):
     is_in_doubt: bool  # Whether a quoted passage has one.
 
 
-def marked(view: View, answer: Answer, *, hurried: bool = False) -> Answer:
-    """Return the answer with such lines marked. If it has one, it is at most `partial`."""
-    found = marked_lines(view, answer.briefing, hurried=hurried)
+def marked(view: View, answer: Answer, *, hurried: bool = False, explain: bool = True) -> Answer:
+    """Return the answer with such lines marked. If it has one, it is at most `partial`.
+
+    Without `explain`, as for passages that may be beside the point, no line is added.
+    """
+    found = marked_lines(view, answer.briefing, hurried=hurried, explain=explain)
     answer = answer._replace(briefing=found.briefing, drifted=found.drifted)
     if not found.is_in_doubt:
         return answer
-    advice = f"Check the marked passages against the code. `{view.command('review')}` settles them."
-    found.briefing.explore.insert(0, Line(advice, None))
+    if explain:
+        phrase = "Check the marked passages against the code. `{command}` settles them."
+        advice = say(answer.language, phrase, command=view.command("review"))
+        found.briefing.explore.insert(0, Line(advice, None))
     stopped = "no_new_information" if answer.stopped == "answered" else answer.stopped
     return answer._replace(outcome="partial", stopped=stopped)
 
 
-def marked_lines(view: View, lines: Briefing, *, hurried: bool) -> Marked:
+def marked_lines(view: View, lines: Briefing, *, hurried: bool, explain: bool = True) -> Marked:
     sources = dict.fromkeys(line.source or "" for line in shown_in(lines))
     notes = filter(None, map(view.get, sources))
     drifted = {note.id: note for note in notes if verdicts.of_note(view, note)}
@@ -45,11 +51,19 @@ def marked_lines(view: View, lines: Briefing, *, hurried: bool) -> Marked:
         return [with_doubts(line, doubts.get(line, [])) for line in part]
 
     shown = [(drifted[line.source or ""], one) for line, own in doubts.items() for one in own]
+    on_show = [doubt for _, doubt in shown]
+    is_in_doubt = bool(verdicts.certain(on_show))
+    if not explain:
+        doubts = {line: verdicts.certain(own) for line, own in doubts.items()}
+        briefing = Briefing(
+            mark(lines.known), mark(lines.pitfalls), mark(lines.path), lines.explore
+        )
+        sources = dict.fromkeys(line.source or "" for line in doubts if doubts[line])
+        return Marked(briefing, list(sources), is_in_doubt)
     notices = [
         _notice(view, note, doubt, hurried=hurried, with_change=at < _DIFFS)
         for at, (note, doubt) in enumerate(dict.fromkeys(shown))
     ]
-    on_show = [doubt for _, doubt in shown]
     elsewhere = filter(None, (_elsewhere(view, note, on_show) for note in drifted.values()))
     briefing = Briefing(
         mark(lines.known),
@@ -57,7 +71,7 @@ def marked_lines(view: View, lines: Briefing, *, hurried: bool) -> Marked:
         mark(lines.path),
         [*lines.explore, *elsewhere],
     )
-    return Marked(briefing, list(drifted), bool(verdicts.certain(on_show)))
+    return Marked(briefing, list(drifted), is_in_doubt)
 
 
 def with_doubts(line: Line, doubts: list[Doubt]) -> Line:

@@ -25,6 +25,8 @@ class Exploration:
         self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []
         self.trace: list[str] = []
+        # Whether the best passage is known to be on the subject. If not, it gets no remarks.
+        self.is_on_the_point = True
         self._found: set[Match] = set()
 
     @property

@@ -10,10 +10,10 @@ from pensieve.ask import briefing, drift, system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import PensieveError
-from pensieve.routes import edit, one_liners, slow_notes, store, wrong
+from pensieve.routes import edit, one_liners, rivals, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -31,8 +31,8 @@ _LONGEST_QUESTION = 160
 _CLUES = 3
 
 
-class NotShareable(PensieveError):
-    """The answer may not be copied into a committed file."""
+class NotLearned(PensieveError):
+    """Says why a question or its answer may not go into MEMORY.md."""
 
 
 def is_repeat(view: View, question: Question, answer: Answer) -> bool:
@@ -58,11 +58,9 @@ def learn(
     run: Exploration, answer: Answer, quote: str, slow_hit: system1.RouteMatch | None
 ) -> str | None:
     """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
-    text = run.question.text
     first = _first_line(answer)
     note = run.view.get(first.source or "") if first else None
-    is_fit = 0 < len(_as_keyword(text)) <= _LONGEST_QUESTION and not find_secret(text)
-    if not (first and note and is_fit and run.question.terms) or note.retired:
+    if not (first and note and is_learnable(run.question)) or note.retired:
         return None
     audience = Audience.of_bank_file(run.view, store.FILE)
     with run.view.bank.writing():
@@ -70,9 +68,10 @@ def learn(
             return None  # One was forgotten while the question was being answered.
         if answer.outcome != "answered":
             return "slow" if _learn_slow(run, answer, slow_hit, audience) else None
-        passage = run.view.content(note).passages[_position_of(run.view, note, first, quote)]
-        route = _route_to(run, answer, note, passage, audience)
-        return "route" if _learn_route(run, route, slow_hit) else None
+        position = _position_of(run.view, note, first, quote)
+        route = route_to(run.view, run.question, note, position, confirmed=bool(quote))
+        also = tuple(filter(audience.view.get, _others_shown(answer, note)))[:_ALSO]
+        return "route" if put_route(run.view, run.asked, route._replace(also=also)) else None
 
 
 def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMatch | None) -> bool:
@@ -125,7 +124,7 @@ def _as_keyword(text: str) -> str:
 
 def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
     passages = view.content(note).passages
-    wanted = squash(quote or line.text)
+    wanted = squash((quote or line.text).partition("…")[0])
     holding = [at for at, passage in enumerate(passages) if wanted in squash(passage.text)]
     on_the_line = [at for at, passage in enumerate(passages) if passage.line == line.line]
     both = [at for at in holding if at in on_the_line]
@@ -133,36 +132,53 @@ def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
     return likeliest[0] if likeliest else 0
 
 
-def _route_to(
-    run: Exploration, answer: Answer, note: Note, passage: Passage, audience: Audience
+def route_to(
+    view: View, question: Question, note: Note, position: int, *, confirmed: bool
 ) -> Route:
-    """The row for an answer. Raises NotShareable if MEMORY.md may not quote it."""
+    """The row that leads from a question to a passage. Raises NotLearned if there may be none."""
+    if not is_learnable(question):
+        raise NotLearned(
+            f"a route's question needs a key word, at most {_LONGEST_QUESTION} characters, "
+            "and no credential."
+        )
+    passage = view.content(note).passages[position]
+    asked = view.question(_as_keyword(question.text))
     route = Route(
-        keywords=(_as_keyword(run.question.text),),
+        keywords=(asked.text,),
         entry=note.id,
-        one_liner=one_liners.of_passage(note, passage, run.question),
+        one_liner=one_liners.of_passage(note, passage, question),
         learned=True,
         heading=store.anchor(note, passage),
-        also=tuple(filter(audience.view.get, _others_shown(answer, note)))[:_ALSO],
-        scope=run.view.scope.label(),
+        scope=view.scope.label(),
+        confirmed=rivals.seal(view, asked, note, position) if confirmed else "",
     )
-    if reason := audience.refusal([note], [passage.text, route.row()]):
-        raise NotShareable(f"{reason}, and MEMORY.md is committed.")
+    if reason := Audience.of_bank_file(view, store.FILE).refusal(
+        [note], [passage.text, route.row()]
+    ):
+        raise NotLearned(f"{reason}, and MEMORY.md is committed.")
     return route
 
 
-def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None) -> bool:
+def is_learnable(question: Question) -> bool:
+    is_short = 0 < len(_as_keyword(question.text)) <= _LONGEST_QUESTION
+    return is_short and bool(question.terms) and not find_secret(question.text)
+
+
+def put_route(view: View, question: Question, route: Route) -> bool:
     """Write the row in place of those for the same question or answer, if it would be served."""
-    view, question = run.view, run.asked
     # "Next time this is answered at once" must be true.
     skip = wrong.places(view, question)
-    trial = system1.lookup(view, question, [route], skip)
-    if trial is None or system1.from_route(view, question, trial, skip) is None:
+    as_read = [row._replace(learned=True) for row in table.parse(route.row())]
+    trial = system1.lookup(view, question, as_read, skip)
+    served = trial and system1.from_route(view, question, trial, skip)
+    if not served or served.outcome != "answered":
         return False
+    hit = system1.lookup(view, question, [old for old in store.load(view) if old.slow], skip)
 
     def has_this_answer(old: Route) -> bool:
         is_same_place = (old.entry, old.heading) == (route.entry, route.heading)
-        return is_same_place and old.one_liner == route.one_liner and old.scope == route.scope
+        is_alike = (old.one_liner, old.scope) == (route.one_liner, route.scope)
+        return is_same_place and is_alike and old.confirmed == route.confirmed
 
     def is_replaced(old: Route) -> bool:
         if old.scope != route.scope and not _is_broken(view, old):
@@ -173,6 +189,10 @@ def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None)
         return old.holds_questions and (has_this_answer(old) or _has_question(view, old, question))
 
     rows = [old for old in store.load(view) if is_replaced(old)]
+    if not route.confirmed and any(
+        old.confirmed and store.check(view, old).is_live for old in rows
+    ):
+        return False  # Words do not overrule a reader.
     wordings: list[str] = []
     for old in rows:
         if has_this_answer(old) and store.check(view, old).is_live:
@@ -180,6 +200,7 @@ def _learn_route(run: Exploration, route: Route, hit: system1.RouteMatch | None)
     first, *later = dict.fromkeys([*wordings, *route.keywords])
     route = route._replace(keywords=(first, *later[1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
+    view.moment.reload_tombstones()  # The row may be one that was removed before.
     store.check(view, route)  # This caches its verdict, so the next reader need not search.
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
@@ -212,7 +233,7 @@ def _learn_slow(
     if not (clues and missing):
         return False
     # The briefing's own gaps may name or paraphrase a note that is not to be shared.
-    gaps = [briefing.gap(question, missing, anything=True).text]
+    gaps = [briefing.not_mentioned(question, missing)]
     sources = [view.require(name) for name in dict.fromkeys(line.source or "" for line in clues)]
     topic = " ".join([question.keywords(), *qualifier_words(question.text)])
     if hit:

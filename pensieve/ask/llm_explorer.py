@@ -52,8 +52,8 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
     ]
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
     gaps = [Line(one_line(text), None) for text in reply["explore"]]
-    if not answered and not gaps:
-        gaps = [briefing.gap(run.question, (), anything=bool(cited))]
+    if not cited and not gaps:
+        gaps = [briefing.no_answer(run.question)]
     outcome, via = UNKNOWN, "search"
     if cited:
         outcome, via = ANSWERED if answered else PARTIAL, run.via[cited[0].id]

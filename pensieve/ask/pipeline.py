@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from pensieve.ask import drift, system1
-from pensieve.ask.answer import Answer, Line, shown_in
+from pensieve.ask.answer import CONFIRM, Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.errors import InputError, PensieveError
@@ -11,6 +11,8 @@ from pensieve.models.verdict import StaleModel, describe, waits_for_notes
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View
+from pensieve.text.escape import one_line
+from pensieve.text.phrases import say
 from pensieve.text.question import Question
 from pensieve.text.secrets import refuse_secret
 
@@ -24,6 +26,7 @@ class Options(Record):
     remember: bool = False
     wrong: bool = False
     engine: str | None = None
+    right: str | None = None
 
 
 class FirstLook(Record):
@@ -38,11 +41,22 @@ def ask(view: View, text: str, options: Options) -> Answer:
     if options.wrong:
         _take_back(view, question, options)
         options = options._replace(learn=options.remember)
+    if options.right is not None:
+        from pensieve.ask import confirming
+
+        confirming.confirm(view, question, options.right)
     skip = wrong.places(view, question)
     look = first_look(view, question, skip)
     answer = look.answer
-    if answer is None or options.slow:
+    # An LLM is a reader, so it is asked about a route that nobody has confirmed.
+    if (
+        answer is None
+        or options.slow
+        or (engine and answer.via == "route" and answer.outcome != "answered")
+    ):
         answer = _explore(view, question, look.hit, skip, options, engine)
+    elif options.right is not None:
+        answer = answer._replace(learned="route")
     elif options.learn:
         count_use(view, answer)
     for model in look.stale:
@@ -52,19 +66,35 @@ def ask(view: View, text: str, options: Options) -> Answer:
         command = view.command("review") if waits_for_notes(model.reasons) else command
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
-    return answer._replace(stale_models=look.stale)
+    answer.briefing.explore.extend(_how_to_confirm(view, question, answer))
+    return answer._replace(stale_models=look.stale, language=question.language)
+
+
+def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line]:
+    """For a partial answer, the command that confirms its first passage, if that may be learned."""
+    first = next((line for line in shown_in(answer.briefing) if line.label != "Clue"), None)
+    if answer.outcome != "partial" or answer.via == "model" or not first or not first.path:
+        return []
+    from pensieve.ask.learning import is_learnable
+
+    if first.drift or not is_learnable(question):
+        return []
+    place = f"{view.bank.shown_path(first.path)}:{first.line}"
+    command = view.command("ask", one_line(question.text), "--right", place)
+    phrase = "If a passage answers this, confirm it with its place: `{command}`"
+    return [Line(say(question.language, phrase, command=command), None, CONFIRM)]
 
 
 def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
-    """System 1. It writes no tracked file and calls no LLM."""
+    """System 1: a confirmed route, a fresh model, or any other route. It calls no LLM."""
     stale: list[StaleModel] = []
-    if view.has_any([MODEL]):
+    hit = system1.lookup(view, question, store.load(view), skip)
+    if view.has_any([MODEL]) and not (hit and hit.is_confirmed(view)):
         from pensieve.models import matching
 
         model, stale = matching.for_question(view, question)
         if model and (model.row, 0) not in skip:
             return FirstLook(_from_model(view, model), None, stale)
-    hit = system1.lookup(view, question, store.load(view), skip)
     if hit is None or hit.route.slow or hit.note.type == SLOW:
         return FirstLook(None, hit, stale)
     if hit.note.type == MODEL:
@@ -76,7 +106,7 @@ def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
 def _if_sound(view: View, answer: Answer | None) -> Answer | None:
     """The route's own passage is sound, but the briefing may quote another that is not."""
     marked = answer and drift.marked(view, answer, hurried=True)
-    return marked if marked and marked.outcome == "answered" else None
+    return marked if marked and answer and marked.outcome == answer.outcome else None
 
 
 def _from_model(view: View, model: Note) -> Answer:
@@ -108,8 +138,9 @@ def _explore(
         answer, quote = llm_explorer.explore(run, engine, slow_note)
     else:
         answer, quote = system2.explore(run, slow_note), ""
-    answer = drift.marked(view, answer)
-    obstacle = "that takes a confident answer, or real clues."
+    answer = answer._replace(language=question.language)
+    answer = drift.marked(view, answer, explain=run.is_on_the_point)
+    obstacle = "words alone do not show the answer. If a passage has it, confirm that with --right."
     is_in_doubt = answer.outcome != "answered" and any(
         line.drift for line in shown_in(answer.briefing)
     )
@@ -120,7 +151,7 @@ def _explore(
     ):
         try:
             answer = answer._replace(learned=learning.learn(run, answer, quote, slow_hit))
-        except learning.NotShareable as error:
+        except learning.NotLearned as error:
             obstacle = str(error)
         except PensieveError as error:
             view.bank.warn(f"Nothing was learned: {error}")

@@ -7,13 +7,14 @@ from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank.note import CODE, ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.routes import store
-from pensieve.routes.table import Route
+from pensieve.routes import rivals, store
+from pensieve.routes.table import OVERTAKEN, UNCONFIRMED, Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question
 from pensieve.text.lexicon import SAME_WORD
+from pensieve.text.phrases import say
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms, words
@@ -28,6 +29,11 @@ class RouteMatch(Record):
     route: Route
     note: Note
     position: int  # Of the passage that the row quotes.
+    row: store.CheckedRoute
+
+    def is_confirmed(self, view: View) -> bool:
+        """Whether a reader vouched for the passage as it stands."""
+        return rivals.is_sealed(self.route, view.content(self.note).passages[self.position])
 
 
 def lookup(
@@ -39,10 +45,10 @@ def lookup(
         note = row.note
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
-        hit = RouteMatch(row.route, note, row.position)
+        hit = RouteMatch(row.route, note, row.position, row)
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
-        if is_about(view, question, hit) and not store.is_overtaken(view, row):
-            return hit
+        if is_about(view, question, hit) and (row := store.judged(view, row)).state != OVERTAKEN:
+            return hit._replace(row=row)
     return None
 
 
@@ -62,12 +68,19 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
         read += (other for other in others[:_ALSO_READ] if other.type in FACT_TYPES)
         beside = (match for other in read[1:] for match in ranker.within(other)[:1])
         lines = _from_facts(ranker, [(routed or matches)[0], *beside])
+    elif hit.row.state == UNCONFIRMED:
+        lines = briefing.when_unsure(ranker, routed or matches)
+    elif routed and hit.is_confirmed(view):
+        lines = _led_by(
+            briefing.quoted(view, note, ranker.passage(routed[0])),
+            briefing.when_sure(ranker, routed),
+        )
     elif choose.conclusion(ranker, note) or not routed or not route.holds_questions:
-        lines = briefing.of_passages(ranker, matches, is_sure=True)
+        lines = briefing.when_sure(ranker, matches)
     elif routed[0].score * weights.REWORDING_OVERRIDE_FACTOR >= matches[0].score:
         read += (other for other in others[:_ALSO_READ] if other.type in ENTRY_TYPES)
         rest = best_first(m for other in read for m in ranker.within(other) if m not in routed)
-        lines = briefing.of_passages(ranker, routed + rest, is_sure=True)
+        lines = briefing.when_sure(ranker, routed + rest)
     else:
         return None
     shown = shown_in(lines)
@@ -76,15 +89,29 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
         place = view.bank.project_path(route.file)
         lines.known.append(Line(route.one_liner, note.id, "MEMORY.md says", place, route.line))
     vouched = () if route.holds_questions else terms(" ".join([*route.keywords, route.one_liner]))
-    if missing := ranker.question.missing(ranker.held_in(note).union(vouched)):
-        lines.explore.append(briefing.gap(ranker.question, missing, anything=True))
+    if not hit.is_confirmed(view):
+        lines.explore.extend(briefing.gap(ranker.question, ranker.held_in(note).union(vouched)))
+    if rival := view.get(hit.row.rival) if hit.row.rival else None:
+        phrase = "This may now answer better. `{command}` settles it."
+        text = say(question.language, phrase, command=view.command("review"))
+        lines.explore.append(briefing.pointing_at(view, rival, text, line=hit.row.rival_line))
     for other in others:
         if all(line.source != other.id for line in shown):
             lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
     trace = [f"route “{', '.join(route.keywords)}”", *(f"read {other.id}" for other in read)]
     sources = [note.id, *(other.id for other in others)]
     spent = _ONE_READ._replace(reads=len(read), calls=len(read))
-    return Answer(1, "route", "answered", lines, sources, spent, trace=trace)
+    outcome = "partial" if hit.row.state == UNCONFIRMED else "answered"
+    return Answer(1, "route", outcome, lines, sources, spent, trace=trace)
+
+
+def _led_by(first: Line, lines: Briefing) -> Briefing:
+    """The briefing with this line as the first of Known Information, and nowhere else."""
+    known, pitfalls, path = (
+        [line for line in part if line != first]
+        for part in (lines.known, lines.pitfalls, lines.path)
+    )
+    return Briefing([first, *known], pitfalls, path, lines.explore)
 
 
 def from_model(view: View, note: Note) -> Answer:
@@ -142,7 +169,9 @@ def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
         ]
         if held:
             specific = max(question.likeness(keyword) for keyword in held)
-            scored.append(((specific, not route.slow, not route.learned), route))
+            scored.append(
+                ((specific, bool(route.confirmed), not route.slow, not route.learned), route)
+            )
     return [route for _, route in sorted(scored, key=lambda entry: entry[0], reverse=True)]
 
 

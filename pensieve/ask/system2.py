@@ -1,12 +1,13 @@
 """System 2 without an LLM: a fixed policy that spends the budget and builds the answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
+from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.facts import corrections, timeline
 from pensieve.formats import roles
@@ -16,7 +17,6 @@ from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms
 
-_POINTERS = 3
 _STARTS = 2  # How many of the notes that a slow note names are read first.
 
 
@@ -27,7 +27,7 @@ class _Conclusion(Record):
 
 
 def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """Answer by searching graph nodes and links, then the full text, then for any missing terms."""
+    """Search titles and links first, then the full text, and answer from what was found."""
     text = run.question.text
     with suppress(Refused):
         named = run.resume(slow_note) if slow_note else []
@@ -44,11 +44,6 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
             run.links(nodes[0].note)
             run.budget.found(True)  # Search the text even if the links gave nothing new.
         run.search(text)
-    leading = _leading(run)
-    if leading and confidence.outcome(run.ranker, leading) != ANSWERED:
-        with suppress(Refused):
-            if missing := run.question.missing(leading[0].held):
-                run.search(" ".join(missing))
     return conclude(run, slow_note)
 
 
@@ -64,12 +59,13 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     outcome, lines, sources = found.outcome, found.briefing, found.sources
 
     shown = shown_in(lines)
-    missing = run.question.missing(_terms_shown(run, shown))
-    if (outcome != ANSWERED and not lines.explore) or missing:
-        lines.explore.append(briefing.gap(run.question, missing, anything=bool(shown)))
-    if shown:
-        least = leading[0].score * weights.QUOTE_SCORE_RATIO
-        lines.explore.extend(_pointers(run, [m for m in entries if m.score >= least], shown))
+    if not shown:
+        lines.explore.append(briefing.no_answer(run.question))
+    else:
+        lines.explore.extend(briefing.gap(run.question, _terms_shown(run, shown)))
+        lines.explore.extend(_pointers(run, outcome, leading, shown))
+    if outcome != ANSWERED and not (shown and run.is_on_the_point):
+        lines.explore.extend(_commits(run))
 
     searched = "search" if run.budget.spent[SEARCH] else "graph"
     via = run.via.get(sources[0].id, searched) if sources else searched
@@ -91,14 +87,34 @@ def stopped(run: Exploration, answered: bool) -> str:
     return "budget" if run.budget.ran_out else "no_new_information"
 
 
-def _pointers(run: Exploration, close: Sequence[Match], shown: Sequence[Line]) -> Iterator[Line]:
-    """Yield a pointer to each note that scored near the best but is not quoted."""
-    for match in best_of_each_note(close)[: _POINTERS + 1]:
-        if all(line.source != match.note.id for line in shown):
-            passage = run.ranker.passage(match)
-            label = "See also" if match.note in run.read_notes else "Not read"
-            heading = choose.heading_path(match.note, passage)
-            yield briefing.pointing_at(run.view, match.note, heading, label, passage.line)
+def _pointers(
+    run: Exploration, outcome: str, leading: Sequence[Match], shown: Sequence[Line]
+) -> list[Line]:
+    """Point to the entries that came close. Beside an answer, only to others on the same point."""
+    close = [match for match in leading if match.note.type in ENTRY_TYPES]
+    ratio = weights.QUOTE_SCORE_RATIO
+    if outcome == ANSWERED:
+        quoted, ratio = {line.source for line in shown}, weights.QUOTE_SCORE_RATIO_IF_ANSWERED
+        close = [match for match in best_of_each_note(close) if match.note.id not in quoted]
+        close = [match for match in close if match.signals.cover >= weights.RELATED_MIN_COVERAGE]
+    close = [match for match in close if match.score >= leading[0].score * ratio]
+    return briefing.pointers(run.ranker, close, shown)
+
+
+def _commits(run: Exploration) -> list[Line]:
+    """Spend the second search on the commit messages. They have no tags, like an untagged note."""
+    bank = run.view.bank
+    if not (git_root(bank.project) and run.view.scope.admits(()) and run.question.terms):
+        return []
+    from pensieve.code import commit_search
+
+    if not run.budget.allows(SEARCH):
+        return []
+    run.budget.found(True)  # That the notes have nothing new says nothing of the commits.
+    run.budget.spend(SEARCH)
+    found = commit_search.matching(bank, run.question)
+    run.trace.append(f"search the commits: {len(found)} found")
+    return [Line(f"`{one.commit}` {one.subject} ({one.date})", None, "Commit") for one in found]
 
 
 def _without_claims(run: Exploration) -> list[Match]:
@@ -130,6 +146,12 @@ def _reads_left(run: Exploration) -> int:
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | None:
     ranker, best = run.ranker, entries[0]
     later = corrections.newer_correction(ranker, best, _without_claims(run))
+    if (
+        later
+        and later.note.type in ENTRY_TYPES
+        and best.signals.cover < weights.RELATED_MIN_COVERAGE
+    ):
+        later = None  # Neither is known to be about the question.
     correction = _correction(run, later) if later else []
     newer = _notes_of(run, correction)
     rivals = [
@@ -143,13 +165,17 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
         return None
 
     outcome = confidence.outcome(ranker, entries) if matches[0] == best else PARTIAL
-    lines = briefing.of_passages(ranker, matches, is_sure=outcome == ANSWERED)
+    run.is_on_the_point = outcome == ANSWERED or confidence.states_its_point(ranker, matches[0])
+    lines = (briefing.when_sure if outcome == ANSWERED else briefing.when_unsure)(ranker, matches)
     if later is None or later.note not in read:
         return _Conclusion(outcome, lines, read)
     first = _quoting(correction, read)
     lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
     differ = corrections.differ(ranker.passage(later).text, ranker.passage(best).text)
-    lines.explore.append(briefing.disagreement(run.question, later.note, best.note, differ=differ))
+    if run.is_on_the_point:
+        lines.explore.append(
+            briefing.disagreement(run.question, later.note, best.note, differ=differ)
+        )
     return _Conclusion(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
 
 
@@ -182,7 +208,7 @@ def _from_facts(
     lines = Briefing(_quoting(quoted, read), [], [], [])
     outcome = ANSWERED if facts.answers else PARTIAL
     if rivals and (rival := rivals[0]).note in read:
-        entry = briefing.of_passages(run.ranker, [rival], is_sure=True)
+        entry = briefing.when_sure(run.ranker, [rival])
         is_newer = rival.note.date > newest.date
         lines = entry._replace(
             known=entry.known + lines.known if is_newer else lines.known + entry.known

@@ -54,8 +54,17 @@ def git_root(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
-def run(top: Path, *arguments: str, stdin: bytes = b"", may_say_no: bool = False) -> bytes:
-    """Run git in `top` and return its stdout. With `may_say_no`, exit code 1 is not an error."""
+def run(
+    top: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    may_say_no: bool = False,
+    seconds: float | None = None,
+) -> bytes:
+    """Run git at the top of a work tree, and return what it prints.
+
+    With `may_say_no`, exit code 1 is an answer. After `seconds`, its output so far is returned.
+    """
     import subprocess  # Most answers need no git, and this is on their path.
 
     command = ["git"]
@@ -69,7 +78,10 @@ def run(top: Path, *arguments: str, stdin: bytes = b"", may_say_no: bool = False
             capture_output=True,
             env=_environment(top),
             check=False,
+            timeout=seconds,
         )
+    except subprocess.TimeoutExpired as late:
+        return late.stdout or b""
     except OSError as error:
         raise GitError(f"Cannot run git: {error.strerror}.") from None
     if done.returncode and not (may_say_no and done.returncode == _NO):

@@ -14,6 +14,7 @@ _KINDS = {
     "stale_note": "its code changed",
     "stale_model": "stale model",
     "pending_model": "unwritten model",
+    "route": "a confirmed answer has a rival",
     "due": "due for review",
 }
 
@@ -78,8 +79,8 @@ def _item(context: Context, item: "Item") -> str:
     parts = [item.why]
     if item.kind == "stale_note":
         parts = [_evidence(context, one) for one in item.evidence]
-    elif item.kind == "due":
-        parts += (_quoted(one.text) for one in item.evidence)
+    elif item.kind in ("route", "due"):
+        parts += (paragraphs(_place(context, one), _quoted(one.text)) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
     heading = f"## {item.id} ({_KINDS[item.kind]})"
     return paragraphs(heading, *parts, commands and f"Run one of:\n{commands}")
@@ -89,8 +90,11 @@ def _evidence(context: Context, one: "Evidence") -> str:
     change = (
         fenced(one.diff, "diff") if one.diff else one.code and f"It is now:\n{fenced(one.code)}"
     )
-    place = f"`{context.shown_path(one.path)}:{one.line}`"
-    return paragraphs(f"{place} {one.why}.", _quoted(one.text), change)
+    return paragraphs(f"{_place(context, one)} {one.why}.", _quoted(one.text), change)
+
+
+def _place(context: Context, one: "Evidence") -> str:
+    return f"`{context.shown_path(one.path)}:{one.line}`"
 
 
 def _quoted(text: str) -> str:

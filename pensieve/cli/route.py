@@ -98,6 +98,10 @@ def wrong(
 
 def _line(route: "RouteInfo") -> str:
     detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
+    if route.state == "unconfirmed":
+        detail += " _(served as partial, until `ask --right` confirms it)_"
+    elif route.confirmed:
+        detail += " _(confirmed)_"
     mark = "[slow] " if route.slow else ""
     target = f"`{route.entry}`{_under(route.scope)}"
     return f"{mark}**{', '.join(route.keywords)}** → {target} {detail}".rstrip()

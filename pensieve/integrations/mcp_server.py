@@ -103,6 +103,9 @@ def _offer_questions(server: _Server, pensieve: Pensieve) -> None:
         question: _Question,
         learn: Annotated[bool, Field(description="Let a repeated question become a route.")] = True,
         wrong: Annotated[bool, Field(description="The last answer to it was wrong.")] = False,
+        right: Annotated[
+            str | None, Field(description="The path:line of a passage that does answer it.")
+        ] = None,
         tags: _Tags = None,
         match: _Match = None,
         where: _Where = None,
@@ -111,8 +114,9 @@ def _offer_questions(server: _Server, pensieve: Pensieve) -> None:
 
         Free and fast. If the answer proves wrong, ask the same again with `wrong`: that passage is
         then never again given for this question. A line with `drift` cites code that has changed.
+        If it is `partial` and a passage does answer, ask the same again with `right`.
         """
-        return vars(within(tags, match, where).ask(question, learn=learn, wrong=wrong))
+        return vars(within(tags, match, where).ask(question, learn=learn, wrong=wrong, right=right))
 
     @server.offer()
     def recall(

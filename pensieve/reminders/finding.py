@@ -71,7 +71,7 @@ def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
 def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
     for request in requests:
         answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
-        if answer:
+        if answer and (answer.outcome == "answered" or answer.via == "model"):
             pipeline.count_use(view, answer)
             return _of_briefing(view, answer.briefing)
     return []
@@ -83,7 +83,7 @@ def _searched(view: View, requests: Iterable[Question]) -> list[Reminder]:
     for request in requests:
         ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
         if matches := unasked.passages(ranker):
-            lines = briefing.of_passages(ranker, matches, is_sure=True)
+            lines = briefing.when_sure(ranker, matches)
             return _of_briefing(view, drift.marked_lines(view, lines, hurried=True).briefing)
     return []
 

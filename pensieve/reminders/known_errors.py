@@ -47,7 +47,8 @@ def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
     known: dict[Note, KnownError] = {}
     for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
-            known[note] = KnownError(note, item, _remedies(view.content(note).passages, position))
+            remedies = choose.remedies(view.content(note).passages, position)
+            known[note] = KnownError(note, item, remedies)
     return list(known.values())[: weights.MAX_ERROR_NOTES]
 
 
@@ -108,25 +109,3 @@ def _is_subsequence(part: Sequence[str], whole: Sequence[str], spread: int) -> b
             if all(wanted in window for wanted in part):  # Each goes on from the last one found.
                 return True
     return False
-
-
-def _remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
-    """Return the passages that give the cause and the fix of the error at `position`."""
-    own = passages[position]
-    is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
-    section = own.headings[:-1] if is_a_part else own.headings
-    found: list[Passage] = []
-    for passage in passages[position + 1 :]:
-        starts_another = passage.role == roles.SYMPTOM and bool(found)
-        if passage.headings[: len(section)] != section or starts_another:
-            break
-        continues = passage.headings == own.headings and not found and not _is_a_list(own)
-        if continues or passage.role in (roles.CAUSE, roles.PATH):
-            found.append(passage)
-    if not found and not section:
-        found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
-    return found[: weights.MAX_REMEDIES]
-
-
-def _is_a_list(passage: Passage) -> bool:
-    return passage.text.startswith(("- ", "|"))

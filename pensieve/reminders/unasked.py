@@ -18,8 +18,28 @@ def passages(ranker: Ranker) -> list[Match]:
     """The best note's passages if they are worth showing unasked, best first. Usually none."""
     leading = choose.if_any_relevant(ranker, ranker.search(notes=2))
     if not leading or not _is_worth_showing(ranker, leading):
-        return []
+        return _procedure(ranker)
     return [match for match in leading if match.note == leading[0].note]
+
+
+def _procedure(ranker: Ranker) -> list[Match]:
+    """The passages of the one pipeline whose title has the same object as a short order.
+
+    "Prepare the 2.0 release" and "Cutting a release" both end in it.
+    """
+    order = ranker.asked
+    is_an_order = not re.search(_QUESTION_WORD, order.text) and not order.text.endswith("?")
+    if not is_an_order or not 1 < len(_key_words(order)) <= weights.SHORT_ORDER_WORDS:
+        return []
+    titles = {note: Question.parse(note.title) for note in ranker.view.notes(["pipeline"])}
+    found = [
+        note for note, title in titles.items() if _key_words(title)[-1:] == _key_words(order)[-1:]
+    ]
+    return ranker.within(found[0]) if len(found) == 1 else []
+
+
+def _key_words(question: Question) -> list[str]:
+    return [term.stem for term in question.key_terms if not term.word[0].isdigit()]
 
 
 def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:
@@ -27,7 +47,9 @@ def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:
     subjects = (best.note.title, ranker.passage(best).heading)
     named = max(_title_words_in(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-        return named >= weights.TITLE_MIN_WORDS and not best.signals.is_aside
+        is_about_one_thing = choose.conclusion(ranker, best.note) or best.note.type != "knowledge"
+        is_named = named >= weights.TITLE_MIN_WORDS and not best.signals.is_aside
+        return is_named and bool(is_about_one_thing or confidence.states_its_point(ranker, best))
     least = (
         weights.QUESTION_MIN_WORDS
         if re.search(_QUESTION_WORD, question.text)

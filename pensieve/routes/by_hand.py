@@ -25,8 +25,9 @@ class RouteInfo(Record):
     one_liner: str
     slow: bool
     learned: bool
-    state: str  # live, gone, retired, reworded, overtaken or code_changed
+    state: str  # live, gone, retired, reworded, overtaken, unconfirmed or code_changed
     scope: list[str]  # The tags that it was asked under.
+    confirmed: bool  # A reader said that its passage answers.
 
 
 class WrongAnswer(Record):
@@ -139,9 +140,15 @@ def _keywords(text: str) -> tuple[str, ...]:
     return words
 
 
-def _info(route: Route, state: str = store.LIVE) -> RouteInfo:
+def _info(route: Route, state: str = table.LIVE) -> RouteInfo:
     # The one-liner of a reworded entry is no longer true to it.
-    text = "" if route.learned and state not in (store.LIVE, store.OVERTAKEN) else route.one_liner
+    text = (
+        ""
+        if route.learned and state not in (table.LIVE, table.OVERTAKEN, table.UNCONFIRMED)
+        else route.one_liner
+    )
+    keywords, scope = list(route.keywords), list(route.scope)
+    is_confirmed = bool(route.confirmed) and state == table.LIVE
     return RouteInfo(
-        list(route.keywords), route.entry, text, route.slow, route.learned, state, list(route.scope)
+        keywords, route.entry, text, route.slow, route.learned, state, scope, is_confirmed
     )

@@ -71,6 +71,12 @@ def _make_room(bank: Bank, raw: str, new: Route) -> str:
                 f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it."
             )
         raw = table.without(
-            raw, {min(spare, key=lambda route: (uses[route.entry], not route.slow)).line}
+            raw,
+            {
+                min(
+                    spare,
+                    key=lambda route: (bool(route.confirmed), uses[route.entry], not route.slow),
+                ).line
+            },
         )
     return raw

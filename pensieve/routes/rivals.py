@@ -1,56 +1,64 @@
-"""Whether another passage now answers a learned route's question better, or corrects its answer.
+"""Judging a learned route against the rest of the bank, as it is today.
+
+A route that was learned from words alone must still be what the words point to. One that a reader
+confirmed stands, and a new rival only puts it up for review. Its *seal* is a hash of its passage,
+then a short hash of each rival that the reader passed over.
 
 The verdict depends on the committed files alone, by words and never by embeddings, so every clone
 agrees. It is worked out once after the notes change, and then cached.
 """
 
-from pensieve.bank.note import ENTRY_TYPES, Note
+from pensieve.bank.note import Note, Passage
+from pensieve.record import Record
 from pensieve.routes import wrong
-from pensieve.routes.table import Route
+from pensieve.routes.table import LIVE, OVERTAKEN, RIVAL_CHARS, SEAL_CHARS, Route
 from pensieve.search import memo
-from pensieve.search.view import Place, View
+from pensieve.search.view import View
+from pensieve.select import weights
 from pensieve.text.question import Question
 
 
-def is_overtaken(view: View, route: Route, note: Note, position: int) -> bool:
-    """Whether another note beats or corrects the route's passage, at `position` in `note`."""
+class Standing(Record):
+    state: str
+    rival: str = ""  # For a confirmed route: the id of a note that may answer better.
+    rival_line: int = 0
+
+
+def judge(view: View, route: Route, note: Note, position: int) -> Standing:
+    """Judge the route whose passage is at `position` in `note`."""
     question = view.question(route.keywords[0])
     skip = wrong.places(view, question)
-    key = f"rivals {view.scope} {view.shows_retired} {route.row()} {sorted(skip)}"
-    return bool(memo.remembered(view, key, lambda: _rivals(view, question, note, position, skip)))
+
+    def work_out() -> list[str]:
+        from pensieve.routes.contest import Contest  # The cache spares most hooks this import.
+
+        contest = Contest(view, question, note, position, skip)
+        if not is_sealed(route, view.content(note).passages[position]):
+            return [contest.state_by_words()]
+        if view.successors(note.id):
+            return [OVERTAKEN]
+        starts = range(SEAL_CHARS, len(route.confirmed), RIVAL_CHARS)
+        return [LIVE, *contest.new_rival([route.confirmed[at : at + RIVAL_CHARS] for at in starts])]
+
+    key = f"standing {view.scope} {view.shows_retired} {route.row()} {sorted(skip)}"
+    state, *rival = memo.remembered(view, key, work_out)
+    return Standing(state, rival[0], int(rival[1])) if rival else Standing(state)
 
 
-def _rivals(
-    view: View, question: Question, note: Note, position: int, skip: set[Place]
-) -> list[str]:
-    """Return the ids of the notes that beat or correct the passage."""
-    from pensieve.facts import corrections, timeline
-    from pensieve.formats import roles
-    from pensieve.select import choose, weights
-    from pensieve.select.ranker import Ranker
+def seal(view: View, question: Question, note: Note, position: int) -> str:
+    """The record of a reader's word that this passage answers the question."""
+    from pensieve.routes.contest import Contest
 
-    ranker = Ranker(view, question, by_meaning=False, skip=skip, dated=False)
-    found = ranker.search(notes=2) + ranker.search(types=timeline.TYPES)
-    matches = ranker.judge(m.place for m in found if m.role != roles.CLAIM)
-    if choose.conclusion(ranker, note):
-        own = ranker.within(note)[:1]
-    else:
-        own = ranker.judge([(note.row, position)])
-    if not own:
-        return [note.id]
-    if note.type not in ENTRY_TYPES:
-        if facts := timeline.build(ranker, matches, weights.FACTS_SHOWN):
-            behind = {note.id, *view.sources(note)}
-            others = (history for history in facts.histories if history.sources.isdisjoint(behind))
-            if later := [history.latest.source for history in others]:
-                return later
-            current = (statement for history in facts.histories for statement in history.statements)
-            if all(statement.source not in behind for statement in current):
-                return [note.id]
-        matches = [match for match in matches if match.note.type in ENTRY_TYPES]
-    if correction := corrections.newer_correction(ranker, own[0], matches):
-        return [correction.note.id]
-    leading = choose.if_any_relevant(ranker, matches)
-    if not leading or leading[0].score <= own[0].score * weights.ROUTE_OVERRIDE_FACTOR:
-        return []
-    return [leading[0].note.id]
+    contest = Contest(view, question, note, position, wrong.places(view, question))
+    passed_over = "".join(map(contest.name_of, contest.others()[: weights.RIVALS_RECORDED]))
+    own = wrong.fingerprint(view.content(note).passages[position])[:SEAL_CHARS]
+    return own + passed_over
+
+
+def is_sealed(route: Route, passage: Passage) -> bool:
+    """Whether a reader confirmed the route, and its passage has not changed since."""
+    return (
+        route.confirmed[:SEAL_CHARS] == wrong.fingerprint(passage)[:SEAL_CHARS]
+        if route.confirmed
+        else False
+    )

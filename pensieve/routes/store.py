@@ -10,15 +10,12 @@ from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import one_liners, rivals, table
-from pensieve.routes.table import Route
+from pensieve.routes.table import CODE_CHANGED, GONE, LIVE, RETIRED, REWORDED, Route
 from pensieve.search.view import View
 from pensieve.text import sentences
 
 FILE = "MEMORY.md"
 _AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
-LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
-OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
-CODE_CHANGED = "code_changed"  # It is served again once its note is confirmed.
 _ANCHOR_CHARS = 60
 
 
@@ -27,6 +24,8 @@ class CheckedRoute(Record):
     state: str
     note: Note | None
     position: int = 0  # Of the passage that the row quotes.
+    rival: str = ""  # For a confirmed route: the id of a note that may now answer better.
+    rival_line: int = 0
 
     @property
     def is_live(self) -> bool:
@@ -74,7 +73,7 @@ def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
     found = CheckedRoute(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
     if _cites_changed_code(view, route, note, position):
         return found._replace(state=CODE_CHANGED)
-    return found._replace(state=OVERTAKEN) if judge and is_overtaken(view, found) else found
+    return judged(view, found) if judge else found
 
 
 def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
@@ -99,6 +98,10 @@ def _cites_changed_code(view: View, route: Route, note: Note, position: int | No
 def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     """Which passage a row's one-liner quotes. None if the note no longer says it."""
     content = view.content(note)
+    if route.confirmed:
+        for at, passage in enumerate(content.passages):
+            if rivals.is_sealed(route, passage):
+                return at
     holding = [
         at
         for at, passage in enumerate(content.passages)
@@ -109,15 +112,16 @@ def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     return 0 if content.says(route.one_liner.removesuffix("…")) else None
 
 
-def is_overtaken(view: View, row: CheckedRoute) -> bool:
+def judged(view: View, row: CheckedRoute) -> CheckedRoute:
+    """Return a live row with its state after a contest with the bank's other passages."""
     route, note = row.route, row.note
     if not route.holds_questions or route.slow or not note or note.type not in EVIDENCE_TYPES:
-        return False
-    return rivals.is_overtaken(view, route, note, row.position)
+        return row
+    return row._replace(**vars(rivals.judge(view, route, note, row.position)))
 
 
 def anchor(note: Note, passage: Passage) -> str:
     """A passage's heading, without the signs that mean something in a row."""
     name = note.title if passage.role in roles.CONCLUSIONS else passage.heading or note.title
-    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned|scope)", " ", name.replace("`", ""))
+    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned|scope|confirmed)", " ", name.replace("`", ""))
     return sentences.shorten(plain, _ANCHOR_CHARS)

@@ -15,9 +15,15 @@ from pensieve.text.escape import cell, from_inert
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # How much of a MEMORY.md Claude Code loads.
+SEAL_CHARS, RIVAL_CHARS = 8, 4  # In a seal: the hash of the passage, and that of each rival.
+# The states of a route.
+LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
+OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
+UNCONFIRMED = "unconfirmed"  # Words alone would not earn `answered`, and no reader has vouched.
+CODE_CHANGED = "code_changed"  # It is served again once its note is confirmed.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
-_SCOPE = " (scope: "
+_SCOPE, _CONFIRMED = " (scope: ", " (confirmed "
 _HEADINGS = ("keyword", "keywords", "关键词")
 _BULLET = r"[-*] ++(\[slow\] *+)?\[([^\]]+)\]\(<?([^)>#:]++)[^)]*+\)[\s—–:：-]*(.*)"
 _NAMES_A_NOTE = rf"\[\[|\.pensieve/|(?<![\w/])(?:(?:{'|'.join(ENTRY_FOLDERS.values())})/|slow_)"
@@ -37,6 +43,7 @@ class Route(Record):
     heading: str = ""  # The heading of the passage that answers.
     pinned: bool = False  # Written by `route add`, so a better note does not replace it.
     scope: tuple[str, ...] = ()  # The label of the scope that it was asked in.
+    confirmed: str = ""  # If a reader said that the passage answers: its seal. See rivals.py.
 
     @property
     def holds_questions(self) -> bool:
@@ -50,17 +57,23 @@ class Route(Record):
 
     def row(self) -> str:
         keywords = (f"{_SLOW} " if self.slow else "") + ", ".join(self.keywords)
-        entry = f"`{self.entry}`"
+        entry = _as_code(self.entry)
         if self.heading:
             entry += _UNDER + self.heading
         if self.also:
-            entry += f" (also {', '.join(f'`{other}`' for other in self.also)})"
+            entry += f" (also {', '.join(map(_as_code, self.also))})"
         if self.pinned:
             entry += _PINNED
+        if self.confirmed:
+            entry += f"{_CONFIRMED}{self.confirmed})"
         if self.scope:
             entry += f"{_SCOPE}{', '.join(self.scope)})"
         one_liner = re.sub(r"(?i)(?<=\[slow)\]", r"\\]", cell(self.one_liner))
         return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
+
+
+def _as_code(note_id: str) -> str:
+    return f"`{note_id.replace('`', '%60')}`"
 
 
 def parse(raw: str) -> Iterator[Route]:
@@ -244,6 +257,7 @@ def _row(line: str) -> Route | None:
         cells = [re.sub(r"(?i)`?\[slow\]`?", "", text).strip() for text in cells]
     keywords, entry, one_liner = (*cells, "", "")[:3]
     entry, _, label = entry.partition(_SCOPE)
+    entry, _, seal = entry.partition(_CONFIRMED)
     one_liner = re.sub(r"(?i)(?<=\[slow)\\\]", "]", one_liner) if "\\]" in one_liner else one_liner
     named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
@@ -253,9 +267,8 @@ def _row(line: str) -> Route | None:
     heading = entry.removesuffix(_PINNED).partition(f"`{_UNDER}")[2].partition(" (also ")[0]
     pinned = entry.endswith(_PINNED)
     scope = tuple(filter(None, label.removesuffix(")").split(", ")))
-    return Route(
-        words, first, one_liner, slow, also=tuple(also), heading=heading, pinned=pinned, scope=scope
-    )
+    route = Route(words, first, one_liner, slow, also=tuple(also), heading=heading, pinned=pinned)
+    return route._replace(scope=scope, confirmed=seal.removesuffix(")"))
 
 
 def _bullet(line: str) -> Route | None:
@@ -267,5 +280,5 @@ def _bullet(line: str) -> Route | None:
 
 
 def _entry_id(text: str) -> str:
-    path = unquote(text.strip()) if "%20" in text else text.strip()
+    path = unquote(text.strip()) if "%20" in text or "%60" in text else text.strip()
     return id_of(path.rpartition(".pensieve/")[2].removeprefix("./").rstrip("/"))

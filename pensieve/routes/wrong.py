@@ -53,14 +53,17 @@ def places(view: View, question: Question) -> set[Place]:
     """Return the passages that were marked as wrong answers to this question, in this scope."""
     found: set[Place] = set()
     for mark in load(view):
-        if not (view.scope.includes(mark.scope) and same_question(question, mark.question)):
-            continue
-        for note, position in located(view, mark):
-            passages = view.content(note).passages
-            is_whole = passages[position].role in roles.CONCLUSIONS  # Then the whole note is wrong.
-            positions = range(len(passages)) if is_whole else [position]
-            found.update((note.row, at) for at in positions)
+        if view.scope.includes(mark.scope) and same_question(question, mark.question):
+            found.update(covered_by(view, mark))
     return found
+
+
+def covered_by(view: View, mark: Mark) -> Iterator[Place]:
+    """Yield the marked passage. If that is its note's conclusion, the whole note is wrong."""
+    for note, position in located(view, mark):
+        passages = view.content(note).passages
+        is_whole = passages[position].role in roles.CONCLUSIONS
+        yield from ((note.row, at) for at in (range(len(passages)) if is_whole else [position]))
 
 
 def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:

@@ -79,6 +79,9 @@ class Moment:
     def tombstones(self) -> Tombstones:
         return Tombstones(self._bank)
 
+    def reload_tombstones(self) -> None:
+        self.tombstones = Tombstones(self._bank)
+
 
 class View:
     def __init__(

@@ -50,12 +50,10 @@ def varied(view: View, matches: Sequence[Match]) -> list[Match]:
 
 def within_chars(ranker: Ranker, matches: Iterable[Match], limit: int) -> list[Match]:
     """The matches, in order, that fit in `limit` characters. The first is always kept."""
-    is_off_topic = ranker.question.coverage(ranker.query.known) < weights.MIN_BANK_COVERAGE
-    most = weights.MAX_PASSAGES_OFF_TOPIC if is_off_topic else weights.MAX_PASSAGES
     kept: list[Match] = []
     for match in matches:
         size = len(ranker.passage(match).text)
-        if (size <= limit and len(kept) < most) or not kept:
+        if (size <= limit and len(kept) < weights.MAX_PASSAGES) or not kept:
             kept.append(match)
             limit -= size
     return kept
@@ -96,3 +94,25 @@ def items(passage: Passage, body: str) -> list[Passage]:
         line = passage.line + body.count("\n", first, at)
         found.append(passage._replace(text=re.sub(r"\n {2,3}", "\n", text).strip(), line=line))
     return found
+
+
+def remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
+    """Return the passages that give the cause and the fix of the error at `position`."""
+    own = passages[position]
+    is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
+    section = own.headings[:-1] if is_a_part else own.headings
+    found: list[Passage] = []
+    for passage in passages[position + 1 :]:
+        starts_another = passage.role == roles.SYMPTOM and bool(found)
+        if passage.headings[: len(section)] != section or starts_another:
+            break
+        continues = passage.headings == own.headings and not found and not _is_a_list(own)
+        if continues or passage.role in (roles.CAUSE, roles.PATH):
+            found.append(passage)
+    if not found and not section:
+        found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
+    return found[: weights.MAX_REMEDIES]
+
+
+def _is_a_list(passage: Passage) -> bool:
+    return passage.text.startswith(("- ", "|"))

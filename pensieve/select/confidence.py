@@ -6,6 +6,7 @@ A rank cannot say either, because something always comes first.
 import math
 from collections.abc import Sequence
 
+from pensieve.bank.folder import INCLUDED
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import score, weights
@@ -107,5 +108,20 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     signals = matches[0].signals
     if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.is_aside):
         return PARTIAL
-    is_confident = probability(features(ranker, matches)) >= weights.ANSWER_THRESHOLD
-    return ANSWERED if is_confident else PARTIAL
+    is_stated = states_its_point(ranker, matches[0])
+    threshold = weights.ANSWER_THRESHOLD_IF_STATED if is_stated else weights.ANSWER_THRESHOLD
+    return ANSWERED if probability(features(ranker, matches)) >= threshold else PARTIAL
+
+
+def states_its_point(ranker: Ranker, match: Match) -> bool:
+    """Whether a passage is from a note about one thing, and that thing is what is asked.
+
+    Such a note has a conclusion that covers the question, or is a few lines written for the bank.
+    Its words are a far better sign of an answer than those of a manual's page.
+    """
+    if ranker.question.coverage(_terms_in_conclusion(ranker, match)) >= weights.ANSWER_MIN_COVERAGE:
+        return True
+    is_all_of_it = len(ranker.view.terms(match.note.row)) == 1
+    is_short = is_all_of_it and len(ranker.passage(match).text) <= weights.SHORT_NOTE_CHARS
+    is_own = not match.note.id.startswith(INCLUDED)
+    return is_short and is_own and match.signals.cover >= weights.ANSWER_MIN_COVERAGE

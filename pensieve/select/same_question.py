@@ -46,7 +46,8 @@ _KINDS = {
     "why": _Cue("why 为", r"\bwhy\b|为什么|为何|为啥"),
     "when": _Cue("when 时", r"(?:^|, )when\b(?! (?:i|we|you|a|an|the)\b)|什么时候|何时"),
     "who": _Cue("who 谁", r"\bwho\b|谁"),
-    "amount": _Cue("how 多", r"\bhow (?:many|much|long|often|big|large)\b|多少|多久|多大"),
+    "duration": _Cue("how 多", r"\bhow (?:long|old|soon|fast)\b|多久"),
+    "amount": _Cue("how 多", r"\bhow (?:many|much|often|big|large|small|far|high)\b|多少|多大"),
     "how": _Cue("how where 怎 如何 哪", r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿"),
     # This one may ask what any of the others asks.
     "what": _Cue(

@@ -61,7 +61,10 @@ CONFIDENCE = ConfidenceFeatures(
 CONFIDENCE_WITH_EMBEDDINGS = ConfidenceFeatures(
     in_note=2.9, in_bank=2.9, margin=1.5, phrases=1.9, heading=0.7, intercept=-4.6
 )
-ANSWER_THRESHOLD = 0.7  # The probability from which a briefing is `answered`. Chosen on all three.
+# The probability from which a briefing is `answered`. On manuals it takes 0.9 to be right 95% of
+# the time. A note that states its point needs less: chosen on benchmarks/project_questions.tsv.
+ANSWER_THRESHOLD, ANSWER_THRESHOLD_IF_STATED = 0.9, 0.7
+SHORT_NOTE_CHARS = 400  # A note of one passage, no longer than this, is all conclusion.
 CONCLUSION_LOG_ODDS = 1.5  # For `in_conclusion`. Chosen on benchmarks/project_questions.tsv.
 
 # Below these the probability is 0. A bank of a few notes has wide margins, which a fit on whole
@@ -95,12 +98,15 @@ RELEVANCE_DEPTH = 5  # Nothing is shown unless one of this many best passages is
 READ_SCORE_RATIO = 0.35  # The score ratio from which a note is read.
 # The score ratio from which a passage is quoted.
 QUOTE_SCORE_RATIO, QUOTE_SCORE_RATIO_IF_ANSWERED = 0.6, 0.75
-MAX_PASSAGES, MAX_PASSAGES_OFF_TOPIC = 8, 3  # Off topic: below MIN_BANK_COVERAGE.
+MAX_PASSAGES, MAX_POINTERS = 8, 3
 SAME_SECTION_PENALTY = 0.08  # For each better passage of the same section.
-MAX_KNOWN_CHARS, MAX_KNOWN_CHARS_IF_ANSWERED = 3000, 2000  # The length of Known Information.
+MAX_KNOWN_CHARS, MAX_KNOWN_CHARS_IF_ANSWERED = 1000, 2000  # The length of Known Information.
+SHORTEST_CUT = 80  # With less room than this left, no further passage is begun.
 CONTENTS_LINK_SHARE = 0.8  # The share of links from which a passage is a table of contents.
 DUPLICATE_OVERLAP = 0.85  # The Jaccard similarity from which two passages are duplicates.
 RELATED_MIN_COVERAGE = 0.6  # The coverage that a warning or a step from another section needs.
+MAX_REMEDIES = 3  # Passages on the cause and the fix that follow a symptom.
+COMMIT_MIN_COVERAGE, MAX_COMMITS = 0.6, 3  # For the commits under To Explore. Not tuned.
 FACTS_SHOWN = 3  # In a timeline. Chosen on the even-numbered cases of facts.jsonl.
 
 # Routes
@@ -114,5 +120,7 @@ OTHER_SUBJECT_WEIGHT = 2.0  # The weight there of an uncovered word that is anot
 # The factor by which another passage must win for a route to give way.
 REWORDING_OVERRIDE_FACTOR = 1.25  # The same, for a passage of the routed note and a rewording.
 ROUTE_OVERRIDE_FACTOR = 1.05
+# A confirmed route records more rivals than it watches, so a small shift in rank raises no alarm.
+RIVALS_WATCHED, RIVALS_RECORDED = 2, 5
 SLOW_NOTE_HEADING_MATCH = 0.45  # The heading match that a clue for a slow note needs.
 SLOW_NOTE_MIN_COVERAGE = 0.25

@@ -101,6 +101,8 @@ FRAMING = """
     still summarise summarize summary suppose sure take tell thing think try understand use
     used usually want way without work wrong
 """
+# After "how", these ask for an amount. The answer gives the amount, and seldom repeats the word.
+MEASURES = "long big large small far fast old soon high"
 
 # Irregular forms and common short forms, which a stemmer cannot join to their base word.
 SAME_WORD = dict(

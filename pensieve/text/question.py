@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Container, Iterator
 from functools import cache
+from itertools import pairwise
 
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
-from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING, SYNONYMS
+from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING, MEASURES, SYNONYMS
 from pensieve.text.prose import prose
 from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
 from pensieve.text.terms import terms as text_terms
@@ -64,11 +65,13 @@ class Question(Record):
         written = words(prose(text))
         language = languages.by_stop_words([word.lower() for word in written], others)
         found: dict[str, Term] = {}
-        for word in written:
+        for before, word in pairwise(["", *written]):
             if is_unspaced(word):
                 new = _unspaced_terms(word)
             elif is_stop_word(word, language):
                 continue
+            elif before.lower() == "how" and word.lower() in MEASURES.split():
+                new = iter([Term(stem(word), word, _FRAMING_WEIGHT, is_framing=True)])
             else:
                 new = _word_terms(word, others)
             for term in new:
@@ -80,6 +83,14 @@ class Question(Record):
     def parse_other(self, text: str) -> "Question":
         """Parse another text in the same languages, so that the two can be compared."""
         return Question.parse(text, self.languages)
+
+    @property
+    def language(self) -> str:
+        """The language that it is asked in."""
+        found = languages.detect(self.text)
+        if found != languages.ENGLISH:
+            return found
+        return languages.by_stop_words(words(self.text.lower()), self.languages)
 
     @property
     def stems(self) -> frozenset[str]:

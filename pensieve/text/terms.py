@@ -31,6 +31,10 @@ _LONGEST_WORD = 80
 _CACHE_SIZE = 1 << 17
 # Stress marks, the Devanagari nukta and the two ways of writing its nasal: writers vary in these.
 _SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
+# Latin letters that Unicode does not split into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
 
 
 def is_unspaced(text: str) -> bool:
@@ -171,4 +175,5 @@ def _parts(word: str) -> Iterator[str]:
 def _without_accents(word: str) -> str:
     if word.isascii():
         return word
-    return "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+    decomposed = unicodedata.normalize("NFKD", word)
+    return "".join(c for c in decomposed if not unicodedata.combining(c)).translate(_PLAIN_LETTERS)

@@ -23,9 +23,9 @@ from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
 from pensieve.upkeep.staged import staged_view
 
 _ROUTE_FAULTS = {
-    store.GONE: "does not exist",
-    store.RETIRED: "is retired",
-    store.REWORDED: "no longer says its one-liner",
+    table.GONE: "does not exist",
+    table.RETIRED: "is retired",
+    table.REWORDED: "no longer says its one-liner",
 }
 
 

@@ -11,7 +11,7 @@ from pensieve.models import operations, reading
 from pensieve.models.verdict import Reason
 from pensieve.notes import entries
 from pensieve.record import Record
-from pensieve.routes import store
+from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
 
@@ -48,10 +48,10 @@ def status(view: View) -> Status:
     everything = list(map(entries.info, view.under(view.scope, retired=True).notes()))
     live = [note for note in everything if not note.retired]
     counts = Counter(note.type for note in live)
-    table = list(store.listed(view))
-    served = [row.route for row in table if row.is_live]
+    rows = list(store.listed(view))
+    served = [row.route for row in rows if row.is_live]
     citing = view.citing_code()
-    unserved = [row for row in table if row.state not in (store.LIVE, store.CODE_CHANGED)]
+    unserved = [row for row in rows if row.is_broken or row.state == table.OVERTAKEN]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     return Status(

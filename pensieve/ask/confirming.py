@@ -1,0 +1,92 @@
+"""`ask --right`: a reader says which passage answers a question."""
+
+import os
+from pathlib import Path
+
+from pensieve.ask import learning
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
+from pensieve.code import verdicts
+from pensieve.errors import InputError
+from pensieve.routes import wrong
+from pensieve.search.view import View
+from pensieve.select.ranker import Ranker
+from pensieve.select.same_question import same_question
+from pensieve.text.question import Question
+from pensieve.text.sentences import squash
+
+
+def confirm(view: View, question: Question, place: str) -> None:
+    """Learn a confirmed route to the passage at `place`, which is `PATH:LINE`."""
+    note, position = _passage_at(view, question, place)
+    passage = view.content(note).passages[position]
+    if doubts := verdicts.certain(verdicts.of_passage(view, note, passage)):
+        raise InputError(
+            f"Nothing was learned: that passage {doubts[0].message}. "
+            f"Settle it first, with `{view.command('review')}`."
+        )
+    try:
+        route = learning.route_to(view, question, note, position, confirmed=True)
+    except learning.NotLearned as error:
+        raise InputError(f"Nothing was learned: {error}") from None
+
+    def is_overruled(mark: wrong.Mark) -> bool:
+        is_on_it = (note.row, position) in wrong.covered_by(view, mark)
+        return (
+            is_on_it
+            and view.scope.includes(mark.scope)
+            and bool(same_question(question, mark.question))
+        )
+
+    with view.bank.writing():
+        wrong.drop(view.bank, is_overruled)
+        if not learning.put_route(view, question, route):
+            raise InputError("Nothing was learned: a route to that passage could not be served.")
+
+
+def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
+    path, _, number = place.strip().strip("`").rpartition(":")
+    if not path or not number.isdecimal():
+        raise InputError(f"--right takes PATH:LINE, as a briefing prints it; got {place[:200]!r}.")
+    note, line = _note_at(view, path), int(number)
+    lines = view.bank.read(note.path).text.rstrip("\n").split("\n")
+    if not 1 <= line <= len(lines):
+        raise InputError(f"{path} has no line {line}: it ends at line {len(lines)}.")
+    passages = view.content(note).passages
+    start = _start_of(passages, line, lines[line - 1])
+    # A long paragraph is several passages with one line. The question says which is meant.
+    places = [(note.row, at) for at, passage in enumerate(passages) if passage.line == start]
+    return note, Ranker(view, question, by_meaning=False).judge(places)[0].position
+
+
+def _start_of(passages: tuple[Passage, ...], line: int, text: str) -> int:
+    """The first line of the passage that a line is in, or that it is the heading of."""
+    before = [passage for passage in passages if passage.line <= line]
+    after = next((passage for passage in passages if passage.line > line), None)
+    if after is None:
+        return before[-1].line
+    name = squash(text.strip("# "))
+    is_its_heading = name in map(squash, after.headings) and not (
+        before and before[-1].line == line
+    )
+    return after.line if is_its_heading or not before else before[-1].line
+
+
+def _note_at(view: View, path: str) -> Note:
+    """The note at a path from the working folder, the project or the bank, or with that id."""
+    bank = view.bank
+    names = [id_of(path)]
+    for start in (Path.cwd(), bank.project):
+        full = Path(os.path.realpath((start / path).parent), Path(path).name)
+        if full.is_relative_to(bank.root):
+            names.append(id_of(full.relative_to(bank.root).as_posix()))
+        if full.is_relative_to(bank.project):
+            names.append(id_of(INCLUDED + full.relative_to(bank.project).as_posix()))
+    for note in filter(None, map(view.get, [*names[1:], names[0]])):
+        if note.type in EVIDENCE_TYPES and not note.retired:
+            return note
+    where = " in this scope" if view.scope.filters else ""
+    raise InputError(
+        f"{path} is not an entry, a fact or an included doc{where}. If the answer is in the code, "
+        "write it down with `pensieve note add`."
+    )

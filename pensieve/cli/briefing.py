@@ -1,0 +1,107 @@
+"""A briefing as markdown."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pensieve.api.context import Context
+from pensieve.api.display import CONFIRM, bullet, count, in_language
+from pensieve.cli.output import paragraphs, section, sourced
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Answer, Line
+
+_BETWEEN_HEADINGS = " › "
+_OUTDATED = "The code has changed since this was written, so it may no longer be true."
+
+
+class BriefingText:
+    """Gives a note's title and path once. Further lines from that note give only their line."""
+
+    def __init__(self, context: Context, answer: "Answer") -> None:
+        self._context, self._answer = context, answer
+        self._path: str | None = None  # Of the last line that was written.
+        self._heading = ""
+
+    def say(self, phrase: str, **values: object) -> str:
+        return in_language(self._answer.language, phrase, **values)
+
+    def body(self) -> str:
+        lines = self._answer.briefing
+        explore = [line for line in lines.explore if line.label != CONFIRM]
+        if self._answer.outcome == "unknown":
+            leads = (line for line in explore if line.text != self.say("No note answers this."))
+            return "\n".join(
+                [self.say("The bank does not know."), *map(bullet, map(self._item, leads))]
+            )
+        return paragraphs(
+            self._known(),
+            section(self.say("Known Pitfalls"), map(self._item, lines.pitfalls)),
+            self._steps(lines.path),
+            section(self.say("To Explore"), map(self._item, explore)),
+        )
+
+    def footer(self) -> str:
+        answer, spent = self._answer, self._answer.spent
+        outcome = self.say(answer.outcome.capitalize())
+        if answer.outcome == "partial" and any(line.drift for line in answer.briefing.known[:1]):
+            outcome += f" ({self.say('Code changed').lower()})"
+        if answer.language != "english":  # The rest is for diagnosis, and is in the JSON.
+            return f"_{outcome} · System {answer.system} · {answer.engine}_"
+        costs = [count(spent.reads, "read"), count(spent.searches, "search", "searches")]
+        if spent.llm_calls:
+            costs.append(count(spent.llm_calls, "LLM call"))
+        if answer.dropped:
+            costs.append(f"{count(answer.dropped, 'claim')} dropped for bad citations")
+        route = f"System {answer.system} via {answer.via}"
+        return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
+
+    def how_to_confirm(self) -> str:
+        return "".join(line.text for line in self._answer.briefing.explore if line.label == CONFIRM)
+
+    def _known(self) -> str:
+        """A passage stands whole under its headings. A fact or a claim is an item of a list."""
+        known = self._answer.briefing.known
+        if not known:
+            return ""
+        is_sure = self._answer.outcome == "answered" or self._answer.via == "model"
+        text = f"## {self.say('Known Information' if is_sure else 'Nearest Passages')}"
+        if known[0].drift and not is_sure:
+            text += f"\n\n_{self.say(_OUTDATED)}_"
+        follows_an_item = False
+        for line in known:
+            if line.heading:
+                text += f"\n\n{self._title(line, line.heading)}\n\n{line.text}"
+            else:
+                text += ("\n" if follows_an_item else "\n\n") + bullet(self._item(line))
+            follows_an_item = not line.heading
+        return text
+
+    def _title(self, line: "Line", heading: str) -> str:
+        """The passage's headings and place, less what the title before it has said."""
+        is_same_note = line.path == self._path
+        shown = heading.partition(_BETWEEN_HEADINGS)[2] if is_same_note else heading
+        if is_same_note and heading == self._heading:
+            shown = ""
+        self._heading = heading
+        named = " · ".join(filter(None, [shown, self.say(line.label or "")]))
+        place = f"(`{self._place(line)}`)"
+        return f"### {named} {place}" if named else place
+
+    def _steps(self, steps: Sequence["Line"]) -> str:
+        """Steps from two notes are not one procedure, so they get no numbers."""
+        is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
+        return section(
+            self.say("Recommended Path"), map(self._item, steps), numbered=is_a_procedure
+        )
+
+    def _item(self, line: "Line") -> str:
+        heading = (line.heading or "").rpartition(_BETWEEN_HEADINGS)[2]
+        return sourced(line.text, self._place(line), self.say(line.label or ""), heading)
+
+    def _place(self, line: "Line") -> str | None:
+        if line.path is None:
+            return line.source
+        is_same_note, self._path = line.path == self._path, line.path
+        if is_same_note:
+            return self.say("line {number}", number=line.line)
+        return f"{self._context.shown_path(line.path)}:{line.line}"
