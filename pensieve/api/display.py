@@ -4,7 +4,7 @@ from pensieve.ask.answer import CONFIRM
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.note import CODE_CHANGED, WAIVER
-from pensieve.models.verdict import describe
+from pensieve.models.verdict import describe, waits_for_notes
 from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
 from pensieve.text.phrases import say as in_language
 from pensieve.text.sentences import count, shorten
@@ -12,4 +12,5 @@ from pensieve.text.sentences import count, shorten
 __all__ = [
     "CODE_CHANGED", "CONFIRM", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
     "fenced", "in_language", "one_line", "opens_a_block", "printable", "shorten", "table",
+    "waits_for_notes",
 ]  # fmt: skip

@@ -123,10 +123,22 @@ def written(context: Context, path: str, pinning: "Pinning") -> Written:
     def read_back(view: View) -> Written:
         note = _at(view, path)
         drift = verdicts.messages(verdicts.of_note(view, note))
+        if pinning.pinned:
+            _warn_of_own_rows(view, note)
         info = vars(entries.info(note))
         return Written(**info, **vars(pinning), drift=drift)
 
     return Context(context.bank, EVERYTHING, True).read(read_back)
+
+
+def _warn_of_own_rows(view: View, note: Note) -> None:
+    """Warn of each route that sums the note up in a person's words, which no edit changes."""
+    from pensieve.routes import store
+
+    for route in store.load(view):
+        if not route.learned and route.one_liner and view.find(route.entry) == note:
+            place = f"{view.bank.project_path(route.file)}:{route.line}"
+            view.bank.warn(f"{place} says “{route.one_liner}” of this note. Is that still true?")
 
 
 def _at(view: View, path: str) -> Note:

@@ -209,7 +209,10 @@ def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> 
 
 
 def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:
-    """In the answer's own section or one below it, and either next to it or on the question."""
+    """Whether `match` is in the section of `best` or a direct subsection, and belongs with it.
+
+    It does if it is the next or previous passage, or covers enough of the question.
+    """
     own, other = ranker.passage(best).headings, ranker.passage(match).headings
     in_section = other[: len(own)] == own and len(other) <= len(own) + 1
     is_next = abs(match.position - best.position) == 1

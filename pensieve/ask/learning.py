@@ -165,7 +165,11 @@ def is_learnable(question: Question) -> bool:
 
 
 def put_route(view: View, question: Question, route: Route) -> bool:
-    """Write the row in place of those for the same question or answer, if it would be served."""
+    """Write a learned route to MEMORY.md, and return whether it was written.
+
+    It replaces the rows with the same question or answer, and their slow note if nobody edited it.
+    It is not written if it would not be `answered`, or would replace a confirmed route by a guess.
+    """
     # "Next time this is answered at once" must be true.
     skip = wrong.places(view, question)
     as_read = [row._replace(learned=True) for row in table.parse(route.row())]

@@ -108,10 +108,11 @@ def _commits(run: Exploration) -> list[Line]:
         return []
     from pensieve.code import commit_search
 
-    if not run.budget.allows(SEARCH):
-        return []
     run.budget.found(True)  # That the notes have nothing new says nothing of the commits.
-    run.budget.spend(SEARCH)
+    try:
+        run.budget.spend(SEARCH)
+    except Refused:
+        return []
     found = commit_search.matching(bank, run.question)
     run.trace.append(f"search the commits: {len(found)} found")
     return [Line(f"`{one.commit}` {one.subject} ({one.date})", None, "Commit") for one in found]

@@ -19,6 +19,7 @@ CHECK_KINDS = (
     "broken_citation",
     "merge_conflict",
     "came_back",
+    "not_shareable",
     "stale_note",
     "code_drift",
     "code_moved",

@@ -96,7 +96,10 @@ class BriefingText:
 
     def _item(self, line: "Line") -> str:
         heading = (line.heading or "").rpartition(_BETWEEN_HEADINGS)[2]
-        return sourced(line.text, self._place(line), self.say(line.label or ""), heading)
+        text = line.text
+        if line.label == "See also" and line.path == self._path:
+            text = text.partition(_BETWEEN_HEADINGS)[2] or text
+        return sourced(text, self._place(line), self.say(line.label or ""), heading)
 
     def _place(self, line: "Line") -> str | None:
         if line.path is None:

@@ -45,7 +45,9 @@ def check(
     kinds = {finding.kind for finding in report.findings if finding.severity != "info"}
     if "stale_note" in kinds:
         say(f"Note: `{context.command('review')}` shows each change, and how to settle it.")
-    if kinds & {"code_drift", "rule_broken"}:
+    if "rule_broken" in kinds:
+        say("Note: to allow one such line, end it with a comment that says pensieve:ignore")
+    if "code_drift" in kinds:
         say(f"Note: if a line is right as it stands, end it with {WAIVER}")
     # A folder that is not in git has no history to miss.
     whole = not report.notices or not context.is_in_git

@@ -2,7 +2,7 @@ import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pensieve.api.client import Pensieve
-from pensieve.api.display import bullet, count, describe, fenced
+from pensieve.api.display import bullet, count, describe, fenced, waits_for_notes
 from pensieve.api.inputs import read_json
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
@@ -96,7 +96,8 @@ def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
         if latest and latest.status == "failed" and latest.message:
             say(f"The last refresh failed: {latest.message}")
         command = "brief" if model.engine == "agent" else "refresh"
-        state += f" Run `{context.command('model', command, model.id)}`."
+        words = ["review"] if waits_for_notes(model.reasons) else ["model", command, model.id]
+        state += f" Run `{context.command(*words)}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
         parts.append(model.content)

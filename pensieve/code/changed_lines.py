@@ -8,7 +8,7 @@ from pensieve.bank.files import Unreadable
 from pensieve.code.tree import Tree
 from pensieve.record import Record
 
-_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules", "--find-renames")
+_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules", "--find-renames", "--text")
 _FILE_START = re.compile(r"(?m)^diff --git ")
 _HUNK = re.compile(r"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 
@@ -16,6 +16,8 @@ _HUNK = re.compile(r"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 class FileChange(Record):
     path: str  # From the project's root.
     added: list[range]  # The numbers of the new lines. A deletion is an empty range at its place.
+    old_path: str = ""  # It differs from `path` if the file was renamed.
+    removed: tuple[str, ...] = ()  # The text of the lines that went.
 
     def added_lines(self, tree: Tree) -> list[tuple[int, str]]:
         with suppress(Unreadable):
@@ -35,16 +37,16 @@ def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
     for status in fields:
         paths = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         # A file that became a link has two parts in the patch, and an unmerged one has none.
-        names += paths[-1:] * {"T": 2, "U": 0}.get(status, 1)
+        names += [(paths[0], paths[-1])] * {"T": 2, "U": 0}.get(status, 1)
     patch = git.run(tree.top, *command, "--unified=0", "--inter-hunk-context=0", "--")
     parts = _FILE_START.split(patch.decode("utf-8", "replace"))[1:]
     changes = [
-        FileChange(tree.from_project(name), _added(part))
-        for name, part in zip(names, parts, strict=True)
+        FileChange(tree.from_project(new), _added(part), tree.from_project(old), _removed(part))
+        for (old, new), part in zip(names, parts, strict=True)
     ]
     if not staged:
         untracked = git.names(tree.top, "ls-files", "--others", "--exclude-standard")
-        changes += (_all_new(tree, tree.from_project(name)) for name in untracked)
+        changes += (all_new(tree, tree.from_project(name)) for name in untracked)
     return changes
 
 
@@ -53,7 +55,12 @@ def _added(patch: str) -> list[range]:
     return [range(int(start), int(start) + int(length or 1)) for start, length in hunks]
 
 
-def _all_new(tree: Tree, path: str) -> FileChange:
+def _removed(patch: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"(?m)^-(.*)", patch.partition("\n@@")[2]))
+
+
+def all_new(tree: Tree, path: str) -> FileChange:
+    """Return a change that adds every line of a file."""
     with suppress(Unreadable):
         return FileChange(path, [range(1, tree.text(path).count("\n") + 2)])
     return FileChange(path, [])

@@ -119,6 +119,10 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
     names: dict[Note, set[str]] = {}
     for note, ref in cited:
         names.setdefault(note, set()).add(ref.path)
+    for note in view.pinning(path):  # A pin knows the file's new name.
+        names.setdefault(note, set()).update(
+            p.path for p in view.content(note).pins if p.file == path
+        )
     # `Makefile` and `.env` do not look like paths, so they are not among a note's citations.
     if not target.suffix and not re.fullmatch(r"[a-z]*", target.name):
         for note in _holding(view, target.name):

@@ -1,5 +1,6 @@
 """Find a named definition in a file's text, and hash it. Importing this loads no parser."""
 
+import re
 from hashlib import sha256
 from pathlib import PurePosixPath
 
@@ -55,7 +56,7 @@ def outline(path: str, text: str) -> Outline:
     """Parse a file and return its definitions. `text` must have LF line endings."""
     text = text.removeprefix("\ufeff")
     try:
-        if language := language_of(_suffix(path)):
+        if language := language_of(_suffix(path) or _script_suffix(text)):
             from pensieve.code.syntax.source_file import SourceFile
 
             return Outline(SourceFile(path, text, language))
@@ -66,6 +67,12 @@ def outline(path: str, text: str) -> Outline:
     except ParseError:
         return Outline(Unresolved(UNPARSABLE))
     return Outline(Unresolved(UNSUPPORTED))
+
+
+def _script_suffix(text: str) -> str:
+    """The suffix that a script's `#!` line stands for, if it has one."""
+    named = re.match(r"#!.*\b(?:(?:ba|da|z|k)?(sh)|(py)thon[\d.]*)\b", text)
+    return f".{named[1] or named[2]}" if named else ""
 
 
 def _suffix(path: str) -> str:

@@ -6,19 +6,22 @@ A quote holds for as long as its tokens stand anywhere in the file, however they
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Passage
-from pensieve.claims.cited_text import Citation
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.code import verdicts
+from pensieve.code.definitions import is_supported
 from pensieve.search.view import View
 
 # Formatters add and drop commas and semicolons, so those are no tokens.
 _TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]")
 _NUMBER = re.compile(r"(?<![^\W\d])\d+")
+_COMMENT_MARK = re.compile(r"(?<!\S)(?:#+|//+|/\*+)\s")
+_OPERATOR = re.compile(r"[ \t]*(?:[-+*%^]|<<|/(?![/*]))")
 _MOST_CANDIDATES = 40  # Files that are read in search of one that was renamed.
 
 
@@ -32,15 +35,32 @@ def fault(view: View, citation: Citation) -> str:
     try:
         if ".." in path.split("/") or not tree.exists(path):
             return "" if _was_renamed(view, citation) else "is gone"
-        return "" if _first_line(citation.quote, tree.text(path)) else "no longer says that"
+        return "" if _first_line(citation.quote, tree.text(path), path) else "no longer says that"
     except (Unreadable, GitError):
         return "could not be checked"
 
 
 def line_of(view: View, citation: Citation) -> int | None:
+    path = path_of(citation.id)
     with suppress(Unreadable, GitError):
-        return _first_line(citation.quote, verdicts.code_of(view).tree.text(path_of(citation.id)))
+        return _first_line(citation.quote, verdicts.code_of(view).tree.text(path), path)
     return None
+
+
+def with_comment_marks(view: View, claim: Claim) -> Claim:
+    """Return the claim with each quote from a comment extended back to the comment's mark."""
+
+    def extended(citation: Citation) -> Citation:
+        if not citation.id.startswith(CODE) or line_of(view, citation):
+            return citation
+        with suppress(Unreadable, GitError):
+            text = verdicts.code_of(view).tree.text(path_of(citation.id))
+            for start, end in _places(citation.quote, text):
+                if mark := _COMMENT_MARK.search(text, text.rfind("\n", 0, start) + 1, start):
+                    return citation._replace(quote=text[mark.start() : end].strip())
+        return citation
+
+    return claim._replace(citations=tuple(map(extended, claim.citations)))
 
 
 def quotable(view: View) -> set[str]:
@@ -78,24 +98,39 @@ def as_sources(
 def lines_around(view: View, citation: Citation) -> str:
     """Return the whole lines that a quote comes from, to be scanned for secrets."""
     text = verdicts.code_of(view).tree.text(path_of(citation.id))
-    first = _first_line(citation.quote, text) or 1
+    first = line_of(view, citation) or 1
     return "\n".join(text.split("\n")[first - 1 : first + citation.quote.count("\n")])
 
 
 def _source(path: str, text: str, quotes: list[str]) -> Content:
-    passages = tuple(Passage(q, line) for q in quotes if (line := _first_line(q, text)))
+    passages = tuple(Passage(q, line) for q in quotes if (line := _first_line(q, text, path)))
     return Content({"title": f"{path}\n{_NUMBER.sub(' ', text)}"}, "", passages)
 
 
-def _first_line(quote: str, text: str) -> int | None:
-    """Return the line on which the quote's tokens start in `text`, or None if they are absent."""
+def _first_line(quote: str, text: str, path: str) -> int | None:
+    """Return the line on which the quote stands in a file's text, or None.
+
+    In code, two lookalikes do not count: an old line that is kept in a comment, and a number that
+    has become the start of a longer expression.
+    """
+    for start, end in _places(quote, text):
+        before = text[text.rfind("\n", 0, start) + 1 : start]
+        is_lookalike = _COMMENT_MARK.search(before) or (
+            quote.rstrip()[-1].isdigit() and _OPERATOR.match(text, end)
+        )
+        if not (is_lookalike and is_supported(path)):
+            return text.count("\n", 0, start) + 1
+    return None
+
+
+def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each run of the text that has the quote's tokens."""
     wanted = _tokens(quote)
     found = list(_TOKEN.finditer(text.replace("'", '"')))
-    joined = "\0" + "".join(f"{token[0]}\0" for token in found)
-    at = joined.find("\0" + "".join(f"{token}\0" for token in wanted)) if wanted else -1
-    if at < 0:
-        return None
-    return text.count("\n", 0, found[joined.count("\0", 0, at)].start()) + 1
+    tokens = [match[0] for match in found]
+    for at, token in enumerate(tokens if wanted else ()):
+        if token == wanted[0] and tokens[at : at + len(wanted)] == wanted:
+            yield found[at].start(), found[at + len(wanted) - 1].end()
 
 
 def _tokens(text: str) -> list[str]:
@@ -108,4 +143,4 @@ def _was_renamed(view: View, citation: Citation) -> bool:
     word = max(re.findall(r"\w+", citation.quote), key=len, default="")
     paths = quotable(view).intersection(tree.containing(word)) if word else set()
     alike = sorted(path for path in paths if path.endswith(ending))[:_MOST_CANDIDATES]
-    return sum(bool(_first_line(citation.quote, tree.text(path))) for path in alike) == 1
+    return sum(bool(_first_line(citation.quote, tree.text(path), path)) for path in alike) == 1

@@ -34,7 +34,7 @@ _BARE_PATH = re.compile(
 )
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
 _WHOLE_PATH = re.compile(
-    rf"(?P<path>[\w.@][\w.@ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
+    rf"(?P<path>[\w.@][\w.@+$ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
     rf"(?:::{_WHOLE_SYMBOL}|(?:{_LINES})?(?:\(\))?)"
 )
 

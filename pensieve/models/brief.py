@@ -83,7 +83,9 @@ def _no_evidence(reader: View, model: Model) -> WorkError:
     if not refresh.evidence_view(reader, model).has_any(definition.evidence_types):
         if reader.scope.filters:  # A count or a tag hint would reveal notes outside the scope.
             return refresh.NoEvidence("No note is both in its scope and in this one.")
-        return refresh.NoEvidence(authoring.why_empty(reader, definition))
+        from_code = reader.command("model", "update", model.id, "--path", "GLOB")
+        empty = authoring.why_empty(reader, definition)
+        return refresh.NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
     return refresh.NoEvidence(
         f"No note in scope was found for “{definition.source_query}”. "
         "Look in other words with --search."

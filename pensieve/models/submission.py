@@ -75,6 +75,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     refresh.guard_text(model, force=force)
     basis = brief.basis_named(reader, model, submission["basis"])
     view = refresh.evidence_view(reader, model)
+    given = [quotes.with_comment_marks(view, claim) for claim in given]
     checked = _check(given, view, basis)
     audience = Audience.of_bank_file(view, model.note.path)
     refused = {claim: why for claim in checked.claims if (why := records.refusal(audience, claim))}

@@ -112,6 +112,8 @@ def add(
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
     for twin in twins_of(view, title, body):
+        if tags and twin.tags and set(tags).isdisjoint(twin.tags):
+            continue  # It is about someone or something else.
         view.bank.warn(
             f"{twin.id} (“{twin.title}”) says much the same. Consider editing or retiring it."
         )
@@ -134,7 +136,7 @@ def editable(view: View, note: Note) -> Path:
 
 def replace_body(view: View, note: Note, body: str) -> "Pinning":
     """Replace an entry's text. Its frontmatter stays, and so does its title unless `body` has one."""
-    from pensieve.formats import frontmatter
+    from pensieve.formats import frontmatter, rewrite
     from pensieve.notes.pinning import Pinner
 
     editable(view, note)
@@ -153,6 +155,10 @@ def replace_body(view: View, note: Note, body: str) -> "Pinning":
     lines = ["", *body.split("\n")] if header else body.split("\n")
     end = files.line_end(stored.raw)
     raw = files.with_lines(header, []) + end.join(lines) + end
+    heading = body.partition("\n")[0]
+    is_titled_alike = first_line == f"# {view.content(note).meta.get('title')}"
+    if is_titled_alike and heading != first_line:
+        raw = rewrite.update(raw, {"title": heading.removeprefix("# ").strip()})
     files.check_storable(raw)
     raw, pinning = Pinner(view).pin_edited(note.path, raw, view.content(note))
     view.bank.write(note.path, stored.encode(raw))

@@ -11,7 +11,6 @@ from pensieve.bank import files
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CodeRef, Content, Note, Pin
 from pensieve.code import verdicts
-from pensieve.code.citing import Citing
 from pensieve.code.lookup import Lookup
 from pensieve.code.mentions import Mentions
 from pensieve.code.pin_check import UNCHANGED
@@ -21,9 +20,9 @@ from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
 from pensieve.formats.parse import parse
 from pensieve.notes.last_commits import LastCommits
+from pensieve.notes.rewriting import is_rewritten
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text.sentences import squash
 
 _SHALLOW = (
     "this shallow clone may lack the commit that last changed the note. "
@@ -62,7 +61,7 @@ class Pinner:
         """Like `pin_missing`, but also re-pin each citation whose statements were rewritten."""
         content = parse(path, files.normalise(raw)).content
         renewed = [
-            pin.citation for pin in before.pins if _is_rewritten(pin.citation, before, content)
+            pin.citation for pin in before.pins if is_rewritten(pin.citation, before, content)
         ]
         return self._with_pins(path, raw, renewed)
 
@@ -89,7 +88,7 @@ class Pinner:
                     new[ref.citation] = kept
                 elif mentions.cites(ref):
                     unresolved.append(Unpinned(ref.citation, str(reason)))
-        pinned = [c for c, pin in new.items() if c not in old or old[c].digest != pin.digest]
+        pinned = [citation for citation, pin in new.items() if old.get(citation) != pin]
         if new == old:
             return raw, Pinning([], unresolved)
         try:
@@ -118,7 +117,7 @@ class Pinner:
             committed = parse(path, then.tree.text(then.tree.from_project(last.path))).content
         except (GitError, files.Unreadable) as error:
             raise NoPin(str(error).rstrip(".")) from None
-        if _is_rewritten(ref.citation, committed, content):
+        if is_rewritten(ref.citation, committed, content):
             return self._now(ref)
         if last.is_cut_off:
             raise NoPin(_SHALLOW)
@@ -144,13 +143,6 @@ def rewrite_file(view: View, note: Note, pin: Callable[[str, str], tuple[str, Pi
     if raw != stored.raw:
         view.bank.write(note.path, stored.encode(raw))
     return pinning
-
-
-def _is_rewritten(citation: str, before: Content, after: Content) -> bool:
-    """Whether an edit left none of a note's statements about the cited code word for word."""
-    present = squash("".join(passage.text for passage in after.passages))
-    said = Citing(before).statements(citation)
-    return not any(squash(statement.text) in present for statement in said)
 
 
 def _written(raw: str, content: Content, new: Collection[Pin]) -> str:

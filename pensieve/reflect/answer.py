@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pensieve.bank.note import MODEL, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.code import quotes
 from pensieve.engines import fitting, tokens
 from pensieve.engines.base import Engine, Task
 from pensieve.facts import changes
@@ -41,7 +42,7 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     sources += tools.code.search(request.question)  # Some engines call no tools.
     tools.show_cited(previous)
     task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
-    written = engine.answer(task)
+    written = [quotes.with_comment_marks(view, claim) for claim in engine.answer(task)]
     checked = citations.check(written, tools.citable(written))
     claims = [_as_before(claim, previous) for claim in checked.claims]
     claims = fitting.fit(claims, request.max_tokens, request.previous_text)

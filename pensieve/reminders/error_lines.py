@@ -14,7 +14,7 @@ _ERROR_WORD = (
     r"(?i:error|exception|fail|fatal|panic|denied|refused|invalid|unable|cannot|can't|could ?n[o']t"
     r"|not found|no such|timed? ?out|exceed|exhaust|fault\b|abort|killed|unexpected|unknown|missing"
     r"|undefined|unsupported|conflict|deadlock|locked|too many|already)"
-    r"|\bERR|\bE[A-Z]{4,}\b|[a-z]Warning\b|^E {3}\S|错误|失败|异常|无法"
+    r"|\bERR|\bE[A-Z]{4,}\b|\wWarning\b|^E {3}\S|错误|失败|异常|无法"
 )
 _PATH = r"(?<![\w.:/\\-])(?:[A-Za-z]:|~|\.{1,2}|[\w.-]{1,80})?(?:[/\\][\w.@+~-]+)+"
 _TEMPORARY_FOLDER = r"(?i)^(?:/private)?/var/folders/|(?:^|[/\\])\.?te?mp[/\\]"

@@ -97,7 +97,10 @@ def _without_prefixes(line: str) -> Iterator[str]:
     """Yield the line, then what remains after each leading label such as "ERROR:" or "[main]"."""
     yield line
     for label in re.finditer(r"[:\]] +|^E +", line):
-        if error_lines.mentions_error(line[label.end() :]):
+        is_a_warning = line[: label.start()].endswith(
+            "Warning"
+        )  # Its text need not sound like one.
+        if is_a_warning or error_lines.mentions_error(line[label.end() :]):
             yield line[label.end() :]
 
 

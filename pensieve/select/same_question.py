@@ -109,7 +109,7 @@ def _without_how(question: Question) -> Question:
 
 
 def asks_about_order(question: str) -> bool:
-    """Whether a question says "before" or "after"."""
+    """Whether a question says "before", "after" or an equivalent."""
     return bool(_order_in(question))
 
 

@@ -1,7 +1,7 @@
 """`check`: find stale notes and models and broken citations. It is offline and changes nothing."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from pensieve.bank import files, git
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, id_of
@@ -16,6 +16,7 @@ from pensieve.models import reading, serving, verdict
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.routes import store, table, wrong
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import diff_check
@@ -51,7 +52,7 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
 def _report(view: View, since: str | None, staged: bool) -> Report:
     ignored, code = view.bank.config.check_ignore, verdicts.code_of(view)
     findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
-    findings += [*come_back(view), *_cited_code(view), *_renamed(view)]
+    findings += [*come_back(view), *not_shareable(view), *_cited_code(view), *_renamed(view)]
     if since is not None or staged:
         findings += diff_check.findings(view, since, staged=staged)
     notices = _limits(view)
@@ -103,6 +104,24 @@ def come_back(view: View) -> Iterator[Finding]:
             )
             path = view.bank.project_path(store.FILE)
             yield Finding("came_back", route.entry, path, route.line, ERROR, message)
+
+
+def not_shareable(view: View) -> Iterator[Finding]:
+    """Yield the models and learned routes that quote a note which git ignores or does not track."""
+    quoting = [(note.path, 1, note.id, list(view.sources(note))) for note in view.notes([MODEL])]
+    rows = (row for row in store.load(view) if row.learned and row.file == store.FILE)
+    quoting += ((store.FILE, row.line, row.entry, [row.entry]) for row in rows)
+    for name, line, own_id, sources in quoting:
+        with suppress(git.GitError):  # Other findings say that git failed.
+            notes = filter(None, map(view.get, sources))
+            if reason := Audience.of_bank_file(view, name).refusal(notes):
+                words = ["route", "remove"] if name == store.FILE else ["model", "delete"]
+                message = (
+                    f"is to be committed and quotes a note, but {reason}. "
+                    f"Add that file to git, or run `{view.command(*words, own_id)}`."
+                )
+                path = view.bank.project_path(name)
+                yield Finding("not_shareable", own_id, path, line, ERROR, message)
 
 
 def _files(view: View) -> Iterator[Finding]:

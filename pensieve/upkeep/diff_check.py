@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
-from pensieve.bank.note import CodeRef, Note
+from pensieve.bank.note import CodeRef
 from pensieve.code import changed_lines, concerns, declared, verdicts
 from pensieve.code.changed_lines import FileChange
 from pensieve.code.concerns import Concern
@@ -15,10 +15,10 @@ from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
-from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
+from pensieve.upkeep import forbidden
+from pensieve.upkeep.findings import INFO, Finding, finding
 
 _QUOTED_CHARS = 240
-_WAIVED = "pensieve:ignore"  # In any kind of comment on an added line.
 
 
 def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
@@ -28,34 +28,20 @@ def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
         raise InputError(f"git knows no commit {since!r} here. In a shallow clone, fetch it first.")
     if not tree.is_in_git:  # Only the bank is a repository.
         return []
+    if base and git.commit(tree.top, "HEAD"):  # What only the other branch did is no change here.
+        base = git.line(tree.top, "merge-base", base, "HEAD", may_say_no=True) or base
     changes = changed_lines.since(tree, base, staged=staged)
     bank = f"{view.bank.project_path('')}/"
     sources = [change for change in changes if not change.path.startswith(("../", bank))]
-    found = [one for maxim in view.notes(["maxim"]) for one in _broken(view, maxim, sources)]
+    found = [
+        one for maxim in view.notes(["maxim"]) for one in forbidden.added(view, maxim, sources)
+    ]
     broken = {(one.id, one.path) for one in found}
     for change in sources:
         found += (one for one in _applying(view, change) if (one.id, one.path) not in broken)
     if base:
         found += _citing_changes(view, Lookup(CommitTree(tree.bank, base)), changes, str(since))
     return found
-
-
-def _broken(view: View, maxim: Note, changes: list[FileChange]) -> Iterator[Finding]:
-    """Yield an error for each added line that contains text in the maxim's `forbid` list."""
-    meta, tree = view.content(maxim).meta, verdicts.code_of(view).tree
-    listed = meta.get("forbid") if isinstance(meta.get("forbid"), list) else [meta.get("forbid")]
-    forbidden = [text for text in listed or () if isinstance(text, str) and text.strip()]
-    if not forbidden or maxim.label:  # A proposal is not yet in force.
-        return
-    for change in changes:
-        is_covered = not meta.get("paths") or declared.covers(meta["paths"], change.path)
-        if not is_covered or change.path == view.bank.project_path(maxim.path):
-            continue
-        for number, line in change.added_lines(tree):
-            if _WAIVED not in line and (held := [text for text in forbidden if text in line]):
-                rule = shorten(maxim.lead or maxim.title, _QUOTED_CHARS)
-                message = f"adds “{held[0]}”, which {maxim.id} forbids: {rule}"
-                yield Finding("rule_broken", maxim.id, change.path, number, ERROR, message)
 
 
 def _applying(view: View, change: FileChange) -> Iterator[Finding]:

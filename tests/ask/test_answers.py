@@ -124,9 +124,17 @@ def test_a_hindi_question_that_no_note_answers_is_not_answered(project):
     assert project.api.ask("दफ़्तर की पार्किंग कहाँ है?").outcome == "unknown"
 
 
-@pytest.mark.parametrize("question", ["駐車場はどこですか？", "주차장은 어디에 있습니까?"])
-def test_a_gap_is_not_worded_in_chinese_for_other_languages(example, question):
-    assert "No note answers this" in as_text(example.api.ask(question).briefing.explore)
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("駐車場はどこですか？", "ノートはありません"),
+        ("Где парковка?", "Ни одна заметка"),
+        ("Wo ist der Parkplatz für die Gäste?", "Keine Notiz"),
+        ("주차장은 어디에 있습니까?", "No note answers this"),
+    ],
+)
+def test_a_gap_is_worded_in_the_questions_language_or_else_in_english(example, question, words):
+    assert words in as_text(example.api.ask(question).briefing.explore)
 
 
 def test_one_customers_own_limit_does_not_correct_the_general_one(project):

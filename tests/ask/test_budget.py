@@ -26,16 +26,17 @@ def test_each_limit_refuses_the_next_look_up(kind, limit):
 
 
 def test_the_read_limit_ends_a_run(crowded):
-    answer = crowded.api.ask("What is the gasket valve torque in zephyr?")
+    answer = crowded.api.ask("What is the gasket valve torque in Zephyr?")
     assert (answer.spent.reads, answer.stopped, answer.outcome) == (5, "budget", "partial")
     assert answer.briefing.known
-    assert "zephyr" in answer.briefing.explore[0].text
+    assert "Zephyr" in answer.briefing.explore[0].text
 
 
 def test_the_search_limit_ends_a_run(project):
     project.note("one", "# Gasket valve\n\nThe gasket valve torque is 5.")
     project.write("config.toml", "[budget]\nsearches = 1\n")
-    answer = project.api.ask("What is the gasket valve torque in zephyr?")
+    project.commit()  # A second search would go to the commit messages.
+    answer = project.api.ask("Who won the chess match?")
     assert (answer.spent.searches, answer.stopped) == (1, "budget")
 
 

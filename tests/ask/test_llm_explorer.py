@@ -73,4 +73,5 @@ def test_what_is_learned_is_the_notes_words_and_not_the_llms(bank, server):
         briefing(("Two, I gather.", "n2", "The gasket torque is 2 newton metres.")),
     ]
     assert bank.api.ask(QUESTION, engine="anthropic", remember=True).learned == "route"
-    assert "| `n2` › Gasket 2 | The gasket torque is 2 newton metres. |" in bank.read("MEMORY.md")
+    (route,) = bank.api.routes.list()
+    assert (route.one_liner, route.confirmed) == ("The gasket torque is 2 newton metres.", True)

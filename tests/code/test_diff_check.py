@@ -107,3 +107,32 @@ def test_an_uncited_pitfall_concerns_only_the_definitions_that_its_note_cites(ne
     assert kinds(net, since="HEAD") == []
     change(net, "grace=5", "grace=9")
     assert ("rule_applies", "knowledge/shutting", "src/net.py", 10) in findings(net, since="HEAD")
+
+
+def broken_in(project, **options):
+    return [path for kind, _, path, _ in findings(project, **options) if kind == "rule_broken"]
+
+
+def test_forbidden_text_cannot_come_in_by_a_move_or_in_a_file_that_git_calls_binary(ruled):
+    ruled.code("tools/x.py", "run(shell=True)\n")
+    ruled.code(".gitattributes", "*.gen.py -diff\n")
+    ruled.commit()
+    ruled.git("mv", "tools/x.py", "src/x.py")
+    ruled.code("src/a.gen.py", "a(shell=True)\n")
+    ruled.code("src/wide.py", "b(shell=True)\n".encode("utf-16"))
+    ruled.git("add", "-A")
+    assert broken_in(ruled, staged=True) == ["src/a.gen.py", "src/wide.py", "src/x.py"]
+
+
+def test_lines_that_only_moved_or_that_another_branch_wrote_are_not_added(ruled):
+    ruled.git("checkout", "-q", "-b", "other")
+    ruled.git("rm", "-q", "src/run me é.py")
+    ruled.code("src/theirs.py", "theirs(shell=True)\n")
+    ruled.commit()
+    ruled.git("checkout", "-q", "main")
+    assert broken_in(ruled, since="other") == []
+    (ruled.path / "src/run me é.py").rename(ruled.path / "src/moved.py")
+    assert broken_in(ruled, since="HEAD") == []
+    ruled.commit()
+    ruled.git("merge", "--no-commit", "other", check=False)
+    assert broken_in(ruled, staged=True) == []

@@ -233,3 +233,59 @@ def test_branches_that_confirm_different_notes_merge(net):
         net.commit()
     net.git("merge", "-q", "--no-edit", "one")
     assert kinds(net) == []
+
+
+@pytest.mark.parametrize(
+    ("title", "edited", "is_settled"),
+    [
+        ("Timeout", "A connection times out after 600 seconds (`src/net.py::connect`).", False),
+        ("Timeout", "A conection times out after 30 seconds (`src/net.py::connect`).", True),
+        (
+            "Timeout is 600",
+            "A conection times out after 30 seconds (`src/net.py::connect`).",
+            False,
+        ),
+        ("Timeout is 600", "# Timeout is 30\n\nIt waits 30 seconds (`src/net.py::connect`).", True),
+    ],
+)
+def test_a_typo_or_half_a_correction_settles_nothing(net, title, edited, is_settled):
+    body = "A conection times out after 600 seconds (`src/net.py::connect`)."
+    note = net.api.notes.add("knowledge", title, body)
+    change(net)
+    note = net.api.notes.edit(note.id, edited)
+    assert (note.drift == []) is is_settled
+    assert not (is_settled and "600" in net.read(note.path))
+
+
+def test_correcting_a_note_points_out_a_row_that_sums_it_up(net):
+    net.api.routes.add("timeout", ID, "It is ten minutes.")
+    change(net)
+    done = net.run("note", "edit", ID, "--body", BODY.replace("600", "30"))
+    assert "says “It is ten minutes.” of this note" in done.stderr
+
+
+def test_pin_follows_a_rename_and_why_then_finds_the_note(net):
+    net.git("mv", "src/net.py", "src/wire.py")
+    assert len(net.api.pin()[0].pinned) == 2
+    assert [mention.id for mention in net.api.why("src/wire.py").notes] == [ID]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("routes/+page.server.ts", "export const limit = 1;\n"),
+        ("routes/$id.tsx", "export const limit = 1;\n"),
+        ("bin/deploy", "#!/usr/bin/env bash\nlimit() { echo 1; }\n"),
+    ],
+)
+def test_files_with_unusual_names_are_pinned(project, path, text):
+    project.code(path, text)
+    note = project.api.notes.add("knowledge", "Limit", f"It is 1 (`{path}::limit`).")
+    assert (note.pinned, note.unresolved) == ([f"{path}::limit"], [])
+
+
+def test_renaming_a_region_is_no_change(project):
+    project.code("A.cs", "class A {\n#region Old\n  int x = 1;\n#endregion\n}\n")
+    assert project.api.notes.add("knowledge", "A", "It has x (`A.cs::A`).").pinned
+    project.replace("../A.cs", "Old", "Fields")
+    assert kinds(project) == []

@@ -112,3 +112,17 @@ def test_init_imports_nothing_from_an_ignored_memory(repository):
     repository.code(f"{memory}/slow_move.md", "We may move to Zembla.")
     Pensieve.init(repository.root)
     assert "Zembla" not in committable(repository)
+
+
+def test_check_reports_what_was_quoted_before_git_ignored_it(project):
+    project.note("knowledge/deal", "# Globex deal\n\nGlobex gets a walrus discount.")
+    project.git("init", "-q")
+    project.api.models.create("G", "What discount does Globex get?", id="g", wait=True)
+    project.api.routes.add("globex", "deal")
+    project.code(".gitignore", "deal.md\n")
+    findings = project.api.check().findings
+    assert [finding.kind for finding in findings] == ["not_shareable"] * 2
+    for finding in findings:
+        project.run(*finding.message.split("`")[1].split()[1:])
+    project.commit()
+    assert project.git("grep", "walrus", check=False).stdout == ""

@@ -109,3 +109,21 @@ def test_without_paths_an_llm_sees_no_code(relay, llm):
     assert "requires-python" not in sent
     assert "read_code" not in sent
     assert [source.id for source in relay.api.models.show("p").sources] == ["knowledge/python"]
+
+
+@pytest.mark.parametrize(
+    "edited",
+    ["timeout = 600 * 2", "# timeout = 600\ntimeout = 5", "timeout = 5  # was timeout = 600"],
+)
+def test_a_lookalike_does_not_keep_a_quote_alive(relay, edited):
+    submit(relay, TIMEOUT)
+    relay.replace("../pyproject.toml", "timeout = 600", edited)
+    assert relay.api.models.show("p").state == "stale"
+
+
+def test_a_comment_can_be_quoted(relay):
+    relay.replace("../pyproject.toml", "600", "600  # Since the gateway is slow to wake.")
+    because = claim(
+        "The gateway wakes slowly.", "code:pyproject.toml", "the gateway is slow to wake"
+    )
+    assert submit(relay, because).state == "fresh"

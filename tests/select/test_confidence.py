@@ -23,7 +23,7 @@ STEP = 0.01
 
 def match(row=0, score=1.0, role="", **signals):
     held = QUESTION.stems.intersection(BODIES[row].split())
-    return Match(SimpleNamespace(row=row), 0, role, score, Signals(**signals), held)
+    return Match(SimpleNamespace(row=row, id=f"n{row}"), 0, role, score, Signals(**signals), held)
 
 
 def ranker(question=QUESTION):
@@ -32,6 +32,7 @@ def ranker(question=QUESTION):
         question=question,
         query=SimpleNamespace(known=QUESTION.stems),
         view=SimpleNamespace(terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} ")),
+        passage=lambda found: SimpleNamespace(text=BODIES[found.note.row]),
         held_in=lambda note: match(note.row).held,
     )
 
@@ -45,7 +46,7 @@ def test_probability_is_the_logistic_of_the_weighted_sum(monkeypatch, intercept,
 def test_a_cosine_selects_the_coefficients_for_embeddings(monkeypatch):
     monkeypatch.setattr(weights, "CONFIDENCE_WITH_EMBEDDINGS", ConfidenceFeatures(intercept=0))
     assert probability(STRONG._replace(cosine=0.1)) == 0.5
-    assert probability(STRONG) > weights.ANSWER_THRESHOLD
+    assert probability(STRONG) > weights.ANSWER_THRESHOLD_IF_STATED
 
 
 @pytest.mark.parametrize(
@@ -112,12 +113,12 @@ def test_features_tell_the_passage_from_the_bank():
     ("matches", "expected"),
     [
         ([], "unknown"),
-        ([match()], "answered"),
+        ([match(cover=1)], "answered"),
         ([match(1)], "partial"),
         ([match(0), match(1)], "partial"),
-        ([match(wrong_order=1)], "partial"),
-        ([match(role=roles.HISTORY, is_aside=1)], "partial"),
-        ([match(role=roles.HISTORY)], "answered"),
+        ([match(wrong_order=1, cover=1)], "partial"),
+        ([match(role=roles.HISTORY, is_aside=1, cover=1)], "partial"),
+        ([match(role=roles.HISTORY, cover=1)], "answered"),
     ],
     ids=["nothing", "clear", "one word", "tie", "wrong order", "changelog", "version asked for"],
 )

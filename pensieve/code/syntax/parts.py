@@ -31,7 +31,8 @@ def kind_of(part: Part) -> str:
 
 
 def is_comment(node: "Node") -> bool:
-    return node.type.endswith("comment")
+    """Whether a node is a comment, or one of C#'s `#region` marks, which only fold the code."""
+    return node.type.endswith("comment") or node.type in ("preproc_region", "preproc_endregion")
 
 
 def code_in(node: "Node") -> list["Node"]:
