@@ -27,7 +27,7 @@ from pensieve.text.terms import terms
 
 _WORDINGS = 4  # Kept in one row.
 _ALSO = 3
-_LONGEST_QUESTION = 160
+_LONGEST_QUESTION, _LONGEST_CONFIRMED_QUESTION = 160, 400
 _CLUES = 3
 
 
@@ -60,7 +60,7 @@ def learn(
     """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
     first = _first_line(answer)
     note = run.view.get(first.source or "") if first else None
-    if not (first and note and is_learnable(run.question)) or note.retired:
+    if not (first and note) or note.retired or obstacle(run.question, confirmed=False):
         return None
     audience = Audience.of_bank_file(run.view, store.FILE)
     with run.view.bank.writing():
@@ -136,11 +136,8 @@ def route_to(
     view: View, question: Question, note: Note, position: int, *, confirmed: bool
 ) -> Route:
     """The row that leads from a question to a passage. Raises NotLearned if there may be none."""
-    if not is_learnable(question):
-        raise NotLearned(
-            f"a route's question needs a key word, at most {_LONGEST_QUESTION} characters, "
-            "and no credential."
-        )
+    if reason := obstacle(question, confirmed=confirmed):
+        raise NotLearned(reason)
     passage = view.content(note).passages[position]
     asked = view.question(_as_keyword(question.text))
     route = Route(
@@ -159,9 +156,14 @@ def route_to(
     return route
 
 
-def is_learnable(question: Question) -> bool:
-    is_short = 0 < len(_as_keyword(question.text)) <= _LONGEST_QUESTION
-    return is_short and bool(question.terms) and not find_secret(question.text)
+def obstacle(question: Question, *, confirmed: bool) -> str | None:
+    """Return why a question may not go into MEMORY.md, or None if it may."""
+    longest = _LONGEST_CONFIRMED_QUESTION if confirmed else _LONGEST_QUESTION
+    if len(_as_keyword(question.text)) > longest:
+        return f"the question has more than {longest} characters. Shorten it."
+    if not (question.terms and _as_keyword(question.text)):
+        return "the question has no word that names a subject."
+    return "the question seems to hold a credential." if find_secret(question.text) else None
 
 
 def put_route(view: View, question: Question, route: Route) -> bool:

@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote, urlencode
 
-from pensieve.bank.note import Note
+from pensieve.bank.note import ENDINGS, Note
 from pensieve.formats import references
 from pensieve.page import markdown
 from pensieve.page.writer import Target
 from pensieve.record import Record
 from pensieve.search.view import View
 
-_PAGE_SUFFIX = re.compile(r"(?i)\.(md|mdx|markdown|rst|html)$")
+_PAGE_SUFFIX = re.compile(rf"(?i)({'|'.join(map(re.escape, (*ENDINGS, '.html')))})$")
 _FOLDER_PAGES = ("index", "README")
 
 

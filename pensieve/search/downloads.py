@@ -65,7 +65,7 @@ def fetch(
     save_as: str = "",
     progress: Progress = lambda *_: None,
 ) -> Path:
-    """Download a file. It is saved only if its checksum matches and `check` does not raise."""
+    """Download a file. It is saved only if `check` passes it, and any pinned checksum matches."""
 
     def verify(data: bytes) -> None:
         if not matches_pin(hub_model, name, data):
