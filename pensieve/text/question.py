@@ -71,7 +71,7 @@ class Question(Record):
             elif is_stop_word(word, language):
                 continue
             elif before.lower() == "how" and word.lower() in MEASURES.split():
-                new = iter([Term(stem(word), word, _FRAMING_WEIGHT, is_framing=True)])
+                new = iter([Term(stem(word), word, _FRAMING_WEIGHT)])
             else:
                 new = _word_terms(word, others)
             for term in new:

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from tests.code import pinned
 from tests.support import COMMAND
 
 mcp = pytest.importorskip("mcp")
@@ -131,3 +132,21 @@ def test_a_tool_call_cannot_widen_the_scope(project, how):
     assert [at for at, result in enumerate(results) if result.is_error] == [3, 4]
     assert project.api.scoped(["bob"], match="exact").recall("coffee")  # Its id is its own.
     assert project.api.scoped(["alice"], match="exact").recall("tea")
+
+
+def test_an_agent_confirms_an_answer_and_settles_a_note(project):
+    pinned.with_a_pinned_note(project)
+    pinned.change(project, "dial(", "ring(")
+    place = f".pensieve/{pinned.FILE}:16"
+    asked, listed, confirmed, answered = talk(
+        project,
+        [],
+        ("ask", {"question": pinned.QUESTION}),
+        ("review", {}),
+        ("confirm", {"id": pinned.ID}),
+        ("ask", {"question": "When do we give up on a host?", "right": place}),
+    )
+    assert asked.structured_content["briefing"]["known"][0]["drift"]
+    assert listed.structured_content["items"][0]["kind"] == "stale_note"
+    assert "ring(" in confirmed.structured_content["accepted"][0]["diff"]
+    assert answered.structured_content["outcome"] == "answered"

@@ -95,3 +95,12 @@ def test_each_thing_that_is_missing_is_named(project, conversation):
     assert "--transcript" in error()
     assert "Cannot read" in error("--transcript", "nowhere.jsonl")
     assert "holds no conversation" in error("--transcript", project.code("a.txt", "Hello."))
+
+
+def test_what_a_draft_cites_is_pinned(project, server, tmp_path):
+    project.code("export.py", "def run(): ...\n")
+    said = f"{FOUND} See `export.py::run` and `export.py::stop`."
+    server.script = [says({"notes": [draft(text=said)]})]
+    (written,) = project.api.capture(save(tmp_path, user("Why?"), agent(said))).drafts
+    assert written.pinned == ["export.py::run"]
+    assert [one.citation for one in written.unresolved] == ["export.py::stop"]

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from benchmarks.corpus import Corpus
+from tests.code import pinned
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright; .ci/run gets it")
 expect = playwright.expect
@@ -320,3 +321,11 @@ def test_a_phone_shows_the_note_first(example, manual, visit):
 def test_nothing_is_wider_than_a_phone(example, manual, visit, address):
     page = visit(address, PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_a_note_whose_code_changed_is_shown_with_the_diff(project, visit):
+    pinned.change(pinned.with_a_pinned_note(project))
+    for address in ("", f"#{pinned.ID}"):
+        notice = visit(address).locator("article .callout.warning")
+        expect(notice).to_contain_text("times out after 600 seconds")
+        expect(notice).to_contain_text("+    timeout = 30")

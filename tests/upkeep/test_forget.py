@@ -139,9 +139,10 @@ def test_the_words_go_from_a_model_that_quotes_another(project):
 
 
 def test_an_edited_slow_note_keeps_only_the_persons_lines(project):
-    project.note("zebra", "# Snapshot storage\n\nSnapshot storage is run by a zebra.")
+    project.note("zebra", "# How long snapshots are kept\n\nSnapshots are kept by a zebra.")
     assert (
-        project.api.ask("Is snapshot storage fit for tax audits?", remember=True).learned == "slow"
+        project.api.ask("How long are snapshots kept for tax audits?", remember=True).learned
+        == "slow"
     )
     (path,) = project.root.glob("slow_*.md")
     path.write_text(path.read_text() + "\nAsk the accountant.\n")
