@@ -106,7 +106,7 @@ def test_a_learned_row_keeps_the_scope_that_it_was_asked_in(bank, tags):
     asker, beta = bank.api.scoped(tags), bank.api.scoped(["beta"])
     assert asker.ask(QUESTION, remember=True).learned == "route"
     assert (
-        asker.ask("How long are snapshots kept for zebra audits?", remember=True).learned == "slow"
+        asker.ask("How long are snapshots kept for zebras?", remember=True).learned == "slow"
     )
     assert (beta.routes.list(), beta.notes.list(["slow"])) == ([], [])
     assert asker.ask(QUESTION).via == "route"

@@ -1,0 +1,90 @@
+"""What models of people hold: python -m benchmarks.people DATA [--bank FOLDER]
+
+DATA has `facts.jsonl`, `queries.jsonl` (`id`, `tag`, `query`) and `key.jsonl`. For each query the
+key gives the facts that a model `must` cite (any one of each list), and the `unwanted` and
+`outdated` ones that it must not cite as current.
+
+With no FOLDER, the extractive engine writes the models in a scratch bank. A FOLDER that does not
+exist is filled in the same way and kept, so that a reader can rewrite its models. One that exists is
+only scored.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from pensieve import Pensieve
+from pensieve.claims import cited_text
+from pensieve.text.sentences import squash
+
+
+def rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def filled(data: Path, folder: Path) -> Pensieve:
+    pensieve = Pensieve.init(folder, include=False)
+    pensieve.retain_many(rows(data / "facts.jsonl"))
+    pensieve.consolidate(engine="extractive")
+    for query in rows(data / "queries.jsonl"):
+        settings = {"id": query["id"], "tags": [query["tag"]], "engine": "extractive"}
+        pensieve.models.create(query["id"], query["query"], wait=True, **settings)
+    return pensieve
+
+
+def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Counter[str]:
+    claims = cited_text.read(pensieve.models.show(query["id"]).content)
+
+    def is_cited(fact: str, *, as_current: bool = False) -> bool:
+        """A claim that also cites what is wanted gives an outdated fact only as its past."""
+        return any(
+            quotes(claim, fact)
+            and not (as_current and (claim.until or any(quotes(claim, one) for one in wanted)))
+            for claim in claims
+        )
+
+    def quotes(claim: cited_text.Claim, fact: str) -> bool:
+        said = (squash(cited_text.without_remarks(one.quote)) for one in claim.citations)
+        return any(quote in squash(fact) for quote in said)
+
+    wanted = [fact for facts in key["must"] for fact in facts]
+    held = sum(any(map(is_cited, facts)) for facts in key["must"])
+    bad = [fact for fact in key["unwanted"] if is_cited(fact)]
+    bad += [fact for fact in key["outdated"] if is_cited(fact, as_current=True)]
+    answer = pensieve.scoped([query["tag"]]).ask(query["query"], learn=False)
+    is_answered = answer.outcome == "answered"
+    if bad:
+        print(f"  {query['id']} holds {bad}")
+    return Counter(
+        {
+            "wanted": len(key["must"]),
+            "wanted and held": held,
+            "unwanted or outdated": len(key["unwanted"]) + len(key["outdated"]),
+            "of those, held": len(bad),
+            "claims": len(claims),
+            "answered": is_answered,
+            "answered, and incomplete or wrong": is_answered and (held < len(key["must"]) or bool(bad)),
+        }
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--bank", type=Path)
+    options = parser.parse_args()
+    keys = {key["id"]: key for key in rows(options.data / "key.jsonl")}
+    total = Counter[str]()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.bank or Path(scratch) / "bank"
+        pensieve = Pensieve.open(folder) if folder.exists() else filled(options.data, folder)
+        for query in rows(options.data / "queries.jsonl"):
+            total.update(score(pensieve, query, keys[query["id"]]))
+    print(", ".join(f"{name} {number}" for name, number in total.items()))
+
+
+if __name__ == "__main__":
+    main()
