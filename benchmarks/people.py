@@ -66,7 +66,8 @@ def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Cou
             "of those, held": len(bad),
             "claims": len(claims),
             "answered": is_answered,
-            "answered, and incomplete or wrong": is_answered and (held < len(key["must"]) or bool(bad)),
+            "answered, and incomplete or wrong": is_answered
+            and (held < len(key["must"]) or bool(bad)),
         }
     )
 

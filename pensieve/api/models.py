@@ -120,15 +120,18 @@ class Models:
 
         return self._context.read(plans)
 
-    def brief(self, id: str, *, search: Sequence[str] = ()) -> Brief:
+    def brief(self, id: str, *, search: Sequence[str] = (), page: int = 1) -> Brief:
         """Return the question, rules and evidence, for a caller that writes the model itself.
 
-        Each `search` adds the evidence for other words, within the model's scope.
+        Each `search` adds the evidence for other words, within the model's scope. Later pages
+        hold the notes that were `omitted`.
         """
         from pensieve.models.brief import brief
 
         searches = [search] if isinstance(search, str) else search
-        return self._context.read(lambda view: brief(view, models.require(view, id), searches))
+        return self._context.read(
+            lambda view: brief(view, models.require(view, id), searches, page)
+        )
 
     def submit(self, id: str, submission: Mapping[str, Any], *, force: bool = False) -> Submitted:
         """Write a model from `{"basis", "claims"}`. A claim that fails is named and left out."""

@@ -24,6 +24,7 @@ from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
 _ROOM = 8192  # The token budget for gathering facts, before removing those in the model.
+_NEWER_SHOWN = 5
 
 
 class Cost(Record):
@@ -62,13 +63,16 @@ def reflection(
     note, stale = matching.for_question(view, view.question(question))
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
-        if same_shape and tokens.count(cited_text.generated_part(model.text)) <= max_tokens:
+        fits = tokens.count(cited_text.generated_part(model.text)) <= max_tokens
+        if same_shape and fits and (choice.name == EXTRACTIVE or not model.is_a_draft):
             return _from_model(view, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
     result = answer.reflect(view, request, engine)
     nothing = "No evidence in this bank answers that."
+    if not engine.can_read and view.has_any(request.types):
+        nothing = "No note has the words of that question. A reader may still find an answer."
     if is_chinese(question):
         nothing = "没有笔记能回答这个问题。"
     if result.dropped:
@@ -109,6 +113,14 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     in_model = serving.served(view, model).claims
     heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
     further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
+    if model.is_a_draft:
+        cited = {citation.id for citation in cited_text.citations(further)}
+        newer = [fact for fact in serving.unjudged_facts(view, model) if fact.id not in cited]
+        heading = "更新的、未经判断的事实" if is_chinese(request.question) else "Newer, not judged"
+        further += (
+            Claim(fact.lead, (cited_text.cite(fact.id, fact.lead),), heading, fact.date)
+            for fact in newer[:_NEWER_SHOWN]
+        )
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
         text += "\n\n" + cited_text.render(further, previous=text)

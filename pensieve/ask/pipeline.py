@@ -33,6 +33,7 @@ class FirstLook(Record):
     answer: Answer | None
     hit: system1.RouteMatch | None  # The row that matched, whether or not it gave the answer.
     stale: list[StaleModel]
+    draft: Note | None = None  # A fresh model of this question that no reader has written.
 
 
 def ask(view: View, text: str, options: Options) -> Answer:
@@ -47,17 +48,10 @@ def ask(view: View, text: str, options: Options) -> Answer:
         confirming.confirm(view, question, options.right)
     skip = wrong.places(view, question)
     look = first_look(view, question, skip)
-    answer = look.answer
-    # An LLM is a reader, so it is asked about a route that nobody has confirmed.
-    if (
-        answer is None
-        or options.slow
-        or (engine and answer.via == "route" and answer.outcome != "answered")
-    ):
-        answer = _explore(view, question, look.hit, skip, options, engine)
-    elif options.right is not None:
+    answer = _answer(view, question, look, skip, options, engine)
+    if options.right is not None:
         answer = answer._replace(learned="route")
-    elif options.learn:
+    elif options.learn and answer.system == 1:
         count_use(view, answer)
     for model in look.stale:
         note = view.get(f"models/{model.id}")
@@ -68,6 +62,28 @@ def ask(view: View, text: str, options: Options) -> Answer:
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
     answer.briefing.explore.extend(_how_to_confirm(view, question, answer))
     return answer._replace(stale_models=look.stale, language=question.language)
+
+
+def _answer(
+    view: View,
+    question: Question,
+    look: FirstLook,
+    skip: set[Place],
+    options: Options,
+    engine: "Engine | None",
+) -> Answer:
+    """System 1's answer if it has one, or else System 2's. A draft model only adds to either."""
+    draft = None if options.slow or engine else look.draft
+    answer = None if options.slow else look.answer
+    # An LLM is a reader, so it is asked about a route that nobody has confirmed.
+    if answer is None or (engine and answer.via == "route" and answer.outcome != "answered"):
+        options = options._replace(learn=False, remember=False) if draft else options
+        answer = _explore(view, question, look.hit, skip, options, engine)
+    if draft is None:
+        return answer
+    from pensieve.ask import drafts
+
+    return drafts.with_draft(view, answer, draft)
 
 
 def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line]:
@@ -88,19 +104,22 @@ def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line
 def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
     """System 1: a confirmed route, a fresh model, or any other route. It calls no LLM."""
     stale: list[StaleModel] = []
+    model = None
     hit = system1.lookup(view, question, store.load(view), skip)
     if view.has_any([MODEL]) and not (hit and hit.is_confirmed(view)):
         from pensieve.models import matching
 
         model, stale = matching.for_question(view, question)
-        if model and (model.row, 0) not in skip:
-            return FirstLook(_from_model(view, model), None, stale)
-    if hit is None or hit.route.slow or hit.note.type == SLOW:
-        return FirstLook(None, hit, stale)
-    if hit.note.type == MODEL:
-        model, unserved = matching.first_fresh(view, [hit.note])
-        return FirstLook(_from_model(view, model) if model else None, hit, stale or unserved)
-    return FirstLook(_if_sound(view, system1.from_route(view, question, hit, skip)), hit, stale)
+        model = model if model and (model.row, 0) not in skip else None
+        if model is None and hit and hit.note.type == MODEL and not hit.route.slow:
+            model, unserved = matching.first_fresh(view, [hit.note])
+            stale = stale or unserved
+    if model and view.content(model).meta.get("engine") != "extractive":
+        return FirstLook(_from_model(view, model), None, stale)
+    if hit is None or hit.route.slow or hit.note.type in (SLOW, MODEL):
+        return FirstLook(None, hit, stale, model)
+    answer = _if_sound(view, system1.from_route(view, question, hit, skip))
+    return FirstLook(answer, hit, stale, model)
 
 
 def _if_sound(view: View, answer: Answer | None) -> Answer | None:
@@ -185,9 +204,7 @@ def _take_back(view: View, question: Question, options: Options) -> None:
     refuse_secret(question.text)
     skip = wrong.places(view, question)
     look = first_look(view, question, skip)
-    answer = look.answer
-    if answer is None or options.slow:
-        answer = _explore(view, question, look.hit, skip, Options(learn=False), None)
+    answer = _answer(view, question, look, skip, Options(options.slow, learn=False), None)
     if not learning.unlearn(view, question, answer, look.hit):
         raise InputError(
             "The bank gives no answer to that question, so there is none to mark wrong."

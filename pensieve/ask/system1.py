@@ -141,7 +141,7 @@ def from_model(view: View, note: Note) -> Answer:
         part.append(briefing.pointing_at(view, source, text, line=next(holding, 1)))
     for text in served.own:
         lines.known.append(briefing.pointing_at(view, note, text, "Added by hand"))
-    lines.explore.extend(Line(f"No evidence was found for “{gap}”.", None) for gap in served.gaps)
+    lines.explore.extend(Line(f"No note has the words of “{gap}”.", None) for gap in served.gaps)
     sources = (citation.id for citation in cited_text.citations(served.claims))
     return Answer(
         system=1,

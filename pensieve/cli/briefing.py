@@ -63,7 +63,7 @@ class BriefingText:
         known = self._answer.briefing.known
         if not known:
             return ""
-        is_sure = self._answer.outcome == "answered" or self._answer.via == "model"
+        is_sure = self._answer.outcome == "answered"
         text = f"## {self.say('Known Information' if is_sure else 'Nearest Passages')}"
         if known[0].drift and not is_sure:
             text += f"\n\n_{self.say(_OUTDATED)}_"

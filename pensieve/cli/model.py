@@ -172,9 +172,10 @@ def brief(
     search: Annotated[
         list[str] | None, Opt("--search", "Add the evidence for these words. Repeatable.", "WORDS")
     ] = None,
+    page: Annotated[int, Opt("--page", "From 2: the notes that were omitted.", "N")] = 1,
 ) -> Output:
     """Print a model's question, rules and evidence as JSON, for you to write it from."""
-    found = pensieve.models.brief(id, search=search or ())
+    found = pensieve.models.brief(id, search=search or (), page=page)
     return Output(found, _an_item_a_line(vars(found)))
 
 

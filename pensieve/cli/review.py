@@ -30,13 +30,13 @@ def review(pensieve: Scoped, context: Filtered) -> Output:
 def confirm(
     pensieve: Scoped,
     context: Filtered,
-    id: Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")],
+    id: Annotated[str, Arg("A note's id or slug, or models/ID.", "ID")],
 ) -> Output:
-    """Say that a note still holds, now that its code has changed."""
+    """Say that a stale note or model still holds."""
     done = pensieve.confirm(id)
-    outcome = f"The code that {done.id} cites has not changed, so there was nothing to confirm."
+    outcome = f"Nothing that {done.id} rests on has changed, so there was nothing to confirm."
     if done.accepted or done.pinned:
-        outcome = f"Confirmed {done.id}. It is pinned to the present code."
+        outcome = f"Confirmed {done.id}."
     accepted = (_evidence(context, one) for one in done.accepted)
     text = paragraphs(*accepted, outcome, "\n".join(pin_lines(done.pinned, done.unresolved)))
     return Output(done, text, markdown=True)
@@ -79,8 +79,8 @@ def _item(context: Context, item: "Item") -> str:
     parts = [item.why]
     if item.kind == "stale_note":
         parts = [_evidence(context, one) for one in item.evidence]
-    elif item.kind in ("route", "due"):
-        parts += (paragraphs(_place(context, one), _quoted(one.text)) for one in item.evidence)
+    else:
+        parts += (_evidence(context, one) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
     heading = f"## {item.id} ({_KINDS[item.kind]})"
     return paragraphs(heading, *parts, commands and f"Run one of:\n{commands}")
@@ -90,7 +90,9 @@ def _evidence(context: Context, one: "Evidence") -> str:
     change = (
         fenced(one.diff, "diff") if one.diff else one.code and f"It is now:\n{fenced(one.code)}"
     )
-    return paragraphs(f"{_place(context, one)} {one.why}.", _quoted(one.text), change)
+    return paragraphs(
+        _place(context, one) + (f" {one.why}." if one.why else ""), _quoted(one.text), change
+    )
 
 
 def _place(context: Context, one: "Evidence") -> str:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from pensieve.text.lexicon import RELATIVES
 from pensieve.text.question import Question
-from pensieve.text.terms import as_phrase, content_terms, is_unspaced, terms
+from pensieve.text.terms import content_terms, is_unspaced, terms
 
 _POSSESSIVES = (
     # "Alice's sister lives…", "Alice's business partner is…"
@@ -28,20 +27,6 @@ def is_about_a_possession(question: Question, text: str) -> bool:
         if names_the_owner and asked.isdisjoint(content_terms(match["owned"])):
             return True
     return False
-
-
-def is_about_a_relative(question: Question, text: str) -> bool:
-    """Whether `text` opens with someone's relative whom the question does not mention.
-
-    Use this where the owner is implied. "Alice's editor is Vim" is still about Alice.
-    """
-    match = _opening_possessive(text)
-    if match is None:
-        return False
-    next_word = re.findall(r"(?a)^ \w+", text[match.end("owned") :])  # As in "older brother".
-    owned = as_phrase("".join([match["owned"], *next_word]))
-    relatives = [word for word in RELATIVES if as_phrase(word) in owned]
-    return bool(relatives) and question.stems.isdisjoint(content_terms(" ".join(relatives)))
 
 
 def has_another_owner(mentioned: Collection[str], text: str, tags: Collection[str]) -> bool:

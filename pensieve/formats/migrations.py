@@ -36,11 +36,6 @@ def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:
     return meta, new
 
 
-def _name_the_stale_rule(meta: Meta, body: str) -> tuple[Meta, str]:
-    """A model that names no staleness rule was written under the first."""
-    return {"stale_rule": "1"} | meta, body
-
-
 def _list_the_gaps(meta: Meta, body: str) -> tuple[Meta, str]:
     """The parts of its question that a model found nothing for stood only in its text."""
     return {"gaps": re.findall(_GAP, body)} | meta, body
@@ -53,7 +48,6 @@ def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
 
 _MIGRATIONS: list[tuple[str, Callable[[Meta, str], tuple[Meta, str]]]] = [
     (MODEL, _drop_filler),
-    (MODEL, _name_the_stale_rule),
     (MODEL, _list_the_gaps),
     (OBSERVATION, _mark_quoted_observations),
 ]

@@ -21,6 +21,7 @@ from pensieve.formats import (
     pins,
     references,
     roles,
+    unions,
 )
 from pensieve.formats import passages as packing
 from pensieve.formats.markdown import Block
@@ -77,7 +78,7 @@ def parse(path: str, text: str) -> Parsed:
     parts = parts._replace(body=markup.as_markdown(path, parts.body))
     kind = _type(note_id, meta)
     if kind == n.MODEL:
-        meta |= _typed_keys(parts, path)
+        meta |= _typed_keys(parts, path) | unions.joined(parts, path)
     pinned = pins.read(meta) if kind in n.ENTRY_TYPES and not path.startswith(INCLUDED) else ()
     # What cites a note depends on its words, not on its pins or the records of its last refresh.
     words = pins.write(both_sides, ()) if pinned and not conflict else both_sides

@@ -9,6 +9,7 @@ from pensieve.bank.files import line_end, split_lines
 from pensieve.errors import InputError
 from pensieve.formats import frontmatter, header_edits
 from pensieve.formats.header_types import KEY
+from pensieve.record import Record
 
 # A value, then the comment that follows it.
 _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")
@@ -16,6 +17,12 @@ _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|(?:\s*+[^#"'\s])*+)(\s+#.*)""")
 
 class BlockList(list[str]):
     """A list that is written with one item a line."""
+
+
+class OneLine(Record):
+    """A value that is written on one line, however much it holds."""
+
+    value: object
 
 
 class _Dumper(yaml.SafeDumper):
@@ -37,6 +44,8 @@ _Dumper.add_representer(BlockList, _Dumper.represent_list)
 
 def dump(key: str, value: object, indent: str = "") -> str:
     """Return `key: value` as YAML. A list of scalars takes one line, and a mapping one for each key."""
+    if isinstance(value, OneLine):
+        return f"{indent}{key}: {_flow(value.value)}\n"
     if isinstance(value, dict) and value and all(map(_is_plain_key, value)):
         return f"{indent}{key}:\n" + "".join(
             dump(name, item, indent + "  ") for name, item in value.items()
@@ -100,14 +109,15 @@ def without_key(raw: str, key: str) -> str:
 
 
 def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:
+    plain = value.value if isinstance(value, OneLine) else value
     if parts.is_toml:
         from pensieve.bank import config_edits  # tomlkit takes 30 ms to import.
 
-        return config_edits.with_key(parts.header, path, value)
+        return config_edits.with_key(parts.header, path, plain)
     lines = split_lines(parts.header)
     written = (line.strip() for line in lines if line.strip() and line.strip()[0] != "#")
     if next(written, "").startswith("{"):
-        return header_edits.in_braces(parts.header, path, value)
+        return header_edits.in_braces(parts.header, path, plain)
     return "".join(_set(lines, path, value, parts.margin, end))
 
 

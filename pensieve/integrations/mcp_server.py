@@ -157,8 +157,10 @@ def _offer_review(server: _Server, pensieve: Pensieve) -> None:
         return vars(pensieve.review())
 
     @server.offer(writes=True, replaces=True)
-    def confirm(id: Annotated[str, Field(description="The note's id.")]) -> dict[str, Any]:
-        """Say that a note still holds. Read its change in `review` first."""
+    def confirm(
+        id: Annotated[str, Field(description="A note's id, or models/ID.")],
+    ) -> dict[str, Any]:
+        """Say that a note or a model still holds. Read its change in `review` first."""
         return vars(pensieve.confirm(id))
 
 
@@ -226,9 +228,10 @@ def _offer_models(server: _Server, pensieve: Pensieve) -> None:
         search: Annotated[
             list[str] | None, Field(description="Other words to add the evidence for.")
         ] = None,
+        page: Annotated[int, Field(description="From 2: the notes that were omitted.")] = 1,
     ) -> dict[str, Any]:
         """Get a stale model's question, rules and evidence, to write it yourself. It is free."""
-        return vars(pensieve.models.brief(id, search=search or ()))
+        return vars(pensieve.models.brief(id, search=search or (), page=page))
 
     @server.offer(writes=True, replaces=True)
     def submit_model(

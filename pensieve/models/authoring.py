@@ -87,7 +87,7 @@ def why_empty(view: View, definition: Definition) -> str:
     """Explain why a model has no evidence, naming any tag in its scope that no note has."""
     if matching := in_scope(view, definition):
         notes = count(matching, "note")
-        return f"None of the {notes} in its scope bears on “{definition.source_query}”."
+        return f"None of the {notes} in its scope has the words of “{definition.source_query}”."
     known = sorted({tag for note in view.notes() if note.type != MODEL for tag in note.tags or ()})
     for tag in definition.scope.named_tags():
         if not view.under(Scope("any_strict", frozenset([tag]))).has_any(definition.evidence_types):

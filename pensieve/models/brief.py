@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from pensieve.bank import files, templates
@@ -16,18 +18,19 @@ from pensieve.code import quotes, verdicts
 from pensieve.engines import schemas
 from pensieve.engines.base import Source
 from pensieve.engines.llm import claim_as_data
-from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, records, refresh
-from pensieve.models.model import Model
+from pensieve.errors import InputError, WorkError, in_range
+from pensieve.models import authoring, reading, records, refresh
+from pensieve.models.model import Model, mark
 from pensieve.models.records import Basis
 from pensieve.record import Record
-from pensieve.reflect import answer, layers
+from pensieve.reflect import answer, layers, pages
 from pensieve.reflect.code_files import CodeFiles
 from pensieve.search.view import View
 from pensieve.text import question
+from pensieve.text.sentences import count
 
 _FOLDER = "briefs"
-_KEPT = 100
+_KEPT = 400
 _MOST_SEARCHES = 12  # The same number of look-ups as an engine gets.
 
 
@@ -46,23 +49,50 @@ class Brief(Record):
     rules: list[str]
     passages: list[BriefPassage]
     previous: list[dict[str, Any]]  # The old claims that still hold, as `submit` takes them.
+    changes: list[str]  # Why the model is stale. If any are given, `passages` has only the news.
+    omitted: int  # How many notes in scope are in neither this page nor an earlier one.
+    next_page: int | None
     max_tokens: int
     basis: str
 
 
-def brief(reader: View, model: Model, searches: Sequence[str] = ()) -> Brief:
+def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 1) -> Brief:
     """Return the brief for writing a model. Its basis is saved in case the evidence changes."""
     if len(searches) > _MOST_SEARCHES:
         raise InputError(f"A brief takes at most {_MOST_SEARCHES} searches; got {len(searches)}.")
-    found, basis = _prepare(
-        reader, model, [question.checked(words, "search") for words in searches]
-    )
-    if not found.passages and not model.require_definition().paths:
+    searches = [question.checked(words, "search") for words in searches]
+    found, basis, rest = _prepare(reader, model, searches)
+    if not (found.passages or found.omitted or found.previous or model.require_definition().paths):
         raise _no_evidence(reader, model)
     if problem := refresh.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
-    _remember(reader.bank, basis)
-    return found
+    _remember(reader.bank, basis, basis.name)
+    return (
+        found
+        if in_range(page, 1, 100_000, "The page") == 1
+        else _turned(reader, model, found, rest, page)
+    )
+
+
+def _turned(reader: View, model: Model, first: Brief, rest: list[Note], page: int) -> Brief:
+    """Return a later page of a brief. Its notes may be cited under the first page's basis."""
+    view = refresh.evidence_view(reader, model)
+    turned = list(islice(pages.pages(view, refresh.request_for(view, model), rest), page))
+    if len(turned) < page - 1:
+        raise InputError(f"The brief has only {count(len(turned) + 1, 'page')}.")
+    notes = [source.note for source in turned[page - 2]]
+    basis = records.basis(view, model, notes, answer.tag_sets(view, notes))
+    _remember(reader.bank, basis, f"{first.basis}-{page}")
+    given = {source.note for sources in turned[: page - 1] for source in sources}
+    unfinished = {source.note for sources in turned[page - 1 :] for source in sources}
+    return first._replace(
+        rules=[],
+        passages=_passages(view, turned[page - 2]),
+        previous=[],
+        changes=[],
+        omitted=len(rest) - len(given - unfinished),
+        next_page=page + 1 if unfinished else None,
+    )
 
 
 def basis_named(reader: View, model: Model, name: str) -> Basis:
@@ -75,24 +105,30 @@ def basis_named(reader: View, model: Model, name: str) -> Basis:
             f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
             f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
         )
+    with suppress(OSError):
+        for path in reader.bank.state(f"{_FOLDER}/{name}").parent.glob(f"{name}-*.json"):
+            later = _stored(path)
+            if later and all(map(reader.scope.admits, later.tag_sets)):
+                tag_sets = sorted(map(list, {*map(tuple, basis.tag_sets + later.tag_sets)}))
+                seen = sorted(
+                    {*basis.seen, *(mark(n, one["hash"]) for n, one in later.sources.items())}
+                )
+                sources = later.sources | basis.sources
+                basis = basis._replace(sources=sources, tag_sets=tag_sets, seen=seen)
     return basis
 
 
 def _no_evidence(reader: View, model: Model) -> WorkError:
-    definition = model.require_definition()
-    if not refresh.evidence_view(reader, model).has_any(definition.evidence_types):
-        if reader.scope.filters:  # A count or a tag hint would reveal notes outside the scope.
-            return refresh.NoEvidence("No note is both in its scope and in this one.")
-        from_code = reader.command("model", "update", model.id, "--path", "GLOB")
-        empty = authoring.why_empty(reader, definition)
-        return refresh.NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
-    return refresh.NoEvidence(
-        f"No note in scope was found for “{definition.source_query}”. "
-        "Look in other words with --search."
-    )
+    if reader.scope.filters:  # A count, or a hint at a tag, would tell of what it hides.
+        return refresh.NoEvidence("No note is both in its scope and in this one.")
+    from_code = reader.command("model", "update", model.id, "--path", "GLOB")
+    empty = authoring.why_empty(reader, model.require_definition())
+    return refresh.NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
 
 
-def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[Brief, Basis]:
+def _prepare(
+    reader: View, model: Model, searches: Sequence[str] = ()
+) -> tuple[Brief, Basis, list[Note]]:
     definition = model.require_definition()
     view = refresh.evidence_view(reader, model)
     request = refresh.request_for(view, model)
@@ -102,7 +138,10 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
         sources += layers.gather(view, refresh.request_for(view, model, words)).sources
     sources = [source for source in sources if not source.stale]  # Those cannot be cited.
     previous, earlier_sources = _still_holding(view, request)
-    shown = [source.note for source in (*sources, *gathered.rules)] + earlier_sources
+    rules = [rule for rule in gathered.rules if view.get(rule.note.id)]  # The others bind, unseen.
+    shown = [source.note for source in (*sources, *rules)] + earlier_sources
+    rest = pages.omitted(view, request, sources)
+    reasons = reading.judged(reader, model).reasons if request.changes else []
     citable = [note for note in shown if request.may_cite(note)]
     basis = records.basis(view, model, citable, answer.tag_sets(view, shown))
     code = CodeFiles(view, definition.paths, request.recall_tokens)
@@ -113,10 +152,13 @@ def _prepare(reader: View, model: Model, searches: Sequence[str] = ()) -> tuple[
         rules=_rules(view, model, gathered.rules),
         passages=_passages(view, sources),
         previous=list(map(claim_as_data, previous)),
+        changes=[reason.message for reason in reasons],
+        omitted=len(rest),
+        next_page=2 if rest else None,
         max_tokens=definition.max_tokens,
         basis=basis.name,
     )
-    return found, basis
+    return found, basis, rest
 
 
 def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
@@ -168,9 +210,9 @@ def _rules(view: View, model: Model, maxims: list[Source]) -> list[str]:
     return rules
 
 
-def _remember(bank: Bank, basis: Basis) -> None:
+def _remember(bank: Bank, basis: Basis, name: str) -> None:
     with suppress(OSError, WorkError):  # A read-only bank can still be briefed from.
-        path = bank.state(f"{_FOLDER}/{basis.name}.json")
+        path = bank.state(f"{_FOLDER}/{name}.json")
         files.write(path, json.dumps(vars(basis)).encode(), durable=False)
         by_age = sorted(path.parent.glob("*.json"), key=lambda other: other.stat().st_mtime)
         for old in by_age[:-_KEPT]:
@@ -178,10 +220,17 @@ def _remember(bank: Bank, basis: Basis) -> None:
 
 
 def _remembered(bank: Bank, name: str) -> Basis | None:
-    if not re.fullmatch("[0-9a-f]+", name):
-        return None
+    with suppress(OSError):
+        basis = (
+            _stored(bank.state(f"{_FOLDER}/{name}.json"))
+            if re.fullmatch("[0-9a-f]+", name)
+            else None
+        )
+        return basis if basis and basis.name == name else None
+    return None
+
+
+def _stored(path: Path) -> Basis | None:
     with suppress(OSError, ValueError, TypeError):
-        basis = Basis(**json.loads(bank.state(f"{_FOLDER}/{name}.json").read_bytes()))
-        if basis.name == name:
-            return basis
+        return Basis(**json.loads(path.read_bytes()))
     return None

@@ -11,7 +11,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, MODEL
 from pensieve.errors import InputError, did_you_mean, in_range, one_of
 from pensieve.record import Record
 from pensieve.text import question
-from pensieve.text.terms import is_reserved
+from pensieve.text.terms import is_reserved, is_unspaced
 
 FOLDER = "models/"
 TOP_KEYS = ("name", "source_query", "max_tokens", "tags")
@@ -135,7 +135,7 @@ def checked_id(model_id: str) -> str:
 def advice(definition: Definition) -> str | None:
     """Return a warning if the model's query is too broad to stay useful, else None."""
     subject = question.Question.parse(definition.source_query).missing(())
-    if not subject or (_VAGUE.search(definition.source_query) and len(subject) < 3):
+    if not subject or (_VAGUE.search(definition.source_query) and _size(subject) < 3):
         return (
             f"“{definition.source_query}” is a broad query, "
             "so the model will ramble and go stale often. "
@@ -143,6 +143,11 @@ def advice(definition: Definition) -> str | None:
             "and make a model for each."
         )
     return None
+
+
+def _size(words: list[str]) -> float:
+    """Count words. A run of Chinese has about one for every two characters."""
+    return sum(len(word) / 2 if is_unspaced(word) else 1 for word in words)
 
 
 def _checked(key: str, value: Any) -> object:

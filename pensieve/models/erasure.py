@@ -14,6 +14,7 @@ from pensieve.formats import conflicts, frontmatter, rewrite
 from pensieve.models import history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
+from pensieve.models.versions import folder
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
@@ -100,11 +101,11 @@ class Erasure:
         """Yield each model's old versions, then its file. Deleted models' histories count too."""
         bank = self._view.bank
         current = {note.id: note.path for note in self._view.notes([MODEL])}
-        with_history = (FOLDER + path.name for path in bank.path(history.folder("")).glob("*"))
+        with_history = (FOLDER + path.name for path in bank.path(folder("")).glob("*"))
         for name in sorted({*current, *with_history}):
             model_id = name.removeprefix(FOLDER)
             versions = history.file_names(bank, model_id)
-            paths = [f"{history.folder(model_id)}/{version}" for version in versions]
+            paths = [f"{folder(model_id)}/{version}" for version in versions]
             for path in filter(None, [*paths, current.get(name)]):
                 stored = bank.read(path)
                 sides = {conflicts.side(stored.text, ours=ours) for ours in (True, False)}

@@ -4,13 +4,15 @@ import difflib
 import re
 from typing import Any
 
-from pensieve.bank import files
+from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
-from pensieve.formats import conflicts, frontmatter, migrations, rewrite
+from pensieve.formats import conflicts, frontmatter, migrations, rewrite, unions
 from pensieve.models.model import RECORD_KEYS, Model
+from pensieve.models.versions import files as version_files
+from pensieve.models.versions import folder
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -32,10 +34,6 @@ class _Stored(Record):
     body: str
 
 
-def folder(model_id: str) -> str:
-    return f"models/.history/{model_id}"
-
-
 def record(bank: Bank, model_id: str, text: str) -> None:
     """Add a version, unless the latest has the same words. The caller holds the write lock."""
     names = file_names(bank, model_id)
@@ -53,6 +51,8 @@ def record(bank: Bank, model_id: str, text: str) -> None:
 def generated(bank: Bank, model: Model) -> list[str]:
     """Return the body that the last refresh wrote as a one-item list, or [] if it is not kept."""
     wanted = model.content.meta.get("content_hash")
+    if model.is_merged:
+        return [model.content.body]
     for name in reversed(file_names(bank, model.id)):
         parts = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text)
         _, body = migrations.apply(MODEL, frontmatter.read(parts, name).values, parts.body)
@@ -105,9 +105,9 @@ def rollback(view: View, model: Model, version: str) -> None:
 def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
     """Write new text to a model's file. Keep blocks stay, and hand edits go to the history."""
     stored = bank.read(model.note.path)
-    ours = conflicts.side(stored.raw)
+    ours = unions.without_repeats(conflicts.side(stored.raw), RECORD_KEYS)
     body = frontmatter.split(files.normalise(ours)).body
-    if ours != stored.raw or model.hand_edited:
+    if conflicts.first_line(stored.text) or model.hand_edited:
         record(bank, model.id, stored.text)
     theirs = files.normalise(conflicts.side(stored.raw, ours=False))
     blocks = list(dict.fromkeys([*cited_text.kept_blocks(body), *cited_text.kept_blocks(theirs)]))
@@ -117,17 +117,35 @@ def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str,
         if block in body and not cited_text.generated_part(body.partition(block)[0])
     ]
     parts = [*on_top, generated, *(block for block in blocks if block not in on_top), seen]
-    raw = rewrite.with_body(rewrite.update(ours, records), "\n\n".join(filter(None, parts)))
-    files.check_storable(raw)
+    raw = _with(ours, "\n\n".join(filter(None, parts)), records)
     record(bank, model.id, files.normalise(raw))
     bank.write(model.note.path, stored.encode(raw))
+    attributes.ensure_if_in_git(bank)
+
+
+def replace(bank: Bank, model: Model, body: str, records: dict[str, Any]) -> None:
+    """Write a model's records and its body, whose words are as they were."""
+    stored = bank.read(model.note.path)
+    raw = _with(unions.without_repeats(stored.raw, RECORD_KEYS), body, records)
+    if model.is_merged:  # Its text is new to the history, which vouches for its claims.
+        record(bank, model.id, files.normalise(raw))
+    bank.write(model.note.path, stored.encode(raw))
+    attributes.ensure_if_in_git(bank)
+
+
+def _with(raw: str, body: str, records: dict[str, Any]) -> str:
+    """Each record takes one line, so that a merge by union leaves both branches' whole."""
+    lines = {
+        key: rewrite.OneLine(value) if isinstance(value, list | dict) else value
+        for key, value in records.items()
+    }
+    raw = rewrite.with_body(rewrite.update(raw, lines), body)
+    files.check_storable(raw)
+    return raw
 
 
 def file_names(bank: Bank, model_id: str) -> list[str]:
-    names = (path.name for path in bank.path(folder(model_id)).glob("*.md"))
-    return sorted(
-        (name for name in names if re.fullmatch(r"\d+-\w+\.md", name)), key=lambda n: (len(n), n)
-    )
+    return list(version_files(bank, model_id))
 
 
 def _visible(view: View, model: Model) -> list[_Stored]:

@@ -5,7 +5,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 
-from pensieve.bank.note import MODEL, Content, Note
+from pensieve.bank.note import BRANCHES, DOUBLED, MODEL, Content, Note
 from pensieve.claims import cited_text
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
@@ -53,6 +53,16 @@ class Model(Record):
         return str(self.content.meta.get("engine") or "") or None
 
     @property
+    def is_merged(self) -> bool:
+        """Whether its text is a merge of two branches' texts, which its file has by union."""
+        return len(self.content.meta.get(BRANCHES, ())) > 1
+
+    @property
+    def is_a_draft(self) -> bool:
+        """Whether its text was only quoted by the extractive engine, and no reader wrote it."""
+        return self.engine == "extractive"
+
+    @property
     def hand_edited(self) -> bool:
         body, recorded = self.content.body, self.content.meta.get("content_hash")
         is_written = cited_text.generated_part(body) not in ("", PLACEHOLDER)
@@ -71,6 +81,9 @@ class Model(Record):
 def load(view: View, note: Note) -> Model:
     content = view.content(note)
     faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
+    if DOUBLED in content.meta:
+        content, more = _merged(view, note, content)
+        faults += more
     try:
         definition = definitions.from_settings(
             definitions.header_settings(content.meta, note.tags, note.id.removeprefix(FOLDER))
@@ -78,6 +91,22 @@ def load(view: View, note: Note) -> Model:
     except InputError as error:
         return Model(note, content, None, str(error))
     return Model(note, content, definition, f"It {faults[0]}" if faults else "")
+
+
+def _merged(view: View, note: Note, content: Content) -> tuple[Content, list[str]]:
+    """Return the content of a model that was merged by union, and why that failed, if it did."""
+    from pensieve.models import merging
+
+    try:
+        if not set(content.meta[DOUBLED]) <= set(RECORD_KEYS):
+            raise merging.Conflict("both changed its settings")
+        if len(content.meta[BRANCHES]) > 1:
+            content = merging.merged(view.bank, note.id.removeprefix(FOLDER), content)
+    except merging.Conflict as reason:
+        return content, [f"has a merge conflict: two branches rewrote it, and {reason}."]
+    cited = {citation.id for citation in cited_text.footnotes(content.body).values()}
+    draws_on = tuple(source for source in content.draws_on if source[0] in {*cited, FORGOTTEN})
+    return content._replace(draws_on=draws_on), []
 
 
 def load_all(view: View) -> list[Model]:

@@ -1,16 +1,15 @@
 """Writing a model: its new text, and the record of what that text was made from."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pensieve.bank import files
-from pensieve.bank.folder import Bank
 from pensieve.bank.note import CODE, OBSERVATION, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
-from pensieve.models import history, staleness, watch_rule
+from pensieve.models import history, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
@@ -19,6 +18,8 @@ from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.languages import is_chinese
+
+_STALE_RULE = 3  # Says that the marks in the file cover passages as well as notes.
 
 
 class Basis(Record):
@@ -72,7 +73,7 @@ def refusal(audience: Audience, claim: Claim) -> str | None:
 
 
 def write(
-    bank: Bank,
+    view: View,
     model: Model,
     checked: Sequence[Claim],
     made_from: Basis,
@@ -82,35 +83,56 @@ def write(
     gaps: Sequence[str] = (),
 ) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
-    text = answer.render(checked, gaps, model.text) or _no_evidence(model)
+    text = answer.render(checked, gaps, model.text) or _nothing_quoted(model)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
         "definition_hash": made_from.definition_hash,
         "content_hash": cited_text.content_hash(text),
-        "stale_rule": watch_rule.CURRENT,
+        "stale_rule": _STALE_RULE,
         "sources": [made_from.sources[name] for name in cited_ids(checked)],
         "source_tags": made_from.tag_sets,
         "structured": structured,
         "gaps": list(gaps) if checked and gaps else None,
     }
-    history.save(bank, model, text, models.seen_comment(made_from.seen), records)
+    seen = [*made_from.seen, *_quoted_marks(view, checked, made_from)]
+    history.save(view.bank, model, text, models.seen_comment(seen), records)
+
+
+def renew(view: View, model: Model) -> None:
+    """Record a model's present evidence, and keep its text. The caller holds the write lock."""
+    claims = cited_text.read(model.content.body)
+    sources = [view.require(name) for name in cited_ids(claims)]
+    recorded = (tuple(map(str, tags)) for tags in model.content.meta.get("source_tags") or ())
+    now = basis(view, model, sources, {*recorded, *answer.tag_sets(view, sources)})
+    records = {
+        "definition_hash": now.definition_hash,
+        "content_hash": model.content.meta.get("content_hash"),
+        "stale_rule": _STALE_RULE,
+        "sources": list(now.sources.values()),
+        "source_tags": now.tag_sets,
+    }
+    seen = models.seen_comment([*now.seen, *_quoted_marks(view, claims, now)])
+    history.replace(view.bank, model, f"{model.text}\n\n{seen}", records)
+
+
+def _quoted_marks(view: View, claims: Sequence[Claim], made_from: Basis) -> Iterator[str]:
+    """Yield the marks of the quoted passages, for each source that is as its author saw it."""
+    for note in filter(None, map(view.get, cited_ids(claims))):
+        if note.hash == made_from.sources[note.id]["hash"]:
+            for marks in watching.quoted_marks(view, note, cited_text.citations(claims)):
+                yield from marks
 
 
 def what_would_help(model: Model) -> str:
-    return (
-        "It may help to use the notes' own words in the query, to run `pensieve install semantic`, "
-        f"or to have an agent write it with `pensieve model brief {model.id}`."
-    )
+    return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
 
 
-def _no_evidence(model: Model) -> str:
+def _nothing_quoted(model: Model) -> str:
+    """The text of a draft for which no note in scope has the question's words."""
     if is_chinese(model.require_definition().source_query):
-        return (
-            "没有找到与这个问题相关的依据。可以改用笔记里的用词、运行 `pensieve install semantic`，"
-            f"或让智能体通过 `pensieve model brief {model.id}` 来撰写。"
-        )
-    return f"No evidence in its scope bears on this question. {what_would_help(model)}"
+        return f"范围内的笔记都不含这个问题的用词，需要由读者来撰写：`pensieve model brief {model.id}`。"
+    return f"Notes are in scope, but none has this question's words. {what_would_help(model)}"
 
 
 def _source_record(view: View, note: Note) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.claims import cited_text
+from pensieve.claims import cited_text, ordering
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
@@ -78,16 +78,16 @@ def refresh(
         if _lost_a_source(now, sources):
             raise WorkError("A source was removed while it was being refreshed. Refresh it again.")
         records.write(
-            bank,
+            now,
             current,
-            result.claims,
+            ordering.as_before(result.claims, cited_text.read(model.content.body)),
             basis,
             author=choice.name,
             structured=result.structured,
             gaps=result.gaps,
         )
     if not result.claims:
-        return f"no evidence in its scope bears on its question. {records.what_would_help(model)}"
+        return f"no note in its scope has its question's words. {records.what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(result.claims)}
     done = f"{count(len(result.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {choice.name}"
@@ -295,6 +295,8 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         and not model.hand_edited
     )
     chunks = definition.include_chunks
+    previous = serving.served(view, model).claims if same_question else []
+    changes = staleness.changed_passages(view, model) if previous and not model.is_a_draft else []
     return layers.Request(
         question=search or definition.source_query,
         max_tokens=definition.max_tokens,
@@ -306,7 +308,8 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         models=[other.note for other in inputs],
         is_fresh=lambda note: reading.is_fresh(view, note),
         background=definition.scope.filters and definition.stale_on_any,
-        previous=serving.served(view, model).claims if same_question else (),
+        previous=previous,
+        changes=changes if changes and search is None else None,
         previous_text=model.text,
         look_for=definition.look_for,
         paths=definition.paths,

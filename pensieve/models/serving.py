@@ -2,11 +2,14 @@
 
 import re
 
+from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.facts.statements import when
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
 
@@ -43,7 +46,41 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
 
 
 def text(view: View, model: Model) -> str:
-    """Return a model's text to show. A hand-edited claim is marked and loses its footnote."""
+    """Return the model's text as it is shown. A draft says first that it is one."""
+    shown = _with_edits_marked(view, model)
+    if not (model.is_a_draft and has_evidence(model)):
+        return shown
+    return f"_{draft_notice(model)}_\n\n{shown}"
+
+
+def draft_notice(model: Model) -> str:
+    if is_chinese(str(model.content.meta.get("source_query"))):
+        return "草稿：按用词从笔记中摘录，未经归纳，可能有遗漏或无关内容。"
+    return "A draft: quoted from the notes by their words, not synthesised. It may miss or misfile things."
+
+
+def unjudged_facts(view: View, model: Model) -> list[Note]:
+    """Return the facts in scope that a draft does not quote, and that are newer than one it does.
+
+    Any of them may end what the draft says, in other words. The newest come first.
+    """
+    definition = model.require_definition()
+    view = view.under(definition.scope.within(view.scope))
+    quoted = {note for note in map(view.get, view.sources(model.note)) if note}
+    quoted.update(
+        filter(None, (view.get(name) for one in list(quoted) for name in view.sources(one)))
+    )
+    times = [when(view, note) for note in quoted if note.type in FACT_TYPES]
+    if not times:
+        return []
+    facts = view.notes([kind for kind in FACT_TYPES if kind in definition.evidence_types])
+    recent = (fact for fact in facts if fact not in quoted and fact.date >= min(times)[0])
+    newer = [fact for fact in recent if when(view, fact) > min(times)]
+    return sorted(newer, key=lambda fact: when(view, fact), reverse=True)
+
+
+def _with_edits_marked(view: View, model: Model) -> str:
+    """A claim that a person changed is marked, and loses its footnote."""
     edited = edited_claims(view, model)
     if not edited:
         return model.text

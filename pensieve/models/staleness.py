@@ -5,24 +5,24 @@ goes into it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pensieve.bank.git import GitError
-from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
+from pensieve.bank.note import CODE, ENTRY_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.code import quotes, verdicts
 from pensieve.models import model as models
-from pensieve.models import watch_rule
+from pensieve.models import watch_rule, watching
 from pensieve.models.definition import Definition
 from pensieve.models.model import FORGOTTEN, Model, mark
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.record import Record
-from pensieve.search import memo
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
-_WATCHED = 500  # Under `relevant`, how many notes are recorded as seen.
+_NOTES_RECORDED = 500  # In a larger scope, only the notes near the question are recorded as seen.
+_DEPTH_RECORDED = 3  # More passages are recorded than watched, so a shift in rank is no change.
 
 
 class Verdict(Record):
@@ -43,8 +43,11 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
     reasons = [
         *_changed_sources(view, model, _above | {model.note.id}),
         *_changed_code(view, model),
-        *_new_evidence(view, model, model.definition),
     ]
+    changed = {reason.id for reason in reasons if reason.kind == "source_changed"}
+    reasons += (
+        one for one in _new_evidence(view, model, model.definition) if one.id not in changed
+    )
     if model.content.meta.get("definition_hash") != model.definition.fingerprint():
         reasons.insert(
             0, Reason("definition_changed", model.note.id, "its query, scope or limits changed")
@@ -55,11 +58,13 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
 def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
     """Return the note hashes that a refresh records, so `verdict` can tell new notes from seen."""
     notes = view.notes(definition.evidence_types)
-    if not definition.stale_on_any and len(notes) > _WATCHED:
-        texts = view.texts(definition.evidence_types)
-        near = watch_rule.watched(_watched_words(definition), watch_rule.CURRENT, texts, _WATCHED)
-        linked = _linking_to(view, definition, [note.id for note in cited])
-        notes = [*filter(None, map(view.get, near)), *linked]
+    near = watching.watched(view, definition, watch_rule.MOST * _DEPTH_RECORDED)
+    linked = list(_linking_to(view, definition, [note.id for note in cited]))
+    if not definition.stale_on_any and len(notes) > _NOTES_RECORDED:
+        notes = [*(note for note, _ in near), *linked]
+    passages = [(note, view.content(note).passages[at]) for note, at in near]
+    if not definition.stale_on_any:
+        passages += ((note, one) for note in linked for one in view.content(note).passages)
     facts = (
         fact
         for note in (*notes, *cited)
@@ -69,6 +74,7 @@ def seen_now(view: View, definition: Definition, cited: list[Note]) -> set[str]:
     return {
         *(mark(note.id, note.hash) for note in (*notes, *cited)),
         *(mark(*fact) for fact in facts),
+        *(watching.passage_mark(note, one) for note, one in passages if note.type in ENTRY_TYPES),
     }
 
 
@@ -77,7 +83,8 @@ def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterato
     uses = Counter(
         name for claim in cited for name in {citation.id for citation in claim.citations}
     )
-    for name, recorded in model.content.draws_on:
+    for name in dict(model.content.draws_on):
+        recorded = {hash for source, hash in model.content.draws_on if source == name}
         note = view.get(name)
         cite = f", which {count(uses[name], 'claim cites', 'claims cite')}" if uses[name] else ""
         if name == FORGOTTEN:
@@ -86,11 +93,11 @@ def _changed_sources(view: View, model: Model, above: frozenset[str]) -> Iterato
             kind, what = _absence(view, name)
             yield Reason(kind, name, f"{name} {what}{cite}")
         elif note.type == MODEL:
-            if note.hash != recorded:
+            if note.hash not in recorded:
                 yield Reason("upstream_stale", name, f"{name} changed{cite}")
             elif name in above or verdict(view, models.load(view, note), above).state != FRESH:
                 yield Reason("upstream_stale", name, f"{name} is stale{cite}")
-        elif note.hash != recorded and not _only_absorbed_seen_facts(view, model, note, cited):
+        elif note.hash not in recorded and not _says_the_same(view, model, note, cited):
             yield Reason("source_changed", name, f"{name} changed{cite}")
 
 
@@ -115,6 +122,14 @@ def _absence(view: View, name: str) -> tuple[str, str]:
     return "source_removed", "was deleted"
 
 
+def _says_the_same(view: View, model: Model, note: Note, cited: list[cited_text.Claim]) -> bool:
+    """Whether a source that changed still has, unchanged, all that the model took from it."""
+    if note.type == OBSERVATION:
+        return _only_absorbed_seen_facts(view, model, note, cited)
+    marks = list(watching.quoted_marks(view, note, cited_text.citations(cited)))
+    return bool(marks) and not any(model.seen().isdisjoint(own) for own in marks)
+
+
 def _only_absorbed_seen_facts(
     view: View, model: Model, note: Note, cited: list[cited_text.Claim]
 ) -> bool:
@@ -127,19 +142,52 @@ def _only_absorbed_seen_facts(
     return grew and _is_seen(view, note, model.seen()) and all(map(view.content(note).says, quotes))
 
 
+def changed_passages(view: View, model: Model) -> list[tuple[Note, int]]:
+    """Return the passages that made a model stale, for a reader who has its other claims.
+
+    It is empty if they do not tell all, as when the question has changed or a source is gone.
+    """
+    reasons = verdict(view, model).reasons
+    if any(reason.kind not in ("new_evidence", "source_changed") for reason in reasons):
+        return []
+    definition, seen = model.require_definition(), model.seen()
+    watched = watching.watched(view.under(definition.scope), definition)
+    found = []
+    for note in filter(None, (view.get(reason.id or "") for reason in reasons)):
+        passages = view.content(note).passages
+        first = [at for other, at in watched if other.id == note.id]
+        places = dict.fromkeys([*first, *range(len(passages))])
+        unseen = [at for at in places if watching.passage_mark(note, passages[at]) not in seen]
+        found += [(note, at) for at in unseen or places]
+    return found
+
+
 def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[Reason]:
     cited, seen = [name for name, _ in model.content.draws_on], model.seen()
     if definition.stale_on_any:
-        notes = view.notes(definition.evidence_types)
+        whole: Iterable[Note] = view.notes(definition.evidence_types)
     else:
-        near = {*_watched(view, model, definition), *_linking_to(view, definition, cited)}
-        notes = sorted(near, key=lambda note: note.id)
-    notes = [
-        note for note in notes if watch_rule.counts(model.content.meta["stale_rule"], note.path)
-    ]
-    unseen = [note for note in notes if note.id not in cited and not _is_seen(view, note, seen)]
-    for note in _quotable(view, model, unseen):
+        whole = _linking_to(view, definition, cited)
+    unseen = {note for note in whole if note.id not in cited and not _is_seen(view, note, seen)}
+    unseen = {note for note in unseen if _is_news(view, note, seen)}
+    for note, at in watching.watched(view, definition):
+        is_told = note.id in cited and note.type not in ENTRY_TYPES  # It is a changed source.
+        if not (is_told or _is_seen(view, note, seen)):
+            if watching.passage_mark(note, view.content(note).passages[at]) not in seen:
+                unseen.add(note)
+    for note in _quotable(view, model, sorted(unseen, key=lambda note: note.id)):
         yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
+
+
+def _is_news(view: View, note: Note, seen: set[str]) -> bool:
+    """Whether a note that the model has not seen in this version has anything that it could use."""
+    passages = view.content(note).passages
+    if note.type not in ENTRY_TYPES or any(
+        link.kind == "supersedes" for link in view.content(note).links
+    ):
+        return True
+    new = (one for one in passages if watching.passage_mark(note, one) not in seen)
+    return any(map(watching.is_evidence, new))
 
 
 def _quotable(view: View, model: Model, notes: list[Note]) -> list[Note]:
@@ -151,21 +199,6 @@ def _quotable(view: View, model: Model, notes: list[Note]) -> list[Note]:
     except GitError:
         return notes
     return [note for note in notes if not audience.refusal([note])]
-
-
-def _watched(view: View, model: Model, definition: Definition) -> Iterator[Note]:
-    version = model.content.meta["stale_rule"]
-
-    def work_out() -> list[str]:
-        texts = view.texts(definition.evidence_types)
-        return watch_rule.watched(_watched_words(definition), version, texts)
-
-    names = memo.remembered(view, f"watched {version} {definition.fingerprint()}", work_out)
-    return filter(None, map(view.get, names))
-
-
-def _watched_words(definition: Definition) -> str:
-    return ", ".join([definition.source_query, *definition.look_for])
 
 
 def _linking_to(view: View, definition: Definition, cited: list[str]) -> Iterator[Note]:

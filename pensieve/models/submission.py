@@ -87,7 +87,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
         raise InputError("\n".join(["No claim is valid, so nothing was written.", *lines]))
     structured = _structured(submission, definition.response_schema)
 
-    records.write(reader.bank, model, kept, basis, author=AGENT, structured=structured)
+    records.write(view, model, kept, basis, author=AGENT, structured=structured)
     _call_off_extractive_work(reader, model)
     with open_view(reader.bank) as now:
         written = models.require(now, model.id)

@@ -32,6 +32,12 @@ def waits_for_notes(reasons: Sequence[Reason]) -> bool:
     )
 
 
+def may_still_hold(reasons: Sequence[Reason]) -> bool:
+    """Whether a stale model has all its sources, so that a reader could confirm it as it is."""
+    kinds = {reason.kind for reason in reasons}
+    return bool(kinds) and kinds <= {"new_evidence", "source_changed"}
+
+
 def describe(state: str, reasons: Sequence[Reason]) -> str:
     """Return a one-line summary, such as "Stale: knowledge/a changed, which 2 claims cite"."""
     if not reasons:

@@ -4,6 +4,8 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.code import verdicts
+from pensieve.models import serving
+from pensieve.models.model import load
 from pensieve.notes import entries
 from pensieve.page import code, markdown, models
 from pensieve.page.links import Links, Targets
@@ -85,7 +87,7 @@ def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
 
 def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     links = Links(targets, note)
-    body = cited_text.without_seen(view.content(note).body)
+    body = serving.text(view, load(view, note)) if note.type == MODEL else view.content(note).body
     title = targets.title(note)
     cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)

@@ -10,14 +10,17 @@ from pensieve.engines import fitting, tokens
 from pensieve.engines.base import Engine, Task
 from pensieve.facts import changes
 from pensieve.record import Record
-from pensieve.reflect import layers, summary
+from pensieve.reflect import layers, pages, summary
 from pensieve.reflect.layers import Request
 from pensieve.reflect.tools import Tools
 from pensieve.search.view import View
 from pensieve.text.escape import inert
 from pensieve.text.languages import is_chinese
 
-_NO_EVIDENCE = {False: "_No evidence was found for this part._", True: "_没有找到这部分的依据。_"}
+_NOT_FOUND = {
+    False: "_No note has the words of this part. It needs a reader._",
+    True: "_没有笔记包含这部分的用词，需要由读者来撰写。_",
+}
 
 
 class Result(Record):
@@ -38,7 +41,8 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     gathered = layers.gather(view, request)
     sources, rules = gathered.sources, gathered.rules
     previous = layers.still_holding(view, request.previous, tools.code.paths)
-    tools.show([*sources, *rules])
+    tools.show([*sources, *(rule for rule in rules if view.get(rule.note.id))])
+    tools.omitted = pages.omitted(view, request, sources)
     sources += tools.code.search(request.question)  # Some engines call no tools.
     tools.show_cited(previous)
     task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
@@ -72,9 +76,7 @@ def render(claims: Sequence[Claim], gaps: Sequence[str] = (), previous: str = ""
 
 
 def _gap_sections(titles: Sequence[str]) -> str:
-    return "\n\n".join(
-        f"## {inert(title)}\n\n{_NO_EVIDENCE[is_chinese(title)]}" for title in titles
-    )
+    return "\n\n".join(f"## {inert(title)}\n\n{_NOT_FOUND[is_chinese(title)]}" for title in titles)
 
 
 def tag_sets(view: View, notes: Iterable[Note]) -> set[tuple[str, ...]]:

@@ -9,7 +9,6 @@ from pensieve.facts import statements, timeline
 from pensieve.facts.statements import FactHistory, Statement
 from pensieve.record import Record
 from pensieve.reflect import entry_evidence, fact_evidence, instruction, weights
-from pensieve.reflect.fact_evidence import CHATTER, HEDGE
 from pensieve.reflect.instruction import Part
 from pensieve.search.view import View
 from pensieve.select import choose
@@ -91,7 +90,7 @@ class _Search:
         self, whole: Ranker, subject: Question, exclusions: Sequence[Part], urgent: Collection[str]
     ) -> None:
         self._whole, self._view, self._subject = whole, whole.view, subject
-        self._unwanted = [(part, self._ranker(part.title)) for part in exclusions]
+        self._unwanted = [self._ranker(part.title) for part in exclusions]
         notes = sorted(self._view.notes(whole.types), key=lambda note: note.date, reverse=True)
         self._facts = [note for note in notes if note.type in FACT_TYPES]
         self._urgent = [note for note in notes if note.id in urgent][: weights.CANDIDATE_NOTES]
@@ -146,11 +145,10 @@ class _Search:
         ):
             in_scope = self._facts[: weights.CANDIDATE_NOTES] if self._view.scope.filters else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
-            found += ((0.0, m) for m in facts if not re.search(CHATTER, ranker.passage(m).text))
+            found += ((0.0, match) for match in facts)
         else:
             facts = self._judged_without_the_subject(ranker, facts)
-            news = [*self._urgent, *self._newest[:1]]
-            found += fact_evidence.on_topic(ranker, facts, topic, news)
+            found += fact_evidence.on_topic(facts, topic)
         return (_Candidate(score, match, ranker) for score, match in found)
 
     def _judged_without_the_subject(self, ranker: Ranker, facts: list[Match]) -> list[Match]:
@@ -191,7 +189,7 @@ class _Search:
         return self._subject.coverage(held) >= 0.5
 
     def _is_excluded(self, match: Match) -> bool:
-        return any(_matches_exclusion(part, ranker, match) for part, ranker in self._unwanted)
+        return any(_matches_exclusion(ranker, match) for ranker in self._unwanted)
 
 
 def _is_entry(match: Match) -> bool:
@@ -236,12 +234,8 @@ def _urgent_first(matches: Sequence[Match], urgent: Collection[str]) -> list[Mat
     return list(dict.fromkeys([*pressing, *by_age[:1], *matches]))
 
 
-def _matches_exclusion(unwanted: Part, ranker: Ranker, match: Match) -> bool:
-    """Whether the query says to leave this passage out. `ranker` searches for `unwanted`."""
-    text = ranker.passage(match).text
-    for sign in (CHATTER, HEDGE):
-        if re.search(sign, unwanted.title):
-            return not _is_entry(match) and re.search(sign, text) is not None
+def _matches_exclusion(ranker: Ranker, match: Match) -> bool:
+    """Whether the query says to leave this passage out. `ranker` searches for what is unwanted."""
     (judged,) = ranker.judge([match.place])
     is_nearer = judged.signals.cosine >= max(weights.EXCLUSION_COSINE, match.signals.cosine)
     return is_nearer or judged.signals.cover >= weights.EXCLUSION_COVERAGE

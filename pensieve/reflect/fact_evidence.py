@@ -1,11 +1,10 @@
 """Which facts are evidence for one part of a standing question."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.bank.note import FACT_TYPES
 from pensieve.facts import changes, statements, timeline
-from pensieve.facts.possessives import is_about_a_relative
 from pensieve.facts.statements import Statement
 from pensieve.facts.weights import RARE_TERM_MAX_NOTES, RELATED_COSINE
 from pensieve.reflect import weights
@@ -23,13 +22,6 @@ _EVERYTHING = frozenset(
     )
 )
 
-# Small talk and guesses. Each pattern matches both the name that a query has for it and its signs.
-CHATTER = r"(?i)\b(?:lol|lmao|ha(?:ha)+|small ?talk|chit-?chat|jok(?:ed|ing))\b|哈哈|闲聊|寒暄|玩笑"
-HEDGE = (
-    r"(?i)\b(?:might|maybe|perhaps|possibly|probably|guess(?:es|ing)?|rumou?r(?:s|ed)?|speculat\w+"
-    r"|unconfirmed|unverified|not (?:yet )?(?:confirmed|sure))\b"
-    r"|(?<![不尽])可能|也许|或许|听说|据说|传闻|[猜推]测|[未没](?:有|经)?(?:确认|证实)"
-)
 _ENDING = (
     r"(?i)\b(?:no longer|any ?more|stop(?:ped)?|quit|cancel+ed|called off|dropped|gave up|left"
     r"|abandoned|postponed|finished)\b|不再|取消|放弃|停止|推迟|结束|退出|戒[了掉]"
@@ -43,36 +35,25 @@ def asks_for_everything(view: View, subject: Question, topic: Question) -> bool:
     return is_about_someone and all(term.stem in uninformative for term in topic.terms)
 
 
-def on_topic(
-    ranker: Ranker, facts: Sequence[Match], topic: Question, news: Collection[Note]
-) -> Iterator[tuple[float, Match]]:
-    """The facts that match the topic nearly as well as the best, each with its score.
-
-    A fact in `news` need not be near the best.
-    """
+def on_topic(facts: Sequence[Match], topic: Question) -> Iterator[tuple[float, Match]]:
+    """The facts that match the topic nearly as well as the best, each with its score."""
     best_cover = max((topic.coverage(match.held) for match in facts), default=0.0)
     best_meaning = max((match.signals.cosine for match in facts), default=0.0)
     least_meaning = max(RELATED_COSINE, best_meaning * weights.FACT_COSINE_RATIO)
     for match in facts:
         cover, meaning = topic.coverage(match.held), match.signals.cosine
-        words, text = topic.words_held(match.held), ranker.passage(match).text
-        if words < 2 and re.search(CHATTER, text):
-            continue
+        words = topic.words_held(match.held)
         is_covered = (words > 0 and cover >= weights.FACT_MIN_COVERAGE) or has_most_terms(
             topic, match
         )
         is_near_the_best = cover >= best_cover * weights.FACT_COVERAGE_RATIO
-        by_words = is_covered and (is_near_the_best or match.note in news)
-        if (by_words or meaning >= least_meaning) and not is_about_a_relative(topic, text):
+        if (is_covered and is_near_the_best) or meaning >= least_meaning:
             yield meaning + cover * weights.FACT_COVERAGE_WEIGHT, match
 
 
 def matches_hint(hint: Ranker, match: Match) -> bool:
-    """Whether a fact has the `look_for` phrase, and is neither small talk nor about a relative."""
-    text = hint.passage(match).text
-    if as_phrase(hint.question.text) not in as_phrase(text) or re.search(CHATTER, text):
-        return False
-    return not is_about_a_relative(hint.question, text)
+    """Whether a fact has the `look_for` phrase."""
+    return as_phrase(hint.question.text) in as_phrase(hint.passage(match).text)
 
 
 def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
@@ -95,8 +76,6 @@ def _is_a_follow_up(view: View, later: str, earlier: str, rare: set[str]) -> boo
     They must share a name, two words, or one word where `later` reports a change or an ending.
     """
     before = Question.parse(earlier)
-    if is_about_a_relative(before, later):
-        return False
     shared = rare.intersection(content_terms(later))
     subject = next(content_terms(earlier), "")
     if subject == next(content_terms(later), ""):  # Sharing the subject is no link.

@@ -7,7 +7,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note, Passage
+from pensieve.bank.note import (
+    BRANCHES,
+    EVIDENCE_TYPES,
+    FACT_TYPES,
+    MODEL,
+    OBSERVATION,
+    Note,
+    Passage,
+)
+from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
@@ -24,10 +33,9 @@ from pensieve.text.sentences import shorten
 from pensieve.text.terms import terms
 
 _RULE_TOKENS = 1024
-_NOTE_OVERHEAD = 12  # Tokens for a note's id and title.
+NOTE_OVERHEAD = 12  # Tokens for a note's id and title.
 _LEAST_CUT = 40  # A passage is not cut to fewer tokens than this.
-_MOST_FOR_WHOLE_SCOPE = 600  # Passages. More cannot fit any usual budget, and are not counted.
-_NEWEST = 16
+_NEWEST = 300
 
 PassageRef = tuple[Note, int]  # A note, and the position of one of its passages.
 
@@ -44,13 +52,15 @@ class Request(Record):
     schema: Mapping[str, Any] | None = None
     models: Sequence[Note] = ()  # Those that may be used.
     is_fresh: Callable[[Note], bool] = lambda _: False
-    # The scope is itself the subject, so an LLM is shown its newest notes even if no word matches.
+    # The scope is itself the subject, so its few newest notes go before weaker matches.
     background: bool = False
     previous: Sequence[Claim] = ()
     previous_text: str = ""  # Its footnote numbers are kept.
     look_for: Sequence[str] = ()
     urgent: Collection[str] = ()  # The notes that made a model stale.
     paths: Sequence[str] = ()  # Patterns for the source files that may be read.
+    # The passages that changed since `previous` was written. If given, they are all that is shown.
+    changes: Sequence[PassageRef] | None = None
 
     def may_cite(self, note: Note) -> bool:
         if note.type == MODEL:
@@ -71,24 +81,31 @@ def evidence_for(view: View, request: Request) -> evidence.Evidence:
 
 
 def gather(view: View, request: Request) -> Gathered:
-    """The sources and rules for a request. Observations and facts have separate budgets."""
+    """The sources and rules for a request: the best by words and meaning, and then the newest.
+
+    Observations and facts have separate budgets. An untagged maxim is a rule in every scope.
+    """
     question, found = Question.parse(request.question), evidence_for(view, request)
     models = matching_models(view, question, request, request.generated_tokens // 2)
     wanted = list(_urgent(view, request, found))
     wanted += _interleaved(view, found.sections)
-    newest = _newest(view, request.types) if request.background else []
-    wanted += newest[: weights.URGENT_NOTES]
+    newest = _newest(view, request.types)
+    wanted += ((note, 0) for note in newest[: weights.URGENT_NOTES] if request.background)
     wanted += ((match.note, match.position) for match in found.ranked)
-    wanted += newest
-    wanted += _whole_scope(view, request)
+    wanted += (passage for note in newest for passage in all_of(view, note))
+    if request.changes is not None:
+        wanted = list(request.changes)
 
     observed = [entry for entry in wanted if entry[0].type == OBSERVATION]
-    observations = within(view, observed, request.generated_tokens - _size(models))
+    observations = within(view, observed, request.generated_tokens - size(models))
     primary = [entry for entry in wanted if entry[0].type != OBSERVATION]
     primary = [entry for entry in primary if not _is_restated(view, entry, observations)]
     lower = within(view, primary, request.recall_tokens, chunks=request.chunks)
     shown = {source.note for source in lower}
-    maxims = sorted(view.notes(["maxim"]), key=lambda note: note not in shown)
+    untagged = (note for note in view.under(EVERYTHING).notes(["maxim"]) if note.tags == ())
+    maxims = sorted(
+        dict.fromkeys([*view.notes(["maxim"]), *untagged]), key=lambda n: n not in shown
+    )
     return Gathered(question, [*models, *observations, *lower], _rules(view, maxims))
 
 
@@ -101,7 +118,7 @@ def within(
         for at, passage in _to_show(view.content(note).passages, position, chunks=chunks):
             if at in kept.get(note, ()):
                 continue
-            overhead = 0 if note in kept else _NOTE_OVERHEAD
+            overhead = 0 if note in kept else NOTE_OVERHEAD
             cost = tokens.count(passage.text) + overhead
             if cost > budget >= _LEAST_CUT and not kept:
                 chars = len(passage.text) * (budget - overhead) // cost
@@ -109,7 +126,7 @@ def within(
             if cost <= budget:
                 kept.setdefault(note, {})[at] = passage
                 budget -= cost
-        if budget < _NOTE_OVERHEAD:
+        if budget < NOTE_OVERHEAD:
             break
     sources = []
     for note, chosen in kept.items():
@@ -153,7 +170,8 @@ def matching_models(view: View, question: Question, request: Request, budget: in
     found: list[tuple[float, Source]] = []
     for note in request.models:
         content = view.content(note)
-        claims = cited_text.read(content.body)
+        has_two_texts = len(content.meta.get(BRANCHES, ())) > 1  # Until it is next written.
+        claims = [] if has_two_texts else cited_text.read(content.body)
         texts = [str(content.meta.get("source_query")), *(claim.text for claim in claims)]
         covers = question.coverage(set(terms(" ".join(texts))))
         if covers < weights.MODEL_MIN_COVERAGE or not claims:
@@ -167,7 +185,7 @@ def matching_models(view: View, question: Question, request: Request, budget: in
             found.append((covers, Source(note, content._replace(passages=leads), stale=True)))
     chosen: list[Source] = []
     for _, source in sorted(found, key=lambda entry: -entry[0]):
-        if source.content.passages and _size([*chosen, source]) <= budget:
+        if source.content.passages and size([*chosen, source]) <= budget:
             chosen.append(source)
     return chosen
 
@@ -192,17 +210,6 @@ def _interleaved(view: View, found: Sequence[Section]) -> list[PassageRef]:
             for note in filter(None, map(view.get, names)):
                 turns[turn] += all_of(view, note)[:8]
     return [passage for turn in sorted(turns) for passage in turns[turn]]
-
-
-def _whole_scope(view: View, request: Request) -> list[PassageRef]:
-    """Every passage in scope if all fit the budgets, or else none. An LLM can judge relevance."""
-    if view.size(request.types).passages > _MOST_FOR_WHOLE_SCOPE:
-        return []
-    notes = sorted(view.notes(request.types), key=lambda note: note.date, reverse=True)
-    everything = [entry for note in notes for entry in all_of(view, note)]
-    primary = [note for note in notes if note.type != OBSERVATION]
-    size = sum(_size([Source(note, view.content(note))]) + _NOTE_OVERHEAD for note in primary)
-    return everything if size <= request.recall_tokens + request.generated_tokens else []
 
 
 def _is_restated(view: View, wanted: PassageRef, observations: Sequence[Source]) -> bool:
@@ -235,14 +242,13 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     return rules
 
 
-def _newest(view: View, types: Collection[str]) -> list[PassageRef]:
-    """The first passage of each of the newest notes."""
-    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[: _NEWEST * 10]
-    by_day.sort(key=lambda note: (note.date, view.content(note).moment), reverse=True)
-    return [(note, 0) for note in by_day[:_NEWEST]]
+def _newest(view: View, types: Collection[str]) -> list[Note]:
+    """The newest notes, as many as any usual budget can hold."""
+    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[:_NEWEST]
+    return sorted(by_day, key=lambda note: (note.date, view.content(note).moment), reverse=True)
 
 
-def _size(sources: Sequence[Source]) -> int:
+def size(sources: Sequence[Source]) -> int:
     """The tokens in the sources' passages."""
     return sum(
         tokens.count(passage.text) for source in sources for passage in source.content.passages

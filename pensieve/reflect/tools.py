@@ -9,14 +9,19 @@ from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
 from pensieve.engines.base import Source, Tool, ToolRefused
 from pensieve.engines.llm import describe
+from pensieve.errors import InputError
+from pensieve.reflect import pages
 from pensieve.reflect.code_files import CodeFiles
 from pensieve.reflect.layers import Request, all_of, matching_models, within
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
+from pensieve.text.dates import day_range
 from pensieve.text.question import Question
+from pensieve.text.sentences import count
 
 _TOOL_CALLS = 12
 _PASSAGES = 16
+_DATED = "Read the notes of a period, newest first: 2026-03, 2026-03-01..2026-04-15 or 2026-06.."
 
 
 class Tools:
@@ -25,6 +30,7 @@ class Tools:
     def __init__(self, view: View, request: Request) -> None:
         self.seen: dict[str, Note] = {}
         self._view, self._request, self._calls = view, request, 0
+        self.omitted: list[Note] = []  # The notes in scope that the engine was not given.
         self.code = CodeFiles(view, request.paths, request.recall_tokens)
 
     @cached_property
@@ -69,8 +75,34 @@ class Tools:
                 lambda query: self._search(query, primary),
             ),
             Tool("read", "Read one note by its id.", "id", self._read),
+            Tool("dated", _DATED, "period", self._dated),
+            *([Tool("more", self._describe_more(), "page", self._more)] if self.omitted else ()),
             *(self._for_code() if self.code.paths else ()),
         ]
+
+    def _describe_more(self) -> str:
+        number = count(len(self.omitted), "note")
+        return f"Read the {number} in scope that you were not given, newest first. Start at page 1."
+
+    def _more(self, number: str) -> object:
+        self._spend()
+        if not number.strip().isdecimal() or int(number) < 1:
+            raise ToolRefused("A page is a number from 1.")
+        found = pages.page(self._view, self._request, self.omitted, int(number))
+        if not found:
+            raise ToolRefused("There are no more pages.")
+        is_last = not pages.page(self._view, self._request, self.omitted, int(number) + 1)
+        return {"notes": self.show(found), "next_page": None if is_last else int(number) + 1}
+
+    def _dated(self, period: str) -> object:
+        self._spend()
+        first, to, last = (part.strip() for part in period.partition(".."))
+        try:
+            start, end = day_range(first or None, (last if to else first) or None) or ("", "")
+        except InputError as error:
+            raise ToolRefused(str(error)) from None
+        notes = [n for n in pages.omitted(self._view, self._request, ()) if start <= n.date <= end]
+        return self.show(pages.page(self._view, self._request, notes, 1))
 
     def _for_code(self) -> list[Tool]:
         def spending(look_up: Callable[[str], list[Source]]) -> Callable[[str], object]:

@@ -71,7 +71,7 @@ def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
 def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
     for request in requests:
         answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
-        if answer and (answer.outcome == "answered" or answer.via == "model"):
+        if answer and answer.outcome == "answered":
             pipeline.count_use(view, answer)
             return _of_briefing(view, answer.briefing)
     return []

@@ -6,6 +6,7 @@ from pensieve.bank import templates
 from pensieve.install.claude import live_routes
 from pensieve.models import model as models
 from pensieve.models import reading
+from pensieve.models.verdict import FRESH
 from pensieve.reminders.context_text import QUOTED, Instructions
 from pensieve.routes import store, table
 from pensieve.routes.table import Route
@@ -13,6 +14,7 @@ from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
 _WAND_CHARS = 9_500  # Claude Code takes 10,000.
+_WAITING = "{models} for a reader. When it suits, have a subagent settle `pensieve review`."
 _MODELS, _TOPICS = 6, 8
 _MODEL_CHARS, _TOPIC_CHARS = 100, 50
 
@@ -33,6 +35,8 @@ def for_agent(view: View | None) -> str:
     if len(listed) > _MODELS:
         quoted.append(f"- {len(listed) - _MODELS} more in `pensieve model list`")
     quoted += _topics(view)
+    if waiting := sum(_state(view, model) != FRESH for model in models.load_all(view)):
+        guidance += "\n" + _WAITING.format(models=count(waiting, "model waits", "models wait"))
     return "\n".join([guidance, f"{QUOTED}:", *quoted]) if quoted else guidance
 
 
@@ -41,8 +45,13 @@ def _models(view: View) -> list[str]:
     for model in models.load_all(view):
         if model.definition:
             query = shorten(model.definition.source_query, _MODEL_CHARS)
-            lines.append(f"- model `{model.id}` ({reading.judged(view, model).state}): {query}")
+            lines.append(f"- model `{model.id}` ({_state(view, model)}): {query}")
     return lines
+
+
+def _state(view: View, model: models.Model) -> str:
+    state = reading.judged(view, model).state
+    return "draft" if state == FRESH and model.is_a_draft else state
 
 
 def _table(view: View) -> list[str]:

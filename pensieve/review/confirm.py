@@ -4,12 +4,15 @@ from pensieve.bank.note import MODEL, WAIVER, Note
 from pensieve.code import verdicts
 from pensieve.code.pin_check import CHANGED
 from pensieve.errors import InputError
+from pensieve.models import model as models
+from pensieve.models import reading, records, verdict
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
 from pensieve.review import evidence
 from pensieve.review.evidence import Evidence
 from pensieve.search.view import View
+from pensieve.text.sentences import shorten
 
 
 class Confirmed(Record):
@@ -22,10 +25,7 @@ class Confirmed(Record):
 def confirm(view: View, note: Note) -> Confirmed:
     """Pin all of an entry's citations to the present code. The caller holds the write lock."""
     if note.type == MODEL:
-        refresh = view.command("model", "refresh", note.id.removeprefix("models/"))
-        raise InputError(
-            f"{note.id} is a model. Confirm the notes that it cites, or run `{refresh}`."
-        )
+        return _confirm_model(view, models.load(view, note))
     entries.editable(view, note)
     doubts = verdicts.distinct(verdicts.of_note(view, note))
     if lost := [doubt for doubt in doubts if not doubt.now or doubt.now.state != CHANGED]:
@@ -41,3 +41,19 @@ def confirm(view: View, note: Note) -> Confirmed:
         raise InputError(f"Nothing was confirmed: {refused[0].reason}.")
     first_pins = [citation for citation in done.pinned if citation not in changed]
     return Confirmed(note.id, accepted, first_pins, done.unresolved)
+
+
+def _confirm_model(view: View, model: models.Model) -> Confirmed:
+    """Record a model's present evidence, if every claim still has its source's words."""
+    judged = reading.judged(view, model)
+    if judged.state == verdict.FRESH:
+        return Confirmed(model.note.id, [], [], [])
+    if not verdict.may_still_hold(judged.reasons) or any(one.id is None for one in judged.reasons):
+        fault = verdict.describe(judged.state, judged.reasons)
+    elif broken := evidence.broken_claims(view, model):
+        fault = f"Its source no longer bears out “{shorten(broken[0].text, 80)}”"
+    else:
+        accepted = evidence.of_model(view, model)
+        records.renew(view.under(model.require_definition().scope), model)
+        return Confirmed(model.note.id, accepted, [], [])
+    raise InputError(f"Nothing was confirmed. {fault}. `{view.command('review')}` says what to do.")

@@ -60,19 +60,20 @@ def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
 
 def _model(view: View, model: Model) -> Item | None:
     judged = reading.judged(view, model)
+    brief = view.command("model", "brief", model.id)
     if judged.state == verdict.FRESH:
-        return None
-    path = view.bank.project_path(model.note.path)
-    shown = [Evidence(reason.message, path) for reason in judged.reasons]
+        why = "It is a draft, quoted by its words, and waits for a reader to write it."
+        return Item("pending_model", model.note.id, why, [], [brief]) if model.is_a_draft else None
     why = f"{verdict.describe(judged.state, judged.reasons)}."
     force = ["--force"] if model.fault or model.hand_edited else []
-    commands = [
-        view.command("model", "brief", model.id),
-        view.command("model", "refresh", model.id, *force),
-    ]
+    commands = [brief, view.command("model", "refresh", model.id, *force)]
     if verdict.waits_for_notes(judged.reasons):
         why, commands = f"{why} Settle the notes first.", []
-    return Item(f"{judged.state}_model", model.note.id, why, shown, commands)
+    elif verdict.may_still_hold(judged.reasons) and not evidence.broken_claims(view, model):
+        commands.insert(0, view.command("confirm", model.note.id))
+    return Item(
+        f"{judged.state}_model", model.note.id, why, evidence.of_model(view, model), commands
+    )
 
 
 def _contested_routes(view: View) -> Iterator[Item]:

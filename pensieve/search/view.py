@@ -9,7 +9,7 @@ from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import CodeRef, Content, Note, Problem
+from pensieve.bank.note import CodeRef, Content, Note, Passage, Problem
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError, did_you_mean
@@ -345,15 +345,12 @@ class View:
 
     # Full text
 
-    def texts(self, types: Collection[str]) -> dict[str, str]:
-        """Map each note's id to its text: the title and tags on one line, then the body."""
-        query = f"""SELECT n.id, n.title || ' ' || replace(n.tags, char(10), ' ')
-                               || iif(n.type = 'decision', ' decision', ''),
-                           c.packed
-                    FROM notes n JOIN contents c ON c.note = n.row
+    def passages(self, types: Collection[str]) -> Iterator[tuple[Note, tuple[Passage, ...]]]:
+        """Yield every note of these types with its passages, without caching them."""
+        query = f"""SELECT {NOTE_COLUMNS}, c.packed FROM notes n JOIN contents c ON c.note = n.row
                     WHERE {_of_types(types)} AND {self._visible}"""
-        rows = self._db.execute(query)
-        return {name: f"{title}\n{schema.to_content(packed).body}" for name, title, packed in rows}
+        for *row, packed in self._db.execute(query):
+            yield schema.to_note(row), schema.to_content(packed).passages
 
     def size(self, types: Collection[str]) -> Size:
         query = f"""SELECT total(notes), total(parts), total(length) FROM {self._totals} n

@@ -134,12 +134,6 @@ SYNONYMS = """
     喜欢 偏好 喜好, 删除 移除 去掉 删掉, 错误 报错 失败 故障, 运行 执行, 修改 更改 变更, 保存 存储 存放, 创建 新建
 """
 
-# People who are named through someone else: "Alice's sister".
-RELATIVES = """
-    wife husband partner mother father parents son daughter child sister brother friend colleague boss
-    妻子 丈夫 老婆 老公 父母 父亲 母亲 爸爸 妈妈 儿子 女儿 孩子 哥哥 姐姐 弟弟 妹妹 朋友 同事
-""".split()
-
 # Chinese is searched as pairs of characters. These are cut from a question first, longest first,
 # so that no pair is made of a question word and its neighbour.
 CHINESE_STOP_WORDS = """

@@ -155,7 +155,13 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
             message += f" Run `{view.command('review')}`."
         elif model.definition:
             force = ["--force"] if model.fault or model.hand_edited else []
-            message += f" Run `{view.command('model', 'refresh', model.id, *force)}`."
+            message += f" Run `{view.command('model', 'refresh', model.id, *force)}`"
+            can_confirm = not model.is_a_draft and verdict.may_still_hold(judged.reasons)
+            message += (
+                f", or if it still holds, `{view.command('confirm', model.note.id)}`."
+                if can_confirm
+                else "."
+            )
         yield finding(view, f"{judged.state}_model", model.note, 1, message)
 
 
@@ -177,7 +183,7 @@ def _citations(view: View) -> Iterator[Finding]:
             yield finding(view, "broken_citation", note, 1, message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
-        content = view.content(note)
+        content = models.load(view, note).content if note.type == MODEL else view.content(note)
         for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
             for citation in claim.citations:
                 if fault := _misquoted(everything, citation):

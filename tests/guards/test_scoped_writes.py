@@ -105,9 +105,7 @@ def test_the_printed_undo_keeps_the_scope_and_the_bank(bank, flags):
 def test_a_learned_row_keeps_the_scope_that_it_was_asked_in(bank, tags):
     asker, beta = bank.api.scoped(tags), bank.api.scoped(["beta"])
     assert asker.ask(QUESTION, remember=True).learned == "route"
-    assert (
-        asker.ask("How long are snapshots kept for zebras?", remember=True).learned == "slow"
-    )
+    assert asker.ask("How long are snapshots kept for zebras?", remember=True).learned == "slow"
     assert (beta.routes.list(), beta.notes.list(["slow"])) == ([], [])
     assert asker.ask(QUESTION).via == "route"
 

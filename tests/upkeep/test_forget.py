@@ -141,8 +141,7 @@ def test_the_words_go_from_a_model_that_quotes_another(project):
 def test_an_edited_slow_note_keeps_only_the_persons_lines(project):
     project.note("zebra", "# How long snapshots are kept\n\nSnapshots are kept by a zebra.")
     assert (
-        project.api.ask("How long are snapshots kept for audits?", remember=True).learned
-        == "slow"
+        project.api.ask("How long are snapshots kept for audits?", remember=True).learned == "slow"
     )
     (path,) = project.root.glob("slow_*.md")
     path.write_text(path.read_text() + "\nAsk the accountant.\n")

@@ -1,0 +1,59 @@
+"""The passages that a model depends on: those that it quotes, and those that bear on its question.
+
+A model records a short mark for each version of a note or passage that it has seen.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.claims.cited_text import Citation
+from pensieve.formats import roles
+from pensieve.models import watch_rule
+from pensieve.models.definition import Definition
+from pensieve.models.model import mark
+from pensieve.search import memo
+from pensieve.search.view import View
+from pensieve.text.sentences import squash
+
+
+def passage_mark(note: Note, passage: Passage, kind: str = "") -> str:
+    """The mark of a passage's words and headings. Its place in the note does not count."""
+    return mark(note.id, kind + squash(" ".join([note.title, *passage.headings, passage.text])))
+
+
+def watched(
+    view: View, definition: Definition, most: int = watch_rule.MOST
+) -> list[tuple[Note, int]]:
+    """Return the note and position of each passage that bears on a model's question."""
+
+    def work_out() -> list[str]:
+        texts = {
+            f"{at} {note.id}": f"{_headings(note, passage)}\n{passage.text}"
+            for note, passages in view.passages(definition.evidence_types)
+            for at, passage in enumerate(passages)
+            if is_evidence(passage)
+        }
+        query = ", ".join([definition.source_query, *definition.look_for])
+        return watch_rule.watched(query, texts, most)
+
+    key = f"watched {most} {view.scope} {sorted(view.hidden)} {definition.fingerprint()}"
+    places = (place.split(" ", 1) for place in memo.remembered(view, key, work_out))
+    return [(note, int(at)) for at, name in places if (note := view.get(name))]
+
+
+def is_evidence(passage: Passage) -> bool:
+    """Whether a new passage could matter to a model. A changelog's entry or a list of links cannot."""
+    return passage.role not in (roles.HISTORY, roles.ASIDE) and not passage.is_chunk
+
+
+def quoted_marks(view: View, note: Note, citations: Iterable[Citation]) -> Iterator[set[str]]:
+    """Yield, for each quote from an entry, the marks of the passages that hold it today."""
+    passages = view.content(note).passages if note.type in ENTRY_TYPES else ()
+    for citation in (citation for citation in citations if citation.id == note.id):
+        wanted = squash(citation.quote)
+        yield {passage_mark(note, one, "quoted") for one in passages if wanted in squash(one.text)}
+
+
+def _headings(note: Note, passage: Passage) -> str:
+    kind = ["decision"] if note.type == "decision" else []
+    return " ".join([note.title, *passage.headings, *(note.tags or ()), *kind])
