@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 
 from pensieve.bank.note import CODE, DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
 from pensieve.claims import specifics
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.record import Record
+from pensieve.text import relative_dates
+from pensieve.text.dates import parse_day
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import opening, shorten, squash
 
@@ -102,10 +105,18 @@ def _misquoted(citation: Citation, content: Content | None) -> str:
 def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
     notes = {citation.id: shown[citation.id] for citation in claim.citations}
     texts = [title for name, content in notes.items() for title in _titles(name, content)]
+    relative: list[relative_dates.RelativeDate] = []
     for citation in claim.citations:
-        texts += passages_around(citation.quote, notes[citation.id])
+        content = notes[citation.id]
+        passages = passages_around(citation.quote, content)
+        texts += passages
+        if day := _fact_day(citation.id, content):
+            for passage in passages:
+                relative += relative_dates.find(passage, day)
     dates = [_date(name, content) for name, content in notes.items()]
-    support = specifics.Support("\n".join(texts), "\n".join(notes), "\n".join(dates))
+    support = specifics.Support(
+        "\n".join(texts), "\n".join(notes), "\n".join(dates), tuple(relative)
+    )
     # A line that is copied from a cited note is a quote itself, such as the code under a lead-in.
     missing = specifics.unsupported(claim.text, support)
     lines = [line for line in claim.text.split("\n") if any(item in line for item in missing)]
@@ -158,6 +169,21 @@ def _titles(note_id: str, content: Content) -> list[str]:
     if content.meta.get("type") in (*FACT_TYPES, OBSERVATION):
         return [opening(passage.text, _OPENING_CHARS) for passage in content.passages[:1]]
     return [slug_of(note_id)]
+
+
+def _fact_day(note_id: str, content: Content) -> date | None:
+    """Return a fact's date, or None for an undated fact or any other note.
+
+    Other notes hold text from several days, so their "yesterday" may not count from their date.
+    """
+    if content.meta.get("type") not in FACT_TYPES:
+        return None
+    for written in _date(note_id, content).split("\n"):
+        try:
+            return date.fromisoformat(parse_day(written))
+        except ValueError:
+            continue
+    return None
 
 
 def _date(note_id: str, content: Content) -> str:

@@ -5,28 +5,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from pensieve.record import Record
-from pensieve.text import dates
+from pensieve.text import dates, numerals
 from pensieve.text.dates import WrittenDate
+from pensieve.text.relative_dates import RelativeDate
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
 _ON_THE_HOUR = re.compile(r"(?<=\d):00(?!\d)")
 _LIST_MARKER = re.compile(r"(?m)^[ \t]*\d{1,2}[.)] ")
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_WORD_VALUES = {word: value for value, word in enumerate(_UNITS)}
-_WORD_VALUES |= {word: 20 + 10 * at for at, word in enumerate(_TENS)}
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
-_SPELLED = re.compile(
-    rf"(?ai)\b(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_UNITS[1:10])}))?|({'|'.join(_UNITS)}))\b"
-    rf"(?: ({'|'.join(_SCALES)})\b)?"
-)
 _SMALLEST_SPELLED = 3  # "One" and "two" are as often pronouns as figures.
-_HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
-_HAN_SCALES = {"十": 10, "百": 100, "千": 1000}
-_HAN_NUMBER = re.compile("[零一二两三四五六七八九十百千万]{1,12}")
 
 _CODE = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)|`([^`\n]+)`")
 _TOKEN = re.compile(r"(?a)(?:(?<![\w-])--?)?\w+(?:(?:[./-]|::)\w+)*")
@@ -45,6 +31,7 @@ class Support(Record):
     text: str  # The quoted passages, with their headings and their notes' titles.
     ids: str  # The notes' ids. They can support a name, but not a number.
     dates: str  # The notes' dates.
+    relative: tuple[RelativeDate, ...] = ()  # Phrases such as "yesterday" in the quoted facts.
 
 
 def unsupported(claim: str, support: Support) -> list[str]:
@@ -60,10 +47,11 @@ def unsupported(claim: str, support: Support) -> list[str]:
             missing.append(name)
 
     known_dates = [*dates.find(text), *dates.find(support.dates)]
-    claim, unknown_dates = _check_dates(claim, known_dates)
+    claim, unknown_dates = _check_dates(claim, known_dates, text, support.relative)
     missing += unknown_dates
 
     known_numbers = _numbers_in_source(text) | {str(date.year) for date in known_dates}
+    known_numbers |= {str(day.year) for phrase in support.relative for day in phrase.readings}
     for written, value in _numbers_in_claim(claim):
         if value not in known_numbers and not any(written in name for name in missing):
             missing.append(written)
@@ -100,19 +88,39 @@ def _blank_name(claim: str, name: str) -> str:
     return claim.replace(name, " ") if any(map(str.isdigit, name)) else claim
 
 
-def _check_dates(claim: str, known: Sequence[WrittenDate]) -> tuple[str, list[str]]:
-    """Return the claim with its dates blanked out, and the dates that are not among `known`."""
+def _check_dates(
+    claim: str, known: Sequence[WrittenDate], text: str, relative: Sequence[RelativeDate]
+) -> tuple[str, list[str]]:
+    """Return the claim with its dates blanked out, and the dates that nothing supports."""
+    # The "5 May" of "5 May last year" has its year, so it may not use another date's.
+    known = [day for day in known if day.year or not _is_part_of(day, relative)]
+    phrase_numbers = _numbers_only_in(relative, text)
     unknown = []
     for date in dates.find(claim):
         if not claim.startswith(date.text, date.start):  # Part of a date that is already blank.
             continue
-        if not _is_known(date, known):
-            if date.year is None:  # It may be no date, so it is checked as a number.
+        if not _is_known(date, known) and not any(phrase.means(date) for phrase in relative):
+            # With no year it may be no date, so it is checked as a number. But the 3 of
+            # "3 days ago" does not support "June 3".
+            if date.year is None and phrase_numbers.isdisjoint(_numbers_in_source(date.text)):
                 continue
             unknown.append(date.text)
         end = date.start + len(date.text)
         claim = claim[: date.start] + " " * len(date.text) + claim[end:]
     return claim, unknown
+
+
+def _is_part_of(day: WrittenDate, relative: Sequence[RelativeDate]) -> bool:
+    """Whether a written date lies within one of the phrases."""
+    return any(day.text == part.text for phrase in relative for part in dates.find(phrase.text))
+
+
+def _numbers_only_in(relative: Sequence[RelativeDate], text: str) -> set[str]:
+    """Return the numbers that `text` has in these phrases and nowhere else."""
+    rest = text = " ".join(text.split())
+    for phrase in relative:
+        rest = rest.replace(phrase.text, " ")
+    return _numbers_in_source(text) - _numbers_in_source(rest) if relative else set()
 
 
 def _is_known(stated: WrittenDate, known: Sequence[WrittenDate]) -> bool:
@@ -130,8 +138,8 @@ def _numbers_in_claim(claim: str) -> Iterator[tuple[str, str]]:
     claim = _ON_THE_HOUR.sub("", claim)
     for written in _NUMBER.findall(claim):
         yield written, _value(written)
-    for match in _SPELLED.finditer(claim):
-        if (value := _spelled_value(match)) >= _SMALLEST_SPELLED:
+    for match in numerals.SPELLED.finditer(claim):
+        if (value := numerals.spelled_value(match)) >= _SMALLEST_SPELLED:
             yield match[0], str(value)
 
 
@@ -139,8 +147,8 @@ def _numbers_in_source(text: str) -> set[str]:
     """Return the value of every number in `text`: digits, English words or Chinese numerals."""
     # Skip numeric dates: their months and days would support most small numbers.
     held = set(map(_value, _NUMBER.findall(re.sub(dates.NUMERIC_DATE, " ", text))))
-    held.update(str(_spelled_value(match)) for match in _SPELLED.finditer(text))
-    held.update(str(_han_value(numeral)) for numeral in _HAN_NUMBER.findall(text))
+    held.update(str(numerals.spelled_value(match)) for match in numerals.SPELLED.finditer(text))
+    held.update(str(numerals.han_value(numeral)) for numeral in numerals.HAN_NUMBER.findall(text))
     return held
 
 
@@ -150,20 +158,3 @@ def _value(written: str) -> str:
     whole, point, rest = digits.partition(".")
     whole = whole.lstrip("0") or "0"
     return whole + point + rest if rest.strip("0.") else whole
-
-
-def _spelled_value(match: re.Match[str]) -> int:
-    *words, scale = (word.lower() if word else "" for word in match.groups())
-    return sum(_WORD_VALUES.get(word, 0) for word in words) * _SCALES.get(scale, 1)
-
-
-def _han_value(numeral: str) -> int:
-    total = digit = 0
-    for sign in numeral:
-        if sign == "万":
-            total, digit = (total + digit or 1) * 10_000, 0
-        elif sign in _HAN_SCALES:
-            total, digit = total + (digit or 1) * _HAN_SCALES[sign], 0
-        else:
-            digit = digit * 10 + _HAN_DIGITS[sign]
-    return total + digit

@@ -9,7 +9,7 @@ from pensieve.errors import InputError
 from pensieve.record import Record
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH_NAME = (
+MONTH_NAME = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
@@ -20,15 +20,15 @@ NUMERIC_DATE = rf"{_YEAR}(?P<separator> ?[-/.] ?){_MONTH}(?P=separator)(?P<day>[
 _DATES = (
     NUMERIC_DATE,  # 2026-03-24
     rf"(?:{_YEAR} *年 *)?(?<!\d){_MONTH} *月(?: *{_DAY} ?[日号]?)?",  # 2026年3月24日
-    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{_MONTH_NAME}(?:,?[ -]?{_YEAR}(?!\d))?",  # 24 March 2026
-    rf"\b{_MONTH_NAME} {_DAY}\b(?:,? ?{_YEAR}(?!\d))?",  # March 24, 2026
+    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{MONTH_NAME}(?:,?[ -]?{_YEAR}(?!\d))?",  # 24 March 2026
+    rf"\b{MONTH_NAME} {_DAY}\b(?:,? ?{_YEAR}(?!\d))?",  # March 24, 2026
     rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",  # 20260324
-    rf"\b{_MONTH_NAME},? (?:of )?{_YEAR}(?!\d)",  # March 2026
+    rf"\b{MONTH_NAME},? (?:of )?{_YEAR}(?!\d)",  # March 2026
     rf"{_YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
 )
 # In a question, a month or a year alone is a date if the word beside it says so.
 _MONTH_OR_YEAR = (
-    rf"\b(?:in|during|of|on|last|early|late|since) {_MONTH_NAME}",
+    rf"\b(?:in|during|of|on|last|early|late|since) {MONTH_NAME}",
     rf"(?<!\d){_MONTH} *月",
     rf"\b(?:in|during|of) {_YEAR}(?!\d)",
     rf"{_YEAR} *年",
@@ -128,11 +128,11 @@ def _find(patterns: tuple[str, ...], text: str) -> Iterator[WrittenDate]:
     for pattern in patterns:
         for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
             parts = match.groupdict()
-            year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))
+            year, month, day = (part_value(parts.get(name)) for name in ("year", "month", "day"))
             yield WrittenDate(match[0], match.start(), year, month, day)
 
 
-def _number(part: str | None) -> int | None:
+def part_value(part: str | None) -> int | None:
     """Convert digits or a month's name to a number."""
     if part is None:
         return None
