@@ -136,3 +136,34 @@ def test_any_other_refresh_with_no_evidence_fails_and_says_what_would_help(proje
     project.run("model", "create", "Own", "--query", "Which glaze cracks?", "--wait")
     for target in ("own", "--stale"):
         assert "model brief own" in project.run("model", "refresh", target, "--wait", code=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("preset", "name", "lang", "asked"),
+    [
+        ("support", "escalation", "en", "and to whom"),
+        ("support", "escalation", "zh", "上报路径"),
+        ("support", "open-issues", "en", "still unresolved"),
+        ("support", "open-issues", "zh", "仍未解决"),
+        ("support", "resolutions", "zh", "修复"),
+        ("sales", "needs", "zh", "采购需求"),
+        ("sales", "contact-history", "en", "calls"),
+    ],
+)
+def test_a_preset_asks_what_its_name_says(project, preset, name, lang, asked):
+    assert asked in create(project, preset, lang=lang)[name].source_query
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_escalation_path_and_open_issues_are_found(project, lang):
+    path = ["Escalate to the on-call engineer first.", "严重故障先上报值班经理。"]
+    still_open = ["The login failure is unresolved.", "导出乱码仍未解决。"]
+    others = ["Omar made an urgent complaint.", "Omar reported good sales."]
+    others += ["The install path is /opt/app.", "The shop is open on Sundays."]
+    for text in [*path, *still_open, *others]:
+        project.api.retain(text, tags=["t"])
+    models = create(project, "support", lang=lang, tags=["t"])
+    assert sorted(source.quote for source in models["escalation"].sources) == path
+    found = {source.quote for source in models["open-issues"].sources}
+    assert found >= set(still_open)
+    assert found.isdisjoint(others)
