@@ -78,7 +78,9 @@ def list_(pensieve: Scoped) -> Output:
     """List the models, and why any is stale."""
     found = pensieve.models.list()
     text = "\n".join(
-        bullet(f"`{m.id}`: {m.source_query} **{describe(m.state, m.reasons)}.**") for m in found
+        bullet(f"`{m.id}`: {m.source_query} **{describe(m.state, m.reasons)}.**")
+        + (" (a quoted draft)" if m.draft else "")
+        for m in found
     )
     return Output(
         {"models": found},
@@ -100,7 +102,7 @@ def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
         state += f" Run `{context.command(*words)}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
-        parts.append(model.content)
+        parts += [f"_{model.draft}_" if model.draft else "", model.content]
     if model.structured is not None:
         parts.append(fenced(json.dumps(model.structured, indent=2, ensure_ascii=False), "json"))
     if model.refreshed_at:

@@ -28,6 +28,8 @@ def reflect(
     author = f"Written by {result.engine}"
     if result.model:
         author = f"From the fresh model {result.model}, written by {result.engine}"
+    if result.engine == "extractive":
+        author += ": quoted, not synthesised"
     about = [author]
     if result.spent.llm_calls:
         about.append(f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens")

@@ -32,6 +32,7 @@ class ModelInfo(Record):
     trigger: dict[str, Any]
     structured: Any
     path: str
+    draft: str | None  # If no reader has written it: a sentence that says so.
 
 
 def info(view: View, model: Model) -> ModelInfo:
@@ -55,6 +56,7 @@ def info(view: View, model: Model) -> ModelInfo:
         },
         structured=model.content.meta.get("structured"),
         path=model.note.path,
+        draft=serving.draft_notice(model) if model.is_a_draft else None,
     )
 
 

@@ -83,7 +83,7 @@ def write(
     gaps: Sequence[str] = (),
 ) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
-    text = answer.render(checked, gaps, model.text) or _nothing_quoted(model)
+    text = answer.render(checked, gaps, model.text) or _nothing_quoted(view, model)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
@@ -128,9 +128,17 @@ def what_would_help(model: Model) -> str:
     return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
 
 
-def _nothing_quoted(model: Model) -> str:
+def _nothing_quoted(view: View, model: Model) -> str:
     """The text of a draft for which no note in scope has the question's words."""
-    if is_chinese(model.require_definition().source_query):
+    definition = model.require_definition()
+    in_chinese = is_chinese(definition.source_query)
+    if not view.under(definition.scope).has_any(definition.evidence_types):
+        return (
+            "没有依据：范围内还没有笔记。"
+            if in_chinese
+            else "No evidence: no note is in its scope."
+        )
+    if in_chinese:
         return f"范围内的笔记都不含这个问题的用词，需要由读者来撰写：`pensieve model brief {model.id}`。"
     return f"Notes are in scope, but none has this question's words. {what_would_help(model)}"
 

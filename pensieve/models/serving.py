@@ -45,15 +45,8 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
     return [(offset, claim) for offset, claim in present if _identity(claim) not in written]
 
 
-def text(view: View, model: Model) -> str:
-    """Return the model's text as it is shown. A draft says first that it is one."""
-    shown = _with_edits_marked(view, model)
-    if not (model.is_a_draft and has_evidence(model)):
-        return shown
-    return f"_{draft_notice(model)}_\n\n{shown}"
-
-
 def draft_notice(model: Model) -> str:
+    """Return the sentence that goes with a draft wherever it is shown."""
     if is_chinese(str(model.content.meta.get("source_query"))):
         return "草稿：按用词从笔记中摘录，未经归纳，可能有遗漏或无关内容。"
     return "A draft: quoted from the notes by their words, not synthesised. It may miss or misfile things."
@@ -79,8 +72,8 @@ def unjudged_facts(view: View, model: Model) -> list[Note]:
     return sorted(newer, key=lambda fact: when(view, fact), reverse=True)
 
 
-def _with_edits_marked(view: View, model: Model) -> str:
-    """A claim that a person changed is marked, and loses its footnote."""
+def text(view: View, model: Model) -> str:
+    """Return the model's text as it is shown. A claim that a person changed is marked, and loses its footnote."""
     edited = edited_claims(view, model)
     if not edited:
         return model.text

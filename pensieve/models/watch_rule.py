@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 import Stemmer
 
 MOST = 8  # How many of the best passages are watched, for the query and for each of its parts.
-_SHARE = 0.6  # The share of the query, weighted by rarity, that a passage must have.
+_SHARE = 0.5  # The share of the query, weighted by rarity, that a passage must have.
 _ABSENT_WEIGHT = 0.3  # The weight of a word that is in no passage, relative to the rarest word.
 
 _IGNORED = frozenset(

@@ -87,7 +87,12 @@ def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
 
 def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     links = Links(targets, note)
-    body = serving.text(view, load(view, note)) if note.type == MODEL else view.content(note).body
+    body = view.content(note).body
+    if note.type == MODEL:
+        model = load(view, note)
+        body = (
+            f"_{serving.draft_notice(model)}_\n\n{model.text}" if model.is_a_draft else model.text
+        )
     title = targets.title(note)
     cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)

@@ -36,7 +36,10 @@ def submit(bank, *claims, basis=None, force=False, **more):
 def test_from_the_command_line(bank):
     before = bank.tracked()
     brief = bank.json("model", "brief", "kiln")
-    assert list(brief) == ["id", "question", "rules", "passages", "previous", "max_tokens", "basis"]
+    assert list(brief) == [
+        *("id", "question", "rules", "passages", "previous", "changes", "omitted", "next_page"),
+        *("max_tokens", "basis"),
+    ]
     assert json.loads(bank.run("model", "brief", "kiln").stdout)["basis"] == brief["basis"]
     assert bank.tracked() == before
 
@@ -91,13 +94,16 @@ def test_a_change_since_the_brief_leaves_the_result_stale(bank, change, kind):
 
 
 def outgrow_the_budget(bank):
-    bank.note("menu", "\n\n".join(f"Dish {number} is served warm." for number in range(900)))
+    dishes = "\n\n".join(f"Dish {number} is served warm." for number in range(900))
+    bank.note("menu", dishes, date="2031-01-01")
+    bank.replace("lunch.md", "at noon", "at noon" + ", or a little later" * 20)
 
 
 def test_the_brief_holds_the_whole_scope_while_that_fits(bank):
     assert sorted(ids(bank.api.models.brief("kiln").passages)) == ["heat", "lunch", "time"]
     outgrow_the_budget(bank)
-    assert sorted(ids(bank.api.models.brief("kiln").passages)) == ["heat", "time"]
+    brief = bank.api.models.brief("kiln")
+    assert (set(ids(brief.passages)), brief.omitted) == ({"heat", "time", "menu"}, 2)
     with pytest.raises(InputError, match="lunch is not among"):
         submit(bank, claim("Noon.", "lunch", "Lunch is at noon"))
 
@@ -111,7 +117,7 @@ def test_the_brief_gives_the_query_as_written(bank):
 def test_a_search_adds_evidence_that_can_then_be_cited(bank):
     outgrow_the_budget(bank)
     brief = bank.json("model", "brief", "kiln", "--search", "lunch", "--search", "kiln heat")
-    assert sorted(passage["id"] for passage in brief["passages"]) == ["heat", "lunch", "time"]
+    assert {passage["id"] for passage in brief["passages"]} >= {"heat", "lunch", "time"}
     result = submit(bank, claim("Noon.", "lunch", "Lunch is at noon"), basis=brief["basis"])
     assert (result.written, result.state) == (1, "fresh")
 
@@ -243,10 +249,8 @@ def test_a_model_with_a_schema_takes_a_structured_result(bank):
 
 
 def test_no_evidence_no_brief(bank):
-    outgrow_the_budget(bank)
     bank.api.models.update("kiln", source_query="Which glaze cracks?")
-    with pytest.raises(WorkError, match="--search"):
-        bank.api.models.brief("kiln")
+    assert bank.api.models.brief("kiln").passages  # Only a reader can tell that none bears on it.
     bank.api.models.update("kiln", tags=["glaze"])
     with pytest.raises(WorkError, match="none has the tag 'glaze'"):
         bank.api.models.brief("kiln")

@@ -65,7 +65,9 @@ def test_each_part_has_its_evidence_or_says_it_has_none(
         project.api.consolidate()
     text = written(project, query, tags=TAGS).content
     *answered, allergies = titles
-    assert sections(text) == {title: [fact] for title, fact in zip(answered, facts, strict=True)}
+    assert list(sections(text)) == answered
+    assert all(fact in sections(text)[title] for title, fact in zip(answered, facts, strict=True))
+    assert "canoe" not in text
     assert f"## {allergies}\n\n_" in text
     answer = project.api.ask(query)
     assert (answer.via, answer.outcome) == ("model", "partial")
@@ -153,7 +155,7 @@ def test_look_for_fills_no_part_that_it_may_not_be_meant_for(project):
     retain(project, "The van is red.", "The van is old.", "Omar rents a garage.")
     text = written(project, "List his garage and his debts.", look_for=["van"], tags=TAGS).content
     assert list(sections(text)) == ["Garage", "van"]
-    assert "## Debts\n\n_No evidence" in text
+    assert "## Debts\n\n_No note has the words" in text
 
 
 @pytest.mark.parametrize("kind", ["fact", "entry"])

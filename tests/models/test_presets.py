@@ -84,7 +84,7 @@ def test_evidence_in_either_language_is_found_and_nothing_else(project, lang):
 def test_a_scope_with_nothing_on_the_question_gives_no_answer(project):
     project.api.retain("Omar has a dog named Pip.", tags=["t"])
     contact = create(project, "support", tags=["t"])["contact"]
-    assert contact.content.startswith("No evidence")
+    assert "It needs a reader" in contact.content
     assert project.api.ask(contact.source_query).outcome == "unknown"
 
 
@@ -124,7 +124,7 @@ def test_conventions_are_the_maxims(project, lang):
 
 def test_a_presets_model_waits_for_evidence_without_failing_a_check(project):
     project.note("readme", README)
-    assert create(project, "engineering")["architecture"].content.startswith("No evidence")
+    assert "It needs a reader" in create(project, "engineering")["architecture"].content
     assert project.api.check().passed
     project.note("design", "# Architecture\n\nA parser feeds a renderer.")
     project.run("model", "refresh", "--stale", "--wait")

@@ -39,7 +39,7 @@ def test_a_model_with_no_evidence_says_so_and_is_no_answer(project):
     model = project.api.models.show("m")
     assert model.sources == []
     assert "dog" not in model.content
-    for advice in ("own words", "install semantic", "model brief m"):
+    for advice in ("Notes are in scope", "needs a reader", "model brief m"):
         assert advice in model.content
     assert project.api.ask(QUERY).via != "model"
     assert project.api.reflect(QUERY).model is None
@@ -94,8 +94,8 @@ def test_reflect_adds_what_a_fresh_model_leaves_out(project, server):
 def test_a_claim_changed_by_hand_is_not_given_under_its_sources_name(project):
     create(project, BOAT)
     project.replace(FILE, f"- {BOAT}", "- Omar sails a yacht.")
-    (line,) = project.api.ask(QUERY).briefing.known
-    assert ("yacht" in line.text, line.source) == (True, "models/m")
+    (line,) = [line for line in project.api.ask(QUERY).briefing.known if "yacht" in line.text]
+    assert line.source == "models/m"
     model, reflection = project.api.models.show("m"), project.api.reflect(QUERY)
     assert model.sources == []
     assert "[^" not in model.content

@@ -149,7 +149,7 @@ def test_a_fresh_model_answers_its_question_and_rewordings_at_no_cost(bank, serv
     bank.api.models.create("M", QUERY, wait=True, engine="extractive")
     answer = bank.api.ask(question)
     assert (answer.system, answer.via, answer.sources[0]) == (1, "model", "models/m")
-    assert bank.api.reflect(question).text == bank.api.models.show("m").content
+    assert bank.api.reflect(question, engine="extractive").text == bank.api.models.show("m").content
     assert not server.requests
 
 

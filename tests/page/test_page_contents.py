@@ -271,6 +271,9 @@ TWO_PARAGRAPHS = "The kiln is fired at 900 degrees.\n\nFire it slowly."
 )
 def test_cited_words_that_stand_are_not_shown_as_changed(firing_guide, heading, text):
     project = firing_guide(heading, text)
+    # A model with no marks of passages depends on the whole of each note that it cites.
+    (path,) = project.root.glob("models/*.md")
+    path.write_text(path.read_text().partition("<!-- pensieve:seen")[0])
     project.replace("kiln.md", "It is grey.", "It is red.")
     (reason,) = model_of(project)["reasons"]
     assert reason["caption"] == "The cited words stand. The note also says"

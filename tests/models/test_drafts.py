@@ -1,0 +1,126 @@
+"""A draft is honest, and a reader is given all the evidence."""
+
+import json
+
+import pytest
+
+from tests.fake_api import claim, says, tool_results, uses
+from tests.support import as_text
+
+TAGS = ["user:mia"]
+
+
+def retain(project, *facts, tags=TAGS):
+    records = (
+        {"text": text, "tags": tags, "at": f"2026-{1 + at // 28:02}-{1 + at % 28:02}"}
+        for at, text in enumerate(facts)
+    )
+    return project.api.retain_many(records)
+
+
+def test_a_draft_says_so_waits_in_review_and_is_mentioned_at_the_start(project):
+    retain(project, "Mia prefers email.")
+    project.api.models.create("M", "What does Mia prefer?", tags=TAGS, wait=True)
+    for command in ("model show m", "reflect What does Mia prefer?", "ask What does Mia prefer?"):
+        assert "not synthesised" in project.run(*command.split()).stdout
+    (item,) = project.api.review().items
+    assert (item.kind, item.commands) == ("pending_model", ["pensieve model brief m"])
+    assert "1 model waits for a reader" in project.hook("SessionStart")["additionalContext"]
+    assert project.api.check().passed
+
+
+def test_a_draft_never_leads_or_firms_up_the_answer_and_shows_newer_facts(project, caplog):
+    retain(
+        project, "周敏喜欢用微信沟通。", "周敏说公司不让用微信了，以后有事走飞书。", "改用邮件了。"
+    )
+    query = "总结周敏的沟通偏好。"
+    project.api.models.create("M", query, tags=TAGS, wait=True)
+    assert "broad" not in caplog.text
+    answer, without = project.api.ask(query), project.api.ask(query, slow=True)
+    assert (answer.via, answer.outcome) == ("model", "partial")
+    assert answer.briefing.known[: len(without.briefing.known)] == without.briefing.known
+    for shown in (as_text(answer), project.api.reflect(query).text):
+        assert "飞书" in shown
+        assert "改用邮件" in shown
+
+
+def test_a_draft_holds_only_what_bears_on_its_question(project):
+    retain(
+        project, "The kiosk prefers cash.", "The kiosk prefers coins.", "The kiosk has two screens."
+    )
+    project.api.models.create("M", "What does the kiosk prefer?", tags=TAGS, wait=True)
+    assert "screens" not in project.api.models.show("m").content
+    assert "screens" not in project.api.ask("What does the kiosk prefer?").briefing.known[0].text
+
+
+def test_a_draft_can_be_made_of_observations_alone(project):
+    retain(project, "Mia prefers email for invoices.")
+    project.api.consolidate()
+    query = "Does Mia prefer email for invoices?"
+    project.api.models.create("M", query, tags=TAGS, fact_types=["observation"], wait=True)
+    assert "Mia prefers email" in project.api.models.show("m").content
+
+
+def test_an_llm_is_not_kept_from_reflecting_by_a_draft(project, server):
+    (fact,) = retain(project, "Mia prefers email.")
+    project.api.models.create("M", "What does Mia prefer?", wait=True, engine="extractive")
+    server.script = [says({"claims": [claim("Email.", fact.id, "Mia prefers email")]})]
+    assert project.api.reflect("What does Mia prefer?").engine == "anthropic"
+
+
+@pytest.fixture
+def busy(project):
+    errands = [
+        f"Mia collected parcel {number} from the depot by the river." for number in range(300)
+    ]
+    facts = retain(project, "Mia lives in Leeds.", "Got the keys to the flat in York.", *errands)
+    project.note(
+        "models/m", "", type="mental_model", source_query="Where does Mia live?", tags=TAGS
+    )
+    return project, facts[1].id
+
+
+def test_the_pages_of_a_brief_hold_the_whole_scope_and_can_be_cited(busy):
+    project, move = busy
+    first = brief = project.api.models.brief("m")
+    given = [passage.id for passage in first.passages]
+    assert (move in given, first.omitted) == (False, 302 - len(given))
+    while brief.next_page:
+        brief = project.api.models.brief("m", page=brief.next_page)
+        given += (passage.id for passage in brief.passages)
+    assert (len(given), len(set(given)), brief.omitted) == (302, 302, 0)
+    submission = {"basis": first.basis, "claims": [claim("York.", move, "the flat in York")]}
+    assert project.api.models.submit("m", submission).state == "fresh"
+
+
+def test_an_llm_can_read_the_rest_by_page_and_by_date(busy, server):
+    project, move = busy
+    server.script = [
+        uses(
+            ("more", {"page": "1"}),
+            ("dated", {"period": "..2026-01-02"}),
+            ("dated", {"period": "x"}),
+        ),
+        says({"claims": [claim("York.", move, "the flat in York")]}),
+    ]
+    project.api.models.refresh("m", wait=True)
+    page, dated, bad = tool_results(server.requests[-1])
+    assert 'next_page\\": 2' in json.dumps(page)
+    assert ("York" in json.dumps(dated), "parcel" in json.dumps(dated)) == (True, False)
+    assert bad["is_error"]
+    assert "York." in project.api.models.show("m").content
+
+
+def test_an_untagged_maxim_binds_a_tagged_model_and_is_no_evidence(project, server):
+    project.note("maxims/no-calls", "Never recommend a phone call.")
+    (fact,) = retain(project, "Mia prefers email.")
+    project.note("models/m", "", type="mental_model", source_query="How to reach Mia?", tags=TAGS)
+    brief = project.api.models.brief("m")
+    assert "Never recommend a phone call." in brief.rules[-1]
+    assert [passage.id for passage in brief.passages] == [fact.id]
+    rule = claim("No calls.", "maxims/no-calls", "Never recommend a phone call")
+    server.script = [says({"claims": [claim("Email.", fact.id, "Mia prefers email"), rule]})]
+    project.api.models.refresh("m", wait=True)
+    assert "Never recommend a phone call" in json.dumps(server.requests[0])
+    strict = project.api.scoped(TAGS, match="all_strict")
+    assert [source.id for source in strict.models.show("m").sources] == [fact.id]
