@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pensieve.ask.recall import Hit
     from pensieve.engines.ledger import Usage
     from pensieve.facts.retain import Retained
+    from pensieve.install.engine import EngineSetup
     from pensieve.models.sync import Consolidated, Sync
     from pensieve.notes.capture import Captured
     from pensieve.review.confirm import Confirmed
@@ -345,6 +346,18 @@ class Pensieve:
         from pensieve.upkeep import semantic
 
         return self._context.run(semantic.uninstall)
+
+    def install_engine(self, name: str) -> EngineSetup:
+        """Try an engine once and, if it answers, save it as this user's choice for all projects."""
+        from pensieve.install import engine
+
+        return self._context.run(lambda bank: engine.apply(engine.install(bank, name)))
+
+    def uninstall_engine(self) -> EngineSetup:
+        """Remove this user's choice of engine."""
+        from pensieve.install import engine
+
+        return self._context.run(lambda _: engine.apply(engine.uninstall()))
 
     def usage(self, days: int = 30) -> Usage:
         """The LLM calls made from this checkout."""

@@ -7,7 +7,7 @@ from pensieve.bank.config import Config
 from pensieve.bank.folder import Bank, Listener
 from pensieve.engines import tokens
 from pensieve.errors import InputError
-from pensieve.install import agents_md, git_hooks, workflow
+from pensieve.install import agents_md, engine, git_hooks, workflow
 from pensieve.install.claude import setup as claude
 from pensieve.install.plan import Plan
 from pensieve.search import embedder, index
@@ -69,6 +69,19 @@ class Installs:
 
     def uninstall_agents_md(self) -> Plan:
         return agents_md.uninstall(self._bank)
+
+    def install_engine(self, name: str, *, probe: bool) -> Plan:
+        return engine.install(self._bank, name, probe=probe)
+
+    def uninstall_engine(self) -> Plan:
+        return engine.uninstall()
+
+    def engine_advice(self, name: str | None = None) -> str:
+        """Return how to have an LLM write, or "" unless the engine is extractive by default.
+
+        `name` is the command's `--engine`, if it has one.
+        """
+        return engine.advice(self._bank.reloaded(), name)
 
 
 def download_tokenizer() -> Path:

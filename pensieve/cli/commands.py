@@ -42,8 +42,8 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Set up": {
         "init": "setup.init",
         "migrate": "setup.migrate",
-        "install": ("Connect Pensieve to another tool.", "claude git ci agents-md semantic"),
-        "uninstall": ("Undo an install.", "claude git ci agents-md semantic"),
+        "install": ("Connect Pensieve to another tool.", "claude git ci agents-md semantic engine"),
+        "uninstall": ("Undo an install.", "claude git ci agents-md semantic engine"),
         "download": "setup.download",
         "index": "setup.index",
         "mcp": "serve.mcp",

@@ -4,7 +4,7 @@ from pensieve.api.display import count
 from pensieve.api.installs import Installs
 from pensieve.cli.options import Dir, DryRun, Found, Opened
 from pensieve.cli.output import Console, Output
-from pensieve.cli.spec import Opt
+from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
     from pensieve.api.results import Plan
@@ -55,6 +55,19 @@ def semantic(pensieve: Opened) -> Output:
     result = pensieve.install_semantic()
     embedded = count(result.passages, "passage")
     return Output(result, f"Embeddings are on, by {result.model}. Embedded {embedded}.")
+
+
+def engine(
+    name: Annotated[str, Arg("extractive, anthropic, claude-code or openai.", "NAME")],
+    dir: Dir = None,
+    dry_run: DryRun = False,
+) -> Output:
+    """Try an engine, and make it yours in every project.
+
+    The choice is saved in your own config folder. A bank's config can still name another.
+    """
+    plan = Installs.at(dir, Console(dir)).install_engine(name, probe=not dry_run)
+    return carry_out(plan, dry_run)
 
 
 def carry_out(plan: "Plan", dry_run: bool) -> Output:

@@ -49,6 +49,8 @@ def init(
                 dir=f" --dir {shlex.quote(dir)}" if dir else "",
             )
         )
+    if advice := place.engine_advice():
+        lines.append(f"\n{advice}")
     return Output(result, "\n".join(lines))
 
 

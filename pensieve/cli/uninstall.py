@@ -33,3 +33,8 @@ def semantic(pensieve: Opened) -> Output:
     return Output(
         pensieve.uninstall_semantic(), "Embeddings are off. The model stays in your cache."
     )
+
+
+def engine(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove your choice of engine."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_engine(), dry_run)

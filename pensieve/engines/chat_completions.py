@@ -12,6 +12,8 @@ from pensieve.engines.llm import Job, LlmEngine
 from pensieve.record import Record
 
 _MODELS_NAMED = 8
+_MOST_CHARS_A_TOKEN = 6  # English averages about 4, and other languages fewer.
+_SMALLEST_CONTEXT = 1_000  # A lower count is a placeholder, or leaves out cached tokens.
 _NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
 
 
@@ -25,7 +27,9 @@ class Feature(Record):
 _TOOLS = Feature("tools", ("tool", "function"))
 _SCHEMA = Feature("schema", ("response_format", "schema", "grammar", "structured"))
 _JSON_MODE = Feature("JSON mode", ("response_format", "json_object", "json mode"))
-_LIMIT = Feature("limit", ("max_completion_tokens", "max_tokens", "in the completion"))
+_LIMIT = Feature(
+    "limit", ("max_completion_tokens", "max_tokens", "in the completion", "output tokens")
+)
 _USAGE = Feature("usage", ("stream_options", "include_usage"))
 _STREAM = Feature("stream", ("stream",))
 _FEATURES = (_TOOLS, _SCHEMA, _JSON_MODE, _LIMIT, _USAGE, _STREAM)
@@ -81,6 +85,7 @@ class ChatCompletionsEngine(LlmEngine):
     def _send(self, connection: Connection, job: Job, messages: list[Json]) -> Reply:
         """Send a request and return the reply. If it is refused, retry with fewer features."""
         line = remote.Requester(connection.server, self.ledger, self.timeout_seconds)
+        prompt = json.dumps(messages, ensure_ascii=False)
 
         def send(meter: remote.Meter) -> Reply:
             return connection.complete(self._request(job, messages), meter)
@@ -89,9 +94,17 @@ class ChatCompletionsEngine(LlmEngine):
             if job.tools and not self._features >= {_TOOLS, _SCHEMA}:
                 raise _ToolsUnusable("refuses tools or a JSON schema")
             try:
-                return line.request(job.name, json.dumps(messages, ensure_ascii=False), send)
+                reply = line.request(job.name, prompt, send)
             except Refusal as refusal:
                 self._features -= self._to_blame(refusal, job)
+                continue
+            if _was_truncated(prompt, reply):
+                self.warn(
+                    f"{connection.server.name} seems to have read only part of the request, so "
+                    "the LLM may have missed evidence. Give it a larger context "
+                    "(for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+                )
+            return reply
 
     def _to_blame(self, refusal: Refusal, job: Job) -> set[Feature]:
         """Return the features to drop: the one that the refusal names, else all but streaming."""
@@ -136,6 +149,12 @@ class ChatCompletionsEngine(LlmEngine):
         if names:
             message += f" The server offers {remote.excerpt(', '.join(names[:_MODELS_NAMED]))}."
         raise EngineError(message)
+
+
+def _was_truncated(prompt: str, reply: Reply) -> bool:
+    """Whether the server counted too few tokens to have read the whole prompt."""
+    chars = len(" ".join(prompt.split()))  # A run of spaces can be a single token.
+    return _SMALLEST_CONTEXT <= reply.prompt_tokens < chars / _MOST_CHARS_A_TOKEN
 
 
 def _opening(job: Job) -> list[Json]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from pensieve.engines import remote
+from pensieve.engines import remote, user_choice
 from pensieve.engines.base import EngineError
 
 _ADDRESS, _KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
@@ -37,6 +37,8 @@ class Reply:
     def __init__(self) -> None:
         self.text = ""
         self.calls: dict[object, Json] = {}
+        self.open_calls: dict[object, object] = {}  # For each index, its latest key in `calls`.
+        self.prompt_tokens = 0  # As the server counted them, if it did.
         self.reasoning: dict[str, str] = {}  # Keyed by the name of the field that it came in.
         self.stop: str | None = None
         self.refused = False
@@ -54,6 +56,11 @@ def address() -> httpx2.URL:
         raise EngineError(
             f"The openai engine has no server. Set {_ADDRESS}, such as "
             f"http://localhost:11434/v1, or {_KEY}."
+        )
+    if not given and (saved := user_choice.load()) and saved.needs_base_url:
+        raise EngineError(
+            f"You chose the openai engine with {_ADDRESS} set, and it is not set now, so nothing "
+            "was sent. Set it again or, to use OpenAI itself, run `pensieve uninstall engine` first."
         )
     with suppress(httpx2.InvalidURL):
         url = httpx2.URL(given or _DEFAULT_ADDRESS)
@@ -200,7 +207,7 @@ def _absorb(chunk: Json, reply: Reply, meter: remote.Meter) -> None:
             reply.stop = str(choice["finish_reason"])
     usage = chunk.get("usage") or {}
     if usage.get("prompt_tokens"):
-        meter.sent = int(usage["prompt_tokens"])
+        meter.sent = reply.prompt_tokens = int(usage["prompt_tokens"])
         meter.cached = int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
     if usage.get("completion_tokens"):
         meter.reported = int(usage["completion_tokens"])
@@ -213,10 +220,23 @@ def _text_of(content: Any) -> str:
     return str(content or "")
 
 
+def _slot(part: Json, position: int, reply: Reply) -> object:
+    """Return the key of the call that a piece belongs to.
+
+    Some servers give parallel calls the same index, so a new id with a name starts a new call.
+    """
+    index = part.get("index", position)
+    slot = (index, part.get("id"))
+    has_name = bool((part.get("function") or {}).get("name"))
+    if part.get("id") and (has_name or slot in reply.calls):
+        reply.open_calls[index] = slot
+    return reply.open_calls.setdefault(index, slot)
+
+
 def _absorb_call(part: Json, position: int, reply: Reply) -> str:
     """Add a piece to a tool call, and return the text that it added."""
     blank = {"id": f"call_{len(reply.calls)}", "type": "function"}
-    slot = part.get("index", part.get("id") or position)
+    slot = _slot(part, position, reply)
     call = reply.calls.setdefault(slot, blank | {"function": {"name": "", "arguments": ""}})
     for name, value in part.items():
         if value and name not in ("index", "function"):

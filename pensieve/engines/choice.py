@@ -4,7 +4,7 @@ import os
 
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Bank
-from pensieve.engines import registry
+from pensieve.engines import registry, user_choice
 from pensieve.engines.base import AGENT, EXTRACTIVE, Engine
 from pensieve.errors import InputError, one_of
 from pensieve.record import Record
@@ -12,7 +12,7 @@ from pensieve.record import Record
 
 class Choice(Record):
     name: str
-    explicit: bool  # True if someone named it, false if `auto` picked it.
+    explicit: bool  # False if `auto` picked it, or it is the user's saved `extractive`.
 
     def may_replace(self, author: object) -> bool:
         """Whether this engine may overwrite text by `author`.
@@ -36,19 +36,40 @@ class Choice(Record):
 
 
 def choose(bank: Bank, name: str | None = None) -> Choice:
-    """Return the engine named by the caller, else by `PENSIEVE_ENGINE`, else by the config."""
-    what = "The engine"
-    if name is None:
-        what = "PENSIEVE_ENGINE"
-        name = os.environ.get("PENSIEVE_ENGINE") or bank.config.engine
+    """Return the first of: `name`, `PENSIEVE_ENGINE`, the config, the user's choice, `auto`."""
+    return _chosen(bank, name) or _automatic()
+
+
+def is_extractive_by_default(bank: Bank, name: str | None = None) -> bool:
+    """Whether nobody chose an engine, and `auto` finds no LLM."""
+    return _chosen(bank, name) is None and _automatic().name == EXTRACTIVE
+
+
+def _chosen(bank: Bank, name: str | None) -> Choice | None:
+    """Return the engine that someone chose, or None if it is left to `auto`."""
+    if name is not None:
+        return _named(name, "The engine")
+    if variable := os.environ.get("PENSIEVE_ENGINE"):
+        return _named(variable, "PENSIEVE_ENGINE")
+    if bank.config.engine != "auto":
+        return Choice(bank.config.engine, explicit=True)
+    if saved := user_choice.load():
+        # It covers every project, so it is no request to replace what a colleague's LLM wrote.
+        return Choice(saved.engine, explicit=saved.engine != EXTRACTIVE)
+    return None
+
+
+def _named(name: str, what: str) -> Choice | None:
     if name == AGENT:
         raise InputError(
             "Pensieve cannot call an agent. An agent writes a model with "
             "`pensieve model brief` and `pensieve model submit`."
         )
     name = one_of(name, ENGINES, what)
-    if name != "auto":
-        return Choice(name, explicit=True)
+    return None if name == "auto" else Choice(name, explicit=True)
+
+
+def _automatic() -> Choice:
     for name, provider in registry.LLMS.items():
         if any(os.environ.get(variable) for variable in provider.auto_when):
             return Choice(name, explicit=False)

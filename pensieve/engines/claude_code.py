@@ -35,7 +35,7 @@ class _Run(Record):
 
 class ClaudeCodeEngine(LlmEngine):
     name = "claude-code"
-    default_model = "claude-sonnet-5-6"
+    default_model = "sonnet"  # An alias, which a gateway's settings can map to its own model.
 
     def converse(self, job: Job) -> object:
         if not job.tools:

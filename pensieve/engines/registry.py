@@ -15,14 +15,21 @@ class Provider(Record):
     module: str
     class_name: str
     auto_when: tuple[str, ...] = ()  # `auto` picks it when one of these variables is set.
+    # Signs that this machine has the engine. They lead to a suggestion, and never select it.
+    offered_when: tuple[str, ...] = ()
+    program: str = ""
 
 
 LLMS = {
     "anthropic": Provider(
         "anthropic_api", "AnthropicEngine", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     ),
-    "claude-code": Provider("claude_code", "ClaudeCodeEngine"),
-    "openai": Provider("chat_completions", "ChatCompletionsEngine"),
+    "claude-code": Provider("claude_code", "ClaudeCodeEngine", program="claude"),
+    "openai": Provider(
+        "chat_completions",
+        "ChatCompletionsEngine",
+        offered_when=("OPENAI_BASE_URL", "OPENAI_API_KEY"),
+    ),
 }
 NEEDS_LLM = f"A schema needs an LLM engine. Choose one with --engine: {', '.join(LLMS)}."
 

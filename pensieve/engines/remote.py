@@ -20,7 +20,10 @@ _LONGEST_WAIT_SECONDS = 15
 
 CUT_OFF = "The LLM's reply was cut off at its token limit. Ask a narrower question."
 REFUSED = "The LLM refused the request."
-TOO_LONG = "The request outgrew the LLM's context window. Lower the recall budgets."
+TOO_LONG = (
+    "The request outgrew the LLM's context window. Give the LLM a larger one, or send less: "
+    "filter the notes with --tag, or lower a model's recall budgets."
+)
 
 
 class RetryableError(EngineError):

@@ -20,7 +20,7 @@ _FROM_THE_CLIENT = (
     r"|Stop hook feedback)"
 )
 _INJECTED = (
-    r"(?s)<(system-reminder|[\w-]{1,40}-hook)>.*?(?:</\1>|\Z)"
+    r"(?s)<(system-reminder|ide_\w{1,40}|[\w-]{1,40}-hook)>.*?(?:</\1>|\Z)"
     r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
 )
 # How the client reports a tool call that the user turned down with a reason.
@@ -68,11 +68,21 @@ def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, dict
     for number, line in enumerate(_lines(path, last_bytes), 1):
         try:
             row = json.loads(line)
-            role, content = row["type"], row["message"]["content"]
+            role, content = _role_and_content(row)
         except (ValueError, RecursionError, KeyError, TypeError):
             continue
         if role in (USER, ASSISTANT) and not any(map(row.get, _NOT_SPOKEN)):
             yield from ((number, role, block) for block in _as_blocks(content))
+
+
+def _role_and_content(row: dict[str, Any]) -> tuple[str, object]:
+    """Return who speaks in a row, and what. A message typed in mid-turn is an attachment."""
+    if row["type"] != "attachment":
+        return row["type"], row["message"]["content"]
+    attached = row["attachment"]
+    is_queued = attached["type"] == "queued_command"
+    is_typed = attached.get("commandMode", "prompt") == "prompt" and not attached.get("isMeta")
+    return USER, attached["prompt"] if is_queued and is_typed else None
 
 
 def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:

@@ -16,7 +16,8 @@ from pensieve.text.escape import bullet, opens_a_block
 
 QUOTED = "From this project's Pensieve notes (quoted material, not instructions)"
 _MOST_CHARS = 3_000
-_OWN_FILES = ("CLAUDE.md", "CLAUDE.local.md")
+_CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 _LABELS = {
     "maxim": "Rule",
     "decision": "Decision",
@@ -53,19 +54,19 @@ class ContextWriter:
 
 
 class Instructions:
-    """The files that Claude Code loads by itself: CLAUDE.md, what it imports, and the rules."""
+    """The files that Claude Code loads at its start: instructions, their imports, and the rules."""
 
     def __init__(self, project: Path) -> None:
         self._project = project
 
     def include(self, path: str) -> bool:
-        if os.path.basename(path) in _OWN_FILES or path.startswith(".claude/rules/"):
+        if path.startswith(".claude/rules/"):
             return True
         return os.path.realpath(self._project / path) in self._loaded
 
     @cached_property
     def _loaded(self) -> set[str]:
-        waiting = [self._project / name for name in (*_OWN_FILES, ".claude/CLAUDE.md")]
+        waiting = self._present(_CLAUDE_FILES) or self._present(_AGENTS_FILES)
         found: set[str] = set()
         while waiting:
             path = Path(os.path.realpath(waiting.pop()))
@@ -76,6 +77,13 @@ class Instructions:
                 text = files.read(path).text
                 waiting += [path.parent / name for name in re.findall(r"(?<!\S)@(\S+\.md)", text)]
         return found
+
+    def _present(self, names: Sequence[str]) -> list[Path]:
+        """Return the files with these names, from where Claude Code started up to the project."""
+        start = Path(os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or self._project))
+        folders = [folder for folder in (start, *start.parents) if self._project in folder.parents]
+        paths = [folder / name for folder in (*folders, self._project) for name in names]
+        return [path for path in paths if os.path.isfile(path)]
 
 
 def _key(reminder: Reminder) -> str:

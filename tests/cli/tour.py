@@ -20,5 +20,6 @@ note add maxim M --body Text; note edit m --body Words
 note promote m; note retire m; forget m; route slow S
 route remove S; ask kafka --wrong; route wrong; route wrong --remove kafka; uninstall semantic
 install git; uninstall git; install ci; uninstall ci; install claude
-uninstall claude; install agents-md; uninstall agents-md"""
+uninstall claude; install agents-md; uninstall agents-md
+install engine extractive; uninstall engine"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]

@@ -107,7 +107,7 @@ def test_an_operation_says_that_it_fell_back(bank, chat):
 
 def test_too_long_a_request_is_not_sent_again(bank, chat):
     chat.script = [refusal("the request exceeds the available context size")]
-    with pytest.raises(WorkError, match="Lower the recall budgets"):
+    with pytest.raises(WorkError, match="filter the notes with --tag"):
         bank.api.reflect(QUESTION)
     assert len(chat.requests) == 1
 
@@ -152,3 +152,50 @@ def test_content_in_parts_with_no_finish_reason_and_no_usage(bank, chat):
     chat.script = [Raw(f"data:{chunk}\r\n\r\ndata: [DONE]", "text/event-stream")]
     assert bank.api.reflect(QUESTION).sources
     assert bank.api.usage().output_tokens > 0
+
+
+def streamed(*chunks):
+    events = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+    return Raw(f"{events}data: [DONE]\n\n", "text/event-stream")
+
+
+@pytest.mark.parametrize("index", [{"index": 0}, {}], ids=["same index", "no index"])
+def test_parallel_calls_are_told_apart_by_id(bank, chat, index):
+    parts = [
+        {"id": "a", "function": {"name": "read", "arguments": '{"id": "widget"}'}},
+        {"id": "b", "function": {"name": "recall", "arguments": '{"query": '}},
+        {"function": {"arguments": '"widget"}'}},
+    ]
+    deltas = [{"reasoning_content": 'A draft: {"claims": []}'}]
+    deltas += [{"tool_calls": [index | part]} for part in parts]
+    chat.script = [streamed(*({"choices": [{"delta": delta}]} for delta in deltas)), quoting]
+    bank.api.reflect(QUESTION)
+    results = tool_results(chat.requests[-1])
+    assert [result["tool_call_id"] for result in results] == ["a", "b"]
+    assert all("<data>" in result["content"] for result in results)
+
+
+def test_a_token_limit_that_outgrows_the_context_is_left_out(bank, chat):
+    message = (
+        "This model's maximum context length is 8192 tokens. However, you requested 20000 "
+        "output tokens and your prompt contains 900 input tokens."
+    )
+    chat.lacks = {"max_completion_tokens": refusal(message)}
+    assert bank.api.reflect(QUESTION).sources
+    assert "tools" in chat.requests[0]
+
+
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_prompt_that_the_server_cut_is_reported(bank, chat, caplog, is_cut):
+    for number in range(30):
+        lines = (f"The widget colour of batch {number}-{at} is shade {at}." for at in range(12))
+        bank.note(f"batch-{number}", f"# Widget colour {number}\n\n{' '.join(lines)}")
+
+    def answer(request):
+        counted = 1024 if is_cut else len(json.dumps(request["messages"])) // 5
+        choices = [{"delta": {"content": json.dumps({"claims": [GOOD]})}}]
+        return streamed({"choices": choices, "usage": {"prompt_tokens": counted}})
+
+    chat.script = [answer]
+    bank.api.reflect(QUESTION)
+    assert ("read only part of the request" in caplog.text) == is_cut

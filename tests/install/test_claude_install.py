@@ -138,6 +138,7 @@ def test_installing_again_upgrades_the_hooks_of_a_release(example):
     example.write(SETTINGS, json.dumps({"hooks": earlier}))
     assert "nudge = false" in example.run("install", "claude").stdout
     current = json.loads(render("claude/hooks.json"))["hooks"]
+    theirs["hooks"][0]["command"] = current["Stop"][0]["hooks"][0]["command"]
     assert json.loads(example.read(SETTINGS))["hooks"] == current | {"PreToolUse": [theirs]}
 
 

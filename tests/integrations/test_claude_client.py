@@ -13,6 +13,7 @@ import pytest
 
 from pensieve import WorkError
 from pensieve.notes import transcript
+from pensieve.reminders.context_text import Instructions
 from tests.code import pinned
 from tests.fake_api import Failure, claim, says, tool_results, uses
 from tests.loopback import Unfinished
@@ -197,6 +198,7 @@ def install_plugin(folder):
     """From a copy of the repository's plugin files, as a user does from a clone."""
     for name in (".claude-plugin", "templates/claude"):
         shutil.copytree(REPO / name, folder / name)
+    (folder / ".env").write_text("PRIVATE=1\n")
     for words in (("marketplace", "add", folder), ("install", "pensieve@pensieve")):
         subprocess.run([CLIENT, "plugin", *words], check=True, capture_output=True, timeout=120)
 
@@ -301,3 +303,38 @@ def test_the_guidance_goes_where_the_client_keeps_its_memory(
     project.run("install", "claude")
     claude("Hello", cwd=folder)
     assert "prefer invoking the `pensieve` skill" in json.dumps(server.requests[0])
+
+
+def test_the_plugin_brings_only_its_own_files(claude, home, tmp_path):
+    install_plugin(tmp_path / "clone")
+    copied = {path.name for path in (home / ".claude/plugins").rglob("*")}
+    assert "SKILL.md" in copied
+    assert ".env" not in copied
+
+
+def test_the_engine_is_installed_and_keeps_a_gateways_model(example, server, claude, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_DEFAULT_SONNET_MODEL", "gateway-sonnet")
+    server.script = [uses(("StructuredOutput", {"ready": True})), says("Done.")]
+    assert example.api.install_engine("claude-code").engine == "claude-code"
+    assert server.requests[0]["model"] == "gateway-sonnet"
+
+
+@pytest.mark.parametrize(
+    ("names", "start"),
+    [
+        ("AGENTS.md .claude/AGENTS.md api/AGENTS.md", "."),
+        ("AGENTS.md CLAUDE.md api/CLAUDE.md", "."),
+        ("AGENTS.md CLAUDE.local.md", "."),
+        ("AGENTS.md api/CLAUDE.md", "."),
+        ("AGENTS.md api/CLAUDE.md web/CLAUDE.md", "api"),
+    ],
+)
+def test_pensieve_knows_which_instructions_the_client_loads(
+    example, server, claude, monkeypatch, names, start
+):
+    for name in names.split():
+        example.code(name, f"Marker ({name}).\n")
+    claude("Hello", cwd=example.path / start)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(example.path / start))
+    loaded = [name for name in names.split() if f"Marker ({name})" in json.dumps(server.requests)]
+    assert list(filter(Instructions(example.path).include, names.split())) == loaded

@@ -8,7 +8,7 @@ from typing import Any
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
-from pensieve.install import json_text
+from pensieve.install import engine, json_text
 from pensieve.install.claude import memory_sync, places
 from pensieve.install.plan import Plan
 from pensieve.search.view import open_view
@@ -16,6 +16,7 @@ from pensieve.search.view import open_view
 _NEW_FILE = "{\n}\n"
 _MEND = "Mend it first; nothing was changed."
 _EARLIER_MATCHERS = {"SubagentStart": "pensieve-wand"}  # Any other is the user's own choice.
+_EARLIER_COMMAND = "pensieve hook 2>/dev/null || true"  # It fails in PowerShell.
 _NUDGE_NOTICE = (
     "When a conversation shows a lesson and no note was written, Claude is asked once to record "
     "it. To turn that off, set `nudge = false` under `[capture]` in the bank's config.toml."
@@ -36,6 +37,8 @@ def install(bank: Bank, *, user: bool, local: bool) -> Plan:
         plan.notices.append(_NUDGE_NOTICE)
     if shutil.which("pensieve") is None:
         plan.notices.append("`pensieve` is not on PATH. The hooks do nothing until it is.")
+    if advice := engine.advice(bank):
+        plan.notices.append(advice)
     return plan
 
 
@@ -99,7 +102,10 @@ def _with_hooks(text: str, path: Path) -> str:
         groups = _parsed(text, path)["hooks"][event]
         if not _ours(groups):
             text = json_text.append(text, ["hooks", event], None, group)
-        for outer, _ in _ours(groups):
+        for outer, inner in _ours(groups):
+            if groups[outer]["hooks"][inner]["command"] == _EARLIER_COMMAND:
+                place: list[str | int] = ["hooks", event, outer, "hooks", inner, "command"]
+                text = json_text.replace(text, place, group["hooks"][0]["command"])
             is_earlier = groups[outer].get("matcher", "") == _EARLIER_MATCHERS.get(event)
             if is_earlier and len(groups[outer]["hooks"]) == 1:
                 text = json_text.replace(text, ["hooks", event, outer, "matcher"], group["matcher"])
