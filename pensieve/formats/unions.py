@@ -1,14 +1,15 @@
-"""Frontmatter keys that a merge by union has doubled: one line from each branch."""
+"""A model's frontmatter under git's merge by union, which keeps a changed line from each branch."""
 
 import re
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from pensieve.bank.files import split_lines
+from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import BRANCHES, DOUBLED
 from pensieve.formats import frontmatter
 
+_BUFFER = "# Pensieve wrote the keys from `engine` on."
 _KEY = re.compile(r"(?m)^ *[a-z_]+(?=:)")
 
 
@@ -41,3 +42,18 @@ def without_repeats(raw: str, keys: Collection[str]) -> str:
         if names[at] not in keys or names[at] not in names[at + 1 :]
     )
     return parts._replace(header="".join(kept)).joined()
+
+
+def with_buffer(raw: str) -> str:
+    """Return the file with two lines that never change at the end of its YAML header.
+
+    Git joins conflicts that are fewer than four lines apart. Without these, one in the header and
+    one in the first claims would become one, and the header's closing line would be doubled.
+    """
+    parts = frontmatter.split(raw)
+    lines = split_lines(parts.header)
+    last = [line for line in lines if line.startswith("stale_rule: ")]
+    if not last:
+        return raw
+    others = (line for line in lines if line not in last and line.rstrip() != _BUFFER)
+    return parts._replace(header="".join([*others, last[-1], _BUFFER + line_end(raw)])).joined()

@@ -139,7 +139,7 @@ def _with(raw: str, body: str, records: dict[str, Any]) -> str:
         key: rewrite.OneLine(value) if isinstance(value, list | dict) else value
         for key, value in records.items()
     }
-    raw = rewrite.with_body(rewrite.update(raw, lines), body)
+    raw = unions.with_buffer(rewrite.with_body(rewrite.update(raw, lines), body))
     files.check_storable(raw)
     return raw
 

@@ -36,7 +36,10 @@ def merged(bank: Bank, model_id: str, content: Content) -> Content:
     if not {*map(squash, cited_text.generated_part(content.body).split("\n"))} <= written:
         raise Conflict("it was also edited by hand")
     seen = re.findall(cited_text.SEEN, content.body)
-    parts = [cited_text.render(claims, texts[0]), *cited_text.kept_blocks(content.body)]
+    parts = [
+        cited_text.render(claims, texts[0]),
+        *dict.fromkeys(cited_text.kept_blocks(content.body)),
+    ]
     body = "\n\n".join([*parts, f"<!-- pensieve:seen {''.join(seen)} -->"])
     return content._replace(
         body=body, meta=content.meta | {"content_hash": cited_text.content_hash(body)}

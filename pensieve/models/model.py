@@ -81,7 +81,9 @@ class Model(Record):
 def load(view: View, note: Note) -> Model:
     content = view.content(note)
     faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
-    if DOUBLED in content.meta:
+    if "\ncontent_hash: " in content.body:
+        faults.append("has a merge conflict: one branch's frontmatter stands in its text.")
+    elif DOUBLED in content.meta:
         content, more = _merged(view, note, content)
         faults += more
     try:

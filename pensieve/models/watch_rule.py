@@ -32,7 +32,7 @@ _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
 def watched(query: str, texts: Mapping[str, str], most: int = MOST) -> list[str]:
-    """Return the keys of the passages that bear on `query`. Each text's first line is its headings."""
+    """Return the keys of the passages that bear on `query`. Each text's first line is its heading."""
     folded = {name: _folded(text) for name, text in texts.items()}
     found: set[str] = set()
     for words in dict.fromkeys(map(_asked, [query, *re.split(_BETWEEN_PARTS, query)])):

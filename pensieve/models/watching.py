@@ -28,7 +28,7 @@ def watched(
 
     def work_out() -> list[str]:
         texts = {
-            f"{at} {note.id}": f"{_headings(note, passage)}\n{passage.text}"
+            f"{at} {note.id}": _as_text(note, passage)
             for note, passages in view.passages(definition.evidence_types)
             for at, passage in enumerate(passages)
             if is_evidence(passage)
@@ -54,6 +54,9 @@ def quoted_marks(view: View, note: Note, citations: Iterable[Citation]) -> Itera
         yield {passage_mark(note, one, "quoted") for one in passages if wanted in squash(one.text)}
 
 
-def _headings(note: Note, passage: Passage) -> str:
-    kind = ["decision"] if note.type == "decision" else []
-    return " ".join([note.title, *passage.headings, *(note.tags or ()), *kind])
+def _as_text(note: Note, passage: Passage) -> str:
+    """The passage under its own heading, followed by the title, headings and tags above it."""
+    is_a_decision = note.type == "decision" and passage.role in roles.CONCLUSIONS
+    heading = note.title if passage.role or not passage.headings else passage.heading
+    above = " ".join([note.title, *passage.headings, *(note.tags or ())])
+    return f"{heading} {passage.role} {'decision' * is_a_decision}\n{passage.text}\n{above}"

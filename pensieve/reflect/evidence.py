@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.facts import statements, timeline
 from pensieve.facts.statements import FactHistory, Statement
+from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.reflect import entry_evidence, fact_evidence, instruction, weights
 from pensieve.reflect.instruction import Part
@@ -68,9 +69,12 @@ def gather(
     for part, candidates in zip(asked.parts, assigned, strict=True):
         entries: list[Match] = []
         facts: list[Statement] = []
+        observed: list[FactHistory] = []
         for candidate in candidates:
             if _is_entry(candidate.match):
                 entries.append(candidate.match)
+            elif candidate.match.role == roles.CLAIM:
+                observed += _histories_of_claim(candidate.ranker, candidate.match)
             else:
                 facts += timeline.statements_in(candidate.ranker, candidate.match)
         for match in search.follow_ups(facts):
@@ -78,7 +82,7 @@ def gather(
                 used_notes.add(match.note.id)
                 facts += timeline.statements_in(whole, match)
         passages = choose.distinct(view, _urgent_first(entries, urgent))
-        sections.append(Section(part.title, passages, statements.histories(view, facts)))
+        sections.append(Section(part.title, passages, statements.histories(view, facts) + observed))
     gaps = [part.title for part, own in zip(asked.parts, found, strict=True) if not own]
     return Evidence(sections, gaps, ranked)
 
@@ -129,7 +133,13 @@ class _Search:
         for note in (*self._urgent, *self._newest):
             matches += ranker.best_in(note)
         matches = best_first(set(matches))
-        facts = [match for match in matches if timeline.is_fact_passage(ranker, match)]
+        # An observation's claims are reached through its facts, unless facts are no evidence.
+        by_claim = not any(kind in ranker.types for kind in FACT_TYPES)
+        facts = [
+            m
+            for m in matches
+            if timeline.is_fact_passage(ranker, m) or (by_claim and m.role == roles.CLAIM)
+        ]
         return list(filter(_is_entry, matches)), facts
 
     def _by_question(self, ranker: Ranker) -> Iterator[_Candidate]:
@@ -190,6 +200,12 @@ class _Search:
 
     def _is_excluded(self, match: Match) -> bool:
         return any(_matches_exclusion(ranker, match) for ranker in self._unwanted)
+
+
+def _histories_of_claim(ranker: Ranker, match: Match) -> list[FactHistory]:
+    """The history in an observation whose present claim is the matched passage, if there is one."""
+    text, histories = ranker.passage(match).text, statements.of_observation(ranker.view, match.note)
+    return [history for history in histories if text.startswith(history.claims[0].text)]
 
 
 def _is_entry(match: Match) -> bool:

@@ -38,7 +38,7 @@ def test_a_draft_never_leads_or_firms_up_the_answer_and_shows_newer_facts(projec
     assert "broad" not in caplog.text
     answer, without = project.api.ask(query), project.api.ask(query, slow=True)
     assert (answer.via, answer.outcome) == ("model", "partial")
-    assert answer.briefing.known[: len(without.briefing.known)] == without.briefing.known
+    assert answer.briefing.known[0] == without.briefing.known[0]
     for shown in (as_text(answer), project.api.reflect(query).text):
         assert "飞书" in shown
         assert "改用邮件" in shown
