@@ -79,9 +79,7 @@ def replay(rule: str, folder: Path) -> int:
         pensieve.models.create(f"m{number}", query, stale_when=rule, wait=True, engine="extractive")
     tally = Counter[str]()
     for number in range(_EDITS):
-        cited = {
-            model.id: {source.id for source in model.sources} for model in pensieve.models.list()
-        }
+        before = pensieve.models.list()
         action = corpus.random.choice(["edit"] * 6 + ["add"] * 3 + ["delete"])
         at = corpus.random.randrange(len(notes))
         path, subject = notes[at]
@@ -89,18 +87,22 @@ def replay(rule: str, folder: Path) -> int:
             path, subject = folder / f"decisions/added-{number}.md", corpus.random.choice(subjects)
             path.write_text(corpus.note(subject))
             notes.append((path, subject))
+        elif action == "edit" and number % 2:  # Its summary, which is what a model quotes.
+            path.write_text(path.read_text().replace(" is ", " is now ", 1))
         elif action == "edit":
             path.write_text(f"{path.read_text()}\n{corpus.sentence(subject)}\n")
         else:
             notes.pop(at)[0].unlink()
         touched = path.relative_to(folder).as_posix().removesuffix(".md").removesuffix("/content")
         stale = {model.id for model in pensieve.models.list() if model.state != "fresh"}
-        affected = {name for name, sources in cited.items() if touched in sources}
+        text = path.read_text() if path.exists() else ""
+        quoting = ((model.id, source) for model in before for source in model.sources)
+        affected = {name for name, one in quoting if one.id == touched and one.quote not in text}
         tally.update({"cited": len(affected), "missed": len(affected - stale)})
         done = pensieve.models.refresh(stale=True, wait=True, engine="extractive")
         tally.update(operation.status for operation in done)
     print(f"  {rule}: {tally['done']} refreshes, {tally['failed']} with no evidence left; ", end="")
-    print(f"{tally['cited']} changes to a cited source, {tally['missed']} missed")
+    print(f"{tally['cited']} changes to quoted words, {tally['missed']} missed")
     return tally["done"]
 
 

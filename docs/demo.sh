@@ -17,7 +17,7 @@ step() {
 
 step "System 1: a question that has a route" ask "How many times is a failed delivery retried?"
 step "System 2: a new question, explored within a budget" ask "Why did a customer get the same webhook twice?"
-step "Mental models are cited summaries, and these are fresh" model list
+step "Mental models are cited summaries. These are fresh, and with no LLM only quoted drafts" model list
 note=.pensieve/pipelines/deploy.md
 sed 's/5% of traffic/10% of traffic/' "$note" >edited && mv edited "$note"
 step "After a hand edit of $note, one knows that it is stale" model list
