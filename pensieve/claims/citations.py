@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 
 from pensieve.bank.note import CODE, DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
@@ -17,6 +18,7 @@ _LONGEST_QUOTE = 200
 _SHORTEST_QUOTE_BYTES = 6  # Any note holds "the".
 _BARE = str.maketrans("‘’“”", "''\"\"", "*`")
 _OPENING_CHARS = 70
+_CLAIM_DATE = re.compile(r"\((?:since )?(\d{4}-\d\d-\d\d)(?: 起)?\)$")
 _TITLE = re.compile(r"(?m)^# (.*)|^(.+)\n=+[ \t]*$")
 _DATELINE = re.compile(r"(?im)^[^\w\n]*(?:date|日期)[^\w\n]*[:：](.*)")
 _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
@@ -110,8 +112,8 @@ def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
         content = notes[citation.id]
         passages = passages_around(citation.quote, content)
         texts += passages
-        if day := _fact_day(citation.id, content):
-            for passage in passages:
+        for passage in passages:
+            if day := _fact_day(citation.id, content) or _claim_day(passage, content):
                 relative += relative_dates.find(passage, day)
     dates = [_date(name, content) for name, content in notes.items()]
     support = specifics.Support(
@@ -169,6 +171,14 @@ def _titles(note_id: str, content: Content) -> list[str]:
     if content.meta.get("type") in (*FACT_TYPES, OBSERVATION):
         return [opening(passage.text, _OPENING_CHARS) for passage in content.passages[:1]]
     return [slug_of(note_id)]
+
+
+def _claim_day(passage: str, content: Content) -> date | None:
+    """Return the date of an observation's claim, if it restates one fact and so ends with its date."""
+    dated = _CLAIM_DATE.search(passage) if content.meta.get("type") == OBSERVATION else None
+    with suppress(ValueError):
+        return date.fromisoformat(dated[1]) if dated else None
+    return None
 
 
 def _fact_day(note_id: str, content: Content) -> date | None:

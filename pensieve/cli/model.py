@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pensieve.api.client import Pensieve
 from pensieve.api.display import bullet, count, describe, fenced, waits_for_notes
 from pensieve.api.inputs import read_json
-from pensieve.api.installs import Installs
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
 from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait
@@ -68,6 +67,8 @@ def create(
         command = context.command
         when = "" if wait else f" after `{command('ops', 'wait')}`"
         lines.append(f"Read it with `{command('model', 'show', queued[0].model)}`{when}.")
+    from pensieve.api.installs import Installs  # It loads much that `model show` has no use for.
+
     lines += filter(None, [Installs(context).engine_advice(engine)])
     return Output(
         made[0] if preset is None else {"models": made},

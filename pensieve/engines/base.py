@@ -69,6 +69,8 @@ class Task(Record):
     rules: Sequence[Source] = ()
     previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
     tools: Sequence[Tool] = ()
+    omitted: int = 0  # How many notes in scope are not among the sources.
+    only_changes: bool = False  # The sources are just what changed since `previous` was written.
 
 
 class Engine(Protocol):

@@ -191,6 +191,8 @@ class LlmEngine(ABC):
             },
             "hard_rules": list(map(describe, task.rules)),
             "notes": list(map(describe, task.sources)),
+            "notes_are_only_changes": task.only_changes,
+            "omitted": task.omitted,
             "previous_claims": list(map(claim_as_data, task.previous)),
         }
         reply = self.run("reflect", data, schemas.ANSWER, task.tools)

@@ -295,8 +295,9 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
         and not model.hand_edited
     )
     chunks = definition.include_chunks
-    previous = serving.served(view, model).claims if same_question else []
-    changes = staleness.changed_passages(view, model) if previous and not model.is_a_draft else []
+    # No reader chose a draft's claims, so they are nothing to build on.
+    previous = serving.served(view, model).claims if same_question and not model.is_a_draft else []
+    changes = staleness.changed_passages(view, model) if previous else []
     return layers.Request(
         question=search or definition.source_query,
         max_tokens=definition.max_tokens,

@@ -46,6 +46,7 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     sources += tools.code.search(request.question)  # Some engines call no tools.
     tools.show_cited(previous)
     task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
+    task = task._replace(omitted=len(tools.omitted), only_changes=request.changes is not None)
     written = [quotes.with_comment_marks(view, claim) for claim in engine.answer(task)]
     checked = citations.check(written, tools.citable(written))
     claims = [_as_before(claim, previous) for claim in checked.claims]

@@ -179,7 +179,9 @@ def test_a_tag_inside_the_answer_is_not_reasoning(bank, llm):
     ids=lambda bad: bad["text"],
 )
 def test_a_claim_with_a_bad_citation_is_dropped_and_counted(bank, llm, bad):
-    bank.note("long", "Filler words go here.\n\n" * 1500)  # A small bank would be shown whole.
+    # Newer notes fill the budget, and leave no room for the one that is not to be shown.
+    for number in range(300):
+        bank.note(f"filler-{number}", "Filler.", date="2031-01-01")
     llm.script = [says({"claims": [bad, GOOD]})]
     result = bank.api.reflect(QUESTION)
     assert "Lunch" not in prompt_of(llm.requests[0])

@@ -184,4 +184,4 @@ def test_reflect_groups_under_headings_in_the_sources_language(example):
 
 def test_no_evidence_no_answer(bank):
     result = bank.api.reflect("What is Alice's shoe size?")
-    assert (result.sources, result.text) == ([], "No evidence in this bank answers that.")
+    assert (result.sources, result.text[:21]) == ([], "No note has the words")

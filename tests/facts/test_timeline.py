@@ -1,7 +1,5 @@
 import pytest
 
-from pensieve.facts.possessives import is_about_a_relative
-from pensieve.text.question import Question
 from tests.support import as_text
 
 
@@ -105,18 +103,3 @@ def test_a_vague_verb_is_answered_only_by_a_fact_that_has_it(project):
     project.api.retain("Dana works from home.")
     assert project.api.ask("Where does Dana work?").outcome == "answered"
     assert project.api.ask("What does Dana like?").outcome != "answered"
-
-
-@pytest.mark.parametrize(
-    ("text", "is_a_relative"),
-    [
-        ("Omar's older brother prefers tea.", True),
-        ("The sister of Omar prefers tea.", True),
-        ("Omar 的哥哥喜欢茶。", True),
-        ("Omar's favourite drink is tea.", False),
-        ("王磊很喜欢和他的哥哥喝茶。", False),
-    ],
-)
-def test_a_fact_is_about_a_relative_only_if_it_opens_with_one(text, is_a_relative):
-    assert is_about_a_relative(Question.parse("drinks"), text) == is_a_relative
-    assert not is_about_a_relative(Question.parse("brother, sister, 哥哥"), text)

@@ -57,7 +57,7 @@ def test_the_start_is_short_and_the_wand_gets_the_table(example):
     for_claude = example.hook("SessionStart")["additionalContext"]
     for_wand = example.hook("SubagentStart", **WAND)["additionalContext"]
     for context in (for_claude, for_wand):
-        assert "`deploy` (fresh)" in context
+        assert "`deploy` (draft)" in context
         assert "roll back" in context
         assert "rate limits" not in context
     assert "pensieve note add" in for_claude

@@ -124,3 +124,17 @@ def test_an_untagged_maxim_binds_a_tagged_model_and_is_no_evidence(project, serv
     assert "Never recommend a phone call" in json.dumps(server.requests[0])
     strict = project.api.scoped(TAGS, match="all_strict")
     assert [source.id for source in strict.models.show("m").sources] == [fact.id]
+
+
+def test_a_reader_starts_afresh_from_a_draft_and_may_date_an_observation(project):
+    project.api.retain("Mia moves to York next month.", tags=TAGS, at="2026-03-04")
+    project.api.consolidate()
+    project.api.models.create("M", "When does Mia move?", tags=TAGS, wait=True)
+    brief = project.api.models.brief("m")
+    assert brief.previous == []
+    name = next(one.id for one in brief.passages if one.id.startswith("observations/"))
+    claims = [
+        claim(f"She moves in {month} 2026.", name, "moves to York") for month in ("April", "May")
+    ]
+    done = project.api.models.submit("m", {"basis": brief.basis, "claims": claims})
+    assert [one.claim for one in done.left_out] == [2]

@@ -38,6 +38,7 @@ def test_a_refresh_changes_only_the_claim_that_changed(bank):
 
 
 def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(bank, server):
+    bank.replace(FILE, "engine: extractive", "engine: anthropic")  # A draft is not built on.
     bank.replace("gasket.md", "nine", "ten")
     server.script = [
         says(

@@ -143,7 +143,7 @@ def test_a_first_forget_and_a_first_mark_do_not_conflict(bank):
         lambda: bank.api.forget(bank.api.retain("A fact.").id),
         lambda: bank.api.ask(question, wrong=True),
     )
-    assert bank.read(".gitattributes").count("merge=union") == 3
+    assert bank.read(".gitattributes").count("merge=union") == 4
 
 
 def test_a_pinned_row_is_never_evicted(bank):

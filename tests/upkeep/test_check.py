@@ -174,6 +174,7 @@ def test_a_conflicted_model_is_mended_by_a_forced_refresh(repo):
         )
         repo.api.models.refresh("m", wait=True)
         repo.commit()
+    repo.code(".git/info/attributes", "*.md merge=text\n")  # As on a host that has no union merge.
     assert repo.git("merge", "one", check=False).returncode == 1
     assert repo.git("diff", "--name-only", "--diff-filter=U").stdout == ".pensieve/models/m.md\n"
     assert ("merge_conflict", "models/m") in [(kind, id) for kind, id, _ in found(repo)]
