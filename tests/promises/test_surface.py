@@ -54,6 +54,10 @@ def json_lines(project):
             f"json {' '.join(line[: 1 + (line[0] == 'model')])} {key}"
             for key in keys(project.json(*line, code=code))
         )
+    # Only a model that a reader wrote has previous claims to show.
+    project.replace("models/releasing.md", "engine: extractive", "engine: agent")
+    brief = project.json("model", "brief", "releasing")
+    yield from (f"json model brief {key}" for key in keys(brief))
 
 
 def python_lines(api):
