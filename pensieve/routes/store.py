@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pensieve.bank import tombstones
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
@@ -80,12 +81,19 @@ def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
     """Every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view):
         found = check(view, route, judge=judge)
+        if found.state == GONE and _quotes_a_forgotten_note(view, route):
+            continue
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
 
 
 def live(view: View, *, judge: bool = True) -> list[Route]:
     return [row.route for row in listed(view, judge=judge) if row.is_live]
+
+
+def _quotes_a_forgotten_note(view: View, route: Route) -> bool:
+    """A merge brings such a row: one branch learned it while the other forgot its note."""
+    return route.learned and tombstones.of_note(route.entry) in view.tombstones
 
 
 def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:

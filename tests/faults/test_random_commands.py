@@ -143,7 +143,8 @@ class Run:
         assert not self.forgotten & self.markers(self.project.root.rglob("*"))
 
 
-@pytest.mark.parametrize("seed", range(60 if LONG else 6))
+# In seeds 15 and 16, one branch learns a route to a note that the other forgets.
+@pytest.mark.parametrize("seed", range(60) if LONG else [*range(6), 15, 16])
 def test_a_marker_stays_where_it_belongs(project, seed):
     project.code(".gitignore", "private/\n")
     project.run("init")
