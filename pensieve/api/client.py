@@ -26,9 +26,10 @@ if TYPE_CHECKING:
     from pensieve.ask.answer import Answer
     from pensieve.ask.recall import Hit
     from pensieve.engines.ledger import Usage
+    from pensieve.facts.brief import FactsBrief
     from pensieve.facts.retain import Retained
     from pensieve.install.engine import EngineSetup
-    from pensieve.models.sync import Consolidated, Sync
+    from pensieve.models.sync import Consolidated, Submitted, Sync
     from pensieve.notes.capture import Captured
     from pensieve.review.confirm import Confirmed
     from pensieve.review.items import Review
@@ -154,6 +155,7 @@ class Pensieve:
         type: str = "world",
         at: str | None = None,
         document_id: str | None = None,
+        append: bool = False,
         replaces: str | Sequence[str] = (),
         extract: bool = False,
         allow_secret: bool = False,
@@ -163,9 +165,10 @@ class Pensieve:
         """Store a fact, or a conversation given as `role` and `content` messages.
 
         With `extract`, an engine splits a long text into facts. `replaces` names facts it ends.
+        With `append`, it continues the document `document_id` and does not replace it.
         """
-        record = {"text": text, "tags": tags, "type": type, "at": at}
-        record |= {"document_id": document_id, "replaces": replaces}
+        record: dict[str, object] = {"text": text, "tags": tags, "type": type, "at": at}
+        record |= {"document_id": document_id, "append": append, "replaces": replaces}
         return self.retain_many(
             {"": record},
             extract=extract,
@@ -259,20 +262,49 @@ class Pensieve:
             )
         )
 
+    def consolidate_brief(self) -> FactsBrief:
+        """The facts in scope that nobody has judged, among those around them, for you to judge."""
+        from pensieve.facts.brief import brief
+
+        return self._context.read(brief)
+
+    def consolidate_submit(
+        self,
+        submission: Mapping[str, Any],
+        *,
+        refresh: bool = True,
+        wait: bool = False,
+        engine: str | None = None,
+    ) -> Submitted:
+        """Store your `verdicts` on the brief that `basis` names, and consolidate with them."""
+        from pensieve.engines.choice import choose
+        from pensieve.models import sync
+
+        def submit(bank: Bank) -> Submitted:
+            scope, choice = self._context.effective_scope(bank), choose(bank, engine)
+            return sync.submit_verdicts(bank, scope, submission, choice, refresh=refresh, wait=wait)
+
+        self._sweep()
+        return self._context.run(submit)
+
     def reflect(
         self,
         question: str,
         *,
         max_tokens: int = 2048,
         schema: Mapping[str, Any] | None = None,
+        since: str | None = None,
+        until: str | None = None,
         engine: str | None = None,
     ) -> Reflection:
-        """One cited answer."""
+        """One cited answer. With `since` or `until`, only from the notes dated in that period."""
         from pensieve.api.reflection import reflection
+        from pensieve.text.dates import day_range
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
+        days = day_range(since, until)
         return self._context.read(
-            lambda view: reflection(view, question, max_tokens, schema, engine)
+            lambda view: reflection(view, question, max_tokens, schema, engine, days)
         )
 
     def sync(self, *, engine: str | None = None) -> Sync:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.bank.note import CODE_CHANGED, MODEL
+from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, MODEL
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import verdicts
@@ -12,7 +12,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
-from pensieve.facts import timeline
+from pensieve.facts import dated, fact_matches
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
@@ -50,7 +50,9 @@ def reflection(
     max_tokens: int,
     schema: Mapping[str, Any] | None,
     engine_name: str | None,
+    days: tuple[str, str] | None = None,
 ) -> Reflection:
+    view = view.dated(days or _days_asked_about(view, question))
     choice = choose(view.bank, engine_name)
     request = Request(
         question,
@@ -73,6 +75,8 @@ def reflection(
     nothing = "No evidence in this bank answers that."
     if not engine.can_read and view.has_any(request.types):
         nothing = "No note has the words of that question. A reader may still find an answer."
+    if view.days and not view.has_any(request.types):
+        nothing = "No fact or entry is dated in that period."
     if is_chinese(question):
         nothing = "没有笔记能回答这个问题。"
     if result.dropped:
@@ -89,6 +93,14 @@ def reflection(
         stale_models=stale,
         drifted=drifted,
     )
+
+
+def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
+    """Return the period that a question names, if the facts that it asks for are dated in it."""
+    asked = dated.for_question(view, view.question(question)) if view.has_any(FACT_TYPES) else None
+    if asked and asked.found and all(asked.period.holds(one.date) for one in asked.found):
+        return asked.period.days
+    return None
 
 
 def _marked(view: View, claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
@@ -139,7 +151,7 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
 def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:
     """Return current claims that are relevant to the model's question but not quoted in it."""
     definition = model.require_definition()
-    types = [kind for kind in timeline.TYPES if kind in definition.evidence_types]
+    types = [kind for kind in fact_matches.TYPES if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
     found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
     quotes = [squash(citation.quote) for citation in cited_text.citations(in_model)]

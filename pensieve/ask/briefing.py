@@ -15,7 +15,7 @@ from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.facts.statements import FactHistory
+    from pensieve.facts.histories import FactHistory
 
 UNSURE = "Possibly related"
 _PITFALLS, _PATH, _STEPS = 3, 2, 12
@@ -181,6 +181,13 @@ def not_mentioned(question: Question, words: Sequence[str]) -> str:
 
 def no_answer(question: Question) -> Line:
     return Line(say(question.language, "No note answers this."), None)
+
+
+def unjudged(view: View, question: Question) -> Line:
+    phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
+    return Line(
+        say(question.language, phrase, command=view.command("consolidate", "--brief")), None
+    )
 
 
 def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Line:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pensieve.ask.answer import Spent
 from pensieve.ask.budget import CALL, READ, SEARCH, Budget
 from pensieve.bank.note import EVIDENCE_TYPES, Note
-from pensieve.facts import timeline
+from pensieve.facts import fact_matches
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
@@ -20,7 +20,7 @@ class Exploration:
     def __init__(self, view: View, question: Question, skip: Collection[Place] = ()) -> None:
         self.view = view
         self.budget = Budget(view.bank.config)
-        self.ranker = Ranker(view, question, skip=skip)
+        self.ranker = Ranker(view, fact_matches.with_lone_characters(view, question), skip=skip)
         self.asked, self.question = question, self.ranker.question
         self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []
@@ -43,8 +43,8 @@ class Exploration:
         self.budget.spend(SEARCH)
         ranker = self._ranker(text)
         found = ranker.search(notes=_RESULTS)
-        if self.view.has_any(timeline.TYPES):  # Many long entries must not hide one short fact.
-            found += ranker.search(types=timeline.TYPES)
+        if self.view.has_any(fact_matches.TYPES):  # Many long entries must not hide one short fact.
+            found += ranker.search(types=fact_matches.TYPES)
         return self._turned_up(f"search “{text}”", found, "search")
 
     def links(self, note: Note, via: str = "graph") -> list[Match]:

@@ -19,6 +19,7 @@ from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.same_question import qualifier_words, same_question
+from pensieve.text import periods
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
@@ -62,6 +63,8 @@ def learn(
     note = run.view.get(first.source or "") if first else None
     if not (first and note) or note.retired or obstacle(run.question, confirmed=False):
         return None
+    if goes_by_date(run.asked, note):
+        raise NotLearned("an answer by date changes with every new fact.")
     audience = Audience.of_bank_file(run.view, store.FILE)
     with run.view.bank.writing():
         if not all(os.path.lexists(run.view.bank.place(read.path)) for read in run.read_notes):
@@ -154,6 +157,11 @@ def route_to(
     ):
         raise NotLearned(f"{reason}, and MEMORY.md is committed.")
     return route
+
+
+def goes_by_date(question: Question, note: Note) -> bool:
+    """Whether a note answers the question for its date, and not for what it says."""
+    return note.type not in ENTRY_TYPES and periods.is_about_time(question.text)
 
 
 def obstacle(question: Question, *, confirmed: bool) -> str | None:

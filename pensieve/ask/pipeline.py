@@ -91,9 +91,10 @@ def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line
     first = next((line for line in shown_in(answer.briefing) if line.label != "Clue"), None)
     if answer.outcome != "partial" or answer.via == "model" or not first or not first.path:
         return []
-    from pensieve.ask.learning import obstacle
+    from pensieve.ask.learning import goes_by_date, obstacle
 
-    if first.drift or obstacle(question, confirmed=True):
+    note = view.get(first.source or "")
+    if first.drift or obstacle(question, confirmed=True) or (note and goes_by_date(question, note)):
         return []
     place = f"{view.bank.shown_path(first.path)}:{first.line}"
     command = view.command("ask", one_line(question.text), "--right", place)

@@ -1,14 +1,15 @@
 """`recall`: the best notes, each with its best passages."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import date
 
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker, best_of_each_note
-from pensieve.text import sentences
+from pensieve.text import periods, sentences
 
 _PASSAGES = 2
 
@@ -48,7 +49,8 @@ def recall(
 ) -> list[Hit]:
     ranker = Ranker(view, view.question(query), types, days=days)
     matches = ranker.search(notes=limit + min(limit, 10))
-    best = _without_echoes(view, best_of_each_note(matches))[:limit]
+    best = _without_echoes(view, best_of_each_note(matches))
+    best = _period_first(ranker, best, days)[:limit]
     hits = []
     for first in _present_first(ranker, best, days)[:limit]:
         own = [match for match in matches if match.note == first.note]
@@ -68,6 +70,23 @@ def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) ->
         if max_tokens < 0:
             return
         yield hit
+
+
+def _period_first(
+    ranker: Ranker, matches: list[Match], days: tuple[str, str] | None
+) -> list[Match]:
+    """The matches, after the notes of the period that the query names, if it names no topic."""
+    if days or not periods.named_in(ranker.asked.text, date.today()):
+        return matches
+    from pensieve.facts import dated
+
+    view, asked = ranker.view, dated.for_question(ranker.view, ranker.asked)
+    if asked is None or (asked.has_topic and matches and matches[0].note.type in ENTRY_TYPES):
+        return matches
+    facts = [view.require(name) for name in dict.fromkeys(one.source for one in asked.found)]
+    notes = [*facts, *dated.entries(view, asked, ENTRY_TYPES)]
+    first = [match for note in notes if note.type in ranker.types for match in ranker.best_in(note)]
+    return [*first, *(match for match in matches if match.note not in notes)]
 
 
 def _without_echoes(view: View, matches: list[Match]) -> list[Match]:

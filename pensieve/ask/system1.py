@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
-from pensieve.bank.note import CODE, ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, MODEL, Note
+from pensieve.bank.note import (
+    CODE,
+    ENTRY_TYPES,
+    EVIDENCE_TYPES,
+    FACT_TYPES,
+    MODEL,
+    OBSERVATION,
+    Note,
+)
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import rivals, store
@@ -13,6 +21,7 @@ from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question
+from pensieve.text import periods
 from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
@@ -22,6 +31,7 @@ from pensieve.text.terms import terms, words
 _TRIED = 4
 _START = 2  # Letters that the forms of a word share.
 _ALSO_READ = 2  # Of the other notes that a row names.
+_GO_BY_DATE = (*FACT_TYPES, OBSERVATION)
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
@@ -46,6 +56,9 @@ def lookup(
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
         hit = RouteMatch(row.route, note, row.position, row)
+        if note.type in _GO_BY_DATE and periods.is_about_time(question.text):
+            if not hit.is_confirmed(view):
+                continue  # The row leads to what holds now, which this question does not ask.
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
         if is_about(view, question, hit) and (row := store.judged(view, row)).state != OVERTAKEN:
             return hit._replace(row=row)
@@ -221,11 +234,11 @@ def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool
 
 
 def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
-    from pensieve.facts import statements, timeline
+    from pensieve.facts import fact_matches, histories
 
     view, best = ranker.view, matches[0]
     if best.role == roles.CLAIM:
-        histories = statements.of_observation(view, best.note)
+        found = histories.of_observation(view, best.note)
     else:
-        histories = statements.histories(view, timeline.statements_in_all(ranker, matches))
-    return Briefing(briefing.of_histories(view, histories), [], [], [])
+        found = histories.of_statements(view, fact_matches.statements_in_all(ranker, matches))
+    return Briefing(briefing.of_histories(view, found), [], [], [])

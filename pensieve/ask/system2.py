@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pensieve.ask import briefing
+from pensieve.ask import briefing, by_time
 from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.ask.budget import CALL, READ, SEARCH, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.git import git_root
-from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import corrections, timeline
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.facts import corrections, dated, timeline
+from pensieve.facts.dated import Dated
+from pensieve.facts.timeline import Timeline
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.select import choose, confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
+from pensieve.text import periods
 from pensieve.text.terms import terms
 
 _STARTS = 2  # How many of the notes that a slow note names are read first.
@@ -24,6 +27,7 @@ class _Conclusion(Record):
     outcome: str
     briefing: Briefing
     sources: list[Note]
+    is_by_date: bool = False  # It depends on the facts' dates, and not only on their words.
 
 
 def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
@@ -51,8 +55,11 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     """Read the best notes found, as far as the budget allows, and build the answer from them."""
     leading = _leading(run)
     entries = [match for match in leading if match.note.type in ENTRY_TYPES]
-    if leading and leading[0].note.type not in ENTRY_TYPES:
-        found = _from_facts(run, leading, entries)
+    asked_of = dated.for_question(run.view, run.asked) if _may_go_by_date(run, leading) else None
+    if asked_of and (of_period := _from_period(run, asked_of, leading)):
+        found: _Conclusion | None = of_period
+    elif leading and leading[0].note.type not in ENTRY_TYPES:
+        found = _from_facts(run, leading, entries, asked_of)
     else:
         found = _from_entries(run, entries) if entries else None
     found = found or _Conclusion(UNKNOWN, Briefing([], [], [], []), [])
@@ -62,7 +69,8 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
     if not shown:
         lines.explore.append(briefing.no_answer(run.question))
     else:
-        lines.explore.extend(briefing.gap(run.question, _terms_shown(run, shown)))
+        question = asked_of.rest if asked_of and found.is_by_date else run.question
+        lines.explore.extend(briefing.gap(question, _terms_shown(run, shown)))
         lines.explore.extend(_pointers(run, outcome, leading, shown))
     if outcome != ANSWERED and not (shown and run.is_on_the_point):
         lines.explore.extend(_commits(run))
@@ -193,9 +201,35 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
     return briefing.of_histories(run.view, shown)
 
 
+def _may_go_by_date(run: Exploration, leading: Sequence[Match]) -> bool:
+    """Whether dates could change the answer. With no facts, words that find an entry decide."""
+    return not leading or run.view.has_any(FACT_TYPES)
+
+
+def _from_period(run: Exploration, asked: Dated, leading: Sequence[Match]) -> _Conclusion | None:
+    """List what is dated in the question's period, unless an entry answers its topic better."""
+    if leading and leading[0].note.type in ENTRY_TYPES and (asked.has_topic or not asked.found):
+        return None
+    view, room = run.view, _reads_left(run)
+    lines, in_full = by_time.of_statements(view, asked.found, room)
+    entries = dated.entries(view, asked, ENTRY_TYPES)
+    for note in entries[: room - len(_notes_of(run, lines))]:
+        lines.append(briefing.pointing_at(view, note, f"{note.title}: {note.lead} ({note.date})"))
+    read = _read(run, _notes_of(run, lines))
+    if not read:
+        return None
+    run.trace.append(f"dated {' to '.join(asked.period.days)}: {asked.total + len(entries)} found")
+    left_out = asked.total + len(entries) - len(read)
+    explore = [by_time.more(view, run.asked, left_out)] if left_out else []
+    is_whole = asked.covers and not left_out and in_full
+    found = Briefing(_quoting(lines, read), [], [], explore)
+    return _Conclusion(ANSWERED if is_whole else PARTIAL, found, read, is_by_date=True)
+
+
 def _from_facts(
-    run: Exploration, leading: Sequence[Match], entries: Sequence[Match]
+    run: Exploration, leading: Sequence[Match], entries: Sequence[Match], asked: Dated | None
 ) -> _Conclusion | None:
+    """Answer with a timeline. `asked` is the question's period, which has no fact on the topic."""
     least = leading[0].score * weights.READ_SCORE_RATIO
     rivals = [
         m for m in entries[:1] if m.score >= least and confidence.is_relevant(run.question, m)
@@ -203,11 +237,11 @@ def _from_facts(
     facts = timeline.build(run.ranker, leading, _reads_left(run) - len(rivals))
     if facts is None or not facts.histories:
         return _from_entries(run, entries) if rivals else None
-    quoted = briefing.of_histories(run.view, facts.histories, facts.unsure)
+    quoted, answers = _timeline_lines(run, facts, asked)
     newest, *older = _notes_of(run, quoted)
     read = _read(run, [newest, *(rival.note for rival in rivals), *older])
     lines = Briefing(_quoting(quoted, read), [], [], [])
-    outcome = ANSWERED if facts.answers else PARTIAL
+    outcome = ANSWERED if answers else PARTIAL
     if rivals and (rival := rivals[0]).note in read:
         entry = briefing.when_sure(run.ranker, [rival])
         is_newer = rival.note.date > newest.date
@@ -218,7 +252,34 @@ def _from_facts(
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
             lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL
-    return _Conclusion(outcome, lines, _notes_of(run, lines.known)) if lines.known else None
+    if asked:
+        lines.explore.append(by_time.nothing_then(run.asked, asked))
+    elif facts.is_unjudged and not answers:
+        lines.explore.append(briefing.unjudged(run.view, run.question))
+    found = _Conclusion(outcome, lines, _notes_of(run, lines.known), is_by_date=asked is not None)
+    return found if lines.known else None
+
+
+def _timeline_lines(
+    run: Exploration, facts: Timeline, asked: Dated | None
+) -> tuple[list[Line], bool]:
+    """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
+    lines = briefing.of_histories(run.view, facts.histories, facts.unsure)
+    if asked:  # What was said before the period may have held during it.
+        last = asked.period.days[1]
+
+        def nearness(line: Line) -> tuple[bool, bool, str]:
+            day = run.view.require(line.source or "").date
+            return line.label is None, day <= last, day if day <= last else ""
+
+        return sorted(lines, key=nearness, reverse=True), False
+    if not periods.asks_for_the_past(run.asked.text):
+        return lines, facts.answers
+    present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
+    if past:
+        return [*past, *present], (facts.answers or facts.is_unjudged) and len(past) == 1
+    sure = [line for line in present if line.label is None]
+    return [*sure[1:], *sure[:1], *present[len(sure) :]], False
 
 
 def _notes_of(run: Exploration, lines: Sequence[Line]) -> list[Note]:

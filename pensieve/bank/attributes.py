@@ -5,7 +5,13 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.git import git_root
 
 FILE = ".gitattributes"
-_MERGED_BY_UNION = ("MEMORY.md", "forgotten.txt", "wrong-answers.jsonl", "/models/*.md")
+_MERGED_BY_UNION = (
+    "MEMORY.md",
+    "forgotten.txt",
+    "wrong-answers.jsonl",
+    "/models/*.md",
+    "/judged.txt",
+)
 
 
 def ensure(bank: Bank) -> bool:

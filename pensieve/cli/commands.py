@@ -23,7 +23,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         ),
         "route": ("Manage the routing table, MEMORY.md.", "add list remove slow wrong"),
         "pin": "review.pin",
-        "consolidate": "facts.consolidate",
+        "consolidate": "consolidate.consolidate",
         "capture": "capture.capture",
         "forget": "facts.forget",
         "watch": "watch.watch",

@@ -4,21 +4,19 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api import inputs
 from pensieve.api.display import count, shorten
 from pensieve.api.inputs import read_input
-from pensieve.cli.ops import exit_code, report
 from pensieve.cli.options import (
     AllowSecret,
     DryRun,
     Engine,
     NewTags,
     Opened,
-    Wait,
 )
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Consolidation, Forgotten, ModelLoss, Retained
+    from pensieve.api.results import Forgotten, ModelLoss, Retained
 
 
 _BULK_BYTES = 256 << 20
@@ -58,6 +56,9 @@ def retain(
     document_id: Annotated[
         str | None, Opt("--document-id", "Replace the fact that was stored with this key.", "KEY")
     ] = None,
+    append: Annotated[
+        bool, Opt("--append", "With --document-id: add these turns, and keep the earlier ones.")
+    ] = False,
     extract: Annotated[
         bool, Opt("--extract", "Have the engine split a long text into facts.")
     ] = False,
@@ -78,9 +79,9 @@ def retain(
     if not messages:
         records = inputs.as_records(given, file or "input", tags or (), defaults, forced=in_lines)
     if records is not None:
-        if document_id is not None or replaces:
+        if document_id is not None or replaces or append:
             raise InputError(
-                "Give each line its own `document_id` or `replaces`, not one flag for all."
+                "Give each line its own `document_id`, `append` or `replaces`, not one flag for all."
             )
         results = pensieve.retain_many(
             records,
@@ -96,6 +97,7 @@ def retain(
         type=type,
         at=at,
         document_id=document_id,
+        append=append,
         replaces=replaces or (),
         extract=extract,
         allow_secret=allow_secret,
@@ -182,34 +184,3 @@ def _lost(loss: "ModelLoss", *, dry_run: bool) -> str:
 def _some(paths: Sequence[str]) -> list[str]:
     more = [f"and {len(paths) - _MOST_NAMED:,} more"] if paths[_MOST_NAMED:] else []
     return [f"  {text}" for text in (*paths[:_MOST_NAMED], *more)]
-
-
-def consolidate(
-    pensieve: Opened,
-    wait: Wait = False,
-    no_refresh: Annotated[bool, Opt("--no-refresh", "Leave stale models to a watcher.")] = False,
-    engine: Engine = None,
-) -> Output:
-    """Fold new facts into observations."""
-    result = pensieve.consolidate(refresh=not no_refresh, wait=wait, engine=engine)
-    lines = [describe(result), *report(result.operations)]
-    lines += [f"{skipped.id}: not refreshed: {skipped.reason}" for skipped in result.models_skipped]
-    return Output(
-        result, "\n".join(lines), exit_code=exit_code(result.operations, empty_is_fine=True)
-    )
-
-
-def describe(result: "Consolidation") -> str:
-    counts = {"new": result.created, "updated": result.updated, "removed": result.removed}
-    changes = ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
-    facts = count(result.facts, "fact")
-    if changes:
-        text = f"Consolidated {facts} by {result.engine}. Observations: {changes}."
-    else:
-        text = f"Nothing new to consolidate ({facts})."
-    if result.dropped:
-        text += f" Dropped {count(result.dropped, 'verdict')} that did not pass the check."
-    if result.skipped:
-        text += f" Left {count(result.skipped, 'observation')} that an LLM wrote: "
-        text += "set a key, or pass --engine extractive."
-    return text

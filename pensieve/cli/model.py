@@ -7,7 +7,7 @@ from pensieve.api.inputs import read_json
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
 from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait
-from pensieve.cli.output import Output, paragraphs, say, section
+from pensieve.cli.output import Output, an_item_a_line, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
 
@@ -181,7 +181,7 @@ def brief(
 ) -> Output:
     """Print a model's question, rules and evidence as JSON, for you to write it from."""
     found = pensieve.models.brief(id, search=search or (), page=page)
-    return Output(found, _an_item_a_line(vars(found)))
+    return Output(found, an_item_a_line(vars(found)))
 
 
 def submit(
@@ -248,26 +248,6 @@ def delete(pensieve: Opened, id: Id) -> Output:
     """Delete a model and its history. Facts and observations stay."""
     pensieve.models.delete(id)
     return Output({"id": id, "deleted": True}, f"Deleted {id} and its history.")
-
-
-def _an_item_a_line(document: dict[str, Any]) -> str:
-    """JSON that costs its reader few tokens, and still has lines to page through."""
-    fields = []
-    for key, value in document.items():
-        if isinstance(value, list) and value:
-            items = ",\n".join(f"  {_compact(item)}" for item in value)
-            fields.append(f'"{key}": [\n{items}\n]')
-        else:
-            fields.append(f'"{key}": {_compact(value)}')
-    return "{\n" + ",\n".join(fields) + "\n}"
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, default=_filled_fields, ensure_ascii=False)
-
-
-def _filled_fields(record: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(record).items() if value}
 
 
 def _plan(plan: "RefreshPlan") -> str:

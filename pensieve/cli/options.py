@@ -19,6 +19,11 @@ AllowSecret = Annotated[
 ]
 NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable.", "TAG")]
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
+Since = Annotated[
+    str | None,
+    Opt("--since", "Only notes dated on or after this: 2026-03-01, 2026-03, 7d.", "DATE"),
+]
+Until = Annotated[str | None, Opt("--until", "Only notes dated on or before this.", "DATE")]
 
 
 def _found(dir: Dir = None) -> Context:

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable
+from typing import Any
 
 from pensieve.api.display import CODE_CHANGED, Listener, bullet, opens_a_block, printable
 from pensieve.record import Record
@@ -99,3 +100,23 @@ class Console(Listener):
             elif not self._drawn:
                 say(f"{label}: {done:,} of {total:,} done…")
             self._drawn = now
+
+
+def an_item_a_line(document: dict[str, Any]) -> str:
+    """JSON that costs its reader few tokens, and still has lines to page through."""
+    fields = []
+    for key, value in document.items():
+        if isinstance(value, list) and value:
+            items = ",\n".join(f"  {_compact(item)}" for item in value)
+            fields.append(f'"{key}": [\n{items}\n]')
+        else:
+            fields.append(f'"{key}": {_compact(value)}')
+    return "{\n" + ",\n".join(fields) + "\n}"
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, default=_filled_fields, ensure_ascii=False)
+
+
+def _filled_fields(record: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if value}

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.display import bullet, fenced
-from pensieve.cli.options import Reader, Types
+from pensieve.cli.options import Reader, Since, Types, Until
 from pensieve.cli.output import Output, code_changed, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
@@ -22,13 +22,8 @@ def recall(
     chunks: Annotated[
         bool | None, Opt("--chunks/--no-chunks", "Show the original text of extracted facts.")
     ] = None,
-    since: Annotated[
-        str | None,
-        Opt("--since", "Only notes dated on or after this: 2026-03-01, 2026-03, 7d.", "DATE"),
-    ] = None,
-    until: Annotated[
-        str | None, Opt("--until", "Only notes dated on or before this.", "DATE")
-    ] = None,
+    since: Since = None,
+    until: Until = None,
 ) -> Output:
     """Find the notes and passages that match a query."""
     hits = pensieve.recall(

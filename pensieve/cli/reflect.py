@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from pensieve.api.display import count, describe, fenced
 from pensieve.api.inputs import read_json
-from pensieve.cli.options import Engine, Reader
+from pensieve.cli.options import Engine, Reader, Since, Until
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
@@ -18,12 +18,19 @@ def reflect(
         str | None,
         Opt("--schema", "Also give a result that fits this JSON Schema (needs an LLM).", "FILE"),
     ] = None,
+    since: Since = None,
+    until: Until = None,
     engine: Engine = None,
 ) -> Output:
     """Draw many notes together into one cited answer."""
     shape: Any = None if schema is None else read_json(schema)
     result = pensieve.reflect(
-        " ".join(question), max_tokens=max_tokens, schema=shape, engine=engine
+        " ".join(question),
+        max_tokens=max_tokens,
+        schema=shape,
+        since=since,
+        until=until,
+        engine=engine,
     )
     author = f"Written by {result.engine}"
     if result.model:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _KINDS = {
     "stale_note": "its code changed",
+    "facts": "not yet judged",
     "stale_model": "stale model",
     "pending_model": "unwritten model",
     "route": "a confirmed answer has a rival",
@@ -82,8 +83,9 @@ def _item(context: Context, item: "Item") -> str:
     else:
         parts += (_evidence(context, one) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
+    advice = "Run one of" if len(item.commands) > 1 else "Run"
     heading = f"## {item.id} ({_KINDS[item.kind]})"
-    return paragraphs(heading, *parts, commands and f"Run one of:\n{commands}")
+    return paragraphs(heading, *parts, commands and f"{advice}:\n{commands}")
 
 
 def _evidence(context: Context, one: "Evidence") -> str:

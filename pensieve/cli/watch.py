@@ -3,7 +3,7 @@ import time
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import background
-from pensieve.cli import facts, ops
+from pensieve.cli import consolidate, ops
 from pensieve.cli.options import Engine, Found, Opened
 from pensieve.cli.output import Output, say
 from pensieve.cli.spec import Opt
@@ -67,7 +67,7 @@ def sync(pensieve: Opened, engine: Engine = None) -> Output:
 
 def _actions(result: "Sync") -> list[str]:
     done = result.consolidation
-    lines = [facts.describe(done)] if done and (done.changed or done.skipped) else []
+    lines = [consolidate.describe(done)] if done and (done.changed or done.skipped) else []
     if result.error:
         lines.append(f"Consolidation failed: {result.error}")
     return lines + [

@@ -29,24 +29,10 @@ class Source(Record):
     stale: bool = False  # A model that may be used as a lead but not cited.
 
 
-class DatedText(Protocol):
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def date(self) -> str: ...
-
-
-class Comparison(Record):
-    """A new statement, and the earlier ones that are nearest to it."""
-
-    new: DatedText
-    earlier: Sequence[DatedText]
-
-
 class Relation(Record):
-    """Indexes into `Comparison.earlier`: the statements that the new one repeats or replaces."""
+    """A verdict on a numbered fact: the numbers of the earlier ones that it repeats or replaces."""
 
+    fact: int
     repeats: list[int]
     replaces: list[int]
 
@@ -93,11 +79,11 @@ class Engine(Protocol):
     def probe(self) -> str:
         """Test the engine with a small request that has no bank data, and return a status line."""
 
-    def extract(self, chunk: str) -> list[Claim]:
-        """Return the facts in a piece of text, each citing it as `CHUNK`."""
+    def extract(self, chunk: str, day: str) -> list[Claim]:
+        """Return the facts in a piece of text from that day, each citing it as `CHUNK`."""
 
-    def relate(self, comparisons: Sequence[Comparison]) -> list[Relation | None]:
-        """Return what each new statement repeats or replaces, or None where there is no verdict."""
+    def relate(self, facts: Sequence[Mapping[str, object]]) -> list[Relation]:
+        """Return a verdict for each of the numbered facts that repeats or replaces another."""
 
     def answer(self, task: Task) -> list[Claim]:
         """Return the claims that answer the task's question from its sources."""

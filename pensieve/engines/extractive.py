@@ -33,7 +33,7 @@ class ExtractiveEngine:
 
     relate = answer = structure = explore = draft_notes = _needs_a_reader
 
-    def extract(self, chunk: str) -> list[Claim]:
+    def extract(self, chunk: str, day: str) -> list[Claim]:
         """Return a claim for each statement, with its speaker. Code and questions are skipped."""
         facts = []
         for block in re.split(_BLOCK, re.sub(_HEADING, "", fences.without_code(chunk))):

@@ -13,7 +13,6 @@ from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import lookups, schemas
 from pensieve.engines.base import (
     CHUNK,
-    Comparison,
     Relation,
     Source,
     Task,
@@ -198,15 +197,12 @@ class LlmEngine(ABC):
         reply = self.run("reflect", data, schemas.ANSWER, task.tools)
         return list(dict.fromkeys(map(claim_from, reply["claims"])))  # A weak model repeats itself.
 
-    def relate(self, comparisons: Sequence[Comparison]) -> list[Relation | None]:
-        """Return a verdict for each comparison, or None where the LLM gave none."""
-        data = [_compared(number, comparison) for number, comparison in enumerate(comparisons)]
-        given = self.run("consolidate", data, schemas.VERDICTS)["verdicts"]
-        verdicts = {item["fact"]: Relation(item["repeats"], item["replaces"]) for item in given}
-        return [verdicts.get(number) for number in range(len(comparisons))]
+    def relate(self, facts: Sequence[Mapping[str, object]]) -> list[Relation]:
+        verdicts = self.run("consolidate", facts, schemas.VERDICTS)["verdicts"]
+        return [Relation(one["fact"], one["repeats"], one["replaces"]) for one in verdicts]
 
-    def extract(self, chunk: str) -> list[Claim]:
-        facts = self.run("extract", {"text": chunk}, schemas.FACTS)["facts"]
+    def extract(self, chunk: str, day: str) -> list[Claim]:
+        facts = self.run("extract", {"date": day, "text": chunk}, schemas.FACTS)["facts"]
         return [Claim(one_line(fact["text"]), (Citation(CHUNK, fact["quote"]),)) for fact in facts]
 
     def structure(self, question: str, claims: Sequence[Claim], schema: schemas.Schema) -> object:
@@ -215,12 +211,6 @@ class LlmEngine(ABC):
             {"question": question, "claims": list(map(cited_text.wording, claims))},
             schema,
         )
-
-
-def _compared(number: int, comparison: Comparison) -> dict[str, object]:
-    new, numbered = comparison.new, enumerate(comparison.earlier)
-    earlier = [{"number": at, "date": old.date, "text": old.text} for at, old in numbered]
-    return {"fact": number, "date": new.date, "text": new.text, "earlier": earlier}
 
 
 def _look_up(data: object, tools: Sequence[Tool]) -> Callable[[], str] | None:

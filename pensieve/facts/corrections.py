@@ -1,14 +1,20 @@
 """Finding a newer note that may correct the best answer to a question."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pensieve.bank.note import FACT_TYPES
-from pensieve.facts import changes, weights
-from pensieve.facts.possessives import has_another_owner
+from pensieve.facts import weights
+from pensieve.facts.subjects import has_another_owner
 from pensieve.formats import roles
 from pensieve.select.confidence import is_relevant
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import CANDIDATES
+from pensieve.text import changes
+from pensieve.text.terms import is_stop_word
+
+_YEAR = r"(19|20)\d\d"
 
 
 def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
@@ -24,8 +30,21 @@ def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> M
 
 def differ(one: str, other: str) -> bool:
     """Whether both texts give amounts, and have no amount in common."""
-    mine, theirs = changes.quantities(one), changes.quantities(other)
+    mine, theirs = amounts(one), amounts(other)
     return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
+def amounts(text: str) -> set[str]:
+    """Return the money, times and numbers with units in `text`, but no port, version or year."""
+    found = set()
+    for number, unit in pairwise([*changes.tokens(text), ""]):
+        if not number[-1].isdigit() or number[0].isalpha():
+            continue
+        if not number[0].isdigit() or ":" in number:
+            found.add(number)
+        elif unit and not (unit.istitle() or is_stop_word(unit) or re.fullmatch(_YEAR, number)):
+            found.add(f"{number} {unit}".casefold())
+    return found
 
 
 def _fact_corrects(ranker: Ranker, fact: Match, best: Match) -> bool:

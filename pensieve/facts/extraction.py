@@ -12,11 +12,13 @@ from pensieve.text.escape import fenced, inert
 _CHUNK_CHARS = 3000
 
 
-def extracted(bank: Bank, text: str, engine: Engine) -> str:
+def extracted(bank: Bank, text: str, day: str, engine: Engine) -> str:
     """Return a note body with the facts extracted from each chunk, followed by the chunk itself."""
     parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
     for number, chunk in enumerate(chunks, 1):
-        kept = citations.check(engine.extract(chunk), {CHUNK: citations.plain(chunk)})
+        # As a dated fact, it supports a date that is worked out from its "yesterday".
+        source = citations.plain(chunk)._replace(meta={"type": "world", "at": day})
+        kept = citations.check(engine.extract(chunk, day), {CHUNK: source})
         dropped, found = dropped + kept.dropped, found + len(kept.claims)
         lines = "\n".join(dict.fromkeys(f"- {inert(claim.text)}" for claim in kept.claims))
         parts.append(f"## Part {number}\n\n{lines}\n\n{fenced(chunk, CHUNK_FENCE)}")

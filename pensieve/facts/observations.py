@@ -1,15 +1,18 @@
 """Reading and writing observation files: their source statements, and what a person added."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.claims import cited_text
-from pensieve.engines.base import EXTRACTIVE
-from pensieve.facts import statements
+from pensieve.engines.base import AGENT, EXTRACTIVE
+from pensieve.facts import histories, judgements, statements
+from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.facts.statements import Statement
 from pensieve.search.view import View
+
+_RULES = 2  # The version of the rules for "Was:". See formats/migrations.py.
 
 
 def is_generated(view: View, note: Note) -> bool:
@@ -22,27 +25,34 @@ def author(view: View, note: Note) -> str:
 
 
 def statements_of(view: View, note: Note) -> list[Statement]:
-    """Return an observation's source statements. LLM links are kept; rule-based ones are redone."""
-    claims = cited_text.read(view.content(note).body)
-    fact_statements = statements.of_sources(view, note)
-    is_judged = author(view, note) != EXTRACTIVE
-    found: list[Statement] = []
-    past: tuple[str, ...] = ()  # The statement keys of the claim below, if it was replaced.
-    for claim in reversed(claims):
-        behind = [
-            statement for statement in fact_statements if statements.is_cited(statement, claim)
-        ]
-        if is_judged:
-            behind = [_tied(statement, behind[0], past) for statement in behind]
-        found = behind + found
-        past = tuple(statement.key for statement in behind) if claim.until else ()
-    return list({statement.key: statement for statement in found}.values())
+    """Return the statements that an observation's claims rest on."""
+    sources, claims = view.sources(note), cited_text.read(view.content(note).body)
+    found = (one for claim in claims for one in statements.behind(view, claim, sources))
+    return list({statement.name: statement for statement in found}.values())
+
+
+def keep_verdicts(view: View, note: Note) -> None:
+    """Copy to `judged.txt` the verdicts that only this observation holds. Hold the write lock."""
+    if not view.content(note).meta["ties_in_text"]:
+        return
+    sources, read = view.sources(note), []
+    ties: list[Tie] = []
+    above: list[Statement] = []  # The statements of the current claim, and of past ones so far.
+    for claim in cited_text.read(view.content(note).body):
+        behind = statements.in_order(statements.behind(view, claim, sources))
+        ties += (Tie(one.name, REPEATS, behind[0].name) for one in behind[1:])
+        above = above if claim.until else []
+        for later in (one for one in above if one.date == claim.until):
+            ties += (Tie(later.name, REPLACES, one.name) for one in behind)
+        above += behind
+        read += behind
+    judgements.record(view, author(view, note), (one.name for one in read), ties)
 
 
 def own_text(view: View, note: Note) -> list[str]:
     """Return the text that a person added to a generated observation, or changed in it."""
     body = view.content(note).body
-    edited = (claim for claim in cited_text.read(body) if statements.is_edited(view, note, claim))
+    edited = (claim for claim in cited_text.read(body) if histories.is_edited(view, note, claim))
     return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
@@ -51,40 +61,38 @@ def name_for(tags: Sequence[str], fact_statements: Sequence[Statement]) -> str:
     return f"observations/{files.digest(json.dumps([list(tags), first.source, first.text]), 10)}"
 
 
-def write(
-    view: View, path: str, fact_statements: Sequence[Statement], by: str, own: Sequence[str]
-) -> bool:
-    """Write an observation, or return False if one of its facts is gone. Hold the write lock."""
+def text_for(view: View, fact_statements: Sequence[Statement], own: Sequence[str]) -> str | None:
+    """Return an observation's file, or None if one of its facts has just been deleted."""
     from pensieve.formats import rewrite
 
-    facts = [
-        view.require(name) for name in sorted({statement.source for statement in fact_statements})
-    ]
+    facts = [view.require(name) for name in sorted({one.source for one in fact_statements})]
     if not all((view.bank.root / fact.path).exists() for fact in facts):
-        return False
-    ordered = sorted(fact_statements, key=lambda statement: statement.order)
-    claims = [claim for history in statements.fold(ordered) for claim in history.claims]
+        return None
+    ordered = statements.in_order(fact_statements)
+    claims = [claim for history in histories.fold(ordered) for claim in history.claims]
     basis = [[statement.text for statement in ordered], [[fact.id, fact.hash] for fact in facts]]
+    reader = _reader(view, ordered)
     header = {
         "type": OBSERVATION,
         "tags": list(facts[0].tags or ()),
         "date": ordered[-1].date or None,
         "updated": max(str(view.content(fact).meta.get("created", "")) for fact in facts) or None,
         "proof_count": len(facts),
-        "engine": by,
-        "verbatim": by != EXTRACTIVE or None,
+        "engine": reader or EXTRACTIVE,
+        "verbatim": bool(reader) or None,
+        "rules": _RULES,
         "basis": files.digest(json.dumps(basis)),
         "sources": [{"id": fact.id, "hash": fact.hash} for fact in facts],
     }
     parts = [cited_text.render(claims), *([cited_text.keep_block(own)] if own else [])]
-    view.bank.write(path, rewrite.document(header, "\n\n".join(parts)))
-    return True
+    return rewrite.document(header, "\n\n".join(parts))
 
 
 def withdraw(view: View, note: Note) -> None:
     """Delete a generated observation. Text that a person wrote in it stays, as their own note."""
     from pensieve.formats import rewrite
 
+    keep_verdicts(view, note)
     if own := own_text(view, note):
         header = {"type": OBSERVATION, "tags": list(note.tags or ()), "date": note.date or None}
         view.bank.write(note.path, rewrite.document(header, "\n\n".join(own)))
@@ -92,23 +100,11 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.remove(note.path)
 
 
-def rewrite_without(view: View, note: Note, fact_ids: Collection[str]) -> None:
-    """Rewrite an LLM's observation without these facts, keeping the links between the others.
-
-    If A replaced B and B replaced C, dropping B makes A replace C.
-    """
-    ended_by: dict[str, tuple[str, ...]] = {}
-    kept = []
-    for statement in sorted(statements_of(view, note), key=lambda one: one.order):
-        inherited = (name for ended in statement.replaces for name in ended_by.get(ended, ()))
-        replaces = tuple(dict.fromkeys([*statement.replaces, *inherited]))
-        if statement.source in fact_ids:
-            ended_by[statement.key] = replaces
-        else:
-            kept.append(statement._replace(replaces=replaces))
-    if not (kept and write(view, note.path, kept, author(view, note), own_text(view, note))):
-        withdraw(view, note)
-
-
-def _tied(statement: Statement, first: Statement, ended: tuple[str, ...]) -> Statement:
-    return statement._replace(same_as=first.key, replaces=(*statement.replaces, *ended))
+def _reader(view: View, ordered: Sequence[Statement]) -> str:
+    """Return who last tied two of these statements together, or "" if no reader did."""
+    tied = [statement for statement in ordered if statement.same_as or statement.ends]
+    names = {statement.name for statement in ordered} if tied else set()
+    for statement in reversed(tied):
+        if not names.isdisjoint(statement.ties):
+            return judgements.of(view).readers.get(statement.name, AGENT)
+    return ""

@@ -11,13 +11,13 @@ from pensieve.facts import json_input
 from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
-from pensieve.text import moments
+from pensieve.text import moments, speakers
 from pensieve.text.dates import day_option
 from pensieve.text.escape import one_line
 from pensieve.text.secrets import refuse_secret
 
 _HEADER_ROOM = 1024
-_FIELDS = ("text", "tags", "type", "at", "document_id", "replaces")
+_FIELDS = ("text", "tags", "type", "at", "document_id", "replaces", "append")
 _ALIASES = {"tag": "tags", "date": "at", "content": "text", "messages": "text"}
 
 Placed = tuple[str, Mapping[str, object]]  # A record's location, for errors, and the record.
@@ -30,12 +30,17 @@ class Fact(Record):
     at: str | None  # A day, or a time with its offset.
     document_id: str | None
     replaces: tuple[str, ...] = ()
+    append: bool = False  # It is a further part of the document, and replaces nothing of it.
     is_conversation: bool = False
     place: str = ""
 
     @property
     def key(self) -> str:
         return fact_key(self.text, self.tags)
+
+    @property
+    def day(self) -> str:
+        return (self.at or datetime.now().date().isoformat())[: len("YYYY-MM-DD")]
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"{self.place}: {reason}" if self.place else reason)
@@ -70,10 +75,12 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     if unknown := sorted(values.keys() - set(_FIELDS)):
         hint = did_you_mean(unknown[0], _FIELDS)
         raise InputError(f"Unknown key {unknown[0]!r}; a fact has {', '.join(_FIELDS)}.{hint}")
-    text, tags, kind, at, document_id, replaces = map(values.get, _FIELDS)
+    text, tags, kind, at, document_id, replaces, append = map(values.get, _FIELDS)
     is_conversation = isinstance(text, list | tuple)
     if isinstance(text, list | tuple):
         text = "\n\n".join(filter(None, map(_turn, text)))
+        if not text:
+            raise InputError("There is no text to retain: nobody speaks in these messages.")
     if not isinstance(text, str) or not text.strip():
         raise InputError("There is no text to retain.")
     if json_input.holds_tags(text) and not tags:
@@ -83,6 +90,10 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         )
     if not isinstance(tags := _listed(tags), list):
         raise InputError(f"tags must be a list of text; got {tags!r}.")
+    if not isinstance(append, bool | None):
+        raise InputError(f"append must be true or false; got {append!r}.")
+    if append and document_id is None:
+        raise InputError("To append, give the document id of what is being continued.")
     fact = Fact(
         text=files.normalise(text.encode("utf-8", "replace").decode()).strip("\n\ufeff").rstrip(),
         tags=clean_tags(tags),
@@ -90,6 +101,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         at=None if at is None else _when(str(at)),
         document_id=None if document_id is None else _document_id(str(document_id)),
         replaces=_ids(replaces),
+        append=bool(append),
         is_conversation=is_conversation,
     )
     files.check_storable(fact.text + " " * _HEADER_ROOM)
@@ -100,7 +112,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
 
 
 def _turn(message: object) -> str:
-    """Format a message with its speaker before each paragraph, omitting tool calls and images."""
+    """Format a message with its speaker before each paragraph, keeping only what was said."""
     if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
         raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
     if message.get("tags"):
@@ -112,10 +124,14 @@ def _turn(message: object) -> str:
     if not isinstance(content, str | None):
         raise InputError(f"A message's `content` must be text; got {str(content)[:80]}.")
     role = one_line(message["role"]) or "unknown"
+    if role.lower() in speakers.SILENT_ROLES:
+        return ""
     speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
     paragraphs = []
     fence = ""
-    for paragraph in filter(str.strip, files.normalise(content or "").strip().split("\n\n")):
+    for paragraph in filter(
+        str.strip, speakers.spoken(files.normalise(content or "")).split("\n\n")
+    ):
         gap = "\n" if fences.opens_code(paragraph) else " "
         paragraphs.append(paragraph if fence else f"{speaker}:{gap}{paragraph}")
         fence = fences.left_open(paragraph.split("\n"), fence)
@@ -124,7 +140,13 @@ def _turn(message: object) -> str:
 
 def _when(text: str) -> str:
     before, time = moments.split_time(text)
-    day = day_option(before.strip(" ,") or "today" if time else text, "the date")
+    written = before.strip(" ,") or "today" if time else text
+    day = day_option(written, "the date")
+    if day != day_option(written, "the date", end=True):
+        raise InputError(
+            f"The date {text!r} names no day. Give one as YYYY-MM-DD, or leave the date out and "
+            "say when in the text."
+        )
     if not time:
         return day
     try:

@@ -10,7 +10,7 @@ from pensieve.bank.scope import Scope
 from pensieve.bank.tombstones import Tombstones
 from pensieve.engines.base import Engine
 from pensieve.errors import InputError
-from pensieve.facts import extraction, statements, timeline
+from pensieve.facts import extraction, neighbours, statements
 from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
 from pensieve.notes import targets
@@ -60,19 +60,13 @@ def retain(
     # Extract before taking the lock, which is never held across an engine call.
     bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
     with bank.writing(), open_view(bank) as view:
-        writer = _Writer(view, bodies, extractor.name if extractor else "", skip_forgotten)
+        author, is_import = extractor.name if extractor else "", len(facts) > 1
+        writer = _Writer(view, bodies, author, skip_forgotten=skip_forgotten, is_import=is_import)
         scoped = view.under(scope)
         facts = [fact if writer.skips(fact) else _resolved(scoped, fact) for fact in facts]
-        # Of several versions of one document, only the last would survive.
-        last: dict[tuple[str, tuple[str, ...]], Fact] = {}
-        for fact in facts:
-            if fact.document_id:
-                before = last.get((fact.document_id, fact.tags), fact)
-                replaces = tuple(dict.fromkeys([*before.replaces, *fact.replaces]))
-                last[fact.document_id, fact.tags] = fact._replace(replaces=replaces)
         results = []
-        for done, fact in enumerate(facts, 1):
-            results.append(writer.store(last.get((fact.document_id or "", fact.tags), fact)))
+        for done, fact in enumerate(_last_versions(facts), 1):
+            results.append(writer.store(fact))
             bank.listener.progress("Retaining", done, len(facts))
     if writer.returned:
         bank.warn(f"Stored again {count(writer.returned, 'fact')} that had been forgotten.")
@@ -82,33 +76,58 @@ def retain(
         return [_with_related(view, *pair) for pair in zip(facts, results, strict=True)]
 
 
+def _last_versions(facts: Sequence[Fact]) -> list[Fact]:
+    """Return the facts, with each that a later record would overwrite swapped for that record."""
+    last: dict[tuple[str | None, tuple[str, ...]], tuple[int, Fact]] = {}
+    for at, fact in enumerate(facts):
+        if fact.document_id and not fact.append:
+            _, before = last.get((fact.document_id, fact.tags), (at, fact))
+            replaces = tuple(dict.fromkeys([*before.replaces, *fact.replaces]))
+            last[fact.document_id, fact.tags] = at, fact._replace(replaces=replaces)
+    found = []
+    for at, fact in enumerate(facts):
+        last_at, version = last.get((fact.document_id, fact.tags), (at, fact))
+        found.append(version if at <= last_at else fact)
+    return found
+
+
 def _extracted(
     bank: Bank, facts: Sequence[Fact], extractor: Engine, skip_forgotten: bool
-) -> dict[str, str]:
-    """Run the extractor on each new fact, and return the note bodies by fact key."""
+) -> dict[tuple[str, str], str]:
+    """Run the extractor on each new fact, and return the note bodies by fact key and day."""
     left_out = Tombstones(bank) if skip_forgotten else ()
     with open_view(bank) as view:
         new = [fact for fact in facts if not _same_as(fact, _stored(view, fact, extracted=True))]
-    texts = {fact.key: fact.text for fact in new if fact.key not in left_out}
-    return {key: extraction.extracted(bank, text, extractor) for key, text in texts.items()}
+    texts = {(fact.key, fact.day): fact.text for fact in new if fact.key not in left_out}
+    return {
+        (key, day): extraction.extracted(bank, text, day, extractor)
+        for (key, day), text in texts.items()
+    }
 
 
 class _Writer:
     """Writes the facts of one `retain` call, and tracks them, since its view does not show them."""
 
     def __init__(
-        self, view: View, bodies: dict[str, str], author: str, skip_forgotten: bool
+        self,
+        view: View,
+        bodies: dict[tuple[str, str], str],
+        author: str,
+        *,
+        skip_forgotten: bool,
+        is_import: bool,
     ) -> None:
         self.returned = 0  # Forgotten facts that were stored again.
         self._view, self._bodies, self._author = view, bodies, author
-        self._skip_forgotten = skip_forgotten
+        self._skip_forgotten, self._is_import = skip_forgotten, is_import
         self._forgotten = view.tombstones
         self._known: dict[tuple[str | None, str], list[_Stored]] = {}
         self._moment = datetime.now(UTC)
 
     def skips(self, fact: Fact) -> bool:
         """Whether a fact is left out because it was forgotten, and has not been stored since."""
-        return self._skip_forgotten and fact.key in self._forgotten and not self._twins(fact)
+        is_forgotten = self._skip_forgotten and fact.key in self._forgotten
+        return is_forgotten and not _same_as(fact, self._twins(fact))
 
     def store(self, fact: Fact) -> Retained:
         if self.skips(fact):
@@ -117,14 +136,14 @@ class _Writer:
             )
         known = self._twins(fact)
         same = _same_as(fact, known)
-        if same and not self._comes_back(fact, same):
+        if same and not (self._comes_back(fact, same) or self._is_said_again(fact, same)):
             known[known.index(same)] = linked = self._linked(same, fact)
             return _retained(same.path, linked.replaces, created=False)
         if fact.key in self._forgotten and not known:
             self.returned += 1
         self._moment += timedelta(microseconds=1)  # This keeps the order in which they were given.
         result = self._write(fact)
-        day, time = _day(fact), moments.in_utc(fact.at or self._moment.isoformat())
+        day, time = fact.day, moments.in_utc(fact.at or self._moment.isoformat())
         known.append(_Stored(result.path, day, time, fact.replaces))
         return result
 
@@ -143,6 +162,17 @@ class _Writer:
         when = statements.when(self._view, stored)
         return any(statements.when(self._view, note) > when for note in ended)
 
+    def _is_said_again(self, fact: Fact, same: _Stored) -> bool:
+        """Whether an appended part repeats one from before the last, and so is no retry."""
+        if not fact.append or fact.at or self._is_import:
+            return False
+        parts = _earlier_versions(self._view, fact)
+        day = max(part.date for part in parts)
+        last = max(
+            (p for p in parts if p.date == day), key=lambda p: statements.when(self._view, p)
+        )
+        return last.path != same.path
+
     def _linked(self, same: _Stored, fact: Fact) -> _Stored:
         replaces = tuple(dict.fromkeys([*same.replaces, *fact.replaces]))
         if replaces != same.replaces:
@@ -153,10 +183,11 @@ class _Writer:
         return same._replace(replaces=replaces)
 
     def _write(self, fact: Fact) -> Retained:
-        view, body = self._view, self._bodies.get(fact.key)
-        earlier = _earlier_versions(view, fact)
-        if body and not fact.document_id:  # It was stored whole before.
+        view, body = self._view, self._bodies.get((fact.key, fact.day))
+        earlier = [] if fact.append else _earlier_versions(view, fact)
+        if body and not fact.document_id:  # It may have been stored whole before.
             twins = view.facts_with(key=fact.key)
+            twins = [twin for twin in twins if not fact.at or twin.date == fact.day]
             earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
         kept = [name for version in earlier for name in _links_of(view, version)]
         fact = fact._replace(replaces=tuple(dict.fromkeys([*kept, *fact.replaces])))
@@ -179,7 +210,7 @@ class _Writer:
         text = rewrite.document(header, body or fact.text)
         files.check_storable(text)
         # The name is a hash of the whole file, so two branches share one only for the same bytes.
-        path = earlier[0].path if earlier else f"facts/{_day(fact)}-{files.digest(text, 10)}.md"
+        path = earlier[0].path if earlier else f"facts/{fact.day}-{files.digest(text, 10)}.md"
         view.bank.write(path, text)
         for twin in earlier[1:]:
             view.bank.remove(twin.path)
@@ -205,7 +236,7 @@ def _resolved(view: View, fact: Fact) -> Fact:
     if not fact.replaces:
         return fact
     twins = _stored(view, fact, extracted=False)
-    itself = {note.path for note in versions}
+    itself = set() if fact.append else {note.path for note in versions}
     if same := _same_as(fact, twins):
         itself.add(same.path)
     # An import may be repeated after a fact that it had replaced was forgotten.
@@ -234,7 +265,7 @@ def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> st
         tags = ", ".join(old.tags or ()) or "none"
         return f"A fact replaces only one with the same tags, and those of {old.id} are: {tags}."
     moment = moments.in_utc(fact.at or "") or moments.in_utc(datetime.now(UTC).isoformat())
-    if statements.when(view, old) > (_day(fact), moment):
+    if statements.when(view, old) > (fact.day, moment):
         return f"This fact cannot replace {old.id}, which is dated after it."
     return ""
 
@@ -255,25 +286,19 @@ def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
 
 
 def _same_as(fact: Fact, known: Sequence[_Stored]) -> _Stored | None:
-    """Return the stored fact that `fact` only repeats, or None. A later date makes it new."""
+    """Return the stored fact that `fact` only repeats, or None. Another date makes it new."""
     if not known:
         return None
     for stored in known:
         if fact.replaces and set(fact.replaces) <= set(stored.replaces) and fact.at is None:
             return stored
-    latest = known[-1]
     if fact.at is None:
-        return latest
-    day, time = _day(fact), moments.in_utc(fact.at)
+        return known[-1]
+    day, time = fact.day, moments.in_utc(fact.at)
     for stored in reversed(known):
         if stored.day == day and (stored.time == time or not stored.time or not time):
             return stored
-    is_later = (day, time) > (latest.day, latest.time)
-    return None if is_later or fact.document_id else latest
-
-
-def _day(fact: Fact) -> str:
-    return (fact.at or datetime.now().date().isoformat())[: len("YYYY-MM-DD")]
+    return None
 
 
 def _earlier_versions(view: View, fact: Fact) -> list[Note]:
@@ -288,7 +313,7 @@ def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     note = view.get(result.id)
     if note is None:
         return result
-    current = [history.latest for history in timeline.related(view, note, _RELATED)]
+    current = [history.latest for history in neighbours.related(view, note, _RELATED)]
     if fact.at:  # An undated fact counts as said now, even if the same text was stored long ago.
         current = [other for other in current if other.order[:2] <= statements.when(view, note)]
     related: dict[str, Related] = {}

@@ -5,7 +5,6 @@ import re
 from pensieve.text import speakers
 from pensieve.text.question import Question
 
-_MACHINE_SPEAKER = r"(?i)(?:.*\()?(?:assistant|ai|model|system|developer|tool|function)\)?:"
 _PLEASANTRY = (
     r"(?i)\b(?:hi|hello|hey|thanks?|bye|cheers|sorry|lol|haha+|good (?:morning|evening|night))\b"
     r"|你好|谢谢|再见|哈哈"
@@ -21,7 +20,7 @@ def is_small_talk(sentence: str) -> bool:
     or with a name or a number.
     """
     text = sentence.removeprefix(speakers.label(sentence))
-    if re.match(_MACHINE_SPEAKER, sentence) or text.endswith(("?", "？")):
+    if speakers.is_machine(sentence) or text.endswith(("?", "？")):
         return True
     rest = _without_pleasantries(text)
     is_polite = rest.text != text

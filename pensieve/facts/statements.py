@@ -1,75 +1,61 @@
-"""Splitting facts into statements, and grouping those into histories of current and past values."""
+"""Splitting facts into statements, and finding the statements that a claim cites."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
-from pensieve.claims import cited_text
+from pensieve.bank.note import OBSERVATION, Content, Note, Passage
 from pensieve.claims.cited_text import Citation, Claim, cite
-from pensieve.facts import changes
+from pensieve.facts import judgements, small_talk
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text import sentences, speakers
+from pensieve.text import changes, sentences, speakers
+from pensieve.text.languages import is_chinese
+from pensieve.text.secrets import find_secret
 from pensieve.text.sentences import squash
 
-_CITATIONS = 5  # Of one claim. Further repeats are only counted.
-_WHOLE_CHARS = 700
+_WHOLE_CHARS, _LAST_PASSAGES = 700, 20
+_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are notable.
 
 
 class Statement(Record):
     """One sentence of a fact, or one list or piece of code."""
 
     text: str
-    source: str
+    source: str  # The fact's id.
     date: str
     moment: str = ""  # In UTC. It tells apart statements of the same day.
     event: bool = False  # It reports an event, not a state that could change.
-    replaces: tuple[str, ...] = ()  # The fact ids or statement keys that it replaces.
-    line: int = 1
-    same_as: str = ""  # The key of a statement that an LLM says it repeats.
+    replaces: tuple[str, ...] = ()  # The ids of the facts that its own fact replaces.
+    position: tuple[int, int] = (1, 0)  # Its passage's line, and its place in that passage.
     quoted_from: int = 0  # Where the quote starts, after a speaker's label that was added.
+    # The names of the earlier statements that a reader says it repeats, and replaces.
+    same_as: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()
 
     @property
-    def key(self) -> str:
-        return f"{self.source}\n{self.text}"
+    def name(self) -> str:
+        return judgements.name_of(self.source, self.text)
 
     @property
-    def ties(self) -> list[str]:
-        """The fact ids and statement keys that this statement is recorded to repeat or replace."""
-        return [*self.replaces, self.same_as] if self.same_as else list(self.replaces)
+    def line(self) -> int:
+        return self.position[0]
 
     @property
-    def tied_facts(self) -> list[str]:
-        return [name.partition("\n")[0] for name in self.ties]
+    def ties(self) -> tuple[str, ...]:
+        """The fact ids and statement names that it is recorded to repeat or replace."""
+        return *self.replaces, *self.same_as, *self.ends
 
     @property
     def citation(self) -> Citation:
         return cite(self.source, self.text[self.quoted_from :])
 
     @property
-    def order(self) -> tuple[str, str, str, int]:
-        return self.date, self.moment, self.source, self.line
+    def order(self) -> tuple[str, str, str, tuple[int, int]]:
+        return self.date, self.moment, self.source, self.position
 
 
-class FactHistory(Record):
-    """A claim that is currently true, with the earlier claims that it replaced."""
-
-    claims: list[Claim]  # The current claim, then those that it replaced, newest first.
-    statements: list[Statement]  # The statements that support the current claim.
-    observation: str = ""  # The id of the observation that records this history, if any.
-
-    @property
-    def latest(self) -> Statement:
-        return max(self.statements, key=lambda statement: statement.order)
-
-    @property
-    def sources(self) -> set[str]:
-        return {citation.id for citation in cited_text.citations(self.claims)}
-
-    def tells_of(self, statement: Statement) -> bool:
-        """Whether the statement supports the current claim or one of the replaced claims."""
-        if any(statement.key == own.key for own in self.statements):
-            return True
-        return any(is_cited(statement, claim) for claim in self.claims[1:])
+def in_order(statements: Iterable[Statement]) -> list[Statement]:
+    """Sort statements, oldest first."""
+    return sorted(statements, key=lambda statement: statement.order)
 
 
 def when(view: View, note: Note) -> tuple[str, str]:
@@ -80,26 +66,93 @@ def when(view: View, note: Note) -> tuple[str, str]:
 def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
     if passage.is_chunk:
         return []
-    content = view.content(note)
-    base = Statement(
-        text="",
-        source=note.id,
-        date=note.date,
-        moment=content.moment,
-        event=note.type == "experience",
-        replaces=tuple(other.id for other in view.predecessors(note)),
-        line=passage.line,
-    )
-    texts = _sentences(note, passage.text)
+    content, judged = view.content(note), judgements.of(view)
+    replaced = tuple(other.id for other in view.predecessors(note))
     speaker = speakers.label(passage.text) if content.meta.get("conversation") else ""
-    first = [base._replace(text=text) for text in texts[:1]]
-    rest = [base._replace(text=speaker + text, quoted_from=len(speaker)) for text in texts[1:]]
-    return first + rest
+    found = []
+    for at, sentence in enumerate(_sentences(note, passage.text)):
+        label = speaker if at else ""  # The first sentence has it already.
+        same_as, ends = judged.earlier(note.id, label + sentence)
+        statement = Statement(
+            text=label + sentence,
+            source=note.id,
+            date=note.date,
+            moment=content.moment,
+            event=note.type == "experience",
+            replaces=replaced,
+            position=(passage.line, at),
+            quoted_from=len(label),
+            same_as=same_as,
+            ends=ends,
+        )
+        found.append(statement)
+    return found
 
 
 def of_note(view: View, note: Note) -> list[Statement]:
-    passages = view.content(note).passages
-    return [statement for passage in passages for statement in of_passage(view, note, passage)]
+    """Return all of a fact's statements. They are worked out once for each snapshot."""
+    known: dict[object, list[Statement]] = view.moment.statements
+    key = note.row, view.days
+    if key not in known:
+        passages = view.content(note).passages
+        known[key] = [one for passage in passages for one in of_passage(view, note, passage)]
+    return known[key]
+
+
+def named(view: View, name: str) -> Statement | None:
+    """Return the statement with this name, unless its fact is gone or no longer says it."""
+    fact = view.get(judgements.fact_of(name))
+    return next((one for one in of_note(view, fact) if one.name == name), None) if fact else None
+
+
+def is_an_event(statement: Statement) -> bool:
+    """Whether a statement tells what happened once, which no later change can end."""
+    wording = changes.wording(statement.text)
+    is_in_the_past = wording.past and not is_chinese(statement.text)  # 了 also starts a state.
+    return statement.event or (is_in_the_past and not wording.reports_change)
+
+
+def notable(view: View, fact: Note) -> list[Statement]:
+    """Return the statements worth consolidating: no small talk, and nothing like a credential."""
+    content = view.content(fact)
+    secret = {passage.line for passage in content.passages if find_secret(passage.text)}
+    by_text = {one.text: one for one in of_note(view, fact) if one.line not in secret}
+    found = [statement for statement in by_text.values() if not _is_small_talk(content, statement)]
+    return found[:_OPENING] if _is_a_long_text(content) else found
+
+
+def is_notable(view: View, statement: Statement) -> bool:
+    """Whether `notable` has this statement, found without splitting a whole conversation."""
+    fact = view.get(statement.source)
+    if fact is None or fact.type == OBSERVATION:
+        return False
+    if view.content(fact).meta.get("conversation"):
+        return not (_is_small_talk(view.content(fact), statement) or find_secret(statement.text))
+    return statement in notable(view, fact)
+
+
+def last_notable(view: View, fact: Note) -> list[Statement]:
+    """Return a list of the last notable statement near a fact's end, if there is one."""
+    for passage in reversed(view.content(fact).passages[-_LAST_PASSAGES:]):
+        if found := [one for one in of_passage(view, fact, passage) if is_notable(view, one)]:
+            return found[-1:]
+    return []
+
+
+def observations_of(view: View, statement: Statement) -> list[Note]:
+    """Return the up-to-date observations that may hold a statement."""
+    return view.observations_quoting(statement.source, statement.citation.quote)
+
+
+def behind(view: View, claim: Claim, fact_ids: Iterable[str]) -> list[Statement]:
+    """Return the statements of these facts that a claim cites, or counts as repeats."""
+    found: list[Statement] = []
+    for fact_id in fact_ids:
+        quotes = [citation.quote for citation in claim.citations if citation.id == fact_id]
+        may_repeat_it = claim.proof > len(claim.citations)
+        if (quotes or may_repeat_it) and (fact := view.get(fact_id)):
+            found += (one for one in _quoting(view, fact, quotes) if is_cited(one, claim))
+    return found
 
 
 def is_cited(statement: Statement, claim: Claim) -> bool:
@@ -110,78 +163,27 @@ def is_cited(statement: Statement, claim: Claim) -> bool:
     return claim.proof > len(claim.citations) and changes.repeats(statement.text, claim.text)
 
 
-def fold(statements: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[FactHistory]:
-    """Group statements into histories, newest first. `settled` ones are not compared again."""
-    histories = list(settled)
-    for statement in sorted(statements, key=lambda statement: statement.order):
-        same = next((history for history in histories if _is_repeat(statement, history)), None)
-        ended = [history for history in _ended_by(statement, histories) if history is not same]
-        histories = [
-            history for history in histories if history is not same and history not in ended
-        ]
-        histories.append(_continued(statement, same, ended))
-    return _newest_first(histories)
+def _is_small_talk(fact: Content, statement: Statement) -> bool:
+    if small_talk.is_a_pleasantry(statement.text):
+        return True
+    is_as_spoken = fact.meta.get("conversation") and "original" not in fact.meta
+    return bool(is_as_spoken) and small_talk.is_small_talk(statement.text)
 
 
-def histories(view: View, statements: Sequence[Statement]) -> list[FactHistory]:
-    """Return the histories that these statements belong to, newest first.
+def _is_a_long_text(fact: Content) -> bool:
+    is_split = "original" in fact.meta or fact.meta.get("conversation")
+    return not is_split and len(fact.body) > _LONG_FACT_CHARS
 
-    Histories that an observation records are used as they are. Nothing is merged across tag sets.
+
+def _quoting(view: View, fact: Note, quotes: Iterable[str]) -> list[Statement]:
+    """Return the statements of the passages that hold these quotes, or else all of the fact's.
+
+    A conversation has thousands of passages, so only those that are needed are split.
     """
-    settled: dict[tuple[str, ...], list[FactHistory]] = {}
-    loose: dict[tuple[str, ...], list[Statement]] = {}
-    for statement in _with_successors(view, statements):
-        note = view.require(statement.source)
-        tags = note.tags or ()
-        known = settled.setdefault(tags, [])
-        home = _observed_history(view, note, statement)
-        if home is None:
-            loose.setdefault(tags, []).append(statement)
-        elif home not in known:
-            known.append(home)
-    found = []
-    for tags, known in settled.items():
-        found += fold(loose.get(tags, ()), known)
-    return _newest_first(found)
-
-
-def of_sources(view: View, observation: Note) -> list[Statement]:
-    """Return the statements of the facts that an observation draws on."""
-    facts = filter(None, map(view.get, view.sources(observation)))
-    return [statement for fact in facts for statement in of_note(view, fact)]
-
-
-def of_observation(view: View, note: Note) -> list[FactHistory]:
-    """Parse an observation into histories. A replaced claim belongs to the current one above it."""
-    fact_statements = of_sources(view, note)
-    groups: list[list[Claim]] = []
-    for claim in cited_text.read(view.content(note).body):
-        if is_edited(view, note, claim):  # A person's words must not pass for the fact's.
-            original = (
-                statement.text for statement in fact_statements if is_cited(statement, claim)
-            )
-            claim = claim._replace(text=next(original, claim.text))
-        if claim.until and groups:
-            groups[-1].append(claim)
-        else:
-            groups.append([claim])
-    found = []
-    for claims in groups:
-        if behind := [statement for statement in fact_statements if is_cited(statement, claims[0])]:
-            found.append(FactHistory(claims, behind, note.id))
-    return found
-
-
-def is_edited(view: View, observation: Note, claim: Claim) -> bool:
-    """Whether a generated claim was edited: it no longer quotes its fact, which is unchanged."""
-    if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
-        return False
-    fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or fact.hash != view.sources(observation).get(fact.id):
-        return False
-    if any(statement.text == claim.text for statement in of_note(view, fact)):
-        return False
-    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
+    passages = view.content(fact).passages
+    holding = {passage for quote in quotes for passage in passages if quote in passage.text}
+    found = [statement for passage in holding for statement in of_passage(view, fact, passage)]
+    return in_order(found) or of_note(view, fact)
 
 
 def _sentences(note: Note, text: str) -> list[str]:
@@ -191,86 +193,3 @@ def _sentences(note: Note, text: str) -> list[str]:
     if note.type == OBSERVATION:  # A line that a person added to its list.
         text = text.removeprefix("- ")
     return [sentences.shorten(sentence, _WHOLE_CHARS) for sentence in sentences.standalone(text)]
-
-
-def _newest_first(histories: Iterable[FactHistory]) -> list[FactHistory]:
-    return sorted(histories, key=lambda history: history.latest.order, reverse=True)
-
-
-def _observed_history(view: View, fact: Note, statement: Statement) -> FactHistory | None:
-    for observation in view.observations_of(fact):
-        for history in of_observation(view, observation):
-            if any(is_cited(statement, claim) for claim in history.claims):
-                return history
-    return None
-
-
-def _continued(
-    statement: Statement, same: FactHistory | None, ended: Sequence[FactHistory]
-) -> FactHistory:
-    """Return the history after `statement` repeats `same`, if given, and replaces `ended`."""
-    if same:
-        claims = [_repeated(same.claims[0], statement), *same.claims[1:]]
-    else:
-        citations = (statement.citation,)
-        claims = [Claim(statement.text, citations, date=statement.date, changed=bool(ended))]
-    for history in ended:
-        claims += (claim._replace(until=claim.until or statement.date) for claim in history.claims)
-    return FactHistory(claims, [*same.statements, statement] if same else [statement])
-
-
-def _with_successors(view: View, statements: Sequence[Statement]) -> Iterator[Statement]:
-    """Yield the statements, and the first of each fact that is recorded as replacing them."""
-    waiting, seen = list(statements), set()
-    for statement in waiting:  # The loop appends to this list.
-        if statement not in seen:
-            seen.add(statement)
-            yield statement
-            for successor in view.successors(statement.source):
-                if successor.type in FACT_TYPES:
-                    waiting += of_note(view, successor)[:1]
-
-
-def _ended_by(statement: Statement, histories: Sequence[FactHistory]) -> list[FactHistory]:
-    named = [history for history in histories if _is_named_by(statement, history)]
-    states = [history for history in histories if _is_an_earlier_state(history, statement)]
-    certain = [state for state in states if changes.replaces(statement.text, state.claims[0].text)]
-    if len(certain) > 1:  # It is ambiguous which one is replaced.
-        certain = []
-    returned = [state for state in states if _comes_back(statement, state)]
-    return [history for history in histories if history in (*named, *certain, *returned)]
-
-
-def _is_named_by(statement: Statement, history: FactHistory) -> bool:
-    names = (name for old in history.statements for name in (old.source, old.key))
-    return any(name in statement.replaces for name in names)
-
-
-def _is_an_earlier_state(history: FactHistory, statement: Statement) -> bool:
-    latest = history.latest
-    return not latest.event and latest.order < statement.order and latest.source != statement.source
-
-
-def _comes_back(statement: Statement, history: FactHistory) -> bool:
-    """Whether the statement restores a past value of the history, replacing the current one."""
-    return any(changes.repeats(statement.text, past.text) for past in history.claims[1:])
-
-
-def _is_repeat(statement: Statement, history: FactHistory) -> bool:
-    names = (name for other in history.statements for name in (other.key, other.same_as))
-    if statement.same_as and statement.same_as in names:
-        return True
-    if statement.event and statement.date != history.claims[0].date:
-        return False  # It happened twice.
-    return any(changes.repeats(statement.text, other.text) for other in history.statements[:3])
-
-
-def _repeated(claim: Claim, statement: Statement) -> Claim:
-    """Add a repeat to the claim's proof. The first wording stays, so the file changes little."""
-    if any(citation.id == statement.source for citation in claim.citations):
-        return claim
-    citations = claim.citations
-    # Always cite a repeat in other words, or nothing would show that it was consolidated.
-    if len(citations) < _CITATIONS or not changes.repeats(statement.text, claim.text):
-        citations += (statement.citation,)
-    return claim._replace(citations=citations, proof=claim.proof + 1)

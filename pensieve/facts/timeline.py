@@ -5,34 +5,39 @@ first, and then the facts that are nearest both to it and to the question.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import exactly
-from pensieve.facts import changes, statements, weights
-from pensieve.facts.possessives import is_about_a_possession
-from pensieve.facts.statements import FactHistory, Statement
-from pensieve.formats import roles
+from pensieve.facts import histories, judgements, statements, weights
+from pensieve.facts.fact_matches import (
+    POOL,
+    QUERY_CHARS,
+    TYPES,
+    is_fact_passage,
+    opening_term,
+    score,
+    statements_in_all,
+    subject_of,
+)
+from pensieve.facts.histories import FactHistory
+from pensieve.facts.statements import Statement
+from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
-from pensieve.search.view import View
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import FACTS_SHOWN, RELEVANT_COVERAGE
+from pensieve.text import changes, speakers
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
-TYPES = (*FACT_TYPES, OBSERVATION)
-
-# Bounds on the work.
-_POOL, _QUERY_CHARS, _MAX_TERMS_SCORED, _MAX_TERMS_LOOKED_UP = 30, 500, 12, 40
-
+_NEWEST_CHECKED = 3
 _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
 class Timeline(Record):
-    histories: list[FactHistory]  # Newest first.
+    histories: list[FactHistory]  # Those on the topic, newest first, and then the `unsure` ones.
     unsure: list[FactHistory]  # The histories that share only their subject with the question.
-    answers: bool  # The newest one answers the whole question, about the right subject.
+    answers: bool  # The first one answers the whole question, about the right subject.
+    is_unjudged: bool  # It would, if a reader had judged the facts that may replace it.
 
 
 def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
@@ -40,67 +45,20 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
 
     `matches` are best first.
     """
-    pool = [match for match in matches if is_fact_passage(ranker, match)][:_POOL]
+    pool = [match for match in matches if is_fact_passage(ranker, match)][:POOL]
     pool = [match for match in pool if _holds_a_name(ranker.question, match)] or pool
     if not pool or not most:
         return None
-    subject = _subject(ranker.question, pool)
-    best = max(pool, key=lambda match: _score(ranker, match, subject))
-    topical, possible = _Topic(ranker, best, subject).select(pool)
+    topic = _Topic(ranker, pool)
+    topical, possible = topic.select()
     chosen = [*topical, *possible][:most]
-    histories = statements.histories(ranker.view, statements_in_all(ranker, chosen))
-    sure = {match.note.id for match in topical}
-    unsure = [history for history in histories if sure.isdisjoint(_source_ids(history))]
-    answers = bool(histories) and histories[0] not in unsure and _answers(ranker, histories[0])
-    return Timeline(histories, unsure, answers)
-
-
-def related(view: View, fact: Note, most: int) -> list[FactHistory]:
-    """Return current facts with `fact`'s tags and a similar subject or topic, nearest first."""
-    ranker, matches, subject = _neighbours(view, fact, fact.lead)
-
-    def is_related(match: Match) -> bool:
-        is_near = match.signals.cosine >= weights.RELATED_COSINE
-        return (
-            is_near or match.signals.cover >= weights.RELATED_COVERAGE or bool(subject & match.held)
-        )
-
-    nearest = list(filter(is_related, matches))[: most * 3]
-    return _current(ranker.view, statements_in_all(ranker, nearest), fact)[:most]
-
-
-def earlier_than(view: View, statement: Statement, most: int) -> list[FactHistory]:
-    """Return the histories of earlier facts with the same tags, which `statement` may replace."""
-    fact = view.require(statement.source)
-    ranker, matches, _ = _neighbours(view, fact, statement.text)
-    own = ranker.view
-    fact_statements = statements_in_all(ranker, matches)
-    # A few facts under one tag are all worth comparing, whatever their words.
-    if fact.tags and own.size(FACT_TYPES).notes <= most * 2:
-        for other in own.notes(FACT_TYPES):
-            fact_statements += statements.of_note(own, other)[:2]
-    earlier = [other for other in fact_statements if other.order < statement.order]
-    return _current(own, earlier[: most * 3], fact)[:most]
-
-
-def is_fact_passage(ranker: Ranker, match: Match) -> bool:
-    """Whether a passage is from a fact, or is text that a person added to an observation."""
-    if match.note.type == OBSERVATION:
-        return match.role != roles.CLAIM
-    return match.note.type in FACT_TYPES
-
-
-def statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
-    return [statement for match in matches for statement in statements_in(ranker, match)]
-
-
-def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
-    """Return the statements of a passage that cover the question best."""
-    covers = {}
-    for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
-        covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
-    least = max(covers.values(), default=0.0) * weights.STATEMENT_COVERAGE_RATIO
-    return [statement for statement, cover in covers.items() if cover >= least]
+    found = histories.of_statements(ranker.view, statements_in_all(ranker, chosen))
+    on_topic = statements_in_all(ranker, topical)
+    sure = [history for history in found if _tells_of_any(history, on_topic)]
+    unsure = [history for history in found if history not in sure]
+    fits = bool(sure) and _answers(ranker, sure[0])
+    is_unjudged = fits and _awaits_a_reader(ranker, sure, [*chosen, *topic.on_the_subject()])
+    return Timeline([*sure, *unsure], unsure, fits and not is_unjudged, is_unjudged)
 
 
 def knows_the_subject(ranker: Ranker, match: Match) -> bool:
@@ -113,40 +71,52 @@ def knows_the_subject(ranker: Ranker, match: Match) -> bool:
     return _holds_a_name(question, match) or match.signals.cover >= RELEVANT_COVERAGE
 
 
-def rare_terms(ranker: Ranker, text: str) -> set[str]:
-    """Return the terms of `text` that occur in few notes."""
-    found = sorted(set(content_terms(text)))[:_MAX_TERMS_LOOKED_UP]
-    return {
-        term for term in found if ranker.query.frequency(term).notes <= weights.RARE_TERM_MAX_NOTES
-    }
-
-
 class _Topic:
-    """Chooses the facts that are on the same topic as a question and its best fact."""
+    """Chooses the facts that are on the same topic as a question and its best fact.
 
-    def __init__(self, ranker: Ranker, best: Match, subject: frozenset[str]) -> None:
-        self._ranker, self._best, self._subject = ranker, best, subject
-        self._text = ranker.passage(best).text
+    Words decide where they can. Embeddings fill the places that words leave open.
+    """
+
+    def __init__(self, ranker: Ranker, pool: Sequence[Match]) -> None:
+        self._ranker, self._pool = ranker, pool
+        self._subject = subject_of(ranker.question, pool)
+        self._question_topic = _without(ranker.question, self._subject)
+        self._cosine_to_question = _cosines(ranker, ranker.question, self._subject)
+        self._best = max(pool, key=self._score_for_question)
+        self._text = ranker.passage(self._best).text
+        as_a_question = ranker.view.question(self._text[:QUERY_CHARS])
         self._by_best_fact = Ranker(
-            ranker.view,
-            ranker.view.question(self._text[:_QUERY_CHARS]),
-            TYPES,
-            by_meaning=ranker.knows_meaning,
-            skip=ranker.skip,
+            ranker.view, as_a_question, TYPES, by_meaning=False, skip=ranker.skip
         )
-        self._question_topic = _without(ranker.question, subject)
-        self._fact_topic = _without(self._by_best_fact.question, subject)
+        self._fact_topic = _without(self._by_best_fact.question, self._subject)
+        self._cosine_to_best = _cosines(ranker, as_a_question, self._subject)
 
-    def select(self, pool: Sequence[Match]) -> tuple[list[Match], list[Match]]:
+    def select(self) -> tuple[list[Match], list[Match]]:
         """Return two lists: the facts on the topic, best first, and the facts that may be on it."""
-        candidates = sorted(self._candidates(pool), key=self._score, reverse=True)
-        topical = [self._best, *filter(self._is_topical, candidates)][:FACTS_SHOWN]
-        others = [match for match in candidates if self._is_on_subject(match)]
+        candidates = sorted(self._candidates(self._pool), key=self._score, reverse=True)
+        others = list(filter(self._is_on_subject, candidates))
+        near = [*filter(self._shares_words, candidates), *filter(self._is_near_in_meaning, others)]
+        topical = list(dict.fromkeys([self._best, *near]))[:FACTS_SHOWN]
         others = [match for match in others if match not in topical]
-        if not self._best_is_topical():
-            return [], [*topical, *others][:FACTS_SHOWN]
-        news = [match for match in others if self._reports_a_later_change(match)]
-        return topical, news[:1] if len(topical) < FACTS_SHOWN else []
+        if not self._best_has_the_topic():
+            is_near = self._cosine_to_question(self._best) >= weights.TOPIC_COSINE
+            shown = [*topical, *others][:FACTS_SHOWN]
+            return (topical, shown[len(topical) :]) if is_near else ([], shown)
+        if len(topical) == FACTS_SHOWN or all(
+            map(statements.is_an_event, statements_in_all(self._ranker, topical))
+        ):
+            return topical, []
+        return topical, [match for match in others if self._reports_a_later_change(match)][:1]
+
+    def on_the_subject(self) -> list[Match]:
+        """Return the facts that name the subject, or that open as the best fact does."""
+        opening = opening_term(self._text)
+        return [
+            match
+            for match in self._pool
+            if (self._subject and self._is_on_subject(match))
+            or opening_term(self._ranker.passage(match).text) == opening
+        ]
 
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
         """Return other facts, from `pool` or like the best fact, that share its tags or subject."""
@@ -156,7 +126,7 @@ class _Topic:
             if is_fact_passage(self._by_best_fact, match)
         ]
         found = []
-        for match in self._ranker.judge(m.place for m in (*pool, *near[:_POOL])):
+        for match in self._ranker.judge(m.place for m in (*pool, *near[:POOL])):
             is_same_scope = match.note.tags == self._best.note.tags or self._subject <= match.held
             if match != self._best and is_same_scope and not self._is_of_another_thing(match):
                 found.append(match)
@@ -173,23 +143,21 @@ class _Topic:
         asks_whether = question.stems.issuperset(content_terms(self._text))
         if asks_whether and not any(term.word.isdigit() for term in question.names):
             return False
-        swapped = content_terms(changes.swapped_subject(self._text, text))
+        swapped = content_terms(swapped_subject(self._text, text))
         return any(term in question.stems and term not in match.held for term in swapped)
 
-    def _best_is_topical(self) -> bool:
-        """Whether the best fact shares more with the question than its subject."""
-        if not self._question_topic.terms or self._best.signals.cosine >= weights.TOPIC_COSINE:
-            return True
-        return self._question_topic.coverage(self._best.held) > 0
+    def _best_has_the_topic(self) -> bool:
+        """Whether the best fact shares more words with the question than its subject."""
+        return not self._question_topic.terms or self._question_topic.coverage(self._best.held) > 0
 
     def _is_on_subject(self, match: Match) -> bool:
         return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
 
-    def _is_topical(self, match: Match) -> bool:
-        """Whether a fact is close enough to the question, or to the best fact, to be shown."""
+    def _shares_words(self, match: Match) -> bool:
+        """Whether a fact has enough words of the question, or of the best fact, to be on its topic."""
         shared = self._overlap_with_best(match)
         if not self._is_on_subject(match):
-            opening = _opening_term(self._ranker.passage(match).text)
+            opening = opening_term(self._ranker.passage(match).text)
             return (
                 shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
                 and opening in self._by_best_fact.question.stems
@@ -201,8 +169,15 @@ class _Topic:
             >= self._question_topic.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO
         ):
             return True
-        near = max(weights.TOPIC_COSINE, self._best.signals.cosine - weights.TOPIC_COSINE_GAP)
-        return shared >= weights.TOPIC_OVERLAP or match.signals.cosine >= near
+        return shared >= weights.TOPIC_OVERLAP
+
+    def _is_near_in_meaning(self, match: Match) -> bool:
+        cosine = (self._cosine_to_question(match) + self._cosine_to_best(match)) / 2
+        return cosine >= weights.SAME_TOPIC_COSINE
+
+    def _score_for_question(self, match: Match) -> float:
+        by_words = score(self._ranker, match, self._subject)
+        return by_words + weights.COSINE_WEIGHT * self._cosine_to_question(match)
 
     def _reports_a_later_change(self, match: Match) -> bool:
         view = self._ranker.view
@@ -210,12 +185,12 @@ class _Topic:
         return is_later and changes.wording(self._ranker.passage(match).text).reports_change
 
     def _score(self, match: Match) -> float:
-        score = _score(self._ranker, match, self._subject)
-        score += weights.OVERLAP_WEIGHT * self._overlap_with_best(match)
-        score += weights.COSINE_TO_BEST_WEIGHT * self._against_best(match).signals.cosine
+        total = self._score_for_question(match)
+        total += weights.OVERLAP_WEIGHT * self._overlap_with_best(match)
+        total += weights.COSINE_TO_BEST_WEIGHT * self._cosine_to_best(match)
         if self._reports_a_later_change(match):
-            score += weights.CHANGE_WEIGHT
-        return score
+            total += weights.CHANGE_WEIGHT
+        return total
 
     def _overlap_with_best(self, match: Match) -> float:
         return self._fact_topic.coverage(self._against_best(match).held)
@@ -223,34 +198,6 @@ class _Topic:
     def _against_best(self, match: Match) -> Match:
         """Score the same passage again, with the best fact's text as the query."""
         return self._by_best_fact.judge([match.place])[0]
-
-
-def _subject(question: Question, pool: Sequence[Match]) -> frozenset[str]:
-    """Return the terms of the question's subject: its names, or the terms in most top facts."""
-    held = {term for match in pool for term in match.held}
-    if names := held.intersection(form for term in question.names for form in term.forms):
-        return frozenset(names)
-    least = question.coverage(pool[0].held) * weights.SUBJECT_COVERAGE_RATIO if pool else 0.0
-    best = [match for match in pool if question.coverage(match.held) >= least]
-    counts = Counter(term for match in best for term in match.held)
-    common = set()
-    for term, count in counts.items():
-        if count > len(best) * weights.SUBJECT_MIN_SHARE and count >= weights.SUBJECT_MIN_FACTS:
-            common.add(term)
-    return frozenset(common)
-
-
-def _score(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
-    """Score a fact by its coverage and cosine, with bonuses for rare terms and for its subject."""
-    text = ranker.passage(match).text
-    score = match.signals.cover + weights.COSINE_WEIGHT * match.signals.cosine
-    if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
-        score += weights.IDF_WEIGHT * sum(map(ranker.query.normalised_idf, rest)) / len(rest)
-    if _opening_term(text) in subject:
-        score += weights.SUBJECT_FIRST_WEIGHT
-    if is_about_a_possession(ranker.question, text):
-        score += weights.POSSESSION_WEIGHT
-    return score
 
 
 def _answers(ranker: Ranker, history: FactHistory) -> bool:
@@ -264,36 +211,40 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
     if is_about_a_possession(question, present) or re.search(_HABIT_GIVEN_UP, present):
         return False
     note = ranker.view.require(history.latest.source)
+    if ranker.view.content(note).meta.get("conversation") and speakers.is_machine(present):
+        return False
     texts = [*(claim.text for claim in history.claims), *(note.tags or ())]
     held = set(terms(" ".join(texts), note.language))
     has_every_name = all(term.credit(held) for term in question.names)
     return has_every_name and question.coverage(held) >= weights.ANSWER_COVERAGE
 
 
-def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:
-    """Return a ranker, other facts with `fact`'s tags, nearest to `text` first, and its subject."""
-    own = view.under(exactly(fact.tags or ()).within(view.scope))
-    ranker = Ranker(own, own.question(text[:_QUERY_CHARS]), FACT_TYPES)
-    others = [match for match in ranker.search() if match.note != fact]
-    matches = [match for match in others if match.note.tags == fact.tags][:_POOL]
-    subject = _subject(ranker.question, matches) | {_opening_term(text)}
-    matches.sort(key=lambda match: -_score(ranker, match, subject))
-    return ranker, matches, subject
+def _awaits_a_reader(ranker: Ranker, sure: Sequence[FactHistory], about: Sequence[Match]) -> bool:
+    """Whether the first history is in doubt until a reader has judged the facts around it.
+
+    That is so if an earlier fact answers too, or if any later one has its subject or its tags,
+    since a change may be told in wholly other words. `about` are matches with that subject.
+    """
+    view, latest = ranker.view, sure[0].latest
+    if statements.is_an_event(latest):
+        return False
+    fact = view.require(latest.source)
+    others = statements_in_all(ranker, (match for match in about if match.note.tags == fact.tags))
+    if fact.tags:
+        newest = view.under(exactly(fact.tags)).newest_facts(_NEWEST_CHECKED)
+        others += (one for note in newest for one in statements.last_notable(view, note))
+    is_in_one_piece = not view.content(fact).meta.get("conversation")
+    others = [one for one in others if not (is_in_one_piece and one.source == fact.id)]
+    doubts = [
+        one for one in others if one.order > latest.order and statements.is_notable(view, one)
+    ]
+    if any(_answers(ranker, history) for history in sure[1:]):
+        doubts.append(latest)
+    return any(not judgements.of(view).has_read(statement.name) for statement in doubts)
 
 
-def _current(view: View, fact_statements: Sequence[Statement], fact: Note) -> list[FactHistory]:
-    """Return the statements' histories, in their order, except those whose latest is `fact`."""
-    histories = statements.histories(view, fact_statements)
-    found = []
-    for statement in fact_statements:
-        for history in histories:
-            if history.tells_of(statement) and history not in found:
-                found.append(history)
-    return [history for history in found if history.latest.source != fact.id]
-
-
-def _source_ids(history: FactHistory) -> set[str]:
-    return history.sources | {statement.source for statement in history.statements}
+def _tells_of_any(history: FactHistory, found: Sequence[Statement]) -> bool:
+    return any(history.claim_of(statement) for statement in found)
 
 
 def _holds_a_name(question: Question, match: Match) -> bool:
@@ -306,5 +257,21 @@ def _without(question: Question, subject: frozenset[str]) -> Question:
     return rest._replace(terms=rest.key_terms)
 
 
-def _opening_term(text: str) -> str:
-    return next(content_terms(text), "")
+def _cosines(ranker: Ranker, text: Question, subject: frozenset[str]) -> Callable[[Match], float]:
+    """Return a function for a fact's cosine to `text`, which is 0 without embeddings.
+
+    The subject's name is left out, since it would make all facts about that subject look alike.
+    """
+    if not ranker.knows_meaning:
+        return lambda _: 0.0
+    from pensieve.search import vectors
+
+    rest = text.text
+    for word in (
+        text._replace(terms=tuple(t for t in text.terms if t.credit(subject) == 1))
+        .keywords()
+        .split()
+    ):
+        rest = rest.replace(word, "")
+    nearness = vectors.nearness(ranker.view, rest, ranker.types, None)
+    return lambda match: nearness.of(*match.place) if nearness else 0.0

@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 
 from pensieve.bank.note import Note
-from pensieve.facts import changes
 from pensieve.facts.statements import Statement
+from pensieve.text import changes
 
 # These bounds keep the work linear in the number of facts.
 _RECENT, _TERMS, _COMPARED = 4, 12, 24
@@ -14,12 +14,9 @@ _RECENT, _TERMS, _COMPARED = 4, 12, 24
 class Topic:
     """Statements that go into one observation."""
 
-    def __init__(
-        self, statements: list[Statement], observations: list[Note], *, by_llm: bool = False
-    ) -> None:
+    def __init__(self, statements: list[Statement], observations: list[Note]) -> None:
         self.statements = statements
         self.observations = observations  # The existing observations that it updates.
-        self.by_llm = by_llm  # An LLM linked some of its statements.
         self.is_changed = False
         self.merged_into: Topic | None = None
 
@@ -35,7 +32,7 @@ class Topics:
     def __init__(self, tags: tuple[str, ...]) -> None:
         self.tags = tags
         self._all: list[Topic] = []
-        self._by_name: dict[str, list[Topic]] = defaultdict(list)  # By fact id or statement key.
+        self._by_name: dict[str, list[Topic]] = defaultdict(list)  # By fact id or statement name.
         self._recent: dict[object, deque[Topic]] = defaultdict(lambda: deque(maxlen=_RECENT))
 
     def changed(self) -> list[Topic]:
@@ -48,7 +45,7 @@ class Topics:
 
     def homes(self, statement: Statement) -> list[Topic]:
         """Return the topics that a statement is linked to, repeats or replaces."""
-        names = [*statement.ties, _replaced_key(statement.source)]
+        names = [*statement.ties, _tied_to(statement.source), _tied_to(statement.name)]
         found = [topic.home for name in names for topic in self._by_name.get(name, ())]
         recent = (topic for key in _keys(statement) for topic in self._recent.get(key, ()))
         near = list(dict.fromkeys(topic.home for topic in recent))
@@ -58,7 +55,7 @@ class Topics:
             found.append((repeated or changed)[0])
         return list(dict.fromkeys(found))
 
-    def place(self, statement: Statement, homes: list[Topic], *, by_llm: bool) -> None:
+    def place(self, statement: Statement, homes: list[Topic]) -> None:
         """Add a statement to the first of `homes` and merge the rest into it, or start a topic."""
         if not homes:
             homes = [Topic([], [])]
@@ -67,24 +64,22 @@ class Topics:
         for other in others:
             home.statements += other.statements
             home.observations += other.observations
-            home.by_llm |= other.by_llm
             other.merged_into = home
         home.statements.append(statement)
         home.is_changed = True
-        home.by_llm |= by_llm
         self._index(statement, home)
 
     def _index(self, statement: Statement, topic: Topic) -> None:
-        for name in (statement.source, statement.key, *map(_replaced_key, statement.replaces)):
+        for name in (statement.source, statement.name, *map(_tied_to, statement.ties)):
             self._by_name[name].append(topic)
         for key in _keys(statement):
             if topic not in self._recent[key]:
                 self._recent[key].append(topic)
 
 
-def _replaced_key(name: str) -> str:
-    """Return the index key for topics with a statement that replaces the fact `name`."""
-    return f"ends {name}"
+def _tied_to(name: str) -> str:
+    """Return the index key for topics with a statement that repeats or replaces `name`."""
+    return f"tied to {name}"
 
 
 def _keys(statement: Statement) -> Iterator[object]:

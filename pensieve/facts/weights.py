@@ -18,7 +18,8 @@ CHANGE_WEIGHT = 0.1  # It reports a change, later than the best fact.
 
 # Any one of these puts a fact on the best fact's topic.
 TOPIC_COVERAGE_RATIO = 0.5
-TOPIC_COSINE, TOPIC_COSINE_GAP = 0.6, 0.1  # Minimum cosine; maximum gap below the best fact's.
+TOPIC_COSINE = 0.3  # Of the best fact itself, to the question.
+SAME_TOPIC_COSINE = 0.3  # The mean of its cosines to the question and to the best fact.
 TOPIC_OVERLAP, TOPIC_OVERLAP_NO_SUBJECT = 0.15, 0.3  # The second is for facts without the subject.
 
 STATEMENT_COVERAGE_RATIO = 0.75  # Which sentences of a fact are shown.

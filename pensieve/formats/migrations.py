@@ -10,6 +10,7 @@ from typing import Any
 
 from pensieve.bank.note import MODEL, OBSERVATION
 from pensieve.claims import cited_text
+from pensieve.text import changes
 
 Meta = dict[str, Any]
 
@@ -46,8 +47,32 @@ def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
     return {"verbatim": meta.get("engine") == "extractive"} | meta, body
 
 
+def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
+    """With no `rules` key, "Was:" could also mean that a later statement had another value.
+
+    This lists the fact ids of each past claim that no other claim says it replaces. The index
+    withholds the observation unless `replaces` in a fact accounts for them.
+    """
+    is_by_rule = "rules" not in meta and "basis" in meta and meta.get("engine") == "extractive"
+    claims = cited_text.read(body) if is_by_rule else []
+    guessed = []
+    for past in (claim for claim in claims if claim.until):
+        later = (claim for claim in claims if claim.date == past.until)
+        if not any(changes.replaces(claim.text, past.text) for claim in later):
+            guessed.append([citation.id for citation in past.citations])
+    return meta | {"guessed_pasts": guessed}, body
+
+
+def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
+    """With no `rules` key, an LLM's verdicts were kept only as the observation's own claims."""
+    is_by_llm = meta.get("engine") not in (None, "", "extractive")
+    return meta | {"ties_in_text": is_by_llm and "rules" not in meta}, body
+
+
 _MIGRATIONS: list[tuple[str, Callable[[Meta, str], tuple[Meta, str]]]] = [
     (MODEL, _drop_filler),
     (MODEL, _list_the_gaps),
     (OBSERVATION, _mark_quoted_observations),
+    (OBSERVATION, _list_guessed_pasts),
+    (OBSERVATION, _mark_ties_in_text),
 ]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pensieve.bank.git import GitError
-from pensieve.bank.note import CODE, ENTRY_TYPES, MODEL, OBSERVATION, Note
+from pensieve.bank.note import CODE, ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.code import quotes, verdicts
 from pensieve.models import model as models
@@ -43,6 +43,7 @@ def verdict(view: View, model: Model, _above: frozenset[str] = frozenset()) -> V
     reasons = [
         *_changed_sources(view, model, _above | {model.note.id}),
         *_changed_code(view, model),
+        *_changed_timelines(view, model),
     ]
     changed = {reason.id for reason in reasons if reason.kind == "source_changed"}
     reasons += (
@@ -114,11 +115,39 @@ def _changed_code(view: View, model: Model) -> Iterator[Reason]:
     return (Reason("code_changed", name, message) for name, message in messages.items())
 
 
+def _changed_timelines(view: View, model: Model) -> Iterator[Reason]:
+    """Yield a reason for each fact that a draft wrongly shows as past, or as current."""
+    claims = cited_text.read(model.content.body) if model.is_a_draft else []
+    if not (claims and view.has_any(FACT_TYPES)):
+        return
+    from pensieve.facts import histories, judgements, statements
+
+    judged = judgements.of(view)
+    if not (judged.ties or any(claim.until for claim in claims)):
+        return
+    facts = [name for name, _ in model.content.draws_on if _is_a_fact(view, name)]
+    quoted = [(claim, one) for claim in claims for one in statements.behind(view, claim, facts)]
+    found = histories.of_statements(view, [statement for _, statement in quoted])
+    current = {statement.name for history in found for statement in history.statements}
+    messages = {}
+    for claim, one in quoted:
+        if claim.until and one.name in current:
+            messages[one.source] = f"nothing says that {one.source} is past"
+        elif not claim.until and one.name not in current and judged.later(one.name):
+            messages[one.source] = f"a reader has said that {one.source} is past"
+    yield from (Reason("source_changed", name, message) for name, message in messages.items())
+
+
+def _is_a_fact(view: View, name: str) -> bool:
+    note = view.get(name)
+    return note is not None and note.type in FACT_TYPES
+
+
 def _absence(view: View, name: str) -> tuple[str, str]:
     if note := next((note for note in view.meanings(name) if note.id == name), None):
         return "source_removed", "was retired" if note.retired else "left the scope"
     if any(note.id == name for note in view.withheld()):
-        return "source_changed", "rests on a fact that changed"
+        return "source_changed", "no longer follows from its facts"
     return "source_removed", "was deleted"
 
 

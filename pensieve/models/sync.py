@@ -1,7 +1,8 @@
 """Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
 
 from pensieve.bank.folder import Bank
-from pensieve.engines.base import EngineError
+from pensieve.bank.scope import Scope
+from pensieve.engines.base import AGENT, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.facts.consolidate import Consolidation, consolidate, consolidate_in, locked_view
@@ -10,7 +11,7 @@ from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
 from pensieve.models.verdict import FRESH
 from pensieve.record import Record
-from pensieve.search.view import open_view
+from pensieve.search.view import View, open_view
 
 
 class Skipped(Record):
@@ -31,12 +32,49 @@ class Consolidated(Consolidation):
     models_skipped: list[Skipped]
 
 
+class Submitted(Consolidated):
+    refused: list[str]  # Each verdict that failed the check, with the reason.
+    past: list[str]  # The statements that the other verdicts ended.
+
+
 def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) -> Consolidated:
     """Consolidate on request and, with `refresh`, refresh the stale models that opted in."""
     with locked_view(bank) as view:
-        result = consolidate_in(view, choice)
-        definitions = filter(None, (model.definition for model in models.load_all(view)))
-        is_awaited = any(definition.refresh_after_consolidation for definition in definitions)
+        result, is_awaited = consolidate_in(view, choice), _is_awaited(view)
+    return _then_refresh(bank, result, choice, refresh=refresh, is_awaited=is_awaited, wait=wait)
+
+
+def submit_verdicts(
+    bank: Bank, scope: Scope, submission: object, choice: Choice, *, refresh: bool, wait: bool
+) -> Submitted:
+    """Store the calling agent's verdicts, and consolidate with them. `choice` is for the models."""
+    from pensieve.facts import brief
+
+    with locked_view(bank) as view:
+        with bank.writing():
+            checked = brief.submit(view.under(scope), submission)
+        result = consolidate_in(view, Choice(AGENT, explicit=True))
+        left = sum(map(len, brief.waiting(view.under(scope)).values()))
+        is_awaited = _is_awaited(view)
+    result = result._replace(dropped=len(checked.refused), unfinished=left)
+    done = _then_refresh(bank, result, choice, refresh=refresh, is_awaited=is_awaited, wait=wait)
+    return Submitted(**vars(done), **vars(checked))
+
+
+def _is_awaited(view: View) -> bool:
+    definitions = filter(None, (model.definition for model in models.load_all(view)))
+    return any(definition.refresh_after_consolidation for definition in definitions)
+
+
+def _then_refresh(
+    bank: Bank,
+    result: Consolidation,
+    choice: Choice,
+    *,
+    refresh: bool,
+    is_awaited: bool,
+    wait: bool,
+) -> Consolidated:
     # Checking staleness would index the new observations, so skip it if no model opted in.
     queued, skipped = queue_stale(bank, choice) if refresh and is_awaited else ([], [])
     return Consolidated(
@@ -75,10 +113,8 @@ def sync(bank: Bank, choice: Choice) -> Sync:
             consolidation = consolidate(bank, choice, automatic=True)
         except EngineError as failure:
             error = str(failure)
-        # A topic that came back with no valid claim would be paid for again on every pass.
-        fruitless = bool(consolidation and consolidation.unfinished)
         if error or (consolidation and consolidation.llm_calls):
-            pacing.record(bank, pacing.CONSOLIDATE, engine_failed=bool(error) or fruitless)
+            pacing.record(bank, pacing.CONSOLIDATE, engine_failed=bool(error))
     queued, skipped = queue_stale(bank, choice)
     ours = {operation.id for operation in queued}
     done = worker.wait_for(

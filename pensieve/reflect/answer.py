@@ -8,12 +8,12 @@ from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
 from pensieve.engines import fitting, tokens
 from pensieve.engines.base import Engine, Task
-from pensieve.facts import changes
 from pensieve.record import Record
 from pensieve.reflect import layers, pages, summary
 from pensieve.reflect.layers import Request
 from pensieve.reflect.tools import Tools
 from pensieve.search.view import View
+from pensieve.text import changes
 from pensieve.text.escape import inert
 from pensieve.text.languages import is_chinese
 

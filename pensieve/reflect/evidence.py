@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.facts import statements, timeline
-from pensieve.facts.statements import FactHistory, Statement
+from pensieve.facts import fact_matches, histories
+from pensieve.facts.histories import FactHistory
+from pensieve.facts.statements import Statement
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.reflect import entry_evidence, fact_evidence, instruction, weights
@@ -14,6 +16,7 @@ from pensieve.reflect.instruction import Part
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.ranker import Match, Ranker, best_first
+from pensieve.text import periods
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -57,6 +60,8 @@ def gather(
     `look_for` are further words to search for. `urgent` are the ids of the notes that made a model
     stale, which come first.
     """
+    if view.days and (named := periods.named_in(query, date.today())):
+        query = named.cut_from(query)  # The view has narrowed to it, so it is not searched for.
     asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]
     whole = Ranker(view, view.question(" ".join(wanted)), types)
@@ -76,13 +81,15 @@ def gather(
             elif candidate.match.role == roles.CLAIM:
                 observed += _histories_of_claim(candidate.ranker, candidate.match)
             else:
-                facts += timeline.statements_in(candidate.ranker, candidate.match)
+                facts += fact_matches.statements_in(candidate.ranker, candidate.match)
         for match in search.follow_ups(facts):
             if match.note.id not in used_notes:
                 used_notes.add(match.note.id)
-                facts += timeline.statements_in(whole, match)
+                facts += fact_matches.statements_in(whole, match)
         passages = choose.distinct(view, _urgent_first(entries, urgent))
-        sections.append(Section(part.title, passages, statements.histories(view, facts) + observed))
+        sections.append(
+            Section(part.title, passages, histories.of_statements(view, facts) + observed)
+        )
     gaps = [part.title for part, own in zip(asked.parts, found, strict=True) if not own]
     return Evidence(sections, gaps, ranked)
 
@@ -138,7 +145,7 @@ class _Search:
         facts = [
             m
             for m in matches
-            if timeline.is_fact_passage(ranker, m) or (by_claim and m.role == roles.CLAIM)
+            if fact_matches.is_fact_passage(ranker, m) or (by_claim and m.role == roles.CLAIM)
         ]
         return list(filter(_is_entry, matches)), facts
 
@@ -153,7 +160,8 @@ class _Search:
         if ranker is self._whole and fact_evidence.asks_for_everything(
             self._view, self._subject, topic
         ):
-            in_scope = self._facts[: weights.CANDIDATE_NOTES] if self._view.scope.filters else []
+            is_narrow = self._view.scope.filters or self._view.days
+            in_scope = self._facts[: weights.CANDIDATE_NOTES] if is_narrow else []
             facts += (match for note in in_scope for match in ranker.best_in(note))
             found += ((0.0, match) for match in facts)
         else:
@@ -204,8 +212,8 @@ class _Search:
 
 def _histories_of_claim(ranker: Ranker, match: Match) -> list[FactHistory]:
     """The history in an observation whose present claim is the matched passage, if there is one."""
-    text, histories = ranker.passage(match).text, statements.of_observation(ranker.view, match.note)
-    return [history for history in histories if text.startswith(history.claims[0].text)]
+    text, found = ranker.passage(match).text, histories.of_observation(ranker.view, match.note)
+    return [history for history in found if text.startswith(history.claims[0].text)]
 
 
 def _is_entry(match: Match) -> bool:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES
-from pensieve.facts import changes, statements, timeline
+from pensieve.facts import fact_matches, neighbours, statements
 from pensieve.facts.statements import Statement
 from pensieve.facts.weights import RARE_TERM_MAX_NOTES, RELATED_COSINE
 from pensieve.reflect import weights
 from pensieve.reflect.entry_evidence import has_most_terms
 from pensieve.search.view import View
 from pensieve.select.ranker import Match, Ranker
+from pensieve.text import changes
 from pensieve.text.question import Question
 from pensieve.text.terms import as_phrase, content_terms, terms
 
@@ -31,6 +32,8 @@ _ENDING = (
 def asks_for_everything(view: View, subject: Question, topic: Question) -> bool:
     """Whether a query has a subject or a scope but no topic, as in "Summarise Alice"."""
     uninformative = _EVERYTHING.union(terms(" ".join(view.scope.named_tags())))
+    if view.days:  # The period is the subject of "What happened?".
+        return all(term.is_framing or term.stem in uninformative for term in topic.terms)
     is_about_someone = bool(subject.terms) or view.scope.filters
     return is_about_someone and all(term.stem in uninformative for term in topic.terms)
 
@@ -59,13 +62,13 @@ def matches_hint(hint: Ranker, match: Match) -> bool:
 def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
     """Later facts with the same tags that may update `statement`."""
     view = ranker.view
-    types = [kind for kind in timeline.TYPES if kind in ranker.types]
+    types = [kind for kind in fact_matches.TYPES if kind in ranker.types]
     tags = view.require(statement.source).tags
     subject_terms = subject.stems.union(terms(" ".join(tags or ())))
-    rare = timeline.rare_terms(ranker, statement.text) - subject_terms
+    rare = neighbours.rare_terms(ranker, statement.text) - subject_terms
     for match in ranker.judge(view.matching(sorted(rare), types, RARE_TERM_MAX_NOTES * 2)):
         is_later = statements.when(view, match.note) > (statement.date, statement.moment)
-        if is_later and match.note.tags == tags and timeline.is_fact_passage(ranker, match):
+        if is_later and match.note.tags == tags and fact_matches.is_fact_passage(ranker, match):
             if _is_a_follow_up(view, ranker.passage(match).text, statement.text, rare):
                 yield match
 

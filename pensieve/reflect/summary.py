@@ -7,7 +7,7 @@ from pensieve.bank.note import Note, Passage
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim, cite
 from pensieve.engines import tokens
-from pensieve.facts.statements import FactHistory
+from pensieve.facts.histories import FactHistory
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.reflect.evidence import Section

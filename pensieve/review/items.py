@@ -1,12 +1,14 @@
 """`review`: the one list of what needs a reader, each item with the commands that settle it."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.code import verdicts
 from pensieve.code.pin_check import CHANGED
 from pensieve.code.resolving import is_pinnable
 from pensieve.code.verdicts import Doubt
+from pensieve.facts import brief, statements
 from pensieve.models import model as models
 from pensieve.models import reading, verdict
 from pensieve.models.model import Model
@@ -16,10 +18,13 @@ from pensieve.review import evidence
 from pensieve.review.evidence import Evidence
 from pensieve.routes import store
 from pensieve.search.view import View
+from pensieve.text.sentences import count
+
+_NEWEST_FACTS = 3
 
 
 class Item(Record):
-    kind: str  # stale_note, stale_model, pending_model, route or due
+    kind: str  # stale_note, facts, stale_model, pending_model, route or due
     id: str
     why: str
     evidence: list[Evidence]
@@ -31,12 +36,12 @@ class Review(Record):
 
 
 def review(view: View) -> Review:
-    """Notes come first, since settling them may make a model fresh."""
+    """Notes and facts come first, since settling them may make a model fresh."""
     stale = list(_stale_notes(view))
     listed = {item.id for item in stale}
     unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
     due = (item for item in _due(view) if item.id not in listed)
-    return Review([*stale, *unwritten, *_contested_routes(view), *due])
+    return Review([*stale, *_unjudged_facts(view), *unwritten, *_contested_routes(view), *due])
 
 
 def _stale_notes(view: View) -> Iterator[Item]:
@@ -56,6 +61,20 @@ def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
     others = [command("note", "edit", note.id), command("note", "retire", note.id)]
     can_confirm = all(doubt.now and doubt.now.state == CHANGED for doubt in doubts)
     return [view.command("confirm", note.id), *others] if can_confirm else others
+
+
+def _unjudged_facts(view: View) -> Iterator[Item]:
+    """One item for all the facts that no reader has compared with the others."""
+    waiting = statements.in_order(chain(*brief.waiting(view).values()))
+    if not waiting:
+        return
+    facts = count(len({statement.source for statement in waiting}), "fact")
+    why = f"No reader has judged {count(len(waiting), 'statement')} in {facts}. They may replace others."
+    shown = [
+        Evidence(one.text, view.bank.project_path(view.require(one.source).path), one.line)
+        for one in reversed(waiting[-_NEWEST_FACTS:])
+    ]
+    yield Item("facts", "facts", why, shown, [view.command("consolidate", "--brief")])
 
 
 def _model(view: View, model: Model) -> Item | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pensieve.bank.files import digest
 from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import corrections, timeline
+from pensieve.facts import corrections, fact_matches, timeline
 from pensieve.formats import roles
 from pensieve.routes.table import LIVE, OVERTAKEN, RIVAL_CHARS, UNCONFIRMED
 from pensieve.search.view import Place, View
@@ -19,7 +19,7 @@ class Contest:
     ) -> None:
         self._note = note
         self._ranker = ranker = Ranker(view, question, by_meaning=False, skip=skip, dated=False)
-        found = ranker.search(notes=2) + ranker.search(types=timeline.TYPES)
+        found = ranker.search(notes=2) + ranker.search(types=fact_matches.TYPES)
         self._matches = ranker.judge(m.place for m in found if m.role != roles.CLAIM)
         whole = choose.conclusion(ranker, note)
         own = ranker.within(note) if whole else ranker.judge([(note.row, position)])
@@ -73,4 +73,5 @@ class Contest:
         behind = {self._note.id, *self._ranker.view.sources(self._note)}
         current = (statement for history in facts.histories for statement in history.statements)
         has_another = any(history.sources.isdisjoint(behind) for history in facts.histories)
-        return has_another or all(statement.source not in behind for statement in current)
+        is_in_doubt = has_another or facts.is_unjudged
+        return is_in_doubt or all(statement.source not in behind for statement in current)

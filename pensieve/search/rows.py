@@ -6,8 +6,10 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank import note as n
 from pensieve.bank.note import Content, Note, Problem
+from pensieve.claims import cited_text
 from pensieve.record import Record, values_of
 from pensieve.search import note_terms, schema
+from pensieve.text.sentences import squash
 
 Row = tuple[Any, ...]
 
@@ -70,6 +72,7 @@ def _of_note(note: Note, content: Content, terms: note_terms.NoteTerms) -> Row:
         "label": note.label,
         "title": note.title,
         "lead": note.lead,
+        "moment": content.moment,
     }
     return tuple(columns.values())
 
@@ -86,7 +89,19 @@ def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
         "pinned_files": list({(pin.file,) for pin in content.pins}),
         "draws": list(content.draws_on),
     }
+    if note.type == n.OBSERVATION:
+        rows["quotes"] = _quotes(content)
+        guessed = enumerate(content.meta["guessed_pasts"])
+        rows["guesses"] = [(claim, name) for claim, names in guessed for name in names]
     if note.type in n.ENTRY_TYPES:
         rows["names"] = [(schema.name_key(alias), False) for alias in content.aliases]
         rows["names"].append((schema.name_key(note.title), True))
     return rows
+
+
+def _quotes(observation: Content) -> list[Row]:
+    """Return (fact id, quote) for each citation, and an empty quote for every other source."""
+    cited = cited_text.footnotes(observation.body).values() if observation.meta["verbatim"] else ()
+    quotes = {(citation.id, squash(citation.quote)) for citation in cited}
+    uncited = dict(observation.draws_on).keys() - dict(quotes).keys()
+    return [*sorted(quotes), *((name, "") for name in sorted(uncited))]

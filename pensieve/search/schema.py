@@ -14,7 +14,7 @@ from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 10
+SCHEMA = 11
 # WITHHELD marks the second of two notes with one id, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -33,7 +33,7 @@ TABLES = (
     # `key` identifies a fact's text and tags.
     """notes(row INTEGER PRIMARY KEY, standing INT, type TEXT, tags TEXT, date TEXT, length INT,
              parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
-             self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT)""",
+             self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT, moment TEXT)""",
     "contents(note INTEGER PRIMARY KEY, packed BLOB)",
     "with_paths(note INTEGER PRIMARY KEY)",  # Those whose frontmatter has `paths`.
     "terms(note INTEGER PRIMARY KEY, roles TEXT, packed BLOB)",  # See note_terms.py.
@@ -43,6 +43,9 @@ TABLES = (
     "code_refs(note INT, file TEXT, path TEXT, symbol TEXT, line INT)",
     "pinned_files(note INT, file TEXT)",
     "draws(note INT, id TEXT, hash TEXT)",
+    # What an observation quotes from each fact, squashed. Empty: it may be about any of its words.
+    "quotes(note INT, id TEXT, quote TEXT)",
+    "guesses(note INT, claim INT, id TEXT)",  # See `_list_guessed_pasts` in formats/migrations.py.
     # Sums over `notes`, which spare a reader with no filter from counting.
     "totals(type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT)",
 )
@@ -55,6 +58,8 @@ OF_A_NOTE = (
     "code_refs",
     "pinned_files",
     "draws",
+    "quotes",
+    "guesses",
 )
 INDEXES = (
     "notes(id)",
@@ -62,6 +67,7 @@ INDEXES = (
     "notes(slug)",
     "notes(name)",
     "notes(key)",
+    "notes(date, moment) WHERE key != ''",  # Of facts. A query must repeat the condition.
     "notes(standing) WHERE standing > 0",  # A query must repeat the condition to use it.
     "notes(type, standing, language, tags, length, parts)",
     "links(note)",
@@ -75,6 +81,8 @@ INDEXES = (
     "pinned_files(note)",
     "draws(note)",
     "draws(id)",
+    "quotes(note)",
+    "quotes(id, quote)",
     "problems(path)",
 )
 # A row a passage, already tokenized. It keeps no copy of the terms, which `terms` has.

@@ -20,6 +20,7 @@ def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
     _withhold_twins(db, [*withheld, *map(n.id_of, paths)])
     _retire_superseded(db)
     _withhold_outdated_observations(db)
+    _withhold_guesses(db)
 
 
 def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
@@ -81,3 +82,11 @@ def _withhold_outdated_observations(db: sqlite3.Connection) -> None:
                 SELECT 1 FROM notes f
                 WHERE f.id = d.id AND f.hash = d.hash
                 AND f.tags = notes.tags AND f.standing = {LIVE})))""")
+
+
+def _withhold_guesses(db: sqlite3.Connection) -> None:
+    """Hide the observations that call a fact past on a guess, unless a caller replaced that fact."""
+    db.execute(f"""
+        UPDATE notes SET standing = {WITHHELD} WHERE row IN (
+            SELECT note FROM guesses GROUP BY note, claim
+            HAVING NOT max(id IN (SELECT target FROM links WHERE kind = 'replaces')))""")

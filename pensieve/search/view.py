@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import date
 from functools import cache, cached_property
 from typing import Any
 
@@ -18,6 +19,7 @@ from pensieve.search import index, schema
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
 from pensieve.text.question import Question
+from pensieve.text.sentences import squash
 
 _NAME_THEM = "`pensieve doctor`, with no filter, names them."
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
@@ -74,6 +76,8 @@ class Moment:
         self._bank = bank
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.code: Any = None  # See code/verdicts.py.
+        self.judgements: Any = None  # See facts/judgements.py.
+        self.statements: dict[object, Any] = {}  # See facts/statements.py.
 
     @cached_property
     def tombstones(self) -> Tombstones:
@@ -92,7 +96,9 @@ class View:
         retired: bool = False,
         hidden: frozenset[int] = frozenset(),
         moment: "Moment | None" = None,
+        days: tuple[str, str] | None = None,
     ) -> None:
+        self.days = days  # If given, only the facts and entries dated within them are shown.
         self.moment = moment or Moment(bank)
         self.hidden = hidden  # The rows of notes that are left out whatever the scope.
         self.bank = bank
@@ -104,8 +110,13 @@ class View:
         self._last_standing = RETIRED if retired else LIVE
         self._visible = f"n.standing <= {self._last_standing}"
         self._totals = "totals"
-        if scope.filters or hidden:
+        self._is_narrowed = bool(scope.filters or hidden or days)
+        if self._is_narrowed:
             self._totals = "(SELECT *, 1 AS notes FROM notes)"
+        if days:  # A derived note may tell of any time, whatever its date.
+            first, last = (date.fromisoformat(max(day, "0001-01-01")) for day in days)
+            self._visible += f" AND n.date BETWEEN '{first}' AND '{last}'"
+            self._visible += f" AND {_of_types((*n.FACT_TYPES, *n.ENTRY_TYPES))}"
         if hidden:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
         if scope.filters:
@@ -129,7 +140,17 @@ class View:
         if self.hidden.issuperset(rows):
             return self
         hidden = self.hidden.union(rows)
-        return View(self.bank, self._db, self.scope, self.shows_retired, hidden, self.moment)
+        return View(
+            self.bank, self._db, self.scope, self.shows_retired, hidden, self.moment, self.days
+        )
+
+    def dated(self, days: tuple[str, str] | None) -> "View":
+        """Return this view with only the facts and entries that are dated within these days."""
+        if days is None:
+            return self
+        return View(
+            self.bank, self._db, self.scope, self.shows_retired, self.hidden, self.moment, days
+        )
 
     def command(self, *words: str) -> str:
         """Return a `pensieve` command line that acts on this bank, within this view's scope."""
@@ -143,6 +164,12 @@ class View:
 
     def notes(self, types: Collection[str] = n.TYPES) -> list[Note]:
         return self._select(_of_types(types))
+
+    def newest_facts(self, limit: int) -> list[Note]:
+        """Return the few facts with the latest dates and times."""
+        latest = f"""SELECT row FROM notes n WHERE key != '' AND {self._visible}
+                     ORDER BY date DESC, moment DESC LIMIT ?"""
+        return self._select(f"n.row IN ({latest})", limit)
 
     def get(self, note_id: str) -> Note | None:
         return next(iter(self._select("n.id = ?", note_id)), None)
@@ -286,6 +313,11 @@ class View:
             fact.id,
         )
 
+    def observations_quoting(self, fact_id: str, quote: str) -> list[Note]:
+        """Return the observations that may hold one statement of a fact, which may have thousands."""
+        quoting = "SELECT note FROM quotes WHERE id = ? AND quote IN (?, '')"
+        return self._select(f"n.row IN ({quoting})", fact_id, squash(quote))
+
     def drawing_on(self, ids: Collection[str]) -> list[Note]:
         """Return the derived notes with a source in `ids`, outdated observations included."""
         drawing = "SELECT note FROM draws WHERE id IN (SELECT value FROM json_each(?))"
@@ -382,7 +414,7 @@ class View:
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
         row = f"passages.rowid >> {POSITION_BITS}"
-        if self.scope.filters or self.hidden or any(kind not in types for kind in n.EVIDENCE_TYPES):
+        if self._is_narrowed or any(kind not in types for kind in n.EVIDENCE_TYPES):
             source = self._matching(types)
         else:  # Looking up the note of each passage would be most of the work.
             hidden = (

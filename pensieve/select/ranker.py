@@ -11,7 +11,7 @@ from pensieve.select import score, weights
 from pensieve.select.query import Query
 from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
-from pensieve.text.dates import period_in
+from pensieve.text import periods
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ class Ranker:
         self.question = self.query.question  # The same, with its terms weighted for this bank.
         self.skip = skip  # Passages that are known not to answer.
         self.types, self._days = types, days
-        self._period = period_in(text, date.today() if dated else None)
+        named = periods.named_in(text, date.today() if dated else None)
+        self._period = named and named.period.when_written_up()
         self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
@@ -83,9 +84,9 @@ class Ranker:
         types = self.types if types is None else [kind for kind in types if kind in self.types]
         wanted, present = max(weights.CANDIDATES, notes * 3), self.query.present
         places = self.view.matching(present, types, wanted, notes=notes, days=self._days)
-        if self._period and len(self._period.first) == len("YYYY-MM-DD"):
-            first, last = self._days or (self._period.first, self._period.last)
-            within = max(first, self._period.first), min(last, self._period.last)
+        if self._period and self._period.has_year:
+            first, last = self._days or self._period.days
+            within = max(first, self._period.days[0]), min(last, self._period.days[1])
             places += self.view.matching(present, types, wanted // 4, days=within)
         if self._nearness:
             nearest = self._nearness.nearest(max(weights.VECTOR_CANDIDATES, notes), types)

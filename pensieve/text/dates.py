@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
-from itertools import chain
 
 from pensieve.errors import InputError
 from pensieve.record import Record
@@ -15,31 +14,17 @@ MONTH_NAME = (
 )
 _MONTH = r"(?P<month>[01]?\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
-_YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
-NUMERIC_DATE = rf"{_YEAR}(?P<separator> ?[-/.] ?){_MONTH}(?P=separator)(?P<day>[0-3]?\d)(?!\d)"
+YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
+NUMERIC_DATE = rf"{YEAR}(?P<separator> ?[-/.] ?){_MONTH}(?P=separator)(?P<day>[0-3]?\d)(?!\d)"
 _DATES = (
     NUMERIC_DATE,  # 2026-03-24
-    rf"(?:{_YEAR} *年 *)?(?<!\d){_MONTH} *月(?: *{_DAY} ?[日号]?)?",  # 2026年3月24日
-    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{MONTH_NAME}(?:,?[ -]?{_YEAR}(?!\d))?",  # 24 March 2026
-    rf"\b{MONTH_NAME} {_DAY}\b(?:,? ?{_YEAR}(?!\d))?",  # March 24, 2026
-    rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",  # 20260324
-    rf"\b{MONTH_NAME},? (?:of )?{_YEAR}(?!\d)",  # March 2026
-    rf"{_YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
+    rf"(?:{YEAR} *年 *)?(?<!\d){_MONTH} *月(?: *{_DAY} ?[日号]?)?",  # 2026年3月24日
+    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{MONTH_NAME}(?:,?[ -]?{YEAR}(?!\d))?",  # 24 March 2026
+    rf"\b{MONTH_NAME} {_DAY}\b(?:,? ?{YEAR}(?!\d))?",  # March 24, 2026
+    rf"{YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",  # 20260324
+    rf"\b{MONTH_NAME},? (?:of )?{YEAR}(?!\d)",  # March 2026
+    rf"{YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
 )
-# In a question, a month or a year alone is a date if the word beside it says so.
-_MONTH_OR_YEAR = (
-    rf"\b(?:in|during|of|on|last|early|late|since) {MONTH_NAME}",
-    rf"(?<!\d){_MONTH} *月",
-    rf"\b(?:in|during|of) {_YEAR}(?!\d)",
-    rf"{_YEAR} *年",
-)
-_DAYS_BACK = {
-    "today|今天": 0,
-    "yesterday|昨天": 1,
-    "this week|last week|past week|本周|上周|这周": 13,
-    "this month|last month|past month|本月|上月|这月|本个月|上个月|这个月": 61,
-}
-_SLACK = timedelta(days=7)  # A note about a day is often written some days later.
 
 
 class WrittenDate(Record):
@@ -52,24 +37,17 @@ class WrittenDate(Record):
     day: int | None
 
 
-class Period(Record):
-    """Days from `first` to `last`, as ISO dates. With no year given they are `MM-DD` and fit any year."""
-
-    first: str
-    last: str
-
-    def holds(self, day: str) -> bool:
-        """Whether an ISO day is in the period."""
-        return bool(day) and self.first <= day[-len(self.first) :] <= self.last
-
-
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def find(text: str) -> Iterator[WrittenDate]:
     """Yield every date in `text`. "3 May 2026" also yields the "May 2026" inside it, later."""
-    return _find(_DATES, text)
+    for pattern in _DATES:
+        for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
+            parts = match.groupdict()
+            year, month, day = (part_value(parts.get(name)) for name in ("year", "month", "day"))
+            yield WrittenDate(match[0], match.start(), year, month, day)
 
 
 def parse_day(text: str) -> str:
@@ -79,7 +57,7 @@ def parse_day(text: str) -> str:
         may_be_an_id = found.text.isdigit() and found.start > 0
         if found.year and found.month and found.day and not may_be_an_id:
             return date(found.year, found.month, found.day).isoformat()
-    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}(?!\d)", text):
+    if match := re.search(rf"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]{YEAR}(?!\d)", text):
         first, second = int(match[1]), int(match[2])
         if first != second and max(first, second) <= 12:
             raise ValueError("the day and the month could be either way round")
@@ -110,44 +88,8 @@ def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
     return first, last
 
 
-def period_in(question: str, today: date | None) -> Period | None:
-    """Return the period that a question asks about. Words such as "yesterday" need `today`."""
-    text = question.lower()
-    if any(c.isdigit() for c in text) or any(month in text for month in _MONTHS):
-        with_a_year = (found for found in find(text) if found.year)
-        for found in chain(with_a_year, _find(_MONTH_OR_YEAR, text)):
-            if period := _period(found):
-                return period
-    for phrases, days in _DAYS_BACK.items():
-        if today and any(phrase in text for phrase in phrases.split("|")):
-            return Period((today - timedelta(days=days)).isoformat(), today.isoformat())
-    return None
-
-
-def _find(patterns: tuple[str, ...], text: str) -> Iterator[WrittenDate]:
-    for pattern in patterns:
-        for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
-            parts = match.groupdict()
-            year, month, day = (part_value(parts.get(name)) for name in ("year", "month", "day"))
-            yield WrittenDate(match[0], match.start(), year, month, day)
-
-
 def part_value(part: str | None) -> int | None:
     """Convert digits or a month's name to a number."""
     if part is None:
         return None
     return int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1
-
-
-def _period(found: WrittenDate) -> Period | None:
-    """Return the days on which a note about the date may have been written. None for a bad day."""
-    if found.month is None:
-        return Period(f"{found.year}-01-01", f"{found.year}-12-31")
-    if found.year and found.day:
-        try:
-            day = date(found.year, found.month, found.day)
-        except ValueError:
-            return None
-        return Period((day - timedelta(days=1)).isoformat(), (day + _SLACK).isoformat())
-    month = f"{found.year}-{found.month:02}" if found.year else f"{found.month:02}"
-    return Period(f"{month}-01", f"{month}-31")

@@ -105,26 +105,27 @@ FRAMING = """
 MEASURES = "long big large small far fast old soon high"
 
 # Irregular forms and common short forms, which a stemmer cannot join to their base word.
-SAME_WORD = dict(
-    pair.split(">")
-    for pair in """
-    ate>eat became>become began>begin begun>begin bought>buy broke>break broken>break
-    brought>bring built>build came>come caught>catch children>child chose>choose
-    chosen>choose drank>drink drawn>draw drew>draw driven>drive drove>drive fell>fall
-    felt>feel flew>fly forgot>forget forgotten>forget found>find froze>freeze frozen>freeze
-    gave>give given>give goes>go gone>go got>get grew>grow grown>grow heard>hear held>hold
-    hidden>hide hung>hang indices>index kept>keep knew>know known>know led>lead lost>lose
-    made>make meant>mean men>man met>meet paid>pay ran>run said>say sang>sing saw>see
-    seen>see sent>send shown>show slept>sleep sold>sell spent>spend spoke>speak stood>stand
-    stuck>stick taken>take taught>teach thought>think threw>throw thrown>throw told>tell
-    took>take went>go women>woman won>win wore>wear written>write wrote>write
-    app>application apps>application auth>authentication cert>certificate certs>certificate
-    config>configuration configs>configuration db>database dbs>database dir>directory
-    docs>documentation env>environment envs>environment k8s>kubernetes postgresql>postgres
-    prod>production repo>repository repos>repository dev>development colour>color
-    behaviour>behavior favourite>favorite
-    """.split()
-)
+_PAST_TENSES = """
+    ate>eat became>become began>begin bought>buy broke>break brought>bring
+    built>build came>come caught>catch chose>choose drank>drink drew>draw drove>drive fell>fall
+    felt>feel flew>fly forgot>forget found>find froze>freeze gave>give got>get grew>grow
+    heard>hear held>hold hung>hang kept>keep knew>know led>lead lost>lose made>make meant>mean
+    met>meet paid>pay ran>run said>say sang>sing saw>see sent>send slept>sleep sold>sell
+    spent>spend spoke>speak stood>stand stuck>stick taught>teach thought>think threw>throw
+    told>tell took>take went>go won>win wore>wear wrote>write
+"""
+_OTHER_FORMS = """
+    begun>begin broken>break children>child chosen>choose drawn>draw driven>drive
+    forgotten>forget frozen>freeze given>give goes>go gone>go grown>grow hidden>hide
+    indices>index known>know men>man seen>see shown>show taken>take thrown>throw women>woman
+    written>write app>application apps>application auth>authentication cert>certificate
+    certs>certificate config>configuration configs>configuration db>database dbs>database
+    dir>directory docs>documentation env>environment envs>environment k8s>kubernetes
+    postgresql>postgres prod>production repo>repository repos>repository dev>development
+    colour>color behaviour>behavior favourite>favorite
+"""
+IRREGULAR_PAST = dict(pair.split(">") for pair in _PAST_TENSES.split())
+SAME_WORD = IRREGULAR_PAST | dict(pair.split(">") for pair in _OTHER_FORMS.split())
 
 # Comma-separated groups of synonyms, which earn partial credit. They are not indexed.
 SYNONYMS = """

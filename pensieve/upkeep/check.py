@@ -179,7 +179,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 def _citations(view: View) -> Iterator[Finding]:
     for note in view.withheld():
         if note.type == OBSERVATION:
-            message = f"rests on a fact that changed. Run `{view.bank.command('consolidate')}`."
+            message = f"no longer follows from its facts. Run `{view.bank.command('consolidate')}`."
             yield finding(view, "broken_citation", note, 1, message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):

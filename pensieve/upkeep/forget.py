@@ -10,7 +10,6 @@ from pensieve.bank import tombstones
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
 from pensieve.bank.scope import EVERYTHING, Scope
-from pensieve.engines.base import EXTRACTIVE
 from pensieve.errors import InputError, did_you_mean
 from pensieve.facts import consolidate, observations
 from pensieve.models import history
@@ -218,16 +217,12 @@ class _Removal:
         )
 
     def _take_out_of_observations(self) -> list[str]:
-        """Rewrite or delete each observation, and return the ids of facts to consolidate again."""
+        """Delete each observation, and return the ids of facts to consolidate again."""
         view, orphans = self._view, set[str]()
         for note in self._observations:
-            if note in self._notes:
-                continue
-            if observations.author(view, note) == EXTRACTIVE:
+            if note not in self._notes:
                 observations.withdraw(view, note)
                 orphans.update(view.sources(note))
-            else:
-                observations.rewrite_without(view, note, self._ids)
         return sorted(orphans)
 
     def _written_by_people(self) -> list[str]:

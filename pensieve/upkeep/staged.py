@@ -10,11 +10,12 @@ from pensieve.bank import git, tombstones
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENDINGS
 from pensieve.errors import InputError
+from pensieve.facts import judgements
 from pensieve.search import index
 from pensieve.search.view import View
 
-_READ = (*ENDINGS, "config.toml", tombstones.FILE)  # The endings of all that `check` reads.
-_NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE)
+_NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE, judgements.FILE)
+_READ = (*ENDINGS, *_NOT_INDEXED[1:])  # The endings of all that `check` reads.
 
 
 class _Export:

@@ -1,7 +1,8 @@
 import pytest
 
-from pensieve.facts import changes, small_talk
-from pensieve.facts.statements import Statement, fold
+from pensieve.facts import corrections, small_talk
+from pensieve.facts.histories import fold
+from pensieve.facts.statements import Statement
 
 
 def said(*texts, **fields):
@@ -16,29 +17,30 @@ def folded(*texts):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("Alice prefers email for updates.", "Alice prefers Slack for updates."),
-        ("Alice prefers tea.", "Alice now prefers coffee."),
+        # It names the old value.
         ("Alice drinks tea.", "Alice switched from tea to coffee."),
         ("Alice drinks tea.", "Alice now drinks coffee instead of tea."),
         ("Alice lives in Leeds.", "Alice has moved from Leeds to Berlin."),
-        ("Alice lives in Leeds.", "Alice lives in New York."),
-        ("Alice works at Northwind.", "Alice works at Contoso."),
-        ("Alice eats meat.", "Alice no longer eats meat."),
-        ("Alice eats meat.", "Alice doesn't eat meat."),
-        ("Alice's manager is Bob.", "Alice's manager is Carol."),
         ("We use MySQL.", "We migrated from MySQL to Postgres."),
         ("The API listens on port 8140.", "The API moved from port 8140 to 8265."),
-        ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
-        ("The limit is 256 KB.", "The limit is now 1 MB."),
-        ("The API allows 100 requests per minute.", "The API allows 500 requests per minute."),
-        ("The plan costs $10.", "The plan costs $12."),
-        ("The release day is Tuesday.", "The release day is Friday."),
-        ("小王住在上海。", "小王住在北京。"),
+        ("Harborline is on the Team plan.", "Harborline upgraded from Team to Enterprise."),
         ("小王住在上海。", "小王从上海搬到了北京。"),
-        ("缓存时间是30分钟。", "缓存时间是60分钟。"),
+        # It denies the same words.
+        ("Alice eats meat.", "Alice no longer eats meat."),
+        ("Alice eats meat.", "Alice doesn't eat meat."),
+        # It repeats them with "now".
+        ("Alice prefers tea.", "Alice now prefers coffee."),
+        ("Alice prefers email for updates.", "Alice now prefers Slack for updates."),
+        ("Alice lives in Leeds.", "Alice now lives in New York."),
+        ("Alice's manager is Bob.", "Alice's manager is now Carol."),
+        ("The limit is 256 KB.", "The limit is now 1 MB."),
+        ("The API allows 100 requests a minute.", "The API now allows 500 requests a minute."),
+        ("The plan costs $10.", "The plan now costs $12."),
+        ("小王住在上海。", "小王现在住在北京。"),
+        ("缓存时间是30分钟。", "缓存时间现在是60分钟。"),
     ],
 )
-def test_a_certain_change_is_dated(old, new):
+def test_a_statement_may_say_that_it_replaces_another(old, new):
     ((now, was),) = folded(old, new)
     assert (now.text, now.changed) == (new, True)
     assert (was.text, was.until) == (old, "2026-02-01")
@@ -47,6 +49,24 @@ def test_a_certain_change_is_dated(old, new):
 @pytest.mark.parametrize(
     ("one", "other"),
     [
+        # Only the value differs, and a reader must say whether both hold.
+        ("Dana's allergy is Penicillin.", "Dana's allergy is Latex."),
+        ("Dana takes insulin at 8:00.", "Dana takes insulin at 20:00."),
+        ("Alice lives in Leeds.", "Alice lives in New York."),
+        ("Alice prefers email for updates.", "Alice prefers Slack for updates."),
+        ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
+        ("小王住在上海。", "小王住在北京。"),
+        # "Now" adds something, or is said of something else.
+        ("Dana speaks French.", "Dana now speaks Spanish."),
+        ("Dana is Catholic.", "Dana is now American."),
+        ("The service is slow.", "The service is now critical."),
+        ("The script supports Python 3.11.", "The script now supports Python 3.12."),
+        ("The shop sells 2 kg bags.", "The shop now sells 5 kg bags."),
+        ("Dana has 2 cats.", "Dana now has 3 dogs."),
+        ("Ticket 4411 needs review.", "Ticket 4412 now needs review."),
+        ("Dana's allergy is Penicillin.", "Dana's allergy is now also Latex."),
+        ("小王是医生。", "小王现在是父亲。"),
+        ("小王会说粤语。", "小王现在会说法语。"),
         # Several values can hold at once.
         ("Alice likes hiking.", "Alice likes chess."),
         ("The script works for Postgres.", "The script works for Redis."),
@@ -87,10 +107,10 @@ def test_repeats_are_counted_under_the_first_wording():
     assert (only.text, only.proof, only.date) == ("Alice likes tea.", 3, "2026-01-01")
 
 
-def test_a_value_comes_back():
-    ((now, *past),) = folded("Al drinks tea.", "Al switched from tea to cola.", "Al drinks tea.")
-    assert (now.text, now.date) == ("Al drinks tea.", "2026-03-01")
-    assert [claim.until for claim in past] == ["2026-03-01", "2026-02-01"]
+def test_a_value_that_comes_back_ends_nothing_by_itself():
+    again, cola = folded("Al drinks tea.", "Al switched from tea to cola.", "Al drinks tea.")
+    assert [(claim.text, claim.date) for claim in again] == [("Al drinks tea.", "2026-03-01")]
+    assert [claim.until for claim in cola] == ["", "2026-02-01"]
 
 
 def test_a_change_that_could_mean_either_ends_neither():
@@ -99,9 +119,10 @@ def test_a_change_that_could_mean_either_ends_neither():
 
 
 def test_what_happened_is_neither_ended_nor_merged():
-    events = said("The job takes 5 minutes.", "The job takes 9 minutes.", event=True)
+    events = said("The job takes 5 minutes.", "The job now takes 9 minutes.", event=True)
     assert len(fold(events)) == 2
-    assert len(fold(said("The job failed.", "The job failed.", event=True))) == 2
+    assert len(fold(said("The job fails.", "The job fails.", event=True))) == 2
+    assert len(fold(said("Dana sprained her ankle.", "Dana sprained her ankle."))) == 2
 
 
 def test_the_caller_may_say_what_is_replaced():
@@ -112,7 +133,7 @@ def test_the_caller_may_say_what_is_replaced():
 
 def test_only_amounts_are_quantities():
     text = "Since 2024 port 80 of v2 takes 256 KB for $5."
-    assert changes.quantities(text) == {"256 kb", "$5"}
+    assert corrections.amounts(text) == {"256 kb", "$5"}
 
 
 @pytest.mark.parametrize(

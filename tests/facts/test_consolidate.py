@@ -108,7 +108,7 @@ def test_what_a_person_adds_to_an_observation_outlives_its_rewrites(project, add
     (note,) = project.api.notes.list(["observation"])
     project.write(note.path, f"{project.read(note.path)}\n{added}\n")
     for city in ("Oslo", "Rome"):
-        project.api.retain(f"Alice lives in {city}.")
+        project.api.retain(f"Alice now lives in {city}.")
         assert project.api.consolidate().updated == 1
         assert project.read(note.path).count("Ask her first.") == 1
     known = project.api.ask("Should we ask her first?").briefing.known

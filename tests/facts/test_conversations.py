@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pensieve import InputError
+from pensieve.text import sentences
 
 MESSAGES = [
     {"role": "system", "content": "You are a helpful assistant for Acme."},
@@ -49,3 +50,67 @@ def test_json_lines_may_hold_messages(project):
 def test_a_malformed_message_is_refused(project, message):
     with pytest.raises(InputError, match="message"):
         project.api.retain([message])
+
+
+def test_only_what_people_said_is_kept(project):
+    reminder = "<system-reminder>The vault code is in Drawer 9.</system-reminder>"
+    messages = [
+        {"role": "system", "content": "The vault opens at noon."},
+        {"role": "user", "content": f"{reminder}\nI keep bees.\n<ide_opened_file>vault.py"},
+        {"role": "tool", "content": "The vault is in Leeds."},
+        {"role": "user", "content": [{"type": "tool_result", "content": "vault: locked"}]},
+    ]
+    stored = project.read(project.api.retain(messages).path)
+    assert stored.endswith("\nuser: I keep bees.\n")
+    assert "vault" not in stored
+    with pytest.raises(InputError, match="nobody speaks"):
+        project.api.retain(messages[:1])
+
+
+def test_the_assistants_words_are_found_but_are_no_answer(project):
+    project.api.retain([{"role": "assistant", "content": "The vault opens at noon."}])
+    assert project.api.ask("When does the vault open?").outcome == "partial"
+
+
+def turns(*texts):
+    return [{"role": "user", "content": text} for text in texts]
+
+
+def test_appending_keeps_earlier_turns_and_their_observations(project):
+    project.api.retain(turns("I keep bees in Leeds."), document_id="chat", at="2026-03-01")
+    project.api.consolidate()
+    before = project.tracked()
+    command = ("retain", "-", "--document-id", "chat", "--append")
+    more = json.dumps(turns("I sold my honey in York."))
+    assert [project.json(*command, stdin=more)["created"] for _ in range(2)] == [True, False]
+    project.api.consolidate()
+    assert before.items() <= project.tracked().items()
+    assert claims(project) == ["- user: I keep bees in Leeds.", "- user: I sold my honey in York."]
+    assert project.api.retain(turns("I keep goats in Hull."), document_id="chat").replaced
+    project.api.consolidate()
+    assert claims(project) == ["- user: I keep goats in Hull."]
+
+
+def test_words_said_again_are_appended_but_a_repeated_import_is_not(project):
+    said = ["I am in Rome.", "I am in Oslo.", "I am in Rome."]
+    assert all(
+        project.api.retain(turns(text), document_id="a", append=True).created for text in said
+    )
+    records = [{"text": turns(text), "document_id": "b", "append": True} for text in said[:2]]
+    assert all(result.created for result in project.api.retain_many(records))
+    assert not any(result.created for result in project.api.retain_many(records))
+
+
+def test_appending_needs_a_document(project):
+    with pytest.raises(InputError, match="document id"):
+        project.api.retain(turns("I keep bees."), append=True)
+
+
+def test_one_turn_of_a_long_conversation_is_found_without_splitting_the_rest(project, monkeypatch):
+    project.api.retain(turns(*(f"I shipped crate {number} to Hull." for number in range(300))))
+    project.api.consolidate()
+    split = []
+    monkeypatch.setattr(sentences, "standalone", lambda text: split.append(text) or [text])
+    assert "crate 77 " in project.api.ask("Where did I ship crate 77?").briefing.known[0].text
+    project.api.retain("Crate 77 came back from Hull.")
+    assert len(set(split)) < 50

@@ -19,22 +19,19 @@ def retain(project, *texts, tag="mia", month=1):
     return project.api.retain_many(records)
 
 
-def judging(repeats=None, replaces=None, omits=()):
-    """An LLM that ties each new text to the earlier one given for it."""
+def verdicts(facts, repeats=None, replaces=None):
+    """Tie each text to the earlier one that is given for it, if both are shown."""
+    numbers = {fact["text"]: fact["number"] for fact in facts}
+    return [
+        {"fact": numbers[later], "repeats": [], "replaces": []} | {relation: [numbers[earlier]]}
+        for relation, ties in (("repeats", repeats), ("replaces", replaces))
+        for later, earlier in (ties or {}).items()
+        if later in numbers and earlier in numbers
+    ]
 
-    def numbers(item, ties):
-        wanted = (ties or {}).get(item["text"])
-        return [old["number"] for old in item["earlier"] if old["text"] == wanted]
 
-    def verdict(item):
-        ties = {"repeats": numbers(item, repeats), "replaces": numbers(item, replaces)}
-        return {"fact": item["fact"]} | ties
-
-    def reply(request):
-        items = [item for item in data_of(request) if item["text"] not in omits]
-        return says({"verdicts": list(map(verdict, items))})
-
-    return reply
+def judging(repeats=None, replaces=None):
+    return lambda request: says({"verdicts": verdicts(data_of(request), repeats, replaces)})
 
 
 def known(project, question="Does Mia eat meat?"):
@@ -83,38 +80,53 @@ def test_unchanged_input_makes_no_call_and_changes_no_byte(judged, server):
     assert len(server.requests) == 1
 
 
-def test_one_new_fact_costs_one_small_call_within_its_tag_set(project, server):
+def test_one_new_fact_costs_one_call_within_its_tag_set(project, server):
     retain(project, *(f"Mia read volume {number}." for number in range(28)))
     retain(project, "Mia read a secret.", tag="other")
-    project.api.consolidate(engine="extractive")
-    retain(project, "Mia read a secret volume.", month=2)
     server.script = [judging()]
     assert project.api.consolidate().llm_calls == 1
-    (item,) = data_of(server.requests[0])
-    assert len(item["earlier"]) == 6
-    assert "secret" not in as_text(item["earlier"])
+    retain(project, "Mia read a new volume.", month=2)
+    assert project.api.consolidate().llm_calls == 1
+    shown = data_of(server.requests[1])
+    assert [fact["text"] for fact in shown if fact.get("new")] == ["Mia read a new volume."]
+    assert len(shown) == 29
+    assert "secret" not in as_text(shown)
 
 
-def test_a_fact_with_no_verdict_stays_visible_and_is_asked_about_again(project, server):
-    retain(project, OLD, NEW)
-    server.script = [judging(omits=[NEW])]
-    assert project.api.consolidate().unfinished == 1
-    assert NEW in known(project, "Does Mia love steak?")
+def test_the_llm_is_shown_what_the_calling_agent_is(project, server):
+    retain(project, OLD, SAME, NEW)
+    first, *rest = project.api.consolidate_brief().facts
+    server.script = [judging()]
+    project.api.consolidate()
+    assert first.pop("tags") == ["mia"]
+    assert data_of(server.requests[0]) == [first, *rest]
+
+
+def test_facts_that_were_consolidated_unjudged_are_judged_on_request_a_few_calls_at_a_time(
+    project, server
+):
+    for person in range(10):
+        retain(project, OLD, NEW, tag=f"person{person}")
+    project.api.consolidate(engine="extractive")
     server.script = [judging(replaces={NEW: OLD})]
-    assert project.api.consolidate().updated == 1
+    assert project.api.sync().consolidation.llm_calls == 0
+    first, second = project.api.consolidate(), project.api.consolidate()
+    assert (first.llm_calls, first.unfinished, second.llm_calls, second.unfinished) == (8, 4, 2, 0)
+    assert not project.api.review().items
 
 
 @pytest.mark.parametrize(
     ("new", "verdict"),
     [
-        ("Mia has 3 cats in Porto.", {"repeats": [0], "replaces": []}),
-        ("Mia does not have cats.", {"repeats": [0], "replaces": []}),
+        ("Mia has 3 cats in Porto.", {"repeats": [1], "replaces": []}),
+        ("Mia does not have cats.", {"repeats": [1], "replaces": []}),
         ("Mia has a dog.", {"repeats": [], "replaces": [7]}),
+        ("Mia has a dog.", {"repeats": [], "replaces": [2]}),
     ],
 )
 def test_a_verdict_that_fails_the_check_hides_nothing(project, server, new, verdict):
     retain(project, "Mia has two cats.", new)
-    server.script = [says({"verdicts": [{"fact": 0} | verdict]})]
+    server.script = [says({"verdicts": [{"fact": 2} | verdict]})]
     result = project.api.consolidate()
     assert (result.dropped, result.created) == (1, 2)
 
@@ -133,15 +145,15 @@ def test_a_fact_that_no_claim_cites_stays_visible(project):
         assert "hens" in text
 
 
-def test_an_llms_ties_give_way_to_grammar_only_when_asked(judged, server, monkeypatch):
-    retain(judged, "Mia no longer loves steak these days.", month=2)
+def test_verdicts_survive_a_failed_call_and_a_keyless_run(judged, server, monkeypatch):
+    denial = "Mia no longer loves steak these days."
+    retain(judged, denial, month=2)
     before, server.script = judged.tracked(), [Failure(401)]
     with pytest.raises(WorkError):
         judged.api.consolidate()
-    monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert judged.api.consolidate().skipped == 1
     assert judged.tracked() == before
     assert judged.api.consolidate(engine="extractive").updated == 1
+    assert known(judged) == [denial, f"Was: {NEW}", f"Was: {OLD}"]
 
 
 def test_an_edited_claim_is_kept_and_never_passes_for_the_facts_words(judged, server):

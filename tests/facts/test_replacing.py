@@ -43,7 +43,7 @@ def test_a_link_made_after_consolidation_joins_the_observations(project):
 def test_related_holds_only_current_facts_with_the_same_tags(project):
     project.api.retain("Lee lives in Bern.", tags=["other"])
     project.api.retain("Lee lives in Oslo.", tags=["lee"])
-    rome = project.api.retain("Lee lives in Rome.", tags=["lee"])
+    rome = project.api.retain("Lee now lives in Rome.", tags=["lee"])
     assert ids(project.api.retain("Lee bought a flat in Porto.", tags=["lee"]).related) == [rome.id]
     assert project.api.retain("Lee rents a room.", tags=["lee"], at="2020-01-01").related == []
 

@@ -21,11 +21,44 @@ def known(answer):
     return [line.text.partition(" (")[0] for line in answer.briefing.known]
 
 
-def test_a_value_that_comes_back_is_current(ask):
+def test_values_stand_side_by_side_until_a_reader_has_judged_them(ask):
     oslo, rome = "Lee lives in Oslo.", "Lee lives in Rome."
     answer = ask("Where does Lee live?", oslo, rome, oslo)
-    assert known(answer) == [oslo, f"Was: {rome}", f"Was: {oslo}"]
-    assert answer.outcome == "answered"
+    assert (known(answer), answer.outcome) == ([oslo, rome], "partial")
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "newer"),
+    [
+        ("Where does Dana live?", "Dana lives in Denver.", "Dana moved to the Enterprise plan."),
+        ("What does Dana use?", "Dana uses Vim.", "Dana switched to decaf."),
+    ],
+)
+def test_a_newer_change_of_something_else_comes_second(ask, question, wanted, newer):
+    answer = ask(question, wanted, newer)
+    assert (known(answer), answer.outcome) == ([wanted, newer], "partial")
+
+
+def test_nothing_later_is_set_beside_an_event(ask):
+    talk = "Mo gave a talk about grippers."
+    answer = ask("What was Mo's talk about?", talk, "Mo changed the editor theme.")
+    assert (known(answer), answer.outcome) == ([talk], "answered")
+
+
+def test_a_later_fact_in_other_words_leaves_the_answer_open(ask):
+    answer = ask(
+        "What is Ravi's phone number?",
+        "Ravi's phone number is 555-0142.",
+        "Ravi can be had on 555-0187.",
+    )
+    assert answer.outcome == "partial"
+
+
+@pytest.mark.parametrize("home", ["住在徐汇。", "晓雨住在徐汇。", "她住在徐汇，离公司很近。"])
+def test_a_one_character_verb_finds_its_fact(project, home):
+    for text in (home, "晓雨可能想养一只狗。", "周末常去游泳。"):
+        project.api.retain(text, tags=["user:7"])
+    assert known(project.api.scoped(["user:7"]).ask("晓雨住在哪里？"))[0] == home
 
 
 @pytest.mark.parametrize(
@@ -36,8 +69,6 @@ def test_a_value_that_comes_back_is_current(ask):
             "The script backs up MySQL.",
             "The script backs up Redis.",
         ),
-        ("Where does Dana live?", "Dana lives in Denver.", "Dana moved to the Enterprise plan."),
-        ("What does Dana use?", "Dana uses Vim.", "Dana switched to decaf."),
         ("What does Dana use?", "Dana uses Vim.", "Dana uses Firefox."),
         ("Is ticket 4411 open?", "Ticket 4411 is open.", "Ticket 4411 is closed."),
         ("Does Priya own billing?", "Priya owns billing.", "Priya gave billing to Marco."),
@@ -96,7 +127,7 @@ def test_the_time_of_day_counts(project):
     project.api.retain("The limit is 20 MB.", at="2026-03-01 17:00")
     project.api.retain("The limit is 10 MB.", at="2026-03-01 9:00 am")
     answer = project.api.ask("What is the limit?")
-    assert known(answer) == ["The limit is 20 MB.", "Was: The limit is 10 MB."]
+    assert known(answer) == ["The limit is 20 MB.", "The limit is 10 MB."]
 
 
 def test_a_vague_verb_is_answered_only_by_a_fact_that_has_it(project):

@@ -1,5 +1,3 @@
-from datetime import date
-
 import pytest
 
 from pensieve.text import dates, sentences, speakers
@@ -82,13 +80,6 @@ def test_date_spellings(written):
 def test_a_date_that_could_be_two_is_not_guessed():
     with pytest.raises(ValueError, match="either way round"):
         dates.parse_day("01/02/2026")
-
-
-def test_relative_dates_count_only_when_today_is_given():
-    assert dates.period_in("what broke yesterday?", None) is None
-    assert dates.period_in("what broke yesterday?", date(2026, 3, 2)).holds("2026-03-01")
-    assert dates.period_in("what broke in March?", None).holds("2019-03-09")
-    assert dates.period_in("what may break?", None) is None
 
 
 @pytest.mark.parametrize(

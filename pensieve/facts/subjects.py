@@ -1,10 +1,11 @@
-"""Whether a fact is about someone other than the one asked about, judged by its possessives."""
+"""Whether a fact is about someone or something other than what was asked about."""
 
 import re
 from collections.abc import Collection, Iterator
 
+from pensieve.text import changes
 from pensieve.text.question import Question
-from pensieve.text.terms import content_terms, is_unspaced, terms
+from pensieve.text.terms import content_terms, is_stop_word, is_unspaced, terms
 
 _POSSESSIVES = (
     # "Alice's sister lives…", "Alice's business partner is…"
@@ -38,6 +39,23 @@ def has_another_owner(mentioned: Collection[str], text: str, tags: Collection[st
     match = _opening_possessive(text)
     is_named = match is not None and match.start("owner") == 0 and text[0].isupper()
     return (is_named or subject in terms(" ".join(tags))) and subject not in mentioned
+
+
+def swapped_subject(one: str, other: str) -> str:
+    """Return the word that names the subject of `one`, if `other` has another there, or else "".
+
+    That is "4411" for "Ticket 4411 is open" and "Ticket 4412 is closed".
+    """
+    mine, theirs = changes.wording(one).tokens, changes.wording(other).tokens
+    at = changes.shared_start(mine, theirs)
+    if not changes.shared_start(mine[at + 1 :], theirs[at + 1 :]):
+        return ""
+    are_names = all(word[0].isupper() or word[0].isdigit() for word in (mine[at], theirs[at]))
+    in_opening_name = all(word[0].isupper() for word in mine[1:at])
+    follows_the_article = at == 1 and mine[0].casefold() == "the"
+    if is_stop_word(mine[at]) or is_stop_word(theirs[at]):
+        return ""
+    return mine[at] if (are_names and in_opening_name) or follows_the_article else ""
 
 
 def _possessives(text: str) -> Iterator[re.Match[str]]:

@@ -1,0 +1,109 @@
+"""`consolidate --brief` and `--submit`: the calling agent judges facts in place of an LLM engine."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from pensieve.bank import files, templates
+from pensieve.bank.note import FACT_TYPES
+from pensieve.engines import schemas
+from pensieve.engines.base import AGENT, Relation
+from pensieve.errors import InputError
+from pensieve.facts import batches, judging, statements
+from pensieve.facts.batches import Batch, Item
+from pensieve.facts.consolidate import quotable
+from pensieve.facts.judging import Checked
+from pensieve.facts.statements import Statement
+from pensieve.record import Record
+from pensieve.search.view import View
+
+_FOLDER = "fact-briefs"  # In `.state/`. A file there holds a brief's statement names, and no words.
+_KEPT = 100
+_NUMBERS = schemas.many({"type": "integer"})
+_VERDICT = schemas.record(fact={"type": "integer"}, repeats=_NUMBERS, replaces=_NUMBERS)
+_SUBMISSION = schemas.record(
+    basis=schemas.TEXT, verdicts=schemas.many(_VERDICT | {"required": ["fact"]})
+)
+
+
+class FactsBrief(Record):
+    rules: list[str]
+    facts: list[dict[str, Any]]  # Numbered. One with `tags` starts the list of those tags.
+    omitted: int  # Unjudged statements that a later brief will have.
+    basis: str
+
+
+def waiting(view: View) -> dict[tuple[str, ...], list[Statement]]:
+    """Return the statements in scope that wait for a reader, by tag set."""
+    if not view.has_any(FACT_TYPES):
+        return {}
+    view = quotable(view)
+    return batches.unjudged(view, view.notes(FACT_TYPES))
+
+
+def brief(view: View) -> FactsBrief:
+    """Return the next batches to judge: as many as together are no larger than one may be."""
+    unread = waiting(view)
+    chosen: list[Batch] = []
+    for tags, new in unread.items():
+        batch = batches.first_of(quotable(view), tags, new)
+        if chosen and sum(one.size for one in (*chosen, batch)) > batches.MOST_BYTES:
+            break
+        chosen.append(batch)
+    if not chosen:
+        return FactsBrief([], [], 0, "")
+    facts: list[dict[str, Any]] = []
+    for batch in chosen:
+        first, *rest = judging.as_data(batch.items, len(facts) + 1)
+        facts += [{"tags": list(batch.tags)} | first, *rest]
+    items = [item for batch in chosen for item in batch.items]
+    omitted = sum(map(len, unread.values())) - sum(item.is_new for item in items)
+    return FactsBrief(_rules(view), facts, omitted, _remember(view, items))
+
+
+def submit(view: View, submission: Any) -> Checked:
+    """Check and store an agent's verdicts. Hold the write lock."""
+    if fault := schemas.misfit(submission, _SUBMISSION):
+        raise InputError(f"The verdicts are not in the form that the brief gives, {fault}.")
+    items = _remembered(quotable(view), submission["basis"])
+    relations = [
+        Relation(verdict["fact"], verdict.get("repeats", []), verdict.get("replaces", []))
+        for verdict in submission["verdicts"]
+    ]
+    return judging.record(view, AGENT, items, relations)
+
+
+def _rules(view: View) -> list[str]:
+    command = view.command("consolidate", "--submit", "FILE")
+    text = templates.render("prompts/consolidate.md")
+    text += "\n" + templates.render("prompts/consolidate-brief.md", command=command)
+    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+
+
+def _remember(view: View, items: list[Item]) -> str:
+    """Save what a brief's numbers mean, and return the basis that names it."""
+    stored = json.dumps([[item.statement.name, item.is_new, item.repeated] for item in items])
+    basis = files.digest(stored)
+    path = view.bank.state(f"{_FOLDER}/{basis}.json")
+    files.write(path, stored.encode(), durable=False)
+    with suppress(OSError):
+        for old in sorted(path.parent.iterdir(), key=lambda one: one.stat().st_mtime)[:-_KEPT]:
+            old.unlink()
+    return basis
+
+
+def _remembered(view: View, basis: str) -> dict[int, Item]:
+    """Return a brief's items by number, without those that have since changed or left the scope."""
+    items = {}
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        path = view.bank.state(f"{_FOLDER}/{re.sub('[^0-9a-f]', '_', basis)[:64]}.json")
+        for number, (name, is_new, repeated) in enumerate(json.loads(path.read_bytes()), 1):
+            if statement := statements.named(view, name):
+                items[number] = Item(statement, is_new, tuple(repeated))
+    if not items:
+        raise InputError(
+            f"{basis[:40]!r} is not the basis of a known brief. "
+            f"Run `{view.command('consolidate', '--brief')}`, and give the `basis` that it prints."
+        )
+    return items

@@ -1,0 +1,137 @@
+"""`judged.txt`: what readers have said about facts. It holds ids and hashes, never words.
+
+A statement is named by its fact's id and a hash of its words. Git merges the file by union.
+A line is one of:
+
+    NAME read by READER     a reader has compared it with the facts around it
+    NAME repeats OTHER      it says the same as the earlier statement OTHER
+    NAME replaces OTHER     OTHER is no longer true
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from pensieve.bank import attributes, files
+from pensieve.bank.folder import Bank
+from pensieve.record import Record
+from pensieve.search.view import View
+
+FILE = "judged.txt"
+REPEATS, REPLACES = "repeats", "replaces"
+_HASH_CHARS = 8
+_MOST_BYTES = 256 << 20
+_NAME = rf".+?#[0-9a-f]{{{_HASH_CHARS}}}"
+_TIE = rf"\s*({_NAME}) +({REPEATS}|{REPLACES}) +({_NAME})\s*"
+_READ = " read by "
+
+
+class Tie(Record):
+    """A reader's word that one statement repeats or replaces an earlier one."""
+
+    later: str
+    relation: str
+    earlier: str
+
+    def __str__(self) -> str:
+        return f"{self.later} {self.relation} {self.earlier}"
+
+
+def name_of(fact_id: str, text: str) -> str:
+    return f"{fact_id}#{files.digest(text, _HASH_CHARS)}"
+
+
+def fact_of(name: str) -> str:
+    """Return the fact's id in a statement's name."""
+    return name.rpartition("#")[0]
+
+
+def of(view: View) -> "Judgements":
+    """Return the bank's judgements, read once for each snapshot."""
+    if view.moment.judgements is None:
+        view.moment.judgements = Judgements(_stored(view.bank).text)
+    found: Judgements = view.moment.judgements
+    return found
+
+
+def record(
+    view: View,
+    reader: str,
+    read: Iterable[str],
+    ties: Iterable[Tie],
+    *,
+    instead_of: Callable[[Tie], bool] = lambda _: False,
+) -> None:
+    """Store that `reader` has read these statements and found these ties. Hold the write lock.
+
+    The stored ties that `instead_of` accepts are taken back, unless they are found again.
+    """
+    stored = _stored(view.bank)
+    known, ties = Judgements(stored.text), list(dict.fromkeys(ties))
+    withdrawn = set(filter(instead_of, known.ties)).difference(ties)
+    kept = (line for line in files.split_lines(stored.raw) if _tie_in(line) not in withdrawn)
+    lines = [f"{name}{_READ}{reader}" for name in dict.fromkeys(read) if name not in known.readers]
+    lines += [str(tie) for tie in ties if tie not in known.ties]
+    if lines or withdrawn:
+        view.bank.write(FILE, stored.encode(files.with_lines("".join(kept), lines)))
+        attributes.ensure_if_in_git(view.bank)
+    view.moment.judgements = None
+    view.moment.statements.clear()
+
+
+class Judgements:
+    """A snapshot of `judged.txt`. A line in no known form is ignored."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        tied = (line for line in text.split("\n") if _READ not in line)
+        self.ties = set(filter(None, map(_tie_in, tied)))
+        self._from: dict[str, list[Tie]] = defaultdict(list)
+        self._to: dict[str, list[Tie]] = defaultdict(list)
+        for tie in sorted(self.ties, key=str):
+            self._from[tie.later].append(tie)
+            self._to[tie.earlier].append(tie)
+
+    @cached_property
+    def readers(self) -> dict[str, str]:
+        """The reader of each statement that has been judged, by the statement's name."""
+        parts = (line.strip().rpartition(_READ) for line in self._text.split("\n"))
+        return {name: reader for name, _, reader in parts if name}
+
+    def has_read(self, name: str) -> bool:
+        """Whether a reader has judged a statement. For one, this is quicker than `readers`."""
+        return f"{name}{_READ}" in self._text
+
+    def earlier(self, fact_id: str, text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the names of the statements that this one repeats, and of those that it replaces.
+
+        Ties are followed to their end, so forgetting a fact in mid-chain revives nothing.
+        """
+        found = [(name_of(fact_id, text), False)] if self.ties else []
+        for later, is_ended in found:  # The loop appends to this list.
+            for tie in self._from.get(later, ()):
+                step = tie.earlier, is_ended or tie.relation == REPLACES
+                if step not in found:
+                    found.append(step)
+        repeated = tuple(other for other, is_ended in found[1:] if not is_ended)
+        return repeated, tuple(other for other, is_ended in found if is_ended)
+
+    def later(self, name: str) -> list[str]:
+        """Return the statements that repeat or replace this one, at any remove."""
+        found = [name]
+        for earlier in found:  # The loop appends to this list.
+            for tie in self._to.get(earlier, ()):
+                if tie.later not in found:
+                    found.append(tie.later)
+        return found[1:]
+
+
+def _tie_in(line: str) -> Tie | None:
+    match = re.fullmatch(_TIE, line)
+    return Tie(*match.groups()) if match else None
+
+
+def _stored(bank: Bank) -> files.TextFile:
+    path = bank.path(FILE)
+    return files.read(path, _MOST_BYTES) if path.exists() else files.TextFile()

@@ -1,0 +1,160 @@
+"""Whether one statement repeats another, or says in its own words that it replaces it.
+
+A statement says so in three ways: it names the old value, it denies the same words, or it repeats
+them with "now" and another value. Anything else is for a reader to judge, since a wrong "Was:" is
+worse than two dated statements side by side.
+"""
+
+import re
+from functools import lru_cache
+
+from pensieve.record import Record
+from pensieve.text.languages import CJK
+from pensieve.text.lexicon import IRREGULAR_PAST
+from pensieve.text.terms import content_terms, is_stop_word, stem
+
+_LONGEST = 400  # Characters. A longer statement replaces nothing.
+_VALUE_TOKENS = 4
+# How many terms an old statement may have beside its subject and value: enough for one verb. In
+# Chinese, one word gives up to three character pairs.
+_VERB_TERMS, _VERB_PAIRS = 1, 3
+
+_CHANGED_TO = "[改换][为成用]|搬[到去]"
+_MOVED = r"\b(?:moved|relocated)\b"
+_CHANGED = rf"\b(?:switched|changed|migrated|(?:up|down)graded)\b|{_MOVED}|{_CHANGED_TO}"
+_FROM_TO = rf"\bfrom\b(.{{1,60}}?)\bto\b|从(.{{1,30}}?)(?:{_CHANGED_TO})"
+_INSTEAD = (
+    r"(?:\binstead of\b|\brather than\b|,\s*not\b|[而，]不是)([^,;，；]+?)(?=\bfor\b|[,;，；]|$)"
+)
+_NOW = r"\b(?:now|currently)\b|现在|目前"
+_NO_LONGER = r"\bno longer\b|\bany ?more\b|不再"
+_NEGATION = rf"{_NO_LONGER}|\b(?:do(?:es)? )?(?:not|never)\b|(?:\bdo(?:es)?)?n['’]t\b|不"
+_EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
+_AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
+_PAST_VERB = rf"[a-z]+ed|{'|'.join(IRREGULAR_PAST)}"
+_PAST = rf"\b(?:was|were|had|did)\b|^\S+(?: [A-Z]\S*)? (?:{_PAST_VERB})\b|[了曾]"
+# After most verbs "now" adds a value: "now speaks Spanish". After these it replaces one.
+_ONE_AT_A_TIME = r"(?:prefers?|lives? in|works? at|reports? to|costs?|住 在|偏 好)$"
+_IS = r"\S+ \S*[^\sA-Z]\S* (?:is|are|是|为)$"
+_TOKEN = r"[$€£¥]?\d+(?:[.,:-]\d+)*|[{0}]|[^\W\d_{0}][^\W{0}]*(?:[-.][^\W{0}]+)*|%"
+
+Tokens = tuple[str, ...]
+
+
+class Wording(Record):
+    """A statement parsed for comparison with others."""
+
+    tokens: Tokens  # As written, without emphasis, "now" or negation.
+    negated: bool = False
+    reports_change: bool = False  # It says that something has changed.
+    former: frozenset[str] = frozenset()  # The terms of the old value that it gives up.
+    terms: tuple[str, ...] = ()  # Its other terms.
+    past: bool = False  # It reports a past event, which nothing later undoes.
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """A value that is equal for statements that repeat each other."""
+        return self.negated, *map(str.casefold, self.tokens)
+
+
+@lru_cache(maxsize=32768)
+def wording(text: str) -> Wording:
+    """Parse a statement. A long or multi-line one gets a wording that replaces nothing."""
+    if len(text) > _LONGEST or "\n" in text:
+        return Wording((" ".join(text.split()),))
+    giving_up = f"(?i){_INSTEAD}|{_FROM_TO}" if _has(_CHANGED, text) else f"(?i){_INSTEAD}"
+    given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
+    rest = re.sub(giving_up, " ", text)
+    negated = _has(_NEGATION, rest)
+    dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}" if negated else "")
+    terms = tuple(content_terms(re.sub(dropped, "", rest)))
+    return Wording(
+        tokens=tokens(re.sub(dropped, "", text)),
+        negated=negated,
+        reports_change=bool(given_up) or _has(f"{_CHANGED}|{_NOW}|{_NO_LONGER}", text),
+        former=frozenset(content_terms(" ".join(given_up))) - frozenset(terms),
+        terms=terms,
+        past=re.search(_PAST, text) is not None,
+    )
+
+
+def repeats(one: str, other: str) -> bool:
+    """Whether two statements are the same but for case, punctuation, emphasis and "now"."""
+    return one == other or (wording(one).key == wording(other).key and bool(wording(one).tokens))
+
+
+def replaces(new: str, old: str) -> bool:
+    """Whether the later statement `new` says that `old` is out of date."""
+    now, before = wording(new), wording(old)
+    if not (now.terms and before.terms) or any(text.endswith(("?", "？")) for text in (new, old)):
+        return False
+    if now.negated != before.negated:
+        return not before.past and list(map(stem, now.tokens)) == list(map(stem, before.tokens))
+    if now.negated or (before.past and not before.reports_change):
+        return False
+    return _names_the_old_value(new, old) if now.former else _repeats_with_now(new, old)
+
+
+def tokens(text: str) -> Tokens:
+    """Split a text into words, numbers and single CJK characters, as they are written."""
+    # The ranges take milliseconds to compile, so for other text one character stands in for them.
+    unspaced = CJK if max(text, default="") >= CJK[0] else CJK[0]
+    return tuple(re.findall(_TOKEN.format(unspaced), text))
+
+
+def shared_start(one: Tokens, other: Tokens) -> int:
+    """Return how many leading tokens are equal, ignoring case."""
+    same = [mine.casefold() == theirs.casefold() for mine, theirs in zip(one, other, strict=False)]
+    return [*same, False].index(False)
+
+
+def _names_the_old_value(new: str, old: str) -> bool:
+    """Whether `new` gives up the value that `old` states, with "from … to" or "instead of"."""
+    now, before = wording(new), wording(old)
+    purposes = re.findall(r"\bfor\b([^,;]+)", new)  # A change "for mail" ends nothing else.
+    if not now.former.union(content_terms(" ".join(purposes))) <= set(before.terms):
+        return False
+    change = re.search(_FROM_TO, new, re.IGNORECASE)
+    if change is None:
+        start, _, old_value, _ = _difference(re.sub(f"(?i){_INSTEAD}", " ", new), old)
+        return bool(start and old_value) and set(content_terms(" ".join(old_value))) <= now.former
+    opening = new[: change.start()]
+    if _has(_MOVED, opening) and not _has(r"\b(?:in|on|at|uses?)\b", old):
+        return False  # A move ends "lives in Paris", but not "likes Paris".
+    subject = set(map(stem, tokens(re.sub(f"(?i){_CHANGED}|{_AUXILIARY}|{_NOW}", " ", opening))))
+    unexplained = set(before.terms) - now.former - set(now.terms)
+    fits = len(unexplained) <= (_VERB_PAIRS if max(old) >= CJK[0] else _VERB_TERMS)
+    return bool(subject) and subject <= set(map(stem, before.tokens)) and fits
+
+
+def _repeats_with_now(new: str, old: str) -> bool:
+    """Whether `new` is `old` with "now" and, after that, another value of the same kind."""
+    start, value, old_value, end = _difference(new, old)
+    word = re.search(_NOW, new, re.IGNORECASE)
+    if not (word and value and old_value) or max(len(value), len(old_value)) > _VALUE_TOKENS:
+        return False
+    if not 0 < len(tokens(new[: word.start()])) <= len(start):
+        return False  # The subject may be what differs.
+    if any(is_stop_word(token) for token in value + old_value if token.isascii()):
+        return False  # More than a value differs.
+    opening = " ".join(start)
+    if _has(_ONE_AT_A_TIME, opening):
+        return not end or end[0] in ("for", "a", "per") or value[0][-1].isdigit()
+    are_numbers = all(re.fullmatch(r"\D?[\d.,:]+", one[0]) for one in (value, old_value))
+    if re.search(_IS, opening):
+        return are_numbers or (not end and all(token[0].isupper() for token in value + old_value))
+    is_a_count = bool(end) and end[0].endswith("s") and len(value + old_value) == 2
+    return are_numbers and is_a_count
+
+
+def _difference(new: str, old: str) -> tuple[Tokens, Tokens, Tokens, Tokens]:
+    """Return two statements' shared start, the part of each that differs, and their shared end."""
+    mine, theirs = wording(new).tokens, wording(old).tokens
+    head = shared_start(mine, theirs)
+    tail = shared_start(mine[head:][::-1], theirs[head:][::-1])
+    end, other_end = len(mine) - tail, len(theirs) - tail
+    return mine[:head], mine[head:end], theirs[head:other_end], mine[end:]
+
+
+def _has(pattern: str, text: str) -> bool:
+    return re.search(pattern, text, re.IGNORECASE) is not None

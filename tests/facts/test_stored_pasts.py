@@ -1,0 +1,80 @@
+"""Observations as an earlier version wrote them, with no `rules` key."""
+
+import pytest
+
+from pensieve.bank.folder import Bank
+from pensieve.search.view import open_view
+from pensieve.text import changes
+from tests.support import as_text
+
+PENICILLIN, LATEX = "Dana's allergy is Penicillin.", "Dana's allergy is Latex."
+
+
+def stored(project, old_text, new_text, *, linked=False, **meta):
+    old = project.api.retain(old_text, at="2026-01-05")
+    new = project.api.retain(new_text, at="2026-03-04", replaces=[old.id] if linked else [])
+    with open_view(Bank(project.root)) as view:
+        sources = [{"id": fact.id, "hash": view.require(fact.id).hash} for fact in (old, new)]
+    body = (
+        f"- {new_text} _(since 2026-03-04)_[^1]\n"
+        f"- Was: {old_text} _(2026-01-05, until 2026-03-04)_[^2]\n\n"
+        f"[^1]: `{new.id}`: “{new_text}”\n[^2]: `{old.id}`: “{old_text}”"
+    )
+    meta = {"engine": "extractive", "basis": "0", "sources": sources} | meta
+    project.note("observations/earlier", body, **meta)
+    return old, new
+
+
+def served(project):
+    question = "What is Dana's allergy?"
+    api = project.api
+    return as_text([api.ask(question, learn=False), api.recall(question), api.reflect(question)])
+
+
+def test_a_past_that_was_only_guessed_is_not_served(project):
+    stored(project, PENICILLIN, LATEX)
+    before = project.tracked()
+    assert "Was:" not in served(project)
+    assert PENICILLIN in served(project)
+    assert project.tracked() == before
+    project.api.consolidate()
+    assert b"Was:" not in b"".join(project.tracked().values())
+    assert project.api.check().passed
+
+
+@pytest.mark.parametrize(
+    ("new", "how"),
+    [
+        ("Dana's allergy is now Latex.", {}),
+        (LATEX, {"linked": True}),
+        (LATEX, {"engine": "anthropic", "verbatim": True}),
+    ],
+)
+def test_a_past_that_someone_stated_stays(project, new, how):
+    stored(project, PENICILLIN, new, **how)
+    assert f"Was: {PENICILLIN}" in served(project)
+    assert not project.api.consolidate().changed
+    assert project.api.check().passed
+    project.api.retain(new, at="2026-05-01")
+    assert project.api.consolidate(engine="extractive").updated == 1
+    assert f"Was: {PENICILLIN}" in served(project)
+
+
+@pytest.mark.parametrize("is_consolidated", [False, True])
+def test_a_draft_that_shows_a_guessed_past_is_stale(project, monkeypatch, is_consolidated):
+    with monkeypatch.context() as earlier_rules:
+        earlier_rules.setattr(
+            changes, "replaces", lambda new, old: (new, old) == (LATEX, PENICILLIN)
+        )
+        project.api.retain(PENICILLIN, at="2026-01-05")
+        project.api.retain(LATEX, at="2026-03-04")
+        if is_consolidated:
+            project.api.consolidate()
+        project.api.models.create("allergy", "What is Dana's allergy?", id="allergy", wait=True)
+        model = project.api.models.show("allergy")
+        assert (model.state, "Was:" in model.content) == ("fresh", True)
+    for note in project.api.notes.list(["observation"]):
+        project.replace(note.path, "rules: 2\n", "")
+    assert project.api.models.show("allergy").state == "stale"
+    project.api.models.refresh("allergy", wait=True)
+    assert "Was:" not in project.api.models.show("allergy").content
