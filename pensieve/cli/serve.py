@@ -11,12 +11,12 @@ def mcp(context: Filtered) -> Output:
     A filter given here holds for every tool call. It needs the extra `mcp`.
     """
     try:
-        from pensieve.integrations import mcp_server
+        from pensieve.integrations.mcp import server
     except ModuleNotFoundError as error:
         raise InputError(
             f"The MCP server needs the extra `mcp` ({error}). In a clone: pip install '.[mcp]'"
         ) from None
-    mcp_server.build(context).run()
+    server.build(context).run()
     return Output(None)
 
 

@@ -1,12 +1,16 @@
 import asyncio
+import json
 import os
+import re
 
 import pytest
 
+from pensieve.bank.templates import render
 from tests.code import pinned
 from tests.support import COMMAND
 
 mcp = pytest.importorskip("mcp")
+MOST_CHARS = 10_000  # Of the tool list, which is sent in every conversation.
 
 
 def connected(project, flags, conversation):
@@ -38,13 +42,16 @@ def test_the_annotations_are_true_and_every_parameter_is_described(project):
     def having(hint, value=True):
         return {tool.name for tool in tools if getattr(tool.annotations, hint) is value}
 
-    replacing = {"retain", "confirm", "refresh_model", "submit_model"}
-    assert having("read_only_hint", False) == {"ask", *replacing}
+    replacing = {"retain", "edit_note", "retire_note", "confirm", "refresh_model", "submit_model"}
+    adding = {"ask", "add_note", "promote_note", "create_model"}
+    assert having("read_only_hint", False) == adding | replacing
     assert having("destructive_hint") == replacing
     assert having("open_world_hint") == {"reflect", "refresh_model"}
     assert len(having("open_world_hint", False)) == len(tools) - 2
     for tool in tools:
         assert all(one["description"] for one in tool.input_schema["properties"].values())
+    sent = [[tool.name, tool.description, tool.input_schema] for tool in tools]
+    assert len(json.dumps(sent, separators=(",", ":"))) < MOST_CHARS
 
 
 def test_an_unknown_argument_and_a_tag_outside_the_scope_are_refused(project):
@@ -150,3 +157,90 @@ def test_an_agent_confirms_an_answer_and_settles_a_note(project):
     assert listed.structured_content["items"][0]["kind"] == "stale_note"
     assert "ring(" in confirmed.structured_content["accepted"][0]["diff"]
     assert answered.structured_content["outcome"] == "answered"
+
+
+def test_an_agent_writes_a_note_and_mends_it_by_the_calls_that_it_is_given(project):
+    project.code("src/net.py", pinned.NET)
+    project.commit()
+    note = {"type": "knowledge", "title": "Connection timeout", "body": pinned.BODY}
+
+    async def conversation(client):
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert json.loads(result.content[0].text) == result.structured_content
+            return result.structured_content
+
+        assert len((await call("add_note", **note))["pinned"]) == 2
+        for _ in range(2):  # A warning is given each time that it applies.
+            twin = await call("add_note", **note)
+            assert "says much the same" in twin["warnings"][0]
+            assert (await call("retire_note", id=twin["id"]))["retired"]
+        assert not (await call("promote_note", id=pinned.ID))["short_term"]
+        pinned.change(project)
+        assert not (await call("check"))["passed"]
+        assert "`review()`" in json.dumps(await call("ask", question=pinned.QUESTION))
+        (item,) = (await call("review"))["items"]
+        assert item["commands"] == [
+            f'confirm(id="{pinned.ID}")',
+            f'edit_note(id="{pinned.ID}", body=…)',
+            f'retire_note(id="{pinned.ID}")',
+        ]
+        body = (await call("read_note", id=pinned.ID))["body"]
+        await call("edit_note", id=pinned.ID, body=body.replace("600", "30"))
+        assert (await call("check"))["passed"]
+        return await call("ask", question=pinned.QUESTION)
+
+    answer = connected(project, [], conversation)
+    assert (answer["outcome"], answer["drifted"]) == ("answered", [])
+    assert "30 seconds" in answer["briefing"]["known"][0]["text"]
+
+
+def test_a_suggested_call_keeps_the_scope_of_the_question(project):
+    project.note("knowledge/seals", "# Seals\n\nThe gasket is rubber.", tags=["acme"])
+    question = "Is the gasket of the seals rubber from Brazil?"
+    (asked,) = talk(project, [], ("ask", {"question": question, "tags": ["acme"]}))
+    advice = asked.structured_content["briefing"]["explore"][-1]["text"]
+    assert f'ask(question="{question}", right=".pensieve/knowledge/seals.md:' in advice
+    assert 'tags=["acme"])' in advice
+
+
+def test_a_scoped_server_changes_no_note_that_others_read(project):
+    project.note("knowledge/shared", "For all.")
+    project.note("knowledge/both", "For two.", tags=["acme", "beta"])
+    before = project.tracked()
+    note = {"type": "knowledge", "title": "Ours", "body": "For beta."}
+    refused = talk(
+        project,
+        ["--tag", "beta"],
+        ("add_note", note | {"tags": ["acme"]}),
+        ("add_note", note | {"body": "The token is ghp_" + "a1B2" * 9}),
+        ("edit_note", {"id": "shared", "body": "For beta."}),
+        ("edit_note", {"id": "both", "body": "For beta."}),
+        ("retire_note", {"id": "shared"}),
+    )
+    assert all(result.is_error for result in refused)
+    assert project.tracked() == before
+    added, edited = talk(
+        project,
+        ["--tag", "beta"],
+        ("add_note", note),
+        ("edit_note", {"id": "ours", "body": "New."}),
+    )
+    assert added.structured_content["tags"] == edited.structured_content["tags"] == ["beta"]
+
+
+def test_the_steps_of_learning_are_a_tool_and_a_prompt_and_name_real_tools(example, server):
+    async def conversation(client):
+        steps = await client.call_tool("learn_project", {})
+        prompt = await client.get_prompt("learn")
+        created = await client.call_tool("create_model", {"preset": "engineering"})
+        listed = await client.call_tool("review", {})
+        return steps, prompt, created, listed, (await client.list_tools()).tools
+
+    steps, prompt, created, listed, tools = connected(example, [], conversation)
+    assert steps.content[0].text == prompt.messages[0].content.text == render("claude/learn.md")
+    named = set(re.findall(r"` \(`(\w+)`", steps.content[0].text))
+    assert {"add_note", "submit_model"} <= named <= {tool.name for tool in tools}
+    assert "pitfalls" in created.structured_content["created"]
+    assert 'brief_model(id="pitfalls")' in str(listed.structured_content)
+    assert server.requests == []  # Though there is a key.

@@ -1,0 +1,76 @@
+"""The tools that read and write entries."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pensieve.api.client import Pensieve
+from pensieve.api.context import Context
+from pensieve.errors import InputError
+from pensieve.integrations.mcp.tool import tool
+
+NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
+_Id = Annotated[str, Field(description="The note's id.")]
+
+
+@tool("note show")
+def read_note(context: Context, id: _Id) -> object:
+    """Read a whole note."""
+    return Pensieve(context).notes.show(id)
+
+
+@tool("note add", writes=True)
+def add_note(
+    context: Context,
+    type: Annotated[
+        str, Field(description="knowledge, decision, maxim (a rule) or pipeline (steps).")
+    ],
+    title: Annotated[str, Field(description="One line that states its point.")],
+    body: Annotated[str, Field(description="Markdown, with the answer first.")],
+    tags: NewTags = None,
+    long_term: Annotated[bool, Field(description="Skip the review after a week.")] = False,
+) -> object:
+    """Save what took effort to work out. Beside each statement, cite the definition that makes it
+    true, as `path/file.py::name`: that code is then watched. Correct what is `unresolved`."""
+    return Pensieve(context).notes.add(
+        type, title, body, tags=context.tags_within_scope(tags or ()), long_term=long_term
+    )
+
+
+@tool("note edit", writes=True, replaces=True)
+def edit_note(
+    context: Context, id: _Id, body: Annotated[str, Field(description="Its whole new text.")]
+) -> object:
+    """Correct a note. Get its present text from `read_note`."""
+    _require_within_scope(context, id)
+    return Pensieve(context).notes.edit(id, body)
+
+
+@tool("note retire", writes=True, replaces=True)
+def retire_note(
+    context: Context,
+    id: _Id,
+    by: Annotated[str | None, Field(description="The note that supersedes it.")] = None,
+) -> object:
+    """Leave a note out of all answers."""
+    _require_within_scope(context, id)
+    return Pensieve(context).notes.retire(id, by=by)
+
+
+@tool("note promote", writes=True)
+def promote_note(context: Context, id: _Id) -> object:
+    """Keep a short-term note for good."""
+    return Pensieve(context).notes.promote(id)
+
+
+def _require_within_scope(context: Context, id: str) -> None:
+    """Refuse a note that is also read outside the server's scope, as an untagged one is."""
+    note = Pensieve(context).notes.show(id)
+    try:
+        is_within = list(context.tags_within_scope(note.tags)) == note.tags
+    except InputError:
+        is_within = False
+    if not is_within:
+        raise InputError(
+            f"{note.id} is also read outside this server's scope, so it is not changed from here."
+        )

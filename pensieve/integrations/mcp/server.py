@@ -1,0 +1,119 @@
+"""The server: the API as tools, inside the scope that it was started with."""
+
+import inspect
+import json
+from typing import Any
+
+from mcp import types
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from pensieve import __version__
+from pensieve.api import agents
+from pensieve.api.context import Context
+from pensieve.errors import PensieveError, did_you_mean
+from pensieve.integrations.mcp import facts, models, notes, questions, upkeep
+from pensieve.integrations.mcp.listener import CallListener
+from pensieve.integrations.mcp.tool import Tool
+
+TOOLS = (
+    questions.ask,
+    questions.recall,
+    questions.reflect,
+    questions.why,
+    notes.read_note,
+    notes.add_note,
+    notes.edit_note,
+    notes.retire_note,
+    notes.promote_note,
+    facts.retain,
+    upkeep.review,
+    upkeep.confirm,
+    upkeep.check,
+    upkeep.learn_project,
+    models.list_models,
+    models.read_model,
+    models.create_model,
+    models.refresh_model,
+    models.brief_model,
+    models.submit_model,
+)
+_INSTRUCTIONS = (
+    "This project's memory. Call `ask` before you explore the code, and `why` before you change a "
+    "file. Save what took effort to work out with `add_note`. After you change code, call `review` "
+    "and settle each note in it. If the user says to learn this project, call `learn_project`."
+)
+
+
+class _Server(MCPServer[Any]):
+    """Refuses unknown arguments. The SDK drops them, so a misspelt `tags` would widen a scope."""
+
+    async def list_tools(self) -> list[types.Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+            _shorten(tool.input_schema)
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in TOOLS:
+            known = [parameter.name for parameter in tool.parameters]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                hint = did_you_mean(unknown[0], known)
+                raise ToolError(f"{name} has no argument {unknown[0]!r}. Nothing was done.{hint}")
+        return await super().call_tool(name, arguments, context)
+
+
+def build(context: Context) -> MCPServer[Any]:
+    server = _Server(
+        "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    context = context.confined()
+    for tool in TOOLS:
+        _offer(server, tool, context)
+    # The same steps are a tool as well, since many clients do not show prompts.
+    server.prompt("learn", description="Learn this project: write its first notes and models.")(
+        agents.learning_steps
+    )
+    return server
+
+
+def _offer(server: _Server, tool: Tool, context: Context) -> None:
+    def call(**arguments: Any) -> types.CallToolResult:
+        listener = CallListener(TOOLS)
+        try:
+            result = tool.function(agents.with_listener(context, listener), **arguments)
+        except PensieveError as error:
+            raise ToolError(str(error)) from None
+        return _reply(result, listener.warnings)
+
+    call.__name__ = tool.name
+    call.__signature__ = inspect.Signature(tool.parameters)  # type: ignore[attr-defined]
+    server.add_tool(
+        call, description=tool.description, annotations=tool.annotations, structured_output=False
+    )
+
+
+def _reply(result: object, warnings: list[str]) -> types.CallToolResult:
+    """Return a text as it is, and anything else as compact JSON, with any `warnings` added."""
+    if isinstance(result, str):
+        return types.CallToolResult(content=[types.TextContent(type="text", text=result)])
+    fields = json.loads(json.dumps(result, default=vars))
+    if warnings:
+        fields["warnings"] = warnings
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=text)], structured_content=fields
+    )
+
+
+def _shorten(schema: dict[str, Any]) -> None:
+    """Drop what says only that an argument is optional. Each conversation pays for the list."""
+    for definition in schema.get("$defs", {}).values():
+        _shorten(definition)
+    for argument in schema["properties"].values():
+        if not argument.get("default"):
+            argument.pop("default", None)
+        kinds = [kind for kind in argument.pop("anyOf", ()) if kind != {"type": "null"}]
+        if kinds:
+            argument.update(kinds[0] if len(kinds) == 1 else {"anyOf": kinds})
