@@ -2,7 +2,7 @@
 
 from pensieve.api.context import Context
 from pensieve.bank import templates
-from pensieve.bank.folder import Bank, Listener
+from pensieve.bank.folder import Listener
 
 
 def learning_steps() -> str:
@@ -12,4 +12,4 @@ def learning_steps() -> str:
 
 def with_listener(context: Context, listener: Listener) -> Context:
     """Return a copy that reports to `listener`, and repeats the warnings that were given before."""
-    return context._replace(bank=Bank(context.bank.root, listener))
+    return context._replace(bank=context.bank.reporting_to(listener))

@@ -176,6 +176,7 @@ def test_an_agent_writes_a_note_and_mends_it_by_the_calls_that_it_is_given(proje
             assert "says much the same" in twin["warnings"][0]
             assert (await call("retire_note", id=twin["id"]))["retired"]
         assert not (await call("promote_note", id=pinned.ID))["short_term"]
+        assert (await call("list_notes"))["notes"] == [{"id": pinned.ID, "title": note["title"]}]
         pinned.change(project)
         assert not (await call("check"))["passed"]
         assert "`review()`" in json.dumps(await call("ask", question=pinned.QUESTION))

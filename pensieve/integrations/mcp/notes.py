@@ -13,6 +13,13 @@ NewTags = Annotated[list[str] | None, Field(description="Default: the server's."
 _Id = Annotated[str, Field(description="The note's id.")]
 
 
+@tool("note list")
+def list_notes(context: Context) -> object:
+    """List the notes, without the project's docs."""
+    own = (note for note in Pensieve(context).notes.list() if not note.id.startswith("repo:"))
+    return {"notes": [{"id": note.id, "title": note.title} for note in own]}
+
+
 @tool("note show")
 def read_note(context: Context, id: _Id) -> object:
     """Read a whole note."""

@@ -21,6 +21,7 @@ TOOLS = (
     questions.recall,
     questions.reflect,
     questions.why,
+    notes.list_notes,
     notes.read_note,
     notes.add_note,
     notes.edit_note,
@@ -38,10 +39,11 @@ TOOLS = (
     models.brief_model,
     models.submit_model,
 )
+# Codex shows only the first 250 characters or so.
 _INSTRUCTIONS = (
-    "This project's memory. Call `ask` before you explore the code, and `why` before you change a "
-    "file. Save what took effort to work out with `add_note`. After you change code, call `review` "
-    "and settle each note in it. If the user says to learn this project, call `learn_project`."
+    "This project's memory. Call `ask` before you explore the code, `add_note` for what took "
+    "effort to work out, and `review` after you change code. If you are told to learn this "
+    "project, call `learn_project`."
 )
 
 
