@@ -1,16 +1,20 @@
-"""`capture`: entries that an LLM drafts from a conversation, checked before they are kept."""
+"""`capture`: entries that an LLM drafts from a conversation, checked before they are kept.
+
+With no LLM, the calling agent is given the conversation and the rules, and writes them itself.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, id_of
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines.choice import choose
-from pensieve.errors import InputError
+from pensieve.errors import InputError, in_range
 from pensieve.notes import entries, transcript
 from pensieve.notes.pinning import Unpinned
 from pensieve.notes.transcript import Message
@@ -21,6 +25,7 @@ from pensieve.text.secrets import find_secret
 from pensieve.text.sentences import shorten
 from pensieve.text.terms import content_terms, overlap, terms
 
+_WHERE = "a .jsonl file under ~/.claude/projects/, ~/.codex/sessions/ or ~/.gemini/tmp/"
 _PART_CHARS, _MESSAGE_CHARS = 24_000, 6_000
 _DRAFTS_A_PART = 5
 _LONGEST_TITLE = 150
@@ -52,25 +57,35 @@ class SkippedDraft(Record):
     reason: str
 
 
+class CaptureBrief(Record):
+    rules: str
+    messages: list[TranscriptQuote]  # What was said, whole but for credentials and long middles.
+    page: int
+    pages: int
+
+
 class Captured(Record):
     transcript: str  # The file's name, which is the conversation's id.
     engine: str
     drafts: list[Draft]
     skipped: list[SkippedDraft]
     dry_run: bool = False
+    brief: CaptureBrief | None = (
+        None  # With no LLM: what the caller needs in order to write the notes.
+    )
 
 
-def draft(bank: Bank, path: Path, engine_name: str | None) -> Captured:
+def draft(
+    bank: Bank, path: Path, engine_name: str | None, tags: Sequence[str], page: int
+) -> Captured:
     """Have an LLM draft notes from a transcript, and skip unsupported ones. Nothing is written."""
-    messages = _messages(path)
+    parts = list(_parts(_messages(path)))
     engine = choose(bank, engine_name).make(bank)
-    if not engine.can_read:
-        raise InputError(
-            "`capture` needs an LLM, and the engine is the extractive one. Give --engine "
-            "claude-code, anthropic or openai, or write the note with `pensieve note add`."
-        )
     result = Captured(printable(path.name), engine.name, drafts=[], skipped=[])
-    parts = list(_parts(messages))
+    if not engine.can_read:
+        return result._replace(brief=_brief(bank, parts, tags, page))
+    if page != 1:
+        raise InputError(f"The {engine.name} engine reads the whole conversation. Give no page.")
     for number, part in enumerate(parts, 1):
         shown = [
             {"id": name, "role": message.role, "text": message.text}
@@ -98,13 +113,24 @@ def keep(view: View, drafted: Captured, tags: Sequence[str], *, dry_run: bool) -
     return drafted._replace(drafts=kept, skipped=skipped, dry_run=dry_run)
 
 
+def _brief(
+    bank: Bank, parts: Sequence[dict[str, Message]], tags: Sequence[str], page: int
+) -> CaptureBrief:
+    part = parts[in_range(page, 1, len(parts), "The page") - 1]
+    tag_flags = [word for tag in tags for word in ("--tag", tag)]
+    how = templates.render(
+        "prompts/capture-by-agent.md",
+        recall=bank.command("recall", "WORDS", *tag_flags),
+        add=bank.command("note", "add", "TYPE", "TITLE", "--body", "TEXT", *tag_flags),
+    )
+    said = [TranscriptQuote(one.line, one.role, one.text) for one in part.values()]
+    return CaptureBrief(f"{templates.render('prompts/capture.md')}\n{how}", said, page, len(parts))
+
+
 def _messages(path: Path) -> list[Message]:
     spoken = [step for step in transcript.read(path) if isinstance(step, Message) and step.text]
     if not spoken:
-        raise InputError(
-            f"{path} holds no conversation. It should be a Claude Code transcript: a .jsonl file "
-            "under ~/.claude/projects/."
-        )
+        raise InputError(f"{path} holds no conversation. It should be a transcript: {_WHERE}.")
     return [message._replace(text=_shown(message.text)) for message in spoken]
 
 

@@ -1,4 +1,4 @@
-"""A Claude Code transcript: what the user and the agent said, and the tools that were called.
+"""An agent's transcript: what the user and the agent said, and the tools that were called.
 
 What the client or a hook put in is left out, so Pensieve never takes in its own words.
 """
@@ -7,20 +7,22 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pensieve.errors import InputError
+from pensieve.notes import transcript_rows
+from pensieve.notes.transcript_rows import ASSISTANT, USER, Block, as_blocks
 from pensieve.record import Record
 
-USER, ASSISTANT = "user", "assistant"
-_NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+__all__ = ["ASSISTANT", "USER", "Call", "Message", "Step", "read"]
 _FROM_THE_CLIENT = (
     r"\s*(?:<(?:command-|local-command-|bash-|task-notification)|\[Request interrupted"
     r"|Stop hook feedback)"
 )
 _INJECTED = (
-    r"(?s)<(system-reminder|ide_\w{1,40}|[\w-]{1,40}-hook)>.*?(?:</\1>|\Z)"
+    r"(?s)<(system-reminder|hook_context|session_context|ide_\w{1,40}|[\w-]{1,40}-hook)>.*?(?:</\1>|\Z)"
     r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
 )
 # How the client reports a tool call that the user turned down with a reason.
@@ -64,25 +66,16 @@ def read(path: Path, *, last_bytes: int | None = None) -> list[Step]:
     return steps
 
 
-def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, dict[str, Any]]]:
+def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, Block]]:
+    rows: dict[object, tuple[int, str, list[Block]]] = {}
     for number, line in enumerate(_lines(path, last_bytes), 1):
-        try:
+        with suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):
             row = json.loads(line)
-            role, content = _role_and_content(row)
-        except (ValueError, RecursionError, KeyError, TypeError):
-            continue
-        if role in (USER, ASSISTANT) and not any(map(row.get, _NOT_SPOKEN)):
-            yield from ((number, role, block) for block in _as_blocks(content))
-
-
-def _role_and_content(row: dict[str, Any]) -> tuple[str, object]:
-    """Return who speaks in a row, and what. A message typed in mid-turn is an attachment."""
-    if row["type"] != "attachment":
-        return row["type"], row["message"]["content"]
-    attached = row["attachment"]
-    is_queued = attached["type"] == "queued_command"
-    is_typed = attached.get("commandMode", "prompt") == "prompt" and not attached.get("isMeta")
-    return USER, attached["prompt"] if is_queued and is_typed else None
+            # Gemini CLI writes a row again, under the same id, each time that it changes.
+            rows[row.get("id", number)] = (number, *transcript_rows.read(row))
+    for number, role, blocks in rows.values():
+        if role in (USER, ASSISTANT):
+            yield from ((number, role, block) for block in blocks)
 
 
 def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:
@@ -95,19 +88,13 @@ def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:
         raise InputError(f"Cannot read the transcript {path}: {error.strerror}.") from None
 
 
-def _as_blocks(content: object) -> list[dict[str, Any]]:
-    if isinstance(content, list):
-        return [block for block in content if isinstance(block, dict)]
-    return [{"type": "text", "text": content}] if isinstance(content, str) else []
-
-
 def _spoken(text: str) -> str:
     text = re.sub(_INJECTED, "", text).strip().encode("utf-8", "replace").decode()
     return "" if re.match(_FROM_THE_CLIENT, text) else text
 
 
 def _outcome(line: int, use: dict[str, Any], result: dict[str, Any]) -> Step:
-    output = "\n".join(str(block.get("text", "")) for block in _as_blocks(result.get("content")))
+    output = "\n".join(str(block.get("text", "")) for block in as_blocks(result.get("content")))
     failed = bool(result.get("is_error"))
     if failed and (refusal := re.match(_REFUSED, output)):
         return Message(line, USER, _spoken(refusal[1]), is_refusal=True)

@@ -23,3 +23,27 @@ def test_a_message_typed_in_mid_turn_is_read_and_the_editors_text_is_not(tmp_pat
     )
     said = [(step.role, step.text) for step in transcript.read(path)]
     assert said == [("user", text) for text in ("Mend it.", "No, use pnpm.", "And lint.")]
+
+
+def test_what_an_older_codex_adds_to_the_users_messages_is_left_out(tmp_path):
+    def said(role, *texts):
+        content = [{"type": "input_text", "text": text} for text in texts]
+        message = {"type": "message", "role": role, "content": content}
+        return [{"type": "response_item", "payload": message}]
+
+    path = save(
+        tmp_path,
+        said("developer", "From a hook."),
+        said(
+            "user",
+            "# AGENTS.md instructions for /a\n\nRules.",
+            "<environment_context>\n</environment_context>",
+        ),
+        said("user", "<b>This</b> tag is not closed in the page."),
+        [{"type": "event_msg", "payload": None}, [], {"id": [], "type": "user", "content": ""}],
+        said("assistant", "Closed."),
+    )
+    assert [step.text for step in transcript.read(path)] == [
+        "<b>This</b> tag is not closed in the page.",
+        "Closed.",
+    ]

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -91,7 +92,7 @@ def test_each_thing_that_is_missing_is_named(project, conversation):
     def error(*arguments):
         return project.run("capture", *arguments, code=2).stderr
 
-    assert "needs an LLM" in error("--transcript", conversation)
+    assert "from 1 to 1" in error("--transcript", conversation, "--page", 2)
     assert "--transcript" in error()
     assert "Cannot read" in error("--transcript", "nowhere.jsonl")
     assert "holds no conversation" in error("--transcript", project.code("a.txt", "Hello."))
@@ -104,3 +105,24 @@ def test_what_a_draft_cites_is_pinned(project, server, tmp_path):
     (written,) = project.api.capture(save(tmp_path, user("Why?"), agent(said))).drafts
     assert written.pinned == ["export.py::run"]
     assert [one.citation for one in written.unresolved] == ["export.py::stop"]
+
+
+def test_with_no_llm_the_caller_is_given_the_cleaned_conversation_and_the_rules(project, tmp_path):
+    path = save(
+        tmp_path,
+        user(f"Why does it hang?\nUse {TOKEN}\n<system-reminder>zqx</system-reminder>"),
+        ran("pensieve ask x", "zqx"),
+        *(agent(f"Step {n}. " + "word " * 2_000) for n in range(6)),
+    )
+    first = project.run("capture", "--transcript", path, "--tag", "export").stdout
+    assert "Why does it hang?\n[credential withheld]" in first
+    assert "`pensieve note add TYPE TITLE --body TEXT --tag export`" in first
+    assert "zqx" not in first
+    assert "Step 5." not in first
+    _, *arguments = shlex.split(first.split("`")[-2])
+    second = project.run(*arguments).stdout
+    assert "Step 5." in second
+    assert "--tag export" in second
+    assert "next part" not in second
+    assert TOKEN not in as_text(project.api.capture(path))
+    assert project.tracked() == {}
