@@ -161,6 +161,9 @@ class Loopback(ThreadingHTTPServer):
     def accepts(self, headers):
         return "dummy" in f"{headers['Authorization']}{headers['X-Api-Key']}"
 
+    def is_streamed(self, request):
+        return request.get("stream") and self.streams
+
     def lack_in(self, request):
         """The failure for a sound request that this server is too simple for."""
 
@@ -209,7 +212,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, "", [("Content-Length", "100000")])
             while not api.closing.wait(0.2):
                 self.wfile.write(b" ")
-        elif request.get("stream") and api.streams:
+        elif api.is_streamed(request):
             self._send(200, api.stream(request, step), kind="text/event-stream")
         else:
             self._send(200, json.dumps(api.whole(request, step)))

@@ -7,7 +7,7 @@ from pensieve.bank.config import Config
 from pensieve.bank.folder import Bank, Listener
 from pensieve.engines import tokens
 from pensieve.errors import InputError
-from pensieve.install import agents_md, engine, git_hooks, workflow
+from pensieve.install import agents, agents_md, engine, git_hooks, workflow
 from pensieve.install.claude import setup as claude
 from pensieve.install.plan import Plan
 from pensieve.search import embedder, index
@@ -51,6 +51,12 @@ class Installs:
 
     def uninstall_claude(self, *, user: bool, local: bool) -> Plan:
         return claude.uninstall(self._bank, user=user, local=local)
+
+    def install_agent(self, name: str) -> Plan:
+        return agents.install(self._bank, name)
+
+    def uninstall_agent(self, name: str) -> Plan:
+        return agents.uninstall(self._bank, name)
 
     def install_git(self, *, strict: bool, sync: bool) -> Plan:
         return git_hooks.install(self._bank, strict=strict, sync=sync)

@@ -20,6 +20,26 @@ def claude(
     return carry_out(Installs.at(dir, Console(dir)).install_claude(user=user, local=local), dry_run)
 
 
+def codex(context: Found, dry_run: DryRun = False) -> Output:
+    """Add the skill, the MCP server and the hooks to Codex."""
+    return carry_out(Installs(context).install_agent("codex"), dry_run)
+
+
+def gemini(context: Found, dry_run: DryRun = False) -> Output:
+    """Add the skill, the MCP server and the hooks to Gemini CLI."""
+    return carry_out(Installs(context).install_agent("gemini"), dry_run)
+
+
+def cursor(context: Found, dry_run: DryRun = False) -> Output:
+    """Add the skill and the MCP server to Cursor."""
+    return carry_out(Installs(context).install_agent("cursor"), dry_run)
+
+
+def copilot(context: Found, dry_run: DryRun = False) -> Output:
+    """Add the skill and the MCP server to GitHub Copilot."""
+    return carry_out(Installs(context).install_agent("copilot"), dry_run)
+
+
 def git(
     context: Found,
     strict: Annotated[bool, Opt("--strict", "Block a commit when `check` finds problems.")] = False,
@@ -71,14 +91,9 @@ def engine(
 
 
 def carry_out(plan: "Plan", dry_run: bool) -> Output:
-    if not dry_run:
-        plan.apply()
-    changes = [{"path": str(change.path), "action": change.action} for change in plan.changes]
+    applied = plan.carry_out(dry_run)
     lines = [
         change.diff() if dry_run else f"{change.action.capitalize()} {change.name}"
         for change in plan.changes
     ]
-    return Output(
-        {"changes": changes, "notices": plan.notices, "dry_run": dry_run},
-        "\n".join((lines or ["Nothing to change."]) + plan.notices),
-    )
+    return Output(applied, "\n".join((lines or ["Nothing to change."]) + plan.notices))

@@ -1,7 +1,10 @@
 """Commands that other programs run."""
 
+from typing import Annotated
+
 from pensieve.cli.options import Filtered, Found
 from pensieve.cli.output import Output
+from pensieve.cli.spec import Opt
 from pensieve.errors import InputError
 
 
@@ -20,14 +23,18 @@ def mcp(context: Filtered) -> Output:
     return Output(None)
 
 
-def hook() -> Output:
-    """Answer a Claude Code hook event, read from stdin.
+def hook(
+    agent: Annotated[
+        str, Opt("--agent", "Who sends it: claude, codex or gemini.", "NAME")
+    ] = "claude",
+) -> Output:
+    """Answer an agent's hook event, read from stdin.
 
     It calls no LLM, writes no tracked file of the bank, and always exits 0.
     """
-    from pensieve.integrations.claude import hook
+    from pensieve.integrations.hooks import hook
 
-    hook.main(None, [])
+    hook.main(None, ["--agent", agent])
 
 
 def worker(context: Found) -> Output:

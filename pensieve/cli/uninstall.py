@@ -13,6 +13,26 @@ def claude(
     )
 
 
+def codex(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove what `install codex` added."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("codex"), dry_run)
+
+
+def gemini(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove what `install gemini` added."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("gemini"), dry_run)
+
+
+def cursor(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove what `install cursor` added."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("cursor"), dry_run)
+
+
+def copilot(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove what `install copilot` added."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("copilot"), dry_run)
+
+
 def git(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove Pensieve's part of the git hooks."""
     return carry_out(Installs.at(dir, Console(dir)).uninstall_git(), dry_run)

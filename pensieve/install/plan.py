@@ -50,6 +50,17 @@ class Change(Record):
         )
 
 
+class ChangedFile(Record):
+    path: str
+    action: str  # created, updated, moved or removed
+
+
+class Applied(Record):
+    changes: list[ChangedFile]
+    notices: list[str]
+    dry_run: bool
+
+
 class Plan:
     def __init__(self, project: Path, private: Path | None = None) -> None:
         self.project = project  # Files under it may come with a clone, so the gate checks them.
@@ -127,6 +138,13 @@ class Plan:
             self.set(
                 path, text + (f"\n<!-- {line} -->\n" if path.suffix == ".md" else f"\n# {line}\n")
             )
+
+    def carry_out(self, dry_run: bool) -> Applied:
+        """Apply the plan unless this is a `dry_run`, and report it."""
+        if not dry_run:
+            self.apply()
+        changed = [ChangedFile(str(change.path), change.action) for change in self.changes]
+        return Applied(changed, self.notices, dry_run)
 
     def apply(self) -> None:
         for path in self.leftovers:

@@ -1,1 +1,1 @@
-"""Pensieve as a server for agents: Claude Code's hooks, and MCP."""
+"""Pensieve as a server for agents: their hooks, and MCP."""

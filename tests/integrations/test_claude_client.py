@@ -49,6 +49,7 @@ def claude(example, server, monkeypatch, tmp_path):
         "ANTHROPIC_API_KEY",
         "ANTHROPIC_BASE_URL",
         "PYTEST_CURRENT_TEST",
+        "PYTHONPATH",
     }:
         monkeypatch.delenv(name)
     for name, value in env.items():
@@ -308,7 +309,7 @@ def test_the_guidance_goes_where_the_client_keeps_its_memory(
 def test_the_plugin_brings_only_its_own_files(claude, home, tmp_path):
     install_plugin(tmp_path / "clone")
     copied = {path.name for path in (home / ".claude/plugins").rglob("*")}
-    assert "SKILL.md" in copied
+    assert {"SKILL.md", "learn.md"} <= copied
     assert ".env" not in copied
 
 

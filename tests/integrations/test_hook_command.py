@@ -7,21 +7,33 @@ import subprocess
 
 import pytest
 
-from pensieve.bank.templates import render
+from tests.support import TOOLS
 
-HOOKS = json.loads(render("claude/hooks.json"))["hooks"]
-(COMMAND,) = {group["hooks"][0]["command"] for (group,) in HOOKS.values()}
+AGENTS = [
+    ("claude", ".claude/settings.json", "UserPromptSubmit"),
+    ("codex", ".codex/hooks.json", "UserPromptSubmit"),
+    ("gemini", ".gemini/settings.json", "BeforeAgent"),
+]
 
 
 @pytest.mark.parametrize("is_installed", [True, False])
-@pytest.mark.parametrize("name", ["sh", "pwsh", "powershell"])
-def test_it_passes_the_event_on_and_never_fails(example, name, is_installed):
-    shell = shutil.which(name) or pytest.skip(f"needs {name}")
-    event = {"hook_event_name": "UserPromptSubmit", "prompt": "What is the retry schedule?"}
+@pytest.mark.parametrize("name", ["sh", "powershell" if os.name == "nt" else "pwsh"])
+@pytest.mark.parametrize(("agent", "file", "on_prompt"), AGENTS)
+def test_it_passes_the_event_on_and_never_fails(
+    example, agent, file, on_prompt, name, is_installed
+):
+    shell = shutil.which(name) or shutil.which(name, path=TOOLS / "pwsh/bin")
+    if shell is None:
+        pytest.skip(f"needs {name}")
+    example.api.install_agent(agent)
+    hooks = json.loads(example.read(f"../{file}"))["hooks"]
+    (command,) = {group["hooks"][0]["command"] for (group,) in hooks.values()}
+    event = {"hook_event_name": on_prompt, "prompt": "What is the retry schedule?"}
     quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    quiet |= {"DOTNET_ROOT": str(TOOLS / "pwsh/lib/dotnet")} if str(TOOLS) in shell else {}
     path = os.environ["PATH"] if is_installed else os.defpath
     done = subprocess.run(
-        [shell, "-c", COMMAND],
+        [shell, "-c", command],
         input=json.dumps(event),
         cwd=example.path,
         env=os.environ | quiet | {"PATH": path},

@@ -12,7 +12,6 @@ from pensieve.bank.gate import is_inside
 from pensieve.bank.git import git_folder, git_root
 
 AGENT = "agents/pensieve-wand.md"
-SKILL = "skills/pensieve/SKILL.md"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 SHARED_SETTINGS = ".claude/settings.json"
 _LONGEST_KEY = 200

@@ -7,9 +7,10 @@ import os
 import sys
 import time
 from collections.abc import Sequence
-from typing import NoReturn
+from importlib import import_module
+from typing import Any, NoReturn, cast
 
-from pensieve.integrations.claude.event import CATCH_UP, Event
+from pensieve.integrations.hooks.event import CATCH_UP, Adapter, Message
 
 _DEADLINE_SECONDS = 2.5
 
@@ -22,7 +23,7 @@ def main(named_bank: str | None, arguments: Sequence[str]) -> NoReturn:
         else:
             # Unlike a signal, a thread works on Windows, and while SQLite or stdin is blocked.
             _thread.start_new_thread(_leave_after, (_DEADLINE_SECONDS,))
-            _respond(named_bank)
+            _respond(named_bank, _adapter(arguments))
     except BaseException:  # Such as no bank, or a config that other commands will complain of.
         if os.environ.get("PENSIEVE_DEBUG"):
             sys.excepthook(*sys.exc_info())
@@ -34,21 +35,30 @@ def _leave_after(seconds: float) -> None:
     os._exit(0)
 
 
-def _respond(named_bank: str | None) -> None:
-    event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
-    if not event.concerns_us:
+def _adapter(arguments: Sequence[str]) -> Adapter:
+    """Import the adapter that `--agent` names."""
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    name = words[words.index("--agent") + 1] if "--agent" in words else "claude"
+    return cast(Adapter, import_module(f"pensieve.integrations.hooks.{name}"))
+
+
+def _respond(named_bank: str | None, adapter: Adapter) -> None:
+    sent = sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")
+    message = Message(json.loads(sent))
+    event = adapter.read(message)
+    if event is None:
         return
     from pensieve.api.head_start import HeadStart
 
-    def send(reply: dict[str, str]) -> None:
-        document = {"hookSpecificOutput": {"hookEventName": event.name, **reply}}
-        sys.stdout.write(json.dumps(document) + "\n")
-        sys.stdout.flush()
+    with HeadStart(named_bank, message.cwd):
+        from pensieve.integrations.hooks import handling
 
-    with HeadStart(named_bank, event.cwd):
-        from pensieve.integrations.claude import events
+        handling.handle(named_bank, adapter, message, event, _send)
 
-        events.handle(named_bank, event, send)
+
+def _send(reply: dict[str, Any]) -> None:
+    sys.stdout.write(json.dumps(reply) + "\n")
+    sys.stdout.flush()
 
 
 def _catch_up(named_bank: str | None) -> None:
