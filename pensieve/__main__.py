@@ -14,7 +14,7 @@ def main() -> None:
     command, named_bank = _glance(arguments)
     # The hook runs on every prompt and must never exit 2, so it goes nowhere near the parser.
     if command == "hook" and not {"-h", "--help"} & set(arguments):
-        from pensieve.integrations.claude import hook
+        from pensieve.integrations.hooks import hook
 
         hook.main(named_bank, arguments)
     if command in _QUERIES:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pensieve.facts.retain import Retained
     from pensieve.install.engine import EngineSetup
     from pensieve.models.sync import Consolidated, Submitted, Sync
+    from pensieve.install.plan import Applied
     from pensieve.notes.capture import Captured
     from pensieve.review.confirm import Confirmed
     from pensieve.review.items import Review
@@ -212,12 +213,20 @@ class Pensieve:
         tags: Sequence[str] = (),
         dry_run: bool = False,
         engine: str | None = None,
+        page: int = 1,
     ) -> Captured:
-        """Have an LLM draft entries from a Claude Code transcript, into `short-term/`."""
+        """Have an LLM draft entries from an agent's transcript, into `short-term/`.
+
+        With no LLM, nothing is written: `brief` has a `page` of the conversation for the caller.
+        """
         from pensieve.notes import capture
 
         cleaned = self._context.tags_to_write(tags)
-        drafted = self._context.run(lambda bank: capture.draft(bank, Path(transcript), engine))
+        drafted = self._context.run(
+            lambda bank: capture.draft(bank, Path(transcript), engine, cleaned, page)
+        )
+        if drafted.brief:
+            return drafted._replace(dry_run=dry_run)
         context = self._context._replace(retired=True)  # What was retired is not to come back.
         act = context.read if dry_run else context.write
         return act(lambda view: capture.keep(view, drafted, cleaned, dry_run=dry_run))
@@ -378,6 +387,18 @@ class Pensieve:
         from pensieve.upkeep import semantic
 
         return self._context.run(semantic.uninstall)
+
+    def install_agent(self, name: str, *, dry_run: bool = False) -> Applied:
+        """Set the project up for claude, codex, gemini, cursor or copilot."""
+        from pensieve.install import agents
+
+        return self._context.run(lambda bank: agents.install(bank, name).carry_out(dry_run))
+
+    def uninstall_agent(self, name: str, *, dry_run: bool = False) -> Applied:
+        """Undo `install_agent`. What a person wrote in the agent's files stays as it was."""
+        from pensieve.install import agents
+
+        return self._context.run(lambda bank: agents.uninstall(bank, name).carry_out(dry_run))
 
     def install_engine(self, name: str) -> EngineSetup:
         """Try an engine once and, if it answers, save it as this user's choice for all projects."""

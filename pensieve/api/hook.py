@@ -42,7 +42,15 @@ def catch_up(named_bank: str | None) -> None:
 class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
-    def __init__(self, named_bank: str | None, cwd: str, session: str, subagent: str) -> None:
+    def __init__(
+        self,
+        named_bank: str | None,
+        cwd: str,
+        session: str,
+        subagent: str,
+        instructions: Sequence[str] | None = None,
+    ) -> None:
+        self._instructions = instructions
         self._bank = Bank.find(named_bank, _Silent(), cwd=cwd)
         self._context = Context(self._bank, hurried=True)
         self.conversation = Conversation(self._bank, f"{session}_{subagent}")
@@ -113,4 +121,6 @@ class Hooks:
     def _written(self, found: list["Reminder"], subject: str) -> str:
         from pensieve.reminders.context_text import ContextWriter
 
-        return ContextWriter(self._bank, self.conversation).write(found, subject)
+        return ContextWriter(self._bank, self.conversation, self._instructions).write(
+            found, subject
+        )

@@ -11,7 +11,7 @@ from pensieve.models.erasure import ModelLoss
 from pensieve.models.operations import Operation
 from pensieve.models.refresh import RefreshPlan
 from pensieve.models.sync import Consolidated, Sync
-from pensieve.notes.capture import Captured, Draft
+from pensieve.notes.capture import CaptureBrief, Captured, Draft
 from pensieve.notes.entries import NoteInfo
 from pensieve.notes.pinning import Unpinned
 from pensieve.review.evidence import Evidence
@@ -25,7 +25,7 @@ from pensieve.upkeep.status import Status
 from pensieve.upkeep.why import Mention
 
 __all__ = [
-    "Answer", "Captured", "Commit", "Consolidated", "Consolidation", "Draft", "Evidence", "Finding", "Forgotten",
+    "Answer", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation", "Draft", "Evidence", "Finding", "Forgotten",
     "Graph", "Hit", "Item", "Line", "Mention", "ModelLoss", "NoteInfo", "Operation", "Plan",
     "RefreshPlan", "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
 ]  # fmt: skip

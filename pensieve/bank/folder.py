@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +41,12 @@ class Listener:
 
     def progress(self, label: str, done: int, total: int) -> None:
         """Report that `done` of the `total` items of a long step are finished."""
+
+    def command(self, words: Sequence[str], scope_flags: Sequence[str]) -> str:
+        """Format a command as the reader would run it: by default, in a shell."""
+        import shlex
+
+        return shlex.join(["pensieve", *words, *scope_flags, *self.dir_flag])
 
 
 class Bank:
@@ -90,6 +96,14 @@ class Bank:
         bank.config  # noqa: B018 - a bad config or a newer format must stop every command, used or not.
         return bank
 
+    def reporting_to(self, listener: Listener) -> "Bank":
+        """Return a copy with another listener, which has been given no warning yet."""
+        from copy import copy
+
+        bank = copy(self)
+        bank.listener, bank._warned = listener, set()
+        return bank
+
     def default_scope(self) -> Scope:
         """Return the scope to use when none is given: the environment's, else the config's."""
         tags, match, where = (
@@ -105,10 +119,8 @@ class Bank:
 
     def command(self, *words: str, scope: Scope | None = None) -> str:
         """Return a `pensieve` command line that acts on this bank, within `scope`."""
-        import shlex
-
         flags = scope.flags() if scope and scope != self._configured_scope() else []
-        return shlex.join(["pensieve", *words, *flags, *self.listener.dir_flag])
+        return self.listener.command(words, flags)
 
     def shown_path(self, path: str) -> str:
         """Format a project path to print: relative if run inside the project, else absolute."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+_INSTALLS = "claude codex gemini cursor copilot git ci agents-md semantic engine"
 # By heading, each command with its `module.function`.
 # A command with subcommands has its summary and their names.
 SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
@@ -42,8 +43,8 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Set up": {
         "init": "setup.init",
         "migrate": "setup.migrate",
-        "install": ("Connect Pensieve to another tool.", "claude git ci agents-md semantic engine"),
-        "uninstall": ("Undo an install.", "claude git ci agents-md semantic engine"),
+        "install": ("Connect Pensieve to another tool.", _INSTALLS),
+        "uninstall": ("Undo an install.", _INSTALLS),
         "download": "setup.download",
         "index": "setup.index",
         "mcp": "serve.mcp",

@@ -30,8 +30,10 @@ _MORE = "There is more: `pensieve why <path>` and `pensieve ask` give it all."
 
 
 class ContextWriter:
-    def __init__(self, bank: Bank, conversation: Conversation) -> None:
-        self._instructions = Instructions(bank.project)
+    def __init__(
+        self, bank: Bank, conversation: Conversation, instructions: Sequence[str] | None
+    ) -> None:
+        self._instructions = Instructions(bank.project, instructions)
         self._conversation = conversation
 
     def write(self, reminders: Sequence[Reminder], subject: str) -> str:
@@ -54,12 +56,18 @@ class ContextWriter:
 
 
 class Instructions:
-    """The files that Claude Code loads at its start: instructions, their imports, and the rules."""
+    """The files that Claude Code loads at its start: instructions, their imports, and the rules.
 
-    def __init__(self, project: Path) -> None:
-        self._project = project
+    For another agent, they are the files with the given `names`.
+    """
+
+    def __init__(self, project: Path, names: Sequence[str] | None = None) -> None:
+        self._project, self._names = project, names
 
     def include(self, path: str) -> bool:
+        if self._names is not None:
+            loaded = map(os.path.realpath, self._present(self._names))
+            return os.path.realpath(self._project / path) in loaded
         if path.startswith(".claude/rules/"):
             return True
         return os.path.realpath(self._project / path) in self._loaded

@@ -57,7 +57,9 @@ def _writes_a_note(call: Call, bank: Path) -> bool:
     if call.tool in ("Write", "Edit", "MultiEdit"):
         return is_inside(str(call.arguments.get("file_path") or "/"), bank)
     records = re.search(_PENSIEVE + r"(?:note +add|retain|route +slow|capture)\b", call.command)
-    return bool(records and "--help" not in call.command) or _is_our_tool(call, "retain")
+    if records and "--help" not in call.command:
+        return True
+    return _is_our_tool(call, "retain") or _is_our_tool(call, "add_note")
 
 
 def _is_our_tool(call: Call, name: str) -> bool:

@@ -21,5 +21,7 @@ note promote m; note retire m; forget m; route slow S
 route remove S; ask kafka --wrong; route wrong; route wrong --remove kafka; uninstall semantic
 install git; uninstall git; install ci; uninstall ci; install claude
 uninstall claude; install agents-md; uninstall agents-md
+install codex; uninstall codex; install gemini; uninstall gemini
+install cursor; uninstall cursor; install copilot; uninstall copilot
 install engine extractive; uninstall engine"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]
