@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from pensieve.facts.brief import FactsBrief
     from pensieve.facts.retain import Retained
     from pensieve.install.engine import EngineSetup
-    from pensieve.models.sync import Consolidated, Submitted, Sync
     from pensieve.install.plan import Applied
+    from pensieve.models.sync import Consolidated, Submitted, Sync
     from pensieve.notes.capture import Captured
     from pensieve.review.confirm import Confirmed
     from pensieve.review.items import Review

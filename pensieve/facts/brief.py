@@ -75,7 +75,7 @@ def submit(view: View, submission: Any) -> Checked:
 
 
 def _rules(view: View) -> list[str]:
-    command = view.command("consolidate", "--submit", "FILE")
+    command = view.command("consolidate", "--submit", "-")
     text = templates.render("prompts/consolidate.md")
     text += "\n" + templates.render("prompts/consolidate-brief.md", command=command)
     return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]

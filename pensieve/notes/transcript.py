@@ -15,15 +15,12 @@ from pensieve.errors import InputError
 from pensieve.notes import transcript_rows
 from pensieve.notes.transcript_rows import ASSISTANT, USER, Block, as_blocks
 from pensieve.record import Record
+from pensieve.text import speakers
 
 __all__ = ["ASSISTANT", "USER", "Call", "Message", "Step", "read"]
 _FROM_THE_CLIENT = (
     r"\s*(?:<(?:command-|local-command-|bash-|task-notification)|\[Request interrupted"
     r"|Stop hook feedback)"
-)
-_INJECTED = (
-    r"(?s)<(system-reminder|hook_context|session_context|ide_\w{1,40}|[\w-]{1,40}-hook)>.*?(?:</\1>|\Z)"
-    r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
 )
 # How the client reports a tool call that the user turned down with a reason.
 _REFUSED = r"(?s)The user doesn't want to proceed.*?the user said:\s*(.+?)(?:\n\nNote: .*)?$"
@@ -89,7 +86,7 @@ def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:
 
 
 def _spoken(text: str) -> str:
-    text = re.sub(_INJECTED, "", text).strip().encode("utf-8", "replace").decode()
+    text = speakers.spoken(text).encode("utf-8", "replace").decode()
     return "" if re.match(_FROM_THE_CLIENT, text) else text
 
 

@@ -15,9 +15,11 @@ _ANY_YEAR = 2000  # A leap year, which stands in where no year is named.
 _WEEK = timedelta(days=7)
 # Most texts name no period, and fail this test before any other pattern is compiled.
 _HINT = (
-    r"(?i)\d{4}|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\b[qh][1-4]\b|quarter|ago\b"
-    r"|day|night|morning|week|month|year|[天日周月年晚]|星期|礼拜|季度"
+    r"(?i)(?:19|20)\d\d|\bq[1-4]\b|quarter|half|\bago\b|\wday\b|\b(?:last|this|past|next) (?:\S+ )?"
+    r"(?:day|week|month|year|night|morning|afternoon|evening)|tonight|tomorrow"
+    rf"|\b{MONTH_NAME}|[天日周月年晚]|星期|礼拜|季度"
 )
+_RELATIVE_HINT = r"(?i)\b(?:last|this|next|ago|tonight|tomorrow)\b|[^\W\d]day\b|[前后昨今明去上下本这周]|星期|礼拜"
 _ORDINALS = {
     "first": 1,
     "second": 2,
@@ -172,10 +174,11 @@ def _joined(start: Period, end: Period) -> Period:
 def _spans(text: str, today: date | None) -> list[NamedPeriod]:
     """Return each phrase that names a period, in order. Of two that overlap, the longer counts."""
     found: list[NamedPeriod] = []
+    may_be_relative = re.search(_RELATIVE_HINT, text)
     candidates = [
         *_by_rule(text, today),
         *_written(text),
-        *(_relative(text, today) if today else ()),
+        *(_relative(text, today) if today and may_be_relative else ()),
     ]
     for span in sorted(candidates, key=lambda span: span.start - span.end):
         if all(span.end <= other.start or other.end <= span.start for other in found):
@@ -205,7 +208,7 @@ def _relative(text: str, today: date) -> Iterator[NamedPeriod]:
 
 
 def _by_rule(text: str, today: date | None) -> Iterator[NamedPeriod]:
-    for pattern, rule in _RULES:
+    for pattern, rule in _RULES if text.isascii() else (*_RULES, *_HAN_RULES):
         for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
             parts = {name: part.lower() for name, part in match.groupdict().items() if part}
             if today or not (parts.get("shift") or parts.get("unit")):
@@ -281,23 +284,25 @@ _HAN_DAY = r"(?:(?P<day>[0-3]?\d|[一二三四五六七八九十]{1,3}) ?[日号
 _RULES: tuple[tuple[str, _Rule], ...] = (
     (rf"(?P<bare>\b{MONTH_NAME})(?!['’]s)", _month_or_year),
     (rf"(?P<bare>{YEAR})(?![\w.:/]\w|\d)", _month_or_year),
-    (rf"{YEAR} ?年", _month_or_year),
-    (rf"{_HAN_YEAR}(?<![\d十第]){_HAN_MONTH} ?月份? ?{_HAN_DAY}", _month_or_year),
     (rf"\bQ(?P<part>[1-4])\b{_OF_YEAR}", _part_of_year(3)),
     (rf"{YEAR} ?年?[ -]?Q(?P<part>[1-4])\b", _part_of_year(3)),
     (rf"\b(?P<part>first|second|third|fourth) quarter{_OF_YEAR}", _part_of_year(3)),
-    (rf"{_HAN_YEAR}第?(?P<part>[1-4一二三四])季度", _part_of_year(3)),
     (
         rf"\b(?P<part>first|second) half(?: of the year|(?= of (?:\d|\w+ year))){_OF_YEAR}",
         _part_of_year(6),
     ),
-    (rf"{_HAN_YEAR}(?P<part>[上下])半年", _part_of_year(6)),
     (rf"\b(?P<part>last|final) quarter(?= of (?:\d|\w+ year)){_OF_YEAR}", _part_of_year(3)),
     (r"\b(?P<shift>last|this|next) quarter\b", _shifted_quarter),
-    (rf"{_HAN_STEP}季度", _shifted_quarter),
     (r"(?<!\bthe )\b(?P<shift>last|this|next) week\b", _shifted_week),
-    (rf"{_HAN_STEP}(?:周|星期|礼拜)(?!期)", _shifted_week),
     (rf"\b(?:(?:the|this) (?:last|past)|past) (?:{_COUNT} )?{_UNIT}(?! of\b)", _up_to_today),
     (rf"\blast {_COUNT} {_UNIT}", _up_to_today),
+)
+_HAN_RULES: tuple[tuple[str, _Rule], ...] = (
+    (rf"{YEAR} ?年", _month_or_year),
+    (rf"{_HAN_YEAR}(?<![\d十第]){_HAN_MONTH} ?月份? ?{_HAN_DAY}", _month_or_year),
+    (rf"{_HAN_YEAR}第?(?P<part>[1-4一二三四])季度", _part_of_year(3)),
+    (rf"{_HAN_YEAR}(?P<part>[上下])半年", _part_of_year(6)),
+    (rf"{_HAN_STEP}季度", _shifted_quarter),
+    (rf"{_HAN_STEP}(?:周|星期|礼拜)(?!期)", _shifted_week),
     (rf"(?:最近|过去的?|近|这) ?{_HAN_COUNT} ?个?(?P<unit>天|周|星期|月|年)", _up_to_today),
 )

@@ -9,10 +9,11 @@ _MACHINE = rf"(?i)(?:.*\()?(?:assistant|ai|model|{'|'.join(SILENT_ROLES)})\)?:"
 # What an agent's client, or a hook, puts into a message in the user's name.
 _CLIENT_TAG = (
     r"system[-_]reminder|ide_\w{1,40}|[\w-]{1,40}-hook|(?:local-)?command-\w{1,20}|bash-\w{1,20}"
-    r"|task-notification|environment_context|user_instructions"
+    r"|task-notification|(?:environment|hook|session)_context|user_instructions"
 )
 _INJECTED = (
     rf"(?s)(?<!`)<({_CLIENT_TAG})>.*?(?:</\1>|\Z)"
+    r"|From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64}) \(quoted material.*"
     r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
 )
 

@@ -43,6 +43,7 @@ def test_the_annotations_are_true_and_every_parameter_is_described(project):
         return {tool.name for tool in tools if getattr(tool.annotations, hint) is value}
 
     replacing = {"retain", "edit_note", "retire_note", "confirm", "refresh_model", "submit_model"}
+    replacing.add("consolidate_submit")
     adding = {"ask", "add_note", "promote_note", "create_model"}
     assert having("read_only_hint", False) == adding | replacing
     assert having("destructive_hint") == replacing
@@ -245,3 +246,20 @@ def test_the_steps_of_learning_are_a_tool_and_a_prompt_and_name_real_tools(examp
     assert "pitfalls" in created.structured_content["created"]
     assert 'brief_model(id="pitfalls")' in str(listed.structured_content)
     assert server.requests == []  # Though there is a key.
+
+
+def test_an_agent_judges_facts(project):
+    project.api.retain("Mia eats no meat.", at="2026-01-01")
+    project.api.retain("Mia loves steak these days.", at="2026-02-01")
+    listed, brief = talk(project, [], ("review", {}), ("consolidate_brief", {}))
+    assert listed.structured_content["items"][0]["commands"] == ["consolidate_brief()"]
+    assert "consolidate_submit(basis=…, verdicts=…)" in brief.structured_content["rules"][-1]
+    given = {"basis": brief.structured_content["basis"], "verdicts": [{"fact": 2, "replaces": [1]}]}
+    done, early = talk(
+        project,
+        [],
+        ("consolidate_submit", given),
+        ("reflect", {"question": "What happened?", "until": "2026-01"}),
+    )
+    assert done.structured_content["past"] == ["Mia eats no meat."]
+    assert ("no meat" in repr(early), "steak" in repr(early)) == (True, False)

@@ -1,6 +1,7 @@
 """What a program may rely on. A line of surface.txt is never removed; `make generated` adds new ones."""
 
 import inspect
+import json
 from pathlib import Path
 
 import pensieve
@@ -54,6 +55,10 @@ def json_lines(project):
             f"json {' '.join(line[: 1 + (line[0] == 'model')])} {key}"
             for key in keys(project.json(*line, code=code))
         )
+    basis = project.json("consolidate", "--brief")["basis"]
+    verdicts = json.dumps({"basis": basis, "verdicts": []})
+    submitted = project.json("consolidate", "--submit", "-", "--no-refresh", stdin=verdicts)
+    yield from (f"json consolidate {key}" for key in keys(submitted))
     # Only a model that a reader wrote has previous claims to show.
     project.replace("models/releasing.md", "engine: extractive", "engine: agent")
     brief = project.json("model", "brief", "releasing")

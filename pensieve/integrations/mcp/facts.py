@@ -2,12 +2,20 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.integrations.mcp.notes import NewTags
 from pensieve.integrations.mcp.tool import tool
+
+
+class Verdict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    fact: int
+    repeats: list[int] = []
+    replaces: list[int] = []
 
 
 @tool("retain", writes=True, replaces=True)
@@ -22,6 +30,7 @@ def retain(
     document_id: Annotated[
         str | None, Field(description="Overwrites the fact stored with this key.")
     ] = None,
+    append: Annotated[bool, Field(description="Add to that document instead.")] = False,
     replaces: Annotated[
         str | list[str] | None, Field(description="Ids of facts that it ends.")
     ] = None,
@@ -33,5 +42,23 @@ def retain(
         type=type,
         at=at,
         document_id=document_id,
+        append=append,
         replaces=replaces or (),
     )
+
+
+@tool("consolidate --brief")
+def consolidate_brief(context: Context) -> object:
+    """Get the facts that nobody has judged, to say which repeat or replace which."""
+    return Pensieve(context).consolidate_brief()
+
+
+@tool("consolidate --submit -", writes=True, replaces=True)
+def consolidate_submit(
+    context: Context,
+    basis: Annotated[str, Field(description="From `consolidate_brief`.")],
+    verdicts: Annotated[list[Verdict], Field(description="By the facts' numbers. May be empty.")],
+) -> object:
+    """Store your verdicts on a brief's facts."""
+    submission = {"basis": basis, "verdicts": [verdict.model_dump() for verdict in verdicts]}
+    return Pensieve(context).consolidate_submit(submission, refresh=False)

@@ -52,13 +52,15 @@ def reflect(
     context: Context,
     question: _Question,
     max_tokens: Annotated[int, Field(description="The answer's size limit.")] = 2048,
+    since: Annotated[str | None, Field(description="Only notes from this date on.")] = None,
+    until: Annotated[str | None, Field(description="Only notes up to this date.")] = None,
     tags: _Tags = None,
     match: _Match = None,
     where: _Where = None,
 ) -> object:
     """Draw many notes into one cited answer. It may call an LLM."""
     scoped = Pensieve(context).scoped(tags or (), match=match, where=where)
-    return scoped.reflect(question, max_tokens=max_tokens)
+    return scoped.reflect(question, max_tokens=max_tokens, since=since, until=until)
 
 
 @tool("why")

@@ -28,6 +28,8 @@ TOOLS = (
     notes.retire_note,
     notes.promote_note,
     facts.retain,
+    facts.consolidate_brief,
+    facts.consolidate_submit,
     upkeep.review,
     upkeep.confirm,
     upkeep.check,
