@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pensieve.api.banks import Banks
 from pensieve.api.context import Context
 from pensieve.bank import tombstones
 from pensieve.bank.folder import Bank, Listener
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
 class Pensieve:
     """Every call reconciles with the disk first. It holds nothing open; threads may share it."""
 
+    banks = Banks()  # The user's own list, so it needs no open bank.
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -57,10 +60,23 @@ class Pensieve:
         match: str | None = None,
         where: str | None = None,
         include_retired: bool = False,
+        layers: bool = True,
     ) -> Pensieve:
-        """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above."""
-        context = Context(Bank.find(path).reloaded(), retired=include_retired)
+        """Open the bank at `path`, else at `PENSIEVE_DIR`, else the nearest `.pensieve/` above.
+
+        With `layers`, questions also go to the user's other banks, even outside any project.
+        """
+        bank = Context.anywhere(path, Listener()).bank.reloaded()
+        context = Context(bank, retired=include_retired, layers=layers)
+        context.layer_roots()  # It raises if there is no bank at all.
         return cls(context.narrowed(tags, match, where))
+
+    @classmethod
+    def open_personal(cls) -> Pensieve:
+        """Open the user's personal bank by itself, and make it if need be. Its ids have no prefix."""
+        from pensieve.api import personal
+
+        return cls(Context(personal.bank(), layers=False))
 
     @classmethod
     def init(cls, path: str | os.PathLike[str] | None = None, *, include: bool = True) -> Pensieve:
@@ -108,7 +124,7 @@ class Pensieve:
             with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
             return recall.recall(view, query, limit, kinds, days, chunks=with_chunks)
 
-        hits = self._context.read(search)
+        hits = self._context.read_all(search)
         if max_tokens is None:
             return hits
         from pensieve.engines import tokens
@@ -141,7 +157,7 @@ class Pensieve:
             raise InputError("--right cannot go with --wrong, --slow or --no-learn.")
 
         options = pipeline.Options(slow, learn, remember, wrong, engine, right)
-        answer = self._context.read(lambda view: pipeline.ask(view, question, options))
+        answer = self._context.read_all(lambda view: pipeline.ask(view, question, options))
         if answer.learned or wrong:
             self._context.routes_changed()
         return answer
@@ -159,10 +175,12 @@ class Pensieve:
         allow_secret: bool = False,
         skip_forgotten: bool = False,
         engine: str | None = None,
+        personal: bool = False,
     ) -> Retained:
         """Store a fact, or a conversation given as `role` and `content` messages.
 
         With `extract`, an engine splits a long text into facts. `replaces` names facts it ends.
+        With `personal`, it goes into the user's own bank, which is read in every project.
         """
         record = {"text": text, "tags": tags, "type": type, "at": at}
         record |= {"document_id": document_id, "replaces": replaces}
@@ -172,6 +190,7 @@ class Pensieve:
             allow_secret=allow_secret,
             skip_forgotten=skip_forgotten,
             engine=engine,
+            personal=personal,
         )[0]
 
     def retain_many(
@@ -182,11 +201,13 @@ class Pensieve:
         allow_secret: bool = False,
         skip_forgotten: bool = True,
         engine: str | None = None,
+        personal: bool = False,
     ) -> list[Retained]:
         """Store facts, each with the arguments of `retain` as keys. If one is bad, none is stored.
 
         Given as a mapping, each record's key is how an error names it.
         """
+        from pensieve.api import personal as personal_bank
         from pensieve.engines.choice import choose
         from pensieve.facts import retain
         from pensieve.facts.records import checked_all
@@ -194,13 +215,19 @@ class Pensieve:
         if not isinstance(records, Mapping):
             records = {f"Record {number}": record for number, record in enumerate(records, 1)}
         facts = checked_all(list(records.items()), allow_secret=allow_secret)
+        context = personal_bank.context_of(self._context) if personal else self._context
+        facts = [
+            fact._replace(replaces=personal_bank.linkable(self._context, fact.replaces, personal))
+            for fact in facts
+        ]
 
         def store(bank: Bank) -> list[Retained]:
-            choice, scope = choose(bank, engine), self._context.effective_scope(bank)
+            choice, scope = choose(bank, engine), context.effective_scope(bank)
             extractor = choice.make(bank) if extract else None
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
-        return self._context.run(store)
+        results = context.run(store)
+        return list(map(personal_bank.shown, results)) if personal else results
 
     def capture(
         self,
@@ -223,10 +250,16 @@ class Pensieve:
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
     ) -> Forgotten:
         """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
+        from pensieve.api import personal
         from pensieve.upkeep import forget
 
         if (id is None) == (not tags):
             raise InputError("Name the note to forget, or give --tag; one or the other.")
+        if id is not None and personal.holds(self._context, id):
+            own = Pensieve(personal.context_of(self._context))
+            return personal.shown(own.forget(personal.own_id(id), dry_run=dry_run))
+        if tags:
+            personal.warn_of_tagged(self._context, clean_tags(tags))
 
         def work(view: View) -> Forgotten:
             if id is not None:
@@ -271,7 +304,7 @@ class Pensieve:
         from pensieve.api.reflection import reflection
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
-        return self._context.read(
+        return self._context.read_all(
             lambda view: reflection(view, question, max_tokens, schema, engine)
         )
 
@@ -301,7 +334,7 @@ class Pensieve:
         """The notes, models and commits that concern source files, or `path::symbol`s."""
         from pensieve.upkeep.why import why
 
-        return self._context.read(lambda view: why(view, [path, *paths]))
+        return self._context.read_all(lambda view: why(view, [path, *paths]))
 
     def pin(self, *ids: str) -> list[PinnedNote]:
         """Pin the citations that have no pin, as of the commit that last changed each note."""
@@ -317,10 +350,14 @@ class Pensieve:
 
     def confirm(self, id: str) -> Confirmed:
         """Record that a note still holds for the present code. None of its words change."""
+        from pensieve.api import personal
         from pensieve.notes import targets
         from pensieve.review.confirm import confirm
 
-        return self._context.change(lambda view: confirm(view, targets.exactly(view, id)))
+        def in_its_bank(context: Context, name: str) -> Confirmed:
+            return context.change(lambda view: confirm(view, targets.exactly(view, name)))
+
+        return personal.changing(self._context, id, in_its_bank)
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:
         from pensieve.upkeep.check import check

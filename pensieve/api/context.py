@@ -2,11 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
 from typing import TypeVar
 
+from pensieve.bank import layer_list
 from pensieve.bank import scope as scopes
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.git import git_root
+from pensieve.bank.location import NoBank
 from pensieve.bank.scope import Scope
 from pensieve.errors import InputError, WorkError
 from pensieve.record import Record
@@ -21,10 +25,42 @@ class Context(Record):
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False
     hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
+    layers: bool = True  # Whether `read_all` takes in the user's other banks.
 
     @classmethod
     def find(cls, path: str | None, listener: Listener) -> "Context":
         return cls(Bank.find(path, listener))
+
+    @classmethod
+    def anywhere(
+        cls, path: str | PathLike[str] | None, listener: Listener, cwd: str = "."
+    ) -> "Context":
+        """Like `find`, but outside any project the error waits until a call needs the project."""
+        try:
+            return cls(Bank.find(path, listener, cwd))
+        except NoBank as error:
+            from pensieve.bank.layers import NoProject
+
+            return cls(NoProject(Path(cwd).resolve(), str(error), listener))
+
+    @property
+    def reads_layers(self) -> bool:
+        return self.layers and not layer_list.is_switched_off()
+
+    @property
+    def has_project(self) -> bool:
+        return not self.bank.absence
+
+    def require_project(self) -> None:
+        if not self.has_project:
+            raise NoBank(self.bank.absence)
+
+    def layer_roots(self) -> dict[str, Path]:
+        """Return the folders of the layers to read. Raises if there is no project's bank either."""
+        roots = layer_list.roots(self.bank.warn) if self.reads_layers else {}
+        if not roots:
+            self.require_project()
+        return roots
 
     def narrowed(self, tags: Iterable[str], match: str | None, where: str | None) -> "Context":
         """Return a copy with a filter, which replaces a default scope or narrows a given one."""
@@ -78,6 +114,10 @@ class Context(Record):
 
     def run(self, work: Callable[[Bank], _T]) -> _T:
         """Run `work` with the config reloaded. If the index is damaged, rebuild it and retry."""
+        self.require_project()
+        return self._recovering(work)
+
+    def _recovering(self, work: Callable[[Bank], _T]) -> _T:
         bank = self.bank.reloaded()
         try:
             try:
@@ -87,13 +127,33 @@ class Context(Record):
                 return work(bank)
         except sqlite3.Error as error:
             raise WorkError(
-                f"The index in {bank.root / '.state'} cannot be used: {error}. Delete that folder."
+                f"The index in {bank.state_folder} cannot be used: {error}. Delete that folder."
             ) from None
         except OSError as error:
             raise WorkError(f"{error.filename or bank.root}: {error.strerror or error}.") from None
 
     def read(self, work: Callable[[View], _T]) -> _T:
+        """Run `work` on a view of the project's bank alone."""
         return self.run(lambda bank: self._viewing(bank, work))
+
+    def read_all(self, work: Callable[[View], _T]) -> _T:
+        """Run `work` on a view of the project's bank, if there is one, and the user's layers."""
+        roots = self.layer_roots()
+        if not roots:
+            return self.read(work)
+        from pensieve.search import stack
+
+        def stacked(own: View) -> _T:
+            with stack.open_stack(own, roots, hurried=self.hurried) as view:
+                return work(view)
+
+        def viewing(bank: Bank) -> _T:
+            if self.has_project:
+                return self._viewing(bank, stacked)
+            with stack.empty_view(bank, self.effective_scope(bank), retired=self.retired) as own:
+                return stacked(own)
+
+        return self._recovering(viewing)
 
     def write(self, work: Callable[[View], _T]) -> _T:
         """Run `work` on a view under the write lock, then index what it changed."""
@@ -122,7 +182,8 @@ class Context(Record):
         """Bring the agent's copy of the routes up to date, if there is one."""
         from pensieve.install.claude import memory_sync
 
-        self.run(memory_sync.after_change)
+        if self.has_project:
+            self.run(memory_sync.after_change)
 
     def unscoped(self) -> "Context":
         return self._replace(scope=scopes.EVERYTHING)

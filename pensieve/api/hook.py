@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.bank.folder import NESTED, Bank, Listener
+from pensieve.bank.folder import NESTED, Listener
 from pensieve.bank.gate import is_inside
 from pensieve.reminders.conversation import Conversation
 from pensieve.search.index import IndexNotReady
@@ -25,6 +25,12 @@ __all__ = ["Hooks", "IndexNotReady", "catch_up", "is_nested_run"]
 class _Silent(Listener):
     def warn(self, message: str) -> None:
         pass
+
+    def postponed(self) -> None:
+        """Index the layers in the background, as listing them does, to be ready for the next event."""
+        from pensieve.bank import processes
+
+        processes.detach(None, "bank", "list")
 
 
 def is_nested_run() -> bool:
@@ -43,8 +49,10 @@ class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
     def __init__(self, named_bank: str | None, cwd: str, session: str, subagent: str) -> None:
-        self._bank = Bank.find(named_bank, _Silent(), cwd=cwd)
-        self._context = Context(self._bank, hurried=True)
+        self._context = Context.anywhere(named_bank, _Silent(), cwd)._replace(hurried=True)
+        self._bank = self._context.bank
+        if not self._context.has_project:
+            self._context.layer_roots()  # It raises if there is no bank at all.
         self.conversation = Conversation(self._bank, f"{session}_{subagent}")
         self._main = Conversation(self._bank, f"{session}_")  # It answers for its subagents' edits.
 
@@ -52,9 +60,9 @@ class Hooks:
         from pensieve.reminders import opening
 
         if for_wand:
-            return self._context.read(opening.for_wand)
+            return self._context.read(opening.for_wand) if self._context.has_project else ""
         try:
-            return self._context.read(opening.for_agent)
+            return self._context.read_all(opening.with_layers)
         except IndexNotReady:  # As in a fresh clone. The guidance needs no index.
             return opening.for_agent(None)
 
@@ -66,7 +74,8 @@ class Hooks:
         """Log which notes are stale already. It may have code to parse, so call it last."""
         from pensieve.reminders import settling
 
-        self._context.read(lambda view: settling.record_start(view, self._main))
+        if self._context.has_project:
+            self._context.read(lambda view: settling.record_start(view, self._main))
 
     def on_edit(self, path: str, replacing: Sequence[str]) -> str:
         from pensieve.code.source_paths import project_path
@@ -77,7 +86,7 @@ class Hooks:
             settling.record_edit(view, self._main, file)
             return finding.before_edit(view, file, replacing)
 
-        found = self._context.read(look)
+        found = self._context.read_all(look)
         return self._written(found, f"what concerns {os.path.basename(path)}")
 
     def on_failure(self, output: str) -> str:
@@ -89,8 +98,10 @@ class Hooks:
         from pensieve.reminders import nudge, settling
 
         def is_unknown(question: str) -> bool:
-            return self._context.read(lambda view: nudge.is_unknown(view, question))
+            return self._context.read_all(lambda view: nudge.is_unknown(view, question))
 
+        if not self._context.has_project:
+            return ""
         path = Path(transcript)
         request = self._context.read(lambda view: settling.request(view, self._main, path))
         if request or not is_attended:
@@ -103,7 +114,8 @@ class Hooks:
     def sync_memory_files(self) -> None:
         from pensieve.install.claude import memory_sync
 
-        self._context.read(memory_sync.in_a_hurry)
+        if self._context.has_project:
+            self._context.read(memory_sync.in_a_hurry)
 
     def run_in_background(self, *arguments: str) -> None:
         from pensieve.bank import processes

@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pensieve.api import personal as personal_bank
 from pensieve.api.context import Context
 from pensieve.bank.note import ENTRY_TYPES, TYPES, Note, id_of
 from pensieve.bank.scope import EVERYTHING
@@ -51,8 +52,17 @@ class Notes:
         tags: Sequence[str] = (),
         long_term: bool = False,
         allow_secret: bool = False,
+        personal: bool = False,
     ) -> Written:
-        """Write an entry, into `short-term/` unless it is `long_term`, and pin what it cites."""
+        """Write an entry, into `short-term/` unless it is `long_term`, and pin what it cites.
+
+        With `personal`, it goes into the user's own bank. No review covers that, so it is long-term.
+        """
+        if personal:
+            own = Notes(personal_bank.context_of(self._context))
+            return personal_bank.shown(
+                own.add(type, title, body, tags=tags, long_term=True, allow_secret=allow_secret)
+            )
         cleaned = self._context.tags_to_write(tags)
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
@@ -63,9 +73,19 @@ class Notes:
         return written(self._context, *self._context.change(add))
 
     def list(
-        self, types: Sequence[str] = (), *, short_term: bool = False, due: bool = False
+        self,
+        types: Sequence[str] = (),
+        *,
+        short_term: bool = False,
+        due: bool = False,
+        personal: bool = False,
     ) -> builtins.list[NoteInfo]:
-        """List the entries, or the notes of the given `types`."""
+        """List the entries, or the notes of the given `types`: the project's, or the `personal`."""
+        if personal:
+            if not personal_bank.exists():
+                return []
+            own = Notes(personal_bank.context_of(self._context))
+            return [*map(personal_bank.shown, own.list(types, short_term=short_term, due=due))]
         kinds = [one_of(kind, TYPES, "The type") for kind in types] or ENTRY_TYPES
         notes = self._context.read(lambda view: [entries.info(note) for note in view.notes(kinds)])
         if short_term:
@@ -83,38 +103,50 @@ class Notes:
             info = vars(entries.info(note))
             return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)
 
-        return self._context._replace(retired=True).read(show)
+        return self._context._replace(retired=True).read_all(show)
 
     def edit(self, id: str, body: str, *, allow_secret: bool = False) -> Written:
         """Replace an entry's body. A citation is pinned anew only if its sentence is rewritten."""
         if not allow_secret:
             refuse_secret(body, "If it is not one, use --allow-secret.")
 
-        def edit(view: View) -> tuple[str, "Pinning"]:
-            note = targets.exactly(view, id)
-            return note.path, entries.replace_body(view, note, body)
+        def in_its_bank(context: Context, name: str) -> Written:
+            def edit(view: View) -> tuple[str, "Pinning"]:
+                note = targets.exactly(view, name)
+                return note.path, entries.replace_body(view, note, body)
 
-        return written(self._context, *self._context._replace(retired=True).change(edit))
+            return written(context, *context._replace(retired=True).change(edit))
+
+        return personal_bank.changing(self._context, id, in_its_bank)
 
     def promote(self, id: str) -> NoteInfo:
-        def promote(view: View) -> str:
-            return entries.promote(view, targets.exactly(view, id))
+        def in_its_bank(context: Context, name: str) -> NoteInfo:
+            path = context.change(lambda view: entries.promote(view, targets.exactly(view, name)))
+            return _info(context, path)
 
-        return self._info(self._context.change(promote))
+        return personal_bank.changing(self._context, id, in_its_bank)
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
         """Keep a note but leave it out of answers. `by` names the note that supersedes it."""
+        if by is not None:
+            (by,) = personal_bank.linkable(
+                self._context, [by], personal_bank.holds(self._context, id)
+            )
 
-        def retire(view: View) -> str:
-            note = targets.exactly(view, id)
-            entries.retire(view, note, None if by is None else targets.exactly(view, by))
-            return note.path
+        def in_its_bank(context: Context, name: str) -> NoteInfo:
+            def retire(view: View) -> str:
+                note = targets.exactly(view, name)
+                entries.retire(view, note, None if by is None else targets.exactly(view, by))
+                return note.path
 
-        return self._info(self._context._replace(retired=True).change(retire))
+            return _info(context, context._replace(retired=True).change(retire))
 
-    def _info(self, path: str) -> NoteInfo:
-        everything = Context(self._context.bank, EVERYTHING, True)
-        return everything.read(lambda view: entries.info(_at(view, path)))
+        return personal_bank.changing(self._context, id, in_its_bank)
+
+
+def _info(context: Context, path: str) -> NoteInfo:
+    everything = Context(context.bank, EVERYTHING, True)
+    return everything.read(lambda view: entries.info(_at(view, path)))
 
 
 def written(context: Context, path: str, pinning: "Pinning") -> Written:

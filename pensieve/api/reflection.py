@@ -58,14 +58,14 @@ def reflection(
         chunks=view.bank.config.recall_include_chunks,
         schema=None if schema is None else schemas.check_own(schema),
         models=view.notes([MODEL]),
-        is_fresh=lambda note: reading.is_fresh(view, note),
+        is_fresh=lambda note: reading.is_fresh(view.own, note),
     )
-    note, stale = matching.for_question(view, view.question(question))
+    note, stale = matching.for_question(view.own, view.question(question))
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
         fits = tokens.count(cited_text.generated_part(model.text)) <= max_tokens
         if same_shape and fits and (choice.name == EXTRACTIVE or not model.is_a_draft):
-            return _from_model(view, model, request)
+            return _with_layers(view, _from_model(view.own, model, request), request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
@@ -133,6 +133,31 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
         model=model.id,
         dropped=0,
         stale_models=[],
+    )
+
+
+def _with_layers(view: View, reflected: Reflection, request: Request) -> Reflection:
+    """Add what the layers say on the question, since a model draws on its project alone."""
+    if not view.layers:
+        return reflected
+
+    def is_of_a_layer(claim: Claim) -> bool:
+        return any(view.layer_of(view.require(one.id)) for one in claim.citations)
+
+    heading = "其他记忆库中的内容" if is_chinese(request.question) else "In your other banks"
+    found = answer.extracted(view, Request(request.question, _ROOM)).claims
+    claims, drifted = _marked(
+        view, [c._replace(section=heading) for c in found if is_of_a_layer(c)]
+    )
+    text = reflected.text
+    claims = fitting.fit(claims, request.max_tokens - tokens.count(text), text)
+    if not claims:
+        return reflected
+    cited = {citation.id for citation in cited_text.citations(claims)}
+    return reflected._replace(
+        text=f"{text}\n\n{cited_text.render(claims, previous=text)}",
+        sources=[*reflected.sources, *reading.quotes(claims)],
+        drifted=[name for name in drifted if name in cited],
     )
 
 

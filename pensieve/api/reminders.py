@@ -18,7 +18,7 @@ class Reminders:
     def on_prompt(self, prompt: str) -> list[Reminder]:
         """A confident answer, and what concerns the errors, files and symbols that it names."""
         prompt = prompt.strip().encode("utf-8", "replace").decode()
-        return self._context.read(lambda view: finding.on_prompt(view, prompt))
+        return self._context.read_all(lambda view: finding.on_prompt(view, prompt))
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
         """The rules and pitfalls that concern a file, and the passages that are pinned to it.
@@ -29,9 +29,9 @@ class Reminders:
         def concerning(view: View) -> list[Reminder]:
             return finding.before_edit(view, project_path(view.bank, path), replacing)
 
-        return self._context.read(concerning)
+        return self._context.read_all(concerning)
 
     def on_failure(self, output: str) -> list[Reminder]:
         """The passages that hold an error in a failed command's output, each with its fix."""
         output = output.encode("utf-8", "replace").decode()
-        return self._context.read(lambda view: finding.on_failure(view, output))
+        return self._context.read_all(lambda view: finding.on_failure(view, output))

@@ -1,5 +1,6 @@
-"""The types of the results, for annotations. It loads every layer, so import it for typing only."""
+"""The types of the results, for annotations. It loads every package, so import it for typing only."""
 
+from pensieve.api.banks import BankInfo
 from pensieve.api.notes import Written
 from pensieve.ask.answer import Answer, Line
 from pensieve.ask.recall import Hit
@@ -25,7 +26,7 @@ from pensieve.upkeep.status import Status
 from pensieve.upkeep.why import Mention
 
 __all__ = [
-    "Answer", "Captured", "Commit", "Consolidation", "Draft", "Evidence", "Finding", "Forgotten",
-    "Graph", "Hit", "Item", "Line", "Mention", "ModelLoss", "NoteInfo", "Operation", "Plan",
-    "RefreshPlan", "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
+    "Answer", "BankInfo", "Captured", "Commit", "Consolidation", "Draft", "Evidence", "Finding",
+    "Forgotten", "Graph", "Hit", "Item", "Line", "Mention", "ModelLoss", "NoteInfo", "Operation",
+    "Plan", "RefreshPlan", "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
 ]  # fmt: skip

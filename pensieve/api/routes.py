@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pensieve.api.context import Context
 from pensieve.routes import by_hand
 from pensieve.routes.by_hand import RouteInfo, WrongAnswer
+from pensieve.search.view import View
 
 
 class Routes:
@@ -37,7 +38,13 @@ class Routes:
 
     def wrong(self) -> builtins.list[WrongAnswer]:
         """The answers that `ask(wrong=True)` marked."""
-        return self._context.read(by_hand.wrong_answers)
+        return self._context.read_all(by_hand.wrong_answers)
 
     def remove_wrong(self, question: str) -> builtins.list[WrongAnswer]:
-        return self._context.change(lambda view: by_hand.remove_wrong(view, question))
+        def remove(view: View) -> builtins.list[WrongAnswer]:
+            with view.bank.writing():
+                return by_hand.remove_wrong(view, question)
+
+        removed = self._context.read_all(remove)
+        self._context.routes_changed()
+        return removed

@@ -12,10 +12,11 @@ class Line(Record):
     text: str
     source: str | None  # None for a line that no note states, such as a gap or a commit.
     label: str | None = None
-    path: str | None = None  # From the project's root.
+    path: str | None = None  # From the project's root. In a layer it is absolute.
     line: int | None = None
     heading: str | None = None  # The note's title, and the headings down to the passage.
     drift: Sequence[str] = ()  # How the code that the passage rests on has changed, if it has.
+    bank: str | None = None  # The layer that it is from. None for the project.
 
 
 class Briefing(Record):

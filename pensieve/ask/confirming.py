@@ -1,14 +1,16 @@
 """`ask --right`: a reader says which passage answers a question."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.ask import learning
-from pensieve.bank.folder import INCLUDED
+from pensieve.ask import layer_routes, learning
+from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
 from pensieve.code import verdicts
 from pensieve.errors import InputError
 from pensieve.routes import wrong
+from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
 from pensieve.select.same_question import same_question
@@ -23,12 +25,11 @@ def confirm(view: View, question: Question, place: str) -> None:
     if doubts := verdicts.certain(verdicts.of_passage(view, note, passage)):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
-            f"Settle it first, with `{view.command('review')}`."
+            f"Settle it first, with `{view.home(note)[0].command('review')}`."
         )
-    try:
-        route = learning.route_to(view, question, note, position, confirmed=True)
-    except learning.NotLearned as error:
-        raise InputError(f"Nothing was learned: {error}") from None
+    if reason := learning.obstacle(question, confirmed=True):
+        raise InputError(f"Nothing was learned: {reason}")
+    route = None if view.layer_of(note) else _route_to(view.own, question, note, position)
 
     def is_overruled(mark: wrong.Mark) -> bool:
         is_on_it = (note.row, position) in wrong.covered_by(view, mark)
@@ -40,8 +41,19 @@ def confirm(view: View, question: Question, place: str) -> None:
 
     with view.bank.writing():
         wrong.drop(view.bank, is_overruled)
-        if not learning.put_route(view, question, route):
+        if route is None:
+            layer_routes.confirm(view, question, note, position)
+        elif learning.put_route(view.own, question, route):
+            layer_routes.withdraw(view, question)
+        else:
             raise InputError("Nothing was learned: a route to that passage could not be served.")
+
+
+def _route_to(view: View, question: Question, note: Note, position: int) -> Route:
+    try:
+        return learning.route_to(view, question, note, position, confirmed=True)
+    except learning.NotLearned as error:
+        raise InputError(f"Nothing was learned: {error}") from None
 
 
 def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
@@ -49,7 +61,8 @@ def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
     if not path or not number.isdecimal():
         raise InputError(f"--right takes PATH:LINE, as a briefing prints it; got {place[:200]!r}.")
     note, line = _note_at(view, path), int(number)
-    lines = view.bank.read(note.path).text.rstrip("\n").split("\n")
+    home, original = view.home(note)
+    lines = home.bank.read(original.path).text.rstrip("\n").split("\n")
     if not 1 <= line <= len(lines):
         raise InputError(f"{path} has no line {line}: it ends at line {len(lines)}.")
     passages = view.content(note).passages
@@ -74,15 +87,10 @@ def _start_of(passages: tuple[Passage, ...], line: int, text: str) -> int:
 
 def _note_at(view: View, path: str) -> Note:
     """The note at a path from the working folder, the project or the bank, or with that id."""
-    bank = view.bank
-    names = [id_of(path)]
-    for start in (Path.cwd(), bank.project):
-        full = Path(os.path.realpath((start / path).parent), Path(path).name)
-        if full.is_relative_to(bank.root):
-            names.append(id_of(full.relative_to(bank.root).as_posix()))
-        if full.is_relative_to(bank.project):
-            names.append(id_of(INCLUDED + full.relative_to(bank.project).as_posix()))
-    for note in filter(None, map(view.get, [*names[1:], names[0]])):
+    names = list(_ids_at(view.bank, path))
+    for name, layer in view.layers.items() if os.path.isabs(path) else ():
+        names += (f"{name}:{own}" for own in _ids_at(layer.bank, path))
+    for note in filter(None, map(view.get, [*names, id_of(path)])):
         if note.type in EVIDENCE_TYPES and not note.retired:
             return note
     where = " in this scope" if view.scope.filters else ""
@@ -90,3 +98,12 @@ def _note_at(view: View, path: str) -> Note:
         f"{path} is not an entry, a fact or an included doc{where}. If the answer is in the code, "
         "write it down with `pensieve note add`."
     )
+
+
+def _ids_at(bank: Bank, path: str) -> Iterator[str]:
+    for start in (Path.cwd(), bank.project):
+        full = Path(os.path.realpath((start / path).parent), Path(path).name)
+        if full.is_relative_to(bank.root):
+            yield id_of(full.relative_to(bank.root).as_posix())
+        if full.is_relative_to(bank.project):
+            yield id_of(INCLUDED + full.relative_to(bank.project).as_posix())

@@ -29,7 +29,9 @@ def marked(view: View, answer: Answer, *, hurried: bool = False, explain: bool =
         return answer
     if explain:
         phrase = "Check the marked passages against the code. `{command}` settles them."
-        advice = say(answer.language, phrase, command=view.command("review"))
+        doubtful = next(line for line in shown_in(found.briefing) if line.drift)
+        bank, _ = view.home(view.require(doubtful.source or ""))
+        advice = say(answer.language, phrase, command=bank.command("review"))
         found.briefing.explore.insert(0, Line(advice, None))
     stopped = "no_new_information" if answer.stopped == "answered" else answer.stopped
     return answer._replace(outcome="partial", stopped=stopped)
@@ -85,7 +87,8 @@ def _notice(view: View, note: Note, doubt: Doubt, *, hurried: bool, with_change:
     """A line that says what became of cited code, and shows the change."""
     from pensieve.code import diffs
 
-    change = diffs.change(view, note, doubt, diffs.SHORT, hurried=hurried) if with_change else None
+    home = view.home(note)
+    change = diffs.change(*home, doubt, diffs.SHORT, hurried=hurried) if with_change else None
     text = f"This note {doubt.message}.\n{change.markdown if change else ''}".strip()
     return Line(text, note.id, LABEL, view.bank.project_path(note.path), doubt.ref.line)
 

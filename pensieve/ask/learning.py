@@ -58,20 +58,26 @@ def learn(
     run: Exploration, answer: Answer, quote: str, slow_hit: system1.RouteMatch | None
 ) -> str | None:
     """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
-    first = _first_line(answer)
-    note = run.view.get(first.source or "") if first else None
+    view, first = run.view.own, _first_line(answer)
+    note = view.get(first.source or "") if first else None
     if not (first and note) or note.retired or obstacle(run.question, confirmed=False):
         return None
     audience = Audience.of_bank_file(run.view, store.FILE)
-    with run.view.bank.writing():
-        if not all(os.path.lexists(run.view.bank.place(read.path)) for read in run.read_notes):
+    with view.bank.writing():
+        if not all(os.path.lexists(view.bank.place(read.path)) for read in run.read_notes):
             return None  # One was forgotten while the question was being answered.
         if answer.outcome != "answered":
             return "slow" if _learn_slow(run, answer, slow_hit, audience) else None
-        position = _position_of(run.view, note, first, quote)
-        route = route_to(run.view, run.question, note, position, confirmed=bool(quote))
+        position = _position_of(view, note, first, quote)
+        route = route_to(view, run.question, note, position, confirmed=bool(quote))
         also = tuple(filter(audience.view.get, _others_shown(answer, note)))[:_ALSO]
-        return "route" if put_route(run.view, run.asked, route._replace(also=also)) else None
+        return "route" if put_route(view, run.asked, route._replace(also=also)) else None
+
+
+def leading_layer(view: View, answer: Answer) -> str | None:
+    """Return the layer that an answer opens with, if any. Nothing is learned from such an answer."""
+    first = _first_line(answer)
+    return view.layer_of_id(first.source or "") if first else None
 
 
 def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMatch | None) -> bool:
@@ -97,7 +103,7 @@ def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMa
 
     with view.bank.writing():
         wrong.add(view.bank, mark, is_private=is_private)
-        if answer.via == "route":
+        if answer.via == "route" and not view.layer_of(note):
             edit.drop(view.bank, gave_it)
     return True
 
@@ -230,8 +236,10 @@ def _has_question(view: View, row: Route, question: Question) -> bool:
 def _learn_slow(
     run: Exploration, answer: Answer, hit: system1.RouteMatch | None, audience: Audience
 ) -> bool:
-    view, question = run.view, run.question
-    lines = answer.briefing
+    view, question = run.view.own, run.question
+    lines = answer.briefing._replace(
+        known=[line for line in answer.briefing.known if view.get(line.source or "")]
+    )
     shown = (*lines.known, *lines.pitfalls)
     clues = [line for line in shown if _is_a_clue(run, line, audience)][:_CLUES]
     known = " ".join(f"{line.heading or ''} {line.text}" for line in lines.known)

@@ -46,8 +46,8 @@ def ask(view: View, text: str, options: Options) -> Answer:
         from pensieve.ask import confirming
 
         confirming.confirm(view, question, options.right)
-    skip = wrong.places(view, question)
-    look = first_look(view, question, skip)
+    skip = marked_wrong(view, question)
+    look = first_look(view.own, question, skip)
     answer = _answer(view, question, look, skip, options, engine)
     if options.right is not None:
         answer = answer._replace(learned="route")
@@ -61,7 +61,22 @@ def ask(view: View, text: str, options: Options) -> Answer:
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
         answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
     answer.briefing.explore.extend(_how_to_confirm(view, question, answer))
-    return answer._replace(stale_models=look.stale, language=question.language)
+    answer = answer._replace(stale_models=look.stale, language=question.language)
+    if not view.layers:
+        return answer
+    from pensieve.ask import across_banks
+
+    return across_banks.labelled(view, answer)
+
+
+def marked_wrong(view: View, question: Question) -> set[Place]:
+    """The passages that are marked as wrong answers to a question, here or in their own layer."""
+    places = wrong.places(view, question)
+    if view.layers:
+        from pensieve.ask import layer_routes
+
+        places |= layer_routes.marked_wrong(view, question)
+    return places
 
 
 def _answer(
@@ -75,6 +90,10 @@ def _answer(
     """System 1's answer if it has one, or else System 2's. A draft model only adds to either."""
     draft = None if options.slow or engine else look.draft
     answer = None if options.slow else look.answer
+    if view.layers and not options.slow:
+        from pensieve.ask import across_banks
+
+        answer = across_banks.at_once(view, question, answer, skip)
     # An LLM is a reader, so it is asked about a route that nobody has confirmed.
     if answer is None or (engine and answer.via == "route" and answer.outcome != "answered"):
         options = options._replace(learn=False, remember=False) if draft else options
@@ -83,7 +102,7 @@ def _answer(
         return answer
     from pensieve.ask import drafts
 
-    return drafts.with_draft(view, answer, draft)
+    return drafts.with_draft(view.own, answer, draft)
 
 
 def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line]:
@@ -95,7 +114,8 @@ def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line
 
     if first.drift or obstacle(question, confirmed=True):
         return []
-    place = f"{view.bank.shown_path(first.path)}:{first.line}"
+    is_in_a_layer = view.layer_of_id(first.source or "")
+    place = f"{first.source if is_in_a_layer else view.bank.shown_path(first.path)}:{first.line}"
     command = view.command("ask", one_line(question.text), "--right", place)
     phrase = "If a passage answers this, confirm it with its place: `{command}`"
     return [Line(say(question.language, phrase, command=command), None, CONFIRM)]
@@ -134,7 +154,8 @@ def _from_model(view: View, model: Note) -> Answer:
 
 def count_use(view: View, answer: Answer) -> None:
     """Note that a row was used, which decides what goes first when MEMORY.md is full."""
-    Journal(view.bank, "questions").add(route=answer.sources[0])
+    if not view.layer_of_id(answer.sources[0]):
+        Journal(view.bank, "questions").add(route=answer.sources[0])
 
 
 def _explore(
@@ -165,6 +186,8 @@ def _explore(
     )
     if is_in_doubt:
         obstacle = "the code that the answer cites has changed."
+    elif layer := learning.leading_layer(view, answer):
+        obstacle = f"the answer is from the bank {layer}, and MEMORY.md is committed."
     elif options.learn and (
         learning.is_repeat(view, question, answer) or options.remember or slow_hit
     ):
@@ -176,6 +199,10 @@ def _explore(
             view.bank.warn(f"Nothing was learned: {error}")
     if options.remember and not answer.learned:
         view.bank.listener.notice(f"Nothing was learned: {obstacle}")
+    if view.layers and not engine:
+        from pensieve.ask import across_banks
+
+        answer = across_banks.with_other_banks(run.ranker, answer, run.matches)
     if slow_note and answer.outcome != "answered":
         return _with_own_lines(view, answer, slow_note)
     return answer
@@ -202,8 +229,8 @@ def _take_back(view: View, question: Question, options: Options) -> None:
     from pensieve.ask import learning
 
     refuse_secret(question.text)
-    skip = wrong.places(view, question)
-    look = first_look(view, question, skip)
+    skip = marked_wrong(view, question)
+    look = first_look(view.own, question, skip)
     answer = _answer(view, question, look, skip, Options(options.slow, learn=False), None)
     if not learning.unlearn(view, question, answer, look.hit):
         raise InputError(

@@ -67,7 +67,7 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
     if note.type not in ENTRY_TYPES:
         read += (other for other in others[:_ALSO_READ] if other.type in FACT_TYPES)
         beside = (match for other in read[1:] for match in ranker.within(other)[:1])
-        lines = _from_facts(ranker, [(routed or matches)[0], *beside])
+        lines = from_facts(ranker, [(routed or matches)[0], *beside])
     elif hit.row.state == UNCONFIRMED:
         lines = briefing.when_unsure(ranker, routed or matches)
     elif routed and hit.is_confirmed(view):
@@ -220,7 +220,7 @@ def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool
     )
 
 
-def _from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+def from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     from pensieve.facts import statements, timeline
 
     view, best = ranker.view, matches[0]

@@ -12,7 +12,8 @@ from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.facts import corrections, timeline
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.select import choose, confidence, weights
+from pensieve.search.view import rank_of
+from pensieve.select import choose, confidence, precedence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms
@@ -124,7 +125,7 @@ def _without_claims(run: Exploration) -> list[Match]:
 
 
 def _leading(run: Exploration) -> list[Match]:
-    matches = _without_claims(run)
+    matches = precedence.leading(run.ranker, _without_claims(run))
     leading = choose.if_any_relevant(run.ranker, matches)
     if not leading and matches and timeline.knows_the_subject(run.ranker, matches[0]):
         return matches
@@ -146,7 +147,9 @@ def _reads_left(run: Exploration) -> int:
 
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | None:
     ranker, best = run.ranker, entries[0]
-    later = corrections.newer_correction(ranker, best, _without_claims(run))
+    # A layer's note does not correct the project's, however new it is.
+    nearer = [m for m in _without_claims(run) if rank_of(m.note.row) <= rank_of(best.note.row)]
+    later = corrections.newer_correction(ranker, best, nearer)
     if (
         later
         and later.note.type in ENTRY_TYPES

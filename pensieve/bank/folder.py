@@ -42,8 +42,13 @@ class Listener:
     def progress(self, label: str, done: int, total: int) -> None:
         """Report that `done` of the `total` items of a long step are finished."""
 
+    def postponed(self) -> None:
+        """Report that a hurried read left out a layer, because it has much to index."""
+
 
 class Bank:
+    absence = ""  # For the stand-in of a project with no bank: the error that says so.
+
     def __init__(self, root: Path, listener: Listener | None = None) -> None:
         self.root = Path(os.path.realpath(root))
         if self.root.name.startswith(NAME):
@@ -51,6 +56,7 @@ class Bank:
         else:
             self.project = git_root(self.root) or self.root
         self._from_project = self.root.relative_to(self.project).as_posix()
+        self.state_folder = self.root / ".state"
         self.gate = Gate(self.project, self.root)
         self.listener = listener or Listener()
         self._warned: set[str] = set()
@@ -66,7 +72,7 @@ class Bank:
         start = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(named or ""))))
         folder = start if named else location.nearest(start)
         if (folder / NAME).is_dir():
-            _refuse_linked_bank(folder)
+            refuse_linked_bank(folder)
             return cls(folder / NAME, listener)
         if not start.is_dir():
             raise InputError(
@@ -112,6 +118,8 @@ class Bank:
 
     def shown_path(self, path: str) -> str:
         """Format a project path to print: relative if run inside the project, else absolute."""
+        if os.path.isabs(path):  # It is in a layer.
+            return path
         here, full = Path.cwd(), self.project / path
         is_in_project = git_root(here) == self.top or full.is_relative_to(here)
         return os.path.relpath(full, here) if is_in_project else str(full)
@@ -141,15 +149,18 @@ class Bank:
         return os.path.join(self.root, name)
 
     def project_path(self, name: str) -> str:
-        """Convert a bank-relative or `repo:` name to a path from the project's root."""
-        if name.startswith(INCLUDED):
+        """Convert a bank-relative or `repo:` name to a path from the project's root.
+
+        The path of a layer's note is absolute, and stays so.
+        """
+        if name.startswith(INCLUDED) or os.path.isabs(name):
             return name.removeprefix(INCLUDED)
         return posixpath.normpath(f"{self._from_project}/{name}")
 
     def state(self, name: str = "") -> Path:
         """Return a path in the disposable `.state/` and create its folder, or raise OSError."""
         path = self.state_to_read(name)
-        ignore = self.root / ".state" / ".gitignore"
+        ignore = self.state_folder / ".gitignore"
         if not os.path.lexists(ignore):
             ignore.parent.mkdir(exist_ok=True)
             ignore.write_text("*\n", encoding="utf-8")
@@ -158,7 +169,7 @@ class Bank:
 
     def state_to_read(self, name: str) -> Path:
         """Like `state`, but creates no folder. Raises OSError for a link, as a clone may bring."""
-        path = self.root / ".state" / name
+        path = self.state_folder / name
         if os.path.realpath(path) != str(path):
             raise OSError(0, "it is a symbolic link", str(path))
         return path
@@ -192,7 +203,7 @@ class Bank:
                 f"Another Pensieve process holds the {name} lock of {self.root}. Try again."
             ) from None
         except OSError as error:
-            raise WorkError(f"Cannot write in {self.root / '.state'}: {error.strerror}.") from None
+            raise WorkError(f"Cannot write in {self.state_folder}: {error.strerror}.") from None
         try:
             yield
         finally:
@@ -206,7 +217,7 @@ class Bank:
             return True
 
 
-def _refuse_linked_bank(folder: Path) -> None:
+def refuse_linked_bank(folder: Path) -> None:
     project = Path(os.path.realpath(folder))
     link = project / NAME
     if reason := Gate(project).refusals([link]).get(link):

@@ -18,13 +18,17 @@ OLD_STORES = (
 )
 
 
+class NoBank(InputError):
+    """Raised when no bank was named, and the search from a folder finds none."""
+
+
 def nearest(start: Path) -> Path:
-    """Return the nearest folder at or above `start` with a `.pensieve/`, or raise InputError."""
+    """Return the nearest folder at or above `start` with a `.pensieve/`, or raise NoBank."""
     for folder in _searched(start):
         if (folder / NAME).is_dir():
             return folder
     if beyond := next((folder for folder in start.parents if (folder / NAME).is_dir()), None):
-        raise InputError(
+        raise NoBank(
             f"No memory bank in this repository, {folder}. The one in {beyond} lies outside it. "
             f"To use that one, pass `--dir {beyond / NAME}` or set PENSIEVE_DIR. "
             "To start one here, run `pensieve init`."
@@ -32,7 +36,7 @@ def nearest(start: Path) -> Path:
     advice = "`pensieve init` to start one"
     if any((start / store / "maxims").is_dir() for store in OLD_STORES):
         advice = "`pensieve migrate` to copy the older store in"
-    raise InputError(
+    raise NoBank(
         f"No memory bank in {start} or above it. Run {advice}, or name a folder with --dir."
     )
 

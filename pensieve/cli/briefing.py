@@ -107,4 +107,5 @@ class BriefingText:
         is_same_note, self._path = line.path == self._path, line.path
         if is_same_note:
             return self.say("line {number}", number=line.line)
-        return f"{self._context.shown_path(line.path)}:{line.line}"
+        # A layer's id says which bank it is in, and is far shorter than its path.
+        return f"{line.source if line.bank else self._context.shown_path(line.path)}:{line.line}"

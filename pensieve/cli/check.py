@@ -2,8 +2,9 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.client import Pensieve
 from pensieve.api.display import WAIVER, count, fenced, one_line
-from pensieve.cli.options import DryRun, Found, Scoped
+from pensieve.cli.options import DryRun, Found, Layered, Scoped
 from pensieve.cli.output import Output, code_changed, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import one_of
@@ -99,11 +100,11 @@ def doctor(
 
 
 def why(
-    pensieve: Scoped,
+    context: Layered,
     path: Annotated[list[str], Arg("Source files, folders or PATH::SYMBOL.", "PATH")],
 ) -> Output:
     """Show the decisions, pitfalls and models that concern a file."""
-    found = pensieve.why(*map(os.path.expanduser, path))
+    found = Pensieve(context).why(*map(os.path.expanduser, path))
     text = paragraphs(
         section("Decisions", map(_mention, found.decisions)),
         section("Pitfalls", map(_mention, found.pitfalls)),

@@ -44,6 +44,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "migrate": "setup.migrate",
         "install": ("Connect Pensieve to another tool.", "claude git ci agents-md semantic engine"),
         "uninstall": ("Undo an install.", "claude git ci agents-md semantic engine"),
+        "bank": ("Name the banks that you read in every project.", "add list remove"),
         "download": "setup.download",
         "index": "setup.index",
         "mcp": "serve.mcp",

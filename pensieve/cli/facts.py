@@ -11,6 +11,7 @@ from pensieve.cli.options import (
     Engine,
     NewTags,
     Opened,
+    Personal,
     Wait,
 )
 from pensieve.cli.output import Output
@@ -61,6 +62,7 @@ def retain(
     extract: Annotated[
         bool, Opt("--extract", "Have the engine split a long text into facts.")
     ] = False,
+    personal: Personal = False,
     allow_secret: AllowSecret = False,
     engine: Engine = None,
 ) -> Output:
@@ -88,6 +90,7 @@ def retain(
             allow_secret=allow_secret,
             skip_forgotten=skip_forgotten is not False,
             engine=engine,
+            personal=personal,
         )
         return _imported(results)
     result = pensieve.retain(
@@ -101,6 +104,7 @@ def retain(
         allow_secret=allow_secret,
         skip_forgotten=bool(skip_forgotten),
         engine=engine,
+        personal=personal,
     )
     return Output(result, _retained(result))
 

@@ -8,9 +8,10 @@ from pensieve.api.context import Context
 from pensieve.api.inputs import read_input
 from pensieve.cli.options import (
     AllowSecret,
-    Found,
+    Anywhere,
     NewTags,
     Opened,
+    Personal,
     Reader,
     Scoped,
     Types,
@@ -31,7 +32,7 @@ Id = Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")]
 
 def add(
     pensieve: Opened,
-    context: Found,
+    context: Anywhere,
     type: Annotated[
         str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).", "TYPE")
     ],
@@ -41,9 +42,12 @@ def add(
     ] = None,
     tags: NewTags = None,
     long_term: Annotated[bool, Opt("--long-term", "Skip short-term/ and its review.")] = False,
+    personal: Personal = False,
     allow_secret: AllowSecret = False,
 ) -> Output:
     """Write a new entry."""
+    if not personal:
+        context.require_project()  # Before the user has typed the text.
     template, draft = editing.template(type), None
     if body is None and sys.stdin.isatty():
         draft = _edited(template)
@@ -52,7 +56,13 @@ def add(
         body = read_input("-")
     try:
         note = pensieve.notes.add(
-            type, title, body, tags=tags or (), long_term=long_term, allow_secret=allow_secret
+            type,
+            title,
+            body,
+            tags=tags or (),
+            long_term=long_term,
+            allow_secret=allow_secret,
+            personal=personal,
         )
     except PensieveError as error:
         if draft and body:
@@ -68,9 +78,10 @@ def list_(
     types: Types = None,
     short_term: Annotated[bool, Opt("--short-term", "Only entries in short-term/.")] = False,
     due: Annotated[bool, Opt("--due", "Only short-term entries that are due for review.")] = False,
+    personal: Annotated[bool, Opt("--personal", "List your own bank, not the project's.")] = False,
 ) -> Output:
     """List entries, or notes of other types."""
-    notes = pensieve.notes.list(types or (), short_term=short_term, due=due)
+    notes = pensieve.notes.list(types or (), short_term=short_term, due=due, personal=personal)
     own: dict[str, list[str]] = {}
     docs = []
     for note in notes:
@@ -97,7 +108,7 @@ def show(pensieve: Scoped, id: Id) -> Output:
 
 def edit(
     pensieve: Opened,
-    context: Found,
+    context: Anywhere,
     id: Id,
     body: Annotated[
         str | None,
@@ -132,7 +143,7 @@ def _open_in_editor(path: "Path") -> None:
     _run_editor(str(path), f"The note is {path}.")
 
 
-def promote(pensieve: Opened, context: Found, id: Id) -> Output:
+def promote(pensieve: Opened, context: Anywhere, id: Id) -> Output:
     """Move an entry out of short-term/. Its id stays the same."""
     note = pensieve.notes.promote(id)
     return Output(note, f"Promoted {note.id}\n  {context.shown_note_path(note.path)}")

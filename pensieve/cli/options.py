@@ -18,6 +18,9 @@ AllowSecret = Annotated[
     bool, Opt("--allow-secret", "Store the text even if it looks like a credential.")
 ]
 NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable.", "TAG")]
+Personal = Annotated[
+    bool, Opt("--personal", "Put it in your own bank, which is read in every project.")
+]
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
 
 
@@ -25,11 +28,16 @@ def _found(dir: Dir = None) -> Context:
     return Context.find(dir, Console(dir))
 
 
+def _anywhere(dir: Dir = None) -> Context:
+    return Context.anywhere(dir, Console(dir))
+
+
 Found = Annotated[Context, Shared(_found)]
+Anywhere = Annotated[Context, Shared(_anywhere)]  # Outside a project, only layers can be used.
 
 
 def _context(
-    context: Found,
+    context: Anywhere,
     tags: Annotated[
         list[str] | None, Opt("--tag", "Filter by this tag. Repeatable.", "TAG")
     ] = None,
@@ -46,18 +54,30 @@ def _context(
 Filtered = Annotated[Context, Shared(_context)]
 
 
+def _layered(
+    context: Filtered,
+    no_layers: Annotated[
+        bool, Opt("--no-layers", "Read this project's bank alone, and none of your others.")
+    ] = False,
+) -> Context:
+    return context._replace(layers=not no_layers)
+
+
+Layered = Annotated[Context, Shared(_layered)]
+
+
 def _scoped(context: Filtered) -> Pensieve:
     return Pensieve(context)
 
 
 def _with_retired(
-    context: Filtered,
+    context: Layered,
     retired: Annotated[bool, Opt("--include-retired", "Also use retired notes.")] = False,
 ) -> Pensieve:
     return Pensieve(context._replace(retired=retired))
 
 
-def _opened(context: Found) -> Pensieve:
+def _opened(context: Anywhere) -> Pensieve:
     return Pensieve(context)
 
 

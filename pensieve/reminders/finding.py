@@ -3,7 +3,7 @@
 Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a tracked file.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.ask import briefing, drift, pipeline
@@ -28,10 +28,11 @@ class Reminder(Record):
     text: str
     id: str
     title: str
-    path: str  # From the project's root.
+    path: str  # From the project's root. In a layer it is absolute.
     line: int
     label: str | None = None  # Such as "Symptom" or "Alternative considered".
     drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
+    bank: str | None = None  # The layer that it is from. None for the project.
 
 
 def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Reminder]:
@@ -48,10 +49,10 @@ def on_failure(view: View, output: str) -> list[Reminder]:
 
 def on_prompt(view: View, prompt: str) -> list[Reminder]:
     requests = list(map(view.question, prompts.requests(prompt)))
-    found = _routed(view, requests)
+    found = _routed(view.own, requests)
     if not found or prompts.own_words(prompt) != prompt:
         found += _of_errors(view, prompt, has_failed=False)
-    found = found or _searched(view, requests)
+    found += _of_each_bank(view, requests, heard={reminder.bank for reminder in found})
     for path in prompts.paths(prompt):
         found += _of_file(view, _from_the_root(view, path), exact=False)
     for symbol in prompts.symbols(prompt):
@@ -60,10 +61,15 @@ def on_prompt(view: View, prompt: str) -> list[Reminder]:
 
 
 def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
-    """One item of a list is a repeat if the whole list has been given."""
+    """Put the project's first. A list's item is a repeat after the list, as is a layer's copy."""
+
+    def repeats(reminder: Reminder, other: Reminder) -> bool:
+        is_comparable = reminder.id == other.id or reminder.bank != other.bank
+        return is_comparable and reminder.text in other.text
+
     kept: list[Reminder] = []
-    for reminder in found:
-        if not any(reminder.id == other.id and reminder.text in other.text for other in kept):
+    for reminder in sorted(found, key=lambda reminder: reminder.bank is not None):
+        if not any(repeats(reminder, other) for other in kept):
             kept.append(reminder)
     return kept
 
@@ -77,15 +83,34 @@ def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
     return []
 
 
-def _searched(view: View, requests: Iterable[Question]) -> list[Reminder]:
+def _of_each_bank(
+    view: View, requests: Iterable[Question], heard: set[str | None]
+) -> list[Reminder]:
+    """The answer of each bank that has not been `heard`, to the first request that it answers."""
+    banks = [None, *view.layers]
+    found: dict[str | None, list[Reminder]] = {name: [] for name in heard}
+    for request in requests:
+        if len(found) < len(banks):
+            for name, lines in _briefings(view, request):
+                found.setdefault(name, _of_briefing(view, lines))
+    return [reminder for name in banks for reminder in found.get(name, ())]
+
+
+def _briefings(view: View, request: Question) -> Iterator[tuple[str | None, Briefing]]:
+    """Yield a bank's name and its briefing: first from the layers' routes, then from a search."""
     from pensieve.reminders import unasked
 
-    for request in requests:
-        ranker = Ranker(view, request, by_meaning=False, skip=wrong.places(view, request))
-        if matches := unasked.passages(ranker):
-            lines = briefing.when_sure(ranker, matches)
-            return _of_briefing(view, drift.marked_lines(view, lines, hurried=True).briefing)
-    return []
+    skip = pipeline.marked_wrong(view, request)
+    if view.layers:
+        from pensieve.ask import layer_routes
+
+        confirmed = layer_routes.confirmed(view, request, skip)
+        for answer in filter(None, [confirmed, *layer_routes.answers(view, request, skip)]):
+            yield view.layer_of_id(answer.sources[0]), answer.briefing
+    ranker = Ranker(view, request, by_meaning=False, skip=skip)
+    for matches in unasked.passages(ranker).values():
+        lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True).briefing
+        yield view.layer_of(matches[0].note), lines
 
 
 def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
@@ -134,4 +159,5 @@ def _reminder(view: View, kind: str, line: Line) -> Reminder:
     path = line.path or (view.bank.project_path(note.path) if note else "")
     title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
     source, at = line.source or "", line.line or 1
-    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift)
+    bank = view.layer_of_id(source)
+    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift, bank)

@@ -25,6 +25,16 @@ def for_wand(view: View) -> str:
     return _within([f"{QUOTED}:", *quoted], _WAND_CHARS) if quoted else ""
 
 
+def with_layers(view: View) -> str:
+    """Return Claude's guide to the project's bank, if it has one, and to the user's layers."""
+    parts = [] if view.bank.absence else [for_agent(view.own)]
+    if view.layers:
+        from pensieve.reminders import layers_opening
+
+        parts.append(layers_opening.text(view))
+    return "\n".join(parts)
+
+
 def for_agent(view: View | None) -> str:
     """Return Claude's guide to the bank and, given a view, a sample of its models and routes."""
     guidance = templates.render("claude/session-start.txt").strip()

@@ -7,25 +7,32 @@ order somewhere, so an order must name the passage's subject, or share several w
 import re
 
 from pensieve.reminders import weights
-from pensieve.select import choose, confidence
+from pensieve.search.view import rank_of
+from pensieve.select import choose, confidence, precedence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 
 _QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
-def passages(ranker: Ranker) -> list[Match]:
-    """The best note's passages if they are worth showing unasked, best first. Usually none."""
-    leading = choose.if_any_relevant(ranker, ranker.search(notes=2))
-    if not leading or not _is_worth_showing(ranker, leading):
-        return _procedure(ranker)
-    return [match for match in leading if match.note == leading[0].note]
+def passages(ranker: Ranker) -> dict[int, list[Match]]:
+    """The passages of each bank's best note, by the bank's rank, if worth showing. Usually none."""
+    matches = ranker.search(notes=2)
+    found = {}
+    for rank, own in precedence.by_bank(matches).items():
+        leading = choose.if_any_relevant(ranker, own)
+        is_close = not rank or precedence.is_close(own[0], matches[0])
+        if leading and is_close and _is_worth_showing(ranker, leading):
+            found[rank] = [match for match in leading if match.note == leading[0].note]
+    if 0 not in found and (steps := _procedure(ranker)):
+        found.setdefault(rank_of(steps[0].note.row), steps)
+    return found
 
 
 def _procedure(ranker: Ranker) -> list[Match]:
     """The passages of the one pipeline whose title has the same object as a short order.
 
-    "Prepare the 2.0 release" and "Cutting a release" both end in it.
+    "Prepare the 2.0 release" and "Cutting a release" both end in it. The nearest bank counts.
     """
     order = ranker.asked
     is_an_order = not re.search(_QUESTION_WORD, order.text) and not order.text.endswith("?")
@@ -35,6 +42,7 @@ def _procedure(ranker: Ranker) -> list[Match]:
     found = [
         note for note, title in titles.items() if _key_words(title)[-1:] == _key_words(order)[-1:]
     ]
+    found = [note for note in found if rank_of(note.row) == rank_of(found[0].row)]
     return ranker.within(found[0]) if len(found) == 1 else []
 
 

@@ -1,8 +1,8 @@
 """The one check on text that Pensieve copies into a file that git tracks.
 
 Text never moves to a wider audience than it came from. So a tracked file quotes no note that git
-ignores, no included doc that git does not track, and nothing that looks like a credential.
-Such notes still answer questions here.
+ignores, no included doc that git does not track, no note of a layer, and nothing that looks like a
+credential. Such notes still answer questions here.
 """
 
 import os
@@ -24,7 +24,7 @@ class Audience:
 
     def __init__(self, view: View, path: str) -> None:
         self._view = view
-        self._private = _private_rows(view)
+        self._private = _private_rows(view.own)
         if self._private and not _is_shared(view.bank, path):
             self._private = frozenset()
 
@@ -35,11 +35,13 @@ class Audience:
     @property
     def view(self) -> View:
         """The view without the notes that may not be quoted."""
-        return self._view.without(self._private)
+        return self._view.own.without(self._private)
 
     def refusal(self, notes: Iterable[Note] = (), texts: Iterable[str] = ()) -> str | None:
         """Return why `texts`, which come from `notes`, may not be written, or None if they may."""
         for note in notes:
+            if layer := self._view.layer_of(note):
+                return f"that note is in the bank {layer}"
             if note.row in self._private:
                 fault = "does not track" if note.path.startswith(INCLUDED) else "ignores"
                 return f"git {fault} {self._view.bank.project_path(note.path)}"

@@ -64,7 +64,7 @@ def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
             question.words_held(in_conclusion) >= weights.CONCLUSION_MIN_WORDS
         ),
         in_note=question.coverage(in_note),
-        in_bank=question.coverage(ranker.query.known),
+        in_bank=question.coverage(ranker.held_in_bank_of(best.note)),
         margin=min(weights.MAX_MARGIN, _margin(ranker.view, matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
@@ -123,5 +123,5 @@ def states_its_point(ranker: Ranker, match: Match) -> bool:
         return True
     is_all_of_it = len(ranker.view.terms(match.note.row)) == 1
     is_short = is_all_of_it and len(ranker.passage(match).text) <= weights.SHORT_NOTE_CHARS
-    is_own = not match.note.id.startswith(INCLUDED)
+    is_own = not ranker.view.home(match.note)[1].id.startswith(INCLUDED)
     return is_short and is_own and match.signals.cover >= weights.ANSWER_MIN_COVERAGE

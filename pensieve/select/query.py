@@ -29,7 +29,6 @@ class Query:
 
     def __init__(self, view: View, plain: Question, types: Collection[str]) -> None:
         self._view, self._types = view, types
-        self._frequencies: dict[str, Frequency] = {}
         self.size = view.size(types)
         found = self._with_respellings(self._with_joined_words(plain))
         found = [term for term in found if not self._spans_two_words(term, found)]
@@ -55,9 +54,7 @@ class Query:
 
     def frequency(self, form: str) -> Frequency:
         """How many passages and notes hold a term."""
-        if form not in self._frequencies:
-            self._frequencies[form] = self._view.frequency(form, self._types)
-        return self._frequencies[form]
+        return self._view.frequency(form, self._types)
 
     def normalised_idf(self, form: str) -> float:
         """A term's IDF, from near 0 if every passage holds it to 1 if none does."""

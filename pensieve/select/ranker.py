@@ -1,4 +1,7 @@
-"""Ranking passages. Scores depend only on the notes in scope, and ties fall to the id."""
+"""Ranking passages. Scores depend only on the notes in scope, and ties fall to the id.
+
+Between banks, a tie falls to the project.
+"""
 
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -6,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
 from pensieve.record import Record
-from pensieve.search.view import Place, View
+from pensieve.search.view import Place, View, rank_of
 from pensieve.select import score, weights
 from pensieve.select.query import Query
 from pensieve.select.same_question import asks_about_order, has_the_other_order
@@ -127,6 +130,11 @@ class Ranker:
         """The question's terms that occur anywhere in a note."""
         return score.terms_in(self.query, self.view.terms(note.row).stored)
 
+    def held_in_bank_of(self, note: Note) -> frozenset[str]:
+        """The question's terms that occur anywhere in the bank that a note is in."""
+        bank, _ = self.view.home(note)
+        return frozenset(t for t in self.query.known if bank.frequency(t, self.types).passages)
+
     def _match(self, note: Note, position: int) -> Match:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
@@ -146,11 +154,14 @@ class Ranker:
         if self._nearness:
             coefficients = weights.RANKING_WITH_EMBEDDINGS
             signals = signals._replace(cosine=self._nearness.of(note.row, position))
-        return Match(note, position, own.role, score.total(signals, coefficients), signals, held)
+        total = score.total(signals, coefficients)
+        if rank_of(note.row):  # A layer must win by more than a tie.
+            total -= abs(total) * weights.MIN_MARGIN
+        return Match(note, position, own.role, total, signals, held)
 
 
 def best_first(matches: Iterable[Match]) -> list[Match]:
-    return sorted(matches, key=lambda match: (-match.score, match.note.id, match.position))
+    return sorted(matches, key=lambda m: (-m.score, rank_of(m.note.row), m.note.id, m.position))
 
 
 def best_of_each_note(matches: Iterable[Match]) -> list[Match]:

@@ -34,7 +34,7 @@ class ConfidenceFeatures(Record):
     in_conclusion: float = 0.0  # Coverage by that conclusion, with the title and the symptom.
     conclusion_matches: float = 0.0  # Those hold CONCLUSION_MIN_WORDS of the question's words.
     in_note: float = 0.0  # Coverage by its whole note.
-    in_bank: float = 0.0  # Coverage by all notes together.
+    in_bank: float = 0.0  # Coverage by all the notes of its bank together.
     margin: float = 0.0  # The share of its score by which it beats every other note.
     phrases: float = 0.0  # These three are as in `Signals`.
     heading: float = 0.0

@@ -19,6 +19,7 @@ class Mention(Record):
     text: str
     line: int
     drift: list[str]  # How the code that it rests on has changed, if it has.
+    bank: str | None = None  # The layer that it is from. None for the project.
 
 
 class ModelState(Record):
@@ -45,7 +46,7 @@ def why(view: View, asked: Sequence[str]) -> Why:
     ruling = {concern.note for concern in rules}
     others = [c for c in found if c.kind == concerns.OTHER and c.note not in ruling]
     ids = {concern.note.id for concern in found} | {CODE + place.path for place in places}
-    drawing = (model for model in models.load_all(view) if ids & _sources(view, model))
+    drawing = (model for model in models.load_all(view.own) if ids & _sources(view, model))
     files = dict.fromkeys(place.path for place in places)
     history = (
         commit for path in files for commit in file_history.reverts_and_fixes(view.bank, path)
@@ -57,7 +58,7 @@ def why(view: View, asked: Sequence[str]) -> Why:
         pitfalls=[_mention(view, concern) for concern in found if concern.kind == concerns.PITFALL],
         notes=_by_note(view, others),
         models=[
-            ModelState(model.id, model.note.title, reading.judged(view, model).state)
+            ModelState(model.id, model.note.title, reading.judged(view.own, model).state)
             for model in drawing
         ],
         history=sorted(dict.fromkeys(history), key=lambda commit: commit.date, reverse=True),
@@ -83,7 +84,7 @@ def _sources(view: View, model: models.Model) -> set[str]:
 def _mention(view: View, concern: concerns.Concern) -> Mention:
     note, passage = concern.note, concern.passage
     drift = verdicts.messages(verdicts.of_passage(view, note, passage))
-    return Mention(note.id, note.title, passage.text, passage.line, drift)
+    return Mention(note.id, note.title, passage.text, passage.line, drift, view.layer_of(note))
 
 
 def _by_note(view: View, of_file: Iterable[concerns.Concern]) -> list[Mention]:

@@ -1,0 +1,113 @@
+"""Writing to the personal bank, the one layer that may be changed from a project."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from pensieve.api.context import Context
+from pensieve.bank import layer_list
+from pensieve.bank.folder import Bank, Listener
+from pensieve.bank.layer_list import PERSONAL
+from pensieve.bank.scope import Scope
+from pensieve.errors import InputError, WorkError
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.text.sentences import count
+
+PREFIX = f"{PERSONAL}:"
+# The fields of a result that hold a note's id, or a list of them.
+_IDS = ("id", "replaces", "notes", "observations", "models")
+
+_R = TypeVar("_R", bound=Record)
+
+
+def bank(listener: Listener | None = None) -> Bank:
+    """Return the personal bank, and make it if need be. Only the user can read its folder."""
+    root = layer_list.personal_root()
+    try:
+        root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        root.mkdir(exist_ok=True)
+    except OSError as error:
+        raise WorkError(f"Cannot make the personal bank, {root}: {error.strerror}.") from None
+    return Bank(root, listener)
+
+
+def exists() -> bool:
+    return layer_list.personal_root().exists()
+
+
+def context_of(project: Context) -> Context:
+    """Return the personal bank as a context of its own, under the project's scope."""
+    if not project.reads_layers:
+        raise InputError(
+            "Layers are switched off, so the personal bank is out of reach. "
+            f"Leave out --no-layers, and unset {layer_list.SWITCH}."
+        )
+    return project.confined()._replace(bank=bank(project.bank.listener), layers=False)
+
+
+def holds(project: Context, name: str) -> bool:
+    """Whether a note to be changed is in the personal bank. Raises if it is in another layer."""
+    layer, is_prefixed, _ = name.partition(":")
+    if not is_prefixed:
+        return False
+    roots = layer_list.roots(project.bank.warn)
+    if layer == PERSONAL and layer not in roots:
+        raise InputError(f"No note {name!r}: you have no personal notes yet.")
+    if layer != PERSONAL and layer in roots:
+        from pensieve.bank.layers import read_only
+
+        raise read_only(layer, roots[layer])
+    return layer == PERSONAL
+
+
+def changing(project: Context, name: str, change: Callable[[Context, str], _R]) -> _R:
+    """Call `change` with the bank that holds the note `name`, and the name that it has there."""
+    if not holds(project, name):
+        return change(project, name)
+    return shown(change(context_of(project), own_id(name)))
+
+
+def own_id(name: str) -> str:
+    return name.removeprefix(PREFIX)
+
+
+def linkable(project: Context, names: Sequence[str], from_personal: bool) -> tuple[str, ...]:
+    """Return the names as a note that links to them would have them. No link leaves its bank."""
+    for name in names:
+        if holds(project, name) and not from_personal:
+            raise InputError(
+                f"{name} is a personal note, which a note of this project may not name. "
+                "Write the new one with --personal."
+            )
+    return tuple(map(own_id, names))
+
+
+def warn_of_tagged(project: Context, tags: Sequence[str]) -> None:
+    """Warn of each layer that has notes with all these tags, which `forget --tag` leaves."""
+
+    def warn(view: View) -> None:
+        for name, layer in view.layers.items():
+            if tagged := layer.notes():
+                flags = (word for tag in tags for word in ("--tag", tag))
+                view.bank.warn(
+                    f"Left {count(len(tagged), 'note')} with that tag in the bank {name}. "
+                    f"`{layer.bank.command('forget', *flags)}` forgets there."
+                )
+
+    if project.layer_roots():
+        project._replace(scope=Scope("all_strict", frozenset(tags)), retired=True).read_all(warn)
+
+
+def shown(result: _R) -> _R:
+    """Return a result from the personal bank with the ids and the path that hold in a project."""
+
+    def converted(key: str, value: object) -> object:
+        if isinstance(value, list):
+            return [converted(key, item) for item in value]
+        if isinstance(value, Record):
+            return shown(value)
+        if key == "path" and value:
+            return (layer_list.personal_root().resolve() / str(value)).as_posix()
+        return f"{PREFIX}{value}" if key in _IDS and value else value
+
+    return result._replace(**{key: converted(key, value) for key, value in vars(result).items()})
