@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import builtins
 import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pensieve.api.context import Context
 from pensieve.bank import NAME, layer_list
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
@@ -75,12 +75,13 @@ class Banks:
     def _info(self, name: str, root: Path) -> BankInfo:
         from pensieve.bank.layers import Layer, NoProject
         from pensieve.bank.note import EVIDENCE_TYPES
-        from pensieve.bank.scope import EVERYTHING
+        from pensieve.search.view import open_view
 
         try:
             layer = Layer(name, root, NoProject(root, "", self._listener))
-            size = Context(layer, EVERYTHING).read(lambda view: view.size(EVIDENCE_TYPES))
-        except (PensieveError, OSError) as error:
+            with open_view(layer) as view:
+                size = view.size(EVIDENCE_TYPES)
+        except (PensieveError, OSError, sqlite3.Error) as error:
             return BankInfo(name, str(root), 0, str(error))
         return BankInfo(name, str(root), size.notes, None)
 

@@ -92,6 +92,7 @@ class Pensieve:
 
     @property
     def path(self) -> Path:
+        self._context.require_project()
         return self._context.bank.root
 
     def scoped(

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from pensieve.bank import layer_list
+from pensieve.bank import layer_list, layers_are_off
 from pensieve.bank import scope as scopes
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.git import git_root
@@ -45,7 +45,7 @@ class Context(Record):
 
     @property
     def reads_layers(self) -> bool:
-        return self.layers and not layer_list.is_switched_off()
+        return self.layers and not layers_are_off()
 
     @property
     def has_project(self) -> bool:

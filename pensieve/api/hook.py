@@ -60,7 +60,7 @@ class Hooks:
         from pensieve.reminders import opening
 
         if for_wand:
-            return self._context.read(opening.for_wand) if self._context.has_project else ""
+            return self._context.read_all(opening.for_wand)
         try:
             return self._context.read_all(opening.with_layers)
         except IndexNotReady:  # As in a fresh clone. The guidance needs no index.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pensieve.api.context import Context
-from pensieve.bank import layer_list
+from pensieve.bank import NO_LAYERS, layer_list
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.scope import Scope
@@ -40,7 +40,7 @@ def context_of(project: Context) -> Context:
     if not project.reads_layers:
         raise InputError(
             "Layers are switched off, so the personal bank is out of reach. "
-            f"Leave out --no-layers, and unset {layer_list.SWITCH}."
+            f"Leave out --no-layers, and unset {NO_LAYERS}."
         )
     return project.confined()._replace(bank=bank(project.bank.listener), layers=False)
 
@@ -106,6 +106,8 @@ def shown(result: _R) -> _R:
             return [converted(key, item) for item in value]
         if isinstance(value, Record):
             return shown(value)
+        if key == "reason":  # Of a citation that was not pinned.
+            return "a personal note is not tied to one project's code"
         if key == "path" and value:
             return (layer_list.personal_root().resolve() / str(value)).as_posix()
         return f"{PREFIX}{value}" if key in _IDS and value else value

@@ -27,10 +27,10 @@ def at_once(view: View, question: Question, own: Answer | None, skip: set[Place]
     if answer is None or not view.bank.config.budget_searches:
         return answer
     ranker = Ranker(view, question, by_meaning=False, skip=skip)
-    matches = [match for match in ranker.search(notes=2) if match.role != roles.CLAIM]
+    matches = [match for match in ranker.glance() if match.role != roles.CLAIM]
     lead = _rank(view, answer.sources[0])
     rivals = precedence.rivals(ranker, matches, lead)
-    if not confirmed and any(rival.rank < lead for rival in rivals):
+    if not confirmed and any(rival.goes_before for rival in rivals):
         return None  # A layer's route does not go before a bank that is nearer to the reader.
     is_a_guess = answer.via == "route" and answer.outcome != "answered"
     if is_a_guess and any(rival.is_on_the_point for rival in rivals):
@@ -68,7 +68,10 @@ def _rank(view: View, source: str) -> int:
 
 
 def _with_rivals(ranker: Ranker, answer: Answer, rivals: Sequence[precedence.Rival]) -> Answer:
-    """Quote each rival that is on the point, as far as the budget allows. Point to the others."""
+    """Quote each rival that is on the point, as far as the budget allows. Point to the others.
+
+    Beside an answer that is not sure, a bank that goes before is quoted in any case.
+    """
     view, limits = ranker.view, ranker.view.bank.config
     lines, spent, sources = answer.briefing, answer.spent, list(answer.sources)
     for rival in rivals:
@@ -76,14 +79,17 @@ def _with_rivals(ranker: Ranker, answer: Answer, rivals: Sequence[precedence.Riv
         passage = ranker.passage(best)
         if any(squash(passage.text) in squash(line.text) for line in shown_in(lines)):
             continue
+        is_read = best.note.id in sources
         may_read = spent.reads < limits.budget_reads and spent.calls < limits.budget_calls
+        is_wanted = rival.is_on_the_point or (rival.goes_before and answer.outcome != "answered")
         is_sound = not verdicts.is_in_doubt(view, best.note, passage)
-        if rival.is_on_the_point and may_read and is_sound:
+        if is_wanted and is_sound and (is_read or may_read):
             quoted = _quoted(ranker, rival.matches)
             lines.explore[:] = [line for line in lines.explore if line.source != best.note.id]
             lines.known.extend(quoted)
             sources += (line.source for line in quoted if line.source)
-            spent = spent._replace(reads=spent.reads + 1, calls=spent.calls + 1)
+            if not is_read:
+                spent = spent._replace(reads=spent.reads + 1, calls=spent.calls + 1)
         elif all(line.source != best.note.id for line in lines.explore):
             heading = choose.heading_path(best.note, passage)
             lines.explore.append(

@@ -5,13 +5,16 @@ in a layer is logged in the project's `.state/`, by the passage's hash and witho
 """
 
 from collections.abc import Iterator
+from zlib import crc32
 
 from pensieve.ask import drift, system1
 from pensieve.ask.answer import Answer, Briefing, Line
+from pensieve.bank.files import Unreadable
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
-from pensieve.routes import store, wrong
+from pensieve.routes import store, table, wrong
 from pensieve.routes.table import LIVE, Route
+from pensieve.search import memo
 from pensieve.search.stack import Member, layers_of
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question
@@ -66,10 +69,26 @@ def answers(view: View, question: Question, skip: set[Place]) -> Iterator[Answer
 
 
 def _from_route(view: View, question: Question, skip: set[Place]) -> Answer | None:
+    if question.as_indexed.isdisjoint(_terms_of_routes(view)):
+        return None
     hit = system1.lookup(view, question, store.load(view), skip)
     if hit is None or hit.route.slow or hit.note.type in (SLOW, MODEL):
         return None
     return _if_answered(view, system1.from_route(view, question, hit, skip))
+
+
+def _terms_of_routes(view: View) -> list[str]:
+    """Return the terms of a bank's keywords. They are cached, so most questions parse no table."""
+    try:
+        text = view.bank.read(store.FILE).text
+    except Unreadable:
+        return []
+
+    def work_out() -> list[str]:
+        keywords = (keyword for route in table.parse(text) for keyword in route.keywords)
+        return sorted({term for one in keywords for term in Question.parse(one).as_indexed})
+
+    return memo.remembered(view, f"keywords {crc32(text.encode())}", work_out) if text else []
 
 
 def _from_model(view: View, question: Question, skip: set[Place]) -> Answer | None:

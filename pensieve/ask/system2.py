@@ -163,7 +163,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
         for m in best_of_each_note(entries)
         if m.score >= best.score * weights.READ_SCORE_RATIO
     ]
-    read = _read(run, [best.note, *newer, *rivals])
+    read = _read(run, [best.note, *newer, *_of_other_banks(run, best), *rivals])
     matches = [match for match in entries if match.note in read]
     if not choose.if_any_relevant(ranker, matches):
         return None
@@ -181,6 +181,14 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
             briefing.disagreement(run.question, later.note, best.note, differ=differ)
         )
     return _Conclusion(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
+
+
+def _of_other_banks(run: Exploration, best: Match) -> list[Note]:
+    """Return the best note of each rival bank, so that one bank does not spend all the reads."""
+    if not run.view.layers:
+        return []
+    found = precedence.rivals(run.ranker, _without_claims(run), rank_of(best.note.row))
+    return [rival.matches[0].note for rival in found]
 
 
 def _correction(run: Exploration, later: Match) -> list[Line]:

@@ -13,12 +13,7 @@ from pensieve.bank import NAME, files, user_folders
 from pensieve.errors import InputError
 
 PERSONAL = "personal"
-SWITCH = "PENSIEVE_NO_LAYERS"
 _RESERVED = (PERSONAL, "project", "repo", "code")  # The last two begin other ids.
-
-
-def is_switched_off() -> bool:
-    return os.environ.get(SWITCH, "").strip().lower() not in ("", "0", "false", "no")
 
 
 def personal_root() -> Path:

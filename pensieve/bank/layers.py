@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
+from zlib import crc32
 
 from pensieve.bank import NAME, files, user_folders
 from pensieve.bank.config import Config
@@ -33,10 +34,9 @@ class Layer(Bank):
     def config(self) -> Config:
         """Only the settings that say what its notes are. The rest are the reader's to choose."""
         own = super().config
-        return Config(include=own.include, exclude=own.exclude, check_ignore=own.check_ignore)
-
-    def reloaded(self) -> Bank:
-        return Layer(self.name, self.root, self._reader)
+        return self._reader.config._replace(
+            include=own.include, exclude=own.exclude, check_ignore=own.check_ignore
+        )
 
     def state(self, name: str = "") -> Path:
         self.state_folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -82,7 +82,7 @@ class NoProject(Bank):
 
 def cache_of(root: Path) -> Path:
     """Return the folder that stands in for the `.state/` of the layer at `root`."""
-    key = files.digest(ascii(os.path.realpath(root)))
+    key = f"{crc32(os.fsencode(os.path.realpath(root))):08x}"  # The index checks whose it is.
     return Path(os.path.realpath(user_folders.cache()), "layers", key)
 
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api.context import Context
 from pensieve.cli.briefing import BriefingText
 from pensieve.cli.options import Filtered, Reader
-from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ def ask(
         right=right,
         engine=engine,
     )
+    if answer.outcome == "unknown" and not context.has_project:
+        say("Note: no project here has a bank, so only your other banks were read.")
     shown = BriefingText(context, answer)
     if right is not None:  # The reader has just read the passage.
         first = answer.briefing.known[0]

@@ -91,12 +91,14 @@ def _of_each_bank(
     found: dict[str | None, list[Reminder]] = {name: [] for name in heard}
     for request in requests:
         if len(found) < len(banks):
-            for name, lines in _briefings(view, request):
+            for name, lines in _briefings(view, request, is_answered=None in found):
                 found.setdefault(name, _of_briefing(view, lines))
     return [reminder for name in banks for reminder in found.get(name, ())]
 
 
-def _briefings(view: View, request: Question) -> Iterator[tuple[str | None, Briefing]]:
+def _briefings(
+    view: View, request: Question, *, is_answered: bool
+) -> Iterator[tuple[str | None, Briefing]]:
     """Yield a bank's name and its briefing: first from the layers' routes, then from a search."""
     from pensieve.reminders import unasked
 
@@ -108,7 +110,8 @@ def _briefings(view: View, request: Question) -> Iterator[tuple[str | None, Brie
         for answer in filter(None, [confirmed, *layer_routes.answers(view, request, skip)]):
             yield view.layer_of_id(answer.sources[0]), answer.briefing
     ranker = Ranker(view, request, by_meaning=False, skip=skip)
-    for matches in unasked.passages(ranker).values():
+    candidates = ranker.glance() if is_answered else ranker.search(notes=2)
+    for matches in unasked.passages(ranker, candidates, is_answered=is_answered).values():
         lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True).briefing
         yield view.layer_of(matches[0].note), lines
 

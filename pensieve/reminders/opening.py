@@ -15,14 +15,16 @@ from pensieve.text.sentences import count, shorten
 
 _WAND_CHARS = 9_500  # Claude Code takes 10,000.
 _WAITING = "{models} for a reader. When it suits, have a subagent settle `pensieve review`."
+_NOT_TO_BE_KEPT = "Keep the ids and words of the user's other banks ({banks}) out of your memory."
 _MODELS, _TOPICS = 6, 8
 _MODEL_CHARS, _TOPIC_CHARS = 100, 50
 
 
 def for_wand(view: View) -> str:
     """Return the wand subagent's opening context: the list of models and the routing table."""
-    quoted = [*_models(view), *_table(view)]
-    return _within([f"{QUOTED}:", *quoted], _WAND_CHARS) if quoted else ""
+    quoted = [] if view.bank.absence else [*_models(view.own), *_table(view.own)]
+    caution = [_NOT_TO_BE_KEPT.format(banks=", ".join(view.layers))] if view.layers else []
+    return _within([*caution, f"{QUOTED}:", *quoted] if quoted else caution, _WAND_CHARS)
 
 
 def with_layers(view: View) -> str:

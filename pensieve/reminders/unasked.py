@@ -15,15 +15,18 @@ from pensieve.text.question import Question
 _QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
-def passages(ranker: Ranker) -> dict[int, list[Match]]:
-    """The passages of each bank's best note, by the bank's rank, if worth showing. Usually none."""
-    matches = ranker.search(notes=2)
-    found = {}
+def passages(ranker: Ranker, matches: list[Match], *, is_answered: bool) -> dict[int, list[Match]]:
+    """The passages of each bank's best note, by the bank's rank, if worth showing. Usually none.
+
+    Once a bank has answered, here or by a route, each further one gives only its best passage.
+    """
+    found: dict[int, list[Match]] = {}
     for rank, own in precedence.by_bank(matches).items():
         leading = choose.if_any_relevant(ranker, own)
         is_close = not rank or precedence.is_close(own[0], matches[0])
         if leading and is_close and _is_worth_showing(ranker, leading):
-            found[rank] = [match for match in leading if match.note == leading[0].note]
+            of_the_note = [match for match in leading if match.note == leading[0].note]
+            found[rank] = of_the_note[:1] if found or is_answered else of_the_note
     if 0 not in found and (steps := _procedure(ranker)):
         found.setdefault(rank_of(steps[0].note.row), steps)
     return found

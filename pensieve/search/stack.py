@@ -5,19 +5,21 @@ Statistics are summed over all the banks, which makes scores comparable. Links, 
 never cross from one bank to another. A method that is not overridden here sees the project alone.
 """
 
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.layers import Layer
 from pensieve.bank.note import EVIDENCE_TYPES, TYPES, Content, Note, Passage
 from pensieve.bank.scope import Scope
 from pensieve.errors import PensieveError
-from pensieve.search import index, schema
+from pensieve.search import index, schema, sweep
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.view import (
     LAYER_BITS,
@@ -30,6 +32,8 @@ from pensieve.search.view import (
     open_view,
     rank_of,
 )
+
+_LEAST_CANDIDATES = 12  # From each layer.
 
 
 @contextmanager
@@ -48,6 +52,7 @@ def open_stack(own: View, roots: Mapping[str, Path], *, hurried: bool) -> Iterat
             except (PensieveError, OSError, sqlite3.Error) as error:
                 advice = "" if name == PERSONAL else f" `pensieve bank remove {name}` drops it."
                 own.bank.warn(f"The bank {name} is left out: {str(error).rstrip('.')}.{advice}")
+        _leave_hint(own.bank, [view.bank for view in layers.values()])
         try:
             yield Stack(own, layers) if layers else own
         except sqlite3.DatabaseError:  # The caller tries again. Any of the indexes may be at fault.
@@ -55,6 +60,16 @@ def open_stack(own: View, roots: Mapping[str, Path], *, hurried: bool) -> Iterat
             for view in layers.values():
                 index.discard(view.bank)
             raise
+
+
+def _leave_hint(bank: Bank, layers: Sequence[Bank]) -> None:
+    """Save where the layers are, so the next command can check them early (`sweep.HeadStart`)."""
+    folders = (folder for layer in layers for folder in (layer.root, layer.state_folder))
+    hint = b"\0".join(map(os.fsencode, folders))
+    with suppress(OSError, PensieveError):
+        path = bank.state(sweep.LAYERS_HINT)
+        if not (path.is_file() and path.read_bytes() == hint):
+            files.write(path, hint, durable=False)
 
 
 @contextmanager
@@ -98,7 +113,7 @@ def layers_of(view: View) -> list[Member]:
 
 class Stack(View):
     def __init__(self, own: View, layers: Mapping[str, View]) -> None:
-        vars(self).update(vars(own))
+        vars(self).update(vars(own))  # The project's own snapshot, scope and caches.
         self.layers = layers
         self.members = [Member(None, 0, own), *layers_of(self)]
         self._originals: dict[int, Note] = {}
@@ -223,11 +238,15 @@ class Stack(View):
         nodes: bool = False,
         days: tuple[str, str] | None = None,
     ) -> list[Place]:
-        """Return each bank's own candidates, since SQLite's scores of two indexes do not compare."""
-        found: list[Place] = []
-        for member in self.members:
-            own = member.view.matching(terms, types, limit, notes=notes, nodes=nodes, days=days)
-            found += member.places(own)
+        """Return each bank's own candidates, since SQLite's scores of two indexes do not compare.
+
+        The project has the whole `limit`. The layers share what it leaves, and have a few anyway.
+        """
+        found = self.own.matching(terms, types, limit, notes=notes, nodes=nodes, days=days)
+        share = min(limit, max(_LEAST_CANDIDATES, (limit - len(found)) // len(self.layers)))
+        for layer in self.members[1:]:
+            own = layer.view.matching(terms, types, share, notes=notes, nodes=nodes, days=days)
+            found += layer.places(own)
         return found
 
     def places_with_role(self, role: str, types: Collection[str]) -> list[Place]:

@@ -11,9 +11,10 @@ import sys
 from array import array
 from operator import attrgetter
 
-from pensieve.bank import NAME
+from pensieve.bank import NAME, layers_are_off
 
 HINT = "paths"  # In `.state/`: the paths of the last manifest, if they are many.
+LAYERS_HINT = "layers"  # In `.state/`: the root and the state folder of each layer last read.
 MANY = 1_000
 _MISSING = 0
 # On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
@@ -21,12 +22,13 @@ _MISSING = 0
 version_of = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns", "st_ino")
 _STEP = 128  # How many paths to stat between checks on the other process.
 _LARGEST_HINT = 64 << 20
+running: dict[str, "Sweep"] = {}  # The sweeps that a child has begun, by root.
 
 
 def marks(root: str, paths: bytes) -> bytes:
     """Return an 8-byte version hash for each of the NUL-separated `paths`, relative to `root`."""
-    ahead, HeadStart.running = HeadStart.running, None  # Its results are valid only once.
-    if ahead and (ahead.root, ahead.paths) == (root, paths):
+    ahead = running.pop(root, None)  # Its results are valid only once.
+    if ahead and ahead.paths == paths:
         return ahead.finish()
     return _marks(root, paths.split(b"\0"))
 
@@ -37,58 +39,26 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-class HeadStart:
-    """A context manager that forks a child to stat the bank's paths while the program loads.
+class Sweep:
+    """The sweep of one bank's paths, in memory that the parent and the child share."""
 
-    Wrap a whole command that opens its bank at once and has no threads running. The bank's location
-    is a guess. If the guess or the hint is wrong, the child's work goes unused.
-    """
+    def __init__(self, root: str, paths: bytes) -> None:
+        from mmap import mmap
 
-    running: "HeadStart | None" = None
+        self.root, self.paths = root, paths
+        count = paths.count(b"\0") + 1
+        self._marks = mmap(-1, count * 8)
+        self._done = mmap(-1, (count + _STEP - 1) // _STEP)
 
-    def __init__(self, named: str | None, cwd: str = ".") -> None:
-        self._named, self._cwd = named or os.environ.get("PENSIEVE_DIR"), cwd
-        self.root, self.paths = "", b""
-        self._child = 0
-
-    def __enter__(self) -> None:
-        try:
-            if sys.platform != "win32" and cores() > 1:
-                self.root = _likely_root(self._named, self._cwd)
-                self.paths = _hint(self.root)
-            if self.paths:
-                self._fork()
-        except (OSError, ValueError):
-            return  # As in a small bank, which has no hint.
-
-    def __exit__(self, *_: object) -> None:
-        HeadStart.running = None
-        if self._child:
-            self._done[:] = b"\1" * len(self._done)
-            try:
-                os.waitpid(self._child, 0)
-            except ChildProcessError:  # SIGCHLD is ignored, so the child was reaped already.
-                return
+    def begin(self) -> None:
+        self._take(range(len(self._done)))
 
     def finish(self) -> bytes:
         self._take(range(len(self._done))[::-1])
         return bytes(self._marks)
 
-    def _fork(self) -> None:
-        from mmap import mmap
-
-        count = self.paths.count(b"\0") + 1
-        self._marks = mmap(-1, count * 8)  # Both processes share these two.
-        self._done = mmap(-1, (count + _STEP - 1) // _STEP)
-        self._child = os.fork()
-        if self._child:
-            HeadStart.running = self
-            return
-        try:
-            os.closerange(0, 3)  # Or a caller that reads our output would wait for the child too.
-            self._take(range(len(self._done)))
-        finally:
-            os._exit(0)
+    def stop(self) -> None:
+        self._done[:] = b"\1" * len(self._done)
 
     def _take(self, steps: range) -> None:
         """Stat the paths of each step, until reaching one that the other process has done."""
@@ -102,6 +72,50 @@ class HeadStart:
             self._done[step] = 1
 
 
+class HeadStart:
+    """A context manager that forks a child to stat the banks' paths while the program loads.
+
+    Wrap a whole command that opens its bank at once and has no threads running. The bank's location
+    is a guess. If the guess or a hint is wrong, the child's work goes unused.
+    """
+
+    def __init__(self, named: str | None, cwd: str = ".") -> None:
+        self._named, self._cwd = named or os.environ.get("PENSIEVE_DIR"), cwd
+        self._sweeps: list[Sweep] = []
+        self._child = 0
+
+    def __enter__(self) -> None:
+        try:
+            if sys.platform != "win32" and cores() > 1:
+                self._sweeps = _hinted(_likely_root(self._named, self._cwd))
+            if self._sweeps:
+                self._fork()
+        except (OSError, ValueError):
+            return
+
+    def __exit__(self, *_: object) -> None:
+        running.clear()
+        if self._child:
+            for sweep in self._sweeps:
+                sweep.stop()
+            try:
+                os.waitpid(self._child, 0)
+            except ChildProcessError:  # SIGCHLD is ignored, so the child was reaped already.
+                return
+
+    def _fork(self) -> None:
+        self._child = os.fork()
+        if self._child:
+            running.update((sweep.root, sweep) for sweep in self._sweeps)
+            return
+        try:
+            os.closerange(0, 3)  # Or a caller that reads our output would wait for the child too.
+            for sweep in self._sweeps:
+                sweep.begin()
+        finally:
+            os._exit(0)
+
+
 def _likely_root(named: str | None, cwd: str) -> str:
     folder = os.path.realpath(os.path.join(cwd, named or ""))
     while not os.path.isdir(os.path.join(folder, NAME)):
@@ -111,10 +125,22 @@ def _likely_root(named: str | None, cwd: str) -> str:
     return os.path.join(folder, NAME)
 
 
-def _hint(root: str) -> bytes:
-    """Read the saved list of paths, if it is a regular file: a clone could bring any link."""
-    path = os.path.join(root, ".state", HINT)
-    status = os.lstat(path)
+def _hinted(root: str) -> list[Sweep]:
+    """Return a sweep for the bank and each of its layers. A small one has no hint, and needs none."""
+    state = os.path.join(root, ".state")
+    layers = b"" if layers_are_off() else _hint(os.path.join(state, LAYERS_HINT))
+    folders = [root, state, *os.fsdecode(layers).split("\0")]
+    pairs = zip(folders[::2], folders[1::2], strict=False)
+    hints = ((bank, _hint(os.path.join(folder, HINT))) for bank, folder in pairs)
+    return [Sweep(bank, paths) for bank, paths in hints if paths]
+
+
+def _hint(path: str) -> bytes:
+    """Read a saved list of paths, if it is a regular file: a clone could bring any link."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return b""
     is_plain = stat.S_ISREG(status.st_mode) and os.path.realpath(path) == path
     if not is_plain or status.st_size > _LARGEST_HINT:
         return b""

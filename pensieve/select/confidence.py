@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.formats import roles
-from pensieve.search.view import View
+from pensieve.search.view import View, rank_of
 from pensieve.select import score, weights
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.ranker import Match, Ranker, best_of_each_note
 from pensieve.select.weights import ConfidenceFeatures
 from pensieve.text.question import Question
 from pensieve.text.terms import overlap
@@ -31,6 +31,12 @@ def is_relevant(question: Question, match: Match) -> bool:
     if signals.named >= weights.MIN_HEADING_MATCH:
         return signals.cover >= weights.RELEVANT_COVERAGE_IN_HEADING
     return signals.cover >= weights.RELEVANT_COVERAGE_ONE_WORD
+
+
+def is_a_rival(question: Question, match: Match, best: Match) -> bool:
+    """Whether a passage is relevant, and scores well enough to be quoted beside the best."""
+    is_close = match.score >= best.score * weights.QUOTE_SCORE_RATIO
+    return is_close and not match.signals.is_aside and is_relevant(question, match)
 
 
 def is_duplicate(view: View, one: Match, other: Match) -> bool:
@@ -64,7 +70,7 @@ def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
             question.words_held(in_conclusion) >= weights.CONCLUSION_MIN_WORDS
         ),
         in_note=question.coverage(in_note),
-        in_bank=question.coverage(ranker.held_in_bank_of(best.note)),
+        in_bank=question.coverage(ranker.query.known),
         margin=min(weights.MAX_MARGIN, _margin(ranker.view, matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
@@ -105,12 +111,32 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     """
     if not matches:
         return UNKNOWN
+    if ranker.view.layers:
+        return _outcome_among_banks(ranker, matches)
     signals = matches[0].signals
     if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.is_aside):
         return PARTIAL
     is_stated = states_its_point(ranker, matches[0])
     threshold = weights.ANSWER_THRESHOLD_IF_STATED if is_stated else weights.ANSWER_THRESHOLD
     return ANSWERED if probability(features(ranker, matches)) >= threshold else PARTIAL
+
+
+def _outcome_among_banks(ranker: Ranker, matches: Sequence[Match]) -> str:
+    """The outcome that the best passage has in its own bank, unless another bank's ties with it.
+
+    Summed statistics make scores comparable, but an unrelated layer must not make an answer surer.
+    A page of a layer's manual may be about another project, so it must leave ours far behind.
+    """
+    best, rank = matches[0], rank_of(matches[0].note.row)
+    foreign = [match for match in matches if rank_of(match.note.row) != rank]
+    if _margin(ranker.view, [best, *foreign]) < weights.MIN_MARGIN:
+        return PARTIAL
+    nearer = next((match for match in foreign if rank_of(match.note.row) < rank), None)
+    if nearer and is_a_rival(ranker.question, nearer, best) and not states_its_point(ranker, best):
+        return PARTIAL
+    leaders = [*matches[: weights.RESCORED], *best_of_each_note(matches)[: weights.RESCORED]]
+    home, own = ranker.at_home(leaders)
+    return outcome(home, own) if own[0].note == ranker.view.home(best.note)[1] else PARTIAL
 
 
 def states_its_point(ranker: Ranker, match: Match) -> bool:

@@ -14,6 +14,7 @@ class Rival(Record):
     rank: int
     matches: list[Match]  # Best first.
     is_on_the_point: bool  # If not, its best passage only scores well.
+    goes_before: bool  # It has precedence over the bank that answers.
 
 
 def by_bank(matches: Sequence[Match]) -> dict[int, list[Match]]:
@@ -51,13 +52,11 @@ def rivals(ranker: Ranker, matches: Sequence[Match], lead: int) -> list[Rival]:
     found = []
     for rank, own in banks.items():
         best = own[0]
-        if best.signals.is_aside or not confidence.is_relevant(ranker.question, best):
-            continue
-        if led and not is_close(best, led[0]):
+        if not confidence.is_a_rival(ranker.question, best, (led or own)[0]):
             continue
         is_on_the_point = confidence.states_its_point(ranker, best) or _answers(ranker, own)
         if is_on_the_point or rank < lead or best == matches[0]:
-            found.append(Rival(rank, own, is_on_the_point))
+            found.append(Rival(rank, own, is_on_the_point, goes_before=rank < lead))
     return found
 
 

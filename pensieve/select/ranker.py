@@ -3,7 +3,7 @@
 Between banks, a tie falls to the project.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -70,6 +70,7 @@ class Ranker:
         self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
+        self._at_home: dict[View, Ranker] = {}
         self._nearness: Nearness | None = None
         if by_meaning and view.bank.config.semantic_enabled:
             from pensieve.search import vectors
@@ -94,6 +95,11 @@ class Ranker:
             nearest = self._nearness.nearest(max(weights.VECTOR_CANDIDATES, notes), types)
             places += [p for p in nearest if self._nearness.of(*p) >= weights.CANDIDATE_COSINE]
         return self.judge(places)
+
+    def glance(self) -> list[Match]:
+        """A few of each bank's likeliest passages, by words alone, for a fraction of a search."""
+        present = self.query.present
+        return self.judge(self.view.matching(present, self.types, weights.GLANCE, days=self._days))
 
     def by_node(self, limit: int) -> list[Match]:
         """Passages with a term of the question in their title, headings or note's summary."""
@@ -130,10 +136,16 @@ class Ranker:
         """The question's terms that occur anywhere in a note."""
         return score.terms_in(self.query, self.view.terms(note.row).stored)
 
-    def held_in_bank_of(self, note: Note) -> frozenset[str]:
-        """The question's terms that occur anywhere in the bank that a note is in."""
-        bank, _ = self.view.home(note)
-        return frozenset(t for t in self.query.known if bank.frequency(t, self.types).passages)
+    def at_home(self, matches: Sequence[Match]) -> tuple["Ranker", list[Match]]:
+        """A ranker for the first match's bank alone, and that bank's matches as it scores them."""
+        bank, _ = self.view.home(matches[0].note)
+        if bank not in self._at_home:
+            self._at_home[bank] = Ranker(
+                bank, self.asked, self.types, days=self._days, by_meaning=self.knows_meaning
+            )
+        homes = ((*self.view.home(match.note), match.position) for match in matches)
+        places = [(note.row, position) for view, note, position in homes if view is bank]
+        return self._at_home[bank], self._at_home[bank].judge(places)
 
     def _match(self, note: Note, position: int) -> Match:
         terms = self.view.terms(note.row)

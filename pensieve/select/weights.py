@@ -34,7 +34,7 @@ class ConfidenceFeatures(Record):
     in_conclusion: float = 0.0  # Coverage by that conclusion, with the title and the symptom.
     conclusion_matches: float = 0.0  # Those hold CONCLUSION_MIN_WORDS of the question's words.
     in_note: float = 0.0  # Coverage by its whole note.
-    in_bank: float = 0.0  # Coverage by all the notes of its bank together.
+    in_bank: float = 0.0  # Coverage by all notes together.
     margin: float = 0.0  # The share of its score by which it beats every other note.
     phrases: float = 0.0  # These three are as in `Signals`.
     heading: float = 0.0
@@ -86,6 +86,8 @@ WORD_HALF_WEIGHT = 0.1  # For each half of a word that the notes write as two.
 TYPO_MIN_LENGTH = 6  # A shorter word is never taken for a misspelling.
 PHRASE_WINDOW = 3  # Terms at most this far apart make a phrase.
 CANDIDATES, VECTOR_CANDIDATES = 100, 30  # Passages to score: found by words, and by embeddings.
+GLANCE = 6  # With layers: the passages of each bank that are scored beside a route's answer.
+RESCORED = 5  # With layers: the best passages, and notes, that are scored again in their own bank.
 
 # What a briefing shows
 # Chosen on the same docs, to lose few right openings while unrelated questions get nothing.

@@ -21,5 +21,6 @@ note promote m; note retire m; forget m; route slow S
 route remove S; ask kafka --wrong; route wrong; route wrong --remove kafka; uninstall semantic
 install git; uninstall git; install ci; uninstall ci; install claude
 uninstall claude; install agents-md; uninstall agents-md
-install engine extractive; uninstall engine"""
+install engine extractive; uninstall engine
+bank add .pensieve --as itself; bank list; bank remove itself"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]

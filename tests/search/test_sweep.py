@@ -6,7 +6,7 @@ import pytest
 
 from pensieve.search import sweep
 from pensieve.search.sweep import HeadStart
-from tests.support import ids, until
+from tests.support import Project, ids, until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no fork")
 
@@ -32,14 +32,28 @@ def test_the_two_processes_see_what_one_does(large, child_has_finished):
     root, paths = str(large.root), hint(large).read_bytes()
     (large.root / "knowledge/n0500.md").unlink()
     expected = sweep.marks(root, paths)
-    with HeadStart(None, str(large.root / "knowledge")):
-        ahead = HeadStart.running
+    head_start = HeadStart(None, str(large.root / "knowledge"))
+    with head_start:
+        ahead = sweep.running[root]
         assert (ahead.root, ahead.paths) == (root, paths)
         if child_has_finished:
             until(lambda: all(bytes(ahead._done)))
         assert sweep.marks(root, paths) == expected
     with pytest.raises(ChildProcessError):
-        os.waitpid(ahead._child, os.WNOHANG)
+        os.waitpid(head_start._child, os.WNOHANG)
+
+
+def test_a_large_layer_has_a_head_start_too_and_no_change_is_missed(large, tmp_path, monkeypatch):
+    reader = Project(tmp_path / "reader")
+    reader.run("bank", "add", large.path, "--as", "large")
+    reader.api.recall("widget")
+    large.note("knowledge/n0500", "The widget is tan.")
+    with HeadStart(str(reader.path)):
+        assert list(sweep.running) == [str(large.root)]
+        assert ids(reader.api.recall("tan")) == ["large:knowledge/n0500"]
+    monkeypatch.setenv("PENSIEVE_NO_LAYERS", "1")
+    with HeadStart(str(reader.path)):
+        assert not sweep.running
 
 
 def test_a_child_that_dies_loses_nothing(large, monkeypatch):
