@@ -132,7 +132,7 @@ def tally(pensieve: Pensieve, prefix: str = "") -> str:
             seen["open with the right note"] += is_right
             seen["answered rightly"] += is_right and answer.outcome == "answered"
             seen["answered wrongly"] += not is_right and answer.outcome == "answered"
-            seen["quote two banks"] += len({line.bank for line in answer.briefing.known}) > 1
+            seen["quote two banks"] += len({line.layer for line in answer.briefing.known}) > 1
     return ", ".join(f"{number} {name}" for name, number in seen.items())
 
 

@@ -50,14 +50,14 @@ def with_other_banks(ranker: Ranker, answer: Answer, matches: Sequence[Match]) -
 
 
 def labelled(view: View, answer: Answer) -> Answer:
-    """Return the answer with each line's `bank`. If it quotes two, it says which goes first."""
+    """Return the answer with each line's `layer`. If it quotes two, it says which goes first."""
 
-    def with_bank(line: Line) -> Line:
-        return line._replace(bank=view.layer_of_id(line.source or ""))
+    def with_layer(line: Line) -> Line:
+        return line._replace(layer=view.layer_of_id(line.source or ""))
 
-    lines = Briefing(*(list(map(with_bank, part)) for part in vars(answer.briefing).values()))
-    banks = {line.bank for line in shown_in(lines)}
-    if answer.outcome == "answered" and lines.known and not lines.known[0].bank and len(banks) > 1:
+    lines = Briefing(*(list(map(with_layer, part)) for part in vars(answer.briefing).values()))
+    banks = {line.layer for line in shown_in(lines)}
+    if answer.outcome == "answered" and lines.known and not lines.known[0].layer and len(banks) > 1:
         phrase = "Where these differ, this project's own note goes first."
         lines.explore.append(Line(say(answer.language, phrase), None))
     return answer._replace(briefing=lines)

@@ -16,7 +16,7 @@ class Line(Record):
     line: int | None = None
     heading: str | None = None  # The note's title, and the headings down to the passage.
     drift: Sequence[str] = ()  # How the code that the passage rests on has changed, if it has.
-    bank: str | None = None  # The layer that it is from. None for the project.
+    layer: str | None = None  # The bank that it is from, unless that is the project's.
 
 
 class Briefing(Record):

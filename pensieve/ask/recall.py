@@ -35,7 +35,7 @@ class Hit(Record):
     chunks: list[str]
     replaced_by: list[str]  # The facts that are recorded as ending this one.
     drift: list[str]  # The same as in a passage, for the whole note.
-    bank: str | None = None  # The layer that it is from. None for the project.
+    layer: str | None = None  # The bank that it is from, unless that is the project's.
 
 
 def recall(
@@ -152,7 +152,7 @@ def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
         chunks=[passage.text for passage in originals] if with_chunks else [],
         replaced_by=[other.id for other in _successors(ranker.view, note)],
         drift=verdicts.messages(verdicts.of_note(ranker.view, note)),
-        bank=ranker.view.layer_of(note),
+        layer=ranker.view.layer_of(note),
     )
 
 

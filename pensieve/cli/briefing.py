@@ -108,4 +108,4 @@ class BriefingText:
         if is_same_note:
             return self.say("line {number}", number=line.line)
         # A layer's id says which bank it is in, and is far shorter than its path.
-        return f"{line.source if line.bank else self._context.shown_path(line.path)}:{line.line}"
+        return f"{line.source if line.layer else self._context.shown_path(line.path)}:{line.line}"

@@ -61,7 +61,7 @@ class ContextWriter:
             return ""
         by_bank: dict[str | None, list[Reminder]] = {}
         for reminder in (new[key] for key in fitting if key in mine):
-            by_bank.setdefault(reminder.bank, []).append(reminder)
+            by_bank.setdefault(reminder.layer, []).append(reminder)
         lines = []
         for layer, own in by_bank.items():
             lines += [f"{quoted_from(layer)}, {subject}:", *_lines(own)]
@@ -107,7 +107,7 @@ def _key(reminder: Reminder) -> str:
     """Return a reminder's deduplication key. It differs after an error, or if its code changed."""
     is_after_the_fact = reminder.kind in ("error", "fix")
     checksum = crc32(reminder.text.encode())
-    source = reminder.bank or reminder.id  # A layer's id would outlast a `forget` there.
+    source = reminder.layer or reminder.id  # A layer's id would outlast a `forget` there.
     return f"{is_after_the_fact} {bool(reminder.drift)} {source} {checksum}"
 
 
@@ -129,7 +129,7 @@ def _lines(reminders: Sequence[Reminder]) -> list[str]:
     for reminder in reminders:
         if reminder.id != source:
             source = reminder.id
-            place = reminder.id if reminder.bank else f"{reminder.path}:{reminder.line}"
+            place = reminder.id if reminder.layer else f"{reminder.path}:{reminder.line}"
             lines.append(f"{place} {reminder.title}".rstrip())
         lines.append(bullet(_labelled(reminder)))
         for drift in reminder.drift:

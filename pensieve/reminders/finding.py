@@ -32,7 +32,7 @@ class Reminder(Record):
     line: int
     label: str | None = None  # Such as "Symptom" or "Alternative considered".
     drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
-    bank: str | None = None  # The layer that it is from. None for the project.
+    layer: str | None = None  # The bank that it is from, unless that is the project's.
 
 
 def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Reminder]:
@@ -52,7 +52,7 @@ def on_prompt(view: View, prompt: str) -> list[Reminder]:
     found = _routed(view.own, requests)
     if not found or prompts.own_words(prompt) != prompt:
         found += _of_errors(view, prompt, has_failed=False)
-    found += _of_each_bank(view, requests, heard={reminder.bank for reminder in found})
+    found += _of_each_bank(view, requests, heard={reminder.layer for reminder in found})
     for path in prompts.paths(prompt):
         found += _of_file(view, _from_the_root(view, path), exact=False)
     for symbol in prompts.symbols(prompt):
@@ -64,11 +64,11 @@ def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
     """Put the project's first. A list's item is a repeat after the list, as is a layer's copy."""
 
     def repeats(reminder: Reminder, other: Reminder) -> bool:
-        is_comparable = reminder.id == other.id or reminder.bank != other.bank
+        is_comparable = reminder.id == other.id or reminder.layer != other.layer
         return is_comparable and reminder.text in other.text
 
     kept: list[Reminder] = []
-    for reminder in sorted(found, key=lambda reminder: reminder.bank is not None):
+    for reminder in sorted(found, key=lambda reminder: reminder.layer is not None):
         if not any(repeats(reminder, other) for other in kept):
             kept.append(reminder)
     return kept
@@ -162,5 +162,5 @@ def _reminder(view: View, kind: str, line: Line) -> Reminder:
     path = line.path or (view.bank.project_path(note.path) if note else "")
     title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
     source, at = line.source or "", line.line or 1
-    bank = view.layer_of_id(source)
-    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift, bank)
+    layer = view.layer_of_id(source)
+    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift, layer)

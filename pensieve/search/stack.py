@@ -33,7 +33,7 @@ from pensieve.search.view import (
     rank_of,
 )
 
-_LEAST_CANDIDATES = 12  # From each layer.
+_LEAST_CANDIDATES, _LEAST_NODES = 12, 5  # From each layer: for a search, and for a match of titles.
 
 
 @contextmanager
@@ -116,7 +116,8 @@ class Stack(View):
         vars(self).update(vars(own))  # The project's own snapshot, scope and caches.
         self.layers = layers
         self.members = [Member(None, 0, own), *layers_of(self)]
-        self._originals: dict[int, Note] = {}
+        self._originals: dict[int, Note] = {}  # By row: each note as its own bank has it.
+        self._of_layers: dict[int, Content] = {}
 
     @property
     def own(self) -> View:
@@ -169,9 +170,11 @@ class Stack(View):
 
     def content(self, note: Note) -> Content:
         member = self._at(note.row)
-        if member.name and note.row not in self._contents:
-            self._contents[note.row] = _qualified(member.view.content(self.home(note)[1]), member)
-        return super().content(note)
+        if member.name is None:
+            return self.own.content(note)
+        if note.row not in self._of_layers:
+            self._of_layers[note.row] = _qualified(member.view.content(self.home(note)[1]), member)
+        return self._of_layers[note.row]
 
     def terms(self, row: int) -> NoteTerms:
         member = self._at(row)
@@ -243,7 +246,8 @@ class Stack(View):
         The project has the whole `limit`. The layers share what it leaves, and have a few anyway.
         """
         found = self.own.matching(terms, types, limit, notes=notes, nodes=nodes, days=days)
-        share = min(limit, max(_LEAST_CANDIDATES, (limit - len(found)) // len(self.layers)))
+        least = _LEAST_NODES if nodes else _LEAST_CANDIDATES
+        share = min(limit, max(least, (limit - len(found)) // len(self.layers)))
         for layer in self.members[1:]:
             own = layer.view.matching(terms, types, share, notes=notes, nodes=nodes, days=days)
             found += layer.places(own)

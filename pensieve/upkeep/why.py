@@ -19,7 +19,7 @@ class Mention(Record):
     text: str
     line: int
     drift: list[str]  # How the code that it rests on has changed, if it has.
-    bank: str | None = None  # The layer that it is from. None for the project.
+    layer: str | None = None  # The bank that it is from, unless that is the project's.
 
 
 class ModelState(Record):

@@ -61,7 +61,7 @@ def test_a_layers_maxim_reaches_an_edit_by_its_paths(here, acme):
     ]
     assert before_editing(here, "Makefile") == ""
     (mention,) = here.json("why", "migrations/1.sql")["decisions"]
-    assert (mention["id"], mention["bank"]) == ("acme:maxims/sql", "acme")
+    assert (mention["id"], mention["layer"]) == ("acme:maxims/sql", "acme")
     assert here.json("why", "src/app.py")["decisions"] == []
 
 

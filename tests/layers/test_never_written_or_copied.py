@@ -94,7 +94,7 @@ def test_an_llm_may_cite_a_layer_and_nothing_is_learned_from_it(project, acme, s
         loopback.says(briefing),
     ]
     answer = project.api.ask(LOGS, engine="anthropic", remember=True)
-    assert (answer.outcome, answer.briefing.known[0].bank) == ("answered", "acme")
+    assert (answer.outcome, answer.briefing.known[0].layer) == ("answered", "acme")
     server.script = [loopback.says({"claims": [claim | {"section": ""}]})]
     assert "`acme:decisions/logs`" in project.api.reflect(LOGS, engine="anthropic").text
     assert project.tracked() == {}

@@ -22,7 +22,7 @@ def test_a_preference_from_one_repository_is_known_in_another_and_is_in_neither(
     assert added["id"] == "personal:maxims/commit-subjects"
     assert "imperative" in Path(added["path"]).read_text()
     (line,) = other.json("ask", COMMITS)["briefing"]["known"]
-    assert (line["source"], line["bank"], line["path"]) == (added["id"], "personal", added["path"])
+    assert (line["source"], line["layer"], line["path"]) == (added["id"], "personal", added["path"])
     assert f"`{added['id']}:{line['line']}`" in other.run("ask", COMMITS).stdout
     assert project.tracked() == other.tracked() == {}
 

@@ -21,10 +21,10 @@ def test_the_project_wins_a_tie_and_stays_sure_though_the_layer_is_newer(project
         "answered",
         ["decisions/logs", "acme:decisions/logs"],
     )
-    assert [line.bank for line in answer.briefing.known] == [None, "acme"]
+    assert [line.layer for line in answer.briefing.known] == [None, "acme"]
     assert "this project's own note goes first" in answer.briefing.explore[-1].text
     hits = project.api.recall(LOGS)
-    assert [(hit.id, hit.bank) for hit in hits] == [
+    assert [(hit.id, hit.layer) for hit in hits] == [
         ("decisions/logs", None),
         ("acme:decisions/logs", "acme"),
     ]
@@ -160,7 +160,9 @@ def test_the_last_word_of_a_reader_holds_between_banks(project, acme):
     ours, theirs = ".pensieve/decisions/logs.md:5", "acme:decisions/logs:5"
     for place in (ours, theirs, ours, theirs):
         project.api.ask(LOGS, right=place)
-        assert project.api.ask(LOGS).briefing.known[0].bank == ("acme" if place == theirs else None)
+        assert project.api.ask(LOGS).briefing.known[0].layer == (
+            "acme" if place == theirs else None
+        )
     answer = project.api.ask(LOGS, wrong=True)
     assert (answer.via, known(answer)) == ("route", ["decisions/logs"])
 

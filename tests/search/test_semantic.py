@@ -4,11 +4,12 @@ from contextlib import closing
 
 import pytest
 
+from pensieve import Pensieve
 from pensieve.bank.folder import Bank
 from pensieve.search import embedder
 from pensieve.search.view import open_view
 from pensieve.upkeep import semantic
-from tests.support import TOOLS, ids
+from tests.support import TOOLS, Project, ids
 
 MODEL = TOOLS / "cache/Xenova--all-MiniLM-L6-v2"
 needs_model = pytest.mark.skipif(
@@ -28,6 +29,21 @@ def bank(project, monkeypatch):
     project.note("tax", "# Tax\n\nInvoices are filed each quarter.", tags=["work"])
     project.write("config.toml", "[semantic]\nenabled = true\n")
     return project
+
+
+@needs_model
+def test_it_finds_a_layers_note_and_keeps_its_vectors_out_of_the_project(
+    bank, tmp_path, monkeypatch
+):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / MODEL.name).symlink_to(MODEL)
+    monkeypatch.setenv("PENSIEVE_CACHE_DIR", str(tmp_path / "cache"))
+    bank.write("config.toml", "")
+    Pensieve.banks.add(bank.path, "pets")
+    reader = Project(tmp_path / "reader")
+    reader.write("config.toml", "[semantic]\nenabled = true\n")
+    assert reader.api.ask("canine immunisation shots").sources == ["pets:pets"]
+    assert [path.parent.parent.name for path in tmp_path.rglob("vectors.sqlite")] == ["layers"]
 
 
 @needs_model

@@ -31,7 +31,11 @@ def ranker(question=QUESTION):
     return SimpleNamespace(
         question=question,
         query=SimpleNamespace(known=QUESTION.stems),
-        view=SimpleNamespace(terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} ")),
+        view=SimpleNamespace(
+            layers={},
+            home=lambda note: (None, note),
+            terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} "),
+        ),
         passage=lambda found: SimpleNamespace(text=BODIES[found.note.row]),
         held_in=lambda note: match(note.row).held,
     )
