@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.context import Context
 from pensieve.cli.briefing import BriefingText
-from pensieve.cli.options import Filtered, Reader
+from pensieve.cli.options import Filtered, LayeredReader
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def ask(
-    pensieve: Reader,
+    pensieve: LayeredReader,
     context: Filtered,
     question: Annotated[list[str], Arg("What you want to know, in any language.", "QUESTION")],
     slow: Annotated[

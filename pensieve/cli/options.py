@@ -21,6 +21,7 @@ NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable
 Personal = Annotated[
     bool, Opt("--personal", "Put it in your own bank, which is read in every project.")
 ]
+_Retired = Annotated[bool, Opt("--include-retired", "Also use retired notes.")]
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
 
 
@@ -70,11 +71,12 @@ def _scoped(context: Filtered) -> Pensieve:
     return Pensieve(context)
 
 
-def _with_retired(
-    context: Layered,
-    retired: Annotated[bool, Opt("--include-retired", "Also use retired notes.")] = False,
-) -> Pensieve:
+def _with_retired(context: Filtered, retired: _Retired = False) -> Pensieve:
     return Pensieve(context._replace(retired=retired))
+
+
+def _with_layers(context: Layered, retired: _Retired = False) -> Pensieve:
+    return _with_retired(context, retired)
 
 
 def _opened(context: Anywhere) -> Pensieve:
@@ -83,4 +85,5 @@ def _opened(context: Anywhere) -> Pensieve:
 
 Scoped = Annotated[Pensieve, Shared(_scoped)]
 Reader = Annotated[Pensieve, Shared(_with_retired)]
+LayeredReader = Annotated[Pensieve, Shared(_with_layers)]
 Opened = Annotated[Pensieve, Shared(_opened)]

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.display import bullet, fenced
-from pensieve.cli.options import Reader, Types
+from pensieve.cli.options import LayeredReader, Types
 from pensieve.cli.output import Output, code_changed, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def recall(
-    pensieve: Reader,
+    pensieve: LayeredReader,
     query: Annotated[
         list[str], Arg("Words or a whole question. It is never read as search syntax.", "QUERY")
     ],

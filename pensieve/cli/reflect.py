@@ -3,13 +3,13 @@ from typing import Annotated, Any
 
 from pensieve.api.display import count, describe, fenced
 from pensieve.api.inputs import read_json
-from pensieve.cli.options import Engine, Reader
+from pensieve.cli.options import Engine, LayeredReader
 from pensieve.cli.output import Output, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
 
 def reflect(
-    pensieve: Reader,
+    pensieve: LayeredReader,
     question: Annotated[list[str], Arg("What to sum up.", "QUESTION")],
     max_tokens: Annotated[
         int, Opt("--max-tokens", "The answer's size limit, footnotes included.", "N")

@@ -3,6 +3,8 @@
 import pytest
 
 from pensieve import Pensieve
+from pensieve.search.stack import Stack
+from pensieve.search.view import View
 from tests.support import ids
 
 LOGS = "How long are audit logs kept?"
@@ -189,3 +191,15 @@ def test_a_link_stays_in_its_bank(project, acme):
     acme.note("knowledge/b", "See [[logs]].")
     assert project.api.notes.show("knowledge/a").links == []
     assert ids(project.api.notes.show("acme:decisions/logs").backlinks) == ["acme:knowledge/b"]
+
+
+def test_each_method_of_a_view_either_spans_the_layers_or_is_meant_not_to():
+    """A new method of `View` would otherwise miss a layer's notes without a word."""
+    through_others = "find question layer_of layer_of_id"
+    of_the_project = """
+        admits_record citing_code code_refs command drawing_on facts_with files generation
+        graph_version ids links pinning problems rows_by_path shows source_ids tombstones
+        unconsolidated withheld without
+    """
+    inherited = {name for name in vars(View) if name[0] != "_"} - {"layers", *vars(Stack)}
+    assert inherited == {*through_others.split(), *of_the_project.split()}
