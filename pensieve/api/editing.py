@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from pensieve.api import personal
 from pensieve.api.context import Context
 from pensieve.api.notes import Written, written
 from pensieve.bank.note import Content, Note
@@ -17,6 +18,10 @@ _PROBLEMS = ("invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_ta
 
 def edit_in_place(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
     """Call `edit` on an entry's file, then update its pins and warn of frontmatter problems."""
+    return personal.changing(context, id, partial(_edited, edit=edit))
+
+
+def _edited(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
     from pensieve.notes import pinning
 
     def find(view: View) -> tuple[Note, Content, Path]:

@@ -14,7 +14,8 @@ from pensieve.facts.dated import Dated
 from pensieve.facts.timeline import Timeline
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.select import choose, confidence, weights
+from pensieve.search.view import rank_of
+from pensieve.select import choose, confidence, precedence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text import periods
@@ -132,7 +133,7 @@ def _without_claims(run: Exploration) -> list[Match]:
 
 
 def _leading(run: Exploration) -> list[Match]:
-    matches = _without_claims(run)
+    matches = precedence.leading(run.ranker, _without_claims(run))
     leading = choose.if_any_relevant(run.ranker, matches)
     if not leading and matches and timeline.knows_the_subject(run.ranker, matches[0]):
         return matches
@@ -154,7 +155,9 @@ def _reads_left(run: Exploration) -> int:
 
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | None:
     ranker, best = run.ranker, entries[0]
-    later = corrections.newer_correction(ranker, best, _without_claims(run))
+    # A layer's note does not correct the project's, however new it is.
+    nearer = [m for m in _without_claims(run) if rank_of(m.note.row) <= rank_of(best.note.row)]
+    later = corrections.newer_correction(ranker, best, nearer)
     if (
         later
         and later.note.type in ENTRY_TYPES
@@ -168,7 +171,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
         for m in best_of_each_note(entries)
         if m.score >= best.score * weights.READ_SCORE_RATIO
     ]
-    read = _read(run, [best.note, *newer, *rivals])
+    read = _read(run, [best.note, *newer, *_of_other_banks(run, best), *rivals])
     matches = [match for match in entries if match.note in read]
     if not choose.if_any_relevant(ranker, matches):
         return None
@@ -186,6 +189,14 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> _Conclusion | N
             briefing.disagreement(run.question, later.note, best.note, differ=differ)
         )
     return _Conclusion(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
+
+
+def _of_other_banks(run: Exploration, best: Match) -> list[Note]:
+    """Return the best note of each rival bank, so that one bank does not spend all the reads."""
+    if not run.view.layers:
+        return []
+    found = precedence.rivals(run.ranker, _without_claims(run), rank_of(best.note.row))
+    return [rival.matches[0].note for rival in found]
 
 
 def _correction(run: Exploration, later: Match) -> list[Line]:
@@ -255,7 +266,7 @@ def _from_facts(
     if asked:
         lines.explore.append(by_time.nothing_then(run.asked, asked))
     elif facts.is_unjudged and not answers:
-        lines.explore.append(briefing.unjudged(run.view, run.question))
+        lines.explore.extend(briefing.unjudged(run.view, run.question, newest))
     found = _Conclusion(outcome, lines, _notes_of(run, lines.known), is_by_date=asked is not None)
     return found if lines.known else None
 

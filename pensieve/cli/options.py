@@ -18,6 +18,10 @@ AllowSecret = Annotated[
     bool, Opt("--allow-secret", "Store the text even if it looks like a credential.")
 ]
 NewTags = Annotated[list[str] | None, Opt("--tag", "A tag to give it. Repeatable.", "TAG")]
+Personal = Annotated[
+    bool, Opt("--personal", "Put it in your own bank, which is read in every project.")
+]
+_Retired = Annotated[bool, Opt("--include-retired", "Also use retired notes.")]
 Types = Annotated[list[str] | None, Opt("--type", "Only notes of this type. Repeatable.", "TYPE")]
 Since = Annotated[
     str | None,
@@ -30,11 +34,16 @@ def _found(dir: Dir = None) -> Context:
     return Context.find(dir, Console(dir))
 
 
+def _anywhere(dir: Dir = None) -> Context:
+    return Context.anywhere(dir, Console(dir))
+
+
 Found = Annotated[Context, Shared(_found)]
+Anywhere = Annotated[Context, Shared(_anywhere)]  # Outside a project, only layers can be used.
 
 
 def _context(
-    context: Found,
+    context: Anywhere,
     tags: Annotated[
         list[str] | None, Opt("--tag", "Filter by this tag. Repeatable.", "TAG")
     ] = None,
@@ -51,21 +60,35 @@ def _context(
 Filtered = Annotated[Context, Shared(_context)]
 
 
+def _layered(
+    context: Filtered,
+    no_layers: Annotated[
+        bool, Opt("--no-layers", "Read this project's bank alone, and none of your others.")
+    ] = False,
+) -> Context:
+    return context._replace(layers=not no_layers)
+
+
+Layered = Annotated[Context, Shared(_layered)]
+
+
 def _scoped(context: Filtered) -> Pensieve:
     return Pensieve(context)
 
 
-def _with_retired(
-    context: Filtered,
-    retired: Annotated[bool, Opt("--include-retired", "Also use retired notes.")] = False,
-) -> Pensieve:
+def _with_retired(context: Filtered, retired: _Retired = False) -> Pensieve:
     return Pensieve(context._replace(retired=retired))
 
 
-def _opened(context: Found) -> Pensieve:
+def _with_layers(context: Layered, retired: _Retired = False) -> Pensieve:
+    return _with_retired(context, retired)
+
+
+def _opened(context: Anywhere) -> Pensieve:
     return Pensieve(context)
 
 
 Scoped = Annotated[Pensieve, Shared(_scoped)]
 Reader = Annotated[Pensieve, Shared(_with_retired)]
+LayeredReader = Annotated[Pensieve, Shared(_with_layers)]
 Opened = Annotated[Pensieve, Shared(_opened)]

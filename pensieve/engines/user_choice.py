@@ -1,11 +1,10 @@
 """The engine that `install engine` saved for this user, outside any repository."""
 
 import os
-import sys
 import tomllib
 from pathlib import Path
 
-from pensieve.bank import files
+from pensieve.bank import files, user_folders
 from pensieve.bank.config import ENGINES
 from pensieve.errors import InputError
 from pensieve.record import Record
@@ -23,7 +22,7 @@ class UserChoice(Record):
 
 
 def path() -> Path:
-    return _config_folder() / "pensieve" / "engine.toml"
+    return user_folders.config() / "engine.toml"
 
 
 def load() -> UserChoice | None:
@@ -41,16 +40,3 @@ def load() -> UserChoice | None:
             "Run `pensieve install engine NAME` or `pensieve uninstall engine`."
         )
     return UserChoice(saved["engine"], bool(saved.get("needs_base_url")))
-
-
-def _config_folder() -> Path:
-    """Return the user's config folder. A relative path is ignored: it could lead into a clone."""
-    variables, default = ["XDG_CONFIG_HOME"], ".config"
-    if sys.platform == "win32":
-        variables, default = [*variables, "APPDATA"], "AppData/Roaming"
-    elif sys.platform == "darwin":
-        default = "Library/Application Support"
-    for variable in variables:
-        if os.path.isabs(folder := os.environ.get(variable, "")):
-            return Path(folder)
-    return Path.home() / default

@@ -11,10 +11,12 @@ A line is one of:
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
+from pensieve.errors import PensieveError
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -24,6 +26,7 @@ _HASH_CHARS = 8
 _MOST_BYTES = 256 << 20
 _NAME = rf".+?#[0-9a-f]{{{_HASH_CHARS}}}"
 _TIE = rf"\s*({_NAME}) +({REPEATS}|{REPLACES}) +({_NAME})\s*"
+_NAME_START = rf"(?m)^(?=\S)|(?<= {REPEATS} )|(?<= {REPLACES} )"
 _READ = " read by "
 
 
@@ -48,11 +51,15 @@ def fact_of(name: str) -> str:
 
 
 def of(view: View) -> "Judgements":
-    """Return the bank's judgements, read once for each snapshot."""
-    if view.moment.judgements is None:
-        view.moment.judgements = Judgements(_stored(view.bank).text)
-    found: Judgements = view.moment.judgements
-    return found
+    """Return the judgements of a view's banks, which are read once for each snapshot."""
+    known: dict[tuple[str, ...], Judgements] = view.moment.judgements
+    if (banks := tuple(view.layers)) not in known:
+        texts = [_stored(view.bank).text]
+        for name, layer in view.layers.items():
+            with suppress(PensieveError):  # Its facts then count as unjudged.
+                texts.append(re.sub(_NAME_START, f"{name}:", _stored(layer.bank).text))
+        known[banks] = Judgements("\n".join(texts))
+    return known[banks]
 
 
 def record(
@@ -76,7 +83,7 @@ def record(
     if lines or withdrawn:
         view.bank.write(FILE, stored.encode(files.with_lines("".join(kept), lines)))
         attributes.ensure_if_in_git(view.bank)
-    view.moment.judgements = None
+    view.moment.judgements.clear()
     view.moment.statements.clear()
 
 

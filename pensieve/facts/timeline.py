@@ -235,6 +235,7 @@ def _awaits_a_reader(ranker: Ranker, sure: Sequence[FactHistory], about: Sequenc
         others += (one for note in newest for one in statements.last_notable(view, note))
     is_in_one_piece = not view.content(fact).meta.get("conversation")
     others = [one for one in others if not (is_in_one_piece and one.source == fact.id)]
+    others = [one for one in others if view.layer_of_id(one.source) == view.layer_of(fact)]
     doubts = [
         one for one in others if one.order > latest.order and statements.is_notable(view, one)
     ]

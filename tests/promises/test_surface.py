@@ -71,7 +71,7 @@ def python_lines(api):
         "": api,
         **{
             f"{name}.": getattr(api, name)
-            for name in ("models", "notes", "routes", "operations", "reminders")
+            for name in ("models", "notes", "routes", "operations", "reminders", "banks")
         },
     }.items():
         for name in (name for name in dir(owner) if not name.startswith("_")):
