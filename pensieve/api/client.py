@@ -284,6 +284,11 @@ class Pensieve:
             context = context.unscoped()
         return context.read(work) if dry_run else context.change(work)
 
+    def _or_personal(self, is_personal: bool) -> Pensieve:
+        from pensieve.api import personal
+
+        return Pensieve(personal.context_of(self._context)) if is_personal else self
+
     def _sweep(self) -> None:
         """Remove what a merge has brought back of forgotten notes and removed routes."""
         if (self.path / tombstones.FILE).exists():
@@ -292,24 +297,32 @@ class Pensieve:
             self._context.change(forget.sweep)
 
     def consolidate(
-        self, *, refresh: bool = True, wait: bool = False, engine: str | None = None
+        self,
+        *,
+        refresh: bool = True,
+        wait: bool = False,
+        engine: str | None = None,
+        personal: bool = False,
     ) -> Consolidated:
         """Fold new facts into observations, then queue the stale models with auto-refresh on."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
-        self._sweep()
-        return self._context.run(
+        own = self._or_personal(personal)
+        own._sweep()
+        return own._context.run(
             lambda bank: sync.consolidate_now(
                 bank, choose(bank, engine), refresh=refresh, wait=wait
             )
         )
 
-    def consolidate_brief(self) -> FactsBrief:
+    def consolidate_brief(self, *, personal: bool = False) -> FactsBrief:
         """The facts in scope that nobody has judged, among those around them, for you to judge."""
         from pensieve.facts.brief import brief
 
-        return self._context.read(brief)
+        flags = ["--personal"] if personal else []
+        command = self._context.command("consolidate", "--submit", "-", *flags)
+        return self._or_personal(personal)._context.read(lambda view: brief(view, command))
 
     def consolidate_submit(
         self,
@@ -318,17 +331,19 @@ class Pensieve:
         refresh: bool = True,
         wait: bool = False,
         engine: str | None = None,
+        personal: bool = False,
     ) -> Submitted:
         """Store your `verdicts` on the brief that `basis` names, and consolidate with them."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
         def submit(bank: Bank) -> Submitted:
-            scope, choice = self._context.effective_scope(bank), choose(bank, engine)
+            scope, choice = own._context.effective_scope(bank), choose(bank, engine)
             return sync.submit_verdicts(bank, scope, submission, choice, refresh=refresh, wait=wait)
 
-        self._sweep()
-        return self._context.run(submit)
+        own = self._or_personal(personal)
+        own._sweep()
+        return own._context.run(submit)
 
     def reflect(
         self,

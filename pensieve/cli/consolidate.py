@@ -22,6 +22,7 @@ def consolidate(
     submit: Annotated[
         str | None, Opt("--submit", "JSON with your verdicts on a brief; - for stdin.", "FILE")
     ] = None,
+    personal: Annotated[bool, Opt("--personal", "Do it in your own bank.")] = False,
     wait: Wait = False,
     no_refresh: Annotated[bool, Opt("--no-refresh", "Leave stale models to a watcher.")] = False,
     engine: Engine = None,
@@ -29,23 +30,26 @@ def consolidate(
     """Fold new facts into observations."""
     if brief and submit is not None:
         raise InputError("Give --brief first, and --submit once you have judged it; not both.")
+    flags = ["--personal"] if personal else []
     if brief:
-        found = pensieve.consolidate_brief()
+        found = pensieve.consolidate_brief(personal=personal)
         return Output(
             found, an_item_a_line(vars(found)) if found.facts else "No fact needs judging."
         )
     if submit is not None:
         submission: Any = read_json(submit)
         done = pensieve.consolidate_submit(
-            submission, refresh=not no_refresh, wait=wait, engine=engine
+            submission, refresh=not no_refresh, wait=wait, engine=engine, personal=personal
         )
         lines = [f"- {verdict}" for verdict in done.refused]
         lines += [f"Now past: {shorten(text, 100)}" for text in done.past]
-        return _output(done, lines, context.command("consolidate", "--brief"))
+        return _output(done, lines, context.command("consolidate", "--brief", *flags))
     if context.scope is not None:
         raise InputError("A filter goes only with --brief or --submit. All facts are consolidated.")
-    result = pensieve.consolidate(refresh=not no_refresh, wait=wait, engine=engine)
-    return _output(result, [], context.command("consolidate", scoped=False))
+    result = pensieve.consolidate(
+        refresh=not no_refresh, wait=wait, engine=engine, personal=personal
+    )
+    return _output(result, [], context.command("consolidate", *flags, scoped=False))
 
 
 def _output(result: "Consolidated", verdicts: list[str], next_command: str) -> Output:

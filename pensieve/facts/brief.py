@@ -42,7 +42,7 @@ def waiting(view: View) -> dict[tuple[str, ...], list[Statement]]:
     return batches.unjudged(view, view.notes(FACT_TYPES))
 
 
-def brief(view: View) -> FactsBrief:
+def brief(view: View, submit_command: str) -> FactsBrief:
     """Return the next batches to judge: as many as together are no larger than one may be."""
     unread = waiting(view)
     chosen: list[Batch] = []
@@ -59,7 +59,7 @@ def brief(view: View) -> FactsBrief:
         facts += [{"tags": list(batch.tags)} | first, *rest]
     items = [item for batch in chosen for item in batch.items]
     omitted = sum(map(len, unread.values())) - sum(item.is_new for item in items)
-    return FactsBrief(_rules(view), facts, omitted, _remember(view, items))
+    return FactsBrief(_rules(submit_command), facts, omitted, _remember(view, items))
 
 
 def submit(view: View, submission: Any) -> Checked:
@@ -74,8 +74,7 @@ def submit(view: View, submission: Any) -> Checked:
     return judging.record(view, AGENT, items, relations)
 
 
-def _rules(view: View) -> list[str]:
-    command = view.command("consolidate", "--submit", "-")
+def _rules(command: str) -> list[str]:
     text = templates.render("prompts/consolidate.md")
     text += "\n" + templates.render("prompts/consolidate-brief.md", command=command)
     return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]

@@ -137,3 +137,18 @@ def test_switched_off_nothing_reaches_a_layer(project, preference, monkeypatch):
     monkeypatch.setenv("PENSIEVE_NO_LAYERS", "1")
     assert project.api.recall(COMMITS) == []
     assert project.hook("UserPromptSubmit", prompt=COMMITS) == {}
+
+
+def test_personal_facts_are_judged_and_found_by_date(project):
+    project.api.retain("My editor is Helix.", at="2026-03-01", personal=True)
+    project.api.retain("I went back to Vim for good.", at="2026-04-01", personal=True)
+    assert "Helix" in project.api.ask("What happened in March 2026?").briefing.known[0].text
+    assert not project.api.consolidate_brief().facts
+    brief = project.json("consolidate", "--brief", "--personal")
+    assert "--submit - --personal" in brief["rules"][-1]
+    given = {"basis": brief["basis"], "verdicts": [{"fact": 2, "replaces": [1]}]}
+    project.api.consolidate_submit(given, personal=True)
+    now, before = project.api.ask("What is my editor?").briefing.known
+    assert (now.text[:11], before.text[:14]) == ("I went back", "Was: My editor")
+    assert project.api.ask("What is my editor?").outcome == "answered"
+    assert project.tracked() == {}

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.integrations.mcp.notes import NewTags
+from pensieve.integrations.mcp.notes import NewTags, Personal
 from pensieve.integrations.mcp.tool import tool
 
 
@@ -34,6 +34,7 @@ def retain(
     replaces: Annotated[
         str | list[str] | None, Field(description="Ids of facts that it ends.")
     ] = None,
+    personal: Personal = False,
 ) -> object:
     """Store one dated fact. If it ends one that comes back in `related`, repeat with `replaces`."""
     return Pensieve(context).retain(
@@ -43,14 +44,15 @@ def retain(
         at=at,
         document_id=document_id,
         append=append,
+        personal=personal,
         replaces=replaces or (),
     )
 
 
 @tool("consolidate --brief")
-def consolidate_brief(context: Context) -> object:
+def consolidate_brief(context: Context, personal: Personal = False) -> object:
     """Get the facts that nobody has judged, to say which repeat or replace which."""
-    return Pensieve(context).consolidate_brief()
+    return Pensieve(context).consolidate_brief(personal=personal)
 
 
 @tool("consolidate --submit -", writes=True, replaces=True)
@@ -58,7 +60,8 @@ def consolidate_submit(
     context: Context,
     basis: Annotated[str, Field(description="From `consolidate_brief`.")],
     verdicts: Annotated[list[Verdict], Field(description="By the facts' numbers. May be empty.")],
+    personal: Personal = False,
 ) -> object:
     """Store your verdicts on a brief's facts."""
     submission = {"basis": basis, "verdicts": [verdict.model_dump() for verdict in verdicts]}
-    return Pensieve(context).consolidate_submit(submission, refresh=False)
+    return Pensieve(context).consolidate_submit(submission, refresh=False, personal=personal)

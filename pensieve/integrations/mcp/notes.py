@@ -10,6 +10,7 @@ from pensieve.errors import InputError
 from pensieve.integrations.mcp.tool import tool
 
 NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
+Personal = Annotated[bool, Field(description="In the user's own bank, read in every project.")]
 _Id = Annotated[str, Field(description="The note's id.")]
 
 
@@ -36,11 +37,17 @@ def add_note(
     body: Annotated[str, Field(description="Markdown, with the answer first.")],
     tags: NewTags = None,
     long_term: Annotated[bool, Field(description="Skip the review after a week.")] = False,
+    personal: Personal = False,
 ) -> object:
     """Save what took effort to work out. Beside each statement, cite the definition that makes it
     true, as `path/file.py::name`: that code is then watched. Correct what is `unresolved`."""
     return Pensieve(context).notes.add(
-        type, title, body, tags=context.tags_within_scope(tags or ()), long_term=long_term
+        type,
+        title,
+        body,
+        tags=context.tags_within_scope(tags or ()),
+        long_term=long_term,
+        personal=personal,
     )
 
 
