@@ -51,7 +51,7 @@ def recall(
     ranker = Ranker(view, view.question(query), types, days=days)
     matches = ranker.search(notes=limit + min(limit, 10))
     best = _without_echoes(view, best_of_each_note(matches))
-    best = _period_first(ranker, best, days)[:limit]
+    best = _period_first(ranker, best, days, limit)[:limit]
     hits = []
     for first in _present_first(ranker, best, days)[:limit]:
         own = [match for match in matches if match.note == first.note]
@@ -74,14 +74,14 @@ def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) ->
 
 
 def _period_first(
-    ranker: Ranker, matches: list[Match], days: tuple[str, str] | None
+    ranker: Ranker, matches: list[Match], days: tuple[str, str] | None, limit: int
 ) -> list[Match]:
     """The matches, after the notes of the period that the query names, if it names no topic."""
     if days or not periods.named_in(ranker.asked.text, date.today()):
         return matches
     from pensieve.facts import dated
 
-    view, asked = ranker.view, dated.for_question(ranker.view, ranker.asked)
+    view, asked = ranker.view, dated.for_question(ranker.view, ranker.asked, limit)
     if asked is None or (asked.has_topic and matches and matches[0].note.type in ENTRY_TYPES):
         return matches
     facts = [view.require(name) for name in dict.fromkeys(one.source for one in asked.found)]

@@ -20,7 +20,7 @@ from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
 _YEARS_BACK = 10  # How far a month with no year is looked for.
-_MOST_FACTS = 200
+_MOST_MATCHES = 200
 
 
 class Dated(Record):
@@ -38,8 +38,8 @@ class Dated(Record):
         return len(self.rest.terms) > len(self.rest.names)
 
 
-def for_question(view: View, question: Question) -> Dated | None:
-    """Return the facts of the period that a question names, or None if it names none."""
+def for_question(view: View, question: Question, most: int = 20) -> Dated | None:
+    """Return about `most` facts of the period that a question names, or None if it names none."""
     today = date.today()
     named = periods.named_in(question.text, today)
     if named is None:
@@ -47,7 +47,7 @@ def for_question(view: View, question: Question) -> Dated | None:
     rest = _without_the_scope(view, view.question(named.cut_from(question.text)))
     words = question.text[named.start : named.end]
     for period in _readings(view, named.period, today):
-        dated = (_on_a_subject if rest.terms else _all_of)(view, rest, period, words)
+        dated = (_on_a_subject if rest.terms else _all_of)(view, rest, period, words, most)
         if dated.found:
             return dated
     return Dated(named.period.latest(today), rest, [], 0, covers=False)
@@ -78,14 +78,14 @@ def _readings(view: View, period: Period, today: date) -> Iterator[Period]:
         yield from (one for one in earlier if view.dated(one.days).has_any(FACT_TYPES))
 
 
-def _all_of(view: View, rest: Question, period: Period, words: str) -> Dated:
+def _all_of(view: View, rest: Question, period: Period, words: str, most: int) -> Dated:
     """Return all that is dated in the period, or that says it is about it."""
-    found, left_out = _newest(view.dated(period.days))
+    found, left_out = _newest(view.dated(period.days), most)
     found = statements.in_order([*found, *_telling_of(view, period, words)])[::-1]
     return Dated(period, rest, found, len(_facts_of(found)) + left_out, covers=True)
 
 
-def _on_a_subject(view: View, rest: Question, period: Period, words: str) -> Dated:
+def _on_a_subject(view: View, rest: Question, period: Period, words: str, most: int) -> Dated:
     found, covers = _matching(view, rest, period, words)
     dated = Dated(period, rest, statements.in_order(found)[::-1], len(_facts_of(found)), covers)
     if dated.has_topic:
@@ -95,16 +95,16 @@ def _on_a_subject(view: View, rest: Question, period: Period, words: str) -> Dat
     tag_sets = {match.note.tags for match in named}
     if len(tag_sets) != 1 or not (tags := tag_sets.pop()):
         return dated
-    tagged, left_out = _newest(view.under(exactly(tags)).dated(period.days))
+    tagged, left_out = _newest(view.under(exactly(tags)).dated(period.days), most)
     listed = _facts_of(found)
     others = [statement for statement in tagged if statement.source not in listed]
     total = dated.total + len(_facts_of(others)) + left_out
     return dated._replace(found=dated.found + others, total=total, covers=covers and not others)
 
 
-def _newest(view: View) -> tuple[list[Statement], int]:
+def _newest(view: View, most: int) -> tuple[list[Statement], int]:
     """Return the statements of a view's newest facts, newest first, and how many it has beyond."""
-    facts = view.newest_facts(_MOST_FACTS)
+    facts = view.newest_facts(most)
     found = [statement for fact in facts for statement in statements.notable(view, fact)]
     return statements.in_order(found)[::-1], view.size(FACT_TYPES).notes - len(facts)
 
@@ -118,7 +118,7 @@ def _matching(
 ) -> tuple[list[Statement], bool]:
     """Return the period's statements that fit the question, and whether they cover all of it."""
     ranker = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, days=period.days)
-    matches = ranker.search(notes=_MOST_FACTS)
+    matches = ranker.search(notes=_MOST_MATCHES)
     matches += ranker.judge(match.place for match in _mentions(view, period, words))
 
     def cover(match: Match) -> float:

@@ -60,7 +60,7 @@ def score(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
     text = ranker.passage(match).text
     total = match.signals.cover
     if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
-        total += weights.IDF_WEIGHT * sum(map(ranker.query.normalised_idf, rest)) / len(rest)
+        total += weights.IDF_WEIGHT * sum(map(ranker.query.rough_idf, rest)) / len(rest)
     if opening_term(text) in subject:
         total += weights.SUBJECT_FIRST_WEIGHT
     if is_about_a_possession(ranker.question, text):

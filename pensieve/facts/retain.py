@@ -72,7 +72,10 @@ def retain(
         bank.warn(f"Stored again {count(writer.returned, 'fact')} that had been forgotten.")
     if len(results) > _MOST_WITH_RELATED:
         return results
-    with open_view(bank, scope) as view:
+    # Where a document's other parts may have been deleted, the whole bank is looked at again.
+    written = [result.path for result in results if result.path]
+    only = None if any(result.replaced for result in results) else written
+    with open_view(bank, scope, only=only) as view:
         return [_with_related(view, *pair) for pair in zip(facts, results, strict=True)]
 
 

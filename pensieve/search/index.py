@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -22,12 +23,17 @@ class IndexNotReady(Busy):
     """The index needs more work than a hurried caller can wait for."""
 
 
-def connect(bank: Bank, *, hurried: bool = False) -> sqlite3.Connection:
-    """Open the index, bring it up to date, and start a read transaction for a stable snapshot."""
+def connect(
+    bank: Bank, *, hurried: bool = False, only: Sequence[str] | None = None
+) -> sqlite3.Connection:
+    """Open the index, bring it up to date, and start a read transaction for a stable snapshot.
+
+    With `only`, just those files are looked at. Any other change is left for the next caller.
+    """
     for _ in range(2):
         try:
             path = bank.state(FILE)
-            db = _reconciled(_open(path, hurried), bank, _identity(path), hurried)
+            db = _reconciled(_open(path, hurried), bank, _identity(path), hurried, only)
             return _with_warnings(db, bank)
         except OSError:
             break
@@ -112,7 +118,11 @@ def _meta(db: sqlite3.Connection) -> dict[str, object]:
 
 
 def _reconciled(
-    db: sqlite3.Connection, bank: Bank, identity: str, hurried: bool
+    db: sqlite3.Connection,
+    bank: Bank,
+    identity: str,
+    hurried: bool,
+    only: Sequence[str] | None = None,
 ) -> sqlite3.Connection:
     try:
         db.execute("BEGIN")
@@ -120,7 +130,7 @@ def _reconciled(
         if meta and meta.get("identity") != identity:
             raise sqlite3.DatabaseError("The index is from another version or another place.")
         manifest = _manifest(meta, bank)
-        changes = manifest.changes(bank) if manifest else []
+        changes = manifest.changes(bank) if manifest and only is None else list(only or ())
         if manifest is None or changes:
             db.execute("COMMIT")
             _update(db, bank, identity, hurried, manifest, changes)

@@ -179,6 +179,9 @@ class Scan:
             return
         for entry in entries:
             name = folder + entry.name
+            if self.revisited is not None and name in self._marks and entry.is_file():
+                self._listed.add(name)  # A note of the bank. If it has changed, so has its mark.
+                continue
             if entry.name == ignore_rules.FILE and name.startswith(INCLUDED):
                 self._mark_rules([Path(entry.path)])
             try:

@@ -46,8 +46,8 @@ TABLES = (
     # What an observation quotes from each fact, squashed. Empty: it may be about any of its words.
     "quotes(note INT, id TEXT, quote TEXT)",
     "guesses(note INT, claim INT, id TEXT)",  # See `_list_guessed_pasts` in formats/migrations.py.
-    # Sums over `notes`, which spare a reader with no filter from counting.
-    "totals(type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT)",
+    # Sums over `notes`, which spare a reader from counting.
+    "totals(type TEXT, standing INT, language TEXT, tags TEXT, notes INT, parts INT, length INT)",
 )
 OF_A_NOTE = (
     "contents",

@@ -17,9 +17,10 @@ def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
     db.execute(
         "UPDATE notes SET standing = self_retired WHERE standing > 0 AND standing != self_retired"
     )
-    _withhold_twins(db, [*withheld, *map(n.id_of, paths)])
+    suspects = [*withheld, *map(n.id_of, paths)]
+    _withhold_twins(db, suspects)
     _retire_superseded(db)
-    _withhold_outdated_observations(db)
+    _withhold_outdated_observations(db, suspects)
     _withhold_guesses(db)
 
 
@@ -50,8 +51,8 @@ def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
 def totals(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM totals")
     db.execute("""
-        INSERT INTO totals SELECT type, standing, language, count(*), sum(parts), sum(length)
-        FROM notes GROUP BY type, standing, language""")
+        INSERT INTO totals SELECT type, standing, language, tags, count(*), sum(parts), sum(length)
+        FROM notes GROUP BY type, standing, language, tags""")
 
 
 def _withhold_twins(db: sqlite3.Connection, ids: Sequence[str]) -> None:
@@ -74,14 +75,19 @@ def _retire_superseded(db: sqlite3.Connection) -> None:
             db.execute(f"UPDATE notes SET standing = {RETIRED} WHERE row = ?", (found[0].row,))
 
 
-def _withhold_outdated_observations(db: sqlite3.Connection) -> None:
-    db.execute(f"""
-        UPDATE notes SET standing = {WITHHELD} WHERE type = '{n.OBSERVATION}' AND (
-            path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
-            OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
-                SELECT 1 FROM notes f
-                WHERE f.id = d.id AND f.hash = d.hash
-                AND f.tags = notes.tags AND f.standing = {LIVE})))""")
+def _withhold_outdated_observations(db: sqlite3.Connection, ids: Sequence[str]) -> None:
+    """Check the observations that have one of these ids, or draw on one or on a hidden note."""
+    statement = f"""
+        WITH suspects(id) AS (SELECT value FROM json_each(?) UNION SELECT id FROM notes WHERE standing > 0)
+        UPDATE notes SET standing = {WITHHELD} WHERE +type = '{n.OBSERVATION}'
+        AND row IN (SELECT row FROM notes WHERE id IN suspects
+                    UNION SELECT note FROM draws WHERE id IN suspects)
+        AND (path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
+             OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
+                 SELECT 1 FROM notes f
+                 WHERE f.id = d.id AND f.hash = d.hash
+                 AND f.tags = notes.tags AND f.standing = {LIVE})))"""
+    db.execute(statement, (json.dumps(ids),))
 
 
 def _withhold_guesses(db: sqlite3.Connection) -> None:

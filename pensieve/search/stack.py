@@ -244,6 +244,9 @@ class Stack(View):
         found = [member.view.frequency(term, types) for member in self.members]
         return Frequency(sum(one.passages for one in found), sum(one.notes for one in found))
 
+    def count_up_to(self, most: int, term: str, types: Collection[str]) -> int:
+        return min(most, sum(one.view.count_up_to(most, term, types) for one in self.members))
+
     def matching(
         self,
         terms: Sequence[str],

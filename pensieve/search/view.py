@@ -58,10 +58,18 @@ class Neighbour(Record):
 
 @contextmanager
 def open_view(
-    bank: Bank, scope: Scope = EVERYTHING, *, retired: bool = False, hurried: bool = False
+    bank: Bank,
+    scope: Scope = EVERYTHING,
+    *,
+    retired: bool = False,
+    hurried: bool = False,
+    only: Sequence[str] | None = None,
 ) -> Iterator["View"]:
-    """Update the index from disk, warn of unreadable notes, and yield a snapshot view."""
-    with closing(index.connect(bank, hurried=hurried)) as db:
+    """Update the index from disk, warn of unreadable notes, and yield a snapshot view.
+
+    A caller that has just had a view may name the `only` files that it has written since.
+    """
+    with closing(index.connect(bank, hurried=hurried, only=only)) as db:
         view = View(bank, db, scope, retired)
         for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
             place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
@@ -80,6 +88,7 @@ class Moment:
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
+        self._tag_sets: list[str] | None = None
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.code: Any = None  # See code/verdicts.py.
         self.judgements: dict[tuple[str, ...], Any] = {}  # See facts/judgements.py.
@@ -88,6 +97,12 @@ class Moment:
     @cached_property
     def tombstones(self) -> Tombstones:
         return Tombstones(self._bank)
+
+    def tag_sets(self, db: sqlite3.Connection) -> Iterator[tuple[str, ...] | None]:
+        """Yield each set of tags that a note has."""
+        if self._tag_sets is None:
+            self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
+        return map(schema.unpack_tags, self._tag_sets)
 
     def reload_tombstones(self) -> None:
         self.tombstones = Tombstones(self._bank)
@@ -119,8 +134,9 @@ class View:
         self._last_standing = RETIRED if retired else LIVE
         self._visible = f"n.standing <= {self._last_standing}"
         self._totals = "totals"
-        self._is_narrowed = bool(scope.filters or hidden or days)
-        if self._is_narrowed:
+        hides_tags = scope.filters and not all(map(scope.admits, self.moment.tag_sets(db)))
+        self._is_narrowed = bool(hides_tags or hidden or days)
+        if hidden or days:
             self._totals = "(SELECT *, 1 AS notes FROM notes)"
         if days:  # A derived note may tell of any time, whatever its date.
             first, last = (date.fromisoformat(max(day, "0001-01-01")) for day in days)
@@ -128,7 +144,7 @@ class View:
             self._visible += f" AND {_of_types((*n.FACT_TYPES, *n.ENTRY_TYPES))}"
         if hidden:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
-        if scope.filters:
+        if hides_tags:
             name = f"admits_{id(self)}"
             db.create_function(
                 name,
@@ -447,6 +463,13 @@ class View:
         if key not in self._frequencies:
             self._frequencies[key] = self._counted(term, types)
         return self._frequencies[key]
+
+    def count_up_to(self, most: int, term: str, types: Collection[str]) -> int:
+        """Return how many passages hold a term, or `most` if more do. A common term costs less so."""
+        if (known := self._frequencies.get((term, *types))) is not None:
+            return min(known.passages, most)
+        query = f"SELECT count(*) FROM (SELECT 1 FROM {self._matching(types)} LIMIT ?)"
+        return int(self._db.execute(query, (_any_of([term]), most)).fetchone()[0])
 
     def _counted(self, term: str, types: Collection[str]) -> Frequency:
         row = f"passages.rowid >> {POSITION_BITS}"

@@ -29,6 +29,7 @@ class Query:
 
     def __init__(self, view: View, plain: Question, types: Collection[str]) -> None:
         self._view, self._types = view, types
+        self._rough: dict[str, int] = {}
         self.size = view.size(types)
         found = self._with_respellings(self._with_joined_words(plain))
         found = [term for term in found if not self._spans_two_words(term, found)]
@@ -46,6 +47,10 @@ class Query:
             if self.frequency(form).passages
         ]
         self.known = frozenset(self.present)
+        # SQLite gives no weight to a term that most passages hold, but still ranks them all.
+        most = max(weights.COMMON_TERM_PASSAGES * 10, self.size.passages // 2)
+        rarer = [form for form in self.present if self.frequency(form).passages <= most]
+        self.selective = rarer or self.present
         # Cached, because many passages hold the same set of terms.
         self.cover = cache(self.question.coverage)
         self.words_held = cache(self.question.words_held)
@@ -56,10 +61,14 @@ class Query:
         """How many passages and notes hold a term."""
         return self._view.frequency(form, self._types)
 
-    def normalised_idf(self, form: str) -> float:
-        """A term's IDF, from near 0 if every passage holds it to 1 if none does."""
+    def rough_idf(self, form: str) -> float:
+        """A term's IDF, from 0 to 1. All common terms get the same, which spares counting them."""
+        if form not in self._rough:
+            self._rough[form] = self._view.count_up_to(
+                weights.COMMON_TERM_PASSAGES, form, self._types
+            )
         total = self.size.passages
-        return self._idf(self.frequency(form).passages, total) / self._idf(0, total)
+        return self._idf(self._rough[form], total) / self._idf(0, total)
 
     def _is_known(self, term: Term) -> bool:
         return any(self.frequency(form).passages for form in (*term.forms, *term.synonyms))

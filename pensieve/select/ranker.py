@@ -86,7 +86,7 @@ class Ranker:
     def search(self, notes: int = 0, types: Collection[str] | None = None) -> list[Match]:
         """The best passages, best first. They come from at least `notes` notes, if so many match."""
         types = self.types if types is None else [kind for kind in types if kind in self.types]
-        wanted, present = max(weights.CANDIDATES, notes * 3), self.query.present
+        wanted, present = max(weights.CANDIDATES, notes * 3), self.query.selective
         places = self.view.matching(present, types, wanted, notes=notes, days=self._days)
         if self._period and self._period.has_year:
             first, last = self._days or self._period.days
@@ -99,12 +99,12 @@ class Ranker:
 
     def glance(self) -> list[Match]:
         """A few of each bank's likeliest passages, by words alone, for a fraction of a search."""
-        present = self.query.present
+        present = self.query.selective
         return self.judge(self.view.matching(present, self.types, weights.GLANCE, days=self._days))
 
     def by_node(self, limit: int) -> list[Match]:
         """Passages with a term of the question in their title, headings or note's summary."""
-        present = self.query.present
+        present = self.query.selective
         return self.judge(
             self.view.matching(present, self.types, limit, nodes=True, days=self._days)
         )
