@@ -10,6 +10,7 @@ from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select.ranker import Match, Ranker
+from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, is_unspaced, terms
 
@@ -49,9 +50,9 @@ def subject_of(question: Question, pool: Sequence[Match]) -> frozenset[str]:
     for term, count in counts.items():
         if count > len(best) * weights.SUBJECT_MIN_SHARE and count >= weights.SUBJECT_MIN_FACTS:
             common.add(term)
-    first = question.terms[0].stem if question.terms else ""
-    if not common and is_unspaced(first) and len(question.key_terms) > 1:
-        common = held & {first}  # No capital marks a name here, but the subject comes first.
+    if not common and len(pool) < weights.SUBJECT_MIN_FACTS * 2 and is_chinese(question.text):
+        # Too few facts show the subject, and no capital marks a name. But it comes first.
+        common = held.intersection(term.stem for term in question.terms[:1])
     return frozenset(common)
 
 
@@ -73,18 +74,19 @@ def opening_term(text: str) -> str:
 
 
 def with_lone_characters(view: View, question: Question) -> Question:
-    """Return the question with each one-character word that ends a Chinese phrase as a term.
+    """Return the question with a term for each one-character word before a Chinese stop word.
 
-    The index pairs characters, so 住 in 晓雨住在哪里 is asked for as 雨住. A fact that has no name
-    before it, or has 她, would be missed. The facts themselves show where that is so.
+    Stop words are cut before characters are paired, so 住 in 晓雨住在哪里 is asked for only as 雨住,
+    which a fact without the name lacks. If the facts have 住在, that is asked for in its place.
     """
     found = []
     for term in question.terms:
-        before, after = term.stand_ins if is_unspaced(term.stem) and term.stand_ins else ("", "")
-        if before and not after and view.frequency(last := term.stem[-1], FACT_TYPES).notes:
-            is_a_word = view.frequency(term.stem, EVIDENCE_TYPES).notes > 0
-            is_third = not any(t.stem == before and any(t.stand_ins[:1]) for t in question.terms)
-            if not is_a_word and (is_third or view.frequency(before, FACT_TYPES).notes):
-                term = Term(last, last, 1.0)
+        ends_a_run = is_unspaced(term.stem) and any(term.stand_ins[:1]) and not term.stand_ins[-1]
+        following = question.text.partition(term.stem)[2][:1] if ends_a_run else ""
+        if following and is_unspaced(following):
+            pair = term.stem[-1] + following
+            in_facts = view.frequency(pair, FACT_TYPES).notes
+            if in_facts > view.frequency(term.stem, EVIDENCE_TYPES).notes:
+                term = Term(pair, term.stem[-1], 1.0)
         found.append(term)
     return question._replace(terms=tuple(found))

@@ -226,7 +226,8 @@ def _awaits_a_reader(ranker: Ranker, sure: Sequence[FactHistory], about: Sequenc
     since a change may be told in wholly other words. `about` are matches with that subject.
     """
     view, latest = ranker.view, sure[0].latest
-    if statements.is_an_event(latest):
+    asks_what_happened = changes.wording(ranker.asked.text).past
+    if latest.event or (asks_what_happened and statements.is_an_event(latest)):
         return False
     fact = view.require(latest.source)
     others = statements_in_all(ranker, (match for match in about if match.note.tags == fact.tags))
