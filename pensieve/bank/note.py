@@ -25,7 +25,9 @@ DATE_KEYS = (
     *("created_at", "date created", "creation date", "publishdate", "pubdate", "日期"),
     *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
 )
-ENDINGS = (".md", ".markdown", ".mdx", ".rst")
+ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".rst")
+# Files of rules for other agents. They hold markdown, and are docs if `include` names them.
+RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
 # A link's target starts with one of these if the link gave a file's path: from the note's own
 # folder, which can mean no other file, or from the root of a docs site, which may be any folder.
 EXACTLY, ON_A_SITE = "/", "//"
@@ -37,7 +39,9 @@ WAIVER = "<!-- pensieve:ignore -->"  # On a line of a note: its citations of cod
 BRANCHES, DOUBLED = "merged_from", "doubled_keys"
 CODE_CHANGED = "Code changed"  # The label of a passage that its code no longer bears out.
 CODE = "code:"  # A claim cites a source file by this and the file's path.
-_BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?|<!--[^<>]*-->"
+_BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?"
+_HIDDEN = r"(?s)<!--.*?(?:-->|\Z)|%%.*?%%"
+_HTML_TAG = r"</?[A-Za-z][^<>]*+>"
 
 
 class Note(Record):
@@ -126,14 +130,18 @@ class Content(Record):
     pins: tuple[Pin, ...] = ()
 
     def says(self, quote: str) -> bool:
-        """Whether the note contains the quote, ignoring line wrapping and layout."""
+        """Whether the note shows the quote, ignoring line wrapping, layout and comments."""
         wanted = squash(quote)
         if not wanted:
             return False
         if wanted in squash("".join(passage.text for passage in self.passages)):
             return True
-        unmarked = re.sub(_BLOCK_MARKS, "", self.body)
-        return any(_without_bars(wanted) in _without_bars(squash(t)) for t in (self.body, unmarked))
+        # A quote may be cut off inside a comment.
+        wanted = _without_bars(squash(re.sub(f"{_HIDDEN}|%%.*", "", quote)))
+        shown = re.sub(_HIDDEN, "", self.body)
+        unmarked = re.sub(_BLOCK_MARKS, "", shown)
+        forms = (shown, unmarked, re.sub(_HTML_TAG, "", unmarked))
+        return bool(wanted) and any(wanted in _without_bars(squash(form)) for form in forms)
 
 
 def _without_bars(text: str) -> str:
@@ -142,12 +150,16 @@ def _without_bars(text: str) -> str:
 
 
 def is_note_file(path: str) -> bool:
-    return path.lower().endswith(ENDINGS)
+    return path.lower().endswith(ENDINGS) or is_rule_file(path)
+
+
+def is_rule_file(path: str) -> bool:
+    return path.removeprefix(INCLUDED).rpartition("/")[2] in RULE_FILES
 
 
 def id_of(path: str) -> str:
     name = unicodedata.normalize("NFC", path)
-    if is_note_file(name):
+    if name.lower().endswith(ENDINGS):
         name = name.rpartition(".")[0]
     if name.startswith(INCLUDED):
         return name

@@ -1,4 +1,6 @@
+import json
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,8 +20,11 @@ _NEXT = """
 Next:
   pensieve ask "{question}"{dir}
   pensieve note add knowledge "A title" --body "What you found out."{dir}
-  pensieve install claude{dir}
   pensieve install semantic{dir}    # optional: also find answers that use other words"""
+_FIRST_DAY = """
+To fill the bank on the first day:
+  pensieve install claude{dir}    # or codex, gemini, cursor, copilot
+  Then tell your coding agent: "learn this project\""""
 _MOST_NAMED = 8
 
 
@@ -42,30 +47,48 @@ def init(
             "That bank lies above this folder. To give this folder its own, "
             "run `pensieve init --dir .pensieve`."
         )
+    flag = f" --dir {shlex.quote(dir)}" if dir else ""
     if result.created:
-        lines.append(
-            _NEXT.format(
-                question=result.question or "a question",
-                dir=f" --dir {shlex.quote(dir)}" if dir else "",
-            )
-        )
+        lines.append(_NEXT.format(question=result.question or "a question", dir=flag))
     if advice := place.engine_advice():
         lines.append(f"\n{advice}")
+    if result.created:
+        lines.append(_FIRST_DAY.format(dir=flag))
     return Output(result, "\n".join(lines))
 
 
 def _docs_found(result: "Setup") -> Iterator[str]:
     if result.included:
-        found = [
-            name if number == 1 else f"{name} ({number:,})"
-            for name, number in result.included.items()
-        ]
-        yield f"Found {count(sum(result.included.values()), 'doc')}: {_some(found)}."
+        total = count(sum(result.included.values()), "doc")
+        yield f"Found {total}: {_some(_largest_first(result.included))}."
         yield "They are read where they are, and never changed. config.toml has the list."
     if result.excluded:
         yield f"Left out as vendored or generated: {_some(result.excluded)}."
+    if result.folders_not_its_own:
+        folders = _some(_largest_first(result.folders_not_its_own))
+        yield f"Left out as dependencies, build output or test data: {folders}."
     if result.unread:
-        yield f"Not read, being neither markdown nor reStructuredText: {_some(result.unread)}."
+        yield f"Not read, being neither markdown nor reStructuredText: {_by_folder(result.unread)}."
+    # Every sizeable folder is named, however many there are.
+    folders = ", ".join(_largest_first(result.folders_left_out))
+    if others := ", ".join(filter(None, [folders, _some(result.docs_left_out)])):
+        example = json.dumps(
+            [*result.folders_left_out, *result.docs_left_out][0], ensure_ascii=False
+        )
+        yield f"Not included: {others}."
+        yield f"To have one read, add it to `include` in config.toml, as in include = [{example}, …]."
+
+
+def _largest_first(numbers: dict[str, int]) -> list[str]:
+    names = sorted(numbers, key=lambda name: -numbers[name])
+    return [name if numbers[name] == 1 else f"{name} ({numbers[name]:,})" for name in names]
+
+
+def _by_folder(paths: list[str]) -> str:
+    """List a few files by name, and many by their top-level folders."""
+    if len(paths) <= _MOST_NAMED:
+        return _some(paths)
+    return _some(_largest_first(Counter(path.partition("/")[0] for path in paths)))
 
 
 def _some(names: list[str]) -> str:

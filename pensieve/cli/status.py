@@ -68,6 +68,12 @@ def _to_do(context: Context, found: "Status") -> Iterator[str]:
             f"Some of the project's docs are not read. In config.toml, add `{patterns}` "
             "to `include`, or to `exclude` if that is meant."
         )
+    for folder, number in found.folders_left_out.items():
+        pattern = json.dumps(folder, ensure_ascii=False)
+        yield (
+            f"`{folder}` has {number:,} docs that are not read. In config.toml, add "
+            f"`{pattern}` to `include`, or to `exclude` if that is meant."
+        )
 
 
 def usage(

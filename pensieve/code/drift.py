@@ -25,14 +25,19 @@ class Drift:
         self._tree = tree
         self._removals = Removals(tree.bank, tree.top, staged=isinstance(tree, StagedTree))
 
-    def of(self, ref: CodeRef, *, in_a_manual: bool) -> str | None:
-        """Return a phrase on how the cited code was removed or renamed, or None if it was not."""
+    def of(self, ref: CodeRef, *, in_a_manual: bool, doc: str = "") -> str | None:
+        """Return a phrase on how the cited code was removed or renamed, or None if it was not.
+
+        `doc` is the path of the file that cites it, from the project's root.
+        """
         if present := self.locate(ref.path):
             name = last_name(ref.symbol)
             if not name or any(self._holds(path, name) for path in present):
                 return None
             return f"cites {ref.citation}, but {present[0]} no longer holds {name}"
         gone = self._gone(ref.path, in_a_manual)
+        if gone and in_a_manual and doc and not ref.symbol and self._means_another(ref, gone, doc):
+            return None
         return None if gone is None else f"cites {ref.path}, which was {self.fate(gone)}"
 
     def locate(self, cited: str) -> list[str]:
@@ -87,6 +92,34 @@ class Drift:
             return None
         return None if meant[0].startswith(tuple(self._tree.listing.absent)) else meant[0]
 
+    def _means_another(self, ref: CodeRef, gone: str, doc: str) -> bool:
+        """Whether a manual that names a removed file is likelier to mean some other file.
+
+        It may be one that is now generated, one at the same path in a subfolder, or the reader's own.
+        """
+        try:
+            line = "".join(self._tree.text(doc).split("\n")[ref.line - 1 : ref.line])
+        except files.Unreadable:
+            return False
+        if re.search(rf"\]\(<?[./]*{re.escape(ref.path)}", line):
+            return False  # A link is broken, whatever was meant.
+        if self._tree.locate(ref.path) or self._tree.is_ignored(gone):
+            return True
+        return self._was_named_only_after(ref.path, self._removed[gone], doc)
+
+    def _was_named_only_after(self, cited: str, removal: str, doc: str) -> bool:
+        """Whether the committed doc came to name a file after the commit that removed it."""
+
+        def names_it(commit: str) -> bool:
+            where = f":(literal){self._tree.from_top(doc)}"
+            search = ("grep", "-lF", "-e", cited, commit, "--", where)
+            return bool(git.run(self._tree.top, *search, may_say_no=True))
+
+        try:
+            return bool(removal) and not names_it(removal) and names_it("HEAD")
+        except git.GitError:  # A partial clone lacks the old text.
+            return False
+
     def _is_only_untracked(self, path: str) -> bool:
         """Whether a file left the index to become an ignored one, as local settings do."""
         return os.path.exists(self._tree.bank.project / path) and self._tree.is_ignored(path)
@@ -99,9 +132,10 @@ class Drift:
         return re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text) is not None
 
     @cached_property
-    def _removed(self) -> dict[str, None]:
-        paths = self._removals.commits if self._tree.is_in_git else ()
-        return dict.fromkeys(map(self._tree.from_project, paths))
+    def _removed(self) -> dict[str, str]:
+        """The commit that removed each path, or "" if that is not committed yet."""
+        commits = self._removals.commits if self._tree.is_in_git else {}
+        return {self._tree.from_project(path): commit for path, commit in commits.items()}
 
     @cached_property
     def _removed_by_name(self) -> dict[str, list[str]]:

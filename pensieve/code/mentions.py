@@ -34,6 +34,15 @@ _ANY_SUCH_FILE = re.compile(
     r"(?i)(?:\b(?:an?|any|no|like|your(?: [\w']+)?|an? \w+ (?:named|called))|[你您]的|一个|名为|类似)"
     r"\s?[`*_\"'“\[]*(?:\./)?$"
 )
+# A manual that tells its reader to make or remove a file, or to keep it out of git, does not
+# claim that the project has it.
+_TO_BE_MADE = re.compile(
+    r"(?i)\b(?:create|generate|delete|remove|(?:not|never|n't) (?:commit|check in))s?"
+    r"(?: the)?(?: file)? [`*_\[]*(?:\./)?$"
+)
+_THE_READERS = re.compile(
+    r"(?i)[`*_\]]*(?: file)? (?:(?:in|to) your\b|(?:should|must) (?:not|never) be (?:checked in|committed))"
+)
 # A line that says a file was removed does not claim that it exists.
 _HISTORY = re.compile(
     r"(?:was|were|been) (?:deleted|removed|renamed)|[Ff]ormerly|used to (?:be|live)|已被?(?:删除|移除|更名)"
@@ -100,6 +109,8 @@ class Mentions:
         if _EXAMPLE.search(_without_closed_brackets(sentence)) or _EXAMPLE_AFTER.match(after):
             return False
         if _ANY_SUCH_FILE.search(sentence):
+            return False
+        if self._included and (_TO_BE_MADE.search(sentence) or _THE_READERS.match(after)):
             return False
         if not self._included or "/" in ref.path or ref.symbol:
             return True

@@ -6,6 +6,19 @@ from collections.abc import Iterable, Iterator
 MARKS = ("```", "~~~")
 # A fence may follow the marker of a quote or a list item.
 _FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+|~{3,}+)(.*)"
+_WRAPPER = r"(?i)\s*+(`{3,}+|~{3,}+) *+(?:markdown|md|mdx)[ \t]*+(?:\r\n?|\n)"
+
+
+def wrapper(text: str) -> str:
+    """Return the opening line of a `markdown` fence that holds the whole text, or "".
+
+    A chat's answer is often saved so, with code blocks inside that use the same fence.
+    """
+    opening = re.match(_WRAPPER, text) if text.lstrip().startswith(MARKS) else None
+    if opening is None:
+        return ""
+    *inside, last = text[opening.end() :].rstrip().splitlines() or [""]
+    return opening[0] if last.strip() == opening[1] and not left_open(inside) else ""
 
 
 def after(line: str, fence: str) -> str:

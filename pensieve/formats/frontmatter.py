@@ -3,14 +3,16 @@
 import re
 from typing import Any
 
-from pensieve.bank.files import Unreadable, split_lines
+from pensieve.bank.files import Unreadable, normalise, split_lines
+from pensieve.formats import fences, note_apps
 from pensieve.formats.header_types import KEY, MAX_DEPTH, TOML
 from pensieve.formats.header_types import Header as Header
 from pensieve.formats.header_types import Parts as Parts
 
 MAX_BYTES = 256 * 1024
+_OPENING = 8_000  # The characters of a body in which a page's properties are looked for.
 _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
-_UNFENCED_TAGS = r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=]"
+_UNFENCED_TAGS = r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=](?!:)"
 _TAGS_KEY = r"""(?im)^([ \t]*+)(?:taxonomies\.)?["']?tags?["']?[ \t]*[:：=](.*)"""
 _ANY_KEY = r"""([ \t]*+)["']?\w[\w .-]*+["']?\s*+[:：=]"""
 _TAG_WORD = r"""[^-\s#,，、;"'\[\]{}][^\s#,，、;"'\[\]{}]*+"""
@@ -24,7 +26,18 @@ _PLAIN_ENTRY = re.compile(
 
 
 def split(raw: str) -> Parts:
-    """Split a file into its opening fence, header, closing fence and body."""
+    """Split a file into its opening fence, header, closing fence and body.
+
+    If the whole file is in a `markdown` code block, the first line of that is part of the opening.
+    """
+    wrapper = fences.wrapper(raw)
+    parts = _split(raw.removeprefix(wrapper))
+    return (
+        parts._replace(opening=wrapper + parts.opening) if parts.opening else Parts("", "", "", raw)
+    )
+
+
+def _split(raw: str) -> Parts:
     if not raw.lstrip().startswith(("---", TOML)):
         return Parts("", "", "", raw)
     lines = split_lines(raw)
@@ -123,7 +136,9 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     if parts.unclosed and not written and re.search(r"(?im)^tags?\s*:", parts.body):
         return None
     if value is None:
-        return ()
+        return _split_tags(
+            note_apps.page_properties(normalise(parts.body[:_OPENING])).get("tags", [])
+        )
 
     # YAML takes `tags: #a #b` and `- #a` for comments, though they can only be meant as tags.
     lines = _lines_of_tags(parts.header)

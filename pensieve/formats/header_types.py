@@ -33,7 +33,7 @@ class Parts(Record):
 
     @property
     def is_toml(self) -> bool:
-        return self.opening.strip() == TOML
+        return self.opening.rstrip().endswith(TOML)
 
     @property
     def margin(self) -> str:

@@ -1,24 +1,36 @@
 """Parsing a markdown body into blocks: headings, paragraphs, list items, table rows and code."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.formats import fences, mdx, site_syntax
+from pensieve.formats.blocks import (
+    CHUNK,
+    CODE,
+    HEADING,
+    ITEM,
+    ROW,
+    TEXT,
+    Block,
+    table_head,
+    table_row,
+)
+from pensieve.formats.html_blocks import HtmlReader
 from pensieve.formats.site_syntax import NOT_PROSE, TABS, WARNINGS
 from pensieve.record import Record
 from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
 
-HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
 _LONGEST_HEADING = 300
 _HEADING_MARKS = re.compile(rf"{site_syntax.HEADING_ID.pattern}|<Badge[^<>]*>")
+_CODE_SPAN_OR_COMMENT = r"(?s)(`++)[^`]*+\1|(?P<comment><!--(?:(?!<!--).)*?-->)"
 # Parser rules, each with strings of which the text must hold one for the rule to match.
 _SIGNS = site_syntax.SIGNS | {
     "table": ("|",),
@@ -29,26 +41,13 @@ _SIGNS = site_syntax.SIGNS | {
 }
 
 
-class Block(Record):
-    """A heading, paragraph, list item, table row or piece of code."""
-
-    kind: str
-    text: str
-    line: int
-    depth: int = 0  # A heading's level. For any other block, the number of lists around it.
-    marker: str = ""  # An item's `-` or number. For a row, the header of its table.
-    headings: tuple[str, ...] = ()
-    role: str = ""  # See roles.py.
-    warns: bool = False  # Whether it is inside a warning callout.
-    source: str = ""  # The original lines of a paragraph that was unwrapped.
-
-
 class Structure(Record):
     """A parsed body."""
 
     title: str
     blocks: list[Block]
     prose: list[tuple[int, str]]  # Each line outside code blocks, with its number.
+    definitions: dict[str, str]  # The target of each `[label]: target`, by its label in upper case.
 
 
 class _Scope:
@@ -66,13 +65,13 @@ class _Scope:
         return (*self.outer_headings, *self.headings.values())
 
 
-def _tokens(source: str) -> list[Token]:
+def _tokens(source: str, found: dict[str, Any], *, is_verbatim: bool) -> list[Token]:
     """Parse the text. Rules that cannot match are switched off, as each is tried on every line."""
-    unused = []
+    unused = [site_syntax.NOTE_APPS] if is_verbatim else []
     for rule, signs in _SIGNS.items():
         if not any(sign in source for sign in signs):
             unused.append(rule)
-    return _parser(tuple(unused)).parse(source)
+    return _parser(tuple(unused)).parse(source, found)
 
 
 @cache
@@ -81,22 +80,30 @@ def _parser(unused: tuple[str, ...]) -> MarkdownIt:
     return site_syntax.parser().disable(["inline", "text_join", *unused])
 
 
-def structure(body: str, first_line: int) -> Structure:
-    """Parse a body that starts at line `first_line` of its file."""
+def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Structure:
+    """Parse a body that starts at line `first_line` of its file.
+
+    A verbatim one, such as a fact, was not written in a note app, so its `%%` hides nothing.
+    """
     if mdx.is_used_in(body):
         body = mdx.as_markdown(body)
     title = ""
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
     scopes = [_Scope()]
-    for block in _blocks(_tokens(body.replace("\xa0", " ")), scopes):
+    found: dict[str, Any] = {"references": {}}
+    tokens = _tokens(body.replace("\xa0", " "), found, is_verbatim=is_verbatim)
+    for block in _blocks(tokens, scopes):
         scope = scopes[-1]
         if scope.kinds & NOT_PROSE:
             continue
-        line, text = first_line + block.line, block.text
+        line, written = first_line + block.line, block.text
+        text = written
         if block.kind not in (CODE, CHUNK):
-            lines += enumerate(text.split("\n"), line)
-            text = _heading(text) if block.kind == HEADING else unwrap(text)
+            if "<!--" in written and not is_verbatim:
+                written = _without_comments(written)
+            lines += enumerate(written.split("\n"), line)
+            text = _heading(written) if block.kind == HEADING else unwrap(written)
         if not text or (block.kind != CODE and is_only_images(text)):
             continue
         if block.kind == HEADING:
@@ -107,10 +114,20 @@ def structure(body: str, first_line: int) -> Structure:
             scope.headings[block.depth] = text
         path = (*scope.path(), *scope.tabs)
         warns = bool(scope.kinds & WARNINGS)
-        source = block.text if block.kind in (TEXT, ITEM) and text != block.text else ""
+        source = written if block.kind in (TEXT, ITEM) and text != written else ""
         block = block._replace(text=text, line=line, headings=path, warns=warns, source=source)
         blocks.append(block)
-    return Structure(title, blocks, lines)
+    definitions = {label: link["href"] for label, link in found["references"].items()}
+    return Structure(title, blocks, lines, definitions)
+
+
+def _without_comments(text: str) -> str:
+    """Remove the HTML comments in a paragraph, but not their line breaks."""
+
+    def shown(match: re.Match[str]) -> str:
+        return "\n" * match[0].count("\n") if match["comment"] else match[0]
+
+    return re.sub(_CODE_SPAN_OR_COMMENT, shown, text)
 
 
 def _heading(text: str) -> str:
@@ -124,8 +141,9 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
     depth = 0
     marker = ""  # Of a list item whose first block is still to come.
     cells: list[str] = []
-    table_head = ""
+    head = ""  # Of the open table.
     row_line = 0
+    html = HtmlReader()
     for at, token in enumerate(tokens):
         line = token.map[0] if token.map else 0
         match token.type:
@@ -148,49 +166,34 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
                 language = re.sub(r"[^\w+-].*", "", token.info.strip())
                 yield Block(CODE, fenced(token.content, language), line, depth)
             case "html_block":
-                yield from _html(token.content, line, depth)
+                yield from html.read(token.content, line, depth)
             case "tr_open":
                 cells, row_line = [], line
             case "thead_close":
-                table_head = f"{table_row(cells)}\n|{'---|' * len(cells)}"
+                head = table_head(cells)
             case "tr_close" if tokens[at + 1].type != "thead_close":
-                yield Block(ROW, table_row(cells), row_line, depth, table_head)
+                yield Block(ROW, table_row(cells), row_line, depth, head)
             case _ if token.tag in ("div", "blockquote") and token.nesting < 0:
                 scopes.pop()
             case _ if token.tag in ("div", "blockquote"):
                 box = site_syntax.box_of(token) or site_syntax.Box("quote")
                 scopes.append(_Scope(box.kind, box.title, scopes[-1]))
                 if box.title and box.kind not in TABS:
-                    yield from _box_title(f"**{box.title}**", line, depth, tokens[at : at + 3])
+                    yield from _box_title(box, line, depth, tokens[at : at + 3])
 
 
-def _box_title(title: str, line: int, depth: int, tokens: Sequence[Token]) -> Iterator[Block]:
-    """Yield a box's title as a paragraph, or make it the start of one on the very next line.
+def _box_title(
+    box: site_syntax.Box, line: int, depth: int, tokens: Sequence[Token]
+) -> Iterator[Block]:
+    """Yield a box's title as a paragraph, or make it the start of the box's first one.
 
-    `tokens` are the first three of the box. The title of a quote always stands alone.
+    `tokens` are the first three of the box. The title of a quote always stands alone. Any other
+    joins a paragraph on the very next line, or further down if the paragraph needs it as a label.
     """
     opener, first, *rest = tokens
-    is_adjacent = first.type == "paragraph_open" and first.map and first.map[0] == line + 1
-    if is_adjacent and opener.tag != "blockquote":
-        rest[0].content, rest[0].map = f"{title}\n{rest[0].content}", opener.map
+    title = f"**{box.title}**"
+    gap = first.map[0] - line if first.type == "paragraph_open" and first.map else 0
+    if gap and (gap == 1 or box.kind in site_syntax.LABELS) and opener.tag != "blockquote":
+        rest[0].content, rest[0].map = title + "\n" * gap + rest[0].content, opener.map
     else:
         yield Block(TEXT, title, line, depth)
-
-
-def table_row(cells: Sequence[str]) -> str:
-    escaped = (cell.replace("|", "\\|") for cell in cells)
-    return f"| {' | '.join(escaped)} |"
-
-
-def _html(source: str, line: int, depth: int) -> Iterator[Block]:
-    """Yield the text that a browser would show of an HTML block."""
-    if re.match(r"\s*<(?:script|style)\b", source, re.IGNORECASE):
-        return
-    source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), source)
-    lines = source.split("\n")
-    source = "\n".join("" if site_syntax.is_markup(row.strip()) else row for row in lines)
-    text = html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", source))
-    if heading := re.match(r"\s*<h([1-6])\b", source):
-        first, _, text = text.strip().partition("\n")
-        yield Block(HEADING, first, line, int(heading[1]))
-    yield Block(TEXT, text, line, depth)

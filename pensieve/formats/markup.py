@@ -4,6 +4,7 @@ import re
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.formats import fences
+from pensieve.formats.header_types import Parts
 
 _OWN_MARKER = re.compile(r"<!-- pensieve:([\w-]+):(start|end) -->")
 
@@ -20,6 +21,16 @@ def as_markdown(path: str, body: str) -> str:
         body = mdx.as_markdown(body)
     is_doc = path.startswith(INCLUDED) or path.lower().endswith(("agents.md", "claude.md"))
     return without_own_blocks(body) if is_doc else body
+
+
+def unwrapped(parts: Parts) -> str:
+    """Return the body, with blank lines in place of a `markdown` fence around all of it."""
+    body = parts.body
+    if wrapper := fences.wrapper(body):
+        body = "\n" * wrapper.count("\n") + body.removeprefix(wrapper)
+    elif not parts.opening.lstrip().startswith(fences.MARKS):
+        return body
+    return body.rstrip().rpartition("\n")[0] + "\n"
 
 
 def without_own_blocks(body: str) -> str:

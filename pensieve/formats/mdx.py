@@ -3,6 +3,7 @@
 import re
 
 from pensieve.formats import fences
+from pensieve.formats.site_syntax import FIELD
 
 _MODULE_LINE = re.compile(
     r"import\s+(?:[{*'\"]|[\w$]++\s*+(?:,|from\s+['\"]))"
@@ -17,6 +18,13 @@ _DEEPEST = 9
 _CALLOUTS = ("callout", "admonition", "aside", "alert", "notice", "banner")
 _KINDS = ("warning", "caution", "danger", "error", "note", "tip", "info", "important")
 _TABS = ("tab", "tabitem", "tabs.tab")
+_ATTRIBUTE = (
+    r"""\b(\w{1,20}+)(?:=(?:\{?"([^"\n]{0,200})"|\{?'([^'\n]{0,200})'|\{([^{}\n]{0,200})\}))?"""
+)
+# The attributes that name a parameter or a setting, and those that describe it.
+_NAMING = ("name", "path", "query", "body", "header", "param", "prop")
+_DESCRIBING = ("type", "default", "defaultValue", "required", "optional", "deprecated")
+_FIELD_COMPONENTS = ("field", "param", "parameter", "property")
 
 
 def is_used_in(body: str) -> bool:
@@ -91,9 +99,13 @@ class _MdxConverter:
         kind, title = _kind_and_title(tag["name"], tag["attributes"])
         if tag["closes"]:
             return [self._close(tag["name"]) or text, *blanks]
+        if kind == FIELD and tag["attributes"].endswith("/"):
+            text = text or _values(tag["attributes"]).get("description", "")
         stays_open = not tag["attributes"].endswith("/") and f"</{tag['name']}>" not in rest
         if stays_open and not text and len(self._open) < _DEEPEST:
             return [self._opening(tag["name"], kind, title), *blanks]
+        if kind == FIELD and not text:
+            text, title = f"**{title}**", ""
         label = title or (kind.capitalize() if kind in _KINDS else "")
         margin = self._dedented(line).partition("<")[0]
         return [*blanks, margin + (f"**{label}:** {text}" if label and text else text)]
@@ -121,7 +133,7 @@ class _MdxConverter:
 
 def _kind_and_title(name: str, attributes: str) -> tuple[str, str]:
     """Return the kind of box that a component stands for ("" for none), and its title."""
-    values = dict(re.findall(r"""\b(\w{1,20})=\{?["']([^"'\n]{0,200})["']""", attributes))
+    values = _values(attributes)
     title = values.get("title") or values.get("label", "")
     name = name.lower()
     if name in _TABS:
@@ -130,4 +142,27 @@ def _kind_and_title(name: str, attributes: str) -> tuple[str, str]:
         kind = values.get("type") or values.get("variant") or values.get("severity", "")
         kind = "warning" if kind == "warn" else kind
         return kind if kind in _KINDS else "note", title
+    if label := field_label(name, attributes):
+        return FIELD, label
     return name if name in _KINDS else "", title
+
+
+def field_label(component: str, attributes: str) -> str:
+    """Return "`retries` (type: int, default: 5)" for a component that describes a field, or ""."""
+    values = _values(attributes)
+    name = next((values[key] for key in _NAMING if values.get(key)), "")
+    details = []
+    for key in _DESCRIBING:
+        is_switch = key in ("required", "optional", "deprecated")
+        if is_switch and values.get(key) in ("", "true"):
+            details.append(key)
+        elif not is_switch and values.get(key):
+            details.append(f"{key.removesuffix('Value')}: {values[key]}")
+    if name and details:
+        return f"`{name}` ({', '.join(details)})"
+    return f"`{name}`" if name and component.lower().endswith(_FIELD_COMPONENTS) else ""
+
+
+def _values(attributes: str) -> dict[str, str]:
+    """Return each attribute's value. That of a bare one, such as `required`, is empty."""
+    return {key: "".join(forms) for key, *forms in re.findall(_ATTRIBUTE, attributes)}

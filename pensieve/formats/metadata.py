@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import DATE_KEYS
-from pensieve.formats.markdown import CHUNK, CODE, HEADING, ROW, Block
+from pensieve.formats.blocks import CHUNK, CODE, HEADING, ROW, Block
 from pensieve.text.dates import parse_day
 
 _DATE_LABEL = "date|(?:决策|创建)?日期"
@@ -45,6 +46,18 @@ def aliases(meta: dict[str, Any]) -> list[str]:
     names = value if isinstance(value, list) else list(names_in(value))
     written = (name.strip() for name in names if isinstance(name, str))
     return [name for name in written if not re.fullmatch(r"|null|~|(\.\.)?/.*", name)]
+
+
+def scope_of_a_rule(path: str, meta: dict[str, Any]) -> dict[str, list[str]]:
+    """Return as `paths` the files that a rule of Cursor, Windsurf or Copilot says it applies to."""
+    value = meta.get("globs") or meta.get("applyto")
+    if not (value and path.startswith(INCLUDED)):
+        return {}
+    written = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    globs = (glob.strip(" \"'") for glob in re.findall(r"(?:\{[^{}]*+\}|[^,])++", written))
+    # A rule for every file is not about any one of them.
+    chosen = [glob for glob in globs if glob.strip("*/")]
+    return {"paths": chosen} if chosen else {}
 
 
 def is_dendron(meta: dict[str, Any]) -> bool:

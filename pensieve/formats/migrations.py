@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pensieve.bank.note import MODEL, OBSERVATION
+from pensieve.bank.note import MODEL, OBSERVATION, is_rule_file
 from pensieve.claims import cited_text
 
 Meta = dict[str, Any]
@@ -22,6 +22,16 @@ def apply(kind: str, meta: Meta, body: str) -> tuple[Meta, str]:
         if kind == for_kind:
             meta, body = migration(meta, body)
     return meta, body
+
+
+def saw_less(meta: Meta) -> bool:
+    """Whether a model was last refreshed by a release that read fewer files and kinds of link."""
+    return str(meta.get("stale_rule", "")) in ("", "1", "2")
+
+
+def is_newly_read(path: str) -> bool:
+    """Whether such a release passed over this file, even if `include` covered it."""
+    return path.lower().endswith(".mdc") or is_rule_file(path)
 
 
 def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pensieve.bank.note import Link, slug_of
 from pensieve.formats import references, roles
-from pensieve.formats.markdown import HEADING, ROW, Block
+from pensieve.formats.blocks import HEADING, ROW, Block
 from pensieve.formats.metadata import labelled, opening, text_of
 from pensieve.record import Record
 
@@ -29,6 +29,10 @@ _CHINESE = {
     PROPOSED: "已?(?:提议|提案|提出)中?|待(?:定|审核?|评审|讨论|批准)|(?:讨论|评审)中",
     DRAFT: "草[案稿]",
 }
+_ANY_STATUS = (
+    rf"\b(?:{'|'.join(_ENGLISH.values())})\b"
+    "|废弃|弃用|废止|作废|拒绝|否决|撤回|取代|替代|接受|采纳|通过|批准|提议|提案|待定|草[案稿]"
+)
 _AFTER_A_STATUS = r"(?=\s*+(?:$|[^\w\s]|\d|(?:by|in|on|as|at|for|since|after|because|see)\b))"
 _STATUS_LABEL = "(?:(?:current|decision|adr) )?status|(?:当前|决策)?状态"
 _REPLACING_LABEL = "super[sc]edes|replaces|obsoletes|取代了?|替代了?"
@@ -43,6 +47,7 @@ _TITLE_MARK = r"^[\[【(（]([^\]】)）]{1,40})|[\[【(（]([^\[【(（]{1,40})
 _NUMBER = r"(?<![a-z])ADR[-_ ]?\d{1,6}(?![\d-])"
 _NUMBERED_FILE = r"(?:adr[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)"
 _RECORD_FOLDER = r"(?i)(?:^|[/:_-])(?:adrs?|decisions?|rfcs?|决策)(?:[/_-]|$)"
+_TEMPLATE_NAME = "template|skeleton|模板"
 _LONGEST = 400
 
 
@@ -51,6 +56,7 @@ class NoteStatus(Record):
     label: str  # For a note that is not in force yet.
     supersedes: list[Link]  # As its body says.
     number: str  # `ADR-7`, for a record in a numbered file.
+    is_a_template: bool = False  # It is the form from which records are made.
 
 
 def read(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -> NoteStatus:
@@ -58,13 +64,16 @@ def read(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -
     declared = text_of(meta, "status", "状态")
     written = list(_status_lines(blocks))
     texts = [text for _, text in written]
+    is_unchosen = _lists_choices([declared] if declared else texts)
+    if is_unchosen:
+        declared, written, texts = "", [], []
     stated = declared or next(iter(texts), "")
     is_record = _is_record(path, meta, blocks)
 
     found = _states([declared]) if declared else _states_in_keys(meta)
     if is_record and not declared:
         found |= _states([*texts, *_in_title(title)])
-    if _without_label(stated).startswith(_ALWAYS_RETIRING) and not _is_template(stated):
+    if _without_label(stated).startswith(_ALWAYS_RETIRING):
         found.add(_RETIRED)
     is_settled = _RETIRED in found or _ACCEPTED in found
     label = "" if is_settled else max(found, default="")
@@ -75,7 +84,9 @@ def read(path: str, title: str, meta: dict[str, Any], blocks: Sequence[Block]) -
     was_in_force = not label and not re.match(_REFUSED, _without_label(stated).removeprefix("已"))
     replaced = _superseded_links(path, written) if was_in_force else []
     number = re.match(_NUMBERED_FILE, slug_of(path))
-    return NoteStatus(_RETIRED in found, label, replaced, f"ADR-{int(number[1])}" if number else "")
+    name = f"ADR-{int(number[1])}" if number else ""
+    is_a_template = is_unchosen and re.search(_TEMPLATE_NAME, slug_of(path)) is not None
+    return NoteStatus(_RETIRED in found, label, replaced, name, is_a_template)
 
 
 def _is_record(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> bool:
@@ -119,17 +130,39 @@ def _without_label(text: str) -> str:
     return re.sub(r"^[\W_]*(status\W*)?", "", text[:_LONGEST].lower())
 
 
-def _is_template(text: str) -> bool:
-    """Whether the text is a template's list of choices, such as "proposed | accepted | rejected"."""
-    return text.count(" | ") > 1 or text.count(" / ") > 1
+def _without_rejected_choices(text: str) -> str:
+    """Remove what is struck out or has an empty check box."""
+    return re.sub(r"(?i)~~[^~]*~~|\[ \].*|\[x\]", "", text[:_LONGEST])
+
+
+def _lists_choices(lines: Sequence[str]) -> bool:
+    """Whether the lines only list the statuses to choose from, as a template's do.
+
+    A record's history also names several, but with dates, arrows or the record that replaced it.
+    """
+    text = "\n".join(map(_without_rejected_choices, lines)).lower()
+    if not text:
+        return False
+    words = re.findall(_ANY_STATUS, text)
+    if len(set(words)) < 2:
+        return False
+    if len(lines) > 1 and re.fullmatch(rf"\W*(?:{_ANY_STATUS})\W*", lines[0].lower()):
+        if any(_lists_choices([line]) for line in lines[1:]):
+            return False  # One was chosen, and the template's hint was left below it.
+    offered = re.findall(rf"(?:{_ANY_STATUS})[\s*_`\"',]*+(?:[|/｜或]|or\b)", text)
+    is_history = re.search(r"\d|→|->|=>|\]\(|\[\[|\b(?:then|later|now)\b", text) is not None
+    endings = {word for word in words if re.fullmatch(_ENGLISH[_RETIRED], word)}
+    if is_history:
+        return len(offered) > 1 or (len(endings) > 1 and len(set(words)) > 3)
+    return bool(offered) or len(set(words)) > 2
 
 
 def _states(texts: Sequence[str]) -> set[str]:
     """Return every state that the texts name. "Accepted 2021-03-01, superseded by ADR 9" has two."""
     found = set()
     for text in texts:
-        standing = re.sub(r"(?i)~~[^~]*~~|\[ \].*|\[x\]", "", text[:_LONGEST])
-        if _is_template(standing):
+        standing = _without_rejected_choices(text)
+        if _lists_choices([standing]):
             continue
         for piece in re.split(r"[,;，；→(（]|->|\. ", standing):
             words = _without_label(piece).replace("*", "").replace("_", " ")

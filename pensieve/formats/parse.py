@@ -17,6 +17,7 @@ from pensieve.formats import (
     markup,
     metadata,
     migrations,
+    note_apps,
     note_status,
     pins,
     references,
@@ -24,7 +25,7 @@ from pensieve.formats import (
     unions,
 )
 from pensieve.formats import passages as packing
-from pensieve.formats.markdown import Block
+from pensieve.formats.blocks import ITEM, TEXT, Block
 from pensieve.formats.metadata import text_of
 from pensieve.record import Record
 from pensieve.text import languages, moments, sentences
@@ -62,7 +63,8 @@ def parse(path: str, text: str) -> Parsed:
         text = conflicts.side(text)
     parts = frontmatter.split(text)
     header = frontmatter.read(parts, path)
-    if header.error or parts.unclosed:
+    # Cursor reads its rules' headers by line, and writes `globs: *.ts`, which YAML refuses.
+    if (header.error and not path.lower().endswith(".mdc")) or parts.unclosed:
         reason = header.error or "it has no closing `---`"
         report("invalid_yaml", f"has invalid frontmatter: {reason}.", header.error_line or 1)
     tags = frontmatter.read_tags(parts, header)
@@ -75,28 +77,35 @@ def parse(path: str, text: str) -> Parsed:
     if _has_run_on_tags(meta):
         message = "its tags have no commas, so they are read as one. Write them as `tags: [a, b]`."
         report("ambiguous_tags", message)
-    parts = parts._replace(body=markup.as_markdown(path, parts.body))
     kind = _type(note_id, meta)
+    is_entry = kind in n.ENTRY_TYPES
+    body = markup.unwrapped(parts) if is_entry else parts.body
+    parts = parts._replace(body=markup.as_markdown(path, body))
+    if is_entry:
+        meta = note_apps.page_properties(parts.body) | metadata.scope_of_a_rule(path, meta) | meta
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path) | unions.joined(parts, path)
-    pinned = pins.read(meta) if kind in n.ENTRY_TYPES and not path.startswith(INCLUDED) else ()
+    pinned = pins.read(meta) if is_entry and not path.startswith(INCLUDED) else ()
     # What cites a note depends on its words, not on its pins or the records of its last refresh.
     words = pins.write(both_sides, ()) if pinned and not conflict else both_sides
     text_hash = digest(cited_text.without_seen(parts.body) if kind == n.MODEL else words)
     meta, body = migrations.apply(kind, meta, parts.body)
     parts = parts._replace(body=body)
-    structure = markdown.structure(parts.body, parts.body_line)
-    is_record = kind in n.ENTRY_TYPES and (kind != "knowledge" or "type" in meta)
+    structure = markdown.structure(parts.body, parts.body_line, is_verbatim=not is_entry)
+    is_record = is_entry and (kind != "knowledge" or "type" in meta)
     blocks = packing.with_roles(structure.blocks, name=n.slug_of(note_id), is_record=is_record)
     if kind in n.FACT_TYPES:  # A fact is all content, even one that starts "Related:".
         blocks = [block._replace(role="") for block in blocks]
-    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, structure) or note_id, 1)]
-    if kind in (n.OBSERVATION, n.MODEL):
-        lead = _lead([Block(markdown.TEXT, p.text, p.line, role=p.role) for p in passages], meta)
-    else:
-        lead = _lead(blocks, meta)
     labelled = [] if kind in n.FACT_TYPES else structure.blocks  # "Status: closed" may be the fact.
     status = note_status.read(path, _title(meta, structure), meta, labelled)
+    if status.is_a_template:  # Its sections say what to write in them, and decide nothing.
+        blocks = [block._replace(role=roles.ASIDE) for block in blocks]
+    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, structure) or note_id, 1)]
+    if kind in (n.OBSERVATION, n.MODEL):
+        lead = _lead([Block(TEXT, p.text, p.line, role=p.role) for p in passages], meta)
+    else:
+        text_line = parts.body_line + (note_apps.page_property_lines(body) if is_entry else 0)
+        lead = _lead([block for block in blocks if block.line >= text_line], meta)
     try:
         day = metadata.day(path, meta, structure.blocks)
     except ValueError as error:
@@ -104,11 +113,12 @@ def parse(path: str, text: str) -> Parsed:
         report("unreadable_date", f"{error}. Use YYYY-MM-DD.")
     derived = kind in (n.OBSERVATION, n.MODEL)
     fallback = sentences.shorten(lead, 70) if kind in (*n.FACT_TYPES, n.OBSERVATION) else ""
+    page = _page_name(note_id)
     note = Note(
         id=note_id,
         path=path,
         type=kind,
-        title=one_line(_title(meta, structure) or fallback or n.slug_of(note_id))[:300],
+        title=one_line(_title(meta, structure) or fallback or page or n.slug_of(note_id))[:300],
         tags=tags,
         date=day,
         hash=text_hash,
@@ -120,7 +130,7 @@ def parse(path: str, text: str) -> Parsed:
     links = [] if derived else _links(path, meta, structure, status.supersedes)
     refs = tuple(references.code_refs(structure.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
     draws_on = tuple(_draws_on(kind, meta, parts.body, links))
-    aliases = tuple(filter(None, [*metadata.aliases(meta), status.number]))
+    aliases = tuple(filter(None, [*metadata.aliases(meta), status.number, page]))
     moment = _moment(meta)
     content = Content(
         meta, parts.body, tuple(passages), tuple(links), refs, draws_on, moment, aliases, pinned
@@ -136,6 +146,13 @@ def _has_run_on_tags(meta: dict[str, Any]) -> bool:
 
 def _title(meta: dict[str, Any], structure: markdown.Structure) -> str:
     return text_of(meta, "title", "name") or structure.title
+
+
+def _page_name(note_id: str) -> str:
+    """Return the name that a Logseq page's file stands for, or "" if it is the file's own."""
+    stem = note_id.removeprefix(INCLUDED).rpartition("/")[2]
+    name = note_apps.page_name(stem)
+    return "" if name == stem else name
 
 
 def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
@@ -199,7 +216,7 @@ def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
         is_lead_in = packing.leads_in(block.text) and block.role != roles.DECISION
         return is_lead_in, preferred.get(block.role, len(preferred))
 
-    statements = (block for block in blocks if block.kind in (markdown.TEXT, markdown.ITEM))
+    statements = (block for block in blocks if block.kind in (TEXT, ITEM))
     candidates = [block for block in statements if block.role != roles.ASIDE]
     lead = min(candidates, key=order, default=None)
     text = lead.text if lead else one_line(text_of(meta, "description", "desc"))
@@ -217,7 +234,9 @@ def _moment(meta: dict[str, Any]) -> str:
 def _links(
     path: str, meta: dict[str, Any], structure: markdown.Structure, supersedes: Sequence[Link]
 ) -> list[Link]:
-    in_body = references.links(structure.prose, path, label_first=metadata.is_dendron(meta))
+    in_body = references.links(
+        structure.prose, path, structure.definitions, label_first=metadata.is_dendron(meta)
+    )
     typed = {(link.target, link.line) for link in supersedes}
     untyped = (link for link in in_body if (link.target, link.line) not in typed)
     return [*untyped, *supersedes, *_header_links(meta)]

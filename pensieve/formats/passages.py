@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pensieve.bank.note import Passage
 from pensieve.formats import roles
-from pensieve.formats.markdown import CHUNK, CODE, HEADING, ITEM, ROW, TEXT, Block
+from pensieve.formats.blocks import CHUNK, CODE, HEADING, ITEM, ROW, TEXT, Block
 from pensieve.text import sentences
 from pensieve.text.escape import fenced
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 from pensieve.bank.folder import INCLUDED
@@ -10,10 +10,15 @@ from pensieve.bank.note import EXACTLY, ON_A_SITE, SHORT_TERM, CodeRef, Link, id
 
 _WIKI = re.compile(r"\[\[([^\[\]|#]++)[^\[\]]*+\]\]")
 _MARKDOWN = re.compile(r"\]\(\s*+(?:<([^<>#]++)[^<>]*+>|([^\s()#]++)[^()]*+)\)")
+_LABEL = re.compile(r"\[([^\[\]]++)\](?!\(|\[[^\]]|\])")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _ATTACHMENT = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|canvas|base"
     r"|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm)$"
+)
+# A placeholder, a table of contents, a shell's test, or a list of numbers or strings.
+_NOT_A_NAME = (
+    r"""(?i)[\s\\]*+|\s*+(?:none|_?toc_?)\s*| (?:-\w|!|\$).* |-?[\d.]++,[\d., -]*|["'].*["']"""
 )
 _LABEL_FIRST = re.compile(r"\[\[[^\[\]|]++\|")
 _LABELS = {
@@ -40,11 +45,18 @@ _WHOLE_PATH = re.compile(
 
 
 def links(
-    prose: Iterable[tuple[int, str]], path: str, *, label_first: bool = False
+    prose: Sequence[tuple[int, str]],
+    path: str,
+    definitions: Mapping[str, str] | None = None,
+    *,
+    label_first: bool = False,
 ) -> Iterator[Link]:
-    """Yield the wiki and markdown links to notes. `label_first` is Dendron's `[[label|target]]`."""
-    for line, text in prose:
-        if "]" not in text:
+    """Yield the wiki and markdown links to notes.
+
+    `definitions` are the targets of `[text][label]`. `label_first` is Dendron's `[[label|target]]`.
+    """
+    for at, (line, text) in enumerate(prose):
+        if "]" not in text or _opens_a_toml_table(prose[at : at + 2]):
             continue
         text = _CODE_SPAN.sub("", text)
         kind = next((kind for kind, label in _LABELS.items() if label.match(text)), "related")
@@ -52,9 +64,10 @@ def links(
             text = _LABEL_FIRST.sub("[[", text)
         for written in _WIKI.findall(text):
             target = written.strip().rstrip("\\")
-            if target.lower() not in ("", "none") and not _ATTACHMENT.search(target):
+            if not (re.fullmatch(_NOT_A_NAME, written) or _ATTACHMENT.search(target)):
                 yield Link(id_of(target), kind, line)
-        for target in filter(is_note_file, _link_targets(text)):
+        targets = _link_targets(text) + (_defined_targets(text, definitions) if definitions else [])
+        for target in filter(is_note_file, targets):
             if target.startswith("/"):
                 yield Link(ON_A_SITE + id_of(target.lstrip("/")), kind, line)
             else:
@@ -84,6 +97,13 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
                 yield CodeRef(path, symbol, line)
 
 
+def _opens_a_toml_table(lines: Sequence[tuple[int, str]]) -> bool:
+    """Whether two lines are `[[name]]` and `key = value`, as in a site's own markup for code."""
+    if len(lines) < 2 or not lines[0][1].lstrip().startswith("[["):
+        return False
+    return re.match(r"\s*+\[\[[\w.-]++\]\]\W*+[\w.-]++ ?= ?", lines[0][1] + lines[1][1]) is not None
+
+
 def _cited_path(written: str) -> str:
     return re.sub(r"^(\.{1,2}/)+", "", written.replace("\\", "/").rstrip("/"))
 
@@ -100,6 +120,13 @@ def _fragments(paths: set[str]) -> set[str]:
 def _link_targets(text: str) -> list[str]:
     targets = (unquote(angled or bare) for angled, bare in _MARKDOWN.findall(text))
     return [target for target in targets if ":" not in target]
+
+
+def _defined_targets(text: str, definitions: Mapping[str, str]) -> list[str]:
+    """Return the local targets of `[text][label]`, `[label][]` and `[label]`."""
+    labels = (" ".join(label.split()).upper() for label in _LABEL.findall(text))
+    targets = (definitions[label].partition("#")[0] for label in labels if label in definitions)
+    return [unquote(target) for target in targets if ":" not in target]
 
 
 def _relative_id(target: str, path: str) -> str:

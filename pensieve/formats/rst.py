@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from pensieve.formats import rst_tables
 from pensieve.formats.rst_inline import InlineConverter
+from pensieve.formats.site_syntax import VERSIONS
 from pensieve.text.escape import fenced
 
 _DEEPEST = 12
@@ -27,12 +28,12 @@ _TITLED = (
     *("admonition", "topic", "sidebar", "rubric"),
     *("dropdown", "card", "grid-item-card", "table"),
 )
-_VERSIONS = {"versionadded": "Added", "versionchanged": "Changed", "deprecated": "Deprecated"}
 # Each documents one named thing, which makes a heading.
 _OBJECTS = (
     *("function", "method", "class", "exception", "attribute", "data", "decorator", "property"),
     *("option", "cmdoption", "envvar", "confval", "setting", "describe", "type", "macro"),
 )
+_DESCRIBING_OPTIONS = ("type", "default", "value")
 _NOT_PROSE = (
     *("toctree", "contents", "include", "literalinclude", "image", "figure", "raw", "meta"),
     *("index", "highlight", "autosummary", "testsetup", "testcleanup", "role", "graphviz"),
@@ -166,14 +167,16 @@ class _RstConverter:
             table = rst_tables.from_list(body) if name == "list-table" else None
             table = table or rst_tables.from_csv(body, options.get("header", ""))
             done += ["", *rst_tables.as_markdown(table, self._inline.convert)]
-        elif name in _VERSIONS:
-            version, _, remark = argument.partition(" ")
-            done += self.convert([f"*{_VERSIONS[name]} in {version}:* {remark}", *body], depth)
-            if not (remark or any(body)):
-                done[-len(body) - 1] = f"*{_VERSIONS[name]} in {version}.*"
+        elif name in VERSIONS or name == "deprecated-removed":
+            label, remark = _version_label(name, argument)
+            first = f"*{label}:* {remark}" if remark or any(body) else f"*{label}.*"
+            done += self.convert([first, *body], depth)
         elif argument and (name in _OBJECTS or (name.startswith("auto") and any(body))):
             heading = f"{'#' * min(self._level + depth, 6)} `{argument}`"
-            done += [heading, *self.convert(body, depth)]
+            described = [f":{key}: {options[key]}" for key in _DESCRIBING_OPTIONS if key in options]
+            done += [heading, *self.convert([*described, *body[len(described) :]], depth)]
+        elif name not in _TITLED and _is_prose(argument, body):
+            done += self.convert([f"**{name.capitalize()}:** {argument}", *body], depth)
         else:
             title = f"**{self._inline.convert(argument)}**" if argument and name in _TITLED else ""
             done += [title, *self.convert(body, depth)]
@@ -189,6 +192,20 @@ class _RstConverter:
             done += _indented(self.convert([first, *body], depth), 4)
         else:
             done += self.convert([f"**{kind.capitalize()}:** {first}", *body], depth)
+
+
+def _version_label(name: str, argument: str) -> tuple[str, str]:
+    """Return words such as "Removed in 3.0", and the rest of the directive's first line."""
+    version, _, remark = argument.partition(" ")
+    if name in VERSIONS:
+        return f"{VERSIONS[name]} in {version}", remark
+    removal, _, remark = remark.partition(" ")
+    return f"Deprecated in {version}, removed in {removal}", remark
+
+
+def _is_prose(argument: str, body: Sequence[str]) -> bool:
+    """Whether an unknown directive's first line starts its text, where most have a name or a path."""
+    return argument.endswith((".", "!", "?", "。")) or (" " in argument and any(body[:1]))
 
 
 def _fenced(body: list[str], language: str) -> list[str]:

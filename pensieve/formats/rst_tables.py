@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from pensieve.formats.markdown import table_row
+from pensieve.formats.blocks import table_row
 from pensieve.record import Record
 
 _GRID_RULE = re.compile(r"\+(?:[-=]++\+)++")

@@ -2,7 +2,8 @@
 
 Each site has its own way to write a callout, tab or fold. All become a *box*: a pair of tokens
 around the content, of which `box_of` describes the first. A line that only instructs the site
-generator, such as an include, becomes a `site_command` token.
+generator, such as an include, becomes a `site_command` token. What Obsidian and Logseq hide is taken
+out before any of that, by `note_apps`.
 
 The `admon` plugin is not used for `!!!`, nor `container` for `:::`. The first ends a callout at two
 blank lines and reads the rest as code; the second ends a box at a `:::` inside a code block.
@@ -12,11 +13,12 @@ import re
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.myst_blocks.index import target
 
-from pensieve.formats import fences
+from pensieve.formats import fences, note_apps
 from pensieve.record import Record
 
 _KINDS_BY_TONE = {
@@ -33,6 +35,16 @@ WARNINGS = frozenset(kind for kind, tone in TONES.items() if tone in ("warning",
 TABS = ("tab", "tab-item", "tabbed")
 FOLDS = ("details", "dropdown")
 NOT_PROSE = {"toctree", "image", "figure", "include", "literalinclude", "contents", "raw", "meta"}
+# Sphinx's remarks on a version, each with the word that it shows.
+VERSIONS = {
+    **dict.fromkeys(("versionadded", "version-added"), "Added"),
+    **dict.fromkeys(("versionchanged", "version-changed"), "Changed"),
+    **dict.fromkeys(("versionremoved", "version-removed"), "Removed"),
+    **dict.fromkeys(("deprecated", "version-deprecated"), "Deprecated"),
+}
+FIELD = "field"  # A box that describes one parameter or setting, which its title names.
+LABELS = (FIELD, *VERSIONS)  # The text of these boxes would mislead without their title.
+NOTE_APPS = "note_apps"  # The name of that rule.
 _DEEPEST = 40  # Parser levels. Each box scans its lines once, so this keeps parsing linear.
 _INDENT = 4
 
@@ -52,8 +64,8 @@ _OPTION = re.compile(r":([\w-]+):( .*)?")  # MyST, on the first lines of a box.
 _SHORTCODE = re.compile(r"\{\{[<%] *+(?P<slash>/?)(?P<name>[\w-]++)(?P<options>[^{}]*)[>%]\}\}")
 # GitHub and Obsidian, on the first line of a quote: `[!NOTE] Title`, or just `**Warning**`.
 _ALERT = re.compile(r"\[!(\w+)\][+-]?(.*)|\*\*(Warning|Caution|Danger)\*\*")
-# Tables of contents, Jekyll's attributes and Obsidian's comments.
-INVISIBLE = re.compile(r"(?i:\[\[?_?toc_?\]\]?)|\{:[^{}]*\}|%%.*%%")
+# Tables of contents, and Jekyll's attributes.
+INVISIBLE = re.compile(r"(?i:\[\[?_?toc_?\]\]?)|\{:[^{}]*\}")
 _COMMAND = re.compile(rf"{INVISIBLE.pattern}|<<< .*|-++8<-.*|\{{%.*%\}}|{_SHORTCODE.pattern}")
 
 # Text without one of a rule's signs cannot match it, so a caller may switch the rule off.
@@ -73,6 +85,7 @@ def parser() -> MarkdownIt:
     # The parser drops what is nested deeper, and each level of a list counts twice.
     md = MarkdownIt("commonmark", {"maxNesting": 120}).enable("table")
     interrupts = ["paragraph", "reference", "blockquote", "list"]
+    md.core.ruler.before("block", NOTE_APPS, _as_note_apps_show_it)
     md.block.ruler.before("code", "site_syntax", _site_syntax, {"alt": interrupts})
     md.block.ruler.before("fence", "myst_target", target, {"alt": interrupts})
     md.use(container_plugin, "backticks", "`", _is_box_directive)
@@ -82,7 +95,7 @@ def parser() -> MarkdownIt:
 def box_of(token: Token) -> Box | None:
     """Return the box that a token opens, or that a fence such as ```{toctree} stands for."""
     if "box" not in token.meta and (directive := _DIRECTIVE.fullmatch(token.info)):
-        return Box(directive[1], directive[2].strip())
+        return _directive(directive[1], directive[2].strip())
     return token.meta.get("box")
 
 
@@ -91,16 +104,34 @@ def is_markup(line: str) -> bool:
     return line == ":::" or bool(_COMMAND.fullmatch(line) or _box_opened_by(line))
 
 
+def _as_note_apps_show_it(state: StateCore) -> None:
+    """The core rule that runs `note_apps`. A first parse finds the code, which it must not touch."""
+    state.src = note_apps.with_outlines_as_lists(state.src)
+    if not note_apps.is_used_in(state.src):
+        return
+    tokens: list[Token] = []
+    state.md.block.parse(state.src, state.md, {}, tokens)
+    code = (token.map for token in tokens if token.type in ("fence", "code_block") and token.map)
+    code_lines = {line for start, end in code for line in range(start, end)}
+    state.src = note_apps.as_shown(state.src, code_lines)
+
+
+def _directive(kind: str, argument: str) -> Box:
+    if kind in VERSIONS and argument[:1].isdigit():
+        return Box(kind, f"{VERSIONS[kind]} in {argument}")
+    return Box(kind, argument)
+
+
 def _is_box_directive(info: str, _fence: str) -> bool:
     """Whether a fence holds markdown. Braces may also name a language, as in R Markdown."""
     directive = _DIRECTIVE.fullmatch(info)
-    return directive is not None and (directive[1] in TONES or directive[1] in FOLDS)
+    return directive is not None and directive[1] in (*TONES, *FOLDS, *VERSIONS)
 
 
 def _site_syntax(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The block rule for all that has no plugin. If `silent`, it only says whether it matches."""
     first = state.bMarks[start] + state.tShift[start]
-    if state.src[first : first + 1] not in "!?=:{[*<-%":
+    if state.src[first : first + 1] not in "!?=:{[*<-":
         return False
     line = _line(state, start)
     if not silent and _read_first_line(state, line):
@@ -149,7 +180,7 @@ def _box_opened_by(line: str) -> Box | None:
     if match := _COLONS.fullmatch(line):
         title = re.sub(r"\{[^{}]*\}$", "", match[2]).strip()
         is_bracketed = title.startswith("[") and title.endswith("]")
-        return Box(match[1].lower(), title[1:-1] if is_bracketed else title)
+        return _directive(match[1].lower(), title[1:-1] if is_bracketed else title)
     match = _SHORTCODE.fullmatch(line)
     if match and match["name"] in TONES and not match["slash"]:
         has_body = not match["options"].rstrip().endswith("/")

@@ -1,5 +1,6 @@
 """Changing MEMORY.md. Callers hold the bank's write lock."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection
 
@@ -62,21 +63,18 @@ def drop_mentions(bank: Bank, ids: Collection[str]) -> None:
 
 
 def _make_room(bank: Bank, raw: str, new: Route) -> str:
+    """Remove as few learned rows as will make the text fit, the least valuable first."""
     uses = Counter(entry.get("route") for entry in Journal(bank, "questions").entries())
-    while not table.fits(raw):
-        spare = [old for old in table.parse(raw) if old.holds_questions and old.row() != new.row()]
-        if not spare:
-            limits = f"{table.MAX_LINES} lines and {table.MAX_CHARS:,} characters"
-            raise Full(
-                f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it."
-            )
-        raw = table.without(
-            raw,
-            {
-                min(
-                    spare,
-                    key=lambda route: (bool(route.confirmed), uses[route.entry], not route.slow),
-                ).line
-            },
+    spare = [old for old in table.parse(raw) if old.holds_questions and old.row() != new.row()]
+    spare.sort(key=lambda route: (bool(route.confirmed), uses[route.entry], not route.slow))
+
+    def without_first(number: int) -> str:
+        return table.without(raw, {route.line for route in spare[:number]})
+
+    needed = bisect_left(range(len(spare) + 1), True, key=lambda n: table.fits(without_first(n)))
+    if needed > len(spare):
+        limits = f"{table.MAX_LINES} lines and {table.MAX_CHARS:,} characters"
+        raise Full(
+            f"{bank.root / FILE} has no room for a route: it must stay under {limits}. Shorten it."
         )
-    return raw
+    return without_first(needed)

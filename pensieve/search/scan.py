@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
-from pensieve.bank.note import Problem, is_note_file
+from pensieve.bank.note import Problem, is_note_file, is_rule_file
 from pensieve.search import ignore_rules
 from pensieve.search.manifest import UNSETTLED, Manifest
 from pensieve.search.sweep import version_of
@@ -86,6 +86,13 @@ class Scan:
     def manifest(self) -> Manifest:
         marks = self._marks | {_ROOT: UNSETTLED} if self._must_repeat else self._marks
         return Manifest.of(marks, is_plain=self._is_plain)
+
+    @property
+    def doc_folders(self) -> list[str]:
+        """The project's folders that were listed, from its root. The root itself is ""."""
+        names = (self._name(near) for near in self._marks if near.endswith("/"))
+        paths = [name.removeprefix(INCLUDED) for name in names if name.startswith(INCLUDED)]
+        return [path.rstrip("/") for path in paths if not path.startswith(("../", "./", ".git/"))]
 
     @cached_property
     def selection(self) -> "Selection":
@@ -162,7 +169,8 @@ class Scan:
             for name, entry in found.items():
                 try:
                     if not _is_folder(name):
-                        self._take(name, entry.stat())
+                        # Not `entry.stat()`, which on Windows has no inode, unlike a later check.
+                        self._take(name, os.stat(entry.path))
                 except OSError as error:
                     self._fail(name, f"is not read: {error.strerror}.")
             if not folders:
@@ -200,7 +208,7 @@ class Scan:
         is_link = entry.is_symlink()
         is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()
         if entry.name[0] == "." or entry.name in _NOT_SEARCHED:
-            if not (is_doc and is_folder and self._is_named(name)):
+            if not (is_doc and (self._is_named(name) if is_folder else is_rule_file(name))):
                 return None
         if is_doc:
             is_wanted = self._selects(name, entry, is_folder=is_folder)
@@ -248,7 +256,7 @@ class Scan:
         """Record a link or raise _Refused. No folder is entered twice, so links cannot loop."""
         self._is_plain = False
         target = Path(os.path.realpath(link.path, strict=True))
-        self._mark(self._near(name), link.stat())
+        self._mark(self._near(name), os.stat(link.path))
         if reason := self._bank.gate.out_of_bounds(Path(link.path), target):
             raise _Refused(reason)
         if link.is_dir() and not (name.startswith(INCLUDED) and self._is_named(name)):

@@ -57,7 +57,8 @@ def _withhold_twins(db: sqlite3.Connection, ids: Sequence[str]) -> None:
     statement = f"""
         UPDATE notes SET standing = {WITHHELD} WHERE id IN (SELECT value FROM json_each(?))
         AND path != (SELECT path FROM notes t WHERE t.id = notes.id
-                     ORDER BY path NOT LIKE '%.md', path LIKE '{n.SHORT_TERM}%', path)"""
+                     ORDER BY path NOT LIKE '%.md', path LIKE '%.mdc',
+                              path LIKE '{n.SHORT_TERM}%', path)"""
     db.execute(statement, (json.dumps(ids),))
 
 

@@ -6,7 +6,7 @@ import re
 _IMAGE = r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])"
 _LINK = r"\[([^\[\]]*)\](?:\([^()]*(?:\([^()]*\)[^()]*)?\)|\[[^\[\]]*\])"
 _URL = r"\bhttps?://(?:www\.)?(?:[^\s/@]{1,200}@)?([\w.-]*)[^\s\"'`<>)\]]*"
-_TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|p|picture|source|span|strong|su[bp]|summary)\b[^<>]*>"
+_TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|li|[ou]l|p|picture|source|span|strong|su[bp]|summary)\b[^<>]*>"
 
 
 def prose(text: str) -> str:

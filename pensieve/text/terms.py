@@ -28,6 +28,11 @@ _PART_BOUNDARY = (
 )
 _NAME_AND_NUMBER = r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})"
 _LONGEST_WORD = 80
+_LONGEST_SLUG = 56
+_CLAUSE_END = (
+    r"[,;:.!?](?!\w)|[,;:](?![ -~])|[(。、—]| [-–] "
+    r"| (?:and|but|or|so|because|since|when|while|if|unless|until|which|before|after) "
+)
 _CACHE_SIZE = 1 << 17
 # Stress marks, the Devanagari nukta and the two ways of writing its nasal: writers vary in these.
 _SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
@@ -134,11 +139,29 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:
 def slug(text: str, fallback: str = "note") -> str:
     """Convert text to a file name that is safe on every system. Letters of any script are kept."""
     text = unicodedata.normalize("NFKC", text).lower()
-    kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in text)
-    name = "-".join("".join(kept).split())
-    if len(name) > 56:
-        name = name[:57].rpartition("-")[0] or name[:56]
+    name = _hyphenated(text)
+    if len(name) > _LONGEST_SLUG:
+        name = _cut_at_a_phrase(text)
     return f"{name}-{fallback}" if is_reserved(name) else name or fallback
+
+
+def _hyphenated(text: str) -> str:
+    kept = (character if unicodedata.category(character)[0] in "LMN" else " " for character in text)
+    return "-".join("".join(kept).split())
+
+
+def _cut_at_a_phrase(text: str) -> str:
+    """Return the slug of as many whole clauses as fit, or else of as many whole words."""
+    ends = re.finditer(_CLAUSE_END, text[: _LONGEST_SLUG * 4])
+    clauses = [_hyphenated(text[: end.start()]) for end in ends]
+    if fitting := [name for name in clauses if _LONGEST_SLUG // 2 <= len(name) <= _LONGEST_SLUG]:
+        return fitting[-1]
+    name = _hyphenated(text)
+    kept = name[: _LONGEST_SLUG + 1].split("-")[:-1] or [name[:_LONGEST_SLUG]]
+    language = languages.detect(text)
+    while len(kept) > 1 and is_stop_word(kept[-1], language):
+        kept.pop()
+    return "-".join(kept)
 
 
 def is_reserved(name: str) -> bool:

@@ -2,16 +2,14 @@
 
 import difflib
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from pensieve.bank import files, git
-from pensieve.bank.folder import INCLUDED
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
-from pensieve.bank.note import ENDINGS, ENTRY_TYPES, OBSERVATION, SLOW, Note
+from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
@@ -21,7 +19,7 @@ from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.routes import store, table
 from pensieve.search.view import View
-from pensieve.upkeep import forget, project_docs
+from pensieve.upkeep import broken_links, forget, project_docs
 from pensieve.upkeep.check import come_back, dead_routes, file_problems
 from pensieve.upkeep.findings import INFO, WARNING, Finding, finding
 
@@ -50,7 +48,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
         *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
         *file_problems(view, "invalid_yaml", "unreadable_date", "ambiguous_tags", severity=WARNING),
         *_included_docs(view),
-        *_links(view),
+        *broken_links.findings(view),
         *_twins(view),
         *_tag_case(view),
         *dead_routes(view),
@@ -132,30 +130,6 @@ def _included_docs(view: View) -> Iterator[Finding]:
         patterns = json.dumps(review.foreign, ensure_ascii=False)
         message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
         yield Finding("foreign_docs", "", config, 1, INFO, message)
-
-
-def _links(view: View) -> Iterator[Finding]:
-    notes = {note.row: note for note in view.notes()}
-    for row, link in view.links():
-        found = view.meanings(link.target)
-        # A link to a doc of the project's that the bank does not include is not broken.
-        file = link.name.removeprefix(INCLUDED)
-        outside = link.name.startswith(INCLUDED) and any(
-            os.path.exists(view.bank.project / f"{file}{ending}") for ending in ENDINGS
-        )
-        if row in notes and not found and not outside:
-            yield finding(
-                view,
-                "broken_link",
-                notes[row],
-                link.line,
-                f"links to {link.name}, which does not exist.",
-                WARNING,
-            )
-        elif row in notes and len(found) > 1:
-            choices = " or ".join(note.id for note in found[:4] if view.shows(note))
-            message = f"links to {link.name}, which could be {choices}. Give the whole id."
-            yield finding(view, "ambiguous_link", notes[row], link.line, message, WARNING)
 
 
 def _twins(view: View) -> Iterator[Finding]:

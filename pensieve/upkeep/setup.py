@@ -38,6 +38,9 @@ class Setup(Record):
     excluded: list[str]  # Vendored or generated.
     unread: list[str]  # Docs in a format that is not read.
     question: str | None  # A suggested first question, which the docs answer.
+    folders_left_out: dict[str, int]  # Sizeable ones that may be docs, with their numbers of docs.
+    docs_left_out: list[str]  # Those in no such folder.
+    folders_not_its_own: dict[str, int]  # Sizeable ones of dependencies, build output or test data.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
@@ -62,7 +65,7 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
 def init(bank: Bank, *, include: bool = True) -> Setup:
     """Create the bank's missing files. With `include`, a new config lists the project's docs."""
     bank.root.mkdir(parents=True, exist_ok=True)
-    docs = project_docs.Found({}, [], [])
+    docs = project_docs.Found.nothing()
     with bank.reloaded().writing():
         missing = [name for name in ("config.toml", store.FILE) if not bank.path(name).exists()]
         if "config.toml" in missing:
@@ -82,6 +85,10 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
         copied, conflicts = _copy(bank, pairs, dry_run=False)
         routes = memory / store.FILE
         imported = 0 if _would_leak(bank, routes) else _import_routes(bank, routes)
+    if include and "config.toml" not in missing:  # The config is the user's now, so only advise.
+        others = project_docs.not_covered(bank)
+        advised = {pattern: len(paths) for pattern, paths in others.include.items()}
+        docs = docs._replace(left_out=advised | others.left_out)
     with open_view(bank) as view:
         return Setup(
             str(bank.root),
@@ -94,6 +101,9 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
             excluded=docs.exclude,
             unread=docs.unread,
             question=first_question.suggest(view) if docs.include else None,
+            folders_left_out=docs.left_out,
+            docs_left_out=docs.strays,
+            folders_not_its_own=docs.not_its_own,
         )
 
 
@@ -141,6 +151,9 @@ def migrate(bank: Bank, *, dry_run: bool) -> Setup:
         excluded=[],
         unread=[],
         question=None,
+        folders_left_out={},
+        docs_left_out=[],
+        folders_not_its_own={},
     )
 
 

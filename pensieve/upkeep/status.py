@@ -42,6 +42,7 @@ class Status(Record):
     engine: str
     semantic: bool
     docs_not_included: list[str]  # As patterns for `include`.
+    folders_left_out: dict[str, int]  # Other sizeable folders of docs, with their numbers of docs.
 
 
 def status(view: View) -> Status:
@@ -54,6 +55,9 @@ def status(view: View) -> Status:
     unserved = [row for row in rows if row.is_broken or row.state == table.OVERTAKEN]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
+    docs = (
+        project_docs.Found.nothing() if view.scope.filters else project_docs.not_covered(view.bank)
+    )
     return Status(
         path=str(view.bank.root),
         scope=str(view.scope),
@@ -75,7 +79,8 @@ def status(view: View) -> Status:
         ),
         engine=choose(view.bank).name,
         semantic=view.bank.config.semantic_enabled,
-        docs_not_included=[] if view.scope.filters else project_docs.not_included(view),
+        docs_not_included=list(docs.include),
+        folders_left_out=docs.left_out,
     )
 
 
