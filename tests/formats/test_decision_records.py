@@ -27,6 +27,10 @@ def record(opening, path="adr/0001-queue.md"):
         "# 队列\n\n## 状态\n\n已废弃",
         "# 队列\n\n- **状态**：被 ADR-0002 取代",
         "# 队列（已否决）",
+        "## Status\n\nProposed → Accepted → Superseded",
+        "## Status\n\nProposed 2021-01-04, accepted 2021-02-01, deprecated 2023-05-02",
+        "## Status\n\nDeprecated\n\nOne of: proposed, accepted, deprecated",
+        "## Status\n\n- [ ] Proposed\n- [ ] Accepted\n- [x] Rejected",
     ],
 )
 def test_retired(opening):
@@ -52,6 +56,32 @@ def test_retired(opening):
 def test_current(opening, label):
     note = record(opening)
     assert (note.retired, note.label) == (False, label)
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "Proposed, Accepted, Deprecated, Superseded",
+        "What is the status, such as proposed, accepted, rejected, deprecated, superseded, etc.?",
+        "Deprecated or Accepted",
+        "Rejected/Accepted",
+        "[Superseded|Proposed|Accepted]",
+        "- Proposed\n- Accepted\n- Rejected",
+        "- **Proposed**: under discussion\n- **Accepted**: agreed\n- **Superseded**: replaced",
+        "Proposed, Accepted, Rejected, Superseded by [ADR-0005](0005-example.md)",
+        "提议、已接受、已废弃",
+    ],
+)
+def test_a_list_of_choices_is_no_status(status):
+    for path in ("adr/template.md", "adr/0001-queue.md"):
+        note = record(f"# Title\n\n## Status\n\n{status}", path)
+        assert (note.retired, note.label) == (False, "")
+
+
+def test_a_template_is_no_evidence_but_a_record_with_its_status_left_open_is():
+    text = "# Queue\n\nStatus: proposed, accepted, rejected\n\n## Decision\n\nUse one queue.\n"
+    for name, role in (("0000-template", "aside"), ("0001-queue", "decision")):
+        assert parse(f"adr/{name}.md", text).content.passages[-1].role == role
 
 
 def test_a_manual_may_speak_of_statuses():
