@@ -72,6 +72,14 @@ PARSERS = {
         lambda text: markdown.structure(text, 1),
         (":::a ", ":::a\n", "!!! a ", '=== "', "{{<", "{{< note >}}\n", "```{note}\n", "> [!a]"),
     ),
+    "note apps": Parser(
+        lambda text: markdown.structure(text, 1),
+        ("%%", "a %% ", "a %%\n\n", "%% `", "a:: b\n", ":LOGBOOK:\n", "a ^", "((", "# a\n\t- b\n"),
+    ),
+    "html": Parser(
+        lambda text: markdown.structure(text, 1),
+        ("<table>", "<table><tr><td>", "<ul><li>", "<div><Ab c=", "a <!--", "```a\n"),
+    ),
 }
 
 

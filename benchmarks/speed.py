@@ -21,7 +21,7 @@ _PENSIEVE = str(Path(sys.executable).with_name("pensieve"))
 _ROUTES = 100
 _LARGEST_FOR_QMD = 10_000
 _BARE, _TYPER, _QMD = "import json, re, sqlite3", "import typer", "qmd search"
-_QMD_INDEX, _INDEXING_ROUNDS = "qmd collection add", 3
+_QMD_INDEX, _INDEXING_ROUNDS = "qmd collection add", 5
 # A child's peak memory starts at its parent's, so it is measured from a small process.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
@@ -35,6 +35,16 @@ def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def _processor_time(work: Callable[[], object]) -> float:
+    """The seconds that the processes of `work` took on all cores together. Windows gives none."""
+    before = os.times()
+    work()
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 class Bench:
@@ -88,6 +98,9 @@ class Bench:
 
             cases[_QMD_INDEX] = theirs
         _report("first index", self.medians(cases, _INDEXING_ROUNDS), _QMD_INDEX)
+        spent = {name: _processor_time(partial(case, 0)) for name, case in cases.items()}
+        if spent.get(_QMD_INDEX):
+            print(f"  its processor time: {spent['first index'] / spent[_QMD_INDEX]:.2f}× qmd's")
         text_bytes = sum(path.stat().st_size for path in notes)
         stored = (self.bank / ".state/index.sqlite").stat().st_size
         print(f"  index on disk: {stored / 1e6:.0f} MB, {stored / text_bytes:.1f}× the text")
@@ -213,14 +226,16 @@ def index_real_docs(docs: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", type=int, nargs="*", default=[1_000, 5_000, 10_000])
+    parser.add_argument(
+        "sizes", type=int, nargs="*", help="default: 1000 5000 10000, or none with --docs"
+    )
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--semantic", action="store_true", help="also time `ask` with embeddings")
-    parser.add_argument("--docs", type=Path, help="also time a first index of this folder")
+    parser.add_argument("--docs", type=Path, help="time a first index of this folder")
     options = parser.parse_args()
     if options.docs:
         index_real_docs(options.docs)
-    for size in options.sizes:
+    for size in options.sizes or ([] if options.docs else [1_000, 5_000, 10_000]):
         print(f"{size:,} notes")
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(Path(folder), size, options.rounds)

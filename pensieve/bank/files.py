@@ -60,13 +60,20 @@ class TextFile(Record):
 
 def normalise(text: str) -> str:
     """Return the text with LF line ends, in Unicode form NFC. Hashes are taken of this form."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text)
 
 
 def digest(text: str, length: int = 16) -> str:
+    return hash_of(normalise(text), length)
+
+
+def hash_of(normalised: str, length: int = 16) -> str:
+    """Like `digest`, for a text that is normalised already."""
     from hashlib import sha256
 
-    return sha256(normalise(text).encode("utf-8", "replace")).hexdigest()[:length]
+    return sha256(normalised.encode("utf-8", "replace")).hexdigest()[:length]
 
 
 def line_end(raw: str) -> str:
@@ -91,20 +98,17 @@ def split_lines(raw: str) -> list[str]:
 
 def decode(data: bytes, name: object) -> TextFile:
     """Decode a file's bytes, detecting any encoding but UTF-8. Raises Unreadable if it is binary."""
-    encoding = "utf-8" if _is_utf8_text(data) else _detect_encoding(data)
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            text = data.decode("utf-8")
+            return TextFile(text.removeprefix(_BOM), "utf-8", _BOM if text.startswith(_BOM) else "")
+    encoding = _detect_encoding(data)
     text = data.decode(encoding) if encoding else ""
     if not encoding or "\0" in text:
         problem = "holds NUL bytes, so it is" if b"\0" in data else "is in no known encoding, or is"
         raise Unreadable(name, f"{problem} not text. Save it as UTF-8.")
     bom = _BOM if text.startswith(_BOM) else ""
     return TextFile(text.removeprefix(bom), encoding, bom, text.encode(encoding) == data)
-
-
-def _is_utf8_text(data: bytes) -> bool:
-    try:
-        return "\0" not in data.decode("utf-8")
-    except UnicodeDecodeError:
-        return False
 
 
 def _detect_encoding(data: bytes) -> str | None:

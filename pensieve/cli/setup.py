@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api import installs
 from pensieve.api.display import count
 from pensieve.api.installs import Installs
-from pensieve.cli.options import Dir, DryRun, Found
+from pensieve.cli.options import Dir, DryRun
 from pensieve.cli.output import Console, Output, say
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import one_of
@@ -125,12 +125,3 @@ def download(
         path, is_on = installs.download_embeddings(dir, Console(dir))
         advice = "" if is_on else "To use it, run `pensieve install semantic`."
     return Output({"path": str(path)}, f"Saved in {path}\n{advice}".rstrip())
-
-
-def index(
-    context: Found,
-    rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False,
-) -> Output:
-    """Warm the index now, which any command would do anyway."""
-    notes = Installs(context).index(rebuild=rebuild)
-    return Output({"notes": notes}, f"Indexed {count(notes, 'note')}.")

@@ -136,9 +136,9 @@ def read_tags(parts: Parts, header: Header) -> tuple[str, ...] | None:
     if parts.unclosed and not written and re.search(r"(?im)^tags?\s*:", parts.body):
         return None
     if value is None:
-        return _split_tags(
-            note_apps.page_properties(normalise(parts.body[:_OPENING])).get("tags", [])
-        )
+        opening = parts.body[:_OPENING]
+        properties = note_apps.page_properties(normalise(opening)) if "::" in opening else {}
+        return _split_tags(properties.get("tags", []))
 
     # YAML takes `tags: #a #b` and `- #a` for comments, though they can only be meant as tags.
     lines = _lines_of_tags(parts.header)

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.formats import fences, mdx, site_syntax
+from pensieve.formats import fences, mdx, plain_blocks, site_syntax
 from pensieve.formats.blocks import (
     CHUNK,
     CODE,
@@ -18,19 +18,19 @@ from pensieve.formats.blocks import (
     ROW,
     TEXT,
     Block,
+    code_block,
     table_head,
     table_row,
 )
 from pensieve.formats.html_blocks import HtmlReader
 from pensieve.formats.site_syntax import NOT_PROSE, TABS, WARNINGS
 from pensieve.record import Record
-from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
 
 _LONGEST_HEADING = 300
 _HEADING_MARKS = re.compile(rf"{site_syntax.HEADING_ID.pattern}|<Badge[^<>]*>")
-_CODE_SPAN_OR_COMMENT = r"(?s)(`++)[^`]*+\1|(?P<comment><!--(?:(?!<!--).)*?-->)"
+_CODE_SPAN_OR_COMMENT = r"(?s)(?<!`)(`++)[^`]{1,1000}+\1|(?P<comment><!--(?:(?!<!--).)*?-->)"
 # Parser rules, each with strings of which the text must hold one for the rule to match.
 _SIGNS = site_syntax.SIGNS | {
     "table": ("|",),
@@ -54,15 +54,21 @@ class _Scope:
     """The whole body, or a quote or box in it. A heading lasts no longer than its scope."""
 
     def __init__(self, kind: str = "", title: str = "", outer: "_Scope | None" = None) -> None:
-        self.headings: dict[int, str] = {}  # Those open in this scope, by level.
-        self.outer_headings: tuple[str, ...] = outer.path() if outer else ()
-        self.kinds: frozenset[str] = outer.kinds | {kind} if outer else frozenset()
-        self.tabs: tuple[str, ...] = outer.tabs if outer else ()
+        self._own: dict[int, str] = {}  # The headings open in this scope, by level.
+        self._above: tuple[str, ...] = (*outer._above, *outer._own.values()) if outer else ()
+        self._tabs: tuple[str, ...] = outer._tabs if outer else ()
         if title and kind in TABS:
-            self.tabs += (title,)
+            self._tabs += (title,)
+        self.path = (*self._above, *self._tabs)
+        self.is_hidden: bool = kind in NOT_PROSE or bool(outer and outer.is_hidden)
+        self.warns: bool = kind in WARNINGS or bool(outer and outer.warns)
 
-    def path(self) -> tuple[str, ...]:
-        return (*self.outer_headings, *self.headings.values())
+    def start_section(self, level: int, heading: str) -> None:
+        """End the sections of this level and below, and open one unless `heading` is empty."""
+        self._own = {at: name for at, name in self._own.items() if at < level}
+        if heading:
+            self._own[level] = heading
+        self.path = (*self._above, *self._own.values(), *self._tabs)
 
 
 def _tokens(source: str, found: dict[str, Any], *, is_verbatim: bool) -> list[Token]:
@@ -77,7 +83,9 @@ def _tokens(source: str, found: dict[str, Any], *, is_verbatim: bool) -> list[To
 @cache
 def _parser(unused: tuple[str, ...]) -> MarkdownIt:
     # Only the blocks are wanted: inline markup stays as written, which is most of the speed.
-    return site_syntax.parser().disable(["inline", "text_join", *unused])
+    parser = site_syntax.parser()
+    parser.block.ruler.before("table", plain_blocks.RULE, plain_blocks.read)
+    return parser.disable(["inline", "text_join", *unused])
 
 
 def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Structure:
@@ -95,7 +103,7 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
     tokens = _tokens(body.replace("\xa0", " "), found, is_verbatim=is_verbatim)
     for block in _blocks(tokens, scopes):
         scope = scopes[-1]
-        if scope.kinds & NOT_PROSE:
+        if scope.is_hidden:
             continue
         line, written = first_line + block.line, block.text
         text = written
@@ -107,16 +115,17 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
         if not text or (block.kind != CODE and is_only_images(text)):
             continue
         if block.kind == HEADING:
-            scope.headings = {at: name for at, name in scope.headings.items() if at < block.depth}
-            if block.depth == 1 and not title:
+            is_the_title = block.depth == 1 and not title
+            scope.start_section(block.depth, "" if is_the_title else text)
+            if is_the_title:
                 title = text
                 continue
-            scope.headings[block.depth] = text
-        path = (*scope.path(), *scope.tabs)
-        warns = bool(scope.kinds & WARNINGS)
         source = written if block.kind in (TEXT, ITEM) and text != written else ""
-        block = block._replace(text=text, line=line, headings=path, warns=warns, source=source)
-        blocks.append(block)
+        blocks.append(
+            block._replace(
+                text=text, line=line, headings=scope.path, warns=scope.warns, source=source
+            )
+        )
     definitions = {label: link["href"] for label, link in found["references"].items()}
     return Structure(title, blocks, lines, definitions)
 
@@ -147,6 +156,8 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
     for at, token in enumerate(tokens):
         line = token.map[0] if token.map else 0
         match token.type:
+            case plain_blocks.TOKEN:
+                yield from token.meta["blocks"]
             case "inline" if tokens[at - 1].type in ("td_open", "th_open"):
                 cells.append(token.content)
             case "inline" if tokens[at - 1].type == "heading_open":
@@ -164,7 +175,7 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
                 pass
             case "fence" | "code_block" if token.content.strip():
                 language = re.sub(r"[^\w+-].*", "", token.info.strip())
-                yield Block(CODE, fenced(token.content, language), line, depth)
+                yield code_block(token.content, language, line, depth)
             case "html_block":
                 yield from html.read(token.content, line, depth)
             case "tr_open":

@@ -9,7 +9,7 @@ _MODULE_LINE = re.compile(
     r"import\s+(?:[{*'\"]|[\w$]++\s*+(?:,|from\s+['\"]))"
     r"|export\s+(?:const|let|var|default|function|async|class|[{*])"
 )
-_IMPORT = re.compile(r"(?:\A|\n\n)\n?import [^\n]{1,200} from ['\"]")
+_IMPORT = re.compile(r"\n\nimport [^\n]{1,200} from ['\"]")
 _ATTRIBUTES = r"""(?:[^<>"'{}]|"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\{(?:[^{}]|\{[^{}]*+\})*+\})*+"""
 _TAG = re.compile(rf"<(?P<closes>/?)(?P<name>[A-Z][\w.]*+)(?P<attributes>{_ATTRIBUTES})>")
 _CODE_OR_MARKUP = re.compile(rf"(?P<code>`[^`]*+`)|\{{/\*[^{{}}]*\*/\}}|{_TAG.pattern}")
@@ -29,10 +29,10 @@ _FIELD_COMPONENTS = ("field", "param", "parameter", "property")
 
 def is_used_in(body: str) -> bool:
     """Whether a `.md` body is really MDX, as in Docusaurus: it has an import outside code."""
-    if "import " not in body or not _IMPORT.search(body):
+    if "import " not in body or not _IMPORT.search(f"\n\n{body}"):
         return False
     text = fences.without_code(body)
-    return "<script" not in text and _IMPORT.search(text) is not None
+    return "<script" not in text and _IMPORT.search(f"\n\n{text}") is not None
 
 
 def as_markdown(body: str) -> str:

@@ -92,6 +92,12 @@ def opening(blocks: Sequence[Block]) -> Iterator[Block]:
             yield block
 
 
+def opening_has(blocks: Sequence[Block], words: Sequence[str]) -> bool:
+    """Whether the opening has one of these lower-case words. This is far quicker than `labelled`."""
+    text = " ".join([block.marker + block.text for block in opening(blocks)]).lower()
+    return any(word in text for word in words)
+
+
 def _in_table(row: Block, label: str) -> Iterator[str]:
     """Yield the row's cells that are beside or below a cell with the label."""
 
@@ -112,7 +118,8 @@ def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
     written = text_of(meta, *DATE_KEYS)
     if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
         return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()
-    datelines = () if written else labelled(blocks, _DATE_LABEL)
+    is_labelled = not written and opening_has(blocks, ("date", "日期"))
+    datelines = labelled(blocks, _DATE_LABEL) if is_labelled else ()
     dateline = next((value for _, value in datelines), "")
     try:
         if written or dateline:

@@ -7,7 +7,7 @@ from typing import Any
 from pensieve.bank.note import Link, slug_of
 from pensieve.formats import references, roles
 from pensieve.formats.blocks import HEADING, ROW, Block
-from pensieve.formats.metadata import labelled, opening, text_of
+from pensieve.formats.metadata import labelled, opening_has, text_of
 from pensieve.record import Record
 
 PROPOSED, DRAFT = "Proposed", "Draft"
@@ -37,7 +37,7 @@ _AFTER_A_STATUS = r"(?=\s*+(?:$|[^\w\s]|\d|(?:by|in|on|as|at|for|since|after|bec
 _STATUS_LABEL = "(?:(?:current|decision|adr) )?status|(?:当前|决策)?状态"
 _REPLACING_LABEL = "super[sc]edes|replaces|obsoletes|取代了?|替代了?"
 _REPLACED_LABEL = "super[sc]eded[ -]by|replaced[ -]by"
-_STATUS_WORDS = re.compile("status|super[sc]ede|replace|obsoletes|状态|取代|替代")
+_STATUS_WORDS = ("status", "supersede", "supercede", "replace", "obsoletes", "状态", "取代", "替代")
 _STATUS_HEADING = rf"(?i)(?:{_STATUS_LABEL})(?:\W*?[:：](.*)|\W*(?:状态|status)?\W*)"
 _REPLACES = rf"(?i)(?:^|[,;.(，；（])[\W_]{{0,6}}(?:{_REPLACING_LABEL})[*_:： ]*(.*)"
 _REFUSED = "(?i)rejected|declined|withdrawn|拒绝|否决|驳回|撤回"
@@ -107,7 +107,7 @@ def _status_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
                 yield block.line, named[1]
         elif in_section and block.kind != ROW:
             yield from enumerate((block.source or block.text).split("\n"), block.line)
-    if not _STATUS_WORDS.search(" ".join(b.marker + b.text for b in opening(blocks)).lower()):
+    if not opening_has(blocks, _STATUS_WORDS):
         return
     yield from labelled(blocks, _STATUS_LABEL)
     for label, wording in ((_REPLACED_LABEL, "Superseded by"), (_REPLACING_LABEL, "Supersedes")):

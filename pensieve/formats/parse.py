@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pensieve.bank import note as n
-from pensieve.bank.files import digest
+from pensieve.bank.files import digest, hash_of
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
 from pensieve.claims import cited_text
@@ -88,7 +88,7 @@ def parse(path: str, text: str) -> Parsed:
     pinned = pins.read(meta) if is_entry and not path.startswith(INCLUDED) else ()
     # What cites a note depends on its words, not on its pins or the records of its last refresh.
     words = pins.write(both_sides, ()) if pinned and not conflict else both_sides
-    text_hash = digest(cited_text.without_seen(parts.body) if kind == n.MODEL else words)
+    text_hash = digest(cited_text.without_seen(parts.body)) if kind == n.MODEL else hash_of(words)
     meta, body = migrations.apply(kind, meta, parts.body)
     parts = parts._replace(body=body)
     structure = markdown.structure(parts.body, parts.body_line, is_verbatim=not is_entry)
@@ -125,7 +125,7 @@ def parse(path: str, text: str) -> Parsed:
         lead=lead,
         retired=status.retired,
         label=status.label,
-        language=languages.detect(" ".join(prose(text) for _, text in structure.prose[:80])),
+        language=languages.detect_in(prose(text) for _, text in structure.prose[:80]),
     )
     links = [] if derived else _links(path, meta, structure, status.supersedes)
     refs = tuple(references.code_refs(structure.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()

@@ -38,8 +38,8 @@ def with_roles(blocks: Sequence[Block], *, name: str, is_record: bool) -> list[B
             role = ""
         if block.warns:
             role = roles.PITFALL
-        elif found and _bond(found[-1], block, by_role=False) >= _NESTED:
-            role = found[-1].role or role
+        elif found and found[-1].role and _bond(found[-1], block, by_role=False) >= _NESTED:
+            role = found[-1].role
         if role == roles.DECISION and _is_an_option(block, found):
             role = roles.REJECTED
         found.append(block._replace(role=role) if role != block.role else block)
@@ -51,7 +51,7 @@ def pack(blocks: Sequence[Block], *, join: bool = True) -> list[Passage]:
     blocks = _with_tabs_named(_without_anchors(blocks))
     pieces: list[Block] = []
     for block in _without_headings(blocks):
-        pieces += _split_long(block)
+        pieces += _split_long(block) if len(block.text) > MOST_CHARS else [block]
     passages = []
     lead_in: Block | None = None
     for section in _split_at(pieces, _APART):
@@ -103,7 +103,7 @@ def _with_tabs_named(blocks: Sequence[Block]) -> list[Block]:
     for block in blocks:
         if block.kind == HEADING:
             real = block.headings
-        is_below = block.headings[: len(real)] == real
+        is_below = block.headings != real and block.headings[: len(real)] == real
         if is_below and (tabs := block.headings[len(real) :]):
             name = f"{''.join(real[-1:])} ({', '.join(tabs)})" if real else ", ".join(tabs)
             block = block._replace(headings=(*real[:-1], name))
@@ -118,10 +118,11 @@ def _is_a_tab_of(headings: Sequence[str], section: Sequence[str]) -> bool:
 def _without_headings(blocks: Sequence[Block]) -> Iterator[Block]:
     """Drop the headings. One with nothing under it is kept as text, so that it can be found."""
     for at, block in enumerate(blocks):
-        following = blocks[at + 1].headings if at + 1 < len(blocks) else ()
         if block.kind != HEADING:
             yield block
-        elif not "/".join(following).startswith("/".join(block.headings)):
+            continue
+        following = blocks[at + 1].headings if at + 1 < len(blocks) else ()
+        if not "/".join(following).startswith("/".join(block.headings)):
             yield block._replace(kind=TEXT, depth=0)
 
 
@@ -156,6 +157,8 @@ def _split_at(blocks: Sequence[Block], bond: int) -> list[list[Block]]:
 
 def _runs(blocks: Sequence[Block], bond: int, usual: int) -> list[list[Block]]:
     """Split the blocks at their weakest ties, then join short neighbours up to `usual` characters."""
+    if usual and _size(blocks) <= usual:
+        return [list(blocks)]
     runs: list[list[Block]] = []
     for group in _split_at(blocks, bond):
         is_plain_list = not usual and bond == _LOOSE and group[0].kind in (ITEM, ROW)
@@ -175,12 +178,12 @@ def _may_join(first: int, second: int, usual: int) -> bool:
 
 
 def _size(blocks: Sequence[Block]) -> int:
-    return sum(len(block.text) for block in blocks)
+    return sum([len(block.text) for block in blocks])
 
 
 def _split_long(block: Block) -> Iterator[Block]:
     """Split a block that is too long for a passage into even pieces, at sentences or code lines."""
-    if len(block.text) <= MOST_CHARS or block.kind in (CHUNK, ROW):
+    if block.kind in (CHUNK, ROW):
         yield block
     elif block.kind == CODE:
         opening, *lines, _ = block.text.split("\n")
@@ -243,6 +246,8 @@ def _joined(blocks: Sequence[Block]) -> str:
             text = text if tight else f"{block.marker}\n{text}"
         if before and not tight:
             lines.append("")
-        lines += (" " * margin + line if line else "" for line in text.split("\n"))
+        if margin:
+            text = "\n".join(" " * margin + line if line else "" for line in text.split("\n"))
+        lines.append(text)
         before = block
     return "\n".join(lines)

@@ -25,7 +25,7 @@ _LABELS = {
     "based-on": re.compile(r"\W*(based[- ]on|基于)", re.IGNORECASE),
     "leads-to": re.compile(r"\W*(leads[- ]to|导致)", re.IGNORECASE),
 }
-_MAY_CITE = re.compile(r"\.[A-Za-z]|/")
+_ENDING = re.compile(r"\.[A-Za-z]")
 _LINES = r"[:#]L?\d[\d,L-]*"
 _NAME = r"[\w$]++(?:-[\w$]++)*+"  # A key of a configuration file may have dashes.
 _BARE_SYMBOL = rf"(?=[A-Za-z_$]){_NAME}(?:(?:::|[.#]){_NAME})*+"
@@ -80,16 +80,19 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     Many are not paths. They are dropped later, when git has no record of them.
     """
     for line, text in prose:
-        if not _MAY_CITE.search(text):
+        if "/" not in text and not _ENDING.search(text):
             continue
         if "[[" in text or "://" in text:
             text = re.sub(r"://\S+", "", _WIKI.sub(" ", text))
-        spans = [*_CODE_SPAN.findall(text), *_link_targets(text)]
+        spans = _CODE_SPAN.findall(text) + _link_targets(text)
         matches = list(filter(None, map(_WHOLE_PATH.fullmatch, spans)))
         for match in matches:
             if match["symbol"] and " " not in match["path"]:  # Or its start would be found again.
                 text = text.replace(f"`{match[0]}`", " ")
-        matches += _BARE_PATH.finditer(text)
+        for word in [word for word in text.split() if "." in word]:
+            matches += _BARE_PATH.finditer(word)
+        if not matches:
+            continue
         found = {(_cited_path(match["path"]), match["symbol"] or "") for match in matches}
         fragments = _fragments({path for path, _ in found})
         for path, symbol in sorted(found):
@@ -118,6 +121,8 @@ def _fragments(paths: set[str]) -> set[str]:
 
 
 def _link_targets(text: str) -> list[str]:
+    if "](" not in text:
+        return []
     targets = (unquote(angled or bare) for angled, bare in _MARKDOWN.findall(text))
     return [target for target in targets if ":" not in target]
 

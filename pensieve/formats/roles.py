@@ -4,7 +4,7 @@ A role's name must be the whole heading: "Context" has a role, and "Context mana
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 LEAD = "lead"  # The note's conclusion.
 DECISION = "decision"  # What was decided.
@@ -52,6 +52,8 @@ _IN_A_RECORD = {
 _VERSION = (
     r"(version |release |v)?\d+(\.\d+)+[\w.+-]{0,20}(\W{0,9}|\W.{0,40}\b(19|20)\d\d\b.{0,20})"
 )
+_NUMBERING = r"^[^\w⚠]*(\d+[.)、]\s*)?"
+_REMARK = r"[:：(（]"  # As in "Steps: Deploy" and "Fix (for now)".
 _LABEL = r"[*_\s]{0,4}([^:：*`]{1,28})[*_]{0,3}[:：]"
 _LONGEST_NAME = 80
 _OPTIONS = r"(?i)\b(options?|alternatives)\b[^.]{0,200}:$|^(the \w+ option|option \w)\b"
@@ -59,20 +61,32 @@ _REJECTION = r"(?i)\b(decided against|was rejected)"
 _CHOICE = r"(?i)\b(chosen?|decided (to|on)|we will)\b"
 
 
-@lru_cache(maxsize=4096)
 def of_heading(heading: str, *, in_record: bool = True) -> str:
     """Return the role that a heading names, or "". Decision records have more such names."""
+    anywhere, in_a_record = _named_by(heading)
+    return anywhere or (in_a_record if in_record else "")
+
+
+@lru_cache(maxsize=4096)
+def _named_by(heading: str) -> tuple[str, str]:
+    """Return the heading's role in any note, and its role in a record."""
+    version, numbering, remark, anywhere, in_a_record = _patterns()
     name = heading[:_LONGEST_NAME].lower()
-    if re.fullmatch(_VERSION, name.lstrip("[")):
-        return HISTORY
-    name = re.sub(r"^[^\w⚠]*(\d+[.)、]\s*)?", "", name).strip("*_: ：")
-    name = re.split(r"[:：(（]", name)[0].strip()  # "Steps: Deploy", "Fix (for now)"
-    tables = (_ANYWHERE, _IN_A_RECORD) if in_record else (_ANYWHERE,)
-    for table in tables:
-        for role, pattern in table.items():
-            if re.fullmatch(pattern, name):
-                return role
-    return ""
+    if version.fullmatch(name.lstrip("[")):
+        return HISTORY, ""
+    name = remark.split(numbering.sub("", name).strip("*_: ："))[0].strip()
+    general, special = anywhere.fullmatch(name), in_a_record.fullmatch(name)
+    return (general and general.lastgroup) or "", (special and special.lastgroup) or ""
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    """Compile the patterns for headings. Each table becomes one, with a group for each role."""
+    tables = (
+        "|".join(f"(?P<{role}>{pattern})" for role, pattern in table.items())
+        for table in (_ANYWHERE, _IN_A_RECORD)
+    )
+    return list(map(re.compile, (_VERSION, _NUMBERING, _REMARK, *tables)))
 
 
 @lru_cache(maxsize=4096)

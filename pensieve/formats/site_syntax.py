@@ -10,6 +10,7 @@ blank lines and reads the rest as code; the second ends a box at a `:::` inside 
 """
 
 import re
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -110,10 +111,15 @@ def _as_note_apps_show_it(state: StateCore) -> None:
     if not note_apps.is_used_in(state.src):
         return
     tokens: list[Token] = []
-    state.md.block.parse(state.src, state.md, {}, tokens)
+    _code_finder().block.parse(state.src, _code_finder(), {}, tokens)
     code = (token.map for token in tokens if token.type in ("fence", "code_block") and token.map)
     code_lines = {line for start, end in code for line in range(start, end)}
     state.src = note_apps.as_shown(state.src, code_lines)
+
+
+@cache
+def _code_finder() -> MarkdownIt:
+    return parser()
 
 
 def _directive(kind: str, argument: str) -> Box:

@@ -5,6 +5,8 @@ Each field is its terms with a space on either side, and `str.count` finds a ter
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 
 from pensieve.bank import note as n
 from pensieve.bank.note import Content, Note
@@ -66,21 +68,24 @@ def of(note: Note, content: Content) -> NoteTerms:
 
     lines = [field(_title(note, content)), field(_about(note, content))]
     before = None
-    for passage in content.passages:
-        text = "" if passage.is_chunk else passage.text
-        opens = before is None or before.headings != passage.headings
-        marks = f"{passage.role}:{opens:d}:{round(9 * link_share(text))}:{'```' in text:d}"
-        headings = passage.headings if note.type in n.ENTRY_TYPES else ()
-        # Skip headings like "Summary" and "Context". Only the note's title names their subject.
-        named = [
-            h
-            for h in headings
-            if roles.of_heading(h) not in (roles.LEAD, roles.ASIDE) or not passage.role
-        ]
+    for (headings, role), passages in groupby(content.passages, attrgetter("headings", "role")):
+        named = _subjects(headings, role) if note.type in n.ENTRY_TYPES else []
         above, heading = field(" ".join(named[:-1])), field("".join(named[-1:]))
-        lines.append("\t".join((marks, above, heading, field(prose(text)))))
-        before = passage
+        for passage in passages:
+            text = "" if passage.is_chunk else passage.text
+            visible = prose(text)
+            opens, links = headings != before, round(9 * link_share(text, visible))
+            marks = f"{role}:{opens:d}:{links}:{'```' in text:d}"
+            lines.append(f"{marks}\t{above}\t{heading}\t{field(visible)}")
+            before = headings
     return NoteTerms("\n".join(lines))
+
+
+def _subjects(headings: tuple[str, ...], role: str) -> list[str]:
+    """Leave out headings like "Summary" and "Context". Only the note's title names their subject."""
+    if not role:
+        return list(headings)
+    return [one for one in headings if roles.of_heading(one) not in (roles.LEAD, roles.ASIDE)]
 
 
 def _title(note: Note, content: Content) -> str:

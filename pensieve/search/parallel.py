@@ -23,10 +23,22 @@ def read(jobs: Sequence[FileJob], processes: int) -> Generator[Rows | None, None
     """Yield `rows.of_file` for each job, in order. Closing the generator ends the processes."""
     with ExitStack() as stack:
         readers = [stack.enter_context(_Reader()) for _ in range(processes)]
+        owners = _shared_out(jobs, processes)
         for number, reader in enumerate(readers):
-            reader.give(jobs[number::processes])
-        for number, job in enumerate(jobs):
-            yield readers[number % processes].result_of(job)
+            reader.give([job for job, owner in zip(jobs, owners, strict=True) if owner == number])
+        for job, owner in zip(jobs, owners, strict=True):
+            yield readers[owner].result_of(job)
+
+
+def _shared_out(jobs: Sequence[FileJob], processes: int) -> list[int]:
+    """Return the process for each job: the one with least work so far, so that they keep in step."""
+    loads = [0] * processes
+    owners = []
+    for job in jobs:
+        owner = loads.index(min(loads))
+        loads[owner] += job.work
+        owners.append(owner)
+    return owners
 
 
 class _Reader:
@@ -71,7 +83,7 @@ class _Reader:
 
 def serve() -> None:
     """Run a child process: read pickled jobs from stdin, and write their rows to stdout."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)  # Parsing leaves few cycles.
     with open(sys.stdout.fileno(), "wb", buffering=_BATCH_BYTES, closefd=False) as stream:
         for job in pickle.load(sys.stdin.buffer):
             stream.write(pickle.dumps(rows.of_file(job)))

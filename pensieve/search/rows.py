@@ -16,6 +16,7 @@ class FileJob(Record):
     path: str  # In the form of `Note.path`.
     place: str  # On disk.
     known_digest: str | None  # The hash of the text that is indexed for it.
+    work: int = 1  # The cost of reading it, in bytes.
 
 
 class Rows(Record):
@@ -30,7 +31,7 @@ def of_file(job: FileJob) -> Rows | None:
     """Parse a file into index rows, or return None if its text is already indexed."""
     try:
         text = files.read(Path(job.place)).text
-        digest = files.digest(text)
+        digest = files.hash_of(text)
         if digest == job.known_digest:
             return None
         from pensieve.formats.parse import parse  # Most files that are looked at have not changed.

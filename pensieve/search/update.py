@@ -47,8 +47,12 @@ def differences(db: sqlite3.Connection, scan: Scan) -> Differences:
         suspect=sorted(suspect),
         gone=[path for path in stamps if path not in scan.stamps],
         digests={path: digest for path, _, digest in known},
-        work=sum(scan.sizes[path] + _FILE_BYTES for path in suspect),
+        work=sum(_work(scan, path) for path in suspect),
     )
+
+
+def _work(scan: Scan, path: str) -> int:
+    return scan.sizes[path] + _FILE_BYTES
 
 
 def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) -> None:
@@ -61,7 +65,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) ->
     is_touched = bool(found.gone)
     for path in found.gone:
         _remove(db, path)
-    with closing(_read(bank, found)) as results:
+    with closing(_read(bank, scan, found)) as results:
         for done, (path, result) in enumerate(zip(found.suspect, results, strict=True), 1):
             if result is None:
                 db.execute("UPDATE files SET stamp = ? WHERE path = ?", (scan.stamps[path], path))
@@ -107,8 +111,11 @@ def _unmatched(db: sqlite3.Connection, bank: Bank, scan: Scan) -> str:
     return "\n".join(scan.selection.unmatched(docs))
 
 
-def _read(bank: Bank, found: Differences) -> Generator[Rows | None, None, None]:
-    jobs = [rows.FileJob(path, bank.place(path), found.digests.get(path)) for path in found.suspect]
+def _read(bank: Bank, scan: Scan, found: Differences) -> Generator[Rows | None, None, None]:
+    jobs = [
+        rows.FileJob(path, bank.place(path), found.digests.get(path), _work(scan, path))
+        for path in found.suspect
+    ]
     processes = min(found.work // _BYTES_A_PROCESS, len(jobs), cores(), _MOST_PROCESSES)
     if processes > 1:
         from pensieve.search import parallel

@@ -26,12 +26,12 @@ def without_links(text: str) -> str:
     return re.sub(_LINK, _label, re.sub(_IMAGE, "", text))
 
 
-def link_share(text: str) -> float:
-    """Return the share of the prose that is link labels: near 1 for a table of contents."""
+def link_share(text: str, visible: str | None = None) -> float:
+    """Return the share of the `visible` prose that is link labels: near 1 for a table of contents."""
     if "](" not in text and "[[" not in text:
         return 0.0
     labels = re.findall(_LINK, text) + re.findall(r"\[\[([^\[\]]*)\]\]", text)
-    return min(1.0, sum(map(len, labels)) / max(1, len(prose(text))))
+    return min(1.0, sum(map(len, labels)) / max(1, len(visible or prose(text))))
 
 
 def is_only_images(text: str) -> bool:

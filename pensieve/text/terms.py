@@ -1,14 +1,15 @@
 """The one tokenizer, for notes and for questions alike.
 
-Patterns with ranges of other scripts take milliseconds to compile, so they are left to `re`'s
-cache, and ASCII text never meets them.
+Patterns with ranges of other scripts take milliseconds to compile, so they are compiled on
+first use, and ASCII text never meets them.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from functools import cache
+from operator import add
+from typing import TypeVar
 
 import Stemmer
 
@@ -18,14 +19,21 @@ from pensieve.text.lexicon import SAME_WORD
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese and Khmer, beside CJK.
 _UNSPACED = f"{CJK}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
+_UNSPACED_LETTER = f"[{_UNSPACED}]"
 # Accents and vowel signs, which `\w` leaves out although they stand inside words.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = r"(?:--)?{0}+(?:[-_.]{0}+)*(?:\+\+|#)?(?:['’](?:s|t|d|m|re|ve|ll)\b)?"
 _ASCII_WORD = re.compile(_WORD.format("[A-Za-z0-9]"))
-_PART_BOUNDARY = (
-    r"[-_]|(?<!\d)\.|\.(?!\d)"  # A dot between digits belongs to a number or a version.
-    r"|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_ANY_WORD = f"[{_UNSPACED}]+|" + _WORD.format(f"(?:[^\\W_{_UNSPACED}]|[{_MARKS}])")
+# The ASCII signs that are never part of a word.
+_PUNCTUATION = b'!"$%&()*,/:;<=>?@[\\]^`{|}~'
+_PUNCTUATION_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_LANGUAGE_NAME = r"[A-Za-z]#|[A-Za-z]+\+\+"
+_SIGN_OF_PARTS = r"[-_.+#\d]|(?<=.)[A-Z]"
+_SEPARATOR = (
+    r"[-_]|\.(?:(?<!\d\.)|(?!\d))"  # A dot between digits belongs to a number or a version.
 )
+_CASE_CHANGE = r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _NAME_AND_NUMBER = r"v([\d.]+)|([A-Za-z]{2,})([\d.]+)|([\d.]+)([A-Za-z]{2,})"
 _LONGEST_WORD = 80
 _LONGEST_SLUG = 56
@@ -35,76 +43,59 @@ _CLAUSE_END = (
 )
 _CACHE_SIZE = 1 << 17
 # Stress marks, the Devanagari nukta and the two ways of writing its nasal: writers vary in these.
-_SPELLINGS = {0x301: None, 0x93C: None, 0x901: 0x902}
+_SPELLINGS = (("\u0301", ""), ("\u093c", ""), ("\u0901", "\u0902"))
 # Latin letters that Unicode does not split into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 
+_Key = TypeVar("_Key")
+
 
 def is_unspaced(text: str) -> bool:
     """Whether the text has a script that puts no spaces between words, such as Chinese."""
-    return not text.isascii() and re.search(f"[{_UNSPACED}]", text) is not None
+    return not text.isascii() and _compiled(_UNSPACED_LETTER).search(text) is not None
 
 
 def words(text: str) -> list[str]:
     """Split text into words. An identifier, a version or a run of an unspaced script is one."""
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    text = re.sub("[\u200c\u200d\xad]", "", unicodedata.normalize("NFKC", text))
-    if all(c.isascii() or unicodedata.category(c)[0] not in "LMN" for c in text):
-        return _ASCII_WORD.findall(text)  # It has only signs such as a dash or a curly quote.
-    spaced = _WORD.format(f"(?:[^\\W_{_UNSPACED}]|[{_MARKS}])")
-    return re.findall(f"[{_UNSPACED}]+|{spaced}", text.replace("・", " "))
+    text = unicodedata.normalize("NFKC", text)
+    for joiner in "\u200c\u200d\xad":
+        text = text.replace(joiner, "")
+    for character in text:
+        if not character.isascii() and unicodedata.category(character)[0] in "LMN":
+            return _compiled(_ANY_WORD).findall(text.replace("・", " "))
+    return _ASCII_WORD.findall(text)  # It has only signs such as a dash or a curly quote.
 
 
 def stem(word: str, language: str = ENGLISH) -> str:
     """Return a word's Snowball stem, in lower case. Irregular and short forms get their base's."""
     word = word.casefold()
-    # A stemmer is not thread-safe and is cheap to make; `word_terms` caches the results.
-    if language == ENGLISH and word.isascii():  # A fast path for most words, with the same result.
-        return str(Stemmer.Stemmer(ENGLISH, 0).stemWord(SAME_WORD.get(word, word)))
-    stemmer = languages.of_word(word, language)
-    if stemmer is None:
-        return word
-    if stemmer == ENGLISH:
-        word = _without_accents(SAME_WORD.get(word, word))
-    stemmed = str(Stemmer.Stemmer(stemmer, 0).stemWord(word.translate(_SPELLINGS)))
-    return _without_accents(stemmed) if stemmer in languages.LATIN else stemmed
+    return _stem_by(languages.of_word(word, language), word)
 
 
 def pairs(run: str) -> list[str]:
     """Return the character bigrams of an unspaced run. A vowel sign stays with its letter."""
+    if run.isalpha():  # It has no such sign.
+        return list(map(add, run, run[1:]))
     characters: list[str] = []
     for character in run:
         if characters and unicodedata.category(character)[0] == "M":
             characters[-1] += character
         else:
             characters.append(character)
-    return [first + second for first, second in pairwise(characters)]
+    return list(map(add, characters, characters[1:]))
 
 
 def is_stop_word(word: str, language: str = ENGLISH) -> bool:
     return word.casefold() in languages.stop_words(languages.of_word(word, language) or "")
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
 def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
     """Return a word's terms: a compound's parts and join, so `node_group` finds `NodeGroup`."""
-    if word.isascii() and word.isalpha() and (word[1:].islower() or len(word) == 1):
-        return () if is_stop_word(word, language) else (stem(word[:_LONGEST_WORD], language),)
-    if is_unspaced(word):
-        return (*pairs(word), *re.findall(f"[{CJK}]", word)) or (word,)
-    word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
-    if re.fullmatch(r"[A-Za-z]#|[A-Za-z]+\+\+", word):
-        return (word.lower(),)
-    parts = list(_parts(word.rstrip("#+")))
-    if is_stop_word("".join(parts), language):
-        return (word.lower(),) if word.startswith("--") else ()  # `--with` is a name.
-    found = [stem(part, language) for part in parts if not is_stop_word(part, language)]
-    if len(parts) > 1:
-        found.append(stem("".join(parts), language))
-    return tuple(term for term in found if term)
+    return tuple(_tokenizer(language).of_word[word].split())
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
@@ -114,7 +105,8 @@ def terms(text: str, language: str = ENGLISH) -> list[str]:
 
 def spaced_terms(text: str, language: str = ENGLISH) -> str:
     """Return the text's terms as one string, each with a space before it."""
-    return "".join(map(_term_cache(language).__getitem__, text.split()))
+    pieces = text.encode("utf-8", "replace").translate(_PUNCTUATION_TO_SPACES).split()
+    return "".join(map(_tokenizer(language).of_piece.__getitem__, pieces))
 
 
 def content_terms(text: str) -> Iterator[str]:
@@ -169,30 +161,93 @@ def is_reserved(name: str) -> bool:
     return re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d|content", name) is not None
 
 
-class _TermCache(dict[str, str]):
-    """A cache from each whitespace-separated piece of text to its terms, filled on first use."""
+class _Cache(dict[_Key, str]):
+    """A function's results, filled on first use. A hit costs a fraction of `lru_cache`'s."""
+
+    def __init__(self, function: Callable[[_Key], str]) -> None:
+        self._function = function
+
+    def __missing__(self, key: _Key) -> str:
+        if len(self) >= _CACHE_SIZE:
+            self.clear()
+        self[key] = result = self._function(key)
+        return result
+
+
+class _Tokenizer:
+    """Turns text of one language into terms, each with a space before it.
+
+    A text is split into pieces, those into words, and those into parts. The same ones recur at each
+    level, so each level has a cache.
+    """
 
     def __init__(self, language: str) -> None:
         self._language = language
+        self._latin = languages.of_word("a", language)  # The stemmer of its words in Latin script.
+        self.of_piece = _Cache(self._of_piece)
+        self.of_word = _Cache(self._of_word)
+        self._of_part = _Cache(self._stemmed)
+        self._of_segment = _Cache(self._segment_as_parts)
 
-    def __missing__(self, piece: str) -> str:
-        bare = piece.rstrip(".,")
-        written = [bare] if bare.isascii() and bare.isalpha() else words(piece)
-        found = [term for word in written for term in word_terms(word, self._language)]
-        if len(self) >= _CACHE_SIZE:
-            self.clear()
-        self[piece] = spaced = " ".join(["", *found])
-        return spaced
+    def _of_piece(self, piece: bytes) -> str:
+        bare = piece.rstrip(b".")
+        if bare.isalpha() and bare[1:].islower():  # Most pieces are one plain word.
+            return self._of_part[bare[:_LONGEST_WORD].decode().lower()]
+        return "".join(map(self.of_word.__getitem__, words(piece.decode())))
+
+    def _of_word(self, word: str) -> str:
+        if not word.isascii() and is_unspaced(word):
+            characters = _compiled(f"[{CJK}]").findall(word)
+            return " " + (" ".join([*pairs(word), *characters]) or word)
+        word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
+        if _compiled(_SIGN_OF_PARTS).search(word) is None:
+            return self._of_part[word]
+        if word.endswith(("#", "+")) and re.fullmatch(_LANGUAGE_NAME, word):
+            return " " + word.lower()
+        segments = _compiled(_SEPARATOR).split(word.rstrip("#+"))
+        parts = "".join(map(self._of_segment.__getitem__, segments)).split()
+        whole = self._of_part["".join(parts)]
+        if not whole and is_stop_word("".join(parts), self._language):
+            return " " + word.lower() if word.startswith("--") else ""  # `--with` is a name.
+        return "".join(map(self._of_part.__getitem__, parts)) + whole if len(parts) > 1 else whole
+
+    def _segment_as_parts(self, segment: str) -> str:
+        """Split at changes of case. `UUID4` and `256KB` have two parts; `s3` and a hash stay whole."""
+        if segment.isdigit() or (segment.isalpha() and segment.islower()):
+            return " " + segment
+        parts: list[str] = []
+        for part in _compiled(_CASE_CHANGE).split(segment):
+            match = _compiled(_NAME_AND_NUMBER).fullmatch(part)
+            parts += filter(None, match.groups()) if match else [part]
+        return " " + " ".join(parts)
+
+    def _stemmed(self, part: str) -> str:
+        part = part.casefold()
+        stemmer = self._latin if part.isascii() else languages.of_word(part, self._language)
+        term = "" if part in languages.stop_words(stemmer or "") else _stem_by(stemmer, part)
+        return f" {term}" if term else ""
 
 
-_term_cache = cache(_TermCache)
+_tokenizer = cache(_Tokenizer)
+_compiled = cache(re.compile)
 
 
-def _parts(word: str) -> Iterator[str]:
-    """Split a compound. `UUID4` and `256KB` have two parts each; `s3` and a hash stay whole."""
-    for part in filter(None, re.split(_PART_BOUNDARY, word)):
-        match = re.fullmatch(_NAME_AND_NUMBER, part)
-        yield from filter(None, match.groups()) if match else [part]
+def _stem_by(stemmer: str | None, word: str) -> str:
+    if stemmer is None:
+        return word
+    if stemmer == ENGLISH:
+        word = SAME_WORD.get(word, word)
+    if not word.isascii():
+        word = _without_accents(word) if stemmer == ENGLISH else word
+        for written, usual in _SPELLINGS:
+            word = word.replace(written, usual)
+    # A stemmer is not thread-safe, and is cheap to make.
+    stemmed: str = Stemmer.Stemmer(stemmer, 0).stemWord(word)
+    return (
+        stemmed
+        if stemmed.isascii() or stemmer not in languages.LATIN
+        else _without_accents(stemmed)
+    )
 
 
 def _without_accents(word: str) -> str:
