@@ -26,7 +26,7 @@ DATE_KEYS = (
     *("updated_at", "lastmod", "last_modified_at", "date modified", "modified"),
 )
 ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".rst")
-# Files of rules for other agents. They hold markdown, and are docs if `include` names them.
+# Files of rules for other agents. They hold markdown, and are docs if `include` covers them.
 RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
 # A link's target starts with one of these if the link gave a file's path: from the note's own
 # folder, which can mean no other file, or from the root of a docs site, which may be any folder.
@@ -136,12 +136,14 @@ class Content(Record):
             return False
         if wanted in squash("".join(passage.text for passage in self.passages)):
             return True
-        # A quote may be cut off inside a comment.
-        wanted = _without_bars(squash(re.sub(f"{_HIDDEN}|%%.*", "", quote)))
+        quote = re.sub(f"{_HIDDEN}|%%.*", "", quote)  # It may be cut off inside a comment.
         shown = re.sub(_HIDDEN, "", self.body)
         unmarked = re.sub(_BLOCK_MARKS, "", shown)
-        forms = (shown, unmarked, re.sub(_HTML_TAG, "", unmarked))
-        return bool(wanted) and any(wanted in _without_bars(squash(form)) for form in forms)
+        bodies = [
+            _without_bars(squash(t)) for t in (shown, unmarked, re.sub(_HTML_TAG, "", unmarked))
+        ]
+        quotes = (_without_bars(squash(text)) for text in (quote, quote.removeprefix("- ")))
+        return any(text and text in body for text in quotes for body in bodies)
 
 
 def _without_bars(text: str) -> str:

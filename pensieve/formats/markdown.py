@@ -31,6 +31,7 @@ from pensieve.text.sentences import unwrap
 _LONGEST_HEADING = 300
 _HEADING_MARKS = re.compile(rf"{site_syntax.HEADING_ID.pattern}|<Badge[^<>]*>")
 _CODE_SPAN_OR_COMMENT = r"(?s)(?<!`)(`++)[^`]{1,1000}+\1|(?P<comment><!--(?:(?!<!--).)*?-->)"
+_COLOUR_CODE = r"\x1b\[[\d;]*+[mK]"  # In pasted terminal output, where it would fuse with a word.
 # Parser rules, each with strings of which the text must hold one for the rule to match.
 _SIGNS = site_syntax.SIGNS | {
     "table": ("|",),
@@ -93,6 +94,8 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
 
     A verbatim one, such as a fact, was not written in a note app, so its `%%` hides nothing.
     """
+    if "\x1b" in body:
+        body = re.sub(_COLOUR_CODE, "", body)
     if mdx.is_used_in(body):
         body = mdx.as_markdown(body)
     title = ""

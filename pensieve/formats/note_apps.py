@@ -8,6 +8,8 @@ import re
 from collections.abc import Container, Iterator
 from urllib.parse import unquote
 
+from pensieve.formats import fences
+
 # Stands in for a hidden line. A blank one would end the list item that holds it.
 _NOTHING = "<!---->"
 _MARGIN = r"(?P<margin>[ \t>]*+(?:[-*+] ++|\d{1,9}[.)] ++)?)"
@@ -25,7 +27,6 @@ _BLOCK_REFERENCE = rf"\[([^\[\]]*+)\]\({_UUID}\)|\{{\{{embed {_UUID} ?\}}\}}|{_U
 _BLOCK_ID = r"\^(?!\d{1,5}\b)[A-Za-z0-9][A-Za-z0-9-]{2,}+ *+$"
 _ORG_BLOCK = rf"(?i){_MARGIN}#\+(?P<end>BEGIN|END)_(?P<kind>[A-Z]++)(?P<rest>.*)"
 _ORG_CODE = ("src", "example", "query", "export")
-_OUTLINE = r"(?m)^(#{1,6} .*+\n(?:[\w.-]++:: .*+\n)*+)(\t- .*+(?:\n\t.*+)*+)"
 
 # A `%%` after a digit is a percent sign. One that starts a word, as `%%time` does, closes nothing.
 _COMMENT_ENDS = {
@@ -55,7 +56,18 @@ def with_outlines_as_lists(text: str) -> str:
     """Unindent the bullets that Logseq puts a tab below a heading. In markdown they would be code."""
     if "\n\t- " not in text:
         return text
-    return re.sub(_OUTLINE, lambda match: match[1] + re.sub(r"(?m)^\t", "", match[2]), text)
+    lines = text.split("\n")
+    after_heading = in_outline = False
+    for at, is_code in enumerate(list(fences.in_code(lines))):
+        line = lines[at]
+        in_outline = (
+            line.startswith("\t") if in_outline else after_heading and line.startswith("\t- ")
+        )
+        if in_outline:
+            lines[at] = line[1:]
+        is_a_heading = not is_code and re.match("#{1,6} ", line) is not None
+        after_heading = is_a_heading or (after_heading and bool(re.fullmatch(_PROPERTY, line)))
+    return "\n".join(lines)
 
 
 def as_shown(text: str, code_lines: Container[int]) -> str:
@@ -182,11 +194,13 @@ def _shown(line: str, *, is_of_the_page: bool) -> str:
     if match is None:
         return line
     margin, key, value = match["margin"], match["key"], match["value"]
-    if is_of_the_page:
-        margin = "- "  # One a line, where a paragraph would run them together.
     if re.fullmatch(_BOOKKEEPING, key) or (is_of_the_page and key.lower() in _NAMING):
-        return match["margin"] + _NOTHING
-    return f"{margin}**{key}:** {value}" if value else line
+        return margin + _NOTHING
+    if not value:
+        return line
+    if is_of_the_page:  # As a list, since a paragraph would run them together.
+        return f"- {value}" if key.lower() == "description" else f"- **{key}:** {value}"
+    return f"{margin}**{key}:** {value}"
 
 
 def _as_box_or_fence(block: re.Match[str]) -> str:

@@ -100,12 +100,13 @@ def parse(path: str, text: str) -> Parsed:
     status = note_status.read(path, _title(meta, structure), meta, labelled)
     if status.is_a_template:  # Its sections say what to write in them, and decide nothing.
         blocks = [block._replace(role=roles.ASIDE) for block in blocks]
+    elif is_entry:
+        blocks = _with_properties_aside(blocks, parts)
     passages = _passages(kind, parts, blocks) or [Passage(_title(meta, structure) or note_id, 1)]
     if kind in (n.OBSERVATION, n.MODEL):
         lead = _lead([Block(TEXT, p.text, p.line, role=p.role) for p in passages], meta)
     else:
-        text_line = parts.body_line + (note_apps.page_property_lines(body) if is_entry else 0)
-        lead = _lead([block for block in blocks if block.line >= text_line], meta)
+        lead = _lead(blocks, meta)
     try:
         day = metadata.day(path, meta, structure.blocks)
     except ValueError as error:
@@ -146,6 +147,15 @@ def _has_run_on_tags(meta: dict[str, Any]) -> bool:
 
 def _title(meta: dict[str, Any], structure: markdown.Structure) -> str:
     return text_of(meta, "title", "name") or structure.title
+
+
+def _with_properties_aside(blocks: list[Block], parts: frontmatter.Parts) -> list[Block]:
+    """Mark the labelled properties at the top of a Logseq page, which are about the page itself."""
+    end = parts.body_line + note_apps.page_property_lines(parts.body)
+    return [
+        block._replace(role=roles.ASIDE) if block.line < end and block.text[:2] == "**" else block
+        for block in blocks
+    ]
 
 
 def _page_name(note_id: str) -> str:

@@ -243,11 +243,7 @@ def _stem_by(stemmer: str | None, word: str) -> str:
             word = word.replace(written, usual)
     # A stemmer is not thread-safe, and is cheap to make.
     stemmed: str = Stemmer.Stemmer(stemmer, 0).stemWord(word)
-    return (
-        stemmed
-        if stemmed.isascii() or stemmer not in languages.LATIN
-        else _without_accents(stemmed)
-    )
+    return _without_accents(stemmed) if stemmer in languages.LATIN else stemmed
 
 
 def _without_accents(word: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.bank.note import ENTRY_TYPES, Note, Passage, slug_of
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
@@ -38,6 +38,8 @@ def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
         for heading, passage in openings.items():
             name = heading or note.title
             if passage.role == roles.HISTORY or roles.of_heading(name) or note.label:
+                continue
+            if name == slug_of(note.id):  # It has no heading at all.
                 continue
             if _TYPABLE.fullmatch(name):
                 rank, question = _as_question(_in_sentence_case(name, passage.text))

@@ -85,6 +85,10 @@ def test_a_directive_keeps_its_default_and_its_sentence():
     assert "**Availability:** Not on Windows." in texts(body, "a.rst")[0]
 
 
+def test_colour_codes_are_no_part_of_a_word():
+    assert texts("\x1b[1;31mTimeout\x1b[0m in the kiln") == ["Timeout in the kiln"]
+
+
 NOTE = "# Kiln\n\n## Firing\n\nRun it:\n\n```sh\nfire\n```\n\n## Cooling\n\nWait a day.\n"
 
 

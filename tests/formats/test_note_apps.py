@@ -101,6 +101,7 @@ def test_a_pages_properties_are_its_frontmatter():
 def test_logseqs_own_markup():
     assert searched(f"- See [the chart]((({BLOCK}))) {{{{embed (({BLOCK}))}}}}") == "See the chart"
     assert searched("## Care\n\t- Sweep it.\n\t\t- Weekly.") == "- Sweep it.\n  - Weekly."
+    assert searched("```make\n# Clean\n\t- rm a\n```") == "```make\n# Clean\n\t- rm a\n```"
     (warning,) = parse("a.md", "#+BEGIN_WARNING\nIt is hot.\n#+END_WARNING").content.passages
     assert (warning.role, warning.text) == ("pitfall", "It is hot.")
 
@@ -122,6 +123,7 @@ def test_links_by_alias_title_file_name_and_the_end_of_a_path(project):
     ("body", "quote"),
     [
         ("- Sweep it.\n  collapsed:: true", "Sweep it. collapsed:: true"),
+        ("- ## Care\n  collapsed:: true", "- collapsed:: true"),
         ("Sweep it. ^a1b2c3", "Sweep it. ^a1b2c3"),
         ("Sweep it. %%Ask Dana.%% Weekly.", "Sweep it. %%Ask Dana.%% Weekly."),
         ("Sweep it. %%Ask Dana.%%", "Sweep it. %%Ask"),

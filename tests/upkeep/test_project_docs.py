@@ -120,3 +120,16 @@ def test_a_rule_that_is_newly_read_makes_no_older_model_stale(project):
     assert project.api.status().models[0].state == "stale"
     project.replace("models/glaze.md", "stale_rule: 3", "stale_rule: 2")
     assert project.api.status().models[0].state == "fresh"
+
+
+def test_in_a_large_scope_an_older_model_notices_only_what_its_release_would_have(project):
+    for number in range(501):
+        project.note(f"n{number}", "Nothing to see.")
+    project.note("glaze", "# Glazing pots\n\nGlazing pots takes two coats.")
+    project.api.models.create("Glaze", "What does glazing pots take?", wait=True)
+    project.replace("models/glaze.md", "stale_rule: 3", "stale_rule: 2")
+    project.note("index", "See [the first][g].\n\n[g]: glaze.md")
+    project.note("shelves", "# Shelves\n\n## Glazing\n\n### Taking\n\nKeep the pots apart.")
+    assert project.api.status().models[0].state == "fresh"
+    project.note("masks", "# Masks\n\nGlazing pots takes a mask.")
+    assert [reason.id for reason in project.api.status().models[0].reasons] == ["masks"]
