@@ -50,7 +50,9 @@ def unwrap(text: str) -> str:
     if "\n" in text and not text.isascii():
         wide = f"[{CJK}，。、；：！？（）“”]"
         text = re.sub(f"(?<={wide})[ \t]*\n[ \t]*(?={wide})", "", text)
-    return " ".join(text.split())
+    text = text.replace("\n", " ")
+    is_tidy = text.isprintable() and "  " not in text  # Seeing that is quicker than splitting.
+    return text.strip() if is_tidy else " ".join(text.split())
 
 
 def squash(text: str) -> str:
