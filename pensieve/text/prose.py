@@ -6,7 +6,7 @@ import re
 _IMAGE = r"!\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])"
 _LINK = r"\[([^\[\]]*)\](?:\([^()]*(?:\([^()]*\)[^()]*)?\)|\[[^\[\]]*\])"
 _URL = r"\bhttps?://(?:www\.)?(?:[^\s/@]{1,200}@)?([\w.-]*)[^\s\"'`<>)\]]*"
-_TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|p|picture|source|span|strong|su[bp]|summary)\b[^<>]*>"
+_TAG = r"</?(?:a|b|br|code|details|div|em|h\d|i|img|kbd|li|[ou]l|p|picture|source|span|strong|su[bp]|summary)\b[^<>]*>"
 
 
 def prose(text: str) -> str:
@@ -26,12 +26,12 @@ def without_links(text: str) -> str:
     return re.sub(_LINK, _label, re.sub(_IMAGE, "", text))
 
 
-def link_share(text: str) -> float:
-    """Return the share of the prose that is link labels: near 1 for a table of contents."""
+def link_share(text: str, visible: str | None = None) -> float:
+    """Return the share of the `visible` prose that is link labels: near 1 for a table of contents."""
     if "](" not in text and "[[" not in text:
         return 0.0
     labels = re.findall(_LINK, text) + re.findall(r"\[\[([^\[\]]*)\]\]", text)
-    return min(1.0, sum(map(len, labels)) / max(1, len(prose(text))))
+    return min(1.0, sum(map(len, labels)) / max(1, len(visible or prose(text))))
 
 
 def is_only_images(text: str) -> bool:
