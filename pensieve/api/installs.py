@@ -10,7 +10,7 @@ from pensieve.errors import InputError
 from pensieve.install import agents, agents_md, engine, git_hooks, workflow
 from pensieve.install.claude import setup as claude
 from pensieve.install.plan import Plan
-from pensieve.search import embedder, index
+from pensieve.search import embedder
 from pensieve.upkeep import setup
 
 
@@ -39,12 +39,6 @@ class Installs:
         if result.copied and not dry_run:
             self._context.routes_changed()
         return result
-
-    def index(self, *, rebuild: bool) -> int:
-        """Bring the index up to date, and return the number of notes."""
-        if rebuild:
-            index.discard(self._bank)
-        return self._context.read(lambda view: len(view.notes()))
 
     def install_claude(self, *, user: bool, local: bool) -> Plan:
         return claude.install(self._bank, user=user, local=local)

@@ -47,7 +47,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "uninstall": ("Undo an install.", _INSTALLS),
         "bank": ("Name the banks that you read in every project.", "add list remove"),
         "download": "setup.download",
-        "index": "setup.index",
+        "index": "indexing.index",
         "mcp": "serve.mcp",
         "hook": "serve.hook",
     },

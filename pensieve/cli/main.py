@@ -13,6 +13,9 @@ _INTERRUPTED, _FAILED = 130, 3
 
 
 def run(arguments: Sequence[str]) -> int:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The caller closed it, as with `>&-`.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe, or a C locale, refuses Chinese.
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -11,6 +11,7 @@ from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.code import quotes, verdicts
+from pensieve.formats import migrations
 from pensieve.models import model as models
 from pensieve.models import watch_rule, watching
 from pensieve.models.definition import Definition
@@ -204,8 +205,23 @@ def _new_evidence(view: View, model: Model, definition: Definition) -> Iterator[
         if not (is_told or _is_seen(view, note, seen)):
             if watching.passage_mark(note, view.content(note).passages[at]) not in seen:
                 unseen.add(note)
+    if unseen and migrations.saw_less(model.content.meta):
+        unseen = _new_to_an_older_model(view, definition, unseen)
     for note in _quotable(view, model, sorted(unseen, key=lambda note: note.id)):
         yield Reason("new_evidence", note.id, f"{note.id} is new or changed")
+
+
+def _new_to_an_older_model(view: View, definition: Definition, unseen: set[Note]) -> set[Note]:
+    """Return the unseen notes that the model's release would have recorded, had they been there."""
+    unseen = {note for note in unseen if not migrations.is_newly_read(note.path)}
+    if definition.stale_on_any or len(view.notes(definition.evidence_types)) <= _NOTES_RECORDED:
+        return unseen
+    near = watching.watched_notes(view, definition)
+    return {note for note in unseen if note.id in near or _is_a_successor(view, note)}
+
+
+def _is_a_successor(view: View, note: Note) -> bool:
+    return any(link.kind in ("supersedes", "replaces") for link in view.content(note).links)
 
 
 def _is_news(view: View, note: Note, seen: set[str]) -> bool:

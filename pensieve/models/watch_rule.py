@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 import Stemmer
 
 MOST = 8  # How many of the best passages are watched, for the query and for each of its parts.
+_MOST_NOTES = 16  # The same for the rule before, which watched whole notes.
 _SHARE = 0.5  # The share of the query, weighted by rarity, that a passage must have.
 _ABSENT_WEIGHT = 0.3  # The weight of a word that is in no passage, relative to the rarest word.
 
@@ -25,6 +26,7 @@ _IGNORED = frozenset(
 )
 _IGNORED_CHINESE = "为什么|什么|怎么|如何|哪些|哪个|哪里|多少|是否|我们|总结|[的了吗呢是在和与他她]"
 _BETWEEN_PARTS = r"[,;?，、；？。和与]|\.\s|\s(?:and|or)\s"
+_BLOCK_END = r"\n[ \t]*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
 _LEAST_WEIGHT = 0.1  # The weight of a word that is in every note.
@@ -40,7 +42,32 @@ def watched(query: str, texts: Mapping[str, str], most: int = MOST) -> list[str]
     return sorted(found)
 
 
-def _best(words: frozenset[str], texts: Mapping[str, str], most: int) -> list[str]:
+def watched_notes(query: str, texts: Mapping[str, str]) -> list[str]:
+    """Return the keys of the whole notes that the rule before this one watched.
+
+    In a large scope a model recorded only notes like these. Each text's first line is its title.
+    """
+    folded = {name: _folded(text) for name, text in texts.items()}
+    found: set[str] = set()
+    for words in dict.fromkeys(map(_asked, [query, *re.split(_BETWEEN_PARTS, query)])):
+        weights, needed, candidates = _weighed(words, folded)
+        scores = {}
+        for name in candidates:
+            title, _, body = folded[name].partition("\n")
+            in_title = words.intersection(_words(title))
+            blocks = (in_title | words.intersection(_words(b)) for b in re.split(_BLOCK_END, body))
+            best = max(blocks, key=lambda held: math.fsum(map(weights.__getitem__, held)))
+            weight = math.fsum(map(weights.__getitem__, best))
+            if weight >= needed and (len(best) > 1 or in_title or len(words) == 1):
+                scores[name] = round(weight, 6)
+        found.update(_highest(scores, _MOST_NOTES))
+    return sorted(found)
+
+
+def _weighed(
+    words: frozenset[str], texts: Mapping[str, str]
+) -> tuple[dict[str, float], float, list[str]]:
+    """Return each word's weight, the weight that a text needs, and the texts that may have it."""
     weights: dict[str, float] = {}
     at_most: dict[str, float] = dict.fromkeys(texts, 0.0)
     for word in sorted(words):
@@ -52,13 +79,22 @@ def _best(words: frozenset[str], texts: Mapping[str, str], most: int) -> list[st
             at_most[name] += weights[word]
 
     needed = _SHARE * sum(weights.values())
+    return weights, needed, [name for name in texts if at_most[name] >= needed > 0]
+
+
+def _best(words: frozenset[str], texts: Mapping[str, str], most: int) -> list[str]:
+    weights, needed, candidates = _weighed(words, texts)
     scores = {}
-    for name in (name for name in texts if at_most[name] >= needed > 0):
+    for name in candidates:
         in_headings = words.intersection(_words(texts[name].partition("\n")[0]))
         held = words.intersection(_words(texts[name]))
         weight = round(math.fsum(weights[word] for word in held), 6)
         if weight >= needed and (len(held) > 1 or in_headings):  # One word in passing says little.
             scores[name] = weight
+    return _highest(scores, most)
+
+
+def _highest(scores: Mapping[str, float], most: int) -> list[str]:
     # Passages that tie for last place are all watched, so the result does not depend on names.
     lowest = min(sorted(scores.values(), reverse=True)[:most], default=0.0)
     return [name for name, score in scores.items() if score >= lowest]

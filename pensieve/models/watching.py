@@ -41,6 +41,21 @@ def watched(
     return [(note, int(at)) for at, name in places if (note := view.get(name))]
 
 
+def watched_notes(view: View, definition: Definition) -> set[str]:
+    """Return the ids of the notes that an older model watched, which had no marks of passages."""
+
+    def work_out() -> list[str]:
+        texts = {}
+        for note in view.notes(definition.evidence_types):
+            title = [note.title, *(note.tags or ()), "decision" * (note.type == "decision")]
+            texts[note.id] = f"{' '.join(title)}\n{view.content(note).body}"
+        query = ", ".join([definition.source_query, *definition.look_for])
+        return watch_rule.watched_notes(query, texts)
+
+    key = f"watched notes {view.scope} {sorted(view.hidden)} {definition.fingerprint()}"
+    return set(memo.remembered(view, key, work_out))
+
+
 def is_evidence(passage: Passage) -> bool:
     """Whether a new passage could matter to a model. A changelog's entry or a list of links cannot."""
     return passage.role not in (roles.HISTORY, roles.ASIDE) and not passage.is_chunk

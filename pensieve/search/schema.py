@@ -14,7 +14,7 @@ from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 11
+SCHEMA = 12
 # WITHHELD marks the second of two notes with one id, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -149,7 +149,7 @@ def unpack(packed: bytes) -> str:
 
 def pack_content(content: Content) -> bytes:
     """Serialise a note's content as compressed JSON, so text repeated in passages costs little."""
-    return pack(json.dumps(content, default=values_of, ensure_ascii=False))
+    return pack(json.dumps(content, default=values_of, ensure_ascii=False, check_circular=False))
 
 
 def to_content(packed: bytes) -> Content:
@@ -206,6 +206,10 @@ def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     elif target.startswith(n.EXACTLY):
         yield "slug = ? AND id = ? COLLATE NOCASE", (n.slug_of(name), name)
         return
+    if nested:  # The end of a path, as Obsidian writes it, or the name of a Logseq page.
+        ends_so = "substr(replace(id, 'repo:', '/'), -length(?2)) = ?2 COLLATE NOCASE"
+        yield f"slug = ?1 AND {ends_so}", (n.slug_of(name), f"/{name}")
+        yield "row IN (SELECT note FROM names WHERE name = ?)", (name_key(name),)
     if not name.startswith("repo:"):
         yield "slug = ?", (n.slug_of(name),)
     yield "name = ? AND key = ''", (name.lower(),)

@@ -38,7 +38,7 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 def fenced(code: str, info: str = "") -> str:
     """Wrap code in a fence that is longer than any run of backticks inside it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
     return f"{fence}{info}\n{code.rstrip()}\n{fence}"
 
 

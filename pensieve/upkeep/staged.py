@@ -8,14 +8,15 @@ from pathlib import Path
 
 from pensieve.bank import git, tombstones
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import ENDINGS
+from pensieve.bank.note import ENDINGS, RULE_FILES
 from pensieve.errors import InputError
 from pensieve.facts import judgements
 from pensieve.search import index
 from pensieve.search.view import View
 
 _NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE, judgements.FILE)
-_READ = (*ENDINGS, *_NOT_INDEXED[1:])  # The endings of all that `check` reads.
+# The endings of all that `check` reads.
+_READ = (*ENDINGS, *RULE_FILES, *_NOT_INDEXED)
 
 
 class _Export:
