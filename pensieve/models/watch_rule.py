@@ -7,9 +7,11 @@ makes no model stale. A change to it may only make it watch less.
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import Stemmer
+
+from pensieve.record import Record
 
 MOST = 8  # How many of the best passages are watched, for the query and for each of its parts.
 _SHARE = 0.5  # The share of the query, weighted by rarity, that a passage must have.
@@ -31,16 +33,30 @@ _LEAST_WEIGHT = 0.1  # The weight of a word that is in every note.
 _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
-def watched(query: str, texts: Mapping[str, str], most: int = MOST) -> list[str]:
-    """Return the keys of the passages that bear on `query`. Each text's first line is its heading."""
-    folded = {name: _folded(text) for name, text in texts.items()}
+class Candidate(Record):
+    """A passage, as the rule reads it."""
+
+    text: str
+    labels: Sequence[str]  # Its heading and the like. One word of the query is enough here.
+    context: Sequence[str] = ()  # The title, headings and tags above it.
+
+
+def watched(query: str, passages: Mapping[str, Candidate], most: int = MOST) -> list[str]:
+    """Return the keys of the passages that bear on `query`."""
+    labels = {name: _folded(" ".join(one.labels)) for name, one in passages.items()}
+    texts = {
+        name: _folded(" ".join([*one.labels, one.text, *one.context]))
+        for name, one in passages.items()
+    }
     found: set[str] = set()
     for words in dict.fromkeys(map(_asked, [query, *re.split(_BETWEEN_PARTS, query)])):
-        found.update(_best(words, folded, most))
+        found.update(_best(words, texts, labels, most))
     return sorted(found)
 
 
-def _best(words: frozenset[str], texts: Mapping[str, str], most: int) -> list[str]:
+def _best(
+    words: frozenset[str], texts: Mapping[str, str], labels: Mapping[str, str], most: int
+) -> list[str]:
     weights: dict[str, float] = {}
     at_most: dict[str, float] = dict.fromkeys(texts, 0.0)
     for word in sorted(words):
@@ -54,7 +70,7 @@ def _best(words: frozenset[str], texts: Mapping[str, str], most: int) -> list[st
     needed = _SHARE * sum(weights.values())
     scores = {}
     for name in (name for name in texts if at_most[name] >= needed > 0):
-        in_headings = words.intersection(_words(texts[name].partition("\n")[0]))
+        in_headings = words.intersection(_words(labels[name]))
         held = words.intersection(_words(texts[name]))
         weight = round(math.fsum(weights[word] for word in held), 6)
         if weight >= needed and (len(held) > 1 or in_headings):  # One word in passing says little.

@@ -27,14 +27,14 @@ def watched(
     """Return the note and position of each passage that bears on a model's question."""
 
     def work_out() -> list[str]:
-        texts = {
-            f"{at} {note.id}": _as_text(note, passage)
+        candidates = {
+            f"{at} {note.id}": _candidate(note, passage)
             for note, passages in view.passages(definition.evidence_types)
             for at, passage in enumerate(passages)
             if is_evidence(passage)
         }
         query = ", ".join([definition.source_query, *definition.look_for])
-        return watch_rule.watched(query, texts, most)
+        return watch_rule.watched(query, candidates, most)
 
     key = f"watched {most} {view.scope} {sorted(view.hidden)} {definition.fingerprint()}"
     places = (place.split(" ", 1) for place in memo.remembered(view, key, work_out))
@@ -54,9 +54,9 @@ def quoted_marks(view: View, note: Note, citations: Iterable[Citation]) -> Itera
         yield {passage_mark(note, one, "quoted") for one in passages if wanted in squash(one.text)}
 
 
-def _as_text(note: Note, passage: Passage) -> str:
-    """The passage under its own heading, followed by the title, headings and tags above it."""
-    is_a_decision = note.type == "decision" and passage.role in roles.CONCLUSIONS
-    heading = note.title if passage.role or not passage.headings else passage.heading
-    above = " ".join([note.title, *passage.headings, *(note.tags or ())])
-    return f"{heading} {passage.role} {'decision' * is_a_decision}\n{passage.text}\n{above}"
+def _candidate(note: Note, passage: Passage) -> watch_rule.Candidate:
+    labels = [note.title if passage.role or not passage.headings else passage.heading, passage.role]
+    if note.type == "decision" and passage.role in roles.CONCLUSIONS:
+        labels.append("decision")
+    context = [note.title, *passage.headings, *(note.tags or ())]
+    return watch_rule.Candidate(passage.text, labels, context)

@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 
 from pensieve.models import watch_rule
+from pensieve.models.watch_rule import Candidate
 
 NOTES = {
-    "whole": "Pumps\nThe coolant pump is drained every spring.",
-    "titled": "Coolant pump\nDrain it in the yard.",
-    "in passing": "Yard\nThe coolant is green.",
-    "one part": "Filters\nThe filter is replaced in autumn.",
-    "chinese": "水泵\n冷却水泵每年春天排空。",
-    "unrelated": "Lunch\nLunch is at noon.",
+    "whole": Candidate("The coolant pump is drained every spring.", ["Pumps"]),
+    "titled": Candidate("Drain it in the yard.", ["Coolant pump"]),
+    "in passing": Candidate("The coolant is green.", ["Yard"]),
+    "one part": Candidate("The filter is replaced in autumn.", ["Filters"]),
+    "chinese": Candidate("冷却水泵每年春天排空。", ["水泵"]),
+    "unrelated": Candidate("Lunch is at noon.", ["Lunch"]),
 }
 
 
@@ -33,7 +34,16 @@ def test_which_passages_are_watched(query, expected):
     assert watch_rule.watched(query, NOTES) == expected
 
 
+def test_one_word_is_enough_in_a_label_and_not_in_the_context():
+    passages = {
+        "labelled": Candidate("Drain it in spring.", ["Care", "pump"]),
+        "under it": Candidate("Drain it in spring.", ["Care"], ["Pump"]),
+    }
+    assert watch_rule.watched("Which pump?", passages) == ["labelled"]
+    assert watch_rule.watched("When is the pump drained?", passages) == ["labelled", "under it"]
+
+
 def test_it_shares_no_code_with_search():
     tree = ast.parse(Path(watch_rule.__file__).read_text(encoding="utf-8"))
     modules = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    assert [name for name in modules if name.startswith("pensieve")] == []
+    assert [name for name in modules if name.startswith("pensieve")] == ["pensieve.record"]
