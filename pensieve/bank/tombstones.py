@@ -25,6 +25,11 @@ def of_note(note_id: str) -> str:
     return key("note", note_id)
 
 
+def of_trimmed(note_id: str) -> str:
+    """Return the tombstone for an observation or model that lost words to a `forget`."""
+    return key("trimmed", note_id)
+
+
 class Tombstones:
     """A snapshot of `forgotten.txt`. Hold the bank's write lock when adding to it."""
 
@@ -46,6 +51,13 @@ class Tombstones:
 
     def __contains__(self, name: str) -> bool:
         return self._counts.get(name, 0) % 2 == 1
+
+    def has_note(self, note_id: str) -> bool:
+        """Whether a note with this id was forgotten. Another may have taken the id since."""
+        return of_note(note_id) in self
+
+    def has_trimmed(self, note_id: str) -> bool:
+        return of_trimmed(note_id) in self
 
     def add(self, keys: Iterable[str]) -> None:
         self._flip({name for name in keys if name not in self})

@@ -10,6 +10,7 @@ from pensieve.bank.note import MODEL
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, migrations, rewrite, unions
+from pensieve.models.forgotten_quotes import ForgottenQuotes
 from pensieve.models.model import RECORD_KEYS, Model
 from pensieve.models.versions import files as version_files
 from pensieve.models.versions import folder
@@ -134,14 +135,17 @@ def replace(bank: Bank, model: Model, body: str, records: dict[str, Any]) -> Non
 
 
 def _with(raw: str, body: str, records: dict[str, Any]) -> str:
-    """Each record takes one line, so that a merge by union leaves both branches' whole."""
-    lines = {
+    raw = unions.with_buffer(rewrite.with_body(rewrite.update(raw, on_one_line(records)), body))
+    files.check_storable(raw)
+    return raw
+
+
+def on_one_line(records: dict[str, Any]) -> dict[str, Any]:
+    """Give each record one line, so that a merge by union leaves both branches' whole."""
+    return {
         key: rewrite.OneLine(value) if isinstance(value, list | dict) else value
         for key, value in records.items()
     }
-    raw = unions.with_buffer(rewrite.with_body(rewrite.update(raw, lines), body))
-    files.check_storable(raw)
-    return raw
 
 
 def file_names(bank: Bank, model_id: str) -> list[str]:
@@ -151,6 +155,7 @@ def file_names(bank: Bank, model_id: str) -> list[str]:
 def _visible(view: View, model: Model) -> list[_Stored]:
     """Return the versions in the reader's scope, judged by their sources' tags then and now."""
     found = []
+    forgotten = ForgottenQuotes(view)
     for name in file_names(view.bank, model.id):
         parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
         plain = frontmatter.read(parts, name)
@@ -162,11 +167,14 @@ def _visible(view: View, model: Model) -> list[_Stored]:
         passed_then = view.scope.admits(tags) and view.admits_record(header)
         if not passed_then or not all(map(view.shows, sources)):
             continue
+        body = parts.body
+        if view.tombstones:
+            header, body = forgotten.as_shown(header, body)
         number, _, hash = name.removesuffix(".md").partition("-")
-        text = cited_text.without_seen(migrations.apply(MODEL, header, parts.body)[1])
+        text = cited_text.without_seen(migrations.apply(MODEL, header, body)[1])
         when, engine = header.get("refreshed_at"), header.get("engine")
         info = Version(int(number), hash, when, engine, current=text == model.text, content=text)
-        found.append(_Stored(info, header, parts.body))
+        found.append(_Stored(info, header, body))
     return found
 
 

@@ -10,10 +10,10 @@ from pensieve.claims import cited_text
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
+from pensieve.models.placeholders import FORGOTTEN, PLACEHOLDER
 from pensieve.record import Record
 from pensieve.search.view import View
 
-PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
 # The frontmatter that a refresh writes, and a rollback restores.
 RECORD_KEYS = (
     "engine",
@@ -26,7 +26,6 @@ RECORD_KEYS = (
     "structured",
     "gaps",
 )
-FORGOTTEN = "(forgotten)"  # Stands in `sources` for a note whose very id has been erased.
 _MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
 
 
@@ -79,6 +78,27 @@ class Model(Record):
 
 
 def load(view: View, note: Note) -> Model:
+    """Return a model, without any forgotten words that a merge has brought back into its file."""
+    model = as_stored(view, note)
+    if not view.tombstones or all(_is_intact(view, *one) for one in model.content.draws_on):
+        return model
+    from pensieve.models.forgotten_quotes import ForgottenQuotes
+
+    meta, body = ForgottenQuotes(view).as_shown(model.content.meta, model.content.body)
+    if body == model.content.body:
+        return model
+    kept = {source["id"] for source in meta["sources"]}
+    draws_on = (*(one for one in model.content.draws_on if one[0] in kept), (FORGOTTEN, ""))
+    return model._replace(content=model.content._replace(meta=meta, body=body, draws_on=draws_on))
+
+
+def _is_intact(view: View, source_id: str, recorded_hash: str) -> bool:
+    """Whether a source is as the model saw it. Another model may itself quote forgotten words."""
+    source = view.get(source_id)
+    return source is not None and source.type != MODEL and source.hash == recorded_hash
+
+
+def as_stored(view: View, note: Note) -> Model:
     content = view.content(note)
     faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
     if "\ncontent_hash: " in content.body:

@@ -9,7 +9,7 @@ from pensieve.bank.note import CODE, OBSERVATION, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
-from pensieve.models import history, staleness, watching
+from pensieve.models import forgotten_quotes, history, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
@@ -90,7 +90,7 @@ def write(
         "definition_hash": made_from.definition_hash,
         "content_hash": cited_text.content_hash(text),
         "stale_rule": _STALE_RULE,
-        "sources": [made_from.sources[name] for name in cited_ids(checked)],
+        "sources": _source_records(view, checked, made_from),
         "source_tags": made_from.tag_sets,
         "structured": structured,
         "gaps": list(gaps) if checked and gaps else None,
@@ -109,11 +109,25 @@ def renew(view: View, model: Model) -> None:
         "definition_hash": now.definition_hash,
         "content_hash": model.content.meta.get("content_hash"),
         "stale_rule": _STALE_RULE,
-        "sources": list(now.sources.values()),
+        "sources": _source_records(view, claims, now),
         "source_tags": now.tag_sets,
     }
     seen = models.seen_comment([*now.seen, *_quoted_marks(view, claims, now)])
     history.replace(view.bank, model, f"{model.text}\n\n{seen}", records)
+
+
+def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> list[dict[str, Any]]:
+    """Return `sources`. An observation may be rewritten, so the facts that it quotes are named."""
+    found = []
+    for name in cited_ids(claims):
+        record = dict(made_from.sources[name])
+        if (note := view.get(name)) and note.type == OBSERVATION:
+            quoted = [one.quote for one in cited_text.citations(claims) if one.id == name]
+            record[forgotten_quotes.QUOTED_FACTS] = forgotten_quotes.facts_behind(
+                view, note, quoted
+            )
+        found.append(record)
+    return found
 
 
 def _quoted_marks(view: View, claims: Sequence[Claim], made_from: Basis) -> Iterator[str]:

@@ -14,7 +14,8 @@ from pensieve.code import quotes, verdicts
 from pensieve.models import model as models
 from pensieve.models import watch_rule, watching
 from pensieve.models.definition import Definition
-from pensieve.models.model import FORGOTTEN, Model, mark
+from pensieve.models.model import Model, mark
+from pensieve.models.placeholders import FORGOTTEN
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience

@@ -14,6 +14,7 @@ from pensieve.review import evidence
 from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
+from pensieve.upkeep import leftovers
 
 
 class SourceLink(Record):
@@ -87,12 +88,9 @@ def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
 
 def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     links = Links(targets, note)
-    body = view.content(note).body
-    if note.type == MODEL:
-        model = load(view, note)
-        body = (
-            f"_{serving.draft_notice(model)}_\n\n{model.text}" if model.is_a_draft else model.text
-        )
+    body = leftovers.body_of(view, note)
+    if note.type == MODEL and (model := load(view, note)).is_a_draft:
+        body = f"_{serving.draft_notice(model)}_\n\n{body}"
     title = targets.title(note)
     cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pensieve.bank import tombstones
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.scope import EVERYTHING
 from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -56,8 +56,32 @@ def load(view: View) -> list[Route]:
 
 
 def is_removed(view: View, route: Route) -> bool:
-    """Whether a row was removed, and is only back through a merge."""
-    return bool(view.tombstones) and route.tombstone in view.tombstones
+    """Whether a row is only there through a merge: it was removed, or it quotes forgotten words."""
+    if not view.tombstones:
+        return False
+    if route.tombstone in view.tombstones:
+        return True
+    if not route.learned:
+        return False
+    if view.tombstones.has_note(route.entry) and not view.meanings(route.entry):
+        return True
+    return any(was_erased(view, route.entry, text) for text in (route.one_liner, route.heading))
+
+
+def was_erased(view: View, note_id: str, words: str) -> bool:
+    """Whether words taken from an observation or model are gone from it after a `forget`."""
+    if not (words and view.tombstones.has_trimmed(note_id)):
+        return False
+    note = view.under(EVERYTHING, retired=True).get(note_id)
+    if note is None:
+        return True
+    content = view.content(note)
+    if words == note.title or content.says(words.removesuffix("…")):
+        return False
+    return not any(
+        words == anchor(note, passage) or one_liners.stands_in(words, note, passage)
+        for passage in content.passages
+    )
 
 
 def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
@@ -81,19 +105,12 @@ def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
     """Every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view):
         found = check(view, route, judge=judge)
-        if found.state == GONE and _quotes_a_forgotten_note(view, route):
-            continue
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
 
 
 def live(view: View, *, judge: bool = True) -> list[Route]:
     return [row.route for row in listed(view, judge=judge) if row.is_live]
-
-
-def _quotes_a_forgotten_note(view: View, route: Route) -> bool:
-    """A merge brings such a row: one branch learned it while the other forgot its note."""
-    return route.learned and tombstones.of_note(route.entry) in view.tombstones
 
 
 def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:

@@ -17,6 +17,7 @@ from pensieve.models import history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.erasure import Erasure, ModelLoss
+from pensieve.models.forgotten_quotes import ForgottenQuotes
 from pensieve.notes import entries, targets
 from pensieve.record import Record
 from pensieve.routes import edit, slow_notes, store, table, wrong
@@ -25,7 +26,7 @@ from pensieve.search import scrub
 from pensieve.search.schema import stored_key
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
-from pensieve.upkeep import traces
+from pensieve.upkeep import leftovers, traces
 
 
 class Forgotten(Record):
@@ -102,13 +103,14 @@ class _Removal:
             n for n in view.drawing_on(gone) if observations.is_generated(view, n)
         ]
         self._lost = gone | {note.id for note in self._observations}
-        clued = [n for n in view.drawing_on(self._lost) if n.type == SLOW and n not in self._notes]
+        clued = [n for n in view.notes([SLOW]) if n not in self._notes and self._lost_sources(n)]
         self._slow_notes = [note for note in clued if slow_notes.is_untouched(view, note)]
         self._edited_slow_notes = [
             n for n in clued if n not in self._slow_notes and self._trimmed(n)
         ]
         self._lost |= {note.id for note in self._slow_notes}
-        self._erasure = Erasure(view, notes, self._is_gone)
+        self._quotes = ForgottenQuotes(view, notes, self._is_gone)
+        self._erasure = Erasure(view, self._quotes)
         self._rows = list(table.parse(view.bank.read(store.FILE).raw))
 
     def run(self, *, dry_run: bool) -> Forgotten:
@@ -168,7 +170,7 @@ class _Removal:
     def _is_gone(self, note_id: str) -> bool:
         if note_id in self._present:
             return note_id in self._ids
-        return tombstones.of_note(note_id) in self._view.tombstones
+        return self._view.tombstones.has_note(note_id)
 
     def _is_lost(self, note_id: str) -> bool:
         return note_id in self._lost or self._is_gone(note_id)
@@ -183,7 +185,7 @@ class _Removal:
             return False
         is_back = store.is_removed(self._view, row)
         return (
-            is_back or self._is_lost(row.entry) or self._erasure.took_out(row.entry, row.one_liner)
+            is_back or self._is_lost(row.entry) or self._quotes.took_out(row.entry, row.one_liner)
         )
 
     def _lost_mentions(self, row: Route) -> list[str]:
@@ -193,24 +195,29 @@ class _Removal:
         is_back = mark.tombstone in self._view.tombstones
         return is_back or self._is_lost(mark.entry) or self._was_asked_under_the_tags(mark.scope)
 
+    def _lost_sources(self, slow_note: Note) -> set[str]:
+        named = self._lost.intersection(self._view.sources(slow_note))
+        return named | leftovers.lost_sources(self._view, slow_note)
+
     def _trimmed(self, slow_note: Note) -> str:
         """Return an edited slow note without our lines on removed notes, or "" if it has none."""
         raw = self._view.bank.read(slow_note.path).raw
-        trimmed = slow_notes.without_sources(raw, self._lost)
+        trimmed = slow_notes.without_sources(raw, self._lost | self._lost_sources(slow_note))
         return "" if trimmed == raw else trimmed
 
     def _leave_tombstones(self) -> None:
         view = self._view
         facts = [note for note in self._notes if note.type in FACT_TYPES]
         keys = [stored_key(fact, view.content(fact)) for fact in facts]
-        # A model on another branch may quote an observation that goes with its facts.
-        emptied = [o.id for o in self._observations if all(map(self._is_gone, view.sources(o)))]
         twins = {
             note.id
             for note in view.withheld()
             if note not in self._notes and note.type != OBSERVATION
         }
-        keys += map(tombstones.of_note, [*self._ids - twins, *emptied])
+        keys += map(tombstones.of_note, self._ids - twins)
+        # Another branch may have quoted the words from one of these.
+        trimmed = {*(note.id for note in self._observations), *self._erasure.trimmed}
+        keys += map(tombstones.of_trimmed, trimmed)
         keys += (row.tombstone for row in self._rows if self._route_goes(row))
         view.tombstones.add(keys)
         view.tombstones.add_links(

@@ -103,7 +103,7 @@ class Run:
         self.do([*self.ADDING, *self.REWRITING], 3)
         project.commit()
         project.git("merge", "--no-edit", "side")
-        assert not self.forgotten & self.served(project.api, models=False)
+        assert not self.forgotten & self.served(project.api)
         project.api.doctor(fix=True)
 
     ADDING = (write_fact, write_entry, learn, learn, learn_in_own_words, mark_wrong, refresh)
@@ -119,18 +119,18 @@ class Run:
         )
         return set(re.findall(MARKER, " ".join(texts)))
 
-    def served(self, api, *, models=True):
+    def served(self, api):
         seen = [api.recall("stored", 100), api.routes.list(), api.routes.wrong()]
         seen += [
             api.ask(f"Where is the {name} stored?", learn=False).briefing.known for name in SUBJECTS
         ]
-        if models:
-            seen += [api.check(), api.graph(), api.status(), api.doctor()]
-            seen += [api.notes.show(note.id) for note in api.notes.list(["slow", "observation"])]
-            for model in api.models.list():
-                seen += [model, api.models.history(model.id)]
-                with suppress(WorkError):
-                    seen.append(api.models.plan(model.id, force=True))
+        seen += [api.check(), api.graph(), api.status(), api.doctor(), api.review()]
+        derived = api.notes.list(["slow", "observation", "mental_model"])
+        seen += [api.notes.show(note.id) for note in derived]
+        for model in api.models.list():
+            seen += [model, api.models.history(model.id)]
+            with suppress(WorkError):
+                seen.append(api.models.plan(model.id, force=True))
         return set(re.findall(MARKER, as_text(seen)))
 
     def check(self):
@@ -144,7 +144,8 @@ class Run:
 
 
 # In seeds 15 and 16, one branch learns a route to a note that the other forgets.
-@pytest.mark.parametrize("seed", range(60) if LONG else [*range(6), 15, 16])
+# In seed 35, it writes a model that quotes the note through an observation.
+@pytest.mark.parametrize("seed", range(60) if LONG else [*range(6), 15, 16, 35])
 def test_a_marker_stays_where_it_belongs(project, seed):
     project.code(".gitignore", "private/\n")
     project.run("init")
