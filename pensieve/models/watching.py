@@ -49,9 +49,10 @@ def is_evidence(passage: Passage) -> bool:
 def quoted_marks(view: View, note: Note, citations: Iterable[Citation]) -> Iterator[set[str]]:
     """Yield, for each quote from an entry, the marks of the passages that hold it today."""
     passages = view.content(note).passages if note.type in ENTRY_TYPES else ()
+    texts = [(passage, squash(passage.text)) for passage in passages]
     for citation in (citation for citation in citations if citation.id == note.id):
         wanted = squash(citation.quote)
-        yield {passage_mark(note, one, "quoted") for one in passages if wanted in squash(one.text)}
+        yield {passage_mark(note, passage, "quoted") for passage, text in texts if wanted in text}
 
 
 def _candidate(note: Note, passage: Passage) -> watch_rule.Candidate:

@@ -1,20 +1,25 @@
 """Gathering the page's data: the records that its scripts read."""
 
+import re
+
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, MODEL, OBSERVATION, Note
+from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, MODEL, OBSERVATION, Note, slug_of
 from pensieve.claims import cited_text
-from pensieve.code import verdicts
 from pensieve.models import serving
 from pensieve.models.model import load
 from pensieve.notes import entries
-from pensieve.page import code, markdown, models
+from pensieve.page import markdown, models, review
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
-from pensieve.review import evidence
 from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
 from pensieve.upkeep import leftovers
+
+# `7-queues`, `adr-7` or `pep-0007`, but not `utf-8`, `2fa` or a date.
+_NUMBERED = re.compile(
+    r"(?i)(?:adr[-_ ]?|[a-z]+[-_ ]?(?=0\d))?(\d{1,5})(?![^-_ .]|\.\d|-\d\d-\d\d)"
+)
 
 
 class SourceLink(Record):
@@ -23,15 +28,12 @@ class SourceLink(Record):
     quote: str
 
 
-class ShownDoubt(Record):
-    message: str
-    html: str  # What the note says of the code, and the change.
-
-
 class ShownNote(Record):
     id: str
     type: str
     title: str
+    number: int | None
+    aliases: tuple[str, ...]
     path: str
     folders: list[str] | None  # Where a doc stands in the sidebar. Other notes go by type.
     tags: list[str]
@@ -42,7 +44,7 @@ class ShownNote(Record):
     html: str
     sources: list[SourceLink]
     model: models.ShownModel | None
-    doubts: list[ShownDoubt]
+    guesses: list[review.ShownEvidence]
 
 
 class ShownRoute(Record):
@@ -59,6 +61,7 @@ class ShownRoute(Record):
 class Contents(Record):
     name: str
     scope: str
+    review: list[review.ShownItem]
     notes: list[ShownNote]
     routes: list[ShownRoute]
     edges: list[graph.Edge]
@@ -73,6 +76,7 @@ def gather(view: View) -> Contents:
     return Contents(
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",
+        review=review.listed(targets),
         notes=notes,
         routes=[_route(view, targets, checked) for checked in routes],
         edges=edges,
@@ -94,11 +98,12 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     title = targets.title(note)
     cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
     info = entries.info(note)
-    doubts = [] if note.retired else verdicts.of_note(view, note)
     return ShownNote(
         id=note.id,
         type=note.type,
         title=title,
+        number=_number(note),
+        aliases=view.content(note).aliases,
         path=view.bank.project_path(note.path),
         folders=_folders(note),
         tags=info.tags,
@@ -112,18 +117,14 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
             for number, citation in cited.items()
         ],
         model=models.describe(view, note, links) if note.type == MODEL else None,
-        doubts=[_doubt(view, note, one, links) for one in verdicts.distinct(doubts)],
+        guesses=review.guesses(targets, note),
     )
 
 
-def _doubt(view: View, note: Note, doubt: verdicts.Doubt, links: Links) -> ShownDoubt:
-    found = evidence.of_doubt(view, note, doubt)
-    html = f"<blockquote>{markdown.to_html(found.text, links)}</blockquote>"
-    if found.diff or found.code:
-        html += (
-            code.to_html(found.diff, "diff") if found.diff else code.to_html(found.code, "[Now]")
-        )
-    return ShownDoubt(doubt.message, html)
+def _number(note: Note) -> int | None:
+    """Return the number of a record such as an ADR, which its file's name gives."""
+    found = _NUMBERED.match(slug_of(note.id)) if note.type in ENTRY_TYPES else None
+    return int(found[1]) if found else None
 
 
 def _folders(note: Note) -> list[str] | None:

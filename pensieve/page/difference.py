@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from html import escape
+from itertools import groupby
 
 # A word, or else one character, which suits the scripts that have no spaces.
 _PIECE = re.compile(r"(?s)[^\W\u0e00-\u0eff\u2e80-\u9fff]+|.")
+_DEEPEST_INDENT = 12  # Of a wrapped line of code, so that it still has room on a phone.
 _ALIKE = 0.5  # The share of words from which a line counts as reworded, and not as replaced.
 
 
@@ -42,12 +44,42 @@ def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
     return changes + [of_words(line, "") for line in removed]
 
 
+def of_code(diff: str) -> str:
+    """Return a diff as a block of code, with the changed words marked in each rewritten line."""
+    rows: list[str] = []
+    for is_changed, group in groupby(diff.split("\n"), key=lambda line: line[:1] in ("-", "+")):
+        lines = list(group)
+        if is_changed:
+            removed, added = ([one[1:] for one in lines if one[0] == sign] for sign in "-+")
+            rows += (_row("removed", line, closest(line, added)) for line in removed)
+            rows += (_row("added", line, closest(line, removed)) for line in added)
+        else:
+            rows += (
+                _row("gap" if one[:1] == "…" else "same", one.removeprefix(" ")) for one in lines
+            )
+    return f'<pre class="diff">{"".join(rows)}</pre>'
+
+
+def _row(kind: str, line: str, counterpart: str = "") -> str:
+    """Return one line of a diff. The words that its counterpart lacks are marked."""
+    html = escape(line)
+    if counterpart:
+        tag, pieces = "del" if kind == "removed" else "ins", _PIECE.findall(line)
+        html = ""
+        matcher = SequenceMatcher(None, pieces, _PIECE.findall(counterpart), autojunk=False)
+        for action, start, stop, _, _ in matcher.get_opcodes():
+            text = escape("".join(pieces[start:stop]))
+            html += f"<{tag}>{text}</{tag}>" if action != "equal" and text.strip() else text
+    indent = min(len(line) - len(line.lstrip()), _DEEPEST_INDENT)
+    return f'<span class="{kind}" style="--indent: {indent}">{html}\n</span>'
+
+
 def closest(text: str, others: Sequence[str]) -> str:
     """Return the most similar of `others`, or "" if none shares half its words with `text`."""
-    words = _words(text)
+    wanted = words(text)
     likeness: dict[str, tuple[float, float]] = {}
     for other in others:
-        matcher = SequenceMatcher(None, words, _words(other))
+        matcher = SequenceMatcher(None, wanted, words(other))
         if matcher.quick_ratio() >= _ALIKE and (in_words := matcher.ratio()) >= _ALIKE:
             in_letters = SequenceMatcher(None, list(text), list(other)).quick_ratio()
             likeness[other] = (in_words, in_letters)
@@ -55,8 +87,8 @@ def closest(text: str, others: Sequence[str]) -> str:
 
 
 def shared_words(one: str, other: str) -> int:
-    return len(set(_words(one)) & set(_words(other)))
+    return len(set(words(one)) & set(words(other)))
 
 
-def _words(text: str) -> list[str]:
+def words(text: str) -> list[str]:
     return [piece for piece in _PIECE.findall(text.lower()) if piece.isalnum()]

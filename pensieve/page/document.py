@@ -8,7 +8,7 @@ from pensieve.bank import templates
 from pensieve.page import contents
 from pensieve.search.view import View
 
-_STYLES = ("layout", "prose", "screens")
+_STYLES = ("layout", "prose", "screens", "review")
 _LIBRARIES = ("force-graph.min", "minisearch")
 # These share one scope, and `main` starts the page.
 _SCRIPTS = (
@@ -21,9 +21,11 @@ _SCRIPTS = (
     "sidebar",
     "prose",
     "model",
+    "review",
     "note",
     "overview",
     "routes",
+    "graph-labels",
     "graph",
     "main",
 )

@@ -22,11 +22,11 @@ class Targets:
     def __init__(self, view: View) -> None:
         self.view = view
         self.notes = {note.id: note for note in view.notes()}
-        self._by_file = {self._file(note): note for note in self.notes.values()}
+        self.by_file = {self._file(note): note for note in self.notes.values()}
         self.linked: set[tuple[str, str]] = set()  # The ids at both ends of each path resolved.
         self._titles: dict[str, str] = {}
         self._pages: dict[str, list[tuple[str, Note]]] = defaultdict(list)
-        for file, note in self._by_file.items():
+        for file, note in self.by_file.items():
             for page in _site_paths(file):
                 self._pages[posixpath.basename(page)].append((page, note))
 
@@ -43,7 +43,7 @@ class Targets:
         file = self._file(origin)
         folder = posixpath.dirname(file)
         note = (
-            self._by_file.get(_joined(folder, path))
+            self.by_file.get(_joined(folder, path))
             or self._by_the_banks_rule(path, origin)
             or self._on_a_site(path, folder)
             or self._on_a_site(path, _PAGE_SUFFIX.sub("", file))  # MkDocs makes each page a folder.

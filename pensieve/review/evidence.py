@@ -1,17 +1,24 @@
 """The evidence for one doubt: what the note says, beside what became of the code."""
 
-from pensieve.bank.note import Note
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from pensieve.bank.files import Unreadable
+from pensieve.bank.git import GitError
+from pensieve.bank.note import CODE, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.code import diffs, verdicts
+from pensieve.code import diffs, quotes, verdicts
 from pensieve.code.verdicts import Doubt
 from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.reflect import layers
 from pensieve.search.view import View
+from pensieve.text.secrets import find_secret
 
 _PASSAGES_SHOWN = 12
+_LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown as its new form.
 _NO_LONGER_SAID = "has a claim that its source no longer bears out"
 
 
@@ -40,9 +47,10 @@ def of_model(view: View, model: Model) -> list[Evidence]:
     if model.definition is None or not model.refreshed_at:
         return []
     path = view.bank.project_path(model.note.path)
-    found = [
-        Evidence(claim.text, path, why=_NO_LONGER_SAID) for claim in broken_claims(view, model)
-    ]
+    found = []
+    for claim in broken_claims(view, model):
+        in_code = list(_of_quoted_code(view, claim, path))
+        found += in_code or [Evidence(claim.text, path, why=_NO_LONGER_SAID)]
     changed = staleness.changed_passages(view, model)
     for note, at in changed[:_PASSAGES_SHOWN]:
         passage, path = view.content(note).passages[at], view.bank.project_path(note.path)
@@ -51,6 +59,29 @@ def of_model(view: View, model: Model) -> list[Evidence]:
         more = f"And {len(changed) - _PASSAGES_SHOWN} more, which `model brief` has."
         found.append(Evidence(more, view.bank.project_path(model.note.path)))
     return found
+
+
+def _of_quoted_code(view: View, claim: Claim, model_path: str) -> Iterator[Evidence]:
+    """Yield each quote that a source file no longer has, as a diff against its closest lines."""
+    for citation in claim.citations:
+        if citation.id.startswith(CODE) and (fault := quotes.fault(view, citation)):
+            path, quoted = quotes.path_of(citation.id), citation.quote.split("\n")
+            diff = [f"-{line.strip()}" for line in quoted]
+            diff += (f"+{line}" for line in _closest_lines(view, path, quoted))
+            why = f"quotes {path}, which {fault}"
+            yield Evidence(claim.text, model_path, citation=path, why=why, diff="\n".join(diff))
+
+
+def _closest_lines(view: View, path: str, quoted: list[str]) -> list[str]:
+    """Return the run of a file's lines that is most like a quote, if any is close to it."""
+    try:
+        text = verdicts.code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
+    except (Unreadable, GitError):
+        return []
+    lines = [line.strip() for line in text.split("\n")]
+    runs = ["\n".join(lines[at : at + len(quoted)]) for at in range(len(lines))]
+    closest = get_close_matches("\n".join(map(str.strip, quoted)), runs, 1, _LEAST_LIKENESS)
+    return closest[0].split("\n") if closest and not find_secret(closest[0]) else []
 
 
 def broken_claims(view: View, model: Model) -> list[Claim]:

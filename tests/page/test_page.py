@@ -1,51 +1,14 @@
-"""The page in a browser. Every test also fails on a script error or a request to the network."""
-
-import shutil
+"""The page in a browser."""
 
 import pytest
 
 from benchmarks.corpus import Corpus
-from tests.code import pinned
+from tests.page.browsing import DESKTOP, PHONE, TITLE, expect, expect_title, needs_chromium, search
 
-playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright; .ci/run gets it")
-expect = playwright.expect
-expect.set_options(timeout=30_000)  # Only keeps a failure from hanging.
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium; .ci/run gets it")
+pytestmark = needs_chromium
 
 HOSTILE = '</script><img src="x" onerror="window.hacked=1"><script>window.hacked=1</script><!--'
-DESKTOP = {"viewport": {"width": 1400, "height": 900}}
-PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
 FILLER = "Some words that fill a line.\n\n" * 40
-TITLE = "article > header h1, article > h1"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        arguments = ["--disable-background-networking", "--disable-quic"]
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=arguments)
-
-
-@pytest.fixture
-def visit(project, browser):
-    faults = []
-
-    def check_request(request):
-        if not request.url.startswith("file:"):
-            faults.append(request.url)
-
-    def open_page(address="", device=DESKTOP):
-        page = browser.new_page(offline=True, **device)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", check_request)
-        page.goto(f"file://{project.json('view')['path']}{address}")
-        return page
-
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert faults == []
 
 
 @pytest.fixture
@@ -65,33 +28,11 @@ def manual(project):
     project.note("连接池", "# 连接池\n\n仿真任务会在锁上阻塞。")
 
 
-def expect_title(page, title):
-    expect(page.locator(TITLE)).to_have_text(title)
-
-
-def search(page, text):
-    page.get_by_role("combobox").fill(text)
-    return page.get_by_role("option")
-
-
 def scroll_of(page):
     return page.evaluate("Math.round(scrollY)")
 
 
-# The first screen, models and routes
-
-
-def test_the_first_screen_shows_what_needs_attention(example, visit):
-    example.api.models.create("Deploying", "How do we deploy?", wait=True)
-    example.replace("pipelines/deploy.md", "5%", "7%")
-    example.note("short-term/maxims/old", "Text.", title="An old thought", created="2020-01-01")
-    (example.root / "pipelines/roll-back.md").unlink()
-    page = visit()
-    expect(page.locator(".state.stale ins")).to_have_text("7")
-    expect(page.locator("section", has_text="not served")).to_contain_text("roll-backgone")
-    expect(page.locator("section", has_text="Due for review")).to_contain_text("An old thought")
-    page.locator(".reason").get_by_role("link", name="Deploy to production").click()
-    expect_title(page, "Deploy to production")
+# Models and routes
 
 
 def test_an_empty_bank(visit):
@@ -121,18 +62,6 @@ def test_routes_and_slow_notes_have_a_screen(example, visit):
     expect(page.locator(".slow-note")).to_contain_text("Outbound traffic rose tenfold")
     page.locator("tr", has_text="回滚").get_by_role("link").click()
     expect_title(page, "Roll back a release")
-
-
-def test_the_graph_is_drawn_on_its_own_screen_and_a_node_opens_its_note(project, visit):
-    project.note("only", "Text.", title="The only note")
-    page = visit("#only")
-    expect(page.locator("canvas")).to_have_count(0)
-    for _ in range(2):
-        page.get_by_role("link", name="Show in the graph").click()
-        page.locator("canvas").hover()
-        expect(page.locator(".graph")).to_have_attribute("title", "The only note")
-        page.locator("canvas").click()
-        expect_title(page, "The only note")
 
 
 # Reading
@@ -205,6 +134,29 @@ def test_tabs_show_one_panel_and_a_search_opens_the_one_that_matches(project, vi
     expect(page.locator(".prose").get_by_text("Use apt.")).to_be_visible()
 
 
+def test_a_note_that_is_linked_in_two_ways_is_listed_once(project, visit):
+    project.note("clay", "# Clay\n\nIt is grey.")
+    project.note("kiln", "# Kiln\n\nSee [[clay]].\n\nBased on: [[clay]]\n\nLeads to: [[clay]]")
+    for address, title, other in [("#kiln", "Links to", "Clay"), ("#clay", "Linked from", "Kiln")]:
+        rows = visit(address).locator("section", has_text=title).locator(".row")
+        expect(rows).to_have_text([f"{other}based onleads to"])
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE])
+def test_no_date_in_a_table_is_broken_across_lines(project, visit, device):
+    long = "a remark that takes all the room there is " * 12
+    cells = ["2026-03-14", "14 March 2026", "2026年3月14日", "Agreed on 2026-03-15 for eu-west-1"]
+    project.note("log", f"| A | B | C | D | E |\n{'|---' * 5}|\n| {' | '.join(cells)} | {long} |")
+    lines_taken = """(wanted) => wanted.map((text) => {
+        getSelection().removeAllRanges();
+        window.find(text);
+        const boxes = [...getSelection().getRangeAt(0).getClientRects()];
+        return new Set(boxes.map((box) => box.top)).size;
+    })"""
+    wanted = [*cells[:3], "2026-03-15", "eu-west-1"]
+    assert visit("#log", device).evaluate(lines_taken, wanted) == [1] * len(wanted)
+
+
 def test_html_in_a_note_never_runs_or_loads(project, visit):
     body = f"""[x](javascript:window.hacked=1) ![y](http://127.0.0.1/y.png) {{{{script}}}}
 <a href="javascript:window.hacked=1">z</a> <b onmouseover="window.hacked=1">bold</b>
@@ -244,6 +196,85 @@ def test_search_finds_it_first_and_shows_the_match(example, manual, visit, text,
     first = search(visit(), text).first
     expect(first).to_contain_text(title)
     assert match in first.locator("mark").all_inner_texts()
+
+
+@pytest.fixture
+def records(project):
+    """Numbered records, and a log that has their numbers and titles more often than they do."""
+    project.note("decisions/0001-queues", "# Use queues\n\nOne for each region.")
+    project.note("decisions/0012-retries", "# 12. Retries\n\nThere are five.")
+    project.note("decisions/0120-retries-of-retries", "# ADR-120: Retries of retries\n\nRetries.")
+    project.note("proposals/rfc-0007-sharding", "# Sharding\n\nBy customer.", aliases=["Splitting"])
+    mentions = "ADR 1, ADR-12, 0012, RFC 7: use queues, retries, sharding, splitting over HTTP 1."
+    project.note("2026-03-14-log", f"# Log\n\n## {mentions}\n\n{mentions}")
+    project.note("utf-8", "# Encodings\n\nText.")
+    return project
+
+
+def test_a_number_or_an_exact_title_puts_its_note_first(records, visit):
+    page = visit()
+    first_for = {
+        "decisions/0001-queues": ["1", "0001", "ADR 1", "decision 1", "use queues", "Use Queues?"],
+        "decisions/0012-retries": ["12", "#12", "adr-0012", "ADR12", "Retries", "12. Retries"],
+        "decisions/0120-retries-of-retries": ["120", "retries of retries"],
+        "proposals/rfc-0007-sharding": ["7", "RFC 7", "sharding", "splitting"],
+        "2026-03-14-log": ["HTTP 1"],
+    }
+    for name, queries in first_for.items():
+        for query in queries:
+            address = search(page, query).first.get_attribute("href")
+            assert (query, address.partition("?")[0]) == (query, f"#{name}")
+
+
+def test_the_sidebar_shows_each_records_number_once(records, visit):
+    rows = visit().locator(".sidebar .rows a")
+    expect(rows).to_have_text(
+        ["1 Use queues", "12 Retries", "120 Retries of retries", "Log", "Encodings", "7 Sharding"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "match"),
+    [
+        ("CellView", "CellViewByType"),
+        ("cell view", "CellViewByType"),
+        ("opencellviewbytype", "OpenCellViewByType"),
+        ("Server", "Server"),
+        ("addr", "addr"),
+        ("resolve addr", "addr"),
+    ],
+)
+def test_the_inner_part_of_a_name_is_found_and_marked(project, visit, text, match):
+    project.note(
+        "api", "# Calls\n\nUse `dbOpenCellViewByType`, `HTTPServer`, or `getaddrinfo` to resolve."
+    )
+    project.note("other", "# Other\n\nA cellview, seen by an observer.")
+    page = visit()
+    result = search(page, text).filter(has_text="Calls")
+    expect(result.locator("mark").first).to_have_text(match)
+    result.click()
+    expect(page.locator(".prose mark").first).to_have_text(match)
+
+
+def test_a_term_that_starts_a_word_is_not_matched_in_the_middle_of_others(project, visit):
+    project.note("port", "# Network\n\nWe support one port.")
+    project.note("other", "# Other\n\nWe support exports.")
+    expect(search(visit(), "port").locator(".snippet mark")).to_have_text(["port"])
+
+
+def test_a_routes_keyword_finds_its_entry(project, visit):
+    project.note("kiln", "# Firing\n\nIt takes a day.")
+    project.note("other", "# Other\n\n## Bisque\n\nBisque, bisque.")
+    project.write(
+        "MEMORY.md", "| bisque, 素烧 | `kiln` | Slowly. |\n| raku | `gone` | Outside. |\n"
+    )
+    page = visit()
+    for keyword in ("bisque", "素烧"):
+        first = search(page, keyword).first
+        expect(first).to_contain_text("Firing")
+        expect(first).to_contain_text(f"Route: {keyword}")
+    search(page, "raku").click()
+    expect_title(page, "Routes")
 
 
 def test_an_excerpt_holds_only_whole_words(project, visit):
@@ -321,11 +352,3 @@ def test_a_phone_shows_the_note_first(example, manual, visit):
 def test_nothing_is_wider_than_a_phone(example, manual, visit, address):
     page = visit(address, PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
-
-
-def test_a_note_whose_code_changed_is_shown_with_the_diff(project, visit):
-    pinned.change(pinned.with_a_pinned_note(project))
-    for address in ("", f"#{pinned.ID}"):
-        notice = visit(address).locator("article .callout.warning")
-        expect(notice).to_contain_text("times out after 600 seconds")
-        expect(notice).to_contain_text("+    timeout = 30")

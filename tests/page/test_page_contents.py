@@ -317,3 +317,23 @@ def test_lines_are_reworded_added_or_removed_and_a_move_is_no_change():
         "<ins>A &lt;new&gt; line.</ins>",
         "<del>Dropped.</del>",
     ]
+
+
+def test_a_diff_marks_the_changed_words_and_escapes_its_code():
+    html = difference.of_code(" if a < b:\n-    wait(<600>)\n+    wait(<30>)\n+    other()\n…")
+    rows = re.findall(r'<span class="(\w+)".*?>(.*)\n', html)
+    assert rows == [
+        ("same", "if a &lt; b:"),
+        ("removed", "    wait(&lt;<del>600</del>&gt;)"),
+        ("added", "    wait(&lt;<ins>30</ins>&gt;)"),
+        ("added", "    other()"),
+        ("gap", "…"),
+    ]
+
+
+def test_a_change_is_found_among_many_passages(firing_guide):
+    others = "".join(f"\n\n## Glaze {at}\n\nGlaze {at} is mixed cold." for at in range(300))
+    project = firing_guide("Firing the kiln", "The kiln is fired at `900` degrees.")
+    project.replace("kiln.md", "# Pottery", f"# Pottery{others}")
+    project.replace("kiln.md", "900", "950")
+    assert lines_of(project) == ["The kiln is fired at <del>900</del><ins>950</ins> degrees."]

@@ -1,4 +1,4 @@
-// The bank, as `pensieve/integrations/page/contents.py` wrote it.
+// The bank, as `pensieve/page/contents.py` wrote it.
 
 const bank = JSON.parse(document.getElementById("page:data").textContent);
 const notesById = new Map(bank.notes.map((note) => [note.id, note]));
@@ -20,10 +20,11 @@ const isFact = (note) => note.type === "world" || note.type === "experience";
 const notesOfType = (type) => bank.notes.filter((note) => note.type === type && !note.retired);
 
 const models = notesOfType("mental_model");
-const attention = {
-  notes: bank.notes.filter((note) => note.doubts.length),
-  models: models.filter((note) => note.model.state !== "fresh"),
-  routes: bank.routes.filter((route) => !route.served),
-  entries: bank.notes.filter((note) => note.due),
-};
-const attentionCount = Object.values(attention).flat().length;
+const unservedRoutes = bank.routes.filter((route) => !route.served);
+
+/** A record's title without the number that it starts with, as in "ADR-7: Queues" or "7. Queues". */
+function unnumberedTitle({ title, number }) {
+  if (number === null) return title;
+  const prefix = new RegExp(String.raw`^(?:[A-Z]{2,5}[-_ ]?)?0*${number}(?:[.:：]\s|[、：]|\s[-–—]\s)\s*`, "u");
+  return title.replace(prefix, "") || title;
+}

@@ -29,6 +29,23 @@ function noteLink(id, place) {
   return note ? el("a", { href: addressOf(id, place) }, note.title) : el("code", id);
 }
 
+/** A link to a note within a sentence. Its title may be a sentence too, so it is quoted. */
+function quotedLink(id) {
+  const link = noteLink(id);
+  if (!notesById.has(id)) return link;
+  link.textContent = link.textContent.replace(/(?<!\.)[.。]$/u, "");
+  return ["“", link, "”"];
+}
+
+/** A message as text, with what stands in backticks as code. */
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", part) : part));
+
+/** A record's number, for the start of a row. */
+function numberOf(note) {
+  const isInTitle = new RegExp(String.raw`^\D{0,6}0*${note.number}\b`).test(unnumberedTitle(note));
+  return note.number !== null && !isInTitle && el("span.number", `${note.number} `);
+}
+
 /** A titled part of a screen, or nothing if it would be empty. */
 function section(title, items, wrapper = "div") {
   if (!items.length) return null;

@@ -2,49 +2,84 @@
 
 const MANY_NOTES = 400;
 const MANY_FACTS = 200;
-const LABEL = { size: 12, characters: 28, most: 200 };
+const ZOOM = { least: 0.8, most: 2.5, margin: 60 }; // For a note and its neighbours.
+const REACH = 12; // How far from a dot a click may be, in pixels.
 
-const graphFrame = el("div.graph", { role: "img", ariaLabel: "The notes and their links" });
-const hiddenTypes = new Set();
+const graphFrame = el("div.graph", { role: "group", ariaLabel: "The notes and their links" });
+const graphControls = el("div.types");
+let hiddenTypes = typesHiddenAtFirst();
 let graph = null;
 let graphFocus = { id: null, near: new Set() };
-let graphIsFitted = false;
+let isAiming = false; // The view follows the layout, until that rests or the reader takes over.
 
 const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+const graphScreen = () => el("article.wide", heading("Graph"));
 
-function graphScreen() {
+function typesHiddenAtFirst() {
   const facts = bank.notes.filter(isFact);
-  if (!graph && facts.length > MANY_FACTS && facts.length < bank.notes.length) {
-    facts.forEach((fact) => hiddenTypes.add(fact.type));
-  }
+  const drownTheRest = facts.length > MANY_FACTS && facts.length < bank.notes.length;
+  return new Set(drownTheRest ? facts.map((fact) => fact.type) : []);
+}
+
+/**
+ * Puts the one drawing and its buttons on a graph screen, with a note and its neighbours picked out.
+ * Coming back to the same note keeps the zoom and the filters.
+ */
+function showGraph(screen, wanted, isNewVisit) {
+  screen.append(graphControls, graphFrame);
+  const id = notesById.has(wanted) ? wanted : null;
+  const keepsView = graph && !isNewVisit && id === graphFocus.id;
+  const revealsType = !keepsView && hiddenTypes.delete(notesById.get(id)?.type);
+  setFocus(id);
+  if (!graph) startGraph();
+  else if (revealsType) fillGraph();
+  sizeGraph();
+  graph.resumeAnimation().nodeCanvasObject(drawNode); // Setting it anew asks for a redraw.
+  if (!keepsView) aimGraph();
+}
+
+function setFocus(id) {
+  const edges = bank.edges.filter((edge) => edge.source === id || edge.target === id);
+  graphFocus = { id, near: new Set([id, ...edges.flatMap((edge) => [edge.source, edge.target])]) };
+}
+
+function startGraph() {
+  graph = newGraph();
+  graphFrame.append(labelLayer);
   const types = Object.keys(TYPES).filter((type) => bank.notes.some((note) => note.type === type));
-  return el("article.wide", heading("Graph"), el("div.types", types.map(typeButton)));
+  graphControls.append(...types.map(typeButton), el("button.reset", { onclick: resetGraph }, "Reset"));
+  new ResizeObserver(sizeGraph).observe(graphFrame);
+  for (const type of ["pointerdown", "wheel"]) {
+    graphFrame.addEventListener(type, () => (isAiming = false), { capture: true, passive: true });
+  }
+  graphFrame.addEventListener("pointermove", (event) => {
+    const note = noteUnder(event);
+    graphFrame.title = note?.title ?? "";
+    graphFrame.classList.toggle("over-note", Boolean(note));
+  });
+  graphFrame.querySelector("canvas").addEventListener("click", (event) => {
+    const note = noteUnder(event);
+    if (note) location.hash = addressOf(note.id);
+  });
+  fillGraph();
 }
 
 function typeButton(type) {
-  const button = el("button", dot(type), TYPES[type].group);
-  button.ariaPressed = String(!hiddenTypes.has(type));
+  const button = el("button", { value: type }, dot(type), TYPES[type].group);
   button.onclick = () => {
     if (!hiddenTypes.delete(type)) hiddenTypes.add(type);
-    button.ariaPressed = String(!hiddenTypes.has(type));
     fillGraph();
+    aimGraph();
   };
   return button;
 }
 
-/** Puts the one drawing on a graph screen, with a note and its neighbours picked out. */
-function showGraph(screen, id) {
-  screen.append(graphFrame);
-  const edges = bank.edges.filter((edge) => edge.source === id || edge.target === id);
-  graphFocus = { id, near: new Set([id, ...edges.flatMap((edge) => [edge.source, edge.target])]) };
-  if (graph) {
-    graph.resumeAnimation().nodeCanvasObject(drawNode); // Setting it anew asks for a redraw.
-    return;
-  }
-  graph = newGraph();
-  new ResizeObserver(sizeGraph).observe(graphFrame);
-  sizeGraph();
+function resetGraph() {
+  history.replaceState(history.state, "", addressOf("/graph"));
+  hiddenTypes = typesHiddenAtFirst();
+  setFocus(null);
   fillGraph();
+  aimGraph();
 }
 
 function hideGraph() {
@@ -55,7 +90,11 @@ function sizeGraph() {
   if (graphFrame.isConnected) graph.width(graphFrame.clientWidth).height(graphFrame.clientHeight);
 }
 
+/** Draws the types that are not hidden, and sets the buttons to match. */
 function fillGraph() {
+  for (const button of graphControls.querySelectorAll("[value]")) {
+    button.ariaPressed = String(!hiddenTypes.has(button.value));
+  }
   const isShown = (id) => !hiddenTypes.has(notesById.get(id).type);
   const nodes = bank.notes.filter((note) => isShown(note.id));
   const edges = bank.edges.filter((edge) => isShown(edge.source) && isShown(edge.target));
@@ -69,16 +108,15 @@ function newGraph() {
     .nodeLabel(() => "") // The library would read a label as HTML.
     .nodeRelSize(7)
     .nodeCanvasObject(drawNode)
-    .onRenderFramePost(drawLabels)
+    .onRenderFramePost(placeLabels)
     .linkColor((edge) => (isInFocus(edge) ? "#7c4dffcc" : "#8895a755"))
     .linkDirectionalArrowLength(isLarge ? 0 : 3)
     .linkDirectionalArrowRelPos(1)
     .d3Force("inward", pullInward)
     .warmupTicks(isLarge ? 50 : 200)
     .cooldownTicks(30)
-    .onEngineTick(fitGraphOnce)
-    .onNodeHover((note) => (graphFrame.title = note?.title ?? ""))
-    .onNodeClick((note) => (location.hash = addressOf(note.id)));
+    .onEngineTick(() => isAiming && aimGraph())
+    .onEngineStop(() => (isAiming = false));
   drawing.d3Force("charge").strength(-90);
   return drawing;
 }
@@ -91,22 +129,67 @@ function pullInward(alpha) {
   }
 }
 
-function fitGraphOnce() {
-  if (graphIsFitted) return;
-  graphIsFitted = true;
-  graph.zoomToFit(0, 60).zoom(Math.min(graph.zoom(), 3));
+/** Centres the note in focus among its neighbours, or else fits all that is drawn. */
+function aimGraph() {
+  isAiming = true;
+  const drawn = graph.graphData().nodes.filter((note) => Number.isFinite(note.x));
+  const focus = drawn.find((note) => note.id === graphFocus.id);
+  const wanted = focus ? drawn.filter((note) => graphFocus.near.has(note.id)) : drawn;
+  if (!wanted.length) return;
+  const [across, down] = ["x", "y"].map((axis) => {
+    const places = wanted.map((note) => note[axis]).sort((one, other) => one - other);
+    const middle = focus?.[axis] ?? (places[0] + places.at(-1)) / 2;
+    return { middle, reach: Math.max(middle - places[0], places.at(-1) - middle, 1) };
+  });
+  const fitting = Math.min(
+    (graph.width() / 2 - ZOOM.margin) / across.reach,
+    (graph.height() / 2 - ZOOM.margin) / down.reach,
+    ZOOM.most,
+  );
+  graph.centerAt(across.middle, down.middle).zoom(Math.max(fitting, focus ? ZOOM.least : 0.01));
+}
+
+/** The note whose label or dot is under the pointer. */
+function noteUnder({ clientX, clientY }) {
+  const frame = labelLayer.getBoundingClientRect();
+  const point = { x: clientX - frame.left, y: clientY - frame.top };
+  const labelled = labelAt(point);
+  if (labelled) return labelled;
+  const gap = ({ x, y, radius }) => Math.hypot(x - point.x, y - point.y) - radius;
+  const near = dotsInSight().filter((one) => gap(one) < REACH);
+  return near.sort((one, other) => gap(one) - gap(other))[0]?.note;
+}
+
+/** Each drawn note within the frame, with its place and size in pixels. */
+function dotsInSight() {
+  const zoom = graph.zoom();
+  const origin = graph.graph2ScreenCoords(0, 0);
+  const [width, height] = [graph.width(), graph.height()];
+  const dots = graph.graphData().nodes.map((note) => ({
+    note,
+    x: origin.x + note.x * zoom,
+    y: origin.y + note.y * zoom,
+    radius: (radiusOf(note, zoom) + (hasRing(note) ? 3 : 0)) * zoom,
+  }));
+  return dots.filter(({ x, y }) => x > 0 && x < width && y > 0 && y < height);
+}
+
+const hasRing = (note) => note.model || note.id === graphFocus.id;
+
+function radiusOf(note, zoom) {
+  const size = note.model ? 6 : isFact(note) ? 2.5 : 4;
+  return size * Math.max(1, 0.7 / zoom);
 }
 
 function drawNode(note, canvas, zoom) {
-  const size = note.model ? 6 : isFact(note) ? 2.5 : 4;
-  const radius = size * Math.max(1, 0.7 / zoom);
+  const radius = radiusOf(note, zoom);
   const isFaint = note.retired || (graphFocus.id && !graphFocus.near.has(note.id));
   canvas.globalAlpha = isFaint ? 0.3 : 1;
   canvas.fillStyle = TYPES[note.type].colour;
   canvas.beginPath();
   canvas.arc(note.x, note.y, radius, 0, 2 * Math.PI);
   canvas.fill();
-  if (note.model || note.id === graphFocus.id) {
+  if (hasRing(note)) {
     canvas.strokeStyle = themeColour(note.model?.state ?? "ink");
     canvas.lineWidth = 1.5;
     canvas.beginPath();
@@ -114,38 +197,4 @@ function drawNode(note, canvas, zoom) {
     canvas.stroke();
   }
   canvas.globalAlpha = 1;
-}
-
-/** Labels go on in order of importance, and one that would cover another is left off. */
-function drawLabels(canvas, zoom) {
-  canvas.font = `${LABEL.size / zoom}px system-ui, sans-serif`;
-  canvas.textAlign = "center";
-  canvas.textBaseline = "top";
-  canvas.fillStyle = themeColour("ink");
-  const placed = [];
-  const overlap = (one, other) =>
-    Math.abs(one.x - other.x) < (one.width + other.width) / 2 &&
-    Math.abs(one.y - other.y) < (LABEL.size + 2) / zoom;
-  for (const note of notesToLabel()) {
-    const isLong = note.title.length > LABEL.characters;
-    const text = isLong ? `${note.title.slice(0, LABEL.characters - 1)}…` : note.title;
-    const y = note.y + (note.model ? 10 : 7);
-    const box = { x: note.x, y, width: canvas.measureText(text).width };
-    if (placed.some((other) => overlap(box, other))) continue;
-    placed.push(box);
-    canvas.fillText(text, box.x, box.y);
-  }
-}
-
-function notesToLabel() {
-  const from = graph.screen2GraphCoords(0, 0);
-  const to = graph.screen2GraphCoords(graph.width(), graph.height());
-  const isInSight = ({ x, y }) => x > from.x && x < to.x && y > from.y && y < to.y;
-  const rank = (note) => {
-    if (note.id === graphFocus.id) return 0;
-    if (graphFocus.near.has(note.id)) return 1;
-    return 2 + Object.keys(TYPES).indexOf(note.type);
-  };
-  const notes = graph.graphData().nodes.filter(isInSight);
-  return notes.sort((one, other) => rank(one) - rank(other)).slice(0, LABEL.most);
 }

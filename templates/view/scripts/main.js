@@ -25,6 +25,7 @@ function navigate() {
 
   // A jump within a note keeps its screen, so that open tabs and folds stay open.
   const isJump = left?.name === name && !place.q && !place.quote;
+  const isNew = !visits.has(key);
   visit = visits.get(key) ?? { name, screen: isJump ? left.screen : screenOf(name) };
   visits.set(key, visit);
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
@@ -34,7 +35,7 @@ function navigate() {
   document.title = `${title} · ${name === "/" ? "Pensieve" : bank.name}`;
   closeOverlays();
   showInSidebar(name);
-  if (name === "/graph") showGraph(visit.screen, place.note);
+  if (name === "/graph") showGraph(visit.screen, place.note, isNew);
   else hideGraph();
 
   const scroll = visit.scroll ?? history.state.scroll; // The state outlives a reload.

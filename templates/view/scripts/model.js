@@ -5,28 +5,31 @@ const REASONS_SHOWN = 3;
 const dayOf = (moment) => moment?.slice(0, 10);
 const changedLines = (lines) => el("ul.changes", lines.map((innerHTML) => el("li", { innerHTML })));
 
-/** Whether a model can be trusted, why not, and the command that mends it. */
-function modelState({ model }, title) {
+/** Whether a model can be trusted, why not, and the commands that mend it. */
+function modelState(note) {
+  const { model } = note;
   const written = separated([model.engine, dayOf(model.refreshed_at)], ", ");
   const remark = written.length ? ["Written by ", written] : "Not written yet";
-  const command = el("code", model.refresh_command);
   return el(
     "div",
-    { className: `state ${model.state}` },
-    el("p", badge(capitalised(model.state), model.state), title, el("span.quiet", remark)),
-    withFold(model.reasons.map(reasonElement), REASONS_SHOWN),
-    model.state !== "fresh" && el("p.quiet", "To bring it up to date: ", command),
+    { className: `item ${model.state}` },
+    el("header", badge(capitalised(model.state), model.state), el("span.quiet", remark)),
+    itemsOf(note).filter(isModelItem).map(itemBody),
   );
 }
 
 function reasonElement({ id, message, caption, lines }) {
   const namesNote = notesById.has(id) && message.startsWith(id);
+  const sentence = namesNote ? [quotedLink(id), message.slice(id.length)] : asSentence(message);
   return el(
     "div.reason",
-    el("p", namesNote ? [noteLink(id), message.slice(id.length)] : message),
+    el("p", sentence, "."),
     lines.length && [el("p.quiet", `${caption}:`), changedLines(lines)],
   );
 }
+
+/** A message starts with a capital, unless it starts with an id. */
+const asSentence = (message) => (/^(its?|a) /.test(message) ? capitalised(message) : message);
 
 function versionElement(version, at) {
   const name = version.number === null ? "Edited by hand" : `Version ${version.number}`;

@@ -8,7 +8,8 @@ function noteScreen(note) {
     note.id,
     el("header", el("p.kind", noteKind(note)), heading(note.title), noteDetails(note)),
     note.retired && retiredNotice(note),
-    note.doubts.length && codeNotice(note, "Code changed"),
+    itemsOf(note).filter((item) => !isModelItem(item)).map((item) => reviewItem(item, null)),
+    note.guesses.length && guessesNotice(note),
     model && [el("p.question", model.query), modelState(note)],
     prose(note.html),
     section("Sources", note.sources.map(sourceRow), "ol.sources"),
@@ -37,7 +38,7 @@ function noteDetails(note) {
   return el(
     "p.about",
     el("span", note.path),
-    note.date && el("span", note.date),
+    note.date && el("time", note.date),
     note.tags.map((tag) => badge(tag)),
     note.short_term && badge(note.due ? "due for review" : "short-term", "pending"),
     inGraph,
@@ -47,7 +48,7 @@ function noteDetails(note) {
 function retiredNotice(note) {
   const successors = bank.edges
     .filter((edge) => edge.target === note.id && edge.kind === "supersedes")
-    .map((edge) => noteLink(edge.source));
+    .map((edge) => quotedLink(edge.source));
   return el(
     "div.callout.warning",
     el("p.label", "Retired"),
@@ -56,14 +57,10 @@ function retiredNotice(note) {
   );
 }
 
-/** What a note says of the code that it cites, beside what became of that code. */
-function codeNotice(note, label) {
-  return el(
-    "div.callout.warning",
-    el("p.label", label),
-    note.doubts.map((doubt) => [el("p", `This note ${doubt.message}.`), prose(doubt.html)]),
-    el("p", el("code", "pensieve review"), " shows how to settle it."),
-  );
+/** Code that a doc names and that is gone. The doc may not mean that it exists. */
+function guessesNotice(note) {
+  const label = el("header", badge("Code may have changed", "pending"));
+  return el("div.item.pending", label, note.guesses.map(codeChange));
 }
 
 function sourceRow({ number, id, quote }) {
@@ -73,12 +70,15 @@ function sourceRow({ number, id, quote }) {
 /** The notes at the far end of a note's edges, but for those that it lists as sources. */
 function linkRows(note, near, far) {
   const listed = new Set(near === "source" ? note.sources.map((source) => source.id) : []);
-  const rows = bank.edges
-    .filter((edge) => edge[near] === note.id && !listed.has(edge[far]))
-    .map((edge) => {
-      const kind = edge.kind !== "related" && badge(edge.kind.replace("-", " "));
-      return el("p.row", dot(notesById.get(edge[far]).type), noteLink(edge[far]), kind);
-    });
+  const kindsById = new Map(); // Two notes may be linked in several ways.
+  for (const edge of bank.edges) {
+    if (edge[near] !== note.id || listed.has(edge[far])) continue;
+    kindsById.set(edge[far], [...(kindsById.get(edge[far]) ?? []), edge.kind]);
+  }
+  const rows = [...kindsById].map(([id, kinds]) => {
+    const marks = kinds.filter((kind) => kind !== "related").map((kind) => kind.replace("-", " "));
+    return el("p.row", dot(notesById.get(id).type), noteLink(id), marks.map((mark) => badge(mark)));
+  });
   return withFold(rows, LINKS_SHOWN);
 }
 
@@ -102,6 +102,6 @@ function notFoundScreen(name) {
     heading("Not found"),
     el("p", "There is no note ", el("code", name), `${where}.`),
     el("p", "It may have been renamed or removed, or its address may be cut off."),
-    el("p", "Search for it, or go to the ", el("a", { href: "#/" }, "overview"), "."),
+    el("p", "Search for it, or go to the ", el("a", { href: "#/" }, "first screen"), "."),
   );
 }

@@ -1,21 +1,24 @@
-// The first screen: what needs attention, then where to start reading.
+// The first screen: what `pensieve review` lists, then where to start reading.
 
 const ROWS_SHOWN = 8;
+const ITEMS_SHOWN = 20;
 
 function overviewScreen() {
-  const fresh = models.filter((note) => !attention.models.includes(note));
+  const fresh = models.filter((note) => !itemsOf(note).length);
+  const title = bank.review.length ? `${counted(bank.review.length, "item")} to review` : bank.name;
   return el(
-    "article",
-    el("header", heading(bank.name), el("p.about", bankSummary())),
-    attentionCount === 0 && allIsWell(),
-    section("Notes whose code changed", withFold(attention.notes.map(staleNote), ROWS_SHOWN)),
-    section("Models to refresh", attention.models.map(staleModel)),
-    section("Routes that are not served", withFold(attention.routes.map(deadRoute), ROWS_SHOWN)),
-    section("Due for review", dueEntries()),
+    bank.review.length ? "article.wide.review" : "article",
+    el("header", heading(title), el("p.about", bankSummary())),
+    bank.review.length ? reviewList() : allIsWell(),
+    section("Routes that are not served", withFold(unservedRoutes.map(deadRoute), ROWS_SHOWN)),
     section("Fresh models", fresh.map((note) => card(note, note.model.query)), "div.cards"),
     section("Recent notes", recentNotes().map(datedRow)),
     section("Browse", groupCards(), "div.cards"),
   );
+}
+
+function reviewList() {
+  return withFold(bank.review.map((item) => reviewItem(item, itemTitle(item))), ITEMS_SHOWN);
 }
 
 function bankSummary() {
@@ -34,27 +37,14 @@ function allIsWell() {
   }
   return el(
     "div.callout.tip",
-    el("p.label", "Nothing needs attention"),
-    el("p", "No note or model is stale, every route is served, and no entry is due for review."),
+    el("p.label", "Nothing to review"),
+    el("p", "No note or model is stale, and nothing else is waiting for a reader."),
   );
 }
-
-const staleNote = (note) => codeNotice(note, noteLink(note.id));
-const staleModel = (note) => modelState(note, el("strong", noteLink(note.id)));
 
 function deadRoute(route) {
   const keywords = route.keywords.join(", ");
   return el("p", `${keywords} → `, noteLink(route.entry), badge(route.state.replace("_", " "), "stale"));
-}
-
-function dueEntries() {
-  if (!attention.entries.length) return [];
-  const advice = el(
-    "p.quiet",
-    ["Keep an entry with ", el("code", "pensieve note promote")],
-    [", or drop it with ", el("code", "pensieve note retire"), "."],
-  );
-  return [...withFold(attention.entries.map(datedRow), ROWS_SHOWN), advice];
 }
 
 function recentNotes() {

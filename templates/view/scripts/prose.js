@@ -1,11 +1,15 @@
 // A note's text: its tabs and tables, its list of contents, and going to a place in it.
 
+const SHORT_CELL = 20; // In characters.
+const HYPHENATED = /(?<![\w-])(?=[\w-]{3,24}(?![\w-]))\w*-[\w-]+/g;
+
 function prose(html) {
   const body = el("div.prose", { innerHTML: html });
   for (const table of body.querySelectorAll("table")) {
     const frame = el("div.table");
     table.replaceWith(frame);
     frame.append(table);
+    table.querySelectorAll("th, td").forEach(keepDatesWhole);
   }
   for (const block of body.querySelectorAll(".code-group > .code")) {
     block.classList.add("tab");
@@ -14,6 +18,14 @@ function prose(html) {
     makeTabs(first);
   }
   return body;
+}
+
+/** A narrow column would break a date, or a name such as `eu-west-1`, at a hyphen or a space. */
+function keepDatesWhole(cell) {
+  const text = cell.textContent.trim();
+  if (text.length <= SHORT_CELL && /\d/.test(text)) cell.classList.add("whole");
+  else wrapMatches(cell, (all) => all.matchAll(HYPHENATED), "span.whole");
+  return cell;
 }
 
 /** Turns a run of `.tab` blocks into buttons that show one of them at a time. */
@@ -76,15 +88,22 @@ function findAnchor(screen, name) {
 /** Marks what an address asks for, and gives the section and the first match within it. */
 function findPlace(screen, { at, q, quote }) {
   const body = screen.querySelector("article > .prose");
-  if (body && q) markMatches(body, patternOf(parseQuery(q)));
+  if (body && q) markQuery(body, parseQuery(q));
   if (body && quote?.trim()) {
     const words = quote.trim().split(/\s+/).map(escapedForPattern);
-    markMatches(body, new RegExp(words.join("\\s+"), "giu"));
+    markMatches(body, (text) => text.matchAll(new RegExp(words.join("\\s+"), "giu")));
   }
   const anchor = at ? findAnchor(screen, at) : null;
   const follows = (node) => anchor.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
   const match = [...screen.querySelectorAll("mark.match")].find((node) => !anchor || follows(node));
   return { anchor, match };
+}
+
+/** A term that starts no word of the note is marked inside words, as search found it there. */
+function markQuery(body, { terms, literals }) {
+  const startsAWord = (term) => finderOf({ terms: [term], literals: [] })(body.textContent).length;
+  const inner = terms.filter((term) => term.length >= SHORTEST_INNER && !startsAWord(term));
+  markMatches(body, finderOf({ terms, literals: [...literals, ...inner] }));
 }
 
 /** Opens each fold and tab that hides a node. */

@@ -38,7 +38,7 @@ function routeRow(route) {
     "tr",
     el("td", el("strong", route.keywords.join(", ")), marks),
     el("td", noteLink(route.entry), others.length && el("div.quiet", "also ", others)),
-    el("td", { innerHTML: route.html }),
+    keepDatesWhole(el("td", { innerHTML: route.html })),
   );
 }
 

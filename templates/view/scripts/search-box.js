@@ -25,19 +25,22 @@ function resultsSummary(count) {
   return count ? counted(count, "result") : "Nothing found";
 }
 
-function resultRow({ part, terms }, at, text) {
+function resultRow({ part, terms, literals }, at, text) {
   const { note } = part;
-  const pattern = patternOf({ terms, literals: parseQuery(text).literals });
-  const title = el("strong", separated([note.title, part.heading], " › "));
-  const snippet = el("span.snippet", snippetOf(part.text, pattern));
-  markMatches(title, pattern);
-  markMatches(snippet, pattern);
+  const finder = finderOf({ terms, literals });
+  const name = separated([unnumberedTitle(note), part.heading], " › ");
+  const title = el("strong", numberOf(note), name);
+  const snippet = el("span.snippet", snippetOf(part.text, finder));
+  const keywords = part.keywords?.filter((keyword) => finder(keyword).length) ?? [];
+  const route = keywords.length && el("small", `Route: ${keywords.join(", ")}`);
+  [title, snippet, route].filter(Boolean).forEach((node) => markMatches(node, finder));
   const href = addressOf(note.id, { at: part.anchor, q: text });
   return el(
     "a",
     { href, id: `search:${at}`, role: "option", tabIndex: -1 },
-    el("span", dot(note.type), title, note.retired && badge("retired")),
+    el("span", note.type && dot(note.type), title, note.retired && badge("retired")),
     snippet,
+    route,
     el("small", note.path),
   );
 }

@@ -1,6 +1,10 @@
 // Finding the sections that match a query. MiniSearch ranks words; signs are matched as typed.
 
-const FIELD_BOOSTS = { title: 2, heading: 2.5, labels: 1.5 };
+const SEARCH_OPTIONS = {
+  boost: { title: 2, heading: 2.5, labels: 1.5 },
+  tokenize: (joined) => joined.split(" "), // `parseQuery` has made the terms.
+  processTerm: (term) => term,
+};
 const PHRASE_BOOST = 2;
 const RETIRED_BOOST = 0.3;
 const SECTIONS_PER_NOTE = 3;
@@ -10,16 +14,24 @@ const HEADINGS = ":is(h1, h2, h3, h4, h5, h6)[data-anchor]";
 const sections = [];
 const searchIndex = new MiniSearch({
   fields: ["title", "heading", "labels", "text"],
-  tokenize: (text) => wordsOf(text, { singles: true }),
+  tokenize: (text) => [...wordsOf(text, { singles: true }), ...nameEndings(text)],
   processTerm: stem,
 });
 let indexing = null;
+
+// A route's keywords find its entry. If the page lacks that, they find the table of routes.
+const ROUTES_SCREEN = { id: "/routes", title: "Routes", number: null, aliases: [], tags: [], html: "" };
+const keywordsByEntry = new Map();
+for (const { entry, keywords } of bank.routes) {
+  const id = notesById.has(entry) ? entry : ROUTES_SCREEN.id;
+  keywordsByEntry.set(id, [...(keywordsByEntry.get(id) ?? []), ...keywords]);
+}
 
 /** Builds the index once, in slices, so that typing stays smooth in a large bank. */
 function searchIsReady() {
   indexing ??= (async () => {
     let sliceStart = performance.now();
-    for (const note of bank.notes) {
+    for (const note of [...bank.notes, ...(bank.routes.length ? [ROUTES_SCREEN] : [])]) {
       for (const part of sectionsOf(note)) {
         part.id = sections.length;
         part.whole = folded(`${part.heading || part.title} ${part.labels} ${part.text}`);
@@ -37,8 +49,10 @@ function searchIsReady() {
 
 function sectionsOf(note) {
   const { title } = note;
-  const labels = [note.id, ...note.tags, note.model?.query ?? ""].join(" ");
-  const parts = [{ note, title, labels, heading: "", anchor: "", text: "" }];
+  const keywords = keywordsByEntry.get(note.id) ?? [];
+  const names = [note.id, ...note.aliases, ...note.tags, ...keywords];
+  const labels = [...names, note.model?.query ?? ""].join(" ");
+  const parts = [{ note, title, labels, keywords, heading: "", anchor: "", text: "" }];
   const { content } = el("template", { innerHTML: note.html });
   content.querySelectorAll("sup").forEach((mark) => mark.replaceWith(" "));
   for (const node of content.childNodes) {
@@ -53,35 +67,72 @@ function sectionsOf(note) {
   return parts;
 }
 
-/** The best sections first, each with the terms that it matched. */
+/** The notes that the query names, then the best sections, each with what it matched. */
 function search(text) {
   const query = parseQuery(text);
+  const inner = query.terms.filter(isOnlyInsideWords);
   const hits = new Map();
-  for (const { id, score, queryTerms, terms } of wordMatches(query.terms)) {
-    hits.set(id, { part: sections[id], score, terms, covered: queryTerms.length, literals: 0 });
+  for (const { id, score, queryTerms, terms } of wordMatches(query.terms, !inner.length)) {
+    hits.set(id, { ...newHit(sections[id]), score, terms, covered: queryTerms.length });
   }
   for (const part of sections) {
-    const held = query.literals.filter((literal) => part.whole.includes(literal));
+    const held = [...query.literals, ...inner].filter((piece) => part.whole.includes(piece));
     if (!held.length) continue;
-    const hit = hits.get(part.id) ?? { part, score: 1, terms: [], covered: 0 };
+    const hit = hits.get(part.id) ?? newHit(part);
     hit.covered += held.length;
-    hit.literals = held.length;
+    hit.literals = held;
     hits.set(part.id, hit);
   }
-  return ranked([...hits.values()], query);
+  const named = namedBy(query).map((part) => hits.get(part.id) ?? newHit(part));
+  return [...new Set([...named, ...ranked([...hits.values()], query)])];
 }
 
-function wordMatches(terms) {
-  const options = {
-    boost: FIELD_BOOSTS,
-    tokenize: (joined) => joined.split(" "),
-    processTerm: (term) => term,
-    prefix: (term, at) => term.length > 3 || at === terms.length - 1, // The last is being typed.
-  };
-  const found = searchIndex.search(terms.join(" "), options);
-  if (found.length) return found;
-  const fuzzy = (term) => /^\p{L}{5,}$/u.test(term) && 0.25; // Perhaps it was mistyped.
-  return searchIndex.search(terms.join(" "), { ...options, fuzzy });
+const newHit = (part) => ({ part, score: 1, terms: [], covered: 0, literals: [] });
+
+function wordMatches(terms, mayBeMistyped) {
+  const prefix = (term, at) => term.length > 3 || at === terms.length - 1; // The last is being typed.
+  const found = searchIndex.search(terms.join(" "), { ...SEARCH_OPTIONS, prefix });
+  if (found.length || !mayBeMistyped) return found;
+  const fuzzy = (term) => /^\p{L}{5,}$/u.test(term) && 0.25;
+  return searchIndex.search(terms.join(" "), { ...SEARCH_OPTIONS, prefix, fuzzy });
+}
+
+/** Whether a term starts no word and stands within one, as `addr` does in `getaddrinfo`. */
+function isOnlyInsideWords(term) {
+  if (term.length < SHORTEST_INNER) return false;
+  if (searchIndex.search(term, { ...SEARCH_OPTIONS, prefix: true }).length) return false;
+  return sections.some((part) => part.whole.includes(term));
+}
+
+/** The openings of the notes whose number, title, id or keyword is the whole query. */
+function namedBy(query) {
+  const [, kind, digits] = query.phrase.match(/^(\p{L}*)[-_ #]*(\d{1,5})[.号]?$/u) ?? [];
+  const hasNumber = (note) =>
+    note.number === Number(digits) && (!kind || kindsOfRecord(note).includes(stem(kind)));
+  const isAmong = (names) => names.some((name) => isSameName(name, query));
+  const ways = [
+    ({ note }) => hasNumber(note),
+    ({ note }) => isAmong([note.title, note.id, note.path ?? ""]),
+    ({ note }) => isAmong([unnumberedTitle(note), ...note.aliases]),
+    ({ keywords }) => isAmong(keywords),
+  ];
+  const openings = sections.filter((part) => part.keywords);
+  openings.sort((one, other) => Boolean(one.note.retired) - Boolean(other.note.retired));
+  return [...new Set(ways.flatMap((way) => openings.filter(way)))];
+}
+
+/** The words that may stand before a record's number, such as "ADR", "RFC" or "decision". */
+function kindsOfRecord({ id, type, title, aliases }) {
+  const names = [id.replace(/\d[^/]*$/, ""), type, title.match(/^\D*(?=\d)/) ?? "", ...aliases];
+  return wordsOf(names.join(" ")).map(stem);
+}
+
+/** Case, spacing and punctuation aside. But the signs of `--force` or `C#` must be there. */
+function isSameName(name, { phrase, literals }) {
+  const bare = (text) => text.replace(/(?!#)[\s\p{P}`]/gu, "");
+  const own = folded(name);
+  const signs = literals.filter((literal) => /^[-.@/]/.test(literal));
+  return own === phrase || (bare(own) === bare(phrase) && bare(own) && signs.every((sign) => own.includes(sign)));
 }
 
 function ranked(hits, query) {
@@ -91,7 +142,7 @@ function ranked(hits, query) {
   }
   const mostCovered = hits.reduce((most, hit) => Math.max(most, hit.covered), 0);
   const relevant = hits.filter((hit) => hit.covered > mostCovered / 2);
-  relevant.sort((one, other) => other.literals - one.literals || other.score - one.score);
+  relevant.sort((one, other) => other.literals.length - one.literals.length || other.score - one.score);
 
   const listed = new Map();
   return relevant.filter(({ part }) => {
@@ -101,8 +152,8 @@ function ranked(hits, query) {
 }
 
 /** The stretch of `text` that holds the most different matches. */
-function snippetOf(text, pattern) {
-  const matches = [...text.matchAll(pattern)].slice(0, 100);
+function snippetOf(text, finder) {
+  const matches = finder(text).slice(0, 100);
   let best = { start: 0, worth: 0 };
   for (const { index } of matches) {
     const end = index + SNIPPET.length - SNIPPET.before;

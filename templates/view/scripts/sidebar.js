@@ -67,14 +67,16 @@ function openGroup(group) {
 }
 
 function noteRow(note) {
-  const state = note.model?.state ?? "fresh";
-  const row = sidebarRow(note.id, note.title, state !== "fresh" && badge(state, state));
+  const citesChangedCode = itemsOf(note).some((item) => item.kind === "stale_note");
+  const state = note.model?.state ?? (citesChangedCode ? "stale" : "fresh");
+  const title = [numberOf(note), el("span.title", unnumberedTitle(note))];
+  const row = sidebarRow(note.id, title, state !== "fresh" && badge(state, state));
   row.classList.toggle("retired", note.retired);
   return row;
 }
 
 function sidebarRow(name, title, mark) {
-  const row = el("a", { href: addressOf(name) }, el("span", title), mark);
+  const row = el("a", { href: addressOf(name) }, title, mark);
   row.dataset.name = name;
   return row;
 }
@@ -102,7 +104,7 @@ function setMenuOpen(open) {
 function startSidebar() {
   const screens = el(
     "div.screens",
-    sidebarRow("/", "Overview", attentionCount && badge(String(attentionCount), "stale")),
+    sidebarRow("/", "Review", bank.review.length && badge(String(bank.review.length), "stale")),
     sidebarRow("/routes", "Routes"),
     sidebarRow("/graph", "Graph"),
   );

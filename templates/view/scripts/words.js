@@ -4,6 +4,12 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Han
 const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])`;
 const RUN = new RegExp(String.raw`(?<unspaced>[${UNSPACED}]+)|\d+(?:\.\d+)+|${LETTER}+`, "gu");
 const STARTS_WITH_LETTER = new RegExp(`^${LETTER}`, "u");
+// Where a word starts inside a name: `db|Open|Cell`, `HTTP|Server`.
+const HUMP = String.raw`(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})`;
+const HUMPS = new RegExp(HUMP, "gu");
+const WORD_START = new RegExp(`(?<!${LETTER})|${HUMP}`, "uy");
+const NAME = /(?<![\p{Lu}\p{Ll}\p{N}])[\p{Lu}\p{Ll}\p{N}]{4,64}(?![\p{Lu}\p{Ll}\p{N}])/gu;
+const SHORTEST_INNER = 3; // A shorter term is not looked for in the middle of words.
 // The words that make a question of a topic. They count only in a query that has no others.
 const FILLER = new Set(
   `a an and are can do does for how i in is it my of on or should the to we what when where
@@ -36,6 +42,15 @@ function wordsOf(text, { singles = false } = {}) {
   return words;
 }
 
+/** What follows each hump of each name, so that `CellView` is a prefix in `dbOpenCellViewByType`. */
+function nameEndings(text) {
+  const endings = [];
+  for (const [name] of text.matchAll(NAME)) {
+    for (const { index } of name.matchAll(HUMPS)) endings.push(folded(name.slice(index)));
+  }
+  return endings;
+}
+
 /** `terms` go to the index. `literals`, such as `~>` or `--force`, are looked for as typed. */
 function parseQuery(query) {
   const words = wordsOf(query);
@@ -52,25 +67,35 @@ function parseQuery(query) {
 
 const escapedForPattern = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
-/** Matches each literal, and each word that starts with a term. */
-function patternOf({ terms, literals }) {
-  const choices = literals.map(escapedForPattern);
-  for (const term of terms) {
-    const text = escapedForPattern(term);
-    choices.push(STARTS_WITH_LETTER.test(term) ? `(?<!${LETTER})${text}${LETTER}*` : text);
-  }
-  return new RegExp(choices.join("|") || "(?!)", "giu");
+/** A function that finds each literal, and each term at the start of a word or of a hump. */
+function finderOf({ terms, literals }) {
+  const isWord = (term) => STARTS_WITH_LETTER.test(term);
+  const anyOf = (texts) => texts.map(escapedForPattern).join("|") || "(?!)";
+  const anywhere = anyOf([...literals, ...terms.filter((term) => !isWord(term))]);
+  const pattern = new RegExp(`${anywhere}|(?<word>${anyOf(terms.filter(isWord))})${LETTER}*`, "giu");
+  return (text) => {
+    const found = [];
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      WORD_START.lastIndex = match.index;
+      if (!match.groups.word || WORD_START.test(text)) found.push(match);
+      else pattern.lastIndex = match.index + String.fromCodePoint(match[0].codePointAt(0)).length;
+    }
+    return found;
+  };
 }
 
-/** Wraps each match under `root` in `<mark>`, even one that runs across elements. */
-function markMatches(root, pattern) {
+const markMatches = (root, finder) => wrapMatches(root, finder, "mark.match");
+
+/** Wraps each match under `root` in an element, even one that runs across elements. */
+function wrapMatches(root, finder, wrapper) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes = [];
   while (walker.nextNode()) nodes.push(walker.currentNode);
 
   const text = nodes.map((node) => node.data).join("");
   const marked = new Uint8Array(text.length);
-  for (const match of text.matchAll(pattern)) {
+  for (const match of finder(text)) {
     marked.fill(1, match.index, match.index + match[0].length);
   }
 
@@ -78,17 +103,18 @@ function markMatches(root, pattern) {
   for (const node of nodes) {
     const flags = marked.subarray(offset, offset + node.length);
     offset += node.length;
-    if (flags.includes(1) && node.data.trim()) node.replaceWith(...markedRuns(node.data, flags));
+    if (!flags.includes(1) || !node.data.trim()) continue;
+    node.replaceWith(...markedRuns(node.data, flags, wrapper));
   }
 }
 
-function markedRuns(text, flags) {
+function markedRuns(text, flags, wrapper) {
   const runs = [];
   let start = 0;
   for (let end = 1; end <= text.length; end++) {
     if (flags[end] === flags[start]) continue;
     const run = text.slice(start, end);
-    runs.push(flags[start] ? el("mark.match", run) : run);
+    runs.push(flags[start] ? el(wrapper, run) : run);
     start = end;
   }
   return runs;

@@ -1,0 +1,89 @@
+// An item of `pensieve review`: why it needs a reader, the evidence, and the commands that settle it.
+
+const EVIDENCE_SHOWN = 4;
+const COPIED_FOR = 1500; // In milliseconds.
+const KINDS = {
+  stale_note: { label: "Code changed", tone: "stale" },
+  stale_model: { label: "Stale model", tone: "stale" },
+  pending_model: { label: "Unwritten model", tone: "pending" },
+  facts: { label: "Facts to judge", tone: "pending" },
+  route: { label: "Answer with a rival", tone: "pending" },
+  due: { label: "Due for review", tone: "pending" },
+};
+
+const itemsById = new Map();
+for (const item of bank.review) itemsById.set(item.id, [...(itemsById.get(item.id) ?? []), item]);
+
+const itemsOf = (note) => itemsById.get(note.id) ?? [];
+const isModelItem = (item) => item.kind.endsWith("_model");
+const itemTitle = ({ id }) => notesById.has(id) && el("h2", noteLink(id));
+
+function reviewItem(item, title) {
+  const { label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };
+  const card = el(`div.item.${tone}`, el("header", badge(label, tone), title), itemBody(item));
+  Object.assign(card.dataset, { kind: item.kind, id: item.id });
+  return card;
+}
+
+function itemBody(item) {
+  return [withFold(explanationOf(item), EVIDENCE_SHOWN), commandsOf(item)];
+}
+
+function explanationOf(item) {
+  if (item.kind === "stale_note") return item.evidence.map(codeChange);
+  const reasons = isModelItem(item) ? notesById.get(item.id).model.reasons : [];
+  if (!reasons.length) return [el("p", withCode(item.why)), ...item.evidence.map(quotation)];
+  // A model's reasons come with the words that changed. A quote from code is shown with its diff.
+  const inCode = item.evidence.filter((one) => one.citation);
+  const others = reasons.filter(({ id }) => !inCode.some((one) => id === `code:${one.citation}`));
+  return [...inCode.map(codeChange), ...others.map(reasonElement)];
+}
+
+/** What a note says of some code, beside what became of that code. */
+function codeChange(one) {
+  const [before, ...after] = one.why.split(one.citation);
+  const citation = after.length && [el("code", one.citation), after.join(one.citation)];
+  return el(
+    "div.doubt",
+    el("p", "It ", before, citation, "."),
+    el(
+      "div.sides",
+      el("div.said", prose(one.html), placeOf(one)),
+      one.change && el("div.change", { innerHTML: one.change }),
+    ),
+  );
+}
+
+function quotation(one) {
+  return el("div.said", prose(one.html), placeOf(one, one.why));
+}
+
+/** The file and line of some evidence, as a link that opens the note at those words. */
+function placeOf({ note, place, html }, remark) {
+  const { content } = el("template", { innerHTML: html });
+  const quote = content.textContent.trim().split(/\s+/).slice(0, 8).join(" ").slice(0, 80);
+  const link = note ? el("a", { href: addressOf(note, { quote }) }, place) : place;
+  return el("p.place", link, remark && ` ${remark}`);
+}
+
+function commandsOf({ kind, id, commands }) {
+  if (commands.length) {
+    const lead = el("span.quiet", commands.length > 1 ? "Run one of:" : "Run:");
+    return el("div.commands", lead, el("ul", commands.map(commandRow)));
+  }
+  if (kind === "stale_model") return el("p.quiet", "Settle those notes first.");
+  const path = notesById.get(id)?.path;
+  return path && el("p.quiet", "To settle it, edit ", el("code", path), ".");
+}
+
+function commandRow(command) {
+  const text = el("code", command);
+  const button = el("button", { ariaLabel: `Copy ${command}` }, "Copy");
+  button.onclick = async () => {
+    getSelection().selectAllChildren(text); // If the browser refuses, Ctrl+C copies it.
+    const copying = navigator.clipboard?.writeText(command) ?? Promise.reject();
+    button.textContent = await copying.then(() => "Copied", () => "Selected");
+    setTimeout(() => (button.textContent = "Copy"), COPIED_FOR);
+  };
+  return el("li", text, button);
+}

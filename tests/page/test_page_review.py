@@ -1,0 +1,146 @@
+"""The page's first screen, which is the list of `pensieve review`."""
+
+from pathlib import Path
+
+import pytest
+
+from pensieve.api import drawings
+from pensieve.review import items
+from pensieve.review.evidence import Evidence
+from tests.code import pinned
+from tests.page.browsing import DESKTOP, PHONE, expect, expect_title, needs_chromium
+
+pytestmark = needs_chromium
+
+
+@pytest.fixture
+def changed(project):
+    pinned.change(pinned.with_a_pinned_note(project))
+    return project
+
+
+def listed(page):
+    return page.locator(".item").evaluate_all(
+        """(cards) => cards.map((card) => ({
+            ...card.dataset,
+            commands: [...card.querySelectorAll(".commands code")].map((code) => code.textContent),
+        }))"""
+    )
+
+
+def test_it_has_the_items_and_commands_of_review_in_order(changed, visit):
+    changed.note("kiln", "The kiln is fired at 900 degrees.", title="Firing the kiln")
+    changed.api.models.create("Firing", "How is the kiln fired?", wait=True)
+    changed.api.models.create("Closing", pinned.OTHER_QUESTION, wait=True)
+    changed.replace("kiln.md", "900", "950")
+    changed.note("short-term/maxims/old", "Text.", title="An old thought", created="2020-01-01")
+    changed.note("retired", "See `src/net.py::connect`.", status="retired", created="2020-01-01")
+    wanted = changed.json("review")["items"]
+    assert {item["kind"] for item in wanted} >= {
+        "stale_note",
+        "stale_model",
+        "pending_model",
+        "due",
+    }
+    page = visit()
+    assert listed(page) == [
+        {key: item[key] for key in ("kind", "id", "commands")} for item in wanted
+    ]
+    expect_title(page, f"{len(wanted)} items to review")
+    expect(page.locator(".screens .badge")).to_have_text(str(len(wanted)))
+    expect(page.locator("[data-kind=stale_model] ins")).to_have_text("950")
+    page.locator(".reason").get_by_role("link", name="Firing the kiln").click()
+    expect_title(page, "Firing the kiln")
+
+
+@pytest.mark.parametrize("address", ["", f"#{pinned.ID}"])
+def test_a_change_stands_beside_the_sentence_that_it_puts_in_doubt(changed, visit, address):
+    page = visit(address)
+    said, change = page.locator(".said .prose"), page.locator(".change")
+    expect(said).to_have_text(
+        "A connection times out after 600 seconds, as set in src/net.py::connect."
+    )
+    expect(change.locator("del")).to_have_text("600")
+    expect(change.locator("ins")).to_have_text("30")
+    left, right = said.bounding_box(), change.bounding_box()
+    assert left["x"] + left["width"] < right["x"]
+    assert left["y"] == pytest.approx(right["y"], abs=5)
+
+
+def test_on_a_phone_the_change_is_under_the_sentence_and_long_lines_wrap(changed, visit):
+    pinned.change(changed, "30", " + ".join(["seconds"] * 20))
+    page = visit("", PHONE)
+    said, change = (page.locator(name).bounding_box() for name in (".said", ".change"))
+    assert said["y"] + said["height"] <= change["y"]
+    assert page.locator(".diff").evaluate("(diff) => diff.scrollWidth <= diff.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_the_copied_command_settles_the_item(changed, visit):
+    page = visit("", {**DESKTOP, "permissions": ["clipboard-read", "clipboard-write"]})
+    button = page.get_by_role("button", name="Copy pensieve confirm")
+    button.click()
+    expect(button).to_have_text("Copied")
+    changed.run(*page.evaluate("navigator.clipboard.readText()").split()[1:])
+    expect(visit().locator("main")).to_contain_text("Nothing to review")
+
+
+def test_the_place_of_a_sentence_opens_the_note_at_its_words(changed, visit):
+    page = visit()
+    page.locator(".place a").click()
+    expect(page.locator("article > .prose mark").first).to_contain_text("A connection times out")
+
+
+def test_code_that_git_never_had_is_shown_as_it_is_now(project, visit):
+    project.code("src/net.py", pinned.NET)
+    project.api.notes.add("knowledge", "Connection timeout", pinned.BODY)
+    pinned.change(project)
+    change = visit().locator(".change")
+    expect(change).to_contain_text("As it is now")
+    expect(change).to_contain_text("timeout = 30")
+
+
+def test_a_claim_that_quotes_a_file_stands_beside_that_files_new_line(changed, visit):
+    changed.commit()
+    changed.api.models.create("Closing", pinned.OTHER_QUESTION, wait=True)
+    citation = {"id": "code:src/net.py", "quote": "connection.shut(grace=5)"}
+    claims = [{"text": "The grace is 5 seconds.", "citations": [citation]}]
+    basis = changed.api.models.brief("closing").basis
+    changed.api.models.submit("closing", {"basis": basis, "claims": claims})
+    pinned.change(changed, "grace=5", "grace=8")
+    item = visit().locator("[data-kind=stale_model]")
+    expect(item.locator(".said .prose")).to_have_text("The grace is 5 seconds.")
+    expect(item.locator(".change ins")).to_have_text("8")
+    assert "+connection.shut(grace=8)" in changed.run("review").stdout
+
+
+def test_a_title_that_is_a_sentence_is_quoted_in_a_reason(project, visit):
+    project.api.retain("The kiosk shows the time.")
+    project.api.models.create("Kiosk", "What does the kiosk show?", wait=True)
+    project.api.retain("The kiosk shows notices.")
+    expect(visit().locator(".reason > p")).to_have_text(
+        "“The kiosk shows notices” is new or changed."
+    )
+
+
+@pytest.mark.parametrize("kind", ["facts", "route", "of_a_later_version"])
+def test_any_kind_of_item_shows_its_reason_evidence_and_commands(
+    project, browser, monkeypatch, kind
+):
+    fact = project.api.retain("Dana uses <b>Slack</b>.")
+    shown = [Evidence("Dana uses *Slack*.", f".pensieve/{fact.path}", why="may be outdated")]
+    command = "pensieve consolidate --brief"
+    item = items.Item(kind, "facts", "Some `__facts__` wait <here>.", shown, [command])
+    monkeypatch.setattr(items, "review", lambda view: items.Review([item]))
+    page = browser.new_page(offline=True)
+    page.goto(Path(drawings.write_page(project.api._context, None)).as_uri())
+    assert listed(page) == [{"kind": kind, "id": "facts", "commands": [command]}]
+    expect(page.locator(".item > p")).to_have_text("Some __facts__ wait <here>.")
+    expect(page.locator(".said em")).to_have_text("Slack")
+    expect(page.locator(".place")).to_have_text(f".pensieve/{fact.path} may be outdated")
+    page.close()
+
+
+def test_a_route_that_is_not_served_is_named_below_the_list(example, visit):
+    (example.root / "pipelines/roll-back.md").unlink()
+    expect(visit().locator("section", has_text="not served")).to_contain_text("roll-backgone")
