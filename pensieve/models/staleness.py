@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, ENTRY_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Citation
 from pensieve.code import quotes, verdicts
 from pensieve.models import model as models
 from pensieve.models import watch_rule, watching
@@ -127,8 +128,17 @@ def _says_the_same(view: View, model: Model, note: Note, cited: list[cited_text.
     """Whether a source that changed still has, unchanged, all that the model took from it."""
     if note.type == OBSERVATION:
         return _only_absorbed_seen_facts(view, model, note, cited)
-    marks = list(watching.quoted_marks(view, note, cited_text.citations(cited)))
-    return bool(marks) and not any(model.seen().isdisjoint(own) for own in marks)
+    own = [citation for citation in cited_text.citations(cited) if citation.id == note.id]
+    return bool(own) and unchanged_quotes(view, model, note, own) == set(own)
+
+
+def unchanged_quotes(
+    view: View, model: Model, note: Note, citations: Iterable[Citation]
+) -> set[Citation]:
+    """Return the quotes from an entry that stand in a passage which is as the model saw it."""
+    own, seen = [citation for citation in citations if citation.id == note.id], model.seen()
+    marks = watching.quoted_marks(view, note, own)
+    return {citation for citation, now in zip(own, marks, strict=True) if not seen.isdisjoint(now)}
 
 
 def _only_absorbed_seen_facts(

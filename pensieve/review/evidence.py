@@ -89,5 +89,9 @@ def broken_claims(view: View, model: Model) -> list[Claim]:
     scoped = view.under(model.require_definition().scope)
     changed = {reason.id for reason in staleness.verdict(view, model).reasons}
     claims = cited_text.read(model.content.body)
-    touched = (claim for claim in claims if any(one.id in changed for one in claim.citations))
+    cited = cited_text.citations(claims)
+    in_doubt = {citation for citation in cited if citation.id in changed}
+    for note in filter(None, map(scoped.get, {citation.id for citation in in_doubt})):
+        in_doubt -= staleness.unchanged_quotes(scoped, model, note, cited)
+    touched = (claim for claim in claims if not in_doubt.isdisjoint(claim.citations))
     return [claim for claim in touched if not layers.still_holding(scoped, [claim])]
