@@ -65,14 +65,18 @@ def is_removed(view: View, route: Route) -> bool:
         return False
     if view.tombstones.has_note(route.entry) and not view.meanings(route.entry):
         return True
-    return any(was_erased(view, route.entry, text) for text in (route.one_liner, route.heading))
+    if was_erased(view, route.entry, route.one_liner):
+        return True
+    # An observation's heading is its newest claim, which may be another than the row quotes.
+    return route.entry.startswith("observations/") and was_erased(view, route.entry, route.heading)
 
 
 def was_erased(view: View, note_id: str, words: str) -> bool:
     """Whether words taken from an observation or model are gone from it after a `forget`."""
     if not (words and view.tombstones.has_trimmed(note_id)):
         return False
-    note = view.under(EVERYTHING, retired=True).get(note_id)
+    view = view.under(EVERYTHING, retired=True)
+    note = view.get(note_id) or next((one for one in view.withheld() if one.id == note_id), None)
     if note is None:
         return True
     content = view.content(note)

@@ -103,7 +103,8 @@ class _Removal:
             n for n in view.drawing_on(gone) if observations.is_generated(view, n)
         ]
         self._lost = gone | {note.id for note in self._observations}
-        clued = [n for n in view.notes([SLOW]) if n not in self._notes and self._lost_sources(n)]
+        slow = [*view.notes([SLOW]), *(note for note in view.withheld() if note.type == SLOW)]
+        clued = [note for note in slow if note not in self._notes and self._lost_sources(note)]
         self._slow_notes = [note for note in clued if slow_notes.is_untouched(view, note)]
         self._edited_slow_notes = [
             n for n in clued if n not in self._slow_notes and self._trimmed(n)
