@@ -16,6 +16,7 @@ _SCRIPTS = (
     "elements",
     "address",
     "words",
+    "search-names",
     "search",
     "search-box",
     "sidebar",

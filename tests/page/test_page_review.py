@@ -76,6 +76,14 @@ def test_on_a_phone_the_change_is_under_the_sentence_and_long_lines_wrap(changed
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
+def test_a_long_diff_says_how_many_lines_are_folded(changed, visit):
+    pinned.change(changed, "30", "30" + "".join(f"\n    step({at})" for at in range(40)))
+    page = visit()
+    expect(page.get_by_text("step(39)")).to_be_hidden()
+    page.get_by_text("28 more lines").click()
+    expect(page.get_by_text("step(39)")).to_be_visible()
+
+
 def test_the_copied_command_settles_the_item(changed, visit):
     page = visit("", {**DESKTOP, "permissions": ["clipboard-read", "clipboard-write"]})
     button = page.get_by_role("button", name="Copy pensieve confirm")
@@ -144,3 +152,14 @@ def test_any_kind_of_item_shows_its_reason_evidence_and_commands(
 def test_a_route_that_is_not_served_is_named_below_the_list(example, visit):
     (example.root / "pipelines/roll-back.md").unlink()
     expect(visit().locator("section", has_text="not served")).to_contain_text("roll-backgone")
+
+
+def test_a_guess_about_a_doc_is_shown_on_that_doc_alone(project, visit):
+    project.code("src/old.py", "SIZE = 1\n")
+    project.code("docs/guide.md", "# Guide\n\nThe size is set in `src/old.py`.\n")
+    project.write("config.toml", 'include = ["docs"]\n')
+    project.commit()
+    project.git("rm", "-q", "src/old.py")
+    project.commit()
+    expect(visit().locator("main")).to_contain_text("Nothing to review")
+    expect(visit("#repo:docs/guide").locator(".item")).to_contain_text("Code may have changed")

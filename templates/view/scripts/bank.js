@@ -22,9 +22,10 @@ const notesOfType = (type) => bank.notes.filter((note) => note.type === type && 
 const models = notesOfType("mental_model");
 const unservedRoutes = bank.routes.filter((route) => !route.served);
 
-/** A record's title without the number that it starts with, as in "ADR-7: Queues" or "7. Queues". */
+/** A record's title without its own number, as in "ADR-7: Queues" or "7. Queues". */
 function unnumberedTitle({ title, number }) {
   if (number === null) return title;
-  const prefix = new RegExp(String.raw`^(?:[A-Z]{2,5}[-_ ]?)?0*${number}(?:[.:：]\s|[、：]|\s[-–—]\s)\s*`, "u");
+  const parting = String.raw`(?:[.:]\s|[、：]|\s[-–—]\s)\s*`;
+  const prefix = new RegExp(`^(?:[A-Z]{2,5}[-_ ]?)?0*${number}${parting}`, "u");
   return title.replace(prefix, "") || title;
 }

@@ -55,8 +55,9 @@ function section(title, items, wrapper = "div") {
 }
 
 /** The first few items, and the rest behind a fold. */
-function withFold(items, shown) {
+function withFold(items, shown, what = "") {
   if (items.length <= shown + 1) return items;
   const rest = items.slice(shown);
-  return [...items.slice(0, shown), el("details.more", el("summary", `${rest.length} more`), rest)];
+  const summary = el("summary", `${rest.length} more ${what}`.trim());
+  return [...items.slice(0, shown), el("details.more", summary, rest)];
 }

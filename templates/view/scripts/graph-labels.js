@@ -17,7 +17,7 @@ function placeLabels() {
   placedLabels = [];
   for (const spot of dots.slice(0, LABEL.most)) {
     const { link, width } = labelOf(spot.note);
-    const choices = placesBeside(spot, width).filter((box) => isWithin(box, frame));
+    const choices = placesBeside(spot, width, frame).filter((box) => isWithin(box, frame));
     const isFree = (box) => !taken.some((other) => overlap(box, other));
     const box = choices.find(isFree) ?? (spot.note.id === graphFocus.id && choices[0]);
     if (!box) continue;
@@ -57,12 +57,13 @@ function labelOf(note) {
 }
 
 /** Below the dot, above it, to its right and to its left. */
-function placesBeside({ x, y, radius }, width) {
+function placesBeside({ x, y, radius }, width, frame) {
   const { height } = LABEL;
   const away = radius + LABEL.gap;
+  const centred = Math.max(0, Math.min(x - width / 2, frame.width - width));
   const corners = [
-    [x - width / 2, y + away],
-    [x - width / 2, y - away - height],
+    [centred, y + away],
+    [centred, y - away - height],
     [x + away, y - height / 2],
     [x - away - width, y - height / 2],
   ];

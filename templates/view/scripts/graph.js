@@ -22,7 +22,7 @@ function typesHiddenAtFirst() {
 }
 
 /**
- * Puts the one drawing and its buttons on a graph screen, with a note and its neighbours picked out.
+ * Puts the one drawing and its buttons on a screen, with a note and its neighbours picked out.
  * Coming back to the same note keeps the zoom and the filters.
  */
 function showGraph(screen, wanted, isNewVisit) {
@@ -47,7 +47,8 @@ function startGraph() {
   graph = newGraph();
   graphFrame.append(labelLayer);
   const types = Object.keys(TYPES).filter((type) => bank.notes.some((note) => note.type === type));
-  graphControls.append(...types.map(typeButton), el("button.reset", { onclick: resetGraph }, "Reset"));
+  const reset = el("button.reset", { onclick: resetGraph }, "Reset");
+  graphControls.append(...types.map(typeButton), reset);
   new ResizeObserver(sizeGraph).observe(graphFrame);
   for (const type of ["pointerdown", "wheel"]) {
     graphFrame.addEventListener(type, () => (isAiming = false), { capture: true, passive: true });

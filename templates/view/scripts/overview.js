@@ -44,7 +44,8 @@ function allIsWell() {
 
 function deadRoute(route) {
   const keywords = route.keywords.join(", ");
-  return el("p", `${keywords} → `, noteLink(route.entry), badge(route.state.replace("_", " "), "stale"));
+  const state = badge(route.state.replace("_", " "), "stale");
+  return el("p", `${keywords} → `, noteLink(route.entry), state);
 }
 
 function recentNotes() {

@@ -1,6 +1,7 @@
-// An item of `pensieve review`: why it needs a reader, the evidence, and the commands that settle it.
+// An item of `pensieve review`: its reason, its evidence, and the commands that settle it.
 
 const EVIDENCE_SHOWN = 4;
+const DIFF_LINES_SHOWN = 16;
 const COPIED_FOR = 1500; // In milliseconds.
 const KINDS = {
   stale_note: { label: "Code changed", tone: "stale" },
@@ -49,9 +50,16 @@ function codeChange(one) {
     el(
       "div.sides",
       el("div.said", prose(one.html), placeOf(one)),
-      one.change && el("div.change", { innerHTML: one.change }),
+      one.change && changeElement(one.change),
     ),
   );
+}
+
+function changeElement(innerHTML) {
+  const change = el("div.change", { innerHTML });
+  const diff = change.querySelector(".diff");
+  diff?.replaceChildren(...withFold([...diff.children], DIFF_LINES_SHOWN, "lines"));
+  return change;
 }
 
 function quotation(one) {

@@ -20,7 +20,14 @@ const searchIndex = new MiniSearch({
 let indexing = null;
 
 // A route's keywords find its entry. If the page lacks that, they find the table of routes.
-const ROUTES_SCREEN = { id: "/routes", title: "Routes", number: null, aliases: [], tags: [], html: "" };
+const ROUTES_SCREEN = {
+  id: "/routes",
+  title: "Routes",
+  number: null,
+  aliases: [],
+  tags: [],
+  html: "",
+};
 const keywordsByEntry = new Map();
 for (const { entry, keywords } of bank.routes) {
   const id = notesById.has(entry) ? entry : ROUTES_SCREEN.id;
@@ -52,7 +59,8 @@ function sectionsOf(note) {
   const keywords = keywordsByEntry.get(note.id) ?? [];
   const names = [note.id, ...note.aliases, ...note.tags, ...keywords];
   const labels = [...names, note.model?.query ?? ""].join(" ");
-  const parts = [{ note, title, labels, keywords, heading: "", anchor: "", text: "" }];
+  const opening = { note, title, labels, keywords, heading: "", anchor: "", text: "" };
+  const parts = [{ ...opening, isOpening: true }];
   const { content } = el("template", { innerHTML: note.html });
   content.querySelectorAll("sup").forEach((mark) => mark.replaceWith(" "));
   for (const node of content.childNodes) {
@@ -83,14 +91,15 @@ function search(text) {
     hit.literals = held;
     hits.set(part.id, hit);
   }
-  const named = namedBy(query).map((part) => hits.get(part.id) ?? newHit(part));
+  const openings = sections.filter((part) => part.isOpening);
+  const named = namedBy(query, openings).map((part) => hits.get(part.id) ?? newHit(part));
   return [...new Set([...named, ...ranked([...hits.values()], query)])];
 }
 
 const newHit = (part) => ({ part, score: 1, terms: [], covered: 0, literals: [] });
 
 function wordMatches(terms, mayBeMistyped) {
-  const prefix = (term, at) => term.length > 3 || at === terms.length - 1; // The last is being typed.
+  const prefix = (term, at) => term.length > 3 || at === terms.length - 1; // It is being typed.
   const found = searchIndex.search(terms.join(" "), { ...SEARCH_OPTIONS, prefix });
   if (found.length || !mayBeMistyped) return found;
   const fuzzy = (term) => /^\p{L}{5,}$/u.test(term) && 0.25;
@@ -104,37 +113,6 @@ function isOnlyInsideWords(term) {
   return sections.some((part) => part.whole.includes(term));
 }
 
-/** The openings of the notes whose number, title, id or keyword is the whole query. */
-function namedBy(query) {
-  const [, kind, digits] = query.phrase.match(/^(\p{L}*)[-_ #]*(\d{1,5})[.号]?$/u) ?? [];
-  const hasNumber = (note) =>
-    note.number === Number(digits) && (!kind || kindsOfRecord(note).includes(stem(kind)));
-  const isAmong = (names) => names.some((name) => isSameName(name, query));
-  const ways = [
-    ({ note }) => hasNumber(note),
-    ({ note }) => isAmong([note.title, note.id, note.path ?? ""]),
-    ({ note }) => isAmong([unnumberedTitle(note), ...note.aliases]),
-    ({ keywords }) => isAmong(keywords),
-  ];
-  const openings = sections.filter((part) => part.keywords);
-  openings.sort((one, other) => Boolean(one.note.retired) - Boolean(other.note.retired));
-  return [...new Set(ways.flatMap((way) => openings.filter(way)))];
-}
-
-/** The words that may stand before a record's number, such as "ADR", "RFC" or "decision". */
-function kindsOfRecord({ id, type, title, aliases }) {
-  const names = [id.replace(/\d[^/]*$/, ""), type, title.match(/^\D*(?=\d)/) ?? "", ...aliases];
-  return wordsOf(names.join(" ")).map(stem);
-}
-
-/** Case, spacing and punctuation aside. But the signs of `--force` or `C#` must be there. */
-function isSameName(name, { phrase, literals }) {
-  const bare = (text) => text.replace(/(?!#)[\s\p{P}`]/gu, "");
-  const own = folded(name);
-  const signs = literals.filter((literal) => /^[-.@/]/.test(literal));
-  return own === phrase || (bare(own) === bare(phrase) && bare(own) && signs.every((sign) => own.includes(sign)));
-}
-
 function ranked(hits, query) {
   for (const hit of hits) {
     if (hit.part.whole.includes(query.phrase)) hit.score *= PHRASE_BOOST;
@@ -142,7 +120,8 @@ function ranked(hits, query) {
   }
   const mostCovered = hits.reduce((most, hit) => Math.max(most, hit.covered), 0);
   const relevant = hits.filter((hit) => hit.covered > mostCovered / 2);
-  relevant.sort((one, other) => other.literals.length - one.literals.length || other.score - one.score);
+  const literalsIn = (hit) => hit.literals.length;
+  relevant.sort((one, other) => literalsIn(other) - literalsIn(one) || other.score - one.score);
 
   const listed = new Map();
   return relevant.filter(({ part }) => {

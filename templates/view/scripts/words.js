@@ -4,7 +4,7 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Han
 const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])`;
 const RUN = new RegExp(String.raw`(?<unspaced>[${UNSPACED}]+)|\d+(?:\.\d+)+|${LETTER}+`, "gu");
 const STARTS_WITH_LETTER = new RegExp(`^${LETTER}`, "u");
-// Where a word starts inside a name: `db|Open|Cell`, `HTTP|Server`.
+// Where a word starts inside a name: `get|Element`, `HTTP|Server`.
 const HUMP = String.raw`(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})`;
 const HUMPS = new RegExp(HUMP, "gu");
 const WORD_START = new RegExp(`(?<!${LETTER})|${HUMP}`, "uy");
@@ -42,7 +42,7 @@ function wordsOf(text, { singles = false } = {}) {
   return words;
 }
 
-/** What follows each hump of each name, so that `CellView` is a prefix in `dbOpenCellViewByType`. */
+/** What follows each hump of each name, so that `ElementBy` finds `getElementById`. */
 function nameEndings(text) {
   const endings = [];
   for (const [name] of text.matchAll(NAME)) {
@@ -72,7 +72,8 @@ function finderOf({ terms, literals }) {
   const isWord = (term) => STARTS_WITH_LETTER.test(term);
   const anyOf = (texts) => texts.map(escapedForPattern).join("|") || "(?!)";
   const anywhere = anyOf([...literals, ...terms.filter((term) => !isWord(term))]);
-  const pattern = new RegExp(`${anywhere}|(?<word>${anyOf(terms.filter(isWord))})${LETTER}*`, "giu");
+  const words = anyOf(terms.filter(isWord));
+  const pattern = new RegExp(`${anywhere}|(?<word>${words})${LETTER}*`, "giu");
   return (text) => {
     const found = [];
     pattern.lastIndex = 0;
