@@ -10,7 +10,7 @@ EVERY = [
 _TOUR = """init; status; ask rollback; recall queue; reflect deploy; graph; view
 why relay/log.py; why relay/worker.py; usage; index
 migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
-pin; review; confirm rate-limits
+pin; review; consolidate --brief; confirm rate-limits
 consolidate; sync; check; doctor; model create --preset engineering P --wait; model list
 model show p-pitfalls; model brief p-pitfalls
 model history p-pitfalls; model update p-pitfalls --max-tokens 300
@@ -21,5 +21,7 @@ note promote m; note retire m; forget m; route slow S
 route remove S; ask kafka --wrong; route wrong; route wrong --remove kafka; uninstall semantic
 install git; uninstall git; install ci; uninstall ci; install claude
 uninstall claude; install agents-md; uninstall agents-md
+install codex; uninstall codex; install gemini; uninstall gemini
+install cursor; uninstall cursor; install copilot; uninstall copilot
 install engine extractive; uninstall engine"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]
