@@ -1,12 +1,7 @@
 """The page's first screen, which is the list of `pensieve review`."""
 
-from pathlib import Path
-
 import pytest
 
-from pensieve.api import drawings
-from pensieve.review import items
-from pensieve.review.evidence import Evidence
 from tests.code import pinned
 from tests.page.browsing import DESKTOP, PHONE, expect, expect_title, needs_chromium
 
@@ -131,22 +126,18 @@ def test_a_title_that_is_a_sentence_is_quoted_in_a_reason(project, visit):
     )
 
 
-@pytest.mark.parametrize("kind", ["facts", "route", "of_a_later_version"])
-def test_any_kind_of_item_shows_its_reason_evidence_and_commands(
-    project, browser, monkeypatch, kind
-):
-    fact = project.api.retain("Dana uses <b>Slack</b>.")
-    shown = [Evidence("Dana uses *Slack*.", f".pensieve/{fact.path}", why="may be outdated")]
-    command = "pensieve consolidate --brief"
-    item = items.Item(kind, "facts", "Some `__facts__` wait <here>.", shown, [command])
-    monkeypatch.setattr(items, "review", lambda view: items.Review([item]))
-    page = browser.new_page(offline=True)
-    page.goto(Path(drawings.write_page(project.api._context, None)).as_uri())
-    assert listed(page) == [{"kind": kind, "id": "facts", "commands": [command]}]
-    expect(page.locator(".item > p")).to_have_text("Some __facts__ wait <here>.")
-    expect(page.locator(".said em")).to_have_text("Slack")
-    expect(page.locator(".place")).to_have_text(f".pensieve/{fact.path} may be outdated")
-    page.close()
+def test_unjudged_facts_are_one_item_that_leads_to_each(project, visit):
+    project.note("facts", "# About facts\n\nA note that has the item's id.")
+    project.api.retain("Dana uses email.", at="2026-01-01")
+    project.api.retain("Dana uses Slack.", at="2026-02-01")
+    (item,) = project.api.review().items
+    page = visit()
+    assert listed(page) == [{"kind": "facts", "id": "facts", "commands": item.commands}]
+    expect(page.locator(".item > header")).to_have_text("Facts to judge")
+    expect(page.locator(".item > p")).to_have_text(item.why)
+    expect(page.locator(".said .prose")).to_have_text(["Dana uses Slack.", "Dana uses email."])
+    page.locator(".place a").first.click()
+    expect_title(page, "Dana uses Slack.")
 
 
 def test_a_route_that_is_not_served_is_named_below_the_list(example, visit):

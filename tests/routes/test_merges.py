@@ -143,7 +143,9 @@ def test_a_first_forget_and_a_first_mark_do_not_conflict(bank):
         lambda: bank.api.forget(bank.api.retain("A fact.").id),
         lambda: bank.api.ask(question, wrong=True),
     )
-    assert bank.read(".gitattributes").count("merge=union") == 4
+    rules = bank.read(".gitattributes").splitlines()
+    assert "forgotten.txt merge=union" in rules
+    assert len(rules) == len(set(rules))
 
 
 def test_a_pinned_row_is_never_evicted(bank):

@@ -12,12 +12,15 @@ const KINDS = {
   due: { label: "Due for review", tone: "pending" },
 };
 
+const isOfOneNote = (item) => item.kind !== "facts" && notesById.has(item.id);
 const itemsById = new Map();
-for (const item of bank.review) itemsById.set(item.id, [...(itemsById.get(item.id) ?? []), item]);
+for (const item of bank.review.filter(isOfOneNote)) {
+  itemsById.set(item.id, [...(itemsById.get(item.id) ?? []), item]);
+}
 
 const itemsOf = (note) => itemsById.get(note.id) ?? [];
 const isModelItem = (item) => item.kind.endsWith("_model");
-const itemTitle = ({ id }) => notesById.has(id) && el("h2", noteLink(id));
+const itemTitle = (item) => isOfOneNote(item) && el("h2", noteLink(item.id));
 
 function reviewItem(item, title) {
   const { label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };
