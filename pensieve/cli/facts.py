@@ -10,6 +10,7 @@ from pensieve.cli.options import (
     Engine,
     NewTags,
     Opened,
+    Personal,
 )
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
@@ -62,6 +63,7 @@ def retain(
     extract: Annotated[
         bool, Opt("--extract", "Have the engine split a long text into facts.")
     ] = False,
+    personal: Personal = False,
     allow_secret: AllowSecret = False,
     engine: Engine = None,
 ) -> Output:
@@ -89,6 +91,7 @@ def retain(
             allow_secret=allow_secret,
             skip_forgotten=skip_forgotten is not False,
             engine=engine,
+            personal=personal,
         )
         return _imported(results)
     result = pensieve.retain(
@@ -103,6 +106,7 @@ def retain(
         allow_secret=allow_secret,
         skip_forgotten=bool(skip_forgotten),
         engine=engine,
+        personal=personal,
     )
     return Output(result, _retained(result))
 

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from pensieve.cli.options import Filtered, Found
+from pensieve.cli.options import Found, Layered
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
 from pensieve.errors import InputError
 
 
-def mcp(context: Filtered) -> Output:
+def mcp(context: Layered) -> Output:
     """Serve the bank over MCP, on stdio.
 
     A filter given here holds for every tool call. It needs the extra `mcp`.

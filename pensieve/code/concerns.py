@@ -1,6 +1,7 @@
 """Finding the rules and pitfalls about a file or symbol: the passages that name it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -9,7 +10,7 @@ from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
 from pensieve.code import declared
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.search.view import View
+from pensieve.search.view import View, rank_of
 from pensieve.select import choose
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
@@ -75,15 +76,16 @@ def _is_related(one: list[str], other: list[str]) -> bool:
 def of_symbol(view: View, symbol: str) -> list[Concern]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
-    is_common = len({concern.note for concern in found}) > _SYMBOL_MAX_NOTES
-    return [] if is_common else in_order(found)
+    by_bank = Counter(rank_of(note.row) for note in {concern.note for concern in found})
+    return in_order(c for c in found if by_bank[rank_of(c.note.row)] <= _SYMBOL_MAX_NOTES)
 
 
 def in_order(found: Iterable[Concern]) -> list[Concern]:
-    """Sort rules first and drop duplicates, including an item whose whole list is present."""
+    """Sort by bank, rules first. Drop duplicates, and an item whose whole list is present."""
 
-    def order(concern: Concern) -> tuple[int, str, int]:
-        return KINDS.index(concern.kind), concern.note.id, concern.passage.line
+    def order(concern: Concern) -> tuple[int, int, str, int]:
+        note = concern.note
+        return rank_of(note.row), KINDS.index(concern.kind), note.id, concern.passage.line
 
     by_passage: dict[tuple[Note, Passage], Concern] = {}
     for concern in sorted(found, key=order):
@@ -125,7 +127,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
         )
     # `Makefile` and `.env` do not look like paths, so they are not among a note's citations.
     if not target.suffix and not re.fullmatch(r"[a-z]*", target.name):
-        for note in _holding(view, target.name):
+        for note in _holding(view.own, target.name):
             names.setdefault(note, set()).add(target.name)
     return names
 

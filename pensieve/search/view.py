@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
 from functools import cache, cached_property
@@ -23,6 +23,12 @@ from pensieve.text.sentences import squash
 
 _NAME_THEM = "`pensieve doctor`, with no filter, names them."
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
+LAYER_BITS = 40  # Above these bits, a row has the rank of its bank. See stack.py.
+
+
+def rank_of(row: int) -> int:
+    """Return the precedence of the bank that a row is in: 0 for the project, then its layers."""
+    return row >> LAYER_BITS
 
 
 class Frequency(Record):
@@ -52,10 +58,18 @@ class Neighbour(Record):
 
 @contextmanager
 def open_view(
-    bank: Bank, scope: Scope = EVERYTHING, *, retired: bool = False, hurried: bool = False
+    bank: Bank,
+    scope: Scope = EVERYTHING,
+    *,
+    retired: bool = False,
+    hurried: bool = False,
+    only: Sequence[str] | None = None,
 ) -> Iterator["View"]:
-    """Update the index from disk, warn of unreadable notes, and yield a snapshot view."""
-    with closing(index.connect(bank, hurried=hurried)) as db:
+    """Update the index from disk, warn of unreadable notes, and yield a snapshot view.
+
+    A caller that has just had a view may name the `only` files that it has written since.
+    """
+    with closing(index.connect(bank, hurried=hurried, only=only)) as db:
         view = View(bank, db, scope, retired)
         for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
             place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
@@ -74,20 +88,29 @@ class Moment:
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
+        self._tag_sets: list[str] | None = None
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.code: Any = None  # See code/verdicts.py.
-        self.judgements: Any = None  # See facts/judgements.py.
+        self.judgements: dict[tuple[str, ...], Any] = {}  # See facts/judgements.py.
         self.statements: dict[object, Any] = {}  # See facts/statements.py.
 
     @cached_property
     def tombstones(self) -> Tombstones:
         return Tombstones(self._bank)
 
+    def tag_sets(self, db: sqlite3.Connection) -> Iterator[tuple[str, ...] | None]:
+        """Yield each set of tags that a note has."""
+        if self._tag_sets is None:
+            self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
+        return map(schema.unpack_tags, self._tag_sets)
+
     def reload_tombstones(self) -> None:
         self.tombstones = Tombstones(self._bank)
 
 
 class View:
+    layers: Mapping[str, "View"] = {}  # The user's other banks, by name. Only a `Stack` has any.
+
     def __init__(
         self,
         bank: Bank,
@@ -107,11 +130,13 @@ class View:
         self.shows_retired = retired
         self._contents: dict[int, Content] = {}
         self._terms: dict[int, NoteTerms] = {}
+        self._frequencies: dict[tuple[str, ...], Frequency] = {}
         self._last_standing = RETIRED if retired else LIVE
         self._visible = f"n.standing <= {self._last_standing}"
         self._totals = "totals"
-        self._is_narrowed = bool(scope.filters or hidden or days)
-        if self._is_narrowed:
+        hides_tags = scope.filters and not all(map(scope.admits, self.moment.tag_sets(db)))
+        self._is_narrowed = bool(hides_tags or hidden or days)
+        if hidden or days:
             self._totals = "(SELECT *, 1 AS notes FROM notes)"
         if days:  # A derived note may tell of any time, whatever its date.
             first, last = (date.fromisoformat(max(day, "0001-01-01")) for day in days)
@@ -119,7 +144,7 @@ class View:
             self._visible += f" AND {_of_types((*n.FACT_TYPES, *n.ENTRY_TYPES))}"
         if hidden:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
-        if scope.filters:
+        if hides_tags:
             name = f"admits_{id(self)}"
             db.create_function(
                 name,
@@ -159,6 +184,27 @@ class View:
     @property
     def tombstones(self) -> Tombstones:
         return self.moment.tombstones
+
+    # Layers
+
+    @property
+    def own(self) -> "View":
+        """The project's bank alone. Whatever is written to a tracked file must come from it."""
+        return self
+
+    def home(self, note: Note) -> tuple["View", Note]:
+        """Return the view of the one bank that a note is in, and the note as that view has it."""
+        return self, note
+
+    def layer_of(self, note: Note) -> str | None:
+        """Return the name of the layer that a note is in, or None if it is the project's."""
+        rank = rank_of(note.row)
+        return list(self.layers)[rank - 1] if rank else None
+
+    def layer_of_id(self, source: str) -> str | None:
+        """Like `layer_of`, for an id, which may also be a layer's `NAME:code:PATH`."""
+        name, is_prefixed, _ = source.partition(":")
+        return name if is_prefixed and name in self.layers and not self.own.get(source) else None
 
     # Notes
 
@@ -413,6 +459,19 @@ class View:
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
+        key = term, *types
+        if key not in self._frequencies:
+            self._frequencies[key] = self._counted(term, types)
+        return self._frequencies[key]
+
+    def count_up_to(self, most: int, term: str, types: Collection[str]) -> int:
+        """Return how many passages hold a term, or `most` if more do. A common term costs less so."""
+        if (known := self._frequencies.get((term, *types))) is not None:
+            return min(known.passages, most)
+        query = f"SELECT count(*) FROM (SELECT 1 FROM {self._matching(types)} LIMIT ?)"
+        return int(self._db.execute(query, (_any_of([term]), most)).fetchone()[0])
+
+    def _counted(self, term: str, types: Collection[str]) -> Frequency:
         row = f"passages.rowid >> {POSITION_BITS}"
         if self._is_narrowed or any(kind not in types for kind in n.EVIDENCE_TYPES):
             source = self._matching(types)
