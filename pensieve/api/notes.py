@@ -8,7 +8,6 @@ from pensieve.api import personal as personal_bank
 from pensieve.api.context import Context
 from pensieve.bank.note import ENTRY_TYPES, TYPES, Note, id_of
 from pensieve.bank.scope import EVERYTHING
-from pensieve.claims import cited_text
 from pensieve.code import verdicts
 from pensieve.errors import one_of
 from pensieve.notes import entries, targets
@@ -93,12 +92,14 @@ class Notes:
         return [note for note in notes if note.due] if due else notes
 
     def show(self, id: str) -> NoteText:
+        from pensieve.upkeep import leftovers
+
         def show(view: View) -> NoteText:
             note = view.require(id)
             around = view.neighbours(note)
             links = [Linked(one.note.id, one.kind) for one in around if one.outgoing]
             backlinks = [Linked(one.note.id, one.kind) for one in around if not one.outgoing]
-            body = cited_text.without_seen(view.content(note).body)
+            body = leftovers.body_of(*view.home(note))
             drift = verdicts.messages(verdicts.of_note(view, note))
             info = vars(entries.info(note))
             return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)

@@ -148,7 +148,11 @@ class _Topic:
 
     def _best_has_the_topic(self) -> bool:
         """Whether the best fact shares more words with the question than its subject."""
-        return not self._question_topic.terms or self._question_topic.coverage(self._best.held) > 0
+        return not self._question_topic.terms or self._topic_coverage(self._best) > 0
+
+    def _topic_coverage(self, match: Match) -> float:
+        """Return the share of the question's topic that a fact has, with no credit for the subject."""
+        return self._question_topic.coverage(match.held - self._subject)
 
     def _is_on_subject(self, match: Match) -> bool:
         return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS

@@ -10,12 +10,14 @@ from collections.abc import Iterable, Iterator
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Citation
 from pensieve.code import quotes, verdicts
 from pensieve.formats import migrations
 from pensieve.models import model as models
 from pensieve.models import watch_rule, watching
 from pensieve.models.definition import Definition
-from pensieve.models.model import FORGOTTEN, Model, mark
+from pensieve.models.model import Model, mark
+from pensieve.models.placeholders import FORGOTTEN
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience
@@ -156,8 +158,17 @@ def _says_the_same(view: View, model: Model, note: Note, cited: list[cited_text.
     """Whether a source that changed still has, unchanged, all that the model took from it."""
     if note.type == OBSERVATION:
         return _only_absorbed_seen_facts(view, model, note, cited)
-    marks = list(watching.quoted_marks(view, note, cited_text.citations(cited)))
-    return bool(marks) and not any(model.seen().isdisjoint(own) for own in marks)
+    own = [citation for citation in cited_text.citations(cited) if citation.id == note.id]
+    return bool(own) and unchanged_quotes(view, model, note, own) == set(own)
+
+
+def unchanged_quotes(
+    view: View, model: Model, note: Note, citations: Iterable[Citation]
+) -> set[Citation]:
+    """Return the quotes from an entry that stand in a passage which is as the model saw it."""
+    own, seen = [citation for citation in citations if citation.id == note.id], model.seen()
+    marks = watching.quoted_marks(view, note, own)
+    return {citation for citation, now in zip(own, marks, strict=True) if not seen.isdisjoint(now)}
 
 
 def _only_absorbed_seen_facts(

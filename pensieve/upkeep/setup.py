@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.bank import NAME, attributes, files, templates, tombstones
+from pensieve.bank import NAME, attributes, files, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank, Listener
 from pensieve.bank.git import git_root
 from pensieve.bank.location import OLD_STORES
@@ -173,7 +173,7 @@ def _copy(
     refusals = bank.gate.refusals(source for source, _ in pairs)
     forgotten = Tombstones(bank)
     for source, name in pairs:
-        if tombstones.of_note(id_of(name)) in forgotten and not bank.path(name).exists():
+        if forgotten.has_note(id_of(name)) and not bank.path(name).exists():
             bank.listener.notice(f"Left out {name}: it was forgotten.")
             continue
         if source in refusals:
