@@ -71,7 +71,7 @@ def answers(view: View, question: Question, skip: set[Place]) -> Iterator[Answer
 def _from_route(view: View, question: Question, skip: set[Place]) -> Answer | None:
     if question.as_indexed.isdisjoint(_terms_of_routes(view)):
         return None
-    hit = system1.lookup(view, question, store.load(view), skip)
+    hit = system1.lookup(view, question, store.load(view, system1.may_concern(question)), skip)
     if hit is None or hit.route.slow or hit.note.type in (SLOW, MODEL):
         return None
     return _if_answered(view, system1.from_route(view, question, hit, skip))

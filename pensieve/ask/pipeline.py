@@ -126,7 +126,7 @@ def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
     """System 1: a confirmed route, a fresh model, or any other route. It calls no LLM."""
     stale: list[StaleModel] = []
     model = None
-    hit = system1.lookup(view, question, store.load(view), skip)
+    hit = system1.lookup(view, question, store.load(view, system1.may_concern(question)), skip)
     if view.has_any([MODEL]) and not (hit and hit.is_confirmed(view)):
         from pensieve.models import matching
 

@@ -1,6 +1,7 @@
 """System 1: answer from a route or a fresh model, with no search. In doubt it declines."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from pensieve.ask import briefing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
@@ -26,7 +27,7 @@ from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
-from pensieve.text.terms import terms, words
+from pensieve.text.terms import terms
 
 _TRIED = 4
 _START = 2  # Letters that the forms of a word share.
@@ -170,11 +171,10 @@ def from_model(view: View, note: Note) -> Answer:
 
 def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
     """Rows with a keyword that the question holds, most specific first."""
-    starts = {form[:_START].lower() for term in question.terms for form in (term.stem, term.word)}
-    scored = []
+    may_share_a_word, scored = may_concern(question), []
     for route in table:
         least = weights.REWORDING_MIN_KEPT if route.holds_questions else 0.99
-        near = (text for text in route.keywords if _may_share_a_word(text, starts))
+        near = filter(may_share_a_word, route.keywords)
         held = [
             keyword
             for keyword in map(question.parse_other, near)
@@ -188,14 +188,17 @@ def _candidates(question: Question, table: Sequence[Route]) -> list[Route]:
     return [route for _, route in sorted(scored, key=lambda entry: entry[0], reverse=True)]
 
 
-def _may_share_a_word(text: str, starts: set[str]) -> bool:
-    """Told without stemming every row. Other scripts have too many ways of writing a word."""
-    if not text.isascii():
-        return True
-    return any(
-        SAME_WORD.get(word, word)[:_START] in starts
-        for word in words(text.lower().replace("-", " "))
-    )
+def may_concern(question: Question) -> Callable[[str], bool]:
+    """Return a quick test of whether a text may share a word with the question. It stems nothing."""
+    starts = {form[:_START].lower() for term in question.terms for form in (term.stem, term.word)}
+    starts.update([form for form, base in SAME_WORD.items() if base[:_START] in starts])
+    opening = re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, sorted(starts)))})")
+
+    def may_share_a_word(text: str) -> bool:
+        # Other scripts have too many ways of writing a word.
+        return not text.isascii() or opening.search(text.lower()) is not None
+
+    return may_share_a_word
 
 
 def _is_its_question(view: View, question: Question, hit: RouteMatch) -> bool:

@@ -1,7 +1,7 @@
 """The routes of a bank: where they are kept, and which of them may be served."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
@@ -38,12 +38,15 @@ class CheckedRoute(Record):
         return self.state in (GONE, RETIRED, REWORDED)
 
 
-def load(view: View) -> list[Route]:
-    """The rows that this reader may see: those of MEMORY.md, then the wand agent's own."""
+def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
+    """The rows that this reader may see: those of MEMORY.md, then the wand agent's own.
+
+    `is_wanted` is given the keywords as they are written, and may spare the parsing of their row.
+    """
     found: dict[object, Route] = {}
     for name in (FILE, *_AGENT_FILES):
         try:
-            routes = table.parse(view.bank.read(name).text)
+            routes = table.parse(view.bank.read(name).text, is_wanted)
         except Unreadable as error:
             view.bank.warn(f"Routes left out: {error}")
             continue

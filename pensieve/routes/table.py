@@ -1,7 +1,7 @@
 """MEMORY.md as text: reading its rows, and changing them without touching another byte."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 from urllib.parse import unquote
 
@@ -76,11 +76,12 @@ def _as_code(note_id: str) -> str:
     return f"`{note_id.replace('`', '%60')}`"
 
 
-def parse(raw: str) -> Iterator[Route]:
-    return (route for route, _ in _rows(raw))
+def parse(raw: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[Route]:
+    """Yield the routes. Only the rows whose keywords `is_wanted` accepts are parsed."""
+    return (route for route, _ in _rows(raw, is_wanted))
 
 
-def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
+def _rows(raw: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[tuple[Route, bool]]:
     """Yield each route, and whether it is in a user's routing table with a one-liner column."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
     inside = learned_lines(lines) | _cut_off(lines)
@@ -92,6 +93,8 @@ def _rows(raw: str) -> Iterator[tuple[Route, bool]]:
             header = line
             continue
         if len(line) > _LONGEST_ROW or (is_code and at not in inside):
+            continue
+        if "[[" not in (keywords := _cells(line)[0]) and not is_wanted(keywords):
             continue
         if route := _row(line):
             if at in inside:
