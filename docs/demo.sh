@@ -1,25 +1,56 @@
 #!/bin/sh
-# What `make demo` runs: a tour of a scratch copy of the example bank, with no key and no network.
+# What `make demo` runs: the README's loop and then a model's refresh, in a scratch repository that
+# holds the example code and the example bank. It needs no key and no network.
 set -eu
+here=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cp -R "$(dirname "$0")/../.pensieve-example" "$scratch/.pensieve"
-cd "$scratch"
-export PENSIEVE_ENGINE=extractive PENSIEVE_DIR="$scratch/.pensieve"
+cp -R "$here/example" "$scratch/relay"
+cp -R "$here/.pensieve-example" "$scratch/relay/.pensieve"
+cd "$scratch/relay"
+rm -rf .pensieve/.state
 
-step() {
-  printf '\n==== %s\n$ pensieve' "$1"
-  shift
-  for word; do case $word in *' '*) printf ' "%s"' "$word" ;; *) printf ' %s' "$word" ;; esac; done
-  printf '\n\n'
-  pensieve "$@"
+# Keep the user's own settings, banks and git hooks out of the demo.
+unset PENSIEVE_TAGS PENSIEVE_MATCH PENSIEVE_WHERE
+export PENSIEVE_ENGINE=extractive PENSIEVE_DIR="$PWD/.pensieve"
+export HOME="$scratch" XDG_CONFIG_HOME="$scratch/config" XDG_DATA_HOME="$scratch/data"
+git init -q
+git add -A
+git -c user.name=demo -c user.email=demo@example.invalid commit -qm "Relay and its bank"
+
+heading() {
+  printf '\n==== %s\n' "$1"
 }
 
-step "System 1: a question that has a route" ask "How many times is a failed delivery retried?"
-step "System 2: a new question, explored within a budget" ask "Why did a customer get the same webhook twice?"
-step "Mental models are cited summaries. These are fresh, and with no LLM only quoted drafts" model list
-note=.pensieve/pipelines/deploy.md
-sed 's/5% of traffic/10% of traffic/' "$note" >edited && mv edited "$note"
-step "After a hand edit of $note, one knows that it is stale" model list
-step "Refresh what is stale" model refresh --stale --wait
-step "Only the claim that changed is rewritten" model diff releasing
+# Print a command and run it. Stop the demo unless it exits with the given code, or else with 0.
+run() {
+  printf '\n$ %s\n' "$1"
+  code=0
+  sh -c "$1" || code=$?
+  [ "$code" -eq "${2:-0}" ]
+}
+
+heading "1. An agent works something out, and writes a note that cites the code"
+run "pensieve note add knowledge 'Webhook timeout' --body 'A webhook request times out after 10 seconds (\`relay/worker.py::post\`).'"
+
+heading "2. The next question is answered from the note"
+run "pensieve ask 'What is the timeout of a webhook request?'"
+
+heading "3. The code changes, and check fails at the sentence that is now in doubt"
+run "sed -i.bak 's/timeout=10/timeout=30/' relay/worker.py"
+run "pensieve check" 1
+
+heading "4. Review shows that sentence beside the change, and then the bank's other chores"
+run "pensieve review"
+
+heading "5. One command settles it"
+run "pensieve note edit webhook-timeout --body 'A webhook request times out after 30 seconds (\`relay/worker.py::post\`).'"
+run "pensieve check"
+
+heading "6. A mental model is a cited summary of notes. It goes stale when one of them changes"
+run "sed -i.bak 's/5% of traffic/10% of traffic/' .pensieve/pipelines/deploy.md"
+run "pensieve model list"
+
+heading "7. A refresh rewrites only the claim that changed"
+run "pensieve model refresh --stale --wait"
+run "pensieve model diff releasing"

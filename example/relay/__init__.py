@@ -1,0 +1,1 @@
+"""Parts of Relay, the invented webhook service that the bank in .pensieve-example/ describes."""
