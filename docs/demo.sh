@@ -11,8 +11,8 @@ cd "$scratch/relay"
 rm -rf .pensieve/.state
 
 # Keep the user's own settings, banks and git hooks out of the demo.
-unset PENSIEVE_TAGS PENSIEVE_MATCH PENSIEVE_WHERE
-export PENSIEVE_ENGINE=extractive PENSIEVE_DIR="$PWD/.pensieve"
+unset PENSIEVE_DIR PENSIEVE_TAGS PENSIEVE_MATCH PENSIEVE_WHERE
+export PENSIEVE_ENGINE=extractive
 export HOME="$scratch" XDG_CONFIG_HOME="$scratch/config" XDG_DATA_HOME="$scratch/data"
 git init -q
 git add -A
