@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from pensieve.ask.answer import Answer
     from pensieve.ask.recall import Hit
     from pensieve.engines.ledger import Usage
+    from pensieve.facts.brief import FactsBrief
     from pensieve.facts.retain import Retained
     from pensieve.install.engine import EngineSetup
-    from pensieve.models.sync import Consolidated, Sync
+    from pensieve.install.plan import Applied
+    from pensieve.models.sync import Consolidated, Submitted, Sync
     from pensieve.notes.capture import Captured
     from pensieve.review.confirm import Confirmed
     from pensieve.review.items import Review
@@ -154,6 +156,7 @@ class Pensieve:
         type: str = "world",
         at: str | None = None,
         document_id: str | None = None,
+        append: bool = False,
         replaces: str | Sequence[str] = (),
         extract: bool = False,
         allow_secret: bool = False,
@@ -163,9 +166,10 @@ class Pensieve:
         """Store a fact, or a conversation given as `role` and `content` messages.
 
         With `extract`, an engine splits a long text into facts. `replaces` names facts it ends.
+        With `append`, it continues the document `document_id` and does not replace it.
         """
-        record = {"text": text, "tags": tags, "type": type, "at": at}
-        record |= {"document_id": document_id, "replaces": replaces}
+        record: dict[str, object] = {"text": text, "tags": tags, "type": type, "at": at}
+        record |= {"document_id": document_id, "append": append, "replaces": replaces}
         return self.retain_many(
             {"": record},
             extract=extract,
@@ -209,12 +213,20 @@ class Pensieve:
         tags: Sequence[str] = (),
         dry_run: bool = False,
         engine: str | None = None,
+        page: int = 1,
     ) -> Captured:
-        """Have an LLM draft entries from a Claude Code transcript, into `short-term/`."""
+        """Have an LLM draft entries from an agent's transcript, into `short-term/`.
+
+        With no LLM, nothing is written: `brief` has a `page` of the conversation for the caller.
+        """
         from pensieve.notes import capture
 
         cleaned = self._context.tags_to_write(tags)
-        drafted = self._context.run(lambda bank: capture.draft(bank, Path(transcript), engine))
+        drafted = self._context.run(
+            lambda bank: capture.draft(bank, Path(transcript), engine, cleaned, page)
+        )
+        if drafted.brief:
+            return drafted._replace(dry_run=dry_run)
         context = self._context._replace(retired=True)  # What was retired is not to come back.
         act = context.read if dry_run else context.write
         return act(lambda view: capture.keep(view, drafted, cleaned, dry_run=dry_run))
@@ -259,20 +271,49 @@ class Pensieve:
             )
         )
 
+    def consolidate_brief(self) -> FactsBrief:
+        """The facts in scope that nobody has judged, among those around them, for you to judge."""
+        from pensieve.facts.brief import brief
+
+        return self._context.read(brief)
+
+    def consolidate_submit(
+        self,
+        submission: Mapping[str, Any],
+        *,
+        refresh: bool = True,
+        wait: bool = False,
+        engine: str | None = None,
+    ) -> Submitted:
+        """Store your `verdicts` on the brief that `basis` names, and consolidate with them."""
+        from pensieve.engines.choice import choose
+        from pensieve.models import sync
+
+        def submit(bank: Bank) -> Submitted:
+            scope, choice = self._context.effective_scope(bank), choose(bank, engine)
+            return sync.submit_verdicts(bank, scope, submission, choice, refresh=refresh, wait=wait)
+
+        self._sweep()
+        return self._context.run(submit)
+
     def reflect(
         self,
         question: str,
         *,
         max_tokens: int = 2048,
         schema: Mapping[str, Any] | None = None,
+        since: str | None = None,
+        until: str | None = None,
         engine: str | None = None,
     ) -> Reflection:
-        """One cited answer."""
+        """One cited answer. With `since` or `until`, only from the notes dated in that period."""
         from pensieve.api.reflection import reflection
+        from pensieve.text.dates import day_range
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
+        days = day_range(since, until)
         return self._context.read(
-            lambda view: reflection(view, question, max_tokens, schema, engine)
+            lambda view: reflection(view, question, max_tokens, schema, engine, days)
         )
 
     def sync(self, *, engine: str | None = None) -> Sync:
@@ -346,6 +387,18 @@ class Pensieve:
         from pensieve.upkeep import semantic
 
         return self._context.run(semantic.uninstall)
+
+    def install_agent(self, name: str, *, dry_run: bool = False) -> Applied:
+        """Set the project up for claude, codex, gemini, cursor or copilot."""
+        from pensieve.install import agents
+
+        return self._context.run(lambda bank: agents.install(bank, name).carry_out(dry_run))
+
+    def uninstall_agent(self, name: str, *, dry_run: bool = False) -> Applied:
+        """Undo `install_agent`. What a person wrote in the agent's files stays as it was."""
+        from pensieve.install import agents
+
+        return self._context.run(lambda bank: agents.uninstall(bank, name).carry_out(dry_run))
 
     def install_engine(self, name: str) -> EngineSetup:
         """Try an engine once and, if it answers, save it as this user's choice for all projects."""
