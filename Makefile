@@ -34,6 +34,7 @@ bench: $(VENV)/.run
 	"$(BIN)/python" -m benchmarks.upkeep
 	"$(BIN)/python" -m benchmarks.pins
 	"$(BIN)/python" -m benchmarks.hooks
+	"$(BIN)/python" -m benchmarks.layers $(if $(DATA),--docs "$(DATA)/docs")
 	"$(BIN)/python" -m benchmarks.parsing
 	$(if $(DATA),for name in answers learning facts quality; do "$(BIN)/python" -m benchmarks.$$name "$(DATA)" || exit; done)
 

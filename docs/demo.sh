@@ -12,8 +12,8 @@ rm -rf .pensieve/.state
 
 # Keep the user's own settings, banks and git hooks out of the demo.
 unset PENSIEVE_DIR PENSIEVE_TAGS PENSIEVE_MATCH PENSIEVE_WHERE
-export PENSIEVE_ENGINE=extractive
-export HOME="$scratch" XDG_CONFIG_HOME="$scratch/config" XDG_DATA_HOME="$scratch/data"
+export PENSIEVE_ENGINE=extractive PENSIEVE_NO_LAYERS=1
+export HOME="$scratch" XDG_CONFIG_HOME="$scratch/config"
 git init -q
 git add -A
 git -c user.name=demo -c user.email=demo@example.invalid commit -qm "Relay and its bank"
