@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.context import Context
 from pensieve.cli.briefing import BriefingText
-from pensieve.cli.options import Filtered, Reader
-from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.options import Filtered, LayeredReader
+from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def ask(
-    pensieve: Reader,
+    pensieve: LayeredReader,
     context: Filtered,
     question: Annotated[list[str], Arg("What you want to know, in any language.", "QUESTION")],
     slow: Annotated[
@@ -45,6 +45,8 @@ def ask(
         right=right,
         engine=engine,
     )
+    if answer.outcome == "unknown" and not context.has_project:
+        say("Note: no project here has a bank, so only your other banks were read.")
     shown = BriefingText(context, answer)
     if right is not None:  # The reader has just read the passage.
         first = answer.briefing.known[0]

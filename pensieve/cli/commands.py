@@ -45,6 +45,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "migrate": "setup.migrate",
         "install": ("Connect Pensieve to another tool.", _INSTALLS),
         "uninstall": ("Undo an install.", _INSTALLS),
+        "bank": ("Name the banks that you read in every project.", "add list remove"),
         "download": "setup.download",
         "index": "setup.index",
         "mcp": "serve.mcp",

@@ -52,12 +52,14 @@ def fold(new: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[
 def of_statements(view: View, given: Sequence[Statement]) -> list[FactHistory]:
     """Return the histories that these statements belong to, newest first.
 
-    Histories that an observation records are used as they are. Nothing is merged across tag sets.
+    Histories that an observation records are used as they are. Nothing is merged across tag sets
+    or banks.
     """
     settled: dict[tuple[str, ...], list[FactHistory]] = {}
     loose: dict[tuple[str, ...], list[Statement]] = {}
     for statement in _with_successors(view, given):
-        tags = view.require(statement.source).tags or ()
+        fact = view.require(statement.source)
+        tags = (view.layer_of(fact) or "", *(fact.tags or ()))
         known = settled.setdefault(tags, [])
         home = _observed_history(view, statement)
         if home is None:
