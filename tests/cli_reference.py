@@ -14,6 +14,7 @@ INTRODUCTION = """\
 # CLI reference
 
 `make generated` writes this page from the text of `--help`. [Concepts](concepts.md) says which command to use when.
+An argument that several subcommands share, such as a model's `ID`, is described under the first.
 """
 
 
@@ -55,7 +56,9 @@ def _command(name, run, shared, described):
     arguments = [param for param in spec.params(run) if isinstance(param.marker, spec.Arg)]
     options = [row for row in _option_rows(run) if row not in shared]
     sibling, repeated = _longest_repeat(options, described)
-    described[name] = [row for row in options if row not in repeated]
+    own_options = [row for row in options if row not in repeated]
+    in_group = _described_in_group(name, described)
+    own_arguments = [row for row in map(_row, arguments) if row not in in_group]
 
     heading = " ".join([name, *map(_usage, arguments)])
     summary = " ".join(inspect.getdoc(run).split())
@@ -64,8 +67,14 @@ def _command(name, run, shared, described):
     if taken := [row for row in _option_rows(run) if row in shared]:
         summary += f"\nShared: {_flags(taken)}."
     text = f"### `{heading}`\n\n{summary}\n"
-    rows = [*map(_row, arguments), *described[name]]
+    rows = described[name] = [*own_arguments, *own_options]
     return f"{text}\n{_block(_columns(rows))}" if rows else text
+
+
+def _described_in_group(name, described):
+    """Return the rows of the earlier subcommands of the same command."""
+    group = name.split()[0]
+    return [row for other, rows in described.items() if other.split()[0] == group for row in rows]
 
 
 def _longest_repeat(options, described):
