@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import DATE_KEYS
-from pensieve.formats.markdown import CHUNK, CODE, HEADING, ROW, Block
+from pensieve.formats.blocks import CHUNK, CODE, HEADING, ROW, Block
 from pensieve.text.dates import parse_day
 
 _DATE_LABEL = "date|(?:决策|创建)?日期"
@@ -47,6 +48,18 @@ def aliases(meta: dict[str, Any]) -> list[str]:
     return [name for name in written if not re.fullmatch(r"|null|~|(\.\.)?/.*", name)]
 
 
+def scope_of_a_rule(path: str, meta: dict[str, Any]) -> dict[str, list[str]]:
+    """Return as `paths` the files that a rule of Cursor, Windsurf or Copilot says it applies to."""
+    value = meta.get("globs") or meta.get("applyto")
+    if not (value and path.startswith(INCLUDED)):
+        return {}
+    written = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    globs = (glob.strip(" \"'") for glob in re.findall(r"(?:\{[^{}]*+\}|[^,])++", written))
+    # A rule for every file is not about any one of them.
+    chosen = [glob for glob in globs if glob.strip("*/")]
+    return {"paths": chosen} if chosen else {}
+
+
 def is_dendron(meta: dict[str, Any]) -> bool:
     return "desc" in meta and text_of(meta, "created").isdecimal()
 
@@ -79,6 +92,12 @@ def opening(blocks: Sequence[Block]) -> Iterator[Block]:
             yield block
 
 
+def opening_has(blocks: Sequence[Block], words: Sequence[str]) -> bool:
+    """Whether the opening has one of these lower-case words. This is far quicker than `labelled`."""
+    text = " ".join([block.marker + block.text for block in opening(blocks)]).lower()
+    return any(word in text for word in words)
+
+
 def _in_table(row: Block, label: str) -> Iterator[str]:
     """Yield the row's cells that are beside or below a cell with the label."""
 
@@ -99,7 +118,8 @@ def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
     written = text_of(meta, *DATE_KEYS)
     if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
         return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()
-    datelines = () if written else labelled(blocks, _DATE_LABEL)
+    is_labelled = not written and opening_has(blocks, ("date", "日期"))
+    datelines = labelled(blocks, _DATE_LABEL) if is_labelled else ()
     dateline = next((value for _, value in datelines), "")
     try:
         if written or dateline:
