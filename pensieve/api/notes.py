@@ -153,6 +153,8 @@ def _info(context: Context, path: str) -> NoteInfo:
 def written(context: Context, path: str, pinning: "Pinning") -> Written:
     """Read back an entry that was just written, with the verdict on the code that it cites."""
 
+    _drop_outdated_routes(context, id_of(path))
+
     def read_back(view: View) -> Written:
         note = _at(view, path)
         drift = verdicts.messages(verdicts.of_note(view, note))
@@ -162,6 +164,24 @@ def written(context: Context, path: str, pinning: "Pinning") -> Written:
         return Written(**info, **vars(pinning), drift=drift)
 
     return Context(context.bank, EVERYTHING, True).read(read_back)
+
+
+def _drop_outdated_routes(context: Context, note_id: str) -> None:
+    """Remove the learned rows that quote words which the note no longer has."""
+    from pensieve.routes import edit, store
+    from pensieve.routes.table import REWORDED
+
+    def outdated(view: View) -> set[int]:
+        learned = (route for route in store.load(view) if route.holds_questions)
+        own = (one for one in learned if one.entry == note_id and one.file == store.FILE)
+        return {one.line for one in own if store.check(view, one, judge=False).state == REWORDED}
+
+    def drop(view: View) -> None:
+        lines = outdated(view)
+        edit.drop(view.bank, lambda route: route.line in lines)
+
+    if context.unscoped().read(outdated):
+        context.unscoped().change(drop)
 
 
 def _warn_of_own_rows(view: View, note: Note) -> None:

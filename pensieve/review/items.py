@@ -58,7 +58,10 @@ def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
         return [view.command("retain", "TEXT", "--replaces", note.id), command("forget", note.id)]
     if not is_pinnable(note):
         return []  # One of the project's docs, which is edited like any other file.
-    others = [command("note", "edit", note.id), command("note", "retire", note.id)]
+    others = [
+        command("note", "edit", note.id, "--body", "TEXT"),
+        command("note", "retire", note.id),
+    ]
     can_confirm = all(doubt.now and doubt.now.state == CHANGED for doubt in doubts)
     return [view.command("confirm", note.id), *others] if can_confirm else others
 

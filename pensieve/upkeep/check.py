@@ -18,10 +18,13 @@ from pensieve.record import Record
 from pensieve.routes import store, table, wrong
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
+from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import diff_check
 from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
 from pensieve.upkeep.staged import staged_view
+
+_QUOTED_CHARS = 140
 
 _ROUTE_FAULTS = {
     table.GONE: "does not exist",
@@ -207,7 +210,12 @@ def _cited_code(view: View) -> Iterator[Finding]:
         if doubt.now:
             kind = "not_checked" if doubt.now.state == UNCHECKED else "stale_note"
         severity = INFO if doubt.is_a_guess else ERROR
-        yield finding(view, kind, note, doubt.ref.line, f"{doubt.message}.", severity)
+        message = f"{doubt.message}."
+        if kind == "stale_note" and (
+            said := verdicts.citing(view, note).statements(doubt.ref.citation)
+        ):
+            message += f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
+        yield finding(view, kind, note, doubt.ref.line, message, severity)
 
 
 def _renamed(view: View) -> Iterator[Finding]:

@@ -170,7 +170,11 @@ def test_review_gives_the_sentence_the_diff_and_commands_that_run(net):
     (evidence,) = item["evidence"]
     assert evidence["text"].startswith("A connection times out after 600 seconds")
     assert "+    timeout = 30" in evidence["diff"]
-    assert [command.split()[-2] for command in item["commands"]] == ["confirm", "edit", "retire"]
+    assert [command.split()[1:3] for command in item["commands"]] == [
+        ["confirm", item["id"]],
+        ["note", "edit"],
+        ["note", "retire"],
+    ]
     net.run(*item["commands"][0].split()[1:])
     assert net.json("review") == {"items": []}
 
@@ -254,3 +258,16 @@ def test_a_short_diff_leaves_out_changed_comments_to_make_room(net):
     shown = net.api.ask(QUESTION).briefing.pitfalls[0].text
     assert "+    timeout = 30" in shown
     assert "Remark" not in shown
+
+
+def test_correcting_a_note_that_a_route_quotes_settles_it_in_one_command(project):
+    project.code("net.py", "def connect():\n    return 10\n")
+    body = "A connection times out after {} seconds (`net.py::connect`)."
+    project.api.notes.add("knowledge", "Connection timeout", body.format(10))
+    question = "When does a connection time out?"
+    assert project.api.ask(question, remember=True).learned == "route"
+    project.code("net.py", "def connect():\n    return 30\n")
+    assert f"In doubt: “{body.format(10)}”" in project.api.check().findings[0].message
+    project.api.notes.edit("connection-timeout", body.format(30))
+    assert project.api.check().findings == []
+    assert project.api.ask(question, remember=True).learned == "route"
