@@ -178,8 +178,14 @@ def _drop_outdated_routes(context: Context, note_id: str) -> None:
 
     def drop(view: View) -> None:
         lines = outdated(view)
-        edit.drop(view.bank, lambda route: route.line in lines)
+        for route in edit.drop(view.bank, lambda route: route.line in lines):
+            if route.confirmed and scope.may_see(route.scope):
+                command = context.command("ask", route.keywords[0], "--right", "PATH:LINE")
+                view.bank.warn(
+                    f"A confirmed answer has changed. If it still answers, run `{command}`."
+                )
 
+    scope = context.effective_scope(context.bank)
     if context.unscoped().read(outdated):
         context.unscoped().change(drop)
 

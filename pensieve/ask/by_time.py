@@ -10,7 +10,9 @@ from pensieve.claims.cited_text import Claim
 from pensieve.facts import histories
 from pensieve.facts.dated import Dated
 from pensieve.facts.statements import Statement
+from pensieve.facts.timeline import Timeline
 from pensieve.search.view import View
+from pensieve.text import periods
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
@@ -36,6 +38,28 @@ def of_statements(
             text = cited_text.wording(Claim(said, (), date=first.date, until=until), emphasis="")
             lines.append(briefing.pointing_at(view, view.require(fact_id), text, None, line))
     return lines, is_whole
+
+
+def of_timeline(
+    view: View, question: Question, facts: Timeline, asked: Dated | None
+) -> tuple[list[Line], bool]:
+    """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
+    lines = briefing.of_histories(view, facts.histories, facts.unsure)
+    if asked:  # What was said before the period may have held during it.
+        last = asked.period.days[1]
+
+        def nearness(line: Line) -> tuple[bool, bool, str]:
+            day = view.require(line.source or "").date
+            return line.label is None, day <= last, day if day <= last else ""
+
+        return sorted(lines, key=nearness, reverse=True), False
+    if not periods.asks_for_the_past(question.text):
+        return lines, facts.answers
+    present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
+    if past:
+        return [*past, *present], (facts.answers or facts.is_unjudged) and len(past) == 1
+    sure = [line for line in present if line.label is None]
+    return [*sure[1:], *sure[:1], *present[len(sure) :]], False
 
 
 def more(view: View, question: Question, left_out: int) -> Line:

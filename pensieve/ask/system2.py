@@ -11,14 +11,12 @@ from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.facts import corrections, dated, timeline
 from pensieve.facts.dated import Dated
-from pensieve.facts.timeline import Timeline
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import rank_of
 from pensieve.select import choose, confidence, precedence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
-from pensieve.text import periods
 from pensieve.text.terms import terms
 
 _STARTS = 2  # How many of the notes that a slow note names are read first.
@@ -248,7 +246,7 @@ def _from_facts(
     facts = timeline.build(run.ranker, leading, _reads_left(run) - len(rivals))
     if facts is None or not facts.histories:
         return _from_entries(run, entries) if rivals else None
-    quoted, answers = _timeline_lines(run, facts, asked)
+    quoted, answers = by_time.of_timeline(run.view, run.asked, facts, asked)
     newest, *older = _notes_of(run, quoted)
     read = _read(run, [newest, *(rival.note for rival in rivals), *older])
     lines = Briefing(_quoting(quoted, read), [], [], [])
@@ -269,28 +267,6 @@ def _from_facts(
         lines.explore.extend(briefing.unjudged(run.view, run.question, newest))
     found = _Conclusion(outcome, lines, _notes_of(run, lines.known), is_by_date=asked is not None)
     return found if lines.known else None
-
-
-def _timeline_lines(
-    run: Exploration, facts: Timeline, asked: Dated | None
-) -> tuple[list[Line], bool]:
-    """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
-    lines = briefing.of_histories(run.view, facts.histories, facts.unsure)
-    if asked:  # What was said before the period may have held during it.
-        last = asked.period.days[1]
-
-        def nearness(line: Line) -> tuple[bool, bool, str]:
-            day = run.view.require(line.source or "").date
-            return line.label is None, day <= last, day if day <= last else ""
-
-        return sorted(lines, key=nearness, reverse=True), False
-    if not periods.asks_for_the_past(run.asked.text):
-        return lines, facts.answers
-    present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
-    if past:
-        return [*past, *present], (facts.answers or facts.is_unjudged) and len(past) == 1
-    sure = [line for line in present if line.label is None]
-    return [*sure[1:], *sure[:1], *present[len(sure) :]], False
 
 
 def _notes_of(run: Exploration, lines: Sequence[Line]) -> list[Note]:

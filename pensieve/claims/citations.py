@@ -95,7 +95,7 @@ def _misquoted(citation: Citation, content: Content | None) -> str:
             f"{name} cannot be cited. Give a source file that git tracks, from the project's root."
         )
     if content is None:
-        return f"{name} is not among the notes that can be cited."
+        return f"{name} is not among the notes that can be cited. Only those that were shown can: search for it."
     if not content.says(quote):
         return f"{name} does not say “{one_line(shorten(quote, 120))}”."
     if len(quote.encode("utf-8", "replace")) >= _SHORTEST_QUOTE_BYTES:

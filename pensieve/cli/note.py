@@ -127,6 +127,8 @@ def edit(
 
 def _written(context: Context, verb: str, note: "Written") -> str:
     lines = [context.shown_note_path(note.path), *pin_lines(note.pinned, note.unresolved)]
+    if verb == "Edited" and note.pinned:
+        lines.append("Any other pin stays as it was.")
     unresolved = [one.citation for one in note.unresolved]
     drift = [text for text in note.drift if not any(cited in text for cited in unresolved)]
     lines += (f"It {text}." for text in drift)

@@ -36,8 +36,12 @@ def init(
 
     place = Installs.at(dir, Console(dir))
     result = place.init(include=not no_include)
+    of_docs = ", counting docs" if result.included else ""
     opening = "Set up" if result.created else "Already set up:"
-    lines = [f"{opening} {result.path} ({count(result.notes, 'note')}).", *_docs_found(result)]
+    lines = [
+        f"{opening} {result.path} ({count(result.notes, 'note')}{of_docs}).",
+        *_docs_found(result),
+    ]
     if result.copied or result.routes_imported:
         routes = count(result.routes_imported, "route")
         clues = count(len(result.copied), "slow note")

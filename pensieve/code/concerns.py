@@ -106,8 +106,12 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
     """Return, by note, the paths that it cites for `path`, a parent folder or a file inside."""
     project, target = view.bank.project, PurePosixPath(path)
 
-    def means(ref: CodeRef, place: str) -> bool:
+    def means(note: Note, ref: CodeRef, place: str) -> bool:
         if place.endswith(f"/{ref.path}"):
+            if note.path.startswith(INCLUDED):  # A module's doc means the path in its own module.
+                beside = PurePosixPath(note.path.removeprefix(INCLUDED)).parent / ref.path
+                if (project / beside).exists():
+                    return str(beside) == place
             return not (project / ref.path).exists()
         if ref.path.endswith(f"/{place}"):
             return not exact and not (project / place).exists()
@@ -115,7 +119,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
 
     cited = []
     for place in (target, *target.parents[:-1]):
-        cited += [pair for pair in view.code_refs(place.name) if means(pair[1], str(place))]
+        cited += [pair for pair in view.code_refs(place.name) if means(*pair, str(place))]
     if (project / path).is_dir():
         cited += [pair for pair in view.code_refs() if pair[1].path.startswith(f"{path}/")]
     names: dict[Note, set[str]] = {}

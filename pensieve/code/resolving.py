@@ -1,6 +1,8 @@
 """Making a pin: finding the one definition that a citation means."""
 
+import re
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from pensieve.bank import files
 from pensieve.bank.folder import INCLUDED
@@ -53,3 +55,13 @@ def has_something_to_pin(view: View, note: Note) -> bool:
                 if not verdicts.mentions_in(view, note).is_waived(ref):
                     return True
     return False
+
+
+def as_citation(lookup: Lookup, name: str) -> str | None:
+    """Return the citation for a name like `Parser.LIMIT`, if the one file called Parser defines it."""
+    owner, member = re.split("[.#]", name)
+    with suppress(files.Unreadable, GitError):
+        paths = [path for path in lookup.tree.tracked if PurePosixPath(path).stem == owner]
+        if len(paths) == 1 and isinstance(lookup.find(paths[0], member), Definition):
+            return f"{PurePosixPath(paths[0]).name}::{member}"
+    return None

@@ -11,6 +11,7 @@ from pensieve.bank.tombstones import Tombstones
 from pensieve.engines.base import Engine
 from pensieve.errors import InputError
 from pensieve.facts import extraction, neighbours, statements
+from pensieve.facts.occurrences import Stored, earlier_versions, links_of, same_as, stored_twins
 from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
 from pensieve.notes import targets
@@ -37,15 +38,6 @@ class Retained(Record):
     replaces: list[str]  # The ids of the facts that it is recorded as replacing.
     related: list[Related]  # Current facts that it may replace.
     skipped: bool = False  # It had been forgotten, and was left out. It has no id.
-
-
-class _Stored(Record):
-    """A stored fact with the same text and tags as a new one."""
-
-    path: str
-    day: str
-    time: str  # In UTC. Empty if it was given a day alone.
-    replaces: tuple[str, ...]
 
 
 def retain(
@@ -100,7 +92,9 @@ def _extracted(
     """Run the extractor on each new fact, and return the note bodies by fact key and day."""
     left_out = Tombstones(bank) if skip_forgotten else ()
     with open_view(bank) as view:
-        new = [fact for fact in facts if not _same_as(fact, _stored(view, fact, extracted=True))]
+        new = [
+            fact for fact in facts if not same_as(fact, stored_twins(view, fact, extracted=True))
+        ]
     texts = {(fact.key, fact.day): fact.text for fact in new if fact.key not in left_out}
     return {
         (key, day): extraction.extracted(bank, text, day, extractor)
@@ -124,13 +118,13 @@ class _Writer:
         self._view, self._bodies, self._author = view, bodies, author
         self._skip_forgotten, self._is_import = skip_forgotten, is_import
         self._forgotten = view.tombstones
-        self._known: dict[tuple[str | None, str], list[_Stored]] = {}
+        self._known: dict[tuple[str | None, str], list[Stored]] = {}
         self._moment = datetime.now(UTC)
 
     def skips(self, fact: Fact) -> bool:
         """Whether a fact is left out because it was forgotten, and has not been stored since."""
         is_forgotten = self._skip_forgotten and fact.key in self._forgotten
-        return is_forgotten and not _same_as(fact, self._twins(fact))
+        return is_forgotten and not same_as(fact, self._twins(fact))
 
     def store(self, fact: Fact) -> Retained:
         if self.skips(fact):
@@ -138,7 +132,7 @@ class _Writer:
                 "", "", created=False, replaced=False, replaces=[], related=[], skipped=True
             )
         known = self._twins(fact)
-        same = _same_as(fact, known)
+        same = same_as(fact, known)
         if same and not (self._comes_back(fact, same) or self._is_said_again(fact, same)):
             known[known.index(same)] = linked = self._linked(same, fact)
             return _retained(same.path, linked.replaces, created=False)
@@ -147,16 +141,16 @@ class _Writer:
         self._moment += timedelta(microseconds=1)  # This keeps the order in which they were given.
         result = self._write(fact)
         day, time = fact.day, moments.in_utc(fact.at or self._moment.isoformat())
-        known.append(_Stored(result.path, day, time, fact.replaces))
+        known.append(Stored(result.path, day, time, fact.replaces))
         return result
 
-    def _twins(self, fact: Fact) -> list[_Stored]:
+    def _twins(self, fact: Fact) -> list[Stored]:
         identity = fact.document_id, fact.key
         if identity not in self._known:
-            self._known[identity] = _stored(self._view, fact, extracted=bool(self._author))
+            self._known[identity] = stored_twins(self._view, fact, extracted=bool(self._author))
         return self._known[identity]
 
-    def _comes_back(self, fact: Fact, same: _Stored) -> bool:
+    def _comes_back(self, fact: Fact, same: Stored) -> bool:
         """Whether a repeat of `same` replaces a later fact, and so must be stored as a new one."""
         stored = self._view.get(id_of(same.path))
         ended = [self._view.require(name) for name in fact.replaces if name not in same.replaces]
@@ -165,18 +159,18 @@ class _Writer:
         when = statements.when(self._view, stored)
         return any(statements.when(self._view, note) > when for note in ended)
 
-    def _is_said_again(self, fact: Fact, same: _Stored) -> bool:
+    def _is_said_again(self, fact: Fact, same: Stored) -> bool:
         """Whether an appended part repeats one from before the last, and so is no retry."""
         if not fact.append or fact.at or self._is_import:
             return False
-        parts = _earlier_versions(self._view, fact)
+        parts = earlier_versions(self._view, fact)
         day = max(part.date for part in parts)
         last = max(
             (p for p in parts if p.date == day), key=lambda p: statements.when(self._view, p)
         )
         return last.path != same.path
 
-    def _linked(self, same: _Stored, fact: Fact) -> _Stored:
+    def _linked(self, same: Stored, fact: Fact) -> Stored:
         replaces = tuple(dict.fromkeys([*same.replaces, *fact.replaces]))
         if replaces != same.replaces:
             bank = self._view.bank
@@ -187,12 +181,12 @@ class _Writer:
 
     def _write(self, fact: Fact) -> Retained:
         view, body = self._view, self._bodies.get((fact.key, fact.day))
-        earlier = [] if fact.append else _earlier_versions(view, fact)
+        earlier = [] if fact.append else earlier_versions(view, fact)
         if body and not fact.document_id:  # It may have been stored whole before.
             twins = view.facts_with(key=fact.key)
             twins = [twin for twin in twins if not fact.at or twin.date == fact.day]
             earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
-        kept = [name for version in earlier for name in _links_of(view, version)]
+        kept = [name for version in earlier for name in links_of(view, version)]
         fact = fact._replace(replaces=tuple(dict.fromkeys([*kept, *fact.replaces])))
         created = moments.stamp(self._moment)
         if earlier and not fact.at and view.successors(earlier[0].id):
@@ -220,31 +214,26 @@ class _Writer:
         return _retained(path, fact.replaces, created=True, replaced=bool(earlier))
 
 
-def _links_of(view: View, fact: Note) -> tuple[str, ...]:
-    """Return the ids that a stored fact lists in `replaces`."""
-    return tuple(link.target for link in view.content(fact).links if link.kind == "replaces")
-
-
 def _retained(path: str, ends: Sequence[str], *, created: bool, replaced: bool = False) -> Retained:
     return Retained(id_of(path), path, created, replaced, list(ends), related=[])
 
 
 def _resolved(view: View, fact: Fact) -> Fact:
     """Check the fact's `replaces` and expand them to full ids. `view` has the caller's scope."""
-    versions = _earlier_versions(view.under(Scope()), fact)
+    versions = earlier_versions(view.under(Scope()), fact)
     if versions and not view.scope.admits(fact.tags):
         raise fact.refusal(
             f"The document id {fact.document_id!r} is in use outside this scope. Choose another."
         )
     if not fact.replaces:
         return fact
-    twins = _stored(view, fact, extracted=False)
+    twins = stored_twins(view, fact, extracted=False)
     itself = set() if fact.append else {note.path for note in versions}
-    if same := _same_as(fact, twins):
+    if same := same_as(fact, twins):
         itself.add(same.path)
     # An import may be repeated after a fact that it had replaced was forgotten.
     recorded = {name for twin in twins for name in twin.replaces}
-    recorded.update(name for version in versions for name in _links_of(view, version))
+    recorded.update(name for version in versions for name in links_of(view, version))
     ended = []
     for name in fact.replaces:
         if name in recorded and not view.get(name):
@@ -271,45 +260,6 @@ def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> st
     if statements.when(view, old) > (fact.day, moment):
         return f"This fact cannot replace {old.id}, which is dated after it."
     return ""
-
-
-def _stored(view: View, fact: Fact, *, extracted: bool) -> list[_Stored]:
-    """Return the stored facts with the same text and tags as `fact`, oldest first."""
-    found = []
-    twins = view.facts_with(key=fact.key)
-    for note in sorted(twins, key=lambda twin: statements.when(view, twin)):
-        content = view.content(note)
-        meta = content.meta
-        is_this_document = meta.get("document_id") == fact.document_id and note.type == fact.type
-        if (fact.document_id and not is_this_document) or (extracted and "original" not in meta):
-            continue
-        time = moments.in_utc(str(meta["at"])) if meta.get("at") else content.moment
-        found.append(_Stored(note.path, note.date, time, _links_of(view, note)))
-    return found
-
-
-def _same_as(fact: Fact, known: Sequence[_Stored]) -> _Stored | None:
-    """Return the stored fact that `fact` only repeats, or None. Another date makes it new."""
-    if not known:
-        return None
-    for stored in known:
-        if fact.replaces and set(fact.replaces) <= set(stored.replaces) and fact.at is None:
-            return stored
-    if fact.at is None:
-        return known[-1]
-    day, time = fact.day, moments.in_utc(fact.at)
-    for stored in reversed(known):
-        if stored.day == day and (stored.time == time or not stored.time or not time):
-            return stored
-    return None
-
-
-def _earlier_versions(view: View, fact: Fact) -> list[Note]:
-    """Return the stored facts with this document id and tags. Other tags mean another document."""
-    if not fact.document_id:
-        return []
-    namesakes = view.under(view.scope, retired=True).facts_with(document_id=fact.document_id)
-    return [note for note in namesakes if note.tags == fact.tags]
 
 
 def _with_related(view: View, fact: Fact, result: Retained) -> Retained:

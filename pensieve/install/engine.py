@@ -63,7 +63,7 @@ def advice(bank: Bank, name: str | None = None) -> str:
             return ""
     except InputError:  # The commands that use the engine report a bad choice.
         return ""
-    opening = "No LLM is chosen, so models only quote your notes."
+    opening = "No LLM is chosen, so mental models only quote your notes."
     found = _available()
     if not found:
         return f"{opening} The calling agent can write them, through `{bank.command('review')}`."

@@ -42,6 +42,10 @@ def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:
             hook_scripts.put(plan, home, block, run_by_shell=places.has_husky)
     _configure_lefthook(plan, places, for_lefthook, by_hand)
     plan.notices += _advice(places)
+    if not strict:
+        plan.notices.append(
+            "The hook only warns. To have it block a commit, install with --strict."
+        )
     return plan
 
 

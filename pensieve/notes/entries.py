@@ -4,6 +4,7 @@ Callers that change one hold the bank's write lock.
 """
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
@@ -148,7 +149,14 @@ def replace_body(view: View, note: Note, body: str) -> "Pinning":
     if parts.unclosed or frontmatter.split(body).opening:
         command = view.bank.command("note", "edit", note.id)
         raise InputError(f"A body cannot change frontmatter. Run `{command}`.")
-    first_line = files.normalise(parts.body).strip().partition("\n")[0]
+    first_line, _, rest = files.normalise(parts.body).strip().partition("\n")
+    headings = re.findall(r"(?m)^##+ .*", rest)
+    if (
+        len(headings) == 1
+        and rest.lstrip().startswith(headings[0])
+        and not re.search("(?m)^#+ ", body)
+    ):
+        body = f"{headings[0]}\n\n{body}"  # As `note add` wrote it, for a body with no heading.
     if first_line.startswith("# ") and not body.startswith("# "):
         body = f"{first_line}\n\n{body}"
     header = parts.opening + parts.header + parts.closing

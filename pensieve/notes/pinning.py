@@ -4,6 +4,7 @@ A pin is only ever moved to newer code by a reader: by `confirm`, or by rewritin
 says of that code. Callers that write hold the bank's write lock.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
@@ -14,7 +15,7 @@ from pensieve.code import verdicts
 from pensieve.code.lookup import Lookup
 from pensieve.code.mentions import Mentions
 from pensieve.code.pin_check import UNCHANGED
-from pensieve.code.resolving import NoPin, resolve
+from pensieve.code.resolving import NoPin, as_citation, resolve
 from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
@@ -24,6 +25,7 @@ from pensieve.notes.rewriting import is_rewritten
 from pensieve.record import Record
 from pensieve.search.view import View
 
+_QUALIFIED_NAME = r"`([A-Z]\w+[.#](\w+))(?:\(\))?`"
 _SHALLOW = (
     "this shallow clone may lack the commit that last changed the note. "
     "Fetch the history, or read the code and confirm the note"
@@ -88,6 +90,7 @@ class Pinner:
                     new[ref.citation] = kept
                 elif mentions.cites(ref):
                     unresolved.append(Unpinned(ref.citation, str(reason)))
+        unresolved += self._nearly_cited(content)
         pinned = [citation for citation, pin in new.items() if old.get(citation) != pin]
         if new == old:
             return raw, Pinning([], unresolved)
@@ -96,6 +99,13 @@ class Pinner:
         except InputError as error:
             reason_given = str(error).rstrip(".")
             return raw, Pinning([], [*unresolved, *(Unpinned(c, reason_given) for c in pinned)])
+
+    def _nearly_cited(self, content: Content) -> Iterator[Unpinned]:
+        """Yield each `Class.member` that a writer may take for a citation, and that is not watched."""
+        cited = {ref.symbol.rpartition(".")[2] for ref in content.code_refs}
+        for name, member in dict.fromkeys(re.findall(_QUALIFIED_NAME, content.body)):
+            if member not in cited and (citation := as_citation(self._code.lookup, name)):
+                yield Unpinned(name, f"to have it watched, write `{citation}`")
 
     def _now(self, ref: CodeRef, old: Pin | None = None) -> Pin:
         if old and (now := self._code.state_of(old)).definition:

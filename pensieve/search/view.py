@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from pensieve.bank import note as n
@@ -16,6 +16,7 @@ from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
 from pensieve.search import index, schema
+from pensieve.search.moment import Moment
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
 from pensieve.text.question import Question
@@ -83,31 +84,6 @@ def open_view(
         yield view
 
 
-class Moment:
-    """A cache of data from outside the index, shared by all views of one snapshot."""
-
-    def __init__(self, bank: Bank) -> None:
-        self._bank = bank
-        self._tag_sets: list[str] | None = None
-        self.private_rows: frozenset[int] | None = None  # See audience.py.
-        self.code: Any = None  # See code/verdicts.py.
-        self.judgements: dict[tuple[str, ...], Any] = {}  # See facts/judgements.py.
-        self.statements: dict[object, Any] = {}  # See facts/statements.py.
-
-    @cached_property
-    def tombstones(self) -> Tombstones:
-        return Tombstones(self._bank)
-
-    def tag_sets(self, db: sqlite3.Connection) -> Iterator[tuple[str, ...] | None]:
-        """Yield each set of tags that a note has."""
-        if self._tag_sets is None:
-            self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
-        return map(schema.unpack_tags, self._tag_sets)
-
-    def reload_tombstones(self) -> None:
-        self.tombstones = Tombstones(self._bank)
-
-
 class View:
     layers: Mapping[str, "View"] = {}  # The user's other banks, by name. Only a `Stack` has any.
 
@@ -118,7 +94,7 @@ class View:
         scope: Scope = EVERYTHING,
         retired: bool = False,
         hidden: frozenset[int] = frozenset(),
-        moment: "Moment | None" = None,
+        moment: Moment | None = None,
         days: tuple[str, str] | None = None,
     ) -> None:
         self.days = days  # If given, only the facts and entries dated within them are shown.

@@ -47,7 +47,14 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
         with staged_view(view) if staged else nullcontext(view) as judged:
             if staged:
                 judged.moment.code = verdicts.Code(StagedTree(view.bank))
-            return _report(judged, since, staged)
+            report = _report(judged, since, staged)
+            if judged is not view and not report.passed:
+                folder = view.bank.shown_path(view.bank.project_path("")) or "."
+                advice = f"If you have settled these, `git add {folder}` and commit again."
+                report.notices.append(
+                    f"Changes to the notes that are not staged do not count. {advice}"
+                )
+            return report
     except git.GitError as error:
         raise git.GitError(f"Could not check: {error}") from None
 

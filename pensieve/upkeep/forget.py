@@ -43,7 +43,16 @@ class Forgotten(Record):
 def by_name(view: View, name: str, *, dry_run: bool) -> Forgotten:
     note = targets.exactly(view, name)
     entries.require_own(note)
+    _warn_of_other_parts(view, note)
     return _Removal(view, [note]).run(dry_run=dry_run)._replace(id=note.id)
+
+
+def _warn_of_other_parts(view: View, note: Note) -> None:
+    """Name the rest of a conversation that was stored in parts, since only one part goes."""
+    document = view.content(note).meta.get("document_id") if note.type in FACT_TYPES else None
+    parts = view.facts_with(document_id=str(document)) if document else []
+    if others := [part.id for part in parts if part.tags == note.tags and part != note]:
+        view.bank.warn(f"The document {document} has other parts, which stay: {', '.join(others)}.")
 
 
 def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:

@@ -271,3 +271,48 @@ def test_correcting_a_note_that_a_route_quotes_settles_it_in_one_command(project
     project.api.notes.edit("connection-timeout", body.format(30))
     assert project.api.check().findings == []
     assert project.api.ask(question, remember=True).learned == "route"
+
+
+def test_editing_a_confirmed_answer_keeps_its_heading_and_says_how_to_confirm_again(project):
+    note = project.api.notes.add("knowledge", "Depth", "Nesting stops at 255 levels.")
+    line = project.read(note.path).split("\n").index("Nesting stops at 255 levels.") + 1
+    project.api.ask("How deep may it go?", right=f".pensieve/{note.path}:{line}")
+    done = project.run("note", "edit", "depth", "--body", "Nesting stops at 512 levels.")
+    assert "pensieve ask 'How deep may it go' --right PATH:LINE" in done.stderr
+    assert project.read(note.path).endswith(
+        "# Depth\n\n## Summary\n\nNesting stops at 512 levels.\n"
+    )
+
+
+def test_a_class_member_that_is_named_but_not_cited_is_pointed_out(project):
+    project.code("src/Builder.java", "class Builder {\n  static final boolean ESCAPE = true;\n}\n")
+    project.commit()
+    body = "`Builder.ESCAPE` is on, unlike `Builder.OTHER` and `Optional.empty()`."
+    (hint,) = project.api.notes.add("knowledge", "Escaping", body).unresolved
+    assert (hint.citation, hint.reason) == (
+        "Builder.ESCAPE",
+        "to have it watched, write `Builder.java::ESCAPE`",
+    )
+    assert project.api.notes.edit("escaping", "`Builder.java::ESCAPE` is on.").pinned
+
+
+def test_a_staged_check_says_when_the_settled_note_is_not_staged(project):
+    project.code("net.py", "def connect():\n    return 10\n")
+    project.api.notes.add("knowledge", "Connecting", "It returns a number (`net.py::connect`).")
+    project.commit()
+    project.code("net.py", "def connect():\n    return 30\n")
+    project.git("add", "net.py")
+    assert project.api.check(staged=True).notices == []
+    project.api.confirm("connecting")
+    assert "git add .pensieve" in project.run("check", "--staged", code=1).stderr
+
+
+def test_a_modules_readme_rules_only_its_own_folder(project):
+    project.write("config.toml", 'include = ["*/README.md"]\n')
+    project.code(
+        "shrinker/README.md", "# Shrinker\n\nNever put assertions in `src/main/Entry.java`.\n"
+    )
+    for module in ("shrinker", "core"):
+        project.code(f"{module}/src/main/Entry.java", "class Entry {}\n")
+    assert project.api.reminders.before_edit("shrinker/src/main/Entry.java")
+    assert not project.api.reminders.before_edit("core/src/main/Entry.java")

@@ -114,3 +114,9 @@ def test_one_turn_of_a_long_conversation_is_found_without_splitting_the_rest(pro
     assert "crate 77 " in project.api.ask("Where did I ship crate 77?").briefing.known[0].text
     project.api.retain("Crate 77 came back from Hull.")
     assert len(set(split)) < 50
+
+
+def test_forgetting_one_part_names_the_others(project):
+    said = ["I keep bees.", "I keep goats."]
+    first, second = (project.api.retain(turns(text), document_id="a", append=True) for text in said)
+    assert second.id in project.run("forget", first.id).stderr

@@ -55,7 +55,7 @@ def add_note(
 def edit_note(
     context: Context, id: _Id, body: Annotated[str, Field(description="Its whole new text.")]
 ) -> object:
-    """Correct a note. Get its present text from `read_note`."""
+    """Correct a note. Get its present text from `read_note`. `pinned` lists only renewed pins."""
     _require_within_scope(context, id)
     return Pensieve(context).notes.edit(id, body)
 

@@ -1,0 +1,35 @@
+"""What is worked out once for a snapshot of the index, and shared by all its views."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from pensieve.bank.folder import Bank
+from pensieve.bank.tombstones import Tombstones
+from pensieve.search import schema
+
+
+class Moment:
+    """A cache of data from outside the index, shared by all views of one snapshot."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+        self._tag_sets: list[str] | None = None
+        self.private_rows: frozenset[int] | None = None  # See audience.py.
+        self.code: Any = None  # See code/verdicts.py.
+        self.judgements: dict[tuple[str, ...], Any] = {}  # See facts/judgements.py.
+        self.statements: dict[object, Any] = {}  # See facts/statements.py.
+
+    @cached_property
+    def tombstones(self) -> Tombstones:
+        return Tombstones(self._bank)
+
+    def tag_sets(self, db: sqlite3.Connection) -> Iterator[tuple[str, ...] | None]:
+        """Yield each set of tags that a note has."""
+        if self._tag_sets is None:
+            self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
+        return map(schema.unpack_tags, self._tag_sets)
+
+    def reload_tombstones(self) -> None:
+        self.tombstones = Tombstones(self._bank)
