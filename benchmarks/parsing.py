@@ -19,7 +19,7 @@ from pensieve.code.mentions import Mentions
 from pensieve.formats import conflicts, frontmatter, markdown, mdx, references, rewrite, rst
 from pensieve.formats.parse import parse
 from pensieve.routes import table
-from pensieve.text import escape, periods, secrets, sentences, terms
+from pensieve.text import asked_time, escape, secrets, sentences, terms
 
 _SIZE = 2_000
 _LINEAR = 30  # The highest ratio that noise and caches can explain.
@@ -61,7 +61,7 @@ PARSERS = {
     "routes": Parser(lambda text: list(table.parse(text)), ("| a | [[", "- [a](", "| a | b |\n")),
     "tags": Parser(lambda text: scope.from_options(where=text), ("a or ", '"')),
     "secrets": Parser(secrets.find_secret, ("sk-", "eyJ-", "a://a:", "token", "Bearer ")),
-    "dates": Parser(lambda text: periods.named_in.__wrapped__(text, None), ("2026", "in may")),
+    "dates": Parser(lambda text: asked_time.named_in.__wrapped__(text, None), ("2026", "in may")),
     "escape": Parser(lambda text: escape.from_inert(escape.inert(text)), ("<", "[")),
     "sentences": Parser(sentences.split),
     "terms": Parser(terms.terms),

@@ -12,7 +12,7 @@ from pensieve.facts.dated import Dated
 from pensieve.facts.statements import Statement
 from pensieve.facts.timeline import Timeline
 from pensieve.search.view import View
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
@@ -53,7 +53,7 @@ def of_timeline(
             return line.label is None, day <= last, day if day <= last else ""
 
         return sorted(lines, key=nearness, reverse=True), False
-    if not periods.asks_for_the_past(question.text):
+    if not asked_time.asks_for_the_past(question.text):
         return lines, facts.answers
     present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
     if past:

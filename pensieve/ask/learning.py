@@ -19,7 +19,7 @@ from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.same_question import qualifier_words, same_question
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret
@@ -167,7 +167,7 @@ def route_to(
 
 def goes_by_date(question: Question, note: Note) -> bool:
     """Whether a note answers the question for its date, and not for what it says."""
-    return note.type not in ENTRY_TYPES and periods.is_about_time(question.text)
+    return note.type not in ENTRY_TYPES and asked_time.is_about_time(question.text)
 
 
 def obstacle(question: Question, *, confirmed: bool) -> str | None:

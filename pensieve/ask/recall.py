@@ -9,7 +9,7 @@ from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.ranker import Match, Ranker, best_of_each_note
-from pensieve.text import periods, sentences
+from pensieve.text import asked_time, sentences
 
 _PASSAGES = 2
 
@@ -77,7 +77,7 @@ def _period_first(
     ranker: Ranker, matches: list[Match], days: tuple[str, str] | None, limit: int
 ) -> list[Match]:
     """The matches, after the notes of the period that the query names, if it names no topic."""
-    if days or not periods.named_in(ranker.asked.text, date.today()):
+    if days or not asked_time.named_in(ranker.asked.text, date.today()):
         return matches
     from pensieve.facts import dated
 

@@ -22,7 +22,7 @@ from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
@@ -57,7 +57,7 @@ def lookup(
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
         hit = RouteMatch(row.route, note, row.position, row)
-        if note.type in _GO_BY_DATE and periods.is_about_time(question.text):
+        if note.type in _GO_BY_DATE and asked_time.is_about_time(question.text):
             if not hit.is_confirmed(view):
                 continue  # The row leads to what holds now, which this question does not ask.
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords

@@ -14,7 +14,7 @@ from pensieve.search.view import View
 from pensieve.select import confidence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import RELEVANT_COSINE
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.periods import Period
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
@@ -41,7 +41,7 @@ class Dated(Record):
 def for_question(view: View, question: Question, most: int = 20) -> Dated | None:
     """Return about `most` facts of the period that a question names, or None if it names none."""
     today = date.today()
-    named = periods.named_in(question.text, today)
+    named = asked_time.named_in(question.text, today)
     if named is None:
         return None
     rest = _without_the_scope(view, view.question(named.cut_from(question.text)))
@@ -160,7 +160,7 @@ def _mentions(view: View, period: Period, words: str) -> list[Match]:
 def _names(text: str, fact: Note, period: Period) -> bool:
     """Whether a fact's text names a time within the period. One with no year is the nearest."""
     said = date.fromisoformat(fact.date) if fact.date else None
-    named = periods.named_in(text, said)
+    named = asked_time.named_in(text, said)
     if named is None or said is None:
         return False
     own = named.period

@@ -7,7 +7,7 @@ from pensieve.bank.note import MODEL, Note
 from pensieve.models.verdict import FRESH, StaleModel
 from pensieve.search.view import View
 from pensieve.select.same_question import same_question
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -48,7 +48,7 @@ def _fit(view: View, note: Note, question: Question) -> float:
         return 0.0
     if _asks_only_a_part(question, query):
         return 0.0
-    if periods.is_about_time(question.text) and not periods.is_about_time(query):
+    if asked_time.is_about_time(question.text) and not asked_time.is_about_time(query):
         return 0.0
     about = terms(" ".join([note.title, *(note.tags or ())]))
     if fit := same_question(question, query, about=about, in_answer=terms(content.body)):

@@ -16,7 +16,7 @@ from pensieve.reflect.instruction import Part
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.ranker import Match, Ranker, best_first
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -60,7 +60,7 @@ def gather(
     `look_for` are further words to search for. `urgent` are the ids of the notes that made a model
     stale, which come first.
     """
-    if view.days and (named := periods.named_in(query, date.today())):
+    if view.days and (named := asked_time.named_in(query, date.today())):
         query = named.cut_from(query)  # The view has narrowed to it, so it is not searched for.
     asked = instruction.read(query, look_for)
     wanted = [asked.subject, *(part.searches[0] for part in asked.parts)]

@@ -14,7 +14,7 @@ from pensieve.select import score, weights
 from pensieve.select.query import Query
 from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
-from pensieve.text import periods
+from pensieve.text import asked_time
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Ranker:
         self.question = self.query.question  # The same, with its terms weighted for this bank.
         self.skip = skip  # Passages that are known not to answer.
         self.types, self._days = types, days
-        named = periods.named_in(text, date.today() if dated else None)
+        named = asked_time.named_in(text, date.today() if dated else None)
         self._period = named and named.period.when_written_up()
         self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}

@@ -143,7 +143,8 @@ def test_every_failing_citation_is_named(project):
     project.note("limits", LIMITS)
     (reason,) = faults(project, "Big.", ("gone", "An upload"), UPLOAD, ("limits", "No such words"))
     assert reason == (
-        "gone is not among the notes that can be cited. limits does not say “No such words”."
+        "gone is not among the notes that can be cited. Only those that were shown can: search for it. "
+        "limits does not say “No such words”."
     )
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from pensieve.text import periods
+from pensieve.text import asked_time
 
 TODAY = date(2026, 5, 13)  # A Wednesday.
 
@@ -33,7 +33,7 @@ TODAY = date(2026, 5, 13)  # A Wednesday.
     ],
 )
 def test_a_named_period(text, first, last):
-    assert periods.named_in(text, TODAY).period.latest(TODAY).days == (first, last)
+    assert asked_time.named_in(text, TODAY).period.latest(TODAY).days == (first, last)
 
 
 @pytest.mark.parametrize(
@@ -48,12 +48,12 @@ def test_a_named_period(text, first, last):
     ],
 )
 def test_a_look_alike_is_no_period(text):
-    assert periods.named_in(text, TODAY) is None
+    assert asked_time.named_in(text, TODAY) is None
 
 
 def test_without_a_clock_only_written_dates_count():
-    assert periods.named_in("what broke yesterday?", None) is None
-    assert periods.named_in("what broke in March?", None).period.holds("2019-03-09")
+    assert asked_time.named_in("what broke yesterday?", None) is None
+    assert asked_time.named_in("what broke in March?", None).period.holds("2019-03-09")
 
 
 @pytest.mark.parametrize(
@@ -67,4 +67,4 @@ def test_without_a_clock_only_written_dates_count():
     ],
 )
 def test_asking_for_the_past(text, is_past):
-    assert periods.asks_for_the_past(text) == is_past
+    assert asked_time.asks_for_the_past(text) == is_past

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pensieve.api.display import Listener
 from pensieve.integrations.mcp.tool import Tool
 
+_TO_FILL_IN = "TEXT"  # In a command. In a call, it could be taken for the value to give.
 _SCOPE_FLAGS = {"--tag": "tags", "--match": "match", "--where": "where"}
 
 
@@ -46,7 +47,7 @@ def _arguments(tool: Tool, words: Sequence[str]) -> dict[str, object] | None:
             arguments[name] = True if defaults[name] is False else next(rest, "")
         else:
             return None
-    return arguments
+    return {name: value for name, value in arguments.items() if value != _TO_FILL_IN}
 
 
 def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
