@@ -103,7 +103,7 @@ class Drift:
             return False
         if re.search(rf"\]\(<?[./]*{re.escape(ref.path)}", line):
             return False  # A link is broken, whatever was meant.
-        if set(self._tree.locate(ref.path)) - {gone} or self._tree.is_ignored(gone):
+        if self._tree.locate(ref.path) or self._tree.is_ignored(gone):
             return True
         return self._was_named_only_after(ref.path, self._removed[gone], doc)
 

@@ -76,11 +76,15 @@ def test_a_bare_path_gets_a_notice_unless_a_pin_knows_better(net):
 
 def test_a_removed_file_that_an_included_doc_names_does_not_fail_the_gate(project):
     project.code("src/x.js", "")
-    project.code("PLAN.md", "# Plan\n\nDelete file `src/x.js`.\n")
+    project.code("PLAN.md", "# Plan\n\nDelete file `src/x.js`.\n\nThe parser is `src/x.js`.\n")
     project.write("config.toml", 'include = ["PLAN.md"]\n')
     project.commit()
     (project.path / "src/x.js").unlink()
-    assert (kinds(project), project.api.check().passed) == (["code_drift"], True)
+    report = project.api.check()
+    assert ([(one.kind, one.line) for one in report.findings], report.passed) == (
+        [("code_drift", 5)],
+        True,
+    )
 
 
 def test_why_takes_a_definition_and_several_paths_and_says_nothing_twice(net):
