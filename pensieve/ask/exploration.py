@@ -1,16 +1,17 @@
 """The four look-ups of System 2. The built-in policy and an LLM use them with the same budget."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from pensieve.ask.answer import Spent
-from pensieve.ask.budget import CALL, READ, SEARCH, Budget
-from pensieve.bank.note import EVIDENCE_TYPES, Note
-from pensieve.facts import fact_matches
+from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
 from pensieve.text.question import Question
 
+_FROM_FACTS = (*FACT_TYPES, OBSERVATION)
 _RESULTS = 8  # The most notes that a look-up lists.
 _NODES = 20  # The most passages that a graph look-up considers.
 _LINKED = 30
@@ -20,7 +21,13 @@ class Exploration:
     def __init__(self, view: View, question: Question, skip: Collection[Place] = ()) -> None:
         self.view = view
         self.budget = Budget(view.bank.config)
-        self.ranker = Ranker(view, fact_matches.with_lone_characters(view, question), skip=skip)
+        self.has_facts = view.has_any(_FROM_FACTS)
+        searched = question
+        if self.has_facts:  # Most banks have none, and are spared loading the code for them.
+            from pensieve.facts import fact_matches
+
+            searched = fact_matches.with_lone_characters(view, question)
+        self.ranker = Ranker(view, searched, skip=skip)
         self.asked, self.question = question, self.ranker.question
         self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []
@@ -43,8 +50,8 @@ class Exploration:
         self.budget.spend(SEARCH)
         ranker = self._ranker(text)
         found = ranker.search(notes=_RESULTS)
-        if self.view.has_any(fact_matches.TYPES):  # Many long entries must not hide one short fact.
-            found += ranker.search(types=fact_matches.TYPES)
+        if self.has_facts:  # Many long entries must not hide one short fact.
+            found += ranker.search(types=_FROM_FACTS)
         return self._turned_up(f"search “{text}”", found, "search")
 
     def links(self, note: Note, via: str = "graph") -> list[Match]:
@@ -61,6 +68,18 @@ class Exploration:
         if note not in self.read_notes:
             self.read_notes.append(note)
         self.trace.append(f"read {note.id}")
+
+    @property
+    def reads_left(self) -> int:
+        return min(self.budget.limits[kind] - self.budget.spent[kind] for kind in (READ, CALL))
+
+    def read_within_budget(self, notes: Sequence[Note]) -> list[Note]:
+        """Read as many of the notes as the budget allows, and return those that have been read."""
+        with suppress(Refused):
+            for note in dict.fromkeys(notes):
+                if note not in self.read_notes:
+                    self.read(note)
+        return [note for note in dict.fromkeys(notes) if note in self.read_notes]
 
     def consider(self, note: Note) -> None:
         """Add a note's best passages to the matches, without a look-up."""

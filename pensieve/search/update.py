@@ -147,8 +147,9 @@ def _insert(db: sqlite3.Connection, path: str, stamp: str, new: Rows) -> None:
     row = db.execute(f"INSERT INTO notes VALUES (NULL{', ?' * len(new.note)})", new.note).lastrowid
     assert row is not None
     for table, own in new.by_table.items():
-        for values in own:
-            db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(values)})", (row, *values))
+        if own:
+            statement = f"INSERT INTO {table} VALUES (?{', ?' * len(own[0])})"
+            db.executemany(statement, [(row, *values) for values in own])
     statement = "INSERT INTO passages(rowid, node, body) VALUES (?, ?, ?)"
     db.executemany(statement, _numbered(row, new.passages))
 

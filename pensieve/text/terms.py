@@ -6,6 +6,7 @@ first use, and ASCII text never meets them.
 
 import re
 import unicodedata
+from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from functools import cache
 from operator import add
@@ -230,6 +231,8 @@ class _Tokenizer:
 
 _tokenizer = cache(_Tokenizer)
 _compiled = cache(re.compile)
+_stemmer = cache(Stemmer.Stemmer)
+_STEMMING = allocate_lock()
 
 
 def _stem_by(stemmer: str | None, word: str) -> str:
@@ -241,8 +244,8 @@ def _stem_by(stemmer: str | None, word: str) -> str:
         word = _without_accents(word) if stemmer == ENGLISH else word
         for written, usual in _SPELLINGS:
             word = word.replace(written, usual)
-    # A stemmer is not thread-safe, and is cheap to make.
-    stemmed: str = Stemmer.Stemmer(stemmer, 0).stemWord(word)
+    with _STEMMING:  # A stemmer is not thread-safe.
+        stemmed: str = _stemmer(stemmer, 0).stemWord(word)
     return _without_accents(stemmed) if stemmer in languages.LATIN else stemmed
 
 
