@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.bank.folder import NESTED, Listener
 from pensieve.bank.gate import is_inside
@@ -75,7 +74,9 @@ class Hooks:
             return opening.for_agent(None)
 
     def on_prompt(self, prompt: str) -> str:
-        found = Pensieve(self._context).reminders.on_prompt(prompt)
+        from pensieve.api.reminders import Reminders
+
+        found = Reminders(self._context).on_prompt(prompt)
         return self._written(found, "what bears on this prompt")
 
     def record_start(self) -> None:
@@ -98,7 +99,9 @@ class Hooks:
         return self._written(found, f"what concerns {os.path.basename(path)}")
 
     def on_failure(self, output: str) -> str:
-        found = Pensieve(self._context).reminders.on_failure(output)
+        from pensieve.api.reminders import Reminders
+
+        found = Reminders(self._context).on_failure(output)
         return self._written(found, "this error has been seen before")
 
     def on_stop(self, transcript: str, *, is_attended: bool) -> str:

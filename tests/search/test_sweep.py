@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no for
 def large(project, monkeypatch):
     """A settled bank with enough paths for a head start, on a machine with a core for it."""
     monkeypatch.setattr(sweep, "cores", lambda: 2)
-    for number in range(sweep.MANY):
+    for number in range(sweep.WORTH_A_FORK):
         project.note(f"knowledge/n{number:04}", "The widget is red.")
     for _ in range(2):
         time.sleep(0.05)
