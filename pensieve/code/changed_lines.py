@@ -32,13 +32,17 @@ def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
     With `staged`, return only the staged changes since `base` or HEAD.
     """
     command = ["diff", *_OPTIONS, *(["--cached"] if staged else []), *([base] if base else [])]
-    fields = iter(git.names(tree.top, *command, "--name-status", "--"))
+    bank = tree.bank.project_path("")  # Its own files are no code, and may be thousands.
+    paths_wanted = ["--"]
+    if bank != "." and not bank.startswith("../"):
+        paths_wanted.append(f":(exclude,literal){tree.from_top(bank)}")
+    fields = iter(git.names(tree.top, *command, "--name-status", *paths_wanted))
     names = []
     for status in fields:
         paths = [next(fields) for _ in range(2 if status[0] in "RC" else 1)]
         # A file that became a link has two parts in the patch, and an unmerged one has none.
         names += [(paths[0], paths[-1])] * {"T": 2, "U": 0}.get(status, 1)
-    patch = git.run(tree.top, *command, "--unified=0", "--inter-hunk-context=0", "--")
+    patch = git.run(tree.top, *command, "--unified=0", "--inter-hunk-context=0", *paths_wanted)
     parts = _FILE_START.split(patch.decode("utf-8", "replace"))[1:]
     changes = [
         FileChange(tree.from_project(new), _added(part), tree.from_project(old), _removed(part))

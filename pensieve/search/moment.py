@@ -15,6 +15,7 @@ class Moment:
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
+        self._types: set[str] | None = None
         self._tag_sets: list[str] | None = None
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.code: Any = None  # See code/verdicts.py.
@@ -30,6 +31,12 @@ class Moment:
         if self._tag_sets is None:
             self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
         return map(schema.unpack_tags, self._tag_sets)
+
+    def types(self, db: sqlite3.Connection) -> set[str]:
+        """Return each type that a note has."""
+        if self._types is None:
+            self._types = {kind for (kind,) in db.execute("SELECT DISTINCT type FROM totals")}
+        return self._types
 
     def reload_tombstones(self) -> None:
         self.tombstones = Tombstones(self._bank)

@@ -435,21 +435,26 @@ class View:
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
-        key = term, *types
+        key = term, *self._left_out_by(types)
         if key not in self._frequencies:
             self._frequencies[key] = self._counted(term, types)
         return self._frequencies[key]
 
     def count_up_to(self, most: int, term: str, types: Collection[str]) -> int:
         """Return how many passages hold a term, or `most` if more do. A common term costs less so."""
-        if (known := self._frequencies.get((term, *types))) is not None:
+        if (known := self._frequencies.get((term, *self._left_out_by(types)))) is not None:
             return min(known.passages, most)
         query = f"SELECT count(*) FROM (SELECT 1 FROM {self._matching(types)} LIMIT ?)"
         return int(self._db.execute(query, (_any_of([term]), most)).fetchone()[0])
 
+    def _left_out_by(self, types: Collection[str]) -> list[str]:
+        """Return the searchable types that the bank has notes of, and that are not in `types`."""
+        present = self.moment.types(self._db)
+        return [kind for kind in n.EVIDENCE_TYPES if kind not in types and kind in present]
+
     def _counted(self, term: str, types: Collection[str]) -> Frequency:
         row = f"passages.rowid >> {POSITION_BITS}"
-        if self._is_narrowed or any(kind not in types for kind in n.EVIDENCE_TYPES):
+        if self._is_narrowed or self._left_out_by(types):
             source = self._matching(types)
         else:  # Looking up the note of each passage would be most of the work.
             hidden = (
