@@ -34,7 +34,7 @@ def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
     command = ["diff", *_OPTIONS, *(["--cached"] if staged else []), *([base] if base else [])]
     bank = tree.bank.project_path("")  # Its own files are no code, and may be thousands.
     paths_wanted = ["--"]
-    if bank != "." and not bank.startswith("../"):
+    if bank != ".":
         paths_wanted.append(f":(exclude,literal){tree.from_top(bank)}")
     fields = iter(git.names(tree.top, *command, "--name-status", *paths_wanted))
     names = []
