@@ -159,6 +159,8 @@ def of_histories(
         label = UNSURE if history in unsure else None
         text = cited_text.wording(now, emphasis="")
         present.append(pointing_at(view, view.require(latest.source), text, label, latest.line))
+        if label and len(unsure) < len(histories):
+            continue  # The past of something that may be unrelated would only be filler.
         for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:
             if fact := view.get(claim.citations[0].id):
                 line = view.content(fact).passages[0].line

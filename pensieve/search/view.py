@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import date
 from functools import cache
 from typing import Any
 
@@ -115,8 +114,7 @@ class View:
         if hidden or days:
             self._totals = "(SELECT *, 1 AS notes FROM notes)"
         if days:  # A derived note may tell of any time, whatever its date.
-            first, last = (date.fromisoformat(max(day, "0001-01-01")) for day in days)
-            self._visible += f" AND n.date BETWEEN '{first}' AND '{last}'"
+            self._visible += f" AND n.date BETWEEN {days[0]!r} AND {days[1]!r}"
             self._visible += f" AND {_of_types((*n.FACT_TYPES, *n.ENTRY_TYPES))}"
         if hidden:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"

@@ -55,4 +55,7 @@ def named_in(text: str, today: date | None) -> "NamedPeriod | None":
         return None
     from pensieve.text import period_grammar
 
-    return period_grammar.first_in(text, today)
+    try:
+        return period_grammar.first_in(text, today)
+    except (ValueError, OverflowError):  # The calendar has no such day, as in 去年2月29日.
+        return None

@@ -172,3 +172,14 @@ def test_extraction_is_told_the_date_and_may_count_from_it(project, server):
     stored = project.read(project.api.retain(said, at="2026-03-10", extract=True).path)
     assert data_of(server.requests[0])["date"] == "2026-03-10"
     assert ("on 2026-03-03" in stored, "on 2026-03-05" in stored) == (True, False)
+
+
+def test_until_may_name_a_short_month(bank):
+    text = bank.api.reflect("What happened?", until=f"{YEAR}-02").text
+    assert (DOG in text, GRIPPERS in text) == (True, False)
+
+
+@pytest.mark.parametrize("question", ["What happened to Mo in May?", "Mo 五月发生了什么？"])
+def test_what_someone_has_is_part_of_what_happened_to_them(bank, question):
+    bank.api.retain("Mo's thesis passed.", at=f"{YEAR}-05-06")
+    assert known(bank.api.ask(question)) == ["Mo's thesis passed."]

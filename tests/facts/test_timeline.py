@@ -134,3 +134,8 @@ def test_a_vague_verb_is_answered_only_by_a_fact_that_has_it(project):
     project.api.retain("Dana works from home.")
     assert project.api.ask("Where does Dana work?").outcome == "answered"
     assert project.api.ask("What does Dana like?").outcome != "answered"
+
+
+def test_the_past_of_an_unrelated_change_is_not_shown(ask):
+    facts = ["Dana drinks tea.", "Dana lives in Denver.", "Dana switched from tea to coffee."]
+    assert known(ask("Where does Dana live?", *facts)) == facts[1:]

@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from pensieve.text import asked_time
 
@@ -68,3 +70,17 @@ def test_without_a_clock_only_written_dates_count():
 )
 def test_asking_for_the_past(text, is_past):
     assert asked_time.asks_for_the_past(text) == is_past
+
+
+_PIECES = """
+    between from to and since before 29 31 0 999 2025 years ago last year February Q4
+    去年 2月 29日 到 之前 上周
+""".split()
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=6), st.sampled_from(["", " "]))
+@example(["去年", "2月", "29日"], "")
+def test_any_mix_of_such_words_gives_an_ordered_period_or_none(pieces, gap):
+    if named := asked_time.named_in(gap.join(pieces), TODAY):
+        first, last = named.period.latest(TODAY).when_written_up().days
+        assert first <= last
