@@ -14,7 +14,7 @@ from pensieve.search.view import View
 from pensieve.select import confidence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import RELEVANT_COSINE
-from pensieve.text import asked_time
+from pensieve.text import asked_time, speakers
 from pensieve.text.periods import Period
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
@@ -120,7 +120,6 @@ def _matching(
     ranker = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, days=period.days)
     matches = ranker.search(notes=_MOST_MATCHES)
     matches += ranker.judge(match.place for match in _mentions(view, period, words))
-
     has_topic = len(rest.terms) > max(1, len(rest.names))
 
     def cover(match: Match) -> float:
@@ -140,7 +139,8 @@ def _matching(
     best = max(map(cover, matches), default=0.0)
     chosen = (match for match in matches if cover(match) >= best * weights.STATEMENT_COVERAGE_RATIO)
     found = [statement for match in chosen for statement in statements_in(ranker, match)]
-    return found, best >= weights.ANSWER_COVERAGE
+    is_by_people = not any(speakers.is_machine(statement.text) for statement in found)
+    return found, is_by_people and best >= weights.ANSWER_COVERAGE
 
 
 def _telling_of(view: View, period: Period, words: str) -> list[Statement]:

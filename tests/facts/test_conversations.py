@@ -68,8 +68,11 @@ def test_only_what_people_said_is_kept(project):
 
 
 def test_the_assistants_words_are_found_but_are_no_answer(project):
-    project.api.retain([{"role": "assistant", "content": "The vault opens at noon."}])
+    project.api.retain(
+        [{"role": "assistant", "content": "The vault opens at noon."}], at="2026-03-02"
+    )
     assert project.api.ask("When does the vault open?").outcome == "partial"
+    assert project.api.ask("When did the vault open in March 2026?").outcome == "partial"
 
 
 def turns(*texts):
