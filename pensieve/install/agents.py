@@ -19,7 +19,8 @@ _RUNS_PENSIEVE = r'"pensieve(?:"| hook)'
 
 
 def install(bank: Bank, name: str) -> Plan:
-    if one_of(name, ("claude", *CLIENTS), "The agent") == "claude":
+    name = one_of(name, ("claude", *CLIENTS), "The agent")
+    if name == "claude":
         return claude.install(bank)
     client, plan = CLIENTS[name], Plan(bank.project)
     skill.add(plan, bank.project / _SHARED)
@@ -44,7 +45,8 @@ def install(bank: Bank, name: str) -> Plan:
 
 
 def uninstall(bank: Bank, name: str) -> Plan:
-    if one_of(name, ("claude", *CLIENTS), "The agent") == "claude":
+    name = one_of(name, ("claude", *CLIENTS), "The agent")
+    if name == "claude":
         return claude.uninstall(bank)
     client, plan = CLIENTS[name], Plan(bank.project)
     opened = _json_files(plan, client)

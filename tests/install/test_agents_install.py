@@ -116,6 +116,13 @@ def test_bad_input_is_named_and_nothing_is_changed(project, agent, name, text, c
     assert everything(project.path) == before
 
 
+def test_an_agent_is_named_in_any_case(project):
+    project.api.install_agent("Codex")
+    assert project.api.install_agent("codex").changes == []
+    assert project.api.uninstall_agent("CODEX").changes
+    assert not (project.path / ".codex/hooks.json").exists()
+
+
 def test_a_link_that_leaves_the_project_is_not_followed(project, home):
     (project.path / ".gemini").symlink_to(home)
     project.run("install", "gemini", code=2)
