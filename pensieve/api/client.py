@@ -220,7 +220,7 @@ class Pensieve:
         if not isinstance(records, Mapping):
             records = {f"Record {number}": record for number, record in enumerate(records, 1)}
         facts = checked_all(list(records.items()), allow_secret=allow_secret)
-        context = personal_bank.context_of(self._context) if personal else self._context
+        context = self._or_personal(personal)._context
         facts = [
             fact._replace(replaces=personal_bank.linkable(self._context, fact.replaces, personal))
             for fact in facts
@@ -269,7 +269,7 @@ class Pensieve:
         if (id is None) == (not tags):
             raise InputError("Name the note to forget, or give --tag; one or the other.")
         if id is not None and personal.holds(self._context, id):
-            own = Pensieve(personal.context_of(self._context))
+            own = self._or_personal(is_personal=True)
             return personal.shown(own.forget(personal.own_id(id), dry_run=dry_run))
         if tags:
             personal.warn_of_tagged(self._context, clean_tags(tags))
