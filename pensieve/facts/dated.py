@@ -120,7 +120,7 @@ def _matching(
     ranker = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, days=period.days)
     matches = ranker.search(notes=_MOST_MATCHES)
     matches += ranker.judge(match.place for match in _mentions(view, period, words))
-    has_topic = len(rest.terms) > max(1, len(rest.names))
+    asks_beyond_a_subject = len(rest.terms) > max(1, len(rest.names))
 
     def cover(match: Match) -> float:
         return rest.coverage(match.held.union(terms(" ".join(match.note.tags or ()))))
@@ -128,7 +128,9 @@ def _matching(
     def fits(match: Match) -> bool:
         is_named = all(name.credit(match.held) for name in rest.names)
         # "Dana's allergy" is a part of what happened to Dana, but not of where Dana lived.
-        is_beside_it = has_topic and is_about_a_possession(rest, ranker.passage(match).text)
+        is_beside_it = asks_beyond_a_subject and is_about_a_possession(
+            rest, ranker.passage(match).text
+        )
         return is_named and not is_beside_it and confidence.is_relevant(ranker.question, match)
 
     topic = rest._replace(terms=tuple(term for term in rest.terms if term not in rest.names))

@@ -11,7 +11,7 @@ from pensieve.search import schema
 
 
 class Moment:
-    """A cache of data from outside the index, shared by all views of one snapshot."""
+    """The caches of one snapshot. Each is filled by the first view that needs it."""
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank

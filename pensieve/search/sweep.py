@@ -16,7 +16,7 @@ from pensieve.bank import NAME, layers_are_off
 HINT = "paths"  # In `.state/`: the paths of the last manifest, if they are many.
 LAYERS_HINT = "layers"  # In `.state/`: the root and the state folder of each layer last read.
 MANY = 1_000
-WORTH_A_FORK = 2_500  # Paths in all banks. A fork costs about as much as a `stat` of fewer.
+WORTH_A_FORK = 2_500  # Paths in all banks. Below this, a fork costs more than it saves.
 _MISSING = 0
 # On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
 # such time. The inode tells apart two files of one moment, when their folders swap names.
