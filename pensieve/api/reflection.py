@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, MODEL
+from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS, MODEL
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import verdicts
@@ -12,7 +12,7 @@ from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
-from pensieve.facts import dated, fact_matches
+from pensieve.facts import dated
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
@@ -176,7 +176,7 @@ def _with_layers(view: View, reflected: Reflection, request: Request) -> Reflect
 def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:
     """Return current claims that are relevant to the model's question but not quoted in it."""
     definition = model.require_definition()
-    types = [kind for kind in fact_matches.TYPES if kind in definition.evidence_types]
+    types = [kind for kind in FACTS_AND_OBSERVATIONS if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
     found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
     quotes = [squash(citation.quote) for citation in cited_text.citations(in_model)]

@@ -5,13 +5,12 @@ from contextlib import suppress
 
 from pensieve.ask.answer import Spent
 from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
-from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note
+from pensieve.bank.note import EVIDENCE_TYPES, FACTS_AND_OBSERVATIONS, Note
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
 from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
 from pensieve.text.question import Question
 
-_FROM_FACTS = (*FACT_TYPES, OBSERVATION)
 _RESULTS = 8  # The most notes that a look-up lists.
 _NODES = 20  # The most passages that a graph look-up considers.
 _LINKED = 30
@@ -21,7 +20,7 @@ class Exploration:
     def __init__(self, view: View, question: Question, skip: Collection[Place] = ()) -> None:
         self.view = view
         self.budget = Budget(view.bank.config)
-        self.has_facts = view.has_any(_FROM_FACTS)
+        self.has_facts = view.has_any(FACTS_AND_OBSERVATIONS)
         searched = question
         if self.has_facts:  # Most banks have none, and are spared loading the code for them.
             from pensieve.facts import fact_matches
@@ -51,7 +50,7 @@ class Exploration:
         ranker = self._ranker(text)
         found = ranker.search(notes=_RESULTS)
         if self.has_facts:  # Many long entries must not hide one short fact.
-            found += ranker.search(types=_FROM_FACTS)
+            found += ranker.search(types=FACTS_AND_OBSERVATIONS)
         return self._turned_up(f"search “{text}”", found, "search")
 
     def links(self, note: Note, via: str = "graph") -> list[Match]:

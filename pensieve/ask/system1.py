@@ -10,8 +10,8 @@ from pensieve.bank.note import (
     ENTRY_TYPES,
     EVIDENCE_TYPES,
     FACT_TYPES,
+    FACTS_AND_OBSERVATIONS,
     MODEL,
-    OBSERVATION,
     Note,
 )
 from pensieve.formats import roles
@@ -32,7 +32,6 @@ from pensieve.text.terms import terms
 _TRIED = 4
 _START = 2  # Letters that the forms of a word share.
 _ALSO_READ = 2  # Of the other notes that a row names.
-_GO_BY_DATE = (*FACT_TYPES, OBSERVATION)
 _ONE_READ = Spent(reads=1, searches=0, calls=1, llm_calls=0)
 
 
@@ -57,7 +56,7 @@ def lookup(
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
         hit = RouteMatch(row.route, note, row.position, row)
-        if note.type in _GO_BY_DATE and asked_time.is_about_time(question.text):
+        if note.type in FACTS_AND_OBSERVATIONS and asked_time.is_about_time(question.text):
             if not hit.is_confirmed(view):
                 continue  # The row leads to what holds now, which this question does not ask.
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords

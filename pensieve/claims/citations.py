@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 
-from pensieve.bank.note import CODE, DATE_KEYS, FACT_TYPES, OBSERVATION, Content, Passage, slug_of
+from pensieve.bank.note import (
+    CODE,
+    DATE_KEYS,
+    FACT_TYPES,
+    FACTS_AND_OBSERVATIONS,
+    OBSERVATION,
+    Content,
+    Passage,
+    slug_of,
+)
 from pensieve.claims import specifics
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.record import Record
@@ -168,7 +177,7 @@ def _titles(note_id: str, content: Content) -> list[str]:
         titles.append(heading[1] or heading[2] or "")
     if titles:
         return titles
-    if content.meta.get("type") in (*FACT_TYPES, OBSERVATION):
+    if content.meta.get("type") in FACTS_AND_OBSERVATIONS:
         return [opening(passage.text, _OPENING_CHARS) for passage in content.passages[:1]]
     return [slug_of(note_id)]
 

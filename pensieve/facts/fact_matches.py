@@ -14,7 +14,6 @@ from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, is_unspaced, terms
 
-TYPES = (*FACT_TYPES, OBSERVATION)
 POOL, QUERY_CHARS, _MAX_TERMS_SCORED = 30, 500, 12  # Bounds on the work.
 
 

@@ -7,12 +7,12 @@ first, and then the facts that are nearest both to it and to the question.
 import re
 from collections.abc import Callable, Sequence
 
+from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.bank.scope import exactly
 from pensieve.facts import histories, judgements, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
-    TYPES,
     is_fact_passage,
     opening_term,
     score,
@@ -86,7 +86,7 @@ class _Topic:
         self._text = ranker.passage(self._best).text
         as_a_question = ranker.view.question(self._text[:QUERY_CHARS])
         self._by_best_fact = Ranker(
-            ranker.view, as_a_question, TYPES, by_meaning=False, skip=ranker.skip
+            ranker.view, as_a_question, FACTS_AND_OBSERVATIONS, by_meaning=False, skip=ranker.skip
         )
         self._fact_topic = _without(self._by_best_fact.question, self._subject)
         self._cosine_to_best = _cosines(ranker, as_a_question, self._subject)

@@ -11,7 +11,7 @@ from typing import Any
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import CODE, FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import CODE, FACTS_AND_OBSERVATIONS, Note, Passage
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes, verdicts
@@ -183,7 +183,7 @@ def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
     found = []
     for note, passages in by_note.items():
         # The title of a fact is only its opening words.
-        title = "" if note.type in (*FACT_TYPES, OBSERVATION) else note.title
+        title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title
         for passage in sorted(passages, key=lambda passage: passage.line):
             is_code = note.id.startswith(CODE)
             drift = [] if is_code else verdicts.messages(verdicts.of_passage(view, note, passage))

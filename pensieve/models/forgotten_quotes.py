@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from pensieve.bank import files
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
+from pensieve.bank.note import FACTS_AND_OBSERVATIONS, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
@@ -53,7 +53,7 @@ class ForgottenQuotes:
     ) -> None:
         self._view = view = view.under(EVERYTHING, retired=True)
         self._is_gone = is_gone or partial(was_forgotten, view)
-        self._facts = [note for note in notes if note.type in (*FACT_TYPES, OBSERVATION)]
+        self._facts = [note for note in notes if note.type in FACTS_AND_OBSERVATIONS]
         self._withheld = {note.id: note for note in view.withheld()}
         self._files: dict[str, list[ModelFile]] = {}  # By model, like the next.
         self._lost_texts: dict[str, set[str]] = defaultdict(set)

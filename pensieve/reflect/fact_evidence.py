@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pensieve.bank.note import FACT_TYPES
+from pensieve.bank.note import FACT_TYPES, FACTS_AND_OBSERVATIONS
 from pensieve.facts import fact_matches, neighbours, statements
 from pensieve.facts.statements import Statement
 from pensieve.facts.weights import RARE_TERM_MAX_NOTES, RELATED_COSINE
@@ -62,7 +62,7 @@ def matches_hint(hint: Ranker, match: Match) -> bool:
 def follow_ups(ranker: Ranker, subject: Question, statement: Statement) -> Iterator[Match]:
     """Later facts with the same tags that may update `statement`."""
     view = ranker.view
-    types = [kind for kind in fact_matches.TYPES if kind in ranker.types]
+    types = [kind for kind in FACTS_AND_OBSERVATIONS if kind in ranker.types]
     tags = view.require(statement.source).tags
     subject_terms = subject.stems.union(terms(" ".join(tags or ())))
     rare = neighbours.rare_terms(ranker, statement.text) - subject_terms

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from pensieve.bank.files import digest
-from pensieve.bank.note import ENTRY_TYPES, Note
-from pensieve.facts import corrections, fact_matches, timeline
+from pensieve.bank.note import ENTRY_TYPES, FACTS_AND_OBSERVATIONS, Note
+from pensieve.facts import corrections, timeline
 from pensieve.formats import roles
 from pensieve.routes.table import LIVE, OVERTAKEN, RIVAL_CHARS, UNCONFIRMED
 from pensieve.search.view import Place, View
@@ -19,7 +19,7 @@ class Contest:
     ) -> None:
         self._note = note
         self._ranker = ranker = Ranker(view, question, by_meaning=False, skip=skip, dated=False)
-        found = ranker.search(notes=2) + ranker.search(types=fact_matches.TYPES)
+        found = ranker.search(notes=2) + ranker.search(types=FACTS_AND_OBSERVATIONS)
         self._matches = ranker.judge(m.place for m in found if m.role != roles.CLAIM)
         whole = choose.conclusion(ranker, note)
         own = ranker.within(note) if whole else ranker.judge([(note.row, position)])
