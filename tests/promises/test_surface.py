@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pensieve
 from pensieve.cli import commands, spec
+from pensieve.integrations.mcp.server import TOOLS
 from tests.cli.tour import EVERY, TOUR
 from tests.support import UPDATE
 
@@ -84,9 +85,18 @@ def python_lines(api):
                 yield f"python Pensieve.{prefix}{name} {place} {parameter.name}"
 
 
+def mcp_lines():
+    for tool in TOOLS:
+        yield f"mcp {tool.name}"
+        for parameter in tool.parameters:
+            yield f"mcp {tool.name} {parameter.name}"
+            if parameter.default is not parameter.empty:
+                yield f"mcp {tool.name} {parameter.name} optional"
+
+
 def test_the_public_surface_is_pinned(project):
     project.use_example(models=True)
-    current = {*command_lines(), *json_lines(project), *python_lines(project.api)}
+    current = {*command_lines(), *json_lines(project), *python_lines(project.api), *mcp_lines()}
     pinned = set(PINNED.read_text().splitlines())
     assert pinned - current == set(), "a released name is gone"
     if UPDATE:
