@@ -16,6 +16,7 @@ from pensieve.search import graph_file, index, memo
 _REQUESTS = "scrub"
 # Each is made again when it is next needed. A text can be guessed back from its vector.
 _DERIVED = (graph_file.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
+_LIST_OF_PATHS = "paths"  # 0.2.0 left the names of a large bank's notes in this file.
 _WAIT_SECONDS = 10
 
 
@@ -35,7 +36,7 @@ def requests(bank: Bank) -> list[Path]:
 
 def drop_derived(bank: Bank) -> None:
     """Delete derived caches. Hold the write lock, or another writer's temporary file could go."""
-    for pattern in _DERIVED:
+    for pattern in (*_DERIVED, _LIST_OF_PATHS):
         for path in bank.state().glob(pattern):
             path.unlink(missing_ok=True)
 

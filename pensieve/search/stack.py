@@ -5,21 +5,19 @@ Statistics are summed over all the banks, which makes scores comparable. Links, 
 never cross from one bank to another. A method that is not overridden here sees the project alone.
 """
 
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.layers import Layer
 from pensieve.bank.note import EVIDENCE_TYPES, TYPES, Content, Note, Passage
 from pensieve.bank.scope import Scope
 from pensieve.errors import PensieveError
-from pensieve.search import index, schema, sweep
+from pensieve.search import index, schema
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.view import (
     LAYER_BITS,
@@ -52,7 +50,6 @@ def open_stack(own: View, roots: Mapping[str, Path], *, hurried: bool) -> Iterat
             except (PensieveError, OSError, sqlite3.Error) as error:
                 advice = "" if name == PERSONAL else f" `pensieve bank remove {name}` drops it."
                 own.bank.warn(f"The bank {name} is left out: {str(error).rstrip('.')}.{advice}")
-        _leave_hint(own.bank, [view.bank for view in layers.values()])
         try:
             yield Stack(own, layers) if layers else own
         except sqlite3.DatabaseError:  # The caller tries again. Any of the indexes may be at fault.
@@ -60,16 +57,6 @@ def open_stack(own: View, roots: Mapping[str, Path], *, hurried: bool) -> Iterat
             for view in layers.values():
                 index.discard(view.bank)
             raise
-
-
-def _leave_hint(bank: Bank, layers: Sequence[Bank]) -> None:
-    """Save where the layers are, so the next command can check them early (`sweep.HeadStart`)."""
-    folders = (folder for layer in layers for folder in (layer.root, layer.state_folder))
-    hint = b"\0".join(map(os.fsencode, folders))
-    with suppress(OSError, PensieveError):
-        path = bank.state(sweep.LAYERS_HINT)
-        if not (path.is_file() and path.read_bytes() == hint):
-            files.write(path, hint, durable=False)
 
 
 @contextmanager

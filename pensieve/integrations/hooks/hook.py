@@ -48,12 +48,9 @@ def _respond(named_bank: str | None, adapter: Adapter) -> None:
     event = adapter.read(message)
     if event is None:
         return
-    from pensieve.api.head_start import HeadStart
+    from pensieve.integrations.hooks import handling
 
-    with HeadStart(named_bank, message.cwd):
-        from pensieve.integrations.hooks import handling
-
-        handling.handle(named_bank, adapter, message, event, _send)
+    handling.handle(named_bank, adapter, message, event, _send)
 
 
 def _send(reply: dict[str, Any]) -> None:
