@@ -6,6 +6,7 @@
 
 import argparse
 import json
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from pensieve import Pensieve
 Json = dict[str, Any]
 
 _PROJECT_QUESTIONS = Path(__file__).with_name("project_questions.tsv")
+_RANDOM_PART_OF_AN_ID = r"(?<=facts/\d{4}-\d\d-\d\d)-[0-9a-f]+"
 _QUOTING_PARTS = ("known", "pitfalls", "path")
 
 
@@ -67,8 +69,8 @@ def save(data: Path, folder: Path) -> None:
 def _write(file: Path, asked: QuestionSet) -> None:
     found = {text: asked.pensieve.ask(text, learn=False) for text in asked.questions}
     text = json.dumps(found, default=vars, ensure_ascii=False, indent=1)
-    # A bank's folder is temporary, and a command in an answer may name it.
-    file.write_text(text.replace(str(asked.pensieve.path), "BANK"), encoding="utf-8")
+    text = text.replace(str(asked.pensieve.path), "BANK")  # The folder is temporary.
+    file.write_text(re.sub(_RANDOM_PART_OF_AN_ID, "", text), encoding="utf-8")
 
 
 def difference(before: Json, after: Json) -> tuple[str, str] | None:
