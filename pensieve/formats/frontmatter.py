@@ -17,12 +17,6 @@ _TAGS_KEY = r"""(?im)^([ \t]*+)(?:taxonomies\.)?["']?tags?["']?[ \t]*[:：=](.*)
 _ANY_KEY = r"""([ \t]*+)["']?\w[\w .-]*+["']?\s*+[:：=]"""
 _TAG_WORD = r"""[^-\s#,，、;"'\[\]{}][^\s#,，、;"'\[\]{}]*+"""
 _HASHTAG = rf"(?<![\w#/])#++({_TAG_WORD})"
-_ITEM = r"\w(?:[\w./-]|[ :](?=\w))*+"
-_PLAIN_ENTRY = re.compile(
-    r"(?P<key>[a-z_]{1,80}):(?:(?P<lines>(?:\n  - \w(?:[\w./-]|(?: |::)(?=\w))*+)++)| (?:"
-    r"(?P<text>\w(?:[\w./,'?()-]|[ :](?=[\w(]))*+)"
-    rf"|'(?P<quoted>[\w .:+-]++)'|\[(?P<items>(?:{_ITEM}(?:, {_ITEM})*+)?)\]))"
-)
 
 
 def split(raw: str) -> Parts:
@@ -69,31 +63,11 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
         )
     if parts.is_toml:
         return _read_toml(parts, typed)
-    if not typed and (values := _read_simple(parts.header)) is not None:
-        return Header(values)
+    if not parts.header.strip():
+        return Header({})
     from pensieve.formats import yaml_header
 
     return yaml_header.read(parts, name, typed=typed)
-
-
-def _read_simple(header: str) -> dict[str, Any] | None:
-    """Parse a header of simple `key: value` lines, or return None if it needs YAML.
-
-    Most do not, and importing YAML takes longer than indexing ten notes.
-    """
-    values: dict[str, Any] = {}
-    for entry in re.split(r"\n(?! )", header.removesuffix("\n")):
-        match = _PLAIN_ENTRY.fullmatch(entry)
-        if match is None:
-            return None
-        items = match["items"]
-        if match["lines"]:
-            values[match["key"]] = match["lines"].split("\n  - ")[1:]
-        elif items is None:
-            values[match["key"]] = match["text"] or match["quoted"]
-        else:
-            values[match["key"]] = items.split(", ") if items else []
-    return values
 
 
 def _read_toml(parts: Parts, typed: bool) -> Header:

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.formats import fences, mdx, plain_blocks, site_syntax
+from pensieve.formats import fences, mdx, site_syntax
 from pensieve.formats.blocks import (
     CHUNK,
     CODE,
@@ -84,9 +84,7 @@ def _tokens(source: str, found: dict[str, Any], *, is_verbatim: bool) -> list[To
 @cache
 def _parser(unused: tuple[str, ...]) -> MarkdownIt:
     # Only the blocks are wanted: inline markup stays as written, which is most of the speed.
-    parser = site_syntax.parser()
-    parser.block.ruler.before("table", plain_blocks.RULE, plain_blocks.read)
-    return parser.disable(["inline", "text_join", *unused])
+    return site_syntax.parser().disable(["inline", "text_join", *unused])
 
 
 def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Structure:
@@ -159,8 +157,6 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
     for at, token in enumerate(tokens):
         line = token.map[0] if token.map else 0
         match token.type:
-            case plain_blocks.TOKEN:
-                yield from token.meta["blocks"]
             case "inline" if tokens[at - 1].type in ("td_open", "th_open"):
                 cells.append(token.content)
             case "inline" if tokens[at - 1].type == "heading_open":
