@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-_QUERIES = ("ask", "recall")  # They open the bank at once, and wait for nothing before it.
+_QUERIES = ("ask", "recall")  # With embeddings, they embed one short text.
 
 
 def main() -> None:
@@ -18,14 +18,11 @@ def main() -> None:
 
         hook.main(named_bank, arguments)
     if command in _QUERIES:
-        from pensieve.api.head_start import HeadStart
-
-        # With embeddings, numpy would start a thread a core, which spin while the model loads.
+        # Or numpy would start a thread a core, which spin while the model loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        with HeadStart(named_bank):
-            code = _run(arguments)
-    else:
-        code = _run(arguments)
+    from pensieve.cli.main import run
+
+    code = run(arguments)
     gc.freeze()  # Or the interpreter would search all that is left for garbage as it ends.
     sys.exit(code)
 
@@ -42,12 +39,6 @@ def _glance(arguments: list[str]) -> tuple[str | None, str | None]:
         elif command is None and not word.startswith("-"):
             command = word
     return command, named_bank
-
-
-def _run(arguments: list[str]) -> int:
-    from pensieve.cli.main import run
-
-    return run(arguments)
 
 
 if __name__ == "__main__":

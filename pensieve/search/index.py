@@ -187,10 +187,7 @@ def _update(
     if hurried and found.work > _HURRIED_BYTES:
         raise IndexNotReady("The index is being built.")
     update.apply(db, bank, scan, found)
-    scanned = scan.manifest
-    recorded = {"identity": identity, "sources": _sources(bank), **vars(scanned)}
+    recorded = {"identity": identity, "sources": _sources(bank), **vars(scan.manifest)}
     changed = [(key, value) for key, value in recorded.items() if value != meta.get(key)]
     db.executemany("REPLACE INTO meta VALUES (?, ?)", changed)
-    if scanned.paths != meta.get("paths"):
-        scanned.leave_hint(bank)
     db.execute("COMMIT")

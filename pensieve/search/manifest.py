@@ -2,15 +2,17 @@
 
 import os
 from array import array
-from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
 
-from pensieve.bank import files
 from pensieve.bank.folder import Bank
-from pensieve.errors import WorkError
 from pensieve.record import Record
-from pensieve.search import sweep
 
 UNSETTLED = -1  # No hash has this value, so a path that has it always counts as changed.
+_MISSING = 0
+# On POSIX no program can set ctime, so it moves on every write, rename and chmod. Windows has no
+# such time. The inode tells apart two files of one moment, when their folders swap names.
+version_of = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns", "st_ino")
 
 
 class Manifest(Record):
@@ -32,17 +34,25 @@ class Manifest(Record):
 
     def changes(self, bank: Bank) -> list[str]:
         """Return the paths that have changed since the scan, at the cost of one `stat` each."""
-        now = sweep.marks(str(bank.root), self.paths)
+        paths = self.paths.split(b"\0")
+        now = _marks(bank.root, paths)
         if now == self.marks:
             return []
-        paths = self.paths.split(b"\0")
         compared = zip(paths, array("q", self.marks), array("q", now), strict=True)
         return [os.fsdecode(path) for path, before, after in compared if before != after]
 
-    def leave_hint(self, bank: Bank) -> None:
-        """Save the paths, if many, so the next command can stat them early (`sweep.HeadStart`)."""
-        with suppress(OSError, WorkError):
-            if self.paths.count(b"\0") < sweep.MANY:
-                bank.state(sweep.HINT).unlink(missing_ok=True)
-            else:
-                files.write(bank.state(sweep.HINT), self.paths, durable=False)
+
+def _marks(root: Path, paths: list[bytes]) -> bytes:
+    """Return an 8-byte version hash for each of `paths`, which are relative to `root`."""
+    folder = os.open(root, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
+    if folder is None:
+        paths = [os.path.join(os.fsencode(root), path) for path in paths]
+    found = []
+    for path in paths:
+        try:
+            found.append(hash(version_of(os.stat(path, dir_fd=folder))))
+        except OSError:
+            found.append(_MISSING)
+    if folder is not None:
+        os.close(folder)
+    return array("q", found).tobytes()

@@ -15,8 +15,7 @@ from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
 from pensieve.bank.note import Problem, is_note_file, is_rule_file
 from pensieve.search import ignore_rules
-from pensieve.search.manifest import UNSETTLED, Manifest
-from pensieve.search.sweep import version_of
+from pensieve.search.manifest import UNSETTLED, Manifest, version_of
 
 if TYPE_CHECKING:
     from pensieve.search.globs import Selection

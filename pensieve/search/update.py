@@ -1,7 +1,9 @@
 """Bringing the index in line with the disk. Loaded only when something has changed."""
 
 import json
+import os
 import sqlite3
+import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
 
@@ -13,7 +15,6 @@ from pensieve.search.note_terms import NoteTerms
 from pensieve.search.rows import Rows
 from pensieve.search.scan import Scan
 from pensieve.search.schema import POSITION_BITS
-from pensieve.search.sweep import cores
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
 _FILE_BYTES = 3_000  # The fixed cost of each file, on top of its size.
@@ -122,6 +123,13 @@ def _read(bank: Bank, scan: Scan, found: Differences) -> Generator[Rows | None, 
 
         return parallel.read(jobs, processes)
     return (rows.of_file(job) for job in jobs)
+
+
+def cores() -> int:
+    """Return the number of cores that this process may use."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
