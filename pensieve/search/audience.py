@@ -1,12 +1,13 @@
-"""The one check on text that Pensieve copies into a file that git tracks.
+"""The one check on text that leaves: into a file that git tracks, a saved page or a diff.
 
 Text never moves to a wider audience than it came from. So a tracked file quotes no note that git
-ignores, no included doc that git does not track, no note of a layer, and nothing that looks like a
-credential. Such notes still answer questions here.
+ignores, no included doc that git does not track, and no note of a layer. Such notes still answer
+questions here. No saved file holds untracked code, and a likely credential is shown nowhere.
 """
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from pensieve.bank import git
@@ -19,14 +20,12 @@ from pensieve.text.secrets import find_secret
 class Audience:
     """Decides what may be quoted in the file at `path` (from the project's root; it may be new).
 
-    Raises GitError if git cannot say what is private.
+    With no path, the text is only shown to the user. Raises GitError if git cannot say what is private.
     """
 
-    def __init__(self, view: View, path: str) -> None:
+    def __init__(self, view: View, path: str | None = None) -> None:
         self._view = view
-        self._private = _private_rows(view.own)
-        if self._private and not _is_shared(view.bank, path):
-            self._private = frozenset()
+        self._path = path
 
     @classmethod
     def of_bank_file(cls, view: View, name: str) -> "Audience":
@@ -37,17 +36,53 @@ class Audience:
         """The view without the notes that may not be quoted."""
         return self._view.own.without(self._private)
 
-    def refusal(self, notes: Iterable[Note] = (), texts: Iterable[str] = ()) -> str | None:
-        """Return why `texts`, which come from `notes`, may not be written, or None if they may."""
+    def refusal(
+        self, notes: Iterable[Note] = (), texts: Iterable[str] = (), files: Iterable[str] = ()
+    ) -> str | None:
+        """Return why `texts`, from `notes` or the project's `files`, may not leave, or None."""
         for note in notes:
             if layer := self._view.layer_of(note):
                 return f"that note is in the bank {layer}"
             if note.row in self._private:
                 fault = "does not track" if note.path.startswith(INCLUDED) else "ignores"
                 return f"git {fault} {self._view.bank.project_path(note.path)}"
+        for file in files:
+            if self._is_private_file(file):
+                return f"git does not track {file}"
         if any(map(find_secret, texts)):
             return "the text seems to hold a credential"
         return None
+
+    def _is_private_file(self, file: str) -> bool:
+        if self._path is None or self._tracked is None:
+            return False
+        return not self._tracked.holds(self._view.bank.project / file)
+
+    @cached_property
+    def _tracked(self) -> "_Tracked | None":
+        top = git.git_root(self._view.bank.project)
+        return _Tracked(top) if top else None
+
+    @cached_property
+    def _private(self) -> frozenset[int]:
+        """The index rows of the notes that this audience may not see."""
+        if self._path is None:
+            return frozenset()
+        rows = _private_rows(self._view.own)
+        return rows if rows and _is_shared(self._view.bank, self._path) else frozenset()
+
+
+class _Tracked:
+    """The files that git tracks in one repository and its submodules."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._names = set(git.names(top, "ls-files", "--cached", "--recurse-submodules"))
+
+    def holds(self, path: Path | str) -> bool:
+        """Whether the file is tracked. For a link, that is the file that it leads to."""
+        real = os.path.relpath(os.path.realpath(path), self._top)
+        return real.replace(os.sep, "/") in self._names
 
 
 def is_wider(bank: Bank, path: str, *, than: str) -> bool:
@@ -88,10 +123,5 @@ def _untracked(bank: Bank, docs: list[str]) -> list[str]:
     top = git.git_root(bank.project)
     if not (docs and top):
         return docs
-    tracked = set(git.names(top, "ls-files", "--cached", "--recurse-submodules"))
-
-    def is_tracked(doc: str) -> bool:
-        real = os.path.relpath(os.path.realpath(bank.place(doc)), top)
-        return real.replace(os.sep, "/") in tracked
-
-    return [doc for doc in docs if not is_tracked(doc)]
+    tracked = _Tracked(top)
+    return [doc for doc in docs if not tracked.holds(bank.place(doc))]

@@ -1,11 +1,14 @@
 """Recognising credentials, which must not reach a folder that is committed."""
 
 import re
+from collections.abc import Iterator
 
 from pensieve.errors import InputError
 
+WITHHELD = "[credential withheld]"
+
 _SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY",
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END |\Z)",
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub or GitLab token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20})",
     "an API key": r"\b(?:sk-ant-[\w-]{12}|sk-(?=[\w-]{0,200}\d)[\w-]{24}|[sr]k_(?:live|test)_\w{16}|AIza[\w-]{35}"
@@ -23,8 +26,13 @@ _LABEL = (
 )
 _MARKUP = r"[*_`\"']{0,3}"
 _JOINT = r"(?:=>|:=|[:=：是为|>]|(?:(?:for|of|on|to) (?:[\w.-]{1,40} ){1,3})?(?:is|was)\b)"
+# The value may start on a later line: after a bracket, a backslash, triple quotes or YAML's `|`.
+_GAP = r"""(?:[ \t]{0,9}(?:[(\\]|[|>][+-]?|"{3}|'{3})?[ \t]{0,9}\r?\n\s{0,80}+|\s{0,9})"""
+_TYPE = r"(?:: ?[A-Za-z&][\w\[\]]{0,20}(?= =))?"  # As in `password: str = …`.
+_VALUE_KEY = r"""["']?,?\s{1,80}+["']?value["']?:"""  # As in `name: DB_PASSWORD`, `value: …`.
 _LABELLED = (
-    rf"(?:--{_LABEL} |{_LABEL}{_MARKUP}\s{{0,9}}{_JOINT}(?:[ ]?[:：])?(?:[*_]{{1,2}}(?=\s))?\s{{0,9}})"
+    rf"(?:--{_LABEL} |{_LABEL}(?:{_VALUE_KEY}|{_TYPE}{_MARKUP}\s{{0,9}}{_JOINT})"
+    rf"(?:[ ]?[:：])?(?:[*_]{{1,2}}(?=\s))?{_GAP})"
     r"(?=[*`]{0,2}(?P<quote>[\"']?)(?P<value>[!-~]{8,80}))"
 )
 _PLACEHOLDER = r"[$<{/]|https?:"
@@ -42,15 +50,23 @@ _REFERENCE = (  # Code that refers to a credential kept elsewhere.
 
 def find_secret(text: str) -> str | None:
     """Return the kind and line of a likely credential in the text, or None. Never its value."""
-    if not re.search(r"[!-~]{12}|(?i:pass|pw|secret|key|token)|密|口令", text):
-        return None
-    for kind, shape in _SHAPES.items():
-        if match := re.search(shape, text, re.ASCII):
-            return _described(kind, match)
-    for match in re.finditer(_LABELLED, text, re.ASCII):
-        if _is_credential(match["value"], is_quoted=bool(match["quote"])):
-            return _described("a password or key", match)
+    for kind, match in _credentials(text):
+        return f"{kind} (line {_line_at(text, match.start()) + 1})"
     return None
+
+
+def secret_lines(text: str) -> set[int]:
+    """Return the indexes of the lines that hold any part of a likely credential, or its label."""
+    lines: set[int] = set()
+    for _, match in _credentials(text):
+        lines.update(range(_line_at(text, match.start()), _line_at(text, match.end()) + 1))
+    return lines
+
+
+def masked(text: str) -> str:
+    """Return the text with `WITHHELD` in place of each line of a likely credential."""
+    secret = secret_lines(text)
+    return "\n".join(WITHHELD if at in secret else line for at, line in enumerate(text.split("\n")))
 
 
 def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
@@ -58,6 +74,18 @@ def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
         raise InputError(
             f"The text seems to hold {found}, and this folder is committed. Nothing was stored. {advice}"
         )
+
+
+def _credentials(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield the kind and the place of each likely credential."""
+    if not re.search(r"[!-~]{12}|(?i:pass|pw|secret|key|token)|密|口令", text):
+        return
+    for kind, shape in _SHAPES.items():
+        for match in re.finditer(shape, text, re.ASCII):
+            yield kind, match
+    for match in re.finditer(_LABELLED, text, re.ASCII):
+        if _is_credential(match["value"], is_quoted=bool(match["quote"])):
+            yield "a password or key", match
 
 
 def _is_credential(value: str, *, is_quoted: bool) -> bool:
@@ -71,6 +99,5 @@ def _is_credential(value: str, *, is_quoted: bool) -> bool:
     return is_quoted or not re.match(_REFERENCE, value)
 
 
-def _described(kind: str, match: re.Match[str]) -> str:
-    line = match.string.count("\n", 0, match.start()) + 1
-    return f"{kind} (line {line})"
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset)

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import WITHHELD, find_secret, masked
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,13 @@ from pensieve.text.secrets import find_secret
         "password: Hunter.2024aa",
         "password: base2024",
         "数据库密码为：Hunter2024aa",
+        'password: str = "Hunter2024aa"',
+        'PASSWORD = (\n    "Hunter2024aa"\n)',
+        'password =\n                "Hunter2024aa";',
+        'PASSWORD = \\\n  "Hunter2024aa"',
+        'PASSWORD = """\nHunter2024aa\n"""',
+        "password: >-\n  Hunter2024aa",
+        "- name: DB_PASSWORD\n  value: Hunter2024aa",
     ],
 )
 def test_a_labelled_credential_is_found(text):
@@ -48,3 +55,10 @@ def test_a_labelled_credential_is_found(text):
 )
 def test_talk_of_a_credential_is_not_one(text):
     assert find_secret(text) is None
+
+
+def test_masking_covers_every_line_of_a_credential_and_no_other():
+    key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEow\n-----END RSA PRIVATE KEY-----"
+    text = f"before\n{key}\nbetween\npassword:\n  Hunter2024aa\nafter"
+    hidden = [WITHHELD]
+    assert masked(text).split("\n") == ["before", *hidden * 3, "between", *hidden * 2, "after"]
