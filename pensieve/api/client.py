@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from pensieve.api.routes import Routes
     from pensieve.ask.answer import Answer
     from pensieve.ask.recall import Hit
+    from pensieve.contents.listing import Contents
+    from pensieve.contents.reading import ShortNote
     from pensieve.engines.ledger import Usage
     from pensieve.facts.brief import FactsBrief
     from pensieve.facts.retain import Retained
@@ -102,6 +104,20 @@ class Pensieve:
     ) -> Pensieve:
         """The same bank through a further filter. It can narrow the scope but never widen it."""
         return Pensieve(self._context.narrowed(tags, match, where))
+
+    def contents(self, topic: str | None = None, *, page: int = 1) -> Contents:
+        """What the bank knows, as a list of titles. With a `topic`, that part of a large bank."""
+        from pensieve.contents import listing
+
+        topic = None if topic is None else checked(topic, "topic")
+        return self._context.read_each(lambda views: listing.contents(views, topic, page))
+
+    def read(self, name: str, *names: str) -> list[ShortNote]:
+        """Notes in short form, each named by its id, its title, or an unmistakable part of either."""
+        from pensieve.contents import reading
+
+        wanted = [checked(one, "name") for one in (name, *names)]
+        return self._context.read_each(lambda views: reading.read(views, wanted))
 
     def recall(
         self,

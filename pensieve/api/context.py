@@ -155,6 +155,10 @@ class Context(Record):
 
         return self._recovering(viewing)
 
+    def read_each(self, work: Callable[[list[View]], _T]) -> _T:
+        """Run `work` on a view of each bank: the project's, empty if it has none, then the layers."""
+        return self.read_all(lambda view: work([view.own, *view.layers.values()]))
+
     def write(self, work: Callable[[View], _T]) -> _T:
         """Run `work` on a view under the write lock, then index what it changed."""
         from pensieve.search import scrub

@@ -54,6 +54,7 @@ class Listener:
 
 class Bank:
     absence = ""  # For the stand-in of a project with no bank: the error that says so.
+    name = ""  # A layer's. The project's bank has none.
 
     def __init__(self, root: Path, listener: Listener | None = None) -> None:
         self.root = Path(os.path.realpath(root))
@@ -127,6 +128,14 @@ class Bank:
         """Return a `pensieve` command line that acts on this bank, within `scope`."""
         flags = scope.flags() if scope and scope != self._configured_scope() else []
         return self.listener.command(words, flags)
+
+    def shown_id(self, note_id: str) -> str:
+        """Return a note's id as it is given out. A layer's starts with the layer's name."""
+        return f"{self.name}:{note_id}" if self.name else note_id
+
+    def own_id(self, shown_id: str) -> str:
+        """Undo `shown_id`."""
+        return shown_id.removeprefix(self.shown_id(""))
 
     def shown_path(self, path: str) -> str:
         """Format a project path to print: relative if run inside the project, else absolute."""

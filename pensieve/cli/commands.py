@@ -9,6 +9,8 @@ _INSTALLS = "claude codex gemini cursor copilot git ci agents-md semantic engine
 # A command with subcommands has its summary and their names.
 SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
     "Everyday": {
+        "contents": "contents.contents",
+        "read": "contents.read",
         "ask": "ask.ask",
         "recall": "recall.recall",
         "note": ("Write and manage entries.", "add list show edit promote retire"),

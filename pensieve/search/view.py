@@ -385,6 +385,13 @@ class View:
             return self._select("n.row IN (SELECT note FROM pinned_files)")
         return self._select("n.row IN (SELECT note FROM pinned_files WHERE file = ?)", file)
 
+    def pinned_files(self) -> dict[int, list[str]]:
+        """Map the index row of each note with pins to the files that they are in."""
+        found: dict[int, list[str]] = {}
+        for row, file in self._db.execute("SELECT note, file FROM pinned_files ORDER BY file"):
+            found.setdefault(row, []).append(file)
+        return found
+
     def graph_version(self) -> str:
         return str(
             next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0]

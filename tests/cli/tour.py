@@ -7,7 +7,7 @@ EVERY = [
     for name, entry in commands.ALL.items()
     for sub in ([()] if isinstance(entry, str) else [(word,) for word in entry[1].split()])
 ]
-_TOUR = """init; status; ask rollback; recall queue; reflect deploy; graph; view
+_TOUR = """init; status; contents; read rate-limits; ask rollback; recall queue; reflect deploy; graph; view
 why relay/log.py; why relay/worker.py; usage; index
 migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
 pin; review; consolidate --brief; confirm rate-limits

@@ -14,6 +14,30 @@ _Match = Annotated[str | None, Field(description="any, any_strict, all, all_stri
 _Where = Annotated[str | None, Field(description="Tags, as in: a and (b or c).")]
 
 
+@tool("contents")
+def contents(
+    context: Context,
+    topic: Annotated[str | None, Field(description="One part of a large bank.")] = None,
+    page: int = 1,
+    tags: _Tags = None,
+    match: _Match = None,
+    where: _Where = None,
+) -> object:
+    """Call this first, unless you were given it: the titles of all that this project has learned."""
+    scoped = Pensieve(context).scoped(tags or (), match=match, where=where)
+    return scoped.contents(topic, page=page).text
+
+
+@tool("read")
+def read(
+    context: Context,
+    names: Annotated[str | list[str], Field(description="Ids, titles or parts of titles.")],
+) -> object:
+    """Read the notes whose titles bear on your task, with the verdict on their code."""
+    notes = Pensieve(context).read(*([names] if isinstance(names, str) else names or [""]))
+    return "\n\n".join(note.text for note in notes)
+
+
 @tool("ask", writes=True)
 def ask(
     context: Context,
@@ -27,7 +51,7 @@ def ask(
     match: _Match = None,
     where: _Where = None,
 ) -> object:
-    """Ask this project's memory, before you explore the code. Rely on it if `answered`; if
+    """Search this project's memory for what no title covers. Rely on it if `answered`; if
     `partial`, judge the passages yourself. A line with `drift` may be false: its code changed."""
     scoped = Pensieve(context).scoped(tags or (), match=match, where=where)
     return scoped.ask(question, learn=learn, wrong=wrong, right=right)

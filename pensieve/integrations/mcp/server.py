@@ -17,6 +17,8 @@ from pensieve.integrations.mcp.listener import CallListener
 from pensieve.integrations.mcp.tool import Tool
 
 TOOLS = (
+    questions.contents,
+    questions.read,
     questions.ask,
     questions.recall,
     questions.reflect,
@@ -41,11 +43,11 @@ TOOLS = (
     models.brief_model,
     models.submit_model,
 )
-# Codex shows only the first 250 characters or so.
+# Copilot CLI shows only the first 160 characters or so.
 _INSTRUCTIONS = (
-    "This project's memory. Call `ask` before you explore the code, `add_note` for what took "
-    "effort to work out, and `review` after you change code. If you are told to learn this "
-    "project, call `learn_project`."
+    "This project's memory. Call `contents` first, `read` the notes whose titles bear on your "
+    "task, and `ask` for the rest. Call `add_note` for what took effort to work out, and `review` "
+    "after you change code. If you are told to learn this project, call `learn_project`."
 )
 
 
@@ -76,7 +78,7 @@ def build(context: Context) -> MCPServer[Any]:
     for tool in TOOLS:
         _offer(server, tool, context)
     # The same steps are a tool as well, since many clients do not show prompts.
-    server.prompt("learn", description="Learn this project: write its first notes and models.")(
+    server.prompt("learn", description="Learn this project: write its first notes.")(
         agents.learning_steps
     )
     return server
@@ -101,7 +103,8 @@ def _offer(server: _Server, tool: Tool, context: Context) -> None:
 def _reply(result: object, warnings: list[str]) -> types.CallToolResult:
     """Return a text as it is, and anything else as compact JSON, with any `warnings` added."""
     if isinstance(result, str):
-        return types.CallToolResult(content=[types.TextContent(type="text", text=result)])
+        text = "\n\n".join([result, *(f"Warning: {warning}" for warning in warnings)])
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)])
     fields = json.loads(json.dumps(result, default=vars))
     if warnings:
         fields["warnings"] = warnings

@@ -1,0 +1,209 @@
+"""Fitting the lines of one or more banks into the contents."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from pensieve.bank.note import FACT_TYPES
+from pensieve.contents import lines as bank_lines
+from pensieve.contents import topics
+from pensieve.contents.lines import DOCS, ROUTES, RULES, SECTIONS, Line, marked
+from pensieve.errors import InputError, in_range
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.text.sentences import count
+
+MOST_BYTES = 9_500  # What every agent's hook takes.
+_GUIDANCE_BYTES = 700  # Left for the words that open a conversation.
+_FRAME_BYTES = 300  # Left for the first and the last lines, apart from their commands' flags.
+_ROOM = MOST_BYTES - _GUIDANCE_BYTES - _FRAME_BYTES
+_TOPICS_BYTES = 600
+_FIRST_CLAIM_BYTES = _ROOM // 3  # So much of each bank's rules, and of its routes, goes first.
+_NEAREST = 20
+
+
+class Item(Record):
+    """One line of the contents."""
+
+    section: str  # rules, routes, decisions, pipelines, knowledge, models or docs
+    text: str
+    id: str  # Of the note that it stands for, or leads to.
+    mark: str | None  # Such as "code changed", "stale" or "proposed".
+    layer: str | None  # The bank that it is from, unless that is the project's.
+
+
+class Topic(Record):
+    name: str
+    count: int
+
+
+class Contents(Record):
+    text: str  # All of it, as an agent is given it.
+    items: list[Item]
+    unlisted: int  # How many lines did not fit.
+    topics: list[Topic]  # The largest of those that have an unlisted line.
+
+
+def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> Contents:
+    """Return one page of the banks' contents, or of the part of them that is on a topic."""
+    lines = ordered(views)
+    opening = _how_to_read(views[0])
+    if topic is not None and not (lines := topics.named(topics.by_topic(lines), topic)):
+        lines = _nearest(views, topic)
+        opening = f"No topic has that name, so these are the nearest titles. {opening}"
+    lines = list(filter(bank_lines.is_served, lines))
+    if not lines:
+        return Contents(_how_to_fill(views), [], 0, [])
+    room = room_in(views, topic or "")
+    for _ in range(1, in_range(page, 1, 100_000, "The page")):
+        lines = lines[len(_fitting(lines, room)) :]
+        if not lines:
+            raise InputError(f"The contents have no page {page}.")
+    items = _fitting(lines, room)
+    unlisted = lines[len(items) :]
+    order = [view.bank.name for view in views]
+    items.sort(key=lambda item: (order.index(item.layer or ""), SECTIONS.index(item.section)))
+    parts, largest = [opening, *_sections(items)], []
+    if unlisted and topic is None:
+        largest = _largest_topics(lines, unlisted)
+        parts.append(_how_to_see_topics(views[0], unlisted, largest))
+    elif unlisted:
+        command = views[0].command("contents", topic or "", "--page", str(page + 1))
+        parts.append(f"`{command}` goes on with the other {len(unlisted):,}.")
+    if topic is None and (facts := _facts_in(views)):
+        parts.append(f"There {facts}, which `ask` also searches.")
+    return Contents("\n\n".join(parts), items, len(unlisted), largest)
+
+
+def ordered(views: Sequence[View]) -> list[Line]:
+    """Return the banks' lines in the order of their claim to room.
+
+    Rules and routes come first, but neither may crowd out all the titles. Docs come last.
+    """
+    first: list[Line] = []
+    rest: list[Line] = []
+    for view in views:
+        used = Counter[str]()
+        for line in _told_apart(bank_lines.of_bank(view)):
+            if line.section in (RULES, ROUTES):
+                used[line.section] += _size(line.text)
+            goes_first = 0 < used[line.section] <= _FIRST_CLAIM_BYTES
+            (first if goes_first else rest).append(line)
+    first.sort(key=lambda line: line.section == ROUTES)
+    rest.sort(key=lambda line: (line.section == DOCS, line.section == ROUTES))
+    return [*first, *rest]
+
+
+def room_in(views: Sequence[View], topic: str = "") -> int:
+    """Return the bytes that the lines and their headings may take."""
+    return _ROOM - 2 * len(views[0].command(topic).encode())
+
+
+def how_many_fit(lines: Sequence[Line], marks: Iterable[str], room: int) -> int:
+    """Return how many of the leading lines fit. Unless that is all, they leave room for topics."""
+    used, headings, with_topics = 0, set(), 1
+    for at, (line, mark) in enumerate(zip(lines, marks, strict=False)):
+        heading = _heading(line.section, line.view.bank.name)
+        used += _size(marked(line.text, mark)) + (0 if heading in headings else _size(heading))
+        headings.add(heading)
+        if used > room:
+            return with_topics
+        if used <= room - _TOPICS_BYTES:
+            with_topics = at + 1
+    return len(lines)
+
+
+def _fitting(lines: Sequence[Line], room: int) -> list[Item]:
+    """Return the leading lines that fit. Only those near the front have their code checked."""
+    marks: list[str] = []
+
+    def marking() -> Iterator[str]:
+        for line in lines:
+            marks.append(bank_lines.mark(line))
+            yield marks[-1]
+
+    fitting = lines[: how_many_fit(lines, marking(), room)]
+    return [
+        Item(line.section, line.text, line.id, mark or None, line.view.bank.name or None)
+        for line, mark in zip(fitting, marks, strict=False)
+    ]
+
+
+def _told_apart(lines: Sequence[Line]) -> Iterator[Line]:
+    """Yield the lines, with its id after each title that another note has too."""
+    titles = Counter(line.text.casefold() for line in lines)
+    for line in lines:
+        is_shared = titles[line.text.casefold()] > 1
+        yield line._replace(text=f"{line.text} [{line.id}]") if is_shared else line
+
+
+def _nearest(views: Sequence[View], words: str) -> list[Line]:
+    from pensieve.contents import nearest
+
+    found = nearest.lines(views, words, _NEAREST)
+    if not found:
+        command = views[0].command("contents")
+        raise InputError(f"No topic or note is on {words!r}. `{command}` lists what there is.")
+    return found
+
+
+def _sections(items: Iterable[Item]) -> Iterator[str]:
+    for heading, group in groupby(items, key=lambda item: _heading(item.section, item.layer)):
+        yield "\n".join([heading, *(f"- {marked(item.text, item.mark)}" for item in group)])
+
+
+def _heading(section: str, layer: str | None) -> str:
+    return f"## {section.capitalize()}" + (f" of the bank {layer}" if layer else "")
+
+
+def _size(text: str) -> int:
+    """Return the bytes of a line, with its bullet and line break."""
+    return len(text.encode()) + len("- \n")
+
+
+def _largest_topics(lines: Sequence[Line], unlisted: Sequence[Line]) -> list[Topic]:
+    """Return as many topics as fit, of those with an unlisted line. The sections cover them all."""
+    left_out = {id(line) for line in unlisted}
+    found = [
+        Topic(name, len(own))
+        for name, own in topics.by_topic(lines).items()
+        if id(own[-1]) in left_out
+    ]
+    found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
+    kept, room = [], _TOPICS_BYTES
+    for topic in found:
+        room -= _size(f"{topic.name} {topic.count}")
+        if room >= 0:
+            kept.append(topic)
+    return kept
+
+
+def _how_to_read(view: View) -> str:
+    return (
+        f"To read notes, give their titles, or a part of each: `{view.command('read', 'TITLE')}`."
+    )
+
+
+def _how_to_see_topics(view: View, unlisted: Sequence[Line], largest: Sequence[Topic]) -> str:
+    names = ", ".join(f"{topic.name} ({topic.count})" for topic in largest)
+    command = view.command("contents", "TOPIC")
+    return f"## Topics\n{len(unlisted):,} more did not fit. `{command}` lists one of: {names}."
+
+
+def _facts_in(views: Sequence[View]) -> str:
+    """Return words such as "are 3 dated facts", or "" if there are none."""
+    number = sum(view.size(FACT_TYPES).notes for view in views)
+    if not number:
+        return ""
+    return f"{'is' if number == 1 else 'are'} {count(number, 'dated fact')}"
+
+
+def _how_to_fill(views: Sequence[View]) -> str:
+    view = views[0]
+    if facts := _facts_in(views):
+        return f"No notes are listed. There {facts}, which `{view.command('ask', 'QUESTION')}` searches."
+    command = view.bank.command("note", "add", "knowledge", "TITLE", "--body", "TEXT")
+    where = " in this scope" if view.scope.filters else ""
+    return (
+        f'There are no notes{where} yet. Tell your agent "learn this project", or run `{command}`.'
+    )

@@ -1,0 +1,98 @@
+import pytest
+
+from pensieve import InputError
+
+CODE = "def post():\n    return 10\n\n\ndef get():\n    return 5\n"
+BODY = "A post waits 10 s (`relay/net.py::post`), and a get 5 s (`relay/net.py::get`)."
+
+
+@pytest.fixture
+def pinned(project):
+    project.code("relay/net.py", CODE)
+    project.api.notes.add("knowledge", "Requests time out", BODY, tags=["net"])
+    project.commit()
+    return project
+
+
+def test_a_note_is_read_whole_with_each_path_once(pinned):
+    assert pinned.run("read", "time out").stdout == (
+        "# Requests time out\n\n"
+        "A post waits 10 s (`relay/net.py::post`), and a get 5 s (`net::get`).\n\n"
+        "Code unchanged. Id: knowledge/requests-time-out\n"
+    )
+    assert BODY in pinned.run("note", "show", "requests-time-out").stdout
+
+
+def test_changed_code_comes_with_its_diff(pinned):
+    pinned.code("relay/net.py", CODE.replace("10", "30"))
+    before = pinned.tracked()
+    (note,) = pinned.api.read("Requests time out (code changed)")
+    assert note.code == "changed"
+    assert "-    return 10\n+    return 30" in note.text
+    assert "unchanged" not in note.text
+    assert pinned.tracked() == before
+
+
+def test_code_that_is_not_watched_is_not_called_unchanged(pinned):
+    pinned.note("knowledge/loose", "# Loose\n\nIt is 10 (`relay/net.py::post`).")
+    (note,) = pinned.api.read("loose")
+    assert note.code is None
+    assert "unchanged" not in note.text
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "knowledge/rate",
+        "rate",
+        ".pensieve/knowledge/rate.md",
+        "The `limit()` is 200 a second, per account",
+        "the limit is 200 a second per account.",
+        "200 a sec",
+        "account limit",
+    ],
+)
+def test_the_ways_to_name_a_note(project, name):
+    project.note("knowledge/rate", "# The `limit()` is 200 a second, per account\n\nYes.")
+    project.note("knowledge/size", "# The limit on a payload is 1 MB\n\nNo.")
+    assert [note.id for note in project.api.read(name)] == ["knowledge/rate"]
+
+
+def test_several_notes_and_a_title_without_quotes(example):
+    ids = [note.id for note in example.api.read("rate-limits", "roll back", "rate limits")]
+    assert ids == ["knowledge/rate-limits", "pipelines/roll-back"]
+    (note,) = example.json("read", "Roll", "back", "a", "release")["notes"]
+    assert note["id"] == "pipelines/roll-back"
+
+
+def test_every_line_of_the_contents_can_be_read(project):
+    api = project.use_example(models=True).api
+    items = [item for item in api.contents().items if item.section != "routes"]
+    assert [note.id for note in api.read(*(item.text for item in items))] == [i.id for i in items]
+
+
+def test_an_ambiguous_or_unknown_name_lists_the_nearest_titles(project):
+    project.note("knowledge/a", "# Uploads are retried twice\n\nWith a pause.")
+    project.note("knowledge/b", "# Downloads are retried once\n\nAt once.")
+    said = project.run("read", "are retried", "upload pauses", "zebra", code=2).stderr
+    assert "'are retried' could be any of 2 notes" in said
+    assert "The nearest are:\n- Uploads are retried twice [knowledge/a]" in said
+    assert "No note is called 'zebra'. `pensieve contents` lists" in said
+
+
+def test_a_note_outside_the_scope_is_neither_read_nor_named(project):
+    project.note("knowledge/plan", "# Mia is on the gold plan\n\nSince May.", tags=["user:mia"])
+    for name in ("knowledge/plan", "gold plan"):
+        with pytest.raises(InputError) as error:
+            project.api.scoped(["user:lee"]).read(name)
+        assert "Mia" not in str(error.value)
+
+
+def test_a_model_is_read_with_its_state(project):
+    project.use_example(models=True)
+    (model,) = project.api.read("How do we deploy")
+    assert "[^" not in model.text
+    assert "A draft" in model.text
+    assert "Fresh. Sources: pipelines/roll-back" in model.text
+    (project.root / "pipelines/deploy.md").unlink()
+    assert "**Stale: pipelines/deploy was deleted" in project.api.read("releasing")[0].text
