@@ -66,12 +66,10 @@ class Hooks:
     def on_start(self, *, for_wand: bool) -> str:
         from pensieve.reminders import opening
 
-        if for_wand:
-            return self._context.read_all(opening.for_wand)
         try:
-            return self._context.read_all(opening.with_layers)
-        except IndexNotReady:  # As in a fresh clone. The guidance needs no index.
-            return opening.for_agent(None)
+            return self._context.read_each(opening.text)
+        except IndexNotReady:
+            return opening.without_contents()
 
     def on_prompt(self, prompt: str) -> str:
         from pensieve.api.reminders import Reminders

@@ -16,9 +16,19 @@ class Reminders:
         self._context = context
 
     def on_prompt(self, prompt: str) -> list[Reminder]:
-        """A confident answer, and what concerns the errors, files and symbols that it names."""
+        """A confident answer, and what concerns the errors, files and symbols that it names.
+
+        In a bank too large for its contents, the nearest titles that they lack come last.
+        """
         prompt = prompt.strip().encode("utf-8", "replace").decode()
-        return self._context.read_all(lambda view: finding.on_prompt(view, prompt))
+
+        def bearing_on_it(view: View) -> list[Reminder]:
+            found = finding.on_prompt(view, prompt)
+            titles = finding.unlisted_titles([view.own, *view.layers.values()], prompt)
+            quoted = {reminder.id for reminder in found}
+            return [*found, *(title for title in titles if title.id not in quoted)]
+
+        return self._context.read_all(bearing_on_it)
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
         """The rules and pitfalls that concern a file, and the passages that are pinned to it.

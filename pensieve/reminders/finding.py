@@ -20,11 +20,14 @@ from pensieve.text.question import Question
 if TYPE_CHECKING:
     from pensieve.code.concerns import Concern
 
+TITLE = "title"
+_TITLES, _LONGEST_QUERY = 5, 1_000
+
 
 class Reminder(Record):
-    """One passage of a note."""
+    """One passage of a note, or its title."""
 
-    kind: str  # answer, maxim, decision, pitfall, next, pinned, error or fix
+    kind: str  # answer, maxim, decision, pitfall, next, pinned, error, fix or title
     text: str
     id: str
     title: str
@@ -58,6 +61,20 @@ def on_prompt(view: View, prompt: str) -> list[Reminder]:
     for symbol in prompts.symbols(prompt):
         found += _of_symbol(view, symbol)
     return _without_repeats(found)
+
+
+def unlisted_titles(views: Sequence[View], prompt: str) -> list[Reminder]:
+    """Return the titles nearest to a prompt, of the entries that did not fit in the contents."""
+    from pensieve.contents import lines, nearest
+
+    found = []
+    for line in nearest.unlisted(views, prompts.own_words(prompt)[:_LONGEST_QUERY], _TITLES):
+        bank, note = line.view.bank, line.note
+        text = lines.marked(line.text, lines.mark(line))
+        path = bank.project_path(note.path)
+        path = (bank.project / path).as_posix() if bank.name else path
+        found.append(Reminder(TITLE, text, line.id, note.title, path, 1, layer=bank.name or None))
+    return found
 
 
 def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:

@@ -7,7 +7,6 @@ order somewhere, so an order must name the passage's subject, or share several w
 import re
 
 from pensieve.reminders import weights
-from pensieve.search.view import rank_of
 from pensieve.select import choose, confidence, precedence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
@@ -27,30 +26,7 @@ def passages(ranker: Ranker, matches: list[Match], *, is_answered: bool) -> dict
         if leading and is_close and _is_worth_showing(ranker, leading):
             of_the_note = [match for match in leading if match.note == leading[0].note]
             found[rank] = of_the_note[:1] if found or is_answered else of_the_note
-    if 0 not in found and (steps := _procedure(ranker)):
-        found.setdefault(rank_of(steps[0].note.row), steps)
     return found
-
-
-def _procedure(ranker: Ranker) -> list[Match]:
-    """The passages of the one pipeline whose title has the same object as a short order.
-
-    "Prepare the 2.0 release" and "Cutting a release" both end in it. The nearest bank counts.
-    """
-    order = ranker.asked
-    is_an_order = not re.search(_QUESTION_WORD, order.text) and not order.text.endswith("?")
-    if not is_an_order or not 1 < len(_key_words(order)) <= weights.SHORT_ORDER_WORDS:
-        return []
-    titles = {note: Question.parse(note.title) for note in ranker.view.notes(["pipeline"])}
-    found = [
-        note for note, title in titles.items() if _key_words(title)[-1:] == _key_words(order)[-1:]
-    ]
-    found = [note for note in found if rank_of(note.row) == rank_of(found[0].row)]
-    return ranker.within(found[0]) if len(found) == 1 else []
-
-
-def _key_words(question: Question) -> list[str]:
-    return [term.stem for term in question.key_terms if not term.word[0].isdigit()]
 
 
 def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:

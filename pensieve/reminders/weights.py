@@ -8,7 +8,6 @@ QUESTION_MIN_WORDS, ORDER_MIN_WORDS = 2, 4
 # Or the prompt names a title or heading: this many of its words, and this share of it.
 TITLE_MIN_WORDS, TITLE_MIN_WORDS_IF_ANSWERED = 3, 2
 TITLE_MIN_COVERAGE = 0.6
-SHORT_ORDER_WORDS = 3  # An order of at most this many key words may be a pipeline's name.
 
 ERROR_CANDIDATES, ERROR_TERMS = 8, 24  # Passages compared with an error line, and terms searched.
 QUOTED_MIN_WORDS = 3  # For a message that a note quotes, unless it has an error's name or code.
