@@ -15,6 +15,7 @@ from pensieve.text import changes
 Meta = dict[str, Any]
 
 _FILLER = r"(?ms)^## (?:Also on record|其他记录)[ \t]*\n.*?(?=^## |^\[\^\d+\]: |^<!-- pensieve:|\Z)"
+_NOW = r"(?i)\b(?:now|currently)\b|现在|目前"
 _GAP = r"(?m)^## (.+)\n\n_(?:No evidence was found|没有找到)[^\n]+_$"
 
 
@@ -61,14 +62,15 @@ def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
     """With no `rules` key, "Was:" could also mean that a later statement had another value.
 
     This lists the fact ids of each past claim that no other claim says it replaces. The index
-    withholds the observation unless `replaces` in a fact accounts for them.
+    withholds the observation unless `replaces` in a fact accounts for them. One that a claim with
+    "now" ended stays until a reader has judged it. See `guessed_pasts` in facts/histories.py.
     """
     is_by_rule = "rules" not in meta and "basis" in meta and meta.get("engine") == "extractive"
     claims = cited_text.read(body) if is_by_rule else []
     guessed = []
     for past in (claim for claim in claims if claim.until):
-        later = (claim for claim in claims if claim.date == past.until)
-        if not any(changes.replaces(claim.text, past.text) for claim in later):
+        later = (claim.text for claim in claims if claim.date == past.until)
+        if not any(re.search(_NOW, text) or changes.replaces(text, past.text) for text in later):
             guessed.append([citation.id for citation in past.citations])
     return meta | {"guessed_pasts": guessed}, body
 
