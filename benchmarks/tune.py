@@ -28,7 +28,7 @@ from pensieve.select.weights import ConfidenceFeatures, Signals
 # 70 questions cannot settle a dozen weights.
 _START = Signals(
     passage_bm25=1, cover=0.2, note_bm25=0.45, named=0.2, opens_section=0.05, is_conclusion=0.05,
-    has_code=0.05, links=-0.1, is_aside=-0.15, in_period=0.2, wrong_order=-0.1, lone_word=-0.25,
+    has_code=0.05, links=-0.1, is_aside=-0.15, in_period=0.2, lone_word=-0.25,
 )  # fmt: skip
 _RANKING_FEATURES = "cover note_bm25 named opens_section has_code links is_aside cosine".split()
 _CONFIDENCE_FEATURES = "in_note in_bank margin phrases heading intercept".split()

@@ -11,6 +11,7 @@ from pensieve.formats import roles
 from pensieve.search.view import View, rank_of
 from pensieve.select import score, weights
 from pensieve.select.ranker import Match, Ranker, best_of_each_note
+from pensieve.select.same_question import has_the_other_order
 from pensieve.select.weights import ConfidenceFeatures
 from pensieve.text.question import Question
 from pensieve.text.terms import overlap
@@ -113,8 +114,11 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
         return UNKNOWN
     if ranker.view.layers:
         return _outcome_among_banks(ranker, matches)
-    signals = matches[0].signals
-    if signals.wrong_order or (matches[0].role == roles.HISTORY and signals.is_aside):
+    if matches[0].role == roles.HISTORY and matches[0].signals.is_aside:
+        return PARTIAL
+    passage = ranker.passage(matches[0])
+    heading = passage.heading or matches[0].note.title
+    if has_the_other_order(ranker.question.text, f"{heading} {passage.text}"):
         return PARTIAL
     is_stated = states_its_point(ranker, matches[0])
     threshold = weights.ANSWER_THRESHOLD_IF_STATED if is_stated else weights.ANSWER_THRESHOLD

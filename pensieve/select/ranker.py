@@ -12,7 +12,6 @@ from pensieve.record import Record
 from pensieve.search.view import Place, View, rank_of
 from pensieve.select import score, weights
 from pensieve.select.query import Query
-from pensieve.select.same_question import asks_about_order, has_the_other_order
 from pensieve.select.weights import Signals
 from pensieve.text import asked_time
 from pensieve.text.question import Question
@@ -68,7 +67,6 @@ class Ranker:
         self.types, self._days = types, days
         named = asked_time.named_in(text, date.today() if dated else None)
         self._period = named and named.period.when_written_up()
-        self._asks_about_order = asks_about_order(text)
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
         self._at_home: dict[View, Ranker] = {}
@@ -157,12 +155,6 @@ class Ranker:
         signals = score.signals(self.query, terms.title, own, held, self._note_scores[note.row])
         if self._period and self._period.holds(note.date):
             signals = signals._replace(in_period=1.0)
-        if self._asks_about_order:
-            passage = self.view.content(note).passages[position]
-            text = f"{passage.heading or note.title} {passage.text}"
-            signals = signals._replace(
-                wrong_order=float(has_the_other_order(self.question.text, text))
-            )
         coefficients = weights.RANKING
         if self._nearness:
             coefficients = weights.RANKING_WITH_EMBEDDINGS

@@ -23,20 +23,19 @@ class _Cue(Record):
         return match[0] if match else ""
 
 
+_BEFORE = _Cue("before prior 前", r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)")
+_AFTER = _Cue("after 后", r"\bafter\b|之后|以后|后(?=[要需应该，的]|$)")
+_WITHOUT, _OFF, _DOWN = _Cue("without"), _Cue("off"), _Cue("down")
 # Pairs of opposites. Search ignores them as stop words, but they change what a question means.
 _OPPOSITES = (
-    (
-        _Cue("before prior 前", r"\bbefore\b|\bprior to\b|之前|以前|前(?=[要需应该，的]|$)"),
-        _Cue("after 后", r"\bafter\b|之后|以后|后(?=[要需应该，的]|$)"),
-    ),
-    (_Cue("with"), _Cue("without")),
-    (_Cue("turn switch", r"\b(?:turn|switch)\w* (?:\w+ ){0,3}on\b"), _Cue("off")),
-    (_Cue("up"), _Cue("down")),
+    (_BEFORE, _AFTER),
+    (_Cue("with"), _WITHOUT),
+    (_Cue("turn switch", r"\b(?:turn|switch)\w* (?:\w+ ){0,3}on\b"), _OFF),
+    (_Cue("up"), _DOWN),
     (_Cue("above over more"), _Cue("below under less fewer")),
 )
-_ORDER = 0  # The place of "before" and "after" in that list.
-# Each (pair, side) that makes a different question even if the other wording has neither side.
-_NEVER_IMPLIED = {(0, 0), (0, 1), (1, 1), (2, 1), (3, 1)}
+# These make a different question even if the other wording has neither of the pair.
+_NEVER_IMPLIED = (_BEFORE, _AFTER, _WITHOUT, _OFF, _DOWN)
 _NEGATION = _Cue(
     "no never nt n't n’t 不 没 别",
     r"\b(?:not|no|never|cannot|cant|dont|doesnt|isnt|wont)\b|n['’]t\b|[不没别]",
@@ -62,7 +61,7 @@ _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 class _Qualifiers(Record):
     """What a question's stop words say: its opposites, negation, question word and direction."""
 
-    sides: frozenset[tuple[int, int]]  # Each is a (pair, side) of _OPPOSITES.
+    sides: frozenset[_Cue]  # Those of _OPPOSITES that it says.
     negated: bool
     kind: str  # A key of _KINDS, or "".
     origins: frozenset[str]  # What follows "from" in "from … to …".
@@ -108,30 +107,19 @@ def _without_how(question: Question) -> Question:
     return question._replace(terms=tuple(term for term in question.terms if term.word not in words))
 
 
-def asks_about_order(question: str) -> bool:
-    """Whether a question says "before", "after" or an equivalent."""
-    return bool(_order_in(question))
-
-
 def has_the_other_order(question: str, text: str) -> bool:
     """Whether `text` says only "after" where the question says "before", or the reverse."""
-    asked, told = _order_in(question), _order_in(text)
-    return bool(asked and told) and asked.isdisjoint(told)
+    order = {_BEFORE, _AFTER}
+    asked = _qualifiers(question).sides & order
+    told = asked and _qualifiers(text).sides & order
+    return bool(told) and asked.isdisjoint(told)
 
 
 def qualifier_words(text: str) -> list[str]:
     """The stop words of `text` that change its meaning, such as "before", "without" and "not"."""
     text = text.casefold()
-    found = [
-        word for pair, side in sorted(_NEVER_IMPLIED) if (word := _OPPOSITES[pair][side].find(text))
-    ]
+    found = [word for cue in _NEVER_IMPLIED if (word := cue.find(text))]
     return [*found, "not"] if _is_negated(text) else found
-
-
-def _order_in(text: str) -> set[int]:
-    """Which of "before" (0) and "after" (1) the text says."""
-    text = text.casefold().strip("?？.。 ")
-    return {side for side, cue in enumerate(_OPPOSITES[_ORDER]) if cue.find(text)}
 
 
 def _is_negated(text: str) -> bool:
@@ -141,12 +129,7 @@ def _is_negated(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def _qualifiers(text: str) -> _Qualifiers:
     text = text.casefold().strip("?？.。 ")
-    sides = {
-        (pair, side)
-        for pair, cues in enumerate(_OPPOSITES)
-        for side, cue in enumerate(cues)
-        if cue.find(text)
-    }
+    sides = {cue for pair in _OPPOSITES for cue in pair if cue.find(text)}
     kind = next((kind for kind, cue in _KINDS.items() if cue.find(text)), "")
     origins = re.findall(_DIRECTION, text) if "from" in text else []
     return _Qualifiers(frozenset(sides), _is_negated(text), kind, frozenset(origins))
@@ -155,8 +138,8 @@ def _qualifiers(text: str) -> _Qualifiers:
 def _conflict(one: _Qualifiers, other: _Qualifiers) -> bool:
     """Whether the qualifiers alone make two questions different."""
     unshared = one.sides ^ other.sides
-    opposed = any((pair, 1 - side) in unshared for pair, side in unshared)
-    if opposed or unshared & _NEVER_IMPLIED or one.negated != other.negated:
+    opposed = any(map(unshared.issuperset, _OPPOSITES))
+    if opposed or unshared.intersection(_NEVER_IMPLIED) or one.negated != other.negated:
         return True
     if one.origins and other.origins and one.origins != other.origins:
         return True

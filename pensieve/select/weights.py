@@ -23,7 +23,6 @@ class Signals(Record):
     is_aside: float = 0.0  # A changelog's entry, background, a rejected option or a list of links.
     lone_word: float = 0.0  # It has one of several question words, and its headings have none.
     in_period: float = 0.0  # Its note is from the time that the question names.
-    wrong_order: float = 0.0  # It says "after" and the question says "before", or the reverse.
     cosine: float = 0.0
 
 
@@ -45,12 +44,12 @@ class ConfidenceFeatures(Record):
 
 # Ranking and confidence
 # Fitted by `python -m benchmarks.tune` on the docs of httpx, uv and VitePress. Those have too few
-# cases of `is_conclusion`, `lone_word`, `in_period` and `wrong_order`, which are set by hand.
+# cases of `is_conclusion`, `lone_word` and `in_period`, which are set by hand.
 
 RANKING = Signals(
     passage_bm25=1.0, cover=0.18, note_bm25=0.4, named=0.25, opens_section=0.07,
     is_conclusion=0.05, has_code=0.08, links=-0.12, is_aside=-0.13, lone_word=-0.25,
-    in_period=0.2, wrong_order=-0.1,
+    in_period=0.2,
 )  # fmt: skip
 RANKING_WITH_EMBEDDINGS = RANKING._replace(
     cover=0.08, note_bm25=0.38, named=0.2, has_code=0.13, links=-0.15, cosine=0.88

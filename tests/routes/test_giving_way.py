@@ -111,13 +111,19 @@ def test_after_is_not_before(project, by):
     project.note("before", "# Before a deploy\n\nBefore a deploy, freeze the queue.")
     project.note("after", "# After a deploy\n\nAfter a deploy, watch the error rate.")
     if by == "route":
-        project.api.ask("What do I do before a deploy?", remember=True)
+        project.api.ask("What do I do before a deploy?", right=".pensieve/before.md:3")
     else:
         project.run("model", "create", "m", "--query", "What do I do before a deploy?", "--wait")
     assert project.api.ask("What do I do before a deploy?").via == by
     answer = project.api.ask("What do I do after a deploy?")
     assert answer.system == 2
-    assert "error rate" in answer.briefing.known[0].text
+    assert "error rate" in as_text(answer.briefing.known)
+
+
+def test_what_to_do_before_does_not_answer_what_to_do_after(project):
+    project.note("before", "# Before a deploy\n\nBefore a deploy, freeze the queue.")
+    assert project.api.ask("What do I do before a deploy?").outcome == "answered"
+    assert project.api.ask("What do I do after a deploy?").outcome == "partial"
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def ranker(question=QUESTION):
             home=lambda note: (None, note),
             terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} "),
         ),
-        passage=lambda found: SimpleNamespace(text=BODIES[found.note.row]),
+        passage=lambda found: SimpleNamespace(text=BODIES[found.note.row], heading="Kilns"),
         held_in=lambda note: match(note.row).held,
     )
 
@@ -120,11 +120,10 @@ def test_features_tell_the_passage_from_the_bank():
         ([match(cover=1)], "answered"),
         ([match(1)], "partial"),
         ([match(0), match(1)], "partial"),
-        ([match(wrong_order=1, cover=1)], "partial"),
         ([match(role=roles.HISTORY, is_aside=1, cover=1)], "partial"),
         ([match(role=roles.HISTORY, cover=1)], "answered"),
     ],
-    ids=["nothing", "clear", "one word", "tie", "wrong order", "changelog", "version asked for"],
+    ids=["nothing", "clear", "one word", "tie", "changelog", "version asked for"],
 )
 def test_outcome(matches, expected):
     assert confidence.outcome(ranker(), matches) == expected
