@@ -174,7 +174,7 @@ def _drop_outdated_routes(context: Context, note_id: str) -> None:
     def outdated(view: View) -> set[int]:
         learned = (route for route in store.load(view) if route.holds_questions)
         own = (one for one in learned if one.entry == note_id and one.file == store.FILE)
-        return {one.line for one in own if store.check(view, one, judge=False).state == REWORDED}
+        return {one.line for one in own if store.check(view, one).state == REWORDED}
 
     def drop(view: View) -> None:
         lines = outdated(view)

@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Sequence
 
 from pensieve.api.context import Context
+from pensieve.ask import standing
 from pensieve.routes import by_hand
 from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
@@ -14,7 +15,7 @@ class Routes:
         self._context = context
 
     def list(self) -> builtins.list[RouteInfo]:
-        return self._context.read(by_hand.listed)
+        return self._context.read(lambda view: by_hand.described(standing.listed(view)))
 
     def add(self, keywords: str, entry: str, one_liner: str | None = None) -> RouteInfo:
         """Route the comma-separated `keywords` to an entry."""

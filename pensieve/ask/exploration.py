@@ -17,7 +17,14 @@ _LINKED = 30
 
 
 class Exploration:
-    def __init__(self, view: View, question: Question, skip: Collection[Place] = ()) -> None:
+    def __init__(
+        self,
+        view: View,
+        question: Question,
+        skip: Collection[Place] = (),
+        *,
+        by_meaning: bool = True,
+    ) -> None:
         self.view = view
         self.budget = Budget(view.bank.config)
         self.has_facts = view.has_any(FACTS_AND_OBSERVATIONS)
@@ -26,7 +33,7 @@ class Exploration:
             from pensieve.facts import fact_matches
 
             searched = fact_matches.with_lone_characters(view, question)
-        self.ranker = Ranker(view, searched, skip=skip)
+        self.ranker = Ranker(view, searched, skip=skip, by_meaning=by_meaning)
         self.asked, self.question = question, self.ranker.question
         self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []

@@ -6,14 +6,14 @@ Asking again is no proof that the answer was good. It only shows that the questi
 import os
 import re
 
-from pensieve.ask import briefing, drift, system1
+from pensieve.ask import briefing, drift, standing, system1
 from pensieve.ask.answer import Answer, Line, shown_in
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import PensieveError
-from pensieve.routes import edit, one_liners, rivals, slow_notes, store, table, wrong
+from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -156,7 +156,7 @@ def route_to(
         learned=True,
         heading=store.anchor(note, passage),
         scope=view.scope.label(),
-        confirmed=rivals.seal(view, asked, note, position) if confirmed else "",
+        confirmed=store.seal(passage) if confirmed else "",
     )
     if reason := Audience.of_bank_file(view, store.FILE).refusal(
         [note], [passage.text, route.row()]
@@ -198,7 +198,8 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     def has_this_answer(old: Route) -> bool:
         is_same_place = (old.entry, old.heading) == (route.entry, route.heading)
         is_alike = (old.one_liner, old.scope) == (route.one_liner, route.scope)
-        return is_same_place and is_alike and old.confirmed == route.confirmed
+        is_sealed_alike = old.confirmed[: store.SEAL_CHARS] == route.confirmed
+        return is_same_place and is_alike and is_sealed_alike
 
     def is_replaced(old: Route) -> bool:
         if old.scope != route.scope and not _is_broken(view, old):
@@ -209,29 +210,31 @@ def put_route(view: View, question: Question, route: Route) -> bool:
         return old.holds_questions and (has_this_answer(old) or _has_question(view, old, question))
 
     rows = [old for old in store.load(view) if is_replaced(old)]
-    if not route.confirmed and any(
-        old.confirmed and store.check(view, old).is_live for old in rows
-    ):
+    if not route.confirmed and any(old.confirmed and _is_live(view, old) for old in rows):
         return False  # Words do not overrule a reader.
     wordings: list[str] = []
     for old in rows:
-        if has_this_answer(old) and store.check(view, old).is_live:
+        if has_this_answer(old) and _is_live(view, old):
             wordings += old.keywords
     first, *later = dict.fromkeys([*wordings, *route.keywords])
     route = route._replace(keywords=(first, *later[1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
     view.moment.reload_tombstones()  # The row may be one that was removed before.
-    store.check(view, route)  # This caches its verdict, so the next reader need not search.
+    standing.finding(view, route)  # This caches it, so the next reader need not search.
     if hit and any(old.slow for old in rows) and slow_notes.is_untouched(view, hit.note):
         view.bank.remove(hit.note.path)
     return True
+
+
+def _is_live(view: View, row: Route) -> bool:
+    return standing.judged(view, store.check(view, row)).is_live
 
 
 def _is_broken(view: View, row: Route) -> bool:
     """Whether a row that this reader may see can be served to nobody."""
     if not view.scope.may_see(row.scope):
         return False
-    return store.check(view.under(EVERYTHING), row, judge=False).is_broken
+    return store.check(view.under(EVERYTHING), row).is_broken
 
 
 def _has_question(view: View, row: Route, question: Question) -> bool:

@@ -1,9 +1,9 @@
-"""System 1: answer from a route or a fresh model, with no search. In doubt it declines."""
+"""System 1: answer from a route or a fresh model. In doubt it declines."""
 
 import re
 from collections.abc import Callable, Sequence
 
-from pensieve.ask import briefing
+from pensieve.ask import briefing, standing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank.note import (
     CODE,
@@ -16,13 +16,14 @@ from pensieve.bank.note import (
 )
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.routes import rivals, store
+from pensieve.routes import store
 from pensieve.routes.table import OVERTAKEN, UNCONFIRMED, Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.ranker import Match, Ranker, best_first
 from pensieve.select.same_question import same_question
 from pensieve.text import asked_time
+from pensieve.text.escape import one_line
 from pensieve.text.lexicon import SAME_WORD
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
@@ -43,7 +44,7 @@ class RouteMatch(Record):
 
     def is_confirmed(self, view: View) -> bool:
         """Whether a reader vouched for the passage as it stands."""
-        return rivals.is_sealed(self.route, view.content(self.note).passages[self.position])
+        return store.is_sealed(self.route, view.content(self.note).passages[self.position])
 
 
 def lookup(
@@ -51,7 +52,7 @@ def lookup(
 ) -> RouteMatch | None:
     """The most specific row that this question is really about. It may be a `[slow]` one."""
     for route in _candidates(question, table)[:_TRIED]:
-        row = store.check(view, route, judge=False)
+        row = store.check(view, route)
         note = row.note
         if note is None or not row.is_live or note.retired or (note.row, row.position) in skip:
             continue
@@ -60,7 +61,7 @@ def lookup(
             if not hit.is_confirmed(view):
                 continue  # The row leads to what holds now, which this question does not ask.
         is_about = _is_its_question if route.holds_questions else _is_on_its_keywords
-        if is_about(view, question, hit) and (row := store.judged(view, row)).state != OVERTAKEN:
+        if is_about(view, question, hit) and (row := standing.judged(view, row)).state != OVERTAKEN:
             return hit._replace(row=row)
     return None
 
@@ -102,12 +103,10 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
         place = view.bank.project_path(route.file)
         lines.known.append(Line(route.one_liner, note.id, "MEMORY.md says", place, route.line))
     vouched = () if route.holds_questions else terms(" ".join([*route.keywords, route.one_liner]))
-    if not hit.is_confirmed(view):
+    if hit.is_confirmed(view):
+        lines.explore.extend(_other_answer(view, question, hit))
+    else:
         lines.explore.extend(briefing.gap(ranker.question, ranker.held_in(note).union(vouched)))
-    if rival := view.get(hit.row.rival) if hit.row.rival else None:
-        phrase = "This may now answer better. `{command}` settles it."
-        text = say(question.language, phrase, command=view.command("review"))
-        lines.explore.append(briefing.pointing_at(view, rival, text, line=hit.row.rival_line))
     for other in others:
         if all(line.source != other.id for line in shown):
             lines.explore.append(briefing.pointing_at(view, other, other.title, "See also"))
@@ -116,6 +115,19 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
     spent = _ONE_READ._replace(reads=len(read), calls=len(read))
     outcome = "partial" if hit.row.state == UNCONFIRMED else "answered"
     return Answer(1, "route", outcome, lines, sources, spent, trace=trace)
+
+
+def _other_answer(view: View, question: Question, hit: RouteMatch) -> list[Line]:
+    """Point to the note that System 2 gives in place of a confirmed one, if it is sure or newer."""
+    found = standing.finding(view, hit.route)
+    if found.note is None or found.note == hit.note:
+        return []
+    if found.outcome != "answered" and found.note.date <= hit.note.date:
+        return []
+    command = view.command("ask", one_line(question.text), "--slow")
+    phrase = "This may now answer better: `{command}`"
+    text = say(question.language, phrase, command=command)
+    return [briefing.pointing_at(view, found.note, text, line=found.lines[0])]
 
 
 def _led_by(first: Line, lines: Briefing) -> Briefing:

@@ -22,7 +22,19 @@ _STARTS = 2  # How many of the notes that a slow note names are read first.
 
 
 def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """Search titles and links first, then the full text, and answer from what was found."""
+    """Search the bank, and answer from what was found."""
+    _look_up(run, slow_note)
+    return conclude(run, slow_note)
+
+
+def find(run: Exploration) -> Conclusion:
+    """Return the passages that `explore` would quote, without its advice on where to look next."""
+    _look_up(run, None)
+    return _conclusion(run, _leading(run))
+
+
+def _look_up(run: Exploration, slow_note: Note | None) -> None:
+    """Search titles and links first, and then the full text."""
     text = run.question.text
     with suppress(Refused):
         named = run.resume(slow_note) if slow_note else []
@@ -39,12 +51,10 @@ def explore(run: Exploration, slow_note: Note | None = None) -> Answer:
             run.links(nodes[0].note)
             run.budget.found(True)  # Search the text even if the links gave nothing new.
         run.search(text)
-    return conclude(run, slow_note)
 
 
-def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
-    """Read the best notes found, as far as the budget allows, and build the answer from them."""
-    leading = _leading(run)
+def _conclusion(run: Exploration, leading: Sequence[Match]) -> Conclusion:
+    """Read the best notes, as far as the budget allows, and choose what to quote from them."""
     entries = [match for match in leading if match.note.type in ENTRY_TYPES]
     found = None
     if run.has_facts or not leading:  # With no facts, words that find an entry go before dates.
@@ -53,7 +63,13 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         found = from_facts.conclude(run, leading)
     if found is None and entries and _is_close(entries[0], leading[0]):
         found = _from_entries(run, entries)
-    found = found or Conclusion(UNKNOWN, Briefing([], [], [], []), [])
+    return found or Conclusion(UNKNOWN, Briefing([], [], [], []), [])
+
+
+def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
+    """Build the answer from what the look-ups have found."""
+    leading = _leading(run)
+    found = _conclusion(run, leading)
     outcome, lines, sources = found.outcome, found.briefing, found.sources
 
     shown = shown_in(lines)

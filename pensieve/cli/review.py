@@ -15,7 +15,6 @@ _KINDS = {
     "facts": "not yet judged",
     "stale_model": "stale model",
     "pending_model": "unwritten model",
-    "route": "a confirmed answer has a rival",
     "due": "due for review",
 }
 

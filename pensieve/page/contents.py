@@ -2,6 +2,7 @@
 
 import re
 
+from pensieve.ask import standing
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, MODEL, OBSERVATION, Note, slug_of
 from pensieve.claims import cited_text
@@ -72,7 +73,7 @@ def gather(view: View) -> Contents:
     notes = [_note(view, targets, note) for note in targets.notes.values()]
     edges = _edges(view, targets.linked)
     # A retired note can be read on the page, but a route to one is not served.
-    routes = store.listed(view.under(view.scope, retired=False))
+    routes = standing.listed(view.under(view.scope, retired=False))
     return Contents(
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",

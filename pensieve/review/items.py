@@ -16,7 +16,6 @@ from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.review import evidence
 from pensieve.review.evidence import Evidence
-from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
@@ -24,7 +23,7 @@ _NEWEST_FACTS = 3
 
 
 class Item(Record):
-    kind: str  # stale_note, facts, stale_model, pending_model, route or due
+    kind: str  # stale_note, facts, stale_model, pending_model or due
     id: str
     why: str
     evidence: list[Evidence]
@@ -41,7 +40,7 @@ def review(view: View) -> Review:
     listed = {item.id for item in stale}
     unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
     due = (item for item in _due(view) if item.id not in listed)
-    return Review([*stale, *_unjudged_facts(view), *unwritten, *_contested_routes(view), *due])
+    return Review([*stale, *_unjudged_facts(view), *unwritten, *due])
 
 
 def _stale_notes(view: View) -> Iterator[Item]:
@@ -96,27 +95,6 @@ def _model(view: View, model: Model) -> Item | None:
     return Item(
         f"{judged.state}_model", model.note.id, why, evidence.of_model(view, model), commands
     )
-
-
-def _contested_routes(view: View) -> Iterator[Item]:
-    """The confirmed routes whose question another passage may now answer better."""
-    for route in (route for route in store.load(view) if route.confirmed):
-        row = store.check(view, route)
-        if row.note is None or (rival := view.get(row.rival)) is None:
-            continue
-        question = route.keywords[0]
-        own = view.content(row.note).passages[row.position]
-        other = next(one for one in view.content(rival).passages if one.line == row.rival_line)
-        shown = [
-            Evidence(passage.text, view.bank.project_path(note.path), passage.line)
-            for note, passage in ((row.note, own), (rival, other))
-        ]
-        places = (f"{view.bank.shown_path(one.path)}:{one.line}" for one in shown)
-        commands = [view.command("ask", question, "--right", place) for place in places]
-        why = (
-            f"It was confirmed as the answer to “{question}”, and {rival.id} may now answer better."
-        )
-        yield Item("route", row.note.id, why, shown, commands)
 
 
 def _due(view: View) -> Iterator[Item]:

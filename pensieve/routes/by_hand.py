@@ -1,6 +1,6 @@
 """`route`: doing by hand what learning does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
@@ -38,8 +38,8 @@ class WrongAnswer(Record):
     scope: list[str]  # The tags that it was made under.
 
 
-def listed(view: View) -> list[RouteInfo]:
-    return [_info(row.route, row.state) for row in store.listed(view)]
+def described(rows: Iterable[store.CheckedRoute]) -> list[RouteInfo]:
+    return [_info(row.route, row.state) for row in rows]
 
 
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
@@ -69,7 +69,7 @@ def add_slow(
 ) -> RouteInfo:
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
-    for row in store.listed(view, judge=False):
+    for row in store.listed(view):
         if (note := row.note) and row.route.slow and topic in row.route.keywords:
             raise InputError(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
@@ -87,7 +87,7 @@ def remove(view: View, name: str) -> list[RouteInfo]:
     note = view.find(name)
     is_its_name = note is not None and ("/" not in name or note.id == id_of(name))
     entries = (name, note.id) if note and is_its_name else (name,)
-    visible = [row.route for row in store.listed(view, judge=False)]
+    visible = [row.route for row in store.listed(view)]
     lines = set()
     for route in (route for route in visible if route.file == store.FILE):
         if route.entry in entries or (words and words <= set(map(str.casefold, route.keywords))):

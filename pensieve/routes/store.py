@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
-from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.note import Note, Passage
 from pensieve.bank.scope import EVERYTHING
 from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.routes import one_liners, rivals, table
+from pensieve.routes import one_liners, table, wrong
 from pensieve.routes.table import CODE_CHANGED, GONE, LIVE, RETIRED, REWORDED, Route
 from pensieve.search.view import View
 from pensieve.text import sentences
@@ -18,6 +18,7 @@ from pensieve.text import sentences
 FILE = "MEMORY.md"
 _AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
 _ANCHOR_CHARS = 60
+SEAL_CHARS = 8  # A row that 0.2.0 wrote has more digits after these, which are not read.
 
 
 class CheckedRoute(Record):
@@ -25,8 +26,6 @@ class CheckedRoute(Record):
     state: str
     note: Note | None
     position: int = 0  # Of the passage that the row quotes.
-    rival: str = ""  # For a confirmed route: the id of a note that may now answer better.
-    rival_line: int = 0
 
     @property
     def is_live(self) -> bool:
@@ -91,8 +90,11 @@ def was_erased(view: View, note_id: str, words: str) -> bool:
     )
 
 
-def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
-    """Without `judge`, a route that a better note has overtaken still counts as live."""
+def check(view: View, route: Route) -> CheckedRoute:
+    """Return the route with its note, and whether that still says what the row quotes.
+
+    It makes no search, so a route that a better note has overtaken is live. See `ask/standing.py`.
+    """
     note = view.find(route.entry)
     if note is None:
         retired = view.under(view.scope, retired=True).find(route.entry)
@@ -105,19 +107,30 @@ def check(view: View, route: Route, *, judge: bool = True) -> CheckedRoute:
     found = CheckedRoute(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
     if _cites_changed_code(view, route, note, position):
         return found._replace(state=CODE_CHANGED)
-    return judged(view, found) if judge else found
+    return found
 
 
-def listed(view: View, *, judge: bool = True) -> Iterator[CheckedRoute]:
+def listed(view: View) -> Iterator[CheckedRoute]:
     """Every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view):
-        found = check(view, route, judge=judge)
+        found = check(view, route)
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
 
 
-def live(view: View, *, judge: bool = True) -> list[Route]:
-    return [row.route for row in listed(view, judge=judge) if row.is_live]
+def live(view: View) -> list[Route]:
+    """Return the routes whose notes still say what they quote, overtaken or not."""
+    return [row.route for row in listed(view) if row.is_live]
+
+
+def seal(passage: Passage) -> str:
+    """Return the short hash by which a row records that a reader confirmed this passage."""
+    return wrong.fingerprint(passage)[:SEAL_CHARS]
+
+
+def is_sealed(route: Route, passage: Passage) -> bool:
+    """Whether a reader confirmed the route, and its passage has not changed since."""
+    return bool(route.confirmed) and route.confirmed[:SEAL_CHARS] == seal(passage)
 
 
 def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:
@@ -132,7 +145,7 @@ def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     content = view.content(note)
     if route.confirmed:
         for at, passage in enumerate(content.passages):
-            if rivals.is_sealed(route, passage):
+            if is_sealed(route, passage):
                 return at
     holding = [
         at
@@ -142,14 +155,6 @@ def _quoted_position(view: View, route: Route, note: Note) -> int | None:
     if holding:
         return min(holding, key=lambda at: anchor(note, content.passages[at]) != route.heading)
     return 0 if content.says(route.one_liner.removesuffix("…")) else None
-
-
-def judged(view: View, row: CheckedRoute) -> CheckedRoute:
-    """Return a live row with its state after a contest with the bank's other passages."""
-    route, note = row.route, row.note
-    if not route.holds_questions or route.slow or not note or note.type not in EVIDENCE_TYPES:
-        return row
-    return row._replace(**vars(rivals.judge(view, route, note, row.position)))
 
 
 def anchor(note: Note, passage: Passage) -> str:

@@ -15,7 +15,6 @@ from pensieve.text.escape import cell, from_inert
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # How much of a MEMORY.md Claude Code loads.
-SEAL_CHARS, RIVAL_CHARS = 8, 4  # In a seal: the hash of the passage, and that of each rival.
 # The states of a route.
 LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
 OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
@@ -43,7 +42,7 @@ class Route(Record):
     heading: str = ""  # The heading of the passage that answers.
     pinned: bool = False  # Written by `route add`, so a better note does not replace it.
     scope: tuple[str, ...] = ()  # The label of the scope that it was asked in.
-    confirmed: str = ""  # If a reader said that the passage answers: its seal. See rivals.py.
+    confirmed: str = ""  # If a reader said that the passage answers: a hash of the passage.
 
     @property
     def holds_questions(self) -> bool:

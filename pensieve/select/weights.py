@@ -119,10 +119,7 @@ REWORDING_MIN_KNOWN = 0.6  # The coverage of the rewording by the known question
 REWORDING_MIN_PRODUCT = 0.55  # Of those two, if the rewording both drops a word and adds one.
 KEYWORD_MIN_COVERAGE = 0.505  # The coverage that a row written by a person needs: more than half.
 OTHER_SUBJECT_WEIGHT = 2.0  # The weight there of an uncovered word that is another note's subject.
-# The factor by which another passage must win for a route to give way.
-REWORDING_OVERRIDE_FACTOR = 1.25  # The same, for a passage of the routed note and a rewording.
-ROUTE_OVERRIDE_FACTOR = 1.05
-# A confirmed route records more rivals than it watches, so a small shift in rank raises no alarm.
-RIVALS_WATCHED, RIVALS_RECORDED = 2, 5
+# The factor by which another passage of the routed note must win, for a rewording to go there.
+REWORDING_OVERRIDE_FACTOR = 1.25
 SLOW_NOTE_HEADING_MATCH = 0.45  # The heading match that a clue for a slow note needs.
 SLOW_NOTE_MIN_COVERAGE = 0.25

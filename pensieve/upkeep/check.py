@@ -84,7 +84,7 @@ def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Fi
 
 def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
-    for row in store.listed(view, judge=False):
+    for row in store.listed(view):
         route = row.route
         if not row.is_broken or route.file != store.FILE or route.doubtful:
             continue

@@ -79,7 +79,7 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
         is_it = note and view.bank.project_path(note.path) == problem.path
         if note and is_it and is_inside(view.bank.path(note.path), view.bank.root):
             planned[note.path] = _quoted(view.bank.read(note.path).raw, note.path)
-    dead = (row.route for row in store.listed(view, judge=False) if row.is_broken)
+    dead = (row.route for row in store.listed(view) if row.is_broken)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
     done = [Repair(path, f"# {path}: {_SWEPT}") for path in swept]
@@ -154,7 +154,7 @@ def _tag_case(view: View) -> Iterator[Finding]:
 
 
 def _routing(view: View) -> Iterator[Finding]:
-    routed = {row.note.id for row in store.listed(view, judge=False) if row.note}
+    routed = {row.note.id for row in store.listed(view) if row.note}
     for note in view.notes([SLOW]):
         if note.id not in routed:
             command = view.bank.command("route", "add", "KEYWORDS", note.id)

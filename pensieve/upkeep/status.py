@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from pensieve.ask import standing
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving, verdicts
 from pensieve.engines.choice import choose
@@ -49,7 +50,7 @@ def status(view: View) -> Status:
     everything = list(map(entries.info, view.under(view.scope, retired=True).notes()))
     live = [note for note in everything if not note.retired]
     counts = Counter(note.type for note in live)
-    rows = list(store.listed(view))
+    rows = list(standing.listed(view))
     served = [row.route for row in rows if row.is_live]
     citing = view.citing_code()
     unserved = [row for row in rows if row.is_broken or row.state == table.OVERTAKEN]

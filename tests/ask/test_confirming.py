@@ -1,6 +1,7 @@
 """What words alone may claim, how short an unsure briefing is, and `ask --right`."""
 
 import json
+import re
 import shlex
 import string
 
@@ -88,19 +89,25 @@ def test_it_holds_through_other_edits_and_until_its_passage_changes(studio):
     assert studio.api.ask(QUESTION).outcome == "partial"
 
 
-def test_a_rival_puts_it_up_for_review_and_either_command_settles_that(studio):
+def test_it_points_to_a_note_that_may_answer_better_and_stands_until_that_is_confirmed(studio):
     studio.api.ask(QUESTION, right=TIMER)
+    assert studio.api.ask(QUESTION).briefing.explore == []
     studio.api.notes.add("knowledge", "Make the kiln stop by itself", "Fit a sitter cone.")
     answer = studio.api.ask(QUESTION)
     assert (answer.outcome, answer.sources[0]) == ("answered", "repo:docs/kiln")
-    assert "may now answer better" in answer.briefing.explore[0].text
-    (item,) = studio.json("review")["items"]
-    assert item["kind"] == "route"
-    for command, words in zip(item["commands"], ["timer dial", "sitter cone"], strict=True):
-        studio.run(*shlex.split(command)[1:])
-        assert studio.api.review().items == []
-        assert words in studio.api.ask(QUESTION).briefing.known[0].text
+    (other,) = answer.briefing.explore
+    assert "sitter cone" in studio.run(*shlex.split(other.text.split("`")[1])[1:]).stdout
+    studio.api.ask(QUESTION, right=f"{other.path}:{other.line}")
+    assert "sitter cone" in studio.api.ask(QUESTION).briefing.known[0].text
     assert len(studio.api.routes.list()) == 1
+
+
+def test_a_row_with_a_longer_seal_is_still_confirmed(studio):
+    studio.api.ask(QUESTION, right=TIMER)
+    (seal,) = re.findall(r"\(confirmed \w+", (studio.root / "MEMORY.md").read_text())
+    studio.replace("MEMORY.md", seal, f"{seal}0a1b2c3d")
+    answer = studio.api.ask(QUESTION)
+    assert (answer.outcome, answer.via) == ("answered", "route")
 
 
 def test_right_and_wrong_undo_each_other(studio):

@@ -126,23 +126,26 @@ def test_what_to_do_before_does_not_answer_what_to_do_after(project):
     assert project.api.ask("What do I do after a deploy?").outcome == "partial"
 
 
-@pytest.mark.parametrize(
-    ("body", "one_liner"),
-    [
-        (
-            "```sh\n# As root\nkeys rotate --all\n```",
-            "Rotating the signing key → `keys rotate --all`",
-        ),
-        (
-            "For example, rotate the signing key with:\n\n```js\nexport default {\n  rotate: true // on\n}\n```",
-            "Rotate the signing key with → `rotate: true`",
-        ),
-    ],
-)
-def test_the_one_liner_of_code_says_something(project, body, one_liner):
+def test_a_one_liner_is_the_line_that_is_nearest_to_the_question(project):
+    body = "```sh\n# As root\nkeys rotate --all\n```"
     project.note("rotation", f"# Rotating the signing key\n\n{body}")
     project.api.ask(QUESTION, remember=True)
-    assert [(r.one_liner, r.state) for r in project.api.routes.list()] == [(one_liner, "live")]
+    (route,) = project.api.routes.list()
+    assert (route.one_liner, route.state) == ("keys rotate --all", "live")
+
+
+@pytest.mark.parametrize(
+    "one_liner",
+    ["Rotate the signing key with → `keys rotate`", "Rotating the signing key → `keys rotate`"],
+)
+def test_a_stored_one_liner_that_joins_a_lead_in_to_code_is_served(project, one_liner):
+    body = "For example, rotate the signing key with:\n\n```sh\nkeys rotate\n```"
+    project.note("rotation", f"# Rotating the signing key\n\n{body}")
+    row = f"| {QUESTION[:-1]} | `rotation` › Rotating the signing key | {one_liner} |"
+    project.write("MEMORY.md", "\n".join([table.START, *table.HEADER, row, table.END, ""]))
+    assert project.api.ask(QUESTION).via == "route"
+    project.replace("rotation.md", "keys rotate", "keys renew")
+    assert states(project) == [("rotation", "reworded")]
 
 
 def test_what_is_said_to_be_learned_is_served(project):

@@ -2,7 +2,7 @@
 
 import time
 
-from pensieve.routes import store
+from pensieve.ask import standing
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 
@@ -13,7 +13,7 @@ def in_a_hurry(view: View) -> tuple[list[Route], bool]:
     """Return the live routes found within the time limit, and whether every route was checked."""
     deadline = time.monotonic() + _ALLOWANCE_SECONDS
     found = []
-    for row in store.listed(view):
+    for row in standing.listed(view):
         if row.is_live:
             found.append(row.route)
         if time.monotonic() > deadline:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pensieve.ask import standing
 from pensieve.bank import git, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank
 from pensieve.errors import PensieveError
@@ -32,7 +33,7 @@ def after_change(bank: Bank) -> None:
 def sync(view: View) -> None:
     """Update the memory files after a change, even if the installation only came with a clone."""
     if places.wand_memories(view.bank.project):
-        _write(view, store.live(view))
+        _write(view, standing.live(view))
 
 
 def in_a_hurry(view: View) -> None:
@@ -54,7 +55,7 @@ def add_blocks(plan: Plan, view: View) -> None:
         )
     elif auto_memory := places.auto_memory(plan.project):
         _add_guidance(plan, auto_memory)
-    _add_routes(plan, view, plan.project / WAND_MEMORY, store.live(view))
+    _add_routes(plan, view, plan.project / WAND_MEMORY, standing.live(view))
     _merge_by_union(plan, plan.project / WAND_MEMORY)
 
 

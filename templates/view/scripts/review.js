@@ -8,7 +8,6 @@ const KINDS = {
   stale_model: { label: "Stale model", tone: "stale" },
   pending_model: { label: "Unwritten model", tone: "pending" },
   facts: { label: "Facts to judge", tone: "pending" },
-  route: { label: "Answer with a rival", tone: "pending" },
   due: { label: "Due for review", tone: "pending" },
 };
 

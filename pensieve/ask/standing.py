@@ -1,0 +1,73 @@
+"""Judging a learned route against the bank as it is today: it holds while System 2 still gives it.
+
+System 2 runs without embeddings, so every clone agrees. The verdict is cached until a note changes.
+"""
+
+from collections.abc import Iterator
+from datetime import date
+
+from pensieve.ask.answer import shown_in
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
+from pensieve.record import Record
+from pensieve.routes import store, wrong
+from pensieve.routes.store import CheckedRoute
+from pensieve.routes.table import LIVE, OVERTAKEN, UNCONFIRMED, Route
+from pensieve.search import memo
+from pensieve.search.view import View
+
+
+class Finding(Record):
+    """What System 2 says to a route's question today."""
+
+    outcome: str
+    note: Note | None = None  # The note that its briefing opens with.
+    lines: tuple[int, ...] = ()  # Where the passages that it quotes from that note begin.
+
+
+def listed(view: View) -> Iterator[CheckedRoute]:
+    """Yield every route that this reader may know of, judged."""
+    return (judged(view, row) for row in store.listed(view))
+
+
+def live(view: View) -> list[Route]:
+    """Return the routes that are served as they stand."""
+    return [row.route for row in listed(view) if row.is_live]
+
+
+def judged(view: View, row: CheckedRoute) -> CheckedRoute:
+    """Return the row as `overtaken` or `unconfirmed` if it is. A person's row is never judged."""
+    route, note = row.route, row.note
+    if not (row.is_live and route.holds_questions and note and note.type in EVIDENCE_TYPES):
+        return row
+    if route.slow:
+        return row
+    passage = view.content(note).passages[row.position]
+    if store.is_sealed(route, passage):
+        return row._replace(state=OVERTAKEN if view.successors(note.id) else LIVE)
+    found = finding(view, route)
+    if found.note != note or passage.line not in found.lines:
+        return row._replace(state=OVERTAKEN)
+    if found.outcome == "answered":
+        return row
+    # A route to a fact would show it alone, without the later facts that put it in doubt.
+    return row._replace(state=UNCONFIRMED if note.type in ENTRY_TYPES else OVERTAKEN)
+
+
+def finding(view: View, route: Route) -> Finding:
+    """Return what System 2 finds for the route's first question."""
+    question = view.question(route.keywords[0])
+    skip = wrong.places(view, question)
+
+    def work_out() -> list[str]:
+        from pensieve.ask import system2  # The cache spares most hooks these imports.
+        from pensieve.ask.exploration import Exploration
+
+        found = system2.find(Exploration(view, question, skip, by_meaning=False))
+        shown = shown_in(found.briefing)
+        first = shown[0].source if shown else None
+        lines = [str(line.line) for line in shown if line.source == first]
+        return [found.outcome, first or "", *lines]
+
+    key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
+    outcome, first, *lines = memo.remembered(view, key, work_out)
+    return Finding(outcome, view.get(first), tuple(map(int, lines)))
