@@ -58,7 +58,8 @@ def title_of(view: View, note: Note) -> str:
         title = str(view.content(note).meta.get("source_query") or title)
     elif note.path.startswith(INCLUDED):
         path = note.path.removeprefix(INCLUDED)
-        title = path if PurePosixPath(path).stem.lower() == title.lower() else f"{path}: {title}"
+        file = PurePosixPath(path.lower())
+        title = path if title.lower() in (file.name, file.stem) else f"{path}: {title}"
     return _fitted(title, _TITLE_CHARS)
 
 
@@ -82,7 +83,7 @@ def is_served(line: Line) -> bool:
         return True
     if line.note.type == MODEL and model_state(line.view, line.note):
         return False
-    return store.check(line.view, line.route, judge=False).is_live
+    return store.check(line.view, line.route).is_live
 
 
 def model_state(view: View, note: Note) -> str:

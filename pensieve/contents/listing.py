@@ -53,7 +53,7 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
         opening = f"No topic has that name, so these are the nearest titles. {opening}"
     lines = list(filter(bank_lines.is_served, lines))
     if not lines:
-        return Contents(_how_to_fill(views), [], 0, [])
+        return Contents(" ".join(_what_else(views, lines)), [], 0, [])
     room = room_in(views, topic or "")
     for _ in range(1, in_range(page, 1, 100_000, "The page")):
         lines = lines[len(_fitting(lines, room)) :]
@@ -70,8 +70,8 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
     elif unlisted:
         command = views[0].command("contents", topic or "", "--page", str(page + 1))
         parts.append(f"`{command}` goes on with the other {len(unlisted):,}.")
-    if topic is None and (facts := _facts_in(views)):
-        parts.append(f"There {facts}, which `ask` also searches.")
+    if topic is None:
+        parts += _what_else(views, lines)
     return Contents("\n\n".join(parts), items, len(unlisted), largest)
 
 
@@ -190,20 +190,13 @@ def _how_to_see_topics(view: View, unlisted: Sequence[Line], largest: Sequence[T
     return f"## Topics\n{len(unlisted):,} more did not fit. `{command}` lists one of: {names}."
 
 
-def _facts_in(views: Sequence[View]) -> str:
-    """Return words such as "are 3 dated facts", or "" if there are none."""
-    number = sum(view.size(FACT_TYPES).notes for view in views)
-    if not number:
-        return ""
-    return f"{'is' if number == 1 else 'are'} {count(number, 'dated fact')}"
-
-
-def _how_to_fill(views: Sequence[View]) -> str:
-    view = views[0]
-    if facts := _facts_in(views):
-        return f"No notes are listed. There {facts}, which `{view.command('ask', 'QUESTION')}` searches."
-    command = view.bank.command("note", "add", "knowledge", "TITLE", "--body", "TEXT")
-    where = " in this scope" if view.scope.filters else ""
-    return (
-        f'There are no notes{where} yet. Tell your agent "learn this project", or run `{command}`.'
-    )
+def _what_else(views: Sequence[View], lines: Sequence[Line]) -> list[str]:
+    """Return a sentence on the facts, which have no titles, or else on how to fill an empty bank."""
+    if facts := sum(view.size(FACT_TYPES).notes for view in views):
+        return [f"Not listed, but searched by `pensieve ask`: {count(facts, 'dated fact')}."]
+    if any(line.section != DOCS for line in lines):
+        return []
+    where = " in this scope" if views[0].scope.filters else ""
+    return [
+        f'No notes{where} yet. Tell your agent "learn this project", or run `pensieve note add`.'
+    ]

@@ -34,7 +34,7 @@ def test_the_contents_list_each_kind_by_title(project):
         "## Knowledge\n- DNS is cached for a minute",
         "## Models\n- How do we ship? (pending)",
         "## Docs\n- docs/usage.md: Daily use",
-        "There is 1 dated fact, which `ask` also searches.\n",
+        "Not listed, but searched by `pensieve ask`: 1 dated fact.\n",
     ]
     assert project.tracked() == before
 
