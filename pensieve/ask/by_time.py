@@ -57,7 +57,7 @@ def of_timeline(
         return lines, facts.answers
     present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
     if past:
-        return [*past, *present], (facts.answers or facts.is_unjudged) and len(past) == 1
+        return [*past, *present], facts.answers and len(past) == 1
     sure = [line for line in present if line.label is None]
     return [*sure[1:], *sure[:1], *present[len(sure) :]], False
 

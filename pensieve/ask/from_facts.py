@@ -1,27 +1,52 @@
 """System 2's answer from facts: those of a period, or a timeline."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from pensieve.ask import briefing, by_time
 from pensieve.ask.answer import Briefing, Line
 from pensieve.ask.conclusion import Conclusion, notes_of, quoting
 from pensieve.ask.exploration import Exploration
-from pensieve.bank.note import ENTRY_TYPES
-from pensieve.facts import corrections, dated, timeline
+from pensieve.bank.layer_list import PERSONAL
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.bank.scope import Scope
+from pensieve.facts import corrections, dated, histories, seen, timeline
 from pensieve.facts.dated import Dated
+from pensieve.facts.seen import Unseen
+from pensieve.facts.weights import OWN_FACT_RATIO
 from pensieve.select import confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL
 from pensieve.select.ranker import Match
+from pensieve.text.phrases import say
 
 
 def conclude(run: Exploration, leading: Sequence[Match]) -> Conclusion | None:
     """Return the answer by date or from facts, or None to leave the question to the entries."""
     asked = dated.for_question(run.view, run.asked)
+    leading = _own_facts_first(run, leading)
     if asked and (of_period := _from_period(run, asked, leading)):
         return of_period
     if leading and leading[0].note.type not in ENTRY_TYPES:
         return _from_timeline(run, leading, asked)
     return None
+
+
+def _own_facts_first(run: Exploration, leading: Sequence[Match]) -> Sequence[Match]:
+    """Put a fact with an asked-for tag before a shared entry that covers the question no better."""
+    if not (leading and run.view.scope.filters) or leading[0].note.type not in ENTRY_TYPES:
+        return leading
+    shared = leading[0]
+    for match in leading:
+        covers_it = match.signals.cover >= shared.signals.cover * OWN_FACT_RATIO
+        if covers_it and _is_more_its_own(run, match.note, shared.note):
+            return [match, *(other for other in leading if other != match)]
+    return leading
+
+
+def _is_more_its_own(run: Exploration, fact: Note, entry: Note) -> bool:
+    """Whether a fact has a tag that was asked for, and that the entry lacks."""
+    lacking = set(run.view.scope.named_tags()).difference(entry.tags or ())
+    return fact.type in FACT_TYPES and not lacking.isdisjoint(fact.tags or ())
 
 
 def _from_period(run: Exploration, asked: Dated, leading: Sequence[Match]) -> Conclusion | None:
@@ -40,6 +65,11 @@ def _from_period(run: Exploration, asked: Dated, leading: Sequence[Match]) -> Co
     left_out = asked.total + len(entries) - len(read)
     explore = [by_time.more(view, run.asked, left_out)] if left_out else []
     is_whole = asked.covers and not left_out and in_full
+    asks_what_holds = asked.has_topic and asked.period.last >= date.today()
+    if is_whole and asks_what_holds:
+        if unseen := seen.in_histories(view, histories.of_statements(view, asked.found)):
+            is_whole = False
+            explore += _how_to_judge(run, unseen)
     found = Briefing(quoting(lines, read), [], [], explore)
     return Conclusion(ANSWERED if is_whole else PARTIAL, found, read, asked.rest)
 
@@ -64,8 +94,9 @@ def _from_timeline(
     if rivals and (rival := rivals[0]).note in read:
         entry = briefing.when_sure(run.ranker, [rival])
         is_newer = rival.note.date > newest.date
+        goes_first = is_newer and not _is_more_its_own(run, newest, rival.note)
         lines = entry._replace(
-            known=entry.known + lines.known if is_newer else lines.known + entry.known
+            known=entry.known + lines.known if goes_first else lines.known + entry.known
         )
         if corrections.differ(facts.histories[0].claims[0].text, run.ranker.passage(rival).text):
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
@@ -73,10 +104,26 @@ def _from_timeline(
             outcome = PARTIAL
     if asked:
         lines.explore.append(by_time.nothing_then(run.asked, asked))
-    elif facts.is_unjudged and not answers:
-        lines.explore.extend(briefing.unjudged(run.view, run.question, newest))
+    elif facts.unseen:
+        lines.explore.extend(_how_to_judge(run, facts.unseen))
     found = Conclusion(outcome, lines, notes_of(run, lines.known), asked.rest if asked else None)
     return found if lines.known else None
+
+
+def _how_to_judge(run: Exploration, unseen: Unseen) -> list[Line]:
+    """Return a line on how to have two facts judged, unless they are in a read-only bank."""
+    view = run.view
+    layer = view.layer_of_id(unseen.earlier.source)
+    if layer not in (None, PERSONAL):
+        return []
+    scope = view.scope
+    own, others = unseen.earlier.tags, unseen.later.tags
+    if own and others and set(own).isdisjoint(others) and not scope.filters:
+        scope = Scope("any", frozenset([*own, *others]))  # No brief has both unless it is asked to.
+    flags = ["--personal"] if layer else []
+    command = view.bank.command("consolidate", "--brief", *flags, scope=scope)
+    phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
+    return [Line(say(run.question.language, phrase, command=command), None)]
 
 
 def correction(run: Exploration, later: Match) -> list[Line]:

@@ -1,23 +1,26 @@
-"""Choosing what a reader is shown: the statements that nobody has judged, among those around them.
+"""Choosing what a reader is shown, until it has seen each statement beside every later one.
 
-A change often shares no word with what it ends. So a reader gets all the statements under one set
-of tags if they fit, and otherwise the nearest by words, by meaning and in time.
+Facts are compared within each scope that someone can ask in: each tag with the untagged facts, and
+the caller's own scope. A reader gets all of a scope's statements if they fit. Otherwise it gets a
+few at a time, first with the nearest and then with the rest.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, zip_longest
 
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.bank.scope import exactly
-from pensieve.facts import histories, judgements, neighbours, statements
+from pensieve.facts import judgements, neighbours, statements
+from pensieve.facts.seen import Sittings
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
 
 MOST_BYTES = 20_000  # Of one batch, which is about 6,000 tokens.
 _ITEM_BYTES = 45  # For a statement's number and date.
-_NEW_SHARE, _NEAREST_SHARE = 0.2, 0.7  # How far each fills a batch, when not everything fits.
+_USUAL_FACTS = 200  # About as many as fit in a batch.
+# How much of a batch is for the waiting statements, when not everything fits.
+_UNREAD_SHARE, _READ_SHARE = 0.2, 0.5
 _NEAREST = 6
 
 
@@ -25,82 +28,169 @@ class Item(Record):
     """One numbered line of a batch."""
 
     statement: Statement
-    is_new: bool  # Nobody has judged it.
-    repeated: tuple[str, ...] = ()  # The names of its earlier repeats, which share its verdict.
+    is_new: bool  # It has yet to be compared with some of the others.
+    is_past: bool  # A reader or a caller has ended it already.
 
 
 class Batch(Record):
-    tags: tuple[str, ...]
     items: list[Item]  # Oldest first.
 
     @property
+    def tags(self) -> list[str]:
+        """The tags that all its statements have."""
+        return sorted(set.intersection(*(set(item.statement.tags) for item in self.items)))
+
+    @property
     def size(self) -> int:
-        return _size(item.statement for item in self.items)
+        return sum(_size(item.statement) for item in self.items)
 
 
-def unjudged(view: View, facts: Iterable[Note]) -> dict[tuple[str, ...], list[Statement]]:
-    """Return the facts' statements that wait for a reader, by tag set and oldest first."""
-    read = judgements.of(view).readers
-    found: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
+class _Candidate:
+    """A statement, with what readers have made of it so far."""
+
+    def __init__(self, statement: Statement, sittings: frozenset[Hashable]) -> None:
+        self.statement = statement
+        self.name, self.order, self.size = statement.name, statement.order, _size(statement)
+        self.sittings = sittings  # Empty if nobody has read it.
+        self.is_past = False  # In the scope that is being looked at.
+
+    @property
+    def may_end(self) -> bool:
+        return not (self.is_past or self.statement.event)
+
+    def must_meet(self, other: "_Candidate") -> bool:
+        """Whether one of the two may end the other, and no reader has seen them together."""
+        earlier = self if self.order < other.order else other
+        return earlier.may_end and self.sittings.isdisjoint(other.sittings)
+
+
+class Backlog:
+    """What is left to judge in a view. A batch counts as judged once it has been handed out."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._sittings = Sittings(view)
+        self._scopes = _scopes(view)
+        self._candidates: dict[int, list[_Candidate]] = {}  # By the fact's row.
+
+    def waiting(self) -> list[Statement]:
+        """Return the statements that wait for a reader, oldest first."""
+        found = (one for facts in self._scopes for one in _waiting(self._in_scope(facts)))
+        return statements.in_order(one.statement for one in dict.fromkeys(found))
+
+    def batches(self) -> Iterator[Batch]:
+        """Yield batches until nothing waits."""
+        for facts in self._scopes:
+            while waiting := _waiting(scope := self._in_scope(facts)):
+                yield self._hand_out(self._chosen(scope, waiting))
+
+    def first_readings(self, fact_ids: Collection[str]) -> Iterator[Batch]:
+        """Yield batches until each statement of these facts has been read once."""
+        for facts in self._scopes:
+            while any(fact.id in fact_ids for fact in facts):
+                waiting = _waiting(scope := self._in_scope(facts))
+                unread = [one for one in waiting if not one.sittings]
+                if not (wanted := [one for one in unread if one.statement.source in fact_ids]):
+                    break
+                yield self._hand_out(self._chosen(scope, wanted))
+
+    def _in_scope(self, facts: Sequence[Note]) -> list[_Candidate]:
+        """Return the statements of a scope's facts, oldest first, with `is_past` set for it."""
+        scope = sorted(chain(*map(self._of_fact, facts)), key=lambda one: one.order)
+        judged = judgements.of(self._view)
+        ended: set[str] = set()
+        for one in scope:
+            ended.update(one.statement.replaces, judged.earlier(one.name)[1])
+        for one in scope:
+            one.is_past = one.name in ended or one.statement.source in ended
+        return scope
+
+    def _of_fact(self, fact: Note) -> list[_Candidate]:
+        if fact.row not in self._candidates:
+            said = statements.notable(self._view, fact)
+            self._candidates[fact.row] = [_Candidate(one, self._sittings.of(one)) for one in said]
+        return self._candidates[fact.row]
+
+    def _chosen(self, scope: list[_Candidate], waiting: list[_Candidate]) -> list[_Candidate]:
+        """Return the whole scope if it fits, or else some waiting statements and their company."""
+        past = [one for one in scope if one.is_past and any(map(one.must_meet, waiting))]
+        everything = {*waiting, *past, *(one for one in scope if not one.is_past)}
+        if sum(one.size for one in everything) <= MOST_BYTES:
+            return list(everything)
+        read = [one for one in reversed(scope) if one.sittings]
+        if unread := [one for one in waiting if not one.sittings]:
+            first = _filled(unread[:1], unread, MOST_BYTES * _UNREAD_SHARE)
+            company = chain(self._nearest(first, read), read)
+            partners = (one for one in company if any(map(one.must_meet, first)))
+            return _filled(first, partners, MOST_BYTES)
+        latest = waiting[-1]
+        partners = (one for one in read if latest.must_meet(one))
+        partner = next(partners)
+        same_need = (one for one in reversed(waiting) if one.must_meet(partner))
+        first = _filled([latest, partner], same_need, MOST_BYTES * _READ_SHARE)
+        return _filled(first, partners, MOST_BYTES)
+
+    def _nearest(self, first: list[_Candidate], among: list[_Candidate]) -> Iterator[_Candidate]:
+        """Yield the nearest to each of `first` in words and meaning, then the second nearest…"""
+        by_name = {one.name: one for one in among}
+        ranked = (neighbours.nearest(self._view, one.statement)[:_NEAREST] for one in first)
+        for near in filter(None, chain(*zip_longest(*ranked))):
+            if near.name in by_name:
+                yield by_name[near.name]
+
+    def _hand_out(self, chosen: list[_Candidate]) -> Batch:
+        chosen.sort(key=lambda one: one.order)
+        items = []
+        for at, one in enumerate(chosen):
+            read_before = (other.sittings for other in chosen[:at] if other.sittings)
+            is_new = not one.sittings or any(map(one.sittings.isdisjoint, read_before))
+            items.append(Item(one.statement, is_new, one.is_past))
+        sitting = object()
+        for one in chosen:
+            one.sittings |= {sitting}
+        return Batch(items)
+
+
+def _scopes(view: View) -> list[list[Note]]:
+    """Return the facts of each scope to judge. Wide ones come first, as they settle narrow ones."""
+    facts = [fact for fact in view.notes(FACT_TYPES) if fact.tags is not None]
+    untagged = [fact for fact in facts if not fact.tags]
+    by_tag: dict[str, list[Note]] = defaultdict(list)
     for fact in facts:
-        if fact.tags is not None:
-            found[fact.tags] += (
-                one for one in statements.notable(view, fact) if one.name not in read
-            )
-    sizes = Counter(fact.tags for fact in view.notes(FACT_TYPES)) if found else Counter()
-    waiting = {}
-    for tags, new in sorted(found.items()):
-        passages = {(statement.source, statement.line) for statement in new}
-        if new and (sizes[tags] > 1 or len(passages) > 1):  # One alone has nothing to compare with.
-            waiting[tags] = statements.in_order(new)
-    return waiting
+        for tag in fact.tags or ():
+            by_tag[tag].append(fact)
+    scopes = [[*untagged, *by_tag[tag]] for tag in sorted(by_tag)]
+    if view.scope.filters and all(len(scope) < len(facts) for scope in scopes):
+        scopes.append(facts)
+    scopes = scopes or [untagged]
+    return sorted(scopes, key=lambda scope: (len(scope) > _USUAL_FACTS, -len(scope)))
 
 
-def first_of(view: View, tags: tuple[str, ...], new: Sequence[Statement]) -> Batch:
-    """Return a batch with the first of the `new` statements, or with all of them if they fit."""
-    own = view.under(exactly(tags))
-    everything = _filled([], chain(new, _around(own, new[0])), MOST_BYTES * 2)
-    if set(everything).issuperset(new) and _size(everything) <= MOST_BYTES:
-        return _batch(own, tags, new, everything)
-    first = _filled(new[:1], new, MOST_BYTES * _NEW_SHARE)
-    nearest = zip_longest(*(neighbours.nearest(own, statement)[:_NEAREST] for statement in first))
-    shown = _filled(first, filter(None, chain(*nearest)), MOST_BYTES * _NEAREST_SHARE)
-    return _batch(own, tags, first, _filled(shown, _around(own, first[0]), MOST_BYTES))
+def _waiting(scope: Sequence[_Candidate]) -> list[_Candidate]:
+    """Return the statements that nobody has read, or has seen beside all that they may end."""
+    pieces = [list(piece) for _, piece in groupby(scope, lambda one: one.statement.piece)]
+    if len(pieces) < 2:  # There is nothing to compare.
+        return []
+    found: list[_Candidate] = []
+    earlier: set[frozenset[Hashable]] = set()  # The sittings of each read statement that may end.
+    for piece in pieces:
+        for one in piece:
+            if not one.sittings or any(map(one.sittings.isdisjoint, earlier)):
+                found.append(one)
+        earlier.update(one.sittings for one in piece if one.sittings and one.may_end)
+    return found
 
 
-def _around(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the view's notable statements: those before `statement`, latest first, then the rest."""
-    facts = sorted(view.notes(FACT_TYPES), key=lambda fact: (fact.date, fact.row), reverse=True)
-    for fact in (fact for fact in facts if fact.date <= statement.date):
-        yield from (
-            one for one in reversed(statements.notable(view, fact)) if one.order < statement.order
-        )
-    for fact in (fact for fact in reversed(facts) if fact.date >= statement.date):
-        yield from (one for one in statements.notable(view, fact) if one.order >= statement.order)
-
-
-def _filled(start: Sequence[Statement], more: Iterable[Statement], room: float) -> list[Statement]:
+def _filled(start: list[_Candidate], more: Iterable[_Candidate], room: float) -> list[_Candidate]:
     """Return `start`, and then `more` up to the first that does not fit."""
-    found, used = dict.fromkeys(start), _size(start)
-    for statement in (one for one in more if one not in found):
-        used += _size([statement])
+    found, used = dict.fromkeys(start), sum(one.size for one in start)
+    for one in (one for one in more if one not in found):
+        used += one.size
         if used > room:
             break
-        found[statement] = None
+        found[one] = None
     return list(found)
 
 
-def _batch(
-    view: View, tags: tuple[str, ...], new: Sequence[Statement], shown: Sequence[Statement]
-) -> Batch:
-    """Build a batch in which each statement that is not new stands for its whole history."""
-    items = {statement: Item(statement, True) for statement in new}
-    for history in histories.of_statements(view, [one for one in shown if one not in items]):
-        repeats = (one.name for one in history.statements if one != history.latest)
-        is_new = history.latest in new
-        items[history.latest] = Item(history.latest, is_new, tuple(repeats))
-    return Batch(tags, [items[statement] for statement in statements.in_order(items)])
-
-
-def _size(shown: Iterable[Statement]) -> int:
-    return sum(len(statement.text.encode()) + _ITEM_BYTES for statement in shown)
+def _size(statement: Statement) -> int:
+    return len(statement.text.encode()) + _ITEM_BYTES

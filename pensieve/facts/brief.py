@@ -11,9 +11,9 @@ from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, Relation
 from pensieve.errors import InputError
 from pensieve.facts import batches, judging, statements
-from pensieve.facts.batches import Batch, Item
+from pensieve.facts.batches import Backlog, Batch, Item
 from pensieve.facts.consolidate import quotable
-from pensieve.facts.judging import Checked
+from pensieve.facts.judging import Judged
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -36,42 +36,42 @@ class FactsBrief(Record):
 
 def waiting(view: View) -> dict[tuple[str, ...], list[Statement]]:
     """Return the statements in scope that wait for a reader, by tag set."""
-    if not view.has_any(FACT_TYPES):
-        return {}
-    view = quotable(view)
-    return batches.unjudged(view, view.notes(FACT_TYPES))
+    found: dict[tuple[str, ...], list[Statement]] = {}
+    for statement in Backlog(quotable(view)).waiting() if view.has_any(FACT_TYPES) else ():
+        found.setdefault(statement.tags, []).append(statement)
+    return found
 
 
 def brief(view: View, submit_command: str) -> FactsBrief:
     """Return the next batches to judge: as many as together are no larger than one may be."""
-    unread = waiting(view)
+    backlog = Backlog(quotable(view))
     chosen: list[Batch] = []
-    for tags, new in unread.items():
-        batch = batches.first_of(quotable(view), tags, new)
+    omitted: set[Statement] = set()
+    for batch in backlog.batches():
         if chosen and sum(one.size for one in (*chosen, batch)) > batches.MOST_BYTES:
+            omitted.update(item.statement for item in batch.items if item.is_new)
             break
         chosen.append(batch)
     if not chosen:
         return FactsBrief([], [], 0, "")
+    omitted.update(backlog.waiting())
     facts: list[dict[str, Any]] = []
     for batch in chosen:
-        first, *rest = judging.as_data(batch.items, len(facts) + 1)
-        facts += [{"tags": list(batch.tags)} | first, *rest]
-    items = [item for batch in chosen for item in batch.items]
-    omitted = sum(map(len, unread.values())) - sum(item.is_new for item in items)
-    return FactsBrief(_rules(submit_command), facts, omitted, _remember(view, items))
+        first, *rest = judging.as_data(batch, len(facts) + 1)
+        facts += [{"tags": batch.tags} | first, *rest]
+    return FactsBrief(_rules(submit_command), facts, len(omitted), _remember(view, chosen))
 
 
-def submit(view: View, submission: Any) -> Checked:
+def submit(view: View, submission: Any) -> Judged:
     """Check and store an agent's verdicts. Hold the write lock."""
     if fault := schemas.misfit(submission, _SUBMISSION):
         raise InputError(f"The verdicts are not in the form that the brief gives, {fault}.")
-    items = _remembered(quotable(view), submission["basis"])
+    lists = _remembered(quotable(view), submission["basis"])
     relations = [
         Relation(verdict["fact"], verdict.get("repeats", []), verdict.get("replaces", []))
         for verdict in submission["verdicts"]
     ]
-    return judging.record(view, AGENT, items, relations)
+    return judging.record(view, AGENT, lists, relations)
 
 
 def _rules(command: str) -> list[str]:
@@ -80,9 +80,14 @@ def _rules(command: str) -> list[str]:
     return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
 
 
-def _remember(view: View, items: list[Item]) -> str:
+def _remember(view: View, chosen: list[Batch]) -> str:
     """Save what a brief's numbers mean, and return the basis that names it."""
-    stored = json.dumps([[item.statement.name, item.is_new, item.repeated] for item in items])
+    rows = [
+        [at, item.statement.name, item.is_new, item.is_past]
+        for at, batch in enumerate(chosen)
+        for item in batch.items
+    ]
+    stored = json.dumps(rows)
     basis = files.digest(stored)
     path = view.bank.state(f"{_FOLDER}/{basis}.json")
     files.write(path, stored.encode(), durable=False)
@@ -92,17 +97,17 @@ def _remember(view: View, items: list[Item]) -> str:
     return basis
 
 
-def _remembered(view: View, basis: str) -> dict[int, Item]:
-    """Return a brief's items by number, without those that have since changed or left the scope."""
-    items = {}
+def _remembered(view: View, basis: str) -> list[dict[int, Item]]:
+    """Return a brief's lists of items by number, without those that changed or left the scope."""
+    lists: dict[int, dict[int, Item]] = {}
     with suppress(OSError, ValueError, TypeError, AttributeError):
         path = view.bank.state(f"{_FOLDER}/{re.sub('[^0-9a-f]', '_', basis)[:64]}.json")
-        for number, (name, is_new, repeated) in enumerate(json.loads(path.read_bytes()), 1):
+        for number, (at, name, is_new, is_past) in enumerate(json.loads(path.read_bytes()), 1):
             if statement := statements.named(view, name):
-                items[number] = Item(statement, is_new, tuple(repeated))
-    if not items:
+                lists.setdefault(at, {})[number] = Item(statement, is_new, is_past)
+    if not lists:
         raise InputError(
             f"{basis[:40]!r} is not the basis of a known brief. "
             f"Run `{view.command('consolidate', '--brief')}`, and give the `basis` that it prints."
         )
-    return items
+    return list(lists.values())

@@ -12,11 +12,12 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
-from pensieve.bank.scope import exactly
+from pensieve.bank.scope import Scope, exactly
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.facts import judgements, observations, statements
-from pensieve.facts.judgements import Judgements
+from pensieve.facts import histories, judgements, observations, statements
+from pensieve.facts.batches import Backlog
+from pensieve.facts.judgements import Judgements, Tie
 from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
 from pensieve.record import Record
@@ -26,6 +27,7 @@ from pensieve.text.terms import content_terms
 
 _FEW = 40  # For more new statements than this, reading every observation beats searching.
 _NEAREST, _SEARCH_TERMS = 12, 64
+_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are merged.
 _APPLIED = "ties.txt"  # In `.state/`: the ties that the observations were last checked against.
 
 
@@ -45,20 +47,20 @@ class Consolidation(Record):
         return bool(self.created or self.updated or self.removed)
 
 
-def consolidate(bank: Bank, choice: Choice, *, automatic: bool = False) -> Consolidation:
-    with locked_view(bank) as view:
-        return consolidate_in(view, choice, automatic=automatic)
-
-
 @contextmanager
-def locked_view(bank: Bank) -> Iterator[View]:
-    """Take the consolidation lock, waiting if need be, and yield a view of the bank."""
-    with bank.lock("consolidate", wait=3600), open_view(bank) as view:
+def locked_view(bank: Bank, scope: Scope) -> Iterator[View]:
+    """Take the consolidation lock, waiting if need be, and yield a view of the scope."""
+    with bank.lock("consolidate", wait=3600), open_view(bank, scope) as view:
         yield view
 
 
-def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Consolidation:
-    """Have an LLM judge, if one is chosen, and update the observations. Use a `locked_view`."""
+def consolidate(
+    view: View, choice: Choice, *, automatic: bool = False, just_read: Collection[str] = ()
+) -> Consolidation:
+    """Have an LLM judge, if one is chosen, and update the observations. Use a `locked_view`.
+
+    `just_read` are the ids of the facts that the calling agent has just judged.
+    """
     counts = {name: 0 for name in Consolidation._fields if name != "engine"}
     counts["facts"] = view.size(FACT_TYPES).notes
     view = quotable(view)
@@ -66,12 +68,20 @@ def consolidate_in(view: View, choice: Choice, *, automatic: bool = False) -> Co
     if choice.name not in (EXTRACTIVE, AGENT):
         from pensieve.facts import judging
 
-        counts |= vars(judging.by_engine(view, choice, new_facts, automatic=automatic))
+        new_ids = {fact.id for fact in new_facts}
+        judged = judging.by_engine(view, choice, new_ids, automatic=automatic)
+        counts |= {"dropped": len(judged.refused), "llm_calls": judged.llm_calls}
+        just_read = judged.read
+    if just_read:
+        counts["unfinished"] = len(Backlog(view).waiting())
+    read = list(filter(None, map(view.get, sorted(just_read))))
     outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
-    rejudged = _with_other_ties(view)
+    changed_ties = judgements.of(view).ties ^ _applied_ties(view)
+    rejudged = list(dict.fromkeys([*_with_ties(view, changed_ties), *_overruled(view, read)]))
+    conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
-    run.fold(new_facts, [*outdated, *rejudged])
-    _note_ties_applied(view)
+    run.fold([*new_facts, *conversations], [*outdated, *rejudged])
+    _note_ties_applied(view, changed_ties)
     result = Consolidation(**{**counts, **run.tally}, engine=choice.name)
     if result.changed or not automatic:
         Journal(view.bank, "events").add(event="consolidation", **vars(result))
@@ -88,7 +98,7 @@ def fold_again(view: View, orphans: Sequence[str]) -> None:
 def pending(view: View) -> list[Note]:
     """Return the facts that the next consolidation would merge into observations."""
     facts = quotable(view).unconsolidated() if view.has_any(FACT_TYPES) else []
-    return [fact for fact in facts if statements.notable(view, fact)]
+    return [fact for fact in facts if _to_merge(view, fact)]
 
 
 def quotable(view: View) -> View:
@@ -96,21 +106,49 @@ def quotable(view: View) -> View:
     return Audience.of_bank_file(view, "observations/new.md").view
 
 
-def _with_other_ties(view: View) -> list[Note]:
-    """Return the observations of statements that have gained or lost a tie since the last run."""
-    applied = ""
-    with suppress(OSError):
-        applied = view.bank.state(_APPLIED).read_text(encoding="utf-8", errors="replace")
+def _to_merge(view: View, fact: Note) -> list[Statement]:
+    """Return the statements of a fact that belong in observations.
+
+    Of a conversation, those are the ones that a reader has read.
+    """
+    content, said = view.content(fact), statements.notable(view, fact)
+    if content.meta.get("conversation"):
+        return [one for one in said if judgements.of(view).reader_of(one.name)]
+    is_long = len(content.body) > _LONG_FACT_CHARS and "original" not in content.meta
+    return said[:_OPENING] if is_long else said
+
+
+def _with_ties(view: View, ties: Collection[Tie]) -> list[Note]:
+    """Return the generated observations of the statements at either end of these ties."""
     found: list[Note] = []
-    for tie in sorted(judgements.of(view).ties ^ Judgements(applied).ties, key=str):
+    for tie in sorted(ties, key=str):
         for name in (tie.later, tie.earlier):
             if statement := statements.named(view, name):
                 found += statements.observations_of(view, statement)
-    return [note for note in dict.fromkeys(found) if observations.is_generated(view, note)]
+    return [note for note in found if observations.is_generated(view, note)]
 
 
-def _note_ties_applied(view: View) -> None:
-    lines = "\n".join(map(str, judgements.of(view).ties))
+def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
+    """Yield the observations of these facts that call something past which a reader let stand."""
+    for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
+        recorded = histories.of_observation(view, note) if len(view.sources(note)) > 1 else []
+        is_overruled = any(histories.is_overruled(view, history) for history in recorded)
+        if is_overruled and observations.is_generated(view, note):
+            yield note
+
+
+def _applied_ties(view: View) -> set[Tie]:
+    with suppress(OSError):
+        return Judgements(view.bank.state(_APPLIED).read_text("utf-8", "replace")).ties
+    return set()
+
+
+def _note_ties_applied(view: View, changed: Collection[Tie]) -> None:
+    """Note that the observations agree with the ties, except those that changed out of scope."""
+    applied = set(judgements.of(view).ties)
+    if view.scope.filters:
+        applied ^= {tie for tie in changed if not view.get(judgements.fact_of(tie.earlier))}
+    lines = "\n".join(map(str, applied))
     files.write(view.bank.state(_APPLIED), lines.encode(), durable=False)
 
 
@@ -217,7 +255,7 @@ def _unplaced(view: View, fact: Note) -> list[Statement]:
     for note in view.observations_of(fact):
         if observations.is_generated(view, note):
             placed.update(statement.name for statement in observations.statements_of(view, note))
-    return [one for one in statements.notable(view, fact) if one.name not in placed]
+    return [one for one in _to_merge(view, fact) if one.name not in placed]
 
 
 def _nearby(view: View, fact_statements: Sequence[Statement]) -> list[Note]:

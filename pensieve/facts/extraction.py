@@ -7,13 +7,17 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.claims import citations
 from pensieve.engines.base import CHUNK, Engine
+from pensieve.facts.records import Fact
 from pensieve.text.escape import fenced, inert
 
 _CHUNK_CHARS = 3000
 
 
-def extracted(bank: Bank, text: str, day: str, engine: Engine) -> str:
+def extracted(bank: Bank, fact: Fact, engine: Engine) -> str:
     """Return a note body with the facts extracted from each chunk, followed by the chunk itself."""
+    text, day = fact.text, fact.day
+    if fact.is_conversation and not engine.can_read:  # Only a reader can tell which turns matter.
+        return text
     parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
     for number, chunk in enumerate(chunks, 1):
         # As a dated fact, it supports a date that is worked out from its "yesterday".

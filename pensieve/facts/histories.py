@@ -20,6 +20,8 @@ class FactHistory(Record):
     claims: list[Claim]  # The current claim, then those that it replaced, newest first.
     statements: list[Statement]  # The statements that support the current claim.
     observation: str = ""  # The id of the observation that records this history, if any.
+    # The statements that the observation calls past, though no reader and none of their words do.
+    guessed_pasts: tuple[Statement, ...] = ()
 
     @property
     def latest(self) -> Statement:
@@ -52,8 +54,8 @@ def fold(new: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[
 def of_statements(view: View, given: Sequence[Statement]) -> list[FactHistory]:
     """Return the histories that these statements belong to, newest first.
 
-    Histories that an observation records are used as they are. Nothing is merged across tag sets
-    or banks.
+    Histories that an observation records are used as they are. Facts with different tags are joined
+    only where a reader or a caller has said that one replaces the other.
     """
     settled: dict[tuple[str, ...], list[FactHistory]] = {}
     loose: dict[tuple[str, ...], list[Statement]] = {}
@@ -69,7 +71,7 @@ def of_statements(view: View, given: Sequence[Statement]) -> list[FactHistory]:
     found = []
     for tags, known in settled.items():
         found += fold(loose.get(tags, ()), known)
-    return _newest_first(found)
+    return _with_stated_ends(view, _newest_first(found))
 
 
 def of_observation(view: View, note: Note) -> list[FactHistory]:
@@ -87,8 +89,22 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
     found = []
     for claims in groups:
         if behind := statements.behind(view, claims[0], sources):
-            found.append(FactHistory(claims, behind, note.id))
+            guessed = _guessed_pasts(view, note, claims, behind)
+            found.append(FactHistory(claims, behind, note.id, guessed))
     return found
+
+
+def says_again(later: Statement, earlier: Statement) -> bool:
+    """Whether a statement is an earlier one in the same words, and not a second occurrence."""
+    happened = later.event or changes.wording(later.text).past
+    return changes.repeats(later.text, earlier.text) and not (
+        happened and later.date != earlier.date
+    )
+
+
+def is_overruled(view: View, history: FactHistory) -> bool:
+    """Whether a reader has read a statement that an observation guessed was past, and let it stand."""
+    return any(judgements.of(view).reader_of(one.name) for one in history.guessed_pasts)
 
 
 def is_edited(view: View, observation: Note, claim: Claim) -> bool:
@@ -105,6 +121,19 @@ def is_edited(view: View, observation: Note, claim: Claim) -> bool:
     return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
 
 
+def _guessed_pasts(
+    view: View, observation: Note, claims: Sequence[Claim], present: Sequence[Statement]
+) -> tuple[Statement, ...]:
+    """Return the statements that an earlier release marked as past by a rule that is gone."""
+    if len(claims) == 1 or view.content(observation).meta["ties_in_text"]:
+        return ()
+    sources = view.sources(observation)
+    past = [one for claim in claims[1:] for one in statements.behind(view, claim, sources)]
+    judged = judgements.of(view)
+    standing = (history.latest for history in fold([*past, *present]))
+    return tuple(one for one in standing if one not in present and not judged.later(one.name))
+
+
 def _newest_first(found: Iterable[FactHistory]) -> list[FactHistory]:
     return sorted(found, key=lambda history: history.latest.order, reverse=True)
 
@@ -112,9 +141,48 @@ def _newest_first(found: Iterable[FactHistory]) -> list[FactHistory]:
 def _observed_history(view: View, statement: Statement) -> FactHistory | None:
     for observation in statements.observations_of(view, statement):
         for history in of_observation(view, observation):
-            if history.claim_of(statement):
+            if history.claim_of(statement) and not is_overruled(view, history):
                 return history
     return None
+
+
+def _with_stated_ends(view: View, newest_first: Sequence[FactHistory]) -> list[FactHistory]:
+    """Put each history that a reader or a caller has ended under the one that ended it.
+
+    No observation records such an end if the two have different tags.
+    """
+    found: list[FactHistory] = []
+    for history in newest_first:
+        enders = [one for own in history.statements for one in _enders(view, own)]
+        homes = ((at, one) for one in enders for at, new in enumerate(found) if new.claim_of(one))
+        if (home := next(homes, None)) is None:
+            found.append(history)
+            continue
+        at, ender = home
+        now, *earlier = found[at].claims
+        claims = [now._replace(changed=True), *earlier, *_ended(history, ender.date)]
+        found[at] = found[at]._replace(claims=claims)
+    return found
+
+
+def _enders(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the view's statements that a caller or a reader has said replace this one."""
+    for successor in view.successors(statement.source):
+        if successor.type in FACT_TYPES:
+            yield from statements.of_note(view, successor)[:1]
+    for later in _tied_later(view, statement):
+        if statement.name in later.ends:
+            yield later
+
+
+def _tied_later(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the view's statements that a reader has said repeat or replace this one."""
+    names = judgements.of(view).later(statement.name)
+    return filter(None, (statements.named(view, name) for name in names))
+
+
+def _ended(history: FactHistory, day: str) -> list[Claim]:
+    return [claim._replace(until=claim.until or day) for claim in history.claims]
 
 
 def _continued(
@@ -127,24 +195,20 @@ def _continued(
         citations = (statement.citation,)
         claims = [Claim(statement.text, citations, date=statement.date, changed=bool(ended))]
     for history in ended:
-        claims += (claim._replace(until=claim.until or statement.date) for claim in history.claims)
+        claims += _ended(history, statement.date)
     return FactHistory(claims, [*same.statements, statement] if same else [statement])
 
 
 def _with_successors(view: View, given: Sequence[Statement]) -> Iterator[Statement]:
     """Yield the statements, and those that a caller or a reader has said replace them."""
-    waiting, seen, judged = list(given), set(), judgements.of(view)
+    waiting, seen = list(given), set()
     for statement in waiting:  # The loop appends to this list.
         if statement not in seen:
             seen.add(statement)
             yield statement
-            for successor in view.successors(statement.source):
-                if successor.type in FACT_TYPES:
-                    waiting += statements.of_note(view, successor)[:1]
-            # An observation holds a reader's ties, but there may be none that is up to date.
-            later = judged.later(statement.name) if judged.ties else []
-            if later and not statements.observations_of(view, statement):
-                waiting += filter(None, (statements.named(view, name) for name in later))
+            waiting += _enders(view, statement)
+            if not statements.observations_of(view, statement):  # It would hold the repeats.
+                waiting += _tied_later(view, statement)
 
 
 def _ended_by(statement: Statement, found: Sequence[FactHistory]) -> list[FactHistory]:
@@ -170,10 +234,7 @@ def _is_an_earlier_state(history: FactHistory, statement: Statement) -> bool:
 def _is_repeat(statement: Statement, history: FactHistory) -> bool:
     if statement.same_as and any(old.name in statement.same_as for old in history.statements):
         return True
-    happened = statement.event or changes.wording(statement.text).past
-    if happened and statement.date != history.claims[0].date:
-        return False  # It happened twice.
-    return any(changes.repeats(statement.text, other.text) for other in history.statements[:3])
+    return any(says_again(statement, other) for other in history.statements[:3])
 
 
 def _repeated(claim: Claim, statement: Statement) -> Claim:

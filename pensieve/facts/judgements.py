@@ -3,9 +3,12 @@
 A statement is named by its fact's id and a hash of its words. Git merges the file by union.
 A line is one of:
 
-    NAME read by READER     a reader has compared it with the facts around it
     NAME repeats OTHER      it says the same as the earlier statement OTHER
     NAME replaces OTHER     OTHER is no longer true
+    READER saw MARK MARK…   a sitting: the reader compared these statements with each other
+    NAME read by READER     from 0.2.0: it was compared with the others that have its tags
+
+A mark is a hash of a name.
 """
 
 import re
@@ -22,12 +25,13 @@ from pensieve.search.view import View
 
 FILE = "judged.txt"
 REPEATS, REPLACES = "repeats", "replaces"
-_HASH_CHARS = 8
+_HASH_CHARS, _MARK_CHARS = 8, 10
 _MOST_BYTES = 256 << 20
 _NAME = rf".+?#[0-9a-f]{{{_HASH_CHARS}}}"
 _TIE = rf"\s*({_NAME}) +({REPEATS}|{REPLACES}) +({_NAME})\s*"
 _NAME_START = rf"(?m)^(?=\S)|(?<= {REPEATS} )|(?<= {REPLACES} )"
-_READ = " read by "
+_SITTING = rf"\s*(\S+) saw((?: [0-9a-f]{{{_MARK_CHARS}}})+)\s*"
+_SAW, _READ = " saw ", " read by "
 
 
 class Tie(Record):
@@ -41,8 +45,19 @@ class Tie(Record):
         return f"{self.later} {self.relation} {self.earlier}"
 
 
+class Sitting(Record):
+    """Statements that a reader was shown at one time, and compared with each other."""
+
+    reader: str
+    marks: frozenset[str]
+
+
 def name_of(fact_id: str, text: str) -> str:
     return f"{fact_id}#{files.digest(text, _HASH_CHARS)}"
+
+
+def mark_of(name: str) -> str:
+    return files.digest(name, _MARK_CHARS)
 
 
 def fact_of(name: str) -> str:
@@ -65,23 +80,32 @@ def of(view: View) -> "Judgements":
 def record(
     view: View,
     reader: str,
-    read: Iterable[str],
+    shown: Iterable[str],
     ties: Iterable[Tie],
     *,
     instead_of: Callable[[Tie], bool] = lambda _: False,
 ) -> None:
-    """Store that `reader` has read these statements and found these ties. Hold the write lock.
+    """Store that `reader` compared these statements and found these ties. Hold the write lock.
 
     The stored ties that `instead_of` accepts are taken back, unless they are found again.
     """
     stored = _stored(view.bank)
     known, ties = Judgements(stored.text), list(dict.fromkeys(ties))
     withdrawn = set(filter(instead_of, known.ties)).difference(ties)
-    kept = (line for line in files.split_lines(stored.raw) if _tie_in(line) not in withdrawn)
-    lines = [f"{name}{_READ}{reader}" for name in dict.fromkeys(read) if name not in known.readers]
-    lines += [str(tie) for tie in ties if tie not in known.ties]
+    marks = list(dict.fromkeys(map(mark_of, shown)))
+    compared = set(marks)
+
+    def is_needless(line: str) -> bool:
+        if sitting := _sitting_in(line):
+            return sitting.marks <= compared
+        return _tie_in(line) in withdrawn
+
+    kept = "".join(line for line in files.split_lines(stored.raw) if not is_needless(line))
+    lines = [str(tie) for tie in ties if tie not in known.ties]
+    if marks:
+        lines.append(f"{reader}{_SAW}{' '.join(marks)}")
     if lines or withdrawn:
-        view.bank.write(FILE, stored.encode(files.with_lines("".join(kept), lines)))
+        view.bank.write(FILE, stored.encode(files.with_lines(kept, lines)))
         attributes.ensure_if_in_git(view.bank)
     view.moment.judgements.clear()
     view.moment.statements.clear()
@@ -91,8 +115,8 @@ class Judgements:
     """A snapshot of `judged.txt`. A line in no known form is ignored."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        tied = (line for line in text.split("\n") if _READ not in line)
+        self._lines = text.split("\n")
+        tied = (line for line in self._lines if REPEATS in line or REPLACES in line)
         self.ties = set(filter(None, map(_tie_in, tied)))
         self._from: dict[str, list[Tie]] = defaultdict(list)
         self._to: dict[str, list[Tie]] = defaultdict(list)
@@ -100,22 +124,31 @@ class Judgements:
             self._from[tie.later].append(tie)
             self._to[tie.earlier].append(tie)
 
+    def sittings(self, name: str = "") -> list[Sitting]:
+        """Return the sittings in which a statement was shown, or with no name all of them."""
+        mark = mark_of(name) if name else _SAW
+        return list(filter(None, (_sitting_in(line) for line in self._lines if mark in line)))
+
     @cached_property
-    def readers(self) -> dict[str, str]:
-        """The reader of each statement that has been judged, by the statement's name."""
-        parts = (line.strip().rpartition(_READ) for line in self._text.split("\n"))
-        return {name: reader for name, _, reader in parts if name}
+    def read_among_its_tags(self) -> dict[str, str]:
+        """The reader of each statement that has a `read by` line, by the statement's name."""
+        parts = (line.strip().rpartition(_READ) for line in self._lines if _READ in line)
+        return {name: reader for name, _, reader in parts}
 
-    def has_read(self, name: str) -> bool:
-        """Whether a reader has judged a statement. For one, this is quicker than `readers`."""
-        return f"{name}{_READ}" in self._text
+    def reader_of(self, name: str) -> str:
+        """Return who last read a statement, or "" if nobody has."""
+        return self._readers.get(mark_of(name)) or self.read_among_its_tags.get(name, "")
 
-    def earlier(self, fact_id: str, text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    @cached_property
+    def _readers(self) -> dict[str, str]:
+        return {mark: sitting.reader for sitting in self.sittings() for mark in sitting.marks}
+
+    def earlier(self, name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the names of the statements that this one repeats, and of those that it replaces.
 
         Ties are followed to their end, so forgetting a fact in mid-chain revives nothing.
         """
-        found = [(name_of(fact_id, text), False)] if self.ties else []
+        found = [(name, False)]
         for later, is_ended in found:  # The loop appends to this list.
             for tie in self._from.get(later, ()):
                 step = tie.earlier, is_ended or tie.relation == REPLACES
@@ -137,6 +170,11 @@ class Judgements:
 def _tie_in(line: str) -> Tie | None:
     match = re.fullmatch(_TIE, line)
     return Tie(*match.groups()) if match else None
+
+
+def _sitting_in(line: str) -> Sitting | None:
+    match = re.fullmatch(_SITTING, line)
+    return Sitting(match[1], frozenset(match[2].split())) if match else None
 
 
 def _stored(bank: Bank) -> files.TextFile:

@@ -1,13 +1,13 @@
 """Checking and storing a reader's verdicts on a batch, and asking an LLM for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
-from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.engines.base import Relation
 from pensieve.engines.choice import Choice
-from pensieve.facts import batches, judgements
-from pensieve.facts.batches import Item
+from pensieve.facts import histories, judgements
+from pensieve.facts.batches import Backlog, Batch, Item
 from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
@@ -16,82 +16,106 @@ from pensieve.text import changes
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
-_BACKLOG_CALLS = 8  # The most that one run spends on facts that are already consolidated.
-
-
-class Checked(Record):
-    refused: list[str]  # Each verdict that failed the check, with the reason.
-    past: list[str]  # The statements that the others ended.
+_BACKLOG_CALLS = 8  # The most that one run spends beyond a first reading of each new fact.
 
 
 class Judged(Record):
-    dropped: int
-    unfinished: int
-    llm_calls: int
+    """What one reader has just done."""
+
+    read: set[str]  # The ids of the facts that it was shown.
+    refused: list[str]  # Each verdict that failed the check, with the reason.
+    past: list[str]  # The statements that the others ended.
+    llm_calls: int = 0
 
 
-def by_engine(view: View, choice: Choice, new_facts: Sequence[Note], *, automatic: bool) -> Judged:
-    """Have an LLM judge the new facts. Unless `automatic`, it also starts on older, unjudged ones."""
-    waiting = batches.unjudged(view, new_facts if automatic else view.notes(FACT_TYPES))
-    if not waiting:
-        return Judged(0, 0, 0)
-    engine, new_ids = choice.make(view.bank, automatic=automatic), {fact.id for fact in new_facts}
-    total = left = sum(map(len, waiting.values()))
-    dropped = backlog_calls = 0
-    for tags, unread in waiting.items():
-        while unread:
-            new = [statement for statement in unread if statement.source in new_ids]
-            if not new and (backlog_calls := backlog_calls + 1) > _BACKLOG_CALLS:
-                break
-            batch = batches.first_of(view, tags, new or unread)
-            relations = engine.relate(as_data(batch.items))
-            with view.bank.writing():  # Now, so that a later failure loses nothing.
-                checked = record(view, engine.name, dict(enumerate(batch.items, 1)), relations)
-            dropped += len(checked.refused)
-            read = {item.statement.name for item in batch.items if item.is_new}
-            unread, left = [one for one in unread if one.name not in read], left - len(read)
-            view.bank.listener.progress("Judging", total - left, total)
-    return Judged(dropped, left, engine.llm_calls)
+def by_engine(view: View, choice: Choice, new_ids: Collection[str], *, automatic: bool) -> Judged:
+    """Have an LLM read the new facts. Unless `automatic`, it also starts on whatever else waits."""
+    backlog = Backlog(view)
+    batches = backlog.first_readings(new_ids)
+    if not automatic:
+        batches = chain(batches, islice(backlog.batches(), _BACKLOG_CALLS))
+    engine = None
+    done = Judged(set(), [], [])
+    for batch in batches:
+        engine = engine or choice.make(view.bank, automatic=automatic)
+        relations = engine.relate(as_data(batch))
+        with view.bank.writing():  # Now, so that a later failure loses nothing.
+            judged = record(view, engine.name, [dict(enumerate(batch.items, 1))], relations)
+        done.read.update(judged.read)
+        done.refused.extend(judged.refused)
+        view.bank.listener.progress("Judging", len(done.read), len({*done.read, *new_ids}))
+    return done._replace(llm_calls=engine.llm_calls if engine else 0)
 
 
-def as_data(items: Sequence[Item], first_number: int = 1) -> list[dict[str, Any]]:
+def as_data(batch: Batch, first_number: int = 1) -> list[dict[str, Any]]:
     """Return a batch's items as a reader is shown them."""
-    shown, last_fact = [], ""
-    for number, item in enumerate(items, first_number):
+    shown, last_fact, shared_tags = [], "", batch.tags
+    for number, item in enumerate(batch.items, first_number):
         one = item.statement
-        flags = {"continues": one.source == last_fact, "new": item.is_new, "event": one.event}
+        extras = {
+            "also_tagged": [tag for tag in one.tags if tag not in shared_tags],
+            "continues": one.source == last_fact,
+            "new": item.is_new,
+            "event": one.event,
+            "past": item.is_past,
+        }
         line = {"number": number, "date": one.date, "text": one.text}
-        shown.append(line | {name: True for name, is_set in flags.items() if is_set})
+        shown.append(line | {name: value for name, value in extras.items() if value})
         last_fact = one.source
     return shown
 
 
 def record(
-    view: View, reader: str, items: dict[int, Item], relations: Sequence[Relation]
-) -> Checked:
-    """Store the verdicts that pass the check, and every new item as read. Hold the write lock."""
-    ties: list[Tie] = []
-    faults, past = [], []
+    view: View, reader: str, lists: Sequence[Mapping[int, Item]], relations: Sequence[Relation]
+) -> Judged:
+    """Store each list of numbered items as seen, with the verdicts that pass the check.
+
+    Hold the write lock.
+    """
+    ties: list[list[Tie]] = [[] for _ in lists]
+    refused, past = [], []
     for number, relation, other in _pairs(relations):
-        later, earlier = items.get(number), items.get(other)
-        if later and earlier and relation == REPEATS and number < other:
+        holding = (at for at, items in enumerate(lists) if number in items and other in items)
+        if (at := next(holding, None)) is None:
+            refused.append(f"{number} {relation} {other}: they are not two facts of one list.")
+            continue
+        later, earlier = lists[at][number].statement, lists[at][other].statement
+        if relation == REPEATS and number < other:
             later, earlier = earlier, later
-        if not (later and earlier):
-            faults.append(f"{number} {relation} {other}: there is no such fact in the list.")
-        elif fault := _fault(view, later.statement, relation, earlier.statement):
-            faults.append(f"{number} {relation} {other}: {fault}.")
-        else:
-            names = (earlier.statement.name, *earlier.repeated)
-            ties += (Tie(later.statement.name, relation, name) for name in names)
-            past += [earlier.statement.text] if relation == REPLACES else []
-    new = [item.statement.name for item in items.values() if item.is_new]
-    shown = {name for item in items.values() for name in (item.statement.name, *item.repeated)}
+        if fault := _fault(later, relation, earlier):
+            refused.append(f"{number} {relation} {other}: {fault}.")
+            continue
+        same = _in_the_same_words(earlier, lists[at].values())
+        ties[at] += (Tie(later.name, relation, one.name) for one in same)
+        if relation == REPLACES:
+            past.append(earlier.text)
+    for items, found in zip(lists, ties, strict=True):
+        _store(view, reader, items.values(), found, kept=set(chain(*ties)))
+    read = {item.statement.source for items in lists for item in items.values()}
+    return Judged(read, refused, list(dict.fromkeys(past)))
+
+
+def _store(
+    view: View, reader: str, items: Collection[Item], ties: Sequence[Tie], kept: set[Tie]
+) -> None:
+    """Store one sitting. Its ties take the place of any from an earlier submission of it."""
+    shown = {item.statement.name: item for item in items}
 
     def was_asked(tie: Tie) -> bool:
-        return {tie.later, tie.earlier} <= shown and (tie.later in new or tie.earlier in new)
+        later, earlier = shown.get(tie.later), shown.get(tie.earlier)
+        if not (later and earlier) or earlier.is_past or tie in kept:
+            return False
+        return later.is_new or earlier.is_new
 
-    judgements.record(view, reader, new, ties, instead_of=was_asked)
-    return Checked(faults, list(dict.fromkeys(past)))
+    judgements.record(view, reader, shown, ties, instead_of=was_asked)
+
+
+def _in_the_same_words(statement: Statement, items: Collection[Item]) -> Iterator[Statement]:
+    """Yield a statement and its earlier repeats, which share its verdict."""
+    for other in (item.statement for item in items):
+        is_comparable = other.order <= statement.order and other.tags == statement.tags
+        if is_comparable and histories.says_again(statement, other):
+            yield other
 
 
 def _pairs(relations: Sequence[Relation]) -> Iterator[tuple[int, str, int]]:
@@ -101,10 +125,8 @@ def _pairs(relations: Sequence[Relation]) -> Iterator[tuple[int, str, int]]:
         yield from ((relation.fact, REPLACES, other) for other in ended)
 
 
-def _fault(view: View, later: Statement, relation: str, earlier: Statement) -> str:
+def _fault(later: Statement, relation: str, earlier: Statement) -> str:
     """Return why a verdict cannot be right, or "" if it can."""
-    if view.require(later.source).tags != view.require(earlier.source).tags:
-        return "they have different tags"
     if later.order <= earlier.order:
         return "a fact can only repeat or replace an earlier one"
     if relation == REPLACES:

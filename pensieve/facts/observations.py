@@ -106,5 +106,5 @@ def _reader(view: View, ordered: Sequence[Statement]) -> str:
     names = {statement.name for statement in ordered} if tied else set()
     for statement in reversed(tied):
         if not names.isdisjoint(statement.ties):
-            return judgements.of(view).readers.get(statement.name, AGENT)
+            return judgements.of(view).reader_of(statement.name) or AGENT
     return ""

@@ -95,11 +95,8 @@ def _extracted(
         new = [
             fact for fact in facts if not same_as(fact, stored_twins(view, fact, extracted=True))
         ]
-    texts = {(fact.key, fact.day): fact.text for fact in new if fact.key not in left_out}
-    return {
-        (key, day): extraction.extracted(bank, text, day, extractor)
-        for (key, day), text in texts.items()
-    }
+    wanted = {(fact.key, fact.day): fact for fact in new if fact.key not in left_out}
+    return {key: extraction.extracted(bank, fact, extractor) for key, fact in wanted.items()}
 
 
 class _Writer:
@@ -253,9 +250,9 @@ def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> st
         return f"{old.id} is not a fact. To end an entry, use `pensieve note retire`."
     if old.path in itself:
         return "A fact cannot replace itself."
-    if old.tags != fact.tags:
+    if old.tags != fact.tags and set(fact.tags).isdisjoint(old.tags or ()):
         tags = ", ".join(old.tags or ()) or "none"
-        return f"A fact replaces only one with the same tags, and those of {old.id} are: {tags}."
+        return f"A fact replaces only one that shares a tag with it. Those of {old.id} are: {tags}."
     moment = moments.in_utc(fact.at or "") or moments.in_utc(datetime.now(UTC).isoformat())
     if statements.when(view, old) > (fact.day, moment):
         return f"This fact cannot replace {old.id}, which is dated after it."

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable
 
-from pensieve.bank.note import OBSERVATION, Content, Note, Passage
+from pensieve.bank.note import OBSERVATION, Note, Passage
 from pensieve.claims.cited_text import Citation, Claim, cite
-from pensieve.facts import judgements, small_talk
+from pensieve.facts import judgements
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import changes, sentences, speakers
-from pensieve.text.languages import is_chinese
 from pensieve.text.secrets import find_secret
 from pensieve.text.sentences import squash
 
-_WHOLE_CHARS, _LAST_PASSAGES = 700, 20
-_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are notable.
+_WHOLE_CHARS = 700
 
 
 class Statement(Record):
@@ -30,6 +28,8 @@ class Statement(Record):
     # The names of the earlier statements that a reader says it repeats, and replaces.
     same_as: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    is_spoken: bool = False  # It is from a conversation.
 
     @property
     def name(self) -> str:
@@ -38,6 +38,16 @@ class Statement(Record):
     @property
     def line(self) -> int:
         return self.position[0]
+
+    @property
+    def piece(self) -> tuple[str, int, int]:
+        """What was said in one breath: a passage or, in a conversation, a sentence."""
+        return self.source, self.line, self.position[1] if self.is_spoken else 0
+
+    @property
+    def is_by_a_machine(self) -> bool:
+        """Whether it is from an assistant's turn, and so states nothing about the user."""
+        return self.is_spoken and speakers.is_machine(self.text)
 
     @property
     def ties(self) -> tuple[str, ...]:
@@ -68,11 +78,12 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
         return []
     content, judged = view.content(note), judgements.of(view)
     replaced = tuple(other.id for other in view.predecessors(note))
-    speaker = speakers.label(passage.text) if content.meta.get("conversation") else ""
+    is_spoken = bool(content.meta.get("conversation"))
+    speaker = speakers.label(passage.text) if is_spoken else ""
     found = []
     for at, sentence in enumerate(_sentences(note, passage.text)):
         label = speaker if at else ""  # The first sentence has it already.
-        same_as, ends = judged.earlier(note.id, label + sentence)
+        same_as, ends = judged.earlier(judgements.name_of(note.id, label + sentence))
         statement = Statement(
             text=label + sentence,
             source=note.id,
@@ -84,6 +95,8 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
             quoted_from=len(label),
             same_as=same_as,
             ends=ends,
+            tags=note.tags or (),
+            is_spoken=is_spoken,
         )
         found.append(statement)
     return found
@@ -105,38 +118,11 @@ def named(view: View, name: str) -> Statement | None:
     return next((one for one in of_note(view, fact) if one.name == name), None) if fact else None
 
 
-def is_an_event(statement: Statement) -> bool:
-    """Whether a statement tells what happened once, which no later change can end."""
-    wording = changes.wording(statement.text)
-    is_in_the_past = wording.past and not is_chinese(statement.text)  # 了 also starts a state.
-    return statement.event or (is_in_the_past and not wording.reports_change)
-
-
 def notable(view: View, fact: Note) -> list[Statement]:
-    """Return the statements worth consolidating: no small talk, and nothing like a credential."""
-    content = view.content(fact)
-    secret = {passage.line for passage in content.passages if find_secret(passage.text)}
+    """Return all that a person says in a fact, once each, except passages with a credential."""
+    secret = {passage.line for passage in view.content(fact).passages if find_secret(passage.text)}
     by_text = {one.text: one for one in of_note(view, fact) if one.line not in secret}
-    found = [statement for statement in by_text.values() if not _is_small_talk(content, statement)]
-    return found[:_OPENING] if _is_a_long_text(content) else found
-
-
-def is_notable(view: View, statement: Statement) -> bool:
-    """Whether `notable` has this statement, found without splitting a whole conversation."""
-    fact = view.get(statement.source)
-    if fact is None or fact.type == OBSERVATION:
-        return False
-    if view.content(fact).meta.get("conversation"):
-        return not (_is_small_talk(view.content(fact), statement) or find_secret(statement.text))
-    return statement in notable(view, fact)
-
-
-def last_notable(view: View, fact: Note) -> list[Statement]:
-    """Return a list of the last notable statement near a fact's end, if there is one."""
-    for passage in reversed(view.content(fact).passages[-_LAST_PASSAGES:]):
-        if found := [one for one in of_passage(view, fact, passage) if is_notable(view, one)]:
-            return found[-1:]
-    return []
+    return [statement for statement in by_text.values() if not statement.is_by_a_machine]
 
 
 def observations_of(view: View, statement: Statement) -> list[Note]:
@@ -161,18 +147,6 @@ def is_cited(statement: Statement, claim: Claim) -> bool:
         if quote in text or text in quote:
             return True
     return claim.proof > len(claim.citations) and changes.repeats(statement.text, claim.text)
-
-
-def _is_small_talk(fact: Content, statement: Statement) -> bool:
-    if small_talk.is_a_pleasantry(statement.text):
-        return True
-    is_as_spoken = fact.meta.get("conversation") and "original" not in fact.meta
-    return bool(is_as_spoken) and small_talk.is_small_talk(statement.text)
-
-
-def _is_a_long_text(fact: Content) -> bool:
-    is_split = "original" in fact.meta or fact.meta.get("conversation")
-    return not is_split and len(fact.body) > _LONG_FACT_CHARS
 
 
 def _quoting(view: View, fact: Note, quotes: Iterable[str]) -> list[Statement]:

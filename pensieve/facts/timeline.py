@@ -8,8 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
-from pensieve.bank.scope import exactly
-from pensieve.facts import histories, judgements, statements, weights
+from pensieve.facts import histories, seen, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -20,16 +19,16 @@ from pensieve.facts.fact_matches import (
     subject_of,
 )
 from pensieve.facts.histories import FactHistory
+from pensieve.facts.seen import Unseen
 from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
 from pensieve.select.ranker import Match, Ranker
 from pensieve.select.weights import FACTS_SHOWN, RELEVANT_COVERAGE
-from pensieve.text import changes, speakers
+from pensieve.text import changes
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms
 
-_NEWEST_CHECKED = 3
 _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
@@ -37,7 +36,7 @@ class Timeline(Record):
     histories: list[FactHistory]  # Those on the topic, newest first, and then the `unsure` ones.
     unsure: list[FactHistory]  # The histories that share only their subject with the question.
     answers: bool  # The first one answers the whole question, about the right subject.
-    is_unjudged: bool  # It would, if a reader had judged the facts that may replace it.
+    unseen: Unseen | None  # Set if it would, had a reader seen these two together.
 
 
 def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
@@ -57,8 +56,8 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
     sure = [history for history in found if _tells_of_any(history, on_topic)]
     unsure = [history for history in found if history not in sure]
     fits = bool(sure) and _answers(ranker, sure[0])
-    is_unjudged = fits and _awaits_a_reader(ranker, sure, [*chosen, *topic.on_the_subject()])
-    return Timeline([*sure, *unsure], unsure, fits and not is_unjudged, is_unjudged)
+    unseen = seen.in_histories(ranker.view, sure) if fits else None
+    return Timeline([*sure, *unsure], unsure, fits and not unseen, unseen)
 
 
 def knows_the_subject(ranker: Ranker, match: Match) -> bool:
@@ -102,21 +101,10 @@ class _Topic:
             is_near = self._cosine_to_question(self._best) >= weights.TOPIC_COSINE
             shown = [*topical, *others][:FACTS_SHOWN]
             return (topical, shown[len(topical) :]) if is_near else ([], shown)
-        if len(topical) == FACTS_SHOWN or all(
-            map(statements.is_an_event, statements_in_all(self._ranker, topical))
-        ):
+        are_events = all(match.note.type == "experience" for match in topical)
+        if len(topical) == FACTS_SHOWN or are_events:
             return topical, []
         return topical, [match for match in others if self._reports_a_later_change(match)][:1]
-
-    def on_the_subject(self) -> list[Match]:
-        """Return the facts that name the subject, or that open as the best fact does."""
-        opening = opening_term(self._text)
-        return [
-            match
-            for match in self._pool
-            if (self._subject and self._is_on_subject(match))
-            or opening_term(self._ranker.passage(match).text) == opening
-        ]
 
     def _candidates(self, pool: Sequence[Match]) -> list[Match]:
         """Return other facts, from `pool` or like the best fact, that share its tags or subject."""
@@ -215,38 +203,12 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
     if is_about_a_possession(question, present) or re.search(_HABIT_GIVEN_UP, present):
         return False
     note = ranker.view.require(history.latest.source)
-    if ranker.view.content(note).meta.get("conversation") and speakers.is_machine(present):
+    if history.latest.is_by_a_machine:
         return False
     texts = [*(claim.text for claim in history.claims), *(note.tags or ())]
     held = set(terms(" ".join(texts), note.language))
     has_every_name = all(term.credit(held) for term in question.names)
     return has_every_name and question.coverage(held) >= weights.ANSWER_COVERAGE
-
-
-def _awaits_a_reader(ranker: Ranker, sure: Sequence[FactHistory], about: Sequence[Match]) -> bool:
-    """Whether the first history is in doubt until a reader has judged the facts around it.
-
-    That is so if an earlier fact answers too, or if any later one has its subject or its tags,
-    since a change may be told in wholly other words. `about` are matches with that subject.
-    """
-    view, latest = ranker.view, sure[0].latest
-    asks_what_happened = changes.wording(ranker.asked.text).past
-    if latest.event or (asks_what_happened and statements.is_an_event(latest)):
-        return False
-    fact = view.require(latest.source)
-    others = statements_in_all(ranker, (match for match in about if match.note.tags == fact.tags))
-    if fact.tags:
-        newest = view.under(exactly(fact.tags)).newest_facts(_NEWEST_CHECKED)
-        others += (one for note in newest for one in statements.last_notable(view, note))
-    is_in_one_piece = not view.content(fact).meta.get("conversation")
-    others = [one for one in others if not (is_in_one_piece and one.source == fact.id)]
-    others = [one for one in others if view.layer_of_id(one.source) == view.layer_of(fact)]
-    doubts = [
-        one for one in others if one.order > latest.order and statements.is_notable(view, one)
-    ]
-    if any(_answers(ranker, history) for history in sure[1:]):
-        doubts.append(latest)
-    return any(not judgements.of(view).has_read(statement.name) for statement in doubts)
 
 
 def _tells_of_any(history: FactHistory, found: Sequence[Statement]) -> bool:

@@ -25,6 +25,7 @@ TOPIC_OVERLAP, TOPIC_OVERLAP_NO_SUBJECT = 0.15, 0.3  # The second is for facts w
 STATEMENT_COVERAGE_RATIO = 0.75  # Which sentences of a fact are shown.
 ANSWER_COVERAGE = 0.8  # The coverage at which the newest fact counts as the answer.
 CORRECTING_FACT_RATIO, CORRECTING_ENTRY_RATIO = 0.5, 0.9  # Of the corrected passage's coverage.
+OWN_FACT_RATIO = 0.75  # Of a shared entry's coverage, at which a fact of the asked tag goes first.
 RELATED_COVERAGE = 0.15  # The coverage of a new fact at which `retain` lists an old one.
 
 # Chosen with the thresholds of reflect/weights.py, and used there too.

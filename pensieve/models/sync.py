@@ -1,11 +1,11 @@
 """Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.scope import Scope
+from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.engines.base import AGENT, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
-from pensieve.facts.consolidate import Consolidation, consolidate, consolidate_in, locked_view
+from pensieve.facts.consolidate import Consolidation, consolidate, locked_view
 from pensieve.models import model as models
 from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
@@ -37,11 +37,15 @@ class Submitted(Consolidated):
     past: list[str]  # The statements that the other verdicts ended.
 
 
-def consolidate_now(bank: Bank, choice: Choice, *, refresh: bool, wait: bool) -> Consolidated:
-    """Consolidate on request and, with `refresh`, refresh the stale models that opted in."""
-    with locked_view(bank) as view:
-        result, is_awaited = consolidate_in(view, choice), _is_awaited(view)
-    return _then_refresh(bank, result, choice, refresh=refresh, is_awaited=is_awaited, wait=wait)
+def consolidate_now(
+    bank: Bank, choice: Choice, *, refresh: bool, wait: bool, scope: Scope = EVERYTHING
+) -> Consolidated:
+    """Consolidate a scope and, with `refresh`, refresh its stale models that opted in."""
+    with locked_view(bank, scope) as view:
+        result, is_awaited = consolidate(view, choice), _is_awaited(view)
+    if not refresh:
+        return _without_refreshes(result)
+    return _then_refresh(bank, scope, result, choice, is_awaited=is_awaited, wait=wait)
 
 
 def submit_verdicts(
@@ -50,15 +54,17 @@ def submit_verdicts(
     """Store the calling agent's verdicts, and consolidate with them. `choice` is for the models."""
     from pensieve.facts import brief
 
-    with locked_view(bank) as view:
+    with locked_view(bank, scope) as view:
         with bank.writing():
-            checked = brief.submit(view.under(scope), submission)
-        result = consolidate_in(view, Choice(AGENT, explicit=True))
-        left = sum(map(len, brief.waiting(view.under(scope)).values()))
+            judged = brief.submit(view, submission)
+        result = consolidate(view, Choice(AGENT, explicit=True), just_read=judged.read)
         is_awaited = _is_awaited(view)
-    result = result._replace(dropped=len(checked.refused), unfinished=left)
-    done = _then_refresh(bank, result, choice, refresh=refresh, is_awaited=is_awaited, wait=wait)
-    return Submitted(**vars(done), **vars(checked))
+    result = result._replace(dropped=len(judged.refused))
+    if refresh:
+        done = _then_refresh(bank, scope, result, choice, is_awaited=is_awaited, wait=wait)
+    else:
+        done = _without_refreshes(result)
+    return Submitted(**vars(done), refused=judged.refused, past=judged.past)
 
 
 def _is_awaited(view: View) -> bool:
@@ -66,29 +72,24 @@ def _is_awaited(view: View) -> bool:
     return any(definition.refresh_after_consolidation for definition in definitions)
 
 
+def _without_refreshes(result: Consolidation) -> Consolidated:
+    return Consolidated(**vars(result), operations=[], models_skipped=[])
+
+
 def _then_refresh(
-    bank: Bank,
-    result: Consolidation,
-    choice: Choice,
-    *,
-    refresh: bool,
-    is_awaited: bool,
-    wait: bool,
+    bank: Bank, scope: Scope, result: Consolidation, choice: Choice, *, is_awaited: bool, wait: bool
 ) -> Consolidated:
     # Checking staleness would index the new observations, so skip it if no model opted in.
-    queued, skipped = queue_stale(bank, choice) if refresh and is_awaited else ([], [])
-    return Consolidated(
-        **vars(result),
-        operations=worker.run_or_start(bank, queued, wait=wait) if refresh else [],
-        models_skipped=skipped,
-    )
+    queued, skipped = _queue_stale(bank, scope, choice) if is_awaited else ([], [])
+    started = worker.run_or_start(bank, queued, wait=wait)
+    return Consolidated(**vars(result), operations=started, models_skipped=skipped)
 
 
-def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipped]]:
+def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operation], list[Skipped]]:
     from pensieve.models.refresh import guard
 
     queued, skipped = [], []
-    with open_view(bank) as view:
+    with open_view(bank, scope) as view:
         for model in models.load_all(view):
             wants = model.definition and model.definition.refresh_after_consolidation
             if not wants or staleness.verdict(view, model).state == FRESH:
@@ -105,17 +106,18 @@ def queue_stale(bank: Bank, choice: Choice) -> tuple[list[Operation], list[Skipp
     return queued, skipped
 
 
-def sync(bank: Bank, choice: Choice) -> Sync:
+def sync(bank: Bank, choice: Choice, scope: Scope = EVERYTHING) -> Sync:
     """Consolidate, refresh stale models, and finish any operations that a dead worker left."""
     consolidation, error = None, None
     if not pacing.for_job(bank, pacing.CONSOLIDATE):
         try:
-            consolidation = consolidate(bank, choice, automatic=True)
+            with locked_view(bank, scope) as view:
+                consolidation = consolidate(view, choice, automatic=True)
         except EngineError as failure:
             error = str(failure)
         if error or (consolidation and consolidation.llm_calls):
             pacing.record(bank, pacing.CONSOLIDATE, engine_failed=bool(error))
-    queued, skipped = queue_stale(bank, choice)
+    queued, skipped = _queue_stale(bank, scope, choice)
     ours = {operation.id for operation in queued}
     done = worker.wait_for(
         bank, [op for op in operations.load_all(bank) if op.id in ours or not op.finished]

@@ -1,8 +1,7 @@
 """Whether one statement repeats another, or says in its own words that it replaces it.
 
-A statement says so in three ways: it names the old value, it denies the same words, or it repeats
-them with "now" and another value. Anything else is for a reader to judge, since a wrong "Was:" is
-worse than two dated statements side by side.
+A statement says so in two ways: it names the old value, or it denies the same words. Anything else
+is for a reader to judge, since a wrong "Was:" is worse than two dated statements side by side.
 """
 
 import re
@@ -11,10 +10,9 @@ from functools import lru_cache
 from pensieve.record import Record
 from pensieve.text.languages import CJK
 from pensieve.text.lexicon import IRREGULAR_PAST
-from pensieve.text.terms import content_terms, is_stop_word, stem
+from pensieve.text.terms import content_terms, stem
 
 _LONGEST = 400  # Characters. A longer statement replaces nothing.
-_VALUE_TOKENS = 4
 # How many terms an old statement may have beside its subject and value: enough for one verb. In
 # Chinese, one word gives up to three character pairs.
 _VERB_TERMS, _VERB_PAIRS = 1, 3
@@ -33,9 +31,6 @@ _EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
 _AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
 _PAST_VERB = rf"[a-z]+ed|{'|'.join(IRREGULAR_PAST)}"
 _PAST = rf"\b(?:was|were|had|did)\b|^\S+(?: [A-Z]\S*)? (?:{_PAST_VERB})\b|[了曾]"
-# After most verbs "now" adds a value: "now speaks Spanish". After these it replaces one.
-_ONE_AT_A_TIME = r"(?:prefers?|lives? in|works? at|reports? to|costs?|住 在|偏 好)$"
-_IS = r"\S+ \S*[^\sA-Z]\S* (?:is|are|是|为)$"
 _TOKEN = r"[$€£¥]?\d+(?:[.,:-]\d+)*|[{0}]|[^\W\d_{0}][^\W{0}]*(?:[-.][^\W{0}]+)*|%"
 
 Tokens = tuple[str, ...]
@@ -92,7 +87,7 @@ def replaces(new: str, old: str) -> bool:
         return not before.past and list(map(stem, now.tokens)) == list(map(stem, before.tokens))
     if now.negated or (before.past and not before.reports_change):
         return False
-    return _names_the_old_value(new, old) if now.former else _repeats_with_now(new, old)
+    return bool(now.former) and _names_the_old_value(new, old)
 
 
 def tokens(text: str) -> Tokens:
@@ -116,7 +111,7 @@ def _names_the_old_value(new: str, old: str) -> bool:
         return False
     change = re.search(_FROM_TO, new, re.IGNORECASE)
     if change is None:
-        start, _, old_value, _ = _difference(re.sub(f"(?i){_INSTEAD}", " ", new), old)
+        start, old_value = _difference(re.sub(f"(?i){_INSTEAD}", " ", new), old)
         return bool(start and old_value) and set(content_terms(" ".join(old_value))) <= now.former
     opening = new[: change.start()]
     if _has(_MOVED, opening) and not _has(r"\b(?:in|on|at|uses?)\b", old):
@@ -127,33 +122,12 @@ def _names_the_old_value(new: str, old: str) -> bool:
     return bool(subject) and subject <= set(map(stem, before.tokens)) and fits
 
 
-def _repeats_with_now(new: str, old: str) -> bool:
-    """Whether `new` is `old` with "now" and, after that, another value of the same kind."""
-    start, value, old_value, end = _difference(new, old)
-    word = re.search(_NOW, new, re.IGNORECASE)
-    if not (word and value and old_value) or max(len(value), len(old_value)) > _VALUE_TOKENS:
-        return False
-    if not 0 < len(tokens(new[: word.start()])) <= len(start):
-        return False  # The subject may be what differs.
-    if any(is_stop_word(token) for token in value + old_value if token.isascii()):
-        return False  # More than a value differs.
-    opening = " ".join(start)
-    if _has(_ONE_AT_A_TIME, opening):
-        return not end or end[0] in ("for", "a", "per") or value[0][-1].isdigit()
-    are_numbers = all(re.fullmatch(r"\D?[\d.,:]+", one[0]) for one in (value, old_value))
-    if re.search(_IS, opening):
-        return are_numbers or (not end and all(token[0].isupper() for token in value + old_value))
-    is_a_count = bool(end) and end[0].endswith("s") and len(value + old_value) == 2
-    return are_numbers and is_a_count
-
-
-def _difference(new: str, old: str) -> tuple[Tokens, Tokens, Tokens, Tokens]:
-    """Return two statements' shared start, the part of each that differs, and their shared end."""
+def _difference(new: str, old: str) -> tuple[Tokens, Tokens]:
+    """Return two statements' shared start, and what `old` has between that and their shared end."""
     mine, theirs = wording(new).tokens, wording(old).tokens
     head = shared_start(mine, theirs)
     tail = shared_start(mine[head:][::-1], theirs[head:][::-1])
-    end, other_end = len(mine) - tail, len(theirs) - tail
-    return mine[:head], mine[head:end], theirs[head:other_end], mine[end:]
+    return mine[:head], theirs[head : len(theirs) - tail]
 
 
 def _has(pattern: str, text: str) -> bool:

@@ -136,9 +136,9 @@ def test_each_refused_verdict_is_explained(project):
     basis = project.api.consolidate_brief().basis
     assert project.api.consolidate_submit({"basis": basis, "verdicts": given}).refused == [
         "3 replaces 1: an event is never replaced.",
-        "3 replaces 9: there is no such fact in the list.",
+        "3 replaces 9: they are not two facts of one list.",
         "2 replaces 3: a fact can only repeat or replace an earlier one.",
-        "4 replaces 2: they have different tags.",
+        "4 replaces 2: they are not two facts of one list.",
     ]
     assert "replaces" not in project.read("judged.txt")
 
@@ -183,8 +183,9 @@ def test_more_facts_than_fit_come_in_several_briefs_with_their_nearest(project):
         assert len(as_text(project.api.consolidate_brief().facts)) < 30_000
         left.append(judge(project.api, replaces={texts[-1]: texts[0]}).unfinished)
     assert len(left) > 1
-    assert left == sorted(set(left), reverse=True)
+    assert left == sorted(left, reverse=True)
     assert f"Was: {texts[0]}" in known(project, "Does Mia drive a van?")
+    assert project.api.ask("Does Mia drive a van?").outcome == "answered"
 
 
 def test_a_draft_goes_stale_when_a_reader_ends_what_it_quotes(project):

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.facts import corrections, small_talk
+from pensieve.facts import corrections
 from pensieve.facts.histories import fold
 from pensieve.facts.statements import Statement
 
@@ -28,16 +28,6 @@ def folded(*texts):
         # It denies the same words.
         ("Alice eats meat.", "Alice no longer eats meat."),
         ("Alice eats meat.", "Alice doesn't eat meat."),
-        # It repeats them with "now".
-        ("Alice prefers tea.", "Alice now prefers coffee."),
-        ("Alice prefers email for updates.", "Alice now prefers Slack for updates."),
-        ("Alice lives in Leeds.", "Alice now lives in New York."),
-        ("Alice's manager is Bob.", "Alice's manager is now Carol."),
-        ("The limit is 256 KB.", "The limit is now 1 MB."),
-        ("The API allows 100 requests a minute.", "The API now allows 500 requests a minute."),
-        ("The plan costs $10.", "The plan now costs $12."),
-        ("小王住在上海。", "小王现在住在北京。"),
-        ("缓存时间是30分钟。", "缓存时间现在是60分钟。"),
     ],
 )
 def test_a_statement_may_say_that_it_replaces_another(old, new):
@@ -56,17 +46,12 @@ def test_a_statement_may_say_that_it_replaces_another(old, new):
         ("Alice prefers email for updates.", "Alice prefers Slack for updates."),
         ("The API timeout is 30 seconds.", "The API timeout is 60 seconds."),
         ("小王住在上海。", "小王住在北京。"),
-        # "Now" adds something, or is said of something else.
+        # "Now" does not say what has ended, if anything has.
+        ("Alice prefers tea.", "Alice now prefers coffee."),
+        ("The limit is 256 KB.", "The limit is now 1 MB."),
+        ("Lee works at Acme.", "Lee now works at night."),
+        ("小王住在上海。", "小王现在住在北京。"),
         ("Dana speaks French.", "Dana now speaks Spanish."),
-        ("Dana is Catholic.", "Dana is now American."),
-        ("The service is slow.", "The service is now critical."),
-        ("The script supports Python 3.11.", "The script now supports Python 3.12."),
-        ("The shop sells 2 kg bags.", "The shop now sells 5 kg bags."),
-        ("Dana has 2 cats.", "Dana now has 3 dogs."),
-        ("Ticket 4411 needs review.", "Ticket 4412 now needs review."),
-        ("Dana's allergy is Penicillin.", "Dana's allergy is now also Latex."),
-        ("小王是医生。", "小王现在是父亲。"),
-        ("小王会说粤语。", "小王现在会说法语。"),
         # Several values can hold at once.
         ("Alice likes hiking.", "Alice likes chess."),
         ("The script works for Postgres.", "The script works for Redis."),
@@ -119,7 +104,7 @@ def test_a_change_that_could_mean_either_ends_neither():
 
 
 def test_what_happened_is_neither_ended_nor_merged():
-    events = said("The job takes 5 minutes.", "The job now takes 9 minutes.", event=True)
+    events = said("The job takes 5 minutes.", "The job no longer takes 5 minutes.", event=True)
     assert len(fold(events)) == 2
     assert len(fold(said("The job fails.", "The job fails.", event=True))) == 2
     assert len(fold(said("Dana sprained her ankle.", "Dana sprained her ankle."))) == 2
@@ -134,20 +119,3 @@ def test_the_caller_may_say_what_is_replaced():
 def test_only_amounts_are_quantities():
     text = "Since 2024 port 80 of v2 takes 256 KB for $5."
     assert corrections.amounts(text) == {"256 kb", "$5"}
-
-
-@pytest.mark.parametrize(
-    ("sentence", "is_small_talk"),
-    [
-        ("user: Thanks a lot, have a nice day!", True),
-        ("user: Where do I find the invoice?", True),
-        ("user: The weather is lovely today.", True),
-        ("assistant: I will remember that about Porto.", True),
-        ("user: 好的，谢谢。", True),
-        ("user: I moved to Porto.", False),
-        ("Mia (user): The deploy window is Friday.", False),
-        ("user: 我对花生过敏。", False),
-    ],
-)
-def test_small_talk(sentence, is_small_talk):
-    assert small_talk.is_small_talk(sentence) == is_small_talk

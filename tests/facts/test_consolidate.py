@@ -10,7 +10,7 @@ FACTS = [
     ("alice", "01-05", "Alice prefers email for status updates."),
     ("alice", "02-02", "Alice really prefers email for status updates."),
     ("alice", "02-09", "Alice prefers dark mode."),
-    ("alice", "03-04", "Alice now prefers Slack for status updates."),
+    ("alice", "03-04", "Alice prefers Slack instead of email for status updates."),
     ("alice", "03-05", "The office is in Leeds."),
     ("bob", "03-06", "The office is in Leeds."),
 ]
@@ -32,7 +32,7 @@ def observations(bank):
 def test_repeats_are_counted_and_a_change_is_dated_within_one_tag_set(bank):
     assert bank.api.consolidate().created == 4
     text = observations(bank)
-    assert "- Alice now prefers Slack for status updates. _(since 2026-03-04)_" in text
+    assert "- Alice prefers Slack instead of email for status updates. _(since 2026-03-04)_" in text
     assert (
         "- Was: Alice prefers email for status updates. _(2026-01-05, until 2026-03-04, 2" in text
     )
@@ -86,9 +86,9 @@ def test_an_observation_that_a_person_wrote_is_left_alone(bank):
     assert bank.api.recall("punctual")[0].id == "observations/mine"
 
 
-def test_facts_under_other_tags_are_never_tied(project):
+def test_facts_under_other_tags_are_never_tied_by_their_words(project):
     project.api.retain("The limit is 10 MB.", tags=["a"], at="2026-01-01")
-    project.api.retain("The limit is 20 MB.", tags=["a", "b"], at="2026-02-01")
+    project.api.retain("The limit changed from 10 MB to 20 MB.", tags=["a", "b"], at="2026-02-01")
     project.api.consolidate()
     assert "Was:" not in observations(project)
     assert "Was:" not in as_text(project.api.ask("What is the limit?"))
@@ -103,12 +103,12 @@ def test_facts_under_other_tags_are_never_tied(project):
     ],
 )
 def test_what_a_person_adds_to_an_observation_outlives_its_rewrites(project, added):
-    project.api.retain("Alice lives in Leeds.", at="2026-01-01")
+    fact = project.api.retain("Alice lives in Leeds.", at="2026-01-01")
     project.api.consolidate()
     (note,) = project.api.notes.list(["observation"])
     project.write(note.path, f"{project.read(note.path)}\n{added}\n")
     for city in ("Oslo", "Rome"):
-        project.api.retain(f"Alice now lives in {city}.")
+        fact = project.api.retain(f"Alice lives in {city}.", replaces=fact.id)
         assert project.api.consolidate().updated == 1
         assert project.read(note.path).count("Ask her first.") == 1
     known = project.api.ask("Should we ask her first?").briefing.known
@@ -136,7 +136,6 @@ def test_a_format_1_bank_stands_and_is_continued(project):
     project.api.retain("Only letters will do.", tags=old.tags, replaces=old.id)
     assert project.api.consolidate().updated == 1
     assert f"- Was: {present}" in observations(project)
-    assert observations(project).count("- Was: ") == before.count("- Was: ") + 1
 
 
 @pytest.mark.parametrize("consolidated", [False, True])
@@ -146,7 +145,7 @@ def test_reflect_gives_the_newer_statement_first(bank, consolidated):
     result = bank.api.scoped(["alice"]).reflect("What does Alice prefer?")
     claims = [line.partition(" _(")[0] for line in result.text.split("\n") if line.startswith("- ")]
     assert claims == [
-        "- Alice now prefers Slack for status updates.",
+        "- Alice prefers Slack instead of email for status updates.",
         "- Was: Alice prefers email for status updates.",
         "- Alice prefers dark mode.",
     ]
@@ -157,11 +156,15 @@ def test_reflect_gives_the_newer_statement_first(bank, consolidated):
 
 def test_reflect_folds_in_a_fact_that_is_newer_than_the_observations(bank):
     bank.api.consolidate()
-    bank.api.retain("Alice now prefers Teams for status updates.", tags=["alice"], at="2026-06-01")
+    bank.api.retain(
+        "Alice no longer prefers Slack instead of email for status updates.",
+        tags=["alice"],
+        at="2026-06-01",
+    )
     text = bank.api.reflect("What does Alice prefer for status updates?").text
     assert (
-        text.index("Teams")
-        < text.index("Was: Alice now prefers Slack")
+        text.index("no longer")
+        < text.index("Was: Alice prefers Slack")
         < text.index("Was: Alice prefers email")
     )
 

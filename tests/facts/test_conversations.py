@@ -28,16 +28,20 @@ def test_a_conversation_is_stored_once_with_its_speakers(project, given):
     assert not project.api.retain(MESSAGES).created
 
 
-def test_small_talk_is_found_but_not_consolidated(project):
+def read_all(project):
+    project.api.consolidate_submit({"basis": project.api.consolidate_brief().basis, "verdicts": []})
+
+
+def test_a_conversation_is_found_at_once_and_consolidated_once_a_reader_has_read_it(project):
     project.api.retain(MESSAGES)
-    project.api.retain([{"role": "user", "content": "Hello there."}])
-    project.api.retain("Ok, thanks!")
-    project.api.retain("Thanks!")
-    project.api.consolidate()
-    assert claims(project) == ["- Mia (user): My dog is called Biscuit."]
+    assert not project.api.consolidate().changed
+    assert project.api.status().unconsolidated == 0
+    assert "nice day" in project.api.recall("nice day")[0].text
+    read_all(project)
+    assert "- Mia (user): My dog is called Biscuit." in claims(project)
+    assert "lovely" not in "".join(claims(project))
     assert not project.api.consolidate().changed
     assert project.api.check().passed
-    assert "nice day" in project.api.recall("nice day")[0].text
 
 
 def test_json_lines_may_hold_messages(project):
@@ -80,18 +84,20 @@ def turns(*texts):
 
 
 def test_appending_keeps_earlier_turns_and_their_observations(project):
-    project.api.retain(turns("I keep bees in Leeds."), document_id="chat", at="2026-03-01")
-    project.api.consolidate()
+    said = turns("I keep bees in Leeds.", "I have six hives.")
+    project.api.retain(said, document_id="chat", at="2026-03-01")
+    read_all(project)
     before = project.tracked()
+    del before["judged.txt"]
     command = ("retain", "-", "--document-id", "chat", "--append")
     more = json.dumps(turns("I sold my honey in York."))
     assert [project.json(*command, stdin=more)["created"] for _ in range(2)] == [True, False]
-    project.api.consolidate()
+    read_all(project)
     assert before.items() <= project.tracked().items()
-    assert claims(project) == ["- user: I keep bees in Leeds.", "- user: I sold my honey in York."]
+    assert len(claims(project)) == 3
     assert project.api.retain(turns("I keep goats in Hull."), document_id="chat").replaced
     project.api.consolidate()
-    assert claims(project) == ["- user: I keep goats in Hull."]
+    assert claims(project) == []
 
 
 def test_words_said_again_are_appended_but_a_repeated_import_is_not(project):

@@ -43,7 +43,7 @@ def test_a_link_made_after_consolidation_joins_the_observations(project):
 def test_related_holds_only_current_facts_with_the_same_tags(project):
     project.api.retain("Lee lives in Bern.", tags=["other"])
     project.api.retain("Lee lives in Oslo.", tags=["lee"])
-    rome = project.api.retain("Lee now lives in Rome.", tags=["lee"])
+    rome = project.api.retain("Lee moved from Oslo to Rome.", tags=["lee"])
     assert ids(project.api.retain("Lee bought a flat in Porto.", tags=["lee"]).related) == [rome.id]
     assert project.api.retain("Lee rents a room.", tags=["lee"], at="2020-01-01").related == []
 
@@ -81,7 +81,7 @@ def test_forgetting_the_newer_fact_makes_the_older_current_again(project):
         ({"text": NEW, "replaces": "nowhere"}, "No note"),
         ({"text": NEW, "replaces": "entry"}, "not a fact"),
         ({"text": NEW, "replaces": 5}, "must be a fact's id"),
-        ({"text": NEW, "tags": ["other"]}, "same tags"),
+        ({"text": NEW, "tags": ["other"]}, "shares a tag"),
         ({"text": NEW, "at": "2026-02-01"}, "dated after"),
         ({"text": NEW, "at": "2026-03-01 09:00"}, "dated after"),
         ({"text": OLD}, "itself"),

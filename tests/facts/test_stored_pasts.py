@@ -45,7 +45,7 @@ def test_a_past_that_was_only_guessed_is_not_served(project):
 @pytest.mark.parametrize(
     ("new", "how"),
     [
-        ("Dana's allergy is now Latex.", {}),
+        ("Dana's allergy is Latex instead of Penicillin.", {}),
         (LATEX, {"linked": True}),
         (LATEX, {"engine": "anthropic", "verbatim": True}),
     ],
@@ -58,6 +58,26 @@ def test_a_past_that_someone_stated_stays(project, new, how):
     project.api.retain(new, at="2026-05-01")
     assert project.api.consolidate(engine="extractive").updated == 1
     assert f"Was: {PENICILLIN}" in served(project)
+
+
+NOW = "Dana's allergy is now Latex."
+
+
+@pytest.mark.parametrize("rules", [{}, {"rules": 2}])
+@pytest.mark.parametrize("ends_it", [False, True])
+def test_a_past_that_only_now_ended_is_shown_but_is_no_answer_until_judged(project, rules, ends_it):
+    stored(project, PENICILLIN, NOW, **rules)
+    before = project.tracked()
+    assert f"Was: {PENICILLIN}" in served(project)
+    assert project.api.ask("What is Dana's allergy?", learn=False).outcome == "partial"
+    assert not project.api.consolidate().changed
+    assert project.tracked() == before
+    verdicts = [{"fact": 2, "replaces": [1]}] if ends_it else []
+    basis = project.api.consolidate_brief().basis
+    project.api.consolidate_submit({"basis": basis, "verdicts": verdicts})
+    assert ("Was:" in served(project)) == ends_it
+    assert (b"Was:" in b"".join(project.tracked().values())) == ends_it
+    assert project.api.ask("What is Dana's allergy?", learn=False).outcome == "answered"
 
 
 @pytest.mark.parametrize("is_consolidated", [False, True])

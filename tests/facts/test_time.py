@@ -101,8 +101,10 @@ def test_a_period_with_no_facts_lists_its_entries(project):
 
 @pytest.fixture
 def changed(project):
-    project.api.retain("Ines prefers tea.", tags=["ines"], at=f"{YEAR}-01-10")
-    project.api.retain("Ines now prefers coffee.", tags=["ines"], at=f"{YEAR}-06-10")
+    old = project.api.retain("Ines prefers tea.", tags=["ines"], at=f"{YEAR}-01-10")
+    project.api.retain(
+        "Ines now prefers coffee.", tags=["ines"], at=f"{YEAR}-06-10", replaces=old.id
+    )
     return project.api.scoped(["ines"])
 
 

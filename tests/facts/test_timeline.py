@@ -39,9 +39,10 @@ def test_a_newer_change_of_something_else_comes_second(ask, question, wanted, ne
     assert (known(answer), answer.outcome) == ([wanted, newer], "partial")
 
 
-def test_nothing_later_is_set_beside_an_event(ask):
+def test_nothing_later_is_set_beside_an_event(project, ask):
     talk = "Mo gave a talk about grippers."
-    answer = ask("What was Mo's talk about?", talk, "Mo changed the editor theme.")
+    project.api.retain(talk, type="experience", at="2025-12-01")
+    answer = ask("What was Mo's talk about?", "Mo changed the editor theme.")
     assert (known(answer), answer.outcome) == ([talk], "answered")
 
 
