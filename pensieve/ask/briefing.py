@@ -5,7 +5,6 @@ from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.ask.answer import Briefing, Line
-from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
 from pensieve.code import verdicts
 from pensieve.formats import fences, roles
@@ -184,16 +183,6 @@ def not_mentioned(question: Question, words: Sequence[str]) -> str:
 
 def no_answer(question: Question) -> Line:
     return Line(say(question.language, "No note answers this."), None)
-
-
-def unjudged(view: View, question: Question, fact: Note) -> list[Line]:
-    """A line on how to have a fact's later ones judged, unless they are in a read-only bank."""
-    layer = view.layer_of(fact)
-    if layer not in (None, PERSONAL):
-        return []
-    command = view.command("consolidate", "--brief", *(["--personal"] if layer else []))
-    phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
-    return [Line(say(question.language, phrase, command=command), None)]
 
 
 def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Line:

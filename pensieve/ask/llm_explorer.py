@@ -11,6 +11,7 @@ from pensieve.claims import citations
 from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import Engine, Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import claim_from, describe
+from pensieve.facts import seen
 from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
@@ -50,7 +51,10 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
         for claim in part.claims
         for citation in claim.citations
     ]
+    known_lines = _lines(run, known.claims)
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
+    if seen.in_passages(run.view, ((line.source, line.line) for line in known_lines)):
+        answered = False  # The LLM saw only the facts that it looked up.
     gaps = [Line(one_line(text), None) for text in reply["explore"]]
     if not cited and not gaps:
         gaps = [briefing.no_answer(run.question)]
@@ -62,7 +66,7 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
         via="slow" if slow_note else via,
         outcome=outcome,
         briefing=Briefing(
-            _lines(run, known.claims), _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
+            known_lines, _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
         ),
         sources=list(dict.fromkeys(citation.id for citation in cited)),
         spent=run.spent(engine.llm_calls),

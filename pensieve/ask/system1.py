@@ -67,7 +67,7 @@ def lookup(
 
 
 def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]) -> Answer | None:
-    """None if the note, now that it has been read, answers this wording in another place."""
+    """None if the note, now that it has been read, answers elsewhere or may be out of date."""
     route, note = hit.route, hit.note
     ranker = Ranker(view, question, by_meaning=False, skip=skip)
     matches = ranker.within(note)
@@ -82,6 +82,8 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
         read += (other for other in others[:_ALSO_READ] if other.type in FACT_TYPES)
         beside = (match for other in read[1:] for match in ranker.within(other)[:1])
         lines = from_facts(ranker, [(routed or matches)[0], *beside])
+        if _awaits_a_reader(view, lines):
+            return None
     elif hit.row.state == UNCONFIRMED:
         lines = briefing.when_unsure(ranker, routed or matches)
     elif routed and hit.is_confirmed(view):
@@ -245,6 +247,12 @@ def _is_on_its_keywords(view: View, question: Question, hit: RouteMatch) -> bool
     return (
         Question(question.text, tuple(weighted)).coverage(explained) > weights.KEYWORD_MIN_COVERAGE
     )
+
+
+def _awaits_a_reader(view: View, lines: Briefing) -> bool:
+    from pensieve.facts import seen
+
+    return seen.in_passages(view, ((line.source, line.line) for line in lines.known)) is not None
 
 
 def from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
