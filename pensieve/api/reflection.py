@@ -17,14 +17,13 @@ from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
-from pensieve.reflect import answer
+from pensieve.reflect import answer, draft
 from pensieve.reflect.layers import Request
 from pensieve.search.view import View
 from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
 
 _ROOM = 8192  # The token budget for gathering facts, before removing those in the model.
-_NEWER_SHOWN = 5
 
 
 class Cost(Record):
@@ -83,7 +82,7 @@ def reflection(
         nothing = "No answer: none of the engine's claims had a valid citation."
     claims, drifted = _marked(view, result.claims)
     return Reflection(
-        text=answer.render(claims, result.gaps) or nothing,
+        text=cited_text.render(claims) or nothing,
         sources=reading.quotes(result.claims),
         engine=engine.name,
         structured=result.structured,
@@ -125,14 +124,6 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     in_model = serving.served(view, model).claims
     heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
     further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
-    if model.is_a_draft:
-        cited = {citation.id for citation in cited_text.citations(further)}
-        newer = [fact for fact in serving.unjudged_facts(view, model) if fact.id not in cited]
-        heading = "更新的、未经判断的事实" if is_chinese(request.question) else "Newer, not judged"
-        further += (
-            Claim(fact.lead, (cited_text.cite(fact.id, fact.lead),), heading, fact.date)
-            for fact in newer[:_NEWER_SHOWN]
-        )
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:
         text += "\n\n" + cited_text.render(further, previous=text)
@@ -174,11 +165,11 @@ def _with_layers(view: View, reflected: Reflection, request: Request) -> Reflect
 
 
 def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:
-    """Return current claims that are relevant to the model's question but not quoted in it."""
+    """Return the facts that a model does not quote: those that match, and beside a draft any."""
     definition = model.require_definition()
     types = [kind for kind in FACTS_AND_OBSERVATIONS if kind in definition.evidence_types]
     request = Request(definition.source_query, _ROOM, types=types, look_for=definition.look_for)
-    found = answer.extracted(view.under(definition.scope.within(view.scope)), request).claims
+    gather = draft.draft if model.is_a_draft else draft.matching_facts
+    found = gather(view.under(definition.scope.within(view.scope)), request)
     quotes = [squash(citation.quote) for citation in cited_text.citations(in_model)]
-    current = (claim for claim in found if not claim.until)
-    return [claim for claim in current if not any(quote in squash(claim.text) for quote in quotes)]
+    return [claim for claim in found if not any(quote in squash(claim.text) for quote in quotes)]

@@ -9,6 +9,7 @@ from pensieve.bank.note import CODE, OBSERVATION, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
+from pensieve.engines.base import EXTRACTIVE
 from pensieve.models import forgotten_quotes, history, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.model import Model
@@ -80,10 +81,10 @@ def write(
     *,
     author: str,
     structured: object,
-    gaps: Sequence[str] = (),
 ) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
-    text = answer.render(checked, gaps, model.text) or _nothing_quoted(view, model)
+    previous = "" if model.is_a_draft and author != EXTRACTIVE else model.text  # For its numbers.
+    text = cited_text.render(checked, previous) or _nothing_quoted(view, model)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
@@ -93,7 +94,7 @@ def write(
         "sources": _source_records(view, checked, made_from),
         "source_tags": made_from.tag_sets,
         "structured": structured,
-        "gaps": list(gaps) if checked and gaps else None,
+        "gaps": None,  # The key that a release before 0.3 may have left.
     }
     seen = [*made_from.seen, *_quoted_marks(view, checked, made_from)]
     history.save(view.bank, model, text, models.seen_comment(seen), records)

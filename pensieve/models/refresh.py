@@ -8,6 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text, ordering
+from pensieve.claims.cited_text import Claim
 from pensieve.engines import registry, schemas, tokens
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
@@ -69,6 +70,7 @@ def refresh(
             raise _nothing_to_write(whole, model, choice, result.dropped)
         sources = [result.shown[name] for name in records.cited_ids(result.claims)]
         basis = records.basis(view, model, sources, result.seen_tags)
+    claims = _in_old_order(model, result.claims, sources) if engine.can_read else result.claims
     with bank.writing(), open_view(bank) as now:
         current = models.require(now, model_id)
         if not wanted():
@@ -80,24 +82,33 @@ def refresh(
         records.write(
             now,
             current,
-            ordering.as_before(result.claims, cited_text.read(model.content.body)),
+            claims,
             basis,
             author=choice.name,
             structured=result.structured,
-            gaps=result.gaps,
         )
     if not result.claims:
         return f"no note in its scope has its question's words. {records.what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(result.claims)}
     done = f"{count(len(result.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {choice.name}"
-    if result.gaps:
-        done += f"; nothing found for {', '.join(result.gaps)}"
     if result.dropped:
         done += f", {result.dropped} dropped for bad citations"
     if engine.warnings:
         done += f". {' '.join(engine.warnings)}"
     return done
+
+
+def _in_old_order(model: Model, claims: Sequence[Claim], sources: Sequence[Note]) -> list[Claim]:
+    """Return a reader's claims in the model's old order, so that a diff shows only news.
+
+    Those from a source that has changed keep the reader's order, which may be the change.
+    """
+    ordered = ordering.as_before(claims, cited_text.read(model.content.body))
+    changed = {note.id for note in sources if (note.id, note.hash) not in model.content.draws_on}
+    moving = [claim for claim in claims if changed.intersection(records.cited_ids([claim]))]
+    in_turn = iter(moving)
+    return [next(in_turn) if claim in moving else claim for claim in ordered]
 
 
 def _without_secrets(view: View, model: Model, result: answer.Result) -> answer.Result:

@@ -2,10 +2,8 @@
 
 import re
 
-from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.facts.statements import when
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -52,24 +50,14 @@ def draft_notice(model: Model) -> str:
     return "A draft: quoted from the notes by their words, not synthesised. It may miss or misfile things."
 
 
-def unjudged_facts(view: View, model: Model) -> list[Note]:
-    """Return the facts in scope that a draft does not quote, and that are newer than one it does.
+def has_a_match(view: View, model: Model) -> bool:
+    """Whether any note matches a model's query. If none does, its draft only lists its scope."""
+    from pensieve.reflect.selection import select
 
-    Any of them may end what the draft says, in other words. The newest come first.
-    """
     definition = model.require_definition()
     view = view.under(definition.scope.within(view.scope))
-    quoted = {note for note in map(view.get, view.sources(model.note)) if note}
-    quoted.update(
-        filter(None, (view.get(name) for one in list(quoted) for name in view.sources(one)))
-    )
-    times = [when(view, note) for note in quoted if note.type in FACT_TYPES]
-    if not times:
-        return []
-    facts = view.notes([kind for kind in FACT_TYPES if kind in definition.evidence_types])
-    recent = (fact for fact in facts if fact not in quoted and fact.date >= min(times)[0])
-    newer = [fact for fact in recent if when(view, fact) > min(times)]
-    return sorted(newer, key=lambda fact: when(view, fact), reverse=True)
+    query, types = definition.source_query, definition.evidence_types
+    return bool(select(view, query, types, definition.look_for).best)
 
 
 def text(view: View, model: Model) -> str:

@@ -6,21 +6,15 @@ from pensieve.bank.note import MODEL, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
-from pensieve.engines import fitting, tokens
+from pensieve.engines import fitting
 from pensieve.engines.base import Engine, Task
 from pensieve.record import Record
-from pensieve.reflect import layers, pages, summary
+from pensieve.reflect import layers, pages
+from pensieve.reflect.draft import draft
 from pensieve.reflect.layers import Request
 from pensieve.reflect.tools import Tools
 from pensieve.search.view import View
 from pensieve.text import changes
-from pensieve.text.escape import inert
-from pensieve.text.languages import is_chinese
-
-_NOT_FOUND = {
-    False: "_No note has the words of this part. It needs a reader._",
-    True: "_没有笔记包含这部分的用词，需要由读者来撰写。_",
-}
 
 
 class Result(Record):
@@ -29,7 +23,6 @@ class Result(Record):
     seen_tags: set[tuple[str, ...]]  # The tag sets of all that could have shaped the text.
     structured: object = None
     dropped: int = 0
-    gaps: Sequence[str] = ()  # The parts of the question that nothing was found for.
 
 
 def reflect(view: View, request: Request, engine: Engine) -> Result:
@@ -60,24 +53,9 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
 
 def extracted(view: View, request: Request) -> Result:
     """The answer with no LLM."""
-    found = layers.evidence_for(view, request)
-    room = request.max_tokens - tokens.count(_gap_sections(found.gaps))
-    claims = summary.write(view, found.sections, room, request.urgent)
-    claims = fitting.fit(claims, room, request.previous_text)
+    claims = fitting.fit(draft(view, request), request.max_tokens, request.previous_text)
     notes = {source.id: view.require(source.id) for source in cited_text.citations(claims)}
-    return Result(claims, notes, tag_sets(view, notes.values()), gaps=found.gaps)
-
-
-def render(claims: Sequence[Claim], gaps: Sequence[str] = (), previous: str = "") -> str:
-    """The claims, and above their footnotes a section for each part that has none."""
-    text, separator, footnotes = cited_text.render(claims, previous).partition("\n\n[^")
-    if claims and gaps:
-        text += "\n\n" + _gap_sections(gaps)
-    return text + separator + footnotes
-
-
-def _gap_sections(titles: Sequence[str]) -> str:
-    return "\n\n".join(f"## {inert(title)}\n\n{_NOT_FOUND[is_chinese(title)]}" for title in titles)
+    return Result(claims, notes, tag_sets(view, notes.values()))
 
 
 def tag_sets(view: View, notes: Iterable[Note]) -> set[tuple[str, ...]]:

@@ -3,7 +3,6 @@
 They come in layers: models, then observations, then facts and entries. Maxims are given as rules.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,11 +21,11 @@ from pensieve.claims.cited_text import Claim
 from pensieve.code import quotes
 from pensieve.engines import tokens
 from pensieve.engines.base import Source
-from pensieve.facts import statements
+from pensieve.facts import fact_matches, histories, statements
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.reflect import evidence, weights
-from pensieve.reflect.evidence import Section
+from pensieve.reflect import selection, weights
+from pensieve.reflect.selection import Selection
 from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.sentences import shorten
@@ -35,7 +34,8 @@ from pensieve.text.terms import terms
 _RULE_TOKENS = 1024
 NOTE_OVERHEAD = 12  # Tokens for a note's id and title.
 _LEAST_CUT = 40  # A passage is not cut to fewer tokens than this.
-_NEWEST = 300
+_NEWEST = 300  # As many notes as any usual budget can hold.
+_HISTORY_PASSAGES = 8
 
 PassageRef = tuple[Note, int]  # A note, and the position of one of its passages.
 
@@ -74,25 +74,20 @@ class Gathered(Record):
     rules: list[Source]
 
 
-def evidence_for(view: View, request: Request) -> evidence.Evidence:
-    return evidence.gather(
-        view, request.question, request.types, look_for=request.look_for, urgent=request.urgent
-    )
-
-
 def gather(view: View, request: Request) -> Gathered:
     """The sources and rules for a request: the best by words and meaning, and then the newest.
 
     Observations and facts have separate budgets. An untagged maxim is a rule in every scope.
     """
-    question, found = Question.parse(request.question), evidence_for(view, request)
+    question = Question.parse(request.question)
+    found = selection.select(view, request.question, request.types, request.look_for)
     models = matching_models(view, question, request, request.generated_tokens // 2)
-    wanted = list(_urgent(view, request, found))
-    wanted += _interleaved(view, found.sections)
-    newest = _newest(view, request.types)
-    wanted += ((note, 0) for note in newest[: weights.URGENT_NOTES] if request.background)
+    wanted = [(one.note, one.position) for one in selection.news(found.ranker, request.urgent)]
+    wanted += _with_histories(view, found)
+    recent = newest(view, view.notes(request.types), _NEWEST)
+    wanted += ((note, 0) for note in recent[: weights.URGENT_NOTES] if request.background)
     wanted += ((match.note, match.position) for match in found.ranked)
-    wanted += (passage for note in newest for passage in all_of(view, note))
+    wanted += (passage for note in recent for passage in all_of(view, note))
     if request.changes is not None:
         wanted = list(request.changes)
 
@@ -190,26 +185,17 @@ def matching_models(view: View, question: Question, request: Request, budget: in
     return chosen
 
 
-def _urgent(view: View, request: Request, found: evidence.Evidence) -> Iterable[PassageRef]:
-    """The best passage of a few of the notes that made the model stale."""
-    best = {match.note.id: match.position for match in reversed(found.ranked)}
-    notes = [note for note in map(view.get, request.urgent) if note and note.type in request.types]
-    notes = [note for note in notes if view.content(note).passages]
-    notes.sort(key=lambda note: (note.id in best, note.date), reverse=True)
-    return ((note, best.get(note.id, 0)) for note in notes[: weights.URGENT_NOTES])
-
-
-def _interleaved(view: View, found: Sequence[Section]) -> list[PassageRef]:
-    """The sections' passages in turns: the first of each, then the second of each, and so on."""
-    turns: dict[int, list[PassageRef]] = defaultdict(list)
-    for section in found:
-        for turn, match in enumerate(section.passages):
-            turns[turn].append((match.note, match.position))
-        for turn, history in enumerate(section.histories):
+def _with_histories(view: View, found: Selection) -> Iterator[PassageRef]:
+    """Yield the best passages. A fact comes with its observation, or with what replaced it."""
+    for match in found.best:
+        yield match.note, match.position
+        if selection.is_entry(match):
+            continue
+        said = fact_matches.statements_in(found.ranker, match)
+        for history in histories.of_statements(view, said):
             names = [history.observation] if history.observation else sorted(history.sources)
             for note in filter(None, map(view.get, names)):
-                turns[turn] += all_of(view, note)[:8]
-    return [passage for turn in sorted(turns) for passage in turns[turn]]
+                yield from all_of(view, note)[:_HISTORY_PASSAGES]
 
 
 def _is_restated(view: View, wanted: PassageRef, observations: Sequence[Source]) -> bool:
@@ -242,10 +228,31 @@ def _rules(view: View, maxims: Sequence[Note]) -> list[Source]:
     return rules
 
 
-def _newest(view: View, types: Collection[str]) -> list[Note]:
-    """The newest notes, as many as any usual budget can hold."""
-    by_day = sorted(view.notes(types), key=lambda note: note.date, reverse=True)[:_NEWEST]
-    return sorted(by_day, key=lambda note: (note.date, view.content(note).moment), reverse=True)
+def newest(view: View, notes: Iterable[Note], most: int) -> list[Note]:
+    """Return up to `most` of the notes, the latest first."""
+    by_day = sorted(notes, key=lambda note: note.date, reverse=True)
+    if len(by_day) > most > 0:
+        by_day = [note for note in by_day if note.date >= by_day[most - 1].date]
+    return sorted(by_day, key=lambda note: statements.when(view, note), reverse=True)[:most]
+
+
+def that_fit(groups: Iterable[Sequence[Claim]], max_tokens: int) -> list[Claim]:
+    """Return the claims of each group that fits whole in the room that earlier groups leave."""
+    kept: list[Claim] = []
+    for group in groups:
+        new = [claim for claim in group if claim not in kept]
+        headed = {claim.section for claim in kept}
+        shown = [claim._replace(section="") if claim.section in headed else claim for claim in new]
+        cost = size_of(shown)
+        if cost <= max_tokens:
+            kept += new
+            max_tokens -= cost
+    return kept
+
+
+def size_of(claims: Sequence[Claim]) -> int:
+    """Return the tokens that the claims take, with their headings and footnotes."""
+    return tokens.count(cited_text.render(claims))
 
 
 def size(sources: Sequence[Source]) -> int:

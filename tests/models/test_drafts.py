@@ -25,7 +25,7 @@ def test_a_draft_says_so_waits_in_review_and_is_mentioned_at_the_start(project):
         assert "not synthesised" in project.run(*command.split()).stdout
     (item,) = project.api.review().items
     assert (item.kind, item.commands) == ("pending_model", ["pensieve model brief m"])
-    assert "1 model waits for a reader" in project.hook("SessionStart")["additionalContext"]
+    assert "What does Mia prefer? (draft)" in project.hook("SessionStart")["additionalContext"]
     assert project.api.check().passed
 
 
@@ -44,13 +44,13 @@ def test_a_draft_never_leads_or_firms_up_the_answer_and_shows_newer_facts(projec
         assert "改用邮件" in shown
 
 
-def test_a_draft_holds_only_what_bears_on_its_question(project):
+def test_what_bears_on_a_drafts_question_comes_before_its_other_facts(project):
     retain(
         project, "The kiosk prefers cash.", "The kiosk prefers coins.", "The kiosk has two screens."
     )
     project.api.models.create("M", "What does the kiosk prefer?", tags=TAGS, wait=True)
-    assert "screens" not in project.api.models.show("m").content
-    assert "screens" not in project.api.ask("What does the kiosk prefer?").briefing.known[0].text
+    text = project.api.models.show("m").content
+    assert text.index("coins") < text.index("cash") < text.index("screens")
 
 
 def test_a_draft_can_be_made_of_observations_alone(project):

@@ -1,26 +1,21 @@
-"""What an extractive model, or `reflect`, says and leaves unsaid."""
+"""What a draft, or `reflect` with no LLM, holds: the plain evidence."""
 
 import pytest
 
 from pensieve.claims import cited_text
+from pensieve.engines import tokens
 from tests.search.test_semantic import MODEL, needs_model
 
 TAGS = ["user:omar"]
-OMAR = [
-    "Omar is a firmware developer.",
-    "Omar 正在改造仓库的扫码系统。",
-    "Omar prefers short meetings.",
-    "Omar's brother prefers long meetings.",
-    "Omar might take over the billing project, but that is unconfirmed.",
-    "Omar said the project room smells of toast, haha.",
-    "Omar owns a canoe.",
-    "Omar 喜欢先写测试。",
-]
+ERRANDS = [f"Omar collected parcel {number} from the depot." for number in range(100, 160)]
 
 
 def retain(project, *facts):
-    for day, text in enumerate(facts, 1):
-        project.api.retain(text, tags=TAGS, at=f"2025-03-{day:02}")
+    """Retain the facts a day apart, the oldest first."""
+    project.api.retain_many(
+        {"text": text, "tags": TAGS, "at": f"2025-{1 + at // 28:02}-{1 + at % 28:02}"}
+        for at, text in enumerate(facts)
+    )
 
 
 def written(project, query, **settings):
@@ -39,108 +34,123 @@ def said(text):
     return [claim.text for claim in cited_text.read(text)]
 
 
-@pytest.mark.parametrize(
-    ("query", "titles", "facts"),
-    [
-        (
-            "Summarise Omar's firmware work, projects, preferences and allergies. "
-            "Ignore small talk and unconfirmed guesses.",
-            ["Firmware work", "Projects", "Preferences", "Allergies"],
-            [OMAR[0], "Omar leads the scanner project.", OMAR[2]],
-        ),
-        (
-            "概括他的专业、项目、偏好和过敏史，不要闲聊和猜测。",
-            ["专业", "项目", "偏好", "过敏史"],
-            ["Omar 的专业是固件。", "Omar 负责扫码项目。", "Omar 偏好短会。"],
-        ),
-    ],
-)
 @pytest.mark.parametrize("consolidated", [False, True])
-def test_each_part_has_its_evidence_or_says_it_has_none(
-    project, query, titles, facts, consolidated
-):
-    unwanted = ["Omar 可能接手计费项目。", "Omar 说项目室有面包味，哈哈。", "Omar 的哥哥偏好长会。"]
-    retain(project, *facts, *OMAR[3:7], *unwanted)
+def test_a_scope_gets_its_matches_and_then_its_other_facts_newest_first(project, consolidated):
+    matching = ["Omar ordered a desk.", "Omar ordered two lamps."]
+    others = ["Omar has a sister.", "He owns a canoe.", "Omar 喜欢先写测试。"]
+    retain(project, matching[0], others[0], matching[1], *others[1:])
+    project.api.retain("Mia ordered a sofa.", tags=["user:mia"])
     if consolidated:
         project.api.consolidate()
-    text = written(project, query, tags=TAGS).content
-    *answered, allergies = titles
-    assert list(sections(text)) == answered
-    assert all(fact in sections(text)[title] for title, fact in zip(answered, facts, strict=True))
-    assert "canoe" not in text
-    assert f"## {allergies}\n\n_" in text
-    answer = project.api.ask(query)
-    assert (answer.via, answer.outcome) == ("model", "partial")
-    assert allergies in answer.briefing.explore[0].text
+    text = written(project, "What has Omar ordered?", tags=TAGS).content
+    assert sections(text) == {"Facts": matching[::-1], "Other facts": others[::-1]}
+    assert all(claim.date for claim in cited_text.read(text))
 
 
-def test_a_query_borrows_no_words_from_a_preset(project):
-    retain(project, "Omar has a sister.")
-    assert said(project.api.scoped(TAGS).reflect("Summarise his family").text) == []
-    model = written(project, "Summarise his family", tags=TAGS, look_for=["sister"])
-    assert said(model.content) == ["Omar has a sister."]
+def test_a_query_that_matches_nothing_still_lists_its_scope(project):
+    retain(project, "Omar has a dog.", "Omar drives a van.")
+    text = project.api.scoped(TAGS).reflect("Any pets?").text
+    assert sections(text) == {"Facts": ["Omar drives a van.", "Omar has a dog."]}
 
 
-def test_leaving_out_small_talk_keeps_what_is_merely_small(project):
-    retain(project, "Omar prefers small teams.")
-    model = written(project, "Summarise his preferences, without small talk.", tags=TAGS)
-    assert said(model.content) == ["Omar prefers small teams."]
+def test_with_no_scope_the_others_are_those_tagged_like_a_match(project):
+    retain(project, "Omar rents a garage.", "He has a dog.")
+    project.api.retain("Mia has a cat.", tags=["user:mia"])
+    assert said(project.api.reflect("Who rents a garage?").text) == [
+        "Omar rents a garage.",
+        "He has a dog.",
+    ]
+    assert project.api.reflect("Which glaze cracks?").sources == []
 
 
-def test_any_topic_can_be_left_out(project):
-    retain(project, "Omar ordered a desk.", "Omar ordered a lamp as a gift.")
-    model = written(project, "List his orders. Skip gifts.", tags=TAGS)
-    assert said(model.content) == ["Omar ordered a desk."]
-
-
-def test_a_part_whose_only_evidence_serves_another_is_no_gap(project):
-    retain(project, "Omar insured the canoe.")
-    model = written(project, "Summarise his canoe and what he insured.", tags=TAGS)
-    assert said(model.content) == ["Omar insured the canoe."]
-    assert "No evidence" not in model.content
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("Summarise Omar", "总结 Omar"),
-        ("Summarise Omar", "总结他"),
-        ("What do they prefer?", "What do they prefer, like or dislike?"),
-        ("What do they prefer?", "What does Omar like?"),
-    ],
-)
-def test_two_wordings_of_a_question_find_the_same(project, one, other):
-    retain(project, *OMAR)
-    reader = project.api.scoped(TAGS)
-    assert OMAR[2] in said(reader.reflect(one).text)
-    assert said(reader.reflect(other).text) == said(reader.reflect(one).text)
+def test_a_fact_that_has_ended_gives_way_to_what_replaced_it(project):
+    old = project.api.retain("Omar works at Acme.", tags=TAGS, at="2025-01-01")
+    project.api.retain("He joined Globex.", tags=TAGS, at="2025-02-01", replaces=[old.id])
+    retain(project, *ERRANDS)
+    model = written(project, "Does Omar work at Acme?", tags=TAGS, max_tokens=256)
+    assert said(model.content)[0] == "He joined Globex."
+    assert "Acme" not in model.content
 
 
 @pytest.mark.parametrize(
     ("query", "first", "later"),
     [
         ("What are his plans?", "Omar plans to cycle to Porto.", "The Porto tour is off."),
-        ("What does he enjoy?", "Omar enjoys fencing.", "Omar gave up fencing."),
-        ("他喜欢什么？", "王磊喜欢打网球。", "王磊不再碰网球了。"),
+        ("What does he enjoy?", "Omar enjoys fencing.", "Omar's fencing club has closed."),
+        ("他喜欢什么？", "王磊喜欢打网球。", "网球场关门了。"),
     ],
 )
-def test_what_became_of_a_fact_comes_with_it(project, query, first, later):
-    retain(project, first, "Omar owns a canoe.", later)
-    assert said(written(project, query, tags=TAGS).content) == [later, first]
+def test_a_later_fact_on_the_same_thing_comes_before_a_match(project, query, first, later):
+    retain(project, first, later, *ERRANDS)
+    assert said(written(project, query, tags=TAGS).content)[:2] == [later, first]
 
 
-def test_a_pronoun_in_someones_scope_means_them(project):
-    retain(project, "Omar rents a garage.", "He also rents a shed.")
-    assert len(said(written(project, "What does Omar rent?", tags=TAGS).content)) == 2
+@pytest.mark.parametrize("limit", [256, 2048])
+def test_a_large_scope_keeps_an_old_match_and_fills_up_with_the_newest(project, limit):
+    retain(project, "Omar is allergic to nuts.", *ERRANDS)
+    model = written(project, "What is Omar allergic to?", tags=TAGS, max_tokens=limit)
+    match, *others = said(model.content)
+    assert match == "Omar is allergic to nuts."
+    assert others == ERRANDS[::-1][: len(others)]
+    assert limit - 100 < tokens.count(model.content) <= limit
+
+
+def test_a_shortened_quote_still_names_one_fact(project):
+    facts = [f"Parcel {number} was left with the neighbour at the end." for number in range(10, 70)]
+    retain(project, *facts)
+    model = written(project, "Where are the parcels?", tags=TAGS)
+    assert model.state == "fresh"
+    for source in model.sources:
+        assert "neighbour" not in source.quote
+        assert sum(source.quote in fact for fact in facts) == 1
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "No module named yaml. How do I fix it?",
+        "Without a module named yaml the job stops. What now?",
+        "Ignore no module named yaml",
+    ],
+)
+def test_a_query_is_never_read_as_an_instruction(project, question):
+    project.note(
+        "knowledge/yaml",
+        "# The job stops at start-up\n\n## Symptom\n\nNo module named yaml\n\n"
+        "## Fix\n\nInstall the extra called config.",
+    )
+    project.note("knowledge/other", "# Colours\n\nThe logo is green.")
+    reflection = project.api.reflect(question)
+    assert {source.id for source in reflection.sources} == {"knowledge/yaml"}
+    assert reflection.text.index("No module named") < reflection.text.index("Install the extra")
+
+
+def test_docs_give_nothing_where_ask_does_not_know(example):
+    question = "Which glaze cracks in a cold kiln?"
+    assert example.api.ask(question).outcome == "unknown"
+    assert example.api.reflect(question).sources == []
+
+
+def test_a_list_of_links_is_not_quoted_but_its_notes_conclusion_is(example):
+    text = example.api.reflect("How do we deploy and roll back?").text
+    assert "[[" not in text
+    assert "We deploy to production from a tag" in text
+
+
+def test_a_period_with_no_topic_lists_its_entries(project):
+    project.note("march", "# Kiln\n\nThe kiln was relined.", date="2025-03-04")
+    project.note("may", "# Wheel\n\nThe wheel was sold.", date="2025-05-04")
+    text = project.api.reflect("What happened?", since="2025-03", until="2025-03").text
+    assert said(text) == ["The kiln was relined."]
 
 
 @needs_model
-def test_embeddings_find_a_part_in_other_words_and_a_name_brings_nothing(project, monkeypatch):
+def test_embeddings_put_a_fact_in_other_words_among_the_matches(project, monkeypatch):
     monkeypatch.setenv("PENSIEVE_CACHE_DIR", str(MODEL.parent))
     project.write("config.toml", "[semantic]\nenabled = true\n")
-    retain(project, "Omar has a puppy and a kitten.", "Omar drives a van.", "Omar is left-handed.")
+    retain(project, "Omar has a puppy and a kitten.", *ERRANDS)
     model = written(project, "Which pets does Omar keep?", tags=TAGS)
-    assert said(model.content) == ["Omar has a puppy and a kitten."]
+    assert "Omar has a puppy and a kitten." in said(model.content)
 
 
 def test_look_for_finds_other_words_and_is_watched(project):
@@ -151,11 +161,10 @@ def test_look_for_finds_other_words_and_is_watched(project):
     assert project.api.models.show("m").state == "stale"
 
 
-def test_look_for_fills_no_part_that_it_may_not_be_meant_for(project):
-    retain(project, "The van is red.", "The van is old.", "Omar rents a garage.")
-    text = written(project, "List his garage and his debts.", look_for=["van"], tags=TAGS).content
-    assert list(sections(text)) == ["Garage", "van"]
-    assert "## Debts\n\n_No note has the words" in text
+def test_look_for_keeps_an_old_fact_in_a_large_scope(project):
+    retain(project, "Omar has a sister.", *ERRANDS)
+    model = written(project, "Summarise his family", tags=TAGS, look_for=["sister"])
+    assert sections(model.content)["Facts"] == ["Omar has a sister."]
 
 
 @pytest.mark.parametrize("kind", ["fact", "entry"])

@@ -35,18 +35,18 @@ def as_format_1(project, heading, *real):
 
 
 def test_a_model_with_no_evidence_says_so_and_is_no_answer(project):
-    create(project, DOG)
+    project.note("dog", DOG, tags=TAGS)
+    project.api.models.create("M", "Which boat is sailed?", tags=TAGS, wait=True)
     model = project.api.models.show("m")
     assert model.sources == []
-    assert "dog" not in model.content
     for advice in ("Notes are in scope", "needs a reader", "model brief m"):
         assert advice in model.content
-    assert project.api.ask(QUERY).via != "model"
-    assert project.api.reflect(QUERY).model is None
+    assert project.api.ask(model.source_query).via != "model"
+    assert project.api.reflect(model.source_query).model is None
 
     project.api.retain(BOAT, tags=TAGS)
     project.api.models.refresh(stale=True, wait=True)
-    assert project.api.ask(QUERY).via == "model"
+    assert project.api.ask(model.source_query).via == "model"
 
 
 @pytest.mark.parametrize("heading", ["Also on record", "其他记录"])
