@@ -100,9 +100,7 @@ def _answer(
         answer = _explore(view, question, look.hit, skip, options, engine)
     if draft is None:
         return answer
-    from pensieve.ask import drafts
-
-    return drafts.with_draft(view.own, answer, draft)
+    return system1.with_draft(view.own, answer, draft)
 
 
 def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from pensieve.ask import briefing, standing
+from pensieve.ask import briefing, drift, standing
 from pensieve.ask.answer import Answer, Briefing, Line, Spent, shown_in
 from pensieve.bank.note import (
     CODE,
@@ -168,17 +168,54 @@ def from_model(view: View, note: Note) -> Answer:
         part.append(briefing.pointing_at(view, source, text, line=next(holding, 1)))
     for text in served.own:
         lines.known.append(briefing.pointing_at(view, note, text, "Added by hand"))
-    lines.explore.extend(Line(f"No note has the words of “{gap}”.", None) for gap in served.gaps)
     sources = (citation.id for citation in cited_text.citations(served.claims))
     return Answer(
         system=1,
         via="model",
-        outcome="partial" if served.gaps else "answered",
+        outcome="answered",
         briefing=lines,
         sources=list(dict.fromkeys([note.id, *sources])),
         spent=_ONE_READ,
         engine=model.engine or "extractive",
         trace=[f"read {note.id}"],
+    )
+
+
+def with_draft(view: View, plain: Answer, note: Note) -> Answer:
+    """Return `plain` with the draft's other claims after its own lines.
+
+    Only `plain` can make it `answered`. It stays `unknown` if no note matches the draft's query.
+    """
+    from pensieve.models import model as models
+    from pensieve.models import serving
+
+    model = models.load(view, note)
+    notice = serving.draft_notice(model)
+    if plain.outcome == "unknown" and not serving.has_a_match(view, model):
+        command = view.command("model", "show", model.id)
+        plain.briefing.explore.append(Line(f"{notice} `{command}`", note.id))
+        return plain
+    draft = drift.marked(view, from_model(view, note), hurried=True)
+    own, drafted = plain.briefing, draft.briefing
+    said = [squash(line.text) for line in shown_in(own)]
+
+    def added(lines: list[Line]) -> list[Line]:
+        new = (line for line in lines if not any(text in squash(line.text) for text in said))
+        return [line._replace(label=line.label or "Draft") for line in new]
+
+    command = view.command("model", "brief", model.id)
+    return draft._replace(
+        outcome="answered" if plain.outcome == draft.outcome == "answered" else "partial",
+        briefing=Briefing(
+            known=own.known + added(drafted.known),
+            pitfalls=own.pitfalls + added(drafted.pitfalls),
+            path=own.path + added(drafted.path),
+            explore=[*drafted.explore, Line(f"{notice} `{command}`", note.id)],
+        ),
+        sources=list(dict.fromkeys([*draft.sources, *plain.sources])),
+        drifted=list(dict.fromkeys([*draft.drifted, *plain.drifted])),
+        spent=plain.spent._replace(reads=plain.spent.reads + 1, calls=plain.spent.calls + 1),
+        trace=[*plain.trace, *draft.trace],
     )
 
 

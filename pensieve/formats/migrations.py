@@ -16,7 +16,6 @@ Meta = dict[str, Any]
 
 _FILLER = r"(?ms)^## (?:Also on record|其他记录)[ \t]*\n.*?(?=^## |^\[\^\d+\]: |^<!-- pensieve:|\Z)"
 _NOW = r"(?i)\b(?:now|currently)\b|现在|目前"
-_GAP = r"(?m)^## (.+)\n\n_(?:No evidence was found|没有找到)[^\n]+_$"
 
 
 def apply(kind: str, meta: Meta, body: str) -> tuple[Meta, str]:
@@ -46,11 +45,6 @@ def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:
     if meta.get("content_hash") == cited_text.content_hash(body):  # Nobody has edited it.
         meta = meta | {"content_hash": cited_text.content_hash(new)}
     return meta, new
-
-
-def _list_the_gaps(meta: Meta, body: str) -> tuple[Meta, str]:
-    """The parts of its question that a model found nothing for stood only in its text."""
-    return {"gaps": re.findall(_GAP, body)} | meta, body
 
 
 def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
@@ -83,7 +77,6 @@ def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
 
 _MIGRATIONS: list[tuple[str, Callable[[Meta, str], tuple[Meta, str]]]] = [
     (MODEL, _drop_filler),
-    (MODEL, _list_the_gaps),
     (OBSERVATION, _mark_quoted_observations),
     (OBSERVATION, _list_guessed_pasts),
     (OBSERVATION, _mark_ties_in_text),

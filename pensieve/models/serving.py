@@ -14,7 +14,6 @@ from pensieve.text.sentences import squash
 class Served(Record):
     claims: list[Claim]  # A claim that a person changed has no citations.
     own: list[str]  # The text of its keep blocks.
-    gaps: list[str]  # The parts of its question that it found nothing for.
 
 
 def served(view: View, model: Model) -> Served:
@@ -24,7 +23,7 @@ def served(view: View, model: Model) -> Served:
         for offset, claim in cited_text.parse(model.content.body)
     ]
     own = map(cited_text.inside, cited_text.kept_blocks(model.content.body))
-    return Served(claims, list(filter(None, own)), list(map(str, model.content.meta["gaps"] or ())))
+    return Served(claims, list(filter(None, own)))
 
 
 def has_evidence(model: Model) -> bool:

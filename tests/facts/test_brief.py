@@ -195,4 +195,4 @@ def test_a_draft_goes_stale_when_a_reader_ends_what_it_quotes(project):
     assert project.api.models.show("diet").state == "stale"
     project.api.models.refresh("diet", wait=True)
     model = project.api.models.show("diet")
-    assert (model.state, f"Was: {OLD}" in model.content) == ("fresh", True)
+    assert (model.state, OLD in model.content, NEW in model.content) == ("fresh", False, True)

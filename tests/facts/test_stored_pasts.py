@@ -3,6 +3,7 @@
 import pytest
 
 from pensieve.bank.folder import Bank
+from pensieve.reflect import current_facts
 from pensieve.search.view import open_view
 from pensieve.text import changes
 from tests.support import as_text
@@ -90,6 +91,11 @@ def test_a_draft_that_shows_a_guessed_past_is_stale(project, monkeypatch, is_con
         project.api.retain(LATEX, at="2026-03-04")
         if is_consolidated:
             project.api.consolidate()
+        # A draft then held a fact's past too, as only the listing of a period does now.
+        claims, always = current_facts._claims, ("2000-01-01", "2999-12-31")
+        earlier_rules.setattr(
+            current_facts, "_claims", lambda view, *rest: claims(view.dated(always), *rest)
+        )
         project.api.models.create("allergy", "What is Dana's allergy?", id="allergy", wait=True)
         model = project.api.models.show("allergy")
         assert (model.state, "Was:" in model.content) == ("fresh", True)

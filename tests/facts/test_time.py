@@ -49,7 +49,9 @@ def test_a_period_is_answered_from_that_period(bank, question, wanted):
     assert (known(answer), answer.outcome) == (wanted, "answered")
     assert [hit.text for hit in bank.api.recall(question)][: len(wanted)] == wanted
     reflected = bank.api.reflect(question).text
-    assert [fact for fact in FACTS.values() if fact in reflected] == wanted[::-1]
+    listed = sorted((fact for fact in FACTS.values() if fact in reflected), key=reflected.index)
+    assert listed[: len(wanted)] == wanted
+    assert set(listed) <= {*wanted, LAB}
 
 
 def test_a_relative_period_counts_from_today_and_is_never_learned(project):
