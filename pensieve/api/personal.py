@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pensieve.api.context import Context
-from pensieve.bank import NO_LAYERS, layer_list
+from pensieve.bank import NO_LAYERS, layer_list, readers
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.scope import Scope
@@ -36,13 +36,21 @@ def exists() -> bool:
 
 
 def context_of(project: Context) -> Context:
-    """Return the personal bank as a context of its own, under the project's scope."""
+    """Return the personal bank as a context of its own, read under the project's scope.
+
+    A scope from the project's config means nothing elsewhere, so it gives new notes no tags.
+    """
     if not project.reads_layers:
         raise InputError(
             "Layers are switched off, so the personal bank is out of reach. "
             f"Leave out --no-layers, and unset {NO_LAYERS}."
         )
-    return project.confined()._replace(bank=bank(project.bank.listener), layers=False)
+    reader, personal = project.bank.reloaded(), bank(project.bank.listener)
+    readers.add(personal, reader)
+    scope = project.effective_scope(reader)
+    if scope.filters and scope == reader.configured_scope():
+        scope = scope._replace(tags_new_notes=False)
+    return project._replace(bank=personal, scope=scope, layers=False)
 
 
 def holds(project: Context, name: str) -> bool:

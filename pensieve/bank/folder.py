@@ -118,15 +118,16 @@ class Bank:
         )
         if tags or match or where:
             return from_options(tags.split(",") if tags else (), match or None, where or None)
-        return self._configured_scope()
+        return self.configured_scope()
 
-    def _configured_scope(self) -> Scope:
+    def configured_scope(self) -> Scope:
+        """Return the scope in the config's `[scope]`."""
         settings = self.config
         return from_options(settings.scope_tags, settings.scope_match, settings.scope_where)
 
     def command(self, *words: str, scope: Scope | None = None) -> str:
         """Return a `pensieve` command line that acts on this bank, within `scope`."""
-        flags = scope.flags() if scope and scope != self._configured_scope() else []
+        flags = scope.flags() if scope and scope != self.configured_scope() else []
         return self.listener.command(words, flags)
 
     def shown_id(self, note_id: str) -> str:

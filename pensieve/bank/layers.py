@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 from zlib import crc32
 
-from pensieve.bank import NAME, files, user_folders
+from pensieve.bank import NAME, files, readers, user_folders
 from pensieve.bank.config import Config
 from pensieve.bank.folder import INCLUDED, Bank, Listener, refuse_linked_bank
 from pensieve.bank.git import git_root
@@ -29,6 +29,8 @@ class Layer(Bank):
         # The personal bank keeps its one index, so that `forget` clears all of a note's words.
         if name != PERSONAL:
             self.state_folder = cache_of(self.root)
+        else:
+            readers.add(self, reader)
 
     @cached_property
     def config(self) -> Config:

@@ -25,6 +25,7 @@ class Scope(Record):
     op: str = "and"
     tags: frozenset[str] = frozenset()
     parts: tuple["Scope", ...] = ()
+    tags_new_notes: bool = True  # False where it only filters what is read.
 
     @property
     def filters(self) -> bool:
@@ -70,19 +71,23 @@ class Scope(Record):
         return not self.filters or self.includes(label)
 
     def tags_to_write(self, given: Sequence[str] = ()) -> tuple[str, ...]:
-        """Return the tags for a new note: those `given`, or else the scope's own.
+        """Return the tags for a new note: those `given`, and those that keep it in this scope.
 
-        Raises InputError if the scope does not say which those are, as in `a or b`.
+        Raises InputError if the scope does not say which those are, as in `a or b`, or if it
+        leaves out a note with the given ones.
         """
-        if given or not self.filters:
+        if not (self.filters and self.tags_new_notes):
             return tuple(given)
-        tags = tuple(self.named_tags())
-        if not tags or self._has_alternatives() or not self.admits(tags):
-            raise InputError(
-                f"The scope is “{self}”, which does not say what tags a new note should have. "
-                "Give them with --tag. Nothing was stored."
-            )
-        return tags
+        tags = tuple(sorted(self._completed(frozenset(given))))
+        if tags and self.admits(tags):
+            return tags
+        fault = "does not say what tags a new note should have"
+        if given:
+            fault = f"leaves out a note with the tags {', '.join(tags)}"
+        raise InputError(
+            f"The scope is “{self}”, which {fault}. Give tags that it admits with --tag. "
+            "Nothing was stored."
+        )
 
     def flags(self) -> list[str]:
         """Return the command-line flags that select this scope."""
@@ -91,10 +96,13 @@ class Scope(Record):
         flags = [word for tag in sorted(self.tags) for word in ("--tag", tag)]
         return flags if self.op == "any" else [*flags, "--match", self.op]
 
-    def _has_alternatives(self) -> bool:
-        if self.op == "not":
-            return False
-        return self.op == "or" or any(part._has_alternatives() for part in self.parts)
+    def _completed(self, tags: frozenset[str]) -> frozenset[str]:
+        """Add the tags that this scope asks for. Where any one will do, a given one is enough."""
+        if self.op.startswith("any") and tags & self.tags:
+            return tags
+        if self.op == "and":
+            return tags.union(*(part._completed(tags) for part in self.parts))
+        return tags | self.tags
 
     def _expression(self) -> str:
         """Return the scope in the syntax of `--where`, in which every match is strict."""

@@ -44,12 +44,10 @@ def consolidate(
         lines = [f"- {verdict}" for verdict in done.refused]
         lines += [f"Now past: {shorten(text, 100)}" for text in done.past]
         return _output(done, lines, context.command("consolidate", "--brief", *flags))
-    if context.scope is not None:
-        raise InputError("A filter goes only with --brief or --submit. All facts are consolidated.")
     result = pensieve.consolidate(
         refresh=not no_refresh, wait=wait, engine=engine, personal=personal
     )
-    return _output(result, [], context.command("consolidate", *flags, scoped=False))
+    return _output(result, [], context.command("consolidate", *flags))
 
 
 def _output(result: "Consolidated", verdicts: list[str], next_command: str) -> Output:

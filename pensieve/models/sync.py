@@ -1,7 +1,7 @@
 """Automatic upkeep: consolidate, then refresh the stale models that asked for it."""
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.scope import EVERYTHING, Scope
+from pensieve.bank.scope import Scope
 from pensieve.engines.base import AGENT, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
@@ -38,9 +38,10 @@ class Submitted(Consolidated):
 
 
 def consolidate_now(
-    bank: Bank, choice: Choice, *, refresh: bool, wait: bool, scope: Scope = EVERYTHING
+    bank: Bank, choice: Choice, *, refresh: bool, wait: bool, scope: Scope | None = None
 ) -> Consolidated:
     """Consolidate a scope and, with `refresh`, refresh its stale models that opted in."""
+    scope = scope or bank.default_scope()
     with locked_view(bank, scope) as view:
         result, is_awaited = consolidate(view, choice), _is_awaited(view)
     if not refresh:
@@ -106,8 +107,9 @@ def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operati
     return queued, skipped
 
 
-def sync(bank: Bank, choice: Choice, scope: Scope = EVERYTHING) -> Sync:
+def sync(bank: Bank, choice: Choice, scope: Scope | None = None) -> Sync:
     """Consolidate, refresh stale models, and finish any operations that a dead worker left."""
+    scope = scope or bank.default_scope()
     consolidation, error = None, None
     if not pacing.for_job(bank, pacing.CONSOLIDATE):
         try:

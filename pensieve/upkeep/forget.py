@@ -158,7 +158,7 @@ class _Removal:
         for note in self._notes:
             bank.writable(note.path.rpartition("/")[0])
         scrub.request(bank)
-        traces.drop_from_logs(view, list(self._notes), self._tags)
+        traces.drop_from_state(view, list(self._notes), self._tags)
         self._leave_tombstones()
         edit.drop(bank, self._route_goes)
         edit.drop_mentions(bank, {name for row in self._rows for name in self._lost_mentions(row)})

@@ -39,7 +39,7 @@ def retain(
     """Store one dated fact. If it ends one that comes back in `related`, repeat with `replaces`."""
     return Pensieve(context).retain(
         text,
-        tags=context.tags_within_scope(tags or ()),
+        tags=context.tags_within_scope(tags) if tags else (),
         type=type,
         at=at,
         document_id=document_id,
