@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
 from pensieve.record import Record
 from pensieve.search.view import Place, View, rank_of
 from pensieve.select import score, weights
@@ -31,6 +32,7 @@ class Match(Record):
     score: float
     signals: Signals
     held: frozenset[str]  # The question's terms in it, in its headings and in its note's title.
+    words: int = 0  # How many of the question's words those terms are.
 
     def __hash__(self) -> int:
         return hash(self.place)
@@ -162,11 +164,30 @@ class Ranker:
         total = score.total(signals, coefficients)
         if rank_of(note.row):  # A layer must win by more than a tie.
             total -= abs(total) * weights.MIN_MARGIN
-        return Match(note, position, own.role, total, signals, held)
+        return Match(note, position, own.role, total, signals, held, self.query.words_held(held))
 
 
 def best_first(matches: Iterable[Match]) -> list[Match]:
-    return sorted(matches, key=lambda m: (-m.score, rank_of(m.note.row), m.note.id, m.position))
+    """Return the matches by score, except that the bank's best entry may go before the docs."""
+    ranked = sorted(matches, key=lambda m: (-m.score, rank_of(m.note.row), m.note.id, m.position))
+    own = next((match for match in ranked if not match.note.id.startswith(INCLUDED)), None)
+    if own and own is not ranked[0] and _goes_before(own, ranked[0]):
+        ranked.remove(own)
+        ranked.insert(0, own)
+    return ranked
+
+
+def _goes_before(own: Match, doc: Match) -> bool:
+    """Whether an entry matches well enough to go before a doc that scores higher.
+
+    A manual has many passages, and some score well by chance. An entry was written to be found.
+    """
+    if own.note.type not in ENTRY_TYPES or own.score < doc.score * weights.OWN_NOTE_SCORE_RATIO:
+        return False
+    doc_has_it_all = doc.signals.cover >= weights.WHOLE_QUESTION
+    if doc_has_it_all or own.words < 2:
+        return own.words >= doc.words
+    return own.words >= doc.words * weights.OWN_NOTE_WORD_RATIO
 
 
 def best_of_each_note(matches: Iterable[Match]) -> list[Match]:

@@ -73,6 +73,12 @@ PARAPHRASE_COSINE, PARAPHRASE_MIN_COVERAGE = 0.6, 0.25  # From this cosine, less
 CONCLUSION_MIN_WORDS = 3  # A conclusion with this many question words waives MIN_BANK_COVERAGE.
 MIN_MARGIN, MAX_MARGIN = 0.05, 0.5  # Less is a tie, and more is capped.
 
+# The bank's best entry goes before the best doc from these ratios of the doc's score, and of the
+# question's words that the doc holds. Chosen with benchmarks/own_notes.py, on notes about rq, httpx
+# and uv beside their docs, and on unrelated notes beside other docs.
+OWN_NOTE_SCORE_RATIO, OWN_NOTE_WORD_RATIO = 0.66, 0.5
+WHOLE_QUESTION = 0.99  # A doc with this coverage gives way only to an entry with all its words.
+
 # BM25. Halving or doubling K1, B, HEADING_BOOST or CJK_CHARACTER_WEIGHT moves the opening score on
 # those docs by at most 2 in 107. The others are the usual values, or were not varied.
 K1, B = 1.2, 0.75
