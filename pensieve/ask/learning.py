@@ -4,7 +4,6 @@ Asking again is no proof that the answer was good. It only shows that the questi
 """
 
 import os
-import re
 
 from pensieve.ask import briefing, drift, standing, system1
 from pensieve.ask.answer import Answer, Line, shown_in
@@ -38,7 +37,7 @@ class NotLearned(PensieveError):
 
 def is_repeat(view: View, question: Question, answer: Answer) -> bool:
     """Log the question, and say whether it has come before: as it is, or reworded with this answer."""
-    log, asked = Journal(view.bank, "questions"), _as_keyword(question.text)
+    log, asked = Journal(view.bank, "questions"), table.as_keyword(question.text)
     best = next(iter(answer.sources), None)
     label = list(view.scope.label())
     earlier = [old for old in log.entries() if "keywords" in old and old.get("scope", []) == label]
@@ -91,11 +90,11 @@ def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMa
     note = view.get(answer.sources[0] if answer.via == "model" else first.source or "")
     if note is None:
         return False
-    position = 0 if answer.via == "model" else _position_of(view, note, first)
-    passage = view.content(note).passages[position]
-    mark = wrong.Mark(
-        one_line(question.text), note.id, wrong.fingerprint(passage), view.scope.label()
-    )
+    if answer.via == "model":
+        marked = wrong.fingerprint_of_model(view, note)
+    else:
+        marked = wrong.fingerprint(view.content(note).passages[_position_of(view, note, first)])
+    mark = wrong.Mark(one_line(question.text), note.id, marked, view.scope.label())
     is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([note]))
 
     def gave_it(row: Route) -> bool:
@@ -125,12 +124,6 @@ def _others_shown(answer: Answer, note: Note) -> list[str]:
     return [source for source in sources if source and source != note.id]
 
 
-def _as_keyword(text: str) -> str:
-    """The question as it was asked. A comma would part it into two keywords."""
-    plain = one_line(re.sub(r"(?i)[,，、`*\"]|\[slow\]|\B'|'\B", " ", text))
-    return plain.strip("?？.。!！ ")
-
-
 def _position_of(view: View, note: Note, line: Line, quote: str = "") -> int:
     passages = view.content(note).passages
     wanted = squash((quote or line.text).partition("…")[0])
@@ -148,7 +141,7 @@ def route_to(
     if reason := obstacle(question, confirmed=confirmed):
         raise NotLearned(reason)
     passage = view.content(note).passages[position]
-    asked = view.question(_as_keyword(question.text))
+    asked = view.question(table.as_keyword(question.text))
     route = Route(
         keywords=(asked.text,),
         entry=note.id,
@@ -173,9 +166,9 @@ def goes_by_date(question: Question, note: Note) -> bool:
 def obstacle(question: Question, *, confirmed: bool) -> str | None:
     """Return why a question may not go into MEMORY.md, or None if it may."""
     longest = _LONGEST_CONFIRMED_QUESTION if confirmed else _LONGEST_QUESTION
-    if len(_as_keyword(question.text)) > longest:
+    if len(table.as_keyword(question.text)) > longest:
         return f"the question has more than {longest} characters. Shorten it."
-    if not (question.terms and _as_keyword(question.text)):
+    if not (question.terms and table.as_keyword(question.text)):
         return "the question has no word that names a subject."
     return "the question seems to hold a credential." if find_secret(question.text) else None
 

@@ -68,9 +68,12 @@ def _marked_wrong(context: Context) -> str:
 
 
 def _learned(context: Context, shown: BriefingText, answer: "Answer", question: str) -> str:
-    if answer.learned == "route":
-        undo = shown.say(
-            "To undo it: `{command}`", command=context.command("ask", question, "--wrong")
-        )
-        return f"_{shown.say('Learned a route: next time this is answered at once.')}_ {undo}"
-    return f"_{shown.say('Kept the clues in a slow note.')}_" if answer.learned else ""
+    if answer.learned != "route":
+        return f"_{shown.say('Kept the clues in a slow note.')}_" if answer.learned else ""
+    learned = f"_{shown.say('Learned a route: next time this is answered at once.')}_"
+    if any(line.layer for line in answer.briefing.known[:1]):
+        return learned  # It is no row of MEMORY.md.
+    undo = shown.say(
+        "To undo it: `{command}`", command=context.command("route", "remove", question)
+    )
+    return f"{learned} {undo}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from pensieve.bank.journal import Journal
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.errors import InputError, did_you_mean
@@ -84,13 +85,15 @@ def add_slow(
 def remove(view: View, name: str) -> list[RouteInfo]:
     """Remove the rows with `name` as a keyword or entry, and their slow notes if nobody edited them."""
     words = {word.casefold() for word in table.split_keywords(name.rstrip("?？"))}
+    question = table.as_keyword(name).casefold()
     note = view.find(name)
     is_its_name = note is not None and ("/" not in name or note.id == id_of(name))
     entries = (name, note.id) if note and is_its_name else (name,)
     visible = [row.route for row in store.listed(view)]
     lines = set()
     for route in (route for route in visible if route.file == store.FILE):
-        if route.entry in entries or (words and words <= set(map(str.casefold, route.keywords))):
+        keywords = set(map(str.casefold, route.keywords))
+        if route.entry in entries or question in keywords or (words and words <= keywords):
             lines.add(route.line)
     if not lines:
         known = [text for route in visible for text in (*route.keywords, route.entry)]
@@ -98,6 +101,9 @@ def remove(view: View, name: str) -> list[RouteInfo]:
             f"No row of MEMORY.md has the keyword or entry {name!r}.{did_you_mean(name, known)}"
         )
     dropped = edit.drop(view.bank, lambda route: route.line in lines)
+    # Their questions count as never asked, or the next asking would bring the rows back.
+    asked = [keyword for route in dropped for keyword in route.keywords]
+    Journal(view.bank, "questions").drop(lambda entry: entry.get("keywords") in asked)
     still_routed = {view.find(route.entry) for route in store.load(view.under(EVERYTHING))}
     for target in filter(None, {view.find(route.entry) for route in dropped} - still_routed):
         if target.type == SLOW and slow_notes.is_untouched(view, target):

@@ -10,7 +10,7 @@ from pensieve.bank.files import line_end, split_lines
 from pensieve.bank.note import ENTRY_FOLDERS, id_of
 from pensieve.formats.fences import in_code, left_open
 from pensieve.record import Record
-from pensieve.text.escape import cell, from_inert
+from pensieve.text.escape import cell, from_inert, one_line
 
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
@@ -158,6 +158,12 @@ def _cut_off(lines: Sequence[str]) -> set[int]:
         ours = [at for at, row in rows if row and (row.heading or row.pinned or row.slow)]
         found.update(ours or [at for at, _ in rows[:1]])
     return found
+
+
+def as_keyword(question: str) -> str:
+    """Return a question as a row's keyword: as it was asked, without the signs that would part it."""
+    plain = one_line(re.sub(r"(?i)[,，、`*\"]|\[slow\]|\B'|'\B", " ", question))
+    return plain.strip("?？.。!！ ")
 
 
 def split_keywords(text: str) -> tuple[str, ...]:

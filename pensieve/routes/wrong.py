@@ -1,7 +1,8 @@
 """Answers that were marked wrong: one JSON object a line, which git merges by union.
 
 A mark names a passage by the hash of its text, so it lapses when the passage changes. A mark on
-a note that git does not track is kept in `.state/`, because the note's id tells of its subject.
+a model hashes all its claims. A mark on a note that git does not track is kept in `.state/`,
+because the note's id tells of its subject.
 """
 
 import json
@@ -10,7 +11,7 @@ from contextlib import suppress
 
 from pensieve.bank import attributes, files, tombstones
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import Note, Passage
+from pensieve.bank.note import MODEL, Note, Passage
 from pensieve.bank.tombstones import Tombstones
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -26,7 +27,7 @@ _LOCAL_FILE = f".state/{FILE}"
 class Mark(Record):
     question: str
     entry: str
-    passage: str  # The hash of the passage's text.
+    passage: str  # The hash of the passage's text, or of the whole model's.
     scope: tuple[str, ...] = ()  # The label of the scope that it was made in.
 
     @property
@@ -36,6 +37,12 @@ class Mark(Record):
 
 def fingerprint(passage: Passage) -> str:
     return files.digest(squash(passage.text), 12)
+
+
+def fingerprint_of_model(view: View, model: Note) -> str:
+    """Return a hash of all a model's claims, since it is served and marked as a whole."""
+    texts = (passage.text for passage in view.content(model).passages)
+    return files.digest(squash("".join(texts)), 12)
 
 
 def stored(bank: Bank) -> list[Mark]:
@@ -68,10 +75,15 @@ def covered_by(view: View, mark: Mark) -> Iterator[Place]:
 
 def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
     """Yield the note and position of the marked passage, or nothing if its text has changed."""
-    if note := view.get(mark.entry):
-        for position, passage in enumerate(view.content(note).passages):
-            if fingerprint(passage) == mark.passage:
-                yield note, position
+    note = view.get(mark.entry)
+    if note is None:
+        return
+    if note.type == MODEL and fingerprint_of_model(view, note) == mark.passage:
+        yield note, 0
+        return
+    for position, passage in enumerate(view.content(note).passages):
+        if fingerprint(passage) == mark.passage:
+            yield note, position
 
 
 def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:

@@ -1,3 +1,6 @@
+import json
+import shlex
+
 import pytest
 
 from pensieve import InputError
@@ -80,6 +83,52 @@ def test_a_wrong_answer_is_taken_back_until_its_passage_changes(bank):
     assert [mark.lapsed for mark in bank.api.routes.wrong()] == [True]
 
 
+KILN = "How do I fire the kiln?"
+
+
+def write_model(project, *claims):
+    """Write a model of KILN with a claim for each of (text, quote), each in its own section."""
+    written = [
+        {"text": text, "section": f"Part {at}", "citations": [{"id": "kiln", "quote": quote}]}
+        for at, (text, quote) in enumerate(claims)
+    ]
+    basis = project.api.models.brief("m").basis
+    project.api.models.submit("m", {"basis": basis, "claims": written})
+
+
+@pytest.fixture
+def with_a_model(project):
+    project.note("kiln", "# Kiln\n\nLoad it cold. Heat it slowly. Open it when cool.")
+    project.note("models/m", "", type="mental_model", source_query=KILN)
+    write_model(project, ("Load it cold.", "Load it cold"), ("Open it.", "Open it"))
+    assert project.api.ask(KILN).via == "model"
+    return project
+
+
+@pytest.mark.parametrize(
+    "corrected",
+    [
+        [("Load it cold.", "Load it cold"), ("Open it when cool.", "Open it when cool")],
+        [("Load it cold.", "Load it cold")],
+        [("Heat it slowly.", "Heat it slowly"), ("Open it.", "Open it")],
+    ],
+)
+def test_a_model_that_was_marked_wrong_is_served_once_any_claim_changes(with_a_model, corrected):
+    assert with_a_model.api.ask(KILN, wrong=True).via != "model"
+    write_model(with_a_model, ("Load it cold.", "Load it cold"), ("Open it.", "Open it"))
+    assert with_a_model.api.ask(KILN, learn=False).via != "model"
+    write_model(with_a_model, *corrected)
+    assert with_a_model.api.ask(KILN).via == "model"
+    assert [mark.lapsed for mark in with_a_model.api.routes.wrong()] == [True]
+
+
+def test_a_stored_mark_that_hashes_a_models_first_claim_still_holds(with_a_model):
+    mark = {"question": KILN, "entry": "models/m", "passage": "420e22a6a92e"}
+    with_a_model.write("wrong-answers.jsonl", json.dumps(mark))
+    assert with_a_model.api.ask(KILN).via != "model"
+    assert [mark.lapsed for mark in with_a_model.api.routes.wrong()] == [False]
+
+
 def test_a_mark_can_be_listed_and_removed(bank):
     bank.run("ask", QUESTION, "--wrong", code=0)
     assert QUESTION in bank.run("route", "wrong").stdout
@@ -101,9 +150,14 @@ def test_marks_from_two_branches_merge(bank):
     assert {mark.entry for mark in bank.api.routes.wrong()} == {"glossary", "office"}
 
 
-def test_a_briefing_that_learned_says_how_to_undo_it(project):
+@pytest.mark.parametrize("question", [QUESTION, "The signing key, how do I rotate it?"])
+def test_the_undo_that_a_briefing_offers_removes_the_route_and_keeps_the_answer(project, question):
     project.note("rotation", GOOD)
-    assert "--wrong" in project.run("ask", QUESTION, "--remember").stdout
+    project.run("ask", question)
+    printed = project.run("ask", question).stdout
+    project.run(*shlex.split(printed.rstrip().split("`")[-2])[1:])
+    answer = project.api.ask(question)
+    assert (answer.outcome, answer.learned, states(project)) == ("answered", None, [])
 
 
 @pytest.mark.parametrize("by", ["route", "model"])
