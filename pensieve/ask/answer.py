@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
+from pensieve.text import citations
 
 CONFIRM = "Confirm"  # The label of the line that gives the command for confirming a passage.
 
@@ -29,6 +30,16 @@ class Briefing(Record):
 def shown_in(lines: Briefing) -> list[Line]:
     """Return a briefing's lines, without those under To Explore."""
     return [*lines.known, *lines.pitfalls, *lines.path]
+
+
+def with_short_citations(lines: Briefing) -> Briefing:
+    """Return the briefing with each cited path given only once. To Explore stays as it is."""
+    texts = iter(citations.shorten([line.text for line in shown_in(lines)]))
+    known, pitfalls, path = (
+        [line._replace(text=next(texts)) for line in part]
+        for part in (lines.known, lines.pitfalls, lines.path)
+    )
+    return Briefing(known, pitfalls, path, lines.explore)
 
 
 class Spent(Record):

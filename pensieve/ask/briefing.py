@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
-from pensieve.ask.answer import Briefing, Line
+from pensieve.ask.answer import Briefing, Line, shown_in
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
 from pensieve.code import verdicts
 from pensieve.formats import fences, roles
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 UNSURE = "Possibly related"
 _PITFALLS, _PATH, _STEPS = 3, 2, 12
 _PAST_VALUES = 2
+_TROUBLE = (roles.SYMPTOM, roles.CAUSE)
 _LABELS = {
     roles.REJECTED: "Alternative considered",
     roles.CAUSE: "Cause",
@@ -58,13 +59,7 @@ def when_sure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     if summary:
         opening, related = [summary, best], own
     else:
-        is_trouble = best.role in (roles.SYMPTOM, roles.CAUSE)
-        passages = view.content(best.note).passages
-        remedies = choose.remedies(passages, best.position) if is_trouble else []
-        opening = [best]
-        related = [
-            m for m in own if _stands_beside(ranker, m, best) or ranker.passage(m) in remedies
-        ]
+        opening, related = [best], _belonging_with(ranker, best, own)
     related += [match for match in close if match.signals.cover >= weights.RELATED_MIN_COVERAGE]
     step_lines = {step.line for step in steps}
     statements = [
@@ -87,11 +82,14 @@ def when_sure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
         path = [quoted(view, best.note, step) for step in steps[:_STEPS]]
     else:
         path = lines(advice[:_PATH])
-    return Briefing(lines(known), lines(warnings[:_PITFALLS]), path, [])
+    return _with_fix(ranker, best, Briefing(lines(known), lines(warnings[:_PITFALLS]), path, []))
 
 
 def when_unsure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
-    """The best passages, within about 1,000 characters. The last may be cut short."""
+    """The best passages, within about 1,000 characters. The last may be cut short.
+
+    A symptom's fix is added whole.
+    """
     best = matches[0]
     close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO)
     known, room = [], weights.MAX_KNOWN_CHARS
@@ -100,7 +98,35 @@ def when_unsure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
             line = quoted(ranker.view, match.note, ranker.passage(match))
             known.append(line._replace(text=_cut(line.text, room)))
             room -= len(line.text)
-    return Briefing(known, [], [], [])
+    return _with_fix(ranker, best, Briefing(known, [], [], []))
+
+
+def _with_fix(ranker: Ranker, best: Match, lines: Briefing) -> Briefing:
+    """Return the briefing with the fix first in its path, if it tells of a trouble without that."""
+    passages = ranker.view.content(best.note).passages
+    position = _trouble_at(passages, best)
+    fix = None if position is None else choose.fix(passages, position)
+    if fix is None or (best.note.row, passages.index(fix)) in ranker.skip:
+        return lines
+    line = quoted(ranker.view, best.note, fix)
+    if line in shown_in(lines) or verdicts.is_in_doubt(ranker.view, best.note, fix):
+        return lines
+    # A quote of the fix that was cut short gives way to the whole one.
+    known = [one for one in lines.known if not _is_the_start_of(one, line)]
+    return lines._replace(known=known, path=[line, *lines.path])
+
+
+def _trouble_at(passages: Sequence[Passage], best: Match) -> int | None:
+    """Return the position of the symptom or cause that a match is, or that a conclusion sums up."""
+    if best.role in _TROUBLE:
+        return best.position
+    symptoms = (at for at, passage in enumerate(passages) if passage.role == roles.SYMPTOM)
+    return next(symptoms, None) if best.role in roles.CONCLUSIONS else None
+
+
+def _is_the_start_of(cut: Line, whole: Line) -> bool:
+    is_same_place = (cut.source, cut.line) == (whole.source, whole.line)
+    return is_same_place and whole.text.startswith(cut.text.partition("…")[0])
 
 
 def pointers(ranker: Ranker, matches: Sequence[Match], shown: Sequence[Line]) -> list[Line]:
@@ -208,6 +234,16 @@ def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> 
     if is_in_doubt(best):
         return list(matches)
     return [match for match in matches if is_as_good(match) or not is_in_doubt(match)]
+
+
+def _belonging_with(ranker: Ranker, best: Match, own: Sequence[Match]) -> list[Match]:
+    """Return those of its note's passages that stand beside `best`, or remedy its trouble."""
+    beside = [match for match in own if _stands_beside(ranker, match, best)]
+    if best.role not in _TROUBLE:
+        return beside
+    beside = [match for match in beside if match.role != roles.PATH]  # It may fix another trouble.
+    remedies = choose.remedies(ranker.view.content(best.note).passages, best.position)
+    return [match for match in own if match in beside or ranker.passage(match) in remedies]
 
 
 def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:

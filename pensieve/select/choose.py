@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import Content, Note, Passage
 from pensieve.formats import roles
@@ -10,6 +10,7 @@ from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.confidence import is_duplicate, is_relevant
 from pensieve.select.ranker import Match, Ranker
+from pensieve.text import sentences
 
 BETWEEN_HEADINGS = " › "
 
@@ -99,19 +100,57 @@ def items(passage: Passage, body: str) -> list[Passage]:
 def remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
     """Return the passages that give the cause and the fix of the error at `position`."""
     own = passages[position]
-    is_a_part = bool(own.headings) and bool(roles.of_heading(own.heading))
-    section = own.headings[:-1] if is_a_part else own.headings
     found: list[Passage] = []
-    for passage in passages[position + 1 :]:
-        starts_another = passage.role == roles.SYMPTOM and bool(found)
-        if passage.headings[: len(section)] != section or starts_another:
-            break
+    for passage in _rest_of_the_trouble(passages, position):
         continues = passage.headings == own.headings and not found and not _is_a_list(own)
         if continues or passage.role in (roles.CAUSE, roles.PATH):
             found.append(passage)
-    if not found and not section:
+    if not found and not _section_of(own):
         found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
-    return found[: weights.MAX_REMEDIES]
+    found = found[: weights.MAX_REMEDIES]
+    its_fix = fix(passages, position)
+    if its_fix and its_fix not in (own, *found):
+        return [*found[: weights.MAX_REMEDIES - 1], its_fix]
+    return found
+
+
+def fix(passages: Sequence[Passage], position: int) -> Passage | None:
+    """Return the passage that says how to fix the trouble at `position`, if there is one.
+
+    That is the next fix. In a section with only this trouble, it may also come first.
+    """
+    own = passages[position]
+    likely = [own, *_rest_of_the_trouble(passages, position)]
+    section = _section_of(own)
+    before = [one for one in passages[:position] if _section_of(one) == section]
+    if own.role == roles.SYMPTOM and all(one.role != roles.SYMPTOM for one in before):
+        likely += before
+    return next(filter(_gives_a_fix, likely), None)
+
+
+def _rest_of_the_trouble(passages: Sequence[Passage], position: int) -> Iterator[Passage]:
+    """Yield the passages after a symptom or cause, until its section ends or the next one begins."""
+    section = _section_of(passages[position])
+    is_explained = passages[position].role == roles.CAUSE
+    for passage in passages[position + 1 :]:
+        if passage.headings[: len(section)] != section:
+            return
+        if passage.role == roles.SYMPTOM and is_explained:
+            return
+        is_explained = is_explained or passage.role == roles.CAUSE or _gives_a_fix(passage)
+        yield passage
+
+
+def _section_of(passage: Passage) -> tuple[str, ...]:
+    """Return a passage's headings, without a last one such as "Symptom" or "Fix"."""
+    is_a_part = bool(passage.headings) and bool(roles.of_heading(passage.heading))
+    return passage.headings[:-1] if is_a_part else passage.headings
+
+
+def _gives_a_fix(passage: Passage) -> bool:
+    """Whether a passage stands under a heading such as "Fix", or has a sentence with that label."""
+    labels = map(roles.of_label, sentences.split(passage.text))
+    return passage.role == roles.PATH or roles.PATH in labels
 
 
 def _is_a_list(passage: Passage) -> bool:
