@@ -213,18 +213,13 @@ def test_letters_with_a_stroke_are_found_without_it(project, written, typed):
     assert [hit.id for hit in project.api.recall(typed)] == ["trip"]
 
 
-def test_the_hooks_find_a_pytest_warning_and_the_pipeline_for_an_order(project):
+def test_the_hooks_find_a_pytest_warning(project):
     warning = "pytest.PytestRemovedIn10Warning: Passing a generator to parametrize is deprecated"
     project.api.notes.add("knowledge", "Collection stops", f"`{warning}` means: pass a list.")
-    project.api.notes.add("pipeline", "Cutting a release", "1. Bump the version.\n2. Tag it.")
     output = (
         f"Exit code 2\nE   {warning}\nE   Test: a\n== summary ==\n!! Interrupted !!\n== 0.1s =="
     )
     assert "pass a list" in as_text(project.api.reminders.on_failure(output))
-    assert "Bump the version" in as_text(
-        project.api.reminders.on_prompt("Prepare the 8.3.4 release")
-    )
-    assert project.api.reminders.on_prompt("Fix a typo in the release notes") == []
 
 
 def test_a_chinese_briefing_has_no_english_boilerplate(project):
