@@ -11,7 +11,7 @@ from tests.support import REPO
 # A package may import only those before it.
 LAYERS = """
     errors record text bank claims formats search select code engines notes facts routes reflect
-    models ask review install upkeep contents reminders page api integrations cli
+    models ask review install upkeep contents reminders layers page api integrations cli
 """.split()
 HEAVY = {
     "typer",

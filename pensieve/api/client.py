@@ -132,6 +132,7 @@ class Pensieve:
     ) -> list[Hit]:
         """The notes that best match `query`, each with its best passages."""
         from pensieve.ask import recall
+        from pensieve.layers import lists
         from pensieve.text.dates import day_range
 
         query = checked(query, "query")
@@ -143,7 +144,7 @@ class Pensieve:
             with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
             return recall.recall(view, query, limit, kinds, days, chunks=with_chunks)
 
-        hits = self._context.read_all(search)
+        hits = self._context.read_each(lambda views: lists.hits(views, query, search))[:limit]
         if max_tokens is None:
             return hits
         from pensieve.engines import tokens
@@ -176,7 +177,15 @@ class Pensieve:
             raise InputError("--right cannot go with --wrong, --slow or --no-learn.")
 
         options = pipeline.Options(slow, learn, remember, wrong, engine, right)
-        answer = self._context.read_all(lambda view: pipeline.ask(view, question, options))
+
+        def ask(views: list[View]) -> Answer:
+            if len(views) == 1:
+                return pipeline.ask(views[0], question, options)
+            from pensieve.layers import answers
+
+            return answers.ask(views, question, options)
+
+        answer = self._context.read_each(ask)
         if answer.learned or wrong:
             self._context.routes_changed()
         return answer
@@ -377,8 +386,8 @@ class Pensieve:
 
         question, max_tokens = checked(question), in_range(max_tokens, 32, 8192, "max_tokens")
         days = day_range(since, until)
-        return self._context.read_all(
-            lambda view: reflection(view, question, max_tokens, schema, engine, days)
+        return self._context.read_each(
+            lambda views: reflection(views, question, max_tokens, schema, engine, days)
         )
 
     def sync(self, *, engine: str | None = None) -> Sync:
@@ -405,9 +414,9 @@ class Pensieve:
 
     def why(self, path: str, *paths: str) -> Why:
         """The notes, models and commits that concern source files, or `path::symbol`s."""
-        from pensieve.upkeep.why import why
+        from pensieve.layers import lists
 
-        return self._context.read_all(lambda view: why(view, [path, *paths]))
+        return self._context.read_each(lambda views: lists.why(views, [path, *paths]))
 
     def pin(self, *ids: str) -> list[PinnedNote]:
         """Pin the citations that have no pin, as of the commit that last changed each note."""

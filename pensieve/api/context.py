@@ -25,7 +25,7 @@ class Context(Record):
     scope: Scope | None = None  # None: the bank's default.
     retired: bool = False
     hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
-    layers: bool = True  # Whether `read_all` takes in the user's other banks.
+    layers: bool = True  # Whether `read_each` takes in the user's other banks.
 
     @classmethod
     def find(cls, path: str | None, listener: Listener) -> "Context":
@@ -136,28 +136,24 @@ class Context(Record):
         """Run `work` on a view of the project's bank alone."""
         return self.run(lambda bank: self._viewing(bank, work))
 
-    def read_all(self, work: Callable[[View], _T]) -> _T:
-        """Run `work` on a view of the project's bank, if there is one, and the user's layers."""
+    def read_each(self, work: Callable[[list[View]], _T]) -> _T:
+        """Run `work` on a view of each bank: the project's, empty if it has none, then the layers."""
         roots = self.layer_roots()
         if not roots:
-            return self.read(work)
-        from pensieve.search import stack
+            return self.read(lambda view: work([view]))
+        from pensieve.layers.views import empty_view, open_layers
 
-        def stacked(own: View) -> _T:
-            with stack.open_stack(own, roots, hurried=self.hurried) as view:
-                return work(view)
+        def with_layers(project: View) -> _T:
+            with open_layers(project, roots, hurried=self.hurried) as views:
+                return work(views)
 
         def viewing(bank: Bank) -> _T:
             if self.has_project:
-                return self._viewing(bank, stacked)
-            with stack.empty_view(bank, self.effective_scope(bank), retired=self.retired) as own:
-                return stacked(own)
+                return self._viewing(bank, with_layers)
+            with empty_view(bank, self.effective_scope(bank), retired=self.retired) as project:
+                return with_layers(project)
 
         return self._recovering(viewing)
-
-    def read_each(self, work: Callable[[list[View]], _T]) -> _T:
-        """Run `work` on a view of each bank: the project's, empty if it has none, then the layers."""
-        return self.read_all(lambda view: work([view.own, *view.layers.values()]))
 
     def write(self, work: Callable[[View], _T]) -> _T:
         """Run `work` on a view under the write lock, then index what it changed."""

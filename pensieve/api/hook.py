@@ -86,14 +86,15 @@ class Hooks:
 
     def on_edit(self, path: str, replacing: Sequence[str]) -> str:
         from pensieve.code.source_paths import project_path
-        from pensieve.reminders import finding, settling
+        from pensieve.layers import reminders
+        from pensieve.reminders import settling
 
-        def look(view: "View") -> list["Reminder"]:
-            file = project_path(view.bank, path)
-            settling.record_edit(view, self._main, file)
-            return finding.before_edit(view, file, replacing)
+        def look(views: list["View"]) -> list["Reminder"]:
+            file = project_path(views[0].bank, path)
+            settling.record_edit(views[0], self._main, file)
+            return reminders.before_edit(views, file, replacing)
 
-        found = self._context.read_all(look)
+        found = self._context.read_each(look)
         return self._written(found, f"what concerns {os.path.basename(path)}")
 
     def on_failure(self, output: str) -> str:
@@ -107,7 +108,9 @@ class Hooks:
         from pensieve.reminders import nudge, settling
 
         def is_unknown(question: str) -> bool:
-            return self._context.read_all(lambda view: nudge.is_unknown(view, question))
+            return self._context.read_each(
+                lambda views: all(nudge.is_unknown(view, question) for view in views)
+            )
 
         if not self._context.has_project:
             return ""

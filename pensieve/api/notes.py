@@ -92,19 +92,28 @@ class Notes:
         return [note for note in notes if note.due] if due else notes
 
     def show(self, id: str) -> NoteText:
+        from pensieve.layers.views import holding
         from pensieve.upkeep import leftovers
 
-        def show(view: View) -> NoteText:
-            note = view.require(id)
+        def show(views: builtins.list[View]) -> NoteText:
+            view, name = holding(views, id)
+            note, bank = view.require(name), view.bank
             around = view.neighbours(note)
-            links = [Linked(one.note.id, one.kind) for one in around if one.outgoing]
-            backlinks = [Linked(one.note.id, one.kind) for one in around if not one.outgoing]
-            body = leftovers.body_of(*view.home(note))
+            links = [Linked(bank.shown_id(one.note.id), one.kind) for one in around if one.outgoing]
+            backlinks = [
+                Linked(bank.shown_id(one.note.id), one.kind) for one in around if not one.outgoing
+            ]
+            body = leftovers.body_of(view, note)
             drift = verdicts.messages(verdicts.of_note(view, note))
             info = vars(entries.info(note))
+            if bank.name:
+                info |= {
+                    "id": bank.shown_id(note.id),
+                    "path": bank.given_path(bank.project_path(note.path)),
+                }
             return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)
 
-        return self._context._replace(retired=True).read_all(show)
+        return self._context._replace(retired=True).read_each(show)
 
     def edit(self, id: str, body: str, *, allow_secret: bool = False) -> Written:
         """Replace an entry's body. A citation is pinned anew only if its sentence is rewritten."""

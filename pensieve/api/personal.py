@@ -93,17 +93,17 @@ def linkable(project: Context, names: Sequence[str], from_personal: bool) -> tup
 def warn_of_tagged(project: Context, tags: Sequence[str]) -> None:
     """Warn of each layer that has notes with all these tags, which `forget --tag` leaves."""
 
-    def warn(view: View) -> None:
-        for name, layer in view.layers.items():
+    def warn(views: list[View]) -> None:
+        for layer in views[1:]:
             if tagged := layer.notes():
                 flags = (word for tag in tags for word in ("--tag", tag))
-                view.bank.warn(
-                    f"Left {count(len(tagged), 'note')} with that tag in the bank {name}. "
+                views[0].bank.warn(
+                    f"Left {count(len(tagged), 'note')} with that tag in the bank {layer.bank.name}. "
                     f"`{layer.bank.command('forget', *flags)}` forgets there."
                 )
 
     if project.layer_roots():
-        project._replace(scope=Scope("all_strict", frozenset(tags)), retired=True).read_all(warn)
+        project._replace(scope=Scope("all_strict", frozenset(tags)), retired=True).read_each(warn)
 
 
 def shown(result: _R) -> _R:

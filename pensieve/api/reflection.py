@@ -5,7 +5,7 @@ from typing import Any
 
 from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS, MODEL
 from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
+from pensieve.claims.cited_text import Citation, Claim
 from pensieve.code import verdicts
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
@@ -13,12 +13,14 @@ from pensieve.engines.choice import choose
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.facts import dated
+from pensieve.layers import evidence
+from pensieve.layers.views import holding
 from pensieve.models import matching, reading, serving
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
 from pensieve.reflect import answer, draft
-from pensieve.reflect.layers import Request
+from pensieve.reflect.layers import Request, size_of
 from pensieve.search.view import View
 from pensieve.text.languages import is_chinese
 from pensieve.text.sentences import squash
@@ -44,14 +46,16 @@ class Reflection(Record):
 
 
 def reflection(
-    view: View,
+    views: Sequence[View],
     question: str,
     max_tokens: int,
     schema: Mapping[str, Any] | None,
     engine_name: str | None,
     days: tuple[str, str] | None = None,
 ) -> Reflection:
-    view = view.dated(days or _days_asked_about(view, question))
+    days = days or next(filter(None, (_days_asked_about(view, question) for view in views)), None)
+    views = [view.dated(days) for view in views]
+    view, layers = views[0], views[1:]
     choice = choose(view.bank, engine_name)
     request = Request(
         question,
@@ -59,18 +63,23 @@ def reflection(
         chunks=view.bank.config.recall_include_chunks,
         schema=None if schema is None else schemas.check_own(schema),
         models=view.notes([MODEL]),
-        is_fresh=lambda note: reading.is_fresh(view.own, note),
+        is_fresh=lambda note: reading.is_fresh(view, note),
     )
-    note, stale = matching.for_question(view.own, view.question(question))
+    note, stale = matching.for_question(view, view.question(question))
     if note and (model := models.load(view, note)).definition:
         same_shape = request.schema in (None, model.definition.response_schema)
         fits = tokens.count(cited_text.generated_part(model.text)) <= max_tokens
         if same_shape and fits and (choice.name == EXTRACTIVE or not model.is_a_draft):
-            return _with_layers(view, _from_model(view.own, model, request), request)
+            return _with_layers(views, _from_model(view, model, request), request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
-    result = answer.reflect(view, request, engine)
+    if engine.can_read:
+        borrowed = list(evidence.sources(layers, request))
+        result = answer.reflect(view, request._replace(borrowed=borrowed), engine)
+    else:  # The layers' evidence follows the project's, and may have a third of the room.
+        kept = min(max_tokens // 3, size_of(list(evidence.claims(layers, request))))
+        result = answer.extracted(view, request._replace(max_tokens=max_tokens - kept))
     nothing = "No evidence in this bank answers that."
     if not engine.can_read and view.has_any(request.types):
         nothing = "No note has the words of that question. A reader may still find an answer."
@@ -80,8 +89,8 @@ def reflection(
         nothing = "没有笔记能回答这个问题。"
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
-    claims, drifted = _marked(view, result.claims)
-    return Reflection(
+    claims, drifted = _marked(views, result.claims)
+    reflected = Reflection(
         text=cited_text.render(claims) or nothing,
         sources=reading.quotes(result.claims),
         engine=engine.name,
@@ -92,6 +101,7 @@ def reflection(
         stale_models=stale,
         drifted=drifted,
     )
+    return reflected if engine.can_read else _with_layers(views, reflected, request)
 
 
 def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
@@ -102,15 +112,18 @@ def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
     return None
 
 
-def _marked(view: View, claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
+def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
     """Mark each claim that quotes a passage whose code has changed, and name those notes."""
+
+    def is_in_doubt(citation: Citation) -> bool:
+        view, name = holding(views, citation.id)
+        note = view.get(name)
+        return bool(note and verdicts.of_quote(view, note, citation.quote))
+
     marked = []
     drifted: dict[str, None] = {}
     for claim in claims:
-        quoted = ((view.get(one.id), one.quote) for one in claim.citations)
-        doubtful = [
-            note.id for note, quote in quoted if note and verdicts.of_quote(view, note, quote)
-        ]
+        doubtful = [citation.id for citation in claim.citations if is_in_doubt(citation)]
         drifted |= dict.fromkeys(doubtful)
         marked.append(
             claim._replace(text=f"**{CODE_CHANGED}:** {claim.text}") if doubtful else claim
@@ -139,28 +152,18 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     )
 
 
-def _with_layers(view: View, reflected: Reflection, request: Request) -> Reflection:
-    """Add what the layers say on the question, since a model draws on its project alone."""
-    if not view.layers:
-        return reflected
-
-    def is_of_a_layer(claim: Claim) -> bool:
-        return any(view.layer_of(view.require(one.id)) for one in claim.citations)
-
-    heading = "其他记忆库中的内容" if is_chinese(request.question) else "In your other banks"
-    found = answer.extracted(view, Request(request.question, _ROOM)).claims
-    claims, drifted = _marked(
-        view, [c._replace(section=heading) for c in found if is_of_a_layer(c)]
-    )
-    text = reflected.text
+def _with_layers(views: Sequence[View], reflected: Reflection, request: Request) -> Reflection:
+    """Add the layers' plain evidence to a model's text or a draft, as far as there is room."""
+    claims, drifted = _marked(views, list(evidence.claims(views[1:], request)))
+    text = reflected.text if reflected.sources else ""
     claims = fitting.fit(claims, request.max_tokens - tokens.count(text), text)
     if not claims:
         return reflected
     cited = {citation.id for citation in cited_text.citations(claims)}
     return reflected._replace(
-        text=f"{text}\n\n{cited_text.render(claims, previous=text)}",
+        text=f"{text}\n\n{cited_text.render(claims, previous=text)}".lstrip(),
         sources=[*reflected.sources, *reading.quotes(claims)],
-        drifted=[name for name in drifted if name in cited],
+        drifted=[*reflected.drifted, *(name for name in drifted if name in cited)],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.api.context import Context
 from pensieve.code.source_paths import project_path
-from pensieve.reminders import finding
+from pensieve.layers import reminders
 from pensieve.reminders.finding import Reminder
 from pensieve.search.view import View
 
@@ -21,14 +21,7 @@ class Reminders:
         In a bank too large for its contents, the nearest titles that they lack come last.
         """
         prompt = prompt.strip().encode("utf-8", "replace").decode()
-
-        def bearing_on_it(view: View) -> list[Reminder]:
-            found = finding.on_prompt(view, prompt)
-            titles = finding.unlisted_titles([view.own, *view.layers.values()], prompt)
-            quoted = {reminder.id for reminder in found}
-            return [*found, *(title for title in titles if title.id not in quoted)]
-
-        return self._context.read_all(bearing_on_it)
+        return self._context.read_each(lambda views: reminders.on_prompt(views, prompt))
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
         """The rules and pitfalls that concern a file, and the passages that are pinned to it.
@@ -36,12 +29,12 @@ class Reminders:
         `replacing` are the texts that the edit replaces. Only pins that they touch then count.
         """
 
-        def concerning(view: View) -> list[Reminder]:
-            return finding.before_edit(view, project_path(view.bank, path), replacing)
+        def concerning(views: list[View]) -> list[Reminder]:
+            return reminders.before_edit(views, project_path(views[0].bank, path), replacing)
 
-        return self._context.read_all(concerning)
+        return self._context.read_each(concerning)
 
     def on_failure(self, output: str) -> list[Reminder]:
         """The passages that hold an error in a failed command's output, each with its fix."""
         output = output.encode("utf-8", "replace").decode()
-        return self._context.read_all(lambda view: finding.on_failure(view, output))
+        return self._context.read_each(lambda views: reminders.on_failure(views, output))

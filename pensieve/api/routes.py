@@ -2,9 +2,11 @@
 
 import builtins
 from collections.abc import Sequence
+from functools import partial
 
 from pensieve.api.context import Context
 from pensieve.ask import standing
+from pensieve.layers.views import holding
 from pensieve.routes import by_hand
 from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
@@ -39,13 +41,15 @@ class Routes:
 
     def wrong(self) -> builtins.list[WrongAnswer]:
         """The answers that `ask(wrong=True)` marked."""
-        return self._context.read_all(by_hand.wrong_answers)
+        return self._context.read_each(
+            lambda views: by_hand.wrong_answers(views[0], partial(holding, views))
+        )
 
     def remove_wrong(self, question: str) -> builtins.list[WrongAnswer]:
-        def remove(view: View) -> builtins.list[WrongAnswer]:
-            with view.bank.writing():
-                return by_hand.remove_wrong(view, question)
+        def remove(views: builtins.list[View]) -> builtins.list[WrongAnswer]:
+            with views[0].bank.writing():
+                return by_hand.remove_wrong(views[0], question, partial(holding, views))
 
-        removed = self._context.read_all(remove)
+        removed = self._context.read_each(remove)
         self._context.routes_changed()
         return removed

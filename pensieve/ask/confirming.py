@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pensieve.ask import layer_routes, learning
+from pensieve.ask import learning
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
 from pensieve.code import verdicts
@@ -13,40 +13,34 @@ from pensieve.routes import wrong
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.select.ranker import Ranker
-from pensieve.select.same_question import same_question
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
 
 def confirm(view: View, question: Question, place: str) -> None:
     """Learn a confirmed route to the passage at `place`, which is `PATH:LINE`."""
+    note, position = sound_passage(view, question, place)
+    route = _route_to(view, question, note, position)
+    with view.bank.writing():
+        wrong.drop(
+            view.bank, lambda mark: (note.row, position) in wrong.places(view, question, [mark])
+        )
+        if not learning.put_route(view, question, route):
+            raise InputError("Nothing was learned: a route to that passage could not be served.")
+
+
+def sound_passage(view: View, question: Question, place: str) -> tuple[Note, int]:
+    """Return the note and position of the passage at `place`. Raises if it may not be confirmed."""
     note, position = _passage_at(view, question, place)
     passage = view.content(note).passages[position]
     if doubts := verdicts.certain(verdicts.of_passage(view, note, passage)):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
-            f"Settle it first, with `{view.home(note)[0].command('review')}`."
+            f"Settle it first, with `{view.command('review')}`."
         )
     if reason := learning.obstacle(question, confirmed=True):
         raise InputError(f"Nothing was learned: {reason}")
-    route = None if view.layer_of(note) else _route_to(view.own, question, note, position)
-
-    def is_overruled(mark: wrong.Mark) -> bool:
-        is_on_it = (note.row, position) in wrong.covered_by(view, mark)
-        return (
-            is_on_it
-            and view.scope.includes(mark.scope)
-            and bool(same_question(question, mark.question))
-        )
-
-    with view.bank.writing():
-        wrong.drop(view.bank, is_overruled)
-        if route is None:
-            layer_routes.confirm(view, question, note, position)
-        elif learning.put_route(view.own, question, route):
-            layer_routes.withdraw(view, question)
-        else:
-            raise InputError("Nothing was learned: a route to that passage could not be served.")
+    return note, position
 
 
 def _route_to(view: View, question: Question, note: Note, position: int) -> Route:
@@ -60,9 +54,14 @@ def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
     path, _, number = place.strip().strip("`").rpartition(":")
     if not path or not number.isdecimal():
         raise InputError(f"--right takes PATH:LINE, as a briefing prints it; got {place[:200]!r}.")
-    note, line = _note_at(view, path), int(number)
-    home, original = view.home(note)
-    lines = home.bank.read(original.path).text.rstrip("\n").split("\n")
+    note, line = note_at(view, path), int(number)
+    if note is None:
+        where = " in this scope" if view.scope.filters else ""
+        raise InputError(
+            f"{path} is not an entry, a fact or an included doc{where}. If the answer is in the "
+            "code, write it down with `pensieve note add`."
+        )
+    lines = view.bank.read(note.path).text.rstrip("\n").split("\n")
     if not 1 <= line <= len(lines):
         raise InputError(f"{path} has no line {line}: it ends at line {len(lines)}.")
     passages = view.content(note).passages
@@ -85,19 +84,12 @@ def _start_of(passages: tuple[Passage, ...], line: int, text: str) -> int:
     return after.line if is_its_heading or not before else before[-1].line
 
 
-def _note_at(view: View, path: str) -> Note:
-    """The note at a path from the working folder, the project or the bank, or with that id."""
-    names = list(_ids_at(view.bank, path))
-    for name, layer in view.layers.items() if os.path.isabs(path) else ():
-        names += (f"{name}:{own}" for own in _ids_at(layer.bank, path))
-    for note in filter(None, map(view.get, [*names, id_of(path)])):
+def note_at(view: View, path: str) -> Note | None:
+    """Return the note at a path from the working folder, the project or the bank, or with that id."""
+    for note in filter(None, map(view.get, [*_ids_at(view.bank, path), id_of(path)])):
         if note.type in EVIDENCE_TYPES and not note.retired:
             return note
-    where = " in this scope" if view.scope.filters else ""
-    raise InputError(
-        f"{path} is not an entry, a fact or an included doc{where}. If the answer is in the code, "
-        "write it down with `pensieve note add`."
-    )
+    return None
 
 
 def _ids_at(bank: Bank, path: str) -> Iterator[str]:

@@ -29,12 +29,18 @@ def marked(view: View, answer: Answer, *, hurried: bool = False, explain: bool =
         return answer
     if explain:
         phrase = "Check the marked passages against the code. `{command}` settles them."
-        doubtful = next(line for line in shown_in(found.briefing) if line.drift)
-        bank, _ = view.home(view.require(doubtful.source or ""))
-        advice = say(answer.language, phrase, command=bank.command("review"))
+        advice = say(answer.language, phrase, command=view.command("review"))
         found.briefing.explore.insert(0, Line(advice, None))
     stopped = "no_new_information" if answer.stopped == "answered" else answer.stopped
     return answer._replace(outcome="partial", stopped=stopped)
+
+
+def if_sound(view: View, answer: Answer | None) -> Answer | None:
+    """Return the answer with its lines marked, or None if that would make it less sure."""
+    if answer is None:
+        return None
+    found = marked(view, answer, hurried=True)
+    return found if found.outcome == answer.outcome else None
 
 
 def marked_lines(view: View, lines: Briefing, *, hurried: bool, explain: bool = True) -> Marked:
@@ -87,8 +93,7 @@ def _notice(view: View, note: Note, doubt: Doubt, *, hurried: bool, with_change:
     """A line that says what became of cited code, and shows the change."""
     from pensieve.code import diffs
 
-    home = view.home(note)
-    change = diffs.change(*home, doubt, diffs.SHORT, hurried=hurried) if with_change else None
+    change = diffs.change(view, note, doubt, diffs.SHORT, hurried=hurried) if with_change else None
     text = f"This note {doubt.message}.\n{change.markdown if change else ''}".strip()
     return Line(text, note.id, LABEL, view.bank.project_path(note.path), doubt.ref.line)
 

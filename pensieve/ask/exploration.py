@@ -40,6 +40,7 @@ class Exploration:
         self.trace: list[str] = []
         # Whether the best passage is known to be on the subject. If not, it gets no remarks.
         self.is_on_the_point = True
+        self.searches_commits = True
         self._found: set[Match] = set()
 
     @property

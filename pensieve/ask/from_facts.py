@@ -7,7 +7,6 @@ from pensieve.ask import briefing, by_time
 from pensieve.ask.answer import Briefing, Line
 from pensieve.ask.conclusion import Conclusion, notes_of, quoting
 from pensieve.ask.exploration import Exploration
-from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.bank.scope import Scope
 from pensieve.facts import corrections, dated, histories, seen, timeline
@@ -111,17 +110,13 @@ def _from_timeline(
 
 
 def _how_to_judge(run: Exploration, unseen: Unseen) -> list[Line]:
-    """Return a line on how to have two facts judged, unless they are in a read-only bank."""
+    """Return a line on how to have two facts judged."""
     view = run.view
-    layer = view.layer_of_id(unseen.earlier.source)
-    if layer not in (None, PERSONAL):
-        return []
     scope = view.scope
     own, others = unseen.earlier.tags, unseen.later.tags
     if own and others and set(own).isdisjoint(others) and not scope.filters:
         scope = Scope("any", frozenset([*own, *others]))  # No brief has both unless it is asked to.
-    flags = ["--personal"] if layer else []
-    command = view.bank.command("consolidate", "--brief", *flags, scope=scope)
+    command = view.bank.command("consolidate", "--brief", scope=scope)
     phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
     return [Line(say(run.question.language, phrase, command=command), None)]
 

@@ -11,7 +11,7 @@ from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.errors import PensieveError
+from pensieve.errors import InputError, PensieveError
 from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
 from pensieve.search.audience import Audience
@@ -21,7 +21,7 @@ from pensieve.select.same_question import qualifier_words, same_question
 from pensieve.text import asked_time
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import find_secret, refuse_secret
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
@@ -58,7 +58,7 @@ def learn(
     run: Exploration, answer: Answer, quote: str, slow_hit: system1.RouteMatch | None
 ) -> str | None:
     """Write what was found, and say what that was. `quote` is what an LLM's answer rests on."""
-    view, first = run.view.own, _first_line(answer)
+    view, first = run.view, _first_line(answer)
     note = view.get(first.source or "") if first else None
     if not (first and note) or note.retired or obstacle(run.question, confirmed=False):
         return None
@@ -76,26 +76,26 @@ def learn(
         return "route" if put_route(view, run.asked, route._replace(also=also)) else None
 
 
-def leading_layer(view: View, answer: Answer) -> str | None:
-    """Return the layer that an answer opens with, if any. Nothing is learned from such an answer."""
+def mark_on(view: View, question: Question, answer: Answer) -> wrong.Mark:
+    """Return the mark that says that an answer is wrong. Raises InputError if it has no source."""
+    refuse_secret(question.text)
     first = _first_line(answer)
-    return view.layer_of_id(first.source or "") if first else None
-
-
-def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMatch | None) -> bool:
-    """Record that `answer` was wrong, and drop the learned row that gave it."""
-    first = _first_line(answer)
-    if first is None:
-        return False
-    note = view.get(answer.sources[0] if answer.via == "model" else first.source or "")
-    if note is None:
-        return False
+    note = first and view.get(answer.sources[0] if answer.via == "model" else first.source or "")
+    if not (first and note):
+        raise InputError(
+            "The bank gives no answer to that question, so there is none to mark wrong."
+        )
     if answer.via == "model":
         marked = wrong.fingerprint_of_model(view, note)
     else:
         marked = wrong.fingerprint(view.content(note).passages[_position_of(view, note, first)])
-    mark = wrong.Mark(one_line(question.text), note.id, marked, view.scope.label())
-    is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([note]))
+    return wrong.Mark(one_line(question.text), note.id, marked, view.scope.label())
+
+
+def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMatch | None) -> None:
+    """Record that `answer` was wrong, and drop the learned row that gave it."""
+    mark = mark_on(view, question, answer)
+    is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([view.require(mark.entry)]))
 
     def gave_it(row: Route) -> bool:
         """A row from another scope stays for its own readers. The mark keeps it from this one."""
@@ -105,9 +105,8 @@ def unlearn(view: View, question: Question, answer: Answer, hit: system1.RouteMa
 
     with view.bank.writing():
         wrong.add(view.bank, mark, is_private=is_private)
-        if answer.via == "route" and not view.layer_of(note):
+        if answer.via == "route":
             edit.drop(view.bank, gave_it)
-    return True
 
 
 def _first_line(answer: Answer) -> Line | None:
@@ -240,10 +239,8 @@ def _has_question(view: View, row: Route, question: Question) -> bool:
 def _learn_slow(
     run: Exploration, answer: Answer, hit: system1.RouteMatch | None, audience: Audience
 ) -> bool:
-    view, question = run.view.own, run.question
-    lines = answer.briefing._replace(
-        known=[line for line in answer.briefing.known if view.get(line.source or "")]
-    )
+    view, question = run.view, run.question
+    lines = answer.briefing
     shown = (*lines.known, *lines.pitfalls)
     clues = [line for line in shown if _is_a_clue(run, line, audience)][:_CLUES]
     known = " ".join(f"{line.heading or ''} {line.text}" for line in lines.known)

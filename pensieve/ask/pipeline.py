@@ -6,7 +6,7 @@ from pensieve.ask import drift, system1
 from pensieve.ask.answer import CONFIRM, Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
-from pensieve.errors import InputError, PensieveError
+from pensieve.errors import PensieveError
 from pensieve.models.verdict import StaleModel, describe, waits_for_notes
 from pensieve.record import Record
 from pensieve.routes import store, wrong
@@ -14,7 +14,6 @@ from pensieve.search.view import Place, View
 from pensieve.text.escape import one_line
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
-from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
     from pensieve.engines.base import Engine
@@ -27,6 +26,8 @@ class Options(Record):
     wrong: bool = False
     engine: str | None = None
     right: str | None = None
+    commits: bool = True  # Whether the commit messages are searched when no note answers.
+    answered_by: str = ""  # What else has the answer, so that only a sure one is worth learning.
 
 
 class FirstLook(Record):
@@ -37,70 +38,54 @@ class FirstLook(Record):
 
 
 def ask(view: View, text: str, options: Options) -> Answer:
-    question = view.question(text)
-    engine = None if options.engine is None else _llm(view, options.engine)
+    question, engine = view.question(text), reader(view, options.engine)
     if options.wrong:
-        _take_back(view, question, options)
+        take_back(view, question, options)
         options = options._replace(learn=options.remember)
     if options.right is not None:
         from pensieve.ask import confirming
 
         confirming.confirm(view, question, options.right)
-    skip = marked_wrong(view, question)
-    look = first_look(view.own, question, skip)
-    answer = _answer(view, question, look, skip, options, engine)
-    if options.right is not None:
-        answer = answer._replace(learned="route")
-    elif options.learn and answer.system == 1:
-        count_use(view, answer)
-    for model in look.stale:
+    return with_advice(view, question, answer(view, question, options, engine), options)
+
+
+def answer(
+    view: View,
+    question: Question,
+    options: Options,
+    engine: "Engine | None" = None,
+    skip: set[Place] | None = None,
+) -> Answer:
+    """Return System 1's answer if it has one, or else System 2's.
+
+    `skip` are the passages that are known not to answer. By default, the bank's marks say which.
+    """
+    skip = wrong.places(view, question) if skip is None else skip
+    look = first_look(view, question, skip)
+    draft = None if options.slow or engine else look.draft
+    found = None if options.slow else look.answer
+    # An LLM is a reader, so it is asked about a route that nobody has confirmed.
+    if found is None or (engine and found.via == "route" and found.outcome != "answered"):
+        options = options._replace(learn=False, remember=False) if draft else options
+        found = _explore(view, question, look.hit, skip, options, engine)
+    elif options.learn and options.right is None:
+        count_use(view, found)
+    if draft:
+        found = system1.with_draft(view, found, draft)
+    return found._replace(stale_models=look.stale, language=question.language)
+
+
+def with_advice(view: View, question: Question, found: Answer, options: Options) -> Answer:
+    """Return the answer with the commands that would make the next one surer."""
+    for model in found.stale_models:
         note = view.get(f"models/{model.id}")
         by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
         command = view.command("model", "brief" if by_agent else "refresh", model.id)
         command = view.command("review") if waits_for_notes(model.reasons) else command
         advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
-        answer.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
-    answer.briefing.explore.extend(_how_to_confirm(view, question, answer))
-    answer = answer._replace(stale_models=look.stale, language=question.language)
-    if not view.layers:
-        return answer
-    from pensieve.ask import across_banks
-
-    return across_banks.labelled(view, answer)
-
-
-def marked_wrong(view: View, question: Question) -> set[Place]:
-    """The passages that are marked as wrong answers to a question, here or in their own layer."""
-    places = wrong.places(view, question)
-    if view.layers:
-        from pensieve.ask import layer_routes
-
-        places |= layer_routes.marked_wrong(view, question)
-    return places
-
-
-def _answer(
-    view: View,
-    question: Question,
-    look: FirstLook,
-    skip: set[Place],
-    options: Options,
-    engine: "Engine | None",
-) -> Answer:
-    """System 1's answer if it has one, or else System 2's. A draft model only adds to either."""
-    draft = None if options.slow or engine else look.draft
-    answer = None if options.slow else look.answer
-    if view.layers and not options.slow:
-        from pensieve.ask import across_banks
-
-        answer = across_banks.at_once(view, question, answer, skip)
-    # An LLM is a reader, so it is asked about a route that nobody has confirmed.
-    if answer is None or (engine and answer.via == "route" and answer.outcome != "answered"):
-        options = options._replace(learn=False, remember=False) if draft else options
-        answer = _explore(view, question, look.hit, skip, options, engine)
-    if draft is None:
-        return answer
-    return system1.with_draft(view.own, answer, draft)
+        found.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
+    found.briefing.explore.extend(_how_to_confirm(view, question, found))
+    return found if options.right is None else found._replace(learned="route")
 
 
 def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line]:
@@ -113,8 +98,7 @@ def _how_to_confirm(view: View, question: Question, answer: Answer) -> list[Line
     note = view.get(first.source or "")
     if first.drift or obstacle(question, confirmed=True) or (note and goes_by_date(question, note)):
         return []
-    is_in_a_layer = view.layer_of_id(first.source or "")
-    place = f"{first.source if is_in_a_layer else view.bank.shown_path(first.path)}:{first.line}"
+    place = f"{view.bank.shown_path(first.path)}:{first.line}"
     command = view.command("ask", one_line(question.text), "--right", place)
     phrase = "If a passage answers this, confirm it with its place: `{command}`"
     return [Line(say(question.language, phrase, command=command), None, CONFIRM)]
@@ -137,14 +121,8 @@ def first_look(view: View, question: Question, skip: set[Place]) -> FirstLook:
         return FirstLook(_from_model(view, model), None, stale)
     if hit is None or hit.route.slow or hit.note.type in (SLOW, MODEL):
         return FirstLook(None, hit, stale, model)
-    answer = _if_sound(view, system1.from_route(view, question, hit, skip))
+    answer = drift.if_sound(view, system1.from_route(view, question, hit, skip))
     return FirstLook(answer, hit, stale, model)
-
-
-def _if_sound(view: View, answer: Answer | None) -> Answer | None:
-    """The route's own passage is sound, but the briefing may quote another that is not."""
-    marked = answer and drift.marked(view, answer, hurried=True)
-    return marked if marked and answer and marked.outcome == answer.outcome else None
 
 
 def _from_model(view: View, model: Note) -> Answer:
@@ -153,8 +131,7 @@ def _from_model(view: View, model: Note) -> Answer:
 
 def count_use(view: View, answer: Answer) -> None:
     """Note that a row was used, which decides what goes first when MEMORY.md is full."""
-    if not view.layer_of_id(answer.sources[0]):
-        Journal(view.bank, "questions").add(route=answer.sources[0])
+    Journal(view.bank, "questions").add(route=answer.sources[0])
 
 
 def _explore(
@@ -171,6 +148,7 @@ def _explore(
     slow_hit = hit if hit and hit.note.type == SLOW else None
     slow_note = slow_hit.note if slow_hit else None
     run = Exploration(view, question, skip)
+    run.searches_commits = options.commits
     if engine:
         from pensieve.ask import llm_explorer
 
@@ -185,8 +163,8 @@ def _explore(
     )
     if is_in_doubt:
         obstacle = "the code that the answer cites has changed."
-    elif layer := learning.leading_layer(view, answer):
-        obstacle = f"the answer is from the bank {layer}, and MEMORY.md is committed."
+    elif options.answered_by and answer.outcome != "answered":
+        obstacle = f"the answer is from {options.answered_by}, and MEMORY.md is committed."
     elif options.learn and (
         learning.is_repeat(view, question, answer) or options.remember or slow_hit
     ):
@@ -198,10 +176,6 @@ def _explore(
             view.bank.warn(f"Nothing was learned: {error}")
     if options.remember and not answer.learned:
         view.bank.listener.notice(f"Nothing was learned: {obstacle}")
-    if view.layers and not engine:
-        from pensieve.ask import across_banks
-
-        answer = across_banks.with_other_banks(run.ranker, answer, run.matches)
     if slow_note and answer.outcome != "answered":
         return _with_own_lines(view, answer, slow_note)
     return answer
@@ -223,21 +197,19 @@ def _with_own_lines(view: View, answer: Answer, slow_note: Note) -> Answer:
     return answer._replace(outcome="partial", sources=[slow_note.id, *answer.sources])
 
 
-def _take_back(view: View, question: Question, options: Options) -> None:
-    """The answer that was just given is the one that the same files give again."""
+def take_back(view: View, question: Question, options: Options) -> None:
+    """Mark the question's present answer as wrong."""
     from pensieve.ask import learning
 
-    refuse_secret(question.text)
-    skip = marked_wrong(view, question)
-    look = first_look(view.own, question, skip)
-    answer = _answer(view, question, look, skip, Options(options.slow, learn=False), None)
-    if not learning.unlearn(view, question, answer, look.hit):
-        raise InputError(
-            "The bank gives no answer to that question, so there is none to mark wrong."
-        )
+    given = answer(view, question, Options(options.slow, learn=False))
+    hit = first_look(view, question, wrong.places(view, question)).hit
+    learning.unlearn(view, question, given, hit)
 
 
-def _llm(view: View, name: str) -> "Engine | None":
+def reader(view: View, name: str | None) -> "Engine | None":
+    """Return the engine with this name, if there is one and it is an LLM."""
+    if name is None:
+        return None
     from pensieve.engines.choice import choose
 
     engine = choose(view.bank, name).make(view.bank)

@@ -171,7 +171,6 @@ def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
         chunks=[passage.text for passage in originals] if with_chunks else [],
         replaced_by=[other.id for other in _successors(ranker.view, note)],
         drift=verdicts.messages(verdicts.of_note(ranker.view, note)),
-        layer=ranker.view.layer_of(note),
     )
 
 

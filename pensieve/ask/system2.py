@@ -12,8 +12,7 @@ from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.facts import corrections
 from pensieve.formats import roles
-from pensieve.search.view import rank_of
-from pensieve.select import choose, confidence, precedence, weights
+from pensieve.select import choose, confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.ranker import Match, best_of_each_note
 from pensieve.text.terms import terms
@@ -79,7 +78,7 @@ def conclude(run: Exploration, slow_note: Note | None = None) -> Answer:
         question = found.undated or run.question
         lines.explore.extend(briefing.gap(question, _terms_shown(run, shown)))
         lines.explore.extend(_pointers(run, outcome, leading, shown))
-    if outcome != ANSWERED and not (shown and run.is_on_the_point):
+    if run.searches_commits and outcome != ANSWERED and not (shown and run.is_on_the_point):
         lines.explore.extend(_commits(run))
 
     searched = "search" if run.budget.spent[SEARCH] else "graph"
@@ -139,7 +138,7 @@ def _without_claims(run: Exploration) -> list[Match]:
 
 
 def _leading(run: Exploration) -> list[Match]:
-    matches = precedence.leading(run.ranker, _without_claims(run))
+    matches = _without_claims(run)
     leading = choose.if_any_relevant(run.ranker, matches)
     if leading or not (matches and run.has_facts):
         return leading
@@ -163,9 +162,7 @@ def _correction(run: Exploration, later: Match) -> list[Line]:
 
 def _from_entries(run: Exploration, entries: Sequence[Match]) -> Conclusion | None:
     ranker, best = run.ranker, entries[0]
-    # A layer's note does not correct the project's, however new it is.
-    nearer = [m for m in _without_claims(run) if rank_of(m.note.row) <= rank_of(best.note.row)]
-    later = corrections.newer_correction(ranker, best, nearer)
+    later = corrections.newer_correction(ranker, best, _without_claims(run))
     if (
         later
         and later.note.type in ENTRY_TYPES
@@ -179,7 +176,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> Conclusion | No
         for m in best_of_each_note(entries)
         if m.score >= best.score * weights.READ_SCORE_RATIO
     ]
-    read = run.read_within_budget([best.note, *newer, *_of_other_banks(run, best), *rivals])
+    read = run.read_within_budget([best.note, *newer, *rivals])
     matches = [match for match in entries if match.note in read]
     if not choose.if_any_relevant(ranker, matches):
         return None
@@ -197,14 +194,6 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> Conclusion | No
             briefing.disagreement(run.question, later.note, best.note, differ=differ)
         )
     return Conclusion(PARTIAL, lines, sorted(read, key=lambda note: note not in newer))
-
-
-def _of_other_banks(run: Exploration, best: Match) -> list[Note]:
-    """Return the best note of each rival bank, so that one bank does not spend all the reads."""
-    if not run.view.layers:
-        return []
-    found = precedence.rivals(run.ranker, _without_claims(run), rank_of(best.note.row))
-    return [rival.matches[0].note for rival in found]
 
 
 def _terms_shown(run: Exploration, lines: Sequence[Line]) -> set[str]:

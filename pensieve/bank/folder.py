@@ -138,6 +138,10 @@ class Bank:
         """Undo `shown_id`."""
         return shown_id.removeprefix(self.shown_id(""))
 
+    def given_path(self, path: str) -> str:
+        """Return a project path as it is given out. A layer's is absolute."""
+        return (self.project / path).as_posix() if self.name else path
+
     def shown_path(self, path: str) -> str:
         """Format a project path to print: relative if run inside the project, else absolute."""
         if os.path.isabs(path):  # It is in a layer.

@@ -47,6 +47,8 @@ class Layer(Bank):
     def command(self, *words: str, scope: Scope | None = None) -> str:
         import shlex
 
+        if self.name == PERSONAL and words[:1] == ("consolidate",):
+            return self._reader.command(*words, "--personal", scope=scope)
         flags = scope.flags() if scope else []
         return shlex.join(["pensieve", *words, *flags, "--dir", str(self.root)])
 

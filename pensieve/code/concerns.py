@@ -1,7 +1,6 @@
 """Finding the rules and pitfalls about a file or symbol: the passages that name it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -10,7 +9,7 @@ from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
 from pensieve.code import declared
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.search.view import View, rank_of
+from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
@@ -52,6 +51,12 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
     return in_order(found)
 
 
+def rules_for(view: View, path: str) -> list[Concern]:
+    """Return the maxims whose `paths` cover a file. They hold in any project that has such a file."""
+    maxims = (note for note in declared.notes_for(view, path) if note.type == MAXIM)
+    return in_order(concern for note in maxims for concern in _as_a_whole(view, note))
+
+
 def of_definition(view: View, path: str, symbol: str) -> list[Concern]:
     """Return the passages that cite a definition, and the rules for its whole file."""
     found = [c for note in declared.notes_for(view, path) for c in _as_a_whole(view, note)]
@@ -76,16 +81,15 @@ def _is_related(one: list[str], other: list[str]) -> bool:
 def of_symbol(view: View, symbol: str) -> list[Concern]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
-    by_bank = Counter(rank_of(note.row) for note in {concern.note for concern in found})
-    return in_order(c for c in found if by_bank[rank_of(c.note.row)] <= _SYMBOL_MAX_NOTES)
+    return in_order(found) if len({one.note for one in found}) <= _SYMBOL_MAX_NOTES else []
 
 
 def in_order(found: Iterable[Concern]) -> list[Concern]:
-    """Sort by bank, rules first. Drop duplicates, and an item whose whole list is present."""
+    """Sort the rules first. Drop duplicates, and an item whose whole list is present."""
 
-    def order(concern: Concern) -> tuple[int, int, str, int]:
+    def order(concern: Concern) -> tuple[int, str, int]:
         note = concern.note
-        return rank_of(note.row), KINDS.index(concern.kind), note.id, concern.passage.line
+        return KINDS.index(concern.kind), note.id, concern.passage.line
 
     by_passage: dict[tuple[Note, Passage], Concern] = {}
     for concern in sorted(found, key=order):
@@ -131,7 +135,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
         )
     # `Makefile` and `.env` do not look like paths, so they are not among a note's citations.
     if not target.suffix and not re.fullmatch(r"[a-z]*", target.name):
-        for note in _holding(view.own, target.name):
+        for note in _holding(view, target.name):
             names.setdefault(note, set()).add(target.name)
     return names
 

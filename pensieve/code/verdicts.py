@@ -69,7 +69,6 @@ def of_note(view: View, note: Note) -> list[Doubt]:
     """Return a doubt for each of a note's citations of changed, missing or uncheckable code."""
     if not view.content(note).code_refs:
         return []
-    view, note = view.home(note)  # A layer's note cites the code of its own repository.
     code = code_of(view)
     if note.row not in code.doubts:
         code.doubts[note.row] = _work_out(view, code, note)

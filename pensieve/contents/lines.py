@@ -1,5 +1,6 @@
 """The lines that one bank has for the contents, and the mark that each may need."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -18,6 +19,7 @@ SECTIONS = (RULES, ROUTES, "decisions", "pipelines", "knowledge", MODELS, DOCS)
 CODE_CHANGED = "code changed"
 _SECTION_OF = {"maxim": RULES, "decision": "decisions", "pipeline": "pipelines", MODEL: MODELS}
 _TITLE_CHARS, _SENTENCE_CHARS = 120, 140
+_CITATIONS_IN_BRACKETS = r" ?[(（](?:`[^`]*::[^`]*`[,;， ]*)+[)）]"
 _RULES_IN_FULL = 10  # The newest rules of a bank come with their first sentence.
 
 
@@ -100,7 +102,8 @@ def model_state(view: View, note: Note) -> str:
 
 def _in_full(rule: Line) -> Line:
     """Add a rule's first sentence, since a rule has to be kept by those who never open it."""
-    sentence = _fitted("".join(split(one_line(rule.note.lead))[:1]), _SENTENCE_CHARS)
+    lead = re.sub(_CITATIONS_IN_BRACKETS, "", one_line(rule.note.lead))
+    sentence = _fitted("".join(split(lead)[:1]), _SENTENCE_CHARS)
     if sentence.startswith(rule.text.removesuffix("…")):
         return rule._replace(text=max(sentence, rule.text, key=len))
     return rule._replace(text=f"{rule.text}: {sentence}") if sentence else rule

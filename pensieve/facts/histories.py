@@ -61,7 +61,7 @@ def of_statements(view: View, given: Sequence[Statement]) -> list[FactHistory]:
     loose: dict[tuple[str, ...], list[Statement]] = {}
     for statement in _with_successors(view, given):
         fact = view.require(statement.source)
-        tags = (view.layer_of(fact) or "", *(fact.tags or ()))
+        tags = fact.tags or ()
         known = settled.setdefault(tags, [])
         home = _observed_history(view, statement)
         if home is None:

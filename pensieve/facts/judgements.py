@@ -14,12 +14,10 @@ A mark is a hash of a name.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cached_property
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
-from pensieve.errors import PensieveError
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -29,7 +27,7 @@ _HASH_CHARS, _MARK_CHARS = 8, 10
 _MOST_BYTES = 256 << 20
 _NAME = rf".+?#[0-9a-f]{{{_HASH_CHARS}}}"
 _TIE = rf"\s*({_NAME}) +({REPEATS}|{REPLACES}) +({_NAME})\s*"
-_NAME_START = rf"(?m)^(?=\S)|(?<= {REPEATS} )|(?<= {REPLACES} )"
+
 _SITTING = rf"\s*(\S+) saw((?: [0-9a-f]{{{_MARK_CHARS}}})+)\s*"
 _SAW, _READ = " saw ", " read by "
 
@@ -66,15 +64,11 @@ def fact_of(name: str) -> str:
 
 
 def of(view: View) -> "Judgements":
-    """Return the judgements of a view's banks, which are read once for each snapshot."""
-    known: dict[tuple[str, ...], Judgements] = view.moment.judgements
-    if (banks := tuple(view.layers)) not in known:
-        texts = [_stored(view.bank).text]
-        for name, layer in view.layers.items():
-            with suppress(PensieveError):  # Its facts then count as unjudged.
-                texts.append(re.sub(_NAME_START, f"{name}:", _stored(layer.bank).text))
-        known[banks] = Judgements("\n".join(texts))
-    return known[banks]
+    """Return the bank's judgements, which are read once for each snapshot."""
+    if view.moment.judgements is None:
+        view.moment.judgements = Judgements(_stored(view.bank).text)
+    judgements: Judgements = view.moment.judgements
+    return judgements
 
 
 def record(
@@ -107,7 +101,7 @@ def record(
     if lines or withdrawn:
         view.bank.write(FILE, stored.encode(files.with_lines(kept, lines)))
         attributes.ensure_if_in_git(view.bank)
-    view.moment.judgements.clear()
+    view.moment.judgements = None
     view.moment.statements.clear()
 
 

@@ -67,12 +67,10 @@ def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> 
 def _first_unseen(view: View, statement: Statement) -> Unseen | None:
     if statement.event or statement.is_by_a_machine:  # Nothing can end it.
         return None
-    home, fact = view.home(view.require(statement.source))
-    own = statement._replace(source=fact.id)
-    sittings = Sittings(home, only_of=own.name)
-    its_sittings = sittings.of(own)
-    for later in _later_than(home, own):
-        if later.is_by_a_machine or later.piece == own.piece or later.name == own.name:
+    sittings = Sittings(view, only_of=statement.name)
+    its_sittings = sittings.of(statement)
+    for later in _later_than(view, statement):
+        if later.is_by_a_machine or later.piece == statement.piece or later.name == statement.name:
             continue
         if its_sittings.isdisjoint(sittings.of(later)):
             return Unseen(statement, later)

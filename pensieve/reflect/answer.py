@@ -29,7 +29,7 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     if not engine.can_read:
         return extracted(view, request)
     tools = Tools(view, request)
-    if not view.has_any(request.types) and not tools.code.paths:
+    if not view.has_any(request.types) and not (tools.code.paths or request.borrowed):
         return Result([], {}, set())
     gathered = layers.gather(view, request)
     sources, rules = gathered.sources, gathered.rules
@@ -37,11 +37,13 @@ def reflect(view: View, request: Request, engine: Engine) -> Result:
     tools.show([*sources, *(rule for rule in rules if view.get(rule.note.id))])
     tools.omitted = pages.omitted(view, request, sources)
     sources += tools.code.search(request.question)  # Some engines call no tools.
+    sources += request.borrowed
     tools.show_cited(previous)
     task = Task(gathered.question, sources, request.max_tokens, rules, previous, tools.offered())
     task = task._replace(omitted=len(tools.omitted), only_changes=request.changes is not None)
+    borrowed = {source.note.id: source.content for source in request.borrowed}
     written = [quotes.with_comment_marks(view, claim) for claim in engine.answer(task)]
-    checked = citations.check(written, tools.citable(written))
+    checked = citations.check(written, tools.citable(written) | borrowed)
     claims = [_as_before(claim, previous) for claim in checked.claims]
     claims = fitting.fit(claims, request.max_tokens, request.previous_text)
     structured = None

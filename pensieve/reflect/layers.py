@@ -61,6 +61,7 @@ class Request(Record):
     paths: Sequence[str] = ()  # Patterns for the source files that may be read.
     # The passages that changed since `previous` was written. If given, they are all that is shown.
     changes: Sequence[PassageRef] | None = None
+    borrowed: Sequence[Source] = ()  # Sources from outside the bank, which may be cited too.
 
     def may_cite(self, note: Note) -> bool:
         if note.type == MODEL:

@@ -3,17 +3,18 @@
 Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a tracked file.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from pensieve.ask import briefing, drift, pipeline
-from pensieve.ask.answer import Briefing, Line
+from pensieve.ask.answer import Answer, Briefing, Line
 from pensieve.bank.note import Note, Passage
 from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.reminders import prompts
 from pensieve.routes import wrong
-from pensieve.search.view import View
+from pensieve.search.view import Place, View
 from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from pensieve.code.concerns import Concern
 
 TITLE = "title"
-_TITLES, _LONGEST_QUERY = 5, 1_000
+_LONGEST_QUERY = 1_000
 
 
 class Reminder(Record):
@@ -38,99 +39,111 @@ class Reminder(Record):
     layer: str | None = None  # The bank that it is from, unless that is the project's.
 
 
+class Look(Record):
+    """What is known of a request before any search."""
+
+    answer: Answer | None  # System 1's.
+    skip: set[Place]  # The passages that are marked as wrong answers to it.
+
+
 def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Reminder]:
     from pensieve.reminders import pinned
 
     found = [_quoting(view, "pinned", *one) for one in pinned.describing(view, path, replaced)]
-    rules = _of_file(view, path, exact=True)
-    return _without_repeats([*rules, *found])
+    return [*_of_file(view, path, exact=True), *found]
 
 
 def on_failure(view: View, output: str) -> list[Reminder]:
     return _of_errors(view, output, has_failed=True)
 
 
-def on_prompt(view: View, prompt: str) -> list[Reminder]:
+def on_words(
+    view: View, prompt: str, look_at: Callable[[Question], Look] | None = None
+) -> list[Reminder]:
+    """Return a sure answer to a prompt, and what concerns the errors and symbols that it names."""
     requests = list(map(view.question, prompts.requests(prompt)))
-    found = _routed(view.own, requests)
+    look_at = cache(look_at or partial(_first_look, view))
+    found = _routed(view, map(look_at, requests))
     if not found or prompts.own_words(prompt) != prompt:
         found += _of_errors(view, prompt, has_failed=False)
-    found += _of_each_bank(view, requests, heard={reminder.layer for reminder in found})
-    for path in prompts.paths(prompt):
-        found += _of_file(view, _from_the_root(view, path), exact=False)
+    for request in requests:
+        found = found or _searched(view, request, look_at(request).skip)
     for symbol in prompts.symbols(prompt):
         found += _of_symbol(view, symbol)
-    return _without_repeats(found)
+    return found
+
+
+def paths_in(view: View, prompt: str) -> list[str]:
+    """Return the files that a prompt names, from the project's root."""
+    root = f"{view.bank.project.as_posix()}/"
+    return [
+        path.removeprefix(root).removeprefix("./").lstrip("/") for path in prompts.paths(prompt)
+    ]
+
+
+def on_paths(view: View, paths: Sequence[str]) -> list[Reminder]:
+    """Return the rules and pitfalls that concern files. A path may be only the end of one."""
+    return [reminder for path in paths for reminder in _of_file(view, path, exact=False)]
+
+
+def rules_for(view: View, paths: Sequence[str]) -> list[Reminder]:
+    """Return the maxims whose `paths` cover any of these."""
+    from pensieve.code import concerns
+
+    return _of_concerns(view, (one for path in paths for one in concerns.rules_for(view, path)))
 
 
 def unlisted_titles(views: Sequence[View], prompt: str) -> list[Reminder]:
     """Return the titles nearest to a prompt, of the entries that did not fit in the contents."""
-    from pensieve.contents import lines, nearest
+    from pensieve.contents import lines, unlisted
 
     found = []
-    for line in nearest.unlisted(views, prompts.own_words(prompt)[:_LONGEST_QUERY], _TITLES):
+    for line in unlisted.nearest_to(views, prompts.own_words(prompt)[:_LONGEST_QUERY]):
         bank, note = line.view.bank, line.note
         text = lines.marked(line.text, lines.mark(line))
-        path = bank.project_path(note.path)
-        path = (bank.project / path).as_posix() if bank.name else path
+        path = bank.given_path(bank.project_path(note.path))
         found.append(Reminder(TITLE, text, line.id, note.title, path, 1, layer=bank.name or None))
     return found
 
 
-def _without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
-    """Put the project's first. A list's item is a repeat after the list, as is a layer's copy."""
+def without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
+    """Drop a list's item that comes after the list, and one bank's copy of another's passage."""
 
     def repeats(reminder: Reminder, other: Reminder) -> bool:
         is_comparable = reminder.id == other.id or reminder.layer != other.layer
         return is_comparable and reminder.text in other.text
 
     kept: list[Reminder] = []
-    for reminder in sorted(found, key=lambda reminder: reminder.layer is not None):
+    for reminder in found:
         if not any(repeats(reminder, other) for other in kept):
             kept.append(reminder)
     return kept
 
 
-def _routed(view: View, requests: Iterable[Question]) -> list[Reminder]:
-    for request in requests:
-        answer = pipeline.first_look(view, request, wrong.places(view, request)).answer
-        if answer and answer.outcome == "answered":
-            pipeline.count_use(view, answer)
-            return _of_briefing(view, answer.briefing)
+def _first_look(view: View, request: Question) -> Look:
+    skip = wrong.places(view, request)
+    answer = pipeline.first_look(view, request, skip).answer
+    if answer and answer.outcome == "answered":
+        pipeline.count_use(view, answer)
+    return Look(answer, skip)
+
+
+def _routed(view: View, looks: Iterable[Look]) -> list[Reminder]:
+    for look in looks:
+        if look.answer and look.answer.outcome == "answered":
+            return _of_briefing(view, look.answer.briefing)
     return []
 
 
-def _of_each_bank(
-    view: View, requests: Iterable[Question], heard: set[str | None]
-) -> list[Reminder]:
-    """The answer of each bank that has not been `heard`, to the first request that it answers."""
-    banks = [None, *view.layers]
-    found: dict[str | None, list[Reminder]] = {name: [] for name in heard}
-    for request in requests:
-        if len(found) < len(banks):
-            for name, lines in _briefings(view, request, is_answered=None in found):
-                found.setdefault(name, _of_briefing(view, lines))
-    return [reminder for name in banks for reminder in found.get(name, ())]
-
-
-def _briefings(
-    view: View, request: Question, *, is_answered: bool
-) -> Iterator[tuple[str | None, Briefing]]:
-    """Yield a bank's name and its briefing: first from the layers' routes, then from a search."""
+def _searched(view: View, request: Question, skip: set[Place]) -> list[Reminder]:
     from pensieve.reminders import unasked
 
-    skip = pipeline.marked_wrong(view, request)
-    if view.layers:
-        from pensieve.ask import layer_routes
-
-        confirmed = layer_routes.confirmed(view, request, skip)
-        for answer in filter(None, [confirmed, *layer_routes.answers(view, request, skip)]):
-            yield view.layer_of_id(answer.sources[0]), answer.briefing
     ranker = Ranker(view, request, by_meaning=False, skip=skip)
-    candidates = ranker.glance() if is_answered else ranker.search(notes=2)
-    for matches in unasked.passages(ranker, candidates, is_answered=is_answered).values():
-        lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True).briefing
-        yield view.layer_of(matches[0].note), lines
+    matches = unasked.passages(ranker, ranker.search(notes=2))
+    if not matches:
+        return []
+    lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True)
+    return _of_briefing(view, lines.briefing)
 
 
 def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
@@ -170,14 +183,10 @@ def _quoting(view: View, kind: str, note: Note, passage: Passage) -> Reminder:
     return _reminder(view, kind, drift.with_doubts(line, verdicts.of_passage(view, note, passage)))
 
 
-def _from_the_root(view: View, path: str) -> str:
-    return path.removeprefix(f"{view.bank.project.as_posix()}/").removeprefix("./").lstrip("/")
-
-
 def _reminder(view: View, kind: str, line: Line) -> Reminder:
     note = view.get(line.source or "")
     path = line.path or (view.bank.project_path(note.path) if note else "")
     title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
-    source, at = line.source or "", line.line or 1
-    layer = view.layer_of_id(source)
-    return Reminder(kind, line.text, source, title, path, at, line.label, line.drift, layer)
+    return Reminder(
+        kind, line.text, line.source or "", title, path, line.line or 1, line.label, line.drift
+    )

@@ -12,7 +12,7 @@ from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
 from pensieve.formats import fences, roles
 from pensieve.record import Record
 from pensieve.reminders import error_lines, weights
-from pensieve.search.view import View, rank_of
+from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.text.terms import terms
 
@@ -43,9 +43,9 @@ def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
                 continue
             for item in choose.items(passage, view.content(note).body):
                 if shared := _matched_words(line, words, item, item.heading or note.title):
-                    found.append((-shared, rank_of(row), note.id, position, note, item))
+                    found.append((-shared, note.id, position, note, item))
     known: dict[Note, KnownError] = {}
-    for _, _, _, position, note, item in sorted(found, key=lambda entry: entry[:4]):
+    for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
         if note not in known:
             remedies = choose.remedies(view.content(note).passages, position)
             known[note] = KnownError(note, item, remedies)

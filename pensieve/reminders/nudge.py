@@ -33,7 +33,7 @@ def is_unknown(view: View, text: str) -> bool:
     """Whether no route, model or passage is relevant to a question, going by words alone."""
     question = view.question(text)
     skip = wrong.places(view, question)
-    if pipeline.first_look(view.own, question, skip).answer:
+    if pipeline.first_look(view, question, skip).answer:
         return False
     ranker = Ranker(view, question, by_meaning=False, skip=skip)
     return not choose.if_any_relevant(ranker, ranker.search())

@@ -7,26 +7,19 @@ order somewhere, so an order must name the passage's subject, or share several w
 import re
 
 from pensieve.reminders import weights
-from pensieve.select import choose, confidence, precedence
+from pensieve.select import choose, confidence
 from pensieve.select.ranker import Match, Ranker
 from pensieve.text.question import Question
 
 _QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
-def passages(ranker: Ranker, matches: list[Match], *, is_answered: bool) -> dict[int, list[Match]]:
-    """The passages of each bank's best note, by the bank's rank, if worth showing. Usually none.
-
-    Once a bank has answered, here or by a route, each further one gives only its best passage.
-    """
-    found: dict[int, list[Match]] = {}
-    for rank, own in precedence.by_bank(matches).items():
-        leading = choose.if_any_relevant(ranker, own)
-        is_close = not rank or precedence.is_close(own[0], matches[0])
-        if leading and is_close and _is_worth_showing(ranker, leading):
-            of_the_note = [match for match in leading if match.note == leading[0].note]
-            found[rank] = of_the_note[:1] if found or is_answered else of_the_note
-    return found
+def passages(ranker: Ranker, matches: list[Match]) -> list[Match]:
+    """Return the passages of the best note, if they are worth showing. Usually there are none."""
+    leading = choose.if_any_relevant(ranker, matches)
+    if not (leading and _is_worth_showing(ranker, leading)):
+        return []
+    return [match for match in leading if match.note == leading[0].note]
 
 
 def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:

@@ -1,6 +1,6 @@
 """`route`: doing by hand what learning does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import SLOW, id_of
@@ -18,6 +18,7 @@ from pensieve.text.secrets import refuse_secret
 from pensieve.text.sentences import shorten
 
 _LONGEST = 500
+_Holding = Callable[[str], tuple[View, str]]  # Gives the view that has a note, and its id there.
 
 
 class RouteInfo(Record):
@@ -111,26 +112,29 @@ def remove(view: View, name: str) -> list[RouteInfo]:
     return list(map(_info, dropped))
 
 
-def wrong_answers(view: View) -> list[WrongAnswer]:
-    return [_marked(view, mark) for mark in _visible_marks(view)]
+def wrong_answers(view: View, holding: _Holding) -> list[WrongAnswer]:
+    return [_marked(mark, holding) for mark in _visible_marks(view, holding)]
 
 
-def remove_wrong(view: View, question: str) -> list[WrongAnswer]:
-    visible = _visible_marks(view)
+def remove_wrong(view: View, question: str, holding: _Holding) -> list[WrongAnswer]:
+    visible = _visible_marks(view, holding)
     asked = view.question(question)
     chosen = [mark for mark in visible if same_question(asked, mark.question) == 1]
     if not chosen:
         hint = did_you_mean(question, [mark.question for mark in visible])
         raise InputError(f"No answer to {question!r} is marked wrong.{hint}")
-    return [_marked(view, mark) for mark in wrong.drop(view.bank, chosen.__contains__)]
+    return [_marked(mark, holding) for mark in wrong.drop(view.bank, chosen.__contains__)]
 
 
-def _visible_marks(view: View) -> list[wrong.Mark]:
-    return [mark for mark in wrong.load(view) if not view.scope.filters or view.get(mark.entry)]
+def _visible_marks(view: View, holding: _Holding) -> list[wrong.Mark]:
+    marks = wrong.load(view)
+    return [mark for mark in marks if not view.scope.filters or View.get(*holding(mark.entry))]
 
 
-def _marked(view: View, mark: wrong.Mark) -> WrongAnswer:
-    texts = [view.content(note).passages[at].text for note, at in wrong.located(view, mark)]
+def _marked(mark: wrong.Mark, holding: _Holding) -> WrongAnswer:
+    view, entry = holding(mark.entry)
+    found = wrong.located(view, mark._replace(entry=entry))
+    texts = [view.content(note).passages[at].text for note, at in found]
     return WrongAnswer(
         mark.question, mark.entry, shorten("".join(texts[:1]), 100), not texts, list(mark.scope)
     )

@@ -6,7 +6,7 @@ because the note's id tells of its subject.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from pensieve.bank import attributes, files, tombstones
@@ -56,10 +56,10 @@ def load(view: View) -> list[Mark]:
     return [mark for mark in in_force if view.scope.may_see(mark.scope)]
 
 
-def places(view: View, question: Question) -> set[Place]:
-    """Return the passages that were marked as wrong answers to this question, in this scope."""
+def places(view: View, question: Question, marks: Iterable[Mark] | None = None) -> set[Place]:
+    """Return the passages that the bank's marks, or these, call wrong answers to this question."""
     found: set[Place] = set()
-    for mark in load(view):
+    for mark in load(view) if marks is None else marks:
         if view.scope.includes(mark.scope) and same_question(question, mark.question):
             found.update(covered_by(view, mark))
     return found

@@ -1,8 +1,8 @@
 """The one check on text that leaves: into a file that git tracks, a saved page or a diff.
 
 Text never moves to a wider audience than it came from. So a tracked file quotes no note that git
-ignores, no included doc that git does not track, and no note of a layer. Such notes still answer
-questions here. No saved file holds untracked code, and a likely credential is shown nowhere.
+ignores, and no included doc that git does not track. Such notes still answer questions
+here. No saved file holds untracked code, and a likely credential is shown nowhere.
 """
 
 import os
@@ -34,15 +34,13 @@ class Audience:
     @property
     def view(self) -> View:
         """The view without the notes that may not be quoted."""
-        return self._view.own.without(self._private)
+        return self._view.without(self._private)
 
     def refusal(
         self, notes: Iterable[Note] = (), texts: Iterable[str] = (), files: Iterable[str] = ()
     ) -> str | None:
         """Return why `texts`, from `notes` or the project's `files`, may not leave, or None."""
         for note in notes:
-            if layer := self._view.layer_of(note):
-                return f"that note is in the bank {layer}"
             if note.row in self._private:
                 fault = "does not track" if note.path.startswith(INCLUDED) else "ignores"
                 return f"git {fault} {self._view.bank.project_path(note.path)}"
@@ -68,7 +66,7 @@ class Audience:
         """The index rows of the notes that this audience may not see."""
         if self._path is None:
             return frozenset()
-        rows = _private_rows(self._view.own)
+        rows = _private_rows(self._view)
         return rows if rows and _is_shared(self._view.bank, self._path) else frozenset()
 
 

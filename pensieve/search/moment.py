@@ -19,7 +19,7 @@ class Moment:
         self._tag_sets: list[str] | None = None
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.code: Any = None  # See code/verdicts.py.
-        self.judgements: dict[tuple[str, ...], Any] = {}  # See facts/judgements.py.
+        self.judgements: Any = None  # See facts/judgements.py.
         self.statements: dict[object, Any] = {}  # See facts/statements.py.
 
     @cached_property

@@ -16,7 +16,7 @@ from pensieve.errors import InputError
 from pensieve.search import embedder as embedders
 from pensieve.search.embedder import Embedder
 from pensieve.search.schema import SCHEMA
-from pensieve.search.view import LAYER_BITS, NoteVersion, Place, View
+from pensieve.search.view import NoteVersion, Place, View
 from pensieve.text.prose import prose
 
 FILE = "vectors.sqlite"
@@ -62,21 +62,10 @@ def nearness(
     loaded = _LOADED.setdefault(view, {})
     key = frozenset(types), days
     if key not in loaded:
-        loaded[key] = view.versions(types, days), _of_each_bank(view, embedder, types, days)
+        versions = view.versions(types, days)
+        loaded[key] = versions, of_notes(view, embedder, versions) if versions else {}
     versions, matrices = loaded[key]
     return Nearness({row: matrix @ asked for row, matrix in matrices.items()}, versions)
-
-
-def _of_each_bank(
-    view: View, embedder: Embedder, types: Collection[str], days: tuple[str, str] | None
-) -> dict[int, Any]:
-    """Return the matrices of the project and its layers. Each bank has a cache of its own."""
-    found: dict[int, Any] = {}
-    for rank, bank in enumerate([view.own, *view.layers.values()]):
-        if versions := bank.versions(types, days):
-            matrices = of_notes(bank, embedder, versions)
-            found |= {(rank << LAYER_BITS) + row: matrix for row, matrix in matrices.items()}
-    return found
 
 
 def of_notes(view: View, embedder: Embedder, versions: Mapping[int, NoteVersion]) -> dict[int, Any]:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any
@@ -23,12 +23,6 @@ from pensieve.text.sentences import squash
 
 _NAME_THEM = "`pensieve doctor`, with no filter, names them."
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
-LAYER_BITS = 40  # Above these bits, a row has the rank of its bank. See stack.py.
-
-
-def rank_of(row: int) -> int:
-    """Return the precedence of the bank that a row is in: 0 for the project, then its layers."""
-    return row >> LAYER_BITS
 
 
 class Frequency(Record):
@@ -84,8 +78,6 @@ def open_view(
 
 
 class View:
-    layers: Mapping[str, "View"] = {}  # The user's other banks, by name. Only a `Stack` has any.
-
     def __init__(
         self,
         bank: Bank,
@@ -158,27 +150,6 @@ class View:
     @property
     def tombstones(self) -> Tombstones:
         return self.moment.tombstones
-
-    # Layers
-
-    @property
-    def own(self) -> "View":
-        """The project's bank alone. Whatever is written to a tracked file must come from it."""
-        return self
-
-    def home(self, note: Note) -> tuple["View", Note]:
-        """Return the view of the one bank that a note is in, and the note as that view has it."""
-        return self, note
-
-    def layer_of(self, note: Note) -> str | None:
-        """Return the name of the layer that a note is in, or None if it is the project's."""
-        rank = rank_of(note.row)
-        return list(self.layers)[rank - 1] if rank else None
-
-    def layer_of_id(self, source: str) -> str | None:
-        """Like `layer_of`, for an id, which may also be a layer's `NAME:code:PATH`."""
-        name, is_prefixed, _ = source.partition(":")
-        return name if is_prefixed and name in self.layers and not self.own.get(source) else None
 
     # Notes
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.formats import roles
-from pensieve.search.view import View, rank_of
+from pensieve.search.view import View
 from pensieve.select import score, weights
-from pensieve.select.ranker import Match, Ranker, best_of_each_note
+from pensieve.select.ranker import Match, Ranker
 from pensieve.select.same_question import has_the_other_order
 from pensieve.select.weights import ConfidenceFeatures
 from pensieve.text.question import Question
@@ -32,12 +32,6 @@ def is_relevant(question: Question, match: Match) -> bool:
     if signals.named >= weights.MIN_HEADING_MATCH:
         return signals.cover >= weights.RELEVANT_COVERAGE_IN_HEADING
     return signals.cover >= weights.RELEVANT_COVERAGE_ONE_WORD
-
-
-def is_a_rival(question: Question, match: Match, best: Match) -> bool:
-    """Whether a passage is relevant, and scores well enough to be quoted beside the best."""
-    is_close = match.score >= best.score * weights.QUOTE_SCORE_RATIO
-    return is_close and not match.signals.is_aside and is_relevant(question, match)
 
 
 def is_duplicate(view: View, one: Match, other: Match) -> bool:
@@ -112,8 +106,6 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     """
     if not matches:
         return UNKNOWN
-    if ranker.view.layers:
-        return _outcome_among_banks(ranker, matches)
     if matches[0].role == roles.HISTORY and matches[0].signals.is_aside:
         return PARTIAL
     passage = ranker.passage(matches[0])
@@ -123,24 +115,6 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     is_stated = states_its_point(ranker, matches[0])
     threshold = weights.ANSWER_THRESHOLD_IF_STATED if is_stated else weights.ANSWER_THRESHOLD
     return ANSWERED if probability(features(ranker, matches)) >= threshold else PARTIAL
-
-
-def _outcome_among_banks(ranker: Ranker, matches: Sequence[Match]) -> str:
-    """The outcome that the best passage has in its own bank, unless another bank's ties with it.
-
-    Summed statistics make scores comparable, but an unrelated layer must not make an answer surer.
-    A page of a layer's manual may be about another project, so it must leave ours far behind.
-    """
-    best, rank = matches[0], rank_of(matches[0].note.row)
-    foreign = [match for match in matches if rank_of(match.note.row) != rank]
-    if _margin(ranker.view, [best, *foreign]) < weights.MIN_MARGIN:
-        return PARTIAL
-    nearer = next((match for match in foreign if rank_of(match.note.row) < rank), None)
-    if nearer and is_a_rival(ranker.question, nearer, best) and not states_its_point(ranker, best):
-        return PARTIAL
-    leaders = [*matches[: weights.RESCORED], *best_of_each_note(matches)[: weights.RESCORED]]
-    home, own = ranker.at_home(leaders)
-    return outcome(home, own) if own[0].note == ranker.view.home(best.note)[1] else PARTIAL
 
 
 def states_its_point(ranker: Ranker, match: Match) -> bool:
@@ -153,5 +127,5 @@ def states_its_point(ranker: Ranker, match: Match) -> bool:
         return True
     is_all_of_it = len(ranker.view.terms(match.note.row)) == 1
     is_short = is_all_of_it and len(ranker.passage(match).text) <= weights.SHORT_NOTE_CHARS
-    is_own = not ranker.view.home(match.note)[1].id.startswith(INCLUDED)
+    is_own = not match.note.id.startswith(INCLUDED)
     return is_short and is_own and match.signals.cover >= weights.ANSWER_MIN_COVERAGE

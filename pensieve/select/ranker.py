@@ -1,16 +1,13 @@
-"""Ranking passages. Scores depend only on the notes in scope, and ties fall to the id.
+"""Ranking passages. Scores depend only on the notes in scope, and ties fall to the id."""
 
-Between banks, a tie falls to the project.
-"""
-
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
 from pensieve.record import Record
-from pensieve.search.view import Place, View, rank_of
+from pensieve.search.view import Place, View
 from pensieve.select import score, weights
 from pensieve.select.query import Query
 from pensieve.select.weights import Signals
@@ -71,7 +68,6 @@ class Ranker:
         self._period = named and named.period.when_written_up()
         self._matches: dict[Place, Match] = {}
         self._note_scores: dict[int, float] = {}
-        self._at_home: dict[View, Ranker] = {}
         self._nearness: Nearness | None = None
         if by_meaning and view.bank.config.semantic_enabled:
             from pensieve.search import vectors
@@ -96,11 +92,6 @@ class Ranker:
             nearest = self._nearness.nearest(max(weights.VECTOR_CANDIDATES, notes), types)
             places += [p for p in nearest if self._nearness.of(*p) >= weights.CANDIDATE_COSINE]
         return self.judge(places)
-
-    def glance(self) -> list[Match]:
-        """A few of each bank's likeliest passages, by words alone, for a fraction of a search."""
-        present = self.query.selective
-        return self.judge(self.view.matching(present, self.types, weights.GLANCE, days=self._days))
 
     def by_node(self, limit: int) -> list[Match]:
         """Passages with a term of the question in their title, headings or note's summary."""
@@ -137,17 +128,6 @@ class Ranker:
         """The question's terms that occur anywhere in a note."""
         return score.terms_in(self.query, self.view.terms(note.row).stored)
 
-    def at_home(self, matches: Sequence[Match]) -> tuple["Ranker", list[Match]]:
-        """A ranker for the first match's bank alone, and that bank's matches as it scores them."""
-        bank, _ = self.view.home(matches[0].note)
-        if bank not in self._at_home:
-            self._at_home[bank] = Ranker(
-                bank, self.asked, self.types, days=self._days, by_meaning=self.knows_meaning
-            )
-        homes = ((*self.view.home(match.note), match.position) for match in matches)
-        places = [(note.row, position) for view, note, position in homes if view is bank]
-        return self._at_home[bank], self._at_home[bank].judge(places)
-
     def _match(self, note: Note, position: int) -> Match:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
@@ -162,14 +142,12 @@ class Ranker:
             coefficients = weights.RANKING_WITH_EMBEDDINGS
             signals = signals._replace(cosine=self._nearness.of(note.row, position))
         total = score.total(signals, coefficients)
-        if rank_of(note.row):  # A layer must win by more than a tie.
-            total -= abs(total) * weights.MIN_MARGIN
         return Match(note, position, own.role, total, signals, held, self.query.words_held(held))
 
 
 def best_first(matches: Iterable[Match]) -> list[Match]:
     """Return the matches by score, except that the bank's best entry may go before the docs."""
-    ranked = sorted(matches, key=lambda m: (-m.score, rank_of(m.note.row), m.note.id, m.position))
+    ranked = sorted(matches, key=lambda m: (-m.score, m.note.id, m.position))
     own = next((match for match in ranked if not match.note.id.startswith(INCLUDED)), None)
     if own and own is not ranked[0] and _goes_before(own, ranked[0]):
         ranked.remove(own)

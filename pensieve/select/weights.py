@@ -92,8 +92,6 @@ TYPO_MIN_LENGTH = 6  # A shorter word is never taken for a misspelling.
 PHRASE_WINDOW = 3  # Terms at most this far apart make a phrase.
 CANDIDATES, VECTOR_CANDIDATES = 100, 30  # Passages to score: found by words, and by embeddings.
 COMMON_TERM_PASSAGES = 200  # A term in more is common. Not tuned: it only bounds the work.
-GLANCE = 6  # With layers: the passages of each bank that are scored beside a route's answer.
-RESCORED = 5  # With layers: the best passages, and notes, that are scored again in their own bank.
 
 # What a briefing shows
 # Chosen on the same docs, to lose few right openings while unrelated questions get nothing.

@@ -46,7 +46,7 @@ def why(view: View, asked: Sequence[str]) -> Why:
     ruling = {concern.note for concern in rules}
     others = [c for c in found if c.kind == concerns.OTHER and c.note not in ruling]
     ids = {concern.note.id for concern in found} | {CODE + place.path for place in places}
-    drawing = (model for model in models.load_all(view.own) if ids & _sources(view, model))
+    drawing = (model for model in models.load_all(view) if ids & _sources(view, model))
     files = dict.fromkeys(place.path for place in places)
     history = (
         commit for path in files for commit in file_history.reverts_and_fixes(view.bank, path)
@@ -58,11 +58,17 @@ def why(view: View, asked: Sequence[str]) -> Why:
         pitfalls=[_mention(view, concern) for concern in found if concern.kind == concerns.PITFALL],
         notes=_by_note(view, others),
         models=[
-            ModelState(model.id, model.note.title, reading.judged(view.own, model).state)
+            ModelState(model.id, model.note.title, reading.judged(view, model).state)
             for model in drawing
         ],
         history=sorted(dict.fromkeys(history), key=lambda commit: commit.date, reverse=True),
     )
+
+
+def rules_for(view: View, paths: Iterable[str]) -> list[Mention]:
+    """Return the maxims whose `paths` cover any of these."""
+    found = (concern for path in paths for concern in concerns.rules_for(view, path))
+    return _by_note(view, concerns.in_order(found))
 
 
 def _place(view: View, asked: str) -> CodeRef:
@@ -84,7 +90,7 @@ def _sources(view: View, model: models.Model) -> set[str]:
 def _mention(view: View, concern: concerns.Concern) -> Mention:
     note, passage = concern.note, concern.passage
     drift = verdicts.messages(verdicts.of_passage(view, note, passage))
-    return Mention(note.id, note.title, passage.text, passage.line, drift, view.layer_of(note))
+    return Mention(note.id, note.title, passage.text, passage.line, drift)
 
 
 def _by_note(view: View, of_file: Iterable[concerns.Concern]) -> list[Mention]:

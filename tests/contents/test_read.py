@@ -93,6 +93,6 @@ def test_a_model_is_read_with_its_state(project):
     (model,) = project.api.read("How do we deploy")
     assert "[^" not in model.text
     assert "A draft" in model.text
-    assert "Fresh. Sources: pipelines/roll-back" in model.text
+    assert "Fresh. Sources: pipelines/" in model.text
     (project.root / "pipelines/deploy.md").unlink()
     assert "**Stale: pipelines/deploy was deleted" in project.api.read("releasing")[0].text

@@ -74,14 +74,28 @@ def test_a_failure_gets_a_layers_fix(here, acme):
 
 def test_a_conversation_opens_with_the_users_standing_rules(here, acme, preference):
     text = said(here, "SessionStart", source="startup")
-    assert "(personal, acme)" in text
-    assert f"with no emoji. (`{preference.id}`)" in text
-    assert ("has no Pensieve bank" in text) == (not here.root.exists())
+    assert "## Rules of the bank personal\n- Commit subjects: Write commit subjects in the" in text
+    assert "## Decisions of the bank acme\n- Log retention" in text
+    assert ("this project's Pensieve memory" in text) == here.root.exists()
+    assert here.json("read", "commit subjects")["notes"][0]["id"] == preference.id
+
+
+def test_the_layers_follow_the_project_and_a_large_project_leaves_room_for_their_rules(
+    project, acme, preference
+):
+    for number in range(300):
+        project.note(f"knowledge/n{number}", f"# Widget {number} is red, and has been so for long")
+    project.api.status()
+    text = said(project, "SessionStart", source="startup")
+    assert len(text.encode()) <= 9_500
+    assert text.index("## Knowledge\n") < text.index("## Rules of the bank personal")
+    assert "acme (1)" in text
+    assert ids(project.api.contents("acme").items) == ["acme:decisions/logs"]
 
 
 def test_the_wand_is_told_to_keep_layers_out_of_its_committed_memory(here, acme):
     text = said(here, "SubagentStart", agent_type="pensieve-wand", agent_id="1")
-    assert "other banks (acme) out of your memory" in text
+    assert "Copy nothing of theirs into this repository or your memory" in text
 
 
 def test_a_repository_with_no_bank_is_left_as_it_was(bare, request):

@@ -84,17 +84,16 @@ def test_upkeep_sees_the_project_alone(project, acme):
 
 
 def test_an_llm_may_cite_a_layer_and_nothing_is_learned_from_it(project, acme, server):
-    claim = {
-        "text": "They are kept for 400 days.",
-        "citations": [{"id": "acme:decisions/logs", "quote": "kept for 400 days"}],
-    }
+    cited = {"id": "decisions/logs", "quote": "kept for 400 days"}
+    claim = {"text": "They are kept for 400 days.", "citations": [cited]}
     briefing = {"outcome": "answered", "known": [claim], "pitfalls": [], "path": [], "explore": []}
     server.script = [
-        loopback.uses(("read", {"id": "acme:decisions/logs"})),
+        loopback.uses(("read", {"id": "decisions/logs"})),
         loopback.says(briefing),
     ]
     answer = project.api.ask(LOGS, engine="anthropic", remember=True)
     assert (answer.outcome, answer.briefing.known[0].layer) == ("answered", "acme")
-    server.script = [loopback.says({"claims": [claim | {"section": ""}]})]
+    claim |= {"section": "", "citations": [cited | {"id": "acme:decisions/logs"}]}
+    server.script = [loopback.says({"claims": [claim]})]
     assert "`acme:decisions/logs`" in project.api.reflect(LOGS, engine="anthropic").text
     assert project.tracked() == {}

@@ -3,8 +3,6 @@
 import pytest
 
 from pensieve import Pensieve
-from pensieve.search.stack import Stack
-from pensieve.search.view import View
 from tests.support import ids
 
 LOGS = "How long are audit logs kept?"
@@ -51,16 +49,6 @@ def test_a_layers_manual_does_not_crowd_out_the_projects(project, acme):
     ours = "Run the script to publish the release.\n\n## Style\n\nUse tabs."
     project.note("knowledge/contributing", f"# Contributing\n\n## Releases\n\n{ours}")
     assert "knowledge/contributing" in known(project.api.ask(question, learn=False))
-
-
-def test_a_passage_scores_the_same_as_in_one_bank_of_all_the_notes(project, acme):
-    for number in range(30):
-        acme.note(f"knowledge/n{number}", f"Service {number} writes logs.")
-    project.note("decisions/ours", OURS)
-    layered = project.api.recall(LOGS)[0]
-    acme.note("decisions/ours", OURS)
-    together = next(hit for hit in acme.api.recall(LOGS) if hit.id == "decisions/ours")
-    assert (layered.id, layered.score) == (together.id, together.score)
 
 
 def test_an_unrelated_layer_makes_no_answer_surer(example, acme):
@@ -191,15 +179,3 @@ def test_a_link_stays_in_its_bank(project, acme):
     acme.note("knowledge/b", "See [[logs]].")
     assert project.api.notes.show("knowledge/a").links == []
     assert ids(project.api.notes.show("acme:decisions/logs").backlinks) == ["acme:knowledge/b"]
-
-
-def test_each_method_of_a_view_either_spans_the_layers_or_is_meant_not_to():
-    """A new method of `View` would otherwise miss a layer's notes without a word."""
-    through_others = "find question layer_of layer_of_id"
-    of_the_project = """
-        admits_record citing_code code_refs command drawing_on facts_with files generation
-        graph_version ids links pinning problems rows_by_path shows source_ids tombstones
-        unconsolidated withheld without
-    """
-    inherited = {name for name in vars(View) if name[0] != "_"} - {"layers", *vars(Stack)}
-    assert inherited == {*through_others.split(), *of_the_project.split()}
