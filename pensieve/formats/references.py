@@ -38,8 +38,11 @@ _BARE_PATH = re.compile(
     re.ASCII,
 )
 # In a code span a path may hold spaces or any script, and needs no extension if it has a folder.
+_PATH = r"[\w.@][\w.@+$ /\\()\[\]-]{0,200}?(?:\.[A-Za-z](?:\w{0,7}|\w++(?=::))|/\.?[\w-]+/?)"
+# Before a symbol, these are files too: `.env`, `Makefile`. Any other bare word is a namespace.
+_KNOWN_AS_A_FILE = r"(?:\.[\w-]++|(?:make|just|(?!Profile)[A-Z]\w{1,20}?)file)(?=::)"
 _WHOLE_PATH = re.compile(
-    rf"(?P<path>[\w.@][\w.@+$ /\\()\[\]-]{{0,200}}?(?:\.[A-Za-z]\w{{0,7}}|/[\w-]+/?))"
+    rf"(?P<path>{_PATH}|{_KNOWN_AS_A_FILE})"
     rf"(?:::{_WHOLE_SYMBOL}|(?:{_LINES})?(?:\(\))?)"
 )
 
@@ -80,7 +83,7 @@ def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
     Many are not paths. They are dropped later, when git has no record of them.
     """
     for line, text in prose:
-        if "/" not in text and not _ENDING.search(text):
+        if "/" not in text and "::" not in text and not _ENDING.search(text):
             continue
         if "[[" in text or "://" in text:
             text = re.sub(r"://\S+", "", _WIKI.sub(" ", text))
