@@ -329,7 +329,7 @@ class Pensieve:
         engine: str | None = None,
         personal: bool = False,
     ) -> Consolidated:
-        """Fold new facts into observations, then queue the stale models with auto-refresh on."""
+        """Fold the scope's new facts into observations, and queue its models that auto-refresh."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
@@ -337,7 +337,7 @@ class Pensieve:
         own._sweep()
         return own._context.run(
             lambda bank: sync.consolidate_now(
-                bank, choose(bank, engine), refresh=refresh, wait=wait
+                bank, choose(bank, engine), refresh=refresh, wait=wait, scope=own._context.scope
             )
         )
 
@@ -396,7 +396,8 @@ class Pensieve:
         from pensieve.models import sync
 
         self._sweep()
-        result = self._context.run(lambda bank: sync.sync(bank, choose(bank, engine)))
+        scope = self._context.scope
+        result = self._context.run(lambda bank: sync.sync(bank, choose(bank, engine), scope))
         self._context.routes_changed()
         return result
 

@@ -77,7 +77,7 @@ class Context(Record):
         return bank.default_scope() if self.scope is None else self.scope
 
     def tags_to_write(self, given: Iterable[str]) -> tuple[str, ...]:
-        """Return the tags for a new note: those given, or else the scope's."""
+        """Return the tags for a new note: those given, and the scope's."""
         return self.effective_scope(self.bank.reloaded()).tags_to_write(scopes.clean_tags(given))
 
     def confined(self) -> "Context":

@@ -45,7 +45,7 @@ def add_note(
         type,
         title,
         body,
-        tags=context.tags_within_scope(tags or ()),
+        tags=context.tags_within_scope(tags) if tags else (),
         long_term=long_term,
         personal=personal,
     )
