@@ -1,6 +1,6 @@
 """What a front end needs in order to show results: escaping, markdown, and the standard wordings."""
 
-from pensieve.ask.answer import CONFIRM
+from pensieve.ask.answer import CONFIRM, with_short_citations
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.note import CODE_CHANGED, WAIVER
@@ -12,5 +12,5 @@ from pensieve.text.sentences import count, shorten
 __all__ = [
     "CODE_CHANGED", "CONFIRM", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
     "fenced", "in_language", "one_line", "opens_a_block", "printable", "shorten", "table",
-    "waits_for_notes",
+    "waits_for_notes", "with_short_citations",
 ]  # fmt: skip

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.api.context import Context
-from pensieve.api.display import CONFIRM, bullet, count, in_language
+from pensieve.api.display import CONFIRM, bullet, count, in_language, with_short_citations
 from pensieve.cli.output import paragraphs, section, sourced
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ class BriefingText:
 
     def __init__(self, context: Context, answer: "Answer") -> None:
         self._context, self._answer = context, answer
+        self._lines = with_short_citations(answer.briefing)
         self._path: str | None = None  # Of the last line that was written.
         self._heading = ""
 
@@ -26,7 +27,7 @@ class BriefingText:
         return in_language(self._answer.language, phrase, **values)
 
     def body(self) -> str:
-        lines = self._answer.briefing
+        lines = self._lines
         explore = [line for line in lines.explore if line.label != CONFIRM]
         if self._answer.outcome == "unknown":
             leads = (line for line in explore if line.text != self.say("No note answers this."))
@@ -60,7 +61,7 @@ class BriefingText:
 
     def _known(self) -> str:
         """A passage stands whole under its headings. A fact or a claim is an item of a list."""
-        known = self._answer.briefing.known
+        known = self._lines.known
         if not known:
             return ""
         is_sure = self._answer.outcome == "answered"
@@ -83,7 +84,9 @@ class BriefingText:
         if is_same_note and heading == self._heading:
             shown = ""
         self._heading = heading
-        named = " · ".join(filter(None, [shown, self.say(line.label or "")]))
+        label = self.say(line.label or "")
+        is_said = heading.endswith(_BETWEEN_HEADINGS + label)
+        named = " · ".join(filter(None, [shown, "" if is_said else label]))
         place = f"(`{self._place(line)}`)"
         return f"### {named} {place}" if named else place
 

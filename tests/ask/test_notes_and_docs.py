@@ -95,3 +95,12 @@ def test_a_symptom_does_not_take_the_fix_of_another(project):
     later = "Symptom: The fan is loud.\n\nFix: Dust it."
     project.note("n", f"# Troubles\n\n{earlier}\n\nSymptom: {SYMPTOM}\n\nCause: {CAUSE}\n\n{later}")
     assert project.api.ask("The uploader freezes. What do I do?").briefing.path == []
+
+
+def test_a_printed_briefing_gives_each_cited_path_once(project):
+    project.code("src/kiln/fan.py", "def start(): ...\n\n\ndef stop(): ...\n")
+    text = "The fan is run by `src/kiln/fan.py::start` and `src/kiln/fan.py::stop`."
+    project.api.notes.add("knowledge", "What runs the fan", text)
+    printed = project.run("ask", "What runs the fan?").stdout
+    assert "`src/kiln/fan.py::start` and `fan::stop`" in printed
+    assert project.json("ask", "What runs the fan?")["briefing"]["known"][0]["text"] == text
