@@ -137,6 +137,12 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
     if not target.suffix and not re.fullmatch(r"[a-z]*", target.name):
         for note in _holding(view, target.name):
             names.setdefault(note, set()).add(target.name)
+    # Nor does a folder's bare name, such as `vendor/`.
+    for folder in (target, *target.parents[:-1]):
+        is_meant = len(folder.parts) == 1 or not (project / folder.name).exists()
+        if is_meant and (folder != target or (project / path).is_dir()):
+            for note in _holding(view.own, folder.name):
+                names.setdefault(note, set()).add(f"{folder.name}/")
     return names
 
 
