@@ -1,7 +1,8 @@
-"""Stand-ins for the APIs that Codex and Gemini CLI call. They play a script, and judge nothing."""
+"""Stand-ins for the APIs that the coding agents call. They play a script, and judge nothing."""
 
 import json
 
+from tests.fake_chat import FakeChat
 from tests.loopback import Loopback, ids
 
 
@@ -20,10 +21,11 @@ class FakeResponses(Loopback):
     def stream(self, request, reply):
         name = f"resp_{next(ids)}"
         items = [{"type": "response.output_item.done", "item": _item(b)} for b in reply.content]
+        usage = {"input_tokens": reply.context, "output_tokens": 0, "total_tokens": reply.context}
         return _events(
             {"type": "response.created", "response": {"id": name}},
             *items,
-            {"type": "response.completed", "response": {"id": name}},
+            {"type": "response.completed", "response": {"id": name, "usage": usage}},
         )
 
 
@@ -39,10 +41,12 @@ def _item(block):
 
 
 class FakeGemini(Loopback):
-    """The Gemini API, for one model."""
+    """The Gemini API."""
 
     model = "gemini-2.5-pro"
-    path = f"/v1beta/models/{model}:streamGenerateContent"
+
+    def serves(self, path):
+        return path.startswith("/v1beta/models/") and path.lower().endswith("generatecontent")
 
     def accepts(self, headers):
         return headers["X-Goog-Api-Key"] == "dummy"
@@ -51,14 +55,27 @@ class FakeGemini(Loopback):
         return None
 
     def is_streamed(self, request):
-        return True
+        return bool(request.get("tools"))  # A summary is asked for whole.
 
     def stream(self, request, reply):
+        return _events(self.whole(request, reply))
+
+    def whole(self, request, reply):
         content = {"role": "model", "parts": [_part(block) for block in reply.content]}
-        return _events({"candidates": [{"content": content, "finishReason": "STOP"}]})
+        return {
+            "candidates": [{"content": content, "finishReason": "STOP"}],
+            "usageMetadata": {"promptTokenCount": reply.context},
+        }
 
 
 def _part(block):
     if block["type"] == "text":
         return {"text": block["text"]}
     return {"functionCall": {"name": block["name"], "args": block["input"]}}
+
+
+class FakeCompletions(FakeChat):
+    """Chat Completions, for a client whose requests are not ours to check."""
+
+    def fault_in(self, request):
+        return None

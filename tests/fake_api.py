@@ -40,7 +40,6 @@ _KEYS = set(
     "model max_tokens messages system tools tool_choice output_config cache_control stream".split()
 )
 _UNSUPPORTED = {"minimum", "maximum", "minLength", "maxLength", "multipleOf", "maxItems"}
-_USAGE = {"input_tokens": 100, "output_tokens": 20, "cache_read_input_tokens": 30}
 
 
 class FakeApi(Loopback):
@@ -94,13 +93,14 @@ class FakeApi(Loopback):
             "type": "message",
             "role": "assistant",
             "model": request["model"],
-            "usage": _USAGE,
+            "usage": _usage(reply),
             "content": content,
             "stop_reason": reply.stop,
         }
 
     def stream(self, request, reply):
-        end = {"type": "message_delta", "delta": {"stop_reason": reply.stop}, "usage": _USAGE}
+        delta = {"stop_reason": reply.stop}
+        end = {"type": "message_delta", "delta": delta, "usage": _usage(reply)}
         return _framed([*self._events(request, reply), end, {"type": "message_stop"}])
 
     def opening(self, request, unfinished):
@@ -112,7 +112,7 @@ class FakeApi(Loopback):
 
     def _events(self, request, reply):
         message = self.whole(request, reply)
-        start = {"content": [], "stop_reason": None, "usage": _USAGE | {"output_tokens": 1}}
+        start = {"content": [], "stop_reason": None, "usage": _usage(reply) | {"output_tokens": 1}}
         events = [{"type": "message_start", "message": message | start}]
         for index, block in enumerate(message["content"]):
             empty, deltas = _in_pieces(block)
@@ -123,6 +123,10 @@ class FakeApi(Loopback):
 
     def _turn(self, message):
         return self.turns.get(message["content"][0].get("signature"), {})
+
+
+def _usage(reply):
+    return {"input_tokens": reply.context, "output_tokens": 20, "cache_read_input_tokens": 30}
 
 
 def _in_pieces(block):

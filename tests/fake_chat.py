@@ -22,12 +22,6 @@ _STOPS = {
     "max_tokens": "length",
     "refusal": "content_filter",
 }
-_USAGE = {
-    "prompt_tokens": 130,
-    "completion_tokens": 20,
-    "total_tokens": 150,
-    "prompt_tokens_details": {"cached_tokens": 30},
-}
 _REASONING = 'A draft: {"claims": []}'
 _PIECE_CHARS = 7
 
@@ -81,14 +75,14 @@ class FakeChat(Loopback):
 
     def whole(self, request, reply):
         choice = {"index": 0, "message": _message(reply), "finish_reason": _stop(reply)}
-        return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _USAGE}
+        return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(reply)}
 
     def stream(self, request, reply):
         chunks = _chunks(request, reply)
         end = {"index": 0, "delta": {}, "finish_reason": _stop(reply)}
         chunks.append(chunks[0] | {"choices": [end]})
         if request.get("stream_options", {}).get("include_usage"):
-            chunks.append(chunks[0] | {"choices": [], "usage": _USAGE})
+            chunks.append(chunks[0] | {"choices": [], "usage": _usage(reply)})
         return f": keep-alive\n\n{_framed(chunks)}data: [DONE]\n\n"
 
     def opening(self, request, unfinished):
@@ -131,6 +125,15 @@ def _has_json_arguments(call):
     except ValueError:
         return False
     return True
+
+
+def _usage(reply):
+    return {
+        "prompt_tokens": reply.context + 30,
+        "completion_tokens": 20,
+        "total_tokens": reply.context + 50,
+        "prompt_tokens_details": {"cached_tokens": 30},
+    }
 
 
 def _stop(reply):

@@ -15,6 +15,7 @@ class Reply(NamedTuple):
 
     content: list
     stop: str = "end_turn"
+    context: int = 100  # The tokens that the request is said to have held.
 
 
 class Failure(NamedTuple):
@@ -49,6 +50,11 @@ def uses(*calls):
         for name, given in calls
     ]
     return Reply(blocks, "tool_use")
+
+
+def overflowing(reply):
+    """The same reply, with a count of tokens that makes an agent compact the conversation."""
+    return reply._replace(context=990_000)
 
 
 def claim(text, id, quote, section=""):
@@ -158,6 +164,9 @@ class Loopback(ThreadingHTTPServer):
     def handle_error(self, *_):
         pass  # A client that has given up closes its socket.
 
+    def serves(self, path):
+        return path == self.path
+
     def accepts(self, headers):
         return "dummy" in f"{headers['Authorization']}{headers['X-Api-Key']}"
 
@@ -183,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         api = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path.partition("?")[0] != api.path:
+        if not api.serves(self.path.partition("?")[0]):
             return self._fail(Failure(404))
         if not api.accepts(self.headers):
             return self._fail(Failure(401))

@@ -468,7 +468,7 @@ class Pensieve:
         return self._context.run(semantic.uninstall)
 
     def install_agent(self, name: str, *, dry_run: bool = False) -> Applied:
-        """Set the project up for claude, codex, gemini, cursor or copilot."""
+        """Set the project up for claude, codex, gemini, cursor, copilot or opencode."""
         from pensieve.install import agents
 
         return self._context.run(lambda bank: agents.install(bank, name).carry_out(dry_run))

@@ -173,17 +173,17 @@ class Context(Record):
         return self.run(locked)
 
     def change(self, work: Callable[[View], _T]) -> _T:
-        """Run `work` under the write lock, then update the agent's copy of the routes."""
+        """Run `work` under the write lock, then drop any old copy of the routes."""
         result = self.write(work)
         self.routes_changed()
         return result
 
     def routes_changed(self) -> None:
-        """Bring the agent's copy of the routes up to date, if there is one."""
-        from pensieve.install.claude import memory_sync
+        """Remove the copy of the routes that 0.2.0 kept in the wand's memory, if there is one."""
+        from pensieve.install import claude_memory
 
         if self.has_project:
-            self.run(memory_sync.after_change)
+            self.run(claude_memory.drop_copied_routes)
 
     def unscoped(self) -> "Context":
         return self._replace(scope=scopes.EVERYTHING)

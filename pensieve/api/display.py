@@ -5,12 +5,20 @@ from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.note import CODE_CHANGED, WAIVER
 from pensieve.models.verdict import describe, waits_for_notes
-from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
+from pensieve.text.escape import (
+    bullet,
+    fenced,
+    for_a_model,
+    one_line,
+    opens_a_block,
+    printable,
+    table,
+)
 from pensieve.text.phrases import say as in_language
 from pensieve.text.sentences import count, shorten
 
 __all__ = [
     "CODE_CHANGED", "CONFIRM", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
-    "fenced", "in_language", "one_line", "opens_a_block", "printable", "shorten", "table",
-    "waits_for_notes", "with_short_citations",
+    "fenced", "for_a_model", "in_language", "one_line", "opens_a_block", "printable", "shorten",
+    "table", "waits_for_notes", "with_short_citations",
 ]  # fmt: skip

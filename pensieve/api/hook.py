@@ -4,13 +4,16 @@ A method raises IndexNotReady in place of waiting for much to be indexed.
 """
 
 import os
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pensieve.api.context import Context
 from pensieve.bank.folder import NESTED, Listener
 from pensieve.bank.gate import is_inside
+from pensieve.errors import InputError
 from pensieve.reminders.conversation import Conversation
 from pensieve.search.index import IndexNotReady
 
@@ -18,7 +21,8 @@ if TYPE_CHECKING:
     from pensieve.reminders.finding import Reminder
     from pensieve.search.view import View
 
-__all__ = ["Hooks", "IndexNotReady", "catch_up", "is_nested_run"]
+__all__ = ["Hooks", "IndexNotReady", "is_nested_run"]
+_INDEX_WAIT_SECONDS, _POLL_SECONDS = 10, 0.25
 
 
 class _Silent(Listener):
@@ -37,13 +41,6 @@ def is_nested_run() -> bool:
     return bool(os.environ.get(NESTED))
 
 
-def catch_up(named_bank: str | None) -> None:
-    """Index the bank and sync the agent's memory files, however long it takes."""
-    from pensieve.install.claude import memory_sync
-
-    Context.find(named_bank, _Silent()).read(memory_sync.sync)
-
-
 class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
@@ -55,15 +52,35 @@ class Hooks:
         subagent: str,
         instructions: Sequence[str] | None = None,
     ) -> None:
-        self._instructions = instructions
-        self._context = Context.anywhere(named_bank, _Silent(), cwd)._replace(hurried=True)
+        self._named_bank, self._session, self._instructions = named_bank, session, instructions
+        self._context = self._context_at(cwd)
         self._bank = self._context.bank
         if not self._context.has_project:
             self._context.layer_roots()  # It raises if there is no bank at all.
-        self.conversation = Conversation(self._bank, f"{session}_{subagent}")
-        self._main = Conversation(self._bank, f"{session}_")  # It answers for its subagents' edits.
+        self._main = Conversation(self._bank, session)  # It answers for its subagents' edits.
+        self._listen_to(subagent or self._main.delegate())
 
-    def on_start(self, *, for_wand: bool) -> str:
+    def hand_over(self, subagent: str) -> None:
+        """Take this and later events that name no subagent as `subagent`'s, or for "" as not."""
+        self._main.hand_over(subagent)
+        self._listen_to(subagent)
+
+    def on_start(self) -> str:
+        """Return the opening, waiting a while for the index if that is yet to be built."""
+        from pensieve.reminders import opening
+
+        with suppress(IndexNotReady):
+            return self._context.read_each(opening.text)
+        self.index_in_background()
+        deadline = time.monotonic() + _INDEX_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+            with suppress(IndexNotReady):
+                return self._context.read_each(opening.text)
+        return opening.without_contents()
+
+    def on_compaction(self) -> str:
+        """Return the opening again, without waiting."""
         from pensieve.reminders import opening
 
         try:
@@ -78,24 +95,30 @@ class Hooks:
         return self._written(found, "what bears on this prompt")
 
     def record_start(self) -> None:
-        """Log which notes are stale already. It may have code to parse, so call it last."""
+        """Log once which pins are stale already. It may have code to parse, so call it last."""
         from pensieve.reminders import settling
 
-        if self._context.has_project:
+        if self._context.has_project and str(self._bank.root) not in self._main.stale_at_start():
             self._context.read(lambda view: settling.record_start(view, self._main))
 
-    def on_edit(self, path: str, replacing: Sequence[str]) -> str:
+    def on_edit(self, path: str, replacing: Sequence[str], *, is_done: bool) -> list[str]:
+        """Return a text from each bank that serves the file. Raises InputError if none does."""
         from pensieve.code.source_paths import project_path
         from pensieve.layers import reminders
         from pensieve.reminders import settling
 
         def look(views: list["View"]) -> list["Reminder"]:
-            file = project_path(views[0].bank, path)
-            settling.record_edit(views[0], self._main, file)
-            return reminders.before_edit(views, file, replacing)
+            view = views[0]
+            file = project_path(view.bank, path)
+            if not view.bank.absence:
+                settling.record_start(view, self._main, changed=file if is_done else None)
+            found = reminders.before_edit(views, file, replacing)
+            if view.bank.root == self._bank.root:
+                return found
+            return [one._replace(path=str(view.bank.project / one.path)) for one in found]
 
-        found = self._context.read_each(look)
-        return self._written(found, f"what concerns {os.path.basename(path)}")
+        subject = f"what concerns {os.path.basename(path)}"
+        return [self._written(context.read_each(look), subject) for context in self._serving(path)]
 
     def on_failure(self, output: str) -> str:
         from pensieve.api.reminders import Reminders
@@ -112,31 +135,41 @@ class Hooks:
                 lambda views: all(nudge.is_unknown(view, question) for view in views)
             )
 
-        if not self._context.has_project:
-            return ""
-        path = Path(transcript)
-        request = self._context.read(lambda view: settling.request(view, self._main, path))
-        if request or not is_attended:
-            return request
-        return nudge.text(self._bank, path, self.conversation, is_unknown)
+        def to_settle(view: "View") -> str:
+            is_elsewhere = view.bank.root != self._bank.root
+            return settling.request(view, self._main, is_elsewhere=is_elsewhere)
 
-    def is_in_bank(self, path: str) -> bool:
-        return is_inside(path, self._bank.root)
+        requests = []
+        for root in self._main.stale_at_start():
+            with suppress(InputError):  # Such as a worktree that has been removed since.
+                context = Context.find(root, _Silent())._replace(hurried=True)
+                requests.append(context.read(to_settle))
+        if any(requests) or not (is_attended and self._context.has_project):
+            return "\n".join(filter(None, requests))
+        return nudge.text(self._bank, Path(transcript), self.conversation, is_unknown)
 
-    def sync_memory_files(self) -> None:
-        from pensieve.install.claude import memory_sync
-
-        if self._context.has_project:
-            self._context.read(memory_sync.in_a_hurry)
-
-    def run_in_background(self, *arguments: str) -> None:
+    def index_in_background(self) -> None:
         from pensieve.bank import processes
 
-        processes.detach(self._bank, *arguments)
+        processes.detach(self._bank, "index")
+
+    def _listen_to(self, subagent: str) -> None:
+        self.is_in_subagent = bool(subagent)
+        self.conversation = Conversation(self._bank, self._session, subagent)
+
+    def _context_at(self, folder: str) -> Context:
+        return Context.anywhere(self._named_bank, _Silent(), folder)._replace(hurried=True)
+
+    def _serving(self, path: str) -> list[Context]:
+        """Return the bank nearest to a file, then the working folder's if that holds it too."""
+        nearest = self._context_at(os.path.dirname(os.path.realpath(path)))
+        if not nearest.has_project or nearest.bank.root == self._bank.root:
+            return [self._context]
+        is_around = self._bank.top == nearest.bank.top and is_inside(path, self._bank.project)
+        return [nearest, self._context] if is_around else [nearest]
 
     def _written(self, found: list["Reminder"], subject: str) -> str:
         from pensieve.reminders.context_text import ContextWriter
 
-        return ContextWriter(self._bank, self.conversation, self._instructions).write(
-            found, subject
-        )
+        writer = ContextWriter(self._bank, self.conversation, self._instructions)
+        return writer.write(found, subject)

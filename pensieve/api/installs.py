@@ -8,7 +8,6 @@ from pensieve.bank.folder import Bank, Listener
 from pensieve.engines import tokens
 from pensieve.errors import InputError
 from pensieve.install import agents, agents_md, engine, git_hooks, workflow
-from pensieve.install.claude import setup as claude
 from pensieve.install.plan import Plan
 from pensieve.search import embedder
 from pensieve.upkeep import setup
@@ -40,17 +39,11 @@ class Installs:
             self._context.routes_changed()
         return result
 
-    def install_claude(self, *, user: bool, local: bool) -> Plan:
-        return claude.install(self._bank, user=user, local=local)
+    def install_agent(self, name: str, *, user: bool = False, local: bool = False) -> Plan:
+        return agents.install(self._bank, name, user=user, local=local)
 
-    def uninstall_claude(self, *, user: bool, local: bool) -> Plan:
-        return claude.uninstall(self._bank, user=user, local=local)
-
-    def install_agent(self, name: str) -> Plan:
-        return agents.install(self._bank, name)
-
-    def uninstall_agent(self, name: str) -> Plan:
-        return agents.uninstall(self._bank, name)
+    def uninstall_agent(self, name: str, *, user: bool = False, local: bool = False) -> Plan:
+        return agents.uninstall(self._bank, name, user=user, local=local)
 
     def install_git(self, *, strict: bool, sync: bool) -> Plan:
         return git_hooks.install(self._bank, strict=strict, sync=sync)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-_INSTALLS = "claude codex gemini cursor copilot git ci agents-md semantic engine"
+_INSTALLS = "claude codex gemini cursor copilot opencode git ci agents-md semantic engine"
 # By heading, each command with its `module.function`.
 # A command with subcommands has its summary and their names.
 SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {

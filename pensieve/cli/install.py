@@ -17,7 +17,8 @@ def claude(
     dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
 ) -> Output:
     """Add the skill, the pensieve-wand agent and the hooks."""
-    return carry_out(Installs.at(dir, Console(dir)).install_claude(user=user, local=local), dry_run)
+    plan = Installs.at(dir, Console(dir)).install_agent("claude", user=user, local=local)
+    return carry_out(plan, dry_run)
 
 
 def codex(context: Found, dry_run: DryRun = False) -> Output:
@@ -31,13 +32,18 @@ def gemini(context: Found, dry_run: DryRun = False) -> Output:
 
 
 def cursor(context: Found, dry_run: DryRun = False) -> Output:
-    """Add the skill and the MCP server to Cursor."""
+    """Add the skill, the MCP server and the hooks to Cursor."""
     return carry_out(Installs(context).install_agent("cursor"), dry_run)
 
 
 def copilot(context: Found, dry_run: DryRun = False) -> Output:
-    """Add the skill and the MCP server to GitHub Copilot."""
+    """Add the skill, the MCP server and the hooks to GitHub Copilot."""
     return carry_out(Installs(context).install_agent("copilot"), dry_run)
+
+
+def opencode(context: Found, dry_run: DryRun = False) -> Output:
+    """Add the skill, the MCP server and a plugin to OpenCode."""
+    return carry_out(Installs(context).install_agent("opencode"), dry_run)
 
 
 def git(

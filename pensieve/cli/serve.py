@@ -25,12 +25,13 @@ def mcp(context: Layered) -> Output:
 
 def hook(
     agent: Annotated[
-        str, Opt("--agent", "Who sends it: claude, codex or gemini.", "NAME")
+        str,
+        Opt("--agent", "Who sends it: claude, codex, gemini, copilot, cursor or opencode.", "NAME"),
     ] = "claude",
 ) -> Output:
     """Answer an agent's hook event, read from stdin.
 
-    It calls no LLM, writes no tracked file of the bank, and always exits 0.
+    It calls no LLM, writes no tracked file, and always exits 0.
     """
     from pensieve.integrations.hooks import hook
 

@@ -7,10 +7,9 @@ from pensieve.cli.output import Console, Output
 def claude(
     dir: Dir = None, user: User = False, local: Local = False, dry_run: DryRun = False
 ) -> Output:
-    """Remove the skill, the agent, the hooks and the synced blocks."""
-    return carry_out(
-        Installs.at(dir, Console(dir)).uninstall_claude(user=user, local=local), dry_run
-    )
+    """Remove what `install claude` added."""
+    plan = Installs.at(dir, Console(dir)).uninstall_agent("claude", user=user, local=local)
+    return carry_out(plan, dry_run)
 
 
 def codex(dir: Dir = None, dry_run: DryRun = False) -> Output:
@@ -31,6 +30,11 @@ def cursor(dir: Dir = None, dry_run: DryRun = False) -> Output:
 def copilot(dir: Dir = None, dry_run: DryRun = False) -> Output:
     """Remove what `install copilot` added."""
     return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("copilot"), dry_run)
+
+
+def opencode(dir: Dir = None, dry_run: DryRun = False) -> Output:
+    """Remove what `install opencode` added."""
+    return carry_out(Installs.at(dir, Console(dir)).uninstall_agent("opencode"), dry_run)
 
 
 def git(dir: Dir = None, dry_run: DryRun = False) -> Output:

@@ -141,7 +141,7 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
     for folder in (target, *target.parents[:-1]):
         is_meant = len(folder.parts) == 1 or not (project / folder.name).exists()
         if is_meant and (folder != target or (project / path).is_dir()):
-            for note in _holding(view.own, folder.name):
+            for note in _holding(view, folder.name):
                 names.setdefault(note, set()).add(f"{folder.name}/")
     return names
 

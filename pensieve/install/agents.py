@@ -1,85 +1,107 @@
-"""`install` and `uninstall` for an agent by its name: the skill, the MCP server and the hooks."""
+"""`install` and `uninstall` for a coding agent: what its row in `clients.py` lists."""
 
 import re
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
 
+from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.errors import PensieveError, one_of
-from pensieve.install import codex_config, skill
-from pensieve.install.claude import setup as claude
-from pensieve.install.clients import CLIENTS, Client, Hook, Hooks
+from pensieve.errors import InputError, PensieveError, one_of
+from pensieve.install import claude_memory, clients, codex_config, engine
+from pensieve.install.clients import CLIENTS, Client
 from pensieve.install.plan import Plan
 from pensieve.install.settings import Settings
 
-_SHARED = ".agents"  # Every one of the clients reads skills from this folder.
+_SKILL = ("SKILL.md", "learn.md")  # In `templates/claude/`, which is also the plugin.
 _RUNS_PENSIEVE = r'"pensieve(?:"| hook)'
+_LOCAL_CLAUDE = clients.claude(settings="settings.local.json")
 
 
-def install(bank: Bank, name: str) -> Plan:
-    name = one_of(name, ("claude", *CLIENTS), "The agent")
-    if name == "claude":
-        return claude.install(bank)
-    client, plan = CLIENTS[name], Plan(bank.project)
-    skill.add(plan, bank.project / _SHARED)
-    opened = _json_files(plan, client)
-    if hooks := client.hooks:
-        for hook in hooks.events:
-            opened[hooks.file].add_hook(hook.event, _group(name, hooks, hook))
-    for server in client.servers:
-        opened[server.file].add_server(server.key, dict(server.entry))
-    for settings in opened.values():
-        settings.save()
-    if client.toml_config:
-        codex_config.set_server(plan, bank.project / client.toml_config, is_wanted=True)
+def install(bank: Bank, name: str, *, user: bool = False, local: bool = False) -> Plan:
+    """Plan to set an agent up. `user` and `local` name Claude Code's other places."""
+    name = one_of(name, tuple(CLIENTS), "The agent")
+    client, plan = _client(name, user, local), Plan(bank.project)
+    if not (user or bank.root.is_dir()):
+        raise InputError(f"No memory bank in {bank.project}. Run `pensieve init` first.")
+    for path, template in (*_skill_files(client), *client.own_files):
+        plan.own_file(plan.project / path, templates.render(template))
+    _set_settings(plan, client, is_wanted=True)
+    if name == "claude" and bank.root.is_dir():
+        claude_memory.install(plan)
     if shutil.which("pensieve") is None:
         plan.notices.append("`pensieve` is not on PATH. Nothing here works until it is.")
-    if find_spec("mcp") is None:
+    if (client.servers or client.toml_config) and find_spec("mcp") is None:
         plan.notices.append(
             "The MCP server needs the extra `mcp`. In a clone: pip install '.[mcp]'"
         )
-    plan.notices += [client.advice, skill.first_step(client.title)]
+    plan.notices.append(client.advice)
+    if name == "claude" and (advice := engine.advice(bank)):
+        plan.notices.append(advice)
+    plan.notices.append(
+        f'To fill a new bank, tell {client.title}: "Use Pensieve to learn this project."'
+    )
     return plan
 
 
-def uninstall(bank: Bank, name: str) -> Plan:
-    name = one_of(name, ("claude", *CLIENTS), "The agent")
-    if name == "claude":
-        return claude.uninstall(bank)
-    client, plan = CLIENTS[name], Plan(bank.project)
-    opened = _json_files(plan, client)
-    for server in client.servers:
-        opened[server.file].remove_server(server.key, dict(server.entry))
-    if client.hooks:
-        opened[client.hooks.file].remove_hooks()
-    for settings in opened.values():
+def uninstall(bank: Bank, name: str, *, user: bool = False, local: bool = False) -> Plan:
+    """Plan to undo `install`. The files that another installation shares stay."""
+    name = one_of(name, tuple(CLIENTS), "The agent")
+    client, plan = _client(name, user, local), Plan(bank.project)
+    _set_settings(plan, client, is_wanted=False)
+    sharing = [
+        other
+        for other in (*CLIENTS.values(), _LOCAL_CLAUDE)
+        if other != client and other.skills == client.skills and _is_set_up(plan, other)
+    ]
+    kept = {file for other in sharing for file in (*_skill_files(other), *other.own_files)}
+    for path, template in (*_skill_files(client), *client.own_files):
+        if (path, template) not in kept:
+            plan.own_file(plan.project / path, None)
+    if sharing:
+        users = " and ".join(_name(other, beside=client) for other in sharing)
+        plan.notices.append(f"Kept the skill in {client.skills.split('/')[0]}/ for {users}.")
+    elif name == "claude":
+        claude_memory.uninstall(plan)
+    return plan
+
+
+def _client(name: str, user: bool, local: bool) -> Client:
+    if user and local:
+        raise InputError("--user and --local name two different places. Give one.")
+    if user:
+        return clients.claude(str(claude_memory.user_folder()))
+    return _LOCAL_CLAUDE if local else CLIENTS[name]
+
+
+def _name(client: Client, beside: Client) -> str:
+    return f"the hooks in {client.files[0]}" if client.title == beside.title else client.title
+
+
+def _skill_files(client: Client) -> Iterable[tuple[str, str]]:
+    return [(f"{client.skills}/pensieve/{name}", f"claude/{name}") for name in _SKILL]
+
+
+def _set_settings(plan: Plan, client: Client, *, is_wanted: bool) -> None:
+    """Plan to add the hooks and the MCP server to a client's settings files, or to remove them."""
+    for name in client.files:
+        path = plan.project / name
+        if name == client.toml_config:
+            codex_config.set_server(plan, path, is_wanted=is_wanted)
+            continue
+        hooks = client.hooks if client.hooks and client.hooks.file == name else None
+        has_version = bool(hooks and hooks.has_version)
+        settings = Settings(plan, path, has_version=has_version, is_strict=client.has_strict_json)
+        if hooks and is_wanted:
+            settings.add_hooks(hooks.events)
+        elif hooks:
+            settings.remove_hooks()
+        for server in client.servers:
+            if server.file == name:
+                change = settings.add_server if is_wanted else settings.remove_server
+                change(server.key, dict(server.entry))
         settings.save()
-    if client.toml_config:
-        codex_config.set_server(plan, bank.project / client.toml_config, is_wanted=False)
-    others = [one.title for one in CLIENTS.values() if one != client and _is_set_up(plan, one)]
-    if others:
-        plan.notices.append(f"Kept the skill in {_SHARED}/ for {' and '.join(others)}.")
-    else:
-        skill.remove(plan, bank.project / _SHARED)
-    return plan
-
-
-def _json_files(plan: Plan, client: Client) -> dict[str, Settings]:
-    return {
-        name: Settings(plan, plan.project / name, allows_comments=True)
-        for name in client.files
-        if name != client.toml_config
-    }
-
-
-def _group(name: str, hooks: Hooks, hook: Hook) -> dict[str, Any]:
-    # This is valid in PowerShell too. Without `exit 0`, Gemini CLI would take a missing `pensieve`
-    # for a refusal of the prompt.
-    command = f"pensieve hook --agent {name} ; exit 0"
-    entries = [{"type": "command", "command": command, "timeout": hooks.timeout}]
-    return {"matcher": hook.tools, "hooks": entries} if hook.tools else {"hooks": entries}
 
 
 def _is_set_up(plan: Plan, client: Client) -> bool:

@@ -7,7 +7,7 @@ from pensieve.install.plan import Plan
 _MARKERS = ("<!-- pensieve:agents:start -->", "<!-- pensieve:agents:end -->")
 _TEMPLATE = "integrations/agents.md"
 # A block in any of these wordings is as Pensieve wrote it, and so may be replaced.
-_WORDINGS = (_TEMPLATE, "integrations/agents.format-1.md")
+_WORDINGS = (_TEMPLATE, "integrations/agents.0.2.0.md", "integrations/agents.format-1.md")
 
 
 def install(bank: Bank) -> Plan:

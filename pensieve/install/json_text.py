@@ -66,7 +66,7 @@ def remove(text: str, place: Place) -> str:
     return _joined(text[: opening + 1], text[opening + 1 : start], text[end:].removeprefix(","))
 
 
-def replace(text: str, place: Place, value: str) -> str:
+def replace(text: str, place: Place, value: object) -> str:
     _, members = _container(text, place[:-1])
     member = members[_position(members, place[-1])]
     return text[: member.value_start] + json.dumps(value) + text[member.end :]

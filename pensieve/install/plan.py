@@ -10,7 +10,8 @@ from pensieve.bank.gate import Gate, is_inside
 from pensieve.errors import InputError
 from pensieve.record import Record
 
-_STAMP = r"\n(?:<!--|#) pensieve:installed (\w+)(?: -->)?\s*\Z"
+_STAMP = r"\n(?:<!--|#|//) pensieve:installed (\w+)(?: -->)?\s*\Z"
+_COMMENTS = {".md": "<!-- {} -->", ".js": "// {}"}
 
 
 class Change(Record):
@@ -93,22 +94,19 @@ class Plan:
         self.check(target.parent)
         self.changes.append(Change(target, None, None, moved_from=source))
 
-    def block(
-        self, path: Path, markers: tuple[str, str], body: str | None, mended: str | None = None
-    ) -> None:
+    def block(self, path: Path, markers: tuple[str, str], body: str | None) -> None:
         """Set the text between two markers, or remove the block if `body` is None.
 
-        A file left empty is deleted, unless it is a link. `mended`, if given, is the text to start
-        from instead of the file's.
+        A file left empty is deleted, unless it is a link.
         """
-        old = self.text(path) if mended is None else mended
+        old = self.text(path)
         found = re.findall("|".join(map(re.escape, markers)), old)
         if found != list(markers) * (len(found) // 2):
             raise InputError(
                 f"In {path} the markers {markers[0]} and {markers[1]} do not come in pairs. "
                 "Mend it by hand."
             )
-        if (new := with_block(old, markers, body)) != self.text(path):
+        if (new := with_block(old, markers, body)) != old:
             self.set(path, new if new or path.is_symlink() else None)
 
     def own_block(
@@ -134,10 +132,9 @@ class Plan:
         elif text is None:
             self.set(path, None)
         else:
-            line = f"pensieve:installed {files.digest(text, 8)}"
-            self.set(
-                path, text + (f"\n<!-- {line} -->\n" if path.suffix == ".md" else f"\n# {line}\n")
-            )
+            comment = _COMMENTS.get(path.suffix, "# {}")
+            stamp = comment.format(f"pensieve:installed {files.digest(text, 8)}")
+            self.set(path, f"{text}\n{stamp}\n")
 
     def carry_out(self, dry_run: bool) -> Applied:
         """Apply the plan unless this is a `dry_run`, and report it."""

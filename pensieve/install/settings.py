@@ -1,6 +1,7 @@
 """Pensieve's hooks and MCP server in an agent's JSON settings. All else keeps its bytes."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,63 +9,97 @@ from pensieve.errors import InputError
 from pensieve.install import json_text
 from pensieve.install.json_text import Place
 from pensieve.install.plan import Plan
+from pensieve.record import Record
 
 SERVER = "pensieve"
 _NEW_FILE = "{\n}\n"
+_NEW_VERSIONED_FILE = '{\n  "version": 1\n}\n'
+# What releases wrote in the hooks and is now replaced. Any other value is the user's own choice.
+_EARLIER: dict[str, tuple[object, ...]] = {
+    "command": ("pensieve hook 2>/dev/null || true",),
+    "timeout": (5, 5_000),
+    "matcher": (
+        "pensieve-wand",
+        "^(pensieve:)?pensieve-wand$",
+        "Edit|Write|MultiEdit",
+        "^(replace|write_file|run_shell_command)$",
+    ),
+}
 _MEND = "Mend it first; nothing was changed."
 
 Object = dict[str, Any]
 
 
+class _Hook(Record):
+    place: Place
+    is_alone: bool  # Whether its item in the event's list holds nobody else's hook.
+
+
 class Settings:
     """A settings file as it is edited. `save` adds the result to the plan."""
 
-    def __init__(self, plan: Plan, path: Path, *, allows_comments: bool = False) -> None:
-        self._plan, self._path, self._allows_comments = plan, path, allows_comments
+    def __init__(self, plan: Plan, path: Path, *, has_version: bool, is_strict: bool) -> None:
+        self._plan, self._path, self._has_version = plan, path, has_version
+        self._is_strict = is_strict  # Whether the client refuses comments.
+        self._blank = _NEW_VERSIONED_FILE if has_version else _NEW_FILE
         old = plan.text(path)
-        self._text = self._original = old if old.strip() else _NEW_FILE
+        self._text = self._original = old if old.strip() else self._blank
 
     def save(self) -> None:
         if self._text != self._original:
-            is_empty = self._text == _NEW_FILE and not self._path.is_symlink()
+            is_empty = self._text == self._blank and not self._path.is_symlink()
             self._plan.set(self._path, None if is_empty else self._text)
 
-    def replace(self, place: Place, value: str) -> None:
-        self._text = json_text.replace(self._text, place, value)
-
-    @property
-    def has_our_hooks(self) -> bool:
-        return any(map(self.our_hooks, self._events()))
-
-    def our_hooks(self, event: str) -> list[tuple[Place, Object, Object]]:
-        """Return the place, the group and the entry of each of Pensieve's hooks for an event."""
-        found: list[tuple[Place, Object, Object]] = []
-        for outer, group in enumerate(self._events().get(event, ())):
-            hooks = group.get("hooks") if isinstance(group, dict) else None
-            for inner, hook in enumerate(hooks if isinstance(hooks, list) else ()):
-                command = str(hook.get("command")) if isinstance(hook, dict) else ""
-                if command.split()[:2] == ["pensieve", "hook"]:
-                    found.append((["hooks", event, outer, "hooks", inner], group, hook))
-        return found
-
-    def add_hook(self, event: str, group: Object) -> None:
-        """Add a group of hooks, unless the event has one of Pensieve's already."""
-        if self.our_hooks(event):
-            return
+    def add_hooks(self, events: Mapping[str, Object]) -> None:
+        """Add the item of each event that lacks Pensieve's hook, and update an earlier release's."""
+        if self._has_version and "version" not in self._object():
+            self._plan.notices.append(f'Add `"version": 1` to {self._path}, or it is not read.')
         if "hooks" not in self._object():
             self._append([], "hooks", {})
-        if event not in self._events():
-            self._append(["hooks"], event, [])
-        self._append(["hooks", event], None, group)
+        for event, item in events.items():
+            if event not in self._events():
+                self._append(["hooks"], event, [])
+            if not self._our_hooks(event):
+                self._append(["hooks", event], None, item)
+            for hook in self._our_hooks(event):
+                self._update(hook.place, item.get("hooks", [item])[0], "command", "timeout")
+                if hook.is_alone:
+                    self._update(hook.place[:3], item, "matcher")
 
     def remove_hooks(self) -> None:
-        events = [event for event in self._events() if self.our_hooks(event)]
+        events = [event for event in self._events() if self._our_hooks(event)]
         for event in events:
-            for place, group, _ in reversed(self.our_hooks(event)):
-                self._remove(place[:-2] if len(group["hooks"]) == 1 else place)
+            for hook in reversed(self._our_hooks(event)):
+                self._remove(hook.place[:3] if hook.is_alone else hook.place)
             self._remove_if_ours_and_empty(["hooks", event])
         if events:
             self._remove_if_ours_and_empty(["hooks"])
+
+    def _our_hooks(self, event: str) -> list[_Hook]:
+        """Return Pensieve's hooks for an event. An item of its list is a hook, or a group of them."""
+        found = []
+        for outer, item in enumerate(self._events().get(event, ())):
+            if _is_ours(item):
+                found.append(_Hook(["hooks", event, outer], is_alone=True))
+            group = item.get("hooks") if isinstance(item, dict) else None
+            group = group if isinstance(group, list) else []
+            for inner, hook in enumerate(group):
+                if _is_ours(hook):
+                    found.append(_Hook(["hooks", event, outer, "hooks", inner], len(group) == 1))
+        return found
+
+    def _update(self, place: Place, wanted: Object, *keys: str) -> None:
+        """Give the object at `place` the `wanted` value for each key that has an earlier one."""
+        found: Any = self._object()
+        for step in place:
+            found = found[step]
+        for key in keys:
+            if found.get(key) not in _EARLIER[key]:
+                continue
+            if key in wanted:
+                self._text = json_text.replace(self._text, [*place, key], wanted[key])
+            else:
+                self._remove([*place, key])
 
     def add_server(self, key: str, server: Object) -> None:
         """Add the MCP server to those under `key`. One of the same name is the user's own."""
@@ -105,9 +140,7 @@ class Settings:
     def _object(self, *keys: str) -> Object:
         """Return the document, or the object under `keys`. A missing one is empty."""
         try:
-            found = json.loads(
-                json_text.strict(self._text) if self._allows_comments else self._text
-            )
+            found = json.loads(self._text if self._is_strict else json_text.strict(self._text))
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self._path}:{error.lineno}: not valid JSON: {error.msg}. {_MEND}"
@@ -131,6 +164,11 @@ class Settings:
     def _remove_if_ours_and_empty(self, place: Place) -> None:
         if json_text.is_ours_and_empty(self._text, place):
             self._remove(place)
+
+
+def _is_ours(hook: object) -> bool:
+    command = hook.get("command") or hook.get("bash") if isinstance(hook, dict) else None
+    return str(command).split()[:2] == ["pensieve", "hook"]
 
 
 def left_server(path: Path) -> str:

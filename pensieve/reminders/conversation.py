@@ -1,14 +1,16 @@
-"""The hooks' log of one conversation: the reminders shown, and the wand agent's budget spent.
+"""The hooks' log of one conversation: what it was shown, what was stale, and the wand's budget.
 
-Hooks run side by side: for parallel tool calls, and twice over if the plugin is installed as well.
+Hooks run side by side: for parallel tool calls, and twice over if two installations apply.
 So each appends its entry first and then replays the log up to that entry, and all of them agree.
 """
 
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pensieve.ask.budget import Budget, Refused
@@ -16,7 +18,8 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 
 _KEPT_SECONDS = 7 * 86_400
-_ECHO_SECONDS = 10
+_ECHO_SECONDS = 20  # One installation may wait for the other's start to end.
+_OPENING = "opening"
 
 Entry = dict[str, Any]
 
@@ -24,9 +27,9 @@ Entry = dict[str, Any]
 class Conversation:
     """One conversation's hook state. A subagent has its own, as it cannot see its parent's."""
 
-    def __init__(self, bank: Bank, name: str) -> None:
+    def __init__(self, bank: Bank, session: str, subagent: str = "") -> None:
         self._bank = bank
-        self._name = "conversations/" + re.sub("[^A-Za-z0-9-]", "_", name)[-150:]
+        self._name = "conversations/" + re.sub("[^A-Za-z0-9-]", "_", f"{session}_{subagent}")[-150:]
         self._journal = Journal(bank, self._name)
 
     def said(self) -> set[str]:
@@ -44,14 +47,20 @@ class Conversation:
             return False
         return True
 
-    def record_stale(self, keys: Sequence[str], edited: str = "") -> None:
-        """Log which pins are stale: all as the conversation starts, or a file's before its edit."""
-        self._journal.add(stale=list(keys), edited=edited)
+    def claim_opening(self) -> bool:
+        """Return True once after each compaction that took the opening away."""
+        if not any("compacted" in entry for entry in _since("forget", self._journal.entries())):
+            return False
+        return _OPENING not in self.said() and bool(self.claim([_OPENING]))
 
-    def stale_records(self) -> dict[str, list[str]]:
-        """Return the first logged stale pins for each edited file. The key "" is for the start."""
-        records = (entry for entry in reversed(self._journal.entries()) if "stale" in entry)
-        return {entry["edited"]: entry["stale"] for entry in records}
+    def record_start(self, bank: Path, stale: Sequence[str]) -> None:
+        """Log which of a bank's pins were stale before the conversation could change any."""
+        self._journal.add(bank=str(bank), stale=list(stale))
+
+    def stale_at_start(self) -> dict[str, list[str]]:
+        """Return the first logged stale pins of each bank, by its folder."""
+        records = (entry for entry in reversed(self._journal.entries()) if "bank" in entry)
+        return {entry["bank"]: entry["stale"] for entry in records}
 
     def claim_settling(self, keys: Sequence[str]) -> set[str]:
         """Mark these stale pins as reported to the agent, and return those that were not yet."""
@@ -62,17 +71,31 @@ class Conversation:
         asked = {key for entry in earlier for key in entry.get("settle", ())}
         return set(keys) - asked if is_kept else set()
 
-    def is_echo(self, start: str, *, is_plugin: bool) -> bool:
-        """Whether the other installation (plugin or not) has just handled this start event."""
-        recent = [
-            entry["plugin"]
-            for entry in self._add(start=start, plugin=is_plugin)
+    def is_echo(self, start: str, installation: str) -> bool:
+        """Whether another installation, such as the plugin, has just handled this start event."""
+        recent = Counter(
+            entry.get("by")
+            for entry in self._add(start=start, by=installation)
             if entry.get("start") == start and entry["at"] > time.time() - _ECHO_SECONDS
-        ]
-        return recent.count(not is_plugin) > recent.count(is_plugin)
+        )
+        return any(starts > recent[installation] for starts in recent.values())
+
+    def delegate(self) -> str:
+        """Return the subagent that the conversation was last handed over to, or ""."""
+        latest = _since("delegate", self._journal.entries())
+        return str(latest[0].get("delegate", "")) if latest else ""
+
+    def hand_over(self, subagent: str) -> None:
+        if subagent != self.delegate():
+            self._journal.add(delegate=subagent)
+
+    def compacted(self, name: str = "") -> None:
+        """Forget all that was shown, the opening too. A compaction with a `name` counts once."""
+        if not name or all(entry.get("compacted") != name for entry in self._journal.entries()):
+            self._journal.add(forget=True, compacted=name)
 
     def start_over(self) -> None:
-        """Forget the reminders shown, after a clear or compaction. Delete week-old logs too."""
+        """Forget the reminders shown, as the opening is given afresh. Delete week-old logs too."""
         self._journal.add(forget=True)
         with suppress(OSError):
             for path in self._bank.state("conversations").iterdir():

@@ -4,6 +4,9 @@ import re
 
 # C0 and C1 controls but tab and newline, bidirectional overrides, and halves of surrogate pairs.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# The tags that agents' clients put around a hook's text, or around their own words to the model.
+_CLIENT_TAG = r"(?i)\s*/?\s*(?:system|system[-_]reminder|hook[-_](?:context|prompt))(?![\w.:-])"
+_CLOSING_TAG = r"\s*/\s*([a-z]+(?:[-_][a-z]+)+)\s*>"
 
 
 def printable(text: str) -> str:
@@ -11,6 +14,23 @@ def printable(text: str) -> str:
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
+
+
+def for_a_model(text: str) -> str:
+    """Return printable text that can neither open nor close a tag of the agent's client.
+
+    Such a tag gets square brackets, so the length stays. Besides the known ones, that is any
+    closing tag with a name like theirs that the text has not opened.
+    """
+
+    def defused(tag: re.Match[str]) -> str:
+        closing = re.match(_CLOSING_TAG, tag[0][1:])
+        is_stray = closing and f"<{closing[1]}" not in tag.string[: tag.start()]
+        if is_stray or re.match(_CLIENT_TAG, tag[1]):
+            return f"[{tag[1]}{']' if tag[2] else ''}"
+        return tag[0]
+
+    return re.sub(r"<([^<>]*)(>?)", defused, printable(text))
 
 
 def one_line(text: str) -> str:

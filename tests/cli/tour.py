@@ -23,6 +23,6 @@ install git; uninstall git; install ci; uninstall ci; install claude
 uninstall claude; install agents-md; uninstall agents-md
 install codex; uninstall codex; install gemini; uninstall gemini
 install cursor; uninstall cursor; install copilot; uninstall copilot
-install engine extractive; uninstall engine
+install opencode; uninstall opencode; install engine extractive; uninstall engine
 bank add .pensieve --as itself; bank list; bank remove itself"""
 TOUR = [line.split() for line in _TOUR.replace("\n", ";").split(";")]

@@ -155,10 +155,3 @@ def test_install_follows_a_setting_of_the_users_but_not_a_committed_one(repo, ho
     repo.run("uninstall", "claude")
     assert "Left the auto-memory alone" in repo.clone().run("install", "claude").stdout
     assert files_in(home) == {}
-
-
-def test_an_install_for_the_user_reaches_each_project(repo, home, tmp_path):
-    repo.run("--dir", tmp_path / "elsewhere/.pensieve", "install", "claude", "--user")
-    before = set(home.glob(".claude/projects/*"))
-    repo.run("note", "add", "maxim", "Test first", "--body", "Always.")
-    assert len(set(home.glob(".claude/projects/*")) - before) == 1

@@ -272,14 +272,3 @@ def test_markers_in_the_wrong_order_claim_no_text(project):
     project.code("AGENTS.md", text)
     assert "pairs" in project.run("install", "agents-md", code=2).stderr
     assert project.read("../AGENTS.md") == text
-
-
-def test_a_line_that_the_agent_put_among_its_synced_routes_stays(example):
-    memory = "../.claude/agent-memory/pensieve-wand/MEMORY.md"
-    example.run("install", "claude")
-    example.replace(
-        memory, "<!-- pensieve:routes:end", "- Ask Dana first.\n<!-- pensieve:routes:end"
-    )
-    example.run("route", "add", "ssrf", "egress-proxy")
-    assert "| ssrf |" in example.read(memory)
-    assert example.read(memory).count("- Ask Dana first.") == 1

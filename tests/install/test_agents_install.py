@@ -29,7 +29,7 @@ def parsed(project, name):
 
 
 @pytest.mark.parametrize("case", range(len(JSON)))
-@pytest.mark.parametrize("agent", CLIENTS)
+@pytest.mark.parametrize("agent", ["codex", "gemini", "cursor", "copilot", "opencode"])
 def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(project, agent, case):
     client = CLIENTS[agent]
     for name in client.files:
@@ -41,14 +41,75 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(proj
     assert project.api.install_agent(agent).changes == planned.changes
     assert (project.path / SKILL).with_name("learn.md").exists()
     for server in client.servers:
-        assert parsed(project, server.file)[server.key]["pensieve"]["args"][0] == "mcp"
+        assert "mcp" in str(parsed(project, server.file)[server.key]["pensieve"])
     if client.toml_config:
         assert parsed(project, client.toml_config)["mcp_servers"]["pensieve"]["args"] == ["mcp"]
-    for hook in client.hooks.events if client.hooks else ():
-        assert f"--agent {agent}" in str(parsed(project, client.hooks.file)["hooks"][hook.event])
+    for event in client.hooks.events if client.hooks else ():
+        assert f"--agent {agent}" in str(parsed(project, client.hooks.file)["hooks"][event])
     assert project.api.install_agent(agent).changes == []
     project.api.uninstall_agent(agent)
     assert everything(project.path) == before
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"),
+    [("cursor", ".cursor/hooks.json"), ("copilot", ".github/hooks/pensieve.json")],
+)
+def test_a_hooks_file_has_its_version_and_keeps_the_users_hooks(project, agent, name):
+    project.api.install_agent(agent)
+    assert parsed(project, name)["version"] == 1
+    theirs = '{"version": 1, "hooks": {"stop": [{"command": "lint"}], "Stop": [{"bash": "lint"}]}}'
+    project.code(name, theirs)
+    project.api.install_agent(agent)
+    project.api.uninstall_agent(agent)
+    assert project.read(f"../{name}") == theirs
+    project.code(name, "{}")
+    assert '"version": 1' in project.api.install_agent(agent).notices[0]
+
+
+def released(command, timeout, **matchers):
+    """The hooks as 0.2.0 wrote them."""
+    hooks = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+    return {
+        event: [{"matcher": matcher} | hooks if matcher else hooks]
+        for event, matcher in matchers.items()
+    }
+
+
+RELEASED = {
+    "claude": released(
+        "pensieve hook ; exit 0",
+        5,
+        SessionStart="",
+        SubagentStart="^(pensieve:)?pensieve-wand$",
+        PostToolUse="Edit|Write|MultiEdit",
+    ),
+    "codex": released("pensieve hook --agent codex ; exit 0", 5, SessionStart="", Stop=""),
+    "gemini": released(
+        "pensieve hook --agent gemini ; exit 0",
+        5_000,
+        SessionStart="",
+        AfterTool="^(replace|write_file|run_shell_command)$",
+    ),
+}
+
+
+@pytest.mark.parametrize("agent", RELEASED)
+def test_installing_again_gives_what_a_first_install_would(project, agent):
+    name = CLIENTS[agent].hooks.file
+    project.api.install_agent(agent)
+    current = parsed(project, name)["hooks"]
+    project.code(name, json.dumps({"hooks": RELEASED[agent]}, indent=2))
+    project.api.install_agent(agent)
+    assert parsed(project, name)["hooks"] == current
+
+
+def test_a_plugin_that_the_user_has_edited_is_left(project):
+    name = "../.opencode/plugins/pensieve.js"
+    project.run("install", "opencode")
+    project.replace(name, "20_000", "9_000")
+    assert "Left" in project.run("uninstall", "opencode").stdout
+    assert "9_000" in project.read(name)
 
 
 def test_the_skill_stays_until_its_last_agent_goes(project):

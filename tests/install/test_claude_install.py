@@ -4,12 +4,8 @@ import re
 import pytest
 import yaml
 
-from pensieve.api.context import Context
-from pensieve.bank.folder import Bank
 from pensieve.bank.templates import render
-from pensieve.install.claude import live_routes, memory_sync
-from pensieve.routes.table import END, START
-from pensieve.search.index import IndexNotReady
+from pensieve.routes.table import END, HEADER, START
 
 SETTINGS = "../.claude/settings.json"
 WAND = "../.claude/agent-memory/pensieve-wand/MEMORY.md"
@@ -91,24 +87,34 @@ def test_the_agents_frontmatter():
     )
 
 
-def test_blocks_are_synced_once_installed_and_the_agents_rows_count(example, home):
+def test_the_auto_memory_gets_a_line_and_the_agents_own_rows_count(example, home):
     example.run("route", "add", "kafka", "postgres-queue")
     assert not (example.path / ".claude").exists()
     assert not (home / ".claude").exists()
-    example.write(WAND, "| hmac | decisions/hmac-signatures | Mine. |\n")
+    own = "| hmac | decisions/hmac-signatures | Mine. |\n"
+    example.write(WAND, own)
     example.run("install", "claude")
     assert "prefer invoking the `pensieve` skill." in auto_memory(home, example).read_text()
     example.run("route", "add", "ssrf", "egress-proxy")
-    assert example.read(WAND).startswith("| hmac |")
-    assert "| ssrf |" in example.read(WAND)
+    assert example.read(WAND) == own
     assert example.api.ask("hmac").system == 1
-    example.replace("decisions/egress-proxy.md", "Workers reach", "We reach")
-    example.hook(
-        "PostToolUse",
-        tool_name="Edit",
-        tool_input={"file_path": str(example.root / "decisions/egress-proxy.md")},
-    )
-    assert "ssrf" not in example.read(WAND)
+
+
+@pytest.mark.parametrize("command", ["install claude", "uninstall claude", "forget egress-proxy"])
+@pytest.mark.parametrize(
+    ("before", "among", "left"),
+    [("", "", None), ("- Mine.\n\n", "- Ask first.\n", "- Ask first.\n- Mine.\n")],
+)
+def test_the_copy_of_the_routes_that_a_release_kept_is_removed(
+    example, command, before, among, left
+):
+    rows = "\n".join([*HEADER, "| ssrf | `decisions/egress-proxy` | Use the proxy. |"])
+    path = example.write(WAND, f"{before}{START}\n{rows}\n{among}{END}\n")
+    rule = "# pensieve:merge:start\nMEMORY.md merge=union\n# pensieve:merge:end\n"
+    path.with_name(".gitattributes").write_text(rule)
+    example.run(*command.split())
+    assert (path.read_text() if path.exists() else None) == left
+    assert not path.with_name(".gitattributes").exists()
 
 
 def test_a_worktree_shares_the_main_checkouts_auto_memory(example, home, tmp_path):
@@ -123,9 +129,18 @@ def test_agents_md(project, theirs):
     project.code("AGENTS.md", theirs)
     for _ in range(2):
         project.run("install", "agents-md")
-    assert project.read("../AGENTS.md").count("pensieve ask") == 1
+    assert project.read("../AGENTS.md").count("pensieve contents") == 1
     project.run("uninstall", "agents-md")
     assert project.read("../AGENTS.md") == theirs
+
+
+def test_agents_md_of_a_release_is_upgraded(project):
+    block = render("integrations/agents.0.2.0.md")
+    project.code(
+        "AGENTS.md", f"<!-- pensieve:agents:start -->\n{block}<!-- pensieve:agents:end -->\n"
+    )
+    project.run("install", "agents-md")
+    assert "pensieve contents" in project.read("../AGENTS.md")
 
 
 def test_installing_again_upgrades_the_hooks_of_a_release(example):
@@ -140,64 +155,3 @@ def test_installing_again_upgrades_the_hooks_of_a_release(example):
     current = json.loads(render("claude/hooks.json"))["hooks"]
     theirs["hooks"][0]["command"] = current["Stop"][0]["hooks"][0]["command"]
     assert json.loads(example.read(SETTINGS))["hooks"] == current | {"PreToolUse": [theirs]}
-
-
-@pytest.mark.parametrize("command", ["merge", "rebase"])
-def test_routes_from_two_branches_meet_without_conflict(example, command):
-    example.run("init")
-    example.run("install", "claude")
-    example.commit()
-    for branch in ("ssrf", "proxy"):
-        example.git("switch", "-qc", branch, "main")
-        example.run("route", "add", branch, "egress-proxy")
-        example.commit()
-    example.git(command, "ssrf")
-    assert example.read(WAND).count("| ssrf |") == 1
-    assert example.read(WAND).count("| proxy |") == 1
-
-
-def test_two_first_copies_merge_and_then_heal(example):
-    example.run("init")
-    example.commit()
-    for branch in ("ssrf", "proxy"):
-        example.git("switch", "-qc", branch, "main")
-        example.write(WAND, f"- Noted on {branch}.\n")
-        example.run("route", "add", branch, "egress-proxy")
-        example.run("install", "claude")
-        example.write(WAND, example.read(WAND) + f"- Later on {branch}.\n")
-        example.commit()
-    example.git("merge", "ssrf")
-    example.hook("SessionStart")
-    for line in (START, END, "| ssrf |", "| proxy |", "Noted on ssrf", "Later on proxy"):
-        assert example.read(WAND).count(line) == 1
-
-
-@pytest.mark.parametrize(
-    "shape",
-    [
-        "{start}{rows}{end}- Mine.\n{start}{rows}{end}",
-        "{start}{rows}{end}- Mine.\n{rows}{end}",
-        "{start}{rows}- Mine.\n{start}{rows}{end}",
-        "{start}{rows}{rows}{end}- Mine.\n",
-    ],
-)
-def test_doubled_markers_and_rows_heal(example, shape):
-    example.run("install", "claude")
-    whole = example.read(WAND)
-    rows = whole.removeprefix(f"{START}\n").removesuffix(f"{END}\n")
-    example.write(WAND, shape.format(start=f"{START}\n", rows=rows, end=f"{END}\n"))
-    memory_sync.after_change(Bank(example.root))
-    assert example.read(WAND) == whole + "- Mine.\n"
-
-
-def test_an_overtaken_route_leaves_the_agents_copy_even_if_a_hook_has_no_time(project, monkeypatch):
-    project.note("sizes", "# Parts\n\nThe gasket size is nine.", created="2026-01-01")
-    project.api.ask("What is the gasket size?", remember=True)
-    project.run("install", "claude")
-    assert "nine" in project.read(WAND)
-    project.api.retain("The gasket size is now ten.")
-    monkeypatch.setattr(live_routes, "_ALLOWANCE_SECONDS", -1)
-    with pytest.raises(IndexNotReady):
-        Context(Bank(project.root), hurried=True).read(memory_sync.in_a_hurry)
-    project.run("hook", "--catch-up")
-    assert "nine" not in project.read(WAND)

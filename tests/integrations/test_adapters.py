@@ -1,12 +1,13 @@
-"""The hook's answers to Codex and Gemini CLI, in the cases that the real clients' tests lack."""
+"""The hook's answers to the other agents, in the cases that the real clients' tests lack."""
 
 import json
 
 import pytest
 
 from tests.code import pinned
-from tests.transcripts import save
+from tests.support import Project
 
+TITLE = "Send all deliveries through the egress proxy"
 PROMPT_EVENTS = {"codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 
 
@@ -41,29 +42,85 @@ def test_an_exit_code_within_the_output_is_no_failure(example):
     assert hook(example, "gemini", "AfterTool", **call) == ""
 
 
-SHELL_ROWS = {
-    "codex": {
-        "type": "event_msg",
-        "payload": {"item": {"type": "CommandExecution", "command": ["sh", "-c", "make fix"]}},
-    },
-    "gemini": {
-        "id": "a",
-        "type": "gemini",
-        "content": "",
-        "toolCalls": [{"name": "run_shell_command", "args": {"command": "make fix"}}],
-    },
-}
-
-
 @pytest.mark.parametrize(("agent", "stop"), [("codex", "Stop"), ("gemini", "AfterAgent")])
-def test_a_change_by_a_shell_command_is_asked_about_once(project, tmp_path, agent, stop):
+def test_a_change_by_any_tool_is_asked_about_once(project, agent, stop):
     pinned.with_a_pinned_note(project)
     hook(project, agent, "SessionStart")
     pinned.change(project)
-    transcript = {"transcript_path": str(save(tmp_path, [SHELL_ROWS[agent]]))}
-    assert hook(project, agent, stop, stop_hook_active=True, **transcript) == ""
-    assert pinned.ID in json.loads(hook(project, agent, stop, **transcript))["reason"]
-    assert hook(project, agent, stop, **transcript) == ""
+    assert hook(project, agent, stop, stop_hook_active=True) == ""
+    assert pinned.ID in json.loads(hook(project, agent, stop))["reason"]
+    assert hook(project, agent, stop) == ""
+
+
+def test_a_patch_that_moves_a_file_brings_the_rules_of_both_places(project, tmp_path):
+    project.note("maxims/from", "Keep the old imports working.", paths=["old/**"])
+    project.note("maxims/to", "Everything public has a docstring.", paths=["api/**"])
+    patch = f"*** Add File: {tmp_path}/outside.txt\n+x\n"
+    patch += "*** Update File: old/a.py\n*** Move to: api/a.py\n@@\n-a\n+b\n*** End Patch"
+    call = {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+    reply = hook(project, "codex", "PreToolUse", **call)
+    assert "old imports" in reply
+    assert "docstring" in reply
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_told"),
+    [
+        ("name: helper\ndescription: Helps.", True),
+        ("name: helper\nagent_card_url: https://agents.invalid/card", False),
+        ("name: another", False),
+    ],
+)
+def test_only_a_subagent_of_gemini_that_runs_here_is_given_the_notes(example, definition, is_told):
+    example.code(".gemini/agents/one.md", f"---\n{definition}\n---\n")
+    call = {"tool_name": "invoke_agent", "tool_input": {"agent_name": "helper", "prompt": "Go."}}
+    assert (TITLE in hook(example, "gemini", "BeforeTool", **call)) == is_told
+
+
+@pytest.fixture(params=[["--agent", "cursor"], []], ids=["its own hooks", "Claude Code's hooks"])
+def cursor(request, example, home):
+    """Sends an event with the fields that `@cursor/sdk` gives it, and returns the reply."""
+    pinned.with_a_pinned_note(example)
+
+    def send(event, flags=request.param, **fields):
+        fields |= {"hook_event_name": event, "workspace_roots": [str(example.path)]}
+        fields |= {"conversation_id": "c", "session_id": "c", "cursor_version": "3.0"}
+        elsewhere = Project(home / "elsewhere")
+        return json.loads(elsewhere.run("hook", *flags, stdin=json.dumps(fields)).stdout or "{}")
+
+    return send
+
+
+def test_cursor_is_answered_in_its_own_terms(example, cursor):
+    def told(event, **fields):
+        return cursor(event, **fields)["additional_context"]
+
+    assert TITLE in told("sessionStart")
+    assert TITLE in told("subagentStart", subagent_id="a")
+    assert "retried 8 times" in told("beforeSubmitPrompt", prompt="What is the retry schedule?")
+    write = {"file_path": str(example.path / "src/net.py"), "content": ""}
+    assert "600 seconds" in told("preToolUse", tool_name="Write", tool_input=write)
+    error = {"tool_name": "Shell", "error_message": "QueuePool limit reached", "cwd": ""}
+    assert cursor("postToolUseFailure", **error, is_interrupt=True) == {}
+    assert "seen before" in told("postToolUseFailure", **error, is_interrupt=False)
+    pinned.change(example)
+    assert cursor("stop", status="aborted", loop_count=0) == {}
+    assert cursor("stop", status="completed", loop_count=1) == {}
+    request = cursor("stop", status="completed", loop_count=0)["followup_message"]
+    assert pinned.ID in request
+    assert cursor("beforeSubmitPrompt", prompt=request) == {}
+
+
+def test_cursor_gets_the_opening_once_and_alone_after_a_compaction(cursor):
+    result = json.dumps({"output": "QueuePool limit reached", "exitCode": 1})
+    failure = {"tool_name": "Shell", "tool_output": result}
+    assert cursor("sessionStart", flags=["--agent", "cursor"])
+    assert cursor("sessionStart", flags=[]) == {}
+    assert cursor("postToolUse", **failure)
+    assert cursor("preToolUse", tool_name="Read") == cursor("preCompact") == {}
+    assert TITLE not in cursor("postToolUse", **failure)["additional_context"]
+    assert TITLE in cursor("preToolUse", tool_name="Read")["additional_context"]
+    assert cursor("preToolUse", tool_name="Read") == {}
 
 
 def test_an_unknown_agent_gets_silence(example):

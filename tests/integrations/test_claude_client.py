@@ -16,11 +16,12 @@ from pensieve.notes import transcript
 from pensieve.reminders.context_text import Instructions
 from tests.code import pinned
 from tests.fake_api import Failure, claim, says, tool_results, uses
-from tests.loopback import Unfinished
+from tests.loopback import Unfinished, overflowing
 from tests.support import REPO, TOOLS, Project, until
 
 CLIENT = next((TOOLS / "claude/node_modules/@anthropic-ai").glob("claude-code-*/claude"), None)
 TMUX = shutil.which("tmux")
+TITLE = "Send all deliveries through the egress proxy"
 NUDGE = "This is asked only once."
 pytestmark = pytest.mark.skipif(CLIENT is None, reason="needs the client; .ci/run installs it")
 QUIET = (
@@ -81,7 +82,7 @@ def test_a_routed_answer_the_skill_and_the_agent_reach_the_request_with_no_tool_
     assert (
         "A fixed five-minute interval" in request
     )  # Only the prompt's hook gives this; the routes do not hold it.
-    assert "Look up decisions, pitfalls and procedures" in request
+    assert "Use the project's memory" in request
     assert "on a small fixed budget" in request
     assert "prefer invoking the `pensieve` skill" in request
 
@@ -109,7 +110,41 @@ def test_the_wands_sixth_read_is_denied(example, server, claude, delegated):
     results = tool_results(wand[-1])
     assert [bool(result.get("is_error")) for result in results] == [False] * 5 + [True]
     assert "budget of 5 reads" in json.dumps(results[-1])
-    assert "retry schedule" in json.dumps(wand[0])
+    assert json.dumps(wand[0]).count(TITLE) == 1
+
+
+@pytest.mark.parametrize("subagent", ["Explore", "Plan", "general-purpose"])
+def test_every_subagent_is_given_the_contents(example, server, claude, subagent):
+    example.run("install", "claude")
+    task = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+    server.script = [uses(("Agent", task | {"subagent_type": subagent})), says("Done.")]
+    claude("Hello")
+    main, delegated, _ = map(json.dumps, server.requests)
+    assert "Hello" not in delegated
+    assert main.count(TITLE) == delegated.count(TITLE) == 1
+
+
+@pytest.mark.parametrize("is_delegated", [False, True])
+def test_the_contents_and_the_reminders_return_after_a_compaction(
+    example, server, claude, is_delegated
+):
+    example.run("install", "claude")
+    failing = ("Bash", {"command": "echo QueuePool limit reached; exit 1"})
+    idle = ("Bash", {"command": "true"})
+    task = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+    turns = [uses(("Agent", task | {"subagent_type": "general-purpose"}))] * is_delegated
+    turns += [uses(failing), uses(idle), overflowing(uses(idle)), uses(idle), uses(failing)]
+
+    def play(request):
+        if "<summary>" in json.dumps(request["messages"][-2:]):
+            return says("<summary>What happened so far.</summary>")
+        return turns.pop(0) if turns else says("Done.")
+
+    server.script = [play]
+    claude("Hello", "--allowedTools", "Bash")
+    last = json.dumps(server.requests[-1 - is_delegated])
+    assert "What happened so far." in last
+    assert last.count(TITLE) == last.count("this error has been seen before") == 1
 
 
 @pytest.mark.parametrize("verbose", [False, True])
@@ -215,16 +250,16 @@ def test_each_event_reaches_the_model_once_and_a_script_is_not_nudged(
     server.script = a_hard_won_fix(example)
     claude("What is the retry schedule?", "--allowedTools", "Bash,Write")
     sent = json.dumps(server.requests[-1], ensure_ascii=False)
-    assert sent.count("This project keeps its knowledge in Pensieve") == 1
+    assert sent.count(TITLE) == 1
     assert sent.count("A fixed five-minute interval") == 1
     assert sent.count("relay/worker.py::deliver") == 1
     assert sent.count("Pass exceptions through") == 1
-    assert "Look up decisions, pitfalls and procedures" in sent
+    assert "Use the project's memory" in sent
     assert NUDGE not in sent
     assert len(server.requests) == 5
 
 
-def test_the_plugins_wand_has_its_routes_and_its_budget(example, server, claude, tmp_path):
+def test_the_plugins_wand_has_the_contents_and_its_budget(example, server, claude, tmp_path):
     example.run("install", "claude")
     install_plugin(tmp_path / "clone")
     task = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
@@ -238,8 +273,7 @@ def test_the_plugins_wand_has_its_routes_and_its_budget(example, server, claude,
     wand = [r for r in server.requests if "You brief a colleague" in json.dumps(r["system"])]
     refused = [bool(result.get("is_error")) for result in tool_results(wand[-1])]
     assert refused == [False] * 5 + [True]
-    assert json.dumps(wand[0]["messages"]).count("| roll back") == 1
-    assert "| roll back" in example.read("../.claude/agent-memory/pensieve-pensieve-wand/MEMORY.md")
+    assert json.dumps(wand[0]["messages"]).count(TITLE) == 1
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -13,6 +14,8 @@ AGENTS = [
     ("claude", ".claude/settings.json", "UserPromptSubmit"),
     ("codex", ".codex/hooks.json", "UserPromptSubmit"),
     ("gemini", ".gemini/settings.json", "BeforeAgent"),
+    ("cursor", ".cursor/hooks.json", "beforeSubmitPrompt"),
+    ("copilot", ".github/hooks/pensieve.json", "UserPromptSubmit"),
 ]
 
 
@@ -26,8 +29,7 @@ def test_it_passes_the_event_on_and_never_fails(
     if shell is None:
         pytest.skip(f"needs {name}")
     example.api.install_agent(agent)
-    hooks = json.loads(example.read(f"../{file}"))["hooks"]
-    (command,) = {group["hooks"][0]["command"] for (group,) in hooks.values()}
+    (command,) = set(re.findall('"(pensieve hook.*?)"', example.read(f"../{file}")))
     event = {"hook_event_name": on_prompt, "prompt": "What is the retry schedule?"}
     quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     quiet |= {"DOTNET_ROOT": str(TOOLS / "pwsh/lib/dotnet")} if str(TOOLS) in shell else {}

@@ -1,9 +1,12 @@
 """The agent that changes pinned code is given the passage, and is asked to settle the note."""
 
+import shutil
+
 import pytest
 
 from tests.code.pinned import ID, change, with_a_pinned_note
-from tests.transcripts import called, ran, save
+from tests.support import Project
+from tests.transcripts import save
 
 
 @pytest.fixture
@@ -11,14 +14,14 @@ def net(project):
     return with_a_pinned_note(project)
 
 
-def edit(project, old="timeout = 600", **fields):
-    arguments = {"file_path": str(project.path / "src/net.py"), "old_string": old}
+def edit(project, old="timeout = 600", within=None, **fields):
+    arguments = {"file_path": str((within or project).path / "src/net.py"), "old_string": old}
     reply = project.hook("PreToolUse", tool_name="Edit", tool_input=arguments, **fields)
     return reply.get("additionalContext", "")
 
 
-def stop(project, *steps, **fields):
-    path = save(project.path.parent, *steps)
+def stop(project, **fields):
+    path = save(project.path.parent)
     return project.hook("Stop", transcript_path=str(path), **fields).get("additionalContext", "")
 
 
@@ -48,12 +51,11 @@ def test_it_is_asked_once_to_settle_what_it_or_its_subagent_made_stale(net, edit
     assert stop(net) == ""
 
 
-def test_a_change_by_the_shell_counts_even_after_compacting(net):
+def test_a_change_by_any_tool_counts_even_after_compacting(net):
     net.hook("SessionStart", source="startup")
     change(net)
     net.hook("SessionStart", source="compact")
-    assert stop(net, called("Read", {"file_path": str(net.path / "src/net.py")})) == ""
-    assert ID in stop(net, ran("./codemod.sh"))
+    assert ID in stop(net)
 
 
 @pytest.mark.parametrize("has_a_start", [False, True])
@@ -63,7 +65,7 @@ def test_what_was_stale_before_is_not_its_to_settle(net, has_a_start):
         net.hook("SessionStart", source="startup")
     edit(net, "RETRIES = 3")
     change(net, "RETRIES = 3", "RETRIES = 4")
-    assert stop(net, ran("make")) == ""
+    assert stop(net) == ""
 
 
 def test_a_note_that_it_has_settled_is_not_mentioned(net):
@@ -71,3 +73,47 @@ def test_a_note_that_it_has_settled_is_not_mentioned(net):
     change(net)
     net.api.confirm(ID)
     assert stop(net) == ""
+
+
+def test_a_conversation_whose_start_was_missed_is_compared_with_its_first_prompt(net):
+    net.hook("UserPromptSubmit", prompt="Go on.")
+    change(net)
+    assert ID in stop(net)
+
+
+@pytest.mark.parametrize("place", ["../tree", ".claude/worktrees/tree"])
+def test_an_edit_in_a_worktree_is_served_by_the_worktrees_bank(net, place):
+    net.commit()
+    net.git("worktree", "add", "-q", place)
+    tree = Project((net.path / place).resolve())
+    net.note("maxims/main", "Only the main checkout has this rule.", paths=["*.py"])
+    tree.note("maxims/tree", "Only the worktree has this rule.", paths=["*.py"])
+    net.hook("SessionStart")
+    given = edit(net, within=tree)
+    assert "A connection times out" in given
+    assert f"{tree.root}/maxims/tree.md" in given
+    assert "main checkout" not in given
+    change(tree)
+    asked = stop(net)
+    assert ID in asked
+    assert f"in {tree.path}." in asked
+
+
+def test_a_removed_worktree_does_not_silence_the_stop(net):
+    net.commit()
+    net.git("worktree", "add", "-q", "../tree")
+    net.hook("SessionStart")
+    edit(net, within=Project(net.path.with_name("tree")))
+    net.git("worktree", "remove", "--force", "../tree")
+    change(net)
+    assert ID in stop(net)
+
+
+def test_a_file_of_a_package_with_its_own_bank_gets_the_rules_of_both(project):
+    package = with_a_pinned_note(Project(project.path / "packages/net"))
+    project.note("maxims/all", "Every package is formatted.", paths=["*.py"])
+    shutil.rmtree(package.path / ".git")
+    project.commit()
+    given = edit(project, within=package)
+    assert "A connection times out" in given
+    assert "Every package is formatted." in given

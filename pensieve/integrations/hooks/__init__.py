@@ -1,1 +1,1 @@
-"""`pensieve hook`. Each agent has an adapter: a module that turns its events into an `Event`."""
+"""`pensieve hook`. Each agent has a module whose `Adapter` reads its events and words the replies."""

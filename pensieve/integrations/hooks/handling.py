@@ -1,58 +1,75 @@
 """What Pensieve does on each event. It calls no LLM and changes no note."""
 
-import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from contextlib import suppress
 
-from pensieve.api.display import printable
+from pensieve.api.display import for_a_model
 from pensieve.api.hook import Hooks, IndexNotReady, is_nested_run
+from pensieve.errors import InputError
 from pensieve.integrations.hooks import event as events
-from pensieve.integrations.hooks.event import Adapter, Edit, Event, Message
+from pensieve.integrations.hooks.event import Edit, Event, Message, Reply
 
 _ENOUGH_CHARS = 4_000  # Past this, the other files of one edit wait for their next.
+_OUR_OWN = "Pensieve:"  # How a request at a stop begins. Some clients send it back as a prompt.
 
 
 def handle(
     named_bank: str | None,
-    adapter: Adapter,
+    installation: str,
     message: Message,
     event: Event,
-    send: Callable[[dict[str, Any]], None],
+    send: Callable[[Reply], None],
 ) -> None:
+    """Answer one event. `installation` names the set of hooks that it came through."""
     if is_nested_run():
         return
-    session, subagent = message.text("session_id"), message.text("agent_id")
-    hooks = Hooks(named_bank, message.cwd, session, subagent, adapter.INSTRUCTIONS)
+    hooks = Hooks(named_bank, message.cwd, message.session, message.subagent, message.instructions)
+    if event.hands_over_to is not None:
+        hooks.hand_over(event.hands_over_to)
     conversation = hooks.conversation
-    is_start = event.kind == events.START
-    is_main_start = is_start and not subagent
-    is_plugin = bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
-    source = message.text("source")
-    if is_start and conversation.is_echo(f"{message.name} {source}", is_plugin=is_plugin):
+    if event.kind == events.COMPACTION:
+        conversation.compacted()
         return
+    if event.kind == events.START:
+        if conversation.is_echo(f"{message.name} {message.text('source')}", installation):
+            return
+        if message.text("source") != "resume":
+            conversation.start_over()
+    if not hooks.is_in_subagent and (compaction := message.last_compaction()):
+        conversation.compacted(compaction)
     if event.cost and (reason := conversation.spend(message.text("tool_use_id"), event.cost)):
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": f"Pensieve: {reason}"}
-        send(message.with_output(**denial))
+        send(
+            message.with_output(
+                permissionDecision="deny", permissionDecisionReason=f"Pensieve: {reason}"
+            )
+        )
         return
     if event.is_wand and event.kind in (events.START, events.PROMPT):
         conversation.new_budget()
-    if is_main_start and source != "resume":
-        conversation.start_over()
     try:
-        if text := _context_for(hooks, message, event):
-            send(adapter.reply(message, printable(text)))
-        if is_start or (event.kind == events.EDITED and hooks.is_in_bank(event.edits[0].path)):
-            hooks.sync_memory_files()
-        if is_main_start:
+        if text := _with_missing_opening(hooks, message, event):
+            send(message.reply(for_a_model(text)))
+        if event.kind in (events.START, events.PROMPT):
             hooks.record_start()
     except IndexNotReady:  # Leave it for now, and be ready for the next event.
-        hooks.run_in_background("hook", events.CATCH_UP)
+        hooks.index_in_background()
 
 
-def _context_for(hooks: Hooks, message: Message, event: Event) -> str:
+def _with_missing_opening(hooks: Hooks, message: Message, event: Event) -> str:
+    """Return the text for an event, after the opening if a compaction has taken that away."""
+    text = _text_for(hooks, message, event)
+    has_room = message.takes_long_replies or not text
+    if event.kind == events.START:
+        hooks.conversation.claim_opening()
+    elif event.kind != events.STOP and has_room and hooks.conversation.claim_opening():
+        return f"{hooks.on_compaction()}\n\n{text}".strip()
+    return text
+
+
+def _text_for(hooks: Hooks, message: Message, event: Event) -> str:
     match event.kind:
         case events.START:
-            return hooks.on_start(for_wand=event.is_wand)
+            return hooks.on_start()
         case events.PROMPT if _is_request(event.text):
             return hooks.on_prompt(event.text)
         case events.EDIT:
@@ -68,10 +85,13 @@ def _on_edits(hooks: Hooks, edits: Sequence[Edit]) -> str:
     texts: list[str] = []
     for edit in edits:
         if sum(map(len, texts)) < _ENOUGH_CHARS:
-            texts.append(hooks.on_edit(edit.path, edit.touched))
+            with suppress(InputError):  # No bank serves this file.
+                texts += hooks.on_edit(edit.path, edit.touched, is_done=edit.is_done)
     return "\n".join(filter(None, texts))
 
 
 def _is_request(prompt: str) -> bool:
-    """Whether a prompt is neither empty nor a slash command. It may open with a path."""
-    return bool(prompt) and prompt.split(maxsplit=1)[0].rfind("/") != 0
+    """Whether a prompt is the user's, and no slash command. It may open with a path."""
+    if not prompt or prompt.startswith(_OUR_OWN):
+        return False
+    return prompt.split(maxsplit=1)[0].rfind("/") != 0

@@ -8,58 +8,66 @@ import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
-from pensieve.integrations.hooks.event import CATCH_UP, Adapter, Message
+from pensieve.integrations.hooks.event import START, Message, Reply
 
 _DEADLINE_SECONDS = 2.5
+_START_DEADLINE_SECONDS = 15  # A fresh clone has its index to build.
+# The other clients that run Claude Code's hooks, each with a field that gives its events away.
+_GUESTS = {"cursor": "workspace_roots", "copilot": "timestamp"}
+
+
+class _Deadline:
+    """Ends the process `seconds` after its making. They may be raised meanwhile."""
+
+    def __init__(self) -> None:
+        self.seconds: float = _DEADLINE_SECONDS
+        # Unlike a signal, a thread works on Windows, and while SQLite or stdin is blocked.
+        _thread.start_new_thread(self._wait, (time.monotonic(),))
+
+    def _wait(self, start: float) -> None:
+        while (left := start + self.seconds - time.monotonic()) > 0:
+            time.sleep(left)
+        os._exit(0)
 
 
 def main(named_bank: str | None, arguments: Sequence[str]) -> NoReturn:
     gc.disable()  # The process is gone before its garbage matters.
     try:
-        if CATCH_UP in arguments:
-            _catch_up(named_bank)
-        else:
-            # Unlike a signal, a thread works on Windows, and while SQLite or stdin is blocked.
-            _thread.start_new_thread(_leave_after, (_DEADLINE_SECONDS,))
-            _respond(named_bank, _adapter(arguments))
+        _respond(named_bank, _named_agent(arguments), _Deadline())
     except BaseException:  # Such as no bank, or a config that other commands will complain of.
         if os.environ.get("PENSIEVE_DEBUG"):
             sys.excepthook(*sys.exc_info())
     os._exit(0)
 
 
-def _leave_after(seconds: float) -> None:
-    time.sleep(seconds)
-    os._exit(0)
-
-
-def _adapter(arguments: Sequence[str]) -> Adapter:
-    """Import the adapter that `--agent` names."""
+def _named_agent(arguments: Sequence[str]) -> str | None:
+    """Return the value of `--agent`, which Claude Code's hooks leave out."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
-    name = words[words.index("--agent") + 1] if "--agent" in words else "claude"
-    return cast(Adapter, import_module(f"pensieve.integrations.hooks.{name}"))
+    return words[words.index("--agent") + 1] if "--agent" in words else None
 
 
-def _respond(named_bank: str | None, adapter: Adapter) -> None:
-    sent = sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")
-    message = Message(json.loads(sent))
-    event = adapter.read(message)
+def _sender(fields: dict[str, Any]) -> str:
+    """Return the agent that sent an event through Claude Code's hooks."""
+    return next((agent for agent, field in _GUESTS.items() if field in fields), "claude")
+
+
+def _respond(named_bank: str | None, agent: str | None, deadline: _Deadline) -> None:
+    fields = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    adapter = import_module(f"pensieve.integrations.hooks.{agent or _sender(fields)}")
+    message: Message = adapter.Adapter(fields)
+    event = message.event()
     if event is None:
         return
+    if event.kind == START:
+        deadline.seconds = _START_DEADLINE_SECONDS
     from pensieve.integrations.hooks import handling
 
-    handling.handle(named_bank, adapter, message, event, _send)
+    installation = agent or ("plugin" if os.environ.get("CLAUDE_PLUGIN_ROOT") else "claude")
+    handling.handle(named_bank, installation, message, event, _send)
 
 
-def _send(reply: dict[str, Any]) -> None:
+def _send(reply: Reply) -> None:
     sys.stdout.write(json.dumps(reply) + "\n")
     sys.stdout.flush()
-
-
-def _catch_up(named_bank: str | None) -> None:
-    from pensieve.api.hook import catch_up
-
-    gc.enable()
-    catch_up(named_bank)

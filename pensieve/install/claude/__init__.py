@@ -1,1 +1,0 @@
-"""Installing into Claude Code, and keeping its memory files in step."""

@@ -1,0 +1,120 @@
+"""Claude Code's own memory files: a line of guidance in its auto-memory, and the wand's file."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from pensieve.bank import files, git, templates
+from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, Bank
+from pensieve.bank.gate import is_inside
+from pensieve.bank.git import git_folder, git_root
+from pensieve.errors import PensieveError
+from pensieve.formats import conflicts
+from pensieve.install.plan import Plan, block_in, with_block
+from pensieve.routes import table
+
+_GUIDANCE = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
+_ROUTES = (table.START, table.END)
+_MERGE_RULE = ("# pensieve:merge:start", "# pensieve:merge:end")
+_LONGEST_KEY = 200
+
+
+def user_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def install(plan: Plan) -> None:
+    if settings := _committed_memory_setting(plan.project):
+        plan.notices.append(
+            f"Left the auto-memory alone: .claude/{settings.name} names its folder, and that file "
+            "is committed, so the choice may not be yours."
+        )
+    elif path := _auto_memory(plan.project):
+        plan.block(path, _GUIDANCE, templates.render("claude/auto-memory.md"))
+    _remove_copied_routes(plan)
+
+
+def uninstall(plan: Plan) -> None:
+    path = _auto_memory(plan.project)
+    if path and not _committed_memory_setting(plan.project):
+        plan.block(path, _GUIDANCE, None)
+    _remove_copied_routes(plan)
+
+
+def drop_copied_routes(bank: Bank) -> None:
+    """Remove the copy of the routes that 0.2.0 kept for the wand, as a change would outdate it."""
+    try:
+        plan = Plan(bank.project)
+        _remove_copied_routes(plan)
+        plan.apply()
+    except (PensieveError, OSError) as error:
+        bank.warn(f"An old copy of the routes was not removed: {error}")
+
+
+def _remove_copied_routes(plan: Plan) -> None:
+    """Plan to remove the block of routes from the wand's MEMORY.md. The wand's own lines stay."""
+    for folder in (WAND_MEMORY, PLUGIN_MEMORY):
+        path = plan.project / folder / "MEMORY.md"
+        text = table.healed(plan.text(path)) if path.exists() else ""
+        if block := conflicts.side(files.normalise(block_in(text, _ROUTES))):
+            ours = {"", *table.HEADER, *(route.row() for route in table.parse(block))}
+            own = [line for line in block.split("\n") if line.strip() not in ours]
+            rest = with_block(text, _ROUTES, None)
+            plan.set(path, files.line_end(text).join([*own, rest]) or None)
+            plan.block(path.with_name(".gitattributes"), _MERGE_RULE, None)
+
+
+def _committed_memory_setting(project: Path) -> Path | None:
+    """Return the settings file that moves the auto-memory, if git tracks it."""
+    settings, top = _settings_that_move_memory(project), git_root(project)
+    if top is None or settings is None:
+        return None
+    brought = settings.parent if settings.parent.is_symlink() else settings
+    return settings if git.is_tracked(top, brought) else None
+
+
+def _memory_setting(settings: Path) -> Path | None:
+    """Return the auto-memory folder that a settings file names, or None."""
+    with suppress(files.Unreadable, ValueError, KeyError, TypeError, RuntimeError):
+        return Path(json.loads(files.read(settings).raw)["autoMemoryDirectory"]).expanduser()
+    return None
+
+
+def _settings_that_move_memory(project: Path) -> Path | None:
+    """Return the project's settings file that names a folder for the auto-memory, or None."""
+    candidates = (project / ".claude" / name for name in ("settings.local.json", "settings.json"))
+    return next((settings for settings in candidates if _memory_setting(settings)), None)
+
+
+def _auto_memory(project: Path) -> Path | None:
+    """Return the MEMORY.md that Claude Code loads into every conversation in this project."""
+    settings = _settings_that_move_memory(project)
+    if settings and (folder := _memory_setting(settings)):
+        allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
+        return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
+    if folder := _memory_setting(user_folder() / "settings.json"):
+        return folder / "MEMORY.md" if folder.is_absolute() else None
+    key = _key(_main_checkout(project))
+    projects = user_folder() / "projects"
+    if len(key) <= _LONGEST_KEY:
+        return projects / key / "memory/MEMORY.md"
+    # Claude Code cuts a long key short, and appends a hash of its own.
+    made = list(projects.glob(f"{key[:_LONGEST_KEY]}*"))
+    return made[0] / "memory/MEMORY.md" if len(made) == 1 else None
+
+
+def _key(folder: Path) -> str:
+    """Return Claude Code's folder name for a project. It counts in UTF-16, so an emoji is "--"."""
+    return re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))
+
+
+def _main_checkout(project: Path) -> Path:
+    """Return the project's checkout or, for a worktree, its main repository, which may be bare."""
+    top = git_root(project) or project
+    with suppress(OSError, ValueError):
+        own = git_folder(top)
+        common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
+        return common.parent if common.name == ".git" else common
+    return top
