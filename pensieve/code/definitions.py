@@ -1,6 +1,7 @@
 """Find a named definition in a file's text, and hash it. Importing this loads no parser."""
 
 import re
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import PurePosixPath
 
@@ -8,11 +9,11 @@ from pensieve.code.lookup_result import (
     AMBIGUOUS,
     MISSING,
     UNPARSABLE,
-    UNSUPPORTED,
     Definition,
     Unresolved,
 )
-from pensieve.code.parsed import ParsedFile, ParseError, Span
+from pensieve.code.parsed import ParsedFile, ParseError
+from pensieve.code.plain_file import PlainFile
 from pensieve.code.syntax.languages import language_of
 
 _CONFIG_FORMATS = {
@@ -46,9 +47,22 @@ class Outline:
             return Unresolved(UNPARSABLE)
         return Unresolved(UNPARSABLE if self._file.has_errors else MISSING)
 
+    def constants_read(self, definition: Definition) -> list[Definition]:
+        """Return the constants outside a definition that it reads, and those that they read."""
+        if isinstance(self._file, Unresolved):
+            return []
+        found = {definition.name: definition}
+        unread = [definition.name]
+        while unread:
+            for name in self._file.constants_read(unread.pop()):
+                if name not in found and isinstance(constant := self.find(name), Definition):
+                    found[name] = constant
+                    unread.append(name)
+        return [one for one in found.values() if one != definition and not _is_part(one, found)]
+
 
 def is_supported(path: str) -> bool:
-    """Whether definitions can be found in a file with this name."""
+    """Whether a file with this name is parsed. In any other, names are found by their lines."""
     return _suffix(path) in _CONFIG_FORMATS or language_of(_suffix(path)) is not None
 
 
@@ -66,7 +80,7 @@ def outline(path: str, text: str) -> Outline:
             return Outline(ConfigFile(text, config_format))
     except ParseError:
         return Outline(Unresolved(UNPARSABLE))
-    return Outline(Unresolved(UNSUPPORTED))
+    return Outline(PlainFile(text, ";" if _suffix(path) == ".sql" else ""))
 
 
 def _script_suffix(text: str) -> str:
@@ -102,14 +116,21 @@ def _ending_in(name: str, names: list[str]) -> list[str]:
     return [full for full in candidates if full not in constructors]
 
 
+def _is_part(definition: Definition, others: Mapping[str, Definition]) -> bool:
+    """Whether a definition is a member of one of the others, and wholly within its lines."""
+    owners = (other for name, other in others.items() if definition.name.startswith(f"{name}."))
+    return any(all(owner.contains(*span) for span in definition.spans) for owner in owners)
+
+
 def _definition(file: ParsedFile, name: str) -> Definition | None:
-    """Merge all definitions with this full name into one, with a hash that ignores their order."""
-    contents = []
-    spans: set[Span] = set()
-    for occurrence in file.occurrences(name):
-        contents.append(occurrence.content)
-        spans.update(occurrence.spans)
-    if not contents:
+    """Merge all that defines or sets this full name into one. The order of overloads is ignored."""
+    occurrences = file.occurrences(name)
+    if not occurrences:
         return None
-    hashed = "\n".join(sorted(contents)).encode(errors="surrogatepass")
-    return Definition(name, sha256(hashed).hexdigest()[:12], tuple(sorted(spans)))
+    contents = [occurrence.content for occurrence in occurrences]
+    if sum(occurrence.is_ordered for occurrence in occurrences) < 2:
+        contents.sort()
+    hashed = "\n".join(contents).encode(errors="surrogatepass")
+    spans = {span for occurrence in occurrences for span in occurrence.spans}
+    has_namesake = bool(_ending_in(name, file.names()))
+    return Definition(name, sha256(hashed).hexdigest()[:12], tuple(sorted(spans)), has_namesake)

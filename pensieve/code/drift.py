@@ -11,8 +11,7 @@ from functools import cached_property
 from pensieve.bank import files, git
 from pensieve.bank.note import CodeRef
 from pensieve.code.lookup import last_name
-from pensieve.code.removals import Removals
-from pensieve.code.tree import StagedTree, Tree, ending_in
+from pensieve.code.tree import Tree, ending_in
 
 _SAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples?|samples?)_*/")
 
@@ -23,7 +22,7 @@ class Drift:
     def __init__(self, tree: Tree) -> None:
         self.failure = ""  # Why a rename could not be told from a deletion, as in a partial clone.
         self._tree = tree
-        self._removals = Removals(tree.bank, tree.top, staged=isinstance(tree, StagedTree))
+        self._removals = tree.removals
 
     def of(self, ref: CodeRef, *, in_a_manual: bool, doc: str = "") -> str | None:
         """Return a phrase on how the cited code was removed or renamed, or None if it was not.

@@ -8,6 +8,7 @@ import os
 import re
 import zlib
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,30 +30,54 @@ class Lookup:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._files: dict[str, _File] = {}
+        self._past: dict[str, Lookup] = {}
 
     def find(self, path: str, symbol: str) -> Definition | Unresolved:
         """Return a symbol's definition, or why it has none. Raises Unreadable or GitError."""
+        return self._file(path).find(symbol)
+
+    def constants_read(self, path: str, definition: Definition) -> list[Definition]:
+        """Return the constants of its file that a definition reads. This always parses the file."""
+        return self._file(path).outline.constants_read(definition)
+
+    def at(self, commit: str) -> "Lookup":
+        """Return a lookup in the files of a commit."""
+        if commit not in self._past:
+            self._past[commit] = Lookup(CommitTree(self.tree.bank, commit))
+        return self._past[commit]
+
+    def before_removal_of(self, path: str) -> "Lookup | None":
+        """Return a lookup in the last commit that had a removed file, if git knows of one."""
+        removals = self.tree.removals.commits if self.tree.is_in_git else {}
+        removal = removals.get(self.tree.from_top(path))
+        if removal is None:
+            return None
+        return self.at(f"{removal}^" if removal else "HEAD")
+
+    def _file(self, path: str) -> "_File":
         if path not in self._files:
             self._files[path] = _File(self.tree, path)
-        return self._files[path].find(symbol)
+        return self._files[path]
 
 
 class _File:
     def __init__(self, tree: Tree, path: str) -> None:
         self._path, self._text = path, tree.text(path)
-        self._outline: Outline | None = None
         self._found: dict[str, Definition | Unresolved] = {}
         self._cache: Path | None = None
         if not isinstance(tree, CommitTree):  # An old version would evict the present one.
             with suppress(OSError):
                 self._load(tree.bank.state(f"code/{zlib.crc32(os.fsencode(path)):08x}"))
 
+    @cached_property
+    def outline(self) -> "Outline":
+        from pensieve.code.definitions import outline
+
+        return outline(self._path, self._text)
+
     def find(self, symbol: str) -> Definition | Unresolved:
         if symbol not in self._found:
-            from pensieve.code.definitions import outline
-
-            self._outline = self._outline or outline(self._path, self._text)
-            found = self._outline.find(symbol)
+            found = self.outline.find(symbol)
             self._store(symbol, found)
             self._found[symbol] = found
         return self._found[symbol]
@@ -79,5 +104,5 @@ class _File:
 def _from_values(*values: Any) -> Definition | Unresolved:
     if len(values) == len(Unresolved._fields):
         return Unresolved(values[0], tuple(values[1]))
-    name, digest, spans = values
-    return Definition(name, digest, tuple(map(tuple, spans)))
+    name, digest, spans, has_namesake = values
+    return Definition(name, digest, tuple(map(tuple, spans)), has_namesake)

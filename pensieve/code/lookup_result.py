@@ -5,16 +5,19 @@ from pensieve.record import Record
 MISSING = "missing"
 AMBIGUOUS = "ambiguous"
 UNPARSABLE = "unparsable"
-UNSUPPORTED = "unsupported"
 
 
 class Definition(Record):
     name: str  # Full and dotted.
     digest: str
     spans: tuple[tuple[int, int], ...]  # First and last lines, counted from 1.
+    has_namesake: bool = False  # Another definition's name ends in this one's.
 
     def overlaps(self, first: int, last: int) -> bool:
         return any(start <= last and first <= end for start, end in self.spans)
+
+    def contains(self, first: int, last: int) -> bool:
+        return any(start <= first and last <= end for start, end in self.spans)
 
 
 class Unresolved(Record):
@@ -27,5 +30,4 @@ class Unresolved(Record):
         return {
             MISSING: f"{file} has no such definition",
             UNPARSABLE: f"{file} does not parse",
-            UNSUPPORTED: f"Pensieve has no parser for {file}",
         }[self.reason]

@@ -16,6 +16,7 @@ class Occurrence(Record):
 
     content: str
     spans: tuple[Span, ...]
+    is_ordered: bool = False  # It may override another, so its place among them counts.
 
 
 class ParsedFile(Protocol):
@@ -31,4 +32,7 @@ class ParsedFile(Protocol):
         """Whether `name` is this file's module or package, and so may lead a cited name."""
 
     def occurrences(self, name: str) -> list[Occurrence]:
-        """Return every definition with exactly this full name. May raise ParseError."""
+        """Return every definition with exactly this full name, in order. May raise ParseError."""
+
+    def constants_read(self, name: str) -> list[str]:
+        """Return the full names of this file's constants that a definition mentions."""

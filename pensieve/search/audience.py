@@ -26,10 +26,18 @@ class Audience:
     def __init__(self, view: View, path: str | None = None) -> None:
         self._view = view
         self._path = path
+        self._private = _private_rows(view) if path else frozenset()
+        if path and self._private and not _is_shared(view.bank, path):
+            self._private = frozenset()
 
     @classmethod
     def of_bank_file(cls, view: View, name: str) -> "Audience":
         return cls(view, view.bank.project_path(name))
+
+    @classmethod
+    def of_page(cls, view: View) -> "Audience":
+        """The audience of a page's code, wherever it is saved: a page is made to be passed on."""
+        return cls.of_bank_file(view, ".state/view.html")
 
     @property
     def view(self) -> View:
@@ -60,14 +68,6 @@ class Audience:
     def _tracked(self) -> "_Tracked | None":
         top = git.git_root(self._view.bank.project)
         return _Tracked(top) if top else None
-
-    @cached_property
-    def _private(self) -> frozenset[int]:
-        """The index rows of the notes that this audience may not see."""
-        if self._path is None:
-            return frozenset()
-        rows = _private_rows(self._view)
-        return rows if rows and _is_shared(self._view.bank, self._path) else frozenset()
 
 
 class _Tracked:

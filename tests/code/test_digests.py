@@ -160,7 +160,7 @@ def test_what_stands_around_a_definition_and_belongs_to_it_counts(suffix, one, o
     [
         ("js", "const a = 1, f = 2;", "\n\nconst f = 2"),
         ("go", "package a\nconst (\na = 1\nf = 2\n)", "package b\nconst f = 2"),
-        ("js", "var f = {}; f[a] = 1", "var f = {}"),
+        ("js", "var f = {}; g[f] = 1", "var f = {}"),
         ("cpp", "void f(int); void f();", "void f(); void f(int);"),
     ],
 )

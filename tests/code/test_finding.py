@@ -9,7 +9,6 @@ from pensieve.code.definitions import (
     AMBIGUOUS,
     MISSING,
     UNPARSABLE,
-    UNSUPPORTED,
     Definition,
     Unresolved,
     is_supported,
@@ -207,12 +206,11 @@ def test_spans_include_decorators_and_every_definition_of_the_name():
     assert outline("a.c", "/* a\n b */\nint x;\n").find("x").spans == ((3, 3),)
 
 
-def test_unsupported_files():
+def test_a_file_with_no_grammar_is_read_by_its_lines():
     assert is_supported("a/B.PY")
     assert is_supported("ci.yml")
     assert not is_supported("Makefile")
-    assert outline("a.txt", "f").find("f") == Unresolved(UNSUPPORTED)
-    assert outline("a.txt", "f").names() == []
+    assert outline("a.txt", "g\nf\n  h").find("f").spans == ((2, 3),)
 
 
 @pytest.mark.parametrize(

@@ -41,9 +41,12 @@ class ConfigFile:
 
     def occurrences(self, name: str) -> list[Occurrence]:
         try:
-            return [Occurrence(value.digest, tuple(spans)) for value, spans in self._at(name)]
+            return [Occurrence(value.digest, tuple(spans), True) for value, spans in self._at(name)]
         except RecursionError as error:
             raise ParseError from error
+
+    def constants_read(self, name: str) -> list[str]:
+        return []
 
     def _at(self, name: str) -> list[tuple[Value, list[Span]]]:
         """The values at a path, with their lines. A key may hold dots, so every split is tried."""
@@ -57,4 +60,4 @@ class ConfigFile:
                     found.append((child, spans))
                 elif path.startswith(f"{key}."):
                     stack.append((child, path[len(key) + 1 :], spans))
-        return found
+        return sorted(found, key=lambda one: one[1])

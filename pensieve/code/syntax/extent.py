@@ -35,7 +35,9 @@ def counted_from(node: Node, language: Language) -> list[Part]:
     """What sets the value of an enum member that has none: the last stated value, and the distance."""
     if node.type not in language.numbered or node.parent is None:
         return []
-    members = code_in(node.parent)
+    members = [member for member in code_in(node.parent) if member.type not in language.attributes]
+    if _is_a_union(members):
+        return []
     position = members.index(node)
     for distance, member in enumerate(reversed(members[: position + 1])):
         if value := member.child_by_field_name("value"):
@@ -43,6 +45,12 @@ def counted_from(node: Node, language: Language) -> list[Part]:
                 return [*member.children_by_field_name("type"), value, str(position)]
             return [value, str(distance)] if distance else []
     return [str(position)]
+
+
+def _is_a_union(members: list[Node]) -> bool:
+    """Whether these are Rust variants that hold data and state no value, so none has a number."""
+    holds_data = any(member.child_by_field_name("body") for member in members)
+    return holds_data and not any(member.child_by_field_name("value") for member in members)
 
 
 def _opening(parent: Node, kind: str) -> list[Node]:

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
-from pensieve.code.syntax.parts import Rewrite
+from pensieve.code.syntax.parts import Rewrite, code_in
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Language:
@@ -18,6 +22,13 @@ class Language:
         wrappers    Parents whose opening belongs to it, such as `export`.
         attributes  Siblings before it that belong to it.
         numbered    Members that take their value from their position, unless they state one.
+        replacing   Definitions that replace an earlier one of their name, so their order counts.
+    To follow a name to its definition:
+        constants         Those of the `types` that hold a value.
+        declarations      Nodes that declare a parameter or a local variable.
+        has_block_scope   A local variable ends with its block, not with its function.
+        has_bare_members  A member of a type can be named without the type or `self`.
+        names_in_text     For nodes that the grammar leaves as text, a pattern for the names in it.
     To turn it into tokens:
         literals    Nodes in which every character counts, apart from the `holes` of code in them.
         blocks      Nodes whose children are statements, which may end in a `;` or a new line.
@@ -42,6 +53,12 @@ class Language:
         wrappers: str = "",
         attributes: str = "",
         numbered: str = "",
+        replacing: str = "",
+        constants: str = "",
+        declarations: str = "",
+        has_block_scope: bool = True,
+        has_bare_members: bool = False,
+        names_in_text: Mapping[str, str] = MappingProxyType({}),
         literals: str = "",
         holes: str = "",
         blocks: str = "",
@@ -60,6 +77,12 @@ class Language:
         self.wrappers = set(wrappers.split())
         self.attributes = set(attributes.split())
         self.numbered = set(numbered.split())
+        self.replacing = set(replacing.split())
+        self.constants = set(constants.split())
+        self.declarations = set(declarations.split())
+        self.has_block_scope = has_block_scope
+        self.has_bare_members = has_bare_members
+        self.names_in_text = names_in_text
         self.literals = set(literals.split())
         self.holes = set(holes.split())
         self.blocks = set(blocks.split())
@@ -68,6 +91,9 @@ class Language:
         self.rewrites = {kind: rewrites[kinds] for kinds in rewrites for kind in kinds.split()}
         self.prepare = prepare
         self.is_lenient = is_lenient
+
+    def holds_function(self, variable: "Node") -> bool:
+        return any(value.type in self.functions for value in code_in(variable)[-1:])
 
 
 def _name_fields(entries: str) -> dict[str, str]:

@@ -11,6 +11,10 @@ _PYTHON = Language(
     types="class_definition type_alias_statement:left",
     variables="assignment:left augmented_assignment:left",
     wrappers="decorated_definition",
+    replacing="assignment augmented_assignment function_definition class_definition",
+    declarations="""parameters default_parameter typed_parameter typed_default_parameter assignment
+        for_statement as_pattern_target named_expression""",
+    has_block_scope=False,
     blocks="block",
     tuples="tuple tuple_pattern expression_list pattern_list subscript expression_statement",
     precedence=(
@@ -46,6 +50,9 @@ def _javascript(grammar: str, suffixes: str, is_lenient: bool = False) -> Langua
         wrappers="export_statement ambient_declaration lexical_declaration variable_declaration",
         attributes="decorator",
         numbered="property_identifier",
+        replacing="variable_declarator assignment_expression pair function_declaration",
+        declarations="""formal_parameters required_parameter optional_parameter arrow_function
+            variable_declarator for_in_statement catch_clause""",
         literals="template_string template_literal_type regex_pattern",
         holes="template_substitution template_type",
         blocks="statement_block class_body interface_body object_type switch_case switch_default",
@@ -86,6 +93,7 @@ _GO = Language(
     variables="const_spec var_spec field_declaration",
     wrappers="const_declaration var_declaration var_spec_list type_declaration",
     numbered="const_spec",
+    declarations="parameter_declaration short_var_declaration var_spec const_spec range_clause",
     literals="interpreted_string_literal raw_string_literal rune_literal",
     blocks="""statement_list field_declaration_list interface_type const_declaration
         var_spec_list type_declaration""",
@@ -97,6 +105,7 @@ _GO = Language(
     rewrites={
         "int_literal float_literal imaginary_literal": common.number,
         "function_declaration method_declaration method_elem func_literal function_type": common.go_result,
+        "binary_expression": common.go_comparison,
     },
 )  # fmt: skip
 
@@ -108,6 +117,11 @@ _RUST = Language(
         const_item static_item macro_definition enum_variant field_declaration""",
     scopes="impl_item:type",
     attributes="attribute_item",
+    numbered="enum_variant",
+    constants="const_item static_item enum_variant",
+    declarations="parameter closure_parameters let_declaration for_expression",
+    has_bare_members=True,
+    names_in_text={"string_content": r"\{(\w+)"},
     literals="string_literal raw_string_literal char_literal",
     tuples="tuple_expression tuple_type tuple_pattern token_tree",
     rewrites={
@@ -132,6 +146,8 @@ _JAVA = Language(
         annotation_type_declaration enum_constant""",
     variables="variable_declarator formal_parameter",
     wrappers="field_declaration constant_declaration",
+    declarations="formal_parameter variable_declarator enhanced_for_statement lambda_expression",
+    has_bare_members=True,
     literals="character_literal",
     rewrites={
         "string_literal": strings.text_block,
@@ -153,6 +169,9 @@ _C_SHARP = Language(
     scopes="namespace_declaration file_scoped_namespace_declaration",
     wrappers="variable_declaration field_declaration event_field_declaration",
     numbered="enum_member_declaration",
+    constants="enum_member_declaration property_declaration",
+    declarations="parameter variable_declarator foreach_statement",
+    has_bare_members=True,
     literals="verbatim_string_literal character_literal interpolated_string_expression",
     rewrites={
         "string_literal raw_string_literal": strings.text_block,
@@ -173,6 +192,11 @@ def _c(grammar: str, suffixes: str) -> Language:
         scopes="namespace_definition",
         wrappers="template_declaration",
         numbered="enumerator",
+        replacing="preproc_def",
+        constants="preproc_def enumerator field_declaration",
+        declarations="parameter_declaration optional_parameter_declaration declaration",
+        has_bare_members=True,
+        names_in_text={"preproc_arg": r"\w+"},
         literals="raw_string_literal char_literal",
         rewrites={
             "string_literal concatenated_string preproc_arg": c_text.code_with_strings,
@@ -189,6 +213,11 @@ _RUBY = Language(
     functions="method singleton_method lambda",
     types="class module alias",
     variables="assignment:left operator_assignment:left call:arguments",
+    replacing="assignment operator_assignment method",
+    declarations="""method_parameters block_parameters optional_parameter keyword_parameter
+        assignment""",
+    has_block_scope=False,
+    has_bare_members=True,
     literals="regex subshell bare_string bare_symbol delimited_symbol character",
     holes="interpolation",
     blocks="body_statement block_body then else do begin ensure parenthesized_statements",
@@ -208,6 +237,9 @@ _SHELL = Language(
     functions="function_definition",
     variables="variable_assignment",
     wrappers="declaration_command",
+    replacing="variable_assignment function_definition",
+    declarations="declaration_command",
+    has_block_scope=False,
     literals="""word concatenation string raw_string ansi_c_string translated_string expansion
         simple_expansion variable_assignment regex extglob_pattern number""",
     holes="command_substitution process_substitution arithmetic_expansion array",

@@ -1,6 +1,6 @@
 """The pieces that a syntax node is taken apart into, on its way to tokens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -38,3 +38,16 @@ def is_comment(node: "Node") -> bool:
 def code_in(node: "Node") -> list["Node"]:
     """The node's named children, without comments and line continuations."""
     return [child for child in node.named_children if not child.is_extra]
+
+
+def ancestors(node: "Node") -> Iterator["Node"]:
+    """Yield the nodes around this one, the innermost first."""
+    while parent := node.parent:
+        yield parent
+        node = parent
+
+
+def field_of(node: "Node") -> str | None:
+    """The name of the field of its parent that a node is in."""
+    parent = node.parent
+    return parent.field_name_for_child(parent.children.index(node)) if parent else None

@@ -1,18 +1,21 @@
 """Parse a source file, and list its definitions."""
 
 import re
+from collections import Counter
 from functools import cache
 from importlib import import_module
 
 import tree_sitter
 from tree_sitter import Node
 
-from pensieve.code.parsed import Occurrence, ParseError
+from pensieve.code.parsed import Occurrence, ParseError, Span
+from pensieve.code.syntax.conditions import conditions
 from pensieve.code.syntax.extent import counted_from, extent
 from pensieve.code.syntax.language import Language
 from pensieve.code.syntax.names import declared_names, dotted, joined
-from pensieve.code.syntax.parts import code_in, text_of
+from pensieve.code.syntax.parts import Part, text_of
 from pensieve.code.syntax.tokens import tokens
+from pensieve.code.syntax.uses import Uses
 
 _PACKAGE_CLAUSES = ("package_clause", "package_declaration")
 _MAX_NAME_LENGTH = 1000  # Nobody cites a longer name, and deep nesting would fill the memory.
@@ -29,6 +32,7 @@ class SourceFile:
         if self.has_errors and not language.is_lenient:
             raise ParseError
         self._nodes = _definitions(root, language)
+        self._uses = Uses(root, language, self._nodes)
         self._modules = _module_names(path, root)
 
     def names(self) -> list[str]:
@@ -41,18 +45,57 @@ class SourceFile:
         return name in self._modules
 
     def occurrences(self, name: str) -> list[Occurrence]:
-        return [self._occurrence(node) for node in self._nodes.get(name, [])]
+        nodes = self._setting(name)
+        guards = self._guards(nodes, is_variable=self._uses.is_variable(name))
+        return [self._occurrence(node, guards[node], name) for node in nodes]
 
-    def _occurrence(self, node: Node) -> Occurrence:
+    def constants_read(self, name: str) -> list[str]:
+        nodes = self._setting(name)
+        guards = self._guards(nodes, is_variable=self._uses.is_variable(name))
+        code = []
+        for node in nodes:
+            parts = [*guards[node], *counted_from(node, self._language)]
+            code += [part for part in parts if not isinstance(part, str)]
+            code += extent(node, self._language)[1]
+        return list(filter(self._uses.is_constant, dict.fromkeys(self._uses.read_in(code))))
+
+    def _setting(self, name: str) -> list[Node]:
+        """The nodes that define a name or change its value, in the file's order."""
+        nodes = [*self._nodes.get(name, []), *self._uses.settings(name)]
+        return sorted(nodes, key=lambda node: node.start_byte)
+
+    def _guards(self, nodes: list[Node], *, is_variable: bool) -> dict[Node, list[Part]]:
+        """For each node, the conditions that choose it over the others, or that let it set a value.
+
+        One that all of a function's definitions share, such as an include guard, decides nothing.
+        """
+        around = {node: conditions(node, self._language, self._source) for node in nodes}
+        counts = Counter(one.branch for own in around.values() for one in own)
+        guards: dict[Node, list[Part]] = {node: [] for node in nodes}
+        for node in nodes:
+            for condition in around[node]:
+                if counts[condition.branch] < len(nodes) or (is_variable and condition.is_nearby):
+                    guards[node] += condition.parts
+        return guards
+
+    def _occurrence(self, node: Node, guard: list[Part], name: str) -> Occurrence:
         shared, nodes = extent(node, self._language)
         if any(part.has_error for part in nodes):
             raise ParseError
-        parts = [*counted_from(node, self._language), *shared, *nodes]
+        parts = [*guard, *counted_from(node, self._language), *shared, *nodes]
         content = " ".join(tokens(parts, self._language, self._source))
+        heads = {self._span([part]) for part in guard if not isinstance(part, str)}
+        # A decorator may make an overload or a setter of it, and their order means nothing.
+        is_decorated = node.parent is not None and node.parent.type == "decorated_definition"
+        replaces = node.type in self._language.replacing and not is_decorated
+        is_a_setting = node not in self._nodes[name]
+        return Occurrence(content, (self._span(nodes), *heads), replaces or is_a_setting)
+
+    def _span(self, nodes: list[Node]) -> Span:
         start, end = nodes[0].start_byte, nodes[-1].end_byte
         first_line = self._source.count(b"\n", 0, start) + 1
         last_line = first_line + self._source[start:end].rstrip().count(b"\n")
-        return Occurrence(content, ((first_line, last_line),))
+        return first_line, last_line
 
 
 @cache
@@ -95,9 +138,8 @@ def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
 
 def _names(node: Node, language: Language, is_local: bool) -> list[str]:
     """The names that a node defines. A local variable defines none, unless it holds a function."""
-    if is_local and node.type in language.variables:
-        if not any(value.type in language.functions for value in code_in(node)[-1:]):
-            return []
+    if is_local and node.type in language.variables and not language.holds_function(node):
+        return []
     return declared_names(node, language.name_fields[node.type])
 
 

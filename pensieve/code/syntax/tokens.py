@@ -31,11 +31,11 @@ def tokens(parts: list[Part], language: Language, source: bytes) -> list[str]:
         elif isinstance(part, str):
             found += _TOKEN.findall(part)
         else:
-            stack += reversed(_parts(part, language, source))
+            stack += reversed(parts_of(part, language, source))
     return found
 
 
-def _parts(node: Node, language: Language, source: bytes) -> list[Part]:
+def parts_of(node: Node, language: Language, source: bytes) -> list[Part]:
     """The node taken apart by one level."""
     kind = node.type
     if kind in language.literals and node.is_named:

@@ -57,6 +57,14 @@ def go_result(node: Node, parts: list[Part]) -> list[Part]:
     return [*parts[:index], *results, *parts[index + 1 :]]
 
 
+def go_comparison(node: Node, parts: list[Part]) -> list[Part]:
+    """`a < -b` as `a < (-b)`, since its characters would otherwise spell `a <- b`."""
+    operator, right = parts[1], parts[2]
+    if operator == "<" and not isinstance(right, str) and text_of(right).startswith("-"):
+        return [*parts[:2], "(", *parts[2:], ")"]
+    return parts
+
+
 def number(node: Node, parts: list[Part]) -> list[Part]:
     return [plain_number(text_of(node))]
 

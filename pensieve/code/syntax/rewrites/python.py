@@ -81,6 +81,8 @@ def string(node: Node, parts: list[Part]) -> list[Part]:
                 text = ""
             else:
                 text += _plain_text(text_of(child), prefix)
+        # The grammar gives the backslashes that end a raw string to its closing quote.
+        text += _plain_text(text_of(literal.children[-1]).rstrip("\"'"), prefix)
     return [prefix.strip("fru"), *pieces, Verbatim(text)]
 
 
