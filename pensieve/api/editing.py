@@ -35,7 +35,7 @@ def _edited(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
                 view.bank.warn(f"{place}: {problem.message}")
         if all(twin.path != note.path for twin in targets.with_id(view, note.id)):
             return None  # The editor left no readable file.
-        pin_edited = partial(pinning.Pinner(view).pin_edited, before=before)
+        pin_edited = partial(pinning.Pinner(view).pin_edited, note, before=before)
         return pinning.rewrite_file(view, note, pin_edited)
 
     context = context._replace(retired=True)
@@ -43,4 +43,4 @@ def _edited(context: Context, id: str, edit: Callable[[Path], None]) -> Written:
     edit(path)
     if done := context.unscoped().change(pin):
         return written(context, note.path, done)
-    return Written(**vars(entries.info(note)), pinned=[], unresolved=[], drift=[])
+    return Written(**vars(entries.info(note)), pinned=[], unresolved=[], drift=[], changes=[])

@@ -9,7 +9,7 @@ from pensieve.api.context import Context
 from pensieve.bank.note import ENTRY_TYPES, TYPES, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.code import verdicts
-from pensieve.errors import one_of
+from pensieve.errors import InputError, one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.record import Record
@@ -18,6 +18,7 @@ from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
     from pensieve.notes.pinning import Pinning, Unpinned
+    from pensieve.review.evidence import Evidence
 
 
 class Linked(Record):
@@ -36,6 +37,7 @@ class Written(NoteInfo):
     pinned: list[str]  # The citations of code that were pinned just now.
     unresolved: list["Unpinned"]
     drift: list[str]
+    changes: list["Evidence"]  # The changes of pinned code that are still to be confirmed.
 
 
 class Notes:
@@ -56,18 +58,24 @@ class Notes:
         """Write an entry, into `short-term/` unless it is `long_term`, and pin what it cites.
 
         With `personal`, it goes into the user's own bank. No review covers that, so it is long-term.
+        Frontmatter at the start of `body` is added to the entry's own.
         """
         if personal:
             own = Notes(personal_bank.context_of(self._context))
             return personal_bank.shown(
                 own.add(type, title, body, tags=tags, long_term=True, allow_secret=allow_secret)
             )
-        cleaned = self._context.tags_to_write(tags)
+        from pensieve.notes import given_text
+
+        given = given_text.read(body)
+        cleaned = self._context.tags_to_write([*tags, *given.tags])
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
 
         def add(view: View) -> tuple[str, "Pinning"]:
-            return entries.add(view, type, title, body, cleaned, long_term=long_term)
+            return entries.add(
+                view, type, title, given.body, cleaned, long_term=long_term, meta=given.meta
+            )
 
         return written(self._context, *self._context.change(add))
 
@@ -115,15 +123,33 @@ class Notes:
 
         return self._context._replace(retired=True).read_each(show)
 
-    def edit(self, id: str, body: str, *, allow_secret: bool = False) -> Written:
-        """Replace an entry's body. A citation is pinned anew only if its sentence is rewritten."""
+    def edit(
+        self, id: str, body: str, *, based_on: str | None = None, allow_secret: bool = False
+    ) -> Written:
+        """Replace an entry's body, and set the keys of any frontmatter that `body` starts with.
+
+        A pin is renewed only if `review` has shown its change. `based_on` is the body as it was
+        read: the edit is refused if it would undo what someone has written since.
+        """
+        from pensieve.notes import given_text
+        from pensieve.upkeep import leftovers
+
         if not allow_secret:
             refuse_secret(body, "If it is not one, use --allow-secret.")
+        given = given_text.read(body)
 
         def in_its_bank(context: Context, name: str) -> Written:
+            tags = {"tags": list(context.tags_to_write(given.tags))} if given.tags else {}
+
             def edit(view: View) -> tuple[str, "Pinning"]:
                 note = targets.exactly(view, name)
-                return note.path, entries.replace_body(view, note, body)
+                present = leftovers.body_of(view, note)
+                if based_on is not None and given_text.undoes_a_change(based_on, present, body):
+                    raise InputError(
+                        f"{note.id} has changed since you read it, and this edit would undo that. "
+                        "Nothing was stored. Read it again, and keep the change."
+                    )
+                return note.path, entries.replace_body(view, note, given.body, given.meta | tags)
 
             return written(context, *context._replace(retired=True).change(edit))
 
@@ -166,13 +192,24 @@ def written(context: Context, path: str, pinning: "Pinning") -> Written:
 
     def read_back(view: View) -> Written:
         note = _at(view, path)
-        drift = verdicts.messages(verdicts.of_note(view, note))
-        if pinning.pinned:
+        doubts = verdicts.distinct(verdicts.of_note(view, note))
+        changes = _show(view, note, doubts)
+        if pinning.pinned or changes:
             _warn_of_own_rows(view, note)
         info = vars(entries.info(note))
-        return Written(**info, **vars(pinning), drift=drift)
+        drift = verdicts.messages(doubts)
+        return Written(**info, **vars(pinning), drift=drift, changes=changes)
 
     return Context(context.bank, EVERYTHING, True).read(read_back)
+
+
+def _show(view: View, note: Note, doubts: list[verdicts.Doubt]) -> list["Evidence"]:
+    changed = [doubt for doubt in doubts if doubt.can_be_confirmed]
+    if not changed:
+        return []
+    from pensieve.review import evidence
+
+    return evidence.show(view, note, changed)
 
 
 def _drop_outdated_routes(context: Context, note_id: str) -> None:
@@ -212,3 +249,10 @@ def _warn_of_own_rows(view: View, note: Note) -> None:
 def _at(view: View, path: str) -> Note:
     twins = targets.with_id(view, id_of(path))
     return next((twin for twin in twins if twin.path == path), None) or view.require(id_of(path))
+
+
+def tags_in(body: str) -> tuple[str, ...]:
+    """Return the tags in any frontmatter that a new body starts with."""
+    from pensieve.notes import given_text
+
+    return given_text.read(body).tags

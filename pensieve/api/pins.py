@@ -1,6 +1,7 @@
 """`Pensieve.pin`: pinning notes' citations of code, and reporting whether that code has changed."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pensieve.api.context import Context
 from pensieve.code import resolving, verdicts
@@ -36,7 +37,7 @@ def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:
     pinner, done = pinning.Pinner(view), {}
     for note in named or filter(resolving.is_pinnable, view.citing_code()):
         try:
-            result = pinning.rewrite_file(view, note, pinner.pin_missing)
+            result = pinning.rewrite_file(view, note, partial(pinner.pin_missing, note.path))
         except InputError as error:  # One note that cannot be written does not hold up the rest.
             view.bank.warn(f"{note.id} was not pinned. {error}")
             continue

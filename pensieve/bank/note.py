@@ -104,10 +104,17 @@ class Pin(Record):
     symbol: str
     digest: str
     file: str  # Where the definition was found, from the project's root.
+    constant: str = ""  # If the hash is of a constant that the definition reads: its full name.
+    full_name: str = ""  # The definition's, if the symbol would also fit another one.
 
     @property
     def citation(self) -> str:
         return f"{self.path}::{self.symbol}"
+
+    @property
+    def name(self) -> str:
+        """The name of what was hashed."""
+        return self.constant or self.full_name or self.symbol
 
 
 class Problem(Record):

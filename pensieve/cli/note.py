@@ -17,7 +17,7 @@ from pensieve.cli.options import (
     Types,
 )
 from pensieve.cli.output import Output, code_changed, paragraphs, section
-from pensieve.cli.review import pin_lines
+from pensieve.cli.review import evidence_text, pin_lines
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
 
@@ -129,12 +129,16 @@ def _written(context: Context, verb: str, note: "Written") -> str:
     lines = [context.shown_note_path(note.path), *pin_lines(note.pinned, note.unresolved)]
     if verb == "Edited" and note.pinned:
         lines.append("Any other pin stays as it was.")
-    unresolved = [one.citation for one in note.unresolved]
-    drift = [text for text in note.drift if not any(cited in text for cited in unresolved)]
+    told = [*(one.citation for one in note.unresolved), *(one.why for one in note.changes)]
+    drift = [text for text in note.drift if not any(words in text for words in told)]
     lines += (f"It {text}." for text in drift)
+    advice = ""
     if drift:
         lines.append(f"`{context.command('review')}` shows how to settle that.")
-    return "\n  ".join([f"{verb} {note.id}", *lines])
+    elif note.changes:
+        advice = f"If the note holds for this code, run `{context.command('confirm', note.id)}`."
+    changes = (evidence_text(context, one) for one in note.changes)
+    return paragraphs("\n  ".join([f"{verb} {note.id}", *lines]), *changes, advice)
 
 
 def _open_in_editor(path: "Path") -> None:

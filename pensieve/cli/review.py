@@ -37,7 +37,7 @@ def confirm(
     outcome = f"Nothing that {done.id} rests on has changed, so there was nothing to confirm."
     if done.accepted or done.pinned:
         outcome = f"Confirmed {done.id}."
-    accepted = (_evidence(context, one) for one in done.accepted)
+    accepted = (evidence_text(context, one) for one in done.accepted)
     text = paragraphs(*accepted, outcome, "\n".join(pin_lines(done.pinned, done.unresolved)))
     return Output(done, text, markdown=True)
 
@@ -78,16 +78,16 @@ def pin_lines(pinned: Sequence[str], unresolved: Sequence["Unpinned"]) -> list[s
 def _item(context: Context, item: "Item") -> str:
     parts = [item.why]
     if item.kind == "stale_note":
-        parts = [_evidence(context, one) for one in item.evidence]
+        parts = [evidence_text(context, one) for one in item.evidence]
     else:
-        parts += (_evidence(context, one) for one in item.evidence)
+        parts += (evidence_text(context, one) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
     advice = "Run one of" if len(item.commands) > 1 else "Run"
     heading = f"## {item.id} ({_KINDS[item.kind]})"
     return paragraphs(heading, *parts, commands and f"{advice}:\n{commands}")
 
 
-def _evidence(context: Context, one: "Evidence") -> str:
+def evidence_text(context: Context, one: "Evidence") -> str:
     change = (
         fenced(one.diff, "diff") if one.diff else one.code and f"It is now:\n{fenced(one.code)}"
     )

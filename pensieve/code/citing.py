@@ -62,6 +62,16 @@ class Citing:
         found = dict.fromkeys([*leaning, *self.statements(citation)])
         return sorted(found, key=lambda passage: passage.line)
 
+    def words_at_stake(self, citation: str) -> list[str]:
+        """Return the words of `at_stake`, to tell whether an edit has touched them."""
+        return [word for passage in self.at_stake(citation) for word in passage.text.split()]
+
+    def sentences(self, citation: str) -> str:
+        """Return the sentences that hold a citation, or else all its statements, as one line."""
+        text = sentences.unwrap(" ".join(one.text for one in self.statements(citation)))
+        own = [sentence for sentence in sentences.split(text) if citation in cited_in(sentence)]
+        return " ".join(own) or text
+
 
 def _cited_by(passage: Passage) -> set[str]:
     return cited_in("\n".join([*passage.headings, passage.text]))

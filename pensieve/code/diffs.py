@@ -8,24 +8,22 @@ from textwrap import dedent
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note, Pin
-from pensieve.code import verdicts
+from pensieve.code import pin_check, verdicts
 from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup
 from pensieve.code.lookup_result import Definition
-from pensieve.code.pin_check import UNCHECKED
-from pensieve.code.tree import CommitTree, Tree
+from pensieve.code.tree import Tree
 from pensieve.code.verdicts import Doubt
 from pensieve.record import Record
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.escape import fenced
-from pensieve.text.secrets import find_secret
 from pensieve.text.sentences import count
 
 SHORT, LONG = 12, 60  # Lines that are shown in a briefing, and to a reviewer.
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
 _HUNKS_TRIED = 8  # Each costs a parse of the file.
 _LONGEST_LINE = 200
-_WITHHELD = "[credential withheld]"
 
 
 _Hunk = Sequence[tuple[str, int, int, int, int]]  # The opcodes of `difflib`.
@@ -36,7 +34,10 @@ class _Version:
 
     def __init__(self, text: str, definition: Definition) -> None:
         self.lines = text.split("\n")
-        self.numbers = [at for first, last in definition.spans for at in range(first - 1, last)]
+        spans = definition.spans
+        self.numbers = sorted({at for first, last in spans for at in range(first - 1, last)})
+        # The line before a value may say that it is a password.
+        self.with_labels = ["\n".join(self.lines[max(a - 2, 0) : b]) for a, b in spans]
         self.dedented = dedent("\n".join(self.lines[at] for at in self.numbers)).split("\n")
 
 
@@ -51,14 +52,28 @@ class Change(Record):
         return f"It is now:\n{fenced(self.code)}" if self.code else ""
 
 
-def change(view: View, note: Note, doubt: Doubt, lines: int, *, hurried: bool = False) -> Change:
-    """Return a pin's diff or current code, in about `lines` lines. `hurried` reads less history."""
+def change(
+    view: View,
+    note: Note,
+    doubt: Doubt,
+    lines: int,
+    *,
+    hurried: bool = False,
+    page: Audience | None = None,
+) -> Change:
+    """Return a pin's diff or current code, in about `lines` lines, to be shown or saved in a `page`.
+
+    `hurried` reads less history.
+    """
     pin, now = doubt.pin, doubt.now
-    if pin is None or now is None or now.state == UNCHECKED:
+    if pin is None or now is None or (now.state == pin_check.UNCHECKED and not now.definition):
         return Change()
-    tree = verdicts.code_of(view).tree
-    new = _Version(tree.text(now.file), now.definition) if now.definition else None
-    old = _pinned_version(tree, view.bank.project_path(note.path), pin, hurried)
+    lookup = verdicts.code_of(view).lookup
+    new = _Version(lookup.tree.text(now.file), now.definition) if now.definition else None
+    old = _pinned_version(lookup, note, pin, hurried)
+    texts = [text for version in (old, new) if version for text in version.with_labels]
+    if reason := (page or Audience(view)).refusal(texts=texts, files=[now.file] if new else []):
+        return Change(f"… withheld, since {reason}")
     if old is None:
         return Change(code=_shown(new.dedented, lines) if new else "")
     if new is None:
@@ -85,19 +100,33 @@ def _counts(hunk: _Hunk, old: _Version, new: _Version, pin: Pin) -> bool:
     replaced = old.numbers[hunk[0][1] : hunk[-1][2]]
     added = [new.lines[at] for at in new.numbers[hunk[0][3] : hunk[-1][4]]]
     patched = [*old.lines[: replaced[0]], *added, *old.lines[replaced[-1] + 1 :]]
-    found = outline(pin.file, "\n".join(patched)).find(pin.symbol)
+    found = outline(pin.file, "\n".join(patched)).find(pin.name)
     return not isinstance(found, Definition) or found.digest != pin.digest
 
 
-def _pinned_version(tree: Tree, note_path: str, pin: Pin, hurried: bool) -> _Version | None:
+def _pinned_version(lookup: Lookup, note: Note, pin: Pin, hurried: bool) -> _Version | None:
+    tree = lookup.tree
     with suppress(git.GitError):
-        for commit in _commits(tree, note_path, pin.file, hurried) if tree.is_in_git else ():
-            then = CommitTree(tree.bank, commit)
-            with suppress(Unreadable):
-                found = Lookup(then).find(pin.file, pin.symbol)
-                if isinstance(found, Definition) and found.digest == pin.digest:
-                    return _Version(then.text(pin.file), found)
+        for place in _places(lookup, note, pin) if tree.is_in_git else ():
+            for commit in _commits(tree, tree.bank.project_path(note.path), place.file, hurried):
+                then = lookup.at(commit)
+                with suppress(Unreadable):
+                    found = pin_check.find(then, place.file, place)
+                    if isinstance(found, Definition) and found.digest == pin.digest:
+                        return _Version(then.tree.text(place.file), found)
     return None
+
+
+def _places(lookup: Lookup, note: Note, pin: Pin) -> Iterator[Pin]:
+    """Yield the pin, then the same one as last committed if its citation was corrected since."""
+    yield pin
+    from pensieve.formats.parse import parse
+
+    with suppress(Unreadable):
+        committed = lookup.at("HEAD").tree.text(lookup.tree.bank.project_path(note.path))
+        for old in parse(note.path, committed).content.pins:
+            if old.digest == pin.digest and old != pin:
+                yield old
 
 
 def _commits(tree: Tree, note_path: str, file: str, hurried: bool) -> Iterator[str]:
@@ -114,8 +143,7 @@ def _commits(tree: Tree, note_path: str, file: str, hurried: bool) -> Iterator[s
 
 
 def _shown(lines: list[str], most: int) -> str:
-    kept = [line[:1] + _WITHHELD if find_secret(line) else line for line in lines[:most]]
-    kept = [line[:_LONGEST_LINE] + ("…" if line[_LONGEST_LINE:] else "") for line in kept]
+    kept = [line[:_LONGEST_LINE] + ("…" if line[_LONGEST_LINE:] else "") for line in lines[:most]]
     if lines[most:]:
         kept.append(f"… and {count(len(lines) - most, 'more line')}")
     return "\n".join(kept)

@@ -36,12 +36,34 @@ def resolve(lookup: Lookup, ref: CodeRef) -> Pin:
                 raise NoPin(f"git ignores {path}, so no other clone could check it")
             if not isinstance(one, Definition):
                 raise NoPin(one.explained(path))
-            return Pin(ref.path, ref.symbol, one.digest, path)
+            return _pin(ref, path, one)
     except files.Unreadable as error:
         raise NoPin(f"{ref.path}: {error.reason.rstrip('.')}") from None
     except GitError as error:
         raise NoPin(str(error).rstrip(".")) from None
     raise NoPin(f"the project has no file {ref.path}")
+
+
+def pins_for(lookup: Lookup, ref: CodeRef) -> list[Pin]:
+    """Return a pin to the cited definition and one to each constant that it reads, or raise NoPin."""
+    pin = resolve(lookup, ref)
+    definition = lookup.find(pin.file, ref.symbol)
+    assert isinstance(definition, Definition)
+    return pins_at(lookup, ref, pin.file, definition)
+
+
+def pins_at(lookup: Lookup, ref: CodeRef, file: str, definition: Definition) -> list[Pin]:
+    """Like `pins_for`, for a definition that is already found."""
+    constants = sorted(lookup.constants_read(file, definition), key=lambda one: one.name)
+    return [
+        _pin(ref, file, definition),
+        *(Pin(ref.path, ref.symbol, one.digest, file, constant=one.name) for one in constants),
+    ]
+
+
+def _pin(ref: CodeRef, file: str, definition: Definition) -> Pin:
+    full_name = definition.name if definition.has_namesake else ""
+    return Pin(ref.path, ref.symbol, definition.digest, file, full_name=full_name)
 
 
 def has_something_to_pin(view: View, note: Note) -> bool:

@@ -14,6 +14,7 @@ from pensieve.code import pin_check
 from pensieve.code.lookup import Lookup
 from pensieve.code.pin_check import CHANGED, GONE, UNCHANGED, PinState
 from pensieve.code.tree import Tree
+from pensieve.formats import pins
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
@@ -33,6 +34,13 @@ class Doubt(Record):
     now: PinState | None = None  # The pin's current state.
     is_a_guess: bool = False  # A manual names a removed file, and may not mean that it exists.
 
+    @property
+    def can_be_confirmed(self) -> bool:
+        """Whether the cited definition is still there, so that a reader can vouch for the note."""
+        if self.pin is None or self.now is None:
+            return False
+        return bool(self.now.definition or (self.pin.constant and self.now.state == GONE))
+
 
 class Code:
     """One tree of the project's files, with a cache of the checks made against it."""
@@ -49,6 +57,15 @@ class Code:
         if pin not in self._pins:
             self._pins[pin] = pin_check.check(self.lookup, pin)
         return self._pins[pin]
+
+    def states_of(self, group: list[Pin]) -> dict[Pin, PinState]:
+        """Return the states of one citation's pins. Constants count while their reader is found."""
+        own, *constants = group
+        now = self.state_of(own)
+        states = {own: now}
+        for pin in constants if now.definition else ():
+            states[pin] = self.state_of(pin._replace(file=now.file))
+        return states
 
     @cached_property
     def drift(self) -> "Drift":
@@ -80,7 +97,7 @@ def of_all(view: View) -> list[tuple[Note, Doubt]]:
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> list[Doubt]:
-    """Return the doubts about the code that a passage depends on, one for each citation."""
+    """Return the doubts about the code that a passage depends on, each once."""
     doubts = distinct(of_note(view, note))
     cited = citing(view, note).under(passage) if doubts else set()
     return [doubt for doubt in doubts if doubt.ref.citation in cited]
@@ -108,10 +125,10 @@ def certain(doubts: list[Doubt]) -> list[Doubt]:
 
 
 def distinct(doubts: list[Doubt]) -> list[Doubt]:
-    """Return the first doubt about each citation."""
-    first: dict[str, Doubt] = {}
+    """Return the first doubt about each pin, and about each citation that has none."""
+    first: dict[Pin | str, Doubt] = {}
     for doubt in doubts:
-        first.setdefault(doubt.ref.citation, doubt)
+        first.setdefault(doubt.pin or doubt.ref.citation, doubt)
     return list(first.values())
 
 
@@ -137,13 +154,13 @@ def pins_in_use(view: View, note: Note) -> list[tuple[CodeRef, Pin]]:
 
 def _work_out(view: View, code: Code, note: Note) -> list[Doubt]:
     content = view.content(note)
-    pins = {pin.citation: pin for pin in content.pins}
+    groups = pins.by_citation(content.pins)
     # A pin follows its file through a rename, so it speaks for a bare mention of that file too.
-    followed = {pin.path for pin in content.pins if code.state_of(pin).state == UNCHANGED}
-    found = []
+    followed = {own.path for own, *_ in groups.values() if code.state_of(own).state == UNCHANGED}
+    found: list[Doubt | None] = []
     for ref in content.code_refs:
-        if pin := pins.get(ref.citation):
-            found.append(_of_pin(ref, pin, code.state_of(pin)))
+        if group := groups.get(ref.citation):
+            found += (_of_pin(ref, pin, now) for pin, now in code.states_of(group).items())
         elif ref.citation not in followed and "code_drift" not in view.bank.config.check_ignore:
             found.append(_of_unpinned(code, note, ref))
     doubts = list(filter(None, found))
@@ -164,6 +181,8 @@ def _of_pin(ref: CodeRef, pin: Pin, now: PinState) -> Doubt | None:
         fate = "has changed"
     else:
         fate = f"{'is gone' if now.state == GONE else 'could not be checked'}: {now.reason}"
+    if pin.constant:
+        return Doubt(ref, f"cites {pin.citation}, whose constant {pin.constant} {fate}", pin, now)
     return Doubt(ref, f"cites {pin.citation}, which {fate}", pin, now)
 
 

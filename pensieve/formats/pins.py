@@ -1,7 +1,8 @@
 """A note's `pins`, as they stand in its frontmatter.
 
 Each is one line, `PATH::SYMBOL DIGEST`, so that it moves and merges by itself. If the file is not
-at the path as cited, ` in FILE` follows.
+at the path as cited, ` in FILE` follows. Before the digest, `reads NAME` says that it is of a constant
+which the definition reads, and `is NAME` tells the definition from a namesake.
 """
 
 import re
@@ -10,7 +11,11 @@ from collections.abc import Iterable, Mapping
 from pensieve.bank.note import Pin
 
 KEY = "pins"
-_PIN = re.compile(r"(.+?)::(\S+) ([0-9a-f]{12})(?: in (.+))?")
+_PIN = re.compile(
+    r"(?P<path>.+?)::(?P<symbol>\S+)(?: reads (?P<constant>\S+)| is (?P<full_name>\S+))?"
+    r"(?: (?P<digest>.*?))?(?: in (?P<file>.+))?"
+)
+_DIGEST = re.compile(r"[0-9a-f]{12}")
 
 
 def read(meta: Mapping[str, object]) -> tuple[Pin, ...]:
@@ -18,9 +23,25 @@ def read(meta: Mapping[str, object]) -> tuple[Pin, ...]:
     pins = []
     for line in _lines(meta):
         if match := _PIN.fullmatch(str(line)):
-            path, symbol, digest, file = match.groups()
-            pins.append(Pin(path, symbol, digest, file or path))
+            pin = Pin(**match.groupdict(""))
+            if pin.digest or "." in pin.path:
+                pins.append(pin._replace(file=pin.file or pin.path))
     return tuple(pins)
+
+
+def is_damaged(pin: Pin) -> bool:
+    return _DIGEST.fullmatch(pin.digest) is None
+
+
+def by_citation(pins: Iterable[Pin]) -> dict[str, list[Pin]]:
+    """Group pins by citation, with the definition's own first. If that is lost, it is damaged."""
+    groups: dict[str, dict[str, Pin]] = {}
+    for pin in pins:
+        lost = pin._replace(digest="", constant="")
+        groups.setdefault(pin.citation, {"": lost})[pin.constant] = pin
+    return {
+        citation: [*map(group.__getitem__, sorted(group))] for citation, group in groups.items()
+    }
 
 
 def is_foreign(meta: Mapping[str, object]) -> bool:
@@ -32,7 +53,7 @@ def write(raw: str, pins: Iterable[Pin]) -> str:
     """Return the note with just these pins."""
     from pensieve.formats import rewrite
 
-    lines = rewrite.BlockList(sorted(map(_as_line, pins)))
+    lines = rewrite.BlockList(map(_as_line, sorted(pins, key=_place)))
     return rewrite.update(raw, {KEY: lines}) if lines else rewrite.without_key(raw, KEY)
 
 
@@ -41,5 +62,17 @@ def _lines(meta: Mapping[str, object]) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+def _place(pin: Pin) -> tuple[str, str]:
+    return pin.citation, pin.constant
+
+
 def _as_line(pin: Pin) -> str:
-    return f"{pin.citation} {pin.digest}" + (f" in {pin.file}" if pin.file != pin.path else "")
+    words = [pin.citation]
+    if pin.constant:
+        words += ["reads", pin.constant]
+    elif pin.full_name:
+        words += ["is", pin.full_name]
+    words.append(pin.digest)
+    if pin.file != pin.path:
+        words += ["in", pin.file]
+    return " ".join(filter(None, words))

@@ -82,7 +82,7 @@ def add(
     tags: Sequence[str],
     *,
     long_term: bool,
-    meta: Mapping[str, str] | None = None,
+    meta: Mapping[str, object] | None = None,
 ) -> tuple[str, "Pinning"]:
     """Write a new entry, with `meta` added to its frontmatter. Return its path and its pins."""
     from pensieve.formats import rewrite
@@ -97,6 +97,9 @@ def add(
         raise InputError(
             "The note has no body. Give it with --body, on standard input or in $EDITOR."
         )
+    for key, value in (("type", kind), ("title", title)):
+        if (given := (meta or {}).get(key, value)) != value:
+            raise InputError(f"The {key} is {value!r}, but the text's frontmatter says {given!r}.")
     today = date.today().isoformat()
     path = _free_path(view, kind, (f"{today}-" if kind == "decision" else "") + slug(title))
     header = {
@@ -135,8 +138,8 @@ def editable(view: View, note: Note) -> Path:
     return view.bank.writable(note.path)
 
 
-def replace_body(view: View, note: Note, body: str) -> "Pinning":
-    """Replace an entry's text. Its frontmatter stays, and so does its title unless `body` has one."""
+def replace_body(view: View, note: Note, body: str, meta: Mapping[str, object]) -> "Pinning":
+    """Replace an entry's text, and set the keys in `meta`. Its title stays unless either has one."""
     from pensieve.formats import frontmatter, rewrite
     from pensieve.notes.pinning import Pinner
 
@@ -146,9 +149,13 @@ def replace_body(view: View, note: Note, body: str) -> "Pinning":
         raise InputError("The new body is empty. To be rid of a note, retire it or forget it.")
     stored = _without_conflict(view, note)
     parts = frontmatter.split(stored.raw)
-    if parts.unclosed or frontmatter.split(body).opening:
+    if parts.unclosed:
         command = view.bank.command("note", "edit", note.id)
-        raise InputError(f"A body cannot change frontmatter. Run `{command}`.")
+        raise InputError(f"The note's frontmatter has no closing `---`. Run `{command}`.")
+    before = view.content(note)
+    changes = {key: value for key, value in meta.items() if value != before.meta.get(key)}
+    if "type" in changes:
+        one_of(str(changes["type"]), ENTRY_TYPES, "The type")
     first_line, _, rest = files.normalise(parts.body).strip().partition("\n")
     headings = re.findall(r"(?m)^##+ .*", rest)
     if (
@@ -164,11 +171,13 @@ def replace_body(view: View, note: Note, body: str) -> "Pinning":
     end = files.line_end(stored.raw)
     raw = files.with_lines(header, []) + end.join(lines) + end
     heading = body.partition("\n")[0]
-    is_titled_alike = first_line == f"# {view.content(note).meta.get('title')}"
+    is_titled_alike = first_line == f"# {before.meta.get('title')}"
     if is_titled_alike and heading != first_line:
-        raw = rewrite.update(raw, {"title": heading.removeprefix("# ").strip()})
+        changes.setdefault("title", heading.removeprefix("# ").strip())
+    if changes:
+        raw = rewrite.update(raw, changes)
     files.check_storable(raw)
-    raw, pinning = Pinner(view).pin_edited(note.path, raw, view.content(note))
+    raw, pinning = Pinner(view).pin_edited(note, raw, before)
     view.bank.write(note.path, stored.encode(raw))
     return pinning
 

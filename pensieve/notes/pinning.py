@@ -1,33 +1,34 @@
 """Pinning an entry's citations to the code that it was written about.
 
-A pin is only ever moved to newer code by a reader: by `confirm`, or by rewriting all that the note
-says of that code. Callers that write hold the bank's write lock.
+A citation has a group of pins: one for its definition, then one for each constant that this reads.
+A pin moves to newer code only by `confirm`, or by an edit whose writer was shown that change.
+Callers that write hold the bank's write lock.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from pensieve.bank import files
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CodeRef, Content, Note, Pin
-from pensieve.code import verdicts
-from pensieve.code.lookup import Lookup
+from pensieve.code import resolving, shown, verdicts
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import last_name
 from pensieve.code.mentions import Mentions
-from pensieve.code.pin_check import UNCHANGED
-from pensieve.code.resolving import NoPin, as_citation, resolve
-from pensieve.code.tree import CommitTree
+from pensieve.code.pin_check import GONE, UNCHANGED, PinState
+from pensieve.code.resolving import NoPin
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
 from pensieve.formats.parse import parse
-from pensieve.notes.last_commits import LastCommits
-from pensieve.notes.rewriting import is_rewritten
+from pensieve.notes.statement_history import StatementHistory
 from pensieve.record import Record
 from pensieve.search.view import View
 
 _QUALIFIED_NAME = r"`([A-Z]\w+[.#](\w+))(?:\(\))?`"
+_FILE_WITHOUT_SUFFIX = r"`(([\w-]+)::[^\s`]+)`"
 _SHALLOW = (
-    "this shallow clone may lack the commit that last changed the note. "
+    "this shallow clone may lack the commit that last changed the sentence. "
     "Fetch the history, or read the code and confirm the note"
 )
 
@@ -44,96 +45,173 @@ class Pinning(Record):
     unresolved: list[Unpinned]
 
 
+class _Draft(Record):
+    """A note that is about to be written."""
+
+    path: str
+    content: Content
+    before: Content  # As it was before any edit.
+    is_accepted: Callable[[Pin, PinState], bool]  # Whether a pin may move to the changed code.
+    is_vouched_for: bool = False  # Its writer says that all of it holds for the present code.
+
+
 class Pinner:
     def __init__(self, view: View) -> None:
         self._bank = view.bank
         self._code = verdicts.code_of(view)
-        self._last_commits = LastCommits(view.bank)
-        self._past: dict[str, Lookup] = {}
+        self._history = StatementHistory(self._code.lookup)
 
     def pin_new(self, path: str, raw: str) -> tuple[str, Pinning]:
         """Return a note's text with every citation pinned to the present code."""
-        return self._with_pins(path, raw, renewed=None)
+        content = _content(path, raw)
+        return self._with_pins(raw, _Draft(path, content, content, lambda *_: True, True))
 
     def pin_missing(self, path: str, raw: str) -> tuple[str, Pinning]:
-        """Pin only a note's unpinned citations, each to the code as of the note's last commit."""
-        return self._with_pins(path, raw, renewed=())
+        """Pin only what has no pin, to the code as it was when its sentence was last changed."""
+        content = _content(path, raw)
+        return self._with_pins(raw, _Draft(path, content, content, lambda *_: False))
 
-    def pin_edited(self, path: str, raw: str, before: Content) -> tuple[str, Pinning]:
-        """Like `pin_missing`, but also re-pin each citation whose statements were rewritten."""
-        content = parse(path, files.normalise(raw)).content
-        renewed = [
-            pin.citation for pin in before.pins if is_rewritten(pin.citation, before, content)
-        ]
-        return self._with_pins(path, raw, renewed)
+    def pin_edited(self, note: Note, raw: str, before: Content) -> tuple[str, Pinning]:
+        """Like `pin_missing`, but renew a pin whose change was shown and whose text was edited."""
+        content = _content(note.path, raw)
+        old, new = Citing(before), Citing(content)
 
-    def _with_pins(
-        self, path: str, raw: str, renewed: Collection[str] | None
-    ) -> tuple[str, Pinning]:
-        """Update a note's pins. Those in `renewed` (None for all) move to the current code."""
-        text = files.normalise(raw)
-        content, mentions = parse(path, text).content, Mentions(path, text)
-        old = {pin.citation: pin for pin in content.pins}
-        new: dict[str, Pin] = {}
+        def is_accepted(pin: Pin, now: PinState) -> bool:
+            is_edited = old.words_at_stake(pin.citation) != new.words_at_stake(pin.citation)
+            return is_edited and shown.was_shown(self._bank, note, pin, now)
+
+        return self._with_pins(raw, _Draft(note.path, content, before, is_accepted))
+
+    def _with_pins(self, raw: str, draft: _Draft) -> tuple[str, Pinning]:
+        content, mentions = draft.content, Mentions(draft.path, files.normalise(raw))
+        old = pins.by_citation(content.pins)
+        new: dict[str, list[Pin]] = {}
         unresolved = []
         for ref in _citations(content, mentions):
-            kept, is_renewed = old.get(ref.citation), renewed is None or ref.citation in renewed
             try:
-                if is_renewed:
-                    new[ref.citation] = self._now(ref, kept)
-                else:
-                    new[ref.citation] = (
-                        self._followed(kept) if kept else self._then(path, content, ref)
-                    )
+                group = old.get(ref.citation) or self._inherited(draft, ref)
+                new[ref.citation] = (
+                    self._updated(draft, ref, group) if group else self._first(draft, ref)
+                )
             except NoPin as reason:
-                if kept:
-                    new[ref.citation] = kept
-                elif mentions.cites(ref):
+                if mentions.cites(ref):
                     unresolved.append(Unpinned(ref.citation, str(reason)))
         unresolved += self._nearly_cited(content)
-        pinned = [citation for citation, pin in new.items() if old.get(citation) != pin]
         if new == old:
             return raw, Pinning([], unresolved)
+        changed = [citation for citation, group in new.items() if old.get(citation) != group]
+        pinned = [
+            one for one in changed if self._holds(new[one]) or not _is_carried_over(draft, new[one])
+        ]
         try:
-            return _written(raw, content, new.values()), Pinning(pinned, unresolved)
+            return _written(raw, content, new), Pinning(pinned, unresolved)
         except InputError as error:
             reason_given = str(error).rstrip(".")
-            return raw, Pinning([], [*unresolved, *(Unpinned(c, reason_given) for c in pinned)])
+            return raw, Pinning([], [*unresolved, *(Unpinned(c, reason_given) for c in changed)])
 
-    def _nearly_cited(self, content: Content) -> Iterator[Unpinned]:
-        """Yield each `Class.member` that a writer may take for a citation, and that is not watched."""
-        cited = {ref.symbol.rpartition(".")[2] for ref in content.code_refs}
-        for name, member in dict.fromkeys(re.findall(_QUALIFIED_NAME, content.body)):
-            if member not in cited and (citation := as_citation(self._code.lookup, name)):
-                yield Unpinned(name, f"to have it watched, write `{citation}`")
+    def _first(self, draft: _Draft, ref: CodeRef) -> list[Pin]:
+        """Return the first pins of a citation: to today's code, unless its sentence is older."""
+        if not draft.is_vouched_for and (group := self._at_its_origin(draft, ref)):
+            return self._followed(group)
+        return resolving.pins_for(self._code.lookup, ref)
 
-    def _now(self, ref: CodeRef, old: Pin | None = None) -> Pin:
-        if old and (now := self._code.state_of(old)).definition:
-            return old._replace(digest=now.definition.digest, file=now.file)
-        return resolve(self._code.lookup, ref)
-
-    def _followed(self, pin: Pin) -> Pin:
-        """Return the pin, with its file's new path if the file was renamed."""
-        now = self._code.state_of(pin)
-        return pin._replace(file=now.file) if now.state == UNCHANGED else pin
-
-    def _then(self, path: str, content: Content, ref: CodeRef) -> Pin:
-        """Pin to the code at the note's last commit, or to today's if the text has changed."""
+    def _at_its_origin(self, draft: _Draft, ref: CodeRef) -> list[Pin]:
+        """Return pins to the code that a committed sentence was written about, if there are any."""
+        was_cited = any(old.citation == ref.citation for old in draft.before.code_refs)
+        content = draft.before if was_cited else draft.content
         try:
-            last = self._last_commits.of(path)
-            if last is None:
-                return self._now(ref)
-            then = self._past.setdefault(last.commit, Lookup(CommitTree(self._bank, last.commit)))
-            committed = parse(path, then.tree.text(then.tree.from_project(last.path))).content
+            origin = self._history.origin(draft.path, content, ref.citation)
         except (GitError, files.Unreadable) as error:
             raise NoPin(str(error).rstrip(".")) from None
-        if is_rewritten(ref.citation, committed, content):
-            return self._now(ref)
-        if last.is_cut_off:
+        if origin and origin.is_cut_off:
             raise NoPin(_SHALLOW)
         with suppress(NoPin):  # The note may have been committed before its code.
-            return self._followed(resolve(then, ref))
-        return self._now(ref)
+            return resolving.pins_for(origin.code, ref) if origin else []
+        return []
+
+    def _updated(self, draft: _Draft, ref: CodeRef, group: list[Pin]) -> list[Pin]:
+        """Return a citation's pins as of now, but for those whose change is not accepted."""
+        states = self._code.states_of(group)
+        kept = [
+            pin
+            for pin, now in states.items()
+            if now.state != UNCHANGED and not draft.is_accepted(pin, now)
+        ]
+        own, now = group[0], states[group[0]]
+        if now.state == GONE:
+            return self._found_again(ref, group)
+        if own in kept or now.definition is None:
+            return group
+        present = resolving.pins_at(self._code.lookup, ref, now.file, now.definition)
+        if len(group) == 1 and len(present) > 1 and now.state == UNCHANGED:
+            kept = self._constants_at_origin(draft, ref, own)
+        by_constant = {pin.constant: pin._replace(file=now.file) for pin in [*present, *kept]}
+        return pins.by_citation(by_constant.values())[ref.citation]
+
+    def _constants_at_origin(self, draft: _Draft, ref: CodeRef, own: Pin) -> list[Pin]:
+        """Return the pins that a definition's constants would have got when `own` was made."""
+        with suppress(NoPin):
+            then = [] if draft.is_vouched_for else self._at_its_origin(draft, ref)
+            if then and then[0].digest == own.digest:
+                return then[1:]
+        return []
+
+    def _inherited(self, draft: _Draft, ref: CodeRef) -> list[Pin]:
+        """Return the unsettled pins of the citation that `ref` has replaced, if there is one.
+
+        So a citation that is corrected to follow its code does not hide that the code has changed.
+        """
+        if draft.is_vouched_for:
+            return []
+        cited = {one.citation for one in draft.content.code_refs}
+        for citation, group in pins.by_citation(draft.before.pins).items():
+            if citation not in cited and _replaces(draft, ref, group[0]) and not self._holds(group):
+                try:
+                    return _moved(group, resolving.resolve(self._code.lookup, ref))
+                except NoPin:
+                    return _moved(group, Pin(ref.path, ref.symbol, "", ref.path))
+        return []
+
+    def _found_again(self, ref: CodeRef, group: list[Pin]) -> list[Pin]:
+        """Point lost pins at the changed definition in another file that their citation now means."""
+        with suppress(NoPin):
+            present = resolving.resolve(self._code.lookup, ref)
+            if present.file != group[0].file and present.digest != group[0].digest:
+                return _moved(group, present)
+        return group
+
+    def _followed(self, group: list[Pin]) -> list[Pin]:
+        """Return the pins, with their file's new path if the file was renamed."""
+        file = self._code.state_of(group[0]).file
+        return [pin._replace(file=file) for pin in group]
+
+    def _holds(self, group: list[Pin]) -> bool:
+        return all(now.state == UNCHANGED for now in self._code.states_of(group).values())
+
+    def _nearly_cited(self, content: Content) -> Iterator[Unpinned]:
+        """Yield each name that a writer may take for a citation, and that is not watched."""
+        cited = {ref.symbol.rpartition(".")[2] for ref in content.code_refs}
+        for name, member in dict.fromkeys(re.findall(_QUALIFIED_NAME, content.body)):
+            if member not in cited and (citation := resolving.as_citation(self._code.lookup, name)):
+                yield Unpinned(name, f"to have it watched, write `{citation}`")
+        citations = {ref.citation for ref in content.code_refs}
+        for name, file in dict.fromkeys(re.findall(_FILE_WITHOUT_SUFFIX, content.body)):
+            if name not in citations and (self._bank.project / file).is_file():
+                yield Unpinned(name, f"to have it watched, write `./{name}`")
+
+
+def rewrite_file(view: View, note: Note, pin: Callable[[str], tuple[str, Pinning]]) -> Pinning:
+    """Apply `pin` to a stored note's text. The note is written only if its pins change."""
+    path = view.bank.writable(note.path)
+    stored = files.read(path)
+    raw, pinning = pin(stored.raw)
+    if raw != stored.raw:
+        view.bank.write(note.path, stored.encode(raw))
+    return pinning
+
+
+def _content(path: str, raw: str) -> Content:
+    return parse(path, files.normalise(raw)).content
 
 
 def _citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
@@ -145,19 +223,31 @@ def _citations(content: Content, mentions: Mentions) -> Iterator[CodeRef]:
             yield ref
 
 
-def rewrite_file(view: View, note: Note, pin: Callable[[str, str], tuple[str, Pinning]]) -> Pinning:
-    """Apply one of `Pinner`'s methods to a stored note. It is written only if its pins change."""
-    path = view.bank.writable(note.path)
-    stored = files.read(path)
-    raw, pinning = pin(note.path, stored.raw)
-    if raw != stored.raw:
-        view.bank.write(note.path, stored.encode(raw))
-    return pinning
+def _is_carried_over(draft: _Draft, group: list[Pin]) -> bool:
+    """Whether the note already had all of a group's hashes."""
+    return {pin.digest for pin in group} <= {pin.digest for pin in draft.before.pins}
 
 
-def _written(raw: str, content: Content, new: Collection[Pin]) -> str:
+def _replaces(draft: _Draft, ref: CodeRef, dropped: Pin) -> bool:
+    """Whether a citation names the same as a dropped one, or took its place in the same sentence."""
+    if last_name(ref.symbol) == last_name(dropped.symbol):
+        return True
+    was = Citing(draft.before).sentences(dropped.citation).replace(dropped.citation, ref.citation)
+    return was == Citing(draft.content).sentences(ref.citation)
+
+
+def _moved(group: list[Pin], place: Pin) -> list[Pin]:
+    """Return a group's hashes as the pins of another citation or file."""
+    own, *constants = group
+    return [
+        place._replace(digest=own.digest),
+        *(pin._replace(path=place.path, symbol=place.symbol, file=place.file) for pin in constants),
+    ]
+
+
+def _written(raw: str, content: Content, new: dict[str, list[Pin]]) -> str:
     if conflicts.first_line(files.normalise(raw)):
         raise InputError("the note has a merge conflict")
     if pins.is_foreign(content.meta):
         raise InputError(f"the note's frontmatter uses `{pins.KEY}` for something else")
-    return pins.write(raw, new)
+    return pins.write(raw, [pin for group in new.values() for pin in group])

@@ -7,6 +7,7 @@ from pensieve.page.links import Links, Targets
 from pensieve.record import Record
 from pensieve.review import evidence, items
 from pensieve.review.evidence import Evidence
+from pensieve.search.audience import Audience
 
 
 class ShownEvidence(Record):
@@ -30,7 +31,7 @@ def listed(targets: Targets) -> list[ShownItem]:
     """Return what `pensieve review` lists. It leaves out retired notes, which the page holds."""
     view = targets.view.under(targets.view.scope, retired=False)
     found = []
-    for item in items.review(view).items:
+    for item in items.review(view, Audience.of_page(view)).items:
         shown = [_shown(targets, one) for one in item.evidence]
         found.append(ShownItem(item.kind, item.id, item.why, shown, item.commands))
     return found

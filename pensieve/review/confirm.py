@@ -1,8 +1,10 @@
 """`confirm`: a reader has seen the change, and the note still holds."""
 
+from functools import partial
+
 from pensieve.bank.note import MODEL, WAIVER, Note
-from pensieve.code import verdicts
-from pensieve.code.pin_check import CHANGED
+from pensieve.code import shown, verdicts
+from pensieve.code.verdicts import Doubt
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models import reading, records, verdict
@@ -28,19 +30,33 @@ def confirm(view: View, note: Note) -> Confirmed:
         return _confirm_model(view, models.load(view, note))
     entries.editable(view, note)
     doubts = verdicts.distinct(verdicts.of_note(view, note))
-    if lost := [doubt for doubt in doubts if not doubt.now or doubt.now.state != CHANGED]:
+    if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
         raise InputError(
             f"Nothing was confirmed: {note.id} {'; it '.join(verdicts.messages(lost))}. "
             f"Correct the citation with `{view.bank.command('note', 'edit', note.id)}`, "
             f"or end its line with {WAIVER} if it is meant as it stands."
         )
+    _require_shown(view, note, doubts)
     accepted = [evidence.of_doubt(view, note, doubt) for doubt in doubts]
-    done = pinning.rewrite_file(view, note, pinning.Pinner(view).pin_new)
+    done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
     changed = {one.citation for one in accepted}
     if refused := [one for one in done.unresolved if one.citation in changed]:
         raise InputError(f"Nothing was confirmed: {refused[0].reason}.")
+    shown.forget(view.bank, note, view.content(note).pins)
     first_pins = [citation for citation in done.pinned if citation not in changed]
     return Confirmed(note.id, accepted, first_pins, done.unresolved)
+
+
+def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
+    """Raise if the reader was shown changes under a note, and the code has changed again since."""
+    if not shown.any_was_shown(view.bank, note, view.content(note).pins):
+        return
+    for doubt in doubts:
+        if doubt.pin and doubt.now and not shown.was_shown(view.bank, note, doubt.pin, doubt.now):
+            raise InputError(
+                f"Nothing was confirmed: {note.id} {doubt.message} since its changes were shown. "
+                f"Run `{view.command('review')}` again."
+            )
 
 
 def _confirm_model(view: View, model: models.Model) -> Confirmed:

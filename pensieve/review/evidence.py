@@ -8,14 +8,15 @@ from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.code import diffs, quotes, verdicts
+from pensieve.code import diffs, quotes, shown, verdicts
 from pensieve.code.verdicts import Doubt
 from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.reflect import layers
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import masked
 
 _PASSAGES_SHOWN = 12
 _LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown as its new form.
@@ -32,10 +33,17 @@ class Evidence(Record):
     code: str = ""  # The present code, where git does not have the old text.
 
 
-def of_doubt(view: View, note: Note, doubt: Doubt) -> Evidence:
+def show(view: View, note: Note, doubts: list[Doubt]) -> list[Evidence]:
+    """Return the evidence for a note's doubts, and record that the reader is shown it."""
+    found = [of_doubt(view, note, doubt) for doubt in doubts]
+    shown.record(view.bank, note, doubts)
+    return found
+
+
+def of_doubt(view: View, note: Note, doubt: Doubt, page: Audience | None = None) -> Evidence:
     statements = verdicts.citing(view, note).at_stake(doubt.ref.citation)
     text = "\n\n".join(dict.fromkeys(statement.text for statement in statements))
-    change = diffs.change(view, note, doubt, diffs.LONG)
+    change = diffs.change(view, note, doubt, diffs.LONG, page=page)
     path = view.bank.project_path(note.path)
     return Evidence(
         text or note.lead, path, doubt.ref.line, doubt.ref.citation, doubt.message, **vars(change)
@@ -78,10 +86,10 @@ def _closest_lines(view: View, path: str, quoted: list[str]) -> list[str]:
         text = verdicts.code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
     except (Unreadable, GitError):
         return []
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [line.strip() for line in masked(text).split("\n")]
     runs = ["\n".join(lines[at : at + len(quoted)]) for at in range(len(lines))]
     closest = get_close_matches("\n".join(map(str.strip, quoted)), runs, 1, _LEAST_LIKENESS)
-    return closest[0].split("\n") if closest and not find_secret(closest[0]) else []
+    return closest[0].split("\n") if closest else []
 
 
 def broken_claims(view: View, model: Model) -> list[Claim]:

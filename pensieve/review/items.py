@@ -5,7 +5,6 @@ from itertools import chain
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
 from pensieve.code import verdicts
-from pensieve.code.pin_check import CHANGED
 from pensieve.code.resolving import is_pinnable
 from pensieve.code.verdicts import Doubt
 from pensieve.facts import brief, statements
@@ -16,6 +15,7 @@ from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.review import evidence
 from pensieve.review.evidence import Evidence
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 
@@ -34,20 +34,26 @@ class Review(Record):
     items: list[Item]
 
 
-def review(view: View) -> Review:
-    """Notes and facts come first, since settling them may make a model fresh."""
-    stale = list(_stale_notes(view))
+def review(view: View, page: Audience | None = None) -> Review:
+    """Return what needs a reader, to be shown now, or else to be saved in a `page`.
+
+    Notes and facts come first, since settling them may make a model fresh.
+    """
+    stale = list(_stale_notes(view, page))
     listed = {item.id for item in stale}
     unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
     due = (item for item in _due(view) if item.id not in listed)
     return Review([*stale, *_unjudged_facts(view), *unwritten, *due])
 
 
-def _stale_notes(view: View) -> Iterator[Item]:
+def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
     for note in view.citing_code():
         if doubts := verdicts.distinct(verdicts.certain(verdicts.of_note(view, note))):
             why = f"It {'; it '.join(verdicts.messages(doubts))}."
-            shown = [evidence.of_doubt(view, note, doubt) for doubt in doubts]
+            if page:
+                shown = [evidence.of_doubt(view, note, doubt, page) for doubt in doubts]
+            else:
+                shown = evidence.show(view, note, doubts)
             yield Item("stale_note", note.id, why, shown, _commands(view, note, doubts))
 
 
@@ -61,7 +67,7 @@ def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
         command("note", "edit", note.id, "--body", "TEXT"),
         command("note", "retire", note.id),
     ]
-    can_confirm = all(doubt.now and doubt.now.state == CHANGED for doubt in doubts)
+    can_confirm = all(doubt.can_be_confirmed for doubt in doubts)
     return [view.command("confirm", note.id), *others] if can_confirm else others
 
 

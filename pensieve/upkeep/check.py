@@ -230,6 +230,8 @@ def _renamed(view: View) -> Iterator[Finding]:
     code = verdicts.code_of(view)
     for note in view.pinning():
         for ref, pin in verdicts.pins_in_use(view, note):
+            if pin.constant:
+                continue
             now = code.state_of(pin)
             if now.state == UNCHANGED and not f"/{now.file}".endswith(f"/{pin.path}"):
                 message = f"cites {pin.citation}, which is unchanged and is now in {now.file}."

@@ -10,10 +10,11 @@ from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
+from pensieve.code import verdicts
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
-from pensieve.formats import frontmatter
+from pensieve.formats import frontmatter, pins
 from pensieve.install.hook_places import HookPlaces
 from pensieve.notes import entries
 from pensieve.record import Record
@@ -49,6 +50,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
         *file_problems(view, "invalid_yaml", "unreadable_date", "ambiguous_tags", severity=WARNING),
         *_included_docs(view),
         *broken_links.findings(view),
+        *_damaged_pins(view),
         *_twins(view),
         *_tag_case(view),
         *dead_routes(view),
@@ -130,6 +132,14 @@ def _included_docs(view: View) -> Iterator[Finding]:
         patterns = json.dumps(review.foreign, ensure_ascii=False)
         message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
         yield Finding("foreign_docs", "", config, 1, INFO, message)
+
+
+def _damaged_pins(view: View) -> Iterator[Finding]:
+    for note in view.pinning():
+        for ref, pin in verdicts.pins_in_use(view, note):
+            if pins.is_damaged(pin):
+                message = f"has a damaged hash for {pin.citation}. Run `{view.command('review')}`."
+                yield finding(view, "not_checked", note, ref.line, message)
 
 
 def _twins(view: View) -> Iterator[Finding]:

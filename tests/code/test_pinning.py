@@ -35,7 +35,7 @@ def test_add_pins_one_a_line_and_names_what_it_could_not_pin(project):
     project.code("src/broken.py", "def f(:\n")
     project.code("local.toml", "key = 1\n")
     project.code(".gitignore", "local.toml\n")
-    project.code("a.sql", "create table t (x int);\n")
+    project.code("a.sql", "create table u (x int);\n")
     project.commit()
     body = (
         "See `net.py::connect`, `src/net.py::RETRIES`, `src/net.py::nope`, `src/two.py::run`, "
@@ -49,7 +49,7 @@ def test_add_pins_one_a_line_and_names_what_it_could_not_pin(project):
         "src/two.py::run": "it could be A.run or B.run",
         "src/broken.py::f": "src/broken.py does not parse",
         "local.toml::key": "git ignores local.toml, so no other clone could check it",
-        "a.sql::t": "Pensieve has no parser for a.sql",
+        "a.sql::t": "a.sql has no such definition",
         "src/none.py::f": "the project has no file src/none.py",
     }
     first, second = [
@@ -151,33 +151,9 @@ def test_the_projects_own_docs_are_never_pinned(project):
         project.api.pin("repo:README")
 
 
-@pytest.mark.parametrize(
-    "edited",
-    [
-        BODY + "\nNothing else.",
-        BODY.replace("5 seconds", "five seconds"),
-        BODY.replace("connect`.", "connect`. It is one host at a time."),
-        BODY.replace("after 600", "after\n600"),
-    ],
-)
-def test_editing_another_part_does_not_pin_anew(net, edited):
-    change(net)
-    note = net.api.notes.edit(ID, edited)
-    assert (note.pinned, note.drift) == ([], ["cites src/net.py::connect, which has changed"])
-
-
-def test_rewriting_a_statement_pins_that_citation_and_no_other(net):
-    body = "It waits 600 s (`src/net.py::connect`). Its grace is 5 s (`src/net.py::close`)."
-    net.api.notes.edit(ID, body)
-    change(net)
-    change(net, "grace=5", "grace=9")
-    note = net.api.notes.edit(ID, body.replace("600", "30"))
-    assert note.pinned == ["src/net.py::connect"]
-    assert note.drift == ["cites src/net.py::close, which has changed"]
-
-
 def test_an_edit_in_the_editor_is_pinned_too_and_drops_unused_pins(net, tmp_path):
     change(net)
+    net.api.review()
     script = tmp_path / "editor.py"
     script.write_text(
         "import pathlib, sys\npath = pathlib.Path(sys.argv[1])\n"
@@ -233,28 +209,6 @@ def test_branches_that_confirm_different_notes_merge(net):
         net.commit()
     net.git("merge", "-q", "--no-edit", "one")
     assert kinds(net) == []
-
-
-@pytest.mark.parametrize(
-    ("title", "edited", "is_settled"),
-    [
-        ("Timeout", "A connection times out after 600 seconds (`src/net.py::connect`).", False),
-        ("Timeout", "A conection times out after 30 seconds (`src/net.py::connect`).", True),
-        (
-            "Timeout is 600",
-            "A conection times out after 30 seconds (`src/net.py::connect`).",
-            False,
-        ),
-        ("Timeout is 600", "# Timeout is 30\n\nIt waits 30 seconds (`src/net.py::connect`).", True),
-    ],
-)
-def test_a_typo_or_half_a_correction_settles_nothing(net, title, edited, is_settled):
-    body = "A conection times out after 600 seconds (`src/net.py::connect`)."
-    note = net.api.notes.add("knowledge", title, body)
-    change(net)
-    note = net.api.notes.edit(note.id, edited)
-    assert (note.drift == []) is is_settled
-    assert not (is_settled and "600" in net.read(note.path))
 
 
 def test_correcting_a_note_points_out_a_row_that_sums_it_up(net):

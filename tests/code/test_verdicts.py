@@ -219,10 +219,10 @@ def test_a_cache_that_came_from_elsewhere_or_is_damaged_is_not_believed(net):
     change(net)
     assert kinds(net) == ["stale_note"]
     (cache,) = (net.root / ".state/code").iterdir()
-    version, symbol, name, _, spans = json.loads(cache.read_text().split("\n")[1])
+    version, symbol, name, _, *rest = json.loads(cache.read_text().split("\n")[1])
     pinned = net.read(FILE).partition("::connect ")[2][:12]
     version[1] += 1
-    cache.write_text("[1, 2\n" + json.dumps([version, symbol, name, pinned, spans]))
+    cache.write_text("[1, 2\n" + json.dumps([version, symbol, name, pinned, *rest]))
     assert kinds(net) == ["stale_note"]
 
 
@@ -268,6 +268,7 @@ def test_correcting_a_note_that_a_route_quotes_settles_it_in_one_command(project
     assert project.api.ask(question, remember=True).learned == "route"
     project.code("net.py", "def connect():\n    return 30\n")
     assert f"In doubt: “{body.format(10)}”" in project.api.check().findings[0].message
+    project.api.review()
     project.api.notes.edit("connection-timeout", body.format(30))
     assert project.api.check().findings == []
     assert project.api.ask(question, remember=True).learned == "route"

@@ -1,17 +1,21 @@
 """The tools that read and write entries."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.errors import InputError
+from pensieve.api.notes import NoteText, tags_in
+from pensieve.errors import InputError, PensieveError
 from pensieve.integrations.mcp.tool import tool
 
 NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
 Personal = Annotated[bool, Field(description="In the user's own bank, read in every project.")]
 _Id = Annotated[str, Field(description="The note's id.")]
+# Each note's body as this server's one client last read or wrote it, by id.
+_bodies_seen: dict[str, str] = {}
 
 
 @tool("note list")
@@ -24,7 +28,7 @@ def list_notes(context: Context) -> object:
 @tool("note show")
 def read_note(context: Context, id: _Id) -> object:
     """Read a whole note."""
-    return Pensieve(context).notes.show(id)
+    return see(context, id)
 
 
 @tool("note add", writes=True)
@@ -41,7 +45,8 @@ def add_note(
 ) -> object:
     """Save what took effort to work out. Beside each statement, cite the definition that makes it
     true, as `path/file.py::name`: that code is then watched. Correct what is `unresolved`."""
-    return Pensieve(context).notes.add(
+    tags = [*(tags or ()), *tags_in(body)]
+    written = Pensieve(context).notes.add(
         type,
         title,
         body,
@@ -49,15 +54,23 @@ def add_note(
         long_term=long_term,
         personal=personal,
     )
+    with suppress(PensieveError):  # A personal note cannot be read while layers are off.
+        see(context, written.id)
+    return written
 
 
 @tool("note edit", writes=True, replaces=True)
 def edit_note(
     context: Context, id: _Id, body: Annotated[str, Field(description="Its whole new text.")]
 ) -> object:
-    """Correct a note. Get its present text from `read_note`. `pinned` lists only renewed pins."""
-    _require_within_scope(context, id)
-    return Pensieve(context).notes.edit(id, body)
+    """Correct a note. Get its present text from `read_note`. Any `changes` still need `confirm`."""
+    note = _require_within_scope(context, id)
+    if tags := tags_in(body):
+        context.tags_within_scope(tags)
+    seen = _bodies_seen.get(note.id)
+    written = Pensieve(context).notes.edit(id, body, based_on=seen)
+    see(context, note.id)
+    return written
 
 
 @tool("note retire", writes=True, replaces=True)
@@ -77,8 +90,15 @@ def promote_note(context: Context, id: _Id) -> object:
     return Pensieve(context).notes.promote(id)
 
 
-def _require_within_scope(context: Context, id: str) -> None:
-    """Refuse a note that is also read outside the server's scope, as an untagged one is."""
+def see(context: Context, id: str) -> NoteText:
+    """Return a note, and remember its body as the one that the client's next edit starts from."""
+    note = Pensieve(context).notes.show(id)
+    _bodies_seen[note.id] = note.body
+    return note
+
+
+def _require_within_scope(context: Context, id: str) -> NoteText:
+    """Return a note, unless it is also read outside the server's scope, as an untagged one is."""
     note = Pensieve(context).notes.show(id)
     try:
         is_within = list(context.tags_within_scope(note.tags)) == note.tags
@@ -88,3 +108,4 @@ def _require_within_scope(context: Context, id: str) -> None:
         raise InputError(
             f"{note.id} is also read outside this server's scope, so it is not changed from here."
         )
+    return note
