@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
+from pensieve.code.syntax.extent import extent
 from pensieve.code.syntax.language import Language
 from pensieve.code.syntax.local_names import LocalNames
 from pensieve.code.syntax.names import dotted, joined
@@ -51,8 +52,8 @@ class Uses:
         self._full_names = {node: name for name, nodes in definitions.items() for node in nodes}
 
     def is_variable(self, name: str) -> bool:
-        """Whether a definition holds a value, and is no type or function."""
-        kinds = self._language.variables.keys() | self._language.constants
+        """Whether a definition holds a value, and is no type, function or Ruby accessor."""
+        kinds = (self._language.variables.keys() - _CALLS) | self._language.constants
         nodes = self._definitions.get(name, [])
         return any(node.type in kinds and not self._language.holds_function(node) for node in nodes)
 
@@ -66,11 +67,16 @@ class Uses:
         return any(self._runs_on_loading(node) for node in self.settings(name))
 
     def settings(self, name: str) -> list[Node]:
-        """Return the statements that change a variable, apart from those that define it."""
+        """Return the statements that change a variable, apart from those that define it.
+
+        What an object's methods, or its maker's arguments, do to its own fields is left out.
+        """
         found = []
         for use in self._spelt(name.rpartition(".")[2]) if self.is_variable(name) else ():
             setting = self._setting_at(use)
-            if setting and name in self._meanings(use, self._path(use)):
+            if not setting or name not in self._meanings(use, self._path(use)):
+                continue
+            if not self._is_of_an_instance(use, name) or self._sets_a_default(setting):
                 found.append(self._with_its_locals(setting))
         return [node for node in dict.fromkeys(found) if node not in self._definitions[name]]
 
@@ -129,6 +135,24 @@ class Uses:
         is_a_statement = holder in _STATEMENT_PARENTS or holder in self._language.blocks
         is_a_call = call.type in _CALLS and field_of(variable) not in ("function", "name", "method")
         return call if is_a_statement and is_a_call and self._runs_on_loading(call) else None
+
+    def _is_of_an_instance(self, use: Node, name: str) -> bool:
+        """Whether a name is used as one object's field, and not as the class's."""
+        for node in self._definitions[name]:
+            if any(text_of(part) == "static" for part in _modifiers(node, self._language)):
+                return False
+        if self._path(use).startswith(("self.", "this.")):
+            return True
+        declarations = (one for node in self._definitions[name] for one in (node, *ancestors(node)))
+        is_a_field = any(one.type == "field_declaration" for one in declarations)
+        return is_a_field and self._function_of(use) is not None
+
+    def _sets_a_default(self, setting: Node) -> bool:
+        """Whether a constructor sets a field to something other than one of its arguments."""
+        function = self._function_of(setting)
+        if function is None or not _is_constructor(function):
+            return False
+        return not self._locals.is_local(code_in(setting)[-1])
 
     def _with_its_locals(self, setting: Node) -> Node:
         """Return the whole initializer if a statement in one takes its value from local variables."""
@@ -194,6 +218,18 @@ def _assignment_to(target: Node) -> Node | None:
     if parent.type in _ASSIGNMENTS:
         return parent if parent.children[0] == target else None
     return parent if any(child.type in _UPDATES for child in parent.children) else None
+
+
+def _modifiers(definition: Node, language: Language) -> list[Node]:
+    """Return the nodes that open a definition, one level deep, as Java groups its keywords."""
+    shared, own = extent(definition, language)
+    return [part for node in (*shared, *own) for part in (node, *node.children)]
+
+
+def _is_constructor(function: Node) -> bool:
+    name = function.child_by_field_name("name")
+    is_named_so = name is not None and text_of(name) in ("__init__", "constructor")
+    return is_named_so or function.type == "constructor_declaration"
 
 
 def _is_initializer(function: Node) -> bool:

@@ -21,8 +21,9 @@ def nothing(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def without_leading_operator(node: Node, parts: list[Part]) -> list[Part]:
-    """`| A | B` as `A | B`."""
-    return parts[1:] if parts[0] in ("|", "&") else parts
+    """`| A | B` as `A | B`. The grammars also take `A || B` for that, though it is not."""
+    is_doubled = node.prev_sibling is not None and node.prev_sibling.type == parts[0]
+    return parts[1:] if parts[0] in ("|", "&") and not is_doubled else parts
 
 
 def parenthesized(node: Node, parts: list[Part]) -> list[Part]:
