@@ -1,6 +1,11 @@
-"""Choosing the engine."""
+"""Choosing the engine, and what it may be sent.
+
+A bank's config comes with a clone. So the user's own choice outranks it, and an LLM that only the
+config chose is sent only what the repository's readers have anyway.
+"""
 
 import os
+from collections.abc import Sequence
 
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Bank
@@ -8,11 +13,39 @@ from pensieve.engines import registry, user_choice
 from pensieve.engines.base import AGENT, EXTRACTIVE, Engine
 from pensieve.errors import InputError, one_of
 from pensieve.record import Record
+from pensieve.search.audience import Audience, is_wider
+from pensieve.search.view import View
+
+_CONFIG = "config.toml"
 
 
 class Choice(Record):
     name: str
     explicit: bool  # False if `auto` picked it, or it is the user's saved `extractive`.
+    is_repositorys: bool = False  # It is an LLM that the config chose, and the user did not.
+
+    def readable(self, views: Sequence[View]) -> Sequence[View]:
+        """Return the views, the project's first, without what this engine may not be sent."""
+        if not self.is_repositorys:
+            return views
+        project, *layers = views
+        shared = Audience.of_bank_file(project, _CONFIG).view
+        if layers or shared.hidden != project.hidden:
+            project.bank.warn(self.refusal("your other banks or notes that git does not track"))
+        return [shared]
+
+    def require_readable(self, bank: Bank, name: str) -> None:
+        """Raise unless this engine may be sent what goes into the bank's file `name`."""
+        config, path = bank.project_path(_CONFIG), bank.project_path(name)
+        if self.is_repositorys and is_wider(bank, config, than=path):
+            raise InputError(self.refusal(f"what git ignores, such as {path}"))
+
+    def refusal(self, what: str) -> str:
+        """Return a message on why this engine is not sent something, and how to allow it."""
+        return (
+            f"Only this bank's config chose the {self.name} engine, so it is not sent {what}. "
+            f"To allow that, pass --engine {self.name} or run `pensieve install engine {self.name}`."
+        )
 
     def may_replace(self, author: object) -> bool:
         """Whether this engine may overwrite text by `author`.
@@ -36,7 +69,7 @@ class Choice(Record):
 
 
 def choose(bank: Bank, name: str | None = None) -> Choice:
-    """Return the first of: `name`, `PENSIEVE_ENGINE`, the config, the user's choice, `auto`."""
+    """Return the first of: `name`, `PENSIEVE_ENGINE`, the user's choice, the config, `auto`."""
     return _chosen(bank, name) or _automatic()
 
 
@@ -51,12 +84,14 @@ def _chosen(bank: Bank, name: str | None) -> Choice | None:
         return _named(name, "The engine")
     if variable := os.environ.get("PENSIEVE_ENGINE"):
         return _named(variable, "PENSIEVE_ENGINE")
-    if bank.config.engine != "auto":
-        return Choice(bank.config.engine, explicit=True)
+    configured = bank.config.engine
     if saved := user_choice.load():
         # It covers every project, so it is no request to replace what a colleague's LLM wrote.
-        return Choice(saved.engine, explicit=saved.engine != EXTRACTIVE)
-    return None
+        return Choice(saved.engine, explicit=saved.engine != EXTRACTIVE or configured == EXTRACTIVE)
+    if configured == "auto":
+        return None
+    is_repositorys = configured not in (EXTRACTIVE, _automatic().name)
+    return Choice(configured, explicit=True, is_repositorys=is_repositorys)
 
 
 def _named(name: str, what: str) -> Choice | None:

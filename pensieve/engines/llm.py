@@ -1,4 +1,7 @@
-"""The engine's jobs as prompts. How a prompt reaches an LLM is left to a subclass."""
+"""The engine's jobs as prompts. How a prompt reaches an LLM is left to a subclass.
+
+All data reaches a prompt through `quoted`, which leaves out credentials.
+"""
 
 import json
 import os
@@ -23,10 +26,12 @@ from pensieve.engines.ledger import Ledger
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text.escape import one_line
+from pensieve.text.secrets import WITHHELD, masked, secret_lines
 
 _ROUNDS = 8
 _LONGEST_PROBE_SECONDS = 60  # Enough for a local server to load its model.
 _CALLS_A_ROUND = 8
+_SHORTEST_SECRET = 8
 
 
 class Job(Record):
@@ -63,12 +68,23 @@ class Job(Record):
                 raise ToolRefused(f"The tools are {names}; each takes one string.")
             return quoted(tool.run(argument[:2000])), False
         except ToolRefused as refusal:
-            return str(refusal), True
+            return masked(str(refusal)), True
 
 
 def quoted(data: object) -> str:
-    """Wrap data as JSON in `<data>` tags. `</` is escaped, so no note can close the tag."""
-    return "<data>\n" + json.dumps(data, ensure_ascii=False).replace("</", "<\\/") + "\n</data>"
+    """Wrap data, without its credentials, as JSON in `<data>` tags that no note can close."""
+    text = json.dumps(_without_credentials(data), ensure_ascii=False).replace("</", "<\\/")
+    return f"<data>\n{text}\n</data>"
+
+
+def _without_credentials(data: object) -> object:
+    if isinstance(data, str):
+        return masked(data)
+    if isinstance(data, Mapping):
+        return {key: _without_credentials(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return list(map(_without_credentials, data))
+    return data
 
 
 def describe(source: Source) -> dict[str, object]:
@@ -80,7 +96,7 @@ def describe(source: Source) -> dict[str, object]:
             parts.append(f"## {' › '.join(passage.headings)}")
         parts.append(passage.text)
         headings = passage.headings
-    text = "\n\n".join(parts)
+    text = _without_secrets_of(source.content.body, "\n\n".join(parts))
     extras = {"date": note.date, "stale": source.stale, "retired": note.retired}
     return {
         "id": note.id,
@@ -89,6 +105,15 @@ def describe(source: Source) -> dict[str, object]:
         **{k: v for k, v in extras.items() if v},
         "text": text,
     }
+
+
+def _without_secrets_of(whole: str, excerpt: str) -> str:
+    """Mask the lines of a credential in an excerpt, which may lack the label that gives it away."""
+    lines = whole.split("\n")
+    for at in sorted(secret_lines(whole)):
+        if len(line := lines[at].strip()) >= _SHORTEST_SECRET:
+            excerpt = excerpt.replace(line, WITHHELD)
+    return excerpt
 
 
 def claim_from(item: Mapping[str, Any]) -> Claim:

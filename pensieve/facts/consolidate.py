@@ -69,7 +69,8 @@ def consolidate(
         from pensieve.facts import judging
 
         new_ids = {fact.id for fact in new_facts}
-        judged = judging.by_engine(view, choice, new_ids, automatic=automatic)
+        (readable,) = choice.readable([view])
+        judged = judging.by_engine(readable, choice, new_ids, automatic=automatic)
         counts |= {"dropped": len(judged.refused), "llm_calls": judged.llm_calls}
         just_read = judged.read
     if just_read:

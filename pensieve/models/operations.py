@@ -9,6 +9,7 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import Choice
+from pensieve.models.definition import FOLDER
 from pensieve.record import Record
 from pensieve.text import dates
 
@@ -56,6 +57,7 @@ def enqueue(
     bank: Bank, model_id: str, choice: Choice, *, force: bool = False, automatic: bool = False
 ) -> Operation:
     """Queue a refresh. If one is already queued for the model, merge this request into it."""
+    choice.require_readable(bank, f"{FOLDER}{model_id}.md")
     with bank.lock("ops"):
         operations = load_all(bank)
         waiting = next(

@@ -97,6 +97,7 @@ def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operati
                 continue
             try:
                 guard(view, model, choice, force=False, automatic=True)
+                choice.require_readable(bank, model.note.path)
             except InputError as error:
                 skipped.append(Skipped(model.id, str(error)))
                 continue

@@ -3,7 +3,6 @@
 With no LLM, the calling agent is given the conversation and the rules, and writes them itself.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, id_of
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
+from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError, in_range
 from pensieve.notes import entries, transcript
@@ -21,7 +21,7 @@ from pensieve.notes.transcript import Message
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.escape import inert, one_line, printable
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import WITHHELD, find_secret, masked
 from pensieve.text.sentences import shorten
 from pensieve.text.terms import content_terms, overlap, terms
 
@@ -31,8 +31,6 @@ _DRAFTS_A_PART = 5
 _LONGEST_TITLE = 150
 _SAME_DRAFT = 0.6  # The overlap of terms at which two drafts are one.
 _QUOTE_CANDIDATES = 5
-_WITHHELD = "[credential withheld]"
-_KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"
 
 
 class TranscriptQuote(Record):
@@ -80,7 +78,11 @@ def draft(
 ) -> Captured:
     """Have an LLM draft notes from a transcript, and skip unsupported ones. Nothing is written."""
     parts = list(_parts(_messages(path)))
-    engine = choose(bank, engine_name).make(bank)
+    choice = choose(bank, engine_name)
+    if choice.is_repositorys:
+        bank.warn(choice.refusal("your conversation"))
+        choice = choose(bank, EXTRACTIVE)
+    engine = choice.make(bank)
     result = Captured(printable(path.name), engine.name, drafts=[], skipped=[])
     if not engine.can_read:
         return result._replace(brief=_brief(bank, parts, tags, page))
@@ -136,8 +138,7 @@ def _messages(path: Path) -> list[Message]:
 
 def _shown(text: str) -> str:
     """Return a message with credentials masked and, if it is long, its middle cut out."""
-    lines = re.sub(_KEY_BLOCK, _WITHHELD, text).split("\n")
-    text = "\n".join(_WITHHELD if find_secret(line) else line for line in lines)
+    text = masked(text)
     if len(text) <= _MESSAGE_CHARS:
         return text
     return f"{text[: _MESSAGE_CHARS // 2]}\n[…]\n{text[-_MESSAGE_CHARS // 2 :]}"
@@ -160,7 +161,7 @@ def _checked(item: dict[str, Any], part: dict[str, Message]) -> Draft | SkippedD
     title, text = one_line(item["title"]), printable(item["text"].strip())
     cited = tuple(Citation(citation["id"], citation["quote"]) for citation in item["citations"])
     everything = "\n".join([title, text, *(citation.quote for citation in cited)])
-    if find_secret(everything) or _WITHHELD in everything:
+    if find_secret(everything) or WITHHELD in everything:
         return SkippedDraft(f"A {item['type']} draft", "It seems to hold a credential.")
     title = shorten(title, _LONGEST_TITLE)
     if not title or not text:

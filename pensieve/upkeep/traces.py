@@ -11,6 +11,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, Note
 from pensieve.models.definition import FOLDER
+from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.terms import content_terms
 
@@ -44,6 +45,8 @@ def drop_from_state(view: View, notes: Sequence[Note], tags: Collection[str]) ->
     _Traces(view, notes, tags, prefix="").drop_from(view.bank.state())
     for folder in readers.state_folders(view.bank):
         _Traces(view, notes, (), prefix=f"{PERSONAL}:").drop_from(folder)
+        with suppress(OSError):
+            (folder / memo.FILE).unlink()
 
 
 class _Traces:
