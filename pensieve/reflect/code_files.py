@@ -12,13 +12,12 @@ from pensieve.engines import tokens
 from pensieve.engines.base import Source, ToolRefused
 from pensieve.search.view import View
 from pensieve.text.question import Question
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import masked
 from pensieve.text.terms import terms
 
 _WINDOW_LINES = 20
 _LONGEST_LINE = 400
 _START = 3  # A stem and its word share at least this many letters.
-_WITHHELD = "[credential withheld]"
 
 
 class CodeFiles:
@@ -59,7 +58,7 @@ class CodeFiles:
 
     def _windows(self, path: str, first: int = 1) -> Iterator[Passage]:
         with suppress(Unreadable):
-            lines = self._code.tree.text(path).split("\n")
+            lines = masked(self._code.tree.text(path)).split("\n")
             for start in range(max(first, 1) - 1, len(lines), _WINDOW_LINES):
                 text = "\n".join(
                     line[:_LONGEST_LINE] for line in lines[start : start + _WINDOW_LINES]
@@ -73,7 +72,7 @@ class CodeFiles:
             room -= tokens.count(window.text)
             if room < 0 and by_path:
                 break
-            by_path.setdefault(path, []).append(_without_secrets(window))
+            by_path.setdefault(path, []).append(window)
         return [_as_source(path, passages) for path, passages in by_path.items()]
 
 
@@ -81,11 +80,6 @@ def _may_match(question: Question, text: str) -> bool:
     """Whether the text may contain a query term. This prefilter avoids stemming most code."""
     lowered = text.lower()
     return any(term.stem[:_START] in lowered for term in question.terms)
-
-
-def _without_secrets(window: Passage) -> Passage:
-    lines = window.text.split("\n")
-    return window._replace(text="\n".join(_WITHHELD if find_secret(one) else one for one in lines))
 
 
 def _as_source(path: str, passages: list[Passage]) -> Source:
