@@ -1,20 +1,22 @@
 """Quotes from source files, which a model's claim cites as `code:PATH`.
 
-A quote holds for as long as its tokens stand anywhere in the file, however they are laid out.
+A quote holds for as long as its tokens stand in the same definitions, however they are laid out.
 """
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from pensieve.bank.files import Unreadable
+from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Passage
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.code import verdicts
-from pensieve.code.definitions import is_supported
+from pensieve.code.definitions import is_supported, outline
+from pensieve.code.lookup_result import Definition
+from pensieve.search import memo
 from pensieve.search.view import View
 
 # Formatters add and drop commas and semicolons, so those are no tokens.
@@ -22,6 +24,9 @@ _TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]")
 _NUMBER = re.compile(r"(?<![^\W\d])\d+")
 _COMMENT_MARK = re.compile(r"(?<!\S)(?:#+|//+|/\*+)\s")
 _OPERATOR = re.compile(r"[ \t]*(?:[-+*%^]|<<|/(?![/*]))")
+# A docstring, a block comment or a string, in a text whose quotation marks are all double.
+_TEXT = re.compile(r'(?ms)""".*?"""|^[ \t]*/\*.*?\*/|"[^"\n]*"')
+_RECORDED = "its whereabouts are known"
 _MOST_CANDIDATES = 40  # Files that are read in search of one that was renamed.
 
 
@@ -29,15 +34,38 @@ def path_of(citation_id: str) -> str:
     return citation_id.removeprefix(CODE)
 
 
-def fault(view: View, citation: Citation) -> str:
-    """Return a phrase on why a code quote no longer holds, such as "is gone", or "" if it holds."""
+def fault(view: View, citation: Citation, was_so: Callable[[str], bool] = lambda _: False) -> str:
+    """Return a phrase on why a code quote no longer holds, such as "is gone", or "" if it holds.
+
+    `was_so` says whether one of `whereabouts` was true when the quote was taken. If none was
+    recorded, the quote may stand anywhere in its file.
+    """
     tree, path = verdicts.code_of(view).tree, path_of(citation.id)
     try:
         if ".." in path.split("/") or not tree.exists(path):
-            return "" if _was_renamed(view, citation) else "is gone"
-        return "" if _first_line(citation.quote, tree.text(path), path) else "no longer says that"
+            renamed = [one for one in _files_with(view, citation) if not was_so(f"in {one}")]
+            if len(renamed) != 1:
+                return "is gone"
+            path = renamed[0]
+        if not _first_line(citation.quote, tree.text(path), path):
+            return "no longer says that"
+        if was_so(_RECORDED):
+            kept = sum(map(was_so, _surroundings(view, path, citation.quote)))
+            return "" if was_so(f"{kept} times") else "no longer says that where it did"
+        return ""
     except (Unreadable, GitError):
         return "could not be checked"
+
+
+def whereabouts(view: View, citation: Citation) -> list[str]:
+    """Return short statements on where a quote stands: in which definitions, and which files."""
+    tree, path = verdicts.code_of(view).tree, path_of(citation.id)
+    with suppress(Unreadable, GitError):
+        if tree.exists(path):
+            own = _surroundings(view, path, citation.quote)
+            files = (f"in {other}" for other in _files_with(view, citation))
+            return [_RECORDED, f"{len(own)} times", *own, *files]
+    return []
 
 
 def line_of(view: View, citation: Citation) -> int | None:
@@ -108,7 +136,13 @@ def _source(path: str, text: str, quotes: list[str]) -> Content:
 
 
 def _first_line(quote: str, text: str, path: str) -> int | None:
-    """Return the line on which the quote stands in a file's text, or None.
+    """Return the first line on which the quote stands in a file's text, or None."""
+    start = next(_starts(quote, text, path), None)
+    return None if start is None else text.count("\n", 0, start) + 1
+
+
+def _starts(quote: str, text: str, path: str) -> Iterator[int]:
+    """Yield each offset at which the quote stands in a file's text.
 
     In code, two lookalikes do not count: an old line that is kept in a comment, and a number that
     has become the start of a longer expression.
@@ -119,8 +153,26 @@ def _first_line(quote: str, text: str, path: str) -> int | None:
             quote.rstrip()[-1].isdigit() and _OPERATOR.match(text, end)
         )
         if not (is_lookalike and is_supported(path)):
-            return text.count("\n", 0, start) + 1
-    return None
+            yield start
+
+
+def _surroundings(view: View, path: str, quote: str) -> list[str]:
+    """Describe each place of a quote, as in "code of Client.TIMEOUT, 1" or "text of post, 2"."""
+    text = verdicts.code_of(view).tree.text(path)
+
+    def work_out() -> list[str]:
+        parsed = outline(path, text)
+        defined = [one for one in map(parsed.find, parsed.names()) if isinstance(one, Definition)]
+        texts = [match.span() for match in _TEXT.finditer(text.replace("'", '"'))]
+        places = Counter[str]()
+        for start in _starts(quote, text, path):
+            line = text.count("\n", 0, start) + 1
+            around = (one.name for one in defined if any(a <= line <= b for a, b in one.spans))
+            kind = "text" if any(first < start < end for first, end in texts) else "code"
+            places[f"{kind} of {max(around, key=len, default='')}"] += 1
+        return [f"{place}, {n}" for place, times in places.items() for n in range(1, times + 1)]
+
+    return memo.remembered(view, f"surroundings {digest(path + quote + text)}", work_out)
 
 
 def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:
@@ -137,10 +189,10 @@ def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("'", '"'))
 
 
-def _was_renamed(view: View, citation: Citation) -> bool:
-    """Whether exactly one quotable file with the same extension contains the quote."""
+def _files_with(view: View, citation: Citation) -> list[str]:
+    """Return the quotable files that hold the quote, and have its file's extension."""
     tree, ending = verdicts.code_of(view).tree, posixpath.splitext(citation.id)[1]
     word = max(re.findall(r"\w+", citation.quote), key=len, default="")
     paths = quotable(view).intersection(tree.containing(word)) if word else set()
     alike = sorted(path for path in paths if path.endswith(ending))[:_MOST_CANDIDATES]
-    return sum(bool(_first_line(citation.quote, tree.text(path), path)) for path in alike) == 1
+    return [path for path in alike if _first_line(citation.quote, tree.text(path), path)]

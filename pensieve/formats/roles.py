@@ -6,6 +6,8 @@ A role's name must be the whole heading: "Context" has a role, and "Context mana
 import re
 from functools import cache, lru_cache
 
+from pensieve.text.dates import MONTH_NAME
+
 LEAD = "lead"  # The note's conclusion.
 DECISION = "decision"  # What was decided.
 PATH = "path"  # What to do.
@@ -49,8 +51,11 @@ _IN_A_RECORD = {
     CONTEXT: r"context( and problem statement)?|background|problem|motivation|上下文|背景|问题",
     RESULT: r"(\w+ )?consequences?|results?|outcome|结果|后果|影响",
 }
+# A release's heading is its version and at most a date or a link. Any other word makes it a
+# numbered section, as in "2.1 Travel budget for 2026".
 _VERSION = (
-    r"(version |release |v)?\d+(\.\d+)+[\w.+-]{0,20}(\W{0,9}|\W.{0,40}\b(19|20)\d\d\b.{0,20})"
+    r"(version |release |v)?\d+(\.\d+)++([.+-][a-z\d]+|(a|b|rc|alpha|beta|dev|post)\d*)*+"
+    rf"(\]\([^()\s]*\)?)?(\W|\d(st|nd|rd|th)?|[年月日]|released( on)?|{MONTH_NAME})*"
 )
 _NUMBERING = r"^[^\w⚠]*(\d+[.)、]\s*)?"
 _REMARK = r"[:：(（]"  # As in "Steps: Deploy" and "Fix (for now)".

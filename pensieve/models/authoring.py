@@ -6,7 +6,7 @@ from typing import Any
 
 from pensieve.bank import templates
 from pensieve.bank.note import MODEL
-from pensieve.bank.scope import Scope
+from pensieve.bank.scope import Scope, from_options
 from pensieve.engines import schemas
 from pensieve.errors import InputError, did_you_mean, one_of
 from pensieve.formats import conflicts, rewrite
@@ -38,7 +38,7 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
 
 def create(view: View, wanted: Mapping[str, Definition]) -> None:
     """Write a placeholder file for each new model. If one is refused, none is written."""
-    wanted = {name: _within(view.scope, definition) for name, definition in wanted.items()}
+    wanted = {name: _within(view, definition) for name, definition in wanted.items()}
     taken = {path.stem.casefold() for path in view.bank.path(FOLDER).glob("*.[mM][dD]")}
     for model_id, definition in wanted.items():
         if definitions.checked_id(model_id).casefold() in taken:
@@ -96,16 +96,41 @@ def why_empty(view: View, definition: Definition) -> str:
     return f"Its scope, {definition.scope}, matches 0 notes."
 
 
-def _within(scope: Scope, definition: Definition) -> Definition:
-    """Return the definition, with its creator's `scope` added if it has no scope of its own."""
-    if definition.scope.filters or not scope.filters:
+def _within(view: View, definition: Definition) -> Definition:
+    """Return the definition, confined to its creator's scope."""
+    scope, config = view.scope, view.bank.config
+    if not scope.filters:
         return definition
+    if definition.scope.filters:
+        return definition if scope == view.bank.default_scope() else _within_both(scope, definition)
     definition = definition._replace(tags=scope.tags_to_write())
-    if scope.admits(()):  # Any edit to a shared doc would otherwise make it stale.
-        definition = definition._replace(stale_when=definition.stale_when or "relevant")
+    if scope == from_options(config.scope_tags, config.scope_match, config.scope_where):
+        # This scope is the whole project's. Any edit to a shared doc would make the model stale.
+        if scope.admits(()):
+            definition = definition._replace(stale_when=definition.stale_when or "relevant")
+    elif definition.tags_match is None:
+        scope = _without_untagged(scope)
     if scope.tags:
-        return definition._replace(tags_match=scope.op)
+        return definition._replace(tags_match=None if scope.op == "all_strict" else scope.op)
     return definition._replace(tag_groups=[scope.as_group()])
+
+
+def _within_both(scope: Scope, definition: Definition) -> Definition:
+    """Return a definition that has a scope of its own, confined to its creator's too."""
+    own = definition.scope
+    if scope.tags and own.tags == scope.tags:
+        return definition
+    groups = [own.as_group(), scope.as_group()]
+    return definition._replace(tags=scope.tags_to_write(definition.tags), tag_groups=groups)
+
+
+def _without_untagged(scope: Scope) -> Scope:
+    """Return the scope with strict match modes, as a model that is given its tags has."""
+    if scope.op == "any":
+        return scope._replace(op="any_strict" if len(scope.tags) > 1 else "all_strict")
+    if scope.op == "all":
+        return scope._replace(op="all_strict")
+    return scope._replace(parts=tuple(map(_without_untagged, scope.parts)))
 
 
 def _review(view: View, definition: Definition) -> None:

@@ -132,7 +132,8 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
 
 
 def _quoted_marks(view: View, claims: Sequence[Claim], made_from: Basis) -> Iterator[str]:
-    """Yield the marks of the quoted passages, for each source that is as its author saw it."""
+    """Yield the marks of the quoted code, and of the passages that are as their author saw them."""
+    yield from watching.code_marks(view, cited_text.citations(claims))
     for note in filter(None, map(view.get, cited_ids(claims))):
         if note.hash == made_from.sources[note.id]["hash"]:
             for marks in watching.quoted_marks(view, note, cited_text.citations(claims)):

@@ -14,7 +14,7 @@ from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.engines.llm import describe
 from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, operations, reading, records, serving, staleness
+from pensieve.models import authoring, operations, reading, records, serving, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
@@ -308,6 +308,11 @@ def request_for(view: View, model: Model, search: str | None = None) -> layers.R
     chunks = definition.include_chunks
     # No reader chose a draft's claims, so they are nothing to build on.
     previous = serving.served(view, model).claims if same_question and not model.is_a_draft else []
+    previous = [
+        claim
+        for claim in previous
+        if not any(watching.code_fault(view, model, one) for one in claim.citations)
+    ]
     changes = staleness.changed_passages(view, model) if previous else []
     return layers.Request(
         question=search or definition.source_query,

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pensieve.bank.git import GitError
-from pensieve.bank.note import CODE, ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation
 from pensieve.code import quotes, verdicts
@@ -110,7 +110,7 @@ def _changed_code(view: View, model: Model) -> Iterator[Reason]:
     messages: dict[str, str] = {}
     for citation in cited_text.citations(cited_text.read(model.content.body)):
         name, note = citation.id, view.get(citation.id)
-        if name.startswith(CODE) and (fault := quotes.fault(view, citation)):
+        if fault := watching.code_fault(view, model, citation):
             quoted = f"it quotes “{shorten(citation.quote, 50)}” from {quotes.path_of(name)}"
             messages.setdefault(name, f"{quoted}, which {fault}")
         elif note and (doubts := verdicts.certain(verdicts.of_quote(view, note, citation.quote))):
@@ -159,6 +159,8 @@ def _says_the_same(view: View, model: Model, note: Note, cited: list[cited_text.
     if note.type == OBSERVATION:
         return _only_absorbed_seen_facts(view, model, note, cited)
     own = [citation for citation in cited_text.citations(cited) if citation.id == note.id]
+    if watching.has_steps_out_of_order(view, note, cited):
+        return False
     return bool(own) and unchanged_quotes(view, model, note, own) == set(own)
 
 

@@ -3,14 +3,16 @@
 A model records a short mark for each version of a note or passage that it has seen.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import ENTRY_TYPES, Note, Passage
-from pensieve.claims.cited_text import Citation
+from pensieve.bank.note import CODE, ENTRY_TYPES, Note, Passage
+from pensieve.claims.cited_text import Citation, Claim
+from pensieve.code import quotes
 from pensieve.formats import roles
 from pensieve.models import watch_rule
 from pensieve.models.definition import Definition
-from pensieve.models.model import mark
+from pensieve.models.model import Model, mark
 from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.sentences import squash
@@ -70,6 +72,43 @@ def quoted_marks(view: View, note: Note, citations: Iterable[Citation]) -> Itera
     for citation in (citation for citation in citations if citation.id == note.id):
         wanted = squash(citation.quote)
         yield {passage_mark(note, passage, "quoted") for passage, text in texts if wanted in text}
+
+
+def code_marks(view: View, citations: Iterable[Citation]) -> Iterator[str]:
+    """Yield the marks that record where each quote from a source file stands today."""
+    for citation in (citation for citation in citations if citation.id.startswith(CODE)):
+        for statement in quotes.whereabouts(view, citation):
+            yield _code_mark(citation, statement)
+
+
+def code_fault(view: View, model: Model, citation: Citation) -> str:
+    """Return why a model's quote from a source file no longer holds, or "" for any other."""
+    if not citation.id.startswith(CODE):
+        return ""
+    seen = model.seen()
+    return quotes.fault(view, citation, lambda statement: _code_mark(citation, statement) in seen)
+
+
+def has_steps_out_of_order(view: View, note: Note, claims: Sequence[Claim]) -> bool:
+    """Whether any section of the claims quotes a note's steps in another order than the note's."""
+    steps = [squash(one.text) for one in view.content(note).passages if _is_a_step(note, one)]
+    places: dict[str, list[int]] = {}
+    for claim in claims:
+        for quote in (squash(one.quote) for one in claim.citations if one.id == note.id):
+            holding = [at for at, step in enumerate(steps) if quote in step]
+            if len(holding) == 1:
+                places.setdefault(claim.section, []).append(holding[0])
+    return any(own != sorted(own) for own in places.values())
+
+
+def _is_a_step(note: Note, passage: Passage) -> bool:
+    if passage.role:
+        return passage.role == roles.PATH
+    return note.type == "pipeline" or re.match(r"\d+\. ", passage.text) is not None
+
+
+def _code_mark(citation: Citation, statement: str) -> str:
+    return mark(citation.id, f"{squash(citation.quote)} {statement}")
 
 
 def _candidate(note: Note, passage: Passage) -> watch_rule.Candidate:
