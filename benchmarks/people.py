@@ -36,7 +36,8 @@ def filled(data: Path, folder: Path) -> Pensieve:
 
 
 def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Counter[str]:
-    claims = cited_text.read(pensieve.models.show(query["id"]).content)
+    model = pensieve.models.show(query["id"])
+    claims = cited_text.read(model.content)
 
     def is_cited(fact: str, *, as_current: bool = False) -> bool:
         """A claim that also cites what is wanted gives an outdated fact only as its past."""
@@ -47,23 +48,28 @@ def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Cou
         )
 
     def quotes(claim: cited_text.Claim, fact: str) -> bool:
+        if model.draft:  # Its claims are the facts' own words, and its quotes may be very short.
+            return squash(claim.text) in squash(fact)
         said = (squash(cited_text.without_remarks(one.quote)) for one in claim.citations)
         return any(quote in squash(fact) for quote in said)
 
     wanted = [fact for facts in key["must"] for fact in facts]
     held = sum(any(map(is_cited, facts)) for facts in key["must"])
-    bad = [fact for fact in key["unwanted"] if is_cited(fact)]
-    bad += [fact for fact in key["outdated"] if is_cited(fact, as_current=True)]
+    unwanted = [fact for fact in key["unwanted"] if is_cited(fact)]
+    outdated = [fact for fact in key["outdated"] if is_cited(fact, as_current=True)]
+    bad = unwanted + outdated
     answer = pensieve.scoped([query["tag"]]).ask(query["query"], learn=False)
     is_answered = answer.outcome == "answered"
-    if bad:
+    if bad and not model.draft:  # A draft lists its scope, and leaves the choice to a reader.
         print(f"  {query['id']} holds {bad}")
     return Counter(
         {
             "wanted": len(key["must"]),
             "wanted and held": held,
-            "unwanted or outdated": len(key["unwanted"]) + len(key["outdated"]),
-            "of those, held": len(bad),
+            "unwanted": len(key["unwanted"]),
+            "unwanted and held": len(unwanted),
+            "outdated": len(key["outdated"]),
+            "outdated and held": len(outdated),
             "claims": len(claims),
             "answered": is_answered,
             "answered, and incomplete or wrong": is_answered
