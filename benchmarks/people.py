@@ -25,12 +25,13 @@ def rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def filled(data: Path, folder: Path) -> Pensieve:
+def filled(data: Path, folder: Path, max_tokens: int | None) -> Pensieve:
     pensieve = Pensieve.init(folder, include=False)
     pensieve.retain_many(rows(data / "facts.jsonl"))
     pensieve.consolidate(engine="extractive")
     for query in rows(data / "queries.jsonl"):
         settings = {"id": query["id"], "tags": [query["tag"]], "engine": "extractive"}
+        settings["max_tokens"] = max_tokens
         pensieve.models.create(query["id"], query["query"], wait=True, **settings)
     return pensieve
 
@@ -82,12 +83,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--bank", type=Path)
+    parser.add_argument("--max-tokens", type=int, help="the models' size, if not the default")
     options = parser.parse_args()
     keys = {key["id"]: key for key in rows(options.data / "key.jsonl")}
     total = Counter[str]()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.bank or Path(scratch) / "bank"
-        pensieve = Pensieve.open(folder) if folder.exists() else filled(options.data, folder)
+        if folder.exists():
+            pensieve = Pensieve.open(folder)
+        else:
+            pensieve = filled(options.data, folder, options.max_tokens)
         for query in rows(options.data / "queries.jsonl"):
             total.update(score(pensieve, query, keys[query["id"]]))
     print(", ".join(f"{name} {number}" for name, number in total.items()))
