@@ -1,6 +1,6 @@
 """How `retain` and `ask` grow with one person's facts: python -m benchmarks.fact_cost
 
-One bank has 10,000 facts and a conversation of 3,000 messages, all consolidated under one tag. The
+One bank has 10,000 consolidated facts and a conversation of 3,000 messages, all under one tag. The
 other has a tenth of each. Whole processes are timed, in turns.
 """
 

@@ -6,7 +6,7 @@ A change may be told in any words, so nothing here looks at what a later fact sa
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
-from pensieve.bank.note import FACT_TYPES
+from pensieve.bank.note import FACT_TYPES, OBSERVATION
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
@@ -58,9 +58,8 @@ def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> 
         note = view.get(note_id or "")
         if note and note.type in FACT_TYPES:
             quoted += (one for one in statements.of_note(view, note) if one.line == line)
-        elif note:
-            recorded = histories.of_observation(view, note) if view.sources(note) else []
-            quoted += (history.latest for history in recorded)
+        elif note and note.type == OBSERVATION:
+            quoted += (history.latest for history in histories.of_observation(view, note))
     return in_histories(view, histories.of_statements(view, quoted))
 
 

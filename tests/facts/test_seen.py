@@ -1,8 +1,10 @@
 """A fact is an answer only once a reader has seen it beside every later fact in the asked scope."""
 
 import json
+import random
 import shlex
 from datetime import date
+from itertools import permutations
 
 import pytest
 
@@ -218,3 +220,42 @@ def test_a_customers_own_fact_comes_before_a_shared_note(project, fact):
         "answered",
         ["Support is included on every plan."],
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_order_of_events_a_fact_is_answered_just_when_it_has_been_seen(project, seed):
+    chance, together, facts = random.Random(seed), set(), {}
+    scopes = [["ann"], ["bob"], ["ann", "bob"]]
+
+    def judge_next(api):
+        brief, lists = api.consolidate_brief(), []
+        for fact in brief.facts:
+            lists += [[]] if "tags" in fact else []
+            lists[-1].append(fact)
+        for one, other in (pair for shown in lists for pair in permutations(shown, 2)):
+            if one.get("new") or other.get("new"):
+                together.add((one["text"], other["text"]))
+        return lists and api.consolidate_submit({"basis": brief.basis, "verdicts": []})
+
+    def outcomes(scope):
+        visible = sorted(
+            (day, text) for text, (day, tags) in facts.items() if not tags or {*tags} & {*scope}
+        )
+        for at, (_, text) in enumerate(visible):
+            is_seen = all((text, later) in together for _, later in visible[at + 1 :])
+            outcome, _ = asked(project.api.scoped(scope), f"Who keeps {text.split()[-1][:-1]}?")
+            yield is_seen, outcome == "answered"
+
+    animals = "bees goats hens ducks sheep llamas geese".split()
+    people = "Kim Lou Max Ned Oda Pia Rex".split()
+    for person, animal, day in zip(people, animals, chance.sample(range(1, 29), 7), strict=True):
+        text, tags = f"{person} keeps {animal}.", chance.choice([[], ["ann", animal], *scopes])
+        facts[text] = day, tags
+        project.api.retain(text, tags=tags, at=f"2026-01-{day:02}")
+        if chance.random() < 0.6:
+            judge_next(project.api.scoped(chance.choice([[], *scopes])))
+        assert all(seen or not answered for seen, answered in outcomes(chance.choice(scopes)))
+    for scope in scopes:
+        while judge_next(project.api.scoped(scope)):
+            pass
+        assert set(outcomes(scope)) <= {(True, True)}
