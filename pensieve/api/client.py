@@ -185,10 +185,7 @@ class Pensieve:
 
             return answers.ask(views, question, options)
 
-        answer = self._context.read_each(ask)
-        if answer.learned or wrong:
-            self._context.routes_changed()
-        return answer
+        return self._context.read_each(ask)
 
     def retain(
         self,
@@ -397,9 +394,7 @@ class Pensieve:
 
         self._sweep()
         scope = self._context.scope
-        result = self._context.run(lambda bank: sync.sync(bank, choose(bank, engine), scope))
-        self._context.routes_changed()
-        return result
+        return self._context.run(lambda bank: sync.sync(bank, choose(bank, engine), scope))
 
     def status(self) -> Status:
         from pensieve.upkeep.status import status

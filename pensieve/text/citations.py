@@ -16,7 +16,7 @@ _CITATION = (
 def shorten(texts: Sequence[str]) -> list[str]:
     """Return the texts, which are read in order, with each cited path given only at first.
 
-    After `src/net/client.py::get`, `src/net/client.py::put` becomes `client::put`.
+    After `src/net/client.py::get`, `src/net/client.py::put` becomes `client.py::put`.
     """
     if sum(text.count("::") for text in texts) < 2:
         return list(texts)
@@ -44,7 +44,7 @@ def _short_name(path: str, paths: set[str]) -> str:
 
 
 def _names(path: str) -> list[str]:
-    """Return a path's stem, and then each of its ends, from the shortest."""
+    """Return each end of a path, from the shortest. A file at the top has only its stem to give."""
     file = PurePosixPath(path)
-    ends = ("/".join(file.parts[-length:]) for length in range(1, len(file.parts) + 1))
-    return [file.stem, *ends]
+    ends = ["/".join(file.parts[-length:]) for length in range(1, len(file.parts))]
+    return [*(ends or [file.stem]), path]

@@ -102,5 +102,5 @@ def test_a_printed_briefing_gives_each_cited_path_once(project):
     text = "The fan is run by `src/kiln/fan.py::start` and `src/kiln/fan.py::stop`."
     project.api.notes.add("knowledge", "What runs the fan", text)
     printed = project.run("ask", "What runs the fan?").stdout
-    assert "`src/kiln/fan.py::start` and `fan::stop`" in printed
+    assert "`src/kiln/fan.py::start` and `fan.py::stop`" in printed
     assert project.json("ask", "What runs the fan?")["briefing"]["known"][0]["text"] == text

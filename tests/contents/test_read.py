@@ -17,7 +17,7 @@ def pinned(project):
 def test_a_note_is_read_whole_with_each_path_once(pinned):
     assert pinned.run("read", "time out").stdout == (
         "# Requests time out\n\n"
-        "A post waits 10 s (`relay/net.py::post`), and a get 5 s (`net::get`).\n\n"
+        "A post waits 10 s (`relay/net.py::post`), and a get 5 s (`net.py::get`).\n\n"
         "Code unchanged. Id: knowledge/requests-time-out\n"
     )
     assert BODY in pinned.run("note", "show", "requests-time-out").stdout

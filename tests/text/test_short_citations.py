@@ -6,9 +6,9 @@ from pensieve.text.citations import shorten
 @pytest.mark.parametrize(
     ("written", "short"),
     [
-        ("`src/a.py::f` calls `src/a.py::G.h`.", "`src/a.py::f` calls `a::G.h`."),
+        ("`src/a.py::f` calls `src/a.py::G.h`.", "`src/a.py::f` calls `a.py::G.h`."),
         ("`a.py::f`, `b.py::g`, `a.py::h`", "`a.py::f`, `b.py::g`, `a::h`"),
-        ("(src/a.py::f) and (src/a.py::g)", "(src/a.py::f) and (a::g)"),
+        ("(src/a.py::f) and (src/a.py::g)", "(src/a.py::f) and (a.py::g)"),
         ("`x/a.c::f` `x/a.h::T` `x/a.h::U`", "`x/a.c::f` `x/a.h::T` `a.h::U`"),
         ("`p/x/a.go::f` `p/y/a.go::f` `p/x/a.go::g`", "`p/x/a.go::f` `p/y/a.go::f` `x/a.go::g`"),
         ("`ci/Makefile::A`, `ci/Makefile::B`", "`ci/Makefile::A`, `Makefile::B`"),
@@ -31,4 +31,4 @@ def test_commands_and_other_names_stay_whole(text):
 
 
 def test_texts_are_read_in_order():
-    assert shorten(["`lib/a.rb::f`", "`lib/a.rb::g`"]) == ["`lib/a.rb::f`", "`a::g`"]
+    assert shorten(["`lib/a.rb::f`", "`lib/a.rb::g`"]) == ["`lib/a.rb::f`", "`a.rb::g`"]
