@@ -250,6 +250,8 @@ class Pensieve:
 
         def store(bank: Bank) -> list[Retained]:
             choice, scope = choose(bank, engine), context.effective_scope(bank)
+            if extract:
+                choice.require_readable(bank, "facts/new.md")
             extractor = choice.make(bank) if extract else None
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 

@@ -53,10 +53,11 @@ def reflection(
     engine_name: str | None,
     days: tuple[str, str] | None = None,
 ) -> Reflection:
+    choice = choose(views[0].bank, engine_name)
+    views = choice.readable(views)
     days = days or next(filter(None, (_days_asked_about(view, question) for view in views)), None)
     views = [view.dated(days) for view in views]
     view, layers = views[0], views[1:]
-    choice = choose(view.bank, engine_name)
     request = Request(
         question,
         max_tokens,

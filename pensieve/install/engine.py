@@ -30,15 +30,13 @@ def install(bank: Bank, name: str, *, probe: bool = True) -> Plan:
     plan = _plan(UserChoice(name, needs_base_url).as_toml())
     if probe:
         plan.notices.append(_probe(bank, name))
-        plan.notices.append("It is now your engine in every project whose config names none.")
+        plan.notices.append("It is now your engine in every project, whatever its config names.")
     else:
         plan.notices.append(f"The {name} engine was not tried.")
     if name == "openai":
         plan.notices.append("Its address, key and model are not saved, so keep them set.")
     if (variable := os.environ.get("PENSIEVE_ENGINE")) and variable != name:
         plan.notices.append(f"PENSIEVE_ENGINE is set to {variable}, and takes precedence.")
-    elif not variable and bank.config.engine not in ("auto", name):
-        plan.notices.append(f"This bank's config names {bank.config.engine}, and takes precedence.")
     return plan
 
 

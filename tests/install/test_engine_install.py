@@ -74,8 +74,9 @@ def test_precedence(example, server, monkeypatch):
     example.write("config.toml", 'engine = "auto"\n')
     assert example.api.status().engine == "extractive"
     example.write("config.toml", 'engine = "openai"\n')
+    assert example.api.status().engine == "extractive"
+    example.api.uninstall_engine()
     assert example.api.status().engine == "openai"
-    assert "config names openai" in example.api.install_engine("extractive").notices[-1]
     monkeypatch.setenv("PENSIEVE_ENGINE", "claude-code")
     assert example.api.status().engine == "claude-code"
     assert example.api.reflect(QUESTION, engine="anthropic").engine == "anthropic"

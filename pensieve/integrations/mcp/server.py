@@ -12,7 +12,7 @@ from pensieve import __version__
 from pensieve.api import agents
 from pensieve.api.context import Context
 from pensieve.errors import PensieveError, did_you_mean
-from pensieve.integrations.mcp import facts, models, notes, questions, upkeep
+from pensieve.integrations.mcp import facts, models, notes, questions, roots, upkeep
 from pensieve.integrations.mcp.listener import CallListener
 from pensieve.integrations.mcp.tool import Tool
 
@@ -85,16 +85,19 @@ def build(context: Context) -> MCPServer[Any]:
 
 
 def _offer(server: _Server, tool: Tool, context: Context) -> None:
-    def call(**arguments: Any) -> types.CallToolResult:
+    def call(client_roots: Any, **arguments: Any) -> types.CallToolResult:
         listener = CallListener(TOOLS)
         try:
-            result = tool.function(agents.with_listener(context, listener), **arguments)
+            here = roots.followed(agents.with_listener(context, listener), client_roots)
+            result = tool.function(here, **arguments)
         except PensieveError as error:
             raise ToolError(str(error)) from None
         return _reply(result, listener.warnings)
 
     call.__name__ = tool.name
-    call.__signature__ = inspect.Signature(tool.parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {"client_roots": roots.annotation(context)}
+    filled = inspect.Parameter("client_roots", inspect.Parameter.KEYWORD_ONLY)
+    call.__signature__ = inspect.Signature([*tool.parameters, filled])  # type: ignore[attr-defined]
     server.add_tool(
         call, description=tool.description, annotations=tool.annotations, structured_output=False
     )
