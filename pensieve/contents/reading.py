@@ -67,8 +67,10 @@ def _changes(view: View, note: Note, doubts: Sequence[verdicts.Doubt]) -> list[s
     """Return a paragraph for each citation whose code has changed, with the diff."""
     if not doubts:
         return []
-    from pensieve.code import diffs
+    from pensieve.code import diffs, shown
 
+    if not view.bank.name:  # A layer's pins are renewed in its own project.
+        shown.record(view.bank, note, doubts)
     found = []
     for doubt in doubts:
         change = diffs.change(view, note, doubt, diffs.LONG)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
+from pensieve.integrations.mcp.notes import see
 from pensieve.integrations.mcp.tool import tool
 
 _Question = Annotated[str, Field(description="In any language.")]
@@ -35,6 +36,8 @@ def read(
 ) -> object:
     """Read the notes whose titles bear on your task, with the verdict on their code."""
     notes = Pensieve(context).read(*([names] if isinstance(names, str) else names or [""]))
+    for note in notes:
+        see(context, note.id)
     return "\n\n".join(note.text for note in notes)
 
 
