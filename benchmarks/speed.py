@@ -151,6 +151,7 @@ class Bench:
             "hook, any other prompt": lambda n: self.hook(
                 "UserPromptSubmit", prompt=self.questions[n]
             ),
+            "hook, the opening": lambda _: self.hook("SessionStart", source="startup"),
             "hook, before an edit": lambda _: self.hook("PreToolUse", **edit),
             "hook, failed command": lambda n: self.hook(
                 "PostToolUseFailure", tool_name="Bash", error=f"Error: {self.questions[n]}"
@@ -159,6 +160,8 @@ class Bench:
         commands: dict[str, Case] = {
             "ask, System 2": self.ask,
             "recall": self.recall,
+            "contents": lambda _: self.run(_PENSIEVE, "contents"),
+            "read": lambda n: self.run(_PENSIEVE, "read", " ".join(self.notes[n][1])),
             "model show": lambda _: self.run(_PENSIEVE, "model", "show", "sample", "--json"),
         }
         pensieve = Pensieve.open(self.bank)

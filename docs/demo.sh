@@ -33,8 +33,9 @@ run() {
 heading "1. An agent works something out, and writes a note that cites the code"
 run "pensieve note add knowledge 'Webhook timeout' --body 'A webhook request times out after 10 seconds (\`relay/worker.py::post\`).'"
 
-heading "2. The next question is answered from the note"
-run "pensieve ask 'What is the timeout of a webhook request?'"
+heading "2. The next agent sees its title among the contents, and reads it"
+run "pensieve contents"
+run "pensieve read 'webhook timeout'"
 
 heading "3. The code changes, and check fails at the sentence that is now in doubt"
 run "sed -i.bak 's/timeout=10/timeout=30/' relay/worker.py"

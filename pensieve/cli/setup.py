@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 
 _NEXT = """
 Next:
+  pensieve contents{dir}
   pensieve ask "{question}"{dir}
-  pensieve note add knowledge "A title" --body "What you found out."{dir}
+  pensieve note add knowledge "A title that states the point" --body "What you found out."{dir}
   pensieve install semantic{dir}    # optional: also find answers that use other words"""
 _FIRST_DAY = """
 To fill the bank on the first day:
-  pensieve install claude{dir}    # or codex, gemini, cursor, copilot
+  pensieve install claude{dir}    # or codex, gemini, cursor, copilot, opencode
   Then tell your coding agent: "learn this project\""""
 _MOST_NAMED = 8
 

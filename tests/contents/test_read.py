@@ -96,3 +96,10 @@ def test_a_model_is_read_with_its_state(project):
     assert "Fresh. Sources: pipelines/" in model.text
     (project.root / "pipelines/deploy.md").unlink()
     assert "**Stale: pipelines/deploy was deleted" in project.api.read("releasing")[0].text
+
+
+def test_an_edit_settles_the_change_that_was_read(pinned):
+    pinned.code("relay/net.py", CODE.replace("10", "30"))
+    pinned.api.read("time out")
+    pinned.api.notes.edit("requests-time-out", BODY.replace("10", "30"))
+    assert pinned.api.check().passed

@@ -19,7 +19,7 @@ _Where = Annotated[str | None, Field(description="Tags, as in: a and (b or c).")
 def contents(
     context: Context,
     topic: Annotated[str | None, Field(description="One part of a large bank.")] = None,
-    page: int = 1,
+    page: Annotated[int, Field(description="Of a long list.")] = 1,
     tags: _Tags = None,
     match: _Match = None,
     where: _Where = None,
