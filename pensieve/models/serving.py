@@ -45,8 +45,8 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
 def draft_notice(model: Model) -> str:
     """Return the sentence that goes with a draft wherever it is shown."""
     if is_chinese(str(model.content.meta.get("source_query"))):
-        return "草稿：按用词从笔记中摘录，未经归纳，可能有遗漏或无关内容。"
-    return "A draft: quoted from the notes by their words, not synthesised. It may miss or misfile things."
+        return "草稿：摘自笔记，未经归纳，可能有遗漏、无关或过时的内容。"
+    return "A draft: quoted from the notes, not synthesised. It may be incomplete, beside the point or outdated."
 
 
 def has_a_match(view: View, model: Model) -> bool:
