@@ -1,6 +1,7 @@
 """The titles that come nearest to some words, for a reader to choose from."""
 
 from collections.abc import Callable, Sequence
+from heapq import merge
 
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.contents.lines import Line, of_note
@@ -17,8 +18,8 @@ def lines(
     is_wanted: Callable[[View, Note], bool] = lambda view, note: True,
 ) -> list[Line]:
     """Return the lines of the entries and docs that best match a text, best first."""
-    found = [(view, match) for view in views for match in _matches(view, text, is_wanted)]
-    found.sort(key=lambda one: -one[1].score)
+    of_each = ([(view, match) for match in _matches(view, text, is_wanted)] for view in views)
+    found = list(merge(*of_each, key=lambda one: -one[1].score))
     return [of_note(view, match.note) for view, match in found[:limit]]
 
 
