@@ -29,15 +29,10 @@ class Installs:
         return self._bank.project in Path.cwd().parents
 
     def init(self, *, include: bool) -> setup.Setup:
-        result = self._context.run(lambda bank: setup.init(bank, include=include))
-        self._context.routes_changed()
-        return result
+        return self._context.run(lambda bank: setup.init(bank, include=include))
 
     def migrate(self, *, dry_run: bool) -> setup.Setup:
-        result = self._context.run(lambda bank: setup.migrate(bank, dry_run=dry_run))
-        if result.copied and not dry_run:
-            self._context.routes_changed()
-        return result
+        return self._context.run(lambda bank: setup.migrate(bank, dry_run=dry_run))
 
     def install_agent(self, name: str, *, user: bool = False, local: bool = False) -> Plan:
         return agents.install(self._bank, name, user=user, local=local)

@@ -50,6 +50,4 @@ class Routes:
             with views[0].bank.writing():
                 return by_hand.remove_wrong(views[0], question, partial(holding, views))
 
-        removed = self._context.read_each(remove)
-        self._context.routes_changed()
-        return removed
+        return self._context.read_each(remove)

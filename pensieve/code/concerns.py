@@ -1,7 +1,7 @@
 """Finding the rules and pitfalls about a file or symbol: the passages that name it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from pensieve.bank.folder import INCLUDED
@@ -141,13 +141,14 @@ def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
     for folder in (target, *target.parents[:-1]):
         is_meant = len(folder.parts) == 1 or not (project / folder.name).exists()
         if is_meant and (folder != target or (project / path).is_dir()):
-            for note in _holding(view, folder.name):
+            # The rules are looked up apart, or the notes that cite files in it could crowd them out.
+            for note in (*_holding(view, folder.name, [MAXIM]), *_holding(view, folder.name)):
                 names.setdefault(note, set()).add(f"{folder.name}/")
     return names
 
 
-def _holding(view: View, name: str) -> list[Note]:
-    places = view.matching(terms(name)[-1:], ENTRY_TYPES, _CANDIDATES)
+def _holding(view: View, name: str, types: Collection[str] = ENTRY_TYPES) -> list[Note]:
+    places = view.matching(terms(name)[-1:], types, _CANDIDATES)
     return list(view.at_rows({row for row, _ in places}).values())
 
 
@@ -163,7 +164,7 @@ def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern
 
     passages = view.content(note).passages
     if names(note.title):
-        yield from _as_a_whole(view, note)
+        yield from _as_a_whole(view, note, is_declared=False)
     for passage in passages:
         if any(map(names, passage.headings)):
             naming = "\n".join(sentences.split(passage.text))
@@ -210,12 +211,23 @@ def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
     return [Concern(PITFALL, note, passage) for passage in warnings[:_WHOLE_NOTE_PASSAGES]]
 
 
-def _as_a_whole(view: View, note: Note) -> list[Concern]:
-    """Return the conclusion, advice and warnings of a note that is about the file as a whole."""
+def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Concern]:
+    """Return the conclusion, advice and warnings of a note that is about the file as a whole.
+
+    With `paths:` it is declared to be a warning. If only its title names the file, a passage is
+    what its own words make it.
+    """
     passages = view.content(note).passages
     in_force = [passage for passage in passages if passage.role not in _NOT_IN_FORCE]
     gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])
     gist += [passage for passage in passages if passage.role == roles.PATH]
-    kind = note.type if note.type in (MAXIM, DECISION) else PITFALL
-    statements = [Concern(kind, note, passage) for passage in gist[:_WHOLE_NOTE_PASSAGES]]
+
+    def kind(passage: Passage) -> str:
+        if note.type in (MAXIM, DECISION):
+            return note.type
+        if is_declared:
+            return PITFALL
+        return _kind(note, passage, passages, "\n".join(sentences.split(passage.text)))
+
+    statements = [Concern(kind(passage), note, passage) for passage in gist[:_WHOLE_NOTE_PASSAGES]]
     return statements + _warnings(note, passages)

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pensieve.bank import templates
@@ -23,6 +24,7 @@ from pensieve.record import Record
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
 # Stream the events, so that a run that is stopped still shows what it generated.
 _STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
+_SYSTEM_FILE = "system.txt"
 
 _Json = dict[str, Any]
 
@@ -65,7 +67,7 @@ class ClaudeCodeEngine(LlmEngine):
         self.ledger.admit(meter.sent)
         ok = False
         try:
-            run = _execute(command, job.prompt, self.timeout_seconds)
+            run = _execute(command, job, self.timeout_seconds)
             events = _events(run.printed)
             report = _report(events)
             _count(events, report, meter)
@@ -87,24 +89,26 @@ class ClaudeCodeEngine(LlmEngine):
         # The client supports one JSON Schema draft, and refuses a schema that names another.
         schema = {key: value for key, value in job.schema.items() if key != "$schema"}
         command = [program, "-p", *_ISOLATED, *_STREAMED, "--model", self.model]
-        return [*command, "--json-schema", json.dumps(schema), "--system-prompt", job.system]
+        return [*command, "--json-schema", json.dumps(schema)]
 
 
-def _execute(command: list[str], prompt: str, seconds: int) -> _Run:
+def _execute(command: list[str], job: Job, seconds: int) -> _Run:
     # Files rather than pipes: a child of the client could hold a pipe open after it is killed.
     with (
-        tempfile.TemporaryDirectory() as empty,
+        tempfile.TemporaryDirectory() as folder,
         tempfile.TemporaryFile() as out,
         tempfile.TemporaryFile() as err,
     ):
+        # On Windows `claude` may be a batch file, which cuts an argument at its first line end.
+        Path(folder, _SYSTEM_FILE).write_bytes(job.system.encode("utf-8", "replace"))
         finished = True
         try:
             subprocess.run(
-                command,
-                input=prompt.encode("utf-8", "replace"),
+                [*command, "--system-prompt-file", _SYSTEM_FILE],
+                input=job.prompt.encode("utf-8", "replace"),
                 stdout=out,
                 stderr=err,
-                cwd=empty,
+                cwd=folder,
                 env=os.environ | {NESTED: "1"},
                 timeout=seconds,
                 check=False,

@@ -5,8 +5,10 @@ import math
 import re
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
+from pensieve.errors import InputError
 from pensieve.search import downloads
 
 # Each LLM has its own tokenizer. GPT-2's is public, and its small vocabulary counts high.
@@ -35,6 +37,11 @@ def estimate(text: str) -> int:
 
 
 def download() -> Path:
+    if find_spec("tiktoken") is None:
+        raise InputError(
+            "tiktoken is not installed, as it has no wheel for Windows on Arm. "
+            "Without it, tokens are counted by a high estimate."
+        )
     path = downloads.fetch(HUB_MODEL, VOCABULARY, check=_load)
     _loaded.cache_clear()
     return path
@@ -48,7 +55,7 @@ def _tokenizer() -> Callable[[str], int] | None:
 def _loaded(path: Path) -> Callable[[str], int] | None:
     try:
         return _load(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, ImportError):
         return None
 
 

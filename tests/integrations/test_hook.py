@@ -155,6 +155,24 @@ def test_a_rule_may_name_a_folder_by_one_word(project, written, path, is_given):
     assert ("edited by hand" in project.run("why", path).stdout) == is_given
 
 
+def test_a_rule_on_a_folder_is_found_among_many_notes_on_its_files(project):
+    for number in range(80):
+        project.note(f"knowledge/n{number}", f"See `src/m{number}.py`, `src/t{number}.py`.")
+    project.note("maxims/m", "# Headers\n\nEvery new file under `src/` opens with our licence.")
+    project.api.status()
+    given = project.hook("PreToolUse", **editing(project, "src/new.py"))["additionalContext"]
+    assert "our licence" in given
+
+
+def test_a_page_whose_title_names_a_symbol_gives_only_its_warnings(project):
+    project.note(
+        "knowledge/a", "# no_tty\n\nIt hides the spinner.\n\n## Pitfalls\n\nColours go too."
+    )
+    given = said(project, "Rename the variable behind `no_tty` in the parser and its tests")
+    assert "Pitfall: Colours go too." in given
+    assert "Pitfall: It hides" not in given
+
+
 def test_a_list_keeps_its_own_bullets_and_a_path_is_cited_once(project):
     project.code("src/deep/a.py", "def up(): pass\ndef down(): pass\n")
     body = "- Never call `src/deep/a.py::up` twice.\n- Never skip `src/deep/a.py::down`."
