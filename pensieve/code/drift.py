@@ -13,8 +13,6 @@ from pensieve.bank.note import CodeRef
 from pensieve.code.lookup import last_name
 from pensieve.code.tree import Tree, ending_in
 
-_SAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)_*(?:tests?|testdata|fixtures?|examples?|samples?)_*/")
-
 
 class Drift:
     """Detects cited files and symbols that no longer exist. Any method may raise GitError."""
@@ -24,19 +22,14 @@ class Drift:
         self._tree = tree
         self._removals = tree.removals
 
-    def of(self, ref: CodeRef, *, in_a_manual: bool, doc: str = "") -> str | None:
-        """Return a phrase on how the cited code was removed or renamed, or None if it was not.
-
-        `doc` is the path of the file that cites it, from the project's root.
-        """
+    def of(self, ref: CodeRef) -> str | None:
+        """Return a phrase on how the cited code was removed or renamed, or None if it was not."""
         if present := self.locate(ref.path):
             name = last_name(ref.symbol)
             if not name or any(self._holds(path, name) for path in present):
                 return None
             return f"cites {ref.citation}, but {present[0]} no longer holds {name}"
-        gone = self._gone(ref.path, in_a_manual)
-        if gone and in_a_manual and doc and not ref.symbol and self._means_another(ref, gone, doc):
-            return None
+        gone = self._gone(ref.path)
         return None if gone is None else f"cites {ref.path}, which was {self.fate(gone)}"
 
     def locate(self, cited: str) -> list[str]:
@@ -79,45 +72,15 @@ class Drift:
             )
         return found
 
-    def _gone(self, cited: str, in_a_manual: bool) -> str | None:
+    def _gone(self, cited: str) -> str | None:
         """Return the path of the removed file that a citation refers to, or None."""
         if cited in self._removed:
             meant = [cited]
         else:
             meant = ending_in(cited, self._removed_by_name.get(cited.rpartition("/")[2], ()))
-            if in_a_manual:
-                meant = [path for path in meant if not _is_a_namesake(path, cited)]
         if not meant or self._tree.exists(meant[0]) or self._is_only_untracked(meant[0]):
             return None
         return None if meant[0].startswith(tuple(self._tree.listing.absent)) else meant[0]
-
-    def _means_another(self, ref: CodeRef, gone: str, doc: str) -> bool:
-        """Whether a manual that names a removed file is likelier to mean some other file.
-
-        It may be one that is now generated, one at the same path in a subfolder, or the reader's own.
-        """
-        try:
-            line = "".join(self._tree.text(doc).split("\n")[ref.line - 1 : ref.line])
-        except files.Unreadable:
-            return False
-        if re.search(rf"\]\(<?[./]*{re.escape(ref.path)}", line):
-            return False  # A link is broken, whatever was meant.
-        if self._tree.locate(ref.path) or self._tree.is_ignored(gone):
-            return True
-        return self._was_named_only_after(ref.path, self._removed[gone], doc)
-
-    def _was_named_only_after(self, cited: str, removal: str, doc: str) -> bool:
-        """Whether the committed doc came to name a file after the commit that removed it."""
-
-        def names_it(commit: str) -> bool:
-            where = f":(literal){self._tree.from_top(doc)}"
-            search = ("grep", "-lF", "-e", cited, commit, "--", where)
-            return bool(git.run(self._tree.top, *search, may_say_no=True))
-
-        try:
-            return bool(removal) and not names_it(removal) and names_it("HEAD")
-        except git.GitError:  # A partial clone lacks the old text.
-            return False
 
     def _is_only_untracked(self, path: str) -> bool:
         """Whether a file left the index to become an ignored one, as local settings do."""
@@ -131,10 +94,9 @@ class Drift:
         return re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text) is not None
 
     @cached_property
-    def _removed(self) -> dict[str, str]:
-        """The commit that removed each path, or "" if that is not committed yet."""
+    def _removed(self) -> dict[str, None]:
         commits = self._removals.commits if self._tree.is_in_git else {}
-        return {self._tree.from_project(path): commit for path, commit in commits.items()}
+        return dict.fromkeys(map(self._tree.from_project, commits))
 
     @cached_property
     def _removed_by_name(self) -> dict[str, list[str]]:
@@ -142,11 +104,3 @@ class Drift:
         for path in self._removed:
             found[path.rpartition("/")[2]].append(path)
         return found
-
-
-def _is_a_namesake(path: str, cited: str) -> bool:
-    """Whether a removed file only shares a name with a file that a manual's reader would have.
-
-    That is so for files in sample projects, and for hidden paths, which are cited from a root.
-    """
-    return cited.startswith(".") or bool(_SAMPLE_FOLDER.search(path.removesuffix(cited)))

@@ -188,9 +188,8 @@ def _of_pin(ref: CodeRef, pin: Pin, now: PinState) -> Doubt | None:
 
 def _of_unpinned(code: Code, note: Note, ref: CodeRef) -> Doubt | None:
     in_a_manual = note.path.startswith(INCLUDED)
-    doc = note.path.removeprefix(INCLUDED)
     try:
-        fault = None if code.failure else code.drift.of(ref, in_a_manual=in_a_manual, doc=doc)
+        fault = None if code.failure else code.drift.of(ref)
     except GitError as error:
         code.failure, fault = str(error), None
     return Doubt(ref, fault, is_a_guess=in_a_manual and not ref.symbol) if fault else None

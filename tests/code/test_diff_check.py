@@ -82,7 +82,7 @@ def test_a_removed_file_that_an_included_doc_names_does_not_fail_the_gate(projec
     (project.path / "src/x.js").unlink()
     report = project.api.check()
     assert ([(one.kind, one.line) for one in report.findings], report.passed) == (
-        [("code_drift", 5)],
+        [("code_drift", 3), ("code_drift", 5)],
         True,
     )
 

@@ -1,13 +1,6 @@
 import pytest
 
-GONE = (
-    "docs/.site/theme.js",
-    "setup.py",
-    "src/brush.py",
-    "src/pen.py",
-    "examples/blog/post.py",
-    "vendor/Chart.js",
-)
+GONE = ("setup.py", "src/brush.py", "src/pen.py")
 
 
 @pytest.fixture
@@ -29,42 +22,19 @@ def drifted(repo, texts):
     return [text for number, text in enumerate(texts) if f"docs/{number}.md" in found]
 
 
-def test_examples_and_the_readers_files_are_no_citations(repo):
-    texts = [
-        "For example: `cat setup.py`",
-        "Any module will do, such as\n`src/brush.py`.",
-        "Name a module (e.g. `src/brush.py`).",
-        "Take `src/brush.py`, for instance.",
-        "Some examples:\n\n- `src/pen.py`\n- `src/brush.py`",
-        "# Guide\n\n## Examples\n\n### Painting\n\nOpen `src/brush.py`.",
-        "例如 `src/brush.py`。",
-        "Add it to your `src/brush.py`, or to a file named `pen.py`.",
-        "Metadata is read from `setup.py`.",
-        "Run `python brush.py` to see it.",
-        "The plots are drawn by Chart.js.",
-        "The theme is set in `.site/theme.js`.",
-        "For example:\n\n`cat src/brush.py`",
-        "Save it as `post.py`.",
-    ]
-    assert drifted(repo, texts) == []
-
-
-def test_what_stands_beside_them_still_is(repo):
-    texts = [
+def test_any_mention_of_a_removed_file_is_reported_unless_it_says_so(repo):
+    cited = [
         "The cursor belongs to `src/brush.py`.",
         "The cursor belongs to `brush.py`.",
         "See [the build](../setup.py).",
         "Run `python src/brush.py`.",
-        "There are tools, e.g. pens. The cursor belongs to `src/brush.py`.",
-        "Tools (e.g. pens) are made in `src/brush.py`.",
-        "- For example, a pen\n- `src/brush.py` owns the cursor",
-        "## Examples\n\nA pen.\n\n## Layout\n\n`src/brush.py` owns the cursor.",
-        "```sh\n## Examples\n```\n\n`src/brush.py` owns the cursor.",
+        "Any module will do, such as `src/brush.py`.",
         "## 3.1 Layout\n\nThere is a bug in `src/brush.py`.",
-        "For example:\n\n```\npaint\n```\n\nThat calls `src/brush.py`.",
-        "The sample is `examples/blog/post.py`.",
+        "```sh\n## 1.2.0\n```\n\n`src/brush.py` owns the cursor.",
     ]
-    assert drifted(repo, texts) == texts
+    others = ["`src/brush.py` was removed.", "`src/brush.py` 已删除。", "Open `src/easel.py`."]
+    assert drifted(repo, [*cited, *others]) == cited
+    assert repo.api.check().passed
 
 
 def test_a_changelog_tells_of_the_past(repo):

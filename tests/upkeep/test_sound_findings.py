@@ -1,4 +1,4 @@
-"""`doctor` and `check` report what is wrong with a project's docs, and nothing else."""
+"""`doctor` reports what is wrong with a project's docs, and nothing else."""
 
 import pytest
 
@@ -41,61 +41,3 @@ def test_a_link_that_works_for_its_author_is_not_reported(project, files):
 def test_a_vaults_link_to_nothing_is(project):
     files = {"docs/a.md": "[[Gone]] [x](Lost.md)", "docs/.obsidian/app.json": "{}"}
     assert len(messages(project, files)) == 2
-
-
-@pytest.fixture
-def removing(project):
-    """A function that commits a doc and `assets/logo.svg`, and then removes that."""
-
-    def remove(text, *, to=None):
-        project.write("config.toml", 'include = ["README.md"]')
-        project.code("README.md", text)
-        project.code("assets/logo.svg", "<svg/>")
-        project.commit()
-        (project.path / "assets/logo.svg").unlink()
-        if to:
-            project.code(to, "<svg/>")
-        project.commit()
-        return drift(project)
-
-    return remove
-
-
-def drift(project):
-    return [finding.kind for finding in project.api.check().findings]
-
-
-def test_a_file_that_went_while_the_doc_named_it_is_reported(removing):
-    assert removing("The logo is `assets/logo.svg`.") == ["code_drift"]
-
-
-def test_but_not_one_that_had_gone_before(project, removing):
-    removing("Nothing yet.")
-    project.code("README.md", "The logo is `assets/logo.svg`.")
-    project.commit()
-    assert drift(project) == []
-
-
-def test_nor_one_that_is_now_generated(project, removing):
-    project.code(".gitignore", "*.svg\n!logo.svg\n")
-    removing("The logo is `assets/logo.svg`.")
-    project.code(".gitignore", "*.svg\n")
-    assert drift(project) == []
-
-
-def test_a_move_into_a_package_breaks_only_a_link(project, removing):
-    assert removing("The logo is `assets/logo.svg`.", to="theme/assets/logo.svg") == []
-    project.code("README.md", "See [the logo](assets/logo.svg).")
-    assert drift(project) == ["code_drift"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Delete file `assets/logo.svg`.",
-        "`assets/logo.svg` should not be checked into git.",
-        "Add `assets/logo.svg` to your project.",
-    ],
-)
-def test_an_instruction_is_no_claim(removing, text):
-    assert removing(text) == []
