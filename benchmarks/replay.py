@@ -44,9 +44,10 @@ class Replay:
         for note in view.citing_code():
             content = view.content(note)
             doubts = verdicts.distinct([one for one in verdicts.of_note(view, note) if one.pin])
+            by_pin = {doubt.ref.citation for doubt in doubts}
             by_file = {ref.citation for ref in content.code_refs if ref.path in changed}
             self.alerts.update({"notes by pin": bool(doubts), "notes by file": bool(by_file)})
-            self.alerts.update({"citations by pin": len(doubts), "citations by file": len(by_file)})
+            self.alerts.update({"citations by pin": len(by_pin), "citations by file": len(by_file)})
             for label in self.labels:
                 if label["note"] == slug_of(note.id) and commit.startswith(label["commit"]):
                     on_passage = any(d.pin for d in verdicts.of_quote(view, note, label["quote"]))

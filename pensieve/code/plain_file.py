@@ -38,7 +38,8 @@ class PlainFile:
     def constants_read(self, name: str) -> list[str]:
         """Return the words of a definition that are assigned outside it and outside other bodies."""
         assignments = self._assignments()
-        spans = [self._span_from(at) for at in assignments.get(name, [])] or self._spans(name)
+        assigned_at = assignments.get(name.rpartition(".")[2], [])
+        spans = list(map(self._span_from, assigned_at)) or self._spans(name)
         own = [at for first, last in spans for at in range(first - 1, last)]
         depth = min(_depth(self._lines[at]) for at in own if self._lines[at].strip())
         found = []

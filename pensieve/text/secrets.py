@@ -8,7 +8,8 @@ from pensieve.errors import InputError
 WITHHELD = "[credential withheld]"
 
 _SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END |\Z)",
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END |\Z)"
+    r"|(?m:^)(?:[ \t]*+[\w+/=]++\r?\n){1,120}+[ \t]*+-----END [A-Z ]*PRIVATE KEY",  # Its start was cut.
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub or GitLab token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20})",
     "an API key": r"\b(?:sk-ant-[\w-]{12}|sk-(?=[\w-]{0,200}\d)[\w-]{24}|[sr]k_(?:live|test)_\w{16}|AIza[\w-]{35}"

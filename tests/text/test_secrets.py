@@ -62,3 +62,4 @@ def test_masking_covers_every_line_of_a_credential_and_no_other():
     text = f"before\n{key}\nbetween\npassword:\n  Hunter2024aa\nafter"
     hidden = [WITHHELD]
     assert masked(text).split("\n") == ["before", *hidden * 3, "between", *hidden * 2, "after"]
+    assert masked(key.partition("\n")[2]).split("\n") == hidden * 2
