@@ -190,16 +190,26 @@ def _chosen_editor() -> str | None:
 
 
 def _run_editor(path: str, if_it_fails: str) -> None:
-    import shlex
     import subprocess
 
     editor = _chosen_editor() or ("notepad" if os.name == "nt" else "vi")
     try:
-        subprocess.run([*shlex.split(editor, posix=os.name != "nt"), path], check=True)
+        subprocess.run([*_words_of(editor), path], check=True)
     except (OSError, ValueError, subprocess.CalledProcessError):
         raise InputError(
             f"The editor {editor!r} failed. Set $EDITOR, or use --body. {if_it_fails}"
         ) from None
+
+
+def _words_of(command: str) -> list[str]:
+    """Split a command line, and find its program, which on Windows may be a `.cmd` file."""
+    import shlex
+    import shutil
+
+    if sys.platform == "win32":  # A backslash there divides a path, and escapes nothing.
+        command = command.replace("\\", "/")
+    program, *arguments = shlex.split(command)
+    return [shutil.which(program) or program, *arguments]
 
 
 def _filled_in(text: str) -> str:
