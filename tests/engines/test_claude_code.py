@@ -64,3 +64,18 @@ def test_what_was_generated_before_a_timeout_is_counted(project, printing):
     with pytest.raises(WorkError, match="did not answer within 3 s"):
         printing(json.dumps({"type": "stream_event", "event": {"delta": delta}}), seconds=60)
     assert project.api.usage().output_tokens >= 500
+
+
+def test_no_argument_has_a_line_end_at_which_a_batch_file_would_cut_it(project, printing, tmp_path):
+    printing(json.dumps(REPORT))
+    program, seen = tmp_path / "bin/claude", tmp_path / "seen.json"
+    record = (
+        "import json, sys\n"
+        "system = open(sys.argv[sys.argv.index('--system-prompt-file') + 1]).read()\n"
+        f"open({str(seen)!r}, 'w').write(json.dumps([sys.argv, system]))\n"
+    )
+    program.write_text(program.read_text().replace("import time\n", f"import time\n{record}"))
+    project.api.reflect("What colour is the widget now?", engine="claude-code")
+    arguments, system = json.loads(seen.read_text())
+    assert "\n" in system
+    assert "\n" not in "".join(arguments)
