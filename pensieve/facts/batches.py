@@ -81,8 +81,13 @@ class Backlog:
     def batches(self) -> Iterator[Batch]:
         """Yield batches until nothing waits."""
         for facts in self._scopes:
-            while waiting := _waiting(scope := self._in_scope(facts)):
-                yield self._hand_out(self._chosen(scope, waiting))
+            yield from self._batches_of(facts)
+
+    def across_tags(self) -> Iterator[Batch]:
+        """Yield the batches that a question with no filter needs too, if the bank is small."""
+        facts = list(dict.fromkeys(chain(*self._scopes)))
+        if len(facts) <= _USUAL_FACTS:
+            yield from self._batches_of(facts)
 
     def first_readings(self, fact_ids: Collection[str]) -> Iterator[Batch]:
         """Yield batches until each statement of these facts has been read once."""
@@ -93,6 +98,10 @@ class Backlog:
                 if not (wanted := [one for one in unread if one.statement.source in fact_ids]):
                     break
                 yield self._hand_out(self._chosen(scope, wanted))
+
+    def _batches_of(self, facts: Sequence[Note]) -> Iterator[Batch]:
+        while waiting := _waiting(scope := self._in_scope(facts)):
+            yield self._hand_out(self._chosen(scope, waiting))
 
     def _in_scope(self, facts: Sequence[Note]) -> list[_Candidate]:
         """Return the statements of a scope's facts, oldest first, with `is_past` set for it."""

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from pensieve.bank import files, templates
@@ -52,6 +53,7 @@ def brief(view: View, submit_command: str) -> FactsBrief:
             omitted.update(item.statement for item in batch.items if item.is_new)
             break
         chosen.append(batch)
+    chosen = chosen or list(islice(backlog.across_tags(), 1))
     if not chosen:
         return FactsBrief([], [], 0, "")
     omitted.update(backlog.waiting())

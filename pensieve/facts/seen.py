@@ -57,7 +57,8 @@ def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> 
     for note_id, line in places:
         note = view.get(note_id or "")
         if note and note.type in FACT_TYPES:
-            quoted += (one for one in statements.of_note(view, note) if one.line == line)
+            for passage in (one for one in view.content(note).passages if one.line == line):
+                quoted += statements.of_passage(view, note, passage)
         elif note and note.type == OBSERVATION:
             quoted += (history.latest for history in histories.of_observation(view, note))
     return in_histories(view, histories.of_statements(view, quoted))

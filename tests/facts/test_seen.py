@@ -165,6 +165,16 @@ def test_with_no_filter_the_briefing_says_how_to_have_two_tags_judged_together(p
     assert asked(project.api) == ("answered", [GLOBEX, f"Was: {ACME}"])
 
 
+def test_once_each_tag_is_judged_a_small_bank_gets_a_brief_across_tags(project):
+    project.api.retain_many({"text": text, "tags": ["crm"]} for text in (CHESS, ACME))
+    project.api.retain(GLOBEX, tags=["mail"])
+    judge(project.api)
+    assert (asked(project.api)[0], project.api.review().items) == ("partial", [])
+    judge(project.api, replaces={GLOBEX: ACME})
+    assert asked(project.api) == ("answered", [GLOBEX, f"Was: {ACME}"])
+    assert not project.api.consolidate_brief().facts
+
+
 def test_in_a_scope_too_large_for_one_call_every_pair_is_shown_in_the_end(lee, server):
     errands = [f"Errand {number}: " + "fetch the parcel, " * 20 for number in range(60)]
     lee.retain_many({"text": text} for text in (ACME, *errands, "Globex took him on."))
