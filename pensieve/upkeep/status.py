@@ -53,7 +53,11 @@ def status(view: View) -> Status:
     rows = list(standing.listed(view))
     served = [row.route for row in rows if row.is_live]
     citing = view.citing_code()
-    unserved = [row for row in rows if row.is_broken or row.state == table.OVERTAKEN]
+    # A route that was learned in another scope may be overtaken here, and still hold there.
+    own = [row for row in rows if row.route.scope == view.scope.label()]
+    unserved = [
+        row for row in rows if row.is_broken or (row in own and row.state == table.OVERTAKEN)
+    ]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     docs = (

@@ -269,3 +269,10 @@ def test_in_any_order_of_events_a_fact_is_answered_just_when_it_has_been_seen(pr
         while judge_next(project.api.scoped(scope)):
             pass
         assert set(outcomes(scope)) <= {(True, True)}
+
+
+def test_a_route_that_holds_in_its_own_scope_is_not_reported_as_dead(project, lee):
+    lee.retain(ACME, at="2026-01-01")
+    assert lee.ask(WHERE, remember=True).learned == "route"
+    project.api.retain("Omar joined Globex.", tags=["user:omar"])
+    assert project.api.status().dead_routes == 0

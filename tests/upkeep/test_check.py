@@ -198,7 +198,7 @@ def test_a_conflicted_observation_is_withheld_and_mended_by_consolidating(repo):
     repo.commit()
     for branch in ("Oslo", "Rome"):
         repo.git("switch", "-qc", branch, "main")
-        repo.api.retain(f"Alice now lives in {branch}.")
+        repo.api.retain(f"Alice moved from Leeds to {branch}.")
         repo.api.consolidate()
         repo.commit()
     assert repo.git("merge", "Oslo", check=False).returncode == 1
@@ -207,6 +207,6 @@ def test_a_conflicted_observation_is_withheld_and_mended_by_consolidating(repo):
     assert found(repo, code=0) == []
     (observation,) = repo.api.notes.list(["observation"])
     text = repo.read(observation.path)
-    assert "Was: Alice now lives in Oslo." in text
+    assert all(words in text for words in ("to Oslo.", "to Rome.", "Was: Alice lives in Leeds."))
     assert "<<<<" not in text
     assert "pensieve:keep" not in text
