@@ -101,14 +101,16 @@ def _within(view: View, definition: Definition) -> Definition:
     scope, config = view.scope, view.bank.config
     if not scope.filters:
         return definition
+    is_default = scope == view.bank.default_scope()
     if definition.scope.filters:
-        return definition if scope == view.bank.default_scope() else _within_both(scope, definition)
+        return definition if is_default else _within_both(scope, definition)
     definition = definition._replace(tags=scope.tags_to_write())
-    if scope == from_options(config.scope_tags, config.scope_match, config.scope_where):
-        # This scope is the whole project's. Any edit to a shared doc would make the model stale.
-        if scope.admits(()):
-            definition = definition._replace(stale_when=definition.stale_when or "relevant")
-    elif definition.tags_match is None:
+    is_the_projects = scope == from_options(
+        config.scope_tags, config.scope_match, config.scope_where
+    )
+    if is_the_projects and scope.admits(()):  # Any edit to a shared doc would make it stale.
+        definition = definition._replace(stale_when=definition.stale_when or "relevant")
+    if not is_default and definition.tags_match is None:
         scope = _without_untagged(scope)
     if scope.tags:
         return definition._replace(tags_match=None if scope.op == "all_strict" else scope.op)

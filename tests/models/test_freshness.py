@@ -55,7 +55,7 @@ def test_a_handle_gives_the_same_settings_as_its_tags(project):
     assert (one.tags, one.trigger) == (other.tags, other.trigger)
 
 
-def test_a_scope_in_the_environment_is_as_strict_as_a_handle(project):
+def test_a_scope_in_the_environment_is_watched_whole_too(project):
     project.api.retain(OPEN, tags=MIA)
     arguments = ("model", "create", "M", "--query", "Which ticket?", "--wait")
     project.run(*arguments, env={"PENSIEVE_TAGS": "user:mia"})

@@ -26,7 +26,8 @@ def listed(page):
 def test_it_has_the_items_and_commands_of_review_in_order(changed, visit):
     changed.note("kiln", "The kiln is fired at 900 degrees.", title="Firing the kiln")
     changed.api.models.create("Firing", "How is the kiln fired?", wait=True)
-    changed.api.models.create("Closing", pinned.OTHER_QUESTION, wait=True)
+    changed.note("glaze", "The glaze is mixed by weight.", title="Mixing the glaze")
+    changed.api.models.create("Glazing", "How is the glaze mixed?", wait=True)
     changed.replace("kiln.md", "900", "950")
     changed.note("short-term/maxims/old", "Text.", title="An old thought", created="2020-01-01")
     changed.note("retired", "See `src/net.py::connect`.", status="retired", created="2020-01-01")
