@@ -3,12 +3,13 @@
 The grammars mostly agree on the names of these nodes, so one set serves all languages.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.parts import Part
+from pensieve.code.syntax.parts import Part, ancestors, text_of
 from pensieve.code.syntax.tokens import parts_of
 from pensieve.record import Record
 
@@ -46,6 +47,26 @@ def conditions(node: Node, language: Language, source: bytes) -> list[Condition]
             found.append(Condition(branch, parts, is_nearby and not _is_directive(parent)))
         node = parent
     return found[::-1]
+
+
+def unparsed_alternative(node: Node, name: str) -> list[Part]:
+    """Return the `#if` around a node and its `#else`, if that holds `name` as unparsed text.
+
+    C#'s grammar reads only the first branch, and leaves the directives beside what they enclose.
+    """
+    for member in (node, *ancestors(node)):
+        opening = _next_directive(member, "prev_named_sibling")
+        rest = _next_directive(member, "next_named_sibling")
+        if opening and rest and (opening.type, rest.type) == ("preproc_if", "preproc_else"):
+            return [opening, rest] if re.search(rf"\b{re.escape(name)}\b", text_of(rest)) else []
+    return []
+
+
+def _next_directive(node: Node, direction: str) -> Node | None:
+    sibling: Node | None = getattr(node, direction)
+    while sibling and sibling.type not in ("preproc_if", "preproc_else", "preproc_endif"):
+        sibling = getattr(sibling, direction)
+    return sibling
 
 
 def _guard(parent: Node, child: Node, language: Language, source: bytes) -> list[Part]:

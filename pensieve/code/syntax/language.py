@@ -39,6 +39,7 @@ class Language:
         grammar     The module and the function that give the tree-sitter grammar.
         prepare     Gives the text to hash and the text to parse, which are of one length.
         is_lenient  The grammar fails on valid files, so only errors within a definition count.
+        skips_else  The grammar leaves what follows `#else` as text.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Language:
         rewrites: Mapping[str, Rewrite] = MappingProxyType({}),
         prepare: Callable[[bytes], tuple[bytes, bytes]] | None = None,
         is_lenient: bool = False,
+        skips_else: bool = False,
     ) -> None:
         self.grammar = grammar
         self.suffixes = suffixes.split()
@@ -91,6 +93,7 @@ class Language:
         self.rewrites = {kind: rewrites[kinds] for kinds in rewrites for kind in kinds.split()}
         self.prepare = prepare
         self.is_lenient = is_lenient
+        self.skips_else = skips_else
 
     def holds_function(self, variable: "Node") -> bool:
         return any(value.type in self.functions for value in code_in(variable)[-1:])

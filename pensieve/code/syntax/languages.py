@@ -146,6 +146,7 @@ _JAVA = Language(
         annotation_type_declaration enum_constant""",
     variables="variable_declarator formal_parameter",
     wrappers="field_declaration constant_declaration",
+    constants="enum_constant",
     declarations="formal_parameter variable_declarator enhanced_for_statement lambda_expression",
     has_bare_members=True,
     literals="character_literal",
@@ -177,6 +178,7 @@ _C_SHARP = Language(
         "string_literal raw_string_literal": strings.text_block,
         "binary_expression": strings.string_sum,
     },
+    skips_else=True,
 )
 
 

@@ -9,7 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from pensieve.code.parsed import Occurrence, ParseError, Span
-from pensieve.code.syntax.conditions import conditions
+from pensieve.code.syntax.conditions import conditions, unparsed_alternative
 from pensieve.code.syntax.extent import counted_from, extent
 from pensieve.code.syntax.language import Language
 from pensieve.code.syntax.names import declared_names, dotted, joined
@@ -46,12 +46,12 @@ class SourceFile:
 
     def occurrences(self, name: str) -> list[Occurrence]:
         nodes = self._setting(name)
-        guards = self._guards(nodes, is_variable=self._uses.is_variable(name))
+        guards = self._guards(name, nodes)
         return [self._occurrence(node, guards[node], name) for node in nodes]
 
     def constants_read(self, name: str) -> list[str]:
         nodes = self._setting(name)
-        guards = self._guards(nodes, is_variable=self._uses.is_variable(name))
+        guards = self._guards(name, nodes)
         code = []
         for node in nodes:
             parts = [*guards[node], *counted_from(node, self._language)]
@@ -64,7 +64,7 @@ class SourceFile:
         nodes = [*self._nodes.get(name, []), *self._uses.settings(name)]
         return sorted(nodes, key=lambda node: node.start_byte)
 
-    def _guards(self, nodes: list[Node], *, is_variable: bool) -> dict[Node, list[Part]]:
+    def _guards(self, name: str, nodes: list[Node]) -> dict[Node, list[Part]]:
         """For each node, the conditions that choose it over the others, or that let it set a value.
 
         One that all of a function's definitions share, such as an include guard, decides nothing.
@@ -72,7 +72,10 @@ class SourceFile:
         around = {node: conditions(node, self._language, self._source) for node in nodes}
         counts = Counter(one.branch for own in around.values() for one in own)
         guards: dict[Node, list[Part]] = {node: [] for node in nodes}
+        is_variable = self._uses.is_variable(name)
         for node in nodes:
+            if self._language.skips_else:
+                guards[node] += unparsed_alternative(node, name.rpartition(".")[2])
             for condition in around[node]:
                 if counts[condition.branch] < len(nodes) or (is_variable and condition.is_nearby):
                     guards[node] += condition.parts

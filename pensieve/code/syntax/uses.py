@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
 
-from pensieve.code.syntax.extent import extent
+from pensieve.code.syntax.extent import counted_from, extent
 from pensieve.code.syntax.language import Language
 from pensieve.code.syntax.local_names import LocalNames
 from pensieve.code.syntax.names import dotted, joined
@@ -16,7 +16,7 @@ from pensieve.code.syntax.parts import ancestors, code_in, field_of, text_of
 
 _NAMES = set(
     """identifier shorthand_property_identifier constant variable_name class_variable
-    global_variable instance_variable""".split()
+    global_variable instance_variable type_identifier""".split()
 )
 _MEMBER_NAMES = {"property_identifier", "private_property_identifier", "field_identifier"}
 _MEMBERS = set(
@@ -32,6 +32,7 @@ _ASSIGNMENTS = set(
     """assignment augmented_assignment assignment_expression augmented_assignment_expression
     assignment_statement compound_assignment_expr operator_assignment variable_assignment""".split()
 )
+_WITH_VALUES = {"preproc_def", "pair", "init_declarator", "argument_list"}
 _TARGET_LISTS = {"expression_list", "pattern_list", "tuple_pattern", "left_assignment_list"}
 _UPDATES = {"++", "--", "del", "delete", "unset"}
 _STATEMENT_PARENTS = {"expression_statement", "program", "if_modifier", "unless_modifier"}
@@ -61,9 +62,8 @@ class Uses:
         """Whether a definition is a variable that gets a value when its file is loaded."""
         if not self.is_variable(name):
             return False
-        for node in self._definitions[name]:
-            if node.type in ("preproc_def", "pair") or "=" in text_of(node):
-                return True
+        if any(map(self._has_a_value, self._definitions[name])):
+            return True
         return any(self._runs_on_loading(node) for node in self.settings(name))
 
     def settings(self, name: str) -> list[Node]:
@@ -78,6 +78,9 @@ class Uses:
                 continue
             if not self._is_of_an_instance(use, name) or self._sets_a_default(setting):
                 found.append(self._with_its_locals(setting))
+        owner, _, key = name.rpartition(".")
+        if self.is_variable(owner):  # As `limits["wait"] = 30` sets `limits.wait`.
+            found += (node for node in self.settings(owner) if _mentions(node, key))
         return [node for node in dict.fromkeys(found) if node not in self._definitions[name]]
 
     def read_in(self, nodes: list[Node]) -> Iterator[str]:
@@ -91,6 +94,12 @@ class Uses:
             for path in paths:
                 if path.rpartition(".")[2] in last_names:
                     yield from self._meanings(node, path, or_inherited=True)
+
+    def _has_a_value(self, node: Node) -> bool:
+        """Whether a definition states a value, or counts on from a member that does."""
+        if "=" in text_of(node) or any(one.type in _WITH_VALUES for one in (node, *node.children)):
+            return True
+        return not all(isinstance(part, str) for part in counted_from(node, self._language))
 
     def _spelt(self, word: str) -> Iterator[Node]:
         """Yield the name nodes that end in `word`."""
@@ -112,8 +121,13 @@ class Uses:
         path = path[own_class.end() :] if own_class else path
         scopes = self._scopes(name) if own_class else [*self._scopes(name), ""]
         found = [full for scope in scopes if (full := joined(scope, path)) in self._definitions]
-        if found or not or_inherited or not (own_class or self._language.has_bare_members):
+        if found or not or_inherited:
             return found
+        owner, _, member = path.rpartition(".")
+        if self.is_variable(owner):  # It may be an object of one of this file's classes.
+            path = member
+        elif not (own_class or self._language.has_bare_members):
+            return []
         return [full for full in self._definitions if full.endswith(f".{path}")]
 
     def _scopes(self, node: Node) -> list[str]:
@@ -124,6 +138,8 @@ class Uses:
 
     def _setting_at(self, name: Node) -> Node | None:
         """Return the statement in which this use of a name changes its value, if it does."""
+        if statement := _import_of(name):
+            return statement
         variable = _qualified(name)
         target = _outermost(variable, _MEMBERS | _ELEMENTS)
         if setting := _assignment_to(target):
@@ -218,6 +234,22 @@ def _assignment_to(target: Node) -> Node | None:
     if parent.type in _ASSIGNMENTS:
         return parent if parent.children[0] == target else None
     return parent if any(child.type in _UPDATES for child in parent.children) else None
+
+
+def _import_of(name: Node) -> Node | None:
+    """Return the statement `from a import name` at the top of a Python file, if that is its place."""
+    imported = name.parent if name.parent and name.parent.type == "dotted_name" else name
+    if field_of(imported) == "alias" and imported.parent:
+        imported = imported.parent
+    statement = imported.parent
+    if statement is None or statement.type != "import_from_statement":
+        return None
+    is_in_a_body = any(node.type.endswith("_definition") for node in ancestors(statement))
+    return statement if field_of(imported) == "name" and not is_in_a_body else None
+
+
+def _mentions(node: Node, word: str) -> bool:
+    return re.search(rf"\b{re.escape(word)}\b", text_of(node)) is not None
 
 
 def _modifiers(definition: Node, language: Language) -> list[Node]:
