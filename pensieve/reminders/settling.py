@@ -4,7 +4,9 @@ The hooks log which pins are stale as a conversation starts, and compare them at
 does not matter which tool changed the code.
 """
 
+import os
 from collections.abc import Iterator
+from zlib import crc32
 
 from pensieve.bank import templates
 from pensieve.bank.note import Note
@@ -13,6 +15,7 @@ from pensieve.code.pin_check import UNCHECKED
 from pensieve.code.verdicts import Doubt
 from pensieve.record import Record
 from pensieve.reminders.conversation import Conversation
+from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
@@ -22,15 +25,14 @@ _LISTED, _QUOTED_CHARS = 8, 300
 class _Stale(Record):
     note: Note
     doubt: Doubt
-    file: str
     key: str
 
 
 def record_start(view: View, conversation: Conversation, changed: str | None = None) -> None:
     """Log once which pins are stale, but for those in a file that the agent has `changed`."""
     if str(view.bank.root) not in conversation.stale_at_start():
-        stale = [one.key for one in _stale(view) if one.file != changed]
-        conversation.record_start(view.bank.root, stale)
+        own = {one.key for one in _stale(view, changed)} if changed else set()
+        conversation.record_start(view.bank.root, sorted(_stale_keys(view) - own))
 
 
 def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> str:
@@ -40,6 +42,8 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     """
     root = str(view.bank.root)
     before = set(conversation.stale_at_start()[root])
+    if _stale_keys(view) <= before:
+        return ""
     own = [
         one
         for one in _stale(view)
@@ -58,11 +62,28 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     return templates.render("claude/settle.txt", notes=notes, listing="\n".join(lines)).strip()
 
 
-def _stale(view: View) -> Iterator[_Stale]:
-    for note in view.pinning():
+def _stale_keys(view: View) -> set[str]:
+    """Return the keys of the stale pins. They are remembered until a note or pinned file changes."""
+
+    def work_out() -> list[str]:
+        return [one.key for one in _stale(view)]
+
+    pinned = sorted({file for files in view.pinned_files().values() for file in files})
+    try:
+        stats = [os.stat(os.path.join(view.bank.project, file)) for file in pinned]
+    except (OSError, ValueError):  # A missing file's pins may have followed it to another.
+        return set(work_out())
+    versions = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
+    checksum = crc32(repr((str(view.scope), pinned, versions)).encode())
+    return set(memo.remembered(view, f"stale pins {checksum}", work_out))
+
+
+def _stale(view: View, file: str | None = None) -> Iterator[_Stale]:
+    """Yield the stale pins in one file, or in all."""
+    for note in view.pinning(file):
         for doubt in verdicts.distinct(verdicts.of_note(view, note)):
-            if pin := doubt.pin:
-                yield _Stale(note, doubt, pin.file, f"{note.id} {pin.digest}")
+            if (pin := doubt.pin) and file in (None, pin.file):
+                yield _Stale(note, doubt, f"{note.id} {pin.digest}")
 
 
 def _line(view: View, one: _Stale) -> str:

@@ -1,31 +1,31 @@
 // Passes OpenCode's events to `pensieve hook`, and its replies to the model.
 // `pensieve install opencode` wrote this file. Without the `pensieve` command it does nothing.
 import { execFile } from "node:child_process"
+import { promisify } from "node:util"
 
+const run = promisify(execFile)
 const EDITS = ["edit", "write", "apply_patch"]
 
 export const Pensieve = async ({ client, directory }) => {
   const sessions = new Map()
-  const beforeEdits = new Map() // By call: what to add to the tool's result.
 
   function session(id) {
-    if (!sessions.has(id)) sessions.set(id, { root: id })
+    if (!sessions.has(id)) sessions.set(id, { root: id, waiting: [] })
     return sessions.get(id)
   }
 
-  // Resolves to the text for the model, which is empty if anything fails.
-  function hook(id, name, fields = {}) {
+  // Returns the text for the model, which is empty if anything fails.
+  async function hook(id, name, fields = {}) {
     const { root } = session(id)
     const event = { hook_event_name: name, cwd: directory, session_id: root, ...fields }
     if (root !== id) event.agent_id = id
-    return new Promise((resolve) => {
-      const command = ["hook", "--agent", "opencode"]
-      const child = execFile("pensieve", command, { timeout: 20_000 }, (_, printed) => {
-        resolve(JSON.parse(printed || "{}").text ?? "")
-      })
-      child.stdin.on("error", () => {})
-      child.stdin.end(JSON.stringify(event))
-    }).catch(() => "")
+    try {
+      const running = run("pensieve", ["hook", "--agent", "opencode"], { timeout: 20_000 })
+      running.child.stdin?.on("error", () => {}).end(JSON.stringify(event))
+      return JSON.parse((await running).stdout).text
+    } catch {
+      return ""
+    }
   }
 
   function opening(id) {
@@ -60,15 +60,20 @@ export const Pensieve = async ({ client, directory }) => {
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
 
-    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      if (EDITS.includes(tool)) beforeEdits.set(callID, await hook(sessionID, "edit", { tool_input: args }))
+    // No text can be added before a tool runs, so it waits for the next result.
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!EDITS.includes(tool)) return
+      const text = await hook(sessionID, "edit", { tool_input: args })
+      session(sessionID).waiting.push(text)
     },
 
-    "tool.execute.after": async ({ tool, sessionID, callID }, result) => {
-      const hasFailed = tool === "bash" && result.metadata?.exit
-      const text = hasFailed ? await hook(sessionID, "failure", { text: result.output }) : beforeEdits.get(callID)
-      beforeEdits.delete(callID)
-      if (text) result.output += `\n\n${text}`
+    "tool.execute.after": async ({ tool, sessionID }, result) => {
+      if (typeof result.output !== "string") return // An MCP tool's result has another form.
+      const texts = session(sessionID).waiting.splice(0)
+      if (tool === "bash" && result.metadata.exit) {
+        texts.push(await hook(sessionID, "failure", { text: result.output }))
+      }
+      result.output = [result.output, ...texts.filter(Boolean)].join("\n\n")
     },
 
     event: async ({ event: { type, properties } }) => {

@@ -333,7 +333,7 @@ def test_copilot_with_a_model_that_edits_by_patch(example, copilot):
 
 
 @needs(COPILOT)
-@pytest.mark.parametrize("installed", ["copilot", "claude copilot"])
+@pytest.mark.parametrize("installed", ["copilot", "claude", "claude copilot"])
 def test_copilot_in_a_subagent_and_after_compaction(example, copilot, installed):
     api, run = copilot
     for agent in installed.split():
@@ -349,6 +349,16 @@ def test_copilot_in_a_subagent_and_after_compaction(example, copilot, installed)
     api.script = [play]
     run()
     play.assert_everyone_was_told()
+
+
+@needs(COPILOT)
+def test_copilot_works_on_for_a_teammate_who_lacks_pensieve(example, copilot):
+    api, run = copilot
+    example.run("install", "copilot")
+    api.script = [bash("touch done"), says("Done.")]
+    run(PATH=os.defpath)
+    assert (example.path / "done").exists()
+    assert counts(TITLE, api.requests) == [0, 0]
 
 
 @pytest.fixture
@@ -412,3 +422,14 @@ def test_opencode_in_a_subagent_and_after_compaction(opencode):
     api.script = [play]
     run()
     play.assert_everyone_was_told()
+
+
+@needs(OPENCODE)
+def test_opencode_works_on_for_a_teammate_who_lacks_pensieve(example, opencode, tmp_path):
+    api, run = opencode
+    (tmp_path / "bin/pensieve").unlink()
+    write = {"filePath": str(example.path / "done"), "content": "Yes."}
+    api.script = [uses(("write", write)), bash(FAILING), says("Done.")]
+    run()
+    assert (example.path / "done").exists()
+    assert counts(TITLE, api.requests) == [0, 0, 0]

@@ -117,3 +117,19 @@ def test_a_file_of_a_package_with_its_own_bank_gets_the_rules_of_both(project):
     given = edit(project, within=package)
     assert "A connection times out" in given
     assert "Every package is formatted." in given
+
+
+def test_a_change_is_noticed_after_stops_that_found_none(net):
+    net.hook("SessionStart")
+    assert stop(net) == ""
+    change(net, "600", "900")
+    assert ID in stop(net)
+
+
+def test_a_change_is_noticed_in_a_file_that_was_renamed_earlier(net):
+    net.git("mv", "src/net.py", "src/sockets.py")
+    net.commit()
+    net.hook("SessionStart")
+    assert stop(net) == ""
+    net.replace("../src/sockets.py", "600", "900")
+    assert ID in stop(net)
