@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pensieve.api.context import Context
-from pensieve.bank.folder import NESTED, Listener
+from pensieve.bank.folder import NESTED, Bank, Listener
 from pensieve.bank.gate import is_inside
 from pensieve.errors import InputError
 from pensieve.reminders.conversation import Conversation
@@ -41,6 +41,12 @@ def is_nested_run() -> bool:
     return bool(os.environ.get(NESTED))
 
 
+def _index_in_background(bank: Bank) -> None:
+    from pensieve.bank import processes
+
+    processes.detach(bank, "index")
+
+
 class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
@@ -55,10 +61,13 @@ class Hooks:
         self._named_bank, self._session, self._instructions = named_bank, session, instructions
         self._context = self._context_at(cwd)
         self._bank = self._context.bank
-        if not self._context.has_project:
-            self._context.layer_roots()  # It raises if there is no bank at all.
         self._main = Conversation(self._bank, session)  # It answers for its subagents' edits.
         self._listen_to(subagent or self._main.delegate())
+
+    def require_a_bank(self) -> None:
+        """Raise InputError if the working folder has no bank, and the user has none either."""
+        if not self._context.has_project:
+            self._context.layer_roots()
 
     def hand_over(self, subagent: str) -> None:
         """Take this and later events that name no subagent as `subagent`'s, or for "" as not."""
@@ -118,7 +127,13 @@ class Hooks:
             return [one._replace(path=str(view.bank.project / one.path)) for one in found]
 
         subject = f"what concerns {os.path.basename(path)}"
-        return [self._written(context.read_each(look), subject) for context in self._serving(path)]
+        texts = []
+        for context in self._serving(path):
+            try:
+                texts.append(self._written(context.read_each(look), subject))
+            except IndexNotReady:  # As in a new worktree.
+                _index_in_background(context.bank)
+        return texts
 
     def on_failure(self, output: str) -> str:
         from pensieve.api.reminders import Reminders
@@ -149,9 +164,7 @@ class Hooks:
         return nudge.text(self._bank, Path(transcript), self.conversation, is_unknown)
 
     def index_in_background(self) -> None:
-        from pensieve.bank import processes
-
-        processes.detach(self._bank, "index")
+        _index_in_background(self._bank)
 
     def _listen_to(self, subagent: str) -> None:
         self.is_in_subagent = bool(subagent)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.code.pinned import ID, change, with_a_pinned_note
-from tests.support import Project
+from tests.support import Project, until
 from tests.transcripts import save
 
 
@@ -99,6 +99,14 @@ def test_an_edit_in_a_worktree_is_served_by_the_worktrees_bank(net, place):
     assert f"in {tree.path}." in asked
 
 
+def test_the_index_of_a_new_worktree_is_built_for_its_next_edit(net):
+    for number in range(200):
+        net.note(f"n{number}", "Filler.")
+    net.commit()
+    net.git("worktree", "add", "-q", "../tree")
+    until(lambda: edit(net, within=Project(net.path.with_name("tree"))))
+
+
 def test_a_removed_worktree_does_not_silence_the_stop(net):
     net.commit()
     net.git("worktree", "add", "-q", "../tree")
@@ -133,3 +141,10 @@ def test_a_change_is_noticed_in_a_file_that_was_renamed_earlier(net):
     assert stop(net) == ""
     net.replace("../src/sockets.py", "600", "900")
     assert ID in stop(net)
+
+
+def test_an_agent_that_was_started_above_the_project_is_served_too(net):
+    above = {"cwd": str(net.path.parent)}
+    assert "A connection times out" in edit(net, **above)
+    change(net)
+    assert f"in {net.path}." in stop(net, **above)

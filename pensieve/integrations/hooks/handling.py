@@ -24,28 +24,19 @@ def handle(
     if is_nested_run():
         return
     hooks = Hooks(named_bank, message.cwd, message.session, message.subagent, message.instructions)
+    if event.kind not in (events.EDIT, events.STOP):  # An edited file may have a bank of its own.
+        hooks.require_a_bank()
     if event.hands_over_to is not None:
         hooks.hand_over(event.hands_over_to)
-    conversation = hooks.conversation
+    start = f"{message.name} {message.text('source')}"
+    if event.kind == events.START and hooks.conversation.is_echo(start, installation):
+        return
+    _keep_track(hooks, message, event)
     if event.kind == events.COMPACTION:
-        conversation.compacted()
         return
-    if event.kind == events.START:
-        if conversation.is_echo(f"{message.name} {message.text('source')}", installation):
-            return
-        if message.text("source") != "resume":
-            conversation.start_over()
-    if not hooks.is_in_subagent and (compaction := message.last_compaction()):
-        conversation.compacted(compaction)
-    if event.cost and (reason := conversation.spend(message.text("tool_use_id"), event.cost)):
-        send(
-            message.with_output(
-                permissionDecision="deny", permissionDecisionReason=f"Pensieve: {reason}"
-            )
-        )
+    if refusal := _refusal(hooks, message, event):
+        send(refusal)
         return
-    if event.is_wand and event.kind in (events.START, events.PROMPT):
-        conversation.new_budget()
     try:
         if text := _with_missing_opening(hooks, message, event):
             send(message.reply(for_a_model(text)))
@@ -53,6 +44,29 @@ def handle(
             hooks.record_start()
     except IndexNotReady:  # Leave it for now, and be ready for the next event.
         hooks.index_in_background()
+
+
+def _keep_track(hooks: Hooks, message: Message, event: Event) -> None:
+    """Log what the agent has forgotten, and renew the wand's budget for a new question."""
+    conversation = hooks.conversation
+    if event.kind == events.START and message.text("source") != "resume":
+        conversation.start_over()
+    if event.kind == events.COMPACTION:
+        conversation.compacted()
+    if not hooks.is_in_subagent and (compaction := message.last_compaction()):
+        conversation.compacted(compaction)
+    if event.is_wand and event.kind in (events.START, events.PROMPT):
+        conversation.new_budget()
+
+
+def _refusal(hooks: Hooks, message: Message, event: Event) -> Reply | None:
+    """Charge a call to the wand's budget. Return the reply that denies it, if that is spent."""
+    reason = event.cost and hooks.conversation.spend(message.text("tool_use_id"), event.cost)
+    if not reason:
+        return None
+    return message.with_output(
+        permissionDecision="deny", permissionDecisionReason=f"Pensieve: {reason}"
+    )
 
 
 def _with_missing_opening(hooks: Hooks, message: Message, event: Event) -> str:
