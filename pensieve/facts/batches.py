@@ -19,8 +19,7 @@ from pensieve.search.view import View
 MOST_BYTES = 20_000  # Of one batch, which is about 6,000 tokens.
 _ITEM_BYTES = 45  # For a statement's number and date.
 _USUAL_FACTS = 200  # About as many as fit in a batch.
-# How much of a batch is for the waiting statements, when not everything fits.
-_UNREAD_SHARE, _READ_SHARE = 0.2, 0.5
+_UNREAD_SHARE = 0.2  # Of a batch, when not everything fits.
 _NEAREST = 6
 
 
@@ -127,16 +126,12 @@ class Backlog:
         if sum(one.size for one in everything) <= MOST_BYTES:
             return list(everything)
         read = [one for one in reversed(scope) if one.sittings]
-        if unread := [one for one in waiting if not one.sittings]:
-            first = _filled(unread[:1], unread, MOST_BYTES * _UNREAD_SHARE)
-            company = chain(self._nearest(first, read), read)
-            partners = (one for one in company if any(map(one.must_meet, first)))
-            return _filled(first, partners, MOST_BYTES)
-        latest = waiting[-1]
-        partners = (one for one in read if latest.must_meet(one))
-        partner = next(partners)
-        same_need = (one for one in reversed(waiting) if one.must_meet(partner))
-        first = _filled([latest, partner], same_need, MOST_BYTES * _READ_SHARE)
+        unread = [one for one in waiting if not one.sittings]
+        if not unread:
+            return _most_unseen_pairs(waiting, read)
+        first = _filled(unread[:1], unread, MOST_BYTES * _UNREAD_SHARE)
+        company = chain(self._nearest(first, read), read)
+        partners = (one for one in company if any(map(one.must_meet, first)))
         return _filled(first, partners, MOST_BYTES)
 
     def _nearest(self, first: list[_Candidate], among: list[_Candidate]) -> Iterator[_Candidate]:
@@ -188,6 +183,28 @@ def _waiting(scope: Sequence[_Candidate]) -> list[_Candidate]:
                 found.append(one)
         earlier.update(one.sittings for one in piece if one.sittings and one.may_end)
     return found
+
+
+def _most_unseen_pairs(waiting: list[_Candidate], scope: list[_Candidate]) -> list[_Candidate]:
+    """Fill a batch, each time with the statement that has yet to meet the most of those in it.
+
+    If none has, the next waiting statement goes in.
+    """
+    gains = dict.fromkeys(scope, 0)
+    chosen: list[_Candidate] = []
+    used = 0
+    while gains:
+        best: _Candidate | None = max(gains, key=gains.__getitem__)
+        if best and not gains[best]:
+            best = next((one for one in reversed(waiting) if one in gains), None)
+        if best is None or (used + best.size > MOST_BYTES and len(chosen) > 1):  # Two always fit.
+            break
+        chosen.append(best)
+        used += best.size
+        del gains[best]
+        for one in gains:
+            gains[one] += one.must_meet(best)
+    return chosen
 
 
 def _filled(start: list[_Candidate], more: Iterable[_Candidate], room: float) -> list[_Candidate]:
