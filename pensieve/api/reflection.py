@@ -22,7 +22,7 @@ from pensieve.record import Record
 from pensieve.reflect import answer, draft
 from pensieve.reflect.layers import Request, size_of
 from pensieve.search.view import View
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 from pensieve.text.sentences import squash
 
 _ROOM = 8192  # The token budget for gathering facts, before removing those in the model.
@@ -86,13 +86,11 @@ def reflection(
         nothing = "No note has the words of that question. A reader may still find an answer."
     if view.days and not view.has_any(request.types):
         nothing = "No fact or entry is dated in that period."
-    if is_chinese(question):
-        nothing = "没有笔记能回答这个问题。"
     if result.dropped:
         nothing = "No answer: none of the engine's claims had a valid citation."
     claims, drifted = _marked(views, result.claims)
     reflected = Reflection(
-        text=cited_text.render(claims) or nothing,
+        text=cited_text.render(claims) or say_as(question, nothing),
         sources=reading.quotes(result.claims),
         engine=engine.name,
         structured=result.structured,
@@ -136,7 +134,7 @@ def _from_model(view: View, model: models.Model, request: Request) -> Reflection
     """Answer with a fresh model's text, followed by the relevant facts that it leaves out."""
     text = serving.text(view, model)
     in_model = serving.served(view, model).claims
-    heading = "模型未包含的内容" if is_chinese(request.question) else "Not in the model"
+    heading = say_as(request.question, "Not in the model")
     further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
     further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
     if further:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from pensieve.bank.files import digest
 from pensieve.record import Record
 from pensieve.text import sentences
 from pensieve.text.escape import bullet, from_inert, inert, printable
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 
 KEEP = r"(?s)<!-- pensieve:keep -->(?:(?!<!-- pensieve:keep -->).)*?<!-- /pensieve:keep -->"
 SEEN = r"<!-- pensieve:seen ([\w.]*) -->\s*"
@@ -18,10 +19,6 @@ _CLAIM = (
     r"((?:\n(?:  .*|(?=\n  )))*)"
 )
 _IDLE_HEADING = r"(?m)^## .*\n\s*(?=^## |^\[\^\d+\]: |^<!-- pensieve:seen|\Z)"
-_WORDS = {
-    False: {"was": "Was: ", "since": "since {}", "until": "until {}", "proof": "{} facts"},
-    True: {"was": "此前：", "since": "{} 起", "until": "至 {}", "proof": "{} 条事实"},
-}
 _QUOTE_CHARS, _TELLING_CHARS = 60, 12
 _DAY = r"(\d{4}-\d\d-\d\d)"
 
@@ -75,16 +72,16 @@ def render(claims: Sequence[Claim], previous: str = "") -> str:
 
 def wording(claim: Claim, emphasis: str = "_") -> str:
     """Return a claim's text with its dates and its count of supporting facts."""
-    words = _WORDS[is_chinese(claim.text)]
-    remarks = [words["since"].format(claim.date) if claim.changed and claim.date else claim.date]
+    say = partial(say_as, claim.text)
+    remarks = [say("since {day}", day=claim.date) if claim.changed and claim.date else claim.date]
     if claim.until:
-        remarks.append(words["until"].format(claim.until))
+        remarks.append(say("until {day}", day=claim.until))
     if claim.proof > 1:
-        remarks.append(words["proof"].format(claim.proof))
+        remarks.append(say("{number} facts", number=claim.proof))
     remark = ", ".join(filter(None, remarks))
     first, newline, rest = claim.text.partition("\n")
     first += f" {emphasis}({remark}){emphasis}" if remark else ""
-    return (words["was"] if claim.until else "") + first + newline + rest
+    return (say("Was: ") if claim.until else "") + first + newline + rest
 
 
 def parse(body: str) -> list[tuple[int, Claim]]:

@@ -18,7 +18,7 @@ from pensieve.reflect import answer
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text import dates
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 
 _STALE_RULE = 3  # Says that the marks in the file cover passages as well as notes.
 
@@ -147,16 +147,13 @@ def what_would_help(model: Model) -> str:
 def _nothing_quoted(view: View, model: Model) -> str:
     """The text of a draft for which no note in scope has the question's words."""
     definition = model.require_definition()
-    in_chinese = is_chinese(definition.source_query)
     if not view.under(definition.scope).has_any(definition.evidence_types):
-        return (
-            "没有依据：范围内还没有笔记。"
-            if in_chinese
-            else "No evidence: no note is in its scope."
-        )
-    if in_chinese:
-        return f"范围内的笔记都不含这个问题的用词，需要由读者来撰写：`pensieve model brief {model.id}`。"
-    return f"Notes are in scope, but none has this question's words. {what_would_help(model)}"
+        return say_as(definition.source_query, "No evidence: no note is in its scope.")
+    phrase = (
+        "Notes are in scope, but none has this question's words. "
+        "It needs a reader: an LLM engine, or an agent with `{command}`."
+    )
+    return say_as(definition.source_query, phrase, command=f"pensieve model brief {model.id}")
 
 
 def _source_record(view: View, note: Note) -> dict[str, Any]:

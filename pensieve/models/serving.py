@@ -7,7 +7,7 @@ from pensieve.claims.cited_text import Claim
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 from pensieve.text.sentences import squash
 
 
@@ -44,9 +44,8 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
 
 def draft_notice(model: Model) -> str:
     """Return the sentence that goes with a draft wherever it is shown."""
-    if is_chinese(str(model.content.meta.get("source_query"))):
-        return "草稿：摘自笔记，未经归纳，可能有遗漏、无关或过时的内容。"
-    return "A draft: quoted from the notes, not synthesised. It may be incomplete, beside the point or outdated."
+    notice = "A draft: quoted from the notes, not synthesised. It may be incomplete, beside the point or outdated."
+    return say_as(str(model.content.meta.get("source_query")), notice)
 
 
 def has_a_match(view: View, model: Model) -> bool:

@@ -14,10 +14,10 @@ from pensieve.models.reading import ModelInfo
 from pensieve.models.verdict import Reason
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
+from pensieve.text.sentences import split
 
 _EXCERPTS = 2
 _PASSAGES_PARSED = 12  # Of a source, for each text that is looked for. Parsing all would be slow.
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 # A claim may open with its source's headings in bold, as reflect/summary.py writes them.
 _LABEL = re.compile(
     r"\*\*((?:(?!\*\*\s).)+?)"  # The headings may hold stars, but not the end of a bold span.
@@ -112,7 +112,7 @@ def _opening(claim: Claim) -> str:
 
 def _sentences(texts: Iterable[str]) -> list[str]:
     paragraphs = (paragraph for text in texts for paragraph in markdown.paragraphs(text))
-    return [one for paragraph in paragraphs for one in _SENTENCE_END.split(paragraph) if one]
+    return [one for paragraph in paragraphs for one in split(paragraph)]
 
 
 def _without_spaces(text: str) -> str:

@@ -10,10 +10,9 @@ from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
 from pensieve.reflect.layers import newest, size_of, that_fit
 from pensieve.search.view import View
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 
 _LEAST_CLAIM_TOKENS = 24  # With its date and its footnote. It bounds how many facts are read.
-_HEADINGS = {False: ("Facts", "Other facts"), True: ("事实", "其他事实")}
 _WORD = (
     r"[\u2e80-\U0010ffff]|[^\s\u2e80-\U0010ffff]+"  # Or one character, where no spaces are used.
 )
@@ -36,7 +35,8 @@ def current_facts(
     said = statements.in_order(one for fact in recent for one in statements.notable(view, fact))
     found = histories.of_statements(view, [*best[:most], *said[::-1][:most]])
     matching = [one for statement in best[:most] for one in found if one.claim_of(statement)]
-    headings = _HEADINGS[is_chinese(" ".join(history.claims[0].text for history in found))]
+    sample = " ".join(history.claims[0].text for history in found)
+    headings = say_as(sample, "Facts"), say_as(sample, "Other facts")
     shown = [history for history in found if history in matching] or found
     groups = [_claims(view, history, headings[0]) for history in shown]
     others = [history for history in found if history not in shown]

@@ -10,11 +10,10 @@ from pensieve.reflect.layers import that_fit
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.ranker import Match
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import say_as
 from pensieve.text.terms import terms
 
-# In reading order, each with its Chinese.
-_SECTIONS = {"Summary": "概要", "Steps": "步骤", "Pitfalls": "常见陷阱"}
+_SECTIONS = ("Summary", "Steps", "Pitfalls")  # In reading order.
 _MOST_STEPS = 20  # A longer pipeline is quoted like any other note.
 
 
@@ -31,15 +30,15 @@ def quoted_passages(
 ) -> list[Claim]:
     """Return the claims that fit, with each note's in that note's order. `urgent` get room first."""
     notes = [match.note for match in matches]
-    in_chinese = is_chinese(" ".join(note.title + note.lead for note in notes))
+    sample = " ".join(note.title + note.lead for note in notes)
     claims: dict[_Quoted, list[Claim]] = {}
     for match in choose.distinct(view, sorted(matches, key=lambda one: one not in urgent)):
         for quoted in _with_what_it_needs(view, match):
-            claims.setdefault(quoted, _claims(quoted, match.held, in_chinese))
+            claims.setdefault(quoted, _claims(quoted, match.held, say_as(sample, quoted.section)))
     kept = that_fit(claims.values(), max_tokens)
 
     def place(quoted: _Quoted) -> tuple[int, int, int]:
-        section = list(_SECTIONS).index(quoted.section)
+        section = _SECTIONS.index(quoted.section)
         return section, notes.index(quoted.note), quoted.passages[0].line
 
     in_order = (claim for quoted in sorted(claims, key=place) for claim in claims[quoted])
@@ -66,9 +65,8 @@ def _with_what_it_needs(view: View, match: Match) -> Iterator[_Quoted]:
         yield _Quoted("Steps", note, tuple(steps))
 
 
-def _claims(quoted: _Quoted, asked: frozenset[str], in_chinese: bool) -> list[Claim]:
+def _claims(quoted: _Quoted, asked: frozenset[str], section: str) -> list[Claim]:
     note = quoted.note
-    section = _SECTIONS[quoted.section] if in_chinese else quoted.section
     if quoted.section == "Steps":
         section += f": {note.title}"
         return [Claim(step.text, (cite(note.id, step.text),), section) for step in quoted.passages]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from pensieve.bank import templates
 from pensieve.bank.files import digest, normalise, split_lines
@@ -12,24 +13,13 @@ from pensieve.routes import edit
 from pensieve.routes.table import Route
 from pensieve.search.view import View
 from pensieve.text.escape import inert
-from pensieve.text.languages import is_chinese
+from pensieve.text.phrases import as_stored, say_as
 from pensieve.text.terms import slug
 
-
-class _Words(Record):
-    template: str
-    nothing: str
-    start: str
-    one_liner: str
-
-
+_NOTHING, _START = "None yet.", "Start from `{id}` and what it links to."
 _CLUES = r"known clues|已知线索"
 _OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索方向"
 _LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*"
-_ENGLISH = _Words(
-    "notes/slow.md", "None yet.", "Start from `{}` and what it links to.", "No definite answer yet."
-)
-_CHINESE = _Words("notes/slow.zh.md", "暂无。", "从 `{}` 及其链接的笔记查起。", "尚无确定答案。")
 
 
 class Clue(Record):
@@ -59,7 +49,7 @@ def put(
     name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
     while not existing and view.bank.path(f"{name}.md").exists():
         name += "-2"
-    one_liner, label = _words(draft).one_liner, view.scope.label()
+    one_liner, label = say_as(draft.question, "No definite answer yet."), view.scope.label()
     route = Route((draft.topic,), name, one_liner, slow=True, learned=True, scope=label)
     if not existing:
         edit.put(view.bank, route)
@@ -74,20 +64,21 @@ def text_of(
     """Return a slow note's text. `by_hand` omits `content_hash`, so it counts as a person's."""
     from pensieve.formats import rewrite
 
-    words = _words(draft)
+    say = partial(say_as, draft.question)
+    starts = [say(_START, id=name) for name in draft.starts]
 
     def items(texts: Sequence[str]) -> str:
-        return "\n".join(f"- {inert(text)}" for text in texts or [words.nothing])
+        return "\n".join(f"- {inert(text)}" for text in texts or [say(_NOTHING)])
 
     clues = [
         clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "")
         for clue in draft.clues
     ]
     body = templates.render(
-        words.template,
+        say("notes/slow.md"),
         clues=items(clues),
         gaps=items(draft.gaps),
-        directions=items([*draft.directions, *map(words.start.format, draft.starts)]),
+        directions=items([*draft.directions, *starts]),
     )
     header = {
         "name": inert(draft.topic),
@@ -136,7 +127,7 @@ def without_sources(raw: str, ids: Collection[str]) -> str:
     from pensieve.formats import frontmatter, rewrite
 
     endings = [f"(`{name}`)" for name in ids]
-    endings += [words.start.format(name) for words in (_ENGLISH, _CHINESE) for name in ids]
+    endings += [start for name in ids for start in as_stored(_START, id=name)]
     lines = [line for line in split_lines(raw) if not line.rstrip().endswith(tuple(endings))]
     sources = frontmatter.read(frontmatter.split(normalise(raw)), "").values.get("sources")
     if not isinstance(sources, list):
@@ -151,10 +142,6 @@ def named_notes(view: View, note: Note) -> list[Note]:
     return list(dict.fromkeys(other for other in named if other and other != note))
 
 
-def _words(draft: SlowNoteDraft) -> _Words:
-    return _CHINESE if is_chinese(draft.question) else _ENGLISH
-
-
 def _labelled(content: Content) -> list[tuple[str, str, int]]:
     found = []
     label = ""
@@ -165,7 +152,7 @@ def _labelled(content: Content) -> list[tuple[str, str, int]]:
         for text in re.split(r"\s(?=\*\*[^*]+(?:[:：]\*\*|\*\*[:：]))", passage.text):
             if match := re.match(_LABEL, text):
                 label, text = match[1].lower(), text[match.end() :]
-            if text and text not in (_ENGLISH.nothing, _CHINESE.nothing):
+            if text and text not in as_stored(_NOTHING):
                 found.append((label, text, passage.line))
     return found
 

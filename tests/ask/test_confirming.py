@@ -237,5 +237,7 @@ def test_every_language_has_every_phrase_with_the_same_blanks():
 
     languages = json.loads(phrases.Path(phrases.__file__).with_suffix(".json").read_bytes())
     for translated in languages.values():
-        assert translated.keys() == languages["chinese"].keys()
+        is_chinese = translated is languages["chinese"]  # It also has those that go into files.
+        assert translated.keys() >= languages["japanese"].keys()
+        assert is_chinese or translated.keys() == languages["japanese"].keys()
         assert all(blanks(english) == blanks(text) for english, text in translated.items())
