@@ -18,9 +18,10 @@ from pensieve.bank.note import (
 from pensieve.claims import specifics
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.record import Record
-from pensieve.text import relative_dates
+from pensieve.text import date_rules
 from pensieve.text.dates import parse_day
 from pensieve.text.escape import one_line
+from pensieve.text.periods import DatePhrase
 from pensieve.text.sentences import opening, shorten, squash
 
 _LONGEST_QUOTE = 200
@@ -116,14 +117,14 @@ def _misquoted(citation: Citation, content: Content | None) -> str:
 def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
     notes = {citation.id: shown[citation.id] for citation in claim.citations}
     texts = [title for name, content in notes.items() for title in _titles(name, content)]
-    relative: list[relative_dates.RelativeDate] = []
+    relative: list[DatePhrase] = []
     for citation in claim.citations:
         content = notes[citation.id]
         passages = passages_around(citation.quote, content)
         texts += passages
         for passage in passages:
             if day := _fact_day(citation.id, content) or _claim_day(passage, content):
-                relative += relative_dates.find(passage, day)
+                relative += date_rules.relative_in_fact(passage, day)
     dates = [_date(name, content) for name, content in notes.items()]
     support = specifics.Support(
         "\n".join(texts), "\n".join(notes), "\n".join(dates), tuple(relative)

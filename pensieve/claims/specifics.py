@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pensieve.record import Record
 from pensieve.text import dates, numerals
 from pensieve.text.dates import WrittenDate
-from pensieve.text.relative_dates import RelativeDate
+from pensieve.text.periods import DatePhrase, Period
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
 _ON_THE_HOUR = re.compile(r"(?<=\d):00(?!\d)")
@@ -31,7 +31,7 @@ class Support(Record):
     text: str  # The quoted passages, with their headings and their notes' titles.
     ids: str  # The notes' ids. They can support a name, but not a number.
     dates: str  # The notes' dates.
-    relative: tuple[RelativeDate, ...] = ()  # Phrases such as "yesterday" in the quoted facts.
+    relative: tuple[DatePhrase, ...] = ()  # Phrases such as "yesterday" in the quoted facts.
 
 
 def unsupported(claim: str, support: Support) -> list[str]:
@@ -51,7 +51,8 @@ def unsupported(claim: str, support: Support) -> list[str]:
     missing += unknown_dates
 
     known_numbers = _numbers_in_source(text) | {str(date.year) for date in known_dates}
-    known_numbers |= {str(day.year) for phrase in support.relative for day in phrase.readings}
+    for period in _readings(support.relative):
+        known_numbers |= {str(period.first.year), str(period.last.year)}
     for written, value in _numbers_in_claim(claim):
         if value not in known_numbers and not any(written in name for name in missing):
             missing.append(written)
@@ -89,7 +90,7 @@ def _blank_name(claim: str, name: str) -> str:
 
 
 def _check_dates(
-    claim: str, known: Sequence[WrittenDate], text: str, relative: Sequence[RelativeDate]
+    claim: str, known: Sequence[WrittenDate], text: str, relative: Sequence[DatePhrase]
 ) -> tuple[str, list[str]]:
     """Return the claim with its dates blanked out, and the dates that nothing supports."""
     # The "5 May" of "5 May last year" has its year, so it may not use another date's.
@@ -99,7 +100,7 @@ def _check_dates(
     for date in dates.find(claim):
         if not claim.startswith(date.text, date.start):  # Part of a date that is already blank.
             continue
-        if not _is_known(date, known) and not any(phrase.means(date) for phrase in relative):
+        if not _is_known(date, known) and not any(one.implies(date) for one in _readings(relative)):
             # With no year it may be no date, so it is checked as a number. But the 3 of
             # "3 days ago" does not support "June 3".
             if date.year is None and phrase_numbers.isdisjoint(_numbers_in_source(date.text)):
@@ -110,12 +111,16 @@ def _check_dates(
     return claim, unknown
 
 
-def _is_part_of(day: WrittenDate, relative: Sequence[RelativeDate]) -> bool:
+def _readings(phrases: Sequence[DatePhrase]) -> list[Period]:
+    return [period for phrase in phrases for period in phrase.readings]
+
+
+def _is_part_of(day: WrittenDate, relative: Sequence[DatePhrase]) -> bool:
     """Whether a written date lies within one of the phrases."""
     return any(day.text == part.text for phrase in relative for part in dates.find(phrase.text))
 
 
-def _numbers_only_in(relative: Sequence[RelativeDate], text: str) -> set[str]:
+def _numbers_only_in(relative: Sequence[DatePhrase], text: str) -> set[str]:
     """Return the numbers that `text` has in these phrases and nowhere else."""
     rest = text = " ".join(text.split())
     for phrase in relative:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pensieve.text.periods import NamedPeriod
+    from pensieve.text.periods import DatePhrase
 
 # Most texts have none of these, and are spared the grammar, which takes milliseconds to load.
 _TIME_PARTS = (
@@ -17,18 +17,7 @@ _MONTHS = frozenset(
     "january february march april may june july august september october november december "
     "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
-_PAST_PARTS = (
-    "previous",
-    "former",
-    "original",
-    "past",
-    "use",
-    "before",
-    "earlier",
-    "前",
-    "原",
-    "曾",
-)
+_PAST_PARTS = "previous former original past use before earlier 前 原 曾".split()
 _FORMERLY = (
     r"(?i)\b(?:previous(?:ly)?|former(?:ly)?|originally|in the past|(?<!is )(?<!are )used to)\b"
     r"|\b(?:did|was|were)\b.{0,200}\b(?:before|earlier|use to)\b|[以之先]前|原[来先本]|曾经"
@@ -47,15 +36,15 @@ def asks_for_the_past(question: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def named_in(text: str, today: date | None) -> "NamedPeriod | None":
+def named_in(text: str, today: date | None) -> "DatePhrase | None":
     """Return the first period in `text`. Phrases such as "last week" need `today`."""
     lower = text.lower()
     has_a_month = not _MONTHS.isdisjoint(re.findall("[a-z]+", lower))
     if not (has_a_month or any(part in lower for part in _TIME_PARTS)):
         return None
-    from pensieve.text import period_grammar
+    from pensieve.text import date_rules, periods
 
     try:
-        return period_grammar.first_in(text, today)
-    except (ValueError, OverflowError):  # The calendar has no such day, as in 去年2月29日.
+        return periods.first_in(text, date_rules.in_question(text, today), today)
+    except (ValueError, OverflowError):  # It runs off the calendar.
         return None

@@ -1,4 +1,4 @@
-"""The date grammar, for frontmatter, flags, questions and claims."""
+"""Dates that are written out, in frontmatter, flags, questions and claims."""
 
 import re
 from collections.abc import Iterator
@@ -7,20 +7,23 @@ from datetime import UTC, date, datetime, timedelta
 from pensieve.errors import InputError
 from pensieve.record import Record
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH_NAME = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+_SHORT_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+MONTHS = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
+MONTH_NAME = rf"(?P<month>{MONTHS})\b\.?"
 _MONTH = r"(?P<month>[01]?\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"
 YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
 NUMERIC_DATE = rf"{YEAR}(?P<separator> ?[-/.] ?){_MONTH}(?P=separator)(?P<day>[0-3]?\d)(?!\d)"
-_DATES = (
+DAY_AND_MONTH = rf"\b(?<!\d\.){_DAY}[ -](?:of )?{MONTH_NAME}"
+MONTH_AND_DAY = rf"\b{MONTH_NAME} {_DAY}\b"
+WRITTEN = (
     NUMERIC_DATE,  # 2026-03-24
     rf"(?:{YEAR} *年 *)?(?<!\d){_MONTH} *月(?: *{_DAY} ?[日号]?)?",  # 2026年3月24日
-    rf"\b(?<!\d\.){_DAY}[ -](?:of )?{MONTH_NAME}(?:,?[ -]?{YEAR}(?!\d))?",  # 24 March 2026
-    rf"\b{MONTH_NAME} {_DAY}\b(?:,? ?{YEAR}(?!\d))?",  # March 24, 2026
+    rf"{DAY_AND_MONTH}(?:,?[ -]?{YEAR}(?!\d))?",  # 24 March 2026
+    rf"{MONTH_AND_DAY}(?:,? ?{YEAR}(?!\d))?",  # March 24, 2026
     rf"{YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",  # 20260324
     rf"\b{MONTH_NAME},? (?:of )?{YEAR}(?!\d)",  # March 2026
     rf"{YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
@@ -33,7 +36,7 @@ class WrittenDate(Record):
     text: str
     start: int
     year: int | None
-    month: int | None
+    month: int
     day: int | None
 
 
@@ -43,11 +46,11 @@ def now() -> str:
 
 def find(text: str) -> Iterator[WrittenDate]:
     """Yield every date in `text`. "3 May 2026" also yields the "May 2026" inside it, later."""
-    for pattern in _DATES:
+    for pattern in WRITTEN:
         for match in re.finditer(pattern, text, re.IGNORECASE | re.ASCII):
             parts = match.groupdict()
-            year, month, day = (part_value(parts.get(name)) for name in ("year", "month", "day"))
-            yield WrittenDate(match[0], match.start(), year, month, day)
+            year, day = (int(parts[name]) if parts.get(name) else None for name in ("year", "day"))
+            yield WrittenDate(match[0], match.start(), year, month_number(parts["month"]), day)
 
 
 def parse_day(text: str) -> str:
@@ -88,8 +91,6 @@ def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
     return first, last
 
 
-def part_value(part: str | None) -> int | None:
-    """Convert digits or a month's name to a number."""
-    if part is None:
-        return None
-    return int(part) if part.isdigit() else _MONTHS.index(part[:3].lower()) + 1
+def month_number(written: str) -> int:
+    """Convert digits or a month's English name to a number."""
+    return int(written) if written.isdigit() else _SHORT_MONTHS.index(written[:3].lower()) + 1

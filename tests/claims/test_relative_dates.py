@@ -8,7 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.search.view import open_view
-from pensieve.text import relative_dates
+from pensieve.text import date_rules
 
 WEDNESDAY = date(2026, 3, 4)
 
@@ -123,4 +123,4 @@ PIECES = (
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8), st.dates())
 def test_any_text_can_be_read_on_any_day(pieces, today):
-    list(relative_dates.find("".join(pieces), today))
+    date_rules.relative_in_fact("".join(pieces), today)

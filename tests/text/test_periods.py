@@ -47,6 +47,8 @@ def test_a_named_period(text, first, last):
         "Is port 2024 open?",
         "What is new in 2024.1?",
         "试用期是三个月吗",
+        "Does a token expire in 30 days?",
+        "本周期的任务",
     ],
 )
 def test_a_look_alike_is_no_period(text):
