@@ -48,8 +48,8 @@ def fit_ranking(sets: Sequence[DocsSet], start: Signals) -> Signals:
     """Make the passages that hold the answer likely under a softmax over each question's candidates."""
     examples = []
     for case, ranker in (pair for docs in sets for pair in docs.rankers()):
-        matches = ranker.search(notes=8)
-        texts = [(match.note.id, ranker.passage(match).text) for match in matches]
+        matches = ranker.by_words(notes=8)
+        texts = [(match.note.id, match.passage.text) for match in matches]
         right = numpy.array([case.is_answered_by([text], 10_000) for text in texts])
         if right.any():
             examples.append((numpy.array([values_of(m.signals) for m in matches]), right))
@@ -73,7 +73,7 @@ def fit_confidence(sets: Sequence[DocsSet]) -> ConfidenceFeatures:
     examples = []
     for docs in sets:
         for case, ranker in docs.rankers():
-            if matches := ranker.search(notes=8):
+            if matches := ranker.by_words(notes=8):
                 opens = case.opens(docs.pensieve.ask(case.question, learn=False))
                 examples.append((confidence.features(ranker, matches), opens))
     rows = numpy.array(

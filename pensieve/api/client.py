@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pensieve.api.reminders import Reminders
     from pensieve.api.routes import Routes
     from pensieve.ask.answer import Answer
-    from pensieve.ask.recall import Hit
+    from pensieve.ask.recall import RecalledNote
     from pensieve.contents.listing import Contents
     from pensieve.contents.reading import ShortNote
     from pensieve.engines.ledger import Usage
@@ -129,7 +129,7 @@ class Pensieve:
         chunks: bool | None = None,
         since: str | None = None,
         until: str | None = None,
-    ) -> list[Hit]:
+    ) -> list[RecalledNote]:
         """The notes that best match `query`, each with its best passages."""
         from pensieve.ask import recall
         from pensieve.layers import lists
@@ -140,7 +140,7 @@ class Pensieve:
         days = day_range(since, until)
         kinds = [one_of(kind, EVIDENCE_TYPES, "The type") for kind in types] or EVIDENCE_TYPES
 
-        def search(view: View) -> list[Hit]:
+        def search(view: View) -> list[RecalledNote]:
             with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
             return recall.recall(view, query, limit, kinds, days, chunks=with_chunks)
 

@@ -3,7 +3,7 @@
 from pensieve.api.banks import BankInfo
 from pensieve.api.notes import Written
 from pensieve.ask.answer import Answer, Line
-from pensieve.ask.recall import Hit
+from pensieve.ask.recall import RecalledNote
 from pensieve.code.file_history import Commit
 from pensieve.facts.consolidate import Consolidation
 from pensieve.facts.retain import Retained
@@ -27,7 +27,7 @@ from pensieve.upkeep.why import Mention
 
 __all__ = [
     "Answer", "BankInfo", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation",
-    "Draft", "Evidence", "Finding", "Forgotten", "Graph", "Hit", "Item", "Line", "Mention",
-    "ModelLoss", "NoteInfo", "Operation", "Plan", "RefreshPlan", "Retained", "RouteInfo", "Setup",
-    "Status", "Sync", "Unpinned", "Written",
+    "Draft", "Evidence", "Finding", "Forgotten", "Graph", "Item", "Line", "Mention", "ModelLoss",
+    "NoteInfo", "Operation", "Plan", "RecalledNote", "RefreshPlan", "Retained", "RouteInfo",
+    "Setup", "Status", "Sync", "Unpinned", "Written",
 ]  # fmt: skip

@@ -10,7 +10,8 @@ from pensieve.code import verdicts
 from pensieve.formats import fences, roles
 from pensieve.search.view import View
 from pensieve.select import choose, weights
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
@@ -46,7 +47,7 @@ def pointing_at(view: View, note: Note, text: str, label: str | None = None, lin
     return Line(text, note.id, label, view.bank.project_path(note.path), line)
 
 
-def when_sure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+def when_sure(ranker: Ranker, matches: Sequence[Hit]) -> Briefing:
     """The whole answer. `matches` are passages of the notes that were read, and the first answers."""
     view, best = ranker.view, matches[0]
     close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO_IF_ANSWERED)
@@ -75,17 +76,17 @@ def when_sure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     warnings.sort(key=lambda match: (match != best, match.role == roles.REJECTED))
     advice = sorted((m for m in rest if m.role == roles.PATH), key=lambda match: match != best)
 
-    def lines(chosen: Sequence[Match]) -> list[Line]:
-        return [quoted(view, match.note, ranker.passage(match)) for match in chosen]
+    def lines(chosen: Sequence[Hit]) -> list[Line]:
+        return [quoted(view, match.note, match.passage) for match in chosen]
 
-    if steps and (summary or ranker.passage(best).line not in step_lines):
+    if steps and (summary or best.passage.line not in step_lines):
         path = [quoted(view, best.note, step) for step in steps[:_STEPS]]
     else:
         path = lines(advice[:_PATH])
     return _with_fix(ranker, best, Briefing(lines(known), lines(warnings[:_PITFALLS]), path, []))
 
 
-def when_unsure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+def when_unsure(ranker: Ranker, matches: Sequence[Hit]) -> Briefing:
     """The best passages, within about 1,000 characters. The last may be cut short.
 
     A symptom's fix is added whole.
@@ -95,13 +96,13 @@ def when_unsure(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
     known, room = [], weights.MAX_KNOWN_CHARS
     for match in choose.distinct(ranker.view, [_summary(ranker, best) or best, best, *close]):
         if room >= weights.SHORTEST_CUT:
-            line = quoted(ranker.view, match.note, ranker.passage(match))
+            line = quoted(ranker.view, match.note, match.passage)
             known.append(line._replace(text=_cut(line.text, room)))
             room -= len(line.text)
     return _with_fix(ranker, best, Briefing(known, [], [], []))
 
 
-def _with_fix(ranker: Ranker, best: Match, lines: Briefing) -> Briefing:
+def _with_fix(ranker: Ranker, best: Hit, lines: Briefing) -> Briefing:
     """Return the briefing with the fix first in its path, if it tells of a trouble without that."""
     passages = ranker.view.content(best.note).passages
     position = _trouble_at(passages, best)
@@ -116,7 +117,7 @@ def _with_fix(ranker: Ranker, best: Match, lines: Briefing) -> Briefing:
     return lines._replace(known=known, path=[line, *lines.path])
 
 
-def _trouble_at(passages: Sequence[Passage], best: Match) -> int | None:
+def _trouble_at(passages: Sequence[Passage], best: Hit) -> int | None:
     """Return the position of the symptom or cause that a match is, or that a conclusion sums up."""
     if best.role in _TROUBLE:
         return best.position
@@ -129,11 +130,11 @@ def _is_the_start_of(cut: Line, whole: Line) -> bool:
     return is_same_place and whole.text.startswith(cut.text.partition("…")[0])
 
 
-def pointers(ranker: Ranker, matches: Sequence[Match], shown: Sequence[Line]) -> list[Line]:
+def pointers(ranker: Ranker, matches: Sequence[Hit], shown: Sequence[Line]) -> list[Line]:
     """One line for each of the best few sections that are not quoted."""
     found: list[Line] = []
     for match in matches:
-        passage = ranker.passage(match)
+        passage = match.passage
         heading = choose.heading_path(match.note, passage)
         is_new = all(heading not in (line.heading, line.text) for line in (*shown, *found))
         if is_new and not match.signals.is_aside and len(found) < weights.MAX_POINTERS:
@@ -141,7 +142,7 @@ def pointers(ranker: Ranker, matches: Sequence[Match], shown: Sequence[Line]) ->
     return found
 
 
-def _close_to_best(ranker: Ranker, matches: Sequence[Match], ratio: float) -> list[Match]:
+def _close_to_best(ranker: Ranker, matches: Sequence[Hit], ratio: float) -> list[Hit]:
     """The further passages that score at least this ratio of the best, and are worth quoting."""
     best = matches[0]
     close = [
@@ -155,7 +156,7 @@ def _close_to_best(ranker: Ranker, matches: Sequence[Match], ratio: float) -> li
     return _without_doubtful(ranker, close, best)
 
 
-def _summary(ranker: Ranker, best: Match) -> Match | None:
+def _summary(ranker: Ranker, best: Hit) -> Hit | None:
     conclusion = choose.conclusion(ranker, best.note)
     return conclusion if conclusion and _without_doubtful(ranker, [conclusion], best) else None
 
@@ -219,16 +220,16 @@ def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) 
     return Line(say(question.language, phrase, newer=f"`{newer.id}`", older=f"`{older.id}`"), None)
 
 
-def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> list[Match]:
+def _without_doubtful(ranker: Ranker, matches: Sequence[Hit], best: Hit) -> list[Hit]:
     """If the best passage is sound, leave out those whose code has changed.
 
     One from the same note stays if it covers the question as well as the best does.
     """
 
-    def is_in_doubt(match: Match) -> bool:
-        return verdicts.is_in_doubt(ranker.view, match.note, ranker.passage(match))
+    def is_in_doubt(match: Hit) -> bool:
+        return verdicts.is_in_doubt(ranker.view, match.note, match.passage)
 
-    def is_as_good(match: Match) -> bool:
+    def is_as_good(match: Hit) -> bool:
         return match.note == best.note and match.signals.cover >= best.signals.cover
 
     if is_in_doubt(best):
@@ -236,31 +237,31 @@ def _without_doubtful(ranker: Ranker, matches: Sequence[Match], best: Match) -> 
     return [match for match in matches if is_as_good(match) or not is_in_doubt(match)]
 
 
-def _belonging_with(ranker: Ranker, best: Match, own: Sequence[Match]) -> list[Match]:
+def _belonging_with(ranker: Ranker, best: Hit, own: Sequence[Hit]) -> list[Hit]:
     """Return those of its note's passages that stand beside `best`, or remedy its trouble."""
     beside = [match for match in own if _stands_beside(ranker, match, best)]
     if best.role not in _TROUBLE:
         return beside
     beside = [match for match in beside if match.role != roles.PATH]  # It may fix another trouble.
     remedies = choose.remedies(ranker.view.content(best.note).passages, best.position)
-    return [match for match in own if match in beside or ranker.passage(match) in remedies]
+    return [match for match in own if match in beside or match.passage in remedies]
 
 
-def _stands_beside(ranker: Ranker, match: Match, best: Match) -> bool:
+def _stands_beside(ranker: Ranker, match: Hit, best: Hit) -> bool:
     """Whether `match` is in the section of `best` or a direct subsection, and belongs with it.
 
     It does if it is the next or previous passage, or covers enough of the question.
     """
-    own, other = ranker.passage(best).headings, ranker.passage(match).headings
+    own, other = best.passage.headings, match.passage.headings
     in_section = other[: len(own)] == own and len(other) <= len(own) + 1
     is_next = abs(match.position - best.position) == 1
     return in_section and (is_next or match.signals.cover >= weights.RELATED_MIN_COVERAGE)
 
 
 def _belongs_elsewhere(
-    ranker: Ranker, match: Match, related: Sequence[Match], step_lines: set[int]
+    ranker: Ranker, match: Hit, related: Sequence[Hit], step_lines: set[int]
 ) -> bool:
     if match not in related:
         return match.role == roles.REJECTED
-    is_step = match.note == related[0].note and ranker.passage(match).line in step_lines
+    is_step = match.note == related[0].note and match.passage.line in step_lines
     return is_step or match.role in (*roles.WARNINGS, roles.PATH)

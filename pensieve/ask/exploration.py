@@ -8,7 +8,8 @@ from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.note import EVIDENCE_TYPES, FACTS_AND_OBSERVATIONS, Note
 from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
-from pensieve.select.ranker import Match, Ranker, best_first, best_of_each_note
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker, best_first, best_of_each_note
 from pensieve.text.question import Question
 
 _RESULTS = 8  # The most notes that a look-up lists.
@@ -41,27 +42,27 @@ class Exploration:
         # Whether the best passage is known to be on the subject. If not, it gets no remarks.
         self.is_on_the_point = True
         self.searches_commits = True
-        self._found: set[Match] = set()
+        self._found: set[Hit] = set()
 
     @property
-    def matches(self) -> list[Match]:
+    def matches(self) -> list[Hit]:
         """Every passage found so far, scored against the question, best first."""
         return best_first(self._found)
 
-    def match(self, text: str) -> list[Match]:
+    def match(self, text: str) -> list[Hit]:
         """Look up the notes whose title, tags, headings or conclusion share words with `text`."""
         self.budget.spend()
         return self._turned_up(f"match “{text}”", self._ranker(text).by_node(_NODES), "graph")
 
-    def search(self, text: str) -> list[Match]:
+    def search(self, text: str) -> list[Hit]:
         self.budget.spend(SEARCH)
         ranker = self._ranker(text)
-        found = ranker.search(notes=_RESULTS)
+        found = ranker.by_words(notes=_RESULTS)
         if self.has_facts:  # Many long entries must not hide one short fact.
-            found += ranker.search(types=FACTS_AND_OBSERVATIONS)
+            found += ranker.by_words(types=FACTS_AND_OBSERVATIONS)
         return self._turned_up(f"search “{text}”", found, "search")
 
-    def links(self, note: Note, via: str = "graph") -> list[Match]:
+    def links(self, note: Note, via: str = "graph") -> list[Hit]:
         """Look up the notes that `note` links to or draws on, and those that link to it."""
         self.budget.spend()
         linked = [neighbour.note for neighbour in self.view.neighbours(note)]
@@ -116,12 +117,12 @@ class Exploration:
             else Ranker(self.view, self.view.question(text))
         )
 
-    def _best_passages(self, step: str, notes: Sequence[Note], via: str) -> list[Match]:
+    def _best_passages(self, step: str, notes: Sequence[Note], via: str) -> list[Hit]:
         evidence = [note for note in dict.fromkeys(notes) if note.type in EVIDENCE_TYPES]
         found = [match for note in evidence[:_LINKED] for match in self.ranker.best_in(note)]
         return self._turned_up(step, best_first(found), via)
 
-    def _turned_up(self, step: str, matches: Sequence[Match], via: str) -> list[Match]:
+    def _turned_up(self, step: str, matches: Sequence[Hit], via: str) -> list[Hit]:
         """Record a look-up's matches, and return the best passage of each of its top notes."""
         self._found.update(self.ranker.judge(m.place for m in matches))
         new = {match.note.id for match in matches} - self.via.keys()

@@ -15,11 +15,11 @@ from pensieve.facts.seen import Unseen
 from pensieve.facts.weights import OWN_FACT_RATIO
 from pensieve.select import confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL
-from pensieve.select.ranker import Match
+from pensieve.select.hit import Hit
 from pensieve.text.phrases import say
 
 
-def conclude(run: Exploration, leading: Sequence[Match]) -> Conclusion | None:
+def conclude(run: Exploration, leading: Sequence[Hit]) -> Conclusion | None:
     """Return the answer by date or from facts, or None to leave the question to the entries."""
     asked = dated.for_question(run.view, run.asked)
     leading = _own_facts_first(run, leading)
@@ -30,7 +30,7 @@ def conclude(run: Exploration, leading: Sequence[Match]) -> Conclusion | None:
     return None
 
 
-def _own_facts_first(run: Exploration, leading: Sequence[Match]) -> Sequence[Match]:
+def _own_facts_first(run: Exploration, leading: Sequence[Hit]) -> Sequence[Hit]:
     """Put a fact with an asked-for tag before a shared entry that covers the question no better."""
     if not (leading and run.view.scope.filters) or leading[0].note.type not in ENTRY_TYPES:
         return leading
@@ -48,7 +48,7 @@ def _is_more_its_own(run: Exploration, fact: Note, entry: Note) -> bool:
     return fact.type in FACT_TYPES and not lacking.isdisjoint(fact.tags or ())
 
 
-def _from_period(run: Exploration, asked: Dated, leading: Sequence[Match]) -> Conclusion | None:
+def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Conclusion | None:
     """List what is dated in the question's period, unless an entry answers its topic better."""
     if leading and leading[0].note.type in ENTRY_TYPES and (asked.has_topic or not asked.found):
         return None
@@ -74,7 +74,7 @@ def _from_period(run: Exploration, asked: Dated, leading: Sequence[Match]) -> Co
 
 
 def _from_timeline(
-    run: Exploration, leading: Sequence[Match], asked: Dated | None
+    run: Exploration, leading: Sequence[Hit], asked: Dated | None
 ) -> Conclusion | None:
     """Answer with a timeline. `asked` is the question's period, which has no fact on the topic."""
     entries = [match for match in leading if match.note.type in ENTRY_TYPES]
@@ -97,7 +97,7 @@ def _from_timeline(
         lines = entry._replace(
             known=entry.known + lines.known if goes_first else lines.known + entry.known
         )
-        if corrections.differ(facts.histories[0].claims[0].text, run.ranker.passage(rival).text):
+        if corrections.differ(facts.histories[0].claims[0].text, rival.passage.text):
             pair = (rival.note, newest) if is_newer else (newest, rival.note)
             lines.explore.append(briefing.disagreement(run.question, *pair, differ=True))
             outcome = PARTIAL
@@ -121,11 +121,11 @@ def _how_to_judge(run: Exploration, unseen: Unseen) -> list[Line]:
     return [Line(say(run.question.language, phrase, command=command), None)]
 
 
-def correction(run: Exploration, later: Match) -> list[Line]:
+def correction(run: Exploration, later: Hit) -> list[Line]:
     """Return lines that quote a fact which corrects an entry, and later facts that may replace it."""
     facts = timeline.build(run.ranker, [later], max(0, run.reads_left - 1))
     if facts is None:
-        return [briefing.quoted(run.view, later.note, run.ranker.passage(later))]
+        return [briefing.quoted(run.view, later.note, later.passage)]
     own = [history for history in facts.histories if later.note.id in history.sources]
     sure = [history for history in facts.histories if history not in facts.unsure]
     newer = [history for history in sure if history.latest.date >= later.note.date]

@@ -15,7 +15,7 @@ from pensieve.facts import seen
 from pensieve.reflect.layers import within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
-from pensieve.select.ranker import Match
+from pensieve.select.hit import Hit
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import squash
 
@@ -99,7 +99,7 @@ def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
             raise ToolRefused("There is no note with that id.")
         return note
 
-    def listing(matches: list[Match]) -> object:
+    def listing(matches: list[Hit]) -> object:
         return [
             {"id": match.note.id, "title": match.note.title, "conclusion": match.note.lead[:200]}
             for match in matches

@@ -8,7 +8,8 @@ from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
-from pensieve.select.ranker import Match, Ranker, best_of_each_note
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text import asked_time, sentences
 
 _PASSAGES = 2
@@ -21,7 +22,7 @@ class Snippet(Record):
     drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
 
 
-class Hit(Record):
+class RecalledNote(Record):
     id: str
     path: str
     type: str
@@ -47,9 +48,9 @@ def recall(
     days: tuple[str, str] | None = None,
     *,
     chunks: bool = False,
-) -> list[Hit]:
+) -> list[RecalledNote]:
     ranker = Ranker(view, view.question(query), types, days=days)
-    matches = ranker.search(notes=limit + min(limit, 10))
+    matches = ranker.by_words(notes=limit + min(limit, 10))
     best = _without_echoes(view, best_of_each_note(matches))
     best = _period_first(ranker, best, days, limit)[:limit]
     hits = []
@@ -59,7 +60,9 @@ def recall(
     return hits
 
 
-def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) -> Iterator[Hit]:
+def within(
+    hits: Sequence[RecalledNote], max_tokens: int, count: Callable[[str], int]
+) -> Iterator[RecalledNote]:
     """The hits whose text fits a token budget. The first one is cut to fit; it is never left out."""
     for at, hit in enumerate(hits):
         if at == 0 and count("\n".join([hit.text, *hit.chunks])) > max_tokens:
@@ -74,8 +77,8 @@ def within(hits: Sequence[Hit], max_tokens: int, count: Callable[[str], int]) ->
 
 
 def _period_first(
-    ranker: Ranker, matches: list[Match], days: tuple[str, str] | None, limit: int
-) -> list[Match]:
+    ranker: Ranker, matches: list[Hit], days: tuple[str, str] | None, limit: int
+) -> list[Hit]:
     """The matches, after the notes of the period that the query names, if it names no topic."""
     if days or not asked_time.named_in(ranker.asked.text, date.today()):
         return matches
@@ -90,11 +93,11 @@ def _period_first(
     return [*first, *(match for match in matches if match.note not in notes)]
 
 
-def _without_echoes(view: View, matches: list[Match]) -> list[Match]:
+def _without_echoes(view: View, matches: list[Hit]) -> list[Hit]:
     """An observation of a single fact only repeats it."""
     facts = {match.note.id for match in matches if match.note.type in FACT_TYPES}
 
-    def echoes(match: Match) -> bool:
+    def echoes(match: Hit) -> bool:
         sources = set(view.sources(match.note)) if match.note.type == OBSERVATION else set()
         return len(sources) == 1 and sources <= facts
 
@@ -102,11 +105,11 @@ def _without_echoes(view: View, matches: list[Match]) -> list[Match]:
 
 
 def _present_first(
-    ranker: Ranker, matches: Sequence[Match], days: tuple[str, str] | None
-) -> list[Match]:
+    ranker: Ranker, matches: Sequence[Hit], days: tuple[str, str] | None
+) -> list[Hit]:
     """The matches, with each replaced fact behind the facts that replaced it, matching or not."""
     found = {match.note.id: match for match in matches}
-    ordered: dict[str, Match] = {}
+    ordered: dict[str, Hit] = {}
     for match in matches:
         chain = [match.note]
         for note in chain:  # It grows as it is read.
@@ -143,7 +146,7 @@ def _ending(view: View, observation: Note, fact: Note) -> list[str]:
     return []
 
 
-def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
+def _hit(ranker: Ranker, matches: Sequence[Hit], with_chunks: bool) -> RecalledNote:
     """`matches` are those of one note, best first."""
     note, best = matches[0].note, matches[0]
     close = [
@@ -151,12 +154,12 @@ def _hit(ranker: Ranker, matches: Sequence[Match], with_chunks: bool) -> Hit:
         for match in matches[:_PASSAGES]
         if match.score >= best.score * weights.QUOTE_SCORE_RATIO
     ]
-    passages = [ranker.passage(match) for match in close or [best]]
+    passages = [match.passage for match in close or [best]]
     headings = {passage.headings for passage in passages}
     originals = [
         p for p in ranker.view.content(note).passages if p.is_chunk and p.headings in headings
     ]
-    return Hit(
+    return RecalledNote(
         id=note.id,
         path=note.path,
         type=note.type,

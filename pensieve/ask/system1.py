@@ -20,7 +20,8 @@ from pensieve.routes import store
 from pensieve.routes.table import OVERTAKEN, UNCONFIRMED, Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
-from pensieve.select.ranker import Match, Ranker, best_first
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker, best_first
 from pensieve.select.same_question import same_question
 from pensieve.text import asked_time
 from pensieve.text.escape import one_line
@@ -88,7 +89,7 @@ def from_route(view: View, question: Question, hit: RouteMatch, skip: set[Place]
         lines = briefing.when_unsure(ranker, routed or matches)
     elif routed and hit.is_confirmed(view):
         lines = _led_by(
-            briefing.quoted(view, note, ranker.passage(routed[0])),
+            briefing.quoted(view, note, routed[0].passage),
             briefing.when_sure(ranker, routed),
         )
     elif choose.conclusion(ranker, note) or not routed or not route.holds_questions:
@@ -292,7 +293,7 @@ def _awaits_a_reader(view: View, lines: Briefing) -> bool:
     return seen.in_passages(view, ((line.source, line.line) for line in lines.known)) is not None
 
 
-def from_facts(ranker: Ranker, matches: Sequence[Match]) -> Briefing:
+def from_facts(ranker: Ranker, matches: Sequence[Hit]) -> Briefing:
     from pensieve.facts import fact_matches, histories
 
     view, best = ranker.view, matches[0]

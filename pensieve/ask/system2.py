@@ -14,7 +14,8 @@ from pensieve.facts import corrections
 from pensieve.formats import roles
 from pensieve.select import choose, confidence, weights
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
-from pensieve.select.ranker import Match, best_of_each_note
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import best_of_each_note
 from pensieve.text.terms import terms
 
 _STARTS = 2  # How many of the notes that a slow note names are read first.
@@ -52,7 +53,7 @@ def _look_up(run: Exploration, slow_note: Note | None) -> None:
         run.search(text)
 
 
-def _conclusion(run: Exploration, leading: Sequence[Match]) -> Conclusion:
+def _conclusion(run: Exploration, leading: Sequence[Hit]) -> Conclusion:
     """Read the best notes, as far as the budget allows, and choose what to quote from them."""
     entries = [match for match in leading if match.note.type in ENTRY_TYPES]
     found = None
@@ -102,7 +103,7 @@ def stopped(run: Exploration, answered: bool) -> str:
 
 
 def _pointers(
-    run: Exploration, outcome: str, leading: Sequence[Match], shown: Sequence[Line]
+    run: Exploration, outcome: str, leading: Sequence[Hit], shown: Sequence[Line]
 ) -> list[Line]:
     """Point to the entries that came close. Beside an answer, only to others on the same point."""
     close = [match for match in leading if match.note.type in ENTRY_TYPES]
@@ -132,12 +133,12 @@ def _commits(run: Exploration) -> list[Line]:
     return [Line(f"`{one.commit}` {one.subject} ({one.date})", None, "Commit") for one in found]
 
 
-def _without_claims(run: Exploration) -> list[Match]:
+def _without_claims(run: Exploration) -> list[Hit]:
     """Return the matches except observations' claims, which would only repeat their facts."""
     return [match for match in run.matches if match.role != roles.CLAIM]
 
 
-def _leading(run: Exploration) -> list[Match]:
+def _leading(run: Exploration) -> list[Hit]:
     matches = _without_claims(run)
     leading = choose.if_any_relevant(run.ranker, matches)
     if leading or not (matches and run.has_facts):
@@ -147,20 +148,20 @@ def _leading(run: Exploration) -> list[Match]:
     return matches if timeline.knows_the_subject(run.ranker, matches[0]) else []
 
 
-def _is_close(match: Match, best: Match) -> bool:
+def _is_close(match: Hit, best: Hit) -> bool:
     return match == best or match.score >= best.score * weights.READ_SCORE_RATIO
 
 
-def _correction(run: Exploration, later: Match) -> list[Line]:
+def _correction(run: Exploration, later: Hit) -> list[Line]:
     """Return lines that quote a newer note."""
     if later.note.type in ENTRY_TYPES:
-        return [briefing.quoted(run.view, later.note, run.ranker.passage(later))]
+        return [briefing.quoted(run.view, later.note, later.passage)]
     from pensieve.ask import from_facts
 
     return from_facts.correction(run, later)
 
 
-def _from_entries(run: Exploration, entries: Sequence[Match]) -> Conclusion | None:
+def _from_entries(run: Exploration, entries: Sequence[Hit]) -> Conclusion | None:
     ranker, best = run.ranker, entries[0]
     later = corrections.newer_correction(ranker, best, _without_claims(run))
     if (
@@ -188,7 +189,7 @@ def _from_entries(run: Exploration, entries: Sequence[Match]) -> Conclusion | No
         return Conclusion(outcome, lines, read)
     first = quoting(correction, read)
     lines.known[:] = [*first, *(line for line in lines.known if line not in first)]
-    differ = corrections.differ(ranker.passage(later).text, ranker.passage(best).text)
+    differ = corrections.differ(later.passage.text, best.passage.text)
     if run.is_on_the_point:
         lines.explore.append(
             briefing.disagreement(run.question, later.note, best.note, differ=differ)

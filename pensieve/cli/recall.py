@@ -6,7 +6,7 @@ from pensieve.cli.output import Output, code_changed, paragraphs
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Hit
+    from pensieve.api.results import RecalledNote
 
 
 def recall(
@@ -40,7 +40,7 @@ def recall(
     )
 
 
-def _hit(hit: "Hit") -> str:
+def _hit(hit: "RecalledNote") -> str:
     about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
     if hit.retired:
         about.append("retired")

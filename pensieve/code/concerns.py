@@ -8,9 +8,9 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
 from pensieve.code import declared
 from pensieve.formats import roles
-from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import choose
+from pensieve.select.hit import Hit
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
@@ -30,18 +30,7 @@ _SYMBOL_MAX_NOTES = 4  # A symbol that more notes than this name is everyday voc
 _WHOLE_NOTE_PASSAGES = 4  # How many are shown of a note that is about the file as a whole.
 
 
-class Concern(Record):
-    kind: str
-    note: Note
-    passage: Passage
-
-    @property
-    def is_binding(self) -> bool:
-        """Whether this is a rule or a warning, and not just a mention."""
-        return self.kind != OTHER
-
-
-def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
+def by_path(view: View, path: str, *, exact: bool = False) -> list[Hit]:
     """Return the passages about a file, rules first. Unless `exact`, `path` may be a suffix."""
     found = []
     for note in declared.notes_for(view, path):
@@ -51,13 +40,13 @@ def of_file(view: View, path: str, *, exact: bool = False) -> list[Concern]:
     return in_order(found)
 
 
-def rules_for(view: View, path: str) -> list[Concern]:
+def rules_for(view: View, path: str) -> list[Hit]:
     """Return the maxims whose `paths` cover a file. They hold in any project that has such a file."""
     maxims = (note for note in declared.notes_for(view, path) if note.type == MAXIM)
-    return in_order(concern for note in maxims for concern in _as_a_whole(view, note))
+    return in_order(hit for note in maxims for hit in _as_a_whole(view, note))
 
 
-def of_definition(view: View, path: str, symbol: str) -> list[Concern]:
+def of_definition(view: View, path: str, symbol: str) -> list[Hit]:
     """Return the passages that cite a definition, and the rules for its whole file."""
     found = [c for note in declared.notes_for(view, path) for c in _as_a_whole(view, note)]
     wanted = _parts(symbol)
@@ -78,32 +67,32 @@ def _is_related(one: list[str], other: list[str]) -> bool:
     return short in (long[: len(short)], long[-len(short) :])
 
 
-def of_symbol(view: View, symbol: str) -> list[Concern]:
+def of_symbol(view: View, symbol: str) -> list[Hit]:
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
     found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
     return in_order(found) if len({one.note for one in found}) <= _SYMBOL_MAX_NOTES else []
 
 
-def in_order(found: Iterable[Concern]) -> list[Concern]:
+def in_order(found: Iterable[Hit]) -> list[Hit]:
     """Sort the rules first. Drop duplicates, and an item whose whole list is present."""
 
-    def order(concern: Concern) -> tuple[int, str, int]:
-        note = concern.note
-        return KINDS.index(concern.kind), note.id, concern.passage.line
+    def order(hit: Hit) -> tuple[int, str, int]:
+        note = hit.note
+        return KINDS.index(hit.via), note.id, hit.passage.line
 
-    by_passage: dict[tuple[Note, Passage], Concern] = {}
-    for concern in sorted(found, key=order):
-        by_passage.setdefault((concern.note, concern.passage), concern)
+    by_passage: dict[tuple[Note, Passage], Hit] = {}
+    for hit in sorted(found, key=order):
+        by_passage.setdefault((hit.note, hit.passage), hit)
     by_note: dict[Note, list[str]] = {}
     for note, passage in by_passage:
         by_note.setdefault(note, []).append(squash(passage.text))
 
-    def is_part_of_another(concern: Concern) -> bool:
-        own = squash(concern.passage.text)
-        return any(own != other and own in other for other in by_note[concern.note])
+    def is_part_of_another(hit: Hit) -> bool:
+        own = squash(hit.passage.text)
+        return any(own != other and own in other for other in by_note[hit.note])
 
-    kept = (concern for concern in by_passage.values() if not is_part_of_another(concern))
-    return list({(concern.note, concern.passage.text): concern for concern in kept}.values())
+    kept = (hit for hit in by_passage.values() if not is_part_of_another(hit))
+    return list({(hit.note, hit.passage.text): hit for hit in kept}.values())
 
 
 def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
@@ -158,7 +147,7 @@ def _as_a_path(name: str) -> str:
     return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{written}(?![./-]?\w)"
 
 
-def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern]:
+def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Hit]:
     def names(text: str) -> bool:
         return any(re.search(pattern, text) for pattern in patterns)
 
@@ -168,15 +157,15 @@ def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Concern
     for passage in passages:
         if any(map(names, passage.headings)):
             naming = "\n".join(sentences.split(passage.text))
-            yield Concern(_kind(note, passage, passages, naming), note, passage)
+            yield Hit.quoting(view, note, passage, _kind(note, passage, passages, naming))
             continue
         for item in choose.items(passage, view.content(note).body):
             if names(item.text):
                 naming = "\n".join(filter(names, sentences.split(item.text)))
-                yield Concern(_kind(note, item, passages, naming), note, item)
+                yield Hit.quoting(view, note, item, _kind(note, item, passages, naming))
     # If a note's conclusion names the code, all the note's warnings apply to that code.
     if any(names(passage.text) for passage in _conclusions(note, passages)):
-        yield from _warnings(note, passages)
+        yield from _warnings(view, note)
 
 
 def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str) -> str:
@@ -206,12 +195,12 @@ def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
     return [passage for passage in passages[:1] if not passage.headings]
 
 
-def _warnings(note: Note, passages: Sequence[Passage]) -> list[Concern]:
-    warnings = [passage for passage in passages if passage.role == roles.PITFALL]
-    return [Concern(PITFALL, note, passage) for passage in warnings[:_WHOLE_NOTE_PASSAGES]]
+def _warnings(view: View, note: Note) -> list[Hit]:
+    warnings = [one for one in view.content(note).passages if one.role == roles.PITFALL]
+    return [Hit.quoting(view, note, one, PITFALL) for one in warnings[:_WHOLE_NOTE_PASSAGES]]
 
 
-def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Concern]:
+def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Hit]:
     """Return the conclusion, advice and warnings of a note that is about the file as a whole.
 
     With `paths:` it is declared to be a warning. If only its title names the file, a passage is
@@ -229,5 +218,5 @@ def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Con
             return PITFALL
         return _kind(note, passage, passages, "\n".join(sentences.split(passage.text)))
 
-    statements = [Concern(kind(passage), note, passage) for passage in gist[:_WHOLE_NOTE_PASSAGES]]
-    return statements + _warnings(note, passages)
+    statements = [Hit.quoting(view, note, one, kind(one)) for one in gist[:_WHOLE_NOTE_PASSAGES]]
+    return statements + _warnings(view, note)

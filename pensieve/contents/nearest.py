@@ -6,7 +6,8 @@ from heapq import merge
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.contents.lines import Line, of_note
 from pensieve.search.view import View
-from pensieve.select.ranker import Match, Ranker, best_of_each_note
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker, best_of_each_note
 
 _CANDIDATES, _SCORED = 200, 25  # Notes that SQLite offers, and those of them that are ranked.
 
@@ -23,7 +24,7 @@ def lines(
     return [of_note(view, match.note) for view, match in found[:limit]]
 
 
-def _matches(view: View, text: str, is_wanted: Callable[[View, Note], bool]) -> list[Match]:
+def _matches(view: View, text: str, is_wanted: Callable[[View, Note], bool]) -> list[Hit]:
     """Return the best passage of each note that has two of the text's words, or its only one."""
     ranker = Ranker(view, view.question(text), ENTRY_TYPES, by_meaning=False)
     places = view.matching(ranker.query.selective, ENTRY_TYPES, 0, notes=_CANDIDATES)

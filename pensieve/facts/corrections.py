@@ -9,7 +9,8 @@ from pensieve.facts import weights
 from pensieve.facts.subjects import has_another_owner
 from pensieve.formats import roles
 from pensieve.select.confidence import is_relevant
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.select.weights import CANDIDATES
 from pensieve.text import changes
 from pensieve.text.terms import is_stop_word
@@ -17,7 +18,7 @@ from pensieve.text.terms import is_stop_word
 _YEAR = r"(19|20)\d\d"
 
 
-def newer_correction(ranker: Ranker, best: Match, matches: Sequence[Match]) -> Match | None:
+def newer_correction(ranker: Ranker, best: Hit, matches: Sequence[Hit]) -> Hit | None:
     """Return the first of `matches` that is from a newer note and may correct `best`, or None."""
     for match in matches[:CANDIDATES]:
         if match.note == best.note or match.signals.is_aside:
@@ -47,21 +48,21 @@ def amounts(text: str) -> set[str]:
     return found
 
 
-def _fact_corrects(ranker: Ranker, fact: Match, best: Match) -> bool:
+def _fact_corrects(ranker: Ranker, fact: Hit, best: Hit) -> bool:
     """Whether a fact is no older than `best`, on the same point, and not about someone else."""
     min_coverage = best.signals.cover * weights.CORRECTING_FACT_RATIO
     if fact.note.date < best.note.date or fact.signals.cover < min_coverage:
         return False
     mentioned = ranker.question.stems.union(ranker.view.terms(best.note.row).stored.split())
-    return not has_another_owner(mentioned, ranker.passage(fact).text, fact.note.tags or ())
+    return not has_another_owner(mentioned, fact.passage.text, fact.note.tags or ())
 
 
-def _entry_corrects(ranker: Ranker, entry: Match, best: Match) -> bool:
+def _entry_corrects(ranker: Ranker, entry: Hit, best: Hit) -> bool:
     """Whether an entry is newer, on the same point, and gives other amounts or reports a change."""
     min_coverage = best.signals.cover * weights.CORRECTING_ENTRY_RATIO
     if entry.note.date <= best.note.date or entry.signals.cover < min_coverage:
         return False
-    text = ranker.passage(entry).text
-    if differ(text, ranker.passage(best).text):
+    text = entry.passage.text
+    if differ(text, best.passage.text):
         return True
     return entry.role in roles.CONCLUSIONS and changes.wording(text).reports_change

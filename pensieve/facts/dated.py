@@ -12,7 +12,8 @@ from pensieve.facts.subjects import is_about_a_possession
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import confidence
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.select.weights import RELEVANT_COSINE
 from pensieve.text import asked_time, speakers
 from pensieve.text.periods import Period
@@ -91,7 +92,9 @@ def _on_a_subject(view: View, rest: Question, period: Period, words: str, most: 
     if dated.has_topic:
         return dated
     # Facts under a person's tag often leave the name out. They follow those that have it.
-    named = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, by_meaning=False).search()
+    named = Ranker(
+        view, rest._replace(text=rest.keywords()), FACT_TYPES, by_meaning=False
+    ).by_words()
     tag_sets = {match.note.tags for match in named}
     if len(tag_sets) != 1 or not (tags := tag_sets.pop()):
         return dated
@@ -118,19 +121,17 @@ def _matching(
 ) -> tuple[list[Statement], bool]:
     """Return the period's statements that fit the question, and whether they cover all of it."""
     ranker = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, days=period.days)
-    matches = ranker.search(notes=_MOST_MATCHES)
+    matches = ranker.by_words(notes=_MOST_MATCHES)
     matches += ranker.judge(match.place for match in _mentions(view, period, words))
     asks_beyond_a_subject = len(rest.terms) > max(1, len(rest.names))
 
-    def cover(match: Match) -> float:
+    def cover(match: Hit) -> float:
         return rest.coverage(match.held.union(terms(" ".join(match.note.tags or ()))))
 
-    def fits(match: Match) -> bool:
+    def fits(match: Hit) -> bool:
         is_named = all(name.credit(match.held) for name in rest.names)
         # "Dana's allergy" is a part of what happened to Dana, but not of where Dana lived.
-        is_beside_it = asks_beyond_a_subject and is_about_a_possession(
-            rest, ranker.passage(match).text
-        )
+        is_beside_it = asks_beyond_a_subject and is_about_a_possession(rest, match.passage.text)
         return is_named and not is_beside_it and confidence.is_relevant(ranker.question, match)
 
     topic = rest._replace(terms=tuple(term for term in rest.terms if term not in rest.names))
@@ -155,11 +156,11 @@ def _telling_of(view: View, period: Period, words: str) -> list[Statement]:
     return found
 
 
-def _mentions(view: View, period: Period, words: str) -> list[Match]:
+def _mentions(view: View, period: Period, words: str) -> list[Hit]:
     """Return the passages from other days that name a time within the period, in these words."""
     ranker = Ranker(view, view.question(words), FACT_TYPES, by_meaning=False, dated=False)
-    outside = [match for match in ranker.search() if not period.holds(match.note.date)][:POOL]
-    return [match for match in outside if _names(ranker.passage(match).text, match.note, period)]
+    outside = [match for match in ranker.by_words() if not period.holds(match.note.date)][:POOL]
+    return [match for match in outside if _names(match.passage.text, match.note, period)]
 
 
 def _names(text: str, fact: Note, period: Period) -> bool:

@@ -9,7 +9,8 @@ from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats import roles
 from pensieve.search.view import View
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, is_unspaced, terms
@@ -17,27 +18,27 @@ from pensieve.text.terms import content_terms, is_unspaced, terms
 POOL, QUERY_CHARS, _MAX_TERMS_SCORED = 30, 500, 12  # Bounds on the work.
 
 
-def is_fact_passage(ranker: Ranker, match: Match) -> bool:
+def is_fact_passage(ranker: Ranker, match: Hit) -> bool:
     """Whether a passage is from a fact, or is text that a person added to an observation."""
     if match.note.type == OBSERVATION:
         return match.role != roles.CLAIM
     return match.note.type in FACT_TYPES
 
 
-def statements_in_all(ranker: Ranker, matches: Iterable[Match]) -> list[Statement]:
+def statements_in_all(ranker: Ranker, matches: Iterable[Hit]) -> list[Statement]:
     return [statement for match in matches for statement in statements_in(ranker, match)]
 
 
-def statements_in(ranker: Ranker, match: Match) -> list[Statement]:
+def statements_in(ranker: Ranker, match: Hit) -> list[Statement]:
     """Return the statements of a passage that cover the question best."""
     covers = {}
-    for statement in statements.of_passage(ranker.view, match.note, ranker.passage(match)):
+    for statement in statements.of_passage(ranker.view, match.note, match.passage):
         covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
     least = max(covers.values(), default=0.0) * weights.STATEMENT_COVERAGE_RATIO
     return [statement for statement, cover in covers.items() if cover >= least]
 
 
-def subject_of(question: Question, pool: Sequence[Match]) -> frozenset[str]:
+def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
     """Return the terms of the question's subject: its names, or the terms in most top facts."""
     held = {term for match in pool for term in match.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
@@ -55,9 +56,9 @@ def subject_of(question: Question, pool: Sequence[Match]) -> frozenset[str]:
     return frozenset(common)
 
 
-def score(ranker: Ranker, match: Match, subject: frozenset[str]) -> float:
+def score(ranker: Ranker, match: Hit, subject: frozenset[str]) -> float:
     """Score a fact by its coverage, with bonuses for rare terms and for its subject."""
-    text = ranker.passage(match).text
+    text = match.passage.text
     total = match.signals.cover
     if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
         total += weights.IDF_WEIGHT * sum(map(ranker.query.rough_idf, rest)) / len(rest)

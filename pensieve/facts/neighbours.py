@@ -16,7 +16,8 @@ from pensieve.facts.fact_matches import (
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
 from pensieve.search.view import View
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.terms import content_terms
 
 _MAX_TERMS_LOOKED_UP = 40
@@ -26,7 +27,7 @@ def related(view: View, fact: Note, most: int) -> list[FactHistory]:
     """Return current facts with `fact`'s tags and a similar subject or topic, nearest first."""
     ranker, matches, subject = _neighbours(view, fact, fact.lead)
 
-    def is_related(match: Match) -> bool:
+    def is_related(match: Hit) -> bool:
         is_near = match.signals.cosine >= weights.RELATED_COSINE
         return (
             is_near or match.signals.cover >= weights.RELATED_COVERAGE or bool(subject & match.held)
@@ -50,11 +51,11 @@ def rare_terms(ranker: Ranker, text: str) -> set[str]:
     }
 
 
-def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Match], frozenset[str]]:
+def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Hit], frozenset[str]]:
     """Return a ranker, other facts with `fact`'s tags, nearest to `text` first, and its subject."""
     own = view.under(exactly(fact.tags or ()).within(view.scope))
     ranker = Ranker(own, own.question(text[:QUERY_CHARS]), FACT_TYPES)
-    others = [match for match in ranker.search() if match.note != fact]
+    others = [match for match in ranker.by_words() if match.note != fact]
     matches = [match for match in others if match.note.tags == fact.tags][:POOL]
     subject = subject_of(ranker.question, matches) | {opening_term(text)}
     matches.sort(key=lambda match: -score(ranker, match, subject) - match.signals.cosine)

@@ -23,7 +23,8 @@ from pensieve.facts.seen import Unseen
 from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.select.weights import FACTS_SHOWN, RELEVANT_COVERAGE
 from pensieve.text import changes
 from pensieve.text.question import Question
@@ -39,7 +40,7 @@ class Timeline(Record):
     unseen: Unseen | None  # Set if it would, had a reader seen these two together.
 
 
-def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | None:
+def build(ranker: Ranker, matches: Sequence[Hit], most: int) -> Timeline | None:
     """Return a question's timeline, of at most `most` facts, or None if `matches` has no fact.
 
     `matches` are best first.
@@ -60,7 +61,7 @@ def build(ranker: Ranker, matches: Sequence[Match], most: int) -> Timeline | Non
     return Timeline([*sure, *unsure], unsure, fits and not unseen, unseen)
 
 
-def knows_the_subject(ranker: Ranker, match: Match) -> bool:
+def knows_the_subject(ranker: Ranker, match: Hit) -> bool:
     """Whether a fact is about someone or something that the question names."""
     question = ranker.question
     if not is_fact_passage(ranker, match):
@@ -76,13 +77,13 @@ class _Topic:
     Words decide where they can. Embeddings fill the places that words leave open.
     """
 
-    def __init__(self, ranker: Ranker, pool: Sequence[Match]) -> None:
+    def __init__(self, ranker: Ranker, pool: Sequence[Hit]) -> None:
         self._ranker, self._pool = ranker, pool
         self._subject = subject_of(ranker.question, pool)
         self._question_topic = _without(ranker.question, self._subject)
         self._cosine_to_question = _cosines(ranker, ranker.question, self._subject)
         self._best = max(pool, key=self._score_for_question)
-        self._text = ranker.passage(self._best).text
+        self._text = self._best.passage.text
         as_a_question = ranker.view.question(self._text[:QUERY_CHARS])
         self._by_best_fact = Ranker(
             ranker.view, as_a_question, FACTS_AND_OBSERVATIONS, by_meaning=False, skip=ranker.skip
@@ -90,7 +91,7 @@ class _Topic:
         self._fact_topic = _without(self._by_best_fact.question, self._subject)
         self._cosine_to_best = _cosines(ranker, as_a_question, self._subject)
 
-    def select(self) -> tuple[list[Match], list[Match]]:
+    def select(self) -> tuple[list[Hit], list[Hit]]:
         """Return two lists: the facts on the topic, best first, and the facts that may be on it."""
         candidates = sorted(self._candidates(self._pool), key=self._score, reverse=True)
         others = list(filter(self._is_on_subject, candidates))
@@ -106,11 +107,11 @@ class _Topic:
             return topical, []
         return topical, [match for match in others if self._reports_a_later_change(match)][:1]
 
-    def _candidates(self, pool: Sequence[Match]) -> list[Match]:
+    def _candidates(self, pool: Sequence[Hit]) -> list[Hit]:
         """Return other facts, from `pool` or like the best fact, that share its tags or subject."""
         near = [
             match
-            for match in self._by_best_fact.search()
+            for match in self._by_best_fact.by_words()
             if is_fact_passage(self._by_best_fact, match)
         ]
         found = []
@@ -120,9 +121,9 @@ class _Topic:
                 found.append(match)
         return found
 
-    def _is_of_another_thing(self, match: Match) -> bool:
+    def _is_of_another_thing(self, match: Hit) -> bool:
         """Whether a fact is about a different subject: another ticket, or someone's sister."""
-        question, text = self._ranker.question, self._ranker.passage(match).text
+        question, text = self._ranker.question, match.passage.text
         if is_about_a_possession(question, text) and not is_about_a_possession(
             question, self._text
         ):
@@ -138,18 +139,18 @@ class _Topic:
         """Whether the best fact shares more words with the question than its subject."""
         return not self._question_topic.terms or self._topic_coverage(self._best) > 0
 
-    def _topic_coverage(self, match: Match) -> float:
+    def _topic_coverage(self, match: Hit) -> float:
         """Return the share of the question's topic that a fact has, with no credit for the subject."""
         return self._question_topic.coverage(match.held - self._subject)
 
-    def _is_on_subject(self, match: Match) -> bool:
+    def _is_on_subject(self, match: Hit) -> bool:
         return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
 
-    def _shares_words(self, match: Match) -> bool:
+    def _shares_words(self, match: Hit) -> bool:
         """Whether a fact has enough words of the question, or of the best fact, to be on its topic."""
         shared = self._overlap_with_best(match)
         if not self._is_on_subject(match):
-            opening = opening_term(self._ranker.passage(match).text)
+            opening = opening_term(match.passage.text)
             return (
                 shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
                 and opening in self._by_best_fact.question.stems
@@ -163,20 +164,20 @@ class _Topic:
             return True
         return shared >= weights.TOPIC_OVERLAP
 
-    def _is_near_in_meaning(self, match: Match) -> bool:
+    def _is_near_in_meaning(self, match: Hit) -> bool:
         cosine = (self._cosine_to_question(match) + self._cosine_to_best(match)) / 2
         return cosine >= weights.SAME_TOPIC_COSINE
 
-    def _score_for_question(self, match: Match) -> float:
+    def _score_for_question(self, match: Hit) -> float:
         by_words = score(self._ranker, match, self._subject)
         return by_words + weights.COSINE_WEIGHT * self._cosine_to_question(match)
 
-    def _reports_a_later_change(self, match: Match) -> bool:
+    def _reports_a_later_change(self, match: Hit) -> bool:
         view = self._ranker.view
         is_later = statements.when(view, match.note) > statements.when(view, self._best.note)
-        return is_later and changes.wording(self._ranker.passage(match).text).reports_change
+        return is_later and changes.wording(match.passage.text).reports_change
 
-    def _score(self, match: Match) -> float:
+    def _score(self, match: Hit) -> float:
         total = self._score_for_question(match)
         total += weights.OVERLAP_WEIGHT * self._overlap_with_best(match)
         total += weights.COSINE_TO_BEST_WEIGHT * self._cosine_to_best(match)
@@ -184,10 +185,10 @@ class _Topic:
             total += weights.CHANGE_WEIGHT
         return total
 
-    def _overlap_with_best(self, match: Match) -> float:
+    def _overlap_with_best(self, match: Hit) -> float:
         return self._fact_topic.coverage(self._against_best(match).held)
 
-    def _against_best(self, match: Match) -> Match:
+    def _against_best(self, match: Hit) -> Hit:
         """Score the same passage again, with the best fact's text as the query."""
         return self._by_best_fact.judge([match.place])[0]
 
@@ -215,7 +216,7 @@ def _tells_of_any(history: FactHistory, found: Sequence[Statement]) -> bool:
     return any(history.claim_of(statement) for statement in found)
 
 
-def _holds_a_name(question: Question, match: Match) -> bool:
+def _holds_a_name(question: Question, match: Hit) -> bool:
     return any(term.credit(match.held) for term in question.names)
 
 
@@ -225,7 +226,7 @@ def _without(question: Question, subject: frozenset[str]) -> Question:
     return rest._replace(terms=rest.key_terms)
 
 
-def _cosines(ranker: Ranker, text: Question, subject: frozenset[str]) -> Callable[[Match], float]:
+def _cosines(ranker: Ranker, text: Question, subject: frozenset[str]) -> Callable[[Hit], float]:
     """Return a function for a fact's cosine to `text`, which is 0 without embeddings.
 
     The subject's name is left out, since it would make all facts about that subject look alike.

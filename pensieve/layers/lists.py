@@ -7,7 +7,7 @@ from pensieve.search.view import View
 from pensieve.text.terms import terms
 
 if TYPE_CHECKING:
-    from pensieve.ask.recall import Hit
+    from pensieve.ask.recall import RecalledNote
     from pensieve.upkeep.why import Why
 
 
@@ -20,13 +20,15 @@ def coverage(view: View, question: str, text: str) -> float:
     return asked.coverage(frozenset(terms(text, asked.language)))
 
 
-def hits(views: Sequence[View], query: str, recall: Callable[[View], list["Hit"]]) -> list["Hit"]:
+def hits(
+    views: Sequence[View], query: str, recall: Callable[[View], list["RecalledNote"]]
+) -> list["RecalledNote"]:
     """Return every bank's hits, each bank's in their own order. The nearer bank wins a tie."""
     if len(views) == 1:
         return recall(views[0])
     from heapq import merge
 
-    def weighed(view: View) -> Iterable[tuple[float, "Hit"]]:
+    def weighed(view: View) -> Iterable[tuple[float, "RecalledNote"]]:
         bank = view.bank
         for hit in recall(view):
             words = " ".join([hit.title, *(one.heading for one in hit.passages), hit.text])

@@ -247,7 +247,7 @@ def twins_of(view: View, title: str, body: str) -> list[Note]:
         return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
 
     ranker = Ranker(view, view.question(f"{title} {body[:300]}"), ENTRY_TYPES, by_meaning=False)
-    near = (match.note for match in best_of_each_note(ranker.search(notes=3))[:3])
+    near = (match.note for match in best_of_each_note(ranker.by_words(notes=3))[:3])
     return [
         note
         for note in near

@@ -15,7 +15,8 @@ from pensieve.reflect.layers import Request, size_of
 from pensieve.reflect.quoted_passages import quoted_passages
 from pensieve.search.view import View
 from pensieve.select.confidence import is_relevant
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.terms import content_terms, terms
 
 _RARE_FACTS = 3  # A word that is in more facts is a recurring subject, and links none of them.
@@ -56,7 +57,7 @@ def _with_facts(types: Collection[str]) -> Collection[str]:
     return types
 
 
-def _facts_to_list(view: View, types: Collection[str], matching: Sequence[Match]) -> list[Note]:
+def _facts_to_list(view: View, types: Collection[str], matching: Sequence[Hit]) -> list[Note]:
     """Return the facts of the scope or the period. With neither, those tagged as a match is."""
     is_all = view.scope.named_tags() or (view.days and not matching)
     if not (is_all or matching):
@@ -69,7 +70,7 @@ def _facts_to_list(view: View, types: Collection[str], matching: Sequence[Match]
 
 
 def _best_statements(
-    ranker: Ranker, close: Sequence[Match], weaker: Sequence[Match], facts: Sequence[Note]
+    ranker: Ranker, close: Sequence[Hit], weaker: Sequence[Hit], facts: Sequence[Note]
 ) -> list[Statement]:
     """Return the statements of `facts` that match, best first.
 
@@ -83,17 +84,17 @@ def _best_statements(
     def is_in_at_most(most: int, term: str) -> bool:
         return term not in in_all_tags and view.frequency(term, FACT_TYPES).notes <= most
 
-    def is_listed(match: Match) -> bool:
+    def is_listed(match: Hit) -> bool:
         is_added_by_hand = match.note.type == OBSERVATION and match.role != roles.CLAIM
         return match.note.row in rows or is_added_by_hand
 
-    def matches(match: Match) -> bool:
+    def matches(match: Hit) -> bool:
         if match in close and match.held - in_all_tags and is_relevant(ranker.question, match):
             return True
         is_near = match.signals.cosine >= RELATED_COSINE
         return is_near or any(is_in_at_most(len(facts) // 2, term) for term in match.held)
 
-    def later_than(statement: Statement) -> list[Match]:
+    def later_than(statement: Statement) -> list[Hit]:
         few = min(_RARE_FACTS, len(facts) - 1)
         rare = [term for term in content_terms(statement.text) if is_in_at_most(few, term)]
         sharing = filter(is_listed, ranker.judge(view.matching(rare, FACT_TYPES, _FOLLOWED_UP)))

@@ -6,7 +6,8 @@ from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.formats import roles
 from pensieve.reflect import weights
 from pensieve.select import choose
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -18,7 +19,7 @@ _KINDS = _PITFALLS | _DECISIONS | _MAXIMS
 _ASKING_FOR_A_KIND = "必须|遵守|遵循|已知|常见|做过|做出"
 
 
-def listed(ranker: Ranker) -> list[Match]:
+def listed(ranker: Ranker) -> list[Hit]:
     """Return the passages of the kinds that the query names, from notes with its other words.
 
     A query that names nothing but a period gets the entries of that period.

@@ -9,7 +9,7 @@ from pensieve.record import Record
 from pensieve.reflect.layers import that_fit
 from pensieve.search.view import View
 from pensieve.select import choose
-from pensieve.select.ranker import Match
+from pensieve.select.hit import Hit
 from pensieve.text.phrases import say_as
 from pensieve.text.terms import terms
 
@@ -26,7 +26,7 @@ class _Quoted(Record):
 
 
 def quoted_passages(
-    view: View, matches: Sequence[Match], urgent: Collection[Match], max_tokens: int
+    view: View, matches: Sequence[Hit], urgent: Collection[Hit], max_tokens: int
 ) -> list[Claim]:
     """Return the claims that fit, with each note's in that note's order. `urgent` get room first."""
     notes = [match.note for match in matches]
@@ -45,7 +45,7 @@ def quoted_passages(
     return [claim for claim in in_order if claim in kept]
 
 
-def _with_what_it_needs(view: View, match: Match) -> Iterator[_Quoted]:
+def _with_what_it_needs(view: View, match: Hit) -> Iterator[_Quoted]:
     """Yield a passage, its note's conclusion, a symptom's fix, and a pipeline's steps and pitfalls."""
     note, content = match.note, view.content(match.note)
     steps = choose.steps(content) if note.type == "pipeline" else []

@@ -12,15 +12,16 @@ from pensieve.reflect import kinds, weights
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.confidence import is_relevant
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text import asked_time
 from pensieve.text.terms import as_phrase
 
 
 class Selection(Record):
     ranker: Ranker
-    best: list[Match]  # Passages of entries and of facts. The searches take turns.
-    ranked: list[Match]  # Every search result, for a reader to judge.
+    best: list[Hit]  # Passages of entries and of facts. The searches take turns.
+    ranked: list[Hit]  # Every search result, for a reader to judge.
 
 
 def select(
@@ -30,7 +31,7 @@ def select(
     if view.days and (period := asked_time.named_in(query, date.today())):
         query = period.cut_from(query)  # The view has narrowed to it.
     ranker = Ranker(view, view.question(query), types)
-    ranked = ranker.search(notes=weights.CANDIDATE_NOTES)
+    ranked = ranker.by_words(notes=weights.CANDIDATE_NOTES)
     searches = [kinds.listed(ranker), _best(ranker, ranked)]
     searches += (_holding(view, phrase, types) for phrase in look_for)
     in_turns = filter(None, chain.from_iterable(zip_longest(*searches)))
@@ -38,7 +39,7 @@ def select(
     return Selection(ranker, list(by_place.values()), ranked)
 
 
-def news(ranker: Ranker, urgent: Collection[str]) -> list[Match]:
+def news(ranker: Ranker, urgent: Collection[str]) -> list[Hit]:
     """Return the best passage of a few of the notes that made a model stale.
 
     The relevant ones come first, and then the newest.
@@ -49,11 +50,11 @@ def news(ranker: Ranker, urgent: Collection[str]) -> list[Match]:
     return found[: weights.URGENT_NOTES]
 
 
-def is_entry(match: Match) -> bool:
+def is_entry(match: Hit) -> bool:
     return match.note.type in ENTRY_TYPES
 
 
-def _best(ranker: Ranker, ranked: Sequence[Match]) -> list[Match]:
+def _best(ranker: Ranker, ranked: Sequence[Hit]) -> list[Hit]:
     """Return the matches that come close to the first, behind any newer note that corrects it.
 
     There are none if nothing is relevant, which is when `ask` says Unknown.
@@ -72,18 +73,18 @@ def _best(ranker: Ranker, ranked: Sequence[Match]) -> list[Match]:
     return [correction, *best] if correction else best
 
 
-def _holding(view: View, phrase: str, types: Collection[str]) -> list[Match]:
+def _holding(view: View, phrase: str, types: Collection[str]) -> list[Hit]:
     """Return the facts that hold a phrase, and the passages whose heading or conclusion does."""
     ranker = Ranker(view, view.question(phrase), types, by_meaning=False)
 
-    def holds_it(match: Match) -> bool:
-        passage = ranker.passage(match)
+    def holds_it(match: Hit) -> bool:
+        passage = match.passage
         text = choose.heading_path(match.note, passage) if is_entry(match) else passage.text
         if match.role in roles.CONCLUSIONS:
             text += f" {passage.text}"
         return as_phrase(phrase) in as_phrase(text)
 
-    matches = ranker.search(notes=weights.CANDIDATE_NOTES)
+    matches = ranker.by_words(notes=weights.CANDIDATE_NOTES)
     own = (match for match in matches if match.role != roles.CLAIM and not match.signals.is_aside)
     found = list(filter(holds_it, own))
     entries = sorted(filter(is_entry, found), key=lambda match: -match.signals.named)

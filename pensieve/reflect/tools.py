@@ -139,7 +139,7 @@ class Tools:
             [kind for kind in types if kind in request.types],
         )
         budget = request.generated_tokens if OBSERVATION in types else request.recall_tokens
-        wanted = [(match.note, match.position) for match in ranker.search()[:_PASSAGES]]
+        wanted = [(match.note, match.position) for match in ranker.by_words()[:_PASSAGES]]
         return self.show(within(self._view, wanted, budget, chunks=request.chunks))
 
     def _read(self, name: str) -> object:

@@ -5,7 +5,6 @@ Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from pensieve.ask import briefing, drift, pipeline
 from pensieve.ask.answer import Answer, Briefing, Line
@@ -15,11 +14,9 @@ from pensieve.record import Record
 from pensieve.reminders import prompts
 from pensieve.routes import wrong
 from pensieve.search.view import Place, View
+from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
-
-if TYPE_CHECKING:
-    from pensieve.code.concerns import Concern
 
 TITLE = "title"
 _LONGEST_QUERY = 1_000
@@ -139,7 +136,7 @@ def _searched(view: View, request: Question, skip: set[Place]) -> list[Reminder]
     from pensieve.reminders import unasked
 
     ranker = Ranker(view, request, by_meaning=False, skip=skip)
-    matches = unasked.passages(ranker, ranker.search(notes=2))
+    matches = unasked.passages(ranker, ranker.by_words(notes=2))
     if not matches:
         return []
     lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True)
@@ -154,7 +151,7 @@ def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
 def _of_file(view: View, path: str, *, exact: bool) -> list[Reminder]:
     from pensieve.code import concerns
 
-    return _of_concerns(view, concerns.of_file(view, path, exact=exact))
+    return _of_concerns(view, concerns.by_path(view, path, exact=exact))
 
 
 def _of_symbol(view: View, symbol: str) -> list[Reminder]:
@@ -163,8 +160,8 @@ def _of_symbol(view: View, symbol: str) -> list[Reminder]:
     return _of_concerns(view, concerns.of_symbol(view, symbol))
 
 
-def _of_concerns(view: View, concerns: Iterable["Concern"]) -> list[Reminder]:
-    return [_quoting(view, c.kind, c.note, c.passage) for c in concerns if c.is_binding]
+def _of_concerns(view: View, concerns: Iterable[Hit]) -> list[Reminder]:
+    return [_quoting(view, c.via, c.note, c.passage) for c in concerns if c.via != "other"]
 
 
 def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:

@@ -36,4 +36,4 @@ def is_unknown(view: View, text: str) -> bool:
     if pipeline.first_look(view, question, skip).answer:
         return False
     ranker = Ranker(view, question, by_meaning=False, skip=skip)
-    return not choose.if_any_relevant(ranker, ranker.search())
+    return not choose.if_any_relevant(ranker, ranker.by_words())

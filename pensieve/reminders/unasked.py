@@ -8,13 +8,14 @@ import re
 
 from pensieve.reminders import weights
 from pensieve.select import choose, confidence
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
 
 _QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
-def passages(ranker: Ranker, matches: list[Match]) -> list[Match]:
+def passages(ranker: Ranker, matches: list[Hit]) -> list[Hit]:
     """Return the passages of the best note, if they are worth showing. Usually there are none."""
     leading = choose.if_any_relevant(ranker, matches)
     if not (leading and _is_worth_showing(ranker, leading)):
@@ -22,9 +23,9 @@ def passages(ranker: Ranker, matches: list[Match]) -> list[Match]:
     return [match for match in leading if match.note == leading[0].note]
 
 
-def _is_worth_showing(ranker: Ranker, leading: list[Match]) -> bool:
+def _is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
     best, question = leading[0], ranker.question
-    subjects = (best.note.title, ranker.passage(best).heading)
+    subjects = (best.note.title, best.passage.heading)
     named = max(_title_words_in(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
         is_about_one_thing = choose.conclusion(ranker, best.note) or best.note.type != "knowledge"

@@ -9,7 +9,8 @@ from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.select.confidence import is_duplicate, is_relevant
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text import sentences
 
 BETWEEN_HEADINGS = " › "
@@ -20,7 +21,7 @@ def heading_path(note: Note, passage: Passage) -> str:
     return BETWEEN_HEADINGS.join(dict.fromkeys([note.title, *passage.headings]))
 
 
-def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
+def if_any_relevant(ranker: Ranker, matches: Sequence[Hit]) -> list[Hit]:
     """All the matches if one of the best few is relevant to the question, or else none."""
     has_one = any(
         is_relevant(ranker.question, match) for match in matches[: weights.RELEVANCE_DEPTH]
@@ -28,7 +29,7 @@ def if_any_relevant(ranker: Ranker, matches: Sequence[Match]) -> list[Match]:
     return list(matches) if has_one else []
 
 
-def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) -> list[Match]:
+def distinct(view: View, matches: Iterable[Hit], shown: Iterable[Hit] = ()) -> list[Hit]:
     """The matches without those that duplicate an earlier one, or one that is already `shown`."""
     seen, kept = list(shown), []
     for match in matches:
@@ -38,7 +39,7 @@ def distinct(view: View, matches: Iterable[Match], shown: Iterable[Match] = ()) 
     return kept
 
 
-def varied(view: View, matches: Sequence[Match]) -> list[Match]:
+def varied(view: View, matches: Sequence[Hit]) -> list[Hit]:
     """The matches re-sorted, with a penalty for each earlier one from the same section."""
     earlier: Counter[tuple[int, str]] = Counter()
     adjusted = {}
@@ -49,18 +50,18 @@ def varied(view: View, matches: Sequence[Match]) -> list[Match]:
     return sorted(matches, key=lambda match: -adjusted[match])
 
 
-def within_chars(ranker: Ranker, matches: Iterable[Match], limit: int) -> list[Match]:
+def within_chars(ranker: Ranker, matches: Iterable[Hit], limit: int) -> list[Hit]:
     """The matches, in order, that fit in `limit` characters. The first is always kept."""
-    kept: list[Match] = []
+    kept: list[Hit] = []
     for match in matches:
-        size = len(ranker.passage(match).text)
+        size = len(match.passage.text)
         if (size <= limit and len(kept) < weights.MAX_PASSAGES) or not kept:
             kept.append(match)
             limit -= size
     return kept
 
 
-def conclusion(ranker: Ranker, note: Note) -> Match | None:
+def conclusion(ranker: Ranker, note: Note) -> Hit | None:
     """The note's summary or decision as a scored match, if it has one."""
     found = ranker.view.terms(note.row).roles()
     for role in roles.CONCLUSIONS:

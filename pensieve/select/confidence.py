@@ -10,7 +10,8 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select import score, weights
-from pensieve.select.ranker import Match, Ranker
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.select.same_question import has_the_other_order
 from pensieve.select.weights import ConfidenceFeatures
 from pensieve.text.question import Question
@@ -19,7 +20,7 @@ from pensieve.text.terms import overlap
 ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 
 
-def is_relevant(question: Question, match: Match) -> bool:
+def is_relevant(question: Question, match: Hit) -> bool:
     """Whether a passage covers enough of the question, or is close to it by embedding.
 
     A single shared word needs more coverage than several do, unless it is the passage's heading.
@@ -34,7 +35,7 @@ def is_relevant(question: Question, match: Match) -> bool:
     return signals.cover >= weights.RELEVANT_COVERAGE_ONE_WORD
 
 
-def is_duplicate(view: View, one: Match, other: Match) -> bool:
+def is_duplicate(view: View, one: Hit, other: Hit) -> bool:
     """Whether two passages have nearly the same terms, as when a README repeats the docs."""
     mine, theirs = (
         frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
@@ -42,7 +43,7 @@ def is_duplicate(view: View, one: Match, other: Match) -> bool:
     return overlap(mine, theirs) >= weights.DUPLICATE_OVERLAP
 
 
-def _margin(view: View, matches: Sequence[Match]) -> float:
+def _margin(view: View, matches: Sequence[Hit]) -> float:
     """The share of its score by which the first match beats other notes, ignoring duplicates."""
     best = matches[0]
     rival = 0.0
@@ -53,7 +54,7 @@ def _margin(view: View, matches: Sequence[Match]) -> float:
     return 1 - rival / best.score if best.score > 0 else 0.0
 
 
-def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
+def features(ranker: Ranker, matches: Sequence[Hit]) -> ConfidenceFeatures:
     """The confidence features of the first of `matches`, which are best first."""
     best, question = matches[0], ranker.question
     in_note = ranker.held_in(best.note)
@@ -74,7 +75,7 @@ def features(ranker: Ranker, matches: Sequence[Match]) -> ConfidenceFeatures:
     )
 
 
-def _terms_in_conclusion(ranker: Ranker, best: Match) -> frozenset[str]:
+def _terms_in_conclusion(ranker: Ranker, best: Hit) -> frozenset[str]:
     """The question's terms in the note's conclusion, title and symptom. Empty with no conclusion."""
     found = ranker.view.terms(best.note.row).roles()
     if set(found).isdisjoint(roles.CONCLUSIONS):
@@ -98,7 +99,7 @@ def probability(found: ConfidenceFeatures) -> float:
     return 1 / (1 + math.exp(-log_odds))
 
 
-def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
+def outcome(ranker: Ranker, matches: Sequence[Hit]) -> str:
     """`answered`, `partial` or `unknown`, for `matches` that are best first.
 
     It is never `answered` by a passage that has "before" and "after" the wrong way round, or by a
@@ -108,7 +109,7 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
         return UNKNOWN
     if matches[0].role == roles.HISTORY and matches[0].signals.is_aside:
         return PARTIAL
-    passage = ranker.passage(matches[0])
+    passage = matches[0].passage
     heading = passage.heading or matches[0].note.title
     if has_the_other_order(ranker.question.text, f"{heading} {passage.text}"):
         return PARTIAL
@@ -117,7 +118,7 @@ def outcome(ranker: Ranker, matches: Sequence[Match]) -> str:
     return ANSWERED if probability(features(ranker, matches)) >= threshold else PARTIAL
 
 
-def states_its_point(ranker: Ranker, match: Match) -> bool:
+def states_its_point(ranker: Ranker, match: Hit) -> bool:
     """Whether a passage is from a note about one thing, and that thing is what is asked.
 
     Such a note has a conclusion that covers the question, or is a few lines written for the bank.
@@ -126,6 +127,6 @@ def states_its_point(ranker: Ranker, match: Match) -> bool:
     if ranker.question.coverage(_terms_in_conclusion(ranker, match)) >= weights.ANSWER_MIN_COVERAGE:
         return True
     is_all_of_it = len(ranker.view.terms(match.note.row)) == 1
-    is_short = is_all_of_it and len(ranker.passage(match).text) <= weights.SHORT_NOTE_CHARS
+    is_short = is_all_of_it and len(match.passage.text) <= weights.SHORT_NOTE_CHARS
     is_own = not match.note.id.startswith(INCLUDED)
     return is_short and is_own and match.signals.cover >= weights.ANSWER_MIN_COVERAGE

@@ -5,12 +5,11 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
-from pensieve.record import Record
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.search.view import Place, View
 from pensieve.select import score, weights
+from pensieve.select.hit import Hit
 from pensieve.select.query import Query
-from pensieve.select.weights import Signals
 from pensieve.text import asked_time
 from pensieve.text.question import Question
 
@@ -18,26 +17,6 @@ if TYPE_CHECKING:
     from pensieve.search.vectors import Nearness
 
 _SCORED_IN_NOTE = 3
-
-
-class Match(Record):
-    """A passage with its score and features for one question."""
-
-    note: Note
-    position: int  # Among the note's passages.
-    role: str
-    score: float
-    signals: Signals
-    held: frozenset[str]  # The question's terms in it, in its headings and in its note's title.
-    words: int = 0  # How many of the question's words those terms are.
-
-    def __hash__(self) -> int:
-        return hash(self.place)
-
-    @property
-    def place(self) -> tuple[int, int]:
-        """The note's row and the passage's position, which identify it to any ranker."""
-        return self.note.row, self.position
 
 
 class Ranker:
@@ -66,7 +45,7 @@ class Ranker:
         self.types, self._days = types, days
         named = asked_time.named_in(text, date.today() if dated else None)
         self._period = named and named.period.when_written_up()
-        self._matches: dict[Place, Match] = {}
+        self._matches: dict[Place, Hit] = {}
         self._note_scores: dict[int, float] = {}
         self._nearness: Nearness | None = None
         if by_meaning and view.bank.config.semantic_enabled:
@@ -79,7 +58,7 @@ class Ranker:
         """Whether embeddings are in use."""
         return self._nearness is not None
 
-    def search(self, notes: int = 0, types: Collection[str] | None = None) -> list[Match]:
+    def by_words(self, notes: int = 0, types: Collection[str] | None = None) -> list[Hit]:
         """The best passages, best first. They come from at least `notes` notes, if so many match."""
         types = self.types if types is None else [kind for kind in types if kind in self.types]
         wanted, present = max(weights.CANDIDATES, notes * 3), self.query.selective
@@ -93,26 +72,26 @@ class Ranker:
             places += [p for p in nearest if self._nearness.of(*p) >= weights.CANDIDATE_COSINE]
         return self.judge(places)
 
-    def by_node(self, limit: int) -> list[Match]:
+    def by_node(self, limit: int) -> list[Hit]:
         """Passages with a term of the question in their title, headings or note's summary."""
         present = self.query.selective
         return self.judge(
             self.view.matching(present, self.types, limit, nodes=True, days=self._days)
         )
 
-    def within(self, note: Note) -> list[Match]:
+    def within(self, note: Note) -> list[Hit]:
         """Every passage of one note, best first."""
         terms = self.view.terms(note.row)
         return self.judge((note.row, at) for at in range(len(terms)) if terms[at].body.strip())
 
-    def best_in(self, note: Note) -> list[Match]:
+    def best_in(self, note: Note) -> list[Hit]:
         """A list of the note's best passage. Only the few with most query terms are scored."""
         terms = self.view.terms(note.row)
         counts = [len(score.terms_in(self.query, line)) for line in terms.lines]
         likely = sorted(range(len(counts)), key=lambda at: -counts[at])[:_SCORED_IN_NOTE]
         return self.judge((note.row, at) for at in likely if terms[at].body.strip())[:1]
 
-    def judge(self, places: Iterable[Place]) -> list[Match]:
+    def judge(self, places: Iterable[Place]) -> list[Hit]:
         """The passages at `places`, scored and best first, without those to `skip`."""
         places = [place for place in dict.fromkeys(places) if place not in self.skip]
         if new := [place for place in places if place not in self._matches]:
@@ -121,14 +100,11 @@ class Ranker:
                 self._matches[row, position] = self._match(notes[row], position)
         return best_first(self._matches[place] for place in places)
 
-    def passage(self, match: Match) -> Passage:
-        return self.view.content(match.note).passages[match.position]
-
     def held_in(self, note: Note) -> frozenset[str]:
         """The question's terms that occur anywhere in a note."""
         return score.terms_in(self.query, self.view.terms(note.row).stored)
 
-    def _match(self, note: Note, position: int) -> Match:
+    def _match(self, note: Note, position: int) -> Hit:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
             self._note_scores[note.row] = score.note_bm25(self.query, terms)
@@ -142,10 +118,11 @@ class Ranker:
             coefficients = weights.RANKING_WITH_EMBEDDINGS
             signals = signals._replace(cosine=self._nearness.of(note.row, position))
         total = score.total(signals, coefficients)
-        return Match(note, position, own.role, total, signals, held, self.query.words_held(held))
+        words = self.query.words_held(held)
+        return Hit(self.view, note, position, own.role, total, signals, held, words)
 
 
-def best_first(matches: Iterable[Match]) -> list[Match]:
+def best_first(matches: Iterable[Hit]) -> list[Hit]:
     """Return the matches by score, except that the bank's best entry may go before the docs."""
     ranked = sorted(matches, key=lambda m: (-m.score, m.note.id, m.position))
     own = next((match for match in ranked if not match.note.id.startswith(INCLUDED)), None)
@@ -155,7 +132,7 @@ def best_first(matches: Iterable[Match]) -> list[Match]:
     return ranked
 
 
-def _goes_before(own: Match, doc: Match) -> bool:
+def _goes_before(own: Hit, doc: Hit) -> bool:
     """Whether an entry matches well enough to go before a doc that scores higher.
 
     A manual has many passages, and some score well by chance. An entry was written to be found.
@@ -168,8 +145,8 @@ def _goes_before(own: Match, doc: Match) -> bool:
     return own.words >= doc.words * weights.OWN_NOTE_WORD_RATIO
 
 
-def best_of_each_note(matches: Iterable[Match]) -> list[Match]:
-    found: dict[str, Match] = {}
+def best_of_each_note(matches: Iterable[Hit]) -> list[Hit]:
+    found: dict[str, Hit] = {}
     for match in best_first(matches):
         found.setdefault(match.note.id, match)
     return list(found.values())

@@ -8,12 +8,12 @@ from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CodeRef
 from pensieve.code import changed_lines, concerns, declared, verdicts
 from pensieve.code.changed_lines import FileChange
-from pensieve.code.concerns import Concern
 from pensieve.code.lookup import Lookup
 from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import forbidden
 from pensieve.upkeep.findings import INFO, Finding, finding
@@ -47,9 +47,9 @@ def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
 def _applying(view: View, change: FileChange) -> Iterator[Finding]:
     """Yield one notice, on a changed line, for each maxim or pitfall about a changed file."""
     told = set()
-    for concern in concerns.of_file(view, change.path, exact=True) if change.added else ():
+    for concern in concerns.by_path(view, change.path, exact=True) if change.added else ():
         note = concern.note
-        is_a_rule = concern.kind in (concerns.MAXIM, concerns.PITFALL) and not note.label
+        is_a_rule = concern.via in (concerns.MAXIM, concerns.PITFALL) and not note.label
         is_new = note not in told and change.path != view.bank.project_path(note.path)
         if is_a_rule and is_new and (line := _line_concerned(view, concern, change)):
             told.add(note)
@@ -57,7 +57,7 @@ def _applying(view: View, change: FileChange) -> Iterator[Finding]:
             yield Finding("rule_applies", note.id, change.path, line, INFO, message)
 
 
-def _line_concerned(view: View, concern: Concern, change: FileChange) -> int | None:
+def _line_concerned(view: View, concern: Hit, change: FileChange) -> int | None:
     """Return the first changed line in the file or definitions that a passage is about, if any."""
     code, content = verdicts.code_of(view), view.content(concern.note)
     cited = verdicts.citing(view, concern.note).under(concern.passage)

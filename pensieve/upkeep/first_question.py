@@ -22,8 +22,8 @@ def suggest(view: View) -> str | None:
     candidates = sorted(_candidates(view), key=lambda candidate: candidate[0])
     for _, question, note, heading in islice(candidates, _TRIES):
         ranker = Ranker(view, view.question(question), ENTRY_TYPES, by_meaning=False)
-        for best in ranker.search(notes=1)[:1]:
-            if best.note == note and ranker.passage(best).heading == heading:
+        for best in ranker.by_words(notes=1)[:1]:
+            if best.note == note and best.passage.heading == heading:
                 return question
     return None
 

@@ -11,6 +11,7 @@ from pensieve.models import model as models
 from pensieve.models import reading
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 
 
 class Mention(Record):
@@ -42,9 +43,9 @@ def why(view: View, asked: Sequence[str]) -> Why:
     """Return the notes, models and commits about each file, folder or `path::symbol` asked."""
     places = [_place(view, one) for one in asked]
     found = concerns.in_order(concern for place in places for concern in _concerns(view, place))
-    rules = [concern for concern in found if concern.kind in (concerns.MAXIM, concerns.DECISION)]
+    rules = [concern for concern in found if concern.via in (concerns.MAXIM, concerns.DECISION)]
     ruling = {concern.note for concern in rules}
-    others = [c for c in found if c.kind == concerns.OTHER and c.note not in ruling]
+    others = [c for c in found if c.via == concerns.OTHER and c.note not in ruling]
     ids = {concern.note.id for concern in found} | {CODE + place.path for place in places}
     drawing = (model for model in models.load_all(view) if ids & _sources(view, model))
     files = dict.fromkeys(place.path for place in places)
@@ -55,7 +56,7 @@ def why(view: View, asked: Sequence[str]) -> Why:
         path=places[0].citation,
         paths=[place.citation for place in places],
         decisions=_by_note(view, rules),
-        pitfalls=[_mention(view, concern) for concern in found if concern.kind == concerns.PITFALL],
+        pitfalls=[_mention(view, concern) for concern in found if concern.via == concerns.PITFALL],
         notes=_by_note(view, others),
         models=[
             ModelState(model.id, model.note.title, reading.judged(view, model).state)
@@ -76,10 +77,10 @@ def _place(view: View, asked: str) -> CodeRef:
     return CodeRef(project_path(view.bank, path), symbol.removesuffix("()"), 0)
 
 
-def _concerns(view: View, place: CodeRef) -> list[concerns.Concern]:
+def _concerns(view: View, place: CodeRef) -> list[Hit]:
     if place.symbol:
         return concerns.of_definition(view, place.path, place.symbol)
-    return concerns.of_file(view, place.path)
+    return concerns.by_path(view, place.path)
 
 
 def _sources(view: View, model: models.Model) -> set[str]:
@@ -87,13 +88,13 @@ def _sources(view: View, model: models.Model) -> set[str]:
     return {*view.sources(model.note), *(citation.id for citation in cited)}
 
 
-def _mention(view: View, concern: concerns.Concern) -> Mention:
+def _mention(view: View, concern: Hit) -> Mention:
     note, passage = concern.note, concern.passage
     drift = verdicts.messages(verdicts.of_passage(view, note, passage))
     return Mention(note.id, note.title, passage.text, passage.line, drift)
 
 
-def _by_note(view: View, of_file: Iterable[concerns.Concern]) -> list[Mention]:
+def _by_note(view: View, of_file: Iterable[Hit]) -> list[Mention]:
     """Return one mention for each note, with the text of its passages joined."""
     found: dict[str, Mention] = {}
     for mention in (_mention(view, concern) for concern in of_file):

@@ -7,23 +7,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pensieve.bank.note import Passage
 from pensieve.formats import roles
 from pensieve.search.note_terms import NoteTerms
 from pensieve.select import confidence, weights
 from pensieve.select.confidence import is_relevant, probability
-from pensieve.select.ranker import Match
+from pensieve.select.hit import Hit
 from pensieve.select.weights import ConfidenceFeatures, Signals
 from pensieve.text.question import Question
 
 STRONG = ConfidenceFeatures(cover=1, in_note=1, in_bank=1, margin=0.5)
 QUESTION = Question.parse("kiln glaze crack")
 BODIES = ["kiln glaze crack", "kiln door", "kiln glaze crack"]  # The third note copies the first.
+VIEW = SimpleNamespace(terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} "))
 STEP = 0.01
 
 
 def match(row=0, score=1.0, role="", **signals):
     held = QUESTION.stems.intersection(BODIES[row].split())
-    return Match(SimpleNamespace(row=row, id=f"n{row}"), 0, role, score, Signals(**signals), held)
+    note, passage = SimpleNamespace(row=row, id=f"n{row}"), Passage(BODIES[row], 1, ("Kilns",))
+    return Hit(VIEW, note, 0, role, score, Signals(**signals), held, excerpt=passage)
 
 
 def ranker(question=QUESTION):
@@ -31,12 +34,7 @@ def ranker(question=QUESTION):
     return SimpleNamespace(
         question=question,
         query=SimpleNamespace(known=QUESTION.stems),
-        view=SimpleNamespace(
-            layers={},
-            home=lambda note: (None, note),
-            terms=lambda row: NoteTerms(f"\n\n:1:0:0\t\t\t {BODIES[row]} "),
-        ),
-        passage=lambda found: SimpleNamespace(text=BODIES[found.note.row], heading="Kilns"),
+        view=VIEW,
         held_in=lambda note: match(note.row).held,
     )
 

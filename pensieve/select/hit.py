@@ -1,0 +1,135 @@
+"""`Hit`: a passage that was found, which is the one form in which the package passes a quote around.
+
+The finders are `Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and
+`by_time.by_period`. The public results are made from their hits in `api/quoted.py`.
+"""
+
+from pensieve.bank.note import CODE_CHANGED, ENTRY_TYPES, Note, Passage
+from pensieve.formats import roles
+from pensieve.record import Record
+from pensieve.search.view import Place, View
+from pensieve.select.weights import Signals
+
+BETWEEN_HEADINGS = " › "
+_UNPLACED = -1
+_LABELS = {
+    roles.REJECTED: "Alternative considered",
+    roles.CAUSE: "Cause",
+    roles.SYMPTOM: "Symptom",
+    roles.CONTEXT: "Background",
+    roles.HISTORY: "Changelog",
+}
+
+
+class Hit(Record):
+    """A passage of a note, with how it was found and how it is to be shown.
+
+    Its text is read only when it is asked for, since most hits are scored and then dropped.
+    """
+
+    view: View  # Of the bank that it is from.
+    note: Note
+    position: int  # Among the note's passages.
+    role: str = ""
+    # How well it fits a question, if a ranker found it.
+    score: float = 0.0
+    signals: Signals = Signals()
+    held: frozenset[str] = frozenset()  # The question's terms in it, its headings and its title.
+    words: int = 0  # How many of the question's words those terms are.
+    via: str = ""  # Why it is given, if not for its words: as a "maxim" or a "fix", for example.
+    excerpt: Passage | None = None  # A part that stands for the passage, such as a list's item.
+    wording: str = ""  # What is shown in place of its text: its start, or a reader's own words.
+    caption: str | None = None  # What is shown in place of its usual label.
+    drift: tuple[str, ...] = ()  # How the code that it rests on has changed, once that is checked.
+
+    @classmethod
+    def quoting(cls, view: View, note: Note, passage: Passage, via: str = "") -> "Hit":
+        """Return an unscored hit on one of a note's passages, or on a part of one."""
+        passages = view.content(note).passages
+        if passage in passages:
+            return cls(view, note, passages.index(passage), passage.role, via=via)
+        position = sum(other.line <= passage.line for other in passages[1:])
+        return cls(view, note, position, passage.role, via=via, excerpt=passage)
+
+    @classmethod
+    def saying(
+        cls, view: View, note: Note, text: str, line: int = 1, caption: str | None = None
+    ) -> "Hit":
+        """Return a hit on words that only rest on a line of a note, such as a claim or a pointer."""
+        return cls(view, note, _UNPLACED, excerpt=Passage(text, line), caption=caption)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both show the same words from the same place, however they were found."""
+        if not isinstance(other, Hit) or self.position != other.position:
+            return False
+        return (self.note, self.excerpt, self.wording) == (other.note, other.excerpt, other.wording)
+
+    def __hash__(self) -> int:
+        return hash(self.place)
+
+    @property
+    def place(self) -> Place:
+        """The note's row and the passage's position, which identify it to any ranker."""
+        return self.note.row, self.position
+
+    @property
+    def is_of_a_passage(self) -> bool:
+        """Whether it has a position. One that `saying` made has only a line."""
+        return self.position != _UNPLACED
+
+    @property
+    def is_of_an_entry(self) -> bool:
+        return self.note.type in ENTRY_TYPES
+
+    @property
+    def passage(self) -> Passage:
+        return self.excerpt or self.view.content(self.note).passages[self.position]
+
+    @property
+    def text(self) -> str:
+        return self.wording or self.passage.text
+
+    @property
+    def line(self) -> int:
+        return self.passage.line
+
+    @property
+    def heading(self) -> str | None:
+        """For a passage of an entry, its place as "Title › Section › Subsection"."""
+        if not (self.is_of_a_passage and self.is_of_an_entry):
+            return None
+        return BETWEEN_HEADINGS.join(dict.fromkeys([self.note.title, *self.passage.headings]))
+
+    @property
+    def label(self) -> str | None:
+        """What a reader must know before its words, such as "Retired" or "Cause, code changed"."""
+        label = self.caption or self._usual_label()
+        if not self.drift:
+            return label
+        return f"{label}, {CODE_CHANGED.lower()}" if label else CODE_CHANGED
+
+    def _usual_label(self) -> str | None:
+        if not self.is_of_a_passage:
+            return None
+        if self.note.retired:
+            return "Retired"
+        has_its_own = roles.of_label(self.passage.text)
+        return self.note.label or (None if has_its_own else _LABELS.get(self.role))
+
+    # Its names outside its own bank
+
+    @property
+    def id(self) -> str:
+        """The note's id. In a layer it starts with the layer's name."""
+        return self.view.bank.shown_id(self.note.id)
+
+    @property
+    def path(self) -> str:
+        """The note's path from the project's root. In a layer it is absolute."""
+        bank = self.view.bank
+        return bank.given_path(bank.project_path(self.note.path))
+
+    @property
+    def layer(self) -> str | None:
+        """The name of its bank, unless that is the project's."""
+        return self.view.bank.name or None
