@@ -7,9 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pensieve.api.banks import Banks
 from pensieve.api.context import Context
-from pensieve.bank import tombstones
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.note import EVIDENCE_TYPES, TYPES
 from pensieve.bank.scope import clean_tags
@@ -17,6 +15,7 @@ from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
 
 if TYPE_CHECKING:
+    from pensieve.api.banks import Banks
     from pensieve.api.models import Models
     from pensieve.api.notes import Notes
     from pensieve.api.operations import Operations
@@ -47,10 +46,19 @@ if TYPE_CHECKING:
     from pensieve.upkeep.why import Why
 
 
+class _UsersBanks:
+    """Gives the user's list of banks, on the class too, since it needs no open bank."""
+
+    def __get__(self, instance: object, owner: type) -> Banks:
+        from pensieve.api.banks import Banks
+
+        return Banks()
+
+
 class Pensieve:
     """Every call reconciles with the disk first. It holds nothing open; threads may share it."""
 
-    banks = Banks()  # The user's own list, so it needs no open bank.
+    banks = _UsersBanks()
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -242,7 +250,7 @@ class Pensieve:
         if not isinstance(records, Mapping):
             records = {f"Record {number}": record for number, record in enumerate(records, 1)}
         facts = checked_all(list(records.items()), allow_secret=allow_secret)
-        context = self._or_personal(personal)._context
+        context = personal_bank.chosen(self._context, personal)
         facts = [
             fact._replace(replaces=personal_bank.linkable(self._context, fact.replaces, personal))
             for fact in facts
@@ -255,8 +263,7 @@ class Pensieve:
             extractor = choice.make(bank) if extract else None
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
-        results = context.run(store)
-        return list(map(personal_bank.shown, results)) if personal else results
+        return [personal_bank.shown(context, result) for result in context.run(store)]
 
     def capture(
         self,
@@ -279,7 +286,7 @@ class Pensieve:
         )
         if drafted.brief:
             return drafted._replace(dry_run=dry_run)
-        context = self._context._replace(retired=True)  # What was retired is not to come back.
+        context = self._context.with_retired()  # What was retired is not to come back.
         act = context.read if dry_run else context.write
         return act(lambda view: capture.keep(view, drafted, cleaned, dry_run=dry_run))
 
@@ -288,37 +295,39 @@ class Pensieve:
     ) -> Forgotten:
         """Delete a fact or an entry, or every note that has all of `tags`, and what was derived."""
         from pensieve.api import personal
+        from pensieve.install import claude_memory
         from pensieve.upkeep import forget
 
         if (id is None) == (not tags):
             raise InputError("Name the note to forget, or give --tag; one or the other.")
-        if id is not None and personal.holds(self._context, id):
-            own = self._or_personal(is_personal=True)
-            return personal.shown(own.forget(personal.own_id(id), dry_run=dry_run))
+        context, name = personal.home_of(self._context, id or "")
         if tags:
-            personal.warn_of_tagged(self._context, clean_tags(tags))
+            personal.warn_of_tagged(context, clean_tags(tags))
+            if context.scope is None:  # Like any filter, they replace the default scope.
+                context = context.unscoped()
 
         def work(view: View) -> Forgotten:
-            if id is not None:
-                return forget.by_name(view, id, dry_run=dry_run)
-            return forget.by_tags(view, clean_tags(tags), dry_run=dry_run)
+            if tags:
+                return forget.by_tags(view, clean_tags(tags), dry_run=dry_run)
+            return forget.by_name(view, name, dry_run=dry_run)
 
-        context = self._context._replace(retired=True)
-        if tags and context.scope is None:  # Like any filter, they replace the default scope.
-            context = context.unscoped()
-        return context.read(work) if dry_run else context.change(work)
+        if dry_run:
+            return personal.shown(context, context.with_retired().read(work))
+        forgotten = context.with_retired().write(work)
+        context.run(claude_memory.drop_copied_routes)
+        return personal.shown(context, forgotten)
 
-    def _or_personal(self, is_personal: bool) -> Pensieve:
-        from pensieve.api import personal
+    def _swept(self, *, personal: bool = False) -> Context:
+        """Return the bank to consolidate, rid of what a merge brought back of forgotten notes."""
+        from pensieve.api import personal as personal_bank
+        from pensieve.bank import tombstones
 
-        return Pensieve(personal.context_of(self._context)) if is_personal else self
-
-    def _sweep(self) -> None:
-        """Remove what a merge has brought back of forgotten notes and removed routes."""
-        if (self.path / tombstones.FILE).exists():
+        context = personal_bank.chosen(self._context, personal)
+        if (context.bank.root / tombstones.FILE).exists():
             from pensieve.upkeep import forget
 
-            self._context.change(forget.sweep)
+            context.write(forget.sweep)
+        return context
 
     def consolidate(
         self,
@@ -332,21 +341,21 @@ class Pensieve:
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
-        own = self._or_personal(personal)
-        own._sweep()
-        return own._context.run(
+        context = self._swept(personal=personal)
+        return context.run(
             lambda bank: sync.consolidate_now(
-                bank, choose(bank, engine), refresh=refresh, wait=wait, scope=own._context.scope
+                bank, choose(bank, engine), refresh=refresh, wait=wait, scope=context.scope
             )
         )
 
     def consolidate_brief(self, *, personal: bool = False) -> FactsBrief:
         """The facts in scope that nobody has judged, among those around them, for you to judge."""
+        from pensieve.api import personal as personal_bank
         from pensieve.facts.brief import brief
 
         flags = ["--personal"] if personal else []
         command = self._context.command("consolidate", "--submit", "-", *flags)
-        return self._or_personal(personal)._context.read(lambda view: brief(view, command))
+        return personal_bank.chosen(self._context, personal).read(lambda view: brief(view, command))
 
     def consolidate_submit(
         self,
@@ -362,12 +371,11 @@ class Pensieve:
         from pensieve.models import sync
 
         def submit(bank: Bank) -> Submitted:
-            scope, choice = own._context.effective_scope(bank), choose(bank, engine)
+            scope, choice = context.effective_scope(bank), choose(bank, engine)
             return sync.submit_verdicts(bank, scope, submission, choice, refresh=refresh, wait=wait)
 
-        own = self._or_personal(personal)
-        own._sweep()
-        return own._context.run(submit)
+        context = self._swept(personal=personal)
+        return context.run(submit)
 
     def reflect(
         self,
@@ -394,9 +402,8 @@ class Pensieve:
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
-        self._sweep()
-        scope = self._context.scope
-        return self._context.run(lambda bank: sync.sync(bank, choose(bank, engine), scope))
+        context = self._swept()
+        return context.run(lambda bank: sync.sync(bank, choose(bank, engine), context.scope))
 
     def status(self) -> Status:
         from pensieve.upkeep.status import status
@@ -434,10 +441,9 @@ class Pensieve:
         from pensieve.notes import targets
         from pensieve.review.confirm import confirm
 
-        def in_its_bank(context: Context, name: str) -> Confirmed:
-            return context.change(lambda view: confirm(view, targets.exactly(view, name)))
-
-        return personal.changing(self._context, id, in_its_bank)
+        context, name = personal.home_of(self._context, id)
+        confirmed = context.write(lambda view: confirm(view, targets.exactly(view, name)))
+        return personal.shown(context, confirmed)
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:
         from pensieve.upkeep.check import check
@@ -448,7 +454,7 @@ class Pensieve:
         """With `probe`, it also makes one small request to the chosen engine."""
         from pensieve.upkeep import doctor
 
-        act = self._context.read if dry_run else self._context.change
+        act = self._context.read if dry_run else self._context.write
         repairs = act(lambda view: doctor.repair(view, dry_run=dry_run)) if fix or dry_run else []
         return self._context.read(lambda view: doctor.diagnose(view, repairs, probe=probe))
 

@@ -1,7 +1,8 @@
 """The state that all API calls share: a bank, a scope, and recovery from a damaged index."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +13,7 @@ from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.git import git_root
 from pensieve.bank.location import NoBank
 from pensieve.bank.scope import Scope
-from pensieve.errors import InputError, WorkError
+from pensieve.errors import WorkError
 from pensieve.record import Record
 from pensieve.search import index
 from pensieve.search.view import View, open_view
@@ -26,6 +27,7 @@ class Context(Record):
     retired: bool = False
     hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
     layers: bool = True  # Whether `read_each` takes in the user's other banks.
+    is_personal: bool = False  # Whether it is the personal bank, as reached from a project.
 
     @classmethod
     def find(cls, path: str | None, listener: Listener) -> "Context":
@@ -73,24 +75,18 @@ class Context(Record):
             return self
         return self._replace(scope=scope.within(self.scope or scopes.EVERYTHING))
 
+    def unscoped(self) -> "Context":
+        return self._replace(scope=scopes.EVERYTHING)
+
+    def with_retired(self) -> "Context":
+        return self._replace(retired=True)
+
     def effective_scope(self, bank: Bank) -> Scope:
         return bank.default_scope() if self.scope is None else self.scope
 
     def tags_to_write(self, given: Iterable[str]) -> tuple[str, ...]:
         """Return the tags for a new note: those given, and the scope's."""
         return self.effective_scope(self.bank.reloaded()).tags_to_write(scopes.clean_tags(given))
-
-    def confined(self) -> "Context":
-        """Return a copy with the default scope made explicit, so a filter can only narrow it."""
-        return self._replace(scope=self.effective_scope(self.bank.reloaded()))
-
-    def tags_within_scope(self, given: Iterable[str]) -> tuple[str, ...]:
-        """Like `tags_to_write`, but refuses a tag that would show the note outside the scope."""
-        scope, tags = self.effective_scope(self.bank), self.tags_to_write(given)
-        own = scope.named_tags()
-        if not scope.admits(tags) or (own and not set(tags) <= set(own)):
-            raise InputError(f"The tags {', '.join(tags)} are not all within the scope: {scope}.")
-        return tags
 
     def command(self, *words: str, scoped: bool = True) -> str:
         """Return a `pensieve` command line for this bank and, if `scoped`, this scope."""
@@ -113,11 +109,56 @@ class Context(Record):
         return self.bank.shown_path(self.bank.project_path(name))
 
     def run(self, work: Callable[[Bank], _T]) -> _T:
-        """Run `work` with the config reloaded. If the index is damaged, rebuild it and retry."""
+        """Run `work` on the project's bank, with its config reloaded."""
         self.require_project()
         return self._recovering(work)
 
+    def read(self, work: Callable[[View], _T]) -> _T:
+        """Run `work` on a view of the project's bank alone."""
+
+        def viewing(bank: Bank) -> _T:
+            with self._view(bank) as view:
+                return work(view)
+
+        return self.run(viewing)
+
+    def read_each(self, work: Callable[[list[View]], _T]) -> _T:
+        """Run `work` on a view of each bank: the project's, empty if it has none, then the layers."""
+        roots = self.layer_roots()
+        if not roots:
+            return self.read(lambda view: work([view]))
+        from pensieve.layers.views import empty_view, open_layers
+
+        def viewing(bank: Bank) -> _T:
+            if self.has_project:
+                opening = self._view(bank)
+            else:
+                opening = empty_view(bank, self.effective_scope(bank), retired=self.retired)
+            with opening as project, open_layers(project, roots, hurried=self.hurried) as views:
+                return work(views)
+
+        return self._recovering(viewing)
+
+    def write(self, work: Callable[[View], _T]) -> _T:
+        """Run `work` on a view under the write lock, then index what it changed."""
+        from pensieve.search import scrub
+
+        def locked(bank: Bank) -> _T:
+            with bank.writing():
+                with self._view(bank) as view:
+                    result = work(view)
+                if requests := scrub.requests(bank):
+                    scrub.drop_derived(bank)
+            with self._view(bank):
+                pass  # Opening it indexes the change, so the next hook finds the index warm.
+            if requests:
+                scrub.carry_out(bank, requests)
+            return result
+
+        return self.run(locked)
+
     def _recovering(self, work: Callable[[Bank], _T]) -> _T:
+        """Run `work` on the reloaded bank. If the index is damaged, rebuild it and retry."""
         bank = self.bank.reloaded()
         try:
             try:
@@ -132,67 +173,12 @@ class Context(Record):
         except OSError as error:
             raise WorkError(f"{error.filename or bank.root}: {error.strerror or error}.") from None
 
-    def read(self, work: Callable[[View], _T]) -> _T:
-        """Run `work` on a view of the project's bank alone."""
-        return self.run(lambda bank: self._viewing(bank, work))
-
-    def read_each(self, work: Callable[[list[View]], _T]) -> _T:
-        """Run `work` on a view of each bank: the project's, empty if it has none, then the layers."""
-        roots = self.layer_roots()
-        if not roots:
-            return self.read(lambda view: work([view]))
-        from pensieve.layers.views import empty_view, open_layers
-
-        def with_layers(project: View) -> _T:
-            with open_layers(project, roots, hurried=self.hurried) as views:
-                return work(views)
-
-        def viewing(bank: Bank) -> _T:
-            if self.has_project:
-                return self._viewing(bank, with_layers)
-            with empty_view(bank, self.effective_scope(bank), retired=self.retired) as project:
-                return with_layers(project)
-
-        return self._recovering(viewing)
-
-    def write(self, work: Callable[[View], _T]) -> _T:
-        """Run `work` on a view under the write lock, then index what it changed."""
-        from pensieve.search import scrub
-
-        def locked(bank: Bank) -> _T:
-            with bank.writing():
-                result = self._viewing(bank, work)
-                if requests := scrub.requests(bank):
-                    scrub.drop_derived(bank)
-            # Index the change now, so that the next hook finds it warm.
-            self._viewing(bank, lambda _: None)
-            if requests:
-                scrub.carry_out(bank, requests)
-            return result
-
-        return self.run(locked)
-
-    def change(self, work: Callable[[View], _T]) -> _T:
-        """Run `work` under the write lock, then drop any old copy of the routes."""
-        result = self.write(work)
-        self.routes_changed()
-        return result
-
-    def routes_changed(self) -> None:
-        """Remove the copy of the routes that 0.2.0 kept in the wand's memory, if there is one."""
-        from pensieve.install import claude_memory
-
-        if self.has_project:
-            self.run(claude_memory.drop_copied_routes)
-
-    def unscoped(self) -> "Context":
-        return self._replace(scope=scopes.EVERYTHING)
-
-    def _viewing(self, bank: Bank, work: Callable[[View], _T]) -> _T:
+    @contextmanager
+    def _view(self, bank: Bank) -> Iterator[View]:
         scope = self.effective_scope(bank)
         with open_view(bank, scope, retired=self.retired, hurried=self.hurried) as view:
             if not self.hurried:
                 from pensieve.search import graph_file
 
                 graph_file.keep(view)
-            return work(view)
+            yield view

@@ -1,13 +1,14 @@
 """`Pensieve.notes`: adding, reading, editing, promoting and retiring notes."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pensieve.api import personal as personal_bank
 from pensieve.api.context import Context
-from pensieve.bank.note import ENTRY_TYPES, TYPES, Note, id_of
-from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.note import ENTRY_TYPES, TYPES, Content, Note, id_of
 from pensieve.code import verdicts
 from pensieve.errors import InputError, one_of
 from pensieve.notes import entries, targets
@@ -19,6 +20,8 @@ from pensieve.text.secrets import refuse_secret
 if TYPE_CHECKING:
     from pensieve.notes.pinning import Pinning, Unpinned
     from pensieve.review.evidence import Evidence
+
+_HEADER_PROBLEMS = ("invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_tags")
 
 
 class Linked(Record):
@@ -60,15 +63,11 @@ class Notes:
         With `personal`, it goes into the user's own bank. No review covers that, so it is long-term.
         Frontmatter at the start of `body` is added to the entry's own.
         """
-        if personal:
-            own = Notes(personal_bank.context_of(self._context))
-            return personal_bank.shown(
-                own.add(type, title, body, tags=tags, long_term=True, allow_secret=allow_secret)
-            )
         from pensieve.notes import given_text
 
+        context, long_term = personal_bank.chosen(self._context, personal), long_term or personal
         given = given_text.read(body)
-        cleaned = self._context.tags_to_write([*tags, *given.tags])
+        cleaned = context.tags_to_write([*tags, *given.tags])
         if not allow_secret:
             refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
 
@@ -77,7 +76,7 @@ class Notes:
                 view, type, title, given.body, cleaned, long_term=long_term, meta=given.meta
             )
 
-        return written(self._context, *self._context.change(add))
+        return _written(context, *context.write(add))
 
     def list(
         self,
@@ -88,13 +87,11 @@ class Notes:
         personal: bool = False,
     ) -> builtins.list[NoteInfo]:
         """List the entries, or the notes of the given `types`: the project's, or the `personal`."""
-        if personal:
-            if not personal_bank.exists():
-                return []
-            own = Notes(personal_bank.context_of(self._context))
-            return [*map(personal_bank.shown, own.list(types, short_term=short_term, due=due))]
+        if personal and not personal_bank.exists():
+            return []
+        context = personal_bank.chosen(self._context, personal)
         kinds = [one_of(kind, TYPES, "The type") for kind in types] or ENTRY_TYPES
-        notes = self._context.read(lambda view: [entries.info(note) for note in view.notes(kinds)])
+        notes = context.read(lambda view: [_info(context, note) for note in view.notes(kinds)])
         if short_term:
             notes = [note for note in notes if note.short_term]
         return [note for note in notes if note.due] if due else notes
@@ -121,7 +118,7 @@ class Notes:
                 }
             return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)
 
-        return self._context._replace(retired=True).read_each(show)
+        return self._context.with_retired().read_each(show)
 
     def edit(
         self, id: str, body: str, *, based_on: str | None = None, allow_secret: bool = False
@@ -137,57 +134,78 @@ class Notes:
         if not allow_secret:
             refuse_secret(body, "If it is not one, use --allow-secret.")
         given = given_text.read(body)
+        context, name = personal_bank.home_of(self._context, id)
+        tags = {"tags": list(context.tags_to_write(given.tags))} if given.tags else {}
 
-        def in_its_bank(context: Context, name: str) -> Written:
-            tags = {"tags": list(context.tags_to_write(given.tags))} if given.tags else {}
+        def edit(view: View) -> tuple[str, "Pinning"]:
+            note = targets.exactly(view, name)
+            present = leftovers.body_of(view, note)
+            if based_on is not None and given_text.undoes_a_change(based_on, present, body):
+                raise InputError(
+                    f"{note.id} has changed since you read it, and this edit would undo that. "
+                    "Nothing was stored. Read it again, and keep the change."
+                )
+            return note.path, entries.replace_body(view, note, given.body, given.meta | tags)
 
-            def edit(view: View) -> tuple[str, "Pinning"]:
-                note = targets.exactly(view, name)
-                present = leftovers.body_of(view, note)
-                if based_on is not None and given_text.undoes_a_change(based_on, present, body):
-                    raise InputError(
-                        f"{note.id} has changed since you read it, and this edit would undo that. "
-                        "Nothing was stored. Read it again, and keep the change."
-                    )
-                return note.path, entries.replace_body(view, note, given.body, given.meta | tags)
-
-            return written(context, *context._replace(retired=True).change(edit))
-
-        return personal_bank.changing(self._context, id, in_its_bank)
+        return _written(context, *context.with_retired().write(edit))
 
     def promote(self, id: str) -> NoteInfo:
-        def in_its_bank(context: Context, name: str) -> NoteInfo:
-            path = context.change(lambda view: entries.promote(view, targets.exactly(view, name)))
-            return _info(context, path)
-
-        return personal_bank.changing(self._context, id, in_its_bank)
+        """Move an entry out of `short-term/`. Its id stays the same."""
+        context, name = personal_bank.home_of(self._context, id)
+        path = context.write(lambda view: entries.promote(view, targets.exactly(view, name)))
+        return _info_at(context, path)
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
         """Keep a note but leave it out of answers. `by` names the note that supersedes it."""
+        context, name = personal_bank.home_of(self._context, id)
         if by is not None:
-            (by,) = personal_bank.linkable(
-                self._context, [by], personal_bank.holds(self._context, id)
-            )
+            (by,) = personal_bank.linkable(self._context, [by], context.is_personal)
 
-        def in_its_bank(context: Context, name: str) -> NoteInfo:
-            def retire(view: View) -> str:
-                note = targets.exactly(view, name)
-                entries.retire(view, note, None if by is None else targets.exactly(view, by))
-                return note.path
+        def retire(view: View) -> str:
+            note = targets.exactly(view, name)
+            entries.retire(view, note, None if by is None else targets.exactly(view, by))
+            return note.path
 
-            return _info(context, context._replace(retired=True).change(retire))
-
-        return personal_bank.changing(self._context, id, in_its_bank)
+        return _info_at(context, context.with_retired().write(retire))
 
 
-def _info(context: Context, path: str) -> NoteInfo:
-    everything = Context(context.bank, EVERYTHING, True)
-    return everything.read(lambda view: entries.info(_at(view, path)))
+def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Written:
+    """Call `edit` on an entry's file with no lock held. Then pin it, and warn of a bad header."""
+    from pensieve.notes import pinning
+
+    def find(view: View) -> tuple[Note, Content, Path]:
+        note = targets.exactly(view, name)
+        return note, view.content(note), entries.editable(view, note)
+
+    def pin(view: View) -> "Pinning | None":
+        for problem in view.problems(*_HEADER_PROBLEMS):
+            if problem.path == note.path:
+                place = f"{view.bank.project_path(problem.path)}:{problem.line}"
+                view.bank.warn(f"{place}: {problem.message}")
+        if all(twin.path != note.path for twin in targets.with_id(view, note.id)):
+            return None  # The editor left no readable file.
+        pin_edited = partial(pinning.Pinner(view).pin_edited, note, before=before)
+        return pinning.rewrite_file(view, note, pin_edited)
+
+    context, name = personal_bank.home_of(project.with_retired(), id)
+    note, before, path = context.read(find)
+    edit(path)
+    if done := context.unscoped().write(pin):
+        return _written(context, note.path, done)
+    return Written(**vars(_info(context, note)), pinned=[], unresolved=[], drift=[], changes=[])
 
 
-def written(context: Context, path: str, pinning: "Pinning") -> Written:
+def _info(context: Context, note: Note) -> NoteInfo:
+    return personal_bank.shown(context, entries.info(note))
+
+
+def _info_at(context: Context, path: str) -> NoteInfo:
+    """Read back an entry that was just changed, though it may now be out of scope or retired."""
+    return context.unscoped().with_retired().read(lambda view: _info(context, _at(view, path)))
+
+
+def _written(context: Context, path: str, pinning: "Pinning") -> Written:
     """Read back an entry that was just written, with the verdict on the code that it cites."""
-
     _drop_outdated_routes(context, id_of(path))
 
     def read_back(view: View) -> Written:
@@ -200,7 +218,7 @@ def written(context: Context, path: str, pinning: "Pinning") -> Written:
         drift = verdicts.messages(doubts)
         return Written(**info, **vars(pinning), drift=drift, changes=changes)
 
-    return Context(context.bank, EVERYTHING, True).read(read_back)
+    return personal_bank.shown(context, context.unscoped().with_retired().read(read_back))
 
 
 def _show(view: View, note: Note, doubts: list[verdicts.Doubt]) -> list["Evidence"]:
@@ -233,7 +251,7 @@ def _drop_outdated_routes(context: Context, note_id: str) -> None:
 
     scope = context.effective_scope(context.bank)
     if context.unscoped().read(outdated):
-        context.unscoped().change(drop)
+        context.unscoped().write(drop)
 
 
 def _warn_of_own_rows(view: View, note: Note) -> None:
@@ -249,10 +267,3 @@ def _warn_of_own_rows(view: View, note: Note) -> None:
 def _at(view: View, path: str) -> Note:
     twins = targets.with_id(view, id_of(path))
     return next((twin for twin in twins if twin.path == path), None) or view.require(id_of(path))
-
-
-def tags_in(body: str) -> tuple[str, ...]:
-    """Return the tags in any frontmatter that a new body starts with."""
-    from pensieve.notes import given_text
-
-    return given_text.read(body).tags

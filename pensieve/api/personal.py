@@ -1,6 +1,6 @@
 """Writing to the personal bank, the one layer that may be changed from a project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 from pensieve.api.context import Context
@@ -35,25 +35,32 @@ def exists() -> bool:
     return layer_list.personal_root().exists()
 
 
-def context_of(project: Context) -> Context:
-    """Return the personal bank as a context of its own, read under the project's scope.
+def chosen(project: Context, personal: bool) -> Context:
+    """Return the project's context or, if `personal`, the personal bank's under the same scope.
 
     A scope from the project's config means nothing elsewhere, so it gives new notes no tags.
     """
+    if not personal:
+        return project
     if not project.reads_layers:
         raise InputError(
             "Layers are switched off, so the personal bank is out of reach. "
             f"Leave out --no-layers, and unset {NO_LAYERS}."
         )
-    reader, personal = project.bank.reloaded(), bank(project.bank.listener)
-    readers.add(personal, reader)
+    reader, own = project.bank.reloaded(), bank(project.bank.listener)
+    readers.add(own, reader)
     scope = project.effective_scope(reader)
     if scope.filters and scope == reader.configured_scope():
         scope = scope._replace(tags_new_notes=False)
-    return project._replace(bank=personal, scope=scope, layers=False)
+    return project._replace(bank=own, scope=scope, layers=False, is_personal=True)
 
 
-def holds(project: Context, name: str) -> bool:
+def home_of(project: Context, name: str) -> tuple[Context, str]:
+    """Return the bank that holds a note to be changed, and the name that the note has there."""
+    return chosen(project, _holds(project, name)), name.removeprefix(PREFIX)
+
+
+def _holds(project: Context, name: str) -> bool:
     """Whether a note to be changed is in the personal bank. Raises if it is in another layer."""
     layer, is_prefixed, _ = name.partition(":")
     if not is_prefixed:
@@ -68,26 +75,15 @@ def holds(project: Context, name: str) -> bool:
     return layer == PERSONAL
 
 
-def changing(project: Context, name: str, change: Callable[[Context, str], _R]) -> _R:
-    """Call `change` with the bank that holds the note `name`, and the name that it has there."""
-    if not holds(project, name):
-        return change(project, name)
-    return shown(change(context_of(project), own_id(name)))
-
-
-def own_id(name: str) -> str:
-    return name.removeprefix(PREFIX)
-
-
 def linkable(project: Context, names: Sequence[str], from_personal: bool) -> tuple[str, ...]:
     """Return the names as a note that links to them would have them. No link leaves its bank."""
     for name in names:
-        if holds(project, name) and not from_personal:
+        if _holds(project, name) and not from_personal:
             raise InputError(
                 f"{name} is a personal note, which a note of this project may not name. "
                 "Write the new one with --personal."
             )
-    return tuple(map(own_id, names))
+    return tuple(name.removeprefix(PREFIX) for name in names)
 
 
 def warn_of_tagged(project: Context, tags: Sequence[str]) -> None:
@@ -106,14 +102,16 @@ def warn_of_tagged(project: Context, tags: Sequence[str]) -> None:
         project._replace(scope=Scope("all_strict", frozenset(tags)), retired=True).read_each(warn)
 
 
-def shown(result: _R) -> _R:
-    """Return a result from the personal bank with the ids and the path that hold in a project."""
+def shown(home: Context, result: _R) -> _R:
+    """Return a result from the bank `home` with the ids and the path that hold in a project."""
+    if not home.is_personal:
+        return result
 
     def converted(key: str, value: object) -> object:
         if isinstance(value, list):
             return [converted(key, item) for item in value]
         if isinstance(value, Record):
-            return shown(value)
+            return shown(home, value)
         if key == "reason":  # Of a citation that was not pinned.
             return "a personal note is not tied to one project's code"
         if key == "path" and value:

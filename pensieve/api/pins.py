@@ -18,7 +18,7 @@ class PinnedNote(Pinning):
 
 def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
     """Pin the named notes, or all. Return those with a new pin or a citation that failed."""
-    done = context.change(lambda view: _pin_all(view, ids))
+    done = context.write(lambda view: _pin_all(view, ids))
 
     def read_back(view: View) -> list[PinnedNote]:
         found = []

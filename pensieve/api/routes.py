@@ -21,7 +21,7 @@ class Routes:
 
     def add(self, keywords: str, entry: str, one_liner: str | None = None) -> RouteInfo:
         """Route the comma-separated `keywords` to an entry."""
-        return self._context.change(lambda view: by_hand.add(view, keywords, entry, one_liner))
+        return self._context.write(lambda view: by_hand.add(view, keywords, entry, one_liner))
 
     def slow(
         self,
@@ -32,12 +32,12 @@ class Routes:
         directions: Sequence[str] = (),
     ) -> RouteInfo:
         """Start a slow note for a topic that has no answer yet."""
-        return self._context.change(
+        return self._context.write(
             lambda view: by_hand.add_slow(view, topic, clues, gaps, directions)
         )
 
     def remove(self, keyword_or_entry: str) -> builtins.list[RouteInfo]:
-        return self._context.change(lambda view: by_hand.remove(view, keyword_or_entry))
+        return self._context.write(lambda view: by_hand.remove(view, keyword_or_entry))
 
     def wrong(self) -> builtins.list[WrongAnswer]:
         """The answers that `ask(wrong=True)` marked."""

@@ -1,16 +1,12 @@
 import json
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from pensieve.api import drawings
+from pensieve.api import for_cli
 from pensieve.cli.options import Filtered, Reader, Types
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
 from pensieve.errors import one_of
-
-if TYPE_CHECKING:
-    from pensieve.api.results import Graph
 
 
 def graph(
@@ -19,14 +15,11 @@ def graph(
     types: Types = None,
 ) -> Output:
     """Print the graph of entries, models and their links."""
-    writers: dict[str, Callable[[Graph], str]] = {
-        "mermaid": drawings.mermaid,
-        "dot": drawings.dot,
-        "json": lambda found: json.dumps(found, default=vars, ensure_ascii=False, indent=2),
-    }
-    write = writers[one_of(format, writers, "--format")]
+    format = one_of(format, ("mermaid", "dot", "json"), "--format")
     found = pensieve.graph(types or ())
-    return Output(found, write(found))
+    if format == "json":
+        return Output(found, json.dumps(found, default=vars, ensure_ascii=False, indent=2))
+    return Output(found, for_cli.drawing(found, format))
 
 
 def view(
@@ -37,7 +30,7 @@ def view(
     no_open: Annotated[bool, Opt("--no-open", "Only write the page.")] = False,
 ) -> Output:
     """Browse the bank in one self-contained HTML page."""
-    path = drawings.write_page(context, output)
+    path = for_cli.write_page(context, output)
     if not no_open and sys.stdout.isatty():
         import webbrowser
 

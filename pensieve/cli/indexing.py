@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pensieve.api import indexing
+from pensieve.api import for_cli
 from pensieve.api.display import count
 from pensieve.cli.options import Found
 from pensieve.cli.output import Output
@@ -12,5 +12,5 @@ def index(
     rebuild: Annotated[bool, Opt("--rebuild", "Throw the index away first.")] = False,
 ) -> Output:
     """Warm the index now, which any command would do anyway."""
-    notes = indexing.update(context, rebuild=rebuild)
+    notes = for_cli.update_index(context, rebuild=rebuild)
     return Output({"notes": notes}, f"Indexed {count(notes, 'note')}.")

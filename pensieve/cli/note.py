@@ -3,9 +3,10 @@ import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api import editing
+from pensieve.api import for_cli
 from pensieve.api.context import Context
 from pensieve.api.inputs import read_input
+from pensieve.api.notes import edit_in_place
 from pensieve.cli.options import (
     AllowSecret,
     Anywhere,
@@ -48,7 +49,7 @@ def add(
     """Write a new entry."""
     if not personal:
         context.require_project()  # Before the user has typed the text.
-    template, draft = editing.template(type), None
+    template, draft = for_cli.note_template(type), None
     if body is None and sys.stdin.isatty():
         draft = _edited(template)
         body = _filled_in(read_input(str(draft)))
@@ -118,7 +119,7 @@ def edit(
 ) -> Output:
     """Open an entry in your editor, or replace its text."""
     if body is None:
-        note = editing.edit_in_place(context, id, _open_in_editor)
+        note = edit_in_place(context, id, _open_in_editor)
     else:
         text = read_input("-") if body == "-" else body
         note = pensieve.notes.edit(id, text, allow_secret=allow_secret)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from pensieve.api import for_cli
 from pensieve.cli.options import Found, Layered
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
@@ -40,7 +41,5 @@ def hook(
 
 def worker(context: Found) -> Output:
     """Carry out the queued refreshes."""
-    from pensieve.api import background
-
-    background.work_through_queue(context)
+    for_cli.work_through_queue(context)
     return Output({})

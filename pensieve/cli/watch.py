@@ -2,7 +2,7 @@ import signal
 import time
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.api import background
+from pensieve.api import for_cli
 from pensieve.cli import consolidate, ops
 from pensieve.cli.options import Engine, Found, Opened
 from pensieve.cli.output import Output, say
@@ -46,7 +46,7 @@ def watch(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
-        background.watch(context, engine, on_pass, log, poll=poll, debounce=debounce)
+        for_cli.watch(context, engine, on_pass, log, poll=poll, debounce=debounce)
     except KeyboardInterrupt:
         log("Stopped")
     return Output({"passes": passes})

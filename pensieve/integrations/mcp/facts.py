@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pensieve.api import for_mcp
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.integrations.mcp.notes import NewTags, Personal
@@ -39,7 +40,7 @@ def retain(
     """Store one dated fact. If it ends one that comes back in `related`, repeat with `replaces`."""
     return Pensieve(context).retain(
         text,
-        tags=context.tags_within_scope(tags) if tags else (),
+        tags=for_mcp.tags_within_scope(context, tags),
         type=type,
         at=at,
         document_id=document_id,

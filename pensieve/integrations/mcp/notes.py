@@ -5,9 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pensieve.api import for_mcp
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.notes import NoteText, tags_in
+from pensieve.api.notes import NoteText
 from pensieve.errors import InputError, PensieveError
 from pensieve.integrations.mcp.tool import tool
 
@@ -45,12 +46,11 @@ def add_note(
 ) -> object:
     """Save what took effort to work out. Beside each statement, cite the definition that makes it
     true, as `path/file.py::name`: that code is then watched. Correct what is `unresolved`."""
-    tags = [*(tags or ()), *tags_in(body)]
     written = Pensieve(context).notes.add(
         type,
         title,
         body,
-        tags=context.tags_within_scope(tags) if tags else (),
+        tags=for_mcp.tags_within_scope(context, tags, body),
         long_term=long_term,
         personal=personal,
     )
@@ -65,8 +65,7 @@ def edit_note(
 ) -> object:
     """Correct a note. Get its present text from `read_note`. Any `changes` still need `confirm`."""
     note = _require_within_scope(context, id)
-    if tags := tags_in(body):
-        context.tags_within_scope(tags)
+    for_mcp.tags_within_scope(context, (), body)
     seen = _bodies_seen.get(note.id)
     written = Pensieve(context).notes.edit(id, body, based_on=seen)
     see(context, note.id)
@@ -100,11 +99,7 @@ def see(context: Context, id: str) -> NoteText:
 def _require_within_scope(context: Context, id: str) -> NoteText:
     """Return a note, unless it is also read outside the server's scope, as an untagged one is."""
     note = Pensieve(context).notes.show(id)
-    try:
-        is_within = list(context.tags_within_scope(note.tags)) == note.tags
-    except InputError:
-        is_within = False
-    if not is_within:
+    if not for_mcp.is_confined(context, note.tags):
         raise InputError(
             f"{note.id} is also read outside this server's scope, so it is not changed from here."
         )

@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 from mcp.server import mcpserver
 from mcp.types import ListRootsResult
 
-from pensieve.api import worktrees
+from pensieve.api import for_mcp
 from pensieve.api.context import Context
 
 
@@ -20,9 +20,7 @@ def annotation(context: Context) -> object:
 
     def ask_for_roots(call: mcpserver.Context[Any, Any]) -> mcpserver.ListRoots | None:
         has_roots = call.client_capabilities and call.client_capabilities.roots is not None
-        return (
-            mcpserver.ListRoots() if has_roots and worktrees.has_other_checkouts(context) else None
-        )
+        return mcpserver.ListRoots() if has_roots and for_mcp.has_other_checkouts(context) else None
 
     return Annotated[ListRootsResult | None, mcpserver.Resolve(ask_for_roots)]
 
@@ -32,4 +30,4 @@ def followed(context: Context, roots: ListRootsResult | None) -> Context:
     if roots is None:
         return context
     folders = (Path(url2pathname(urlsplit(str(root.uri)).path)) for root in roots.roots)
-    return worktrees.in_checkout_of(context, folders)
+    return for_mcp.in_checkout_of(context, folders)

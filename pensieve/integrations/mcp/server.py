@@ -9,7 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from pensieve import __version__
-from pensieve.api import agents
+from pensieve.api import for_mcp
 from pensieve.api.context import Context
 from pensieve.errors import PensieveError, did_you_mean
 from pensieve.integrations.mcp import facts, models, notes, questions, roots, upkeep
@@ -74,12 +74,12 @@ def build(context: Context) -> MCPServer[Any]:
     server = _Server(
         "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    context = context.confined()
+    context = for_mcp.confined(context)
     for tool in TOOLS:
         _offer(server, tool, context)
     # The same steps are a tool as well, since many clients do not show prompts.
     server.prompt("learn", description="Learn this project: write its first notes.")(
-        agents.learning_steps
+        for_mcp.learning_steps
     )
     return server
 
@@ -88,7 +88,7 @@ def _offer(server: _Server, tool: Tool, context: Context) -> None:
     def call(client_roots: Any, **arguments: Any) -> types.CallToolResult:
         listener = CallListener(TOOLS)
         try:
-            here = roots.followed(agents.with_listener(context, listener), client_roots)
+            here = roots.followed(for_mcp.reporting_to(context, listener), client_roots)
             result = tool.function(here, **arguments)
         except PensieveError as error:
             raise ToolError(str(error)) from None

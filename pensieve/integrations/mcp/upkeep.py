@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pensieve.api import agents
+from pensieve.api import for_mcp
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.integrations.mcp.tool import tool
@@ -41,4 +41,4 @@ def check(
 @tool()
 def learn_project(context: Context) -> object:
     """Get the steps for "learn this project", which fill a new memory from the code."""
-    return agents.learning_steps()
+    return for_mcp.learning_steps()
