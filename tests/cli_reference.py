@@ -102,7 +102,7 @@ def _row(param):
     if param.default and not param.required:
         meaning += f" Default: {param.default}."
     if isinstance(marker, spec.Arg):
-        return marker.metavar or param.name.upper(), meaning
+        return marker.metavar, meaning
     return f"{marker.flag} {marker.metavar or ''}".strip(), meaning
 
 

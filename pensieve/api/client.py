@@ -98,7 +98,7 @@ class Pensieve:
         """
         from pensieve.upkeep import setup
 
-        context = Context(setup.place(path, Listener()))
+        context = Context.placed(path, Listener())
         context.run(lambda bank: setup.init(bank, include=include))
         return cls(context)
 

@@ -45,6 +45,13 @@ class Context(Record):
 
             return cls(NoProject(Path(cwd).resolve(), str(error), listener))
 
+    @classmethod
+    def placed(cls, path: str | PathLike[str] | None, listener: Listener) -> "Context":
+        """Like `find`, but where there is no bank it is for the place that a new one would have."""
+        from pensieve.upkeep import setup
+
+        return cls(setup.place(path, listener))
+
     @property
     def reads_layers(self) -> bool:
         return self.layers and not layers_are_off()

@@ -1,6 +1,8 @@
 """Setting up: the bank itself, downloads, and plans for installing into other tools."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from pensieve.api.context import Context
 from pensieve.bank.config import Config
@@ -12,64 +14,50 @@ from pensieve.install.plan import Plan
 from pensieve.search import embedder
 from pensieve.upkeep import setup
 
+# Any other name is a coding agent's.
+_INSTALLERS: dict[str, Callable[..., Plan]] = {
+    "git": git_hooks.install,
+    "ci": workflow.install,
+    "agents-md": agents_md.install,
+    "engine": engine.install,
+}
+_UNINSTALLERS: dict[str, Callable[[Bank], Plan]] = {
+    "git": git_hooks.uninstall,
+    "ci": workflow.uninstall,
+    "agents-md": agents_md.uninstall,
+    "engine": lambda _: engine.uninstall(),
+}
 
-class Installs:
-    """Sets up a bank. `install_…` and `uninstall_…` only return a plan, to be applied later."""
 
-    def __init__(self, context: Context) -> None:
-        self._context, self._bank = context, context.bank
+def init(context: Context, *, include: bool) -> setup.Setup:
+    return context.run(lambda bank: setup.init(bank, include=include))
 
-    @classmethod
-    def at(cls, path: str | None, listener: Listener) -> "Installs":
-        """Return an instance for the bank at `path`, or for where a new bank would be created."""
-        return cls(Context(setup.place(path, listener)))
 
-    @property
-    def is_above_working_folder(self) -> bool:
-        return self._bank.project in Path.cwd().parents
+def migrate(context: Context, *, dry_run: bool) -> setup.Setup:
+    return context.run(lambda bank: setup.migrate(bank, dry_run=dry_run))
 
-    def init(self, *, include: bool) -> setup.Setup:
-        return self._context.run(lambda bank: setup.init(bank, include=include))
 
-    def migrate(self, *, dry_run: bool) -> setup.Setup:
-        return self._context.run(lambda bank: setup.migrate(bank, dry_run=dry_run))
+def is_above_working_folder(context: Context) -> bool:
+    return context.bank.project in Path.cwd().parents
 
-    def install_agent(self, name: str, *, user: bool = False, local: bool = False) -> Plan:
-        return agents.install(self._bank, name, user=user, local=local)
 
-    def uninstall_agent(self, name: str, *, user: bool = False, local: bool = False) -> Plan:
-        return agents.uninstall(self._bank, name, user=user, local=local)
+def install(context: Context, tool: str, **options: Any) -> Plan:
+    """Plan to connect the bank to a tool, with that tool's own options."""
+    if tool in _INSTALLERS:
+        return _INSTALLERS[tool](context.bank, **options)
+    return agents.install(context.bank, tool, **options)
 
-    def install_git(self, *, strict: bool, sync: bool) -> Plan:
-        return git_hooks.install(self._bank, strict=strict, sync=sync)
 
-    def uninstall_git(self) -> Plan:
-        return git_hooks.uninstall(self._bank)
+def uninstall(context: Context, tool: str, **options: bool) -> Plan:
+    """Plan to undo `install`."""
+    if tool in _UNINSTALLERS:
+        return _UNINSTALLERS[tool](context.bank)
+    return agents.uninstall(context.bank, tool, **options)
 
-    def install_ci(self, source: str | None) -> Plan:
-        return workflow.install(self._bank, source)
 
-    def uninstall_ci(self) -> Plan:
-        return workflow.uninstall(self._bank)
-
-    def install_agents_md(self) -> Plan:
-        return agents_md.install(self._bank)
-
-    def uninstall_agents_md(self) -> Plan:
-        return agents_md.uninstall(self._bank)
-
-    def install_engine(self, name: str, *, probe: bool) -> Plan:
-        return engine.install(self._bank, name, probe=probe)
-
-    def uninstall_engine(self) -> Plan:
-        return engine.uninstall()
-
-    def engine_advice(self, name: str | None = None) -> str:
-        """Return how to have an LLM write, or "" unless the engine is extractive by default.
-
-        `name` is the command's `--engine`, if it has one.
-        """
-        return engine.advice(self._bank.reloaded(), name)
+def engine_advice(context: Context, name: str | None = None) -> str:
+    """Return how to have an LLM write, or "" if one is chosen. `name` is a command's `--engine`."""
+    return engine.advice(context.bank.reloaded(), name)
 
 
 def download_tokenizer() -> Path:
@@ -83,6 +71,5 @@ def download_embeddings(path: str | None, listener: Listener) -> tuple[Path, boo
     except InputError:
         bank = None
     config, project = (bank.config, bank.project) if bank else (Config(), None)
-    return embedder.download(
-        config.semantic_model, project, listener.progress
-    ), config.semantic_enabled
+    folder = embedder.download(config.semantic_model, project, listener.progress)
+    return folder, config.semantic_enabled

@@ -1,42 +1,40 @@
+"""`ask`, and a briefing as markdown."""
+
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.cli.briefing import BriefingText
-from pensieve.cli.options import Filtered, LayeredReader
-from pensieve.cli.output import Output, paragraphs, say, section
+from pensieve.api.display import CONFIRM, bullet, count, in_language, with_short_citations
+from pensieve.cli.options import Reader
+from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Answer
+    from pensieve.api.results import Answer, Line
+
+_BETWEEN_HEADINGS = " › "
+_OUTDATED = "The code has changed since this was written, so it may no longer be true."
 
 
 def ask(
-    pensieve: LayeredReader,
-    context: Filtered,
-    question: Annotated[list[str], Arg("What you want to know, in any language.", "QUESTION")],
-    slow: Annotated[
-        bool, Opt("--slow", "Explore even if a route or a model would answer.")
-    ] = False,
-    remember: Annotated[
-        bool, Opt("--remember", "Learn from this now, without waiting for a repeat.")
-    ] = False,
-    no_learn: Annotated[
-        bool, Opt("--no-learn", "Learn nothing, and do not log the question.")
-    ] = False,
+    context: Reader,
+    question: Annotated[Sequence[str], Arg("What you want to know, in any language.")],
+    slow: Annotated[bool, Opt("Explore even if a route or a model would answer.")] = False,
+    remember: Annotated[bool, Opt("Learn from this now, without waiting for a repeat.")] = False,
+    no_learn: Annotated[bool, Opt("Learn nothing, and do not log the question.")] = False,
     wrong: Annotated[
-        bool, Opt("--wrong", "The answer just given was wrong: record that, and answer again.")
+        bool, Opt("The answer just given was wrong: record that, and answer again.")
     ] = False,
     right: Annotated[
-        str | None, Opt("--right", "This passage answers it: learn that as confirmed.", "PATH:LINE")
+        str | None, Opt("This passage answers it: learn that as confirmed.", "PATH:LINE")
     ] = None,
-    engine: Annotated[
-        str | None, Opt("--engine", "Have this LLM drive the exploration.", "ENGINE")
-    ] = None,
-    trace: Annotated[bool, Opt("--trace", "Show each step.")] = False,
+    engine: Annotated[str | None, Opt("Have this LLM drive the exploration.", "ENGINE")] = None,
+    trace: Annotated[bool, Opt("Show each step.")] = False,
 ) -> Output:
     """Get a briefing: the answer, the traps, the path and the gaps."""
     asked = " ".join(question)
-    answer = pensieve.ask(
+    answer = Pensieve(context).ask(
         asked,
         slow=slow,
         remember=remember,
@@ -67,7 +65,7 @@ def _marked_wrong(context: Context) -> str:
     return f"_Marked the last answer as wrong._ `{listing}` lists such marks."
 
 
-def _learned(context: Context, shown: BriefingText, answer: "Answer", question: str) -> str:
+def _learned(context: Context, shown: "BriefingText", answer: "Answer", question: str) -> str:
     if answer.learned != "route":
         return f"_{shown.say('Kept the clues in a slow note.')}_" if answer.learned else ""
     learned = f"_{shown.say('Learned a route: next time this is answered at once.')}_"
@@ -77,3 +75,103 @@ def _learned(context: Context, shown: BriefingText, answer: "Answer", question: 
         "To undo it: `{command}`", command=context.command("route", "remove", question)
     )
     return f"{learned} {undo}"
+
+
+class BriefingText:
+    """Gives a note's title and path once. Further lines from that note give only their line."""
+
+    def __init__(self, context: Context, answer: "Answer") -> None:
+        self._context, self._answer = context, answer
+        self._lines = with_short_citations(answer.briefing)
+        self._path: str | None = None  # Of the last line that was written.
+        self._heading = ""
+
+    def say(self, phrase: str, **values: object) -> str:
+        return in_language(self._answer.language, phrase, **values)
+
+    def body(self) -> str:
+        lines = self._lines
+        explore = [line for line in lines.explore if line.label != CONFIRM]
+        if self._answer.outcome == "unknown":
+            leads = (line for line in explore if line.text != self.say("No note answers this."))
+            return "\n".join(
+                [self.say("The bank does not know."), *map(bullet, map(self._item, leads))]
+            )
+        return paragraphs(
+            self._known(),
+            section(self.say("Known Pitfalls"), map(self._item, lines.pitfalls)),
+            self._steps(lines.path),
+            section(self.say("To Explore"), map(self._item, explore)),
+        )
+
+    def footer(self) -> str:
+        answer, spent = self._answer, self._answer.spent
+        outcome = self.say(answer.outcome.capitalize())
+        if answer.outcome == "partial" and any(line.drift for line in answer.briefing.known[:1]):
+            outcome += f" ({self.say('Code changed').lower()})"
+        if answer.language != "english":  # The rest is for diagnosis, and is in the JSON.
+            return f"_{outcome} · System {answer.system} · {answer.engine}_"
+        costs = [count(spent.reads, "read"), count(spent.searches, "search", "searches")]
+        if spent.llm_calls:
+            costs.append(count(spent.llm_calls, "LLM call"))
+        if answer.dropped:
+            costs.append(f"{count(answer.dropped, 'claim')} dropped for bad citations")
+        route = f"System {answer.system} via {answer.via}"
+        return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
+
+    def how_to_confirm(self) -> str:
+        return "".join(line.text for line in self._answer.briefing.explore if line.label == CONFIRM)
+
+    def _known(self) -> str:
+        """A passage stands whole under its headings. A fact or a claim is an item of a list."""
+        known = self._lines.known
+        if not known:
+            return ""
+        is_sure = self._answer.outcome == "answered"
+        text = f"## {self.say('Known Information' if is_sure else 'Nearest Passages')}"
+        if known[0].drift and not is_sure:
+            text += f"\n\n_{self.say(_OUTDATED)}_"
+        follows_an_item = False
+        for line in known:
+            if line.heading:
+                text += f"\n\n{self._title(line, line.heading)}\n\n{line.text}"
+            else:
+                text += ("\n" if follows_an_item else "\n\n") + bullet(self._item(line))
+            follows_an_item = not line.heading
+        return text
+
+    def _title(self, line: "Line", heading: str) -> str:
+        """The passage's headings and place, less what the title before it has said."""
+        is_same_note = line.path == self._path
+        shown = heading.partition(_BETWEEN_HEADINGS)[2] if is_same_note else heading
+        if is_same_note and heading == self._heading:
+            shown = ""
+        self._heading = heading
+        label = self.say(line.label or "")
+        is_said = heading.endswith(_BETWEEN_HEADINGS + label)
+        named = " · ".join(filter(None, [shown, "" if is_said else label]))
+        place = f"(`{self._place(line)}`)"
+        return f"### {named} {place}" if named else place
+
+    def _steps(self, steps: Sequence["Line"]) -> str:
+        """Steps from two notes are not one procedure, so they get no numbers."""
+        is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
+        return section(
+            self.say("Recommended Path"), map(self._item, steps), numbered=is_a_procedure
+        )
+
+    def _item(self, line: "Line") -> str:
+        heading = (line.heading or "").rpartition(_BETWEEN_HEADINGS)[2]
+        text = line.text
+        if line.label == "See also" and line.path == self._path:
+            text = text.partition(_BETWEEN_HEADINGS)[2] or text
+        return sourced(text, self._place(line), self.say(line.label or ""), heading)
+
+    def _place(self, line: "Line") -> str | None:
+        if line.path is None:
+            return line.source
+        is_same_note, self._path = line.path == self._path, line.path
+        if is_same_note:
+            return self.say("line {number}", number=line.line)
+        # A layer's id says which bank it is in, and is far shorter than its path.
+        return f"{line.source if line.layer else self._context.shown_path(line.path)}:{line.line}"

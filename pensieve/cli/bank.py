@@ -1,3 +1,5 @@
+"""`bank`: the user's list of banks that are read in every project."""
+
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.banks import Banks
@@ -24,9 +26,9 @@ UsersBanks = Annotated[Banks, Shared(_banks)]
 
 def add(
     banks: UsersBanks,
-    path: Annotated[str, Arg("A project with a bank, or a folder of docs.", "PATH")],
+    path: Annotated[str, Arg("A project with a bank, or a folder of docs.")],
     name: Annotated[
-        str | None, Opt("--as", "Its ids start with this. Default: the folder's name.", "NAME")
+        str | None, Opt("Its ids start with this. Default: the folder's name.", "NAME", flag="--as")
     ] = None,
 ) -> Output:
     """Read another bank in every project. It is never written."""
@@ -41,7 +43,7 @@ def list_(banks: UsersBanks) -> Output:
     return Output({"banks": found}, "\n".join(map(_described, found)) or _NONE)
 
 
-def remove(banks: UsersBanks, name: Annotated[str, Arg("The bank's name.", "NAME")]) -> Output:
+def remove(banks: UsersBanks, name: Annotated[str, Arg("The bank's name.")]) -> Output:
     """Stop reading a bank. Its files stay."""
     bank = banks.remove(name)
     return Output(bank, f"Removed {bank.name} from your list. Its files stay in {bank.path}.")

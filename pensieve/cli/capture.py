@@ -1,8 +1,11 @@
+"""`capture`."""
+
 import os
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.client import Pensieve
 from pensieve.api.display import count, fenced
-from pensieve.cli.options import DryRun, Engine, Found, NewTags, Opened
+from pensieve.cli.options import DryRun, Engine, Found, NewTags
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.review import pin_lines
 from pensieve.cli.spec import Opt
@@ -13,15 +16,12 @@ if TYPE_CHECKING:
 
 
 def capture(
-    pensieve: Opened,
     context: Found,
-    transcript: Annotated[
-        str | None, Opt("--transcript", "Of Claude Code, Codex or Gemini CLI.", "FILE")
-    ] = None,
-    tags: NewTags = None,
+    transcript: Annotated[str | None, Opt("Of Claude Code, Codex or Gemini CLI.", "FILE")] = None,
+    tags: NewTags = (),
     engine: Engine = None,
     dry_run: DryRun = False,
-    page: Annotated[int, Opt("--page", "With no LLM: the part to print.", "N")] = 1,
+    page: Annotated[int, Opt("With no LLM: the part to print.", "N")] = 1,
 ) -> Output:
     """Draft notes from a conversation.
 
@@ -34,9 +34,9 @@ def capture(
             "~/.claude/projects/, ~/.codex/sessions/ and ~/.gemini/tmp/."
         )
     path = os.path.expanduser(transcript)
-    result = pensieve.capture(path, tags=tags or (), dry_run=dry_run, engine=engine, page=page)
+    result = Pensieve(context).capture(path, tags=tags, dry_run=dry_run, engine=engine, page=page)
     if brief := result.brief:
-        flags = [word for tag in tags or () for word in ("--tag", tag)]
+        flags = [word for tag in tags for word in ("--tag", tag)]
         flags += ["--engine", engine] if engine else []
         words = ("capture", "--transcript", path, *flags, "--page", str(page + 1))
         return Output(result, _briefing(brief, context.command(*words, scoped=False)))

@@ -1,16 +1,17 @@
-import os
+"""`check` and `doctor`."""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.display import WAIVER, count, fenced, one_line
-from pensieve.cli.options import DryRun, Found, Layered, Scoped
-from pensieve.cli.output import Output, code_changed, paragraphs, say, section, sourced
-from pensieve.cli.spec import Arg, Opt
+from pensieve.cli.options import DryRun, Filtered
+from pensieve.cli.output import Output, paragraphs, say, section
+from pensieve.cli.spec import Opt
 from pensieve.errors import one_of
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Commit, Finding, Mention
+    from pensieve.api.results import Finding
 
 _PROBLEMS_FOUND = 1
 _UNPROBED = "`pensieve doctor --probe` sees whether it answers."
@@ -22,18 +23,16 @@ _HEADINGS = {
 
 
 def check(
-    pensieve: Scoped,
-    context: Found,
-    staged: Annotated[bool, Opt("--staged", "Judge what is about to be committed.")] = False,
+    context: Filtered,
+    staged: Annotated[bool, Opt("Judge what is about to be committed.")] = False,
     since: Annotated[
-        str | None,
-        Opt("--since", "Also check the lines changed since then against the notes.", "REV"),
+        str | None, Opt("Also check the lines changed since then against the notes.", "REV")
     ] = None,
-    format: Annotated[str, Opt("--format", "text, or github for annotations.", "FORMAT")] = "text",
+    format: Annotated[str, Opt("text, or github for annotations.", "FORMAT")] = "text",
 ) -> Output:
     """Fail if a model is stale or a note no longer fits the code."""
     format = one_of(format, ("text", "github"), "--format")
-    report = pensieve.check(staged=staged, since=since)
+    report = Pensieve(context).check(staged=staged, since=since)
     for notice in report.notices:
         say(f"Note: {notice}")
     if format == "github":
@@ -60,15 +59,15 @@ def check(
 
 
 def doctor(
-    pensieve: Scoped,
-    fix: Annotated[bool, Opt("--fix", "Make the repairs that are safe.")] = False,
+    context: Filtered,
+    fix: Annotated[bool, Opt("Make the repairs that are safe.")] = False,
     dry_run: DryRun = False,
     probe: Annotated[
-        bool, Opt("--probe", "See whether the chosen engine answers, by one small request.")
+        bool, Opt("See whether the chosen engine answers, by one small request.")
     ] = False,
 ) -> Output:
     """Examine the bank's structure and the set-up."""
-    found = pensieve.doctor(fix=fix, dry_run=dry_run, probe=probe)
+    found = Pensieve(context).doctor(fix=fix, dry_run=dry_run, probe=probe)
     repairs = []
     if found.repairs:
         diff = fenced("\n".join(repair.diff for repair in found.repairs), "diff")
@@ -90,37 +89,7 @@ def doctor(
         ),
         _tally(found.findings),
     )
-    code = 0 if found.passed else _PROBLEMS_FOUND
-    return Output(
-        found,
-        text,
-        markdown=True,
-        exit_code=code,
-    )
-
-
-def why(
-    context: Layered,
-    path: Annotated[list[str], Arg("Source files, folders or PATH::SYMBOL.", "PATH")],
-) -> Output:
-    """Show the decisions, pitfalls and models that concern a file."""
-    found = Pensieve(context).why(*map(os.path.expanduser, path))
-    text = paragraphs(
-        section("Decisions", map(_mention, found.decisions)),
-        section("Pitfalls", map(_mention, found.pitfalls)),
-        section("Other notes", map(_mention, found.notes)),
-        section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
-        section("Reverts and fixes in git", map(_commit, found.history)),
-    )
-    return Output(found, text or f"No note cites {' or '.join(found.paths)}.", markdown=True)
-
-
-def _mention(mention: "Mention") -> str:
-    return paragraphs(sourced(mention.text, mention.id), *code_changed(mention.drift))
-
-
-def _commit(commit: "Commit") -> str:
-    return paragraphs(f"{commit.subject} (`{commit.commit}`, {commit.date})", commit.text)
+    return Output(found, text, markdown=True, exit_code=0 if found.passed else _PROBLEMS_FOUND)
 
 
 def _kind(kind: str, findings: Sequence["Finding"]) -> str:

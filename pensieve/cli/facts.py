@@ -1,17 +1,13 @@
+"""`retain` and `forget`."""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import inputs
+from pensieve.api.client import Pensieve
 from pensieve.api.display import count, shorten
 from pensieve.api.inputs import read_input
-from pensieve.cli.options import (
-    AllowSecret,
-    DryRun,
-    Engine,
-    NewTags,
-    Opened,
-    Personal,
-)
+from pensieve.cli.options import AllowSecret, Anywhere, DryRun, Engine, NewTags, Personal
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
@@ -25,44 +21,34 @@ _MOST_NAMED = 10
 
 
 def retain(
-    pensieve: Opened,
-    text: Annotated[list[str] | None, Arg("The fact, or - to read standard input.", "TEXT")] = None,
+    context: Anywhere,
+    text: Annotated[Sequence[str], Arg("The fact, or - to read standard input.")] = (),
     file: Annotated[
         str | None,
-        Opt(
-            "--file", "Read the text from a file. JSON and JSON Lines hold a fact a record.", "FILE"
-        ),
+        Opt("Read the text from a file. JSON and JSON Lines hold a fact a record.", "FILE"),
     ] = None,
     jsonl: Annotated[
-        bool, Opt("--jsonl", "The input is JSON Lines with text, tags, type, at, document_id.")
+        bool, Opt("The input is JSON Lines with text, tags, type, at, document_id.")
     ] = False,
-    tags: NewTags = None,
+    tags: NewTags = (),
     type: Annotated[
-        str, Opt("--type", "world (how things are) or experience (what happened).", "TYPE")
+        str, Opt("world (how things are) or experience (what happened).", "TYPE")
     ] = "world",
     at: Annotated[
         str | None,
-        Opt("--at", "The day that it speaks of, with a time if it matters. Default: now.", "DATE"),
+        Opt("The day that it speaks of, with a time if it matters. Default: now.", "DATE"),
     ] = None,
-    replaces: Annotated[
-        list[str] | None, Opt("--replaces", "A fact that this one ends. Repeatable.", "ID")
-    ] = None,
+    replaces: Annotated[Sequence[str], Opt("A fact that this one ends. Repeatable.", "ID")] = (),
     skip_forgotten: Annotated[
-        bool | None,
-        Opt(
-            "--skip-forgotten/--no-skip-forgotten",
-            "Leave out facts that were forgotten. An import does by default.",
-        ),
+        bool | None, Opt("Leave out facts that were forgotten. An import does by default.")
     ] = None,
     document_id: Annotated[
-        str | None, Opt("--document-id", "Replace the fact that was stored with this key.", "KEY")
+        str | None, Opt("Replace the fact that was stored with this key.", "KEY")
     ] = None,
     append: Annotated[
-        bool, Opt("--append", "With --document-id: add these turns, and keep the earlier ones.")
+        bool, Opt("With --document-id: add these turns, and keep the earlier ones.")
     ] = False,
-    extract: Annotated[
-        bool, Opt("--extract", "Have the engine split a long text into facts.")
-    ] = False,
+    extract: Annotated[bool, Opt("Have the engine split a long text into facts.")] = False,
     personal: Personal = False,
     allow_secret: AllowSecret = False,
     engine: Engine = None,
@@ -73,42 +59,30 @@ def retain(
             "Give the text, or --file FILE, or - for standard input; one of the three."
         )
     source = "-" if text == ["-"] else file
-    given = " ".join(text or ()) if source is None else read_input(source, _BULK_BYTES)
+    given = " ".join(text) if source is None else read_input(source, _BULK_BYTES)
     messages = inputs.as_messages(given)
     in_lines = jsonl or (file or "").lower().endswith((".jsonl", ".ndjson"))
     defaults = {"type": type, "at": at}
     records = None
     if not messages:
-        records = inputs.as_records(given, file or "input", tags or (), defaults, forced=in_lines)
-    if records is not None:
-        if document_id is not None or replaces or append:
-            raise InputError(
-                "Give each line its own `document_id`, `append` or `replaces`, not one flag for all."
-            )
-        results = pensieve.retain_many(
-            records,
-            extract=extract,
-            allow_secret=allow_secret,
-            skip_forgotten=skip_forgotten is not False,
-            engine=engine,
-            personal=personal,
+        records = inputs.as_records(given, file or "input", tags, defaults, forced=in_lines)
+    is_import = records is not None
+    if records is None:
+        fact = {"text": messages or given, "tags": tags, **defaults}
+        records = {"": fact | {"document_id": document_id, "append": append, "replaces": replaces}}
+    elif document_id is not None or replaces or append:
+        raise InputError(
+            "Give each line its own `document_id`, `append` or `replaces`, not one flag for all."
         )
-        return _imported(results)
-    result = pensieve.retain(
-        messages or given,
-        tags=tags or (),
-        type=type,
-        at=at,
-        document_id=document_id,
-        append=append,
-        replaces=replaces or (),
+    results = Pensieve(context).retain_many(
+        records,
         extract=extract,
         allow_secret=allow_secret,
-        skip_forgotten=bool(skip_forgotten),
+        skip_forgotten=is_import if skip_forgotten is None else skip_forgotten,
         engine=engine,
         personal=personal,
     )
-    return Output(result, _retained(result))
+    return _imported(results) if is_import else Output(results[0], _retained(results[0]))
 
 
 def _imported(results: Sequence["Retained"]) -> Output:
@@ -138,16 +112,16 @@ def _retained(result: "Retained") -> str:
 
 
 def forget(
-    pensieve: Opened,
-    id: Annotated[str | None, Arg("The id of a fact or an entry.", "ID")] = None,
+    context: Anywhere,
+    id: Annotated[str | None, Arg("The id of a fact or an entry.")] = None,
     tags: Annotated[
-        list[str] | None,
-        Opt("--tag", "Forget every note with this tag. Repeat it to need all.", "TAG"),
-    ] = None,
+        Sequence[str],
+        Opt("Forget every note with this tag. Repeat it to need all.", "TAG", flag="--tag"),
+    ] = (),
     dry_run: DryRun = False,
 ) -> Output:
     """Delete a fact, an entry or a whole tag, and what was derived."""
-    result = pensieve.forget(id, tags=tags or (), dry_run=dry_run)
+    result = Pensieve(context).forget(id, tags=tags, dry_run=dry_run)
     return Output(result, _forgotten(result))
 
 

@@ -1,4 +1,6 @@
-import json
+"""`model`: mental models."""
+
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pensieve.api.client import Pensieve
@@ -6,8 +8,8 @@ from pensieve.api.display import bullet, count, describe, fenced, waits_for_note
 from pensieve.api.inputs import read_json
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
-from pensieve.cli.options import Engine, Filtered, Found, Opened, Scoped, Wait
-from pensieve.cli.output import Output, an_item_a_line, paragraphs, say, section
+from pensieve.cli.options import Anywhere, Engine, Filtered, Found, Wait
+from pensieve.cli.output import Output, an_item_a_line, paragraphs, say, section, structured
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
 
@@ -15,38 +17,35 @@ if TYPE_CHECKING:
     from pensieve.api.results import RefreshPlan
 
 
-Id = Annotated[str, Arg("The model's id.", "ID")]
-Query = Annotated[str | None, Opt("--query", "The question that it keeps answered.", "QUESTION")]
+Id = Annotated[str, Arg("The model's id.")]
+Query = Annotated[str | None, Opt("The question that it keeps answered.", "QUESTION")]
 
 
 def create(
-    pensieve: Opened,
     context: Found,
     settings: Settings,
     name: Annotated[
-        str | None, Arg("Its name. With --preset, an optional prefix for their names.", "NAME")
+        str | None, Arg("Its name. With --preset, an optional prefix for their names.")
     ] = None,
     query: Query = None,
-    id: Annotated[
-        str | None, Opt("--id", "A stable id. Default: made from the name.", "ID")
-    ] = None,
+    id: Annotated[str | None, Opt("A stable id. Default: made from the name.", "ID")] = None,
     preset: Annotated[
-        str | None,
-        Opt("--preset", "Make a set: engineering, personal, support or sales.", "PRESET"),
+        str | None, Opt("Make a set: engineering, personal, support or sales.", "PRESET")
     ] = None,
-    lang: Annotated[str, Opt("--lang", "Word a preset in en or zh.", "LANG")] = "en",
+    lang: Annotated[str, Opt("Word a preset in en or zh.", "LANG")] = "en",
     wait: Wait = False,
     engine: Engine = None,
 ) -> Output:
     """Create a model. A background worker writes its text."""
     if preset is None and lang != "en":
         raise InputError("--lang words a --preset. Write a --query of your own in any language.")
+    models = Pensieve(context).models
     if preset is not None and query is None and id is None:
-        queued = pensieve.models.create_preset(
+        queued = models.create_preset(
             preset, name or "", lang=lang, engine=engine, wait=wait, **settings
         )
     elif preset is None and name is not None and query is not None:
-        queued = [pensieve.models.create(name, query, id=id, engine=engine, wait=wait, **settings)]
+        queued = [models.create(name, query, id=id, engine=engine, wait=wait, **settings)]
     else:
         raise InputError(
             "Give a NAME and --query, or else --preset (which takes no --query or --id)."
@@ -67,9 +66,9 @@ def create(
         command = context.command
         when = "" if wait else f" after `{command('ops', 'wait')}`"
         lines.append(f"Read it with `{command('model', 'show', queued[0].model)}`{when}.")
-    from pensieve.api.installs import Installs  # It loads much that `model show` has no use for.
+    from pensieve.api import installs  # It loads much that `model show` has no use for.
 
-    lines += filter(None, [Installs(context).engine_advice(engine)])
+    lines += filter(None, [installs.engine_advice(context, engine)])
     return Output(
         made[0] if preset is None else {"models": made},
         "\n".join(lines),
@@ -77,9 +76,9 @@ def create(
     )
 
 
-def list_(pensieve: Scoped) -> Output:
+def list_(context: Filtered) -> Output:
     """List the models, and why any is stale."""
-    found = pensieve.models.list()
+    found = Pensieve(context).models.list()
     text = "\n".join(
         bullet(f"`{m.id}`: {m.source_query} **{describe(m.state, m.reasons)}.**")
         + (" (a quoted draft)" if m.draft else "")
@@ -92,12 +91,12 @@ def list_(pensieve: Scoped) -> Output:
     )
 
 
-def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
+def show(context: Filtered, id: Id) -> Output:
     """Print a model and its freshness. It never calls an LLM."""
-    model = pensieve.models.show(id)
+    model = Pensieve(context).models.show(id)
     state = f"**{describe(model.state, model.reasons)}.**"
     if model.state != "fresh":
-        latest = pensieve.operations.latest(model.id)
+        latest = Pensieve(context).operations.latest(model.id)
         if latest and latest.status == "failed" and latest.message:
             say(f"The last refresh failed: {latest.message}")
         command = "brief" if model.engine == "agent" else "refresh"
@@ -106,94 +105,79 @@ def show(pensieve: Scoped, context: Filtered, id: Id) -> Output:
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
         parts += [f"_{model.draft}_" if model.draft else "", model.content]
-    if model.structured is not None:
-        parts.append(fenced(json.dumps(model.structured, indent=2, ensure_ascii=False), "json"))
+    parts.append(structured(model.structured))
     if model.refreshed_at:
         parts.append(f"_Written by {model.engine} at {model.refreshed_at}_")
     return Output(model, paragraphs(*parts), markdown=True)
 
 
 def update(
-    pensieve: Opened,
+    context: Anywhere,
     settings: Settings,
     id: Id,
-    name: Annotated[str | None, Opt("--name", "A new name. The id stays.", "NAME")] = None,
+    name: Annotated[str | None, Opt("A new name. The id stays.", "NAME")] = None,
     query: Query = None,
-    unset: Annotated[
-        list[str] | None, Opt("--unset", "Put a frontmatter key back to its default.", "KEY")
-    ] = None,
+    unset: Annotated[Sequence[str], Opt("Put a frontmatter key back to its default.", "KEY")] = (),
 ) -> Output:
     """Change a model's question, scope or limits."""
-    given = {
-        key: value
-        for key, value in {"name": name, "source_query": query}.items()
-        if value is not None
-    }
-    cleared = dict.fromkeys(key.removeprefix("trigger.").replace("-", "_") for key in unset or ())
+    wording = {"name": name, "source_query": query}
+    given = {key: value for key, value in wording.items() if value is not None}
+    cleared = dict.fromkeys(key.removeprefix("trigger.").replace("-", "_") for key in unset)
     if "id" in cleared:
         raise InputError("A model's id is its file's name, and cannot be unset.")
-    model = pensieve.models.update(id, **{**cleared, **settings, **given})
+    model = Pensieve(context).models.update(id, **{**cleared, **settings, **given})
     return Output(model, f"Updated {model.id}. {describe(model.state, model.reasons)}.")
 
 
 def refresh(
-    pensieve: Scoped,
-    ids: Annotated[list[str] | None, Arg("The models to refresh.", "ID")] = None,
-    stale: Annotated[bool, Opt("--stale", "Refresh every stale or pending model.")] = False,
+    context: Filtered,
+    ids: Annotated[Sequence[str], Arg("The models to refresh.", "ID")] = (),
+    stale: Annotated[bool, Opt("Refresh every stale or pending model.")] = False,
     wait: Wait = False,
-    force: Annotated[
-        bool, Opt("--force", "Refresh even if fresh, edited by hand or in conflict.")
-    ] = False,
+    force: Annotated[bool, Opt("Refresh even if fresh, edited by hand or in conflict.")] = False,
     dry_run: Annotated[
-        bool, Opt("--dry-run", "Show the evidence and the estimated tokens, at no cost.")
+        bool, Opt("Show the evidence and the estimated tokens, at no cost.")
     ] = False,
     engine: Engine = None,
 ) -> Output:
     """Bring models up to date. Fresh ones are skipped."""
+    models = Pensieve(context).models
     if dry_run:
-        plans = pensieve.models.plan(*ids or (), stale=stale, force=force, engine=engine)
-        return Output(
-            {"plans": plans},
-            paragraphs(*map(_plan, plans)) or "Every model is fresh.",
-            markdown=True,
-        )
-    queued = pensieve.models.refresh(*ids or (), stale=stale, force=force, wait=wait, engine=engine)
-    fresh = [
-        name
-        for name in ids or ()
-        if not any(op.model == name.removeprefix("models/") for op in queued)
-    ]
-    lines = [*ops.report(queued), *(f"{name}: already fresh" for name in fresh)]
-    text = "\n".join(lines)
+        plans = models.plan(*ids, stale=stale, force=force, engine=engine)
+        text = paragraphs(*map(_plan, plans)) or "Every model is fresh."
+        return Output({"plans": plans}, text, markdown=True)
+    queued = models.refresh(*ids, stale=stale, force=force, wait=wait, engine=engine)
+    refreshed = {operation.model for operation in queued}
+    fresh = [name for name in ids if name.removeprefix("models/") not in refreshed]
+    text = "\n".join([*ops.report(queued), *(f"{name}: already fresh" for name in fresh)])
     if not (queued or fresh):
-        all_fresh = all(model.state == "fresh" for model in pensieve.models.list())
+        all_fresh = all(model.state == "fresh" for model in models.list())
         text = "Every model is fresh." if all_fresh else "Nothing was refreshed."
     return Output({"operations": queued, "fresh": fresh}, text, exit_code=ops.exit_code(queued))
 
 
 def brief(
-    pensieve: Scoped,
+    context: Filtered,
     id: Id,
     search: Annotated[
-        list[str] | None, Opt("--search", "Add the evidence for these words. Repeatable.", "WORDS")
-    ] = None,
-    page: Annotated[int, Opt("--page", "From 2: the notes that were omitted.", "N")] = 1,
+        Sequence[str], Opt("Add the evidence for these words. Repeatable.", "WORDS")
+    ] = (),
+    page: Annotated[int, Opt("From 2: the notes that were omitted.", "N")] = 1,
 ) -> Output:
     """Print a model's question, rules and evidence as JSON, for you to write it from."""
-    found = pensieve.models.brief(id, search=search or (), page=page)
+    found = Pensieve(context).models.brief(id, search=search, page=page)
     return Output(found, an_item_a_line(vars(found)))
 
 
 def submit(
-    pensieve: Scoped,
     context: Filtered,
     id: Id,
-    file: Annotated[str, Arg("JSON with the brief's basis and your claims; - for stdin.", "FILE")],
-    force: Annotated[bool, Opt("--force", "Write even if edited by hand or in conflict.")] = False,
+    file: Annotated[str, Arg("JSON with the brief's basis and your claims; - for stdin.")],
+    force: Annotated[bool, Opt("Write even if edited by hand or in conflict.")] = False,
 ) -> Output:
     """Write a model from your own claims, once their citations are checked."""
     submission: Any = read_json(file)
-    result = pensieve.models.submit(id, submission, force=force)
+    result = Pensieve(context).models.submit(id, submission, force=force)
     state = describe(result.state, result.reasons)
     lines = [f"{result.id}: {count(result.written, 'claim')} by {result.engine}. {state}."]
     if result.left_out:
@@ -205,9 +189,9 @@ def submit(
     return Output(result, "\n".join(lines))
 
 
-def history(pensieve: Scoped, id: Id) -> Output:
+def history(context: Filtered, id: Id) -> Output:
     """List a model's last 50 versions."""
-    versions = pensieve.models.history(id)
+    versions = Pensieve(context).models.history(id)
     lines = []
     for version in versions:
         when = version.refreshed_at or ""
@@ -217,36 +201,32 @@ def history(pensieve: Scoped, id: Id) -> Output:
 
 
 def diff(
-    pensieve: Scoped,
+    context: Filtered,
     id: Id,
-    old: Annotated[
-        str | None, Arg("A version. Default: the one before the current text.", "OLD")
-    ] = None,
-    new: Annotated[str | None, Arg("A version. Default: the current text.", "NEW")] = None,
+    old: Annotated[str | None, Arg("A version. Default: the one before the current text.")] = None,
+    new: Annotated[str | None, Arg("A version. Default: the current text.")] = None,
 ) -> Output:
     """Show what changed between two versions."""
-    text = pensieve.models.diff(id, old, new)
+    text = Pensieve(context).models.diff(id, old, new)
     return Output(
         {"id": id, "diff": text}, fenced(text, "diff") if text else "No differences.", markdown=True
     )
 
 
 def rollback(
-    pensieve: Opened,
-    id: Id,
-    version: Annotated[str, Arg("A number from `model history`.", "VERSION")],
+    context: Anywhere, id: Id, version: Annotated[str, Arg("A number from `model history`.")]
 ) -> Output:
     """Bring back an earlier version's text."""
-    model = pensieve.models.rollback(id, version)
+    model = Pensieve(context).models.rollback(id, version)
     return Output(
         model,
         f"Rolled {model.id} back to version {version}. {describe(model.state, model.reasons)}.",
     )
 
 
-def delete(pensieve: Opened, id: Id) -> Output:
+def delete(context: Anywhere, id: Id) -> Output:
     """Delete a model and its history. Facts and observations stay."""
-    pensieve.models.delete(id)
+    Pensieve(context).models.delete(id)
     return Output({"id": id, "deleted": True}, f"Deleted {id} and its history.")
 
 

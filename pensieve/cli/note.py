@@ -1,21 +1,23 @@
+"""`note`: entries, and the editor that they are written in."""
+
 import os
 import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import for_cli
+from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.inputs import read_input
 from pensieve.api.notes import edit_in_place
 from pensieve.cli.options import (
     AllowSecret,
     Anywhere,
+    Filtered,
     NewTags,
-    Opened,
     Personal,
-    Reader,
-    Scoped,
     Types,
+    WithRetired,
 )
 from pensieve.cli.output import Output, code_changed, paragraphs, section
 from pensieve.cli.review import evidence_text, pin_lines
@@ -28,21 +30,18 @@ if TYPE_CHECKING:
     from pensieve.api.results import NoteInfo, Written
 
 
-Id = Annotated[str, Arg("The note's id, or its slug if that is unique.", "ID")]
+Id = Annotated[str, Arg("The note's id, or its slug if that is unique.")]
 
 
 def add(
-    pensieve: Opened,
     context: Anywhere,
-    type: Annotated[
-        str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).", "TYPE")
-    ],
-    title: Annotated[str, Arg("One line that says what it is about.", "TITLE")],
+    type: Annotated[str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).")],
+    title: Annotated[str, Arg("One line that says what it is about.")],
     body: Annotated[
-        str | None, Opt("--body", "The text. Default: standard input, else $EDITOR.", "TEXT")
+        str | None, Opt("The text. Default: standard input, else $EDITOR.", "TEXT")
     ] = None,
-    tags: NewTags = None,
-    long_term: Annotated[bool, Opt("--long-term", "Skip short-term/ and its review.")] = False,
+    tags: NewTags = (),
+    long_term: Annotated[bool, Opt("Skip short-term/ and its review.")] = False,
     personal: Personal = False,
     allow_secret: AllowSecret = False,
 ) -> Output:
@@ -56,11 +55,11 @@ def add(
     elif body is None or body == "-":
         body = read_input("-")
     try:
-        note = pensieve.notes.add(
+        note = Pensieve(context).notes.add(
             type,
             title,
             body,
-            tags=tags or (),
+            tags=tags,
             long_term=long_term,
             allow_secret=allow_secret,
             personal=personal,
@@ -75,14 +74,14 @@ def add(
 
 
 def list_(
-    pensieve: Reader,
-    types: Types = None,
-    short_term: Annotated[bool, Opt("--short-term", "Only entries in short-term/.")] = False,
-    due: Annotated[bool, Opt("--due", "Only short-term entries that are due for review.")] = False,
-    personal: Annotated[bool, Opt("--personal", "List your own bank, not the project's.")] = False,
+    context: WithRetired,
+    types: Types = (),
+    short_term: Annotated[bool, Opt("Only entries in short-term/.")] = False,
+    due: Annotated[bool, Opt("Only short-term entries that are due for review.")] = False,
+    personal: Annotated[bool, Opt("List your own bank, not the project's.")] = False,
 ) -> Output:
     """List entries, or notes of other types."""
-    notes = pensieve.notes.list(types or (), short_term=short_term, due=due, personal=personal)
+    notes = Pensieve(context).notes.list(types, short_term=short_term, due=due, personal=personal)
     own: dict[str, list[str]] = {}
     docs = []
     for note in notes:
@@ -96,9 +95,9 @@ def list_(
     return Output({"notes": notes}, paragraphs(*sections) or "No notes.", markdown=True)
 
 
-def show(pensieve: Scoped, id: Id) -> Output:
+def show(context: Filtered, id: Id) -> Output:
     """Print one note, with its links."""
-    note = pensieve.notes.show(id)
+    note = Pensieve(context).notes.show(id)
     facts = [f"`{note.id}`", note.type, note.date, ", ".join(note.tags)]
     about = " · ".join(filter(None, facts)) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
@@ -108,12 +107,10 @@ def show(pensieve: Scoped, id: Id) -> Output:
 
 
 def edit(
-    pensieve: Opened,
     context: Anywhere,
     id: Id,
     body: Annotated[
-        str | None,
-        Opt("--body", "The new text, or - for standard input. Default: $EDITOR.", "TEXT"),
+        str | None, Opt("The new text, or - for standard input. Default: $EDITOR.", "TEXT")
     ] = None,
     allow_secret: AllowSecret = False,
 ) -> Output:
@@ -122,7 +119,7 @@ def edit(
         note = edit_in_place(context, id, _open_in_editor)
     else:
         text = read_input("-") if body == "-" else body
-        note = pensieve.notes.edit(id, text, allow_secret=allow_secret)
+        note = Pensieve(context).notes.edit(id, text, allow_secret=allow_secret)
     return Output(note, _written(context, "Edited", note))
 
 
@@ -150,19 +147,19 @@ def _open_in_editor(path: "Path") -> None:
     _run_editor(str(path), f"The note is {path}.")
 
 
-def promote(pensieve: Opened, context: Anywhere, id: Id) -> Output:
+def promote(context: Anywhere, id: Id) -> Output:
     """Move an entry out of short-term/. Its id stays the same."""
-    note = pensieve.notes.promote(id)
+    note = Pensieve(context).notes.promote(id)
     return Output(note, f"Promoted {note.id}\n  {context.shown_note_path(note.path)}")
 
 
 def retire(
-    pensieve: Opened,
+    context: Anywhere,
     id: Id,
-    by: Annotated[str | None, Opt("--by", "The note that supersedes it.", "ID")] = None,
+    by: Annotated[str | None, Opt("The note that supersedes it.", "ID")] = None,
 ) -> Output:
     """Keep an entry, but leave it out of answers."""
-    note = pensieve.notes.retire(id, by=by)
+    note = Pensieve(context).notes.retire(id, by=by)
     return Output(note, f"Retired {note.id}. It shows only with --include-retired.")
 
 

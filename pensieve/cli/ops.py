@@ -1,7 +1,10 @@
+"""`ops`: the queue of refreshes."""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from pensieve.cli.options import Engine, Opened, Scoped, Wait
+from pensieve.api.client import Pensieve
+from pensieve.cli.options import Anywhere, Engine, Filtered, Wait
 from pensieve.cli.output import Output, say
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import WorkError
@@ -10,33 +13,33 @@ if TYPE_CHECKING:
     from pensieve.api.results import Operation
 
 
-Id = Annotated[str, Arg("The operation's id.", "ID")]
+Id = Annotated[str, Arg("The operation's id.")]
 
 
-def list_(pensieve: Scoped) -> Output:
+def list_(context: Filtered) -> Output:
     """List recent operations, oldest first."""
-    found = pensieve.operations.list()
+    found = Pensieve(context).operations.list()
     lines = (f"{op.id}  {op.created_at}  {op.status:9}  {op.model}" for op in found)
     return Output({"operations": found}, "\n".join(lines) or "No operations.")
 
 
-def show(pensieve: Scoped, id: Id) -> Output:
+def show(context: Filtered, id: Id) -> Output:
     """Print one operation, and why it failed if it did."""
-    operation = pensieve.operations.show(id)
+    operation = Pensieve(context).operations.show(id)
     return Output(
         operation, "\n".join(f"{key}: {value}" for key, value in vars(operation).items() if value)
     )
 
 
 def wait(
-    pensieve: Scoped,
-    ids: Annotated[list[str] | None, Arg("Default: all that are unfinished.", "ID")] = None,
+    context: Filtered,
+    ids: Annotated[Sequence[str], Arg("Default: all that are unfinished.", "ID")] = (),
     timeout: Annotated[
-        float | None, Opt("--timeout", "Give up after this long, with exit code 3.", "SECONDS")
+        float | None, Opt("Give up after this long, with exit code 3.", "SECONDS")
     ] = None,
 ) -> Output:
     """Wait for operations to finish."""
-    found = pensieve.operations.wait(*ids or (), timeout=timeout)
+    found = Pensieve(context).operations.wait(*ids, timeout=timeout)
     code = exit_code(found) if all(op.finished for op in found) else WorkError.exit_code
     return Output(
         {"operations": found},
@@ -45,15 +48,15 @@ def wait(
     )
 
 
-def cancel(pensieve: Opened, id: Id) -> Output:
+def cancel(context: Anywhere, id: Id) -> Output:
     """Cancel an operation. The model keeps its text."""
-    operation = pensieve.operations.cancel(id)
+    operation = Pensieve(context).operations.cancel(id)
     return Output(operation, line(operation))
 
 
-def retry(pensieve: Opened, id: Id, wait: Wait = False, engine: Engine = None) -> Output:
+def retry(context: Anywhere, id: Id, wait: Wait = False, engine: Engine = None) -> Output:
     """Queue a failed or cancelled operation again."""
-    operation = pensieve.operations.retry(id, wait=wait, engine=engine)
+    operation = Pensieve(context).operations.retry(id, wait=wait, engine=engine)
     return Output(operation, "".join(report([operation])), exit_code=exit_code([operation]))
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from pensieve.api.display import CODE_CHANGED, Listener, bullet, opens_a_block, printable
+from pensieve.api.display import CODE_CHANGED, Listener, bullet, fenced, opens_a_block, printable
 from pensieve.record import Record
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
@@ -27,7 +27,7 @@ def show(output: Output, *, as_json: bool) -> None:
     if output.data is None:
         return
     if as_json:
-        text = json.dumps(output.data, default=vars, ensure_ascii=False, indent=2)
+        text = json_text(output.data)
         print(re.sub(_DRIVES_A_TERMINAL, lambda match: f"\\u{ord(match[0]):04x}", text))
     elif output.markdown and sys.stdout.isatty():
         from pensieve.cli import terminal
@@ -36,6 +36,10 @@ def show(output: Output, *, as_json: bool) -> None:
     elif output.text:
         print(printable(output.text))
     sys.stdout.flush()
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, default=vars, ensure_ascii=False, indent=2)
 
 
 def say(message: str) -> None:
@@ -55,6 +59,11 @@ def paragraphs(*parts: str) -> str:
 def code_changed(drift: Iterable[str]) -> list[str]:
     """Format each message about changed code as a "Code changed" warning in markdown."""
     return [f"**{CODE_CHANGED}:** this {text}." for text in drift]
+
+
+def structured(result: object) -> str:
+    """Format the result that fits a JSON Schema, or return "" if there is none."""
+    return "" if result is None else fenced(json_text(result), "json")
 
 
 def sourced(

@@ -1,9 +1,12 @@
+"""`review`, `confirm` and `pin`."""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import count, fenced
-from pensieve.cli.options import Filtered, Scoped
+from pensieve.cli.options import Filtered
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg
 
@@ -19,21 +22,19 @@ _KINDS = {
 }
 
 
-def review(pensieve: Scoped, context: Filtered) -> Output:
+def review(context: Filtered) -> Output:
     """List what needs a reader, and how to settle it."""
-    found = pensieve.review()
+    found = Pensieve(context).review()
     total = f"{count(len(found.items), 'item')} to review." if found.items else "Nothing to review."
     text = paragraphs(*(_item(context, item) for item in found.items), total)
     return Output(found, text, markdown=True)
 
 
 def confirm(
-    pensieve: Scoped,
-    context: Filtered,
-    id: Annotated[str, Arg("A note's id or slug, or models/ID.", "ID")],
+    context: Filtered, id: Annotated[str, Arg("A note's id or slug, or models/ID.")]
 ) -> Output:
     """Say that a stale note or model still holds."""
-    done = pensieve.confirm(id)
+    done = Pensieve(context).confirm(id)
     outcome = f"Nothing that {done.id} rests on has changed, so there was nothing to confirm."
     if done.accepted or done.pinned:
         outcome = f"Confirmed {done.id}."
@@ -43,15 +44,14 @@ def confirm(
 
 
 def pin(
-    pensieve: Scoped,
     context: Filtered,
-    ids: Annotated[list[str] | None, Arg("The notes to pin. Default: all.", "ID")] = None,
+    ids: Annotated[Sequence[str], Arg("The notes to pin. Default: all.", "ID")] = (),
 ) -> Output:
     """Tie notes to the code that they cite.
 
     A committed note is pinned to the code as of the commit that last changed the note.
     """
-    notes = pensieve.pin(*ids or ())
+    notes = Pensieve(context).pin(*ids)
     pinned = [note for note in notes if note.pinned]
     total = count(sum(len(note.pinned) for note in notes), "citation")
     unresolved = (

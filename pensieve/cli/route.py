@@ -1,7 +1,11 @@
+"""`route`: the routing table."""
+
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api.client import Pensieve
 from pensieve.api.display import bullet
-from pensieve.cli.options import Found, Opened, Scoped
+from pensieve.cli.options import Anywhere, Filtered
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 
@@ -18,23 +22,19 @@ _FAULTS = {
 
 
 def add(
-    pensieve: Opened,
-    keywords: Annotated[
-        str, Arg("Words or phrases, with commas between. Any one matches.", "KEYWORDS")
-    ],
-    entry: Annotated[str, Arg("The id of the note that answers.", "ENTRY")],
-    one_liner: Annotated[
-        str | None, Arg("Default: the entry's own conclusion.", "ONE_LINER")
-    ] = None,
+    context: Anywhere,
+    keywords: Annotated[str, Arg("Words or phrases, with commas between. Any one matches.")],
+    entry: Annotated[str, Arg("The id of the note that answers.")],
+    one_liner: Annotated[str | None, Arg("Default: the entry's own conclusion.")] = None,
 ) -> Output:
     """Send questions with these keywords straight to an entry."""
-    route = pensieve.routes.add(keywords, entry, one_liner)
+    route = Pensieve(context).routes.add(keywords, entry, one_liner)
     return Output(route, f"Added the route {_line(route)}", markdown=True)
 
 
-def list_(pensieve: Scoped) -> Output:
+def list_(context: Filtered) -> Output:
     """List the routes."""
-    routes = pensieve.routes.list()
+    routes = Pensieve(context).routes.list()
     text = "\n".join(bullet(_line(route)) for route in routes)
     return Output(
         {"routes": routes},
@@ -44,33 +44,29 @@ def list_(pensieve: Scoped) -> Output:
 
 
 def remove(
-    pensieve: Opened,
-    name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")],
+    context: Anywhere, name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")]
 ) -> Output:
     """Remove the routes that have a keyword, or lead to an entry."""
-    routes = pensieve.routes.remove(name)
+    routes = Pensieve(context).routes.remove(name)
     text = "\n\n".join(f"Removed the route {_line(route)}" for route in routes)
     return Output({"removed": routes}, text, markdown=True)
 
 
 def slow(
-    pensieve: Scoped,
-    context: Found,
-    topic: Annotated[str, Arg("A few words that questions on it will hold.", "TOPIC")],
+    context: Filtered,
+    topic: Annotated[str, Arg("A few words that questions on it will hold.")],
     clues: Annotated[
-        list[str] | None, Opt("--clue", "Something known so far. Repeatable.", "TEXT")
-    ] = None,
+        Sequence[str], Opt("Something known so far. Repeatable.", "TEXT", flag="--clue")
+    ] = (),
     gaps: Annotated[
-        list[str] | None, Opt("--gap", "Something still unknown. Repeatable.", "TEXT")
-    ] = None,
+        Sequence[str], Opt("Something still unknown. Repeatable.", "TEXT", flag="--gap")
+    ] = (),
     directions: Annotated[
-        list[str] | None, Opt("--direction", "Where to look next. Repeatable.", "TEXT")
-    ] = None,
+        Sequence[str], Opt("Where to look next. Repeatable.", "TEXT", flag="--direction")
+    ] = (),
 ) -> Output:
     """Start a slow note for a half-answered topic."""
-    route = pensieve.routes.slow(
-        topic, clues=clues or (), gaps=gaps or (), directions=directions or ()
-    )
+    route = Pensieve(context).routes.slow(topic, clues=clues, gaps=gaps, directions=directions)
     return Output(
         route,
         f"Started {context.shown_note_path(route.entry)}.md and its [slow] route.",
@@ -78,13 +74,12 @@ def slow(
 
 
 def wrong(
-    pensieve: Scoped,
-    remove: Annotated[
-        str | None, Opt("--remove", "Take back the marks on this question.", "QUESTION")
-    ] = None,
+    context: Filtered,
+    remove: Annotated[str | None, Opt("Take back the marks on this question.", "QUESTION")] = None,
 ) -> Output:
     """List the answers that `ask --wrong` marked, or take a mark back."""
-    marks = pensieve.routes.wrong() if remove is None else pensieve.routes.remove_wrong(remove)
+    routes = Pensieve(context).routes
+    marks = routes.wrong() if remove is None else routes.remove_wrong(remove)
     lines = []
     for mark in marks:
         passage = "_Lapsed: the passage has changed._" if mark.lapsed else mark.text

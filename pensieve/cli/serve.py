@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from pensieve.api import for_cli
+from pensieve.api.display import count
 from pensieve.cli.options import Found, Layered
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Opt
@@ -26,8 +27,7 @@ def mcp(context: Layered) -> Output:
 
 def hook(
     agent: Annotated[
-        str,
-        Opt("--agent", "Who sends it: claude, codex, gemini, copilot, cursor or opencode.", "NAME"),
+        str, Opt("Who sends it: claude, codex, gemini, copilot, cursor or opencode.", "NAME")
     ] = "claude",
 ) -> Output:
     """Answer an agent's hook event, read from stdin.
@@ -43,3 +43,11 @@ def worker(context: Found) -> Output:
     """Carry out the queued refreshes."""
     for_cli.work_through_queue(context)
     return Output({})
+
+
+def index(
+    context: Found, rebuild: Annotated[bool, Opt("Throw the index away first.")] = False
+) -> Output:
+    """Warm the index now, which any command would do anyway."""
+    notes = for_cli.update_index(context, rebuild=rebuild)
+    return Output({"notes": notes}, f"Indexed {count(notes, 'note')}.")

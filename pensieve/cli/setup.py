@@ -1,3 +1,5 @@
+"""`init`, `migrate` and `download`."""
+
 import json
 import shlex
 from collections import Counter
@@ -6,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import installs
 from pensieve.api.display import count
-from pensieve.api.installs import Installs
-from pensieve.cli.options import Dir, DryRun
+from pensieve.cli.options import Dir, DryRun, Placed
 from pensieve.cli.output import Console, Output, say
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import one_of
@@ -30,13 +31,12 @@ _MOST_NAMED = 8
 
 
 def init(
+    context: Placed,
     dir: Dir = None,
-    no_include: Annotated[bool, Opt("--no-include", "Start without the project's docs.")] = False,
+    no_include: Annotated[bool, Opt("Start without the project's docs.")] = False,
 ) -> Output:
     """Start a bank, or adopt an existing folder. Safe to repeat."""
-
-    place = Installs.at(dir, Console(dir))
-    result = place.init(include=not no_include)
+    result = installs.init(context, include=not no_include)
     of_docs = ", counting docs" if result.included else ""
     opening = "Set up" if result.created else "Already set up:"
     lines = [
@@ -47,7 +47,7 @@ def init(
         routes = count(result.routes_imported, "route")
         clues = count(len(result.copied), "slow note")
         lines.append(f"Imported {routes} and {clues}.")
-    if dir is None and place.is_above_working_folder:
+    if dir is None and installs.is_above_working_folder(context):
         lines.append(
             "That bank lies above this folder. To give this folder its own, "
             "run `pensieve init --dir .pensieve`."
@@ -55,7 +55,7 @@ def init(
     flag = f" --dir {shlex.quote(dir)}" if dir else ""
     if result.created:
         lines.append(_NEXT.format(question=result.question or "a question", dir=flag))
-    if advice := place.engine_advice():
+    if advice := installs.engine_advice(context):
         lines.append(f"\n{advice}")
     if result.created:
         lines.append(_FIRST_DAY.format(dir=flag))
@@ -101,27 +101,20 @@ def _some(names: list[str]) -> str:
     return f"{shown} and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else shown
 
 
-def migrate(dir: Dir = None, dry_run: DryRun = False) -> Output:
+def migrate(context: Placed, dry_run: DryRun = False) -> Output:
     """Copy notes in from the older store locations."""
-
-    result = Installs.at(dir, Console(dir)).migrate(dry_run=dry_run)
+    result = installs.migrate(context, dry_run=dry_run)
     lines = [f"{'Would copy' if dry_run else 'Copied'} {name}" for name in result.copied]
     lines += [
         f"Left {name}: the bank has a different file of that name." for name in result.conflicts
     ]
     if result.copied and not dry_run:
         lines.append("The older store is untouched. Delete it when you are satisfied.")
-    return Output(
-        result,
-        "\n".join(lines) or "Nothing to copy.",
-    )
+    return Output(result, "\n".join(lines) or "Nothing to copy.")
 
 
-def download(
-    what: Annotated[str, Arg("tokenizer or embeddings.", "WHAT")], dir: Dir = None
-) -> Output:
+def download(what: Annotated[str, Arg("tokenizer or embeddings.")], dir: Dir = None) -> Output:
     """Fetch the token vocabulary or the embedding model."""
-
     what = one_of(what, ("tokenizer", "embeddings"), "What to download")
     say(f"Downloading the {what}…")
     if what == "tokenizer":

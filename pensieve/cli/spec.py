@@ -4,7 +4,7 @@ Typer loads pydantic to run any command, which takes longer than answering a que
 line is read by `direct`, and Typer is loaded only for help, completion and usage errors. Both work from these.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from pensieve.record import Record
@@ -14,13 +14,14 @@ _REQUIRED = object()
 
 class Arg(Record):
     help: str
-    metavar: str | None = None
+    metavar: str = ""  # By default, the parameter's name in capitals.
 
 
 class Opt(Record):
-    flag: str  # `--name`, or `--name/--no-name` for a switch with three states.
     help: str
     metavar: str | None = None
+    # By default `--name` after the parameter, and `--name/--no-name` for a `bool | None`.
+    flag: str = ""
     hidden: bool = False
 
 
@@ -41,20 +42,17 @@ class Param(Record):
         return self.default is _REQUIRED
 
     @property
-    def _bare(self) -> Any:
-        members = get_args(self.annotation)
-        return members[0] if type(None) in members else self.annotation
-
-    @property
     def repeats(self) -> bool:
-        return get_origin(self._bare) is list
+        return get_origin(self.annotation) is Sequence
 
     @property
     def type(self) -> Any:
-        return str if self.repeats else self._bare
+        """The type of one value, as `str` is of `Sequence[str]` and of `str | None`."""
+        members = get_args(self.annotation)
+        return members[0] if members else self.annotation
 
 
-JSON = Param("json", bool, False, Opt("--json", "Print one JSON document."))
+JSON = Param("json", bool, False, Opt("Print one JSON document.", flag="--json"))
 
 
 def params(function: Callable[..., Any]) -> list[Param]:
@@ -64,16 +62,26 @@ def params(function: Callable[..., Any]) -> list[Param]:
         if isinstance(marker, Shared):
             shared += params(marker.make)
         else:
-            own.append(Param(name, annotation, default, marker))
+            own.append(Param(name, annotation, default, _spelled(marker, name, annotation)))
     return list({param.name: param for param in own + shared}.values())
 
 
 def call(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    """Call a command with the parsed values, and with what its shared flags make of them."""
     arguments = {
         name: call(marker.make, values) if isinstance(marker, Shared) else values.get(name, default)
         for name, default, _, marker in _declared(function)
     }
     return function(**arguments)
+
+
+def _spelled(marker: Arg | Opt, name: str, annotation: Any) -> Arg | Opt:
+    """Return a marker with its default spelling filled in."""
+    if isinstance(marker, Arg):
+        return marker._replace(metavar=marker.metavar or name.upper())
+    word = name.replace("_", "-")
+    usual = f"--{word}/--no-{word}" if annotation == bool | None else f"--{word}"
+    return marker._replace(flag=marker.flag or usual)
 
 
 def _declared(function: Callable[..., Any]) -> Iterator[tuple[str, Any, Any, Any]]:

@@ -1,23 +1,28 @@
+"""`status`, `usage`, `graph` and `view`: the bank as a whole."""
+
 import json
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import for_cli
+from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import count, describe, table
-from pensieve.cli.options import Filtered, Opened, Scoped
-from pensieve.cli.output import Output, paragraphs, section
+from pensieve.cli.options import Anywhere, Filtered, Types, WithRetired
+from pensieve.cli.output import Output, json_text, paragraphs, section
 from pensieve.cli.spec import Opt
+from pensieve.errors import one_of
 
 if TYPE_CHECKING:
     from pensieve.api.results import Status
 
-
 _BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
 
 
-def status(pensieve: Scoped, context: Filtered) -> Output:
+def status(context: Filtered) -> Output:
     """Show what the bank holds, and what needs attention."""
-    found = pensieve.status()
+    found = Pensieve(context).status()
     models = (f"`{model.id}`: {describe(model.state, model.reasons)}" for model in found.models)
     text = paragraphs(
         section("Status", _overview(found)),
@@ -77,10 +82,10 @@ def _to_do(context: Context, found: "Status") -> Iterator[str]:
 
 
 def usage(
-    pensieve: Opened, days: Annotated[int, Opt("--days", "How far back to look.", "N")] = 30
+    context: Anywhere, days: Annotated[int, Opt("How far back to look.", "N")] = 30
 ) -> Output:
     """Show the LLM calls and tokens spent from this checkout."""
-    found = pensieve.usage(days)
+    found = Pensieve(context).usage(days)
     header = ["Day", "Engine", "Job", "Calls", "Failed", "In", "Out"]
     rows = []
     for row in found.rows:
@@ -90,3 +95,32 @@ def usage(
     spent = f"{found.automatic_tokens_today:,} of {found.daily_token_cap:,} tokens"
     cap = f"Automatic work today: {spent}."
     return Output(found, paragraphs(calls, cap), markdown=True)
+
+
+def graph(
+    context: WithRetired,
+    format: Annotated[str, Opt("mermaid, dot or json.", "FORMAT")] = "mermaid",
+    types: Types = (),
+) -> Output:
+    """Print the graph of entries, models and their links."""
+    format = one_of(format, ("mermaid", "dot", "json"), "--format")
+    found = Pensieve(context).graph(types)
+    if format == "json":
+        return Output(found, json_text(found))
+    return Output(found, for_cli.drawing(found, format))
+
+
+def view(
+    context: Filtered,
+    output: Annotated[
+        str | None, Opt("Where to write the page. Default: .state/view.html.", "FILE")
+    ] = None,
+    no_open: Annotated[bool, Opt("Only write the page.")] = False,
+) -> Output:
+    """Browse the bank in one self-contained HTML page."""
+    path = for_cli.write_page(context, output)
+    if not no_open and sys.stdout.isatty():
+        import webbrowser
+
+        webbrowser.open(path.as_uri())
+    return Output({"path": str(path)}, f"Wrote {path}")

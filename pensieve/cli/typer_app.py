@@ -62,12 +62,8 @@ def build(execute: Execute) -> typer.Typer:
         assert function is not None
 
         def command(**values: Any) -> None:
-            raise typer.Exit(
-                execute(
-                    function,
-                    before | {key: value for key, value in values.items() if value is not None},
-                )
-            )
+            given = {key: value for key, value in values.items() if value is not None}
+            raise typer.Exit(execute(function, before | given))
 
         parameters = [_parameter(param) for param in (*spec.params(function), spec.JSON)]
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -100,8 +96,10 @@ def _parameter(param: Param) -> inspect.Parameter:
             hidden=marker.hidden,
             show_default=shown,
         )
-    annotation = Annotated[param.annotation, info]  # type: ignore[name-defined]
-    default = inspect.Parameter.empty if param.required else param.default
+    kind, default = (list[str], None) if param.repeats else (param.annotation, param.default)
+    if param.required:
+        default = inspect.Parameter.empty
+    annotation = Annotated[kind, info]  # type: ignore[valid-type]
     return inspect.Parameter(
         param.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

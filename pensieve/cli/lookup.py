@@ -1,0 +1,150 @@
+"""`contents`, `read`, `recall`, `reflect` and `why`: the other ways to look something up."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pensieve.api.client import Pensieve
+from pensieve.api.display import bullet, count, describe, fenced
+from pensieve.api.inputs import read_json
+from pensieve.cli.options import Engine, Layered, Reader, Since, Types, Until
+from pensieve.cli.output import Output, code_changed, paragraphs, section, sourced, structured
+from pensieve.cli.spec import Arg, Opt
+
+if TYPE_CHECKING:
+    from pensieve.api.results import Commit, Mention, RecalledNote
+
+
+def contents(
+    context: Reader,
+    topic: Annotated[
+        str | None, Arg("A section, tag or folder of a large bank, or any words.")
+    ] = None,
+    page: Annotated[int, Opt("A further page of a long list.", "N")] = 1,
+) -> Output:
+    """List what the bank knows, by title."""
+    found = Pensieve(context).contents(topic, page=page)
+    return Output(found, found.text, markdown=True)
+
+
+def read(
+    context: Reader,
+    names: Annotated[
+        Sequence[str], Arg("A note's id or title, or an unmistakable part of either.", "NAME")
+    ],
+) -> Output:
+    """Print notes in short form, and say whether their code has changed."""
+    notes = Pensieve(context).read(*names)
+    return Output({"notes": notes}, paragraphs(*(note.text for note in notes)), markdown=True)
+
+
+def recall(
+    context: Reader,
+    query: Annotated[
+        Sequence[str], Arg("Words or a whole question. It is never read as search syntax.")
+    ],
+    limit: Annotated[int, Opt("How many notes.", "N")] = 10,
+    types: Types = (),
+    max_tokens: Annotated[int | None, Opt("Stop when the passages reach this size.", "N")] = None,
+    chunks: Annotated[bool | None, Opt("Show the original text of extracted facts.")] = None,
+    since: Since = None,
+    until: Until = None,
+) -> Output:
+    """Find the notes and passages that match a query."""
+    hits = Pensieve(context).recall(
+        " ".join(query),
+        limit,
+        types=types,
+        max_tokens=max_tokens,
+        chunks=chunks,
+        since=since,
+        until=until,
+    )
+    return Output(
+        {"results": hits}, paragraphs(*map(_hit, hits)) or "No note matches.", markdown=True
+    )
+
+
+def _hit(hit: "RecalledNote") -> str:
+    about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
+    if hit.retired:
+        about.append("retired")
+    if hit.replaced_by:
+        about.append(f"**replaced by** {', '.join(f'`{name}`' for name in hit.replaced_by)}")
+    if hit.drift:
+        about.append("**code changed**")
+    passages = []
+    for passage in hit.passages:
+        place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"
+        text = place + ("\n" if passage.text.startswith("```") else " ") + passage.text
+        passages.append(bullet(paragraphs(text, *code_changed(passage.drift))))
+    # A fact's title is only the start of its text.
+    titled = not any(
+        passage.text.startswith(hit.title.removesuffix("…")) for passage in hit.passages
+    )
+    header = (f"## {hit.title}\n\n" if titled else "") + " · ".join(filter(None, about))
+    return paragraphs(header, "\n".join(passages), *(fenced(chunk) for chunk in hit.chunks))
+
+
+def reflect(
+    context: Reader,
+    question: Annotated[Sequence[str], Arg("What to sum up.")],
+    max_tokens: Annotated[int, Opt("The answer's size limit, footnotes included.", "N")] = 2048,
+    schema: Annotated[
+        str | None, Opt("Also give a result that fits this JSON Schema (needs an LLM).", "FILE")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    engine: Engine = None,
+) -> Output:
+    """Draw many notes together into one cited answer."""
+    shape: Any = None if schema is None else read_json(schema)
+    result = Pensieve(context).reflect(
+        " ".join(question),
+        max_tokens=max_tokens,
+        schema=shape,
+        since=since,
+        until=until,
+        engine=engine,
+    )
+    author = f"Written by {result.engine}"
+    if result.model:
+        author = f"From the fresh model {result.model}, written by {result.engine}"
+    if result.engine == "extractive":
+        author += ": quoted, not synthesised"
+    about = [author]
+    if result.spent.llm_calls:
+        about.append(f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens")
+    if result.dropped:
+        about.append(f"{count(result.dropped, 'claim')} dropped for bad citations")
+    parts = [result.text, structured(result.structured)]
+    if result.drifted:
+        notes = ", ".join(f"`{name}`" for name in result.drifted)
+        parts.append(f"The code cited in {notes} has changed. `pensieve review` shows how.")
+    for model in result.stale_models:
+        state = describe(model.state, model.reasons)
+        parts.append(f"The model `{model.id}` was not used. {state}.")
+    return Output(result, paragraphs(*parts, f"_{' · '.join(about)}_"), markdown=True)
+
+
+def why(
+    context: Layered, path: Annotated[Sequence[str], Arg("Source files, folders or PATH::SYMBOL.")]
+) -> Output:
+    """Show the decisions, pitfalls and models that concern a file."""
+    found = Pensieve(context).why(*map(os.path.expanduser, path))
+    text = paragraphs(
+        section("Decisions", map(_mention, found.decisions)),
+        section("Pitfalls", map(_mention, found.pitfalls)),
+        section("Other notes", map(_mention, found.notes)),
+        section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
+        section("Reverts and fixes in git", map(_commit, found.history)),
+    )
+    return Output(found, text or f"No note cites {' or '.join(found.paths)}.", markdown=True)
+
+
+def _mention(mention: "Mention") -> str:
+    return paragraphs(sourced(mention.text, mention.id), *code_changed(mention.drift))
+
+
+def _commit(commit: "Commit") -> str:
+    return paragraphs(f"{commit.subject} (`{commit.commit}`, {commit.date})", commit.text)
