@@ -71,6 +71,8 @@ def test_help_version_and_completion(project):
     assert project.run("--version").stdout == f"pensieve {__version__}\n"
     everyday = project.run("-h").stdout.partition("Everyday:\n")[2].partition("\n\n")[0]
     assert [line.split()[0] for line in everyday.split("\n")] == [
+        "contents",
+        "read",
         "ask",
         "recall",
         "note",
