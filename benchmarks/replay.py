@@ -16,11 +16,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from pensieve import Pensieve
+from pensieve import Pensieve, deps
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import slug_of
-from pensieve.code import verdicts
 from pensieve.formats import pins
 from pensieve.notes.pinning import Pinner
 from pensieve.search.view import View
@@ -43,14 +42,14 @@ class Replay:
         changed = set(git(self.folder, "diff", "--name-only", f"{commit}^", commit))
         for note in view.citing_code():
             content = view.content(note)
-            doubts = verdicts.distinct([one for one in verdicts.of_note(view, note) if one.pin])
-            by_pin = {doubt.ref.citation for doubt in doubts}
+            doubts = deps.distinct([one for one in deps.doubts(view, note) if one.was])
+            by_pin = {doubt.target for doubt in doubts}
             by_file = {ref.citation for ref in content.code_refs if ref.path in changed}
             self.alerts.update({"notes by pin": bool(doubts), "notes by file": bool(by_file)})
             self.alerts.update({"citations by pin": len(by_pin), "citations by file": len(by_file)})
             for label in self.labels:
                 if label["note"] == slug_of(note.id) and commit.startswith(label["commit"]):
-                    on_passage = any(d.pin for d in verdicts.of_quote(view, note, label["quote"]))
+                    on_passage = any(d.was for d in deps.doubts_at(view, note, label["quote"]))
                     self.flagged.update({"note": bool(doubts), "passage": on_passage})
                     if not on_passage:
                         print(f"  {'Another passage' if doubts else 'Nothing'} flagged: {label}")

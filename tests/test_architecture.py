@@ -10,7 +10,7 @@ from tests.support import REPO
 
 # A package may import only those before it.
 LAYERS = """
-    errors record text bank claims formats search select code engines notes facts routes reflect
+    errors record text bank claims formats search select code deps engines notes facts routes reflect
     models ask review install upkeep contents reminders layers page api integrations cli
 """.split()
 HEAVY = {

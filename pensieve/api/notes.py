@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pensieve import deps
 from pensieve.api import personal as personal_bank
 from pensieve.api.context import Context
 from pensieve.bank.note import ENTRY_TYPES, TYPES, Content, Note, id_of
-from pensieve.code import verdicts
 from pensieve.errors import InputError, one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
@@ -109,7 +109,7 @@ class Notes:
                 Linked(bank.shown_id(one.note.id), one.kind) for one in around if not one.outgoing
             ]
             body = leftovers.body_of(view, note)
-            drift = verdicts.messages(verdicts.of_note(view, note))
+            drift = deps.messages(deps.doubts(view, note))
             info = vars(entries.info(note))
             if bank.name:
                 info |= {
@@ -210,18 +210,18 @@ def _written(context: Context, path: str, pinning: "Pinning") -> Written:
 
     def read_back(view: View) -> Written:
         note = _at(view, path)
-        doubts = verdicts.distinct(verdicts.of_note(view, note))
+        doubts = deps.distinct(deps.doubts(view, note))
         changes = _show(view, note, doubts)
         if pinning.pinned or changes:
             _warn_of_own_rows(view, note)
         info = vars(entries.info(note))
-        drift = verdicts.messages(doubts)
+        drift = deps.messages(doubts)
         return Written(**info, **vars(pinning), drift=drift, changes=changes)
 
     return personal_bank.shown(context, context.unscoped().with_retired().read(read_back))
 
 
-def _show(view: View, note: Note, doubts: list[verdicts.Doubt]) -> list["Evidence"]:
+def _show(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
     changed = [doubt for doubt in doubts if doubt.can_be_confirmed]
     if not changed:
         return []

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from pensieve import deps
 from pensieve.api.context import Context
-from pensieve.code import resolving, verdicts
+from pensieve.code import resolving
 from pensieve.errors import InputError
 from pensieve.notes import entries, pinning, targets
 from pensieve.notes.pinning import Pinning
@@ -23,7 +24,7 @@ def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
     def read_back(view: View) -> list[PinnedNote]:
         found = []
         for name, result in done.items():
-            drift = verdicts.messages(verdicts.of_note(view, view.require(name)))
+            drift = deps.messages(deps.doubts(view, view.require(name)))
             found.append(PinnedNote(**vars(result), id=name, drift=drift))
         return found
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pensieve import deps
 from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS, MODEL
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
-from pensieve.code import verdicts
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
@@ -117,7 +117,7 @@ def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim]
     def is_in_doubt(citation: Citation) -> bool:
         view, name = holding(views, citation.id)
         note = view.get(name)
-        return bool(note and verdicts.of_quote(view, note, citation.quote))
+        return bool(note and deps.doubts_at(view, note, citation.quote))
 
     marked = []
     drifted: dict[str, None] = {}

@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
+from pensieve import deps
 from pensieve.ask.answer import Briefing, Line, shown_in
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage
-from pensieve.code import verdicts
 from pensieve.formats import fences, roles
 from pensieve.search.view import View
 from pensieve.select import choose, weights
@@ -110,7 +110,7 @@ def _with_fix(ranker: Ranker, best: Hit, lines: Briefing) -> Briefing:
     if fix is None or (best.note.row, passages.index(fix)) in ranker.skip:
         return lines
     line = quoted(ranker.view, best.note, fix)
-    if line in shown_in(lines) or verdicts.is_in_doubt(ranker.view, best.note, fix):
+    if line in shown_in(lines) or deps.certain(deps.doubts(ranker.view, best.note, fix)):
         return lines
     # A quote of the fix that was cut short gives way to the whole one.
     known = [one for one in lines.known if not _is_the_start_of(one, line)]
@@ -227,7 +227,7 @@ def _without_doubtful(ranker: Ranker, matches: Sequence[Hit], best: Hit) -> list
     """
 
     def is_in_doubt(match: Hit) -> bool:
-        return verdicts.is_in_doubt(ranker.view, match.note, match.passage)
+        return bool(deps.certain(deps.doubts(ranker.view, match.note, match.passage)))
 
     def is_as_good(match: Hit) -> bool:
         return match.note == best.note and match.signals.cover >= best.signals.cover

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pensieve import deps
 from pensieve.ask import learning
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
-from pensieve.code import verdicts
 from pensieve.errors import InputError
 from pensieve.routes import wrong
 from pensieve.routes.table import Route
@@ -33,7 +33,7 @@ def sound_passage(view: View, question: Question, place: str) -> tuple[Note, int
     """Return the note and position of the passage at `place`. Raises if it may not be confirmed."""
     note, position = _passage_at(view, question, place)
     passage = view.content(note).passages[position]
-    if doubts := verdicts.certain(verdicts.of_passage(view, note, passage)):
+    if doubts := deps.certain(deps.doubts(view, note, passage)):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
             f"Settle it first, with `{view.command('review')}`."

@@ -1,9 +1,9 @@
 """Marking the lines of a briefing that the project's code no longer bears out."""
 
+from pensieve import deps
 from pensieve.ask.answer import Answer, Briefing, Line, shown_in
 from pensieve.bank.note import CODE_CHANGED, Note
-from pensieve.code import verdicts
-from pensieve.code.verdicts import Doubt
+from pensieve.deps import Doubt
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.phrases import say
@@ -46,11 +46,11 @@ def if_sound(view: View, answer: Answer | None) -> Answer | None:
 def marked_lines(view: View, lines: Briefing, *, hurried: bool, explain: bool = True) -> Marked:
     sources = dict.fromkeys(line.source or "" for line in shown_in(lines))
     notes = filter(None, map(view.get, sources))
-    drifted = {note.id: note for note in notes if verdicts.of_note(view, note)}
+    drifted = {note.id: note for note in notes if deps.doubts(view, note)}
     if not drifted:
         return Marked(lines, [], False)
     doubts = {
-        line: verdicts.of_quote(view, drifted[line.source], line.text, line.line or 0)
+        line: deps.doubts_at(view, drifted[line.source], line.text, line.line or 0)
         for line in shown_in(lines)
         if line.source in drifted
     }
@@ -60,9 +60,9 @@ def marked_lines(view: View, lines: Briefing, *, hurried: bool, explain: bool = 
 
     shown = [(drifted[line.source or ""], one) for line, own in doubts.items() for one in own]
     on_show = [doubt for _, doubt in shown]
-    is_in_doubt = bool(verdicts.certain(on_show))
+    is_in_doubt = bool(deps.certain(on_show))
     if not explain:
-        doubts = {line: verdicts.certain(own) for line, own in doubts.items()}
+        doubts = {line: deps.certain(own) for line, own in doubts.items()}
         briefing = Briefing(
             mark(lines.known), mark(lines.pitfalls), mark(lines.path), lines.explore
         )
@@ -86,22 +86,21 @@ def with_doubts(line: Line, doubts: list[Doubt]) -> Line:
     if not doubts:
         return line
     label = f"{line.label}, {CODE_CHANGED.lower()}" if line.label else CODE_CHANGED
-    return line._replace(label=label, drift=tuple(verdicts.messages(doubts)))
+    return line._replace(label=label, drift=tuple(deps.messages(doubts)))
 
 
 def _notice(view: View, note: Note, doubt: Doubt, *, hurried: bool, with_change: bool) -> Line:
     """A line that says what became of cited code, and shows the change."""
-    from pensieve.code import diffs
 
-    change = diffs.change(view, note, doubt, diffs.SHORT, hurried=hurried) if with_change else None
+    change = doubt.anchor.change(view, deps.SHORT, hurried=hurried) if with_change else None
     text = f"This note {doubt.message}.\n{change.markdown if change else ''}".strip()
-    return Line(text, note.id, LABEL, view.bank.project_path(note.path), doubt.ref.line)
+    return Line(text, note.id, LABEL, view.bank.project_path(note.path), doubt.line)
 
 
 def _elsewhere(view: View, note: Note, shown: list[Doubt]) -> Line | None:
     """A line on the doubts that concern other parts of a quoted note."""
-    told = verdicts.messages(shown)
-    others = [text for text in verdicts.messages(verdicts.of_note(view, note)) if text not in told]
+    told = deps.messages(shown)
+    others = [text for text in deps.messages(deps.doubts(view, note)) if text not in told]
     if not others:
         return None
     return Line(f"Another part of this note {'; it '.join(others)}.", note.id, LABEL)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 
+from pensieve import deps
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, FACT_TYPES, OBSERVATION, Note, Passage
-from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select import weights
@@ -173,10 +173,10 @@ def _hit(ranker: Ranker, matches: Sequence[Hit], with_chunks: bool) -> RecalledN
         passages=[_snippet(ranker.view, note, passage) for passage in passages],
         chunks=[passage.text for passage in originals] if with_chunks else [],
         replaced_by=[other.id for other in _successors(ranker.view, note)],
-        drift=verdicts.messages(verdicts.of_note(ranker.view, note)),
+        drift=deps.messages(deps.doubts(ranker.view, note)),
     )
 
 
 def _snippet(view: View, note: Note, passage: Passage) -> Snippet:
-    drift = verdicts.messages(verdicts.of_passage(view, note, passage))
+    drift = deps.messages(deps.doubts(view, note, passage))
     return Snippet(passage.heading, passage.line, passage.text, drift)

@@ -137,6 +137,11 @@ class Content(Record):
     aliases: tuple[str, ...] = ()  # Other names by which it is linked to and found.
     pins: tuple[Pin, ...] = ()
 
+    def pins_in_use(self) -> list[tuple[CodeRef, Pin]]:
+        """Return (first mention, pin) for each pin whose citation is still in the note."""
+        refs = {ref.citation: ref for ref in reversed(self.code_refs)}
+        return [(refs[pin.citation], pin) for pin in self.pins if pin.citation in refs]
+
     def says(self, quote: str) -> bool:
         """Whether the note shows the quote, ignoring line wrapping, layout and comments."""
         wanted = squash(quote)

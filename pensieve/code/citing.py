@@ -8,8 +8,9 @@ rests on every citation, unless it has its own.
 import re
 from collections.abc import Iterable
 
-from pensieve.bank.note import Content, Passage
+from pensieve.bank.note import Content, Note, Passage
 from pensieve.formats import references, roles
+from pensieve.search.view import View
 from pensieve.text import sentences
 
 _BLOCK_START = r"\n\s*\n|(?:^|\n)\s*(?:[-*+] |\d+[.)] |(?=\|))"
@@ -27,6 +28,10 @@ class Citing:
         self._definitions = _definitions(ref.citation for ref in content.code_refs)
         placed = (own for passage, own in self._own.items() if passage.role != roles.ASIDE)
         self._of_the_whole = self._definitions.difference(*placed)
+
+    @classmethod
+    def of(cls, view: View, note: Note) -> "Citing":
+        return view.moment.once(("citing", note.row), lambda: cls(view.content(note)))
 
     def under(self, passage: Passage) -> set[str]:
         """Return the code citations that a passage, or one list item in it, depends on."""

@@ -12,13 +12,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pensieve.code.lookup_result import Definition, Unresolved
+from pensieve.bank.note import Pin
+from pensieve.code.lookup_result import MISSING, UNPARSABLE, Definition, Unresolved
 from pensieve.code.tree import CommitTree, Tree
 from pensieve.record import values_of
 from pensieve.search.schema import SCHEMA
+from pensieve.search.view import View
 
 if TYPE_CHECKING:
     from pensieve.code.definitions import Outline
+    from pensieve.code.removals import Removals
+
+
+def code_of(view: View, tree: Tree | None = None) -> "Lookup":
+    """Return the project's code for a snapshot: the work tree, unless the first call gave another."""
+    return view.moment.once("code", lambda: Lookup(tree or Tree(view.bank)))
 
 
 def last_name(symbol: str) -> str:
@@ -29,12 +37,22 @@ def last_name(symbol: str) -> str:
 class Lookup:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self.failure = ""  # Git's error, if any. Citations with no pin then go unchecked.
         self._files: dict[str, _File] = {}
         self._past: dict[str, Lookup] = {}
 
     def find(self, path: str, symbol: str) -> Definition | Unresolved:
         """Return a symbol's definition, or why it has none. Raises Unreadable or GitError."""
         return self._file(path).find(symbol)
+
+    def find_pinned(self, path: str, pin: Pin) -> Definition | Unresolved:
+        """Return what a pin has hashed, as it is in one file. A full name fits no other."""
+        found = self.find(path, pin.name)
+        if not (pin.constant or pin.full_name):
+            return found
+        if isinstance(found, Definition):
+            return found if found.name == pin.name else Unresolved(MISSING)
+        return found if found.reason == UNPARSABLE else Unresolved(MISSING)
 
     def constants_read(self, path: str, definition: Definition) -> list[Definition]:
         """Return the constants of its file that a definition reads. This always parses the file."""
@@ -48,11 +66,16 @@ class Lookup:
 
     def before_removal_of(self, path: str) -> "Lookup | None":
         """Return a lookup in the last commit that had a removed file, if git knows of one."""
-        removals = self.tree.removals.commits if self.tree.is_in_git else {}
-        removal = removals.get(self.tree.from_top(path))
+        removal = self.removals.commits.get(path)
         if removal is None:
             return None
         return self.at(f"{removal}^" if removal else "HEAD")
+
+    @cached_property
+    def removals(self) -> "Removals":
+        from pensieve.code.removals import Removals
+
+        return Removals(self.tree)
 
     def _file(self, path: str) -> "_File":
         if path not in self._files:

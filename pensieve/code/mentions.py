@@ -6,11 +6,13 @@ author has waived with `<!-- pensieve:ignore -->`.
 
 import re
 
+from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, CodeRef, id_of
+from pensieve.bank.note import ENTRY_FOLDERS, CodeRef, Note, id_of
 from pensieve.formats import frontmatter
 from pensieve.formats.fences import in_code
 from pensieve.record import Record
+from pensieve.search.view import View
 
 _WAIVER = re.compile(r"<!--\s*+pensieve:ignore\b([^<>]*)-->")
 _LONGEST = 400  # The characters that are read of a heading, or of a run of waivers.
@@ -46,6 +48,16 @@ class Mentions:
     def __init__(self, path: str, text: str) -> None:
         self._is_changelog = _is_changelog(path)
         self._lines = _lines(text)
+
+    @classmethod
+    def of(cls, view: View, note: Note) -> "Mentions":
+        def read() -> Mentions:
+            try:
+                return cls(note.path, view.bank.read(note.path).text)
+            except Unreadable:
+                return cls(note.path, "")
+
+        return view.moment.once(("mentions", note.row), read)
 
     def is_waived(self, ref: CodeRef) -> bool:
         line = self._lines.get(ref.line)

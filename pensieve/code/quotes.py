@@ -13,8 +13,8 @@ from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Passage
 from pensieve.claims.cited_text import Citation, Claim
-from pensieve.code import verdicts
 from pensieve.code.definitions import is_supported, outline
+from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.search import memo
 from pensieve.search.view import View
@@ -40,7 +40,7 @@ def fault(view: View, citation: Citation, was_so: Callable[[str], bool] = lambda
     `was_so` says whether one of `whereabouts` was true when the quote was taken. If none was
     recorded, the quote may stand anywhere in its file.
     """
-    tree, path = verdicts.code_of(view).tree, path_of(citation.id)
+    tree, path = code_of(view).tree, path_of(citation.id)
     try:
         if ".." in path.split("/") or not tree.exists(path):
             renamed = [one for one in _files_with(view, citation) if not was_so(f"in {one}")]
@@ -59,7 +59,7 @@ def fault(view: View, citation: Citation, was_so: Callable[[str], bool] = lambda
 
 def whereabouts(view: View, citation: Citation) -> list[str]:
     """Return short statements on where a quote stands: in which definitions, and which files."""
-    tree, path = verdicts.code_of(view).tree, path_of(citation.id)
+    tree, path = code_of(view).tree, path_of(citation.id)
     with suppress(Unreadable, GitError):
         if tree.exists(path):
             own = _surroundings(view, path, citation.quote)
@@ -71,7 +71,7 @@ def whereabouts(view: View, citation: Citation) -> list[str]:
 def line_of(view: View, citation: Citation) -> int | None:
     path = path_of(citation.id)
     with suppress(Unreadable, GitError):
-        return _first_line(citation.quote, verdicts.code_of(view).tree.text(path), path)
+        return _first_line(citation.quote, code_of(view).tree.text(path), path)
     return None
 
 
@@ -82,7 +82,7 @@ def with_comment_marks(view: View, claim: Claim) -> Claim:
         if not citation.id.startswith(CODE) or line_of(view, citation):
             return citation
         with suppress(Unreadable, GitError):
-            text = verdicts.code_of(view).tree.text(path_of(citation.id))
+            text = code_of(view).tree.text(path_of(citation.id))
             for start, end in _places(citation.quote, text):
                 if mark := _COMMENT_MARK.search(text, text.rfind("\n", 0, start) + 1, start):
                     return citation._replace(quote=text[mark.start() : end].strip())
@@ -96,7 +96,7 @@ def quotable(view: View) -> set[str]:
 
     A note is cited by its id, which puts it through the scope filter.
     """
-    tree, bank = verdicts.code_of(view).tree, view.bank
+    tree, bank = code_of(view).tree, view.bank
     notes = set(map(bank.project_path, view.files()))
     hidden = ("../", f"{bank.project_path('')}/")
     return {path for path in tree.tracked if not path.startswith(hidden) and path not in notes}
@@ -119,13 +119,13 @@ def as_sources(
     for name, quoted in quotes.items():
         if (path := path_of(name)) in allowed:
             with suppress(Unreadable):
-                sources[name] = _source(path, verdicts.code_of(view).tree.text(path), quoted)
+                sources[name] = _source(path, code_of(view).tree.text(path), quoted)
     return sources
 
 
 def lines_around(view: View, citation: Citation) -> str:
     """Return the whole lines that a quote comes from, to be scanned for secrets."""
-    text = verdicts.code_of(view).tree.text(path_of(citation.id))
+    text = code_of(view).tree.text(path_of(citation.id))
     first = line_of(view, citation) or 1
     return "\n".join(text.split("\n")[first - 1 : first + citation.quote.count("\n")])
 
@@ -158,7 +158,7 @@ def _starts(quote: str, text: str, path: str) -> Iterator[int]:
 
 def _surroundings(view: View, path: str, quote: str) -> list[str]:
     """Describe each place of a quote, as in "code of Client.TIMEOUT, 1" or "text of post, 2"."""
-    text = verdicts.code_of(view).tree.text(path)
+    text = code_of(view).tree.text(path)
 
     def work_out() -> list[str]:
         parsed = outline(path, text)
@@ -191,7 +191,7 @@ def _tokens(text: str) -> list[str]:
 
 def _files_with(view: View, citation: Citation) -> list[str]:
     """Return the quotable files that hold the quote, and have its file's extension."""
-    tree, ending = verdicts.code_of(view).tree, posixpath.splitext(citation.id)[1]
+    tree, ending = code_of(view).tree, posixpath.splitext(citation.id)[1]
     word = max(re.findall(r"\w+", citation.quote), key=len, default="")
     paths = quotable(view).intersection(tree.containing(word)) if word else set()
     alike = sorted(path for path in paths if path.endswith(ending))[:_MOST_CANDIDATES]

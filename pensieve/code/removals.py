@@ -1,13 +1,14 @@
 """Finding the files that were deleted or renamed in git. Any call may raise GitError."""
 
 import json
+import os
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from pensieve.bank import files, git
-from pensieve.bank.folder import Bank
+from pensieve.code.tree import StagedTree, Tree, ending_in
 from pensieve.errors import WorkError
 from pensieve.record import Record, values_of
 
@@ -28,9 +29,12 @@ class _Log(Record):
 
 
 class Removals:
-    def __init__(self, bank: Bank, top: Path, *, staged: bool) -> None:
-        self._bank, self._top = bank, top
-        self._pending = ("--cached",) if staged else ()
+    """The files that a tree once had. Paths are from the project's root."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.failure = ""  # Git's error, once a question has gone unanswered.
+        self._tree, self._bank, self._top = tree, tree.bank, tree.top
+        self._pending = ("--cached",) if isinstance(tree, StagedTree) else ()
         self._renames: dict[str, dict[str, str]] = {}
 
     @cached_property
@@ -40,26 +44,85 @@ class Removals:
     @cached_property
     def commits(self) -> dict[str, str]:
         """Map each removed path to the commit that removed it ("" if not yet committed)."""
-        head = git.commit(self._top, "HEAD")
+        head = git.commit(self._top, "HEAD") if self._tree.is_in_git else None
         if head is None:
             return {}
         log = self._log(head)
         pending = git.names(self._top, "diff", *_DELETIONS, *self._pending, head, "--")[1::2]
-        return log.merges | log.commits | dict.fromkeys(pending, _UNCOMMITTED)
+        found = log.merges | log.commits | dict.fromkeys(pending, _UNCOMMITTED)
+        return {self._tree.from_project(path): commit for path, commit in found.items()}
 
-    def successor(self, path: str) -> str | None:
+    def present(self, cited: str) -> list[str]:
+        """Like `Tree.locate`, but a removed file does not match another with the same name."""
+        found = self._tree.locate(cited)
+        if found and found != [cited] and "/" in cited and cited in self.commits:
+            # From a submodule's root, the path may still be right.
+            submodules = tuple(self._tree.listing.submodules)
+            return [path for path in found if path.startswith(submodules)]
+        return found
+
+    def removed(self, cited: str) -> str | None:
+        """Return the path of the removed file that a citation refers to, or None."""
+        namesakes = self._by_name.get(cited.rpartition("/")[2], ())
+        meant = [cited] if cited in self.commits else ending_in(cited, namesakes)
+        if not meant or self._tree.exists(meant[0]) or self._is_only_untracked(meant[0]):
+            return None
+        return None if meant[0].startswith(tuple(self._tree.listing.absent)) else meant[0]
+
+    def fate(self, path: str) -> str:
+        """Return what happened to a removed file: "deleted", or "renamed to" its current path."""
+        trail = [path]
+        try:
+            while (successor := self._successor(trail[-1])) and successor not in trail:
+                if self._tree.exists(successor):
+                    return f"renamed to {successor}"
+                trail.append(successor)
+        except git.GitError as error:  # A partial clone lacks the contents that tell a rename.
+            self.failure = str(error)
+            return "deleted or renamed"
+        return "deleted"
+
+    def limits(self) -> list[str]:
+        """Return notices on what this checkout cannot check, such as a shallow clone's past."""
+        if not self._tree.is_in_git:
+            return [
+                "This folder is not in git, so deleted and renamed files cannot be found. "
+                "Symbols are still checked."
+            ]
+        found = [
+            f"The submodule {folder} is not checked out, so what notes cite in it is not checked."
+            for folder in self._tree.listing.absent
+        ]
+        if self.is_shallow:
+            found.append(
+                "This is a shallow clone: files removed before its first commit cannot be "
+                "found. Fetch the history."
+            )
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.commits:
+            found[path.rpartition("/")[2]].append(path)
+        return found
+
+    def _is_only_untracked(self, path: str) -> bool:
+        """Whether a file left the index to become an ignored one, as local settings do."""
+        return os.path.exists(self._bank.project / path) and self._tree.is_ignored(path)
+
+    def _successor(self, path: str) -> str | None:
         """Return the path to which a removed file was renamed, or None."""
         commit = self.commits.get(path)
         if commit is None:
             return None
         if commit not in self._renames:
             if commit == _UNCOMMITTED:
-                fields = git.names(self._top, "diff", *_RENAMES, *self._pending, "HEAD", "--")
+                command = ["diff", *_RENAMES, *self._pending, "HEAD", "--"]
             else:
-                fields = git.names(
-                    self._top, "diff-tree", "-r", "-m", "--no-commit-id", *_RENAMES, commit
-                )
-            self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=True))
+                command = ["diff-tree", "-r", "-m", "--no-commit-id", *_RENAMES, commit]
+            paths = list(map(self._tree.from_project, git.names(self._top, *command)))
+            self._renames[commit] = dict(zip(paths[1::3], paths[2::3], strict=True))
         return self._renames[commit].get(path)
 
     def _log(self, head: str) -> _Log:

@@ -8,9 +8,9 @@ from pensieve.bank import files
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Pin
-from pensieve.code import verdicts
-from pensieve.code.lookup import Lookup
+from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
+from pensieve.code.mentions import Mentions
 from pensieve.search.view import View
 
 
@@ -73,8 +73,8 @@ def has_something_to_pin(view: View, note: Note) -> bool:
     for ref in content.code_refs if is_pinnable(note) else ():
         if ref.symbol and ref.citation not in pinned:
             with suppress(NoPin):
-                resolve(verdicts.code_of(view).lookup, ref)
-                if not verdicts.mentions_in(view, note).is_waived(ref):
+                resolve(code_of(view), ref)
+                if not Mentions.of(view, note).is_waived(ref):
                     return True
     return False
 

@@ -9,15 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pensieve.bank import files, git
 from pensieve.bank.folder import Bank
 from pensieve.bank.gate import Gate
 from pensieve.record import Record
-
-if TYPE_CHECKING:
-    from pensieve.code.removals import Removals
 
 _LARGEST_SOURCE = 8 << 20
 
@@ -76,12 +72,6 @@ class Tree:
         if path.startswith(self._prefix):
             return path.removeprefix(self._prefix)
         return "../" * self._prefix.count("/") + path
-
-    @cached_property
-    def removals(self) -> "Removals":
-        from pensieve.code.removals import Removals
-
-        return Removals(self.bank, self.top, staged=isinstance(self, StagedTree))
 
     @cached_property
     def tracked(self) -> list[str]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from pensieve import deps
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, MODEL, WAIVER, Note
-from pensieve.code import verdicts
 from pensieve.contents import names
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -33,9 +33,9 @@ def read(views: Sequence[View], wanted: Sequence[str]) -> list[ShortNote]:
 
 
 def _short_note(view: View, note: Note) -> ShortNote:
-    doubts = verdicts.distinct(verdicts.of_note(view, note))
-    code = UNCHANGED if verdicts.pins_in_use(view, note) else None
-    if verdicts.certain(doubts):
+    doubts = deps.distinct(deps.doubts(view, note))
+    code = UNCHANGED if view.content(note).pins_in_use() else None
+    if deps.certain(doubts):
         code = CHANGED
     if note.type == MODEL:
         body, warnings, remarks = _of_model(view, note)
@@ -47,7 +47,7 @@ def _short_note(view: View, note: Note) -> ShortNote:
     heading = "" if note.type in FACTS_AND_OBSERVATIONS else f"# {note.title}"
     closing = " ".join([*remarks, f"Id: {shown_id}"])
     text = "\n\n".join(filter(None, [heading, body, *warnings, closing]))
-    drift = verdicts.messages(doubts)
+    drift = deps.messages(doubts)
     return ShortNote(
         shown_id, note.type, note.title, body, code, drift, text, view.bank.name or None
     )
@@ -63,17 +63,17 @@ def _bare(body: str, title: str) -> str:
     return body
 
 
-def _changes(view: View, note: Note, doubts: Sequence[verdicts.Doubt]) -> list[str]:
+def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
     """Return a paragraph for each citation whose code has changed, with the diff."""
     if not doubts:
         return []
-    from pensieve.code import diffs, shown
+    from pensieve.deps import shown
 
     if not view.bank.name:  # A layer's pins are renewed in its own project.
         shown.record(view.bank, note, doubts)
     found = []
     for doubt in doubts:
-        change = diffs.change(view, note, doubt, diffs.LONG)
+        change = doubt.anchor.change(view, deps.LONG)
         found.append(f"**Code changed:** this note {doubt.message}.\n{change.markdown}".strip())
     return [*found, f"What rests on that may be false. `{view.command('review')}` settles it."]
 

@@ -9,12 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pensieve import deps
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CODE, FACTS_AND_OBSERVATIONS, Note, Passage
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.code import quotes, verdicts
+from pensieve.code import quotes
 from pensieve.engines import schemas
 from pensieve.engines.base import Source
 from pensieve.engines.llm import claim_as_data
@@ -186,7 +187,7 @@ def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
         title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title
         for passage in sorted(passages, key=lambda passage: passage.line):
             is_code = note.id.startswith(CODE)
-            drift = [] if is_code else verdicts.messages(verdicts.of_passage(view, note, passage))
+            drift = [] if is_code else deps.messages(deps.doubts(view, note, passage))
             found.append(
                 BriefPassage(note.id, passage.text, title, passage.heading, note.date, drift)
             )

@@ -7,11 +7,12 @@ goes into it.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from pensieve import deps
 from pensieve.bank.git import GitError
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation
-from pensieve.code import quotes, verdicts
+from pensieve.code import quotes
 from pensieve.formats import migrations
 from pensieve.models import model as models
 from pensieve.models import watch_rule, watching
@@ -113,7 +114,7 @@ def _changed_code(view: View, model: Model) -> Iterator[Reason]:
         if fault := watching.code_fault(view, model, citation):
             quoted = f"it quotes “{shorten(citation.quote, 50)}” from {quotes.path_of(name)}"
             messages.setdefault(name, f"{quoted}, which {fault}")
-        elif note and (doubts := verdicts.certain(verdicts.of_quote(view, note, citation.quote))):
+        elif note and (doubts := deps.certain(deps.doubts_at(view, note, citation.quote))):
             messages.setdefault(name, f"{name} {doubts[0].message}")
     return (Reason("code_changed", name, message) for name, message in messages.items())
 

@@ -12,12 +12,14 @@ from contextlib import suppress
 from pensieve.bank import files
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CodeRef, Content, Note, Pin
-from pensieve.code import resolving, shown, verdicts
+from pensieve.code import resolving
 from pensieve.code.citing import Citing
-from pensieve.code.lookup import last_name
+from pensieve.code.lookup import code_of, last_name
 from pensieve.code.mentions import Mentions
-from pensieve.code.pin_check import GONE, UNCHANGED, PinState
 from pensieve.code.resolving import NoPin
+from pensieve.deps import citations, shown
+from pensieve.deps.anchor import GONE, HOLDS
+from pensieve.deps.citations import Found
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
 from pensieve.formats.parse import parse
@@ -51,15 +53,15 @@ class _Draft(Record):
     path: str
     content: Content
     before: Content  # As it was before any edit.
-    is_accepted: Callable[[Pin, PinState], bool]  # Whether a pin may move to the changed code.
+    is_accepted: Callable[[Pin, Found], bool]  # Whether a pin may move to the changed code.
     is_vouched_for: bool = False  # Its writer says that all of it holds for the present code.
 
 
 class Pinner:
     def __init__(self, view: View) -> None:
-        self._bank = view.bank
-        self._code = verdicts.code_of(view)
-        self._history = StatementHistory(self._code.lookup)
+        self._view, self._bank = view, view.bank
+        self._code = code_of(view)
+        self._history = StatementHistory(self._code)
 
     def pin_new(self, path: str, raw: str) -> tuple[str, Pinning]:
         """Return a note's text with every citation pinned to the present code."""
@@ -75,10 +77,11 @@ class Pinner:
         """Like `pin_missing`, but renew a pin whose change was shown and whose text was edited."""
         content = _content(note.path, raw)
         old, new = Citing(before), Citing(content)
+        versions = shown.versions(self._bank, note)
 
-        def is_accepted(pin: Pin, now: PinState) -> bool:
+        def is_accepted(pin: Pin, now: Found) -> bool:
             is_edited = old.words_at_stake(pin.citation) != new.words_at_stake(pin.citation)
-            return is_edited and shown.was_shown(self._bank, note, pin, now)
+            return is_edited and versions.get(shown.key(pin.citation, pin.digest)) == now.version
 
         return self._with_pins(raw, _Draft(note.path, content, before, is_accepted))
 
@@ -113,7 +116,7 @@ class Pinner:
         """Return the first pins of a citation: to today's code, unless its sentence is older."""
         if not draft.is_vouched_for and (group := self._at_its_origin(draft, ref)):
             return self._followed(group)
-        return resolving.pins_for(self._code.lookup, ref)
+        return resolving.pins_for(self._code, ref)
 
     def _at_its_origin(self, draft: _Draft, ref: CodeRef) -> list[Pin]:
         """Return pins to the code that a committed sentence was written about, if there are any."""
@@ -131,19 +134,19 @@ class Pinner:
 
     def _updated(self, draft: _Draft, ref: CodeRef, group: list[Pin]) -> list[Pin]:
         """Return a citation's pins as of now, but for those whose change is not accepted."""
-        states = self._code.states_of(group)
+        states = citations.find_all(self._view, group)
         kept = [
             pin
             for pin, now in states.items()
-            if now.state != UNCHANGED and not draft.is_accepted(pin, now)
+            if now.state != HOLDS and not draft.is_accepted(pin, now)
         ]
         own, now = group[0], states[group[0]]
         if now.state == GONE:
             return self._found_again(ref, group)
         if own in kept or now.definition is None:
             return group
-        present = resolving.pins_at(self._code.lookup, ref, now.file, now.definition)
-        if len(group) == 1 and len(present) > 1 and now.state == UNCHANGED:
+        present = resolving.pins_at(self._code, ref, now.file, now.definition)
+        if len(group) == 1 and len(present) > 1 and now.state == HOLDS:
             kept = self._constants_at_origin(draft, ref, own)
         by_constant = {pin.constant: pin._replace(file=now.file) for pin in [*present, *kept]}
         return pins.by_citation(by_constant.values())[ref.citation]
@@ -167,7 +170,7 @@ class Pinner:
         for citation, group in pins.by_citation(draft.before.pins).items():
             if citation not in cited and _replaces(draft, ref, group[0]) and not self._holds(group):
                 try:
-                    return _moved(group, resolving.resolve(self._code.lookup, ref))
+                    return _moved(group, resolving.resolve(self._code, ref))
                 except NoPin:
                     return _moved(group, Pin(ref.path, ref.symbol, "", ref.path))
         return []
@@ -175,24 +178,24 @@ class Pinner:
     def _found_again(self, ref: CodeRef, group: list[Pin]) -> list[Pin]:
         """Point lost pins at the changed definition in another file that their citation now means."""
         with suppress(NoPin):
-            present = resolving.resolve(self._code.lookup, ref)
+            present = resolving.resolve(self._code, ref)
             if present.file != group[0].file and present.digest != group[0].digest:
                 return _moved(group, present)
         return group
 
     def _followed(self, group: list[Pin]) -> list[Pin]:
         """Return the pins, with their file's new path if the file was renamed."""
-        file = self._code.state_of(group[0]).file
+        file = citations.find(self._view, group[0]).file
         return [pin._replace(file=file) for pin in group]
 
     def _holds(self, group: list[Pin]) -> bool:
-        return all(now.state == UNCHANGED for now in self._code.states_of(group).values())
+        return all(now.state == HOLDS for now in citations.find_all(self._view, group).values())
 
     def _nearly_cited(self, content: Content) -> Iterator[Unpinned]:
         """Yield each name that a writer may take for a citation, and that is not watched."""
         cited = {ref.symbol.rpartition(".")[2] for ref in content.code_refs}
         for name, member in dict.fromkeys(re.findall(_QUALIFIED_NAME, content.body)):
-            if member not in cited and (citation := resolving.as_citation(self._code.lookup, name)):
+            if member not in cited and (citation := resolving.as_citation(self._code, name)):
                 yield Unpinned(name, f"to have it watched, write `{citation}`")
         citations = {ref.citation for ref in content.code_refs}
         for name, file in dict.fromkeys(re.findall(_FILE_WITHOUT_SUFFIX, content.body)):

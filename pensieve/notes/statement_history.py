@@ -52,7 +52,7 @@ class StatementHistory:
                 reworded.add(version.path)
         if oldest is None:
             return None
-        is_cut_off = not oldest.has_parents and self._code.tree.removals.is_shallow
+        is_cut_off = not oldest.has_parents and self._code.removals.is_shallow
         return Origin(self._code.at(oldest.commit), is_cut_off)
 
     def _read(self, version: _Version, note_path: str) -> Citing:

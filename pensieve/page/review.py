@@ -1,7 +1,7 @@
 """The page's first screen: the items of `review`, with their evidence as HTML."""
 
+from pensieve import deps
 from pensieve.bank.note import Note
-from pensieve.code import verdicts
 from pensieve.page import code, difference, markdown
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
@@ -40,8 +40,8 @@ def listed(targets: Targets) -> list[ShownItem]:
 def guesses(targets: Targets, note: Note) -> list[ShownEvidence]:
     """Return a note's doubts about code that are too uncertain for `review` to list."""
     view = targets.view
-    doubts = [] if note.retired else verdicts.distinct(verdicts.of_note(view, note))
-    found = (evidence.of_doubt(view, note, doubt) for doubt in doubts if doubt.is_a_guess)
+    doubts = [] if note.retired else deps.distinct(deps.doubts(view, note))
+    found = (evidence.of_doubt(view, note, doubt) for doubt in doubts if not doubt.is_certain)
     return [_shown(targets, one) for one in found]
 
 

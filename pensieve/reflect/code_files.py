@@ -6,7 +6,8 @@ from functools import cached_property
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CODE, Content, Note, Passage
-from pensieve.code import declared, quotes, verdicts
+from pensieve.code import declared, quotes
+from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.engines import tokens
 from pensieve.engines.base import Source, ToolRefused
@@ -23,7 +24,7 @@ _START = 3  # A stem and its word share at least this many letters.
 class CodeFiles:
     def __init__(self, view: View, patterns: Sequence[str], budget: int) -> None:
         self._view, self._patterns, self._budget = view, list(patterns), budget
-        self._code = verdicts.code_of(view)
+        self._code = code_of(view)
 
     @cached_property
     def paths(self) -> set[str]:
@@ -50,7 +51,7 @@ class CodeFiles:
         first = int(place) if place.isdecimal() else 1
         if place.startswith(":"):
             with suppress(Unreadable):
-                found = self._code.lookup.find(path, place[1:])
+                found = self._code.find(path, place[1:])
                 if not isinstance(found, Definition):
                     raise ToolRefused(f"{found.explained(path)}.")
                 first = found.spans[0][0]

@@ -6,10 +6,10 @@ Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
+from pensieve import deps
 from pensieve.ask import briefing, drift, pipeline
 from pensieve.ask.answer import Answer, Briefing, Line
 from pensieve.bank.note import Note, Passage
-from pensieve.code import verdicts
 from pensieve.record import Record
 from pensieve.reminders import prompts
 from pensieve.routes import wrong
@@ -177,7 +177,7 @@ def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
 
 def _quoting(view: View, kind: str, note: Note, passage: Passage) -> Reminder:
     line = briefing.quoted(view, note, passage)
-    return _reminder(view, kind, drift.with_doubts(line, verdicts.of_passage(view, note, passage)))
+    return _reminder(view, kind, drift.with_doubts(line, deps.doubts(view, note, passage)))
 
 
 def _reminder(view: View, kind: str, line: Line) -> Reminder:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from pensieve.bank import files
 from pensieve.bank.note import Note, Passage
-from pensieve.code import verdicts
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
+from pensieve.deps import citations
 from pensieve.search.view import View
 from pensieve.select import choose
 
@@ -16,10 +18,10 @@ def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[tuple
 
     `replaced` are the texts that the edit replaces. With none, the whole file may change.
     """
-    code = verdicts.code_of(view)
+    code = code_of(view)
     for note in view.pinning(path):
-        for _, pin in verdicts.pins_in_use(view, note):
-            definition = code.state_of(pin).definition if pin.file == path else None
+        for _, pin in view.content(note).pins_in_use():
+            definition = citations.find(view, pin).definition if pin.file == path else None
             if definition and _is_touched(definition, code.tree.text(path), replaced):
                 yield from ((note, passage) for passage in _passages(view, note, pin.citation))
 
@@ -36,7 +38,7 @@ def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> b
 
 def _passages(view: View, note: Note, citation: str) -> list[Passage]:
     """Return the note's passages, or their list items, that describe the cited code."""
-    content, citing = view.content(note), verdicts.citing(view, note)
+    content, citing = view.content(note), Citing.of(view, note)
     lines = {statement.line for statement in citing.at_stake(citation)}
     passages = (passage for passage in content.passages if passage.line in lines)
     items = [item for passage in passages for item in choose.items(passage, content.body)]

@@ -4,18 +4,15 @@ The hooks log which pins are stale as a conversation starts, and compare them at
 does not matter which tool changed the code.
 """
 
-import os
 from collections.abc import Iterator
-from zlib import crc32
 
+from pensieve import deps
 from pensieve.bank import templates
 from pensieve.bank.note import Note
-from pensieve.code import verdicts
-from pensieve.code.pin_check import UNCHECKED
-from pensieve.code.verdicts import Doubt
+from pensieve.deps import Doubt, overview
+from pensieve.deps.anchor import DAMAGED, UNCHECKED
 from pensieve.record import Record
 from pensieve.reminders.conversation import Conversation
-from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
 
@@ -47,7 +44,7 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     own = [
         one
         for one in _stale(view)
-        if one.key not in before and not (one.doubt.now and one.doubt.now.state == UNCHECKED)
+        if one.key not in before and one.doubt.state not in (DAMAGED, UNCHECKED)
     ]
     new = conversation.claim_settling([f"{root} {one.key}" for one in own])
     own = [one for one in own if f"{root} {one.key}" in new]
@@ -63,30 +60,21 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
 
 
 def _stale_keys(view: View) -> set[str]:
-    """Return the keys of the stale pins. They are remembered until a note or pinned file changes."""
-
-    def work_out() -> list[str]:
-        return [one.key for one in _stale(view)]
-
-    pinned = sorted({file for files in view.pinned_files().values() for file in files})
-    try:
-        stats = [os.stat(os.path.join(view.bank.project, file)) for file in pinned]
-    except (OSError, ValueError):  # A missing file's pins may have followed it to another.
-        return set(work_out())
-    versions = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
-    checksum = crc32(repr((str(view.scope), pinned, versions)).encode())
-    return set(memo.remembered(view, f"stale pins {checksum}", work_out))
+    in_doubt = overview.in_doubt(view, view.pinning())
+    return {f"{note.id} {was}" for note, versions in in_doubt.items() for was in versions if was}
 
 
 def _stale(view: View, file: str | None = None) -> Iterator[_Stale]:
     """Yield the stale pins in one file, or in all."""
     for note in view.pinning(file):
-        for doubt in verdicts.distinct(verdicts.of_note(view, note)):
-            if (pin := doubt.pin) and file in (None, pin.file):
-                yield _Stale(note, doubt, f"{note.id} {pin.digest}")
+        for doubt in deps.distinct(deps.doubts(view, note)):
+            if doubt.was and (file is None or file in doubt.anchor.files(view)):
+                yield _Stale(note, doubt, f"{note.id} {doubt.was}")
 
 
 def _line(view: View, one: _Stale) -> str:
-    statements = verdicts.citing(view, one.note).at_stake(one.doubt.ref.citation)
+    from pensieve.code.citing import Citing  # Most turns leave nothing to settle.
+
+    statements = Citing.of(view, one.note).at_stake(one.doubt.target)
     said = shorten(" ".join(statement.text for statement in statements), _QUOTED_CHARS)
     return f"- `{one.note.id}` {one.doubt.message}. It says: “{said}”"

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from pensieve import deps
 from pensieve.bank.note import MODEL, WAIVER, Note
-from pensieve.code import shown, verdicts
-from pensieve.code.verdicts import Doubt
+from pensieve.deps import Doubt, shown
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models import reading, records, verdict
@@ -29,10 +29,10 @@ def confirm(view: View, note: Note) -> Confirmed:
     if note.type == MODEL:
         return _confirm_model(view, models.load(view, note))
     entries.editable(view, note)
-    doubts = verdicts.distinct(verdicts.of_note(view, note))
+    doubts = deps.distinct(deps.doubts(view, note))
     if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
         raise InputError(
-            f"Nothing was confirmed: {note.id} {'; it '.join(verdicts.messages(lost))}. "
+            f"Nothing was confirmed: {note.id} {'; it '.join(deps.messages(lost))}. "
             f"Correct the citation with `{view.bank.command('note', 'edit', note.id)}`, "
             f"or end its line with {WAIVER} if it is meant as it stands."
         )
@@ -42,17 +42,18 @@ def confirm(view: View, note: Note) -> Confirmed:
     changed = {one.citation for one in accepted}
     if refused := [one for one in done.unresolved if one.citation in changed]:
         raise InputError(f"Nothing was confirmed: {refused[0].reason}.")
-    shown.forget(view.bank, note, view.content(note).pins)
+    shown.forget(view.bank, note)
     first_pins = [citation for citation in done.pinned if citation not in changed]
     return Confirmed(note.id, accepted, first_pins, done.unresolved)
 
 
 def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
     """Raise if the reader was shown changes under a note, and the code has changed again since."""
-    if not shown.any_was_shown(view.bank, note, view.content(note).pins):
+    versions = shown.versions(view.bank, note)
+    if not any(shown.key(pin.citation, pin.digest) in versions for pin in view.content(note).pins):
         return
     for doubt in doubts:
-        if doubt.pin and doubt.now and not shown.was_shown(view.bank, note, doubt.pin, doubt.now):
+        if versions.get(shown.key(doubt.target, doubt.was)) != doubt.now:
             raise InputError(
                 f"Nothing was confirmed: {note.id} {doubt.message} since its changes were shown. "
                 f"Run `{view.command('review')}` again."

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from pensieve import deps
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.code import diffs, quotes, shown, verdicts
-from pensieve.code.verdicts import Doubt
+from pensieve.code import quotes
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import code_of
+from pensieve.deps import Doubt, shown
 from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.record import Record
@@ -41,12 +44,12 @@ def show(view: View, note: Note, doubts: list[Doubt]) -> list[Evidence]:
 
 
 def of_doubt(view: View, note: Note, doubt: Doubt, page: Audience | None = None) -> Evidence:
-    statements = verdicts.citing(view, note).at_stake(doubt.ref.citation)
+    statements = Citing.of(view, note).at_stake(doubt.target)
     text = "\n\n".join(dict.fromkeys(statement.text for statement in statements))
-    change = diffs.change(view, note, doubt, diffs.LONG, page=page)
+    change = doubt.anchor.change(view, deps.LONG, page=page)
     path = view.bank.project_path(note.path)
     return Evidence(
-        text or note.lead, path, doubt.ref.line, doubt.ref.citation, doubt.message, **vars(change)
+        text or note.lead, path, doubt.line, doubt.target, doubt.message, **vars(change)
     )
 
 
@@ -83,7 +86,7 @@ def _of_quoted_code(view: View, claim: Claim, model_path: str) -> Iterator[Evide
 def _closest_lines(view: View, path: str, quoted: list[str]) -> list[str]:
     """Return the run of a file's lines that is most like a quote, if any is close to it."""
     try:
-        text = verdicts.code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
+        text = code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
     except (Unreadable, GitError):
         return []
     lines = [line.strip() for line in masked(text).split("\n")]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from pensieve import deps
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.code import verdicts
 from pensieve.code.resolving import is_pinnable
-from pensieve.code.verdicts import Doubt
+from pensieve.deps import Doubt
 from pensieve.facts import brief, statements
 from pensieve.models import model as models
 from pensieve.models import reading, verdict
@@ -47,9 +47,9 @@ def review(view: View, page: Audience | None = None) -> Review:
 
 
 def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
-    for note in view.citing_code():
-        if doubts := verdicts.distinct(verdicts.certain(verdicts.of_note(view, note))):
-            why = f"It {'; it '.join(verdicts.messages(doubts))}."
+    for note in deps.anchored(view):
+        if doubts := deps.distinct(deps.certain(deps.doubts(view, note))):
+            why = f"It {'; it '.join(deps.messages(doubts))}."
             if page:
                 shown = [evidence.of_doubt(view, note, doubt, page) for doubt in doubts]
             else:

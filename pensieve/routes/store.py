@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
+from pensieve import deps
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
 from pensieve.bank.note import Note, Passage
 from pensieve.bank.scope import EVERYTHING
-from pensieve.code import verdicts
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import one_liners, table, wrong
@@ -136,8 +136,8 @@ def is_sealed(route: Route, passage: Passage) -> bool:
 def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:
     """A row in a person's own words quotes no passage, so it rests on the whole note."""
     if position is None or not route.learned:
-        return bool(verdicts.certain(verdicts.of_note(view, note)))
-    return verdicts.is_in_doubt(view, note, view.content(note).passages[position])
+        return bool(deps.certain(deps.doubts(view, note)))
+    return bool(deps.certain(deps.doubts(view, note, view.content(note).passages[position])))
 
 
 def _quoted_position(view: View, route: Route, note: Note) -> int | None:

@@ -1,13 +1,15 @@
 """What is worked out once for a snapshot of the index, and shared by all its views."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.tombstones import Tombstones
 from pensieve.search import schema
+
+T = TypeVar("T")
 
 
 class Moment:
@@ -17,10 +19,16 @@ class Moment:
         self._bank = bank
         self._types: set[str] | None = None
         self._tag_sets: list[str] | None = None
+        self._results: dict[Hashable, object] = {}
         self.private_rows: frozenset[int] | None = None  # See audience.py.
-        self.code: Any = None  # See code/verdicts.py.
         self.judgements: Any = None  # See facts/judgements.py.
         self.statements: dict[object, Any] = {}  # See facts/statements.py.
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """Return the result of `work_out`, which is called only the first time for each key."""
+        if key not in self._results:
+            self._results[key] = work_out()
+        return cast(T, self._results[key])
 
     @cached_property
     def tombstones(self) -> Tombstones:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
+from pensieve import deps
 from pensieve.bank import files, git
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
-from pensieve.code import quotes, verdicts
-from pensieve.code.pin_check import UNCHANGED, UNCHECKED
+from pensieve.code import quotes
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
 from pensieve.formats import conflicts
 from pensieve.models import model as models
@@ -46,7 +48,7 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
     try:
         with staged_view(view) if staged else nullcontext(view) as judged:
             if staged:
-                judged.moment.code = verdicts.Code(StagedTree(view.bank))
+                code_of(judged, StagedTree(view.bank))
             report = _report(judged, since, staged)
             if judged is not view and not report.passed:
                 folder = view.bank.shown_path(view.bank.project_path("")) or "."
@@ -60,13 +62,13 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
 
 
 def _report(view: View, since: str | None, staged: bool) -> Report:
-    ignored, code = view.bank.config.check_ignore, verdicts.code_of(view)
+    ignored, code = view.bank.config.check_ignore, code_of(view)
     findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
-    findings += [*come_back(view), *not_shareable(view), *_cited_code(view), *_renamed(view)]
+    findings += [*come_back(view), *not_shareable(view), *_notes(view)]
     if since is not None or staged:
         findings += diff_check.findings(view, since, staged=staged)
     notices = _limits(view)
-    if failure := code.failure or code.drift.failure:
+    if failure := code.failure or code.removals.failure:
         message = f"could not check all of the code that notes cite. {failure}"
         findings.append(Finding("not_checked", "", view.bank.project_path(""), 1, ERROR, message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
@@ -211,41 +213,25 @@ def _misquoted(view: View, citation: cited_text.Citation) -> str:
     return "" if view.content(source).says(citation.quote) else "no longer says that"
 
 
-def _cited_code(view: View) -> Iterator[Finding]:
-    for note, doubt in verdicts.of_all(view):
-        kind = "code_drift"
-        if doubt.now:
-            kind = "not_checked" if doubt.now.state == UNCHECKED else "stale_note"
-        severity = INFO if doubt.is_a_guess else ERROR
-        message = f"{doubt.message}."
-        if kind == "stale_note" and (
-            said := verdicts.citing(view, note).statements(doubt.ref.citation)
-        ):
-            message += f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
-        yield finding(view, kind, note, doubt.ref.line, message, severity)
-
-
-def _renamed(view: View) -> Iterator[Finding]:
-    """Yield a notice for each pinned definition that is unchanged but has moved to another file."""
-    code = verdicts.code_of(view)
-    for note in view.pinning():
-        for ref, pin in verdicts.pins_in_use(view, note):
-            if pin.constant:
-                continue
-            now = code.state_of(pin)
-            if now.state == UNCHANGED and not f"/{now.file}".endswith(f"/{pin.path}"):
-                message = f"cites {pin.citation}, which is unchanged and is now in {now.file}."
-                yield finding(view, "code_moved", note, ref.line, message, INFO)
+def _notes(view: View) -> Iterator[Finding]:
+    for note in deps.anchored(view):
+        for doubt in (*deps.doubts(view, note), *deps.notices(view, note)):
+            kind, message = doubt.meaning.name, f"{doubt.message}."
+            if kind == "stale_note" and (said := Citing.of(view, note).statements(doubt.target)):
+                message += f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
+            yield finding(
+                view, kind, note, doubt.line, message, ERROR if doubt.is_certain else INFO
+            )
 
 
 def _limits(view: View) -> list[str]:
     """Return notices on why unpinned citations cannot be fully checked in this checkout."""
-    code = verdicts.code_of(view)
+    code = code_of(view)
     contents = map(view.content, view.citing_code())
     if "code_drift" in view.bank.config.check_ignore or not any(map(_has_unpinned, contents)):
         return []
     try:
-        return code.drift.limits()
+        return code.removals.limits()
     except git.GitError as error:
         code.failure = str(error)
         return []

@@ -6,10 +6,12 @@ from contextlib import suppress
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CodeRef
-from pensieve.code import changed_lines, concerns, declared, verdicts
+from pensieve.code import changed_lines, concerns, declared
 from pensieve.code.changed_lines import FileChange
-from pensieve.code.lookup import Lookup
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
+from pensieve.code.mentions import Mentions
 from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.search.view import View
@@ -22,7 +24,7 @@ _QUOTED_CHARS = 240
 
 
 def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
-    tree = verdicts.code_of(view).tree
+    tree = code_of(view).tree
     base = git.commit(tree.top, since) if since is not None and tree.is_in_git else None
     if since is not None and base is None:
         raise InputError(f"git knows no commit {since!r} here. In a shallow clone, fetch it first.")
@@ -59,11 +61,11 @@ def _applying(view: View, change: FileChange) -> Iterator[Finding]:
 
 def _line_concerned(view: View, concern: Hit, change: FileChange) -> int | None:
     """Return the first changed line in the file or definitions that a passage is about, if any."""
-    code, content = verdicts.code_of(view), view.content(concern.note)
-    cited = verdicts.citing(view, concern.note).under(concern.passage)
+    code, content = code_of(view), view.content(concern.note)
+    cited = Citing.of(view, concern.note).under(concern.passage)
     refs = [ref for ref in content.code_refs if ref.citation in cited] or content.code_refs
     here = [ref for ref in refs if _means(ref, change.path)]
-    found = [_definition(code.lookup, change.path, ref.symbol) for ref in here]
+    found = [_definition(code, change.path, ref.symbol) for ref in here]
     is_about_others = not here and any(ref.symbol for ref in refs)
     is_about_the_file = not is_about_others and not (found and all(found))
     if is_about_the_file or declared.covers(content.meta.get("paths"), change.path):
@@ -76,18 +78,18 @@ def _citing_changes(
     view: View, before: Lookup, changes: list[FileChange], since: str
 ) -> Iterator[Finding]:
     """Yield a notice for each note that cites changed code without a pin on it."""
-    code, changed = verdicts.code_of(view), {change.path for change in changes}
+    code, changed = code_of(view), {change.path for change in changes}
     told = set()
     for note, ref in view.code_refs():
         pins = view.content(note).pins
-        for path in changed.intersection(code.drift.locate(ref.path)):
+        for path in changed.intersection(code.removals.present(ref.path)):
             is_watched = any(
                 pin.citation == ref.citation or (pin.file == path and not ref.symbol)
                 for pin in pins
             )
-            if is_watched or not verdicts.mentions_in(view, note).cites(ref):
+            if is_watched or not Mentions.of(view, note).cites(ref):
                 continue
-            old, new = (_definition(side, path, ref.symbol) for side in (before, code.lookup))
+            old, new = (_definition(side, path, ref.symbol) for side in (before, code))
             is_unchanged = old and new and old.digest == new.digest
             if not (is_unchanged or (note.id, path) in told):
                 told.add((note.id, path))

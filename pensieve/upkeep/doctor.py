@@ -10,7 +10,6 @@ from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
-from pensieve.code import verdicts
 from pensieve.engines import tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
@@ -136,7 +135,7 @@ def _included_docs(view: View) -> Iterator[Finding]:
 
 def _damaged_pins(view: View) -> Iterator[Finding]:
     for note in view.pinning():
-        for ref, pin in verdicts.pins_in_use(view, note):
+        for ref, pin in view.content(note).pins_in_use():
             if pins.is_damaged(pin):
                 message = f"has a damaged hash for {pin.citation}. Run `{view.command('review')}`."
                 yield finding(view, "not_checked", note, ref.line, message)

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note
-from pensieve.code import changed_lines, declared, verdicts
+from pensieve.code import changed_lines, declared
 from pensieve.code.changed_lines import FileChange
+from pensieve.code.lookup import code_of
 from pensieve.code.tree import CommitTree, Tree
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
@@ -21,7 +22,7 @@ _WAIVER = re.compile(r"(?:#|//|/\*|--|;)\s*pensieve:ignore")
 
 def added(view: View, maxim: Note, changes: Sequence[FileChange]) -> Iterator[Finding]:
     """Yield an error for each new line with forbidden text. A line that only moved is not new."""
-    meta, tree = view.content(maxim).meta, verdicts.code_of(view).tree
+    meta, tree = view.content(maxim).meta, code_of(view).tree
     listed = meta.get("forbid") if isinstance(meta.get("forbid"), list) else [meta.get("forbid")]
     forbidden = [text for text in listed or () if isinstance(text, str) and text.strip()]
     if not forbidden or maxim.label:  # A proposal is not yet in force.

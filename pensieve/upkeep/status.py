@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from pensieve import deps
 from pensieve.ask import standing
 from pensieve.bank.note import TYPES
-from pensieve.code import resolving, verdicts
+from pensieve.code import resolving
+from pensieve.deps import overview
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
@@ -52,7 +54,6 @@ def status(view: View) -> Status:
     counts = Counter(note.type for note in live)
     rows = list(standing.listed(view))
     served = [row.route for row in rows if row.is_live]
-    citing = view.citing_code()
     # A route that was learned in another scope may be overtaken here, and still hold there.
     own = [row for row in rows if row.route.scope == view.scope.label()]
     unserved = [
@@ -72,8 +73,10 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
-        stale_notes=[note.id for note in citing if verdicts.certain(verdicts.of_note(view, note))],
-        unpinned=[note.id for note in citing if resolving.has_something_to_pin(view, note)],
+        stale_notes=[note.id for note in overview.in_doubt(view, deps.anchored(view))],
+        unpinned=[
+            note.id for note in view.citing_code() if resolving.has_something_to_pin(view, note)
+        ],
         unconsolidated=len(consolidate.pending(view)),
         routes=sum(not route.slow for route in served),
         slow_routes=sum(route.slow for route in served),

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from pensieve import deps
 from pensieve.bank.note import CODE, CodeRef
 from pensieve.claims import cited_text
-from pensieve.code import concerns, file_history, verdicts
+from pensieve.code import concerns, file_history
 from pensieve.code.file_history import Commit
 from pensieve.code.source_paths import project_path
 from pensieve.models import model as models
@@ -90,7 +91,7 @@ def _sources(view: View, model: models.Model) -> set[str]:
 
 def _mention(view: View, concern: Hit) -> Mention:
     note, passage = concern.note, concern.passage
-    drift = verdicts.messages(verdicts.of_passage(view, note, passage))
+    drift = deps.messages(deps.doubts(view, note, passage))
     return Mention(note.id, note.title, passage.text, passage.line, drift)
 
 

@@ -8,19 +8,15 @@ from textwrap import dedent
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note, Pin
-from pensieve.code import pin_check, verdicts
 from pensieve.code.definitions import outline
-from pensieve.code.lookup import Lookup
+from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import Tree
-from pensieve.code.verdicts import Doubt
-from pensieve.record import Record
+from pensieve.deps.anchor import Change
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
-from pensieve.text.escape import fenced
 from pensieve.text.sentences import count
 
-SHORT, LONG = 12, 60  # Lines that are shown in a briefing, and to a reviewer.
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
 _HUNKS_TRIED = 8  # Each costs a parse of the file.
 _LONGEST_LINE = 200
@@ -41,38 +37,22 @@ class _Version:
         self.dedented = dedent("\n".join(self.lines[at] for at in self.numbers)).split("\n")
 
 
-class Change(Record):
-    diff: str = ""
-    code: str = ""  # The present definition, if there is no diff.
-
-    @property
-    def markdown(self) -> str:
-        if self.diff:
-            return fenced(self.diff, "diff")
-        return f"It is now:\n{fenced(self.code)}" if self.code else ""
-
-
-def change(
+def of_pin(
     view: View,
     note: Note,
-    doubt: Doubt,
+    pin: Pin,
+    file: str,
+    present: Definition | None,
     lines: int,
-    *,
-    hurried: bool = False,
-    page: Audience | None = None,
+    hurried: bool,
+    page: Audience | None,
 ) -> Change:
-    """Return a pin's diff or current code, in about `lines` lines, to be shown or saved in a `page`.
-
-    `hurried` reads less history.
-    """
-    pin, now = doubt.pin, doubt.now
-    if pin is None or now is None or (now.state == pin_check.UNCHECKED and not now.definition):
-        return Change()
-    lookup = verdicts.code_of(view).lookup
-    new = _Version(lookup.tree.text(now.file), now.definition) if now.definition else None
+    """Return the change from a pin to the definition `present` in `file`. See `Anchor.change`."""
+    lookup = code_of(view)
+    new = _Version(lookup.tree.text(file), present) if present else None
     old = _pinned_version(lookup, note, pin, hurried)
     texts = [text for version in (old, new) if version for text in version.with_labels]
-    if reason := (page or Audience(view)).refusal(texts=texts, files=[now.file] if new else []):
+    if reason := (page or Audience(view)).refusal(texts=texts, files=[file] if new else []):
         return Change(f"… withheld, since {reason}")
     if old is None:
         return Change(code=_shown(new.dedented, lines) if new else "")
@@ -111,7 +91,7 @@ def _pinned_version(lookup: Lookup, note: Note, pin: Pin, hurried: bool) -> _Ver
             for commit in _commits(tree, tree.bank.project_path(note.path), place.file, hurried):
                 then = lookup.at(commit)
                 with suppress(Unreadable):
-                    found = pin_check.find(then, place.file, place)
+                    found = then.find_pinned(place.file, place)
                     if isinstance(found, Definition) and found.digest == pin.digest:
                         return _Version(then.tree.text(place.file), found)
     return None
@@ -130,7 +110,7 @@ def _places(lookup: Lookup, note: Note, pin: Pin) -> Iterator[Pin]:
 
 
 def _commits(tree: Tree, note_path: str, file: str, hurried: bool) -> Iterator[str]:
-    """Yield the commits that may contain the pinned text, likeliest first."""
+    """Yield the commits that may contain the pinned text, likeliest first. `hurried` tries two."""
 
     def changing(path: str, most: int) -> list[str]:
         pathspec = f":(literal){tree.from_top(path)}"

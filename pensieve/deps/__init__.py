@@ -1,0 +1,22 @@
+"""What rests on what, and whether it still holds. Nothing outside this package decides that.
+
+A note, a route, a mark or a model rests on *anchors*. An anchor that no longer holds raises a
+*doubt*, and one table says what each doubt means. Start with `anchor.py`.
+"""
+
+from pensieve.deps.anchor import (
+    LONG,
+    SHORT,
+    Anchor,
+    Doubt,
+    certain,
+    distinct,
+    doubts_of,
+    messages,
+)
+from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, notices
+
+__all__ = [
+    "LONG", "SHORT", "Anchor", "Doubt", "anchored", "certain", "dependents", "distinct",
+    "doubts", "doubts_at", "doubts_of", "messages", "notices",
+]  # fmt: skip

@@ -1,0 +1,132 @@
+"""Anchors, doubts, and the table that says what each doubt means."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pensieve.bank.note import Passage
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.text.escape import fenced
+
+if TYPE_CHECKING:
+    from pensieve.search.audience import Audience
+
+SHORT, LONG = 12, 60  # The lines of a change that are shown in a briefing, and to a reviewer.
+
+# What an anchor can find.
+HOLDS, MOVED, CHANGED, GONE, RETIRED = "holds", "moved", "changed", "gone", "retired"
+UNCHECKED = "unchecked"  # Its target cannot be read.
+DAMAGED = "damaged"  # Its target can be read, but its own record cannot.
+UNSURE = "unsure"  # It may have changed.
+
+# What a doubt does to the anchor's owner.
+OUTDATES = "outdates"  # A note is marked, a route is not served, a mark lapses, a model is stale.
+WARNS = "warns"  # It is shown with the owner, which is still used.
+INFORMS = "informs"  # Only `check` mentions it.
+
+# What settles a doubt. `remedies.py` turns these into commands.
+CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
+REWRITE = "rewrite"
+NOTHING = "nothing"
+
+
+class Meaning(Record):
+    name: str  # As results give it: the kind of a finding or a reason, or the state of a route.
+    effect: str
+    remedy: str
+
+
+# By the kind of anchor, and what it found.
+MEANINGS = {
+    ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING),
+    ("definition", CHANGED): Meaning("stale_note", OUTDATES, CONFIRM),
+    ("definition", GONE): Meaning("stale_note", OUTDATES, REWRITE),
+    ("definition", DAMAGED): Meaning("not_checked", OUTDATES, CONFIRM),
+    ("definition", UNCHECKED): Meaning("not_checked", OUTDATES, REWRITE),
+    ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
+    ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
+}
+
+
+class Change(Record):
+    """What became of an anchor's target, to be shown to a reader."""
+
+    diff: str = ""
+    code: str = ""  # The present text, if there is no diff.
+
+    @property
+    def markdown(self) -> str:
+        if self.diff:
+            return fenced(self.diff, "diff")
+        return f"It is now:\n{fenced(self.code)}" if self.code else ""
+
+
+class Anchor(Record):
+    """Something that its owner rests on, as that was recorded. Each kind is a subclass."""
+
+    kind = ""  # Its name in MEANINGS.
+
+    def doubts(self, view: View) -> Iterator["Doubt"]:
+        """Compare the record with what is there now, and yield a doubt for each difference."""
+        raise NotImplementedError
+
+    def bears_on(self, view: View, passage: Passage) -> bool:
+        """Whether a passage of the owner rests on this anchor. By default they all do."""
+        return True
+
+    def files(self, view: View) -> list[str]:
+        """Return the project's files on which its doubts depend, or none if more than files do."""
+        return []
+
+    def change(
+        self, view: View, lines: int, *, hurried: bool = False, page: "Audience | None" = None
+    ) -> Change:
+        """Return what changed in about `lines` lines, to be shown, or else saved in a `page`."""
+        return Change()
+
+
+class Doubt(Record):
+    """A way in which an anchor no longer holds."""
+
+    anchor: Anchor
+    state: str
+    target: str  # What changed: a citation of code, or a note's id. Empty if it may not be named.
+    message: str = ""  # For a note, it follows the note's name: "cites a.py::f, which has changed".
+    line: int = 1  # In the owner's file.
+    was: str = ""  # The version of the target that was recorded, for kinds that can be confirmed.
+    now: str = ""  # Its present version.
+
+    @property
+    def meaning(self) -> Meaning:
+        return MEANINGS[self.anchor.kind, self.state]
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it keeps its owner from passing as current."""
+        return self.meaning.effect == OUTDATES
+
+    @property
+    def can_be_confirmed(self) -> bool:
+        return self.meaning.remedy == CONFIRM
+
+
+def doubts_of(view: View, anchors: Iterable[Anchor]) -> list[Doubt]:
+    """Return the doubts that some anchors raise, in their order."""
+    return [doubt for anchor in anchors for doubt in anchor.doubts(view)]
+
+
+def certain(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """Return the doubts that keep their owner from passing as current."""
+    return [doubt for doubt in doubts if doubt.is_certain]
+
+
+def distinct(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """Return the first of each doubt that is raised on several lines."""
+    first: dict[tuple[str, str], Doubt] = {}
+    for doubt in doubts:
+        first.setdefault((doubt.target, doubt.message), doubt)
+    return list(first.values())
+
+
+def messages(doubts: Iterable[Doubt]) -> list[str]:
+    return list(dict.fromkeys(doubt.message for doubt in doubts))
