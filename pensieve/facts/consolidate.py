@@ -132,8 +132,7 @@ def _with_ties(view: View, ties: Collection[Tie]) -> list[Note]:
 def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
     """Yield the observations of these facts that call something past which a reader let stand."""
     for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
-        recorded = histories.of_observation(view, note) if len(view.sources(note)) > 1 else []
-        is_overruled = any(histories.is_overruled(view, history) for history in recorded)
+        is_overruled = len(view.sources(note)) > 1 and histories.is_overruled(view, note)
         if is_overruled and observations.is_generated(view, note):
             yield note
 
@@ -193,7 +192,7 @@ class _Run:
         if self._view.content(observation).meta["ties_in_text"]:
             with self._writing():
                 observations.keep_verdicts(self._view, observation)
-        return observations.statements_of(self._view, observation)
+        return statements.of_observation(self._view, observation)
 
     def _fold_tag_set(self, tags: tuple[str, ...], fact_statements: Sequence[Statement]) -> None:
         view, topics = self._view, Topics(tags)
@@ -255,7 +254,7 @@ def _unplaced(view: View, fact: Note) -> list[Statement]:
     placed: set[str] = set()
     for note in view.observations_of(fact):
         if observations.is_generated(view, note):
-            placed.update(statement.name for statement in observations.statements_of(view, note))
+            placed.update(statement.name for statement in statements.of_observation(view, note))
     return [one for one in _to_merge(view, fact) if one.name not in placed]
 
 

@@ -1,4 +1,8 @@
-"""Grouping statements into histories: what holds now, with its repeats and what it replaced."""
+"""A fact's history: what holds now, with its repeats and what it replaced.
+
+`fold` makes every history, from the facts' own words, their `replaces` and `judged.txt`. An
+observation is a rendering of one, and is consulted for which statements it groups.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,26 +10,38 @@ from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.facts import judgements, statements
-from pensieve.facts.statements import Statement, is_cited
-from pensieve.record import Record
+from pensieve.facts.judgements import REPEATS, REPLACES, Tie
+from pensieve.facts.statements import Statement
 from pensieve.search.view import View
 from pensieve.text import changes
 
 _CITATIONS = 5  # Of one claim. Further repeats are only counted.
+_WORDINGS = 3  # Of one claim, that a new statement is compared with.
 
 
-class FactHistory(Record):
-    """A claim that is currently true, with the earlier claims that it replaced."""
+class FactHistory:
+    """A claim that holds now, with the earlier claims that it replaced."""
 
-    claims: list[Claim]  # The current claim, then those that it replaced, newest first.
-    statements: list[Statement]  # The statements that support the current claim.
-    observation: str = ""  # The id of the observation that records this history, if any.
-    # The statements that the observation calls past, though no reader and none of their words do.
-    guessed_pasts: tuple[Statement, ...] = ()
+    def __init__(self, first: Statement, *, changed: bool) -> None:
+        # The current claim, and then those that it replaced.
+        self.claims = [Claim(first.text, (first.citation,), date=first.date, changed=changed)]
+        self.statements = [first]  # Those that say the current claim, oldest first.
+        self.past: list[Statement] = []  # Those that say the others.
+        self._places = {first.name: 0}  # Each statement's place in `claims`.
 
     @property
     def latest(self) -> Statement:
-        return max(self.statements, key=lambda statement: statement.order)
+        return self.statements[-1]
+
+    @property
+    def names(self) -> Iterable[str]:
+        return self._places.keys()
+
+    @property
+    def observation(self) -> str:
+        """The id of the observation that holds all its statements, or ""."""
+        first, *others = {one.observation for one in (*self.statements, *self.past)}
+        return "" if others else first
 
     @property
     def sources(self) -> set[str]:
@@ -33,136 +49,153 @@ class FactHistory(Record):
 
     def claim_of(self, statement: Statement) -> Claim | None:
         """Return the claim, current or past, that a statement supports."""
-        if any(
-            (own.source, own.text) == (statement.source, statement.text) for own in self.statements
-        ):
-            return self.claims[0]
-        return next((claim for claim in self.claims[1:] if is_cited(statement, claim)), None)
+        place = self._places.get(statement.name)
+        return None if place is None else self.claims[place]
+
+    def repeat(self, statement: Statement) -> None:
+        """Add to the current claim's proof. Its first wording stays, so a file changes little."""
+        claim = self.claims[0]
+        is_reworded = not changes.repeats(statement.text, claim.text)
+        is_new_fact = all(citation.id != statement.source for citation in claim.citations)
+        # Always cite a repeat in other words, or nothing would show that it was consolidated.
+        if is_reworded or (is_new_fact and len(claim.citations) < _CITATIONS):
+            claim = claim._replace(citations=(*claim.citations, statement.citation))
+        self.claims[0] = claim._replace(proof=claim.proof + is_new_fact)
+        self.statements.append(statement)
+        self._places[statement.name] = 0
+
+    def replace(self, other: "FactHistory", day: str) -> None:
+        """Make another history part of this one's past."""
+        moved = {name: len(self.claims) + place for name, place in other._places.items()}
+        self._places = moved | self._places
+        now, *earlier = other.claims
+        self.claims += [now._replace(until=day), *earlier]
+        self.past += [*other.statements, *other.past]
 
 
-def fold(new: Iterable[Statement], settled: Sequence[FactHistory] = ()) -> list[FactHistory]:
-    """Group statements into histories, newest first. `settled` ones are not compared again."""
-    found = list(settled)
-    for statement in statements.in_order(new):
-        same = next((history for history in found if _is_repeat(statement, history)), None)
-        ended = [history for history in _ended_by(statement, found) if history is not same]
-        found = [history for history in found if history is not same and history not in ended]
-        found.append(_continued(statement, same, ended))
-    return _newest_first(found)
+def fold(given: Iterable[Statement]) -> list[FactHistory]:
+    """Group statements into histories, newest first."""
+    found: list[FactHistory] = []
+    for statement in statements.in_order(given):
+        same = next((history for history in found if _repeats(statement, history)), None)
+        replaced = {*_named_by(statement, found), *_ended_by_words(statement, found)} - {same}
+        history = same or FactHistory(statement, changed=bool(replaced))
+        if same:
+            history.repeat(statement)
+        for other in filter(replaced.__contains__, found):
+            history.replace(other, statement.date)
+        found = [other for other in found if other is not same and other not in replaced]
+        found.append(history)
+    return found[::-1]
 
 
-def of_statements(view: View, given: Sequence[Statement]) -> list[FactHistory]:
-    """Return the histories that these statements belong to, newest first.
-
-    Histories that an observation records are used as they are. Facts with different tags are joined
-    only where a reader or a caller has said that one replaces the other.
-    """
-    settled: dict[tuple[str, ...], list[FactHistory]] = {}
-    loose: dict[tuple[str, ...], list[Statement]] = {}
-    for statement in _with_successors(view, given):
-        fact = view.require(statement.source)
-        tags = fact.tags or ()
-        known = settled.setdefault(tags, [])
-        home = _observed_history(view, statement)
-        if home is None:
-            loose.setdefault(tags, []).append(statement)
-        elif home not in known:
-            known.append(home)
-    found = []
-    for tags, known in settled.items():
-        found += fold(loose.get(tags, ()), known)
-    return _with_stated_ends(view, _newest_first(found))
+def of_statements(view: View, given: Iterable[Statement]) -> list[FactHistory]:
+    """Return the histories that these statements belong to, newest first."""
+    wanted: dict[str, Statement] = {}  # Those given, and those that continue them.
+    grouped: dict[str, Statement] = {}  # Those of their observations.
+    waiting = list(given)
+    for statement in waiting:  # The loop appends to this list.
+        if statement.name in wanted:
+            continue
+        wanted[statement.name] = statement
+        waiting += _enders(view, statement)
+        if statement.name in grouped:
+            continue
+        observed = _observed_with(view, statement)
+        for history in observed:
+            grouped |= {one.name: one for one in (*history.past, *history.statements)}
+            if history.claim_of(statement):
+                waiting += history.statements
+        if not observed:  # An observation would hold the repeats.
+            waiting += _tied_later(view, statement)
+    found = fold((wanted | grouped).values())
+    return [history for history in found if not wanted.keys().isdisjoint(history.names)]
 
 
 def of_observation(view: View, note: Note) -> list[FactHistory]:
-    """Parse an observation into histories. A replaced claim belongs to the current one above it."""
-    sources = view.sources(note)
-    groups: list[list[Claim]] = []
-    for claim in cited_text.read(view.content(note).body):
-        if is_edited(view, note, claim):  # A person's words must not pass for the fact's.
-            original = (statement.text for statement in statements.behind(view, claim, sources))
-            claim = claim._replace(text=next(original, claim.text))
-        if claim.until and groups:
-            groups[-1].append(claim)
-        else:
-            groups.append([claim])
-    found = []
-    for claims in groups:
-        if behind := statements.behind(view, claims[0], sources):
-            guessed = _guessed_pasts(view, note, claims, behind)
-            found.append(FactHistory(claims, behind, note.id, guessed))
-    return found
+    """Return the histories of the statements that an observation groups, newest first."""
+    grouped = [one._replace(observation=note.id) for one in statements.of_observation(view, note)]
+    found = fold(grouped)
+    return fold(_with_unrecorded_ties(view, note, grouped, found)) if len(found) > 1 else found
+
+
+def misdated(view: View, claims: Sequence[Claim], fact_ids: Sequence[str]) -> dict[str, bool]:
+    """Return the facts that these claims wrongly show as past (True), or as current (False)."""
+    judged = judgements.of(view)
+    if not (judged.ties or any(claim.until for claim in claims)):
+        return {}
+    quoted = [(claim, one) for claim in claims for one in statements.behind(view, claim, fact_ids)]
+    found = of_statements(view, (statement for _, statement in quoted))
+    current = {statement.name for history in found for statement in history.statements}
+    wrong = {}
+    for claim, one in quoted:
+        if claim.until and one.name in current:
+            wrong[one.source] = True
+        elif not claim.until and one.name not in current and judged.later(one.name):
+            wrong[one.source] = False
+    return wrong
 
 
 def says_again(later: Statement, earlier: Statement) -> bool:
     """Whether a statement is an earlier one in the same words, and not a second occurrence."""
     happened = later.event or changes.wording(later.text).past
-    return changes.repeats(later.text, earlier.text) and not (
-        happened and later.date != earlier.date
-    )
-
-
-def is_overruled(view: View, history: FactHistory) -> bool:
-    """Whether a reader has read a statement that an observation guessed was past, and let it stand."""
-    return any(judgements.of(view).reader_of(one.name) for one in history.guessed_pasts)
-
-
-def is_edited(view: View, observation: Note, claim: Claim) -> bool:
-    """Whether a generated claim was edited: it no longer quotes its fact, which is unchanged."""
-    if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
+    if happened and later.date != earlier.date:
         return False
-    fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or fact.hash != view.sources(observation).get(fact.id):
-        return False
-    if any(one.text == claim.text for one in statements.behind(view, claim, [fact.id])):
-        return False
-    if any(one.text == claim.text for one in statements.of_note(view, fact)):
-        return False
-    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
+    return changes.repeats(later.text, earlier.text)
 
 
-def _guessed_pasts(
-    view: View, observation: Note, claims: Sequence[Claim], present: Sequence[Statement]
-) -> tuple[Statement, ...]:
-    """Return the statements that an earlier release marked as past by a rule that is gone."""
-    if len(claims) == 1 or view.content(observation).meta["ties_in_text"]:
-        return ()
-    sources = view.sources(observation)
-    past = [one for claim in claims[1:] for one in statements.behind(view, claim, sources)]
-    judged = judgements.of(view)
-    standing = (history.latest for history in fold([*past, *present]))
-    return tuple(one for one in standing if one not in present and not judged.later(one.name))
+def ties_shown(view: View, observation: Note) -> Iterator[Tie]:
+    """Yield the ties that an observation's text shows. An earlier release kept some only there."""
+    content = view.content(observation)
+    above: list[Statement] = []  # The statements of the current claim, and of past ones so far.
+    for claim, behind in statements.by_claim(view, observation):
+        if content.meta["verbatim"]:  # An LLM's own words may sum up facts that differ.
+            yield from (Tie(one.name, REPEATS, behind[0].name) for one in behind[1:])
+        above = above if claim.until else []
+        for later in (one for one in above if one.date == claim.until):
+            yield from (Tie(later.name, REPLACES, one.name) for one in behind)
+        above += behind
 
 
-def _newest_first(found: Iterable[FactHistory]) -> list[FactHistory]:
-    return sorted(found, key=lambda history: history.latest.order, reverse=True)
+def is_overruled(view: View, observation: Note) -> bool:
+    """Whether an observation shows something as past that holds."""
+    current = {
+        one.name for history in of_observation(view, observation) for one in history.statements
+    }
+    ties = ties_shown(view, observation)
+    return any(tie.relation == REPLACES and tie.earlier in current for tie in ties)
 
 
-def _observed_history(view: View, statement: Statement) -> FactHistory | None:
-    for observation in statements.observations_of(view, statement):
-        for history in of_observation(view, observation):
-            if history.claim_of(statement) and not is_overruled(view, history):
-                return history
-    return None
+def _with_unrecorded_ties(
+    view: View, observation: Note, grouped: Sequence[Statement], found: Sequence[FactHistory]
+) -> Iterator[Statement]:
+    """Yield the statements, with the ties that only an earlier release's observation shows.
 
-
-def _with_stated_ends(view: View, newest_first: Sequence[FactHistory]) -> list[FactHistory]:
-    """Put each history that a reader or a caller has ended under the one that ended it.
-
-    No observation records such an end if the two have different tags.
+    An LLM's are verdicts. Any other "Was:" is a guess, which lasts until a reader has seen it.
     """
-    found: list[FactHistory] = []
-    for history in newest_first:
-        enders = [one for own in history.statements for one in _enders(view, own)]
-        homes = ((at, one) for one in enders for at, new in enumerate(found) if new.claim_of(one))
-        if (home := next(homes, None)) is None:
-            found.append(history)
-            continue
-        at, ender = home
-        now, *earlier = found[at].claims
-        claims = [now._replace(changed=True), *earlier, *_ended(history, ender.date)]
-        found[at] = found[at]._replace(claims=claims)
-    return found
+    ties = list(ties_shown(view, observation))
+    guessed: set[str] = set()
+    if not view.content(observation).meta["ties_in_text"]:
+        judged = judgements.of(view)
+        current = (one.name for history in found for one in history.statements)
+        unjudged = {name for name in current if not (judged.reader_of(name) or judged.later(name))}
+        ties = [tie for tie in ties if tie.relation == REPLACES and tie.earlier in unjudged]
+        guessed = {tie.earlier for tie in ties}
+    shown = judgements.Judgements("\n".join(map(str, ties)))
+    for one in grouped:
+        same_as, ends = shown.earlier(one.name)
+        yield one._replace(
+            same_as=one.same_as + same_as, ends=one.ends + ends, is_guessed_past=one.name in guessed
+        )
+
+
+def _observed_with(view: View, statement: Statement) -> list[FactHistory]:
+    """Return the histories of the observation that holds a statement, or none."""
+    for observation in statements.observations_of(view, statement):
+        found = of_observation(view, observation)
+        if any(history.claim_of(statement) for history in found):
+            return found
+    return []
 
 
 def _enders(view: View, statement: Statement) -> Iterator[Statement]:
@@ -181,68 +214,39 @@ def _tied_later(view: View, statement: Statement) -> Iterator[Statement]:
     return filter(None, (statements.named(view, name) for name in names))
 
 
-def _ended(history: FactHistory, day: str) -> list[Claim]:
-    return [claim._replace(until=claim.until or day) for claim in history.claims]
+def _repeats(statement: Statement, history: FactHistory) -> bool:
+    """Whether a statement says a history's claim again, by a verdict or in its own words."""
+    if statement.same_as and statement.tags == history.latest.tags:
+        if any(old.name in statement.same_as for old in history.statements):
+            return True
+    wordings = history.statements[:_WORDINGS] if _words_count(statement, history.latest) else []
+    return any(says_again(statement, old) for old in wordings)
 
 
-def _continued(
-    statement: Statement, same: FactHistory | None, ended: Sequence[FactHistory]
-) -> FactHistory:
-    """Return the history after `statement` repeats `same`, if given, and replaces `ended`."""
-    if same:
-        claims = [_repeated(same.claims[0], statement), *same.claims[1:]]
-    else:
-        citations = (statement.citation,)
-        claims = [Claim(statement.text, citations, date=statement.date, changed=bool(ended))]
-    for history in ended:
-        claims += _ended(history, statement.date)
-    return FactHistory(claims, [*same.statements, statement] if same else [statement])
+def _named_by(statement: Statement, found: Sequence[FactHistory]) -> Iterator[FactHistory]:
+    """Yield the histories that a caller or a reader has said the statement replaces."""
+    ended = {*statement.replaces, *statement.ends}
+    for history in found if ended else ():
+        if any(old.source in ended or old.name in ended for old in history.statements):
+            yield history
 
 
-def _with_successors(view: View, given: Sequence[Statement]) -> Iterator[Statement]:
-    """Yield the statements, and those that a caller or a reader has said replace them."""
-    waiting, seen = list(given), set()
-    for statement in waiting:  # The loop appends to this list.
-        if statement not in seen:
-            seen.add(statement)
-            yield statement
-            waiting += _enders(view, statement)
-            if not statements.observations_of(view, statement):  # It would hold the repeats.
-                waiting += _tied_later(view, statement)
+def _ended_by_words(statement: Statement, found: Sequence[FactHistory]) -> list[FactHistory]:
+    """Return the one history that a statement says it replaces. If several fit, none is."""
+    ended = []
+    for history in found:
+        old = history.latest
+        may_end = not old.event and old.source != statement.source and _words_count(statement, old)
+        if may_end and changes.replaces(statement.text, history.claims[0].text):
+            ended.append(history)
+    return ended if len(ended) == 1 else []
 
 
-def _ended_by(statement: Statement, found: Sequence[FactHistory]) -> list[FactHistory]:
-    named = [history for history in found if _is_named_by(statement, history)]
-    states = [history for history in found if _is_an_earlier_state(history, statement)]
-    certain = [state for state in states if changes.replaces(statement.text, state.claims[0].text)]
-    if len(certain) > 1:  # It is ambiguous which one is replaced.
-        certain = []
-    return [history for history in found if history in (*named, *certain)]
+def _words_count(one: Statement, other: Statement) -> bool:
+    """Whether their words alone may tie two statements.
 
-
-def _is_named_by(statement: Statement, history: FactHistory) -> bool:
-    if any(old.source in statement.replaces for old in history.statements):
-        return True
-    return bool(statement.ends) and any(old.name in statement.ends for old in history.statements)
-
-
-def _is_an_earlier_state(history: FactHistory, statement: Statement) -> bool:
-    latest = history.latest
-    return not latest.event and latest.order < statement.order and latest.source != statement.source
-
-
-def _is_repeat(statement: Statement, history: FactHistory) -> bool:
-    if statement.same_as and any(old.name in statement.same_as for old in history.statements):
-        return True
-    return any(says_again(statement, other) for other in history.statements[:3])
-
-
-def _repeated(claim: Claim, statement: Statement) -> Claim:
-    """Add a repeat to the claim's proof. The first wording stays, so the file changes little."""
-    is_reworded = not changes.repeats(statement.text, claim.text)
-    is_new_fact = all(citation.id != statement.source for citation in claim.citations)
-    citations = claim.citations
-    # Always cite a repeat in other words, or nothing would show that it was consolidated.
-    if is_reworded or (is_new_fact and len(citations) < _CITATIONS):
-        citations += (statement.citation,)
-    return claim._replace(citations=citations, proof=claim.proof + is_new_fact)
+    They need the same tags. If they are in two observations, consolidation had all the facts, and
+    kept them apart.
+    """
+    are_apart = one.observation and other.observation and one.observation != other.observation
+    return one.tags == other.tags and not are_apart

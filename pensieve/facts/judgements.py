@@ -14,7 +14,7 @@ A mark is a hash of a name.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
@@ -50,6 +50,7 @@ class Sitting(Record):
     marks: frozenset[str]
 
 
+@lru_cache(maxsize=32768)
 def name_of(fact_id: str, text: str) -> str:
     return f"{fact_id}#{files.digest(text, _HASH_CHARS)}"
 

@@ -18,9 +18,6 @@ from pensieve.facts.statements import Statement
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
-from pensieve.text.terms import content_terms
-
-_MAX_TERMS_LOOKED_UP = 40
 
 
 def related(view: View, fact: Note, most: int) -> list[FactHistory]:
@@ -41,14 +38,6 @@ def nearest(view: View, statement: Statement) -> list[Statement]:
     """Return the statements of other facts with the same tags, nearest to `statement` first."""
     ranker, matches, _ = _neighbours(view, view.require(statement.source), statement.text)
     return statements_in_all(ranker, matches)
-
-
-def rare_terms(ranker: Ranker, text: str) -> set[str]:
-    """Return the terms of `text` that occur in few notes."""
-    found = sorted(set(content_terms(text)))[:_MAX_TERMS_LOOKED_UP]
-    return {
-        term for term in found if ranker.query.frequency(term).notes <= weights.RARE_TERM_MAX_NOTES
-    }
 
 
 def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Hit], frozenset[str]]:

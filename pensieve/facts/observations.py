@@ -1,4 +1,4 @@
-"""Reading and writing observation files: their source statements, and what a person added."""
+"""Observation files: histories rendered as claims, beside the lines that a person added."""
 
 import json
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.claims import cited_text
+from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.facts import histories, judgements, statements
-from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.facts.statements import Statement
 from pensieve.search.view import View
 
@@ -24,35 +24,17 @@ def author(view: View, note: Note) -> str:
     return str(view.content(note).meta.get("engine") or EXTRACTIVE)
 
 
-def statements_of(view: View, note: Note) -> list[Statement]:
-    """Return the statements that an observation's claims rest on."""
-    sources, claims = view.sources(note), cited_text.read(view.content(note).body)
-    found = (one for claim in claims for one in statements.behind(view, claim, sources))
-    return list({statement.name: statement for statement in found}.values())
-
-
 def keep_verdicts(view: View, note: Note) -> None:
     """Copy to `judged.txt` the verdicts that only this observation holds. Hold the write lock."""
-    if not view.content(note).meta["ties_in_text"]:
-        return
-    sources, read = view.sources(note), []
-    ties: list[Tie] = []
-    above: list[Statement] = []  # The statements of the current claim, and of past ones so far.
-    for claim in cited_text.read(view.content(note).body):
-        behind = statements.in_order(statements.behind(view, claim, sources))
-        ties += (Tie(one.name, REPEATS, behind[0].name) for one in behind[1:])
-        above = above if claim.until else []
-        for later in (one for one in above if one.date == claim.until):
-            ties += (Tie(later.name, REPLACES, one.name) for one in behind)
-        above += behind
-        read += behind
-    judgements.record(view, author(view, note), (one.name for one in read), ties)
+    if view.content(note).meta["ties_in_text"]:
+        read = (one.name for one in statements.of_observation(view, note))
+        judgements.record(view, author(view, note), read, histories.ties_shown(view, note))
 
 
 def own_text(view: View, note: Note) -> list[str]:
     """Return the text that a person added to a generated observation, or changed in it."""
     body = view.content(note).body
-    edited = (claim for claim in cited_text.read(body) if histories.is_edited(view, note, claim))
+    edited = (claim for claim in cited_text.read(body) if _is_edited(view, note, claim))
     return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
@@ -98,6 +80,18 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.write(note.path, rewrite.document(header, "\n\n".join(own)))
     else:
         view.bank.remove(note.path)
+
+
+def _is_edited(view: View, observation: Note, claim: Claim) -> bool:
+    """Whether a generated claim no longer has the words of its fact, which is unchanged."""
+    if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
+        return False
+    fact = view.get(claim.citations[0].id) if claim.citations else None
+    if fact is None or fact.hash != view.sources(observation).get(fact.id):
+        return False
+    if any(one.text == claim.text for one in statements.of_note(view, fact)):
+        return False
+    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
 
 
 def _reader(view: View, ordered: Sequence[Statement]) -> str:

@@ -45,7 +45,8 @@ class Sittings:
 def in_histories(view: View, shown: Iterable[FactHistory]) -> Unseen | None:
     """Return the first reason why these histories are not yet an answer, or None if they are."""
     for history in shown:
-        for statement in (history.latest, *history.guessed_pasts):
+        guessed = (one for one in history.past if one.is_guessed_past)
+        for statement in (history.latest, *guessed):
             if unseen := _first_unseen(view, statement):
                 return unseen
     return None

@@ -1,8 +1,9 @@
 """Splitting facts into statements, and finding the statements that a claim cites."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pensieve.bank.note import OBSERVATION, Note, Passage
+from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim, cite
 from pensieve.facts import judgements
 from pensieve.record import Record
@@ -30,6 +31,8 @@ class Statement(Record):
     ends: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     is_spoken: bool = False  # It is from a conversation.
+    observation: str = ""  # The id of the observation through which it was found, if any.
+    is_guessed_past: bool = False  # Only that observation says so, by a rule that is gone.
 
     @property
     def name(self) -> str:
@@ -128,6 +131,19 @@ def notable(view: View, fact: Note) -> list[Statement]:
 def observations_of(view: View, statement: Statement) -> list[Note]:
     """Return the up-to-date observations that may hold a statement."""
     return view.observations_quoting(statement.source, statement.citation.quote)
+
+
+def of_observation(view: View, observation: Note) -> list[Statement]:
+    """Return the statements that an observation groups."""
+    found = (one for _, cited in by_claim(view, observation) for one in cited)
+    return list({statement.name: statement for statement in found}.values())
+
+
+def by_claim(view: View, observation: Note) -> Iterator[tuple[Claim, list[Statement]]]:
+    """Yield each claim of an observation with the statements behind it, oldest first."""
+    sources = view.sources(observation)
+    for claim in cited_text.read(view.content(observation).body):
+        yield claim, in_order(behind(view, claim, sources))
 
 
 def behind(view: View, claim: Claim, fact_ids: Iterable[str]) -> list[Statement]:

@@ -30,4 +30,3 @@ RELATED_COVERAGE = 0.15  # The coverage of a new fact at which `retain` lists an
 
 # Chosen with the thresholds of reflect/weights.py, and used there too.
 RELATED_COSINE = 0.3
-RARE_TERM_MAX_NOTES = 6

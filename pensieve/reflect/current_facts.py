@@ -52,9 +52,15 @@ def current_facts(
 def _claims(view: View, history: FactHistory, section: str) -> list[Claim]:
     """Return the claim that holds. A view of a period also gets those that ended within it."""
     claims = history.claims if view.days else history.claims[:1]
-    if history.observation:
-        claims = [one._replace(citations=(cite(history.observation, one.text),)) for one in claims]
-    return [claim._replace(section=section) for claim in claims]
+    return [_citing(view, history.observation, claim)._replace(section=section) for claim in claims]
+
+
+def _citing(view: View, observation: str, claim: Claim) -> Claim:
+    """Return the claim with one citation of its observation, if it has one with those words."""
+    note, citation = view.get(observation), cite(observation, claim.text)
+    if note and view.content(note).says(citation.quote):
+        return claim._replace(citations=(citation,))
+    return claim
 
 
 def _with_short_quotes(view: View, groups: Sequence[Sequence[Claim]]) -> list[list[Claim]]:
