@@ -11,12 +11,12 @@ def main() -> None:
     # Most runs last a tenth of a second and make little garbage, so it is seldom looked for.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]
-    command, named_bank = _glance(arguments)
+    command, options = _glance(arguments)
     # The hook runs on every prompt and must never exit 2, so it goes nowhere near the parser.
     if command == "hook" and not {"-h", "--help"} & set(arguments):
         from pensieve.integrations.hooks import hook
 
-        hook.main(named_bank, arguments)
+        hook.main(options.get("--dir"), options.get("--agent"))
     if command in _QUERIES:
         # Or numpy would start a thread a core, which spin while the model loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -27,18 +27,17 @@ def main() -> None:
     sys.exit(code)
 
 
-def _glance(arguments: list[str]) -> tuple[str | None, str | None]:
-    """The command's name and the value of `--dir`, told without the parser."""
-    command = named_bank = None
+def _glance(arguments: list[str]) -> tuple[str | None, dict[str, str]]:
+    """Return the command's name and the hook's two options, without loading the parser."""
+    command, options = None, {}
     words = iter(arguments)
     for word in words:
-        if word == "--dir":
-            named_bank = next(words, named_bank)
-        elif word.startswith("--dir="):
-            named_bank = word.removeprefix("--dir=")
+        flag, equals, attached = word.partition("=")
+        if flag in ("--dir", "--agent"):
+            options[flag] = attached if equals else next(words, "")
         elif command is None and not word.startswith("-"):
             command = word
-    return command, named_bank
+    return command, options
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +13,11 @@ from pathlib import Path
 from pensieve.bank import NAME, layer_list
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
+from pensieve.bank.layers import Layer, NoProject, cache_of
+from pensieve.bank.note import EVIDENCE_TYPES
 from pensieve.errors import InputError, PensieveError, WorkError, did_you_mean
 from pensieve.record import Record
+from pensieve.search.view import open_view
 
 
 class BankInfo(Record):
@@ -34,9 +38,10 @@ class Banks:
             raise InputError(
                 f"{str(path)!r} is not a folder. Give a path on this machine, such as a clone's."
             )
-        root = Bank.find(folder.parent if folder.name == NAME else folder).root
+        project = folder.parent if folder.name == NAME else folder
+        root = Bank.find(project).root
         if name is None:
-            name = (folder.parent if folder.name == NAME else folder).name.lower()
+            name = project.name.lower()
         if fault := layer_list.fault_of_name(name):
             raise InputError(f"{fault} Name it with --as.")
         _refuse_duplicate(name, root)
@@ -55,10 +60,6 @@ class Banks:
 
     def remove(self, name: str) -> BankInfo:
         """Stop reading a bank, and delete its index from the user's cache. Its files stay."""
-        import shutil
-
-        from pensieve.bank.layers import cache_of
-
         if name == PERSONAL:
             raise InputError(
                 "The personal bank is not on the list. To be rid of it and all its notes, "
@@ -73,10 +74,6 @@ class Banks:
         return BankInfo(name, str(root), 0, None)
 
     def _info(self, name: str, root: Path) -> BankInfo:
-        from pensieve.bank.layers import Layer, NoProject
-        from pensieve.bank.note import EVIDENCE_TYPES
-        from pensieve.search.view import open_view
-
         try:
             layer = Layer(name, root, NoProject(root, "", self._listener))
             with open_view(layer) as view:

@@ -1,13 +1,12 @@
 """What a server for agents needs beyond `Pensieve`: to keep to its scope, and follow its agent."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from pensieve.api.context import Context
 from pensieve.bank import NAME, templates
 from pensieve.bank.folder import Bank, Listener
-from pensieve.bank.git import git_folder, git_root
+from pensieve.bank.git import common_folder, git_root
 from pensieve.errors import InputError
 from pensieve.notes import given_text
 
@@ -56,7 +55,7 @@ def _checked_tags(context: Context, asked: Iterable[str]) -> tuple[str, ...]:
 
 def has_other_checkouts(context: Context) -> bool:
     """Whether the project's repository has linked worktrees."""
-    return context.has_project and (_repository(context.bank.top) / "worktrees").is_dir()
+    return context.has_project and (common_folder(context.bank.top) / "worktrees").is_dir()
 
 
 def in_checkout_of(context: Context, folders: Iterable[Path]) -> Context:
@@ -66,7 +65,7 @@ def in_checkout_of(context: Context, folders: Iterable[Path]) -> Context:
     """
     bank = context.bank
     tops = filter(None, (git_root(folder.resolve()) for folder in folders))
-    top = next((top for top in tops if _repository(top) == _repository(bank.top)), bank.top)
+    top = next((top for top in tops if common_folder(top) == common_folder(bank.top)), bank.top)
     if top == bank.top:
         return context
     root = top / bank.root.relative_to(bank.top)
@@ -78,11 +77,3 @@ def in_checkout_of(context: Context, folders: Iterable[Path]) -> Context:
     return context._replace(
         bank=Bank.find(root.parent if root.name == NAME else root, bank.listener)
     )
-
-
-def _repository(top: Path) -> Path:
-    """Return the git directory that all the checkouts of a repository share."""
-    folder = git_folder(top)
-    with suppress(OSError):
-        folder /= (folder / "commondir").read_text(encoding="utf-8").strip()
-    return folder.resolve()

@@ -16,12 +16,13 @@ from pensieve.bank.gate import is_inside
 from pensieve.errors import InputError
 from pensieve.reminders.conversation import Conversation
 from pensieve.search.index import IndexNotReady
+from pensieve.text.escape import for_a_model
 
 if TYPE_CHECKING:
     from pensieve.reminders.finding import Reminder
     from pensieve.search.view import View
 
-__all__ = ["Hooks", "IndexNotReady", "is_nested_run"]
+__all__ = ["Hooks", "IndexNotReady", "for_a_model", "is_nested_run"]
 _INDEX_WAIT_SECONDS, _POLL_SECONDS = 10, 0.25
 
 
@@ -74,28 +75,19 @@ class Hooks:
         self._main.hand_over(subagent)
         self._listen_to(subagent)
 
-    def on_start(self) -> str:
-        """Return the opening, waiting a while for the index if that is yet to be built."""
+    def opening(self, *, wait: bool) -> str:
+        """Return the opening. With `wait`, give an index that is yet to be built a while."""
         from pensieve.reminders import opening
 
         with suppress(IndexNotReady):
             return self._context.read_each(opening.text)
         self.index_in_background()
         deadline = time.monotonic() + _INDEX_WAIT_SECONDS
-        while time.monotonic() < deadline:
+        while wait and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
             with suppress(IndexNotReady):
                 return self._context.read_each(opening.text)
         return opening.without_contents()
-
-    def on_compaction(self) -> str:
-        """Return the opening again, without waiting."""
-        from pensieve.reminders import opening
-
-        try:
-            return self._context.read_each(opening.text)
-        except IndexNotReady:
-            return opening.without_contents()
 
     def on_prompt(self, prompt: str) -> str:
         from pensieve.api.reminders import Reminders

@@ -9,7 +9,7 @@ from pensieve.bank.config import Config
 from pensieve.bank.folder import Bank, Listener
 from pensieve.engines import tokens
 from pensieve.errors import InputError
-from pensieve.install import agents, agents_md, engine, git_hooks, workflow
+from pensieve.install import agents, engine, git_hooks, workflow
 from pensieve.install.plan import Plan
 from pensieve.search import embedder
 from pensieve.upkeep import setup
@@ -18,13 +18,13 @@ from pensieve.upkeep import setup
 _INSTALLERS: dict[str, Callable[..., Plan]] = {
     "git": git_hooks.install,
     "ci": workflow.install,
-    "agents-md": agents_md.install,
+    "agents-md": agents.agents_md,
     "engine": engine.install,
 }
 _UNINSTALLERS: dict[str, Callable[[Bank], Plan]] = {
     "git": git_hooks.uninstall,
     "ci": workflow.uninstall,
-    "agents-md": agents_md.uninstall,
+    "agents-md": lambda bank: agents.agents_md(bank, is_wanted=False),
     "engine": lambda _: engine.uninstall(),
 }
 

@@ -164,6 +164,14 @@ def git_folder(top: Path) -> Path:
     return folder
 
 
+def common_folder(top: Path) -> Path:
+    """Return the git directory that all the checkouts of a repository share."""
+    folder = git_folder(top)
+    with suppress(OSError):
+        folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
+    return folder.resolve()
+
+
 def prefix_of(folder: Path, top: Path) -> str:
     """Return the prefix of git's paths under `folder`, such as "docs/", or "" for `top`."""
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)

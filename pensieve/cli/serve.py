@@ -36,7 +36,7 @@ def hook(
     """
     from pensieve.integrations.hooks import hook
 
-    hook.main(None, ["--agent", agent])
+    hook.main(None, agent)
 
 
 def worker(context: Found) -> Output:

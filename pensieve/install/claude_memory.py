@@ -9,7 +9,7 @@ from pathlib import Path
 from pensieve.bank import files, git, templates
 from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.gate import is_inside
-from pensieve.bank.git import git_folder, git_root
+from pensieve.bank.git import git_root
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
 from pensieve.install.plan import Plan, block_in, with_block
@@ -25,26 +25,22 @@ def user_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def install(plan: Plan) -> None:
-    if settings := _committed_memory_setting(plan.project):
+def set_guidance(plan: Plan, *, is_wanted: bool) -> None:
+    """Plan to add the line of guidance to the auto-memory, or to remove it."""
+    settings = _settings_that_move_memory(plan.project)
+    if settings and _is_committed(settings, plan.project):
         plan.notices.append(
             f"Left the auto-memory alone: .claude/{settings.name} names its folder, and that file "
             "is committed, so the choice may not be yours."
         )
-    elif path := _auto_memory(plan.project):
-        plan.block(path, _GUIDANCE, templates.render("claude/auto-memory.md"))
-    _remove_copied_routes(plan)
-
-
-def uninstall(plan: Plan) -> None:
-    path = _auto_memory(plan.project)
-    if path and not _committed_memory_setting(plan.project):
-        plan.block(path, _GUIDANCE, None)
+    elif path := _auto_memory(plan.project, settings):
+        guidance = templates.render("claude/auto-memory.md") if is_wanted else None
+        plan.block(path, _GUIDANCE, guidance)
     _remove_copied_routes(plan)
 
 
 def drop_copied_routes(bank: Bank) -> None:
-    """Remove the copy of the routes that 0.2.0 kept for the wand, as a change would outdate it."""
+    """Remove the copy of the routes that 0.2.0 kept for the wand. It may hold forgotten words."""
     try:
         plan = Plan(bank.project)
         _remove_copied_routes(plan)
@@ -66,13 +62,11 @@ def _remove_copied_routes(plan: Plan) -> None:
             plan.block(path.with_name(".gitattributes"), _MERGE_RULE, None)
 
 
-def _committed_memory_setting(project: Path) -> Path | None:
-    """Return the settings file that moves the auto-memory, if git tracks it."""
-    settings, top = _settings_that_move_memory(project), git_root(project)
-    if top is None or settings is None:
-        return None
+def _is_committed(settings: Path, project: Path) -> bool:
+    """Whether a clone would bring a settings file: git tracks it, or the link that is its folder."""
+    top = git_root(project)
     brought = settings.parent if settings.parent.is_symlink() else settings
-    return settings if git.is_tracked(top, brought) else None
+    return top is not None and git.is_tracked(top, brought)
 
 
 def _memory_setting(settings: Path) -> Path | None:
@@ -88,9 +82,8 @@ def _settings_that_move_memory(project: Path) -> Path | None:
     return next((settings for settings in candidates if _memory_setting(settings)), None)
 
 
-def _auto_memory(project: Path) -> Path | None:
+def _auto_memory(project: Path, settings: Path | None) -> Path | None:
     """Return the MEMORY.md that Claude Code loads into every conversation in this project."""
-    settings = _settings_that_move_memory(project)
     if settings and (folder := _memory_setting(settings)):
         allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
         return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
@@ -113,8 +106,7 @@ def _key(folder: Path) -> str:
 def _main_checkout(project: Path) -> Path:
     """Return the project's checkout or, for a worktree, its main repository, which may be bare."""
     top = git_root(project) or project
-    with suppress(OSError, ValueError):
-        own = git_folder(top)
-        common = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
-        return common.parent if common.name == ".git" else common
-    return top
+    common = git.common_folder(top)
+    if common == git.git_folder(top).resolve():
+        return top
+    return common.parent if common.name == ".git" else common

@@ -1,17 +1,20 @@
-"""Pensieve's hooks and MCP server in an agent's JSON settings. All else keeps its bytes."""
+"""Pensieve's hooks and MCP server in an agent's settings. All else keeps its bytes."""
 
 import json
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pensieve.bank import templates
 from pensieve.errors import InputError
 from pensieve.install import json_text
 from pensieve.install.json_text import Place
-from pensieve.install.plan import Plan
+from pensieve.install.plan import Plan, block_in, with_block
 from pensieve.record import Record
 
-SERVER = "pensieve"
+_SERVER = "pensieve"
+_TOML_MARKERS = ("# pensieve:mcp:start", "# pensieve:mcp:end")
 _NEW_FILE = "{\n}\n"
 _NEW_VERSIONED_FILE = '{\n  "version": 1\n}\n'
 # What releases wrote in the hooks and is now replaced. Any other value is the user's own choice.
@@ -36,7 +39,7 @@ class _Hook(Record):
 
 
 class Settings:
-    """A settings file as it is edited. `save` adds the result to the plan."""
+    """A JSON settings file as it is edited. `save` adds the result to the plan."""
 
     def __init__(self, plan: Plan, path: Path, *, has_version: bool, is_strict: bool) -> None:
         self._plan, self._path, self._has_version = plan, path, has_version
@@ -106,21 +109,21 @@ class Settings:
         place = self._servers(key)
         if place and key not in self._object():
             self._append([], key, {})
-        found = self._object(*place).get(SERVER)
+        found = self._object(*place).get(_SERVER)
         if found is None:
-            self._append(place, SERVER, server)
+            self._append(place, _SERVER, server)
         elif found != server:
-            self._plan.notices.append(left_server(self._path))
+            self._plan.notices.append(_left_server(self._path))
 
     def remove_server(self, key: str, server: Object) -> None:
         place = self._servers(key)
-        found = self._object(*place).get(SERVER)
+        found = self._object(*place).get(_SERVER)
         if found == server:
-            self._remove([*place, SERVER])
+            self._remove([*place, _SERVER])
             if place:
                 self._remove_if_ours_and_empty(place)
         elif found is not None:
-            self._plan.notices.append(left_server(self._path))
+            self._plan.notices.append(_left_server(self._path))
 
     def _servers(self, key: str) -> list[str]:
         """Return the place of the servers. An `mcp.json` may list them at its top, with no key."""
@@ -166,10 +169,40 @@ class Settings:
             self._remove(place)
 
 
+def set_toml_server(plan: Plan, path: Path, *, is_wanted: bool) -> None:
+    """Add or remove the server's marked block, unless the user has their own settings for it."""
+    text, ours = plan.text(path), templates.render("integrations/codex.toml")
+    try:
+        found = _toml_server(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}. {_MEND}") from None
+    if found is not None and (found != _toml_server(ours) or not block_in(text, _TOML_MARKERS)):
+        plan.notices.append(_left_server(path))
+        return
+    if is_wanted:
+        _require_room(path, with_block(text, _TOML_MARKERS, ours))
+    plan.own_block(path, _TOML_MARKERS, ours if is_wanted else None, [ours])
+
+
+def _toml_server(text: str) -> object:
+    servers = tomllib.loads(text).get("mcp_servers")
+    return servers.get(_SERVER) if isinstance(servers, dict) else None
+
+
+def _require_room(path: Path, with_ours: str) -> None:
+    try:
+        tomllib.loads(with_ours)
+    except tomllib.TOMLDecodeError:
+        raise InputError(
+            f"{path} has `mcp_servers` on one line, so no table can be added to it. Write each "
+            "server as [mcp_servers.NAME] first; nothing was changed."
+        ) from None
+
+
 def _is_ours(hook: object) -> bool:
     command = hook.get("command") or hook.get("bash") if isinstance(hook, dict) else None
     return str(command).split()[:2] == ["pensieve", "hook"]
 
 
-def left_server(path: Path) -> str:
-    return f"Left the MCP server `{SERVER}` in {path} as it is: it is not as Pensieve writes it."
+def _left_server(path: Path) -> str:
+    return f"Left the MCP server `{_SERVER}` in {path} as it is: it is not as Pensieve writes it."

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from pensieve.api.display import for_a_model
-from pensieve.api.hook import Hooks, IndexNotReady, is_nested_run
+from pensieve.api.hook import Hooks, IndexNotReady, for_a_model, is_nested_run
 from pensieve.errors import InputError
 from pensieve.integrations.hooks import event as events
 from pensieve.integrations.hooks.event import Edit, Event, Message, Reply
@@ -76,14 +75,14 @@ def _with_missing_opening(hooks: Hooks, message: Message, event: Event) -> str:
     if event.kind == events.START:
         hooks.conversation.claim_opening()
     elif event.kind != events.STOP and has_room and hooks.conversation.claim_opening():
-        return f"{hooks.on_compaction()}\n\n{text}".strip()
+        return f"{hooks.opening(wait=False)}\n\n{text}".strip()
     return text
 
 
 def _text_for(hooks: Hooks, message: Message, event: Event) -> str:
     match event.kind:
         case events.START:
-            return hooks.on_start()
+            return hooks.opening(wait=True)
         case events.PROMPT if _is_request(event.text):
             return hooks.on_prompt(event.text)
         case events.EDIT:

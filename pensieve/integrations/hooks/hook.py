@@ -6,7 +6,6 @@ import json
 import os
 import sys
 import time
-from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -32,20 +31,15 @@ class _Deadline:
         os._exit(0)
 
 
-def main(named_bank: str | None, arguments: Sequence[str]) -> NoReturn:
+def main(named_bank: str | None, agent: str | None) -> NoReturn:
+    """Answer the event on stdin. Claude Code's hooks name no `agent`."""
     gc.disable()  # The process is gone before its garbage matters.
     try:
-        _respond(named_bank, _named_agent(arguments), _Deadline())
+        _respond(named_bank, agent, _Deadline())
     except BaseException:  # Such as no bank, or a config that other commands will complain of.
         if os.environ.get("PENSIEVE_DEBUG"):
             sys.excepthook(*sys.exc_info())
     os._exit(0)
-
-
-def _named_agent(arguments: Sequence[str]) -> str | None:
-    """Return the value of `--agent`, which Claude Code's hooks leave out."""
-    words = [word for argument in arguments for word in argument.split("=", 1)]
-    return words[words.index("--agent") + 1] if "--agent" in words else None
 
 
 def _sender(fields: dict[str, Any]) -> str:

@@ -52,7 +52,7 @@ def _arguments(tool: Tool, words: Sequence[str]) -> dict[str, object] | None:
 
 def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
     """Return the arguments that select a scope. A tool with no filter keeps to the server's."""
-    if all(parameter.name != "where" for parameter in tool.parameters):
+    if not tool.filters:
         return {}
     pairs = list(zip(flags[::2], flags[1::2], strict=True))
     tags = [value for flag, value in pairs if flag == "--tag"]

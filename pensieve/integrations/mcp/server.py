@@ -2,9 +2,13 @@
 
 import inspect
 import json
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from mcp import types
+from mcp.server import mcpserver
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
@@ -12,37 +16,10 @@ from pensieve import __version__
 from pensieve.api import for_mcp
 from pensieve.api.context import Context
 from pensieve.errors import PensieveError, did_you_mean
-from pensieve.integrations.mcp import facts, models, notes, questions, roots, upkeep
 from pensieve.integrations.mcp.listener import CallListener
 from pensieve.integrations.mcp.tool import Tool
+from pensieve.integrations.mcp.tools import TOOLS
 
-TOOLS = (
-    questions.contents,
-    questions.read,
-    questions.ask,
-    questions.recall,
-    questions.reflect,
-    questions.why,
-    notes.list_notes,
-    notes.read_note,
-    notes.add_note,
-    notes.edit_note,
-    notes.retire_note,
-    notes.promote_note,
-    facts.retain,
-    facts.consolidate_brief,
-    facts.consolidate_submit,
-    upkeep.review,
-    upkeep.confirm,
-    upkeep.check,
-    upkeep.learn_project,
-    models.list_models,
-    models.read_model,
-    models.create_model,
-    models.refresh_model,
-    models.brief_model,
-    models.submit_model,
-)
 # Copilot CLI shows only the first 160 characters or so.
 _INSTRUCTIONS = (
     "This project's memory. Call `contents` first, `read` the notes whose titles bear on your "
@@ -88,19 +65,40 @@ def _offer(server: _Server, tool: Tool, context: Context) -> None:
     def call(client_roots: Any, **arguments: Any) -> types.CallToolResult:
         listener = CallListener(TOOLS)
         try:
-            here = roots.followed(for_mcp.reporting_to(context, listener), client_roots)
-            result = tool.function(here, **arguments)
+            here = _followed(for_mcp.reporting_to(context, listener), client_roots)
+            result = tool.call(here, arguments)
         except PensieveError as error:
             raise ToolError(str(error)) from None
         return _reply(result, listener.warnings)
 
     call.__name__ = tool.name
-    call.__annotations__ = {"client_roots": roots.annotation(context)}
+    call.__annotations__ = {"client_roots": _roots_parameter(context)}
     filled = inspect.Parameter("client_roots", inspect.Parameter.KEYWORD_ONLY)
     call.__signature__ = inspect.Signature([*tool.parameters, filled])  # type: ignore[attr-defined]
     server.add_tool(
         call, description=tool.description, annotations=tool.annotations, structured_output=False
     )
+
+
+def _roots_parameter(context: Context) -> object:
+    """Return the type of a tool's parameter that the SDK fills with the roots, at every call.
+
+    The client is asked only if it has roots, and there is another checkout to be in.
+    """
+
+    def ask_for_roots(call: mcpserver.Context[Any, Any]) -> mcpserver.ListRoots | None:
+        has_roots = call.client_capabilities and call.client_capabilities.roots is not None
+        return mcpserver.ListRoots() if has_roots and for_mcp.has_other_checkouts(context) else None
+
+    return Annotated[types.ListRootsResult | None, mcpserver.Resolve(ask_for_roots)]
+
+
+def _followed(context: Context, roots: types.ListRootsResult | None) -> Context:
+    """Return the context for the checkout that the roots are in."""
+    if roots is None:
+        return context
+    folders = (Path(url2pathname(urlsplit(str(root.uri)).path)) for root in roots.roots)
+    return for_mcp.in_checkout_of(context, folders)
 
 
 def _reply(result: object, warnings: list[str]) -> types.CallToolResult:

@@ -1,0 +1,365 @@
+"""The tools, in the order that a client lists them."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pensieve.api import for_mcp
+from pensieve.api.client import Pensieve
+from pensieve.api.context import Context
+from pensieve.api.notes import NoteText
+from pensieve.errors import InputError, PensieveError, WorkError
+from pensieve.integrations.mcp.tool import Tool, tool
+
+_Question = Annotated[str, Field(description="In any language.")]
+_NoteId = Annotated[str, Field(description="The note's id.")]
+_ModelId = Annotated[str, Field(description="The model's id.")]
+_NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
+_Personal = Annotated[bool, Field(description="In the user's own bank, read in every project.")]
+_LISTED = ("id", "name", "source_query", "state", "reasons", "draft")  # Of each model.
+# Each note's body as this server's one client last read or wrote it, by id.
+_bodies_seen: dict[str, str] = {}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Verdict(_Strict):
+    fact: int
+    repeats: list[int] = []
+    replaces: list[int] = []
+
+
+class Citation(_Strict):
+    id: Annotated[str, Field(description="A passage's id, or code:PATH.")]
+    quote: Annotated[str, Field(description="Its exact words.")]
+
+
+class Claim(_Strict):
+    text: Annotated[str, Field(description="One statement.")]
+    citations: list[Citation] = []
+    section: Annotated[str | None, Field(description="Its heading.")] = None
+
+
+@tool("contents", filters=True)
+def contents(
+    context: Context,
+    topic: Annotated[str | None, Field(description="One part of a large bank.")] = None,
+    page: Annotated[int, Field(description="Of a long list.")] = 1,
+) -> object:
+    """Call this first, unless you were given it: the titles of all that this project has learned."""
+    return Pensieve(context).contents(topic, page=page).text
+
+
+@tool("read")
+def read(
+    context: Context,
+    names: Annotated[str | list[str], Field(description="Ids, titles or parts of titles.")],
+) -> object:
+    """Read the notes whose titles bear on your task, with the verdict on their code."""
+    notes = Pensieve(context).read(*_one_or_more(names))
+    for note in notes:
+        _see(context, note.id)
+    return "\n\n".join(note.text for note in notes)
+
+
+@tool("ask", filters=True, writes=True)
+def ask(
+    context: Context,
+    question: _Question,
+    learn: Annotated[bool, Field(description="Learn from a repeated question.")] = True,
+    wrong: Annotated[bool, Field(description="Its last answer was wrong.")] = False,
+    right: Annotated[
+        str | None, Field(description="The path:line of a passage that answers it.")
+    ] = None,
+) -> object:
+    """Search this project's memory for what no title covers. Rely on it if `answered`; if
+    `partial`, judge the passages yourself. A line with `drift` may be false: its code changed."""
+    return Pensieve(context).ask(question, learn=learn, wrong=wrong, right=right)
+
+
+@tool("recall", filters=True)
+def recall(
+    context: Context,
+    query: Annotated[str, Field(description="Words, or a question.")],
+    limit: Annotated[int, Field(description="How many notes.")] = 10,
+) -> object:
+    """Search the notes."""
+    return {"results": Pensieve(context).recall(query, limit)}
+
+
+@tool("reflect", filters=True, calls_an_llm=True)
+def reflect(
+    context: Context,
+    question: _Question,
+    max_tokens: Annotated[int, Field(description="The answer's size limit.")] = 2048,
+    since: Annotated[str | None, Field(description="Only notes from this date on.")] = None,
+    until: Annotated[str | None, Field(description="Only notes up to this date.")] = None,
+) -> object:
+    """Draw many notes into one cited answer. It may call an LLM."""
+    return Pensieve(context).reflect(question, max_tokens=max_tokens, since=since, until=until)
+
+
+@tool("why")
+def why(
+    context: Context,
+    path: Annotated[str | list[str], Field(description="A file, a folder or PATH::SYMBOL.")],
+) -> object:
+    """Get the rules, decisions and pitfalls that concern code, before you change it."""
+    return Pensieve(context).why(*_one_or_more(path))
+
+
+@tool("note list")
+def list_notes(context: Context) -> object:
+    """List the notes, without the project's docs."""
+    own = (note for note in Pensieve(context).notes.list() if not note.id.startswith("repo:"))
+    return {"notes": [{"id": note.id, "title": note.title} for note in own]}
+
+
+@tool("note show")
+def read_note(context: Context, id: _NoteId) -> object:
+    """Read a whole note."""
+    return _see(context, id)
+
+
+@tool("note add", writes=True)
+def add_note(
+    context: Context,
+    type: Annotated[
+        str, Field(description="knowledge, decision, maxim (a rule) or pipeline (steps).")
+    ],
+    title: Annotated[str, Field(description="One line that states its point.")],
+    body: Annotated[str, Field(description="Markdown, with the answer first.")],
+    tags: _NewTags = None,
+    long_term: Annotated[bool, Field(description="Skip the review after a week.")] = False,
+    personal: _Personal = False,
+) -> object:
+    """Save what took effort to work out. Beside each statement, cite the definition that makes it
+    true, as `path/file.py::name`: that code is then watched. Correct what is `unresolved`."""
+    written = Pensieve(context).notes.add(
+        type,
+        title,
+        body,
+        tags=for_mcp.tags_within_scope(context, tags, body),
+        long_term=long_term,
+        personal=personal,
+    )
+    with suppress(PensieveError):  # A personal note cannot be read while layers are off.
+        _see(context, written.id)
+    return written
+
+
+@tool("note edit", writes=True, replaces=True)
+def edit_note(
+    context: Context, id: _NoteId, body: Annotated[str, Field(description="Its whole new text.")]
+) -> object:
+    """Correct a note. Get its present text from `read_note`. Any `changes` still need `confirm`."""
+    note = _require_within_scope(context, id)
+    for_mcp.tags_within_scope(context, (), body)
+    seen = _bodies_seen.get(note.id)
+    written = Pensieve(context).notes.edit(id, body, based_on=seen)
+    _see(context, note.id)
+    return written
+
+
+@tool("note retire", writes=True, replaces=True)
+def retire_note(
+    context: Context,
+    id: _NoteId,
+    by: Annotated[str | None, Field(description="The note that supersedes it.")] = None,
+) -> object:
+    """Leave a note out of all answers."""
+    _require_within_scope(context, id)
+    return Pensieve(context).notes.retire(id, by=by)
+
+
+@tool("note promote", writes=True)
+def promote_note(context: Context, id: _NoteId) -> object:
+    """Keep a short-term note for good."""
+    return Pensieve(context).notes.promote(id)
+
+
+@tool("retain", writes=True, replaces=True)
+def retain(
+    context: Context,
+    text: Annotated[
+        str | list[dict[str, Any]], Field(description="A fact, or `role` and `content` messages.")
+    ],
+    tags: _NewTags = None,
+    type: Annotated[str, Field(description="world, or experience for an event.")] = "world",
+    at: Annotated[str | None, Field(description="Its date. Default: now.")] = None,
+    document_id: Annotated[
+        str | None, Field(description="Overwrites the fact stored with this key.")
+    ] = None,
+    append: Annotated[bool, Field(description="Add to that document instead.")] = False,
+    replaces: Annotated[
+        str | list[str] | None, Field(description="Ids of facts that it ends.")
+    ] = None,
+    personal: _Personal = False,
+) -> object:
+    """Store one dated fact. If it ends one that comes back in `related`, repeat with `replaces`."""
+    return Pensieve(context).retain(
+        text,
+        tags=for_mcp.tags_within_scope(context, tags),
+        type=type,
+        at=at,
+        document_id=document_id,
+        append=append,
+        personal=personal,
+        replaces=replaces or (),
+    )
+
+
+@tool("consolidate --brief")
+def consolidate_brief(context: Context, personal: _Personal = False) -> object:
+    """Get the facts that nobody has judged, to say which repeat or replace which."""
+    return Pensieve(context).consolidate_brief(personal=personal)
+
+
+@tool("consolidate --submit -", writes=True, replaces=True)
+def consolidate_submit(
+    context: Context,
+    basis: Annotated[str, Field(description="From `consolidate_brief`.")],
+    verdicts: Annotated[list[Verdict], Field(description="By the facts' numbers. May be empty.")],
+    personal: _Personal = False,
+) -> object:
+    """Store your verdicts on a brief's facts."""
+    submission = {"basis": basis, "verdicts": [verdict.model_dump() for verdict in verdicts]}
+    return Pensieve(context).consolidate_submit(submission, refresh=False, personal=personal)
+
+
+@tool("review")
+def review(context: Context) -> object:
+    """After you change code: list the notes and models in doubt, each with its diff and the calls
+    that settle it."""
+    return Pensieve(context).review()
+
+
+@tool("confirm", writes=True, replaces=True)
+def confirm(
+    context: Context, id: Annotated[str, Field(description="A note's id, or models/ID.")]
+) -> object:
+    """Record that a note or a model still holds. Read its change in `review` first."""
+    return Pensieve(context).confirm(id)
+
+
+@tool("check")
+def check(
+    context: Context,
+    staged: Annotated[bool, Field(description="Judge the next commit.")] = False,
+    since: Annotated[
+        str | None, Field(description="Also judge the changes since this commit.")
+    ] = None,
+) -> object:
+    """Before a commit: find stale notes and broken rules."""
+    report = Pensieve(context).check(staged=staged, since=since)
+    return {"passed": report.passed, **vars(report)}
+
+
+@tool()
+def learn_project(context: Context) -> object:
+    """Get the steps for "learn this project", which fill a new memory from the code."""
+    return for_mcp.learning_steps()
+
+
+@tool("model list")
+def list_models(context: Context) -> object:
+    """List the models: cited summaries, each of which keeps one question answered."""
+    found = Pensieve(context).models.list()
+    return {"models": [{key: getattr(model, key) for key in _LISTED} for model in found]}
+
+
+@tool("model show")
+def read_model(context: Context, id: _ModelId) -> object:
+    """Read a model. Trust it only if it is `fresh`."""
+    return Pensieve(context).models.show(id)
+
+
+@tool("model create", writes=True)
+def create_model(
+    context: Context,
+    name: Annotated[str, Field(description="Its name.")] = "",
+    query: Annotated[str | None, Field(description="Its question.")] = None,
+    preset: Annotated[
+        str | None, Field(description="Or a set: engineering, personal, support or sales.")
+    ] = None,
+) -> object:
+    """Create a model as a draft, to write with `brief_model`."""
+    models = Pensieve(context).models
+    if preset is not None and query is None:
+        made = models.create_preset(preset, name, engine="extractive", wait=True)
+    elif preset is None and name and query is not None:
+        made = [models.create(name, query, engine="extractive", wait=True)]
+    else:
+        raise InputError("Give a `name` and a `query`, or else a `preset`.")
+    return {"created": [operation.model for operation in made]}
+
+
+@tool("model refresh", writes=True, replaces=True, calls_an_llm=True)
+def refresh_model(
+    context: Context,
+    id: _ModelId,
+    wait: Annotated[bool, Field(description="Wait until it is written.")] = True,
+) -> object:
+    """Have the engine refresh a stale model. It may call an LLM."""
+    models = Pensieve(context).models
+    queued = models.refresh(id, wait=wait)
+    if queued and queued[0].status == "failed":
+        raise WorkError(queued[0].message)
+    return models.show(id)
+
+
+@tool("model brief")
+def brief_model(
+    context: Context,
+    id: _ModelId,
+    search: Annotated[list[str] | None, Field(description="More words to look for.")] = None,
+    page: Annotated[int, Field(description="From `next_page`.")] = 1,
+) -> object:
+    """Get a model's question, rules and evidence, to write it yourself."""
+    return Pensieve(context).models.brief(id, search=search or (), page=page)
+
+
+@tool(writes=True, replaces=True)
+def submit_model(
+    context: Context,
+    id: _ModelId,
+    basis: Annotated[str, Field(description="From `brief_model`.")],
+    claims: Annotated[list[Claim], Field(description="Its whole new text.")],
+    structured: Annotated[
+        dict[str, Any] | None, Field(description="The result, if it has a schema.")
+    ] = None,
+) -> object:
+    """Write a model. Correct any claims that are `left_out`, and submit them all again."""
+    submission: dict[str, Any] = {"basis": basis, "claims": [one.model_dump() for one in claims]}
+    if structured is not None:
+        submission["structured"] = structured
+    return Pensieve(context).models.submit(id, submission)
+
+
+def _one_or_more(given: str | list[str]) -> list[str]:
+    """Return the names as a list. An empty one gives an empty name, for the API to refuse."""
+    return [given] if isinstance(given, str) else given or [""]
+
+
+def _see(context: Context, id: str) -> NoteText:
+    """Return a note, and remember its body as the one that the client's next edit starts from."""
+    note = Pensieve(context).notes.show(id)
+    _bodies_seen[note.id] = note.body
+    return note
+
+
+def _require_within_scope(context: Context, id: str) -> NoteText:
+    """Return a note, unless it is also read outside the server's scope, as an untagged one is."""
+    note = Pensieve(context).notes.show(id)
+    if not for_mcp.is_confined(context, note.tags):
+        raise InputError(
+            f"{note.id} is also read outside this server's scope, so it is not changed from here."
+        )
+    return note
+
+
+# Every tool above, in the order of its definition.
+TOOLS = tuple(value for value in globals().values() if isinstance(value, Tool))
