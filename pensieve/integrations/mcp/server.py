@@ -116,8 +116,9 @@ def _reply(result: object, warnings: list[str]) -> types.CallToolResult:
 
 
 def _shorten(schema: dict[str, Any]) -> None:
-    """Drop what says only that an argument is optional. Each conversation pays for the list."""
+    """Drop the keys that tell a client nothing. Each conversation pays for the list."""
     for definition in schema.get("$defs", {}).values():
+        del definition["title"]
         _shorten(definition)
     for argument in schema["properties"].values():
         if not argument.get("default"):

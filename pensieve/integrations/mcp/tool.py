@@ -13,7 +13,7 @@ from pensieve.record import Record
 
 def _narrowed(
     context: Context,
-    tags: Annotated[list[str] | None, Field(description="Only notes with these tags.")] = None,
+    tags: Annotated[list[str] | None, Field(description="Only with these tags.")] = None,
     match: Annotated[
         str | None, Field(description="any, any_strict, all, all_strict or exact.")
     ] = None,

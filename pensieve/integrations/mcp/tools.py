@@ -13,10 +13,9 @@ from pensieve.errors import InputError, PensieveError, WorkError
 from pensieve.integrations.mcp.tool import Tool, tool
 
 _Question = Annotated[str, Field(description="In any language.")]
-_NoteId = Annotated[str, Field(description="The note's id.")]
-_ModelId = Annotated[str, Field(description="The model's id.")]
+_Id = Annotated[str, Field(description="Its id.")]
 _NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
-_Personal = Annotated[bool, Field(description="In the user's own bank, read in every project.")]
+_Personal = Annotated[bool, Field(description="In the user's bank, for all projects.")]
 _LISTED = ("id", "name", "source_query", "state", "reasons", "draft")  # Of each model.
 # Each note's body as this server's one client last read or wrote it, by id.
 _bodies_seen: dict[str, str] = {}
@@ -95,8 +94,8 @@ def reflect(
     context: Context,
     question: _Question,
     max_tokens: Annotated[int, Field(description="The answer's size limit.")] = 2048,
-    since: Annotated[str | None, Field(description="Only notes from this date on.")] = None,
-    until: Annotated[str | None, Field(description="Only notes up to this date.")] = None,
+    since: Annotated[str | None, Field(description="The notes' earliest date.")] = None,
+    until: Annotated[str | None, Field(description="Their latest date.")] = None,
 ) -> object:
     """Draw many notes into one cited answer. It may call an LLM."""
     return Pensieve(context).reflect(question, max_tokens=max_tokens, since=since, until=until)
@@ -107,7 +106,7 @@ def why(
     context: Context,
     path: Annotated[str | list[str], Field(description="A file, a folder or PATH::SYMBOL.")],
 ) -> object:
-    """Get the rules, decisions and pitfalls that concern code, before you change it."""
+    """Before you change code: get its rules, decisions and pitfalls."""
     return Pensieve(context).why(*_one_or_more(path))
 
 
@@ -119,7 +118,7 @@ def list_notes(context: Context) -> object:
 
 
 @tool("note show")
-def read_note(context: Context, id: _NoteId) -> object:
+def read_note(context: Context, id: _Id) -> object:
     """Read a whole note."""
     return _see(context, id)
 
@@ -153,7 +152,7 @@ def add_note(
 
 @tool("note edit", writes=True, replaces=True)
 def edit_note(
-    context: Context, id: _NoteId, body: Annotated[str, Field(description="Its whole new text.")]
+    context: Context, id: _Id, body: Annotated[str, Field(description="Its whole new text.")]
 ) -> object:
     """Correct a note. Get its present text from `read_note`. Any `changes` still need `confirm`."""
     note = _require_within_scope(context, id)
@@ -167,7 +166,7 @@ def edit_note(
 @tool("note retire", writes=True, replaces=True)
 def retire_note(
     context: Context,
-    id: _NoteId,
+    id: _Id,
     by: Annotated[str | None, Field(description="The note that supersedes it.")] = None,
 ) -> object:
     """Leave a note out of all answers."""
@@ -176,7 +175,7 @@ def retire_note(
 
 
 @tool("note promote", writes=True)
-def promote_note(context: Context, id: _NoteId) -> object:
+def promote_note(context: Context, id: _Id) -> object:
     """Keep a short-term note for good."""
     return Pensieve(context).notes.promote(id)
 
@@ -191,7 +190,7 @@ def retain(
     type: Annotated[str, Field(description="world, or experience for an event.")] = "world",
     at: Annotated[str | None, Field(description="Its date. Default: now.")] = None,
     document_id: Annotated[
-        str | None, Field(description="Overwrites the fact stored with this key.")
+        str | None, Field(description="Replaces the fact with this key.")
     ] = None,
     append: Annotated[bool, Field(description="Add to that document instead.")] = False,
     replaces: Annotated[
@@ -214,7 +213,7 @@ def retain(
 
 @tool("consolidate --brief")
 def consolidate_brief(context: Context, personal: _Personal = False) -> object:
-    """Get the facts that nobody has judged, to say which repeat or replace which."""
+    """Get the unjudged facts, to say which repeat or replace which."""
     return Pensieve(context).consolidate_brief(personal=personal)
 
 
@@ -249,9 +248,7 @@ def confirm(
 def check(
     context: Context,
     staged: Annotated[bool, Field(description="Judge the next commit.")] = False,
-    since: Annotated[
-        str | None, Field(description="Also judge the changes since this commit.")
-    ] = None,
+    since: Annotated[str | None, Field(description="Also judge changes since this commit.")] = None,
 ) -> object:
     """Before a commit: find stale notes and broken rules."""
     report = Pensieve(context).check(staged=staged, since=since)
@@ -266,13 +263,13 @@ def learn_project(context: Context) -> object:
 
 @tool("model list")
 def list_models(context: Context) -> object:
-    """List the models: cited summaries, each of which keeps one question answered."""
+    """List the models: cited answers to standing questions."""
     found = Pensieve(context).models.list()
     return {"models": [{key: getattr(model, key) for key in _LISTED} for model in found]}
 
 
 @tool("model show")
-def read_model(context: Context, id: _ModelId) -> object:
+def read_model(context: Context, id: _Id) -> object:
     """Read a model. Trust it only if it is `fresh`."""
     return Pensieve(context).models.show(id)
 
@@ -300,7 +297,7 @@ def create_model(
 @tool("model refresh", writes=True, replaces=True, calls_an_llm=True)
 def refresh_model(
     context: Context,
-    id: _ModelId,
+    id: _Id,
     wait: Annotated[bool, Field(description="Wait until it is written.")] = True,
 ) -> object:
     """Have the engine refresh a stale model. It may call an LLM."""
@@ -314,18 +311,18 @@ def refresh_model(
 @tool("model brief")
 def brief_model(
     context: Context,
-    id: _ModelId,
+    id: _Id,
     search: Annotated[list[str] | None, Field(description="More words to look for.")] = None,
     page: Annotated[int, Field(description="From `next_page`.")] = 1,
 ) -> object:
-    """Get a model's question, rules and evidence, to write it yourself."""
+    """Get the rules and evidence to write a model yourself."""
     return Pensieve(context).models.brief(id, search=search or (), page=page)
 
 
 @tool(writes=True, replaces=True)
 def submit_model(
     context: Context,
-    id: _ModelId,
+    id: _Id,
     basis: Annotated[str, Field(description="From `brief_model`.")],
     claims: Annotated[list[Claim], Field(description="Its whole new text.")],
     structured: Annotated[
