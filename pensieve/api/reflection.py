@@ -1,15 +1,16 @@
 """`reflect`: answer from a fresh model that matches the question, or else with an engine."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 from pensieve import deps
-from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS, MODEL
+from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import fitting, schemas, tokens
-from pensieve.engines.base import EXTRACTIVE
-from pensieve.engines.choice import choose
+from pensieve.engines.base import EXTRACTIVE, Engine
+from pensieve.engines.choice import Choice, choose
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.facts import dated
@@ -20,7 +21,7 @@ from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
 from pensieve.reflect import answer, draft
-from pensieve.reflect.layers import Request, size_of
+from pensieve.reflect.request import Request
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
 from pensieve.text.sentences import squash
@@ -57,50 +58,107 @@ def reflection(
     views = choice.readable(views)
     days = days or next(filter(None, (_days_asked_about(view, question) for view in views)), None)
     views = [view.dated(days) for view in views]
-    view, layers = views[0], views[1:]
+    view = views[0]
     request = Request(
         question,
         max_tokens,
         chunks=view.bank.config.recall_include_chunks,
         schema=None if schema is None else schemas.check_own(schema),
-        models=view.notes([MODEL]),
-        is_fresh=lambda note: reading.is_fresh(view, note),
+        accepts_model=cache(partial(reading.is_fresh, view)),
     )
     note, stale = matching.for_question(view, view.question(question))
-    if note and (model := models.load(view, note)).definition:
-        same_shape = request.schema in (None, model.definition.response_schema)
-        fits = tokens.count(cited_text.generated_part(model.text)) <= max_tokens
-        if same_shape and fits and (choice.name == EXTRACTIVE or not model.is_a_draft):
-            return _with_layers(views, _from_model(view, model, request), request)
+    if note and _can_serve(model := models.load(view, note), request, choice):
+        return _from_model(views, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
     engine = choice.make(view.bank)
-    if engine.can_read:
-        borrowed = list(evidence.sources(layers, request))
-        result = answer.reflect(view, request._replace(borrowed=borrowed), engine)
-    else:  # The layers' evidence follows the project's, and may have a third of the room.
-        kept = min(max_tokens // 3, size_of(list(evidence.claims(layers, request))))
-        result = answer.extracted(view, request._replace(max_tokens=max_tokens - kept))
-    nothing = "No evidence in this bank answers that."
-    if not engine.can_read and view.has_any(request.types):
-        nothing = "No note has the words of that question. A reader may still find an answer."
-    if view.days and not view.has_any(request.types):
-        nothing = "No fact or entry is dated in that period."
-    if result.dropped:
-        nothing = "No answer: none of the engine's claims had a valid citation."
-    claims, drifted = _marked(views, result.claims)
+    reflected = _from_engine(views, engine, request)
+    text = reflected.text or say_as(question, _no_answer(view, request, engine, reflected.dropped))
+    return reflected._replace(text=text, stale_models=stale)
+
+
+def _can_serve(model: models.Model, request: Request, choice: Choice) -> bool:
+    """Whether a model has the shape and size that are asked for. An LLM does better than a draft."""
+    if model.definition is None or (model.is_a_draft and choice.name != EXTRACTIVE):
+        return False
+    is_same_shape = request.schema in (None, model.definition.response_schema)
+    size = tokens.count(cited_text.generated_part(model.text))
+    return is_same_shape and size <= request.max_tokens
+
+
+def _from_model(views: Sequence[View], model: models.Model, request: Request) -> Reflection:
+    """Answer with a model's text, the relevant facts that it leaves out, and the layers' drafts."""
+    view, *layers = views
+    in_model = serving.served(view, model).claims
     reflected = Reflection(
-        text=cited_text.render(claims) or say_as(question, nothing),
-        sources=reading.quotes(result.claims),
+        text=serving.text(view, model),
+        sources=reading.quotes(in_model),
+        engine=model.engine or EXTRACTIVE,
+        structured=model.content.meta.get("structured"),
+        spent=Cost(),
+        model=model.id,
+        dropped=0,
+        stale_models=[],
+    )
+    heading = say_as(request.question, "Not in the model")
+    further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
+    reflected = _followed_by(views, reflected, further, request.max_tokens)
+    return _followed_by(
+        views, reflected, list(evidence.claims(layers, request)), request.max_tokens
+    )
+
+
+def _from_engine(views: Sequence[View], engine: Engine, request: Request) -> Reflection:
+    """Answer with an LLM, which reads the layers too, or else with a draft and the layers' drafts."""
+    view, *layers = views
+    of_layers: list[Claim] = []
+    if engine.can_read:
+        written = answer.write(view, request, engine, evidence.sources(layers, request))
+    else:
+        of_layers += evidence.claims(layers, request)
+        their_room = min(request.max_tokens // 3, fitting.size_of(of_layers))
+        written = answer.drafted(view, request._replace(max_tokens=request.max_tokens - their_room))
+    claims, drifted = _marked(views, written.claims)
+    reflected = Reflection(
+        text=cited_text.render(claims),
+        sources=reading.quotes(claims),
         engine=engine.name,
-        structured=result.structured,
+        structured=written.structured,
         spent=Cost(engine.llm_calls, engine.tokens),
         model=None,
-        dropped=result.dropped,
-        stale_models=stale,
+        dropped=written.dropped,
+        stale_models=[],
         drifted=drifted,
     )
-    return reflected if engine.can_read else _with_layers(views, reflected, request)
+    return _followed_by(views, reflected, of_layers, request.max_tokens)
+
+
+def _followed_by(
+    views: Sequence[View], reflected: Reflection, more: Sequence[Claim], max_tokens: int
+) -> Reflection:
+    """Return the reflection with as many more claims as it has room for."""
+    text = reflected.text
+    claims, drifted = _marked(views, more)
+    claims = fitting.fit(claims, max_tokens - tokens.count(text), text)
+    if not claims:
+        return reflected
+    cited = {citation.id for citation in cited_text.citations(claims)}
+    return reflected._replace(
+        text=f"{text}\n\n{cited_text.render(claims, previous=text)}".lstrip(),
+        sources=list(dict.fromkeys([*reflected.sources, *reading.quotes(claims)])),
+        drifted=[*reflected.drifted, *(name for name in drifted if name in cited)],
+    )
+
+
+def _no_answer(view: View, request: Request, engine: Engine, dropped: int) -> str:
+    has_evidence = view.has_any(request.types)
+    if dropped:
+        return "No answer: none of the engine's claims had a valid citation."
+    if view.days and not has_evidence:
+        return "No fact or entry is dated in that period."
+    if has_evidence and not engine.can_read:
+        return "No note has the words of that question. A reader may still find an answer."
+    return "No evidence in this bank answers that."
 
 
 def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
@@ -128,42 +186,6 @@ def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim]
             claim._replace(text=f"**{CODE_CHANGED}:** {claim.text}") if doubtful else claim
         )
     return marked, list(drifted)
-
-
-def _from_model(view: View, model: models.Model, request: Request) -> Reflection:
-    """Answer with a fresh model's text, followed by the relevant facts that it leaves out."""
-    text = serving.text(view, model)
-    in_model = serving.served(view, model).claims
-    heading = say_as(request.question, "Not in the model")
-    further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
-    further = fitting.fit(further, request.max_tokens - tokens.count(text), text)
-    if further:
-        text += "\n\n" + cited_text.render(further, previous=text)
-    return Reflection(
-        text=text,
-        sources=reading.quotes([*in_model, *further]),
-        engine=model.engine or EXTRACTIVE,
-        structured=model.content.meta.get("structured"),
-        spent=Cost(),
-        model=model.id,
-        dropped=0,
-        stale_models=[],
-    )
-
-
-def _with_layers(views: Sequence[View], reflected: Reflection, request: Request) -> Reflection:
-    """Add the layers' plain evidence to a model's text or a draft, as far as there is room."""
-    claims, drifted = _marked(views, list(evidence.claims(views[1:], request)))
-    text = reflected.text if reflected.sources else ""
-    claims = fitting.fit(claims, request.max_tokens - tokens.count(text), text)
-    if not claims:
-        return reflected
-    cited = {citation.id for citation in cited_text.citations(claims)}
-    return reflected._replace(
-        text=f"{text}\n\n{cited_text.render(claims, previous=text)}".lstrip(),
-        sources=[*reflected.sources, *reading.quotes(claims)],
-        drifted=[*reflected.drifted, *(name for name in drifted if name in cited)],
-    )
 
 
 def _left_out(view: View, model: models.Model, in_model: Sequence[Claim]) -> list[Claim]:

@@ -1,18 +1,20 @@
 """System 2 with an LLM at the wheel: the same look-ups, the same budget, and every line checked."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import chain, zip_longest
 
 from pensieve.ask import briefing, system2
 from pensieve.ask.answer import Answer, Briefing, Line
 from pensieve.ask.budget import CALL, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
-from pensieve.claims import citations
+from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import Engine, Tool, ToolRefused, TooManyRounds
-from pensieve.engines.llm import claim_from, describe
+from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.facts import seen
-from pensieve.reflect.layers import within
+from pensieve.reflect.excerpts import by_note, described, within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.select.hit import Hit
@@ -20,11 +22,20 @@ from pensieve.text.escape import one_line
 from pensieve.text.sentences import squash
 
 _NOTE_TOKENS = 3000
+_READS_WITHOUT_TOOLS = 3  # An LLM that calls no tools tends to have a small context window too.
+_LINES = many(record(text=TEXT, citations=CITATIONS))
+_BRIEFING = record(
+    outcome={"type": "string", "enum": ["answered", "partial", "unknown"]},
+    known=_LINES,
+    pitfalls=_LINES,
+    path=_LINES,
+    explore=many(TEXT),
+)
 
 
 def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[Answer, str]:
-    """The answer, and the quote that its first line rests on."""
-    shown: dict[str, Content] = {}
+    """Return the answer, and the quote that its first line rests on."""
+    look_ups = _LookUps(run)
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
     if slow_note:
         named = run.resume(slow_note)
@@ -33,8 +44,11 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
             "start_from": [note.id for note in named],
             "clues": [line.text for line in (*clues, *points)],
         }
+    tools, rounds = look_ups.as_tools(), run.budget.limits[CALL] + 3
     try:
-        reply = engine.explore(data, _tools(run, shown), run.budget.limits[CALL] + 3)
+        reply = engine.run(
+            "ask", data, _BRIEFING, tools, rounds=rounds, look_up=look_ups.best_notes
+        )
     except TooManyRounds as error:
         run.view.bank.warn(
             f"{error} This briefing was put together from the notes that it had read."
@@ -43,7 +57,8 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
         return answer._replace(spent=run.spent(engine.llm_calls), stopped="budget"), ""
 
     known, pitfalls, path = (
-        citations.check(map(claim_from, reply[p]), shown) for p in ("known", "pitfalls", "path")
+        citations.check(map(cited_text.from_data, reply[part]), look_ups.shown)
+        for part in ("known", "pitfalls", "path")
     )
     cited = [
         citation
@@ -79,7 +94,7 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
 
 
 def _lines(run: Exploration, claims: Sequence[Claim]) -> list[Line]:
-    """Each claim in the LLM's words, with the place of the passage that it quotes."""
+    """Return each claim in the LLM's words, with the place of the passage that it quotes."""
     lines = []
     for claim in claims:
         citation = claim.citations[0]
@@ -90,62 +105,72 @@ def _lines(run: Exploration, claims: Sequence[Claim]) -> list[Line]:
     return lines
 
 
-def _tools(run: Exploration, shown: dict[str, Content]) -> list[Tool]:
-    def note_named(name: str) -> Note:
-        note = run.view.find(name)
-        if note is None or note.type not in EVIDENCE_TYPES:
-            run.budget.spend()
-            run.budget.found(False)
-            raise ToolRefused("There is no note with that id.")
-        return note
+class _LookUps:
+    """An exploration's look-ups, with their results as data for an LLM."""
 
-    def listing(matches: list[Hit]) -> object:
+    def __init__(self, run: Exploration) -> None:
+        self._run = run
+        self.shown: dict[str, Content] = {}  # What has been read, and so may be cited.
+
+    def as_tools(self) -> list[Tool]:
+        run, tool = self._run, self._tool
+        match = "Find notes by title, tags, headings and conclusion."
+        links = "List the notes linked to and from a note."
+        read = "Read a note. Only a note that was read can be cited."
+        search = "Search the full text of all notes."
         return [
-            {"id": match.note.id, "title": match.note.title, "conclusion": match.note.lead[:200]}
-            for match in matches
+            tool("match", match, "query", lambda words: _listing(run.match(words))),
+            tool("links", links, "id", lambda name: _listing(run.links(self._named(name)))),
+            tool("read", read, "id", lambda name: self._read(self._named(name))),
+            tool("search", search, "query", lambda words: _listing(run.search(words))),
         ]
 
-    def read(name: str) -> object:
-        note = note_named(name)
-        run.read(note)
-        best = [(note, match.position) for match in run.ranker.within(note)]
-        run.consider(note)
-        sources = within(run.view, best, _NOTE_TOKENS)
-        if not sources:
-            raise ToolRefused("That note has nothing that may answer this question.")
-        shown[note.id] = sources[0].content
-        return describe(sources[0])
+    def best_notes(self) -> list[object]:
+        """Read the top notes that `match` and `search` find, for an LLM that cannot call tools."""
+        listings = []
+        for look_up in (self._run.match, self._run.search):
+            with suppress(Refused):
+                listings.append(look_up(self._run.question.text))
+        by_rank = filter(None, chain.from_iterable(zip_longest(*listings)))
+        best = list(dict.fromkeys(match.note for match in by_rank))
+        notes = []
+        for note in best[:_READS_WITHOUT_TOOLS]:
+            with suppress(Refused, ToolRefused):
+                notes.append(self._read(note))
+        return notes
 
-    def budgeted(
-        name: str, description: str, argument: str, look_up: Callable[[str], object]
+    def _tool(
+        self, name: str, description: str, argument: str, look_up: Callable[[str], object]
     ) -> Tool:
         def call(text: str) -> object:
             try:
                 return look_up(text)
             except Refused as refusal:
-                run.trace.append(f"{name} refused: {refusal}")
+                self._run.trace.append(f"{name} refused: {refusal}")
                 raise ToolRefused(str(refusal)) from None
 
         return Tool(name, description, argument, call)
 
-    return [
-        budgeted(
-            "match",
-            "Find notes by title, tags, headings and conclusion.",
-            "query",
-            lambda q: listing(run.match(q)),
-        ),
-        budgeted(
-            "links",
-            "List the notes linked to and from a note.",
-            "id",
-            lambda i: listing(run.links(note_named(i))),
-        ),
-        budgeted("read", "Read a note. Only a note that was read can be cited.", "id", read),
-        budgeted(
-            "search",
-            "Search the full text of all notes.",
-            "query",
-            lambda q: listing(run.search(q)),
-        ),
-    ]
+    def _named(self, name: str) -> Note:
+        note = self._run.view.find(name)
+        if note is None or note.type not in EVIDENCE_TYPES:
+            self._run.budget.spend()
+            self._run.budget.found(False)
+            raise ToolRefused("There is no note with that id.")
+        return note
+
+    def _read(self, note: Note) -> object:
+        run = self._run
+        run.read(note)
+        run.consider(note)
+        shown = within(run.ranker.within(note), _NOTE_TOKENS)
+        if not shown:
+            raise ToolRefused("That note has nothing that may answer this question.")
+        passages = tuple(hit.passage for hit in by_note(shown)[0])
+        self.shown[note.id] = run.view.content(note)._replace(passages=passages)
+        return described(shown)[0]
+
+
+def _listing(matches: Sequence[Hit]) -> object:
+    notes = (match.note for match in matches)
+    return [{"id": note.id, "title": note.title, "conclusion": note.lead[:200]} for note in notes]

@@ -49,6 +49,12 @@ class Checked(Record):
     def dropped(self) -> int:
         return len(self.faults)
 
+    @property
+    def positions(self) -> list[int]:
+        """The position of each of `claims` among those that were checked."""
+        faulty = {fault.position for fault in self.faults}
+        return [at for at in range(len(self.claims) + self.dropped) if at not in faulty]
+
 
 def check(claims: Iterable[Claim], shown: Mapping[str, Content]) -> Checked:
     """Keep the claims whose quotes are in `shown`, and whose specifics those sources support."""

@@ -1,14 +1,15 @@
 """Writing and parsing footnoted claims, the format of observations, models and reflect answers."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
+from typing import Any
 
 from pensieve.bank.files import digest
 from pensieve.record import Record
 from pensieve.text import sentences
-from pensieve.text.escape import bullet, from_inert, inert, printable
+from pensieve.text.escape import bullet, from_inert, inert, one_line, printable
 from pensieve.text.phrases import say_as
 
 KEEP = r"(?s)<!-- pensieve:keep -->(?:(?!<!-- pensieve:keep -->).)*?<!-- /pensieve:keep -->"
@@ -47,6 +48,18 @@ def cite(note_id: str, text: str) -> Citation:
 
 def citations(claims: Iterable[Claim]) -> list[Citation]:
     return list(dict.fromkeys(citation for claim in claims for citation in claim.citations))
+
+
+def from_data(item: Mapping[str, Any]) -> Claim:
+    """Return a claim as a writer gives it: `text`, and perhaps `section` and `citations`."""
+    cited = tuple(Citation(one["id"], one["quote"]) for one in item.get("citations", ()))
+    return Claim(item["text"].strip(), cited, one_line(item.get("section") or "").lstrip("# "))
+
+
+def as_data(claim: Claim) -> dict[str, object]:
+    """Return a claim in the form that `from_data` takes."""
+    cited = [vars(citation) for citation in claim.citations]
+    return {"section": claim.section, "text": claim.text, "citations": cited}
 
 
 def render(claims: Sequence[Claim], previous: str = "") -> str:

@@ -1,22 +1,33 @@
 """Claude through the official SDK."""
 
 import json
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import anthropic
 import httpx2
 
-from pensieve.engines import remote, replies, schemas, strict_schemas
+from pensieve.engines import remote, replies, strict_schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
-from pensieve.engines.base import EngineError, TooManyRounds
-from pensieve.engines.llm import Job, LlmEngine
+from pensieve.engines.base import EngineError
+from pensieve.engines.ledger import CUT_OFF, MAX_REPLY_TOKENS, Ledger, Meter
+from pensieve.engines.provider import (
+    FinalReply,
+    InterimReply,
+    Job,
+    Json,
+    Round,
+    ToolCall,
+    ToolResult,
+    parameters,
+)
 
 _SERVER = remote.Server("The Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 _CACHE = {"type": "ephemeral"}
 _FINISHED = ("end_turn", "stop_sequence")
 _UNFINISHED = ("tool_use", "pause_turn")
 _FAILURES = {
-    "max_tokens": remote.CUT_OFF,
+    "max_tokens": CUT_OFF,
     "refusal": remote.REFUSED,
     "model_context_window_exceeded": remote.TOO_LONG,
     "schema_enforcement_failed": (
@@ -24,64 +35,71 @@ _FAILURES = {
     ),
 }
 
-_Json = dict[str, Any]
 
-
-class AnthropicEngine(LlmEngine):
-    name = "anthropic"
+class AnthropicApi:
     default_model = "claude-sonnet-5-6"
 
-    def converse(self, job: Job) -> object:
-        # History is only appended to: the model's thinking and the prompt cache depend on that.
-        messages: list[_Json] = [{"role": "user", "content": job.prompt}]
-        request = self._request(job) | {"messages": messages}
-        requester = remote.Requester(_SERVER, self.ledger, self.timeout_seconds)
-        with self._client() as client:
-            for _ in range(job.rounds):
-                prompt = json.dumps(request, ensure_ascii=False)
-                reply = requester.request(
-                    job.name, prompt, lambda meter: _send(client, request, meter)
-                )
-                blocks = reply["content"]
-                if reply["stop_reason"] in _FINISHED:
-                    texts = [block["text"] for block in blocks if block["type"] == "text"]
-                    return replies.read("".join(texts))
-                messages.append({"role": "assistant", "content": blocks})
-                if results := _run_tools(job, blocks):
-                    messages.append({"role": "user", "content": results})
-        raise TooManyRounds(job.rounds)
+    def __init__(self, ledger: Ledger, warn: Callable[[str], None]) -> None:
+        self._ledger = ledger
 
-    def _client(self) -> anthropic.Anthropic:
-        try:
-            # The SDK's own retries would obey any Retry-After, however long.
-            return anthropic.Anthropic(max_retries=0, timeout=self.timeout_seconds)
-        except (anthropic.AnthropicError, httpx2.InvalidURL) as error:
-            raise EngineError(f"The anthropic engine cannot be set up: {error}.") from None
-
-    def _request(self, job: Job) -> _Json:
-        request: _Json = {
-            "model": self.model,
-            "max_tokens": remote.MAX_REPLY_TOKENS,
-            "system": [{"type": "text", "text": job.asking_for_json(), "cache_control": _CACHE}],
-        }
-        # A schema that the API cannot enforce, such as a map, is asked for in the prompt alone.
-        if closed := strict_schemas.closed(job.schema):
-            schema = anthropic.transform_schema(closed)
-            request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
-        if job.tools:
-            request["cache_control"] = _CACHE
-            request["tools"] = [
-                {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "input_schema": schemas.record(**{tool.argument: schemas.TEXT}),
-                }
-                for tool in job.tools
-            ]
-        return request
+    def reply(self, job: Job, rounds: Sequence[Round]) -> FinalReply | InterimReply:
+        request = _request(self._ledger.model, job, rounds)
+        prompt = json.dumps(request, ensure_ascii=False)
+        with _client(job.seconds) as client:
+            reply = _SERVER.request(self._ledger, job, prompt, partial(_send, client, request))
+        blocks = reply["content"]
+        if reply["stop_reason"] in _FINISHED:
+            texts = [block["text"] for block in blocks if block["type"] == "text"]
+            return FinalReply(replies.read("".join(texts)))
+        uses = [block for block in blocks if block["type"] == "tool_use"]
+        calls = [ToolCall(use["name"], use["input"], use["id"]) for use in uses]
+        return InterimReply(calls, {"role": "assistant", "content": blocks})
 
 
-def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
+def _client(seconds: int) -> anthropic.Anthropic:
+    try:
+        # The SDK's own retries would obey any Retry-After, however long.
+        return anthropic.Anthropic(max_retries=0, timeout=seconds)
+    except (anthropic.AnthropicError, httpx2.InvalidURL) as error:
+        raise EngineError(f"The anthropic engine cannot be set up: {error}.") from None
+
+
+def _request(model: str, job: Job, rounds: Sequence[Round]) -> Json:
+    # History is only appended to: the model's thinking and the prompt cache depend on that.
+    messages: list[object] = [{"role": "user", "content": job.prompt}]
+    for earlier in rounds:
+        messages.append(earlier.message)
+        if earlier.results:
+            messages.append({"role": "user", "content": list(map(_block, earlier.results))})
+    request: Json = {
+        "model": model,
+        "max_tokens": MAX_REPLY_TOKENS,
+        "system": [{"type": "text", "text": job.asking_for_json(), "cache_control": _CACHE}],
+        "messages": messages,
+    }
+    # A schema that the API cannot enforce, such as a map, is asked for in the prompt alone.
+    if closed := strict_schemas.closed(job.schema):
+        schema = anthropic.transform_schema(closed)
+        request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+    if job.tools:
+        request["cache_control"] = _CACHE
+        request["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": parameters(tool)}
+            for tool in job.tools
+        ]
+    return request
+
+
+def _block(result: ToolResult) -> Json:
+    return {
+        "type": "tool_result",
+        "tool_use_id": result.call.id,
+        "content": result.text,
+        "is_error": result.is_error,
+    }
+
+
+def _send(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
     """Send one request and return the reply, converting the SDK's errors to Pensieve's."""
     try:
         reply = _receive(client, request, meter)
@@ -117,7 +135,7 @@ def _send(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _
     return reply
 
 
-def _receive(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -> _Json:
+def _receive(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
     """Return the API's reply. It is streamed, so its tokens are counted even if it never ends."""
     with client.messages.stream(**request) as stream:
         if "event-stream" not in stream.response.headers.get("content-type", ""):
@@ -132,14 +150,3 @@ def _receive(client: anthropic.Anthropic, request: _Json, meter: remote.Meter) -
         if not started:
             raise _SERVER.broke_off()
         return stream.get_final_message().to_dict()
-
-
-def _run_tools(job: Job, blocks: list[_Json]) -> list[_Json]:
-    calls = [block for block in blocks if block["type"] == "tool_use"]
-    results = []
-    for position, call in enumerate(calls):
-        text, failed = job.call(call["name"], call["input"], position)
-        results.append(
-            {"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": failed}
-        )
-    return results

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from pensieve.bank.note import Content, Note
 from pensieve.claims.cited_text import Claim
 from pensieve.errors import WorkError
 from pensieve.record import Record
-from pensieve.text.question import Question
+
+CHUNK = "chunk"
+EXTRACTIVE = "extractive"
+AGENT = "agent"  # The author of text that the calling agent submits. Not an engine to choose.
+ROUNDS = 8
 
 
 class EngineError(WorkError):
@@ -15,18 +18,10 @@ class EngineError(WorkError):
 
 
 class TooManyRounds(EngineError):
-    """The model kept calling tools and never answered."""
+    """Raised when the LLM keeps calling tools and never answers."""
 
     def __init__(self, rounds: int) -> None:
         super().__init__(f"The LLM was still calling tools after {rounds} rounds, and was stopped.")
-
-
-class Source(Record):
-    """A note given to an engine as evidence."""
-
-    note: Note
-    content: Content  # With only the passages that the token budget had room for.
-    stale: bool = False  # A model that may be used as a lead but not cited.
 
 
 class Relation(Record):
@@ -40,27 +35,16 @@ class Relation(Record):
 class Tool(Record):
     name: str
     description: str
-    argument: str
-    run: Callable[[str], object]  # Raises ToolRefused to send an error back.
+    argument: str  # The name of its one argument, which is a string.
+    run: Callable[[str], object]
 
 
 class ToolRefused(Exception):
-    """Raised to refuse a tool call. The engine is told why, and continues."""
-
-
-class Task(Record):
-    question: Question
-    sources: Sequence[Source]
-    max_tokens: int
-    rules: Sequence[Source] = ()
-    previous: Sequence[Claim] = ()  # Claims of the last answer whose citations still hold.
-    tools: Sequence[Tool] = ()
-    omitted: int = 0  # How many notes in scope are not among the sources.
-    only_changes: bool = False  # The sources are just what changed since `previous` was written.
+    """Raised by a tool to refuse a call. The LLM is told why, and continues."""
 
 
 class Engine(Protocol):
-    """Every job that an engine can be given. Callers check all results.
+    """An LLM, or the built-in engine that only quotes. Callers check all results.
 
     An engine whose `can_read` is false has no LLM, and raises InputError for jobs that need one.
     Where Pensieve can do such a job by matching words, the caller checks `can_read` first.
@@ -76,6 +60,21 @@ class Engine(Protocol):
     @property
     def tokens(self) -> int: ...
 
+    def run(
+        self,
+        name: str,
+        data: Any,
+        schema: Mapping[str, Any],
+        tools: Sequence[Tool] = (),
+        *,
+        rounds: int = ROUNDS,
+        look_up: Callable[[], object] | None = None,
+    ) -> Any:
+        """Do the job that `prompts/<name>.md` describes, and return an answer that fits `schema`.
+
+        If `data` holds no evidence, `look_up` gives the `notes` for an LLM that cannot call tools.
+        """
+
     def probe(self) -> str:
         """Test the engine with a small request that has no bank data, and return a status line."""
 
@@ -84,22 +83,3 @@ class Engine(Protocol):
 
     def relate(self, facts: Sequence[Mapping[str, object]]) -> list[Relation]:
         """Return a verdict for each of the numbered facts that repeats or replaces another."""
-
-    def answer(self, task: Task) -> list[Claim]:
-        """Return the claims that answer the task's question from its sources."""
-
-    def structure(
-        self, question: str, claims: Sequence[Claim], schema: Mapping[str, Any]
-    ) -> object:
-        """Restate the claims as data that fits a JSON Schema."""
-
-    def explore(self, context: Mapping[str, object], tools: Sequence[Tool], rounds: int) -> Any:
-        """Research a question with the tools, and return a `schemas.BRIEFING`."""
-
-    def draft_notes(self, messages: Sequence[Mapping[str, str]]) -> list[dict[str, Any]]:
-        """Draft the entries worth keeping from a conversation, in the form of `schemas.DRAFTS`."""
-
-
-CHUNK = "chunk"
-EXTRACTIVE = "extractive"
-AGENT = "agent"  # The author of text that the calling agent submits. Not an engine to choose.

@@ -1,20 +1,28 @@
-"""The engine for any Chat Completions server. It drops the features that the server refuses."""
+"""The provider for any Chat Completions server. It drops the features that the server refuses."""
 
 import json
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 
-from pensieve.bank.folder import Bank
-from pensieve.engines import remote, replies, schemas, strict_schemas
-from pensieve.engines.base import EngineError, Tool, TooManyRounds
-from pensieve.engines.chat_wire import Connection, Json, Refusal, Reply
-from pensieve.engines.deadline import within
-from pensieve.engines.llm import Job, LlmEngine
+from pensieve.engines import remote, replies, strict_schemas
+from pensieve.engines.base import EngineError, Tool
+from pensieve.engines.chat_wire import Completion, Connection, Refusal
+from pensieve.engines.ledger import MAX_REPLY_TOKENS, Ledger
+from pensieve.engines.provider import (
+    FinalReply,
+    InterimReply,
+    Job,
+    Json,
+    Round,
+    ToolsUnusable,
+    parameters,
+)
 from pensieve.record import Record
 
 _MODELS_NAMED = 8
 _MOST_CHARS_A_TOKEN = 6  # English averages about 4, and other languages fewer.
 _SMALLEST_CONTEXT = 1_000  # A lower count is a placeholder, or leaves out cached tokens.
-_NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
 
 
 class Feature(Record):
@@ -35,76 +43,46 @@ _STREAM = Feature("stream", ("stream",))
 _FEATURES = (_TOOLS, _SCHEMA, _JSON_MODE, _LIMIT, _USAGE, _STREAM)
 
 
-class _ToolsUnusable(Exception):
-    """Raised when the job has to be retried without tools."""
+class ChatCompletions:
+    default_model = ""  # The server's own, if it has only one.
 
-
-class ChatCompletionsEngine(LlmEngine):
-    name = "openai"
-
-    def __init__(self, bank: Bank, *, automatic: bool = False) -> None:
-        super().__init__(bank, automatic=automatic)
+    def __init__(self, ledger: Ledger, warn: Callable[[str], None]) -> None:
+        self._ledger, self._warn = ledger, warn
         self._features = set(_FEATURES)  # A feature is removed once the server refuses it.
 
-    def converse(self, job: Job) -> object:
-        with closing(Connection(self.timeout_seconds)) as connection:
-            if not self.model:
-                self.ledger.model = self._only_model(connection)
-            result = self._converse(connection, job)
+    def reply(self, job: Job, rounds: Sequence[Round]) -> FinalReply | InterimReply:
+        messages = _messages(job, rounds)
+        with closing(Connection(job.seconds)) as connection:
+            self._ledger.model = self._ledger.model or _only_model(connection, job.seconds)
+            completion = self._complete(connection, job, messages)
+        server = connection.server.name
+        if _was_truncated(messages, completion):
+            self._warn(
+                f"{server} seems to have read only part of the request, so the LLM may have missed "
+                "evidence. Give it a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+            )
         if _SCHEMA not in self._features:
-            self.warn(
-                f"{connection.server.name} takes no JSON schema, "
+            self._warn(
+                f"{server} takes no JSON schema, "
                 "so the reply's shape is asked for in the prompt and checked afterwards."
             )
-        return result
+        if job.tools and completion.calls:
+            return completion.as_interim()
+        if job.needs_tools and not rounds:
+            # A server may ignore tools, or enforce the schema so early that none can be called.
+            raise ToolsUnusable(f"{server} called no tool")
+        return FinalReply(replies.read(completion.text))
 
-    def _converse(self, connection: Connection, job: Job) -> object:
-        if not job.tools:
-            return replies.read(self._send(connection, job, _opening(job)).text)
-        try:
-            return self._tool_loop(connection, job)
-        except _ToolsUnusable as reason:
-            alone = job.without_tools()
-            reply = self._send(connection, alone, _opening(alone))
-            self.warn(f"{connection.server.name} {reason}, {_NO_TOOLS}")
-            return replies.read(reply.text)
-
-    def _tool_loop(self, connection: Connection, job: Job) -> object:
-        messages = _opening(job)
-        for round_number in range(job.rounds):
-            reply = self._send(connection, job, messages)
-            if reply.calls:
-                messages += [reply.as_message(), *_run_tools(job, reply)]
-            elif round_number == 0 and job.look_up:
-                # A server may ignore tools, or enforce the schema so early that none can be called.
-                raise _ToolsUnusable("called no tool")
-            else:
-                return replies.read(reply.text)
-        raise TooManyRounds(job.rounds)
-
-    def _send(self, connection: Connection, job: Job, messages: list[Json]) -> Reply:
+    def _complete(self, connection: Connection, job: Job, messages: list[object]) -> Completion:
         """Send a request and return the reply. If it is refused, retry with fewer features."""
-        line = remote.Requester(connection.server, self.ledger, self.timeout_seconds)
         prompt = json.dumps(messages, ensure_ascii=False)
-
-        def send(meter: remote.Meter) -> Reply:
-            return connection.complete(self._request(job, messages), meter)
-
-        while True:
-            if job.tools and not self._features >= {_TOOLS, _SCHEMA}:
-                raise _ToolsUnusable("refuses tools or a JSON schema")
+        while not job.tools or self._features >= {_TOOLS, _SCHEMA}:
+            send = partial(connection.complete, self._request(job, messages))
             try:
-                reply = line.request(job.name, prompt, send)
+                return connection.server.request(self._ledger, job, prompt, send)
             except Refusal as refusal:
                 self._features -= self._to_blame(refusal, job)
-                continue
-            if _was_truncated(prompt, reply):
-                self.warn(
-                    f"{connection.server.name} seems to have read only part of the request, so "
-                    "the LLM may have missed evidence. Give it a larger context "
-                    "(for Ollama, set OLLAMA_CONTEXT_LENGTH)."
-                )
-            return reply
+        raise ToolsUnusable(f"{connection.server.name} refuses tools or a JSON schema")
 
     def _to_blame(self, refusal: Refusal, job: Job) -> set[Feature]:
         """Return the features to drop: the one that the refusal names, else all but streaming."""
@@ -121,8 +99,8 @@ class ChatCompletionsEngine(LlmEngine):
             return unnamed
         raise refusal
 
-    def _request(self, job: Job, messages: list[Json]) -> Json:
-        request: Json = {"model": self.model, "messages": messages}
+    def _request(self, job: Job, messages: list[object]) -> Json:
+        request: Json = {"model": self._ledger.model, "messages": messages}
         if job.tools:
             request["tools"] = [_declared(tool) for tool in job.tools]
         if _SCHEMA in self._features:
@@ -130,43 +108,48 @@ class ChatCompletionsEngine(LlmEngine):
         elif _JSON_MODE in self._features:
             request["response_format"] = {"type": "json_object"}
         if _LIMIT in self._features:
-            request["max_completion_tokens"] = remote.MAX_REPLY_TOKENS
+            request["max_completion_tokens"] = MAX_REPLY_TOKENS
         if _STREAM in self._features:
             request["stream"] = True
         if self._features >= {_STREAM, _USAGE}:
             request["stream_options"] = {"include_usage": True}
         return request
 
-    def _only_model(self, connection: Connection) -> str:
-        """Return the server's model if it offers exactly one. Otherwise raise EngineError."""
-        try:
-            names = within(self.timeout_seconds, connection.models)
-        except TimeoutError:
-            raise remote.timed_out(connection.server.name, self.timeout_seconds) from None
-        if len(names) == 1:
-            return names[0]
-        message = "The openai engine needs a model's name. Set PENSIEVE_MODEL or llm.model."
-        if names:
-            message += f" The server offers {remote.excerpt(', '.join(names[:_MODELS_NAMED]))}."
-        raise EngineError(message)
+
+def _only_model(connection: Connection, seconds: int) -> str:
+    """Return the server's model if it offers exactly one. Otherwise raise EngineError."""
+    names = connection.server.within(seconds, connection.models)
+    if len(names) == 1:
+        return names[0]
+    message = "The openai engine needs a model's name. Set PENSIEVE_MODEL or llm.model."
+    if names:
+        message += f" The server offers {remote.excerpt(', '.join(names[:_MODELS_NAMED]))}."
+    raise EngineError(message)
 
 
-def _was_truncated(prompt: str, reply: Reply) -> bool:
-    """Whether the server counted too few tokens to have read the whole prompt."""
-    chars = len(" ".join(prompt.split()))  # A run of spaces can be a single token.
-    return _SMALLEST_CONTEXT <= reply.prompt_tokens < chars / _MOST_CHARS_A_TOKEN
+def _was_truncated(messages: list[object], completion: Completion) -> bool:
+    """Whether the server counted too few tokens to have read all the messages."""
+    words = json.dumps(messages, ensure_ascii=False).split()
+    chars = len(" ".join(words))  # A run of spaces can be a single token.
+    return _SMALLEST_CONTEXT <= completion.prompt_tokens < chars / _MOST_CHARS_A_TOKEN
 
 
-def _opening(job: Job) -> list[Json]:
-    return [
+def _messages(job: Job, rounds: Sequence[Round]) -> list[object]:
+    messages: list[object] = [
         {"role": "system", "content": job.asking_for_json()},
         {"role": "user", "content": job.prompt},
     ]
+    for earlier in rounds:
+        messages.append(earlier.message)
+        for result in earlier.results:
+            messages.append(
+                {"role": "tool", "tool_call_id": result.call.id, "content": result.text}
+            )
+    return messages
 
 
 def _declared(tool: Tool) -> Json:
-    parameters = schemas.record(**{tool.argument: schemas.TEXT})
-    function = {"name": tool.name, "description": tool.description, "parameters": parameters}
+    function = {"name": tool.name, "description": tool.description, "parameters": parameters(tool)}
     return {"type": "function", "function": function}
 
 
@@ -175,17 +158,3 @@ def _response_format(job: Job) -> Json:
     strict = schema is not None and strict_schemas.is_plain(schema)
     shape = {"name": job.name, "schema": schema or job.schema, "strict": strict}
     return {"type": "json_schema", "json_schema": shape}
-
-
-def _run_tools(job: Job, reply: Reply) -> list[Json]:
-    results = []
-    for position, call in enumerate(reply.calls.values()):
-        function = call["function"]
-        try:
-            arguments = json.loads(function["arguments"])
-        except (ValueError, RecursionError):
-            arguments = None
-            function["arguments"] = "{}"  # Servers refuse a history that they cannot parse.
-        text, _ = job.call(function["name"], arguments, position)
-        results.append({"role": "tool", "tool_call_id": call["id"], "content": text})
-    return results

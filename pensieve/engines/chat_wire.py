@@ -13,14 +13,14 @@ import httpx2
 
 from pensieve.engines import remote, user_choice
 from pensieve.engines.base import EngineError
+from pensieve.engines.ledger import CUT_OFF, Meter
+from pensieve.engines.provider import InterimReply, Json, ToolCall
 
 _ADDRESS, _KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 _DEFAULT_ADDRESS = "https://api.openai.com/v1"
 _FINISHED = ("stop", "tool_calls", "eos", "eos_token")
-_FAILURES = {"length": remote.CUT_OFF, "content_filter": remote.REFUSED}
+_FAILURES = {"length": CUT_OFF, "content_filter": remote.REFUSED}
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
-
-Json = dict[str, Any]
 
 
 class Refusal(EngineError):
@@ -31,7 +31,7 @@ class Refusal(EngineError):
         self.detail = detail.lower()
 
 
-class Reply:
+class Completion:
     """The LLM's reply, built up as the stream is read."""
 
     def __init__(self) -> None:
@@ -43,10 +43,19 @@ class Reply:
         self.stop: str | None = None
         self.refused = False
 
-    def as_message(self) -> Json:
-        """Return the reply as a history message. Some servers require its reasoning back too."""
-        calls = list(self.calls.values())
-        return {"role": "assistant", "content": self.text, "tool_calls": calls, **self.reasoning}
+    def as_interim(self) -> InterimReply:
+        """Return the reply's calls and its message. Some servers require its reasoning back too."""
+        calls = []
+        for call in self.calls.values():
+            function = call["function"]
+            try:
+                arguments = json.loads(function["arguments"])
+            except (ValueError, RecursionError):
+                arguments = None
+                function["arguments"] = "{}"  # Servers refuse a history that they cannot parse.
+            calls.append(ToolCall(function["name"], arguments, call["id"]))
+        message = {"role": "assistant", "content": self.text, "tool_calls": [*self.calls.values()]}
+        return InterimReply(calls, message | self.reasoning)
 
 
 def address() -> httpx2.URL:
@@ -94,8 +103,8 @@ class Connection:
             return [str(model["id"]) for model in response.json()["data"]]
         return []
 
-    def complete(self, request: Json, meter: remote.Meter) -> Reply:
-        reply = Reply()
+    def complete(self, request: Json, meter: Meter) -> Completion:
+        reply = Completion()
         url = self._endpoint("chat/completions")
         headers = {"Content-Type": "application/json"}
         with (
@@ -119,7 +128,7 @@ class Connection:
             raise EngineError(_FAILURES.get(reply.stop) or remote.unknown_stop(reply.stop))
         return reply
 
-    def _chunks(self, response: httpx2.Response, reply: Reply) -> Iterator[Json]:
+    def _chunks(self, response: httpx2.Response, reply: Completion) -> Iterator[Json]:
         """Yield the events of a stream, or the whole reply of a server that does not stream."""
         if "event-stream" in response.headers.get("content-type", ""):
             for data in _events(response.iter_bytes()):
@@ -190,7 +199,7 @@ def _data(line: bytes) -> bytes:
     return line.removeprefix(b"data:").strip() if line.startswith(b"data:") else b""
 
 
-def _absorb(chunk: Json, reply: Reply, meter: remote.Meter) -> None:
+def _absorb(chunk: Json, reply: Completion, meter: Meter) -> None:
     for choice in (chunk.get("choices") or [])[:1]:
         delta = choice.get("delta") or choice.get("message") or {}
         text = _text_of(delta.get("content"))
@@ -220,7 +229,7 @@ def _text_of(content: Any) -> str:
     return str(content or "")
 
 
-def _slot(part: Json, position: int, reply: Reply) -> object:
+def _slot(part: Json, position: int, reply: Completion) -> object:
     """Return the key of the call that a piece belongs to.
 
     Some servers give parallel calls the same index, so a new id with a name starts a new call.
@@ -233,7 +242,7 @@ def _slot(part: Json, position: int, reply: Reply) -> object:
     return reply.open_calls.setdefault(index, slot)
 
 
-def _absorb_call(part: Json, position: int, reply: Reply) -> str:
+def _absorb_call(part: Json, position: int, reply: Completion) -> str:
     """Add a piece to a tool call, and return the text that it added."""
     blank = {"id": f"call_{len(reply.calls)}", "type": "function"}
     slot = _slot(part, position, reply)

@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,17 @@ from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
 from pensieve.engines import remote, schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
-from pensieve.engines.base import EngineError, TooManyRounds
-from pensieve.engines.llm import Job, LlmEngine, quoted
+from pensieve.engines.base import EngineError
+from pensieve.engines.ledger import Ledger, Meter
+from pensieve.engines.llm import quoted
+from pensieve.engines.provider import FinalReply, InterimReply, Job, Json, Round, ToolCall
 from pensieve.record import Record
 
 _ISOLATED = ("--safe-mode", "--tools", "", "--no-session-persistence")
 # Stream the events, so that a run that is stopped still shows what it generated.
 _STREAMED = ("--output-format", "stream-json", "--verbose", "--include-partial-messages")
 _SYSTEM_FILE = "system.txt"
-
-_Json = dict[str, Any]
+_CALL = schemas.record(tool=schemas.TEXT, argument=schemas.TEXT)
 
 
 class _Run(Record):
@@ -35,64 +37,62 @@ class _Run(Record):
     finished: bool
 
 
-class ClaudeCodeEngine(LlmEngine):
-    name = "claude-code"
+class ClaudeCode:
     default_model = "sonnet"  # An alias, which a gateway's settings can map to its own model.
 
-    def converse(self, job: Job) -> object:
+    def __init__(self, ledger: Ledger, warn: Callable[[str], None]) -> None:
+        self._ledger = ledger
+
+    def reply(self, job: Job, rounds: Sequence[Round]) -> FinalReply | InterimReply:
         if not job.tools:
-            return self._ask(job)
-        listing = "\n".join(
-            f"- `{tool.name}`({tool.argument}): {tool.description}" for tool in job.tools
-        )
-        system = job.system + "\n" + templates.render("prompts/tools.md", tools=listing)
-        call = schemas.record(tool=schemas.TEXT, argument=schemas.TEXT)
-        schema = schemas.record(
-            calls=schemas.many(call), result={"anyOf": [job.schema, {"type": "null"}]}
-        )
-        prompt = job.prompt
-        for _ in range(job.rounds):
-            reply = self._ask(job._replace(system=system, prompt=prompt, schema=schema))
-            schemas.validate(reply, schema)
-            if reply["result"] is not None:
-                return reply["result"]
-            for position, asked in enumerate(reply["calls"]):
-                result, _ = job.call(asked["tool"], asked["argument"], position)
-                prompt += f"\n\nYou called:\n{quoted(asked)}\nResult:\n{result}"
-        raise TooManyRounds(job.rounds)
+            return FinalReply(self._ask(job))
+        job = _with_tools_in_words(job, rounds)
+        reply = self._ask(job)
+        schemas.validate(reply, job.schema)
+        if reply["result"] is not None:
+            return FinalReply(reply["result"])
+        return InterimReply([ToolCall(**call) for call in reply["calls"]])
 
     def _ask(self, job: Job) -> Any:
-        command = self._command(job)
-        meter = remote.Meter(job.system + job.prompt)
-        self.ledger.admit(meter.sent)
-        ok = False
-        try:
-            run = _execute(command, job, self.timeout_seconds)
+        command = _command(self._ledger.model, job.schema)
+        with self._ledger.metered(job.name, job.system + job.prompt) as meter:
+            run = _execute(command, job)
             events = _events(run.printed)
             report = _report(events)
             _count(events, report, meter)
             if not run.finished:
-                raise remote.timed_out("`claude`", self.timeout_seconds)
-            result = _structured_output(report, run)
-            ok = True
-        finally:
-            meter.close(self.ledger, job.name, ok=ok)
-        return result
-
-    def _command(self, job: Job) -> list[str]:
-        program = shutil.which("claude")
-        if program is None:
-            raise EngineError(
-                "The claude-code engine needs `claude` on PATH. "
-                "Install Claude Code, or use another engine."
-            )
-        # The client supports one JSON Schema draft, and refuses a schema that names another.
-        schema = {key: value for key, value in job.schema.items() if key != "$schema"}
-        command = [program, "-p", *_ISOLATED, *_STREAMED, "--model", self.model]
-        return [*command, "--json-schema", json.dumps(schema)]
+                raise remote.timed_out("`claude`", job.seconds)
+            return _structured_output(report, run)
 
 
-def _execute(command: list[str], job: Job, seconds: int) -> _Run:
+def _with_tools_in_words(job: Job, rounds: Sequence[Round]) -> Job:
+    """Return the job with its tools in the system prompt, and their results so far in the prompt."""
+    lines = (f"- `{tool.name}`({tool.argument}): {tool.description}" for tool in job.tools)
+    system = job.system + "\n" + templates.render("prompts/tools.md", tools="\n".join(lines))
+    prompt = job.prompt
+    for earlier in rounds:
+        for result in earlier.results:
+            call = {"tool": result.call.tool, "argument": result.call.argument}
+            prompt += f"\n\nYou called:\n{quoted(call)}\nResult:\n{result.text}"
+    answer_or_null = {"anyOf": [job.schema, {"type": "null"}]}
+    schema = schemas.record(calls=schemas.many(_CALL), result=answer_or_null)
+    return job._replace(system=system, prompt=prompt, schema=schema)
+
+
+def _command(model: str, schema: schemas.Schema) -> list[str]:
+    program = shutil.which("claude")
+    if program is None:
+        raise EngineError(
+            "The claude-code engine needs `claude` on PATH. "
+            "Install Claude Code, or use another engine."
+        )
+    # The client supports one JSON Schema draft, and refuses a schema that names another.
+    schema = {key: value for key, value in schema.items() if key != "$schema"}
+    command = [program, "-p", *_ISOLATED, *_STREAMED, "--model", model]
+    return [*command, "--json-schema", json.dumps(schema)]
+
+
+def _execute(command: list[str], job: Job) -> _Run:
     # Files rather than pipes: a child of the client could hold a pipe open after it is killed.
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -110,7 +110,7 @@ def _execute(command: list[str], job: Job, seconds: int) -> _Run:
                 stderr=err,
                 cwd=folder,
                 env=os.environ | {NESTED: "1"},
-                timeout=seconds,
+                timeout=job.seconds,
                 check=False,
             )
         except subprocess.TimeoutExpired:
@@ -124,7 +124,7 @@ def _execute(command: list[str], job: Job, seconds: int) -> _Run:
     return _Run(printed, complaint, finished)
 
 
-def _events(printed: str) -> list[_Json]:
+def _events(printed: str) -> list[Json]:
     """Parse the client's output into events. It may be JSON Lines, one array, or a lone report."""
     try:
         documents = [json.loads(printed)]
@@ -139,12 +139,12 @@ def _events(printed: str) -> list[_Json]:
     return [event for event in events if isinstance(event, dict)]
 
 
-def _report(events: list[_Json]) -> _Json | None:
+def _report(events: list[Json]) -> Json | None:
     reports = [event for event in events if event.get("type", "result") == "result"]
     return reports[-1] if reports else None
 
 
-def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> None:
+def _count(events: list[Json], report: Json | None, meter: Meter) -> None:
     usage = (report or {}).get("usage") or {}
     if usage.get("output_tokens"):
         count_input(usage, meter)
@@ -156,7 +156,7 @@ def _count(events: list[_Json], report: _Json | None, meter: remote.Meter) -> No
             meter.add("".join(delta.get(field, "") for field in DELTA_FIELDS))
 
 
-def _structured_output(report: _Json | None, run: _Run) -> Any:
+def _structured_output(report: Json | None, run: _Run) -> Any:
     """Return the report's structured reply, or raise EngineError.
 
     The client's exit code and `subtype` can both say success when there is no reply.

@@ -31,7 +31,7 @@ class ExtractiveEngine:
     def _needs_a_reader(self, *_: object, **__: object) -> NoReturn:
         raise InputError("This needs an LLM engine. Choose one with --engine.")
 
-    relate = answer = structure = explore = draft_notes = _needs_a_reader
+    run = relate = _needs_a_reader
 
     def extract(self, chunk: str, day: str) -> list[Claim]:
         """Return a claim for each statement, with its speaker. Code and questions are skipped."""

@@ -1,6 +1,6 @@
-"""Trimming an answer to its token limit."""
+"""Fitting claims into a token limit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
@@ -17,3 +17,22 @@ def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> li
             break
         kept.append(claim)
     return kept
+
+
+def that_fit(groups: Iterable[Sequence[Claim]], max_tokens: int) -> list[Claim]:
+    """Return the claims of each group that fits whole in the room that earlier groups leave."""
+    kept: list[Claim] = []
+    for group in groups:
+        new = [claim for claim in group if claim not in kept]
+        headed = {claim.section for claim in kept}
+        shown = [claim._replace(section="") if claim.section in headed else claim for claim in new]
+        cost = size_of(shown)
+        if cost <= max_tokens:
+            kept += new
+            max_tokens -= cost
+    return kept
+
+
+def size_of(claims: Sequence[Claim]) -> int:
+    """Return the tokens that the claims take, with their headings and footnotes."""
+    return tokens.count(cited_text.render(claims))

@@ -1,21 +1,23 @@
-"""The ledger of LLM calls, and the daily cap on automatic work."""
+"""Counting what each request to an LLM costs, and the daily cap on automatic work."""
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
+from pensieve.engines import tokens
 from pensieve.engines.base import EngineError
 from pensieve.record import Record
 
+MAX_REPLY_TOKENS = 20_000  # Reasoning counts toward it, so it is well above the longest answer.
+CUT_OFF = "The LLM's reply was cut off at its token limit. Ask a narrower question."
+_MAX_REPLY_CHARS = MAX_REPLY_TOKENS * 8  # For a server that ignores the limit.
 _DAY_SECONDS = 86_400
 _Key = tuple[str, str, str, str]  # The day, the engine, the model and the job.
-
-
-class CapReached(EngineError):
-    """Automatic work has used its tokens for today."""
 
 
 class UsageRow(Record):
@@ -39,6 +41,29 @@ class Usage(Record):
     rows: list[UsageRow]
 
 
+class Meter:
+    """The tokens that one request has used so far: the server's counts, or else estimates."""
+
+    def __init__(self, prompt: str) -> None:
+        self.sent = tokens.estimate(prompt)
+        self.cached = 0
+        self.reported: int | None = None  # The server's count of the whole reply.
+        self.is_closed = False
+        self._generated = ""
+
+    @property
+    def received(self) -> int:
+        return tokens.estimate(self._generated) if self.reported is None else self.reported
+
+    def add(self, generated: str) -> None:
+        """Count a piece of a streamed reply. Raises if the reply has timed out or is too long."""
+        if self.is_closed:
+            raise TimeoutError
+        self._generated += generated
+        if len(self._generated) > _MAX_REPLY_CHARS:
+            raise EngineError(CUT_OFF)
+
+
 class Ledger:
     def __init__(
         self, bank: Bank, engine: str = "", model: str = "", *, automatic: bool = False
@@ -50,30 +75,23 @@ class Ledger:
         self._journal = Journal(bank, "usage", max_bytes=8_000_000)
         self._cap = bank.config.llm_daily_token_cap
 
-    def record(
-        self, job: str, sent: int, received: int = 0, *, cached: int = 0, ok: bool = True
-    ) -> None:
-        self.calls += 1
-        self.tokens += sent + received
-        self._journal.add(
-            engine=self._engine,
-            model=self.model,
-            automatic=self._automatic,
-            job=job,
-            input=sent,
-            cached=cached,
-            output=received,
-            ok=ok,
-        )
-
-    def admit(self, estimate: int) -> None:
-        """Raise CapReached if an automatic call of `estimate` tokens would exceed today's cap."""
-        if self._automatic and (used := self.automatic_today()) + estimate > self._cap:
-            raise CapReached(
+    @contextmanager
+    def metered(self, job: str, prompt: str) -> Iterator[Meter]:
+        """Book one request, even if it fails. Raises first if it would exceed today's cap."""
+        meter = Meter(prompt)
+        if self._automatic and (used := self.automatic_today()) + meter.sent > self._cap:
+            raise EngineError(
                 f"Automatic work has used {used:,} of today's {self._cap:,} tokens, "
-                f"and the next call needs about {estimate:,}. "
+                f"and the next call needs about {meter.sent:,}. "
                 "Run the command yourself, or raise llm.daily_token_cap."
             )
+        ok = False
+        try:
+            yield meter
+            ok = True
+        finally:
+            meter.is_closed = True
+            self._book(job, meter, ok=ok)
 
     def automatic_today(self) -> int:
         used = 0
@@ -96,6 +114,21 @@ class Ledger:
             automatic_tokens_today=self.automatic_today(),
             daily_token_cap=self._cap,
             rows=rows,
+        )
+
+    def _book(self, job: str, meter: Meter, *, ok: bool) -> None:
+        received = meter.received
+        self.calls += 1
+        self.tokens += meter.sent + received
+        self._journal.add(
+            engine=self._engine,
+            model=self.model,
+            automatic=self._automatic,
+            job=job,
+            input=meter.sent,
+            cached=meter.cached,
+            output=received,
+            ok=ok,
         )
 
 

@@ -1,6 +1,6 @@
-"""The engines that can be chosen. To add one, write its class and list it here and in the config.
+"""The engines that can be chosen. To add one, write a `Provider`, and list it here and in the config.
 
-An engine's module is imported only when it is used, since an SDK can take seconds to load.
+A provider's module is imported only when it is used, since an SDK can take seconds to load.
 """
 
 from importlib import import_module
@@ -11,7 +11,7 @@ from pensieve.errors import one_of
 from pensieve.record import Record
 
 
-class Provider(Record):
+class Listing(Record):
     module: str
     class_name: str
     auto_when: tuple[str, ...] = ()  # `auto` picks it when one of these variables is set.
@@ -21,13 +21,13 @@ class Provider(Record):
 
 
 LLMS = {
-    "anthropic": Provider(
-        "anthropic_api", "AnthropicEngine", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    "anthropic": Listing(
+        "anthropic_api", "AnthropicApi", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     ),
-    "claude-code": Provider("claude_code", "ClaudeCodeEngine", program="claude"),
-    "openai": Provider(
+    "claude-code": Listing("claude_code", "ClaudeCode", program="claude"),
+    "openai": Listing(
         "chat_completions",
-        "ChatCompletionsEngine",
+        "ChatCompletions",
         offered_when=("OPENAI_BASE_URL", "OPENAI_API_KEY"),
     ),
 }
@@ -39,7 +39,8 @@ def make(name: str, bank: Bank, *, automatic: bool = False) -> Engine:
         from pensieve.engines.extractive import ExtractiveEngine
 
         return ExtractiveEngine()
-    provider = LLMS[one_of(name, LLMS, "The engine")]
-    module = import_module(f"pensieve.engines.{provider.module}")
-    engine: Engine = getattr(module, provider.class_name)(bank, automatic=automatic)
-    return engine
+    from pensieve.engines.llm import LlmEngine
+
+    listing = LLMS[one_of(name, LLMS, "The engine")]
+    module = import_module(f"pensieve.engines.{listing.module}")
+    return LlmEngine(name, getattr(module, listing.class_name), bank, automatic=automatic)

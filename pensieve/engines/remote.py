@@ -1,24 +1,22 @@
-"""One request to an LLM in any protocol: the daily cap, the time limit, retries, the ledger."""
+"""One request to an LLM's server, in any protocol: its time limit, its retries and its errors."""
 
+import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import TypeVar
 
-from pensieve.engines import tokens
 from pensieve.engines.base import EngineError
-from pensieve.engines.deadline import within
-from pensieve.engines.ledger import Ledger
+from pensieve.engines.ledger import Ledger, Meter
+from pensieve.engines.provider import Job
 from pensieve.record import Record
 from pensieve.text.escape import one_line
 
 _T = TypeVar("_T")
 
-MAX_REPLY_TOKENS = 20_000  # Reasoning counts toward it, so it is well above the longest answer.
-_MAX_REPLY_CHARS = MAX_REPLY_TOKENS * 8  # For a server that ignores the limit.
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 15
 
-CUT_OFF = "The LLM's reply was cut off at its token limit. Ask a narrower question."
 REFUSED = "The LLM refused the request."
 TOO_LONG = (
     "The request outgrew the LLM's context window. Give the LLM a larger one, or send less: "
@@ -34,36 +32,8 @@ class RetryableError(EngineError):
         self.wait = wait  # The seconds that the server asked for.
 
 
-class Meter:
-    """The tokens that one request has used so far: the server's counts, or else estimates."""
-
-    def __init__(self, prompt: str) -> None:
-        self.sent = tokens.estimate(prompt)
-        self.cached = 0
-        self.reported: int | None = None  # The server's count of the whole reply.
-        self._pieces: list[str] = []
-        self._chars = 0
-        self._closed = False
-
-    def add(self, generated: str) -> None:
-        """Count a piece of a streamed reply. Raises if the reply has timed out or is too long."""
-        if self._closed:
-            raise TimeoutError
-        self._pieces.append(generated)
-        self._chars += len(generated)
-        if self._chars > _MAX_REPLY_CHARS:
-            raise EngineError(CUT_OFF)
-
-    def close(self, ledger: Ledger, job: str, *, ok: bool) -> None:
-        self._closed = True
-        received = self.reported
-        if received is None:
-            received = tokens.estimate("".join(self._pieces))
-        ledger.record(job, self.sent, received, cached=self.cached, ok=ok)
-
-
 class Server(Record):
-    """A server's name and environment variables, from which its error messages are built."""
+    """A server to send requests to. Its error messages name its environment variables."""
 
     name: str  # Written as the subject of a sentence.
     key_variable: str
@@ -109,38 +79,41 @@ class Server(Record):
     def refusal(self, status: int, detail: str) -> str:
         return f"{self.name} refused the request ({status}): {excerpt(detail)}."
 
-
-class Requester(Record):
-    """Sends requests to one server, with retries, a time limit and the daily cap."""
-
-    server: Server
-    ledger: Ledger
-    seconds: float
-
-    def request(self, job: str, prompt: str, send: Callable[[Meter], _T]) -> _T:
+    def request(self, ledger: Ledger, job: Job, prompt: str, send: Callable[[Meter], _T]) -> _T:
         """Return the result of `send`, retrying temporary failures. Each try goes in the ledger."""
-        for attempt in range(1, _ATTEMPTS):
+
+        def attempt() -> _T:
+            with ledger.metered(job.name, prompt) as meter:
+                return self.within(job.seconds, lambda: send(meter))
+
+        for number in range(1, _ATTEMPTS):
             try:
-                return self._attempt(job, prompt, send)
+                return attempt()
             except RetryableError as failure:
-                wait = attempt / 2 if failure.wait is None else failure.wait
+                wait = number / 2 if failure.wait is None else failure.wait
                 if wait > _LONGEST_WAIT_SECONDS:
                     raise
                 time.sleep(wait)
-        return self._attempt(job, prompt, send)
+        return attempt()
 
-    def _attempt(self, job: str, prompt: str, send: Callable[[Meter], _T]) -> _T:
-        meter = Meter(prompt)
-        self.ledger.admit(meter.sent)
-        ok = False
+    def within(self, seconds: int, call: Callable[[], _T]) -> _T:
+        """Return the call's result, or raise and leave it running in a daemon thread.
+
+        A socket's own timeout is no limit, since it restarts with each byte.
+        """
+        outcome: Future[_T] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
         try:
-            reply = within(self.seconds, lambda: send(meter))
-            ok = True
+            return outcome.result(seconds)
         except TimeoutError:
-            raise timed_out(self.server.name, self.seconds) from None
-        finally:
-            meter.close(self.ledger, job, ok=ok)
-        return reply
+            raise timed_out(self.name, seconds) from None
 
 
 def timed_out(subject: str, seconds: float) -> EngineError:

@@ -1,9 +1,8 @@
-"""JSON Schemas: the shapes that an LLM is asked for, and checking a user's own."""
+"""JSON Schemas: writing one, checking a user's own, and validating a value against one."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pensieve.bank.note import ENTRY_TYPES
 from pensieve.engines.base import EngineError
 from pensieve.errors import InputError
 
@@ -24,31 +23,7 @@ def many(item: Schema) -> dict[str, Any]:
     return {"type": "array", "items": item}
 
 
-_CITATIONS = many(record(id=TEXT, quote=TEXT))
-_CITED = many(record(text=TEXT, citations=_CITATIONS))
-ANSWER = record(claims=many(record(section=TEXT, text=TEXT, citations=_CITATIONS)))
-_NUMBER = {"type": "integer"}
-VERDICTS = record(
-    verdicts=many(record(fact=_NUMBER, repeats=many(_NUMBER), replaces=many(_NUMBER)))
-)
-FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
-DRAFTS = record(
-    notes=many(
-        record(
-            type={"type": "string", "enum": list(ENTRY_TYPES)},
-            title=TEXT,
-            text=TEXT,
-            citations=many(record(id=TEXT, quote=TEXT)),
-        )
-    )
-)
-BRIEFING = record(
-    outcome={"type": "string", "enum": ["answered", "partial", "unknown"]},
-    known=_CITED,
-    pitfalls=_CITED,
-    path=_CITED,
-    explore=many(TEXT),
-)
+CITATIONS = many(record(id=TEXT, quote=TEXT))
 
 _BOUNDS = (
     ("minimum", "maximum"),

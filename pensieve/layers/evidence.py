@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from pensieve.claims.cited_text import Claim
-from pensieve.engines.base import Source
+from pensieve.reflect.dossier import Dossier
 from pensieve.reflect.draft import draft
-from pensieve.reflect.layers import Request, gather
+from pensieve.reflect.request import Request
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 
 
-def sources(layers: Sequence[View], request: Request) -> Iterator[Source]:
-    """Yield each layer's sources and rules. Together they get about the project's budget."""
+def sources(layers: Sequence[View], request: Request) -> list[Hit]:
+    """Return each layer's passages and rules. Together they get about the project's budget."""
+    found = []
     for layer in layers:
         share = request.recall_tokens // len(layers)
         own = Request(request.question, recall_tokens=share, generated_tokens=share // 2)
-        gathered = gather(layer, own)
-        for source in (*gathered.sources, *gathered.rules):
-            yield source._replace(note=source.note._replace(id=layer.bank.shown_id(source.note.id)))
+        dossier = Dossier(layer, own)
+        found += [*dossier.given, *dossier.rules]
+    return found
 
 
 def claims(layers: Sequence[View], request: Request) -> Iterator[Claim]:

@@ -2,37 +2,33 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from pensieve import deps
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import CODE, FACTS_AND_OBSERVATIONS, Note, Passage
-from pensieve.claims import citations, cited_text
-from pensieve.claims.cited_text import Claim
-from pensieve.code import quotes
+from pensieve.bank.note import FACTS_AND_OBSERVATIONS
+from pensieve.claims import cited_text
 from pensieve.engines import schemas
-from pensieve.engines.base import Source
-from pensieve.engines.llm import claim_as_data
 from pensieve.errors import InputError, WorkError, in_range
-from pensieve.models import authoring, reading, records, refresh
-from pensieve.models.model import Model, mark
+from pensieve.models import authoring, inputs, reading, records, refresh
+from pensieve.models.model import Model
+from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
 from pensieve.record import Record
-from pensieve.reflect import answer, layers, pages
-from pensieve.reflect.code_files import CodeFiles
+from pensieve.reflect.dossier import LOOK_UPS, Dossier
+from pensieve.reflect.excerpts import by_note, is_code
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.text import question
 from pensieve.text.sentences import count
 
-_FOLDER = "briefs"
+_FOLDER = "briefs"  # In `.state/`. A file there holds the basis of one page.
 _KEPT = 400
-_MOST_SEARCHES = 12  # The same number of look-ups as an engine gets.
 
 
 class BriefPassage(Record):
@@ -59,155 +55,110 @@ class Brief(Record):
 
 def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 1) -> Brief:
     """Return the brief for writing a model. Its basis is saved in case the evidence changes."""
-    if len(searches) > _MOST_SEARCHES:
-        raise InputError(f"A brief takes at most {_MOST_SEARCHES} searches; got {len(searches)}.")
-    searches = [question.checked(words, "search") for words in searches]
-    found, basis, rest = _prepare(reader, model, searches)
-    if not (found.passages or found.omitted or found.previous or model.require_definition().paths):
+    in_range(page, 1, 100_000, "The page")
+    dossier = _dossier(reader, model, searches)
+    request, omitted = dossier.request, dossier.omitted()
+    if not (dossier.given or omitted or dossier.previous or request.paths):
         raise _no_evidence(reader, model)
     if problem := refresh.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
+    basis = _basis(dossier, model)
     _remember(reader.bank, basis, basis.name)
-    return (
-        found
-        if in_range(page, 1, 100_000, "The page") == 1
-        else _turned(reader, model, found, rest, page)
+    reasons = reading.judged(reader, model).reasons if request.changes else []
+    first = Brief(
+        id=model.id,
+        question=request.question,
+        rules=_rules(dossier),
+        passages=_passages(dossier.given),
+        previous=list(map(cited_text.as_data, dossier.previous)),
+        changes=[reason.message for reason in reasons],
+        omitted=len(omitted),
+        next_page=2 if omitted else None,
+        max_tokens=request.max_tokens,
+        basis=basis.name,
     )
+    return first if page == 1 else _turned(dossier, model, first, page)
 
 
-def _turned(reader: View, model: Model, first: Brief, rest: list[Note], page: int) -> Brief:
+def _turned(dossier: Dossier, model: Model, first: Brief, number: int) -> Brief:
     """Return a later page of a brief. Its notes may be cited under the first page's basis."""
-    view = refresh.evidence_view(reader, model)
-    turned = list(islice(pages.pages(view, refresh.request_for(view, model), rest), page))
-    if len(turned) < page - 1:
-        raise InputError(f"The brief has only {count(len(turned) + 1, 'page')}.")
-    notes = [source.note for source in turned[page - 2]]
-    basis = records.basis(view, model, notes, answer.tag_sets(view, notes))
-    _remember(reader.bank, basis, f"{first.basis}-{page}")
-    given = {source.note for sources in turned[: page - 1] for source in sources}
-    unfinished = {source.note for sources in turned[page - 1 :] for source in sources}
+    later = list(islice(dossier.pages(dossier.omitted()), number - 1))
+    if len(later) < number - 1:
+        raise InputError(f"The brief has only {count(len(later) + 1, 'page')}.")
+    page = later[-1]
+    dossier.give(page.hits)
+    _remember(dossier.view.bank, _basis(dossier, model), f"{first.basis}-{number}")
     return first._replace(
         rules=[],
-        passages=_passages(view, turned[page - 2]),
+        passages=_passages(page.hits),
         previous=[],
         changes=[],
-        omitted=len(rest) - len(given - unfinished),
-        next_page=page + 1 if unfinished else None,
+        omitted=page.notes_left,
+        next_page=number + 1 if page.notes_left else None,
     )
 
 
 def basis_named(reader: View, model: Model, name: str) -> Basis:
-    """Return the basis (evidence hashes) called `name`. Raises if no brief of the model has it."""
-    basis = _remembered(reader.bank, name) or _prepare(reader, model)[1]
-    # A reader may not submit against a brief that was made for a wider scope.
-    in_scope = all(map(reader.scope.admits, basis.tag_sets))
-    if basis.name != name or basis.model != model.id or not in_scope:
+    """Return the basis called `name`, with its later pages. Raises if no brief of the model has it."""
+    first, *later = _remembered(reader.bank, name) or [_basis(_dossier(reader, model), model)]
+    if first.name != name or first.model != model.id or not first.is_within(reader.scope):
         raise InputError(
             f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
             f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
         )
-    with suppress(OSError):
-        for path in reader.bank.state(f"{_FOLDER}/{name}").parent.glob(f"{name}-*.json"):
-            later = _stored(path)
-            if later and all(map(reader.scope.admits, later.tag_sets)):
-                tag_sets = sorted(map(list, {*map(tuple, basis.tag_sets + later.tag_sets)}))
-                seen = sorted(
-                    {*basis.seen, *(mark(n, one["hash"]) for n, one in later.sources.items())}
-                )
-                sources = later.sources | basis.sources
-                basis = basis._replace(sources=sources, tag_sets=tag_sets, seen=seen)
-    return basis
+    return reduce(Basis.joined, (page for page in later if page.is_within(reader.scope)), first)
+
+
+def _dossier(reader: View, model: Model, searches: Sequence[str] = ()) -> Dossier:
+    if len(searches) > LOOK_UPS:
+        raise InputError(f"A brief takes at most {LOOK_UPS} searches; got {len(searches)}.")
+    view = inputs.evidence_view(reader, model)
+    dossier = Dossier(view, inputs.request_for(view, model), any_code=True)
+    for given in searches:
+        words = question.checked(given, "search")
+        dossier.give(dossier.models(words))
+        dossier.give(dossier.search(words, dossier.request.types))
+        dossier.give(dossier.code.search(words))
+    return dossier
+
+
+def _basis(dossier: Dossier, model: Model) -> Basis:
+    return records.basis(dossier.view, model, dossier.citable(), dossier.seen())
 
 
 def _no_evidence(reader: View, model: Model) -> WorkError:
     if reader.scope.filters:  # A count, or a hint at a tag, would tell of what it hides.
-        return refresh.NoEvidence("No note is both in its scope and in this one.")
+        return NoEvidence("No note is both in its scope and in this one.")
     from_code = reader.command("model", "update", model.id, "--path", "GLOB")
     empty = authoring.why_empty(reader, model.require_definition())
-    return refresh.NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
+    return NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
 
 
-def _prepare(
-    reader: View, model: Model, searches: Sequence[str] = ()
-) -> tuple[Brief, Basis, list[Note]]:
-    definition = model.require_definition()
-    view = refresh.evidence_view(reader, model)
-    request = refresh.request_for(view, model)
-    gathered = layers.gather(view, request)
-    sources = list(gathered.sources)
-    for words in searches:
-        sources += layers.gather(view, refresh.request_for(view, model, words)).sources
-    sources = [source for source in sources if not source.stale]  # Those cannot be cited.
-    previous, earlier_sources = _still_holding(view, request)
-    rules = [rule for rule in gathered.rules if view.get(rule.note.id)]  # The others bind, unseen.
-    shown = [source.note for source in (*sources, *rules)] + earlier_sources
-    rest = pages.omitted(view, request, sources)
-    reasons = reading.judged(reader, model).reasons if request.changes else []
-    citable = [note for note in shown if request.may_cite(note)]
-    basis = records.basis(view, model, citable, answer.tag_sets(view, shown))
-    code = CodeFiles(view, definition.paths, request.recall_tokens)
-    sources += (one for words in (request.question, *searches) for one in code.search(words))
-    found = Brief(
-        id=model.id,
-        question=definition.source_query,
-        rules=_rules(view, model, gathered.rules),
-        passages=_passages(view, sources),
-        previous=list(map(claim_as_data, previous)),
-        changes=[reason.message for reason in reasons],
-        omitted=len(rest),
-        next_page=2 if rest else None,
-        max_tokens=definition.max_tokens,
-        basis=basis.name,
-    )
-    return found, basis, rest
+def _passages(hits: Sequence[Hit]) -> list[BriefPassage]:
+    return [_passage(hit) for own in by_note(hits) for hit in own]
 
 
-def _still_holding(view: View, request: layers.Request) -> tuple[list[Claim], list[Note]]:
-    """Return the model's earlier claims that still pass the citation check, and their notes."""
-    notes = {}
-    for citation in cited_text.citations(request.previous):
-        if (note := view.get(citation.id)) and request.may_cite(note):
-            notes[note.id] = note
-    contents = {name: view.content(note) for name, note in notes.items()}
-    contents |= quotes.as_sources(view, cited_text.citations(request.previous))
-    # Skip superseded claims: a submission has no `until`, so they would come back as current.
-    current = [claim for claim in request.previous if not claim.until]
-    holding = citations.check(current, contents).claims
-    return holding, [notes[name] for name in records.cited_ids(holding)]
+def _passage(hit: Hit) -> BriefPassage:
+    note = hit.note
+    title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title  # That is only their opening.
+    doubts = [] if is_code(hit) else deps.doubts(hit.view, note, hit.passage)
+    drift = deps.messages(doubts)
+    return BriefPassage(note.id, hit.text, title, hit.passage.heading, note.date, drift)
 
 
-def _passages(view: View, sources: Sequence[Source]) -> list[BriefPassage]:
-    """Return the sources' passages without duplicates, grouped by note and in line order."""
-    by_note: dict[Note, dict[Passage, None]] = defaultdict(dict)
-    for source in sources:
-        by_note[source.note].update(dict.fromkeys(source.content.passages))
-    found = []
-    for note, passages in by_note.items():
-        # The title of a fact is only its opening words.
-        title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title
-        for passage in sorted(passages, key=lambda passage: passage.line):
-            is_code = note.id.startswith(CODE)
-            drift = [] if is_code else deps.messages(deps.doubts(view, note, passage))
-            found.append(
-                BriefPassage(note.id, passage.text, title, passage.heading, note.date, drift)
-            )
-    return found
-
-
-def _rules(view: View, model: Model, maxims: list[Source]) -> list[str]:
+def _rules(dossier: Dossier) -> list[str]:
     """Return the author's rules: how to write claims, then the schema, mission and maxims."""
     text = templates.render("prompts/brief.md")
     rules = [" ".join(rule.split()) for rule in re.split(r"(?m)^- ", text) if rule.strip()]
-    if schema := model.require_definition().response_schema:
+    if schema := dossier.request.schema:
         shape = json.dumps(schemas.check_own(schema), ensure_ascii=False)
         rules.append(
             f"Also give `structured`: the claims restated to fit this JSON Schema: {shape}"
         )
-    if mission := view.bank.config.mission:
+    if mission := dossier.view.bank.config.mission:
         rules.append(f"What this memory is for: {mission}")
-    for maxim in maxims:
-        wording = " ".join(passage.text for passage in maxim.content.passages)
-        rules.append(f"Recommend nothing that breaks the maxim `{maxim.note.id}`: {wording}")
+    for maxim in dossier.rules:
+        rules.append(f"Recommend nothing that breaks the maxim `{maxim.note.id}`: {maxim.text}")
     return rules
 
 
@@ -220,18 +171,12 @@ def _remember(bank: Bank, basis: Basis, name: str) -> None:
             old.unlink()
 
 
-def _remembered(bank: Bank, name: str) -> Basis | None:
-    with suppress(OSError):
-        basis = (
-            _stored(bank.state(f"{_FOLDER}/{name}.json"))
-            if re.fullmatch("[0-9a-f]+", name)
-            else None
-        )
-        return basis if basis and basis.name == name else None
-    return None
-
-
-def _stored(path: Path) -> Basis | None:
+def _remembered(bank: Bank, name: str) -> list[Basis]:
+    """Return the saved bases of a brief's pages, the first page's first, or [] if that is lost."""
+    if not re.fullmatch("[0-9a-f]+", name):
+        return []
     with suppress(OSError, ValueError, TypeError):
-        return Basis(**json.loads(path.read_bytes()))
-    return None
+        first = bank.state(f"{_FOLDER}/{name}.json")
+        paths = [first, *first.parent.glob(f"{name}-*.json")]
+        return [Basis(**json.loads(path.read_bytes())) for path in paths]
+    return []

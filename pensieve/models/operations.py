@@ -9,13 +9,19 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.engines.choice import Choice
+from pensieve.errors import WorkError
 from pensieve.models.definition import FOLDER
 from pensieve.record import Record
 from pensieve.text import dates
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
 NO_EVIDENCE = "no_evidence"
+RETRIED = ("engine", "worker")  # The causes of failure after which automatic work tries again.
 _KEPT = 100
+
+
+class NoEvidence(WorkError):
+    """Raised when there is no evidence to write a model from."""
 
 
 class Operation(Record):
@@ -49,6 +55,10 @@ def load_all(bank: Bank) -> list[Operation]:
     return [operation for _, operation in sorted(found, key=lambda entry: entry[0])]
 
 
+def unfinished(bank: Bank) -> list[Operation]:
+    return [operation for operation in load_all(bank) if not operation.finished]
+
+
 def get(bank: Bank, operation_id: str) -> Operation | None:
     return next((operation for operation in load_all(bank) if operation.id == operation_id), None)
 
@@ -79,6 +89,11 @@ def move(bank: Bank, operation_id: str, when: tuple[str, ...], **changes: Any) -
     with bank.lock("ops"):
         operation = get(bank, operation_id)
         return _save(bank, operation, **changes) if operation and operation.status in when else None
+
+
+def cancel(bank: Bank, operation_id: str, message: str) -> Operation | None:
+    """Cancel an operation, or return None if it has ended already."""
+    return move(bank, operation_id, (QUEUED, RUNNING), status=CANCELLED, message=message)
 
 
 def _save(bank: Bank, operation: Operation, **changes: Any) -> Operation:

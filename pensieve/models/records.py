@@ -1,21 +1,19 @@
 """Writing a model: its new text, and the record of what that text was made from."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pensieve.bank import files
-from pensieve.bank.note import CODE, OBSERVATION, Note
-from pensieve.claims import citations, cited_text
+from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, Note
+from pensieve.bank.scope import Scope
+from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.code import quotes
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.models import forgotten_quotes, history, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
-from pensieve.reflect import answer
-from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.phrases import say_as
@@ -39,38 +37,50 @@ class Basis(Record):
     def name(self) -> str:
         return files.digest(json.dumps(values_of(self), sort_keys=True))
 
+    def is_within(self, scope: Scope) -> bool:
+        """Whether a reader with this scope could have been shown all its evidence."""
+        return all(map(scope.admits, self.tag_sets))
 
-def basis(
-    view: View, model: Model, citable: Sequence[Note], tag_sets: Iterable[tuple[str, ...]]
-) -> Basis:
+    def joined(self, later: "Basis") -> "Basis":
+        """Return the basis with the sources that a later page of its brief adds."""
+        marks = (models.mark(name, source["hash"]) for name, source in later.sources.items())
+        return self._replace(
+            sources=later.sources | self.sources,
+            seen=sorted({*self.seen, *marks}),
+            tag_sets=_distinct(self.tag_sets + later.tag_sets),
+        )
+
+
+def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Note]) -> Basis:
+    """Return the basis of a text that may cite `citable`, and that `shown` could have shaped."""
     definition = model.require_definition()
+    tag_sets: list[Sequence[str]] = []
+    for note in shown:
+        tag_sets.append(note.tags or ())
+        if note.type == MODEL:
+            tag_sets += _recorded_tag_sets(view.content(note))
     return Basis(
         model=model.id,
         definition_hash=definition.fingerprint(),
         sources={note.id: _source_record(view, note) for note in citable},
         seen=sorted(staleness.seen_now(view, definition, list(citable))),
-        tag_sets=sorted(map(list, set(tag_sets))),
+        tag_sets=_distinct(tag_sets),
     )
+
+
+def _recorded_tag_sets(model_content: Content) -> list[list[str]]:
+    recorded = model_content.meta.get("source_tags") or ()
+    return [list(map(str, tags)) for tags in recorded if isinstance(tags, list)]
+
+
+def _distinct(tag_sets: Iterable[Sequence[str]]) -> list[list[str]]:
+    return sorted(map(list, set(map(tuple, tag_sets))))
 
 
 def cited_ids(checked: Sequence[Claim]) -> list[str]:
     """Return the cited notes' ids. Source files are left out: they are checked by quote alone."""
     cited = {citation.id for citation in cited_text.citations(checked)}
     return sorted(name for name in cited if not name.startswith(CODE))
-
-
-def refusal(audience: Audience, claim: Claim) -> str | None:
-    """Return why a claim may not be stored in a model, or None.
-
-    The passages that it quotes from are checked too, since the claim may reword or cut them.
-    """
-    view, texts = audience.view, [claim.section, claim.text]
-    for citation in claim.citations:
-        if note := view.get(citation.id):
-            texts += citations.passages_around(citation.quote, view.content(note))
-        elif citation.id.startswith(CODE):
-            texts.append(quotes.lines_around(view, citation))
-    return audience.refusal(texts=texts)
 
 
 def write(
@@ -88,33 +98,34 @@ def write(
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
-        "definition_hash": made_from.definition_hash,
-        "content_hash": cited_text.content_hash(text),
-        "stale_rule": _STALE_RULE,
-        "sources": _source_records(view, checked, made_from),
-        "source_tags": made_from.tag_sets,
+        **_records(view, checked, made_from, cited_text.content_hash(text)),
         "structured": structured,
         "gaps": None,  # The key that a release before 0.3 may have left.
     }
-    seen = [*made_from.seen, *_quoted_marks(view, checked, made_from)]
-    history.save(view.bank, model, text, models.seen_comment(seen), records)
+    history.save(view.bank, model, text, _seen_comment(view, checked, made_from), records)
 
 
 def renew(view: View, model: Model) -> None:
     """Record a model's present evidence, and keep its text. The caller holds the write lock."""
     claims = cited_text.read(model.content.body)
     sources = [view.require(name) for name in cited_ids(claims)]
-    recorded = (tuple(map(str, tags)) for tags in model.content.meta.get("source_tags") or ())
-    now = basis(view, model, sources, {*recorded, *answer.tag_sets(view, sources)})
-    records = {
-        "definition_hash": now.definition_hash,
-        "content_hash": model.content.meta.get("content_hash"),
+    now = basis(view, model, sources, sources)
+    now = now._replace(tag_sets=_distinct(now.tag_sets + _recorded_tag_sets(model.content)))
+    records = _records(view, claims, now, model.content.meta.get("content_hash"))
+    body = f"{model.text}\n\n{_seen_comment(view, claims, now)}"
+    history.replace(view.bank, model, body, records)
+
+
+def _records(
+    view: View, claims: Sequence[Claim], made_from: Basis, content_hash: object
+) -> dict[str, Any]:
+    return {
+        "definition_hash": made_from.definition_hash,
+        "content_hash": content_hash,
         "stale_rule": _STALE_RULE,
-        "sources": _source_records(view, claims, now),
-        "source_tags": now.tag_sets,
+        "sources": _source_records(view, claims, made_from),
+        "source_tags": made_from.tag_sets,
     }
-    seen = models.seen_comment([*now.seen, *_quoted_marks(view, claims, now)])
-    history.replace(view.bank, model, f"{model.text}\n\n{seen}", records)
 
 
 def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> list[dict[str, Any]]:
@@ -131,13 +142,15 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
     return found
 
 
-def _quoted_marks(view: View, claims: Sequence[Claim], made_from: Basis) -> Iterator[str]:
-    """Yield the marks of the quoted code, and of the passages that are as their author saw them."""
-    yield from watching.code_marks(view, cited_text.citations(claims))
+def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
+    """Return the basis's marks, with those of the quoted code and passages as their author saw them."""
+    cited = cited_text.citations(claims)
+    marks = [*made_from.seen, *watching.code_marks(view, cited)]
     for note in filter(None, map(view.get, cited_ids(claims))):
         if note.hash == made_from.sources[note.id]["hash"]:
-            for marks in watching.quoted_marks(view, note, cited_text.citations(claims)):
-                yield from marks
+            for of_one_quote in watching.quoted_marks(view, note, cited):
+                marks += of_one_quote
+    return models.seen_comment(marks)
 
 
 def what_would_help(model: Model) -> str:
@@ -145,7 +158,7 @@ def what_would_help(model: Model) -> str:
 
 
 def _nothing_quoted(view: View, model: Model) -> str:
-    """The text of a draft for which no note in scope has the question's words."""
+    """Return the text of a draft for which no note in scope has the question's words."""
     definition = model.require_definition()
     if not view.under(definition.scope).has_any(definition.evidence_types):
         return say_as(definition.source_query, "No evidence: no note is in its scope.")

@@ -4,19 +4,20 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pensieve.claims import citations, cited_text
+from pensieve.bank.folder import Bank
+from pensieve.claims import cited_text
+from pensieve.claims.citations import Checked
 from pensieve.claims.cited_text import Claim
-from pensieve.code import quotes
-from pensieve.engines import fitting, schemas
+from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
-from pensieve.engines.llm import claim_from
 from pensieve.errors import InputError
-from pensieve.models import brief, operations, reading, records, refresh
+from pensieve.models import brief, inputs, operations, reading, records, refresh
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
 from pensieve.models.verdict import Reason
 from pensieve.record import Record
+from pensieve.reflect import checking
 from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
 from pensieve.text.escape import one_line
@@ -74,27 +75,25 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     definition = model.require_definition()
     refresh.guard_text(model, force=force)
     basis = brief.basis_named(reader, model, submission["basis"])
-    view = refresh.evidence_view(reader, model)
-    given = [quotes.with_comment_marks(view, claim) for claim in given]
-    checked = _check(given, view, basis)
+    view = inputs.evidence_view(reader, model)
     audience = Audience.of_bank_file(view, model.note.path)
-    refused = {claim: why for claim in checked.claims if (why := records.refusal(audience, claim))}
-    allowed = [claim for claim in dict.fromkeys(checked.claims) if claim not in refused]
-    kept = fitting.fit(allowed, definition.max_tokens, model.text)
-    left_out = _left_out(given, checked, kept, refused, definition.max_tokens)
-    if not kept:
+    checked = _check(view, given, basis)
+    accepted = checking.accept(checked, definition.max_tokens, model.text, audience)
+    left_out = [
+        LeftOut(fault.position + 1, one_line(given[fault.position].text), fault.reason)
+        for fault in accepted.left_out
+    ]
+    if not accepted.claims:
         lines = map(str, left_out[:_FAULTS_NAMED])
         raise InputError("\n".join(["No claim is valid, so nothing was written.", *lines]))
     structured = _structured(submission, definition.response_schema)
 
-    records.write(view, model, kept, basis, author=AGENT, structured=structured)
-    _call_off_extractive_work(reader, model)
+    records.write(view, model, accepted.claims, basis, author=AGENT, structured=structured)
+    _call_off_extractive_work(reader.bank, model)
     with open_view(reader.bank) as now:
-        written = models.require(now, model.id)
-        verdict = reading.judged(now.under(reader.scope), written)
-    return Submitted(
-        model.id, verdict.state, verdict.reasons, AGENT, len(kept), checked.dropped, left_out
-    )
+        verdict = reading.judged(now.under(reader.scope), models.require(now, model.id))
+    written, dropped = len(accepted.claims), accepted.dropped
+    return Submitted(model.id, verdict.state, verdict.reasons, AGENT, written, dropped, left_out)
 
 
 def _claims_in(submission: Any) -> list[Claim]:
@@ -105,17 +104,13 @@ def _claims_in(submission: Any) -> list[Claim]:
         )
     if not submission["claims"]:
         raise InputError("The submission has no claims, so nothing was written.")
-    return [
-        claim_from({"citations": [], **item, "section": item.get("section") or ""})
-        for item in submission["claims"]
-    ]
+    return list(map(cited_text.from_data, submission["claims"]))
 
 
-def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checked:
+def _check(view: View, given: Sequence[Claim], basis: Basis) -> Checked:
     """Check claims against the brief's notes as they are now, so forgotten text is refused."""
     notes = list(filter(None, map(view.get, basis.sources)))
-    code = quotes.as_sources(view, cited_text.citations(given))
-    checked = citations.check(given, code | {note.id: view.content(note) for note in notes})
+    checked = checking.check(view, given, notes)
     unchanged = {note.id for note in notes if note.hash == basis.sources[note.id]["hash"]}
     changed = basis.sources.keys() - unchanged
     faults = []
@@ -124,23 +119,6 @@ def _check(given: Sequence[Claim], view: View, basis: Basis) -> citations.Checke
             fault = fault._replace(reason=f"{min(moved)} has changed or gone since the brief.")
         faults.append(fault)
     return checked._replace(faults=faults)
-
-
-def _left_out(
-    given: Sequence[Claim],
-    checked: citations.Checked,
-    kept: Sequence[Claim],
-    refused: Mapping[Claim, str],
-    max_tokens: int,
-) -> list[LeftOut]:
-    reasons = {fault.position: fault.reason for fault in checked.faults}
-    valid = [position for position in range(len(given)) if position not in reasons]
-    for position, claim in zip(valid, checked.claims, strict=True):
-        if claim in refused:
-            reasons[position] = f"A model is committed, and {refused[claim]}."
-        elif claim not in kept:
-            reasons[position] = f"It does not fit in {max_tokens:,} tokens with those before it."
-    return [LeftOut(at + 1, one_line(given[at].text), reasons[at]) for at in sorted(reasons)]
 
 
 def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) -> object:
@@ -154,15 +132,8 @@ def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) ->
     return submission["structured"]
 
 
-def _call_off_extractive_work(view: View, model: Model) -> None:
+def _call_off_extractive_work(bank: Bank, model: Model) -> None:
     """Cancel the model's pending extractive refreshes, which would overwrite the agent's text."""
-    for operation in operations.load_all(view.bank):
-        is_extractive = (operation.model, operation.engine) == (model.id, EXTRACTIVE)
-        if is_extractive and not operation.finished:
-            operations.move(
-                view.bank,
-                operation.id,
-                (operations.QUEUED, operations.RUNNING),
-                status=operations.CANCELLED,
-                message="An agent wrote the model.",
-            )
+    for operation in operations.unfinished(bank):
+        if (operation.model, operation.engine) == (model.id, EXTRACTIVE):
+            operations.cancel(bank, operation.id, "An agent wrote the model.")

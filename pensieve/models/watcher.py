@@ -17,6 +17,7 @@ from pensieve.bank.folder import Bank, Busy
 from pensieve.bank.note import is_note_file
 from pensieve.engines.choice import choose
 from pensieve.errors import InputError, PensieveError
+from pensieve.models.operations import RETRIED
 from pensieve.models.sync import Sync, sync
 from pensieve.search import index
 from pensieve.search.manifest import Manifest
@@ -72,16 +73,8 @@ class Watcher:
             log(f"Error: {error}")
             return time.monotonic() + _RETRY_SECONDS
         on_pass(result)
-        waits = [
-            skipped.retry_in_seconds
-            for skipped in result.skipped
-            if skipped.retry_in_seconds is not None
-        ]
-        waits += [
-            _RETRY_SECONDS
-            for operation in result.operations
-            if operation.cause in ("engine", "worker")
-        ]
+        waits = [one.retry_in_seconds for one in result.skipped if one.retry_in_seconds is not None]
+        waits += [_RETRY_SECONDS for operation in result.operations if operation.cause in RETRIED]
         return time.monotonic() + min(waits) + 0.2 if waits else None
 
     def _await_change(self, due: float | None, folders: dict[Path, int]) -> None:

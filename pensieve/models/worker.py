@@ -7,29 +7,34 @@ from contextlib import ExitStack
 from pensieve.bank import processes
 from pensieve.bank.folder import Bank, Busy
 from pensieve.engines.base import EngineError
-from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, PensieveError
 from pensieve.models import model as models
 from pensieve.models import operations, pacing
 from pensieve.models.definition import FOLDER
 from pensieve.models.operations import (
-    CANCELLED,
     DONE,
     FAILED,
     NO_EVIDENCE,
     QUEUED,
     RUNNING,
+    NoEvidence,
     Operation,
 )
 from pensieve.search.view import open_view
 
 _MAX_ATTEMPTS = 3
 _POLL_SECONDS = 0.1
+_CAUSES = {
+    NoEvidence: NO_EVIDENCE,
+    EngineError: "engine",
+    InputError: "refused",
+    PensieveError: "worker",
+}
 
 
 def start(bank: Bank) -> None:
     """Start a background worker if there are unfinished operations and no worker is running."""
-    if _unfinished(bank) and not bank.is_locked("worker"):
+    if operations.unfinished(bank) and not bank.is_locked("worker"):
         processes.detach(bank, "worker")
 
 
@@ -48,7 +53,7 @@ def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lam
     """Run operations until the queue is empty or `enough()`, unless another worker has the lock."""
     # Check the queue again after releasing the lock: a process that queued at the last moment saw
     # the lock held, and started no worker.
-    while _unfinished(bank) and not enough():
+    while operations.unfinished(bank) and not enough():
         with ExitStack() as stack:
             try:
                 stack.enter_context(bank.lock("worker", wait=patience))
@@ -85,39 +90,32 @@ def wait_for(
     return current()
 
 
-def _unfinished(bank: Bank) -> list[Operation]:
-    return [operation for operation in operations.load_all(bank) if not operation.finished]
-
-
 def _adopt_orphans(bank: Bank) -> None:
     """Requeue, cancel or fail running operations. We hold the lock, so their worker has died."""
-    unfinished = _unfinished(bank)
-    waiting = {operation.model for operation in unfinished if operation.status == QUEUED}
-    for orphan in (operation for operation in unfinished if operation.status == RUNNING):
+    waiting = _queued(bank)
+    for orphan in operations.unfinished(bank):
+        if orphan.status != RUNNING:
+            continue
         if orphan.attempts >= _MAX_ATTEMPTS:
             message = f"Its worker died {orphan.attempts} times. The previous text is kept."
-            operations.move(
-                bank, orphan.id, (RUNNING,), status=FAILED, cause="worker", message=message
-            )
-            pacing.record(bank, FOLDER + orphan.model, engine_failed=True)
+            _end(bank, orphan, message, cause="worker")
         elif orphan.model in waiting and not orphan.force:
-            operations.move(
-                bank,
-                orphan.id,
-                (RUNNING,),
-                status=CANCELLED,
-                message="Its worker died; a later one follows.",
-            )
+            operations.cancel(bank, orphan.id, "Its worker died; a later one follows.")
         else:
-            operations.move(
-                bank, orphan.id, (RUNNING,), status=QUEUED, message="Its worker died; trying again."
-            )
+            message = "Its worker died; trying again."
+            operations.move(bank, orphan.id, (RUNNING,), status=QUEUED, message=message)
+
+
+def _queued(bank: Bank) -> dict[str, Operation]:
+    """Return the operation that waits for each model."""
+    return {op.model: op for op in operations.load_all(bank) if op.status == QUEUED}
 
 
 def _next(bank: Bank) -> Operation | None:
-    from pensieve.models.refresh import in_dependency_order
+    """Claim the queued operation whose model depends on the fewest others."""
+    from pensieve.models.inputs import in_dependency_order
 
-    while waiting := {op.model: op for op in _unfinished(bank) if op.status == QUEUED}:
+    while waiting := _queued(bank):
         with open_view(bank) as view:
             first = waiting[in_dependency_order(view, list(waiting))[0]]
         attempts = first.attempts + 1
@@ -127,38 +125,26 @@ def _next(bank: Bank) -> Operation | None:
 
 
 def _run(bank: Bank, operation: Operation) -> None:
-    from pensieve.models import refresh
+    from pensieve.models.refresh import refresh
 
-    def wanted() -> bool:
-        now = operations.get(bank, operation.id)
-        return now is None or now.status == RUNNING
-
-    status, cause = DONE, None
     try:
         if operation.automatic and (delay := _delay(bank, operation)):
-            operations.move(
-                bank,
-                operation.id,
-                (RUNNING,),
-                status=CANCELLED,
-                message=f"Put off: {delay.reason}.",
-            )
+            operations.cancel(bank, operation.id, f"Put off: {delay.reason}.")
             return
-        choice = Choice(operation.engine, operation.engine_chosen)
-        options = {"force": operation.force, "automatic": operation.automatic}
-        message = refresh.refresh(bank, operation.model, choice, wanted=wanted, **options)
+        message = refresh(bank, operation)
     except PensieveError as error:
-        causes = {
-            refresh.NoEvidence: NO_EVIDENCE,
-            EngineError: "engine",
-            InputError: "refused",
-            PensieveError: "worker",
-        }
-        status, message = FAILED, str(error)
-        cause = next(name for kind, name in causes.items() if isinstance(error, kind))
-    pacing.record(bank, FOLDER + operation.model, engine_failed=cause in ("engine", "worker"))
-    if cause is None and operation.attempts > 1:
+        cause = next(name for kind, name in _CAUSES.items() if isinstance(error, kind))
+        _end(bank, operation, str(error), cause)
+        return
+    if operation.attempts > 1:
         message += " (picked up again after its worker died)"
+    _end(bank, operation, message, cause=None)
+
+
+def _end(bank: Bank, operation: Operation, message: str, cause: str | None) -> None:
+    """Record that a running operation is done or, if there is a `cause`, has failed."""
+    pacing.record(bank, FOLDER + operation.model, engine_failed=cause in operations.RETRIED)
+    status = FAILED if cause else DONE
     operations.move(bank, operation.id, (RUNNING,), status=status, cause=cause, message=message)
 
 

@@ -9,11 +9,12 @@ from typing import Any
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import EVIDENCE_TYPES, id_of
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
 from pensieve.claims import citations
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
+from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError, in_range
 from pensieve.notes import entries, transcript
 from pensieve.notes.pinning import Unpinned
@@ -31,6 +32,8 @@ _DRAFTS_A_PART = 5
 _LONGEST_TITLE = 150
 _SAME_DRAFT = 0.6  # The overlap of terms at which two drafts are one.
 _QUOTE_CANDIDATES = 5
+_TYPE = {"type": "string", "enum": list(ENTRY_TYPES)}
+_DRAFTS = record(notes=many(record(type=_TYPE, title=TEXT, text=TEXT, citations=CITATIONS)))
 
 
 class TranscriptQuote(Record):
@@ -93,7 +96,7 @@ def draft(
             {"id": name, "role": message.role, "text": message.text}
             for name, message in part.items()
         ]
-        for item in engine.draft_notes(shown)[:_DRAFTS_A_PART]:
+        for item in engine.run("capture", {"notes": shown}, _DRAFTS)["notes"][:_DRAFTS_A_PART]:
             checked = _checked(item, part)
             if isinstance(checked, Draft):
                 result.drafts.append(checked)

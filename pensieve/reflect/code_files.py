@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 
 from pensieve.bank.files import Unreadable
-from pensieve.bank.note import CODE, Content, Note, Passage
+from pensieve.bank.note import CODE, Note, Passage
 from pensieve.code import declared, quotes
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.engines import tokens
-from pensieve.engines.base import Source, ToolRefused
+from pensieve.engines.base import ToolRefused
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.text.question import Question
 from pensieve.text.secrets import masked
 from pensieve.text.terms import terms
@@ -31,7 +32,7 @@ class CodeFiles:
         candidates = quotes.quotable(self._view) if self._patterns else ()
         return {path for path in candidates if declared.covers(self._patterns, path)}
 
-    def search(self, query: str) -> list[Source]:
+    def search(self, query: str) -> list[Hit]:
         """Return the line windows that best match the query, as many as fit the token budget."""
         question = Question.parse(query)
         scored = [
@@ -43,7 +44,7 @@ class CodeFiles:
         best = sorted((entry for entry in scored if entry[0]), key=lambda entry: entry[:3])
         return self._fitted([(path, window) for _, path, _, window in best])
 
-    def read(self, name: str) -> list[Source]:
+    def read(self, name: str) -> list[Hit]:
         """Read `PATH`, `PATH:LINE` or `PATH::SYMBOL` from that point, up to the token budget."""
         path, _, place = quotes.path_of(name).partition(":")
         if path not in self.paths:
@@ -66,23 +67,19 @@ class CodeFiles:
                 )
                 yield Passage(text, start + 1, (f"Line {start + 1}",))
 
-    def _fitted(self, windows: Sequence[tuple[str, Passage]]) -> list[Source]:
-        by_path: dict[str, list[Passage]] = {}
+    def _fitted(self, windows: Sequence[tuple[str, Passage]]) -> list[Hit]:
+        hits: list[Hit] = []
         room = self._budget
         for path, window in windows:
             room -= tokens.count(window.text)
-            if room < 0 and by_path:
+            if room < 0 and hits:
                 break
-            by_path.setdefault(path, []).append(window)
-        return [_as_source(path, passages) for path, passages in by_path.items()]
+            as_note = Note(CODE + path, path, "code", path, (), "", "", "")
+            hits.append(Hit.saying(self._view, as_note, window.text)._replace(excerpt=window))
+        return hits
 
 
 def _may_match(question: Question, text: str) -> bool:
     """Whether the text may contain a query term. This prefilter avoids stemming most code."""
     lowered = text.lower()
     return any(term.stem[:_START] in lowered for term in question.terms)
-
-
-def _as_source(path: str, passages: list[Passage]) -> Source:
-    note = Note(CODE + path, path, "code", path, (), "", "", "")
-    return Source(note, Content({}, "", tuple(sorted(passages, key=lambda one: one.line))))

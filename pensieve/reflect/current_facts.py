@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.claims.cited_text import Citation, Claim, cite
+from pensieve.engines.fitting import size_of, that_fit
 from pensieve.facts import histories, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
-from pensieve.reflect.layers import newest, size_of, that_fit
+from pensieve.reflect.dossier import newest
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.claims.cited_text import Claim
+from pensieve.engines.fitting import size_of
 from pensieve.facts import statements
 from pensieve.facts.fact_matches import statements_in_all
 from pensieve.facts.statements import Statement
@@ -11,8 +12,8 @@ from pensieve.facts.weights import RELATED_COSINE
 from pensieve.formats import roles
 from pensieve.reflect import selection
 from pensieve.reflect.current_facts import current_facts
-from pensieve.reflect.layers import Request, size_of
 from pensieve.reflect.quoted_passages import quoted_passages
+from pensieve.reflect.request import Request
 from pensieve.search.view import View
 from pensieve.select.confidence import is_relevant
 from pensieve.select.hit import Hit

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import Note, Passage
 from pensieve.claims.cited_text import Claim, cite
+from pensieve.engines.fitting import that_fit
 from pensieve.formats import roles
 from pensieve.record import Record
-from pensieve.reflect.layers import that_fit
 from pensieve.search.view import View
 from pensieve.select import choose
 from pensieve.select.hit import Hit

@@ -16,7 +16,7 @@ from pensieve.deps import Doubt, shown
 from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.record import Record
-from pensieve.reflect import layers
+from pensieve.reflect import checking
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.secrets import masked
@@ -105,4 +105,4 @@ def broken_claims(view: View, model: Model) -> list[Claim]:
     for note in filter(None, map(scoped.get, {citation.id for citation in in_doubt})):
         in_doubt -= staleness.unchanged_quotes(scoped, model, note, cited)
     touched = (claim for claim in claims if not in_doubt.isdisjoint(claim.citations))
-    return [claim for claim in touched if not layers.still_holding(scoped, [claim])]
+    return [claim for claim in touched if not checking.still_holding(scoped, [claim])]
