@@ -4,8 +4,8 @@ An observation whose facts and verdicts are unchanged is left alone. Only statem
 observation are placed, so the work grows with what is new, and a fresh clone has nothing to write.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from pensieve.bank import files
@@ -15,9 +15,10 @@ from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import Scope, exactly
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.facts import histories, judgements, observations, statements
+from pensieve.facts import histories, judgements, judging, observations, statements
 from pensieve.facts.batches import Backlog
 from pensieve.facts.judgements import Judgements, Tie
+from pensieve.facts.judging import Judged
 from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
 from pensieve.record import Record
@@ -61,29 +62,32 @@ def consolidate(
 
     `just_read` are the ids of the facts that the calling agent has just judged.
     """
-    counts = {name: 0 for name in Consolidation._fields if name != "engine"}
-    counts["facts"] = view.size(FACT_TYPES).notes
+    fact_count = view.size(FACT_TYPES).notes
     view = quotable(view)
     new_facts = view.unconsolidated()
+    judged = Judged(set(just_read), [], [])
     if choice.name not in (EXTRACTIVE, AGENT):
-        from pensieve.facts import judging
-
-        new_ids = {fact.id for fact in new_facts}
         (readable,) = choice.readable([view])
+        new_ids = {fact.id for fact in new_facts}
         judged = judging.by_engine(readable, choice, new_ids, automatic=automatic)
-        counts |= {"dropped": len(judged.refused), "llm_calls": judged.llm_calls}
-        just_read = judged.read
-    if just_read:
-        counts["unfinished"] = len(Backlog(view).waiting())
-    read = list(filter(None, map(view.get, sorted(just_read))))
-    outdated = [note for note in view.withheld() if observations.is_generated(view, note)]
+    unfinished = len(Backlog(view).waiting()) if judged.read else 0
+
+    read = _notes(view, sorted(judged.read))
     changed_ties = judgements.of(view).ties ^ _applied_ties(view)
-    rejudged = list(dict.fromkeys([*_with_ties(view, changed_ties), *_overruled(view, read)]))
+    rejudged = _generated(view, [*_at_ends_of(view, changed_ties), *_overruled(view, read)])
     conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
-    run.fold([*new_facts, *conversations], [*outdated, *rejudged])
+    run.fold([*new_facts, *conversations], [*_generated(view, view.withheld()), *rejudged])
     _note_ties_applied(view, changed_ties)
-    result = Consolidation(**{**counts, **run.tally}, engine=choice.name)
+
+    result = Consolidation(
+        facts=fact_count,
+        **run.tally,
+        dropped=len(judged.refused),
+        unfinished=unfinished,
+        engine=choice.name,
+        llm_calls=judged.llm_calls,
+    )
     if result.changed or not automatic:
         Journal(view.bank, "events").add(event="consolidation", **vars(result))
     return result
@@ -92,8 +96,7 @@ def consolidate(
 def fold_again(view: View, orphans: Sequence[str]) -> None:
     """Consolidate facts that have just lost their observation. The caller holds the write lock."""
     view = quotable(view)
-    facts = list(filter(None, map(view.get, orphans)))
-    _Run(view, Choice(EXTRACTIVE, explicit=False), is_locked=True).fold(facts, [])
+    _Run(view, Choice(EXTRACTIVE, explicit=False), is_locked=True).fold(_notes(view, orphans), [])
 
 
 def pending(view: View) -> list[Note]:
@@ -119,21 +122,33 @@ def _to_merge(view: View, fact: Note) -> list[Statement]:
     return said[:_OPENING] if is_long else said
 
 
-def _with_ties(view: View, ties: Collection[Tie]) -> list[Note]:
-    """Return the generated observations of the statements at either end of these ties."""
-    found: list[Note] = []
+def _notes(view: View, ids: Iterable[str]) -> list[Note]:
+    """Return those of the notes with these ids that the view has."""
+    return list(filter(None, map(view.get, ids)))
+
+
+def _generated(view: View, notes: Iterable[Note]) -> list[Note]:
+    """Return the observations among these notes that Pensieve wrote, once each."""
+    return [note for note in dict.fromkeys(notes) if observations.is_generated(view, note)]
+
+
+def _holding(view: View, names: Iterable[str]) -> Iterator[Note]:
+    """Yield the observations that may hold the statements with these names."""
+    for name in names:
+        if statement := statements.named(view, name):
+            yield from statements.observations_of(view, statement)
+
+
+def _at_ends_of(view: View, ties: Collection[Tie]) -> Iterator[Note]:
+    """Yield the observations of the statements at either end of these ties."""
     for tie in sorted(ties, key=str):
-        for name in (tie.later, tie.earlier):
-            if statement := statements.named(view, name):
-                found += statements.observations_of(view, statement)
-    return [note for note in found if observations.is_generated(view, note)]
+        yield from _holding(view, (tie.later, tie.earlier))
 
 
 def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
     """Yield the observations of these facts that call something past which a reader let stand."""
     for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
-        is_overruled = len(view.sources(note)) > 1 and histories.is_overruled(view, note)
-        if is_overruled and observations.is_generated(view, note):
+        if len(view.sources(note)) > 1 and histories.is_overruled(view, note):
             yield note
 
 
@@ -153,8 +168,10 @@ def _note_ties_applied(view: View, changed: Collection[Tie]) -> None:
 
 
 class _Run:
+    """Places statements in topics, one set of tags at a time, and writes those that changed."""
+
     def __init__(self, view: View, choice: Choice, is_locked: bool = False) -> None:
-        self.tally = Counter[str]()
+        self.tally = {"created": 0, "updated": 0, "removed": 0, "skipped": 0}
         self._view, self._choice, self._is_locked = view, choice, is_locked
         self._outdated: dict[str, Note] = {}  # Outdated observations not yet rewritten, by id.
         self._former_homes: dict[str, str] = {}  # The outdated observation's id, by statement.
@@ -167,7 +184,7 @@ class _Run:
         for note in outdated:
             if self._may_rewrite(note):
                 self._take_apart(note)
-                facts += filter(None, map(view.get, view.sources(note)))
+                facts += _notes(view, view.sources(note))
             else:
                 self.tally["skipped"] += 1
                 waiting.update(view.sources(note))
@@ -210,9 +227,8 @@ class _Run:
         """Add to `topics` each generated observation in `notes` that has the same tags."""
         own = {note for note in notes if note.tags == topics.tags} - self._loaded
         self._loaded |= own
-        for note in sorted(own, key=lambda note: (note.date, note.id)):
-            if observations.is_generated(self._view, note):
-                topics.add(Topic(self._statements_of(note), [note]))
+        for note in sorted(_generated(self._view, own), key=lambda note: (note.date, note.id)):
+            topics.add(Topic(self._statements_of(note), [note]))
 
     def _place(self, topics: Topics, statement: Statement) -> None:
         self._load(topics, _tied_observations(self._view, statement))
@@ -251,10 +267,10 @@ class _Run:
 
 
 def _unplaced(view: View, fact: Note) -> list[Statement]:
+    """Return the statements of a fact that belong in an observation, and are in none."""
     placed: set[str] = set()
-    for note in view.observations_of(fact):
-        if observations.is_generated(view, note):
-            placed.update(statement.name for statement in statements.of_observation(view, note))
+    for note in _generated(view, view.observations_of(fact)):
+        placed.update(statement.name for statement in statements.of_observation(view, note))
     return [one for one in _to_merge(view, fact) if one.name not in placed]
 
 
@@ -270,10 +286,7 @@ def _nearby(view: View, fact_statements: Sequence[Statement]) -> list[Note]:
 
 def _tied_observations(view: View, statement: Statement) -> list[Note]:
     """Return the observations of whatever a caller or a reader has tied to a statement."""
-    facts = [*filter(None, map(view.get, statement.replaces)), *view.successors(statement.source)]
+    facts = [*_notes(view, statement.replaces), *view.successors(statement.source)]
     found = [note for fact in facts for note in view.observations_of(fact)]
     later = judgements.of(view).later(statement.name)
-    for name in (*statement.same_as, *statement.ends, *later):
-        if other := statements.named(view, name):
-            found += statements.observations_of(view, other)
-    return found
+    return [*found, *_holding(view, (*statement.same_as, *statement.ends, *later))]

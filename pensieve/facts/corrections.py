@@ -18,14 +18,14 @@ from pensieve.text.terms import is_stop_word
 _YEAR = r"(19|20)\d\d"
 
 
-def newer_correction(ranker: Ranker, best: Hit, matches: Sequence[Hit]) -> Hit | None:
-    """Return the first of `matches` that is from a newer note and may correct `best`, or None."""
-    for match in matches[:CANDIDATES]:
-        if match.note == best.note or match.signals.is_aside:
+def newer_correction(ranker: Ranker, best: Hit, hits: Sequence[Hit]) -> Hit | None:
+    """Return the first of `hits` that is from a newer note and may correct `best`, or None."""
+    for hit in hits[:CANDIDATES]:
+        if hit.note == best.note or hit.signals.is_aside:
             continue
-        corrects = _fact_corrects if match.note.type in FACT_TYPES else _entry_corrects
-        if corrects(ranker, match, best) and is_relevant(ranker.question, match):
-            return match
+        corrects = _fact_corrects if hit.note.type in FACT_TYPES else _entry_corrects
+        if corrects(ranker, hit, best) and is_relevant(ranker.question, hit):
+            return hit
     return None
 
 
@@ -54,7 +54,7 @@ def _fact_corrects(ranker: Ranker, fact: Hit, best: Hit) -> bool:
     if fact.note.date < best.note.date or fact.signals.cover < min_coverage:
         return False
     mentioned = ranker.question.stems.union(ranker.view.terms(best.note.row).stored.split())
-    return not has_another_owner(mentioned, fact.passage.text, fact.note.tags or ())
+    return not has_another_owner(mentioned, fact.text, fact.note.tags or ())
 
 
 def _entry_corrects(ranker: Ranker, entry: Hit, best: Hit) -> bool:
@@ -62,7 +62,7 @@ def _entry_corrects(ranker: Ranker, entry: Hit, best: Hit) -> bool:
     min_coverage = best.signals.cover * weights.CORRECTING_ENTRY_RATIO
     if entry.note.date <= best.note.date or entry.signals.cover < min_coverage:
         return False
-    text = entry.passage.text
-    if differ(text, best.passage.text):
+    text = entry.text
+    if differ(text, best.text):
         return True
     return entry.role in roles.CONCLUSIONS and changes.wording(text).reports_change

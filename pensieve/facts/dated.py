@@ -1,12 +1,12 @@
 """Finding the facts for a question that names a period."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.bank.scope import exactly
 from pensieve.facts import statements, weights
-from pensieve.facts.fact_matches import POOL, statements_in
+from pensieve.facts.fact_matches import POOL, statements_in_all
 from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.record import Record
@@ -46,9 +46,9 @@ def for_question(view: View, question: Question, most: int = 20) -> Dated | None
     if named is None:
         return None
     rest = _without_the_scope(view, view.question(named.cut_from(question.text)))
-    words = question.text[named.start : named.end]
+    search = _Search(view, rest, question.text[named.start : named.end], most)
     for period in _readings(view, named.period, today):
-        dated = (_on_a_subject if rest.terms else _all_of)(view, rest, period, words, most)
+        dated = search.on_its_subject(period) if rest.terms else search.everything(period)
         if dated.found:
             return dated
     return Dated(named.period.latest(today), rest, [], 0, covers=False)
@@ -63,8 +63,7 @@ def entries(view: View, dated: Dated, types: Sequence[str]) -> list[Note]:
 def _without_the_scope(view: View, rest: Question) -> Question:
     """Drop the words that narrow nothing: vague ones, and a name that is the scope's own tag."""
     in_tags = set(terms(" ".join(view.scope.named_tags())))
-    kept = (term for term in rest.terms if not term.is_framing and term.stem not in in_tags)
-    narrowed = rest._replace(terms=tuple(kept))
+    narrowed = rest.keeping(lambda term: not term.is_framing and term.stem not in in_tags)
     return view.question(narrowed.keywords())._replace(text=rest.text)
 
 
@@ -79,88 +78,96 @@ def _readings(view: View, period: Period, today: date) -> Iterator[Period]:
         yield from (one for one in earlier if view.dated(one.days).has_any(FACT_TYPES))
 
 
-def _all_of(view: View, rest: Question, period: Period, words: str, most: int) -> Dated:
-    """Return all that is dated in the period, or that says it is about it."""
-    found, left_out = _newest(view.dated(period.days), most)
-    found = statements.in_order([*found, *_telling_of(view, period, words)])[::-1]
-    return Dated(period, rest, found, len(_facts_of(found)) + left_out, covers=True)
+class _Search:
+    """Looks for a question's facts in each period that it may mean."""
+
+    def __init__(self, view: View, rest: Question, period_words: str, most: int) -> None:
+        self._view, self._rest, self._most = view, rest, most
+        self._keywords = rest._replace(text=rest.keywords())
+        in_words = view.question(period_words)
+        self._with_its_words = Ranker(
+            view, in_words, FACT_TYPES, by_meaning=False, dated=False
+        ).by_words()
+
+    def everything(self, period: Period) -> Dated:
+        """Return all that is dated in the period, or that says it is about it."""
+        found, left_out = self._newest(self._view, period)
+        for hit in self._mentions(period):
+            own = statements.of_passage(self._view, hit.note, hit.passage)
+            found += (one for one in own if _names(one.text, hit.note, period))
+        total = len(_facts_of(found)) + left_out
+        return Dated(period, self._rest, _newest_first(found), total, covers=True)
+
+    def on_its_subject(self, period: Period) -> Dated:
+        """Return the period's statements that fit the rest of the question."""
+        found, covers = self._matching(period)
+        listed = _facts_of(found)
+        dated = Dated(period, self._rest, _newest_first(found), len(listed), covers)
+        if dated.has_topic or not (tags := self._tags_of_the_subject()):
+            return dated
+        # Facts under a person's tag often leave the name out. They follow those that have it.
+        tagged, left_out = self._newest(self._view.under(exactly(tags)), period)
+        others = _newest_first(one for one in tagged if one.source not in listed)
+        total = dated.total + len(_facts_of(others)) + left_out
+        return dated._replace(found=dated.found + others, total=total, covers=covers and not others)
+
+    def _tags_of_the_subject(self) -> tuple[str, ...] | None:
+        """Return the tags of the facts that name the subject, if they all have the same."""
+        named = Ranker(self._view, self._keywords, FACT_TYPES, by_meaning=False).by_words()
+        tag_sets = {hit.note.tags for hit in named}
+        return tag_sets.pop() if len(tag_sets) == 1 else None
+
+    def _newest(self, view: View, period: Period) -> tuple[list[Statement], int]:
+        """Return the statements of the period's newest facts, and how many facts it has beyond."""
+        view = view.dated(period.days)
+        facts = view.newest_facts(self._most)
+        found = [statement for fact in facts for statement in statements.notable(view, fact)]
+        return found, view.size(FACT_TYPES).notes - len(facts)
+
+    def _mentions(self, period: Period) -> list[Hit]:
+        """Return the passages from other days that name a time within the period."""
+        outside = [hit for hit in self._with_its_words if not period.holds(hit.note.date)][:POOL]
+        return [hit for hit in outside if _names(hit.text, hit.note, period)]
+
+    def _matching(self, period: Period) -> tuple[list[Statement], bool]:
+        """Return the period's statements that fit the question, and whether they cover it all."""
+        rest = self._rest
+        ranker = Ranker(self._view, self._keywords, FACT_TYPES, days=period.days)
+        hits = ranker.by_words(notes=_MOST_MATCHES)
+        hits += ranker.judge(hit.place for hit in self._mentions(period))
+        hits = [hit for hit in hits if confidence.is_relevant(ranker.question, hit)]
+        hits = [hit for hit in hits if _is_of_its_subject(rest, hit)]
+        topic = rest.keeping(lambda term: term not in rest.names)
+        if topic.terms:
+            near = [hit for hit in hits if hit.signals.cosine >= RELEVANT_COSINE]
+            hits = [hit for hit in hits if topic.coverage(hit.held)] or near
+        covers = {}
+        for hit in hits:
+            covers[hit] = rest.coverage(hit.held.union(terms(" ".join(hit.note.tags or ()))))
+        best = max(covers.values(), default=0.0)
+        least = best * weights.STATEMENT_COVERAGE_RATIO
+        found = statements_in_all(ranker, (hit for hit in covers if covers[hit] >= least))
+        is_by_people = not any(speakers.is_machine(statement.text) for statement in found)
+        return found, is_by_people and best >= weights.ANSWER_COVERAGE
 
 
-def _on_a_subject(view: View, rest: Question, period: Period, words: str, most: int) -> Dated:
-    found, covers = _matching(view, rest, period, words)
-    dated = Dated(period, rest, statements.in_order(found)[::-1], len(_facts_of(found)), covers)
-    if dated.has_topic:
-        return dated
-    # Facts under a person's tag often leave the name out. They follow those that have it.
-    named = Ranker(
-        view, rest._replace(text=rest.keywords()), FACT_TYPES, by_meaning=False
-    ).by_words()
-    tag_sets = {match.note.tags for match in named}
-    if len(tag_sets) != 1 or not (tags := tag_sets.pop()):
-        return dated
-    tagged, left_out = _newest(view.under(exactly(tags)).dated(period.days), most)
-    listed = _facts_of(found)
-    others = [statement for statement in tagged if statement.source not in listed]
-    total = dated.total + len(_facts_of(others)) + left_out
-    return dated._replace(found=dated.found + others, total=total, covers=covers and not others)
+def _is_of_its_subject(question: Question, hit: Hit) -> bool:
+    """Whether a fact has all the question's names, and is about them.
+
+    "Dana's allergy" is a part of what happened to Dana, but not of where Dana lived.
+    """
+    asks_beyond_a_subject = len(question.terms) > max(1, len(question.names))
+    if asks_beyond_a_subject and is_about_a_possession(question, hit.text):
+        return False
+    return all(name.credit(hit.held) for name in question.names)
 
 
-def _newest(view: View, most: int) -> tuple[list[Statement], int]:
-    """Return the statements of a view's newest facts, newest first, and how many it has beyond."""
-    facts = view.newest_facts(most)
-    found = [statement for fact in facts for statement in statements.notable(view, fact)]
-    return statements.in_order(found)[::-1], view.size(FACT_TYPES).notes - len(facts)
+def _newest_first(found: Iterable[Statement]) -> list[Statement]:
+    return statements.in_order(found)[::-1]
 
 
 def _facts_of(found: Sequence[Statement]) -> set[str]:
     return {statement.source for statement in found}
-
-
-def _matching(
-    view: View, rest: Question, period: Period, words: str
-) -> tuple[list[Statement], bool]:
-    """Return the period's statements that fit the question, and whether they cover all of it."""
-    ranker = Ranker(view, rest._replace(text=rest.keywords()), FACT_TYPES, days=period.days)
-    matches = ranker.by_words(notes=_MOST_MATCHES)
-    matches += ranker.judge(match.place for match in _mentions(view, period, words))
-    asks_beyond_a_subject = len(rest.terms) > max(1, len(rest.names))
-
-    def cover(match: Hit) -> float:
-        return rest.coverage(match.held.union(terms(" ".join(match.note.tags or ()))))
-
-    def fits(match: Hit) -> bool:
-        is_named = all(name.credit(match.held) for name in rest.names)
-        # "Dana's allergy" is a part of what happened to Dana, but not of where Dana lived.
-        is_beside_it = asks_beyond_a_subject and is_about_a_possession(rest, match.passage.text)
-        return is_named and not is_beside_it and confidence.is_relevant(ranker.question, match)
-
-    topic = rest._replace(terms=tuple(term for term in rest.terms if term not in rest.names))
-    matches = [match for match in dict.fromkeys(matches) if fits(match)]
-    if topic.terms:
-        near = (m for m in matches if m.signals.cosine >= RELEVANT_COSINE)
-        matches = [match for match in matches if topic.coverage(match.held)] or list(near)
-    best = max(map(cover, matches), default=0.0)
-    chosen = (match for match in matches if cover(match) >= best * weights.STATEMENT_COVERAGE_RATIO)
-    found = [statement for match in chosen for statement in statements_in(ranker, match)]
-    is_by_people = not any(speakers.is_machine(statement.text) for statement in found)
-    return found, is_by_people and best >= weights.ANSWER_COVERAGE
-
-
-def _telling_of(view: View, period: Period, words: str) -> list[Statement]:
-    """Return the statements of facts from other days that say that they are about the period."""
-    found = []
-    for match in _mentions(view, period, words):
-        passage = view.content(match.note).passages[match.position]
-        own = statements.of_passage(view, match.note, passage)
-        found += [one for one in own if _names(one.text, match.note, period)]
-    return found
-
-
-def _mentions(view: View, period: Period, words: str) -> list[Hit]:
-    """Return the passages from other days that name a time within the period, in these words."""
-    ranker = Ranker(view, view.question(words), FACT_TYPES, by_meaning=False, dated=False)
-    outside = [match for match in ranker.by_words() if not period.holds(match.note.date)][:POOL]
-    return [match for match in outside if _names(match.passage.text, match.note, period)]
 
 
 def _names(text: str, fact: Note, period: Period) -> bool:

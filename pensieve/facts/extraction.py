@@ -1,6 +1,5 @@
 """`retain --extract`: a long text split into facts by an engine."""
 
-import re
 from collections.abc import Iterator
 
 from pensieve.bank.folder import Bank
@@ -8,6 +7,7 @@ from pensieve.bank.note import CHUNK_FENCE
 from pensieve.claims import citations
 from pensieve.engines.base import CHUNK, Engine
 from pensieve.facts.records import Fact
+from pensieve.text import sentences
 from pensieve.text.escape import fenced, inert
 
 _CHUNK_CHARS = 3000
@@ -46,7 +46,8 @@ def _chunks(text: str) -> Iterator[str]:
 
 
 def _last_break(text: str) -> int:
-    for pattern in (r"\n\n", r"\n", r"[.!?] |[。！？]", " "):
-        if ends := [match.end() for match in re.finditer(pattern, text)]:
-            return ends[-1]
+    """Return where the text's last paragraph starts, or else its last line, sentence or word."""
+    for pieces in (text.split("\n\n"), text.split("\n"), sentences.split(text), text.split(" ")):
+        if len(pieces) > 1:
+            return text.rindex(pieces[-1])
     return len(text)

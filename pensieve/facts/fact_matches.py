@@ -18,34 +18,34 @@ from pensieve.text.terms import content_terms, is_unspaced, terms
 POOL, QUERY_CHARS, _MAX_TERMS_SCORED = 30, 500, 12  # Bounds on the work.
 
 
-def is_fact_passage(ranker: Ranker, match: Hit) -> bool:
+def is_fact_passage(hit: Hit) -> bool:
     """Whether a passage is from a fact, or is text that a person added to an observation."""
-    if match.note.type == OBSERVATION:
-        return match.role != roles.CLAIM
-    return match.note.type in FACT_TYPES
+    if hit.note.type == OBSERVATION:
+        return hit.role != roles.CLAIM
+    return hit.note.type in FACT_TYPES
 
 
-def statements_in_all(ranker: Ranker, matches: Iterable[Hit]) -> list[Statement]:
-    return [statement for match in matches for statement in statements_in(ranker, match)]
+def statements_in_all(ranker: Ranker, hits: Iterable[Hit]) -> list[Statement]:
+    return [statement for hit in hits for statement in statements_in(ranker, hit)]
 
 
-def statements_in(ranker: Ranker, match: Hit) -> list[Statement]:
+def statements_in(ranker: Ranker, hit: Hit) -> list[Statement]:
     """Return the statements of a passage that cover the question best."""
     covers = {}
-    for statement in statements.of_passage(ranker.view, match.note, match.passage):
-        covers[statement] = ranker.question.coverage(terms(statement.text, match.note.language))
+    for statement in statements.of_passage(ranker.view, hit.note, hit.passage):
+        covers[statement] = ranker.question.coverage(terms(statement.text, hit.note.language))
     least = max(covers.values(), default=0.0) * weights.STATEMENT_COVERAGE_RATIO
     return [statement for statement, cover in covers.items() if cover >= least]
 
 
 def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
     """Return the terms of the question's subject: its names, or the terms in most top facts."""
-    held = {term for match in pool for term in match.held}
+    held = {term for hit in pool for term in hit.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
     least = question.coverage(pool[0].held) * weights.SUBJECT_COVERAGE_RATIO if pool else 0.0
-    best = [match for match in pool if question.coverage(match.held) >= least]
-    counts = Counter(term for match in best for term in match.held)
+    best = [hit for hit in pool if question.coverage(hit.held) >= least]
+    counts = Counter(term for hit in best for term in hit.held)
     common = set()
     for term, count in counts.items():
         if count > len(best) * weights.SUBJECT_MIN_SHARE and count >= weights.SUBJECT_MIN_FACTS:
@@ -56,10 +56,10 @@ def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
     return frozenset(common)
 
 
-def score(ranker: Ranker, match: Hit, subject: frozenset[str]) -> float:
+def score(ranker: Ranker, hit: Hit, subject: frozenset[str]) -> float:
     """Score a fact by its coverage, with bonuses for rare terms and for its subject."""
-    text = match.passage.text
-    total = match.signals.cover
+    text = hit.text
+    total = hit.signals.cover
     if rest := [term for term in content_terms(text) if term not in subject][:_MAX_TERMS_SCORED]:
         total += weights.IDF_WEIGHT * sum(map(ranker.query.rough_idf, rest)) / len(rest)
     if opening_term(text) in subject:

@@ -75,30 +75,29 @@ def of(view: View) -> "Judgements":
 def record(
     view: View,
     reader: str,
-    shown: Iterable[str],
+    sittings: Iterable[Iterable[str]],
     ties: Iterable[Tie],
     *,
     instead_of: Callable[[Tie], bool] = lambda _: False,
 ) -> None:
-    """Store that `reader` compared these statements and found these ties. Hold the write lock.
+    """Store that `reader` compared the statements of each sitting, and found these ties.
 
-    The stored ties that `instead_of` accepts are taken back, unless they are found again.
+    The stored ties that `instead_of` accepts are taken back, unless they are found again. Hold the
+    write lock.
     """
     stored = _stored(view.bank)
     known, ties = Judgements(stored.text), list(dict.fromkeys(ties))
     withdrawn = set(filter(instead_of, known.ties)).difference(ties)
-    marks = list(dict.fromkeys(map(mark_of, shown)))
-    compared = set(marks)
+    compared = [dict.fromkeys(map(mark_of, shown)) for shown in sittings]
 
     def is_needless(line: str) -> bool:
         if sitting := _sitting_in(line):
-            return sitting.marks <= compared
+            return any(sitting.marks <= marks.keys() for marks in compared)
         return _tie_in(line) in withdrawn
 
     kept = "".join(line for line in files.split_lines(stored.raw) if not is_needless(line))
     lines = [str(tie) for tie in ties if tie not in known.ties]
-    if marks:
-        lines.append(f"{reader}{_SAW}{' '.join(marks)}")
+    lines += (f"{reader}{_SAW}{' '.join(marks)}" for marks in compared if marks)
     if lines or withdrawn:
         view.bank.write(FILE, stored.encode(files.with_lines(kept, lines)))
         attributes.ensure_if_in_git(view.bank)

@@ -1,6 +1,7 @@
 """Checking and storing a reader's verdicts on a batch, and asking an LLM for them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -72,42 +73,36 @@ def record(
 
     Hold the write lock.
     """
-    ties: list[list[Tie]] = [[] for _ in lists]
+    ties: list[Tie] = []
     refused, past = [], []
     for number, relation, other in _pairs(relations):
-        holding = (at for at, items in enumerate(lists) if number in items and other in items)
-        if (at := next(holding, None)) is None:
+        items = next((items for items in lists if number in items and other in items), None)
+        if items is None:
             refused.append(f"{number} {relation} {other}: they are not two facts of one list.")
             continue
-        later, earlier = lists[at][number].statement, lists[at][other].statement
+        later, earlier = items[number].statement, items[other].statement
         if relation == REPEATS and number < other:
             later, earlier = earlier, later
         if fault := _fault(later, relation, earlier):
             refused.append(f"{number} {relation} {other}: {fault}.")
             continue
-        same = _in_the_same_words(earlier, lists[at].values())
-        ties[at] += (Tie(later.name, relation, one.name) for one in same)
+        same = _in_the_same_words(earlier, items.values())
+        ties += (Tie(later.name, relation, one.name) for one in same)
         if relation == REPLACES:
             past.append(earlier.text)
-    for items, found in zip(lists, ties, strict=True):
-        _store(view, reader, items.values(), found, kept=set(chain(*ties)))
-    read = {item.statement.source for items in lists for item in items.values()}
+    sittings = [{item.statement.name: item for item in items.values()} for items in lists]
+    judgements.record(view, reader, sittings, ties, instead_of=partial(_was_asked, sittings))
+    read = {judgements.fact_of(name) for shown in sittings for name in shown}
     return Judged(read, refused, list(dict.fromkeys(past)))
 
 
-def _store(
-    view: View, reader: str, items: Collection[Item], ties: Sequence[Tie], kept: set[Tie]
-) -> None:
-    """Store one sitting. Its ties take the place of any from an earlier submission of it."""
-    shown = {item.statement.name: item for item in items}
-
-    def was_asked(tie: Tie) -> bool:
+def _was_asked(sittings: Sequence[Mapping[str, Item]], tie: Tie) -> bool:
+    """Whether the reader was asked about a tie, so that a second submission may take it back."""
+    for shown in sittings:
         later, earlier = shown.get(tie.later), shown.get(tie.earlier)
-        if not (later and earlier) or earlier.is_past or tie in kept:
-            return False
-        return later.is_new or earlier.is_new
-
-    judgements.record(view, reader, shown, ties, instead_of=was_asked)
+        if later and earlier and not earlier.is_past and (later.is_new or earlier.is_new):
+            return True
+    return False
 
 
 def _in_the_same_words(statement: Statement, items: Collection[Item]) -> Iterator[Statement]:

@@ -28,7 +28,7 @@ def keep_verdicts(view: View, note: Note) -> None:
     """Copy to `judged.txt` the verdicts that only this observation holds. Hold the write lock."""
     if view.content(note).meta["ties_in_text"]:
         read = (one.name for one in statements.of_observation(view, note))
-        judgements.record(view, author(view, note), read, histories.ties_shown(view, note))
+        judgements.record(view, author(view, note), [read], histories.ties_shown(view, note))
 
 
 def own_text(view: View, note: Note) -> list[str]:

@@ -263,7 +263,7 @@ def _with_related(view: View, fact: Fact, result: Retained) -> Retained:
     note = view.get(result.id)
     if note is None:
         return result
-    current = [history.latest for history in neighbours.related(view, note, _RELATED)]
+    current = neighbours.related(view, note, _RELATED)
     if fact.at:  # An undated fact counts as said now, even if the same text was stored long ago.
         current = [other for other in current if other.order[:2] <= statements.when(view, note)]
     related: dict[str, Related] = {}

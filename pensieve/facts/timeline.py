@@ -20,7 +20,6 @@ from pensieve.facts.fact_matches import (
 )
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.seen import Unseen
-from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
 from pensieve.select.hit import Hit
@@ -40,13 +39,13 @@ class Timeline(Record):
     unseen: Unseen | None  # Set if it would, had a reader seen these two together.
 
 
-def build(ranker: Ranker, matches: Sequence[Hit], most: int) -> Timeline | None:
-    """Return a question's timeline, of at most `most` facts, or None if `matches` has no fact.
+def build(ranker: Ranker, hits: Sequence[Hit], most: int) -> Timeline | None:
+    """Return a question's timeline, of at most `most` facts, or None if `hits` has no fact.
 
-    `matches` are best first.
+    `hits` are best first.
     """
-    pool = [match for match in matches if is_fact_passage(ranker, match)][:POOL]
-    pool = [match for match in pool if _holds_a_name(ranker.question, match)] or pool
+    pool = [hit for hit in hits if is_fact_passage(hit)][:POOL]
+    pool = [hit for hit in pool if _holds_a_name(ranker.question, hit)] or pool
     if not pool or not most:
         return None
     topic = _Topic(ranker, pool)
@@ -54,21 +53,21 @@ def build(ranker: Ranker, matches: Sequence[Hit], most: int) -> Timeline | None:
     chosen = [*topical, *possible][:most]
     found = histories.of_statements(ranker.view, statements_in_all(ranker, chosen))
     on_topic = statements_in_all(ranker, topical)
-    sure = [history for history in found if _tells_of_any(history, on_topic)]
+    sure = [history for history in found if any(map(history.claim_of, on_topic))]
     unsure = [history for history in found if history not in sure]
     fits = bool(sure) and _answers(ranker, sure[0])
     unseen = seen.in_histories(ranker.view, sure) if fits else None
     return Timeline([*sure, *unsure], unsure, fits and not unseen, unseen)
 
 
-def knows_the_subject(ranker: Ranker, match: Hit) -> bool:
+def knows_the_subject(ranker: Ranker, hit: Hit) -> bool:
     """Whether a fact is about someone or something that the question names."""
     question = ranker.question
-    if not is_fact_passage(ranker, match):
+    if not is_fact_passage(hit):
         return False
     if not question.names and question.text.isascii():  # Other scripts may not mark their names.
         return False
-    return _holds_a_name(question, match) or match.signals.cover >= RELEVANT_COVERAGE
+    return _holds_a_name(question, hit) or hit.signals.cover >= RELEVANT_COVERAGE
 
 
 class _Topic:
@@ -83,8 +82,7 @@ class _Topic:
         self._question_topic = _without(ranker.question, self._subject)
         self._cosine_to_question = _cosines(ranker, ranker.question, self._subject)
         self._best = max(pool, key=self._score_for_question)
-        self._text = self._best.passage.text
-        as_a_question = ranker.view.question(self._text[:QUERY_CHARS])
+        as_a_question = ranker.view.question(self._best.text[:QUERY_CHARS])
         self._by_best_fact = Ranker(
             ranker.view, as_a_question, FACTS_AND_OBSERVATIONS, by_meaning=False, skip=ranker.skip
         )
@@ -93,104 +91,86 @@ class _Topic:
 
     def select(self) -> tuple[list[Hit], list[Hit]]:
         """Return two lists: the facts on the topic, best first, and the facts that may be on it."""
-        candidates = sorted(self._candidates(self._pool), key=self._score, reverse=True)
+        candidates = sorted(self._candidates(), key=self._score, reverse=True)
         others = list(filter(self._is_on_subject, candidates))
         near = [*filter(self._shares_words, candidates), *filter(self._is_near_in_meaning, others)]
         topical = list(dict.fromkeys([self._best, *near]))[:FACTS_SHOWN]
-        others = [match for match in others if match not in topical]
+        others = [hit for hit in others if hit not in topical]
         if not self._best_has_the_topic():
             is_near = self._cosine_to_question(self._best) >= weights.TOPIC_COSINE
             shown = [*topical, *others][:FACTS_SHOWN]
             return (topical, shown[len(topical) :]) if is_near else ([], shown)
-        are_events = all(match.note.type == "experience" for match in topical)
+        are_events = all(hit.note.type == "experience" for hit in topical)
         if len(topical) == FACTS_SHOWN or are_events:
             return topical, []
-        return topical, [match for match in others if self._reports_a_later_change(match)][:1]
+        return topical, [hit for hit in others if self._reports_a_later_change(hit)][:1]
 
-    def _candidates(self, pool: Sequence[Hit]) -> list[Hit]:
-        """Return other facts, from `pool` or like the best fact, that share its tags or subject."""
-        near = [
-            match
-            for match in self._by_best_fact.by_words()
-            if is_fact_passage(self._by_best_fact, match)
-        ]
+    def _candidates(self) -> list[Hit]:
+        """Return other facts, from the pool or like the best fact, that share its tags or subject."""
+        near = [hit for hit in self._by_best_fact.by_words() if is_fact_passage(hit)]
         found = []
-        for match in self._ranker.judge(m.place for m in (*pool, *near[:POOL])):
-            is_same_scope = match.note.tags == self._best.note.tags or self._subject <= match.held
-            if match != self._best and is_same_scope and not self._is_of_another_thing(match):
-                found.append(match)
+        for hit in self._ranker.judge(one.place for one in (*self._pool, *near[:POOL])):
+            is_same_scope = hit.note.tags == self._best.note.tags or self._subject <= hit.held
+            if hit != self._best and is_same_scope and not self._is_of_another_thing(hit):
+                found.append(hit)
         return found
 
-    def _is_of_another_thing(self, match: Hit) -> bool:
+    def _is_of_another_thing(self, hit: Hit) -> bool:
         """Whether a fact is about a different subject: another ticket, or someone's sister."""
-        question, text = self._ranker.question, match.passage.text
-        if is_about_a_possession(question, text) and not is_about_a_possession(
-            question, self._text
-        ):
-            return self._question_topic.coverage(match.held) >= weights.ANSWER_COVERAGE
+        question, best = self._ranker.question, self._best.text
+        is_a_possession = is_about_a_possession(question, hit.text)
+        if is_a_possession and not is_about_a_possession(question, best):
+            return self._question_topic.coverage(hit.held) >= weights.ANSWER_COVERAGE
         # For "Does Kim own billing?", the fact that Lee does is relevant.
-        asks_whether = question.stems.issuperset(content_terms(self._text))
+        asks_whether = question.stems.issuperset(content_terms(best))
         if asks_whether and not any(term.word.isdigit() for term in question.names):
             return False
-        swapped = content_terms(swapped_subject(self._text, text))
-        return any(term in question.stems and term not in match.held for term in swapped)
+        swapped = content_terms(swapped_subject(best, hit.text))
+        return any(term in question.stems and term not in hit.held for term in swapped)
 
     def _best_has_the_topic(self) -> bool:
         """Whether the best fact shares more words with the question than its subject."""
-        return not self._question_topic.terms or self._topic_coverage(self._best) > 0
+        topic = self._question_topic
+        return not topic.terms or topic.coverage(self._best.held - self._subject) > 0
 
-    def _topic_coverage(self, match: Hit) -> float:
-        """Return the share of the question's topic that a fact has, with no credit for the subject."""
-        return self._question_topic.coverage(match.held - self._subject)
+    def _is_on_subject(self, hit: Hit) -> bool:
+        return len(self._subject & hit.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
 
-    def _is_on_subject(self, match: Hit) -> bool:
-        return len(self._subject & match.held) >= len(self._subject) * weights.SUBJECT_MIN_TERMS
-
-    def _shares_words(self, match: Hit) -> bool:
+    def _shares_words(self, hit: Hit) -> bool:
         """Whether a fact has enough words of the question, or of the best fact, to be on its topic."""
-        shared = self._overlap_with_best(match)
-        if not self._is_on_subject(match):
-            opening = opening_term(match.passage.text)
-            return (
-                shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
-                and opening in self._by_best_fact.question.stems
-            )
-        cover = self._question_topic.coverage(match.held)
-        if (
-            cover
-            and cover
-            >= self._question_topic.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO
-        ):
-            return True
-        return shared >= weights.TOPIC_OVERLAP
+        shared = self._overlap_with_best(hit)
+        if not self._is_on_subject(hit):
+            opens_alike = opening_term(hit.text) in self._by_best_fact.question.stems
+            return opens_alike and shared >= weights.TOPIC_OVERLAP_NO_SUBJECT
+        cover = self._question_topic.coverage(hit.held)
+        least = self._question_topic.coverage(self._best.held) * weights.TOPIC_COVERAGE_RATIO
+        return (cover > 0 and cover >= least) or shared >= weights.TOPIC_OVERLAP
 
-    def _is_near_in_meaning(self, match: Hit) -> bool:
-        cosine = (self._cosine_to_question(match) + self._cosine_to_best(match)) / 2
+    def _is_near_in_meaning(self, hit: Hit) -> bool:
+        cosine = (self._cosine_to_question(hit) + self._cosine_to_best(hit)) / 2
         return cosine >= weights.SAME_TOPIC_COSINE
 
-    def _score_for_question(self, match: Hit) -> float:
-        by_words = score(self._ranker, match, self._subject)
-        return by_words + weights.COSINE_WEIGHT * self._cosine_to_question(match)
+    def _score_for_question(self, hit: Hit) -> float:
+        by_words = score(self._ranker, hit, self._subject)
+        return by_words + weights.COSINE_WEIGHT * self._cosine_to_question(hit)
 
-    def _reports_a_later_change(self, match: Hit) -> bool:
+    def _reports_a_later_change(self, hit: Hit) -> bool:
         view = self._ranker.view
-        is_later = statements.when(view, match.note) > statements.when(view, self._best.note)
-        return is_later and changes.wording(match.passage.text).reports_change
+        is_later = statements.when(view, hit.note) > statements.when(view, self._best.note)
+        return is_later and changes.wording(hit.text).reports_change
 
-    def _score(self, match: Hit) -> float:
-        total = self._score_for_question(match)
-        total += weights.OVERLAP_WEIGHT * self._overlap_with_best(match)
-        total += weights.COSINE_TO_BEST_WEIGHT * self._cosine_to_best(match)
-        if self._reports_a_later_change(match):
+    def _score(self, hit: Hit) -> float:
+        total = self._score_for_question(hit)
+        total += weights.OVERLAP_WEIGHT * self._overlap_with_best(hit)
+        total += weights.COSINE_TO_BEST_WEIGHT * self._cosine_to_best(hit)
+        if self._reports_a_later_change(hit):
             total += weights.CHANGE_WEIGHT
         return total
 
-    def _overlap_with_best(self, match: Hit) -> float:
-        return self._fact_topic.coverage(self._against_best(match).held)
-
-    def _against_best(self, match: Hit) -> Hit:
-        """Score the same passage again, with the best fact's text as the query."""
-        return self._by_best_fact.judge([match.place])[0]
+    def _overlap_with_best(self, hit: Hit) -> float:
+        """Return the share of the best fact's topic that another has."""
+        (against_best,) = self._by_best_fact.judge([hit.place])
+        return self._fact_topic.coverage(against_best.held)
 
 
 def _answers(ranker: Ranker, history: FactHistory) -> bool:
@@ -212,17 +192,13 @@ def _answers(ranker: Ranker, history: FactHistory) -> bool:
     return has_every_name and question.coverage(held) >= weights.ANSWER_COVERAGE
 
 
-def _tells_of_any(history: FactHistory, found: Sequence[Statement]) -> bool:
-    return any(history.claim_of(statement) for statement in found)
-
-
-def _holds_a_name(question: Question, match: Hit) -> bool:
-    return any(term.credit(match.held) for term in question.names)
+def _holds_a_name(question: Question, hit: Hit) -> bool:
+    return any(term.credit(hit.held) for term in question.names)
 
 
 def _without(question: Question, subject: frozenset[str]) -> Question:
     """Remove the subject's terms from the question, and framing words unless only they remain."""
-    rest = question._replace(terms=tuple(t for t in question.terms if not t.credit(subject)))
+    rest = question.keeping(lambda term: not term.credit(subject))
     return rest._replace(terms=rest.key_terms)
 
 
@@ -236,11 +212,8 @@ def _cosines(ranker: Ranker, text: Question, subject: frozenset[str]) -> Callabl
     from pensieve.search import vectors
 
     rest = text.text
-    for word in (
-        text._replace(terms=tuple(t for t in text.terms if t.credit(subject) == 1))
-        .keywords()
-        .split()
-    ):
+    naming_it = text.keeping(lambda term: term.credit(subject) == 1)
+    for word in naming_it.keywords().split():
         rest = rest.replace(word, "")
     nearness = vectors.nearness(ranker.view, rest, ranker.types, None)
-    return lambda match: nearness.of(*match.place) if nearness else 0.0
+    return lambda hit: nearness.of(*hit.place) if nearness else 0.0

@@ -1,7 +1,7 @@
 """A question as weighted terms, and how much of it a text covers."""
 
 import re
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -83,6 +83,10 @@ class Question(Record):
     def parse_other(self, text: str) -> "Question":
         """Parse another text in the same languages, so that the two can be compared."""
         return Question.parse(text, self.languages)
+
+    def keeping(self, is_kept: Callable[[Term], object]) -> "Question":
+        """Return the question with only the terms that `is_kept` accepts."""
+        return self._replace(terms=tuple(filter(is_kept, self.terms)))
 
     @property
     def language(self) -> str:
