@@ -84,7 +84,7 @@ class Banks:
 
 
 def _refuse_duplicate(name: str, root: Path) -> None:
-    """Adding a bank again under its own name changes nothing, and is no error."""
+    """Raise if the name or the folder is taken. The same pair again is no error."""
     for other, place in {PERSONAL: layer_list.personal_root(), **layer_list.added()}.items():
         is_same_place = Path(os.path.realpath(place)) == root
         if is_same_place and other != name:

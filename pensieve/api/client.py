@@ -406,6 +406,7 @@ class Pensieve:
         return context.run(lambda bank: sync.sync(bank, choose(bank, engine), context.scope))
 
     def status(self) -> Status:
+        """What the bank holds, and what needs attention."""
         from pensieve.upkeep.status import status
 
         return self._context.read(status)
@@ -446,12 +447,13 @@ class Pensieve:
         return personal.shown(context, confirmed)
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:
+        """Find stale models, and notes that no longer fit the code, or the `staged` change."""
         from pensieve.upkeep.check import check
 
         return self._context.read(lambda view: check(view, staged=staged, since=since))
 
     def doctor(self, *, fix: bool = False, dry_run: bool = False, probe: bool = False) -> Diagnosis:
-        """With `probe`, it also makes one small request to the chosen engine."""
+        """Examine the bank's structure. With `probe`, also make one small request to the engine."""
         from pensieve.upkeep import doctor
 
         act = self._context.read if dry_run else self._context.write

@@ -89,6 +89,7 @@ class Context(Record):
         return self._replace(retired=True)
 
     def effective_scope(self, bank: Bank) -> Scope:
+        """Return the scope that was given, or else the default of `bank`."""
         return bank.default_scope() if self.scope is None else self.scope
 
     def tags_to_write(self, given: Iterable[str]) -> tuple[str, ...]:

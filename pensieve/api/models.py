@@ -142,11 +142,13 @@ class Models:
         )
 
     def history(self, id: str) -> builtins.list[Version]:
+        """List a model's kept versions."""
         from pensieve.models import history
 
         return self._context.read(lambda view: history.versions(view, models.require(view, id)))
 
     def diff(self, id: str, old: int | str | None = None, new: int | str | None = None) -> str:
+        """Return a diff of two versions: by default, the current text and the one before."""
         from pensieve.models import history
 
         ends = [None if version is None else str(version) for version in (old, new)]
@@ -155,6 +157,7 @@ class Models:
         )
 
     def rollback(self, id: str, version: int | str) -> ModelInfo:
+        """Bring back an earlier version's text."""
         from pensieve.models import history
 
         self._context.write(

@@ -65,7 +65,8 @@ class Notes:
         """
         from pensieve.notes import given_text
 
-        context, long_term = personal_bank.chosen(self._context, personal), long_term or personal
+        context = personal_bank.chosen(self._context, personal)
+        long_term = long_term or personal
         given = given_text.read(body)
         cleaned = context.tags_to_write([*tags, *given.tags])
         if not allow_secret:

@@ -57,6 +57,7 @@ class Operations:
         return cancelled
 
     def retry(self, id: str, *, wait: bool = False, engine: str | None = None) -> Operation:
+        """Queue a failed or cancelled operation again, and return the new one."""
         old = self._require(id)
         if old.status not in (FAILED, CANCELLED):
             raise InputError(

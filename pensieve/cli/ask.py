@@ -123,7 +123,7 @@ class BriefingText:
         return "".join(line.text for line in self._answer.briefing.explore if line.label == CONFIRM)
 
     def _known(self) -> str:
-        """A passage stands whole under its headings. A fact or a claim is an item of a list."""
+        """Return the answer: a passage whole under its headings, and a fact as an item of a list."""
         known = self._lines.known
         if not known:
             return ""
@@ -154,7 +154,7 @@ class BriefingText:
         return f"### {named} {place}" if named else place
 
     def _steps(self, steps: Sequence["Line"]) -> str:
-        """Steps from two notes are not one procedure, so they get no numbers."""
+        """Return the path's steps, numbered only if they are one note's procedure."""
         is_a_procedure = len(steps) > 1 and len({line.source for line in steps}) == 1
         return section(
             self.say("Recommended Path"), map(self._item, steps), numbered=is_a_procedure

@@ -59,6 +59,7 @@ ALL = {name: entry for section in (*SECTIONS.values(), HIDDEN) for name, entry i
 
 
 def function(name: str, subcommand: str | None = None) -> Callable[..., Any] | None:
+    """Load a command's function. Return None if there is no such command."""
     entry = ALL.get(name)
     if entry is None:
         return None

@@ -8,6 +8,7 @@ from pensieve.cli.spec import Arg, Opt, Param
 
 
 def parse(arguments: Sequence[str]) -> tuple[Callable[..., Any], dict[str, Any]] | None:
+    """Return a command's function and its values, or None if Typer must read the line."""
     words = iter(arguments)
     values: dict[str, Any] = {}
     try:
@@ -56,6 +57,7 @@ def _take_options(
 
 
 def _place(plain: list[str], declared: Sequence[Param], values: dict[str, Any]) -> None:
+    """Store the words that are no options in `values`, as the command's arguments."""
     for param in declared:
         if not (plain and isinstance(param.marker, Arg)):
             continue

@@ -13,6 +13,7 @@ _INTERRUPTED, _FAILED = 130, 3
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # The caller closed it, as with `>&-`.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -35,6 +36,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def execute(function: Callable[..., output.Output], values: dict[str, Any]) -> int:
+    """Run a parsed command, print its result or its error, and return the exit code."""
     as_json = bool(values.get("json"))
     code = _FAILED
     try:

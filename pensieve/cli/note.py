@@ -70,7 +70,7 @@ def add(
         raise
     if draft:
         draft.unlink()
-    return Output(note, _written(context, "Added", note))
+    return Output(note, _written(context, note, is_new=True))
 
 
 def list_(
@@ -120,12 +120,13 @@ def edit(
     else:
         text = read_input("-") if body == "-" else body
         note = Pensieve(context).notes.edit(id, text, allow_secret=allow_secret)
-    return Output(note, _written(context, "Edited", note))
+    return Output(note, _written(context, note, is_new=False))
 
 
-def _written(context: Context, verb: str, note: "Written") -> str:
+def _written(context: Context, note: "Written", *, is_new: bool) -> str:
+    verb = "Added" if is_new else "Edited"
     lines = [context.shown_note_path(note.path), *pin_lines(note.pinned, note.unresolved)]
-    if verb == "Edited" and note.pinned:
+    if note.pinned and not is_new:
         lines.append("Any other pin stays as it was.")
     told = [*(one.citation for one in note.unresolved), *(one.why for one in note.changes)]
     drift = [text for text in note.drift if not any(words in text for words in told)]

@@ -61,7 +61,7 @@ def retry(context: Anywhere, id: Id, wait: Wait = False, engine: Engine = None) 
 
 
 def report(operations: Sequence["Operation"]) -> list[str]:
-    """A line an operation. Those of failures go to stderr at once."""
+    """Print the failures on stderr, and return a line for each other operation."""
     for operation in operations:
         if operation.status == "failed":
             say(line(operation))
@@ -77,7 +77,7 @@ def line(operation: "Operation") -> str:
 
 
 def exit_code(operations: Sequence["Operation"], *, empty_is_fine: bool = False) -> int:
-    """With `empty_is_fine`, a model with no evidence yet is no failure: nobody named it."""
+    """Return 3 if one failed. With `empty_is_fine`, a model with no evidence is no failure."""
     failed = (
         op
         for op in operations

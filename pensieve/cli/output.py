@@ -48,6 +48,7 @@ def say(message: str) -> None:
 
 
 def section(heading: str, items: Iterable[str], *, numbered: bool = False) -> str:
+    """Return a heading and a list, or "" if there are no items."""
     lines = [bullet(item, f"{at}." if numbered else "-") for at, item in enumerate(items, 1)]
     return f"## {heading}\n\n" + "\n".join(lines) if lines else ""
 
@@ -112,7 +113,7 @@ class Console(Listener):
 
 
 def an_item_a_line(document: dict[str, Any]) -> str:
-    """JSON that costs its reader few tokens, and still has lines to page through."""
+    """Return JSON that costs its reader few tokens, and still has lines to page through."""
     fields = []
     for key, value in document.items():
         if isinstance(value, list) and value:

@@ -15,6 +15,7 @@ from pensieve.install.plan import Plan
 
 
 def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:
+    """Plan to put the bank's block in each hook, and to take it out of displaced copies."""
     plan, places, place = _start(bank)
     by_hand = f"pensieve --dir {shlex.quote(place)} check --staged"
     if places.is_for_all_repositories():
@@ -50,6 +51,7 @@ def install(bank: Bank, *, strict: bool, sync: bool) -> Plan:
 
 
 def uninstall(bank: Bank) -> Plan:
+    """Plan to take the bank out of each hook. Other banks, and an edited block, stay."""
     plan, places, place = _start(bank)
     for_lefthook = {}
     for hook in HOOKS:

@@ -40,6 +40,7 @@ def find(script: str) -> str:
 
 
 def banks_in(block: str) -> dict[str, bool]:
+    """Return the banks that a block runs for, with whether each one's findings block a commit."""
     pieces = _BANK.split(block)
     return {
         shlex.split(quoted)[0]: f"then {_BLOCK_NOW};" in lines or _BLOCK_LATER in lines
@@ -48,6 +49,7 @@ def banks_in(block: str) -> dict[str, bool]:
 
 
 def is_edited(hook: str, block: str) -> bool:
+    """Whether a block differs from what Pensieve would write for its banks."""
     return block.split() != render(hook, banks_in(block)).split()
 
 

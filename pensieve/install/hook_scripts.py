@@ -43,6 +43,7 @@ def put(plan: Plan, path: Path, block: str, *, run_by_shell: bool = False) -> No
 
 
 def take_out(plan: Plan, path: Path) -> None:
+    """Plan to remove the block from a script, and to bring back a hook that was moved aside."""
     script = _own_text(path)
     block = hook_block.find(script)
     if not block:

@@ -73,6 +73,7 @@ def replace(text: str, place: Place, value: object) -> str:
 
 
 def is_ours_and_empty(text: str, place: Place) -> bool:
+    """Whether the container at `place` is empty, and laid out as `append` writes one."""
     opening, _ = _container(text, place)
     return re.match(r"[\[{]\r?\n[ \t]*[\]}]", text[opening:]) is not None
 

@@ -71,6 +71,7 @@ class Plan:
         self.leftovers: list[Path] = []  # Pensieve's own files, to delete without reporting them.
 
     def check(self, path: Path) -> None:
+        """Raise if the gate refuses a path that may have come with a clone."""
         if self.project == Path.home() or (self.private and path.is_relative_to(self.private)):
             return
         if path.is_relative_to(self.project):
@@ -85,6 +86,7 @@ class Plan:
         return old.raw if old else ""
 
     def set(self, path: Path, new: str | None, *, executable: bool = False) -> None:
+        """Plan to write a file or, for None, to delete it, unless it is so already."""
         old = self.read(path)
         if new != (old.raw if old else None):
             self.changes.append(Change(path, old, new, executable))

@@ -62,6 +62,11 @@ def test_bad_input_exits_2_and_names_the_cause(project, arguments, message):
     assert message in project.run(*arguments, code=2).stderr
 
 
+@pytest.mark.parametrize("command", [["status"], ["review"], ["ask", "widget"]], ids=" ".join)
+def test_a_warning_about_the_filter_is_given_once(project, command):
+    assert project.run(*command, "--tag", "a", "--where", "b").stderr.count("Warning:") == 1
+
+
 def test_no_bank(project):
     project.root.rmdir()
     assert "pensieve init" in project.json("ask", "x", code=2)["error"]

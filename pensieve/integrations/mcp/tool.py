@@ -43,6 +43,7 @@ class Tool(Record):
         return _given_to(self.function) + (_given_to(_narrowed) if self.filters else [])
 
     def call(self, context: Context, arguments: dict[str, Any]) -> object:
+        """Run the tool. The arguments that are not its function's are the filter."""
         own = {one.name: arguments.pop(one.name) for one in _given_to(self.function)}
         return self.function(_narrowed(context, **arguments), **own)
 
