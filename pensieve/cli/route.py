@@ -44,7 +44,7 @@ def list_(context: Filtered) -> Output:
 
 
 def remove(
-    context: Anywhere, name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")]
+    context: Filtered, name: Annotated[str, Arg("A keyword, or an entry's id.", "KEYWORD")]
 ) -> Output:
     """Remove the routes that have a keyword, or lead to an entry."""
     routes = Pensieve(context).routes.remove(name)

@@ -96,8 +96,9 @@ def test_the_printed_undo_keeps_the_scope_and_the_bank(bank, flags):
     env = {} if flags else {"PENSIEVE_TAGS": "be ta"}
     printed = bank.run("--dir", "other", "ask", QUESTION, "--remember", *flags, env=env).stdout
     undo = shlex.split(re.search(r"To undo it: `(.*)`", printed)[1])
-    bank.run(*undo[1:])
-    assert "be ta" in json.loads(bank.read("../other/wrong-answers.jsonl"))["scope"]
+    assert "be ta" in shlex.join(undo)
+    (removed,) = bank.json(*undo[1:])["removed"]
+    assert "be ta" in " ".join(removed["scope"])
     assert bank.json("--dir", "other", "route", "list")["routes"] == []
 
 
