@@ -260,7 +260,7 @@ class Pensieve:
             choice, scope = choose(bank, engine), context.effective_scope(bank)
             if extract:
                 choice.require_readable(bank, "facts/new.md")
-            extractor = choice.make(bank) if extract else None
+            extractor = choice if extract else None
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
         return [personal_bank.shown(context, result) for result in context.run(store)]

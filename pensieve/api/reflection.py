@@ -9,8 +9,9 @@ from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import fitting, schemas, tokens
-from pensieve.engines.base import EXTRACTIVE, Engine
+from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice, choose
+from pensieve.engines.llm import Llm
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.facts import dated
@@ -71,9 +72,9 @@ def reflection(
         return _from_model(views, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
-    engine = choice.make(view.bank)
-    reflected = _from_engine(views, engine, request)
-    text = reflected.text or say_as(question, _no_answer(view, request, engine, reflected.dropped))
+    llm = choice.llm(view.bank)
+    reflected = _from_engine(views, llm, request)
+    text = reflected.text or say_as(question, _no_answer(view, request, llm, reflected.dropped))
     return reflected._replace(text=text, stale_models=stale)
 
 
@@ -108,12 +109,12 @@ def _from_model(views: Sequence[View], model: models.Model, request: Request) ->
     )
 
 
-def _from_engine(views: Sequence[View], engine: Engine, request: Request) -> Reflection:
+def _from_engine(views: Sequence[View], llm: Llm | None, request: Request) -> Reflection:
     """Answer with an LLM, which reads the layers too, or else with a draft and the layers' drafts."""
     view, *layers = views
     of_layers: list[Claim] = []
-    if engine.can_read:
-        written = answer.write(view, request, engine, evidence.sources(layers, request))
+    if llm:
+        written = answer.by_llm(view, request, llm, evidence.sources(layers, request))
     else:
         of_layers += evidence.claims(layers, request)
         their_room = min(request.max_tokens // 3, fitting.size_of(of_layers))
@@ -122,9 +123,9 @@ def _from_engine(views: Sequence[View], engine: Engine, request: Request) -> Ref
     reflected = Reflection(
         text=cited_text.render(claims),
         sources=reading.quotes(claims),
-        engine=engine.name,
+        engine=llm.name if llm else EXTRACTIVE,
         structured=written.structured,
-        spent=Cost(engine.llm_calls, engine.tokens),
+        spent=Cost(llm.ledger.calls, llm.ledger.tokens) if llm else Cost(),
         model=None,
         dropped=written.dropped,
         stale_models=[],
@@ -150,13 +151,13 @@ def _followed_by(
     )
 
 
-def _no_answer(view: View, request: Request, engine: Engine, dropped: int) -> str:
+def _no_answer(view: View, request: Request, llm: Llm | None, dropped: int) -> str:
     has_evidence = view.has_any(request.types)
     if dropped:
         return "No answer: none of the engine's claims had a valid citation."
     if view.days and not has_evidence:
         return "No fact or entry is dated in that period."
-    if has_evidence and not engine.can_read:
+    if has_evidence and not llm:
         return "No note has the words of that question. A reader may still find an answer."
     return "No evidence in this bank answers that."
 

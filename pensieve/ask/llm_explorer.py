@@ -11,7 +11,8 @@ from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.claims import citations, cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.engines.base import Engine, Tool, ToolRefused, TooManyRounds
+from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
+from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.facts import seen
 from pensieve.reflect.excerpts import by_note, described, within
@@ -33,7 +34,7 @@ _BRIEFING = record(
 )
 
 
-def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[Answer, str]:
+def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> tuple[Answer, str]:
     """Return the answer, and the quote that its first line rests on."""
     look_ups = _LookUps(run)
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
@@ -54,7 +55,7 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
             f"{error} This briefing was put together from the notes that it had read."
         )
         answer = system2.conclude(run, slow_note)
-        return answer._replace(spent=run.spent(engine.llm_calls), stopped="budget"), ""
+        return answer._replace(spent=run.spent(engine.ledger.calls), stopped="budget"), ""
 
     known, pitfalls, path = (
         citations.check(map(cited_text.from_data, reply[part]), look_ups.shown)
@@ -84,7 +85,7 @@ def explore(run: Exploration, engine: Engine, slow_note: Note | None) -> tuple[A
             known_lines, _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
         ),
         sources=list(dict.fromkeys(citation.id for citation in cited)),
-        spent=run.spent(engine.llm_calls),
+        spent=run.spent(engine.ledger.calls),
         stopped="budget" if run.budget.ran_out else system2.stopped(run, answered),
         engine=engine.name,
         dropped=known.dropped + pitfalls.dropped + path.dropped,

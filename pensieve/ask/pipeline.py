@@ -16,7 +16,7 @@ from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.engines.base import Engine
+    from pensieve.engines.llm import Llm
 
 
 class Options(Record):
@@ -53,7 +53,7 @@ def answer(
     view: View,
     question: Question,
     options: Options,
-    engine: "Engine | None" = None,
+    engine: "Llm | None" = None,
     skip: set[Place] | None = None,
 ) -> Answer:
     """Return System 1's answer if it has one, or else System 2's.
@@ -140,7 +140,7 @@ def _explore(
     hit: system1.RouteMatch | None,
     skip: set[Place],
     options: Options,
-    engine: "Engine | None",
+    engine: "Llm | None",
 ) -> Answer:
     from pensieve.ask import learning, system2
     from pensieve.ask.exploration import Exploration
@@ -206,11 +206,10 @@ def take_back(view: View, question: Question, options: Options) -> None:
     learning.unlearn(view, question, given, hit)
 
 
-def reader(view: View, name: str | None) -> "Engine | None":
+def reader(view: View, name: str | None) -> "Llm | None":
     """Return the engine with this name, if there is one and it is an LLM."""
     if name is None:
         return None
     from pensieve.engines.choice import choose
 
-    engine = choose(view.bank, name).make(view.bank)
-    return engine if engine.can_read else None
+    return choose(view.bank, name).llm(view.bank)

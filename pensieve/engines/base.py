@@ -1,16 +1,12 @@
-"""The engine protocol, and the types that it takes and returns."""
+"""The engines' names and errors, and the tools that an LLM can be given."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable
 
-from pensieve.claims.cited_text import Claim
 from pensieve.errors import WorkError
 from pensieve.record import Record
 
-CHUNK = "chunk"
-EXTRACTIVE = "extractive"
+EXTRACTIVE = "extractive"  # The built-in engine, which has no LLM and only quotes.
 AGENT = "agent"  # The author of text that the calling agent submits. Not an engine to choose.
-ROUNDS = 8
 
 
 class EngineError(WorkError):
@@ -24,14 +20,6 @@ class TooManyRounds(EngineError):
         super().__init__(f"The LLM was still calling tools after {rounds} rounds, and was stopped.")
 
 
-class Relation(Record):
-    """A verdict on a numbered fact: the numbers of the earlier ones that it repeats or replaces."""
-
-    fact: int
-    repeats: list[int]
-    replaces: list[int]
-
-
 class Tool(Record):
     name: str
     description: str
@@ -41,45 +29,3 @@ class Tool(Record):
 
 class ToolRefused(Exception):
     """Raised by a tool to refuse a call. The LLM is told why, and continues."""
-
-
-class Engine(Protocol):
-    """An LLM, or the built-in engine that only quotes. Callers check all results.
-
-    An engine whose `can_read` is false has no LLM, and raises InputError for jobs that need one.
-    Where Pensieve can do such a job by matching words, the caller checks `can_read` first.
-    """
-
-    name: str
-    can_read: bool
-    warnings: list[str]  # The warnings so far, kept for work that runs in the background.
-
-    @property
-    def llm_calls(self) -> int: ...
-
-    @property
-    def tokens(self) -> int: ...
-
-    def run(
-        self,
-        name: str,
-        data: Any,
-        schema: Mapping[str, Any],
-        tools: Sequence[Tool] = (),
-        *,
-        rounds: int = ROUNDS,
-        look_up: Callable[[], object] | None = None,
-    ) -> Any:
-        """Do the job that `prompts/<name>.md` describes, and return an answer that fits `schema`.
-
-        If `data` holds no evidence, `look_up` gives the `notes` for an LLM that cannot call tools.
-        """
-
-    def probe(self) -> str:
-        """Test the engine with a small request that has no bank data, and return a status line."""
-
-    def extract(self, chunk: str, day: str) -> list[Claim]:
-        """Return the facts in a piece of text from that day, each citing it as `CHUNK`."""
-
-    def relate(self, facts: Sequence[Mapping[str, object]]) -> list[Relation]:
-        """Return a verdict for each of the numbered facts that repeats or replaces another."""

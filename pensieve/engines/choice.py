@@ -6,15 +6,19 @@ config chose is sent only what the repository's readers have anyway.
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Bank
 from pensieve.engines import registry, user_choice
-from pensieve.engines.base import AGENT, EXTRACTIVE, Engine
+from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.errors import InputError, one_of
 from pensieve.record import Record
 from pensieve.search.audience import Audience, is_wider
 from pensieve.search.view import View
+
+if TYPE_CHECKING:
+    from pensieve.engines.llm import Llm
 
 _CONFIG = "config.toml"
 
@@ -64,7 +68,10 @@ class Choice(Record):
             return self._replace(explicit=False)
         return self
 
-    def make(self, bank: Bank, *, automatic: bool = False) -> Engine:
+    def llm(self, bank: Bank, *, automatic: bool = False) -> "Llm | None":
+        """Return the chosen LLM, or None for the extractive engine."""
+        if self.name == EXTRACTIVE:
+            return None
         return registry.make(self.name, bank, automatic=automatic)
 
 

@@ -1,4 +1,4 @@
-"""The engine for any LLM: it makes the prompt, runs the tool loop and validates the answer.
+"""Giving an LLM a job: the prompt, the tool loop, and the validation of its answer.
 
 All data reaches a prompt through `quoted`, which leaves out credentials.
 """
@@ -10,9 +10,8 @@ from typing import Any
 
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import schemas
-from pensieve.engines.base import CHUNK, ROUNDS, Relation, Tool, ToolRefused, TooManyRounds
+from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.ledger import Ledger
 from pensieve.engines.provider import (
     FinalReply,
@@ -23,42 +22,28 @@ from pensieve.engines.provider import (
     ToolResult,
     ToolsUnusable,
 )
-from pensieve.engines.schemas import TEXT, Schema, many, record
+from pensieve.engines.schemas import Schema
 from pensieve.errors import InputError
-from pensieve.text.escape import one_line
 from pensieve.text.secrets import masked
 
 _LONGEST_PROBE_SECONDS = 60  # Enough for a local server to load its model.
+_ROUNDS = 8
 _CALLS_A_ROUND = 8
 _LONGEST_ARGUMENT = 2000
 _NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
 
-_NUMBER = {"type": "integer"}
-_VERDICTS = record(
-    verdicts=many(record(fact=_NUMBER, repeats=many(_NUMBER), replaces=many(_NUMBER)))
-)
-_FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
 
-
-class LlmEngine:
-    can_read = True
+class Llm:
+    """An LLM behind any provider. Callers check what it says."""
 
     def __init__(self, name: str, provider: type[Provider], bank: Bank, *, automatic: bool) -> None:
         self.name = name
-        self.warnings: list[str] = []
+        self.warnings: list[str] = []  # Kept, since nobody sees a background run.
         self._bank = bank
         self._seconds = bank.config.llm_timeout_seconds
         model = _named_model(bank) or provider.default_model
-        self._ledger = Ledger(bank, name, model, automatic=automatic)
-        self._provider = provider(self._ledger, self._warn)
-
-    @property
-    def llm_calls(self) -> int:
-        return self._ledger.calls
-
-    @property
-    def tokens(self) -> int:
-        return self._ledger.tokens
+        self.ledger = Ledger(bank, name, model, automatic=automatic)
+        self._provider = provider(self.ledger, self._warn)
 
     def run(
         self,
@@ -67,9 +52,13 @@ class LlmEngine:
         schema: Schema,
         tools: Sequence[Tool] = (),
         *,
-        rounds: int = ROUNDS,
+        rounds: int = _ROUNDS,
         look_up: Callable[[], object] | None = None,
     ) -> Any:
+        """Do the job that `prompts/<name>.md` describes, and return an answer that fits `schema`.
+
+        If `data` holds no evidence, `look_up` gives the `notes` for an LLM that cannot call tools.
+        """
         system, needs_tools = instructions(name), look_up is not None
         job = Job(name, system, quoted(data), schema, self._seconds, tools, needs_tools)
         try:
@@ -83,17 +72,10 @@ class LlmEngine:
         return answer
 
     def probe(self) -> str:
+        """Send a small request that has no bank data, and return a status line."""
         self._seconds = min(self._seconds, _LONGEST_PROBE_SECONDS)
-        self.run("probe", {}, record(ready={"type": "boolean"}))
-        return f"The {self.name} engine answers, with {self._ledger.model}."
-
-    def relate(self, facts: Sequence[Mapping[str, object]]) -> list[Relation]:
-        verdicts = self.run("consolidate", facts, _VERDICTS)["verdicts"]
-        return [Relation(**verdict) for verdict in verdicts]
-
-    def extract(self, chunk: str, day: str) -> list[Claim]:
-        facts = self.run("extract", {"date": day, "text": chunk}, _FACTS)["facts"]
-        return [Claim(one_line(fact["text"]), (Citation(CHUNK, fact["quote"]),)) for fact in facts]
+        self.run("probe", {}, schemas.record(ready={"type": "boolean"}))
+        return f"The {self.name} engine answers, with {self.ledger.model}."
 
     def _converse(self, job: Job, most_rounds: int) -> object:
         """Run the tools that the LLM calls until it answers, and return the answer."""
@@ -107,7 +89,7 @@ class LlmEngine:
         raise TooManyRounds(most_rounds)
 
     def _warn(self, message: str) -> None:
-        """Show a warning once, and keep it in `warnings`, since nobody sees a background run."""
+        """Show a warning, unless it has been shown."""
         if message not in self.warnings:
             self.warnings.append(message)
             self._bank.warn(message)

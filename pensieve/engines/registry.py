@@ -1,14 +1,18 @@
-"""The engines that can be chosen. To add one, write a `Provider`, and list it here and in the config.
+"""The LLM engines that can be chosen. To add one, write a `Provider`, and list it here and in the config.
 
 A provider's module is imported only when it is used, since an SDK can take seconds to load.
 """
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import Bank
-from pensieve.engines.base import EXTRACTIVE, Engine
+from pensieve.engines.base import EXTRACTIVE
 from pensieve.errors import one_of
 from pensieve.record import Record
+
+if TYPE_CHECKING:
+    from pensieve.engines.llm import Llm
 
 
 class Listing(Record):
@@ -34,13 +38,14 @@ LLMS = {
 NEEDS_LLM = f"A schema needs an LLM engine. Choose one with --engine: {', '.join(LLMS)}."
 
 
-def make(name: str, bank: Bank, *, automatic: bool = False) -> Engine:
-    if name == EXTRACTIVE:
-        from pensieve.engines.extractive import ExtractiveEngine
-
-        return ExtractiveEngine()
-    from pensieve.engines.llm import LlmEngine
+def make(name: str, bank: Bank, *, automatic: bool = False) -> "Llm":
+    from pensieve.engines.llm import Llm
 
     listing = LLMS[one_of(name, LLMS, "The engine")]
     module = import_module(f"pensieve.engines.{listing.module}")
-    return LlmEngine(name, getattr(module, listing.class_name), bank, automatic=automatic)
+    return Llm(name, getattr(module, listing.class_name), bank, automatic=automatic)
+
+
+def probe(name: str, bank: Bank) -> str:
+    """Try an engine, and return a status line."""
+    return f"The {name} engine is built in." if name == EXTRACTIVE else make(name, bank).probe()

@@ -9,22 +9,20 @@ from typing import Any
 from pensieve.bank import files, templates
 from pensieve.bank.note import FACT_TYPES
 from pensieve.engines import schemas
-from pensieve.engines.base import AGENT, Relation
+from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
 from pensieve.facts import batches, judging, statements
 from pensieve.facts.batches import Backlog, Batch, Item
 from pensieve.facts.consolidate import quotable
-from pensieve.facts.judging import Judged
+from pensieve.facts.judging import VERDICT, Judged, Relation
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
 
 _FOLDER = "fact-briefs"  # In `.state/`. A file there holds a brief's statement names, and no words.
 _KEPT = 100
-_NUMBERS = schemas.many({"type": "integer"})
-_VERDICT = schemas.record(fact={"type": "integer"}, repeats=_NUMBERS, replaces=_NUMBERS)
 _SUBMISSION = schemas.record(
-    basis=schemas.TEXT, verdicts=schemas.many(_VERDICT | {"required": ["fact"]})
+    basis=schemas.TEXT, verdicts=schemas.many(VERDICT | {"required": ["fact"]})
 )
 
 

@@ -1,28 +1,43 @@
 """`retain --extract`: a long text split into facts by an engine."""
 
+import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.claims import citations
-from pensieve.engines.base import CHUNK, Engine
+from pensieve.claims.cited_text import Citation, Claim, cite
+from pensieve.engines.schemas import TEXT, many, record
 from pensieve.facts.records import Fact
-from pensieve.text import sentences
-from pensieve.text.escape import fenced, inert
+from pensieve.formats import fences
+from pensieve.text import sentences, speakers
+from pensieve.text.escape import fenced, inert, one_line
+from pensieve.text.terms import content_terms
 
+if TYPE_CHECKING:
+    from pensieve.engines.llm import Llm
+
+_CHUNK = "chunk"  # The id by which a fact cites its chunk.
 _CHUNK_CHARS = 3000
+_FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
+_BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])"
+_HEADING = r"(?m)^#+ .*"
+_MARKER = r"^([-*+>]|\d+[.)]) "
+_FEWEST_TERMS = 3
 
 
-def extracted(bank: Bank, fact: Fact, engine: Engine) -> str:
+def extracted(bank: Bank, fact: Fact, llm: "Llm | None") -> str:
     """Return a note body with the facts extracted from each chunk, followed by the chunk itself."""
     text, day = fact.text, fact.day
-    if fact.is_conversation and not engine.can_read:  # Only a reader can tell which turns matter.
+    if fact.is_conversation and not llm:  # Only a reader can tell which turns matter.
         return text
     parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
     for number, chunk in enumerate(chunks, 1):
         # As a dated fact, it supports a date that is worked out from its "yesterday".
         source = citations.plain(chunk)._replace(meta={"type": "world", "at": day})
-        kept = citations.check(engine.extract(chunk, day), {CHUNK: source})
+        claims = _read_by(llm, chunk, day) if llm else _statements(chunk)
+        kept = citations.check(claims, {_CHUNK: source})
         dropped, found = dropped + kept.dropped, found + len(kept.claims)
         lines = "\n".join(dict.fromkeys(f"- {inert(claim.text)}" for claim in kept.claims))
         parts.append(f"## Part {number}\n\n{lines}\n\n{fenced(chunk, CHUNK_FENCE)}")
@@ -32,6 +47,27 @@ def extracted(bank: Bank, fact: Fact, engine: Engine) -> str:
     if not found:
         bank.warn("No facts could be extracted, so the text is stored as it is.")
     return "\n\n".join(parts) if found else text
+
+
+def _read_by(llm: "Llm", chunk: str, day: str) -> list[Claim]:
+    facts = llm.run("extract", {"date": day, "text": chunk}, _FACTS)["facts"]
+    return [Claim(one_line(fact["text"]), (Citation(_CHUNK, fact["quote"]),)) for fact in facts]
+
+
+def _statements(chunk: str) -> list[Claim]:
+    """Return a claim for each statement, with its speaker. Code and questions are skipped."""
+    facts = []
+    for block in re.split(_BLOCK, re.sub(_HEADING, "", fences.without_code(chunk))):
+        text = re.sub(_MARKER, "", sentences.unwrap(block))
+        speaker = speakers.name_label(text)
+        for sentence in filter(_is_statement, sentences.standalone(text.removeprefix(speaker))):
+            facts.append(Claim(speaker + sentence, (cite(_CHUNK, sentence),)))
+    return facts
+
+
+def _is_statement(sentence: str) -> bool:
+    asks_or_leads_in = sentence.endswith(("?", "？", ":", "："))
+    return len(set(content_terms(sentence))) >= _FEWEST_TERMS and not asks_or_leads_in
 
 
 def _chunks(text: str) -> Iterator[str]:

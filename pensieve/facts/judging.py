@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from pensieve.engines.base import Relation
+from pensieve.engines import registry, schemas
 from pensieve.engines.choice import Choice
 from pensieve.facts import histories, judgements
 from pensieve.facts.batches import Backlog, Batch, Item
@@ -18,6 +18,17 @@ from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
 _BACKLOG_CALLS = 8  # The most that one run spends beyond a first reading of each new fact.
+_NUMBERS = schemas.many({"type": "integer"})
+VERDICT = schemas.record(fact={"type": "integer"}, repeats=_NUMBERS, replaces=_NUMBERS)
+_VERDICTS = schemas.record(verdicts=schemas.many(VERDICT))
+
+
+class Relation(Record):
+    """A verdict on a numbered fact: the numbers of the earlier ones that it repeats or replaces."""
+
+    fact: int
+    repeats: list[int]
+    replaces: list[int]
 
 
 class Judged(Record):
@@ -38,14 +49,15 @@ def by_engine(view: View, choice: Choice, new_ids: Collection[str], *, automatic
     engine = None
     done = Judged(set(), [], [])
     for batch in batches:
-        engine = engine or choice.make(view.bank, automatic=automatic)
-        relations = engine.relate(as_data(batch))
+        engine = engine or registry.make(choice.name, view.bank, automatic=automatic)
+        verdicts = engine.run("consolidate", as_data(batch), _VERDICTS)["verdicts"]
+        relations = [Relation(**verdict) for verdict in verdicts]
         with view.bank.writing():  # Now, so that a later failure loses nothing.
             judged = record(view, engine.name, [dict(enumerate(batch.items, 1))], relations)
         done.read.update(judged.read)
         done.refused.extend(judged.refused)
         view.bank.listener.progress("Judging", len(done.read), len({*done.read, *new_ids}))
-    return done._replace(llm_calls=engine.llm_calls if engine else 0)
+    return done._replace(llm_calls=engine.ledger.calls if engine else 0)
 
 
 def as_data(batch: Batch, first_number: int = 1) -> list[dict[str, Any]]:

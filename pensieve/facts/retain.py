@@ -8,7 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
 from pensieve.bank.tombstones import Tombstones
-from pensieve.engines.base import Engine
+from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.facts import extraction, neighbours, statements
 from pensieve.facts.occurrences import Stored, earlier_versions, links_of, same_as, stored_twins
@@ -44,7 +44,7 @@ def retain(
     bank: Bank,
     scope: Scope,
     facts: Sequence[Fact],
-    extractor: Engine | None,
+    extractor: Choice | None,
     *,
     skip_forgotten: bool = False,
 ) -> list[Retained]:
@@ -87,7 +87,7 @@ def _last_versions(facts: Sequence[Fact]) -> list[Fact]:
 
 
 def _extracted(
-    bank: Bank, facts: Sequence[Fact], extractor: Engine, skip_forgotten: bool
+    bank: Bank, facts: Sequence[Fact], extractor: Choice, skip_forgotten: bool
 ) -> dict[tuple[str, str], str]:
     """Run the extractor on each new fact, and return the note bodies by fact key and day."""
     left_out = Tombstones(bank) if skip_forgotten else ()
@@ -96,7 +96,8 @@ def _extracted(
             fact for fact in facts if not same_as(fact, stored_twins(view, fact, extracted=True))
         ]
     wanted = {(fact.key, fact.day): fact for fact in new if fact.key not in left_out}
-    return {key: extraction.extracted(bank, fact, extractor) for key, fact in wanted.items()}
+    llm = extractor.llm(bank)
+    return {key: extraction.extracted(bank, fact, llm) for key, fact in wanted.items()}
 
 
 class _Writer:

@@ -92,8 +92,8 @@ def _plan(text: str | None) -> Plan:
 def _probe(bank: Bank, name: str) -> str:
     """Try the engine with the bank's settings, or with an empty bank's outside a project."""
     if bank.root.is_dir():
-        return registry.make(name, bank).probe()
+        return registry.probe(name, bank)
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, NAME)
         root.mkdir()
-        return registry.make(name, Bank(root, bank.listener)).probe()
+        return registry.probe(name, Bank(root, bank.listener))

@@ -18,7 +18,7 @@ from pensieve.text.phrases import say
 from pensieve.text.sentences import squash
 
 if TYPE_CHECKING:
-    from pensieve.engines.base import Engine
+    from pensieve.engines.llm import Llm
 
 _FACTS_BESIDE = 2
 
@@ -60,7 +60,7 @@ def ask(views: Sequence[View], text: str, options: Options) -> Answer:
 
 
 def _offers(
-    views: Sequence[View], text: str, options: Options, engine: "Engine | None" = None
+    views: Sequence[View], text: str, options: Options, engine: "Llm | None" = None
 ) -> list[_Offer]:
     """Return each bank's answer. An LLM goes from bank to bank until it has one."""
     project, *layers = views
@@ -78,7 +78,7 @@ def _offers(
 
 
 def _of_layer(
-    project: View, layer: View, text: str, slow: bool, engine: "Engine | None" = None
+    project: View, layer: View, text: str, slow: bool, engine: "Llm | None" = None
 ) -> _Offer:
     question = layer.question(text)
     skip = marks.wrong_places(project, layer, question)

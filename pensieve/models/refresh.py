@@ -8,7 +8,7 @@ from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text, ordering
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import registry, schemas
-from pensieve.engines.base import AGENT, EXTRACTIVE, Engine, EngineError
+from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, WorkError
 from pensieve.models import authoring, inputs, operations, reading, records, serving, staleness
@@ -45,8 +45,9 @@ def refresh(bank: Bank, operation: Operation) -> str:
             return "already fresh"
         guard(whole, model, choice, force=operation.force, automatic=operation.automatic)
         view = inputs.evidence_view(whole, model)
-        engine = choice.make(bank, automatic=operation.automatic)
-        written = answer.write(view, inputs.request_for(view, model), engine)
+        request = inputs.request_for(view, model)
+        llm = choice.llm(bank, automatic=operation.automatic)
+        written = answer.by_llm(view, request, llm) if llm else answer.drafted(view, request)
         if written.refused:
             left_out = count(written.refused, "claim")
             bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
@@ -54,7 +55,7 @@ def refresh(bank: Bank, operation: Operation) -> str:
             raise _nothing_to_write(whole, model, choice, written.dropped)
         sources = checking.notes_cited(view, written.claims)
         basis = records.basis(view, model, sources, written.seen)
-    claims = _in_old_order(model, written.claims, sources) if engine.can_read else written.claims
+    claims = _in_old_order(model, written.claims, sources) if llm else written.claims
     with bank.writing(), open_view(bank) as now:
         current = models.require(now, model.id)
         if (stored := operations.get(bank, operation.id)) and stored.status != RUNNING:
@@ -66,19 +67,19 @@ def refresh(bank: Bank, operation: Operation) -> str:
         records.write(
             now, current, claims, basis, author=choice.name, structured=written.structured
         )
-    return _summary(model, written, engine)
+    return _summary(model, written, choice.name, llm.warnings if llm else ())
 
 
-def _summary(model: Model, written: Written, engine: Engine) -> str:
+def _summary(model: Model, written: Written, author: str, warnings: Sequence[str]) -> str:
     if not written.claims:
         return f"no note in its scope has its question's words. {records.what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}
     done = f"{count(len(written.claims), 'claim')} from {count(len(cited), 'source')}"
-    done += f" by {engine.name}"
+    done += f" by {author}"
     if written.dropped:
         done += f", {written.dropped} dropped for bad citations"
-    if engine.warnings:
-        done += f". {' '.join(engine.warnings)}"
+    if warnings:
+        done += f". {' '.join(warnings)}"
     return done
 
 

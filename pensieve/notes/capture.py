@@ -85,18 +85,18 @@ def draft(
     if choice.is_repositorys:
         bank.warn(choice.refusal("your conversation"))
         choice = choose(bank, EXTRACTIVE)
-    engine = choice.make(bank)
-    result = Captured(printable(path.name), engine.name, drafts=[], skipped=[])
-    if not engine.can_read:
+    llm = choice.llm(bank)
+    result = Captured(printable(path.name), choice.name, drafts=[], skipped=[])
+    if llm is None:
         return result._replace(brief=_brief(bank, parts, tags, page))
     if page != 1:
-        raise InputError(f"The {engine.name} engine reads the whole conversation. Give no page.")
+        raise InputError(f"The {llm.name} engine reads the whole conversation. Give no page.")
     for number, part in enumerate(parts, 1):
         shown = [
             {"id": name, "role": message.role, "text": message.text}
             for name, message in part.items()
         ]
-        for item in engine.run("capture", {"notes": shown}, _DRAFTS)["notes"][:_DRAFTS_A_PART]:
+        for item in llm.run("capture", {"notes": shown}, _DRAFTS)["notes"][:_DRAFTS_A_PART]:
             checked = _checked(item, part)
             if isinstance(checked, Draft):
                 result.drafts.append(checked)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pensieve.bank.note import Note
 from pensieve.claims.citations import Checked
-from pensieve.engines.base import Engine
+from pensieve.engines.llm import Llm
 from pensieve.reflect import checking, llm_writer
 from pensieve.reflect.checking import Accepted
 from pensieve.reflect.dossier import Dossier
@@ -19,15 +19,13 @@ class Written(Accepted):
     structured: object = None
 
 
-def write(view: View, request: Request, engine: Engine, borrowed: Sequence[Hit] = ()) -> Written:
-    """Return the engine's answer. An LLM is also shown the `borrowed` passages of other banks."""
-    if not engine.can_read:
-        return drafted(view, request)
+def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Written:
+    """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
     dossier = Dossier(view, request)
-    claims = llm_writer.claims(engine, dossier, borrowed)
+    claims = llm_writer.claims(llm, dossier, borrowed)
     checked = checking.check(view, claims, dossier.citable(), dossier.quotable_code, borrowed)
     accepted = _accept(checked, request)
-    structured = llm_writer.structured(engine, request, accepted.claims)
+    structured = llm_writer.structured(llm, request, accepted.claims)
     return Written(**vars(accepted), seen=dossier.seen(), structured=structured)
 
 

@@ -9,8 +9,9 @@ from itertools import islice
 from pensieve.bank.note import OBSERVATION
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.engines import llm, tokens
-from pensieve.engines.base import Engine, Tool, ToolRefused
+from pensieve.engines import tokens
+from pensieve.engines.base import Tool, ToolRefused
+from pensieve.engines.llm import Llm, instructions
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError
 from pensieve.reflect.dossier import LOOK_UPS, Dossier
@@ -25,27 +26,27 @@ _JOB = "reflect"
 _ANSWER = record(claims=many(record(section=TEXT, text=TEXT, citations=CITATIONS)))
 
 
-def claims(engine: Engine, dossier: Dossier, borrowed: Sequence[Hit]) -> list[Claim]:
+def claims(llm: Llm, dossier: Dossier, borrowed: Sequence[Hit]) -> list[Claim]:
     """Return the LLM's claims, unchecked. It is not called if there is nothing to read."""
     if not (dossier.view.has_any(dossier.request.types) or dossier.code.paths or borrowed):
         return []
-    reply = engine.run(_JOB, _data(dossier, borrowed), _ANSWER, _Tools(dossier).offered())
+    reply = llm.run(_JOB, _data(dossier, borrowed), _ANSWER, _Tools(dossier).offered())
     written = map(cited_text.from_data, reply["claims"])
     return list(dict.fromkeys(_as_before(claim, dossier.previous) for claim in written))
 
 
-def structured(engine: Engine, request: Request, checked: Sequence[Claim]) -> object:
+def structured(llm: Llm, request: Request, checked: Sequence[Claim]) -> object:
     """Return the claims restated to fit the request's schema, or None if it has none."""
     if not (request.schema and checked):
         return None
     data = {"question": request.question, "claims": list(map(cited_text.wording, checked))}
-    return engine.run("structure", data, request.schema)
+    return llm.run("structure", data, request.schema)
 
 
 def estimated_tokens(dossier: Dossier) -> int:
     """Return the size of the first request."""
     data = json.dumps(_data(dossier, borrowed=()), ensure_ascii=False)
-    return tokens.count(llm.instructions(_JOB) + data)
+    return tokens.count(instructions(_JOB) + data)
 
 
 def _data(dossier: Dossier, borrowed: Sequence[Hit]) -> dict[str, object]:

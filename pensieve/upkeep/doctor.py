@@ -10,7 +10,7 @@ from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
-from pensieve.engines import tokens
+from pensieve.engines import registry, tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
 from pensieve.formats import frontmatter, pins
@@ -61,7 +61,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
     choice, answer = choose(view.bank), None
     if probe:
         try:
-            answer = choice.make(view.bank).probe()
+            answer = registry.probe(choice.name, view.bank)
         except PensieveError as error:
             answer, config = str(error), view.bank.project_path("config.toml")
             findings.append(Finding("engine_silent", "", config, 1, WARNING, answer))

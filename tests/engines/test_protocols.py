@@ -5,8 +5,6 @@ import json
 import pytest
 
 from pensieve import InputError, WorkError
-from pensieve.bank.folder import Bank
-from pensieve.engines.choice import choose
 from tests.loopback import (
     HANG,
     TRICKLE,
@@ -322,12 +320,12 @@ def test_a_models_name_comes_from_the_environment_or_the_config(bank, llm, monke
     assert [request["model"] for request in llm.requests] == llm.models
 
 
-def test_the_probe_says_whether_the_engine_answers(bank, llm):
+def test_the_probe_says_whether_the_engine_answers(bank, llm, monkeypatch):
     llm.script = [says({"ready": True}), Failure(401)]
     working, refused = bank.api.doctor(probe=True), bank.api.doctor(probe=True)
     assert working.probe == f"The {llm.engine} engine answers, with {llm.requests[0]['model']}."
     assert "engine_silent" in [finding.kind for finding in refused.findings]
     assert "refused the credential" in refused.probe
     assert "widget" not in json.dumps(llm.requests)
-    opened = Bank(bank.root)
-    assert "built in" in choose(opened, "extractive").make(opened).probe()
+    monkeypatch.setenv("PENSIEVE_ENGINE", "extractive")
+    assert "built in" in bank.api.doctor(probe=True).probe
