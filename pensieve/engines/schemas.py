@@ -11,6 +11,7 @@ TEXT = {"type": "string"}
 
 
 def record(**fields: Schema) -> dict[str, Any]:
+    """Return the schema of an object with just these fields."""
     return {
         "type": "object",
         "properties": fields,
@@ -25,14 +26,13 @@ def many(item: Schema) -> dict[str, Any]:
 
 CITATIONS = many(record(id=TEXT, quote=TEXT))
 
+_REFERRING = ("$ref", "$dynamicRef")
 _BOUNDS = (
     ("minimum", "maximum"),
     ("minLength", "maxLength"),
     ("minItems", "maxItems"),
     ("minProperties", "maxProperties"),
 )
-_DATA_KEYWORDS = ("const", "enum", "default", "examples")  # Their values are not schemas.
-_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 
 
 def check_own(schema: object) -> dict[str, Any]:
@@ -111,19 +111,17 @@ def _validator(schema: Schema) -> Any:
     return validator_for(schema, default=Draft202012Validator)
 
 
-def _references(node: object) -> Iterator[str]:
-    if isinstance(node, list):
-        for item in node:
-            yield from _references(item)
-    if not isinstance(node, dict):
-        return
-    for key, value in node.items():
-        if key in ("$ref", "$dynamicRef") and isinstance(value, str):
-            yield value
-        elif key in _NAMED_SCHEMAS and isinstance(value, dict):
-            yield from _references(list(value.values()))
-        elif key not in _DATA_KEYWORDS:
-            yield from _references(value)
+def _references(schema: Schema) -> Iterator[str]:
+    """Yield the references in a schema, and in every schema inside it."""
+    from referencing import Resource
+    from referencing.jsonschema import DRAFT202012
+
+    waiting = [Resource.from_contents(schema, default_specification=DRAFT202012)]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part.contents, dict):
+            yield from (part.contents[key] for key in _REFERRING if key in part.contents)
+            waiting += part.subresources()
 
 
 def _check_possible(root: Schema, node: Any, path: str, passed: set[str]) -> None:

@@ -15,7 +15,7 @@ from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
-from pensieve.models import authoring, inputs, reading, records, refresh
+from pensieve.models import authoring, guards, inputs, reading, records
 from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
@@ -60,7 +60,7 @@ def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 
     request, omitted = dossier.request, dossier.omitted()
     if not (dossier.given or omitted or dossier.previous or request.paths):
         raise _no_evidence(reader, model)
-    if problem := refresh.obstacle(model):
+    if problem := guards.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
     basis = _basis(dossier, model)
     _remember(reader.bank, basis, basis.name)

@@ -1,4 +1,4 @@
-"""Refreshing one model, with the guards that keep its old text unless the new one is sound."""
+"""Queueing, planning and carrying out a refresh. The old text stays unless the new one is sound."""
 
 from collections.abc import Sequence
 
@@ -7,15 +7,23 @@ from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text, ordering
 from pensieve.claims.cited_text import Claim
-from pensieve.engines import registry, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, WorkError
-from pensieve.models import authoring, inputs, operations, reading, records, serving, staleness
+from pensieve.models import (
+    authoring,
+    guards,
+    inputs,
+    operations,
+    reading,
+    records,
+    serving,
+    staleness,
+)
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
-from pensieve.models.verdict import FRESH, Reason, waits_for_notes
+from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
 from pensieve.reflect import answer, checking, llm_writer
 from pensieve.reflect.answer import Written
@@ -43,7 +51,9 @@ def refresh(bank: Bank, operation: Operation) -> str:
         model = models.require(whole, operation.model)
         if not operation.force and staleness.verdict(whole, model).state == FRESH:
             return "already fresh"
-        guard(whole, model, choice, force=operation.force, automatic=operation.automatic)
+        guards.require_refreshable(
+            whole, model, choice, force=operation.force, automatic=operation.automatic
+        )
         view = inputs.evidence_view(whole, model)
         request = inputs.request_for(view, model)
         llm = choice.llm(bank, automatic=operation.automatic)
@@ -135,43 +145,6 @@ def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
-def guard(
-    view: View, model: Model, choice: Choice, *, force: bool, automatic: bool = False
-) -> None:
-    """Raise if a refresh would destroy something, or cannot succeed."""
-    definition = model.require_definition()
-    guard_text(model, force=force)
-    if not force and (waiting := _why_it_waits(view, model)):
-        raise InputError(waiting)
-    if not choice.toward(model.engine, asked=not automatic).may_replace(model.engine):
-        raise InputError(why_kept(model))
-    if definition.response_schema:
-        schemas.check_own(definition.response_schema)
-        if choice.name == EXTRACTIVE:
-            raise InputError(f"{model.id} has a response_schema. {registry.NEEDS_LLM}")
-
-
-def _why_it_waits(view: View, model: Model) -> str | None:
-    reasons = reading.judged(view, model).reasons
-    if not waits_for_notes(reasons):
-        return None
-    return (
-        f"A refresh would not make {model.id} fresh: {reasons[0].message}. "
-        f"Settle that note first, with `{view.command('review')}`."
-    )
-
-
-def why_kept(model: Model) -> str:
-    """Return a message on why the extractive engine will not overwrite a model, with advice."""
-    advice = "Choose an LLM engine"
-    if model.engine == AGENT:
-        advice = f"Have an agent renew it with `pensieve model brief {model.id}`"
-    return (
-        f"{model.id} was written by {model.engine}, and no LLM is at hand. {advice}, "
-        "or refresh it with --engine extractive to replace the text."
-    )
-
-
 def queue(
     view: View, due: Sequence[Model], choice: Choice, *, asked: bool, force: bool, sweep: bool
 ) -> list[Operation]:
@@ -180,30 +153,16 @@ def queue(
     for model in due:
         own = choice.toward(model.engine, asked=asked)
         if not sweep:
-            guard(view, model, own, force=force)
-        elif not force and (waiting := _why_it_waits(view, model)):
+            guards.require_refreshable(view, model, own, force=force)
+        elif not force and (waiting := guards.why_it_waits(view, model)):
             view.bank.warn(waiting)
             continue
         elif model.engine == AGENT and not own.may_replace(AGENT):
-            view.bank.warn(why_kept(model))  # It waits for its agent, which is no failure.
+            view.bank.warn(guards.why_kept(model))  # It waits for its agent, which is no failure.
             continue
         choices[model.id] = own
     order = inputs.in_dependency_order(view, list(choices))
     return [operations.enqueue(view.bank, name, choices[name], force=force) for name in order]
-
-
-def guard_text(model: Model, *, force: bool) -> None:
-    """Raise if new text would replace what a person wrote."""
-    if (problem := obstacle(model)) and not force:
-        raise InputError(f"{problem} Pass --force; the present text goes to its history.")
-
-
-def obstacle(model: Model) -> str | None:
-    if model.fault:
-        return f"{model.note.path} has a merge conflict."
-    if model.hand_edited:
-        return f"{model.note.path} was edited by hand outside a keep block."
-    return None
 
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:
@@ -220,7 +179,7 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
     is_writable = evidence or _may_say_it_has_none(view, model, choice)
     blocked = None if is_writable else authoring.why_empty(reader, definition)
     try:
-        guard(reader, model, choice, force=force)
+        guards.require_refreshable(reader, model, choice, force=force)
     except InputError as error:
         blocked = str(error)
     return RefreshPlan(

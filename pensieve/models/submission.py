@@ -10,8 +10,9 @@ from pensieve.claims.citations import Checked
 from pensieve.claims.cited_text import Claim
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
+from pensieve.engines.schemas import TEXT, many, record
 from pensieve.errors import InputError
-from pensieve.models import brief, inputs, operations, reading, records, refresh
+from pensieve.models import brief, guards, inputs, operations, reading, records
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
@@ -26,28 +27,11 @@ from pensieve.text.sentences import shorten
 
 _MOST_CLAIMS = 1000  # Far more than the largest model holds.
 _FAULTS_NAMED = 20
-_CITATION = {
-    "type": "object",
-    "properties": {"id": schemas.TEXT, "quote": schemas.TEXT},
-    "required": ["id", "quote"],
-}
-_CLAIM = {
-    "type": "object",
-    "properties": {
-        "text": schemas.TEXT,
-        "section": {"type": ["string", "null"]},
-        "citations": schemas.many(_CITATION),
-    },
-    "required": ["text"],
-}
-_SUBMISSION = {
-    "type": "object",
-    "properties": {
-        "basis": schemas.TEXT,
-        "claims": schemas.many(_CLAIM) | {"maxItems": _MOST_CLAIMS},
-    },
-    "required": ["basis", "claims"],
-}
+_OPEN = {"additionalProperties": True}  # An agent's further keys are ignored.
+_CITATION = record(id=TEXT, quote=TEXT) | _OPEN
+_CLAIM = record(text=TEXT, section={"type": ["string", "null"]}, citations=many(_CITATION))
+_CLAIMS = many(_CLAIM | _OPEN | {"required": ["text"]}) | {"maxItems": _MOST_CLAIMS}
+_SUBMISSION = record(basis=TEXT, claims=_CLAIMS) | _OPEN
 
 
 class LeftOut(Record):
@@ -73,7 +57,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     """Check submitted claims and write the valid ones. The caller holds the write lock."""
     given = _claims_in(submission)
     definition = model.require_definition()
-    refresh.guard_text(model, force=force)
+    guards.require_no_edits(model, force=force)
     basis = brief.basis_named(reader, model, submission["basis"])
     view = inputs.evidence_view(reader, model)
     audience = Audience.of_bank_file(view, model.note.path)

@@ -6,8 +6,8 @@ from pensieve.engines.base import AGENT, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.facts.consolidate import Consolidation, consolidate, locked_view
+from pensieve.models import guards, operations, pacing, staleness, worker
 from pensieve.models import model as models
-from pensieve.models import operations, pacing, staleness, worker
 from pensieve.models.operations import Operation
 from pensieve.models.verdict import FRESH
 from pensieve.record import Record
@@ -69,6 +69,7 @@ def submit_verdicts(
 
 
 def _is_awaited(view: View) -> bool:
+    """Whether any model is refreshed after a consolidation."""
     definitions = filter(None, (model.definition for model in models.load_all(view)))
     return any(definition.refresh_after_consolidation for definition in definitions)
 
@@ -87,8 +88,7 @@ def _then_refresh(
 
 
 def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operation], list[Skipped]]:
-    from pensieve.models.refresh import guard
-
+    """Queue the stale models that opted in. Returns the operations, and the models that must wait."""
     queued, skipped = [], []
     with open_view(bank, scope) as view:
         for model in models.load_all(view):
@@ -96,7 +96,7 @@ def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operati
             if not wants or staleness.verdict(view, model).state == FRESH:
                 continue
             try:
-                guard(view, model, choice, force=False, automatic=True)
+                guards.require_refreshable(view, model, choice, force=False, automatic=True)
                 choice.require_readable(bank, model.note.path)
             except InputError as error:
                 skipped.append(Skipped(model.id, str(error)))

@@ -41,6 +41,7 @@ def start(bank: Bank) -> None:
 def run_or_start(
     bank: Bank, queued: list[Operation], *, wait: bool, timeout: float | None = None
 ) -> list[Operation]:
+    """Wait for the operations, or else leave them to a background worker. Returns them."""
     if wait:
         if unfinished := [operation.model for operation in queued if not operation.finished]:
             bank.listener.notice(f"Refreshing {', '.join(unfinished)}…")
@@ -91,31 +92,21 @@ def wait_for(
 
 
 def _adopt_orphans(bank: Bank) -> None:
-    """Requeue, cancel or fail running operations. We hold the lock, so their worker has died."""
-    waiting = _queued(bank)
-    for orphan in operations.unfinished(bank):
-        if orphan.status != RUNNING:
-            continue
+    """Requeue or fail the running operations. We hold the lock, so their worker has died."""
+    for orphan in (op for op in operations.load_all(bank) if op.status == RUNNING):
         if orphan.attempts >= _MAX_ATTEMPTS:
             message = f"Its worker died {orphan.attempts} times. The previous text is kept."
             _end(bank, orphan, message, cause="worker")
-        elif orphan.model in waiting and not orphan.force:
-            operations.cancel(bank, orphan.id, "Its worker died; a later one follows.")
         else:
             message = "Its worker died; trying again."
             operations.move(bank, orphan.id, (RUNNING,), status=QUEUED, message=message)
-
-
-def _queued(bank: Bank) -> dict[str, Operation]:
-    """Return the operation that waits for each model."""
-    return {op.model: op for op in operations.load_all(bank) if op.status == QUEUED}
 
 
 def _next(bank: Bank) -> Operation | None:
     """Claim the queued operation whose model depends on the fewest others."""
     from pensieve.models.inputs import in_dependency_order
 
-    while waiting := _queued(bank):
+    while waiting := {op.model: op for op in operations.load_all(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
             first = waiting[in_dependency_order(view, list(waiting))[0]]
         attempts = first.attempts + 1
