@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.fake_api import claim, says, tool_results, uses
+from tests.fake_api import claim, data_of, says, tool_results, uses
 from tests.support import as_text
 
 TAGS = ["user:mia"]
@@ -138,3 +138,20 @@ def test_a_reader_starts_afresh_from_a_draft_and_may_date_an_observation(project
     ]
     done = project.api.models.submit("m", {"basis": brief.basis, "claims": claims})
     assert [one.claim for one in done.left_out] == [2]
+
+
+def test_an_observation_that_is_no_evidence_does_not_take_its_facts_place(project):
+    (fact,) = retain(project, "Mia prefers email.")
+    project.api.consolidate()
+    project.api.models.create("M", "What does Mia prefer?", fact_types=["world"], wait=True)
+    assert [passage.id for passage in project.api.models.brief("m").passages] == [fact.id]
+
+
+def test_an_llm_is_shown_another_model_only_while_that_is_fresh(project, server):
+    project.note("kiln", "# Kiln\n\nThe kiln is fired at 900 degrees.")
+    project.api.models.create("M", "How hot is the kiln fired?", wait=True, engine="extractive")
+    project.api.reflect("How hot is the kiln fired?")
+    project.replace("kiln.md", "degrees.", "degrees. That is no longer so.")
+    project.api.reflect("How hot is the kiln fired?")
+    shown = [[note["id"] for note in data_of(request)["notes"]] for request in server.requests]
+    assert shown == [["models/m", "kiln"], ["kiln"]]

@@ -74,6 +74,17 @@ def test_a_killed_worker_leaves_the_old_text_and_its_operation_is_picked_up(bank
     assert "worker died" in done.message
 
 
+def test_an_orphan_and_a_later_refresh_of_its_model_call_the_llm_once(bank, server):
+    bank.note("new", "Alice prefers window seats.", tags=["alice"])
+    opened, choice = Bank(bank.root), Choice("anthropic", True)
+    orphan = operations.enqueue(opened, "m", choice)
+    operations.move(opened, orphan.id, ("queued",), status="running", attempts=1)
+    later = operations.enqueue(opened, "m", choice)
+    done = bank.api.operations.wait(orphan.id, later.id)
+    assert [operation.status for operation in done] == ["done", "done"]
+    assert len(server.requests) == 1
+
+
 def test_consolidate_refreshes_with_no_watcher(bank):
     bank.api.models.create("Manual", QUERY, tags=["alice"], wait=True)
     bank.api.retain("Alice likes chess.", tags=["alice"])
