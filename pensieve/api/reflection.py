@@ -55,6 +55,7 @@ def reflection(
     engine_name: str | None,
     days: tuple[str, str] | None = None,
 ) -> Reflection:
+    """Answer a question from the views, of which the first is the project's."""
     choice = choose(views[0].bank, engine_name)
     views = choice.readable(views)
     days = days or next(filter(None, (_days_asked_about(view, question) for view in views)), None)

@@ -104,6 +104,7 @@ class Connection:
         return []
 
     def complete(self, request: Json, meter: Meter) -> Completion:
+        """Send one request, and return its whole reply. Raises if that did not end normally."""
         reply = Completion()
         url = self._endpoint("chat/completions")
         headers = {"Content-Type": "application/json"}

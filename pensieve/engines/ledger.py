@@ -94,6 +94,7 @@ class Ledger:
             self._book(job, meter, ok=ok)
 
     def automatic_today(self) -> int:
+        """Return the tokens that automatic work has used today."""
         used = 0
         for entry in self._journal.entries():
             if entry["automatic"] and date.fromtimestamp(entry["at"]) == date.today():
@@ -101,6 +102,7 @@ class Ledger:
         return used
 
     def usage(self, days: int) -> Usage:
+        """Return the calls of the last `days`, by day, engine, model and job."""
         groups: dict[_Key, list[dict[str, Any]]] = defaultdict(list)
         for entry in self._journal.entries():
             if entry["at"] > time.time() - days * _DAY_SECONDS:

@@ -39,6 +39,7 @@ NEEDS_LLM = f"A schema needs an LLM engine. Choose one with --engine: {', '.join
 
 
 def make(name: str, bank: Bank, *, automatic: bool = False) -> "Llm":
+    """Return the named LLM engine. The daily cap holds an `automatic` one."""
     from pensieve.engines.llm import Llm
 
     listing = LLMS[one_of(name, LLMS, "The engine")]

@@ -29,6 +29,7 @@ def counter_name() -> str:
 
 
 def estimate(text: str) -> int:
+    """Return a count that errs on the high side, with no vocabulary."""
     total = 0
     for piece in _PIECE.finditer(text):
         size = len(piece[0].strip().encode("utf-8", "replace"))
@@ -37,6 +38,7 @@ def estimate(text: str) -> int:
 
 
 def download() -> Path:
+    """Fetch the vocabulary, and return its path."""
     if find_spec("tiktoken") is None:
         raise InputError(
             "tiktoken is not installed, as it has no wheel for Windows on Arm. "

@@ -124,6 +124,7 @@ def header_key(key: str) -> str:
 
 
 def checked_id(model_id: str) -> str:
+    """Return the id, or raise if it cannot name a file on every system."""
     if not re.fullmatch(r"[^\W_][\w.-]{0,79}(?<!\.)(?<!\.md)", model_id) or is_reserved(model_id):
         raise InputError(
             f"Bad model id {model_id!r}: "

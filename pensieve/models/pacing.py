@@ -31,6 +31,7 @@ def for_job(bank: Bank, job: str) -> Delay | None:
 
 
 def for_model(bank: Bank, model: Model) -> Delay | None:
+    """Return how long a model's next automatic refresh must wait, or None."""
     refreshed = 0.0  # The committed time counts too, so a fresh clone keeps to the interval.
     with suppress(ValueError):
         refreshed = datetime.fromisoformat(model.refreshed_at or "").timestamp()
@@ -41,6 +42,7 @@ def for_model(bank: Bank, model: Model) -> Delay | None:
 def delay(
     attempts: Sequence[Mapping[str, Any]], now: float, interval: int = 0, refreshed: float = 0.0
 ) -> Delay | None:
+    """Return the longer of the minimum interval and the back-off, or None if both have passed."""
     last = attempts[-1]["at"] if attempts else 0.0
     since = min(max(last, refreshed), now)
     waits = [Delay(since + interval - now, "its minimum interval has not passed")]

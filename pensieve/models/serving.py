@@ -17,6 +17,7 @@ class Served(Record):
 
 
 def served(view: View, model: Model) -> Served:
+    """Return a model's claims and the text that a person keeps in it."""
     edited = {offset for offset, _ in edited_claims(view, model)}
     claims = [
         claim._replace(citations=()) if offset in edited else claim

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.fake_api import claim, data_of, says, tool_results, uses
+from tests.fake_api import claim, data_of, quoting, says, tool_results, uses
 from tests.support import as_text
 
 TAGS = ["user:mia"]
@@ -155,3 +155,15 @@ def test_an_llm_is_shown_another_model_only_while_that_is_fresh(project, server)
     project.api.reflect("How hot is the kiln fired?")
     shown = [[note["id"] for note in data_of(request)["notes"]] for request in server.requests]
     assert shown == [["models/m", "kiln"], ["kiln"]]
+
+
+def test_an_llms_searches_keep_to_the_types_that_are_evidence(project, server):
+    project.note("knowledge/kiln", "# Kiln\n\nThe kiln is fired at 900 degrees.")
+    retain(project, "Mia fires the kiln on Mondays.")
+    project.api.consolidate(engine="extractive")
+    queries = [(tool, words) for tool in ("observations", "recall") for words in ("kiln", "?")]
+    server.script = [uses(*((tool, {"query": words}) for tool, words in queries)), quoting]
+    project.api.models.create("M", "How hot is the kiln?", fact_types=["knowledge"], wait=True)
+    results = [result["content"] for result in tool_results(server.requests[-1])]
+    assert ["900 degrees" in result for result in results] == [False, False, True, False]
+    assert "Mondays" not in as_text(server.requests)
