@@ -99,7 +99,7 @@ class Notes:
 
     def show(self, id: str) -> NoteText:
         from pensieve.layers.views import holding
-        from pensieve.upkeep import leftovers
+        from pensieve.models.model import body_of
 
         def show(views: builtins.list[View]) -> NoteText:
             view, name = holding(views, id)
@@ -109,7 +109,7 @@ class Notes:
             backlinks = [
                 Linked(bank.shown_id(one.note.id), one.kind) for one in around if not one.outgoing
             ]
-            body = leftovers.body_of(view, note)
+            body = body_of(view, note)
             drift = deps.messages(deps.doubts(view, note))
             info = vars(entries.info(note))
             if bank.name:
@@ -129,8 +129,8 @@ class Notes:
         A pin is renewed only if `review` has shown its change. `based_on` is the body as it was
         read: the edit is refused if it would undo what someone has written since.
         """
+        from pensieve.models.model import body_of
         from pensieve.notes import given_text
-        from pensieve.upkeep import leftovers
 
         if not allow_secret:
             refuse_secret(body, "If it is not one, use --allow-secret.")
@@ -140,7 +140,7 @@ class Notes:
 
         def edit(view: View) -> tuple[str, "Pinning"]:
             note = targets.exactly(view, name)
-            present = leftovers.body_of(view, note)
+            present = body_of(view, note)
             if based_on is not None and given_text.undoes_a_change(based_on, present, body):
                 raise InputError(
                     f"{note.id} has changed since you read it, and this edit would undo that. "

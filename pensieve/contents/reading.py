@@ -7,10 +7,10 @@ from pensieve import deps
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, MODEL, WAIVER, Note
 from pensieve.contents import names
 from pensieve.formats import roles
+from pensieve.models.model import body_of
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import citations
-from pensieve.upkeep import leftovers
 
 UNCHANGED, CHANGED = "unchanged", "changed"
 _FOOTNOTES = r"(?m)^\[\^\d+\]: .*\n?|\[\^\d+\]"
@@ -40,7 +40,7 @@ def _short_note(view: View, note: Note) -> ShortNote:
     if note.type == MODEL:
         body, warnings, remarks = _of_model(view, note)
     else:
-        body = leftovers.body_of(view, note)
+        body = body_of(view, note)
         warnings, remarks = _changes(view, note, doubts), _remarks(view, note, code)
     body, *warnings = citations.shorten([_bare(body, note.title), *warnings])
     shown_id = view.bank.shown_id(note.id)

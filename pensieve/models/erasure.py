@@ -1,18 +1,20 @@
-"""Removing claims that quote forgotten notes from models and their history. Other claims stay."""
+"""Removing the claims that quote forgotten words from models and their history. The others stay."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import Any
 
-from pensieve.bank.note import MODEL
+from pensieve.bank.note import MODEL, Note
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
-from pensieve.formats import conflicts, frontmatter, rewrite, unions
-from pensieve.models import forgotten_quotes, history
+from pensieve.formats import conflicts, model_files
+from pensieve.formats.model_files import ModelFile, VersionFile
+from pensieve.models import history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
-from pensieve.models.forgotten_quotes import ForgottenQuotes, ModelFile
-from pensieve.models.placeholders import unwritten
-from pensieve.models.versions import folder
+from pensieve.models.placeholders import FORGOTTEN, PLACEHOLDER
 from pensieve.record import Record
+from pensieve.search.forgotten import QUOTED_FACTS, ForgottenWords
 from pensieve.search.view import View
 
 
@@ -23,84 +25,108 @@ class ModelLoss(Record):
     versions: int  # How many versions in its history change.
 
 
+class _Trimming(Record):
+    """What becomes of one file of a model."""
+
+    file: ModelFile
+    before: str  # Its body. If two branches rewrote it, their texts are merged.
+    after: str
+    recorded_hash: str
+    dropped: int  # How many claims it loses.
+
+
 class Erasure:
-    """A plan to erase forgotten quotes from every model. `view` has no scope."""
+    """A plan to erase forgotten quotes from one model's file and history. `view` has no scope."""
 
-    def __init__(self, view: View, quotes: ForgottenQuotes) -> None:
-        self._view, self._quotes = view, quotes
-        self._changed = list(filter(quotes.is_touched, self._files()))
+    def __init__(self, view: View, forgotten: ForgottenWords, note_id: str) -> None:
+        self._view, self._forgotten = view, forgotten
+        self.id = note_id
+        touched = filter(forgotten.are_in_file, forgotten.files_of(note_id))
+        self._trimmings = list(map(self._trimming, touched))
+        self._own = [one for one in self._trimmings if not isinstance(one.file, VersionFile)]
+        self.paths = [one.file.path for one in self._trimmings]
+        self.drops_claims = any(one.dropped for one in self._trimmings)
 
-    @property
-    def paths(self) -> list[str]:
-        return [file.path for file in self._changed]
+    def loss(self) -> ModelLoss:
+        dropped = sum(one.dropped for one in self._own)
+        claims = sum(len(one.file.claims) for one in self._own)
+        return ModelLoss(self.id, dropped, claims - dropped, len(self._trimmings) - len(self._own))
 
-    @property
-    def trimmed(self) -> set[str]:
-        """The ids of the models that lose a claim, in their text or their history."""
-        return {file.model for file in self._changed if self._quotes.lost_claims(file)}
-
-    def losses(self) -> list[ModelLoss]:
-        found: dict[str, ModelLoss] = {}
-        for file in self._changed:
-            loss = found.get(file.model, ModelLoss(file.model, 0, 0, 0))
-            if file.is_current:
-                dropped = len(self._quotes.lost_claims(file))
-                loss = loss._replace(dropped=dropped, kept=len(file.claims) - dropped)
-            else:
-                loss = loss._replace(versions=loss.versions + 1)
-            found[file.model] = loss
-        return list(found.values())
-
-    def refuse_conflicts(self) -> None:
-        for file in self._changed:
-            if file.is_current and conflicts.first_line(file.stored.text):
+    def refuse_a_conflict(self) -> None:
+        for file in (one.file for one in self._own):
+            if conflicts.first_line(file.stored.text):
                 raise InputError(
                     f"{file.path} quotes a note to forget, and has a merge conflict. Resolve it first."
                 )
 
-    def carry_out(self, tags: Collection[str] = ()) -> None:
-        """Rewrite the affected files. Any forgotten `tags` also go from their `source_tags`."""
-        planned, hashes = [], {}
-        for file in self._changed:
-            old, recorded_hash = self._text_of(file)
-            new = self._quotes.without_them(self._quotes.header_of(file), old)
-            planned.append((file, new, recorded_hash))
-            # A hand edit is detected by a hash mismatch, so only a hash that matched is updated.
-            hashes[cited_text.content_hash(old)] = cited_text.content_hash(new)
-        for file, body, recorded_hash in planned:
-            self._write(file, body, hashes.get(recorded_hash), tags)
+    def carry_out(self, tags: Collection[str]) -> None:
+        """Rewrite the files. Any forgotten `tags` also go from their `source_tags`."""
+        # A hand edit is detected by a hash mismatch, so only a hash that matched is updated.
+        new_hashes = {
+            cited_text.content_hash(one.before): cited_text.content_hash(one.after)
+            for one in self._trimmings
+        }
+        bank = self._view.bank
+        for one in self._trimmings:
+            if cited_text.generated_part(one.after):
+                records = _records(one.file.header, one.after, tags)
+                if one.recorded_hash in new_hashes:
+                    records["content_hash"] = new_hashes[one.recorded_hash]
+                history.overwrite(bank, one.file, one.after, records)
+            elif one in self._own:
+                body = "\n\n".join([PLACEHOLDER, *cited_text.kept_blocks(one.after)])
+                history.overwrite(bank, one.file, body, dict.fromkeys(models.RECORD_KEYS))
+            else:
+                bank.remove(one.file.path)
 
-    def _files(self) -> Iterator[ModelFile]:
-        current = (note.id for note in self._view.notes([MODEL]))
-        with_history = (FOLDER + path.name for path in self._view.bank.path(folder("")).glob("*"))
-        for name in sorted({*current, *with_history}):
-            yield from self._quotes.files_of(name)
+    def _trimming(self, file: ModelFile) -> _Trimming:
+        body, header = file.parts.body, file.header
+        note = self._forgotten.note(self.id)
+        if note and note.path == file.path and (model := models.load(self._view, note)).is_merged:
+            body, header = model.content.body, model.content.meta
+        instead_of = partial(self._forgotten.instead_of, header=file.header)
+        # After a merge two footnotes may share a number. The last counts, so a lost one goes last.
+        footnotes = model_files.footnote_lines(body)
+        lost = [line for line, citation in footnotes.items() if instead_of(citation) is None]
+        after = cited_text.revised("\n".join([body, *lost]), instead_of)
+        dropped = sum(None in map(instead_of, claim.citations) for claim in file.claims)
+        return _Trimming(file, body, after, str(header.get("content_hash")), dropped)
 
-    def _text_of(self, file: ModelFile) -> tuple[str, str]:
-        """Return a file's body and its recorded hash. Two branches' texts are merged first."""
-        if file.is_current:
-            model = models.as_stored(self._view, self._view.require(file.model))
-            if model.is_merged:
-                return model.content.body, str(model.content.meta.get("content_hash"))
-        body = frontmatter.split(conflicts.side(file.stored.text)).body
-        return body, str(self._quotes.header_of(file).get("content_hash"))
 
-    def _write(
-        self, file: ModelFile, body: str, new_hash: str | None, tags: Collection[str]
-    ) -> None:
-        bank, header = self._view.bank, self._quotes.header_of(file)
-        if cited_text.generated_part(body):
-            records = forgotten_quotes.records_for(header, body)
-            tag_sets = [own for own in header.get("source_tags") or () if isinstance(own, list)]
-            records["source_tags"] = [own for own in tag_sets if not (tags and {*tags} <= {*own})]
-            if new_hash:
-                records["content_hash"] = new_hash
-        elif file.is_current:
-            records = dict.fromkeys(models.RECORD_KEYS)
-            body = unwritten(body)
-        else:
-            bank.remove(file.path)
-            return
-        raw = unions.without_repeats(conflicts.side(file.stored.raw), models.RECORD_KEYS)
-        raw = rewrite.with_body(rewrite.update(raw, history.on_one_line(records)), body)
-        bank.write(file.path, file.stored.encode(raw))
+def planned(view: View, forgotten: ForgottenWords) -> Iterator[Erasure]:
+    """Yield an erasure for each model, deleted or not, that has a file with forgotten words."""
+    present = (note.id for note in (*view.notes([MODEL]), *view.came_back()) if note.type == MODEL)
+    with_history = (FOLDER + path.name for path in view.bank.path(model_files.HISTORY).glob("*"))
+    for note_id in sorted({*present, *with_history}):
+        erasure = Erasure(view, forgotten, note_id)
+        if erasure.paths:
+            yield erasure
+
+
+def quoted_facts(view: View, observation: Note, quotes: Sequence[str]) -> dict[str, list[str]]:
+    """Return what a model records of its quotes from an observation, for a later `forget`.
+
+    That is a fact for each quote, or all the observation's facts if none has the words.
+    """
+    sources = list(view.sources(observation))
+    found: set[str] = set()
+    for quote in map(cited_text.without_remarks, quotes):
+        facts = filter(None, map(view.get, sources))
+        saying = next((fact for fact in facts if view.content(fact).says(quote)), None)
+        found.update([saying.id] if saying else sources)
+    return {QUOTED_FACTS: sorted(found)}
+
+
+def _records(header: dict[str, Any], body: str, tags: Collection[str]) -> dict[str, Any]:
+    """Return the frontmatter to set for a body that has lost claims."""
+    cited = {citation.id for citation in cited_text.footnotes(body).values()}
+    sources: list[dict[str, Any]] = []
+    for source in model_files.sources_in(header):
+        if source.get("id") in cited and source not in sources:
+            sources.append(source)
+    tag_sets = [own for own in header.get("source_tags") or () if isinstance(own, list)]
+    return {
+        "sources": [*sources, {"id": FORGOTTEN}],
+        "structured": None,
+        "source_tags": [own for own in tag_sets if not (tags and {*tags} <= {*own})],
+    }

@@ -1,4 +1,7 @@
-"""A model's earlier versions: whole copies of its file, under `models/.history/<id>/`."""
+"""Writing a model's file, and keeping, listing and restoring its earlier versions.
+
+Callers that write hold the bank's write lock.
+"""
 
 import difflib
 import re
@@ -9,11 +12,9 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
-from pensieve.formats import conflicts, frontmatter, migrations, rewrite, unions
-from pensieve.models.forgotten_quotes import ForgottenQuotes
+from pensieve.formats import conflicts, frontmatter, migrations, model_files, rewrite, unions
+from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models.model import RECORD_KEYS, Model
-from pensieve.models.versions import files as version_files
-from pensieve.models.versions import folder
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -29,62 +30,74 @@ class Version(Record):
     content: str
 
 
-class _Stored(Record):
-    info: Version
-    header: dict[str, Any]
-    body: str
+def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
+    """Write new text to a model's file. Keep blocks stay, and hand edits go to the history."""
+    file = ModelFile(bank, model.note.path)
+    if conflicts.first_line(file.stored.text) or model.hand_edited:
+        _add_version(bank, model.id, file.stored.text)
+    blocks = [block for side in file.sides for block in cited_text.kept_blocks(side.body)]
+    on_top, below = [], []
+    for block in dict.fromkeys(blocks):
+        before, is_ours, _ = file.parts.body.partition(block)
+        if is_ours and not cited_text.generated_part(before):
+            on_top.append(block)
+        else:
+            below.append(block)
+    body = "\n\n".join(filter(None, [*on_top, generated, *below, seen]))
+    _write(bank, model, _rewritten(file, body, records), is_new=True)
 
 
-def record(bank: Bank, model_id: str, text: str) -> None:
-    """Add a version, unless the latest has the same words. The caller holds the write lock."""
-    names = file_names(bank, model_id)
-    words = cited_text.without_seen(frontmatter.split(text).body)
-    latest = bank.read(f"{folder(model_id)}/{names[-1]}").text if names else ""
-    if names and cited_text.without_seen(frontmatter.split(latest).body) == words:
-        return
-    number = int(names[-1].partition("-")[0]) + 1 if names else 1
-    # The hash in the name keeps two branches that both refresh from writing the same path.
-    bank.write(f"{folder(model_id)}/{number:04}-{files.digest(text, 8)}.md", text)
-    for name in names[: 1 - KEPT]:
-        bank.remove(f"{folder(model_id)}/{name}")
+def replace(bank: Bank, model: Model, body: str, records: dict[str, Any]) -> None:
+    """Write a model's records and its body, whose words are as they were."""
+    raw = _rewritten(ModelFile(bank, model.note.path), body, records)
+    # A merged text is new to the history, which vouches for its claims.
+    _write(bank, model, raw, is_new=model.is_merged)
+
+
+def overwrite(bank: Bank, file: ModelFile, body: str, records: dict[str, Any]) -> None:
+    """Set the body and records of a model's file or version, and keep no copy of what it had."""
+    bank.write(file.path, file.stored.encode(_rewritten(file, body, records)))
+
+
+def erase(bank: Bank, model_id: str) -> None:
+    """Delete all of a model's versions."""
+    for file in model_files.versions(bank, model_id):
+        bank.remove(file.path)
 
 
 def generated(bank: Bank, model: Model) -> list[str]:
     """Return the body that the last refresh wrote as a one-item list, or [] if it is not kept."""
-    wanted = model.content.meta.get("content_hash")
     if model.is_merged:
         return [model.content.body]
-    for name in reversed(file_names(bank, model.id)):
-        parts = frontmatter.split(bank.read(f"{folder(model.id)}/{name}").text)
-        _, body = migrations.apply(MODEL, frontmatter.read(parts, name).values, parts.body)
-        if cited_text.content_hash(body) == wanted:
+    for file in reversed(model_files.versions(bank, model.id)):
+        body = _body(file)
+        if cited_text.content_hash(body) == model.content.meta.get("content_hash"):
             return [body]
     return []
 
 
-def erase(bank: Bank, model_id: str) -> None:
-    for name in file_names(bank, model_id):
-        bank.remove(f"{folder(model_id)}/{name}")
-
-
 def versions(view: View, model: Model) -> list[Version]:
     """Return the model's versions that the reader may see, newest first."""
-    return [stored.info for stored in reversed(_visible(view, model))]
+    found = []
+    for file in reversed(_visible(view, model)):
+        when, engine = file.header.get("refreshed_at"), file.header.get("engine")
+        text = _text(file)
+        found.append(Version(file.number, file.hash, when, engine, text == model.text, text))
+    return found
 
 
 def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
     """Return a unified diff from `old` (default: the previous version) to `new` (default: now)."""
-    stored = _visible(view, model)
-    after = _find(stored, model, new).info if new else None
-    earlier = [version for version in stored if version.info.content != model.text]
-    before = earlier[-1].info if earlier else None
+    visible = _visible(view, model)
+    after = _named(visible, model, new) if new else None
+    before = next((file for file in reversed(visible) if _text(file) != model.text), None)
     if old:
-        before = _find(stored, model, old).info
+        before = _named(visible, model, old)
     lines = difflib.unified_diff(
-        before.content.split("\n") if before else [],
-        (after.content if after else model.text).split("\n"),
-        f"{model.id} (version {before.version})" if before else f"{model.id} (empty)",
-        f"{model.id} (version {after.version})" if after else f"{model.id} (current)",
+        _text(before).split("\n") if before else [],
+        (_text(after) if after else model.text).split("\n"),
+        f"{model.id} (version {before.number})" if before else f"{model.id} (empty)",
+        f"{model.id} (version {after.number})" if after else f"{model.id} (current)",
         lineterm="",
     )
     return "\n".join(lines)
@@ -92,99 +105,86 @@ def diff(view: View, model: Model, old: str | None, new: str | None) -> str:
 
 def rollback(view: View, model: Model, version: str) -> None:
     """Bring back a version's text and its sources. The definition and the keep blocks stay."""
-    old = _find(_visible(view, model), model, version)
-    seen = "".join(match[0] for match in re.finditer(cited_text.SEEN, old.body)).strip()
-    save(
-        view.bank,
-        model,
-        cited_text.generated_part(old.body),
-        seen,
-        {key: old.header.get(key) for key in RECORD_KEYS},
-    )
+    old = _named(_visible(view, model), model, version)
+    records = {key: old.header.get(key) for key in RECORD_KEYS}
+    typed = frontmatter.read(old.parts, old.path, typed=True)
+    records["structured"] = typed.values.get("structured")
+    seen = "".join(match[0] for match in re.finditer(cited_text.SEEN, old.parts.body)).strip()
+    save(view.bank, model, cited_text.generated_part(old.parts.body), seen, records)
 
 
-def save(bank: Bank, model: Model, generated: str, seen: str, records: dict[str, Any]) -> None:
-    """Write new text to a model's file. Keep blocks stay, and hand edits go to the history."""
-    stored = bank.read(model.note.path)
-    ours = unions.without_repeats(conflicts.side(stored.raw), RECORD_KEYS)
-    body = frontmatter.split(files.normalise(ours)).body
-    if conflicts.first_line(stored.text) or model.hand_edited:
-        record(bank, model.id, stored.text)
-    theirs = files.normalise(conflicts.side(stored.raw, ours=False))
-    blocks = list(dict.fromkeys([*cited_text.kept_blocks(body), *cited_text.kept_blocks(theirs)]))
-    on_top = [
-        block
-        for block in blocks
-        if block in body and not cited_text.generated_part(body.partition(block)[0])
-    ]
-    parts = [*on_top, generated, *(block for block in blocks if block not in on_top), seen]
-    raw = _with(ours, "\n\n".join(filter(None, parts)), records)
-    record(bank, model.id, files.normalise(raw))
-    bank.write(model.note.path, stored.encode(raw))
-    attributes.ensure_if_in_git(bank)
-
-
-def replace(bank: Bank, model: Model, body: str, records: dict[str, Any]) -> None:
-    """Write a model's records and its body, whose words are as they were."""
-    stored = bank.read(model.note.path)
-    raw = _with(unions.without_repeats(stored.raw, RECORD_KEYS), body, records)
-    if model.is_merged:  # Its text is new to the history, which vouches for its claims.
-        record(bank, model.id, files.normalise(raw))
-    bank.write(model.note.path, stored.encode(raw))
-    attributes.ensure_if_in_git(bank)
-
-
-def _with(raw: str, body: str, records: dict[str, Any]) -> str:
-    raw = unions.with_buffer(rewrite.with_body(rewrite.update(raw, on_one_line(records)), body))
-    files.check_storable(raw)
-    return raw
-
-
-def on_one_line(records: dict[str, Any]) -> dict[str, Any]:
-    """Give each record one line, so that a merge by union leaves both branches' whole."""
-    return {
+def _rewritten(file: ModelFile, body: str, records: dict[str, Any]) -> str:
+    """Return a file's text with this body and these records. Of a conflict, it keeps our side."""
+    raw = unions.without_repeats(conflicts.side(file.stored.raw), RECORD_KEYS)
+    # Each record takes one line, so that a merge by union leaves both branches' whole.
+    one_line_each = {
         key: rewrite.OneLine(value) if isinstance(value, list | dict) else value
         for key, value in records.items()
     }
+    return rewrite.with_body(rewrite.update(raw, one_line_each), body)
 
 
-def file_names(bank: Bank, model_id: str) -> list[str]:
-    return list(version_files(bank, model_id))
+def _write(bank: Bank, model: Model, raw: str, *, is_new: bool) -> None:
+    """Write a model's file. If its text `is_new`, a copy goes to the history first."""
+    raw = unions.with_buffer(raw)
+    files.check_storable(raw)
+    if is_new:
+        _add_version(bank, model.id, files.normalise(raw))
+    bank.write(model.note.path, bank.read(model.note.path).encode(raw))
+    attributes.ensure_if_in_git(bank)
 
 
-def _visible(view: View, model: Model) -> list[_Stored]:
-    """Return the versions in the reader's scope, judged by their sources' tags then and now."""
-    found = []
-    forgotten = ForgottenQuotes(view)
-    for name in file_names(view.bank, model.id):
-        parts = frontmatter.split(conflicts.side(view.bank.read(f"{folder(model.id)}/{name}").text))
-        plain = frontmatter.read(parts, name)
-        structured = frontmatter.read(parts, name, typed=True).values.get("structured")
-        header = plain.values | {"structured": structured}
-        cited = cited_text.citations(cited_text.read(parts.body))
-        sources = (note for citation in cited for note in view.meanings(citation.id))
-        tags = frontmatter.read_tags(parts, plain)
-        passed_then = view.scope.admits(tags) and view.admits_record(header)
-        if not passed_then or not all(map(view.shows, sources)):
-            continue
-        body = parts.body
-        if view.tombstones:
-            header, body = forgotten.as_shown(header, body)
-        number, _, hash = name.removesuffix(".md").partition("-")
-        text = cited_text.without_seen(migrations.apply(MODEL, header, body)[1])
-        when, engine = header.get("refreshed_at"), header.get("engine")
-        info = Version(int(number), hash, when, engine, current=text == model.text, content=text)
-        found.append(_Stored(info, header, body))
-    return found
+def _add_version(bank: Bank, model_id: str, text: str) -> None:
+    """Add a version, unless the latest has the same words, and drop those beyond the limit."""
+
+    def words(text: str) -> str:
+        return cited_text.without_seen(frontmatter.split(text).body)
+
+    earlier = model_files.versions(bank, model_id)
+    if earlier and words(earlier[-1].stored.text) == words(text):
+        return
+    number = earlier[-1].number + 1 if earlier else 1
+    # The hash in the name keeps two branches that both refresh from writing the same path.
+    bank.write(VersionFile(bank, model_id, f"{number:04}", files.digest(text, 8)).path, text)
+    for file in earlier[: 1 - KEPT]:
+        bank.remove(file.path)
 
 
-def _find(stored: list[_Stored], model: Model, version: str) -> _Stored:
-    found = [s for s in stored if version.removeprefix("v") in (str(s.info.version), s.info.hash)]
+def _body(file: VersionFile) -> str:
+    """Return a version's body in today's stored form."""
+    return migrations.apply(MODEL, file.header, file.parts.body)[1]
+
+
+def _text(file: VersionFile) -> str:
+    return cited_text.without_seen(_body(file))
+
+
+def _visible(view: View, model: Model) -> list[VersionFile]:
+    """Return the versions that are in the reader's scope and hold no forgotten words."""
+    found = [file for file in model_files.versions(view.bank, model.id) if _is_in_scope(view, file)]
+    if not view.tombstones:
+        return found
+    forgotten = view.forgotten_words()
+    return [file for file in found if not forgotten.are_in_file(file)]
+
+
+def _is_in_scope(view: View, file: VersionFile) -> bool:
+    """Whether the scope admits a version, by its tags and by its sources' tags then and now."""
+    if not view.scope.filters:
+        return True
+    tags = frontmatter.read_tags(file.parts, frontmatter.read(file.parts, file.path))
+    if not (view.scope.admits(tags) and view.admits_record(file.header)):
+        return False
+    cited = cited_text.citations(cited_text.read(file.parts.body))
+    return all(view.shows(note) for citation in cited for note in view.meanings(citation.id))
+
+
+def _named(visible: list[VersionFile], model: Model, version: str) -> VersionFile:
+    """Return the version with this number or hash."""
+    found = [file for file in visible if version.removeprefix("v") in (str(file.number), file.hash)]
     if len(found) > 1:
-        raise InputError(
-            f"Two branches made a version {version}. "
-            f"Name one: {', '.join(s.info.hash for s in found)}."
-        )
+        hashes = ", ".join(file.hash for file in found)
+        raise InputError(f"Two branches made a version {version}. Name one: {hashes}.")
     if not found:
         raise InputError(f"{model.id} has no version {version}. `model history` lists them.")
     return found[0]

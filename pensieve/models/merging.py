@@ -10,8 +10,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import BRANCHES, Content
 from pensieve.claims import cited_text, ordering
 from pensieve.claims.cited_text import Claim
-from pensieve.formats import frontmatter
-from pensieve.models import versions
+from pensieve.formats import model_files
 from pensieve.text.sentences import squash
 
 
@@ -21,10 +20,7 @@ class Conflict(Exception):
 
 def merged(bank: Bank, model_id: str, content: Content) -> Content:
     """Return the model's content as a clean merge would have it, or raise Conflict."""
-    stored = [
-        (int(name.partition("-")[0]), frontmatter.split(bank.read(path).text).body)
-        for name, path in versions.files(bank, model_id).items()
-    ]
+    stored = [(file.number, file.parts.body) for file in model_files.versions(bank, model_id)]
     by_hash = {cited_text.content_hash(body): (number, body) for number, body in stored}
     heads = [by_hash.get(name) for name in content.meta[BRANCHES]]
     if not all(heads):

@@ -67,6 +67,11 @@ class Model(Record):
         is_written = cited_text.generated_part(body) not in ("", PLACEHOLDER)
         return is_written and cited_text.content_hash(body) != recorded
 
+    @property
+    def has_own_text(self) -> bool:
+        """Whether a person has written in it, inside or outside a keep block."""
+        return self.hand_edited or bool(cited_text.kept_blocks(self.content.body))
+
     def seen(self) -> set[str]:
         marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
         return {marks[at : at + _MARK_CHARS] for at in range(0, len(marks), _MARK_CHARS)}
@@ -78,27 +83,7 @@ class Model(Record):
 
 
 def load(view: View, note: Note) -> Model:
-    """Return a model, without any forgotten words that a merge has brought back into its file."""
-    model = as_stored(view, note)
-    if not view.tombstones or all(_is_intact(view, *one) for one in model.content.draws_on):
-        return model
-    from pensieve.models.forgotten_quotes import ForgottenQuotes
-
-    meta, body = ForgottenQuotes(view).as_shown(model.content.meta, model.content.body)
-    if body == model.content.body:
-        return model
-    kept = {source["id"] for source in meta["sources"]}
-    draws_on = (*(one for one in model.content.draws_on if one[0] in kept), (FORGOTTEN, ""))
-    return model._replace(content=model.content._replace(meta=meta, body=body, draws_on=draws_on))
-
-
-def _is_intact(view: View, source_id: str, recorded_hash: str) -> bool:
-    """Whether a source is as the model saw it. Another model may itself quote forgotten words."""
-    source = view.get(source_id)
-    return source is not None and source.type != MODEL and source.hash == recorded_hash
-
-
-def as_stored(view: View, note: Note) -> Model:
+    """Return a model. If two branches rewrote it, their texts are merged."""
     content = view.content(note)
     faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
     if "\ncontent_hash: " in content.body:
@@ -131,6 +116,13 @@ def _merged(view: View, note: Note, content: Content) -> tuple[Content, list[str
     return content._replace(draws_on=draws_on), []
 
 
+def body_of(view: View, note: Note) -> str:
+    """Return the body of any note as it is shown. A model's may be merged from two branches."""
+    if note.type == MODEL:
+        return load(view, note).text
+    return cited_text.without_seen(view.content(note).body)
+
+
 def load_all(view: View) -> list[Model]:
     return [load(view, note) for note in view.notes([MODEL])]
 
@@ -146,11 +138,6 @@ def require(view: View, model_id: str) -> Model:
         where = " in this scope" if view.scope.filters else ""
         raise InputError(f"No model {name!r}{where}.{hint}")
     return load(view, note)
-
-
-def has_own_text(model: Model) -> bool:
-    """Whether a person has written in the model, inside or outside a keep block."""
-    return model.hand_edited or bool(cited_text.kept_blocks(model.content.body))
 
 
 def mark(note_id: str, note_hash: str) -> str:

@@ -10,7 +10,7 @@ from pensieve.bank.scope import Scope
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import EXTRACTIVE
-from pensieve.models import forgotten_quotes, history, staleness, watching
+from pensieve.models import erasure, history, staleness, watching
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
@@ -135,9 +135,7 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
         record = dict(made_from.sources[name])
         if (note := view.get(name)) and note.type == OBSERVATION:
             quoted = [one.quote for one in cited_text.citations(claims) if one.id == name]
-            record[forgotten_quotes.QUOTED_FACTS] = forgotten_quotes.facts_behind(
-                view, note, quoted
-            )
+            record |= erasure.quoted_facts(view, note, quoted)
         found.append(record)
     return found
 

@@ -7,7 +7,7 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, MODEL, OBSERVATION, Note, slug_of
 from pensieve.claims import cited_text
 from pensieve.models import serving
-from pensieve.models.model import load
+from pensieve.models.model import body_of, load
 from pensieve.notes import entries
 from pensieve.page import markdown, models, review
 from pensieve.page.links import Links, Targets
@@ -15,7 +15,6 @@ from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
-from pensieve.upkeep import leftovers
 
 # `7-queues`, `adr-7` or `pep-0007`, but not `utf-8`, `2fa` or a date.
 _NUMBERED = re.compile(
@@ -93,7 +92,7 @@ def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
 
 def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     links = Links(targets, note)
-    body = leftovers.body_of(view, note)
+    body = body_of(view, note)
     if note.type == MODEL and (model := load(view, note)).is_a_draft:
         body = f"_{serving.draft_notice(model)}_\n\n{body}"
     title = targets.title(note)

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
-from pensieve.bank.note import Note, Passage
-from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.note import OBSERVATION, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import one_liners, table, wrong
 from pensieve.routes.table import CODE_CHANGED, GONE, LIVE, RETIRED, REWORDED, Route
 from pensieve.search.view import View
 from pensieve.text import sentences
+
+if TYPE_CHECKING:
+    from pensieve.search.forgotten import ForgottenWords
 
 FILE = "MEMORY.md"
 _AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
@@ -51,7 +54,9 @@ def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
             continue
         for route in routes:
             is_a_copy = name != FILE and route.learned
-            if not (is_a_copy or is_removed(view, route)) and view.scope.may_see(route.scope):
+            if is_a_copy or is_removed(view, route) or _awaits_a_sweep(view, route):
+                continue
+            if view.scope.may_see(route.scope):
                 same = route.keywords, route.entry, route.one_liner, route.slow, route.scope
                 found.setdefault(same, route if name == FILE else route._replace(file=name))
     return list(found.values())
@@ -59,35 +64,33 @@ def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
 
 def is_removed(view: View, route: Route) -> bool:
     """Whether a row is only there through a merge: it was removed, or it quotes forgotten words."""
-    if not view.tombstones:
+    removed = view.tombstones
+    if not removed:
         return False
-    if route.tombstone in view.tombstones:
+    if route.tombstone in removed:
         return True
-    if not route.learned:
+    if not (route.learned and (removed.has_note(route.entry) or removed.has_trimmed(route.entry))):
         return False
-    if view.tombstones.has_note(route.entry) and not view.meanings(route.entry):
-        return True
-    if was_erased(view, route.entry, route.one_liner):
-        return True
+    return quotes_forgotten_words(view, route, view.forgotten_words())
+
+
+def quotes_forgotten_words(view: View, route: Route, forgotten: "ForgottenWords") -> bool:
+    """Whether a learned row has words from its entry that rest on something forgotten."""
+    from pensieve.search.forgotten import Quote
+
+    quotes = route.one_liner.split(" → ")  # 0.2.0 joined a lead-in and its item so.
+    note = forgotten.note(route.entry)
     # An observation's heading is its newest claim, which may be another than the row quotes.
-    return route.entry.startswith("observations/") and was_erased(view, route.entry, route.heading)
+    if note and note.type == OBSERVATION:
+        if route.heading not in (anchor(note, one) for one in view.content(note).passages):
+            quotes.append(route.heading)
+    return any(forgotten.are_in(Quote(route.entry, words)) for words in quotes)
 
 
-def was_erased(view: View, note_id: str, words: str) -> bool:
-    """Whether words taken from an observation or model are gone from it after a `forget`."""
-    if not (words and view.tombstones.has_trimmed(note_id)):
-        return False
-    view = view.under(EVERYTHING, retired=True)
-    note = view.get(note_id) or next((one for one in view.withheld() if one.id == note_id), None)
-    if note is None:
-        return True
-    content = view.content(note)
-    if words == note.title or content.says(words.removesuffix("…")):
-        return False
-    return not any(
-        words == anchor(note, passage) or one_liners.stands_in(words, note, passage)
-        for passage in content.passages
-    )
+def _awaits_a_sweep(view: View, route: Route) -> bool:
+    """Whether a row leads to a note that is withheld only until its forgotten words are swept."""
+    withheld = view.came_back()
+    return bool(withheld) and any(note in withheld for note in view.meanings(route.entry))
 
 
 def check(view: View, route: Route) -> CheckedRoute:

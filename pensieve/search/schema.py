@@ -167,6 +167,11 @@ def to_content(packed: bytes) -> Content:
     )
 
 
+def content_of(db: sqlite3.Connection, note: Note) -> Content:
+    (packed,) = db.execute("SELECT packed FROM contents WHERE note = ?", (note.row,)).fetchone()
+    return to_content(packed)
+
+
 def paths_seen(db: sqlite3.Connection) -> list[str]:
     """Return the path of every file that was scanned, whether or not it could be read."""
     return [

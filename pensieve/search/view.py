@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
@@ -21,7 +21,11 @@ from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, W
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
+if TYPE_CHECKING:
+    from pensieve.search.forgotten import ForgottenWords
+
 _NAME_THEM = "`pensieve doctor`, with no filter, names them."
+_QUOTING = (n.MODEL, n.SLOW)  # The types that copy the words of other notes.
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
 
 
@@ -151,6 +155,15 @@ class View:
     def tombstones(self) -> Tombstones:
         return self.moment.tombstones
 
+    def forgotten_words(self, going: Sequence[Note] = ()) -> "ForgottenWords":
+        """Return the judge of quotes. It takes the notes that are `going` for forgotten too."""
+        from pensieve.search.forgotten import ForgottenWords
+
+        return self.moment.once(
+            ("forgotten words", *going),
+            lambda: ForgottenWords(self.bank, self._db, self.tombstones, going),
+        )
+
     # Notes
 
     def notes(self, types: Collection[str] = n.TYPES) -> list[Note]:
@@ -196,10 +209,7 @@ class View:
 
     def content(self, note: Note) -> Content:
         if note.row not in self._contents:
-            (stored,) = self._db.execute(
-                "SELECT packed FROM contents WHERE note = ?", (note.row,)
-            ).fetchone()
-            self._contents[note.row] = schema.to_content(stored)
+            self._contents[note.row] = schema.content_of(self._db, note)
         return self._contents[note.row]
 
     def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
@@ -213,6 +223,28 @@ class View:
                                     WHERE standing > 0 AND standing = {WITHHELD}""")
         notes = (note for note in map(schema.to_note, rows) if self.scope.admits(note.tags))
         return sorted(notes, key=lambda note: note.path)
+
+    def came_back(self) -> list[Note]:
+        """Return the models and slow notes into which a merge has brought forgotten words.
+
+        They are withheld whole, until a sweep takes the words out.
+        """
+        return list(filter(self.shows, self._with_forgotten_words()))
+
+    def _with_forgotten_words(self) -> list[Note]:
+        def work_out() -> list[Note]:
+            # A source that is as it was recorded has lost nothing, unless it quotes others itself.
+            query = f"""
+                SELECT {NOTE_COLUMNS} FROM notes n
+                WHERE {_of_types(_QUOTING)} AND n.standing < {WITHHELD} AND EXISTS (
+                    SELECT 1 FROM draws d WHERE d.note = n.row AND NOT EXISTS (
+                        SELECT 1 FROM notes s WHERE s.id = d.id AND s.hash = d.hash
+                        AND s.standing < {WITHHELD} AND s.type != '{n.MODEL}'))
+                ORDER BY n.id"""
+            suspects = map(schema.to_note, self._db.execute(query).fetchall())
+            return [note for note in suspects if self.forgotten_words().are_in_note(note)]
+
+        return self.moment.once("came back", work_out) if self.tombstones else []
 
     def files(self) -> list[str]:
         """Return the path of every file scanned, in scope or not. Never show them to a user."""
@@ -235,7 +267,7 @@ class View:
             return True
         if not self.scope.admits(note.tags):
             return False
-        if note.type not in (n.MODEL, n.SLOW):
+        if note.type not in _QUOTING:
             return True
         content = self.content(note)
         if not self.scope.may_see(map(str, content.meta.get("asked_in") or ())):
@@ -507,11 +539,18 @@ class View:
 
     def _select(self, condition: str, *values: object) -> list[Note]:
         query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} AND {self._visible} ORDER BY n.id"
-        return [
-            note
-            for note in map(schema.to_note, self._db.execute(query, values).fetchall())
-            if self.shows(note)
-        ]
+        found = map(schema.to_note, self._db.execute(query, values).fetchall())
+        return [note for note in found if self.shows(note) and not self._withholds(note)]
+
+    def _withholds(self, note: Note) -> bool:
+        """Whether a note is left out for the forgotten words in it. If so, it warns."""
+        if note.type not in _QUOTING or note not in self._with_forgotten_words():
+            return False
+        self.bank.warn(
+            "A merge brought forgotten words back into a model or slow note, which is left out "
+            f"until `{self.bank.command('doctor', '--fix')}` removes them."
+        )
+        return True
 
 
 def _of_types(types: Collection[str]) -> str:

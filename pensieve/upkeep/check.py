@@ -105,8 +105,9 @@ def come_back(view: View) -> Iterator[Finding]:
     from pensieve.upkeep import forget
 
     message = f"holds what was forgotten or removed. Run `{view.command('doctor', '--fix')}`."
+    shown = {store.FILE, wrong.FILE, *(note.path for note in view.came_back())}
     for name in forget.returned(view):
-        if not view.scope.filters or name in (store.FILE, wrong.FILE) or view.get(id_of(name)):
+        if not view.scope.filters or name in shown or view.get(id_of(name)):
             yield Finding("came_back", id_of(name), view.bank.project_path(name), 1, ERROR, message)
     for route in table.parse(view.bank.read(store.FILE).text):
         if not route.learned and store.is_removed(view, route) and not view.scope.filters:

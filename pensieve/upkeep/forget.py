@@ -6,17 +6,17 @@ Callers that change anything hold the write lock.
 
 from collections.abc import Sequence
 
+from pensieve import deps
 from pensieve.bank import tombstones
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.errors import InputError, did_you_mean
 from pensieve.facts import consolidate, observations
-from pensieve.models import history
+from pensieve.models import erasure, history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
-from pensieve.models.erasure import Erasure, ModelLoss
-from pensieve.models.forgotten_quotes import ForgottenQuotes
+from pensieve.models.erasure import ModelLoss
 from pensieve.notes import entries, targets
 from pensieve.record import Record
 from pensieve.routes import edit, slow_notes, store, table, wrong
@@ -25,7 +25,7 @@ from pensieve.search import scrub
 from pensieve.search.schema import stored_key
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
-from pensieve.upkeep import leftovers, traces
+from pensieve.upkeep import traces
 
 
 class Forgotten(Record):
@@ -41,6 +41,7 @@ class Forgotten(Record):
 
 
 def by_name(view: View, name: str, *, dry_run: bool) -> Forgotten:
+    """Forget one fact or entry."""
     note = targets.exactly(view, name)
     entries.require_own(note)
     _warn_of_other_parts(view, note)
@@ -59,10 +60,9 @@ def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:
     """Forget the bank's own notes that have all the tags, and questions asked under the tags."""
     wanted = Scope("all_strict", frozenset(tags))
     everything = view.under(EVERYTHING, retired=True)
+    notes = (*everything.notes(), *everything.withheld(), *everything.came_back())
     # A model or a slow note is chosen by its own tags, whatever it has drawn on.
-    tagged = [
-        note for note in (*everything.notes(), *everything.withheld()) if wanted.admits(note.tags)
-    ]
+    tagged = [note for note in notes if wanted.admits(note.tags)]
     in_scope = [note for note in tagged if view.scope.admits(note.tags)]
     if not in_scope:
         known = {tag for note in view.notes() for tag in note.tags or ()}
@@ -96,45 +96,56 @@ def sweep(view: View) -> None:
 
 
 class _Removal:
-    """The removal of some notes, and of all derived from them or from earlier forgotten ones."""
+    """A plan to remove some notes, and all that rests on them or on earlier forgotten ones."""
 
     def __init__(self, reader: View, notes: Sequence[Note], tags: Sequence[str] = ()) -> None:
         self._reader, self._notes, self._tags = reader, dict.fromkeys(notes), tags
         self._view = view = reader.under(EVERYTHING, retired=True)
-        withheld = set(view.withheld())
-        # A reference to a hidden duplicate's id means the visible note, so that id is not removed.
-        self._ids = {note.id for note in notes if note not in withheld or note.type == OBSERVATION}
-        self._present = view.ids()
+        self._forgotten = forgotten = view.forgotten_words(going=notes)
+        sources = view.source_ids()
+        gone = set(filter(forgotten.is_gone, sources))
+        dependents = deps.dependents(view, gone)
+        self._observations = [note for note in dependents if observations.is_generated(view, note)]
+        self._lost = gone | {note.id for note in self._observations}  # Nothing is to lead to these.
 
-        gone = self._ids | set(filter(self._is_gone, view.source_ids()))
-        self._observations = [
-            n for n in view.drawing_on(gone) if observations.is_generated(view, n)
-        ]
-        self._lost = gone | {note.id for note in self._observations}
-        slow = [*view.notes([SLOW]), *(note for note in view.withheld() if note.type == SLOW)]
-        clued = [note for note in slow if note not in self._notes and self._lost_sources(note)]
-        self._slow_notes = [note for note in clued if slow_notes.is_untouched(view, note)]
-        self._edited_slow_notes = [
-            n for n in clued if n not in self._slow_notes and self._trimmed(n)
-        ]
+        self._slow_notes: list[Note] = []  # They go whole.
+        self._edited: dict[Note, str] = {}  # Slow notes that a person wrote in, with what stays.
+        for note in dict.fromkeys([*dependents, *view.came_back()]):
+            if note.type == SLOW and note not in self._notes:
+                self._plan_slow_note(note)
         self._lost |= {note.id for note in self._slow_notes}
-        self._quotes = ForgottenQuotes(view, notes, self._is_gone)
-        self._erasure = Erasure(view, self._quotes)
+
+        self._erasures = list(erasure.planned(view, forgotten))
         self._rows = list(table.parse(view.bank.read(store.FILE).raw))
+        self._lost_rows = set(filter(self._route_goes, self._rows))
+        mentioned = (name for row in self._rows if row.learned for name in row.also)
+        self._lost_mentions = set(filter(self._is_lost, mentioned))
+
+    def _plan_slow_note(self, note: Note) -> None:
+        view = self._view
+        lost = self._forgotten.lost_clues(note) | self._lost.intersection(view.sources(note))
+        if not lost:
+            return
+        if slow_notes.is_untouched(view, note):
+            self._slow_notes.append(note)
+            return
+        raw = view.bank.read(note.path).raw
+        if (trimmed := slow_notes.without_sources(raw, lost)) != raw:
+            self._edited[note] = trimmed
 
     def run(self, *, dry_run: bool) -> Forgotten:
-        reader, own_paths = self._reader, [note.path for note in self._notes]
-        losses = [loss for loss in self._erasure.losses() if loss.id not in self._ids]
-        losses = [loss for loss in losses if reader.get(loss.id)]
+        """Report what goes, as far as the reader may know of it, and remove it unless `dry_run`."""
+        reader = self._reader
+        losses = [one.loss() for one in self._erasures if self._staying_model(one.id)]
         result = Forgotten(
             id="",
             notes=[note.id for note in self._notes],
             observations=[note.id for note in self._observations if reader.shows(note)],
-            routes=sum(self._route_goes(r) and not store.is_removed(reader, r) for r in self._rows),
+            routes=sum(not store.is_removed(reader, row) for row in self._lost_rows),
             models=[loss.id for loss in losses if loss.dropped],
             claims=losses,
             kept=self._written_by_people(),
-            in_git=traces.in_git(reader.bank, {*own_paths, *self.paths()}),
+            in_git=traces.in_git(reader.bank, {*(n.path for n in self._notes), *self.paths()}),
             dry_run=dry_run,
         )
         if not dry_run:
@@ -143,9 +154,9 @@ class _Removal:
 
     def paths(self) -> list[str]:
         """Return the paths of the derived files that the removal changes."""
-        derived = (*self._observations, *self._slow_notes, *self._edited_slow_notes)
-        paths = [*(note.path for note in derived), *self._erasure.paths]
-        if any(self._route_goes(row) or self._lost_mentions(row) for row in self._rows):
+        paths = [note.path for note in (*self._observations, *self._slow_notes, *self._edited)]
+        paths += (path for one in self._erasures for path in one.paths)
+        if self._lost_rows or self._lost_mentions:
             paths.append(store.FILE)
         if any(map(self._mark_goes, wrong.stored(self._view.bank))):
             paths.append(wrong.FILE)
@@ -154,19 +165,25 @@ class _Removal:
     def carry_out(self) -> None:
         """Do the removal. The notes themselves go last, so an interrupted run can be repeated."""
         view, bank = self._view, self._view.bank
-        self._erasure.refuse_conflicts()  # Refuse before anything has been removed.
+        for one in self._erasures:  # Refuse before anything has been removed.
+            one.refuse_a_conflict()
         for note in self._notes:
             bank.writable(note.path.rpartition("/")[0])
         scrub.request(bank)
         traces.drop_from_state(view, list(self._notes), self._tags)
         self._leave_tombstones()
-        edit.drop(bank, self._route_goes)
-        edit.drop_mentions(bank, {name for row in self._rows for name in self._lost_mentions(row)})
+        edit.drop(bank, self._lost_rows.__contains__)
+        edit.drop_mentions(bank, self._lost_mentions)
         wrong.drop(bank, self._mark_goes)
-        self._erasure.carry_out(self._tags)
-        for note in self._edited_slow_notes:
-            bank.write(note.path, bank.read(note.path).encode(self._trimmed(note)))
-        orphans = self._take_out_of_observations()
+        for one in self._erasures:
+            one.carry_out(self._tags)
+        for note, trimmed in self._edited.items():
+            bank.write(note.path, bank.read(note.path).encode(trimmed))
+        orphans: set[str] = set()  # The facts that are left without an observation.
+        for note in self._observations:
+            if note not in self._notes:
+                observations.withdraw(view, note)
+                orphans.update(view.sources(note))
         primary = (*FACT_TYPES, *ENTRY_TYPES)
         for note in sorted([*self._slow_notes, *self._notes], key=lambda n: n.type in primary):
             if note.type == MODEL:
@@ -174,15 +191,10 @@ class _Removal:
             bank.remove(note.path)
         if orphans:
             with open_view(bank) as after:
-                consolidate.fold_again(after, orphans)
-
-    def _is_gone(self, note_id: str) -> bool:
-        if note_id in self._present:
-            return note_id in self._ids
-        return self._view.tombstones.has_note(note_id)
+                consolidate.fold_again(after, sorted(orphans))
 
     def _is_lost(self, note_id: str) -> bool:
-        return note_id in self._lost or self._is_gone(note_id)
+        return note_id in self._lost or self._forgotten.is_gone(note_id)
 
     def _was_asked_under_the_tags(self, label: Sequence[str]) -> bool:
         return bool(self._tags) and set(self._tags) <= set(label)
@@ -192,68 +204,49 @@ class _Removal:
             return True
         if not row.learned:
             return False
-        is_back = store.is_removed(self._view, row)
-        return (
-            is_back or self._is_lost(row.entry) or self._quotes.took_out(row.entry, row.one_liner)
-        )
-
-    def _lost_mentions(self, row: Route) -> list[str]:
-        return list(filter(self._is_lost, row.also)) if row.learned else []
+        if row.tombstone in self._view.tombstones or self._is_lost(row.entry):
+            return True
+        return store.quotes_forgotten_words(self._view, row, self._forgotten)
 
     def _mark_goes(self, mark: wrong.Mark) -> bool:
         is_back = mark.tombstone in self._view.tombstones
         return is_back or self._is_lost(mark.entry) or self._was_asked_under_the_tags(mark.scope)
 
-    def _lost_sources(self, slow_note: Note) -> set[str]:
-        named = self._lost.intersection(self._view.sources(slow_note))
-        return named | leftovers.lost_sources(self._view, slow_note)
-
-    def _trimmed(self, slow_note: Note) -> str:
-        """Return an edited slow note without our lines on removed notes, or "" if it has none."""
-        raw = self._view.bank.read(slow_note.path).raw
-        trimmed = slow_notes.without_sources(raw, self._lost | self._lost_sources(slow_note))
-        return "" if trimmed == raw else trimmed
-
     def _leave_tombstones(self) -> None:
+        """Record what goes, so that neither a merge nor an import brings it back."""
         view = self._view
         facts = [note for note in self._notes if note.type in FACT_TYPES]
         keys = [stored_key(fact, view.content(fact)) for fact in facts]
-        twins = {
-            note.id
-            for note in view.withheld()
-            if note not in self._notes and note.type != OBSERVATION
-        }
-        keys += map(tombstones.of_note, self._ids - twins)
+        staying = (note for note in view.withheld() if note not in self._notes)
+        twins = {note.id for note in staying if note.type != OBSERVATION}
+        keys += map(tombstones.of_note, self._forgotten.going_ids - twins)
         # Another branch may have quoted the words from one of these.
-        trimmed = {*(note.id for note in self._observations), *self._erasure.trimmed}
-        keys += map(tombstones.of_trimmed, trimmed)
-        keys += (row.tombstone for row in self._rows if self._route_goes(row))
+        keys += (tombstones.of_trimmed(note.id) for note in self._observations)
+        keys += (tombstones.of_trimmed(one.id) for one in self._erasures if one.drops_claims)
+        keys += (row.tombstone for row in self._lost_rows)
         view.tombstones.add(keys)
         view.tombstones.add_links(
             (fact.id, old.id) for fact in facts for old in view.predecessors(fact)
         )
 
-    def _take_out_of_observations(self) -> list[str]:
-        """Delete each observation, and return the ids of facts to consolidate again."""
-        view, orphans = self._view, set[str]()
-        for note in self._observations:
-            if note not in self._notes:
-                observations.withdraw(view, note)
-                orphans.update(view.sources(note))
-        return sorted(orphans)
+    def _staying_model(self, note_id: str) -> Note | None:
+        """Return the model with this id, unless it is deleted, going, or hidden from the reader."""
+        note = self._forgotten.note(note_id)
+        return note if note and note not in self._notes and self._reader.shows(note) else None
 
     def _written_by_people(self) -> list[str]:
         """Return the files whose hand-written text may still mention what is being forgotten."""
         view = self._view
         notes = [note for note in self._observations if observations.own_text(view, note)]
-        notes += self._edited_slow_notes
-        for model in filter(None, (view.get(loss.id) for loss in self._erasure.losses())):
-            if models.has_own_text(models.load(view, model)):
+        notes += self._edited
+        for one in self._erasures:
+            if (model := self._staying_model(one.id)) and models.load(view, model).has_own_text:
                 notes.append(model)
         for note in self._notes:
             linked = view.neighbours(note) if note.type in ENTRY_TYPES else []
             notes += [o.note for o in linked if not o.outgoing and o.note.type in ENTRY_TYPES]
         paths = {n.path for n in notes if n not in self._notes and self._reader.shows(n)}
-        if any(self._is_gone(row.entry) and not self._route_goes(row) for row in self._rows):
+        kept_rows = (row for row in self._rows if row not in self._lost_rows)
+        if any(self._forgotten.is_gone(row.entry) for row in kept_rows):
             paths.add(store.FILE)
         return sorted(map(view.bank.project_path, paths))

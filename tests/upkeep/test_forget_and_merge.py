@@ -43,6 +43,7 @@ def served(bank):
     api = bank.api
     seen = [api.routes.list(), api.review(), api.check(), api.status(), api.graph()]
     seen += [api.ask(QUESTION, learn=False), api.reflect(QUESTION), api.recall("anvil")]
+    seen += [api.contents(), api.routes.wrong()]
     seen += [api.notes.show(note.id) for note in api.notes.list(["mental_model", "slow"])]
     for model in api.models.list():
         seen += [model, api.models.history(model.id), api.models.diff(model.id)]
@@ -66,10 +67,11 @@ def assert_hidden_then_swept(bank, word):
 )
 def test_a_model_that_quotes_an_observation_loses_only_that_claim(bank, fact, gone, kept):
     merged(bank, lambda: bank.api.forget(getattr(bank, fact).id), lambda: quote_both_facts(bank))
+    assert bank.api.models.list() == []
+    assert "until `pensieve doctor --fix`" in bank.run("model", "show", "anvil", code=2).stderr
+    assert_hidden_then_swept(bank, gone)
     shown = bank.api.models.show("anvil")
     assert (shown.state, kept in shown.content) == ("stale", True)
-    assert_hidden_then_swept(bank, gone)
-    assert bank.api.models.show("anvil").content == shown.content
 
 
 def test_a_model_with_no_record_of_the_facts_behind_its_quotes(bank):
@@ -151,3 +153,59 @@ def test_forget_counts_no_route_that_was_already_hidden(bank):
     assert bank.api.routes.list() == []
     assert bank.api.forget(bank.new.id).routes == 0
     assert "tongs" not in bank.read("MEMORY.md")
+
+
+def test_a_withheld_model_keeps_what_a_person_wrote_and_their_route_to_it(bank):
+    keep = "\n<!-- pensieve:keep -->\nAsk at the desk.\n<!-- /pensieve:keep -->\n"
+
+    def write_and_route():
+        quote_both_facts(bank)
+        bank.write("models/anvil.md", bank.read("models/anvil.md") + keep)
+        bank.api.routes.add("forge", "models/anvil", "Look here first.")
+        bank.api.ask(QUESTION, wrong=True)
+
+    merged(bank, lambda: bank.api.forget(bank.new.id), write_and_route)
+    assert "dead_route" not in [finding.kind for finding in bank.api.check().findings]
+    assert_hidden_then_swept(bank, "zebra")
+    assert keep in bank.read("models/anvil.md")
+    assert [route.one_liner for route in bank.api.routes.list()] == ["Look here first."]
+
+
+def test_an_edited_slow_note_keeps_its_route_through_the_sweep(bank):
+    def learn_and_edit():
+        question = "Are the tongs stored beside the anvil for audits?"
+        assert bank.api.ask(question, remember=True).learned == "slow"
+        (path,) = bank.root.glob("slow_*.md")
+        path.write_text(path.read_text() + "\nAsk Bo.\n")
+
+    merged(bank, lambda: bank.api.forget("tongs"), learn_and_edit)
+    assert bank.api.notes.list(["slow"]) == []
+    assert_hidden_then_swept(bank, "The tongs are")
+    (route,) = bank.api.routes.list()
+    assert "Ask Bo." in bank.api.notes.show(route.entry).body
+
+
+def test_a_version_with_forgotten_words_is_left_out_of_the_history(bank):
+    def write_twice():
+        quote_both_facts(bank)
+        write_model(bank, "anvil", [("tongs", "stored beside the anvil")])
+
+    merged(bank, lambda: bank.api.forget(bank.new.id), write_twice)
+    assert [version.content.count("okapi") for version in bank.api.models.history("anvil")] == [0]
+    assert_hidden_then_swept(bank, "zebra")
+    assert "okapi" in bank.api.models.history("anvil")[1].content
+
+
+def test_a_scoped_reader_is_told_of_a_withheld_model_and_can_forget_its_tag(project):
+    gone = project.api.retain("Mia prefers zebra milk.", tags=["mia"])
+    project.api.retain("Mia prefers early meetings.", tags=["mia"])
+
+    def create():
+        project.api.models.create("Mia", "What does Mia prefer?", tags=["mia"], wait=True)
+
+    merged(project, lambda: project.api.forget(gone.id), create)
+    for tag, expected in (("mia", ["models/mia"]), ("lee", [])):
+        findings = project.api.scoped([tag]).check().findings
+        assert [one.id for one in findings if one.kind == "came_back"] == expected
+    assert "models/mia" in project.api.forget(tags=["mia"]).notes
+    assert b"Mia" not in b"".join(project.tracked().values())
