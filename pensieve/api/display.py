@@ -4,7 +4,7 @@ from pensieve.ask.answer import CONFIRM, with_short_citations
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.note import CODE_CHANGED, WAIVER
-from pensieve.models.verdict import describe, waits_for_notes
+from pensieve.models.verdict import describe
 from pensieve.text.escape import (
     bullet,
     fenced,
@@ -20,5 +20,5 @@ from pensieve.text.sentences import count, shorten
 __all__ = [
     "CODE_CHANGED", "CONFIRM", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
     "fenced", "for_a_model", "in_language", "one_line", "opens_a_block", "printable", "shorten",
-    "table", "waits_for_notes", "with_short_citations",
+    "table", "with_short_citations",
 ]  # fmt: skip

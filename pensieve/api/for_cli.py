@@ -19,6 +19,13 @@ def update_index(context: Context, *, rebuild: bool) -> int:
     return context.read(lambda view: len(view.notes()))
 
 
+def model_advice(context: Context, model_id: str) -> str:
+    """Return the command to run for a model that is not fresh."""
+    from pensieve.models import staleness
+
+    return context.read(lambda view: staleness.advice(view, model_id))
+
+
 def note_template(type: str) -> str:
     """Return the text that an editor starts a new entry from."""
     from pensieve.notes import entries

@@ -10,7 +10,7 @@ from pensieve.api.context import Context
 from pensieve.errors import InputError
 from pensieve.models import definition as definitions
 from pensieve.models import model as models
-from pensieve.models import reading
+from pensieve.models import reading, staleness
 from pensieve.models.reading import ModelInfo
 from pensieve.models.verdict import FRESH
 from pensieve.search.view import View
@@ -98,7 +98,7 @@ class Models:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
             due = chosen
             if not (force or stale):
-                due = [model for model in chosen if reading.judged(view, model).state != FRESH]
+                due = [model for model in chosen if staleness.verdict(view, model).state != FRESH]
             asked = engine is not None
             return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
@@ -193,6 +193,8 @@ def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
         )
     if stale:
         return [
-            model for model in models.load_all(view) if reading.judged(view, model).state != FRESH
+            model
+            for model in models.load_all(view)
+            if staleness.verdict(view, model).state != FRESH
         ]
     return [models.require(view, name) for name in dict.fromkeys(ids)]

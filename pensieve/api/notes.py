@@ -228,13 +228,13 @@ def _show(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
         return []
     from pensieve.review import evidence
 
-    return evidence.show(view, note, changed)
+    return evidence.of_note(view, note, changed)
 
 
 def _drop_outdated_routes(context: Context, note_id: str) -> None:
     """Remove the learned rows that quote words which the note no longer has."""
+    from pensieve.deps.anchor import REWORDED
     from pensieve.routes import edit, store
-    from pensieve.routes.table import REWORDED
 
     def outdated(view: View) -> set[int]:
         learned = (route for route in store.load(view) if route.holds_questions)

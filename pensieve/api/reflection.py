@@ -17,7 +17,7 @@ from pensieve.errors import InputError
 from pensieve.facts import dated
 from pensieve.layers import evidence
 from pensieve.layers.views import holding
-from pensieve.models import matching, reading, serving
+from pensieve.models import matching, reading, serving, staleness
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
@@ -66,7 +66,7 @@ def reflection(
         max_tokens,
         chunks=view.bank.config.recall_include_chunks,
         schema=None if schema is None else schemas.check_own(schema),
-        accepts_model=cache(partial(reading.is_fresh, view)),
+        accepts_model=cache(partial(staleness.is_fresh, view)),
     )
     note, stale = matching.for_question(view, view.question(question))
     if note and _can_serve(model := models.load(view, note), request, choice):

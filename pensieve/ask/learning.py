@@ -11,6 +11,7 @@ from pensieve.ask.exploration import Exploration
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
+from pensieve.deps import passages
 from pensieve.errors import InputError, PensieveError
 from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.routes.table import Route
@@ -86,9 +87,9 @@ def mark_on(view: View, question: Question, answer: Answer) -> wrong.Mark:
             "The bank gives no answer to that question, so there is none to mark wrong."
         )
     if answer.via == "model":
-        marked = wrong.fingerprint_of_model(view, note)
+        marked = passages.fingerprint_of_model(view, note)
     else:
-        marked = wrong.fingerprint(view.content(note).passages[_position_of(view, note, first)])
+        marked = passages.fingerprint(view.content(note).passages[_position_of(view, note, first)])
     return wrong.Mark(one_line(question.text), note.id, marked, view.scope.label())
 
 
@@ -146,9 +147,9 @@ def route_to(
         entry=note.id,
         one_liner=one_liners.of_passage(note, passage, question),
         learned=True,
-        heading=store.anchor(note, passage),
+        heading=passages.heading_of(note, passage),
         scope=view.scope.label(),
-        confirmed=store.seal(passage) if confirmed else "",
+        confirmed=passages.seal(passage) if confirmed else "",
     )
     if reason := Audience.of_bank_file(view, store.FILE).refusal(
         [note], [passage.text, route.row()]
@@ -190,7 +191,7 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     def has_this_answer(old: Route) -> bool:
         is_same_place = (old.entry, old.heading) == (route.entry, route.heading)
         is_alike = (old.one_liner, old.scope) == (route.one_liner, route.scope)
-        is_sealed_alike = old.confirmed[: store.SEAL_CHARS] == route.confirmed
+        is_sealed_alike = old.confirmed[: passages.SEAL_CHARS] == route.confirmed
         return is_same_place and is_alike and is_sealed_alike
 
     def is_replaced(old: Route) -> bool:

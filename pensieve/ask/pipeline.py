@@ -7,7 +7,7 @@ from pensieve.ask.answer import CONFIRM, Answer, Line, shown_in
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import MODEL, SLOW, Note
 from pensieve.errors import PensieveError
-from pensieve.models.verdict import StaleModel, describe, waits_for_notes
+from pensieve.models.verdict import StaleModel, describe
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.search.view import Place, View
@@ -78,11 +78,11 @@ def answer(
 def with_advice(view: View, question: Question, found: Answer, options: Options) -> Answer:
     """Return the answer with the commands that would make the next one surer."""
     for model in found.stale_models:
-        note = view.get(f"models/{model.id}")
-        by_agent = note is not None and view.content(note).meta.get("engine") == "agent"
-        command = view.command("model", "brief" if by_agent else "refresh", model.id)
-        command = view.command("review") if waits_for_notes(model.reasons) else command
-        advice = f"{describe(model.state, model.reasons)}. Run `{command}`."
+        from pensieve.models import staleness
+
+        advice = (
+            f"{describe(model.state, model.reasons)}. Run `{staleness.advice(view, model.id)}`."
+        )
         found.briefing.explore.append(Line(advice, f"models/{model.id}", "Model not used"))
     found.briefing.explore.extend(_how_to_confirm(view, question, found))
     return found if options.right is None else found._replace(learned="route")

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from datetime import date
 
 from pensieve.ask.answer import shown_in
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
+from pensieve.deps import passages
+from pensieve.deps.anchor import CHANGED, UNSURE, Anchor, Doubt
 from pensieve.record import Record
 from pensieve.routes import store, wrong
 from pensieve.routes.store import CheckedRoute
-from pensieve.routes.table import LIVE, OVERTAKEN, UNCONFIRMED, Route
+from pensieve.routes.table import Route
 from pensieve.search import memo
 from pensieve.search.view import View
 
@@ -24,14 +26,31 @@ class Finding(Record):
     lines: tuple[int, ...] = ()  # Where the passages that it quotes from that note begin.
 
 
+class Answering(Anchor):
+    """That a passage is what System 2 gives for a route's question, or that a reader said so."""
+
+    kind = "answer"
+    route: Route
+    note: Note
+    passage: Passage
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        note = self.note
+        if passages.is_sealed(self.passage, self.route.confirmed):
+            if view.successors(note.id):
+                yield Doubt(self, CHANGED, note.id)
+            return
+        found = finding(view, self.route)
+        if found.note != note or self.passage.line not in found.lines:
+            yield Doubt(self, CHANGED, note.id)
+        elif found.outcome != "answered":
+            # A route to a fact would show it alone, without the later facts that put it in doubt.
+            yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
+
+
 def listed(view: View) -> Iterator[CheckedRoute]:
     """Yield every route that this reader may know of, judged."""
     return (judged(view, row) for row in store.listed(view))
-
-
-def live(view: View) -> list[Route]:
-    """Return the routes that are served as they stand."""
-    return [row.route for row in listed(view) if row.is_live]
 
 
 def judged(view: View, row: CheckedRoute) -> CheckedRoute:
@@ -41,16 +60,7 @@ def judged(view: View, row: CheckedRoute) -> CheckedRoute:
         return row
     if route.slow:
         return row
-    passage = view.content(note).passages[row.position]
-    if store.is_sealed(route, passage):
-        return row._replace(state=OVERTAKEN if view.successors(note.id) else LIVE)
-    found = finding(view, route)
-    if found.note != note or passage.line not in found.lines:
-        return row._replace(state=OVERTAKEN)
-    if found.outcome == "answered":
-        return row
-    # A route to a fact would show it alone, without the later facts that put it in doubt.
-    return row._replace(state=UNCONFIRMED if note.type in ENTRY_TYPES else OVERTAKEN)
+    return row.resting_on(view, Answering(route, note, view.content(note).passages[row.position]))
 
 
 def finding(view: View, route: Route) -> Finding:

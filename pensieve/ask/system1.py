@@ -14,10 +14,12 @@ from pensieve.bank.note import (
     MODEL,
     Note,
 )
+from pensieve.deps import passages
+from pensieve.deps.anchor import OVERTAKEN, UNCONFIRMED
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.routes import store
-from pensieve.routes.table import OVERTAKEN, UNCONFIRMED, Route
+from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
 from pensieve.select import choose, weights
 from pensieve.select.hit import Hit
@@ -45,7 +47,9 @@ class RouteMatch(Record):
 
     def is_confirmed(self, view: View) -> bool:
         """Whether a reader vouched for the passage as it stands."""
-        return store.is_sealed(self.route, view.content(self.note).passages[self.position])
+        return passages.is_sealed(
+            view.content(self.note).passages[self.position], self.route.confirmed
+        )
 
 
 def lookup(

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
+from pensieve.api import for_cli
 from pensieve.api.client import Pensieve
-from pensieve.api.display import bullet, count, describe, fenced, waits_for_notes
+from pensieve.api.display import bullet, count, describe, fenced
 from pensieve.api.inputs import read_json
 from pensieve.cli import ops
 from pensieve.cli.model_flags import Settings
@@ -99,9 +100,7 @@ def show(context: Filtered, id: Id) -> Output:
         latest = Pensieve(context).operations.latest(model.id)
         if latest and latest.status == "failed" and latest.message:
             say(f"The last refresh failed: {latest.message}")
-        command = "brief" if model.engine == "agent" else "refresh"
-        words = ["review"] if waits_for_notes(model.reasons) else ["model", command, model.id]
-        state += f" Run `{context.command(*words)}`."
+        state += f" Run `{for_cli.model_advice(context, model.id)}`."
     parts = [f"**{model.name}**: {model.source_query}", state]
     if model.refreshed_at:
         parts += [f"_{model.draft}_" if model.draft else "", model.content]

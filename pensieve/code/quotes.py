@@ -1,12 +1,9 @@
-"""Quotes from source files, which a model's claim cites as `code:PATH`.
-
-A quote holds for as long as its tokens stand in the same definitions, however they are laid out.
-"""
+"""Finding the words that a claim quotes from `code:PATH`, by their tokens, in any layout."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from pensieve.bank.files import Unreadable, digest
@@ -26,7 +23,6 @@ _COMMENT_MARK = re.compile(r"(?<!\S)(?:#+|//+|/\*+)\s")
 _OPERATOR = re.compile(r"[ \t]*(?:[-+*%^]|<<|/(?![/*]))")
 # A docstring, a block comment or a string, in a text whose quotation marks are all double.
 _TEXT = re.compile(r'(?ms)""".*?"""|^[ \t]*/\*.*?\*/|"[^"\n]*"')
-_RECORDED = "its whereabouts are known"
 _MOST_CANDIDATES = 40  # Files that are read in search of one that was renamed.
 
 
@@ -34,44 +30,10 @@ def path_of(citation_id: str) -> str:
     return citation_id.removeprefix(CODE)
 
 
-def fault(view: View, citation: Citation, was_so: Callable[[str], bool] = lambda _: False) -> str:
-    """Return a phrase on why a code quote no longer holds, such as "is gone", or "" if it holds.
-
-    `was_so` says whether one of `whereabouts` was true when the quote was taken. If none was
-    recorded, the quote may stand anywhere in its file.
-    """
-    tree, path = code_of(view).tree, path_of(citation.id)
-    try:
-        if ".." in path.split("/") or not tree.exists(path):
-            renamed = [one for one in _files_with(view, citation) if not was_so(f"in {one}")]
-            if len(renamed) != 1:
-                return "is gone"
-            path = renamed[0]
-        if not _first_line(citation.quote, tree.text(path), path):
-            return "no longer says that"
-        if was_so(_RECORDED):
-            kept = sum(map(was_so, _surroundings(view, path, citation.quote)))
-            return "" if was_so(f"{kept} times") else "no longer says that where it did"
-        return ""
-    except (Unreadable, GitError):
-        return "could not be checked"
-
-
-def whereabouts(view: View, citation: Citation) -> list[str]:
-    """Return short statements on where a quote stands: in which definitions, and which files."""
-    tree, path = code_of(view).tree, path_of(citation.id)
-    with suppress(Unreadable, GitError):
-        if tree.exists(path):
-            own = _surroundings(view, path, citation.quote)
-            files = (f"in {other}" for other in _files_with(view, citation))
-            return [_RECORDED, f"{len(own)} times", *own, *files]
-    return []
-
-
 def line_of(view: View, citation: Citation) -> int | None:
     path = path_of(citation.id)
     with suppress(Unreadable, GitError):
-        return _first_line(citation.quote, code_of(view).tree.text(path), path)
+        return first_line(citation.quote, code_of(view).tree.text(path), path)
     return None
 
 
@@ -131,11 +93,11 @@ def lines_around(view: View, citation: Citation) -> str:
 
 
 def _source(path: str, text: str, quotes: list[str]) -> Content:
-    passages = tuple(Passage(q, line) for q in quotes if (line := _first_line(q, text, path)))
+    passages = tuple(Passage(q, line) for q in quotes if (line := first_line(q, text, path)))
     return Content({"title": f"{path}\n{_NUMBER.sub(' ', text)}"}, "", passages)
 
 
-def _first_line(quote: str, text: str, path: str) -> int | None:
+def first_line(quote: str, text: str, path: str) -> int | None:
     """Return the first line on which the quote stands in a file's text, or None."""
     start = next(_starts(quote, text, path), None)
     return None if start is None else text.count("\n", 0, start) + 1
@@ -156,7 +118,7 @@ def _starts(quote: str, text: str, path: str) -> Iterator[int]:
             yield start
 
 
-def _surroundings(view: View, path: str, quote: str) -> list[str]:
+def surroundings(view: View, path: str, quote: str) -> list[str]:
     """Describe each place of a quote, as in "code of Client.TIMEOUT, 1" or "text of post, 2"."""
     text = code_of(view).tree.text(path)
 
@@ -189,10 +151,10 @@ def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("'", '"'))
 
 
-def _files_with(view: View, citation: Citation) -> list[str]:
+def files_with(view: View, citation: Citation) -> list[str]:
     """Return the quotable files that hold the quote, and have its file's extension."""
     tree, ending = code_of(view).tree, posixpath.splitext(citation.id)[1]
     word = max(re.findall(r"\w+", citation.quote), key=len, default="")
     paths = quotable(view).intersection(tree.containing(word)) if word else set()
     alike = sorted(path for path in paths if path.endswith(ending))[:_MOST_CANDIDATES]
-    return [path for path in alike if _first_line(citation.quote, tree.text(path), path)]
+    return [path for path in alike if first_line(citation.quote, tree.text(path), path)]

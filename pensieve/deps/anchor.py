@@ -27,7 +27,12 @@ INFORMS = "informs"  # Only `check` mentions it.
 # What settles a doubt. `remedies.py` turns these into commands.
 CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
 REWRITE = "rewrite"
+SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
 NOTHING = "nothing"
+
+# The names that code tests for.
+STALE_NOTE, NEW_EVIDENCE, SOURCE_CHANGED = "stale_note", "new_evidence", "source_changed"
+REWORDED, OVERTAKEN, UNCONFIRMED = "reworded", "overtaken", "unconfirmed"
 
 
 class Meaning(Record):
@@ -38,13 +43,33 @@ class Meaning(Record):
 
 # By the kind of anchor, and what it found.
 MEANINGS = {
+    # Of a note.
     ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING),
-    ("definition", CHANGED): Meaning("stale_note", OUTDATES, CONFIRM),
-    ("definition", GONE): Meaning("stale_note", OUTDATES, REWRITE),
+    ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM),
+    ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE),
     ("definition", DAMAGED): Meaning("not_checked", OUTDATES, CONFIRM),
     ("definition", UNCHECKED): Meaning("not_checked", OUTDATES, REWRITE),
     ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
+    # Of a route or a mark. An overtaken route is learned afresh when it is next asked.
+    ("name", GONE): Meaning("gone", OUTDATES, REWRITE),
+    ("name", RETIRED): Meaning("retired", OUTDATES, REWRITE),
+    ("excerpt", CHANGED): Meaning(REWORDED, OUTDATES, REWRITE),
+    ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING),
+    ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
+    # Of a route or a model.
+    ("cited code", CHANGED): Meaning("code_changed", OUTDATES, SETTLE_NOTE),
+    # Of a model. A reader cannot vouch for it against a note outside that reader's scope.
+    ("settings", CHANGED): Meaning("definition_changed", OUTDATES, REWRITE),
+    ("source", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
+    ("source", GONE): Meaning("source_removed", OUTDATES, REWRITE),
+    ("model", CHANGED): Meaning("upstream_stale", OUTDATES, REWRITE),
+    ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
+    ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
+    ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
+    ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),
+    # Of a model's or an observation's claim.
+    ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
 }
 
 

@@ -1,13 +1,14 @@
-"""Showing how pinned code has changed: a diff if git has the old text, or else the present code."""
+"""Showing how pinned or quoted code has changed: a diff if the old text is known, or else the new."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from textwrap import dedent
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note, Pin
+from pensieve.code import quotes
 from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
@@ -15,11 +16,13 @@ from pensieve.code.tree import Tree
 from pensieve.deps.anchor import Change
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
+from pensieve.text.secrets import masked
 from pensieve.text.sentences import count
 
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
 _HUNKS_TRIED = 8  # Each costs a parse of the file.
 _LONGEST_LINE = 200
+_LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown as its new form.
 
 
 _Hunk = Sequence[tuple[str, int, int, int, int]]  # The opcodes of `difflib`.
@@ -64,6 +67,19 @@ def of_pin(
         hunks = [*counting, *hunks[_HUNKS_TRIED:]] or hunks
     diff = [line for hunk in hunks for line in ("…", *_as_diff(hunk, old, new))]
     return Change(_shown(diff[1:], lines))
+
+
+def of_quote(view: View, path: str, quote: str) -> Change:
+    """Return a diff from a quote to the run of its file's lines that is most like it, if any is."""
+    quoted, text = [line.strip() for line in quote.split("\n")], ""
+    with suppress(Unreadable, git.GitError):
+        text = code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
+    lines = [line.strip() for line in masked(text).split("\n")]
+    runs = ["\n".join(lines[at : at + len(quoted)]) for at in range(len(lines))]
+    diff = [f"-{line}" for line in quoted]
+    for run in get_close_matches("\n".join(quoted), runs, 1, _LEAST_LIKENESS):
+        diff += (f"+{line}" for line in run.split("\n"))
+    return Change("\n".join(diff))
 
 
 def _as_diff(hunk: _Hunk, old: _Version, new: _Version) -> list[str]:

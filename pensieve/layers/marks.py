@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pensieve.ask import drift, system1
 from pensieve.ask.answer import Answer
 from pensieve.bank.journal import Journal
+from pensieve.deps import passages
 from pensieve.routes import store, wrong
-from pensieve.routes.table import LIVE, Route
+from pensieve.routes.table import Route
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question
 from pensieve.text.escape import one_line
@@ -34,7 +35,7 @@ def confirm(project: View, layer: View, question: Question, place: str) -> None:
     from pensieve.ask import confirming
 
     note, position = confirming.sound_passage(layer, question, place)
-    passage = wrong.fingerprint(layer.content(note).passages[position])
+    passage = passages.fingerprint(layer.content(note).passages[position])
     mark = wrong.Mark(one_line(question.text), note.id, passage, project.scope.label())
 
     def is_overruled(old: wrong.Mark) -> bool:
@@ -60,7 +61,7 @@ def confirmed(project: View, layer: View, question: Question, skip: set[Place]) 
             if (note.row, position) in skip:
                 continue
             route = Route((mark.question,), note.id, "", learned=True, confirmed=mark.passage)
-            row = store.CheckedRoute(route, LIVE, note, position)
+            row = store.CheckedRoute(route, note, position)
             hit = system1.RouteMatch(route, note, position, row)
             return drift.if_sound(layer, system1.from_route(layer, question, hit, skip))
     return None

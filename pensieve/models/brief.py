@@ -15,7 +15,7 @@ from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
-from pensieve.models import authoring, guards, inputs, reading, records
+from pensieve.models import authoring, guards, inputs, records, staleness
 from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
@@ -64,7 +64,7 @@ def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 
         reader.bank.warn(f"{problem} `model submit` will need --force.")
     basis = _basis(dossier, model)
     _remember(reader.bank, basis, basis.name)
-    reasons = reading.judged(reader, model).reasons if request.changes else []
+    reasons = staleness.verdict(reader, model).reasons if request.changes else []
     first = Brief(
         id=model.id,
         question=request.question,

@@ -1,12 +1,12 @@
 """The reasons for which a model may not be written."""
 
+from pensieve.deps import remedies
 from pensieve.engines import registry, schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
-from pensieve.models import reading
+from pensieve.models import staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import waits_for_notes
 from pensieve.search.view import View
 
 
@@ -28,12 +28,12 @@ def require_refreshable(
 
 def why_it_waits(view: View, model: Model) -> str | None:
     """Return why a note must be settled before the model is refreshed, or None."""
-    reasons = reading.judged(view, model).reasons
-    if not waits_for_notes(reasons):
+    doubts = staleness.verdict(view, model).doubts
+    if not remedies.waits_for_notes(doubts):
         return None
     return (
-        f"A refresh would not make {model.id} fresh: {reasons[0].message}. "
-        f"Settle that note first, with `{view.command('review')}`."
+        f"A refresh would not make {model.id} fresh: {doubts[0].message}. "
+        f"Settle that note first, with `{remedies.REVIEW.command(view)}`."
     )
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import cache
 
+from pensieve import deps
 from pensieve.bank.note import MODEL, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.models import reading, staleness, watching
+from pensieve.deps.sources import code_quotes
+from pensieve.models import staleness
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.reflect.request import Request
@@ -31,13 +33,15 @@ def request_for(view: View, model: Model) -> Request:
         if other.id == model.note.id or model.note.id in _upstream(view, other.id):
             return False
         is_wanted = definition.accepts_model(other.id.removeprefix(FOLDER))
-        return is_wanted and reading.is_fresh(view, other)
+        return is_wanted and staleness.is_fresh(view, other)
 
     chunks = definition.include_chunks
     previous = _claims_to_build_on(view, model)
-    changed = staleness.changed_passages(view, model) if previous else []
-    reasons = staleness.verdict(view, model).reasons
-    news = (reason for reason in reasons if reason.kind in ("new_evidence", "source_changed"))
+    verdict = staleness.verdict(view, model)
+    changed = verdict.changed_passages() if previous else []
+    news = (
+        reason for reason in verdict.reasons if reason.kind in ("new_evidence", "source_changed")
+    )
     return Request(
         question=definition.source_query,
         max_tokens=definition.max_tokens,
@@ -70,8 +74,8 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
         return []
     kept = []
     for claim in cited_text.read(model.content.body):
-        faults = (watching.code_fault(view, model, citation) for citation in claim.citations)
-        if not (claim.until or any(faults)):
+        doubts = deps.doubts_of(view, code_quotes(claim.citations, model.seen()))
+        if not (claim.until or doubts):
             kept.append(claim)
     return kept
 

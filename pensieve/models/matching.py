@@ -28,11 +28,11 @@ def for_question(view: View, question: Question) -> tuple[Note | None, list[Stal
 def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[StaleModel]]:
     """Return the first of the models that is fresh and has evidence, and the stale ones."""
     from pensieve.models import model as models
-    from pensieve.models import reading, serving
+    from pensieve.models import serving, staleness
 
     fresh, stale = None, []
     for model in (models.load(view, note) for note in notes):
-        verdict = reading.judged(view, model)
+        verdict = staleness.verdict(view, model)
         if verdict.state != FRESH:
             stale.append(StaleModel(model.id, verdict.state, verdict.reasons))
         elif fresh is None and serving.has_evidence(model):

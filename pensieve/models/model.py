@@ -1,12 +1,11 @@
 """A mental model as it is stored: its definition, its text, and what that was made from."""
 
 import re
-from base64 import urlsafe_b64encode
 from collections.abc import Iterable
-from hashlib import sha256
 
 from pensieve.bank.note import BRANCHES, DOUBLED, MODEL, Content, Note
 from pensieve.claims import cited_text
+from pensieve.deps import seen
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
@@ -26,7 +25,6 @@ RECORD_KEYS = (
     "structured",
     "gaps",
 )
-_MARK_CHARS = 7  # 42 bits: a new note passes for one of 10,000 seen ones once in 400 million times.
 
 
 class Model(Record):
@@ -72,9 +70,14 @@ class Model(Record):
         """Whether a person has written in it, inside or outside a keep block."""
         return self.hand_edited or bool(cited_text.kept_blocks(self.content.body))
 
-    def seen(self) -> set[str]:
+    @property
+    def needs_force(self) -> bool:
+        """Whether a refresh would lose something in its file, and so must be forced."""
+        return bool(self.fault) or self.hand_edited
+
+    def seen(self) -> frozenset[str]:
         marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
-        return {marks[at : at + _MARK_CHARS] for at in range(0, len(marks), _MARK_CHARS)}
+        return frozenset(marks[at : at + seen.CHARS] for at in range(0, len(marks), seen.CHARS))
 
     def require_definition(self) -> Definition:
         if self.definition is None:
@@ -138,12 +141,6 @@ def require(view: View, model_id: str) -> Model:
         where = " in this scope" if view.scope.filters else ""
         raise InputError(f"No model {name!r}{where}.{hint}")
     return load(view, note)
-
-
-def mark(note_id: str, note_hash: str) -> str:
-    """Return a short hash that identifies one version of one note."""
-    hashed = sha256(f"{note_id} {note_hash}".encode()).digest()
-    return urlsafe_b64encode(hashed).decode().replace("-", ".")[:_MARK_CHARS]
 
 
 def seen_comment(marks: Iterable[str]) -> str:

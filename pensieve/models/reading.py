@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from pensieve.bank.note import Note
 from pensieve.claims import cited_text
-from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import FRESH, Reason
+from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -36,7 +34,7 @@ class ModelInfo(Record):
 
 
 def info(view: View, model: Model) -> ModelInfo:
-    verdict = judged(view, model)
+    verdict = staleness.verdict(view, model)
     settings = dict(vars(model.definition)) if model.definition else {}
     return ModelInfo(
         id=model.id,
@@ -62,19 +60,3 @@ def info(view: View, model: Model) -> ModelInfo:
 
 def quotes(cited: list[cited_text.Claim]) -> list[Quote]:
     return [Quote(citation.id, citation.quote) for citation in cited_text.citations(cited)]
-
-
-def judged(view: View, model: Model) -> staleness.Verdict:
-    """Return a model's staleness verdict, hiding the ids of new notes outside the view's scope."""
-    verdict = staleness.verdict(view, model)
-
-    def masked(reason: Reason) -> Reason:
-        if view.scope.filters and reason.kind == "new_evidence" and not view.get(reason.id or ""):
-            return Reason(reason.kind, None, "a note outside this scope is new or changed")
-        return reason
-
-    return verdict._replace(reasons=list(dict.fromkeys(map(masked, verdict.reasons))))
-
-
-def is_fresh(view: View, note: Note) -> bool:
-    return not note.retired and staleness.verdict(view, models.load(view, note)).state == FRESH

@@ -9,8 +9,10 @@ from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, Note
 from pensieve.bank.scope import Scope
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
+from pensieve.deps import seen
+from pensieve.deps.sources import CodeQuote
 from pensieve.engines.base import EXTRACTIVE
-from pensieve.models import erasure, history, staleness, watching
+from pensieve.models import erasure, history, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.record import Record, values_of
@@ -43,7 +45,7 @@ class Basis(Record):
 
     def joined(self, later: "Basis") -> "Basis":
         """Return the basis with the sources that a later page of its brief adds."""
-        marks = (models.mark(name, source["hash"]) for name, source in later.sources.items())
+        marks = (seen.mark(name, source["hash"]) for name, source in later.sources.items())
         return self._replace(
             sources=later.sources | self.sources,
             seen=sorted({*self.seen, *marks}),
@@ -63,7 +65,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         model=model.id,
         definition_hash=definition.fingerprint(),
         sources={note.id: _source_record(view, note) for note in citable},
-        seen=sorted(staleness.seen_now(view, definition, list(citable))),
+        seen=sorted(staleness.watch(definition).marks(view, list(citable))),
         tag_sets=_distinct(tag_sets),
     )
 
@@ -142,12 +144,13 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
 
 def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
     """Return the basis's marks, with those of the quoted code and passages as their author saw them."""
-    cited = cited_text.citations(claims)
-    marks = [*made_from.seen, *watching.code_marks(view, cited)]
-    for note in filter(None, map(view.get, cited_ids(claims))):
-        if note.hash == made_from.sources[note.id]["hash"]:
-            for of_one_quote in watching.quoted_marks(view, note, cited):
-                marks += of_one_quote
+    marks = list(made_from.seen)
+    for citation in cited_text.citations(claims):
+        note = view.get(citation.id)
+        if citation.id.startswith(CODE):
+            marks += CodeQuote(citation).marks_now(view)
+        elif note and note.hash == made_from.sources[note.id]["hash"]:
+            marks += seen.of_quote(view, note, citation.quote)
     return models.seen_comment(marks)
 
 

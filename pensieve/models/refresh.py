@@ -15,7 +15,6 @@ from pensieve.models import (
     guards,
     inputs,
     operations,
-    reading,
     records,
     serving,
     staleness,
@@ -167,7 +166,7 @@ def queue(
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:
     """Return what a refresh would do, without calling an LLM or writing the model."""
-    verdict = reading.judged(reader, model)
+    verdict = staleness.verdict(reader, model)
     definition = model.require_definition()
     view = inputs.evidence_view(reader, model)
     request = inputs.request_for(view, model)

@@ -12,7 +12,7 @@ from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.errors import InputError
-from pensieve.models import brief, guards, inputs, operations, reading, records
+from pensieve.models import brief, guards, inputs, operations, records, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
@@ -75,7 +75,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     records.write(view, model, accepted.claims, basis, author=AGENT, structured=structured)
     _call_off_extractive_work(reader.bank, model)
     with open_view(reader.bank) as now:
-        verdict = reading.judged(now.under(reader.scope), models.require(now, model.id))
+        verdict = staleness.verdict(now.under(reader.scope), models.require(now, model.id))
     written, dropped = len(accepted.claims), accepted.dropped
     return Submitted(model.id, verdict.state, verdict.reasons, AGENT, written, dropped, left_out)
 

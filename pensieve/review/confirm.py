@@ -4,10 +4,11 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.bank.note import MODEL, WAIVER, Note
-from pensieve.deps import Doubt, shown
+from pensieve.deps import Doubt, remedies, shown
 from pensieve.errors import InputError
 from pensieve.models import model as models
-from pensieve.models import reading, records, verdict
+from pensieve.models import records, staleness
+from pensieve.models.verdict import FRESH, PENDING
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
@@ -37,7 +38,7 @@ def confirm(view: View, note: Note) -> Confirmed:
             f"or end its line with {WAIVER} if it is meant as it stands."
         )
     _require_shown(view, note, doubts)
-    accepted = [evidence.of_doubt(view, note, doubt) for doubt in doubts]
+    accepted = evidence.of_note(view, note, doubts)
     done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
     changed = {one.citation for one in accepted}
     if refused := [one for one in done.unresolved if one.citation in changed]:
@@ -56,21 +57,22 @@ def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
         if versions.get(shown.key(doubt.target, doubt.was)) != doubt.now:
             raise InputError(
                 f"Nothing was confirmed: {note.id} {doubt.message} since its changes were shown. "
-                f"Run `{view.command('review')}` again."
+                f"Run `{remedies.REVIEW.command(view)}` again."
             )
 
 
 def _confirm_model(view: View, model: models.Model) -> Confirmed:
     """Record a model's present evidence, if every claim still has its source's words."""
-    judged = reading.judged(view, model)
-    if judged.state == verdict.FRESH:
+    verdict = staleness.verdict(view, model)
+    if verdict.state == FRESH:
         return Confirmed(model.note.id, [], [], [])
-    if not verdict.may_still_hold(judged.reasons) or any(one.id is None for one in judged.reasons):
-        fault = verdict.describe(judged.state, judged.reasons)
-    elif broken := evidence.broken_claims(view, model):
+    if verdict.state == PENDING or not all(doubt.can_be_confirmed for doubt in verdict.doubts):
+        fault = str(verdict)
+    elif broken := verdict.broken_claims():
         fault = f"Its source no longer bears out “{shorten(broken[0].text, 80)}”"
     else:
-        accepted = evidence.of_model(view, model)
+        accepted = list(evidence.of_model(view, verdict))
         records.renew(view.under(model.require_definition().scope), model)
         return Confirmed(model.note.id, accepted, [], [])
-    raise InputError(f"Nothing was confirmed. {fault}. `{view.command('review')}` says what to do.")
+    review = remedies.REVIEW.command(view)
+    raise InputError(f"Nothing was confirmed. {fault}. `{review}` says what to do.")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import chain
 
 from pensieve import deps
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.code.resolving import is_pinnable
-from pensieve.deps import Doubt
+from pensieve.bank.note import ENTRY_TYPES
+from pensieve.deps import remedies
 from pensieve.facts import brief, statements
 from pensieve.models import model as models
-from pensieve.models import reading, verdict
+from pensieve.models import staleness
 from pensieve.models.model import Model
+from pensieve.models.verdict import FRESH
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.review import evidence
@@ -50,25 +50,10 @@ def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
     for note in deps.anchored(view):
         if doubts := deps.distinct(deps.certain(deps.doubts(view, note))):
             why = f"It {'; it '.join(deps.messages(doubts))}."
-            if page:
-                shown = [evidence.of_doubt(view, note, doubt, page) for doubt in doubts]
-            else:
-                shown = evidence.show(view, note, doubts)
-            yield Item("stale_note", note.id, why, shown, _commands(view, note, doubts))
-
-
-def _commands(view: View, note: Note, doubts: list[Doubt]) -> list[str]:
-    command = view.bank.command
-    if note.type in FACT_TYPES:
-        return [view.command("retain", "TEXT", "--replaces", note.id), command("forget", note.id)]
-    if not is_pinnable(note):
-        return []  # One of the project's docs, which is edited like any other file.
-    others = [
-        command("note", "edit", note.id, "--body", "TEXT"),
-        command("note", "retire", note.id),
-    ]
-    can_confirm = all(doubt.can_be_confirmed for doubt in doubts)
-    return [view.command("confirm", note.id), *others] if can_confirm else others
+            commands = [action.command(view) for action in remedies.of_note(note, doubts)]
+            yield Item(
+                "stale_note", note.id, why, evidence.of_note(view, note, doubts, page), commands
+            )
 
 
 def _unjudged_facts(view: View) -> Iterator[Item]:
@@ -86,21 +71,18 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
 
 
 def _model(view: View, model: Model) -> Item | None:
-    judged = reading.judged(view, model)
-    brief = view.command("model", "brief", model.id)
-    if judged.state == verdict.FRESH:
+    verdict, name = staleness.verdict(view, model), model.note.id
+    if verdict.state == FRESH:
         why = "It is a draft, quoted by its words, and waits for a reader to write it."
-        return Item("pending_model", model.note.id, why, [], [brief]) if model.is_a_draft else None
-    why = f"{verdict.describe(judged.state, judged.reasons)}."
-    force = ["--force"] if model.fault or model.hand_edited else []
-    commands = [brief, view.command("model", "refresh", model.id, *force)]
-    if verdict.waits_for_notes(judged.reasons):
-        why, commands = f"{why} Settle the notes first.", []
-    elif verdict.may_still_hold(judged.reasons) and not evidence.broken_claims(view, model):
-        commands.insert(0, view.command("confirm", model.note.id))
-    return Item(
-        f"{judged.state}_model", model.note.id, why, evidence.of_model(view, model), commands
-    )
+        commands = [remedies.brief(model).command(view)]
+        return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
+    why = f"{verdict}."
+    actions = [verdict.confirmation(), remedies.brief(model), remedies.refresh(model)]
+    if remedies.waits_for_notes(verdict.doubts):
+        why, actions = f"{why} Settle the notes first.", []
+    commands = [action.command(view) for action in actions if action and model.definition]
+    shown = list(evidence.of_model(view, verdict))
+    return Item(f"{verdict.state}_model", name, why, shown, commands)
 
 
 def _due(view: View) -> Iterator[Item]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
+from pensieve.deps.anchor import REWRITE, SETTLE_NOTE, Doubt
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
 from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
@@ -41,7 +42,7 @@ class WrongAnswer(Record):
 
 
 def described(rows: Iterable[store.CheckedRoute]) -> list[RouteInfo]:
-    return [_info(row.route, row.state) for row in rows]
+    return [_info(row.route, row.doubt) for row in rows]
 
 
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
@@ -150,15 +151,16 @@ def _keywords(text: str) -> tuple[str, ...]:
     return words
 
 
-def _info(route: Route, state: str = table.LIVE) -> RouteInfo:
-    # The one-liner of a reworded entry is no longer true to it.
-    text = (
-        ""
-        if route.learned and state not in (table.LIVE, table.OVERTAKEN, table.UNCONFIRMED)
-        else route.one_liner
-    )
-    keywords, scope = list(route.keywords), list(route.scope)
-    is_confirmed = bool(route.confirmed) and state == table.LIVE
+def _info(route: Route, doubt: Doubt | None = None) -> RouteInfo:
+    # A quote from a note that has gone or changed may no longer be true.
+    is_outdated = doubt is not None and doubt.meaning.remedy in (REWRITE, SETTLE_NOTE)
     return RouteInfo(
-        keywords, route.entry, text, route.slow, route.learned, state, scope, is_confirmed
+        keywords=list(route.keywords),
+        entry=route.entry,
+        one_liner="" if route.learned and is_outdated else route.one_liner,
+        slow=route.slow,
+        learned=route.learned,
+        state=doubt.meaning.name if doubt else store.LIVE,
+        scope=list(route.scope),
+        confirmed=bool(route.confirmed) and doubt is None,
     )

@@ -7,12 +7,10 @@ from pensieve.formats import fences
 from pensieve.text import sentences
 from pensieve.text.prose import without_links
 from pensieve.text.question import Question
-from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 _CHARS = 180
 _LIST_MARKER = r"^ *(?:- |\d+\. )"
-_THEN = " → "  # In a row that 0.2.0 wrote, between a lead-in and the code or item after it.
 
 
 def of_note(note: Note, content: Content) -> str:
@@ -35,20 +33,3 @@ def of_passage(note: Note, passage: Passage, question: Question) -> str:
 
     worded = [quote for quote in quotes if re.search(r"\w", quote)]
     return sentences.shorten(max(worded, key=coverage), _CHARS) if worded else note.title
-
-
-def stands_in(one_liner: str, note: Note, passage: Passage) -> bool:
-    """Whether a stored one-liner quotes the passage."""
-    if _quotes(one_liner, passage):
-        return True
-    opening, then, rest = one_liner.rpartition(_THEN)
-    is_introduced = opening in (note.title, passage.heading) or _quotes(opening, passage)
-    return bool(then) and is_introduced and (_quotes(rest, passage) or _quotes(rest[1:-1], passage))
-
-
-def _quotes(text: str, passage: Passage) -> bool:
-    """Whether `text` is a quote from the passage, allowing for a capitalised first letter."""
-    wanted = squash(text.removesuffix("…"))
-    forms = {wanted, wanted[:1].lower() + wanted[1:]}
-    texts = squash(passage.text), squash(without_links(passage.text))
-    return bool(wanted) and any(form in text for form in forms for text in texts)

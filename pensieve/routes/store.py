@@ -1,43 +1,50 @@
 """The routes of a bank: where they are kept, and which of them may be served."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
-from pensieve.bank.note import OBSERVATION, Note, Passage
-from pensieve.formats import roles
+from pensieve.bank.note import OBSERVATION, Note
+from pensieve.deps import passages
+from pensieve.deps.anchor import REWRITE, Anchor, Doubt
+from pensieve.deps.passages import CitedCode, Excerpt, Name
 from pensieve.record import Record
-from pensieve.routes import one_liners, table, wrong
-from pensieve.routes.table import CODE_CHANGED, GONE, LIVE, RETIRED, REWORDED, Route
+from pensieve.routes import table
+from pensieve.routes.table import Route
 from pensieve.search.view import View
-from pensieve.text import sentences
 
 if TYPE_CHECKING:
     from pensieve.search.forgotten import ForgottenWords
 
 FILE = "MEMORY.md"
+LIVE = "live"  # The state of a route that raises no doubt.
 _AGENT_FILES = [f"{INCLUDED}{folder}/{FILE}" for folder in (WAND_MEMORY, PLUGIN_MEMORY)]
-_ANCHOR_CHARS = 60
-SEAL_CHARS = 8  # A row that 0.2.0 wrote has more digits after these, which are not read.
 
 
 class CheckedRoute(Record):
     route: Route
-    state: str
     note: Note | None
     position: int = 0  # Of the passage that the row quotes.
+    doubt: Doubt | None = None
+
+    @property
+    def state(self) -> str:
+        return self.doubt.meaning.name if self.doubt else LIVE
 
     @property
     def is_live(self) -> bool:
-        return self.state == LIVE
+        return self.doubt is None
 
     @property
     def is_broken(self) -> bool:
         """Whether it will never be served again as it stands."""
-        return self.state in (GONE, RETIRED, REWORDED)
+        return self.doubt is not None and self.doubt.meaning.remedy == REWRITE
+
+    def resting_on(self, view: View, *anchors: Anchor) -> "CheckedRoute":
+        """Return the route with the first doubt that these anchors raise."""
+        return self._replace(doubt=next(iter(deps.doubts_of(view, anchors)), None))
 
 
 def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
@@ -82,7 +89,8 @@ def quotes_forgotten_words(view: View, route: Route, forgotten: "ForgottenWords"
     note = forgotten.note(route.entry)
     # An observation's heading is its newest claim, which may be another than the row quotes.
     if note and note.type == OBSERVATION:
-        if route.heading not in (anchor(note, one) for one in view.content(note).passages):
+        headings = (passages.heading_of(note, one) for one in view.content(note).passages)
+        if route.heading not in headings:
             quotes.append(route.heading)
     return any(forgotten.are_in(Quote(route.entry, words)) for words in quotes)
 
@@ -100,17 +108,20 @@ def check(view: View, route: Route) -> CheckedRoute:
     """
     note = view.find(route.entry)
     if note is None:
-        retired = view.under(view.scope, retired=True).find(route.entry)
-        return CheckedRoute(route, RETIRED if retired else GONE, None)
-    is_a_quote = route.learned and not route.slow and route.one_liner != note.title
-    position = _quoted_position(view, route, note)
-    if is_a_quote and position is None:
-        return CheckedRoute(route, REWORDED, note)
+        return CheckedRoute(route, None).resting_on(view, Name(route.entry))
+    excerpt = Excerpt(note, route.confirmed, route.one_liner, route.heading)
+    positions = excerpt.positions(view)
+    position = positions[0] if positions else 0
+    anchors: list[Anchor] = []
+    if route.learned and not route.slow and route.one_liner != note.title:
+        anchors.append(excerpt)
+    if route.learned and positions:
+        anchors.append(CitedCode(note, view.content(note).passages[position]))
+    else:  # A row in a person's own words quotes no passage, so it rests on the whole note.
+        anchors.append(CitedCode(note))
     also = tuple(other.id for name in route.also if (other := view.find(name)))
-    found = CheckedRoute(route._replace(entry=note.id, also=also), LIVE, note, position or 0)
-    if _cites_changed_code(view, route, note, position):
-        return found._replace(state=CODE_CHANGED)
-    return found
+    found = CheckedRoute(route._replace(entry=note.id, also=also), note, position)
+    return found.resting_on(view, *anchors)
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:
@@ -119,49 +130,3 @@ def listed(view: View) -> Iterator[CheckedRoute]:
         found = check(view, route)
         if found.note or not (view.scope.filters or route.doubtful):
             yield found
-
-
-def live(view: View) -> list[Route]:
-    """Return the routes whose notes still say what they quote, overtaken or not."""
-    return [row.route for row in listed(view) if row.is_live]
-
-
-def seal(passage: Passage) -> str:
-    """Return the short hash by which a row records that a reader confirmed this passage."""
-    return wrong.fingerprint(passage)[:SEAL_CHARS]
-
-
-def is_sealed(route: Route, passage: Passage) -> bool:
-    """Whether a reader confirmed the route, and its passage has not changed since."""
-    return bool(route.confirmed) and route.confirmed[:SEAL_CHARS] == seal(passage)
-
-
-def _cites_changed_code(view: View, route: Route, note: Note, position: int | None) -> bool:
-    """A row in a person's own words quotes no passage, so it rests on the whole note."""
-    if position is None or not route.learned:
-        return bool(deps.certain(deps.doubts(view, note)))
-    return bool(deps.certain(deps.doubts(view, note, view.content(note).passages[position])))
-
-
-def _quoted_position(view: View, route: Route, note: Note) -> int | None:
-    """Which passage a row's one-liner quotes. None if the note no longer says it."""
-    content = view.content(note)
-    if route.confirmed:
-        for at, passage in enumerate(content.passages):
-            if is_sealed(route, passage):
-                return at
-    holding = [
-        at
-        for at, passage in enumerate(content.passages)
-        if one_liners.stands_in(route.one_liner, note, passage)
-    ]
-    if holding:
-        return min(holding, key=lambda at: anchor(note, content.passages[at]) != route.heading)
-    return 0 if content.says(route.one_liner.removesuffix("…")) else None
-
-
-def anchor(note: Note, passage: Passage) -> str:
-    """A passage's heading, without the signs that mean something in a row."""
-    name = note.title if passage.role in roles.CONCLUSIONS else passage.heading or note.title
-    plain = re.sub(r"[\[\]|<>\\]|\((?:also|pinned|scope|confirmed)", " ", name.replace("`", ""))
-    return sentences.shorten(plain, _ANCHOR_CHARS)

@@ -15,11 +15,6 @@ from pensieve.text.escape import cell, from_inert, one_line
 START, END = "<!-- pensieve:routes:start -->", "<!-- pensieve:routes:end -->"
 HEADER = ("| Keywords | Entry | One-liner |", "|---|---|---|")
 MAX_LINES, MAX_CHARS = 200, 25_000  # How much of a MEMORY.md Claude Code loads.
-# The states of a route.
-LIVE, GONE, RETIRED, REWORDED = "live", "gone", "retired", "reworded"
-OVERTAKEN = "overtaken"  # Nothing is broken: it is learned afresh when it is next asked.
-UNCONFIRMED = "unconfirmed"  # Words alone would not earn `answered`, and no reader has vouched.
-CODE_CHANGED = "code_changed"  # It is served again once its note is confirmed.
 _LONGEST_ROW = 4_000
 _SLOW, _PINNED, _UNDER = "[slow]", " (pinned)", " › "
 _SCOPE, _CONFIRMED = " (scope: ", " (confirmed "

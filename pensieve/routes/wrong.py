@@ -11,14 +11,14 @@ from contextlib import suppress
 
 from pensieve.bank import attributes, files, tombstones
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import MODEL, Note, Passage
+from pensieve.bank.note import Note
 from pensieve.bank.tombstones import Tombstones
+from pensieve.deps.passages import Excerpt
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.view import Place, View
 from pensieve.select.same_question import same_question
 from pensieve.text.question import Question
-from pensieve.text.sentences import squash
 
 FILE = "wrong-answers.jsonl"
 _LOCAL_FILE = f".state/{FILE}"
@@ -33,16 +33,6 @@ class Mark(Record):
     @property
     def tombstone(self) -> str:
         return tombstones.key("mark", self.question, self.entry, self.passage, *self.scope)
-
-
-def fingerprint(passage: Passage) -> str:
-    return files.digest(squash(passage.text), 12)
-
-
-def fingerprint_of_model(view: View, model: Note) -> str:
-    """Return a hash of all a model's claims, since it is served and marked as a whole."""
-    texts = (passage.text for passage in view.content(model).passages)
-    return files.digest(squash("".join(texts)), 12)
 
 
 def stored(bank: Bank) -> list[Mark]:
@@ -73,17 +63,10 @@ def covered_by(view: View, mark: Mark) -> Iterator[Place]:
         yield from ((note.row, at) for at in (range(len(passages)) if is_whole else [position]))
 
 
-def located(view: View, mark: Mark) -> Iterator[tuple[Note, int]]:
-    """Yield the note and position of the marked passage, or nothing if its text has changed."""
+def located(view: View, mark: Mark) -> list[tuple[Note, int]]:
+    """Return the note and position of the marked passage. A mark that has lapsed has none."""
     note = view.get(mark.entry)
-    if note is None:
-        return
-    if note.type == MODEL and fingerprint_of_model(view, note) == mark.passage:
-        yield note, 0
-        return
-    for position, passage in enumerate(view.content(note).passages):
-        if fingerprint(passage) == mark.passage:
-            yield note, position
+    return [(note, at) for at in Excerpt(note, mark.passage).positions(view)] if note else []
 
 
 def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:

@@ -5,17 +5,19 @@ from contextlib import nullcontext, suppress
 
 from pensieve import deps
 from pensieve.bank import files, git
-from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, id_of
+from pensieve.bank.note import MODEL, OBSERVATION, Content, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
-from pensieve.code import quotes
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
+from pensieve.deps import remedies, sources
+from pensieve.deps.anchor import STALE_NOTE
 from pensieve.formats import conflicts
 from pensieve.models import model as models
-from pensieve.models import reading, serving, verdict
+from pensieve.models import serving, staleness
 from pensieve.models.model import Model
+from pensieve.models.verdict import FRESH
 from pensieve.record import Record
 from pensieve.routes import store, table, wrong
 from pensieve.search.audience import Audience
@@ -27,12 +29,6 @@ from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
 from pensieve.upkeep.staged import staged_view
 
 _QUOTED_CHARS = 140
-
-_ROUTE_FAULTS = {
-    table.GONE: "does not exist",
-    table.RETIRED: "is retired",
-    table.REWORDED: "no longer says its one-liner",
-}
 
 
 class Report(Record):
@@ -88,12 +84,12 @@ def dead_routes(view: View) -> Iterator[Finding]:
     path = view.bank.project_path(store.FILE)
     for row in store.listed(view):
         route = row.route
-        if not row.is_broken or route.file != store.FILE or route.doubtful:
+        if not (row.doubt and row.is_broken) or route.file != store.FILE or route.doubtful:
             continue
-        fault = f"leads to {route.entry}, which {_ROUTE_FAULTS[row.state]}"
+        fault = f"leads to {route.entry}, which {row.doubt.message}"
         mend = "Edit or remove the row."
         if route.learned:
-            mend = f"`{view.command('doctor', '--fix')}` removes the row."
+            mend = f"`{remedies.SWEEP.command(view)}` removes the row."
         message = f"the route “{', '.join(route.keywords)}” {fault}. {mend}"
         yield Finding("dead_route", route.entry, path, route.line, ERROR, message)
 
@@ -104,7 +100,7 @@ def come_back(view: View) -> Iterator[Finding]:
         return
     from pensieve.upkeep import forget
 
-    message = f"holds what was forgotten or removed. Run `{view.command('doctor', '--fix')}`."
+    message = f"holds what was forgotten or removed. Run `{remedies.SWEEP.command(view)}`."
     shown = {store.FILE, wrong.FILE, *(note.path for note in view.came_back())}
     for name in forget.returned(view):
         if not view.scope.filters or name in shown or view.get(id_of(name)):
@@ -124,9 +120,9 @@ def not_shareable(view: View) -> Iterator[Finding]:
     quoting = [(note.path, 1, note.id, list(view.sources(note))) for note in view.notes([MODEL])]
     rows = (row for row in store.load(view) if row.learned and row.file == store.FILE)
     quoting += ((store.FILE, row.line, row.entry, [row.entry]) for row in rows)
-    for name, line, own_id, sources in quoting:
+    for name, line, own_id, source_ids in quoting:
         with suppress(git.GitError):  # Other findings say that git failed.
-            notes = filter(None, map(view.get, sources))
+            notes = filter(None, map(view.get, source_ids))
             if reason := Audience.of_bank_file(view, name).refusal(notes):
                 words = ["route", "remove"] if name == store.FILE else ["model", "delete"]
                 message = (
@@ -161,21 +157,14 @@ def _models(view: View) -> Iterator[Finding]:
 
 
 def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
-    judged = reading.judged(view, model)
-    if judged.state != verdict.FRESH:
-        message = f"{verdict.describe(judged.state, judged.reasons)}."
-        if verdict.waits_for_notes(judged.reasons):
-            message += f" Run `{view.command('review')}`."
-        elif model.definition:
-            force = ["--force"] if model.fault or model.hand_edited else []
-            message += f" Run `{view.command('model', 'refresh', model.id, *force)}`"
-            can_confirm = not model.is_a_draft and verdict.may_still_hold(judged.reasons)
-            message += (
-                f", or if it still holds, `{view.command('confirm', model.note.id)}`."
-                if can_confirm
-                else "."
-            )
-        yield finding(view, f"{judged.state}_model", model.note, 1, message)
+    verdict = staleness.verdict(view, model)
+    if verdict.state != FRESH:
+        message = str(verdict)
+        if model.definition:
+            message += f". Run `{verdict.advice()}`"
+        if confirm := verdict.confirmation():
+            message += f", or if it still holds, `{confirm.command(view)}`"
+        yield finding(view, f"{verdict.state}_model", model.note, 1, f"{message}.")
 
 
 def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
@@ -184,7 +173,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
     for offset, claim in serving.edited_claims(view, model):
         message = (
             f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
-            f"Move it into a keep block, or run `{view.command('model', 'refresh', model.id, '--force')}`."
+            f"Move it into a keep block, or run `{remedies.refresh(model).command(view)}`."
         )
         yield finding(view, "broken_citation", model.note, lines[offset], message)
 
@@ -192,33 +181,22 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 def _citations(view: View) -> Iterator[Finding]:
     for note in view.withheld():
         if note.type == OBSERVATION:
-            message = f"no longer follows from its facts. Run `{view.bank.command('consolidate')}`."
+            message = (
+                f"no longer follows from its facts. Run `{remedies.CONSOLIDATE.command(view)}`."
+            )
             yield finding(view, "broken_citation", note, 1, message)
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = models.load(view, note).content if note.type == MODEL else view.content(note)
-        for passage, claim in zip(content.passages, cited_text.read(content.body), strict=False):
-            for citation in claim.citations:
-                if fault := _misquoted(everything, citation):
-                    quote = shorten(citation.quote, 50)
-                    message = f"quotes “{quote}” from {citation.id}, which {fault}."
-                    yield finding(view, "broken_citation", note, passage.line, message)
-
-
-def _misquoted(view: View, citation: cited_text.Citation) -> str:
-    if citation.id.startswith(CODE):
-        return quotes.fault(view, citation)
-    source = view.get(citation.id)
-    if source is None:
-        return "is gone"
-    return "" if view.content(source).says(citation.quote) else "no longer says that"
+        for doubt in deps.doubts_of(everything, sources.footnotes(content)):
+            yield finding(view, doubt.meaning.name, note, doubt.line, f"{doubt.message}.")
 
 
 def _notes(view: View) -> Iterator[Finding]:
     for note in deps.anchored(view):
         for doubt in (*deps.doubts(view, note), *deps.notices(view, note)):
             kind, message = doubt.meaning.name, f"{doubt.message}."
-            if kind == "stale_note" and (said := Citing.of(view, note).statements(doubt.target)):
+            if kind == STALE_NOTE and (said := Citing.of(view, note).statements(doubt.target)):
                 message += f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
             yield finding(
                 view, kind, note, doubt.line, message, ERROR if doubt.is_certain else INFO

@@ -7,22 +7,17 @@ from pensieve.ask import standing
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving
 from pensieve.deps import overview
+from pensieve.deps.anchor import OVERTAKEN
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
-from pensieve.models import operations, reading
-from pensieve.models.verdict import Reason
+from pensieve.models import operations, staleness
+from pensieve.models.verdict import StaleModel
 from pensieve.notes import entries
 from pensieve.record import Record
-from pensieve.routes import store, table
+from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
-
-
-class ModelStatus(Record):
-    id: str
-    state: str
-    reasons: list[Reason]
 
 
 class Status(Record):
@@ -40,7 +35,7 @@ class Status(Record):
     routes: int
     slow_routes: int
     dead_routes: int
-    models: list[ModelStatus]
+    models: list[StaleModel]
     unfinished_operations: int
     engine: str
     semantic: bool
@@ -56,9 +51,7 @@ def status(view: View) -> Status:
     served = [row.route for row in rows if row.is_live]
     # A route that was learned in another scope may be overtaken here, and still hold there.
     own = [row for row in rows if row.route.scope == view.scope.label()]
-    unserved = [
-        row for row in rows if row.is_broken or (row in own and row.state == table.OVERTAKEN)
-    ]
+    unserved = [row for row in rows if row.is_broken or (row in own and row.state == OVERTAKEN)]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     docs = (
@@ -92,6 +85,6 @@ def status(view: View) -> Status:
     )
 
 
-def _of_model(view: View, model: models.Model) -> ModelStatus:
-    verdict = reading.judged(view, model)
-    return ModelStatus(model.id, verdict.state, verdict.reasons)
+def _of_model(view: View, model: models.Model) -> StaleModel:
+    verdict = staleness.verdict(view, model)
+    return StaleModel(model.id, verdict.state, verdict.reasons)

@@ -9,7 +9,7 @@ from pensieve.code import concerns, file_history
 from pensieve.code.file_history import Commit
 from pensieve.code.source_paths import project_path
 from pensieve.models import model as models
-from pensieve.models import reading
+from pensieve.models import staleness
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
@@ -60,7 +60,7 @@ def why(view: View, asked: Sequence[str]) -> Why:
         pitfalls=[_mention(view, concern) for concern in found if concern.via == concerns.PITFALL],
         notes=_by_note(view, others),
         models=[
-            ModelState(model.id, model.note.title, reading.judged(view, model).state)
+            ModelState(model.id, model.note.title, staleness.verdict(view, model).state)
             for model in drawing
         ],
         history=sorted(dict.fromkeys(history), key=lambda commit: commit.date, reverse=True),

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pensieve.models import watch_rule
-from pensieve.models.watch_rule import Candidate
+from pensieve.deps import watch_rule
+from pensieve.deps.watch_rule import Candidate
 
 NOTES = {
     "whole": Candidate("The coolant pump is drained every spring.", ["Pumps"]),

@@ -1,0 +1,75 @@
+"""What to run in order to settle a doubt. Every surface takes its commands from here."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.code.resolving import is_pinnable
+from pensieve.deps.anchor import SETTLE_NOTE, Doubt
+from pensieve.record import Record
+from pensieve.search.view import View
+
+
+class Action(Record):
+    """An operation with its arguments, as the words of a command."""
+
+    words: tuple[str, ...]
+    takes_a_scope: bool = True
+
+    def command(self, view: View) -> str:
+        """Return it as the reader would run it: as a command line, or over MCP as a call."""
+        return view.bank.command(*self.words, scope=view.scope if self.takes_a_scope else None)
+
+
+REVIEW = Action(("review",))
+SWEEP = Action(("doctor", "--fix"))  # For a dead route, and for what a merge has brought back.
+CONSOLIDATE = Action(("consolidate",), takes_a_scope=False)  # For a withheld observation.
+
+
+class Written(Protocol):
+    """What decides how a model is written again."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def engine(self) -> str | None: ...
+    @property
+    def needs_force(self) -> bool: ...
+
+
+def confirm(note: Note) -> Action:
+    return Action(("confirm", note.id))
+
+
+def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
+    """Return the ways to settle a note's doubts, the cheapest first."""
+    if note.type in FACT_TYPES:
+        replace = Action(("retain", "TEXT", "--replaces", note.id))
+        return [replace, Action(("forget", note.id), takes_a_scope=False)]
+    if not is_pinnable(note):
+        return []  # One of the project's docs, which is edited like any other file.
+    edit = Action(("note", "edit", note.id, "--body", "TEXT"), takes_a_scope=False)
+    retire = Action(("note", "retire", note.id), takes_a_scope=False)
+    if all(doubt.can_be_confirmed for doubt in doubts):
+        return [confirm(note), edit, retire]
+    return [edit, retire]
+
+
+def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
+    """Whether a model is stale only through notes that are in doubt, which a refresh would quote."""
+    return bool(doubts) and all(doubt.meaning.remedy == SETTLE_NOTE for doubt in doubts)
+
+
+def brief(model: Written) -> Action:
+    return Action(("model", "brief", model.id))
+
+
+def refresh(model: Written) -> Action:
+    return Action(("model", "refresh", model.id, *(["--force"] if model.needs_force else [])))
+
+
+def next_step(model: Written, doubts: Sequence[Doubt]) -> Action:
+    """Return the one action to advise for a stale model. Its last author's way is preferred."""
+    if waits_for_notes(doubts):
+        return REVIEW
+    return brief(model) if model.engine == "agent" else refresh(model)

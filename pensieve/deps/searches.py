@@ -1,0 +1,162 @@
+"""The anchor of a model's question: nothing that bears on it has come since the model was written."""
+
+from collections.abc import Iterator, Sequence
+
+from pensieve.bank.git import GitError
+from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Note, Passage
+from pensieve.deps import seen, watch_rule
+from pensieve.deps.anchor import CHANGED, Anchor, Doubt
+from pensieve.deps.watch_rule import Candidate
+from pensieve.formats import migrations, roles
+from pensieve.record import Record
+from pensieve.search import memo
+from pensieve.search.audience import Audience
+from pensieve.search.view import View
+
+_NOTES_RECORDED = 500  # In a larger scope, only the notes near the question are recorded as seen.
+_DEPTH_RECORDED = 3  # More passages are recorded than watched, so a shift in rank is no change.
+
+
+class Watch(Record):
+    """Which notes matter to a question."""
+
+    query: str
+    types: Sequence[str]
+    is_total: bool  # Every note in scope matters, whatever its words.
+
+    def passages(self, view: View, most: int = watch_rule.MOST) -> list[tuple[Note, int]]:
+        """Return the note and position of each passage that bears on the question."""
+
+        def work_out() -> list[str]:
+            candidates = {
+                f"{at} {note.id}": _candidate(note, passage)
+                for note, passages in view.passages(self.types)
+                for at, passage in enumerate(passages)
+                if _is_evidence(passage)
+            }
+            return watch_rule.watched(self.query, candidates, most)
+
+        found = memo.remembered(view, self._key(view, most), work_out)
+        places = (place.split(" ", 1) for place in found)
+        return [(note, int(at)) for at, name in places if (note := view.get(name))]
+
+    def whole_notes(self, view: View) -> set[str]:
+        """Return the ids of the notes that an older model watched, which knew no passages."""
+
+        def work_out() -> list[str]:
+            notes = {}
+            for note in view.notes(self.types):
+                labels = [note.title, *(note.tags or ())]
+                if note.type == "decision":
+                    labels.append(note.type)
+                notes[note.id] = Candidate(view.content(note).body, labels)
+            return watch_rule.watched_notes(self.query, notes)
+
+        return set(memo.remembered(view, self._key(view, "notes"), work_out))
+
+    def linking_to(self, view: View, cited: Sequence[str]) -> list[Note]:
+        """Return the notes that link to a cited note, or replace one of its facts."""
+        found = []
+        for note in filter(None, map(view.get, cited)):
+            for fact in view.sources(note) if note.type == OBSERVATION else ():
+                found += view.successors(fact)
+        for target in (note for name in cited for note in view.meanings(name) if note.id == name):
+            found += (one.note for one in view.neighbours(target) if not one.outgoing)
+        return [note for note in found if note.type in self.types]
+
+    def records_every_note(self, view: View) -> bool:
+        return self.is_total or len(view.notes(self.types)) <= _NOTES_RECORDED
+
+    def marks(self, view: View, cited: Sequence[Note]) -> set[str]:
+        """Return what a model that is written now records as seen."""
+        near = self.passages(view, watch_rule.MOST * _DEPTH_RECORDED)
+        linked = [] if self.is_total else self.linking_to(view, [note.id for note in cited])
+        notes = [*cited, *linked, *(note for note, _ in near)]
+        if self.records_every_note(view):
+            notes += view.notes(self.types)
+        passages = [(note, view.content(note).passages[at]) for note, at in near]
+        passages += ((note, one) for note in linked for one in view.content(note).passages)
+        found = {seen.of_passage(note, one) for note, one in passages if note.type in ENTRY_TYPES}
+        for note in notes:
+            found |= {seen.mark(note.id, note.hash), *seen.of_facts(view, note)}
+        return found
+
+    def _key(self, view: View, depth: object) -> str:
+        return f"watched {depth} {view.scope} {sorted(view.hidden)} {self.types} {self.query}"
+
+
+class Search(Anchor):
+    """The notes that mattered to a model's question, by their marks."""
+
+    kind = "search"
+    model: Note
+    watch: Watch
+    cited: Sequence[str]
+    marks: frozenset[str]
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        unseen = {*self._new_notes(view), *self._with_new_passages(view)}
+        if unseen and migrations.saw_less(view.content(self.model).meta):
+            unseen = self._new_to_an_older_model(view, unseen)
+        for note in sorted(self._quotable(view, unseen), key=lambda note: note.id):
+            yield Doubt(self, CHANGED, note.id, f"{note.id} is new or changed")
+
+    def _new_notes(self, view: View) -> Iterator[Note]:
+        """Yield the unseen notes among those that are watched whole."""
+        watch = self.watch
+        whole = view.notes(watch.types) if watch.is_total else watch.linking_to(view, self.cited)
+        for note in whole:
+            if note.id not in self.cited and not seen.includes(view, self.marks, note):
+                if self._has_news(view, note):
+                    yield note
+
+    def _has_news(self, view: View, note: Note) -> bool:
+        """Whether a note that was not seen in this version has anything that a model could use."""
+        content = view.content(note)
+        if note.type not in ENTRY_TYPES or any(link.kind == "supersedes" for link in content.links):
+            return True
+        new = (one for one in content.passages if seen.of_passage(note, one) not in self.marks)
+        return any(map(_is_evidence, new))
+
+    def _with_new_passages(self, view: View) -> Iterator[Note]:
+        """Yield the notes with an unseen passage that bears on the question."""
+        for note, at in self.watch.passages(view):
+            is_told = note.id in self.cited and note.type not in ENTRY_TYPES  # As a changed source.
+            if not (is_told or seen.includes(view, self.marks, note)):
+                if seen.of_passage(note, view.content(note).passages[at]) not in self.marks:
+                    yield note
+
+    def _new_to_an_older_model(self, view: View, unseen: set[Note]) -> set[Note]:
+        """Return the notes that the model's release would have recorded, had they been there."""
+        unseen = {note for note in unseen if not migrations.is_newly_read(note.path)}
+        if self.watch.records_every_note(view):
+            return unseen
+        near = self.watch.whole_notes(view)
+        return {note for note in unseen if note.id in near or _is_a_successor(view, note)}
+
+    def _quotable(self, view: View, notes: set[Note]) -> set[Note]:
+        """Return the notes that a refresh could quote, or all of them if git fails."""
+        if not notes:
+            return notes
+        try:
+            audience = Audience.of_bank_file(view, self.model.path)
+        except GitError:
+            return notes
+        return {note for note in notes if not audience.refusal([note])}
+
+
+def _is_evidence(passage: Passage) -> bool:
+    """Whether a new passage could matter to a model. A changelog's entry or a list of links cannot."""
+    return passage.role not in (roles.HISTORY, roles.ASIDE) and not passage.is_chunk
+
+
+def _is_a_successor(view: View, note: Note) -> bool:
+    return any(link.kind in ("supersedes", "replaces") for link in view.content(note).links)
+
+
+def _candidate(note: Note, passage: Passage) -> Candidate:
+    labels = [note.title if passage.role or not passage.headings else passage.heading, passage.role]
+    if note.type == "decision" and passage.role in roles.CONCLUSIONS:
+        labels.append("decision")
+    context = [note.title, *passage.headings, *(note.tags or ())]
+    return Candidate(passage.text, labels, context)
