@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pensieve.bank.files import Unreadable
+from pensieve.bank.git import GitError
 from pensieve.bank.note import Pin
 from pensieve.code.lookup_result import MISSING, UNPARSABLE, Definition, Unresolved
 from pensieve.code.tree import CommitTree, Tree
@@ -44,6 +46,13 @@ class Lookup:
     def find(self, path: str, symbol: str) -> Definition | Unresolved:
         """Return a symbol's definition, or why it has none. Raises Unreadable or GitError."""
         return self._file(path).find(symbol)
+
+    def definition(self, path: str, symbol: str) -> Definition | None:
+        """Like `find`, where the reason does not matter."""
+        with suppress(Unreadable, GitError):
+            found = self.find(path, symbol) if symbol else None
+            return found if isinstance(found, Definition) else None
+        return None
 
     def find_pinned(self, path: str, pin: Pin) -> Definition | Unresolved:
         """Return what a pin has hashed, as it is in one file. A full name fits no other."""

@@ -82,8 +82,8 @@ def has_something_to_pin(view: View, note: Note) -> bool:
 def as_citation(lookup: Lookup, name: str) -> str | None:
     """Return the citation for a name like `Parser.LIMIT`, if the one file called Parser defines it."""
     owner, member = re.split("[.#]", name)
-    with suppress(files.Unreadable, GitError):
+    with suppress(GitError):
         paths = [path for path in lookup.tree.tracked if PurePosixPath(path).stem == owner]
-        if len(paths) == 1 and isinstance(lookup.find(paths[0], member), Definition):
+        if len(paths) == 1 and lookup.definition(paths[0], member):
             return f"{PurePosixPath(paths[0]).name}::{member}"
     return None

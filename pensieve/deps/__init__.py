@@ -1,7 +1,10 @@
-"""What rests on what, and whether it still holds. Nothing outside this package decides that.
+"""What rests on what, and whether it still holds.
 
 A note, a route, a mark or a model rests on *anchors*. An anchor that no longer holds raises a
-*doubt*, and one table says what each doubt means. Start with `anchor.py`.
+*doubt*, and one table says what each doubt means. Start with `anchor.py`, which lists every kind.
+
+Only an observation is judged elsewhere. It must be hidden before any search, so the index compares
+its facts' hashes as it is updated: see `search/settle.py`.
 """
 
 from pensieve.deps.anchor import (

@@ -43,7 +43,7 @@ class Meaning(Record):
 
 # By the kind of anchor, and what it found.
 MEANINGS = {
-    # Of a note.
+    # Of a note. See citations.py.
     ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING),
     ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM),
     ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE),
@@ -51,15 +51,16 @@ MEANINGS = {
     ("definition", UNCHECKED): Meaning("not_checked", OUTDATES, REWRITE),
     ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
-    # Of a route or a mark. An overtaken route is learned afresh when it is next asked.
+    ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING),
+    # Of a route or a mark. See passages.py, and for "answer", ask/standing.py.
     ("name", GONE): Meaning("gone", OUTDATES, REWRITE),
     ("name", RETIRED): Meaning("retired", OUTDATES, REWRITE),
     ("excerpt", CHANGED): Meaning(REWORDED, OUTDATES, REWRITE),
-    ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING),
+    ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING),  # It is learned afresh.
     ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
     # Of a route or a model.
     ("cited code", CHANGED): Meaning("code_changed", OUTDATES, SETTLE_NOTE),
-    # Of a model. A reader cannot vouch for it against a note outside that reader's scope.
+    # Of a model. See sources.py and searches.py, and for "timeline", models/staleness.py.
     ("settings", CHANGED): Meaning("definition_changed", OUTDATES, REWRITE),
     ("source", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
     ("source", GONE): Meaning("source_removed", OUTDATES, REWRITE),
@@ -67,7 +68,7 @@ MEANINGS = {
     ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
     ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
     ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
-    ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),
+    ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
     # Of a model's or an observation's claim.
     ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
 }

@@ -1,4 +1,4 @@
-"""The anchors of a note's citations of code: a pinned definition, and a file that is only named.
+"""The anchors of a note's citations of code: a pinned definition, or a file that is only named.
 
 Only a missing file makes them read git's history.
 """
@@ -144,6 +144,23 @@ class Named(_Citation):
         return f"cites {ref.path}, which was {code.removals.fate(removed)}" if removed else ""
 
 
+class AsCommitted(_Citation):
+    """Code that is cited with no pin, as an earlier commit had it. Its file has changed since."""
+
+    kind = "commit"
+    file: str
+    commit: str
+    since: str  # The commit, as the reader named it.
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        code, ref = code_of(view), self.ref
+        old, new = (side.definition(self.file, ref.symbol) for side in (code.at(self.commit), code))
+        is_unchanged = old and new and old.digest == new.digest
+        if not is_unchanged and self._mentions(view).cites(ref):
+            message = f"cites {self.file}, changed since {self.since}"
+            yield Doubt(self, CHANGED, self.file, message, ref.line)
+
+
 def anchors(view: View, note: Note) -> Iterator[Anchor]:
     """Yield the anchors of each mention of code in a note."""
     content = view.content(note)
@@ -155,6 +172,19 @@ def anchors(view: View, note: Note) -> Iterator[Anchor]:
             yield from (Pinned(note, ref, pin, tuple(group)) for pin in group)
         elif ref.citation not in followed and "code_drift" not in view.bank.config.check_ignore:
             yield Named(note, ref)
+
+
+def anchors_since(
+    view: View, note: Note, changed: set[str], commit: str, since: str
+) -> Iterator[Anchor]:
+    """Yield an anchor at `commit` for each mention of a `changed` file that no pin watches."""
+    content = view.content(note)
+    pinned = {pin.citation for pin in content.pins}
+    pinned_files = {pin.file for pin in content.pins}
+    for ref in content.code_refs:
+        for file in sorted(changed.intersection(code_of(view).removals.present(ref.path))):
+            if not (ref.citation in pinned if ref.symbol else file in pinned_files):
+                yield AsCommitted(note, ref, file, commit, since)
 
 
 def find(view: View, pin: Pin) -> Found:

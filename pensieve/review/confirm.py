@@ -38,11 +38,11 @@ def confirm(view: View, note: Note) -> Confirmed:
             f"or end its line with {WAIVER} if it is meant as it stands."
         )
     _require_shown(view, note, doubts)
-    accepted = evidence.of_note(view, note, doubts)
     done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
-    changed = {one.citation for one in accepted}
+    changed = {doubt.target for doubt in doubts}
     if refused := [one for one in done.unresolved if one.citation in changed]:
         raise InputError(f"Nothing was confirmed: {refused[0].reason}.")
+    accepted = evidence.of_note(view, note, doubts)
     shown.forget(view.bank, note)
     first_pins = [citation for citation in done.pinned if citation not in changed]
     return Confirmed(note.id, accepted, first_pins, done.unresolved)

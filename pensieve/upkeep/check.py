@@ -5,13 +5,13 @@ from contextlib import nullcontext, suppress
 
 from pensieve import deps
 from pensieve.bank import files, git
-from pensieve.bank.note import MODEL, OBSERVATION, Content, id_of
+from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.claims import cited_text
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
-from pensieve.deps import remedies, sources
+from pensieve.deps import Doubt, remedies, sources
 from pensieve.deps.anchor import STALE_NOTE
 from pensieve.formats import conflicts
 from pensieve.models import model as models
@@ -25,7 +25,7 @@ from pensieve.search.view import View
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import diff_check
-from pensieve.upkeep.findings import ERROR, INFO, Finding, finding
+from pensieve.upkeep.findings import ERROR, INFO, Finding, finding, of_doubt, on_file
 from pensieve.upkeep.staged import staged_view
 
 _QUOTED_CHARS = 140
@@ -66,7 +66,7 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
     notices = _limits(view)
     if failure := code.failure or code.removals.failure:
         message = f"could not check all of the code that notes cite. {failure}"
-        findings.append(Finding("not_checked", "", view.bank.project_path(""), 1, ERROR, message))
+        findings.append(on_file(view, "not_checked", "", message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
     return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
 
@@ -135,19 +135,12 @@ def not_shareable(view: View) -> Iterator[Finding]:
 
 def _files(view: View) -> Iterator[Finding]:
     yield from file_problems(view, "unreadable", "merge_conflict")
-    path = view.bank.project_path(store.FILE)
     try:
         if line := conflicts.first_line(view.bank.read(store.FILE).text):
-            yield Finding(
-                "merge_conflict",
-                "MEMORY",
-                path,
-                line,
-                ERROR,
-                "has merge-conflict markers. Keep both sides' rows.",
-            )
+            message = "has merge-conflict markers. Keep both sides' rows."
+            yield on_file(view, "merge_conflict", store.FILE, message, line=line)
     except files.Unreadable as error:
-        yield Finding("unreadable", "MEMORY", path, max(error.line, 1), ERROR, error.reason)
+        yield on_file(view, "unreadable", store.FILE, error.reason, line=error.line)
 
 
 def _models(view: View) -> Iterator[Finding]:
@@ -189,18 +182,21 @@ def _citations(view: View) -> Iterator[Finding]:
     for note in view.notes([MODEL, OBSERVATION]):
         content = models.load(view, note).content if note.type == MODEL else view.content(note)
         for doubt in deps.doubts_of(everything, sources.footnotes(content)):
-            yield finding(view, doubt.meaning.name, note, doubt.line, f"{doubt.message}.")
+            yield of_doubt(view, note, doubt)
 
 
 def _notes(view: View) -> Iterator[Finding]:
     for note in deps.anchored(view):
         for doubt in (*deps.doubts(view, note), *deps.notices(view, note)):
-            kind, message = doubt.meaning.name, f"{doubt.message}."
-            if kind == STALE_NOTE and (said := Citing.of(view, note).statements(doubt.target)):
-                message += f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
-            yield finding(
-                view, kind, note, doubt.line, message, ERROR if doubt.is_certain else INFO
-            )
+            yield of_doubt(view, note, doubt, _statement_in_doubt(view, note, doubt))
+
+
+def _statement_in_doubt(view: View, note: Note, doubt: Doubt) -> str:
+    if doubt.meaning.name == STALE_NOTE and (
+        said := Citing.of(view, note).statements(doubt.target)
+    ):
+        return f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
+    return ""
 
 
 def _limits(view: View) -> list[str]:

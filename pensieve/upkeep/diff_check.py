@@ -1,24 +1,21 @@
 """`check --since` and `--staged`: checking changed lines against the notes about their files."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
+from pensieve import deps
 from pensieve.bank import git
-from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CodeRef
 from pensieve.code import changed_lines, concerns, declared
 from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
-from pensieve.code.lookup import Lookup, code_of
-from pensieve.code.lookup_result import Definition
-from pensieve.code.mentions import Mentions
-from pensieve.code.tree import CommitTree
+from pensieve.code.lookup import code_of
+from pensieve.deps import citations
 from pensieve.errors import InputError
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import forbidden
-from pensieve.upkeep.findings import INFO, Finding, finding
+from pensieve.upkeep.findings import INFO, Finding, of_doubt
 
 _QUOTED_CHARS = 240
 
@@ -42,7 +39,11 @@ def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
     for change in sources:
         found += (one for one in _applying(view, change) if (one.id, one.path) not in broken)
     if base:
-        found += _citing_changes(view, Lookup(CommitTree(tree.bank, base)), changes, str(since))
+        changed = {change.path for change in changes}
+        for note in view.citing_code():
+            anchors = citations.anchors_since(view, note, changed, base, str(since))
+            doubts = deps.distinct(deps.doubts_of(view, anchors))
+            found += (of_doubt(view, note, doubt) for doubt in doubts)
     return found
 
 
@@ -65,7 +66,7 @@ def _line_concerned(view: View, concern: Hit, change: FileChange) -> int | None:
     cited = Citing.of(view, concern.note).under(concern.passage)
     refs = [ref for ref in content.code_refs if ref.citation in cited] or content.code_refs
     here = [ref for ref in refs if _means(ref, change.path)]
-    found = [_definition(code, change.path, ref.symbol) for ref in here]
+    found = [code.definition(change.path, ref.symbol) for ref in here]
     is_about_others = not here and any(ref.symbol for ref in refs)
     is_about_the_file = not is_about_others and not (found and all(found))
     if is_about_the_file or declared.covers(content.meta.get("paths"), change.path):
@@ -74,35 +75,5 @@ def _line_concerned(view: View, concern: Hit, change: FileChange) -> int | None:
     return next((at for at in lines if any(one and one.overlaps(at, at) for one in found)), None)
 
 
-def _citing_changes(
-    view: View, before: Lookup, changes: list[FileChange], since: str
-) -> Iterator[Finding]:
-    """Yield a notice for each note that cites changed code without a pin on it."""
-    code, changed = code_of(view), {change.path for change in changes}
-    told = set()
-    for note, ref in view.code_refs():
-        pins = view.content(note).pins
-        for path in changed.intersection(code.removals.present(ref.path)):
-            is_watched = any(
-                pin.citation == ref.citation or (pin.file == path and not ref.symbol)
-                for pin in pins
-            )
-            if is_watched or not Mentions.of(view, note).cites(ref):
-                continue
-            old, new = (_definition(side, path, ref.symbol) for side in (before, code))
-            is_unchanged = old and new and old.digest == new.digest
-            if not (is_unchanged or (note.id, path) in told):
-                told.add((note.id, path))
-                message = f"cites {path}, changed since {since}."
-                yield finding(view, "code_changed", note, ref.line, message, INFO)
-
-
 def _means(ref: CodeRef, path: str) -> bool:
     return f"/{path}".endswith(f"/{ref.path}")
-
-
-def _definition(lookup: Lookup, path: str, symbol: str) -> Definition | None:
-    with suppress(Unreadable, git.GitError):
-        found = lookup.find(path, symbol) if symbol else None
-        return found if isinstance(found, Definition) else None
-    return None

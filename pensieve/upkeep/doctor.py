@@ -10,6 +10,7 @@ from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
+from pensieve.deps import remedies
 from pensieve.engines import registry, tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
@@ -21,8 +22,9 @@ from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import broken_links, forget, project_docs
 from pensieve.upkeep.check import come_back, dead_routes, file_problems
-from pensieve.upkeep.findings import INFO, WARNING, Finding, finding
+from pensieve.upkeep.findings import INFO, WARNING, Finding, finding, on_file
 
+_CONFIG = "config.toml"
 _SWEPT = "takes out what was forgotten or removed, and came back in a merge."
 
 
@@ -63,8 +65,8 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
         try:
             answer = registry.probe(choice.name, view.bank)
         except PensieveError as error:
-            answer, config = str(error), view.bank.project_path("config.toml")
-            findings.append(Finding("engine_silent", "", config, 1, WARNING, answer))
+            answer = str(error)
+            findings.append(on_file(view, "engine_silent", _CONFIG, answer, WARNING))
     return Diagnosis(findings, choice.name, tokens.counter_name(), repairs, answer)
 
 
@@ -87,14 +89,8 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
     for name, raw in planned.items():
         stored, path = view.bank.read(name), view.bank.project_path(name)
         if raw != stored.raw:
-            diff = difflib.unified_diff(
-                stored.raw.splitlines(),
-                raw.splitlines(),
-                f"a/{path}",
-                f"b/{path}",
-                n=0,
-                lineterm="",
-            )
+            old, new = stored.raw.splitlines(), raw.splitlines()
+            diff = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", n=0, lineterm="")
             done.append(Repair(path, "\n".join(diff)))
             if not dry_run:
                 view.bank.write(name, stored.encode(raw))
@@ -123,21 +119,22 @@ def _included_docs(view: View) -> Iterator[Finding]:
     bank = view.bank
     if view.scope.filters or not bank.config.include:
         return
-    config = bank.project_path("config.toml")
     review = project_docs.review(bank)
     for pattern in review.unmatched:
-        yield Finding("unmatched_glob", "", config, 1, WARNING, f"{pattern!r} matches no doc.")
+        yield on_file(view, "unmatched_glob", _CONFIG, f"{pattern!r} matches no doc.", WARNING)
     if review.foreign:
         patterns = json.dumps(review.foreign, ensure_ascii=False)
         message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
-        yield Finding("foreign_docs", "", config, 1, INFO, message)
+        yield on_file(view, "foreign_docs", _CONFIG, message, INFO)
 
 
 def _damaged_pins(view: View) -> Iterator[Finding]:
     for note in view.pinning():
         for ref, pin in view.content(note).pins_in_use():
             if pins.is_damaged(pin):
-                message = f"has a damaged hash for {pin.citation}. Run `{view.command('review')}`."
+                message = (
+                    f"has a damaged hash for {pin.citation}. Run `{remedies.REVIEW.command(view)}`."
+                )
                 yield finding(view, "not_checked", note, ref.line, message)
 
 
@@ -170,49 +167,33 @@ def _routing(view: View) -> Iterator[Finding]:
             message = f"no route leads here. Delete it, or run `{command}`."
             yield finding(view, "orphaned_slow_note", note, 1, message, WARNING)
     try:
-        fits, kind = table.fits(view.bank.read(store.FILE).raw), "oversized_memory"
-        message = (
-            f"is past {table.MAX_LINES} lines or {table.MAX_CHARS:,} characters; "
-            "Claude Code ignores the rest."
-        )
+        if not table.fits(view.bank.read(store.FILE).raw):
+            limits = f"{table.MAX_LINES} lines or {table.MAX_CHARS:,} characters"
+            message = f"is past {limits}; Claude Code ignores the rest."
+            yield on_file(view, "oversized_memory", store.FILE, message, WARNING)
     except files.Unreadable as error:
-        fits, kind, message = False, "unreadable", error.reason
-    if not fits:
-        yield Finding(kind, "MEMORY", view.bank.project_path(store.FILE), 1, WARNING, message)
+        yield on_file(view, "unreadable", store.FILE, error.reason, WARNING)
 
 
 def _hooks(view: View) -> Iterator[Finding]:
-    bank = view.bank
-    top, path = git.git_root(bank.project), bank.project_path("")
+    top = git.git_root(view.bank.project)
     try:
-        if top and HookPlaces(top).is_lost(bank.root.relative_to(top).as_posix()):
+        if top and HookPlaces(top).is_lost(view.bank.root.relative_to(top).as_posix()):
             message = (
                 "had git hooks, but a commit no longer runs the check: the pre-commit hook was "
                 "replaced or switched off. Run `pensieve install git` again, or `uninstall git`."
             )
-            yield Finding("lost_hook", "", path, 1, WARNING, message)
+            yield on_file(view, "lost_hook", "", message, WARNING)
     except git.GitError as error:
-        yield Finding("not_checked", "", path, 1, WARNING, f"could not check the hooks. {error}")
+        yield on_file(view, "not_checked", "", f"could not check the hooks. {error}", WARNING)
 
 
 def _housekeeping(view: View) -> Iterator[Finding]:
     for note in view.notes(ENTRY_TYPES):
         if entries.info(note).due:
-            yield finding(
-                view,
-                "due_for_review",
-                note,
-                1,
-                f"has been short-term since {note.date or 'an unknown day'}.",
-                INFO,
-            )
+            message = f"has been short-term since {note.date or 'an unknown day'}."
+            yield finding(view, "due_for_review", note, 1, message, INFO)
     for older in OLD_STORES:
         if (view.bank.project / older / "maxims").is_dir():
-            yield Finding(
-                "old_store",
-                "",
-                older,
-                1,
-                INFO,
-                "is an older store. `pensieve migrate` copies its notes in.",
-            )
+            message = "is an older store. `pensieve migrate` copies its notes in."
+            yield Finding("old_store", "", older, 1, INFO, message)

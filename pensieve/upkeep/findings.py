@@ -1,6 +1,7 @@
 """What `check` and `doctor` report."""
 
-from pensieve.bank.note import Note
+from pensieve.bank.note import Note, id_of, is_note_file
+from pensieve.deps import Doubt
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -19,5 +20,21 @@ class Finding(Record):
 def finding(
     view: View, kind: str, note: Note, line: int, message: str, severity: str = ERROR
 ) -> Finding:
-    """A finding on a line of a note."""
+    """Return a finding on a line of a note."""
     return Finding(kind, note.id, view.bank.project_path(note.path), line, severity, message)
+
+
+def on_file(
+    view: View, kind: str, name: str, message: str, severity: str = ERROR, line: int = 1
+) -> Finding:
+    """Return a finding on one of the bank's files, or with no `name` on the bank itself."""
+    note_id = id_of(name) if is_note_file(name) else ""
+    return Finding(kind, note_id, view.bank.project_path(name), max(line, 1), severity, message)
+
+
+def of_doubt(view: View, note: Note, doubt: Doubt, remark: str = "") -> Finding:
+    """Return a doubt about a note as a finding. Only a certain one fails the check."""
+    severity = ERROR if doubt.is_certain else INFO
+    return finding(
+        view, doubt.meaning.name, note, doubt.line, f"{doubt.message}.{remark}", severity
+    )

@@ -1,0 +1,88 @@
+"""Every surface gives the same doubts, and the same advice on them."""
+
+import time
+
+import pytest
+
+from tests.code.pinned import ID, NET, change, with_a_pinned_note
+from tests.fake_api import claim
+
+QUERY = "How is the kiln fired?"
+
+
+@pytest.fixture
+def studio(project):
+    project.note("heat", "The kiln is fired at 900 degrees.")
+    project.api.models.create("Kiln", QUERY, id="m", wait=True)
+    return project
+
+
+def written_by_an_agent(project):
+    heat = claim("It is fired at 900 degrees.", "heat", "The kiln is fired at")
+    basis = project.api.models.brief("m").basis
+    project.api.models.submit("m", {"basis": basis, "claims": [heat]})
+
+
+def advice(project):
+    """Return what `check`, `ask` and `model show` say of the model, and `review`'s commands."""
+    (finding,) = (one for one in project.api.check().findings if one.kind == "stale_model")
+    (item,) = project.api.review().items
+    asked = project.run("ask", QUERY, "--no-learn").stdout
+    return [finding.message, asked, project.run("model", "show", "m").stdout], item.commands
+
+
+def test_a_stale_draft_is_to_be_refreshed_and_not_confirmed(studio):
+    studio.note("gas", "The kiln is fired with gas.")
+    texts, commands = advice(studio)
+    assert commands == ["pensieve model brief m", "pensieve model refresh m"]
+    for text in texts:
+        assert "Run `pensieve model refresh m`." in text
+
+
+def test_an_agents_model_is_to_be_briefed_or_confirmed(studio):
+    written_by_an_agent(studio)
+    studio.note("gas", "The kiln is fired with gas.")
+    texts, commands = advice(studio)
+    assert commands[:2] == ["pensieve confirm models/m", "pensieve model brief m"]
+    assert "if it still holds, `pensieve confirm models/m`" in texts[0]
+    for text in texts:
+        assert "Run `pensieve model brief m`" in text
+
+
+def test_no_surface_offers_a_confirmation_that_would_be_refused(studio):
+    written_by_an_agent(studio)
+    studio.replace("heat.md", "900", "950")
+    texts, commands = advice(studio)
+    assert not any("pensieve confirm" in text for text in (*texts, *commands))
+
+
+def in_doubt(project):
+    """Return the stale notes by `status`, which remembers them, if `review` agrees."""
+    time.sleep(0.05)  # What was written within a tick of the clock is not remembered.
+    found = project.api.status().stale_notes
+    assert found == project.api.status().stale_notes
+    assert found == [item.id for item in project.api.review().items]
+    return found
+
+
+def test_what_is_remembered_of_a_pin_follows_its_file(project):
+    net = with_a_pinned_note(project)
+    assert in_doubt(net) == []
+    change(net, "600", "601")
+    assert in_doubt(net) == [ID]
+    change(net, "601", "600")
+    assert in_doubt(net) == []
+    (net.path / "src/net.py").unlink()
+    assert in_doubt(net) == [ID]
+
+
+@pytest.mark.parametrize("cited", ["src/net.py::connect", "net.py::connect"])
+def test_what_is_remembered_of_a_citation_with_no_pin_follows_its_file(project, cited):
+    project.code("src/net.py", NET)
+    project.note("timeout", f"We time out in `{cited}`.")
+    project.commit()
+    assert in_doubt(project) == []
+    change(project, "def connect", "def dial_in")
+    assert in_doubt(project) == ["timeout"]
+    project.write("config.toml", '[check]\nignore = ["code_drift"]\n')
+    assert in_doubt(project) == []
