@@ -46,7 +46,7 @@ def described(rows: Iterable[store.CheckedRoute]) -> list[RouteInfo]:
 
 
 def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteInfo:
-    """A row that quotes its entry joins the learned ones. One in the user's own words is the user's."""
+    """Add a route. If it quotes its entry, it is a pinned learned row, and otherwise the user's."""
     note, words = view.require(entry), _keywords(keywords)
     text = one_line(one_liner or "") or one_liners.of_note(note, view.content(note))
     if len(text) > _LONGEST:
@@ -70,6 +70,7 @@ def add(view: View, keywords: str, entry: str, one_liner: str | None) -> RouteIn
 def add_slow(
     view: View, topic: str, clues: Sequence[str], gaps: Sequence[str], directions: Sequence[str]
 ) -> RouteInfo:
+    """Write a slow note in the user's words, and a route to it."""
     topic = " ".join(_keywords(topic))
     refuse_secret("\n".join([*clues, *gaps, *directions]))
     for row in store.listed(view):
@@ -81,7 +82,7 @@ def add_slow(
     draft = slow_notes.SlowNoteDraft(
         topic, topic, [slow_notes.Clue(clue) for clue in clues], gaps, directions
     )
-    return _info(slow_notes.put(view, draft, [], by_hand=bool(clues or gaps or directions)))
+    return _info(slow_notes.put(view, draft, []))
 
 
 def remove(view: View, name: str) -> list[RouteInfo]:
@@ -114,10 +115,12 @@ def remove(view: View, name: str) -> list[RouteInfo]:
 
 
 def wrong_answers(view: View, holding: _Holding) -> list[WrongAnswer]:
+    """Return the marks of wrong answers that the reader may see."""
     return [_marked(mark, holding) for mark in _visible_marks(view, holding)]
 
 
 def remove_wrong(view: View, question: str, holding: _Holding) -> list[WrongAnswer]:
+    """Take back the marks on a question's answers, and return them."""
     visible = _visible_marks(view, holding)
     asked = view.question(question)
     chosen = [mark for mark in visible if same_question(asked, mark.question) == 1]
@@ -142,6 +145,7 @@ def _marked(mark: wrong.Mark, holding: _Holding) -> WrongAnswer:
 
 
 def _keywords(text: str) -> tuple[str, ...]:
+    """Return the keywords that a user typed, or raise if they cannot go into MEMORY.md."""
     words = table.split_keywords(one_line(text).replace("[slow]", ""))
     if len(text) > _LONGEST or not words or not all(Question.parse(word).terms for word in words):
         raise InputError(

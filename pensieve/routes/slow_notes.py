@@ -38,12 +38,7 @@ class SlowNoteDraft(Record):
 
 
 def put(
-    view: View,
-    draft: SlowNoteDraft,
-    sources: list[Note],
-    existing: Note | None = None,
-    *,
-    by_hand: bool = False,
+    view: View, draft: SlowNoteDraft, sources: list[Note], existing: Note | None = None
 ) -> Route:
     """Write a slow note and its route. Both hold the question, so both keep the asker's scope."""
     name = existing.id if existing else f"slow_{slug(draft.topic, 'topic')}"
@@ -53,15 +48,13 @@ def put(
     route = Route((draft.topic,), name, one_liner, slow=True, learned=True, scope=label)
     if not existing:
         edit.put(view.bank, route)
-    text = text_of(draft, view.scope, sources, by_hand=by_hand)
+    text = _text(draft, view.scope, sources)
     view.bank.write(existing.path if existing else f"{name}.md", text)
     return route
 
 
-def text_of(
-    draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note], *, by_hand: bool = False
-) -> str:
-    """Return a slow note's text. `by_hand` omits `content_hash`, so it counts as a person's."""
+def _text(draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note]) -> str:
+    """Return a slow note's text. Lines that come from no source are a person's."""
     from pensieve.formats import rewrite
 
     say = partial(say_as, draft.question)
@@ -91,9 +84,9 @@ def text_of(
         or None,
     }
     text = rewrite.document(header, body)
-    return (
-        text if by_hand else rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
-    )
+    if not sources and (draft.clues or draft.gaps or draft.directions):
+        return text  # With no `content_hash`, it never counts as untouched.
+    return rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
 
 
 def is_untouched(view: View, note: Note) -> bool:
@@ -143,6 +136,7 @@ def named_notes(view: View, note: Note) -> list[Note]:
 
 
 def _labelled(content: Content) -> list[tuple[str, str, int]]:
+    """Return each text of a slow note, with the label that it stands under and its line."""
     found = []
     label = ""
     for passage in content.passages:
@@ -158,4 +152,5 @@ def _labelled(content: Content) -> list[tuple[str, str, int]]:
 
 
 def _fingerprint(text: str) -> str:
+    """Return the hash of a slow note's file, apart from the line that records it."""
     return digest(re.sub(r"(?m)^content_hash:.*\n", "", text).strip())

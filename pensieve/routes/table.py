@@ -50,6 +50,7 @@ class Route(Record):
         return tombstones.key("route", self.keywords[0], self.entry, *self.scope)
 
     def row(self) -> str:
+        """Return the route as a line of the table."""
         keywords = (f"{_SLOW} " if self.slow else "") + ", ".join(self.keywords)
         entry = _as_code(self.entry)
         if self.heading:
@@ -66,6 +67,21 @@ class Route(Record):
         return f"| {cell(keywords)} | {cell(entry)} | {one_liner} |"
 
 
+class _Markers:
+    """Where a file's markers are, by line index. A merge of two new blocks leaves some unpaired."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.all = [at for at, line in enumerate(lines) if line.strip() in (START, END)]
+        self.inside: set[int] = set()  # An unclosed start opens nothing, to spare the user's text.
+        paired: set[int] = set()
+        for start, end in pairwise(self.all):
+            if (lines[start].strip(), lines[end].strip()) == (START, END):
+                self.inside.update(range(start + 1, end))
+                paired.update((start, end))
+        self.unpaired = set(self.all) - paired if paired else set()
+        self.are_doubled = len(self.all) > 2 and bool(self.inside)
+
+
 def _as_code(note_id: str) -> str:
     return f"`{note_id.replace('`', '%60')}`"
 
@@ -78,7 +94,8 @@ def parse(raw: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[Route]:
 def _rows(raw: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[tuple[Route, bool]]:
     """Yield each route, and whether it is in a user's routing table with a one-liner column."""
     lines = [line.strip() for line in split_lines(raw.replace("\xa0", " "))]
-    inside = learned_lines(lines) | _cut_off(lines)
+    markers = _Markers(lines)
+    inside = markers.inside | _cut_off(lines, markers)
     header = ""
     for at, (line, is_code) in enumerate(zip(lines, in_code(lines), strict=True)):
         if "|" not in line:
@@ -115,38 +132,14 @@ def _cells(line: str) -> list[str]:
     return cells if len(cells) > 1 else [*cells, ""]
 
 
-def learned_lines(lines: Sequence[str]) -> set[int]:
-    """Return the line indexes between markers. An unclosed start is ignored, to spare user text."""
-    inside: set[int] = set()
-    start = None
-    for at, line in enumerate(lines):
-        if line.strip() == START:
-            start = at
-        elif line.strip() == END and start is not None:
-            inside.update(range(start + 1, at))
-            start = None
-    return inside
-
-
-def _unpaired(lines: Sequence[str]) -> list[int]:
-    """Return the indexes of unpaired markers, left by merging branches that each added a block."""
-    markers = [at for at, line in enumerate(lines) if line.strip() in (START, END)]
-    pairs = [
-        (at, then)
-        for at, then in pairwise(markers)
-        if (lines[at].strip(), lines[then].strip()) == (START, END)
-    ]
-    return sorted(set(markers).difference(*pairs)) if pairs else []
-
-
-def _cut_off(lines: Sequence[str]) -> set[int]:
+def _cut_off(lines: Sequence[str], markers: _Markers) -> set[int]:
     """Return the indexes of the learned rows next to unpaired markers, among any user rows.
 
     A row is learned if it has a heading or is pinned or slow. If none is, the row next to the
     marker is taken.
     """
     found = set()
-    for marker in _unpaired(lines):
+    for marker in markers.unpaired:
         is_start = lines[marker] == START
         beside = range(marker + 1 + len(HEADER), len(lines)) if is_start else range(marker)[::-1]
         rows = [(at, _row(lines[at])) for at in takewhile(lambda at: _row(lines[at]), beside)]
@@ -162,6 +155,7 @@ def as_keyword(question: str) -> str:
 
 
 def split_keywords(text: str) -> tuple[str, ...]:
+    """Return the keywords between the commas, each once and without its quotes or emphasis."""
     parts = text.replace("，", ",").replace("、", ",").split(",")
     keywords = (" ".join(keyword.split()).strip("`*\"' ") for keyword in parts)
     return tuple(dict.fromkeys(filter(None, keywords)))
@@ -170,9 +164,9 @@ def split_keywords(text: str) -> tuple[str, ...]:
 def without(raw: str, line_numbers: Collection[int]) -> str:
     """Return the text without these lines, and with doubled markers repaired by `healed`."""
     lines = split_lines(raw)
-    if _is_one_block(lines):
-        return "".join(line for number, line in enumerate(lines, 1) if number not in line_numbers)
-    return healed(raw, line_numbers)
+    if _Markers(lines).are_doubled:
+        return healed(raw, line_numbers)
+    return "".join(line for number, line in enumerate(lines, 1) if number not in line_numbers)
 
 
 def healed(raw: str, dropped: Collection[int] = ()) -> str:
@@ -180,34 +174,29 @@ def healed(raw: str, dropped: Collection[int] = ()) -> str:
 
     The block stands where the first one began. Any other line from among the rows follows it.
     """
-    lines, end = split_lines(raw), line_end(raw)
-    if _is_one_block(lines):
+    lines = split_lines(raw)
+    markers = _Markers(lines)
+    if not markers.are_doubled:
         return raw
-    learned = [route for route in parse(raw) if route.learned]
-    kept = sorted((route for route in learned if route.line not in dropped), key=lambda r: r.entry)
+    routes = list(parse(raw))
+    learned = sorted((route for route in routes if route.learned), key=lambda route: route.entry)
     rows = {route.row() for route in learned}
-    markers = [at + 1 for at, line in enumerate(lines) if line.strip() in (START, END)]
-    gone = {*dropped, *markers, *(route.line for route in parse(raw) if route.row() in rows)}
+    gone = {*dropped, *(at + 1 for at in markers.all)}
+    gone.update(route.line for route in routes if route.row() in rows)
     for number in range(1, len(lines)):
         is_header = tuple(map(str.strip, lines[number - 1 : number + 1])) == HEADER
         if is_header and number + 2 in gone:
             gone.update((number, number + 1))
-    block = [START, *HEADER, *dict.fromkeys(route.row() for route in kept), END]
+    kept = dict.fromkeys(route.row() for route in learned if route.line not in dropped)
     rest = ["" if number in gone else line for number, line in enumerate(lines, 1)]
-    rest[markers[0] - 1] = "".join(line + end for line in block)
+    rest[markers.all[0]] = "".join(line + line_end(raw) for line in (START, *HEADER, *kept, END))
     return "".join(rest)
-
-
-def _is_one_block(lines: Sequence[str]) -> bool:
-    """Whether the markers need no repair: there is one pair, or no complete pair at all."""
-    markers = [line for line in lines if line.strip() in (START, END)]
-    return len(markers) <= 2 or not learned_lines(lines)
 
 
 def with_learned(raw: str, route: Route) -> str:
     """Add a row between the markers, sorted by entry so that two branches seldom conflict."""
     lines, end = split_lines(raw), line_end(raw)
-    inside = learned_lines(lines)
+    inside = _Markers(lines).inside
     if not inside:
         return _appended(raw, [START, *HEADER, route.row(), END])
     later = (other.line - 1 for other in parse(raw) if other.learned and other.entry > route.entry)
@@ -230,10 +219,12 @@ def with_own(raw: str, route: Route) -> str:
 
 
 def fits(raw: str) -> bool:
+    """Whether Claude Code would load all of a MEMORY.md with this text."""
     return len(split_lines(raw)) < MAX_LINES and len(raw) < MAX_CHARS
 
 
 def _appended(raw: str, block: Sequence[str]) -> str:
+    """Return the text with these lines at its end, after a blank one."""
     end = line_end(raw)
     if fence := left_open(split_lines(raw)):  # Or the new rows would be code.
         raw += ("" if raw.endswith(end) else end) + fence + end
@@ -248,6 +239,7 @@ def _is_rule(line: str) -> bool:
 
 
 def _row(line: str) -> Route | None:
+    """Return the route that a table row gives, or None if the line gives none."""
     if line.count("|") < 2 or _is_rule(line) or line.startswith(("- [", "* [", "<!--")):
         return None
     # The bar in `[[note|alias]]` does not end a cell.
@@ -275,6 +267,7 @@ def _row(line: str) -> Route | None:
 
 
 def _bullet(line: str) -> Route | None:
+    """Return the route of a line like `- [Title](file.md) — summary`, or None."""
     match = re.match(_BULLET, line) if "](" in line else None
     if not match:
         return None
@@ -283,5 +276,6 @@ def _bullet(line: str) -> Route | None:
 
 
 def _entry_id(text: str) -> str:
+    """Return the id of the note that a row names by its id or path."""
     path = unquote(text.strip()) if "%20" in text or "%60" in text else text.strip()
     return id_of(path.rpartition(".pensieve/")[2].removeprefix("./").rstrip("/"))

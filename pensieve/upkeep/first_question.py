@@ -15,10 +15,10 @@ _TRIES = 12
 _ENOUGH_CHARS = 120
 _TYPABLE = re.compile(r"[^\W\d][\w ,'’?？-]{2,60}")  # Safe between a shell's double quotes.
 _HOW_TO = re.compile(r"(?i)how to (.*)")
-_ACTIVITY = re.compile(r"[A-Z][a-z]{2,}ing (?:a|an|the|up|your|with|from|to) ")
 
 
 def suggest(view: View) -> str | None:
+    """Return the most natural question for which a search finds its own heading, if any."""
     candidates = sorted(_candidates(view), key=lambda candidate: candidate[0])
     for _, question, note, heading in islice(candidates, _TRIES):
         ranker = Ranker(view, view.question(question), ENTRY_TYPES, by_meaning=False)
@@ -42,21 +42,10 @@ def _candidates(view: View) -> Iterator[tuple[int, str, Note, str]]:
             if name == slug_of(note.id):  # It has no heading at all.
                 continue
             if _TYPABLE.fullmatch(name):
-                rank, question = _as_question(_in_sentence_case(name, passage.text))
+                rank, question = _as_question(name)
                 if len(passage.text) < _ENOUGH_CHARS:
                     rank += 3
                 yield rank, question, note, heading
-
-
-def _in_sentence_case(heading: str, text: str) -> str:
-    """Lower-case a heading, except words that `text` capitalises in mid-sentence, such as names."""
-    if heading.endswith("?"):
-        return heading
-    names = set(re.findall(r"(?<=[a-z,] )[A-Z]\w+", text))
-    words = (
-        w.lower() if w.istitle() and w not in names and w != "I" else w for w in heading.split()
-    )
-    return " ".join(words)
 
 
 def _as_question(heading: str) -> tuple[int, str]:
@@ -68,7 +57,4 @@ def _as_question(heading: str) -> tuple[int, str]:
     if is_chinese(heading):
         is_question = heading.startswith(("如何", "怎么", "怎样", "为什么", "什么"))
         return (0, f"{heading}？") if is_question else (2, f"{heading}是什么？")
-    rank = 2 if " " in heading else 3
-    if _ACTIVITY.match(heading.capitalize()):
-        rank = 1
-    return rank, f"What about {heading}?"
+    return (2 if " " in heading else 3), f"What about {heading}?"

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from pensieve.bank import NAME, files, git
@@ -19,23 +19,24 @@ from pensieve.upkeep.doc_places import Everywhere, Places
 
 _SIZEABLE = 5  # Docs in a folder.
 _ALIKE = 3  # So many files of one name in sibling folders become one pattern.
-_MOST_PARTS = 3  # A folder with more sizeable folders than this in it is named as one.
 _SAMPLED = 30  # The docs of a folder that are read to tell whether it is a vault.
 _OTHER_MARKUP = (".adoc", ".asciidoc", ".org", ".textile", ".qmd", ".rmd")
 _OTHER_DOCUMENTS = (".ipynb", ".docx", ".pdf")  # Away from docs, these are more often data.
 
 
-class Found(Record):
-    include: dict[str, list[str]]  # Each pattern, with the docs that it matches.
-    exclude: list[str]
-    left_out: dict[str, int]  # Sizeable folders that may be docs, each with its number of them.
-    strays: list[str]  # The docs that are left out and are in no such folder.
-    not_its_own: dict[str, int]  # Sizeable folders of dependencies, build output or test data.
-    unread: list[str]  # Docs in a format that is not read.
+class Docs(Record):
+    """The docs that were found, sorted into those to include and those to name as left out."""
 
-    @classmethod
-    def nothing(cls) -> "Found":
-        return cls({}, [], {}, [], {}, [])
+    included: dict[str, int]  # Each new include pattern, with its number of docs.
+    excluded: list[str]  # Vendored or generated.
+    unread: list[str]  # Docs in a format that is not read.
+    folders_left_out: dict[str, int]  # Sizeable ones that may be docs, with their numbers of docs.
+    docs_left_out: list[str]  # Those in no such folder.
+    folders_not_its_own: dict[str, int]  # Sizeable ones of dependencies, build output or test data.
+
+
+def no_docs() -> Docs:
+    return Docs({}, [], [], {}, [], {})
 
 
 class Review(Record):
@@ -43,19 +44,19 @@ class Review(Record):
     foreign: list[str]  # Patterns for what is included, though vendored or generated.
 
 
-def find(bank: Bank) -> Found:
+def find(bank: Bank) -> Docs:
     """Find the project's docs. A bank not named `.pensieve/` is its own docs, so gets none."""
     if bank.root.name != NAME:
-        return Found.nothing()
+        return no_docs()
     scan, places = Scan.of_docs(bank, Everywhere(bank.project)), Places(bank.project)
     found = _sorted_out(bank, places, _paths(scan.stamps))
     return found._replace(unread=_unread(bank, places, scan.doc_folders))
 
 
-def not_covered(bank: Bank) -> Found:
+def not_covered(bank: Bank) -> Docs:
     """Find the docs that the config neither includes nor excludes."""
     if bank.root.name != NAME:
-        return Found.nothing()
+        return no_docs()
     selection = Selection(bank.config.include, bank.config.exclude)
     places = Places(bank.project)
     own = Everywhere(bank.project, skips=lambda folder: bool(places.not_its_own(f"{folder}/")))
@@ -65,6 +66,7 @@ def not_covered(bank: Bank) -> Found:
 
 
 def review(bank: Bank) -> Review:
+    """Return what is amiss with the config's `include` and `exclude`."""
     scan = Scan.of_docs(bank)
     docs = _paths(scan.stamps)
     unmatched = scan.selection.unmatched(docs + _paths(problem.path for problem in scan.problems))
@@ -79,6 +81,7 @@ def review(bank: Bank) -> Review:
 
 
 def _paths(names: Iterable[str]) -> list[str]:
+    """Return the project paths of some `repo:` names, in order."""
     return sorted(name.removeprefix(INCLUDED) for name in names)
 
 
@@ -98,39 +101,42 @@ def _distinct(bank: Bank, paths: Sequence[str], covered: Collection[str]) -> lis
 
 def _sorted_out(
     bank: Bank, places: Places, docs: Sequence[str], covered: Collection[str] = ()
-) -> Found:
+) -> Docs:
     """Sort the docs that are not `covered` into those to include, and those to name as left out."""
     distinct = _distinct(bank, docs, covered)
     not_its_own = Counter(filter(None, map(places.not_its_own, distinct)))
     homes = {path: places.home(path) for path in distinct if _may_be_wanted(bank, places, path)}
     foreign = foreign_docs.find(bank, homes)
     own = [path for path in homes if path not in foreign]
-    for vault in _unmarked_vaults(bank, [path for path in own if homes[path] is None]):
-        homes |= {path: vault for path in homes if path.startswith(f"{vault}/")}
 
-    left_out: dict[str, int] = {}
-    strays: list[str] = []
-    for paths in _by_subfolder((path for path in own if homes[path] is None), "").values():
-        folders = dict(_sizeable_folders(paths))
-        left_out |= {_pattern(folder): len(held) for folder, held in folders.items()}
-        strays += sorted(set(paths).difference(*folders.values()))
+    folders_left_out: dict[str, int] = {}
+    docs_left_out: list[str] = []
+    for paths in _by_top_folder(path for path in own if homes[path] is None):
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+        if len(paths) < _SIZEABLE:
+            docs_left_out += paths
+        elif _look_like_a_vault(bank, paths):
+            homes |= {path: folder for path in homes if path.startswith(f"{folder}/")}
+        else:
+            folders_left_out[_pattern(folder)] = len(paths)
 
     by_home: dict[str, list[str]] = defaultdict(list)
     for path in own:
         if home := homes[path]:
             by_home[home].append(path)
-    exclude = {place for path, place in foreign.items() if homes[path] in by_home}
-    return Found(
-        _as_patterns(by_home, others=set(docs).difference(covered, *by_home.values())),
-        sorted(map(_pattern, exclude)),
-        left_out,
-        strays,
-        {folder: number for folder, number in not_its_own.items() if number >= _SIZEABLE},
+    excluded = {place for path, place in foreign.items() if homes[path] in by_home}
+    return Docs(
+        included=_as_patterns(by_home, others=set(docs).difference(covered, *by_home.values())),
+        excluded=sorted(map(_pattern, excluded)),
         unread=[],
+        folders_left_out=folders_left_out,
+        docs_left_out=docs_left_out,
+        folders_not_its_own={name: n for name, n in not_its_own.items() if n >= _SIZEABLE},
     )
 
 
 def _may_be_wanted(bank: Bank, places: Places, path: str) -> bool:
+    """Whether a doc is the project's own, and either lies in a docs folder or has something to say."""
     if places.not_its_own(path) or foreign_docs.is_installed_by_us(path):
         return False
     if places.home(path) not in (None, path):
@@ -138,41 +144,17 @@ def _may_be_wanted(bank: Bank, places: Places, path: str) -> bool:
     return not (foreign_docs.is_boilerplate(path) or foreign_docs.says_nothing(bank.project / path))
 
 
-def _by_subfolder(paths: Iterable[str], folder: str) -> dict[str, list[str]]:
-    """Group the paths below a folder by their next part."""
+def _by_top_folder(paths: Iterable[str]) -> Iterable[list[str]]:
     groups = defaultdict(list)
     for path in paths:
-        groups[path.removeprefix(f"{folder}/").partition("/")[0]].append(path)
-    return groups
+        groups[path.partition("/")[0]].append(path)
+    return groups.values()
 
 
-def _common_folder(paths: Iterable[str]) -> str:
-    return posixpath.commonpath([posixpath.dirname(path) for path in paths])
-
-
-def _sizeable_folders(paths: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Yield the narrowest few folders that hold all but a handful of these docs, with their docs."""
-    if len(paths) < _SIZEABLE:
-        return
-    folder = _common_folder(paths)
-    parts = [held for held in _by_subfolder(paths, folder).values() if len(held) >= _SIZEABLE]
-    if len(parts) > _MOST_PARTS or len(paths) - sum(map(len, parts)) >= _SIZEABLE:
-        yield folder, paths
-    else:
-        for held in parts:
-            yield from _sizeable_folders(held)
-
-
-def _unmarked_vaults(bank: Bank, docs: Iterable[str]) -> Iterator[str]:
-    """Yield each sizeable folder in which a third of the docs have wiki links.
-
-    That is all that shows a vault whose settings are not committed.
-    """
-    for paths in _by_subfolder(docs, "").values():
-        sample = paths[:: len(paths) // _SAMPLED + 1]
-        if len(paths) >= _SIZEABLE:
-            if 3 * sum(_has_wiki_links(bank, path) for path in sample) >= len(sample):
-                yield _common_folder(paths)
+def _look_like_a_vault(bank: Bank, paths: list[str]) -> bool:
+    """Whether a third of the docs have wiki links. Nothing else shows a vault with no settings."""
+    sample = paths[:: len(paths) // _SAMPLED + 1]
+    return 3 * sum(_has_wiki_links(bank, path) for path in sample) >= len(sample)
 
 
 def _has_wiki_links(bank: Bank, path: str) -> bool:
@@ -183,25 +165,22 @@ def _has_wiki_links(bank: Bank, path: str) -> bool:
     return any(link.target[0] != EXACTLY for link in references.links([(1, text)], path))
 
 
-def _as_patterns(by_home: dict[str, list[str]], *, others: set[str]) -> dict[str, list[str]]:
-    """Return the docs by pattern. Many alike become `packages/*/README.md`, if no `others` match."""
+def _as_patterns(by_home: dict[str, list[str]], *, others: set[str]) -> dict[str, int]:
+    """Count the docs by pattern. Many alike become `packages/*/README.md`, if no `others` match."""
 
     def with_wildcard(path: str) -> str:
         folder, name = posixpath.split(path)
         above = posixpath.dirname(folder)
         return f"{above}/*/{name}" if above and _pattern(path) == path else path
 
-    alike = defaultdict(list)
-    for home, paths in by_home.items():
-        if paths == [home]:
-            alike[with_wildcard(home)].append(home)
+    alike = Counter(with_wildcard(home) for home, paths in by_home.items() if paths == [home])
     spoiled = set(map(with_wildcard, others))
-    found: dict[str, list[str]] = {}
+    found: Counter[str] = Counter()
     for home, paths in by_home.items():
         shared = with_wildcard(home)
-        is_one_of_many = len(alike.get(shared, ())) >= _ALIKE and shared not in spoiled
-        found.setdefault(shared if is_one_of_many else _pattern(home), []).extend(paths)
-    return found
+        is_one_of_many = alike[shared] >= _ALIKE and shared not in spoiled
+        found[shared if is_one_of_many else _pattern(home)] += len(paths)
+    return dict(found)
 
 
 def _pattern(path: str) -> str:

@@ -15,32 +15,29 @@ from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, id_of
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError
-from pensieve.record import Record
 from pensieve.routes import edit, store, table
 from pensieve.search import audience
 from pensieve.search.view import open_view
 from pensieve.upkeep import first_question, project_docs
+from pensieve.upkeep.project_docs import Docs, no_docs
 
+_CONFIG = "config.toml"
 _EXPLANATIONS = {
     "include": "# The project's own docs, read but never written: files, folders or globs.",
     "exclude": "# Vendored or generated, so left out.",
 }
 
 
-class Setup(Record):
+class Setup(Docs):
+    """What `init` or `migrate` did, and the docs that `init` found."""
+
     path: str
     created: list[str]
     copied: list[str]
     conflicts: list[str]  # Files that differ from the bank's own, and were not copied.
-    routes_imported: int
-    notes: int
-    included: dict[str, int]  # Each new include pattern, with its number of docs.
-    excluded: list[str]  # Vendored or generated.
-    unread: list[str]  # Docs in a format that is not read.
-    question: str | None  # A suggested first question, which the docs answer.
-    folders_left_out: dict[str, int]  # Sizeable ones that may be docs, with their numbers of docs.
-    docs_left_out: list[str]  # Those in no such folder.
-    folders_not_its_own: dict[str, int]  # Sizeable ones of dependencies, build output or test data.
+    routes_imported: int = 0
+    notes: int = 0
+    question: str | None = None  # A suggested first question, which the docs answer.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
@@ -65,46 +62,39 @@ def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Ban
 def init(bank: Bank, *, include: bool = True) -> Setup:
     """Create the bank's missing files. With `include`, a new config lists the project's docs."""
     bank.root.mkdir(parents=True, exist_ok=True)
-    docs = project_docs.Found.nothing()
     with bank.reloaded().writing():
-        missing = [name for name in ("config.toml", store.FILE) if not bank.path(name).exists()]
-        if "config.toml" in missing:
-            docs = project_docs.find(bank) if include else docs
-            bank.write("config.toml", _config(docs))
+        created = [name for name in (_CONFIG, store.FILE) if not bank.path(name).exists()]
+        docs = _docs(bank, is_new=_CONFIG in created) if include else no_docs()
+        if _CONFIG in created:
+            bank.write(_CONFIG, _config(docs))
             bank = bank.reloaded()
-        if store.FILE in missing:
+        if store.FILE in created:
             bank.write(store.FILE, templates.render(f"bank/{store.FILE}"))
         if attributes.ensure(bank):
-            missing.append(attributes.FILE)
+            created.append(attributes.FILE)
         for folder in ENTRY_FOLDERS.values():
             if not bank.path(folder).is_dir():
                 bank.writable(folder).mkdir()
         memory = bank.project / WAND_MEMORY
         clues = sorted([*memory.glob("slow_*.md"), *memory.glob("routing_*.md")])
         pairs = [(path, path.name) for path in clues if not _would_leak(bank, path)]
-        copied, conflicts = _copy(bank, pairs, dry_run=False)
+        done = _copy(bank, pairs, dry_run=False)
         routes = memory / store.FILE
         imported = 0 if _would_leak(bank, routes) else _import_routes(bank, routes)
-    if include and "config.toml" not in missing:  # The config is the user's now, so only advise.
-        others = project_docs.not_covered(bank)
-        advised = {pattern: len(paths) for pattern, paths in others.include.items()}
-        docs = docs._replace(left_out=advised | others.left_out)
     with open_view(bank) as view:
-        return Setup(
-            str(bank.root),
-            missing,
-            copied,
-            conflicts,
-            imported,
-            notes=len(view.notes()),
-            included={pattern: len(paths) for pattern, paths in docs.include.items()},
-            excluded=docs.exclude,
-            unread=docs.unread,
-            question=first_question.suggest(view) if docs.include else None,
-            folders_left_out=docs.left_out,
-            docs_left_out=docs.strays,
-            folders_not_its_own=docs.not_its_own,
-        )
+        notes = len(view.notes())
+        question = first_question.suggest(view) if docs.included else None
+    return done._replace(
+        **vars(docs), created=created, routes_imported=imported, notes=notes, question=question
+    )
+
+
+def _docs(bank: Bank, *, is_new: bool) -> Docs:
+    """Find the docs for a new config. One that exists is the user's, so docs are only named."""
+    if is_new:
+        return project_docs.find(bank)
+    others = project_docs.not_covered(bank)
+    return no_docs()._replace(folders_left_out=others.included | others.folders_left_out)
 
 
 def _would_leak(bank: Bank, source: Path) -> bool:
@@ -117,11 +107,11 @@ def _would_leak(bank: Bank, source: Path) -> bool:
     return would_leak
 
 
-def _config(docs: project_docs.Found) -> str:
+def _config(docs: Docs) -> str:
     """Return a new config's text: the template, with `docs` replacing the example patterns."""
     lines = templates.render("bank/config.toml").split("\n")
     settings = []
-    for key, patterns in (("include", list(docs.include)), ("exclude", docs.exclude)):
+    for key, patterns in (("include", list(docs.included)), ("exclude", docs.excluded)):
         if patterns:
             lines = [line for line in lines if not line.startswith(f"# {key} =")]
             listing = json.dumps(patterns, ensure_ascii=False, indent=4)
@@ -130,31 +120,16 @@ def _config(docs: project_docs.Found) -> str:
 
 
 def migrate(bank: Bank, *, dry_run: bool) -> Setup:
-    found = [pair for older in OLD_STORES for pair in _notes_in(bank.project / older)]
+    """Copy in the notes and routes of the older stores, into a new bank if there is none."""
+    stores = [bank.project / older for older in OLD_STORES]
+    found = [pair for older in stores for pair in _notes_in(older)]
     if dry_run or not found:
-        created, imported = [], 0
-        copied, conflicts = _copy(bank, found, dry_run=True)
-    else:
-        created = init(bank, include=False).created
-        tables = [bank.project / older / store.FILE for older in OLD_STORES]
-        with bank.writing():
-            copied, conflicts = _copy(bank, found, dry_run=False)
-            imported = sum(_import_routes(bank, path) for path in tables)
-    return Setup(
-        str(bank.root),
-        created,
-        copied,
-        conflicts,
-        imported,
-        notes=0,
-        included={},
-        excluded=[],
-        unread=[],
-        question=None,
-        folders_left_out={},
-        docs_left_out=[],
-        folders_not_its_own={},
-    )
+        return _copy(bank, found, dry_run=True)
+    created = init(bank, include=False).created
+    with bank.writing():
+        done = _copy(bank, found, dry_run=False)
+        imported = sum(_import_routes(bank, older / store.FILE) for older in stores)
+    return done._replace(created=created, routes_imported=imported)
 
 
 def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:
@@ -165,9 +140,8 @@ def _notes_in(store: Path) -> Iterator[tuple[Path, str]]:
                 yield path, path.relative_to(store).as_posix()
 
 
-def _copy(
-    bank: Bank, pairs: list[tuple[Path, str]], *, dry_run: bool
-) -> tuple[list[str], list[str]]:
+def _copy(bank: Bank, pairs: list[tuple[Path, str]], *, dry_run: bool) -> Setup:
+    """Copy each file to its name in the bank, unless that is taken or was forgotten."""
     taken: dict[str, bytes] = {}
     conflicts = []
     refusals = bank.gate.refusals(source for source, _ in pairs)
@@ -187,7 +161,8 @@ def _copy(
                 bank.write(name, data)
         elif present != data:
             conflicts.append(source.relative_to(bank.project).as_posix())
-    return list(taken), conflicts
+    path = str(bank.root)
+    return Setup(**vars(no_docs()), path=path, created=[], copied=list(taken), conflicts=conflicts)
 
 
 def _import_routes(bank: Bank, path: Path) -> int:

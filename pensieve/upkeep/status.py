@@ -54,9 +54,7 @@ def status(view: View) -> Status:
     unserved = [row for row in rows if row.is_broken or (row in own and row.state == OVERTAKEN)]
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
-    docs = (
-        project_docs.Found.nothing() if view.scope.filters else project_docs.not_covered(view.bank)
-    )
+    docs = project_docs.no_docs() if view.scope.filters else project_docs.not_covered(view.bank)
     return Status(
         path=str(view.bank.root),
         scope=str(view.scope),
@@ -80,8 +78,8 @@ def status(view: View) -> Status:
         ),
         engine=choose(view.bank).name,
         semantic=view.bank.config.semantic_enabled,
-        docs_not_included=list(docs.include),
-        folders_left_out=docs.left_out,
+        docs_not_included=list(docs.included),
+        folders_left_out=docs.folders_left_out,
     )
 
 
