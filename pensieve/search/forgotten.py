@@ -72,15 +72,16 @@ class ForgottenWords:
         return self._tombstones.has_note(note_id) and self.note(note_id) is None
 
     def are_in(self, quote: Quote) -> bool:
-        """Whether a quote rests on something forgotten, through any number of models."""
-        waiting, seen = [quote], {quote}
-        while waiting:
-            quote = waiting.pop()
-            if self._source_has_lost(quote):
+        """Whether a quote rests on something forgotten, itself or through any number of models."""
+        if self._source_has_lost(quote):
+            return True
+        seen: set[Quote] = set()
+        behind = set(self._behind(quote))
+        while behind:
+            if any(self._source_has_lost(one) and not self._own_fact(one) for one in behind):
                 return True
-            further = set(self._behind(quote)) - seen
-            seen |= further
-            waiting += further
+            seen |= behind
+            behind = {further for one in behind for further in self._behind(one)} - seen
         return False
 
     def are_in_file(self, file: ModelFile) -> bool:
@@ -109,13 +110,12 @@ class ForgottenWords:
         return {quote.source for quote in quotes if self.are_in(quote)}
 
     def instead_of(self, citation: Citation, header: dict[str, Any]) -> Citation | None:
-        """Return the citation that a model is to use from now on, or None if its words must go.
-
-        An observation that loses a fact is rewritten, so its other quotes go to their own facts.
-        """
+        """Return the citation that a model is to use from now on, or None if its words must go."""
         quote = Quote.cited(citation, header)
-        if not self.are_in(quote):
-            return citation
+        return self._own_fact(quote) if self.are_in(quote) else citation
+
+    def _own_fact(self, quote: Quote) -> Citation | None:
+        """Credit a quote from an observation that is rewritten to a fact that stays, if one has it."""
         for name in self._facts_behind(quote):
             fact = self.note(name)
             if fact and not self.is_gone(name) and self._content(fact).says(quote.words):

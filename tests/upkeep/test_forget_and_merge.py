@@ -209,3 +209,25 @@ def test_a_scoped_reader_is_told_of_a_withheld_model_and_can_forget_its_tag(proj
         assert [one.id for one in findings if one.kind == "came_back"] == expected
     assert "models/mia" in project.api.forget(tags=["mia"]).notes
     assert b"Mia" not in b"".join(project.tracked().values())
+
+
+@pytest.mark.parametrize("merging", [False, True])
+def test_what_quotes_a_claim_that_stays_is_kept(bank, merging):
+    """The claim's own citation moves from the observation to its fact."""
+    quotes = [("models/anvil", f"stored in the {name} shed") for name in ("zebra", "okapi")]
+
+    def write_both():
+        quote_both_facts(bank)
+        write_model(bank, "above", quotes, fact_types=["world", "mental_model"])
+        bank.api.routes.add("okapi", "models/anvil", "stored in the okapi shed")
+        bank.api.routes.add("stripes", "models/anvil", "stored in the zebra shed")
+
+    if merging:
+        merged(bank, lambda: bank.api.forget(bank.new.id), write_both)
+        assert_hidden_then_swept(bank, "zebra")
+    else:
+        write_both()
+        bank.api.forget(bank.new.id)
+    assert b"zebra" not in b"".join(bank.tracked().values())
+    assert "okapi" in bank.api.models.show("above").content
+    assert [route.keywords for route in bank.api.routes.list()] == [["okapi"]]
