@@ -90,8 +90,9 @@ def test_so_it_does_within_one_import(project):
 
 def test_a_scope_cannot_replace_a_document_that_it_cannot_see(project):
     project.api.retain("Trial.", tags=["b"], document_id="profile")
-    with pytest.raises(InputError, match="outside this scope"):
-        project.api.scoped(["a"]).retain("Gone.", tags=["b"], document_id="profile")
+    assert not project.api.scoped(["a"]).retain("Gone.", tags=["b"], document_id="profile").replaced
+    stored = {(fact.title, *fact.tags) for fact in project.api.notes.list(["world"])}
+    assert stored == {("Trial.", "b"), ("Gone.", "a", "b")}
 
 
 def holding(project, word):
