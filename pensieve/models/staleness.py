@@ -24,6 +24,9 @@ from pensieve.models.placeholders import FORGOTTEN
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.sentences import shorten
+
+_QUOTED_CHARS = 80
 
 
 class Verdict(Record):
@@ -77,13 +80,19 @@ class Verdict(Record):
             found += [(note, at) for at in unseen or places]
         return found
 
+    def obstacle(self) -> str:
+        """Return why a reader cannot say that the model still holds, or "" if one can."""
+        if self.state == PENDING or not all(doubt.can_be_confirmed for doubt in self.doubts):
+            return str(self)
+        if broken := self.broken_claims():
+            return f"Its source no longer bears out “{shorten(broken[0].text, _QUOTED_CHARS)}”"
+        return ""
+
     def confirmation(self) -> Action | None:
-        """Return the action that says that the model still holds, if a reader should consider it."""
-        if self.state != STALE or self.model.is_a_draft:  # A draft is quoted again at no cost.
+        """Return the action that confirms a stale model. A draft is better quoted again."""
+        if self.model.is_a_draft or self.obstacle():
             return None
-        if all(doubt.can_be_confirmed for doubt in self.doubts) and not self.broken_claims():
-            return remedies.confirm(self.model.note)
-        return None
+        return remedies.confirm(self.model.note)
 
     def advice(self) -> str:
         """Return the one command that is the next step for a model that is not fresh."""

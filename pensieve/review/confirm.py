@@ -8,14 +8,13 @@ from pensieve.deps import Doubt, remedies, shown
 from pensieve.errors import InputError
 from pensieve.models import model as models
 from pensieve.models import records, staleness
-from pensieve.models.verdict import FRESH, PENDING
+from pensieve.models.verdict import FRESH
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
 from pensieve.review import evidence
 from pensieve.review.evidence import Evidence
 from pensieve.search.view import View
-from pensieve.text.sentences import shorten
 
 
 class Confirmed(Record):
@@ -66,13 +65,9 @@ def _confirm_model(view: View, model: models.Model) -> Confirmed:
     verdict = staleness.verdict(view, model)
     if verdict.state == FRESH:
         return Confirmed(model.note.id, [], [], [])
-    if verdict.state == PENDING or not all(doubt.can_be_confirmed for doubt in verdict.doubts):
-        fault = str(verdict)
-    elif broken := verdict.broken_claims():
-        fault = f"Its source no longer bears out “{shorten(broken[0].text, 80)}”"
-    else:
-        accepted = list(evidence.of_model(view, verdict))
-        records.renew(view.under(model.require_definition().scope), model)
-        return Confirmed(model.note.id, accepted, [], [])
-    review = remedies.REVIEW.command(view)
-    raise InputError(f"Nothing was confirmed. {fault}. `{review}` says what to do.")
+    if obstacle := verdict.obstacle():
+        review = remedies.REVIEW.command(view)
+        raise InputError(f"Nothing was confirmed. {obstacle}. `{review}` says what to do.")
+    accepted = list(evidence.of_model(view, verdict))
+    records.renew(view.under(model.require_definition().scope), model)
+    return Confirmed(model.note.id, accepted, [], [])
