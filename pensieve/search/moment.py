@@ -1,6 +1,7 @@
 """What is worked out once for a snapshot of the index, and shared by all its views."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -16,6 +17,7 @@ class Moment:
     """The caches of one snapshot. Each is filled by the first view that needs it."""
 
     def __init__(self, bank: Bank) -> None:
+        self.started = time.time_ns()  # Nothing that it holds was read before this.
         self._bank = bank
         self._types: set[str] | None = None
         self._tag_sets: list[str] | None = None
