@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve import Pensieve
-from pensieve.ask.answer import Answer
+from pensieve.api.quoted import Answer
 
 _PAST = ("Was:", "此前：")
 _KINDS = ("change", "coexist", "other")

@@ -20,11 +20,10 @@ if TYPE_CHECKING:
     from pensieve.api.notes import Notes
     from pensieve.api.operations import Operations
     from pensieve.api.pins import PinnedNote
+    from pensieve.api.quoted import Answer, RecalledNote, Why
     from pensieve.api.reflection import Reflection
     from pensieve.api.reminders import Reminders
     from pensieve.api.routes import Routes
-    from pensieve.ask.answer import Answer
-    from pensieve.ask.recall import RecalledNote
     from pensieve.contents.listing import Contents
     from pensieve.contents.reading import ShortNote
     from pensieve.engines.ledger import Usage
@@ -43,7 +42,6 @@ if TYPE_CHECKING:
     from pensieve.upkeep.forget import Forgotten
     from pensieve.upkeep.semantic import Semantic
     from pensieve.upkeep.status import Status
-    from pensieve.upkeep.why import Why
 
 
 class _UsersBanks:
@@ -139,7 +137,8 @@ class Pensieve:
         until: str | None = None,
     ) -> list[RecalledNote]:
         """The notes that best match `query`, each with its best passages."""
-        from pensieve.ask import recall
+        from pensieve.api import quoted
+        from pensieve.ask.recall import recall
         from pensieve.layers import lists
         from pensieve.text.dates import day_range
 
@@ -148,17 +147,17 @@ class Pensieve:
         days = day_range(since, until)
         kinds = [one_of(kind, EVIDENCE_TYPES, "The type") for kind in types] or EVIDENCE_TYPES
 
-        def search(view: View) -> list[RecalledNote]:
-            with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
-            return recall.recall(view, query, limit, kinds, days, chunks=with_chunks)
+        def search(views: list[View]) -> list[RecalledNote]:
+            found = lists.merged(query, [recall(view, query, limit, kinds, days) for view in views])
+            return [quoted.recalled(hits, chunks=chunks) for hits in found[:limit]]
 
-        hits = self._context.read_each(lambda views: lists.hits(views, query, search))[:limit]
+        hits = self._context.read_each(search)
         if max_tokens is None:
             return hits
         from pensieve.engines import tokens
 
         max_tokens = in_range(max_tokens, 1, 1_000_000, "max_tokens")
-        return list(recall.within(hits, max_tokens, tokens.count))
+        return list(quoted.within(hits, max_tokens, tokens.count))
 
     def ask(
         self,
@@ -176,7 +175,9 @@ class Pensieve:
         With `wrong`, the answer that this question gets now is marked as wrong, and another sought.
         `right` is the `PATH:LINE` of a passage that answers it, which is learned as confirmed.
         """
-        from pensieve.ask import pipeline
+        from pensieve.api import quoted
+        from pensieve.ask.pipeline import Options
+        from pensieve.layers import answers
 
         question = checked(question)
         if remember and not learn:
@@ -184,14 +185,11 @@ class Pensieve:
         if right is not None and (wrong or slow or not learn):
             raise InputError("--right cannot go with --wrong, --slow or --no-learn.")
 
-        options = pipeline.Options(slow, learn, remember, wrong, engine, right)
+        options = Options(slow, learn, remember, wrong, engine, right)
 
         def ask(views: list[View]) -> Answer:
-            if len(views) == 1:
-                return pipeline.ask(views[0], question, options)
-            from pensieve.layers import answers
-
-            return answers.ask(views, question, options)
+            found = answers.ask(views, question, options)
+            return quoted.answer(found, views[0].question(question).language)
 
         return self._context.read_each(ask)
 
@@ -420,9 +418,9 @@ class Pensieve:
 
     def why(self, path: str, *paths: str) -> Why:
         """The notes, models and commits that concern source files, or `path::symbol`s."""
-        from pensieve.layers import lists
+        from pensieve.api import quoted
 
-        return self._context.read_each(lambda views: lists.why(views, [path, *paths]))
+        return self._context.read_each(lambda views: quoted.why(views, [path, *paths]))
 
     def pin(self, *ids: str) -> list[PinnedNote]:
         """Pin the citations that have no pin, as of the commit that last changed each note."""

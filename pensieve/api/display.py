@@ -1,6 +1,5 @@
 """What a front end needs in order to show results: escaping, markdown, and the standard wordings."""
 
-from pensieve.ask.answer import CONFIRM, with_short_citations
 from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.note import CODE_CHANGED, WAIVER
@@ -18,7 +17,7 @@ from pensieve.text.phrases import say as in_language
 from pensieve.text.sentences import count, shorten
 
 __all__ = [
-    "CODE_CHANGED", "CONFIRM", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
+    "CODE_CHANGED", "ENGINES", "WAIVER", "Listener", "bullet", "count", "describe",
     "fenced", "for_a_model", "in_language", "one_line", "opens_a_block", "printable", "shorten",
-    "table", "with_short_citations",
+    "table",
 ]  # fmt: skip

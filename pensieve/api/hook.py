@@ -5,7 +5,7 @@ A method raises IndexNotReady in place of waiting for much to be indexed.
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +19,8 @@ from pensieve.search.index import IndexNotReady
 from pensieve.text.escape import for_a_model
 
 if TYPE_CHECKING:
-    from pensieve.reminders.finding import Reminder
     from pensieve.search.view import View
+    from pensieve.select.hit import Hit
 
 __all__ = ["Hooks", "IndexNotReady", "for_a_model", "is_nested_run"]
 _INDEX_WAIT_SECONDS, _POLL_SECONDS = 10, 0.25
@@ -90,16 +90,16 @@ class Hooks:
         return opening.without_contents()
 
     def on_prompt(self, prompt: str) -> str:
-        from pensieve.api.reminders import Reminders
+        from pensieve.layers import reminders
 
-        found = Reminders(self._context).on_prompt(prompt)
-        return self._written(found, "what bears on this prompt")
+        subject = "what bears on this prompt"
+        return self._told(self._context, subject, lambda views: reminders.on_prompt(views, prompt))
 
     def record_start(self) -> None:
         """Log once which pins are stale already. It may have code to parse, so call it last."""
-        from pensieve.reminders import settling
-
         if self._context.has_project and str(self._bank.root) not in self._main.stale_at_start():
+            from pensieve.reminders import settling
+
             self._context.read(lambda view: settling.record_start(view, self._main))
 
     def on_edit(self, path: str, replacing: Sequence[str], *, is_done: bool) -> list[str]:
@@ -108,30 +108,27 @@ class Hooks:
         from pensieve.layers import reminders
         from pensieve.reminders import settling
 
-        def look(views: list["View"]) -> list["Reminder"]:
+        def look(views: list["View"]) -> list["Hit"]:
             view = views[0]
             file = project_path(view.bank, path)
             if not view.bank.absence:
                 settling.record_start(view, self._main, changed=file if is_done else None)
-            found = reminders.before_edit(views, file, replacing)
-            if view.bank.root == self._bank.root:
-                return found
-            return [one._replace(path=str(view.bank.project / one.path)) for one in found]
+            return reminders.before_edit(views, file, replacing)
 
         subject = f"what concerns {os.path.basename(path)}"
         texts = []
         for context in self._serving(path):
             try:
-                texts.append(self._written(context.read_each(look), subject))
+                texts.append(self._told(context, subject, look))
             except IndexNotReady:  # As in a new worktree.
                 _index_in_background(context.bank)
         return texts
 
     def on_failure(self, output: str) -> str:
-        from pensieve.api.reminders import Reminders
+        from pensieve.layers import reminders
 
-        found = Reminders(self._context).on_failure(output)
-        return self._written(found, "this error has been seen before")
+        subject = "this error has been seen before"
+        return self._told(self._context, subject, lambda views: reminders.on_failure(views, output))
 
     def on_stop(self, transcript: str, *, is_attended: bool) -> str:
         """Ask to settle stale notes. Failing that, and if a person is there, to record a lesson."""
@@ -173,8 +170,11 @@ class Hooks:
         is_around = self._bank.top == nearest.bank.top and is_inside(path, self._bank.project)
         return [nearest, self._context] if is_around else [nearest]
 
-    def _written(self, found: list["Reminder"], subject: str) -> str:
+    def _told(
+        self, context: Context, subject: str, find: "Callable[[list[View]], list[Hit]]"
+    ) -> str:
+        """Return the text for what `find` gives in a context's banks."""
         from pensieve.reminders.context_text import ContextWriter
 
         writer = ContextWriter(self._bank, self.conversation, self._instructions)
-        return writer.write(found, subject)
+        return context.read_each(lambda views: writer.write(find(views), subject))

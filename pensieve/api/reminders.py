@@ -1,12 +1,13 @@
 """`Pensieve.reminders`: what an agent should be told without having asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pensieve.api.context import Context
+from pensieve.api.quoted import Reminder, reminder
 from pensieve.code.source_paths import project_path
 from pensieve.layers import reminders
-from pensieve.reminders.finding import Reminder
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 
 
 class Reminders:
@@ -20,8 +21,7 @@ class Reminders:
 
         In a bank too large for its contents, the nearest titles that they lack come last.
         """
-        prompt = prompt.strip().encode("utf-8", "replace").decode()
-        return self._context.read_each(lambda views: reminders.on_prompt(views, prompt))
+        return self._read(lambda views: reminders.on_prompt(views, prompt))
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
         """The rules and pitfalls that concern a file, and the passages that are pinned to it.
@@ -29,12 +29,14 @@ class Reminders:
         `replacing` are the texts that the edit replaces. Only pins that they touch then count.
         """
 
-        def concerning(views: list[View]) -> list[Reminder]:
+        def concerning(views: list[View]) -> list[Hit]:
             return reminders.before_edit(views, project_path(views[0].bank, path), replacing)
 
-        return self._context.read_each(concerning)
+        return self._read(concerning)
 
     def on_failure(self, output: str) -> list[Reminder]:
         """The passages that hold an error in a failed command's output, each with its fix."""
-        output = output.encode("utf-8", "replace").decode()
-        return self._context.read_each(lambda views: reminders.on_failure(views, output))
+        return self._read(lambda views: reminders.on_failure(views, output))
+
+    def _read(self, find: Callable[[list[View]], list[Hit]]) -> list[Reminder]:
+        return self._context.read_each(lambda views: list(map(reminder, find(views))))

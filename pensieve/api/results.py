@@ -2,8 +2,7 @@
 
 from pensieve.api.banks import BankInfo
 from pensieve.api.notes import Written
-from pensieve.ask.answer import Answer, Line
-from pensieve.ask.recall import RecalledNote
+from pensieve.api.quoted import Answer, Line, Mention, RecalledNote
 from pensieve.code.file_history import Commit
 from pensieve.facts.consolidate import Consolidation
 from pensieve.facts.retain import Retained
@@ -23,7 +22,6 @@ from pensieve.upkeep.findings import Finding
 from pensieve.upkeep.forget import Forgotten
 from pensieve.upkeep.setup import Setup
 from pensieve.upkeep.status import Status
-from pensieve.upkeep.why import Mention
 
 __all__ = [
     "Answer", "BankInfo", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation",

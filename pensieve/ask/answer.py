@@ -1,66 +1,90 @@
-"""What `ask` returns."""
+"""What goes into `ask` and what comes out of it, for one bank."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from pensieve.models.verdict import StaleModel
+from pensieve.bank.note import Note
 from pensieve.record import Record
-from pensieve.text import citations
+from pensieve.search.view import Place, View
+from pensieve.select.confidence import ANSWERED
+from pensieve.select.hit import Hit
+from pensieve.text.question import Question
 
-CONFIRM = "Confirm"  # The label of the line that gives the command for confirming a passage.
+if TYPE_CHECKING:
+    from pensieve.models.verdict import StaleModel
+
+CLUE = "Clue"  # The label of what a person wrote in a slow note.
+CONFIRM = "Confirm"  # The label of the remark that gives the command for confirming a passage.
 
 
-class Line(Record):
+class Inquiry(Record):
+    """A question to one bank, with what readers have said of its earlier answers."""
+
+    view: View
+    question: Question
+    skip: set[Place]  # The passages that are marked as wrong answers to it.
+    confirmed: "Briefing | None" = None  # In a layer, the answer that this user has confirmed.
+
+
+class Remark(Record):
+    """A line that is about no note, such as a gap or a commit."""
+
     text: str
-    source: str | None  # None for a line that no note states, such as a gap or a commit.
     label: str | None = None
-    path: str | None = None  # From the project's root. In a layer it is absolute.
-    line: int | None = None
-    heading: str | None = None  # The note's title, and the headings down to the passage.
-    drift: Sequence[str] = ()  # How the code that the passage rests on has changed, if it has.
-    layer: str | None = None  # The bank that it is from, unless that is the project's.
-
-
-class Briefing(Record):
-    known: list[Line]
-    pitfalls: list[Line]
-    path: list[Line]
-    explore: list[Line]
-
-
-def shown_in(lines: Briefing) -> list[Line]:
-    """Return a briefing's lines, without those under To Explore."""
-    return [*lines.known, *lines.pitfalls, *lines.path]
-
-
-def with_short_citations(lines: Briefing) -> Briefing:
-    """Return the briefing with each cited path given only once. To Explore stays as it is."""
-    texts = iter(citations.shorten([line.text for line in shown_in(lines)]))
-    known, pitfalls, path = (
-        [line._replace(text=next(texts)) for line in part]
-        for part in (lines.known, lines.pitfalls, lines.path)
-    )
-    return Briefing(known, pitfalls, path, lines.explore)
 
 
 class Spent(Record):
-    reads: int
-    searches: int
-    calls: int
-    llm_calls: int
+    reads: int = 0
+    searches: int = 0
+    calls: int = 0
+    llm_calls: int = 0
 
 
-class Answer(Record):
-    system: int
-    via: str  # route, model, slow, graph or search
+class Briefing(Record):
+    """A bank's answer: the hits that it shows, in four parts, and how it came by them."""
+
+    view: View
     outcome: str  # answered, partial or unknown
-    briefing: Briefing
-    sources: list[str]
-    spent: Spent
-    stopped: str = "answered"  # answered, budget or no_new_information
-    learned: str | None = None  # route or slow
+    known: Sequence[Hit] = ()
+    pitfalls: Sequence[Hit] = ()
+    path: Sequence[Hit] = ()
+    explore: Sequence[Hit | Remark] = ()
+    sources: Sequence[str] = ()  # The ids of the notes that were read for it.
+    # Whether the first hit is known to be on the subject. If not, the hits get no remarks.
+    is_on_the_point: bool = True
+    drifted: Sequence[str] = ()  # Quoted notes that cite code which has changed or gone.
+    stale_models: "Sequence[StaleModel]" = ()  # They would have answered, were they fresh.
+    via: str = "search"  # route, model, slow, graph or search
     engine: str = "extractive"
+    spent: Spent = Spent()
+    stopped: str = "answered"  # answered, budget or no_new_information
     dropped: int = 0  # Claims of an LLM whose citations did not hold.
-    stale_models: Sequence[StaleModel] = ()  # They would have answered, were they fresh.
-    drifted: Sequence[str] = ()  # Sources that cite code which has changed or gone.
     trace: Sequence[str] = ()
-    language: str = "english"  # Of the question, and so of the briefing's own words.
+    learned: str | None = None  # route or slow
+
+    @property
+    def is_sure(self) -> bool:
+        return self.outcome == ANSWERED
+
+    @property
+    def system(self) -> int:
+        return 1 if self.via in ("route", "model") else 2
+
+    @property
+    def hits(self) -> list[Hit]:
+        """What it shows, without what it only points to."""
+        return [*self.known, *self.pitfalls, *self.path]
+
+    @property
+    def first(self) -> Hit | None:
+        """The hit that it offers as the answer. A person's clue is none."""
+        return next((hit for hit in self.hits if hit.caption != CLUE), None)
+
+    def adding(self, *lines: Hit | Remark) -> "Briefing":
+        """Return the briefing with more lines to explore."""
+        return self._replace(explore=[*self.explore, *lines])
+
+
+def notes_of(hits: Sequence[Hit]) -> list[Note]:
+    """Return the notes that the hits are from, each once."""
+    return list(dict.fromkeys(hit.note for hit in hits))

@@ -1,267 +1,198 @@
-"""Putting chosen passages together as a briefing: the answer, the traps, the next step, the gap."""
+"""Making a briefing of ranked hits: the answer, the traps, the next step and the gap."""
 
 import re
 from collections.abc import Container, Sequence
-from typing import TYPE_CHECKING
 
-from pensieve import deps
-from pensieve.ask.answer import Briefing, Line, shown_in
-from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.ask.answer import Briefing, Remark
+from pensieve.bank.note import Note
+from pensieve.deps.hits import is_in_doubt
 from pensieve.formats import fences, roles
-from pensieve.search.view import View
 from pensieve.select import choose, weights
+from pensieve.select.confidence import ANSWERED, PARTIAL
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
-if TYPE_CHECKING:
-    from pensieve.facts.histories import FactHistory
-
-UNSURE = "Possibly related"
+SEE_ALSO = "See also"
 _PITFALLS, _PATH, _STEPS = 3, 2, 12
-_PAST_VALUES = 2
 _TROUBLE = (roles.SYMPTOM, roles.CAUSE)
-_LABELS = {
-    roles.REJECTED: "Alternative considered",
-    roles.CAUSE: "Cause",
-    roles.SYMPTOM: "Symptom",
-    roles.CONTEXT: "Background",
-    roles.HISTORY: "Changelog",
-}
 
 
-def quoted(view: View, note: Note, passage: Passage) -> Line:
-    label = None if roles.of_label(passage.text) else _LABELS.get(passage.role)
-    return Line(
-        text=passage.text,
-        source=note.id,
-        label="Retired" if note.retired else note.label or label,
-        path=view.bank.project_path(note.path),
-        line=passage.line,
-        heading=choose.heading_path(note, passage) if note.type in ENTRY_TYPES else None,
-    )
+def compose(ranker: Ranker, hits: Sequence[Hit], outcome: str) -> Briefing:
+    """Return the briefing for some hits, best first: in full if the first answers, or else short."""
+    found = _in_full(ranker, hits) if outcome == ANSWERED else _in_short(ranker, hits)
+    fix = _fix(hits[0])
+    if fix is None or fix.place in ranker.skip or fix in found.hits or is_in_doubt(fix):
+        return found
+    known = [hit for hit in found.known if hit.place != fix.place]  # It may be there, cut short.
+    return found._replace(known=known, path=[fix, *found.path])
 
 
-def pointing_at(view: View, note: Note, text: str, label: str | None = None, line: int = 1) -> Line:
-    return Line(text, note.id, label, view.bank.project_path(note.path), line)
-
-
-def when_sure(ranker: Ranker, matches: Sequence[Hit]) -> Briefing:
-    """The whole answer. `matches` are passages of the notes that were read, and the first answers."""
-    view, best = ranker.view, matches[0]
-    close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO_IF_ANSWERED)
+def _in_full(ranker: Ranker, hits: Sequence[Hit]) -> Briefing:
+    """Return the best hit with its note's conclusion, and the warnings and steps that go with it."""
+    best = hits[0]
+    close = _close_to_best(hits, weights.QUOTE_SCORE_RATIO_IF_ANSWERED)
     summary = _summary(ranker, best)
-    own = sorted(ranker.within(best.note), key=lambda match: match.position)
-    own = _without_doubtful(ranker, own, best)
-    steps = choose.steps(view.content(best.note)) if best.note.type == "pipeline" else []
+    own = sorted(ranker.within(best.note), key=lambda hit: hit.position)
+    own = _without_doubtful(own, best)
+    steps = choose.steps(best)
+    step_lines = {step.line for step in steps}
 
     # A note with a conclusion is about one thing, so all its warnings and advice concern the question.
     if summary:
         opening, related = [summary, best], own
     else:
-        opening, related = [best], _belonging_with(ranker, best, own)
-    related += [match for match in close if match.signals.cover >= weights.RELATED_MIN_COVERAGE]
-    step_lines = {step.line for step in steps}
-    statements = [
-        match
-        for match in (*opening, *close)
-        if match == opening[0] or not _belongs_elsewhere(ranker, match, related, step_lines)
-    ]
-    limit = weights.MAX_KNOWN_CHARS_IF_ANSWERED
-    known = choose.within_chars(ranker, choose.distinct(view, statements), limit)
+        opening, related = [best], _belonging_with(best, own)
+    related += [hit for hit in close if hit.signals.cover >= weights.RELATED_MIN_COVERAGE]
 
-    rest = choose.distinct(view, related, known)
-    warnings = [match for match in rest if match.role in roles.WARNINGS]
-    warnings.sort(key=lambda match: (match != best, match.role == roles.REJECTED))
-    advice = sorted((m for m in rest if m.role == roles.PATH), key=lambda match: match != best)
+    def belongs_elsewhere(hit: Hit) -> bool:
+        if hit not in related:
+            return hit.role == roles.REJECTED
+        is_a_step = hit.note == related[0].note and hit.line in step_lines
+        return is_a_step or hit.role in (*roles.WARNINGS, roles.PATH)
 
-    def lines(chosen: Sequence[Hit]) -> list[Line]:
-        return [quoted(view, match.note, match.passage) for match in chosen]
+    first, *further = [*opening, *close]
+    statements = [first, *(hit for hit in further if not belongs_elsewhere(hit))]
+    known = _that_fit(choose.distinct(statements))
 
-    if steps and (summary or best.passage.line not in step_lines):
-        path = [quoted(view, best.note, step) for step in steps[:_STEPS]]
+    rest = choose.distinct(related, shown=known)
+    warnings = [hit for hit in rest if hit.role in roles.WARNINGS]
+    warnings.sort(key=lambda hit: (hit != best, hit.role == roles.REJECTED))
+    if steps and (summary or best.line not in step_lines):
+        path = steps[:_STEPS]
     else:
-        path = lines(advice[:_PATH])
-    return _with_fix(ranker, best, Briefing(lines(known), lines(warnings[:_PITFALLS]), path, []))
+        advice = [hit for hit in rest if hit.role == roles.PATH]
+        path = sorted(advice, key=lambda hit: hit != best)[:_PATH]
+    return Briefing(best.view, ANSWERED, known, warnings[:_PITFALLS], path)
 
 
-def when_unsure(ranker: Ranker, matches: Sequence[Hit]) -> Briefing:
-    """The best passages, within about 1,000 characters. The last may be cut short.
-
-    A symptom's fix is added whole.
-    """
-    best = matches[0]
-    close = _close_to_best(ranker, matches, weights.QUOTE_SCORE_RATIO)
+def _in_short(ranker: Ranker, hits: Sequence[Hit]) -> Briefing:
+    """Return the best hits, within about 1,000 characters. The last may be cut short."""
+    best = hits[0]
+    close = _close_to_best(hits, weights.QUOTE_SCORE_RATIO)
     known, room = [], weights.MAX_KNOWN_CHARS
-    for match in choose.distinct(ranker.view, [_summary(ranker, best) or best, best, *close]):
+    for hit in choose.distinct([_summary(ranker, best) or best, best, *close]):
         if room >= weights.SHORTEST_CUT:
-            line = quoted(ranker.view, match.note, match.passage)
-            known.append(line._replace(text=_cut(line.text, room)))
-            room -= len(line.text)
-    return _with_fix(ranker, best, Briefing(known, [], [], []))
+            known.append(_cut(hit, room))
+            room -= len(hit.text)
+    return Briefing(best.view, PARTIAL, known)
 
 
-def _with_fix(ranker: Ranker, best: Hit, lines: Briefing) -> Briefing:
-    """Return the briefing with the fix first in its path, if it tells of a trouble without that."""
-    passages = ranker.view.content(best.note).passages
-    position = _trouble_at(passages, best)
-    fix = None if position is None else choose.fix(passages, position)
-    if fix is None or (best.note.row, passages.index(fix)) in ranker.skip:
-        return lines
-    line = quoted(ranker.view, best.note, fix)
-    if line in shown_in(lines) or deps.certain(deps.doubts(ranker.view, best.note, fix)):
-        return lines
-    # A quote of the fix that was cut short gives way to the whole one.
-    known = [one for one in lines.known if not _is_the_start_of(one, line)]
-    return lines._replace(known=known, path=[line, *lines.path])
-
-
-def _trouble_at(passages: Sequence[Passage], best: Hit) -> int | None:
-    """Return the position of the symptom or cause that a match is, or that a conclusion sums up."""
-    if best.role in _TROUBLE:
-        return best.position
-    symptoms = (at for at, passage in enumerate(passages) if passage.role == roles.SYMPTOM)
-    return next(symptoms, None) if best.role in roles.CONCLUSIONS else None
-
-
-def _is_the_start_of(cut: Line, whole: Line) -> bool:
-    is_same_place = (cut.source, cut.line) == (whole.source, whole.line)
-    return is_same_place and whole.text.startswith(cut.text.partition("…")[0])
-
-
-def pointers(ranker: Ranker, matches: Sequence[Hit], shown: Sequence[Line]) -> list[Line]:
-    """One line for each of the best few sections that are not quoted."""
-    found: list[Line] = []
-    for match in matches:
-        passage = match.passage
-        heading = choose.heading_path(match.note, passage)
-        is_new = all(heading not in (line.heading, line.text) for line in (*shown, *found))
-        if is_new and not match.signals.is_aside and len(found) < weights.MAX_POINTERS:
-            found.append(pointing_at(ranker.view, match.note, heading, "See also", passage.line))
-    return found
-
-
-def _close_to_best(ranker: Ranker, matches: Sequence[Hit], ratio: float) -> list[Hit]:
-    """The further passages that score at least this ratio of the best, and are worth quoting."""
-    best = matches[0]
+def _close_to_best(hits: Sequence[Hit], ratio: float) -> list[Hit]:
+    """Return the further hits that score at least this ratio of the best, and are worth quoting."""
+    best = hits[0]
     close = [
-        match
-        for match in choose.varied(ranker.view, matches)
-        if match != best
-        and match.score >= best.score * ratio
-        and (best.signals.is_aside or not match.signals.is_aside)
-        and match.signals.links < weights.CONTENTS_LINK_SHARE
+        hit
+        for hit in choose.varied(hits)
+        if hit != best
+        and hit.score >= best.score * ratio
+        and (best.signals.is_aside or not hit.signals.is_aside)
+        and hit.signals.links < weights.CONTENTS_LINK_SHARE
     ]
-    return _without_doubtful(ranker, close, best)
+    return _without_doubtful(close, best)
 
 
 def _summary(ranker: Ranker, best: Hit) -> Hit | None:
-    conclusion = choose.conclusion(ranker, best.note)
-    return conclusion if conclusion and _without_doubtful(ranker, [conclusion], best) else None
+    conclusion = ranker.conclusion(best.note)
+    return conclusion if conclusion and _without_doubtful([conclusion], best) else None
 
 
-def _cut(text: str, room: int) -> str:
-    """The text up to the first space past `room` characters, with any open code block closed."""
-    space = re.compile(r"\s|[，。；]").search(text, room)
-    if space is None or len(text) - space.start() < weights.SHORTEST_CUT:
-        return text
-    start = text[: space.start()] + "…"
-    fence = fences.left_open(start.split("\n"))
-    return f"{start}\n{fence}" if fence else start
-
-
-def of_histories(
-    view: View, histories: Sequence["FactHistory"], unsure: Sequence["FactHistory"] = ()
-) -> list[Line]:
-    """What holds now, newest first, and then what it replaced."""
-    from pensieve.claims import cited_text
-
-    present, past = [], []
-    for history in histories:
-        now, *earlier = history.claims
-        latest = history.latest
-        now = now if now.changed else now._replace(date=latest.date)
-        label = UNSURE if history in unsure else None
-        text = cited_text.wording(now, emphasis="")
-        present.append(pointing_at(view, view.require(latest.source), text, label, latest.line))
-        if label and len(unsure) < len(histories):
-            continue  # The past of something that may be unrelated would only be filler.
-        for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:
-            if fact := view.get(claim.citations[0].id):
-                line = view.content(fact).passages[0].line
-                past.append(
-                    pointing_at(view, fact, cited_text.wording(claim, emphasis=""), None, line)
-                )
-    return present + past
-
-
-def gap(question: Question, held: Container[str]) -> list[Line]:
-    """A line on the question's names and numbers that are not among the terms `held`, if any."""
-    missing = question.missing(held)
-    names = [word for word in missing if any(term.word == word for term in question.names)]
-    return [Line(not_mentioned(question, names), None)] if names else []
-
-
-def not_mentioned(question: Question, words: Sequence[str]) -> str:
-    names = ", ".join(f"“{word}”" for word in words)
-    return say(question.language, "The passages above do not mention {names}.", names=names)
-
-
-def no_answer(question: Question) -> Line:
-    return Line(say(question.language, "No note answers this."), None)
-
-
-def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Line:
-    if differ:
-        phrase = "{newer} is newer than {older}, and they differ. Check which holds."
-    else:
-        phrase = "{newer} is newer than {older}, and they may differ. Check which holds."
-    return Line(say(question.language, phrase, newer=f"`{newer.id}`", older=f"`{older.id}`"), None)
-
-
-def _without_doubtful(ranker: Ranker, matches: Sequence[Hit], best: Hit) -> list[Hit]:
-    """If the best passage is sound, leave out those whose code has changed.
+def _without_doubtful(hits: Sequence[Hit], best: Hit) -> list[Hit]:
+    """If the best hit is sound, leave out those whose code has changed.
 
     One from the same note stays if it covers the question as well as the best does.
     """
 
-    def is_in_doubt(match: Hit) -> bool:
-        return bool(deps.certain(deps.doubts(ranker.view, match.note, match.passage)))
-
-    def is_as_good(match: Hit) -> bool:
-        return match.note == best.note and match.signals.cover >= best.signals.cover
+    def is_as_good(hit: Hit) -> bool:
+        return hit.note == best.note and hit.signals.cover >= best.signals.cover
 
     if is_in_doubt(best):
-        return list(matches)
-    return [match for match in matches if is_as_good(match) or not is_in_doubt(match)]
+        return list(hits)
+    return [hit for hit in hits if is_as_good(hit) or not is_in_doubt(hit)]
 
 
-def _belonging_with(ranker: Ranker, best: Hit, own: Sequence[Hit]) -> list[Hit]:
+def _belonging_with(best: Hit, own: Sequence[Hit]) -> list[Hit]:
     """Return those of its note's passages that stand beside `best`, or remedy its trouble."""
-    beside = [match for match in own if _stands_beside(ranker, match, best)]
+    beside = [hit for hit in own if _stands_beside(hit, best)]
     if best.role not in _TROUBLE:
         return beside
-    beside = [match for match in beside if match.role != roles.PATH]  # It may fix another trouble.
-    remedies = choose.remedies(ranker.view.content(best.note).passages, best.position)
-    return [match for match in own if match in beside or match.passage in remedies]
+    beside = [hit for hit in beside if hit.role != roles.PATH]  # It may fix another trouble.
+    remedies = choose.remedies(best)
+    return [hit for hit in own if hit in beside or hit in remedies]
 
 
-def _stands_beside(ranker: Ranker, match: Hit, best: Hit) -> bool:
-    """Whether `match` is in the section of `best` or a direct subsection, and belongs with it.
+def _stands_beside(hit: Hit, best: Hit) -> bool:
+    """Whether a hit is in the section of `best` or a direct subsection, and belongs with it.
 
     It does if it is the next or previous passage, or covers enough of the question.
     """
-    own, other = best.passage.headings, match.passage.headings
+    own, other = best.passage.headings, hit.passage.headings
     in_section = other[: len(own)] == own and len(other) <= len(own) + 1
-    is_next = abs(match.position - best.position) == 1
-    return in_section and (is_next or match.signals.cover >= weights.RELATED_MIN_COVERAGE)
+    is_next = abs(hit.position - best.position) == 1
+    return in_section and (is_next or hit.signals.cover >= weights.RELATED_MIN_COVERAGE)
 
 
-def _belongs_elsewhere(
-    ranker: Ranker, match: Hit, related: Sequence[Hit], step_lines: set[int]
-) -> bool:
-    if match not in related:
-        return match.role == roles.REJECTED
-    is_step = match.note == related[0].note and match.passage.line in step_lines
-    return is_step or match.role in (*roles.WARNINGS, roles.PATH)
+def _fix(best: Hit) -> Hit | None:
+    """Return the fix for the trouble that a hit tells of, or that a conclusion sums up."""
+    if best.role in _TROUBLE:
+        return choose.fix(best)
+    if best.role not in roles.CONCLUSIONS:
+        return None
+    symptoms = [hit for hit in best.siblings() if hit.role == roles.SYMPTOM]
+    return choose.fix(symptoms[0]) if symptoms else None
+
+
+def _that_fit(hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits, in order, that a full answer has room for. The first is always kept."""
+    kept: list[Hit] = []
+    room = weights.MAX_KNOWN_CHARS_IF_ANSWERED
+    for hit in hits:
+        if (len(hit.text) <= room and len(kept) < weights.MAX_PASSAGES) or not kept:
+            kept.append(hit)
+            room -= len(hit.text)
+    return kept
+
+
+def _cut(hit: Hit, room: int) -> Hit:
+    """Return the hit up to the first space past `room` characters, with any code block closed."""
+    if len(hit.text) - room < weights.SHORTEST_CUT:
+        return hit
+    space = re.compile(r"\s|[，。；]").search(hit.text, room)
+    if space is None or len(hit.text) - space.start() < weights.SHORTEST_CUT:
+        return hit
+    start = hit.text[: space.start()] + "…"
+    fence = fences.left_open(start.split("\n"))
+    return hit._replace(wording=f"{start}\n{fence}" if fence else start)
+
+
+# The lines under To Explore
+
+
+def pointer(hit: Hit) -> Hit:
+    """Return a line that names the section of an entry's passage, in place of quoting it."""
+    return Hit.saying(hit.view, hit.note, hit.heading or hit.note.title, hit.line, SEE_ALSO)
+
+
+def gap(question: Question, held: Container[str]) -> list[Remark]:
+    """Return a remark on the question's names and numbers that are not `held`, if there are any."""
+    missing = question.missing(held)
+    names = [word for word in missing if any(term.word == word for term in question.names)]
+    return [not_mentioned(question, names)] if names else []
+
+
+def not_mentioned(question: Question, words: Sequence[str]) -> Remark:
+    names = ", ".join(f"“{word}”" for word in words)
+    return Remark(say(question.language, "The passages above do not mention {names}.", names=names))
+
+
+def no_answer(question: Question) -> Remark:
+    return Remark(say(question.language, "No note answers this."))
+
+
+def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Remark:
+    if differ:
+        phrase = "{newer} is newer than {older}, and they differ. Check which holds."
+    else:
+        phrase = "{newer} is newer than {older}, and they may differ. Check which holds."
+    return Remark(say(question.language, phrase, newer=f"`{newer.id}`", older=f"`{older.id}`"))

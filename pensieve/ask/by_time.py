@@ -1,28 +1,69 @@
-"""Answering from facts when a question names a period, or asks how things were before."""
+"""Facts as the hits of a briefing: each with its date, and in the order that the question asks for."""
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from pensieve.ask import briefing
-from pensieve.ask.answer import Line
+from pensieve.ask.answer import Remark
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
-from pensieve.facts import histories
-from pensieve.facts.dated import Dated
+from pensieve.facts import fact_matches, histories, seen
+from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
-from pensieve.facts.timeline import Timeline
+from pensieve.formats import roles
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text import asked_time
 from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
+if TYPE_CHECKING:
+    from pensieve.facts.dated import Dated
+    from pensieve.facts.timeline import Timeline
+
+_UNSURE = "Possibly related"
+_PAST_VALUES = 2
 _OF_ONE_FACT = 4  # Statements.
 
 
-def of_statements(
-    view: View, found: Sequence[Statement], most_facts: int
-) -> tuple[list[Line], bool]:
-    """Quote the first few facts, each with its date and, if it is past, its end.
+def of_histories(
+    view: View, found: Sequence[FactHistory], unsure: Sequence[FactHistory] = ()
+) -> list[Hit]:
+    """Return what holds now, newest first, and then what it replaced."""
+    present, past = [], []
+    for history in found:
+        now, *earlier = history.claims
+        latest = history.latest
+        now = now if now.changed else now._replace(date=latest.date)
+        label = _UNSURE if history in unsure else None
+        text = cited_text.wording(now, emphasis="")
+        present.append(Hit.saying(view, view.require(latest.source), text, latest.line, label))
+        if label and len(unsure) < len(found):
+            continue  # The past of something that may be unrelated would only be filler.
+        for claim in sorted(earlier, key=lambda claim: claim.until, reverse=True)[:_PAST_VALUES]:
+            if fact := view.get(claim.citations[0].id):
+                line = view.content(fact).passages[0].line
+                past.append(Hit.saying(view, fact, cited_text.wording(claim, emphasis=""), line))
+    return present + past
+
+
+def as_they_stand(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
+    """Return the histories of some hits on facts, or of an observation if one comes first."""
+    view = ranker.view
+    if hits[0].role == roles.CLAIM:
+        return of_histories(view, histories.of_observation(view, hits[0].note))
+    said = fact_matches.statements_in_all(ranker, hits)
+    return of_histories(view, histories.of_statements(view, said))
+
+
+def awaits_a_reader(view: View, hits: Sequence[Hit]) -> bool:
+    """Whether a later fact may have ended one of these, and no reader has judged the two."""
+    return seen.in_passages(view, ((hit.note.id, hit.line) for hit in hits)) is not None
+
+
+def by_period(view: View, found: Sequence[Statement], most_facts: int) -> tuple[list[Hit], bool]:
+    """Quote the first few facts of a period, each with its date and, if it is past, its end.
 
     Also return whether those facts are quoted in full.
     """
@@ -36,20 +77,20 @@ def of_statements(
             first, *rest = group
             said = " ".join([first.text, *(one.text[one.quoted_from :] for one in rest)])
             text = cited_text.wording(Claim(said, (), date=first.date, until=until), emphasis="")
-            lines.append(briefing.pointing_at(view, view.require(fact_id), text, None, line))
+            lines.append(Hit.saying(view, view.require(fact_id), text, line))
     return lines, is_whole
 
 
 def of_timeline(
-    view: View, question: Question, facts: Timeline, asked: Dated | None
-) -> tuple[list[Line], bool]:
+    view: View, question: Question, facts: "Timeline", asked: "Dated | None"
+) -> tuple[list[Hit], bool]:
     """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
-    lines = briefing.of_histories(view, facts.histories, facts.unsure)
+    lines = of_histories(view, facts.histories, facts.unsure)
     if asked:  # What was said before the period may have held during it.
         last = asked.period.days[1]
 
-        def nearness(line: Line) -> tuple[bool, bool, str]:
-            day = view.require(line.source or "").date
+        def nearness(line: Hit) -> tuple[bool, bool, str]:
+            day = line.note.date
             return line.label is None, day <= last, day if day <= last else ""
 
         return sorted(lines, key=nearness, reverse=True), False
@@ -62,17 +103,17 @@ def of_timeline(
     return [*sure[1:], *sure[:1], *present[len(sure) :]], False
 
 
-def more(view: View, question: Question, left_out: int) -> Line:
+def more(view: View, question: Question, left_out: int) -> Remark:
     phrase = "That period has more ({number}): `{command}`"
     command = view.command("recall", question.text, "--limit", str(min(left_out + 10, 1000)))
-    return Line(say(question.language, phrase, number=left_out, command=command), None)
+    return Remark(say(question.language, phrase, number=left_out, command=command))
 
 
-def nothing_then(question: Question, dated: Dated) -> Line:
+def nothing_then(question: Question, dated: "Dated") -> Remark:
     first, last = dated.period.days
     days = f"{first.replace('0001-01-01', '')} … {last.replace('9999-12-31', '')}".strip()
     phrase = "No fact on this is dated {days}."
-    return Line(say(question.language, phrase, days=first if first == last else days), None)
+    return Remark(say(question.language, phrase, days=first if first == last else days))
 
 
 def _end(view: View, statement: Statement) -> str:

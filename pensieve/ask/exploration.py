@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from pensieve.ask.answer import Spent
+from pensieve.ask.answer import Briefing, Spent
 from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.note import EVIDENCE_TYPES, FACTS_AND_OBSERVATIONS, Note
-from pensieve.routes import slow_notes
 from pensieve.search.view import Place, View
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker, best_first, best_of_each_note
@@ -39,13 +38,12 @@ class Exploration:
         self.via: dict[str, str] = {}  # For each note id, the kind of look-up that first found it.
         self.read_notes: list[Note] = []
         self.trace: list[str] = []
-        # Whether the best passage is known to be on the subject. If not, it gets no remarks.
-        self.is_on_the_point = True
-        self.searches_commits = True
+        self.undated: Question | None = None  # The question without its period, if that is settled.
+        self._is_resumed = False
         self._found: set[Hit] = set()
 
     @property
-    def matches(self) -> list[Hit]:
+    def hits(self) -> list[Hit]:
         """Every passage found so far, scored against the question, best first."""
         return best_first(self._found)
 
@@ -98,6 +96,9 @@ class Exploration:
 
         The slow note is read only if a person wrote in it. Otherwise it holds nothing but quotes.
         """
+        from pensieve.routes import slow_notes
+
+        self._is_resumed = True
         if not slow_notes.is_untouched(self.view, slow_note):
             self.read(slow_note)
         if not self.budget.allows(CALL):
@@ -107,8 +108,18 @@ class Exploration:
         self._best_passages(f"clues of {slow_note.id}", named, "slow")
         return named
 
-    def spent(self, llm_calls: int = 0) -> Spent:
-        return Spent(**self.budget.spent, llm_calls=llm_calls)
+    def accounted(self, found: Briefing, llm_calls: int = 0) -> Briefing:
+        """Return the briefing with how its first source was found, the cost, and why it ended."""
+        via = "search" if self.budget.spent[SEARCH] else "graph"
+        if found.sources:
+            via = self.via.get(found.sources[0], via)
+        stopped = "budget" if self.budget.ran_out else "no_new_information"
+        return found._replace(
+            via="slow" if self._is_resumed else via,
+            spent=Spent(**self.budget.spent, llm_calls=llm_calls),
+            stopped="answered" if found.is_sure else stopped,
+            trace=self.trace,
+        )
 
     def _ranker(self, text: str) -> Ranker:
         return (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from pensieve.ask import briefing, system2
-from pensieve.ask.answer import Answer, Briefing, Line
+from pensieve.ask import briefing, by_time, system2
+from pensieve.ask.answer import Briefing, Remark
 from pensieve.ask.budget import CALL, Refused
 from pensieve.ask.exploration import Exploration
 from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
@@ -14,7 +14,6 @@ from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.facts import seen
 from pensieve.reflect.excerpts import by_note, described, within
 from pensieve.routes import slow_notes
 from pensieve.select.confidence import ANSWERED, PARTIAL, UNKNOWN
@@ -34,8 +33,8 @@ _BRIEFING = record(
 )
 
 
-def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> tuple[Answer, str]:
-    """Return the answer, and the quote that its first line rests on."""
+def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
+    """Have an LLM make the look-ups, and return those of its lines whose citations hold."""
     look_ups = _LookUps(run)
     data: dict[str, object] = {"question": run.question.text, "budget": run.budget.limits}
     if slow_note:
@@ -54,8 +53,7 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> tuple[Answ
         run.view.bank.warn(
             f"{error} This briefing was put together from the notes that it had read."
         )
-        answer = system2.conclude(run, slow_note)
-        return answer._replace(spent=run.spent(engine.ledger.calls), stopped="budget"), ""
+        return run.accounted(system2.conclude(run), engine.ledger.calls)._replace(stopped="budget")
 
     known, pitfalls, path = (
         citations.check(map(cited_text.from_data, reply[part]), look_ups.shown)
@@ -67,43 +65,37 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> tuple[Answ
         for claim in part.claims
         for citation in claim.citations
     ]
-    known_lines = _lines(run, known.claims)
+    known_hits = _hits(run, known.claims)
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
-    if seen.in_passages(run.view, ((line.source, line.line) for line in known_lines)):
+    if by_time.awaits_a_reader(run.view, known_hits):
         answered = False  # The LLM saw only the facts that it looked up.
-    gaps = [Line(one_line(text), None) for text in reply["explore"]]
+    gaps = [Remark(one_line(text)) for text in reply["explore"]]
     if not cited and not gaps:
         gaps = [briefing.no_answer(run.question)]
-    outcome, via = UNKNOWN, "search"
-    if cited:
-        outcome, via = ANSWERED if answered else PARTIAL, run.via[cited[0].id]
-    answer = Answer(
-        system=2,
-        via="slow" if slow_note else via,
-        outcome=outcome,
-        briefing=Briefing(
-            known_lines, _lines(run, pitfalls.claims), _lines(run, path.claims), gaps
-        ),
+    found = Briefing(
+        run.view,
+        ANSWERED if answered else PARTIAL if cited else UNKNOWN,
+        known_hits,
+        _hits(run, pitfalls.claims),
+        _hits(run, path.claims),
+        gaps,
         sources=list(dict.fromkeys(citation.id for citation in cited)),
-        spent=run.spent(engine.ledger.calls),
-        stopped="budget" if run.budget.ran_out else system2.stopped(run, answered),
         engine=engine.name,
         dropped=known.dropped + pitfalls.dropped + path.dropped,
-        trace=run.trace,
     )
-    return answer, cited[0].quote if cited else ""
+    found = run.accounted(found, engine.ledger.calls)
+    return found._replace(stopped="budget") if run.budget.ran_out else found
 
 
-def _lines(run: Exploration, claims: Sequence[Claim]) -> list[Line]:
-    """Return each claim in the LLM's words, with the place of the passage that it quotes."""
-    lines = []
+def _hits(run: Exploration, claims: Sequence[Claim]) -> list[Hit]:
+    """Return a hit on the passage that each claim quotes, shown in the LLM's words."""
+    hits = []
     for claim in claims:
         citation = claim.citations[0]
-        note, quote = run.view.require(citation.id), squash(citation.quote)
-        passages = run.view.content(note).passages
-        passage = next((p for p in passages if quote in squash(p.text)), passages[0])
-        lines.append(briefing.quoted(run.view, note, passage)._replace(text=claim.text))
-    return lines
+        passages = Hit.all_in(run.view, run.view.require(citation.id))
+        holding = (hit for hit in passages if squash(citation.quote) in squash(hit.text))
+        hits.append(next(holding, passages[0])._replace(wording=claim.text))
+    return hits
 
 
 class _LookUps:

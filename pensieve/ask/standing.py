@@ -6,7 +6,6 @@ System 2 runs without embeddings, so every clone agrees. The verdict is cached u
 from collections.abc import Iterator
 from datetime import date
 
-from pensieve.ask.answer import shown_in
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
 from pensieve.deps import passages
 from pensieve.deps.anchor import CHANGED, UNSURE, Anchor, Doubt
@@ -73,10 +72,9 @@ def finding(view: View, route: Route) -> Finding:
         from pensieve.ask.exploration import Exploration
 
         found = system2.find(Exploration(view, question, skip, by_meaning=False))
-        shown = shown_in(found.briefing)
-        first = shown[0].source if shown else None
-        lines = [str(line.line) for line in shown if line.source == first]
-        return [found.outcome, first or "", *lines]
+        first = found.first.note.id if found.first else ""
+        lines = [str(hit.line) for hit in found.hits if hit.note.id == first]
+        return [found.outcome, first, *lines]
 
     key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
     outcome, first, *lines = memo.remembered(view, key, work_out)

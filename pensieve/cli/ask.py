@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import CONFIRM, bullet, count, in_language, with_short_citations
+from pensieve.api.display import bullet, count, in_language
+from pensieve.api.quoted import CONFIRM, with_short_citations
 from pensieve.cli.options import Reader
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt

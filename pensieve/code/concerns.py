@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Passage
+from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note
 from pensieve.code import declared
 from pensieve.formats import roles
 from pensieve.search.view import View
@@ -30,69 +30,46 @@ _SYMBOL_MAX_NOTES = 4  # A symbol that more notes than this name is everyday voc
 _WHOLE_NOTE_PASSAGES = 4  # How many are shown of a note that is about the file as a whole.
 
 
-def by_path(view: View, path: str, *, exact: bool = False) -> list[Hit]:
-    """Return the passages about a file, rules first. Unless `exact`, `path` may be a suffix."""
+def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> list[Hit]:
+    """Return the passages about a file, or about one `symbol` in it, rules first.
+
+    A hit's `via` is one of KINDS. Unless `exact`, `path` may be only the end of the file's.
+    A layer's notes cite its own code, so it gives only the maxims whose `paths` cover the file.
+    """
+    is_a_layer = bool(view.bank.name)
     found = []
     for note in declared.notes_for(view, path):
-        found += _as_a_whole(view, note)
-    for note, names in _names_for(view, path, exact).items():
-        found += _naming(view, note, [_as_a_path(name) for name in sorted(names)])
+        if note.type == MAXIM or not is_a_layer:
+            found += _as_a_whole(view, note)
+    for note, names in ({} if is_a_layer else _names_for(view, path, exact)).items():
+        if symbol:
+            patterns = _as_citations(view.content(note).code_refs, names, symbol)
+        else:
+            patterns = [_as_a_path(name) for name in sorted(names)]
+        found += _naming(view, note, patterns)
     return in_order(found)
 
 
-def rules_for(view: View, path: str) -> list[Hit]:
-    """Return the maxims whose `paths` cover a file. They hold in any project that has such a file."""
-    maxims = (note for note in declared.notes_for(view, path) if note.type == MAXIM)
-    return in_order(hit for note in maxims for hit in _as_a_whole(view, note))
-
-
-def of_definition(view: View, path: str, symbol: str) -> list[Hit]:
-    """Return the passages that cite a definition, and the rules for its whole file."""
-    found = [c for note in declared.notes_for(view, path) for c in _as_a_whole(view, note)]
-    wanted = _parts(symbol)
-    for note, names in _names_for(view, path, exact=False).items():
-        refs = (ref for ref in view.content(note).code_refs if ref.path in names and ref.symbol)
-        cited = {ref.citation for ref in refs if _is_related(_parts(ref.symbol), wanted)}
-        found += _naming(view, note, [rf"{re.escape(one)}(?![\w$]|\.\w)" for one in sorted(cited)])
-    return in_order(found)
-
-
-def _parts(symbol: str) -> list[str]:
-    return re.findall(r"[\w$-]+", symbol)
-
-
-def _is_related(one: list[str], other: list[str]) -> bool:
-    """Whether two symbols may name one definition, or a class and a member of it."""
-    short, long = sorted((one, other), key=len)
-    return short in (long[: len(short)], long[-len(short) :])
-
-
-def of_symbol(view: View, symbol: str) -> list[Hit]:
+def by_symbol(view: View, symbol: str) -> list[Hit]:
+    """Return the passages that name a symbol, unless so many notes do that it is an everyday word."""
     pattern = rf"(?<![A-Za-z0-9_]){re.escape(symbol)}(?![A-Za-z0-9_])"
-    found = [c for note in _holding(view, symbol) for c in _naming(view, note, [pattern])]
-    return in_order(found) if len({one.note for one in found}) <= _SYMBOL_MAX_NOTES else []
+    found = [hit for note in _holding(view, symbol) for hit in _naming(view, note, [pattern])]
+    return in_order(found) if len({hit.note for hit in found}) <= _SYMBOL_MAX_NOTES else []
 
 
 def in_order(found: Iterable[Hit]) -> list[Hit]:
     """Sort the rules first. Drop duplicates, and an item whose whole list is present."""
-
-    def order(hit: Hit) -> tuple[int, str, int]:
-        note = hit.note
-        return KINDS.index(hit.via), note.id, hit.passage.line
-
-    by_passage: dict[tuple[Note, Passage], Hit] = {}
-    for hit in sorted(found, key=order):
-        by_passage.setdefault((hit.note, hit.passage), hit)
-    by_note: dict[Note, list[str]] = {}
-    for note, passage in by_passage:
-        by_note.setdefault(note, []).append(squash(passage.text))
+    ordered = sorted(found, key=lambda hit: (KINDS.index(hit.via), hit.note.id, hit.line))
+    hits = list(dict.fromkeys(ordered))
+    texts: dict[Note, list[str]] = {}
+    for hit in hits:
+        texts.setdefault(hit.note, []).append(squash(hit.text))
 
     def is_part_of_another(hit: Hit) -> bool:
-        own = squash(hit.passage.text)
-        return any(own != other and own in other for other in by_note[hit.note])
+        own = squash(hit.text)
+        return any(own != other and own in other for other in texts[hit.note])
 
-    kept = (hit for hit in by_passage.values() if not is_part_of_another(hit))
-    return list({(hit.note, hit.passage.text): hit for hit in kept}.values())
+    return list({(hit.note, hit.text): hit for hit in hits if not is_part_of_another(hit)}.values())
 
 
 def _names_for(view: View, path: str, exact: bool) -> dict[Note, set[str]]:
@@ -147,57 +124,72 @@ def _as_a_path(name: str) -> str:
     return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{written}(?![./-]?\w)"
 
 
+def _as_citations(refs: Iterable[CodeRef], paths: Collection[str], symbol: str) -> list[str]:
+    """Return a regex for each citation of this definition, of its class, or of a member of it."""
+
+    def is_related(other: str) -> bool:
+        short, long = sorted((re.findall(r"[\w$-]+", one) for one in (other, symbol)), key=len)
+        return short in (long[: len(short)], long[-len(short) :])
+
+    cited = {
+        ref.citation for ref in refs if ref.path in paths and ref.symbol and is_related(ref.symbol)
+    }
+    return [rf"{re.escape(citation)}(?![\w$]|\.\w)" for citation in sorted(cited)]
+
+
 def _naming(view: View, note: Note, patterns: Sequence[str]) -> Iterator[Hit]:
+    """Yield those of a note's passages, or of their items, that are about what a pattern names."""
+
     def names(text: str) -> bool:
         return any(re.search(pattern, text) for pattern in patterns)
 
-    passages = view.content(note).passages
+    passages = Hit.all_in(view, note)
     if names(note.title):
         yield from _as_a_whole(view, note, is_declared=False)
-    for passage in passages:
-        if any(map(names, passage.headings)):
-            naming = "\n".join(sentences.split(passage.text))
-            yield Hit.quoting(view, note, passage, _kind(note, passage, passages, naming))
+    for hit in passages:
+        if any(map(names, hit.passage.headings)):
+            yield hit._replace(via=_kind(hit, sentences.split(hit.text)))
             continue
-        for item in choose.items(passage, view.content(note).body):
+        for item in choose.items(hit):
             if names(item.text):
-                naming = "\n".join(filter(names, sentences.split(item.text)))
-                yield Hit.quoting(view, note, item, _kind(note, item, passages, naming))
+                naming = list(filter(names, sentences.split(item.text)))
+                yield item._replace(via=_kind(item, naming))
     # If a note's conclusion names the code, all the note's warnings apply to that code.
-    if any(names(passage.text) for passage in _conclusions(note, passages)):
-        yield from _warnings(view, note)
+    if any(names(hit.text) for hit in _conclusions(note, passages)):
+        yield from _warnings(passages)
 
 
-def _kind(note: Note, passage: Passage, passages: Sequence[Passage], naming: str) -> str:
-    """Classify a passage as one of KINDS. `naming` is its sentences about the file, one a line."""
-    if passage.role in _TROUBLE:
+def _kind(hit: Hit, naming: Sequence[str]) -> str:
+    """Return which of KINDS a passage is. `naming` are its sentences about the code."""
+    note, said = hit.note, "\n".join(naming)
+    if hit.role in _TROUBLE:
         return PITFALL
-    if passage.role in _NOT_IN_FORCE:
+    if hit.role in _NOT_IN_FORCE:
         return OTHER
     if note.type in (MAXIM, DECISION):
         return note.type
-    if passage.role == roles.DECISION:
+    if hit.role == roles.DECISION:
         return DECISION
-    is_a_remedy = passage.role == roles.PATH and note.type != "pipeline"
-    if is_a_remedy and any(other.role in _TROUBLE for other in passages):
+    is_a_remedy = hit.role == roles.PATH and note.type != "pipeline"
+    if is_a_remedy and any(other.role in _TROUBLE for other in hit.siblings()):
         return PITFALL
-    if any(re.search(_ORDER, sentence) for sentence in naming.split("\n")):
+    if any(re.search(_ORDER, line) for line in said.split("\n")):
         return PITFALL
     # A manual says what its reader's `package.json` must hold. A path with a folder is our own.
-    is_ours = not note.id.startswith(INCLUDED) or re.search(r"`[\w.-]+/[\w./-]+`", naming)
-    return PITFALL if is_ours and re.search(_OBLIGATION, naming) else OTHER
+    is_ours = not note.id.startswith(INCLUDED) or re.search(r"`[\w.-]+/[\w./-]+`", said)
+    return PITFALL if is_ours and re.search(_OBLIGATION, said) else OTHER
 
 
-def _conclusions(note: Note, passages: Sequence[Passage]) -> list[Passage]:
-    stated = [passage for passage in passages if passage.role in roles.CONCLUSIONS]
+def _conclusions(note: Note, passages: Sequence[Hit]) -> list[Hit]:
+    stated = [hit for hit in passages if hit.role in roles.CONCLUSIONS]
     if stated or note.type not in (MAXIM, DECISION):
         return stated
-    return [passage for passage in passages[:1] if not passage.headings]
+    return [hit for hit in passages[:1] if not hit.passage.headings]
 
 
-def _warnings(view: View, note: Note) -> list[Hit]:
-    warnings = [one for one in view.content(note).passages if one.role == roles.PITFALL]
-    return [Hit.quoting(view, note, one, PITFALL) for one in warnings[:_WHOLE_NOTE_PASSAGES]]
+def _warnings(passages: Sequence[Hit]) -> list[Hit]:
+    warnings = [hit._replace(via=PITFALL) for hit in passages if hit.role == roles.PITFALL]
+    return warnings[:_WHOLE_NOTE_PASSAGES]
 
 
 def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Hit]:
@@ -206,17 +198,16 @@ def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Hit
     With `paths:` it is declared to be a warning. If only its title names the file, a passage is
     what its own words make it.
     """
-    passages = view.content(note).passages
-    in_force = [passage for passage in passages if passage.role not in _NOT_IN_FORCE]
-    gist = _conclusions(note, passages) or in_force[:1] or list(passages[:1])
-    gist += [passage for passage in passages if passage.role == roles.PATH]
+    passages = Hit.all_in(view, note)
+    in_force = [hit for hit in passages if hit.role not in _NOT_IN_FORCE]
+    gist = _conclusions(note, passages) or in_force[:1] or passages[:1]
+    gist += [hit for hit in passages if hit.role == roles.PATH]
 
-    def kind(passage: Passage) -> str:
+    def kind(hit: Hit) -> str:
         if note.type in (MAXIM, DECISION):
             return note.type
-        if is_declared:
-            return PITFALL
-        return _kind(note, passage, passages, "\n".join(sentences.split(passage.text)))
+        return PITFALL if is_declared else _kind(hit, sentences.split(hit.text))
 
-    statements = [Hit.quoting(view, note, one, kind(one)) for one in gist[:_WHOLE_NOTE_PASSAGES]]
-    return statements + _warnings(view, note)
+    return [hit._replace(via=kind(hit)) for hit in gist[:_WHOLE_NOTE_PASSAGES]] + _warnings(
+        passages
+    )

@@ -6,13 +6,14 @@ the project's `.state/`, by the passage's hash and without its words.
 
 from collections.abc import Iterator
 
-from pensieve.ask import drift, system1
-from pensieve.ask.answer import Answer
+from pensieve.ask import system1
+from pensieve.ask.answer import Briefing, Inquiry
 from pensieve.bank.journal import Journal
 from pensieve.deps import passages
-from pensieve.routes import store, wrong
+from pensieve.routes import wrong
 from pensieve.routes.table import Route
-from pensieve.search.view import Place, View
+from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.select.same_question import same_question
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
@@ -20,9 +21,17 @@ from pensieve.text.question import Question
 _CONFIRMED = "confirmed-in-layers"
 
 
-def wrong_places(project: View, layer: View, question: Question) -> set[Place]:
-    """Return a layer's passages that this user, or the layer's own readers, marked as wrong."""
-    return wrong.places(layer, question, [*wrong.load(layer), *_of(layer, wrong.load(project))])
+def inquiry(project: View, view: View, text: str, slow: bool = False) -> Inquiry:
+    """Return a question to the project or a layer, with the marks that readers have made on it.
+
+    In a layer those are its own readers' and this user's. `slow` leaves out a confirmed answer.
+    """
+    question = view.question(text)
+    if view is project:
+        return Inquiry(view, question, wrong.places(view, question))
+    marks = [*wrong.load(view), *_of(view, wrong.load(project))]
+    found = Inquiry(view, question, wrong.places(view, question, marks))
+    return found if slow else found._replace(confirmed=_confirmed(project, found))
 
 
 def add_wrong(project: View, layer: View, mark: wrong.Mark) -> None:
@@ -32,15 +41,14 @@ def add_wrong(project: View, layer: View, mark: wrong.Mark) -> None:
 
 def confirm(project: View, layer: View, question: Question, place: str) -> None:
     """Record that the passage at `place` answers a question, in this checkout and this scope."""
-    from pensieve.ask import confirming
+    from pensieve.ask import feedback
 
-    note, position = confirming.sound_passage(layer, question, place)
-    passage = passages.fingerprint(layer.content(note).passages[position])
-    mark = wrong.Mark(one_line(question.text), note.id, passage, project.scope.label())
+    hit = feedback.sound_passage(layer, question, place)
+    passage = passages.fingerprint(hit.passage)
+    mark = wrong.Mark(one_line(question.text), hit.note.id, passage, project.scope.label())
 
     def is_overruled(old: wrong.Mark) -> bool:
-        marks = _of(layer, [old])
-        return (note.row, position) in wrong.places(layer, question, marks)
+        return hit.place in wrong.places(layer, question, _of(layer, [old]))
 
     with project.bank.writing():
         wrong.drop(project.bank, is_overruled)
@@ -53,17 +61,14 @@ def withdraw(project: View, question: Question) -> None:
     Journal(project.bank, _CONFIRMED).drop(lambda entry: _is_for(project, question, _read(entry)))
 
 
-def confirmed(project: View, layer: View, question: Question, skip: set[Place]) -> Answer | None:
+def _confirmed(project: View, asked: Inquiry) -> Briefing | None:
     """Return the answer from a layer's passage that this user confirmed, if it is unchanged."""
-    marks = map(_read, Journal(project.bank, _CONFIRMED).entries())
-    for mark in _of(layer, [mark for mark in marks if _is_for(project, question, mark)]):
+    layer, marks = asked.view, map(_read, Journal(project.bank, _CONFIRMED).entries())
+    for mark in _of(layer, [mark for mark in marks if _is_for(project, asked.question, mark)]):
         for note, position in wrong.located(layer, mark):
-            if (note.row, position) in skip:
-                continue
-            route = Route((mark.question,), note.id, "", learned=True, confirmed=mark.passage)
-            row = store.CheckedRoute(route, note, position)
-            hit = system1.RouteMatch(route, note, position, row)
-            return drift.if_sound(layer, system1.from_route(layer, question, hit, skip))
+            if (note.row, position) not in asked.skip:
+                route = Route((mark.question,), note.id, "", learned=True, confirmed=mark.passage)
+                return system1.from_route(asked, system1.Routed(route, Hit(layer, note, position)))
     return None
 
 

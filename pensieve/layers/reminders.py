@@ -1,55 +1,54 @@
 """Merging what each bank has to tell an agent unasked. The project speaks first."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-from pensieve.ask import pipeline
-from pensieve.reminders import finding
-from pensieve.reminders.finding import Reminder
+from pensieve.layers import marks
+from pensieve.reminders import finding, prompts
 from pensieve.search.view import View
-from pensieve.text.question import Question
+from pensieve.select.hit import Hit
 
 
-def on_prompt(views: Sequence[View], prompt: str) -> list[Reminder]:
+def on_prompt(views: Sequence[View], prompt: str) -> list[Hit]:
     """Return what each bank has on a prompt, and then the nearest titles that were not listed."""
-    project, *layers = views
-    paths = finding.paths_in(project, prompt)
-    found = [*finding.on_words(project, prompt), *finding.on_paths(project, paths)]
-    for layer in layers:
-        theirs = finding.on_words(layer, prompt, partial(_first_look, project, layer))
-        found += _shown(layer, [*theirs, *finding.rules_for(layer, paths)])
-    quoted = {reminder.id for reminder in found}
+    project, prompt = views[0], _encodable(prompt.strip())
+    requests, paths = prompts.requests(prompt), finding.paths_in(project, prompt)
+    found = []
+    for view in views:
+        inquiries = [marks.inquiry(project, view, request) for request in requests]
+        found += finding.on_words(view, prompt, inquiries)
+        found += finding.on_paths(view, paths)
+    quoted = {hit.id for hit in found}
     titles = (title for title in finding.unlisted_titles(views, prompt) if title.id not in quoted)
-    return [*finding.without_repeats(found), *titles]
+    return [*_without_repeats(found), *titles]
 
 
-def before_edit(views: Sequence[View], path: str, replaced: Sequence[str]) -> list[Reminder]:
-    """Return what concerns a file. Of a layer only rules do, as its notes cite its own code."""
+def before_edit(views: Sequence[View], path: str, replaced: Sequence[str]) -> list[Hit]:
+    """Return what concerns a file, and what describes the parts of it that are `replaced`."""
     found = finding.before_edit(views[0], path, replaced)
     for layer in views[1:]:
-        found += _shown(layer, finding.rules_for(layer, [path]))
-    return finding.without_repeats(found)
+        found += finding.on_paths(layer, [path])
+    return _without_repeats(found)
 
 
-def on_failure(views: Sequence[View], output: str) -> list[Reminder]:
-    found = (one for view in views for one in _shown(view, finding.on_failure(view, output)))
-    return finding.without_repeats(found)
+def on_failure(views: Sequence[View], output: str) -> list[Hit]:
+    output = _encodable(output)
+    found = (hit for view in views for hit in finding.on_errors(view, output, has_failed=True))
+    return _without_repeats(found)
 
 
-def _first_look(project: View, layer: View, question: Question) -> finding.Look:
-    from pensieve.layers import marks
-
-    skip = marks.wrong_places(project, layer, question)
-    answer = marks.confirmed(project, layer, question, skip)
-    return finding.Look(answer or pipeline.first_look(layer, question, skip).answer, skip)
+def _encodable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()
 
 
-def _shown(view: View, found: Iterable[Reminder]) -> list[Reminder]:
-    """Return a bank's reminders with the ids and paths that hold outside that bank."""
-    bank = view.bank
-    return [
-        one._replace(
-            id=bank.shown_id(one.id), path=bank.given_path(one.path), layer=bank.name or None
-        )
-        for one in found
-    ]
+def _without_repeats(hits: Iterable[Hit]) -> list[Hit]:
+    """Drop a list's item that comes after the list, and one bank's copy of another's passage."""
+
+    def repeats(hit: Hit, other: Hit) -> bool:
+        is_comparable = hit.id == other.id or hit.layer != other.layer
+        return is_comparable and hit.text in other.text
+
+    kept: list[Hit] = []
+    for hit in hits:
+        if not any(repeats(hit, other) for other in kept):
+            kept.append(hit)
+    return kept

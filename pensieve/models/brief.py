@@ -8,11 +8,11 @@ from functools import reduce
 from itertools import islice
 from typing import Any
 
-from pensieve import deps
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
+from pensieve.deps.hits import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
 from pensieve.models import authoring, guards, inputs, records, staleness
@@ -21,7 +21,7 @@ from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
 from pensieve.record import Record
 from pensieve.reflect.dossier import LOOK_UPS, Dossier
-from pensieve.reflect.excerpts import by_note, is_code
+from pensieve.reflect.excerpts import by_note
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
 from pensieve.text import question
@@ -141,8 +141,7 @@ def _passages(hits: Sequence[Hit]) -> list[BriefPassage]:
 def _passage(hit: Hit) -> BriefPassage:
     note = hit.note
     title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title  # That is only their opening.
-    doubts = [] if is_code(hit) else deps.doubts(hit.view, note, hit.passage)
-    drift = deps.messages(doubts)
+    drift = list(with_doubts(hit).drift)
     return BriefPassage(note.id, hit.text, title, hit.passage.heading, note.date, drift)
 
 

@@ -130,7 +130,7 @@ class Dossier:
         """Yield the best passages. A fact comes with its observation, or with what replaced it."""
         for match in found.best:
             yield match
-            if selection.is_entry(match):
+            if match.is_of_an_entry:
                 continue
             said = fact_matches.statements_in(found.ranker, match)
             for history in histories.of_statements(self.view, said):

@@ -33,14 +33,14 @@ def draft(view: View, request: Request) -> list[Claim]:
     news = selection.news(found.ranker, request.urgent)
     news = [match for match in news if is_relevant(found.ranker.question, match)]
     best = [*(match for match in news if match not in found.best), *found.best]
-    matching = [match for match in [*news, *best] if not selection.is_entry(match)]
+    matching = [match for match in [*news, *best] if not match.is_of_an_entry]
     facts = _facts_to_list(view, request.types, matching)
 
     room = request.max_tokens // 2 if facts else request.max_tokens
-    passages = quoted_passages(view, list(filter(selection.is_entry, best)), news, room)
+    passages = quoted_passages([hit for hit in best if hit.is_of_an_entry], news, room)
     said = _best_statements(found.ranker, matching, found.ranked, facts)
     listed = current_facts(view, request.max_tokens - size_of(passages), said, facts)
-    return [*passages, *listed] if best and selection.is_entry(best[0]) else [*listed, *passages]
+    return [*passages, *listed] if best and best[0].is_of_an_entry else [*listed, *passages]
 
 
 def matching_facts(view: View, request: Request) -> list[Claim]:

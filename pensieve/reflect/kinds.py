@@ -5,7 +5,6 @@ import re
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.formats import roles
 from pensieve.reflect import weights
-from pensieve.select import choose
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
@@ -50,5 +49,5 @@ def listed(ranker: Ranker) -> list[Hit]:
 
 def _main_place(ranker: Ranker, note: Note) -> tuple[int, int]:
     """Return the place of a note's conclusion, or else of its first passage."""
-    conclusion = choose.conclusion(ranker, note)
+    conclusion = ranker.conclusion(note)
     return conclusion.place if conclusion else (note.row, 0)

@@ -4,14 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import chain, zip_longest
 
-from pensieve.bank.note import ENTRY_TYPES
 from pensieve.facts import corrections, timeline
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.reflect import kinds, weights
 from pensieve.search.view import View
 from pensieve.select import choose
-from pensieve.select.confidence import is_relevant
+from pensieve.select.confidence import has_a_relevant, is_relevant
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
 from pensieve.text import asked_time
@@ -50,10 +49,6 @@ def news(ranker: Ranker, urgent: Collection[str]) -> list[Hit]:
     return found[: weights.URGENT_NOTES]
 
 
-def is_entry(match: Hit) -> bool:
-    return match.note.type in ENTRY_TYPES
-
-
 def _best(ranker: Ranker, ranked: Sequence[Hit]) -> list[Hit]:
     """Return the matches that come close to the first, behind any newer note that corrects it.
 
@@ -63,13 +58,15 @@ def _best(ranker: Ranker, ranked: Sequence[Hit]) -> list[Hit]:
     if not matches:
         return []
     first = matches[0]
-    if not (choose.if_any_relevant(ranker, matches) or timeline.knows_the_subject(ranker, first)):
+    if not (has_a_relevant(ranker.question, matches) or timeline.knows_the_subject(ranker, first)):
         return []
     close = [match for match in matches if match.score >= first.score * weights.SCORE_RATIO]
     close = [match for match in close if match == first or not match.signals.is_aside]
-    entries = choose.distinct(ranker.view, filter(is_entry, close))[: weights.BEST_PASSAGES]
-    best = [match for match in close if match in entries or not is_entry(match)]
-    correction = corrections.newer_correction(ranker, first, matches) if is_entry(first) else None
+    entries = choose.distinct(hit for hit in close if hit.is_of_an_entry)[: weights.BEST_PASSAGES]
+    best = [match for match in close if match in entries or not match.is_of_an_entry]
+    correction = (
+        corrections.newer_correction(ranker, first, matches) if first.is_of_an_entry else None
+    )
     return [correction, *best] if correction else best
 
 
@@ -78,14 +75,15 @@ def _holding(view: View, phrase: str, types: Collection[str]) -> list[Hit]:
     ranker = Ranker(view, view.question(phrase), types, by_meaning=False)
 
     def holds_it(match: Hit) -> bool:
-        passage = match.passage
-        text = choose.heading_path(match.note, passage) if is_entry(match) else passage.text
+        text = match.heading or match.text
         if match.role in roles.CONCLUSIONS:
-            text += f" {passage.text}"
+            text += f" {match.text}"
         return as_phrase(phrase) in as_phrase(text)
 
     matches = ranker.by_words(notes=weights.CANDIDATE_NOTES)
     own = (match for match in matches if match.role != roles.CLAIM and not match.signals.is_aside)
     found = list(filter(holds_it, own))
-    entries = sorted(filter(is_entry, found), key=lambda match: -match.signals.named)
-    return [match for match in found if not is_entry(match)] + entries[: weights.BEST_PASSAGES]
+    entries = sorted(
+        (hit for hit in found if hit.is_of_an_entry), key=lambda match: -match.signals.named
+    )
+    return [match for match in found if not match.is_of_an_entry] + entries[: weights.BEST_PASSAGES]

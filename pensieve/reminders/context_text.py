@@ -11,9 +11,9 @@ from zlib import crc32
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
-from pensieve.formats import frontmatter
 from pensieve.reminders.conversation import Conversation
-from pensieve.reminders.finding import TITLE, Reminder
+from pensieve.reminders.finding import TITLE, title_for
+from pensieve.select.hit import Hit
 from pensieve.text import citations
 from pensieve.text.escape import bullet, opens_a_block
 
@@ -50,37 +50,60 @@ class ContextWriter:
     def __init__(
         self, bank: Bank, conversation: Conversation, instructions: Sequence[str] | None
     ) -> None:
+        self._bank, self._conversation = bank, conversation
         self._instructions = Instructions(bank.project, instructions)
-        self._conversation = conversation
 
-    def write(self, reminders: Sequence[Reminder], subject: str) -> str:
-        if not reminders:
+    def write(self, hits: Sequence[Hit], subject: str) -> str:
+        """Return the text for the hits that are new to the agent, and log that it was given them."""
+        if not hits:
             return ""
         said = self._conversation.said()
-        new = {}
-        for reminder in reminders:
-            key = _key(reminder)
-            if key not in said and not self._instructions.include(reminder.path):
-                new[key] = reminder
-        fitting = _fitting(new)
+        new = {_key(hit): hit for hit in hits if not self._instructions.include(self._path(hit))}
+        new = {key: hit for key, hit in new.items() if key not in said}
+        fitting = self._fitting(new)
         mine = self._conversation.claim(fitting)
-        if not mine:
-            return ""
-        by_bank: dict[str | None, list[Reminder]] = {}
-        titles = []
-        for reminder in (new[key] for key in fitting if key in mine):
-            if reminder.kind == TITLE:
-                titles.append(bullet(_title(reminder)))
-            else:
-                by_bank.setdefault(reminder.layer, []).append(reminder)
+        shown = [new[key] for key in fitting if key in mine]
+        quotes = [hit for hit in shown if hit.via != TITLE]
         lines = []
-        for layer, own in by_bank.items():
-            lines += [f"{_quoted_from(layer)}, {subject}:", *_lines(own)]
-        if titles:
+        for layer in dict.fromkeys(hit.layer for hit in quotes):
+            lines.append(f"{_quoted_from(layer)}, {subject}:")
+            lines += self._lines([hit for hit in quotes if hit.layer == layer])
+        if titles := [bullet(_title(hit)) for hit in shown if hit.via == TITLE]:
             lines += [_UNLISTED, *titles]
-        if len(fitting) < len(new):
+        if lines and len(fitting) < len(new):
             lines.append(_MORE)
         return "\n".join(citations.shorten(lines))
+
+    def _path(self, hit: Hit) -> str:
+        """Return a hit's path, which is absolute unless it is from the working folder's bank."""
+        bank = hit.view.bank
+        return hit.path if bank.root == self._bank.root else str(bank.project / hit.path)
+
+    def _fitting(self, hits: dict[str, Hit]) -> list[str]:
+        """Return the keys of the leading hits that fit the size limit, and at least the first."""
+        keys: list[str] = []
+        room = _MOST_CHARS
+        for key, hit in hits.items():
+            room -= len(hit.text) + len(title_for(hit)) + len(self._path(hit))
+            if room < 0 and keys:
+                break
+            keys.append(key)
+        return keys
+
+    def _lines(self, hits: Sequence[Hit]) -> list[str]:
+        lines = []
+        source = None
+        for hit in hits:
+            if hit.id != source:
+                source = hit.id
+                place = hit.id if hit.layer else f"{self._path(hit)}:{hit.line}"
+                lines.append(f"{place} {title_for(hit)}".rstrip())
+            text = _labelled(hit)
+            lines.append(text if text.startswith("- ") else bullet(text))
+            for drift in hit.drift:
+                if not any(drift in text for text in (*lines, *(other.text for other in hits))):
+                    lines.append(bullet(f"Code drift: This note {drift}."))
+        return lines
 
 
 class Instructions:
@@ -124,53 +147,27 @@ class Instructions:
 
 def _waits_for_a_file(rule: Path) -> bool:
     """Whether a rule has `paths:`, so that Claude Code loads it only on reading such a file."""
+    from pensieve.formats import frontmatter  # Few reminders are from such a rule.
+
     header = frontmatter.split(files.read(rule).text).header
     return re.search(r"(?m)^paths\s*:", header) is not None
 
 
-def _key(reminder: Reminder) -> str:
-    """Return a reminder's deduplication key. It differs after an error, or if its code changed."""
-    is_after_the_fact = reminder.kind in ("error", "fix")
-    checksum = crc32(reminder.text.encode())
-    source = reminder.layer or reminder.id  # A layer's id would outlast a `forget` there.
-    return f"{is_after_the_fact} {bool(reminder.drift)} {source} {checksum}"
+def _key(hit: Hit) -> str:
+    """Return a hit's deduplication key. It differs after an error, or if its code changed."""
+    is_after_the_fact = hit.via in ("error", "fix")
+    checksum = crc32(hit.text.encode())
+    source = hit.layer or hit.id  # A layer's id would outlast a `forget` there.
+    return f"{is_after_the_fact} {bool(hit.drift)} {source} {checksum}"
 
 
-def _fitting(reminders: dict[str, Reminder]) -> list[str]:
-    """Return the keys of the leading reminders that fit the size limit, and at least the first."""
-    keys: list[str] = []
-    room = _MOST_CHARS
-    for key, reminder in reminders.items():
-        room -= len(reminder.text) + len(reminder.title) + len(reminder.path)
-        if room < 0 and keys:
-            break
-        keys.append(key)
-    return keys
+def _title(hit: Hit) -> str:
+    return f"{hit.text} (bank {hit.layer})" if hit.layer else hit.text
 
 
-def _title(reminder: Reminder) -> str:
-    return f"{reminder.text} (bank {reminder.layer})" if reminder.layer else reminder.text
-
-
-def _lines(reminders: Sequence[Reminder]) -> list[str]:
-    lines = []
-    source = None
-    for reminder in reminders:
-        if reminder.id != source:
-            source = reminder.id
-            place = reminder.id if reminder.layer else f"{reminder.path}:{reminder.line}"
-            lines.append(f"{place} {reminder.title}".rstrip())
-        text = _labelled(reminder)
-        lines.append(text if text.startswith("- ") else bullet(text))
-        for drift in reminder.drift:
-            if not any(drift in text for text in (*lines, *(other.text for other in reminders))):
-                lines.append(bullet(f"Code drift: This note {drift}."))
-    return lines
-
-
-def _labelled(reminder: Reminder) -> str:
-    text = reminder.text[:_MOST_CHARS]
-    label = reminder.label or _LABELS.get(reminder.kind)
+def _labelled(hit: Hit) -> str:
+    text = hit.text[:_MOST_CHARS]
+    label = hit.label or _LABELS.get(hit.via)
     if not label:
         return text
     return f"{label}:\n{text}" if opens_a_block(text) else f"{label}: {text}"

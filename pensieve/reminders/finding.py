@@ -1,73 +1,65 @@
-"""What the bank has to say unasked: on a prompt, before an edit, and after a failure.
+"""What one bank has to say unasked: on a prompt, before an edit, and after a failure.
 
 Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a tracked file.
+A hit's `via` is answer, maxim, decision, pitfall, next, pinned, error, fix or title.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
 
-from pensieve import deps
-from pensieve.ask import briefing, drift, pipeline
-from pensieve.ask.answer import Answer, Briefing, Line
-from pensieve.bank.note import Note, Passage
-from pensieve.record import Record
-from pensieve.reminders import prompts
-from pensieve.routes import wrong
-from pensieve.search.view import Place, View
+from pensieve.ask import briefing, drift, system1
+from pensieve.ask.answer import Briefing, Inquiry
+from pensieve.deps.hits import with_doubts
+from pensieve.reminders import error_lines, prompts
+from pensieve.search.view import View
+from pensieve.select.confidence import ANSWERED
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
-from pensieve.text.question import Question
 
 TITLE = "title"
 _LONGEST_QUERY = 1_000
 
 
-class Reminder(Record):
-    """One passage of a note, or its title."""
+def on_words(view: View, prompt: str, requests: Sequence[Inquiry]) -> list[Hit]:
+    """Return a sure answer to a prompt, and what concerns the errors and symbols that it names."""
+    found = _routed(requests)
+    if not found or prompts.own_words(prompt) != prompt:
+        found += on_errors(view, prompt, has_failed=False)
+    for request in requests:
+        found = found or _searched(request)
+    for symbol in prompts.symbols(prompt):
+        from pensieve.code import concerns
 
-    kind: str  # answer, maxim, decision, pitfall, next, pinned, error, fix or title
-    text: str
-    id: str
-    title: str
-    path: str  # From the project's root. In a layer it is absolute.
-    line: int
-    label: str | None = None  # Such as "Symptom" or "Alternative considered".
-    drift: Sequence[str] = ()  # How the code that it rests on has changed, if it has.
-    layer: str | None = None  # The bank that it is from, unless that is the project's.
-
-
-class Look(Record):
-    """What is known of a request before any search."""
-
-    answer: Answer | None  # System 1's.
-    skip: set[Place]  # The passages that are marked as wrong answers to it.
+        found += _binding(concerns.by_symbol(view, symbol))
+    return found
 
 
-def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Reminder]:
+def on_paths(view: View, paths: Sequence[str]) -> list[Hit]:
+    """Return the rules and pitfalls that concern files. A path may be only the end of one."""
+    found = []
+    for path in paths:
+        from pensieve.code import concerns
+
+        found += _binding(concerns.by_path(view, path))
+    return found
+
+
+def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Hit]:
+    """Return the rules and pitfalls of a file, and the passages on the definitions that change."""
+    from pensieve.code import concerns
     from pensieve.reminders import pinned
 
-    found = [_quoting(view, "pinned", *one) for one in pinned.describing(view, path, replaced)]
-    return [*_of_file(view, path, exact=True), *found]
+    found = [*concerns.by_path(view, path, exact=True), *pinned.describing(view, path, replaced)]
+    return _binding(found)
 
 
-def on_failure(view: View, output: str) -> list[Reminder]:
-    return _of_errors(view, output, has_failed=True)
+def on_errors(view: View, text: str, *, has_failed: bool) -> list[Hit]:
+    """Return the passages that quote an error in a text, each with its cause and fix."""
+    lines = error_lines.in_text(text, has_failed=has_failed)
+    if not lines:
+        return []
+    from pensieve.reminders import known_errors
 
-
-def on_words(
-    view: View, prompt: str, look_at: Callable[[Question], Look] | None = None
-) -> list[Reminder]:
-    """Return a sure answer to a prompt, and what concerns the errors and symbols that it names."""
-    requests = list(map(view.question, prompts.requests(prompt)))
-    look_at = cache(look_at or partial(_first_look, view))
-    found = _routed(view, map(look_at, requests))
-    if not found or prompts.own_words(prompt) != prompt:
-        found += _of_errors(view, prompt, has_failed=False)
-    for request in requests:
-        found = found or _searched(view, request, look_at(request).skip)
-    for symbol in prompts.symbols(prompt):
-        found += _of_symbol(view, symbol)
-    return found
+    return list(map(with_doubts, known_errors.by_error(view, lines)))
 
 
 def paths_in(view: View, prompt: str) -> list[str]:
@@ -78,112 +70,52 @@ def paths_in(view: View, prompt: str) -> list[str]:
     ]
 
 
-def on_paths(view: View, paths: Sequence[str]) -> list[Reminder]:
-    """Return the rules and pitfalls that concern files. A path may be only the end of one."""
-    return [reminder for path in paths for reminder in _of_file(view, path, exact=False)]
-
-
-def rules_for(view: View, paths: Sequence[str]) -> list[Reminder]:
-    """Return the maxims whose `paths` cover any of these."""
-    from pensieve.code import concerns
-
-    return _of_concerns(view, (one for path in paths for one in concerns.rules_for(view, path)))
-
-
-def unlisted_titles(views: Sequence[View], prompt: str) -> list[Reminder]:
+def unlisted_titles(views: Sequence[View], prompt: str) -> list[Hit]:
     """Return the titles nearest to a prompt, of the entries that did not fit in the contents."""
-    from pensieve.contents import lines, unlisted
+    from pensieve.contents import unlisted
 
-    found = []
-    for line in unlisted.nearest_to(views, prompts.own_words(prompt)[:_LONGEST_QUERY]):
-        bank, note = line.view.bank, line.note
-        text = lines.marked(line.text, lines.mark(line))
-        path = bank.given_path(bank.project_path(note.path))
-        found.append(Reminder(TITLE, text, line.id, note.title, path, 1, layer=bank.name or None))
-    return found
+    found = unlisted.nearest_to(views, prompts.own_words(prompt)[:_LONGEST_QUERY])
+    return [title._replace(via=TITLE) for title in found]
 
 
-def without_repeats(found: Iterable[Reminder]) -> list[Reminder]:
-    """Drop a list's item that comes after the list, and one bank's copy of another's passage."""
-
-    def repeats(reminder: Reminder, other: Reminder) -> bool:
-        is_comparable = reminder.id == other.id or reminder.layer != other.layer
-        return is_comparable and reminder.text in other.text
-
-    kept: list[Reminder] = []
-    for reminder in found:
-        if not any(repeats(reminder, other) for other in kept):
-            kept.append(reminder)
-    return kept
+def title_for(hit: Hit) -> str:
+    """Return the title to show with a hit, or "" if that is only its note's opening words."""
+    note = hit.note
+    is_its_opening = hit.via != TITLE and note.lead.startswith(note.title.rstrip("…"))
+    return "" if is_its_opening else note.title
 
 
-def _first_look(view: View, request: Question) -> Look:
-    skip = wrong.places(view, request)
-    answer = pipeline.first_look(view, request, skip).answer
-    if answer and answer.outcome == "answered":
-        pipeline.count_use(view, answer)
-    return Look(answer, skip)
-
-
-def _routed(view: View, looks: Iterable[Look]) -> list[Reminder]:
-    for look in looks:
-        if look.answer and look.answer.outcome == "answered":
-            return _of_briefing(view, look.answer.briefing)
+def _routed(requests: Sequence[Inquiry]) -> list[Hit]:
+    """Return System 1's answer to the first request to which it has a sure one."""
+    for request in requests:
+        found = system1.first_look(request).answer
+        if found and found.is_sure:
+            if not request.view.bank.name:  # A layer is only read.
+                system1.count_use(found)
+            return _of_briefing(request, found)
     return []
 
 
-def _searched(view: View, request: Question, skip: set[Place]) -> list[Reminder]:
+def _searched(request: Inquiry) -> list[Hit]:
+    """Return the answer of the best note, if it is worth giving to someone who did not ask."""
     from pensieve.reminders import unasked
 
-    ranker = Ranker(view, request, by_meaning=False, skip=skip)
-    matches = unasked.passages(ranker, ranker.by_words(notes=2))
-    if not matches:
+    ranker = Ranker(request.view, request.question, by_meaning=False, skip=request.skip)
+    hits = ranker.by_words(notes=2)
+    if not unasked.is_worth_showing(ranker, hits):
         return []
-    lines = drift.marked_lines(view, briefing.when_sure(ranker, matches), hurried=True)
-    return _of_briefing(view, lines.briefing)
+    own = [hit for hit in hits if hit.note == hits[0].note]
+    return _of_briefing(request, drift.marked(briefing.compose(ranker, own, ANSWERED)))
 
 
-def _of_briefing(view: View, lines: Briefing) -> list[Reminder]:
-    parts = {"answer": lines.known, "pitfall": lines.pitfalls, "next": lines.path}
-    return [_reminder(view, kind, line) for kind, part in parts.items() for line in part]
+def _of_briefing(request: Inquiry, found: Briefing) -> list[Hit]:
+    found = drift.explained(found, request.question, hurried=True)
+    parts = {"answer": found.known, "pitfall": found.pitfalls, "next": found.path}
+    return [hit._replace(via=via) for via, part in parts.items() for hit in part]
 
 
-def _of_file(view: View, path: str, *, exact: bool) -> list[Reminder]:
-    from pensieve.code import concerns
+def _binding(hits: Iterable[Hit]) -> list[Hit]:
+    """Return the hits that do more than mention some code, with their doubts."""
+    from pensieve.code.concerns import OTHER
 
-    return _of_concerns(view, concerns.by_path(view, path, exact=exact))
-
-
-def _of_symbol(view: View, symbol: str) -> list[Reminder]:
-    from pensieve.code import concerns
-
-    return _of_concerns(view, concerns.of_symbol(view, symbol))
-
-
-def _of_concerns(view: View, concerns: Iterable[Hit]) -> list[Reminder]:
-    return [_quoting(view, c.via, c.note, c.passage) for c in concerns if c.via != "other"]
-
-
-def _of_errors(view: View, text: str, *, has_failed: bool) -> list[Reminder]:
-    from pensieve.reminders import error_lines, known_errors
-
-    found = []
-    lines = error_lines.in_text(text, has_failed=has_failed)
-    for known in known_errors.holding(view, lines):
-        found.append(_quoting(view, "error", known.note, known.error))
-        found += [_quoting(view, "fix", known.note, remedy) for remedy in known.remedies]
-    return found
-
-
-def _quoting(view: View, kind: str, note: Note, passage: Passage) -> Reminder:
-    line = briefing.quoted(view, note, passage)
-    return _reminder(view, kind, drift.with_doubts(line, deps.doubts(view, note, passage)))
-
-
-def _reminder(view: View, kind: str, line: Line) -> Reminder:
-    note = view.get(line.source or "")
-    path = line.path or (view.bank.project_path(note.path) if note else "")
-    title = note.title if note and not note.lead.startswith(note.title.rstrip("…")) else ""
-    return Reminder(
-        kind, line.text, line.source or "", title, path, line.line or 1, line.label, line.drift
-    )
+    return [with_doubts(hit) for hit in hits if hit.via != OTHER]

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note, Passage
 from pensieve.formats import fences, roles
-from pensieve.record import Record
 from pensieve.reminders import error_lines, weights
 from pensieve.search.view import View
 from pensieve.select import choose
+from pensieve.select.hit import Hit
 from pensieve.text.terms import terms
 
 _TYPES = (*ENTRY_TYPES, *FACT_TYPES)
@@ -22,38 +22,40 @@ _ERROR_NAME = r"\b(?:ERR_\w+|[A-Z]{1,4}\d{3,5}|(?:[A-Z][a-z]+){2,}(?:Error|Excep
 _QUOTED_NAME = r"(?:Error|Exception): ['\"]\w+['\"]"
 
 
-class KnownError(Record):
-    note: Note
-    error: Passage
-    remedies: list[Passage]  # The cause and the fix.
+def by_error(view: View, lines: Sequence[str]) -> Iterator[Hit]:
+    """Yield the passages that quote one of these error lines, longest match first.
 
-
-def holding(view: View, lines: Sequence[str]) -> list[KnownError]:
-    """Return the notes that quote one of these error lines, with remedies. Longest match first."""
+    Each comes `via` "error", and is followed by its remedies, which come `via` "fix".
+    """
     found = []
     for line in lines:
         words = error_lines.stable_words(line)
-        sought = list(dict.fromkeys(terms(line)))[: weights.ERROR_TERMS]
-        places = view.matching(sought, _TYPES, weights.ERROR_CANDIDATES)
-        notes = view.at_rows({row for row, _ in places})
-        for row, position in places:
-            note = notes[row]
-            passage = view.content(note).passages[position]
-            if passage.role == roles.HISTORY or passage.is_chunk:
-                continue
-            for item in choose.items(passage, view.content(note).body):
-                if shared := _matched_words(line, words, item, item.heading or note.title):
-                    found.append((-shared, note.id, position, note, item))
-    known: dict[Note, KnownError] = {}
-    for _, _, position, note, item in sorted(found, key=lambda entry: entry[:3]):
-        if note not in known:
-            remedies = choose.remedies(view.content(note).passages, position)
-            known[note] = KnownError(note, item, remedies)
-    return list(known.values())[: weights.MAX_ERROR_NOTES]
+        for hit in _candidates(view, line):
+            if shared := _matched_words(line, words, hit):
+                found.append((shared, hit))
+    found.sort(key=lambda one: (-one[0], one[1].note.id, one[1].position))
+    best: dict[Note, Hit] = {}
+    for _, hit in found:
+        best.setdefault(hit.note, hit)
+    for error in list(best.values())[: weights.MAX_ERROR_NOTES]:
+        yield error._replace(via="error")
+        yield from (remedy._replace(via="fix") for remedy in choose.remedies(error))
 
 
-def _matched_words(line: str, words: list[str], passage: Passage, heading: str) -> int:
+def _candidates(view: View, line: str) -> Iterator[Hit]:
+    """Yield the passages, or their list items, that share most words with an error line."""
+    sought = list(dict.fromkeys(terms(line)))[: weights.ERROR_TERMS]
+    places = view.matching(sought, _TYPES, weights.ERROR_CANDIDATES)
+    notes = view.at_rows({row for row, _ in places})
+    for row, position in places:
+        passage = view.content(notes[row]).passages[position]
+        if passage.role != roles.HISTORY and not passage.is_chunk:
+            yield from choose.items(Hit(view, notes[row], position, passage.role))
+
+
+def _matched_words(line: str, words: list[str], hit: Hit) -> int:
     """Return the word count of the longest message in both the line and the passage, or 0."""
+    passage, heading = hit.passage, hit.passage.heading or hit.note.title
     counts = [0]
     for quote in _quotes(passage, heading):
         quoted = error_lines.stable_words(quote)
@@ -97,9 +99,8 @@ def _without_prefixes(line: str) -> Iterator[str]:
     """Yield the line, then what remains after each leading label such as "ERROR:" or "[main]"."""
     yield line
     for label in re.finditer(r"[:\]] +|^E +", line):
-        is_a_warning = line[: label.start()].endswith(
-            "Warning"
-        )  # Its text need not sound like one.
+        # The text of a warning need not sound like an error.
+        is_a_warning = line[: label.start()].endswith("Warning")
         if is_a_warning or error_lines.mentions_error(line[label.end() :]):
             yield line[label.end() :]
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pensieve.ask import pipeline
+from pensieve.ask import system1
+from pensieve.ask.answer import Inquiry
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.notes import transcript
@@ -11,7 +12,7 @@ from pensieve.reminders import lessons
 from pensieve.reminders.conversation import Conversation
 from pensieve.routes import wrong
 from pensieve.search.view import View
-from pensieve.select import choose
+from pensieve.select import confidence
 from pensieve.select.ranker import Ranker
 
 _BYTES_READ = 16 * 1024 * 1024  # From the end, so that a long conversation keeps the deadline.
@@ -33,7 +34,7 @@ def is_unknown(view: View, text: str) -> bool:
     """Whether no route, model or passage is relevant to a question, going by words alone."""
     question = view.question(text)
     skip = wrong.places(view, question)
-    if pipeline.first_look(view, question, skip).answer:
+    if system1.first_look(Inquiry(view, question, skip)).answer:
         return False
     ranker = Ranker(view, question, by_meaning=False, skip=skip)
-    return not choose.if_any_relevant(ranker, ranker.by_words())
+    return not confidence.has_a_relevant(ranker.question, ranker.by_words())

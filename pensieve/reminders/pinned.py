@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pensieve.bank import files
-from pensieve.bank.note import Note, Passage
+from pensieve.bank.note import Note
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.deps import citations
 from pensieve.search.view import View
 from pensieve.select import choose
+from pensieve.select.hit import Hit
 
 
-def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[tuple[Note, Passage]]:
+def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[Hit]:
     """Yield the passages about pinned definitions in `path` that an edit touches.
 
     `replaced` are the texts that the edit replaces. With none, the whole file may change.
@@ -23,7 +24,7 @@ def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[tuple
         for _, pin in view.content(note).pins_in_use():
             definition = citations.find(view, pin).definition if pin.file == path else None
             if definition and _is_touched(definition, code.tree.text(path), replaced):
-                yield from ((note, passage) for passage in _passages(view, note, pin.citation))
+                yield from _passages(view, note, pin.citation)
 
 
 def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> bool:
@@ -36,10 +37,10 @@ def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> b
     return not places or any(definition.overlaps(first + 1, last + 1) for first, last in lines)
 
 
-def _passages(view: View, note: Note, citation: str) -> list[Passage]:
+def _passages(view: View, note: Note, citation: str) -> list[Hit]:
     """Return the note's passages, or their list items, that describe the cited code."""
-    content, citing = view.content(note), Citing.of(view, note)
+    citing = Citing.of(view, note)
     lines = {statement.line for statement in citing.at_stake(citation)}
-    passages = (passage for passage in content.passages if passage.line in lines)
-    items = [item for passage in passages for item in choose.items(passage, content.body)]
-    return [item for item in items if citation in citing.under(item)]
+    passages = (hit for hit in Hit.all_in(view, note) if hit.line in lines)
+    items = [item._replace(via="pinned") for hit in passages for item in choose.items(hit)]
+    return [item for item in items if citation in citing.under(item.passage)]

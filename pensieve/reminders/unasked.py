@@ -7,7 +7,7 @@ order somewhere, so an order must name the passage's subject, or share several w
 import re
 
 from pensieve.reminders import weights
-from pensieve.select import choose, confidence
+from pensieve.select import confidence
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
@@ -15,20 +15,15 @@ from pensieve.text.question import Question
 _QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
-def passages(ranker: Ranker, matches: list[Hit]) -> list[Hit]:
-    """Return the passages of the best note, if they are worth showing. Usually there are none."""
-    leading = choose.if_any_relevant(ranker, matches)
-    if not (leading and _is_worth_showing(ranker, leading)):
-        return []
-    return [match for match in leading if match.note == leading[0].note]
-
-
-def _is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
+def is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
+    """Whether the best of these hits should be offered. Usually it should not."""
+    if not confidence.has_a_relevant(ranker.question, leading):
+        return False
     best, question = leading[0], ranker.question
     subjects = (best.note.title, best.passage.heading)
     named = max(_title_words_in(question, subject) for subject in subjects)
     if confidence.outcome(ranker, leading) != confidence.ANSWERED:
-        is_about_one_thing = choose.conclusion(ranker, best.note) or best.note.type != "knowledge"
+        is_about_one_thing = ranker.conclusion(best.note) or best.note.type != "knowledge"
         is_named = named >= weights.TITLE_MIN_WORDS and not best.signals.is_aside
         return is_named and bool(is_about_one_thing or confidence.states_its_point(ranker, best))
     least = (
@@ -36,11 +31,11 @@ def _is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
         if re.search(_QUESTION_WORD, question.text)
         else weights.ORDER_MIN_WORDS
     )
-    return named >= weights.TITLE_MIN_WORDS_IF_ANSWERED or question.words_held(best.held) >= least
+    return named >= weights.TITLE_MIN_WORDS_IF_ANSWERED or best.words >= least
 
 
 def _title_words_in(question: Question, subject: str) -> int:
-    """How many words of a title the prompt holds, or 0 if that is not most of the title."""
+    """Return how many words of a title the prompt holds, or 0 if that is not most of the title."""
     title = Question.parse(subject)
     if title.coverage(question.stems) < weights.TITLE_MIN_COVERAGE:
         return 0

@@ -1,145 +1,111 @@
-"""Picking which passages are shown, and in which order."""
+"""Choosing among hits, and finding the passages that go with one: its steps, or its fix."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import Content, Note, Passage
+from pensieve.bank.note import Passage
 from pensieve.formats import roles
-from pensieve.search.view import View
 from pensieve.select import weights
-from pensieve.select.confidence import is_duplicate, is_relevant
+from pensieve.select.confidence import is_duplicate
 from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
 from pensieve.text import sentences
 
-BETWEEN_HEADINGS = " › "
+_MARKER = r"(?m)^(?:-|\d+\.) "
 
 
-def heading_path(note: Note, passage: Passage) -> str:
-    """The note's title and the passage's headings, as "Title › Section › Subsection"."""
-    return BETWEEN_HEADINGS.join(dict.fromkeys([note.title, *passage.headings]))
-
-
-def if_any_relevant(ranker: Ranker, matches: Sequence[Hit]) -> list[Hit]:
-    """All the matches if one of the best few is relevant to the question, or else none."""
-    has_one = any(
-        is_relevant(ranker.question, match) for match in matches[: weights.RELEVANCE_DEPTH]
-    )
-    return list(matches) if has_one else []
-
-
-def distinct(view: View, matches: Iterable[Hit], shown: Iterable[Hit] = ()) -> list[Hit]:
-    """The matches without those that duplicate an earlier one, or one that is already `shown`."""
+def distinct(hits: Iterable[Hit], shown: Iterable[Hit] = ()) -> list[Hit]:
+    """Return the hits without those that duplicate an earlier one, or one that is `shown`."""
     seen, kept = list(shown), []
-    for match in matches:
-        if not any(is_duplicate(view, match, other) for other in seen):
-            seen.append(match)
-            kept.append(match)
+    for hit in hits:
+        if not any(is_duplicate(hit, other) for other in seen):
+            seen.append(hit)
+            kept.append(hit)
     return kept
 
 
-def varied(view: View, matches: Sequence[Hit]) -> list[Hit]:
-    """The matches re-sorted, with a penalty for each earlier one from the same section."""
+def varied(hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits sorted again, with a penalty for each earlier one from the same section."""
     earlier: Counter[tuple[int, str]] = Counter()
     adjusted = {}
-    for match in matches:
-        section = match.note.row, view.terms(match.note.row)[match.position].heading
-        adjusted[match] = match.score - weights.SAME_SECTION_PENALTY * earlier[section]
+    for hit in hits:
+        section = hit.note.row, hit.terms.heading
+        adjusted[hit] = hit.score - weights.SAME_SECTION_PENALTY * earlier[section]
         earlier[section] += 1
-    return sorted(matches, key=lambda match: -adjusted[match])
+    return sorted(hits, key=lambda hit: -adjusted[hit])
 
 
-def within_chars(ranker: Ranker, matches: Iterable[Hit], limit: int) -> list[Hit]:
-    """The matches, in order, that fit in `limit` characters. The first is always kept."""
-    kept: list[Hit] = []
-    for match in matches:
-        size = len(match.passage.text)
-        if (size <= limit and len(kept) < weights.MAX_PASSAGES) or not kept:
-            kept.append(match)
-            limit -= size
-    return kept
+def steps(hit: Hit) -> list[Hit]:
+    """Return the steps of a hit's note if it is a pipeline: its step headings, or else its list."""
+    passages = hit.siblings() if hit.note.type == "pipeline" else []
+    tasks: dict[str, Hit] = {}
+    for one in passages:
+        for heading in filter(roles.is_step, one.passage.headings):
+            tasks.setdefault(heading, one._replace(wording=heading))
+    numbered = [one for one in passages if not one.role and re.match(r"\d+\. ", one.text)]
+    listed = [one for one in passages if one.role == roles.PATH] or numbered
+    return list(tasks.values()) or [item for one in listed for item in items(one)]
 
 
-def conclusion(ranker: Ranker, note: Note) -> Hit | None:
-    """The note's summary or decision as a scored match, if it has one."""
-    found = ranker.view.terms(note.row).roles()
-    for role in roles.CONCLUSIONS:
-        if role in found:
-            return next(iter(ranker.judge([(note.row, found.index(role))])), None)
-    return None
-
-
-def steps(content: Content) -> list[Passage]:
-    """A note's steps, one passage each: its step headings, or else the items of its list."""
-    passages = content.passages
-    tasks: dict[str, Passage] = {}
-    for passage in passages:
-        for heading in filter(roles.is_step, passage.headings):
-            tasks.setdefault(heading, passage._replace(text=heading))
-    numbered = [p for p in passages if not p.role and re.match(r"\d+\. ", p.text)]
-    listed = [passage for passage in passages if passage.role == roles.PATH] or numbered
-    return list(tasks.values()) or [
-        item for passage in listed for item in items(passage, content.body)
-    ]
-
-
-def items(passage: Passage, body: str) -> list[Passage]:
-    """A list split into one passage an item, each with its line. Other text is one item."""
-    marker = r"(?m)^(?:-|\d+\.) "
-    if re.search(r"(?m)^(?!- |\d+\. )\S", passage.text) or not re.match(marker, passage.text):
-        return [passage]
+def items(hit: Hit) -> list[Hit]:
+    """Return a hit on each item of a list, with its own line. Any other passage is one item."""
+    passage, body = hit.passage, hit.view.content(hit.note).body
+    if not re.match(_MARKER, passage.text) or re.search(r"(?m)^(?!- |\d+\. )\S", passage.text):
+        return [hit]
     found, first, at = [], None, 0
-    for text in re.split(marker, passage.text)[1:]:
+    for text in re.split(_MARKER, passage.text)[1:]:
         at = max(at, body.find(" ".join(text.split()[:3]), at))
         first = at if first is None else first
         line = passage.line + body.count("\n", first, at)
-        found.append(passage._replace(text=re.sub(r"\n {2,3}", "\n", text).strip(), line=line))
+        item = passage._replace(text=re.sub(r"\n {2,3}", "\n", text).strip(), line=line)
+        found.append(hit._replace(excerpt=item))
     return found
 
 
-def remedies(passages: Sequence[Passage], position: int) -> list[Passage]:
-    """Return the passages that give the cause and the fix of the error at `position`."""
-    own = passages[position]
-    found: list[Passage] = []
-    for passage in _rest_of_the_trouble(passages, position):
-        continues = passage.headings == own.headings and not found and not _is_a_list(own)
-        if continues or passage.role in (roles.CAUSE, roles.PATH):
-            found.append(passage)
-    if not found and not _section_of(own):
-        found = [passage for passage in passages[:position] if passage.role in roles.CONCLUSIONS]
+def remedies(trouble: Hit) -> list[Hit]:
+    """Return the passages that give the cause and the fix of an error."""
+    passages = trouble.siblings()
+    own = passages[trouble.position]  # The whole of it, if the hit is on an item.
+    is_a_list = own.text.startswith(("- ", "|"))
+    found: list[Hit] = []
+    for hit in _rest_of_the_trouble(own):
+        continues = hit.passage.headings == own.passage.headings and not found and not is_a_list
+        if continues or hit.role in (roles.CAUSE, roles.PATH):
+            found.append(hit)
+    if not found and not _section_of(own.passage):
+        found = [hit for hit in passages[: own.position] if hit.role in roles.CONCLUSIONS]
     found = found[: weights.MAX_REMEDIES]
-    its_fix = fix(passages, position)
+    its_fix = fix(own)
     if its_fix and its_fix not in (own, *found):
         return [*found[: weights.MAX_REMEDIES - 1], its_fix]
     return found
 
 
-def fix(passages: Sequence[Passage], position: int) -> Passage | None:
-    """Return the passage that says how to fix the trouble at `position`, if there is one.
+def fix(trouble: Hit) -> Hit | None:
+    """Return the passage that says how to fix a symptom or a cause, if there is one.
 
     That is the next fix. In a section with only this trouble, it may also come first.
     """
-    own = passages[position]
-    likely = [own, *_rest_of_the_trouble(passages, position)]
-    section = _section_of(own)
-    before = [one for one in passages[:position] if _section_of(one) == section]
-    if own.role == roles.SYMPTOM and all(one.role != roles.SYMPTOM for one in before):
+    likely = [trouble, *_rest_of_the_trouble(trouble)]
+    section = _section_of(trouble.passage)
+    before = trouble.siblings()[: trouble.position]
+    before = [hit for hit in before if _section_of(hit.passage) == section]
+    if trouble.role == roles.SYMPTOM and all(hit.role != roles.SYMPTOM for hit in before):
         likely += before
     return next(filter(_gives_a_fix, likely), None)
 
 
-def _rest_of_the_trouble(passages: Sequence[Passage], position: int) -> Iterator[Passage]:
+def _rest_of_the_trouble(trouble: Hit) -> Iterator[Hit]:
     """Yield the passages after a symptom or cause, until its section ends or the next one begins."""
-    section = _section_of(passages[position])
-    is_explained = passages[position].role == roles.CAUSE
-    for passage in passages[position + 1 :]:
-        if passage.headings[: len(section)] != section:
+    section = _section_of(trouble.passage)
+    is_explained = trouble.role == roles.CAUSE
+    for hit in trouble.siblings()[trouble.position + 1 :]:
+        if hit.passage.headings[: len(section)] != section:
             return
-        if passage.role == roles.SYMPTOM and is_explained:
+        if hit.role == roles.SYMPTOM and is_explained:
             return
-        is_explained = is_explained or passage.role == roles.CAUSE or _gives_a_fix(passage)
-        yield passage
+        is_explained = is_explained or hit.role == roles.CAUSE or _gives_a_fix(hit)
+        yield hit
 
 
 def _section_of(passage: Passage) -> tuple[str, ...]:
@@ -148,11 +114,6 @@ def _section_of(passage: Passage) -> tuple[str, ...]:
     return passage.headings[:-1] if is_a_part else passage.headings
 
 
-def _gives_a_fix(passage: Passage) -> bool:
+def _gives_a_fix(hit: Hit) -> bool:
     """Whether a passage stands under a heading such as "Fix", or has a sentence with that label."""
-    labels = map(roles.of_label, sentences.split(passage.text))
-    return passage.role == roles.PATH or roles.PATH in labels
-
-
-def _is_a_list(passage: Passage) -> bool:
-    return passage.text.startswith(("- ", "|"))
+    return hit.role == roles.PATH or roles.PATH in map(roles.of_label, sentences.split(hit.text))

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.formats import roles
-from pensieve.search.view import View
 from pensieve.select import score, weights
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
@@ -35,20 +34,23 @@ def is_relevant(question: Question, match: Hit) -> bool:
     return signals.cover >= weights.RELEVANT_COVERAGE_ONE_WORD
 
 
-def is_duplicate(view: View, one: Hit, other: Hit) -> bool:
+def has_a_relevant(question: Question, hits: Sequence[Hit]) -> bool:
+    """Whether one of the best few hits is relevant. If not, nothing is shown."""
+    return any(is_relevant(question, hit) for hit in hits[: weights.RELEVANCE_DEPTH])
+
+
+def is_duplicate(one: Hit, other: Hit) -> bool:
     """Whether two passages have nearly the same terms, as when a README repeats the docs."""
-    mine, theirs = (
-        frozenset(view.terms(m.note.row)[m.position].body.split()) for m in (one, other)
-    )
+    mine, theirs = (frozenset(hit.terms.body.split()) for hit in (one, other))
     return overlap(mine, theirs) >= weights.DUPLICATE_OVERLAP
 
 
-def _margin(view: View, matches: Sequence[Hit]) -> float:
+def _margin(matches: Sequence[Hit]) -> float:
     """The share of its score by which the first match beats other notes, ignoring duplicates."""
     best = matches[0]
     rival = 0.0
     for match in matches:
-        if match.note != best.note and not is_duplicate(view, match, best):
+        if match.note != best.note and not is_duplicate(match, best):
             rival = match.score
             break
     return 1 - rival / best.score if best.score > 0 else 0.0
@@ -67,7 +69,7 @@ def features(ranker: Ranker, matches: Sequence[Hit]) -> ConfidenceFeatures:
         ),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
-        margin=min(weights.MAX_MARGIN, _margin(ranker.view, matches)),
+        margin=min(weights.MAX_MARGIN, _margin(matches)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
         cosine=best.signals.cosine,

@@ -1,14 +1,16 @@
 """`Hit`: a passage that was found, which is the one form in which the package passes a quote around.
 
-The finders are `Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and
-`by_time.by_period`. The public results are made from their hits in `api/quoted.py`.
+`Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and `by_time.by_period` find hits,
+`deps/hits.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
 """
 
 from pensieve.bank.note import CODE_CHANGED, ENTRY_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.search.note_terms import PassageTerms
 from pensieve.search.view import Place, View
 from pensieve.select.weights import Signals
+from pensieve.text.sentences import squash
 
 BETWEEN_HEADINGS = " › "
 _UNPLACED = -1
@@ -55,8 +57,31 @@ class Hit(Record):
     def saying(
         cls, view: View, note: Note, text: str, line: int = 1, caption: str | None = None
     ) -> "Hit":
-        """Return a hit on words that only rest on a line of a note, such as a claim or a pointer."""
+        """Return a hit on words that only rest on a line of a note, such as a claim or a pointer.
+
+        Line 0 stands for the note as a whole.
+        """
         return cls(view, note, _UNPLACED, excerpt=Passage(text, line), caption=caption)
+
+    @classmethod
+    def all_in(cls, view: View, note: Note) -> "list[Hit]":
+        """Return an unscored hit on each of a note's passages."""
+        passages = enumerate(view.content(note).passages)
+        return [cls(view, note, at, passage.role) for at, passage in passages]
+
+    def whole(self) -> "Hit":
+        """Return a hit on all of the passage that this one is a part of, or rests on."""
+        passages = self.siblings()
+        if self.is_of_a_passage:
+            return passages[self.position]
+        on_the_line = [hit for hit in passages if hit.line == self.line]
+        holding = [hit for hit in passages if squash(self.text) in squash(hit.text)]
+        both = [hit for hit in holding if hit in on_the_line]
+        return (both or holding or on_the_line or passages)[0]
+
+    def siblings(self) -> "list[Hit]":
+        """Return a hit on each passage of its note, its own among them."""
+        return self.all_in(self.view, self.note)
 
     def __eq__(self, other: object) -> bool:
         """Whether both show the same words from the same place, however they were found."""
@@ -86,6 +111,11 @@ class Hit(Record):
         return self.excerpt or self.view.content(self.note).passages[self.position]
 
     @property
+    def terms(self) -> PassageTerms:
+        """Its passage as the index has it, which is quicker to get than its text."""
+        return self.view.terms(self.note.row)[self.position]
+
+    @property
     def text(self) -> str:
         return self.wording or self.passage.text
 
@@ -113,8 +143,10 @@ class Hit(Record):
             return None
         if self.note.retired:
             return "Retired"
-        has_its_own = roles.of_label(self.passage.text)
-        return self.note.label or (None if has_its_own else _LABELS.get(self.role))
+        usual = _LABELS.get(self.passage.role)
+        if usual and roles.of_label(self.passage.text):
+            usual = None  # The text opens with a label of its own.
+        return self.note.label or usual
 
     # Its names outside its own bank
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
+from pensieve.formats import roles
 from pensieve.search.view import Place, View
 from pensieve.select import score, weights
 from pensieve.select.hit import Hit
@@ -90,6 +91,14 @@ class Ranker:
         counts = [len(score.terms_in(self.query, line)) for line in terms.lines]
         likely = sorted(range(len(counts)), key=lambda at: -counts[at])[:_SCORED_IN_NOTE]
         return self.judge((note.row, at) for at in likely if terms[at].body.strip())[:1]
+
+    def conclusion(self, note: Note) -> Hit | None:
+        """The note's summary or decision, if it has one."""
+        found = self.view.terms(note.row).roles()
+        for role in roles.CONCLUSIONS:
+            if role in found:
+                return next(iter(self.judge([(note.row, found.index(role))])), None)
+        return None
 
     def judge(self, places: Iterable[Place]) -> list[Hit]:
         """The passages at `places`, scored and best first, without those to `skip`."""

@@ -1,56 +1,90 @@
-"""`ask --right`: a reader says which passage answers a question."""
+"""`ask --right` and `ask --wrong`: what a reader says of an answer."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from pensieve import deps
-from pensieve.ask import learning
+from pensieve.ask import learning, system1
+from pensieve.ask.answer import Briefing, Inquiry
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
+from pensieve.deps.hits import doubts_about
+from pensieve.deps.passages import fingerprint, fingerprint_of_model
 from pensieve.errors import InputError
-from pensieve.routes import wrong
+from pensieve.routes import edit, wrong
 from pensieve.routes.table import Route
+from pensieve.search.audience import Audience
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
+from pensieve.text.escape import one_line
 from pensieve.text.question import Question
+from pensieve.text.secrets import refuse_secret
 from pensieve.text.sentences import squash
+
+
+def mark_on(question: Question, found: Briefing) -> wrong.Mark:
+    """Return the mark that says that an answer is wrong. Raises InputError if it has no source."""
+    refuse_secret(question.text)
+    view, first = found.view, found.first
+    if first is None:
+        raise InputError(
+            "The bank gives no answer to that question, so there is none to mark wrong."
+        )
+    if found.via == "model":
+        note = view.require(found.sources[0])
+        marked = fingerprint_of_model(view, note)
+    else:
+        note, marked = first.note, fingerprint(first.whole().passage)
+    return wrong.Mark(one_line(question.text), note.id, marked, view.scope.label())
+
+
+def take_back(inquiry: Inquiry, found: Briefing) -> None:
+    """Record that an answer was wrong, and drop the learned row that gave it."""
+    view, mark = inquiry.view, mark_on(inquiry.question, found)
+    is_private = bool(Audience.of_bank_file(view, wrong.FILE).refusal([view.require(mark.entry)]))
+    routed = system1.lookup(inquiry) if found.via == "route" else None
+
+    def gave_it(row: Route) -> bool:
+        # A row from another scope stays for its own readers. The mark keeps it from this one.
+        if routed is None or not row.holds_questions or row.scope != mark.scope:
+            return False
+        return row.keywords == routed.route.keywords and view.find(row.entry) == routed.hit.note
+
+    with view.bank.writing():
+        wrong.add(view.bank, mark, is_private=is_private)
+        if routed:
+            edit.drop(view.bank, gave_it)
 
 
 def confirm(view: View, question: Question, place: str) -> None:
     """Learn a confirmed route to the passage at `place`, which is `PATH:LINE`."""
-    note, position = sound_passage(view, question, place)
-    route = _route_to(view, question, note, position)
+    hit = sound_passage(view, question, place)
+    try:
+        route = learning.route_to(hit, question, confirmed=True)
+    except learning.NotLearned as error:
+        raise InputError(f"Nothing was learned: {error}") from None
     with view.bank.writing():
-        wrong.drop(
-            view.bank, lambda mark: (note.row, position) in wrong.places(view, question, [mark])
-        )
+        wrong.drop(view.bank, lambda mark: hit.place in wrong.places(view, question, [mark]))
         if not learning.put_route(view, question, route):
             raise InputError("Nothing was learned: a route to that passage could not be served.")
 
 
-def sound_passage(view: View, question: Question, place: str) -> tuple[Note, int]:
-    """Return the note and position of the passage at `place`. Raises if it may not be confirmed."""
-    note, position = _passage_at(view, question, place)
-    passage = view.content(note).passages[position]
-    if doubts := deps.certain(deps.doubts(view, note, passage)):
+def sound_passage(view: View, question: Question, place: str) -> Hit:
+    """Return the passage at `place`. Raises InputError if it may not be confirmed."""
+    hit = _passage_at(view, question, place)
+    if doubts := deps.certain(doubts_about(hit)):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
             f"Settle it first, with `{view.command('review')}`."
         )
-    if reason := learning.obstacle(question, confirmed=True):
+    if reason := system1.obstacle(question, confirmed=True):
         raise InputError(f"Nothing was learned: {reason}")
-    return note, position
+    return hit
 
 
-def _route_to(view: View, question: Question, note: Note, position: int) -> Route:
-    try:
-        return learning.route_to(view, question, note, position, confirmed=True)
-    except learning.NotLearned as error:
-        raise InputError(f"Nothing was learned: {error}") from None
-
-
-def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
+def _passage_at(view: View, question: Question, place: str) -> Hit:
     path, _, number = place.strip().strip("`").rpartition(":")
     if not path or not number.isdecimal():
         raise InputError(f"--right takes PATH:LINE, as a briefing prints it; got {place[:200]!r}.")
@@ -68,11 +102,11 @@ def _passage_at(view: View, question: Question, place: str) -> tuple[Note, int]:
     start = _start_of(passages, line, lines[line - 1])
     # A long paragraph is several passages with one line. The question says which is meant.
     places = [(note.row, at) for at, passage in enumerate(passages) if passage.line == start]
-    return note, Ranker(view, question, by_meaning=False).judge(places)[0].position
+    return Ranker(view, question, by_meaning=False).judge(places)[0]
 
 
 def _start_of(passages: tuple[Passage, ...], line: int, text: str) -> int:
-    """The first line of the passage that a line is in, or that it is the heading of."""
+    """Return the first line of the passage that a line is in, or that it is the heading of."""
     before = [passage for passage in passages if passage.line <= line]
     after = next((passage for passage in passages if passage.line > line), None)
     if after is None:
