@@ -33,12 +33,9 @@ class FactsBrief(Record):
     basis: str
 
 
-def waiting(view: View) -> dict[tuple[str, ...], list[Statement]]:
-    """Return the statements in scope that wait for a reader, by tag set."""
-    found: dict[tuple[str, ...], list[Statement]] = {}
-    for statement in Backlog(quotable(view)).waiting() if view.has_any(FACT_TYPES) else ():
-        found.setdefault(statement.tags, []).append(statement)
-    return found
+def waiting(view: View) -> list[Statement]:
+    """Return the statements in scope that wait for a reader, oldest first."""
+    return Backlog(quotable(view)).waiting() if view.has_any(FACT_TYPES) else []
 
 
 def brief(view: View, submit_command: str) -> FactsBrief:

@@ -7,7 +7,7 @@ from pensieve.facts import statements
 from pensieve.facts.records import Fact
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text import moments
+from pensieve.text import dates
 
 
 class Stored(Record):
@@ -29,7 +29,7 @@ def stored_twins(view: View, fact: Fact, *, extracted: bool) -> list[Stored]:
         is_this_document = meta.get("document_id") == fact.document_id and note.type == fact.type
         if (fact.document_id and not is_this_document) or (extracted and "original" not in meta):
             continue
-        time = moments.in_utc(str(meta["at"])) if meta.get("at") else content.moment
+        time = dates.in_utc(str(meta["at"])) if meta.get("at") else content.moment
         found.append(Stored(note.path, note.date, time, links_of(view, note)))
     return found
 
@@ -43,7 +43,7 @@ def same_as(fact: Fact, known: Sequence[Stored]) -> Stored | None:
             return stored
     if fact.at is None:
         return known[-1]
-    day, time = fact.day, moments.in_utc(fact.at)
+    day, time = fact.day, dates.in_utc(fact.at)
     for stored in reversed(known):
         if stored.day == day and (stored.time == time or not stored.time or not time):
             return stored

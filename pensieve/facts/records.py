@@ -11,8 +11,7 @@ from pensieve.facts import json_input
 from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
-from pensieve.text import moments, speakers
-from pensieve.text.dates import day_option
+from pensieve.text import dates, speakers
 from pensieve.text.escape import one_line
 from pensieve.text.secrets import refuse_secret
 
@@ -139,10 +138,10 @@ def _turn(message: object) -> str:
 
 
 def _when(text: str) -> str:
-    before, time = moments.split_time(text)
+    before, time = dates.split_time(text)
     written = before.strip(" ,") or "today" if time else text
-    day = day_option(written, "the date")
-    if day != day_option(written, "the date", end=True):
+    day = dates.day_option(written, "the date")
+    if day != dates.day_option(written, "the date", end=True):
         raise InputError(
             f"The date {text!r} names no day. Give one as YYYY-MM-DD, or leave the date out and "
             "say when in the text."

@@ -7,7 +7,6 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
-from pensieve.bank.tombstones import Tombstones
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.facts import extraction, neighbours, statements
@@ -17,7 +16,7 @@ from pensieve.formats import rewrite
 from pensieve.notes import targets
 from pensieve.record import Record
 from pensieve.search.view import View, open_view
-from pensieve.text import moments
+from pensieve.text import dates
 from pensieve.text.sentences import count
 
 _RELATED = 5
@@ -48,6 +47,7 @@ def retain(
     *,
     skip_forgotten: bool = False,
 ) -> list[Retained]:
+    """Store each fact unless the bank has it, and return it with the facts that it may replace."""
     facts = [fact._replace(tags=scope.tags_to_write(fact.tags)) for fact in facts]
     # Extract before taking the lock, which is never held across an engine call.
     bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
@@ -90,12 +90,12 @@ def _extracted(
     bank: Bank, facts: Sequence[Fact], extractor: Choice, skip_forgotten: bool
 ) -> dict[tuple[str, str], str]:
     """Run the extractor on each new fact, and return the note bodies by fact key and day."""
-    left_out = Tombstones(bank) if skip_forgotten else ()
     with open_view(bank) as view:
-        new = [
-            fact for fact in facts if not same_as(fact, stored_twins(view, fact, extracted=True))
-        ]
-    wanted = {(fact.key, fact.day): fact for fact in new if fact.key not in left_out}
+        wanted = {}
+        for fact in facts:
+            is_left_out = skip_forgotten and fact.key in view.tombstones
+            if not (is_left_out or same_as(fact, stored_twins(view, fact, extracted=True))):
+                wanted[fact.key, fact.day] = fact
     llm = extractor.llm(bank)
     return {key: extraction.extracted(bank, fact, llm) for key, fact in wanted.items()}
 
@@ -138,7 +138,7 @@ class _Writer:
             self.returned += 1
         self._moment += timedelta(microseconds=1)  # This keeps the order in which they were given.
         result = self._write(fact)
-        day, time = fact.day, moments.in_utc(fact.at or self._moment.isoformat())
+        day, time = fact.day, dates.in_utc(fact.at or self._moment.isoformat())
         known.append(Stored(result.path, day, time, fact.replaces))
         return result
 
@@ -163,12 +163,12 @@ class _Writer:
             return False
         parts = earlier_versions(self._view, fact)
         day = max(part.date for part in parts)
-        last = max(
-            (p for p in parts if p.date == day), key=lambda p: statements.when(self._view, p)
-        )
+        of_that_day = (part for part in parts if part.date == day)  # Only these need be read.
+        last = max(of_that_day, key=lambda part: statements.when(self._view, part))
         return last.path != same.path
 
     def _linked(self, same: Stored, fact: Fact) -> Stored:
+        """Add a repeat's `replaces` to the stored fact, and return that."""
         replaces = tuple(dict.fromkeys([*same.replaces, *fact.replaces]))
         if replaces != same.replaces:
             bank = self._view.bank
@@ -178,6 +178,7 @@ class _Writer:
         return same._replace(replaces=replaces)
 
     def _write(self, fact: Fact) -> Retained:
+        """Write a fact's file, in the place of any earlier version of it."""
         view, body = self._view, self._bodies.get((fact.key, fact.day))
         earlier = [] if fact.append else earlier_versions(view, fact)
         if body and not fact.document_id:  # It may have been stored whole before.
@@ -186,7 +187,7 @@ class _Writer:
             earlier = [twin for twin in twins if "original" not in view.content(twin).meta][:1]
         kept = [name for version in earlier for name in links_of(view, version)]
         fact = fact._replace(replaces=tuple(dict.fromkeys([*kept, *fact.replaces])))
-        created = moments.stamp(self._moment)
+        created = dates.stamp(self._moment)
         if earlier and not fact.at and view.successors(earlier[0].id):
             # Dated today, it would come after the fact that replaced it, and be current again.
             meta = view.content(earlier[0]).meta
@@ -254,7 +255,7 @@ def _why_not_replaced(view: View, old: Note, fact: Fact, itself: set[str]) -> st
     if old.tags != fact.tags and set(fact.tags).isdisjoint(old.tags or ()):
         tags = ", ".join(old.tags or ()) or "none"
         return f"A fact replaces only one that shares a tag with it. Those of {old.id} are: {tags}."
-    moment = moments.in_utc(fact.at or "") or moments.in_utc(datetime.now(UTC).isoformat())
+    moment = dates.in_utc(fact.at or "") or dates.in_utc(datetime.now(UTC).isoformat())
     if statements.when(view, old) > (fact.day, moment):
         return f"This fact cannot replace {old.id}, which is dated after it."
     return ""

@@ -57,7 +57,7 @@ def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
 
     This lists the fact ids of each past claim that no other claim says it replaces. The index
     withholds the observation unless `replaces` in a fact accounts for them. One that a claim with
-    "now" ended stays until a reader has judged it. See `guessed_pasts` in facts/histories.py.
+    "now" ended stays until a reader has judged it. See facts/histories.py.
     """
     is_by_rule = "rules" not in meta and "basis" in meta and meta.get("engine") == "extractive"
     claims = cited_text.read(body) if is_by_rule else []

@@ -28,7 +28,7 @@ from pensieve.formats import passages as packing
 from pensieve.formats.blocks import ITEM, TEXT, Block
 from pensieve.formats.metadata import text_of
 from pensieve.record import Record
-from pensieve.text import languages, moments, sentences
+from pensieve.text import dates, languages, sentences
 from pensieve.text.escape import one_line
 from pensieve.text.prose import prose
 
@@ -237,7 +237,7 @@ def _lead(blocks: Sequence[Block], meta: dict[str, Any]) -> str:
 
 def _moment(meta: dict[str, Any]) -> str:
     """Return the note's `at` or `created` time in UTC, or ""."""
-    found = (moments.in_utc(text_of(meta, key)) for key in ("at", "created"))
+    found = (dates.in_utc(text_of(meta, key)) for key in ("at", "created"))
     return next(filter(None, found), "")
 
 

@@ -1,12 +1,11 @@
 """`review`: the one list of what needs a reader, each item with the commands that settle it."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from pensieve import deps
 from pensieve.bank.note import ENTRY_TYPES
 from pensieve.deps import remedies
-from pensieve.facts import brief, statements
+from pensieve.facts import brief
 from pensieve.models import model as models
 from pensieve.models import staleness
 from pensieve.models.model import Model
@@ -58,7 +57,7 @@ def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
 
 def _unjudged_facts(view: View) -> Iterator[Item]:
     """One item for all the facts that no reader has compared with the others."""
-    waiting = statements.in_order(chain(*brief.waiting(view).values()))
+    waiting = brief.waiting(view)
     if not waiting:
         return
     facts = count(len({statement.source for statement in waiting}), "fact")

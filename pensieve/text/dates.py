@@ -1,4 +1,4 @@
-"""Dates that are written out, in frontmatter, flags, questions and claims."""
+"""Dates and times that are written out, in frontmatter, flags, questions and claims."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,7 @@ WRITTEN = (
     rf"\b{MONTH_NAME},? (?:of )?{YEAR}(?!\d)",  # March 2026
     rf"{YEAR}-(?P<month>[01]\d)(?!\d)",  # 2026-03
 )
+_TIME = r"(?i)(?:^|[\sT])(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(Z|UTC|[+-]\d\d:?\d\d)?$"
 
 
 class WrittenDate(Record):
@@ -94,3 +95,33 @@ def day_range(since: str | None, until: str | None) -> tuple[str, str] | None:
 def month_number(written: str) -> int:
     """Convert digits or a month's English name to a number."""
     return int(written) if written.isdigit() else _SHORT_MONTHS.index(written[:3].lower()) + 1
+
+
+def stamp(moment: datetime) -> str:
+    """Format a time for storage: ISO 8601 with its offset, so the day written is the local one."""
+    local = moment.astimezone().isoformat(timespec="microseconds")
+    return local.replace("+00:00", "Z")
+
+
+def in_utc(text: str) -> str:
+    """Convert a stored time to a sortable UTC string, or "" if `text` has no time of day."""
+    if ":" not in text:
+        return ""
+    try:
+        moment = datetime.fromisoformat(text)
+        # A time with no offset is not converted, so that every machine sorts it alike.
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return ""
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%f")
+
+
+def split_time(text: str) -> tuple[str, str]:
+    """Return the text before a trailing time, and that time as `HH:MM:SS` with any offset."""
+    match = re.search(_TIME, text.strip())
+    if match is None:
+        return text, ""
+    hour, minute, second, fraction, half, zone = match.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    zone = "Z" if zone.upper() in ("Z", "UTC") else zone
+    return text.strip()[: match.start()], f"{hours:02}:{minute}:{second or '00'}{fraction}{zone}"

@@ -171,3 +171,11 @@ def test_forgetting_takes_the_words_out_with_no_call(judged, server):
     assert b"steak" not in b"".join(judged.tracked().values())
     assert known(judged) == [OLD]
     assert len(server.requests) == 1
+
+
+def test_a_verdict_that_is_taken_back_stops_counting_at_once(judged):
+    lines = judged.read("judged.txt").splitlines(keepends=True)
+    judged.write("judged.txt", "".join(line for line in lines if " replaces " not in line))
+    assert OLD in known(judged)
+    assert judged.api.consolidate(engine="extractive").changed
+    assert b"Was:" not in b"".join(judged.tracked().values())

@@ -134,3 +134,13 @@ def test_a_fact_is_dated_by_the_local_day(project, hours):
     before = today()
     project.run("retain", OLD, env={"TZ": f"XXX{-hours:+}"})
     assert project.api.recall("billing")[0].date in (before, today())
+
+
+@pytest.mark.parametrize("consolidated", [False, True])
+def test_what_is_said_again_after_another_ticket_ended_it_holds(project, consolidated):
+    old = project.api.retain(OLD, tags=["lee"], at="2026-01-01")
+    project.api.retain(NEW, tags=["lee", "ticket:2"], at="2026-02-01", replaces=old.id)
+    project.api.retain(OLD, tags=["lee"], at="2026-03-01")
+    if consolidated:
+        project.api.consolidate()
+    assert known(project) == [OLD, NEW, f"Was: {OLD}"]
