@@ -1,10 +1,8 @@
-"""Facts as the hits of a briefing: each with its date, and in the order that the question asks for."""
+"""Facts as the hits of a briefing: each with its date, and its end if it is past."""
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from pensieve.ask.answer import Remark
 from pensieve.claims import cited_text
 from pensieve.claims.cited_text import Claim
 from pensieve.facts import fact_matches, histories, seen
@@ -14,13 +12,6 @@ from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
-from pensieve.text import asked_time
-from pensieve.text.phrases import say
-from pensieve.text.question import Question
-
-if TYPE_CHECKING:
-    from pensieve.facts.dated import Dated
-    from pensieve.facts.timeline import Timeline
 
 _UNSURE = "Possibly related"
 _PAST_VALUES = 2
@@ -79,41 +70,6 @@ def by_period(view: View, found: Sequence[Statement], most_facts: int) -> tuple[
             text = cited_text.wording(Claim(said, (), date=first.date, until=until), emphasis="")
             lines.append(Hit.saying(view, view.require(fact_id), text, line))
     return lines, is_whole
-
-
-def of_timeline(
-    view: View, question: Question, facts: "Timeline", asked: "Dated | None"
-) -> tuple[list[Hit], bool]:
-    """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
-    lines = of_histories(view, facts.histories, facts.unsure)
-    if asked:  # What was said before the period may have held during it.
-        last = asked.period.days[1]
-
-        def nearness(line: Hit) -> tuple[bool, bool, str]:
-            day = line.note.date
-            return line.label is None, day <= last, day if day <= last else ""
-
-        return sorted(lines, key=nearness, reverse=True), False
-    if not asked_time.asks_for_the_past(question.text):
-        return lines, facts.answers
-    present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
-    if past:
-        return [*past, *present], facts.answers and len(past) == 1
-    sure = [line for line in present if line.label is None]
-    return [*sure[1:], *sure[:1], *present[len(sure) :]], False
-
-
-def more(view: View, question: Question, left_out: int) -> Remark:
-    phrase = "That period has more ({number}): `{command}`"
-    command = view.command("recall", question.text, "--limit", str(min(left_out + 10, 1000)))
-    return Remark(say(question.language, phrase, number=left_out, command=command))
-
-
-def nothing_then(question: Question, dated: "Dated") -> Remark:
-    first, last = dated.period.days
-    days = f"{first.replace('0001-01-01', '')} … {last.replace('9999-12-31', '')}".strip()
-    phrase = "No fact on this is dated {days}."
-    return Remark(say(question.language, phrase, days=first if first == last else days))
 
 
 def _end(view: View, statement: Statement) -> str:

@@ -14,9 +14,8 @@ from pensieve.search.view import View
 from pensieve.text.phrases import say_as
 
 _LEAST_CLAIM_TOKENS = 24  # With its date and its footnote. It bounds how many facts are read.
-_WORD = (
-    r"[\u2e80-\U0010ffff]|[^\s\u2e80-\U0010ffff]+"  # Or one character, where no spaces are used.
-)
+# A word, or one character where no spaces are used.
+_WORD = r"[\u2e80-\U0010ffff]|[^\s\u2e80-\U0010ffff]+"
 _SHORT_QUOTE_BYTES = 12
 
 
