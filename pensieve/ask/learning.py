@@ -211,8 +211,7 @@ def _put_slow_note(
     ]
     # The briefing's own gaps may name or paraphrase a note that is not to be shared.
     gaps = [briefing.not_mentioned(question, missing).text]
-    starts = [note.id for note in sources[:2]]
-    draft = slow_notes.SlowNoteDraft(topic, question.text, quotes, gaps, starts=starts)
+    draft = slow_notes.SlowNoteDraft(topic, question.text, quotes, gaps)
     slow_notes.put(view, draft, sources, old)
     return True
 

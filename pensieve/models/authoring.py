@@ -13,8 +13,7 @@ from pensieve.formats import conflicts, rewrite
 from pensieve.models import definition as definitions
 from pensieve.models import history
 from pensieve.models.definition import FOLDER, TOP_KEYS, Definition
-from pensieve.models.model import Model
-from pensieve.models.placeholders import PLACEHOLDER
+from pensieve.models.model import PLACEHOLDER, Model
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 from pensieve.text.terms import slug

@@ -12,7 +12,7 @@ from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models import history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
-from pensieve.models.placeholders import FORGOTTEN, PLACEHOLDER
+from pensieve.models.model import FORGOTTEN, PLACEHOLDER
 from pensieve.record import Record
 from pensieve.search.forgotten import QUOTED_FACTS, ForgottenWords
 from pensieve.search.view import View

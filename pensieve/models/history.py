@@ -65,15 +65,15 @@ def erase(bank: Bank, model_id: str) -> None:
         bank.remove(file.path)
 
 
-def generated(bank: Bank, model: Model) -> list[str]:
-    """Return the body that the last refresh wrote as a one-item list, or [] if it is not kept."""
+def generated(bank: Bank, model: Model) -> str:
+    """Return the body that the last refresh wrote, or "" if the history does not have it."""
     if model.is_merged:
-        return [model.content.body]
+        return model.content.body
     for file in reversed(model_files.versions(bank, model.id)):
         body = _body(file)
         if cited_text.content_hash(body) == model.content.meta.get("content_hash"):
-            return [body]
-    return []
+            return body
+    return ""
 
 
 def versions(view: View, model: Model) -> list[Version]:

@@ -11,6 +11,7 @@ from pensieve.bank.note import BRANCHES, Content
 from pensieve.claims import cited_text, ordering
 from pensieve.claims.cited_text import Claim
 from pensieve.formats import model_files
+from pensieve.formats.model_files import VersionFile
 from pensieve.text.sentences import squash
 
 
@@ -20,20 +21,19 @@ class Conflict(Exception):
 
 def merged(bank: Bank, model_id: str, content: Content) -> Content:
     """Return the model's content as a clean merge would have it, or raise Conflict."""
-    stored = [(file.number, file.parts.body) for file in model_files.versions(bank, model_id)]
-    by_hash = {cited_text.content_hash(body): (number, body) for number, body in stored}
-    heads = [by_hash.get(name) for name in content.meta[BRANCHES]]
-    if not all(heads):
+    history = model_files.versions(bank, model_id)
+    by_hash = {cited_text.content_hash(file.parts.body): file for file in history}
+    if not set(content.meta[BRANCHES]) <= by_hash.keys():
         raise Conflict("its history lacks one branch's text")
-    texts = [head[1] for head in heads if head]
-    before = _common_ancestor(stored, [head[0] for head in heads if head])
-    claims = _claims(cited_text.read(before), [cited_text.read(text) for text in texts])
-    written = {squash(line) for _, body in stored for line in body.split("\n")}
+    heads = [by_hash[name] for name in content.meta[BRANCHES]]
+    before = cited_text.read(_common_ancestor(history, heads))
+    claims = _claims(before, [cited_text.read(head.parts.body) for head in heads])
+    written = {squash(line) for file in history for line in file.parts.body.split("\n")}
     if not {*map(squash, cited_text.generated_part(content.body).split("\n"))} <= written:
         raise Conflict("it was also edited by hand")
     seen = re.findall(cited_text.SEEN, content.body)
     parts = [
-        cited_text.render(claims, texts[0]),
+        cited_text.render(claims, heads[0].parts.body),
         *dict.fromkeys(cited_text.kept_blocks(content.body)),
     ]
     body = "\n\n".join([*parts, f"<!-- pensieve:seen {''.join(seen)} -->"])
@@ -42,17 +42,17 @@ def merged(bank: Bank, model_id: str, content: Content) -> Content:
     )
 
 
-def _common_ancestor(stored: list[tuple[int, str]], heads: list[int]) -> str:
-    """The last version before the branches parted. From there on, each number is used twice."""
-    numbers = [number for number, _ in stored]
-    parted = min(heads)
+def _common_ancestor(history: list[VersionFile], heads: list[VersionFile]) -> str:
+    """Return the last body before the branches parted. From there on, each number is used twice."""
+    numbers = [file.number for file in history]
+    parted = min(head.number for head in heads)
     while numbers.count(parted) > 1:
         parted -= 1
-    return next((body for number, body in stored if number == parted), "")
+    return next((file.parts.body for file in history if file.number == parted), "")
 
 
 def _claims(before: list[Claim], branches: list[list[Claim]]) -> list[Claim]:
-    """What no branch dropped, and what any branch added."""
+    """Return the claims that no branch dropped, and those that any branch added."""
     replaced = [_replacements(before, claims) for claims in branches]
     for old in before:
         if len({changes[old] for changes in replaced if old in changes}) > 1:
@@ -63,7 +63,7 @@ def _claims(before: list[Claim], branches: list[list[Claim]]) -> list[Claim]:
 
 
 def _replacements(before: list[Claim], after: list[Claim]) -> dict[Claim, Claim]:
-    """For each claim that a branch rewrote, the new claim with the same sources."""
+    """Map each claim that a branch rewrote to the new claim with the same sources."""
     new = [claim for claim in after if claim not in before]
     found = {}
     for old in (claim for claim in before if claim not in after):

@@ -9,10 +9,11 @@ from pensieve.deps import seen
 from pensieve.errors import InputError, did_you_mean
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
-from pensieve.models.placeholders import FORGOTTEN, PLACEHOLDER
 from pensieve.record import Record
 from pensieve.search.view import View
 
+PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
+FORGOTTEN = "(forgotten)"  # Stands in `sources` for a note whose very id has been erased.
 # The frontmatter that a refresh writes, and a rollback restores.
 RECORD_KEYS = (
     "engine",
@@ -39,6 +40,7 @@ class Model(Record):
 
     @property
     def text(self) -> str:
+        """Its body as a reader sees it, without the record of what was seen."""
         return cited_text.without_seen(self.content.body)
 
     @property
@@ -61,6 +63,7 @@ class Model(Record):
 
     @property
     def hand_edited(self) -> bool:
+        """Whether a person has changed its text outside the keep blocks."""
         body, recorded = self.content.body, self.content.meta.get("content_hash")
         is_written = cited_text.generated_part(body) not in ("", PLACEHOLDER)
         return is_written and cited_text.content_hash(body) != recorded
@@ -76,6 +79,7 @@ class Model(Record):
         return bool(self.fault) or self.hand_edited
 
     def seen(self) -> frozenset[str]:
+        """Return the marks of what its last refresh saw."""
         marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
         return frozenset(marks[at : at + seen.CHARS] for at in range(0, len(marks), seen.CHARS))
 
@@ -131,6 +135,7 @@ def load_all(view: View) -> list[Model]:
 
 
 def require(view: View, model_id: str) -> Model:
+    """Return the model that a user named, or raise with a hint."""
     name = model_id.encode("utf-8", "replace").decode().removeprefix(FOLDER).removesuffix(".md")
     note = view.get(FOLDER + name) or view.get(name)
     if note is None or note.type != MODEL:

@@ -38,7 +38,7 @@ def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
     from pensieve.models import history
 
     generated = history.generated(view.bank, model)
-    written = {_identity(claim) for body in generated for claim in cited_text.read(body)}
+    written = set(map(_identity, cited_text.read(generated)))
     present = cited_text.parse(model.content.body)
     return [(offset, claim) for offset, claim in present if _identity(claim) not in written]
 

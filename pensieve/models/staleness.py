@@ -19,8 +19,7 @@ from pensieve.deps.searches import Search, Watch
 from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.models import model as models
 from pensieve.models.definition import Definition
-from pensieve.models.model import Model
-from pensieve.models.placeholders import FORGOTTEN
+from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
 from pensieve.search.view import View

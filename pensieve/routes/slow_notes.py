@@ -17,6 +17,7 @@ from pensieve.text.phrases import as_stored, say_as
 from pensieve.text.terms import slug
 
 _NOTHING, _START = "None yet.", "Start from `{id}` and what it links to."
+_STARTS = 2  # So many of its sources are named as places to start from.
 _CLUES = r"known clues|已知线索"
 _OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索方向"
 _LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*"
@@ -34,7 +35,6 @@ class SlowNoteDraft(Record):
     clues: Sequence[Clue] = ()
     gaps: Sequence[str] = ()
     directions: Sequence[str] = ()
-    starts: Sequence[str] = ()  # Notes to start from.
 
 
 def put(
@@ -58,7 +58,7 @@ def _text(draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note]) -> str:
     from pensieve.formats import rewrite
 
     say = partial(say_as, draft.question)
-    starts = [say(_START, id=name) for name in draft.starts]
+    starts = [say(_START, id=note.id) for note in sources[:_STARTS]]
 
     def items(texts: Sequence[str]) -> str:
         return "\n".join(f"- {inert(text)}" for text in texts or [say(_NOTHING)])
