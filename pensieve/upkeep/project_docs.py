@@ -14,7 +14,7 @@ from pensieve.formats import fences, references
 from pensieve.record import Record
 from pensieve.search.globs import Selection
 from pensieve.search.scan import Scan
-from pensieve.upkeep import foreign_docs
+from pensieve.upkeep import doc_places
 from pensieve.upkeep.doc_places import Everywhere, Places
 
 _SIZEABLE = 5  # Docs in a folder.
@@ -76,7 +76,7 @@ def review(bank: Bank) -> Review:
         for pattern in scan.selection.idle_exclusions()
         if not (re.search(r"[*?{\[]", pattern) or os.path.lexists(bank.project / pattern))
     ]
-    foreign = foreign_docs.find(bank, docs)
+    foreign = doc_places.foreign(bank, docs)
     return Review(unmatched + idle, sorted(set(map(_pattern, foreign.values()))))
 
 
@@ -106,7 +106,7 @@ def _sorted_out(
     distinct = _distinct(bank, docs, covered)
     not_its_own = Counter(filter(None, map(places.not_its_own, distinct)))
     homes = {path: places.home(path) for path in distinct if _may_be_wanted(bank, places, path)}
-    foreign = foreign_docs.find(bank, homes)
+    foreign = doc_places.foreign(bank, homes)
     own = [path for path in homes if path not in foreign]
 
     folders_left_out: dict[str, int] = {}
@@ -137,11 +137,11 @@ def _sorted_out(
 
 def _may_be_wanted(bank: Bank, places: Places, path: str) -> bool:
     """Whether a doc is the project's own, and either lies in a docs folder or has something to say."""
-    if places.not_its_own(path) or foreign_docs.is_installed_by_us(path):
+    if places.not_its_own(path) or doc_places.is_installed_by_us(path):
         return False
     if places.home(path) not in (None, path):
         return True  # It comes with its folder.
-    return not (foreign_docs.is_boilerplate(path) or foreign_docs.says_nothing(bank.project / path))
+    return not (doc_places.is_boilerplate(path) or doc_places.says_nothing(bank.project / path))
 
 
 def _by_top_folder(paths: Iterable[str]) -> Iterable[list[str]]:
