@@ -15,7 +15,7 @@ from pensieve.select.hit import Hit
 from pensieve.text import citations, sentences
 
 if TYPE_CHECKING:
-    from pensieve.code.file_history import Commit
+    from pensieve.code.commits import Commit
     from pensieve.models.verdict import StaleModel
     from pensieve.search.view import View
     from pensieve.upkeep.why import ModelState

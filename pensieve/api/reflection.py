@@ -17,7 +17,7 @@ from pensieve.errors import InputError
 from pensieve.facts import dated
 from pensieve.layers import evidence
 from pensieve.layers.views import holding
-from pensieve.models import matching, reading, serving, staleness
+from pensieve.models import matching, serving, staleness
 from pensieve.models import model as models
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
@@ -37,7 +37,7 @@ class Cost(Record):
 
 class Reflection(Record):
     text: str
-    sources: list[reading.Quote]
+    sources: list[Citation]
     engine: str
     structured: Any
     spent: Cost
@@ -94,7 +94,7 @@ def _from_model(views: Sequence[View], model: models.Model, request: Request) ->
     in_model = serving.served(view, model).claims
     reflected = Reflection(
         text=serving.text(view, model),
-        sources=reading.quotes(in_model),
+        sources=cited_text.citations(in_model),
         engine=model.engine or EXTRACTIVE,
         structured=model.content.meta.get("structured"),
         spent=Cost(),
@@ -123,7 +123,7 @@ def _from_engine(views: Sequence[View], llm: Llm | None, request: Request) -> Re
     claims, drifted = _marked(views, written.claims)
     reflected = Reflection(
         text=cited_text.render(claims),
-        sources=reading.quotes(claims),
+        sources=cited_text.citations(claims),
         engine=llm.name if llm else EXTRACTIVE,
         structured=written.structured,
         spent=Cost(llm.ledger.calls, llm.ledger.tokens) if llm else Cost(),
@@ -147,7 +147,7 @@ def _followed_by(
     cited = {citation.id for citation in cited_text.citations(claims)}
     return reflected._replace(
         text=f"{text}\n\n{cited_text.render(claims, previous=text)}".lstrip(),
-        sources=list(dict.fromkeys([*reflected.sources, *reading.quotes(claims)])),
+        sources=list(dict.fromkeys([*reflected.sources, *cited_text.citations(claims)])),
         drifted=[*reflected.drifted, *(name for name in drifted if name in cited)],
     )
 

@@ -3,7 +3,7 @@
 from pensieve.api.banks import BankInfo
 from pensieve.api.notes import Written
 from pensieve.api.quoted import Answer, Line, Mention, RecalledNote
-from pensieve.code.file_history import Commit
+from pensieve.code.commits import Commit
 from pensieve.facts.consolidate import Consolidation
 from pensieve.facts.retain import Retained
 from pensieve.install.plan import Plan

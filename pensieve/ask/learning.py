@@ -200,7 +200,7 @@ def _put_slow_note(
     topic = " ".join([question.keywords(), *qualifier_words(question.text)])
     old = slow.hit.note if slow else None
     if slow and old:
-        is_current = view.sources(old).items() >= {one.id: one.hash for one in sources}.items()
+        is_current = slow_notes.is_current(view, old, sources)
         is_on_its_topic = same_question(view.question(topic), old.title)
         is_its_own = is_on_its_topic and slow.route.scope == view.scope.label()
         if is_current or not is_its_own or not slow_notes.is_untouched(view, old):

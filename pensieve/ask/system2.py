@@ -167,13 +167,13 @@ def _commits(run: Exploration) -> list[Remark]:
         return []
     if not run.question.terms:
         return []
-    from pensieve.code import commit_search
+    from pensieve.code import commits
 
     run.budget.found(True)  # That the notes have nothing new says nothing of the commits.
     try:
         run.budget.spend(SEARCH)
     except Refused:
         return []
-    found = commit_search.matching(bank, run.question)
+    found = commits.matching(bank, run.question)
     run.trace.append(f"search the commits: {len(found)} found")
     return [Remark(f"`{one.commit}` {one.subject} ({one.date})", "Commit") for one in found]

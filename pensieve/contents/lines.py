@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from pensieve import deps
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
-from pensieve.deps import overview
 from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.routes.table import Route
@@ -70,7 +70,7 @@ def mark(line: Line) -> str:
     view, note = line.view, line.note
     if note.type == MODEL:
         return model_state(view, note)
-    if line.section != DOCS and overview.in_doubt(view, [note]):
+    if line.section != DOCS and deps.in_doubt(view, [note]):
         return CODE_CHANGED
     return "retired" if note.retired else note.label.lower()
 

@@ -17,9 +17,9 @@ from pensieve.deps.anchor import (
     doubts_of,
     messages,
 )
-from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, notices
+from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, in_doubt, notices
 
 __all__ = [
     "LONG", "SHORT", "Anchor", "Doubt", "anchored", "certain", "dependents", "distinct",
-    "doubts", "doubts_at", "doubts_of", "messages", "notices",
+    "doubts", "doubts_at", "doubts_of", "in_doubt", "messages", "notices",
 ]  # fmt: skip

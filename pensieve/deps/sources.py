@@ -41,12 +41,12 @@ class Settings(Anchor):
 
 
 class Source(Anchor):
-    """A note that a model draws on. It may change, as long as what the model took from it stays."""
+    """A note that a model or slow note draws on. It may change, if what claims took from it stays."""
 
     kind = "source"
     id: str  # Empty if the note was forgotten.
     hashes: frozenset[str]  # A merge of two branches may have recorded two.
-    claims: Sequence[Claim]  # Those that cite it.
+    claims: Sequence[Claim] = ()  # Those that cite it.
     marks: frozenset[str] = frozenset()  # All that the model has seen.
     facts: int | None = None  # How many an observation had.
 

@@ -10,18 +10,13 @@ from pensieve.record import Record
 from pensieve.search.view import View
 
 
-class Quote(Record):
-    id: str
-    quote: str
-
-
 class ModelInfo(Record):
     id: str
     name: str
     content: str
     state: str
     reasons: list[Reason]
-    sources: list[Quote]
+    sources: list[cited_text.Citation]
     engine: str | None
     refreshed_at: str | None
     source_query: str
@@ -42,7 +37,7 @@ def info(view: View, model: Model) -> ModelInfo:
         content=serving.text(view, model),
         state=verdict.state,
         reasons=verdict.reasons,
-        sources=quotes(serving.served(view, model).claims),
+        sources=cited_text.citations(serving.served(view, model).claims),
         engine=model.engine,
         refreshed_at=model.refreshed_at,
         source_query=str(settings.pop("source_query", "")),
@@ -56,7 +51,3 @@ def info(view: View, model: Model) -> ModelInfo:
         path=model.note.path,
         draft=serving.draft_notice(model) if model.is_a_draft else None,
     )
-
-
-def quotes(cited: list[cited_text.Claim]) -> list[Quote]:
-    return [Quote(citation.id, citation.quote) for citation in cited_text.citations(cited)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pensieve import deps
 from pensieve.bank import templates
 from pensieve.bank.note import Note
-from pensieve.deps import Doubt, overview
+from pensieve.deps import Doubt
 from pensieve.deps.anchor import DAMAGED, UNCHECKED
 from pensieve.record import Record
 from pensieve.reminders.conversation import Conversation
@@ -60,7 +60,7 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
 
 
 def _stale_keys(view: View) -> set[str]:
-    in_doubt = overview.in_doubt(view, view.pinning())
+    in_doubt = deps.in_doubt(view, view.pinning())
     return {f"{note.id} {was}" for note, versions in in_doubt.items() for was in versions if was}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from pensieve import deps
 from pensieve.bank import templates
 from pensieve.bank.files import digest, normalise, split_lines
 from pensieve.bank.note import Content, Note
@@ -87,6 +88,15 @@ def _text(draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note]) -> str:
     if not sources and (draft.clues or draft.gaps or draft.directions):
         return text  # With no `content_hash`, it never counts as untouched.
     return rewrite.document({**header, "content_hash": _fingerprint(text)}, body)
+
+
+def is_current(view: View, note: Note, sources: Sequence[Note]) -> bool:
+    """Whether a slow note already draws on each of these notes, as it is now."""
+    from pensieve.deps.sources import Source
+
+    recorded = view.sources(note)
+    anchors = (Source(one.id, frozenset([recorded.get(one.id, "")])) for one in sources)
+    return not deps.doubts_of(view, anchors)
 
 
 def is_untouched(view: View, note: Note) -> bool:

@@ -6,7 +6,6 @@ from pensieve import deps
 from pensieve.ask import standing
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving
-from pensieve.deps import overview
 from pensieve.deps.anchor import OVERTAKEN
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
@@ -64,7 +63,7 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
-        stale_notes=[note.id for note in overview.in_doubt(view, deps.anchored(view))],
+        stale_notes=[note.id for note in deps.in_doubt(view, deps.anchored(view))],
         unpinned=[
             note.id for note in view.citing_code() if resolving.has_something_to_pin(view, note)
         ],

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pensieve.bank.note import CODE, CodeRef
 from pensieve.claims import cited_text
-from pensieve.code import concerns, file_history
-from pensieve.code.file_history import Commit
+from pensieve.code import commits, concerns
+from pensieve.code.commits import Commit
 from pensieve.code.source_paths import project_path
 from pensieve.deps.hits import with_doubts
 from pensieve.models import staleness
@@ -48,7 +48,7 @@ def models(view: View, code: Sequence[CodeRef], hits: Sequence[Hit]) -> list[Mod
 def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
     """Return the reverts and the explained fixes of these files, newest first."""
     files = dict.fromkeys(place.path for place in code)
-    found = (one for path in files for one in file_history.reverts_and_fixes(view.bank, path))
+    found = (one for path in files for one in commits.reverts_and_fixes(view.bank, path))
     return sorted(dict.fromkeys(found), key=lambda commit: commit.date, reverse=True)
 
 
