@@ -31,7 +31,7 @@ CHECK_KINDS = (
 
 
 class Config(Record):
-    """A field `a_b` is the key `b` of the table `[a]`, except for the first five."""
+    """The settings. A field `a_b` is the key `b` of the table `[a]`, except for the first five."""
 
     format: int = FORMAT
     engine: str = "auto"
@@ -97,7 +97,7 @@ def _glob_or_negation(value: object, key: str) -> str:
 
 
 def _model_name(value: object, key: str) -> str:
-    """A name such as `vendor/name:8b`. It is passed to a program, so it is never a flag."""
+    """Check a name such as `vendor/name:8b`. It is passed to a program, so it is never a flag."""
     name = _text(value, key)
     is_place = "://" in name or ".." in name.split("/")
     if is_place or not re.fullmatch(r"[\w@][\w.@:/+=\[\]-]*", name):
@@ -152,6 +152,7 @@ _RULES: dict[str, _Rule] = {
 
 
 def load(path: Path, warn: Callable[[str], None]) -> Config:
+    """Read and check the settings. An unknown key warns, and a bad value raises InputError."""
     text = files.read_or_empty(path).text
     settings = dict(_flatten(_parse(text, path)))
     version = settings.get("format")

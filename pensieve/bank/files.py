@@ -66,6 +66,7 @@ def normalise(text: str) -> str:
 
 
 def digest(text: str, length: int = 16) -> str:
+    """Return the start of the text's SHA-256, whatever its line ends and Unicode form."""
     return hash_of(normalise(text), length)
 
 
@@ -77,6 +78,7 @@ def hash_of(normalised: str, length: int = 16) -> str:
 
 
 def line_end(raw: str) -> str:
+    """Return the line end that the text uses. CRLF wins if it has several."""
     if "\r\n" in raw:
         return "\r\n"
     return "\r" if "\r" in raw and "\n" not in raw else "\n"
@@ -131,6 +133,7 @@ def _detect_encoding(data: bytes) -> str | None:
 
 
 def read(path: Path, limit: int = MAX_NOTE_BYTES) -> TextFile:
+    """Read a text file. Raises Unreadable if it is missing, too large or not text."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

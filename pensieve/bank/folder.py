@@ -53,6 +53,8 @@ class Listener:
 
 
 class Bank:
+    """A folder of notes. Files are named from its root, or by `repo:` and a path in the project."""
+
     absence = ""  # For the stand-in of a project with no bank: the error that says so.
     name = ""  # A layer's. The project's bank has none.
 
@@ -244,6 +246,7 @@ class Bank:
 
 
 def refuse_linked_bank(folder: Path) -> None:
+    """Raise InputError if the folder's `.pensieve` is a link that the gate refuses."""
     project = Path(os.path.realpath(folder))
     link = project / NAME
     if reason := Gate(project).refusals([link]).get(link):

@@ -17,6 +17,7 @@ IGNORED = "links to something that git ignores"
 
 
 def is_inside(path: Path | str, folder: Path) -> bool:
+    """Whether a path is a folder or lies below it, once links are followed."""
     real, top = os.path.realpath(path), os.path.realpath(folder)
     return real == top or real.startswith(top.rstrip(os.sep) + os.sep)
 

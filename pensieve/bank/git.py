@@ -51,6 +51,7 @@ class GitError(WorkError):
 
 
 def git_root(start: Path) -> Path | None:
+    """Return the top of the work tree that holds `start`, or None."""
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
@@ -91,6 +92,7 @@ def run(
 
 
 def line(top: Path, *arguments: str, may_say_no: bool = False) -> str:
+    """Run a git command, and return the one line that it prints."""
     return os.fsdecode(run(top, *arguments, may_say_no=may_say_no)).rstrip("\r\n")
 
 

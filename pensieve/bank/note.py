@@ -18,6 +18,8 @@ ENTRY_FOLDERS = {
 ENTRY_TYPES = tuple(ENTRY_FOLDERS)
 FACT_TYPES = ("world", "experience")
 OBSERVATION, MODEL, SLOW = "observation", "mental_model", "slow"
+CITING_TYPES = (OBSERVATION, MODEL)  # Their text is claims with footnotes.
+DERIVED_TYPES = (*CITING_TYPES, SLOW)  # Pensieve writes them from other notes.
 FACTS_AND_OBSERVATIONS = (*FACT_TYPES, OBSERVATION)
 EVIDENCE_TYPES = (*ENTRY_TYPES, *FACTS_AND_OBSERVATIONS)
 TYPES = (*EVIDENCE_TYPES, MODEL, SLOW)
@@ -77,6 +79,8 @@ class Passage(Record):
 
 
 class Link(Record):
+    """A link from one note to another, as it is written."""
+
     target: str
     kind: str  # based-on, leads-to, related, supersedes or replaces
     line: int
@@ -88,6 +92,8 @@ class Link(Record):
 
 
 class CodeRef(Record):
+    """A note's citation of a source file, or of a symbol in one."""
+
     path: str
     symbol: str
     line: int
@@ -118,6 +124,8 @@ class Pin(Record):
 
 
 class Problem(Record):
+    """A fault in a file that was found while it was scanned or parsed."""
+
     path: str
     kind: str
     line: int
@@ -173,6 +181,7 @@ def is_rule_file(path: str) -> bool:
 
 
 def id_of(path: str) -> str:
+    """Return the id of the note at a path: without its ending, `short-term/` or `/content`."""
     name = unicodedata.normalize("NFC", path)
     if name.lower().endswith(ENDINGS):
         name = name.rpartition(".")[0]
@@ -182,4 +191,5 @@ def id_of(path: str) -> str:
 
 
 def slug_of(note_id: str) -> str:
+    """Return the last part of an id, in lower case."""
     return note_id.removeprefix(INCLUDED).rpartition("/")[2].lower()

@@ -1,15 +1,19 @@
 """Reading frontmatter: YAML, valid or not, and TOML."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from pensieve.bank.files import Unreadable, normalise, split_lines
 from pensieve.formats import fences, note_apps
-from pensieve.formats.header_types import KEY, MAX_DEPTH, TOML
-from pensieve.formats.header_types import Header as Header
-from pensieve.formats.header_types import Parts as Parts
+from pensieve.record import Record
 
 MAX_BYTES = 256 * 1024
+_MAX_TOML_DEPTH = 100
+# A `key: value` line. Its groups are the indent, the key and the value.
+KEY = re.compile(r"""([ \t]*+)["']?([^\W\d](?: *+[\w-])*+) *+["']?[ \t]*+[:：](.*)""", re.DOTALL)
+_TOML = "+++"
 _OPENING = 8_000  # The characters of a body in which a page's properties are looked for.
 _TOML_KEY = re.compile(r"(?m)^[^=#\n]*+(?==|(?<=\])$)")  # Each dot in one is a level of nesting.
 _UNFENCED_TAGS = r"(?i)\s*(\+\+\+\s*\n)?(\w+ ?[:=].*\n)*tags ?[:=](?!:)"
@@ -19,6 +23,44 @@ _TAG_WORD = r"""[^-\s#,，、;"'\[\]{}][^\s#,，、;"'\[\]{}]*+"""
 _HASHTAG = rf"(?<![\w#/])#++({_TAG_WORD})"
 
 
+class Parts(Record):
+    """A file split around its frontmatter. With no frontmatter, all of it is `body`."""
+
+    opening: str
+    header: str
+    closing: str
+    body: str
+
+    def joined(self) -> str:
+        return self.opening + self.header + self.closing + self.body
+
+    @property
+    def body_line(self) -> int:
+        return (self.opening + self.header + self.closing).count("\n") + 1
+
+    @property
+    def unclosed(self) -> bool:
+        return bool(self.opening and not self.closing)
+
+    @property
+    def is_toml(self) -> bool:
+        return self.opening.rstrip().endswith(_TOML)
+
+    @property
+    def margin(self) -> str:
+        """The indentation of the top-level keys, which YAML allows to be any."""
+        keys = (KEY.match(line) for line in split_lines(self.header))
+        return min((key[1] for key in keys if key), key=len, default="")
+
+
+class Header(Record):
+    """The parsed frontmatter."""
+
+    values: dict[str, Any]  # Keys in lower case.
+    error: str = ""  # Why it is invalid. Invalid YAML is still read, a key at a time.
+    error_line: int = 0
+
+
 def split(raw: str) -> Parts:
     """Split a file into its opening fence, header, closing fence and body.
 
@@ -26,31 +68,37 @@ def split(raw: str) -> Parts:
     """
     wrapper = fences.wrapper(raw)
     parts = _split(raw.removeprefix(wrapper))
-    return (
-        parts._replace(opening=wrapper + parts.opening) if parts.opening else Parts("", "", "", raw)
-    )
-
-
-def _split(raw: str) -> Parts:
-    if not raw.lstrip().startswith(("---", TOML)):
+    if parts is None:
         return Parts("", "", "", raw)
+    return parts._replace(opening=wrapper + parts.opening)
+
+
+def _split(raw: str) -> Parts | None:
+    """Split a text that starts with frontmatter. Return None for any other."""
+    if not raw.lstrip().startswith(("---", _TOML)):
+        return None
     lines = split_lines(raw)
     start = next(i for i, line in enumerate(lines) if line.strip()) + 1
-    is_toml = lines[start - 1].strip() == TOML
-    written = (line for line in lines[start:] if line.strip() and line.lstrip()[0] != "#")
-    first = next(written, "")
+    fence = lines[start - 1].strip()
+    is_toml = fence == _TOML
+    first = first_statement(lines[start:])
     looks_like_yaml = KEY.match(first) or first.lstrip().startswith(("---", "{", "<<<<<<<"))
-    if not is_toml and (lines[start - 1].strip().strip("-") or not looks_like_yaml):
-        return Parts("", "", "", raw)  # A horizontal rule.
+    if not is_toml and (fence.strip("-") or not looks_like_yaml):
+        return None  # A horizontal rule.
     closing = r"\s*\+{3}" if is_toml else r"-{3,}|\.{3}"
     opening = "".join(lines[:start])
     for end in range(start, len(lines)):
         if re.fullmatch(closing, lines[end].rstrip()):
             return Parts(opening, "".join(lines[start:end]), lines[end], "".join(lines[end + 1 :]))
     if is_toml:
-        return Parts("", "", "", raw)
+        return None
     end = next((i for i in range(start, len(lines)) if not lines[i].strip()), len(lines))
     return Parts(opening, "".join(lines[start:end]), "", "".join(lines[end:]))
+
+
+def first_statement(lines: Iterable[str]) -> str:
+    """Return the first line that is neither blank nor a comment, or ""."""
+    return next((line for line in lines if line.lstrip()[:1] not in ("", "#")), "")
 
 
 def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
@@ -63,18 +111,57 @@ def read(parts: Parts, name: str, *, typed: bool = False) -> Header:
         )
     if parts.is_toml:
         return _read_toml(parts, typed)
-    if not parts.header.strip():
-        return Header({})
-    from pensieve.formats import yaml_header
+    return _read_yaml(parts, name, typed) if parts.header.strip() else Header({})
 
-    return yaml_header.read(parts, name, typed=typed)
+
+def _read_yaml(parts: Parts, name: str, typed: bool) -> Header:
+    from pensieve.formats import safe_yaml
+
+    try:
+        data = safe_yaml.load(parts.header, typed=typed) or {}
+    except safe_yaml.TooLarge:
+        reason = "its frontmatter nests too deep or its YAML aliases expand too far. Simplify it."
+        raise Unreadable(name, reason, 1) from None
+    except safe_yaml.Invalid as error:
+        return Header(_by_key(parts), str(error), parts.opening.count("\n") + error.line)
+    if not isinstance(data, dict):
+        return Header(_by_key(parts), "it is not a list of `key: value` lines", 2)
+    return Header({str(key).lower(): value for key, value in data.items()})
+
+
+def _by_key(parts: Parts) -> dict[str, Any]:
+    """Read each top-level key on its own, so that one bad value spoils no other."""
+    blocks: list[tuple[str, list[str]]] = []
+    margin = parts.margin
+    for written in parts.header.split("\n"):
+        line = written.removeprefix(margin).replace("\t", "  ")
+        if (match := KEY.match(line)) and not match[1]:
+            blocks.append((match[2].lower(), [match[3].strip()]))
+        elif blocks:
+            blocks[-1][1].append(line)
+    return {key: _value_of(lines) for key, lines in blocks}
+
+
+def _value_of(lines: list[str]) -> object:
+    """Parse the lines of one key's value: as YAML if valid, else as a list or as plain text."""
+    from pensieve.formats import safe_yaml
+
+    with suppress(safe_yaml.Invalid, safe_yaml.TooLarge):
+        return safe_yaml.load("value: " + "\n".join(lines))["value"]
+    rest = [line.strip() for line in lines if line.strip()]
+    if not lines[0] and all(line.startswith("-") for line in rest):
+        return [line[1:].strip() for line in rest]
+    text = " ".join(rest)
+    if text.startswith("[") and text.endswith("]"):
+        return [item.strip(" \"'") for item in text[1:-1].split(",")]
+    return text
 
 
 def _read_toml(parts: Parts, typed: bool) -> Header:
     import tomllib
 
     try:
-        if any(line.count(".") > MAX_DEPTH for line in _TOML_KEY.findall(parts.header)):
+        if any(line.count(".") > _MAX_TOML_DEPTH for line in _TOML_KEY.findall(parts.header)):
             raise RecursionError
         data = tomllib.loads(parts.header)
         values = {key.lower(): value if typed else _as_text(value) for key, value in data.items()}

@@ -51,11 +51,11 @@ class Structure(Record):
     definitions: dict[str, str]  # The target of each `[label]: target`, by its label in upper case.
 
 
-class _Scope:
-    """The whole body, or a quote or box in it. A heading lasts no longer than its scope."""
+class _Container:
+    """The whole body, or a quote or box in it. A heading lasts no longer than its container."""
 
-    def __init__(self, kind: str = "", title: str = "", outer: "_Scope | None" = None) -> None:
-        self._own: dict[int, str] = {}  # The headings open in this scope, by level.
+    def __init__(self, kind: str = "", title: str = "", outer: "_Container | None" = None) -> None:
+        self._own: dict[int, str] = {}  # The headings open in this container, by level.
         self._above: tuple[str, ...] = (*outer._above, *outer._own.values()) if outer else ()
         self._tabs: tuple[str, ...] = outer._tabs if outer else ()
         if title and kind in TABS:
@@ -99,12 +99,12 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
     title = ""
     blocks: list[Block] = []
     lines: list[tuple[int, str]] = []
-    scopes = [_Scope()]
+    containers = [_Container()]
     found: dict[str, Any] = {"references": {}}
     tokens = _tokens(body.replace("\xa0", " "), found, is_verbatim=is_verbatim)
-    for block in _blocks(tokens, scopes):
-        scope = scopes[-1]
-        if scope.is_hidden:
+    for block in _blocks(tokens, containers):
+        container = containers[-1]
+        if container.is_hidden:
             continue
         line, written = first_line + block.line, block.text
         text = written
@@ -117,14 +117,14 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
             continue
         if block.kind == HEADING:
             is_the_title = block.depth == 1 and not title
-            scope.start_section(block.depth, "" if is_the_title else text)
+            container.start_section(block.depth, "" if is_the_title else text)
             if is_the_title:
                 title = text
                 continue
         source = written if block.kind in (TEXT, ITEM) and text != written else ""
         blocks.append(
             block._replace(
-                text=text, line=line, headings=scope.path, warns=scope.warns, source=source
+                text=text, line=line, headings=container.path, warns=container.warns, source=source
             )
         )
     definitions = {label: link["href"] for label, link in found["references"].items()}
@@ -146,8 +146,8 @@ def _heading(text: str) -> str:
     return unwrap(text if "://" in text and "](" not in text else prose(text))[:_LONGEST_HEADING]
 
 
-def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
-    """Yield each block, with its line counted from 0, keeping its scope on top of `scopes`."""
+def _blocks(tokens: Sequence[Token], containers: list[_Container]) -> Iterator[Block]:
+    """Yield each block, with its line counted from 0, keeping its container on top of `containers`."""
     depth = 0
     marker = ""  # Of a list item whose first block is still to come.
     cells: list[str] = []
@@ -184,10 +184,10 @@ def _blocks(tokens: Sequence[Token], scopes: list[_Scope]) -> Iterator[Block]:
             case "tr_close" if tokens[at + 1].type != "thead_close":
                 yield Block(ROW, table_row(cells), row_line, depth, head)
             case _ if token.tag in ("div", "blockquote") and token.nesting < 0:
-                scopes.pop()
+                containers.pop()
             case _ if token.tag in ("div", "blockquote"):
                 box = site_syntax.box_of(token) or site_syntax.Box("quote")
-                scopes.append(_Scope(box.kind, box.title, scopes[-1]))
+                containers.append(_Container(box.kind, box.title, containers[-1]))
                 if box.title and box.kind not in TABS:
                     yield from _box_title(box, line, depth, tokens[at : at + 3])
 

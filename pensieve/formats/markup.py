@@ -4,12 +4,13 @@ import re
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.formats import fences
-from pensieve.formats.header_types import Parts
+from pensieve.formats.frontmatter import Parts
 
 _OWN_MARKER = re.compile(r"<!-- pensieve:([\w-]+):(start|end) -->")
 
 
 def as_markdown(path: str, body: str) -> str:
+    """Return the body of the file at `path` as markdown, without the blocks that Pensieve wrote."""
     ending = path.rpartition(".")[2].lower()
     if ending == "rst":
         from pensieve.formats import rst

@@ -19,6 +19,7 @@ _NOW = r"(?i)\b(?:now|currently)\b|现在|目前"
 
 
 def apply(kind: str, meta: Meta, body: str) -> tuple[Meta, str]:
+    """Return a note's frontmatter and body in their present form."""
     for for_kind, migration in _MIGRATIONS:
         if kind == for_kind:
             meta, body = migration(meta, body)
@@ -36,7 +37,7 @@ def is_newly_read(path: str) -> bool:
 
 
 def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:
-    """Models with no `stale_rule` listed unrelated notes under "Also on record"."""
+    """Remove "Also on record", where models with no `stale_rule` listed unrelated notes."""
     if "stale_rule" in meta or not re.search(_FILLER, body):
         return meta, body
     new = cited_text.revised(re.sub(_FILLER, "", body), lambda citation: citation)
@@ -48,7 +49,7 @@ def _drop_filler(meta: Meta, body: str) -> tuple[Meta, str]:
 
 
 def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
-    """The extractive engine has always used the facts' own words, and did not say so."""
+    """Set `verbatim` for the extractive engine, which has always used the facts' own words."""
     return {"verbatim": meta.get("engine") == "extractive"} | meta, body
 
 
@@ -70,7 +71,7 @@ def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
 
 
 def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
-    """With no `rules` key, an LLM's verdicts were kept only as the observation's own claims."""
+    """Set `ties_in_text`. With no `rules` key, an LLM's verdicts were kept only as claims."""
     is_by_llm = meta.get("engine") not in (None, "", "extractive")
     return meta | {"ties_in_text": is_by_llm and "rules" not in meta}, body
 

@@ -17,6 +17,7 @@ from pensieve.formats import (
     markup,
     metadata,
     migrations,
+    model_files,
     note_apps,
     note_status,
     pins,
@@ -51,75 +52,49 @@ def parse(path: str, text: str) -> Parsed:
 
     Raises Unreadable only past a size limit. Lesser faults are returned as `problems`.
     """
-    problems: list[Problem] = []
-
-    def report(kind: str, message: str, line: int = 1) -> None:
-        problems.append(Problem(path, kind, line, message))
-
     note_id = n.id_of(path)
-    both_sides = text
-    if conflict := conflicts.first_line(text):
-        report("merge_conflict", "has merge-conflict markers.", conflict)
-        text = conflicts.side(text)
-    parts = frontmatter.split(text)
-    header = frontmatter.read(parts, path)
-    # Cursor reads its rules' headers by line, and writes `globs: *.ts`, which YAML refuses.
-    if (header.error and not path.lower().endswith(".mdc")) or parts.unclosed:
-        reason = header.error or "it has no closing `---`"
-        report("invalid_yaml", f"has invalid frontmatter: {reason}.", header.error_line or 1)
-    tags = frontmatter.read_tags(parts, header)
-    if conflict and tags != _tags_of(conflicts.side(both_sides, ours=False), path):
-        tags = None
-    if tags is None:
-        report("unreadable_tags", "its tags cannot be read. Write them as `tags: [a, b]`.")
-
-    meta = header.values
-    if _has_run_on_tags(meta):
-        message = "its tags have no commas, so they are read as one. Write them as `tags: [a, b]`."
-        report("ambiguous_tags", message)
+    parts, meta, tags, problems = _read_header(path, text)
     kind = _type(note_id, meta)
     is_entry = kind in n.ENTRY_TYPES
-    body = markup.unwrapped(parts) if is_entry else parts.body
-    parts = parts._replace(body=markup.as_markdown(path, body))
+
+    body = markup.as_markdown(path, markup.unwrapped(parts) if is_entry else parts.body)
     if is_entry:
-        meta = note_apps.page_properties(parts.body) | metadata.scope_of_a_rule(path, meta) | meta
+        meta = note_apps.page_properties(body) | metadata.scope_of_a_rule(path, meta) | meta
     if kind == n.MODEL:
         meta |= _typed_keys(parts, path) | unions.joined(parts, path)
     pinned = pins.read(meta) if is_entry and not path.startswith(INCLUDED) else ()
-    # What cites a note depends on its words, not on its pins or the records of its last refresh.
-    words = pins.write(both_sides, ()) if pinned and not conflict else both_sides
-    text_hash = digest(cited_text.without_seen(parts.body)) if kind == n.MODEL else hash_of(words)
-    meta, body = migrations.apply(kind, meta, parts.body)
+    text_hash = _hash(kind, text, body, has_pins=bool(pinned))
+    meta, body = migrations.apply(kind, meta, body)
     parts = parts._replace(body=body)
-    structure = markdown.structure(parts.body, parts.body_line, is_verbatim=not is_entry)
-    is_record = is_entry and (kind != "knowledge" or "type" in meta)
-    blocks = packing.with_roles(structure.blocks, name=n.slug_of(note_id), is_record=is_record)
-    if kind in n.FACT_TYPES:  # A fact is all content, even one that starts "Related:".
-        blocks = [block._replace(role="") for block in blocks]
+
+    structure = markdown.structure(body, parts.body_line, is_verbatim=not is_entry)
+    title = text_of(meta, "title", "name") or structure.title
     labelled = [] if kind in n.FACT_TYPES else structure.blocks  # "Status: closed" may be the fact.
-    status = note_status.read(path, _title(meta, structure), meta, labelled)
+    status = note_status.read(path, title, meta, labelled)
     if status.is_a_template:  # Its sections say what to write in them, and decide nothing.
-        blocks = [block._replace(role=roles.ASIDE) for block in blocks]
-    elif is_entry:
-        blocks = _with_properties_aside(blocks, parts)
-    passages = _passages(kind, parts, blocks) or [Passage(_title(meta, structure) or note_id, 1)]
-    if kind in (n.OBSERVATION, n.MODEL):
-        lead = _lead([Block(TEXT, p.text, p.line, role=p.role) for p in passages], meta)
+        blocks = [block._replace(role=roles.ASIDE) for block in structure.blocks]
     else:
-        lead = _lead(blocks, meta)
+        blocks = _with_roles(structure.blocks, note_id, kind, meta, parts)
+    passages = _passages(kind, parts, blocks) or [Passage(title or note_id, 1)]
+    if kind in n.CITING_TYPES:
+        blocks = [Block(TEXT, one.text, one.line, role=one.role) for one in passages]
+    lead = _lead(blocks, meta)
+    if not title and kind in n.FACTS_AND_OBSERVATIONS:
+        title = sentences.shorten(lead, 70)
     try:
         day = metadata.day(path, meta, structure.blocks)
     except ValueError as error:
         day = ""
-        report("unreadable_date", f"{error}. Use YYYY-MM-DD.")
-    derived = kind in (n.OBSERVATION, n.MODEL)
-    fallback = sentences.shorten(lead, 70) if kind in (*n.FACT_TYPES, n.OBSERVATION) else ""
+        problems.append(Problem(path, "unreadable_date", 1, f"{error}. Use YYYY-MM-DD."))
+
     page = _page_name(note_id)
+    links = [] if kind in n.CITING_TYPES else _links(path, meta, structure, status.supersedes)
+    cites_code = is_entry or kind == "world"
     note = Note(
         id=note_id,
         path=path,
         type=kind,
-        title=one_line(_title(meta, structure) or fallback or page or n.slug_of(note_id))[:300],
+        title=one_line(title or page or n.slug_of(note_id))[:300],
         tags=tags,
         date=day,
         hash=text_hash,
@@ -128,15 +103,48 @@ def parse(path: str, text: str) -> Parsed:
         label=status.label,
         language=languages.detect_in(prose(text) for _, text in structure.prose[:80]),
     )
-    links = [] if derived else _links(path, meta, structure, status.supersedes)
-    refs = tuple(references.code_refs(structure.prose)) if kind in (*n.ENTRY_TYPES, "world") else ()
-    draws_on = tuple(_draws_on(kind, meta, parts.body, links))
-    aliases = tuple(filter(None, [*metadata.aliases(meta), status.number, page]))
-    moment = _moment(meta)
     content = Content(
-        meta, parts.body, tuple(passages), tuple(links), refs, draws_on, moment, aliases, pinned
+        meta=meta,
+        body=body,
+        passages=tuple(passages),
+        links=tuple(links),
+        code_refs=tuple(references.code_refs(structure.prose)) if cites_code else (),
+        draws_on=tuple(_draws_on(kind, meta, body, links)),
+        moment=_moment(meta),
+        aliases=tuple(filter(None, [*metadata.aliases(meta), status.number, page])),
+        pins=pinned,
     )
     return Parsed(note, content, problems)
+
+
+def _read_header(
+    path: str, text: str
+) -> tuple[frontmatter.Parts, dict[str, Any], tuple[str, ...] | None, list[Problem]]:
+    """Return a note's parts, frontmatter, tags and faults. Of a merge conflict, our side is read."""
+    problems: list[Problem] = []
+
+    def report(kind: str, message: str, line: int = 1) -> None:
+        problems.append(Problem(path, kind, line, message))
+
+    if conflict := conflicts.first_line(text):
+        report("merge_conflict", "has merge-conflict markers.", conflict)
+    parts = frontmatter.split(conflicts.side(text))
+    header = frontmatter.read(parts, path)
+    # Cursor reads its rules' headers by line, and writes `globs: *.ts`, which YAML refuses.
+    if (header.error and not path.lower().endswith(".mdc")) or parts.unclosed:
+        reason = header.error or "it has no closing `---`"
+        report("invalid_yaml", f"has invalid frontmatter: {reason}.", header.error_line or 1)
+    tags = frontmatter.read_tags(parts, header)
+    if conflict:
+        theirs = frontmatter.split(conflicts.side(text, ours=False))
+        if tags != frontmatter.read_tags(theirs, frontmatter.read(theirs, path)):
+            tags = None
+    if tags is None:
+        report("unreadable_tags", "its tags cannot be read. Write them as `tags: [a, b]`.")
+    if _has_run_on_tags(header.values):
+        message = "its tags have no commas, so they are read as one. Write them as `tags: [a, b]`."
+        report("ambiguous_tags", message)
+    return parts, header.values, tags, problems
 
 
 def _has_run_on_tags(meta: dict[str, Any]) -> bool:
@@ -145,12 +153,26 @@ def _has_run_on_tags(meta: dict[str, Any]) -> bool:
     return len(written.split()) > 1 and not re.search("[,，、;#\\[{]", written)
 
 
-def _title(meta: dict[str, Any], structure: markdown.Structure) -> str:
-    return text_of(meta, "title", "name") or structure.title
+def _hash(kind: str, text: str, body: str, *, has_pins: bool) -> str:
+    """Return the hash of a note's words, without its pins or the records of its last refresh."""
+    if kind == n.MODEL:
+        return digest(cited_text.without_seen(body))
+    if has_pins and not conflicts.first_line(text):
+        text = pins.write(text, ())
+    return hash_of(text)
 
 
-def _with_properties_aside(blocks: list[Block], parts: frontmatter.Parts) -> list[Block]:
-    """Mark the labelled properties at the top of a Logseq page, which are about the page itself."""
+def _with_roles(
+    blocks: list[Block], note_id: str, kind: str, meta: dict[str, Any], parts: frontmatter.Parts
+) -> list[Block]:
+    """Return the blocks with the roles that they have in a note of this type."""
+    if kind in n.FACT_TYPES:  # A fact is all content, even one that starts "Related:".
+        return blocks
+    if kind not in n.ENTRY_TYPES:
+        return packing.with_roles(blocks, name=n.slug_of(note_id), is_record=False)
+    is_record = kind != "knowledge" or "type" in meta
+    blocks = packing.with_roles(blocks, name=n.slug_of(note_id), is_record=is_record)
+    # The labelled properties at the top of a Logseq page are about the page itself.
     end = parts.body_line + note_apps.page_property_lines(parts.body)
     return [
         block._replace(role=roles.ASIDE) if block.line < end and block.text[:2] == "**" else block
@@ -165,12 +187,8 @@ def _page_name(note_id: str) -> str:
     return "" if name == stem else name
 
 
-def _tags_of(text: str, path: str) -> tuple[str, ...] | None:
-    parts = frontmatter.split(text)
-    return frontmatter.read_tags(parts, frontmatter.read(parts, path))
-
-
 def _type(note_id: str, meta: dict[str, Any]) -> str:
+    """Return a note's type: the one that it declares, or else that of its folder."""
     declared = text_of(meta, "type").lower().replace("-", "_")
     if note_id.startswith(INCLUDED):
         return declared if declared in n.ENTRY_TYPES else "knowledge"
@@ -194,8 +212,8 @@ def _typed_keys(parts: frontmatter.Parts, path: str) -> dict[str, Any]:
 
 
 def _passages(kind: str, parts: frontmatter.Parts, blocks: Sequence[Block]) -> list[Passage]:
-    is_derived = kind in (n.OBSERVATION, n.MODEL)
-    if is_derived and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
+    """Return the passages to index: a derived note's claims, or any other note's blocks."""
+    if kind in n.CITING_TYPES and (cited := _claim_passages(parts, plain=kind == n.MODEL)):
         added = cited_text.uncited(parts.body) if kind == n.OBSERVATION else []
         return cited + [Passage(text, parts.body_line) for text in added]
     if kind == n.SLOW:
@@ -244,6 +262,7 @@ def _moment(meta: dict[str, Any]) -> str:
 def _links(
     path: str, meta: dict[str, Any], structure: markdown.Structure, supersedes: Sequence[Link]
 ) -> list[Link]:
+    """Return the links in a note's body, in its status and in its frontmatter."""
     in_body = references.links(
         structure.prose, path, structure.definitions, label_first=metadata.is_dendron(meta)
     )
@@ -275,6 +294,6 @@ def _draws_on(
     if kind == n.SLOW:
         named = [*(link.name for link in links), *_named_in(body)]
         yield from ((name, "") for name in dict.fromkeys(named))
-    if kind in (n.OBSERVATION, n.MODEL, n.SLOW) and isinstance(meta.get("sources"), list):
-        sources = (source for source in meta["sources"] if isinstance(source, dict))
-        yield from ((str(source.get("id")), str(source.get("hash"))) for source in sources)
+    if kind in n.DERIVED_TYPES:
+        for source in model_files.sources_in(meta):
+            yield str(source.get("id")), str(source.get("hash"))

@@ -39,9 +39,7 @@ def by_citation(pins: Iterable[Pin]) -> dict[str, list[Pin]]:
     for pin in pins:
         lost = pin._replace(digest="", constant="")
         groups.setdefault(pin.citation, {"": lost})[pin.constant] = pin
-    return {
-        citation: [*map(group.__getitem__, sorted(group))] for citation, group in groups.items()
-    }
+    return {citation: sorted(group.values(), key=_place) for citation, group in groups.items()}
 
 
 def is_foreign(meta: Mapping[str, object]) -> bool:

@@ -71,10 +71,19 @@ def links(
                 yield Link(id_of(target), kind, line)
         targets = _link_targets(text) + (_defined_targets(text, definitions) if definitions else [])
         for target in filter(is_note_file, targets):
-            if target.startswith("/"):
-                yield Link(ON_A_SITE + id_of(target.lstrip("/")), kind, line)
-            else:
-                yield Link(EXACTLY + _relative_id(target, path), kind, line)
+            yield Link(link_target(target, path), kind, line)
+
+
+def link_target(file: str, path: str) -> str:
+    """Return the `Link.target` for a markdown link to `file` in the note at `path`."""
+    if file.startswith("/"):
+        return ON_A_SITE + id_of(file.lstrip("/"))
+    prefix = INCLUDED if path.startswith(INCLUDED) else ""
+    folder = posixpath.dirname(path.removeprefix(prefix))
+    joined = posixpath.normpath(posixpath.join(folder, file))
+    if joined.startswith("../") and not prefix:  # Out of the bank and into the project.
+        return EXACTLY + id_of(INCLUDED + re.sub(r"^(\.\./)+", "", joined))
+    return EXACTLY + id_of(prefix + joined.removeprefix(SHORT_TERM))
 
 
 def code_refs(prose: Iterable[tuple[int, str]]) -> Iterator[CodeRef]:
@@ -135,12 +144,3 @@ def _defined_targets(text: str, definitions: Mapping[str, str]) -> list[str]:
     labels = (" ".join(label.split()).upper() for label in _LABEL.findall(text))
     targets = (definitions[label].partition("#")[0] for label in labels if label in definitions)
     return [unquote(target) for target in targets if ":" not in target]
-
-
-def _relative_id(target: str, path: str) -> str:
-    prefix = INCLUDED if path.startswith(INCLUDED) else ""
-    folder = posixpath.dirname(path.removeprefix(prefix))
-    joined = posixpath.normpath(posixpath.join(folder, target))
-    if joined.startswith("../") and not prefix:  # Out of the bank and into the project.
-        return id_of(INCLUDED + re.sub(r"^(\.\./)+", "", joined))
-    return id_of(prefix + joined.removeprefix(SHORT_TERM))

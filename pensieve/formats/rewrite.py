@@ -1,14 +1,16 @@
 """Writing frontmatter: a new note, or single keys of an existing one with all other bytes kept."""
 
+import json
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import yaml
 
 from pensieve.bank.files import line_end, split_lines
 from pensieve.errors import InputError
-from pensieve.formats import frontmatter, header_edits
-from pensieve.formats.header_types import KEY
+from pensieve.formats import frontmatter
+from pensieve.formats.frontmatter import KEY
 from pensieve.record import Record
 
 # A value, then the comment that follows it.
@@ -62,6 +64,7 @@ def _is_plain_key(key: object) -> bool:
 
 
 def _flow(value: object) -> str:
+    """Return a value as one line of YAML."""
     text = yaml.dump(
         value,
         Dumper=_Dumper,
@@ -108,17 +111,23 @@ def without_key(raw: str, key: str) -> str:
     return parts._replace(header=header).joined() if header else parts.body
 
 
+def with_body(raw: str, body: str) -> str:
+    """Return the note with another body, in its own line-end style."""
+    parts = frontmatter.split(raw)
+    return parts._replace(body=f"\n{body.strip()}\n".replace("\n", line_end(raw))).joined()
+
+
 def _with_key(parts: frontmatter.Parts, path: list[str], value: object, end: str) -> str:
+    """Return the header with the key at `path` set or removed, in the syntax that it has."""
     plain = value.value if isinstance(value, OneLine) else value
     if parts.is_toml:
         from pensieve.bank import config_edits  # tomlkit takes 30 ms to import.
 
         return config_edits.with_key(parts.header, path, plain)
     lines = split_lines(parts.header)
-    written = (line.strip() for line in lines if line.strip() and line.strip()[0] != "#")
-    if next(written, "").startswith("{"):
-        return header_edits.in_braces(parts.header, path, plain)
-    return "".join(_set(lines, path, value, parts.margin, end))
+    if frontmatter.first_statement(lines).lstrip().startswith("{"):
+        return _set_in_braces(parts.header, path, plain)
+    return "".join(_set_in_block(lines, path, value, parts.margin, end))
 
 
 def _read(parts: frontmatter.Parts) -> frontmatter.Header:
@@ -149,12 +158,9 @@ def _unsafe(changes: Mapping[str, object]) -> InputError:
     )
 
 
-def with_body(raw: str, body: str) -> str:
-    parts = frontmatter.split(raw)
-    return parts._replace(body=f"\n{body.strip()}\n".replace("\n", line_end(raw))).joined()
-
-
-def _set(lines: list[str], path: list[str], value: object, indent: str, end: str) -> list[str]:
+def _set_in_block(
+    lines: list[str], path: list[str], value: object, indent: str, end: str
+) -> list[str]:
     """Return a YAML block's lines with the key at `path` set or removed, keeping its comment."""
     start, stop = _span(lines, path[0], indent)
     old = lines[start:stop]
@@ -162,11 +168,15 @@ def _set(lines: list[str], path: list[str], value: object, indent: str, end: str
     key, written = (match[2], match[3].strip()) if match else (path[0], "")
     if len(path) > 1 and len(old) > 1 and written[:1] in ("", "#"):
         inner = next((m[1] for line in old[1:] if (m := KEY.match(line))), indent + "  ")
-        return [*lines[: start + 1], *_set(old[1:], path[1:], value, inner, end), *lines[stop:]]
+        return [
+            *lines[: start + 1],
+            *_set_in_block(old[1:], path[1:], value, inner, end),
+            *lines[stop:],
+        ]
     if len(path) > 1:
         existing = yaml.safe_load("".join(old))
         inside = next(iter(existing.values()), None) if isinstance(existing, dict) else None
-        value = header_edits.merged(inside, path[1], value)
+        value = _merged(inside, path[1], value)
     new = [] if value is None else dump(key, value, indent).split("\n")[:-1]
     if new and (comment := _COMMENT.fullmatch(written)):
         new[0] += comment[1]
@@ -191,3 +201,50 @@ def _span(lines: list[str], key: str, indent: str) -> tuple[int, int]:
                     stop = number + 1
             return start, stop
     return len(lines), len(lines)
+
+
+def _set_in_braces(header: str, path: list[str], value: object) -> str:
+    """Return a `{…}` header with one key set, or removed if `value` is None.
+
+    The value is written as JSON, which is also valid YAML.
+    """
+    mapping = yaml.compose(header, Loader=yaml.BaseLoader)
+    if not isinstance(mapping, yaml.MappingNode) or not mapping.flow_style:
+        raise ValueError("it is not one mapping in braces")
+    members = [(key.start_mark.index, item.end_mark.index) for key, item in mapping.value]
+    names = [str(key.value).lower() for key, _ in mapping.value]
+    at = max((at for at, name in enumerate(names) if name == path[0]), default=None)
+    if len(path) > 1:
+        values = {str(key).lower(): item for key, item in yaml.safe_load(header).items()}
+        value = _merged(values.get(path[0]), path[1], value)
+    if at is None:
+        return header if value is None else _appended(header, mapping, path[0], value)
+    start, end = members[at]
+    if value is not None:
+        return header[: mapping.value[at][1].start_mark.index] + _json(value) + header[end:]
+    if at:
+        return header[: members[at - 1][1]] + header[end:]
+    return header[:start] + header[members[1][0] if len(members) > 1 else end :]
+
+
+def _merged(old: object, key: str, value: object) -> dict[str, Any] | None:
+    """Return a copy of a mapping with one key set or removed, or None if that leaves it empty."""
+    items = {**(old if isinstance(old, dict) else {}), key: value}
+    return {name: item for name, item in items.items() if item is not None} or None
+
+
+def _appended(header: str, mapping: yaml.Node, key: str, value: object) -> str:
+    """Return a `{…}` header with a new last key, spaced like the one before it."""
+    member = f"{_json(key)}: {_json(value)}"
+    if not mapping.value:
+        at = mapping.start_mark.index + 1
+        return header[:at] + member + header[at:]
+    last_key, last_value = mapping.value[-1]
+    before = header[: last_key.start_mark.index]
+    gap = before[len(before.rstrip()) :] or " "
+    at = last_value.end_mark.index
+    return f"{header[:at]},{gap}{member}{header[at:]}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -42,10 +42,9 @@ _NOT_PROSE = (
 
 def as_markdown(text: str) -> str:
     lines = [line.expandtabs().rstrip() for line in text.split("\n")]
+    converter = _RstConverter(InlineConverter(lines))
     # One more line, on which a code block at the very end can close.
-    return "\n".join(_RstConverter(InlineConverter(lines)).convert([*lines, ""], 0)).removesuffix(
-        "\n"
-    )
+    return "\n".join(converter.convert([*lines, ""], 0)).removesuffix("\n")
 
 
 class _RstConverter:

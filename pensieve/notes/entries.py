@@ -18,6 +18,7 @@ from pensieve.bank.note import (
     FACT_TYPES,
     MODEL,
     SHORT_TERM,
+    SLOW,
     Note,
     id_of,
 )
@@ -49,23 +50,19 @@ class NoteInfo(Record):
 
 
 def info(note: Note) -> NoteInfo:
+    """Return what is listed about a note."""
     short_term = note.path.startswith(SHORT_TERM)
-    due = (
-        short_term
-        and not note.retired
-        and note.date <= (date.today() - timedelta(days=REVIEW_DAYS)).isoformat()
-    )
-    tags = list(note.tags or ())
+    last_day_due = (date.today() - timedelta(days=REVIEW_DAYS)).isoformat()
     return NoteInfo(
-        note.id,
-        note.path,
-        note.type,
-        note.title,
-        tags,
-        note.date or None,
-        short_term,
-        due,
-        note.retired,
+        id=note.id,
+        path=note.path,
+        type=note.type,
+        title=note.title,
+        tags=list(note.tags or ()),
+        date=note.date or None,
+        short_term=short_term,
+        due=short_term and not note.retired and note.date <= last_day_due,
+        retired=note.retired,
     )
 
 
@@ -158,11 +155,8 @@ def replace_body(view: View, note: Note, body: str, meta: Mapping[str, object]) 
         one_of(str(changes["type"]), ENTRY_TYPES, "The type")
     first_line, _, rest = files.normalise(parts.body).strip().partition("\n")
     headings = re.findall(r"(?m)^##+ .*", rest)
-    if (
-        len(headings) == 1
-        and rest.lstrip().startswith(headings[0])
-        and not re.search("(?m)^#+ ", body)
-    ):
+    has_one_section = len(headings) == 1 and rest.lstrip().startswith(headings[0])
+    if has_one_section and not re.search("(?m)^#+ ", body):
         body = f"{headings[0]}\n\n{body}"  # As `note add` wrote it, for a body with no heading.
     if first_line.startswith("# ") and not body.startswith("# "):
         body = f"{first_line}\n\n{body}"
@@ -199,6 +193,7 @@ def promote(view: View, note: Note) -> str:
 
 
 def retire(view: View, note: Note, by: Note | None) -> None:
+    """Mark an entry or a fact as superseded by another note, or else as archived."""
     from pensieve.formats import rewrite
 
     require_own(note)
@@ -217,12 +212,13 @@ def require_own(note: Note) -> None:
             f"Edit the file itself: {note.path.removeprefix(INCLUDED)}"
         )
     if note.type not in (*ENTRY_TYPES, *FACT_TYPES):
-        way = {MODEL: "Use `pensieve model delete`.", "slow": "Use `pensieve route remove`."}
+        way = {MODEL: "Use `pensieve model delete`.", SLOW: "Use `pensieve route remove`."}
         advice = way.get(note.type, "Forget the facts that it cites.")
         raise InputError(f"{note.id} is derived from other notes. {advice}")
 
 
 def _without_conflict(view: View, note: Note) -> files.TextFile:
+    """Read a note's file. Raises InputError if it has a merge conflict."""
     stored = view.bank.read(note.path)
     if conflicts.first_line(stored.text):
         raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
@@ -230,6 +226,7 @@ def _without_conflict(view: View, note: Note) -> files.TextFile:
 
 
 def _free_path(view: View, kind: str, name: str) -> str:
+    """Return the path for a new entry, with a number added if the name is taken."""
     number = 1
     while True:
         stem = f"{ENTRY_FOLDERS[kind]}/{name}" + (f"-{number}" if number > 1 else "")
@@ -243,6 +240,8 @@ def _free_path(view: View, kind: str, name: str) -> str:
 
 
 def twins_of(view: View, title: str, body: str) -> list[Note]:
+    """Return up to three entries whose title or text is much like this one."""
+
     def alike(one: str, other: str) -> bool:
         return overlap(frozenset(content_terms(one)), frozenset(content_terms(other))) >= _TWIN
 

@@ -1,4 +1,4 @@
-"""An agent's transcript: what the user and the agent said, and the tools that were called.
+"""Reading a transcript of Claude Code, Codex or Gemini CLI: what was said, and the tool calls.
 
 What the client or a hook put in is left out, so Pensieve never takes in its own words.
 """
@@ -12,18 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from pensieve.errors import InputError
-from pensieve.notes import transcript_rows
-from pensieve.notes.transcript_rows import ASSISTANT, USER, Block, as_blocks
 from pensieve.record import Record
 from pensieve.text import speakers
 
-__all__ = ["ASSISTANT", "USER", "Call", "Message", "Step", "read"]
+USER, ASSISTANT = "user", "assistant"
+_NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+# For the rows of an older Codex, which does not label what it adds to the user's messages.
+_FROM_CODEX = r"(?s)\s*(?:# AGENTS\.md instructions.*|<(\w+)\b[^>]*>.*</\1>)\s*"
 _FROM_THE_CLIENT = (
     r"\s*(?:<(?:command-|local-command-|bash-|task-notification)|\[Request interrupted"
     r"|Stop hook feedback)"
 )
 # How the client reports a tool call that the user turned down with a reason.
 _REFUSED = r"(?s)The user doesn't want to proceed.*?the user said:\s*(.+?)(?:\n\nNote: .*)?$"
+
+# Part of a row, in Claude Code's form. Its `type` is `text`, `tool_use` or `tool_result`.
+_Block = dict[str, Any]
 
 
 class Message(Record):
@@ -63,13 +67,13 @@ def read(path: Path, *, last_bytes: int | None = None) -> list[Step]:
     return steps
 
 
-def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, Block]]:
-    rows: dict[object, tuple[int, str, list[Block]]] = {}
+def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, _Block]]:
+    rows: dict[object, tuple[int, str, list[_Block]]] = {}
     for number, line in enumerate(_lines(path, last_bytes), 1):
         with suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):
             row = json.loads(line)
             # Gemini CLI writes a row again, under the same id, each time that it changes.
-            rows[row.get("id", number)] = (number, *transcript_rows.read(row))
+            rows[row.get("id", number)] = (number, *_read_row(row))
     for number, role, blocks in rows.values():
         if role in (USER, ASSISTANT):
             yield from ((number, role, block) for block in blocks)
@@ -91,7 +95,7 @@ def _spoken(text: str) -> str:
 
 
 def _outcome(line: int, use: dict[str, Any], result: dict[str, Any]) -> Step:
-    output = "\n".join(str(block.get("text", "")) for block in as_blocks(result.get("content")))
+    output = "\n".join(str(block.get("text", "")) for block in _as_blocks(result.get("content")))
     failed = bool(result.get("is_error"))
     if failed and (refusal := re.match(_REFUSED, output)):
         return Message(line, USER, _spoken(refusal[1]), is_refusal=True)
@@ -99,3 +103,73 @@ def _outcome(line: int, use: dict[str, Any], result: dict[str, Any]) -> Step:
     return Call(
         str(use.get("name")), arguments if isinstance(arguments, dict) else {}, output, failed
     )
+
+
+# The rows of each client
+
+
+def _read_row(row: dict[str, Any]) -> tuple[str, list[_Block]]:
+    """Return who speaks in a row, and its blocks. Raises on a row of no known form."""
+    if "payload" in row:
+        return _of_codex(row["type"], row["payload"])
+    if "content" in row and "id" in row:
+        return _of_gemini(row)
+    return _of_claude(row)
+
+
+def _as_blocks(content: object) -> list[_Block]:
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [_text(content)] if isinstance(content, str) else []
+
+
+def _of_claude(row: dict[str, Any]) -> tuple[str, list[_Block]]:
+    if any(map(row.get, _NOT_SPOKEN)):
+        return USER, []
+    if row["type"] != "attachment":
+        return row["type"], _as_blocks(row["message"]["content"])
+    attached = row["attachment"]  # A message that was typed in mid-turn is one.
+    is_queued = attached["type"] == "queued_command"
+    is_typed = attached.get("commandMode", "prompt") == "prompt" and not attached.get("isMeta")
+    return USER, _as_blocks(attached["prompt"] if is_queued and is_typed else None)
+
+
+def _of_codex(kind: str, payload: dict[str, Any]) -> tuple[str, list[_Block]]:
+    if kind == "response_item" and payload["type"] == "message":
+        texts = [block.get("text", "") for block in payload["content"]]
+        if payload["role"] == USER:
+            texts = _typed_in_codex(payload, texts)
+        return payload["role"], list(map(_text, texts))
+    item = payload["item"]
+    if item["type"] != "CommandExecution":
+        return ASSISTANT, []
+    arguments, output = {"command": item["command"][-1]}, item.get("aggregated_output")
+    return ASSISTANT, _call("Bash", arguments, output, failed=bool(item.get("exit_code")))
+
+
+def _typed_in_codex(message: dict[str, Any], texts: list[str]) -> list[str]:
+    labels = message.get("internal_chat_message_metadata_passthrough") or {}
+    if kinds := labels.get("content_item_kinds"):
+        return [text for text, kind in zip(texts, kinds, strict=True) if kind == "user.text"]
+    return [text for text in texts if not re.fullmatch(_FROM_CODEX, text)]
+
+
+def _of_gemini(row: dict[str, Any]) -> tuple[str, list[_Block]]:
+    # `displayContent` is the prompt as typed, without the files that it brought in.
+    parts = _as_blocks(row.get("displayContent") or row["content"])
+    blocks = [_text(part["text"]) for part in parts if "text" in part and not part.get("thought")]
+    for call in row.get("toolCalls", ()):
+        if call["name"] == "run_shell_command":
+            blocks += _call("Bash", call["args"], call.get("resultDisplay"), failed=False)
+    return ASSISTANT if row["type"] == "gemini" else row["type"], blocks
+
+
+def _text(text: str) -> _Block:
+    return {"type": "text", "text": text}
+
+
+def _call(tool: str, arguments: object, output: object, *, failed: bool) -> list[_Block]:
+    return [
+        {"type": "tool_use", "name": tool, "input": arguments},
+        {"type": "tool_result", "content": output, "is_error": failed},
+    ]

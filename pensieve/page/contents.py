@@ -4,7 +4,7 @@ import re
 
 from pensieve.ask import standing
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, ENTRY_TYPES, MODEL, OBSERVATION, Note, slug_of
+from pensieve.bank.note import CITING_TYPES, ENTRY_FOLDERS, ENTRY_TYPES, MODEL, Note, slug_of
 from pensieve.claims import cited_text
 from pensieve.models import serving
 from pensieve.models.model import body_of, load
@@ -96,7 +96,7 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
     if note.type == MODEL and (model := load(view, note)).is_a_draft:
         body = f"_{serving.draft_notice(model)}_\n\n{body}"
     title = targets.title(note)
-    cited = cited_text.footnotes(body) if note.type in (MODEL, OBSERVATION) else {}
+    cited = cited_text.footnotes(body) if note.type in CITING_TYPES else {}
     info = entries.info(note)
     return ShownNote(
         id=note.id,

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from urllib.parse import quote, unquote, urlencode
 
-from pensieve.bank.note import ENDINGS, Note
+from pensieve.bank.note import ENDINGS, Note, is_note_file
 from pensieve.formats import references
 from pensieve.page import markdown
 from pensieve.page.writer import Target
@@ -53,8 +53,10 @@ class Targets:
         return note
 
     def _by_the_banks_rule(self, path: str, origin: Note) -> Note | None:
-        links = references.links([(1, f"[link](<{path}>)")], origin.path)
-        return next((self.view.find(link.target) for link in links), None)
+        """Return the note that the index takes the link to mean, or None."""
+        if ":" in path or not is_note_file(path):
+            return None
+        return self.view.find(references.link_target(path, origin.path))
 
     def _on_a_site(self, path: str, folder: str) -> Note | None:
         """Return the one note at a site URL, which may lack a suffix or name a folder, or None."""

@@ -13,6 +13,7 @@ _MARK = b"<!-- pensieve:page -->\n"
 
 
 def destination(bank: Bank, output: str | None) -> Path:
+    """Return where to write the page. Raises InputError if that would replace another file."""
     if not output:
         return bank.state("view.html")
     path = Path(output).absolute()

@@ -1,13 +1,12 @@
 """Files from the Hugging Face hub, kept in the user's cache. They are fetched only on request."""
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve.bank import files
+from pensieve.bank import files, user_folders
 from pensieve.errors import WorkError
 from pensieve.record import Record
 
@@ -18,28 +17,30 @@ _PIECE_BYTES = 1 << 16
 Progress = Callable[[str, int, int], None]
 
 
-class Pin(Record):
+class Release(Record):
+    """A model's files at one revision."""
+
     revision: str
     checksums: dict[str, str]  # SHA-256, by file name.
 
 
 # Pensieve's default models. A download of one must match these checksums.
 PINNED = {
-    "Xenova/all-MiniLM-L6-v2": Pin(
+    "Xenova/all-MiniLM-L6-v2": Release(
         "751bff37182d3f1213fa05d7196b954e230abad9",
         {
             "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
             "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
         },
     ),
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Release(
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         {
             "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
             "onnx/model_quint8_avx2.onnx": "98a01d88b7de996cdea58c32ca71208c09968d143798814b2ea09d3439dc334f",
         },
     ),
-    "openai-community/gpt2": Pin(
+    "openai-community/gpt2": Release(
         "607a30d783dfa663caf39e06633721c8d4cfcd7e",
         {"vocab.json": "196139668be63f3b5d6574427317ae82f612a97c5d1cdaf36ed2256dbf636783"},
     ),
@@ -51,9 +52,8 @@ class NotOnHub(WorkError):
 
 
 def folder(hub_model: str) -> Path:
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
-    base = os.environ.get(variable) or Path.home() / ".cache"
-    cache = os.environ.get("PENSIEVE_CACHE_DIR") or Path(base, "pensieve")
+    """Return the folder in the user's cache for a model's files."""
+    cache = os.environ.get("PENSIEVE_CACHE_DIR") or user_folders.cache()  # It may be relative.
     return Path(cache, hub_model.replace("/", "--"))
 
 
@@ -84,6 +84,7 @@ def fetch(
 
 
 def matches_pin(hub_model: str, name: str, data: bytes) -> bool:
+    """Whether a file has its pinned checksum, or its model is not pinned."""
     from hashlib import sha256
 
     pin = PINNED.get(hub_model)

@@ -115,9 +115,8 @@ def _load_tokenizer(path: Path) -> Any:
 
 
 def _load_session(weights: Path) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = (
-        "1"  # It is read on import, and telemetry is on without it.
-    )
+    # It is read on import, and telemetry is on without it.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     return onnxruntime.InferenceSession(str(weights), providers=["CPUExecutionProvider"])

@@ -45,7 +45,7 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
     edges = {
         Edge(ids[row], meaning(link.target), link.kind) for row, link in view.links() if row in ids
     }
-    derived = (note for note in notes if note.type in (n.MODEL, n.OBSERVATION, n.SLOW))
+    derived = (note for note in notes if note.type in n.DERIVED_TYPES)
     edges |= {Edge(note.id, source, "cites") for note in derived for source in view.sources(note)}
     nodes = [
         Node(note.id, note.type, note.title, list(note.tags or ()), note.path) for note in notes

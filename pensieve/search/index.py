@@ -82,6 +82,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def discard(bank: Bank) -> None:
+    """Delete the index, so that the next reader builds it anew."""
     for suffix in ("-wal", "-shm", ""):
         with suppress(OSError):
             bank.state(FILE + suffix).unlink()
@@ -124,6 +125,7 @@ def _reconciled(
     hurried: bool,
     only: Sequence[str] | None = None,
 ) -> sqlite3.Connection:
+    """Return `db`, up to date and in a read transaction. It is closed if that fails."""
     try:
         db.execute("BEGIN")
         meta = _meta(db)
@@ -148,6 +150,7 @@ def _sources(bank: Bank) -> str:
 
 
 def _manifest(meta: dict[str, object], bank: Bank) -> Manifest | None:
+    """Return the stored manifest, or None if it is missing, damaged or for other folders."""
     paths, marks = meta.get("paths"), meta.get("marks")
     if not (isinstance(paths, bytes) and isinstance(marks, bytes)):
         return None

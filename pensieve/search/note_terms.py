@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from pensieve.bank import note as n
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Content, Note
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -63,6 +64,8 @@ class NoteTerms:
 
 
 def of(note: Note, content: Content) -> NoteTerms:
+    """Tokenize a note: a line for its title, one for what it is about, and one for each passage."""
+
     def field(text: str) -> str:
         return (spaced_terms(text, note.language) or " ") + " "
 
@@ -102,7 +105,7 @@ def _title(note: Note, content: Content) -> str:
 def _about(note: Note, content: Content) -> str:
     if note.type not in n.ENTRY_TYPES:
         return ""
-    folders = note.id.removeprefix("repo:").split("/")[:-1]
+    folders = note.id.removeprefix(INCLUDED).split("/")[:-1]
     parts = [folder for folder in folders if folder not in _NOT_SUBJECTS]
     parts += (str(content.meta.get(key, "")) for key in _DESCRIBING_KEYS)
     if note.type != "knowledge":

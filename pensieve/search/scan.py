@@ -4,7 +4,7 @@ import os
 import posixpath
 import stat
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,6 @@ from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
 from pensieve.bank.note import Problem, is_note_file, is_rule_file
-from pensieve.search import ignore_rules
 from pensieve.search.manifest import UNSETTLED, Manifest, version_of
 
 if TYPE_CHECKING:
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
 _INSTALLED = ("site-packages", "bower_components")  # Also skipped among the project's files.
+_GITIGNORE = ".gitignore"
 _ROOT = "./"
 _DEEPEST = 100
 
@@ -54,6 +54,7 @@ class Scan:
 
     @classmethod
     def whole(cls, bank: Bank) -> "Scan":
+        """Scan the bank and the docs that it includes."""
         scan = cls(bank)
         scan._walk([""])
         if bank.config.include:
@@ -103,6 +104,7 @@ class Scan:
     # Incremental scans
 
     def _revisit(self, changes: Sequence[str]) -> None:
+        """Update the listing for these changed paths of the manifest."""
         self.revisited = set()
         if any(map(self._changes_ignore_rules, changes)):
             self._forget_below(self._to_project)
@@ -126,7 +128,7 @@ class Scan:
         if not near.startswith("../"):
             return False
         if near.endswith("/"):
-            rules = near + ignore_rules.FILE
+            rules = near + _GITIGNORE
             return rules not in self._marks and os.path.lexists(self._bank.root / rules)
         return not is_note_file(near)
 
@@ -155,7 +157,7 @@ class Scan:
 
     def _walk_docs(self) -> None:
         if self._bank.project != self._bank.root:
-            self._mark_rules(ignore_rules.of_the_project(self._bank))
+            self._mark_rules(_ignore_files(self._bank))
             self._walk([INCLUDED])
 
     def _walk(self, folders: Sequence[str]) -> None:
@@ -189,7 +191,7 @@ class Scan:
             if self.revisited is not None and name in self._marks and entry.is_file():
                 self._listed.add(name)  # A note of the bank. If it has changed, so has its mark.
                 continue
-            if entry.name == ignore_rules.FILE and name.startswith(INCLUDED):
+            if entry.name == _GITIGNORE and name.startswith(INCLUDED):
                 self._mark_rules([Path(entry.path)])
             try:
                 if wanted := self._wanted(name, entry):
@@ -225,6 +227,7 @@ class Scan:
         return f"{name}/" if is_folder else name
 
     def _selects(self, name: str, entry: os.DirEntry[str], *, is_folder: bool) -> bool:
+        """Whether a doc is included, or a folder of the project may hold one."""
         path = name.removeprefix(INCLUDED)
         if not is_folder:
             return is_note_file(path) and self.selection.takes(path)
@@ -286,11 +289,12 @@ class Scan:
                 if name in self._links:
                     self._refuse(name, f"is not read: it {reason}.")
         targets = (Path(os.path.realpath(path)) for path in paths.values())
-        self._mark_rules(ignore_rules.above(bank, targets))
+        self._mark_rules(_ignore_files_above(bank, targets))
 
     # Recording
 
     def _take(self, name: str, status: os.stat_result) -> None:
+        """Record a note's stamp and size."""
         is_settled = self._mark(self._near(name), status)
         changed, inode = version_of(status)
         stamp = f"{changed}:{status.st_mtime_ns}:{status.st_size}:{inode}"
@@ -321,6 +325,7 @@ class Scan:
         self._must_repeat = True
 
     def _fail(self, name: str, message: str) -> None:
+        """Report a path that could not be read, and have the next command try again."""
         self._unsettle()  # No change of stamp would show when the error is over.
         if os.path.lexists(self._bank.place(name).rstrip("/")):
             self._refuse(name, message)
@@ -338,6 +343,7 @@ class Scan:
         return name or _ROOT
 
     def _name(self, near: str) -> str:
+        """Undo `_near`."""
         if near.startswith("../"):
             return INCLUDED + near.removeprefix(self._to_project)
         return near.removeprefix(_ROOT)
@@ -353,3 +359,24 @@ def _parent(name: str) -> str | None:
     if folder := posixpath.dirname(name.rstrip("/")):
         return f"{folder}/"
     return INCLUDED if name.startswith(INCLUDED) else ""
+
+
+def _ignore_files(bank: Bank) -> Iterator[Path]:
+    """Yield the files that decide what git ignores, except those in the project's subfolders.
+
+    Watching them shows a change without asking git. Some may not exist.
+    """
+    folder = git.git_folder(bank.top)
+    index = folder / "index"  # A tracked file is never ignored.
+    yield index if index.exists() else folder
+    yield bank.root / _GITIGNORE
+    yield from _ignore_files_above(bank, [bank.project])
+
+
+def _ignore_files_above(bank: Bank, paths: Iterable[Path]) -> Iterator[Path]:
+    """Yield the ignore files above `paths`. A folder with none is yielded, to detect a new one."""
+    top = bank.top
+    yield git.git_folder(top) / "info/exclude"
+    for folder in sorted({folder for path in paths for folder in path.parents}):
+        if folder.is_relative_to(top):
+            yield folder / _GITIGNORE if (folder / _GITIGNORE).exists() else folder

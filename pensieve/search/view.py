@@ -24,7 +24,6 @@ from pensieve.text.sentences import squash
 if TYPE_CHECKING:
     from pensieve.search.forgotten import ForgottenWords
 
-_NAME_THEM = "`pensieve doctor`, with no filter, names them."
 _QUOTING = (n.MODEL, n.SLOW)  # The types that copy the words of other notes.
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
 
@@ -69,19 +68,27 @@ def open_view(
     """
     with closing(index.connect(bank, hurried=hurried, only=only)) as db:
         view = View(bank, db, scope, retired)
-        for problem in view.problems("unreadable", *(["unreadable_tags"] if scope.filters else [])):
-            place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
-            # Its tags are unknown, so it may lie outside the scope, where even its name is hidden.
-            if scope.filters:
-                bank.warn(
-                    "Some notes or their tags cannot be read, and are left out. " + _NAME_THEM
-                )
-            else:
-                bank.warn(f"Left out {place}: {problem.message}")
+        _warn_of_unreadable(view)
         yield view
 
 
+def _warn_of_unreadable(view: "View") -> None:
+    bank = view.bank
+    if not view.scope.filters:
+        for problem in view.problems("unreadable"):
+            place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
+            bank.warn(f"Left out {place}: {problem.message}")
+    elif view.problems("unreadable", "unreadable_tags"):
+        # Their tags are unknown, so they may lie outside the scope, where even names are hidden.
+        bank.warn(
+            "Some notes or their tags cannot be read, and are left out. "
+            "`pensieve doctor`, with no filter, names them."
+        )
+
+
 class View:
+    """The notes of one snapshot that a reader may see. Every read of the index goes through it."""
+
     def __init__(
         self,
         bank: Bank,
@@ -116,12 +123,8 @@ class View:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
         if hides_tags:
             name = f"admits_{id(self)}"
-            db.create_function(
-                name,
-                1,
-                cache(lambda tags: scope.admits(schema.unpack_tags(tags))),
-                deterministic=True,
-            )
+            admits = cache(lambda tags: scope.admits(schema.unpack_tags(tags)))
+            db.create_function(name, 1, admits, deterministic=True)
             self._visible += f" AND {name}(n.tags)"
 
     def under(self, scope: Scope, *, retired: bool = False) -> "View":
@@ -189,11 +192,8 @@ class View:
 
     def require(self, name: str) -> Note:
         """Like `find`, for a name that the user typed: raises with hints unless one matches."""
-        found = [
-            note
-            for note in self.meanings(name.removeprefix(f"{self.bank.root.name}/"))
-            if self.get(note.id)
-        ]
+        meanings = self.meanings(name.removeprefix(f"{self.bank.root.name}/"))
+        found = [note for note in meanings if self.get(note.id)]
         if len(found) == 1:
             return found[0]
         if found:
@@ -201,10 +201,8 @@ class View:
                 f"{name!r} could be {' or '.join(note.id for note in found)}. Give the whole id."
             )
         where = " in this scope" if self.scope.filters else ""
-        hint = (
-            did_you_mean(name, [note.id for note in self.notes()])
-            or f" `{self.command('note', 'list')}` shows the ids."
-        )
+        hint = did_you_mean(name, [note.id for note in self.notes()])
+        hint = hint or f" `{self.command('note', 'list')}` shows the ids."
         raise InputError(f"No note {name!r}{where}.{hint}")
 
     def content(self, note: Note) -> Content:
@@ -213,15 +211,15 @@ class View:
         return self._contents[note.row]
 
     def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
+        """Return the facts with this duplicate key, or else those from this document."""
         if key:
             return self._select("n.key = ?", key)
         return self._select("n.name = ? AND n.key != ''", document_id)
 
     def withheld(self) -> list[Note]:
         """Return the notes hidden from readers: duplicate ids, and outdated observations."""
-        rows = self._db.execute(f"""SELECT {NOTE_COLUMNS} FROM notes n
-                                    WHERE standing > 0 AND standing = {WITHHELD}""")
-        notes = (note for note in map(schema.to_note, rows) if self.scope.admits(note.tags))
+        found = self._unfiltered(f"standing > 0 AND standing = {WITHHELD}")
+        notes = (note for note in found if self.scope.admits(note.tags))
         return sorted(notes, key=lambda note: note.path)
 
     def came_back(self) -> list[Note]:
@@ -232,16 +230,15 @@ class View:
         return list(filter(self.shows, self._with_forgotten_words()))
 
     def _with_forgotten_words(self) -> list[Note]:
+        """Like `came_back`, in scope or not."""
+
         def work_out() -> list[Note]:
             # A source that is as it was recorded has lost nothing, unless it quotes others itself.
-            query = f"""
-                SELECT {NOTE_COLUMNS} FROM notes n
-                WHERE {_of_types(_QUOTING)} AND n.standing < {WITHHELD} AND EXISTS (
+            suspects = self._unfiltered(f"""
+                {_of_types(_QUOTING)} AND n.standing < {WITHHELD} AND EXISTS (
                     SELECT 1 FROM draws d WHERE d.note = n.row AND NOT EXISTS (
                         SELECT 1 FROM notes s WHERE s.id = d.id AND s.hash = d.hash
-                        AND s.standing < {WITHHELD} AND s.type != '{n.MODEL}'))
-                ORDER BY n.id"""
-            suspects = map(schema.to_note, self._db.execute(query).fetchall())
+                        AND s.standing < {WITHHELD} AND s.type != '{n.MODEL}'))""")
             return [note for note in suspects if self.forgotten_words().are_in_note(note)]
 
         return self.moment.once("came back", work_out) if self.tombstones else []
@@ -255,6 +252,7 @@ class View:
         return dict(self._db.execute("SELECT path, row FROM notes"))
 
     def problems(self, *kinds: str) -> list[Problem]:
+        """Return the faults of these kinds in every file, in scope or not."""
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
         return [Problem(*row) for row in self._db.execute(query, kinds)]
 
@@ -288,6 +286,7 @@ class View:
     # The graph
 
     def neighbours(self, note: Note) -> list[Neighbour]:
+        """Return the notes that this one links to, then those that link to it."""
         found = [
             Neighbour(other, link.kind, True)
             for link in self.content(note).links
@@ -322,15 +321,12 @@ class View:
         """Map each source id of a derived note to the hash that was recorded for it."""
         return dict(self._db.execute("SELECT id, hash FROM draws WHERE note = ?", (note.row,)))
 
-    def ids(self) -> set[str]:
-        """Return the id of every note, in scope or not. Never show them to a user."""
-        return {name for (name,) in self._db.execute("SELECT id FROM notes")}
-
     def source_ids(self) -> list[str]:
         """Return the source ids of all derived notes, whether or not those sources exist."""
         return [name for (name,) in self._db.execute("SELECT DISTINCT id FROM draws")]
 
     def observations_of(self, fact: Note) -> list[Note]:
+        """Return the observations that have this fact as a source."""
         return self._select(
             f"n.type = '{n.OBSERVATION}' AND n.row IN (SELECT note FROM draws WHERE id = ?)",
             fact.id,
@@ -344,8 +340,7 @@ class View:
     def drawing_on(self, ids: Collection[str]) -> list[Note]:
         """Return the derived notes with a source in `ids`, outdated observations included."""
         drawing = "SELECT note FROM draws WHERE id IN (SELECT value FROM json_each(?))"
-        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE n.row IN ({drawing}) ORDER BY n.id"
-        found = map(schema.to_note, self._db.execute(query, (json.dumps(sorted(ids)),)).fetchall())
+        found = self._unfiltered(f"n.row IN ({drawing})", json.dumps(sorted(ids)))
         return [note for note in found if self.shows(note)]
 
     def unconsolidated(self) -> list[Note]:
@@ -396,14 +391,16 @@ class View:
         return found
 
     def graph_version(self) -> str:
-        return str(
-            next(self._db.execute("SELECT value FROM meta WHERE key = 'graph'"), ("empty",))[0]
-        )
+        """Return a version string that changes whenever the drawing of the graph may."""
+        return self._version("graph")
 
     def generation(self) -> str:
         """Return a version string that changes whenever any note does."""
-        query = "SELECT value FROM meta WHERE key = 'generation'"
-        return str(next(self._db.execute(query), ("empty",))[0])
+        return self._version("generation")
+
+    def _version(self, key: str) -> str:
+        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else "empty"
 
     # Full text
 
@@ -415,6 +412,7 @@ class View:
             yield schema.to_note(row), schema.to_content(packed).passages
 
     def size(self, types: Collection[str]) -> Size:
+        """Return how many notes and passages of these types there are, and their mean lengths."""
         query = f"""SELECT total(notes), total(parts), total(length) FROM {self._totals} n
                     WHERE {_of_types(types)} AND {self._visible}"""
         notes, passages, length = self._db.execute(query).fetchone()
@@ -443,6 +441,7 @@ class View:
         return [term for (term,) in self._db.execute(query, (start, start + "\U0010ffff"))]
 
     def frequency(self, term: str, types: Collection[str]) -> Frequency:
+        """Return how many passages and notes of these types hold a term."""
         key = term, *self._left_out_by(types)
         if key not in self._frequencies:
             self._frequencies[key] = self._counted(term, types)
@@ -501,6 +500,7 @@ class View:
         return found
 
     def places_with_role(self, role: str, types: Collection[str]) -> list[Place]:
+        """Return every passage with this role, in order of its note's id."""
         query = f"""SELECT n.row FROM notes n JOIN terms t ON t.note = n.row
                     WHERE instr(t.roles, ?) AND {_of_types(types)} AND {self._visible} ORDER BY n.id"""
         rows = [row for (row,) in self._db.execute(query, (role,))]
@@ -520,6 +520,7 @@ class View:
         return {row: NoteVersion(*rest) for row, *rest in self._db.execute(query, days or ())}
 
     def at_rows(self, rows: Collection[int]) -> dict[int, Note]:
+        """Map each of these index rows to its note, if this reader may see it."""
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
 
     def declaring_paths(self) -> list[Note]:
@@ -534,13 +535,19 @@ class View:
         return self._terms[row]
 
     def _matching(self, types: Collection[str]) -> str:
+        """Return an SQL `FROM … WHERE …` for visible passages, with the FTS5 query as its parameter."""
         return f"""passages CROSS JOIN notes n ON n.row = passages.rowid >> {POSITION_BITS}
                    WHERE passages MATCH ? AND {_of_types(types)} AND {self._visible}"""
 
     def _select(self, condition: str, *values: object) -> list[Note]:
-        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} AND {self._visible} ORDER BY n.id"
-        found = map(schema.to_note, self._db.execute(query, values).fetchall())
+        """Return the notes that meet an SQL condition and that this reader may see, by id."""
+        found = self._unfiltered(f"{condition} AND {self._visible}", *values)
         return [note for note in found if self.shows(note) and not self._withholds(note)]
+
+    def _unfiltered(self, condition: str, *values: object) -> list[Note]:
+        """Like `_select`, whatever their scope or standing."""
+        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} ORDER BY n.id"
+        return [schema.to_note(row) for row in self._db.execute(query, values)]
 
     def _withholds(self, note: Note) -> bool:
         """Whether a note is left out for the forgotten words in it. If so, it warns."""

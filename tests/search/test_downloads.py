@@ -28,7 +28,7 @@ def hub(monkeypatch):
         server.files, server.otherwise, server.asked = {}, None, []
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        pin = downloads.Pin(REVISION, {"w": sha256(WEIGHTS).hexdigest()})
+        pin = downloads.Release(REVISION, {"w": sha256(WEIGHTS).hexdigest()})
         monkeypatch.setitem(downloads.PINNED, NAME, pin)
         yield server
         server.shutdown()
