@@ -132,11 +132,11 @@ class Hooks:
 
     def on_stop(self, transcript: str, *, is_attended: bool) -> str:
         """Ask to settle stale notes. Failing that, and if a person is there, to record a lesson."""
-        from pensieve.reminders import nudge, settling
+        from pensieve.reminders import lessons, settling
 
         def is_unknown(question: str) -> bool:
             return self._context.read_each(
-                lambda views: all(nudge.is_unknown(view, question) for view in views)
+                lambda views: all(lessons.is_unknown(view, question) for view in views)
             )
 
         def to_settle(view: "View") -> str:
@@ -150,7 +150,7 @@ class Hooks:
                 requests.append(context.read(to_settle))
         if any(requests) or not (is_attended and self._context.has_project):
             return "\n".join(filter(None, requests))
-        return nudge.text(self._bank, Path(transcript), self.conversation, is_unknown)
+        return lessons.nudge(self._bank, Path(transcript), self.conversation, is_unknown)
 
     def index_in_background(self) -> None:
         _index_in_background(self._bank)

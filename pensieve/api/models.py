@@ -17,6 +17,7 @@ from pensieve.search.view import View
 from pensieve.text.terms import slug
 
 if TYPE_CHECKING:
+    from pensieve.api.quoted import BriefPassage
     from pensieve.models.brief import Brief
     from pensieve.models.history import Version
     from pensieve.models.operations import Operation
@@ -120,17 +121,18 @@ class Models:
 
         return self._context.read(plans)
 
-    def brief(self, id: str, *, search: Sequence[str] = (), page: int = 1) -> Brief:
+    def brief(self, id: str, *, search: Sequence[str] = (), page: int = 1) -> Brief[BriefPassage]:
         """Return the question, rules and evidence, for a caller that writes the model itself.
 
         Each `search` adds the evidence for other words, within the model's scope. Later pages
         hold the notes that were `omitted`.
         """
+        from pensieve.api.quoted import model_brief
         from pensieve.models.brief import brief
 
         searches = [search] if isinstance(search, str) else search
         return self._context.read(
-            lambda view: brief(view, models.require(view, id), searches, page)
+            lambda view: model_brief(brief(view, models.require(view, id), searches, page))
         )
 
     def submit(self, id: str, submission: Mapping[str, Any], *, force: bool = False) -> Submitted:

@@ -5,17 +5,19 @@ JSON that programs see.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from pensieve import deps
 from pensieve.ask.answer import CONFIRM as CONFIRM
 from pensieve.ask.answer import Briefing, Remark, Spent
+from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record
 from pensieve.select.hit import Hit
 from pensieve.text import citations, sentences
 
 if TYPE_CHECKING:
     from pensieve.code.commits import Commit
+    from pensieve.models.brief import Brief
     from pensieve.models.verdict import StaleModel
     from pensieve.search.view import View
     from pensieve.upkeep.why import ModelState
@@ -224,6 +226,29 @@ def _mention(hits: Sequence[Hit]) -> Mention:
     first, text = hits[0], "\n\n".join(hit.text for hit in hits)
     drift = list(dict.fromkeys(message for hit in hits for message in hit.drift))
     return Mention(first.id, first.note.title, text, first.line, drift, first.layer)
+
+
+# model brief
+
+
+class BriefPassage(Record):
+    id: str  # The id of its note, which is what a citation names.
+    text: str
+    title: str
+    heading: str
+    date: str
+    drift: list[str]  # How the code that it rests on has changed, if it has.
+
+
+def model_brief(found: "Brief[Hit]") -> "Brief[BriefPassage]":
+    passages = []
+    for hit in found.passages:
+        note, heading = hit.note, hit.passage.heading
+        title = (
+            "" if note.type in FACTS_AND_OBSERVATIONS else note.title
+        )  # It is only their opening.
+        passages.append(BriefPassage(note.id, hit.text, title, heading, note.date, [*hit.drift]))
+    return cast("Brief[BriefPassage]", found._replace(passages=passages))
 
 
 # reminders

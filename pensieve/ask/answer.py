@@ -1,13 +1,17 @@
 """What goes into `ask` and what comes out of it, for one bank."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pensieve.bank.note import Note
 from pensieve.record import Record
-from pensieve.search.view import Place, View
+from pensieve.routes import wrong
+from pensieve.routes.wrong import Mark
+from pensieve.search.view import View
 from pensieve.select.confidence import ANSWERED
 from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
@@ -17,13 +21,19 @@ CLUE = "Clue"  # The label of what a person wrote in a slow note.
 CONFIRM = "Confirm"  # The label of the remark that gives the command for confirming a passage.
 
 
-class Inquiry(Record):
+class Inquiry:
     """A question to one bank, with what readers have said of its earlier answers."""
 
-    view: View
-    question: Question
-    skip: set[Place]  # The passages that are marked as wrong answers to it.
-    confirmed: "Briefing | None" = None  # In a layer, the answer that this user has confirmed.
+    def __init__(self, view: View, question: Question, marks: Iterable[Mark] | None = None) -> None:
+        """`marks` are of wrong answers. By default they are the bank's own."""
+        self.view, self.question = view, question
+        self.skip = wrong.places(view, question, marks)  # The passages that do not answer it.
+        self.confirmed: Briefing | None = None  # In a layer, what this user has confirmed.
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        """Its ranker by words alone, which System 1 and the hooks share."""
+        return Ranker(self.view, self.question, by_meaning=False, skip=self.skip)
 
 
 class Remark(Record):

@@ -88,7 +88,7 @@ class Exploration:
         return [note for note in dict.fromkeys(notes) if note in self.read_notes]
 
     def consider(self, note: Note) -> None:
-        """Add a note's best passages to the matches, without a look-up."""
+        """Add a note's best passages to the hits, without a look-up."""
         self._found.update(self.ranker.best_in(note))
 
     def resume(self, slow_note: Note) -> list[Note]:
@@ -130,15 +130,15 @@ class Exploration:
 
     def _best_passages(self, step: str, notes: Sequence[Note], via: str) -> list[Hit]:
         evidence = [note for note in dict.fromkeys(notes) if note.type in EVIDENCE_TYPES]
-        found = [match for note in evidence[:_LINKED] for match in self.ranker.best_in(note)]
+        found = [hit for note in evidence[:_LINKED] for hit in self.ranker.best_in(note)]
         return self._turned_up(step, best_first(found), via)
 
-    def _turned_up(self, step: str, matches: Sequence[Hit], via: str) -> list[Hit]:
-        """Record a look-up's matches, and return the best passage of each of its top notes."""
-        self._found.update(self.ranker.judge(m.place for m in matches))
-        new = {match.note.id for match in matches} - self.via.keys()
+    def _turned_up(self, step: str, hits: Sequence[Hit], via: str) -> list[Hit]:
+        """Record a look-up's hits, and return the best passage of each of its top notes."""
+        self._found.update(self.ranker.judge(hit.place for hit in hits))
+        new = {hit.note.id for hit in hits} - self.via.keys()
         self.via.update(dict.fromkeys(new, via))
         self.budget.found(bool(new))
-        listed = best_of_each_note(matches)
+        listed = best_of_each_note(hits)
         self.trace.append(f"{step}: {len(listed)} found, {len(new)} new")
         return listed[:_RESULTS]

@@ -14,7 +14,7 @@ from pensieve.bank.note import EVIDENCE_TYPES
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import passages
 from pensieve.errors import PensieveError
-from pensieve.routes import edit, one_liners, slow_notes, store, table, wrong
+from pensieve.routes import edit, one_liners, slow_notes, store, table
 from pensieve.routes.table import Route
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -128,7 +128,7 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     It is not written if it would not be `answered`, or would replace a confirmed route by a guess.
     """
     # "Next time this is answered at once" must be true.
-    inquiry = Inquiry(view, question, wrong.places(view, question))
+    inquiry = Inquiry(view, question)
     as_read = [row._replace(learned=True) for row in table.parse(route.row())]
     trial = system1.lookup(inquiry, as_read)
     served = trial and system1.from_route(inquiry, trial)
@@ -206,7 +206,7 @@ def _put_slow_note(
         if is_current or not is_its_own or not slow_notes.is_untouched(view, old):
             return False
     quotes = [
-        slow_notes.Clue(one_liners.of_passage(hit.note, hit.passage, question), hit.note.id)
+        slow_notes.clue_from(hit.note, one_liners.of_passage(hit.note, hit.passage, question))
         for hit in clues
     ]
     # The briefing's own gaps may name or paraphrase a note that is not to be shared.

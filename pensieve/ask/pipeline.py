@@ -78,15 +78,13 @@ def _with_own_lines(found: Briefing, slow_note: Note) -> Briefing:
     """Return the briefing with what a person wrote in the slow note."""
     from pensieve.routes import slow_notes
 
-    view = found.view
-    clues, points = slow_notes.own_lines(view, slow_note)
+    clues, points = slow_notes.own_lines(found.view, slow_note)
     if points:  # They say what is missing better than a list of words does.
-        own = [Hit.saying(view, slow_note, point.text, point.line) for point in points]
         pointers = [line for line in found.explore if isinstance(line, Hit)]
-        found = found._replace(explore=[*own, *pointers])
+        found = found._replace(explore=[*points, *pointers])
     if not clues:
         return found
-    own = [Hit.saying(view, slow_note, clue.text, clue.line, CLUE) for clue in clues]
+    own = [clue._replace(caption=CLUE) for clue in clues]
     sources = [slow_note.id, *found.sources]
     return found._replace(outcome=PARTIAL, known=[*own, *found.known], sources=sources)
 

@@ -107,7 +107,7 @@ def _model(inquiry: Inquiry, routed: Routed | None) -> "tuple[Note | None, Seque
 def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
     """Return a route's answer, or None if its note answers elsewhere or may be out of date."""
     view, route, note = inquiry.view, routed.route, routed.hit.note
-    ranker = Ranker(view, inquiry.question, by_meaning=False, skip=inquiry.skip)
+    ranker = inquiry.ranker
     named = filter(None, map(view.get, route.also))
     others = [other for other in named if other.type in EVIDENCE_TYPES]
     found = _read(ranker, routed, others[:_ALSO_READ])

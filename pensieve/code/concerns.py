@@ -42,10 +42,11 @@ def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> 
         if note.type == MAXIM or not is_a_layer:
             found += _as_a_whole(view, note)
     for note, names in ({} if is_a_layer else _names_for(view, path, exact)).items():
+        refs = view.content(note).code_refs
         if symbol:
-            patterns = _as_citations(view.content(note).code_refs, names, symbol)
+            patterns = _as_citations(refs, names, symbol)
         else:
-            patterns = [_as_a_path(name) for name in sorted(names)]
+            patterns = [_as_a_path(name, refs) for name in sorted(names)]
         found += _naming(view, note, patterns)
     return in_order(found)
 
@@ -118,10 +119,19 @@ def _holding(view: View, name: str, types: Collection[str] = ENTRY_TYPES) -> lis
     return list(view.at_rows({row for row, _ in places}).values())
 
 
-def _as_a_path(name: str) -> str:
-    """Return a regex that matches the whole path, and not a part of a longer one."""
-    written = re.escape(name).replace("/", r"[/\\]").replace(r"\ ", "(?: |%20)")
-    return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{written}(?![./-]?\w)"
+def _as_a_path(name: str, refs: Iterable[CodeRef]) -> str:
+    """Return a regex that matches the whole path, and not a part of a longer one.
+
+    Words in some scripts follow a path with no space, so only the note's own citations can tell
+    that such words continue it.
+    """
+
+    def written(path: str) -> str:
+        return re.escape(path).replace("/", r"[/\\]").replace(r"\ ", "(?: |%20)")
+
+    longer = sorted({ref.path for ref in refs if ref.path.startswith(name)} - {name, f"{name}/"})
+    starts_none = "".join(f"(?!{written(path)})" for path in longer)
+    return rf"(?a)(?<![\w/.-])(?:\.{{1,2}}/)*{starts_none}{written(name)}(?![./-]?\w)"
 
 
 def _as_citations(refs: Iterable[CodeRef], paths: Collection[str], symbol: str) -> list[str]:

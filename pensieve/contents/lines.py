@@ -1,7 +1,8 @@
-"""The lines that one bank has for the contents, and the mark that each may need."""
+"""The lines that a bank has for the contents, the mark that each may need, and the nearest ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from heapq import merge
 from pathlib import PurePosixPath
 
 from pensieve import deps
@@ -11,6 +12,8 @@ from pensieve.record import Record
 from pensieve.routes import store
 from pensieve.routes.table import Route
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
+from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten, split
 
@@ -21,9 +24,10 @@ _SECTION_OF = {"maxim": RULES, "decision": "decisions", "pipeline": "pipelines",
 _TITLE_CHARS, _SENTENCE_CHARS = 120, 140
 _CITATIONS_IN_BRACKETS = r" ?[(（](?:`[^`]*::[^`]*`[,;， ]*)+[)）]"
 _RULES_IN_FULL = 10  # The newest rules of a bank come with their first sentence.
+_CANDIDATES, _SCORED = 200, 25  # Notes that SQLite offers, and those of them that are ranked.
 
 
-class Line(Record):
+class ContentsLine(Record):
     view: View  # Of the bank that it is from.
     section: str
     note: Note
@@ -35,10 +39,10 @@ class Line(Record):
         return self.view.bank.shown_id(self.note.id)
 
 
-def of_bank(view: View) -> list[Line]:
+def of_bank(view: View) -> list[ContentsLine]:
     """Return a line for each route, entry, model and doc, by section and then newest first."""
     notes = sorted(view.notes([*ENTRY_TYPES, MODEL]), key=lambda note: note.date, reverse=True)
-    sections: dict[str, list[Line]] = {name: [] for name in SECTIONS}
+    sections: dict[str, list[ContentsLine]] = {name: [] for name in SECTIONS}
     for note in notes:
         line = of_note(view, note)
         sections[line.section].append(line)
@@ -48,9 +52,9 @@ def of_bank(view: View) -> list[Line]:
     return [line for lines in sections.values() for line in lines]
 
 
-def of_note(view: View, note: Note) -> Line:
+def of_note(view: View, note: Note) -> ContentsLine:
     section = DOCS if note.path.startswith(INCLUDED) else _SECTION_OF.get(note.type, "knowledge")
-    return Line(view, section, note, title_of(view, note))
+    return ContentsLine(view, section, note, title_of(view, note))
 
 
 def title_of(view: View, note: Note) -> str:
@@ -65,7 +69,7 @@ def title_of(view: View, note: Note) -> str:
     return _fitted(title, _TITLE_CHARS)
 
 
-def mark(line: Line) -> str:
+def mark(line: ContentsLine) -> str:
     """Return why a reader should not take a line at its word, or "". Docs claim nothing by title."""
     view, note = line.view, line.note
     if note.type == MODEL:
@@ -79,7 +83,7 @@ def marked(text: str, mark: str | None) -> str:
     return f"{text} ({mark})" if mark else text
 
 
-def is_served(line: Line) -> bool:
+def is_served(line: ContentsLine) -> bool:
     """Whether a line may be shown now. A route is left out while its words are in doubt."""
     if line.route is None:
         return True
@@ -100,7 +104,33 @@ def model_state(view: View, note: Note) -> str:
     return "draft" if model.is_a_draft else ""
 
 
-def _in_full(rule: Line) -> Line:
+def nearest(views: Sequence[View], text: str, limit: int) -> list[ContentsLine]:
+    """Return the lines of the entries and docs that best match a text, best first."""
+    rankers = [Ranker(view, view.question(text), ENTRY_TYPES, by_meaning=False) for view in views]
+    return best_by(rankers, limit, lambda view, note: True)
+
+
+def best_by(
+    rankers: Sequence[Ranker], limit: int, is_wanted: Callable[[View, Note], bool]
+) -> list[ContentsLine]:
+    """Return the lines of the wanted entries and docs that the banks' rankers put first."""
+    of_each = [_best_passages(ranker, is_wanted) for ranker in rankers]
+    found = list(merge(*of_each, key=lambda hit: -hit.score))
+    return [of_note(hit.view, hit.note) for hit in found[:limit]]
+
+
+def _best_passages(ranker: Ranker, is_wanted: Callable[[View, Note], bool]) -> list[Hit]:
+    """Return the best passage of each note that has two of the question's words, or its only one."""
+    view, question = ranker.view, ranker.question
+    places = view.matching(ranker.query.selective, ENTRY_TYPES, 0, notes=_CANDIDATES)
+    notes = view.at_rows([row for row, _ in places])
+    wanted = [place for place in places if is_wanted(view, notes[place[0]])]
+    least = min(2, len(question.key_terms))
+    hits = best_of_each_note(ranker.judge(wanted[:_SCORED]))
+    return [hit for hit in hits if question.words_held(ranker.held_in(hit.note)) >= least]
+
+
+def _in_full(rule: ContentsLine) -> ContentsLine:
     """Add a rule's first sentence, since a rule has to be kept by those who never open it."""
     lead = re.sub(_CITATIONS_IN_BRACKETS, "", one_line(rule.note.lead))
     sentence = _fitted("".join(split(lead)[:1]), _SENTENCE_CHARS)
@@ -109,7 +139,7 @@ def _in_full(rule: Line) -> Line:
     return rule._replace(text=f"{rule.text}: {sentence}") if sentence else rule
 
 
-def _routes(view: View) -> Iterator[Line]:
+def _routes(view: View) -> Iterator[ContentsLine]:
     """Yield the rows of MEMORY.md that a person or a reader wrote. The others only save a search."""
     for route in store.load(view):
         is_a_guess = route.holds_questions and not route.confirmed
@@ -120,7 +150,7 @@ def _routes(view: View) -> Iterator[Line]:
         if route.one_liner not in ("", note.title):
             text += f": {_fitted(route.one_liner, _SENTENCE_CHARS)}"
         name = title_of(view, note) if note.type in (*ENTRY_TYPES, MODEL) else note.id
-        yield Line(view, ROUTES, note, f"{text} → {name}", route)
+        yield ContentsLine(view, ROUTES, note, f"{text} → {name}", route)
 
 
 def _fitted(text: str, limit: int) -> str:

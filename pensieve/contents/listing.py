@@ -1,13 +1,14 @@
-"""Fitting the lines of one or more banks into the contents."""
+"""Fitting the lines of one or more banks into the contents, and a large bank's into topics."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import FACT_TYPES
 from pensieve.contents import lines as bank_lines
-from pensieve.contents import topics
-from pensieve.contents.lines import DOCS, ROUTES, RULES, SECTIONS, Line, marked
+from pensieve.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine, marked
 from pensieve.errors import InputError, in_range
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -48,7 +49,7 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
     """Return one page of the banks' contents, or of the part of them that is on a topic."""
     lines = ordered(views)
     opening = _how_to_read(views[0])
-    if topic is not None and not (lines := topics.named(topics.by_topic(lines), topic)):
+    if topic is not None and not (lines := _of_topic(lines, topic)):
         lines = _nearest(views, topic)
         opening = f"No topic has that name, so these are the nearest titles. {opening}"
     lines = list(filter(bank_lines.is_served, lines))
@@ -75,13 +76,13 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
     return Contents("\n\n".join(parts), items, len(unlisted), largest)
 
 
-def ordered(views: Sequence[View]) -> list[Line]:
+def ordered(views: Sequence[View]) -> list[ContentsLine]:
     """Return the banks' lines in the order of their claim to room.
 
     Rules and routes come first, but neither may crowd out all the titles. Docs come last.
     """
-    first: list[Line] = []
-    rest: list[Line] = []
+    first: list[ContentsLine] = []
+    rest: list[ContentsLine] = []
     for view in views:
         used = Counter[str]()
         for line in _told_apart(bank_lines.of_bank(view)):
@@ -99,7 +100,7 @@ def room_in(views: Sequence[View], topic: str = "") -> int:
     return _ROOM - 2 * len(views[0].command(topic).encode())
 
 
-def how_many_fit(lines: Sequence[Line], marks: Iterable[str], room: int) -> int:
+def how_many_fit(lines: Sequence[ContentsLine], marks: Iterable[str], room: int) -> int:
     """Return how many of the leading lines fit. Unless that is all, they leave room for topics."""
     used, headings, with_topics = 0, set(), 1
     for at, (line, mark) in enumerate(zip(lines, marks, strict=False)):
@@ -113,7 +114,7 @@ def how_many_fit(lines: Sequence[Line], marks: Iterable[str], room: int) -> int:
     return len(lines)
 
 
-def _fitting(lines: Sequence[Line], room: int) -> list[Item]:
+def _fitting(lines: Sequence[ContentsLine], room: int) -> list[Item]:
     """Return the leading lines that fit. Only those near the front have their code checked."""
     marks: list[str] = []
 
@@ -129,7 +130,7 @@ def _fitting(lines: Sequence[Line], room: int) -> list[Item]:
     ]
 
 
-def _told_apart(lines: Sequence[Line]) -> Iterator[Line]:
+def _told_apart(lines: Sequence[ContentsLine]) -> Iterator[ContentsLine]:
     """Yield the lines, with its id after each title that another note has too."""
     titles = Counter(line.text.casefold() for line in lines)
     for line in lines:
@@ -137,10 +138,8 @@ def _told_apart(lines: Sequence[Line]) -> Iterator[Line]:
         yield line._replace(text=f"{line.text} [{line.id}]") if is_shared else line
 
 
-def _nearest(views: Sequence[View], words: str) -> list[Line]:
-    from pensieve.contents import nearest
-
-    found = nearest.lines(views, words, _NEAREST)
+def _nearest(views: Sequence[View], words: str) -> list[ContentsLine]:
+    found = bank_lines.nearest(views, words, _NEAREST)
     if not found:
         command = views[0].command("contents")
         raise InputError(f"No topic or note is on {words!r}. `{command}` lists what there is.")
@@ -161,13 +160,43 @@ def _size(text: str) -> int:
     return len(text.encode()) + len("- \n")
 
 
-def _largest_topics(lines: Sequence[Line], unlisted: Sequence[Line]) -> list[Topic]:
+def _by_topic(lines: Sequence[ContentsLine]) -> dict[str, list[ContentsLine]]:
+    """Map each topic to its lines. A line's topics are its section, bank, tags and code's folders."""
+    views = dict.fromkeys(line.view for line in lines)
+    pinned = {view: view.pinned_files() for view in views}
+    found: dict[str, list[ContentsLine]] = {}
+    for line in lines:
+        note = line.note
+        if line.section == DOCS:
+            files = [note.path.removeprefix(INCLUDED)]
+        else:
+            files = pinned[line.view].get(note.row, [])
+        names = (line.section, line.view.bank.name, *(note.tags or ()), *map(_folder, files))
+        for name in filter(None, dict.fromkeys(names)):
+            found.setdefault(name, []).append(line)
+    return found
+
+
+def _of_topic(lines: Sequence[ContentsLine], name: str) -> list[ContentsLine]:
+    """Return the lines of a topic, which may be typed in any case, and a folder without its slash."""
+    topics = _by_topic(lines)
+    for spelling in (name, f"{name}/"):
+        for topic, own in topics.items():
+            if topic.casefold() == spelling.casefold():
+                return own
+    return []
+
+
+def _folder(path: str) -> str:
+    folder = posixpath.dirname(path)
+    return folder and f"{folder}/"
+
+
+def _largest_topics(lines: Sequence[ContentsLine], unlisted: Sequence[ContentsLine]) -> list[Topic]:
     """Return as many topics as fit, of those with an unlisted line. The sections cover them all."""
     left_out = {id(line) for line in unlisted}
     found = [
-        Topic(name, len(own))
-        for name, own in topics.by_topic(lines).items()
-        if id(own[-1]) in left_out
+        Topic(name, len(own)) for name, own in _by_topic(lines).items() if id(own[-1]) in left_out
     ]
     found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
     kept, room = [], _TOPICS_BYTES
@@ -184,13 +213,15 @@ def _how_to_read(view: View) -> str:
     )
 
 
-def _how_to_see_topics(view: View, unlisted: Sequence[Line], largest: Sequence[Topic]) -> str:
+def _how_to_see_topics(
+    view: View, unlisted: Sequence[ContentsLine], largest: Sequence[Topic]
+) -> str:
     names = ", ".join(f"{topic.name} ({topic.count})" for topic in largest)
     command = view.command("contents", "TOPIC")
     return f"## Topics\n{len(unlisted):,} more did not fit. `{command}` lists one of: {names}."
 
 
-def _what_else(views: Sequence[View], lines: Sequence[Line]) -> list[str]:
+def _what_else(views: Sequence[View], lines: Sequence[ContentsLine]) -> list[str]:
     """Return a sentence on the facts, which have no titles, or else on how to fill an empty bank."""
     if facts := sum(view.size(FACT_TYPES).notes for view in views):
         return [f"Not listed, but searched by `pensieve ask`: {count(facts, 'dated fact')}."]

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pensieve.contents import lines as bank_lines
-from pensieve.contents.lines import DOCS, Line
+from pensieve.contents.lines import DOCS, ContentsLine
 from pensieve.errors import InputError
 from pensieve.search.view import View
 
 _SUGGESTED = 6
 
 
-def resolve(views: Sequence[View], names: Sequence[str]) -> list[Line]:
+def resolve(views: Sequence[View], names: Sequence[str]) -> list[ContentsLine]:
     """Return the one note that each name means. Raises InputError with the nearest titles."""
     finder = _Finder(views)
     found = {name: finder.meanings(name) for name in names}
@@ -29,11 +29,11 @@ class _Finder:
     def __init__(self, views: Sequence[View]) -> None:
         self._views = views
 
-    def meanings(self, name: str) -> list[Line]:
+    def meanings(self, name: str) -> list[ContentsLine]:
         """Return the notes that a name may mean, by the most exact reading that fits any."""
         return self._by_id(name) or self._by_words(name)
 
-    def _by_id(self, name: str) -> list[Line]:
+    def _by_id(self, name: str) -> list[ContentsLine]:
         """Read a name as a link does, in the first bank that has such a note."""
         if with_id := re.search(r" \[(\S+)\](?: \([a-z ]+\))?$", name):
             name = with_id[1]
@@ -44,7 +44,7 @@ class _Finder:
                 return [bank_lines.of_note(view, note) for note in notes]
         return []
 
-    def _by_words(self, name: str) -> list[Line]:
+    def _by_words(self, name: str) -> list[ContentsLine]:
         """Compare a name with the lines of the contents. A doc counts only if no other note fits."""
         spellings = (_folded(name), _folded(re.sub(r" \([a-z ]+\)$", "", name)))  # With no mark.
         for words in filter(None, spellings):
@@ -56,7 +56,7 @@ class _Finder:
         return []
 
     @cached_property
-    def _lines(self) -> list[tuple[Line, set[str]]]:
+    def _lines(self) -> list[tuple[ContentsLine, set[str]]]:
         """Each note's line, with the texts that name it."""
         lines = (line for view in self._views for line in bank_lines.of_bank(view))
         return [
@@ -83,14 +83,12 @@ def _is_a_sign(character: str) -> bool:
     return character == "`" or unicodedata.category(character).startswith("P")
 
 
-def _explained(views: Sequence[View], name: str, meanings: Sequence[Line]) -> str:
-    from pensieve.contents import nearest
-
+def _explained(views: Sequence[View], name: str, meanings: Sequence[ContentsLine]) -> str:
     if meanings:
         opening = (
             f"{name!r} could be any of {len(meanings):,} notes. Give more of a title, or an id:"
         )
-    elif meanings := nearest.lines(views, name.replace("/", " "), _SUGGESTED):
+    elif meanings := bank_lines.nearest(views, name.replace("/", " "), _SUGGESTED):
         opening = f"No note is called {name!r}. The nearest are:"
     else:
         return f"No note is called {name!r}. `{views[0].command('contents')}` lists the titles."

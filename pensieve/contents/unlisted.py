@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from zlib import crc32
 
+from pensieve.ask.answer import Inquiry
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Note
-from pensieve.contents import lines as bank_lines
-from pensieve.contents.lines import DOCS
 from pensieve.routes import store
 from pensieve.search import memo
 from pensieve.search.view import View
@@ -18,8 +17,9 @@ _BYTES_FOR_MARKS = 300
 _ALL = "all"
 
 
-def nearest_to(views: Sequence[View], text: str) -> list[Hit]:
-    """Return the titles of the few unlisted entries that best match a text. Most banks list all."""
+def nearest_to(inquiries: Sequence[Inquiry]) -> list[Hit]:
+    """Return the few unlisted titles nearest to a prompt, which is put to each bank."""
+    views = [inquiry.view for inquiry in inquiries]
     inputs = [
         (view.generation(), str(view.scope), view.shows_retired, _table(view)) for view in views
     ]
@@ -27,20 +27,21 @@ def nearest_to(views: Sequence[View], text: str) -> list[Hit]:
     listed = set(memo.remembered(views[0], key, lambda: _listed(views)))
     if _ALL in listed:
         return []
-    from pensieve.contents import nearest
+    from pensieve.contents import lines  # Most banks list every entry.
 
     def is_unlisted(view: View, note: Note) -> bool:
         return not note.path.startswith(INCLUDED) and _key(view, note) not in listed
 
     return [
-        Hit.saying(line.view, line.note, bank_lines.marked(line.text, bank_lines.mark(line)))
-        for line in nearest.lines(views, text, _MOST, is_unlisted)
+        Hit.saying(line.view, line.note, lines.marked(line.text, lines.mark(line)))
+        for line in lines.best_by([one.ranker for one in inquiries], _MOST, is_unlisted)
     ]
 
 
 def _listed(views: Sequence[View]) -> list[str]:
     """Return the keys of the entries that the contents are sure to list. No code is checked."""
     from pensieve.contents import listing
+    from pensieve.contents.lines import DOCS
 
     lines = listing.ordered(views)
     room = listing.room_in(views) - _BYTES_FOR_MARKS

@@ -13,7 +13,6 @@ from pensieve.layers.lists import coverage
 from pensieve.search.view import View
 from pensieve.select import weights
 from pensieve.text.phrases import say
-from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
 if TYPE_CHECKING:
@@ -93,20 +92,14 @@ def _with_beside(found: Briefing, lead: _Offer, other: _Offer) -> Briefing:
     if is_on_the_point and has_room and not first.drift:
         beside = [first] if first.heading else theirs.known[:_FACTS_BESIDE]
         found = found._replace(known=[*found.known, *beside])
-        precedence = _precedence(inquiry.question)
-        is_the_projects = found.is_sure and not found.view.bank.name
-        return (
-            found.adding(precedence)
-            if is_the_projects and precedence not in found.explore
-            else found
-        )
+        phrase = "Where these differ, this project's own note goes first."
+        remark = Remark(say(inquiry.question.language, phrase))
+        if found.is_sure and not found.view.bank.name and remark not in found.explore:
+            found = found.adding(remark)
+        return found
     if first.heading and (is_on_the_point or is_close):
         return found.adding(briefing.pointer(first)._replace(drift=first.drift))
     return found
-
-
-def _precedence(question: Question) -> Remark:
-    return Remark(say(question.language, "Where these differ, this project's own note goes first."))
 
 
 def _coverage(offer: _Offer) -> float:

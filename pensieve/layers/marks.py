@@ -28,10 +28,10 @@ def inquiry(project: View, view: View, text: str, slow: bool = False) -> Inquiry
     """
     question = view.question(text)
     if view is project:
-        return Inquiry(view, question, wrong.places(view, question))
-    marks = [*wrong.load(view), *_of(view, wrong.load(project))]
-    found = Inquiry(view, question, wrong.places(view, question, marks))
-    return found if slow else found._replace(confirmed=_confirmed(project, found))
+        return Inquiry(view, question)
+    found = Inquiry(view, question, [*wrong.load(view), *_of(view, wrong.load(project))])
+    found.confirmed = None if slow else _confirmed(project, found)
+    return found
 
 
 def add_wrong(project: View, layer: View, mark: wrong.Mark) -> None:

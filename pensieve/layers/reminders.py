@@ -1,25 +1,29 @@
 """Merging what each bank has to tell an agent unasked. The project speaks first."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from pensieve.layers import marks
 from pensieve.reminders import finding, prompts
 from pensieve.search.view import View
 from pensieve.select.hit import Hit
 
+_LONGEST_QUERY = 1_000
+
 
 def on_prompt(views: Sequence[View], prompt: str) -> list[Hit]:
     """Return what each bank has on a prompt, and then the nearest titles that were not listed."""
     project, prompt = views[0], _encodable(prompt.strip())
     requests, paths = prompts.requests(prompt), finding.paths_in(project, prompt)
+    inquiry = cache(partial(marks.inquiry, project))
     found = []
     for view in views:
-        inquiries = [marks.inquiry(project, view, request) for request in requests]
-        found += finding.on_words(view, prompt, inquiries)
+        found += finding.on_words(view, prompt, [inquiry(view, one) for one in requests])
         found += finding.on_paths(view, paths)
     quoted = {hit.id for hit in found}
-    titles = (title for title in finding.unlisted_titles(views, prompt) if title.id not in quoted)
-    return [*_without_repeats(found), *titles]
+    words = prompts.own_words(prompt)[:_LONGEST_QUERY]
+    titles = finding.unlisted_titles([inquiry(view, words) for view in views])
+    return [*_without_repeats(found), *(title for title in titles if title.id not in quoted)]
 
 
 def before_edit(views: Sequence[View], path: str, replaced: Sequence[str]) -> list[Hit]:

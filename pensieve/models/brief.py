@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.claims import cited_text
 from pensieve.deps.hits import with_doubts
 from pensieve.engines import schemas
@@ -31,20 +30,14 @@ _FOLDER = "briefs"  # In `.state/`. A file there holds the basis of one page.
 _KEPT = 400
 
 
-class BriefPassage(Record):
-    id: str  # The id of its note, which is what a citation names.
-    text: str
-    title: str
-    heading: str
-    date: str
-    drift: list[str]  # How the code that it rests on has changed, if it has.
+_Quote = TypeVar("_Quote")  # A hit, until the API gives it out.
 
 
-class Brief(Record):
+class Brief(Generic[_Quote], Record):
     id: str
     question: str
     rules: list[str]
-    passages: list[BriefPassage]
+    passages: list[_Quote]
     previous: list[dict[str, Any]]  # The old claims that still hold, as `submit` takes them.
     changes: list[str]  # Why the model is stale. If any are given, `passages` has only the news.
     omitted: int  # How many notes in scope are in neither this page nor an earlier one.
@@ -53,7 +46,7 @@ class Brief(Record):
     basis: str
 
 
-def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 1) -> Brief:
+def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 1) -> Brief[Hit]:
     """Return the brief for writing a model. Its basis is saved in case the evidence changes."""
     in_range(page, 1, 100_000, "The page")
     dossier = _dossier(reader, model, searches)
@@ -80,7 +73,7 @@ def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 
     return first if page == 1 else _turned(dossier, model, first, page)
 
 
-def _turned(dossier: Dossier, model: Model, first: Brief, number: int) -> Brief:
+def _turned(dossier: Dossier, model: Model, first: Brief[Hit], number: int) -> Brief[Hit]:
     """Return a later page of a brief. Its notes may be cited under the first page's basis."""
     later = list(islice(dossier.pages(dossier.omitted()), number - 1))
     if len(later) < number - 1:
@@ -134,15 +127,8 @@ def _no_evidence(reader: View, model: Model) -> WorkError:
     return NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
 
 
-def _passages(hits: Sequence[Hit]) -> list[BriefPassage]:
-    return [_passage(hit) for own in by_note(hits) for hit in own]
-
-
-def _passage(hit: Hit) -> BriefPassage:
-    note = hit.note
-    title = "" if note.type in FACTS_AND_OBSERVATIONS else note.title  # That is only their opening.
-    drift = list(with_doubts(hit).drift)
-    return BriefPassage(note.id, hit.text, title, hit.passage.heading, note.date, drift)
+def _passages(hits: Sequence[Hit]) -> list[Hit]:
+    return [with_doubts(hit) for own in by_note(hits) for hit in own]
 
 
 def _rules(dossier: Dossier) -> list[str]:

@@ -14,7 +14,7 @@ from pensieve.engines import tokens
 from pensieve.facts import fact_matches, histories, statements
 from pensieve.reflect import checking, excerpts, selection, weights
 from pensieve.reflect.code_files import CodeFiles
-from pensieve.reflect.excerpts import Page, all_of, is_code, size, within
+from pensieve.reflect.excerpts import Page, is_code, size, within
 from pensieve.reflect.request import Request
 from pensieve.reflect.selection import Selection
 from pensieve.search.view import View
@@ -102,7 +102,7 @@ class Dossier:
         chosen: list[Hit] = []
         for note in sorted(coverage, key=lambda note: -coverage[note]):
             if coverage[note] >= weights.MODEL_MIN_COVERAGE and self.request.accepts_model(note):
-                own = within(all_of(view, note), budget // 2)
+                own = within(Hit.all_in(view, note), budget // 2)
                 chosen += own if size([*chosen, *own]) <= budget else ()
         return chosen
 
@@ -110,14 +110,16 @@ class Dossier:
         """Return as much of a note as fits, the passages that match the question first."""
         view, request = self.view, self.request
         best = Ranker(view, view.question(request.question), request.types).within(note)
-        wanted = [*best, *all_of(view, note)]
+        wanted = [*best, *Hit.all_in(view, note)]
         return within(wanted, request.recall_tokens, chunks=request.chunks)
 
     def _most_wanted(self) -> list[Hit]:
         """Return what made a model stale, then the best matches, and then the newest notes."""
         view, request = self.view, self.request
         found = selection.select(view, request.question, request.types, request.look_for)
-        recent = [all_of(view, note) for note in newest(view, view.notes(request.types), _NEWEST)]
+        recent = [
+            Hit.all_in(view, note) for note in newest(view, view.notes(request.types), _NEWEST)
+        ]
         wanted = selection.news(found.ranker, request.urgent)
         wanted += self._with_histories(found)
         if request.background:
@@ -137,7 +139,7 @@ class Dossier:
                 is_observed = history.observation and OBSERVATION in found.ranker.types
                 names = [history.observation] if is_observed else sorted(history.sources)
                 for note in filter(None, map(self.view.get, names)):
-                    yield from all_of(self.view, note)[:_HISTORY_PASSAGES]
+                    yield from Hit.all_in(self.view, note)[:_HISTORY_PASSAGES]
 
     def _within_budgets(self, wanted: Sequence[Hit], spent: int = 0) -> list[Hit]:
         """Return the observations that fit their budget, and then the rest that fit theirs.
@@ -179,7 +181,7 @@ def newest(view: View, notes: Iterable[Note], most: int) -> list[Note]:
 def _shown_in_full(hits: Iterable[Hit]) -> Iterator[Note]:
     for own in excerpts.by_note(hit for hit in hits if not is_code(hit)):
         view, note = own[0].view, own[0].note
-        if set(filter(excerpts.is_evidence, all_of(view, note))) <= set(own):
+        if set(filter(excerpts.is_evidence, Hit.all_in(view, note))) <= set(own):
             yield note
 
 

@@ -21,10 +21,6 @@ class Page(Record):
     notes_left: int  # How many notes are still to come, in whole or in part.
 
 
-def all_of(view: View, note: Note) -> list[Hit]:
-    return [Hit(view, note, at) for at in range(len(view.content(note).passages))]
-
-
 def is_code(hit: Hit) -> bool:
     return hit.note.id.startswith(CODE)
 
@@ -68,7 +64,7 @@ def _to_show(wanted: Iterable[Hit], *, chunks: bool) -> Iterator[Hit]:
     for hit in wanted:
         if is_evidence(hit):
             yield hit
-        for other in all_of(hit.view, hit.note) if chunks else ():
+        for other in hit.siblings() if chunks else ():
             if other.passage.is_chunk and other.passage.headings == hit.passage.headings:
                 yield other
 
@@ -78,7 +74,7 @@ def pages(view: View, notes: Sequence[Note], budget: int, *, chunks: bool) -> It
     page: list[Hit] = []
     room = budget
     for at, note in enumerate(notes):
-        waiting = list(_to_show(all_of(view, note), chunks=chunks))
+        waiting = list(_to_show(Hit.all_in(view, note), chunks=chunks))
         while part := _fitting(waiting, budget):
             cost = size(part) + _NOTE_OVERHEAD
             if page and cost > room:

@@ -13,7 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pensieve.ask.budget import Budget, Refused
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 
@@ -107,6 +106,8 @@ class Conversation:
 
     def spend(self, call: str, kind: str) -> str | None:
         """Charge a tool call to the budget. Return the reason if it is refused, else None."""
+        from pensieve.ask.budget import Budget, Refused  # Only the wand's calls need it.
+
         call = call or os.urandom(6).hex()
         earlier = _since("budget", self._add(spend=kind, call=call))
         spent = {entry["call"]: entry["spend"] for entry in earlier if "call" in entry}

@@ -4,19 +4,21 @@ Silence is the usual answer. Nothing here uses an LLM or embeddings, or writes a
 A hit's `via` is answer, maxim, decision, pitfall, next, pinned, error, fix or title.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pensieve.ask import briefing, drift, system1
 from pensieve.ask.answer import Briefing, Inquiry
 from pensieve.deps.hits import with_doubts
-from pensieve.reminders import error_lines, prompts
+from pensieve.reminders import error_lines, prompts, weights
 from pensieve.search.view import View
-from pensieve.select.confidence import ANSWERED
+from pensieve.select import confidence
 from pensieve.select.hit import Hit
 from pensieve.select.ranker import Ranker
+from pensieve.text.question import Question
 
 TITLE = "title"
-_LONGEST_QUERY = 1_000
+_QUESTION_WORD = r"(?i)\b(?:how|why|what|when|where|which|who)\b|为什么|怎么|如何|什么|哪"
 
 
 def on_words(view: View, prompt: str, requests: Sequence[Inquiry]) -> list[Hit]:
@@ -70,12 +72,11 @@ def paths_in(view: View, prompt: str) -> list[str]:
     ]
 
 
-def unlisted_titles(views: Sequence[View], prompt: str) -> list[Hit]:
+def unlisted_titles(inquiries: Sequence[Inquiry]) -> list[Hit]:
     """Return the titles nearest to a prompt, of the entries that did not fit in the contents."""
     from pensieve.contents import unlisted
 
-    found = unlisted.nearest_to(views, prompts.own_words(prompt)[:_LONGEST_QUERY])
-    return [title._replace(via=TITLE) for title in found]
+    return [title._replace(via=TITLE) for title in unlisted.nearest_to(inquiries)]
 
 
 def title_for(hit: Hit) -> str:
@@ -98,14 +99,43 @@ def _routed(requests: Sequence[Inquiry]) -> list[Hit]:
 
 def _searched(request: Inquiry) -> list[Hit]:
     """Return the answer of the best note, if it is worth giving to someone who did not ask."""
-    from pensieve.reminders import unasked
-
-    ranker = Ranker(request.view, request.question, by_meaning=False, skip=request.skip)
+    ranker = request.ranker
     hits = ranker.by_words(notes=2)
-    if not unasked.is_worth_showing(ranker, hits):
+    if not _is_worth_showing(ranker, hits):
         return []
     own = [hit for hit in hits if hit.note == hits[0].note]
-    return _of_briefing(request, drift.marked(briefing.compose(ranker, own, ANSWERED)))
+    return _of_briefing(request, drift.marked(briefing.compose(ranker, own, confidence.ANSWERED)))
+
+
+def _is_worth_showing(ranker: Ranker, leading: list[Hit]) -> bool:
+    """Whether the best of these hits should be offered. Usually it should not.
+
+    A prompt is more often an order than a question. Large docs hold the words of almost any short
+    order somewhere, so an order must name the passage's subject, or share several words with it.
+    """
+    if not confidence.has_a_relevant(ranker.question, leading):
+        return False
+    best, question = leading[0], ranker.question
+    subjects = (best.note.title, best.passage.heading)
+    named = max(_title_words_in(question, subject) for subject in subjects)
+    if confidence.outcome(ranker, leading) != confidence.ANSWERED:
+        is_about_one_thing = ranker.conclusion(best.note) or best.note.type != "knowledge"
+        is_named = named >= weights.TITLE_MIN_WORDS and not best.signals.is_aside
+        return is_named and bool(is_about_one_thing or confidence.states_its_point(ranker, best))
+    least = (
+        weights.QUESTION_MIN_WORDS
+        if re.search(_QUESTION_WORD, question.text)
+        else weights.ORDER_MIN_WORDS
+    )
+    return named >= weights.TITLE_MIN_WORDS_IF_ANSWERED or best.words >= least
+
+
+def _title_words_in(question: Question, subject: str) -> int:
+    """Return how many words of a title the prompt holds, or 0 if that is not most of the title."""
+    title = Question.parse(subject)
+    if title.coverage(question.stems) < weights.TITLE_MIN_COVERAGE:
+        return 0
+    return title.words_held(question.stems)
 
 
 def _of_briefing(request: Inquiry, found: Briefing) -> list[Hit]:

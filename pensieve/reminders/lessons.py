@@ -1,4 +1,4 @@
-"""Detecting that a conversation's latest turn learned something worth a note, without an LLM."""
+"""At the end of a turn: noticing, without an LLM, that it learned something worth a note."""
 
 import re
 import shlex
@@ -6,8 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from pensieve.ask import system1
+from pensieve.ask.answer import Inquiry
+from pensieve.bank import templates
+from pensieve.bank.folder import Bank
 from pensieve.bank.gate import is_inside
+from pensieve.notes import transcript
 from pensieve.notes.transcript import ASSISTANT, USER, Call, Message, Step
+from pensieve.reminders.conversation import Conversation
+from pensieve.search.view import View
+from pensieve.select import confidence
 from pensieve.text.sentences import shorten
 
 _REPEATED_FAILURES = 2
@@ -33,6 +41,28 @@ _CORRECTION = (
     r"|(?:do not|don['’]t) (?!worry|forget|know|bother))\b"
     r"|^\W*actually\b.*\b(?:instead|not)\b|^不对|^不是|^错了|^不要|^别用|不应该|我说过|你搞错"
 )
+_BYTES_READ = 16 * 1024 * 1024  # From the end, so that a long conversation keeps the deadline.
+
+
+def nudge(
+    bank: Bank, path: Path, conversation: Conversation, is_unknown: Callable[[str], bool]
+) -> str:
+    """Return a request to write down the transcript's latest lesson, or "". It is made once."""
+    if not bank.config.capture_nudge:
+        return ""
+    steps = transcript.read(path, last_bytes=_BYTES_READ)
+    sign = unrecorded(steps, bank.root, is_unknown)
+    if sign is None or not conversation.claim_nudge():
+        return ""
+    return templates.render("claude/nudge.txt", sign=sign).strip()
+
+
+def is_unknown(view: View, text: str) -> bool:
+    """Whether no route, model or passage is relevant to a question, going by words alone."""
+    inquiry = Inquiry(view, view.question(text))
+    if system1.first_look(inquiry).answer:
+        return False
+    return not confidence.has_a_relevant(inquiry.ranker.question, inquiry.ranker.by_words())
 
 
 def unrecorded(steps: Sequence[Step], bank: Path, is_unknown: Callable[[str], bool]) -> str | None:

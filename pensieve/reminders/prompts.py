@@ -21,7 +21,7 @@ def is_short(prompt: str) -> bool:
 
 
 def own_words(prompt: str) -> str:
-    """The lines that a person wrote: no code, logs or stack frames."""
+    """Return the lines that a person wrote: no code, logs or stack frames."""
     if "\n" not in prompt and is_short(prompt):
         return prompt
     lines = fences.without_code(prompt).split("\n")
@@ -34,7 +34,7 @@ def own_words(prompt: str) -> str:
 
 
 def requests(prompt: str) -> list[str]:
-    """Texts to search for, likeliest first: all of it, its questions, its first and last sentence."""
+    """Return what to search for, likeliest first: all of it, its questions, and its two ends."""
     written = own_words(prompt)
     parts = [sentence for line in written.split("\n") for sentence in sentences.split(line)]
     questions = [part for part in parts if part.endswith(("?", "？"))]
@@ -43,18 +43,18 @@ def requests(prompt: str) -> list[str]:
 
 
 def paths(prompt: str) -> list[str]:
-    """The first few file paths in a prompt."""
+    """Return the first few file paths in a prompt."""
     found = (path.rstrip(".") for path in re.findall(_PATH, _searchable_text(prompt)))
     return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
 def symbols(prompt: str) -> list[str]:
-    """The first few snake_case or camelCase names in a prompt."""
+    """Return the first few snake_case or camelCase names in a prompt."""
     return list(dict.fromkeys(re.findall(_SYMBOL, _searchable_text(prompt))))[:_MOST_NAMES]
 
 
 def _searchable_text(prompt: str) -> str:
-    """The prompt without URLs and very long words. A long prompt also loses pasted text."""
+    """Return the prompt without URLs and very long words. A long prompt also loses pasted text."""
     words = (prompt if is_short(prompt) else own_words(prompt)).split()
     return " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
 

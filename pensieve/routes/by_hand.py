@@ -79,9 +79,7 @@ def add_slow(
                 f"{note.id} already covers this topic. Edit {view.bank.path(note.path)} instead."
             )
     view.scope.tags_to_write()  # It raises if a note cannot be tagged in this scope.
-    draft = slow_notes.SlowNoteDraft(
-        topic, topic, [slow_notes.Clue(clue) for clue in clues], gaps, directions
-    )
+    draft = slow_notes.SlowNoteDraft(topic, topic, clues, gaps, directions)
     return _info(slow_notes.put(view, draft, []))
 
 

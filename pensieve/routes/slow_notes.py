@@ -13,6 +13,7 @@ from pensieve.record import Record
 from pensieve.routes import edit
 from pensieve.routes.table import Route
 from pensieve.search.view import View
+from pensieve.select.hit import Hit
 from pensieve.text.escape import inert
 from pensieve.text.phrases import as_stored, say_as
 from pensieve.text.terms import slug
@@ -24,16 +25,10 @@ _OPEN = r"knowledge gaps|exploration directions|知识缺口|知识空白|探索
 _LABEL = rf"(?i)\W*({_CLUES}|{_OPEN}|upgrade conditions|升级条件)[*_:：\s]*"
 
 
-class Clue(Record):
-    text: str
-    source: str | None = None
-    line: int = 1
-
-
 class SlowNoteDraft(Record):
     topic: str
     question: str
-    clues: Sequence[Clue] = ()
+    clues: Sequence[str] = ()
     gaps: Sequence[str] = ()
     directions: Sequence[str] = ()
 
@@ -64,10 +59,7 @@ def _text(draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note]) -> str:
     def items(texts: Sequence[str]) -> str:
         return "\n".join(f"- {inert(text)}" for text in texts or [say(_NOTHING)])
 
-    clues = [
-        clue.text.partition("\n")[0] + (f" (`{clue.source}`)" if clue.source else "")
-        for clue in draft.clues
-    ]
+    clues = [clue.partition("\n")[0] for clue in draft.clues]
     body = templates.render(
         say("notes/slow.md"),
         clues=items(clues),
@@ -99,6 +91,12 @@ def is_current(view: View, note: Note, sources: Sequence[Note]) -> bool:
     return not deps.doubts_of(view, anchors)
 
 
+def clue_from(note: Note, quote: str) -> str:
+    """Return a clue that quotes a note, in the form by which `own_lines` tells it from a person's."""
+    first_line = quote.partition("\n")[0]
+    return f"{first_line} (`{note.id}`)"
+
+
 def is_untouched(view: View, note: Note) -> bool:
     """Whether the note is as Pensieve wrote it. Only such a note may be replaced or removed."""
     return view.content(note).meta.get("content_hash") == _fingerprint(
@@ -106,7 +104,7 @@ def is_untouched(view: View, note: Note) -> bool:
     )
 
 
-def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
+def own_lines(view: View, note: Note) -> tuple[list[Hit], list[Hit]]:
     """Return the clues and the open points that a person put in a slow note.
 
     A clue quoted from another note is left out. That note is read instead, so no old text is
@@ -119,9 +117,9 @@ def own_lines(view: View, note: Note) -> tuple[list[Clue], list[Clue]]:
     clues, open_points = [], []
     for label, text, line in _labelled(content):
         if re.fullmatch(_CLUES, label) and not text.endswith(tuple(quoted)):
-            clues.append(Clue(text, note.id, line))
+            clues.append(Hit.saying(view, note, text, line))
         elif re.fullmatch(_OPEN, label):
-            open_points.append(Clue(text, note.id, line))
+            open_points.append(Hit.saying(view, note, text, line))
     return clues, open_points
 
 

@@ -19,15 +19,15 @@ from pensieve.text.terms import overlap
 ANSWERED, PARTIAL, UNKNOWN = "answered", "partial", "unknown"
 
 
-def is_relevant(question: Question, match: Hit) -> bool:
+def is_relevant(question: Question, hit: Hit) -> bool:
     """Whether a passage covers enough of the question, or is close to it by embedding.
 
     A single shared word needs more coverage than several do, unless it is the passage's heading.
     """
-    signals = match.signals
+    signals = hit.signals
     if signals.cosine >= weights.RELEVANT_COSINE:
         return True
-    if question.words_held(match.held) > 1:
+    if question.words_held(hit.held) > 1:
         return signals.cover >= weights.RELEVANT_COVERAGE
     if signals.named >= weights.MIN_HEADING_MATCH:
         return signals.cover >= weights.RELEVANT_COVERAGE_IN_HEADING
@@ -45,20 +45,20 @@ def is_duplicate(one: Hit, other: Hit) -> bool:
     return overlap(mine, theirs) >= weights.DUPLICATE_OVERLAP
 
 
-def _margin(matches: Sequence[Hit]) -> float:
-    """The share of its score by which the first match beats other notes, ignoring duplicates."""
-    best = matches[0]
+def _margin(hits: Sequence[Hit]) -> float:
+    """Return the share of its score by which the first hit beats other notes but its copies."""
+    best = hits[0]
     rival = 0.0
-    for match in matches:
-        if match.note != best.note and not is_duplicate(match, best):
-            rival = match.score
+    for hit in hits:
+        if hit.note != best.note and not is_duplicate(hit, best):
+            rival = hit.score
             break
     return 1 - rival / best.score if best.score > 0 else 0.0
 
 
-def features(ranker: Ranker, matches: Sequence[Hit]) -> ConfidenceFeatures:
-    """The confidence features of the first of `matches`, which are best first."""
-    best, question = matches[0], ranker.question
+def features(ranker: Ranker, hits: Sequence[Hit]) -> ConfidenceFeatures:
+    """Return the confidence features of the first of `hits`, which are best first."""
+    best, question = hits[0], ranker.question
     in_note = ranker.held_in(best.note)
     in_conclusion = _terms_in_conclusion(ranker, best)
     return ConfidenceFeatures(
@@ -69,7 +69,7 @@ def features(ranker: Ranker, matches: Sequence[Hit]) -> ConfidenceFeatures:
         ),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
-        margin=min(weights.MAX_MARGIN, _margin(matches)),
+        margin=min(weights.MAX_MARGIN, _margin(hits)),
         phrases=best.signals.phrases,
         heading=best.signals.heading,
         cosine=best.signals.cosine,
@@ -78,17 +78,17 @@ def features(ranker: Ranker, matches: Sequence[Hit]) -> ConfidenceFeatures:
 
 
 def _terms_in_conclusion(ranker: Ranker, best: Hit) -> frozenset[str]:
-    """The question's terms in the note's conclusion, title and symptom. Empty with no conclusion."""
+    """Return the question's terms in the note's conclusion, title and symptom, if it concludes."""
     found = ranker.view.terms(best.note.row).roles()
     if set(found).isdisjoint(roles.CONCLUSIONS):
         return frozenset()
     summary_roles = (*roles.CONCLUSIONS, roles.SYMPTOM)
     places = [(best.note.row, at) for at, role in enumerate(found) if role in summary_roles]
-    return frozenset().union(*(match.held for match in ranker.judge(places)))
+    return frozenset().union(*(hit.held for hit in ranker.judge(places)))
 
 
 def probability(found: ConfidenceFeatures) -> float:
-    """The probability that the best passage is the answer: logistic, or 0 below a threshold."""
+    """Return the probability that the best passage is the answer: 0 below any threshold."""
     is_paraphrase = found.cosine >= weights.PARAPHRASE_COSINE
     min_coverage = weights.PARAPHRASE_MIN_COVERAGE if is_paraphrase else weights.ANSWER_MIN_COVERAGE
     is_excused = is_paraphrase or found.conclusion_matches
@@ -101,34 +101,34 @@ def probability(found: ConfidenceFeatures) -> float:
     return 1 / (1 + math.exp(-log_odds))
 
 
-def outcome(ranker: Ranker, matches: Sequence[Hit]) -> str:
-    """`answered`, `partial` or `unknown`, for `matches` that are best first.
+def outcome(ranker: Ranker, hits: Sequence[Hit]) -> str:
+    """Return `answered`, `partial` or `unknown`, for `hits` that are best first.
 
     It is never `answered` by a passage that has "before" and "after" the wrong way round, or by a
     changelog's entry for a version that the question does not name.
     """
-    if not matches:
+    if not hits:
         return UNKNOWN
-    if matches[0].role == roles.HISTORY and matches[0].signals.is_aside:
+    if hits[0].role == roles.HISTORY and hits[0].signals.is_aside:
         return PARTIAL
-    passage = matches[0].passage
-    heading = passage.heading or matches[0].note.title
+    passage = hits[0].passage
+    heading = passage.heading or hits[0].note.title
     if has_the_other_order(ranker.question.text, f"{heading} {passage.text}"):
         return PARTIAL
-    is_stated = states_its_point(ranker, matches[0])
+    is_stated = states_its_point(ranker, hits[0])
     threshold = weights.ANSWER_THRESHOLD_IF_STATED if is_stated else weights.ANSWER_THRESHOLD
-    return ANSWERED if probability(features(ranker, matches)) >= threshold else PARTIAL
+    return ANSWERED if probability(features(ranker, hits)) >= threshold else PARTIAL
 
 
-def states_its_point(ranker: Ranker, match: Hit) -> bool:
+def states_its_point(ranker: Ranker, hit: Hit) -> bool:
     """Whether a passage is from a note about one thing, and that thing is what is asked.
 
     Such a note has a conclusion that covers the question, or is a few lines written for the bank.
     Its words are a far better sign of an answer than those of a manual's page.
     """
-    if ranker.question.coverage(_terms_in_conclusion(ranker, match)) >= weights.ANSWER_MIN_COVERAGE:
+    if ranker.question.coverage(_terms_in_conclusion(ranker, hit)) >= weights.ANSWER_MIN_COVERAGE:
         return True
-    is_all_of_it = len(ranker.view.terms(match.note.row)) == 1
-    is_short = is_all_of_it and len(match.passage.text) <= weights.SHORT_NOTE_CHARS
-    is_own = not match.note.id.startswith(INCLUDED)
-    return is_short and is_own and match.signals.cover >= weights.ANSWER_MIN_COVERAGE
+    is_all_of_it = len(ranker.view.terms(hit.note.row)) == 1
+    is_short = is_all_of_it and len(hit.passage.text) <= weights.SHORT_NOTE_CHARS
+    is_own = not hit.note.id.startswith(INCLUDED)
+    return is_short and is_own and hit.signals.cover >= weights.ANSWER_MIN_COVERAGE

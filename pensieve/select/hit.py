@@ -45,15 +45,6 @@ class Hit(Record):
     drift: tuple[str, ...] = ()  # How the code that it rests on has changed, once that is checked.
 
     @classmethod
-    def quoting(cls, view: View, note: Note, passage: Passage, via: str = "") -> "Hit":
-        """Return an unscored hit on one of a note's passages, or on a part of one."""
-        passages = view.content(note).passages
-        if passage in passages:
-            return cls(view, note, passages.index(passage), passage.role, via=via)
-        position = sum(other.line <= passage.line for other in passages[1:])
-        return cls(view, note, position, passage.role, via=via, excerpt=passage)
-
-    @classmethod
     def saying(
         cls, view: View, note: Note, text: str, line: int = 1, caption: str | None = None
     ) -> "Hit":

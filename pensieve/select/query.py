@@ -39,6 +39,12 @@ class Query:
             for term in [*found, *self._characters(found)]
             if self._is_known(term)
         ]
+        # The most that a passage and a note could score, and each form's place among the terms.
+        self.most_for_a_passage = sum(term.passage_weight for term in self.search_terms) or 1.0
+        self.most_for_a_note = sum(term.note_weight for term in self.search_terms) or 1.0
+        self.order = {
+            form.strip(): at for at, term in enumerate(self.search_terms) for form, _ in term.forms
+        }
         # The question's term forms that the bank holds: in order, and as a set.
         self.present = [
             form
@@ -58,11 +64,11 @@ class Query:
         self.key_forms = plain._replace(terms=self.question.key_terms).stems
 
     def frequency(self, form: str) -> Frequency:
-        """How many passages and notes hold a term."""
+        """Return how many passages and notes hold a term."""
         return self._view.frequency(form, self._types)
 
     def rough_idf(self, form: str) -> float:
-        """A term's IDF, from 0 to 1. All common terms get the same, which spares counting them."""
+        """Return a term's IDF, from 0 to 1. Common terms all get the same, and go uncounted."""
         if form not in self._rough:
             self._rough[form] = self._view.count_up_to(
                 weights.COMMON_TERM_PASSAGES, form, self._types
@@ -74,14 +80,14 @@ class Query:
         return any(self.frequency(form).passages for form in (*term.forms, *term.synonyms))
 
     def _term_frequency(self, term: Term) -> Frequency:
-        """The frequency of the term's commonest form or, if it is in no note, synonym."""
+        """Return the frequency of the term's commonest form or, if it is in no note, synonym."""
         own = max(map(self.frequency, term.forms), key=values_of)
         if own.passages:
             return own
         return max(map(self.frequency, term.synonyms), key=values_of, default=own)
 
     def _weighted_for_coverage(self, term: Term) -> Term:
-        """The term, scaled by its IDF plus a floor: in a small bank the topic is in most notes."""
+        """Return the term scaled by its IDF plus a floor, as a small bank's topic is in most notes."""
         total = self.size.passages
         idf = self._idf(self._term_frequency(term).passages, total) / self._idf(0, total)
         return term._replace(weight=term.weight * (weights.IDF_FLOOR + idf))
@@ -103,7 +109,7 @@ class Query:
         return SearchTerm(present, weight * passage_idf, weight * note_idf)
 
     def _characters(self, found: Collection[Term]) -> list[Term]:
-        """The question's single CJK characters as weak terms. Related words often share one."""
+        """Return the question's single CJK characters as weak terms. Related words often share one."""
         runs = "".join(
             term.stem for term in found if is_unspaced(term.stem) and len(term.stem) == 2
         )
@@ -116,7 +122,7 @@ class Query:
         return all(other and self.frequency(other).passages for other in term.stand_ins)
 
     def _with_joined_words(self, question: Question) -> list[Term]:
-        """The terms, with a variant where notes join two words: "rollback" for "roll back"."""
+        """Return the terms, with a variant where notes join two words: "rollback" for "roll back"."""
         joined: dict[str, list[str]] = {}
         for first, second in pairwise(words(question.text)[:40]):
             both = first + second
@@ -131,7 +137,7 @@ class Query:
         ]
 
     def _with_respellings(self, found: list[Term]) -> list[Term]:
-        """The terms, with near spellings, or else the two halves, of words in no note."""
+        """Return the terms, with near spellings, or else the two halves, of words in no note."""
         plain = (t for t in found if t.word.isascii() and t.word.isalpha() and not t.stand_ins)
         unknown = [term for term in plain if not (term.is_framing or self._is_known(term))]
         for term in unknown[:_MAX_RESPELT_WORDS]:
@@ -147,7 +153,7 @@ class Query:
         return found
 
     def _near_spellings(self, unknown: str) -> tuple[str, ...]:
-        """The bank's terms that are one typo away from `unknown`."""
+        """Return the bank's terms that are one typo away from `unknown`."""
         if len(unknown) < weights.TYPO_MIN_LENGTH:
             return ()
         indexed = self._view.spellings(unknown[:3])
@@ -155,7 +161,7 @@ class Query:
         return tuple(other for other in near if self.frequency(other).passages)
 
     def _halves(self, word: str) -> tuple[str, ...]:
-        """The stems of the first split of `word` into two words that the bank holds, if any."""
+        """Return the stems of the first split of `word` into two words that the bank holds, if any."""
         for at in range(_SHORTEST_HALF, min(len(word), 30) - _SHORTEST_HALF):
             halves = stem(word[:at]), stem(word[at:])
             if all(self.frequency(half).passages for half in halves):

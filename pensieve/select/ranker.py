@@ -46,7 +46,7 @@ class Ranker:
         self.types, self._days = types, days
         named = asked_time.named_in(text, date.today() if dated else None)
         self._period = named and named.period.when_written_up()
-        self._matches: dict[Place, Hit] = {}
+        self._scored: dict[Place, Hit] = {}
         self._note_scores: dict[int, float] = {}
         self._nearness: Nearness | None = None
         if by_meaning and view.bank.config.semantic_enabled:
@@ -60,7 +60,7 @@ class Ranker:
         return self._nearness is not None
 
     def by_words(self, notes: int = 0, types: Collection[str] | None = None) -> list[Hit]:
-        """The best passages, best first. They come from at least `notes` notes, if so many match."""
+        """Return the best passages, best first, from at least `notes` notes, if so many match."""
         types = self.types if types is None else [kind for kind in types if kind in self.types]
         wanted, present = max(weights.CANDIDATES, notes * 3), self.query.selective
         places = self.view.matching(present, types, wanted, notes=notes, days=self._days)
@@ -74,26 +74,26 @@ class Ranker:
         return self.judge(places)
 
     def by_node(self, limit: int) -> list[Hit]:
-        """Passages with a term of the question in their title, headings or note's summary."""
+        """Return passages with a term of the question in their title, headings or note's summary."""
         present = self.query.selective
         return self.judge(
             self.view.matching(present, self.types, limit, nodes=True, days=self._days)
         )
 
     def within(self, note: Note) -> list[Hit]:
-        """Every passage of one note, best first."""
+        """Return every passage of one note, best first."""
         terms = self.view.terms(note.row)
         return self.judge((note.row, at) for at in range(len(terms)) if terms[at].body.strip())
 
     def best_in(self, note: Note) -> list[Hit]:
-        """A list of the note's best passage. Only the few with most query terms are scored."""
+        """Return the note's best passage, in a list. Only the few with most query terms are scored."""
         terms = self.view.terms(note.row)
         counts = [len(score.terms_in(self.query, line)) for line in terms.lines]
         likely = sorted(range(len(counts)), key=lambda at: -counts[at])[:_SCORED_IN_NOTE]
         return self.judge((note.row, at) for at in likely if terms[at].body.strip())[:1]
 
     def conclusion(self, note: Note) -> Hit | None:
-        """The note's summary or decision, if it has one."""
+        """Return the note's summary or decision, if it has one."""
         found = self.view.terms(note.row).roles()
         for role in roles.CONCLUSIONS:
             if role in found:
@@ -101,19 +101,19 @@ class Ranker:
         return None
 
     def judge(self, places: Iterable[Place]) -> list[Hit]:
-        """The passages at `places`, scored and best first, without those to `skip`."""
+        """Return the passages at `places`, scored and best first, without those to `skip`."""
         places = [place for place in dict.fromkeys(places) if place not in self.skip]
-        if new := [place for place in places if place not in self._matches]:
+        if new := [place for place in places if place not in self._scored]:
             notes = self.view.at_rows({row for row, _ in new})
             for row, position in new:
-                self._matches[row, position] = self._match(notes[row], position)
-        return best_first(self._matches[place] for place in places)
+                self._scored[row, position] = self._hit(notes[row], position)
+        return best_first(self._scored[place] for place in places)
 
     def held_in(self, note: Note) -> frozenset[str]:
-        """The question's terms that occur anywhere in a note."""
+        """Return the question's terms that occur anywhere in a note."""
         return score.terms_in(self.query, self.view.terms(note.row).stored)
 
-    def _match(self, note: Note, position: int) -> Hit:
+    def _hit(self, note: Note, position: int) -> Hit:
         terms = self.view.terms(note.row)
         if note.row not in self._note_scores:
             self._note_scores[note.row] = score.note_bm25(self.query, terms)
@@ -131,10 +131,10 @@ class Ranker:
         return Hit(self.view, note, position, own.role, total, signals, held, words)
 
 
-def best_first(matches: Iterable[Hit]) -> list[Hit]:
-    """Return the matches by score, except that the bank's best entry may go before the docs."""
-    ranked = sorted(matches, key=lambda m: (-m.score, m.note.id, m.position))
-    own = next((match for match in ranked if not match.note.id.startswith(INCLUDED)), None)
+def best_first(hits: Iterable[Hit]) -> list[Hit]:
+    """Return the hits by score, except that the bank's best entry may go before the docs."""
+    ranked = sorted(hits, key=lambda m: (-m.score, m.note.id, m.position))
+    own = next((hit for hit in ranked if not hit.note.id.startswith(INCLUDED)), None)
     if own and own is not ranked[0] and _goes_before(own, ranked[0]):
         ranked.remove(own)
         ranked.insert(0, own)
@@ -154,8 +154,8 @@ def _goes_before(own: Hit, doc: Hit) -> bool:
     return own.words >= doc.words * weights.OWN_NOTE_WORD_RATIO
 
 
-def best_of_each_note(matches: Iterable[Hit]) -> list[Hit]:
+def best_of_each_note(hits: Iterable[Hit]) -> list[Hit]:
     found: dict[str, Hit] = {}
-    for match in best_first(matches):
-        found.setdefault(match.note.id, match)
+    for hit in best_first(hits):
+        found.setdefault(hit.note.id, hit)
     return list(found.values())

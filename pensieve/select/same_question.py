@@ -70,7 +70,7 @@ class _Qualifiers(Record):
 def same_question(
     asked: Question, known: str, *, about: Collection[str] = (), in_answer: Collection[str] = ()
 ) -> float:
-    """How nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
+    """Return how nearly `asked` is `known` in other words, from 0 to 1; 0 if it is another question.
 
     `about` are the terms of the known answer's title and tags, and `in_answer` those of its text. A
     rewording may add such terms, or drop some of the known question's, but not much of both.
@@ -102,7 +102,7 @@ def same_question(
 
 
 def _without_how(question: Question) -> Question:
-    """The question without words such as "the steps to", which only ask how."""
+    """Return the question without words such as "the steps to", which only ask how."""
     words = set(re.findall(_ASKS_HOW, question.text))
     return question._replace(terms=tuple(term for term in question.terms if term.word not in words))
 
@@ -116,7 +116,7 @@ def has_the_other_order(question: str, text: str) -> bool:
 
 
 def qualifier_words(text: str) -> list[str]:
-    """The stop words of `text` that change its meaning, such as "before", "without" and "not"."""
+    """Return the stop words of `text` that change its meaning, such as "before", "without" and "not"."""
     text = text.casefold()
     found = [word for cue in _NEVER_IMPLIED if (word := cue.find(text))]
     return [*found, "not"] if _is_negated(text) else found

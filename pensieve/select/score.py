@@ -1,7 +1,6 @@
 """The ranking features of a passage, and its score. Every function here is pure."""
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from operator import mul
 from typing import TypeVar
@@ -17,28 +16,28 @@ _Vector = TypeVar("_Vector", Signals, ConfidenceFeatures)
 
 
 def dot(features: _Vector, coefficients: _Vector) -> float:
-    """The sum of each feature times its coefficient."""
+    """Return the sum of each feature times its coefficient."""
     return math.fsum(map(mul, values_of(features), values_of(coefficients)))
 
 
 def total(signals: Signals, coefficients: Signals) -> float:
-    """A passage's score, rounded so that floating-point noise cannot break a tie."""
+    """Return a passage's score, rounded so that floating-point noise cannot break a tie."""
     return round(dot(signals, coefficients), 6)
 
 
 def note_bm25(query: Query, note: NoteTerms) -> float:
-    """BM25 of the whole note, as a share of the most that the query could score."""
+    """Return BM25 of the whole note, as a share of the most that the query could score."""
     length_norm = 1 - weights.NOTE_B + weights.NOTE_B * note.length / query.size.note_length
     found = 0.0
     for term in query.search_terms:
         count = _count(term, note.stored) / length_norm
         count += weights.NOTE_TITLE_BOOST * _count(term, note.title)
         found += term.note_weight * count / (count + weights.NOTE_K1)
-    return found / (sum(term.note_weight for term in query.search_terms) or 1.0)
+    return found / query.most_for_a_note
 
 
 def terms_in(query: Query, *fields: str) -> frozenset[str]:
-    """The query's terms that occur in any of `fields`, which are terms between spaces."""
+    """Return the query's terms that occur in any of `fields`, which are terms between spaces."""
     text = "".join(fields)
     return frozenset(form for form in query.known if f" {form} " in text)
 
@@ -46,9 +45,9 @@ def terms_in(query: Query, *fields: str) -> frozenset[str]:
 def signals(
     query: Query, title: str, passage: PassageTerms, held: frozenset[str], note_score: float
 ) -> Signals:
-    """A passage's features. `held` are the query's terms in it, its headings and its title."""
+    """Return a passage's features. `held` are the query's terms in it, its headings and its title."""
     context = title + passage.above + passage.heading
-    max_score = sum(term.passage_weight for term in query.search_terms) or 1.0
+    max_score = query.most_for_a_passage
     length_norm = 1 - weights.B + weights.B * passage.body.count(" ") / query.size.passage_length
     own_heading = passage.heading if passage.heading.strip() else title
     bm25 = heading = 0.0
@@ -66,7 +65,7 @@ def signals(
         note_bm25=note_score,
         heading=heading / max_score,
         named=asked_share * math.sqrt(heading / max_score),
-        phrases=_phrase_weight(query.search_terms, passage) / max_score,
+        phrases=_phrase_weight(query, passage) / max_score,
         opens_section=float(passage.opens),
         is_conclusion=float(passage.role in roles.CONCLUSIONS),
         has_code=float(passage.has_code),
@@ -91,13 +90,13 @@ def _is_sidelined(query: Query, passage: PassageTerms) -> bool:
     return passage.role in (roles.ASIDE, roles.REJECTED, roles.CONTEXT)
 
 
-def _phrase_weight(terms: Sequence[SearchTerm], passage: PassageTerms) -> float:
-    """The summed weight of the term pairs that are close in both the question and the passage."""
-    in_question = {form.strip(): at for at, term in enumerate(terms) for form, _ in term.forms}
+def _phrase_weight(query: Query, passage: PassageTerms) -> float:
+    """Return the summed weight of the term pairs that are close in both the question and the passage."""
+    terms, order = query.search_terms, query.order
     text = (passage.heading + passage.body).split()
-    hits = [(at, in_question[form]) for at, form in enumerate(text) if form in in_question]
+    found = [(at, order[form]) for at, form in enumerate(text) if form in order]
     pairs = set()
-    for (at, first), (next_at, second) in pairwise(hits):
+    for (at, first), (next_at, second) in pairwise(found):
         if next_at - at <= weights.PHRASE_WINDOW and 0 < abs(first - second) <= 2:
             pairs.add((min(first, second), max(first, second)))
     return math.fsum(min(terms[a].passage_weight, terms[b].passage_weight) for a, b in pairs)

@@ -241,3 +241,14 @@ def test_every_language_has_every_phrase_with_the_same_blanks():
         assert translated.keys() >= languages["japanese"].keys()
         assert is_chinese or translated.keys() == languages["japanese"].keys()
         assert all(blanks(english) == blanks(text) for english, text in translated.items())
+
+
+def test_a_fact_that_waits_for_a_reader_is_not_offered_for_confirming(project):
+    lee = project.api.scoped(["user:lee"])
+    lee.retain("Lee's employer is Acme.", at="2026-01-01")
+    lee.retain("Lee joined Globex.", at="2026-02-01")
+    answer = lee.ask("Who is Lee's employer?", learn=False)
+    advice = " ".join(line.text for line in answer.briefing.explore)
+    assert answer.outcome == "partial"
+    assert "consolidate --brief" in advice
+    assert "--right" not in advice

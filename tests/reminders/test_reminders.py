@@ -133,3 +133,22 @@ def test_why_reads_reverts_and_explained_fixes_from_git(project):
         ("fix", "Fix the rounding", reason),
     ]
     assert project.tracked() == {}
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_about_the_folder"),
+    [
+        ("Never edit `vendor/` by hand.", True),
+        ("不要修改vendor/目录下的文件。", True),
+        ("Never edit `vendor/库/a.py` by hand.", False),
+        ("Never edit `vendor/élan.py` by hand.", False),
+        ("Never edit `vendor/élan.py`, or anything else in `vendor/`.", True),
+    ],
+)
+def test_a_folders_name_does_not_count_where_it_starts_a_cited_path(
+    project, rule, is_about_the_folder
+):
+    for path in ("vendor/库/a.py", "vendor/élan.py", "vendor/other.py"):
+        project.code(path, "x = 1\n")
+    project.write("maxims/rule.md", f"# A rule\n\n{rule}\n")
+    assert bool(project.api.reminders.before_edit("vendor/other.py")) == is_about_the_folder
