@@ -91,6 +91,7 @@ def cache_of(root: Path) -> Path:
 
 
 def read_only(name: str, root: Path) -> InputError:
+    """Return the error for an attempt to change a layer."""
     return InputError(
         f"The bank {name} is only read from here. To change it, work in its own folder, {root}."
     )

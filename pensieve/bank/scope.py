@@ -29,6 +29,7 @@ class Scope(Record):
 
     @property
     def filters(self) -> bool:
+        """Whether it has any condition."""
         return bool(self.tags or self.parts)
 
     def admits(self, tags: Iterable[str] | None) -> bool:
@@ -42,6 +43,7 @@ class Scope(Record):
         return any(verdicts) if self.op == "or" else all(verdicts) != (self.op == "not")
 
     def within(self, outer: "Scope") -> "Scope":
+        """Return the scope that admits only what both this one and `outer` do."""
         parts = tuple(scope for scope in (self, outer) if scope.filters)
         return parts[0] if len(parts) == 1 else Scope("and", parts=parts)
 

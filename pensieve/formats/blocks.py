@@ -32,4 +32,5 @@ def table_row(cells: Sequence[str]) -> str:
 
 
 def table_head(cells: Sequence[str]) -> str:
+    """Return a table's header row, and the rule below it."""
     return f"{table_row(cells)}\n|{'---|' * len(cells)}"

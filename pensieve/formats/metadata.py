@@ -61,6 +61,7 @@ def scope_of_a_rule(path: str, meta: dict[str, Any]) -> dict[str, list[str]]:
 
 
 def is_dendron(meta: dict[str, Any]) -> bool:
+    """Whether Dendron wrote this frontmatter."""
     return "desc" in meta and text_of(meta, "created").isdecimal()
 
 

@@ -69,6 +69,7 @@ def pack(blocks: Sequence[Block], *, join: bool = True) -> list[Passage]:
 
 
 def one_per_block(blocks: Sequence[Block]) -> list[Passage]:
+    """Return a passage for each block but the headings."""
     return [_passage([block], []) for block in blocks if block.kind != HEADING]
 
 

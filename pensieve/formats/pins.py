@@ -30,6 +30,7 @@ def read(meta: Mapping[str, object]) -> tuple[Pin, ...]:
 
 
 def is_damaged(pin: Pin) -> bool:
+    """Whether a pin's digest is missing or malformed."""
     return _DIGEST.fullmatch(pin.digest) is None
 
 

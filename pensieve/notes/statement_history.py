@@ -19,7 +19,7 @@ class Origin(Record):
     is_cut_off: bool  # It is where a shallow clone starts, so the statement may be older.
 
 
-class _Version(Record):
+class _CommittedFile(Record):
     """A file as one commit wrote it. Paths are from the top of the repository."""
 
     commit: str
@@ -32,7 +32,7 @@ class StatementHistory:
     def __init__(self, code: Lookup) -> None:
         self._code = code
         self._bank, self._top = code.tree.bank, code.tree.top
-        self._parsed: dict[_Version, Citing] = {}
+        self._parsed: dict[_CommittedFile, Citing] = {}
 
     def origin(self, note_path: str, content: Content, citation: str) -> Origin | None:
         """Return the commit since which the sentences with a citation have been as they are.
@@ -55,7 +55,7 @@ class StatementHistory:
         is_cut_off = not oldest.has_parents and self._code.removals.is_shallow
         return Origin(self._code.at(oldest.commit), is_cut_off)
 
-    def _read(self, version: _Version, note_path: str) -> Citing:
+    def _read(self, version: _CommittedFile, note_path: str) -> Citing:
         if version not in self._parsed:
             tree = self._code.at(version.commit).tree
             text = tree.text(tree.from_project(version.path))
@@ -63,7 +63,7 @@ class StatementHistory:
         return self._parsed[version]
 
     @cached_property
-    def _versions(self) -> list[_Version]:
+    def _versions(self) -> list[_CommittedFile]:
         """Every committed version of the notes in the bank and in older stores, newest first."""
         if git.git_root(self._bank.root) != self._top or git.commit(self._top, "HEAD") is None:
             return []
@@ -80,7 +80,7 @@ class StatementHistory:
             old_path = next(fields)
             path = next(fields) if field.startswith("R") else old_path
             if field != "D" and is_note_file(path):
-                versions.append(_Version(commit, bool(parents), path, old_path))
+                versions.append(_CommittedFile(commit, bool(parents), path, old_path))
         return versions
 
 

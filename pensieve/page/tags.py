@@ -45,6 +45,7 @@ def rewrite(html: str, open_link: Callable[[str], str]) -> str:
 
 
 def opening(name: str, attributes: dict[str, str]) -> str:
+    """Return an opening tag. Attributes are escaped, and empty ones are left out."""
     written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
     return f"<{name}{written}>"
 

@@ -29,6 +29,7 @@ _MAX_TOKENS = 256
 
 
 def require_libraries() -> None:
+    """Raise InputError, with the command that installs them, if the libraries are missing."""
     if not all(map(find_spec, _LIBRARIES)):
         is_pipx = "pipx" in Path(sys.prefix).parts
         command = "pipx inject pensieve-cli" if is_pipx else f"{sys.executable} -m pip install"

@@ -32,6 +32,7 @@ class Graph(Record):
 
 
 def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
+    """Return the notes of these types, with the links and citations between them."""
     notes = view.notes(types)
     ids = {note.row: note.id for note in notes}
     shown = set(ids.values())

@@ -36,6 +36,7 @@ class Nearness:
         return round(float(cosines[position]), 4) if position < len(cosines) else 0.0
 
     def nearest(self, limit: int, types: Collection[str]) -> list[Place]:
+        """Return the `limit` passages of these types that are nearest to the question."""
         rows = [row for row in self._cosines if self._versions[row].type in types]
         rows.sort(key=lambda row: -self._cosines[row].max())
         places = [(row, at) for row in rows[:limit] for at in range(len(self._cosines[row]))]
@@ -85,7 +86,7 @@ def _from_cache(
     import numpy
 
     with closing(sqlite3.connect(path, timeout=60)) as db:
-        cache = _Cache(db, embedder)
+        cache = _VectorCache(db, embedder)
         keys = {row: f"{embedder.name} {SCHEMA} {version.key}" for row, version in versions.items()}
         db.execute("BEGIN")  # Or each read would take the file's lock anew.
         matrices = {row: cache.get("notes", key) for row, key in keys.items()}
@@ -99,7 +100,7 @@ def _from_cache(
     return {row: matrix.astype("float32") for row, matrix in matrices.items()}
 
 
-class _Cache:
+class _VectorCache:
     """The vector cache. `notes` repeats `passages` by note, so a query does one read per note."""
 
     def __init__(self, db: sqlite3.Connection, embedder: Embedder) -> None:
