@@ -186,7 +186,7 @@ class Context(Record):
         scope = self.effective_scope(bank)
         with open_view(bank, scope, retired=self.retired, hurried=self.hurried) as view:
             if not self.hurried:
-                from pensieve.search import graph_file
+                from pensieve.search import graph
 
-                graph_file.keep(view)
+                graph.keep_file(view)
             yield view

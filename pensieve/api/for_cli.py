@@ -42,12 +42,12 @@ def drawing(found: "Graph", format: str) -> str:
 
 def write_page(context: Context, output: str | None) -> Path:
     """Write the bank's HTML page to `output`, or else into `.state/`, and return its path."""
-    from pensieve.page import document, output_file
+    from pensieve.page import document
     from pensieve.search.audience import Audience
 
-    path = output_file.destination(context.bank, output)
+    path = document.destination(context.bank, output)
     page = context.with_retired().read(lambda view: document.render(Audience(view, str(path)).view))
-    output_file.write(path, page)
+    document.write(path, page)
     return path
 
 

@@ -23,7 +23,6 @@ from pensieve.formats import (
     pins,
     references,
     roles,
-    unions,
 )
 from pensieve.formats import passages as packing
 from pensieve.formats.blocks import ITEM, TEXT, Block
@@ -61,7 +60,7 @@ def parse(path: str, text: str) -> Parsed:
     if is_entry:
         meta = note_apps.page_properties(body) | metadata.scope_of_a_rule(path, meta) | meta
     if kind == n.MODEL:
-        meta |= _typed_keys(parts, path) | unions.joined(parts, path)
+        meta |= _typed_keys(parts, path) | model_files.merged_values(parts, path)
     pinned = pins.read(meta) if is_entry and not path.startswith(INCLUDED) else ()
     text_hash = _hash(kind, text, body, has_pins=bool(pinned))
     meta, body = migrations.apply(kind, meta, body)

@@ -12,7 +12,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
 from pensieve.claims import cited_text
 from pensieve.errors import InputError
-from pensieve.formats import conflicts, frontmatter, migrations, model_files, rewrite, unions
+from pensieve.formats import conflicts, frontmatter, migrations, model_files, rewrite
 from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models.model import RECORD_KEYS, Model
 from pensieve.record import Record
@@ -115,7 +115,7 @@ def rollback(view: View, model: Model, version: str) -> None:
 
 def _rewritten(file: ModelFile, body: str, records: dict[str, Any]) -> str:
     """Return a file's text with this body and these records. Of a conflict, it keeps our side."""
-    raw = unions.without_repeats(conflicts.side(file.stored.raw), RECORD_KEYS)
+    raw = model_files.without_repeats(conflicts.side(file.stored.raw), RECORD_KEYS)
     # Each record takes one line, so that a merge by union leaves both branches' whole.
     one_line_each = {
         key: rewrite.OneLine(value) if isinstance(value, list | dict) else value
@@ -126,7 +126,7 @@ def _rewritten(file: ModelFile, body: str, records: dict[str, Any]) -> str:
 
 def _write(bank: Bank, model: Model, raw: str, *, is_new: bool) -> None:
     """Write a model's file. If its text `is_new`, a copy goes to the history first."""
-    raw = unions.with_buffer(raw)
+    raw = model_files.with_buffer(raw)
     files.check_storable(raw)
     if is_new:
         _add_version(bank, model.id, files.normalise(raw))

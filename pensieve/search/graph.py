@@ -3,12 +3,17 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cache
 
+from pensieve.bank import files
 from pensieve.bank import note as n
+from pensieve.errors import WorkError
 from pensieve.record import Record, values_of
 from pensieve.search.view import View
+from pensieve.text.escape import fenced
 
+FILE = "pensieve-user-data-graph.md"  # The drawing that is kept in `.state/`.
 CURATED = (*n.ENTRY_TYPES, n.MODEL, n.SLOW)  # Facts and observations would drown a drawing.
 
 
@@ -53,6 +58,19 @@ def build(view: View, types: Collection[str] = n.TYPES) -> Graph:
     ]
     inside = (edge for edge in edges if edge.target in shown and edge.source != edge.target)
     return Graph(nodes, sorted(inside, key=values_of))
+
+
+def keep_file(view: View) -> None:
+    """Redraw the graph file if the notes changed. Agents read it, so it uses the default scope."""
+    scope = view.bank.default_scope()
+    stamp = f"<!-- {view.graph_version()} {str(scope).encode().hex()} -->\n".encode()
+    with suppress(OSError, WorkError):
+        path = view.bank.state(FILE)
+        with suppress(FileNotFoundError), path.open("rb") as stream:
+            if stream.readline() == stamp:
+                return
+        drawing = fenced(mermaid(build(view.under(scope), CURATED)), "mermaid")
+        files.write(path, stamp + f"# Pensieve graph\n\n{drawing}\n".encode(), durable=False)
 
 
 def mermaid(graph: Graph) -> str:

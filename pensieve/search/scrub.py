@@ -11,11 +11,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank
-from pensieve.search import graph_file, index, memo
+from pensieve.search import graph, index, memo
 
 _REQUESTS = "scrub"
 # Each is made again when it is next needed. A text can be guessed back from its vector.
-_DERIVED = (graph_file.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
+_DERIVED = (graph.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
 _LIST_OF_PATHS = "paths"  # 0.2.0 left the names of a large bank's notes in this file.
 _WAIT_SECONDS = 10
 
