@@ -58,7 +58,7 @@ class ShownRoute(Record):
     state: str
 
 
-class Contents(Record):
+class PageData(Record):
     name: str
     scope: str
     review: list[review.ShownItem]
@@ -67,13 +67,14 @@ class Contents(Record):
     edges: list[graph.Edge]
 
 
-def gather(view: View) -> Contents:
+def gather(view: View) -> PageData:
+    """Return all that the page shows of a view."""
     targets = Targets(view)
     notes = [_note(view, targets, note) for note in targets.notes.values()]
     edges = _edges(view, targets.linked)
     # A retired note can be read on the page, but a route to one is not served.
     routes = standing.listed(view.under(view.scope, retired=False))
-    return Contents(
+    return PageData(
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",
         review=review.listed(targets),

@@ -18,6 +18,8 @@ _BARE_URL = re.compile(r"(https?://[\w.~:/?#@!$&*+,;=%-]*[\w/#=-])", re.ASCII)
 
 
 class Target(Record):
+    """Where a link leads on the page."""
+
     address: str
     title: str
 
@@ -31,6 +33,7 @@ class Resolver(Protocol):
 
 
 def text_of(inline: Token) -> str:
+    """Return an inline token's text, without markup or HTML tags."""
     parts = []
     for token in inline.children or ():
         if token.type in ("softbreak", "hardbreak"):

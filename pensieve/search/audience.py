@@ -26,9 +26,9 @@ class Audience:
     def __init__(self, view: View, path: str | None = None) -> None:
         self._view = view
         self._path = path
-        self._private = _private_rows(view) if path else frozenset()
-        if path and self._private and not _is_shared(view.bank, path):
-            self._private = frozenset()
+        self._private: frozenset[int] = frozenset()  # The rows of the notes that may not be quoted.
+        if path and (private := _private_rows(view)) and _is_shared(view.bank, path):
+            self._private = private
 
     @classmethod
     def of_bank_file(cls, view: View, name: str) -> "Audience":
@@ -36,7 +36,7 @@ class Audience:
 
     @classmethod
     def of_page(cls, view: View) -> "Audience":
-        """The audience of a page's code, wherever it is saved: a page is made to be passed on."""
+        """Return the audience of a page's code. Wherever it is saved, a page is made to be passed on."""
         return cls.of_bank_file(view, ".state/view.html")
 
     @property
@@ -89,6 +89,7 @@ def is_wider(bank: Bank, path: str, *, than: str) -> bool:
 
 
 def _is_shared(bank: Bank, path: str) -> bool:
+    """Whether git would commit the file at a path from the project's root."""
     full = Path(os.path.realpath(bank.project / path))
     top = git.git_root(full.parent)
     return top is not None and not git.ignored(top, [full])
@@ -106,6 +107,7 @@ def _private_rows(view: View) -> frozenset[int]:
 
 
 def _ignored(bank: Bank, paths: list[str]) -> list[str]:
+    """Return the bank's own files that git ignores."""
     top = git.git_root(bank.root)
     if not (paths and top):
         return []
@@ -118,6 +120,7 @@ def _ignored(bank: Bank, paths: list[str]) -> list[str]:
 
 
 def _untracked(bank: Bank, docs: list[str]) -> list[str]:
+    """Return the included docs that git does not track."""
     top = git.git_root(bank.project)
     if not (docs and top):
         return docs
