@@ -10,6 +10,7 @@ from tests.fake_chat import FakeChat
 from tests.support import LONG, Project
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Before any test module imports onnxruntime.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each child process compiles the package anew.
 # For fixtures that outlive a test. Within one, `home` unsets it and hides the developer's layers.
 os.environ["PENSIEVE_NO_LAYERS"] = "1"
 
