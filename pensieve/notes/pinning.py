@@ -78,6 +78,12 @@ class Pinner:
         content = _content(note.path, raw)
         old, new = Citing(before), Citing(content)
         versions = shown.versions(self._bank, note)
+        if versions and (left := _left_in_the_title(note.path, raw, before)):
+            self._bank.warn(
+                f"The title still says {', '.join(left)}, which the text no longer does, so no pin "
+                "is renewed. To change it, start the text with `# A new title`, then confirm."
+            )
+            versions = {}
 
         def is_accepted(pin: Pin, now: Found) -> bool:
             is_edited = old.words_at_stake(pin.citation) != new.words_at_stake(pin.citation)
@@ -211,6 +217,17 @@ def rewrite_file(view: View, note: Note, pin: Callable[[str], tuple[str, Pinning
     if raw != stored.raw:
         view.bank.write(note.path, stored.encode(raw))
     return pinning
+
+
+def _left_in_the_title(path: str, raw: str, before: Content) -> list[str]:
+    """Return the numbers in a note's title that an edit has taken out of its text."""
+
+    def numbers(*texts: str) -> set[str]:
+        return set(re.findall(r"\d+(?:[.,]\d+)*", " ".join(texts)))
+
+    after = parse(path, files.normalise(raw))
+    had, has = (numbers(*(one.text for one in own.passages)) for own in (before, after.content))
+    return sorted(numbers(after.note.title) & (had - has))
 
 
 def _content(path: str, raw: str) -> Content:
