@@ -24,7 +24,8 @@ _SECTION_OF = {"maxim": RULES, "decision": "decisions", "pipeline": "pipelines",
 _TITLE_CHARS, _SENTENCE_CHARS = 120, 140
 _CITATIONS_IN_BRACKETS = r" ?[(（](?:`[^`]*::[^`]*`[,;， ]*)+[)）]"
 _RULES_IN_FULL = 10  # The newest rules of a bank come with their first sentence.
-_CANDIDATES, _SCORED = 200, 25  # Notes that SQLite offers, and those of them that are ranked.
+_RARE = 5  # A word that so few notes have picks them out by itself.
+_CANDIDATES, _SCORED = 200, 12  # Notes that SQLite offers, and those of them that are ranked.
 
 
 class ContentsLine(Record):
@@ -120,14 +121,19 @@ def best_by(
 
 
 def _best_passages(ranker: Ranker, is_wanted: Callable[[View, Note], bool]) -> list[Hit]:
-    """Return the best passage of each note that has two of the question's words, or its only one."""
+    """Return the best passage of each note that has two of the question's words, or a rare one."""
     view, question = ranker.view, ranker.question
     places = view.matching(ranker.query.selective, ENTRY_TYPES, 0, notes=_CANDIDATES)
     notes = view.at_rows([row for row, _ in places])
     wanted = [place for place in places if is_wanted(view, notes[place[0]])]
-    least = min(2, len(question.key_terms))
-    hits = best_of_each_note(ranker.judge(wanted[:_SCORED]))
-    return [hit for hit in hits if question.words_held(ranker.held_in(hit.note)) >= least]
+
+    def is_near(hit: Hit) -> bool:
+        held = ranker.held_in(hit.note)
+        if question.words_held(held) >= min(2, len(question.key_terms)):
+            return True
+        return any(ranker.query.frequency(term).notes <= _RARE for term in held)
+
+    return list(filter(is_near, best_of_each_note(ranker.judge(wanted[:_SCORED]))))
 
 
 def _in_full(rule: ContentsLine) -> ContentsLine:

@@ -79,20 +79,22 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
 def ordered(views: Sequence[View]) -> list[ContentsLine]:
     """Return the banks' lines in the order of their claim to room.
 
-    Rules and routes come first, but neither may crowd out all the titles. Docs come last.
+    Rules and routes come first, but neither may crowd out all the titles. Then each bank's other
+    sections take turns, and the docs come last.
     """
-    first: list[ContentsLine] = []
-    rest: list[ContentsLine] = []
-    for view in views:
-        used = Counter[str]()
-        for line in _told_apart(bank_lines.of_bank(view)):
-            if line.section in (RULES, ROUTES):
-                used[line.section] += _size(line.text)
-            goes_first = 0 < used[line.section] <= _FIRST_CLAIM_BYTES
-            (first if goes_first else rest).append(line)
-    first.sort(key=lambda line: line.section == ROUTES)
-    rest.sort(key=lambda line: (line.section == DOCS, line.section == ROUTES))
-    return [*first, *rest]
+    banks = [view.bank.name for view in views]
+    used, turns = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+
+    def claim(line: ContentsLine) -> tuple[int, ...]:
+        place = line.view.bank.name, line.section
+        used[place] += _size(line.text)
+        turns[place] += 1
+        if line.section in (RULES, ROUTES) and used[place] <= _FIRST_CLAIM_BYTES:
+            return 0, line.section == ROUTES
+        return 1, line.section == DOCS, line.section == ROUTES, banks.index(place[0]), turns[place]
+
+    lines = [line for view in views for line in bank_lines.of_bank(view)]
+    return sorted(_told_apart(lines), key=claim)
 
 
 def room_in(views: Sequence[View], topic: str = "") -> int:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from pensieve.bank.note import slug_of
 from pensieve.contents import lines as bank_lines
 from pensieve.contents.lines import DOCS, ContentsLine
 from pensieve.errors import InputError
@@ -31,59 +32,57 @@ class _Finder:
 
     def meanings(self, name: str) -> list[ContentsLine]:
         """Return the notes that a name may mean, by the most exact reading that fits any."""
-        return self._by_id(name) or self._by_words(name)
-
-    def _by_id(self, name: str) -> list[ContentsLine]:
-        """Read a name as a link does, in the first bank that has such a note."""
-        if with_id := re.search(r" \[(\S+)\](?: \([a-z ]+\))?$", name):
-            name = with_id[1]
+        name = re.sub(r" \([a-z ]+\)$", "", name)  # A line may be copied with its mark or its id.
+        name = re.sub(r".* \[(\S+)\]$", r"\1", name)
         for view in self._views:
-            own_name = view.bank.own_id(name)
-            own_name = own_name.removeprefix(f"{view.bank.root.name}/")
-            if notes := [note for note in view.meanings(own_name) if view.get(note.id)]:
+            if note := view.get(view.bank.own_id(name)):
+                return [bank_lines.of_note(view, note)]
+        return (
+            self._whose_text(name, str.__eq__)
+            or self._as_a_link(name)
+            or self._whose_text(name, str.__contains__)
+            or self._whose_text(name, _has_the_words)
+        )
+
+    def _as_a_link(self, name: str) -> list[ContentsLine]:
+        """Return what a link with this target would lead to, in the first bank that has it."""
+        for view in self._views:
+            target = view.bank.own_id(name).removeprefix(f"{view.bank.root.name}/")
+            if notes := [note for note in view.meanings(target) if view.get(note.id)]:
                 return [bank_lines.of_note(view, note) for note in notes]
         return []
 
-    def _by_words(self, name: str) -> list[ContentsLine]:
-        """Compare a name with the lines of the contents. A doc counts only if no other note fits."""
-        spellings = (_folded(name), _folded(re.sub(r" \([a-z ]+\)$", "", name)))  # With no mark.
-        for words in filter(None, spellings):
-            for fits in _READINGS:
-                found = [line for line, texts in self._lines if any(fits(words, t) for t in texts)]
-                found = [line for line in found if line.section != DOCS] or found
-                if found:
-                    return list({line.id: line for line in found}.values())
-        return []
+    def _whose_text(self, name: str, fits: Callable[[str, str], bool]) -> list[ContentsLine]:
+        """Return the lines with a text that fits the name. Docs count only if no other note does."""
+        words = _folded(name)
+        found = [line for line, texts in self._lines if any(fits(text, words) for text in texts)]
+        if not words:
+            return []
+        return [line for line in found if line.section != DOCS] or found
 
     @cached_property
     def _lines(self) -> list[tuple[ContentsLine, set[str]]]:
         """Each note's line, with the texts that name it."""
         lines = (line for view in self._views for line in bank_lines.of_bank(view))
         return [
-            (line, set(map(_folded, (line.text, line.note.title, line.id))))
+            (line, set(map(_folded, (line.text, line.note.title, line.id, slug_of(line.id)))))
             for line in lines
             if not line.route
         ]
 
 
-_READINGS: tuple[Callable[[str, str], bool], ...] = (
-    lambda name, text: name == text,
-    lambda name, text: name in text,
-    lambda name, text: set(name.split()) <= set(text.split()),
-)
+def _has_the_words(text: str, words: str) -> bool:
+    return set(words.split()) <= set(text.split())
 
 
 def _folded(text: str) -> str:
     """Return a text's words without case and punctuation, which a reader may not copy exactly."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    return " ".join("".join(" " if _is_a_sign(one) else one for one in text).split())
-
-
-def _is_a_sign(character: str) -> bool:
-    return character == "`" or unicodedata.category(character).startswith("P")
+    return " ".join(re.findall(r"(?:[^\W_]|[+#])+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _explained(views: Sequence[View], name: str, meanings: Sequence[ContentsLine]) -> str:
+    if not meanings and (retired := views[0].under(views[0].scope, retired=True).find(name)):
+        return f"{retired.id} is retired. It is read only with --include-retired."
     if meanings:
         opening = (
             f"{name!r} could be any of {len(meanings):,} notes. Give more of a title, or an id:"

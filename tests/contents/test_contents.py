@@ -141,3 +141,23 @@ def test_a_prompt_brings_up_to_five_titles_that_were_not_listed(project):
 def test_a_prompt_brings_no_title_where_all_were_listed(project):
     fill(project, 30)
     assert project.api.reminders.on_prompt("Order gasket stock") == []
+
+
+def test_one_section_does_not_crowd_out_another(project):
+    fill(project, 200, "decisions")
+    project.note("knowledge/exif", "# Thumbnails lose their rotation\n\nTranspose first.")
+    assert "Thumbnails lose their rotation" in texts(project.api.contents())
+
+
+@pytest.mark.parametrize(
+    ("title", "prompt"),
+    [
+        ("Thumbnails lose their rotation", "Add a bigger thumbnail size"),
+        ("缩略图会丢失旋转信息", "缩略图方向不对，修一下"),
+    ],
+)
+def test_one_rare_word_brings_an_unlisted_title(project, title, prompt):
+    fill(project, 200, created="2026-01-01")
+    project.note("knowledge/exif", f"# {title}\n\nTranspose first.", created="2020-01-01")
+    assert title not in texts(project.api.contents())
+    assert [one.id for one in project.api.reminders.on_prompt(prompt)] == ["knowledge/exif"]

@@ -103,3 +103,30 @@ def test_an_edit_settles_the_change_that_was_read(pinned):
     pinned.api.read("time out")
     pinned.api.notes.edit("requests-time-out", BODY.replace("10", "30"))
     assert pinned.api.check().passed
+
+
+def test_a_title_with_the_old_value_does_not_pass_as_current(project):
+    project.code("net.py", CODE)
+    note = project.api.notes.add("knowledge", "Posts wait 10 s", "It is 10 s (`net.py::post`).")
+    project.code("net.py", CODE.replace("10", "30"))
+    project.api.review()
+    said = project.run("note", "edit", note.id, "--body", "It is 30 s (`net.py::post`).").stderr
+    assert "The title still says 10" in said
+    assert "- Posts wait 10 s (code changed)" in project.api.contents().text
+    project.api.notes.edit(note.id, "# Posts wait 30 s\n\nIt is 30 s (`net.py::post`).")
+    project.api.confirm(note.id)
+    assert project.api.contents().text.endswith("- Posts wait 30 s")
+
+
+def test_a_title_that_two_notes_have_is_ambiguous_whatever_their_kind_or_bank(project):
+    ours = project.api.notes.add("knowledge", "Timeouts", "Ten.")
+    project.api.notes.add("decision", "Timeouts", "We chose thirty.")
+    project.api.notes.add("knowledge", "Timeouts", "Mine are five.", personal=True)
+    assert "could be any of 3 notes" in project.run("read", "Timeouts", code=2).stderr
+    assert project.api.read(ours.id)[0].body == "Ten."
+    assert len(project.api.read(*(item.text for item in project.api.contents().items))) == 3
+
+
+def test_a_retired_note_is_named_as_such(example):
+    assert "is retired" in example.run("read", "decisions/redis-queue", code=2).stderr
+    assert "Retired." in example.run("read", "redis-queue", "--include-retired").stdout
