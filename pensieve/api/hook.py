@@ -79,40 +79,37 @@ class Hooks:
         """Return the opening. With `wait`, give an index that is yet to be built a while."""
         from pensieve.reminders import opening
 
+        def text(views: list["View"]) -> str:
+            self._record_start(views[0])
+            return opening.text(views)
+
         with suppress(IndexNotReady):
-            return self._context.read_each(opening.text)
+            return self._context.read_each(text)
         self.index_in_background()
         deadline = time.monotonic() + _INDEX_WAIT_SECONDS
         while wait and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
             with suppress(IndexNotReady):
-                return self._context.read_each(opening.text)
+                return self._context.read_each(text)
         return opening.without_contents()
 
     def on_prompt(self, prompt: str) -> str:
         from pensieve.layers import reminders
 
-        subject = "what bears on this prompt"
-        return self._told(self._context, subject, lambda views: reminders.on_prompt(views, prompt))
+        def look(views: list["View"]) -> list["Hit"]:
+            self._record_start(views[0])
+            return reminders.on_prompt(views, prompt)
 
-    def record_start(self) -> None:
-        """Log once which pins are stale already. It may have code to parse, so call it last."""
-        if self._context.has_project and str(self._bank.root) not in self._main.stale_at_start():
-            from pensieve.reminders import settling
-
-            self._context.read(lambda view: settling.record_start(view, self._main))
+        return self._told(self._context, "what bears on this prompt", look)
 
     def on_edit(self, path: str, replacing: Sequence[str], *, is_done: bool) -> list[str]:
         """Return a text from each bank that serves the file. Raises InputError if none does."""
         from pensieve.code.source_paths import project_path
         from pensieve.layers import reminders
-        from pensieve.reminders import settling
 
         def look(views: list["View"]) -> list["Hit"]:
-            view = views[0]
-            file = project_path(view.bank, path)
-            if not view.bank.absence:
-                settling.record_start(view, self._main, changed=file if is_done else None)
+            file = project_path(views[0].bank, path)
+            self._record_start(views[0], changed=file if is_done else None)
             return reminders.before_edit(views, file, replacing)
 
         subject = f"what concerns {os.path.basename(path)}"
@@ -169,6 +166,13 @@ class Hooks:
             return [self._context]
         is_around = self._bank.top == nearest.bank.top and is_inside(path, self._bank.project)
         return [nearest, self._context] if is_around else [nearest]
+
+    def _record_start(self, view: "View", changed: str | None = None) -> None:
+        """Log once which of a bank's pins are stale, but for those in a file that has `changed`."""
+        if not view.bank.absence and str(view.bank.root) not in self._main.stale_at_start():
+            from pensieve.reminders import settling
+
+            settling.record_start(view, self._main, changed)
 
     def _told(
         self, context: Context, subject: str, find: "Callable[[list[View]], list[Hit]]"

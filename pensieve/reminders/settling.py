@@ -26,10 +26,9 @@ class _Stale(Record):
 
 
 def record_start(view: View, conversation: Conversation, changed: str | None = None) -> None:
-    """Log once which pins are stale, but for those in a file that the agent has `changed`."""
-    if str(view.bank.root) not in conversation.stale_at_start():
-        own = {one.key for one in _stale(view, changed)} if changed else set()
-        conversation.record_start(view.bank.root, sorted(_stale_keys(view) - own))
+    """Log which pins are stale, but for those in a file that the agent has `changed`."""
+    own = {one.key for one in _stale(view, changed)} if changed else set()
+    conversation.record_start(view.bank.root, sorted(_stale_keys(view) - own))
 
 
 def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> str:

@@ -39,8 +39,6 @@ def handle(
     try:
         if text := _with_missing_opening(hooks, message, event):
             send(message.reply(for_a_model(text)))
-        if event.kind in (events.START, events.PROMPT):
-            hooks.record_start()
     except IndexNotReady:  # Leave it for now, and be ready for the next event.
         hooks.index_in_background()
 
