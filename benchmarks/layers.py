@@ -22,8 +22,8 @@ from statistics import median
 
 from benchmarks.corpus import Corpus
 from pensieve import Pensieve
+from pensieve.answer.routes import table
 from pensieve.bank import NO_LAYERS, layer_list
-from pensieve.routes import table
 
 _EXAMPLE = Path(__file__).parent.parent / ".pensieve-example"
 _QUESTIONS = Path(__file__).with_name("project_questions.tsv")

@@ -12,13 +12,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pensieve import InputError
+from pensieve.answer.routes import table
 from pensieve.bank import scope
 from pensieve.bank.note import CodeRef
-from pensieve.claims import cited_text
 from pensieve.code.mentions import Mentions
 from pensieve.formats import conflicts, frontmatter, markdown, mdx, references, rewrite, rst
+from pensieve.formats.claims import cited_text
 from pensieve.formats.parse import parse
-from pensieve.routes import table
 from pensieve.text import asked_time, escape, secrets, sentences, terms
 
 _SIZE = 2_000

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve import Pensieve
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.text.sentences import squash
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from benchmarks import answers, docs_sets
 from benchmarks.docs_sets import Case
 from pensieve.api.reflection import Reflection
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 
 
 class Reflected(NamedTuple):

@@ -15,7 +15,7 @@ from statistics import median
 
 from benchmarks.corpus import Corpus
 from pensieve import Pensieve
-from pensieve.routes import table
+from pensieve.answer.routes import table
 
 _PENSIEVE = str(Path(sys.executable).with_name("pensieve"))
 _ROUTES = 100

@@ -1,7 +1,7 @@
 """Fit the weights of ranking and confidence: python -m benchmarks.tune DATA [--semantic]
 
 Each of the three docs sets is scored with weights that were fitted on the other two. The weights
-that are printed last are fitted on all three, and are those of `pensieve/select/weights.py`.
+that are printed last are fitted on all three, and are those of `pensieve/search/ranking/weights.py`.
 It needs numpy, which the extra `semantic` brings.
 """
 
@@ -19,10 +19,10 @@ from benchmarks.docs_sets import Case
 from pensieve import Pensieve
 from pensieve.bank.folder import Bank
 from pensieve.record import values_of
+from pensieve.search.ranking import confidence, weights
+from pensieve.search.ranking.ranker import Ranker
+from pensieve.search.ranking.weights import ConfidenceFeatures, Signals
 from pensieve.search.view import open_view
-from pensieve.select import confidence, weights
-from pensieve.select.ranker import Ranker
-from pensieve.select.weights import ConfidenceFeatures, Signals
 
 # The starting point, and the prior that the fit is regularised toward.
 # 70 questions cannot settle a dozen weights.

@@ -10,8 +10,8 @@ from tests.support import REPO
 
 # A package may import only those before it.
 LAYERS = """
-    errors record text bank claims formats search select code deps engines notes facts routes reflect
-    models ask review install upkeep contents reminders layers page api integrations cli
+    errors record text bank formats search code deps engines notes facts models answer install
+    upkeep page api integrations cli
 """.split()
 HEAVY = {
     "typer",

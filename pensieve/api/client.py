@@ -15,6 +15,8 @@ from pensieve.errors import InputError, in_range, one_of
 from pensieve.text.question import checked
 
 if TYPE_CHECKING:
+    from pensieve.answer.contents.listing import Contents
+    from pensieve.answer.contents.reading import ShortNote
     from pensieve.api.banks import Banks
     from pensieve.api.models import Models
     from pensieve.api.notes import Notes
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
     from pensieve.api.reflection import Reflection
     from pensieve.api.reminders import Reminders
     from pensieve.api.routes import Routes
-    from pensieve.contents.listing import Contents
-    from pensieve.contents.reading import ShortNote
     from pensieve.engines.ledger import Usage
     from pensieve.facts.brief import FactsBrief
     from pensieve.facts.retain import Retained
@@ -33,13 +33,13 @@ if TYPE_CHECKING:
     from pensieve.install.plan import Applied
     from pensieve.models.sync import Consolidated, Submitted, Sync
     from pensieve.notes.capture import Captured
-    from pensieve.review.confirm import Confirmed
-    from pensieve.review.items import Review
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
     from pensieve.upkeep.check import Report
     from pensieve.upkeep.doctor import Diagnosis
     from pensieve.upkeep.forget import Forgotten
+    from pensieve.upkeep.review.confirm import Confirmed
+    from pensieve.upkeep.review.items import Review
     from pensieve.upkeep.semantic import Semantic
     from pensieve.upkeep.status import Status
 
@@ -113,14 +113,14 @@ class Pensieve:
 
     def contents(self, topic: str | None = None, *, page: int = 1) -> Contents:
         """What the bank knows, as a list of titles. With a `topic`, that part of a large bank."""
-        from pensieve.contents import listing
+        from pensieve.answer.contents import listing
 
         topic = None if topic is None else checked(topic, "topic")
         return self._context.read_each(lambda views: listing.contents(views, topic, page))
 
     def read(self, name: str, *names: str) -> list[ShortNote]:
         """Notes in short form, each named by its id, its title, or an unmistakable part of either."""
-        from pensieve.contents import reading
+        from pensieve.answer.contents import reading
 
         wanted = [checked(one, "name") for one in (name, *names)]
         return self._context.read_each(lambda views: reading.read(views, wanted))
@@ -137,9 +137,9 @@ class Pensieve:
         until: str | None = None,
     ) -> list[RecalledNote]:
         """The notes that best match `query`, each with its best passages."""
+        from pensieve.answer.ask.recall import recall
+        from pensieve.answer.layers import lists
         from pensieve.api import quoted
-        from pensieve.ask.recall import recall
-        from pensieve.layers import lists
         from pensieve.text.dates import day_range
 
         query = checked(query, "query")
@@ -175,9 +175,9 @@ class Pensieve:
         With `wrong`, the answer that this question gets now is marked as wrong, and another sought.
         `right` is the `PATH:LINE` of a passage that answers it, which is learned as confirmed.
         """
+        from pensieve.answer.ask.pipeline import Options
+        from pensieve.answer.layers import answers
         from pensieve.api import quoted
-        from pensieve.ask.pipeline import Options
-        from pensieve.layers import answers
 
         question = checked(question)
         if remember and not learn:
@@ -430,7 +430,7 @@ class Pensieve:
 
     def review(self) -> Review:
         """Everything that needs a reader, with the evidence and the commands that settle it."""
-        from pensieve.review.items import review
+        from pensieve.upkeep.review.items import review
 
         return self._context.read(review)
 
@@ -438,7 +438,7 @@ class Pensieve:
         """Record that a note still holds for the present code. None of its words change."""
         from pensieve.api import personal
         from pensieve.notes import targets
-        from pensieve.review.confirm import confirm
+        from pensieve.upkeep.review.confirm import confirm
 
         context, name = personal.home_of(self._context, id)
         confirmed = context.write(lambda view: confirm(view, targets.exactly(view, name)))

@@ -135,7 +135,7 @@ class Context(Record):
         roots = self.layer_roots()
         if not roots:
             return self.read(lambda view: work([view]))
-        from pensieve.layers.views import empty_view, open_layers
+        from pensieve.answer.layers.views import empty_view, open_layers
 
         def viewing(bank: Bank) -> _T:
             if self.has_project:

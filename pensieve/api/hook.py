@@ -10,17 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pensieve.answer.reminders.conversation import Conversation
 from pensieve.api.context import Context
 from pensieve.bank.folder import NESTED, Bank, Listener
 from pensieve.bank.gate import is_inside
 from pensieve.errors import InputError
-from pensieve.reminders.conversation import Conversation
 from pensieve.search.index import IndexNotReady
 from pensieve.text.escape import for_a_model
 
 if TYPE_CHECKING:
+    from pensieve.search.ranking.hit import Hit
     from pensieve.search.view import View
-    from pensieve.select.hit import Hit
 
 __all__ = ["Hooks", "IndexNotReady", "for_a_model", "is_nested_run"]
 _INDEX_WAIT_SECONDS, _POLL_SECONDS = 10, 0.25
@@ -77,7 +77,7 @@ class Hooks:
 
     def opening(self, *, wait: bool) -> str:
         """Return the opening. With `wait`, give an index that is yet to be built a while."""
-        from pensieve.reminders import opening
+        from pensieve.answer.reminders import opening
 
         def text(views: list["View"]) -> str:
             self._record_start(views[0])
@@ -94,7 +94,7 @@ class Hooks:
         return opening.without_contents()
 
     def on_prompt(self, prompt: str) -> str:
-        from pensieve.layers import reminders
+        from pensieve.answer.layers import reminders
 
         def look(views: list["View"]) -> list["Hit"]:
             self._record_start(views[0])
@@ -104,8 +104,8 @@ class Hooks:
 
     def on_edit(self, path: str, replacing: Sequence[str], *, is_done: bool) -> list[str]:
         """Return a text from each bank that serves the file. Raises InputError if none does."""
+        from pensieve.answer.layers import reminders
         from pensieve.code.source_paths import project_path
-        from pensieve.layers import reminders
 
         def look(views: list["View"]) -> list["Hit"]:
             file = project_path(views[0].bank, path)
@@ -122,14 +122,14 @@ class Hooks:
         return texts
 
     def on_failure(self, output: str) -> str:
-        from pensieve.layers import reminders
+        from pensieve.answer.layers import reminders
 
         subject = "this error has been seen before"
         return self._told(self._context, subject, lambda views: reminders.on_failure(views, output))
 
     def on_stop(self, transcript: str, *, is_attended: bool) -> str:
         """Ask to settle stale notes. Failing that, and if a person is there, to record a lesson."""
-        from pensieve.reminders import lessons, settling
+        from pensieve.answer.reminders import lessons, settling
 
         def is_unknown(question: str) -> bool:
             return self._context.read_each(
@@ -170,7 +170,7 @@ class Hooks:
     def _record_start(self, view: "View", changed: str | None = None) -> None:
         """Log once which of a bank's pins are stale, but for those in a file that has `changed`."""
         if not view.bank.absence and str(view.bank.root) not in self._main.stale_at_start():
-            from pensieve.reminders import settling
+            from pensieve.answer.reminders import settling
 
             settling.record_start(view, self._main, changed)
 
@@ -178,7 +178,7 @@ class Hooks:
         self, context: Context, subject: str, find: "Callable[[list[View]], list[Hit]]"
     ) -> str:
         """Return the text for what `find` gives in a context's banks."""
-        from pensieve.reminders.context_text import ContextWriter
+        from pensieve.answer.reminders.context_text import ContextWriter
 
         writer = ContextWriter(self._bank, self.conversation, self._instructions)
         return context.read_each(lambda views: writer.write(find(views), subject))

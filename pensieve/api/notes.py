@@ -19,7 +19,7 @@ from pensieve.text.secrets import refuse_secret
 
 if TYPE_CHECKING:
     from pensieve.notes.pinning import Pinning, Unpinned
-    from pensieve.review.evidence import Evidence
+    from pensieve.upkeep.review.evidence import Evidence
 
 _HEADER_PROBLEMS = ("invalid_yaml", "unreadable_date", "unreadable_tags", "ambiguous_tags")
 
@@ -98,7 +98,7 @@ class Notes:
         return [note for note in notes if note.due] if due else notes
 
     def show(self, id: str) -> NoteText:
-        from pensieve.layers.views import holding
+        from pensieve.answer.layers.views import holding
         from pensieve.models.model import body_of
 
         def show(views: builtins.list[View]) -> NoteText:
@@ -226,15 +226,15 @@ def _show(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
     changed = [doubt for doubt in doubts if doubt.can_be_confirmed]
     if not changed:
         return []
-    from pensieve.review import evidence
+    from pensieve.upkeep.review import evidence
 
     return evidence.of_note(view, note, changed)
 
 
 def _drop_outdated_routes(context: Context, note_id: str) -> None:
     """Remove the learned rows that quote words which the note no longer has."""
+    from pensieve.answer.routes import edit, store
     from pensieve.deps.anchor import REWORDED
-    from pensieve.routes import edit, store
 
     def outdated(view: View) -> set[int]:
         learned = (route for route in store.load(view) if route.holds_questions)
@@ -257,7 +257,7 @@ def _drop_outdated_routes(context: Context, note_id: str) -> None:
 
 def _warn_of_own_rows(view: View, note: Note) -> None:
     """Warn of each route that sums the note up in a person's words, which no edit changes."""
-    from pensieve.routes import store
+    from pensieve.answer.routes import store
 
     for route in store.load(view):
         if not route.learned and route.one_liner and view.find(route.entry) == note:

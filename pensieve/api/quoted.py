@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 from pensieve import deps
-from pensieve.ask.answer import CONFIRM as CONFIRM
-from pensieve.ask.answer import Briefing, Remark, Spent
+from pensieve.answer.ask.answer import CONFIRM as CONFIRM
+from pensieve.answer.ask.answer import Briefing, Remark, Spent
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record
-from pensieve.select.hit import Hit
+from pensieve.search.ranking.hit import Hit
 from pensieve.text import citations, sentences
 
 if TYPE_CHECKING:
+    from pensieve.answer.why import ModelState
     from pensieve.code.commits import Commit
     from pensieve.models.brief import Brief
     from pensieve.models.verdict import StaleModel
     from pensieve.search.view import View
-    from pensieve.upkeep.why import ModelState
 
 
 # ask
@@ -128,7 +128,7 @@ class RecalledNote(Record):
 
 def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
     """Return the result for one note's hits. With `chunks` None, the config decides."""
-    from pensieve.ask.recall import successors
+    from pensieve.answer.ask.recall import successors
 
     best, view, note = hits[0], hits[0].view, hits[0].note
     with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
@@ -194,8 +194,8 @@ class Why(Record):
 
 def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
     """Return the project's account of some code, with the layers' rules for its paths."""
-    from pensieve.code.concerns import DECISION, MAXIM, OTHER, PITFALL
-    from pensieve.upkeep import why
+    from pensieve.answer import why
+    from pensieve.answer.concerns import DECISION, MAXIM, OTHER, PITFALL
 
     project, *layers = views
     places = why.places(project, asked)
@@ -269,7 +269,7 @@ class Reminder(Record):
 
 
 def reminder(hit: Hit) -> Reminder:
-    from pensieve.reminders.finding import title_for
+    from pensieve.answer.reminders.finding import title_for
 
     title = title_for(hit)
     return Reminder(

@@ -5,9 +5,9 @@ from functools import cache, partial
 from typing import Any
 
 from pensieve import deps
+from pensieve.answer.layers import evidence
+from pensieve.answer.layers.views import holding
 from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice, choose
@@ -15,14 +15,14 @@ from pensieve.engines.llm import Llm
 from pensieve.engines.registry import NEEDS_LLM
 from pensieve.errors import InputError
 from pensieve.facts import dated
-from pensieve.layers import evidence
-from pensieve.layers.views import holding
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.models import matching, serving, staleness
 from pensieve.models import model as models
+from pensieve.models.reflect import answer, draft
+from pensieve.models.reflect.request import Request
 from pensieve.models.verdict import StaleModel
 from pensieve.record import Record
-from pensieve.reflect import answer, draft
-from pensieve.reflect.request import Request
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
 from pensieve.text.sentences import squash

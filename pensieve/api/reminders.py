@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from pensieve.answer.layers import reminders
 from pensieve.api.context import Context
 from pensieve.api.quoted import Reminder, reminder
 from pensieve.code.source_paths import project_path
-from pensieve.layers import reminders
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
 
 
 class Reminders:

@@ -1,5 +1,6 @@
 """The types of the results, for annotations. It loads every package, so import it for typing only."""
 
+from pensieve.answer.routes.by_hand import RouteInfo
 from pensieve.api.banks import BankInfo
 from pensieve.api.notes import Written
 from pensieve.api.quoted import Answer, Line, Mention, RecalledNote
@@ -14,12 +15,11 @@ from pensieve.models.sync import Consolidated, Sync
 from pensieve.notes.capture import CaptureBrief, Captured, Draft
 from pensieve.notes.entries import NoteInfo
 from pensieve.notes.pinning import Unpinned
-from pensieve.review.evidence import Evidence
-from pensieve.review.items import Item
-from pensieve.routes.by_hand import RouteInfo
 from pensieve.search.graph import Graph
 from pensieve.upkeep.findings import Finding
 from pensieve.upkeep.forget import Forgotten
+from pensieve.upkeep.review.evidence import Evidence
+from pensieve.upkeep.review.items import Item
 from pensieve.upkeep.setup import Setup
 from pensieve.upkeep.status import Status
 

@@ -4,11 +4,11 @@ import builtins
 from collections.abc import Sequence
 from functools import partial
 
+from pensieve.answer.ask import standing
+from pensieve.answer.layers.views import holding
+from pensieve.answer.routes import by_hand
+from pensieve.answer.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.api.context import Context
-from pensieve.ask import standing
-from pensieve.layers.views import holding
-from pensieve.routes import by_hand
-from pensieve.routes.by_hand import RouteInfo, WrongAnswer
 from pensieve.search.view import View
 
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from pensieve.bank import git
 from pensieve.bank.folder import Bank
 from pensieve.record import Record
-from pensieve.select import weights
+from pensieve.search.ranking import weights
 from pensieve.text.escape import one_line
 from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Passage
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.code.definitions import is_supported, outline
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.search import memo
 from pensieve.search.view import View
 

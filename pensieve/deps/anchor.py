@@ -52,7 +52,7 @@ MEANINGS = {
     ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING),
-    # Of a route or a mark. See passages.py, and for "answer", ask/standing.py.
+    # Of a route or a mark. See passages.py, and for "answer", answer/ask/standing.py.
     ("name", GONE): Meaning("gone", OUTDATES, REWRITE),
     ("name", RETIRED): Meaning("retired", OUTDATES, REWRITE),
     ("excerpt", CHANGED): Meaning(REWORDED, OUTDATES, REWRITE),

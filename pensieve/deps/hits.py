@@ -2,7 +2,7 @@
 
 from pensieve.deps import notes
 from pensieve.deps.anchor import Doubt, certain, messages
-from pensieve.select.hit import Hit
+from pensieve.search.ranking.hit import Hit
 
 
 def doubts_about(hit: Hit) -> list[Doubt]:

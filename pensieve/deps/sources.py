@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, OBSERVATION, Content, Note, Passage
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen
 from pensieve.deps.anchor import CHANGED, GONE, Anchor, Change, Doubt
 from pensieve.formats import roles
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten, squash
 

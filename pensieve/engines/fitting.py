@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.engines import tokens
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 
 
 def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> list[Claim]:

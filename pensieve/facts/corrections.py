@@ -8,10 +8,10 @@ from pensieve.bank.note import FACT_TYPES
 from pensieve.facts import weights
 from pensieve.facts.subjects import has_another_owner
 from pensieve.formats import roles
-from pensieve.select.confidence import is_relevant
-from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
-from pensieve.select.weights import CANDIDATES
+from pensieve.search.ranking.confidence import is_relevant
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker
+from pensieve.search.ranking.weights import CANDIDATES
 from pensieve.text import changes
 from pensieve.text.terms import is_stop_word
 

@@ -10,11 +10,11 @@ from pensieve.facts.fact_matches import POOL, statements_in_all
 from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.record import Record
+from pensieve.search.ranking import confidence
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker
+from pensieve.search.ranking.weights import RELEVANT_COSINE
 from pensieve.search.view import View
-from pensieve.select import confidence
-from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
-from pensieve.select.weights import RELEVANT_COSINE
 from pensieve.text import asked_time, speakers
 from pensieve.text.periods import Period
 from pensieve.text.question import Question

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.claims import citations
-from pensieve.claims.cited_text import Citation, Claim, cite
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.facts.records import Fact
 from pensieve.formats import fences
+from pensieve.formats.claims import citations
+from pensieve.formats.claims.cited_text import Citation, Claim, cite
 from pensieve.text import sentences, speakers
 from pensieve.text.escape import fenced, inert, one_line
 from pensieve.text.terms import content_terms

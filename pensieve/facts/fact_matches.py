@@ -8,9 +8,9 @@ from pensieve.facts import statements, weights
 from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats import roles
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
 from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, is_unspaced, terms

@@ -7,11 +7,11 @@ observation is a rendering of one, and is consulted for which statements it grou
 from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.facts import judgements, statements
 from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.facts.statements import Statement
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.search.view import View
 from pensieve.text import changes
 

@@ -12,9 +12,9 @@ from pensieve.facts.fact_matches import (
     subject_of,
 )
 from pensieve.facts.statements import Statement
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
 
 
 def related(view: View, fact: Note, most: int) -> list[Statement]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.statements import Statement
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.search.view import View
 
 _RULES = 2  # The version of the rules for "Was:". See formats/migrations.py.

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from pensieve.bank.note import OBSERVATION, Note, Passage
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation, Claim, cite
 from pensieve.facts import judgements
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation, Claim, cite
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import changes, sentences, speakers

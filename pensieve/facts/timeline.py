@@ -22,9 +22,9 @@ from pensieve.facts.histories import FactHistory
 from pensieve.facts.seen import Unseen
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
-from pensieve.select.hit import Hit
-from pensieve.select.ranker import Ranker
-from pensieve.select.weights import FACTS_SHOWN, RELEVANT_COVERAGE
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker
+from pensieve.search.ranking.weights import FACTS_SHOWN, RELEVANT_COVERAGE
 from pensieve.text import changes
 from pensieve.text.question import Question
 from pensieve.text.terms import content_terms, terms

@@ -1,6 +1,6 @@
 """Weights and thresholds for timelines, chosen on the even-numbered cases of facts.jsonl.
 
-`select/weights.py` defines coverage, ratio and cosine. Overlap is coverage of the best fact.
+`search/ranking/weights.py` defines coverage, ratio and cosine. Overlap is coverage of the best fact.
 """
 
 # A question with no name has as its subject the terms that most of its best facts hold.
@@ -28,5 +28,5 @@ CORRECTING_FACT_RATIO, CORRECTING_ENTRY_RATIO = 0.5, 0.9  # Of the corrected pas
 OWN_FACT_RATIO = 0.75  # Of a shared entry's coverage, at which a fact of the asked tag goes first.
 RELATED_COVERAGE = 0.15  # The coverage of a new fact at which `retain` lists an old one.
 
-# Chosen with the thresholds of reflect/weights.py, and used there too.
+# Chosen with the thresholds of models/reflect/weights.py, and used there too.
 RELATED_COSINE = 0.3

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pensieve.bank.note import MODEL, OBSERVATION, is_rule_file
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.text import changes
 
 Meta = dict[str, Any]

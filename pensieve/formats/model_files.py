@@ -12,9 +12,9 @@ from typing import Any
 from pensieve.bank.files import TextFile, line_end, split_lines
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import BRANCHES, DOUBLED
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.formats import conflicts, frontmatter
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 
 HISTORY = "models/.history"
 _VERSION_NAME = r"(\d+)-(\w+)\.md"

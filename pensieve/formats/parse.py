@@ -9,7 +9,6 @@ from pensieve.bank import note as n
 from pensieve.bank.files import digest, hash_of
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Content, Link, Note, Passage, Problem
-from pensieve.claims import cited_text
 from pensieve.formats import (
     conflicts,
     frontmatter,
@@ -26,6 +25,7 @@ from pensieve.formats import (
 )
 from pensieve.formats import passages as packing
 from pensieve.formats.blocks import ITEM, TEXT, Block
+from pensieve.formats.claims import cited_text
 from pensieve.formats.metadata import text_of
 from pensieve.record import Record
 from pensieve.text import dates, languages, sentences

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from pensieve.answer.routes import table
 from pensieve.bank import files, git, templates
 from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.gate import is_inside
@@ -13,7 +14,6 @@ from pensieve.bank.git import git_root
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
 from pensieve.install.plan import Plan, block_in, with_block
-from pensieve.routes import table
 
 _GUIDANCE = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
 _ROUTES = (table.START, table.END)

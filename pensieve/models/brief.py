@@ -10,19 +10,19 @@ from typing import Any, Generic, TypeVar
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
-from pensieve.claims import cited_text
 from pensieve.deps.hits import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
+from pensieve.formats.claims import cited_text
 from pensieve.models import authoring, guards, inputs, records, staleness
 from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
+from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
+from pensieve.models.reflect.excerpts import by_note
 from pensieve.record import Record
-from pensieve.reflect.dossier import LOOK_UPS, Dossier
-from pensieve.reflect.excerpts import by_note
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
 from pensieve.text import question
 from pensieve.text.sentences import count
 

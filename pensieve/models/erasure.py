@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from pensieve.bank.note import MODEL, Note
-from pensieve.claims import cited_text
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, model_files
+from pensieve.formats.claims import cited_text
 from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models import history
 from pensieve.models import model as models

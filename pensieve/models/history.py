@@ -10,9 +10,9 @@ from typing import Any
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
-from pensieve.claims import cited_text
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, migrations, model_files, rewrite
+from pensieve.formats.claims import cited_text
 from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models.model import RECORD_KEYS, Model
 from pensieve.record import Record

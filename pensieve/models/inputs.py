@@ -6,16 +6,16 @@ from functools import cache
 from pensieve import deps
 from pensieve.bank.note import MODEL, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.deps.sources import code_quotes
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import staleness
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
-from pensieve.reflect.request import Request
+from pensieve.models.reflect.request import Request
 from pensieve.search.audience import Audience
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
 
 
 def evidence_view(reader: View, model: Model) -> View:

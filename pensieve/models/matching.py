@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pensieve.bank.note import MODEL, Note
 from pensieve.models.verdict import FRESH, StaleModel
+from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import View
-from pensieve.select.same_question import same_question
 from pensieve.text import asked_time
 from pensieve.text.question import Question
 from pensieve.text.terms import terms

@@ -8,9 +8,9 @@ import re
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import BRANCHES, Content
-from pensieve.claims import cited_text, ordering
-from pensieve.claims.cited_text import Claim
 from pensieve.formats import model_files
+from pensieve.formats.claims import cited_text, ordering
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.model_files import VersionFile
 from pensieve.text.sentences import squash
 

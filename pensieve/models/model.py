@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from pensieve.bank.note import BRANCHES, DOUBLED, MODEL, Content, Note
-from pensieve.claims import cited_text
 from pensieve.deps import seen
 from pensieve.errors import InputError, did_you_mean
+from pensieve.formats.claims import cited_text
 from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, Definition
 from pensieve.record import Record

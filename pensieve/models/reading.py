@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
 from pensieve.models.verdict import Reason

@@ -7,11 +7,11 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, Note
 from pensieve.bank.scope import Scope
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.deps import seen
 from pensieve.deps.sources import CodeQuote
 from pensieve.engines.base import EXTRACTIVE
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import erasure, history, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model

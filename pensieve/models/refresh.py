@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.claims import cited_text, ordering
-from pensieve.claims.cited_text import Claim
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, WorkError
+from pensieve.formats.claims import cited_text, ordering
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import (
     authoring,
     guards,
@@ -22,11 +22,11 @@ from pensieve.models import (
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
+from pensieve.models.reflect import answer, checking, llm_writer
+from pensieve.models.reflect.answer import Written
+from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
-from pensieve.reflect import answer, checking, llm_writer
-from pensieve.reflect.answer import Written
-from pensieve.reflect.dossier import Dossier
 from pensieve.search.view import View, open_view
 from pensieve.text.sentences import count
 

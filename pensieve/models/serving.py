@@ -2,8 +2,8 @@
 
 import re
 
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.model import Model
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -51,7 +51,7 @@ def draft_notice(model: Model) -> str:
 
 def has_a_match(view: View, model: Model) -> bool:
     """Whether any note matches a model's query. If none does, its draft only lists its scope."""
-    from pensieve.reflect.selection import select
+    from pensieve.models.reflect.selection import select
 
     definition = model.require_definition()
     view = view.under(definition.scope.within(view.scope))

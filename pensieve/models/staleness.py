@@ -9,14 +9,14 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
 from pensieve.deps import remedies, seen, sources
 from pensieve.deps.anchor import CHANGED, NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED, Anchor, Doubt
 from pensieve.deps.passages import CitedCode
 from pensieve.deps.remedies import Action
 from pensieve.deps.searches import Search, Watch
 from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as models
 from pensieve.models.definition import Definition
 from pensieve.models.model import FORGOTTEN, Model
@@ -50,7 +50,7 @@ class Verdict(Record):
 
     def broken_claims(self) -> list[Claim]:
         """Return the claims whose source has changed, and no longer passes the citation check."""
-        from pensieve.reflect import checking
+        from pensieve.models.reflect import checking
 
         view = self.view.under(self.model.require_definition().scope)
         changed = {doubt.target for doubt in self.doubts}

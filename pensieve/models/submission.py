@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pensieve.bank.folder import Bank
-from pensieve.claims import cited_text
-from pensieve.claims.citations import Checked
-from pensieve.claims.cited_text import Claim
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.errors import InputError
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.citations import Checked
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import brief, guards, inputs, operations, records, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
+from pensieve.models.reflect import checking
 from pensieve.models.verdict import Reason
 from pensieve.record import Record
-from pensieve.reflect import checking
 from pensieve.search.audience import Audience
 from pensieve.search.view import View, open_view
 from pensieve.text.escape import one_line

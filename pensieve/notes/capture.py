@@ -10,12 +10,12 @@ from typing import Any
 from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, id_of
-from pensieve.claims import citations
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import choose
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError, in_range
+from pensieve.formats.claims import citations
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.notes import entries, transcript
 from pensieve.notes.pinning import Unpinned
 from pensieve.notes.transcript import Message

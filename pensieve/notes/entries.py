@@ -25,8 +25,8 @@ from pensieve.bank.note import (
 from pensieve.errors import InputError, one_of
 from pensieve.formats import conflicts
 from pensieve.record import Record
+from pensieve.search.ranking.ranker import Ranker, best_of_each_note
 from pensieve.search.view import View
-from pensieve.select.ranker import Ranker, best_of_each_note
 from pensieve.text.escape import one_line
 from pensieve.text.terms import content_terms, overlap, slug
 

@@ -7,8 +7,8 @@ from heapq import nlargest
 from html import escape
 
 from pensieve.bank.note import CODE, MODEL, Note
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Claim
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as stored
 from pensieve.models.reading import ModelInfo
 from pensieve.models.verdict import Reason
@@ -18,7 +18,7 @@ from pensieve.text.sentences import split
 
 _EXCERPTS = 2
 _PASSAGES_PARSED = 12  # Of a source, for each text that is looked for. Parsing all would be slow.
-# A claim may open with its source's headings in bold, as reflect/summary.py writes them.
+# A claim may open with its source's headings in bold, as models/reflect/summary.py writes them.
 _LABEL = re.compile(
     r"\*\*((?:(?!\*\*\s).)+?)"  # The headings may hold stars, but not the end of a bold span.
     r"(?:[:：]\*\*|\*\*\n)\s*"  # They end with a colon, or with their line.

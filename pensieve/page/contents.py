@@ -2,17 +2,17 @@
 
 import re
 
-from pensieve.ask import standing
+from pensieve.answer.ask import standing
+from pensieve.answer.routes import store
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import CITING_TYPES, ENTRY_FOLDERS, ENTRY_TYPES, MODEL, Note, slug_of
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.models import serving
 from pensieve.models.model import body_of, load
 from pensieve.notes import entries
 from pensieve.page import markdown, models, review
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
-from pensieve.routes import store
 from pensieve.search import graph
 from pensieve.search.view import View
 

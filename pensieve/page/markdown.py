@@ -12,8 +12,8 @@ from mdit_py_plugins.anchors.index import anchors_plugin, slugify
 from mdit_py_plugins.footnote.index import footnote_plugin, footnote_ref
 from mdit_py_plugins.tasklists import tasklists_plugin
 
-from pensieve.claims.cited_text import Citation
 from pensieve.formats import mdx, rst_inline, site_syntax
+from pensieve.formats.claims.cited_text import Citation
 from pensieve.page.writer import Resolver, Writer, text_of
 
 _HEADING_ID = re.compile(site_syntax.HEADING_ID.pattern + "$")

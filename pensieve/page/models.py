@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pensieve.bank.note import Note
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.models import history, reading
 from pensieve.models import model as stored
 from pensieve.page import causes, difference, markdown

@@ -5,9 +5,9 @@ from pensieve.bank.note import Note
 from pensieve.page import code, difference, markdown
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
-from pensieve.review import evidence, items
-from pensieve.review.evidence import Evidence
 from pensieve.search.audience import Audience
+from pensieve.upkeep.review import evidence, items
+from pensieve.upkeep.review.evidence import Evidence
 
 
 class ShownEvidence(Record):

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from markdown_it.token import Token
 
-from pensieve.claims.cited_text import Citation
 from pensieve.formats import site_syntax
+from pensieve.formats.claims.cited_text import Citation
 from pensieve.page import code, tags
 from pensieve.record import Record
 

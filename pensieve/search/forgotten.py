@@ -14,9 +14,9 @@ from typing import Any
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import BRANCHES, FACTS_AND_OBSERVATIONS, MODEL, OBSERVATION, Note
 from pensieve.bank.tombstones import Tombstones
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation
 from pensieve.formats import model_files
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation
 from pensieve.formats.model_files import ModelFile
 from pensieve.record import Record
 from pensieve.search import schema

@@ -6,7 +6,7 @@ from typing import Any
 from pensieve.bank import files
 from pensieve.bank import note as n
 from pensieve.bank.note import Content, Note, Problem
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from pensieve.record import Record, values_of
 from pensieve.search import note_terms, schema
 from pensieve.text.sentences import squash

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
 from pensieve import deps
+from pensieve.answer.routes import store, table, wrong
 from pensieve.bank import files, git
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
 from pensieve.bank.scope import EVERYTHING
-from pensieve.claims import cited_text
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
 from pensieve.deps import Doubt, remedies, sources
 from pensieve.deps.anchor import STALE_NOTE
 from pensieve.formats import conflicts
+from pensieve.formats.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
 from pensieve.models.verdict import FRESH
 from pensieve.record import Record
-from pensieve.routes import store, table, wrong
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.escape import one_line

@@ -6,18 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pensieve import deps
+from pensieve.answer import concerns
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CodeRef, Note
-from pensieve.code import changed_lines, concerns, declared
+from pensieve.code import changed_lines, declared
 from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import CommitTree, Tree
 from pensieve.deps import citations
 from pensieve.errors import InputError
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
-from pensieve.select.hit import Hit
 from pensieve.text.sentences import shorten
 from pensieve.upkeep.findings import ERROR, INFO, Finding, of_doubt
 

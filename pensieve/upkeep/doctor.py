@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pensieve.answer.routes import store, table
 from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
@@ -18,7 +19,6 @@ from pensieve.formats import frontmatter, pins
 from pensieve.install.hook_places import HookPlaces
 from pensieve.notes import entries
 from pensieve.record import Record
-from pensieve.routes import store, table
 from pensieve.search.view import View
 from pensieve.upkeep import broken_links, forget, project_docs
 from pensieve.upkeep.check import come_back, dead_routes, file_problems

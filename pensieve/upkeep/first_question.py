@@ -6,8 +6,8 @@ from itertools import islice
 
 from pensieve.bank.note import ENTRY_TYPES, Note, Passage, slug_of
 from pensieve.formats import roles
+from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
-from pensieve.select.ranker import Ranker
 from pensieve.text.languages import is_chinese
 
 _NOTES_READ = 60

@@ -7,6 +7,8 @@ Callers that change anything hold the write lock.
 from collections.abc import Sequence
 
 from pensieve import deps
+from pensieve.answer.routes import edit, slow_notes, store, table, wrong
+from pensieve.answer.routes.table import Route
 from pensieve.bank import tombstones
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
@@ -19,8 +21,6 @@ from pensieve.models.definition import FOLDER
 from pensieve.models.erasure import ModelLoss
 from pensieve.notes import entries, targets
 from pensieve.record import Record
-from pensieve.routes import edit, slow_notes, store, table, wrong
-from pensieve.routes.table import Route
 from pensieve.search import scrub
 from pensieve.search.schema import stored_key
 from pensieve.search.view import View, open_view

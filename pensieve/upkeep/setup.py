@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pensieve.answer.routes import edit, store, table
 from pensieve.bank import NAME, attributes, files, templates
 from pensieve.bank.folder import WAND_MEMORY, Bank, Listener
 from pensieve.bank.git import git_root
@@ -15,7 +16,6 @@ from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, id_of
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError
-from pensieve.routes import edit, store, table
 from pensieve.search import audience
 from pensieve.search.view import open_view
 from pensieve.upkeep import first_question, project_docs

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from pensieve import deps
-from pensieve.ask import standing
+from pensieve.answer.ask import standing
+from pensieve.answer.routes import store
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving
 from pensieve.deps.anchor import OVERTAKEN
@@ -14,7 +15,6 @@ from pensieve.models import operations, staleness
 from pensieve.models.verdict import StaleModel
 from pensieve.notes import entries
 from pensieve.record import Record
-from pensieve.routes import store
 from pensieve.search.view import View
 from pensieve.upkeep import project_docs
 

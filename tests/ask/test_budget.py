@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.ask.budget import CALL, READ, SEARCH, Budget, Refused
+from pensieve.answer.ask.budget import CALL, READ, SEARCH, Budget, Refused
 from pensieve.bank.config import Config
 
 

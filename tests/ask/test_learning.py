@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve import InputError
-from pensieve.routes import table
-from pensieve.routes.table import Route
+from pensieve.answer.routes import table
+from pensieve.answer.routes.table import Route
 from pensieve.text.escape import one_line
 from tests.support import as_text
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from pensieve.routes import table
+from pensieve.answer.routes import table
 from pensieve.search import rows
 from pensieve.text.terms import slug
 from tests.support import COMMAND, ids

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from pensieve import InputError
 from pensieve.bank.config_edits import with_setting
 from pensieve.bank.files import normalise
-from pensieve.claims import cited_text
-from pensieve.claims.cited_text import Citation, Claim
 from pensieve.formats import frontmatter, rewrite
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.text.escape import one_line
 
 LINES = [

@@ -8,13 +8,13 @@ from contextlib import suppress
 import pytest
 
 from pensieve import InputError
+from pensieve.answer.routes import table
+from pensieve.answer.routes.table import Route
 from pensieve.bank import scope
 from pensieve.bank.files import normalise, split_lines
-from pensieve.claims import cited_text
 from pensieve.formats import conflicts, frontmatter, references, rewrite
+from pensieve.formats.claims import cited_text
 from pensieve.install import json_text
-from pensieve.routes import table
-from pensieve.routes.table import Route
 from tests.support import LONG
 
 ROUNDS = 40_000 if LONG else 2_000

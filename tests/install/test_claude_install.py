@@ -4,8 +4,8 @@ import re
 import pytest
 import yaml
 
+from pensieve.answer.routes.table import END, HEADER, START
 from pensieve.bank.templates import render
-from pensieve.routes.table import END, HEADER, START
 
 SETTINGS = "../.claude/settings.json"
 WAND = "../.claude/agent-memory/pensieve-wand/MEMORY.md"

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from pensieve import WorkError
+from pensieve.answer.reminders.context_text import Instructions
 from pensieve.notes import transcript
-from pensieve.reminders.context_text import Instructions
 from tests.code import pinned
 from tests.fake_api import Failure, claim, says, tool_results, uses
 from tests.loopback import Unfinished, overflowing

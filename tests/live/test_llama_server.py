@@ -15,7 +15,7 @@ import httpx2
 import pytest
 
 from pensieve import WorkError
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from tests.support import until
 
 GGUF = os.environ.get("PENSIEVE_TEST_GGUF")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pensieve.claims import cited_text
 from pensieve.engines import tokens
+from pensieve.formats.claims import cited_text
 from tests.search.test_semantic import MODEL, needs_model
 
 TAGS = ["user:omar"]

@@ -1,7 +1,7 @@
 import pytest
 
-from pensieve.claims import cited_text
 from pensieve.engines import tokens
+from pensieve.formats.claims import cited_text
 from pensieve.text.languages import is_chinese
 from tests.support import ids
 

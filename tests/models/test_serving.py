@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from tests.loopback import claim
 from tests.support import ids
 

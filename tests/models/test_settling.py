@@ -3,7 +3,7 @@
 import pytest
 
 from pensieve import InputError
-from pensieve.claims import cited_text
+from pensieve.formats.claims import cited_text
 from tests.fake_api import claim
 
 QUERY = "How is the kiln fired?"

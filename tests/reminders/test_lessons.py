@@ -1,7 +1,7 @@
 import pytest
 
+from pensieve.answer.reminders import lessons
 from pensieve.notes import transcript
-from pensieve.reminders import lessons
 from tests.transcripts import agent, called, ran, save, user
 
 FAILS = ran("cd api && pytest -x tests/a.py 2>&1", failed=True)

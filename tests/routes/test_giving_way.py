@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from pensieve import InputError
-from pensieve.routes import table
+from pensieve.answer.routes import table
 from tests.support import as_text
 
 QUESTION = "How do I rotate the signing key?"

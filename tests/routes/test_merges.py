@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pensieve.routes import table
+from pensieve.answer.routes import table
 from tests.support import LONG
 
 SUBJECTS = ("anvil", "bobbin", "crucible", "dowel", "easel", "funnel", "gimlet", "hasp")

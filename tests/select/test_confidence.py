@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from pensieve.bank.note import Passage
 from pensieve.formats import roles
 from pensieve.search.note_terms import NoteTerms
-from pensieve.select import confidence, weights
-from pensieve.select.confidence import is_relevant, probability
-from pensieve.select.hit import Hit
-from pensieve.select.weights import ConfidenceFeatures, Signals
+from pensieve.search.ranking import confidence, weights
+from pensieve.search.ranking.confidence import is_relevant, probability
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.weights import ConfidenceFeatures, Signals
 from pensieve.text.question import Question
 
 STRONG = ConfidenceFeatures(cover=1, in_note=1, in_bank=1, margin=0.5)

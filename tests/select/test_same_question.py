@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.select.same_question import same_question
+from pensieve.search.ranking.same_question import same_question
 from pensieve.text.question import Question
 
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from pensieve.formats import roles
 from pensieve.record import values_of
 from pensieve.search.note_terms import NoteTerms, PassageTerms
+from pensieve.search.ranking import score, weights
+from pensieve.search.ranking.query import Query
+from pensieve.search.ranking.weights import Signals
 from pensieve.search.view import Frequency
-from pensieve.select import score, weights
-from pensieve.select.query import Query
-from pensieve.select.weights import Signals
 from pensieve.text.question import Question
 
 LENGTH = 10  # Of an average passage or note, in spaces.

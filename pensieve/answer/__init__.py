@@ -1,0 +1,1 @@
+"""What a reader is told: the contents, `ask`, `recall`, `why`, routes, and what the hooks offer."""

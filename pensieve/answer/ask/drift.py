@@ -1,0 +1,76 @@
+"""What changed code does to a briefing: it marks hits, lowers the outcome, and is explained."""
+
+from collections.abc import Sequence
+
+from pensieve import deps
+from pensieve.answer.ask.answer import Briefing, Remark
+from pensieve.bank.note import Note
+from pensieve.deps.hits import doubts_about, is_in_doubt, with_doubts
+from pensieve.search.ranking.confidence import PARTIAL
+from pensieve.search.ranking.hit import Hit
+from pensieve.text.phrases import say
+from pensieve.text.question import Question
+
+_LABEL = "Code drift"
+_DIFFS = 2  # Further changes are only named.
+
+
+def marked(found: Briefing) -> Briefing:
+    """Return the briefing with the doubts of its hits. If one is certain, it is at most `partial`."""
+    view = found.view
+    notes = filter(None, map(view.get, dict.fromkeys(hit.note.id for hit in found.hits)))
+    drifted = [note.id for note in notes if deps.doubts(view, note)]
+    if not drifted:
+        return found
+
+    def mark(hits: Sequence[Hit]) -> list[Hit]:
+        return [with_doubts(hit, only_certain=not found.is_on_the_point) for hit in hits]
+
+    found = found._replace(
+        known=mark(found.known), pitfalls=mark(found.pitfalls), path=mark(found.path)
+    )
+    if not found.is_on_the_point:
+        drifted = list(dict.fromkeys(hit.note.id for hit in found.hits if hit.drift))
+    if any(map(is_in_doubt, found.hits)):
+        stopped = "no_new_information" if found.stopped == "answered" else found.stopped
+        found = found._replace(outcome=PARTIAL, stopped=stopped)
+    return found._replace(drifted=drifted)
+
+
+def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing:
+    """Return a marked briefing with lines that say what became of the code, and what to do.
+
+    Hits that may be beside the point get none. `hurried` reads less of git's history for a diff.
+    """
+    if not (found.drifted and found.is_on_the_point):
+        return found
+    view = found.view
+    notes = {name: view.require(name) for name in found.drifted}
+    own = [hit for hit in found.hits if hit.drift and hit.view is view]
+    shown = dict.fromkeys((notes[hit.note.id], one) for hit in own for one in doubts_about(hit))
+    notices: list[Hit] = []
+    for note, doubt in shown:
+        text = f"This note {doubt.message}."
+        if len(notices) < _DIFFS:
+            text += f"\n{doubt.anchor.change(view, deps.SHORT, hurried=hurried).markdown}"
+        notices.append(Hit.saying(view, note, text.strip(), doubt.line, _LABEL))
+
+    advice = []
+    if any(map(is_in_doubt, own)):
+        phrase = "Check the marked passages against the code. `{command}` settles them."
+        advice.append(Remark(say(question.language, phrase, command=view.command("review"))))
+    told = deps.messages(doubt for _, doubt in shown)
+    elsewhere = (_elsewhere(found, note, told) for note in notes.values())
+    return found._replace(
+        pitfalls=[*notices, *found.pitfalls],
+        explore=[*advice, *found.explore, *filter(None, elsewhere)],
+    )
+
+
+def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Hit | None:
+    """Return a line on the doubts about other parts of a quoted note, if it has any."""
+    others = [text for text in deps.messages(deps.doubts(found.view, note)) if text not in told]
+    if not others:
+        return None
+    text = f"Another part of this note {'; it '.join(others)}."
+    return Hit.saying(found.view, note, text, line=0, caption=_LABEL)

@@ -1,0 +1,186 @@
+"""System 2's answer from facts: those of a period, or a timeline."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from pensieve.answer.ask import briefing, by_time
+from pensieve.answer.ask.answer import Briefing, Remark, notes_of
+from pensieve.answer.ask.exploration import Exploration
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
+from pensieve.bank.scope import Scope
+from pensieve.facts import corrections, dated, histories, seen, timeline
+from pensieve.facts.dated import Dated
+from pensieve.facts.seen import Unseen
+from pensieve.facts.timeline import Timeline
+from pensieve.facts.weights import OWN_FACT_RATIO
+from pensieve.search.ranking import confidence, weights
+from pensieve.search.ranking.confidence import ANSWERED, PARTIAL
+from pensieve.search.ranking.hit import Hit
+from pensieve.text import asked_time
+from pensieve.text.periods import Period
+from pensieve.text.phrases import say
+
+
+def conclude(run: Exploration, leading: Sequence[Hit]) -> Briefing | None:
+    """Return the answer by date or from facts, or None to leave the question to the entries."""
+    asked = dated.for_question(run.view, run.asked)
+    leading = _own_facts_first(run, leading)
+    if asked and (of_period := _from_period(run, asked, leading)):
+        return of_period
+    if leading and not leading[0].is_of_an_entry:
+        return _from_timeline(run, leading, asked)
+    return None
+
+
+def _own_facts_first(run: Exploration, leading: Sequence[Hit]) -> Sequence[Hit]:
+    """Put a fact with an asked-for tag before a shared entry that covers the question no better."""
+    if not (leading and run.view.scope.filters) or not leading[0].is_of_an_entry:
+        return leading
+    shared = leading[0]
+    for hit in leading:
+        covers_it = hit.signals.cover >= shared.signals.cover * OWN_FACT_RATIO
+        if covers_it and _is_more_its_own(run, hit.note, shared.note):
+            return [hit, *(other for other in leading if other != hit)]
+    return leading
+
+
+def _is_more_its_own(run: Exploration, fact: Note, entry: Note) -> bool:
+    """Whether a fact has a tag that was asked for, and that the entry lacks."""
+    lacking = set(run.view.scope.named_tags()).difference(entry.tags or ())
+    return fact.type in FACT_TYPES and not lacking.isdisjoint(fact.tags or ())
+
+
+def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Briefing | None:
+    """List what is dated in the question's period, unless an entry answers its topic better."""
+    if leading and leading[0].is_of_an_entry and (asked.has_topic or not asked.found):
+        return None
+    view, room = run.view, run.reads_left
+    lines, in_full = by_time.by_period(view, asked.found, room)
+    entries = dated.entries(view, asked, ENTRY_TYPES)
+    for note in entries[: room - len(notes_of(lines))]:
+        lines.append(Hit.saying(view, note, f"{note.title}: {note.lead} ({note.date})"))
+    read = run.read_within_budget(notes_of(lines))
+    if not read:
+        return None
+    run.trace.append(f"dated {' to '.join(asked.period.days)}: {asked.total + len(entries)} found")
+    left_out = asked.total + len(entries) - len(read)
+    explore = [_more_in_period(run, left_out)] if left_out else []
+    is_whole = asked.covers and not left_out and in_full
+    asks_what_holds = asked.has_topic and asked.period.last >= date.today()
+    if is_whole and asks_what_holds:
+        if unseen := seen.in_histories(view, histories.of_statements(view, asked.found)):
+            is_whole = False
+            explore.append(_how_to_judge(run, unseen))
+    run.undated = asked.rest
+    outcome = ANSWERED if is_whole else PARTIAL
+    known = [hit for hit in lines if hit.note in read]
+    return Briefing(view, outcome, known, explore=explore, sources=[note.id for note in read])
+
+
+def _from_timeline(
+    run: Exploration, leading: Sequence[Hit], asked: Dated | None
+) -> Briefing | None:
+    """Answer with a timeline. `asked` is the question's period, which has no fact on the topic."""
+    rival = _rival_entry(run, leading)
+    rivals = [rival.note] if rival else []
+    facts = timeline.build(run.ranker, leading, run.reads_left - len(rivals))
+    if facts is None or not facts.histories:
+        return None
+    quoted, answers = _in_asked_order(run, facts, asked)
+    first, *others = notes_of(quoted)
+    read = run.read_within_budget([first, *rivals, *others])
+    known = [hit for hit in quoted if hit.note in read]
+    found = Briefing(run.view, ANSWERED if answers else PARTIAL, known)
+    if rival and rival.note in read:
+        found = _beside_an_entry(run, found, rival, first, facts.histories[0].claims[0].text)
+    if not found.known:
+        return None
+    if asked:
+        run.undated = asked.rest
+        found = found.adding(_nothing_in_period(run, asked.period))
+    elif facts.unseen:
+        found = found.adding(_how_to_judge(run, facts.unseen))
+    return found._replace(sources=[note.id for note in notes_of(found.known)])
+
+
+def _rival_entry(run: Exploration, leading: Sequence[Hit]) -> Hit | None:
+    """Return the best entry, if it is relevant and scores nearly as well as the best fact."""
+    entry = next((hit for hit in leading if hit.is_of_an_entry), None)
+    if entry is None or entry.score < leading[0].score * weights.READ_SCORE_RATIO:
+        return None
+    return entry if confidence.is_relevant(run.question, entry) else None
+
+
+def _beside_an_entry(
+    run: Exploration, found: Briefing, rival: Hit, fact: Note, present: str
+) -> Briefing:
+    """Add an entry to a timeline that opens with `fact`. The newer goes first."""
+    entry = briefing.compose(run.ranker, [rival], ANSWERED)
+    is_newer = rival.note.date > fact.date
+    goes_first = is_newer and not _is_more_its_own(run, fact, rival.note)
+    known = [*entry.known, *found.known] if goes_first else [*found.known, *entry.known]
+    both = entry._replace(outcome=found.outcome, known=known)
+    if not corrections.differ(present, rival.text):
+        return both
+    newer, older = (rival.note, fact) if is_newer else (fact, rival.note)
+    warning = briefing.disagreement(run.question, newer, older, differ=True)
+    return both.adding(warning)._replace(outcome=PARTIAL)
+
+
+def _in_asked_order(
+    run: Exploration, facts: Timeline, asked: Dated | None
+) -> tuple[list[Hit], bool]:
+    """Return a timeline's lines, led by the time that was asked about, and whether they answer."""
+    lines = by_time.of_histories(run.view, facts.histories, facts.unsure)
+    if asked:  # What was said before the period may have held during it.
+        last = asked.period.days[1]
+
+        def nearness(line: Hit) -> tuple[bool, bool, str]:
+            day = line.note.date
+            return line.label is None, day <= last, day if day <= last else ""
+
+        return sorted(lines, key=nearness, reverse=True), False
+    if not asked_time.asks_for_the_past(run.asked.text):
+        return lines, facts.answers
+    present, past = lines[: len(facts.histories)], lines[len(facts.histories) :]
+    if past:
+        return [*past, *present], facts.answers and len(past) == 1
+    sure = [line for line in present if line.label is None]
+    return [*sure[1:], *sure[:1], *present[len(sure) :]], False
+
+
+def _more_in_period(run: Exploration, left_out: int) -> Remark:
+    phrase = "That period has more ({number}): `{command}`"
+    command = run.view.command("recall", run.asked.text, "--limit", str(min(left_out + 10, 1000)))
+    return Remark(say(run.asked.language, phrase, number=left_out, command=command))
+
+
+def _nothing_in_period(run: Exploration, period: Period) -> Remark:
+    first = "" if period.first == date.min else period.first
+    last = "" if period.last == date.max else period.last
+    days = first if first == last else f"{first} … {last}".strip()
+    return Remark(say(run.asked.language, "No fact on this is dated {days}.", days=days))
+
+
+def _how_to_judge(run: Exploration, unseen: Unseen) -> Remark:
+    """Return a line on how to have two facts judged."""
+    view = run.view
+    scope = view.scope
+    own, others = unseen.earlier.tags, unseen.later.tags
+    if own and others and set(own).isdisjoint(others) and not scope.filters:
+        scope = Scope("any", frozenset([*own, *others]))  # No brief has both unless it is asked to.
+    command = view.bank.command("consolidate", "--brief", scope=scope)
+    phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
+    return Remark(say(run.question.language, phrase, command=command))
+
+
+def correction(run: Exploration, later: Hit) -> list[Hit]:
+    """Return lines that quote a fact which corrects an entry, and later facts that may replace it."""
+    facts = timeline.build(run.ranker, [later], max(0, run.reads_left - 1))
+    if facts is None:
+        return [later]
+    own = [history for history in facts.histories if later.note.id in history.sources]
+    sure = [history for history in facts.histories if history not in facts.unsure]
+    newer = [history for history in sure if history.latest.date >= later.note.date]
+    shown = [history for history in facts.histories if history in own or history in newer]
+    return by_time.of_histories(run.view, shown)

@@ -1,0 +1,90 @@
+"""A mental model's claims as a briefing."""
+
+from collections.abc import Sequence
+
+from pensieve.answer.ask import drift
+from pensieve.answer.ask.answer import Briefing, Spent
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import CODE, Note
+from pensieve.code import quotes
+from pensieve.formats import roles
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
+from pensieve.models import model as models
+from pensieve.models import serving
+from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
+from pensieve.text.sentences import squash
+
+
+def from_model(view: View, note: Note) -> Briefing:
+    """Return the answer of a fresh model, with each claim at the place that it cites."""
+    model = models.load(view, note)
+    served = serving.served(view, model)
+    known: list[Hit] = []
+    parts: dict[str, list[Hit]] = {roles.PITFALL: [], roles.PATH: []}
+    for claim in served.claims:
+        parts.get(roles.of_heading(claim.section), known).append(_at_its_source(view, note, claim))
+    known += (Hit.saying(view, note, text, caption="Added by hand") for text in served.own)
+    cited = (citation.id for citation in cited_text.citations(served.claims))
+    return Briefing(
+        view,
+        ANSWERED,
+        known,
+        parts[roles.PITFALL],
+        parts[roles.PATH],
+        sources=list(dict.fromkeys([note.id, *cited])),
+        via="model",
+        engine=model.engine or "extractive",
+        spent=Spent(reads=1, calls=1),
+        trace=[f"read {note.id}"],
+    )
+
+
+def _at_its_source(view: View, model: Note, claim: Claim) -> Hit:
+    text = cited_text.wording(claim, emphasis="")
+    cited = claim.citations[0] if claim.citations else None
+    if cited and cited.id.startswith(CODE):
+        file = Note(cited.id, INCLUDED + cited.id.removeprefix(CODE), "code", "", (), "", "", "")
+        return Hit.saying(view, file, text, quotes.line_of(view, cited) or 1)
+    source = view.get(cited.id) if cited else None
+    if cited is None or source is None:
+        return Hit.saying(view, model, text, caption="Edited by hand")
+    quote = squash(cited.quote)
+    holding = (one.line for one in view.content(source).passages if quote in squash(one.text))
+    return Hit.saying(view, source, text, next(holding, 1))
+
+
+def with_draft(plain: Briefing, note: Note) -> Briefing:
+    """Return `plain` with the other claims of a draft after its own hits.
+
+    Only `plain` can make it `answered`. It stays `unknown` if no note matches the draft's query.
+    """
+    view = plain.view
+    model = models.load(view, note)
+
+    def notice(verb: str) -> Hit:
+        text = f"{serving.draft_notice(model)} `{view.command('model', verb, model.id)}`"
+        return Hit.saying(view, note, text, line=0)
+
+    if plain.outcome == UNKNOWN and not serving.has_a_match(view, model):
+        return plain.adding(notice("show"))
+    said = [squash(hit.text) for hit in plain.hits]
+
+    def joined(own: Sequence[Hit], drafted: Sequence[Hit]) -> list[Hit]:
+        new = (hit for hit in drafted if not any(text in squash(hit.text) for text in said))
+        return [*own, *(hit._replace(caption=hit.caption or "Draft") for hit in new)]
+
+    draft = from_model(view, note)
+    both = draft._replace(
+        outcome=ANSWERED if plain.is_sure else PARTIAL,
+        known=joined(plain.known, draft.known),
+        pitfalls=joined(plain.pitfalls, draft.pitfalls),
+        path=joined(plain.path, draft.path),
+        explore=[notice("brief")],
+        sources=list(dict.fromkeys([*draft.sources, *plain.sources])),
+        spent=plain.spent._replace(reads=plain.spent.reads + 1, calls=plain.spent.calls + 1),
+        trace=[*plain.trace, *draft.trace],
+    )
+    return drift.marked(both)

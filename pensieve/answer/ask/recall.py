@@ -1,0 +1,92 @@
+"""`recall`: what `by_words` finds, grouped by note."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+
+from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
+from pensieve.deps.hits import with_doubts
+from pensieve.search.ranking import weights
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.ranking.ranker import Ranker, best_of_each_note
+from pensieve.search.view import View
+from pensieve.text import asked_time
+
+_PASSAGES = 2
+
+
+def recall(
+    view: View, query: str, limit: int, types: Collection[str], days: tuple[str, str] | None
+) -> list[list[Hit]]:
+    """Return the best few hits of each of the best notes."""
+    ranker = Ranker(view, view.question(query), types, days=days)
+    hits = ranker.by_words(notes=limit + min(limit, 10))
+    best = _without_echoes(best_of_each_note(hits))
+    if not days and asked_time.named_in(query, date.today()):
+        best = _period_first(ranker, best, limit)
+    found = []
+    for first in _present_first(ranker, best[:limit], days)[:limit]:
+        own = [hit for hit in hits if hit.note == first.note] or [first]
+        least = own[0].score * weights.QUOTE_SCORE_RATIO
+        close = [own[0], *(hit for hit in own[1:_PASSAGES] if hit.score >= least)]
+        found.append(list(map(with_doubts, close)))
+    return found
+
+
+def successors(view: View, note: Note) -> list[Note]:
+    """Return the facts that ended this one, by a caller's word or by an observation's."""
+    if note.type not in FACT_TYPES:
+        return []
+    found = view.successors(note.id)
+    if len(view.content(note).passages) == 1:  # A long text is not ended by one change.
+        for observation in view.observations_of(note):
+            found += filter(None, map(view.get, _ending(view, observation, note)))
+    return [other for other in dict.fromkeys(found) if other.type in FACT_TYPES and other != note]
+
+
+def _without_echoes(hits: Sequence[Hit]) -> list[Hit]:
+    """Return the hits without the observations that only repeat one of the facts among them."""
+    facts = {hit.note.id for hit in hits if hit.note.type in FACT_TYPES}
+
+    def echoes(hit: Hit) -> bool:
+        sources = set(hit.view.sources(hit.note)) if hit.note.type == OBSERVATION else set()
+        return len(sources) == 1 and sources <= facts
+
+    return [hit for hit in hits if not echoes(hit)]
+
+
+def _period_first(ranker: Ranker, hits: list[Hit], limit: int) -> list[Hit]:
+    """Return the notes of the query's period and then the hits, unless an entry is on its topic."""
+    from pensieve.facts import dated
+
+    view, asked = ranker.view, dated.for_question(ranker.view, ranker.asked, limit)
+    if asked is None or (asked.has_topic and hits and hits[0].is_of_an_entry):
+        return hits
+    facts = [view.require(name) for name in dict.fromkeys(one.source for one in asked.found)]
+    notes = [*facts, *dated.entries(view, asked, ENTRY_TYPES)]
+    first = [hit for note in notes if note.type in ranker.types for hit in ranker.best_in(note)]
+    return [*first, *(hit for hit in hits if hit.note not in notes)]
+
+
+def _present_first(ranker: Ranker, hits: Sequence[Hit], days: tuple[str, str] | None) -> list[Hit]:
+    """Return the hits, with each replaced fact behind those that replaced it, matching or not."""
+    found = {hit.note: hit for hit in hits}
+    ordered: dict[Note, Hit] = {}
+    for hit in hits:
+        chain = [hit.note]
+        for note in chain:  # It grows as it is read.
+            chain += [other for other in successors(ranker.view, note) if other not in chain]
+        for note in reversed(chain[1:]):
+            if note.type in ranker.types and (not days or days[0] <= note.date <= days[1]):
+                ordered.setdefault(note, found.get(note) or ranker.judge([(note.row, 0)])[0])
+        ordered.setdefault(hit.note, hit)
+    return list(ordered.values())
+
+
+def _ending(view: View, observation: Note, fact: Note) -> Iterator[str]:
+    """Yield the id of the fact that an observation gives as current, if it gives `fact` as past."""
+    from pensieve.facts import histories
+
+    if len(view.sources(observation)) > 1:
+        for history in histories.of_observation(view, observation):
+            if any(statement.source == fact.id for statement in history.past):
+                yield history.statements[0].source

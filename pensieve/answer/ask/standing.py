@@ -1,0 +1,81 @@
+"""Judging a learned route against the bank as it is today: it holds while System 2 still gives it.
+
+System 2 runs without embeddings, so every clone agrees. The verdict is cached until a note changes.
+"""
+
+from collections.abc import Iterator
+from datetime import date
+
+from pensieve.answer.routes import store, wrong
+from pensieve.answer.routes.store import CheckedRoute
+from pensieve.answer.routes.table import Route
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
+from pensieve.deps import passages
+from pensieve.deps.anchor import CHANGED, UNSURE, Anchor, Doubt
+from pensieve.record import Record
+from pensieve.search import memo
+from pensieve.search.view import View
+
+
+class Finding(Record):
+    """What System 2 says to a route's question today."""
+
+    outcome: str
+    note: Note | None = None  # The note that its briefing opens with.
+    lines: tuple[int, ...] = ()  # Where the passages that it quotes from that note begin.
+
+
+class Answering(Anchor):
+    """That a passage is what System 2 gives for a route's question, or that a reader said so."""
+
+    kind = "answer"
+    route: Route
+    note: Note
+    passage: Passage
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        note = self.note
+        if passages.is_sealed(self.passage, self.route.confirmed):
+            if view.successors(note.id):
+                yield Doubt(self, CHANGED, note.id)
+            return
+        found = finding(view, self.route)
+        if found.note != note or self.passage.line not in found.lines:
+            yield Doubt(self, CHANGED, note.id)
+        elif found.outcome != "answered":
+            # A route to a fact would show it alone, without the later facts that put it in doubt.
+            yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
+
+
+def listed(view: View) -> Iterator[CheckedRoute]:
+    """Yield every route that this reader may know of, judged."""
+    return (judged(view, row) for row in store.listed(view))
+
+
+def judged(view: View, row: CheckedRoute) -> CheckedRoute:
+    """Return the row as `overtaken` or `unconfirmed` if it is. A person's row is never judged."""
+    route, note = row.route, row.note
+    if not (row.is_live and route.holds_questions and note and note.type in EVIDENCE_TYPES):
+        return row
+    if route.slow:
+        return row
+    return row.resting_on(view, Answering(route, note, view.content(note).passages[row.position]))
+
+
+def finding(view: View, route: Route) -> Finding:
+    """Return what System 2 finds for the route's first question."""
+    question = view.question(route.keywords[0])
+    skip = wrong.places(view, question)
+
+    def work_out() -> list[str]:
+        from pensieve.answer.ask import system2  # The cache spares most hooks these imports.
+        from pensieve.answer.ask.exploration import Exploration
+
+        found = system2.find(Exploration(view, question, skip, by_meaning=False))
+        first = found.first.note.id if found.first else ""
+        lines = [str(hit.line) for hit in found.hits if hit.note.id == first]
+        return [found.outcome, first, *lines]
+
+    key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
+    outcome, first, *lines = memo.remembered(view, key, work_out)
+    return Finding(outcome, view.get(first), tuple(map(int, lines)))

@@ -1,0 +1,235 @@
+"""Fitting the lines of one or more banks into the contents, and a large bank's into topics."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from pensieve.answer.contents import lines as bank_lines
+from pensieve.answer.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine, marked
+from pensieve.bank.folder import INCLUDED
+from pensieve.bank.note import FACT_TYPES
+from pensieve.errors import InputError, in_range
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.text.sentences import count
+
+MOST_BYTES = 9_500  # What every agent's hook takes.
+_GUIDANCE_BYTES = 700  # Left for the words that open a conversation.
+_FRAME_BYTES = 300  # Left for the first and the last lines, apart from their commands' flags.
+_ROOM = MOST_BYTES - _GUIDANCE_BYTES - _FRAME_BYTES
+_TOPICS_BYTES = 600
+_FIRST_CLAIM_BYTES = _ROOM // 3  # So much of each bank's rules, and of its routes, goes first.
+_NEAREST = 20
+
+
+class Item(Record):
+    """One line of the contents."""
+
+    section: str  # rules, routes, decisions, pipelines, knowledge, models or docs
+    text: str
+    id: str  # Of the note that it stands for, or leads to.
+    mark: str | None  # Such as "code changed", "stale" or "proposed".
+    layer: str | None  # The bank that it is from, unless that is the project's.
+
+
+class Topic(Record):
+    name: str
+    count: int
+
+
+class Contents(Record):
+    text: str  # All of it, as an agent is given it.
+    items: list[Item]
+    unlisted: int  # How many lines did not fit.
+    topics: list[Topic]  # The largest of those that have an unlisted line.
+
+
+def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> Contents:
+    """Return one page of the banks' contents, or of the part of them that is on a topic."""
+    lines = ordered(views)
+    opening = _how_to_read(views[0])
+    if topic is not None and not (lines := _of_topic(lines, topic)):
+        lines = _nearest(views, topic)
+        opening = f"No topic has that name, so these are the nearest titles. {opening}"
+    lines = list(filter(bank_lines.is_served, lines))
+    if not lines:
+        return Contents(" ".join(_what_else(views, lines)), [], 0, [])
+    room = room_in(views, topic or "")
+    for _ in range(1, in_range(page, 1, 100_000, "The page")):
+        lines = lines[len(_fitting(lines, room)) :]
+        if not lines:
+            raise InputError(f"The contents have no page {page}.")
+    items = _fitting(lines, room)
+    unlisted = lines[len(items) :]
+    order = [view.bank.name for view in views]
+    items.sort(key=lambda item: (order.index(item.layer or ""), SECTIONS.index(item.section)))
+    parts, largest = [opening, *_sections(items)], []
+    if unlisted and topic is None:
+        largest = _largest_topics(lines, unlisted)
+        parts.append(_how_to_see_topics(views[0], unlisted, largest))
+    elif unlisted:
+        command = views[0].command("contents", topic or "", "--page", str(page + 1))
+        parts.append(f"`{command}` goes on with the other {len(unlisted):,}.")
+    if topic is None:
+        parts += _what_else(views, lines)
+    return Contents("\n\n".join(parts), items, len(unlisted), largest)
+
+
+def ordered(views: Sequence[View]) -> list[ContentsLine]:
+    """Return the banks' lines in the order of their claim to room.
+
+    Rules and routes come first, but neither may crowd out all the titles. Then each bank's other
+    sections take turns, and the docs come last.
+    """
+    banks = [view.bank.name for view in views]
+    used, turns = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+
+    def claim(line: ContentsLine) -> tuple[int, ...]:
+        place = line.view.bank.name, line.section
+        used[place] += _size(line.text)
+        turns[place] += 1
+        if line.section in (RULES, ROUTES) and used[place] <= _FIRST_CLAIM_BYTES:
+            return 0, line.section == ROUTES
+        return 1, line.section == DOCS, line.section == ROUTES, banks.index(place[0]), turns[place]
+
+    lines = [line for view in views for line in bank_lines.of_bank(view)]
+    return sorted(_told_apart(lines), key=claim)
+
+
+def room_in(views: Sequence[View], topic: str = "") -> int:
+    """Return the bytes that the lines and their headings may take."""
+    return _ROOM - 2 * len(views[0].command(topic).encode())
+
+
+def how_many_fit(lines: Sequence[ContentsLine], marks: Iterable[str], room: int) -> int:
+    """Return how many of the leading lines fit. Unless that is all, they leave room for topics."""
+    used, headings, with_topics = 0, set(), 1
+    for at, (line, mark) in enumerate(zip(lines, marks, strict=False)):
+        heading = _heading(line.section, line.view.bank.name)
+        used += _size(marked(line.text, mark)) + (0 if heading in headings else _size(heading))
+        headings.add(heading)
+        if used > room:
+            return with_topics
+        if used <= room - _TOPICS_BYTES:
+            with_topics = at + 1
+    return len(lines)
+
+
+def _fitting(lines: Sequence[ContentsLine], room: int) -> list[Item]:
+    """Return the leading lines that fit. Only those near the front have their code checked."""
+    marks: list[str] = []
+
+    def marking() -> Iterator[str]:
+        for line in lines:
+            marks.append(bank_lines.mark(line))
+            yield marks[-1]
+
+    fitting = lines[: how_many_fit(lines, marking(), room)]
+    return [
+        Item(line.section, line.text, line.id, mark or None, line.view.bank.name or None)
+        for line, mark in zip(fitting, marks, strict=False)
+    ]
+
+
+def _told_apart(lines: Sequence[ContentsLine]) -> Iterator[ContentsLine]:
+    """Yield the lines, with its id after each title that another note has too."""
+    titles = Counter(line.text.casefold() for line in lines)
+    for line in lines:
+        is_shared = titles[line.text.casefold()] > 1
+        yield line._replace(text=f"{line.text} [{line.id}]") if is_shared else line
+
+
+def _nearest(views: Sequence[View], words: str) -> list[ContentsLine]:
+    found = bank_lines.nearest(views, words, _NEAREST)
+    if not found:
+        command = views[0].command("contents")
+        raise InputError(f"No topic or note is on {words!r}. `{command}` lists what there is.")
+    return found
+
+
+def _sections(items: Iterable[Item]) -> Iterator[str]:
+    for heading, group in groupby(items, key=lambda item: _heading(item.section, item.layer)):
+        yield "\n".join([heading, *(f"- {marked(item.text, item.mark)}" for item in group)])
+
+
+def _heading(section: str, layer: str | None) -> str:
+    return f"## {section.capitalize()}" + (f" of the bank {layer}" if layer else "")
+
+
+def _size(text: str) -> int:
+    """Return the bytes of a line, with its bullet and line break."""
+    return len(text.encode()) + len("- \n")
+
+
+def _by_topic(lines: Sequence[ContentsLine]) -> dict[str, list[ContentsLine]]:
+    """Map each topic to its lines. A line's topics are its section, bank, tags and code's folders."""
+    views = dict.fromkeys(line.view for line in lines)
+    pinned = {view: view.pinned_files() for view in views}
+    found: dict[str, list[ContentsLine]] = {}
+    for line in lines:
+        note = line.note
+        if line.section == DOCS:
+            files = [note.path.removeprefix(INCLUDED)]
+        else:
+            files = pinned[line.view].get(note.row, [])
+        names = (line.section, line.view.bank.name, *(note.tags or ()), *map(_folder, files))
+        for name in filter(None, dict.fromkeys(names)):
+            found.setdefault(name, []).append(line)
+    return found
+
+
+def _of_topic(lines: Sequence[ContentsLine], name: str) -> list[ContentsLine]:
+    """Return the lines of a topic, which may be typed in any case, and a folder without its slash."""
+    topics = _by_topic(lines)
+    for spelling in (name, f"{name}/"):
+        for topic, own in topics.items():
+            if topic.casefold() == spelling.casefold():
+                return own
+    return []
+
+
+def _folder(path: str) -> str:
+    folder = posixpath.dirname(path)
+    return folder and f"{folder}/"
+
+
+def _largest_topics(lines: Sequence[ContentsLine], unlisted: Sequence[ContentsLine]) -> list[Topic]:
+    """Return as many topics as fit, of those with an unlisted line. The sections cover them all."""
+    left_out = {id(line) for line in unlisted}
+    found = [
+        Topic(name, len(own)) for name, own in _by_topic(lines).items() if id(own[-1]) in left_out
+    ]
+    found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
+    kept, room = [], _TOPICS_BYTES
+    for topic in found:
+        room -= _size(f"{topic.name} {topic.count}")
+        if room >= 0:
+            kept.append(topic)
+    return kept
+
+
+def _how_to_read(view: View) -> str:
+    return (
+        f"To read notes, give their titles, or a part of each: `{view.command('read', 'TITLE')}`."
+    )
+
+
+def _how_to_see_topics(
+    view: View, unlisted: Sequence[ContentsLine], largest: Sequence[Topic]
+) -> str:
+    names = ", ".join(f"{topic.name} ({topic.count})" for topic in largest)
+    command = view.command("contents", "TOPIC")
+    return f"## Topics\n{len(unlisted):,} more did not fit. `{command}` lists one of: {names}."
+
+
+def _what_else(views: Sequence[View], lines: Sequence[ContentsLine]) -> list[str]:
+    """Return a sentence on the facts, which have no titles, or else on how to fill an empty bank."""
+    if facts := sum(view.size(FACT_TYPES).notes for view in views):
+        return [f"Not listed, but searched by `pensieve ask`: {count(facts, 'dated fact')}."]
+    if any(line.section != DOCS for line in lines):
+        return []
+    where = " in this scope" if views[0].scope.filters else ""
+    return [
+        f'No notes{where} yet. Tell your agent "learn this project", or run `pensieve note add`.'
+    ]

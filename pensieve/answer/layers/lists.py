@@ -1,0 +1,32 @@
+"""Comparing and merging the hits of several banks."""
+
+from collections.abc import Iterable, Sequence
+
+from pensieve.search.ranking.hit import Hit
+from pensieve.text.question import Question
+from pensieve.text.terms import terms
+
+
+def coverage(question: Question, hits: Iterable[Hit]) -> float:
+    """Return the share of a question's words that some hits hold, with their headings.
+
+    Unlike a score, it does not depend on a bank's other notes, so it compares between banks.
+    """
+    return _share(question, " ".join(f"{hit.heading or ''} {hit.text}" for hit in hits))
+
+
+def merged(query: str, recalled: Sequence[list[list[Hit]]]) -> list[list[Hit]]:
+    """Merge what `recall` found in each bank, keeping each bank's order. The nearer wins a tie."""
+    if len(recalled) == 1:
+        return recalled[0]
+    from heapq import merge
+
+    def share(hits: list[Hit]) -> float:
+        words = [hits[0].note.title, *(f"{hit.passage.heading} {hit.text}" for hit in hits)]
+        return _share(hits[0].view.question(query), " ".join(words))
+
+    return list(merge(*recalled, key=share, reverse=True))
+
+
+def _share(question: Question, text: str) -> float:
+    return question.coverage(frozenset(terms(text, question.language)))

@@ -1,0 +1,46 @@
+"""Finding the passages that describe the definitions that an edit is about to change."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pensieve.bank import files
+from pensieve.bank.note import Note
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import code_of
+from pensieve.code.lookup_result import Definition
+from pensieve.deps import citations
+from pensieve.search.ranking import choose
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
+
+
+def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[Hit]:
+    """Yield the passages about pinned definitions in `path` that an edit touches.
+
+    `replaced` are the texts that the edit replaces. With none, the whole file may change.
+    """
+    code = code_of(view)
+    for note in view.pinning(path):
+        for _, pin in view.content(note).pins_in_use():
+            definition = citations.find(view, pin).definition if pin.file == path else None
+            if definition and _is_touched(definition, code.tree.text(path), replaced):
+                yield from _passages(view, note, pin.citation)
+
+
+def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> bool:
+    places = [
+        match.span()
+        for old in filter(None, map(files.normalise, replaced))
+        for match in re.finditer(re.escape(old), text)
+    ]
+    lines = ((text.count("\n", 0, start), text.count("\n", 0, end - 1)) for start, end in places)
+    return not places or any(definition.overlaps(first + 1, last + 1) for first, last in lines)
+
+
+def _passages(view: View, note: Note, citation: str) -> list[Hit]:
+    """Return the note's passages, or their list items, that describe the cited code."""
+    citing = Citing.of(view, note)
+    lines = {statement.line for statement in citing.at_stake(citation)}
+    passages = (hit for hit in Hit.all_in(view, note) if hit.line in lines)
+    items = [item._replace(via="pinned") for hit in passages for item in choose.items(hit)]
+    return [item for item in items if citation in citing.under(item.passage)]

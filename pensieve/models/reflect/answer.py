@@ -1,0 +1,39 @@
+"""One cited answer, for `reflect` or for a model. An LLM writes it, or else it is a draft."""
+
+from collections.abc import Sequence
+
+from pensieve.bank.note import Note
+from pensieve.engines.llm import Llm
+from pensieve.formats.claims.citations import Checked
+from pensieve.models.reflect import checking, llm_writer
+from pensieve.models.reflect.checking import Accepted
+from pensieve.models.reflect.dossier import Dossier
+from pensieve.models.reflect.draft import draft
+from pensieve.models.reflect.request import Request
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
+
+
+class Written(Accepted):
+    seen: list[Note]  # The notes that could have shaped the text.
+    structured: object = None
+
+
+def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Written:
+    """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
+    dossier = Dossier(view, request)
+    claims = llm_writer.claims(llm, dossier, borrowed)
+    checked = checking.check(view, claims, dossier.citable(), dossier.quotable_code, borrowed)
+    accepted = _accept(checked, request)
+    structured = llm_writer.structured(llm, request, accepted.claims)
+    return Written(**vars(accepted), seen=dossier.seen(), structured=structured)
+
+
+def drafted(view: View, request: Request) -> Written:
+    """Return the answer with no LLM. It only copies, so its citations need no check."""
+    accepted = _accept(Checked(draft(view, request), faults=[]), request)
+    return Written(**vars(accepted), seen=checking.notes_cited(view, accepted.claims))
+
+
+def _accept(checked: Checked, request: Request) -> Accepted:
+    return checking.accept(checked, request.max_tokens, request.previous_text, request.audience)

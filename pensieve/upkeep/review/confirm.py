@@ -1,0 +1,73 @@
+"""`confirm`: a reader has seen the change, and the note still holds."""
+
+from functools import partial
+
+from pensieve import deps
+from pensieve.bank.note import MODEL, WAIVER, Note
+from pensieve.deps import Doubt, remedies, shown
+from pensieve.errors import InputError
+from pensieve.models import model as models
+from pensieve.models import records, staleness
+from pensieve.models.verdict import FRESH
+from pensieve.notes import entries, pinning
+from pensieve.notes.pinning import Unpinned
+from pensieve.record import Record
+from pensieve.search.view import View
+from pensieve.upkeep.review import evidence
+from pensieve.upkeep.review.evidence import Evidence
+
+
+class Confirmed(Record):
+    id: str
+    accepted: list[Evidence]  # Each change that the note was confirmed against.
+    pinned: list[str]  # The citations that had no pin before.
+    unresolved: list[Unpinned]
+
+
+def confirm(view: View, note: Note) -> Confirmed:
+    """Pin all of an entry's citations to the present code. The caller holds the write lock."""
+    if note.type == MODEL:
+        return _confirm_model(view, models.load(view, note))
+    entries.editable(view, note)
+    doubts = deps.distinct(deps.doubts(view, note))
+    if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
+        raise InputError(
+            f"Nothing was confirmed: {note.id} {'; it '.join(deps.messages(lost))}. "
+            f"Correct the citation with `{view.bank.command('note', 'edit', note.id)}`, "
+            f"or end its line with {WAIVER} if it is meant as it stands."
+        )
+    _require_shown(view, note, doubts)
+    done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
+    changed = {doubt.target for doubt in doubts}
+    if refused := [one for one in done.unresolved if one.citation in changed]:
+        raise InputError(f"Nothing was confirmed: {refused[0].reason}.")
+    accepted = evidence.of_note(view, note, doubts)
+    shown.forget(view.bank, note)
+    first_pins = [citation for citation in done.pinned if citation not in changed]
+    return Confirmed(note.id, accepted, first_pins, done.unresolved)
+
+
+def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
+    """Raise if the reader was shown changes under a note, and the code has changed again since."""
+    versions = shown.versions(view.bank, note)
+    if not any(shown.key(pin.citation, pin.digest) in versions for pin in view.content(note).pins):
+        return
+    for doubt in doubts:
+        if versions.get(shown.key(doubt.target, doubt.was)) != doubt.now:
+            raise InputError(
+                f"Nothing was confirmed: {note.id} {doubt.message} since its changes were shown. "
+                f"Run `{remedies.REVIEW.command(view)}` again."
+            )
+
+
+def _confirm_model(view: View, model: models.Model) -> Confirmed:
+    """Record a model's present evidence, if every claim still has its source's words."""
+    verdict = staleness.verdict(view, model)
+    if verdict.state == FRESH:
+        return Confirmed(model.note.id, [], [], [])
+    if obstacle := verdict.obstacle():
+        review = remedies.REVIEW.command(view)
+        raise InputError(f"Nothing was confirmed. {obstacle}. `{review}` says what to do.")
+    accepted = list(evidence.of_model(view, verdict))
+    records.renew(view.under(model.require_definition().scope), model)
+    return Confirmed(model.note.id, accepted, [], [])

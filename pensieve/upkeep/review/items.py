@@ -1,0 +1,93 @@
+"""`review`: the one list of what needs a reader, each item with the commands that settle it."""
+
+from collections.abc import Iterator
+
+from pensieve import deps
+from pensieve.bank.note import ENTRY_TYPES
+from pensieve.deps import remedies
+from pensieve.facts import brief
+from pensieve.models import model as models
+from pensieve.models import staleness
+from pensieve.models.model import Model
+from pensieve.models.verdict import FRESH
+from pensieve.notes import entries
+from pensieve.record import Record
+from pensieve.search.audience import Audience
+from pensieve.search.view import View
+from pensieve.text.sentences import count
+from pensieve.upkeep.review import evidence
+from pensieve.upkeep.review.evidence import Evidence
+
+_NEWEST_FACTS = 3
+
+
+class Item(Record):
+    kind: str  # stale_note, facts, stale_model, pending_model or due
+    id: str
+    why: str
+    evidence: list[Evidence]
+    commands: list[str]  # Alternatives, the cheapest first.
+
+
+class Review(Record):
+    items: list[Item]
+
+
+def review(view: View, page: Audience | None = None) -> Review:
+    """Return what needs a reader, to be shown now, or else to be saved in a `page`.
+
+    Notes and facts come first, since settling them may make a model fresh.
+    """
+    stale = list(_stale_notes(view, page))
+    listed = {item.id for item in stale}
+    unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
+    due = (item for item in _due(view) if item.id not in listed)
+    return Review([*stale, *_unjudged_facts(view), *unwritten, *due])
+
+
+def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
+    for note in deps.anchored(view):
+        if doubts := deps.distinct(deps.certain(deps.doubts(view, note))):
+            why = f"It {'; it '.join(deps.messages(doubts))}."
+            commands = [action.command(view) for action in remedies.of_note(note, doubts)]
+            yield Item(
+                "stale_note", note.id, why, evidence.of_note(view, note, doubts, page), commands
+            )
+
+
+def _unjudged_facts(view: View) -> Iterator[Item]:
+    """One item for all the facts that no reader has compared with the others."""
+    waiting = brief.waiting(view)
+    if not waiting:
+        return
+    facts = count(len({statement.source for statement in waiting}), "fact")
+    why = f"No reader has judged {count(len(waiting), 'statement')} in {facts}. They may replace others."
+    shown = [
+        Evidence(one.text, view.bank.project_path(view.require(one.source).path), one.line)
+        for one in reversed(waiting[-_NEWEST_FACTS:])
+    ]
+    yield Item("facts", "facts", why, shown, [view.command("consolidate", "--brief")])
+
+
+def _model(view: View, model: Model) -> Item | None:
+    verdict, name = staleness.verdict(view, model), model.note.id
+    if verdict.state == FRESH:
+        why = "It is a draft, quoted by its words, and waits for a reader to write it."
+        commands = [remedies.brief(model).command(view)]
+        return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
+    why = f"{verdict}."
+    actions = [verdict.confirmation(), remedies.brief(model), remedies.refresh(model)]
+    if remedies.waits_for_notes(verdict.doubts):
+        why, actions = f"{why} Settle the notes first.", []
+    commands = [action.command(view) for action in actions if action and model.definition]
+    shown = list(evidence.of_model(view, verdict))
+    return Item(f"{verdict.state}_model", name, why, shown, commands)
+
+
+def _due(view: View) -> Iterator[Item]:
+    for note in view.notes(ENTRY_TYPES):
+        if entries.info(note).due:
+            why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
+            shown = [Evidence(note.lead, view.bank.project_path(note.path))]
+            commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
+            yield Item("due", note.id, why, shown, commands)
