@@ -20,6 +20,9 @@ from pensieve.search.view import View
 _TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]")
 _NUMBER = re.compile(r"(?<![^\W\d])\d+")
 _COMMENT_MARK = re.compile(r"(?<!\S)(?:#+|//+|/\*+)\s")
+_ANY_COMMENT_MARK = re.compile(r"^\s*(?:--|[;%!])|(?<!\S)(?:#|//|/\*|--\s)")  # With no grammar.
+# What follows the name in `a = `, `a: int = `, `a += ` or `a["b"] = `.
+_SETS = r"(?:: ?[\w.]++)?(?:\[[^\]\n]{0,80}\])?\s*+[-+*/|&:?]{0,2}=(?![=>])"
 _OPERATOR = re.compile(r"[ \t]*(?:[-+*%^]|<<|/(?![/*]))")
 # A docstring, a block comment or a string, in a text whose quotation marks are all double.
 _TEXT = re.compile(r'(?ms)""".*?"""|^[ \t]*/\*.*?\*/|"[^"\n]*"')
@@ -99,27 +102,27 @@ def _source(path: str, text: str, quotes: list[str]) -> Content:
 
 def first_line(quote: str, text: str, path: str) -> int | None:
     """Return the first line on which the quote stands in a file's text, or None."""
-    start = next(_starts(quote, text, path), None)
-    return None if start is None else text.count("\n", 0, start) + 1
+    return next((_line_at(text, start) for start, _ in _standing(quote, text, path)), None)
 
 
-def _starts(quote: str, text: str, path: str) -> Iterator[int]:
-    """Yield each offset at which the quote stands in a file's text.
-
-    In code, two lookalikes do not count: an old line that is kept in a comment, and a number that
-    has become the start of a longer expression.
-    """
+def _standing(quote: str, text: str, path: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each place of a quote. In parsed code, no lookalike counts."""
     for start, end in _places(quote, text):
-        before = text[text.rfind("\n", 0, start) + 1 : start]
-        is_lookalike = _COMMENT_MARK.search(before) or (
-            quote.rstrip()[-1].isdigit() and _OPERATOR.match(text, end)
-        )
-        if not (is_lookalike and is_supported(path)):
-            yield start
+        if not (is_supported(path) and _is_lookalike(quote, text, start, end, _COMMENT_MARK)):
+            yield start, end
+
+
+def _is_lookalike(quote: str, text: str, start: int, end: int, mark: re.Pattern[str]) -> bool:
+    """Whether the words are in a comment, or end in a number that starts a longer expression."""
+    goes_on = quote.rstrip()[-1].isdigit() and _OPERATOR.match(text, end)
+    return bool(goes_on or mark.search(_lead(text, start)))
 
 
 def surroundings(view: View, path: str, quote: str) -> list[str]:
-    """Describe each place of a quote, as in "code of Client.TIMEOUT, 1" or "text of post, 2"."""
+    """Describe each place of a quote, as in "code of Client.TIMEOUT, set (0, 0), 1".
+
+    That is its kind, its definition, and how often what it sets is also set before and after it.
+    """
     text = code_of(view).tree.text(path)
 
     def work_out() -> list[str]:
@@ -127,14 +130,42 @@ def surroundings(view: View, path: str, quote: str) -> list[str]:
         defined = [one for one in map(parsed.find, parsed.names()) if isinstance(one, Definition)]
         texts = [match.span() for match in _TEXT.finditer(text.replace("'", '"'))]
         places = Counter[str]()
-        for start in _starts(quote, text, path):
-            line = text.count("\n", 0, start) + 1
-            around = (one.name for one in defined if any(a <= line <= b for a, b in one.spans))
-            kind = "text" if any(first < start < end for first, end in texts) else "code"
-            places[f"{kind} of {max(around, key=len, default='')}"] += 1
+        whole_file = Definition("", "", ((1, _line_at(text, len(text))),))
+        for start, end in _standing(quote, text, path):
+            line = _line_at(text, start)
+            around = (one for one in defined if one.contains(line, line))
+            owner = max(around, key=lambda one: len(one.name), default=whole_file)
+            kind = "text" if any(first < start < last for first, last in texts) else "code"
+            if not is_supported(path) and _is_lookalike(quote, text, start, end, _ANY_COMMENT_MARK):
+                kind = "lookalike"
+            places[f"{kind} of {owner.name}, set {_other_settings(text, start, end, owner)}"] += 1
         return [f"{place}, {n}" for place, times in places.items() for n in range(1, times + 1)]
 
     return memo.remembered(view, f"surroundings {digest(path + quote + text)}", work_out)
+
+
+def _other_settings(text: str, start: int, end: int, owner: Definition) -> tuple[int, int]:
+    """Count where a definition sets the quoted variables before the quote, and after it."""
+    names = "|".join(re.findall(rf"\b(\w++){_SETS}", text[start:end]))
+    if not names:
+        return 0, 0
+    # A definition's later lines may also set it by a call, as in `a.update(b)`.
+    before, after = 0, int(any(first > _line_at(text, end) for first, _ in owner.spans))
+    for match in re.finditer(rf"\b(?:{names}){_SETS}", text):
+        line, lead = _line_at(text, match.start()), _lead(text, match.start())
+        if owner.contains(line, line) and not _COMMENT_MARK.search(lead):
+            before += match.start() < start
+            after += match.start() >= end
+    return before, after
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _lead(text: str, offset: int) -> str:
+    """Return the part of a line that comes before an offset."""
+    return text[text.rfind("\n", 0, offset) + 1 : offset]
 
 
 def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:

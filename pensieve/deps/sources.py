@@ -109,7 +109,7 @@ class Upstream(Source):
 
 
 class CodeQuote(Anchor):
-    """Words from a source file. They hold while their tokens stand in the same definitions.
+    """Words from a source file. They hold while their tokens keep their `quotes.surroundings`.
 
     With no marks of where they stood, they may stand anywhere in their file.
     """
@@ -142,7 +142,7 @@ class CodeQuote(Anchor):
                 return "no longer says that"
             if self._was_so(_RECORDED):
                 kept = sum(map(self._was_so, quotes.surroundings(view, path, quote)))
-                return "" if self._was_so(f"{kept} times") else "no longer says that where it did"
+                return "" if self._was_so(f"{kept} times") else "no longer says that as it did"
             return ""
         except (Unreadable, GitError):
             return "could not be checked"

@@ -127,3 +127,30 @@ def test_a_comment_can_be_quoted(relay):
         "The gateway wakes slowly.", "code:pyproject.toml", "the gateway is slow to wake"
     )
     assert submit(relay, because).state == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "state"),
+    [
+        ("Makefile", "{}", "# {}\nTIMEOUT = 30", "stale"),
+        ("Makefile", "{}", "#{}", "stale"),
+        ("Makefile", "{}", "{}\nTIMEOUT := 30", "stale"),
+        ("Net.kt", "val {}", "// val {}\nval TIMEOUT = 30", "stale"),
+        ("Net.kt", "val {}", "val {} * 3", "stale"),
+        ("net.lua", "{}", "-- {}", "stale"),
+        ("net.py", "{}", "{}\nTIMEOUT = 30", "stale"),
+        ("net.py", "{}", "{}\nif SLOW:\n    TIMEOUT *= 3", "stale"),
+        ("net.py", "{}\nTIMEOUT = 30", "TIMEOUT = 30\n{}", "stale"),
+        ("net.py", "def f():\n    {}", "def f():\n    {}\n    TIMEOUT = 30", "stale"),
+        ("Makefile", "{}", "# TIMEOUT = 5\nOTHER = 1\n{}  # Seconds.", "fresh"),
+        ("Makefile", "# {}", "OTHER = 1\n# {}", "fresh"),
+        ("net.py", "{}", "{}\ndef f():\n    TIMEOUT = 30\nassert TIMEOUT == 10", "fresh"),
+        ("net.py", "{}\nif A:\n    TIMEOUT = 30", "B = 1\n{}\nif A: TIMEOUT = 30", "fresh"),
+    ],
+)
+def test_a_quoted_value_holds_until_it_is_disabled_or_set_again(relay, path, before, after, state):
+    relay.code(path, before.format("TIMEOUT = 10") + "\n")
+    relay.commit()
+    assert submit(relay, claim("It waits 10.", f"code:{path}", "TIMEOUT = 10")).state == "fresh"
+    relay.code(path, after.format("TIMEOUT = 10") + "\n")
+    assert relay.api.models.show("p").state == state
