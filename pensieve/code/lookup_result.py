@@ -29,5 +29,5 @@ class Unresolved(Record):
             return f"it could be {' or '.join(self.candidates[:5])}"
         return {
             MISSING: f"{file} has no such definition",
-            UNPARSABLE: f"{file} does not parse",
+            UNPARSABLE: f"{file}, or that part of it, does not parse",
         }[self.reason]

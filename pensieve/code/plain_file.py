@@ -9,6 +9,16 @@ _WORD = r"[^\W\d]\w*"
 _NAME_PART = re.compile(r"[\w$@-]+")
 _ASSIGNED = re.compile(rf"(?<![\w.-])({_WORD})(?:: ?[\w.<>\[\]?]+)?\s*[:?+]?=(?![=>])")
 
+_SECTION = re.compile(r"\s*\[[^=]+\]\s*(?:[#;].*)?$")  # `[db]`, in an INI file.
+# A comment or a conditional, which may stand at the margin in the middle of a body.
+_INTERRUPTION = re.compile(r"\s*(?:[#;*]|//|--|/\*|%+\s|(?:ifn?def|ifn?eq|else|endif)\b)")
+# Text whose indentation means nothing: a long string or comment, a here-document, Make's `define`.
+_ENCLOSED = re.compile(
+    r'(?ms)""".*?(?:"""|\Z)|(?<!\S)/\*.*?(?:\*/|\Z)'
+    r"""|<<[-~<]?["']?(?P<tag>[A-Z]\w*+).*?(?:^ *(?P=tag)\b|\Z)"""
+    r"|^ *+(?:\w++ )?define ++\S++[ :?+=]*+$.*?(?:^ *endef\b|\Z)"
+)
+
 
 class PlainFile:
     """A name's definition is each line that holds it, with the lines that continue that one."""
@@ -16,8 +26,13 @@ class PlainFile:
     has_errors = False
 
     def __init__(self, text: str, statement_end: str = "") -> None:
-        self._lines = text.expandtabs().split("\n")
+        text = text.expandtabs()
+        self._lines = text.split("\n")
         self._statement_end = statement_end
+        self._enclosed: set[int] = set()  # The lines of such text, but for its first.
+        for match in _ENCLOSED.finditer(text):
+            second = text.count("\n", 0, match.start()) + 1
+            self._enclosed.update(range(second, second + match[0].count("\n")))
 
     def names(self) -> list[str]:
         return []
@@ -75,21 +90,36 @@ class PlainFile:
         return spans
 
     def _span_from(self, start: int) -> Span:
-        last = start
+        """Return the lines of the statement that begins at an index. In doubt, it goes on."""
+        first, last = self._lines[start], start
+        open_brackets = _opened(first)
         for at in range(start + 1, len(self._lines)):
-            if self._lines[at].strip():
-                if not self._continues(self._lines[start], self._lines[last], self._lines[at]):
-                    break
+            line = self._lines[at]
+            if not line.strip():
+                continue
+            is_inside = open_brackets > 0 or at in self._enclosed
+            if is_inside or self._continues(first, self._lines[last], line):
                 last = at
+            elif not _INTERRUPTION.match(line):
+                break
+            open_brackets += _opened(line)
         return start + 1, last + 1
 
     def _continues(self, first: str, previous: str, line: str) -> bool:
         """Whether `line` belongs to the statement that began with `first`."""
         if _depth(line) > _depth(first) or previous.rstrip().endswith("\\"):
             return True
+        if _SECTION.match(first):
+            return not _SECTION.match(line)
         if self._statement_end and not _depth(first):
             return not previous.rstrip().endswith(self._statement_end)
         return _depth(line) == _depth(first) and line.lstrip().startswith(("{", "}", ")", "]"))
+
+
+def _opened(line: str) -> int:
+    """Return how many more brackets a line opens than it closes, outside quotes."""
+    code = re.sub(r""""[^"]*"|'.'""", "", line)
+    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
 
 
 def _depth(line: str) -> int:

@@ -47,7 +47,7 @@ def test_add_pins_one_a_line_and_names_what_it_could_not_pin(project):
     assert {one.citation: one.reason for one in note.unresolved} == {
         "src/net.py::nope": "src/net.py has no such definition",
         "src/two.py::run": "it could be A.run or B.run",
-        "src/broken.py::f": "src/broken.py does not parse",
+        "src/broken.py::f": "src/broken.py, or that part of it, does not parse",
         "local.toml::key": "git ignores local.toml, so no other clone could check it",
         "a.sql::t": "a.sql has no such definition",
         "src/none.py::f": "the project has no file src/none.py",
