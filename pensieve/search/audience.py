@@ -1,8 +1,8 @@
 """The one check on text that leaves: into a file that git tracks, a saved page or a diff.
 
-Text never moves to a wider audience than it came from. So a tracked file quotes no note that git
-ignores, and no included doc that git does not track. Such notes still answer questions
-here. No saved file holds untracked code, and a likely credential is shown nowhere.
+Text never moves to a wider audience than it came from. So only a file that git ignores may quote
+a note that git ignores, or an included doc that git does not track. Such notes still answer
+questions here. No saved file holds untracked code, and a likely credential is shown nowhere.
 """
 
 import os
@@ -27,7 +27,7 @@ class Audience:
         self._view = view
         self._path = path
         self._private: frozenset[int] = frozenset()  # The rows of the notes that may not be quoted.
-        if path and (private := _private_rows(view)) and _is_shared(view.bank, path):
+        if path and (private := _private_rows(view)) and not _is_ignored(view.bank, path):
             self._private = private
 
     @classmethod
@@ -93,6 +93,13 @@ def _is_shared(bank: Bank, path: str) -> bool:
     full = Path(os.path.realpath(bank.project / path))
     top = git.git_root(full.parent)
     return top is not None and not git.ignored(top, [full])
+
+
+def _is_ignored(bank: Bank, path: str) -> bool:
+    """Whether git ignores the path. One outside every repository is not: it may be passed on."""
+    full = Path(os.path.realpath(bank.project / path))
+    top = git.git_root(full.parent)
+    return top is not None and bool(git.ignored(top, [full]))
 
 
 def _private_rows(view: View) -> frozenset[int]:

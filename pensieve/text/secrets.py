@@ -31,8 +31,13 @@ _JOINT = r"(?:=>|:=|[:=：是为|>]|(?:(?:for|of|on|to) (?:[\w.-]{1,40} ){1,3})?
 _GAP = r"""(?:[ \t]{0,9}(?:[(\\]|[|>][+-]?|"{3}|'{3})?[ \t]{0,9}\r?\n\s{0,80}+|\s{0,9})"""
 _TYPE = r"(?:: ?[A-Za-z&][\w\[\]]{0,20}(?= =))?"  # As in `password: str = …`.
 _VALUE_KEY = r"""["']?,?\s{1,80}+["']?value["']?:"""  # As in `name: DB_PASSWORD`, `value: …`.
+_COMMAND = (  # These take the value with no joint: an option, a directive, SQL, MySQL's `-p`.
+    rf"--{_LABEL} |(?:\bENV|\b[Ss]et[Ee]nv|#define)[ \t]++\w{{0,60}}?{_LABEL}(?:\s|\\\n){{1,80}}+"
+    r"""|(?i:password|identified(?: with \w{1,40})? by)\s{1,80}+(?=["'])"""
+    r"|\b(?:mysql|mariadb)(?:\\\n|[^\n|;&]){0,300}?\s-p"
+)
 _LABELLED = (
-    rf"(?:--{_LABEL} |{_LABEL}(?:{_VALUE_KEY}|{_TYPE}{_MARKUP}\s{{0,9}}{_JOINT})"
+    rf"(?:{_COMMAND}|{_LABEL}(?:{_VALUE_KEY}|{_TYPE}{_MARKUP}\s{{0,9}}{_JOINT})"
     rf"(?:[ ]?[:：])?(?:[*_]{{1,2}}(?=\s))?{_GAP})"
     r"(?=[*`]{0,2}(?P<quote>[\"']?)(?P<value>[!-~]{8,80}))"
 )
@@ -79,7 +84,7 @@ def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
 
 def _credentials(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield the kind and the place of each likely credential."""
-    if not re.search(r"[!-~]{12}|(?i:pass|pw|secret|key|token)|密|口令", text):
+    if not re.search(r"[!-~]{12}|(?i:pass|pw|secret|key|token|identified)|-p|密|口令", text):
         return
     for kind, shape in _SHAPES.items():
         for match in re.finditer(shape, text, re.ASCII):

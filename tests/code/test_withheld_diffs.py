@@ -17,6 +17,9 @@ def page(project, output="page.html"):
     [
         ("a.py::KEY", PEM),
         ("a.py::PASSWORD", 'PASSWORD = (\n    "{}"\n)\n'),
+        ("Dockerfile::DB_PASSWORD", "FROM a\nENV DB_PASSWORD {}\n"),
+        ("a.sql::app", "CREATE USER app WITH PASSWORD '{}';\n"),
+        ("a.sh::dump", "dump() {{\n  mysqldump -uroot -p{} shop\n}}\n"),
         ("a.yml::db", "db:\n  password:\n    {}\n"),
         ("a.yml::env[0].value", "env:\n  - name: DB_PASSWORD\n    value: {}\n"),
     ],
@@ -46,3 +49,11 @@ def test_a_page_holds_no_text_of_an_untracked_file(project, output):
     assert "skunkworks" in as_text(project.api.review())
     project.git("add", "local.py")
     assert "skunkworks" in page(project, output)
+
+
+def test_only_a_page_that_git_ignores_holds_an_ignored_note(project):
+    project.code(".gitignore", "private.md\nmine.html\n")
+    project.commit()
+    project.note("knowledge/private", "We may move to Zembla.")
+    assert "Zembla" not in page(project, "../page.html")
+    assert "Zembla" in page(project, "mine.html")
