@@ -63,6 +63,8 @@ def submit(view: View, submission: Any) -> Judged:
     """Check and store an agent's verdicts. Hold the write lock."""
     if fault := schemas.misfit(submission, _SUBMISSION):
         raise InputError(f"The verdicts are not in the form that the brief gives, {fault}.")
+    if not (submission["basis"] or submission["verdicts"]):  # The brief had nothing to judge.
+        return Judged(set(), [], [])
     lists = _remembered(quotable(view), submission["basis"])
     relations = [
         Relation(verdict["fact"], verdict.get("repeats", []), verdict.get("replaces", []))

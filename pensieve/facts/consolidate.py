@@ -74,7 +74,10 @@ def consolidate(
 
     read = _notes(view, sorted(judged.read))
     changed_ties = judgements.of(view).ties ^ _applied_ties(view)
-    rejudged = _generated(view, [*_at_ends_of(view, changed_ties), *_overruled(view, read)])
+    guessing = [] if automatic else _with_a_guessed_past(view)
+    rejudged = _generated(
+        view, [*_at_ends_of(view, changed_ties), *_overruled(view, read), *guessing]
+    )
     conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
     run.fold([*new_facts, *conversations], [*_generated(view, view.withheld()), *rejudged])
@@ -150,6 +153,18 @@ def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
     for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
         if len(view.sources(note)) > 1 and histories.is_overruled(view, note):
             yield note
+
+
+def _with_a_guessed_past(view: View) -> Iterator[Note]:
+    """Yield the observations in which only a rule that is gone has called something past.
+
+    One with no `rules` key is promised to need no consolidation, so it waits for a reader.
+    """
+    for note in view.notes([OBSERVATION]):
+        if "rules" in view.content(note).meta and len(view.sources(note)) > 1:
+            found = histories.of_observation(view, note)
+            if any(one.is_guessed_past for history in found for one in history.past):
+                yield note
 
 
 def _applied_ties(view: View) -> set[Tie]:

@@ -59,6 +59,8 @@ def submit_verdicts(
         with bank.writing():
             judged = brief.submit(view, submission)
         result = consolidate(view, Choice(AGENT, explicit=True), just_read=judged.read)
+        if not judged.read:
+            result = result._replace(unfinished=len(brief.waiting(view)))
         is_awaited = _is_awaited(view)
     result = result._replace(dropped=len(judged.refused))
     if refresh:

@@ -196,3 +196,11 @@ def test_a_draft_goes_stale_when_a_reader_ends_what_it_quotes(project):
     project.api.models.refresh("diet", wait=True)
     model = project.api.models.show("diet")
     assert (model.state, OLD in model.content, NEW in model.content) == ("fresh", False, True)
+
+
+def test_an_empty_brief_can_be_submitted_and_marks_nothing_as_read(project):
+    project.api.retain("Lee lives in Oslo.")
+    submission = {"basis": project.api.consolidate_brief().basis, "verdicts": []}
+    assert project.api.consolidate_submit(submission).unfinished == 0
+    project.api.retain("Lee bought a flat in Porto.")
+    assert project.api.consolidate_submit(submission).unfinished == 2

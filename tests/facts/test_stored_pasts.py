@@ -71,7 +71,7 @@ def test_a_past_that_only_now_ended_is_shown_but_is_no_answer_until_judged(proje
     before = project.tracked()
     assert f"Was: {PENICILLIN}" in served(project)
     assert project.api.ask("What is Dana's allergy?", learn=False).outcome == "partial"
-    assert not project.api.consolidate().changed
+    project.api.sync()
     assert project.tracked() == before
     verdicts = [{"fact": 2, "replaces": [1]}] if ends_it else []
     basis = project.api.consolidate_brief().basis
@@ -79,6 +79,16 @@ def test_a_past_that_only_now_ended_is_shown_but_is_no_answer_until_judged(proje
     assert ("Was:" in served(project)) == ends_it
     assert (b"Was:" in b"".join(project.tracked().values())) == ends_it
     assert project.api.ask("What is Dana's allergy?", learn=False).outcome == "answered"
+
+
+def test_consolidate_takes_back_a_past_that_only_now_ended(project):
+    stored(project, PENICILLIN, NOW, rules=2)
+    assert project.api.consolidate().changed
+    assert b"Was:" not in b"".join(project.tracked().values())
+    assert "Was:" not in served(project)
+    assert "replaced by" not in project.run("recall", "Dana's allergy").stdout
+    assert PENICILLIN in served(project)
+    assert not project.api.consolidate().changed
 
 
 @pytest.mark.parametrize("is_consolidated", [False, True])
