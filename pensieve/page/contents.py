@@ -15,6 +15,7 @@ from pensieve.page.links import Links, Targets
 from pensieve.record import Record
 from pensieve.search import graph
 from pensieve.search.view import View
+from pensieve.text.secrets import masked
 
 # `7-queues`, `adr-7` or `pep-0007`, but not `utf-8`, `2fa` or a date.
 _NUMBERED = re.compile(
@@ -104,7 +105,7 @@ def _note(view: View, targets: Targets, note: Note) -> ShownNote:
         type=note.type,
         title=title,
         number=_number(note),
-        aliases=view.content(note).aliases,
+        aliases=tuple(map(masked, view.content(note).aliases)),
         path=view.bank.project_path(note.path),
         folders=_folders(note),
         tags=info.tags,
@@ -143,7 +144,7 @@ def _route(view: View, targets: Targets, checked: store.CheckedRoute) -> ShownRo
     route = checked.route
     note = checked.note or view.find(route.entry)
     return ShownRoute(
-        keywords=route.keywords,
+        keywords=tuple(map(masked, route.keywords)),
         entry=note.id if note else route.entry,
         also=[other.id for other in map(view.find, route.also) if other],
         html=markdown.line_to_html(route.one_liner, Links(targets, note)),

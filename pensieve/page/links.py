@@ -11,6 +11,7 @@ from pensieve.page import markdown
 from pensieve.page.writer import Target
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.secrets import masked
 
 _PAGE_SUFFIX = re.compile(rf"(?i)({'|'.join(map(re.escape, (*ENDINGS, '.html')))})$")
 _FOLDER_PAGES = ("index", "README")
@@ -35,7 +36,7 @@ class Targets:
         if note.id not in self._titles:
             from_heading = f"# {note.title}" in self.view.content(note).body
             text = markdown.plain(note.title) if from_heading else ""
-            self._titles[note.id] = text or note.title
+            self._titles[note.id] = masked(text or note.title)
         return self._titles[note.id]
 
     def at_path(self, path: str, origin: Note) -> Note | None:

@@ -1,4 +1,4 @@
-"""Rendering a note's markdown as safe HTML, or as plain text."""
+"""Rendering a note's markdown as safe HTML, or as plain text. Neither holds a credential."""
 
 import re
 from collections.abc import Container, Mapping
@@ -15,6 +15,7 @@ from mdit_py_plugins.tasklists import tasklists_plugin
 from pensieve.formats import mdx, rst_inline, site_syntax
 from pensieve.formats.claims.cited_text import Citation
 from pensieve.page.writer import Resolver, Writer, text_of
+from pensieve.text.secrets import masked
 
 _HEADING_ID = re.compile(site_syntax.HEADING_ID.pattern + "$")
 _API_STUB = re.compile(r"::: (\w+(?:\.\w+)+)(?:\n|$)")  # mkdocstrings fills it in from the code.
@@ -66,12 +67,17 @@ def _parser() -> MarkdownIt:
     parser = site_syntax.parser().enable("strikethrough").use(tasklists_plugin)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(anchors_plugin, max_level=6, slug_func=lambda t: slugify(t.strip()) or "section")
+    parser.core.ruler.after("normalize", "credentials", _mask_credentials)
     parser.core.ruler.after("block", "page_blocks", _prepare_blocks)
     parser.inline.ruler.before("link", "wiki_link", _wiki_link)
     parser.inline.ruler.at("footnote_ref", _footnote_ref)
     parser.inline.ruler.before("link", "attributes", _attributes)
     parser.inline.ruler.before("link", "role", _role)
     return parser
+
+
+def _mask_credentials(state: StateCore) -> None:
+    state.src = masked(state.src)
 
 
 def _prepare_blocks(state: StateCore) -> None:

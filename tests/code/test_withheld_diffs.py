@@ -51,6 +51,18 @@ def test_a_page_holds_no_text_of_an_untracked_file(project, output):
     assert "skunkworks" in page(project, output)
 
 
+@pytest.mark.parametrize(
+    "line", ["The password: {}", "**Password:** `{}`", "```\nDB_PASS={}\n```", "# The token is {}"]
+)
+def test_a_page_holds_no_credential_of_a_note(project, line):
+    secret = line.format("Zx81kqPw7hhT2")
+    project.note("knowledge/login", f"{secret}\n\nAsk Zembla. See [[facts/login]].")
+    project.note("facts/login", secret, type="world", aliases=["password: Zx81kqPw7hhT2"])
+    shown = page(project)
+    assert "zx81kq" not in shown.lower()
+    assert "Ask Zembla." in shown
+
+
 def test_only_a_page_that_git_ignores_holds_an_ignored_note(project):
     project.code(".gitignore", "private.md\nmine.html\n")
     project.commit()
