@@ -1,6 +1,7 @@
 """Making a pin: finding the one definition that a citation means."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -64,6 +65,19 @@ def pins_at(lookup: Lookup, ref: CodeRef, file: str, definition: Definition) -> 
 def _pin(ref: CodeRef, file: str, definition: Definition) -> Pin:
     full_name = definition.name if definition.has_namesake else ""
     return Pin(ref.path, ref.symbol, definition.digest, file, full_name=full_name)
+
+
+def is_misread(lookup: Lookup, ref: CodeRef, refs: Iterable[CodeRef]) -> bool:
+    """Whether a citation names no file, and another reading of the same words does.
+
+    A span with a space is read both ways: `pytest t.py::main`, `Kiln Tools/kiln.py::heat`.
+    """
+    paths = (one.path for one in refs if (one.line, one.symbol) == (ref.line, ref.symbol))
+    readings = [path for path in paths if path.endswith(ref.path) or ref.path.endswith(path)]
+    with suppress(GitError):
+        if any(" " in path for path in readings) and not lookup.tree.locate(ref.path):
+            return any(map(lookup.tree.locate, readings))
+    return False
 
 
 def has_something_to_pin(view: View, note: Note) -> bool:

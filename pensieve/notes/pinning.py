@@ -103,7 +103,9 @@ class Pinner:
                     self._updated(draft, ref, group) if group else self._first(draft, ref)
                 )
             except NoPin as reason:
-                if mentions.cites(ref):
+                if mentions.cites(ref) and not resolving.is_misread(
+                    self._code, ref, content.code_refs
+                ):
                     unresolved.append(Unpinned(ref.citation, str(reason)))
         unresolved += self._nearly_cited(content)
         if new == old:

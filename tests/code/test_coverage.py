@@ -239,3 +239,15 @@ def test_a_removed_name_does_not_slide_to_a_namesake(project):
     project.code("a.py", "class Fake:\n    TIMEOUT = 10\n")
     (finding,) = project.api.check().findings
     assert "is gone" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("path", "written"),
+    [("t.py", "pytest t.py"), ("t.py", "pytest ./t.py"), ("Kiln Tools/t.py", "Kiln Tools/t.py")],
+)
+def test_a_span_with_a_space_is_read_as_the_file_that_exists(project, path, written):
+    project.code(path, "def main(): pass\n")
+    note = project.api.notes.add("knowledge", "Run", f"Run `{written}::main`.")
+    assert (note.pinned, note.unresolved) == ([f"{path}::main"], [])
+    note = project.api.notes.add("knowledge", "Walk", f"Run `{written}::walk`.")
+    assert [one.reason for one in note.unresolved] == [f"{path} has no such definition"]
