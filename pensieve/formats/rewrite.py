@@ -21,6 +21,10 @@ class BlockList(list[str]):
     """A list that is written with one item a line."""
 
 
+class SpacedList(BlockList):
+    """A list that is written with a blank line between its items."""
+
+
 class OneLine(Record):
     """A value that is written on one line, however much it holds."""
 
@@ -41,7 +45,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
-_Dumper.add_representer(BlockList, _Dumper.represent_list)
+_Dumper.add_multi_representer(BlockList, _Dumper.represent_list)
 
 
 def dump(key: str, value: object, indent: str = "") -> str:
@@ -55,7 +59,8 @@ def dump(key: str, value: object, indent: str = "") -> str:
     if isinstance(value, list) and (
         isinstance(value, BlockList) or any(isinstance(item, dict) for item in value)
     ):
-        return f"{indent}{key}:\n" + "".join(f"{indent}  - {_flow(item)}\n" for item in value)
+        gap = "\n" if isinstance(value, SpacedList) else ""
+        return f"{indent}{key}:\n" + gap.join(f"{indent}  - {_flow(item)}\n" for item in value)
     return f"{indent}{key}: {_flow(value)}\n"
 
 

@@ -58,7 +58,7 @@ def test_a_pitfall_about_one_definition_is_annotated_only_inside_it(net):
     assert kinds(net, since="HEAD") == []
     change(net, "grace=5", "grace=9")
     assert findings(net, since="HEAD") == [
-        ("stale_note", ID, ".pensieve/knowledge/connection-timeout/content.md", 20),
+        ("stale_note", ID, ".pensieve/knowledge/connection-timeout/content.md", 21),
         ("code_changed", "knowledge/trap", ".pensieve/knowledge/trap.md", 5),
         ("rule_applies", "knowledge/trap", "src/net.py", 10),
     ]
