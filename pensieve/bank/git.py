@@ -6,15 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve.errors import WorkError
+from pensieve.record import Record
 
 LINK, SUBMODULE, CONFLICTED = "120000", "160000", "conflicted"  # Modes of a staged path.
 
 # Git exports some of these to its hooks. Each would point git away from the folder that it is run
-# in, or change what a path means.
+# in, or change what a path means or what a diff holds.
 _INHERITED = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
+    "GIT_DIFF_OPTS",
     "GIT_DIR",
     "GIT_GLOB_PATHSPECS",
     "GIT_GRAFT_FILE",
@@ -38,16 +40,35 @@ _OFFLINE = {
 # Personal settings that would start a program or change what is printed.
 _SETTINGS = (
     "core.fsmonitor=false",
+    "color.diff=false",
+    "color.grep=false",
     "color.ui=false",
+    "diff.algorithm=myers",
+    "diff.autoRefreshIndex=true",
+    "diff.indentHeuristic=true",
+    f"diff.orderFile={os.devnull}",
     "diff.relative=false",
+    "diff.renameLimit=1000",
+    "i18n.logOutputEncoding=UTF-8",
     "log.diffMerges=separate",
+    "log.follow=false",
+    "log.showRoot=true",
     "log.showSignature=false",
 )
+# A scratch index is whole, and is one file.
+_SCRATCH_SETTINGS = ("core.sparseCheckout=false", "core.splitIndex=false")
 _NO = 1  # The exit code with which git answers a question in the negative.
 
 
 class GitError(WorkError):
     """Raised when git fails. Never treat it as an empty result."""
+
+
+class Entry(Record):
+    """A path in git's index or in a commit."""
+
+    mode: str  # CONFLICTED if it is unmerged.
+    hash: str
 
 
 def git_root(start: Path) -> Path | None:
@@ -61,15 +82,17 @@ def run(
     stdin: bytes = b"",
     may_say_no: bool = False,
     seconds: float | None = None,
+    index: Path | None = None,
 ) -> bytes:
     """Run git at the top of a work tree, and return what it prints.
 
     With `may_say_no`, exit code 1 is an answer. After `seconds`, its output so far is returned.
+    `index` is a scratch file to use in place of the repository's index.
     """
     import subprocess  # Most answers need no git, and this is on their path.
 
     command = ["git"]
-    for setting in _SETTINGS:
+    for setting in _SETTINGS + (_SCRATCH_SETTINGS if index else ()):
         command += ["-c", setting]
     try:
         done = subprocess.run(
@@ -77,7 +100,7 @@ def run(
             cwd=top,
             input=stdin,
             capture_output=True,
-            env=_environment(top),
+            env=_environment(top, index),
             check=False,
             timeout=seconds,
         )
@@ -107,14 +130,30 @@ def commit(top: Path, revision: str) -> str | None:
     return line(top, *question, may_say_no=True) or None
 
 
-def staged(top: Path) -> dict[str, str]:
-    """Map each path in git's index to its file mode, or to CONFLICTED if it is unmerged."""
-    modes = {}
+def staged(top: Path) -> dict[str, Entry]:
+    """Return the entries of git's index, by path."""
+    entries = {}
     for entry in names(top, "ls-files", "--stage"):
         details, _, path = entry.partition("\t")
-        mode, _, stage = details.split()
-        modes[path] = mode if stage == "0" else CONFLICTED
-    return modes
+        mode, hash, stage = details.split()
+        entries[path] = Entry(mode if stage == "0" else CONFLICTED, hash)
+    return entries
+
+
+def committed(top: Path, commit: str) -> dict[str, Entry]:
+    """Return the entries of a commit, by path."""
+    entries = {}
+    for entry in names(top, "ls-tree", "-r", commit):
+        details, _, path = entry.partition("\t")
+        mode, _, hash = details.split()
+        entries[path] = Entry(mode, hash)
+    return entries
+
+
+def unfetched(top: Path, commit: str) -> set[str]:
+    """Return the hashes of a commit's files whose contents a partial clone has left out."""
+    listed = line(top, "rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit)
+    return {hash.removeprefix("?") for hash in listed.split()}
 
 
 def is_tracked(top: Path, path: Path) -> bool:
@@ -139,9 +178,9 @@ def fields(printed: bytes) -> list[str]:
     return [os.fsdecode(field) for field in printed.split(b"\0") if field]
 
 
-def _environment(top: Path) -> dict[str, str]:
+def _environment(top: Path, index: Path | None) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    if index := _index_being_committed(top):
+    if index := index or _index_being_committed(top):
         environment["GIT_INDEX_FILE"] = str(index)
     return environment | _OFFLINE
 

@@ -1,6 +1,6 @@
 """`check` and `doctor`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
@@ -25,9 +25,7 @@ _HEADINGS = {
 def check(
     context: Filtered,
     staged: Annotated[bool, Opt("Judge what is about to be committed.")] = False,
-    since: Annotated[
-        str | None, Opt("Also check the lines changed since then against the notes.", "REV")
-    ] = None,
+    since: Annotated[str | None, Opt("Judge only what has changed since then.", "REV")] = None,
     format: Annotated[str, Opt("text, or github for annotations.", "FORMAT")] = "text",
 ) -> Output:
     """Fail if a model is stale or a note no longer fits the code."""
@@ -36,10 +34,7 @@ def check(
     for notice in report.notices:
         say(f"Note: {notice}")
     if format == "github":
-        lines = [
-            _annotation(finding, context.path_in_repository(finding.path))
-            for finding in report.findings
-        ]
+        lines = [_annotation(finding, context.path_in_repository) for finding in report.findings]
     else:
         lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
     kinds = {finding.kind for finding in report.findings if finding.severity != "info"}
@@ -110,12 +105,16 @@ def _tally(findings: Sequence["Finding"], *, whole: bool = True) -> str:
     return f"{notices}No problems found." + ("" if whole else " Not everything could be checked.")
 
 
-def _annotation(finding: "Finding", path: str) -> str:
+def _annotation(finding: "Finding", in_repository: Callable[[str], str]) -> str:
+    """Return a GitHub annotation. It stands on the changed code, if the finding has any."""
+
     def data(text: str) -> str:
         return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
+    path, line, message = in_repository(finding.path), finding.line, finding.message
+    if finding.code_path:
+        message = f"{path}:{line} {message}"
+        path, line = in_repository(finding.code_path), finding.code_line
     file = data(path).replace(":", "%3A").replace(",", "%2C")
     level = "notice" if finding.severity == "info" else finding.severity
-    return (
-        f"::{level} file={file},line={finding.line},title={finding.kind}::{data(finding.message)}"
-    )
+    return f"::{level} file={file},line={line},title={finding.kind}::{data(message)}"

@@ -5,10 +5,13 @@ from contextlib import suppress
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
+from pensieve.code.definitions import outline
+from pensieve.code.lookup import last_name
+from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import Tree
 from pensieve.record import Record
 
-_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules", "--find-renames", "--text")
+_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules", "--text")
 _FILE_START = re.compile(r"(?m)^diff --git ")
 _HUNK = re.compile(r"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 
@@ -17,7 +20,7 @@ class FileChange(Record):
     path: str  # From the project's root.
     added: list[range]  # The numbers of the new lines. A deletion is an empty range at its place.
     old_path: str = ""  # It differs from `path` if the file was renamed.
-    removed: tuple[str, ...] = ()  # The text of the lines that went.
+    removed: tuple[list[str], ...] = ()  # For each of `added`, the lines that went in its place.
 
     def added_lines(self, tree: Tree) -> list[tuple[int, str]]:
         with suppress(Unreadable):
@@ -25,17 +28,49 @@ class FileChange(Record):
             return [(at, lines[at - 1]) for run in self.added for at in run if at <= len(lines)]
         return []
 
+    def line_changing(self, tree: Tree, name: str, present: Definition | None) -> int | None:
+        """Return the first line of a change that altered a definition, or removed it.
 
-def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
-    """Return changes since `base`, or unstaged ones if None. Untracked files count as new.
+        That is a change whose undoing alters the hash, so not one to a comment.
+        """
+        lines = tree.text(self.path).split("\n")
+        for run, removed in zip(self.added, self.removed, strict=False):
+            if present:
+                is_near = present.overlaps(run.start - 1, run.stop)
+            else:
+                is_near = last_name(name) in "\n".join(removed)
+            if is_near:
+                start = run.start - 1 if run else run.start  # A deletion names the line above it.
+                undone = [*lines[:start], *removed, *lines[start + len(run) :]]
+                then = outline(self.path, "\n".join(undone)).find(name)
+                if not (present and isinstance(then, Definition) and then.digest == present.digest):
+                    return max(run.start, 1)
+        return None
 
-    With `staged`, return only the staged changes since `base` or HEAD.
+
+def since(tree: Tree, base: str | None, *, staged: bool, by_line: bool = True) -> list[FileChange]:
+    """Return the changes since a commit: the `staged` ones, or else all, with untracked files.
+
+    Unless `by_line`, all of a changed file counts as new, for which git needs no old contents.
     """
-    command = ["diff", *_OPTIONS, *(["--cached"] if staged else []), *([base] if base else [])]
+    options = [*_OPTIONS, *(["--cached"] if staged else []), *([base] if base else [])]
     bank = tree.bank.project_path("")  # Its own files are no code, and may be thousands.
     paths_wanted = ["--"]
     if bank != ".":
         paths_wanted.append(f":(exclude,literal){tree.from_top(bank)}")
+    if by_line:
+        changes = _by_line(tree, ["diff", "--find-renames", *options], paths_wanted)
+    else:
+        # Unlike `diff`, this reads no contents to see whether a file was only touched.
+        paths = git.names(tree.top, "diff-index", "--name-only", *options, *paths_wanted)
+        changes = [all_new(tree, tree.from_project(path)) for path in paths]
+    if not staged:
+        untracked = git.names(tree.top, "ls-files", "--others", "--exclude-standard")
+        changes += (all_new(tree, tree.from_project(name)) for name in untracked)
+    return changes
+
+
+def _by_line(tree: Tree, command: list[str], paths_wanted: list[str]) -> list[FileChange]:
     fields = iter(git.names(tree.top, *command, "--name-status", *paths_wanted))
     names = []
     for status in fields:
@@ -44,14 +79,10 @@ def since(tree: Tree, base: str | None, *, staged: bool) -> list[FileChange]:
         names += [(paths[0], paths[-1])] * {"T": 2, "U": 0}.get(status, 1)
     patch = git.run(tree.top, *command, "--unified=0", "--inter-hunk-context=0", *paths_wanted)
     parts = _FILE_START.split(patch.decode("utf-8", "replace"))[1:]
-    changes = [
+    return [
         FileChange(tree.from_project(new), _added(part), tree.from_project(old), _removed(part))
         for (old, new), part in zip(names, parts, strict=True)
     ]
-    if not staged:
-        untracked = git.names(tree.top, "ls-files", "--others", "--exclude-standard")
-        changes += (all_new(tree, tree.from_project(name)) for name in untracked)
-    return changes
 
 
 def _added(patch: str) -> list[range]:
@@ -59,8 +90,9 @@ def _added(patch: str) -> list[range]:
     return [range(int(start), int(start) + int(length or 1)) for start, length in hunks]
 
 
-def _removed(patch: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"(?m)^-(.*)", patch.partition("\n@@")[2]))
+def _removed(patch: str) -> tuple[list[str], ...]:
+    hunks = re.split(r"(?m)^@@ .*", patch)[1:]
+    return tuple(re.findall(r"(?m)^-(.*?)\r?$", hunk) for hunk in hunks)
 
 
 def all_new(tree: Tree, path: str) -> FileChange:

@@ -16,7 +16,7 @@ from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import Pin
 from pensieve.code.lookup_result import MISSING, UNPARSABLE, Definition, Unresolved
-from pensieve.code.tree import CommitTree, Tree
+from pensieve.code.tree import CommitTree, Tree, ending_in
 from pensieve.record import values_of
 from pensieve.search.schema import SCHEMA
 from pensieve.search.view import View
@@ -42,6 +42,7 @@ class Lookup:
         self.failure = ""  # Git's error, if any. Citations with no pin then go unchecked.
         self._files: dict[str, _File] = {}
         self._past: dict[str, Lookup] = {}
+        self._heirs: dict[str, str | None] = {}
 
     def find(self, path: str, symbol: str) -> Definition | Unresolved:
         """Return a symbol's definition, or why it has none. Raises Unreadable or GitError."""
@@ -79,6 +80,17 @@ class Lookup:
         if removal is None:
             return None
         return self.at(f"{removal}^" if removal else "HEAD")
+
+    def heir_of(self, path: str) -> str | None:
+        """Return the one file that is new since a removal, and whose path ends most like the old."""
+        if path not in self._heirs:
+            before, parts = self.before_removal_of(path), path.split("/")
+            namesakes = self.tree.listing.by_name.get(parts[-1], ())
+            endings = (ending_in("/".join(parts[at:]), namesakes) for at in range(len(parts)))
+            new = ([p for p in paths if before and not before.tree.exists(p)] for paths in endings)
+            likest = next(filter(None, new), [])
+            self._heirs[path] = likest[0] if len(likest) == 1 else None
+        return self._heirs[path]
 
     @cached_property
     def removals(self) -> "Removals":

@@ -36,7 +36,19 @@ class Tree:
         self._ignored: dict[str, bool] = {}
 
     def exists(self, path: str) -> bool:
-        return not self.from_top(path).startswith("../") and os.path.exists(self._on_disk(path))
+        name = self.from_top(path)
+        if name.startswith("../"):
+            return False
+        return os.path.exists(self._on_disk(path)) or name in self._left_out
+
+    def lacks(self, path: str) -> bool:
+        """Whether this checkout has no way to read a file that the project may well have."""
+        if self.from_top(path) in self._left_out:
+            try:
+                self.text(path)
+            except git.GitError:  # The clone is partial too.
+                return True
+        return not self.exists(path) and path.startswith(tuple(self.listing.absent))
 
     def text(self, path: str) -> str:
         """Return a file's text. Raises Unreadable, also if the path gate refuses it."""
@@ -53,9 +65,7 @@ class Tree:
 
     def containing(self, word: str) -> list[str]:
         """Return the project's files that contain a word, except those that git ignores."""
-        command = ["grep", "-z", "-lwIF", "--no-full-name", "--no-recurse-submodules", "-e", word]
-        printed = git.run(self.bank.project, *command, *self._searched(), may_say_no=True)
-        return git.fields(printed)
+        return self._grep(word, "--untracked" if self.is_in_git else "--no-index")
 
     def is_ignored(self, path: str) -> bool:
         if path not in self._ignored:
@@ -85,25 +95,44 @@ class Tree:
         return listing
 
     def _list(self, repository: Path, prefix: str, listing: Listing) -> None:
-        for name, mode in self._modes(repository).items():
+        for name, entry in self._entries(repository).items():
             path = self.from_project(prefix + name)
             listing.by_name[name.rpartition("/")[2]].append(path)
-            if mode == git.SUBMODULE:
+            if entry.mode == git.SUBMODULE:
                 listing.submodules.append(f"{path}/")
-                if (repository / name / ".git").exists():
+                if self._opens(repository / name, entry.hash):
                     self._list(repository / name, f"{prefix}{name}/", listing)
                 else:
                     listing.absent.append(f"{path}/")
 
-    def _modes(self, repository: Path) -> dict[str, str]:
-        untracked = git.names(repository, "ls-files", "--others", "--exclude-standard")
-        return git.staged(repository) | dict.fromkeys(untracked, "")
+    def _opens(self, submodule: Path, commit: str) -> bool:
+        """Whether a submodule, which its parent records at `commit`, can be read."""
+        return (submodule / ".git").exists()
 
-    def _searched(self) -> list[str]:
-        return ["--untracked"] if self.is_in_git else ["--no-index", "--exclude-standard"]
+    def _entries(self, repository: Path) -> dict[str, git.Entry]:
+        untracked = git.names(repository, "ls-files", "--others", "--exclude-standard")
+        return git.staged(repository) | dict.fromkeys(untracked, git.Entry("", ""))
+
+    def _grep(self, word: str, place: str) -> list[str]:
+        command = ["grep", "-z", "-lwIF", "--no-full-name", "--no-recurse-submodules", "-e", word]
+        command += ["--exclude-standard"] if place == "--no-index" else []
+        return git.fields(git.run(self.bank.project, *command, place, may_say_no=True))
 
     def _read(self, path: str) -> str:
+        if not os.path.lexists(self._on_disk(path)) and self.from_top(path) in self._left_out:
+            return self._as_staged(path)
         return files.read(Gate(self.top).check(self._on_disk(path)), _LARGEST_SOURCE).text
+
+    def _as_staged(self, path: str) -> str:
+        data = git.run(self.top, "cat-file", "blob", f":0:{self.from_top(path)}")
+        return files.decode(data, path).text
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        """The files outside a sparse checkout, from the top of the repository."""
+        if not (git.git_folder(self.top) / "info/sparse-checkout").exists():
+            return set()
+        return {entry[2:] for entry in git.names(self.top, "ls-files", "-t") if entry[0] == "S"}
 
     def _on_disk(self, path: str) -> Path:
         return self.top / self.from_top(path)
@@ -118,17 +147,16 @@ class StagedTree(Tree):
     def exists(self, path: str) -> bool:
         return self._is_listed(path)
 
-    def _modes(self, repository: Path) -> dict[str, str]:
+    def containing(self, word: str) -> list[str]:
+        return self._grep(word, "--cached")
+
+    def _entries(self, repository: Path) -> dict[str, git.Entry]:
         return git.staged(repository)
 
-    def _searched(self) -> list[str]:
-        return ["--cached"]
-
     def _read(self, path: str) -> str:
-        name = self.from_top(path)
-        if name not in self._unstaged and os.path.lexists(self._on_disk(path)):
+        if self.from_top(path) not in self._unstaged and os.path.lexists(self._on_disk(path)):
             return super()._read(path)
-        return files.decode(git.run(self.top, "cat-file", "blob", f":0:{name}"), path).text
+        return self._as_staged(path)
 
     @cached_property
     def _unstaged(self) -> set[str]:
@@ -136,21 +164,32 @@ class StagedTree(Tree):
 
 
 class CommitTree(Tree):
-    """The files of one commit, without those of its submodules."""
+    """The files of one commit, and of the commits that it records for its submodules."""
 
     def __init__(self, bank: Bank, commit: str) -> None:
         super().__init__(bank)
         self.commit = commit
+        self._commits = {self.top: commit}  # By repository.
 
     def exists(self, path: str) -> bool:
         return self._is_listed(path)
 
-    def _modes(self, repository: Path) -> dict[str, str]:
-        return dict.fromkeys(git.names(repository, "ls-tree", "-r", "--name-only", self.commit), "")
+    def containing(self, word: str) -> list[str]:
+        return [path.removeprefix(f"{self.commit}:") for path in self._grep(word, self.commit)]
+
+    def _opens(self, submodule: Path, commit: str) -> bool:
+        if super()._opens(submodule, commit) and git.commit(submodule, commit):
+            self._commits[submodule] = commit
+        return submodule in self._commits
+
+    def _entries(self, repository: Path) -> dict[str, git.Entry]:
+        return git.committed(repository, self._commits[repository])
 
     def _read(self, path: str) -> str:
-        asked = os.fsencode(f"{self.commit}:{self.from_top(path)}\n")
-        printed = git.run(self.top, "cat-file", "--batch", "--follow-symlinks", stdin=asked)
+        file = self._on_disk(path)
+        top = next((folder for folder in file.parents if folder in self._commits), self.top)
+        asked = os.fsencode(f"{self._commits[top]}:{file.relative_to(top).as_posix()}\n")
+        printed = git.run(top, "cat-file", "--batch", "--follow-symlinks", stdin=asked)
         header, _, data = printed.partition(b"\n")
         if header.split()[1:2] != [b"blob"]:
             raise files.Unreadable(path, f"git does not have it as of {self.commit[:7]}.")

@@ -16,6 +16,7 @@ SHORT, LONG = 12, 60  # The lines of a change that are shown in a briefing, and 
 # What an anchor can find.
 HOLDS, MOVED, CHANGED, GONE, RETIRED = "holds", "moved", "changed", "gone", "retired"
 UNCHECKED = "unchecked"  # Its target cannot be read.
+ABSENT = "absent"  # This checkout has left its target out.
 DAMAGED = "damaged"  # Its target can be read, but its own record cannot.
 UNSURE = "unsure"  # It may have changed.
 
@@ -49,6 +50,7 @@ MEANINGS = {
     ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE),
     ("definition", DAMAGED): Meaning("not_checked", OUTDATES, CONFIRM),
     ("definition", UNCHECKED): Meaning("not_checked", OUTDATES, REWRITE),
+    ("definition", ABSENT): Meaning("not_checked", WARNS, NOTHING),
     ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING),

@@ -16,6 +16,7 @@ from pensieve.bank.note import CodeRef, Note, Passage, Pin
 from pensieve.code.lookup import Lookup, code_of, last_name
 from pensieve.code.lookup_result import MISSING, Definition
 from pensieve.deps.anchor import (
+    ABSENT,
     CHANGED,
     DAMAGED,
     GONE,
@@ -39,6 +40,7 @@ _MOST_CANDIDATES = 40  # Files that are parsed in search of one that was renamed
 _FATES = {
     CHANGED: "has changed",
     GONE: "is gone: {}",
+    ABSENT: "could not be checked: {}",
     DAMAGED: "could not be checked: {}",
     UNCHECKED: "could not be checked: {}",
 }
@@ -103,7 +105,7 @@ class Pinned(_Citation):
         from pensieve.deps import diffs
 
         now = find_all(view, self.group)[self.pin]
-        if now.state == UNCHECKED:
+        if now.state in (UNCHECKED, ABSENT):
             return Change()
         return diffs.of_pin(
             view, self.note, self.pin, now.file, now.definition, lines, hurried, page
@@ -213,6 +215,8 @@ def find_all(view: View, group: Sequence[Pin]) -> dict[Pin, Found]:
 
 def _has_word(code: Lookup, path: str, name: str) -> bool:
     try:
+        if code.tree.lacks(path):
+            return True
         text = code.tree.text(path)
     except Unreadable:
         return True  # A binary or unreadable file is not reported.
@@ -223,6 +227,8 @@ def _find(lookup: Lookup, pin: Pin) -> Found:
     tree = lookup.tree
     if ".." in pin.file.split("/") or pin.file.startswith("/"):
         return Found(UNCHECKED, pin.file, reason=f"{pin.file} is outside the project")
+    if tree.lacks(pin.file):
+        return Found(ABSENT, pin.file, reason=f"{pin.file} is not checked out")
     if not tree.exists(pin.file):
         return _without_its_file(lookup, pin)
     found = lookup.find_pinned(pin.file, pin)
@@ -240,8 +246,11 @@ def _find(lookup: Lookup, pin: Pin) -> Found:
 
 def _without_its_file(lookup: Lookup, pin: Pin) -> Found:
     """Look for a pin whose file is missing. It moved if just one file has gained its definition."""
-    if pin.file.startswith(tuple(lookup.tree.listing.absent)):
-        return Found(UNCHECKED, pin.file, reason="its submodule is not checked out")
+    if heir := lookup.heir_of(pin.file):  # This spares a search of every file for each pin.
+        with suppress(Unreadable):
+            found = lookup.find_pinned(heir, pin)
+            if isinstance(found, Definition) and found.digest == pin.digest:
+                return Found(HOLDS, heir, found)
     defining: dict[str, Definition] = {}
     for path in _candidates(lookup, pin):
         with suppress(Unreadable):

@@ -8,27 +8,34 @@ from pensieve.answer.routes import store, table, wrong
 from pensieve.bank import files, git
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
 from pensieve.bank.scope import EVERYTHING
+from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
 from pensieve.deps import Doubt, remedies, sources
-from pensieve.deps.anchor import STALE_NOTE
+from pensieve.deps.anchor import NEW_EVIDENCE, STALE_NOTE
+from pensieve.deps.citations import Pinned, find_all
+from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import FRESH
+from pensieve.models.verdict import FRESH, PENDING
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten
 from pensieve.upkeep import diff_check
+from pensieve.upkeep.diff_check import Diff
 from pensieve.upkeep.findings import ERROR, INFO, Finding, finding, of_doubt, on_file
-from pensieve.upkeep.staged import staged_view
+from pensieve.upkeep.staged import committed_view, staged_view
 
-_QUOTED_CHARS = 140
+_ON_THE_BASE = "Not from this change: "
+
+# A finding, with the causes for which a change may be blamed. Each is alike in every commit.
+_Caused = tuple[Finding, set[tuple[str, ...]]]
 
 
 class Report(Record):
@@ -59,16 +66,50 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
 
 def _report(view: View, since: str | None, staged: bool) -> Report:
     ignored, code = view.bank.config.check_ignore, code_of(view)
-    findings = [*_files(view), *_models(view), *dead_routes(view), *_citations(view)]
-    findings += [*come_back(view), *not_shareable(view), *_notes(view)]
-    if since is not None or staged:
-        findings += diff_check.findings(view, since, staged=staged)
-    notices = _limits(view)
+    notices: list[str] = []
+    if since is None and not staged:
+        findings = [one for one, _ in _caused(view, Diff())]
+    else:
+        diff = diff_check.read(code.tree, since, staged=staged)
+        notices += diff.notices
+        findings = [*_blamed(view, diff, notices), *diff_check.findings(view, diff)]
+    notices += _limits(view)
     if failure := code.failure or code.removals.failure:
         message = f"could not check all of the code that notes cite. {failure}"
         findings.append(on_file(view, "not_checked", "", message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
     return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
+
+
+def _caused(view: View, diff: Diff) -> Iterator[_Caused]:
+    """Yield all that is wrong with a bank."""
+    loaded = list(models.load_all(view))
+    plain = [*_files(view), *dead_routes(view), *_citations(view)]
+    plain += (one for model in loaded for one in _edited_claims(view, model))
+    for one in (*plain, *come_back(view), *not_shareable(view)):
+        yield one, {(one.kind, one.id, one.message)}
+    for model in loaded:
+        yield from _if_not_fresh(view, model)
+    yield from _notes(view, diff)
+
+
+def _blamed(view: View, diff: Diff, notices: list[str]) -> Iterator[Finding]:
+    """Yield the bank's findings. Those for which the change is not to blame are only notices."""
+    found = list(_caused(view, diff))
+    new = {cause for one, causes in found if one.severity != INFO for cause in causes}
+    for base in diff.bases if new else ():
+        try:
+            with committed_view(view, base) as past:
+                for one, causes in _caused(past, Diff()):
+                    new -= causes if one.severity != INFO else set()
+        except PensieveError as error:
+            notices.append(f"What was stale before this change counts too. {error}")
+    for one, causes in found:
+        if one.severity == INFO or causes & new:
+            yield one
+        else:
+            message = _ON_THE_BASE + one.message if causes else one.message
+            yield one._replace(severity=INFO, message=message, code_path="", code_line=0)
 
 
 def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Finding]:
@@ -143,13 +184,7 @@ def _files(view: View) -> Iterator[Finding]:
         yield on_file(view, "unreadable", store.FILE, error.reason, line=error.line)
 
 
-def _models(view: View) -> Iterator[Finding]:
-    for model in models.load_all(view):
-        yield from _if_not_fresh(view, model)
-        yield from _edited_claims(view, model)
-
-
-def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
+def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
     verdict = staleness.verdict(view, model)
     if verdict.state != FRESH:
         message = str(verdict)
@@ -157,7 +192,18 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[Finding]:
             message += f". Run `{verdict.advice()}`"
         if confirm := verdict.confirmation():
             message += f", or if it still holds, `{confirm.command(view)}`"
-        yield finding(view, f"{verdict.state}_model", model.note, 1, f"{message}.")
+        faults = [one.message for one in verdict.doubts if _is_a_fault(view, one)]
+        causes: set[tuple[str, ...]] = {(model.note.id, fault) for fault in faults}
+        if verdict.state == PENDING:
+            causes.add((model.note.id, PENDING))
+        yield finding(view, f"{verdict.state}_model", model.note, 1, f"{message}."), causes
+
+
+def _is_a_fault(view: View, doubt: Doubt) -> bool:
+    """Whether what a model rests on has changed. An unchanged, stale model answers for itself."""
+    if isinstance(doubt.anchor, sources.Upstream):
+        return view.under(EVERYTHING).require(doubt.target).hash not in doubt.anchor.hashes
+    return doubt.meaning.name != NEW_EVIDENCE
 
 
 def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
@@ -185,18 +231,45 @@ def _citations(view: View) -> Iterator[Finding]:
             yield of_doubt(view, note, doubt)
 
 
-def _notes(view: View) -> Iterator[Finding]:
+def _notes(view: View, diff: Diff) -> Iterator[_Caused]:
+    changes = {change.path: change for change in diff.changes}
     for note in deps.anchored(view):
-        for doubt in (*deps.doubts(view, note), *deps.notices(view, note)):
-            yield of_doubt(view, note, doubt, _statement_in_doubt(view, note, doubt))
+        doubts = deps.doubts(view, note)
+        for doubt in (*doubts, *deps.notices(view, note)):
+            one = of_doubt(view, note, doubt)
+            if isinstance(doubt.anchor, Pinned) and one.kind == STALE_NOTE:
+                one = of_doubt(view, note, doubt, _in_doubt(view, note, doubt, doubts))
+                path, line = _changed_code(view, doubt.anchor, changes)
+                one = one._replace(code_path=path, code_line=line)
+            # A pin's hash is the same when its note has moved.
+            yield one, {(one.kind, doubt.target, doubt.was or note.id)}
 
 
-def _statement_in_doubt(view: View, note: Note, doubt: Doubt) -> str:
-    if doubt.meaning.name == STALE_NOTE and (
-        said := Citing.of(view, note).statements(doubt.target)
-    ):
-        return f" In doubt: “{shorten(one_line(said[0].text), _QUOTED_CHARS)}”"
-    return ""
+def _in_doubt(view: View, note: Note, doubt: Doubt, doubts: list[Doubt]) -> str:
+    """Quote the statements in a doubt's passage, and those that no other doubt will quote."""
+    starts = [passage.line for passage in view.content(note).passages]
+
+    def passage_of(one: Doubt) -> int:
+        return max((start for start in starts if start <= one.line), default=0)
+
+    first, *later = [passage_of(one) for one in doubts if one.message == doubt.message]
+    quotes = [
+        f"“{one_line(said.text)}”"
+        for said in Citing.of(view, note).at_stake(doubt.target)
+        if (said.line if said.line in later else first) == passage_of(doubt)
+    ]
+    return f" In doubt: {' '.join(quotes)}" if quotes else ""
+
+
+def _changed_code(view: View, anchor: Pinned, changes: dict[str, FileChange]) -> tuple[str, int]:
+    """Return the file and line at which a definition changed, or else at which it starts."""
+    now, tree = find_all(view, anchor.group)[anchor.pin], code_of(view).tree
+    line = None
+    if now.file in changes and tree.exists(now.file):
+        line = changes[now.file].line_changing(tree, anchor.pin.name, now.definition)
+    if line is None and now.definition:
+        line = now.definition.spans[0][0]
+    return (now.file, line) if line else ("", 0)
 
 
 def _limits(view: View) -> list[str]:

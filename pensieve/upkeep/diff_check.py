@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from pensieve import deps
 from pensieve.answer import concerns
@@ -17,6 +18,7 @@ from pensieve.code.lookup import code_of
 from pensieve.code.tree import CommitTree, Tree
 from pensieve.deps import citations
 from pensieve.errors import InputError
+from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
@@ -24,28 +26,53 @@ from pensieve.upkeep.findings import ERROR, INFO, Finding, of_doubt
 
 _QUOTED_CHARS = 240
 _WAIVER = re.compile(r"(?:#|//|/\*|--|;)\s*pensieve:ignore")
+_PARTIAL = (
+    "This partial clone lacks the old text of the changed files, so all of each counts as new. "
+    "`git diff` against the base fetches it."
+)
 
 
-def findings(view: View, since: str | None, *, staged: bool) -> list[Finding]:
-    tree = code_of(view).tree
-    base = git.commit(tree.top, since) if since is not None and tree.is_in_git else None
+class Diff(Record):
+    """The change that is being checked."""
+
+    since: str | None = None  # As the user named it.
+    bases: Sequence[str] = ()  # The commit that it starts from, and any that it is merging.
+    changes: Sequence[FileChange] = ()
+    notices: Sequence[str] = ()
+
+
+def read(tree: Tree, since: str | None, *, staged: bool) -> Diff:
+    """Return the change since a revision, or else since HEAD."""
+    base = git.commit(tree.top, "HEAD" if since is None else since) if tree.is_in_git else None
     if since is not None and base is None:
         raise InputError(f"git knows no commit {since!r} here. In a shallow clone, fetch it first.")
     if not tree.is_in_git:  # Only the bank is a repository.
-        return []
-    if base and git.commit(tree.top, "HEAD"):  # What only the other branch did is no change here.
+        return Diff()
+    if since and base and git.commit(tree.top, "HEAD"):
+        # What only the other branch did is no change here.
         base = git.line(tree.top, "merge-base", base, "HEAD", may_say_no=True) or base
-    changes = changed_lines.since(tree, base, staged=staged)
+    bases = list(filter(None, [base, git.commit(tree.top, "MERGE_HEAD")]))
+    try:
+        return Diff(since, bases, changed_lines.since(tree, base, staged=staged))
+    except git.GitError:
+        if not (base and git.unfetched(tree.top, base)):
+            raise
+    changes = changed_lines.since(tree, base, staged=staged, by_line=False)
+    return Diff(since, bases, changes, [_PARTIAL])
+
+
+def findings(view: View, diff: Diff) -> list[Finding]:
+    changes = diff.changes
     bank = f"{view.bank.project_path('')}/"
     sources = [change for change in changes if not change.path.startswith(("../", bank))]
     found = [one for maxim in view.notes(["maxim"]) for one in _forbidden(view, maxim, sources)]
     broken = {(one.id, one.path) for one in found}
     for change in sources:
         found += (one for one in _applying(view, change) if (one.id, one.path) not in broken)
-    if base:
+    if diff.since:
         changed = {change.path for change in changes}
         for note in view.citing_code():
-            anchors = citations.anchors_since(view, note, changed, base, str(since))
+            anchors = citations.anchors_since(view, note, changed, diff.bases[0], diff.since)
             doubts = deps.distinct(deps.doubts_of(view, anchors))
             found += (of_doubt(view, note, doubt) for doubt in doubts)
     return found
@@ -64,7 +91,10 @@ def _forbidden(view: View, maxim: Note, changes: Sequence[FileChange]) -> Iterat
         return not is_the_maxim and (not meta.get("paths") or declared.covers(meta["paths"], path))
 
     removed = Counter(
-        line.strip() for change in changes for line in change.removed if is_covered(change.old_path)
+        line.strip()
+        for change in changes
+        if is_covered(change.old_path)
+        for line in chain(*change.removed)
     )
     for change in (change for change in changes if is_covered(change.path)):
         has_moved_in = change.old_path and not is_covered(change.old_path)

@@ -15,6 +15,8 @@ class Finding(Record):
     line: int
     severity: str
     message: str
+    code_path: str = ""  # For a stale note, the changed code's file and line.
+    code_line: int = 0
 
 
 def finding(

@@ -1,14 +1,18 @@
-"""The bank as the next commit would have it, written to a temporary folder if it differs."""
+"""The bank as a commit has it, or as the next one would, written to a temporary folder."""
 
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from pensieve.bank import git, tombstones
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import ENDINGS, RULE_FILES
+from pensieve.bank.scope import Scope
+from pensieve.code.lookup import code_of
+from pensieve.code.tree import CommitTree
 from pensieve.errors import InputError
 from pensieve.facts import judgements
 from pensieve.search import index
@@ -20,14 +24,18 @@ _READ = (*ENDINGS, *RULE_FILES, *_NOT_INDEXED)
 
 
 class _Export:
-    """Copies files from one repository's index to their place under `scratch`."""
+    """Copies files from a repository's commit, or else its index, to their place under `scratch`."""
 
-    def __init__(self, repository: Path, scratch: Path) -> None:
+    def __init__(self, repository: Path, scratch: Path, commit: str | None) -> None:
         self._repository, self._scratch = repository, scratch
-        modes = git.staged(repository)
-        # Git itself will not commit an unresolved conflict.
-        skipped = (git.CONFLICTED, git.SUBMODULE)
-        self._waiting = {path: mode for path, mode in modes.items() if mode not in skipped}
+        entries = git.committed(repository, commit) if commit else git.staged(repository)
+        unfetched = git.unfetched(repository, commit) if commit else set()
+        self._waiting = {
+            path: entry
+            for path, entry in entries.items()
+            # Git itself will not commit an unresolved conflict.
+            if entry.mode not in (git.CONFLICTED, git.SUBMODULE) and entry.hash not in unfetched
+        }
         self.links: list[Path] = []
 
     def notes(self, folder: Path) -> None:
@@ -35,8 +43,8 @@ class _Export:
         prefix = git.prefix_of(folder, self._scratch)
         self._write(
             path
-            for path, mode in self._waiting.items()
-            if path.startswith(prefix) and (mode == git.LINK or path.lower().endswith(_READ))
+            for path, entry in self._waiting.items()
+            if path.startswith(prefix) and (entry.mode == git.LINK or path.lower().endswith(_READ))
         )
 
     def targets(self, links: Iterable[Path]) -> None:
@@ -46,15 +54,16 @@ class _Export:
         self._write(target.relative_to(self._scratch).as_posix() for target in inside)
 
     def _write(self, paths: Iterable[str]) -> None:
-        new = [path for path in dict.fromkeys(paths) if path in self._waiting]
+        new = {path: self._waiting.pop(path) for path in list(paths) if path in self._waiting}
         if not new:
             return
-        command = ["checkout-index", f"--prefix={self._scratch.as_posix()}/", "-z", "--stdin"]
-        command.append("--ignore-skip-worktree-bits")
-        git.run(self._repository, *command, stdin=git.listing(new))
-        for path in new:
-            if self._waiting.pop(path) == git.LINK:
-                self.links.append(self._scratch / path)
+        listed = git.listing(f"{entry.mode} {entry.hash}\t{path}" for path, entry in new.items())
+        with tempfile.TemporaryDirectory() as folder:
+            # In an index of their own, no file is marked as one that git should skip.
+            run = partial(git.run, self._repository, index=Path(folder, "index"))
+            run("update-index", "-z", "--index-info", stdin=listed)
+            run("checkout-index", "--all", f"--prefix={self._scratch.as_posix()}/")
+        self.links += (self._scratch / path for path in new if new[path].mode == git.LINK)
 
 
 def _is_all_staged(view: View, top: Path) -> bool:
@@ -86,21 +95,44 @@ def staged_view(view: View) -> Iterator[View]:
     top = git.git_root(bank.project) or bank.project
     if repository == top and _is_all_staged(view, top):
         yield view
-        return
+    else:
+        with _copied(bank, view.scope, None, None) as staged:
+            yield staged
+
+
+@contextmanager
+def committed_view(view: View, commit: str) -> Iterator[View]:
+    """Yield a view of the bank and the code as a commit of the project has them."""
+    bank, own = code_of(view).tree.bank, commit  # `view` may itself be of a copy.
+    repository = git.git_root(bank.root) or bank.top
+    if repository != bank.top:
+        link = git.committed(bank.top, commit).get(repository.relative_to(bank.top).as_posix())
+        own = link.hash if link and link.mode == git.SUBMODULE else "HEAD"
+    with _copied(bank, view.scope, commit, own) as past:
+        code_of(past, CommitTree(bank, commit))
+        yield past
+
+
+@contextmanager
+def _copied(
+    bank: Bank, scope: Scope, commit: str | None, banks_commit: str | None
+) -> Iterator[View]:
+    top = bank.top
+    repository = git.git_root(bank.root) or top
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(os.path.realpath(folder))
         root = scratch / bank.root.relative_to(top)
         root.mkdir(parents=True, exist_ok=True)
         git.run(scratch, "init", "--quiet", "--template=")  # The path gate may run git here.
-        own = _Export(repository, scratch / repository.relative_to(top))
+        own = _Export(repository, scratch / repository.relative_to(top), banks_commit)
         own.notes(root)
         own.targets(own.links)
         copy = Bank(root, bank.listener)
         if (own.links or copy.config.include) and (top / ".git").exists():
-            project = own if repository == top else _Export(top, scratch)
+            project = own if repository == top else _Export(top, scratch, commit)
             project.notes(scratch)
             project.targets([*own.links, *project.links])
         with closing(index.private_copy(copy, like=bank)) as db:
-            staged = View(copy, db, view.scope)
-            staged.moment.private_rows = frozenset()  # All of it is about to be committed.
-            yield staged
+            copied = View(copy, db, scope)
+            copied.moment.private_rows = frozenset()  # Git has all of it.
+            yield copied

@@ -180,6 +180,7 @@ def test_the_pre_commit_hook_runs_once_a_commit_and_never_on_checkout(bank, tmp_
     kinds = ["pre-commit", "commit-msg", "post-commit", "post-checkout"]
     config = {"default_install_hook_types": kinds, "repos": [source]}
     bank.code(".pre-commit-config.yaml", yaml.safe_dump(config))
+    bank.api.models.refresh("kiln", wait=True)
     bank.commit()
     subprocess.run([program, "install"], cwd=bank.path, check=True, capture_output=True)
 
