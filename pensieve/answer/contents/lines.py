@@ -75,7 +75,7 @@ def mark(line: ContentsLine) -> str:
     view, note = line.view, line.note
     if note.type == MODEL:
         return model_state(view, note)
-    if line.section != DOCS and deps.in_doubt(view, [note]):
+    if line.section != DOCS and note.row in _anchored(view) and deps.in_doubt(view, [note]):
         return CODE_CHANGED
     return "retired" if note.retired else note.label.lower()
 
@@ -134,6 +134,11 @@ def _best_passages(ranker: Ranker, is_wanted: Callable[[View, Note], bool]) -> l
         return any(ranker.query.frequency(term).notes <= _RARE for term in held)
 
     return list(filter(is_near, best_of_each_note(ranker.judge(wanted[:_SCORED]))))
+
+
+def _anchored(view: View) -> set[int]:
+    """Return the index rows of the notes that can be in doubt."""
+    return view.moment.once(("anchored", view), lambda: {note.row for note in deps.anchored(view)})
 
 
 def _in_full(rule: ContentsLine) -> ContentsLine:
