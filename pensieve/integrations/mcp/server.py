@@ -118,7 +118,7 @@ def _reply(result: object, warnings: list[str]) -> types.CallToolResult:
 def _shorten(schema: dict[str, Any]) -> None:
     """Drop the keys that tell a client nothing. Each conversation pays for the list."""
     for definition in schema.get("$defs", {}).values():
-        del definition["title"]
+        definition.pop("title", None)  # The SDK hands out the same definitions each time.
         _shorten(definition)
     for argument in schema["properties"].values():
         if not argument.get("default"):
