@@ -1,6 +1,6 @@
 """The public results that quote passages, and how each is made from hits.
 
-Inside the package a quoted passage is always a `Hit`. These classes only fix the names and the
+Inside the package a passage that was found is a `Hit`. These classes only fix the names and the
 JSON that programs see.
 """
 

@@ -174,7 +174,7 @@ def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
 def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
     """Mark each claim that quotes a passage whose code has changed, and name those notes."""
 
-    def is_in_doubt(citation: Citation) -> bool:
+    def has_doubts(citation: Citation) -> bool:
         view, name = holding(views, citation.id)
         note = view.get(name)
         return bool(note and deps.doubts_at(view, note, citation.quote))
@@ -182,7 +182,7 @@ def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim]
     marked = []
     drifted: dict[str, None] = {}
     for claim in claims:
-        doubtful = [citation.id for citation in claim.citations if is_in_doubt(citation)]
+        doubtful = [citation.id for citation in claim.citations if has_doubts(citation)]
         drifted |= dict.fromkeys(doubtful)
         marked.append(
             claim._replace(text=f"**{CODE_CHANGED}:** {claim.text}") if doubtful else claim

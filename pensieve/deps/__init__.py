@@ -3,8 +3,9 @@
 A note, a route, a mark or a model rests on *anchors*. An anchor that no longer holds raises a
 *doubt*, and one table says what each doubt means. Start with `anchor.py`, which lists every kind.
 
-Only an observation is judged elsewhere. It must be hidden before any search, so the index compares
-its facts' hashes as it is updated: see `search/settle.py`.
+An outdated observation must be hidden before any search, so the index compares its facts' hashes
+itself: see `search/settle.py`. What a writer has retired, replaced or forgotten is no matter of
+doubt: see `formats/note_status.py`, `facts/histories.py` and `search/forgotten.py`.
 """
 
 from pensieve.deps.anchor import (

@@ -1,4 +1,4 @@
-"""`Hit`: a passage that was found, which is the one form in which the package passes a quote around.
+"""`Hit`: a passage that was found. Every finder returns these, and a `Citation` stores one's words.
 
 `Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and `by_time.by_period` find hits,
 `deps/hits.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
