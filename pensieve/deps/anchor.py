@@ -129,7 +129,7 @@ class Doubt(Record):
         return MEANINGS[self.anchor.kind, self.state]
 
     @property
-    def is_certain(self) -> bool:
+    def outdates(self) -> bool:
         """Whether it keeps its owner from passing as current."""
         return self.meaning.effect == OUTDATES
 
@@ -145,7 +145,7 @@ def doubts_of(view: View, anchors: Iterable[Anchor]) -> list[Doubt]:
 
 def certain(doubts: Iterable[Doubt]) -> list[Doubt]:
     """Return the doubts that keep their owner from passing as current."""
-    return [doubt for doubt in doubts if doubt.is_certain]
+    return [doubt for doubt in doubts if doubt.outdates]
 
 
 def distinct(doubts: Iterable[Doubt]) -> list[Doubt]:

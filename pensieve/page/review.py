@@ -41,7 +41,7 @@ def guesses(targets: Targets, note: Note) -> list[ShownEvidence]:
     """Return a note's doubts about code that are too uncertain for `review` to list."""
     view = targets.view
     doubts = [] if note.retired else deps.distinct(deps.doubts(view, note))
-    unsure = [doubt for doubt in doubts if not doubt.is_certain]
+    unsure = [doubt for doubt in doubts if not doubt.outdates]
     found = evidence.of_note(view, note, unsure, Audience.of_page(view)) if unsure else []
     return [_shown(targets, one) for one in found]
 

@@ -36,7 +36,7 @@ def on_file(
 
 def of_doubt(view: View, note: Note, doubt: Doubt, remark: str = "") -> Finding:
     """Return a doubt about a note as a finding. Only a certain one fails the check."""
-    severity = ERROR if doubt.is_certain else INFO
+    severity = ERROR if doubt.outdates else INFO
     return finding(
         view, doubt.meaning.name, note, doubt.line, f"{doubt.message}.{remark}", severity
     )
