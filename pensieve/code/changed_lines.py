@@ -2,6 +2,8 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
+from textwrap import dedent
 
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
@@ -29,23 +31,44 @@ class FileChange(Record):
         return []
 
     def line_changing(self, tree: Tree, name: str, present: Definition | None) -> int | None:
-        """Return the first line of a change that altered a definition, or removed it.
-
-        That is a change whose undoing alters the hash, so not one to a comment.
-        """
+        """Return the first line of the change that altered a definition, or that removed it."""
         lines = tree.text(self.path).split("\n")
         for run, removed in zip(self.added, self.removed, strict=False):
+            start = run.start - 1 if run else run.start  # A deletion names the line above it.
+            place = slice(start, start + len(run))
             if present:
-                is_near = present.overlaps(run.start - 1, run.stop)
+                is_near = present.overlaps(place.start, place.stop + 1)
+                is_it = is_near and alters(self.path, lines, present, place, removed)
             else:
                 is_near = last_name(name) in "\n".join(removed)
-            if is_near:
-                start = run.start - 1 if run else run.start  # A deletion names the line above it.
-                undone = [*lines[:start], *removed, *lines[start + len(run) :]]
-                then = outline(self.path, "\n".join(undone)).find(name)
-                if not (present and isinstance(then, Definition) and then.digest == present.digest):
-                    return max(run.start, 1)
+                is_it = is_near and bool(_digest(self.path, _with(lines, place, removed), name))
+            if is_it:
+                return max(run.start, 1)
         return None
+
+
+def alters(path: str, lines: list[str], defined: Definition, place: slice, new: list[str]) -> bool:
+    """Whether replacing some of a file's lines alters a definition's hash, as a comment does not.
+
+    The whole file is parsed only if the definition cannot be parsed by itself.
+    """
+    start = min(defined.spans[0][0] - 1, place.start)
+    stop = max(place.stop, *(last for _, last in defined.spans))
+    name, own = defined.name.rpartition(".")[2], lines[start:stop]
+    if alone := _digest(path, "\n".join(own), name):
+        within = slice(place.start - start, place.stop - start)
+        return _digest(path, _with(own, within, new), name) != alone
+    return _digest(path, _with(lines, place, new), defined.name) != defined.digest
+
+
+def _with(lines: list[str], place: slice, new: list[str]) -> str:
+    return "\n".join([*lines[: place.start], *new, *lines[place.stop :]])
+
+
+@lru_cache(maxsize=2)  # Each of a definition's changes is compared with the same text.
+def _digest(path: str, text: str, name: str) -> str:
+    found = outline(path, dedent(text)).find(name)
+    return found.digest if isinstance(found, Definition) else ""
 
 
 def since(tree: Tree, base: str | None, *, staged: bool, by_line: bool = True) -> list[FileChange]:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from pensieve.code.definitions import Outline
     from pensieve.code.removals import Removals
 
+_Outlines = dict[tuple[str, str], "Outline"]  # By a file's path and text.
+
 
 def code_of(view: View, tree: Tree | None = None) -> "Lookup":
     """Return the project's code for a snapshot: the work tree, unless the first call gave another."""
@@ -37,8 +39,9 @@ def last_name(symbol: str) -> str:
 
 
 class Lookup:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, outlines: _Outlines | None = None) -> None:
         self.tree = tree
+        self._outlines = {} if outlines is None else outlines  # Most commits share a file's text.
         self.failure = ""  # Git's error, if any. Citations with no pin then go unchecked.
         self._files: dict[str, _File] = {}
         self._past: dict[str, Lookup] = {}
@@ -71,7 +74,7 @@ class Lookup:
     def at(self, commit: str) -> "Lookup":
         """Return a lookup in the files of a commit."""
         if commit not in self._past:
-            self._past[commit] = Lookup(CommitTree(self.tree.bank, commit))
+            self._past[commit] = Lookup(CommitTree(self.tree.bank, commit), self._outlines)
         return self._past[commit]
 
     def before_removal_of(self, path: str) -> "Lookup | None":
@@ -100,13 +103,13 @@ class Lookup:
 
     def _file(self, path: str) -> "_File":
         if path not in self._files:
-            self._files[path] = _File(self.tree, path)
+            self._files[path] = _File(self.tree, path, self._outlines)
         return self._files[path]
 
 
 class _File:
-    def __init__(self, tree: Tree, path: str) -> None:
-        self._path, self._text = path, tree.text(path)
+    def __init__(self, tree: Tree, path: str, outlines: _Outlines) -> None:
+        self._path, self._text, self._outlines = path, tree.text(path), outlines
         self._found: dict[str, Definition | Unresolved] = {}
         self._cache: Path | None = None
         if not isinstance(tree, CommitTree):  # An old version would evict the present one.
@@ -117,7 +120,10 @@ class _File:
     def outline(self) -> "Outline":
         from pensieve.code.definitions import outline
 
-        return outline(self._path, self._text)
+        key = self._path, self._text
+        if key not in self._outlines:
+            self._outlines[key] = outline(*key)
+        return self._outlines[key]
 
     def find(self, symbol: str) -> Definition | Unresolved:
         if symbol not in self._found:

@@ -9,7 +9,7 @@ from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Note, Pin
 from pensieve.code import quotes
-from pensieve.code.definitions import outline
+from pensieve.code.changed_lines import alters
 from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import Tree
@@ -20,7 +20,7 @@ from pensieve.text.secrets import masked
 from pensieve.text.sentences import count
 
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
-_HUNKS_TRIED = 8  # Each costs a parse of the file.
+_HUNKS_TRIED = 8  # Each costs a parse.
 _LONGEST_LINE = 200
 _LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown as its new form.
 
@@ -32,7 +32,7 @@ class _Version:
     """A definition, within one version of its file."""
 
     def __init__(self, text: str, definition: Definition) -> None:
-        self.lines = text.split("\n")
+        self.lines, self.definition = text.split("\n"), definition
         spans = definition.spans
         self.numbers = sorted({at for first, last in spans for at in range(first - 1, last)})
         # The line before a value may say that it is a password.
@@ -95,9 +95,8 @@ def _counts(hunk: _Hunk, old: _Version, new: _Version, pin: Pin) -> bool:
     """Whether this hunk alone would change the hash. One that only touches comments would not."""
     replaced = old.numbers[hunk[0][1] : hunk[-1][2]]
     added = [new.lines[at] for at in new.numbers[hunk[0][3] : hunk[-1][4]]]
-    patched = [*old.lines[: replaced[0]], *added, *old.lines[replaced[-1] + 1 :]]
-    found = outline(pin.file, "\n".join(patched)).find(pin.name)
-    return not isinstance(found, Definition) or found.digest != pin.digest
+    place = slice(replaced[0], replaced[-1] + 1)
+    return alters(pin.file, old.lines, old.definition, place, added)
 
 
 def _pinned_version(lookup: Lookup, note: Note, pin: Pin, hurried: bool) -> _Version | None:
