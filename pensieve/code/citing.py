@@ -58,13 +58,20 @@ class Citing:
         return found or resting or [p for p in self._passages if citation in self._own[p]]
 
     def at_stake(self, citation: str) -> list[Passage]:
-        """Return `statements`, plus the passages that depend on the citation without naming it."""
+        """Return `statements`, plus the passages and paragraphs that depend on the citation unnamed."""
         leaning = [
             passage
             for passage, own in self._own.items()
             if citation not in own and citation in self.under(passage)
         ]
-        found = dict.fromkeys([*leaning, *self.statements(citation)])
+        beside = [
+            passage._replace(text=block.strip())
+            for passage, own in self._own.items()
+            if citation in own and passage.role != roles.ASIDE
+            for block in re.split(_BLOCK_START, passage.text)
+            if block.strip() and not _definitions(cited_in(block))
+        ]
+        found = dict.fromkeys([*leaning, *self.statements(citation), *beside])
         return sorted(found, key=lambda passage: passage.line)
 
     def words_at_stake(self, citation: str) -> list[str]:

@@ -99,7 +99,7 @@ def test_each_sentence_in_doubt_is_quoted_on_the_changed_line(project):
     project.commit()
     body = (
         "It dials the host (`src/net.py::connect`).\n\n"
-        "## Limits\n\nIt waits 600 seconds (`src/net.py::connect`). That is ten minutes."
+        "## Limits\n\nIt waits 600 seconds (`src/net.py::connect`).\n\nThat is ten minutes."
     )
     project.api.notes.add("knowledge", "Connecting", body, long_term=True)
     project.commit()
