@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 from pensieve.bank.folder import INCLUDED
@@ -165,6 +166,21 @@ class Content(Record):
         ]
         quotes = (_without_bars(squash(text)) for text in (quote, quote.removeprefix("- ")))
         return any(text and text in body for text in quotes for body in bodies)
+
+    def passages_with(self, quote: str) -> list[Passage]:
+        """Return the passages that a quote overlaps, which may end in "…"."""
+        return overlapping(quote.removesuffix("…"), self.passages)
+
+
+def overlapping(quote: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Return the passages that a quote overlaps. It may span several, or occur more than once."""
+    wanted, texts = squash(quote), [squash(passage.text) for passage in passages]
+    prose, start, found = "".join(texts), 0, []
+    for passage, text in zip(passages, texts, strict=True):
+        first, start = max(start - len(wanted) + 1, 0), start + len(text)
+        if wanted and wanted in prose[first : start + len(wanted) - 1]:
+            found.append(passage)
+    return found
 
 
 def _without_bars(text: str) -> str:

@@ -8,7 +8,6 @@ from pensieve.bank.note import Note, Passage
 from pensieve.deps.anchor import INFORMS, Anchor, Doubt, certain, distinct, doubts_of
 from pensieve.search import memo
 from pensieve.search.view import View
-from pensieve.text.sentences import squash
 
 # A second write within a tick of the clock leaves no trace. A slow clock gives whole seconds.
 _SECOND, _TICK, _SLOW_TICK = 1_000_000_000, 20_000_000, 2_100_000_000  # In nanoseconds.
@@ -39,8 +38,7 @@ def doubts_at(view: View, note: Note, words: str, line: int = 0) -> list[Doubt]:
     """Return the doubts of the passages that contain `words`, or else of the one at `line`."""
     if not doubts(view, note):
         return []
-    passages, wanted = view.content(note).passages, squash(words.removesuffix("…"))
-    holding = [passage for passage in passages if wanted and wanted in squash(passage.text)]
+    passages, holding = view.content(note).passages, view.content(note).passages_with(words)
     starts = max((passage.line for passage in passages if passage.line <= line), default=0)
     at_the_line = [passage for passage in holding or passages if passage.line == starts]
     meant = at_the_line or holding or passages

@@ -75,3 +75,15 @@ def test_what_is_learned_is_the_notes_words_and_not_the_llms(bank, server):
     assert bank.api.ask(QUESTION, engine="anthropic", remember=True).learned == "route"
     (route,) = bank.api.routes.list()
     assert (route.one_liner, route.confirmed) == ("The gasket torque is 2 newton metres.", True)
+
+
+def test_a_quote_that_spans_passages_rests_on_the_one_where_it_starts(bank, server):
+    bank.note(
+        "seal", "# Seal\n\nBlue.\n\n## A\n\nTighten by hand.\n\n## B\n\nStop at 9 newton metres."
+    )
+    server.script = [
+        uses(("read", {"id": "seal"})),
+        briefing(("By hand, to 9.", "seal", "Tighten by hand. Stop at 9 newton metres.")),
+    ]
+    (line,) = bank.api.ask(QUESTION, engine="anthropic").briefing.known
+    assert line.heading == "Seal › A"

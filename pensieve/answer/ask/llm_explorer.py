@@ -19,7 +19,6 @@ from pensieve.models.reflect.excerpts import by_note, described, within
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL, UNKNOWN
 from pensieve.search.ranking.hit import Hit
 from pensieve.text.escape import one_line
-from pensieve.text.sentences import squash
 
 _NOTE_TOKENS = 3000
 _READS_WITHOUT_TOOLS = 3  # An LLM that calls no tools tends to have a small context window too.
@@ -92,9 +91,8 @@ def _hits(run: Exploration, claims: Sequence[Claim]) -> list[Hit]:
     hits = []
     for claim in claims:
         citation = claim.citations[0]
-        passages = Hit.all_in(run.view, run.view.require(citation.id))
-        holding = (hit for hit in passages if squash(citation.quote) in squash(hit.text))
-        hits.append(next(holding, passages[0])._replace(wording=claim.text))
+        quoted = Hit.saying(run.view, run.view.require(citation.id), citation.quote, line=0)
+        hits.append(quoted.whole()._replace(wording=claim.text))
     return hits
 
 

@@ -1,7 +1,7 @@
 """Checking a claim's citations against their sources. Every claim is checked, whoever wrote it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 
@@ -13,6 +13,7 @@ from pensieve.bank.note import (
     OBSERVATION,
     Content,
     Passage,
+    overlapping,
     slug_of,
 )
 from pensieve.formats.claims import specifics
@@ -152,29 +153,13 @@ def passages_around(quote: str, content: Content) -> list[str]:
     if not wanted:
         return []
     found = []
-    for passage in _overlapping(wanted, content.passages):
+    for passage in overlapping(quote, content.passages):
         found += [*passage.headings, passage.text]
     if not found and wanted in squash(content.body):
         # It was copied with markup that passages leave out, so the file's own blocks stand in.
         blocks = [Passage(block, 1) for block in re.split(r"\n\s*\n", content.body)]
-        found = [block.text for block in _overlapping(wanted, blocks)]
+        found = [block.text for block in overlapping(quote, blocks)]
     return found
-
-
-def _overlapping(wanted: str, passages: Iterable[Passage]) -> Iterator[Passage]:
-    """Yield the passages that a quote overlaps. It may span several, or occur more than once."""
-    squashed = [(passage, squash(passage.text)) for passage in passages]
-    prose = "".join(text for _, text in squashed)
-    start = 0
-    match = prose.find(wanted)
-    for passage, text in squashed:
-        if match >= 0 and match + len(wanted) <= start:
-            match = prose.find(wanted, max(start - len(wanted) + 1, 0))
-        if match < 0:
-            return
-        start += len(text)
-        if match < start:
-            yield passage
 
 
 def _titles(note_id: str, content: Content) -> list[str]:

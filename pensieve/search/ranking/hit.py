@@ -10,7 +10,6 @@ from pensieve.record import Record
 from pensieve.search.note_terms import PassageTerms
 from pensieve.search.ranking.weights import Signals
 from pensieve.search.view import Place, View
-from pensieve.text.sentences import squash
 
 BETWEEN_HEADINGS = " › "
 _UNPLACED = -1
@@ -66,7 +65,8 @@ class Hit(Record):
         if self.is_of_a_passage:
             return passages[self.position]
         on_the_line = [hit for hit in passages if hit.line == self.line]
-        holding = [hit for hit in passages if squash(self.text) in squash(hit.text)]
+        quoted = self.view.content(self.note).passages_with(self.text)
+        holding = [hit for hit in passages if hit.passage in quoted]
         both = [hit for hit in holding if hit in on_the_line]
         return (both or holding or on_the_line or passages)[0]
 
