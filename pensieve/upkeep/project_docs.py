@@ -39,7 +39,7 @@ def no_docs() -> Docs:
     return Docs({}, [], [], {}, [], {})
 
 
-class Review(Record):
+class PatternReport(Record):
     unmatched: list[str]  # The config's include and exclude patterns that match nothing.
     foreign: list[str]  # Patterns for what is included, though vendored or generated.
 
@@ -65,7 +65,7 @@ def not_covered(bank: Bank) -> Docs:
     return _sorted_out(bank, places, docs, covered)
 
 
-def review(bank: Bank) -> Review:
+def review(bank: Bank) -> PatternReport:
     """Return what is amiss with the config's `include` and `exclude`."""
     scan = Scan.of_docs(bank)
     docs = _paths(scan.stamps)
@@ -77,7 +77,7 @@ def review(bank: Bank) -> Review:
         if not (re.search(r"[*?{\[]", pattern) or os.path.lexists(bank.project / pattern))
     ]
     foreign = doc_places.foreign(bank, docs)
-    return Review(unmatched + idle, sorted(set(map(_pattern, foreign.values()))))
+    return PatternReport(unmatched + idle, sorted(set(map(_pattern, foreign.values()))))
 
 
 def _paths(names: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.routes.test_merges import merged
+from tests.answer.routes.test_merges import merged
 from tests.support import as_text
 
 QUESTION = "Where is the anvil stored?"

@@ -17,7 +17,7 @@ from pensieve.search import memo
 from pensieve.search.view import View
 
 
-class Finding(Record):
+class AnswerToday(Record):
     """What System 2 says to a route's question today."""
 
     outcome: str
@@ -39,7 +39,7 @@ class Answering(Anchor):
             if view.successors(note.id):
                 yield Doubt(self, CHANGED, note.id)
             return
-        found = finding(view, self.route)
+        found = answer_today(view, self.route)
         if found.note != note or self.passage.line not in found.lines:
             yield Doubt(self, CHANGED, note.id)
         elif found.outcome != "answered":
@@ -62,7 +62,7 @@ def judged(view: View, row: CheckedRoute) -> CheckedRoute:
     return row.resting_on(view, Answering(route, note, view.content(note).passages[row.position]))
 
 
-def finding(view: View, route: Route) -> Finding:
+def answer_today(view: View, route: Route) -> AnswerToday:
     """Return what System 2 finds for the route's first question."""
     question = view.question(route.keywords[0])
     skip = wrong.places(view, question)
@@ -78,4 +78,4 @@ def finding(view: View, route: Route) -> Finding:
 
     key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
     outcome, first, *lines = memo.remembered(view, key, work_out)
-    return Finding(outcome, view.get(first), tuple(map(int, lines)))
+    return AnswerToday(outcome, view.get(first), tuple(map(int, lines)))
