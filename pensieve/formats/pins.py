@@ -67,6 +67,8 @@ def write(raw: str, pins: Iterable[Pin]) -> str:
         return rewrite.without_key(raw, KEY)
     old = _parting_lines(raw, wanted)
     if not old:
+        # With a definition after its constants, one that is added touches no other citation's pin.
+        wanted.sort(key=lambda pin: (pin.citation, not pin.constant))
         return rewrite.update(raw, {KEY: rewrite.SpacedList(map(_as_line, wanted))})
     lines = (_as_line(one) for pin in wanted for one in (old.get(_place(pin), pin), pin))
     return rewrite.update(raw, {KEY: rewrite.BlockList(dict.fromkeys(lines))})

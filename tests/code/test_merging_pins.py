@@ -42,6 +42,19 @@ def test_any_two_pins_merge_again_and_again(steps):
     assert steps.read(FILE).count("  - steps.py::") <= 2 * len(NAMES)
 
 
+def test_a_definition_may_gain_and_lose_constants_beside_another_that_changes(steps):
+    steps.replace("../steps.py", "def one", "A = 1\nB = 2\n\n\ndef one")
+    steps.commit()
+    for old, new in [("'one'", "A"), ("A", "A + B"), ("A + B", "A")]:
+        steps.git("switch", "-qC", "side")
+        steps.replace("../steps.py", f"return {old}", f"return {new}")
+        confirm_a_change(steps)
+        steps.git("switch", "-q", "main")
+        confirm_a_change(steps, "three")
+        steps.git("merge", "--no-edit", "side")
+        assert steps.api.check().findings == []
+
+
 def test_only_a_renewal_rewrites_the_note_and_the_old_code_is_then_stale(steps):
     stored = steps.read(FILE)
     steps.api.pin()
