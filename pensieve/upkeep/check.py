@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
+from itertools import chain
 
 from pensieve import deps
 from pensieve.answer.routes import store, table, wrong
@@ -34,8 +35,16 @@ from pensieve.upkeep.staged import committed_view, staged_view
 
 _ON_THE_BASE = "Not from this change: "
 
-# A finding, with the causes for which a change may be blamed. Each is alike in every commit.
-_Caused = tuple[Finding, set[tuple[str, ...]]]
+
+class _Cause(Record):
+    """A reason for a finding, for which a change may be blamed. It is alike in every commit."""
+
+    kind: str
+    owner: str  # A note's id, or for a pin its hash, which stays when the note moves.
+    fault: str  # The code that is cited, or else a message.
+
+
+_Caused = tuple[Finding, set[_Cause]]
 
 
 class Report(Record):
@@ -68,7 +77,7 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
     ignored, code = view.bank.config.check_ignore, code_of(view)
     notices: list[str] = []
     if since is None and not staged:
-        findings = [one for one, _ in _caused(view, Diff())]
+        findings = [one for one, _ in _caused(view, Diff(), deps.anchored(view))]
     else:
         diff = diff_check.read(code.tree, since, staged=staged)
         notices += diff.notices
@@ -81,27 +90,25 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
     return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
 
 
-def _caused(view: View, diff: Diff) -> Iterator[_Caused]:
-    """Yield all that is wrong with a bank."""
+def _caused(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:
+    """Yield all that is wrong with a bank, and with the code that these notes cite."""
     loaded = list(models.load_all(view))
     plain = [*_files(view), *dead_routes(view), *_citations(view)]
     plain += (one for model in loaded for one in _edited_claims(view, model))
     for one in (*plain, *come_back(view), *not_shareable(view)):
-        yield one, {(one.kind, one.id, one.message)}
+        yield one, {_Cause(one.kind, one.id, one.message)}
     for model in loaded:
         yield from _if_not_fresh(view, model)
-    yield from _notes(view, diff)
+    yield from _notes(view, diff, notes)
 
 
 def _blamed(view: View, diff: Diff, notices: list[str]) -> Iterator[Finding]:
     """Yield the bank's findings. Those for which the change is not to blame are only notices."""
-    found = list(_caused(view, diff))
+    found = list(_caused(view, diff, deps.anchored(view)))
     new = {cause for one, causes in found if one.severity != INFO for cause in causes}
     for base in diff.bases if new else ():
         try:
-            with committed_view(view, base) as past:
-                for one, causes in _caused(past, Diff()):
-                    new -= causes if one.severity != INFO else set()
+            new -= _already_there(view, base, new)
         except PensieveError as error:
             notices.append(f"What was stale before this change counts too. {error}")
     for one, causes in found:
@@ -110,6 +117,19 @@ def _blamed(view: View, diff: Diff, notices: list[str]) -> Iterator[Finding]:
         else:
             message = _ON_THE_BASE + one.message if causes else one.message
             yield one._replace(severity=INFO, message=message, code_path="", code_line=0)
+
+
+def _already_there(view: View, commit: str, causes: set[_Cause]) -> set[_Cause]:
+    """Return those of the causes that failed the check in an earlier commit too."""
+    cited = {cause.fault for cause in causes}
+    with committed_view(view, commit) as past:
+        notes = [  # Only their code need be parsed.
+            note
+            for note in deps.anchored(past)
+            if any(ref.citation in cited for ref in past.content(note).code_refs)
+        ]
+        failing = (own for one, own in _caused(past, Diff(), notes) if one.severity != INFO)
+        return causes.intersection(chain.from_iterable(failing))
 
 
 def file_problems(view: View, *kinds: str, severity: str = ERROR) -> Iterator[Finding]:
@@ -192,11 +212,10 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
             message += f". Run `{verdict.advice()}`"
         if confirm := verdict.confirmation():
             message += f", or if it still holds, `{confirm.command(view)}`"
-        faults = [one.message for one in verdict.doubts if _is_a_fault(view, one)]
-        causes: set[tuple[str, ...]] = {(model.note.id, fault) for fault in faults}
-        if verdict.state == PENDING:
-            causes.add((model.note.id, PENDING))
-        yield finding(view, f"{verdict.state}_model", model.note, 1, f"{message}."), causes
+        one = finding(view, f"{verdict.state}_model", model.note, 1, f"{message}.")
+        faults = [doubt.message for doubt in verdict.doubts if _is_a_fault(view, doubt)]
+        faults += [PENDING] if verdict.state == PENDING else []
+        yield one, {_Cause(one.kind, one.id, fault) for fault in faults}
 
 
 def _is_a_fault(view: View, doubt: Doubt) -> bool:
@@ -231,9 +250,9 @@ def _citations(view: View) -> Iterator[Finding]:
             yield of_doubt(view, note, doubt)
 
 
-def _notes(view: View, diff: Diff) -> Iterator[_Caused]:
+def _notes(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:
     changes = {change.path: change for change in diff.changes}
-    for note in deps.anchored(view):
+    for note in notes:
         doubts = deps.doubts(view, note)
         for doubt in (*doubts, *deps.notices(view, note)):
             one = of_doubt(view, note, doubt)
@@ -241,8 +260,7 @@ def _notes(view: View, diff: Diff) -> Iterator[_Caused]:
                 one = of_doubt(view, note, doubt, _in_doubt(view, note, doubt, doubts))
                 path, line = _changed_code(view, doubt.anchor, changes)
                 one = one._replace(code_path=path, code_line=line)
-            # A pin's hash is the same when its note has moved.
-            yield one, {(one.kind, doubt.target, doubt.was or note.id)}
+            yield one, {_Cause(one.kind, doubt.was or note.id, doubt.target)}
 
 
 def _in_doubt(view: View, note: Note, doubt: Doubt, doubts: list[Doubt]) -> str:

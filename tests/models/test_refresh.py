@@ -143,6 +143,15 @@ def test_llm_text_is_not_replaced_by_extractive_text_unless_asked(bank, server, 
     assert bank.api.models.show("m").engine == "extractive"
 
 
+def test_new_evidence_fails_no_commit_through_a_model_that_draws_on_another(bank, server):
+    bank.api.models.create("Second", "What is the gasket torque set to?", wait=True)
+    bank.commit()
+    bank.note("wrench", "The gasket torque is set with the blue wrench.")
+    bank.git("add", "-A")
+    assert "upstream_stale" in [reason.kind for reason in bank.api.models.show("second").reasons]
+    assert bank.api.check(staged=True).passed
+
+
 def test_models_that_could_cite_each_other_settle(bank, server):
     bank.api.models.create("Second", "What is the gasket torque set to?", wait=True)
     assert "models/m" in ids(bank.api.models.show("second").sources)
