@@ -184,7 +184,7 @@ def _led_by(first: Hit, found: Briefing) -> Briefing:
 def _other_answer(inquiry: Inquiry, routed: Routed) -> list[Hit]:
     """Point to the note that System 2 gives in place of a confirmed one, if it is sure or newer."""
     view, note = inquiry.view, routed.hit.note
-    found = standing.finding(view, routed.route)
+    found = standing.answer_today(view, routed.route)
     if found.note is None or found.note == note:
         return []
     if found.outcome != ANSWERED and found.note.date <= note.date:
