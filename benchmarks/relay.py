@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,12 +34,15 @@ def relayed(mailbox: Path, name: str, request: dict[str, Any]) -> loopback.Reply
     else:
         results = loopback.tool_results({"messages": request["messages"][-1:]})
         parts = [loopback.text_of(result["content"]) for result in results]
-    (mailbox / f"{name}-{number}.request").write_text("\n\n".join(parts), encoding="utf-8")
+    draft = mailbox / f"{name}.draft"  # So that a request is never seen half written.
+    draft.write_text("\n\n".join(parts), encoding="utf-8")
+    draft.rename(mailbox / f"{name}-{number}.request")
     answer = mailbox / f"{name}-{number}.reply"
-    while not (answer.exists() and answer.stat().st_size):
-        time.sleep(0.5)
-    reply = json.loads(answer.read_text(encoding="utf-8"))
-    return loopback.uses(*reply["calls"]) if "calls" in reply else loopback.says(reply)
+    while True:
+        with suppress(FileNotFoundError, ValueError):  # It is missing, or not yet whole.
+            reply = json.loads(answer.read_text(encoding="utf-8"))
+            return loopback.uses(*reply["calls"]) if "calls" in reply else loopback.says(reply)
+        time.sleep(0.2)
 
 
 def refresh(bank: Path, mailbox: Path, name: str) -> None:

@@ -19,7 +19,7 @@ from pathlib import Path
 from pensieve import Pensieve, deps
 from pensieve.api.context import Context
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import slug_of
+from pensieve.bank.note import Note, slug_of
 from pensieve.formats import pins
 from pensieve.notes.pinning import Pinner
 from pensieve.search.view import View
@@ -30,6 +30,11 @@ _COMMITS = 75
 def git(folder: Path, *arguments: str) -> list[str]:
     command = ["git", "-C", str(folder), *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+
+
+def pin_afresh(view: View, note: Note) -> None:
+    unpinned = pins.write(view.bank.read(note.path).raw, ())
+    view.bank.write(note.path, Pinner(view).pin_new(note.path, unpinned)[0])
 
 
 class Replay:
@@ -54,8 +59,7 @@ class Replay:
                     if not on_passage:
                         print(f"  {'Another passage' if doubts else 'Nothing'} flagged: {label}")
             if doubts:
-                unpinned = pins.write(view.bank.read(note.path).raw, ())
-                view.bank.write(note.path, Pinner(view).pin_new(note.path, unpinned)[0])
+                pin_afresh(view, note)
 
 
 def main(repository: str, start: str, notes: str, labels: str | None = None) -> None:

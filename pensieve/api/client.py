@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pensieve.answer.contents.listing import Contents
     from pensieve.answer.contents.reading import ShortNote
     from pensieve.api.banks import Banks
+    from pensieve.api.fixing import Fixed
     from pensieve.api.models import Models
     from pensieve.api.notes import Notes
     from pensieve.api.operations import Operations
@@ -428,11 +429,19 @@ class Pensieve:
 
         return pin(self._context, ids)
 
-    def review(self) -> Review:
-        """Everything that needs a reader, with the evidence and the commands that settle it."""
-        from pensieve.upkeep.review.items import review
+    def review(self, id: str | None = None) -> Review:
+        """What needs a reader, with the evidence and the commands. For one `id`, no diff is cut."""
+        from pensieve.upkeep.review.items import review, review_one
 
-        return self._context.read(review)
+        if id is None:
+            return self._context.read(review)
+        return self._context.read(lambda view: review_one(view, view.require(id)))
+
+    def fix(self, *, dry_run: bool = False, engine: str | None = None) -> Fixed:
+        """Settle what needs no reader, and have the LLM engine, if there is one, read the rest."""
+        from pensieve.api.fixing import fix
+
+        return fix(self._context, engine, dry_run=dry_run)
 
     def confirm(self, id: str) -> Confirmed:
         """Record that a note still holds for the present code. None of its words change."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pensieve import deps
 from pensieve.api import personal as personal_bank
 from pensieve.api.context import Context
-from pensieve.bank.note import ENTRY_TYPES, TYPES, Content, Note, id_of
+from pensieve.bank.note import ENTRY_TYPES, MODEL, TYPES, Content, Note, id_of
 from pensieve.errors import InputError, one_of
 from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
@@ -149,6 +149,41 @@ class Notes:
             return note.path, entries.replace_body(view, note, given.body, given.meta | tags)
 
         return _written(context, *context.with_retired().write(edit))
+
+    def replace(self, id: str, old: str, new: str, *, allow_secret: bool = False) -> Written:
+        """Replace words that occur once in an entry, or in a model's claims.
+
+        Pins are renewed as by `edit`. A changed claim must pass the citation check.
+        """
+        from pensieve.models import amending, staleness
+        from pensieve.models import model as models
+        from pensieve.notes import mending, pinning
+
+        if not allow_secret:
+            refuse_secret(new, "If it is not one, use --allow-secret.")
+        context, name = personal_bank.home_of(self._context, id)
+
+        def replace(view: View) -> tuple[Note, "Pinning"]:
+            note = targets.exactly(view, name)
+            if note.type == MODEL:
+                model = models.load(view, note)
+                amending.write(view, model, amending.edited(view, model, old, new))
+                return note, pinning.Pinning([], [])
+            entries.editable(view, note)
+
+            def pin(raw: str) -> tuple[str, "Pinning"]:
+                raw = mending.replaced(note.path, raw, old, new)
+                return pinning.Pinner(view).pin_edited(note, raw, view.content(note))
+
+            return note, pinning.rewrite_file(view, note, pin)
+
+        def still_stale(view: View) -> builtins.list[str]:
+            verdict = staleness.verdict(view, models.require(view, note.id))
+            return [f"is still stale: {doubt.message}" for doubt in verdict.doubts]
+
+        note, done = context.with_retired().write(replace)
+        written = _written(context, note.path, done)
+        return written._replace(drift=context.read(still_stale)) if note.type == MODEL else written
 
     def promote(self, id: str) -> NoteInfo:
         """Move an entry out of `short-term/`. Its id stays the same."""

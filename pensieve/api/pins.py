@@ -10,6 +10,8 @@ from pensieve.errors import InputError
 from pensieve.notes import entries, pinning, targets
 from pensieve.notes.pinning import Pinning
 from pensieve.search.view import View
+from pensieve.upkeep.review import fix
+from pensieve.upkeep.review.cases import Repair
 
 
 class PinnedNote(Pinning):
@@ -20,6 +22,10 @@ class PinnedNote(Pinning):
 def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
     """Pin the named notes, or all. Return those with a new pin or a citation that failed."""
     done = context.write(lambda view: _pin_all(view, ids))
+    for moved in context.write(lambda view: _follow_moves(view, ids)):
+        result = done.get(moved.id, Pinning([], []))
+        others = [citation for citation in result.pinned if citation != moved.old]
+        done[moved.id] = result._replace(pinned=[*others, moved.new])
 
     def read_back(view: View) -> list[PinnedNote]:
         found = []
@@ -29,6 +35,11 @@ def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
         return found
 
     return context.read(read_back)
+
+
+def _follow_moves(view: View, ids: Sequence[str]) -> list[Repair]:
+    notes = [targets.exactly(view, name) for name in ids] or fix.editable_notes(view)
+    return list(fix.follow_moves(view, notes, dry_run=False))
 
 
 def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:

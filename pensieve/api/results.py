@@ -2,6 +2,7 @@
 
 from pensieve.answer.routes.by_hand import RouteInfo
 from pensieve.api.banks import BankInfo
+from pensieve.api.fixing import Fixed
 from pensieve.api.notes import Written
 from pensieve.api.quoted import Answer, Line, Mention, RecalledNote
 from pensieve.code.commits import Commit
@@ -18,6 +19,7 @@ from pensieve.notes.pinning import Unpinned
 from pensieve.search.graph import Graph
 from pensieve.upkeep.findings import Finding
 from pensieve.upkeep.forget import Forgotten
+from pensieve.upkeep.review.cases import Repair
 from pensieve.upkeep.review.evidence import Evidence
 from pensieve.upkeep.review.items import Item
 from pensieve.upkeep.setup import Setup
@@ -25,7 +27,7 @@ from pensieve.upkeep.status import Status
 
 __all__ = [
     "Answer", "BankInfo", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation",
-    "Draft", "Evidence", "Finding", "Forgotten", "Graph", "Item", "Line", "Mention", "ModelLoss",
-    "NoteInfo", "Operation", "Plan", "RecalledNote", "RefreshPlan", "Retained", "RouteInfo",
-    "Setup", "Status", "Sync", "Unpinned", "Written",
+    "Draft", "Evidence", "Finding", "Fixed", "Forgotten", "Graph", "Item", "Line", "Mention",
+    "ModelLoss", "NoteInfo", "Operation", "Plan", "RecalledNote", "RefreshPlan", "Repair",
+    "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
 ]  # fmt: skip

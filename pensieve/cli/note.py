@@ -1,6 +1,5 @@
-"""`note`: entries, and the editor that they are written in."""
+"""`note`: adding, listing, showing, editing, promoting and retiring entries."""
 
-import os
 import re
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.inputs import read_input
 from pensieve.api.notes import edit_in_place
+from pensieve.cli import editor
 from pensieve.cli.options import (
     AllowSecret,
     Anywhere,
@@ -25,8 +25,6 @@ from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from pensieve.api.results import NoteInfo, Written
 
 
@@ -50,7 +48,7 @@ def add(
         context.require_project()  # Before the user has typed the text.
     template, draft = for_cli.note_template(type), None
     if body is None and sys.stdin.isatty():
-        draft = _edited(template)
+        draft = editor.draft(template)
         body = _filled_in(read_input(str(draft)))
     elif body is None or body == "-":
         body = read_input("-")
@@ -112,11 +110,20 @@ def edit(
     body: Annotated[
         str | None, Opt("The new text, or - for standard input. Default: $EDITOR.", "TEXT")
     ] = None,
+    old: Annotated[str | None, Opt("Words to replace, which must occur once.", "TEXT")] = None,
+    new: Annotated[str | None, Opt("What to put in their place.", "TEXT")] = None,
     allow_secret: AllowSecret = False,
 ) -> Output:
-    """Open an entry in your editor, or replace its text."""
-    if body is None:
-        note = edit_in_place(context, id, _open_in_editor)
+    """Open an entry in your editor, or replace its text or some words.
+
+    --old and --new also correct a claim of models/ID.
+    """
+    if old is not None or new is not None:
+        if old is None or new is None or body is not None:
+            raise InputError("Give both --old and --new, and no --body.")
+        note = Pensieve(context).notes.replace(id, old, new, allow_secret=allow_secret)
+    elif body is None:
+        note = edit_in_place(context, id, editor.open_note)
     else:
         text = read_input("-") if body == "-" else body
         note = Pensieve(context).notes.edit(id, text, allow_secret=allow_secret)
@@ -138,14 +145,6 @@ def _written(context: Context, note: "Written", *, is_new: bool) -> str:
         advice = f"If the note holds for this code, run `{context.command('confirm', note.id)}`."
     changes = (evidence_text(context, one) for one in note.changes)
     return paragraphs("\n  ".join([f"{verb} {note.id}", *lines]), *changes, advice)
-
-
-def _open_in_editor(path: "Path") -> None:
-    if not (sys.stdin.isatty() or _chosen_editor()):
-        raise InputError(
-            "There is no terminal to edit in. Give the text with --body, or set $EDITOR."
-        )
-    _run_editor(str(path), f"The note is {path}.")
 
 
 def promote(context: Anywhere, id: Id) -> Output:
@@ -170,45 +169,6 @@ def _flags(note: "NoteInfo") -> str:
     if note.due:
         return " _(due for review)_"
     return " _(short-term)_" if note.short_term else ""
-
-
-def _edited(template: str) -> "Path":
-    import tempfile
-    from pathlib import Path
-
-    with tempfile.NamedTemporaryFile(
-        "w", suffix=".md", prefix="pensieve-", delete=False, encoding="utf-8"
-    ) as draft:
-        draft.write(template)
-    _run_editor(draft.name, f"The draft is {draft.name}.")
-    return Path(draft.name)
-
-
-def _chosen_editor() -> str | None:
-    return os.environ.get("VISUAL") or os.environ.get("EDITOR")
-
-
-def _run_editor(path: str, if_it_fails: str) -> None:
-    import subprocess
-
-    editor = _chosen_editor() or ("notepad" if os.name == "nt" else "vi")
-    try:
-        subprocess.run([*_words_of(editor), path], check=True)
-    except (OSError, ValueError, subprocess.CalledProcessError):
-        raise InputError(
-            f"The editor {editor!r} failed. Set $EDITOR, or use --body. {if_it_fails}"
-        ) from None
-
-
-def _words_of(command: str) -> list[str]:
-    """Split a command line, and find its program, which on Windows may be a `.cmd` file."""
-    import shlex
-    import shutil
-
-    if sys.platform == "win32":  # A backslash there divides a path, and escapes nothing.
-        command = command.replace("\\", "/")
-    program, *arguments = shlex.split(command)
-    return [shutil.which(program) or program, *arguments]
 
 
 def _filled_in(text: str) -> str:

@@ -1,17 +1,19 @@
 """`review`, `confirm` and `pin`."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.display import count, fenced
-from pensieve.cli.options import Filtered
+from pensieve.cli.options import DryRun, Engine, Filtered
 from pensieve.cli.output import Output, paragraphs, section
-from pensieve.cli.spec import Arg
+from pensieve.cli.spec import Arg, Opt
+from pensieve.errors import InputError, WorkError
 
 if TYPE_CHECKING:
-    from pensieve.api.results import Evidence, Item, Unpinned
+    from pensieve.api.results import Evidence, Fixed, Item, Repair, Unpinned
 
 _KINDS = {
     "stale_note": "its code changed",
@@ -20,14 +22,78 @@ _KINDS = {
     "pending_model": "unwritten model",
     "due": "due for review",
 }
+_OUTCOMES = {
+    "merged": "Resolved the conflict in its pins.",
+    "followed": "Followed `{old}` to `{new}`.",
+    "corrected": "Corrected “{old}” to “{new}”",
+}
 
 
-def review(context: Filtered) -> Output:
-    """List what needs a reader, and how to settle it."""
-    found = Pensieve(context).review()
-    total = f"{count(len(found.items), 'item')} to review." if found.items else "Nothing to review."
-    text = paragraphs(*(_item(context, item) for item in found.items), total)
+def review(
+    context: Filtered,
+    id: Annotated[str | None, Arg("Only this note or model, with its diffs uncut.")] = None,
+    fix: Annotated[bool, Opt("Settle what needs no reader, and with an LLM the rest.")] = False,
+    dry_run: DryRun = False,
+    engine: Engine = None,
+    interactive: Annotated[bool, Opt("Settle each item with one key.")] = False,
+) -> Output:
+    """List what needs a reader, and how to settle it.
+
+    --fix follows code that moved or was renamed unchanged, and resolves conflicts that are only in
+    pins. An LLM engine then confirms or corrects each sentence whose code has changed.
+    """
+    if fix and (id or interactive):
+        raise InputError("--fix takes no id, and does not go with --interactive.")
+    if fix:
+        return _fixed(context, Pensieve(context).fix(dry_run=dry_run, engine=engine), dry_run)
+    if dry_run or engine:
+        raise InputError("--dry-run and --engine go with --fix.")
+    if interactive and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(f"--interactive needs a terminal. Use `{context.command('review')}`.")
+    found = Pensieve(context).review(id)
+    if interactive:
+        from pensieve.cli.interactive import walk
+
+        walk(context, found.items)
+        found = Pensieve(context).review()
+        return Output(found, _total(len(found.items)))
+    text = paragraphs(*(_item(context, item) for item in found.items), _total(len(found.items)))
     return Output(found, text, markdown=True)
+
+
+def _total(items: int) -> str:
+    return f"{count(items, 'item')} to review." if items else "Nothing to review."
+
+
+def _fixed(context: Context, done: "Fixed", dry_run: bool) -> Output:
+    by_note: dict[str, list[Repair]] = {}
+    for repair in done.repairs:
+        by_note.setdefault(repair.id, []).append(repair)
+    parts = [section(id, _repair_lines(repairs)) for id, repairs in by_note.items()]
+    if done.tokens:
+        parts.append(f"The {done.engine} engine used {count(done.tokens, 'token')}.")
+    parts.append(done.error and f"The engine stopped. {done.error}")
+    if dry_run:
+        parts.append("This was a dry run, so nothing was changed.")
+    elif done.left:
+        parts.append(
+            f"Left for a reader: {', '.join(done.left)}. Run `{context.command('review')}`."
+        )
+    else:
+        parts.append(_total(0))
+    return Output(
+        done, paragraphs(*parts), markdown=True, exit_code=WorkError.exit_code if done.error else 0
+    )
+
+
+def _repair_lines(repairs: Sequence["Repair"]) -> Iterator[str]:
+    for one in repairs:
+        if one.outcome in _OUTCOMES:
+            yield _OUTCOMES[one.outcome].format(old=one.old, new=one.new)
+        elif one.outcome == "unsure":
+            yield f"Unsure of “{one.old}”: {one.why}" if one.old else f"Not settled. {one.why}"
+    if holding := sum(one.outcome == "holds" for one in repairs):
+        yield f"{count(holding, 'statement holds', 'statements hold')}."
 
 
 def confirm(

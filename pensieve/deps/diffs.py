@@ -1,8 +1,10 @@
 """Showing how pinned or quoted code has changed: a diff if the old text is known, or else the new."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
+from functools import partial
 from textwrap import dedent
 
 from pensieve.bank import git
@@ -14,11 +16,13 @@ from pensieve.code.lookup import Lookup, code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import Tree
 from pensieve.deps.anchor import Change
+from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.secrets import masked
 from pensieve.text.sentences import count
 
+WHOLE = sys.maxsize  # As a number of lines: nothing is cut.
 _VERSIONS = 30  # How far back in a file's history the pinned text is looked for.
 _HUNKS_TRIED = 8  # Each costs a parse.
 _LONGEST_LINE = 200
@@ -26,6 +30,18 @@ _LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown 
 
 
 _Hunk = Sequence[tuple[str, int, int, int, int]]  # The opcodes of `difflib`.
+
+
+class Past(Record):
+    """A definition in an earlier commit."""
+
+    code: Lookup
+    text: str  # Of its file.
+    definition: Definition
+
+
+class Withheld(Change):
+    """A change that may not be shown. Its `diff` says why."""
 
 
 class _Version:
@@ -53,33 +69,39 @@ def of_pin(
     """Return the change from a pin to the definition `present` in `file`. See `Anchor.change`."""
     lookup = code_of(view)
     new = _Version(lookup.tree.text(file), present) if present else None
-    old = _pinned_version(lookup, note, pin, hurried)
+    then = as_pinned(lookup, note, pin, hurried)
+    old = _Version(then.text, then.definition) if then else None
     texts = [text for version in (old, new) if version for text in version.with_labels]
     if reason := (page or Audience(view)).refusal(texts=texts, files=[file] if new else []):
-        return Change(f"… withheld, since {reason}")
+        return Withheld(f"… withheld, since {reason}")
+    shown = partial(_shown, most=lines, command=view.command("review", note.id))
     if old is None:
-        return Change(code=_shown(new.dedented, lines) if new else "")
+        return Change(code=shown(new.dedented) if new else "")
     if new is None:
-        return Change(_shown([f"-{line}" for line in old.dedented], lines))
+        return Change(shown([f"-{line}" for line in old.dedented]))
     hunks = list(SequenceMatcher(None, old.dedented, new.dedented, False).get_grouped_opcodes(1))
     if sum(len(_as_diff(hunk, old, new)) + 1 for hunk in hunks) > lines and not hurried:
         counting = [hunk for hunk in hunks[:_HUNKS_TRIED] if _counts(hunk, old, new, pin)]
         hunks = [*counting, *hunks[_HUNKS_TRIED:]] or hunks
     diff = [line for hunk in hunks for line in ("…", *_as_diff(hunk, old, new))]
-    return Change(_shown(diff[1:], lines))
+    return Change(shown(diff[1:]))
 
 
 def of_quote(view: View, path: str, quote: str) -> Change:
-    """Return a diff from a quote to the run of its file's lines that is most like it, if any is."""
+    """Return a diff from a quote to the lines that are most like it now, if any are."""
+    removed = [f"-{line.strip()}" for line in quote.split("\n")]
+    added = [f"+{line}" for line in nearest(view, path, quote).splitlines()]
+    return Change("\n".join(removed + added))
+
+
+def nearest(view: View, path: str, quote: str) -> str:
+    """Return the run of a file's lines that is most like a quote, or "" if none is."""
     quoted, text = [line.strip() for line in quote.split("\n")], ""
     with suppress(Unreadable, git.GitError):
         text = code_of(view).tree.text(path) if path in quotes.quotable(view) else ""
     lines = [line.strip() for line in masked(text).split("\n")]
     runs = ["\n".join(lines[at : at + len(quoted)]) for at in range(len(lines))]
-    diff = [f"-{line}" for line in quoted]
-    for run in get_close_matches("\n".join(quoted), runs, 1, _LEAST_LIKENESS):
-        diff += (f"+{line}" for line in run.split("\n"))
-    return Change("\n".join(diff))
+    return "".join(get_close_matches("\n".join(quoted), runs, 1, _LEAST_LIKENESS))
 
 
 def _as_diff(hunk: _Hunk, old: _Version, new: _Version) -> list[str]:
@@ -99,7 +121,8 @@ def _counts(hunk: _Hunk, old: _Version, new: _Version, pin: Pin) -> bool:
     return alters(pin.file, old.lines, old.definition, place, added)
 
 
-def _pinned_version(lookup: Lookup, note: Note, pin: Pin, hurried: bool) -> _Version | None:
+def as_pinned(lookup: Lookup, note: Note, pin: Pin, hurried: bool = False) -> Past | None:
+    """Return the committed definition that has a pin's hash, if git has one."""
     tree = lookup.tree
     with suppress(git.GitError):
         for place in _places(lookup, note, pin) if tree.is_in_git else ():
@@ -108,7 +131,7 @@ def _pinned_version(lookup: Lookup, note: Note, pin: Pin, hurried: bool) -> _Ver
                 with suppress(Unreadable):
                     found = then.find_pinned(place.file, place)
                     if isinstance(found, Definition) and found.digest == pin.digest:
-                        return _Version(then.tree.text(place.file), found)
+                        return Past(then, then.tree.text(place.file), found)
     return None
 
 
@@ -137,8 +160,13 @@ def _commits(tree: Tree, note_path: str, file: str, hurried: bool) -> Iterator[s
         yield from changing(file, _VERSIONS)[1:]
 
 
-def _shown(lines: list[str], most: int) -> str:
+def _shown(lines: list[str], most: int, command: str) -> str:
+    """Return at most `most` lines. If anything is cut, name the `command` that shows it all."""
+    if most == WHOLE:
+        return "\n".join(lines)
     kept = [line[:_LONGEST_LINE] + ("…" if line[_LONGEST_LINE:] else "") for line in lines[:most]]
     if lines[most:]:
-        kept.append(f"… and {count(len(lines) - most, 'more line')}")
+        kept.append(f"… and {count(len(lines) - most, 'more line')}, which `{command}` shows")
+    elif kept != lines:
+        kept.append(f"… `{command}` shows the long lines whole")
     return "\n".join(kept)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.bank.note import CODE, FACT_TYPES, Note
 from pensieve.code.resolving import is_pinnable
 from pensieve.deps.anchor import SETTLE_NOTE, Doubt
 from pensieve.record import Record
@@ -22,6 +22,7 @@ class Action(Record):
 
 
 REVIEW = Action(("review",))
+FIX = Action(("review", "--fix"))
 SWEEP = Action(("doctor", "--fix"))  # For a dead route, and for what a merge has brought back.
 CONSOLIDATE = Action(("consolidate",), takes_a_scope=False)  # For a withheld observation.
 
@@ -41,6 +42,10 @@ def confirm(note: Note) -> Action:
     return Action(("confirm", note.id))
 
 
+def edit(note: Note) -> Action:
+    return Action(("note", "edit", note.id, "--old", "TEXT", "--new", "TEXT"), takes_a_scope=False)
+
+
 def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     """Return the ways to settle a note's doubts, the cheapest first."""
     if note.type in FACT_TYPES:
@@ -48,11 +53,10 @@ def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
         return [replace, Action(("forget", note.id), takes_a_scope=False)]
     if not is_pinnable(note):
         return []  # One of the project's docs, which is edited like any other file.
-    edit = Action(("note", "edit", note.id, "--body", "TEXT"), takes_a_scope=False)
     retire = Action(("note", "retire", note.id), takes_a_scope=False)
     if all(doubt.can_be_confirmed for doubt in doubts):
-        return [confirm(note), edit, retire]
-    return [edit, retire]
+        return [confirm(note), edit(note), retire]
+    return [edit(note), retire]
 
 
 def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
@@ -70,6 +74,6 @@ def refresh(model: Written) -> Action:
 
 def next_step(model: Written, doubts: Sequence[Doubt]) -> Action:
     """Return the one action to advise for a stale model. Its last author's way is preferred."""
-    if waits_for_notes(doubts):
+    if waits_for_notes(doubts) or any(doubt.target.startswith(CODE) for doubt in doubts):
         return REVIEW
     return brief(model) if model.engine == "agent" else refresh(model)

@@ -13,7 +13,7 @@ from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
-from pensieve.deps import Doubt, remedies, sources
+from pensieve.deps import Doubt, moves, remedies, sources
 from pensieve.deps.anchor import NEW_EVIDENCE, STALE_NOTE
 from pensieve.deps.citations import Pinned, find_all
 from pensieve.errors import PensieveError
@@ -255,9 +255,10 @@ def _notes(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:
     for note in notes:
         doubts = deps.doubts(view, note)
         for doubt in (*doubts, *deps.notices(view, note)):
-            one = of_doubt(view, note, doubt)
+            hint = moves.hint(view, doubt)
+            one = of_doubt(view, note, doubt, hint)
             if isinstance(doubt.anchor, Pinned) and one.kind == STALE_NOTE:
-                one = of_doubt(view, note, doubt, _in_doubt(view, note, doubt, doubts))
+                one = of_doubt(view, note, doubt, hint + _in_doubt(view, note, doubt, doubts))
                 path, line = _changed_code(view, doubt.anchor, changes)
                 one = one._replace(code_path=path, code_line=line)
             yield one, {_Cause(one.kind, doubt.was or note.id, doubt.target)}

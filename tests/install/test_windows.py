@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import pytest
 from packaging.requirements import Requirement
 
-from pensieve.cli import note
 from pensieve.cli.main import run
 from pensieve.engines import tokens
 from pensieve.search import downloads
@@ -43,6 +42,8 @@ def test_the_editor_may_be_a_quoted_path_with_backslashes(project, tmp_path, mon
     editor.write_text('#!/bin/sh\necho "New $1." > "$2"\n')
     editor.chmod(0o755)
     monkeypatch.setenv("EDITOR", f'"{editor}" --wait'.replace("/", "\\"))
-    monkeypatch.setattr(note, "sys", SimpleNamespace(platform="win32", stdin=sys.stdin))
+    monkeypatch.setattr(
+        "pensieve.cli.editor.sys", SimpleNamespace(platform="win32", stdin=sys.stdin)
+    )
     assert run(["note", "edit", "knowledge/a", "--dir", str(project.root)]) == 0
     assert project.read("knowledge/a.md") == "New --wait.\n"

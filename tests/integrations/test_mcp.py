@@ -184,11 +184,10 @@ def test_an_agent_writes_a_note_and_mends_it_by_the_calls_that_it_is_given(proje
         (item,) = (await call("review"))["items"]
         assert item["commands"] == [
             f'confirm(id="{pinned.ID}")',
-            f'edit_note(id="{pinned.ID}", body=…)',
+            f'edit_note(id="{pinned.ID}", old=…, new=…)',
             f'retire_note(id="{pinned.ID}")',
         ]
-        body = (await call("read_note", id=pinned.ID))["body"]
-        await call("edit_note", id=pinned.ID, body=body.replace("600", "30"))
+        await call("edit_note", id=pinned.ID, old="600", new="30")
         assert (await call("check"))["passed"]
         return await call("ask", question=pinned.QUESTION)
 

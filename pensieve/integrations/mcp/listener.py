@@ -47,7 +47,7 @@ def _arguments(tool: Tool, words: Sequence[str]) -> dict[str, object] | None:
             arguments[name] = True if defaults[name] is False else next(rest, "")
         else:
             return None
-    return {name: value for name, value in arguments.items() if value != _TO_FILL_IN}
+    return arguments
 
 
 def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
@@ -60,7 +60,10 @@ def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
 
 
 def _call(tool: Tool, arguments: dict[str, object]) -> str:
-    given = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items()]
+    given = [
+        f"{name}={'…' if value == _TO_FILL_IN else json.dumps(value, ensure_ascii=False)}"
+        for name, value in arguments.items()
+    ]
     to_fill_in = [
         f"{parameter.name}=…"
         for parameter in tool.parameters

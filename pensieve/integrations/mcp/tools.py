@@ -129,7 +129,7 @@ def add_note(
     type: Annotated[
         str, Field(description="knowledge, decision, maxim (a rule) or pipeline (steps).")
     ],
-    title: Annotated[str, Field(description="One line that states its point.")],
+    title: Annotated[str, Field(description="States its point.")],
     body: Annotated[str, Field(description="Markdown, with the answer first.")],
     tags: _NewTags = None,
     long_term: Annotated[bool, Field(description="Skip the review after a week.")] = False,
@@ -152,13 +152,24 @@ def add_note(
 
 @tool("note edit", writes=True, replaces=True)
 def edit_note(
-    context: Context, id: _Id, body: Annotated[str, Field(description="Its whole new text.")]
+    context: Context,
+    id: _Id,
+    old: Annotated[str | None, Field(description="Occurs once.")] = None,
+    new: Annotated[str | None, Field(description="Replaces `old`.")] = None,
+    body: Annotated[str | None, Field(description="Or all its text.")] = None,
 ) -> object:
-    """Correct a note. Get its present text from `read_note`. Any `changes` still need `confirm`."""
-    note = _require_within_scope(context, id)
-    for_mcp.tags_within_scope(context, (), body)
-    seen = _bodies_seen.get(note.id)
-    written = Pensieve(context).notes.edit(id, body, based_on=seen)
+    """Correct a note or a model's claim. Any `changes` need `confirm`."""
+    note, notes = _require_within_scope(context, id), Pensieve(context).notes
+    if old is not None and new is not None and body is None:
+        is_current = _bodies_seen.get(note.id) == note.body
+        written = notes.replace(id, old, new)
+        if not is_current:  # The agent has still not read what someone else wrote.
+            return written
+    elif body is not None and old is None and new is None:
+        for_mcp.tags_within_scope(context, (), body)
+        written = notes.edit(id, body, based_on=_bodies_seen.get(note.id))
+    else:
+        raise InputError("Give `old` and `new`, or else `body`.")
     _see(context, note.id)
     return written
 
@@ -167,7 +178,7 @@ def edit_note(
 def retire_note(
     context: Context,
     id: _Id,
-    by: Annotated[str | None, Field(description="The note that supersedes it.")] = None,
+    by: Annotated[str | None, Field(description="Its successor.")] = None,
 ) -> object:
     """Leave a note out of all answers."""
     _require_within_scope(context, id)
@@ -213,7 +224,7 @@ def retain(
 
 @tool("consolidate --brief")
 def consolidate_brief(context: Context, personal: _Personal = False) -> object:
-    """Get the unjudged facts, to say which repeat or replace which."""
+    """Get the facts to judge: which repeat or replace which."""
     return Pensieve(context).consolidate_brief(personal=personal)
 
 
@@ -221,26 +232,27 @@ def consolidate_brief(context: Context, personal: _Personal = False) -> object:
 def consolidate_submit(
     context: Context,
     basis: Annotated[str, Field(description="From `consolidate_brief`.")],
-    verdicts: Annotated[list[Verdict], Field(description="By the facts' numbers. May be empty.")],
+    verdicts: Annotated[list[Verdict], Field(description="By number. May be empty.")],
     personal: _Personal = False,
 ) -> object:
-    """Store your verdicts on a brief's facts."""
+    """Store your verdicts on facts."""
     submission = {"basis": basis, "verdicts": [verdict.model_dump() for verdict in verdicts]}
     return Pensieve(context).consolidate_submit(submission, refresh=False, personal=personal)
 
 
 @tool("review")
-def review(context: Context) -> object:
-    """After you change code: list the notes and models in doubt, each with its diff and the calls
-    that settle it."""
-    return Pensieve(context).review()
+def review(
+    context: Context, id: Annotated[str | None, Field(description="One, uncut.")] = None
+) -> object:
+    """After you change code: list what is in doubt, with diffs and the calls that settle it."""
+    return Pensieve(context).review(id)
 
 
 @tool("confirm", writes=True, replaces=True)
 def confirm(
     context: Context, id: Annotated[str, Field(description="A note's id, or models/ID.")]
 ) -> object:
-    """Record that a note or a model still holds. Read its change in `review` first."""
+    """Record that a note or model still holds. Read `review` first."""
     return Pensieve(context).confirm(id)
 
 
@@ -298,9 +310,9 @@ def create_model(
 def refresh_model(
     context: Context,
     id: _Id,
-    wait: Annotated[bool, Field(description="Wait until it is written.")] = True,
+    wait: Annotated[bool, Field(description="Wait for it.")] = True,
 ) -> object:
-    """Have the engine refresh a stale model. It may call an LLM."""
+    """Refresh a stale model. It may call an LLM."""
     models = Pensieve(context).models
     queued = models.refresh(id, wait=wait)
     if queued and queued[0].status == "failed":
@@ -312,7 +324,7 @@ def refresh_model(
 def brief_model(
     context: Context,
     id: _Id,
-    search: Annotated[list[str] | None, Field(description="More words to look for.")] = None,
+    search: Annotated[list[str] | None, Field(description="Words to look for.")] = None,
     page: Annotated[int, Field(description="From `next_page`.")] = 1,
 ) -> object:
     """Get the rules and evidence to write a model yourself."""

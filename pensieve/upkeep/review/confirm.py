@@ -3,16 +3,17 @@
 from functools import partial
 
 from pensieve import deps
-from pensieve.bank.note import MODEL, WAIVER, Note
+from pensieve.bank.note import CODE, MODEL, WAIVER, Note
 from pensieve.deps import Doubt, remedies, shown
 from pensieve.errors import InputError
+from pensieve.formats.claims.cited_text import Claim
+from pensieve.models import amending, records, staleness
 from pensieve.models import model as models
-from pensieve.models import records, staleness
 from pensieve.models.verdict import FRESH
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
-from pensieve.search.view import View
+from pensieve.search.view import View, open_view
 from pensieve.upkeep.review import evidence
 from pensieve.upkeep.review.evidence import Evidence
 
@@ -29,6 +30,11 @@ def confirm(view: View, note: Note) -> Confirmed:
     if note.type == MODEL:
         return _confirm_model(view, models.load(view, note))
     entries.editable(view, note)
+    if any(problem.path == note.path for problem in view.problems("merge_conflict")):
+        raise InputError(
+            f"Nothing was confirmed: the note has a merge conflict. If that is only in its pins, "
+            f"`{remedies.FIX.command(view)}` resolves it."
+        )
     doubts = deps.distinct(deps.doubts(view, note))
     if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
         raise InputError(
@@ -60,14 +66,32 @@ def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
             )
 
 
+def obstacle(view: View, verdict: staleness.Verdict) -> str:
+    """Return why a stale model cannot be confirmed, even with its changed code quoted anew."""
+    changes = _requoted(view, verdict.model)
+    if not changes:
+        return verdict.obstacle()
+    others = [doubt for doubt in verdict.doubts if not doubt.target.startswith(CODE)]
+    problem = amending.obstacle(view, verdict.model, changes).removesuffix(".")
+    return problem or verdict._replace(doubts=others).obstacle()
+
+
+def _requoted(view: View, model: models.Model) -> dict[Claim, Claim]:
+    lost = amending.lost_quotes(view, model) if model.definition else {}
+    return {claim: amending.requoted(view, claim) for claim in lost}
+
+
 def _confirm_model(view: View, model: models.Model) -> Confirmed:
-    """Record a model's present evidence, if every claim still has its source's words."""
+    """Record a model's present evidence, if every claim passes the citation check against it."""
     verdict = staleness.verdict(view, model)
     if verdict.state == FRESH:
         return Confirmed(model.note.id, [], [], [])
-    if obstacle := verdict.obstacle():
+    if problem := obstacle(view, verdict):
         review = remedies.REVIEW.command(view)
-        raise InputError(f"Nothing was confirmed. {obstacle}. `{review}` says what to do.")
+        raise InputError(f"Nothing was confirmed. {problem}. `{review}` says what to do.")
     accepted = list(evidence.of_model(view, verdict))
-    records.renew(view.under(model.require_definition().scope), model)
+    if changes := _requoted(view, model):
+        amending.write(view, model, changes)
+    with open_view(view.bank) as now:
+        records.renew(now.under(model.require_definition().scope), models.require(now, model.id))
     return Confirmed(model.note.id, accepted, [], [])

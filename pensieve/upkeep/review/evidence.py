@@ -6,7 +6,8 @@ from pensieve import deps
 from pensieve.bank.note import Note
 from pensieve.code.citing import Citing
 from pensieve.code.quotes import path_of
-from pensieve.deps import Doubt, shown, sources
+from pensieve.deps import Doubt, moves, shown
+from pensieve.models import amending
 from pensieve.models.staleness import Verdict
 from pensieve.record import Record
 from pensieve.search.audience import Audience
@@ -27,15 +28,20 @@ class Evidence(Record):
 
 
 def of_note(
-    view: View, note: Note, doubts: list[Doubt], page: Audience | None = None
+    view: View,
+    note: Note,
+    doubts: list[Doubt],
+    page: Audience | None = None,
+    lines: int = deps.LONG,
 ) -> list[Evidence]:
     """Return the evidence for a note's doubts. Unless it is for a `page`, it counts as shown."""
     found, path = [], view.bank.project_path(note.path)
     for doubt in doubts:
         statements = Citing.of(view, note).at_stake(doubt.target)
         text = "\n\n".join(dict.fromkeys(statement.text for statement in statements)) or note.lead
-        change = doubt.anchor.change(view, deps.LONG, page=page)
-        found.append(Evidence(text, path, doubt.line, doubt.target, doubt.message, **vars(change)))
+        change = doubt.anchor.change(view, lines, page=page)
+        why = f"{doubt.message}.{moves.hint(view, doubt)}".removesuffix(".")
+        found.append(Evidence(text, path, doubt.line, doubt.target, why, **vars(change)))
     if page is None:
         shown.record(view.bank, note, doubts)
     return found
@@ -46,14 +52,14 @@ def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
     model, path = verdict.model, view.bank.project_path(verdict.model.note.path)
     if model.definition is None or not model.refreshed_at:
         return
-    for claim in verdict.broken_claims():
-        lost = [
-            (one, fate) for one in sources.code_quotes(claim.citations) if (fate := one.fate(view))
-        ]
-        for quote, fate in lost:
+    lost = amending.lost_quotes(view, model)
+    for claim, quotes in lost.items():
+        for quote in quotes:
             file, diff = path_of(quote.citation.id), quote.change(view, deps.LONG).diff
-            yield Evidence(claim.text, path, 1, file, f"quotes {file}, which {fate}", diff)
-        if not lost:
+            why = f"quotes {file}, which {quote.fate(view)}"
+            yield Evidence(claim.text, path, 1, file, why, diff)
+    for claim in verdict.broken_claims():
+        if claim not in lost:
             yield Evidence(claim.text, path, why=_NO_LONGER_SAID)
     changed = verdict.changed_passages()
     for note, at in changed[:_PASSAGES_SHOWN]:

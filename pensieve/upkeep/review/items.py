@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from pensieve import deps
-from pensieve.bank.note import ENTRY_TYPES
-from pensieve.deps import remedies
+from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
+from pensieve.deps import diffs, remedies
 from pensieve.facts import brief
+from pensieve.models import amending, staleness
 from pensieve.models import model as models
-from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.models.verdict import FRESH
 from pensieve.notes import entries
@@ -15,7 +15,7 @@ from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.sentences import count
-from pensieve.upkeep.review import evidence
+from pensieve.upkeep.review import confirm, evidence
 from pensieve.upkeep.review.evidence import Evidence
 
 _NEWEST_FACTS = 3
@@ -38,21 +38,32 @@ def review(view: View, page: Audience | None = None) -> Review:
 
     Notes and facts come first, since settling them may make a model fresh.
     """
-    stale = list(_stale_notes(view, page))
+    stale = list(filter(None, (_stale_note(view, note, page) for note in deps.anchored(view))))
     listed = {item.id for item in stale}
     unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
-    due = (item for item in _due(view) if item.id not in listed)
+    due = filter(None, (_due(view, one) for one in view.notes(ENTRY_TYPES) if one.id not in listed))
     return Review([*stale, *_unjudged_facts(view), *unwritten, *due])
 
 
-def _stale_notes(view: View, page: Audience | None) -> Iterator[Item]:
-    for note in deps.anchored(view):
-        if doubts := deps.distinct(deps.certain(deps.doubts(view, note))):
-            why = f"It {'; it '.join(deps.messages(doubts))}."
-            commands = [action.command(view) for action in remedies.of_note(note, doubts)]
-            yield Item(
-                "stale_note", note.id, why, evidence.of_note(view, note, doubts, page), commands
-            )
+def review_one(view: View, note: Note) -> Review:
+    """Return what needs a reader in one note or model, with its diffs uncut."""
+    if note.type == MODEL:
+        item = _model(view, models.load(view, note))
+    else:
+        item = _stale_note(view, note, None, diffs.WHOLE) or _due(view, note)
+    return Review([item] if item else [])
+
+
+def _stale_note(
+    view: View, note: Note, page: Audience | None, lines: int = deps.LONG
+) -> Item | None:
+    doubts = deps.distinct(deps.certain(deps.doubts(view, note)))
+    if not doubts:
+        return None
+    why = f"It {'; it '.join(deps.messages(doubts))}."
+    commands = [action.command(view) for action in remedies.of_note(note, doubts)]
+    shown = evidence.of_note(view, note, doubts, page, lines)
+    return Item("stale_note", note.id, why, shown, commands)
 
 
 def _unjudged_facts(view: View) -> Iterator[Item]:
@@ -77,6 +88,9 @@ def _model(view: View, model: Model) -> Item | None:
         return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
     why = f"{verdict}."
     actions = [verdict.confirmation(), remedies.brief(model), remedies.refresh(model)]
+    if model.definition and amending.lost_quotes(view, model):
+        keep = None if confirm.obstacle(view, verdict) else remedies.confirm(model.note)
+        actions = [keep, remedies.edit(model.note), *actions[1:]]
     if remedies.waits_for_notes(verdict.doubts):
         why, actions = f"{why} Settle the notes first.", []
     commands = [action.command(view) for action in actions if action and model.definition]
@@ -84,10 +98,10 @@ def _model(view: View, model: Model) -> Item | None:
     return Item(f"{verdict.state}_model", name, why, shown, commands)
 
 
-def _due(view: View) -> Iterator[Item]:
-    for note in view.notes(ENTRY_TYPES):
-        if entries.info(note).due:
-            why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
-            shown = [Evidence(note.lead, view.bank.project_path(note.path))]
-            commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
-            yield Item("due", note.id, why, shown, commands)
+def _due(view: View, note: Note) -> Item | None:
+    if not entries.info(note).due:
+        return None
+    why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
+    shown = [Evidence(note.lead, view.bank.project_path(note.path))]
+    commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
+    return Item("due", note.id, why, shown, commands)

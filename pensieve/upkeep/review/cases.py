@@ -1,0 +1,195 @@
+"""Putting the statements in doubt to an LLM, and checking the corrections that it gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pensieve import deps
+from pensieve.bank.note import CODE, Note
+from pensieve.code import quotes, resolving
+from pensieve.code.lookup import code_of
+from pensieve.deps import Doubt, citations, diffs
+from pensieve.deps.anchor import UNCHECKED
+from pensieve.engines.base import Tool
+from pensieve.engines.llm import Llm
+from pensieve.engines.schemas import CITATIONS, TEXT, many, record
+from pensieve.formats import references, roles
+from pensieve.formats.claims import citations as claim_check
+from pensieve.formats.claims.cited_text import Citation, Claim
+from pensieve.models import amending
+from pensieve.models.model import Model
+from pensieve.models.reflect.code_files import CodeFiles
+from pensieve.record import Record
+from pensieve.search.audience import Audience
+from pensieve.search.view import View
+from pensieve.text import sentences
+
+HOLDS, CORRECTED, UNSURE = "holds", "corrected", "unsure"
+_BATCH_CHARS = 40_000
+_LOOK_UP_TOKENS = 1500
+_BLOCK_START = r"(?m)\n\s*\n|^\s*(?:[-*+] |\d+[.)] |(?=\|))"
+_NUMBER = {"type": "integer"}
+_ANSWER = record(
+    holds=many(_NUMBER),
+    corrected=many(record(statement=_NUMBER, text=TEXT, citations=CITATIONS)),
+    unsure=many(record(statement=_NUMBER, why=TEXT)),
+)
+
+
+class Repair(Record):
+    """What became of one statement, citation or conflict."""
+
+    id: str
+    outcome: str  # followed, merged, holds, corrected or unsure
+    old: str = ""
+    new: str = ""
+    why: str = ""
+    quotes: tuple[Citation, ...] = ()  # The code that bears a correction out.
+
+
+class Case(Record):
+    """A note's statements in doubt, with what became of the code under them."""
+
+    note: Note
+    doubts: list[Doubt]
+    statements: list[str]
+    changes: list[dict[str, str]]
+    obstacle: str = ""  # Why it may not be sent.
+
+
+def of_note(view: View, note: Note, audience: Audience) -> Case:
+    """Return a stale note's title, and each sentence of the passages that are in doubt."""
+    doubts = deps.distinct(deps.certain(deps.doubts(view, note)))
+    statements = [note.title]
+    for passage in view.content(note).passages:
+        is_cited = any(doubt.target in passage.text for doubt in doubts)
+        if is_cited or (passage.role != roles.ASIDE and deps.doubts(view, note, passage)):
+            statements += [*passage.headings, *_sentences(passage.text)]
+    case = Case(note, doubts, list(dict.fromkeys(statements)), [])
+    for doubt in doubts:
+        change = doubt.anchor.change(view, diffs.WHOLE, page=audience)
+        if doubt.state == UNCHECKED or isinstance(change, diffs.Withheld):
+            return case._replace(obstacle=f"It {doubt.message} {change.diff}".strip() + ".")
+        case.changes.append({"what": doubt.message, "diff": change.diff})
+        case.changes.extend(_present_code(view, doubt))
+    texts = [*statements, *(one.get("code", "") for one in case.changes)]
+    refusal = audience.refusal(texts=texts)
+    return case._replace(obstacle=f"It is not sent, since {refusal}.") if refusal else case
+
+
+def of_model(view: View, model: Model) -> Case:
+    """Return the claims of a model whose quoted code has changed."""
+    lost = amending.lost_quotes(view, model)
+    changes = [
+        {"id": one.citation.id, "diff": one.change(view, diffs.WHOLE).diff}
+        for quoted in lost.values()
+        for one in quoted
+    ]
+    return Case(model.note, [], [claim.text for claim in lost], changes)
+
+
+def batches(cases: Sequence[Case]) -> Iterator[list[Case]]:
+    """Group the cases into requests."""
+    batch: list[Case] = []
+    for case in cases:
+        if batch and len(str(_as_data([*batch, case]))) > _BATCH_CHARS:
+            yield batch
+            batch = []
+        batch.append(case)
+    if batch:
+        yield batch
+
+
+def judge(view: View, llm: Llm, batch: Sequence[Case]) -> list[list[Repair]]:
+    """Return a verdict on each statement, case by case. One that the LLM passes over is unsure."""
+    answer = llm.run("review", _as_data(batch), _ANSWER, _tools(view))
+    corrected = {one["statement"]: one for one in answer["corrected"]}
+    unsure = {one["statement"]: one["why"] for one in answer["unsure"]}
+    verdicts: list[list[Repair]] = []
+    for case, numbered in zip(batch, _numbered(batch), strict=True):
+        verdicts.append([])
+        for number, old in numbered.items():
+            verdict = Repair(case.note.id, UNSURE, old, why=unsure.get(number, "No verdict came."))
+            if number in corrected and number not in unsure:
+                verdict = _checked(view, case, old, corrected[number])
+            elif number in answer["holds"] and number not in unsure:
+                verdict = Repair(case.note.id, HOLDS, old)
+            verdicts[-1].append(verdict)
+    return verdicts
+
+
+def _sentences(text: str) -> list[str]:
+    """Split a passage into its sentences, table rows and blocks of code."""
+    found = []
+    for at, part in enumerate(re.split(r"(?m)^\s*```.*", text)):
+        if at % 2:
+            found.append(part.strip())
+            continue
+        for block in re.split(_BLOCK_START, part):
+            found += sentences.split(sentences.unwrap(block))
+    return list(filter(None, found))
+
+
+def _present_code(view: View, doubt: Doubt) -> Iterator[dict[str, str]]:
+    """Yield the cited definition and its constants, as they are now."""
+    if not isinstance(doubt.anchor, citations.Pinned):
+        return
+    for now in citations.find_all(view, doubt.anchor.group).values():
+        if now.definition:
+            lines = code_of(view).tree.text(now.file).split("\n")
+            spans = ("\n".join(lines[first - 1 : last]) for first, last in now.definition.spans)
+            yield {"id": CODE + now.file, "name": now.definition.name, "code": "\n".join(spans)}
+
+
+def _numbered(batch: Sequence[Case]) -> Iterator[dict[int, str]]:
+    first = 1
+    for case in batch:
+        yield dict(enumerate(case.statements, first))
+        first += len(case.statements)
+
+
+def _as_data(batch: Sequence[Case]) -> dict[str, Any]:
+    changes = {str(one): one for case in batch for one in case.changes}
+    return {"changes": list(changes.values()), "notes": list(_numbered(batch))}
+
+
+def _tools(view: View) -> list[Tool]:
+    code = CodeFiles(view, ["*"], _LOOK_UP_TOKENS)
+
+    def shown(hits: Sequence[Any]) -> list[dict[str, Any]]:
+        return [{"id": one.id, "line": one.excerpt.line, "code": one.excerpt.text} for one in hits]
+
+    reading = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
+    return [
+        Tool("search", "Search the source files.", "query", lambda it: shown(code.search(it))),
+        Tool("read_code", reading, "path", lambda it: shown(code.read(it))),
+    ]
+
+
+def _checked(view: View, case: Case, old: str, given: dict[str, Any]) -> Repair:
+    """Return a correction, or an unsure verdict if it fails the citation check.
+
+    Whatever it adds to the old sentence must come from the code that it quotes, or cite code.
+    """
+    new = given["text"].strip()
+    quoted = tuple(Citation(one["id"], one["quote"]) for one in given["citations"])
+    claim = quotes.with_comment_marks(view, Claim(new, quoted))
+    known = [old]
+    for ref in references.code_refs([(1, new)]):
+        with suppress(resolving.NoPin):
+            if (
+                resolving.resolve(code_of(view), ref)
+                if ref.symbol
+                else ref.path in quotes.quotable(view)
+            ):
+                known.append(ref.citation)
+    sources = quotes.as_sources(view, claim.citations)
+    for name, source in sources.items():
+        sources[name] = source._replace(meta=source.meta | {"name": "\n".join(known)})
+    reasons = [fault.reason for fault in claim_check.check([claim], sources).faults]
+    if refusal := Audience(view).refusal(texts=[new]):
+        return Repair(case.note.id, UNSURE, old, why=f"The correction was refused: {refusal}.")
+    if reasons:
+        return Repair(case.note.id, UNSURE, old, new, f"The correction was refused. {reasons[0]}")
+    return Repair(case.note.id, HOLDS if new == old else CORRECTED, old, new, "", claim.citations)
