@@ -73,6 +73,10 @@ class Pinner:
         content = _content(path, raw)
         return self._with_pins(raw, _Draft(path, content, content, lambda *_: False))
 
+    def pin_judged(self, path: str, raw: str, before: Content) -> tuple[str, Pinning]:
+        """Like `pin_missing`, but renew every pin, since a reader has judged all their changes."""
+        return self._with_pins(raw, _Draft(path, _content(path, raw), before, lambda *_: True))
+
     def pin_edited(self, note: Note, raw: str, before: Content) -> tuple[str, Pinning]:
         """Like `pin_missing`, but renew a pin whose change was shown and whose text was edited."""
         content = _content(note.path, raw)

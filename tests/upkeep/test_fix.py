@@ -197,7 +197,8 @@ def test_an_llm_corrects_the_sentence_and_the_title(slower, llm):
         reader({WAITS: WAITS.replace("30", "60")}),
         reader(TO_45, quote=("code:kiln.py", "kiln.wait(30)")),
         reader({WAITS: "`kiln.py::reheat` waits 45 seconds."}),
-        reader({WAITS: "It waits 45 seconds."}, unsure=[TITLE]),
+        reader({WAITS: "It waits 45 seconds."}),
+        reader({WAITS: "`kiln.py::cool` waits 45 seconds."}, unsure=[TITLE]),
         says({"holds": [1], "corrected": [], "unsure": []}),
     ],
 )
@@ -214,6 +215,25 @@ def test_code_that_changes_while_the_llm_reads_is_not_confirmed(slower, server):
 
     server.script = [meanwhile]
     assert slower.api.fix().left == [NOTE]
+
+
+def test_a_citation_with_no_pin_is_not_confirmed_unread(kiln, server):
+    kiln.code("glaze.py", "LAYERS = 2\n")
+    kiln.replace(f"{NOTE}.md", "speed 2.", "speed 2. `glaze.py::LAYERS` is 2.")
+    kiln.commit()
+    kiln.code("glaze.py", "LAYERS = 3\n")
+    kiln.replace("../kiln.py", "30", "45")
+    server.script = [reader(TO_45)]
+    assert kiln.api.fix().left == [NOTE]
+    assert kiln.api.notes.show(NOTE).drift == ["cites glaze.py::LAYERS, which has changed"]
+
+
+def test_a_file_keeps_its_line_ends(slower, server):
+    slower.write(f"{NOTE}.md", slower.read(f"{NOTE}.md").replace("\n", "\r\n"))
+    slower.replace("../kiln.py", "def cool", "def chill")
+    server.script = [reader(TO_45)]
+    assert slower.api.fix().left == []
+    assert "\n" not in slower.read(f"{NOTE}.md").replace("\r\n", "")
 
 
 def test_a_citation_that_is_gone_must_be_corrected(kiln, server):

@@ -8,6 +8,7 @@ from typing import Any
 from pensieve import deps
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes, resolving
+from pensieve.code.citing import cited_in
 from pensieve.code.lookup import code_of
 from pensieve.deps import Doubt, citations, diffs
 from pensieve.deps.anchor import UNCHECKED
@@ -188,6 +189,9 @@ def _checked(view: View, case: Case, old: str, given: dict[str, Any]) -> Repair:
     for name, source in sources.items():
         sources[name] = source._replace(meta=source.meta | {"name": "\n".join(known)})
     reasons = [fault.reason for fault in claim_check.check([claim], sources).faults]
+    gone = {doubt.target for doubt in case.doubts if not doubt.can_be_confirmed}
+    if cited_in(old) - gone and not cited_in(new):
+        reasons.append("It drops the citation, so the code would no longer be watched.")
     if refusal := Audience(view).refusal(texts=[new]):
         return Repair(case.note.id, UNSURE, old, why=f"The correction was refused: {refusal}.")
     if reasons:

@@ -60,7 +60,7 @@ def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> 
         return _settle_model(view, case, verdicts, dry_run=dry_run)
     stored = view.bank.read(note.path)
     raw, done = _corrected(note, stored.raw, verdicts)
-    raw, pinning = Pinner(view).pin_new(note.path, raw)
+    raw, pinning = Pinner(view).pin_judged(note.path, raw, view.content(note))
     cited = {ref.citation for ref in parse(note.path, files.normalise(raw)).content.code_refs}
     at_issue = cited_in("\n".join(one.new for one in done)) | {one.target for one in case.doubts}
     faults = [
