@@ -35,7 +35,7 @@ def install(bank: Bank, source: str | None) -> Plan:
             "Set the repository variable PENSIEVE_SOURCE to what pip should install, such as a git+https URL."
         )
     if secret := _SECRETS.get(bank.config.engine):
-        plan.notices.append(f"For refreshes by an LLM, add the secret {secret}.")
+        plan.notices.append(f"For repairs and refreshes by an LLM, add the secret {secret}.")
     plan.notices.append("Allow Actions to create pull requests.")
     return plan
 

@@ -2,6 +2,7 @@ name: Pensieve
 
 on:
   pull_request:
+  push:
   schedule:
     - cron: "17 5 * * 1"
   workflow_dispatch:
@@ -20,8 +21,15 @@ env:
 jobs:
   check:
     name: check
-    if: github.event_name == 'pull_request'
+    if: >-
+      github.event_name == 'pull_request' ||
+      (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch)
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read # To see whether a repair is already waiting.
+    outputs:
+      repair: ${{ steps.waiting.outputs.repair }}
     steps:
       - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
@@ -31,13 +39,28 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "${PENSIEVE_SOURCE:?Set the repository variable PENSIEVE_SOURCE}"
-      - run: pensieve check --format github --since "$BASE"
+      - name: Check what the pull request has made stale
+        if: github.event_name == 'pull_request'
+        # A dependency bot cannot settle a note. That is done once its bump is merged.
+        continue-on-error: ${{ contains(fromJSON('["dependabot[bot]", "renovate[bot]"]'), github.event.pull_request.user.login) }}
+        run: pensieve check --format github --since "origin/$GITHUB_BASE_REF"
+      - name: Check the main branch
+        id: main
+        if: github.event_name == 'push'
+        run: pensieve check --format github
+      - name: Ask for a repair, unless one is waiting
+        id: waiting
+        if: failure() && steps.main.outcome == 'failure'
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          open=$(gh pr list --head pensieve/refresh --json number --jq '.[].number')
+          if [ -z "$open" ]; then echo repair=true >> "$GITHUB_OUTPUT"; fi
 
   refresh:
     name: refresh
-    if: github.event_name != 'pull_request'
+    needs: check
+    if: ${{ !cancelled() && (needs.check.outputs.repair || github.event_name == 'schedule' || github.event_name == 'workflow_dispatch') }}
     runs-on: ubuntu-latest
     permissions:
       contents: write # To push the branch.
@@ -45,6 +68,7 @@ jobs:
     steps:
       - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
+          fetch-depth: 0 # A note is settled beside the code that it was written about.
           persist-credentials: false
       - uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
@@ -60,7 +84,7 @@ jobs:
             sed -n 's/; extra == .semantic.$//p' > "$RUNNER_TEMP/semantic.txt"
           pip install -r "$RUNNER_TEMP/semantic.txt"
           pensieve download embeddings
-      - name: Refresh stale models
+      - name: Repair stale notes, and refresh stale models
         shell: bash
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -80,6 +104,7 @@ jobs:
               ;;
             *) unset ANTHROPIC_API_KEY ;;
           esac
+          pensieve review --fix # First, because models quote the notes.
           pensieve consolidate --no-refresh
 
           # Exit code 3: a model was not refreshed. Without an LLM, some are expected not to be.
@@ -99,11 +124,11 @@ jobs:
           if git diff --cached --quiet; then exit 0; fi
           git switch -c pensieve/refresh
           git -c user.name="github-actions[bot]" -c user.email="41898282+github-actions[bot]@users.noreply.github.com" \
-            commit -m "Refresh stale mental models"
+            commit -m "Update stale notes and models"
           # The checkout keeps no credentials, so git is given the token for this command only.
           helper="!f() { echo username=x-access-token; echo password=\$GH_TOKEN; }; f"
           git -c credential.helper= -c credential.helper="$helper" push --force origin pensieve/refresh
           if [ -z "$(gh pr list --head pensieve/refresh --json number --jq '.[].number')" ]; then
-            gh pr create --head pensieve/refresh --title "Refresh stale mental models" \
-              --body "Their sources changed. Each claim has a footnote to check it against."
+            gh pr create --head pensieve/refresh --title "Update stale notes and models" \
+              --body "The code or the sources under them changed. Check each note against the code that it cites, and each claim against its footnote."
           fi

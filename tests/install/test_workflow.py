@@ -16,6 +16,7 @@ import pytest
 import yaml
 
 from pensieve.bank.config import ENGINES
+from tests.code.pinned import FILE, change, with_a_pinned_note
 from tests.fake_api import FakeApi
 from tests.fake_chat import FakeChat
 from tests.loopback import Failure, claim
@@ -80,7 +81,7 @@ class GitHost(BaseHTTPRequestHandler):
 
 
 class Runner:
-    """Runs the refresh job on a shallow clone, as GitHub would. It skips the `uses` steps."""
+    """Runs the refresh job on a clone, as GitHub would. It skips the `uses` steps."""
 
     def __init__(self, origin, url, temp):
         self.origin, self.url, self.temp = origin, url, temp
@@ -95,19 +96,19 @@ class Runner:
     def refresh(self, *, code=0):
         """Run the job and return its log. `code` is the exit code of the step that fails."""
         self.origin.run("install", "ci")
-        self.checkout = self.origin.clone("--depth=1")
+        self.checkout = self.origin.clone()
         self.checkout.git("remote", "set-url", "origin", self.url)
         workflow = yaml.safe_load(self.checkout.read(WORKFLOW))
         log, failure = "", 0
         for step in workflow["jobs"]["refresh"]["steps"]:
             if "run" in step and (not failure or step.get("if") == "${{ !cancelled() }}"):
-                done = self._run(step, workflow["env"] | step.get("env", {}))
+                done = self.run(step, workflow["env"] | step.get("env", {}))
                 log += done.stdout + done.stderr
                 failure = failure or done.returncode
         assert failure == code, log
         return log
 
-    def _run(self, step, variables):
+    def run(self, step, variables):
         env = os.environ | self.env
         for name, value in variables.items():
             env[name] = re.sub(r"\$\{\{ (.+?) }}", lambda m: self.context.get(m[1], ""), value)
@@ -211,6 +212,30 @@ def test_it_pushes_with_the_token_stores_it_nowhere_and_opens_one_pull_request(r
     assert runner.recorded("installed") == ["the-source"] * 2
     paths = [*runner.checkout.path.rglob("*"), *home.rglob("*")]
     assert not [path for path in paths if path.is_file() and TOKEN.encode() in path.read_bytes()]
+
+
+def test_it_repairs_a_note_whose_code_has_moved(runner, bank):
+    with_a_pinned_note(bank)
+    bank.git("mv", "src/net.py", "src/sockets.py")
+    runner.refresh()
+    assert (
+        "`src/sockets.py::connect`" in bank.git("show", f"pensieve/refresh:.pensieve/{FILE}").stdout
+    )
+    assert runner.recorded("pulls") == ["pensieve/refresh"]
+
+
+def test_a_note_that_needs_a_reader_fails_main_alone_and_asks_for_one_repair(runner, bank):
+    change(with_a_pinned_note(bank))
+    runner.refresh()
+    runner.env |= {"GITHUB_BASE_REF": "main", "GITHUB_OUTPUT": str(runner.temp / "outputs")}
+    runner.checkout.git("switch", "-q", "main")
+    *_, pull, main, ask = yaml.safe_load(bank.read(WORKFLOW))["jobs"]["check"]["steps"]
+    assert [runner.run(step, {}).returncode for step in (pull, main)] == [0, 1]
+    runner.run(ask, ask["env"])
+    assert runner.recorded("outputs") == []
+    (runner.temp / "pulls").unlink()
+    runner.run(ask, ask["env"])
+    assert runner.recorded("outputs") == ["repair=true"]
 
 
 def test_with_nothing_stale_it_opens_no_pull_request(runner, bank):
