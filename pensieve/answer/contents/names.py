@@ -54,18 +54,22 @@ class _Finder:
 
     def _whose_text(self, name: str, fits: Callable[[str, str], bool]) -> list[ContentsLine]:
         """Return the lines with a text that fits the name. Docs count only if no other note does."""
-        words = _folded(name)
-        found = [line for line, texts in self._lines if any(fits(text, words) for text in texts)]
-        if not words:
+        if not (words := _folded(name)):
             return []
+        longest = max(words.split(), key=len)
+        found = [
+            line
+            for line, texts in self._lines
+            if longest in texts and any(fits(_folded(text), words) for text in texts.split("\0"))
+        ]
         return [line for line in found if line.section != DOCS] or found
 
     @cached_property
-    def _lines(self) -> list[tuple[ContentsLine, set[str]]]:
-        """Each note's line, with the texts that name it."""
+    def _lines(self) -> list[tuple[ContentsLine, str]]:
+        """Each note's line, with the texts that name it. They are joined, to be sifted quickly."""
         lines = (line for view in self._views for line in bank_lines.of_bank(view))
         return [
-            (line, set(map(_folded, (line.text, line.note.title, line.id, slug_of(line.id)))))
+            (line, _caseless("\0".join((line.text, line.note.title, line.id, slug_of(line.id)))))
             for line in lines
             if not line.route
         ]
@@ -77,7 +81,11 @@ def _has_the_words(text: str, words: str) -> bool:
 
 def _folded(text: str) -> str:
     """Return a text's words without case and punctuation, which a reader may not copy exactly."""
-    return " ".join(re.findall(r"(?:[^\W_]|[+#])+", unicodedata.normalize("NFKC", text).casefold()))
+    return " ".join(re.findall(r"(?:[^\W_]|[+#])+", _caseless(text)))
+
+
+def _caseless(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _explained(views: Sequence[View], name: str, meanings: Sequence[ContentsLine]) -> str:
