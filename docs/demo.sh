@@ -45,7 +45,7 @@ heading "4. Review shows that sentence beside the change, and then the bank's ot
 run "pensieve review"
 
 heading "5. One command settles it"
-run "pensieve note edit webhook-timeout --body 'A webhook request times out after 30 seconds (\`relay/worker.py::post\`).'"
+run "pensieve note edit webhook-timeout --old '10 seconds' --new '30 seconds'"
 run "pensieve check"
 
 heading "6. A mental model is a cited summary of notes. It goes stale when one of them changes"

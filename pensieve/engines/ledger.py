@@ -83,7 +83,7 @@ class Ledger:
             raise EngineError(
                 f"Automatic work has used {used:,} of today's {self._cap:,} tokens, "
                 f"and the next call needs about {meter.sent:,}. "
-                "Run the command yourself, or raise llm.daily_token_cap."
+                "Raise llm.daily_token_cap. It does not limit a refresh that you run yourself."
             )
         ok = False
         try:
