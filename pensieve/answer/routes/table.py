@@ -210,7 +210,7 @@ def with_own(raw: str, route: Route) -> str:
     """Add a row of the user's, to their last routing table or in a new one."""
     lines, end = split_lines(raw), line_end(raw)
     own = [other.line for other, has_room in _rows(raw) if has_room]
-    if not own:
+    if not own or _Markers(lines).unpaired:  # Beside such a marker it would pass for a learned row.
         return _appended(raw, [*HEADER, route.row()])
     before = "".join(lines[: own[-1]])
     if not before.endswith(("\n", "\r")):

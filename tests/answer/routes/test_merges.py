@@ -155,3 +155,10 @@ def test_a_pinned_row_is_never_evicted(bank):
     bank.write("MEMORY.md", "A line of mine.\n" * (199 - lines) + bank.read("MEMORY.md"))
     learn(bank, "dowel")
     assert list(learned(bank)) == ["anvil", "dowel"]
+
+
+def test_an_own_row_stays_the_users_beside_a_marker_that_a_merge_left_unpaired():
+    block = f"{table.START}\n{HEADER}\n{table.END}\n"
+    raw = f"{table.START}\n\n| a | `knowledge/a` | A. |\n{block}"
+    added = table.with_own(raw, table.Route(("b",), "knowledge/b", "B."))
+    assert [route.learned for route in table.parse(added) if route.keywords == ("b",)] == [False]
