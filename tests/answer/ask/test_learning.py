@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pensieve import InputError
@@ -192,6 +192,7 @@ def test_routes_by_hand(bank):
 
 
 @given(st.text(), st.text(), st.text())
+@example("", "", "[SLOW\\]")
 def test_a_row_stays_in_its_cells_and_other_bytes_stay(before, after, text):
     raw = f"{before}\n{table.START}\n{table.HEADER[0]}\n{table.HEADER[1]}\n{table.END}\n{after}"
     route = Route(
