@@ -34,14 +34,9 @@ def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> 
     """Return the passages about a file, or about one `symbol` in it, rules first.
 
     A hit's `via` is one of KINDS. Unless `exact`, `path` may be only the end of the file's.
-    A layer's notes cite its own code, so it gives only the maxims whose `paths` cover the file.
     """
-    is_a_layer = bool(view.bank.name)
-    found = []
-    for note in declared.notes_for(view, path):
-        if note.type == MAXIM or not is_a_layer:
-            found += _as_a_whole(view, note)
-    for note, names in ({} if is_a_layer else _names_for(view, path, exact)).items():
+    found = [hit for note in declared.notes_for(view, path) for hit in _as_a_whole(view, note)]
+    for note, names in _names_for(view, path, exact).items():
         refs = view.content(note).code_refs
         if symbol:
             patterns = _as_citations(refs, names, symbol)
@@ -49,6 +44,12 @@ def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> 
             patterns = [_as_a_path(name, refs) for name in sorted(names)]
         found += _naming(view, note, patterns)
     return in_order(found)
+
+
+def maxims_for(view: View, path: str) -> list[Hit]:
+    """Return the passages of the maxims whose `paths` cover a file."""
+    maxims = (note for note in declared.notes_for(view, path) if note.type == MAXIM)
+    return in_order(hit for note in maxims for hit in _as_a_whole(view, note))
 
 
 def by_symbol(view: View, symbol: str) -> list[Hit]:

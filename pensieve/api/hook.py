@@ -77,7 +77,7 @@ class Hooks:
 
     def opening(self, *, wait: bool) -> str:
         """Return the opening. With `wait`, give an index that is yet to be built a while."""
-        from pensieve.answer.reminders import opening
+        from pensieve.answer.layers import opening
 
         def text(views: list["View"]) -> str:
             self._record_start(views[0])

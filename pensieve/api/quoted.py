@@ -196,13 +196,14 @@ def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
     """Return the project's account of some code, with the layers' rules for its paths."""
     from pensieve.answer import why
     from pensieve.answer.concerns import DECISION, MAXIM, OTHER, PITFALL
+    from pensieve.answer.layers import lists
 
     project, *layers = views
     places = why.places(project, asked)
     own = why.passages(project, places)
     rules = [hit for hit in own if hit.via in (MAXIM, DECISION)]
     ruling = {hit.note for hit in rules}
-    rules += (hit for layer in layers for hit in why.passages(layer, places))
+    rules += lists.rules(layers, [place.path for place in places])
     return Why(
         path=places[0].citation,
         paths=[place.citation for place in places],

@@ -56,7 +56,9 @@ class Bank:
     """A folder of notes. Files are named from its root, or by `repo:` and a path in the project."""
 
     absence = ""  # For the stand-in of a project with no bank: the error that says so.
-    name = ""  # A layer's. The project's bank has none.
+    name = ""  # What the user calls it. The project's own bank needs no name.
+    description = "this project's Pensieve notes"
+    is_read_only = False
 
     def __init__(self, root: Path, listener: Listener | None = None) -> None:
         self.root = Path(os.path.realpath(root))

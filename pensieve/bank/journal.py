@@ -19,6 +19,8 @@ class Journal:
 
     def add(self, **entry: object) -> None:
         """Append one entry, with the time in `at`. In a read-only bank, do nothing."""
+        if self._bank.is_read_only:
+            return
         # One append needs no lock. The newline comes first, so a partial write spoils no other.
         line = b"\n" + json.dumps({"at": time.time(), **entry}).encode()
         with suppress(OSError, WorkError):

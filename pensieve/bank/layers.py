@@ -19,6 +19,8 @@ from pensieve.errors import InputError
 class Layer(Bank):
     """A bank that is only read. `reader` is the project's bank, which reports its warnings."""
 
+    is_read_only = True
+
     def __init__(self, name: str, root: Path, reader: Bank) -> None:
         if not root.is_dir():
             raise InputError(f"{root} is not a folder.")
@@ -28,8 +30,10 @@ class Layer(Bank):
         self.name, self._reader = name, reader
         # The personal bank keeps its one index, so that `forget` clears all of a note's words.
         if name != PERSONAL:
+            self.description = f"the Pensieve bank {name}"
             self.state_folder = cache_of(self.root)
         else:
+            self.description = "the user's personal Pensieve notes"
             readers.add(self, reader)
 
     @cached_property

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from pensieve.deps.hits import with_doubts
 from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
 from pensieve.text.question import Question
 from pensieve.text.terms import terms
 
@@ -26,6 +28,16 @@ def merged(query: str, recalled: Sequence[list[list[Hit]]]) -> list[list[Hit]]:
         return _share(hits[0].view.question(query), " ".join(words))
 
     return list(merge(*recalled, key=share, reverse=True))
+
+
+def rules(layers: Sequence[View], paths: Sequence[str]) -> list[Hit]:
+    """Return the layers' maxims for the project's files. Their other notes cite their own code."""
+    if not (layers and paths):
+        return []
+    from pensieve.answer import concerns
+
+    found = (hit for layer in layers for path in paths for hit in concerns.maxims_for(layer, path))
+    return list(map(with_doubts, dict.fromkeys(found)))
 
 
 def _share(question: Question, text: str) -> float:

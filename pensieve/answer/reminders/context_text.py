@@ -12,7 +12,6 @@ from pensieve.answer.reminders.conversation import Conversation
 from pensieve.answer.reminders.finding import TITLE, title_for
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
-from pensieve.bank.layer_list import PERSONAL
 from pensieve.search.ranking.hit import Hit
 from pensieve.text import citations
 from pensieve.text.escape import bullet, opens_a_block
@@ -36,16 +35,6 @@ _UNLISTED = (
 _MORE = "There is more: `pensieve why PATH` and `pensieve ask` give it all."
 
 
-def _quoted_from(layer: str | None) -> str:
-    """Return the words that introduce the notes of a layer, or those of the project."""
-    if layer is None:
-        return f"From this project's Pensieve notes {_CAUTION}"
-    whose = (
-        "the user's personal Pensieve notes" if layer == PERSONAL else f"the Pensieve bank {layer}"
-    )
-    return f"From {whose} {_CAUTION}"
-
-
 class ContextWriter:
     def __init__(
         self, bank: Bank, conversation: Conversation, instructions: Sequence[str] | None
@@ -65,10 +54,10 @@ class ContextWriter:
         shown = [new[key] for key in fitting if key in mine]
         quotes = [hit for hit in shown if hit.via != TITLE]
         lines = []
-        for layer in dict.fromkeys(hit.layer for hit in quotes):
-            lines.append(f"{_quoted_from(layer)}, {subject}:")
-            lines += self._lines([hit for hit in quotes if hit.layer == layer])
-        if titles := [bullet(_title(hit)) for hit in shown if hit.via == TITLE]:
+        for view in dict.fromkeys(hit.view for hit in quotes):
+            lines.append(f"From {view.bank.description} {_CAUTION}, {subject}:")
+            lines += self._lines([hit for hit in quotes if hit.view is view])
+        if titles := [bullet(hit.text) for hit in shown if hit.via == TITLE]:
             lines += [_UNLISTED, *titles]
         if lines and len(fitting) < len(new):
             lines.append(_MORE)
@@ -96,7 +85,7 @@ class ContextWriter:
         for hit in hits:
             if hit.id != source:
                 source = hit.id
-                place = hit.id if hit.layer else f"{self._path(hit)}:{hit.line}"
+                place = hit.id if hit.view.bank.is_read_only else f"{self._path(hit)}:{hit.line}"
                 lines.append(f"{place} {title_for(hit)}".rstrip())
             text = _labelled(hit)
             lines.append(text if text.startswith("- ") else bullet(text))
@@ -156,13 +145,8 @@ def _waits_for_a_file(rule: Path) -> bool:
 def _key(hit: Hit) -> str:
     """Return a hit's deduplication key. It differs after an error, or if its code changed."""
     is_after_the_fact = hit.via in ("error", "fix")
-    checksum = crc32(hit.text.encode())
-    source = hit.layer or hit.id  # A layer's id would outlast a `forget` there.
-    return f"{is_after_the_fact} {bool(hit.drift)} {source} {checksum}"
-
-
-def _title(hit: Hit) -> str:
-    return f"{hit.text} (bank {hit.layer})" if hit.layer else hit.text
+    checksum = crc32(f"{hit.id} {hit.text}".encode())  # An id as it is would outlast a `forget`.
+    return f"{is_after_the_fact} {bool(hit.drift)} {checksum}"
 
 
 def _labelled(hit: Hit) -> str:

@@ -91,8 +91,7 @@ def _routed(requests: Sequence[Inquiry]) -> list[Hit]:
     for request in requests:
         found = system1.first_look(request).answer
         if found and found.is_sure:
-            if not request.view.bank.name:  # A layer is only read.
-                system1.count_use(found)
+            system1.count_use(found)
             return _of_briefing(request, found)
     return []
 
