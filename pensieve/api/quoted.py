@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from pensieve import deps
 from pensieve.answer.ask.answer import CONFIRM as CONFIRM
+from pensieve.answer.ask.answer import NO_ANSWER as NO_ANSWER
 from pensieve.answer.ask.answer import Briefing, Remark, Spent
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import bullet, count, in_language
-from pensieve.api.quoted import CONFIRM, with_short_citations
+from pensieve.api.display import bullet, in_language
+from pensieve.api.quoted import CONFIRM, NO_ANSWER, with_short_citations
 from pensieve.cli.options import Reader
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
 from pensieve.cli.spec import Arg, Opt
@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 
 _BETWEEN_HEADINGS = " › "
 _OUTDATED = "The code has changed since this was written, so it may no longer be true."
+_OUTCOMES = {
+    "answered": "Answered: you can rely on this.",
+    "partial": "Partial: this may not be the answer, so judge it yourself.",
+    "unknown": "Unknown: no note answers this.",
+}
+_PARTIAL_FOR_CODE = "Partial (code changed): check this against the code before you rely on it."
 
 
 def ask(
@@ -51,12 +57,13 @@ def ask(
         first = answer.briefing.known[0]
         named = f"{first.heading or first.text} (`{right}`)"
         return Output(answer, f"{named}\n{_learned(context, shown, answer, asked)}", markdown=True)
-    end = paragraphs(section("Trace", answer.trace) if trace else "", shown.footer())
     text = paragraphs(
         _marked_wrong(context) if wrong else "",
-        shown.body() + ("\n" if answer.outcome == "unknown" and not trace else "\n\n") + end,
+        shown.body(),
+        section("Trace", answer.trace) if trace else "",
         _learned(context, shown, answer, asked),
         shown.how_to_confirm(),
+        shown.outcome(),
     )
     return Output(answer, text, markdown=True)
 
@@ -92,12 +99,7 @@ class BriefingText:
 
     def body(self) -> str:
         lines = self._lines
-        explore = [line for line in lines.explore if line.label != CONFIRM]
-        if self._answer.outcome == "unknown":
-            leads = (line for line in explore if line.text != self.say("No note answers this."))
-            return "\n".join(
-                [self.say("The bank does not know."), *map(bullet, map(self._item, leads))]
-            )
+        explore = [line for line in lines.explore if line.label not in (CONFIRM, NO_ANSWER)]
         return paragraphs(
             self._known(),
             section(self.say("Known Pitfalls"), map(self._item, lines.pitfalls)),
@@ -105,20 +107,15 @@ class BriefingText:
             section(self.say("To Explore"), map(self._item, explore)),
         )
 
-    def footer(self) -> str:
-        answer, spent = self._answer, self._answer.spent
-        outcome = self.say(answer.outcome.capitalize())
+    def outcome(self) -> str:
+        """Return the last line: how far the reply can be trusted, and which LLM wrote it, if any."""
+        answer = self._answer
+        phrase = _OUTCOMES[answer.outcome]
         if answer.outcome == "partial" and any(line.drift for line in answer.briefing.known[:1]):
-            outcome += f" ({self.say('Code changed').lower()})"
-        if answer.language != "english":  # The rest is for diagnosis, and is in the JSON.
-            return f"_{outcome} · System {answer.system} · {answer.engine}_"
-        costs = [count(spent.reads, "read"), count(spent.searches, "search", "searches")]
-        if spent.llm_calls:
-            costs.append(count(spent.llm_calls, "LLM call"))
-        if answer.dropped:
-            costs.append(f"{count(answer.dropped, 'claim')} dropped for bad citations")
-        route = f"System {answer.system} via {answer.via}"
-        return f"_{outcome} · {route} · {', '.join(costs)} · {answer.engine}_"
+            phrase = _PARTIAL_FOR_CODE
+        if answer.engine == "extractive":
+            return f"_{self.say(phrase)}_"
+        return f"_{self.say(phrase)} {self.say('Written by {engine}.', engine=answer.engine)}_"
 
     def how_to_confirm(self) -> str:
         return "".join(line.text for line in self._answer.briefing.explore if line.label == CONFIRM)

@@ -107,12 +107,10 @@ def reflect(
         until=until,
         engine=engine,
     )
-    author = f"Written by {result.engine}"
+    is_quoted = result.engine == "extractive"
+    about = ["Quoted, not synthesised" if is_quoted else f"Written by {result.engine}"]
     if result.model:
-        author = f"From the fresh model {result.model}, written by {result.engine}"
-    if result.engine == "extractive":
-        author += ": quoted, not synthesised"
-    about = [author]
+        about.append(f"kept in the up-to-date model {result.model}")
     if result.spent.llm_calls:
         about.append(f"{count(result.spent.llm_calls, 'LLM call')}, {result.spent.tokens:,} tokens")
     if result.dropped:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 
-from pensieve.answer.ask.answer import Briefing, Remark
+from pensieve.answer.ask.answer import NO_ANSWER, Briefing, Remark
 from pensieve.bank.note import Note
 from pensieve.deps.hits import is_in_doubt
 from pensieve.formats import fences, roles
@@ -187,7 +187,7 @@ def not_mentioned(question: Question, words: Sequence[str]) -> Remark:
 
 
 def no_answer(question: Question) -> Remark:
-    return Remark(say(question.language, "No note answers this."))
+    return Remark(say(question.language, "No note answers this."), NO_ANSWER)
 
 
 def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Remark:

@@ -74,10 +74,9 @@ def test_a_replaced_fact_is_never_the_answer(project):
 
 def test_what_is_unknown_is_said_plainly(example):
     printed = example.run("ask", "Who won the chess match?", "--trace").stdout
-    assert "The bank does not know." in printed
+    assert printed.lower().count("no note answers this") == 1
     assert "Known Pitfalls" not in printed
     assert "## Trace" in printed
-    assert "extractive" in printed
 
 
 def test_options_weighed_under_the_decision_heading_are_not_advice(project):

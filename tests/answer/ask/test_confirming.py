@@ -171,8 +171,8 @@ def test_a_route_that_would_not_be_learned_today_is_partial_until_confirmed(stud
     ]
 
 
-def test_an_unknown_question_gets_two_lines_or_the_commits_that_match(studio):
-    assert len(studio.run("ask", "Who won the chess match?").stdout.splitlines()) == 2
+def test_an_unknown_question_gets_one_line_or_the_commits_that_match(studio):
+    assert len(studio.run("ask", "Who won the chess match?").stdout.splitlines()) == 1
     for subject in ("Stop retrying glaze uploads after a 413", "Tidy the glaze list"):
         studio.git("commit", "-q", "--allow-empty", "-m", subject)
     before = studio.tracked()

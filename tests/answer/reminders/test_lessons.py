@@ -6,7 +6,7 @@ from tests.transcripts import agent, called, ran, save, user
 
 FAILS = ran("cd api && pytest -x tests/a.py 2>&1", failed=True)
 MENDED = [FAILS, FAILS, ran("TZ=UTC pytest")]
-UNKNOWN = ran('pensieve ask "Who signs?"', "The bank does not know.")
+UNKNOWN = ran('pensieve ask "Who signs?"', "_Unknown: no note answers this._")
 READ = called("Read", {"file_path": "a.py"})
 REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how, the user said:\n"
 
