@@ -1,6 +1,7 @@
 import ast
 import graphlib
 import json
+import re
 import subprocess
 import sys
 
@@ -91,6 +92,19 @@ def test_no_caller_tests_an_engines_class():
     calls = (node for path in MODULES for node in nodes(path) if isinstance(node, ast.Call))
     tests = [ast.unparse(call) for call in calls if ast.unparse(call.func) == "isinstance"]
     assert [test for test in tests if test.endswith("Engine)")] == []
+
+
+def test_below_the_api_only_the_merge_and_the_list_of_banks_know_of_layers():
+    below = LAYERS[LAYERS.index("formats") : LAYERS.index("api")]
+    knowing = [
+        name_of(path)
+        for path in MODULES
+        if layer(path) in below and path.parent.name != "layers"
+        for node in nodes(path)
+        if isinstance(node, ast.If | ast.IfExp | ast.BoolOp | ast.Compare | ast.ImportFrom)
+        and re.search(r"\bbank\.name\b|\b[Ll]ayers?\b", ast.unparse(getattr(node, "test", node)))
+    ]
+    assert knowing == []
 
 
 def test_there_is_one_kind_of_record():

@@ -111,12 +111,8 @@ class Notes:
             ]
             body = body_of(view, note)
             drift = deps.messages(deps.doubts(view, note))
-            info = vars(entries.info(note))
-            if bank.name:
-                info |= {
-                    "id": bank.shown_id(note.id),
-                    "path": bank.given_path(bank.project_path(note.path)),
-                }
+            names = {"id": bank.shown_id(note.id), "path": bank.given_name(note.path)}
+            info = vars(entries.info(note)._replace(**names))
             return NoteText(**info, body=body, links=links, backlinks=backlinks, drift=drift)
 
         return self._context.with_retired().read_each(show)

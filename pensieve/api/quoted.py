@@ -79,7 +79,7 @@ def answer(found: Briefing, language: str) -> Answer:
         dropped=found.dropped,
         stale_models=list(found.stale_models),
         drifted=list(map(bank.shown_id, found.drifted)),
-        trace=[f"in {bank.name}: {step}" if bank.name else step for step in found.trace],
+        trace=list(found.trace),
         language=language,
     )
 
@@ -96,7 +96,7 @@ def _line(hit: Hit | Remark) -> Line:
     if isinstance(hit, Remark):
         return Line(hit.text, None, hit.label)
     path, line = (hit.path, hit.line) if hit.line else (None, None)
-    return Line(hit.text, hit.id, hit.label, path, line, hit.heading, hit.drift, hit.layer)
+    return Line(hit.text, hit.id, hit.label, path, line, hit.heading, hit.drift, hit.view.bank.name)
 
 
 # recall
@@ -137,7 +137,7 @@ def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
     originals = (one for one in view.content(note).passages if with_chunks and one.is_chunk)
     return RecalledNote(
         id=best.id,
-        path=best.path if best.layer else note.path,
+        path=view.bank.given_name(note.path),
         type=note.type,
         title=note.title,
         tags=list(note.tags or ()),
@@ -150,7 +150,7 @@ def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
         chunks=[one.text for one in originals if one.headings in headings],
         replaced_by=[view.bank.shown_id(other.id) for other in successors(view, note)],
         drift=deps.messages(deps.doubts(view, note)),
-        layer=best.layer,
+        layer=view.bank.name,
     )
 
 
@@ -227,7 +227,7 @@ def _mention(hits: Sequence[Hit]) -> Mention:
     """Return one note's hits as one mention."""
     first, text = hits[0], "\n\n".join(hit.text for hit in hits)
     drift = list(dict.fromkeys(message for hit in hits for message in hit.drift))
-    return Mention(first.id, first.note.title, text, first.line, drift, first.layer)
+    return Mention(first.id, first.note.title, text, first.line, drift, first.view.bank.name)
 
 
 # model brief
@@ -273,7 +273,7 @@ class Reminder(Record):
 def reminder(hit: Hit) -> Reminder:
     from pensieve.answer.reminders.finding import title_for
 
-    title = title_for(hit)
+    title, bank = title_for(hit), hit.view.bank.name
     return Reminder(
-        hit.via, hit.text, hit.id, title, hit.path, hit.line, hit.label, hit.drift, hit.layer
+        hit.via, hit.text, hit.id, title, hit.path, hit.line, hit.label, hit.drift, bank
     )

@@ -49,14 +49,14 @@ class Listener:
         return shlex.join(["pensieve", *words, *scope_flags, *self.dir_flag])
 
     def postponed(self) -> None:
-        """Report that a hurried read left out a layer, because it has much to index."""
+        """Report that a hurried read left out a bank, because it has much to index."""
 
 
 class Bank:
     """A folder of notes. Files are named from its root, or by `repo:` and a path in the project."""
 
     absence = ""  # For the stand-in of a project with no bank: the error that says so.
-    name = ""  # What the user calls it. The project's own bank needs no name.
+    name: str | None = None  # What the user calls it. The project's own bank needs no name.
     description = "this project's Pensieve notes"
     is_read_only = False
 
@@ -100,6 +100,11 @@ class Bank:
         """The top of the project's git work tree, or the project itself if it is in none."""
         return git_root(self.project) or self.project
 
+    @property
+    def has_commits(self) -> bool:
+        """Whether there are commit messages that a question may search."""
+        return git_root(self.project) is not None
+
     def reloaded(self) -> "Bank":
         """Return a copy of this bank with its config read again."""
         bank = Bank(self.root, self.listener)
@@ -135,20 +140,24 @@ class Bank:
         return self.listener.command(words, flags)
 
     def shown_id(self, note_id: str) -> str:
-        """Return a note's id as it is given out. A layer's starts with the layer's name."""
-        return f"{self.name}:{note_id}" if self.name else note_id
+        """Return a note's id as it is given out."""
+        return note_id
 
     def own_id(self, shown_id: str) -> str:
         """Undo `shown_id`."""
         return shown_id.removeprefix(self.shown_id(""))
 
-    def given_path(self, path: str) -> str:
-        """Return a project path as it is given out. A layer's is absolute."""
-        return (self.project / path).as_posix() if self.name else path
+    def given_name(self, name: str) -> str:
+        """Return a bank-relative or `repo:` name as it is given out."""
+        return name
+
+    def qualified(self, heading: str) -> str:
+        """Return a heading over some of its notes, worded so as to say whose they are."""
+        return heading
 
     def shown_path(self, path: str) -> str:
         """Format a project path to print: relative if run inside the project, else absolute."""
-        if os.path.isabs(path):  # It is in a layer.
+        if os.path.isabs(path):
             return path
         here, full = Path.cwd(), self.project / path
         is_in_project = git_root(here) == self.top or full.is_relative_to(here)
@@ -181,7 +190,7 @@ class Bank:
     def project_path(self, name: str) -> str:
         """Convert a bank-relative or `repo:` name to a path from the project's root.
 
-        The path of a layer's note is absolute, and stays so.
+        An absolute path stays as it is.
         """
         if name.startswith(INCLUDED) or os.path.isabs(name):
             return name.removeprefix(INCLUDED)

@@ -19,7 +19,9 @@ from pensieve.errors import InputError
 class Layer(Bank):
     """A bank that is only read. `reader` is the project's bank, which reports its warnings."""
 
+    name: str
     is_read_only = True
+    has_commits = False  # Its repository's history is of no concern to the reader's project.
 
     def __init__(self, name: str, root: Path, reader: Bank) -> None:
         if not root.is_dir():
@@ -55,6 +57,16 @@ class Layer(Bank):
             return self._reader.command(*words, "--personal", scope=scope)
         flags = scope.flags() if scope else []
         return shlex.join(["pensieve", *words, *flags, "--dir", str(self.root)])
+
+    def shown_id(self, note_id: str) -> str:
+        return f"{self.name}:{note_id}"
+
+    def given_name(self, name: str) -> str:
+        """Return the absolute path, since it lies outside the reader's project."""
+        return (self.project / self.project_path(name)).as_posix()
+
+    def qualified(self, heading: str) -> str:
+        return f"{heading} of the bank {self.name}"
 
     def warn(self, message: str) -> None:
         self._reader.warn(f"In the bank {self.name}: {message}")

@@ -32,9 +32,9 @@ class Choice(Record):
         """Return the views, the project's first, without what this engine may not be sent."""
         if not self.is_repositorys:
             return views
-        project, *layers = views
+        project, *others = views
         shared = Audience.of_bank_file(project, _CONFIG).view
-        if layers or shared.hidden != project.hidden:
+        if others or shared.hidden != project.hidden:
             project.bank.warn(self.refusal("your other banks or notes that git does not track"))
         return [shared]
 

@@ -29,7 +29,7 @@ class Inquiry:
         """`marks` are of wrong answers. By default they are the bank's own."""
         self.view, self.question = view, question
         self.skip = wrong.places(view, question, marks)  # The passages that do not answer it.
-        self.confirmed: Briefing | None = None  # In a layer, what this user has confirmed.
+        self.confirmed: Briefing | None = None  # An answer that was confirmed outside MEMORY.md.
 
     @cached_property
     def ranker(self) -> Ranker:

@@ -7,7 +7,6 @@ from pensieve.answer.ask import briefing
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.budget import SEARCH, Refused
 from pensieve.answer.ask.exploration import Exploration
-from pensieve.bank.git import git_root
 from pensieve.bank.note import ENTRY_TYPES, Note
 from pensieve.facts import corrections
 from pensieve.formats import roles
@@ -162,10 +161,7 @@ def _pointers(found: Briefing, leading: Sequence[Hit]) -> list[Hit]:
 def _commits(run: Exploration) -> list[Remark]:
     """Spend the second search on the project's commit messages, which count as untagged notes."""
     bank = run.view.bank
-    is_a_layer = bool(bank.name)
-    if is_a_layer or not (git_root(bank.project) and run.view.scope.admits(())):
-        return []
-    if not run.question.terms:
+    if not (bank.has_commits and run.view.scope.admits(()) and run.question.terms):
         return []
     from pensieve.code import commits
 

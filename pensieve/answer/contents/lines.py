@@ -34,6 +34,11 @@ class ContentsLine(Record):
     note: Note
     text: str
     route: Route | None = None
+    mark: str = ""  # Why a reader should not take it at its word, once that is checked.
+
+    @property
+    def marked_text(self) -> str:
+        return f"{self.text} ({self.mark})" if self.mark else self.text
 
     @property
     def id(self) -> str:
@@ -70,18 +75,14 @@ def title_of(view: View, note: Note) -> str:
     return _fitted(title, _TITLE_CHARS)
 
 
-def mark(line: ContentsLine) -> str:
-    """Return why a reader should not take a line at its word, or "". Docs claim nothing by title."""
+def with_mark(line: ContentsLine) -> ContentsLine:
+    """Return the line with its mark, if it needs one. Docs claim nothing by title."""
     view, note = line.view, line.note
     if note.type == MODEL:
-        return model_state(view, note)
+        return line._replace(mark=model_state(view, note))
     if line.section != DOCS and note.row in _anchored(view) and deps.in_doubt(view, [note]):
-        return CODE_CHANGED
-    return "retired" if note.retired else note.label.lower()
-
-
-def marked(text: str, mark: str | None) -> str:
-    return f"{text} ({mark})" if mark else text
+        return line._replace(mark=CODE_CHANGED)
+    return line._replace(mark="retired" if note.retired else note.label.lower())
 
 
 def is_served(line: ContentsLine) -> bool:

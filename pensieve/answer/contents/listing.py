@@ -3,10 +3,10 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice, tee
 
 from pensieve.answer.contents import lines as bank_lines
-from pensieve.answer.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine, marked
+from pensieve.answer.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import FACT_TYPES
 from pensieve.errors import InputError, in_range
@@ -23,7 +23,7 @@ _FIRST_CLAIM_BYTES = _ROOM // 3  # So much of each bank's rules, and of its rout
 _NEAREST = 20
 
 
-class Item(Record):
+class ContentsItem(Record):
     """One line of the contents."""
 
     section: str  # rules, routes, decisions, pipelines, knowledge, models or docs
@@ -33,16 +33,16 @@ class Item(Record):
     layer: str | None  # The bank that it is from, unless that is the project's.
 
 
-class Topic(Record):
+class TopicSize(Record):
     name: str
     count: int
 
 
 class Contents(Record):
     text: str  # All of it, as an agent is given it.
-    items: list[Item]
+    items: list[ContentsItem]
     unlisted: int  # How many lines did not fit.
-    topics: list[Topic]  # The largest of those that have an unlisted line.
+    topics: list[TopicSize]  # The largest of those that have an unlisted line.
 
 
 def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> Contents:
@@ -60,11 +60,10 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
         lines = lines[len(_fitting(lines, room)) :]
         if not lines:
             raise InputError(f"The contents have no page {page}.")
-    items = _fitting(lines, room)
-    unlisted = lines[len(items) :]
-    order = [view.bank.name for view in views]
-    items.sort(key=lambda item: (order.index(item.layer or ""), SECTIONS.index(item.section)))
-    parts, largest = [opening, *_sections(items)], []
+    listed = _fitting(lines, room)
+    unlisted = lines[len(listed) :]
+    listed.sort(key=lambda line: (views.index(line.view), SECTIONS.index(line.section)))
+    parts, largest = [opening, *_sections(listed)], []
     if unlisted and topic is None:
         largest = _largest_topics(lines, unlisted)
         parts.append(_how_to_see_topics(views[0], unlisted, largest))
@@ -73,7 +72,7 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
         parts.append(f"`{command}` goes on with the other {len(unlisted):,}.")
     if topic is None:
         parts += _what_else(views, lines)
-    return Contents("\n\n".join(parts), items, len(unlisted), largest)
+    return Contents("\n\n".join(parts), list(map(_item, listed)), len(unlisted), largest)
 
 
 def ordered(views: Sequence[View]) -> list[ContentsLine]:
@@ -82,16 +81,15 @@ def ordered(views: Sequence[View]) -> list[ContentsLine]:
     Rules and routes come first, but neither may crowd out all the titles. Then each bank's other
     sections take turns, and the docs come last.
     """
-    banks = [view.bank.name for view in views]
-    used, turns = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    used, turns = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
 
     def claim(line: ContentsLine) -> tuple[int, ...]:
-        place = line.view.bank.name, line.section
+        place = views.index(line.view), line.section
         used[place] += _size(line.text)
         turns[place] += 1
         if line.section in (RULES, ROUTES) and used[place] <= _FIRST_CLAIM_BYTES:
             return 0, line.section == ROUTES
-        return 1, line.section == DOCS, line.section == ROUTES, banks.index(place[0]), turns[place]
+        return 1, line.section == DOCS, line.section == ROUTES, place[0], turns[place]
 
     lines = [line for view in views for line in bank_lines.of_bank(view)]
     return sorted(_told_apart(lines), key=claim)
@@ -102,34 +100,28 @@ def room_in(views: Sequence[View], topic: str = "") -> int:
     return _ROOM - 2 * len(views[0].command(topic).encode())
 
 
-def how_many_fit(lines: Sequence[ContentsLine], marks: Iterable[str], room: int) -> int:
+def how_many_fit(lines: Iterable[ContentsLine], room: int) -> int:
     """Return how many of the leading lines fit. Unless that is all, they leave room for topics."""
-    used, headings, with_topics = 0, set(), 1
-    for at, (line, mark) in enumerate(zip(lines, marks, strict=False)):
-        heading = _heading(line.section, line.view.bank.name)
-        used += _size(marked(line.text, mark)) + (0 if heading in headings else _size(heading))
+    used, headings, fitting, with_topics = 0, set(), 0, 1
+    for fitting, line in enumerate(lines, 1):
+        heading = _heading(line)
+        used += _size(line.marked_text) + (0 if heading in headings else _size(heading))
         headings.add(heading)
         if used > room:
             return with_topics
         if used <= room - _TOPICS_BYTES:
-            with_topics = at + 1
-    return len(lines)
+            with_topics = fitting
+    return fitting
 
 
-def _fitting(lines: Sequence[ContentsLine], room: int) -> list[Item]:
-    """Return the leading lines that fit. Only those near the front have their code checked."""
-    marks: list[str] = []
+def _fitting(lines: Sequence[ContentsLine], room: int) -> list[ContentsLine]:
+    """Return the leading lines that fit, marked. Only those near the front have their code checked."""
+    measured, kept = tee(map(bank_lines.with_mark, lines))
+    return list(islice(kept, how_many_fit(measured, room)))
 
-    def marking() -> Iterator[str]:
-        for line in lines:
-            marks.append(bank_lines.mark(line))
-            yield marks[-1]
 
-    fitting = lines[: how_many_fit(lines, marking(), room)]
-    return [
-        Item(line.section, line.text, line.id, mark or None, line.view.bank.name or None)
-        for line, mark in zip(fitting, marks, strict=False)
-    ]
+def _item(line: ContentsLine) -> ContentsItem:
+    return ContentsItem(line.section, line.text, line.id, line.mark or None, line.view.bank.name)
 
 
 def _told_apart(lines: Sequence[ContentsLine]) -> Iterator[ContentsLine]:
@@ -148,13 +140,13 @@ def _nearest(views: Sequence[View], words: str) -> list[ContentsLine]:
     return found
 
 
-def _sections(items: Iterable[Item]) -> Iterator[str]:
-    for heading, group in groupby(items, key=lambda item: _heading(item.section, item.layer)):
-        yield "\n".join([heading, *(f"- {marked(item.text, item.mark)}" for item in group)])
+def _sections(lines: Iterable[ContentsLine]) -> Iterator[str]:
+    for heading, group in groupby(lines, key=_heading):
+        yield "\n".join([heading, *(f"- {line.marked_text}" for line in group)])
 
 
-def _heading(section: str, layer: str | None) -> str:
-    return f"## {section.capitalize()}" + (f" of the bank {layer}" if layer else "")
+def _heading(line: ContentsLine) -> str:
+    return f"## {line.view.bank.qualified(line.section.capitalize())}"
 
 
 def _size(text: str) -> int:
@@ -194,11 +186,15 @@ def _folder(path: str) -> str:
     return folder and f"{folder}/"
 
 
-def _largest_topics(lines: Sequence[ContentsLine], unlisted: Sequence[ContentsLine]) -> list[Topic]:
+def _largest_topics(
+    lines: Sequence[ContentsLine], unlisted: Sequence[ContentsLine]
+) -> list[TopicSize]:
     """Return as many topics as fit, of those with an unlisted line. The sections cover them all."""
     left_out = {id(line) for line in unlisted}
     found = [
-        Topic(name, len(own)) for name, own in _by_topic(lines).items() if id(own[-1]) in left_out
+        TopicSize(name, len(own))
+        for name, own in _by_topic(lines).items()
+        if id(own[-1]) in left_out
     ]
     found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
     kept, room = [], _TOPICS_BYTES
@@ -216,7 +212,7 @@ def _how_to_read(view: View) -> str:
 
 
 def _how_to_see_topics(
-    view: View, unlisted: Sequence[ContentsLine], largest: Sequence[Topic]
+    view: View, unlisted: Sequence[ContentsLine], largest: Sequence[TopicSize]
 ) -> str:
     names = ", ".join(f"{topic.name} ({topic.count})" for topic in largest)
     command = view.command("contents", "TOPIC")

@@ -48,9 +48,7 @@ def _short_note(view: View, note: Note) -> ShortNote:
     closing = " ".join([*remarks, f"Id: {shown_id}"])
     text = "\n\n".join(filter(None, [heading, body, *warnings, closing]))
     drift = deps.messages(doubts)
-    return ShortNote(
-        shown_id, note.type, note.title, body, code, drift, text, view.bank.name or None
-    )
+    return ShortNote(shown_id, note.type, note.title, body, code, drift, text, view.bank.name)
 
 
 def _bare(body: str, title: str) -> str:
@@ -69,7 +67,7 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
         return []
     from pensieve.deps import shown
 
-    if not view.bank.name:  # A layer's pins are renewed in its own project.
+    if not view.bank.is_read_only:
         shown.record(view.bank, note, doubts)
     found = []
     for doubt in doubts:

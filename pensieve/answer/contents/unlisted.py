@@ -33,7 +33,7 @@ def nearest_to(inquiries: Sequence[Inquiry]) -> list[Hit]:
         return not note.path.startswith(INCLUDED) and _key(view, note) not in listed
 
     return [
-        Hit.saying(line.view, line.note, lines.marked(line.text, lines.mark(line)))
+        Hit.saying(line.view, line.note, lines.with_mark(line).marked_text)
         for line in lines.best_by([one.ranker for one in inquiries], _MOST, is_unlisted)
     ]
 
@@ -45,7 +45,7 @@ def _listed(views: Sequence[View]) -> list[str]:
 
     lines = listing.ordered(views)
     room = listing.room_in(views) - _BYTES_FOR_MARKS
-    fitting = listing.how_many_fit(lines, [""] * len(lines), room)
+    fitting = listing.how_many_fit(lines, room)
     if all(line.route or line.section == DOCS for line in lines[fitting:]):
         return [_ALL]
     return [_key(line.view, line.note) for line in lines[:fitting] if not line.route]
@@ -60,4 +60,4 @@ def _table(view: View) -> str:
 
 def _key(view: View, note: Note) -> str:
     """Name a note without its words, which must not outlast a `forget` in another bank."""
-    return f"{view.bank.name}:{note.row}"
+    return view.bank.shown_id(str(note.row))

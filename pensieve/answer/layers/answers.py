@@ -72,6 +72,8 @@ def _leading(offers: Sequence[_Offer]) -> _Offer:
 def _merged(offers: Sequence[_Offer]) -> Briefing:
     lead = _leading(offers)
     found = lead[1]
+    if name := found.view.bank.name:
+        found = found._replace(trace=[f"in {name}: {step}" for step in found.trace])
     for other in offers:
         if other is not lead and other[1].known:
             found = _with_beside(found, lead, other)

@@ -139,20 +139,13 @@ class Hit(Record):
             usual = None  # The text opens with a label of its own.
         return self.note.label or usual
 
-    # Its names outside its own bank
-
     @property
     def id(self) -> str:
-        """The note's id. In a layer it starts with the layer's name."""
+        """The note's id, as its bank gives it out."""
         return self.view.bank.shown_id(self.note.id)
 
     @property
     def path(self) -> str:
-        """The note's path from the project's root. In a layer it is absolute."""
+        """The note's path from the project's root, or an absolute one if its bank is elsewhere."""
         bank = self.view.bank
-        return bank.given_path(bank.project_path(self.note.path))
-
-    @property
-    def layer(self) -> str | None:
-        """The name of its bank, unless that is the project's."""
-        return self.view.bank.name or None
+        return bank.project_path(bank.given_name(self.note.path))
