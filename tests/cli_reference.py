@@ -1,43 +1,24 @@
 """Write docs/cli.md from the declarations that `--help` is made of."""
 
 import inspect
-import textwrap
-from collections import Counter
 
-import typer
+from pensieve.cli import commands, spec
 
-from pensieve.cli import commands, spec, typer_app
-
-SHARED_FROM = 5  # An option that this many commands have is described once, at the top.
-REPEATED_FROM = 3  # This many options that an earlier command has too are only named.
+FILTER = ("--tag", "--match", "--where")
 INTRODUCTION = """\
 # CLI reference
 
-`make generated` writes this page from the text of `--help`. [Concepts](concepts.md) says which command to use when.
-An argument that several subcommands share, such as a model's `ID`, is described under the first.
+`pensieve COMMAND --help` explains each option. Every command takes `--json`, and `--dir PATH` for the bank. FILTER stands for
+`--tag`, `--match` and `--where`, which [choose a scope](concepts.md#scope). `pensieve --install-completion` sets up your shell, and
+`--version` prints the version. `make generated` writes this page.
 """
 
 
 def page():
-    sections = {
-        heading: dict(_commands_in(entries)) for heading, entries in commands.SECTIONS.items()
-    }
-    every = {name: run for section in sections.values() for name, run in section.items()}
-    uses = Counter(row for run in every.values() for row in _option_rows(run))
-    shared = [row for row, count in uses.items() if count >= SHARED_FROM]
-    parts = [
-        INTRODUCTION,
-        "## Shared options\n",
-        "Every command takes `--json`, `--dir` and `-h` or `--help`. The last three here need no command.\n",
-        _block(_columns([_row(spec.JSON), *_program_rows()])),
-        'A command takes the next options only if it lists them as "Shared".\n',
-        _block(_columns(shared)),
-    ]
-    described = {}
-    for heading, section in sections.items():
-        parts.append(f"## {heading}\n")
-        for name, run in section.items():
-            parts.append(_command(name, run, shared, described))
+    parts = [INTRODUCTION]
+    for heading, entries in commands.SECTIONS.items():
+        items = (_item(name, run) for name, run in _commands_in(entries))
+        parts += [f"## {heading}\n", "".join(items)]
     return "\n".join(parts)
 
 
@@ -51,80 +32,23 @@ def _commands_in(entries):
             yield f"{name} {subcommand}", commands.function(name, subcommand)
 
 
-def _command(name, run, shared, described):
-    """Return a command's section. `described` gathers the rows of the commands before it."""
+def _item(name, run):
+    """Return a command's list item: its usage, what it does, and its flags."""
     arguments = [param for param in spec.params(run) if isinstance(param.marker, spec.Arg)]
-    options = [row for row in _option_rows(run) if row not in shared]
-    sibling, repeated = _longest_repeat(options, described)
-    own_options = [row for row in options if row not in repeated]
-    in_group = _described_in_group(name, described)
-    own_arguments = [row for row in map(_row, arguments) if row not in in_group]
-
-    heading = " ".join([name, *map(_usage, arguments)])
-    summary = " ".join(inspect.getdoc(run).split())
-    if repeated:
-        summary += f"\nAs in `{sibling}`: {_flags(repeated)}."
-    if taken := [row for row in _option_rows(run) if row in shared]:
-        summary += f"\nShared: {_flags(taken)}."
-    text = f"### `{heading}`\n\n{summary}\n"
-    rows = described[name] = [*own_arguments, *own_options]
-    return f"{text}\n{_block(_columns(rows))}" if rows else text
-
-
-def _described_in_group(name, described):
-    """Return the rows of the earlier subcommands of the same command."""
-    group = name.split()[0]
-    return [row for other, rows in described.items() if other.split()[0] == group for row in rows]
-
-
-def _longest_repeat(options, described):
-    """Return the earlier command that describes most of `options`, and those options."""
-    repeats = {name: [row for row in options if row in rows] for name, rows in described.items()}
-    name = max(repeats, key=lambda name: len(repeats[name]), default=None)
-    return (name, repeats[name]) if name and len(repeats[name]) >= REPEATED_FROM else (None, [])
-
-
-def _program_rows():
-    program = typer.main.get_command(typer_app.build(lambda *_: 0))
-    return [
-        (f"{param.opts[0]} {param.metavar or ''}".strip(), param.help) for param in program.params
-    ]
-
-
-def _option_rows(run):
-    options = [param for param in spec.params(run) if isinstance(param.marker, spec.Opt)]
-    return [_row(param) for param in options if not param.marker.hidden]
-
-
-def _row(param):
-    """Return how a parameter is written, and what it means."""
-    marker, meaning = param.marker, param.marker.help
-    if param.default and not param.required:
-        meaning += f" Default: {param.default}."
-    if isinstance(marker, spec.Arg):
-        return marker.metavar, meaning
-    return f"{marker.flag} {marker.metavar or ''}".strip(), meaning
+    usage = " ".join([name, *map(_usage, arguments)])
+    summary = " ".join(inspect.getdoc(run).split("\n\n")[0].split())
+    flags = " ".join(_flags(run))
+    return f"- **`{usage}`** {summary}\n" + (f"  `{flags}`\n" if flags else "")
 
 
 def _usage(argument):
-    written = _row(argument)[0] + ("..." if argument.repeats else "")
+    written = argument.marker.metavar + ("..." if argument.repeats else "")
     return written if argument.required else f"[{written}]"
 
 
-def _flags(rows):
-    return ", ".join(f"`{written.split()[0]}`" for written, _ in rows)
-
-
-def _columns(rows):
-    width = min(max(len(written) for written, _ in rows), 28) + 2
-    for written, meaning in rows:
-        if len(written) + 2 > width:
-            yield written
-            written = ""
-        yield textwrap.fill(
-            meaning, 100, initial_indent=written.ljust(width), subsequent_indent=" " * width
-        )
-
-
-def _block(lines):
-    return "\n".join(["```text", *lines, "```\n"])
+def _flags(run):
+    markers = [param.marker for param in spec.params(run)]
+    flags = [one.flag for one in markers if isinstance(one, spec.Opt) and not one.hidden]
+    if not set(FILTER) <= set(flags):
+        return flags
+    return [*(flag for flag in flags if flag not in FILTER), "FILTER"]

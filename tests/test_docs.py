@@ -78,7 +78,8 @@ def flags_in_help(command, name=""):
 
 
 def test_the_cli_reference_names_every_flag_under_its_command():
-    sections = dict(re.findall(r"(?ms)^### `([a-z -]*[a-z])(.*?)(?=^##|\Z)", cli_reference.page()))
+    page = cli_reference.page().replace("FILTER", " ".join(cli_reference.FILTER))
+    sections = dict(re.findall(r"(?m)^- \*\*`([a-z -]*[a-z])(.*(?:\n  .*)?)", page))
     program = typer.main.get_command(typer_app.build(lambda *_: 0))
     in_help = dict(flags_in_help(program))
     assert sections.keys() == in_help.keys()
