@@ -17,7 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from pensieve import Pensieve
+from pensieve.engines import tokens
 from pensieve.formats.claims import cited_text
+from pensieve.text.escape import inert
 from pensieve.text.sentences import squash
 
 
@@ -38,7 +40,10 @@ def filled(data: Path, folder: Path, max_tokens: int | None) -> Pensieve:
 
 def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Counter[str]:
     model = pensieve.models.show(query["id"])
-    claims = cited_text.read(model.content)
+    # A full draft is shown without footnotes, so its claims are read from its file.
+    claims = cited_text.read(pensieve.notes.show(f"models/{model.id}").body)
+    assert all(inert(claim.text) in model.content for claim in claims if "\n" not in claim.text)
+    assert tokens.count(model.content) <= (model.max_tokens or 0)
 
     def is_cited(fact: str, *, as_current: bool = False) -> bool:
         """A claim that also cites what is wanted gives an outdated fact only as its past."""
@@ -49,7 +54,7 @@ def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Cou
         )
 
     def quotes(claim: cited_text.Claim, fact: str) -> bool:
-        if model.draft:  # Its claims are the facts' own words, and its quotes may be very short.
+        if model.draft:  # Its claims are the facts' own words.
             return squash(claim.text) in squash(fact)
         said = (squash(cited_text.without_remarks(one.quote)) for one in claim.citations)
         return any(quote in squash(fact) for quote in said)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pensieve.answer.contents.listing import Contents
     from pensieve.answer.contents.reading import ShortNote
     from pensieve.api.banks import Banks
+    from pensieve.api.facts import Facts
     from pensieve.api.fixing import Fixed
     from pensieve.api.models import Models
     from pensieve.api.notes import Notes
@@ -193,6 +194,13 @@ class Pensieve:
             return quoted.answer(found, views[0].question(question).language)
 
         return self._context.read_each(ask)
+
+    def facts(self, *, max_tokens: int = 2048) -> Facts:
+        """The facts that hold now in the scope, dated, newest first. It never calls an LLM."""
+        from pensieve.api.facts import listing
+
+        max_tokens = in_range(max_tokens, 32, 32_768, "max_tokens")
+        return self._context.read_each(lambda views: listing(views, max_tokens))
 
     def retain(
         self,

@@ -69,7 +69,7 @@ def reflection(
         accepts_model=cache(partial(staleness.is_fresh, view)),
     )
     note, stale = matching.for_question(view, view.question(question))
-    if note and _can_serve(model := models.load(view, note), request, choice):
+    if note and _can_serve(view, model := models.load(view, note), request, choice):
         return _from_model(views, model, request)
     if request.schema and choice.name == EXTRACTIVE:
         raise InputError(NEEDS_LLM)
@@ -79,12 +79,12 @@ def reflection(
     return reflected._replace(text=text, stale_models=stale)
 
 
-def _can_serve(model: models.Model, request: Request, choice: Choice) -> bool:
+def _can_serve(view: View, model: models.Model, request: Request, choice: Choice) -> bool:
     """Whether a model has the shape and size that are asked for. An LLM does better than a draft."""
     if model.definition is None or (model.is_a_draft and choice.name != EXTRACTIVE):
         return False
     is_same_shape = request.schema in (None, model.definition.response_schema)
-    size = tokens.count(cited_text.generated_part(model.text))
+    size = tokens.count(cited_text.generated_part(serving.text(view, model)))
     return is_same_shape and size <= request.max_tokens
 
 
@@ -114,15 +114,17 @@ def _from_engine(views: Sequence[View], llm: Llm | None, request: Request) -> Re
     """Answer with an LLM, which reads the layers too, or else with a draft and the layers' drafts."""
     view, *layers = views
     of_layers: list[Claim] = []
+    room = request.max_tokens
     if llm:
         written = answer.by_llm(view, request, llm, evidence.sources(layers, request))
     else:
         of_layers += evidence.claims(layers, request)
-        their_room = min(request.max_tokens // 3, fitting.size_of(of_layers))
-        written = answer.drafted(view, request._replace(max_tokens=request.max_tokens - their_room))
+        room -= min(request.max_tokens // 3, fitting.size_of(of_layers))
+        written = answer.drafted(view, request._replace(max_tokens=room))
     claims, drifted = _marked(views, written.claims)
+    text = cited_text.render(claims)
     reflected = Reflection(
-        text=cited_text.render(claims),
+        text=text if llm else fitting.draft_within(text, room),
         sources=cited_text.citations(claims),
         engine=llm.name if llm else EXTRACTIVE,
         structured=written.structured,

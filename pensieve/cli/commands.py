@@ -15,6 +15,7 @@ SECTIONS: dict[str, dict[str, str | tuple[str, str]]] = {
         "recall": "lookup.recall",
         "note": ("Write and manage entries.", "add list show edit promote retire"),
         "retain": "facts.retain",
+        "facts": "facts.facts",
         "reflect": "lookup.reflect",
         "review": "review.review",
         "confirm": "review.confirm",

@@ -1,4 +1,4 @@
-"""`retain` and `forget`."""
+"""`retain`, `facts` and `forget`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,7 @@ from pensieve.api import inputs
 from pensieve.api.client import Pensieve
 from pensieve.api.display import count, shorten
 from pensieve.api.inputs import read_input
-from pensieve.cli.options import AllowSecret, Anywhere, DryRun, Engine, NewTags, Personal
+from pensieve.cli.options import AllowSecret, Anywhere, DryRun, Engine, Layered, NewTags, Personal
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
@@ -109,6 +109,14 @@ def _retained(result: "Retained") -> str:
         lines.append("If it ends one of these, repeat the command with --replaces ID:")
         lines += (f"  {other.id}  {shorten(other.text, 100)}" for other in result.related)
     return "\n".join(lines)
+
+
+def facts(
+    context: Layered, max_tokens: Annotated[int, Opt("The list's size limit.", "N")] = 2048
+) -> Output:
+    """List the facts that hold now, with their dates, newest first."""
+    found = Pensieve(context).facts(max_tokens=max_tokens)
+    return Output(found, found.text, markdown=True)
 
 
 def forget(

@@ -1,5 +1,6 @@
 """Fitting claims into a token limit."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
 from pensieve.engines import tokens
@@ -11,12 +12,22 @@ def fit(claims: Sequence[Claim], max_tokens: int, previous_text: str = "") -> li
     """Group the claims by section, and drop claims from the end until they fit `max_tokens`."""
     sections = list(dict.fromkeys(["", *(claim.section for claim in claims)]))
     ordered = sorted(claims, key=lambda claim: sections.index(claim.section))
-    kept: list[Claim] = []
-    for claim in ordered:
-        if tokens.count(cited_text.render([*kept, claim], previous_text)) > max_tokens:
-            break
-        kept.append(claim)
-    return kept
+
+    def size(number: int) -> int:
+        return tokens.count(cited_text.render(ordered[:number], previous_text))
+
+    return ordered[: bisect_right(range(1, len(ordered) + 1), max_tokens, key=size)]
+
+
+def draft_within(text: str, max_tokens: int) -> str:
+    """Return a draft as a caller gets it: with no footnotes to facts, if they do not fit.
+
+    Such a footnote only repeats its claim, so the room is better spent on more facts.
+    """
+    bare = cited_text.without_footnotes_to_facts(text)
+    if bare == text or tokens.count(cited_text.generated_part(text)) <= max_tokens:
+        return text
+    return bare
 
 
 def that_fit(groups: Iterable[Sequence[Claim]], max_tokens: int) -> list[Claim]:

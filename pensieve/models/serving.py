@@ -60,7 +60,17 @@ def has_a_match(view: View, model: Model) -> bool:
 
 
 def text(view: View, model: Model) -> str:
-    """Return the model's text as it is shown. A claim that a person changed is marked, and loses its footnote."""
+    """Return the model's text as it is shown. A full draft has no footnotes to its facts."""
+    marked = _with_edits_marked(view, model)
+    if not (model.is_a_draft and model.definition):
+        return marked
+    from pensieve.engines import fitting
+
+    return fitting.draft_within(marked, model.definition.max_tokens)
+
+
+def _with_edits_marked(view: View, model: Model) -> str:
+    """Return the model's text. A claim that a person changed is marked, and loses its footnote."""
     edited = edited_claims(view, model)
     if not edited:
         return model.text

@@ -10,7 +10,7 @@ EVERY = [
 _TOUR = """init; status; contents; read rate-limits; ask rollback; recall queue; reflect deploy; graph; view
 why relay/log.py; why relay/worker.py; usage; index
 migrate; note list; note show rate-limits; route list; route add kafka postgres-queue; retain Tea
-pin; review; consolidate --brief; confirm rate-limits
+facts; pin; review; consolidate --brief; confirm rate-limits
 consolidate; sync; check; doctor; model create --preset engineering P --wait; model list
 model show p-pitfalls; model brief p-pitfalls
 model history p-pitfalls; model update p-pitfalls --max-tokens 300

@@ -21,6 +21,7 @@ _CLAIM = (
 )
 _IDLE_HEADING = r"(?m)^## .*\n\s*(?=^## |^\[\^\d+\]: |^<!-- pensieve:seen|\Z)"
 _QUOTE_CHARS, _TELLING_CHARS = 60, 12
+_OF_FACTS = ("facts/", "observations/")
 _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
@@ -153,6 +154,15 @@ def revised(body: str, instead_of: Callable[[Citation], Citation | None]) -> str
     body = _outside_keep_blocks(_FOOTNOTE + "\n?", footnote, body)
     body = _outside_keep_blocks(_IDLE_HEADING, "", body)
     return _outside_keep_blocks(r"\n{3,}", "\n\n", body)
+
+
+def without_footnotes_to_facts(body: str) -> str:
+    """Return the text without its footnotes to facts and observations. Their claims stay."""
+    to_facts = {str(n) for n, one in footnotes(body).items() if one.id.startswith(_OF_FACTS)}
+    footnote_or_mark = r"(?m)^\[\^(\d+)\]: .*\n?|\[\^(\d+)\]"
+    return _outside_keep_blocks(
+        footnote_or_mark, lambda found: "" if (found[1] or found[2]) in to_facts else found[0], body
+    ).strip()
 
 
 def without_remarks(quote: str) -> str:

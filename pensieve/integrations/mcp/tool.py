@@ -13,11 +13,11 @@ from pensieve.record import Record
 
 def _narrowed(
     context: Context,
-    tags: Annotated[list[str] | None, Field(description="Only with these tags.")] = None,
+    tags: Annotated[list[str] | None, Field(description="Only these tags.")] = None,
     match: Annotated[
         str | None, Field(description="any, any_strict, all, all_strict or exact.")
     ] = None,
-    where: Annotated[str | None, Field(description="Tags, as in: a and (b or c).")] = None,
+    where: Annotated[str | None, Field(description="As in: a and (b or c).")] = None,
 ) -> Context:
     """Return the context under a call's own filter."""
     return context.narrowed(tags or (), match, where)

@@ -12,10 +12,10 @@ from pensieve.api.notes import NoteText
 from pensieve.errors import InputError, PensieveError, WorkError
 from pensieve.integrations.mcp.tool import Tool, tool
 
-_Question = Annotated[str, Field(description="In any language.")]
+_Question = Annotated[str, Field(description="Any language.")]
 _Id = Annotated[str, Field(description="Its id.")]
-_NewTags = Annotated[list[str] | None, Field(description="Default: the server's.")]
-_Personal = Annotated[bool, Field(description="In the user's bank, for all projects.")]
+_NewTags = Annotated[list[str] | None, Field(description="Default: the scope.")]
+_Personal = Annotated[bool, Field(description="For all the user's projects.")]
 _LISTED = ("id", "name", "source_query", "state", "reasons", "draft")  # Of each model.
 # Each note's body as this server's one client last read or wrote it, by id.
 _bodies_seen: dict[str, str] = {}
@@ -45,7 +45,7 @@ class Claim(_Strict):
 @tool("contents", filters=True)
 def contents(
     context: Context,
-    topic: Annotated[str | None, Field(description="One part of a large bank.")] = None,
+    topic: Annotated[str | None, Field(description="Part of a large bank.")] = None,
     page: Annotated[int, Field(description="Of a long list.")] = 1,
 ) -> object:
     """Call this first, unless you were given it: the titles of all that this project has learned."""
@@ -55,7 +55,7 @@ def contents(
 @tool("read")
 def read(
     context: Context,
-    names: Annotated[str | list[str], Field(description="Ids, titles or parts of titles.")],
+    names: Annotated[str | list[str], Field(description="Ids, titles or their parts.")],
 ) -> object:
     """Read the notes whose titles bear on your task, with the verdict on their code."""
     notes = Pensieve(context).read(*_one_or_more(names))
@@ -68,11 +68,9 @@ def read(
 def ask(
     context: Context,
     question: _Question,
-    learn: Annotated[bool, Field(description="Learn from a repeated question.")] = True,
+    learn: Annotated[bool, Field(description="Learn from repeats.")] = True,
     wrong: Annotated[bool, Field(description="Its last answer was wrong.")] = False,
-    right: Annotated[
-        str | None, Field(description="The path:line of a passage that answers it.")
-    ] = None,
+    right: Annotated[str | None, Field(description="The path:line of its answer.")] = None,
 ) -> object:
     """Search this project's memory for what no title covers. Rely on it if `answered`; if
     `partial`, judge the passages yourself. A line with `drift` may be false: its code changed."""
@@ -82,8 +80,8 @@ def ask(
 @tool("recall", filters=True)
 def recall(
     context: Context,
-    query: Annotated[str, Field(description="Words, or a question.")],
-    limit: Annotated[int, Field(description="How many notes.")] = 10,
+    query: Annotated[str, Field(description="Any words.")],
+    limit: Annotated[int, Field(description="How many.")] = 10,
 ) -> object:
     """Search the notes."""
     return {"results": Pensieve(context).recall(query, limit)}
@@ -93,18 +91,18 @@ def recall(
 def reflect(
     context: Context,
     question: _Question,
-    max_tokens: Annotated[int, Field(description="The answer's size limit.")] = 2048,
-    since: Annotated[str | None, Field(description="The notes' earliest date.")] = None,
-    until: Annotated[str | None, Field(description="Their latest date.")] = None,
+    max_tokens: Annotated[int, Field(description="Its size limit.")] = 2048,
+    since: Annotated[str | None, Field(description="Earliest date.")] = None,
+    until: Annotated[str | None, Field(description="Latest date.")] = None,
 ) -> object:
-    """Draw many notes into one cited answer. It may call an LLM."""
+    """Draw many notes into one cited answer. May call an LLM."""
     return Pensieve(context).reflect(question, max_tokens=max_tokens, since=since, until=until)
 
 
 @tool("why")
 def why(
     context: Context,
-    path: Annotated[str | list[str], Field(description="A file, a folder or PATH::SYMBOL.")],
+    path: Annotated[str | list[str], Field(description="File, folder or PATH::SYMBOL.")],
 ) -> object:
     """Before you change code: get its rules, decisions and pitfalls."""
     return Pensieve(context).why(*_one_or_more(path))
@@ -112,7 +110,7 @@ def why(
 
 @tool("note list")
 def list_notes(context: Context) -> object:
-    """List the notes, without the project's docs."""
+    """List the notes, not the docs."""
     own = (note for note in Pensieve(context).notes.list() if not note.id.startswith("repo:"))
     return {"notes": [{"id": note.id, "title": note.title} for note in own]}
 
@@ -130,9 +128,9 @@ def add_note(
         str, Field(description="knowledge, decision, maxim (a rule) or pipeline (steps).")
     ],
     title: Annotated[str, Field(description="States its point.")],
-    body: Annotated[str, Field(description="Markdown, with the answer first.")],
+    body: Annotated[str, Field(description="Markdown, answer first.")],
     tags: _NewTags = None,
-    long_term: Annotated[bool, Field(description="Skip the review after a week.")] = False,
+    long_term: Annotated[bool, Field(description="Skip the week's review.")] = False,
     personal: _Personal = False,
 ) -> object:
     """Save what took effort to work out. Beside each statement, cite the definition that makes it
@@ -180,14 +178,14 @@ def retire_note(
     id: _Id,
     by: Annotated[str | None, Field(description="Its successor.")] = None,
 ) -> object:
-    """Leave a note out of all answers."""
+    """Leave a note out of answers."""
     _require_within_scope(context, id)
     return Pensieve(context).notes.retire(id, by=by)
 
 
 @tool("note promote", writes=True)
 def promote_note(context: Context, id: _Id) -> object:
-    """Keep a short-term note for good."""
+    """Keep a note for good."""
     return Pensieve(context).notes.promote(id)
 
 
@@ -195,21 +193,17 @@ def promote_note(context: Context, id: _Id) -> object:
 def retain(
     context: Context,
     text: Annotated[
-        str | list[dict[str, Any]], Field(description="A fact, or `role` and `content` messages.")
+        str | list[dict[str, Any]], Field(description="A fact, or {role, content} turns.")
     ],
     tags: _NewTags = None,
-    type: Annotated[str, Field(description="world, or experience for an event.")] = "world",
+    type: Annotated[str, Field(description="world or experience (an event).")] = "world",
     at: Annotated[str | None, Field(description="Its date. Default: now.")] = None,
-    document_id: Annotated[
-        str | None, Field(description="Replaces the fact with this key.")
-    ] = None,
-    append: Annotated[bool, Field(description="Add to that document instead.")] = False,
-    replaces: Annotated[
-        str | list[str] | None, Field(description="Ids of facts that it ends.")
-    ] = None,
+    document_id: Annotated[str | None, Field(description="Replaces what has this key.")] = None,
+    append: Annotated[bool, Field(description="Add to it instead.")] = False,
+    replaces: Annotated[str | list[str] | None, Field(description="Ids that it ends.")] = None,
     personal: _Personal = False,
 ) -> object:
-    """Store one dated fact. If it ends one that comes back in `related`, repeat with `replaces`."""
+    """Store one dated fact. If it ends one in `related`, repeat with `replaces`."""
     return Pensieve(context).retain(
         text,
         tags=for_mcp.tags_within_scope(context, tags),
@@ -222,20 +216,28 @@ def retain(
     )
 
 
+@tool("facts", filters=True)
+def facts(
+    context: Context, max_tokens: Annotated[int, Field(description="Its size limit.")] = 2048
+) -> object:
+    """List the facts that hold now, newest first."""
+    return Pensieve(context).facts(max_tokens=max_tokens).text
+
+
 @tool("consolidate --brief")
 def consolidate_brief(context: Context, personal: _Personal = False) -> object:
-    """Get the facts to judge: which repeat or replace which."""
+    """Get facts to judge for repeats and ends."""
     return Pensieve(context).consolidate_brief(personal=personal)
 
 
 @tool("consolidate --submit -", writes=True, replaces=True)
 def consolidate_submit(
     context: Context,
-    basis: Annotated[str, Field(description="From `consolidate_brief`.")],
+    basis: Annotated[str, Field(description="From the brief.")],
     verdicts: Annotated[list[Verdict], Field(description="By number. May be empty.")],
     personal: _Personal = False,
 ) -> object:
-    """Store your verdicts on facts."""
+    """Store your verdicts."""
     submission = {"basis": basis, "verdicts": [verdict.model_dump() for verdict in verdicts]}
     return Pensieve(context).consolidate_submit(submission, refresh=False, personal=personal)
 
@@ -250,7 +252,7 @@ def review(
 
 @tool("confirm", writes=True, replaces=True)
 def confirm(
-    context: Context, id: Annotated[str, Field(description="A note's id, or models/ID.")]
+    context: Context, id: Annotated[str, Field(description="An id, or models/ID.")]
 ) -> object:
     """Record that a note or model still holds. Read `review` first."""
     return Pensieve(context).confirm(id)
@@ -260,7 +262,7 @@ def confirm(
 def check(
     context: Context,
     staged: Annotated[bool, Field(description="Judge the next commit.")] = False,
-    since: Annotated[str | None, Field(description="Also judge changes since this commit.")] = None,
+    since: Annotated[str | None, Field(description="And changes since this commit.")] = None,
 ) -> object:
     """Before a commit: find stale notes and broken rules."""
     report = Pensieve(context).check(staged=staged, since=since)
@@ -269,13 +271,13 @@ def check(
 
 @tool()
 def learn_project(context: Context) -> object:
-    """Get the steps for "learn this project", which fill a new memory from the code."""
+    """Get the steps for "learn this project"."""
     return for_mcp.learning_steps()
 
 
 @tool("model list")
 def list_models(context: Context) -> object:
-    """List the models: cited answers to standing questions."""
+    """List the cited answers to standing questions."""
     found = Pensieve(context).models.list()
     return {"models": [{key: getattr(model, key) for key in _LISTED} for model in found]}
 
@@ -292,10 +294,10 @@ def create_model(
     name: Annotated[str, Field(description="Its name.")] = "",
     query: Annotated[str | None, Field(description="Its question.")] = None,
     preset: Annotated[
-        str | None, Field(description="Or a set: engineering, personal, support or sales.")
+        str | None, Field(description="Or: engineering, personal, support or sales.")
     ] = None,
 ) -> object:
-    """Create a model as a draft, to write with `brief_model`."""
+    """Create a draft, to write with `brief_model`."""
     models = Pensieve(context).models
     if preset is not None and query is None:
         made = models.create_preset(preset, name, engine="extractive", wait=True)
@@ -312,7 +314,7 @@ def refresh_model(
     id: _Id,
     wait: Annotated[bool, Field(description="Wait for it.")] = True,
 ) -> object:
-    """Refresh a stale model. It may call an LLM."""
+    """Refresh a stale model. May call an LLM."""
     models = Pensieve(context).models
     queued = models.refresh(id, wait=wait)
     if queued and queued[0].status == "failed":
@@ -324,10 +326,10 @@ def refresh_model(
 def brief_model(
     context: Context,
     id: _Id,
-    search: Annotated[list[str] | None, Field(description="Words to look for.")] = None,
+    search: Annotated[list[str] | None, Field(description="Words to find.")] = None,
     page: Annotated[int, Field(description="From `next_page`.")] = 1,
 ) -> object:
-    """Get the rules and evidence to write a model yourself."""
+    """Get the rules and evidence to write a model."""
     return Pensieve(context).models.brief(id, search=search or (), page=page)
 
 
@@ -335,13 +337,11 @@ def brief_model(
 def submit_model(
     context: Context,
     id: _Id,
-    basis: Annotated[str, Field(description="From `brief_model`.")],
-    claims: Annotated[list[Claim], Field(description="Its whole new text.")],
-    structured: Annotated[
-        dict[str, Any] | None, Field(description="The result, if it has a schema.")
-    ] = None,
+    basis: Annotated[str, Field(description="From the brief.")],
+    claims: Annotated[list[Claim], Field(description="Its whole text.")],
+    structured: Annotated[dict[str, Any] | None, Field(description="If it has a schema.")] = None,
 ) -> object:
-    """Write a model. Correct any claims that are `left_out`, and submit them all again."""
+    """Write a model. Correct any `left_out` claims, and resubmit all."""
     submission: dict[str, Any] = {"basis": basis, "claims": [one.model_dump() for one in claims]}
     if structured is not None:
         submission["structured"] = structured

@@ -1,5 +1,6 @@
 """One cited answer, for `reflect` or for a model. An LLM writes it, or else it is a draft."""
 
+import sys
 from collections.abc import Sequence
 
 from pensieve.bank.note import Note
@@ -30,8 +31,9 @@ def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ())
 
 
 def drafted(view: View, request: Request) -> Written:
-    """Return the answer with no LLM. It only copies, so its citations need no check."""
-    accepted = _accept(Checked(draft(view, request), faults=[]), request)
+    """Return the answer with no LLM. It only copies, and fits itself, so neither is checked."""
+    claims = draft(view, request)
+    accepted = _accept(Checked(claims, faults=[]), request._replace(max_tokens=sys.maxsize))
     return Written(**vars(accepted), seen=checking.notes_cited(view, accepted.claims))
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
+from pensieve.engines import tokens
 from pensieve.engines.fitting import size_of, that_fit
 from pensieve.facts import statements
 from pensieve.facts.fact_matches import statements_in_all
 from pensieve.facts.statements import Statement
 from pensieve.facts.weights import RELATED_COSINE
 from pensieve.formats import roles
+from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim, cite
 from pensieve.models.reflect import selection
 from pensieve.models.reflect.current_facts import current_facts
@@ -28,7 +30,7 @@ _MOST_STEPS = 20  # A longer pipeline is quoted like any other note.
 
 
 def draft(view: View, request: Request) -> list[Claim]:
-    """Return the claims of one bank that fit in the request's `max_tokens`.
+    """Return the claims of one bank that fit in `max_tokens`, once `draft_within` shows them.
 
     What made a model stale is given room first. Passages get at most half if there are facts.
     """
@@ -43,7 +45,10 @@ def draft(view: View, request: Request) -> list[Claim]:
     passages = _quoted([hit for hit in best if hit.is_of_an_entry], news, room)
     said = _best_statements(found.ranker, matching, found.ranked, facts)
     listed = current_facts(view, request.max_tokens - size_of(passages), said, facts)
-    return [*passages, *listed] if best and best[0].is_of_an_entry else [*listed, *passages]
+    claims = [*passages, *listed] if best and best[0].is_of_an_entry else [*listed, *passages]
+    while _size_as_shown(claims, request) > request.max_tokens:  # Footnotes' numbers have grown.
+        claims.pop()
+    return claims
 
 
 def matching_facts(view: View, request: Request) -> list[Claim]:
@@ -52,6 +57,11 @@ def matching_facts(view: View, request: Request) -> list[Claim]:
     facts = _facts_to_list(view, request.types, found.best)
     said = _best_statements(found.ranker, found.best, (), facts)
     return current_facts(view, request.max_tokens, said, facts=())
+
+
+def _size_as_shown(claims: Sequence[Claim], request: Request) -> int:
+    text = cited_text.render(claims, request.previous_text)
+    return tokens.count(cited_text.without_footnotes_to_facts(text))
 
 
 def _with_facts(types: Collection[str]) -> Collection[str]:
