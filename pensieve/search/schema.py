@@ -14,7 +14,7 @@ from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 16
+SCHEMA = 17
 # WITHHELD marks the second of two notes with one id, or an observation whose facts have changed.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.

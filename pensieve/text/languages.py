@@ -59,10 +59,10 @@ def of_word(word: str, language: str) -> str | None:
 
 def detect(text: str) -> str:
     """Return the main language of some prose, or English if in doubt."""
-    sample = text[:_SAMPLE_CHARS].lower()
+    sample = text[:_SAMPLE_CHARS]
     if _has_other_scripts(sample):
         scripts: Counter[str] = Counter()
-        for initial, number in Counter(re.findall(_INITIAL, sample)).items():
+        for initial, number in Counter(re.findall(_INITIAL, sample.lower())).items():
             scripts[script_of(initial)] += number
         latin = scripts.pop("LATIN", 0)
         # Technical prose in any script is full of English names, so they count for half.
@@ -95,19 +95,23 @@ def _has_other_scripts(text: str) -> bool:
 def by_stop_words(words: Collection[str], candidates: Collection[str], needed: float = 1) -> str:
     """Return the candidate language with the most stop words in `words`.
 
-    Returns English unless that language has at least `needed`, and more than English has.
+    Returns English unless that language has at least `needed`, and more than English has. One of
+    them must be its own and have no capital, since the others may be names: "Di lives in Oslo".
     """
-
-    english = sum(map(stop_words(ENGLISH).__contains__, words))
+    lowered = list(map(str.lower, words))
+    english = sum(map(stop_words(ENGLISH).__contains__, lowered))
     if english * 4 >= len(words) > 8:  # Plainly English, which spares counting the others.
         return ENGLISH
-    telling = list(filter(_all_stop_words().__contains__, words))
+    telling = list(filter(_all_stop_words().__contains__, lowered))
 
     def evidence(language: str) -> int:
         return sum(map(stop_words(language).__contains__, telling))
 
     best = max(candidates, key=evidence, default=ENGLISH)
-    return best if evidence(best) > english and evidence(best) >= needed else ENGLISH
+    if evidence(best) <= english or evidence(best) < needed:
+        return ENGLISH
+    own = stop_words(best) - stop_words(ENGLISH)
+    return best if any(word.lower() in own and not word.istitle() for word in words) else ENGLISH
 
 
 def is_chinese(text: str) -> bool:

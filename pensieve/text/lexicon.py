@@ -91,6 +91,9 @@ STOP_WORDS = {
     """,
 }
 
+# With a capital, these English stop words are more often names, and so are kept.
+ALSO_NAMES = frozenset({"Don", "May", "Will"})
+
 # Words that frame a question more than they name its subject. They count for little.
 FRAMING = """
     able actually allow already always anymore approach ask best better care cause correct

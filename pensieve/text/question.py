@@ -8,7 +8,14 @@ from itertools import pairwise
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
-from pensieve.text.lexicon import CHINESE_FRAMING, CHINESE_STOP_WORDS, FRAMING, MEASURES, SYNONYMS
+from pensieve.text.lexicon import (
+    ALSO_NAMES,
+    CHINESE_FRAMING,
+    CHINESE_STOP_WORDS,
+    FRAMING,
+    MEASURES,
+    SYNONYMS,
+)
 from pensieve.text.prose import prose
 from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
 from pensieve.text.terms import terms as text_terms
@@ -63,12 +70,12 @@ class Question(Record):
         """Parse `text` into terms, without stop words. Each is also stemmed in `bank_languages`."""
         others = [name for name in languages.LATIN if name in bank_languages]
         written = words(prose(text))
-        language = languages.by_stop_words([word.lower() for word in written], others)
+        language = languages.by_stop_words(written, others)
         found: dict[str, Term] = {}
         for before, word in pairwise(["", *written]):
             if is_unspaced(word):
                 new = _unspaced_terms(word)
-            elif is_stop_word(word, language):
+            elif is_stop_word(word, language) or _opens_a_question(word, text):
                 continue
             elif before.lower() == "how" and word.lower() in MEASURES.split():
                 new = iter([Term(stem(word), word, _FRAMING_WEIGHT)])
@@ -94,7 +101,7 @@ class Question(Record):
         found = languages.detect(self.text)
         if found != languages.ENGLISH:
             return found
-        return languages.by_stop_words(words(self.text.lower()), self.languages)
+        return languages.by_stop_words(words(self.text), self.languages)
 
     @property
     def stems(self) -> frozenset[str]:
@@ -152,6 +159,13 @@ def checked(text: str, what: str = "question") -> str:
             f"The {what} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Shorten it."
         )
     return text.strip().encode("utf-8", "replace").decode()
+
+
+def _opens_a_question(word: str, text: str) -> bool:
+    """Whether a word that could be a name is the verb that opens a question: "Will it scale?"."""
+    if word not in ALSO_NAMES or word == text or text.endswith("."):
+        return False
+    return not _is_name(word, text, is_title_case=False)
 
 
 def _is_name(word: str, text: str, is_title_case: bool) -> bool:

@@ -16,7 +16,7 @@ import Stemmer
 
 from pensieve.text import languages
 from pensieve.text.languages import CJK, ENGLISH
-from pensieve.text.lexicon import SAME_WORD
+from pensieve.text.lexicon import ALSO_NAMES, SAME_WORD
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese and Khmer, beside CJK.
 _UNSPACED = f"{CJK}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
@@ -91,6 +91,8 @@ def pairs(run: str) -> list[str]:
 
 
 def is_stop_word(word: str, language: str = ENGLISH) -> bool:
+    if word in ALSO_NAMES:
+        return False
     return word.casefold() in languages.stop_words(languages.of_word(word, language) or "")
 
 
@@ -193,13 +195,15 @@ class _Tokenizer:
     def _of_piece(self, piece: bytes) -> str:
         bare = piece.rstrip(b".")
         if bare.isalpha() and bare[1:].islower():  # Most pieces are one plain word.
-            return self._of_part[bare[:_LONGEST_WORD].decode().lower()]
+            return self._of_part[bare[:_LONGEST_WORD].decode()]
         return "".join(map(self.of_word.__getitem__, words(piece.decode())))
 
     def _of_word(self, word: str) -> str:
         if not word.isascii() and is_unspaced(word):
             characters = _compiled(f"[{CJK}]").findall(word)
             return " " + (" ".join([*pairs(word), *characters]) or word)
+        if word.endswith(("n't", "n’t")):
+            return ""
         word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
         if _compiled(_SIGN_OF_PARTS).search(word) is None:
             return self._of_part[word]
@@ -223,9 +227,10 @@ class _Tokenizer:
         return " " + " ".join(parts)
 
     def _stemmed(self, part: str) -> str:
-        part = part.casefold()
+        is_a_name, part = part in ALSO_NAMES, part.casefold()
         stemmer = self._latin if part.isascii() else languages.of_word(part, self._language)
-        term = "" if part in languages.stop_words(stemmer or "") else _stem_by(stemmer, part)
+        is_dropped = part in languages.stop_words(stemmer or "") and not is_a_name
+        term = "" if is_dropped else _stem_by(stemmer, part)
         return f" {term}" if term else ""
 
 
