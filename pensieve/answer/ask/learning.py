@@ -161,7 +161,6 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     route = route._replace(keywords=(first, *later[1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
     view.moment.reload_tombstones()  # The row may be one that was removed before.
-    standing.answer_today(view, route)  # This caches it, so the next reader need not search.
     if slow and any(old.slow for old in rows) and slow_notes.is_untouched(view, slow.hit.note):
         view.bank.remove(slow.hit.note.path)
     return True

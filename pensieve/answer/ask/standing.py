@@ -12,17 +12,8 @@ from pensieve.answer.routes.table import Route
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
 from pensieve.deps import passages
 from pensieve.deps.anchor import CHANGED, UNSURE, Anchor, Doubt
-from pensieve.record import Record
 from pensieve.search import memo
 from pensieve.search.view import View
-
-
-class AnswerToday(Record):
-    """What System 2 says to a route's question today."""
-
-    outcome: str
-    note: Note | None = None  # The note that its briefing opens with.
-    lines: tuple[int, ...] = ()  # Where the passages that it quotes from that note begin.
 
 
 class Answering(Anchor):
@@ -39,10 +30,10 @@ class Answering(Anchor):
             if view.successors(note.id):
                 yield Doubt(self, CHANGED, note.id)
             return
-        found = answer_today(view, self.route)
-        if found.note != note or self.passage.line not in found.lines:
+        outcome, first, *lines = _answer_today(view, self.route)
+        if first != note.id or str(self.passage.line) not in lines:
             yield Doubt(self, CHANGED, note.id)
-        elif found.outcome != "answered":
+        elif outcome != "answered":
             # A route to a fact would show it alone, without the later facts that put it in doubt.
             yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
 
@@ -62,8 +53,11 @@ def judged(view: View, row: CheckedRoute) -> CheckedRoute:
     return row.resting_on(view, Answering(route, note, view.content(note).passages[row.position]))
 
 
-def answer_today(view: View, route: Route) -> AnswerToday:
-    """Return what System 2 finds for the route's first question."""
+def _answer_today(view: View, route: Route) -> list[str]:
+    """Return what System 2 finds for the route's first question.
+
+    That is its outcome, the id of the note that it opens with, and the lines quoted from that note.
+    """
     question = view.question(route.keywords[0])
     skip = wrong.places(view, question)
 
@@ -77,5 +71,4 @@ def answer_today(view: View, route: Route) -> AnswerToday:
         return [found.outcome, first, *lines]
 
     key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
-    outcome, first, *lines = memo.remembered(view, key, work_out)
-    return AnswerToday(outcome, view.get(first), tuple(map(int, lines)))
+    return memo.remembered(view, key, work_out)

@@ -28,9 +28,7 @@ from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_first
 from pensieve.search.ranking.same_question import same_question
 from pensieve.text import asked_time
-from pensieve.text.escape import one_line
 from pensieve.text.lexicon import SAME_WORD
-from pensieve.text.phrases import say
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
@@ -120,9 +118,7 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
         in_the_table = note._replace(path=route.file)
         said = Hit.saying(view, in_the_table, route.one_liner, route.line, "MEMORY.md says")
         found = found._replace(known=[*found.known, said])
-    if routed.is_confirmed:
-        found = found.adding(*_other_answer(inquiry, routed))
-    else:
+    if not routed.is_confirmed:
         vouched = "" if route.holds_questions else " ".join([*route.keywords, route.one_liner])
         held = ranker.held_in(note).union(terms(vouched))
         found = found.adding(*briefing.gap(ranker.question, held))
@@ -179,20 +175,6 @@ def _led_by(first: Hit, found: Briefing) -> Briefing:
         [hit for hit in part if hit != first] for part in (found.known, found.pitfalls, found.path)
     )
     return found._replace(known=[first, *known], pitfalls=pitfalls, path=path)
-
-
-def _other_answer(inquiry: Inquiry, routed: Routed) -> list[Hit]:
-    """Point to the note that System 2 gives in place of a confirmed one, if it is sure or newer."""
-    view, note = inquiry.view, routed.hit.note
-    found = standing.answer_today(view, routed.route)
-    if found.note is None or found.note == note:
-        return []
-    if found.outcome != ANSWERED and found.note.date <= note.date:
-        return []
-    command = view.command("ask", one_line(inquiry.question.text), "--slow")
-    phrase = "This may now answer better: `{command}`"
-    text = say(inquiry.question.language, phrase, command=command)
-    return [Hit.saying(view, found.note, text, found.lines[0])]
 
 
 # Finding a question's route

@@ -253,7 +253,8 @@ def _row(line: str) -> Route | None:
     keywords, entry, one_liner = (*cells, "", "")[:3]
     entry, _, label = entry.partition(_SCOPE)
     entry, _, seal = entry.partition(_CONFIRMED)
-    one_liner = re.sub(r"(?i)(?<=\[slow)\\(?=\\*\])", "", one_liner)
+    if "\\]" in one_liner:
+        one_liner = re.sub(r"(?i)(?<=\[slow)\\(?=\\*\])", "", one_liner)
     named = re.findall(r"`([^`]+)`|\[\[([^\]|#]+)|\]\(<?([^)>#]+)", entry)
     first, *also = [_entry_id("".join(groups)) for groups in named] or [_entry_id(entry)]
     words = split_keywords(keywords)

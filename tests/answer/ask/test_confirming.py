@@ -89,14 +89,12 @@ def test_it_holds_through_other_edits_and_until_its_passage_changes(studio):
     assert studio.api.ask(QUESTION).outcome == "partial"
 
 
-def test_it_points_to_a_note_that_may_answer_better_and_stands_until_that_is_confirmed(studio):
+def test_it_stands_until_another_passage_is_confirmed(studio):
     studio.api.ask(QUESTION, right=TIMER)
-    assert studio.api.ask(QUESTION).briefing.explore == []
     studio.api.notes.add("knowledge", "Make the kiln stop by itself", "Fit a sitter cone.")
     answer = studio.api.ask(QUESTION)
     assert (answer.outcome, answer.sources[0]) == ("answered", "repo:docs/kiln")
-    (other,) = answer.briefing.explore
-    assert "sitter cone" in studio.run(*shlex.split(other.text.split("`")[1])[1:]).stdout
+    other = studio.api.ask(QUESTION, slow=True, learn=False).briefing.known[0]
     studio.api.ask(QUESTION, right=f"{other.path}:{other.line}")
     assert "sitter cone" in studio.api.ask(QUESTION).briefing.known[0].text
     assert len(studio.api.routes.list()) == 1
