@@ -64,7 +64,8 @@ class Answer(Record):
 
 def answer(found: Briefing, language: str) -> Answer:
     bank = found.view.bank
-    parts = (found.known, found.pitfalls, found.path, found.explore)
+    pitfalls: list[Hit | Remark] = [*found.changes, *found.pitfalls]
+    parts = (found.known, pitfalls, found.path, found.explore)
     of_other_banks = (hit.id for hit in found.known if hit.view is not found.view)
     return Answer(
         system=found.system,
@@ -92,11 +93,15 @@ def with_short_citations(lines: Sections) -> Sections:
     return Sections(known, pitfalls, path, lines.explore)
 
 
-def _line(hit: Hit | Remark) -> Line:
-    if isinstance(hit, Remark):
-        return Line(hit.text, None, hit.label)
-    path, line = (hit.path, hit.line) if hit.line else (None, None)
-    return Line(hit.text, hit.id, hit.label, path, line, hit.heading, hit.drift, hit.view.bank.name)
+def _line(shown: Hit | Remark) -> Line:
+    text, label = shown.text, shown.label
+    bank = shown.view.bank if isinstance(shown, Hit) else shown.bank
+    if not (bank and shown.note):
+        return Line(text, None, label)
+    source = bank.shown_id(shown.note.id)
+    path, line = (bank.given_path(shown.note.path), shown.line) if shown.line else (None, None)
+    heading = shown.heading if isinstance(shown, Hit) else None
+    return Line(text, source, label, path, line, heading, shown.drift, bank.name)
 
 
 # recall
@@ -129,7 +134,7 @@ class RecalledNote(Record):
 
 def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
     """Return the result for one note's hits. With `chunks` None, the config decides."""
-    from pensieve.answer.ask.recall import successors
+    from pensieve.answer.ask.recall import replaced_by
 
     best, view, note = hits[0], hits[0].view, hits[0].note
     with_chunks = view.bank.config.recall_include_chunks if chunks is None else chunks
@@ -148,7 +153,7 @@ def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
         retired=note.retired,
         passages=[Snippet(hit.passage.heading, hit.line, hit.text, [*hit.drift]) for hit in hits],
         chunks=[one.text for one in originals if one.headings in headings],
-        replaced_by=[view.bank.shown_id(other.id) for other in successors(view, note)],
+        replaced_by=[view.bank.shown_id(other.id) for other in replaced_by(view, note)],
         drift=deps.messages(deps.doubts(view, note)),
         layer=view.bank.name,
     )

@@ -151,6 +151,10 @@ class Bank:
         """Return a bank-relative or `repo:` name as it is given out."""
         return name
 
+    def given_path(self, name: str) -> str:
+        """Return a file's path from the project's root, or an absolute one if it lies elsewhere."""
+        return self.project_path(self.given_name(name))
+
     def qualified(self, heading: str) -> str:
         """Return a heading over some of its notes, worded so as to say whose they are."""
         return heading

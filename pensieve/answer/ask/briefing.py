@@ -169,9 +169,10 @@ def _cut(hit: Hit, room: int) -> Hit:
 # The lines under To Explore
 
 
-def pointer(hit: Hit) -> Hit:
+def pointer(hit: Hit) -> Remark:
     """Return a line that names the section of an entry's passage, in place of quoting it."""
-    return Hit.saying(hit.view, hit.note, hit.heading or hit.note.title, hit.line, SEE_ALSO)
+    text, label = hit.heading or hit.note.title, hit._replace(caption=SEE_ALSO).label
+    return Remark(text, label, hit.view.bank, hit.note, hit.line, hit.drift)
 
 
 def gap(question: Question, held: Container[str]) -> list[Remark]:

@@ -48,12 +48,12 @@ def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing
     notes = {name: view.require(name) for name in found.drifted}
     own = [hit for hit in found.hits if hit.drift and hit.view is view]
     shown = dict.fromkeys((notes[hit.note.id], one) for hit in own for one in doubts_about(hit))
-    notices: list[Hit] = []
+    changes: list[Remark] = []
     for note, doubt in shown:
         text = f"This note {doubt.message}."
-        if len(notices) < _DIFFS:
+        if len(changes) < _DIFFS:
             text += f"\n{doubt.anchor.change(view, deps.SHORT, hurried=hurried).markdown}"
-        notices.append(Hit.saying(view, note, text.strip(), doubt.line, _LABEL))
+        changes.append(Remark(text.strip(), _LABEL, view.bank, note, doubt.line))
 
     advice = []
     if any(map(is_in_doubt, own)):
@@ -61,16 +61,14 @@ def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing
         advice.append(Remark(say(question.language, phrase, command=view.command("review"))))
     told = deps.messages(doubt for _, doubt in shown)
     elsewhere = (_elsewhere(found, note, told) for note in notes.values())
-    return found._replace(
-        pitfalls=[*notices, *found.pitfalls],
-        explore=[*advice, *found.explore, *filter(None, elsewhere)],
-    )
+    explore = [*advice, *found.explore, *filter(None, elsewhere)]
+    return found._replace(changes=changes, explore=explore)
 
 
-def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Hit | None:
+def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Remark | None:
     """Return a line on the doubts about other parts of a quoted note, if it has any."""
     others = [text for text in deps.messages(deps.doubts(found.view, note)) if text not in told]
     if not others:
         return None
     text = f"Another part of this note {'; it '.join(others)}."
-    return Hit.saying(found.view, note, text, line=0, caption=_LABEL)
+    return Remark(text, _LABEL, found.view.bank, note)

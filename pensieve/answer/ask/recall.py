@@ -32,7 +32,7 @@ def recall(
     return found
 
 
-def successors(view: View, note: Note) -> list[Note]:
+def replaced_by(view: View, note: Note) -> list[Note]:
     """Return the facts that ended this one, by a caller's word or by an observation's."""
     if note.type not in FACT_TYPES:
         return []
@@ -74,7 +74,7 @@ def _present_first(ranker: Ranker, hits: Sequence[Hit], days: tuple[str, str] | 
     for hit in hits:
         chain = [hit.note]
         for note in chain:  # It grows as it is read.
-            chain += [other for other in successors(ranker.view, note) if other not in chain]
+            chain += [other for other in replaced_by(ranker.view, note) if other not in chain]
         for note in reversed(chain[1:]):
             if note.type in ranker.types and (not days or days[0] <= note.date <= days[1]):
                 ordered.setdefault(note, found.get(note) or ranker.judge([(note.row, 0)])[0])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.answer.ask import briefing, drift, standing
-from pensieve.answer.ask.answer import Briefing, Inquiry, Spent
+from pensieve.answer.ask.answer import Briefing, Inquiry, Remark, Spent
 from pensieve.answer.routes import store, table
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
@@ -57,9 +57,13 @@ class Routed(Record):
 
 class FirstLook(Record):
     answer: Briefing | None
-    routed: Routed | None = None  # Whether or not it gave the answer.
+    slow: Routed | None = None  # The row that leads from the question to a slow note.
     stale: "Sequence[StaleModel]" = ()
     draft: Note | None = None  # A fresh model of this question that no reader has written.
+
+    @property
+    def slow_note(self) -> Note | None:
+        return self.slow.hit.note if self.slow else None
 
 
 def first_look(inquiry: Inquiry) -> FirstLook:
@@ -73,9 +77,11 @@ def first_look(inquiry: Inquiry) -> FirstLook:
         from pensieve.answer.ask import from_models
 
         return FirstLook(drift.marked(from_models.from_model(view, model)), None, stale)
-    if routed is None or routed.route.slow or routed.hit.note.type in (SLOW, MODEL):
+    if routed and routed.hit.note.type == SLOW:
         return FirstLook(None, routed, stale, model)
-    return FirstLook(from_route(inquiry, routed), routed, stale, model)
+    if routed is None or routed.route.slow or routed.hit.note.type == MODEL:
+        return FirstLook(None, None, stale, model)
+    return FirstLook(from_route(inquiry, routed), None, stale, model)
 
 
 def count_use(found: Briefing) -> None:
@@ -124,7 +130,7 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
         found = found.adding(*briefing.gap(ranker.question, held))
     for other in others:
         if other not in shown:
-            found = found.adding(Hit.saying(view, other, other.title, caption=briefing.SEE_ALSO))
+            found = found.adding(Remark(other.title, briefing.SEE_ALSO, view.bank, other, 1))
 
     read = found.sources
     found = found._replace(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pensieve.answer.ask import briefing, pipeline
+from pensieve.answer.ask import advice, briefing, pipeline
 from pensieve.answer.ask.answer import Briefing, Inquiry, Remark
 from pensieve.answer.ask.pipeline import Options
 from pensieve.answer.layers import marks
@@ -25,7 +25,7 @@ _Offer = tuple[Inquiry, Briefing]  # One bank's answer.
 
 def ask(views: Sequence[View], text: str, options: Options) -> Briefing:
     """Take in what the reader says of the last answer, ask each bank, and merge their answers."""
-    project, engine = views[0], pipeline.reader(views[0], options.engine)
+    project, engine = views[0], _reader(views[0], options.engine)
     if options.wrong:
         _take_back(views, text, options.slow)
         options = options._replace(learn=options.remember)
@@ -37,7 +37,16 @@ def ask(views: Sequence[View], text: str, options: Options) -> Briefing:
         stale_models=own.stale_models,  # A layer's are for its owners to mend.
         learned=own.learned if options.right is None else "route",
     )
-    return pipeline.with_advice(project, inquiry.question, found)
+    return advice.added(project, inquiry.question, found)
+
+
+def _reader(view: View, name: str | None) -> "Llm | None":
+    """Return the engine with this name, if there is one and it is an LLM."""
+    if name is None:
+        return None
+    from pensieve.engines.choice import choose
+
+    return choose(view.bank, name).llm(view.bank)
 
 
 def _offers(
@@ -100,7 +109,7 @@ def _with_beside(found: Briefing, lead: _Offer, other: _Offer) -> Briefing:
             found = found.adding(remark)
         return found
     if first.heading and (is_on_the_point or is_close):
-        return found.adding(briefing.pointer(first)._replace(drift=first.drift))
+        return found.adding(briefing.pointer(first))
     return found
 
 

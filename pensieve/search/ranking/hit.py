@@ -47,10 +47,7 @@ class Hit(Record):
     def saying(
         cls, view: View, note: Note, text: str, line: int = 1, caption: str | None = None
     ) -> "Hit":
-        """Return a hit on words that only rest on a line of a note, such as a claim or a pointer.
-
-        Line 0 stands for the note as a whole.
-        """
+        """Return a hit on words from a line of a note, such as a fact's sentence or a title."""
         return cls(view, note, _UNPLACED, excerpt=Passage(text, line), caption=caption)
 
     @classmethod
@@ -147,5 +144,4 @@ class Hit(Record):
     @property
     def path(self) -> str:
         """The note's path from the project's root, or an absolute one if its bank is elsewhere."""
-        bank = self.view.bank
-        return bank.project_path(bank.given_name(self.note.path))
+        return self.view.bank.given_path(self.note.path)
