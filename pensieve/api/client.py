@@ -122,10 +122,10 @@ class Pensieve:
 
     def read(self, name: str, *names: str) -> list[ShortNote]:
         """Notes in short form, each named by its id, its title, or an unmistakable part of either."""
-        from pensieve.answer.contents import reading
+        from pensieve.api import reading
 
-        wanted = [checked(one, "name") for one in (name, *names)]
-        return self._context.read_each(lambda views: reading.read(views, wanted))
+        notes, _ = reading.what_there_is(self._context, [name, *names], all_or_none=True)
+        return notes
 
     def recall(
         self,

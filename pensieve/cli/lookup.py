@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
+from pensieve.api import reading
 from pensieve.api.client import Pensieve
 from pensieve.api.display import bullet, count, describe, fenced
 from pensieve.api.inputs import read_json
 from pensieve.cli.options import Engine, Layered, Reader, Since, Types, Until
-from pensieve.cli.output import Output, code_changed, paragraphs, section, sourced, structured
+from pensieve.cli.output import Output, code_changed, paragraphs, say, section, sourced, structured
 from pensieve.cli.spec import Arg, Opt
+from pensieve.errors import InputError
 
 if TYPE_CHECKING:
     from pensieve.api.results import Commit, Mention, RecalledNote
@@ -33,9 +35,15 @@ def read(
         Sequence[str], Arg("A note's id or title, or an unmistakable part of either.", "NAME")
     ],
 ) -> Output:
-    """Print notes in short form, and say whether their code has changed."""
-    notes = Pensieve(context).read(*names)
-    return Output({"notes": notes}, paragraphs(*(note.text for note in notes)), markdown=True)
+    """Print notes by title, and say whether their code has changed."""
+    notes, fault = reading.what_there_is(context, names)
+    text = paragraphs(*(note.text for note in notes))
+    if not fault:
+        return Output({"notes": notes}, text, markdown=True)
+    say(f"Error: {fault}")
+    code = InputError.exit_code
+    data = {"notes": notes, "error": fault, "exit_code": code}
+    return Output(data, text, markdown=True, exit_code=code)
 
 
 def recall(

@@ -67,6 +67,15 @@ def test_an_unknown_argument_and_a_tag_outside_the_scope_are_refused(project):
     assert project.tracked() == {}
 
 
+def test_read_gives_the_good_names_and_says_which_is_bad(project):
+    project.note("knowledge/kiln", "# Firing the kiln\n\nIt takes nine hours.")
+    some, none = talk(
+        project, [], ("read", {"names": ["zebra", "kiln"]}), ("read", {"names": "zebra"})
+    )
+    assert re.search("(?s)nine hours.*No note is called 'zebra'", some.content[0].text)
+    assert none.is_error
+
+
 def test_an_agent_writes_a_model(project):
     project.api.retain("Alice prefers tea.", tags=["alice"])
     project.api.models.create("Alice", "What does she prefer?", tags=["alice"], wait=True)

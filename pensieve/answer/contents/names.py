@@ -8,22 +8,20 @@ from functools import cached_property
 from pensieve.answer.contents import lines as bank_lines
 from pensieve.answer.contents.lines import DOCS, ContentsLine
 from pensieve.bank.note import slug_of
-from pensieve.errors import InputError
 from pensieve.search.view import View
 
 _SUGGESTED = 6
 
 
-def resolve(views: Sequence[View], names: Sequence[str]) -> list[ContentsLine]:
-    """Return the one note that each name means. Raises InputError with the nearest titles."""
+def resolve(views: Sequence[View], names: Sequence[str]) -> tuple[list[ContentsLine], str]:
+    """Return the notes of the names that mean just one, and what is wrong with the other names."""
     finder = _Finder(views)
     found = {name: finder.meanings(name) for name in names}
     faults = {name: lines for name, lines in found.items() if len(lines) != 1}
-    if not faults:
-        return list({line.id: line for (line,) in found.values()}.values())
-    if len(as_one := finder.meanings(" ".join(names))) == 1:  # A title, typed without quotes.
-        return as_one
-    raise InputError("\n".join(_explained(views, *fault) for fault in faults.items()))
+    if faults and len(as_one := finder.meanings(" ".join(names))) == 1:
+        return as_one, ""  # A title, typed without quotes.
+    meant = {lines[0].id: lines[0] for lines in found.values() if len(lines) == 1}
+    return list(meant.values()), "\n".join(_explained(views, *fault) for fault in faults.items())
 
 
 class _Finder:

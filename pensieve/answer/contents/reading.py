@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pensieve import deps
 from pensieve.answer.contents import names
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, MODEL, WAIVER, Note
+from pensieve.errors import InputError
 from pensieve.formats import roles
 from pensieve.models.model import body_of
 from pensieve.record import Record
@@ -27,9 +28,17 @@ class ShortNote(Record):
     layer: str | None  # The bank that it is from, unless that is the project's.
 
 
-def read(views: Sequence[View], wanted: Sequence[str]) -> list[ShortNote]:
-    """Return the notes with these ids or titles, in short form."""
-    return [_short_note(line.view, line.note) for line in names.resolve(views, wanted)]
+def read(
+    views: Sequence[View], wanted: Sequence[str], *, all_or_none: bool
+) -> tuple[list[ShortNote], str]:
+    """Return the notes with these ids or titles in short form, and what is wrong with other names.
+
+    Raises InputError instead if no name is good or, with `all_or_none`, if any is bad.
+    """
+    lines, fault = names.resolve(views, wanted)
+    if fault and (all_or_none or not lines):
+        raise InputError(fault)
+    return [_short_note(line.view, line.note) for line in lines], fault
 
 
 def _short_note(view: View, note: Note) -> ShortNote:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pensieve.api import for_mcp
+from pensieve.api import for_mcp, reading
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.notes import NoteText
@@ -58,10 +58,11 @@ def read(
     names: Annotated[str | list[str], Field(description="Ids, titles or their parts.")],
 ) -> object:
     """Read the notes whose titles bear on your task, with the verdict on their code."""
-    notes = Pensieve(context).read(*_one_or_more(names))
+    notes, fault = reading.what_there_is(context, _one_or_more(names))
     for note in notes:
         _see(context, note.id)
-    return "\n\n".join(note.text for note in notes)
+    texts = [note.text for note in notes]
+    return "\n\n".join([*texts, f"Error: {fault}"] if fault else texts)
 
 
 @tool("ask", filters=True, writes=True)

@@ -80,6 +80,18 @@ def test_an_ambiguous_or_unknown_name_lists_the_nearest_titles(project):
     assert "No note is called 'zebra'. `pensieve contents` lists" in said
 
 
+def test_a_bad_name_does_not_hide_the_notes_of_the_good_ones(project):
+    project.note("knowledge/a", "# Uploads are retried twice\n\nWith a pause.")
+    done = project.run("read", "zebra", "retried twice", code=2)
+    assert "With a pause." in done.stdout
+    assert "No note is called 'zebra'" in done.stderr
+    given = project.json("read", "zebra", "retried twice", code=2)
+    assert [note["id"] for note in given["notes"]] == ["knowledge/a"]
+    assert "zebra" in given["error"]
+    with pytest.raises(InputError, match="zebra"):
+        project.api.read("zebra", "retried twice")
+
+
 def test_a_note_outside_the_scope_is_neither_read_nor_named(project):
     project.note("knowledge/plan", "# Mia is on the gold plan\n\nSince May.", tags=["user:mia"])
     for name in ("knowledge/plan", "gold plan"):
