@@ -17,22 +17,25 @@ User = Annotated[bool, Opt("For all your projects, in ~/.claude.")]
 Local = Annotated[bool, Opt("Hooks for you alone, in .claude/settings.local.json.")]
 
 
-def _command(tool: str, summary: str) -> Callable[..., Output]:
-    """Return the command for a tool that has no options of its own."""
+def plain_command(tool: str, summary: str = "", *, undo: bool = False) -> Callable[..., Output]:
+    """Return the command that installs a tool with no options of its own, or that undoes this."""
+    plan = installs.uninstall if undo else installs.install
 
-    def install(context: Found, dry_run: DryRun = False) -> Output:
-        return carry_out(installs.install(context, tool), dry_run)
+    def command(context: Found, dry_run: DryRun = False) -> Output:
+        return carry_out(plan(context, tool), dry_run)
 
-    install.__doc__ = summary
-    return install
+    command.__doc__ = summary or f"Remove what `install {tool}` added."
+    if undo:  # The bank may be gone by then.
+        command.__annotations__["context"] = Placed
+    return command
 
 
-codex = _command("codex", "Add the skill, the MCP server and the hooks to Codex.")
-gemini = _command("gemini", "Add the skill, the MCP server and the hooks to Gemini CLI.")
-cursor = _command("cursor", "Add the skill, the MCP server and the hooks to Cursor.")
-copilot = _command("copilot", "Add the skill, the MCP server and the hooks to GitHub Copilot.")
-opencode = _command("opencode", "Add the skill, the MCP server and a plugin to OpenCode.")
-agents_md = _command("agents-md", "Add a short block to AGENTS.md, for other coding agents.")
+codex = plain_command("codex", "Add the skill, the MCP server and the hooks to Codex.")
+gemini = plain_command("gemini", "Add the skill, the MCP server and the hooks to Gemini CLI.")
+cursor = plain_command("cursor", "Add the skill, the MCP server and the hooks to Cursor.")
+copilot = plain_command("copilot", "Add the skill, the MCP server and the hooks to GitHub Copilot.")
+opencode = plain_command("opencode", "Add the skill, the MCP server and a plugin to OpenCode.")
+agents_md = plain_command("agents-md", "Add a short block to AGENTS.md, for other coding agents.")
 
 
 def claude(
