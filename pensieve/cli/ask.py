@@ -27,8 +27,8 @@ _PARTIAL_FOR_CODE = "Partial (code changed): check this against the code before 
 def ask(
     context: Reader,
     question: Annotated[Sequence[str], Arg("What you want to know, in any language.")],
-    slow: Annotated[bool, Opt("Explore even if a route or a model would answer.")] = False,
-    remember: Annotated[bool, Opt("Learn from this now, without waiting for a repeat.")] = False,
+    slow: Annotated[bool, Opt("Search afresh, even if an answer is remembered.")] = False,
+    remember: Annotated[bool, Opt("Remember the answer now, not only on a repeat.")] = False,
     no_learn: Annotated[bool, Opt("Learn nothing, and do not log the question.")] = False,
     wrong: Annotated[
         bool, Opt("The answer just given was wrong: record that, and answer again.")
@@ -36,10 +36,10 @@ def ask(
     right: Annotated[
         str | None, Opt("This passage answers it: learn that as confirmed.", "PATH:LINE")
     ] = None,
-    engine: Annotated[str | None, Opt("Have this LLM drive the exploration.", "ENGINE")] = None,
+    engine: Annotated[str | None, Opt("Have this LLM search and answer.", "ENGINE")] = None,
     trace: Annotated[bool, Opt("Show each step.")] = False,
 ) -> Output:
-    """Get a briefing: the answer, the traps, the path and the gaps."""
+    """Answer a question from the notes and the project's docs."""
     asked = " ".join(question)
     answer = Pensieve(context).ask(
         asked,

@@ -28,7 +28,7 @@ def check(
     since: Annotated[str | None, Opt("Judge only what has changed since then.", "REV")] = None,
     format: Annotated[str, Opt("text, or github for annotations.", "FORMAT")] = "text",
 ) -> Output:
-    """Fail if a model is stale or a note no longer fits the code."""
+    """Fail if a note no longer fits the code, or a model is stale."""
     format = one_of(format, ("text", "github"), "--format")
     report = Pensieve(context).check(staged=staged, since=since)
     for notice in report.notices:

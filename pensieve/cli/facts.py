@@ -53,7 +53,7 @@ def retain(
     allow_secret: AllowSecret = False,
     engine: Engine = None,
 ) -> Output:
-    """Store a fact, or a conversation given as a JSON list of messages."""
+    """Store a dated fact, or a conversation as a JSON list."""
     if bool(text) == (file is not None):
         raise InputError(
             "Give the text, or --file FILE, or - for standard input; one of the three."

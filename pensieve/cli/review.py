@@ -37,7 +37,7 @@ def review(
     engine: Engine = None,
     interactive: Annotated[bool, Opt("Settle each item with one key.")] = False,
 ) -> Output:
-    """List what needs a reader, and how to settle it.
+    """Show the notes that may be out of date, and how to settle each.
 
     --fix follows code that moved or was renamed unchanged, and resolves conflicts that are only in
     pins. An LLM engine then confirms or corrects each sentence whose code has changed.

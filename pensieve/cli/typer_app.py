@@ -21,12 +21,17 @@ _SETTINGS: dict[str, Any] = {
 
 
 class _Sections(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """List the commands under their headings, and only then the options."""
         for heading, names in commands.SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl(
                     [(f"{name:11}", self.commands[name].get_short_help_str(64)) for name in names]
                 )
+        super().format_options(ctx, formatter)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """List nothing more."""
 
 
 def build(execute: Execute) -> typer.Typer:
@@ -55,7 +60,8 @@ def build(execute: Execute) -> typer.Typer:
             ),
         ] = False,
     ) -> None:
-        """A project's memory, kept as markdown in .pensieve/ and committed with the code."""
+        """A project's memory: a bank of markdown notes in .pensieve/, tied to the code that they
+        cite. Start with `pensieve init`."""
         before["dir"] = dir
 
     def register(group: typer.Typer, label: str, function: Callable[..., Any] | None) -> None:

@@ -74,18 +74,11 @@ def test_no_bank(project):
 
 def test_help_version_and_completion(project):
     assert project.run("--version").stdout == f"pensieve {__version__}\n"
-    everyday = project.run("-h").stdout.partition("Everyday:\n")[2].partition("\n\n")[0]
-    assert [line.split()[0] for line in everyday.split("\n")] == [
-        "contents",
-        "read",
-        "ask",
-        "recall",
-        "note",
-        "retain",
-        "reflect",
-        "review",
-        "confirm",
-    ]
+    shown = project.run("-h").stdout
+    first = shown.partition(":\n")[2].partition("\n\n")[0]
+    daily = ["contents", "read", "ask", "note", "review", "check"]
+    assert [line.split()[0] for line in first.split("\n")] == daily
+    assert "...\n" not in shown.partition("\n")[2]  # No summary is cut short.
     env = {
         "_PENSIEVE_COMPLETE": "complete_bash",
         "COMP_WORDS": "pensieve model ref",
