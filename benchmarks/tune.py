@@ -18,11 +18,11 @@ from benchmarks import answers, docs_sets
 from benchmarks.docs_sets import Case
 from pensieve import Pensieve
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.record import values_of
 from pensieve.search.ranking import confidence, weights
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.ranking.weights import ConfidenceFeatures, Signals
-from pensieve.search.view import open_view
 
 # The starting point, and the prior that the fit is regularised toward.
 # 70 questions cannot settle a dozen weights.

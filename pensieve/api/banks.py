@@ -15,9 +15,9 @@ from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.layers import Layer, NoProject, cache_of
 from pensieve.bank.note import EVIDENCE_TYPES
+from pensieve.deps import open_view
 from pensieve.errors import InputError, PensieveError, WorkError, did_you_mean
 from pensieve.record import Record
-from pensieve.search.view import open_view
 
 
 class BankInfo(Record):

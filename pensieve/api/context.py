@@ -13,10 +13,11 @@ from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.git import git_root
 from pensieve.bank.location import NoBank
 from pensieve.bank.scope import Scope
+from pensieve.deps import open_view
 from pensieve.errors import WorkError
 from pensieve.record import Record
 from pensieve.search import index
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 
 _T = TypeVar("_T")
 

@@ -1,11 +1,10 @@
 """What rests on what, and whether it still holds.
 
-A note, a route, a mark or a model rests on *anchors*. An anchor that no longer holds raises a
-*doubt*, and one table says what each doubt means. Start with `anchor.py`, which lists every kind.
+A note, a fact, an observation, a route, a mark or a model rests on *anchors*. An anchor that no
+longer holds raises a *doubt*, and one table says what each doubt means. Start with `anchor.py`.
 
-An outdated observation must be hidden before any search, so the index compares its facts' hashes
-itself: see `search/settle.py`. What a writer has retired, replaced or forgotten is no matter of
-doubt: see `formats/note_status.py`, `facts/histories.py` and `search/forgotten.py`.
+What a person or a reader has stated is data, which anchors read: that a note is retired, that a
+fact replaces another, or that something is forgotten. Nothing is compared to arrive at it.
 """
 
 from pensieve.deps.anchor import (
@@ -16,11 +15,14 @@ from pensieve.deps.anchor import (
     certain,
     distinct,
     doubts_of,
+    first_doubt,
     messages,
 )
 from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, in_doubt, notices
+from pensieve.deps.withholding import came_back, open_view
 
 __all__ = [
-    "LONG", "SHORT", "Anchor", "Doubt", "anchored", "certain", "dependents", "distinct",
-    "doubts", "doubts_at", "doubts_of", "in_doubt", "messages", "notices",
+    "LONG", "SHORT", "Anchor", "Doubt", "anchored", "came_back", "certain", "dependents",
+    "distinct", "doubts", "doubts_at", "doubts_of", "first_doubt", "in_doubt", "messages",
+    "notices", "open_view",
 ]  # fmt: skip

@@ -19,8 +19,10 @@ UNCHECKED = "unchecked"  # Its target cannot be read.
 ABSENT = "absent"  # This checkout has left its target out.
 DAMAGED = "damaged"  # Its target can be read, but its own record cannot.
 UNSURE = "unsure"  # It may have changed.
+FORGOTTEN = "forgotten"
 
 # What a doubt does to the anchor's owner.
+WITHHOLDS = "withholds"  # No view has it, so it is neither served nor counted.
 OUTDATES = "outdates"  # A note is marked, a route is not served, a mark lapses, a model is stale.
 WARNS = "warns"  # It is shown with the owner, which is still used.
 INFORMS = "informs"  # Only `check` mentions it.
@@ -29,6 +31,7 @@ INFORMS = "informs"  # Only `check` mentions it.
 CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
 REWRITE = "rewrite"
 SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
+CONSOLIDATE, SWEEP = "consolidate", "sweep"
 NOTHING = "nothing"
 
 # The names that code tests for.
@@ -73,6 +76,12 @@ MEANINGS = {
     ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
     # Of a model's or an observation's claim.
     ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
+    # Of an observation. See withholding.py.
+    ("statement", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
+    ("statement", DAMAGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
+    ("statement", UNSURE): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
+    # Of a model, a slow note or a route. See forgotten.py.
+    ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),
 }
 
 
@@ -131,7 +140,7 @@ class Doubt(Record):
     @property
     def outdates(self) -> bool:
         """Whether it keeps its owner from passing as current."""
-        return self.meaning.effect == OUTDATES
+        return self.meaning.effect in (OUTDATES, WITHHOLDS)
 
     @property
     def can_be_confirmed(self) -> bool:
@@ -141,6 +150,11 @@ class Doubt(Record):
 def doubts_of(view: View, anchors: Iterable[Anchor]) -> list[Doubt]:
     """Return the doubts that some anchors raise, in their order."""
     return [doubt for anchor in anchors for doubt in anchor.doubts(view)]
+
+
+def first_doubt(view: View, anchors: Iterable[Anchor]) -> Doubt | None:
+    """Return the first doubt that some anchors raise, and look no further."""
+    return next((doubt for anchor in anchors for doubt in anchor.doubts(view)), None)
 
 
 def certain(doubts: Iterable[Doubt]) -> list[Doubt]:

@@ -10,7 +10,7 @@ from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, OBSERVATION, Content, Note, Passage
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
-from pensieve.deps import seen
+from pensieve.deps import seen, withholding
 from pensieve.deps.anchor import CHANGED, GONE, Anchor, Change, Doubt
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
@@ -65,12 +65,12 @@ class Source(Anchor):
         return Doubt(self, state, self.id, message)
 
     def _absence(self, view: View) -> tuple[str, str]:
-        if any(note.id == self.id for note in view.came_back()):
+        if any(note.id == self.id for note in withholding.came_back(view)):
             return GONE, "is withheld"
         if note := next((note for note in view.meanings(self.id) if note.id == self.id), None):
             return GONE, "was retired" if note.retired else "left the scope"
         if any(note.id == self.id for note in view.withheld()):
-            return CHANGED, "no longer follows from its facts"
+            return CHANGED, withholding.OUTDATED
         return GONE, "was deleted"
 
     def _says_the_same(self, view: View, note: Note) -> bool:

@@ -13,6 +13,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import Scope, exactly
+from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
 from pensieve.facts import histories, judgements, judging, observations, statements
@@ -23,7 +24,7 @@ from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
 from pensieve.record import Record
 from pensieve.search.audience import Audience
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.text.terms import content_terms
 
 _FEW = 40  # For more new statements than this, reading every observation beats searching.

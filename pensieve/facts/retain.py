@@ -7,6 +7,7 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
 from pensieve.bank.scope import Scope
+from pensieve.deps import open_view
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
 from pensieve.facts import extraction, neighbours, statements
@@ -15,7 +16,7 @@ from pensieve.facts.records import Fact
 from pensieve.formats import rewrite
 from pensieve.notes import targets
 from pensieve.record import Record
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.sentences import count
 

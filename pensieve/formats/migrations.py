@@ -56,8 +56,8 @@ def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
 def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
     """With no `rules` key, "Was:" could also mean that a later statement had another value.
 
-    This lists the fact ids of each past claim that no other claim says it replaces. The index
-    withholds the observation unless `replaces` in a fact accounts for them. One that a claim with
+    This lists the fact ids of each past claim that no other claim says it replaces. The
+    observation is withheld unless `replaces` in its facts accounts for them. One that a claim with
     "now" ended stays until a reader has judged it. See facts/histories.py.
     """
     is_by_rule = "rules" not in meta and "basis" in meta and meta.get("engine") == "extractive"

@@ -4,17 +4,20 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from pensieve import deps
 from pensieve.bank.note import MODEL, Note
+from pensieve.deps import forgotten
+from pensieve.deps.forgotten import QUOTED_FACTS, Quote
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, model_files
 from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation
 from pensieve.formats.model_files import ModelFile, VersionFile
 from pensieve.models import history
 from pensieve.models import model as models
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import FORGOTTEN, PLACEHOLDER
 from pensieve.record import Record
-from pensieve.search.forgotten import QUOTED_FACTS, ForgottenWords
 from pensieve.search.view import View
 
 
@@ -36,12 +39,12 @@ class _Trimming(Record):
 
 
 class Erasure:
-    """A plan to erase forgotten quotes from one model's file and history. `view` has no scope."""
+    """A plan to erase forgotten quotes from one model's file and history. Use `View.forgetting`."""
 
-    def __init__(self, view: View, forgotten: ForgottenWords, note_id: str) -> None:
-        self._view, self._forgotten = view, forgotten
-        self.id = note_id
-        touched = filter(forgotten.are_in_file, forgotten.files_of(note_id))
+    def __init__(self, view: View, note_id: str) -> None:
+        self._view, self.id = view, note_id
+        files = forgotten.files_of(view, note_id)
+        touched = (file for file in files if deps.first_doubt(view, forgotten.in_file(file)))
         self._trimmings = list(map(self._trimming, touched))
         self._own = [one for one in self._trimmings if not isinstance(one.file, VersionFile)]
         self.paths = [one.file.path for one in self._trimmings]
@@ -81,10 +84,10 @@ class Erasure:
 
     def _trimming(self, file: ModelFile) -> _Trimming:
         body, header = file.parts.body, file.header
-        note = self._forgotten.note(self.id)
+        note = self._view.even_if_hidden(self.id)
         if note and note.path == file.path and (model := models.load(self._view, note)).is_merged:
             body, header = model.content.body, model.content.meta
-        instead_of = partial(self._forgotten.instead_of, header=file.header)
+        instead_of = partial(self._instead_of, header=file.header)
         # After a merge two footnotes may share a number. The last counts, so a lost one goes last.
         footnotes = model_files.footnote_lines(body)
         lost = [line for line, citation in footnotes.items() if instead_of(citation) is None]
@@ -92,13 +95,20 @@ class Erasure:
         dropped = sum(None in map(instead_of, claim.citations) for claim in file.claims)
         return _Trimming(file, body, after, str(header.get("content_hash")), dropped)
 
+    def _instead_of(self, citation: Citation, header: dict[str, Any]) -> Citation | None:
+        """Return the citation that the model is to use from now on, or None if its words must go."""
+        quote = Quote.cited(citation, header)
+        return quote.from_a_fact(self._view) if any(quote.doubts(self._view)) else citation
 
-def planned(view: View, forgotten: ForgottenWords) -> Iterator[Erasure]:
+
+def planned(view: View) -> Iterator[Erasure]:
     """Yield an erasure for each model, deleted or not, that has a file with forgotten words."""
-    present = (note.id for note in (*view.notes([MODEL]), *view.came_back()) if note.type == MODEL)
+    present = (
+        note.id for note in (*view.notes([MODEL]), *deps.came_back(view)) if note.type == MODEL
+    )
     with_history = (FOLDER + path.name for path in view.bank.path(model_files.HISTORY).glob("*"))
     for note_id in sorted({*present, *with_history}):
-        erasure = Erasure(view, forgotten, note_id)
+        erasure = Erasure(view, note_id)
         if erasure.paths:
             yield erasure
 

@@ -7,9 +7,11 @@ import difflib
 import re
 from typing import Any
 
+from pensieve import deps
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import MODEL
+from pensieve.deps import forgotten
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, migrations, model_files, rewrite
 from pensieve.formats.claims import cited_text
@@ -164,8 +166,7 @@ def _visible(view: View, model: Model) -> list[VersionFile]:
     found = [file for file in model_files.versions(view.bank, model.id) if _is_in_scope(view, file)]
     if not view.tombstones:
         return found
-    forgotten = view.forgotten_words()
-    return [file for file in found if not forgotten.are_in_file(file)]
+    return [file for file in found if not deps.first_doubt(view, forgotten.in_file(file))]
 
 
 def _is_in_scope(view: View, file: VersionFile) -> bool:

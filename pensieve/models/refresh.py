@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
+from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, WorkError
@@ -27,7 +28,7 @@ from pensieve.models.reflect.answer import Written
 from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.text.sentences import count
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
@@ -20,7 +21,7 @@ from pensieve.models.reflect import checking
 from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.text.escape import one_line
 from pensieve.text.secrets import refuse_secret
 from pensieve.text.sentences import shorten

@@ -2,6 +2,7 @@
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import Scope
+from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
@@ -11,7 +12,7 @@ from pensieve.models import model as models
 from pensieve.models.operations import Operation
 from pensieve.models.verdict import FRESH
 from pensieve.record import Record
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 
 
 class Skipped(Record):

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from pensieve.bank import processes
 from pensieve.bank.folder import Bank, Busy
+from pensieve.deps import open_view
 from pensieve.engines.base import EngineError
 from pensieve.errors import InputError, PensieveError
 from pensieve.models import model as models
@@ -20,7 +21,6 @@ from pensieve.models.operations import (
     NoEvidence,
     Operation,
 )
-from pensieve.search.view import open_view
 
 _MAX_ATTEMPTS = 3
 _POLL_SECONDS = 0.1

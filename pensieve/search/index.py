@@ -12,6 +12,7 @@ from pensieve.bank.folder import Bank, Busy
 from pensieve.bank.note import ENDINGS
 from pensieve.search import schema
 from pensieve.search.manifest import Manifest
+from pensieve.search.view import Judge
 
 FILE = "index.sqlite"
 _WAIT_SECONDS = 300
@@ -24,7 +25,7 @@ class IndexNotReady(Busy):
 
 
 def connect(
-    bank: Bank, *, hurried: bool = False, only: Sequence[str] | None = None
+    bank: Bank, judge: Judge, *, hurried: bool = False, only: Sequence[str] | None = None
 ) -> sqlite3.Connection:
     """Open the index, bring it up to date, and start a read transaction for a stable snapshot.
 
@@ -33,7 +34,7 @@ def connect(
     for _ in range(2):
         try:
             path = bank.state(FILE)
-            db = _reconciled(_open(path, hurried), bank, _identity(path), hurried, only)
+            db = _reconciled(_open(path, hurried), bank, judge, _identity(path), hurried, only)
             return _with_warnings(db, bank)
         except OSError:
             break
@@ -42,7 +43,7 @@ def connect(
                 break
             discard(bank)
     # Read-only, full or locked for good: answer from a private copy.
-    return _with_warnings(private_copy(bank, bank, hurried=hurried), bank)
+    return _with_warnings(private_copy(bank, judge, bank, hurried=hurried), bank)
 
 
 def _with_warnings(db: sqlite3.Connection, bank: Bank) -> sqlite3.Connection:
@@ -56,7 +57,9 @@ def _with_warnings(db: sqlite3.Connection, bank: Bank) -> sqlite3.Connection:
     return db
 
 
-def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Connection:
+def private_copy(
+    bank: Bank, judge: Judge, like: Bank, *, hurried: bool = False
+) -> sqlite3.Connection:
     """Return an up-to-date index of `bank` in memory.
 
     It starts from a copy of the index of `like`, so files that both have are not parsed again.
@@ -69,8 +72,8 @@ def private_copy(bank: Bank, like: Bank, *, hurried: bool = False) -> sqlite3.Co
             # This fails if it is locked, where a backup would wait for ever.
             stored.execute("SELECT 1 FROM meta")
             stored.backup(db)
-        return _reconciled(db, bank, _identity(path), hurried)
-    return _reconciled(sqlite3.connect(":memory:", isolation_level=None), bank, "", hurried)
+        return _reconciled(db, bank, judge, _identity(path), hurried)
+    return _reconciled(sqlite3.connect(":memory:", isolation_level=None), bank, judge, "", hurried)
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -121,6 +124,7 @@ def _meta(db: sqlite3.Connection) -> dict[str, object]:
 def _reconciled(
     db: sqlite3.Connection,
     bank: Bank,
+    judge: Judge,
     identity: str,
     hurried: bool,
     only: Sequence[str] | None = None,
@@ -135,7 +139,7 @@ def _reconciled(
         changes = manifest.changes(bank) if manifest and only is None else list(only or ())
         if manifest is None or changes:
             db.execute("COMMIT")
-            _update(db, bank, identity, hurried, manifest, changes)
+            _update(db, bank, judge, identity, hurried, manifest, changes)
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM meta").fetchone()
     except BaseException:
@@ -163,6 +167,7 @@ def _manifest(meta: dict[str, object], bank: Bank) -> Manifest | None:
 def _update(
     db: sqlite3.Connection,
     bank: Bank,
+    judge: Judge,
     identity: str,
     hurried: bool,
     compared: Manifest | None,
@@ -189,7 +194,7 @@ def _update(
     found = update.differences(db, scan)
     if hurried and found.work > _HURRIED_BYTES:
         raise IndexNotReady("The index is being built.")
-    update.apply(db, bank, scan, found)
+    update.apply(db, bank, judge, scan, found)
     recorded = {"identity": identity, "sources": _sources(bank), **vars(scan.manifest)}
     changed = [(key, value) for key, value in recorded.items() if value != meta.get(key)]
     db.executemany("REPLACE INTO meta VALUES (?, ?)", changed)

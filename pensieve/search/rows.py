@@ -92,8 +92,6 @@ def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
     }
     if note.type == n.OBSERVATION:
         rows["quotes"] = _quotes(content)
-        guessed = enumerate(content.meta["guessed_pasts"])
-        rows["guesses"] = [(claim, name) for claim, names in guessed for name in names]
     if note.type in n.ENTRY_TYPES:
         rows["names"] = [(schema.name_key(alias), False) for alias in content.aliases]
         rows["names"].append((schema.name_key(note.title), True))

@@ -14,8 +14,8 @@ from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 17
-# WITHHELD marks the second of two notes with one id, or an observation whose facts have changed.
+SCHEMA = 18
+# WITHHELD marks the second of two notes with one id, or an observation that a doubt withholds.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
 POSITION_BITS = 20
@@ -45,7 +45,6 @@ TABLES = (
     "draws(note INT, id TEXT, hash TEXT)",
     # What an observation quotes from each fact, squashed. Empty: it may be about any of its words.
     "quotes(note INT, id TEXT, quote TEXT)",
-    "guesses(note INT, claim INT, id TEXT)",  # See `_list_guessed_pasts` in formats/migrations.py.
     # Sums over `notes`, which spare a reader from counting.
     "totals(type TEXT, standing INT, language TEXT, tags TEXT, notes INT, parts INT, length INT)",
 )
@@ -59,7 +58,6 @@ OF_A_NOTE = (
     "pinned_files",
     "draws",
     "quotes",
-    "guesses",
 )
 INDEXES = (
     "notes(id)",

@@ -3,15 +3,20 @@
 import json
 import posixpath
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pensieve.bank import note as n
 from pensieve.search import schema
-from pensieve.search.schema import LIVE, RETIRED, WITHHELD
+from pensieve.search.schema import RETIRED, WITHHELD
 
 
-def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
-    """Hide duplicate ids and outdated observations, and retire superseded notes."""
+def standing(
+    db: sqlite3.Connection, paths: Sequence[str], is_withheld: Callable[[n.Note], bool]
+) -> None:
+    """Store what the files state: which ids are duplicates, and which notes are superseded.
+
+    Then ask `is_withheld` about each observation that this bears on, and store its answers.
+    """
     query = f"SELECT id FROM notes WHERE standing > 0 AND standing = {WITHHELD}"
     withheld = [name for (name,) in db.execute(query)]
     db.execute(
@@ -20,8 +25,8 @@ def standing(db: sqlite3.Connection, paths: Sequence[str]) -> None:
     suspects = [*withheld, *map(n.id_of, paths)]
     _withhold_twins(db, suspects)
     _retire_superseded(db)
-    _withhold_outdated_observations(db, suspects)
-    _withhold_guesses(db)
+    rows = [(note.row,) for note in _observations_touched(db, suspects) if is_withheld(note)]
+    db.executemany(f"UPDATE notes SET standing = {WITHHELD} WHERE row = ?", rows)
 
 
 def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
@@ -76,24 +81,11 @@ def _retire_superseded(db: sqlite3.Connection) -> None:
             db.execute(f"UPDATE notes SET standing = {RETIRED} WHERE row = ?", (found[0].row,))
 
 
-def _withhold_outdated_observations(db: sqlite3.Connection, ids: Sequence[str]) -> None:
-    """Check the observations that have one of these ids, or draw on one or on a hidden note."""
-    statement = f"""
+def _observations_touched(db: sqlite3.Connection, ids: Sequence[str]) -> list[n.Note]:
+    """Return the observations that have one of these ids, or draw on one or on a hidden note."""
+    query = f"""
         WITH suspects(id) AS (SELECT value FROM json_each(?) UNION SELECT id FROM notes WHERE standing > 0)
-        UPDATE notes SET standing = {WITHHELD} WHERE +type = '{n.OBSERVATION}'
+        SELECT {schema.NOTE_COLUMNS} FROM notes n WHERE +type = '{n.OBSERVATION}'
         AND row IN (SELECT row FROM notes WHERE id IN suspects
-                    UNION SELECT note FROM draws WHERE id IN suspects)
-        AND (path IN (SELECT path FROM problems WHERE kind = 'merge_conflict')
-             OR EXISTS (SELECT 1 FROM draws d WHERE d.note = notes.row AND NOT EXISTS (
-                 SELECT 1 FROM notes f
-                 WHERE f.id = d.id AND f.hash = d.hash
-                 AND f.tags = notes.tags AND f.standing = {LIVE})))"""
-    db.execute(statement, (json.dumps(ids),))
-
-
-def _withhold_guesses(db: sqlite3.Connection) -> None:
-    """Hide the observations that call a fact past on a guess, unless a caller replaced that fact."""
-    db.execute(f"""
-        UPDATE notes SET standing = {WITHHELD} WHERE row IN (
-            SELECT note FROM guesses GROUP BY note, claim
-            HAVING NOT max(id IN (SELECT target FROM links WHERE kind = 'replaces')))""")
+                    UNION SELECT note FROM draws WHERE id IN suspects)"""
+    return list(map(schema.to_note, db.execute(query, (json.dumps(ids),))))

@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from functools import partial
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import INCLUDED, Bank
@@ -15,6 +16,7 @@ from pensieve.search.note_terms import NoteTerms
 from pensieve.search.rows import Rows
 from pensieve.search.scan import Scan
 from pensieve.search.schema import POSITION_BITS
+from pensieve.search.view import Judge, View
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
 _FILE_BYTES = 3_000  # The fixed cost of each file, on top of its size.
@@ -56,7 +58,7 @@ def _work(scan: Scan, path: str) -> int:
     return scan.sizes[path] + _FILE_BYTES
 
 
-def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) -> None:
+def apply(db: sqlite3.Connection, bank: Bank, judge: Judge, scan: Scan, found: Differences) -> None:
     """Update the tables, inside the caller's transaction.
 
     Each stamp is older than the reading of its file, so no edit is missed.
@@ -80,7 +82,7 @@ def apply(db: sqlite3.Connection, bank: Bank, scan: Scan, found: Differences) ->
     db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?)", map(values_of, scan.problems))
     if is_touched:
         is_redrawn = _drawing(db, paths) != drawn
-        settle.standing(db, paths)
+        settle.standing(db, paths, partial(judge, View(bank, db)))
         settle.backlinks(db, None if is_redrawn or found.come_or_go else paths)
         settle.totals(db)
         for token in ("generation", "graph") if is_redrawn else ("generation",):

@@ -2,10 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
@@ -14,18 +13,16 @@ from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
-from pensieve.search import index, schema
+from pensieve.search import schema
 from pensieve.search.moment import Moment
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
-if TYPE_CHECKING:
-    from pensieve.search.forgotten import ForgottenWords
-
 _QUOTING = (n.MODEL, n.SLOW)  # The types that copy the words of other notes.
 Place = tuple[int, int]  # Of a passage: its note's row, and its position there.
+Judge = Callable[["View", Note], bool]  # Says whether an observation is to be withheld.
 
 
 class Frequency(Record):
@@ -53,39 +50,6 @@ class Neighbour(Record):
     outgoing: bool
 
 
-@contextmanager
-def open_view(
-    bank: Bank,
-    scope: Scope = EVERYTHING,
-    *,
-    retired: bool = False,
-    hurried: bool = False,
-    only: Sequence[str] | None = None,
-) -> Iterator["View"]:
-    """Update the index from disk, warn of unreadable notes, and yield a snapshot view.
-
-    A caller that has just had a view may name the `only` files that it has written since.
-    """
-    with closing(index.connect(bank, hurried=hurried, only=only)) as db:
-        view = View(bank, db, scope, retired)
-        _warn_of_unreadable(view)
-        yield view
-
-
-def _warn_of_unreadable(view: "View") -> None:
-    bank = view.bank
-    if not view.scope.filters:
-        for problem in view.problems("unreadable"):
-            place = bank.project_path(problem.path) + (f":{problem.line}" if problem.line else "")
-            bank.warn(f"Left out {place}: {problem.message}")
-    elif view.problems("unreadable", "unreadable_tags"):
-        # Their tags are unknown, so they may lie outside the scope, where even names are hidden.
-        bank.warn(
-            "Some notes or their tags cannot be read, and are left out. "
-            "`pensieve doctor`, with no filter, names them."
-        )
-
-
 class View:
     """The notes of one snapshot that a reader may see. Every read of the index goes through it."""
 
@@ -102,6 +66,7 @@ class View:
         self.days = days  # If given, only the facts and entries dated within them are shown.
         self.moment = moment or Moment(bank)
         self.hidden = hidden  # The rows of notes that are left out whatever the scope.
+        self.going: Collection[Note] = ()  # The notes that count as forgotten already.
         self.bank = bank
         self.scope = scope
         self._db = db
@@ -150,6 +115,12 @@ class View:
             self.bank, self._db, self.scope, self.shows_retired, self.hidden, self.moment, days
         )
 
+    def forgetting(self, notes: Collection[Note]) -> "View":
+        """Return a view of every note, in which these count as forgotten already."""
+        view = View(self.bank, self._db, EVERYTHING, True, self.hidden, self.moment)
+        view.going = notes
+        return view
+
     def command(self, *words: str) -> str:
         """Return a `pensieve` command line that acts on this bank, within this view's scope."""
         return self.bank.command(*words, scope=self.scope)
@@ -157,15 +128,6 @@ class View:
     @property
     def tombstones(self) -> Tombstones:
         return self.moment.tombstones
-
-    def forgotten_words(self, going: Sequence[Note] = ()) -> "ForgottenWords":
-        """Return the judge of quotes. It takes the notes that are `going` for forgotten too."""
-        from pensieve.search.forgotten import ForgottenWords
-
-        return self.moment.once(
-            ("forgotten words", *going),
-            lambda: ForgottenWords(self.bank, self._db, self.tombstones, going),
-        )
 
     # Notes
 
@@ -222,26 +184,19 @@ class View:
         notes = (note for note in found if self.scope.admits(note.tags))
         return sorted(notes, key=lambda note: note.path)
 
-    def came_back(self) -> list[Note]:
-        """Return the models and slow notes into which a merge has brought forgotten words.
+    def even_if_hidden(self, note_id: str) -> Note | None:
+        """Like `get`, whatever its scope or standing. Of two with one id, readers see this one."""
+        query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE id = ? ORDER BY standing LIMIT 1"
+        row = self._db.execute(query, (note_id,)).fetchone()
+        return schema.to_note(row) if row else None
 
-        They are withheld whole, until a sweep takes the words out.
-        """
-        return list(filter(self.shows, self._with_forgotten_words()))
-
-    def _with_forgotten_words(self) -> list[Note]:
-        """Like `came_back`, in scope or not."""
-
-        def work_out() -> list[Note]:
-            # A source that is as it was recorded has lost nothing, unless it quotes others itself.
-            suspects = self._unfiltered(f"""
-                {_of_types(_QUOTING)} AND n.standing < {WITHHELD} AND EXISTS (
-                    SELECT 1 FROM draws d WHERE d.note = n.row AND NOT EXISTS (
-                        SELECT 1 FROM notes s WHERE s.id = d.id AND s.hash = d.hash
-                        AND s.standing < {WITHHELD} AND s.type != '{n.MODEL}'))""")
-            return [note for note in suspects if self.forgotten_words().are_in_note(note)]
-
-        return self.moment.once("came back", work_out) if self.tombstones else []
+    def quoting_what_may_differ(self) -> list[Note]:
+        """Return the models and slow notes, in any scope, that draw on a model or a changed note."""
+        return self._unfiltered(f"""
+            {_of_types(_QUOTING)} AND n.standing < {WITHHELD} AND EXISTS (
+                SELECT 1 FROM draws d WHERE d.note = n.row AND NOT EXISTS (
+                    SELECT 1 FROM notes s WHERE s.id = d.id AND s.hash = d.hash
+                    AND s.standing < {WITHHELD} AND s.type != '{n.MODEL}'))""")
 
     def files(self) -> list[str]:
         """Return the path of every file scanned, in scope or not. Never show them to a user."""
@@ -542,22 +497,12 @@ class View:
     def _select(self, condition: str, *values: object) -> list[Note]:
         """Return the notes that meet an SQL condition and that this reader may see, by id."""
         found = self._unfiltered(f"{condition} AND {self._visible}", *values)
-        return [note for note in found if self.shows(note) and not self._withholds(note)]
+        return [note for note in found if self.shows(note)]
 
     def _unfiltered(self, condition: str, *values: object) -> list[Note]:
         """Like `_select`, whatever their scope or standing."""
         query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {condition} ORDER BY n.id"
         return [schema.to_note(row) for row in self._db.execute(query, values)]
-
-    def _withholds(self, note: Note) -> bool:
-        """Whether a note is left out for the forgotten words in it. If so, it warns."""
-        if note.type not in _QUOTING or note not in self._with_forgotten_words():
-            return False
-        self.bank.warn(
-            "A merge brought forgotten words back into a model or slow note, which is left out "
-            f"until `{self.bank.command('doctor', '--fix')}` removes them."
-        )
-        return True
 
 
 def _of_types(types: Collection[str]) -> str:

@@ -16,6 +16,7 @@ from pensieve.code.tree import StagedTree
 from pensieve.deps import Doubt, moves, remedies, sources
 from pensieve.deps.anchor import NEW_EVIDENCE, STALE_NOTE
 from pensieve.deps.citations import Pinned, find_all
+from pensieve.deps.withholding import Statements
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
@@ -162,7 +163,7 @@ def come_back(view: View) -> Iterator[Finding]:
     from pensieve.upkeep import forget
 
     message = f"holds what was forgotten or removed. Run `{remedies.SWEEP.command(view)}`."
-    shown = {store.FILE, wrong.FILE, *(note.path for note in view.came_back())}
+    shown = {store.FILE, wrong.FILE, *(note.path for note in deps.came_back(view))}
     for name in forget.returned(view):
         if not view.scope.filters or name in shown or view.get(id_of(name)):
             yield Finding("came_back", id_of(name), view.bank.project_path(name), 1, ERROR, message)
@@ -237,12 +238,9 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 
 
 def _citations(view: View) -> Iterator[Finding]:
-    for note in view.withheld():
-        if note.type == OBSERVATION:
-            message = (
-                f"no longer follows from its facts. Run `{remedies.CONSOLIDATE.command(view)}`."
-            )
-            yield finding(view, "broken_citation", note, 1, message)
+    for note in (note for note in view.withheld() if note.type == OBSERVATION):
+        if doubt := deps.first_doubt(view.under(EVERYTHING), [Statements(note)]):
+            yield of_doubt(view, note, doubt, f" Run `{remedies.CONSOLIDATE.command(view)}`.")
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = models.load(view, note).content if note.type == MODEL else view.content(note)

@@ -140,8 +140,8 @@ def _damaged_pins(view: View) -> Iterator[Finding]:
 
 def _twins(view: View) -> Iterator[Finding]:
     for note in view.withheld():
-        if note.type != OBSERVATION:
-            other = view.under(view.scope, retired=True).get(note.id)
+        other = view.under(view.scope, retired=True).get(note.id)
+        if other or note.type != OBSERVATION:
             twin = other.path if other else "another note"
             message = f"has the same id as {twin}, which hides it. Merge or rename one."
             yield finding(view, "twin_id", note, 1, message)

@@ -5,6 +5,7 @@ Callers that change anything hold the write lock.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from pensieve import deps
 from pensieve.answer.routes import edit, slow_notes, store, table, wrong
@@ -13,6 +14,7 @@ from pensieve.bank import tombstones
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, MODEL, OBSERVATION, SLOW, Note
 from pensieve.bank.scope import EVERYTHING, Scope
+from pensieve.deps import forgotten, open_view
 from pensieve.errors import InputError, did_you_mean
 from pensieve.facts import consolidate, observations
 from pensieve.models import erasure, history
@@ -23,7 +25,7 @@ from pensieve.notes import entries, targets
 from pensieve.record import Record
 from pensieve.search import scrub
 from pensieve.search.schema import stored_key
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.text.sentences import count
 from pensieve.upkeep import traces
 
@@ -60,7 +62,7 @@ def by_tags(view: View, tags: Sequence[str], *, dry_run: bool) -> Forgotten:
     """Forget the bank's own notes that have all the tags, and questions asked under the tags."""
     wanted = Scope("all_strict", frozenset(tags))
     everything = view.under(EVERYTHING, retired=True)
-    notes = (*everything.notes(), *everything.withheld(), *everything.came_back())
+    notes = (*everything.notes(), *everything.withheld(), *deps.came_back(everything))
     # A model or a slow note is chosen by its own tags, whatever it has drawn on.
     tagged = [note for note in notes if wanted.admits(note.tags)]
     in_scope = [note for note in tagged if view.scope.admits(note.tags)]
@@ -100,22 +102,21 @@ class _Removal:
 
     def __init__(self, reader: View, notes: Sequence[Note], tags: Sequence[str] = ()) -> None:
         self._reader, self._notes, self._tags = reader, dict.fromkeys(notes), tags
-        self._view = view = reader.under(EVERYTHING, retired=True)
-        self._forgotten = forgotten = view.forgotten_words(going=notes)
-        sources = view.source_ids()
-        gone = set(filter(forgotten.is_gone, sources))
+        self._view = view = reader.forgetting(self._notes)
+        self._is_gone = partial(forgotten.is_gone, view)
+        gone = set(filter(self._is_gone, view.source_ids()))
         dependents = deps.dependents(view, gone)
         self._observations = [note for note in dependents if observations.is_generated(view, note)]
         self._lost = gone | {note.id for note in self._observations}  # Nothing is to lead to these.
 
         self._slow_notes: list[Note] = []  # They go whole.
         self._edited: dict[Note, str] = {}  # Slow notes that a person wrote in, with what stays.
-        for note in dict.fromkeys([*dependents, *view.came_back()]):
+        for note in dict.fromkeys([*dependents, *deps.came_back(view)]):
             if note.type == SLOW and note not in self._notes:
                 self._plan_slow_note(note)
         self._lost |= {note.id for note in self._slow_notes}
 
-        self._erasures = list(erasure.planned(view, forgotten))
+        self._erasures = list(erasure.planned(view))
         self._rows = list(table.parse(view.bank.read(store.FILE).raw))
         self._lost_rows = set(filter(self._route_goes, self._rows))
         mentioned = (name for row in self._rows if row.learned for name in row.also)
@@ -123,7 +124,8 @@ class _Removal:
 
     def _plan_slow_note(self, note: Note) -> None:
         view = self._view
-        lost = self._forgotten.lost_clues(note) | self._lost.intersection(view.sources(note))
+        lost = {doubt.target for doubt in deps.doubts_of(view, forgotten.anchors(view, note))}
+        lost |= self._lost.intersection(view.sources(note))
         if not lost:
             return
         if slow_notes.is_untouched(view, note):
@@ -194,7 +196,7 @@ class _Removal:
                 consolidate.fold_again(after, sorted(orphans))
 
     def _is_lost(self, note_id: str) -> bool:
-        return note_id in self._lost or self._forgotten.is_gone(note_id)
+        return note_id in self._lost or self._is_gone(note_id)
 
     def _was_asked_under_the_tags(self, label: Sequence[str]) -> bool:
         return bool(self._tags) and set(self._tags) <= set(label)
@@ -206,7 +208,7 @@ class _Removal:
             return False
         if row.tombstone in self._view.tombstones or self._is_lost(row.entry):
             return True
-        return store.quotes_forgotten_words(self._view, row, self._forgotten)
+        return store.quotes_forgotten_words(self._view, row)
 
     def _mark_goes(self, mark: wrong.Mark) -> bool:
         is_back = mark.tombstone in self._view.tombstones
@@ -219,7 +221,8 @@ class _Removal:
         keys = [stored_key(fact, view.content(fact)) for fact in facts]
         staying = (note for note in view.withheld() if note not in self._notes)
         twins = {note.id for note in staying if note.type != OBSERVATION}
-        keys += map(tombstones.of_note, self._forgotten.going_ids - twins)
+        going = {note.id for note in self._notes if self._is_gone(note.id)}
+        keys += map(tombstones.of_note, going - twins)
         # Another branch may have quoted the words from one of these.
         keys += (tombstones.of_trimmed(note.id) for note in self._observations)
         keys += (tombstones.of_trimmed(one.id) for one in self._erasures if one.drops_claims)
@@ -231,7 +234,7 @@ class _Removal:
 
     def _staying_model(self, note_id: str) -> Note | None:
         """Return the model with this id, unless it is deleted, going, or hidden from the reader."""
-        note = self._forgotten.note(note_id)
+        note = self._view.even_if_hidden(note_id)
         return note if note and note not in self._notes and self._reader.shows(note) else None
 
     def _written_by_people(self) -> list[str]:
@@ -247,6 +250,6 @@ class _Removal:
             notes += [o.note for o in linked if not o.outgoing and o.note.type in ENTRY_TYPES]
         paths = {n.path for n in notes if n not in self._notes and self._reader.shows(n)}
         kept_rows = (row for row in self._rows if row not in self._lost_rows)
-        if any(self._forgotten.is_gone(row.entry) for row in kept_rows):
+        if any(self._is_gone(row.entry) for row in kept_rows):
             paths.add(store.FILE)
         return sorted(map(view.bank.project_path, paths))

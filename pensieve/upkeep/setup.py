@@ -15,9 +15,9 @@ from pensieve.bank.git import git_root
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, id_of
 from pensieve.bank.tombstones import Tombstones
+from pensieve.deps import open_view
 from pensieve.errors import InputError
 from pensieve.search import audience
-from pensieve.search.view import open_view
 from pensieve.upkeep import first_question, project_docs
 from pensieve.upkeep.project_docs import Docs, no_docs
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from pensieve.bank.note import ENDINGS, RULE_FILES
 from pensieve.bank.scope import Scope
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import CommitTree
+from pensieve.deps import withholding
 from pensieve.errors import InputError
 from pensieve.facts import judgements
-from pensieve.search import index
 from pensieve.search.view import View
 
 _NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE, judgements.FILE)
@@ -132,7 +132,6 @@ def _copied(
             project = own if repository == top else _Export(top, scratch, commit)
             project.notes(scratch)
             project.targets([*own.links, *project.links])
-        with closing(index.private_copy(copy, like=bank)) as db:
-            copied = View(copy, db, scope)
+        with withholding.open_copy(copy, scope, like=bank) as copied:
             copied.moment.private_rows = frozenset()  # Git has all of it.
             yield copied

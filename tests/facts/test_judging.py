@@ -4,7 +4,7 @@ import pytest
 
 from pensieve import WorkError
 from pensieve.bank.folder import Bank
-from pensieve.search.view import open_view
+from pensieve.deps import open_view
 from tests.loopback import Failure, data_of, says
 from tests.support import as_text
 

@@ -3,8 +3,8 @@
 import pytest
 
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.models.reflect import current_facts
-from pensieve.search.view import open_view
 from pensieve.text import changes
 from tests.support import as_text
 

@@ -6,8 +6,8 @@ import pytest
 
 from pensieve import Pensieve
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.search import embedder
-from pensieve.search.view import open_view
 from pensieve.upkeep import semantic
 from tests.support import TOOLS, Project, ids
 

@@ -9,9 +9,10 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.layers import Layer
 from pensieve.bank.scope import Scope
+from pensieve.deps import open_view
 from pensieve.errors import PensieveError
 from pensieve.search import index, schema
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 
 
 @contextmanager

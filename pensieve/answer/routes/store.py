@@ -1,7 +1,6 @@
 """The routes of a bank: where they are kept, and which of them may be served."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.answer.routes import table
@@ -14,9 +13,6 @@ from pensieve.deps.anchor import REWRITE, Anchor, Doubt
 from pensieve.deps.passages import CitedCode, Excerpt, Name
 from pensieve.record import Record
 from pensieve.search.view import View
-
-if TYPE_CHECKING:
-    from pensieve.search.forgotten import ForgottenWords
 
 FILE = "MEMORY.md"
 LIVE = "live"  # The state of a route that raises no doubt.
@@ -44,7 +40,7 @@ class CheckedRoute(Record):
 
     def resting_on(self, view: View, *anchors: Anchor) -> "CheckedRoute":
         """Return the route with the first doubt that these anchors raise."""
-        return self._replace(doubt=next(iter(deps.doubts_of(view, anchors)), None))
+        return self._replace(doubt=deps.first_doubt(view, anchors))
 
 
 def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
@@ -78,26 +74,26 @@ def is_removed(view: View, route: Route) -> bool:
         return True
     if not (route.learned and (removed.has_note(route.entry) or removed.has_trimmed(route.entry))):
         return False
-    return quotes_forgotten_words(view, route, view.forgotten_words())
+    return quotes_forgotten_words(view, route)
 
 
-def quotes_forgotten_words(view: View, route: Route, forgotten: "ForgottenWords") -> bool:
+def quotes_forgotten_words(view: View, route: Route) -> bool:
     """Whether a learned row has words from its entry that rest on something forgotten."""
-    from pensieve.search.forgotten import Quote
+    from pensieve.deps.forgotten import Quote
 
     quotes = route.one_liner.split(" → ")  # 0.2.0 joined a lead-in and its item so.
-    note = forgotten.note(route.entry)
+    note = view.even_if_hidden(route.entry)
     # An observation's heading is its newest claim, which may be another than the row quotes.
     if note and note.type == OBSERVATION:
         headings = (passages.heading_of(note, one) for one in view.content(note).passages)
         if route.heading not in headings:
             quotes.append(route.heading)
-    return any(forgotten.are_in(Quote(route.entry, words)) for words in quotes)
+    return bool(deps.doubts_of(view, (Quote(route.entry, words) for words in quotes)))
 
 
 def _awaits_a_sweep(view: View, route: Route) -> bool:
     """Whether a row leads to a note that is withheld only until its forgotten words are swept."""
-    withheld = view.came_back()
+    withheld = deps.came_back(view)
     return bool(withheld) and any(note in withheld for note in view.meanings(route.entry))
 
 

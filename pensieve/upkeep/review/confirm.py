@@ -4,7 +4,7 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.bank.note import CODE, MODEL, WAIVER, Note
-from pensieve.deps import Doubt, remedies, shown
+from pensieve.deps import Doubt, open_view, remedies, shown
 from pensieve.errors import InputError
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import amending, records, staleness
@@ -13,7 +13,7 @@ from pensieve.models.verdict import FRESH
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
-from pensieve.search.view import View, open_view
+from pensieve.search.view import View
 from pensieve.upkeep.review import evidence
 from pensieve.upkeep.review.evidence import Evidence
 

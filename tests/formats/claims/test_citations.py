@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.formats.claims import citations
 from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.formats.claims.specifics import Support, unsupported
-from pensieve.search.view import open_view
 
 
 @pytest.mark.parametrize(

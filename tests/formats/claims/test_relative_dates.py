@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve.bank.folder import Bank
+from pensieve.deps import open_view
 from pensieve.formats.claims import citations
 from pensieve.formats.claims.cited_text import Citation, Claim
-from pensieve.search.view import open_view
 from pensieve.text import date_rules
 
 WEDNESDAY = date(2026, 3, 4)

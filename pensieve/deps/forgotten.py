@@ -1,0 +1,143 @@
+"""The anchor of words that were taken from a note: none of them has been forgotten.
+
+A model, a slow note or a route may quote a forgotten note itself, or through an observation or a
+model. After a merge that note is long gone, so the answer rests on the tombstones and on what the
+quoting file has recorded. Every note of the index counts, whatever its scope or standing.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pensieve.bank.note import BRANCHES, FACTS_AND_OBSERVATIONS, MODEL, OBSERVATION, Note
+from pensieve.deps.anchor import FORGOTTEN, Anchor, Doubt
+from pensieve.formats import model_files
+from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Citation
+from pensieve.formats.model_files import ModelFile
+from pensieve.search.view import View
+from pensieve.text.escape import from_inert
+from pensieve.text.prose import without_links
+from pensieve.text.sentences import squash
+
+QUOTED_FACTS = "quoted"  # In an observation's entry in `sources`: the facts behind its quotes.
+_MODELS, _OBSERVATIONS = "models/", "observations/"
+_CLUE = r"(?m)^(?:- )?(.*) \(`([^`]+)`\)$"  # In a slow note: the words, and their source.
+
+
+class Quote(Anchor):
+    """Words from a note, which may have them from another through any number of models."""
+
+    kind = "quote"
+    source: str
+    words: str = ""
+    facts: tuple[str, ...] = ()  # If the source is an observation: the facts behind the words.
+
+    @classmethod
+    def cited(cls, citation: Citation, header: dict[str, Any]) -> "Quote":
+        """Return the quote that a citation makes in a model with this frontmatter."""
+        facts: list[str] = []
+        for source in model_files.sources_in(header):
+            if source.get("id") == citation.id and isinstance(source.get(QUOTED_FACTS), list):
+                facts += map(str, source[QUOTED_FACTS])
+        return cls(citation.id, cited_text.without_remarks(citation.quote), tuple(facts))
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        lost = (one for one in self._with_those_behind(view) if one._source_has_lost(view))
+        if any(one is self or not one.from_a_fact(view) for one in lost):
+            yield Doubt(self, FORGOTTEN, self.source)
+
+    def from_a_fact(self, view: View) -> Citation | None:
+        """Credit a quote from an observation that is rewritten to a fact that stays, if one has it."""
+        for name in self._facts_behind(view):
+            fact = view.even_if_hidden(name)
+            if fact and not is_gone(view, name) and view.content(fact).says(self.words):
+                return Citation(name, self.words)
+        return None
+
+    def _source_has_lost(self, view: View) -> bool:
+        """Whether the source is gone, loses a fact, or has lost these words to `forget`."""
+        if any(is_gone(view, name) for name in (self.source, *self._facts_behind(view))):
+            return True
+        if self.source.startswith(_OBSERVATIONS):
+            # It may have been rewritten since, and no longer list the fact that is going.
+            facts = (note for note in view.going if note.type in FACTS_AND_OBSERVATIONS)
+            if any(view.content(fact).says(self.words) for fact in facts):
+                return not self._is_still_said(view)
+        if self.facts or not self.words:
+            return False
+        return view.tombstones.has_trimmed(self.source) and not self._is_still_said(view)
+
+    def _facts_behind(self, view: View) -> list[str]:
+        """Return the facts of a quoted observation: those on record, then its present ones."""
+        source = view.even_if_hidden(self.source)
+        if source is None or source.type != OBSERVATION:
+            return list(self.facts)
+        return [*self.facts, *dict(view.content(source).draws_on)]
+
+    def _is_still_said(self, view: View) -> bool:
+        """Whether the source has the words. For a model, any of its versions will do."""
+        words, texts = self.words.removesuffix("…"), []
+        if source := view.even_if_hidden(self.source):
+            content = view.content(source)
+            if content.says(words):
+                return True
+            texts += [source.title, *(without_links(one.text) for one in content.passages)]
+        for file in files_of(view, self.source):
+            texts += [file.stored.text, *(claim.text for claim in file.claims)]
+        return any(squash(words).lower() in squash(text).lower() for text in texts)
+
+    def _with_those_behind(self, view: View) -> Iterator["Quote"]:
+        """Yield this quote, and those that a quoted model's claim has in any version, at any remove."""
+        found = [self]
+        for quote in found:  # The loop appends to this list.
+            yield quote
+            wanted = squash(quote.words.removesuffix("…"))
+            for file in files_of(view, quote.source) if wanted else ():
+                for claim in file.claims:
+                    if wanted in squash(claim.text) or squash(claim.text) in wanted:
+                        behind = {Quote.cited(one, file.header) for one in claim.citations}
+                        found += behind.difference(found)
+
+
+def anchors(view: View, note: Note) -> list[Quote]:
+    """Return the quotes that a model or a slow note would show if it were served."""
+    content = view.content(note)
+    if note.type != MODEL:
+        named = dict(content.draws_on)
+        clues = re.findall(_CLUE, content.body)
+        quoted = [Quote(source, from_inert(words)) for words, source in clues if source in named]
+        return [*(Quote(source) for source, hash in named.items() if hash), *quoted]
+    if len(content.meta.get(BRANCHES, ())) > 1:  # Its text is merged from its history.
+        return [quote for file in files_of(view, note.id) for quote in in_file(file)]
+    cited = model_files.footnote_lines(content.body).values()
+    return [Quote.cited(citation, content.meta) for citation in cited]
+
+
+def in_file(file: ModelFile) -> list[Quote]:
+    """Return the quotes of a model's file or version."""
+    return [Quote.cited(citation, file.header) for citation in cited_text.citations(file.claims)]
+
+
+def is_gone(view: View, note_id: str) -> bool:
+    """Whether a note is going, or was forgotten and none has taken its id since."""
+    is_buried = view.tombstones.has_note(note_id)
+    if not (is_buried or view.going):
+        return False
+    note = view.even_if_hidden(
+        note_id
+    )  # The id of a hidden duplicate means the other, which stays.
+    return note in view.going if note else is_buried
+
+
+def files_of(view: View, note_id: str) -> list[ModelFile]:
+    """Return a model's versions, then its own file. A deleted model may still have versions."""
+
+    def work_out() -> list[ModelFile]:
+        note = view.even_if_hidden(note_id)
+        own = [ModelFile(view.bank, note.path)] if note and note.type == MODEL else []
+        if not (own or note_id.startswith(_MODELS)):
+            return []
+        return [*model_files.versions(view.bank, note_id.removeprefix(_MODELS)), *own]
+
+    return view.moment.once(("files", note_id), work_out)
