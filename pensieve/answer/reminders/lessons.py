@@ -13,15 +13,13 @@ from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.gate import is_inside
 from pensieve.notes import transcript
-from pensieve.notes.transcript import ASSISTANT, USER, Call, Message, Step
+from pensieve.notes.transcript import USER, Call, Message, Step
 from pensieve.search.ranking import confidence
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 
 _REPEATED_FAILURES = 2
 _REAL_EXPLORATION = 3  # Reads and searches.
-_SHORTEST_CORRECTION_BYTES = 15
-_OPENING_CHARS = 300  # A correction comes first. Further down may be anything that was pasted.
 
 _READING_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
 _DELEGATING_TOOLS = ("Agent", "Task")
@@ -29,18 +27,6 @@ _READING_PROGRAMS = "cat fd find grep head less ls rg sed tail tree wc which".sp
 _PREPARING_PROGRAMS = "cd echo export set sleep source .".split()
 _PENSIEVE = r"\bpensieve(?: +--dir[ =]\S+)? +"
 _NOT_RUN = r"(?i)(?!Exit code).*(?:permission|approval|want to proceed|\bhook\b)"
-_REFUSAL = (
-    r"(?i)(?:no|nope)\b[,.!:;— -]+(?!problem|worries|thank|need|rush|that['’]?s (?:all|fine))"
-)
-_CORRECTION = (
-    r"(?i)\b(?:that|this|it)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct|how|what))"
-    r"|\byou(?:['’]re| are| got (?:it|that)) wrong|\bI (?:already )?(?:told you|said)\b"
-    r"|\byou (?:should(?: not|n['’]t)|must not|forgot|broke)\b"
-    r"|\bwe (?:never|always|do not|don['’]t) (?!know|need|have|want|care|see|get)"
-    r"|^\W*(?:(?:actually|wait|stop|please)\W+)*(?:wrong|never(?! mind)"
-    r"|(?:do not|don['’]t) (?!worry|forget|know|bother))\b"
-    r"|^\W*actually\b.*\b(?:instead|not)\b|^不对|^不是|^错了|^不要|^别用|不应该|我说过|你搞错"
-)
 _BYTES_READ = 16 * 1024 * 1024  # From the end, so that a long conversation keeps the deadline.
 
 
@@ -74,7 +60,7 @@ def unrecorded(steps: Sequence[Step], bank: Path, is_unknown: Callable[[str], bo
         return None
     prompts = [at for at, step in enumerate(steps) if _is_prompt(step)]
     turn = prompts[-1] if prompts else 0
-    return _mended(steps, turn) or _corrected(steps, turn) or _explored(steps, turn, is_unknown)
+    return _mended(steps, turn) or _turned_down(steps, turn) or _explored(steps, turn, is_unknown)
 
 
 def _is_prompt(step: Step) -> bool:
@@ -129,30 +115,11 @@ def _is_same_command(one: list[str], other: list[str]) -> bool:
     return one[0] == other[0] and (set(one) <= set(other) or set(other) <= set(one))
 
 
-def _corrected(steps: Sequence[Step], turn: int) -> str | None:
-    said_before = None
-    for at, step in enumerate(steps):
-        if isinstance(step, Call):
-            said_before = ""
-        elif step.role == ASSISTANT:
-            said_before = step.text
-        elif at >= turn and _is_correction(step, said_before):
-            return "the user corrected you"
+def _turned_down(steps: Sequence[Step], turn: int) -> str | None:
+    """Return a message if the user refused a tool call in this turn and gave a reason, else None."""
+    if any(isinstance(step, Message) and step.is_refusal for step in steps[turn:]):
+        return "the user turned a step down and said why"
     return None
-
-
-def _is_correction(message: Message, said_before: str | None) -> bool:
-    opening = message.text[:_OPENING_CHARS]
-    if len(opening.encode()) < _SHORTEST_CORRECTION_BYTES:
-        return False
-    if message.is_refusal:
-        return True
-    if said_before is None:
-        return False
-    answers_a_question = said_before.endswith(("?", "？"))
-    if re.match(_REFUSAL, opening) and not answers_a_question:
-        return True
-    return re.search(_CORRECTION, opening) is not None
 
 
 def _explored(steps: Sequence[Step], turn: int, is_unknown: Callable[[str], bool]) -> str | None:

@@ -23,11 +23,10 @@ def sign(folder, *steps):
         ([FAILS, user("Try again."), FAILS, ran("pytest tests/a.py")], "failed 2 times"),
         ([*MENDED, ran("pensieve note add x", failed=True)], "failed 2 times"),
         ([UNKNOWN, READ, ran("rg sign"), READ], "did not know"),
-        ([agent("I used npm."), user("No, this repo uses pnpm.")], "corrected"),
-        ([agent("Done."), user("That's wrong, amounts are in cents")], "corrected"),
-        ([agent("Done."), user("Don't mock the database here")], "corrected"),
-        ([agent("好了。"), user("不对，这里要用 UTC")], "corrected"),
-        ([called("Edit", {}, REFUSAL + "that file is generated", failed=True)], "corrected"),
+        (
+            [called("Edit", {}, REFUSAL + "that file is generated", failed=True)],
+            "turned a step down",
+        ),
     ],
 )
 def test_a_lesson_is_seen(tmp_path, steps, words):
@@ -50,11 +49,8 @@ def test_a_lesson_is_seen(tmp_path, steps, words):
         [UNKNOWN, READ],
         [READ, READ, READ, UNKNOWN],
         [ran("pensieve ask x", "Answered"), READ, READ, READ],
-        [user("Don't change the tests while you do it")],
-        [agent("Shall I commit?"), user("No, I will do that myself")],
-        [agent("Done."), user("No problem, now add a flag")],
-        [agent("Done."), user("Don't forget the docs")],
-        [agent("Done."), user("No, that is wrong.", isMeta=True)],
+        [agent("I used npm."), user("No, that is wrong: this repo uses pnpm.")],
+        [called("Edit", {}, REFUSAL + "that file is generated", failed=True), user("Go on.")],
     ],
 )
 def test_no_lesson_is_seen(tmp_path, steps):
