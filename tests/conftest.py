@@ -30,7 +30,17 @@ def home(tmp_path, monkeypatch):
     """An empty HOME, no credential, and nothing of the developer's own set-up."""
     for name in list(os.environ):
         if name.startswith(
-            ("ANTHROPIC_", "OPENAI_", "CLAUDE", "PENSIEVE_", "GIT_", "XDG_", "HF_")
+            (
+                "ANTHROPIC_",
+                "OPENAI_",
+                "CLAUDE",
+                "CODEX_",
+                "GEMINI_",
+                "PENSIEVE_",
+                "GIT_",
+                "XDG_",
+                "HF_",
+            )
         ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     folder = tmp_path / "home"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pensieve.answer.contents.listing import Contents
     from pensieve.answer.contents.reading import ShortNote
     from pensieve.api.banks import Banks
+    from pensieve.api.capturing import Captured
     from pensieve.api.facts import Facts
     from pensieve.api.fixing import Fixed
     from pensieve.api.models import Models
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from pensieve.install.engine import EngineSetup
     from pensieve.install.plan import Applied
     from pensieve.models.sync import Consolidated, Submitted, Sync
-    from pensieve.notes.capture import Captured
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
     from pensieve.upkeep.check import Report
@@ -285,17 +285,25 @@ class Pensieve:
 
         With no LLM, nothing is written: `brief` has a `page` of the conversation for the caller.
         """
-        from pensieve.notes import capture
+        from pensieve.api.capturing import Capture
 
-        cleaned = self._context.tags_to_write(tags)
-        drafted = self._context.run(
-            lambda bank: capture.draft(bank, Path(transcript), engine, cleaned, page)
-        )
-        if drafted.brief:
-            return drafted._replace(dry_run=dry_run)
-        context = self._context.with_retired()  # What was retired is not to come back.
-        act = context.read if dry_run else context.write
-        return act(lambda view: capture.keep(view, drafted, cleaned, dry_run=dry_run))
+        return Capture(self._context, tags, engine, dry_run=dry_run).one(Path(transcript), page)
+
+    def capture_all(
+        self,
+        *,
+        tags: Sequence[str] = (),
+        dry_run: bool = False,
+        engine: str | None = None,
+        done: str | None = None,
+    ) -> Captured:
+        """Like `capture`, for what is unread of this project's conversations, oldest first.
+
+        With no LLM, `brief` has the next page. Give its `receipt` as `done` to count it as read.
+        """
+        from pensieve.api.capturing import Capture
+
+        return Capture(self._context, tags, engine, dry_run=dry_run).all(done)
 
     def forget(
         self, id: str | None = None, *, tags: Sequence[str] = (), dry_run: bool = False
@@ -439,10 +447,12 @@ class Pensieve:
 
     def review(self, id: str | None = None) -> Review:
         """What needs a reader, with the evidence and the commands. For one `id`, no diff is cut."""
+        from pensieve.notes import bookmarks
         from pensieve.upkeep.review.items import review, review_one
 
         if id is None:
-            return self._context.read(review)
+            waiting = self._context.run(bookmarks.waiting)
+            return self._context.read(review)._replace(conversations=len(waiting))
         return self._context.read(lambda view: review_one(view, view.require(id)))
 
     def fix(self, *, dry_run: bool = False, engine: str | None = None) -> Fixed:

@@ -195,7 +195,7 @@ class Notes:
 
         def retire(view: View) -> str:
             note = targets.exactly(view, name)
-            entries.retire(view, note, None if by is None else targets.exactly(view, by))
+            entries.retire(view, note, None if by is None else targets.exactly(view, by).id)
             return note.path
 
         return _info_at(context, context.with_retired().write(retire))

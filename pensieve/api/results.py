@@ -2,6 +2,7 @@
 
 from pensieve.answer.routes.by_hand import RouteInfo
 from pensieve.api.banks import BankInfo
+from pensieve.api.capturing import CaptureBrief, Captured
 from pensieve.api.fixing import Fixed
 from pensieve.api.notes import Written
 from pensieve.api.quoted import Answer, Line, Mention, RecalledNote
@@ -13,7 +14,7 @@ from pensieve.models.erasure import ModelLoss
 from pensieve.models.operations import Operation
 from pensieve.models.refresh import RefreshPlan
 from pensieve.models.sync import Consolidated, Sync
-from pensieve.notes.capture import CaptureBrief, Captured, Draft
+from pensieve.notes.capture import Draft
 from pensieve.notes.entries import NoteInfo
 from pensieve.notes.pinning import Unpinned
 from pensieve.search.graph import Graph

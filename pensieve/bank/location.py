@@ -24,7 +24,7 @@ class NoBank(InputError):
 
 def nearest(start: Path) -> Path:
     """Return the nearest folder at or above `start` with a `.pensieve/`, or raise NoBank."""
-    for folder in _searched(start):
+    for folder in searched(start):
         if (folder / NAME).is_dir():
             return folder
     if beyond := next((folder for folder in start.parents if (folder / NAME).is_dir()), None):
@@ -41,7 +41,8 @@ def nearest(start: Path) -> Path:
     )
 
 
-def _searched(start: Path) -> Iterator[Path]:
+def searched(start: Path) -> Iterator[Path]:
+    """Yield a folder and those above it, up to the top of its repository."""
     for folder in (start, *start.parents):
         yield folder
         if (folder / ".git").exists() and not _is_part_of_outer_project(folder):

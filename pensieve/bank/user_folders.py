@@ -1,8 +1,11 @@
 """The user's own folders, outside any repository: settings, data and caches."""
 
 import os
+import re
 import sys
 from pathlib import Path
+
+LONGEST_CLAUDE_KEY = 200
 
 
 def config() -> Path:
@@ -18,6 +21,15 @@ def cache() -> Path:
         return named
     variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
     return (_named_by(variable) or Path.home() / ".cache") / "pensieve"
+
+
+def claude() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def claude_key(folder: Path) -> str:
+    """Return Claude Code's folder name for a project. It counts in UTF-16, so an emoji is "--"."""
+    return re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))
 
 
 def _folder(variable: str, default: str) -> Path:

@@ -4,71 +4,69 @@ import os
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
-from pensieve.api.display import count, fenced
+from pensieve.api.display import count
 from pensieve.cli.options import DryRun, Engine, Found, NewTags
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.review import pin_lines
 from pensieve.cli.spec import Opt
-from pensieve.errors import InputError
+from pensieve.errors import InputError, WorkError
 
 if TYPE_CHECKING:
-    from pensieve.api.results import CaptureBrief, Captured, Draft
+    from pensieve.api.results import Captured, Draft
 
 
 def capture(
     context: Found,
+    all: Annotated[bool, Opt("This project's conversations that have not been read.")] = False,
     transcript: Annotated[str | None, Opt("Of Claude Code, Codex or Gemini CLI.", "FILE")] = None,
     tags: NewTags = (),
     engine: Engine = None,
     dry_run: DryRun = False,
-    page: Annotated[int, Opt("With no LLM: the part to print.", "N")] = 1,
+    page: Annotated[int, Opt("With no LLM: the part of FILE to print.", "N")] = 1,
+    done: Annotated[str | None, Opt("With --all: count that page as read.", "RECEIPT")] = None,
 ) -> Output:
-    """Draft notes from a conversation.
+    """Draft notes from past conversations.
 
     An LLM's drafts go to short-term/, each with the words that it rests on. With no LLM, it prints
-    the conversation and the rules, for the calling agent to write the notes.
+    the rules, the contents and a page of what was said, for the calling agent to write the notes.
     """
-    if not transcript:
-        raise InputError(
-            "Name the conversation with --transcript FILE. Agents keep them under "
-            "~/.claude/projects/, ~/.codex/sessions/ and ~/.gemini/tmp/."
-        )
-    path = os.path.expanduser(transcript)
-    result = Pensieve(context).capture(path, tags=tags, dry_run=dry_run, engine=engine, page=page)
-    if brief := result.brief:
-        flags = [word for tag in tags for word in ("--tag", tag)]
-        flags += ["--engine", engine] if engine else []
-        words = ("capture", "--transcript", path, *flags, "--page", str(page + 1))
-        return Output(result, _briefing(brief, context.command(*words, scoped=False)))
+    from pensieve.api.capturing import briefing
+
+    if all == bool(transcript):
+        raise InputError("Give --all, or name one conversation with --transcript FILE.")
+    if (all and page != 1) or (transcript and done is not None):
+        raise InputError("--page goes with --transcript, and --done with --all.")
+    bank = Pensieve(context)
+    if transcript:
+        path = os.path.expanduser(transcript)
+        result = bank.capture(path, tags=tags, dry_run=dry_run, engine=engine, page=page)
+    else:
+        result = bank.capture_all(tags=tags, dry_run=dry_run, engine=engine, done=done)
+    if result.brief:
+        return Output(result, briefing(result, result.brief))
     skipped = section("Skipped", (f"{item.title}: {item.reason}" for item in result.skipped))
-    text = paragraphs(*map(_shown, result.drafts), skipped, _tally(result))
-    return Output(result, text, markdown=True)
-
-
-def _briefing(brief: "CaptureBrief", next_page: str) -> str:
-    said = [f"{one.role.capitalize()}:\n{fenced(one.text, '')}" for one in brief.messages]
-    part = f", part {brief.page} of {brief.pages}" if brief.pages > 1 else ""
-    return paragraphs(
-        "No LLM is chosen, so nothing was written. The notes are yours to write.",
-        "## Rules",
-        brief.rules.strip(),
-        f"## The conversation{part}",
-        *said,
-        f"For the next part, run `{next_page}`." if brief.page < brief.pages else "",
-    )
+    text = paragraphs(*map(_shown, result.drafts), skipped, *result.damaged, _tally(result))
+    if result.error:
+        left = count(result.waiting, "conversation")
+        text += f"\n\nThe engine stopped. {result.error} Run this again for the {left} left."
+    return Output(result, text, markdown=True, exit_code=WorkError.exit_code if result.error else 0)
 
 
 def _shown(draft: "Draft") -> str:
     quotes = (f"> {quote.text} ({quote.role}, line {quote.line})" for quote in draft.quotes)
     place = f"`{draft.path}`" if draft.path else ""
+    place += f" It supersedes {draft.replaces}." if draft.replaces else ""
     pins = pin_lines(draft.pinned, draft.unresolved)
-    return paragraphs(f"## {draft.title} ({draft.type})", draft.text, *quotes, place, *pins)
+    return paragraphs(f"## {draft.title} ({draft.type})", draft.text, *quotes, place.strip(), *pins)
 
 
 def _tally(result: "Captured") -> str:
+    if not result.tokens:
+        return "" if result.error else "No conversation of this project is left to read."
+    reader = f"by {result.engine} in {count(result.tokens, 'token')}"
     if not result.drafts:
-        return f"Nothing new to keep. Read by {result.engine}."
-    drafts = f"{count(len(result.drafts), 'draft')}, by {result.engine}"
+        return f"Nothing new to keep. Read {reader}."
+    drafts = f"{count(len(result.drafts), 'draft')}, {reader}"
     if result.dry_run:
         return f"Would add {drafts}. Nothing was written."
     return f"Added {drafts}. Check each, then `pensieve note promote` or `pensieve forget` it."

@@ -57,8 +57,13 @@ def review(
         walk(context, found.items)
         found = Pensieve(context).review()
         return Output(found, _total(len(found.items)))
-    text = paragraphs(*(_item(context, item) for item in found.items), _total(len(found.items)))
-    return Output(found, text, markdown=True)
+    parts = [*(_item(context, item) for item in found.items), _total(len(found.items))]
+    if found.conversations:
+        unread = count(found.conversations, "conversation")
+        parts.append(
+            f"Unread: {unread}, which the user can have read with `{context.command('capture', '--all')}`."
+        )
+    return Output(found, paragraphs(*parts), markdown=True)
 
 
 def _total(items: int) -> str:

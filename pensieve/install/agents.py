@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from importlib.util import find_spec
 
-from pensieve.bank import templates
+from pensieve.bank import templates, user_folders
 from pensieve.bank.folder import Bank
 from pensieve.errors import InputError, PensieveError, one_of
 from pensieve.install import claude_memory, clients, engine
@@ -83,7 +83,7 @@ def _client(name: str, user: bool, local: bool) -> Client:
     if user and local:
         raise InputError("--user and --local name two different places. Give one.")
     if user:
-        return clients.claude(str(claude_memory.user_folder()))
+        return clients.claude(str(user_folders.claude()))
     return _LOCAL_CLAUDE if local else CLIENTS[name]
 
 

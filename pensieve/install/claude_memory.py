@@ -1,13 +1,11 @@
 """Claude Code's own memory files: a line of guidance in its auto-memory, and the wand's file."""
 
 import json
-import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from pensieve.answer.routes import table
-from pensieve.bank import files, git, templates
+from pensieve.bank import files, git, templates, user_folders
 from pensieve.bank.folder import PLUGIN_MEMORY, WAND_MEMORY, Bank
 from pensieve.bank.gate import is_inside
 from pensieve.bank.git import git_root
@@ -18,11 +16,6 @@ from pensieve.install.plan import Plan, block_in, with_block
 _GUIDANCE = ("<!-- pensieve:auto-memory:start -->", "<!-- pensieve:auto-memory:end -->")
 _ROUTES = (table.START, table.END)
 _MERGE_RULE = ("# pensieve:merge:start", "# pensieve:merge:end")
-_LONGEST_KEY = 200
-
-
-def user_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def set_guidance(plan: Plan, *, is_wanted: bool) -> None:
@@ -87,20 +80,15 @@ def _auto_memory(project: Path, settings: Path | None) -> Path | None:
     if settings and (folder := _memory_setting(settings)):
         allowed = is_inside(folder, Path.home()) or is_inside(folder, project)
         return folder / "MEMORY.md" if folder.is_absolute() and allowed else None
-    if folder := _memory_setting(user_folder() / "settings.json"):
+    if folder := _memory_setting(user_folders.claude() / "settings.json"):
         return folder / "MEMORY.md" if folder.is_absolute() else None
-    key = _key(_main_checkout(project))
-    projects = user_folder() / "projects"
-    if len(key) <= _LONGEST_KEY:
+    key = user_folders.claude_key(_main_checkout(project))
+    projects = user_folders.claude() / "projects"
+    if len(key) <= user_folders.LONGEST_CLAUDE_KEY:
         return projects / key / "memory/MEMORY.md"
     # Claude Code cuts a long key short, and appends a hash of its own.
-    made = list(projects.glob(f"{key[:_LONGEST_KEY]}*"))
+    made = list(projects.glob(f"{key[: user_folders.LONGEST_CLAUDE_KEY]}*"))
     return made[0] / "memory/MEMORY.md" if len(made) == 1 else None
-
-
-def _key(folder: Path) -> str:
-    """Return Claude Code's folder name for a project. It counts in UTF-16, so an emoji is "--"."""
-    return re.sub("[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))
 
 
 def _main_checkout(project: Path) -> Path:

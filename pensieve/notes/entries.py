@@ -80,6 +80,7 @@ def add(
     *,
     long_term: bool,
     meta: Mapping[str, object] | None = None,
+    successor_of: Note | None = None,
 ) -> tuple[str, "Pinning"]:
     """Write a new entry, with `meta` added to its frontmatter. Return its path and its pins."""
     from pensieve.formats import rewrite
@@ -113,6 +114,8 @@ def add(
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
     for twin in twins_of(view, title, body):
+        if twin.retired or twin == successor_of:
+            continue
         if tags and twin.tags and set(tags).isdisjoint(twin.tags):
             continue  # It is about someone or something else.
         view.bank.warn(
@@ -192,14 +195,14 @@ def promote(view: View, note: Note) -> str:
     return path
 
 
-def retire(view: View, note: Note, by: Note | None) -> None:
-    """Mark an entry or a fact as superseded by another note, or else as archived."""
+def retire(view: View, note: Note, by: str | None) -> None:
+    """Mark an entry or a fact as superseded by the note with the id `by`, or else as archived."""
     from pensieve.formats import rewrite
 
     require_own(note)
-    if by and by.id == note.id:
+    if by == note.id:
         raise InputError("A note cannot supersede itself.")
-    changes = {"status": "superseded", "superseded_by": by.id} if by else {"status": "archived"}
+    changes = {"status": "superseded", "superseded_by": by} if by else {"status": "archived"}
     stored = _without_conflict(view, note)
     view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
 

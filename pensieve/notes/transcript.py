@@ -6,7 +6,7 @@ What the client or a hook put in is left out, so Pensieve never takes in its own
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ class Message(Record):
     role: str
     text: str
     is_refusal: bool = False  # The user's reason for turning a tool call down.
+    time: str = ""  # In ISO 8601, if its row has one.
 
 
 class Call(Record):
@@ -51,32 +52,53 @@ class Call(Record):
 Step = Message | Call
 
 
-def read(path: Path, *, last_bytes: int | None = None) -> list[Step]:
-    """Return a transcript's steps in order. Bad lines are skipped: the last may be half written."""
+class _Row(Record):
+    line: int
+    time: str
+    role: str
+    blocks: list[_Block]
+
+
+def read(
+    path: Path,
+    *,
+    last_bytes: int | None = None,
+    on_bad_line: Callable[[int], None] = lambda number: None,
+) -> list[Step]:
+    """Return a transcript's steps in order. A line that is no JSON is skipped.
+
+    `on_bad_line` is given its number, unless it ends a conversation and may be half written.
+    """
     steps: list[Step] = []
     waiting: dict[str, dict[str, Any]] = {}
-    for line, role, block in _blocks(path, last_bytes):
-        match block.get("type"):
-            case "text":
-                if text := _spoken(str(block.get("text") or "")):
-                    steps.append(Message(line, role, text))
-            case "tool_use":
-                waiting[str(block.get("id"))] = block
-            case "tool_result":
-                steps.append(_outcome(line, waiting.pop(str(block.get("tool_use_id")), {}), block))
+    for row in _rows(path, last_bytes, on_bad_line):
+        for block in row.blocks:
+            match block.get("type"):
+                case "text":
+                    if text := _spoken(str(block.get("text") or "")):
+                        steps.append(Message(row.line, row.role, text, time=row.time))
+                case "tool_use":
+                    waiting[str(block.get("id"))] = block
+                case "tool_result":
+                    use = waiting.pop(str(block.get("tool_use_id")), {})
+                    steps.append(_outcome(row, use, block))
     return steps
 
 
-def _blocks(path: Path, last_bytes: int | None) -> Iterator[tuple[int, str, _Block]]:
-    rows: dict[object, tuple[int, str, list[_Block]]] = {}
+def _rows(path: Path, last_bytes: int | None, on_bad_line: Callable[[int], None]) -> list[_Row]:
+    rows: dict[object, _Row] = {}
     for number, line in enumerate(_lines(path, last_bytes), 1):
-        with suppress(ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        try:
             row = json.loads(line)
+        except (ValueError, RecursionError):
+            if line.strip() and (line.endswith(b"\n") or not rows):
+                on_bad_line(number)
+            continue
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            time = str(row.get("timestamp") or "")
             # Gemini CLI writes a row again, under the same id, each time that it changes.
-            rows[row.get("id", number)] = (number, *_read_row(row))
-    for number, role, blocks in rows.values():
-        if role in (USER, ASSISTANT):
-            yield from ((number, role, block) for block in blocks)
+            rows[row.get("id", number)] = _Row(number, time, *_read_row(row))
+    return [row for row in rows.values() if row.role in (USER, ASSISTANT)]
 
 
 def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:
@@ -94,11 +116,11 @@ def _spoken(text: str) -> str:
     return "" if re.match(_FROM_THE_CLIENT, text) else text
 
 
-def _outcome(line: int, use: dict[str, Any], result: dict[str, Any]) -> Step:
+def _outcome(row: _Row, use: dict[str, Any], result: dict[str, Any]) -> Step:
     output = "\n".join(str(block.get("text", "")) for block in _as_blocks(result.get("content")))
     failed = bool(result.get("is_error"))
     if failed and (refusal := re.match(_REFUSED, output)):
-        return Message(line, USER, _spoken(refusal[1]), is_refusal=True)
+        return Message(row.line, USER, _spoken(refusal[1]), is_refusal=True, time=row.time)
     arguments = use.get("input")
     return Call(
         str(use.get("name")), arguments if isinstance(arguments, dict) else {}, output, failed

@@ -13,7 +13,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 def draft(title="Close the export cursor", text=FOUND, quote="the cursor is never closed"):
     cited = [{"id": "m2", "quote": quote}]
-    return {"type": "knowledge", "title": title, "text": text, "citations": cited}
+    return {"type": "knowledge", "title": title, "text": text, "citations": cited, "replaces": ""}
 
 
 @pytest.fixture
@@ -84,8 +84,8 @@ def test_a_long_conversation_is_read_in_parts(project, server, tmp_path):
     path = save(tmp_path, *(agent(f"Step {n}. " + "word " * 2_000) for n in range(6)))
     server.script = [says({"notes": []})]
     project.api.capture(path)
-    assert len(server.requests) == 2
-    assert "Step 5." in json.dumps(server.requests[1])
+    assert len(server.requests) == 3
+    assert "Step 5." in json.dumps(server.requests[2])
 
 
 def test_each_thing_that_is_missing_is_named(project, conversation):
@@ -119,10 +119,11 @@ def test_with_no_llm_the_caller_is_given_the_cleaned_conversation_and_the_rules(
     assert "`pensieve note add TYPE TITLE --body TEXT --tag export`" in first
     assert "zqx" not in first
     assert "Step 5." not in first
-    _, *arguments = shlex.split(first.split("`")[-2])
-    second = project.run(*arguments).stdout
-    assert "Step 5." in second
-    assert "--tag export" in second
-    assert "next part" not in second
+    last = first
+    for _ in range(2):
+        last = project.run(*shlex.split(last.split("`")[-2])[1:]).stdout
+    assert "Step 5." in last
+    assert "--tag export" in last
+    assert "next part" not in last
     assert TOKEN not in as_text(project.api.capture(path))
     assert project.tracked() == {}

@@ -31,6 +31,7 @@ class Item(Record):
 
 class Review(Record):
     items: list[Item]
+    conversations: int = 0  # How many wait for `capture --all`.
 
 
 def review(view: View, page: Audience | None = None) -> Review:

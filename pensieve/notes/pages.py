@@ -1,0 +1,118 @@
+"""Cutting what was said in conversations into pages, each of which a reader takes in at once."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from pensieve.errors import InputError
+from pensieve.notes import bookmarks, transcript
+from pensieve.notes.conversations import Transcript
+from pensieve.notes.transcript import Message
+from pensieve.record import Record
+from pensieve.text.escape import printable
+from pensieve.text.secrets import masked
+from pensieve.text.sentences import count
+
+_MESSAGE_BYTES = 6_000
+_RECAP_BYTES = 1_000
+_LABEL_BYTES, _HEADING_BYTES = 30, 50  # What a message and a conversation take beside their words.
+
+
+class TranscriptQuote(Record):
+    line: int  # In the transcript.
+    role: str
+    text: str
+    transcript: str  # The file's name, which is the conversation's id.
+    date: str | None
+    is_recap: bool = False  # It was on an earlier page, and shows what the next message answers.
+
+
+class Page:
+    """Messages of one or more conversations, and the bookmarks that reading them earns."""
+
+    def __init__(self) -> None:
+        self.messages: list[TranscriptQuote] = []
+        self.bookmarks: list[str] = []
+        self.damaged: list[str] = []  # A sentence on each transcript that could not all be read.
+        self.finished = 0  # How many conversations end on it.
+        self.size = 0
+
+    def add(self, message: TranscriptQuote) -> None:
+        self.messages.append(message)
+        self.size += _size(message)
+
+
+def of(transcripts: Iterable[Transcript], read: Collection[str], room: int) -> Iterator[Page]:
+    """Yield pages of about `room` bytes, of what follows the `read` bookmarks. The last may be empty.
+
+    A transcript is opened only when its page is due, and is split only if no page could hold it.
+    """
+    page = Page()
+    for source in transcripts:
+        try:
+            messages, damage = _spoken(source)
+        except InputError as error:  # It gets no bookmark, so it is tried again.
+            page.damaged.append(str(error))
+            continue
+        marks = list(bookmarks.after_each(source, messages))
+        start = max((at for at, mark in enumerate(marks, 1) if mark in read), default=0)
+        if page.messages and room - page.size < _rough_size(messages[start:]) <= room:
+            yield page
+            page = Page()
+        page.damaged += damage
+        for at in range(start, len(messages)):
+            message = _shown(source, messages[at], _MESSAGE_BYTES)
+            opening = _opening(source, messages, at) if at == start else []
+            if page.messages and page.size + sum(map(_size, [*opening, message])) > room:
+                page.bookmarks += marks[at - 1 : at]
+                yield page
+                page, opening = Page(), _opening(source, messages, at)
+            for one in (*opening, message):
+                page.add(one)
+        page.bookmarks += [*marks[-1:], *bookmarks.at_the_end(source)]
+        page.size += _HEADING_BYTES if messages[start:] else 0
+        page.finished += 1
+    yield page
+
+
+def _spoken(source: Transcript) -> tuple[list[Message], list[str]]:
+    """Return a transcript's messages, and a sentence on its damage if it has any."""
+    bad_lines: list[int] = []
+    steps = transcript.read(source.path, on_bad_line=bad_lines.append)
+    messages = [step for step in steps if isinstance(step, Message) and step.text]
+    if not bad_lines:
+        return messages, []
+    lines = f"{count(len(bad_lines), 'line')} (the first is line {bad_lines[0]})"
+    skipped = lines if messages else "it"
+    return messages, [f"{printable(str(source.path))} is damaged. Skipped {skipped}."]
+
+
+def _opening(source: Transcript, messages: Sequence[Message], at: int) -> list[TranscriptQuote]:
+    """Return what to repeat when a conversation is taken up at a message: the one before it."""
+    if at == 0:
+        return []
+    return [_shown(source, messages[at - 1], _RECAP_BYTES)._replace(is_recap=True)]
+
+
+def _shown(source: Transcript, message: Message, most_bytes: int) -> TranscriptQuote:
+    """Return a message with credentials masked and, if it is long, its middle cut out."""
+    data = masked(message.text).encode()
+    if len(data) > most_bytes:
+        data = data[: most_bytes // 2] + "\n[…]\n".encode() + data[-most_bytes // 2 :]
+    text, name = data.decode(errors="ignore"), printable(source.path.name)
+    return TranscriptQuote(message.line, message.role, text, name, _local_day(message.time))
+
+
+def _local_day(time: str) -> str | None:
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(time).astimezone().date().isoformat()
+    return None
+
+
+def _size(message: TranscriptQuote) -> int:
+    return len(message.text.encode()) + _LABEL_BYTES
+
+
+def _rough_size(messages: Iterable[Message]) -> int:
+    """Return the bytes that messages would take, without the cost of masking them."""
+    return sum(min(len(one.text.encode()), _MESSAGE_BYTES) + _LABEL_BYTES for one in messages)
