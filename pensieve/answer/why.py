@@ -1,11 +1,17 @@
 """`why`: what the bank and git's history say about some source code."""
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pensieve.answer import concerns
+from pensieve.answer.reminders import past
+from pensieve.bank import git
+from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CODE, CodeRef
-from pensieve.code import commits
 from pensieve.code.commits import Commit
+from pensieve.code.history import History
+from pensieve.code.lookup_result import Unresolved
 from pensieve.code.source_paths import project_path
 from pensieve.deps.hits import with_doubts
 from pensieve.formats.claims import cited_text
@@ -14,6 +20,11 @@ from pensieve.models.model import Model, load_all
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.text.sentences import shorten
+
+_HISTORY_SECONDS = 20
+_MOST_COMMITS = 8  # For each file or definition.
+_LONGEST_FOR_A_FILE = 2_000  # Characters of a body, when no definition was asked about.
 
 
 class ModelState(Record):
@@ -47,10 +58,45 @@ def models(view: View, code: Sequence[CodeRef], hits: Sequence[Hit]) -> list[Mod
 
 
 def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
-    """Return the reverts and the explained fixes of these files, newest first."""
-    files = dict.fromkeys(place.path for place in code)
-    found = (one for path in files for one in commits.reverts_and_fixes(view.bank, path))
-    return sorted(dict.fromkeys(found), key=lambda commit: commit.date, reverse=True)
+    """Return the commits that changed these places and gave a reason, newest first.
+
+    Those of a definition have their messages whole. A failure to read them only warns.
+    """
+    bank = view.bank
+    if not past.is_open(bank, view.scope):
+        return []
+    found: dict[str, Commit] = {}
+    with History(bank, time.monotonic() + _HISTORY_SECONDS) as log:
+        for place in sorted(code, key=lambda one: bool(one.symbol)):
+            if place.symbol:
+                commits = _of_symbol(view, log, place)
+            else:
+                commits = list(map(_abridged, log.of_file(place.path, _MOST_COMMITS)))
+            found |= {commit.commit: commit for commit in commits}
+    if log.failure and _has_commits(view):
+        bank.warn(f"Not all of the history could be read. {log.failure}")
+    return sorted(found.values(), key=lambda commit: commit.date, reverse=True)
+
+
+def _of_symbol(view: View, log: History, place: CodeRef) -> list[Commit]:
+    """Return a definition's commits. Warn if the name fits several, or has never had any."""
+    commits = log.of_definition(place.path, place.symbol, _MOST_COMMITS)
+    with suppress(Unreadable, git.GitError):
+        found = log.present(place.path).outline.find(place.symbol)
+        if isinstance(found, Unresolved) and not commits:
+            view.bank.warn(f"No commits for {place.citation}: {found.explained(place.path)}.")
+    return commits
+
+
+def _abridged(commit: Commit) -> Commit:
+    is_long = len(commit.text) > _LONGEST_FOR_A_FILE
+    return commit._replace(text=shorten(commit.text, _LONGEST_FOR_A_FILE)) if is_long else commit
+
+
+def _has_commits(view: View) -> bool:
+    with suppress(git.GitError):
+        return git.commit(view.bank.top, "HEAD") is not None
+    return True
 
 
 def _sources(view: View, model: Model) -> set[str]:

@@ -19,6 +19,7 @@ from pensieve.search.index import IndexNotReady
 from pensieve.text.escape import for_a_model
 
 if TYPE_CHECKING:
+    from pensieve.answer.reminders.past import Digger, Past
     from pensieve.search.ranking.hit import Hit
     from pensieve.search.view import View
 
@@ -60,6 +61,7 @@ class Hooks:
         instructions: Sequence[str] | None = None,
     ) -> None:
         self._named_bank, self._session, self._instructions = named_bank, session, instructions
+        self._began = time.monotonic()
         self._context = self._context_at(cwd)
         self._bank = self._context.bank
         self._main = Conversation(self._bank, session)  # It answers for its subagents' edits.
@@ -100,10 +102,17 @@ class Hooks:
             self._record_start(views[0])
             return reminders.on_prompt(views, prompt)
 
-        return self._told(self._context, "what bears on this prompt", look)
+        notes = self._told_when_ready(self._context, "what bears on this prompt", look)
+        commits = self._commits(self._context, lambda digger: digger.on_prompt(prompt))
+        return "\n".join(filter(None, (notes, commits)))
 
-    def on_edit(self, path: str, replacing: Sequence[str], *, is_done: bool) -> list[str]:
-        """Return a text from each bank that serves the file. Raises InputError if none does."""
+    def on_edit(
+        self, path: str, replacing: Sequence[str], *, written: str | None, is_done: bool
+    ) -> list[str]:
+        """Return a text from each bank that serves the file, and one for the commits behind it.
+
+        `written` is the file's whole new text, if known. Raises InputError if no bank serves it.
+        """
         from pensieve.answer.layers import reminders
         from pensieve.code.source_paths import project_path
 
@@ -113,13 +122,13 @@ class Hooks:
             return reminders.before_edit(views, file, replacing)
 
         subject = f"what concerns {os.path.basename(path)}"
-        texts = []
-        for context in self._serving(path):
-            try:
-                texts.append(self._told(context, subject, look))
-            except IndexNotReady:  # As in a new worktree.
-                _index_in_background(context.bank)
-        return texts
+        serving = self._serving(path)
+        texts = [self._told_when_ready(context, subject, look) for context in serving]
+        file = project_path(serving[0].bank, path)
+        commits = self._commits(
+            serving[0], lambda digger: digger.on_edit(file, replacing, written, is_done)
+        )
+        return [*texts, commits]
 
     def on_failure(self, output: str) -> str:
         from pensieve.answer.layers import reminders
@@ -182,3 +191,25 @@ class Hooks:
 
         writer = ContextWriter(self._bank, self.conversation, self._instructions)
         return context.read_each(lambda views: writer.write(find(views), subject))
+
+    def _told_when_ready(
+        self, context: Context, subject: str, find: "Callable[[list[View]], list[Hit]]"
+    ) -> str:
+        """Like `_told`, but a bank with much to index, as in a new worktree, is left for later."""
+        try:
+            return self._told(context, subject, find)
+        except IndexNotReady:
+            _index_in_background(context.bank)
+            return ""
+
+    def _commits(self, context: Context, find: "Callable[[Digger], list[Past]]") -> str:
+        """Return the text for the commits that `find` gives. A definition is looked up once."""
+        from pensieve.answer.reminders import context_text, past
+
+        def claim(citation: str) -> bool:
+            return bool(self.conversation.claim([f"past {citation}"]))
+
+        bank = context.bank
+        digger = past.Digger(bank, context.effective_scope(bank), self._began + past.SECONDS, claim)
+        flags = [] if bank.root == self._bank.root else ["--dir", str(bank.root)]
+        return context_text.commit_titles(find(digger), self.conversation, flags)

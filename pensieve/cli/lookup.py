@@ -136,14 +136,14 @@ def reflect(
 def why(
     context: Layered, path: Annotated[Sequence[str], Arg("Source files, folders or PATH::SYMBOL.")]
 ) -> Output:
-    """Show the decisions, pitfalls and models that concern a file."""
+    """Show the decisions, pitfalls, models and commits that concern a file or a definition."""
     found = Pensieve(context).why(*map(os.path.expanduser, path))
     text = paragraphs(
         section("Decisions", map(_mention, found.decisions)),
         section("Pitfalls", map(_mention, found.pitfalls)),
         section("Other notes", map(_mention, found.notes)),
         section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
-        section("Reverts and fixes in git", map(_commit, found.history)),
+        section("Commits that gave a reason", map(_commit, found.history)),
     )
     return Output(found, text or f"No note cites {' or '.join(found.paths)}.", markdown=True)
 
@@ -153,4 +153,5 @@ def _mention(mention: "Mention") -> str:
 
 
 def _commit(commit: "Commit") -> str:
-    return paragraphs(f"{commit.subject} (`{commit.commit}`, {commit.date})", commit.text)
+    about = f"`{commit.commit}`, {commit.date}{', since undone' if commit.undone else ''}"
+    return paragraphs(f"{commit.subject} ({about})", commit.text and fenced(commit.text))

@@ -1,7 +1,7 @@
 """Find a named definition in a file's text, and hash it. Importing this loads no parser."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import PurePosixPath
 
@@ -60,10 +60,24 @@ class Outline:
                     unread.append(name)
         return [one for one in found.values() if one != definition and not _is_part(one, found)]
 
+    def tokens(self, definition: Definition) -> tuple[list[str], set[str]]:
+        """Return the tokens of a definition, and which of them are its parameters and variables."""
+        assert not isinstance(self._file, Unresolved)
+        contents = (occurrence.content for occurrence in self._file.occurrences(definition.name))
+        return " ".join(contents).split(), self._file.local_names(definition.name)
+
+    def names_at(self, lines: Iterable[int]) -> list[str]:
+        """Return the function around each line of source code, or else the innermost definition."""
+        return [] if isinstance(self._file, Unresolved) else self._file.names_at(lines)
+
+
+def is_parsed_as_code(path: str) -> bool:
+    return language_of(_suffix(path)) is not None
+
 
 def is_supported(path: str) -> bool:
     """Whether a file with this name is parsed. In any other, names are found by their lines."""
-    return _suffix(path) in _CONFIG_FORMATS or language_of(_suffix(path)) is not None
+    return _suffix(path) in _CONFIG_FORMATS or is_parsed_as_code(path)
 
 
 def outline(path: str, text: str) -> Outline:

@@ -1,5 +1,6 @@
 """The interface shared by parsed source files and parsed configuration files."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 from pensieve.record import Record
@@ -36,3 +37,11 @@ class ParsedFile(Protocol):
 
     def constants_read(self, name: str) -> list[str]:
         """Return the full names of this file's constants that a definition mentions."""
+
+    def local_names(self, name: str) -> set[str]:
+        """Return the parameters and local variables within a definition."""
+        return set()
+
+    def names_at(self, lines: Iterable[int]) -> list[str]:
+        """Return the full names of the definitions that these lines belong to."""
+        return []

@@ -1,9 +1,8 @@
 """Finding the passages that describe the definitions that an edit is about to change."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-from pensieve.bank import files
+from pensieve.answer.reminders import edits
 from pensieve.bank.note import Note
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
@@ -28,13 +27,8 @@ def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[Hit]:
 
 
 def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> bool:
-    places = [
-        match.span()
-        for old in filter(None, map(files.normalise, replaced))
-        for match in re.finditer(re.escape(old), text)
-    ]
-    lines = ((text.count("\n", 0, start), text.count("\n", 0, end - 1)) for start, end in places)
-    return not places or any(definition.overlaps(first + 1, last + 1) for first, last in lines)
+    lines = edits.lines_holding(text, replaced)
+    return not lines or any(definition.overlaps(line, line) for line in lines)
 
 
 def _passages(view: View, note: Note, citation: str) -> list[Hit]:

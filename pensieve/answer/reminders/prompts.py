@@ -4,6 +4,7 @@ import re
 
 from pensieve.formats import fences
 from pensieve.text import sentences
+from pensieve.text.terms import is_stop_word
 
 _LONGEST_REQUEST = 400
 _EDGE_LINES = 20  # People write before a paste or after it. A question may be anywhere.
@@ -14,6 +15,11 @@ _LEAST_LETTERS = 0.75  # The share of a written sentence that is letters and spa
 _PATH = r"(?a)(?<![\w/.:-])[\w./-]{1,200}\.[A-Za-z]\w{0,7}\b|(?<![\w/.:-])[\w.-]+(?:/[\w.-]+)+"
 _SYMBOL = r"(?a)(?<![\w/-])(?:\w*[a-zA-Z]_[a-zA-Z]\w*|[A-Za-z][a-z]+[A-Z][a-z]\w*)(?![\w/-])"
 _LONGEST_WORD = 200
+
+_READ_FOR_NAMES = 6_000  # Characters at each end of a prompt. A trace has its cause at either.
+_MOST_CODE_NAMES = 12
+_CHAIN = r"(?a)(?<![\w/$-])[A-Za-z_$][\w$]*+(?:(?:\.|::|#)[A-Za-z_$][\w$]*+)*+(?!/)"
+_KINDS = ("function", "method", "class", "constant", "helper", "property", "def", "func", "fn")
 
 
 def is_short(prompt: str) -> bool:
@@ -51,6 +57,53 @@ def paths(prompt: str) -> list[str]:
 def symbols(prompt: str) -> list[str]:
     """Return the first few snake_case or camelCase names in a prompt."""
     return list(dict.fromkeys(re.findall(_SYMBOL, _searchable_text(prompt))))[:_MOST_NAMES]
+
+
+def code_names(prompt: str) -> list[str]:
+    """Return the names in a prompt that are written as code, pasted text included.
+
+    Such a name has an underscore or an inner capital, is called, quoted or a class's member, or
+    stands beside a word like "function". Those in the person's own words come first.
+    """
+    written = own_words(prompt)
+    pasted = "" if written == prompt else f"{prompt[:_READ_FOR_NAMES]} {prompt[-_READ_FOR_NAMES:]}"
+    words = f"{written[:_READ_FOR_NAMES]} {pasted}".split()
+    text = " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
+    found = []
+    for chain in re.finditer(_CHAIN, text):
+        before, after = text[max(chain.start() - 20, 0) : chain.start()], text[chain.end() :][:20]
+        found += _names_in(chain[0], before, after)
+    return list(dict.fromkeys(found))[:_MOST_CODE_NAMES]
+
+
+def plain_words(prompt: str) -> list[str]:
+    """Return the words that a person wrote, without the paths and the owners in `a.b`."""
+    words = re.findall(r"(?a)\w+(?:(?:[./#]|::)\w+)*", own_words(prompt)[:_READ_FOR_NAMES])
+    return [re.split("[.#:]", word)[-1] for word in words if "/" not in word]
+
+
+def _names_in(chain: str, before: str, after: str) -> list[str]:
+    """Return what a word or a chain like `Client.send` may name, given the text around it."""
+    *owners, last = chain.replace("::", ".").replace("#", ".").split(".")
+    if owners and owners[-1][0].isupper() and not owners[-1].isupper():
+        return [f"{owners[-1]}.{last}"]
+    is_marked = after.startswith("(") or before.endswith(", in ") or chain.endswith(f"::{last}")
+    is_quoted = before.endswith("`") and after.startswith("`")
+    neighbours = (*before.split()[-1:], *after.split()[:1])
+    is_said_to_be = any(word.rstrip(".,:;?!") in _KINDS for word in neighbours)
+    if (
+        is_marked
+        or is_quoted
+        or _is_compound(last)
+        or (is_said_to_be and not is_stop_word(last.lower()))
+    ):
+        return [last]
+    return []
+
+
+def _is_compound(word: str) -> bool:
+    """Whether a word is like snake_case, _private, camelCase or HTTPServer."""
+    return re.search(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}", word) is not None
 
 
 def _searchable_text(prompt: str) -> str:

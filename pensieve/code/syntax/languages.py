@@ -271,6 +271,7 @@ _LANGUAGES = (
     _RUBY,
     _SHELL,
 )
+SUFFIXES = [suffix for language in _LANGUAGES for suffix in language.suffixes]
 
 
 def language_of(suffix: str) -> Language | None:

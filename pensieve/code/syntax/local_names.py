@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.parts import ancestors, field_of, text_of
+from pensieve.code.syntax.parts import ancestors, code_in, field_of, text_of
 from pensieve.record import Record
 
 _NAMES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
@@ -40,6 +40,11 @@ class LocalNames:
                     if is_visible and local.name.text == name.text:
                         return True
         return False
+
+    def of_function(self, node: Node) -> list[str]:
+        """Return the names that a function declares, or a variable's function. Others have none."""
+        functions = (one for one in (node, *code_in(node)) if one.type in self._language.functions)
+        return [text_of(local.name) for function in functions for local in self._of(function)]
 
     def _of(self, function: Node) -> list[_Local]:
         if function not in self._by_function:

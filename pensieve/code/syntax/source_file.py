@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
@@ -12,6 +13,7 @@ from pensieve.code.parsed import Occurrence, ParseError, Span
 from pensieve.code.syntax.conditions import conditions, unparsed_alternative
 from pensieve.code.syntax.extent import counted_from, extent
 from pensieve.code.syntax.language import Language
+from pensieve.code.syntax.local_names import LocalNames
 from pensieve.code.syntax.names import declared_names, dotted, joined
 from pensieve.code.syntax.parts import Part, text_of
 from pensieve.code.syntax.tokens import tokens
@@ -58,6 +60,29 @@ class SourceFile:
             code += [part for part in parts if not isinstance(part, str)]
             code += extent(node, self._language)[1]
         return list(filter(self._uses.is_constant, dict.fromkeys(self._uses.read_in(code))))
+
+    def local_names(self, name: str) -> set[str]:
+        local_names = LocalNames(self._language)
+        own = (nodes for full, nodes in self._nodes.items() if f"{full}.".startswith(f"{name}."))
+        return {word for nodes in own for node in nodes for word in local_names.of_function(node)}
+
+    def names_at(self, lines: Iterable[int]) -> list[str]:
+        """Return the outermost function around each line, or else the innermost definition."""
+        numbers = list(lines)
+        functions: dict[int, str] = {}
+        others: dict[int, str] = {}
+        for name, nodes in self._nodes.items():  # An owner comes before its members.
+            for node in nodes:
+                own = extent(node, self._language)[1]
+                first, last = own[0].start_point[0] + 1, own[-1].end_point[0] + 1
+                for line in filter(range(first, last + 1).__contains__, numbers):
+                    others[line] = name
+                    if node.type in self._language.functions or self._language.holds_function(node):
+                        functions.setdefault(line, name)
+        # The lines between a class's members say nothing of what is being changed.
+        found = others | functions
+        owners = {name.rpartition(".")[0] for name in found.values()}
+        return list(dict.fromkeys(found[at] for at in sorted(found) if found[at] not in owners))
 
     def _setting(self, name: str) -> list[Node]:
         """The nodes that define a name or change its value, in the file's order."""

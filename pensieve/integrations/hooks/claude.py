@@ -53,7 +53,7 @@ class Adapter(Message):
         listed = edits if isinstance(edits, list) else []
         replaced = [str(edit.get("old_string") or "") for edit in listed if isinstance(edit, dict)]
         name = self.argument("file_path") or self.argument("notebook_path")
-        return Edit(self.path(name), replaced)
+        return Edit(self.path(name), replaced, written=self.whole_text())
 
     def _cost(self) -> str | None:
         """Return what a tool call counts as in the wand's budget: reads, searches, calls or None."""

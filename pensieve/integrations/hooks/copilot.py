@@ -49,4 +49,5 @@ class Adapter(Message):
     def _edits(self) -> list[Edit]:
         if isinstance(patch := self.fields.get("tool_input"), str):
             return patches.edits(patch, self.cwd)
-        return [Edit(self.path(self.argument("path")), [self.argument("old_str")])]
+        path = self.path(self.argument("path"))
+        return [Edit(path, [self.argument("old_str")], written=self.whole_text("file_text"))]

@@ -25,7 +25,8 @@ class Adapter(Message):
             case "beforeSubmitPrompt":
                 return Event(event.PROMPT, self.text("prompt").strip())
             case "preToolUse" if self.tool in ("Write", "Delete"):
-                return Event(event.EDIT, edits=[Edit(self.path(self.argument("file_path")))])
+                edit = Edit(self.path(self.argument("file_path")), written=self.whole_text())
+                return Event(event.EDIT, edits=[edit])
             case "preToolUse":
                 return Event(event.CALL)
             case "postToolUse" if self.tool == "Shell":

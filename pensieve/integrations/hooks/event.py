@@ -24,6 +24,7 @@ class Edit(Record):
     path: str
     touched: Sequence[str] = ()  # Texts of the file where it changes. With none, all of it may.
     is_done: bool = False  # Whether the file has changed already.
+    written: str | None = None  # The file's whole new text, if the tool replaces it all.
 
 
 class Event(Record):
@@ -74,6 +75,10 @@ class Message:
     def argument(self, key: str) -> str:
         """Return an argument of the tool call."""
         return self.text("tool_input", key)
+
+    def whole_text(self, key: str = "content") -> str | None:
+        """Return the text that the tool call puts in place of a file's, if it has one."""
+        return self.argument(key) or None
 
     def path(self, name: str) -> str:
         return os.path.join(self.cwd, name)

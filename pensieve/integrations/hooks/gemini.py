@@ -61,7 +61,9 @@ class Adapter(Message):
             return Event(event.CALL, hands_over_to="")
         if self.tool in ("replace", "write_file"):  # No text can be added before a tool runs.
             path = self.path(self.argument("file_path"))
-            edit = Edit(path, [self.argument("new_string")], is_done=True)
+            edit = Edit(
+                path, [self.argument("new_string")], is_done=True, written=self.whole_text()
+            )
             return Event(event.EDIT, edits=[edit])
         report = self.text("tool_response", "llmContent")
         # The closing fields of the shell's report have the exit code, unless that is 0.

@@ -97,7 +97,9 @@ def _on_edits(hooks: Hooks, edits: Sequence[Edit]) -> str:
     for edit in edits:
         if sum(map(len, texts)) < _ENOUGH_CHARS:
             with suppress(InputError):  # No bank serves this file.
-                texts += hooks.on_edit(edit.path, edit.touched, is_done=edit.is_done)
+                texts += hooks.on_edit(
+                    edit.path, edit.touched, written=edit.written, is_done=edit.is_done
+                )
     return "\n".join(filter(None, texts))
 
 

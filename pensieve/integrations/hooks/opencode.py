@@ -16,7 +16,8 @@ class Adapter(Message):
             case event.EDIT if patch := self.argument("patchText"):
                 return Event(event.EDIT, edits=patches.edits(patch, self.cwd))
             case event.EDIT:
-                edit = Edit(self.path(self.argument("filePath")), [self.argument("oldString")])
+                path = self.path(self.argument("filePath"))
+                edit = Edit(path, [self.argument("oldString")], written=self.whole_text())
                 return Event(event.EDIT, edits=[edit])
         return None
 

@@ -112,29 +112,6 @@ def test_an_order_that_only_shares_words_with_a_page_gets_nothing(project):
     assert project.api.reminders.on_prompt("format the code") == []
 
 
-def test_why_reads_reverts_and_explained_fixes_from_git(project):
-    def commit(name, text, *message):
-        project.code(name, text)
-        project.git("add", "-A")
-        project.git("commit", "-q", *(f"-m{paragraph}" for paragraph in message))
-
-    reason = "The bank rounds half to even, and we did not."
-    project.commit()
-    commit("old.py", "1\n", "Fix the rounding", reason, "Signed-off-by: A <a@example.invalid>")
-    project.git("mv", "old.py", "m.py")
-    project.commit()
-    commit("other.py", "1\n", "Fix another file", reason)
-    commit("m.py", "2\n", "Fix it")
-    commit("m.py", "3\n", "Cache the rates", reason)
-    project.git("revert", "--no-edit", "HEAD")
-    history = project.json("why", "m.py")["history"]
-    assert [(found["kind"], found["subject"], found["text"]) for found in history] == [
-        ("revert", 'Revert "Cache the rates"', ""),
-        ("fix", "Fix the rounding", reason),
-    ]
-    assert project.tracked() == {}
-
-
 @pytest.mark.parametrize(
     ("rule", "is_about_the_folder"),
     [

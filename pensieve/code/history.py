@@ -1,0 +1,293 @@
+"""The commits that changed a definition and gave a reason. Nothing that git says is stored.
+
+Each commit's version of the definition is compared with its parent's, by tokens, so one that only
+reformats, renames or moves it is passed over. Where it first appears, the search goes on from
+where it came from.
+"""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
+from itertools import islice, tee
+from math import inf
+from pathlib import Path
+from typing import Self
+
+from pensieve.bank import files, git
+from pensieve.bank.folder import Bank
+from pensieve.bank.gate import Gate
+from pensieve.code import commits, versions
+from pensieve.code.commits import Change, Commit, Logged
+from pensieve.code.definitions import is_parsed_as_code
+from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import ParseError
+from pensieve.code.tree import Tree
+from pensieve.code.versions import Source, Version
+from pensieve.record import Record
+
+_LARGEST_FILE = 1 << 20  # Parsing cannot be interrupted, and more would outlast a hook.
+_MOST_CONSTANTS = 6
+_READ_FOR_EACH_SHOWN = 3  # How many commits with a reason are weighed for each one that is wanted.
+_SWEEPING_LINES = 50  # A commit that changed more of the file's other lines was about those.
+_LOOK_FURTHER = 10  # Commits before a definition's first in which an earlier life is looked for.
+_MOST_FILES_READ, _MOST_FILES_PARSED = 60, 2  # To find where a definition came from.
+_LEAST_LIKENESS = 0.5  # Of a definition that went, to one that came under another name.
+
+# A change that the code still has comes first, unless it was a small part of its commit.
+_STANDING, _UNDONE, _SWEEPING, _OVERWRITTEN = range(4)
+
+
+class _Reason(Record):
+    commit: Logged
+    rank: int
+    is_undone: bool
+
+
+class _Step(Record):
+    """A commit that changed a definition."""
+
+    change: Change
+    old: Version
+    new: Version
+
+
+class History:
+    """Reads the past of a project's files until a deadline. Use it in a `with`.
+
+    If git fails or the time runs out, `of_…` returns what it has found, and `failure` says why.
+    """
+
+    def __init__(self, bank: Bank, deadline: float) -> None:
+        self._tree, self._deadline = Tree(bank), deadline
+        self._repositories: dict[Path, _Repository] = {}
+        self._sessions = ExitStack()
+        self.failure = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sessions.close()
+
+    def prepare(self, path: str) -> None:
+        """Have git start on a file's log, while the caller parses the file."""
+        repository, name = self._locate(path)
+        repository.log(name, "HEAD")
+
+    def present(self, path: str) -> Source:
+        """Return a file as it is in the work tree. Raises GitError or Unreadable."""
+        repository, name = self._locate(path)
+        return repository.source(name, self._tree.text(path))
+
+    def committed(self, path: str) -> Source:
+        """Return a file as the last commit has it. Raises GitError or Unreadable."""
+        repository, name = self._locate(path)
+        return repository.committed(name)
+
+    def of_file(self, path: str, most: int) -> list[Commit]:
+        """Return the newest commits of a file or folder that have a body."""
+        found: list[Logged] = []
+        with self._noting_failure():
+            repository, name = self._locate(path)
+            found.extend(islice(repository.explained(name), most))
+        return [commit.shown() for commit in found]
+
+    def of_definition(self, path: str, symbol: str, most: int) -> list[Commit]:
+        """Return the best commits of a definition and of the constants that it reads, newest first."""
+        reasons: list[_Reason] = []
+        with self._noting_failure():
+            repository, name = self._locate(path)
+            source = repository.committed(name)
+            for one in _with_constants(source, symbol):
+                reasons.extend(repository.reasons(source, one, most))
+        return _best(reasons, most)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (git.GitError, files.Unreadable) as error:
+            self.failure = str(error)
+
+    def _locate(self, path: str) -> tuple["_Repository", str]:
+        """Return the repository that holds a path, which may be a submodule, and its name there."""
+        tree = self._tree
+        full = Gate(tree.top).check(tree.top / tree.from_top(path)).resolve()
+        top = git.git_root(full) or tree.top
+        if top not in self._repositories:
+            session = self._sessions.enter_context(git.Session(top, self._deadline))
+            self._repositories[top] = _Repository(session)
+        return self._repositories[top], full.relative_to(top).as_posix()
+
+
+class _Repository:
+    """Follows definitions through one repository's commits. Paths are from its top."""
+
+    def __init__(self, session: git.Session) -> None:
+        self._session = session
+        self._cut_off = git.shallow_commits(session.top)  # They seem to have written every file.
+        self._logs: dict[tuple[str, str], Iterator[Change]] = {}
+        self._sources: dict[tuple[str, str], Source] = {}  # By path and text.
+        self._blobs: dict[str, str] = {}
+
+    def source(self, path: str, text: str) -> Source:
+        """Return a text of a file, to be parsed at most once."""
+        self._session.check_time()
+        if len(text) > _LARGEST_FILE:
+            raise files.Unreadable(path, "is too large for its history to be read.")
+        return self._sources.setdefault((path, text), Source(path, text))
+
+    def committed(self, path: str) -> Source:
+        asked = ("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
+        return self._stored(path, git.line(self._session.top, *asked, may_say_no=True))
+
+    def explained(self, path: str) -> Iterator[Logged]:
+        """Yield the commits of a file or folder that have a body, newest first."""
+        seen = set(self._cut_off)
+
+        def read(*, follow: bool) -> Iterator[Logged]:
+            for commit in commits.touching(self._session, path, follow=follow):
+                if commit.has_a_body and commit.hash not in seen:
+                    seen.add(commit.hash)
+                    yield commit
+
+        try:
+            yield from read(follow=not (self._session.top / path).is_dir())
+        except git.GitError:  # Following a rename needs contents, which a partial clone lacks.
+            yield from read(follow=False)
+
+    def reasons(self, source: Source, name: str, most: int) -> Iterator[_Reason]:
+        """Yield a definition's reasons, newest first, until no older one could be among the best."""
+        with suppress(ParseError):
+            present = source.version(name)
+            standing = 0
+            for step in islice(
+                self._steps(source.path, name, present), most * _READ_FOR_EACH_SHOWN
+            ):
+                reason = self._weighed(step, present)
+                yield reason
+                standing += reason.rank == _STANDING
+                if standing == most:
+                    return
+
+    def _weighed(self, step: _Step, present: Version) -> _Reason:
+        change, old, new = step.change, step.old, step.new
+        before, after = self._texts(change)
+        in_the_file = (before.lines - after.lines) + (after.lines - before.lines)
+        own = (in_the_file & (old.lines + new.lines)).total()
+        is_undone = versions.is_undone(old, new, present)
+        if in_the_file.total() - own > max(own, _SWEEPING_LINES):
+            rank = _SWEEPING if is_undone or versions.stands(old, new, present) else _OVERWRITTEN
+        elif is_undone:
+            rank = _UNDONE
+        else:
+            rank = _STANDING if versions.stands(old, new, present) else _OVERWRITTEN
+        return _Reason(change.commit, rank, is_undone)
+
+    def _steps(self, path: str, name: str, present: Version) -> Iterator[_Step]:
+        """Yield the commits with a body that changed a definition's tokens, newest first."""
+        log, known = self.log(path, "HEAD"), [present]
+        patience = inf  # How many more commits are read.
+        while patience > 0 and (change := next(log, None)):
+            patience -= 1
+            if change.commit.hash in self._cut_off or self._is_idle(change, known):
+                continue
+            try:
+                old, new = (source.version(name) for source in self._texts(change))
+            except ParseError:
+                continue
+            if new and not old:
+                origin, old = self._origin(change, new) or (path, old)
+                if origin != path:
+                    path, log = origin, self.log(origin, f"{change.commit.hash}^")
+                # With no origin it is new, unless it was removed and has been put back.
+                may_be_back = change.old or change.commit.kind == commits.REVERT
+                patience = _LOOK_FURTHER if may_be_back else 0
+            if old:
+                name, patience = old.name, inf
+            known = [one for one in dict.fromkeys([*known, new, old]) if one.name == name]
+            if change.commit.has_a_body and old.tokens != new.tokens:
+                yield _Step(change, old, new)
+
+    def _is_idle(self, change: Change, known: Sequence[Version]) -> bool:
+        """Whether the texts alone show that a commit neither gave a reason nor brought the name."""
+        old, new = self._texts(change)
+        is_alike = Version.is_untouched if change.commit.has_a_body else Version.is_declared_in_both
+        return any(is_alike(version, old, new) for version in reversed(known))
+
+    def _origin(self, change: Change, new: Version) -> tuple[str, Version] | None:
+        """Return the file and the version from which a commit renamed or moved a definition."""
+        for losing in self._losing(change, new):
+            before, after = self._texts(losing)
+            with suppress(ParseError):
+                if old := _predecessor(new, before, after):
+                    return losing.path, old
+        return None
+
+    def _losing(self, change: Change, new: Version) -> Iterator[Change]:
+        """Yield a commit's changes that may have taken away a definition, the likeliest first."""
+        yield change
+        file_name = posixpath.basename(change.path)
+        others = commits.beside(self._session.top, change)
+        others = [one for one in others if is_parsed_as_code(one.path) or not one.new]
+        others.sort(key=lambda one: (posixpath.basename(one.path) != file_name, bool(one.new)))
+        if others and posixpath.basename(others[0].path) == file_name:
+            yield others.pop(0)
+        lost = {}
+        for other in others[:_MOST_FILES_READ]:
+            with suppress(files.Unreadable):
+                before, after = self._texts(other)
+                gone = before.lines - after.lines
+                naming = (line for line in gone if new.name.rpartition(".")[2] in line)
+                lost[other] = len(next(naming, "")) + sum(map(len, gone & new.lines))
+        yield from sorted(filter(lost.get, lost), key=lambda one: -lost[one])[:_MOST_FILES_PARSED]
+
+    def log(self, path: str, start: str) -> Iterator[Change]:
+        """Return a file's changes from a commit back. Git is asked once, for any number of readers."""
+        if (path, start) not in self._logs:
+            (self._logs[path, start],) = tee(commits.changes(self._session, path, start), 1)
+        return copy(self._logs[path, start])
+
+    def _texts(self, change: Change) -> tuple[Source, Source]:
+        return self._stored(change.path, change.old), self._stored(change.path, change.new)
+
+    def _stored(self, path: str, blob: str) -> Source:
+        if blob not in self._blobs:
+            self._blobs[blob] = files.decode(self._session.blob(blob), path).text if blob else ""
+        return self.source(path, self._blobs[blob])
+
+
+def _with_constants(source: Source, symbol: str) -> list[str]:
+    """Return a definition's full name and those of its constants. A removed one has only its own."""
+    found = source.outline.find(symbol)
+    if not isinstance(found, Definition):
+        return [symbol]
+    constants = source.outline.constants_read(found)[:_MOST_CONSTANTS]
+    return [one.name for one in (found, *constants)]
+
+
+def _predecessor(new: Version, before: Source, after: Source) -> Version | None:
+    """Return the definition that a file lost and that became `new`: its namesake, or the likest."""
+    if not before.lines - after.lines:
+        return None
+    if namesake := before.version(new.name):  # A stub may have been left in its place.
+        if not after.version(new.name) or namesake.likeness(new) >= _LEAST_LIKENESS:
+            return namesake
+    kept = set(after.outline.names())
+    gone = [before.version(name) for name in before.outline.names() if name not in kept]
+    last_name = new.name.rpartition(".")[2]
+    # The members of a renamed class may be much alike, so one with the same last name wins.
+    alike = [old for old in gone if old.likeness(new) >= _LEAST_LIKENESS]
+    named = [old for old in alike if old.name.rpartition(".")[2] == last_name]
+    return max(named or alike, key=new.likeness, default=None)
+
+
+def _best(reasons: Sequence[_Reason], most: int) -> list[Commit]:
+    """Return the commits of the best rank, and of those the newest. They are given newest first."""
+    newest_first = sorted(reasons, key=lambda reason: reason.commit.date, reverse=True)
+    best: dict[str, _Reason] = {}  # By message, since a cherry-pick repeats one.
+    for reason in sorted(newest_first, key=lambda reason: reason.rank):
+        best.setdefault(reason.commit.message, reason)
+    chosen = sorted(islice(best.values(), most), key=newest_first.index)
+    return [reason.commit.shown()._replace(undone=reason.is_undone) for reason in chosen]
