@@ -8,9 +8,9 @@ FILTER = ("--tag", "--match", "--where")
 INTRODUCTION = """\
 # CLI reference
 
-`pensieve COMMAND --help` explains each option. Every command takes `--json`, and `--dir PATH` for the bank. FILTER stands for
-`--tag`, `--match` and `--where`, which [choose a scope](concepts.md#scope). `pensieve --install-completion` sets up your shell, and
-`--version` prints the version. `make generated` writes this page.
+`pensieve COMMAND --help` explains each option. Every command takes `--json`, and `--dir PATH` for the bank. FILTER
+stands for `--tag`, `--match` and `--where`, which [choose a scope](concepts.md#scope). `pensieve
+--install-completion` sets up your shell, and `--version` prints the version. `make generated` writes this page.
 """
 
 
