@@ -13,7 +13,7 @@ from pensieve.record import Record
 from pensieve.search.schema import fact_key
 from pensieve.text import dates, speakers
 from pensieve.text.escape import one_line
-from pensieve.text.secrets import refuse_secret
+from pensieve.text.secrets import WITHHELD, masked, refuse_secret
 
 _HEADER_ROOM = 1024
 _FIELDS = ("text", "tags", "type", "at", "document_id", "replaces", "append")
@@ -40,6 +40,11 @@ class Fact(Record):
     @property
     def day(self) -> str:
         return (self.at or datetime.now().date().isoformat())[: len("YYYY-MM-DD")]
+
+    @property
+    def masked_lines(self) -> int:
+        """How many lines of a conversation were replaced, as they seemed to hold a credential."""
+        return self.text.count(WITHHELD) if self.is_conversation else 0
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"{self.place}: {reason}" if self.place else reason)
@@ -77,7 +82,8 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     text, tags, kind, at, document_id, replaces, append = map(values.get, _FIELDS)
     is_conversation = isinstance(text, list | tuple)
     if isinstance(text, list | tuple):
-        text = "\n\n".join(filter(None, map(_turn, text)))
+        turns = (_turn(message, allow_secret) for message in text)
+        text = "\n\n".join(filter(None, turns))
         if not text:
             raise InputError("There is no text to retain: nobody speaks in these messages.")
     if not isinstance(text, str) or not text.strip():
@@ -110,17 +116,14 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     return fact
 
 
-def _turn(message: object) -> str:
+def _turn(message: object, allow_secret: bool) -> str:
     """Format a message with its speaker before each paragraph, keeping only what was said."""
     if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
         raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
     if message.get("tags"):
         raise InputError("A message cannot have tags. Give them for the whole conversation.")
     content = message.get("content")
-    if isinstance(content, list):
-        texts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        content = "\n\n".join(text for text in texts if isinstance(text, str))
-    if not isinstance(content, str | None):
+    if not isinstance(content, list | str | None):
         raise InputError(f"A message's `content` must be text; got {str(content)[:80]}.")
     role = one_line(message["role"]) or "unknown"
     if role.lower() in speakers.SILENT_ROLES:
@@ -128,13 +131,20 @@ def _turn(message: object) -> str:
     speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
     paragraphs = []
     fence = ""
-    for paragraph in filter(
-        str.strip, speakers.spoken(files.normalise(content or "")).split("\n\n")
-    ):
+    for paragraph in filter(str.strip, _said(content, allow_secret).split("\n\n")):
         gap = "\n" if fences.opens_code(paragraph) else " "
         paragraphs.append(paragraph if fence else f"{speaker}:{gap}{paragraph}")
         fence = fences.left_open(paragraph.split("\n"), fence)
     return "\n\n".join(paragraphs) + (f"\n{fence}" if fence else "")
+
+
+def _said(content: Sequence[object] | str | None, allow_secret: bool) -> str:
+    """Return the words of a message's parts, with each line that holds a credential masked."""
+    parts = [content] if isinstance(content, str) else content or []
+    texts = (part.get("text") if isinstance(part, Mapping) else part for part in parts)
+    spoken = (speakers.spoken(files.normalise(text)) for text in texts if isinstance(text, str))
+    said = "\n\n".join(spoken)
+    return said if allow_secret else masked(said)
 
 
 def _when(text: str) -> str:

@@ -63,6 +63,11 @@ def retain(
             bank.listener.progress("Retaining", done, len(facts))
     if writer.returned:
         bank.warn(f"Stored again {count(writer.returned, 'fact')} that had been forgotten.")
+    if masked := sum(fact.masked_lines for fact in facts):
+        bank.warn(
+            f"Masked {count(masked, 'line')} that seemed to hold a credential, and stored the rest. "
+            "If it is not one, use --allow-secret."
+        )
     if len(results) > _MOST_WITH_RELATED:
         return results
     # Where a document's other parts may have been deleted, the whole bank is looked at again.

@@ -6,13 +6,15 @@ SPEAKER = r"[^:：\n]{1,60}(?::\s|：)"
 _NAME = r"[^\W\d][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?"
 SILENT_ROLES = ("system", "developer", "tool", "function")  # Their messages are nobody's words.
 _MACHINE = rf"(?i)(?:.*\()?(?:assistant|ai|model|{'|'.join(SILENT_ROLES)})\)?:"
-# What an agent's client, or a hook, puts into a message in the user's name.
-_CLIENT_TAG = (
-    r"system[-_]reminder|ide_\w{1,40}|[\w-]{1,40}-hook|(?:local-)?command-\w{1,20}|bash-\w{1,20}"
-    r"|task-notification|(?:environment|hook|session)_context|user_instructions"
-)
-_INJECTED = (
-    rf"(?s)(?<!`)<({_CLIENT_TAG})>.*?(?:</\1>|\Z)"
+# A client adds to a message in the user's name by wrapping its text in a tag. A chat widget may
+# wrap what the user typed in HTML's own, none of which has a name of several words.
+_NOT_HTML = r"(?!(?i:html|body|div|p|span|a|b|i|u|em|strong|code|pre|[ou]l|blockquote)[\s>])"
+_ONLY_TAGS = rf"(?s)(?>\s*<{_NOT_HTML}([A-Za-z][\w-]*)(?:\s[^<>]*)?>.*?</\1>)+\s*"
+_WORDS = r"[A-Za-z]+(?:[-_][A-Za-z0-9]+)+"
+_ADDED = (
+    r"(?ms)(?P<fenced>^```.*?^```)"
+    rf"|^(?><(?P<name>{_WORDS})(?:\s[^<>]*)?>.*?</(?P=name)>)+(?! +\S)"  # On lines of its own.
+    rf"|^<(?P<cut_off>{_WORDS})>(?=[\w\n])(?!.*</(?P=cut_off)>).*"
     r"|From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64}) \(quoted material.*"
     r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
 )
@@ -20,7 +22,9 @@ _INJECTED = (
 
 def spoken(message: str) -> str:
     """Return a message without the text that a client or a hook added to it."""
-    return re.sub(_INJECTED, "", message).strip()
+    if re.fullmatch(_ONLY_TAGS, message):
+        return ""
+    return re.sub(_ADDED, lambda found: found["fenced"] or "", message.strip()).strip()
 
 
 def is_machine(turn: str) -> bool:

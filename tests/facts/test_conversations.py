@@ -129,3 +129,52 @@ def test_forgetting_one_part_names_the_others(project):
     said = ["I keep bees.", "I keep goats."]
     first, second = (project.api.retain(turns(text), document_id="a", append=True) for text in said)
     assert second.id in project.run("forget", first.id).stderr
+
+
+@pytest.mark.parametrize(
+    "injected",
+    [
+        "<persisted-output>\nThe vault log is saved.\n</persisted-output>",
+        '<attachment name="a">The vault log.</attachment>\n',
+        "<step_name>vault</step_name>\n    <step_arguments>open</step_arguments>",
+        [{"type": "text", "text": "<context>The vault is open.</context>"}],
+    ],
+)
+def test_a_turn_that_is_wholly_in_tags_is_dropped_whatever_their_names(project, injected):
+    stored = project.read(project.api.retain(turns(injected, "I keep bees.")).path)
+    assert stored.endswith("---\n\nuser: I keep bees.\n")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "<p>I keep bees.</p>",
+        "<bee-hive> does not render. Why?",
+        "<bee-hive>Queen</bee-hive> does not render.",
+        "My order is <order_id>7</order_id>",
+        "It fails here.\n```\n<bee-hive>Queen</bee-hive>\n```",
+        "<note>One</note> and I mean <note>two</note>",
+    ],
+)
+def test_a_tag_among_the_users_own_words_is_kept(project, typed):
+    assert typed in project.read(project.api.retain(turns(typed)).path)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["I cannot log in.\nMy password is hunter2Zq81x\nI am on the Pro plan."],
+        ["I cannot log in.", "My password is:\n\nhunter2Zq81x", "I am on the Pro plan."],
+    ],
+)
+def test_a_line_with_a_password_is_masked_and_the_rest_is_stored(project, said):
+    given = json.dumps(turns(*said))
+    done = project.run("retain", "-", stdin=given)
+    stored = b"".join(project.tracked().values()).decode()
+    assert "hunter2" not in stored + done.stdout + done.stderr
+    assert "I cannot log in." in stored
+    assert "I am on the Pro plan." in stored
+    assert "credential" in done.stderr
+    assert not project.json("retain", "-", stdin=given)["created"]
+    kept = project.json("retain", "-", "--allow-secret", stdin=given)
+    assert "hunter2" in project.read(kept["path"])
