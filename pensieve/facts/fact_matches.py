@@ -39,7 +39,7 @@ def statements_in(ranker: Ranker, hit: Hit) -> list[Statement]:
 
 
 def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
-    """Return the terms of the question's subject: its names, or the terms in most top facts."""
+    """Return the question's subject: its names, the terms in most top facts, or the best's first."""
     held = {term for hit in pool for term in hit.held}
     if names := held.intersection(form for term in question.names for form in term.forms):
         return frozenset(names)
@@ -53,6 +53,12 @@ def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
     if not common and len(pool) < weights.SUBJECT_MIN_FACTS * 2 and is_chinese(question.text):
         # Too few facts show the subject, and no capital marks a name. But it comes first.
         common = held.intersection(term.stem for term in question.terms[:1])
+    if not common and pool:
+        # A statement opens with its subject. If that is all that was asked, it is the topic too.
+        opening = opening_term(pool[0].text)
+        is_a_word = not is_unspaced(opening)  # And not only a pair of characters.
+        if is_a_word and (pool[0].held & question.stems) - {opening}:
+            common = {opening}
     return frozenset(common)
 
 

@@ -140,3 +140,15 @@ def test_a_vague_verb_is_answered_only_by_a_fact_that_has_it(project):
 def test_the_past_of_an_unrelated_change_is_not_shown(ask):
     facts = ["Dana drinks tea.", "Dana lives in Denver.", "Dana switched from tea to coffee."]
     assert known(ask("Where does Dana live?", *facts)) == facts[1:]
+
+
+@pytest.mark.parametrize("subject", ["the kiosk", "it"])
+def test_a_newer_fact_on_the_subject_alone_does_not_lead_the_answer(ask, subject):
+    slack = "The kiosk now prefers Slack for alerts."
+    answer = ask(f"What does {subject} prefer for alerts?", slack, "The kiosk has two screens.")
+    assert known(answer)[0] == slack
+
+
+def test_a_subject_that_is_the_whole_question_is_its_topic(ask):
+    facts = "The deadline is Friday.", "The deadline slipped to Monday."
+    assert known(ask("When is the deadline?", *facts)) == list(facts[::-1])
