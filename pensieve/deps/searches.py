@@ -6,7 +6,7 @@ from pensieve.bank.git import GitError
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Note, Passage
 from pensieve.deps import seen, watch_rule
 from pensieve.deps.anchor import CHANGED, Anchor, Doubt
-from pensieve.deps.watch_rule import Candidate
+from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record
 from pensieve.search import memo
@@ -29,7 +29,7 @@ class Watch(Record):
 
         def work_out() -> list[str]:
             candidates = {
-                f"{at} {note.id}": _candidate(note, passage)
+                f"{at} {note.id}": _words_of(note, passage)
                 for note, passages in view.passages(self.types)
                 for at, passage in enumerate(passages)
                 if _is_evidence(passage)
@@ -49,7 +49,7 @@ class Watch(Record):
                 labels = [note.title, *(note.tags or ())]
                 if note.type == "decision":
                     labels.append(note.type)
-                notes[note.id] = Candidate(view.content(note).body, labels)
+                notes[note.id] = WordBag(" ".join(labels), view.content(note).body)
             return watch_rule.watched_notes(self.query, notes)
 
         return set(memo.remembered(view, self._key(view, "notes"), work_out))
@@ -154,9 +154,9 @@ def _is_a_successor(view: View, note: Note) -> bool:
     return any(link.kind in ("supersedes", "replaces") for link in view.content(note).links)
 
 
-def _candidate(note: Note, passage: Passage) -> Candidate:
+def _words_of(note: Note, passage: Passage) -> WordBag:
     labels = [note.title if passage.role or not passage.headings else passage.heading, passage.role]
     if note.type == "decision" and passage.role in roles.CONCLUSIONS:
         labels.append("decision")
     context = [note.title, *passage.headings, *(note.tags or ())]
-    return Candidate(passage.text, labels, context)
+    return WordBag(" ".join(labels), " ".join([passage.text, *context]))

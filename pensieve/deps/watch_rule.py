@@ -7,7 +7,7 @@ makes no model stale. A change to it may only make it watch less.
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import Stemmer
 
@@ -35,39 +35,35 @@ _LEAST_WEIGHT = 0.1  # The weight of a word that is in every note.
 _STEM_LETTERS = 6  # Outside ASCII, a word's start stands in for its stem.
 
 
-class Candidate(Record):
-    """A passage, as the rule reads it."""
+class WordBag(Record):
+    """All the words that count for one passage or note."""
 
-    text: str
-    labels: Sequence[str]  # Its heading and the like. One word of the query is enough here.
-    context: Sequence[str] = ()  # The title, headings and tags above it.
+    labels: str  # Its heading and the like. One word of the query is enough here.
+    others: str
 
 
-def watched(query: str, passages: Mapping[str, Candidate], most: int = MOST) -> list[str]:
+def watched(query: str, passages: Mapping[str, WordBag], most: int = MOST) -> list[str]:
     """Return the keys of the passages that bear on `query`."""
-    labels = {name: _folded(" ".join(one.labels)) for name, one in passages.items()}
-    texts = {
-        name: _folded(" ".join([*one.labels, one.text, *one.context]))
-        for name, one in passages.items()
-    }
+    labels = {name: _folded(one.labels) for name, one in passages.items()}
+    texts = {name: _folded(f"{one.labels} {one.others}") for name, one in passages.items()}
     found: set[str] = set()
     for words in dict.fromkeys(map(_asked, [query, *re.split(_BETWEEN_PARTS, query)])):
         found.update(_best(words, texts, labels, most))
     return sorted(found)
 
 
-def watched_notes(query: str, notes: Mapping[str, Candidate]) -> list[str]:
+def watched_notes(query: str, notes: Mapping[str, WordBag]) -> list[str]:
     """Return the keys of the whole notes that the rule before this one watched.
 
     In a large scope a model recorded only notes like these.
     """
-    folded = {name: _folded(" ".join([*one.labels, one.text])) for name, one in notes.items()}
+    folded = {name: _folded(f"{one.labels} {one.others}") for name, one in notes.items()}
     found: set[str] = set()
     for words in dict.fromkeys(map(_asked, [query, *re.split(_BETWEEN_PARTS, query)])):
         weights, needed, candidates = _weighed(words, folded)
         scores = {}
         for name in candidates:
-            title, body = _folded(" ".join(notes[name].labels)), _folded(notes[name].text)
+            title, body = _folded(notes[name].labels), _folded(notes[name].others)
             in_title = words.intersection(_words(title))
             blocks = (in_title | words.intersection(_words(b)) for b in re.split(_BLOCK_END, body))
             best = max(blocks, key=lambda held: math.fsum(map(weights.__getitem__, held)))

@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from pensieve.deps import watch_rule
-from pensieve.deps.watch_rule import Candidate
+from pensieve.deps.watch_rule import WordBag
 
 NOTES = {
-    "whole": Candidate("The coolant pump is drained every spring.", ["Pumps"]),
-    "titled": Candidate("Drain it in the yard.", ["Coolant pump"]),
-    "in passing": Candidate("The coolant is green.", ["Yard"]),
-    "one part": Candidate("The filter is replaced in autumn.", ["Filters"]),
-    "chinese": Candidate("冷却水泵每年春天排空。", ["水泵"]),
-    "unrelated": Candidate("Lunch is at noon.", ["Lunch"]),
+    "whole": WordBag("Pumps", "The coolant pump is drained every spring."),
+    "titled": WordBag("Coolant pump", "Drain it in the yard."),
+    "in passing": WordBag("Yard", "The coolant is green."),
+    "one part": WordBag("Filters", "The filter is replaced in autumn."),
+    "chinese": WordBag("水泵", "冷却水泵每年春天排空。"),
+    "unrelated": WordBag("Lunch", "Lunch is at noon."),
 }
 
 
@@ -36,8 +36,8 @@ def test_which_passages_are_watched(query, expected):
 
 def test_one_word_is_enough_in_a_label_and_not_in_the_context():
     passages = {
-        "labelled": Candidate("Drain it in spring.", ["Care", "pump"]),
-        "under it": Candidate("Drain it in spring.", ["Care"], ["Pump"]),
+        "labelled": WordBag("Care pump", "Drain it in spring."),
+        "under it": WordBag("Care", "Drain it in spring. Pump"),
     }
     assert watch_rule.watched("Which pump?", passages) == ["labelled"]
     assert watch_rule.watched("When is the pump drained?", passages) == ["labelled", "under it"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from pensieve.bank.note import (
     CODE,
@@ -133,18 +134,18 @@ def _unsupported(claim: Claim, shown: Mapping[str, Content]) -> list[str]:
             if day := _fact_day(citation.id, content) or _claim_day(passage, content):
                 relative += date_rules.relative_in_fact(passage, day)
     dates = [_date(name, content) for name, content in notes.items()]
-    support = specifics.Support(
-        "\n".join(texts), "\n".join(notes), "\n".join(dates), tuple(relative)
+    unsupported = partial(
+        specifics.unsupported, ids="\n".join(notes), days="\n".join(dates), relative=relative
     )
     # A line that is copied from a cited note is a quote itself, such as the code under a lead-in.
-    missing = specifics.unsupported(claim.text, support)
+    missing = unsupported(claim.text, "\n".join(texts))
     lines = [line for line in claim.text.split("\n") if any(item in line for item in missing)]
     if not lines:
         return missing
     for line in lines:
         for content in notes.values():
             texts += passages_around(_MARKUP.sub("", line), content)
-    return specifics.unsupported(claim.text, support._replace(text="\n".join(texts)))
+    return unsupported(claim.text, "\n".join(texts))
 
 
 def passages_around(quote: str, content: Content) -> list[str]:

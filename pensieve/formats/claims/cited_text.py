@@ -26,11 +26,15 @@ _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
 class Citation(Record):
+    """A footnote, as it is stored or as a writer gives it. It points to a passage, and holds none."""
+
     id: str
-    quote: str
+    quote: str  # A few words, by which the passage is found and the claim is checked.
 
 
 class Claim(Record):
+    """A writer's own statement, with its footnotes."""
+
     text: str  # One line, which a list or a code block may follow.
     citations: tuple[Citation, ...]
     section: str = ""

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from pensieve.record import Record
 from pensieve.text import dates, numerals
 from pensieve.text.dates import WrittenDate
 from pensieve.text.periods import DatePhrase, Period
@@ -25,20 +24,17 @@ _LOOKS_LIKE_CODE = re.compile(
 )
 
 
-class Support(Record):
-    """The text against which a claim is checked."""
+def unsupported(
+    claim: str, text: str, *, ids: str = "", days: str = "", relative: Sequence[DatePhrase] = ()
+) -> list[str]:
+    """Return the numbers, versions, dates and code names in `claim` that `text` lacks.
 
-    text: str  # The quoted passages, with their headings and their notes' titles.
-    ids: str  # The notes' ids. They can support a name, but not a number.
-    dates: str  # The notes' dates.
-    relative: tuple[DatePhrase, ...] = ()  # Phrases such as "yesterday" in the quoted facts.
-
-
-def unsupported(claim: str, support: Support) -> list[str]:
-    """Return the numbers, versions, dates and code names in `claim` that `support` lacks."""
+    The `ids` of its notes can support a name too, and their `days` a date. `relative` are its
+    phrases such as "yesterday".
+    """
     claim = _LIST_MARKER.sub("", _normalised(claim))
-    text = _normalised(support.text)
-    searched = f"{text}\n{_normalised(support.ids)}".lower()
+    text = _normalised(text)
+    searched = f"{text}\n{_normalised(ids)}".lower()
     missing = []
     for name in _names(claim):
         if _holds_name(searched, name):
@@ -46,12 +42,12 @@ def unsupported(claim: str, support: Support) -> list[str]:
         else:
             missing.append(name)
 
-    known_dates = [*dates.find(text), *dates.find(support.dates)]
-    claim, unknown_dates = _check_dates(claim, known_dates, text, support.relative)
+    known_dates = [*dates.find(text), *dates.find(days)]
+    claim, unknown_dates = _check_dates(claim, known_dates, text, relative)
     missing += unknown_dates
 
     known_numbers = _numbers_in_source(text) | {str(date.year) for date in known_dates}
-    for period in _readings(support.relative):
+    for period in _readings(relative):
         known_numbers |= {str(period.first.year), str(period.last.year)}
     for written, value in _numbers_in_claim(claim):
         if value not in known_numbers and not any(written in name for name in missing):

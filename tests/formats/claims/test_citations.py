@@ -6,7 +6,7 @@ from pensieve.bank.folder import Bank
 from pensieve.deps import open_view
 from pensieve.formats.claims import citations
 from pensieve.formats.claims.cited_text import Citation, Claim
-from pensieve.formats.claims.specifics import Support, unsupported
+from pensieve.formats.claims.specifics import unsupported
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ from pensieve.formats.claims.specifics import Support, unsupported
     ],
 )
 def test_a_specific_may_be_written_another_way(claim, passage):
-    assert unsupported(claim, Support(passage, "notes/adr-0007", "2026-03-12")) == []
+    assert unsupported(claim, passage, ids="notes/adr-0007", days="2026-03-12") == []
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_specific_may_be_written_another_way(claim, passage):
     ],
 )
 def test_a_specific_that_the_passage_lacks_is_named(claim, passage, missing):
-    assert unsupported(claim, Support(passage, "notes/adr-0007", "2026-03-12")) == missing
+    assert unsupported(claim, passage, ids="notes/adr-0007", days="2026-03-12") == missing
 
 
 def faults(project, text, *cited):
@@ -161,4 +161,4 @@ PIECES = "2026 -03 -12 1, 000 . 5 : 00 v May 年 月 十 ` ``` _ -- / a Bc five 
 @given(st.lists(st.sampled_from([*PIECES, " ", "\n"]) | st.text(max_size=2), max_size=12))
 def test_a_text_supports_itself(pieces):
     text = "".join(["Start ", *pieces])
-    assert unsupported(text, Support(text, "", "")) == []
+    assert unsupported(text, text) == []
