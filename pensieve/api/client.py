@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from pensieve.facts.retain import Retained
     from pensieve.install.engine import EngineSetup
     from pensieve.install.plan import Applied
-    from pensieve.models.sync import Consolidated, Submitted, Sync
+    from pensieve.models.sync import Consolidated, SubmittedVerdicts, Sync
     from pensieve.search.graph import Graph
     from pensieve.search.view import View
     from pensieve.upkeep.check import Report
@@ -380,12 +380,12 @@ class Pensieve:
         wait: bool = False,
         engine: str | None = None,
         personal: bool = False,
-    ) -> Submitted:
+    ) -> SubmittedVerdicts:
         """Store your `verdicts` on the brief that `basis` names, and consolidate with them."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
-        def submit(bank: Bank) -> Submitted:
+        def submit(bank: Bank) -> SubmittedVerdicts:
             scope, choice = context.effective_scope(bank), choose(bank, engine)
             return sync.submit_verdicts(bank, scope, submission, choice, refresh=refresh, wait=wait)
 

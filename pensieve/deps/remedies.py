@@ -27,7 +27,7 @@ SWEEP = Action(("doctor", "--fix"))  # For a dead route, and for what a merge ha
 CONSOLIDATE = Action(("consolidate",), takes_a_scope=False)  # For a withheld observation.
 
 
-class Written(Protocol):
+class Authored(Protocol):
     """What decides how a model is written again."""
 
     @property
@@ -64,15 +64,15 @@ def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
     return bool(doubts) and all(doubt.meaning.remedy == SETTLE_NOTE for doubt in doubts)
 
 
-def brief(model: Written) -> Action:
+def brief(model: Authored) -> Action:
     return Action(("model", "brief", model.id))
 
 
-def refresh(model: Written) -> Action:
+def refresh(model: Authored) -> Action:
     return Action(("model", "refresh", model.id, *(["--force"] if model.needs_force else [])))
 
 
-def next_step(model: Written, doubts: Sequence[Doubt]) -> Action:
+def next_step(model: Authored, doubts: Sequence[Doubt]) -> Action:
     """Return the one action to advise for a stale model. Its last author's way is preferred."""
     if waits_for_notes(doubts) or any(doubt.target.startswith(CODE) for doubt in doubts):
         return REVIEW

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pensieve.engines.llm import Llm
 
 
-class Listing(Record):
+class EngineEntry(Record):
     module: str
     class_name: str
     auto_when: tuple[str, ...] = ()  # `auto` picks it when one of these variables is set.
@@ -25,11 +25,11 @@ class Listing(Record):
 
 
 LLMS = {
-    "anthropic": Listing(
+    "anthropic": EngineEntry(
         "anthropic_api", "AnthropicApi", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     ),
-    "claude-code": Listing("claude_code", "ClaudeCode", program="claude"),
-    "openai": Listing(
+    "claude-code": EngineEntry("claude_code", "ClaudeCode", program="claude"),
+    "openai": EngineEntry(
         "chat_completions",
         "ChatCompletions",
         offered_when=("OPENAI_BASE_URL", "OPENAI_API_KEY"),

@@ -23,7 +23,7 @@ _UNREAD_SHARE = 0.2  # Of a batch, when not everything fits.
 _NEAREST = 6
 
 
-class Item(Record):
+class BatchLine(Record):
     """One numbered line of a batch."""
 
     statement: Statement
@@ -32,7 +32,7 @@ class Item(Record):
 
 
 class Batch(Record):
-    items: list[Item]  # Oldest first.
+    items: list[BatchLine]  # Oldest first.
 
     @property
     def tags(self) -> list[str]:
@@ -148,7 +148,7 @@ class Backlog:
         for at, one in enumerate(chosen):
             read_before = (other.sittings for other in chosen[:at] if other.sittings)
             is_new = not one.sittings or any(map(one.sittings.isdisjoint, read_before))
-            items.append(Item(one.statement, is_new, one.is_past))
+            items.append(BatchLine(one.statement, is_new, one.is_past))
         sitting = object()
         for one in chosen:
             one.sittings |= {sitting}

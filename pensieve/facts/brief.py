@@ -12,7 +12,7 @@ from pensieve.engines import schemas
 from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
 from pensieve.facts import batches, judging, statements
-from pensieve.facts.batches import Backlog, Batch, Item
+from pensieve.facts.batches import Backlog, Batch, BatchLine
 from pensieve.facts.consolidate import quotable
 from pensieve.facts.judging import VERDICT, Judged, Relation
 from pensieve.facts.statements import Statement
@@ -96,14 +96,14 @@ def _remember(view: View, chosen: list[Batch]) -> str:
     return basis
 
 
-def _remembered(view: View, basis: str) -> list[dict[int, Item]]:
+def _remembered(view: View, basis: str) -> list[dict[int, BatchLine]]:
     """Return a brief's lists of items by number, without those that changed or left the scope."""
-    lists: dict[int, dict[int, Item]] = {}
+    lists: dict[int, dict[int, BatchLine]] = {}
     with suppress(OSError, ValueError, TypeError, AttributeError):
         path = view.bank.state(f"{_FOLDER}/{re.sub('[^0-9a-f]', '_', basis)[:64]}.json")
         for number, (at, name, is_new, is_past) in enumerate(json.loads(path.read_bytes()), 1):
             if statement := statements.named(view, name):
-                lists.setdefault(at, {})[number] = Item(statement, is_new, is_past)
+                lists.setdefault(at, {})[number] = BatchLine(statement, is_new, is_past)
     if not lists:
         raise InputError(
             f"{basis[:40]!r} is not the basis of a known brief. "

@@ -8,7 +8,7 @@ from typing import Any
 from pensieve.engines import registry, schemas
 from pensieve.engines.choice import Choice
 from pensieve.facts import histories, judgements
-from pensieve.facts.batches import Backlog, Batch, Item
+from pensieve.facts.batches import Backlog, Batch, BatchLine
 from pensieve.facts.judgements import REPEATS, REPLACES, Tie
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
@@ -79,7 +79,7 @@ def as_data(batch: Batch, first_number: int = 1) -> list[dict[str, Any]]:
 
 
 def record(
-    view: View, reader: str, lists: Sequence[Mapping[int, Item]], relations: Sequence[Relation]
+    view: View, reader: str, lists: Sequence[Mapping[int, BatchLine]], relations: Sequence[Relation]
 ) -> Judged:
     """Store each list of numbered items as seen, with the verdicts that pass the check.
 
@@ -108,7 +108,7 @@ def record(
     return Judged(read, refused, list(dict.fromkeys(past)))
 
 
-def _was_asked(sittings: Sequence[Mapping[str, Item]], tie: Tie) -> bool:
+def _was_asked(sittings: Sequence[Mapping[str, BatchLine]], tie: Tie) -> bool:
     """Whether the reader was asked about a tie, so that a second submission may take it back."""
     for shown in sittings:
         later, earlier = shown.get(tie.later), shown.get(tie.earlier)
@@ -117,7 +117,7 @@ def _was_asked(sittings: Sequence[Mapping[str, Item]], tie: Tie) -> bool:
     return False
 
 
-def _in_the_same_words(statement: Statement, items: Collection[Item]) -> Iterator[Statement]:
+def _in_the_same_words(statement: Statement, items: Collection[BatchLine]) -> Iterator[Statement]:
     """Yield a statement and its earlier repeats, which share its verdict."""
     for other in (item.statement for item in items):
         is_comparable = other.order <= statement.order and other.tags == statement.tags

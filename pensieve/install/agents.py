@@ -11,7 +11,7 @@ from pensieve.errors import InputError, PensieveError, one_of
 from pensieve.install import claude_memory, clients, engine
 from pensieve.install.clients import CLIENTS, Client
 from pensieve.install.plan import Plan
-from pensieve.install.settings import Settings, set_toml_server
+from pensieve.install.settings import SettingsFile, set_toml_server
 
 _SKILL = ("SKILL.md", "learn.md")  # In `templates/claude/`, which is also the plugin.
 _RUNS_PENSIEVE = r'"pensieve(?:"| hook)'
@@ -106,7 +106,9 @@ def _set_settings(plan: Plan, client: Client, *, is_wanted: bool) -> None:
             continue
         hooks = client.hooks if client.hooks and client.hooks.file == name else None
         has_version = bool(hooks and hooks.has_version)
-        settings = Settings(plan, path, has_version=has_version, is_strict=client.has_strict_json)
+        settings = SettingsFile(
+            plan, path, has_version=has_version, is_strict=client.has_strict_json
+        )
         if hooks and is_wanted:
             settings.add_hooks(hooks.events)
         elif hooks:

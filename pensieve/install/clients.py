@@ -16,13 +16,13 @@ Object = dict[str, Any]
 _START_SECONDS, _SECONDS = 20, 5
 
 
-class Hooks(Record):
+class HookConfig(Record):
     file: str
     events: Mapping[str, Object]  # By the client's name for an event: the item for its list.
     has_version: bool = False  # Whether the file must say `"version": 1`.
 
 
-class Server(Record):
+class ServerConfig(Record):
     file: str
     key: str
     entry: Mapping[str, Any]
@@ -31,8 +31,8 @@ class Server(Record):
 class Client(Record):
     title: str
     advice: str  # What the user must still do or know.
-    hooks: Hooks | None = None
-    servers: Sequence[Server] = ()
+    hooks: HookConfig | None = None
+    servers: Sequence[ServerConfig] = ()
     toml_config: str | None = None
     own_files: Sequence[tuple[str, str]] = ()  # Each path, with its template.
     skills: str = ".agents/skills"
@@ -54,7 +54,7 @@ def claude(folder: str = ".claude", settings: str = "settings.json") -> Client:
         "Claude",
         "When a conversation shows a lesson and no note was written, Claude is asked once to record "
         "it. To turn that off, set `nudge = false` under `[capture]` in the bank's config.toml.",
-        Hooks(f"{folder}/{settings}", {event: group for event, (group,) in hooks.items()}),
+        HookConfig(f"{folder}/{settings}", {event: group for event, (group,) in hooks.items()}),
         own_files=[(f"{folder}/agents/pensieve-wand.md", "claude/pensieve-wand.md")],
         skills=f"{folder}/skills",
         has_strict_json=True,
@@ -101,7 +101,7 @@ CLIENTS = {
     "codex": Client(
         "Codex",
         "Codex uses them once you trust this project, and approve the hooks with /hooks.",
-        Hooks(
+        HookConfig(
             ".codex/hooks.json",
             {
                 "SessionStart": _codex(seconds=_START_SECONDS),
@@ -117,7 +117,7 @@ CLIENTS = {
     "gemini": Client(
         "Gemini CLI",
         "Gemini CLI uses them once you trust this folder, if you start it here.",
-        Hooks(
+        HookConfig(
             ".gemini/settings.json",
             {
                 "SessionStart": _gemini(seconds=_START_SECONDS),
@@ -127,12 +127,12 @@ CLIENTS = {
                 "AfterAgent": _gemini(),
             },
         ),
-        servers=(Server(".gemini/settings.json", "mcpServers", _SERVE),),
+        servers=(ServerConfig(".gemini/settings.json", "mcpServers", _SERVE),),
     ),
     "cursor": Client(
         "Cursor",
         "If Cursor lists the server `pensieve` as off in its MCP settings, switch it on.",
-        Hooks(
+        HookConfig(
             ".cursor/hooks.json",
             {
                 "sessionStart": _cursor(seconds=_START_SECONDS),
@@ -146,12 +146,12 @@ CLIENTS = {
             },
             has_version=True,
         ),
-        servers=(Server(".cursor/mcp.json", "mcpServers", _STDIO | _SERVE_WORKSPACE),),
+        servers=(ServerConfig(".cursor/mcp.json", "mcpServers", _STDIO | _SERVE_WORKSPACE),),
     ),
     "copilot": Client(
         "Copilot",
         "Copilot uses them once you trust this folder.",
-        Hooks(
+        HookConfig(
             ".github/hooks/pensieve.json",
             {  # Under these names it sends the same events as through Claude Code's hooks.
                 "SessionStart": _copilot(seconds=_START_SECONDS),
@@ -165,15 +165,15 @@ CLIENTS = {
             has_version=True,
         ),
         servers=(
-            Server(".github/mcp.json", "mcpServers", _STDIO | _SERVE | {"tools": ["*"]}),
-            Server(".vscode/mcp.json", "servers", _STDIO | _SERVE_WORKSPACE),
+            ServerConfig(".github/mcp.json", "mcpServers", _STDIO | _SERVE | {"tools": ["*"]}),
+            ServerConfig(".vscode/mcp.json", "servers", _STDIO | _SERVE_WORKSPACE),
         ),
     ),
     "opencode": Client(
         "OpenCode",
         "OpenCode loads them when it next starts.",
         servers=(
-            Server("opencode.json", "mcp", {"type": "local", "command": ["pensieve", "mcp"]}),
+            ServerConfig("opencode.json", "mcp", {"type": "local", "command": ["pensieve", "mcp"]}),
         ),
         own_files=[(".opencode/plugins/pensieve.js", "integrations/opencode.js")],
     ),

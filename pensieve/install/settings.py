@@ -38,7 +38,7 @@ class _Hook(Record):
     is_alone: bool  # Whether its item in the event's list holds nobody else's hook.
 
 
-class Settings:
+class SettingsFile:
     """A JSON settings file as it is edited. `save` adds the result to the plan."""
 
     def __init__(self, plan: Plan, path: Path, *, has_version: bool, is_strict: bool) -> None:

@@ -24,7 +24,7 @@ from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
 from pensieve.models.reflect import answer, checking, llm_writer
-from pensieve.models.reflect.answer import Written
+from pensieve.models.reflect.answer import Composed
 from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
@@ -80,7 +80,7 @@ def refresh(bank: Bank, operation: Operation) -> str:
     return _summary(model, written, choice.name, llm.warnings if llm else ())
 
 
-def _summary(model: Model, written: Written, author: str, warnings: Sequence[str]) -> str:
+def _summary(model: Model, written: Composed, author: str, warnings: Sequence[str]) -> str:
     if not written.claims:
         return f"no note in its scope has its question's words. {records.what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}

@@ -33,7 +33,7 @@ class Consolidated(Consolidation):
     models_skipped: list[Skipped]
 
 
-class Submitted(Consolidated):
+class SubmittedVerdicts(Consolidated):
     refused: list[str]  # Each verdict that failed the check, with the reason.
     past: list[str]  # The statements that the other verdicts ended.
 
@@ -52,7 +52,7 @@ def consolidate_now(
 
 def submit_verdicts(
     bank: Bank, scope: Scope, submission: object, choice: Choice, *, refresh: bool, wait: bool
-) -> Submitted:
+) -> SubmittedVerdicts:
     """Store the calling agent's verdicts, and consolidate with them. `choice` is for the models."""
     from pensieve.facts import brief
 
@@ -68,7 +68,7 @@ def submit_verdicts(
         done = _then_refresh(bank, scope, result, choice, is_awaited=is_awaited, wait=wait)
     else:
         done = _without_refreshes(result)
-    return Submitted(**vars(done), refused=judged.refused, past=judged.past)
+    return SubmittedVerdicts(**vars(done), refused=judged.refused, past=judged.past)
 
 
 def _is_awaited(view: View) -> bool:

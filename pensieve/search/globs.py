@@ -14,7 +14,7 @@ _WILDCARD = re.compile(r"[*?]")
 _INNER_GLOBSTAR = re.compile(r"(?<=[^/{,])\*\*|\*\*(?=[^/},])")  # As in `docs/**.md`.
 
 
-class Selection:
+class PathFilter:
     """Compiled include and exclude patterns, for project-relative paths with no outer slashes."""
 
     def __init__(self, include: Sequence[str], exclude: Sequence[str] = ()) -> None:

@@ -17,7 +17,7 @@ from pensieve.bank.note import Problem, is_note_file, is_rule_file
 from pensieve.search.manifest import UNSETTLED, Manifest, version_of
 
 if TYPE_CHECKING:
-    from pensieve.search.globs import Selection
+    from pensieve.search.globs import PathFilter
 
 _NOT_NOTES = ("memory.md", "state.md")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
@@ -34,7 +34,7 @@ class _Refused(Exception):
 class Scan:
     """A listing of notes and docs, by path. A folder's name ends in "/", except "" and `repo:`."""
 
-    def __init__(self, bank: Bank, selection: "Selection | None" = None) -> None:
+    def __init__(self, bank: Bank, selection: "PathFilter | None" = None) -> None:
         # Each file's version stamp, by name. An empty stamp means that it must be read again.
         self.stamps: dict[str, str] = {}
         self.sizes: dict[str, int] = {}
@@ -63,7 +63,7 @@ class Scan:
         return scan
 
     @classmethod
-    def of_docs(cls, bank: Bank, selection: "Selection | None" = None) -> "Scan":
+    def of_docs(cls, bank: Bank, selection: "PathFilter | None" = None) -> "Scan":
         """Scan only the project's docs: those that `selection`, or else the config, includes."""
         scan = cls(bank, selection)
         scan._mark(_ROOT, bank.root.stat())
@@ -95,11 +95,11 @@ class Scan:
         return [path.rstrip("/") for path in paths if not path.startswith(("../", "./", ".git/"))]
 
     @cached_property
-    def selection(self) -> "Selection":
-        from pensieve.search.globs import Selection
+    def selection(self) -> "PathFilter":
+        from pensieve.search.globs import PathFilter
 
         config = self._bank.config
-        return self._given_selection or Selection(config.include, config.exclude)
+        return self._given_selection or PathFilter(config.include, config.exclude)
 
     # Incremental scans
 

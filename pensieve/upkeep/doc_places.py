@@ -12,7 +12,7 @@ from pensieve.bank import NAME, files, git
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import is_rule_file
 from pensieve.formats import markup
-from pensieve.search.globs import Selection
+from pensieve.search.globs import PathFilter
 
 _DOC_FOLDERS = (
     *("docs", "doc", "documentation", "guides", "handbook", "manual", "wiki", "runbooks", "文档"),
@@ -62,7 +62,7 @@ _SAYS_GENERATED = re.compile(
 _OPENING_BYTES = 1000
 
 
-class Everywhere(Selection):
+class Everywhere(PathFilter):
     """Selects every doc of a project, but none of a repository or environment inside it."""
 
     def __init__(self, project: Path, skips: Callable[[str], bool] = lambda _: False) -> None:

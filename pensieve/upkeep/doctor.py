@@ -28,7 +28,7 @@ _CONFIG = "config.toml"
 _SWEPT = "takes out what was forgotten or removed, and came back in a merge."
 
 
-class Repair(Record):
+class FileRepair(Record):
     path: str
     diff: str
 
@@ -37,7 +37,7 @@ class Diagnosis(Record):
     findings: list[Finding]
     engine: str
     token_counter: str
-    repairs: list[Repair]  # Made, or with a dry run only shown.
+    repairs: list[FileRepair]  # Made, or with a dry run only shown.
     probe: str | None = None  # Whether the engine answers, if it was asked.
 
     @property
@@ -45,7 +45,7 @@ class Diagnosis(Record):
         return all(finding.severity == INFO for finding in self.findings)
 
 
-def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagnosis:
+def diagnose(view: View, repairs: list[FileRepair], *, probe: bool = False) -> Diagnosis:
     findings = [
         *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
         *file_problems(view, "invalid_yaml", "unreadable_date", "ambiguous_tags", severity=WARNING),
@@ -70,7 +70,7 @@ def diagnose(view: View, repairs: list[Repair], *, probe: bool = False) -> Diagn
     return Diagnosis(findings, choice.name, tokens.counter_name(), repairs, answer)
 
 
-def repair(view: View, *, dry_run: bool) -> list[Repair]:
+def repair(view: View, *, dry_run: bool) -> list[FileRepair]:
     """Quote invalid YAML values, drop dead learned routes, and remove forgotten text again."""
     planned = {}
     swept = list(map(view.bank.project_path, forget.returned(view)))
@@ -85,13 +85,13 @@ def repair(view: View, *, dry_run: bool) -> list[Repair]:
     dead = (row.route for row in store.listed(view) if row.is_broken)
     if lines := {route.line for route in dead if route.learned and route.file == store.FILE}:
         planned[store.FILE] = table.without(view.bank.read(store.FILE).raw, lines)
-    done = [Repair(path, f"# {path}: {_SWEPT}") for path in swept]
+    done = [FileRepair(path, f"# {path}: {_SWEPT}") for path in swept]
     for name, raw in planned.items():
         stored, path = view.bank.read(name), view.bank.project_path(name)
         if raw != stored.raw:
             old, new = stored.raw.splitlines(), raw.splitlines()
             diff = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", n=0, lineterm="")
-            done.append(Repair(path, "\n".join(diff)))
+            done.append(FileRepair(path, "\n".join(diff)))
             if not dry_run:
                 view.bank.write(name, stored.encode(raw))
     return done

@@ -12,7 +12,7 @@ from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EXACTLY
 from pensieve.formats import fences, references
 from pensieve.record import Record
-from pensieve.search.globs import Selection
+from pensieve.search.globs import PathFilter
 from pensieve.search.scan import Scan
 from pensieve.upkeep import doc_places
 from pensieve.upkeep.doc_places import Everywhere, Places
@@ -57,7 +57,7 @@ def not_covered(bank: Bank) -> Docs:
     """Find the docs that the config neither includes nor excludes."""
     if bank.root.name != NAME:
         return no_docs()
-    selection = Selection(bank.config.include, bank.config.exclude)
+    selection = PathFilter(bank.config.include, bank.config.exclude)
     places = Places(bank.project)
     own = Everywhere(bank.project, skips=lambda folder: bool(places.not_its_own(f"{folder}/")))
     docs = _paths(Scan.of_docs(bank, own).stamps)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from pensieve.api.display import Listener
-from pensieve.integrations.mcp.tool import Tool
+from pensieve.integrations.mcp.tool import McpTool
 
 _TO_FILL_IN = "TEXT"  # In a command. In a call, it could be taken for the value to give.
 _SCOPE_FLAGS = {"--tag": "tags", "--match": "match", "--where": "where"}
@@ -13,7 +13,7 @@ _SCOPE_FLAGS = {"--tag": "tags", "--match": "match", "--where": "where"}
 class CallListener(Listener):
     """Collects one call's warnings, and words each command as a call of one of `tools`."""
 
-    def __init__(self, tools: Sequence[Tool]) -> None:
+    def __init__(self, tools: Sequence[McpTool]) -> None:
         self._tools = tools
         self.warnings: list[str] = []
 
@@ -31,7 +31,7 @@ class CallListener(Listener):
         return super().command(words, scope_flags)
 
 
-def _arguments(tool: Tool, words: Sequence[str]) -> dict[str, object] | None:
+def _arguments(tool: McpTool, words: Sequence[str]) -> dict[str, object] | None:
     """Read a command's arguments as a tool's. Return None if it lacks one of them."""
     defaults = {parameter.name: parameter.default for parameter in tool.parameters}
     arguments: dict[str, object] = {}
@@ -50,7 +50,7 @@ def _arguments(tool: Tool, words: Sequence[str]) -> dict[str, object] | None:
     return arguments
 
 
-def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
+def _scope(tool: McpTool, flags: Sequence[str]) -> dict[str, object]:
     """Return the arguments that select a scope. A tool with no filter keeps to the server's."""
     if not tool.filters:
         return {}
@@ -59,7 +59,7 @@ def _scope(tool: Tool, flags: Sequence[str]) -> dict[str, object]:
     return {_SCOPE_FLAGS[flag]: tags if flag == "--tag" else value for flag, value in pairs}
 
 
-def _call(tool: Tool, arguments: dict[str, object]) -> str:
+def _call(tool: McpTool, arguments: dict[str, object]) -> str:
     given = [
         f"{name}={'…' if value == _TO_FILL_IN else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()

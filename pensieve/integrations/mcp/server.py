@@ -17,7 +17,7 @@ from pensieve.api import for_mcp
 from pensieve.api.context import Context
 from pensieve.errors import PensieveError, did_you_mean
 from pensieve.integrations.mcp.listener import CallListener
-from pensieve.integrations.mcp.tool import Tool
+from pensieve.integrations.mcp.tool import McpTool
 from pensieve.integrations.mcp.tools import TOOLS
 
 # Copilot CLI shows only the first 160 characters or so.
@@ -61,7 +61,7 @@ def build(context: Context) -> MCPServer[Any]:
     return server
 
 
-def _offer(server: _Server, tool: Tool, context: Context) -> None:
+def _offer(server: _Server, tool: McpTool, context: Context) -> None:
     def call(client_roots: Any, **arguments: Any) -> types.CallToolResult:
         listener = CallListener(TOOLS)
         try:

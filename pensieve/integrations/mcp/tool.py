@@ -23,7 +23,7 @@ def _narrowed(
     return context.narrowed(tags or (), match, where)
 
 
-class Tool(Record):
+class McpTool(Record):
     function: Callable[..., Any]  # Its name and docstring are the tool's.
     command: tuple[str, ...]  # The words of the CLI command that it stands for, if any.
     annotations: ToolAnnotations
@@ -59,9 +59,9 @@ def tool(
     writes: bool = False,
     replaces: bool = False,
     calls_an_llm: bool = False,
-) -> Callable[[Callable[..., Any]], Tool]:
+) -> Callable[[Callable[..., Any]], McpTool]:
     """Make a function a tool. It `replaces` if it may change or remove what is already stored."""
     annotations = ToolAnnotations(
         read_only_hint=not writes, destructive_hint=replaces, open_world_hint=calls_an_llm
     )
-    return lambda function: Tool(function, tuple(command.split()), annotations, filters)
+    return lambda function: McpTool(function, tuple(command.split()), annotations, filters)

@@ -10,7 +10,7 @@ from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
 from pensieve.api.notes import NoteText
 from pensieve.errors import InputError, PensieveError, WorkError
-from pensieve.integrations.mcp.tool import Tool, tool
+from pensieve.integrations.mcp.tool import McpTool, tool
 
 _Question = Annotated[str, Field(description="Any language.")]
 _Id = Annotated[str, Field(description="Its id.")]
@@ -372,4 +372,4 @@ def _require_within_scope(context: Context, id: str) -> NoteText:
 
 
 # Every tool above, in the order of its definition.
-TOOLS = tuple(value for value in globals().values() if isinstance(value, Tool))
+TOOLS = tuple(value for value in globals().values() if isinstance(value, McpTool))

@@ -15,26 +15,26 @@ from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 
-class Written(Accepted):
+class Composed(Accepted):
     seen: list[Note]  # The notes that could have shaped the text.
     structured: object = None
 
 
-def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Written:
+def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Composed:
     """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
     dossier = Dossier(view, request)
     claims = llm_writer.claims(llm, dossier, borrowed)
     checked = checking.check(view, claims, dossier.citable(), dossier.quotable_code, borrowed)
     accepted = _accept(checked, request)
     structured = llm_writer.structured(llm, request, accepted.claims)
-    return Written(**vars(accepted), seen=dossier.seen(), structured=structured)
+    return Composed(**vars(accepted), seen=dossier.seen(), structured=structured)
 
 
-def drafted(view: View, request: Request) -> Written:
+def drafted(view: View, request: Request) -> Composed:
     """Return the answer with no LLM. It only copies, and fits itself, so neither is checked."""
     claims = draft(view, request)
     accepted = _accept(Checked(claims, faults=[]), request._replace(max_tokens=sys.maxsize))
-    return Written(**vars(accepted), seen=checking.notes_cited(view, accepted.claims))
+    return Composed(**vars(accepted), seen=checking.notes_cited(view, accepted.claims))
 
 
 def _accept(checked: Checked, request: Request) -> Accepted:
