@@ -26,13 +26,13 @@ def after_each(transcript: Transcript, messages: Sequence[Message]) -> Iterator[
     """
     bookmark = ""
     for message in messages:
-        bookmark = files.hash_of(f"{bookmark}{message.time or transcript.path.name}{message.text}")
+        bookmark = files.hash_of(f"{bookmark}{message.time or transcript.name}{message.text}")
         yield bookmark
 
 
 def at_the_end(transcript: Transcript) -> list[str]:
     """Return the bookmarks of a finished file: one for this size of it, and one for any size."""
-    name = transcript.path.name
+    name = transcript.name
     return [files.digest(f"{name} {transcript.size}"), files.digest(name)]
 
 

@@ -1,29 +1,37 @@
 """Finding a project's transcripts where Claude Code, Codex and Gemini CLI keep them.
 
-No transcript is parsed here. Each is only searched for its working folder and its first time.
+No transcript is parsed here. Its first lines are only searched for its working folder and a time.
 """
 
 import json
-import mmap
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
 from pensieve.bank import NAME, git, location, user_folders
 from pensieve.bank.folder import Bank
+from pensieve.errors import InputError
+from pensieve.notes import transcript
 from pensieve.record import Record
+from pensieve.text.escape import printable
 
 PLACES = "~/.claude/projects/, ~/.codex/sessions/ or ~/.gemini/tmp/"
 _TEXT_OF = rb'"%s":\s*("(?:[^"\\]++|\\.)*+")'
-_OF_A_SUBAGENT = rb'[^\n]*?"source":\s*\{\s*"subagent"'
+_OF_A_SUBAGENT = rb'"source":\s*\{\s*"subagent"'
 
 
 class Transcript(Record):
     path: Path
     size: int
+
+    @property
+    def name(self) -> str:
+        """The conversation's id, which stays when its file is moved or compressed."""
+        return printable(self.path.name.removesuffix(transcript.PACKED))
 
     @classmethod
     def at(cls, path: Path) -> "Transcript":
@@ -33,20 +41,22 @@ class Transcript(Record):
 
 
 class _Head(Record):
-    folder: str = ""  # Where the agent was started.
-    time: str = ""
-    is_subagents: bool = False
+    """What is known of a transcript from its place and its first lines."""
+
+    path: Path
+    folder: str  # Where the agent was started.
+    time: str
+    is_subagents: bool
 
 
 def of_project(bank: Bank) -> list[Transcript]:
     """Return the conversations that were held in any checkout of the project, oldest first."""
     roots = checkouts(bank)
-    dated = []
-    for path, presumed_folder in (*_of_claude(roots), *_of_codex(), *_of_gemini(roots)):
-        head = _head(path)
-        if not head.is_subagents and _is_in(roots, head.folder or presumed_folder):
-            dated.append((_start(path, head), path))
-    return [Transcript.at(path) for _, path in sorted(dated)]
+    is_ours = cache(partial(_is_in, roots))
+    heads = (*_of_claude(roots), *_of_codex(), *_of_gemini(roots))
+    ours = [head for head in heads if is_ours(head.folder) and not head.is_subagents]
+    ours.sort(key=lambda head: (_start(head), head.path))
+    return [Transcript.at(head.path) for head in ours]
 
 
 def checkouts(bank: Bank) -> list[Path]:
@@ -73,53 +83,60 @@ def _is_in(roots: Sequence[Path], folder: str) -> bool:
     return False
 
 
-# Each agent's transcripts, with the working folder to presume for one that names none.
+def _of_claude(roots: Sequence[Path]) -> Iterator[_Head]:
+    """Yield the transcripts in each folder whose name may stand for a root, or a folder in one.
 
-
-def _of_claude(roots: Sequence[Path]) -> Iterator[tuple[Path, str]]:
-    """A folder's name only narrows the search, since `a-b`, `a.b` and `a/b` share one."""
+    `a-b`, `a.b` and `a/b` share a name, so it counts only for a transcript that names no folder.
+    """
     keys = {user_folders.claude_key(root): str(root) for root in roots}
     starts = tuple(key[: user_folders.LONGEST_CLAUDE_KEY] for key in keys)
     for folder in user_folders.claude().glob("projects/*"):
         if folder.name.startswith(starts):
-            yield from ((path, keys.get(folder.name, "")) for path in folder.glob("*.jsonl"))
+            for head in map(_head, folder.glob("*.jsonl")):
+                yield head._replace(folder=head.folder or keys.get(folder.name, ""))
 
 
-def _of_codex() -> Iterator[tuple[Path, str]]:
+def _of_codex() -> Iterator[_Head]:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
     for folder in ("sessions", "archived_sessions"):
-        yield from ((path, "") for path in (home / folder).rglob("rollout-*.jsonl"))
+        for ending in (".jsonl", f".jsonl{transcript.PACKED}"):
+            yield from map(_head, (home / folder).rglob(f"rollout-*{ending}"))
 
 
-def _of_gemini(roots: Sequence[Path]) -> Iterator[tuple[Path, str]]:
+def _of_gemini(roots: Sequence[Path]) -> Iterator[_Head]:
     home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
     for marker in home.glob(".gemini/tmp/*/.project_root"):
         with suppress(OSError):
             folder = os.fsdecode(marker.read_bytes()).strip()
             if _is_in(roots, folder):
-                yield from ((path, folder) for path in marker.parent.glob("chats/*.jsonl"))
+                yield from (_head(path, folder) for path in marker.parent.glob("chats/*.jsonl"))
 
 
-def _head(path: Path) -> _Head:
-    """Return what a transcript says of itself, which is nothing if it is empty or unreadable."""
-    with (
-        suppress(OSError, ValueError),
-        path.open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
-        folder, time = (re.search(_TEXT_OF % key, data) for key in (b"cwd", b"timestamp"))
-        return _Head(
-            json.loads(folder[1]) if folder else "",
-            json.loads(time[1]) if time else "",
-            re.match(_OF_A_SUBAGENT, data) is not None,
-        )
-    return _Head()
+def _head(path: Path, folder: str = "") -> _Head:
+    """Search a transcript until its first time is found, and its `folder` unless that is given."""
+    time, is_subagents = "", False
+    with suppress(InputError):
+        for number, line in enumerate(transcript.lines(path)):
+            if number == 0:
+                is_subagents = re.search(_OF_A_SUBAGENT, line) is not None
+            folder, time = folder or _text_of(b"cwd", line), time or _text_of(b"timestamp", line)
+            if folder and time:
+                break
+    return _Head(path, folder, time, is_subagents)
 
 
-def _start(path: Path, head: _Head) -> float:
+def _text_of(key: bytes, line: bytes) -> str:
+    """Return the first string that has this key in a line of JSON, or ""."""
+    with suppress(ValueError):
+        if found := re.search(_TEXT_OF % key, line):
+            return str(json.loads(found[1]))
+    return ""
+
+
+def _start(head: _Head) -> float:
     """Return when a conversation began or, if it does not say, when its file last changed."""
     with suppress(ValueError, OverflowError, OSError):
         return datetime.fromisoformat(head.time).timestamp()
     with suppress(OSError):
-        return path.stat().st_mtime
+        return head.path.stat().st_mtime
     return 0

@@ -99,8 +99,8 @@ def _shown(source: Transcript, message: Message, most_bytes: int) -> TranscriptQ
     data = masked(message.text).encode()
     if len(data) > most_bytes:
         data = data[: most_bytes // 2] + "\n[…]\n".encode() + data[-most_bytes // 2 :]
-    text, name = data.decode(errors="ignore"), printable(source.path.name)
-    return TranscriptQuote(message.line, message.role, text, name, _local_day(message.time))
+    text, day = data.decode(errors="ignore"), _local_day(message.time)
+    return TranscriptQuote(message.line, message.role, text, source.name, day)
 
 
 def _local_day(time: str) -> str | None:

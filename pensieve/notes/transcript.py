@@ -6,16 +6,18 @@ What the client or a hook put in is left out, so Pensieve never takes in its own
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import speakers
 
 USER, ASSISTANT = "user", "assistant"
+PACKED = ".zst"  # Codex compresses its older transcripts.
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 # For the rows of an older Codex, which does not label what it adds to the user's messages.
 _FROM_CODEX = r"(?s)\s*(?:# AGENTS\.md instructions.*|<(\w+)\b[^>]*>.*</\1>)\s*"
@@ -87,7 +89,7 @@ def read(
 
 def _rows(path: Path, last_bytes: int | None, on_bad_line: Callable[[int], None]) -> list[_Row]:
     rows: dict[object, _Row] = {}
-    for number, line in enumerate(_lines(path, last_bytes), 1):
+    for number, line in enumerate(lines(path, last_bytes), 1):
         try:
             row = json.loads(line)
         except (ValueError, RecursionError):
@@ -101,14 +103,27 @@ def _rows(path: Path, last_bytes: int | None, on_bad_line: Callable[[int], None]
     return [row for row in rows.values() if row.role in (USER, ASSISTANT)]
 
 
-def _lines(path: Path, last_bytes: int | None) -> Iterator[bytes]:
+def lines(path: Path, last_bytes: int | None = None) -> Iterator[bytes]:
+    """Yield a transcript's lines. Raises InputError if it cannot be read."""
     try:
         with path.open("rb") as stream:
             if last_bytes and os.fstat(stream.fileno()).st_size > last_bytes:
                 stream.seek(-last_bytes, os.SEEK_END)
-            yield from stream
+            yield from _unpacked(stream) if path.suffix == PACKED else stream
     except OSError as error:
         raise InputError(f"Cannot read the transcript {path}: {error.strerror}.") from None
+
+
+def _unpacked(stream: BinaryIO) -> Iterator[bytes]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    try:
+        yield from zstd.open(stream)
+    except (zstd.ZstdError, EOFError):
+        raise OSError(0, "it is damaged") from None
 
 
 def _spoken(text: str) -> str:

@@ -298,7 +298,7 @@ def test_an_interactive_run_is_asked_for_its_lesson_exactly_once(example, server
         "projects": {str(example.path): {"hasTrustDialogAccepted": True}},
     }
     (home / ".claude.json").write_text(json.dumps(first_run_done))
-    turns = [*a_hard_won_fix(example), says("Nothing to keep."), says("Corrected."), says("Last.")]
+    turns = [*a_hard_won_fix(example), says("Nothing to keep."), says("Noted."), says("Last.")]
     server.script = [lambda request: turns.pop(0) if request.get("tools") else says("A title")]
     command = [str(CLIENT), "Mend it.", "--permission-mode=default", "--allowedTools=Bash,Write"]
     terminal("new-session", "-d", "-x", "150", "-y", "60", shlex.join(command))
@@ -309,8 +309,8 @@ def test_an_interactive_run_is_asked_for_its_lesson_exactly_once(example, server
         until(lambda: prompt in terminal("capture-pane", "-p"))
         terminal("send-keys", "Enter")
 
-    answer("Nothing to keep.", "No, that is wrong: we never log there.")
-    answer("Corrected.", "Thanks.")
+    answer("Nothing to keep.", "Mend the log too.")
+    answer("Noted.", "Thanks.")
     until(lambda: "Last." in terminal("capture-pane", "-p"))
     last = [request for request in server.requests if request.get("tools")][-1]
     assert "Thanks." in json.dumps(last["messages"])
@@ -318,6 +318,8 @@ def test_an_interactive_run_is_asked_for_its_lesson_exactly_once(example, server
     (saved,) = home.glob(".claude/projects/*/*.jsonl")
     spoken = [step.text for step in transcript.read(saved) if isinstance(step, transcript.Message)]
     assert spoken[:3] == ["Mend it.", "Done.", "Nothing to keep."]  # None of our own words.
+    found = example.api.capture_all(engine="extractive").brief.messages
+    assert [one.text for one in found[:3]] == spoken[:3]
 
 
 @pytest.mark.parametrize("place", ["bare", "emoji", "moved"])

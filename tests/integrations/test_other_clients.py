@@ -98,6 +98,7 @@ def assert_the_loop_ran(project, requests):
 
 def assert_only_speech_is_captured(project, transcript):
     spoken = project.api.capture(transcript).brief.messages
+    assert project.api.capture_all().brief.messages == spoken
     assert [(one.role, one.text) for one in spoken] == [
         ("user", PROMPT),
         ("assistant", "Renamed."),

@@ -1,8 +1,10 @@
 """`capture --all`: which conversations are found, and when one counts as read."""
 
+import importlib
 import json
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -99,6 +101,27 @@ def test_each_agents_conversations_come_oldest_first(project, home, held, monkey
         write(gemini / f".gemini/tmp/{name}/chats/session-1.jsonl", [row])
         (gemini / f".gemini/tmp/{name}/.project_root").write_text(str(cwd))
     assert read_all(project) == [["First.", "Second.", "Third.", "Fourth."]]
+
+
+def test_a_transcript_that_codex_compressed_is_read_once(project, home):
+    zstd = importlib.import_module(
+        "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+    )
+
+    def compress(path):
+        packed = path.with_name(f"{path.name}.zst")
+        packed.write_bytes(zstd.compress(path.read_bytes()))
+        path.unlink()
+        return packed
+
+    folder = home / ".codex/sessions"
+    plain = write(folder / "rollout-a.jsonl", codex_rows(project.path, "First.", 1))
+    compress(write(folder / "rollout-b.jsonl", codex_rows(project.path, "Second.", 2)))
+    assert read_all(project) == [["First.", "Second."]]
+    packed = compress(plain)
+    assert read_all(project) == []
+    packed.write_bytes(packed.read_bytes()[:-9])
+    assert "it is damaged" in project.run("capture", "--transcript", packed, code=2).stderr
 
 
 def test_subfolders_and_worktrees_count_and_other_projects_do_not(project, held, tmp_path):
