@@ -33,7 +33,7 @@ _REPLACES = TEXT | {
 }
 _CITED = CITATIONS | {
     "description": "Each of `messages` and `notes` that it draws on. Give a path only if one of "
-    "them does. A message marked `read_before` only shows what the next one answers."
+    "them does. A message marked `read_before` only shows what the talk is about."
 }
 _DRAFT = record(type=_TYPE, title=TEXT, text=TEXT, replaces=_REPLACES, citations=_CITED)
 _DRAFTS = record(notes=many(_DRAFT))

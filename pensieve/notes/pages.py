@@ -24,7 +24,7 @@ class TranscriptQuote(Record):
     text: str
     transcript: str  # The file's name, which is the conversation's id.
     date: str | None
-    is_recap: bool = False  # It was on an earlier page, and shows what the next message answers.
+    is_recap: bool = False  # It was on an earlier page, and shows what the talk is about.
 
 
 class Page:
@@ -88,10 +88,10 @@ def _spoken(source: Transcript) -> tuple[list[Message], list[str]]:
 
 
 def _opening(source: Transcript, messages: Sequence[Message], at: int) -> list[TranscriptQuote]:
-    """Return what to repeat when a conversation is taken up at a message: the one before it."""
-    if at == 0:
-        return []
-    return [_shown(source, messages[at - 1], _RECAP_BYTES)._replace(is_recap=True)]
+    """Return what to repeat when a conversation is taken up: the last prompt and message before."""
+    prompts = [before for before in range(at) if messages[before].role == transcript.USER]
+    repeated = sorted({*prompts[-1:], at - 1}) if at else []
+    return [_shown(source, messages[one], _RECAP_BYTES)._replace(is_recap=True) for one in repeated]
 
 
 def _shown(source: Transcript, message: Message, most_bytes: int) -> TranscriptQuote:

@@ -19,12 +19,7 @@ from pensieve.text import speakers
 USER, ASSISTANT = "user", "assistant"
 PACKED = ".zst"  # Codex compresses its older transcripts.
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
-# For the rows of an older Codex, which does not label what it adds to the user's messages.
-_FROM_CODEX = r"(?s)\s*(?:# AGENTS\.md instructions.*|<(\w+)\b[^>]*>.*</\1>)\s*"
-_FROM_THE_CLIENT = (
-    r"\s*(?:<(?:command-|local-command-|bash-|task-notification)|\[Request interrupted"
-    r"|Stop hook feedback)"
-)
+_FROM_THE_CLIENT = ("[Request interrupted", "Stop hook feedback", "# AGENTS.md instructions")
 # How the client reports a tool call that the user turned down with a reason.
 _REFUSED = r"(?s)The user doesn't want to proceed.*?the user said:\s*(.+?)(?:\n\nNote: .*)?$"
 
@@ -128,7 +123,7 @@ def _unpacked(stream: BinaryIO) -> Iterator[bytes]:
 
 def _spoken(text: str) -> str:
     text = speakers.spoken(text).encode("utf-8", "replace").decode()
-    return "" if re.match(_FROM_THE_CLIENT, text) else text
+    return "" if text.startswith(_FROM_THE_CLIENT) else text
 
 
 def _outcome(row: _Row, use: dict[str, Any], result: dict[str, Any]) -> Step:
@@ -188,7 +183,7 @@ def _typed_in_codex(message: dict[str, Any], texts: list[str]) -> list[str]:
     labels = message.get("internal_chat_message_metadata_passthrough") or {}
     if kinds := labels.get("content_item_kinds"):
         return [text for text, kind in zip(texts, kinds, strict=True) if kind == "user.text"]
-    return [text for text in texts if not re.fullmatch(_FROM_CODEX, text)]
+    return texts  # An older Codex does not label what it adds.
 
 
 def _of_gemini(row: dict[str, Any]) -> tuple[str, list[_Block]]:

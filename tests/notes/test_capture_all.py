@@ -169,9 +169,12 @@ def test_a_page_fits_an_agents_output_beside_the_longest_contents(project, held)
 
 def test_a_long_conversation_is_taken_up_where_it_was_left(project, held):
     held("a", *(f"Step {number}. {FILLER}" for number in range(12)))
-    pages = [[text.partition(".")[0] for text in page] for page in read_all(project)]
-    assert [page[0] for page in pages[1:]] == [page[-1] for page in pages[:-1]]
-    steps = pages[0] + [step for page in pages[1:] for step in page[1:]]
+    steps, result = [], project.api.capture_all()
+    while brief := result.brief:
+        recap = [one.text.partition(".")[0] for one in brief.messages if one.is_recap]
+        assert recap[-1:] == steps[-1:]
+        steps += [one.text.partition(".")[0] for one in brief.messages[len(recap) :]]
+        result = project.api.capture_all(done=brief.receipt)
     assert steps == [f"Step {number}" for number in range(12)]
 
 
@@ -181,7 +184,7 @@ def test_of_a_grown_or_copied_conversation_only_the_new_part_is_read(project, he
     path.with_name("fork.jsonl").write_bytes(path.read_bytes())
     held("a", "Yes, do.", day=9)
     assert "Assistant (read before): Shall" in project.run("capture", "--all").stdout
-    assert read_all(project) == [["Shall I use a queue?", "Yes, do."]]
+    assert read_all(project) == [["Old.", "Shall I use a queue?", "Yes, do."]]
     path.unlink()
     held("a", "Rewritten.")
     assert read_all(project) == [["Rewritten."]]
