@@ -265,7 +265,7 @@ def _show(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
 def _drop_outdated_routes(context: Context, note_id: str) -> None:
     """Remove the learned rows that quote words which the note no longer has."""
     from pensieve.answer.routes import edit, store
-    from pensieve.deps.anchor import REWORDED
+    from pensieve.bank.meanings import REWORDED
 
     def outdated(view: View) -> set[int]:
         learned = (route for route in store.load(view) if route.holds_questions)

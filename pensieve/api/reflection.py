@@ -7,7 +7,8 @@ from typing import Any
 from pensieve import deps
 from pensieve.answer.layers import evidence
 from pensieve.answer.layers.views import holding
-from pensieve.bank.note import CODE_CHANGED, FACT_TYPES, FACTS_AND_OBSERVATIONS
+from pensieve.bank.meanings import wording_of
+from pensieve.bank.note import FACT_TYPES, FACTS_AND_OBSERVATIONS
 from pensieve.engines import fitting, schemas, tokens
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.engines.choice import Choice, choose
@@ -174,21 +175,21 @@ def _days_asked_about(view: View, question: str) -> tuple[str, str] | None:
 
 
 def _marked(views: Sequence[View], claims: Sequence[Claim]) -> tuple[list[Claim], list[str]]:
-    """Mark each claim that quotes a passage whose code has changed, and name those notes."""
+    """Mark each claim that quotes a passage which is in doubt, and name those notes."""
 
-    def has_doubts(citation: Citation) -> bool:
+    def doubts_of(citation: Citation) -> list[deps.Doubt]:
         view, name = holding(views, citation.id)
         note = view.get(name)
-        return bool(note and deps.doubts_at(view, note, citation.quote))
+        return deps.doubts_at(view, note, citation.quote) if note else []
 
     marked = []
     drifted: dict[str, None] = {}
     for claim in claims:
-        doubtful = [citation.id for citation in claim.citations if has_doubts(citation)]
-        drifted |= dict.fromkeys(doubtful)
-        marked.append(
-            claim._replace(text=f"**{CODE_CHANGED}:** {claim.text}") if doubtful else claim
-        )
+        raised = ((citation.id, doubts_of(citation)) for citation in claim.citations)
+        if doubtful := [deps.worded(name, doubts) for name, doubts in raised if doubts]:
+            drifted |= dict.fromkeys(doubtful)
+            claim = claim._replace(text=f"**{wording_of(doubtful).label}:** {claim.text}")
+        marked.append(claim)
     return marked, list(drifted)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve.bank import files
+from pensieve.bank.meanings import IGNORABLE
 from pensieve.bank.scope import MODES, clean_tags, from_options
 from pensieve.errors import InputError, did_you_mean, in_range, one_of
 from pensieve.record import Record
@@ -13,17 +14,12 @@ from pensieve.record import Record
 FORMAT = 1
 ENGINES = ("auto", "extractive", "anthropic", "claude-code", "openai")
 CHECK_KINDS = (
+    *IGNORABLE,
     "stale_model",
     "pending_model",
     "dead_route",
-    "broken_citation",
     "merge_conflict",
-    "came_back",
     "not_shareable",
-    "stale_note",
-    "code_drift",
-    "code_moved",
-    "code_changed",
     "rule_broken",
     "rule_applies",
     "unreadable",

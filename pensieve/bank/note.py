@@ -41,7 +41,6 @@ WAIVER = "<!-- pensieve:ignore -->"  # On a line of a note: its citations of cod
 # Added to the values of a model that git merged by union: each branch's `content_hash`, and the keys
 # that stand twice.
 BRANCHES, DOUBLED = "merged_from", "doubled_keys"
-CODE_CHANGED = "Code changed"  # The label of a passage that its code no longer bears out.
 CODE = "code:"  # A claim cites a source file by this and the file's path.
 _BLOCK_MARKS = r"(?m)^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) )?"
 _HIDDEN = r"(?s)<!--.*?(?:-->|\Z)|%%.*?%%"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import bullet, in_language
+from pensieve.api.display import bullet, in_language, wording_of
 from pensieve.api.quoted import CONFIRM, NO_ANSWER, with_short_citations
 from pensieve.cli.options import Reader
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
@@ -15,13 +15,11 @@ if TYPE_CHECKING:
     from pensieve.api.results import Answer, Line
 
 _BETWEEN_HEADINGS = " › "
-_OUTDATED = "The code has changed since this was written, so it may no longer be true."
 _OUTCOMES = {
     "answered": "Answered: you can rely on this.",
     "partial": "Partial: this may not be the answer, so judge it yourself.",
     "unknown": "Unknown: no note answers this.",
 }
-_PARTIAL_FOR_CODE = "Partial (code changed): check this against the code before you rely on it."
 
 
 def ask(
@@ -111,8 +109,9 @@ class BriefingText:
         """Return the last line: how far the reply can be trusted, and which LLM wrote it, if any."""
         answer = self._answer
         phrase = _OUTCOMES[answer.outcome]
-        if answer.outcome == "partial" and any(line.drift for line in answer.briefing.known[:1]):
-            phrase = _PARTIAL_FOR_CODE
+        known = answer.briefing.known
+        if answer.outcome == "partial" and known and known[0].drift:
+            phrase = wording_of(known[0].drift).outcome
         if answer.engine == "extractive":
             return f"_{self.say(phrase)}_"
         return f"_{self.say(phrase)} {self.say('Written by {engine}.', engine=answer.engine)}_"
@@ -128,7 +127,7 @@ class BriefingText:
         is_sure = self._answer.outcome == "answered"
         text = f"## {self.say('Known Information' if is_sure else 'Nearest Passages')}"
         if known[0].drift and not is_sure:
-            text += f"\n\n_{self.say(_OUTDATED)}_"
+            text += f"\n\n_{self.say(wording_of(known[0].drift).warning)}_"
         follows_an_item = False
         for line in known:
             if line.heading:

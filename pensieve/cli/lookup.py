@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pensieve.api import reading
 from pensieve.api.client import Pensieve
-from pensieve.api.display import bullet, count, describe, fenced
+from pensieve.api.display import bullet, count, describe, fenced, wording_of
 from pensieve.api.inputs import read_json
 from pensieve.cli.options import Engine, Layered, Reader, Since, Types, Until
-from pensieve.cli.output import Output, code_changed, paragraphs, say, section, sourced, structured
+from pensieve.cli.output import Output, paragraphs, say, section, sourced, structured, warnings
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
 
@@ -80,12 +80,12 @@ def _hit(hit: "RecalledNote") -> str:
     if hit.replaced_by:
         about.append(f"**replaced by** {', '.join(f'`{name}`' for name in hit.replaced_by)}")
     if hit.drift:
-        about.append("**code changed**")
+        about.append(f"**{wording_of(hit.drift).label.lower()}**")
     passages = []
     for passage in hit.passages:
         place = f"_{passage.heading + ', ' if passage.heading else ''}line {passage.line}:_"
         text = place + ("\n" if passage.text.startswith("```") else " ") + passage.text
-        passages.append(bullet(paragraphs(text, *code_changed(passage.drift))))
+        passages.append(bullet(paragraphs(text, *warnings(passage.drift))))
     # A fact's title is only the start of its text.
     titled = not any(
         passage.text.startswith(hit.title.removesuffix("…")) for passage in hit.passages
@@ -126,7 +126,8 @@ def reflect(
     parts = [result.text, structured(result.structured)]
     if result.drifted:
         notes = ", ".join(f"`{name}`" for name in result.drifted)
-        parts.append(f"The code cited in {notes} has changed. `pensieve review` shows how.")
+        cause = wording_of(result.drifted).of_some.format(notes=notes)
+        parts.append(f"{cause} `pensieve review` shows how.")
     for model in result.stale_models:
         state = describe(model.state, model.reasons)
         parts.append(f"The model `{model.id}` was not used. {state}.")
@@ -149,7 +150,7 @@ def why(
 
 
 def _mention(mention: "Mention") -> str:
-    return paragraphs(sourced(mention.text, mention.id), *code_changed(mention.drift))
+    return paragraphs(sourced(mention.text, mention.id), *warnings(mention.drift))
 
 
 def _commit(commit: "Commit") -> str:

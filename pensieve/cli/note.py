@@ -19,7 +19,7 @@ from pensieve.cli.options import (
     Types,
     WithRetired,
 )
-from pensieve.cli.output import Output, code_changed, paragraphs, section
+from pensieve.cli.output import Output, paragraphs, section, warnings
 from pensieve.cli.review import evidence_text, pin_lines
 from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError, PensieveError
@@ -100,7 +100,7 @@ def show(context: Filtered, id: Id) -> Output:
     about = " · ".join(filter(None, facts)) + _flags(note)
     backlinks = section("Linked from", (f"`{link.id}` ({link.kind})" for link in note.backlinks))
     return Output(
-        note, paragraphs(about, *code_changed(note.drift), note.body, backlinks), markdown=True
+        note, paragraphs(about, *warnings(note.drift), note.body, backlinks), markdown=True
     )
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from pensieve.api.display import CODE_CHANGED, Listener, bullet, fenced, opens_a_block, printable
+from pensieve.api.display import Listener, bullet, fenced, opens_a_block, printable, wording_of
 from pensieve.record import Record
 
 _PATIENCE_SECONDS, _FRAME_SECONDS = 0.7, 0.1
@@ -57,9 +57,9 @@ def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def code_changed(drift: Iterable[str]) -> list[str]:
-    """Format each message about changed code as a "Code changed" warning in markdown."""
-    return [f"**{CODE_CHANGED}:** this {text}." for text in drift]
+def warnings(drift: Iterable[str]) -> list[str]:
+    """Format each message of a doubt as a warning in markdown, under its label."""
+    return [f"**{wording_of([text]).label}:** this {text}." for text in drift]
 
 
 def structured(result: object) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import count, fenced
+from pensieve.api.display import count, fenced, wording_of
 from pensieve.cli.options import DryRun, Engine, Filtered
 from pensieve.cli.output import Output, paragraphs, section
 from pensieve.cli.spec import Arg, Opt
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from pensieve.api.results import Evidence, Fixed, Item, Repair, Unpinned
 
 _KINDS = {
-    "stale_note": "its code changed",
     "facts": "not yet judged",
     "stale_model": "stale model",
     "pending_model": "unwritten model",
@@ -154,7 +153,7 @@ def _item(context: Context, item: "Item") -> str:
         parts += (evidence_text(context, one) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
     advice = "Run one of" if len(item.commands) > 1 else "Run"
-    heading = f"## {item.id} ({_KINDS[item.kind]})"
+    heading = f"## {item.id} ({_KINDS.get(item.kind) or wording_of([item.why]).topic})"
     return paragraphs(heading, *parts, commands and f"{advice}:\n{commands}")
 
 

@@ -4,21 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
-from pensieve.api.display import bullet
+from pensieve.api.display import bullet, wording_of
 from pensieve.cli.options import Anywhere, Filtered
 from pensieve.cli.output import Output
 from pensieve.cli.spec import Arg, Opt
 
 if TYPE_CHECKING:
     from pensieve.api.results import RouteInfo
-
-_FAULTS = {
-    "gone": "its entry is gone",
-    "retired": "its entry is retired",
-    "reworded": "its entry has changed",
-    "overtaken": "another note now answers it better",
-    "code_changed": "the code that its entry cites has changed",
-}
 
 
 def add(
@@ -92,7 +84,9 @@ def wrong(
 
 
 def _line(route: "RouteInfo") -> str:
-    detail = f"_Not served: {_FAULTS[route.state]}._" if route.state in _FAULTS else route.one_liner
+    detail = route.one_liner
+    if route.state not in ("live", "unconfirmed"):
+        detail = f"_Not served: {wording_of([route.state]).cause.format(owner='its entry')}._"
     if route.state == "unconfirmed":
         detail += " _(served as partial, until `ask --right` confirms it)_"
     elif route.confirmed:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api import for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import count, describe, table
+from pensieve.api.display import count, describe, table, wording_of
 from pensieve.cli.options import Anywhere, Filtered, Types, WithRetired
 from pensieve.cli.output import Output, json_text, paragraphs, section
 from pensieve.cli.spec import Opt
@@ -50,8 +50,7 @@ def _overview(found: "Status") -> Iterator[str]:
 
 def _to_do(context: Context, found: "Status") -> Iterator[str]:
     if number := len(found.stale_notes):
-        notes = count(number, "note cites", "notes cite")
-        yield f"{notes} code that has changed: `{context.command('review')}`"
+        yield f"{count(number, *wording_of(found.stale_notes).tally)}: `{context.command('review')}`"
     if number := len(found.unpinned):
         notes = count(number, "note cites", "notes cite")
         yield f"{notes} code that is not pinned, so not watched: `{context.command('pin')}`"

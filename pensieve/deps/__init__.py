@@ -1,7 +1,7 @@
 """What rests on what, and whether it still holds.
 
 A note, a fact, an observation, a route, a mark or a model rests on *anchors*. An anchor that no
-longer holds raises a *doubt*, and one table says what each doubt means. Start with `anchor.py`.
+longer holds raises a *doubt*, and `bank/meanings.py` says what each means. Start with `anchor.py`.
 
 What a person or a reader has stated is data, which anchors read: that a note is retired, that a
 fact replaces another, or that something is forgotten. Nothing is compared to arrive at it.
@@ -17,6 +17,7 @@ from pensieve.deps.anchor import (
     doubts_of,
     first_doubt,
     messages,
+    worded,
 )
 from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, in_doubt, notices
 from pensieve.deps.withholding import came_back, open_view
@@ -24,5 +25,5 @@ from pensieve.deps.withholding import came_back, open_view
 __all__ = [
     "LONG", "SHORT", "Anchor", "Doubt", "anchored", "came_back", "certain", "dependents",
     "distinct", "doubts", "doubts_at", "doubts_of", "first_doubt", "in_doubt", "messages",
-    "notices", "open_view",
+    "notices", "open_view", "worded",
 ]  # fmt: skip

@@ -1,8 +1,18 @@
-"""Anchors, doubts, and the table that says what each doubt means."""
+"""Anchors and doubts. `bank/meanings.py` lists every kind, and says what each doubt means."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pensieve.bank.meanings import (
+    CONFIRM,
+    MEANINGS,
+    OUTDATES,
+    WITHHOLDS,
+    Meaning,
+    Worded,
+    Wording,
+    wording_of,
+)
 from pensieve.bank.note import Passage
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -12,77 +22,6 @@ if TYPE_CHECKING:
     from pensieve.search.audience import Audience
 
 SHORT, LONG = 12, 60  # The lines of a change that are shown in a briefing, and to a reviewer.
-
-# What an anchor can find.
-HOLDS, MOVED, CHANGED, GONE, RETIRED = "holds", "moved", "changed", "gone", "retired"
-UNCHECKED = "unchecked"  # Its target cannot be read.
-ABSENT = "absent"  # This checkout has left its target out.
-DAMAGED = "damaged"  # Its target can be read, but its own record cannot.
-UNSURE = "unsure"  # It may have changed.
-FORGOTTEN = "forgotten"
-
-# What a doubt does to the anchor's owner.
-WITHHOLDS = "withholds"  # No view has it, so it is neither served nor counted.
-OUTDATES = "outdates"  # A note is marked, a route is not served, a mark lapses, a model is stale.
-WARNS = "warns"  # It is shown with the owner, which is still used.
-INFORMS = "informs"  # Only `check` mentions it.
-
-# What settles a doubt. `remedies.py` turns these into commands.
-CONFIRM = "confirm"  # A reader may say that the owner still holds, or else rewrites it.
-REWRITE = "rewrite"
-SETTLE_NOTE = "settle the note"  # The doubt comes from a note beneath it, and goes with that one's.
-CONSOLIDATE, SWEEP = "consolidate", "sweep"
-NOTHING = "nothing"
-
-# The names that code tests for.
-STALE_NOTE, NEW_EVIDENCE, SOURCE_CHANGED = "stale_note", "new_evidence", "source_changed"
-REWORDED, OVERTAKEN, UNCONFIRMED = "reworded", "overtaken", "unconfirmed"
-
-
-class Meaning(Record):
-    name: str  # As results give it: the kind of a finding or a reason, or the state of a route.
-    effect: str
-    remedy: str
-
-
-# By the kind of anchor, and what it found.
-MEANINGS = {
-    # Of a note. See citations.py.
-    ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING),
-    ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM),
-    ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE),
-    ("definition", DAMAGED): Meaning("not_checked", OUTDATES, CONFIRM),
-    ("definition", UNCHECKED): Meaning("not_checked", OUTDATES, REWRITE),
-    ("definition", ABSENT): Meaning("not_checked", WARNS, NOTHING),
-    ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE),
-    ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE),
-    ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING),
-    # Of a route or a mark. See passages.py, and for "answer", answer/ask/standing.py.
-    ("name", GONE): Meaning("gone", OUTDATES, REWRITE),
-    ("name", RETIRED): Meaning("retired", OUTDATES, REWRITE),
-    ("excerpt", CHANGED): Meaning(REWORDED, OUTDATES, REWRITE),
-    ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING),  # It is learned afresh.
-    ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
-    # Of a route or a model.
-    ("cited code", CHANGED): Meaning("code_changed", OUTDATES, SETTLE_NOTE),
-    # Of a model. See sources.py and searches.py, and for "timeline", models/staleness.py.
-    ("settings", CHANGED): Meaning("definition_changed", OUTDATES, REWRITE),
-    ("source", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
-    ("source", GONE): Meaning("source_removed", OUTDATES, REWRITE),
-    ("model", CHANGED): Meaning("upstream_stale", OUTDATES, REWRITE),
-    ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
-    ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
-    ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
-    ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
-    # Of a model's or an observation's claim.
-    ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
-    # Of an observation. See withholding.py.
-    ("statement", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
-    ("statement", DAMAGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
-    ("statement", UNSURE): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
-    # Of a model, a slow note or a route. See forgotten.py.
-    ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),
-}
 
 
 class Change(Record):
@@ -132,10 +71,16 @@ class Doubt(Record):
     line: int = 1  # In the owner's file.
     was: str = ""  # The version of the target that was recorded, for kinds that can be confirmed.
     now: str = ""  # Its present version.
+    owner: str = ""  # The id of the note that is in doubt, if the advice needs it.
+    beneath: "Doubt | None" = None  # The doubt about its target that it passes on.
 
     @property
     def meaning(self) -> Meaning:
         return MEANINGS[self.anchor.kind, self.state]
+
+    @property
+    def wording(self) -> Wording:
+        return (self.beneath or self).meaning.wording
 
     @property
     def outdates(self) -> bool:
@@ -171,4 +116,10 @@ def distinct(doubts: Iterable[Doubt]) -> list[Doubt]:
 
 
 def messages(doubts: Iterable[Doubt]) -> list[str]:
-    return list(dict.fromkeys(doubt.message for doubt in doubts))
+    """Return each message once, with its wording."""
+    return list(dict.fromkeys(Worded.of(doubt.message, doubt.wording) for doubt in doubts))
+
+
+def worded(text: str, doubts: Iterable[Doubt]) -> Worded:
+    """Return a text that tells of some doubts, with their wording."""
+    return Worded.of(text, wording_of(messages(doubts)))

@@ -12,22 +12,11 @@ from typing import TYPE_CHECKING
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
+from pensieve.bank.meanings import ABSENT, CHANGED, DAMAGED, GONE, HOLDS, MOVED, UNCHECKED, UNSURE
 from pensieve.bank.note import CodeRef, Note, Passage, Pin
 from pensieve.code.lookup import Lookup, code_of, last_name
 from pensieve.code.lookup_result import MISSING, Definition
-from pensieve.deps.anchor import (
-    ABSENT,
-    CHANGED,
-    DAMAGED,
-    GONE,
-    HOLDS,
-    MOVED,
-    UNCHECKED,
-    UNSURE,
-    Anchor,
-    Change,
-    Doubt,
-)
+from pensieve.deps.anchor import Anchor, Change, Doubt
 from pensieve.formats import pins
 from pensieve.record import Record
 from pensieve.search.view import View

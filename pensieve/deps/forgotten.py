@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from pensieve.bank.meanings import FORGOTTEN
 from pensieve.bank.note import BRANCHES, FACTS_AND_OBSERVATIONS, MODEL, OBSERVATION, Note
-from pensieve.deps.anchor import FORGOTTEN, Anchor, Doubt
+from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation

@@ -4,8 +4,9 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from zlib import crc32
 
+from pensieve.bank.meanings import INFORMS, MEANINGS, Worded
 from pensieve.bank.note import Note, Passage
-from pensieve.deps.anchor import INFORMS, Anchor, Doubt, certain, distinct, doubts_of
+from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of
 from pensieve.search import memo
 from pensieve.search.view import View
 
@@ -21,9 +22,12 @@ def anchors(view: View, note: Note) -> Iterator[Anchor]:
         yield from citations.anchors(view, note)
 
 
-def anchored(view: View) -> list[Note]:
-    """Return the notes for which `anchors` may yield something, in order of id."""
-    return view.citing_code()
+def anchored(view: View, *, with_versions: bool = False) -> list[Note]:
+    """Return the notes for which `anchors` may yield something, in order of id.
+
+    `with_versions` asks only for those that have recorded a version of what they rest on.
+    """
+    return view.pinning() if with_versions else view.citing_code()
 
 
 def doubts(view: View, note: Note, passage: Passage | None = None) -> list[Doubt]:
@@ -51,24 +55,26 @@ def notices(view: View, note: Note) -> list[Doubt]:
 
 
 def in_doubt(view: View, notes: Iterable[Note]) -> dict[Note, list[str]]:
-    """Return the notes that have a certain doubt, each with the `was` of all such doubts.
+    """Return the notes that have a certain doubt, each with the `was` of all such doubts, worded.
 
     This is for many notes at once. It is cached in `.state/` until a note or its code changes.
     """
-    found, new = {}, {}
-    prefix = f"doubts {view.scope} {'code_drift' in view.bank.config.check_ignore}"
+    found: dict[Note, list[str]] = {}
+    new = {}
+    prefix = f"in doubt {view.scope} {'code_drift' in view.bank.config.check_ignore}"
     known = memo.results(view)
     for note in notes:
         key = f"{prefix} {note.row}"
-        files, stamp, *versions = known.get(key, ["", ""])
+        files, stamp, *raised = known.get(key, ["", ""])
         if not stamp or stamp != _stamp(view, files.splitlines()):
-            versions = [doubt.was for doubt in certain(doubts(view, note))]
+            sure = certain(doubts(view, note))
+            raised = [f"{one.anchor.kind}\n{one.state}\n{one.was}" for one in sure]
             each = [anchor.files(view) for anchor in anchors(view, note)]
             paths = sorted(set().union(*each))
             if all(each) and (stamp := _stamp(view, paths)):
-                new[key] = ["\n".join(paths), stamp, *versions]
-        if versions:
-            found[note] = versions
+                new[key] = ["\n".join(paths), stamp, *raised]
+        for kind, state, was in (line.split("\n") for line in raised):
+            found.setdefault(note, []).append(Worded.of(was, MEANINGS[kind, state].wording))
     if new:
         memo.add(view, new)
     return found

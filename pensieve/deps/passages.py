@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pensieve.bank import files
+from pensieve.bank.meanings import CHANGED, GONE, RETIRED
 from pensieve.bank.note import MODEL, Note, Passage
 from pensieve.deps import notes
-from pensieve.deps.anchor import CHANGED, GONE, RETIRED, Anchor, Doubt, certain
+from pensieve.deps.anchor import Anchor, Doubt, certain
 from pensieve.formats import roles
 from pensieve.search.view import View
 from pensieve.text.prose import without_links
@@ -84,7 +85,8 @@ class CitedCode(Anchor):
         else:
             beneath = notes.doubts(view, self.note, self.passage)
         for doubt in certain(beneath):
-            yield Doubt(self, CHANGED, self.note.id, f"{self.note.id} {doubt.message}")
+            message = f"{self.note.id} {doubt.message}"
+            yield Doubt(self, CHANGED, self.note.id, message, beneath=doubt)
 
 
 def fingerprint(passage: Passage) -> str:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from pensieve.bank.meanings import CONSOLIDATE, JUDGE, SETTLE_NOTE
 from pensieve.bank.note import CODE, FACT_TYPES, Note
-from pensieve.code.resolving import is_pinnable
-from pensieve.deps.anchor import SETTLE_NOTE, Doubt
+from pensieve.bank.scope import Scope
+from pensieve.deps.anchor import Doubt
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.phrases import say
 
 
 class Action(Record):
@@ -24,7 +26,8 @@ class Action(Record):
 REVIEW = Action(("review",))
 FIX = Action(("review", "--fix"))
 SWEEP = Action(("doctor", "--fix"))  # For a dead route, and for what a merge has brought back.
-CONSOLIDATE = Action(("consolidate",), takes_a_scope=False)  # For a withheld observation.
+JUDGING = Action(("consolidate", "--brief"))
+_BY_REMEDY = {CONSOLIDATE: Action(("consolidate",), takes_a_scope=False), JUDGE: JUDGING}
 
 
 class Authored(Protocol):
@@ -38,6 +41,21 @@ class Authored(Protocol):
     def needs_force(self) -> bool: ...
 
 
+def command(view: View, doubt: Doubt) -> str:
+    """Return the command with which to start on a doubt."""
+    if doubt.meaning.remedy == JUDGE and not view.scope.filters:
+        own, others = (view.require(name).tags for name in (doubt.owner, doubt.target))
+        if own and others and set(own).isdisjoint(others):  # No brief has both unless asked to.
+            view = view.under(Scope("any", frozenset([*own, *others])))
+    return _BY_REMEDY.get(doubt.meaning.remedy, REVIEW).command(view)
+
+
+def advice(view: View, doubt: Doubt, language: str) -> str:
+    """Return a sentence on a doubt, for the reader of an answer."""
+    notes = {"owner": f"`{doubt.owner}`", "target": f"`{doubt.target}`"}
+    return say(language, doubt.wording.advice, command=command(view, doubt), **notes)
+
+
 def confirm(note: Note) -> Action:
     return Action(("confirm", note.id))
 
@@ -48,6 +66,8 @@ def edit(note: Note) -> Action:
 
 def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
     """Return the ways to settle a note's doubts, the cheapest first."""
+    from pensieve.code.resolving import is_pinnable  # An answer from facts need not load it.
+
     if note.type in FACT_TYPES:
         replace = Action(("retain", "TEXT", "--replaces", note.id))
         return [replace, Action(("forget", note.id), takes_a_scope=False)]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from pensieve.bank.git import GitError
+from pensieve.bank.meanings import CHANGED
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, Note, Passage
 from pensieve.deps import seen, watch_rule
-from pensieve.deps.anchor import CHANGED, Anchor, Doubt
+from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
+from pensieve.bank.meanings import CHANGED, GONE
 from pensieve.bank.note import CODE, OBSERVATION, Content, Note, Passage
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen, withholding
-from pensieve.deps.anchor import CHANGED, GONE, Anchor, Change, Doubt
+from pensieve.deps.anchor import Anchor, Change, Doubt
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation, Claim

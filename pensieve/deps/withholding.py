@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from pensieve.bank.folder import Bank
+from pensieve.bank.meanings import CHANGED, DAMAGED, UNSURE, WITHHOLDS
 from pensieve.bank.note import Note
 from pensieve.bank.scope import EVERYTHING, Scope
-from pensieve.deps.anchor import CHANGED, DAMAGED, UNSURE, WITHHOLDS, Anchor, Doubt, doubts_of
+from pensieve.deps.anchor import Anchor, Doubt, doubts_of
 from pensieve.search import index
 from pensieve.search.view import View
 

@@ -16,12 +16,13 @@ from pensieve.bank.scope import Scope, exactly
 from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.facts import histories, judgements, judging, observations, statements
+from pensieve.facts import histories, judgements, judging, observations, seen, statements
 from pensieve.facts.batches import Backlog
 from pensieve.facts.judgements import Judgements, Tie
 from pensieve.facts.judging import Judged
 from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
+from pensieve.formats.claims import cited_text
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -150,10 +151,11 @@ def _at_ends_of(view: View, ties: Collection[Tie]) -> Iterator[Note]:
 
 
 def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
-    """Yield the observations of these facts that call something past which a reader let stand."""
+    """Yield the observations of these facts whose pasts do not agree with the verdicts."""
     for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
-        if len(view.sources(note)) > 1 and histories.is_overruled(view, note):
-            yield note
+        if len(sources := list(view.sources(note))) > 1:
+            if any(seen.Pasts(cited_text.read(view.content(note).body), sources).doubts(view)):
+                yield note
 
 
 def _with_a_guessed_past(view: View) -> Iterator[Note]:

@@ -1,10 +1,12 @@
-"""Finding a newer note that may correct the best answer to a question."""
+"""The anchor of the best answer to a question: no newer note on its point corrects it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import FACT_TYPES
+from pensieve.deps import Anchor, Doubt
 from pensieve.facts import weights
 from pensieve.facts.subjects import has_another_owner
 from pensieve.formats import roles
@@ -12,24 +14,38 @@ from pensieve.search.ranking.confidence import is_relevant
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.ranking.weights import CANDIDATES
+from pensieve.search.view import View
 from pensieve.text import changes
 from pensieve.text.terms import is_stop_word
 
 _YEAR = r"(19|20)\d\d"
 
 
+class Agreement(Anchor):
+    """That a newer passage on the same point is no fact, gives no other amount, and tells of no change."""
+
+    kind = "agreement"
+    older: Hit
+    newer: Hit
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        newer, owner = self.newer, self.older.note.id
+        if _differ(newer.text, self.older.text):
+            yield Doubt(self, CHANGED, newer.note.id, owner=owner)
+        elif newer.note.type in FACT_TYPES or _concludes_a_change(newer):
+            yield Doubt(self, UNSURE, newer.note.id, owner=owner)
+
+
 def newer_correction(ranker: Ranker, best: Hit, hits: Sequence[Hit]) -> Hit | None:
-    """Return the first of `hits` that is from a newer note and may correct `best`, or None."""
+    """Return the first of `hits` that is newer than `best`, is on its point, and puts it in doubt."""
     for hit in hits[:CANDIDATES]:
-        if hit.note == best.note or hit.signals.is_aside:
-            continue
-        corrects = _fact_corrects if hit.note.type in FACT_TYPES else _entry_corrects
-        if corrects(ranker, hit, best) and is_relevant(ranker.question, hit):
-            return hit
+        if _is_newer_on_the_point(ranker, hit, best):
+            if any(Agreement(best, hit).doubts(ranker.view)):
+                return hit
     return None
 
 
-def differ(one: str, other: str) -> bool:
+def _differ(one: str, other: str) -> bool:
     """Whether both texts give amounts, and have no amount in common."""
     mine, theirs = amounts(one), amounts(other)
     return bool(mine and theirs) and mine.isdisjoint(theirs)
@@ -48,21 +64,19 @@ def amounts(text: str) -> set[str]:
     return found
 
 
-def _fact_corrects(ranker: Ranker, fact: Hit, best: Hit) -> bool:
-    """Whether a fact is no older than `best`, on the same point, and not about someone else."""
-    min_coverage = best.signals.cover * weights.CORRECTING_FACT_RATIO
-    if fact.note.date < best.note.date or fact.signals.cover < min_coverage:
+def _is_newer_on_the_point(ranker: Ranker, hit: Hit, best: Hit) -> bool:
+    """Whether another note speaks of what `best` does, and later. A fact may be of the same day."""
+    if hit.note == best.note or hit.signals.is_aside or hit.note.date < best.note.date:
         return False
+    is_a_fact = hit.note.type in FACT_TYPES
+    ratio = weights.CORRECTING_FACT_RATIO if is_a_fact else weights.CORRECTING_ENTRY_RATIO
+    if hit.signals.cover < best.signals.cover * ratio or not is_relevant(ranker.question, hit):
+        return False
+    if not is_a_fact:
+        return hit.note.date > best.note.date
     mentioned = ranker.question.stems.union(ranker.view.terms(best.note.row).stored.split())
-    return not has_another_owner(mentioned, fact.text, fact.note.tags or ())
+    return not has_another_owner(mentioned, hit.text, hit.note.tags or ())
 
 
-def _entry_corrects(ranker: Ranker, entry: Hit, best: Hit) -> bool:
-    """Whether an entry is newer, on the same point, and gives other amounts or reports a change."""
-    min_coverage = best.signals.cover * weights.CORRECTING_ENTRY_RATIO
-    if entry.note.date <= best.note.date or entry.signals.cover < min_coverage:
-        return False
-    text = entry.text
-    if differ(text, best.text):
-        return True
-    return entry.role in roles.CONCLUSIONS and changes.wording(text).reports_change
+def _concludes_a_change(entry: Hit) -> bool:
+    return entry.role in roles.CONCLUSIONS and changes.wording(entry.text).reports_change

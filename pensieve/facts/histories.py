@@ -119,23 +119,6 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
     return fold(_with_unrecorded_ties(view, note, grouped, found)) if len(found) > 1 else found
 
 
-def misdated(view: View, claims: Sequence[Claim], fact_ids: Sequence[str]) -> dict[str, bool]:
-    """Return the facts that these claims wrongly show as past (True), or as current (False)."""
-    judged = judgements.of(view)
-    if not (judged.ties or any(claim.until for claim in claims)):
-        return {}
-    quoted = [(claim, one) for claim in claims for one in statements.behind(view, claim, fact_ids)]
-    found = of_statements(view, (statement for _, statement in quoted))
-    current = {statement.name for history in found for statement in history.statements}
-    wrong = {}
-    for claim, one in quoted:
-        if claim.until and one.name in current:
-            wrong[one.source] = True
-        elif not claim.until and one.name not in current and judged.later(one.name):
-            wrong[one.source] = False
-    return wrong
-
-
 def says_again(later: Statement, earlier: Statement) -> bool:
     """Whether a statement is an earlier one in the same words, and not a second occurrence."""
     happened = later.event or changes.wording(later.text).past
@@ -155,15 +138,6 @@ def ties_shown(view: View, observation: Note) -> Iterator[Tie]:
         for later in (one for one in above if one.date == claim.until):
             yield from (Tie(later.name, REPLACES, one.name) for one in behind)
         above += behind
-
-
-def is_overruled(view: View, observation: Note) -> bool:
-    """Whether an observation shows something as past that holds."""
-    current = {
-        one.name for history in of_observation(view, observation) for one in history.statements
-    }
-    ties = ties_shown(view, observation)
-    return any(tie.relation == REPLACES and tie.earlier in current for tie in ties)
 
 
 def _with_unrecorded_ties(

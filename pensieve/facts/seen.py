@@ -1,26 +1,66 @@
-"""The rule for trusting a fact: a reader has seen it beside every later fact in the asked scope.
+"""The anchors of what is said of facts: that a statement still holds, and that another is past.
 
-A change may be told in any words, so nothing here looks at what a later fact says.
+A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 
+from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import FACT_TYPES, OBSERVATION
+from pensieve.deps import Anchor, Doubt, first_doubt
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
-from pensieve.record import Record
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
 
 
-class Unseen(Record):
-    """A statement, and a later one that no reader has seen beside it."""
+class Compared(Anchor):
+    """That a reader has seen a statement beside every later one in the asked scope.
 
-    earlier: Statement
-    later: Statement
+    A change may be told in any words, so nothing here looks at what a later statement says.
+    """
+
+    kind = "sitting"
+    statement: Statement
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        own = self.statement
+        if own.event or own.is_by_a_machine:  # Nothing can end it.
+            return
+        sittings = Sittings(view, only_of=own.name)
+        its_sittings = sittings.of(own)
+        for later in _later_than(view, own):
+            if later.is_by_a_machine or later.piece == own.piece or later.name == own.name:
+                continue
+            if its_sittings.isdisjoint(sittings.of(later)):
+                yield Doubt(self, UNSURE, later.source, owner=own.source)
+
+
+class Pasts(Anchor):
+    """Which of some facts the claims of a draft or an observation show as past, and as current."""
+
+    kind = "timeline"
+    claims: Sequence[Claim]
+    facts: Sequence[str]
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        judged = judgements.of(view)
+        if not (judged.ties or any(claim.until for claim in self.claims)):
+            return
+        quoted = {claim: statements.behind(view, claim, self.facts) for claim in self.claims}
+        found = histories.of_statements(view, chain(*quoted.values()))
+        current = {statement.name for history in found for statement in history.statements}
+        for claim, behind in quoted.items():
+            for name, fact in ((one.name, one.source) for one in behind):
+                if claim.until and name in current:
+                    yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
+                elif not claim.until and name not in current and judged.later(name):
+                    yield Doubt(self, CHANGED, fact, f"a reader has said that {fact} is past")
 
 
 class Sittings:
@@ -42,17 +82,15 @@ class Sittings:
         return frozenset(found)
 
 
-def in_histories(view: View, shown: Iterable[FactHistory]) -> Unseen | None:
+def in_histories(view: View, shown: Iterable[FactHistory]) -> Doubt | None:
     """Return the first reason why these histories are not yet an answer, or None if they are."""
+    relied_on: list[Statement] = []
     for history in shown:
-        guessed = (one for one in history.past if one.is_guessed_past)
-        for statement in (history.latest, *guessed):
-            if unseen := _first_unseen(view, statement):
-                return unseen
-    return None
+        relied_on += [history.latest, *(one for one in history.past if one.is_guessed_past)]
+    return first_doubt(view, map(Compared, relied_on))
 
 
-def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> Unseen | None:
+def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> Doubt | None:
     """Like `in_histories`, for passages given by a note's id and a line. Entries are passed over."""
     quoted: list[Statement] = []
     for note_id, line in places:
@@ -63,19 +101,6 @@ def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> 
         elif note and note.type == OBSERVATION:
             quoted += (history.latest for history in histories.of_observation(view, note))
     return in_histories(view, histories.of_statements(view, quoted))
-
-
-def _first_unseen(view: View, statement: Statement) -> Unseen | None:
-    if statement.event or statement.is_by_a_machine:  # Nothing can end it.
-        return None
-    sittings = Sittings(view, only_of=statement.name)
-    its_sittings = sittings.of(statement)
-    for later in _later_than(view, statement):
-        if later.is_by_a_machine or later.piece == statement.piece or later.name == statement.name:
-            continue
-        if its_sittings.isdisjoint(sittings.of(later)):
-            return Unseen(statement, later)
-    return None
 
 
 def _later_than(view: View, statement: Statement) -> Iterator[Statement]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
+from pensieve.deps import Doubt
 from pensieve.facts import histories, seen, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
@@ -19,7 +20,6 @@ from pensieve.facts.fact_matches import (
     subject_of,
 )
 from pensieve.facts.histories import FactHistory
-from pensieve.facts.seen import Unseen
 from pensieve.facts.subjects import is_about_a_possession, swapped_subject
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
@@ -36,7 +36,7 @@ class Timeline(Record):
     histories: list[FactHistory]  # Those on the topic, newest first, and then the `unsure` ones.
     unsure: list[FactHistory]  # The histories that share only their subject with the question.
     answers: bool  # The first one answers the whole question, about the right subject.
-    unseen: Unseen | None  # Set if it would, had a reader seen these two together.
+    unseen: Doubt | None  # Set if it would, had a reader seen it beside a later fact.
 
 
 def build(ranker: Ranker, hits: Sequence[Hit], most: int) -> Timeline | None:

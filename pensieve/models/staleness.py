@@ -4,13 +4,14 @@ The verdict depends on the notes and the code alone: no LLM, clock, mtime, token
 goes into it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from pensieve import deps
+from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
 from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
 from pensieve.deps import remedies, seen, sources
-from pensieve.deps.anchor import CHANGED, NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED, Anchor, Doubt
+from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.passages import CitedCode
 from pensieve.deps.remedies import Action
 from pensieve.deps.searches import Search, Watch
@@ -98,25 +99,6 @@ class Verdict(Record):
         return remedies.next_step(self.model, self.doubts).command(self.view)
 
 
-class _Timeline(Anchor):
-    """Which facts a draft shows as past, and which as current."""
-
-    kind = "timeline"
-    claims: Sequence[Claim]
-    sources: Sequence[str]
-
-    def doubts(self, view: View) -> Iterator[Doubt]:
-        if not (self.claims and view.has_any(FACT_TYPES)):
-            return
-        from pensieve.facts import histories
-
-        notes = filter(None, map(view.get, self.sources))
-        facts = [note.id for note in notes if note.type in FACT_TYPES]
-        for name, is_shown_as_past in histories.misdated(view, self.claims, facts).items():
-            who = "nothing says" if is_shown_as_past else "a reader has said"
-            yield Doubt(self, CHANGED, name, f"{who} that {name} is past")
-
-
 def verdict(view: View, model: Model) -> Verdict:
     """Return a model's verdict. It is judged in its own scope, but names no note outside `view`."""
     doubts = _doubts(view, model, frozenset())
@@ -178,8 +160,11 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    if model.is_a_draft:
-        yield _Timeline(claims, names)
+    drawn_on = filter(None, map(view.get, names if model.is_a_draft else ()))
+    if facts := [note.id for note in drawn_on if note.type in FACT_TYPES]:
+        from pensieve.facts.seen import Pasts
+
+        yield Pasts(claims, facts)
     yield Search(model.note, watch(definition), names, marks)
 
 

@@ -11,7 +11,7 @@ _REASONS_NAMED = 3
 class Reason(Record):
     """A doubt about a model, as results give it."""
 
-    kind: str  # See MEANINGS in deps/anchor.py.
+    kind: str  # See bank/meanings.py.
     id: str | None  # None for a note outside the reader's scope.
     message: str
 

@@ -7,11 +7,11 @@ import re
 
 from pensieve import deps
 from pensieve.bank import files
+from pensieve.bank.meanings import HOLDS
 from pensieve.bank.note import Note, Pin
 from pensieve.code.lookup import code_of, last_name
 from pensieve.code.mentions import Mentions
 from pensieve.deps import citations, moves
-from pensieve.deps.anchor import HOLDS
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, pins, rewrite
 from pensieve.formats.parse import parse

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from pensieve.bank import files
 from pensieve.bank.git import GitError
+from pensieve.bank.meanings import GONE, HOLDS
 from pensieve.bank.note import CodeRef, Content, Note, Pin
 from pensieve.code import resolving
 from pensieve.code.citing import Citing
@@ -18,7 +19,6 @@ from pensieve.code.lookup import code_of, last_name
 from pensieve.code.mentions import Mentions
 from pensieve.code.resolving import NoPin
 from pensieve.deps import citations, shown
-from pensieve.deps.anchor import GONE, HOLDS
 from pensieve.deps.citations import Found
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins

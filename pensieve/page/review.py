@@ -1,6 +1,7 @@
 """The page's first screen: the items of `review`, with their evidence as HTML."""
 
 from pensieve import deps
+from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import Note
 from pensieve.page import code, difference, markdown
 from pensieve.page.links import Links, Targets
@@ -25,6 +26,7 @@ class ShownItem(Record):
     why: str
     evidence: list[ShownEvidence]
     commands: list[str]
+    label: str  # Of a note's doubts.
 
 
 def listed(targets: Targets) -> list[ShownItem]:
@@ -33,7 +35,8 @@ def listed(targets: Targets) -> list[ShownItem]:
     found = []
     for item in items.review(view, Audience.of_page(view)).items:
         shown = [_shown(targets, one) for one in item.evidence]
-        found.append(ShownItem(item.kind, item.id, item.why, shown, item.commands))
+        label = wording_of([item.why]).label
+        found.append(ShownItem(item.kind, item.id, item.why, shown, item.commands, label))
     return found
 
 

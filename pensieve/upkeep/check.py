@@ -7,6 +7,7 @@ from itertools import chain
 from pensieve import deps
 from pensieve.answer.routes import store, table, wrong
 from pensieve.bank import files, git
+from pensieve.bank.meanings import NEW_EVIDENCE, STALE_NOTE
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.code.changed_lines import FileChange
@@ -14,7 +15,6 @@ from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
 from pensieve.deps import Doubt, moves, remedies, sources
-from pensieve.deps.anchor import NEW_EVIDENCE, STALE_NOTE
 from pensieve.deps.citations import Pinned, find_all
 from pensieve.deps.withholding import Statements
 from pensieve.errors import PensieveError
@@ -240,7 +240,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 def _citations(view: View) -> Iterator[Finding]:
     for note in (note for note in view.withheld() if note.type == OBSERVATION):
         if doubt := deps.first_doubt(view.under(EVERYTHING), [Statements(note)]):
-            yield of_doubt(view, note, doubt, f" Run `{remedies.CONSOLIDATE.command(view)}`.")
+            yield of_doubt(view, note, doubt, f" Run `{remedies.command(view, doubt)}`.")
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):
         content = models.load(view, note).content if note.type == MODEL else view.content(note)

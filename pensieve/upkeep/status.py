@@ -5,9 +5,9 @@ from collections import Counter
 from pensieve import deps
 from pensieve.answer.ask import standing
 from pensieve.answer.routes import store
+from pensieve.bank.meanings import OVERTAKEN, Worded, wording_of
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving
-from pensieve.deps.anchor import OVERTAKEN
 from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
@@ -54,6 +54,7 @@ def status(view: View) -> Status:
     shown = [_of_model(view, model) for model in models.load_all(view)]
     ids = {model.id for model in shown}
     docs = project_docs.no_docs() if view.scope.filters else project_docs.not_covered(view.bank)
+    stale = deps.in_doubt(view, deps.anchored(view))
     return Status(
         path=str(view.bank.root),
         scope=str(view.scope),
@@ -63,7 +64,7 @@ def status(view: View) -> Status:
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
         due_for_review=[note.id for note in live if note.due],
-        stale_notes=[note.id for note in deps.in_doubt(view, deps.anchored(view))],
+        stale_notes=[Worded.of(note.id, wording_of(doubts)) for note, doubts in stale.items()],
         unpinned=[
             note.id for note in view.citing_code() if resolving.has_something_to_pin(view, note)
         ],

@@ -4,7 +4,6 @@ import re
 from collections.abc import Container, Sequence
 
 from pensieve.answer.ask.answer import NO_ANSWER, Briefing, Remark
-from pensieve.bank.note import Note
 from pensieve.deps.hits import is_in_doubt
 from pensieve.formats import fences, roles
 from pensieve.search.ranking import choose, weights
@@ -189,11 +188,3 @@ def not_mentioned(question: Question, words: Sequence[str]) -> Remark:
 
 def no_answer(question: Question) -> Remark:
     return Remark(say(question.language, "No note answers this."), NO_ANSWER)
-
-
-def disagreement(question: Question, newer: Note, older: Note, *, differ: bool) -> Remark:
-    if differ:
-        phrase = "{newer} is newer than {older}, and they differ. Check which holds."
-    else:
-        phrase = "{newer} is newer than {older}, and they may differ. Check which holds."
-    return Remark(say(question.language, phrase, newer=f"`{newer.id}`", older=f"`{older.id}`"))

@@ -1,17 +1,17 @@
-"""What changed code does to a briefing: it marks hits, lowers the outcome, and is explained."""
+"""What doubts do to a briefing: they mark hits, lower the outcome, and are explained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pensieve import deps
 from pensieve.answer.ask.answer import Briefing, Remark
+from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import Note
 from pensieve.deps.hits import doubts_about, is_in_doubt, with_doubts
 from pensieve.search.ranking.confidence import PARTIAL
 from pensieve.search.ranking.hit import Hit
-from pensieve.text.phrases import say
+from pensieve.search.view import View
 from pensieve.text.question import Question
 
-_LABEL = "Code drift"
 _DIFFS = 2  # Further changes are only named.
 
 
@@ -38,7 +38,7 @@ def marked(found: Briefing) -> Briefing:
 
 
 def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing:
-    """Return a marked briefing with lines that say what became of the code, and what to do.
+    """Return a marked briefing with lines that say what has changed, and what to do.
 
     Hits that may be beside the point get none. `hurried` reads less of git's history for a diff.
     """
@@ -53,16 +53,21 @@ def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing
         text = f"This note {doubt.message}."
         if len(changes) < _DIFFS:
             text += f"\n{doubt.anchor.change(view, deps.SHORT, hurried=hurried).markdown}"
-        changes.append(Remark(text.strip(), _LABEL, view.bank, note, doubt.line))
+        changes.append(Remark(text.strip(), doubt.wording.heading, view.bank, note, doubt.line))
 
-    advice = []
-    if any(map(is_in_doubt, own)):
-        phrase = "Check the marked passages against the code. `{command}` settles them."
-        advice.append(Remark(say(question.language, phrase, command=view.command("review"))))
+    advice = remarks(view, deps.certain(doubt for _, doubt in shown), question)
     told = deps.messages(doubt for _, doubt in shown)
     elsewhere = (_elsewhere(found, note, told) for note in notes.values())
     explore = [*advice, *found.explore, *filter(None, elsewhere)]
     return found._replace(changes=changes, explore=explore)
+
+
+def remarks(view: View, doubts: Iterable[deps.Doubt], question: Question) -> list[Remark]:
+    """Return the advice on some doubts, each sentence once."""
+    from pensieve.deps import remedies  # Most answers raise none.
+
+    advice = (remedies.advice(view, doubt, question.language) for doubt in doubts)
+    return list(map(Remark, dict.fromkeys(advice)))
 
 
 def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Remark | None:
@@ -71,4 +76,4 @@ def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Remark | Non
     if not others:
         return None
     text = f"Another part of this note {'; it '.join(others)}."
-    return Remark(text, _LABEL, found.view.bank, note)
+    return Remark(text, wording_of(others).heading, found.view.bank, note)

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 
-from pensieve.answer.ask import briefing, by_time
+from pensieve import deps
+from pensieve.answer.ask import briefing, by_time, drift
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.bank.scope import Scope
 from pensieve.facts import corrections, dated, histories, seen, timeline
 from pensieve.facts.dated import Dated
-from pensieve.facts.seen import Unseen
 from pensieve.facts.timeline import Timeline
 from pensieve.facts.weights import OWN_FACT_RATIO
 from pensieve.search.ranking import confidence, weights
@@ -70,7 +69,7 @@ def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Brie
     if is_whole and asks_what_holds:
         if unseen := seen.in_histories(view, histories.of_statements(view, asked.found)):
             is_whole = False
-            explore.append(_how_to_judge(run, unseen))
+            explore += drift.remarks(view, [unseen], run.question)
     run.undated = asked.rest
     outcome = ANSWERED if is_whole else PARTIAL
     known = [hit for hit in lines if hit.note in read]
@@ -99,7 +98,7 @@ def _from_timeline(
         run.undated = asked.rest
         found = found.adding(_nothing_in_period(run, asked.period))
     elif facts.unseen:
-        found = found.adding(_how_to_judge(run, facts.unseen))
+        found = found.adding(*drift.remarks(run.view, [facts.unseen], run.question))
     return found._replace(sources=[note.id for note in notes_of(found.known)])
 
 
@@ -120,11 +119,11 @@ def _beside_an_entry(
     goes_first = is_newer and not _is_more_its_own(run, fact, rival.note)
     known = [*entry.known, *found.known] if goes_first else [*found.known, *entry.known]
     both = entry._replace(outcome=found.outcome, known=known)
-    if not corrections.differ(present, rival.text):
-        return both
-    newer, older = (rival.note, fact) if is_newer else (fact, rival.note)
-    warning = briefing.disagreement(run.question, newer, older, differ=True)
-    return both.adding(warning)._replace(outcome=PARTIAL)
+    stated = Hit.saying(run.view, fact, present)
+    older, newer = (stated, rival) if is_newer else (rival, stated)
+    if doubts := deps.certain(corrections.Agreement(older, newer).doubts(run.view)):
+        return both.adding(*drift.remarks(run.view, doubts, run.question))._replace(outcome=PARTIAL)
+    return both
 
 
 def _in_asked_order(
@@ -160,18 +159,6 @@ def _nothing_in_period(run: Exploration, period: Period) -> Remark:
     last = "" if period.last == date.max else period.last
     days = first if first == last else f"{first} … {last}".strip()
     return Remark(say(run.asked.language, "No fact on this is dated {days}.", days=days))
-
-
-def _how_to_judge(run: Exploration, unseen: Unseen) -> Remark:
-    """Return a line on how to have two facts judged."""
-    view = run.view
-    scope = view.scope
-    own, others = unseen.earlier.tags, unseen.later.tags
-    if own and others and set(own).isdisjoint(others) and not scope.filters:
-        scope = Scope("any", frozenset([*own, *others]))  # No brief has both unless it is asked to.
-    command = view.bank.command("consolidate", "--brief", scope=scope)
-    phrase = "Later facts may have changed this, and no reader has judged them: `{command}`"
-    return Remark(say(run.question.language, phrase, command=command))
 
 
 def correction(run: Exploration, later: Hit) -> list[Hit]:

@@ -12,6 +12,7 @@ from pensieve.answer.ask.system1 import Routed
 from pensieve.answer.routes import edit, one_liners, slow_notes, store, table
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
+from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import EVIDENCE_TYPES
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import passages
@@ -44,8 +45,9 @@ def learn(
     """
     learned = None
     reason = "words alone do not show the answer. If a passage has it, confirm that with --right."
-    if not found.is_sure and any(hit.drift for hit in found.hits):
-        reason = "the code that the answer cites has changed."
+    drift = [message for hit in found.hits for message in hit.drift]
+    if not found.is_sure and drift:
+        reason = f"{wording_of(drift).cause.format(owner='the answer')}."
     elif not found.is_sure and answered_by:
         reason = f"the answer is from {answered_by}, and MEMORY.md is committed."
     elif _is_repeat(run.asked, found) or at_once or slow:

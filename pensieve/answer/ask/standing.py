@@ -9,9 +9,10 @@ from datetime import date
 from pensieve.answer.routes import store, wrong
 from pensieve.answer.routes.store import CheckedRoute
 from pensieve.answer.routes.table import Route
+from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
 from pensieve.deps import passages
-from pensieve.deps.anchor import CHANGED, UNSURE, Anchor, Doubt
+from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.search import memo
 from pensieve.search.view import View
 

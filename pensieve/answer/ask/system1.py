@@ -9,6 +9,7 @@ from pensieve.answer.ask.answer import Briefing, Inquiry, Remark, Spent
 from pensieve.answer.routes import store, table
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
+from pensieve.bank.meanings import OVERTAKEN, UNCONFIRMED
 from pensieve.bank.note import (
     ENTRY_TYPES,
     EVIDENCE_TYPES,
@@ -18,7 +19,6 @@ from pensieve.bank.note import (
     SLOW,
     Note,
 )
-from pensieve.deps.anchor import OVERTAKEN, UNCONFIRMED
 from pensieve.deps.passages import is_sealed
 from pensieve.formats import roles
 from pensieve.record import Record

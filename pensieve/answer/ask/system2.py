@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pensieve.answer.ask import briefing
+from pensieve.answer.ask import briefing, drift
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.budget import SEARCH, Refused
 from pensieve.answer.ask.exploration import Exploration
@@ -117,9 +117,8 @@ def _from_entries(run: Exploration, entries: Sequence[Hit]) -> Briefing | None:
         found = found._replace(outcome=PARTIAL, known=list(known))
         read.sort(key=lambda note: note not in newer)
         if is_on_the_point:
-            differ = corrections.differ(later.text, best.text)
-            remark = briefing.disagreement(run.question, later.note, best.note, differ=differ)
-            found = found.adding(remark)
+            doubts = corrections.Agreement(best, later).doubts(run.view)
+            found = found.adding(*drift.remarks(run.view, doubts, run.question))
     return found._replace(sources=[note.id for note in read])
 
 

@@ -9,6 +9,7 @@ from pensieve import deps
 from pensieve.answer.routes import store
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED
+from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
@@ -19,7 +20,6 @@ from pensieve.text.sentences import shorten, split
 
 RULES, ROUTES, MODELS, DOCS = "rules", "routes", "models", "docs"
 SECTIONS = (RULES, ROUTES, "decisions", "pipelines", "knowledge", MODELS, DOCS)
-CODE_CHANGED = "code changed"
 _SECTION_OF = {"maxim": RULES, "decision": "decisions", "pipeline": "pipelines", MODEL: MODELS}
 _TITLE_CHARS, _SENTENCE_CHARS = 120, 140
 _CITATIONS_IN_BRACKETS = r" ?[(（](?:`[^`]*::[^`]*`[,;， ]*)+[)）]"
@@ -80,8 +80,9 @@ def with_mark(line: ContentsLine) -> ContentsLine:
     view, note = line.view, line.note
     if note.type == MODEL:
         return line._replace(mark=model_state(view, note))
-    if line.section != DOCS and note.row in _anchored(view) and deps.in_doubt(view, [note]):
-        return line._replace(mark=CODE_CHANGED)
+    if line.section != DOCS and note.row in _anchored(view):
+        if doubts := deps.in_doubt(view, [note]):
+            return line._replace(mark=wording_of(doubts[note]).label.lower())
     return line._replace(mark="retired" if note.retired else note.label.lower())
 
 

@@ -81,7 +81,8 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
     found = []
     for doubt in doubts:
         change = doubt.anchor.change(view, deps.LONG)
-        found.append(f"**Code changed:** this note {doubt.message}.\n{change.markdown}".strip())
+        text = f"**{doubt.wording.label}:** this note {doubt.message}.\n{change.markdown}"
+        found.append(text.strip())
     return [*found, f"What rests on that may be false. `{view.command('review')}` settles it."]
 
 

@@ -13,6 +13,7 @@ from pensieve.answer.reminders.conversation import Conversation
 from pensieve.answer.reminders.finding import TITLE, title_for
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
+from pensieve.bank.meanings import wording_of
 from pensieve.search.ranking.hit import Hit
 from pensieve.text import citations
 from pensieve.text.escape import bullet, opens_a_block
@@ -114,7 +115,7 @@ class ContextWriter:
             lines.append(text if text.startswith("- ") else bullet(text))
             for drift in hit.drift:
                 if not any(drift in text for text in (*lines, *(other.text for other in hits))):
-                    lines.append(bullet(f"Code drift: This note {drift}."))
+                    lines.append(bullet(f"{wording_of([drift]).heading}: This note {drift}."))
         return lines
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pensieve import deps
 from pensieve.answer.reminders.conversation import Conversation
 from pensieve.bank import templates
+from pensieve.bank.meanings import DAMAGED, UNCHECKED
 from pensieve.bank.note import Note
 from pensieve.deps import Doubt
-from pensieve.deps.anchor import DAMAGED, UNCHECKED
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten
@@ -58,15 +58,19 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     return templates.render("claude/settle.txt", notes=notes, listing="\n".join(lines)).strip()
 
 
+def _in_doubt(view: View) -> dict[Note, list[str]]:
+    return deps.in_doubt(view, deps.anchored(view, with_versions=True))
+
+
 def _stale_keys(view: View) -> set[str]:
-    in_doubt = deps.in_doubt(view, view.pinning())
-    return {f"{note.id} {was}" for note, versions in in_doubt.items() for was in versions if was}
+    stale = _in_doubt(view).items()
+    return {f"{note.id} {was}" for note, versions in stale for was in versions if was}
 
 
 def _stale(view: View, file: str | None = None) -> Iterator[_Stale]:
     """Yield the stale pins in one file, or in all."""
-    for note in view.pinning(file):
-        for doubt in deps.distinct(deps.doubts(view, note)):
+    for note in _in_doubt(view):
+        for doubt in deps.distinct(deps.certain(deps.doubts(view, note))):
             if doubt.was and (file is None or file in doubt.anchor.files(view)):
                 yield _Stale(note, doubt, f"{note.id} {doubt.was}")
 
@@ -75,5 +79,7 @@ def _line(view: View, one: _Stale) -> str:
     from pensieve.code.citing import Citing  # Most turns leave nothing to settle.
 
     statements = Citing.of(view, one.note).at_stake(one.doubt.target)
-    said = shorten(" ".join(statement.text for statement in statements), _QUOTED_CHARS)
+    said = shorten(
+        " ".join(statement.text for statement in statements) or one.note.lead, _QUOTED_CHARS
+    )
     return f"- `{one.note.id}` {one.doubt.message}. It says: “{said}”"

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from pensieve import deps
 from pensieve.answer.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
+from pensieve.bank.meanings import REWRITE, SETTLE_NOTE
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
-from pensieve.deps.anchor import REWRITE, SETTLE_NOTE, Doubt
+from pensieve.deps.anchor import Doubt
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
 from pensieve.search.audience import Audience
@@ -162,7 +164,7 @@ def _info(route: Route, doubt: Doubt | None = None) -> RouteInfo:
         one_liner="" if route.learned and is_outdated else route.one_liner,
         slow=route.slow,
         learned=route.learned,
-        state=doubt.meaning.name if doubt else store.LIVE,
+        state=deps.worded(doubt.meaning.name, [doubt]) if doubt else store.LIVE,
         scope=list(route.scope),
         confirmed=bool(route.confirmed) and doubt is None,
     )

@@ -7,9 +7,10 @@ from pensieve.answer.routes import table
 from pensieve.answer.routes.table import Route
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED, PLUGIN_MEMORY, WAND_MEMORY
+from pensieve.bank.meanings import REWRITE
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import passages
-from pensieve.deps.anchor import REWRITE, Anchor, Doubt
+from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.passages import CitedCode, Excerpt, Name
 from pensieve.record import Record
 from pensieve.search.view import View

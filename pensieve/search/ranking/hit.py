@@ -4,7 +4,8 @@
 `deps/hits.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
 """
 
-from pensieve.bank.note import CODE_CHANGED, ENTRY_TYPES, Note, Passage
+from pensieve.bank.meanings import wording_of
+from pensieve.bank.note import ENTRY_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.note_terms import PassageTerms
@@ -41,7 +42,7 @@ class Hit(Record):
     excerpt: Passage | None = None  # A part that stands for the passage, such as a list's item.
     wording: str = ""  # What is shown in place of its text: its start, or a reader's own words.
     caption: str | None = None  # What is shown in place of its usual label.
-    drift: tuple[str, ...] = ()  # How the code that it rests on has changed, once that is checked.
+    drift: tuple[str, ...] = ()  # The messages of its doubts, once those are known.
 
     @classmethod
     def saying(
@@ -124,7 +125,8 @@ class Hit(Record):
         label = self.caption or self._usual_label()
         if not self.drift:
             return label
-        return f"{label}, {CODE_CHANGED.lower()}" if label else CODE_CHANGED
+        mark = wording_of(self.drift).label
+        return f"{label}, {mark.lower()}" if label else mark
 
     def _usual_label(self) -> str | None:
         if not self.is_of_a_passage:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from pensieve import deps
+from pensieve.bank.meanings import UNCHECKED
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes, resolving
 from pensieve.code.citing import cited_in
 from pensieve.code.lookup import code_of
 from pensieve.deps import Doubt, citations, diffs
-from pensieve.deps.anchor import UNCHECKED
 from pensieve.engines.base import Tool
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record

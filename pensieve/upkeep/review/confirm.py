@@ -3,6 +3,7 @@
 from functools import partial
 
 from pensieve import deps
+from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import CODE, MODEL, WAIVER, Note
 from pensieve.deps import Doubt, open_view, remedies, shown
 from pensieve.errors import InputError
@@ -37,11 +38,9 @@ def confirm(view: View, note: Note) -> Confirmed:
         )
     doubts = deps.distinct(deps.doubts(view, note))
     if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
-        raise InputError(
-            f"Nothing was confirmed: {note.id} {'; it '.join(deps.messages(lost))}. "
-            f"Correct the citation with `{view.bank.command('note', 'edit', note.id)}`, "
-            f"or end its line with {WAIVER} if it is meant as it stands."
-        )
+        told, edit = deps.messages(lost), view.bank.command("note", "edit", note.id)
+        mending = wording_of(told).mending.format(command=edit, waiver=WAIVER)
+        raise InputError(f"Nothing was confirmed: {note.id} {'; it '.join(told)}. {mending}")
     _require_shown(view, note, doubts)
     done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
     changed = {doubt.target for doubt in doubts}

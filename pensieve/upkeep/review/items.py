@@ -61,7 +61,7 @@ def _stale_note(
     doubts = deps.distinct(deps.certain(deps.doubts(view, note)))
     if not doubts:
         return None
-    why = f"It {'; it '.join(deps.messages(doubts))}."
+    why = deps.worded(f"It {'; it '.join(deps.messages(doubts))}.", doubts)
     commands = [action.command(view) for action in remedies.of_note(note, doubts)]
     shown = evidence.of_note(view, note, doubts, page, lines)
     return Item("stale_note", note.id, why, shown, commands)
@@ -78,7 +78,7 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
         Evidence(one.text, view.bank.project_path(view.require(one.source).path), one.line)
         for one in reversed(waiting[-_NEWEST_FACTS:])
     ]
-    yield Item("facts", "facts", why, shown, [view.command("consolidate", "--brief")])
+    yield Item("facts", "facts", why, shown, [remedies.JUDGING.command(view)])
 
 
 def _model(view: View, model: Model) -> Item | None:

@@ -4,7 +4,7 @@ const EVIDENCE_SHOWN = 4;
 const DIFF_LINES_SHOWN = 16;
 const COPIED_FOR = 1500; // In milliseconds.
 const KINDS = {
-  stale_note: { label: "Code changed", tone: "stale" },
+  stale_note: { tone: "stale" },
   stale_model: { label: "Stale model", tone: "stale" },
   pending_model: { label: "Unwritten model", tone: "pending" },
   facts: { label: "Facts to judge", tone: "pending" },
@@ -22,7 +22,7 @@ const isModelItem = (item) => item.kind.endsWith("_model");
 const itemTitle = (item) => isOfOneNote(item) && el("h2", noteLink(item.id));
 
 function reviewItem(item, title) {
-  const { label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };
+  const { label = item.label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };
   const card = el(`div.item.${tone}`, el("header", badge(label, tone), title), itemBody(item));
   Object.assign(card.dataset, { kind: item.kind, id: item.id });
   return card;
