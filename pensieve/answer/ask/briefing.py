@@ -87,7 +87,6 @@ def _close_to_best(hits: Sequence[Hit], ratio: float) -> list[Hit]:
         if hit != best
         and hit.score >= best.score * ratio
         and (best.signals.is_aside or not hit.signals.is_aside)
-        and hit.signals.links < weights.CONTENTS_LINK_SHARE
     ]
     return _without_doubtful(close, best)
 

@@ -109,7 +109,7 @@ def _model(inquiry: Inquiry, routed: Routed | None) -> "tuple[Note | None, Seque
 
 
 def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
-    """Return a route's answer, or None if its note answers elsewhere or may be out of date."""
+    """Return a route's answer, or None if its note has nothing to show or may be out of date."""
     view, route, note = inquiry.view, routed.route, routed.hit.note
     ranker = inquiry.ranker
     named = filter(None, map(view.get, route.also))
@@ -166,12 +166,10 @@ def _read(ranker: Ranker, routed: Routed, others: Sequence[Note]) -> Briefing | 
         found = _led_by(quoted[0], briefing.compose(ranker, quoted, outcome))
     elif ranker.conclusion(note) or not quoted or not routed.route.holds_questions:
         found = briefing.compose(ranker, hits, outcome)
-    elif quoted[0].score * weights.REWORDING_OVERRIDE_FACTOR >= hits[0].score:
+    else:
         read += (other for other in others if other.type in ENTRY_TYPES)
         rest = (hit for other in read for hit in ranker.within(other) if hit not in quoted)
         found = briefing.compose(ranker, quoted + best_first(rest), outcome)
-    else:
-        return None
     return found._replace(sources=[one.id for one in read])
 
 

@@ -64,9 +64,6 @@ def features(ranker: Ranker, hits: Sequence[Hit]) -> ConfidenceFeatures:
     return ConfidenceFeatures(
         cover=question.coverage(best.held | in_conclusion),
         in_conclusion=question.coverage(in_conclusion),
-        conclusion_matches=float(
-            question.words_held(in_conclusion) >= weights.CONCLUSION_MIN_WORDS
-        ),
         in_note=question.coverage(in_note),
         in_bank=question.coverage(ranker.query.known),
         margin=min(weights.MAX_MARGIN, _margin(hits)),
@@ -91,8 +88,7 @@ def probability(found: ConfidenceFeatures) -> float:
     """Return the probability that the best passage is the answer: 0 below any threshold."""
     is_paraphrase = found.cosine >= weights.PARAPHRASE_COSINE
     min_coverage = weights.PARAPHRASE_MIN_COVERAGE if is_paraphrase else weights.ANSWER_MIN_COVERAGE
-    is_excused = is_paraphrase or found.conclusion_matches
-    is_off_topic = found.in_bank < weights.MIN_BANK_COVERAGE and not is_excused
+    is_off_topic = found.in_bank < weights.MIN_BANK_COVERAGE and not is_paraphrase
     is_a_tie = found.margin < weights.MIN_MARGIN
     if found.names_missing or is_off_topic or is_a_tie or found.cover < min_coverage:
         return 0.0

@@ -49,12 +49,8 @@ _KINDS = {
     "amount": _Cue("how 多", r"\bhow (?:many|much|often|big|large|small|far|high)\b|多少|多大"),
     "how": _Cue("how where 怎 如何 哪", r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿"),
     # This one may ask what any of the others asks.
-    "what": _Cue(
-        "what 什么是", r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是"
-    ),
+    "what": _Cue("what 什么是", r"^what(?:'s| is| are)\b|什么是"),
 }
-_ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|(?<=的)(?:步骤|流程)"
-_QUESTION_WORD = r"\b(?:what|which|who|where|when|why|how)\b"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
 
@@ -77,7 +73,7 @@ def same_question(
     """
     if asked.text.casefold().strip("?？. ") == known.casefold().strip("?？. "):
         return 1.0
-    new, old = _without_how(asked), _without_how(asked.parse_other(known))
+    new, old = asked, asked.parse_other(known)
     qualifiers = _qualifiers(new.text), _qualifiers(old.text)
     if not (new.terms and old.terms) or _conflict(*qualifiers):
         return 0.0
@@ -88,8 +84,6 @@ def same_question(
         if not name.credit(old.as_indexed if name.word[0].isdigit() else familiar):
             return 0.0
     kept, covered = old.coverage(new.as_indexed), new.coverage(familiar)
-    if covered < 1 and _question_count(new.text) > _question_count(old.text):
-        return 0.0
     drops_a_word, adds_a_word = old.missing(new.as_indexed), new.missing(familiar)
     kinds = {one.kind for one in qualifiers} - {""}
     if new.missing(familiar.union(in_answer)) or (len(kinds) > 1 and drops_a_word):
@@ -101,14 +95,11 @@ def same_question(
     return (kept + covered) / 2 * 0.99
 
 
-def _without_how(question: Question) -> Question:
-    """Return the question without words such as "the steps to", which only ask how."""
-    words = set(re.findall(_ASKS_HOW, question.text))
-    return question._replace(terms=tuple(term for term in question.terms if term.word not in words))
-
-
 def has_the_other_order(question: str, text: str) -> bool:
-    """Whether `text` says only "after" where the question says "before", or the reverse."""
+    """Whether `text` says only "after" where the question says "before", or the reverse.
+
+    Search ignores both words, so it would take the steps before a task for those after it.
+    """
     order = {_BEFORE, _AFTER}
     asked = _qualifiers(question).sides & order
     told = asked and _qualifiers(text).sides & order
@@ -144,7 +135,3 @@ def _conflict(one: _Qualifiers, other: _Qualifiers) -> bool:
     if one.origins and other.origins and one.origins != other.origins:
         return True
     return len({one.kind, other.kind} - {"", "what"}) > 1
-
-
-def _question_count(text: str) -> int:
-    return max(1, len(re.findall(_QUESTION_WORD, text.casefold())))

@@ -31,7 +31,6 @@ class ConfidenceFeatures(Record):
 
     cover: float = 0.0  # Coverage by the passage and its note's conclusion.
     in_conclusion: float = 0.0  # Coverage by that conclusion, with the title and the symptom.
-    conclusion_matches: float = 0.0  # Those hold CONCLUSION_MIN_WORDS of the question's words.
     in_note: float = 0.0  # Coverage by its whole note.
     in_bank: float = 0.0  # Coverage by all notes together.
     margin: float = 0.0  # The share of its score by which it beats every other note.
@@ -70,7 +69,6 @@ CONCLUSION_LOG_ODDS = 1.5  # For `in_conclusion`. Chosen on benchmarks/project_q
 # manuals cannot know. Chosen on the same docs and on benchmarks/project_questions.tsv.
 ANSWER_MIN_COVERAGE, MIN_BANK_COVERAGE = 0.5, 0.65
 PARAPHRASE_COSINE, PARAPHRASE_MIN_COVERAGE = 0.6, 0.25  # From this cosine, less coverage will do.
-CONCLUSION_MIN_WORDS = 3  # A conclusion with this many question words waives MIN_BANK_COVERAGE.
 MIN_MARGIN, MAX_MARGIN = 0.05, 0.5  # Less is a tie, and more is capped.
 
 # The bank's best entry goes before the best doc from these ratios of the doc's score, and of the
@@ -108,7 +106,6 @@ MAX_PASSAGES, MAX_POINTERS = 8, 3
 SAME_SECTION_PENALTY = 0.08  # For each better passage of the same section.
 MAX_KNOWN_CHARS, MAX_KNOWN_CHARS_IF_ANSWERED = 1000, 2000  # The length of Known Information.
 SHORTEST_CUT = 80  # With less room than this left, no further passage is begun.
-CONTENTS_LINK_SHARE = 0.8  # The share of links from which a passage is a table of contents.
 DUPLICATE_OVERLAP = 0.85  # The Jaccard similarity from which two passages are duplicates.
 RELATED_MIN_COVERAGE = 0.6  # The coverage that a warning or a step from another section needs.
 MAX_REMEDIES = 3  # Passages on the cause and the fix that follow a symptom.
@@ -123,7 +120,5 @@ REWORDING_MIN_KNOWN = 0.6  # The coverage of the rewording by the known question
 REWORDING_MIN_PRODUCT = 0.55  # Of those two, if the rewording both drops a word and adds one.
 KEYWORD_MIN_COVERAGE = 0.505  # The coverage that a row written by a person needs: more than half.
 OTHER_SUBJECT_WEIGHT = 2.0  # The weight there of an uncovered word that is another note's subject.
-# The factor by which another passage of the routed note must win, for a rewording to go there.
-REWORDING_OVERRIDE_FACTOR = 1.25
 SLOW_NOTE_HEADING_MATCH = 0.45  # The heading match that a clue for a slow note needs.
 SLOW_NOTE_MIN_COVERAGE = 0.25

@@ -180,6 +180,13 @@ def test_what_to_do_before_does_not_answer_what_to_do_after(project):
     assert project.api.ask("What do I do after a deploy?").outcome == "partial"
 
 
+def test_a_row_does_not_answer_for_a_word_that_another_note_is_about(project):
+    project.note("backups", "# Nightly backups\n\nA cron job makes the nightly backups at 02:00.")
+    project.note("restoring", "# Restoring\n\nTo restore, run `db load` on the nightly backups.")
+    project.api.routes.add("nightly backups", "backups")
+    assert project.api.ask("How do I restore nightly backups?").sources[0] == "restoring"
+
+
 def test_a_one_liner_is_the_line_that_is_nearest_to_the_question(project):
     body = "```sh\n# As root\nkeys rotate --all\n```"
     project.note("rotation", f"# Rotating the signing key\n\n{body}")

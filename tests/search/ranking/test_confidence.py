@@ -73,10 +73,6 @@ def test_a_paraphrase_needs_less_coverage_but_still_every_name():
     assert probability(paraphrase._replace(names_missing=1)) == 0
 
 
-def test_a_matching_conclusion_excuses_words_that_no_note_has():
-    assert probability(STRONG._replace(in_bank=0.3, conclusion_matches=1)) > 0
-
-
 GRADED = ["cover", "in_conclusion", "in_note", "in_bank", "margin", "phrases", "heading"]
 
 
