@@ -33,7 +33,7 @@ class Name(Anchor):
             yield Doubt(self, GONE, self.name, "does not exist")
 
 
-class Excerpt(Anchor):
+class PassageLocator(Anchor):
     """A passage of a note, by its fingerprint or else by some of its words. It may move."""
 
     kind = "excerpt"

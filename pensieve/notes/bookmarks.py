@@ -13,13 +13,13 @@ from pensieve.bank.folder import Bank
 from pensieve.errors import InputError
 from pensieve.notes import conversations
 from pensieve.notes.conversations import Transcript
-from pensieve.notes.transcript import Message
+from pensieve.notes.transcript import Utterance
 
 _FOLDER = "captured"
 _RECEIPT = r"[0-9a-f]{6}-[0-9a-f]{6}"
 
 
-def after_each(transcript: Transcript, messages: Sequence[Message]) -> Iterator[str]:
+def after_each(transcript: Transcript, messages: Sequence[Utterance]) -> Iterator[str]:
     """Yield the bookmark after each message. It hashes all that was said up to there.
 
     So it holds in a copy of the conversation, and lapses if what comes before it is rewritten.

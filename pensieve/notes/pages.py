@@ -7,7 +7,7 @@ from datetime import datetime
 from pensieve.errors import InputError
 from pensieve.notes import bookmarks, transcript
 from pensieve.notes.conversations import Transcript
-from pensieve.notes.transcript import Message
+from pensieve.notes.transcript import Utterance
 from pensieve.record import Record
 from pensieve.text.escape import printable
 from pensieve.text.secrets import masked
@@ -75,11 +75,11 @@ def of(transcripts: Iterable[Transcript], read: Collection[str], room: int) -> I
     yield page
 
 
-def _spoken(source: Transcript) -> tuple[list[Message], list[str]]:
+def _spoken(source: Transcript) -> tuple[list[Utterance], list[str]]:
     """Return a transcript's messages, and a sentence on its damage if it has any."""
     bad_lines: list[int] = []
     steps = transcript.read(source.path, on_bad_line=bad_lines.append)
-    messages = [step for step in steps if isinstance(step, Message) and step.text]
+    messages = [step for step in steps if isinstance(step, Utterance) and step.text]
     if not bad_lines:
         return messages, []
     lines = f"{count(len(bad_lines), 'line')} (the first is line {bad_lines[0]})"
@@ -87,14 +87,14 @@ def _spoken(source: Transcript) -> tuple[list[Message], list[str]]:
     return messages, [f"{printable(str(source.path))} is damaged. Skipped {skipped}."]
 
 
-def _opening(source: Transcript, messages: Sequence[Message], at: int) -> list[TranscriptQuote]:
+def _opening(source: Transcript, messages: Sequence[Utterance], at: int) -> list[TranscriptQuote]:
     """Return what to repeat when a conversation is taken up: the last prompt and message before."""
     prompts = [before for before in range(at) if messages[before].role == transcript.USER]
     repeated = sorted({*prompts[-1:], at - 1}) if at else []
     return [_shown(source, messages[one], _RECAP_BYTES)._replace(is_recap=True) for one in repeated]
 
 
-def _shown(source: Transcript, message: Message, most_bytes: int) -> TranscriptQuote:
+def _shown(source: Transcript, message: Utterance, most_bytes: int) -> TranscriptQuote:
     """Return a message with credentials masked and, if it is long, its middle cut out."""
     data = masked(message.text).encode()
     if len(data) > most_bytes:
@@ -113,6 +113,6 @@ def _size(message: TranscriptQuote) -> int:
     return len(message.text.encode()) + _LABEL_BYTES
 
 
-def _rough_size(messages: Iterable[Message]) -> int:
+def _rough_size(messages: Iterable[Utterance]) -> int:
     """Return the bytes that messages would take, without the cost of masking them."""
     return sum(min(len(one.text.encode()), _MESSAGE_BYTES) + _LABEL_BYTES for one in messages)

@@ -27,7 +27,7 @@ _REFUSED = r"(?s)The user doesn't want to proceed.*?the user said:\s*(.+?)(?:\n\
 _Block = dict[str, Any]
 
 
-class Message(Record):
+class Utterance(Record):
     line: int
     role: str
     text: str
@@ -46,7 +46,7 @@ class Call(Record):
         return str(self.arguments.get("command") or "")
 
 
-Step = Message | Call
+Step = Utterance | Call
 
 
 class _Row(Record):
@@ -73,7 +73,7 @@ def read(
             match block.get("type"):
                 case "text":
                     if text := _spoken(str(block.get("text") or "")):
-                        steps.append(Message(row.line, row.role, text, time=row.time))
+                        steps.append(Utterance(row.line, row.role, text, time=row.time))
                 case "tool_use":
                     waiting[str(block.get("id"))] = block
                 case "tool_result":
@@ -130,7 +130,7 @@ def _outcome(row: _Row, use: dict[str, Any], result: dict[str, Any]) -> Step:
     output = "\n".join(str(block.get("text", "")) for block in _as_blocks(result.get("content")))
     failed = bool(result.get("is_error"))
     if failed and (refusal := re.match(_REFUSED, output)):
-        return Message(row.line, USER, _spoken(refusal[1]), is_refusal=True, time=row.time)
+        return Utterance(row.line, USER, _spoken(refusal[1]), is_refusal=True, time=row.time)
     arguments = use.get("input")
     return Call(
         str(use.get("name")), arguments if isinstance(arguments, dict) else {}, output, failed

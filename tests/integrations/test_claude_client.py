@@ -316,7 +316,9 @@ def test_an_interactive_run_is_asked_for_its_lesson_exactly_once(example, server
     assert "Thanks." in json.dumps(last["messages"])
     assert json.dumps(last["messages"]).count(NUDGE) == 1
     (saved,) = home.glob(".claude/projects/*/*.jsonl")
-    spoken = [step.text for step in transcript.read(saved) if isinstance(step, transcript.Message)]
+    spoken = [
+        step.text for step in transcript.read(saved) if isinstance(step, transcript.Utterance)
+    ]
     assert spoken[:3] == ["Mend it.", "Done.", "Nothing to keep."]  # None of our own words.
     found = example.api.capture_all(engine="extractive").brief.messages
     assert [one.text for one in found[:3]] == spoken[:3]

@@ -13,7 +13,7 @@ from pensieve.bank import templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.gate import is_inside
 from pensieve.notes import transcript
-from pensieve.notes.transcript import USER, Call, Message, Step
+from pensieve.notes.transcript import USER, Call, Step, Utterance
 from pensieve.search.ranking import confidence
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
@@ -64,7 +64,7 @@ def unrecorded(steps: Sequence[Step], bank: Path, is_unknown: Callable[[str], bo
 
 
 def _is_prompt(step: Step) -> bool:
-    return isinstance(step, Message) and step.role == USER and not step.is_refusal
+    return isinstance(step, Utterance) and step.role == USER and not step.is_refusal
 
 
 def _writes_a_note(call: Call, bank: Path) -> bool:
@@ -117,7 +117,7 @@ def _is_same_command(one: list[str], other: list[str]) -> bool:
 
 def _turned_down(steps: Sequence[Step], turn: int) -> str | None:
     """Return a message if the user refused a tool call in this turn and gave a reason, else None."""
-    if any(isinstance(step, Message) and step.is_refusal for step in steps[turn:]):
+    if any(isinstance(step, Utterance) and step.is_refusal for step in steps[turn:]):
         return "the user turned a step down and said why"
     return None
 

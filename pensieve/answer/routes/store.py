@@ -11,7 +11,7 @@ from pensieve.bank.meanings import REWRITE
 from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import passages
 from pensieve.deps.anchor import Anchor, Doubt
-from pensieve.deps.passages import CitedCode, Excerpt, Name
+from pensieve.deps.passages import CitedCode, Name, PassageLocator
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -106,12 +106,12 @@ def check(view: View, route: Route) -> CheckedRoute:
     note = view.find(route.entry)
     if note is None:
         return CheckedRoute(route, None).resting_on(view, Name(route.entry))
-    excerpt = Excerpt(note, route.confirmed, route.one_liner, route.heading)
-    positions = excerpt.positions(view)
+    locator = PassageLocator(note, route.confirmed, route.one_liner, route.heading)
+    positions = locator.positions(view)
     position = positions[0] if positions else 0
     anchors: list[Anchor] = []
     if route.learned and not route.slow and route.one_liner != note.title:
-        anchors.append(excerpt)
+        anchors.append(locator)
     if route.learned and positions:
         anchors.append(CitedCode(note, view.content(note).passages[position]))
     else:  # A row in a person's own words quotes no passage, so it rests on the whole note.

@@ -13,7 +13,7 @@ from pensieve.bank import attributes, files, tombstones
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note
 from pensieve.bank.tombstones import Tombstones
-from pensieve.deps.passages import Excerpt
+from pensieve.deps.passages import PassageLocator
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.ranking.same_question import same_question
@@ -66,7 +66,7 @@ def covered_by(view: View, mark: Mark) -> Iterator[Place]:
 def located(view: View, mark: Mark) -> list[tuple[Note, int]]:
     """Return the note and position of the marked passage. A mark that has lapsed has none."""
     note = view.get(mark.entry)
-    return [(note, at) for at in Excerpt(note, mark.passage).positions(view)] if note else []
+    return [(note, at) for at in PassageLocator(note, mark.passage).positions(view)] if note else []
 
 
 def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:

@@ -66,4 +66,4 @@ def test_rows_that_make_no_sense_are_skipped(tmp_path):
     odd = [[], 5, {"type": "user"}, {"type": "user", "message": {"content": [None, {}]}}]
     path = save(tmp_path, odd, user("Hello."))
     path.write_bytes(path.read_bytes() + b'\xff{"type": "us')
-    assert transcript.read(path) == [transcript.Message(5, "user", "Hello.")]
+    assert transcript.read(path) == [transcript.Utterance(5, "user", "Hello.")]
