@@ -12,7 +12,7 @@ from pensieve.code.lookup_result import (
     Definition,
     Unresolved,
 )
-from pensieve.code.parsed import ParsedFile, ParseError
+from pensieve.code.parsed import ParsedFile, ParseError, Span
 from pensieve.code.plain_file import PlainFile
 from pensieve.code.syntax.languages import language_of
 
@@ -60,15 +60,24 @@ class Outline:
                     unread.append(name)
         return [one for one in found.values() if one != definition and not _is_part(one, found)]
 
-    def tokens(self, definition: Definition) -> tuple[list[str], set[str]]:
-        """Return the tokens of a definition, and which of them are its parameters and variables."""
-        assert not isinstance(self._file, Unresolved)
-        contents = (occurrence.content for occurrence in self._file.occurrences(definition.name))
-        return " ".join(contents).split(), self._file.local_names(definition.name)
+    def spans(self, name: str) -> list[Span]:
+        """Return the lines of the definition with this full name, unhashed. May raise ParseError."""
+        return sorted(self._parsed().spans(name))
+
+    def tokens(self, name: str) -> tuple[list[str], set[str]]:
+        """Return a definition's tokens, and which are its own variables. May raise ParseError."""
+        file = self._parsed()
+        contents = (occurrence.content for occurrence in file.occurrences(name))
+        return " ".join(contents).split(), file.local_names(name)
 
     def names_at(self, lines: Iterable[int]) -> list[str]:
         """Return the function around each line of source code, or else the innermost definition."""
         return [] if isinstance(self._file, Unresolved) else self._file.names_at(lines)
+
+    def _parsed(self) -> ParsedFile:
+        if isinstance(self._file, Unresolved):
+            raise ParseError
+        return self._file
 
 
 def is_parsed_as_code(path: str) -> bool:
@@ -80,14 +89,17 @@ def is_supported(path: str) -> bool:
     return _suffix(path) in _CONFIG_FORMATS or is_parsed_as_code(path)
 
 
-def outline(path: str, text: str) -> Outline:
-    """Parse a file and return its definitions. `text` must have LF line endings."""
+def outline(path: str, text: str, holding: str = "") -> Outline:
+    """Parse a file and return its definitions. `text` must have LF line endings.
+
+    It is quicker with `holding`, a word without which a definition may be left out.
+    """
     text = text.removeprefix("\ufeff")
     try:
         if language := language_of(_suffix(path) or _script_suffix(text)):
             from pensieve.code.syntax.source_file import SourceFile
 
-            return Outline(SourceFile(path, text, language))
+            return Outline(SourceFile(path, text, language, holding))
         if config_format := _CONFIG_FORMATS.get(_suffix(path)):
             from pensieve.code.config.config_file import ConfigFile
 

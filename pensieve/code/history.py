@@ -9,7 +9,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from math import inf
 from pathlib import Path
 from typing import Self
@@ -31,6 +31,7 @@ _MOST_CONSTANTS = 6
 _READ_FOR_EACH_SHOWN = 3  # How many commits with a reason are weighed for each one that is wanted.
 _SWEEPING_LINES = 50  # A commit that changed more of the file's other lines was about those.
 _LOOK_FURTHER = 10  # Commits before a definition's first in which an earlier life is looked for.
+_MOST_UNREAD = 12  # Commits in a row, so that the search ends soon after a definition's first.
 _MOST_FILES_READ, _MOST_FILES_PARSED = 60, 2  # To find where a definition came from.
 _LEAST_LIKENESS = 0.5  # Of a definition that went, to one that came under another name.
 
@@ -45,7 +46,7 @@ class _Reason(Record):
 
 
 class _Step(Record):
-    """A commit that changed a definition."""
+    """A definition before and after a commit."""
 
     change: Change
     old: Version
@@ -162,9 +163,7 @@ class _Repository:
         with suppress(ParseError):
             present = source.version(name)
             standing = 0
-            for step in islice(
-                self._steps(source.path, name, present), most * _READ_FOR_EACH_SHOWN
-            ):
+            for step in islice(self._steps(source.path, present), most * _READ_FOR_EACH_SHOWN):
                 reason = self._weighed(step, present)
                 yield reason
                 standing += reason.rank == _STANDING
@@ -185,36 +184,72 @@ class _Repository:
             rank = _STANDING if versions.stands(old, new, present) else _OVERWRITTEN
         return _Reason(change.commit, rank, is_undone)
 
-    def _steps(self, path: str, name: str, present: Version) -> Iterator[_Step]:
+    def _steps(self, path: str, present: Version) -> Iterator[_Step]:
         """Yield the commits with a body that changed a definition's tokens, newest first."""
-        log, known = self.log(path, "HEAD"), [present]
-        patience = inf  # How many more commits are read.
+        by_text = {present.text: present}  # So that a text is made into tokens only once.
+        for step in self._lineage(path, present):
+            old, new = (by_text.setdefault(one.text, one) for one in (step.old, step.new))
+            with suppress(ParseError):
+                if step.change.commit.has_a_body and old is not new and old.tokens != new.tokens:
+                    yield _Step(step.change, old, new)
+
+    def _lineage(self, path: str, present: Version) -> Iterator[_Step]:
+        """Yield a definition as it was around each commit that may matter, newest first.
+
+        A commit with no body matters only if it brought the definition. So such commits are left
+        unread until an older one is seen to lack it.
+        """
+        log, name, known = self.log(path, "HEAD"), present.name, [present]
+        unread: list[Change] = []
+        patience = inf  # How many more commits are taken from the log.
         while patience > 0 and (change := next(log, None)):
             patience -= 1
-            if change.commit.hash in self._cut_off or self._is_idle(change, known):
+            if change.old and not change.commit.has_a_body and len(unread) < _MOST_UNREAD:
+                unread.append(change)
                 continue
-            try:
-                old, new = (source.version(name) for source in self._texts(change))
-            except ParseError:
+            passed, unread = [*unread, change], []
+            step = self._step(change, name, known)
+            if step and not step.new and (bringing := self._bringing(passed[:-1], name)):
+                step = bringing
+                log = chain(passed[passed.index(step.change) + 1 :], log)
+            if not step or step.change.commit.hash in self._cut_off:
                 continue
-            if new and not old:
-                origin, old = self._origin(change, new) or (path, old)
+            if step.new and not step.old:
+                origin, old = self._origin(step.change, step.new) or (path, step.old)
                 if origin != path:
-                    path, log = origin, self.log(origin, f"{change.commit.hash}^")
+                    path, log = origin, self.log(origin, f"{step.change.commit.hash}^")
+                step, name, known = step._replace(old=old), old.name, [old]
                 # With no origin it is new, unless it was removed and has been put back.
-                may_be_back = change.old or change.commit.kind == commits.REVERT
+                may_be_back = step.change.old or step.change.commit.kind == commits.REVERT
                 patience = _LOOK_FURTHER if may_be_back else 0
-            if old:
-                name, patience = old.name, inf
-            known = [one for one in dict.fromkeys([*known, new, old]) if one.name == name]
-            if change.commit.has_a_body and old.tokens != new.tokens:
-                yield _Step(change, old, new)
+            if step.old:
+                patience = inf
+            yield step
 
-    def _is_idle(self, change: Change, known: Sequence[Version]) -> bool:
-        """Whether the texts alone show that a commit neither gave a reason nor brought the name."""
-        old, new = self._texts(change)
-        is_alike = Version.is_untouched if change.commit.has_a_body else Version.is_declared_in_both
-        return any(is_alike(version, old, new) for version in reversed(known))
+    def _step(self, change: Change, name: str, known: list[Version]) -> _Step | None:
+        """Return a definition before and after a change, or None if either does not parse.
+
+        A text that holds one of the `known` versions is not parsed. New ones are added to those.
+        """
+        before, after = self._texts(change)
+        for version in reversed(known):
+            if version.is_untouched(before, after):
+                return _Step(change, version, version)
+        try:
+            new = after.version(name)
+            old = new if new.is_untouched(before, after) else before.version(name)
+        except ParseError:
+            return None
+        known += dict.fromkeys(filter(None, (new, old)))
+        return _Step(change, old, new)
+
+    def _bringing(self, changes: Sequence[Change], name: str) -> _Step | None:
+        """Return the oldest of some changes after which the file has a definition, if it brought it."""
+        for change in reversed(changes):
+            step = self._step(change, name, [])
+            if step and step.new:
+                return None if step.old else step
+        return None
 
     def _origin(self, change: Change, new: Version) -> tuple[str, Version] | None:
         """Return the file and the version from which a commit renamed or moved a definition."""
@@ -274,6 +309,9 @@ def _predecessor(new: Version, before: Source, after: Source) -> Version | None:
     if namesake := before.version(new.name):  # A stub may have been left in its place.
         if not after.version(new.name) or namesake.likeness(new) >= _LEAST_LIKENESS:
             return namesake
+    # Parsing both files whole is slow, and a renamed definition keeps many lines besides its first.
+    if (new.lines & before.lines).total() < (new.lines.total() - 1) // 3:
+        return None
     kept = set(after.outline.names())
     gone = [before.version(name) for name in before.outline.names() if name not in kept]
     last_name = new.name.rpartition(".")[2]

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pensieve.code.definitions import Outline, outline
-from pensieve.code.lookup_result import UNPARSABLE, Definition
-from pensieve.code.parsed import ParseError
+from pensieve.code.lookup_result import Definition
 
 _RUN = 3  # Versions are compared by their runs of this many tokens.
 _RENAMEABLE = "\0"  # It stands for a name that could be changed to no effect.
@@ -39,38 +38,38 @@ class Source:
         return all(word in self.text for word in re.findall(r"\w+", name))
 
     def version(self, name: str) -> "Version":
-        """Return the definition with this full name, which is empty if there is none.
-
-        Raises ParseError if that cannot be told.
-        """
+        """Return the definition with this full name, which may be absent. May raise ParseError."""
         if name not in self._versions:
-            found = self.outline.find(name) if self.has_words_of(name) else None
-            if isinstance(found, Definition):
-                self._versions[name] = Version(self, found if found.name == name else None)
-            elif found and found.reason == UNPARSABLE:
-                raise ParseError
-            else:
-                self._versions[name] = Version(self, None)
+            self._versions[name] = Version(self, name, self._outline_with(name))
         return self._versions[name]
+
+    def _outline_with(self, name: str) -> Outline | None:
+        """Return the whole outline if there is one already, or else just enough for one name."""
+        if not self.has_words_of(name):
+            return None
+        if "outline" in vars(self):
+            return self.outline
+        return outline(self.path, self.text, holding="".join(re.findall(r"\w+", name)[-1:]))
 
 
 class Version:
     """A definition as one text of its file has it. It is false if that text lacks it."""
 
-    def __init__(self, source: Source, definition: Definition | None) -> None:
-        self._source, self._definition = source, definition
-        self.name = definition.name if definition else ""
-        self._spans = definition.spans if definition else ()
+    def __init__(self, source: Source, name: str, outline: Outline | None) -> None:
+        self.name, self._source, self._outline = name, source, outline
+        self._spans = outline.spans(name) if outline else []
+        lines = source.text.split("\n") if self._spans else []
+        self.text = "\n".join(one for first, last in self._spans for one in lines[first - 1 : last])
 
     def __bool__(self) -> bool:
-        return self._definition is not None
+        return bool(self._spans)
 
     @cached_property
     def tokens(self) -> list[str]:
-        """Its tokens, in which its own name and its local names are numbered as they appear."""
-        if not self._definition:
+        """Its tokens, with its own and its local names numbered in order. May raise ParseError."""
+        if not (self._outline and self._spans):
             return []
-        tokens, local_names = self._source.outline.tokens(self._definition)
+        tokens, local_names = self._outline.tokens(self.name)
         renameable = {self.name.rpartition(".")[2], *local_names}
         in_order = dict.fromkeys(token for token in tokens if token in renameable)
         numbered = {name: f"{_RENAMEABLE}{number}" for number, name in enumerate(in_order)}
@@ -84,8 +83,7 @@ class Version:
 
     @cached_property
     def lines(self) -> Counter[str]:
-        lines = self._source.text.split("\n")
-        return _lines(line for first, last in self._spans for line in lines[first - 1 : last])
+        return _lines(self.text.split("\n"))
 
     def likeness(self, other: "Version") -> float:
         """Return the share of the longer version that both have."""
@@ -93,13 +91,9 @@ class Version:
 
     def is_untouched(self, old: Source, new: Source) -> bool:
         """Whether both texts hold this version letter for letter, so that neither need be parsed."""
-        return old.has_words_of(self.name) and _in_both(self._excerpts, old, new)
-
-    def is_declared_in_both(self, old: Source, new: Source) -> bool:
-        """Whether both texts hold the line that gives this version its name."""
-        name = self.name.rpartition(".")[2]
-        naming = [line for line in self.lines if name in line]
-        return old.has_words_of(self.name) and _in_both(naming[:1], old, new)
+        counts = ((old.framed.count(one), new.framed.count(one)) for one in self._excerpts)
+        is_in_both = all(0 < before == after for before, after in counts)
+        return bool(self) and is_in_both and old.has_words_of(self.name)
 
     @cached_property
     def _excerpts(self) -> list[str]:
@@ -126,11 +120,6 @@ def is_undone(old: Version, new: Version, present: Version) -> bool:
     removed = old.runs - new.runs
     back = removed & (present.runs - new.runs)
     return not stands(old, new, present) and 2 * back.total() > removed.total()
-
-
-def _in_both(texts: list[str], old: Source, new: Source) -> bool:
-    """Whether there are texts, and each is in both sources equally often."""
-    return bool(texts) and all(0 < new.framed.count(one) == old.framed.count(one) for one in texts)
 
 
 def _lines(lines: Iterable[str]) -> Counter[str]:

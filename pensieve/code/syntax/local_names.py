@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.parts import ancestors, code_in, field_of, text_of
+from pensieve.code.syntax.parts import ancestors, field_of, text_of
 from pensieve.record import Record
 
 _NAMES = ("identifier", "variable_name", "shorthand_property_identifier_pattern")
@@ -41,10 +41,16 @@ class LocalNames:
                         return True
         return False
 
-    def of_function(self, node: Node) -> list[str]:
-        """Return the names that a function declares, or a variable's function. Others have none."""
-        functions = (one for one in (node, *code_in(node)) if one.type in self._language.functions)
-        return [text_of(local.name) for function in functions for local in self._of(function)]
+    def declared_within(self, nodes: list[Node]) -> set[str]:
+        """Return the names that the functions among and within some nodes declare."""
+        found: set[str] = set()
+        stack = list(nodes)
+        while stack:
+            node = stack.pop()
+            if node.type in self._language.functions:
+                found.update(text_of(local.name) for local in self._of(node))
+            stack += node.named_children
+        return found
 
     def _of(self, function: Node) -> list[_Local]:
         if function not in self._by_function:

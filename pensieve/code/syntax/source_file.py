@@ -1,6 +1,7 @@
 """Parse a source file, and list its definitions."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -24,7 +25,7 @@ _MAX_NAME_LENGTH = 1000  # Nobody cites a longer name, and deep nesting would fi
 
 
 class SourceFile:
-    def __init__(self, path: str, text: str, language: Language) -> None:
+    def __init__(self, path: str, text: str, language: Language, holding: str = "") -> None:
         self._language = language
         self._source = parsed = f"{text}\n".encode(errors="replace")
         if language.prepare:
@@ -33,7 +34,12 @@ class SourceFile:
         self.has_errors = root.has_error
         if self.has_errors and not language.is_lenient:
             raise ParseError
-        self._nodes = _definitions(root, language)
+        places = (
+            [match.start() for match in re.finditer(re.escape(holding.encode()), parsed)]
+            if holding
+            else None
+        )
+        self._nodes = _definitions(root, language, places)
         self._uses = Uses(root, language, self._nodes)
         self._modules = _module_names(path, root)
 
@@ -61,10 +67,11 @@ class SourceFile:
             code += extent(node, self._language)[1]
         return list(filter(self._uses.is_constant, dict.fromkeys(self._uses.read_in(code))))
 
+    def spans(self, name: str) -> set[Span]:
+        return {self._span(extent(node, self._language)[1]) for node in self._setting(name)}
+
     def local_names(self, name: str) -> set[str]:
-        local_names = LocalNames(self._language)
-        own = (nodes for full, nodes in self._nodes.items() if f"{full}.".startswith(f"{name}."))
-        return {word for nodes in own for node in nodes for word in local_names.of_function(node)}
+        return LocalNames(self._language).declared_within(self._nodes.get(name, []))
 
     def names_at(self, lines: Iterable[int]) -> list[str]:
         """Return the outermost function around each line, or else the innermost definition."""
@@ -139,8 +146,11 @@ def _module_names(path: str, root: Node) -> set[str]:
     return set(re.findall(r"[\w-]+", text))
 
 
-def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
-    """The nodes that define each full name, in the file's order."""
+def _definitions(root: Node, language: Language, places: list[int] | None) -> dict[str, list[Node]]:
+    """The nodes that define each full name, in the file's order.
+
+    With `places`, which are sorted byte offsets, only the nodes around one of them are looked at.
+    """
     found: dict[str, list[Node]] = {}
     stack = [(root, "", False)]
     while stack:
@@ -159,9 +169,13 @@ def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
             is_local = kind in language.functions or (is_local and kind in language.variables)
         if len(scope) <= _MAX_NAME_LENGTH:
             for child in reversed(node.named_children):
-                if child.child_count:
+                if child.child_count and (places is None or _holds_any(child, places)):
                     stack.append((child, scope, is_local))
     return found
+
+
+def _holds_any(node: Node, places: list[int]) -> bool:
+    return bisect_left(places, node.start_byte) < bisect_left(places, node.end_byte)
 
 
 def _names(node: Node, language: Language, is_local: bool) -> list[str]:
