@@ -5,13 +5,14 @@ reformats, renames or moves it is passed over. Where it first appears, the searc
 where it came from.
 """
 
-import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from itertools import chain, islice, tee
 from math import inf
 from pathlib import Path
+from posixpath import basename, dirname
 from typing import Self
 
 from pensieve.bank import files, git
@@ -21,18 +22,21 @@ from pensieve.code import commits, versions
 from pensieve.code.commits import Change, Commit, Logged
 from pensieve.code.definitions import is_parsed_as_code
 from pensieve.code.lookup_result import Definition
+from pensieve.code.naming import Finder, is_named_in
 from pensieve.code.parsed import ParseError
 from pensieve.code.tree import Tree
 from pensieve.code.versions import Source, Version
 from pensieve.record import Record
 
 _LARGEST_FILE = 1 << 20  # Parsing cannot be interrupted, and more would outlast a hook.
-_MOST_CONSTANTS = 6
+_MOST_CONSTANTS, _MOST_IMPORTED = 6, 3
+_CONSTANT = r"_?[A-Z][A-Z\d_]{2,}"
 _READ_FOR_EACH_SHOWN = 3  # How many commits with a reason are weighed for each one that is wanted.
 _SWEEPING_LINES = 50  # A commit that changed more of the file's other lines was about those.
 _LOOK_FURTHER = 10  # Commits before a definition's first in which an earlier life is looked for.
 _MOST_UNREAD = 12  # Commits in a row, so that the search ends soon after a definition's first.
-_MOST_FILES_READ, _MOST_FILES_PARSED = 60, 2  # To find where a definition came from.
+# To find where a definition came from: files read, files parsed, and definitions compared in each.
+_MOST_FILES_READ, _MOST_FILES_PARSED, _MOST_COMPARED = 60, 2, 3
 _LEAST_LIKENESS = 0.5  # Of a definition that went, to one that came under another name.
 
 # A change that the code still has comes first, unless it was a small part of its commit.
@@ -98,11 +102,36 @@ class History:
         """Return the best commits of a definition and of the constants that it reads, newest first."""
         reasons: list[_Reason] = []
         with self._noting_failure():
-            repository, name = self._locate(path)
-            source = repository.committed(name)
-            for one in _with_constants(source, symbol):
-                reasons.extend(repository.reasons(source, one, most))
+            for file, name in self._with_constants(path, symbol):
+                repository, _ = self._locate(file)
+                reasons.extend(repository.reasons(self.committed(file), name, most))
         return _best(reasons, most)
+
+    def _with_constants(self, path: str, symbol: str) -> Iterator[tuple[str, str]]:
+        """Yield the file and full name of a definition, and then of the constants that it reads."""
+        source = self.committed(path)
+        found = source.outline.find(symbol)
+        if not isinstance(found, Definition):  # It may have been removed.
+            yield path, symbol
+            return
+        own = [found, *source.outline.constants_read(found)[:_MOST_CONSTANTS]]
+        yield from ((path, one.name) for one in own)
+        yield from islice(self._imported(path, source.version(found.name)), _MOST_IMPORTED)
+
+    def _imported(self, path: str, reader: Version) -> Iterator[tuple[str, str]]:
+        """Yield the constants of other files that a definition reads, as far as names can tell.
+
+        Such a name is in capitals, and one file defines it: one that the reader's file names, or
+        one in its folder.
+        """
+        source = self.committed(path)
+        in_capitals = (one for one in reader.tokens if re.fullmatch(_CONSTANT, one))
+        names = [name for name in dict.fromkeys(in_capitals) if not source.meanings(name)]
+        finder = Finder(self._tree.bank, self._deadline)
+        for name, paths in finder.files_defining(names, (), source.text):
+            for other in paths if len(paths) == 1 and paths != [path] else ():
+                if is_named_in(source.text, other) or dirname(other) == dirname(path):
+                    yield from ((other, full) for full in self.committed(other).meanings(name)[:1])
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -130,7 +159,8 @@ class _Repository:
         self._cut_off = git.shallow_commits(session.top)  # They seem to have written every file.
         self._logs: dict[tuple[str, str], Iterator[Change]] = {}
         self._sources: dict[tuple[str, str], Source] = {}  # By path and text.
-        self._blobs: dict[str, str] = {}
+        self._blobs: dict[str, str] = {}  # Texts, by hash.
+        self._at_head: dict[str, str] = {}  # Hashes, by path.
 
     def source(self, path: str, text: str) -> Source:
         """Return a text of a file, to be parsed at most once."""
@@ -140,8 +170,10 @@ class _Repository:
         return self._sources.setdefault((path, text), Source(path, text))
 
     def committed(self, path: str) -> Source:
-        asked = ("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
-        return self._stored(path, git.line(self._session.top, *asked, may_say_no=True))
+        if path not in self._at_head:
+            asked = ("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
+            self._at_head[path] = git.line(self._session.top, *asked, may_say_no=True)
+        return self._stored(path, self._at_head[path])
 
     def explained(self, path: str) -> Iterator[Logged]:
         """Yield the commits of a file or folder that have a body, newest first."""
@@ -263,11 +295,11 @@ class _Repository:
     def _losing(self, change: Change, new: Version) -> Iterator[Change]:
         """Yield a commit's changes that may have taken away a definition, the likeliest first."""
         yield change
-        file_name = posixpath.basename(change.path)
+        file_name = basename(change.path)
         others = commits.beside(self._session.top, change)
         others = [one for one in others if is_parsed_as_code(one.path) or not one.new]
-        others.sort(key=lambda one: (posixpath.basename(one.path) != file_name, bool(one.new)))
-        if others and posixpath.basename(others[0].path) == file_name:
+        others.sort(key=lambda one: (basename(one.path) != file_name, bool(one.new)))
+        if others and basename(others[0].path) == file_name:
             yield others.pop(0)
         lost = {}
         for other in others[:_MOST_FILES_READ]:
@@ -293,15 +325,6 @@ class _Repository:
         return self.source(path, self._blobs[blob])
 
 
-def _with_constants(source: Source, symbol: str) -> list[str]:
-    """Return a definition's full name and those of its constants. A removed one has only its own."""
-    found = source.outline.find(symbol)
-    if not isinstance(found, Definition):
-        return [symbol]
-    constants = source.outline.constants_read(found)[:_MOST_CONSTANTS]
-    return [one.name for one in (found, *constants)]
-
-
 def _predecessor(new: Version, before: Source, after: Source) -> Version | None:
     """Return the definition that a file lost and that became `new`: its namesake, or the likest."""
     if not before.lines - after.lines:
@@ -315,10 +338,11 @@ def _predecessor(new: Version, before: Source, after: Source) -> Version | None:
     kept = set(after.outline.names())
     gone = [before.version(name) for name in before.outline.names() if name not in kept]
     last_name = new.name.rpartition(".")[2]
-    # The members of a renamed class may be much alike, so one with the same last name wins.
-    alike = [old for old in gone if old.likeness(new) >= _LEAST_LIKENESS]
-    named = [old for old in alike if old.name.rpartition(".")[2] == last_name]
-    return max(named or alike, key=new.likeness, default=None)
+    # The members of a renamed class may be much alike, so one with the same last name comes first.
+    gone.sort(key=lambda old: (old.name.rpartition(".")[2] != last_name, -old.shared_words(new)))
+    return next(
+        (old for old in gone[:_MOST_COMPARED] if old.likeness(new) >= _LEAST_LIKENESS), None
+    )
 
 
 def _best(reasons: Sequence[_Reason], most: int) -> list[Commit]:

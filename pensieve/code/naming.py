@@ -5,6 +5,7 @@ project's functions and types, so that a text which names none starts no program
 """
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,7 +16,6 @@ from pensieve.bank.folder import Bank
 from pensieve.text.terms import is_stop_word
 
 _LIST = "defined-names"  # In `.state/`. It is made from the work tree, after each commit.
-_GREP_SECONDS = 0.5
 _MOST_WORDS = 3  # As in "parse range header".
 _MOST_FILES = 3  # A name that more files define is nothing in particular.
 _EVERYDAY_FILES = 6  # Nor is a plain word that more source files use.
@@ -31,8 +31,8 @@ _PERHAPS_DECLARING = r"^[\w\s<>\[\],*&:?@]*\bNAME *(?:[:=]|(?:<.*>)?\((?:.*[{,])
 
 
 class Finder:
-    def __init__(self, bank: Bank) -> None:
-        self._bank = bank
+    def __init__(self, bank: Bank, deadline: float) -> None:
+        self._bank, self._deadline = bank, deadline  # A search ends then, with what it has found.
 
     def spelt_in(self, words: Sequence[str]) -> list[str]:
         """Return the functions and types that some words spell, alone or run together."""
@@ -66,6 +66,8 @@ class Finder:
 
     def _lines_with(self, words: Sequence[str]) -> dict[str, str]:
         """Return the lines that hold any of some words, by source file."""
+        if not words:
+            return {}
         found: dict[str, list[str]] = {}
         printed = self._grep("-zwF", *(f"-e{word}" for word in dict.fromkeys(words)))
         for line in printed.split("\n"):
@@ -102,9 +104,8 @@ class Finder:
 
         command = ("grep", "--text", "--no-full-name", "--no-recurse-submodules", *options, "--")
         sources = (f"*{suffix}" for suffix in SUFFIXES)
-        printed = git.run(
-            self._bank.project, *command, *sources, may_say_no=True, seconds=_GREP_SECONDS
-        )
+        seconds = self._deadline - time.monotonic()
+        printed = git.run(self._bank.project, *command, *sources, may_say_no=True, seconds=seconds)
         return printed.decode("utf-8", "replace")
 
 
@@ -126,14 +127,19 @@ def _matching(lines: dict[str, str], pattern: str, name: str) -> list[str]:
     ]
 
 
+def is_named_in(text: str, path: str) -> bool:
+    return _fullness(text, path) > 0
+
+
 def _named_in(text: str, paths: Sequence[str]) -> list[str]:
-    """Return the files that a text names most fully: by the end of their path, or else as a word."""
-
-    def fullness(path: str) -> int:
-        parts = path.split("/")
-        endings = ["/".join(parts[at:]) for at in range(len(parts))]
-        as_a_module = _folded(PurePosixPath(path).stem)
-        return sum(_has_word(text, one) for one in endings) + _has_word(_folded(text), as_a_module)
-
-    by_path = {path: fullness(path) for path in paths}
+    """Return the files that a text names most fully."""
+    by_path = {path: _fullness(text, path) for path in paths}
     return [path for path in paths if 0 < by_path[path] == max(by_path.values())]
+
+
+def _fullness(text: str, path: str) -> int:
+    """Return in how many ways a text names a file: by each end of its path, and as a module."""
+    parts = path.split("/")
+    endings = ["/".join(parts[at:]) for at in range(len(parts))]
+    as_a_module = _has_word(_folded(text), _folded(PurePosixPath(path).stem))
+    return sum(_has_word(text, one) for one in endings) + as_a_module

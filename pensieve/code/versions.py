@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pensieve.code.definitions import Outline, outline
 from pensieve.code.lookup_result import Definition
+from pensieve.text.terms import overlap
 
 _RUN = 3  # Versions are compared by their runs of this many tokens.
 _RENAMEABLE = "\0"  # It stands for a name that could be changed to no effect.
@@ -84,6 +85,10 @@ class Version:
     @cached_property
     def lines(self) -> Counter[str]:
         return _lines(self.text.split("\n"))
+
+    def shared_words(self, other: "Version") -> float:
+        """Return the share of their words that both have. It is a rough `likeness`, and quick."""
+        return overlap(*(frozenset(re.findall(r"\w+", one.text)) for one in (self, other)))
 
     def likeness(self, other: "Version") -> float:
         """Return the share of the longer version that both have."""

@@ -37,7 +37,7 @@ class Past(Record):
 
 def is_open(bank: Bank, scope: Scope) -> bool:
     """Whether there are commits for a reader to see. They count as untagged notes."""
-    return not bank.absence and scope.admits(()) and git.git_root(bank.project) is not None
+    return not bank.absence and bank.has_commits and scope.admits(())
 
 
 class Digger:
@@ -61,10 +61,10 @@ class Digger:
 
         if not self._is_open:
             return []
-        finder, names = Finder(self._bank), prompts.code_names(prompt)
+        finder, names = Finder(self._bank, self._deadline), prompts.code_names(prompt)
         with suppress(git.GitError):
             spelt = finder.spelt_in(prompts.plain_words(prompt))[:_MOST_TRIED]
-            found = finder.files_defining(names, spelt, prompt) if names or spelt else ()
+            found = finder.files_defining(names, spelt, prompt)
             if candidates := [(name, paths) for name, paths in found if paths]:
                 return self._dig(lambda history: _named(history, candidates, prompt))
         return []

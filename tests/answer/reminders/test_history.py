@@ -224,6 +224,19 @@ def test_the_reason_may_be_on_a_constant(repo):
     assert repo.why() == [CAP]
 
 
+def test_the_constant_may_be_in_another_file(repo):
+    repo.project.code("conf/limits.py", "PAGE_SIZE = 100\nUNUSED = 1\n")
+    repo.project.code("tools/colours.py", "RED = 1\n")
+    repo.commit("Start")
+    repo.change("100", "37", "Fetch 37 at a time", "More time out.", path="conf/limits.py")
+    repo.change("= 1", "= 2", "Not read", "By anyone.", path="conf/limits.py")
+    repo.change("= 1", "= 2", "Not imported", "It is a namesake.", path="tools/colours.py")
+    code = "from conf import limits\n\ndef fetch_all():\n    return get(limits.PAGE_SIZE, ui.RED)\n"
+    repo.project.code("api.py", code)
+    repo.commit("Fetch")
+    assert repo.why("api.py::fetch_all") == ["Fetch 37 at a time"]
+
+
 def test_removing_the_last_line_of_a_function_is_a_change(repo):
     repo.change("shutdown()\n", "shutdown()\n        self.flush()\n", "Flush")
     repo.change("        self.flush()\n", "", "Do not flush", "It blocks.")
