@@ -16,7 +16,7 @@ from pensieve.errors import InputError, in_range
 from pensieve.notes import bookmarks, capture, conversations, pages
 from pensieve.notes.capture import Draft, SkippedDraft
 from pensieve.notes.conversations import Transcript
-from pensieve.notes.pages import Page, TranscriptQuote
+from pensieve.notes.pages import TranscriptPage, TranscriptQuote
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.escape import fenced, printable
@@ -114,7 +114,7 @@ class Capture:
         left = len(waiting) - finished
         return self._result._replace(waiting=left, tokens=llm.ledger.tokens, error=error)
 
-    def _read_by(self, llm: Llm, unread: Iterable[Page]) -> Iterator[Page]:
+    def _read_by(self, llm: Llm, unread: Iterable[TranscriptPage]) -> Iterator[TranscriptPage]:
         """Keep the LLM's drafts from each page, then count the page as read, and yield it."""
         context = self._context.with_retired()  # What was retired is not to come back.
         act = context.read if self._dry_run else context.write
@@ -147,7 +147,7 @@ class Capture:
             brief = brief._replace(receipt=receipt, next=self._command("--all", "--done", receipt))
         return result._replace(brief=brief._replace(messages=page.messages), waiting=len(waiting))
 
-    def _count_as_read(self, page: Page, bank: Bank) -> None:
+    def _count_as_read(self, page: TranscriptPage, bank: Bank) -> None:
         if page.bookmarks and not self._dry_run:
             bookmarks.accept(bank, bookmarks.offer(bank, page.bookmarks))
 
@@ -175,7 +175,7 @@ def _contents(view: View) -> list[listing.ContentsItem]:
     return [item for item in items if item.section not in _NOT_ENTRIES]
 
 
-def _drafted(llm: Llm, page: Page, view: View) -> list[Draft | SkippedDraft]:
+def _drafted(llm: Llm, page: TranscriptPage, view: View) -> list[Draft | SkippedDraft]:
     titles = {item.id: item.text for item in _contents(view)}
     return capture.draft(capture.quotable(view), llm, page.messages, titles)
 

@@ -16,7 +16,7 @@ from pensieve.search.view import View
 _ALWAYS_READ = 256  # Statements, however few fit, so that a person's are counted exactly.
 
 
-class Fact(Record):
+class CurrentFact(Record):
     """One statement that holds now. A fact of several sentences gives one for each."""
 
     id: str  # Of the fact that last said it.
@@ -27,7 +27,7 @@ class Fact(Record):
 
 class Facts(Record):
     text: str  # The list as markdown, with a last line for the counts. It fits `max_tokens`.
-    facts: list[Fact]
+    facts: list[CurrentFact]
     left_out: int  # In a scope too large to read through, the oldest count even if they have ended.
     unjudged: int  # Statements, listed or not, that wait for a reader and may end an earlier one.
 
@@ -85,6 +85,8 @@ def _counts(left_out: int, unjudged: int) -> str:
     return " ".join(parts)
 
 
-def _fact(view: View, history: FactHistory) -> Fact:
+def _fact(view: View, history: FactHistory) -> CurrentFact:
     latest = history.latest
-    return Fact(view.bank.shown_id(latest.source), latest.text, latest.date, list(latest.tags))
+    return CurrentFact(
+        view.bank.shown_id(latest.source), latest.text, latest.date, list(latest.tags)
+    )

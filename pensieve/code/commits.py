@@ -68,7 +68,7 @@ class Logged(Record):
         return Commit(name, self.date, self.kind, one_line(subject), body.strip("\n"))
 
 
-class Change(Record):
+class Revision(Record):
     """What a commit did to one file. A version that does not exist has no hash."""
 
     commit: Logged
@@ -97,13 +97,13 @@ def touching(session: git.Session, path: str, *, follow: bool) -> Iterator[Logge
     return _commits(session.fields(*_LOG, option, "HEAD", "--", f":(literal){path}"))
 
 
-def changes(session: git.Session, path: str, start: str) -> Iterator[Change]:
+def changes(session: git.Session, path: str, start: str) -> Iterator[Revision]:
     """Return the changes to the file at one path, from the commit `start` back. Git starts now."""
     options = ("--raw", "--no-abbrev", "--no-renames", start, "--", f":(literal){path}")
     return _changes(session.fields(*_LOG, *options))
 
 
-def beside(top: Path, change: Change) -> list[Change]:
+def beside(top: Path, change: Revision) -> list[Revision]:
     """Return the same commit's changes to the other files that existed before it."""
     options = ("-r", "--no-renames", "--no-commit-id", "--diff-filter=MD", change.commit.hash)
     fields = git.names(top, "diff-tree", *options)
@@ -129,7 +129,7 @@ def _commits(fields: Iterator[bytes]) -> Iterator[Logged]:
         yield _logged(*commit)
 
 
-def _changes(fields: Iterator[bytes]) -> Iterator[Change]:
+def _changes(fields: Iterator[bytes]) -> Iterator[Revision]:
     """Read a log in which each commit is followed by the details and path of what it changed."""
     for field in fields:
         if not field.lstrip().startswith(b":"):
@@ -142,7 +142,7 @@ def _logged(*fields: bytes) -> Logged:
     return Logged(*(field.decode("utf-8", "replace") for field in fields))
 
 
-def _change(commit: Logged, details: str, path: str) -> Change:
+def _change(commit: Logged, details: str, path: str) -> Revision:
     """Read git's `:MODE MODE HASH HASH STATUS`, in which a missing version's hash is all zeros."""
     old, new = (hash if hash.strip("0") else "" for hash in details.split()[2:4])
-    return Change(commit, path, old, new)
+    return Revision(commit, path, old, new)

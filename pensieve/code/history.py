@@ -19,13 +19,13 @@ from pensieve.bank import files, git
 from pensieve.bank.folder import Bank
 from pensieve.bank.gate import Gate
 from pensieve.code import commits, versions
-from pensieve.code.commits import Change, Commit, Logged
+from pensieve.code.commits import Commit, Logged, Revision
 from pensieve.code.definitions import is_parsed_as_code
 from pensieve.code.lookup_result import Definition
 from pensieve.code.naming import Finder, is_named_in
 from pensieve.code.parsed import ParseError
 from pensieve.code.tree import Tree
-from pensieve.code.versions import Source, Version
+from pensieve.code.versions import DefinitionVersion, FileText
 from pensieve.record import Record
 
 _LARGEST_FILE = 1 << 20  # Parsing cannot be interrupted, and more would outlast a hook.
@@ -52,9 +52,9 @@ class _Reason(Record):
 class _Step(Record):
     """A definition before and after a commit."""
 
-    change: Change
-    old: Version
-    new: Version
+    change: Revision
+    old: DefinitionVersion
+    new: DefinitionVersion
 
 
 class History:
@@ -80,12 +80,12 @@ class History:
         repository, name = self._locate(path)
         repository.log(name, "HEAD")
 
-    def present(self, path: str) -> Source:
+    def present(self, path: str) -> FileText:
         """Return a file as it is in the work tree. Raises GitError or Unreadable."""
         repository, name = self._locate(path)
         return repository.source(name, self._tree.text(path))
 
-    def committed(self, path: str) -> Source:
+    def committed(self, path: str) -> FileText:
         """Return a file as the last commit has it. Raises GitError or Unreadable."""
         repository, name = self._locate(path)
         return repository.committed(name)
@@ -118,7 +118,7 @@ class History:
         yield from ((path, one.name) for one in own)
         yield from islice(self._imported(path, source.version(found.name)), _MOST_IMPORTED)
 
-    def _imported(self, path: str, reader: Version) -> Iterator[tuple[str, str]]:
+    def _imported(self, path: str, reader: DefinitionVersion) -> Iterator[tuple[str, str]]:
         """Yield the constants of other files that a definition reads, as far as names can tell.
 
         Such a name is in capitals, and one file defines it: one that the reader's file names, or
@@ -157,19 +157,19 @@ class _Repository:
     def __init__(self, session: git.Session) -> None:
         self._session = session
         self._cut_off = git.shallow_commits(session.top)  # They seem to have written every file.
-        self._logs: dict[tuple[str, str], Iterator[Change]] = {}
-        self._sources: dict[tuple[str, str], Source] = {}  # By path and text.
+        self._logs: dict[tuple[str, str], Iterator[Revision]] = {}
+        self._sources: dict[tuple[str, str], FileText] = {}  # By path and text.
         self._blobs: dict[str, str] = {}  # Texts, by hash.
         self._at_head: dict[str, str] = {}  # Hashes, by path.
 
-    def source(self, path: str, text: str) -> Source:
+    def source(self, path: str, text: str) -> FileText:
         """Return a text of a file, to be parsed at most once."""
         self._session.check_time()
         if len(text) > _LARGEST_FILE:
             raise files.Unreadable(path, "is too large for its history to be read.")
-        return self._sources.setdefault((path, text), Source(path, text))
+        return self._sources.setdefault((path, text), FileText(path, text))
 
-    def committed(self, path: str) -> Source:
+    def committed(self, path: str) -> FileText:
         if path not in self._at_head:
             asked = ("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
             self._at_head[path] = git.line(self._session.top, *asked, may_say_no=True)
@@ -190,7 +190,7 @@ class _Repository:
         except git.GitError:  # Following a rename needs contents, which a partial clone lacks.
             yield from read(follow=False)
 
-    def reasons(self, source: Source, name: str, most: int) -> Iterator[_Reason]:
+    def reasons(self, source: FileText, name: str, most: int) -> Iterator[_Reason]:
         """Yield a definition's reasons, newest first, until no older one could be among the best."""
         with suppress(ParseError):
             present = source.version(name)
@@ -202,7 +202,7 @@ class _Repository:
                 if standing == most:
                     return
 
-    def _weighed(self, step: _Step, present: Version) -> _Reason:
+    def _weighed(self, step: _Step, present: DefinitionVersion) -> _Reason:
         change, old, new = step.change, step.old, step.new
         before, after = self._texts(change)
         in_the_file = (before.lines - after.lines) + (after.lines - before.lines)
@@ -216,7 +216,7 @@ class _Repository:
             rank = _STANDING if versions.stands(old, new, present) else _OVERWRITTEN
         return _Reason(change.commit, rank, is_undone)
 
-    def _steps(self, path: str, present: Version) -> Iterator[_Step]:
+    def _steps(self, path: str, present: DefinitionVersion) -> Iterator[_Step]:
         """Yield the commits with a body that changed a definition's tokens, newest first."""
         by_text = {present.text: present}  # So that a text is made into tokens only once.
         for step in self._lineage(path, present):
@@ -225,14 +225,14 @@ class _Repository:
                 if step.change.commit.has_a_body and old is not new and old.tokens != new.tokens:
                     yield _Step(step.change, old, new)
 
-    def _lineage(self, path: str, present: Version) -> Iterator[_Step]:
+    def _lineage(self, path: str, present: DefinitionVersion) -> Iterator[_Step]:
         """Yield a definition as it was around each commit that may matter, newest first.
 
         A commit with no body matters only if it brought the definition. So such commits are left
         unread until an older one is seen to lack it.
         """
         log, name, known = self.log(path, "HEAD"), present.name, [present]
-        unread: list[Change] = []
+        unread: list[Revision] = []
         patience = inf  # How many more commits are taken from the log.
         while patience > 0 and (change := next(log, None)):
             patience -= 1
@@ -258,7 +258,7 @@ class _Repository:
                 patience = inf
             yield step
 
-    def _step(self, change: Change, name: str, known: list[Version]) -> _Step | None:
+    def _step(self, change: Revision, name: str, known: list[DefinitionVersion]) -> _Step | None:
         """Return a definition before and after a change, or None if either does not parse.
 
         A text that holds one of the `known` versions is not parsed. New ones are added to those.
@@ -275,7 +275,7 @@ class _Repository:
         known += dict.fromkeys(filter(None, (new, old)))
         return _Step(change, old, new)
 
-    def _bringing(self, changes: Sequence[Change], name: str) -> _Step | None:
+    def _bringing(self, changes: Sequence[Revision], name: str) -> _Step | None:
         """Return the oldest of some changes after which the file has a definition, if it brought it."""
         for change in reversed(changes):
             step = self._step(change, name, [])
@@ -283,7 +283,9 @@ class _Repository:
                 return None if step.old else step
         return None
 
-    def _origin(self, change: Change, new: Version) -> tuple[str, Version] | None:
+    def _origin(
+        self, change: Revision, new: DefinitionVersion
+    ) -> tuple[str, DefinitionVersion] | None:
         """Return the file and the version from which a commit renamed or moved a definition."""
         for losing in self._losing(change, new):
             before, after = self._texts(losing)
@@ -292,7 +294,7 @@ class _Repository:
                     return losing.path, old
         return None
 
-    def _losing(self, change: Change, new: Version) -> Iterator[Change]:
+    def _losing(self, change: Revision, new: DefinitionVersion) -> Iterator[Revision]:
         """Yield a commit's changes that may have taken away a definition, the likeliest first."""
         yield change
         file_name = basename(change.path)
@@ -310,22 +312,24 @@ class _Repository:
                 lost[other] = len(next(naming, "")) + sum(map(len, gone & new.lines))
         yield from sorted(filter(lost.get, lost), key=lambda one: -lost[one])[:_MOST_FILES_PARSED]
 
-    def log(self, path: str, start: str) -> Iterator[Change]:
+    def log(self, path: str, start: str) -> Iterator[Revision]:
         """Return a file's changes from a commit back. Git is asked once, for any number of readers."""
         if (path, start) not in self._logs:
             (self._logs[path, start],) = tee(commits.changes(self._session, path, start), 1)
         return copy(self._logs[path, start])
 
-    def _texts(self, change: Change) -> tuple[Source, Source]:
+    def _texts(self, change: Revision) -> tuple[FileText, FileText]:
         return self._stored(change.path, change.old), self._stored(change.path, change.new)
 
-    def _stored(self, path: str, blob: str) -> Source:
+    def _stored(self, path: str, blob: str) -> FileText:
         if blob not in self._blobs:
             self._blobs[blob] = files.decode(self._session.blob(blob), path).text if blob else ""
         return self.source(path, self._blobs[blob])
 
 
-def _predecessor(new: Version, before: Source, after: Source) -> Version | None:
+def _predecessor(
+    new: DefinitionVersion, before: FileText, after: FileText
+) -> DefinitionVersion | None:
     """Return the definition that a file lost and that became `new`: its namesake, or the likest."""
     if not before.lines - after.lines:
         return None

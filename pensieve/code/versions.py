@@ -13,13 +13,13 @@ _RUN = 3  # Versions are compared by their runs of this many tokens.
 _RENAMEABLE = "\0"  # It stands for a name that could be changed to no effect.
 
 
-class Source:
+class FileText:
     """One text of a file, which is parsed only if a definition is asked for."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.framed = f"\n\0\n{text}\n\0"  # Its first and last lines have neighbours too.
-        self._versions: dict[str, Version] = {}
+        self._versions: dict[str, DefinitionVersion] = {}
 
     @cached_property
     def outline(self) -> Outline:
@@ -38,10 +38,10 @@ class Source:
         """Whether the text could define a dotted name, as it holds each word of it."""
         return all(word in self.text for word in re.findall(r"\w+", name))
 
-    def version(self, name: str) -> "Version":
+    def version(self, name: str) -> "DefinitionVersion":
         """Return the definition with this full name, which may be absent. May raise ParseError."""
         if name not in self._versions:
-            self._versions[name] = Version(self, name, self._outline_with(name))
+            self._versions[name] = DefinitionVersion(self, name, self._outline_with(name))
         return self._versions[name]
 
     def _outline_with(self, name: str) -> Outline | None:
@@ -53,10 +53,10 @@ class Source:
         return outline(self.path, self.text, holding="".join(re.findall(r"\w+", name)[-1:]))
 
 
-class Version:
+class DefinitionVersion:
     """A definition as one text of its file has it. It is false if that text lacks it."""
 
-    def __init__(self, source: Source, name: str, outline: Outline | None) -> None:
+    def __init__(self, source: FileText, name: str, outline: Outline | None) -> None:
         self.name, self._source, self._outline = name, source, outline
         self._spans = outline.spans(name) if outline else []
         lines = source.text.split("\n") if self._spans else []
@@ -86,15 +86,15 @@ class Version:
     def lines(self) -> Counter[str]:
         return _lines(self.text.split("\n"))
 
-    def shared_words(self, other: "Version") -> float:
+    def shared_words(self, other: "DefinitionVersion") -> float:
         """Return the share of their words that both have. It is a rough `likeness`, and quick."""
         return overlap(*(frozenset(re.findall(r"\w+", one.text)) for one in (self, other)))
 
-    def likeness(self, other: "Version") -> float:
+    def likeness(self, other: "DefinitionVersion") -> float:
         """Return the share of the longer version that both have."""
         return (self.runs & other.runs).total() / max(self.runs.total(), other.runs.total(), 1)
 
-    def is_untouched(self, old: Source, new: Source) -> bool:
+    def is_untouched(self, old: FileText, new: FileText) -> bool:
         """Whether both texts hold this version letter for letter, so that neither need be parsed."""
         counts = ((old.framed.count(one), new.framed.count(one)) for one in self._excerpts)
         is_in_both = all(0 < before == after for before, after in counts)
@@ -112,7 +112,7 @@ class Version:
         return found
 
 
-def stands(old: Version, new: Version, present: Version) -> bool:
+def stands(old: DefinitionVersion, new: DefinitionVersion, present: DefinitionVersion) -> bool:
     """Whether the present version keeps anything of a change."""
     added = new.runs - old.runs
     if not added:  # It removed the definition, or only used its local names otherwise.
@@ -120,7 +120,7 @@ def stands(old: Version, new: Version, present: Version) -> bool:
     return bool(added & (present.runs - old.runs))
 
 
-def is_undone(old: Version, new: Version, present: Version) -> bool:
+def is_undone(old: DefinitionVersion, new: DefinitionVersion, present: DefinitionVersion) -> bool:
     """Whether nothing of a change is kept, and most of what it replaced is back."""
     removed = old.runs - new.runs
     back = removed & (present.runs - new.runs)

@@ -32,7 +32,7 @@ _LEAST_LIKENESS = 0.75  # A line with less of a quote's characters is not shown 
 _Hunk = Sequence[tuple[str, int, int, int, int]]  # The opcodes of `difflib`.
 
 
-class Past(Record):
+class PastDefinition(Record):
     """A definition in an earlier commit."""
 
     code: Lookup
@@ -121,7 +121,7 @@ def _counts(hunk: _Hunk, old: _Version, new: _Version, pin: Pin) -> bool:
     return alters(pin.file, old.lines, old.definition, place, added)
 
 
-def as_pinned(lookup: Lookup, note: Note, pin: Pin, hurried: bool = False) -> Past | None:
+def as_pinned(lookup: Lookup, note: Note, pin: Pin, hurried: bool = False) -> PastDefinition | None:
     """Return the committed definition that has a pin's hash, if git has one."""
     tree = lookup.tree
     with suppress(git.GitError):
@@ -131,7 +131,7 @@ def as_pinned(lookup: Lookup, note: Note, pin: Pin, hurried: bool = False) -> Pa
                 with suppress(Unreadable):
                     found = then.find_pinned(place.file, place)
                     if isinstance(found, Definition) and found.digest == pin.digest:
-                        return Past(then, then.tree.text(place.file), found)
+                        return PastDefinition(then, then.tree.text(place.file), found)
     return None
 
 

@@ -41,7 +41,7 @@ def hint(view: View, doubt: Doubt) -> str:
     return f" It is now {place.citation}, unchanged. {follows}" if place else ""
 
 
-def _moved(code: Lookup, then: diffs.Past, pin: Pin) -> Iterator[CodeRef]:
+def _moved(code: Lookup, then: diffs.PastDefinition, pin: Pin) -> Iterator[CodeRef]:
     """Yield the definition in each other file that has gained it."""
     for path in code.tree.containing(last_name(pin.name)):
         now = code.definition(path, pin.name)
@@ -49,7 +49,7 @@ def _moved(code: Lookup, then: diffs.Past, pin: Pin) -> Iterator[CodeRef]:
             yield CodeRef(path, pin.symbol, 0)
 
 
-def _renamed(code: Lookup, then: diffs.Past, pin: Pin) -> Iterator[CodeRef]:
+def _renamed(code: Lookup, then: diffs.PastDefinition, pin: Pin) -> Iterator[CodeRef]:
     """Yield each new definition of its file that differs from it in one part of its name alone."""
     if not code.tree.exists(pin.file):
         return

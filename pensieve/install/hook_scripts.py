@@ -12,7 +12,7 @@ from pensieve.bank import templates
 from pensieve.errors import InputError
 from pensieve.install import hook_block
 from pensieve.install.hook_places import text_of
-from pensieve.install.plan import FileChange, Plan
+from pensieve.install.plan import Plan, PlannedChange
 
 _OUR_SHEBANG = "#!/bin/sh\n# Written by `pensieve install git`.\n"
 _SHELL_SHEBANG = re.compile(r"#![^\n]*\b(?:ba|da|z|k)?sh\b[^\n]*\n")
@@ -39,7 +39,9 @@ def put(plan: Plan, path: Path, block: str, *, run_by_shell: bool = False) -> No
         aside = _aside(path, path.name) if is_on else _renamed(path)
         _move_aside(plan, path, aside)
         chain = _chain(path.name) if is_on else ""
-        plan.changes.append(FileChange(path, None, _OUR_SHEBANG + block + chain, executable=True))
+        plan.changes.append(
+            PlannedChange(path, None, _OUR_SHEBANG + block + chain, executable=True)
+        )
 
 
 def take_out(plan: Plan, path: Path) -> None:
@@ -70,7 +72,7 @@ def _rewrite_ours(plan: Plan, path: Path, block: str, chain: str) -> None:
         chain = _chain(name)
     new = _OUR_SHEBANG + block + chain
     if new != text_of(path) or not os.access(path, os.X_OK):
-        plan.changes.append(FileChange(path, plan.read(path), new, executable=True))
+        plan.changes.append(PlannedChange(path, plan.read(path), new, executable=True))
 
 
 def _move_aside(plan: Plan, path: Path, aside: Path) -> None:

@@ -14,7 +14,7 @@ _STAMP = r"\n(?:<!--|#|//) pensieve:installed (\w+)(?: -->)?\s*\Z"
 _COMMENTS = {".md": "<!-- {} -->", ".js": "// {}"}
 
 
-class FileChange(Record):
+class PlannedChange(Record):
     path: Path
     old: files.TextFile | None
     new: str | None  # None deletes the file.
@@ -66,7 +66,7 @@ class Plan:
     def __init__(self, project: Path, private: Path | None = None) -> None:
         self.project = project  # Files under it may come with a clone, so the gate checks them.
         self.private = private  # A folder in the project that no clone brings, such as `.git`.
-        self.changes: list[FileChange] = []
+        self.changes: list[PlannedChange] = []
         self.notices: list[str] = []
         self.leftovers: list[Path] = []  # Pensieve's own files, to delete without reporting them.
 
@@ -89,12 +89,12 @@ class Plan:
         """Plan to write a file or, for None, to delete it, unless it is so already."""
         old = self.read(path)
         if new != (old.raw if old else None):
-            self.changes.append(FileChange(path, old, new, executable))
+            self.changes.append(PlannedChange(path, old, new, executable))
 
     def move(self, source: Path, target: Path) -> None:
         self.check(source.parent)
         self.check(target.parent)
-        self.changes.append(FileChange(target, None, None, moved_from=source))
+        self.changes.append(PlannedChange(target, None, None, moved_from=source))
 
     def block(self, path: Path, markers: tuple[str, str], body: str | None) -> None:
         """Set the text between two markers, or remove the block if `body` is None.

@@ -27,7 +27,7 @@ class TranscriptQuote(Record):
     is_recap: bool = False  # It was on an earlier page, and shows what the talk is about.
 
 
-class Page:
+class TranscriptPage:
     """Messages of one or more conversations, and the bookmarks that reading them earns."""
 
     def __init__(self) -> None:
@@ -42,12 +42,14 @@ class Page:
         self.size += _size(message)
 
 
-def of(transcripts: Iterable[Transcript], read: Collection[str], room: int) -> Iterator[Page]:
+def of(
+    transcripts: Iterable[Transcript], read: Collection[str], room: int
+) -> Iterator[TranscriptPage]:
     """Yield pages of about `room` bytes, of what follows the `read` bookmarks. The last may be empty.
 
     A transcript is opened only when its page is due, and is split only if no page could hold it.
     """
-    page = Page()
+    page = TranscriptPage()
     for source in transcripts:
         try:
             messages, damage = _spoken(source)
@@ -58,7 +60,7 @@ def of(transcripts: Iterable[Transcript], read: Collection[str], room: int) -> I
         start = max((at for at, mark in enumerate(marks, 1) if mark in read), default=0)
         if page.messages and room - page.size < _rough_size(messages[start:]) <= room:
             yield page
-            page = Page()
+            page = TranscriptPage()
         page.damaged += damage
         for at in range(start, len(messages)):
             message = _shown(source, messages[at], _MESSAGE_BYTES)
@@ -66,7 +68,7 @@ def of(transcripts: Iterable[Transcript], read: Collection[str], room: int) -> I
             if page.messages and page.size + sum(map(_size, [*opening, message])) > room:
                 page.bookmarks += marks[at - 1 : at]
                 yield page
-                page, opening = Page(), _opening(source, messages, at)
+                page, opening = TranscriptPage(), _opening(source, messages, at)
             for one in (*opening, message):
                 page.add(one)
         page.bookmarks += [*marks[-1:], *bookmarks.at_the_end(source)]

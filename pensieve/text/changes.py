@@ -36,7 +36,7 @@ _TOKEN = r"[$€£¥]?\d+(?:[.,:-]\d+)*|[{0}]|[^\W\d_{0}][^\W{0}]*(?:[-.][^\W{0}
 Tokens = tuple[str, ...]
 
 
-class Wording(Record):
+class ParsedStatement(Record):
     """A statement parsed for comparison with others."""
 
     tokens: Tokens  # As written, without emphasis, "now" or negation.
@@ -53,17 +53,17 @@ class Wording(Record):
 
 
 @lru_cache(maxsize=32768)
-def wording(text: str) -> Wording:
+def wording(text: str) -> ParsedStatement:
     """Parse a statement. A long or multi-line one gets a wording that replaces nothing."""
     if len(text) > _LONGEST or "\n" in text:
-        return Wording((" ".join(text.split()),))
+        return ParsedStatement((" ".join(text.split()),))
     giving_up = f"(?i){_INSTEAD}|{_FROM_TO}" if _has(_CHANGED, text) else f"(?i){_INSTEAD}"
     given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
     rest = re.sub(giving_up, " ", text)
     negated = _has(_NEGATION, rest)
     dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}" if negated else "")
     terms = tuple(content_terms(re.sub(dropped, "", rest)))
-    return Wording(
+    return ParsedStatement(
         tokens=tokens(re.sub(dropped, "", text)),
         negated=negated,
         reports_change=bool(given_up) or _has(f"{_CHANGED}|{_NOW}|{_NO_LONGER}", text),
