@@ -49,8 +49,11 @@ _KINDS = {
     "amount": _Cue("how 多", r"\bhow (?:many|much|often|big|large|small|far|high)\b|多少|多大"),
     "how": _Cue("how where 怎 如何 哪", r"\bhow\b|\bwhere\b|怎么|如何|怎样|哪里|哪儿"),
     # This one may ask what any of the others asks.
-    "what": _Cue("what 什么是", r"^what(?:'s| is| are)\b|什么是"),
+    "what": _Cue(
+        "what 什么是", r"^what(?:'s| is| are)\b(?!.*\b(?:steps|process|procedure)\b)|什么是"
+    ),
 }
+_ASKS_HOW = r"(?i)\b(?:steps|process|procedure)\b(?= (?:for|to|of)\b|\W*$)|(?<=的)(?:步骤|流程)"
 _DIRECTION = r"\bfrom (?:\w+ )?(\w+) (?:\w+ )?to\b"
 
 
@@ -73,7 +76,7 @@ def same_question(
     """
     if asked.text.casefold().strip("?？. ") == known.casefold().strip("?？. "):
         return 1.0
-    new, old = asked, asked.parse_other(known)
+    new, old = _without_how(asked), _without_how(asked.parse_other(known))
     qualifiers = _qualifiers(new.text), _qualifiers(old.text)
     if not (new.terms and old.terms) or _conflict(*qualifiers):
         return 0.0
@@ -93,6 +96,12 @@ def same_question(
     if kept < weights.REWORDING_MIN_KEPT or covered < weights.REWORDING_MIN_KNOWN:
         return 0.0
     return (kept + covered) / 2 * 0.99
+
+
+def _without_how(question: Question) -> Question:
+    """Return the question without words such as "the steps to", which only ask how."""
+    words = set(re.findall(_ASKS_HOW, question.text))
+    return question._replace(terms=tuple(term for term in question.terms if term.word not in words))
 
 
 def has_the_other_order(question: str, text: str) -> bool:

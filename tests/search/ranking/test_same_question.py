@@ -9,6 +9,7 @@ from pensieve.text.question import Question
     [
         ("How do I restore a backup?", "restoring a backup"),
         ("Which module owns the cursor?", "What module owns the cursor"),
+        ("How do we deploy the worker?", "What are the steps to deploy the worker?"),
         ("怎么清理缓存？", "如何清理缓存"),
     ],
 )
