@@ -6,14 +6,18 @@ rests on every citation, unless it has its own.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from textwrap import dedent
 
 from pensieve.bank.note import Content, Note, Passage
-from pensieve.formats import references, roles
+from pensieve.formats import fences, references, roles
 from pensieve.search.view import View
 from pensieve.text import sentences
 
 _BLOCK_START = r"\n\s*\n|(?:^|\n)\s*(?:[-*+] |\d+[.)] |(?=\|))"
+_TABLE = r"(?m)^ *(?P<head>\|.*\n *\|[-:| ]+)$(?P<rows>(?:\n *\|.*)*)"
 
 
 def cited_in(text: str) -> set[str]:
@@ -51,7 +55,7 @@ class Citing:
         found = [
             passage._replace(text=statement)
             for passage in passages
-            for block in re.split(_BLOCK_START, passage.text)
+            for block in _blocks(passage.text)
             if (statement := _statement(block, citation))
         ]
         resting = [passage for passage in passages if citation in self.under(passage)]
@@ -65,24 +69,57 @@ class Citing:
             if citation not in own and citation in self.under(passage)
         ]
         beside = [
-            passage._replace(text=block.strip())
+            passage._replace(text=block)
             for passage, own in self._own.items()
             if citation in own and passage.role != roles.ASIDE
-            for block in re.split(_BLOCK_START, passage.text)
-            if block.strip() and not _definitions(cited_in(block))
+            for block in _blocks(passage.text)
+            if not _definitions(cited_in(block))
         ]
         found = dict.fromkeys([*leaning, *self.statements(citation), *beside])
         return sorted(found, key=lambda passage: passage.line)
 
+    def excerpt(self, citation: str) -> str:
+        """Return `at_stake` as markdown, in the note's order. Table rows come under their header."""
+        whole = "\n\n".join(passage.text for passage in self._passages)
+        texts = dict.fromkeys(passage.text for passage in self.at_stake(citation))
+        unwrapped = sentences.unwrap(whole)
+        in_order = sorted(texts, key=lambda text: unwrapped.find(sentences.unwrap(text)[:80]))
+        parts: list[str] = []
+        for head, group in groupby(in_order, _heads(whole).get):
+            blocks = list(group)
+            parts += ["\n".join([head, *blocks])] if head else blocks
+        return "\n\n".join(parts)
+
     def words_at_stake(self, citation: str) -> list[str]:
-        """Return the words of `at_stake`, to tell whether an edit has touched them."""
-        return [word for passage in self.at_stake(citation) for word in passage.text.split()]
+        """Return the words of `excerpt`, to tell whether an edit has touched them."""
+        return self.excerpt(citation).split()
 
     def sentences(self, citation: str) -> str:
         """Return the sentences that hold a citation, or else all its statements, as one line."""
         text = sentences.unwrap(" ".join(one.text for one in self.statements(citation)))
         own = [sentence for sentence in sentences.split(text) if citation in cited_in(sentence)]
         return " ".join(own) or text
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Yield a passage's paragraphs, list items, table rows without a header, and blocks of code."""
+    lines = text.split("\n")
+    for is_code, run in groupby(zip(fences.in_code(lines), lines, strict=True), itemgetter(0)):
+        part = "\n".join(line for _, line in run)
+        if is_code:
+            yield dedent(part)
+        else:
+            blocks = re.split(_BLOCK_START, re.sub(_TABLE, r"\g<rows>", part))
+            yield from filter(None, map(str.strip, blocks))
+
+
+def _heads(text: str) -> dict[str, str]:
+    """Map each table row in a text to its table's header and rule."""
+    heads: dict[str, str] = {}
+    for table in re.finditer(_TABLE, text):
+        head = "\n".join(map(str.strip, table["head"].split("\n")))
+        heads |= dict.fromkeys(map(str.strip, table["rows"].strip().split("\n")), head)
+    return heads
 
 
 def _cited_by(passage: Passage) -> set[str]:
@@ -94,10 +131,15 @@ def _definitions(citations: Iterable[str]) -> set[str]:
 
 
 def _statement(block: str, citation: str) -> str:
-    """Return the sentences with the citation, or the whole block if it cites no other symbol."""
+    """Return the sentences with the citation, or the whole block if it cites no other symbol.
+
+    A table row or a block of code is given whole, and as it is.
+    """
     cited = cited_in(block)
     if citation not in cited:
         return ""
+    if block.startswith("|") or fences.opens_code(block):
+        return block
     if _definitions(cited) <= {citation}:
         return sentences.unwrap(block)
     split = sentences.split(sentences.unwrap(block))

@@ -37,8 +37,7 @@ def of_note(
     """Return the evidence for a note's doubts. Unless it is for a `page`, it counts as shown."""
     found, path = [], view.bank.project_path(note.path)
     for doubt in doubts:
-        statements = Citing.of(view, note).at_stake(doubt.target)
-        text = "\n\n".join(dict.fromkeys(statement.text for statement in statements)) or note.lead
+        text = Citing.of(view, note).excerpt(doubt.target) or note.lead
         change = doubt.anchor.change(view, lines, page=page)
         why = f"{doubt.message}.{moves.hint(view, doubt)}".removesuffix(".")
         found.append(Evidence(text, path, doubt.line, doubt.target, why, **vars(change)))
