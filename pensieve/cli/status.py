@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from pensieve.api.results import Status
 
 _BY_WORDS = "Search: by words. `pensieve install semantic` adds meaning."
+_NO_LLM = "LLM: none, so answers only quote. `pensieve install engine NAME` chooses one."
+_KINDS = {"mental_model": "model", "world": "fact"}
 
 
 def status(context: Filtered) -> Output:
@@ -36,15 +39,20 @@ def _overview(found: "Status") -> Iterator[str]:
     yield f"Bank: `{found.path}`"
     if found.scope != "everything":
         yield f"Scope: {found.scope}"
-    notes = f"Notes: {found.notes:,}"
-    if found.types:
-        kinds = (f"{number:,} {kind.replace('_', ' ')}" for kind, number in found.types.items())
+    own = Counter(found.types) - Counter(found.docs)
+    notes = f"Notes: {own.total():,}"
+    if own:
+        kinds = (f"{number:,} {_KINDS.get(kind, kind)}" for kind, number in own.items())
         notes += f" ({', '.join(kinds)})"
-    if found.retired:
-        notes += f", and {found.retired} retired"
     yield notes
-    yield f"Routes: {found.routes} fast, {found.slow_routes} slow"
-    yield f"Engine: {found.engine}"
+    if found.docs:
+        yield f"The project's docs: {sum(found.docs.values()):,}"
+    if found.retired:
+        yield f"Retired, and left out of answers: {found.retired:,}"
+    if routes := found.routes + found.slow_routes:
+        slow = f" ({found.slow_routes} to clues only)" if found.slow_routes else ""
+        yield f"Routes from a question to its note: {routes}{slow}"
+    yield _NO_LLM if found.engine == "extractive" else f"LLM: {found.engine}"
     yield "Search: by words and meaning" if found.semantic else _BY_WORDS
 
 

@@ -61,7 +61,7 @@ def advice(bank: Bank, name: str | None = None) -> str:
             return ""
     except InputError:  # The commands that use the engine report a bad choice.
         return ""
-    opening = "No LLM is chosen, so mental models only quote your notes."
+    opening = "No LLM is chosen. Notes need none, but summaries (mental models) will only quote."
     found = _available()
     if not found:
         return f"{opening} The calling agent can write them, through `{bank.command('review')}`."

@@ -5,6 +5,7 @@ from collections import Counter
 from pensieve import deps
 from pensieve.answer.ask import standing
 from pensieve.answer.routes import store
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.meanings import OVERTAKEN, Worded, wording_of
 from pensieve.bank.note import TYPES
 from pensieve.code import resolving
@@ -24,6 +25,7 @@ class Status(Record):
     scope: str
     notes: int
     types: dict[str, int]
+    docs: dict[str, int]  # How many of each type are the project's included docs.
     retired: int
     unreadable: int
     short_term: int
@@ -60,6 +62,7 @@ def status(view: View) -> Status:
         scope=str(view.scope),
         notes=len(live),
         types={kind: counts[kind] for kind in TYPES if counts[kind]},
+        docs=dict(Counter(note.type for note in live if note.id.startswith(INCLUDED))),
         retired=len(everything) - len(live),
         unreadable=len(view.problems("unreadable")),
         short_term=sum(note.short_term for note in live),
