@@ -1,6 +1,7 @@
 """Word and line diffs, as HTML with `<del>` and `<ins>`."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from html import escape
@@ -30,18 +31,26 @@ def of_words(old: str, new: str) -> str:
 
 
 def of_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """Return a word diff of each line that was reworded, added or removed. Moves are ignored."""
-    kept = set(old) & set(new)
-    removed = [line for line in old if line not in kept]
+    """Return a word diff of each line that was reworded, added or removed, and each that moved."""
+    removed: list[str] = []
+    added: list[str] = []
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    for action, start, stop, new_start, new_stop in matcher.get_opcodes():
+        if action != "equal":
+            removed += old[start:stop]
+            added += new[new_start:new_stop]
+    gone = Counter(removed) - Counter(added)
+    fresh = Counter(added) - Counter(removed)
     changes = []
-    for line in new:
-        if line in kept:
+    for line in added:
+        if not fresh[line]:
+            changes.append(f'<span class="quiet">Moved:</span> {escape(line)}')
             continue
-        earlier = closest(line, removed)
-        if earlier:
-            removed.remove(earlier)
+        earlier = closest(line, list(+gone))
+        gone[earlier] -= 1
+        fresh[line] -= 1
         changes.append(of_words(earlier, line))
-    return changes + [of_words(line, "") for line in removed]
+    return changes + [of_words(line, "") for line in gone.elements()]
 
 
 def of_code(diff: str) -> str:

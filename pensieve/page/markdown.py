@@ -50,14 +50,14 @@ def plain_quote(quote: str) -> str:
     return _LEFT_OPEN.sub("", plain(quote))
 
 
-def paragraphs(body: str) -> list[str]:
+def paragraphs(body: str, *, headings: bool = False) -> list[str]:
     """Return the plain text of each paragraph, list item, table cell and line of code."""
     found: list[str] = []
     tokens = _without_footnotes(_parser().parse(body))
     for at, token in enumerate(tokens):
         if token.type in ("fence", "code_block"):
             found += token.content.split("\n")
-        elif token.type == "inline" and tokens[at - 1].type != "heading_open":
+        elif token.type == "inline" and (headings or tokens[at - 1].type != "heading_open"):
             found.append(text_of(token))
     return [text.strip() for text in found if text.strip()]
 

@@ -76,4 +76,5 @@ def _versions(versions: list[history.Version], text: str, links: Links) -> Itera
 
 
 def _difference(old: str, new: str) -> list[str]:
-    return difference.of_lines(markdown.paragraphs(old), markdown.paragraphs(new))
+    before, after = (markdown.paragraphs(text, headings=True) for text in (old, new))
+    return difference.of_lines(before, after)

@@ -309,10 +309,31 @@ def test_an_edit_by_hand_is_the_newest_difference(kiln):
     assert first["changes"] is None
 
 
-def test_lines_are_reworded_added_or_removed_and_a_move_is_no_change():
+def test_the_history_shows_steps_in_a_new_order_and_a_new_heading(project):
+    steps = ["Load the kiln.", "Close the kiln door.", "Light the kiln."]
+
+    def write(heading, order):
+        listed = "\n".join(f"{at}. {steps[step]}" for at, step in enumerate(order, 1))
+        project.note("kiln", f"# Firing the kiln\n\n## How to fire {heading}\n\n{listed}")
+
+    write("the kiln", [0, 1, 2])
+    project.api.models.create("Firing", "How is the kiln fired?", wait=True)
+    write("the kiln", [2, 0, 1])
+    project.api.models.refresh("firing", wait=True)
+    (moved,) = model_of(project)["versions"][0]["changes"]
+    assert re.fullmatch("<span.*Moved:</span> Light the kiln.", moved)
+
+    heading = re.search(r"(?m)^## .*", project.read("models/firing.md"))[0]
+    project.replace("models/firing.md", heading, f"{heading} today")
+    (renamed,) = model_of(project)["versions"][0]["changes"]
+    assert renamed.endswith("<ins> today</ins>")
+
+
+def test_lines_are_reworded_added_removed_or_moved():
     old = ["Stays.", "Moves.", "保留 30 天的数据", "Dropped."]
     new = ["Moves.", "Stays.", "保留 30 周的数据", "A <new> line."]
     assert difference.of_lines(old, new) == [
+        '<span class="quiet">Moved:</span> Moves.',
         "保留 30 <del>天</del><ins>周</ins>的数据",
         "<ins>A &lt;new&gt; line.</ins>",
         "<del>Dropped.</del>",
