@@ -10,7 +10,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.models import serving
 from pensieve.models.model import body_of, load
 from pensieve.notes import entries
-from pensieve.page import markdown, models, review
+from pensieve.page import listing, markdown, models, review
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
 from pensieve.search import graph
@@ -62,6 +62,7 @@ class ShownRoute(Record):
 class PageData(Record):
     name: str
     scope: str
+    contents: listing.ShownContents
     review: list[review.ShownItem]
     notes: list[ShownNote]
     routes: list[ShownRoute]
@@ -73,11 +74,13 @@ def gather(view: View) -> PageData:
     targets = Targets(view)
     notes = [_note(view, targets, note) for note in targets.notes.values()]
     edges = _edges(view, targets.linked)
-    # A retired note can be read on the page, but a route to one is not served.
-    routes = standing.listed(view.under(view.scope, retired=False))
+    # A retired note can be read on the page, but is not listed, and a route to one is not served.
+    current = view.under(view.scope, retired=False)
+    routes = standing.listed(current)
     return PageData(
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",
+        contents=listing.describe(current),
         review=review.listed(targets),
         notes=notes,
         routes=[_route(view, targets, checked) for checked in routes],

@@ -31,7 +31,7 @@ _SCRIPTS = (
     "model",
     "review",
     "note",
-    "overview",
+    "contents",
     "routes",
     "graph-labels",
     "graph",

@@ -1,4 +1,4 @@
-"""The page's first screen: the items of `review`, with their evidence as HTML."""
+"""The page's review screen: the items of `review`, with their evidence as HTML."""
 
 from pensieve import deps
 from pensieve.bank.meanings import wording_of

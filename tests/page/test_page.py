@@ -58,7 +58,7 @@ def test_a_models_history_shows_the_difference_and_a_citation_opens_its_words(pr
 
 def test_routes_and_slow_notes_have_a_screen(example, visit):
     page = visit()
-    page.get_by_role("link", name="Routes", exact=True).click()
+    page.locator(".sidebar").get_by_role("link", name="Routes").click()
     expect(page.locator(".slow-note")).to_contain_text("Outbound traffic rose tenfold")
     page.locator("tr", has_text="回滚").get_by_role("link").click()
     expect_title(page, "Roll back a release")
@@ -81,7 +81,7 @@ def test_a_long_note_has_a_reading_width_and_a_list_of_contents(manual, visit):
     page = visit("#manual")
     assert 640 <= page.locator(".prose").bounding_box()["width"] <= 800
     assert page.locator("td").first.bounding_box()["height"] < 50  # One line.
-    entry = page.get_by_label("Contents").get_by_role("link", name="End")
+    entry = page.get_by_label("On this page").get_by_role("link", name="End")
     for _ in range(2):  # The second click does not change the address.
         entry.click()
         expect(page.get_by_role("heading", name="End")).to_be_in_viewport()
@@ -96,7 +96,7 @@ def test_an_address_that_names_nothing_says_so(manual, visit, address):
 def test_an_id_with_signs_has_an_address(project, visit):
     project.note("a b/50% #1 & more", "Text.", title="Odd")
     page = visit()
-    page.locator(".sidebar").get_by_role("link", name="Odd").click()
+    page.locator("main").get_by_role("link", name="Odd").click()
     page.reload()
     expect_title(page, "Odd")
 
@@ -226,8 +226,43 @@ def test_a_number_or_an_exact_title_puts_its_note_first(records, visit):
             assert (query, address.partition("?")[0]) == (query, f"#{name}")
 
 
+def test_a_record_comes_first_for_any_query_that_names_it(records, visit):
+    records.note("ADR-8", "# Drop the cache\n\nIt was slow.")
+    records.note("ADR-80", "# Why ADR-8 was wrong\n\nWhat is ADR-8? ADR-8.md says: drop the cache.")
+    page = visit()
+    first_for = {
+        "ADR-8": ["ADR-8.md", "what is ADR-8", "ADR-8: Drop the cache", "什么是ADR-8", "adr 8?"],
+        "ADR-80": ["Why ADR-8 was wrong", "what is ADR-80"],
+        "decisions/0012-retries": ["0012-retries.md", "12: Retries", "why decision 12"],
+        "2026-03-14-log": ["sharding over HTTP 1"],
+    }
+    for name, queries in first_for.items():
+        for query in queries:
+            address = search(page, query).first.get_attribute("href")
+            assert (query, address.partition("?")[0]) == (query, f"#{name}")
+
+
+def test_a_note_that_is_found_by_its_name_opens_at_its_top(project, visit):
+    project.note("ADR-40", f"# Split the big tables\n\n{FILLER}Other ADRs say more.")
+    page = visit()
+    search(page, "ADR-40").first.click()
+    expect_title(page, "Split the big tables")
+    assert scroll_of(page) == 0
+
+
+def test_a_result_does_not_open_at_a_match_in_a_later_section(project, visit):
+    project.note("split", f"# Split the big tables\n\n{FILLER}## Later\n\nMore tables follow.")
+    page = visit()
+    search(page, "tables").filter(has_not_text="Later").click()
+    expect_title(page, "Split the big tables")
+    assert scroll_of(page) == 0
+
+
 def test_the_sidebar_shows_each_records_number_once(records, visit):
-    rows = visit().locator(".sidebar .rows a")
+    page = visit()
+    for group in ("Decisions", "Knowledge", "proposals"):
+        page.locator(".sidebar summary", has_text=group).click()
+    rows = page.locator(".sidebar .rows a")
     expect(rows).to_have_text(
         ["1 Use queues", "12 Retries", "120 Retries of retries", "Log", "Encodings", "7 Sharding"]
     )
@@ -294,7 +329,6 @@ def test_a_thousand_notes(project, visit):
     notes = Corpus().write(project.root, 1000)
     title = " ".join(notes[777][1])
     page = visit()
-    expect(page.locator(".about")).to_contain_text("1000 notes")
     search(page, title)
     page.keyboard.press("Enter")
     expect_title(page, title)
@@ -326,7 +360,7 @@ def test_the_keyboard_alone_finds_and_opens_a_note(manual, visit):
 
 
 def test_opening_a_note_moves_the_focus_to_it(manual, visit):
-    page = visit()
+    page = visit("#ADR-1")
     page.locator(".sidebar").get_by_role("link", name="Manual").press("Enter")
     expect(page.get_by_role("heading", name="Manual")).to_be_focused()
     page.keyboard.press("PageDown")
@@ -348,7 +382,7 @@ def test_a_phone_shows_the_note_first(example, manual, visit):
     expect(page.locator(".prose mark")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("address", ["#/", "#/routes", "#/graph", "#manual"])
+@pytest.mark.parametrize("address", ["#/", "#/review", "#/routes", "#/graph", "#manual"])
 def test_nothing_is_wider_than_a_phone(example, manual, visit, address):
     page = visit(address, PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]

@@ -60,6 +60,7 @@ def test_show_in_the_graph_brings_the_note_to_the_middle(example, visit, obstacl
         zoom_into_a_corner(page)
     else:
         page.get_by_role("button", name="Pipelines").click()
+    page.locator(".sidebar summary", has_text="Pipelines").click()
     page.locator(".sidebar").get_by_role("link", name=DEPLOY).click()
     page.get_by_role("link", name="Show in the graph").click()
     expect(label(page, DEPLOY)).to_have_class("focus")
@@ -114,6 +115,7 @@ def test_the_keyboard_opens_a_label_and_a_drag_does_not(example, visit):
 
 def test_after_back_the_buttons_agree_with_the_drawing(example, visit):
     page = visit("#/graph")
+    page.locator(".sidebar summary", has_text="Pipelines").click()
     page.locator(".sidebar").get_by_role("link", name=DEPLOY).click()
     page.get_by_role("link", name="Show in the graph").click()
     maxims = page.get_by_role("button", name="Maxims")

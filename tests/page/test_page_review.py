@@ -1,4 +1,4 @@
-"""The page's first screen, which is the list of `pensieve review`."""
+"""The page's list of `pensieve review`."""
 
 import pytest
 
@@ -38,7 +38,7 @@ def test_it_has_the_items_and_commands_of_review_in_order(changed, visit):
         "pending_model",
         "due",
     }
-    page = visit()
+    page = visit("#/review")
     assert listed(page) == [
         {key: item[key] for key in ("kind", "id", "commands")} for item in wanted
     ]
@@ -49,7 +49,7 @@ def test_it_has_the_items_and_commands_of_review_in_order(changed, visit):
     expect_title(page, "Firing the kiln")
 
 
-@pytest.mark.parametrize("address", ["", f"#{pinned.ID}"])
+@pytest.mark.parametrize("address", ["#/review", f"#{pinned.ID}"])
 def test_a_change_stands_beside_the_sentence_that_it_puts_in_doubt(changed, visit, address):
     page = visit(address)
     said, change = page.locator(".said .prose"), page.locator(".change")
@@ -65,7 +65,7 @@ def test_a_change_stands_beside_the_sentence_that_it_puts_in_doubt(changed, visi
 
 def test_on_a_phone_the_change_is_under_the_sentence_and_long_lines_wrap(changed, visit):
     pinned.change(changed, "30", " + ".join(["seconds"] * 20))
-    page = visit("", PHONE)
+    page = visit("#/review", PHONE)
     said, change = (page.locator(name).bounding_box() for name in (".said", ".change"))
     assert said["y"] + said["height"] <= change["y"]
     assert page.locator(".diff").evaluate("(diff) => diff.scrollWidth <= diff.clientWidth")
@@ -74,23 +74,23 @@ def test_on_a_phone_the_change_is_under_the_sentence_and_long_lines_wrap(changed
 
 def test_a_long_diff_says_how_many_lines_are_folded(changed, visit):
     pinned.change(changed, "30", "30" + "".join(f"\n    step({at})" for at in range(40)))
-    page = visit()
+    page = visit("#/review")
     expect(page.get_by_text("step(39)")).to_be_hidden()
     page.get_by_text("28 more lines").click()
     expect(page.get_by_text("step(39)")).to_be_visible()
 
 
 def test_the_copied_command_settles_the_item(changed, visit):
-    page = visit("", {**DESKTOP, "permissions": ["clipboard-read", "clipboard-write"]})
+    page = visit("#/review", {**DESKTOP, "permissions": ["clipboard-read", "clipboard-write"]})
     button = page.get_by_role("button", name="Copy pensieve confirm")
     button.click()
     expect(button).to_have_text("Copied")
     changed.run(*page.evaluate("navigator.clipboard.readText()").split()[1:])
-    expect(visit().locator("main")).to_contain_text("Nothing to review")
+    expect(visit("#/review").locator("main")).to_contain_text("Nothing to review")
 
 
 def test_the_place_of_a_sentence_opens_the_note_at_its_words(changed, visit):
-    page = visit()
+    page = visit("#/review")
     page.locator(".place a").click()
     expect(page.locator("article > .prose mark").first).to_contain_text("A connection times out")
 
@@ -99,7 +99,7 @@ def test_code_that_git_never_had_is_shown_as_it_is_now(project, visit):
     project.code("src/net.py", pinned.NET)
     project.api.notes.add("knowledge", "Connection timeout", pinned.BODY)
     pinned.change(project)
-    change = visit().locator(".change")
+    change = visit("#/review").locator(".change")
     expect(change).to_contain_text("As it is now")
     expect(change).to_contain_text("timeout = 30")
 
@@ -112,7 +112,7 @@ def test_a_claim_that_quotes_a_file_stands_beside_that_files_new_line(changed, v
     basis = changed.api.models.brief("closing").basis
     changed.api.models.submit("closing", {"basis": basis, "claims": claims})
     pinned.change(changed, "grace=5", "grace=8")
-    item = visit().locator("[data-kind=stale_model]")
+    item = visit("#/review").locator("[data-kind=stale_model]")
     expect(item.locator(".said .prose")).to_have_text("The grace is 5 seconds.")
     expect(item.locator(".change ins")).to_have_text("8")
     assert "+connection.shut(grace=8)" in changed.run("review").stdout
@@ -122,7 +122,7 @@ def test_a_title_that_is_a_sentence_is_quoted_in_a_reason(project, visit):
     project.api.retain("The kiosk shows the time.")
     project.api.models.create("Kiosk", "What does the kiosk show?", wait=True)
     project.api.retain("The kiosk shows notices.")
-    expect(visit().locator(".reason > p")).to_have_text(
+    expect(visit("#/review").locator(".reason > p")).to_have_text(
         "“The kiosk shows notices” is new or changed."
     )
 
@@ -132,7 +132,7 @@ def test_unjudged_facts_are_one_item_that_leads_to_each(project, visit):
     project.api.retain("Dana uses email.", at="2026-01-01")
     project.api.retain("Dana uses Slack.", at="2026-02-01")
     (item,) = project.api.review().items
-    page = visit()
+    page = visit("#/review")
     assert listed(page) == [{"kind": "facts", "id": "facts", "commands": item.commands}]
     expect(page.locator(".item > header")).to_have_text("Facts to judge")
     expect(page.locator(".item > p")).to_have_text(item.why)
@@ -141,9 +141,18 @@ def test_unjudged_facts_are_one_item_that_leads_to_each(project, visit):
     expect_title(page, "Dana uses Slack.")
 
 
-def test_a_route_that_is_not_served_is_named_below_the_list(example, visit):
-    (example.root / "pipelines/roll-back.md").unlink()
-    expect(visit().locator("section", has_text="not served")).to_contain_text("roll-backgone")
+def test_a_row_has_its_header_and_code_keeps_its_lines(project, visit):
+    project.code("src/net.py", pinned.NET)
+    table = "| Call | Seconds |\n|---|---|\n| `src/net.py::connect` | 600 |\n| Any other | 5 |"
+    code = "```sh\nconnect --wait 600\n\n# see `src/net.py::connect`\n- retry\n```"
+    project.api.notes.add("knowledge", "Limits", f"{table}\n\n{code}")
+    project.commit()
+    pinned.change(project)
+    said = visit("#/review").locator(".said").first
+    expect(said.locator("th")).to_have_text(["Call", "Seconds"])
+    expect(said.locator("td")).to_have_text(["src/net.py::connect", "600", "Any other", "5"])
+    assert said.locator("pre").inner_text().strip().split("\n") == code.split("\n")[1:-1]
+    assert project.api.review().items[0].evidence[0].text == f"{table}\n\n{code}"
 
 
 def test_a_guess_about_a_doc_is_shown_on_that_doc_alone(project, visit):
@@ -153,5 +162,5 @@ def test_a_guess_about_a_doc_is_shown_on_that_doc_alone(project, visit):
     project.commit()
     project.git("rm", "-q", "src/old.py")
     project.commit()
-    expect(visit().locator("main")).to_contain_text("Nothing to review")
+    expect(visit("#/review").locator("main")).to_contain_text("Nothing to review")
     expect(visit("#repo:docs/guide").locator(".item")).to_contain_text("Code may have changed")

@@ -154,7 +154,7 @@ def _size(text: str) -> int:
     return len(text.encode()) + len("- \n")
 
 
-def _by_topic(lines: Sequence[ContentsLine]) -> dict[str, list[ContentsLine]]:
+def by_topic(lines: Sequence[ContentsLine]) -> dict[str, list[ContentsLine]]:
     """Map each topic to its lines. A line's topics are its section, bank, tags and code's folders."""
     views = dict.fromkeys(line.view for line in lines)
     pinned = {view: view.pinned_files() for view in views}
@@ -173,7 +173,7 @@ def _by_topic(lines: Sequence[ContentsLine]) -> dict[str, list[ContentsLine]]:
 
 def _of_topic(lines: Sequence[ContentsLine], name: str) -> list[ContentsLine]:
     """Return the lines of a topic, which may be typed in any case, and a folder without its slash."""
-    topics = _by_topic(lines)
+    topics = by_topic(lines)
     for spelling in (name, f"{name}/"):
         for topic, own in topics.items():
             if topic.casefold() == spelling.casefold():
@@ -193,7 +193,7 @@ def _largest_topics(
     left_out = {id(line) for line in unlisted}
     found = [
         TopicSize(name, len(own))
-        for name, own in _by_topic(lines).items()
+        for name, own in by_topic(lines).items()
         if id(own[-1]) in left_out
     ]
     found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))

@@ -1,5 +1,6 @@
 // Addresses. `#pipelines/deploy` is a note, and `#/routes` a screen, since no id starts with `/`.
 // A place may follow: `?at=` a section, `?quote=` a citation's words, `?q=` what was searched for.
+// `#/?topic=` is one topic of the contents.
 
 function addressOf(name, place = {}) {
   const path = encodeURIComponent(name).replaceAll("%2F", "/").replaceAll("%3A", ":");

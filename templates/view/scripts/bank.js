@@ -19,9 +19,6 @@ const TYPES = {
 const isFact = (note) => note.type === "world" || note.type === "experience";
 const notesOfType = (type) => bank.notes.filter((note) => note.type === type && !note.retired);
 
-const models = notesOfType("mental_model");
-const unservedRoutes = bank.routes.filter((route) => !route.served);
-
 /** A record's title without its own number, as in "ADR-7: Queues" or "7. Queues". */
 function unnumberedTitle({ title, number }) {
   if (number === null) return title;

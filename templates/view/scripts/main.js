@@ -1,7 +1,8 @@
 // Shows the screen that the address names, and keeps the reader's place in each one that is left.
 
 const SCREENS = new Map([
-  ["/", overviewScreen],
+  ["/", contentsScreen],
+  ["/review", reviewScreen],
   ["/routes", routesScreen],
   ["/graph", graphScreen],
 ]);
@@ -12,9 +13,9 @@ const visits = new Map();
 let visit = null;
 let scrollSaver = null;
 
-function screenOf(name) {
+function screenOf(name, place) {
   if (notesById.has(name)) return noteScreen(notesById.get(name));
-  return SCREENS.has(name) ? SCREENS.get(name)() : notFoundScreen(name);
+  return SCREENS.has(name) ? SCREENS.get(name)(place) : notFoundScreen(name);
 }
 
 function navigate() {
@@ -24,9 +25,10 @@ function navigate() {
   const { key } = history.state;
 
   // A jump within a note keeps its screen, so that open tabs and folds stay open.
-  const isJump = left?.name === name && !place.q && !place.quote;
+  const isJump = left?.name === name && left.topic === place.topic && !place.q && !place.quote;
   const isNew = !visits.has(key);
-  visit = visits.get(key) ?? { name, screen: isJump ? left.screen : screenOf(name) };
+  const screen = () => (isJump ? left.screen : screenOf(name, place));
+  visit = visits.get(key) ?? { name, topic: place.topic, screen: screen() };
   visits.set(key, visit);
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
 

@@ -63,8 +63,8 @@ function contentsOf(article, name) {
     return link;
   });
   const open = matchMedia("(min-width: 1200px)").matches;
-  const list = el("nav", { ariaLabel: "Contents" }, links);
-  return el("details.contents", { open }, el("summary", "Contents"), list);
+  const list = el("nav", { ariaLabel: "On this page" }, links);
+  return el("details.contents", { open }, el("summary", "On this page"), list);
 }
 
 /** Shows in the list of contents which section is being read. */
@@ -94,10 +94,15 @@ function findPlace(screen, { at, q, quote }) {
     markMatches(body, (text) => text.matchAll(new RegExp(words.join("\\s+"), "giu")));
   }
   const anchor = at ? findAnchor(screen, at) : null;
-  const follows = (node) => anchor.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
-  const match = [...screen.querySelectorAll("mark.match")].find((node) => !anchor || follows(node));
-  return { anchor, match };
+  const matches = [...screen.querySelectorAll("mark.match")].filter(isAfter(anchor));
+  // A search found one section, perhaps by its heading alone. A later section's match is not it.
+  const next = q && body && [...body.querySelectorAll(`:scope > ${HEADINGS}`)].find(isAfter(anchor));
+  return { anchor, match: matches.find((node) => !next || !isAfter(next)(node)) };
 }
+
+/** A test of whether a node comes after `start`, or within it. With no start, each one does. */
+const isAfter = (start) => (node) =>
+  !start || start.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING;
 
 /** A term that starts no word of the note is marked inside words, as search found it there. */
 function markQuery(body, { terms, literals }) {

@@ -1,5 +1,6 @@
-// An item of `pensieve review`: its reason, its evidence, and the commands that settle it.
+// The items of `pensieve review`: each with its reason, its evidence, and the commands that settle it.
 
+const ITEMS_SHOWN = 20;
 const EVIDENCE_SHOWN = 4;
 const DIFF_LINES_SHOWN = 16;
 const COPIED_FOR = 1500; // In milliseconds.
@@ -20,6 +21,20 @@ for (const item of bank.review.filter(isOfOneNote)) {
 const itemsOf = (note) => itemsById.get(note.id) ?? [];
 const isModelItem = (item) => item.kind.endsWith("_model");
 const itemTitle = (item) => isOfOneNote(item) && el("h2", noteLink(item.id));
+
+function reviewScreen() {
+  const items = bank.review.map((item) => reviewItem(item, itemTitle(item)));
+  const allIsWell = el("p", "No note or model is stale, and nothing else is waiting for a reader.");
+  return el(
+    "article.wide.review",
+    el("header", heading(reviewTitle())),
+    items.length ? withFold(items, ITEMS_SHOWN) : allIsWell,
+  );
+}
+
+function reviewTitle() {
+  return `${bank.review.length ? counted(bank.review.length, "item") : "Nothing"} to review`;
+}
 
 function reviewItem(item, title) {
   const { label = item.label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };

@@ -25,7 +25,7 @@ function resultsSummary(count) {
   return count ? counted(count, "result") : "Nothing found";
 }
 
-function resultRow({ part, terms, literals }, at, text) {
+function resultRow({ part, terms, literals, isNamed }, at, text) {
   const { note } = part;
   const finder = finderOf({ terms, literals });
   const name = separated([unnumberedTitle(note), part.heading], " › ");
@@ -34,7 +34,7 @@ function resultRow({ part, terms, literals }, at, text) {
   const keywords = part.keywords?.filter((keyword) => finder(keyword).length) ?? [];
   const route = keywords.length && el("small", `Route: ${keywords.join(", ")}`);
   [title, snippet, route].filter(Boolean).forEach((node) => markMatches(node, finder));
-  const href = addressOf(note.id, { at: part.anchor, q: text });
+  const href = addressOf(note.id, isNamed ? {} : { at: part.anchor, q: text });
   return el(
     "a",
     { href, id: `search:${at}`, role: "option", tabIndex: -1 },

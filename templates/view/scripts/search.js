@@ -93,6 +93,7 @@ function search(text) {
   }
   const openings = sections.filter((part) => part.isOpening);
   const named = namedBy(query, openings).map((part) => hits.get(part.id) ?? newHit(part));
+  for (const hit of named) hit.isNamed = true;
   return [...new Set([...named, ...ranked([...hits.values()], query)])];
 }
 

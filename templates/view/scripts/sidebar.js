@@ -1,6 +1,5 @@
 // The sidebar: the screens, then the notes by type, then the docs by folder.
 
-const OPEN_UP_TO = 12; // A group with more notes starts folded.
 const sidebar = find(".sidebar");
 const menuButton = find(".menu");
 
@@ -61,16 +60,16 @@ function fillGroup(group) {
   group.element.append(group.rows);
 }
 
-function openGroup(group) {
-  fillGroup(group);
-  group.element.open = true;
+/** A mark for a note that cites changed code, or for a model that is not fresh. */
+function stateBadge(note) {
+  const citesChangedCode = itemsOf(note).some((item) => item.kind === "stale_note");
+  const state = note.model?.state ?? (citesChangedCode ? "stale" : "fresh");
+  return state !== "fresh" && badge(state, state);
 }
 
 function noteRow(note) {
-  const citesChangedCode = itemsOf(note).some((item) => item.kind === "stale_note");
-  const state = note.model?.state ?? (citesChangedCode ? "stale" : "fresh");
   const title = [numberOf(note), el("span.title", unnumberedTitle(note))];
-  const row = sidebarRow(note.id, title, state !== "fresh" && badge(state, state));
+  const row = sidebarRow(note.id, title, stateBadge(note));
   row.classList.toggle("retired", note.retired);
   return row;
 }
@@ -86,7 +85,8 @@ function showInSidebar(name) {
   let group = tree;
   for (const groupName of note ? groupNames(note) : []) {
     group = group.groups.get(groupName);
-    openGroup(group);
+    fillGroup(group);
+    group.element.open = true;
   }
   sidebar.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const row = sidebar.querySelector(`[data-name="${CSS.escape(name)}"]`);
@@ -102,19 +102,15 @@ function setMenuOpen(open) {
 }
 
 function startSidebar() {
+  const tally = (items) => items.length && badge(String(items.length), "stale");
   const screens = el(
     "div.screens",
-    sidebarRow("/", "Review", bank.review.length && badge(String(bank.review.length), "stale")),
-    sidebarRow("/routes", "Routes"),
+    sidebarRow("/", "Contents"),
+    sidebarRow("/review", "Review", tally(bank.review)),
+    sidebarRow("/routes", "Routes", tally(bank.routes.filter((route) => !route.served))),
     sidebarRow("/graph", "Graph"),
   );
-  const groups = [...tree.groups.values()];
-  sidebar.append(el("div", screens, groups.map(groupElement)));
-  for (const group of groups) {
-    const holdsFacts = group.notes.some((note) => isFact(note) || note.type === "observation");
-    const isShort = group.notes.length <= OPEN_UP_TO && groups.length <= OPEN_UP_TO;
-    if (isShort && !holdsFacts) openGroup(group);
-  }
+  sidebar.append(el("div", screens, [...tree.groups.values()].map(groupElement)));
 
   menuButton.addEventListener("click", () => setMenuOpen(menuButton.ariaExpanded === "false"));
   sidebar.addEventListener("keydown", (event) => {
