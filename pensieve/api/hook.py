@@ -212,4 +212,4 @@ class Hooks:
         bank = context.bank
         digger = past.Digger(bank, context.effective_scope(bank), self._began + past.SECONDS, claim)
         flags = [] if bank.root == self._bank.root else ["--dir", str(bank.root)]
-        return context_text.commit_titles(find(digger), self.conversation, flags)
+        return context_text.commit_titles(find(digger), self.conversation, bank, flags)

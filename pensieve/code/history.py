@@ -34,7 +34,7 @@ _CONSTANT = r"_?[A-Z][A-Z\d_]{2,}"
 _READ_FOR_EACH_SHOWN = 3  # How many commits with a reason are weighed for each one that is wanted.
 _SWEEPING_LINES = 50  # A commit that changed more of the file's other lines was about those.
 _LOOK_FURTHER = 10  # Commits before a definition's first in which an earlier life is looked for.
-_MOST_UNREAD = 12  # Commits in a row, so that the search ends soon after a definition's first.
+_READ_EVERY = 12  # Of the commits with no body, so that the search ends soon after the first one.
 # To find where a definition came from: files read, files parsed, and definitions compared in each.
 _MOST_FILES_READ, _MOST_FILES_PARSED, _MOST_COMPARED = 60, 2, 3
 _LEAST_LIKENESS = 0.5  # Of a definition that went, to one that came under another name.
@@ -232,18 +232,19 @@ class _Repository:
         unread until an older one is seen to lack it.
         """
         log, name, known = self.log(path, "HEAD"), present.name, [present]
-        unread: list[Revision] = []
+        passed: list[Revision] = []  # Those since the definition was last seen to change.
         patience = inf  # How many more commits are taken from the log.
         while patience > 0 and (change := next(log, None)):
             patience -= 1
-            if change.old and not change.commit.has_a_body and len(unread) < _MOST_UNREAD:
-                unread.append(change)
+            passed.append(change)
+            if change.old and not change.commit.has_a_body and len(passed) % _READ_EVERY:
                 continue
-            passed, unread = [*unread, change], []
             step = self._step(change, name, known)
             if step and not step.new and (bringing := self._bringing(passed[:-1], name)):
                 step = bringing
                 log = chain(passed[passed.index(step.change) + 1 :], log)
+            if step and step.old is not step.new:
+                passed = []
             if not step or step.change.commit.hash in self._cut_off:
                 continue
             if step.new and not step.old:

@@ -80,7 +80,7 @@ class Finder:
         """The names of the functions and types at the top of a source file, by their folded form."""
         stamp, names = self._stamp(), None
         with suppress(OSError, ValueError):
-            stored, *listed = self._bank.state_to_read(_LIST).read_text("ascii").split("\n")
+            stored, *listed = self._bank.state_to_read(_LIST).read_text("utf-8").split("\n")
             names = listed if stored == stamp else None
         if names is None:
             pattern = rf"^({_MODIFIER} )*{_KEYWORD} [A-Za-z_][A-Za-z0-9_]*"

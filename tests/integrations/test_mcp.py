@@ -271,3 +271,13 @@ def test_an_agent_judges_facts(project):
     )
     assert done.structured_content["past"] == ["Mia eats no meat."]
     assert ("no meat" in repr(early), "steak" in repr(early)) == (True, False)
+
+
+def test_why_gives_the_messages_behind_a_definition(project):
+    project.code("net.py", "WAIT = 60\n")
+    project.commit()
+    project.code("net.py", "WAIT = 45\n")
+    project.git("commit", "-qam", "Wait less\n\nThe gateway hangs up.\n\nIt does so at 50.")
+    (why,) = talk(project, [], ("why", {"path": "net.py::WAIT"}))
+    (commit,) = why.structured_content["history"]
+    assert commit["text"] == "The gateway hangs up.\n\nIt does so at 50."

@@ -43,16 +43,16 @@ _LONGEST_SUBJECT = 100
 _MORE = "There is more: `pensieve why PATH` and `pensieve ask` give it all."
 
 
-def commit_titles(found: "Sequence[Past]", conversation: Conversation, flags: Sequence[str]) -> str:
+def commit_titles(
+    found: "Sequence[Past]", conversation: Conversation, bank: Bank, flags: Sequence[str]
+) -> str:
     """Return the subjects that are new to the agent, under the command that gives the rest."""
-    import shlex
-
     lines = []
     for past in found:
         by_key = {f"commit {crc32(commit.commit.encode())}": commit for commit in past.commits}
         mine = conversation.claim(list(by_key))
         if new := [commit for key, commit in by_key.items() if key in mine]:
-            lines.append(f"`{shlex.join(['pensieve', 'why', past.citation, *flags])}`")
+            lines.append(f"`{bank.command('why', past.citation, *flags)}`")
             for commit in new:
                 subject = shorten(commit.subject, _LONGEST_SUBJECT)
                 lines.append(bullet(f"{subject} (since undone)" if commit.undone else subject))

@@ -18,6 +18,7 @@ _LONGEST_WORD = 200
 
 _READ_FOR_NAMES = 6_000  # Characters at each end of a prompt. A trace has its cause at either.
 _MOST_CODE_NAMES = 12
+_LONGEST_FILE_ENDING = 3
 _CHAIN = r"(?a)(?<![\w/$-])[A-Za-z_$][\w$]*+(?:(?:\.|::|#)[A-Za-z_$][\w$]*+)*+(?!/)"
 _KINDS = ("function", "method", "class", "constant", "helper", "property", "def", "func", "fn")
 
@@ -50,13 +51,18 @@ def requests(prompt: str) -> list[str]:
 
 def paths(prompt: str) -> list[str]:
     """Return the first few file paths in a prompt."""
-    found = (path.rstrip(".") for path in re.findall(_PATH, _searchable_text(prompt)))
+    words = [word for word in _searchable_words(prompt) if "/" in word or "." in word[:-1]]
+    found = (path.rstrip(".") for word in words for path in re.findall(_PATH, word))
     return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
 def symbols(prompt: str) -> list[str]:
     """Return the first few snake_case or camelCase names in a prompt."""
-    return list(dict.fromkeys(re.findall(_SYMBOL, _searchable_text(prompt))))[:_MOST_NAMES]
+    words = [
+        word for word in _searchable_words(prompt) if "_" in word or word[1:] != word[1:].lower()
+    ]
+    found = (symbol for word in words for symbol in re.findall(_SYMBOL, word))
+    return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
 def code_names(prompt: str) -> list[str]:
@@ -67,8 +73,7 @@ def code_names(prompt: str) -> list[str]:
     """
     written = own_words(prompt)
     pasted = "" if written == prompt else f"{prompt[:_READ_FOR_NAMES]} {prompt[-_READ_FOR_NAMES:]}"
-    words = f"{written[:_READ_FOR_NAMES]} {pasted}".split()
-    text = " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
+    text = " ".join(_words(f"{written[:_READ_FOR_NAMES]} {pasted}"))
     found = []
     for chain in re.finditer(_CHAIN, text):
         before, after = text[max(chain.start() - 20, 0) : chain.start()], text[chain.end() :][:20]
@@ -88,7 +93,8 @@ def _names_in(chain: str, before: str, after: str) -> list[str]:
     if owners and owners[-1][0].isupper() and not owners[-1].isupper():
         return [f"{owners[-1]}.{last}"]
     is_marked = after.startswith("(") or before.endswith(", in ") or chain.endswith(f"::{last}")
-    is_quoted = before.endswith("`") and after.startswith("`")
+    is_a_file = bool(owners) and len(last) <= _LONGEST_FILE_ENDING
+    is_quoted = before.endswith("`") and after.startswith("`") and not is_a_file
     neighbours = (*before.split()[-1:], *after.split()[:1])
     is_said_to_be = any(word.rstrip(".,:;?!") in _KINDS for word in neighbours)
     if (
@@ -103,13 +109,19 @@ def _names_in(chain: str, before: str, after: str) -> list[str]:
 
 def _is_compound(word: str) -> bool:
     """Whether a word is like snake_case, _private, camelCase or HTTPServer."""
+    if word.isalpha() and word[1:] == word[1:].lower():  # Most are so, and need no pattern.
+        return False
     return re.search(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}", word) is not None
 
 
-def _searchable_text(prompt: str) -> str:
-    """Return the prompt without URLs and very long words. A long prompt also loses pasted text."""
-    words = (prompt if is_short(prompt) else own_words(prompt)).split()
-    return " ".join(word for word in words if len(word) <= _LONGEST_WORD and "://" not in word)
+def _searchable_words(prompt: str) -> list[str]:
+    """Return a prompt's words. Those of a long prompt are without its pasted text."""
+    return _words(prompt if is_short(prompt) else own_words(prompt))
+
+
+def _words(text: str) -> list[str]:
+    """Split a text at its spaces, and drop URLs and very long words."""
+    return [word for word in text.split() if len(word) <= _LONGEST_WORD and "://" not in word]
 
 
 def _is_prose(line: str) -> bool:

@@ -48,7 +48,7 @@ def _sender(fields: dict[str, Any]) -> str:
 
 
 def _respond(named_bank: str | None, agent: str | None, deadline: _Deadline) -> None:
-    fields = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    fields = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").removeprefix("\ufeff"))
     adapter = import_module(f"pensieve.integrations.hooks.{agent or _sender(fields)}")
     message: Message = adapter.Adapter(fields)
     event = message.event()

@@ -105,7 +105,7 @@ def why(
     context: Context,
     path: Annotated[str | list[str], Field(description="File, folder or PATH::SYMBOL.")],
 ) -> object:
-    """Before you change code: get its rules, decisions and pitfalls."""
+    """Before you change code: get its rules, decisions, pitfalls and commit messages."""
     return Pensieve(context).why(*_one_or_more(path))
 
 

@@ -97,7 +97,7 @@ def test_the_ways_to_name_a_function(repo, prompt):
 
 
 @pytest.mark.parametrize(
-    "prompt", ["Tidy the README", "What is in net.py?", "Add retry_after()", "close the ticket"]
+    "prompt", ["Tidy the README", "What is in `net.py`?", "Add retry_after()", "close the ticket"]
 )
 def test_a_prompt_that_names_no_definition_gets_nothing(repo, prompt):
     repo.change("shutdown()", "shutdown(1)", "Close only our half", "The peer still sends.")
@@ -202,7 +202,8 @@ def test_reformatting_renaming_and_moving_hide_nothing(repo, explained):
 
 def test_a_method_is_followed_through_its_class_being_renamed(repo):
     repo.change("shutdown()", "shutdown(1)", "Close only our half", "The peer still sends.")
-    repo.change("Client", "Connection", "Rename")
+    repo.change("ATTEMPTS = 3", "# A Connection retries.\nATTEMPTS = 3", "Explain", "For all.")
+    repo.change("Client", "Connection", "Rename", "It is the word that we use.")
     assert repo.why("net.py::close") == ["Close only our half"]
 
 
@@ -384,3 +385,35 @@ def test_a_log_that_never_ends_costs_neither_the_notes_nor_the_titles_so_far(
     told = repo.edit("2**")
     assert "holding the lock" in told
     assert CAP in told
+
+
+def test_a_long_run_of_commits_with_no_body(repo):
+    for number in range(30):
+        repo.change("    return min", f"    step({number})\n    return min", f"Step {number}")
+        if number == 15:
+            repo.change("backoff", "pause", "Rename")
+    assert repo.why("net.py::pause") == [CAP]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.go", "package a\n\nfunc (c *Conn) waitFor() int {\n\treturn 60\n}\n"),
+        ("a.ts", "export class Conn {\n  async waitFor(): Promise<number> {\n    return 60\n  }\n}\n"),
+        ("a.js", "export const waitFor = () => {\n  const s = 60\n  return s\n}\n"),
+        ("a.rs", "impl Conn {\n    pub fn waitFor(&self) -> u8 {\n        60\n    }\n}\n"),
+        ("A.java", "class Conn {\n  int waitFor(int n) throws Late {\n    return 60;\n  }\n}\n"),
+        ("a.cs", "class Conn\n{\n  public int waitFor(int n)\n  {\n    return 60;\n  }\n}\n"),
+        ("a.c", "static int\nwaitFor(void)\n{\n  return 60;\n}\n"),
+        ("a.cpp", "int Conn::waitFor(int n) const {\n  return 60;\n}\n"),
+        ("a.rb", "class Conn\n  def self.waitFor\n    60\n  end\nend\n"),
+        ("a.sh", "waitFor() {\n  sleep 60\n}\n"),
+    ],
+)  # fmt: skip
+def test_each_language(repo, path, code):
+    repo.project.code(path, code)
+    repo.commit("Start")
+    repo.change("60", "45", "Wait less", REASON, path=path)
+    assert repo.titles("waitFor is slow") == ["Wait less"]
+    (reminder,) = repo.project.api.reminders.before_edit(path, replacing=["45"])
+    assert (reminder.kind, reminder.text) == ("commit", "Wait less")
