@@ -77,6 +77,10 @@ class Passage(Record):
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
 
+    def holds(self, quote: str) -> bool:
+        """Whether all of a quote stands in this one passage, however its lines are wrapped."""
+        return squash(quote) in squash(self.text)
+
 
 class Link(Record):
     """A link from one note to another, as it is written."""

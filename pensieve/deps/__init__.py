@@ -4,7 +4,7 @@ A note, a fact, an observation, a route, a mark or a model rests on *anchors*. A
 longer holds raises a *doubt*, and `bank/meanings.py` says what each means. Start with `anchor.py`.
 
 What a person or a reader has stated is data, which anchors read: that a note is retired, that a
-fact replaces another, or that something is forgotten. Nothing is compared to arrive at it.
+fact replaces another, or that something is forgotten. That is never in doubt itself.
 """
 
 from pensieve.deps.anchor import (

@@ -26,98 +26,100 @@ _MODELS, _OBSERVATIONS = "models/", "observations/"
 _CLUE = r"(?m)^(?:- )?(.*) \(`([^`]+)`\)$"  # In a slow note: the words, and their source.
 
 
-class Quote(Anchor):
-    """Words from a note, which may have them from another through any number of models."""
+class Provenance(Anchor):
+    """Where quoted words came from: a note, which may have them from others through any models."""
 
     kind = "quote"
-    source: str
-    words: str = ""
+    citation: Citation  # With no quote, it stands for all that was taken from the note.
     facts: tuple[str, ...] = ()  # If the source is an observation: the facts behind the words.
 
     @classmethod
-    def cited(cls, citation: Citation, header: dict[str, Any]) -> "Quote":
-        """Return the quote that a citation makes in a model with this frontmatter."""
+    def cited(cls, citation: Citation, header: dict[str, Any]) -> "Provenance":
+        """Return the anchor of a citation in a model with this frontmatter."""
         facts: list[str] = []
         for source in model_files.sources_in(header):
             if source.get("id") == citation.id and isinstance(source.get(QUOTED_FACTS), list):
                 facts += map(str, source[QUOTED_FACTS])
-        return cls(citation.id, cited_text.without_remarks(citation.quote), tuple(facts))
+        return cls(Citation(citation.id, cited_text.without_remarks(citation.quote)), tuple(facts))
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         lost = (one for one in self._with_those_behind(view) if one._source_has_lost(view))
         if any(one is self or not one.from_a_fact(view) for one in lost):
-            yield Doubt(self, FORGOTTEN, self.source)
+            yield Doubt(self, FORGOTTEN, self.citation.id)
 
     def from_a_fact(self, view: View) -> Citation | None:
         """Credit a quote from an observation that is rewritten to a fact that stays, if one has it."""
         for name in self._facts_behind(view):
             fact = view.even_if_hidden(name)
-            if fact and not is_gone(view, name) and view.content(fact).says(self.words):
-                return Citation(name, self.words)
+            if fact and not is_gone(view, name) and view.content(fact).says(self.citation.quote):
+                return Citation(name, self.citation.quote)
         return None
 
     def _source_has_lost(self, view: View) -> bool:
         """Whether the source is gone, loses a fact, or has lost these words to `forget`."""
-        if any(is_gone(view, name) for name in (self.source, *self._facts_behind(view))):
+        if any(is_gone(view, name) for name in (self.citation.id, *self._facts_behind(view))):
             return True
-        if self.source.startswith(_OBSERVATIONS):
+        if self.citation.id.startswith(_OBSERVATIONS):
             # It may have been rewritten since, and no longer list the fact that is going.
             facts = (note for note in view.going if note.type in FACTS_AND_OBSERVATIONS)
-            if any(view.content(fact).says(self.words) for fact in facts):
+            if any(view.content(fact).says(self.citation.quote) for fact in facts):
                 return not self._is_still_said(view)
-        if self.facts or not self.words:
+        if self.facts or not self.citation.quote:
             return False
-        return view.tombstones.has_trimmed(self.source) and not self._is_still_said(view)
+        return view.tombstones.has_trimmed(self.citation.id) and not self._is_still_said(view)
 
     def _facts_behind(self, view: View) -> list[str]:
         """Return the facts of a quoted observation: those on record, then its present ones."""
-        source = view.even_if_hidden(self.source)
+        source = view.even_if_hidden(self.citation.id)
         if source is None or source.type != OBSERVATION:
             return list(self.facts)
         return [*self.facts, *dict(view.content(source).draws_on)]
 
     def _is_still_said(self, view: View) -> bool:
         """Whether the source has the words. For a model, any of its versions will do."""
-        words, texts = self.words.removesuffix("…"), []
-        if source := view.even_if_hidden(self.source):
+        words, texts = self.citation.quote.removesuffix("…"), []
+        if source := view.even_if_hidden(self.citation.id):
             content = view.content(source)
             if content.says(words):
                 return True
             texts += [source.title, *(without_links(one.text) for one in content.passages)]
-        for file in files_of(view, self.source):
+        for file in files_of(view, self.citation.id):
             texts += [file.stored.text, *(claim.text for claim in file.claims)]
         return any(squash(words).lower() in squash(text).lower() for text in texts)
 
-    def _with_those_behind(self, view: View) -> Iterator["Quote"]:
-        """Yield this quote, and those that a quoted model's claim has in any version, at any remove."""
+    def _with_those_behind(self, view: View) -> Iterator["Provenance"]:
+        """Yield this, and those of a quoted model's claim in any version, at any remove."""
         found = [self]
-        for quote in found:  # The loop appends to this list.
-            yield quote
-            wanted = squash(quote.words.removesuffix("…"))
-            for file in files_of(view, quote.source) if wanted else ():
+        for one in found:  # The loop appends to this list.
+            yield one
+            wanted = squash(one.citation.quote.removesuffix("…"))
+            for file in files_of(view, one.citation.id) if wanted else ():
                 for claim in file.claims:
                     if wanted in squash(claim.text) or squash(claim.text) in wanted:
-                        behind = {Quote.cited(one, file.header) for one in claim.citations}
+                        behind = {self.cited(citation, file.header) for citation in claim.citations}
                         found += behind.difference(found)
 
 
-def anchors(view: View, note: Note) -> list[Quote]:
-    """Return the quotes that a model or a slow note would show if it were served."""
+def anchors(view: View, note: Note) -> list[Provenance]:
+    """Return the anchors of the quotes that a model or a slow note would show if it were served."""
     content = view.content(note)
     if note.type != MODEL:
         named = dict(content.draws_on)
         clues = re.findall(_CLUE, content.body)
-        quoted = [Quote(source, from_inert(words)) for words, source in clues if source in named]
-        return [*(Quote(source) for source, hash in named.items() if hash), *quoted]
+        quoted = [Citation(name, "") for name, hash in named.items() if hash]
+        quoted += (Citation(name, from_inert(words)) for words, name in clues if name in named)
+        return list(map(Provenance, quoted))
     if len(content.meta.get(BRANCHES, ())) > 1:  # Its text is merged from its history.
         return [quote for file in files_of(view, note.id) for quote in in_file(file)]
     cited = model_files.footnote_lines(content.body).values()
-    return [Quote.cited(citation, content.meta) for citation in cited]
+    return [Provenance.cited(citation, content.meta) for citation in cited]
 
 
-def in_file(file: ModelFile) -> list[Quote]:
-    """Return the quotes of a model's file or version."""
-    return [Quote.cited(citation, file.header) for citation in cited_text.citations(file.claims)]
+def in_file(file: ModelFile) -> list[Provenance]:
+    """Return the anchors of the quotes in a model's file or version."""
+    return [
+        Provenance.cited(citation, file.header) for citation in cited_text.citations(file.claims)
+    ]
 
 
 def is_gone(view: View, note_id: str) -> bool:

@@ -128,6 +128,6 @@ def stands_in(one_liner: str, note: Note, passage: Passage) -> bool:
 def _quotes(text: str, passage: Passage) -> bool:
     """Whether `text` is a quote from the passage, allowing for a capitalised first letter."""
     wanted = squash(text.removesuffix("…"))
-    forms = {wanted, wanted[:1].lower() + wanted[1:]}
-    texts = squash(passage.text), squash(without_links(passage.text))
-    return bool(wanted) and any(form in text for form in forms for text in texts)
+    forms = {wanted, wanted[:1].lower() + wanted[1:]} - {""}
+    unlinked = passage._replace(text=without_links(passage.text))
+    return any(passage.holds(form) or unlinked.holds(form) for form in forms)

@@ -21,11 +21,15 @@ def of_passage(note: Note, passage: Passage, kind: str = "") -> str:
     return mark(note.id, kind + squash(" ".join([note.title, *passage.headings, passage.text])))
 
 
+def of_quoted(note: Note, passage: Passage) -> str:
+    """Return the mark of a passage that a claim quotes from."""
+    return of_passage(note, passage, "quoted")
+
+
 def of_quote(view: View, note: Note, quote: str) -> set[str]:
     """Return the marks of the passages that hold a quote from an entry today."""
     passages = view.content(note).passages if note.type in ENTRY_TYPES else ()
-    holding = (passage for passage in passages if squash(quote) in squash(passage.text))
-    return {of_passage(note, passage, "quoted") for passage in holding}
+    return {of_quoted(note, passage) for passage in passages if passage.holds(quote)}
 
 
 def of_facts(view: View, note: Note) -> set[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.meanings import CHANGED, GONE
-from pensieve.bank.note import CODE, OBSERVATION, Content, Note, Passage
+from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Passage
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen, withholding
@@ -16,6 +16,7 @@ from pensieve.deps.anchor import Anchor, Change, Doubt
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation, Claim
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import count, shorten, squash
 
@@ -60,6 +61,16 @@ class Source(Anchor):
         elif note.hash not in self.hashes and not self._says_the_same(view, note):
             yield self._doubt(CHANGED, "changed")
 
+    def passages(self, view: View) -> list[Hit]:
+        """Return an entry's passages that hold its quotes: those that changed, or else all."""
+        note = view.require(self.id)
+        quotes = [one.quote for one in cited_text.citations(self.claims) if one.id == self.id]
+        hits = Hit.all_in(view, note) if self.marks and note.type in ENTRY_TYPES else []
+        cited = [hit for hit in hits if any(map(hit.passage.holds, quotes))]
+        return [
+            hit for hit in cited if seen.of_quoted(note, hit.passage) not in self.marks
+        ] or cited
+
     def _doubt(self, state: str, fate: str) -> Doubt:
         uses = count(len(self.claims), "claim cites", "claims cite")
         message = f"{self.id} {fate}, which {uses}" if self.claims else f"{self.id} {fate}"
@@ -86,11 +97,11 @@ class Source(Anchor):
 
     def _has_steps_out_of_order(self, view: View, note: Note) -> bool:
         """Whether a section of the claims quotes the note's steps in another order than it has."""
-        steps = [squash(one.text) for one in view.content(note).passages if _is_a_step(note, one)]
+        steps = [one for one in view.content(note).passages if _is_a_step(note, one)]
         places: dict[str, list[int]] = {}
         for claim in self.claims:
-            for quote in (squash(one.quote) for one in claim.citations if one.id == note.id):
-                holding = [at for at, step in enumerate(steps) if quote in step]
+            for quote in (one.quote for one in claim.citations if one.id == note.id):
+                holding = [at for at, step in enumerate(steps) if step.holds(quote)]
                 if len(holding) == 1:
                     places.setdefault(claim.section, []).append(holding[0])
         return any(own != sorted(own) for own in places.values())

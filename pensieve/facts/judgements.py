@@ -1,5 +1,7 @@
 """`judged.txt`: what readers have said about facts. It holds ids and hashes, never words.
 
+It is data, which the anchors in `seen.py` read.
+
 A statement is named by its fact's id and a hash of its words. Git merges the file by union.
 A line is one of:
 

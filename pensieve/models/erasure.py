@@ -7,7 +7,7 @@ from typing import Any
 from pensieve import deps
 from pensieve.bank.note import MODEL, Note
 from pensieve.deps import forgotten
-from pensieve.deps.forgotten import QUOTED_FACTS, Quote
+from pensieve.deps.forgotten import QUOTED_FACTS, Provenance
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, model_files
 from pensieve.formats.claims import cited_text
@@ -97,8 +97,8 @@ class Erasure:
 
     def _instead_of(self, citation: Citation, header: dict[str, Any]) -> Citation | None:
         """Return the citation that the model is to use from now on, or None if its words must go."""
-        quote = Quote.cited(citation, header)
-        return quote.from_a_fact(self._view) if any(quote.doubts(self._view)) else citation
+        origin = Provenance.cited(citation, header)
+        return origin.from_a_fact(self._view) if any(origin.doubts(self._view)) else citation
 
 
 def planned(view: View) -> Iterator[Erasure]:

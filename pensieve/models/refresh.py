@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from pensieve import deps
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import EVIDENCE_TYPES, MODEL, OBSERVATION, Note
+from pensieve.bank.meanings import GONE
+from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import open_view
+from pensieve.deps.sources import Source
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError, WorkError
@@ -107,12 +110,10 @@ def _in_old_order(model: Model, claims: Sequence[Claim], sources: Sequence[Note]
 
 def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
     """Whether `forget` may have taken something out of these sources since they were read."""
-    for source in sources if now.tombstones else ():
-        present = now.under(EVERYTHING, retired=True).get(source.id)
-        is_derived = source.type in (OBSERVATION, MODEL)
-        if present is None or (is_derived and present.hash != source.hash):
-            return True
-    return False
+    anchors = [Source(note.id, frozenset([note.hash])) for note in sources if now.tombstones]
+    derived = {note.id for note in sources if note.type in CITING_TYPES}
+    doubts = deps.doubts_of(now.under(EVERYTHING, retired=True), anchors)
+    return any(doubt.state == GONE or doubt.target in derived for doubt in doubts)
 
 
 def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:

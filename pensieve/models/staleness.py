@@ -50,17 +50,17 @@ class Verdict(Record):
         return describe(self.state, self.reasons)
 
     def broken_claims(self) -> list[Claim]:
-        """Return the claims whose source has changed, and no longer passes the citation check."""
+        """Return the claims in doubt that would be refused if they were submitted today."""
         from pensieve.models.reflect import checking
 
         view = self.view.under(self.model.require_definition().scope)
-        changed = {doubt.target for doubt in self.doubts}
+        changed, marks = {doubt.target for doubt in self.doubts}, self.model.seen()
         claims = cited_text.read(self.model.content.body)
         shaken = {one for one in cited_text.citations(claims) if one.id in changed}
-        marks = self.model.seen()
         shaken = {one for one in shaken if not sources.is_as_quoted(view, one, marks)}
-        touched = (claim for claim in claims if not shaken.isdisjoint(claim.citations))
-        return [claim for claim in touched if not checking.still_holding(view, [claim])]
+        touched = [claim for claim in claims if not shaken.isdisjoint(claim.citations)]
+        checked = checking.check(view, touched, checking.notes_cited(view, touched))
+        return [touched[fault.position] for fault in checked.faults]
 
     def changed_passages(self) -> list[tuple[Note, int]]:
         """Return the passages that made the model stale, for a reader who has its other claims.

@@ -1,4 +1,4 @@
-"""The words behind each reason why a model is stale."""
+"""The words to show beside each doubt about a model. The doubt itself says what is wrong."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,17 +6,19 @@ from functools import cached_property
 from heapq import nlargest
 from html import escape
 
-from pensieve.bank.note import CODE, MODEL, Note
+from pensieve.bank.note import MODEL, Note
+from pensieve.deps import Doubt
+from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as stored
 from pensieve.models.reading import ModelInfo
-from pensieve.models.verdict import Reason
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
 from pensieve.text.sentences import split
 
 _EXCERPTS = 2
+_IN_PLACE = "The cited words stand. Their order, heading or surroundings changed, and are now"
 _PASSAGES_PARSED = 12  # Of a source, for each text that is looked for. Parsing all would be slow.
 # A claim may open with its source's headings in bold, as models/reflect/summary.py writes them.
 _LABEL = re.compile(
@@ -58,13 +60,13 @@ class _Source:
         return [set(difference.words(passage)) for passage in self._passages]
 
 
-def of_reason(view: View, model: ModelInfo, reason: Reason) -> tuple[str, list[str]]:
-    """Return a caption and the lines of HTML that show why a reason makes the model stale."""
-    if reason.kind == "definition_changed" or str(reason.id).startswith(CODE):
+def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]]:
+    """Return a caption, and the lines of HTML that show what a doubt is about."""
+    anchor, note = doubt.anchor, view.get(doubt.target)
+    if isinstance(anchor, Settings | CodeQuote):
         return "", []  # `review` has the evidence for a source file.
-    citing = [claim for claim in cited_text.read(model.content) if reason.id in _sources(claim)]
-    note = view.get(reason.id) if reason.id else None
-    if note is None or reason.kind in ("source_removed", "code_changed"):
+    citing = [claim for claim in cited_text.read(model.content) if doubt.target in _sources(claim)]
+    if note is None or doubt.beneath:
         return "The model still says", [escape(_opening(claim)) for claim in citing]
 
     source = _Source(view, note)
@@ -72,10 +74,15 @@ def of_reason(view: View, model: ModelInfo, reason: Reason) -> tuple[str, list[s
     if lost := list(filter(source.lacks, dict.fromkeys(taken))):
         now = (difference.closest(text, source.sentences_near(text)) for text in lost)
         return "What changed in the words that it cites", list(map(difference.of_words, lost, now))
-    if reason.kind == "upstream_stale":
+    if isinstance(anchor, Upstream):
         return "", []
-    caption = "The cited words stand. The note also says" if citing else "The note says"
-    return caption, _excerpts(model, note, source.sentences_near(model.source_query))
+    cited = anchor.passages(view) if isinstance(anchor, Source) else []
+    sentences = _sentences(hit.text for hit in cited) or source.sentences_near(model.source_query)
+    added = _excerpts(model, note, sentences)
+    if cited and not (added and model.engine == "extractive"):  # Only a draft has the old text.
+        placed = (markdown.plain(f"{hit.heading}: {hit.text}") for hit in cited)
+        return _IN_PLACE, list(map(escape, placed))
+    return "The cited words stand. The note also says" if citing else "The note says", added
 
 
 def _excerpts(model: ModelInfo, note: Note, sentences: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pensieve.bank.note import Note
 from pensieve.formats.claims import cited_text
-from pensieve.models import history, reading
+from pensieve.models import history, reading, staleness
 from pensieve.models import model as stored
 from pensieve.page import causes, difference, markdown
 from pensieve.page.links import Links
@@ -44,10 +44,10 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     model = stored.load(view, note)
     info = reading.info(view, model)
     reasons: list[ShownReason] = []
-    for reason in info.reasons:
+    for doubt in staleness.verdict(view, model).doubts:
         is_explained = len(reasons) < _EXPLAINED
-        caption, lines = causes.of_reason(view, info, reason) if is_explained else ("", [])
-        reasons.append(ShownReason(reason.id, reason.message, caption, lines))
+        caption, lines = causes.of_doubt(view, info, doubt) if is_explained else ("", [])
+        reasons.append(ShownReason(doubt.target or None, doubt.message, caption, lines))
     return ShownModel(
         query=info.source_query,
         state=info.state,

@@ -6,6 +6,7 @@ import pytest
 
 from tests.code.pinned import ID, NET, change, with_a_pinned_note
 from tests.fake_api import claim
+from tests.page.test_page_contents import shown
 
 QUERY = "How is the kiln fired?"
 
@@ -86,3 +87,33 @@ def test_what_is_remembered_of_a_citation_with_no_pin_follows_its_file(project, 
     assert in_doubt(project) == ["timeout"]
     project.write("config.toml", '[check]\nignore = ["code_drift"]\n')
     assert in_doubt(project) == []
+
+
+STEPS = "## Steps\n\n1. Load the kiln with dry pots.\n\n2. Heat the kiln to 900 degrees."
+
+
+@pytest.mark.parametrize(
+    ("edited", "first_line"),
+    [
+        (
+            "## Steps\n\n1. Heat the kiln to 900 degrees.\n\n2. Load the kiln with dry pots.",
+            "Steps: 1. Heat the kiln",
+        ),
+        (
+            STEPS.replace("Steps", "Former steps"),
+            "Former steps: 1. Load the kiln",
+        ),
+    ],
+)
+def test_a_new_order_or_heading_is_shown_as_the_cause(project, edited, first_line):
+    project.note("pipelines/kiln", f"# Firing the kiln\n\n{STEPS}\n\n3. Cool the kiln for a day.")
+    project.api.models.create("Kiln", QUERY, id="m", wait=True)
+    quotes = ("Load the kiln with dry pots.", "Heat the kiln to 900 degrees.")
+    claims = [claim(quote, "pipelines/kiln", quote) for quote in quotes]
+    project.api.models.submit("m", {"basis": project.api.models.brief("m").basis, "claims": claims})
+    project.replace("pipelines/kiln.md", STEPS, edited)
+    (reason,) = shown(project, "models/m")["model"]["reasons"]
+    assert reason["message"] == "pipelines/kiln changed, which 2 claims cite"
+    assert reason["message"] in project.run("check", code=1).stdout
+    assert "order, heading or surroundings" in reason["caption"]
+    assert first_line in reason["lines"][0]

@@ -80,7 +80,8 @@ def is_removed(view: View, route: Route) -> bool:
 
 def quotes_forgotten_words(view: View, route: Route) -> bool:
     """Whether a learned row has words from its entry that rest on something forgotten."""
-    from pensieve.deps.forgotten import Quote
+    from pensieve.deps.forgotten import Provenance
+    from pensieve.formats.claims.cited_text import Citation
 
     quotes = route.one_liner.split(" → ")  # 0.2.0 joined a lead-in and its item so.
     note = view.even_if_hidden(route.entry)
@@ -89,7 +90,8 @@ def quotes_forgotten_words(view: View, route: Route) -> bool:
         headings = (passages.heading_of(note, one) for one in view.content(note).passages)
         if route.heading not in headings:
             quotes.append(route.heading)
-    return bool(deps.doubts_of(view, (Quote(route.entry, words) for words in quotes)))
+    anchors = (Provenance(Citation(route.entry, words)) for words in quotes)
+    return bool(deps.first_doubt(view, anchors))
 
 
 def _awaits_a_sweep(view: View, route: Route) -> bool:

@@ -1,6 +1,6 @@
 """The checks between a writer's claims and an answer, whoever wrote them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes
@@ -37,11 +37,6 @@ def check(
     sources |= {note.id: view.content(note) for note in notes}
     sources |= {hit.id: hit.view.content(hit.note) for hit in borrowed}
     return citations.check(claims, sources)
-
-
-def still_holding(view: View, claims: Sequence[Claim]) -> list[Claim]:
-    """Return the claims whose sources still exist, are in scope, and have the quoted words."""
-    return check(view, claims, notes_cited(view, claims)).claims
 
 
 def notes_cited(view: View, claims: Iterable[Claim]) -> list[Note]:
