@@ -90,8 +90,6 @@ _OF_A_NOTE = {
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING, _CODE),
     # Of an observation. See deps/withholding.py.
     ("statement", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
-    ("statement", DAMAGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
-    ("statement", UNSURE): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
     # Of a model's or an observation's claim. See deps/sources.py.
     ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
     # Of a model, a slow note or a route. See deps/forgotten.py.
@@ -117,6 +115,7 @@ MEANINGS = _OF_A_NOTE | {
     ("source", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
     ("source", GONE): Meaning("source_removed", OUTDATES, REWRITE),
     ("model", CHANGED): Meaning("upstream_stale", OUTDATES, REWRITE),
+    ("model", UNSURE): Meaning("upstream_stale", OUTDATES, REWRITE),  # Unchanged, but stale itself.
     ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
     ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
     ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.

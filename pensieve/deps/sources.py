@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
-from pensieve.bank.meanings import CHANGED, GONE
+from pensieve.bank.meanings import CHANGED, GONE, UNSURE
 from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Passage
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
@@ -117,7 +117,7 @@ class Upstream(Source):
         if view.require(self.id).hash not in self.hashes:
             yield self._doubt(CHANGED, "changed")
         elif not self.is_fresh():
-            yield self._doubt(CHANGED, "is stale")
+            yield self._doubt(UNSURE, "is stale")
 
 
 class CodeQuote(Anchor):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.meanings import CHANGED, DAMAGED, UNSURE, WITHHOLDS
+from pensieve.bank.meanings import CHANGED, WITHHOLDS
 from pensieve.bank.note import Note
 from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.deps.anchor import Anchor, Doubt, doubts_of
@@ -26,20 +26,23 @@ class Statements(Anchor):
     observation: Note
 
     def doubts(self, view: View) -> Iterator[Doubt]:
+        if not self._holds(view):
+            yield Doubt(self, CHANGED, self.observation.id, OUTDATED)
+
+    def _holds(self, view: View) -> bool:
         note, content = self.observation, view.content(self.observation)
-        if note.path in _conflicted(view):
-            yield Doubt(self, DAMAGED, note.id, OUTDATED)
-        facts = []
+        if any(problem.path == note.path for problem in view.problems("merge_conflict")):
+            return False
+        replaced: set[str] = set()
         for name, recorded in content.draws_on:
             fact = view.get(name)
-            if fact and (fact.hash, fact.tags) == (recorded, note.tags):
-                facts.append(fact)
-            else:
-                yield Doubt(self, CHANGED, name, OUTDATED)
-        for past in content.meta["guessed_pasts"]:  # See formats/migrations.py.
-            links = (link for fact in facts for link in view.content(fact).links)
-            if not any(link.kind == "replaces" and link.target in past for link in links):
-                yield Doubt(self, UNSURE, note.id, OUTDATED)
+            if fact is None or (fact.hash, fact.tags) != (recorded, note.tags):
+                return False
+            if content.meta["guessed_pasts"]:  # See formats/migrations.py.
+                replaced |= {
+                    one.target for one in view.content(fact).links if one.kind == "replaces"
+                }
+        return all(map(replaced.intersection, content.meta["guessed_pasts"]))
 
 
 @contextmanager
@@ -82,13 +85,6 @@ def _withholds(view: View, anchors: Iterable[Anchor]) -> bool:
 
 def _is_outdated(view: View, observation: Note) -> bool:
     return _withholds(view, [Statements(observation)])
-
-
-def _conflicted(view: View) -> set[str]:
-    """Return the paths of the files that have a merge conflict."""
-    return view.moment.once(
-        "conflicted", lambda: {problem.path for problem in view.problems("merge_conflict")}
-    )
 
 
 def _with_forgotten_words(view: View) -> list[Note]:

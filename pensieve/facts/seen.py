@@ -14,6 +14,7 @@ from pensieve.facts import histories, judgements, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
@@ -90,13 +91,13 @@ def in_histories(view: View, shown: Iterable[FactHistory]) -> Doubt | None:
     return first_doubt(view, map(Compared, relied_on))
 
 
-def in_passages(view: View, places: Iterable[tuple[str | None, int | None]]) -> Doubt | None:
-    """Like `in_histories`, for passages given by a note's id and a line. Entries are passed over."""
+def in_hits(view: View, hits: Iterable[Hit]) -> Doubt | None:
+    """Like `in_histories`, for the statements that some hits quote. Entries are passed over."""
     quoted: list[Statement] = []
-    for note_id, line in places:
-        note = view.get(note_id or "")
+    for hit in hits:
+        note = view.get(hit.note.id)
         if note and note.type in FACT_TYPES:
-            for passage in (one for one in view.content(note).passages if one.line == line):
+            for passage in (one for one in view.content(note).passages if one.line == hit.line):
                 quoted += statements.of_passage(view, note, passage)
         elif note and note.type == OBSERVATION:
             quoted += (history.latest for history in histories.of_observation(view, note))

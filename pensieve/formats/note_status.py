@@ -1,4 +1,7 @@
-"""Reading a note's status (retired, proposed, draft) and the records that it supersedes."""
+"""Reading a note's status (retired, proposed, draft) and the records that it supersedes.
+
+A person states these, so they are data: no doubt arises here, and anchors read the result.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

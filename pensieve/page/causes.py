@@ -6,12 +6,11 @@ from functools import cached_property
 from heapq import nlargest
 from html import escape
 
-from pensieve.bank.note import MODEL, Note
+from pensieve.bank.note import Note
 from pensieve.deps import Doubt
 from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import model as stored
 from pensieve.models.reading import ModelInfo
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
@@ -31,12 +30,8 @@ class _Source:
     """The present text of a model's source."""
 
     def __init__(self, view: View, note: Note) -> None:
-        if note.type == MODEL:
-            self._body = stored.load(view, note).text
-            self._passages = [claim.text for claim in cited_text.read(self._body)]
-        else:
-            self._body = view.content(note).body
-            self._passages = [passage.text for passage in view.content(note).passages]
+        self._body = view.content(note).body
+        self._passages = [passage.text for passage in view.content(note).passages]
 
     def lacks(self, text: str) -> bool:
         """Whether the text is nowhere in the source, with or without its markup."""

@@ -7,7 +7,7 @@ from itertools import chain
 from pensieve import deps
 from pensieve.answer.routes import store, table, wrong
 from pensieve.bank import files, git
-from pensieve.bank.meanings import NEW_EVIDENCE, STALE_NOTE
+from pensieve.bank.meanings import NEW_EVIDENCE, STALE_NOTE, UNSURE
 from pensieve.bank.note import MODEL, OBSERVATION, Content, Note, id_of
 from pensieve.bank.scope import EVERYTHING
 from pensieve.code.changed_lines import FileChange
@@ -214,16 +214,14 @@ def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
         if confirm := verdict.confirmation():
             message += f", or if it still holds, `{confirm.command(view)}`"
         one = finding(view, f"{verdict.state}_model", model.note, 1, f"{message}.")
-        faults = [doubt.message for doubt in verdict.doubts if _is_a_fault(view, doubt)]
+        faults = [doubt.message for doubt in verdict.doubts if _is_a_fault(doubt)]
         faults += [PENDING] if verdict.state == PENDING else []
         yield one, {_Cause(one.kind, one.id, fault) for fault in faults}
 
 
-def _is_a_fault(view: View, doubt: Doubt) -> bool:
+def _is_a_fault(doubt: Doubt) -> bool:
     """Whether what a model rests on has changed. An unchanged, stale model answers for itself."""
-    if isinstance(doubt.anchor, sources.Upstream):
-        return view.under(EVERYTHING).require(doubt.target).hash not in doubt.anchor.hashes
-    return doubt.meaning.name != NEW_EVIDENCE
+    return doubt.state != UNSURE and doubt.meaning.name != NEW_EVIDENCE
 
 
 def _edited_claims(view: View, model: Model) -> Iterator[Finding]:

@@ -45,6 +45,6 @@ def _is_worth_confirming(question: Question, found: Briefing, first: Hit) -> boo
         return False
     if first.is_of_an_entry:
         return True
-    from pensieve.answer.ask import by_time
+    from pensieve.facts import seen
 
-    return not by_time.awaits_a_reader(found.view, found.known)
+    return not seen.in_hits(found.view, found.known)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from pensieve.facts import fact_matches, histories, seen
+from pensieve.facts import fact_matches, histories
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.statements import Statement
 from pensieve.formats import roles
@@ -46,11 +46,6 @@ def as_they_stand(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
         return of_histories(view, histories.of_observation(view, hits[0].note))
     said = fact_matches.statements_in_all(ranker, hits)
     return of_histories(view, histories.of_statements(view, said))
-
-
-def awaits_a_reader(view: View, hits: Sequence[Hit]) -> bool:
-    """Whether a later fact may have ended one of these, and no reader has judged the two."""
-    return seen.in_passages(view, ((hit.note.id, hit.line) for hit in hits)) is not None
 
 
 def by_period(view: View, found: Sequence[Statement], most_facts: int) -> tuple[list[Hit], bool]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from pensieve.answer.ask import briefing, by_time, system2
+from pensieve.answer.ask import briefing, system2
 from pensieve.answer.ask.answer import Briefing, Remark
 from pensieve.answer.ask.budget import CALL, Refused
 from pensieve.answer.ask.exploration import Exploration
@@ -13,6 +13,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
+from pensieve.facts import seen
 from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect.excerpts import by_note, described, within
@@ -66,7 +67,7 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
     ]
     known_hits = _hits(run, known.claims)
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
-    if by_time.awaits_a_reader(run.view, known_hits):
+    if seen.in_hits(run.view, known_hits):
         answered = False  # The LLM saw only the facts that it looked up.
     gaps = [Remark(one_line(text)) for text in reply["explore"]]
     if not cited and not gaps:
