@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import defaultdict
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -24,15 +25,20 @@ _TARGET = 2.0
 
 def sentences(count: int, subject: str, seed: int) -> list[str]:
     """Return invented statements whose words are as unevenly common as those of real text."""
-    chance = random.Random(0)
-    words = [
-        "".join(chance.choices("bdfgklmnprstvz", k=2)) + "a" + _name(chance) for _ in range(4000)
-    ]
+    words = _vocabulary()
     weights = [1 / rank for rank in range(1, len(words) + 1)]
-    chance.seed(seed)
+    chance = random.Random(seed)
     return [
         f"{subject} {chance.choice(_VERBS)} the {' '.join(chance.choices(words, weights, k=5))}."
         for _ in range(count)
+    ]
+
+
+@cache
+def _vocabulary() -> list[str]:
+    chance = random.Random(0)
+    return [
+        "".join(chance.choices("bdfgklmnprstvz", k=2)) + "a" + _name(chance) for _ in range(4000)
     ]
 
 
