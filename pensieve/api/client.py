@@ -56,7 +56,7 @@ class _UsersBanks:
 
 
 class Pensieve:
-    """Every call reconciles with the disk first. It holds nothing open; threads may share it."""
+    """Every call reconciles with the disk first. It needs no closing; threads may share it."""
 
     banks = _UsersBanks()
 
@@ -81,7 +81,7 @@ class Pensieve:
         bank = Context.anywhere(path, Listener()).bank.reloaded()
         context = Context(bank, retired=include_retired, layers=layers)
         context.layer_roots()  # It raises if there is no bank at all.
-        return cls(context.narrowed(tags, match, where))
+        return cls(context.narrowed(tags, match, where).for_many_calls())
 
     @classmethod
     def open_personal(cls) -> Pensieve:
@@ -100,7 +100,7 @@ class Pensieve:
 
         context = Context.placed(path, Listener())
         context.run(lambda bank: setup.init(bank, include=include))
-        return cls(context)
+        return cls(context.for_many_calls())
 
     @property
     def path(self) -> Path:
@@ -193,14 +193,16 @@ class Pensieve:
             found = answers.ask(views, question, options)
             return quoted.answer(found, views[0].question(question).language)
 
-        return self._context.read_each(ask)
+        with self._context.turn(calls_an_llm=engine is not None):
+            return self._context.read_each(ask)
 
     def facts(self, *, max_tokens: int = 2048) -> Facts:
         """The facts that hold now in the scope, dated, newest first. It never calls an LLM."""
         from pensieve.api.facts import listing
 
         max_tokens = in_range(max_tokens, 32, 32_768, "max_tokens")
-        return self._context.read_each(lambda views: listing(views, max_tokens))
+        with self._context.turn():
+            return self._context.read_each(lambda views: listing(views, max_tokens))
 
     def retain(
         self,
@@ -270,7 +272,8 @@ class Pensieve:
             extractor = choice if extract else None
             return retain.retain(bank, scope, facts, extractor, skip_forgotten=skip_forgotten)
 
-        return [personal_bank.shown(context, result) for result in context.run(store)]
+        with self._context.turn(calls_an_llm=extract):
+            return [personal_bank.shown(context, result) for result in context.run(store)]
 
     def capture(
         self,

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -29,6 +29,7 @@ class Context(Record):
     hurried: bool = False  # Raise `index.IndexNotReady` in place of waiting for much to be indexed.
     layers: bool = True  # Whether `read_each` takes in the user's other banks.
     is_personal: bool = False  # Whether it is the personal bank, as reached from a project.
+    is_long_lived: bool = False  # Whether it serves a program, and not a single command.
 
     @classmethod
     def find(cls, path: str | None, listener: Listener) -> "Context":
@@ -82,6 +83,19 @@ class Context(Record):
         if not scope.filters:
             return self
         return self._replace(scope=scope.within(self.scope or scopes.EVERYTHING))
+
+    def for_many_calls(self) -> "Context":
+        """Return a copy for a process that stays, and that may have threads."""
+        index.expect_many_calls()
+        return self._replace(is_long_lived=True)
+
+    def turn(self, *, calls_an_llm: bool = False) -> AbstractContextManager[None]:
+        """Return this thread's turn at a call. One that would mostly wait needs none."""
+        if calls_an_llm or not self.is_long_lived:
+            return nullcontext()
+        from pensieve.api import turns
+
+        return turns.turn()
 
     def unscoped(self) -> "Context":
         return self._replace(scope=scopes.EVERYTHING)

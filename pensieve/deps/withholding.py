@@ -58,7 +58,7 @@ def open_view(
 
     A caller that has just had a view may name the `only` files that it has written since.
     """
-    with closing(index.connect(bank, _is_outdated, hurried=hurried, only=only)) as db:
+    with closing(index.connect(bank, _is_outdated, scope, hurried=hurried, only=only)) as db:
         view = View(bank, db, scope, retired)
         _warn_of_unreadable(view)
         yield _without_forgotten_words(view)

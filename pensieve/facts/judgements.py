@@ -15,7 +15,7 @@ A mark is a hash of a name.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from pensieve.bank import attributes, files
@@ -69,7 +69,7 @@ def fact_of(name: str) -> str:
 def of(view: View) -> "Judgements":
     """Return the bank's judgements, which are read once for each snapshot."""
     if view.moment.judgements is None:
-        view.moment.judgements = Judgements(_stored(view.bank).text)
+        view.moment.judgements = _parsed(_stored(view.bank).text)
     judgements: Judgements = view.moment.judgements
     return judgements
 
@@ -125,6 +125,14 @@ class Judgements:
         mark = mark_of(name) if name else _SAW
         return list(filter(None, (_sitting_in(line) for line in self._lines if mark in line)))
 
+    def sittings_by_mark(self, name: str = "") -> Mapping[str, Sequence[int]]:
+        """Number the `sittings` of `name`, and return the numbers of those that have each mark."""
+        return _numbered(self.sittings(name)) if name else self._all_by_mark
+
+    @cached_property
+    def _all_by_mark(self) -> Mapping[str, Sequence[int]]:
+        return _numbered(self.sittings())
+
     @cached_property
     def read_among_its_tags(self) -> dict[str, str]:
         """The reader of each statement that has a `read by` line, by the statement's name."""
@@ -161,6 +169,20 @@ class Judgements:
                 if tie.later not in found:
                     found.append(tie.later)
         return found[1:]
+
+
+@lru_cache(maxsize=4)
+def _parsed(text: str) -> Judgements:
+    """Parse the file's text, which a running process does again only when it differs."""
+    return Judgements(text)
+
+
+def _numbered(sittings: Iterable[Sitting]) -> Mapping[str, Sequence[int]]:
+    by_mark: dict[str, list[int]] = defaultdict(list)
+    for number, sitting in enumerate(sittings):
+        for mark in sitting.marks:
+            by_mark[mark].append(number)
+    return by_mark
 
 
 def _tie_in(line: str) -> Tie | None:

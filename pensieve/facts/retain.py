@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import FACT_TYPES, Note, id_of
-from pensieve.bank.scope import Scope
+from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.deps import open_view
 from pensieve.engines.choice import Choice
 from pensieve.errors import InputError
@@ -52,10 +52,10 @@ def retain(
     facts = [fact._replace(tags=scope.tags_to_write(fact.tags)) for fact in facts]
     # Extract before taking the lock, which is never held across an engine call.
     bodies = _extracted(bank, facts, extractor, skip_forgotten) if extractor else {}
-    with bank.writing(), open_view(bank) as view:
+    with bank.writing(), open_view(bank, scope) as scoped:
+        view = scoped.under(EVERYTHING)
         author, is_import = extractor.name if extractor else "", len(facts) > 1
         writer = _Writer(view, bodies, author, skip_forgotten=skip_forgotten, is_import=is_import)
-        scoped = view.under(scope)
         facts = [fact if writer.skips(fact) else _resolved(scoped, fact) for fact in facts]
         results = []
         for done, fact in enumerate(_last_versions(facts), 1):
@@ -225,7 +225,7 @@ def _retained(path: str, ends: Sequence[str], *, created: bool, replaced: bool =
 
 def _resolved(view: View, fact: Fact) -> Fact:
     """Check the fact's `replaces` and expand them to full ids. `view` has the caller's scope."""
-    versions = earlier_versions(view.under(Scope()), fact)
+    versions = earlier_versions(view.under(EVERYTHING), fact)
     if versions and not view.scope.admits(fact.tags):
         raise fact.refusal(
             f"The document id {fact.document_id!r} is in use outside this scope. Choose another."

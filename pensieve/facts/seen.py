@@ -3,7 +3,6 @@
 A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -70,10 +69,7 @@ class Sittings:
     def __init__(self, view: View, only_of: str = "") -> None:
         """With `only_of`, it knows only the sittings of the statement with that name."""
         self._judged = judgements.of(view)
-        self._by_mark: dict[str, list[int]] = defaultdict(list)
-        for number, sitting in enumerate(self._judged.sittings(only_of)):
-            for mark in sitting.marks:
-                self._by_mark[mark].append(number)
+        self._by_mark = self._judged.sittings_by_mark(only_of)
 
     def of(self, statement: Statement) -> frozenset[Hashable]:
         name = statement.name

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 from pensieve import __version__
 from pensieve.bank.folder import Bank, Busy
 from pensieve.bank.note import ENDINGS
+from pensieve.bank.scope import EVERYTHING, Scope
 from pensieve.search import schema
 from pensieve.search.manifest import Manifest
 from pensieve.search.view import Judge
@@ -18,14 +20,27 @@ FILE = "index.sqlite"
 _WAIT_SECONDS = 300
 _HURRIED_WAIT_SECONDS = 0.3
 _HURRIED_BYTES = 600_000  # The most that a hurried caller will index.
+_FEW_PATHS = 500  # Looking at so many takes about 2 ms.
+_keeps_marks = False
 
 
 class IndexNotReady(Busy):
     """The index needs more work than a hurried caller can wait for."""
 
 
+def expect_many_calls() -> None:
+    """Let this process keep what it learns of the files from one call to the next."""
+    global _keeps_marks
+    _keeps_marks = sys.platform == "linux"
+
+
 def connect(
-    bank: Bank, judge: Judge, *, hurried: bool = False, only: Sequence[str] | None = None
+    bank: Bank,
+    judge: Judge,
+    scope: Scope,
+    *,
+    hurried: bool = False,
+    only: Sequence[str] | None = None,
 ) -> sqlite3.Connection:
     """Open the index, bring it up to date, and start a read transaction for a stable snapshot.
 
@@ -34,7 +49,8 @@ def connect(
     for _ in range(2):
         try:
             path = bank.state(FILE)
-            db = _reconciled(_open(path, hurried), bank, judge, _identity(path), hurried, only)
+            db = _open(path, hurried)
+            _reconciled(db, bank, judge, _identity(path), hurried, scope, only)
             return _with_warnings(db, bank)
         except OSError:
             break
@@ -127,6 +143,7 @@ def _reconciled(
     judge: Judge,
     identity: str,
     hurried: bool,
+    scope: Scope = EVERYTHING,
     only: Sequence[str] | None = None,
 ) -> sqlite3.Connection:
     """Return `db`, up to date and in a read transaction. It is closed if that fails."""
@@ -136,16 +153,27 @@ def _reconciled(
         if meta and meta.get("identity") != identity:
             raise sqlite3.DatabaseError("The index is from another version or another place.")
         manifest = _manifest(meta, bank)
-        changes = manifest.changes(bank) if manifest and only is None else list(only or ())
+        changes = list(only or ())
+        if manifest and only is None:
+            changes = _changes(db, bank, manifest, scope)
         if manifest is None or changes:
             db.execute("COMMIT")
-            _update(db, bank, judge, identity, hurried, manifest, changes)
+            _update(db, bank, judge, identity, hurried, scope, manifest, changes)
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM meta").fetchone()
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _changes(db: sqlite3.Connection, bank: Bank, manifest: Manifest, scope: Scope) -> list[str]:
+    """Return the manifest's paths that have changed on disk."""
+    if _keeps_marks and scope.filters and manifest.is_plain and manifest.size > _FEW_PATHS:
+        from pensieve.search import kept_marks
+
+        return kept_marks.changes(bank, manifest, db, scope)
+    return manifest.changes(bank)
 
 
 def _sources(bank: Bank) -> str:
@@ -170,6 +198,7 @@ def _update(
     judge: Judge,
     identity: str,
     hurried: bool,
+    scope: Scope,
     compared: Manifest | None,
     changes: list[str],
 ) -> None:
@@ -188,9 +217,8 @@ def _update(
     if manifest is None:
         scan = Scan.whole(bank)
     else:
-        scan = Scan.since(
-            bank, manifest, changes if manifest == compared else manifest.changes(bank)
-        )
+        changes = changes if manifest == compared else _changes(db, bank, manifest, scope)
+        scan = Scan.since(bank, manifest, changes)
     found = update.differences(db, scan)
     if hurried and found.work > _HURRIED_BYTES:
         raise IndexNotReady("The index is being built.")

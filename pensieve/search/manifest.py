@@ -2,7 +2,9 @@
 
 import os
 from array import array
-from operator import attrgetter
+from collections.abc import Iterable
+from itertools import compress
+from operator import attrgetter, ne
 from pathlib import Path
 
 from pensieve.bank.folder import Bank
@@ -29,17 +31,47 @@ class Manifest(Record):
     def of(cls, marks: dict[str, int], *, is_plain: bool) -> "Manifest":
         return cls(os.fsencode("\0".join(marks)), array("q", marks.values()).tobytes(), is_plain)
 
+    @property
+    def size(self) -> int:
+        return len(self.marks) // 8
+
     def as_dict(self) -> dict[str, int]:
         return dict(zip(os.fsdecode(self.paths).split("\0"), array("q", self.marks), strict=True))
+
+    def without(self, names: Iterable[str]) -> "Manifest":
+        """Return it with a few paths left out. That is far quicker than `as_dict` and `of`."""
+        paths, marks = b"\0" + self.paths + b"\0", self.marks
+        for name in names:
+            before, found, after = paths.partition(b"\0" + os.fsencode(name) + b"\0")
+            if found:
+                start = 8 * before.count(b"\0")
+                paths, marks = before + b"\0" + after, marks[:start] + marks[start + 8 :]
+        return Manifest(paths[1:-1], marks, self.is_plain)
+
+    def joined(self, other: "Manifest") -> "Manifest":
+        """Return it with another's paths after its own."""
+        paths = b"\0".join(filter(None, (self.paths, other.paths)))
+        return Manifest(paths, self.marks + other.marks, self.is_plain and other.is_plain)
 
     def changes(self, bank: Bank) -> list[str]:
         """Return the paths that have changed since the scan, at the cost of one `stat` each."""
         paths = self.paths.split(b"\0")
-        now = _marks(bank.root, paths)
+        return self.differing(paths, _marks(bank.root, paths))
+
+    def differing(self, paths: list[bytes], now: bytes) -> list[str]:
+        """Given all its paths and their present marks, return the paths whose marks differ."""
         if now == self.marks:
             return []
-        compared = zip(paths, array("q", self.marks), array("q", now), strict=True)
-        return [os.fsdecode(path) for path, before, after in compared if before != after]
+        differs = map(ne, array("q", self.marks), array("q", now))
+        return list(map(os.fsdecode, compress(paths, differs)))
+
+
+def mark_of(path: bytes, folder: int | None = None) -> int:
+    """Return the hash of a path's present version. `folder` is a descriptor that it starts from."""
+    try:
+        return hash(version_of(os.stat(path, dir_fd=folder)))
+    except OSError:
+        return _MISSING
 
 
 def _marks(root: Path, paths: list[bytes]) -> bytes:
@@ -47,12 +79,7 @@ def _marks(root: Path, paths: list[bytes]) -> bytes:
     folder = os.open(root, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
     if folder is None:
         paths = [os.path.join(os.fsencode(root), path) for path in paths]
-    found = []
-    for path in paths:
-        try:
-            found.append(hash(version_of(os.stat(path, dir_fd=folder))))
-        except OSError:
-            found.append(_MISSING)
+    found = [mark_of(path, folder) for path in paths]
     if folder is not None:
         os.close(folder)
     return array("q", found).tobytes()

@@ -2,15 +2,50 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any, TypeVar, cast
 
 from pensieve.bank.folder import Bank
+from pensieve.bank.scope import Scope
 from pensieve.bank.tombstones import Tombstones
 from pensieve.search import schema
+from pensieve.search.note_terms import NoteTerms
 
 T = TypeVar("T")
+# Of all passages. Copying one takes as long as a question spends on passing over six others, and a
+# hook asks for much less.
+_SMALL_SHARE = 1 / 50
+_table_numbers = count()
+
+
+class ScopedTables:
+    """Temporary tables that keep a scope's queries from reading the notes outside it."""
+
+    def __init__(self, db: sqlite3.Connection, tag_sets: Sequence[str]) -> None:
+        self._db, self._number = db, next(_table_numbers)
+        self.tags = f"tags_{self._number}"  # The name of the table of those sets.
+        db.execute(f"CREATE TEMP TABLE {self.tags}(tags TEXT PRIMARY KEY) WITHOUT ROWID")
+        db.executemany(f"INSERT INTO {self.tags} VALUES (?)", zip(tag_sets))
+
+    @cached_property
+    def passages(self) -> str:
+        """The name of the full-text table to search: the bank's, or one of a small scope's own."""
+        sizes = f"SELECT total(parts * (tags IN {self.tags})), total(parts) FROM totals"
+        own, whole = self._db.execute(sizes).fetchone()
+        if own > whole * _SMALL_SHARE:
+            return "passages"
+        name = f"passages_{self._number}"
+        self._db.execute(schema.FULL_TEXT.format(f"temp.{name}"))
+        query = f"""SELECT note, packed FROM notes CROSS JOIN terms ON note = row
+                    WHERE tags IN {self.tags} ORDER BY row"""
+        for row, packed in self._db.execute(query).fetchall():
+            self._db.executemany(
+                f"INSERT INTO {name}(rowid, node, body) VALUES (?, ?, ?)",
+                schema.numbered(row, NoteTerms(schema.unpack(packed)).rows()),
+            )
+        return name
 
 
 class Moment:
@@ -20,7 +55,6 @@ class Moment:
         self.started = time.time_ns()  # Nothing that it holds was read before this.
         self._bank = bank
         self._types: set[str] | None = None
-        self._tag_sets: list[str] | None = None
         self._results: dict[Hashable, object] = {}
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.judgements: Any = None  # See facts/judgements.py.
@@ -36,11 +70,15 @@ class Moment:
     def tombstones(self) -> Tombstones:
         return Tombstones(self._bank)
 
-    def tag_sets(self, db: sqlite3.Connection) -> Iterator[tuple[str, ...] | None]:
-        """Yield each set of tags that a note has."""
-        if self._tag_sets is None:
-            self._tag_sets = [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
-        return map(schema.unpack_tags, self._tag_sets)
+    def tables(self, db: sqlite3.Connection, scope: Scope) -> ScopedTables | None:
+        """Return the tables for a scope, or None if it hides no note."""
+        if not scope.filters:
+            return None
+        present = self.once("tag sets", lambda: schema.tag_sets(db))
+        admitted = self.once(("admitted", scope), lambda: schema.admitted(scope, present))
+        if len(admitted) == len(present):
+            return None
+        return self.once(("tables", *admitted), lambda: ScopedTables(db, admitted))
 
     def types(self, db: sqlite3.Connection) -> set[str]:
         """Return each type that a note has."""

@@ -25,6 +25,7 @@ _INSTALLED = ("site-packages", "bower_components")  # Also skipped among the pro
 _GITIGNORE = ".gitignore"
 _ROOT = "./"
 _DEEPEST = 100
+_FEW_CHANGES = 10
 
 
 class _Refused(Exception):
@@ -46,6 +47,7 @@ class Scan:
         self._to_project = Path(os.path.relpath(bank.project, bank.root)).as_posix() + "/"
         self._started = time.time_ns()
         self._marks: dict[str, int] = {}
+        self._untouched = Manifest.of({}, is_plain=True)  # What is not worth putting in `_marks`.
         self._listed: set[str] = set()
         self._is_plain = True
         self._must_repeat = False
@@ -76,7 +78,10 @@ class Scan:
         """Rescan only the paths in `changes`, or everything if that would not be safe."""
         if manifest.is_plain:
             scan = cls(bank)
-            scan._marks = manifest.as_dict()
+            if len(changes) <= _FEW_CHANGES and all(map(_is_a_banks_note, changes)):
+                scan._untouched = manifest.without(changes)
+            else:
+                scan._marks = manifest.as_dict()
             scan._revisit(changes)
             if scan._is_plain:
                 return scan
@@ -85,7 +90,7 @@ class Scan:
     @property
     def manifest(self) -> Manifest:
         marks = self._marks | {_ROOT: UNSETTLED} if self._must_repeat else self._marks
-        return Manifest.of(marks, is_plain=self._is_plain)
+        return self._untouched.joined(Manifest.of(marks, is_plain=self._is_plain))
 
     @property
     def doc_folders(self) -> list[str]:
@@ -347,6 +352,10 @@ class Scan:
         if near.startswith("../"):
             return INCLUDED + near.removeprefix(self._to_project)
         return near.removeprefix(_ROOT)
+
+
+def _is_a_banks_note(near: str) -> bool:
+    return not (near.startswith("../") or _is_folder(near))
 
 
 def _is_folder(name: str) -> bool:

@@ -4,17 +4,18 @@ import json
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import starmap
 from typing import Any
 
 from pensieve.bank import note as n
 from pensieve.bank.files import digest
 from pensieve.bank.note import CodeRef, Content, Link, Note, Passage, Pin
+from pensieve.bank.scope import Scope
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 18
+SCHEMA = 19
 # WITHHELD marks the second of two notes with one id, or an observation that a doubt withholds.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -46,7 +47,8 @@ TABLES = (
     # What an observation quotes from each fact, squashed. Empty: it may be about any of its words.
     "quotes(note INT, id TEXT, quote TEXT)",
     # Sums over `notes`, which spare a reader from counting.
-    "totals(type TEXT, standing INT, language TEXT, tags TEXT, notes INT, parts INT, length INT)",
+    """totals(tags TEXT, type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT,
+              PRIMARY KEY (tags, type, standing, language)) WITHOUT ROWID""",
 )
 OF_A_NOTE = (
     "contents",
@@ -67,7 +69,8 @@ INDEXES = (
     "notes(key)",
     "notes(date, moment) WHERE key != ''",  # Of facts. A query must repeat the condition.
     "notes(standing) WHERE standing > 0",  # A query must repeat the condition to use it.
-    "notes(type, standing, language, tags, length, parts)",
+    "notes(type, tags)",
+    "notes(tags)",
     "links(note)",
     "links(slug)",
     "links(kind)",
@@ -83,8 +86,18 @@ INDEXES = (
     "quotes(id, quote)",
     "problems(path)",
 )
+_COUNT = """INSERT INTO totals
+            VALUES (new.tags, new.type, new.standing, new.language, 1, new.parts, new.length)
+            ON CONFLICT (tags, type, standing, language) DO UPDATE
+            SET notes = notes + 1, parts = parts + new.parts, length = length + new.length;"""
+_ITS_TOTAL = "(tags, type, standing, language) = (old.tags, old.type, old.standing, old.language)"
+_UNCOUNT = f"""UPDATE totals SET notes = notes - 1, parts = parts - old.parts,
+               length = length - old.length WHERE {_ITS_TOTAL};
+               DELETE FROM totals WHERE {_ITS_TOTAL} AND notes = 0;"""
+# They keep `totals` in step with `notes`.
+TRIGGERS = {"INSERT": _COUNT, "DELETE": _UNCOUNT, "UPDATE": _UNCOUNT + _COUNT}
 # A row a passage, already tokenized. It keeps no copy of the terms, which `terms` has.
-FULL_TEXT = """CREATE VIRTUAL TABLE passages
+FULL_TEXT = """CREATE VIRTUAL TABLE {}
                USING fts5(node, body, content='', tokenize="ascii tokenchars '.#+-'")"""
 
 
@@ -93,7 +106,14 @@ def create(db: sqlite3.Connection) -> None:
         db.execute(f"CREATE TABLE {table}")
     for number, columns in enumerate(INDEXES):
         db.execute(f"CREATE INDEX by_{number} ON {columns}")
-    db.execute(FULL_TEXT)
+    for event, steps in TRIGGERS.items():
+        db.execute(f"CREATE TRIGGER on_{event} AFTER {event} ON notes BEGIN {steps} END")
+    db.execute(FULL_TEXT.format("passages"))
+
+
+def numbered(row: int, passages: Iterable[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
+    """Return a note's passages as rows of a full-text table."""
+    return [((row << POSITION_BITS) + position, node, body) for position, node, body in passages]
 
 
 def pack_tags(tags: tuple[str, ...] | None) -> str:
@@ -177,6 +197,22 @@ def paths_seen(db: sqlite3.Connection) -> list[str]:
     ]
 
 
+def tag_sets(db: sqlite3.Connection) -> list[str]:
+    """Return each packed set of tags that a note has."""
+    return [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
+
+
+def admitted(scope: Scope, packed: Iterable[str]) -> list[str]:
+    """Return those of the packed sets of tags that a scope admits."""
+    return [tags for tags in packed if scope.admits(unpack_tags(tags))]
+
+
+def paths_in(db: sqlite3.Connection, scope: Scope) -> list[str]:
+    """Return the paths of the notes whose tags a scope admits."""
+    query = "SELECT path FROM notes WHERE tags IN (SELECT value FROM json_each(?))"
+    return [path for (path,) in db.execute(query, (json.dumps(admitted(scope, tag_sets(db))),))]
+
+
 def resolve(db: sqlite3.Connection, target: str) -> list[Note]:
     """Return the notes that a link could mean. More than one makes it ambiguous."""
     query = f"SELECT {NOTE_COLUMNS} FROM notes n WHERE {{}} AND standing < {WITHHELD} ORDER BY id"
@@ -215,6 +251,6 @@ def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         yield "row IN (SELECT note FROM names WHERE name = ?)", (name_key(name),)
     if not name.startswith("repo:"):
         yield "slug = ?", (n.slug_of(name),)
-    yield "name = ? AND key = ''", (name.lower(),)
+    yield "name = ? AND +key = ''", (name.lower(),)
     yield "row IN (SELECT note FROM names WHERE name = ? AND NOT is_title)", (name_key(name),)
     yield "row IN (SELECT note FROM names WHERE name = ? AND is_title)", (name_key(name),)

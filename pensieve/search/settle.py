@@ -53,13 +53,6 @@ def backlinks(db: sqlite3.Connection, paths: Sequence[str] | None) -> None:
         )
 
 
-def totals(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM totals")
-    db.execute("""
-        INSERT INTO totals SELECT type, standing, language, tags, count(*), sum(parts), sum(length)
-        FROM notes GROUP BY type, standing, language, tags""")
-
-
 def _withhold_twins(db: sqlite3.Connection, ids: Sequence[str]) -> None:
     statement = f"""
         UPDATE notes SET standing = {WITHHELD} WHERE id IN (SELECT value FROM json_each(?))

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import sys
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
@@ -15,7 +15,6 @@ from pensieve.search import rows, schema, settle
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.rows import Rows
 from pensieve.search.scan import Scan
-from pensieve.search.schema import POSITION_BITS
 from pensieve.search.view import Judge, View
 
 # Work is counted in bytes of text, of which a core reads about 3 million a second.
@@ -84,7 +83,6 @@ def apply(db: sqlite3.Connection, bank: Bank, judge: Judge, scan: Scan, found: D
         is_redrawn = _drawing(db, paths) != drawn
         settle.standing(db, paths, partial(judge, View(bank, db)))
         settle.backlinks(db, None if is_redrawn or found.come_or_go else paths)
-        settle.totals(db)
         for token in ("generation", "graph") if is_redrawn else ("generation",):
             db.execute("REPLACE INTO meta VALUES (?, lower(hex(randomblob(8))))", (token,))
     if scan.revisited is None or any(path.startswith(INCLUDED) for path in found.come_or_go):
@@ -139,7 +137,7 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
         for (packed,) in db.execute("SELECT packed FROM terms WHERE note = ?", (row,)).fetchall():
             db.executemany(
                 "INSERT INTO passages(passages, rowid, node, body) VALUES ('delete', ?, ?, ?)",
-                _numbered(row, NoteTerms(schema.unpack(packed)).rows()),
+                schema.numbered(row, NoteTerms(schema.unpack(packed)).rows()),
             )
         for table in schema.OF_A_NOTE:
             db.execute(f"DELETE FROM {table} WHERE note = ?", (row,))
@@ -161,8 +159,4 @@ def _insert(db: sqlite3.Connection, path: str, stamp: str, new: Rows) -> None:
             statement = f"INSERT INTO {table} VALUES (?{', ?' * len(own[0])})"
             db.executemany(statement, [(row, *values) for values in own])
     statement = "INSERT INTO passages(rowid, node, body) VALUES (?, ?, ?)"
-    db.executemany(statement, _numbered(row, new.passages))
-
-
-def _numbered(row: int, passages: Iterable[tuple[int, str, str]]) -> list[tuple[int, str, str]]:
-    return [((row << POSITION_BITS) + position, node, body) for position, node, body in passages]
+    db.executemany(statement, schema.numbered(row, new.passages))

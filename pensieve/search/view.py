@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
 from typing import Any
 
 from pensieve.bank import note as n
@@ -77,8 +76,8 @@ class View:
         self._last_standing = RETIRED if retired else LIVE
         self._visible = f"n.standing <= {self._last_standing}"
         self._totals = "totals"
-        hides_tags = scope.filters and not all(map(scope.admits, self.moment.tag_sets(db)))
-        self._is_narrowed = bool(hides_tags or hidden or days)
+        self._tables = self.moment.tables(db, scope)
+        self._is_narrowed = bool(self._tables or hidden or days)
         if hidden or days:
             self._totals = "(SELECT *, 1 AS notes FROM notes)"
         if days:  # A derived note may tell of any time, whatever its date.
@@ -86,11 +85,8 @@ class View:
             self._visible += f" AND {_of_types((*n.FACT_TYPES, *n.ENTRY_TYPES))}"
         if hidden:
             self._visible += f" AND n.row NOT IN ({', '.join(map(str, hidden))})"
-        if hides_tags:
-            name = f"admits_{id(self)}"
-            admits = cache(lambda tags: scope.admits(schema.unpack_tags(tags)))
-            db.create_function(name, 1, admits, deterministic=True)
-            self._visible += f" AND {name}(n.tags)"
+        if self._tables:
+            self._visible += f" AND n.tags IN {self._tables.tags}"
 
     def under(self, scope: Scope, *, retired: bool = False) -> "View":
         """Return this snapshot with another scope, as when a model is judged in its own."""
@@ -300,9 +296,9 @@ class View:
 
     def unconsolidated(self) -> list[Note]:
         """Return the facts that no up-to-date observation has as a source."""
-        observed = f"""SELECT d.id FROM notes o JOIN draws d ON d.note = o.row
-                       WHERE o.type = '{n.OBSERVATION}' AND o.standing < {WITHHELD}"""
-        return self._select(f"{_of_types(n.FACT_TYPES)} AND n.id NOT IN ({observed})")
+        observed = f"""SELECT 1 FROM draws d CROSS JOIN notes o ON o.row = d.note
+                       WHERE d.id = n.id AND o.type = '{n.OBSERVATION}' AND o.standing < {WITHHELD}"""
+        return self._select(f"{_of_types(n.FACT_TYPES)} AND NOT EXISTS ({observed})")
 
     def successors(self, note_id: str) -> list[Note]:
         """Return the facts that replace this one, directly or through a forgotten fact."""
@@ -415,7 +411,7 @@ class View:
         return [kind for kind in n.EVIDENCE_TYPES if kind not in types and kind in present]
 
     def _counted(self, term: str, types: Collection[str]) -> Frequency:
-        row = f"passages.rowid >> {POSITION_BITS}"
+        row = f"{self._full_text}.rowid >> {POSITION_BITS}"
         if self._is_narrowed or self._left_out_by(types):
             source = self._matching(types)
         else:  # Looking up the note of each passage would be most of the work.
@@ -442,8 +438,9 @@ class View:
         """
         if not terms:
             return []
-        query = f"""SELECT passages.rowid FROM {self._matching(types)} {_dated(days)}
-                    ORDER BY bm25(passages), n.id, passages.rowid LIMIT ?"""
+        table = self._full_text
+        query = f"""SELECT {table}.rowid FROM {self._matching(types)} {_dated(days)}
+                    ORDER BY bm25({table}), n.id, {table}.rowid LIMIT ?"""
         wanted = f"node: ({_any_of(terms)})" if nodes else _any_of(terms)
         found: list[Place] = []
         rows: set[int] = set()
@@ -489,10 +486,16 @@ class View:
             self._terms[row] = NoteTerms(schema.unpack(found[0]) if found else "\n")
         return self._terms[row]
 
+    @property
+    def _full_text(self) -> str:
+        """The name of a full-text table that has all the passages in scope."""
+        return self._tables.passages if self._tables else "passages"
+
     def _matching(self, types: Collection[str]) -> str:
         """Return an SQL `FROM … WHERE …` for visible passages, with the FTS5 query as its parameter."""
-        return f"""passages CROSS JOIN notes n ON n.row = passages.rowid >> {POSITION_BITS}
-                   WHERE passages MATCH ? AND {_of_types(types)} AND {self._visible}"""
+        table = self._full_text
+        return f"""{table} CROSS JOIN notes n ON n.row = {table}.rowid >> {POSITION_BITS}
+                   WHERE {table} MATCH ? AND {_of_types(types)} AND {self._visible}"""
 
     def _select(self, condition: str, *values: object) -> list[Note]:
         """Return the notes that meet an SQL condition and that this reader may see, by id."""

@@ -51,7 +51,7 @@ def build(context: Context) -> MCPServer[Any]:
     server = _Server(
         "pensieve", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    context = for_mcp.confined(context)
+    context = for_mcp.confined(context).for_many_calls()
     for tool in TOOLS:
         _offer(server, tool, context)
     # The same steps are a tool as well, since many clients do not show prompts.
