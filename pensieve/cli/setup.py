@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _NEXT = """
 Next:
   pensieve contents{dir}
-  pensieve ask "{question}"{dir}
+  pensieve ask "a question"{dir}
   pensieve note add knowledge "A title that states the point" --body "What you found out."{dir}
   pensieve install semantic{dir}    # optional: also find answers that use other words"""
 _FIRST_DAY = """
@@ -37,12 +37,11 @@ def init(
 ) -> Output:
     """Start a bank, or adopt an existing folder. Safe to repeat."""
     result = installs.init(context, include=not no_include)
-    of_docs = ", counting docs" if result.included else ""
+    held = count(result.notes - result.docs, "note")
+    if result.docs:
+        held += f" and {count(result.docs, 'doc')}"
     opening = "Set up" if result.created else "Already set up:"
-    lines = [
-        f"{opening} {result.path} ({count(result.notes, 'note')}{of_docs}).",
-        *_docs_found(result),
-    ]
+    lines = [f"{opening} {result.path} ({held}).", *_docs_found(result)]
     if result.copied or result.routes_imported:
         routes = count(result.routes_imported, "route")
         clues = count(len(result.copied), "slow note")
@@ -54,7 +53,7 @@ def init(
         )
     flag = f" --dir {shlex.quote(dir)}" if dir else ""
     if result.created:
-        lines.append(_NEXT.format(question=result.question or "a question", dir=flag))
+        lines.append(_NEXT.format(dir=flag))
     if advice := installs.engine_advice(context):
         lines.append(f"\n{advice}")
     if result.created:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pensieve.answer.routes import edit, store, table
 from pensieve.bank import NAME, attributes, files, templates
-from pensieve.bank.folder import WAND_MEMORY, Bank, Listener
+from pensieve.bank.folder import INCLUDED, WAND_MEMORY, Bank, Listener
 from pensieve.bank.git import git_root
 from pensieve.bank.location import OLD_STORES
 from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, id_of
@@ -18,7 +18,7 @@ from pensieve.bank.tombstones import Tombstones
 from pensieve.deps import open_view
 from pensieve.errors import InputError
 from pensieve.search import audience
-from pensieve.upkeep import first_question, project_docs
+from pensieve.upkeep import project_docs
 from pensieve.upkeep.project_docs import Docs, no_docs
 
 _CONFIG = "config.toml"
@@ -36,8 +36,9 @@ class Setup(Docs):
     copied: list[str]
     conflicts: list[str]  # Files that differ from the bank's own, and were not copied.
     routes_imported: int = 0
-    notes: int = 0
-    question: str | None = None  # A suggested first question, which the docs answer.
+    notes: int = 0  # With the docs.
+    docs: int = 0  # The project's docs that the bank reads.
+    question: None = None  # A key of the JSON output, which is always null.
 
 
 def place(path: str | os.PathLike[str] | None, listener: Listener | None) -> Bank:
@@ -82,10 +83,13 @@ def init(bank: Bank, *, include: bool = True) -> Setup:
         routes = memory / store.FILE
         imported = 0 if _would_leak(bank, routes) else _import_routes(bank, routes)
     with open_view(bank) as view:
-        notes = len(view.notes())
-        question = first_question.suggest(view) if docs.included else None
+        notes = view.notes()
     return done._replace(
-        **vars(docs), created=created, routes_imported=imported, notes=notes, question=question
+        **vars(docs),
+        created=created,
+        routes_imported=imported,
+        notes=len(notes),
+        docs=sum(note.id.startswith(INCLUDED) for note in notes),
     )
 
 

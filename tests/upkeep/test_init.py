@@ -48,7 +48,7 @@ def fresh(project):
     return project
 
 
-def test_init_finds_the_docs_and_suggests_a_question_that_they_answer(fresh):
+def test_init_finds_the_docs_and_they_answer_a_question(fresh):
     printed = fresh.run("init").stdout
     config = tomllib.loads(fresh.read("config.toml"))
     own = ["AGENTS.md", "README.md", "docs", "packages/web/README.md", "records"]
@@ -56,11 +56,15 @@ def test_init_finds_the_docs_and_suggests_a_question_that_they_answer(fresh):
     assert config["exclude"] == ["docs/_build", "docs/api.md", "docs/flags.md"]
     assert "Found 5 docs" in printed
     assert "docs/design.adoc" in printed
-    question = "How do I rotate the signing key?"
-    assert f'pensieve ask "{question}"' in printed
-    answer = fresh.api.ask(question)
+    answer = fresh.api.ask("How do I rotate the signing key?")
     assert (answer.outcome, answer.sources[0]) == ("answered", "repo:docs/operations")
     assert fresh.api.status().docs_not_included == []
+
+
+def test_init_counts_the_docs_apart_from_the_notes(fresh):
+    assert "(0 notes and 5 docs)." in fresh.run("init").stdout
+    fresh.note("knowledge/kiln", "It is fired at 900 degrees.")
+    assert "(1 note and 5 docs)." in fresh.run("init").stdout
 
 
 def test_without_the_docs_status_points_them_out_and_the_config_stays(fresh):
