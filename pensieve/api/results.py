@@ -13,6 +13,7 @@ from pensieve.install.plan import Plan
 from pensieve.models.erasure import ModelLoss
 from pensieve.models.operations import Operation
 from pensieve.models.refresh import RefreshPlan
+from pensieve.models.submission import Submitted
 from pensieve.models.sync import Consolidated, Sync
 from pensieve.notes.capture import Draft
 from pensieve.notes.entries import NoteInfo
@@ -30,5 +31,5 @@ __all__ = [
     "Answer", "BankInfo", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation",
     "Draft", "Evidence", "Finding", "Fixed", "Forgotten", "Graph", "Item", "Line", "Mention",
     "ModelLoss", "NoteInfo", "Operation", "Plan", "RecalledNote", "RefreshPlan", "Repair",
-    "Retained", "RouteInfo", "Setup", "Status", "Sync", "Unpinned", "Written",
+    "Retained", "RouteInfo", "Setup", "Status", "Submitted", "Sync", "Unpinned", "Written",
 ]  # fmt: skip
