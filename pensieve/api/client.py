@@ -471,7 +471,7 @@ class Pensieve:
         from pensieve.upkeep.review.confirm import confirm
 
         context, name = personal.home_of(self._context, id)
-        confirmed = context.write(lambda view: confirm(view, targets.exactly(view, name)))
+        confirmed = context.write(lambda view: confirm(view, targets.named(view, name)))
         return personal.shown(context, confirmed)
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:

@@ -103,7 +103,7 @@ class Notes:
 
         def show(views: builtins.list[View]) -> NoteText:
             view, name = holding(views, id)
-            note, bank = view.require(name), view.bank
+            note, bank = targets.titled(view, name) or view.require(name), view.bank
             around = view.neighbours(note)
             links = [Linked(bank.shown_id(one.note.id), one.kind) for one in around if one.outgoing]
             backlinks = [
@@ -135,7 +135,7 @@ class Notes:
         tags = {"tags": list(context.tags_to_write(given.tags))} if given.tags else {}
 
         def edit(view: View) -> tuple[str, "Pinning"]:
-            note = targets.exactly(view, name)
+            note = targets.named(view, name)
             present = body_of(view, note)
             if based_on is not None and given_text.undoes_a_change(based_on, present, body):
                 raise InputError(
@@ -160,7 +160,7 @@ class Notes:
         context, name = personal_bank.home_of(self._context, id)
 
         def replace(view: View) -> tuple[Note, "Pinning"]:
-            note = targets.exactly(view, name)
+            note = targets.named(view, name)
             if note.type == MODEL:
                 model = models.load(view, note)
                 amending.write(view, model, amending.edited(view, model, old, new))
@@ -184,7 +184,7 @@ class Notes:
     def promote(self, id: str) -> NoteInfo:
         """Move an entry out of `short-term/`. Its id stays the same."""
         context, name = personal_bank.home_of(self._context, id)
-        path = context.write(lambda view: entries.promote(view, targets.exactly(view, name)))
+        path = context.write(lambda view: entries.promote(view, targets.named(view, name)))
         return _info_at(context, path)
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
@@ -194,8 +194,8 @@ class Notes:
             (by,) = personal_bank.linkable(self._context, [by], context.is_personal)
 
         def retire(view: View) -> str:
-            note = targets.exactly(view, name)
-            entries.retire(view, note, None if by is None else targets.exactly(view, by).id)
+            note = targets.named(view, name)
+            entries.retire(view, note, None if by is None else targets.named(view, by).id)
             return note.path
 
         return _info_at(context, context.with_retired().write(retire))
@@ -206,7 +206,7 @@ def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Wr
     from pensieve.notes import pinning
 
     def find(view: View) -> tuple[Note, Content, Path]:
-        note = targets.exactly(view, name)
+        note = targets.named(view, name)
         return note, view.content(note), entries.editable(view, note)
 
     def pin(view: View) -> "Pinning | None":
@@ -243,7 +243,7 @@ def _written(context: Context, path: str, pinning: "Pinning") -> Written:
     def read_back(view: View) -> Written:
         note = _at(view, path)
         doubts = deps.distinct(deps.doubts(view, note))
-        changes = _show(view, note, doubts)
+        changes = _changes(view, note, doubts)
         if pinning.pinned or changes:
             _warn_of_own_rows(view, note)
         info = vars(entries.info(note))
@@ -253,13 +253,16 @@ def _written(context: Context, path: str, pinning: "Pinning") -> Written:
     return personal_bank.shown(context, context.unscoped().with_retired().read(read_back))
 
 
-def _show(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
-    changed = [doubt for doubt in doubts if doubt.can_be_confirmed]
-    if not changed:
+def _changes(view: View, note: Note, doubts: list[deps.Doubt]) -> list["Evidence"]:
+    """Return the evidence for the doubts that can be confirmed. Say how to waive the others."""
+    if not doubts:
         return []
     from pensieve.upkeep.review import evidence
 
-    return evidence.of_note(view, note, changed)
+    for doubt in doubts:
+        if advice := evidence.waiving(view, note, doubt):
+            view.bank.warn(advice)
+    return evidence.of_note(view, note, [doubt for doubt in doubts if doubt.can_be_confirmed])
 
 
 def _drop_outdated_routes(context: Context, note_id: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pensieve.api import for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
+from pensieve.api.display import TITLE_CHARS
 from pensieve.api.inputs import read_input
 from pensieve.api.notes import edit_in_place
 from pensieve.cli import editor
@@ -28,13 +29,13 @@ if TYPE_CHECKING:
     from pensieve.api.results import NoteInfo, Written
 
 
-Id = Annotated[str, Arg("The note's id, or its slug if that is unique.")]
+Id = Annotated[str, Arg("The note's id, or its slug or whole title if that is unique.")]
 
 
 def add(
     context: Anywhere,
     type: Annotated[str, Arg("maxim (must), decision (want), knowledge (is) or pipeline (how).")],
-    title: Annotated[str, Arg("One line that says what it is about.")],
+    title: Annotated[str, Arg(f"Its point. The contents show {TITLE_CHARS} characters.")],
     body: Annotated[
         str | None, Opt("The text. Default: standard input, else $EDITOR.", "TEXT")
     ] = None,

@@ -101,7 +101,7 @@ def _repair_lines(repairs: Sequence["Repair"]) -> Iterator[str]:
 
 
 def confirm(
-    context: Filtered, id: Annotated[str, Arg("A note's id or slug, or models/ID.")]
+    context: Filtered, id: Annotated[str, Arg("A note's id, slug or whole title, or models/ID.")]
 ) -> Output:
     """Say that a stale note or model still holds."""
     done = Pensieve(context).confirm(id)

@@ -67,7 +67,7 @@ def parse(path: str, text: str) -> Parsed:
     parts = parts._replace(body=body)
 
     structure = markdown.structure(body, parts.body_line, is_verbatim=not is_entry)
-    title = text_of(meta, "title", "name") or structure.title
+    title = text_of(meta, "title", "name").replace(n.WAIVER, "") or structure.title
     labelled = [] if kind in n.FACT_TYPES else structure.blocks  # "Status: closed" may be the fact.
     status = note_status.read(path, title, meta, labelled)
     if status.is_a_template:  # Its sections say what to write in them, and decide nothing.

@@ -22,7 +22,6 @@ from pensieve.text.sentences import shorten
 from pensieve.text.terms import content_terms, overlap, terms
 
 _A_DRAFT = f"{SHORT_TERM}decisions/new.md"
-_LONGEST_TITLE = 150
 _SAME_DRAFT = 0.6  # The overlap of terms at which two drafts are one.
 _QUOTE_CANDIDATES = 5
 _TYPE = {"type": "string", "enum": list(ENTRY_TYPES)}
@@ -147,7 +146,7 @@ def _checked(
     everything = "\n".join([title, text, *(citation.quote for citation in cited)])
     if find_secret(everything) or WITHHELD in everything:
         return SkippedDraft(f"A {item['type']} draft", "It seems to hold a credential.")
-    title = shorten(title, _LONGEST_TITLE)
+    title = shorten(title, entries.LONGEST_TITLE)
     if not title or not text:
         return SkippedDraft(title or f"A {item['type']} draft", "It lacks a title or a text.")
     checked = citations.check([Claim(f"{title}\n{text}", cited)], sources)

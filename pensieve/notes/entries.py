@@ -19,6 +19,7 @@ from pensieve.bank.note import (
     MODEL,
     SHORT_TERM,
     SLOW,
+    TITLE_CHARS,
     Note,
     id_of,
 )
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from pensieve.notes.pinning import Pinning
 
 REVIEW_DAYS = 7
+LONGEST_TITLE = 200
 _TWIN = 0.6
 
 
@@ -89,8 +91,8 @@ def add(
     kind = one_of(kind, ENTRY_TYPES, "The type")
     first_heading = template(kind).partition("\n")[0]
     title, body = one_line(title), files.normalise(body).strip()
-    if not title or len(title) > 200:
-        raise InputError("A title must have from 1 to 200 characters.")
+    if not title or len(title) > LONGEST_TITLE:
+        raise InputError(f"A title must have from 1 to {LONGEST_TITLE} characters.")
     if not body:
         raise InputError(
             "The note has no body. Give it with --body, on standard input or in $EDITOR."
@@ -113,6 +115,8 @@ def add(
         opening += f"{first_heading}\n\n"
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
+    if len(title) > TITLE_CHARS:
+        view.bank.warn(f"The contents will show only {TITLE_CHARS} characters of that title.")
     for twin in twins_of(view, title, body):
         if twin.retired or twin == successor_of:
             continue

@@ -1,12 +1,22 @@
-"""Resolving the note that a delete, move or edit command names. It never guesses."""
+"""Finding the note that a command names. It never guesses."""
 
 import os
 import unicodedata
 from pathlib import Path
 
 from pensieve.bank.folder import INCLUDED
-from pensieve.bank.note import ENTRY_FOLDERS, SHORT_TERM, Note, id_of, is_note_file, slug_of
+from pensieve.bank.note import (
+    ENTRY_FOLDERS,
+    ENTRY_TYPES,
+    MODEL,
+    SHORT_TERM,
+    Note,
+    id_of,
+    is_note_file,
+    slug_of,
+)
 from pensieve.errors import InputError
+from pensieve.search.schema import name_key
 from pensieve.search.view import View
 
 
@@ -27,6 +37,26 @@ def exactly(view: View, name: str) -> Note:
     if not _is_named(view, note, id_of(path)):
         raise InputError(f"No note {name!r}. Did you mean {note.id}?")
     return _only(view, name, with_id(view, note.id))
+
+
+def titled(view: View, name: str) -> Note | None:
+    """Return the note whose whole title is `name`, unless that is also an id or a slug.
+
+    A note in force goes before a retired one, and the bank's own before a doc.
+    """
+    path = _from_the_bank(view, name)
+    if any(_is_named(view, note, id_of(path)) for note in view.meanings(path)):
+        return None
+    wanted = name_key(name)
+    found = [note for note in view.notes([*ENTRY_TYPES, MODEL]) if name_key(note.title) == wanted]
+    found = [note for note in found if not note.retired] or found
+    found = [note for note in found if not note.id.startswith(INCLUDED)] or found
+    return _only(view, name, found) if found else None
+
+
+def named(view: View, name: str) -> Note:
+    """Like `exactly`, but a whole title will do too."""
+    return titled(view, name) or exactly(view, name)
 
 
 def with_id(view: View, note_id: str) -> list[Note]:

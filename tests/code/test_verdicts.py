@@ -1,6 +1,7 @@
 """What counts as a change to pinned code, and that every surface says the same of it."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -176,7 +177,7 @@ def test_review_gives_the_sentence_the_diff_and_commands_that_run(net):
         ["note", "retire"],
     ]
     net.run(*item["commands"][0].split()[1:])
-    assert net.json("review") == {"items": []}
+    assert net.json("review") == {"items": [], "conversations": 0}
 
 
 def test_review_lists_unwritten_models_and_entries_that_are_due_within_its_scope(project):
@@ -317,3 +318,22 @@ def test_a_modules_readme_rules_only_its_own_folder(project):
         project.code(f"{module}/src/main/Entry.java", "class Entry {}\n")
     assert project.api.reminders.before_edit("shrinker/src/main/Entry.java")
     assert not project.api.reminders.before_edit("core/src/main/Entry.java")
+
+
+@pytest.mark.parametrize("cited", ["src/compat.py", "src/compat.py::old"])
+def test_a_note_on_deleted_code_is_told_every_line_to_waive(project, cited):
+    project.code("src/compat.py", "def old():\n    return 1\n")
+    project.code("src/app.py", "PORT = 1\n")
+    project.commit()
+    title = f"Drop `{cited}` for good"
+    name = project.api.notes.add("decision", title, f"Nothing needs `{cited}` now.").id
+    (project.path / "src/compat.py").unlink()
+    project.commit()
+    waiver = "<!-- pensieve:ignore -->"
+    advice = rf"gone, end line \d+ \(the title\), line \d+ with `{waiver}`"
+    assert re.search(advice, project.run("review").stdout)
+    assert re.search(advice, project.run("note", "add", "maxim", title, "--body", title).stderr)
+    edited = project.run("note", "edit", name, "--old", "good", "--new", f"good {waiver}")
+    assert re.search(r"gone, end line \d+ with", edited.stderr)
+    assert project.api.notes.replace(name, "now.", f"now. {waiver}").title == title
+    assert project.api.review(name).items == []

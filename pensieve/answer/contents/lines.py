@@ -10,7 +10,7 @@ from pensieve.answer.routes import store
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.meanings import wording_of
-from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
+from pensieve.bank.note import ENTRY_TYPES, MODEL, TITLE_CHARS, Note
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
@@ -21,7 +21,7 @@ from pensieve.text.sentences import shorten, split
 RULES, ROUTES, MODELS, DOCS = "rules", "routes", "models", "docs"
 SECTIONS = (RULES, ROUTES, "decisions", "pipelines", "knowledge", MODELS, DOCS)
 _SECTION_OF = {"maxim": RULES, "decision": "decisions", "pipeline": "pipelines", MODEL: MODELS}
-_TITLE_CHARS, _SENTENCE_CHARS = 120, 140
+_SENTENCE_CHARS = 140
 _CITATIONS_IN_BRACKETS = r" ?[(（](?:`[^`]*::[^`]*`[,;， ]*)+[)）]"
 _RULES_IN_FULL = 10  # The newest rules of a bank come with their first sentence.
 _RARE = 5  # A word that so few notes have picks them out by itself.
@@ -72,7 +72,7 @@ def title_of(view: View, note: Note) -> str:
         path = note.path.removeprefix(INCLUDED)
         file = PurePosixPath(path.lower())
         title = path if title.lower() in (file.name, file.stem) else f"{path}: {title}"
-    return _fitted(title, _TITLE_CHARS)
+    return _fitted(title, TITLE_CHARS)
 
 
 def with_mark(line: ContentsLine) -> ContentsLine:
@@ -159,7 +159,7 @@ def _routes(view: View) -> Iterator[ContentsLine]:
         if is_a_guess or route.slow or not (note := view.find(route.entry)):
             continue
         words = route.keywords[0] if route.holds_questions else ", ".join(route.keywords)
-        text = _fitted(words, _TITLE_CHARS)
+        text = _fitted(words, TITLE_CHARS)
         if route.one_liner not in ("", note.title):
             text += f": {_fitted(route.one_liner, _SENTENCE_CHARS)}"
         name = title_of(view, note) if note.type in (*ENTRY_TYPES, MODEL) else note.id

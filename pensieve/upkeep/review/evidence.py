@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from pensieve import deps
-from pensieve.bank.note import Note
-from pensieve.code.citing import Citing
+from pensieve.bank.meanings import GONE
+from pensieve.bank.note import FACT_TYPES, WAIVER, Note
+from pensieve.code.citing import Citing, cited_in
 from pensieve.code.quotes import path_of
 from pensieve.deps import Doubt, moves, shown
 from pensieve.models import amending
@@ -39,11 +40,26 @@ def of_note(
     for doubt in doubts:
         text = Citing.of(view, note).excerpt(doubt.target) or note.lead
         change = doubt.anchor.change(view, lines, page=page)
-        why = f"{doubt.message}.{moves.hint(view, doubt)}".removesuffix(".")
+        hint = moves.hint(view, doubt) or f" {waiving(view, note, doubt)}".rstrip()
+        why = f"{doubt.message}.{hint}".removesuffix(".")
         found.append(Evidence(text, path, doubt.line, doubt.target, why, **vars(change)))
     if page is None:
         shown.record(view.bank, note, doubts)
     return found
+
+
+def waiving(view: View, note: Note, doubt: Doubt) -> str:
+    """Return how a note can say that it means to cite code which is gone, or else ""."""
+    if doubt.state != GONE or note.type in FACT_TYPES:
+        return ""
+    content = view.content(note)
+    heading = content.body.lstrip().partition("\n")[0]
+    title_line = content.code_refs[0].line if heading.startswith("# ") and cited_in(heading) else 0
+    lines = sorted({one.line for one in deps.doubts(view, note) if one.target == doubt.target})
+    places = ", ".join(
+        f"line {at} (the title)" if at == title_line else f"line {at}" for at in lines
+    )
+    return f"If the note means that {doubt.target} is gone, end {places} with `{WAIVER}`."
 
 
 def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
