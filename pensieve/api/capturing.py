@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from pensieve.answer.contents import lines, listing
@@ -19,8 +18,7 @@ from pensieve.notes.conversations import Transcript
 from pensieve.notes.pages import TranscriptPage, TranscriptQuote
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text.escape import fenced, printable
-from pensieve.text.sentences import count
+from pensieve.text.escape import printable
 
 _OUTPUT_BYTES = 28_500  # Claude Code cuts a command's output at 30,000 characters.
 _PAGE_BYTES = 16_500  # What is left of that beside the rules and the longest contents.
@@ -103,10 +101,9 @@ class Capture:
         """Have the LLM read until nothing is left, or until it fails or reaches the daily cap."""
         with bank.lock("capture", wait=0):
             waiting, finished, error = bookmarks.waiting(bank), 0, ""
+            unread = pages.of(waiting, bookmarks.load(bank), _PAGE_BYTES)
             try:
-                for page in self._read_by(
-                    llm, pages.of(waiting, bookmarks.load(bank), _PAGE_BYTES)
-                ):
+                for page in self._read_by(llm, unread):
                     finished += page.finished
                     bank.listener.progress("Reading conversations", finished, len(waiting))
             except EngineError as failure:
@@ -124,11 +121,9 @@ class Capture:
                 keep = partial(
                     capture.keep, found=found, tags=self._tags, by=llm.name, dry_run=self._dry_run
                 )
-                for one in act(keep):
-                    if isinstance(one, Draft):
-                        self._result.drafts.append(one)
-                    else:
-                        self._result.skipped.append(one)
+                kept, skipped = act(keep)
+                self._result.drafts.extend(kept)
+                self._result.skipped.extend(skipped)
             self._result.damaged.extend(page.damaged)
             self._context.run(partial(self._count_as_read, page))
             yield page
@@ -178,32 +173,3 @@ def _contents(view: View) -> list[listing.ContentsItem]:
 def _drafted(llm: Llm, page: TranscriptPage, view: View) -> list[Draft | SkippedDraft]:
     titles = {item.id: item.text for item in _contents(view)}
     return capture.draft(capture.quotable(view), llm, page.messages, titles)
-
-
-def briefing(result: Captured, brief: CaptureBrief) -> str:
-    """Return a brief as markdown, with the step that follows it at the end."""
-    contents = "\n".join(f"- {title}" for title in brief.contents) or "No notes yet."
-    parts = ["## Rules", brief.rules.strip(), "## Contents", contents]
-    for _, messages in groupby(brief.messages, key=lambda one: one.transcript):
-        parts.append(_conversation(list(messages)))
-    parts += result.damaged
-    if brief.receipt:
-        parts.append(
-            f"Unread: {count(result.waiting, 'conversation')}, with this page's. When its notes are "
-            f"written, or if it has none, count it as read and get the next: `{brief.next}`"
-        )
-    elif brief.next:
-        parts.append(f"Part {brief.page} of {brief.pages}. For the next part, run `{brief.next}`.")
-    return "\n\n".join(parts)
-
-
-def _conversation(messages: Sequence[TranscriptQuote]) -> str:
-    """Return one conversation in a fence, with the date wherever that changes."""
-    said, day = [], messages[0].date
-    for one in messages:
-        remark = " (read before)" if one.is_recap else ""
-        if one.date and one.date != day:
-            remark, day = f" ({one.date})", one.date
-        said.append(f"{one.role.capitalize()}{remark}: {one.text}")
-    heading = ", ".join(filter(None, ["## Conversation", messages[0].date]))
-    return "\n".join([heading, fenced("\n\n".join(said), "")])

@@ -5,20 +5,12 @@ from pensieve.bank.folder import Listener
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import TITLE_CHARS, WAIVER
 from pensieve.models.verdict import describe
-from pensieve.text.escape import (
-    bullet,
-    fenced,
-    for_a_model,
-    one_line,
-    opens_a_block,
-    printable,
-    table,
-)
+from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
 from pensieve.text.phrases import say as in_language
 from pensieve.text.sentences import count, shorten
 
 __all__ = [
     "ENGINES", "TITLE_CHARS", "WAIVER", "Listener", "bullet", "count", "describe",
-    "fenced", "for_a_model", "in_language", "one_line", "opens_a_block", "printable", "shorten",
+    "fenced", "in_language", "one_line", "opens_a_block", "printable", "shorten",
     "table", "wording_of",
 ]  # fmt: skip

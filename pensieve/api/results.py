@@ -17,8 +17,8 @@ from pensieve.models.submission import Submitted
 from pensieve.models.sync import Consolidated, Sync
 from pensieve.notes.capture import Draft
 from pensieve.notes.entries import NoteInfo
+from pensieve.notes.pages import TranscriptQuote
 from pensieve.notes.pinning import Unpinned
-from pensieve.search.graph import Graph
 from pensieve.upkeep.findings import Finding
 from pensieve.upkeep.forget import Forgotten
 from pensieve.upkeep.review.cases import Repair
@@ -29,7 +29,7 @@ from pensieve.upkeep.status import Status
 
 __all__ = [
     "Answer", "BankInfo", "CaptureBrief", "Captured", "Commit", "Consolidated", "Consolidation",
-    "Draft", "Evidence", "Finding", "Fixed", "Forgotten", "Graph", "Item", "Line", "Mention",
+    "Draft", "Evidence", "Finding", "Fixed", "Forgotten", "Item", "Line", "Mention",
     "ModelLoss", "NoteInfo", "Operation", "Plan", "RecalledNote", "RefreshPlan", "Repair",
-    "Retained", "RouteInfo", "Setup", "Status", "Submitted", "Sync", "Unpinned", "Written",
+    "Retained", "RouteInfo", "Setup", "Status", "Submitted", "Sync", "TranscriptQuote", "Unpinned", "Written",
 ]  # fmt: skip

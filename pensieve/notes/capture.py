@@ -84,7 +84,7 @@ def draft(
 
 def keep(
     view: View, found: Sequence[Draft | SkippedDraft], tags: Sequence[str], by: str, dry_run: bool
-) -> list[Draft | SkippedDraft]:
+) -> tuple[list[Draft], list[SkippedDraft]]:
     """Write the drafts that say something new. Unless `dry_run`, the caller holds the lock."""
     kept: list[Draft] = []
     skipped = [one for one in found if isinstance(one, SkippedDraft)]
@@ -99,7 +99,7 @@ def keep(
             )
             candidate = candidate._replace(replaces=None)
         kept.append(candidate if dry_run else _written(view, candidate, tags, by))
-    return [*kept, *skipped]
+    return kept, skipped
 
 
 def _sent(name: str, message: TranscriptQuote) -> dict[str, object]:

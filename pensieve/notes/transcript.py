@@ -1,5 +1,6 @@
-"""Reading a transcript of Claude Code, Codex or Gemini CLI: what was said, and the tool calls.
+"""Reading a transcript of Claude Code, Codex or Gemini CLI: what was said.
 
+Of Claude Code the tool calls are read too, for the nudge at the end of a turn.
 What the client or a hook put in is left out, so Pensieve never takes in its own words.
 """
 
@@ -142,17 +143,19 @@ def _outcome(row: _Row, use: dict[str, Any], result: dict[str, Any]) -> Step:
 
 def _read_row(row: dict[str, Any]) -> tuple[str, list[_Block]]:
     """Return who speaks in a row, and its blocks. Raises on a row of no known form."""
-    if "payload" in row:
-        return _of_codex(row["type"], row["payload"])
-    if "content" in row and "id" in row:
-        return _of_gemini(row)
-    return _of_claude(row)
+    if row.get("type") == "response_item":
+        role, texts = _of_codex(row["payload"])
+    elif "content" in row and "id" in row:
+        role, texts = _of_gemini(row)
+    else:
+        return _of_claude(row)
+    return role, [block for text in texts for block in _as_blocks(text)]
 
 
 def _as_blocks(content: object) -> list[_Block]:
     if isinstance(content, list):
         return [block for block in content if isinstance(block, dict)]
-    return [_text(content)] if isinstance(content, str) else []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else []
 
 
 def _of_claude(row: dict[str, Any]) -> tuple[str, list[_Block]]:
@@ -166,42 +169,17 @@ def _of_claude(row: dict[str, Any]) -> tuple[str, list[_Block]]:
     return USER, _as_blocks(attached["prompt"] if is_queued and is_typed else None)
 
 
-def _of_codex(kind: str, payload: dict[str, Any]) -> tuple[str, list[_Block]]:
-    if kind == "response_item" and payload["type"] == "message":
-        texts = [block.get("text", "") for block in payload["content"]]
-        if payload["role"] == USER:
-            texts = _typed_in_codex(payload, texts)
-        return payload["role"], list(map(_text, texts))
-    item = payload["item"]
-    if item["type"] != "CommandExecution":
-        return ASSISTANT, []
-    arguments, output = {"command": item["command"][-1]}, item.get("aggregated_output")
-    return ASSISTANT, _call("Bash", arguments, output, failed=bool(item.get("exit_code")))
-
-
-def _typed_in_codex(message: dict[str, Any], texts: list[str]) -> list[str]:
+def _of_codex(message: dict[str, Any]) -> tuple[str, list[str]]:
+    texts = [block.get("text", "") for block in message["content"]]
     labels = message.get("internal_chat_message_metadata_passthrough") or {}
-    if kinds := labels.get("content_item_kinds"):
-        return [text for text, kind in zip(texts, kinds, strict=True) if kind == "user.text"]
-    return texts  # An older Codex does not label what it adds.
+    kinds = labels.get("content_item_kinds")  # An older Codex does not label what it adds.
+    if message["role"] == USER and kinds:
+        texts = [text for text, kind in zip(texts, kinds, strict=True) if kind == "user.text"]
+    return message["role"], texts
 
 
-def _of_gemini(row: dict[str, Any]) -> tuple[str, list[_Block]]:
+def _of_gemini(row: dict[str, Any]) -> tuple[str, list[str]]:
     # `displayContent` is the prompt as typed, without the files that it brought in.
     parts = _as_blocks(row.get("displayContent") or row["content"])
-    blocks = [_text(part["text"]) for part in parts if "text" in part and not part.get("thought")]
-    for call in row.get("toolCalls", ()):
-        if call["name"] == "run_shell_command":
-            blocks += _call("Bash", call["args"], call.get("resultDisplay"), failed=False)
-    return ASSISTANT if row["type"] == "gemini" else row["type"], blocks
-
-
-def _text(text: str) -> _Block:
-    return {"type": "text", "text": text}
-
-
-def _call(tool: str, arguments: object, output: object, *, failed: bool) -> list[_Block]:
-    return [
-        {"type": "tool_use", "name": tool, "input": arguments},
-        {"type": "tool_result", "content": output, "is_error": failed},
-    ]
+    texts = [part["text"] for part in parts if "text" in part and not part.get("thought")]
+    return ASSISTANT if row["type"] == "gemini" else row["type"], texts
