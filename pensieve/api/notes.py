@@ -132,7 +132,8 @@ class Notes:
             refuse_secret(body, "If it is not one, use --allow-secret.")
         given = given_text.read(body)
         context, name = personal_bank.home_of(self._context, id)
-        tags = {"tags": list(context.tags_to_write(given.tags))} if given.tags else {}
+        if given.tags:
+            given.meta["tags"] = list(context.tags_to_write(given.tags))
 
         def edit(view: View) -> tuple[str, "Pinning"]:
             note = targets.named(view, name)
@@ -142,7 +143,7 @@ class Notes:
                     f"{note.id} has changed since you read it, and this edit would undo that. "
                     "Nothing was stored. Read it again, and keep the change."
                 )
-            return note.path, entries.replace_body(view, note, given.body, given.meta | tags)
+            return note.path, _edited(view, note, partial(given_text.applied, view, note, given))
 
         return _written(context, *context.with_retired().write(edit))
 
@@ -165,13 +166,7 @@ class Notes:
                 model = models.load(view, note)
                 amending.write(view, model, amending.edited(view, model, old, new))
                 return note, pinning.Pinning([], [])
-            entries.editable(view, note)
-
-            def pin(raw: str) -> tuple[str, "Pinning"]:
-                raw = mending.replaced(note.path, raw, old, new)
-                return pinning.Pinner(view).pin_edited(note, raw, view.content(note))
-
-            return note, pinning.rewrite_file(view, note, pin)
+            return note, _edited(view, note, lambda raw: mending.replaced(note.path, raw, old, new))
 
         def still_stale(view: View) -> builtins.list[str]:
             verdict = staleness.verdict(view, models.require(view, note.id))
@@ -225,6 +220,15 @@ def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Wr
     if done := context.unscoped().write(pin):
         return _written(context, note.path, done)
     return Written(**vars(_info(context, note)), pinned=[], unresolved=[], drift=[], changes=[])
+
+
+def _edited(view: View, note: Note, change: Callable[[str], str]) -> "Pinning":
+    """Store what `change` makes of an entry's text, with the pins that this edit renews."""
+    from pensieve.notes.pinning import Pinner, rewrite_file
+
+    entries.editable(view, note)
+    pinner, before = Pinner(view), view.content(note)
+    return rewrite_file(view, note, lambda raw: pinner.pin_edited(note, change(raw), before))
 
 
 def _info(context: Context, note: Note) -> NoteInfo:

@@ -4,7 +4,6 @@ Callers that change one hold the bank's write lock.
 """
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
@@ -142,47 +141,6 @@ def editable(view: View, note: Note) -> Path:
     return view.bank.writable(note.path)
 
 
-def replace_body(view: View, note: Note, body: str, meta: Mapping[str, object]) -> "Pinning":
-    """Replace an entry's text, and set the keys in `meta`. Its title stays unless either has one."""
-    from pensieve.formats import frontmatter, rewrite
-    from pensieve.notes.pinning import Pinner
-
-    editable(view, note)
-    body = files.normalise(body).strip()
-    if not body:
-        raise InputError("The new body is empty. To be rid of a note, retire it or forget it.")
-    stored = _without_conflict(view, note)
-    parts = frontmatter.split(stored.raw)
-    if parts.unclosed:
-        command = view.bank.command("note", "edit", note.id)
-        raise InputError(f"The note's frontmatter has no closing `---`. Run `{command}`.")
-    before = view.content(note)
-    changes = {key: value for key, value in meta.items() if value != before.meta.get(key)}
-    if "type" in changes:
-        one_of(str(changes["type"]), ENTRY_TYPES, "The type")
-    first_line, _, rest = files.normalise(parts.body).strip().partition("\n")
-    headings = re.findall(r"(?m)^##+ .*", rest)
-    has_one_section = len(headings) == 1 and rest.lstrip().startswith(headings[0])
-    if has_one_section and not re.search("(?m)^#+ ", body):
-        body = f"{headings[0]}\n\n{body}"  # As `note add` wrote it, for a body with no heading.
-    if first_line.startswith("# ") and not body.startswith("# "):
-        body = f"{first_line}\n\n{body}"
-    header = parts.opening + parts.header + parts.closing
-    lines = ["", *body.split("\n")] if header else body.split("\n")
-    end = files.line_end(stored.raw)
-    raw = files.with_lines(header, []) + end.join(lines) + end
-    heading = body.partition("\n")[0]
-    is_titled_alike = first_line == f"# {before.meta.get('title')}"
-    if is_titled_alike and heading != first_line:
-        changes.setdefault("title", heading.removeprefix("# ").strip())
-    if changes:
-        raw = rewrite.update(raw, changes)
-    files.check_storable(raw)
-    raw, pinning = Pinner(view).pin_edited(note, raw, before)
-    view.bank.write(note.path, stored.encode(raw))
-    return pinning
-
-
 def promote(view: View, note: Note) -> str:
     """Move an entry out of short-term/, with any files beside it. Its id stays the same."""
     from pensieve.notes import moving
@@ -207,7 +165,8 @@ def retire(view: View, note: Note, by: str | None) -> None:
     if by == note.id:
         raise InputError("A note cannot supersede itself.")
     changes = {"status": "superseded", "superseded_by": by} if by else {"status": "archived"}
-    stored = _without_conflict(view, note)
+    stored = view.bank.read(note.path)
+    refuse_conflict(note.path, stored.raw)
     view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
 
 
@@ -224,12 +183,10 @@ def require_own(note: Note) -> None:
         raise InputError(f"{note.id} is derived from other notes. {advice}")
 
 
-def _without_conflict(view: View, note: Note) -> files.TextFile:
-    """Read a note's file. Raises InputError if it has a merge conflict."""
-    stored = view.bank.read(note.path)
-    if conflicts.first_line(stored.text):
-        raise InputError(f"{note.path} has a merge conflict. Resolve it first.")
-    return stored
+def refuse_conflict(path: str, raw: str) -> None:
+    """Raise if a note's text has a merge conflict."""
+    if conflicts.first_line(files.normalise(raw)):
+        raise InputError(f"{path} has a merge conflict. Resolve it first.")
 
 
 def _free_path(view: View, kind: str, name: str) -> str:

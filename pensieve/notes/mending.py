@@ -15,6 +15,7 @@ from pensieve.deps import citations, moves
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, frontmatter, pins, rewrite
 from pensieve.formats.parse import parse
+from pensieve.notes.entries import refuse_conflict
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import count, shorten
@@ -45,8 +46,7 @@ def require_once(times: int, old: str) -> None:
 
 def replaced(path: str, raw: str, old: str, new: str) -> str:
     """Return a note with `old` replaced. A title in both the header and a heading counts once."""
-    if conflicts.first_line(files.normalise(raw)):
-        raise InputError(f"{path} has a merge conflict. Resolve it first.")
+    refuse_conflict(path, raw)
     parts, title = frontmatter.split(raw), _title_key(path, raw)
     heading = re.match(rf"\s*# {re.escape(title)}\s*$", parts.body, re.MULTILINE)
     in_title, in_body = (list(pattern_of(old).finditer(text)) for text in (title, parts.body))
