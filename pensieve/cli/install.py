@@ -83,7 +83,7 @@ def engine(
 ) -> Output:
     """Try an engine, and make it yours in every project.
 
-    The choice is saved in your own config folder. A bank's config can still name another.
+    The choice is saved in your own config folder, and outranks a bank's config.
     """
     return carry_out(installs.install(context, "engine", name=name, probe=not dry_run), dry_run)
 

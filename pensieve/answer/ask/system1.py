@@ -1,4 +1,7 @@
-"""System 1: an answer from a route or a fresh model, with no search. In doubt it declines."""
+"""System 1: an answer from a route or a fresh model. In doubt it declines.
+
+It searches only to check a route that nobody has confirmed. See `standing.py`.
+"""
 
 import re
 from collections.abc import Callable, Sequence
