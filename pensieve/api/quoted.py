@@ -204,12 +204,12 @@ def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
     from pensieve.answer.concerns import DECISION, MAXIM, OTHER, PITFALL
     from pensieve.answer.layers import lists
 
-    project, *layers = views
+    project = views[0]
     places = why.places(project, asked)
     own = why.passages(project, places)
     rules = [hit for hit in own if hit.via in (MAXIM, DECISION)]
     ruling = {hit.note for hit in rules}
-    rules += lists.rules(layers, [place.path for place in places])
+    rules = lists.with_rules(views, rules, [place.path for place in places])
     return Why(
         path=places[0].citation,
         paths=[place.citation for place in places],

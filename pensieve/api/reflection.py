@@ -91,7 +91,7 @@ def _can_serve(view: View, model: models.Model, request: Request, choice: Choice
 
 def _from_model(views: Sequence[View], model: models.Model, request: Request) -> Reflection:
     """Answer with a model's text, the relevant facts that it leaves out, and the layers' drafts."""
-    view, *layers = views
+    view = views[0]
     in_model = serving.served(view, model).claims
     reflected = Reflection(
         text=serving.text(view, model),
@@ -106,20 +106,17 @@ def _from_model(views: Sequence[View], model: models.Model, request: Request) ->
     heading = say_as(request.question, "Not in the model")
     further = [claim._replace(section=heading) for claim in _left_out(view, model, in_model)]
     reflected = _followed_by(views, reflected, further, request.max_tokens)
-    return _followed_by(
-        views, reflected, list(evidence.claims(layers, request)), request.max_tokens
-    )
+    return _followed_by(views, reflected, evidence.claims(views, request), request.max_tokens)
 
 
 def _from_engine(views: Sequence[View], llm: Llm | None, request: Request) -> Reflection:
     """Answer with an LLM, which reads the layers too, or else with a draft and the layers' drafts."""
-    view, *layers = views
-    of_layers: list[Claim] = []
+    view = views[0]
+    of_layers = [] if llm else evidence.claims(views, request)
     room = request.max_tokens
     if llm:
-        written = answer.by_llm(view, request, llm, evidence.sources(layers, request))
+        written = answer.by_llm(view, request, llm, evidence.sources(views, request))
     else:
-        of_layers += evidence.claims(layers, request)
         room -= min(request.max_tokens // 3, fitting.size_of(of_layers))
         written = answer.drafted(view, request._replace(max_tokens=room))
     claims, drifted = _marked(views, written.claims)

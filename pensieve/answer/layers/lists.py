@@ -30,6 +30,11 @@ def merged(query: str, recalled: Sequence[list[list[Hit]]]) -> list[list[Hit]]:
     return list(merge(*recalled, key=share, reverse=True))
 
 
+def with_rules(views: Sequence[View], own: Iterable[Hit], paths: Sequence[str]) -> list[Hit]:
+    """Return the project's `own` hits on some of its files, and then the layers' rules for them."""
+    return [*own, *rules(views[1:], paths)]
+
+
 def rules(layers: Sequence[View], paths: Sequence[str]) -> list[Hit]:
     """Return the layers' maxims for the project's files. Their other notes cite their own code."""
     if not (layers and paths):

@@ -31,9 +31,8 @@ def on_prompt(views: Sequence[View], prompt: str) -> list[Hit]:
 
 def before_edit(views: Sequence[View], path: str, replaced: Sequence[str]) -> list[Hit]:
     """Return what concerns a file, and what describes the parts of it that are `replaced`."""
-    project, *layers = views
-    found = finding.before_edit(project, path, replaced)
-    return _without_repeats([*found, *lists.rules(layers, [path])])
+    found = finding.before_edit(views[0], path, replaced)
+    return _without_repeats(lists.with_rules(views, found, [path]))
 
 
 def on_failure(views: Sequence[View], output: str) -> list[Hit]:
