@@ -43,12 +43,6 @@ def is_nested_run() -> bool:
     return bool(os.environ.get(NESTED))
 
 
-def _index_in_background(bank: Bank) -> None:
-    from pensieve.bank import processes
-
-    processes.detach(bank, "index")
-
-
 class Hooks:
     """Each `on_…` returns the text to give the agent, which is usually empty."""
 
@@ -158,8 +152,11 @@ class Hooks:
             return "\n".join(filter(None, requests))
         return lessons.nudge(self._bank, Path(transcript), self.conversation, is_unknown)
 
-    def index_in_background(self) -> None:
-        _index_in_background(self._bank)
+    def index_in_background(self, bank: Bank | None = None) -> None:
+        """Start to index `bank`, or else the working folder's."""
+        from pensieve.bank import processes
+
+        processes.detach(bank or self._bank, "index")
 
     def _listen_to(self, subagent: str) -> None:
         self.is_in_subagent = bool(subagent)
@@ -199,7 +196,7 @@ class Hooks:
         try:
             return self._told(context, subject, find)
         except IndexNotReady:
-            _index_in_background(context.bank)
+            self.index_in_background(context.bank)
             return ""
 
     def _commits(self, context: Context, find: "Callable[[Digger], list[Past]]") -> str:

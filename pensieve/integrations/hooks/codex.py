@@ -4,13 +4,14 @@ import json
 import os
 
 from pensieve.integrations.hooks import event, patches
-from pensieve.integrations.hooks.event import Event, Message, Reply
+from pensieve.integrations.hooks.event import Event, Message
 
 _TAIL_BYTES = 4 * 1024 * 1024  # A command's row holds its output.
 
 
 class Adapter(Message):
     instructions = ("AGENTS.md",)
+    blocks_a_stop = True
 
     def event(self) -> Event | None:
         match self.name:
@@ -25,11 +26,6 @@ class Adapter(Message):
             case "Stop" if self.may_go_on:
                 return Event(event.STOP)
         return None
-
-    def reply(self, text: str) -> Reply:
-        if self.name == "Stop":
-            return {"decision": "block", "reason": text}
-        return super().reply(text)
 
     def _has_failed(self) -> bool:
         """Whether a command failed. The event has no exit code, but the transcript's last rows do."""

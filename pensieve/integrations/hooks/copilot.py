@@ -12,6 +12,7 @@ _EXIT_CODE = r"<[^<>\n]* completed with exit code -?[1-9]\d*>\s*\Z"
 class Adapter(Message):
     instructions = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
     takes_long_replies = True
+    blocks_a_stop = True
 
     def __init__(self, fields: dict[str, Any]) -> None:
         super().__init__(fields)
@@ -40,11 +41,9 @@ class Adapter(Message):
                 return Event(event.STOP)
         return None
 
-    def reply(self, text: str) -> Reply:
-        if self.name == "Stop":
-            return {"decision": "block", "reason": text}
-        # VS Code runs the same hooks, and its manual asks for the nested form.
-        return {"additionalContext": text} | super().reply(text)
+    def with_output(self, **output: object) -> Reply:
+        """Return both forms. VS Code runs the same hooks, and its manual asks for the nested one."""
+        return output | super().with_output(**output)
 
     def _edits(self) -> list[Edit]:
         if isinstance(patch := self.fields.get("tool_input"), str):

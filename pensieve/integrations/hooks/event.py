@@ -44,6 +44,7 @@ class Message:
     # The files that the agent loads by itself, which need no quoting. None stands for Claude Code's.
     instructions: Sequence[str] | None = None
     takes_long_replies = False  # Whether one reply may hold both the opening and reminders.
+    blocks_a_stop = False  # Whether it goes on after a stop only if the reply blocks that.
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
@@ -59,6 +60,8 @@ class Message:
 
     def reply(self, text: str) -> Reply:
         """Return the reply that gives `text` to the model."""
+        if self.name == "Stop" and self.blocks_a_stop:
+            return {"decision": "block", "reason": text}
         return self.with_output(additionalContext=text)
 
     def last_compaction(self) -> str:
