@@ -46,6 +46,16 @@ if TYPE_CHECKING:
     from pensieve.upkeep.status import Status
 
 
+def read_notes(
+    context: Context, names: Sequence[str], *, all_or_none: bool = False
+) -> tuple[list[ShortNote], str]:
+    """Return the notes of the good names, and what is wrong with the others."""
+    from pensieve.answer.contents import reading
+
+    wanted = [checked(name, "name") for name in names]
+    return context.read_each(lambda views: reading.read(views, wanted, all_or_none=all_or_none))
+
+
 class _UsersBanks:
     """Gives the user's list of banks, on the class too, since it needs no open bank."""
 
@@ -122,9 +132,7 @@ class Pensieve:
 
     def read(self, name: str, *names: str) -> list[ShortNote]:
         """Notes in short form, each named by its id, its title, or an unmistakable part of either."""
-        from pensieve.api import reading
-
-        notes, _ = reading.what_there_is(self._context, [name, *names], all_or_none=True)
+        notes, _ = read_notes(self._context, [name, *names], all_or_none=True)
         return notes
 
     def recall(

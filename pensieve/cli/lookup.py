@@ -4,8 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pensieve.api import reading
-from pensieve.api.client import Pensieve
+from pensieve.api.client import Pensieve, read_notes
 from pensieve.api.display import bullet, count, describe, fenced, wording_of
 from pensieve.api.inputs import read_json
 from pensieve.cli.options import Engine, Layered, Reader, Since, Types, Until
@@ -36,7 +35,7 @@ def read(
     ],
 ) -> Output:
     """Print notes by title, and say whether their code has changed."""
-    notes, fault = reading.what_there_is(context, names)
+    notes, fault = read_notes(context, names)
     text = paragraphs(*(note.text for note in notes))
     if not fault:
         return Output({"notes": notes}, text, markdown=True)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pensieve.api import for_mcp, reading
-from pensieve.api.client import Pensieve
+from pensieve.api import for_mcp
+from pensieve.api.client import Pensieve, read_notes
 from pensieve.api.context import Context
 from pensieve.api.notes import NoteText
 from pensieve.errors import InputError, PensieveError, WorkError
@@ -58,7 +58,7 @@ def read(
     names: Annotated[str | list[str], Field(description="Ids, titles or their parts.")],
 ) -> object:
     """Read the notes whose titles bear on your task, with the verdict on their code."""
-    notes, fault = reading.what_there_is(context, _one_or_more(names))
+    notes, fault = read_notes(context, _one_or_more(names))
     for note in notes:
         _see(context, note.id)
     texts = [note.text for note in notes]
