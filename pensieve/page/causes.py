@@ -1,14 +1,17 @@
-"""The words to show beside each doubt about a model. The doubt itself says what is wrong."""
+"""What a stale model took from a source, beside what the source says now.
+
+For a note that gives no such lines, as a new one, the page shows the passages that `review` gives.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from heapq import nlargest
 from html import escape
 
 from pensieve.bank.note import Note
 from pensieve.deps import Doubt
-from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
+from pensieve.deps.sources import CodeQuote, Source
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reading import ModelInfo
@@ -16,10 +19,9 @@ from pensieve.page import difference, markdown
 from pensieve.search.view import View
 from pensieve.text.sentences import split
 
-_EXCERPTS = 2
 _IN_PLACE = "The cited words stand. Their order, heading or surroundings changed, and are now"
 _PASSAGES_PARSED = 12  # Of a source, for each text that is looked for. Parsing all would be slow.
-# A claim may open with its source's headings in bold, as models/reflect/summary.py writes them.
+# A claim may open with its source's headings in bold, as models/reflect/draft.py writes them.
 _LABEL = re.compile(
     r"\*\*((?:(?!\*\*\s).)+?)"  # The headings may hold stars, but not the end of a bold span.
     r"(?:[:：]\*\*|\*\*\n)\s*"  # They end with a colon, or with their line.
@@ -57,9 +59,9 @@ class _Source:
 
 def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]]:
     """Return a caption, and the lines of HTML that show what a doubt is about."""
-    anchor, note = doubt.anchor, view.get(doubt.target)
-    if isinstance(anchor, Settings | CodeQuote):
+    if isinstance(doubt.anchor, CodeQuote):
         return "", []  # `review` has the evidence for a source file.
+    note = view.get(doubt.target)
     citing = [claim for claim in cited_text.read(model.content) if doubt.target in _sources(claim)]
     if note is None or doubt.beneath:
         return "The model still says", [escape(_opening(claim)) for claim in citing]
@@ -69,24 +71,8 @@ def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]
     if lost := list(filter(source.lacks, dict.fromkeys(taken))):
         now = (difference.closest(text, source.sentences_near(text)) for text in lost)
         return "What changed in the words that it cites", list(map(difference.of_words, lost, now))
-    if isinstance(anchor, Upstream):
-        return "", []
-    cited = anchor.passages(view) if isinstance(anchor, Source) else []
-    sentences = _sentences(hit.text for hit in cited) or source.sentences_near(model.source_query)
-    added = _excerpts(model, note, sentences)
-    if cited and not (added and model.engine == "extractive"):  # Only a draft has the old text.
-        placed = (markdown.plain(f"{hit.heading}: {hit.text}") for hit in cited)
-        return _IN_PLACE, list(map(escape, placed))
-    return "The cited words stand. The note also says" if citing else "The note says", added
-
-
-def _excerpts(model: ModelInfo, note: Note, sentences: Sequence[str]) -> list[str]:
-    """Return the sentences nearest to the model's question that the model does not have."""
-    in_model = _without_spaces(" ".join(markdown.paragraphs(model.content)))
-    shown = in_model + _without_spaces(note.title)  # The title of a short fact is all its text.
-    new = [text for text in dict.fromkeys(sentences) if _without_spaces(text) not in shown]
-    new.sort(key=lambda text: -difference.shared_words(text, model.source_query))
-    return [escape(text) for text in new[:_EXCERPTS]]
+    cited = doubt.anchor.passages(view) if isinstance(doubt.anchor, Source) else []
+    return _IN_PLACE, [escape(markdown.plain(f"{hit.heading}: {hit.text}")) for hit in cited]
 
 
 def _taken_from(source: Note, claim: Claim, engine: str | None) -> list[str]:

@@ -95,9 +95,5 @@ def closest(text: str, others: Sequence[str]) -> str:
     return max(likeness, key=lambda other: likeness[other], default="")
 
 
-def shared_words(one: str, other: str) -> int:
-    return len(set(words(one)) & set(words(other)))
-
-
 def words(text: str) -> list[str]:
     return [piece for piece in _PIECE.findall(text.lower()) if piece.isalnum()]

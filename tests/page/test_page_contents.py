@@ -221,6 +221,11 @@ def lines_of(project):
     return [line for reason in model_of(project)["reasons"] for line in reason["lines"]]
 
 
+def passages_of(project):
+    (item,) = [item for item in contents(project)["review"] if item["kind"] == "stale_model"]
+    return [one["html"].strip() for one in item["evidence"]]
+
+
 def test_a_changed_source_shows_the_words_that_changed(kiln):
     kiln.replace("kiln.md", "900", "950")
     assert lines_of(kiln) == ["The kiln is fired at <del>900</del><ins>950</ins> degrees."]
@@ -244,7 +249,9 @@ def test_a_source_that_an_llm_quoted_shows_the_words_that_changed(kiln, server):
 
 def test_a_source_that_grew_shows_what_the_model_lacks(kiln):
     kiln.replace("kiln.md", "degrees.", "degrees. It cools for a day.")
-    assert lines_of(kiln) == ["It cools for a day."]
+    assert lines_of(kiln) == [
+        "Firing the kiln: The kiln is fired at 900 degrees. It cools for a day."
+    ]
 
 
 @pytest.fixture
@@ -276,7 +283,8 @@ def test_cited_words_that_stand_are_not_shown_as_changed(firing_guide, heading, 
     path.write_text(path.read_text().partition("<!-- pensieve:seen")[0])
     project.replace("kiln.md", "It is grey.", "It is red.")
     (reason,) = model_of(project)["reasons"]
-    assert reason["caption"] == "The cited words stand. The note also says"
+    assert reason["lines"] == []
+    assert "<p>It is red.</p>" in passages_of(project)
 
 
 def test_a_claim_of_several_paragraphs_shows_only_the_one_that_changed(firing_guide):
@@ -296,9 +304,23 @@ def test_a_deleted_source_shows_the_claims_that_rested_on_it(kiln):
     assert lines_of(kiln) == ["The kiln is fired at 900 degrees."]
 
 
+def test_steps_in_a_new_order_are_shown_under_their_headings(project):
+    def write(*steps):
+        sections = (f"## Step {at}\n\n{step}" for at, step in enumerate(steps, 1))
+        project.note("kiln", "# Firing the kiln\n\n" + "\n\n".join(sections))
+
+    write("Load the kiln to fire it.", "Light the kiln to fire it.")
+    project.api.models.create("Firing", "How is the kiln fired?", wait=True)
+    write("Light the kiln to fire it.", "Load the kiln to fire it.")
+    assert lines_of(project) == [
+        "Firing the kiln › Step 1: Light the kiln to fire it.",
+        "Firing the kiln › Step 2: Load the kiln to fire it.",
+    ]
+
+
 def test_new_evidence_shows_its_words(kiln):
     kiln.note("gas", "The kiln is fired with gas <now>.", title="Fuel")
-    assert lines_of(kiln) == ["The kiln is fired with gas &lt;now&gt;."]
+    assert passages_of(kiln) == ["<p>The kiln is fired with gas &lt;now&gt;.</p>"]
 
 
 def test_an_edit_by_hand_is_the_newest_difference(kiln):

@@ -127,6 +127,17 @@ def test_a_title_that_is_a_sentence_is_quoted_in_a_reason(project, visit):
     )
 
 
+def test_new_evidence_in_a_long_note_is_shown_first_with_its_place(project, visit):
+    project.note("kiln", "The kiln is fired at 900 degrees.", title="Firing the kiln")
+    others = "".join(f"\n\n## Glaze {at}\n\nGlaze {at} is mixed cold." for at in range(5))
+    project.note("shop", f"# The shop{others}")
+    project.api.models.create("Firing", "How is the kiln fired?", wait=True)
+    project.note("shop", f"# The shop{others}\n\n## Firing the kiln\n\nThe kiln is fired by gas.")
+    first = visit("#/review").locator(".reason .said").first
+    expect(first.locator(".prose")).to_have_text("The kiln is fired by gas.")
+    expect(first.locator(".place")).to_contain_text("shop.md:")
+
+
 def test_unjudged_facts_are_one_item_that_leads_to_each(project, visit):
     project.note("facts", "# About facts\n\nA note that has the item's id.")
     project.api.retain("Dana uses email.", at="2026-01-01")

@@ -79,6 +79,6 @@ def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
     changed = verdict.changed_passages()
     for note, at in changed[:_PASSAGES_SHOWN]:
         passage, place = view.content(note).passages[at], view.bank.project_path(note.path)
-        yield Evidence(passage.text, place, passage.line, why="is new or changed")
+        yield Evidence(passage.text, place, passage.line, why="is new to the model")
     if more := len(changed[_PASSAGES_SHOWN:]):
         yield Evidence(f"And {more} more, which `model brief` has.", path)

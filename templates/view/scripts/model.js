@@ -1,6 +1,6 @@
 // A mental model's state and history.
 
-const REASONS_SHOWN = 3;
+const PASSAGES_SHOWN = 2;
 
 const dayOf = (moment) => moment?.slice(0, 10);
 const changedLines = (lines) => el("ul.changes", lines.map((innerHTML) => el("li", { innerHTML })));
@@ -18,14 +18,15 @@ function modelState(note) {
   );
 }
 
-function reasonElement({ id, message, caption, lines }) {
+/** A reason, with the cited words that changed, or else the passages that are new in its note. */
+function reasonElement({ id, message, caption, lines }, evidence) {
   const namesNote = notesById.has(id) && message.startsWith(id);
   const sentence = namesNote ? [quotedLink(id), message.slice(id.length)] : asSentence(message);
-  return el(
-    "div.reason",
-    el("p", sentence, "."),
-    lines.length && [el("p.quiet", `${caption}:`), changedLines(lines)],
-  );
+  const passages = evidence.filter((one) => one.note === id);
+  const details = lines.length
+    ? [el("p.quiet", `${caption}:`), changedLines(lines)]
+    : withFold(passages.map(quotation), PASSAGES_SHOWN, "passages");
+  return el("div.reason", el("p", sentence, "."), details);
 }
 
 /** A message starts with a capital, unless it starts with an id. */

@@ -37,7 +37,8 @@ function reviewTitle() {
 }
 
 function reviewItem(item, title) {
-  const { label = item.label, tone } = KINDS[item.kind] ?? { label: capitalised(item.kind), tone: "pending" };
+  const unknownKind = { label: capitalised(item.kind), tone: "pending" };
+  const { label = item.label, tone } = KINDS[item.kind] ?? unknownKind;
   const card = el(`div.item.${tone}`, el("header", badge(label, tone), title), itemBody(item));
   Object.assign(card.dataset, { kind: item.kind, id: item.id });
   return card;
@@ -54,7 +55,7 @@ function explanationOf(item) {
   // A model's reasons come with the words that changed. A quote from code is shown with its diff.
   const inCode = item.evidence.filter((one) => one.citation);
   const others = reasons.filter(({ id }) => !inCode.some((one) => id === `code:${one.citation}`));
-  return [...inCode.map(codeChange), ...others.map(reasonElement)];
+  return [...inCode.map(codeChange), ...others.map((one) => reasonElement(one, item.evidence))];
 }
 
 /** What a note says of some code, beside what became of that code. */
