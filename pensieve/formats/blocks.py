@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pensieve.record import Record
-from pensieve.text.escape import fenced
 
 HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
 
@@ -20,10 +19,6 @@ class Block(Record):
     role: str = ""  # See roles.py.
     warns: bool = False  # Whether it is inside a warning callout.
     source: str = ""  # The original lines of a paragraph that was unwrapped.
-
-
-def code_block(code: str, language: str, line: int, depth: int) -> Block:
-    return Block(CODE, fenced(code, language), line, depth)
 
 
 def table_row(cells: Sequence[str]) -> str:

@@ -18,13 +18,13 @@ from pensieve.formats.blocks import (
     ROW,
     TEXT,
     Block,
-    code_block,
     table_head,
     table_row,
 )
 from pensieve.formats.html_blocks import HtmlReader
 from pensieve.formats.site_syntax import NOT_PROSE, TABS, WARNINGS
 from pensieve.record import Record
+from pensieve.text.escape import fenced
 from pensieve.text.prose import is_only_images, prose
 from pensieve.text.sentences import unwrap
 
@@ -174,7 +174,7 @@ def _blocks(tokens: Sequence[Token], containers: list[_Container]) -> Iterator[B
                 pass
             case "fence" | "code_block" if token.content.strip():
                 language = re.sub(r"[^\w+-].*", "", token.info.strip())
-                yield code_block(token.content, language, line, depth)
+                yield Block(CODE, fenced(token.content, language), line, depth)
             case "html_block":
                 yield from html.read(token.content, line, depth)
             case "tr_open":

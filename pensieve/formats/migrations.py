@@ -1,11 +1,10 @@
 """Older stored forms, converted as a file is loaded. No file is rewritten.
 
-Each migration takes a note's type, frontmatter and body, and returns the last two as the present
-version would have written them. It leaves anything else as it is. Add new ones at the end.
+Each migration takes a note's frontmatter and body, and returns them as the present version would
+have written them. It leaves anything else as it is. Add new ones at the end.
 """
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from pensieve.bank.note import MODEL, OBSERVATION, is_rule_file
@@ -20,9 +19,8 @@ _NOW = r"(?i)\b(?:now|currently)\b|现在|目前"
 
 def apply(kind: str, meta: Meta, body: str) -> tuple[Meta, str]:
     """Return a note's frontmatter and body in their present form."""
-    for for_kind, migration in _MIGRATIONS:
-        if kind == for_kind:
-            meta, body = migration(meta, body)
+    for migration in _MIGRATIONS.get(kind, ()):
+        meta, body = migration(meta, body)
     return meta, body
 
 
@@ -76,9 +74,7 @@ def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
     return meta | {"ties_in_text": is_by_llm and "rules" not in meta}, body
 
 
-_MIGRATIONS: list[tuple[str, Callable[[Meta, str], tuple[Meta, str]]]] = [
-    (MODEL, _drop_filler),
-    (OBSERVATION, _mark_quoted_observations),
-    (OBSERVATION, _list_guessed_pasts),
-    (OBSERVATION, _mark_ties_in_text),
-]
+_MIGRATIONS = {
+    MODEL: [_drop_filler],
+    OBSERVATION: [_mark_quoted_observations, _list_guessed_pasts, _mark_ties_in_text],
+}

@@ -11,7 +11,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.gate import is_inside
 from pensieve.bank.note import is_note_file
 from pensieve.errors import InputError
-from pensieve.page import contents
+from pensieve.page import data
 from pensieve.search.view import View
 
 _MARK = b"<!-- pensieve:page -->\n"  # It ends a saved page. No other file is written over.
@@ -40,12 +40,13 @@ _SCRIPTS = (
 
 
 def render(view: View) -> str:
-    data = json.dumps(contents.gather(view), default=vars, ensure_ascii=False)
+    records = json.dumps(data.gather(view), default=vars, ensure_ascii=False)
     script = _script()
     return templates.render(
         "view/page.html",
         style=_joined("view/styles/{}.css", _STYLES),
-        data=data.replace("</", "<\\/").replace("<!", "\\u003c!"),  # Either could end the block.
+        # Either of these could end the block.
+        data=records.replace("</", "<\\/").replace("<!", "\\u003c!"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         licences=templates.render("view/vendor/LICENSES.txt").replace("--", "- -"),

@@ -49,7 +49,7 @@ def diagnose(view: View, repairs: list[FileRepair], *, probe: bool = False) -> D
     findings = [
         *file_problems(view, "unreadable", "merge_conflict", "unreadable_tags"),
         *file_problems(view, "invalid_yaml", "unreadable_date", "ambiguous_tags", severity=WARNING),
-        *_included_docs(view),
+        *project_docs.findings(view),
         *broken_links.findings(view),
         *_damaged_pins(view),
         *_twins(view),
@@ -113,19 +113,6 @@ def _quoted(raw: str, name: str) -> str:
         for p in (parts, mended)
     )
     return mended.joined() if not after.error and after.values == before.values else raw
-
-
-def _included_docs(view: View) -> Iterator[Finding]:
-    bank = view.bank
-    if view.scope.filters or not bank.config.include:
-        return
-    review = project_docs.review(bank)
-    for pattern in review.unmatched:
-        yield on_file(view, "unmatched_glob", _CONFIG, f"{pattern!r} matches no doc.", WARNING)
-    if review.foreign:
-        patterns = json.dumps(review.foreign, ensure_ascii=False)
-        message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
-        yield on_file(view, "foreign_docs", _CONFIG, message, INFO)
 
 
 def _damaged_pins(view: View) -> Iterator[Finding]:

@@ -1,10 +1,11 @@
 """Finding the project's own writing: what to include, and what is left out and must be named."""
 
+import json
 import os
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from pensieve.bank import NAME, files, git
@@ -14,9 +15,12 @@ from pensieve.formats import fences, references
 from pensieve.record import Record
 from pensieve.search.globs import PathFilter
 from pensieve.search.scan import Scan
+from pensieve.search.view import View
 from pensieve.upkeep import doc_places
 from pensieve.upkeep.doc_places import Everywhere, Places
+from pensieve.upkeep.findings import INFO, WARNING, Finding, on_file
 
+_CONFIG = "config.toml"
 _SIZEABLE = 5  # Docs in a folder.
 _ALIKE = 3  # So many files of one name in sibling folders become one pattern.
 _SAMPLED = 30  # The docs of a folder that are read to tell whether it is a vault.
@@ -37,11 +41,6 @@ class Docs(Record):
 
 def no_docs() -> Docs:
     return Docs({}, [], [], {}, [], {})
-
-
-class PatternReport(Record):
-    unmatched: list[str]  # The config's include and exclude patterns that match nothing.
-    foreign: list[str]  # Patterns for what is included, though vendored or generated.
 
 
 def find(bank: Bank) -> Docs:
@@ -65,8 +64,11 @@ def not_covered(bank: Bank) -> Docs:
     return _sorted_out(bank, places, docs, covered)
 
 
-def review(bank: Bank) -> PatternReport:
-    """Return what is amiss with the config's `include` and `exclude`."""
+def findings(view: View) -> Iterator[Finding]:
+    """Yield what is amiss with the config's `include` and `exclude`."""
+    bank = view.bank
+    if view.scope.filters or not bank.config.include:
+        return
     scan = Scan.of_docs(bank)
     docs = _paths(scan.stamps)
     unmatched = scan.selection.unmatched(docs + _paths(problem.path for problem in scan.problems))
@@ -76,8 +78,12 @@ def review(bank: Bank) -> PatternReport:
         for pattern in scan.selection.idle_exclusions()
         if not (re.search(r"[*?{\[]", pattern) or os.path.lexists(bank.project / pattern))
     ]
-    foreign = doc_places.foreign(bank, docs)
-    return PatternReport(unmatched + idle, sorted(set(map(_pattern, foreign.values()))))
+    for pattern in unmatched + idle:
+        yield on_file(view, "unmatched_glob", _CONFIG, f"{pattern!r} matches no doc.", WARNING)
+    if foreign := set(map(_pattern, doc_places.foreign(bank, docs).values())):
+        patterns = json.dumps(sorted(foreign), ensure_ascii=False)
+        message = f"takes in vendored or generated docs. Add to `exclude`: {patterns}"
+        yield on_file(view, "foreign_docs", _CONFIG, message, INFO)
 
 
 def _paths(names: Iterable[str]) -> list[str]:

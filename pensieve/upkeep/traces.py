@@ -92,10 +92,8 @@ class _Traces:
             return True
         if any(self._names_a_note(text) for text in (*texts, *keys)):
             return True
-        is_asked_or_shown = (
-            has_words and "spend" not in keys
-        )  # That is a count of the wand's calls.
-        return is_asked_or_shown and any(map(self._echoes, texts))
+        counts_the_wands_calls = "spend" in keys
+        return has_words and not counts_the_wands_calls and any(map(self._echoes, texts))
 
     def _names_a_note(self, text: str) -> bool:
         """Whether a text is or holds a note's id, or is a model's id without its folder."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from pensieve import deps
 from pensieve.bank.meanings import UNCHECKED
-from pensieve.bank.note import CODE, Note
+from pensieve.bank.note import CODE, CodeRef, Note
 from pensieve.code import quotes, resolving
 from pensieve.code.citing import cited_in
 from pensieve.code.lookup import code_of
@@ -176,15 +176,7 @@ def _checked(view: View, case: Case, old: str, given: dict[str, Any]) -> Repair:
     new = given["text"].strip()
     quoted = tuple(Citation(one["id"], one["quote"]) for one in given["citations"])
     claim = quotes.with_comment_marks(view, Claim(new, quoted))
-    known = [old]
-    for ref in references.code_refs([(1, new)]):
-        with suppress(resolving.NoPin):
-            if (
-                resolving.resolve(code_of(view), ref)
-                if ref.symbol
-                else ref.path in quotes.quotable(view)
-            ):
-                known.append(ref.citation)
+    known = [old, *(ref.citation for ref in references.code_refs([(1, new)]) if _exists(view, ref))]
     sources = quotes.as_sources(view, claim.citations)
     for name, source in sources.items():
         sources[name] = source._replace(meta=source.meta | {"name": "\n".join(known)})
@@ -197,3 +189,12 @@ def _checked(view: View, case: Case, old: str, given: dict[str, Any]) -> Repair:
     if reasons:
         return Repair(case.note.id, UNSURE, old, new, f"The correction was refused. {reasons[0]}")
     return Repair(case.note.id, HOLDS if new == old else CORRECTED, old, new, "", claim.citations)
+
+
+def _exists(view: View, ref: CodeRef) -> bool:
+    """Whether a citation names a definition, or else a file that may be quoted."""
+    if not ref.symbol:
+        return ref.path in quotes.quotable(view)
+    with suppress(resolving.NoPin):
+        return bool(resolving.resolve(code_of(view), ref))
+    return False

@@ -1,4 +1,4 @@
-// The bank, as `pensieve/page/contents.py` wrote it.
+// The bank, as `pensieve/page/data.py` wrote it.
 
 const bank = JSON.parse(document.getElementById("page:data").textContent);
 const notesById = new Map(bank.notes.map((note) => [note.id, note]));

@@ -4,8 +4,8 @@ const TOPICS_SHOWN = 8;
 
 function contentsScreen({ topic }) {
   const { lines, topics } = bank.contents;
-  const chosen = topics.find(({ name }) => name === topic);
-  if (chosen) return topicScreen(chosen);
+  const ids = new Map(topics).get(topic);
+  if (ids) return topicScreen(topic, ids);
   const names = [...new Set(lines.map((line) => line.section))];
   const rowsOf = (name) => lines.filter((line) => line.section === name).map(contentsRow);
   const about = ["What an agent is shown of this memory", bank.scope && `scope: ${bank.scope}`];
@@ -31,13 +31,13 @@ function contentsRow({ text, id, mark }) {
   let parts = link(text);
   if (text.startsWith(`${title}: `)) parts = [link(title), withCode(text.slice(title.length))];
   else if (text.endsWith(` ${title}`)) parts = [withCode(text.slice(0, -title.length)), link(title)];
-  const isInDoubt = mark === "code changed" || mark === "stale";
+  const isInDoubt = stateOf(notesById.get(id)) === "stale";
   return el("li", parts, mark && badge(mark, isInDoubt ? "stale" : "pending"));
 }
 
 function topicLinks() {
   const { unlisted, topics } = bank.contents;
-  const link = ({ name, ids }) =>
+  const link = ([name, ids]) =>
     el("a", { href: addressOf("/", { topic: name }) }, name, el("small", String(ids.length)));
   return [
     el("p.quiet", `${counted(unlisted, "more title")} did not fit. A topic lists all of its own.`),
@@ -45,7 +45,7 @@ function topicLinks() {
   ];
 }
 
-function topicScreen({ name, ids }) {
+function topicScreen(name, ids) {
   const row = (id) => el("li", noteLink(id), stateBadge(notesById.get(id)));
   const back = el("a", { href: addressOf("/") }, "Contents");
   const header = el("header", el("p.kind", back), heading(name));

@@ -60,10 +60,14 @@ function fillGroup(group) {
   group.element.append(group.rows);
 }
 
-/** A mark for a note that cites changed code, or for a model that is not fresh. */
+/** A model's state. Any other note is stale if `review` says so. */
+function stateOf(note) {
+  const isStale = itemsOf(note).some((item) => item.kind === "stale_note");
+  return note.model?.state ?? (isStale ? "stale" : "fresh");
+}
+
 function stateBadge(note) {
-  const citesChangedCode = itemsOf(note).some((item) => item.kind === "stale_note");
-  const state = note.model?.state ?? (citesChangedCode ? "stale" : "fresh");
+  const state = stateOf(note);
   return state !== "fresh" && badge(state, state);
 }
 

@@ -3,6 +3,7 @@
 import re
 
 from pensieve.answer.ask import standing
+from pensieve.answer.contents import lines, listing
 from pensieve.answer.routes import store
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import CITING_TYPES, ENTRY_FOLDERS, ENTRY_TYPES, MODEL, Note, slug_of
@@ -10,7 +11,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.models import serving
 from pensieve.models.model import body_of, load
 from pensieve.notes import entries
-from pensieve.page import listing, markdown, models, review
+from pensieve.page import markdown, models, review
 from pensieve.page.links import Links, Targets
 from pensieve.record import Record
 from pensieve.search import graph
@@ -21,6 +22,7 @@ from pensieve.text.secrets import masked
 _NUMBERED = re.compile(
     r"(?i)(?:adr[-_ ]?|[a-z]+[-_ ]?(?=0\d))?(\d{1,5})(?![^-_ .]|\.\d|-\d\d-\d\d)"
 )
+_CUT_TOKEN = r"[!-~]{20,}(?=…)"  # The start of a credential would not be recognised as one.
 
 
 class SourceLink(Record):
@@ -59,10 +61,16 @@ class ShownRoute(Record):
     state: str
 
 
+class ShownContents(Record):
+    lines: list[listing.ContentsItem]
+    unlisted: int
+    topics: list[tuple[str, list[str]]]  # Each one's name, and the ids of all its notes.
+
+
 class PageData(Record):
     name: str
     scope: str
-    contents: listing.ShownContents
+    contents: ShownContents
     review: list[review.ShownItem]
     notes: list[ShownNote]
     routes: list[ShownRoute]
@@ -80,12 +88,21 @@ def gather(view: View) -> PageData:
     return PageData(
         name=view.bank.project.name,
         scope=str(view.scope) if view.scope.filters else "",
-        contents=listing.describe(current),
+        contents=_contents(current),
         review=review.listed(targets),
         notes=notes,
         routes=[_route(view, targets, checked) for checked in routes],
         edges=edges,
     )
+
+
+def _contents(view: View) -> ShownContents:
+    """Return the first page of the contents, as an agent is given it, and its topics' notes."""
+    found = listing.contents([view])
+    shown = [one._replace(text=masked(re.sub(_CUT_TOKEN, "", one.text))) for one in found.items]
+    by_topic = listing.by_topic(list(filter(lines.is_served, listing.ordered([view]))))
+    topics = [(topic.name, [line.id for line in by_topic[topic.name]]) for topic in found.topics]
+    return ShownContents(shown, found.unlisted, topics)
 
 
 def _edges(view: View, linked: set[tuple[str, str]]) -> list[graph.Edge]:
