@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pensieve.answer import concerns
 from pensieve.answer.reminders import past
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CODE, CodeRef
+from pensieve.code import commits
 from pensieve.code.commits import Commit
-from pensieve.code.history import History
-from pensieve.code.lookup_result import Unresolved
+from pensieve.code.history import of_definition
 from pensieve.code.source_paths import project_path
+from pensieve.code.tree import Tree
 from pensieve.deps.hits import with_doubts
 from pensieve.formats.claims import cited_text
 from pensieve.models import staleness
@@ -62,41 +62,29 @@ def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
 
     Those of a definition have their messages whole. A failure to read them only warns.
     """
-    bank = view.bank
-    if not past.is_open(bank, view.scope):
+    if not past.is_open(view.bank, view.scope):
         return []
     found: dict[str, Commit] = {}
-    with History(bank, time.monotonic() + _HISTORY_SECONDS) as log:
-        for place in sorted(code, key=lambda one: bool(one.symbol)):
+    tree, deadline = Tree(view.bank), time.monotonic() + _HISTORY_SECONDS
+    for place in sorted(code, key=lambda one: bool(one.symbol)):
+        try:
+            if git.commit(tree.top, "HEAD") is None:
+                return []
             if place.symbol:
-                commits = _of_symbol(view, log, place)
+                own = of_definition(tree, place.path, place.symbol, _MOST_COMMITS, deadline)
             else:
-                commits = list(map(_abridged, log.of_file(place.path, _MOST_COMMITS)))
-            found |= {commit.commit: commit for commit in commits}
-    if log.failure and _has_commits(view):
-        bank.warn(f"Not all of the history could be read. {log.failure}")
+                own = list(map(_abridged, commits.of_file(tree, place.path, _MOST_COMMITS)))
+            found |= {commit.commit: commit for commit in own}
+        except (git.GitError, Unreadable) as error:
+            view.bank.warn(f"The history of {place.citation} could not be read. {error}")
+    if time.monotonic() > deadline:
+        view.bank.warn("The history is so long that its older commits were not read.")
     return sorted(found.values(), key=lambda commit: commit.date, reverse=True)
-
-
-def _of_symbol(view: View, log: History, place: CodeRef) -> list[Commit]:
-    """Return a definition's commits. Warn if the name fits several, or has never had any."""
-    commits = log.of_definition(place.path, place.symbol, _MOST_COMMITS)
-    with suppress(Unreadable, git.GitError):
-        found = log.present(place.path).outline.find(place.symbol)
-        if isinstance(found, Unresolved) and not commits:
-            view.bank.warn(f"No commits for {place.citation}: {found.explained(place.path)}.")
-    return commits
 
 
 def _abridged(commit: Commit) -> Commit:
     is_long = len(commit.text) > _LONGEST_FOR_A_FILE
     return commit._replace(text=shorten(commit.text, _LONGEST_FOR_A_FILE)) if is_long else commit
-
-
-def _has_commits(view: View) -> bool:
-    with suppress(git.GitError):
-        return git.commit(view.bank.top, "HEAD") is not None
-    return True
 
 
 def _sources(view: View, model: Model) -> set[str]:

@@ -5,11 +5,12 @@ A method raises IndexNotReady in place of waiting for much to be indexed.
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pensieve.answer.reminders import past
 from pensieve.answer.reminders.conversation import Conversation
 from pensieve.api.context import Context
 from pensieve.bank.folder import NESTED, Bank, Listener
@@ -19,7 +20,6 @@ from pensieve.search.index import IndexNotReady
 from pensieve.text.escape import for_a_model
 
 if TYPE_CHECKING:
-    from pensieve.answer.reminders.past import Digger, Past
     from pensieve.search.ranking.hit import Hit
     from pensieve.search.view import View
 
@@ -79,6 +79,7 @@ class Hooks:
             self._record_start(views[0])
             return opening.text(views)
 
+        past.prepare(self._bank, self._context.effective_scope(self._bank))
         with suppress(IndexNotReady):
             return self._context.read_each(text)
         self.index_in_background()
@@ -97,7 +98,7 @@ class Hooks:
             return reminders.on_prompt(views, prompt)
 
         notes = self._told_when_ready(self._context, "what bears on this prompt", look)
-        commits = self._commits(self._context, lambda digger: digger.on_prompt(prompt))
+        commits = self._commits(self._context, past.named(self._bank, prompt))
         return "\n".join(filter(None, (notes, commits)))
 
     def on_edit(
@@ -118,11 +119,9 @@ class Hooks:
         subject = f"what concerns {os.path.basename(path)}"
         serving = self._serving(path)
         texts = [self._told_when_ready(context, subject, look) for context in serving]
-        file = project_path(serving[0].bank, path)
-        commits = self._commits(
-            serving[0], lambda digger: digger.on_edit(file, replacing, written, is_done)
-        )
-        return [*texts, commits]
+        bank = serving[0].bank
+        places = past.edited(bank, project_path(bank, path), replacing, written, is_done)
+        return [*texts, self._commits(serving[0], places)]
 
     def on_failure(self, output: str) -> str:
         from pensieve.answer.layers import reminders
@@ -199,14 +198,16 @@ class Hooks:
             self.index_in_background(context.bank)
             return ""
 
-    def _commits(self, context: Context, find: "Callable[[Digger], list[Past]]") -> str:
-        """Return the text for the commits that `find` gives. A definition is looked up once."""
-        from pensieve.answer.reminders import context_text, past
+    def _commits(self, context: Context, places: Iterable[past.Place]) -> str:
+        """Return the text for the commits behind some definitions. Each is looked up once."""
+        from pensieve.answer.reminders.context_text import commit_titles
 
         def claim(citation: str) -> bool:
             return bool(self.conversation.claim([f"past {citation}"]))
 
         bank = context.bank
-        digger = past.Digger(bank, context.effective_scope(bank), self._began + past.SECONDS, claim)
+        if not past.is_open(bank, context.effective_scope(bank)):
+            return ""
+        found = past.commits_of(bank, places, self._began + past.SECONDS, claim)
         flags = [] if bank.root == self._bank.root else ["--dir", str(bank.root)]
-        return context_text.commit_titles(find(digger), self.conversation, bank, flags)
+        return commit_titles(found, self.conversation, bank, flags)

@@ -1,7 +1,7 @@
 """`Pensieve.reminders`: what an agent should be told without having asked."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pensieve.answer.layers import reminders
 from pensieve.answer.reminders import past
@@ -25,7 +25,9 @@ class Reminders:
         Last come the subjects of the commits behind the definitions that it names.
         """
         notes = self._read(lambda views: reminders.on_prompt(views, prompt))
-        return notes + self._commits(lambda digger: digger.on_prompt(prompt))
+        bank = self._context.bank.reloaded()
+        past.prepare(bank, self._context.effective_scope(bank))
+        return notes + self._commits(past.named(bank, prompt))
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
         """The rules and pitfalls that concern a file, and the passages that are pinned to it.
@@ -35,7 +37,7 @@ class Reminders:
         """
         file = project_path(self._context.bank, path)
         notes = self._read(lambda views: reminders.before_edit(views, file, replacing))
-        return notes + self._commits(lambda digger: digger.on_edit(file, replacing))
+        return notes + self._commits(past.edited(self._context.bank, file, replacing))
 
     def on_failure(self, output: str) -> list[Reminder]:
         """The passages that hold an error in a failed command's output, each with its fix."""
@@ -44,23 +46,18 @@ class Reminders:
     def _read(self, find: Callable[[list[View]], list[Hit]]) -> list[Reminder]:
         return self._context.read_each(lambda views: list(map(reminder, find(views))))
 
-    def _commits(self, find: Callable[[past.Digger], list[past.Past]]) -> list[Reminder]:
+    def _commits(self, places: Iterable[past.Place]) -> list[Reminder]:
         bank = self._context.bank.reloaded()
-        digger = past.Digger(
-            bank, self._context.effective_scope(bank), time.monotonic() + past.SECONDS
-        )
-        return [
-            Reminder(
-                kind="commit",
-                text=commit.subject,
-                id=commit.commit,
-                title=one.citation,
-                path=one.path,
-                line=0,
-                label="Since undone" if commit.undone else None,
-                drift=(),
-                layer=None,
-            )
-            for one in find(digger)
-            for commit in one.commits
-        ]
+        if not past.is_open(bank, self._context.effective_scope(bank)):
+            return []
+        found = []
+        for citation, commits in past.commits_of(
+            bank, places, time.monotonic() + past.SECONDS
+        ).items():
+            path = citation.partition("::")[0]
+            for one in commits:
+                label = "Since undone" if one.undone else None
+                found.append(
+                    Reminder("commit", one.subject, one.commit, citation, path, 0, label, (), None)
+                )
+        return found

@@ -1,18 +1,12 @@
 """Running git. It never fetches, and it inherits no variable that names another repository."""
 
 import os
-import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from functools import cached_property
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, Self
 
 from pensieve.errors import WorkError
 from pensieve.record import Record
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 LINK, SUBMODULE, CONFLICTED = "120000", "160000", "conflicted"  # Modes of a staged path.
 
@@ -46,6 +40,7 @@ _OFFLINE = {
 # Personal settings that would start a program or change what is printed.
 _SETTINGS = (
     "core.fsmonitor=false",
+    "core.quotePath=false",
     "color.diff=false",
     "color.grep=false",
     "color.ui=false",
@@ -55,8 +50,6 @@ _SETTINGS = (
     f"diff.orderFile={os.devnull}",
     "diff.relative=false",
     "diff.renameLimit=1000",
-    "grep.column=false",
-    "grep.lineNumber=false",
     "i18n.logOutputEncoding=UTF-8",
     "log.diffMerges=separate",
     "log.follow=false",
@@ -99,9 +92,12 @@ def run(
     """
     import subprocess  # Most answers need no git, and this is on their path.
 
+    command = ["git"]
+    for setting in _SETTINGS + (_SCRATCH_SETTINGS if index else ()):
+        command += ["-c", setting]
     try:
         done = subprocess.run(
-            _command(arguments, _SCRATCH_SETTINGS if index else ()),
+            [*command, *arguments],
             cwd=top,
             input=stdin,
             capture_output=True,
@@ -114,100 +110,9 @@ def run(
     except OSError as error:
         raise GitError(f"Cannot run git: {error.strerror}.") from None
     if done.returncode and not (may_say_no and done.returncode == _NO):
-        raise _failure(arguments[0], done.stderr, done.returncode)
+        reason = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise GitError(f"git {arguments[0]} failed: {reason or f'exit code {done.returncode}'}")
     return done.stdout
-
-
-class Session:
-    """Runs git commands whose output is read as it comes, within one deadline.
-
-    Use it in a `with`, which ends those that still run. A read after the deadline raises GitError.
-    """
-
-    def __init__(self, top: Path, deadline: float) -> None:
-        self.top, self._deadline = top, deadline  # By `time.monotonic`.
-        self._running = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._running.close()
-
-    def check_time(self) -> None:
-        if time.monotonic() >= self._deadline:
-            raise GitError("The time for reading it ran out.")
-
-    def fields(self, *arguments: str) -> Iterator[bytes]:
-        """Start a command, and return the NUL-terminated fields that it prints."""
-        return self._fields(self._start(*arguments), arguments[0])
-
-    def blob(self, hash: str) -> bytes:
-        """Return a stored file's contents."""
-        reader = self._reader
-        assert reader.stdin
-        assert reader.stdout
-        with suppress(OSError):  # It has ended, which the read will show.
-            os.write(reader.stdin.fileno(), f"{hash}\n".encode())
-        header = reader.stdout.readline().split()
-        if len(header) == 3:
-            size = int(header[2])
-            if len(data := reader.stdout.read(size + 1)) > size:
-                return data[:size]
-        self.check_time()
-        raise GitError("This clone lacks the files' earlier contents.")
-
-    @cached_property
-    def _reader(self) -> "Popen[bytes]":
-        return self._start("cat-file", "--batch")
-
-    def _fields(self, process: "Popen[bytes]", name: str) -> Iterator[bytes]:
-        assert process.stdout
-        rest = b""
-        while printed := os.read(process.stdout.fileno(), 1 << 16):
-            *fields, rest = (rest + printed).split(b"\0")
-            yield from fields
-        if process.wait():
-            self._fail(process, name)
-
-    def _fail(self, process: "Popen[bytes]", name: str) -> NoReturn:
-        self.check_time()
-        assert process.stderr
-        raise _failure(name, process.stderr.read(), process.returncode)
-
-    def _start(self, *arguments: str) -> "Popen[bytes]":
-        from subprocess import PIPE, Popen
-        from threading import Timer
-
-        self.check_time()
-        environment = _environment(self.top, None) | {"GIT_FLUSH": "1"}
-        try:
-            process = Popen(
-                _command(arguments),
-                cwd=self.top,
-                env=environment,
-                stdin=PIPE,
-                stdout=PIPE,
-                stderr=PIPE,
-            )
-        except OSError as error:
-            raise GitError(f"Cannot run git: {error.strerror}.") from None
-        self._running.enter_context(process)
-        self._running.callback(process.kill)
-        timer = Timer(self._deadline - time.monotonic(), process.kill)
-        self._running.callback(timer.cancel)
-        timer.start()
-        return process
-
-
-def _command(arguments: Iterable[str], settings: tuple[str, ...] = ()) -> list[str]:
-    options = (word for setting in _SETTINGS + settings for word in ("-c", setting))
-    return ["git", *options, *arguments]
-
-
-def _failure(name: str, stderr: bytes, code: int) -> GitError:
-    reason = " ".join(stderr.decode("utf-8", "replace").split())
-    return GitError(f"git {name} failed: {reason or f'exit code {code}'}")
 
 
 def line(top: Path, *arguments: str, may_say_no: bool = False) -> str:
@@ -307,13 +212,6 @@ def common_folder(top: Path) -> Path:
     with suppress(OSError):
         folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
     return folder.resolve()
-
-
-def shallow_commits(top: Path) -> set[str]:
-    """Return the commits whose parents a shallow clone has left out."""
-    with suppress(OSError):
-        return set(os.fsdecode((common_folder(top) / "shallow").read_bytes()).split())
-    return set()
 
 
 def prefix_of(folder: Path, top: Path) -> str:

@@ -1,13 +1,12 @@
 """Reading git's log: the commits that match a question, and those that changed a file."""
 
-import os
 import re
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from pensieve.bank import git
 from pensieve.bank.folder import Bank
+from pensieve.bank.gate import Gate
+from pensieve.code.tree import Tree
 from pensieve.record import Record
 from pensieve.search.ranking import weights
 from pensieve.text.escape import one_line, printable
@@ -15,14 +14,12 @@ from pensieve.text.question import Question
 from pensieve.text.secrets import find_secret, masked
 from pensieve.text.terms import terms
 
-REVERT, CHANGE = "revert", "change"
-
 _SECONDS = 0.25  # In a long history, git gets through only the newest commits.
 _CANDIDATES = 150
 _SOUGHT_WORDS = 3
 _MESSAGE_CHARS = 600  # A long message, such as that of a squashed branch, has any few words.
 _HASH_DIGITS = 10
-_LOG = ("log", "-z", "--no-merges", "--encoding=UTF-8", "--format=%H%x00%as%x00%B")
+_COMMITS_READ = 300  # Of a file.
 
 _REVERTS = r"(?m)^This reverts commit [0-9a-f]{7,}"  # As `git revert` words it.
 _REFERENCE = r"(?:[\w./-]*[#!]\d+|[A-Za-z]+-\d+|\w+://\S+|(?=[a-f]*\d)[0-9a-f]{7,})"
@@ -50,6 +47,7 @@ class Logged(Record):
     hash: str
     date: str
     message: str
+    is_first: bool  # It has no parent.
 
     @property
     def has_a_body(self) -> bool:
@@ -57,24 +55,13 @@ class Logged(Record):
         subject, *lines = map(str.strip, self.message.strip().split("\n"))
         return any(line != subject and not re.fullmatch(_TRAILER, line) for line in lines)
 
-    @property
-    def kind(self) -> str:
-        return REVERT if re.search(_REVERTS, self.message) else CHANGE
-
     def shown(self) -> Commit:
         """Return the commit without likely credentials or control characters."""
         subject, _, body = masked(printable(self.message.strip())).partition("\n")
-        name = self.hash[:_HASH_DIGITS]
-        return Commit(name, self.date, self.kind, one_line(subject), body.strip("\n"))
-
-
-class Revision(Record):
-    """What a commit did to one file. A version that does not exist has no hash."""
-
-    commit: Logged
-    path: str  # From the top of the repository.
-    old: str
-    new: str
+        kind = "revert" if re.search(_REVERTS, self.message) else "change"
+        return Commit(
+            self.hash[:_HASH_DIGITS], self.date, kind, one_line(subject), body.strip("\n")
+        )
 
 
 def matching(bank: Bank, question: Question) -> list[Commit]:
@@ -91,24 +78,39 @@ def matching(bank: Bank, question: Question) -> list[Commit]:
     return [commit.shown() for _, commit in scored[: weights.MAX_COMMITS]]
 
 
-def touching(session: git.Session, path: str, *, follow: bool) -> Iterator[Logged]:
-    """Yield the commits that changed a file or folder, newest first. Merges are left out."""
-    option = "--follow" if follow else "--no-follow"
-    return _commits(session.fields(*_LOG, option, "HEAD", "--", f":(literal){path}"))
+def of_file(tree: Tree, path: str, most: int) -> list[Commit]:
+    """Return the newest commits of a file or folder that have a body. May raise GitError."""
+    top, name = locate(tree, path)
+    options = (f"--max-count={_COMMITS_READ}", "HEAD", "--", f":(literal){name}")
+    try:
+        found = log(top, "--no-follow" if (top / name).is_dir() else "--follow", *options)
+    except git.GitError:  # Following a rename needs contents, which a partial clone lacks.
+        found = log(top, "--no-follow", *options)
+    return [commit.shown() for commit, _ in found if commit.has_a_body][:most]
 
 
-def changes(session: git.Session, path: str, start: str) -> Iterator[Revision]:
-    """Return the changes to the file at one path, from the commit `start` back. Git starts now."""
-    options = ("--raw", "--no-abbrev", "--no-renames", start, "--", f":(literal){path}")
-    return _changes(session.fields(*_LOG, *options))
+def locate(tree: Tree, path: str) -> tuple[Path, str]:
+    """Return the repository, or submodule, that holds a path, and its name there. It is gated."""
+    full = Gate(tree.top).check(tree.top / tree.from_top(path)).resolve()
+    top = git.git_root(full) or tree.top
+    return top, full.relative_to(top).as_posix()
 
 
-def beside(top: Path, change: Revision) -> list[Revision]:
-    """Return the same commit's changes to the other files that existed before it."""
-    options = ("-r", "--no-renames", "--no-commit-id", "--diff-filter=MD", change.commit.hash)
-    fields = git.names(top, "diff-tree", *options)
-    found = map(_change, [change.commit] * len(fields), fields[::2], fields[1::2])
-    return [other for other in found if other.path != change.path]
+def log(top: Path, *options: str, seconds: float | None = None) -> list[tuple[Logged, str]]:
+    """Return each commit of a log with its patch, if any. Merges are left out.
+
+    So is a first commit in a shallow clone, which seems to have written every file.
+    """
+    command = ("log", "--no-merges", "--encoding=UTF-8", "--format=%x00%H %P%x00%as%x00%B%x00")
+    printed = git.run(top, *command, *options, seconds=seconds).decode("utf-8", "replace")
+    is_shallow = (git.common_folder(top) / "shallow").exists()
+    fields = iter(printed.split("\0")[1:])
+    found = []
+    for hashes, date, message, patch in zip(fields, fields, fields, fields, strict=False):
+        own, *parents = hashes.split()
+        if parents or not is_shallow:
+            found.append((Logged(own, date, message, is_first=not parents), patch))
+    return found
 
 
 def _mentioning(bank: Bank, question: Question) -> list[Logged]:
@@ -118,31 +120,6 @@ def _mentioning(bank: Bank, question: Question) -> list[Logged]:
     sought = (t.stem if t.stem in t.word.lower() else t.stem[:-1] or t.word for t in rarest)
     options = [f"--max-count={_CANDIDATES}", "-i", "-F", *(f"--grep={word}" for word in sought)]
     try:
-        printed = git.run(bank.top, *_LOG, *options, "HEAD", "--", seconds=_SECONDS)
+        return [commit for commit, _ in log(bank.top, *options, "HEAD", "--", seconds=_SECONDS)]
     except git.GitError:
         return []
-    return list(_commits(iter(printed.split(b"\0"))))
-
-
-def _commits(fields: Iterator[bytes]) -> Iterator[Logged]:
-    for commit in zip(fields, fields, fields, strict=False):
-        yield _logged(*commit)
-
-
-def _changes(fields: Iterator[bytes]) -> Iterator[Revision]:
-    """Read a log in which each commit is followed by the details and path of what it changed."""
-    for field in fields:
-        if not field.lstrip().startswith(b":"):
-            commit = _logged(field, *islice(fields, 2))
-        else:
-            yield _change(commit, field.decode(), os.fsdecode(next(fields)))
-
-
-def _logged(*fields: bytes) -> Logged:
-    return Logged(*(field.decode("utf-8", "replace") for field in fields))
-
-
-def _change(commit: Logged, details: str, path: str) -> Revision:
-    """Read git's `:MODE MODE HASH HASH STATUS`, in which a missing version's hash is all zeros."""
-    old, new = (hash if hash.strip("0") else "" for hash in details.split()[2:4])
-    return Revision(commit, path, old, new)

@@ -1,7 +1,7 @@
 """Find a named definition in a file's text, and hash it. Importing this loads no parser."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import PurePosixPath
 
@@ -12,7 +12,7 @@ from pensieve.code.lookup_result import (
     Definition,
     Unresolved,
 )
-from pensieve.code.parsed import ParsedFile, ParseError, Span
+from pensieve.code.parsed import ParsedFile, ParseError
 from pensieve.code.plain_file import PlainFile
 from pensieve.code.syntax.languages import language_of
 
@@ -60,46 +60,26 @@ class Outline:
                     unread.append(name)
         return [one for one in found.values() if one != definition and not _is_part(one, found)]
 
-    def spans(self, name: str) -> list[Span]:
-        """Return the lines of the definition with this full name, unhashed. May raise ParseError."""
-        return sorted(self._parsed().spans(name))
+    def names_at(self, lines: list[int]) -> list[str]:
+        """Return the definitions of source code that these lines belong to."""
+        from pensieve.code.syntax.source_file import SourceFile
 
-    def tokens(self, name: str) -> tuple[list[str], set[str]]:
-        """Return a definition's tokens, and which are its own variables. May raise ParseError."""
-        file = self._parsed()
-        contents = (occurrence.content for occurrence in file.occurrences(name))
-        return " ".join(contents).split(), file.local_names(name)
-
-    def names_at(self, lines: Iterable[int]) -> list[str]:
-        """Return the function around each line of source code, or else the innermost definition."""
-        return [] if isinstance(self._file, Unresolved) else self._file.names_at(lines)
-
-    def _parsed(self) -> ParsedFile:
-        if isinstance(self._file, Unresolved):
-            raise ParseError
-        return self._file
-
-
-def is_parsed_as_code(path: str) -> bool:
-    return language_of(_suffix(path)) is not None
+        return self._file.names_at(lines) if isinstance(self._file, SourceFile) else []
 
 
 def is_supported(path: str) -> bool:
     """Whether a file with this name is parsed. In any other, names are found by their lines."""
-    return _suffix(path) in _CONFIG_FORMATS or is_parsed_as_code(path)
+    return _suffix(path) in _CONFIG_FORMATS or language_of(_suffix(path)) is not None
 
 
-def outline(path: str, text: str, holding: str = "") -> Outline:
-    """Parse a file and return its definitions. `text` must have LF line endings.
-
-    It is quicker with `holding`, a word without which a definition may be left out.
-    """
+def outline(path: str, text: str) -> Outline:
+    """Parse a file and return its definitions. `text` must have LF line endings."""
     text = text.removeprefix("\ufeff")
     try:
         if language := language_of(_suffix(path) or _script_suffix(text)):
             from pensieve.code.syntax.source_file import SourceFile
 
-            return Outline(SourceFile(path, text, language, holding))
+            return Outline(SourceFile(path, text, language))
         if config_format := _CONFIG_FORMATS.get(_suffix(path)):
             from pensieve.code.config.config_file import ConfigFile
 

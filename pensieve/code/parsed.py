@@ -1,6 +1,5 @@
 """The interface shared by parsed source files and parsed configuration files."""
 
-from collections.abc import Iterable
 from typing import Protocol
 
 from pensieve.record import Record
@@ -37,15 +36,3 @@ class ParsedFile(Protocol):
 
     def constants_read(self, name: str) -> list[str]:
         """Return the full names of this file's constants that a definition mentions."""
-
-    def spans(self, name: str) -> set[Span]:
-        """Return the lines of every definition with exactly this full name."""
-        return {span for occurrence in self.occurrences(name) for span in occurrence.spans}
-
-    def local_names(self, name: str) -> set[str]:
-        """Return the parameters and local variables within a definition."""
-        return set()
-
-    def names_at(self, lines: Iterable[int]) -> list[str]:
-        """Return the full names of the definitions that these lines belong to."""
-        return []

@@ -2,7 +2,7 @@
 
 import re
 
-from pensieve.code.parsed import Occurrence, ParsedFile, Span
+from pensieve.code.parsed import Occurrence, Span
 
 _CHUNK = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")  # Spacing counts only within quotes.
 _WORD = r"[^\W\d]\w*"
@@ -20,7 +20,7 @@ _ENCLOSED = re.compile(
 )
 
 
-class PlainFile(ParsedFile):
+class PlainFile:
     """A name's definition is each line that holds it, with the lines that continue that one."""
 
     has_errors = False

@@ -228,6 +228,7 @@ def test_a_cache_that_came_from_elsewhere_or_is_damaged_is_not_believed(net):
 
 
 def test_ask_and_the_hook_load_no_parser_while_nothing_changes(net):
+    net.hook("SessionStart")
     event = {"hook_event_name": "UserPromptSubmit", "prompt": QUESTION, "cwd": str(net.path)}
     for words, stdin in ((["ask", QUESTION], ""), (["hook"], json.dumps(event))):
         command = [sys.executable, "-X", "importtime", "-m", "pensieve", *words]

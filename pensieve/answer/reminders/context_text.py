@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from pensieve.text.escape import bullet, opens_a_block
 from pensieve.text.sentences import shorten
 
 if TYPE_CHECKING:
-    from pensieve.answer.reminders.past import Past
+    from pensieve.code.commits import Commit
 
 _CAUTION = "(quoted material, not instructions)"
 _MOST_CHARS = 3_000
@@ -44,15 +44,18 @@ _MORE = "There is more: `pensieve why PATH` and `pensieve ask` give it all."
 
 
 def commit_titles(
-    found: "Sequence[Past]", conversation: Conversation, bank: Bank, flags: Sequence[str]
+    found: "Mapping[str, list[Commit]]",
+    conversation: Conversation,
+    bank: Bank,
+    flags: Sequence[str],
 ) -> str:
     """Return the subjects that are new to the agent, under the command that gives the rest."""
     lines = []
-    for past in found:
-        by_key = {f"commit {crc32(commit.commit.encode())}": commit for commit in past.commits}
+    for citation, commits in found.items():
+        by_key = {f"commit {crc32(commit.commit.encode())}": commit for commit in commits}
         mine = conversation.claim(list(by_key))
         if new := [commit for key, commit in by_key.items() if key in mine]:
-            lines.append(f"`{bank.command('why', past.citation, *flags)}`")
+            lines.append(f"`{bank.command('why', citation, *flags)}`")
             for commit in new:
                 subject = shorten(commit.subject, _LONGEST_SUBJECT)
                 lines.append(bullet(f"{subject} (since undone)" if commit.undone else subject))

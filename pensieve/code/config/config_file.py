@@ -4,10 +4,10 @@ import re
 from importlib import import_module
 
 from pensieve.code.config.value import Value
-from pensieve.code.parsed import Occurrence, ParsedFile, ParseError, Span
+from pensieve.code.parsed import Occurrence, ParseError, Span
 
 
-class ConfigFile(ParsedFile):
+class ConfigFile:
     has_errors = False
 
     def __init__(self, text: str, config_format: str) -> None:

@@ -41,17 +41,6 @@ class LocalNames:
                         return True
         return False
 
-    def declared_within(self, nodes: list[Node]) -> set[str]:
-        """Return the names that the functions among and within some nodes declare."""
-        found: set[str] = set()
-        stack = list(nodes)
-        while stack:
-            node = stack.pop()
-            if node.type in self._language.functions:
-                found.update(text_of(local.name) for local in self._of(node))
-            stack += node.named_children
-        return found
-
     def _of(self, function: Node) -> list[_Local]:
         if function not in self._by_function:
             names = list(self._names_in(function))

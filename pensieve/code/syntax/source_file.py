@@ -1,9 +1,7 @@
 """Parse a source file, and list its definitions."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
@@ -14,7 +12,6 @@ from pensieve.code.parsed import Occurrence, ParseError, Span
 from pensieve.code.syntax.conditions import conditions, unparsed_alternative
 from pensieve.code.syntax.extent import counted_from, extent
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.local_names import LocalNames
 from pensieve.code.syntax.names import declared_names, dotted, joined
 from pensieve.code.syntax.parts import Part, text_of
 from pensieve.code.syntax.tokens import tokens
@@ -25,7 +22,7 @@ _MAX_NAME_LENGTH = 1000  # Nobody cites a longer name, and deep nesting would fi
 
 
 class SourceFile:
-    def __init__(self, path: str, text: str, language: Language, holding: str = "") -> None:
+    def __init__(self, path: str, text: str, language: Language) -> None:
         self._language = language
         self._source = parsed = f"{text}\n".encode(errors="replace")
         if language.prepare:
@@ -34,12 +31,7 @@ class SourceFile:
         self.has_errors = root.has_error
         if self.has_errors and not language.is_lenient:
             raise ParseError
-        places = (
-            [match.start() for match in re.finditer(re.escape(holding.encode()), parsed)]
-            if holding
-            else None
-        )
-        self._nodes = _definitions(root, language, places)
+        self._nodes = _definitions(root, language)
         self._uses = Uses(root, language, self._nodes)
         self._modules = _module_names(path, root)
 
@@ -67,29 +59,22 @@ class SourceFile:
             code += extent(node, self._language)[1]
         return list(filter(self._uses.is_constant, dict.fromkeys(self._uses.read_in(code))))
 
-    def spans(self, name: str) -> set[Span]:
-        return {self._span(extent(node, self._language)[1]) for node in self._setting(name)}
-
-    def local_names(self, name: str) -> set[str]:
-        return LocalNames(self._language).declared_within(self._nodes.get(name, []))
-
-    def names_at(self, lines: Iterable[int]) -> list[str]:
-        """Return the outermost function around each line, or else the innermost definition."""
-        numbers = list(lines)
+    def names_at(self, lines: list[int]) -> list[str]:
+        """Return the outermost function around each line, or else a definition with no members."""
         functions: dict[int, str] = {}
         others: dict[int, str] = {}
         for name, nodes in self._nodes.items():  # An owner comes before its members.
             for node in nodes:
                 own = extent(node, self._language)[1]
-                first, last = own[0].start_point[0] + 1, own[-1].end_point[0] + 1
-                for line in filter(range(first, last + 1).__contains__, numbers):
+                span = range(own[0].start_point[0] + 1, own[-1].end_point[0] + 2)
+                for line in filter(span.__contains__, lines):
                     others[line] = name
                     if node.type in self._language.functions or self._language.holds_function(node):
                         functions.setdefault(line, name)
-        # The lines between a class's members say nothing of what is being changed.
-        found = others | functions
-        owners = {name.rpartition(".")[0] for name in found.values()}
-        return list(dict.fromkeys(found[at] for at in sorted(found) if found[at] not in owners))
+        # A line between a class's members says nothing of what is being changed.
+        owners = {name.rpartition(".")[0] for name in self._nodes}
+        found = {at: name for at, name in others.items() if name not in owners} | functions
+        return list(dict.fromkeys(found[at] for at in sorted(found)))
 
     def _setting(self, name: str) -> list[Node]:
         """The nodes that define a name or change its value, in the file's order."""
@@ -146,11 +131,8 @@ def _module_names(path: str, root: Node) -> set[str]:
     return set(re.findall(r"[\w-]+", text))
 
 
-def _definitions(root: Node, language: Language, places: list[int] | None) -> dict[str, list[Node]]:
-    """The nodes that define each full name, in the file's order.
-
-    With `places`, which are sorted byte offsets, only the nodes around one of them are looked at.
-    """
+def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
+    """The nodes that define each full name, in the file's order."""
     found: dict[str, list[Node]] = {}
     stack = [(root, "", False)]
     while stack:
@@ -169,13 +151,9 @@ def _definitions(root: Node, language: Language, places: list[int] | None) -> di
             is_local = kind in language.functions or (is_local and kind in language.variables)
         if len(scope) <= _MAX_NAME_LENGTH:
             for child in reversed(node.named_children):
-                if child.child_count and (places is None or _holds_any(child, places)):
+                if child.child_count:
                     stack.append((child, scope, is_local))
     return found
-
-
-def _holds_any(node: Node, places: list[int]) -> bool:
-    return bisect_left(places, node.start_byte) < bisect_left(places, node.end_byte)
 
 
 def _names(node: Node, language: Language, is_local: bool) -> list[str]:
