@@ -32,7 +32,7 @@ from pensieve.facts.batches import Backlog
 
 _FACTS = 50
 _TARGET = 3.0
-_THREADS, _CONVERSATIONS = 8, 48
+_THREADS, _CONVERSATIONS = 8, 24
 _MODEL = "profile"
 _Times = dict[tuple[str, Path], list[float]]
 

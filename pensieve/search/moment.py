@@ -54,7 +54,6 @@ class Moment:
     def __init__(self, bank: Bank) -> None:
         self.started = time.time_ns()  # Nothing that it holds was read before this.
         self._bank = bank
-        self._types: set[str] | None = None
         self._results: dict[Hashable, object] = {}
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.judgements: Any = None  # See facts/judgements.py.
@@ -82,9 +81,8 @@ class Moment:
 
     def types(self, db: sqlite3.Connection) -> set[str]:
         """Return each type that a note has."""
-        if self._types is None:
-            self._types = {kind for (kind,) in db.execute("SELECT DISTINCT type FROM totals")}
-        return self._types
+        query = "SELECT DISTINCT type FROM totals"
+        return self.once("types", lambda: {kind for (kind,) in db.execute(query)})
 
     def reload_tombstones(self) -> None:
         self.tombstones = Tombstones(self._bank)

@@ -4,6 +4,7 @@ import pytest
 
 from pensieve import InputError
 from pensieve.engines import tokens
+from tests.integrations.test_mcp import talk
 
 LEE = ["user:lee"]
 
@@ -122,3 +123,21 @@ def test_a_full_draft_keeps_the_footnotes_to_notes_and_fits(project):
 def test_a_draft_with_room_to_spare_keeps_its_footnotes(project):
     many(project, 3)
     assert "[^3]: `facts/" in project.api.scoped(LEE).reflect("parcel", engine="extractive").text
+
+
+def test_an_agent_gets_one_scopes_facts_and_a_draft_within_their_sizes(project):
+    said = many(project, 50)
+    project.api.retain("Mia has a dog.", tags=["user:mia"])
+    project.api.models.create("Home", "Where?", tags=LEE, engine="extractive", wait=True)
+    results = talk(
+        project,
+        [],
+        ("facts", {"tags": LEE, "max_tokens": 300}),
+        ("read_model", {"id": "home"}),
+        ("reflect", {"question": "What should a courier know?", "tags": LEE}),
+    )
+    listed, *drafts = (result.content[0].text for result in results)
+    assert listed == project.api.scoped(LEE).facts(max_tokens=300).text
+    for draft in drafts:
+        assert said[-1] in draft
+        assert "facts/" not in draft

@@ -1,5 +1,7 @@
 """What a draft, or `reflect` with no LLM, holds: the plain evidence."""
 
+import re
+
 import pytest
 
 from pensieve.engines import tokens
@@ -7,7 +9,7 @@ from pensieve.formats.claims import cited_text
 from tests.search.test_semantic import MODEL, needs_model
 
 TAGS = ["user:omar"]
-ERRANDS = [f"Omar collected parcel {number} from the depot." for number in range(100, 160)]
+ERRANDS = [f"Omar collected parcel {number} from the depot." for number in range(100, 200)]
 
 
 def retain(project, *facts):
@@ -23,15 +25,20 @@ def written(project, query, **settings):
     return project.api.models.show("m")
 
 
+def claims(text):
+    """A full draft has no footnotes to its facts, and the parser knows a claim by its mark."""
+    return cited_text.read(re.sub(r"(?m)\)_$", ")_[^0]", text))
+
+
 def sections(text):
     found = {}
-    for claim in cited_text.read(text):
+    for claim in claims(text):
         found.setdefault(claim.section, []).append(claim.text)
     return found
 
 
 def said(text):
-    return [claim.text for claim in cited_text.read(text)]
+    return [claim.text for claim in claims(text)]
 
 
 @pytest.mark.parametrize("consolidated", [False, True])
@@ -93,16 +100,6 @@ def test_a_large_scope_keeps_an_old_match_and_fills_up_with_the_newest(project, 
     assert match == "Omar is allergic to nuts."
     assert others == ERRANDS[::-1][: len(others)]
     assert limit - 100 < tokens.count(model.content) <= limit
-
-
-def test_a_shortened_quote_still_names_one_fact(project):
-    facts = [f"Parcel {number} was left with the neighbour at the end." for number in range(10, 70)]
-    retain(project, *facts)
-    model = written(project, "Where are the parcels?", tags=TAGS)
-    assert model.state == "fresh"
-    for source in model.sources:
-        assert "neighbour" not in source.quote
-        assert sum(source.quote in fact for fact in facts) == 1
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,8 @@ def reflect(
     until: Annotated[str | None, Field(description="Latest date.")] = None,
 ) -> object:
     """Draw many notes into one cited answer. May call an LLM."""
-    return Pensieve(context).reflect(question, max_tokens=max_tokens, since=since, until=until)
+    found = Pensieve(context).reflect(question, max_tokens=max_tokens, since=since, until=until)
+    return found._replace(sources=[one for one in found.sources if one.id in found.text])
 
 
 @tool("why")
@@ -286,7 +287,7 @@ def list_models(context: Context) -> object:
 @tool("model show")
 def read_model(context: Context, id: _Id) -> object:
     """Read a model. Trust it only if it is `fresh`."""
-    return Pensieve(context).models.show(id)
+    return _model(context, id)
 
 
 @tool("model create", writes=True)
@@ -316,11 +317,10 @@ def refresh_model(
     wait: Annotated[bool, Field(description="Wait for it.")] = True,
 ) -> object:
     """Refresh a stale model. May call an LLM."""
-    models = Pensieve(context).models
-    queued = models.refresh(id, wait=wait)
+    queued = Pensieve(context).models.refresh(id, wait=wait)
     if queued and queued[0].status == "failed":
         raise WorkError(queued[0].message)
-    return models.show(id)
+    return _model(context, id)
 
 
 @tool("model brief")
@@ -347,6 +347,12 @@ def submit_model(
     if structured is not None:
         submission["structured"] = structured
     return Pensieve(context).models.submit(id, submission)
+
+
+def _model(context: Context, id: str) -> object:
+    """Return a model without the sources that its text has no room for. The agent pays for each."""
+    model = Pensieve(context).models.show(id)
+    return model._replace(sources=[one for one in model.sources if one.id in model.content])
 
 
 def _one_or_more(given: str | list[str]) -> list[str]:
