@@ -47,6 +47,14 @@ class Scope(Record):
         parts = tuple(scope for scope in (self, outer) if scope.filters)
         return parts[0] if len(parts) == 1 else Scope("and", parts=parts)
 
+    def without_untagged(self) -> "Scope":
+        """Return the scope with strict match modes. It admits the same tagged notes."""
+        if self.op == "any":
+            return self._replace(op="any_strict" if len(self.tags) > 1 else "all_strict")
+        if self.op == "all":
+            return self._replace(op="all_strict")
+        return self._replace(parts=tuple(part.without_untagged() for part in self.parts))
+
     def named_tags(self) -> list[str]:
         """Return the tags that the scope asks for, except those under a `not`."""
         below = (
