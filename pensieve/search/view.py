@@ -130,6 +130,11 @@ class View:
     def notes(self, types: Collection[str] = n.TYPES) -> list[Note]:
         return self._select(_of_types(types))
 
+    def entry_titles(self) -> Iterator[tuple[int, str, str]]:
+        """Yield each entry's index row, path and title. It is far quicker than `notes`."""
+        wanted = f"{_of_types(n.ENTRY_TYPES)} AND {self._visible}"
+        return self._db.execute(f"SELECT row, path, title FROM notes n WHERE {wanted}")
+
     def newest_facts(self, limit: int) -> list[Note]:
         """Return the few facts with the latest dates and times."""
         latest = f"""SELECT row FROM notes n WHERE key != '' AND {self._visible}
