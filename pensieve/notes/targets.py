@@ -70,9 +70,10 @@ def _from_the_bank(view: View, name: str) -> str:
     """Make a name relative to the bank, whether the shell completed it or Pensieve printed it."""
     root = view.bank.root
     name = _composed(name.encode("utf-8", "replace").decode().replace(os.sep, "/"))
-    typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
-    if is_note_file(name) and os.path.lexists(name) and typed.is_relative_to(root):
-        return typed.relative_to(root).as_posix()
+    if is_note_file(name) and os.path.lexists(name):
+        typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
+        if typed.is_relative_to(root):
+            return typed.relative_to(root).as_posix()
     name = name.removeprefix("./").rstrip("/")
     return name.removeprefix(f"{view.bank.project_path('')}/").removeprefix(f"{root.name}/")
 

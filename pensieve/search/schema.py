@@ -231,6 +231,8 @@ def name_key(name: str) -> str:
 def _readings(target: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     written = target.lstrip(n.EXACTLY)
     name = n.id_of(written)
+    if not name:
+        return  # It would match each note that has no `id` of its own.
     if n.is_note_file(written) and not written.lower().endswith(".md"):
         yield "id = ?", (written,)  # The note `guide.rst.md`.
     yield "id = ?", (name,)

@@ -52,3 +52,11 @@ def test_add_warns_of_just_the_titles_that_the_contents_cut(project, length):
     warnings = project.run("note", "add", "decision", title, "--body", "Text.").stderr
     is_cut = title not in project.api.contents().text
     assert ("only 120 characters" in warnings) == is_cut == (length > 120)
+
+
+@pytest.mark.parametrize("name", ["a\0/b.md", "x" * 5000 + "/a.md", "", " ", "./"])
+def test_a_name_that_no_file_could_have_is_a_plain_error(project, name):
+    project.note("knowledge/queue", "# The broker\n\nIt is Redis.")
+    for call in (project.api.notes.show, project.api.confirm, project.api.forget):
+        with pytest.raises(InputError, match="No note"):
+            call(name)
