@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pensieve.bank.note import CHUNK_FENCE
-from pensieve.formats import fences, mdx, site_syntax
+from pensieve.formats import mdx, site_syntax
 from pensieve.formats.blocks import (
     CHUNK,
     CODE,
@@ -32,10 +32,10 @@ _LONGEST_HEADING = 300
 _HEADING_MARKS = re.compile(rf"{site_syntax.HEADING_ID.pattern}|<Badge[^<>]*>")
 _CODE_SPAN_OR_COMMENT = r"(?s)(?<!`)(`++)[^`]{1,1000}+\1|(?P<comment><!--(?:(?!<!--).)*?-->)"
 _COLOUR_CODE = r"\x1b\[[\d;]*+[mK]"  # In pasted terminal output, where it would fuse with a word.
-# Parser rules, each with strings of which the text must hold one for the rule to match.
+# Parser rules, each with strings of which the text must hold one for the rule to match. The rule
+# for fences is not among them, since `note_apps` makes fences of Logseq's `#+BEGIN_SRC`.
 _SIGNS = site_syntax.SIGNS | {
     "table": ("|",),
-    "fence": fences.MARKS,
     "blockquote": (">",),
     "html_block": ("<",),
     "reference": ("]:",),

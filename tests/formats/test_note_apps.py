@@ -106,6 +106,12 @@ def test_logseqs_own_markup():
     assert (warning.role, warning.text) == ("pitfall", "It is hot.")
 
 
+def test_logseqs_code_keeps_its_lines_on_a_page_with_no_other_code():
+    block = "#+BEGIN_SRC sh\n# Build\nmake  all\n#+END_SRC"
+    assert searched(block) == "```sh\n# Build\nmake  all\n```"
+    assert searched("- " + block.replace("\n", "\n  ")) == searched(block)
+
+
 def test_links_by_alias_title_file_name_and_the_end_of_a_path(project):
     project.note("pages/one", "alias:: First\n\n- A")
     project.note("pages/two", "title:: Second page\n\n- B")
