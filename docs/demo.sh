@@ -30,12 +30,12 @@ run() {
   [ "$code" -eq "${2:-0}" ]
 }
 
-heading "1. An agent works something out, and writes a note that cites the code"
-run "pensieve note add knowledge 'Webhook timeout' --body 'A webhook request times out after 10 seconds (\`relay/worker.py::post\`).'"
+heading "1. Someone writes a decision down, and cites the code that it governs"
+run "pensieve note add decision 'Give up on slow receivers' --body 'They used to block the queue, so \`relay/worker.py::post\` waits only 10 seconds.'"
 
-heading "2. The next agent sees its title among the contents, and reads it"
+heading "2. An agent sees its title among the contents, and reads it"
 run "pensieve contents"
-run "pensieve read 'webhook timeout'"
+run "pensieve read 'slow receivers'"
 
 heading "3. The code changes, and check fails at the sentence that is now in doubt"
 run "sed -i.bak 's/timeout=10/timeout=30/' relay/worker.py"
@@ -44,8 +44,8 @@ run "pensieve check" 1
 heading "4. Review shows that sentence beside the change, and then the bank's other chores"
 run "pensieve review"
 
-heading "5. One command settles it"
-run "pensieve note edit webhook-timeout --old '10 seconds' --new '30 seconds'"
+heading "5. One command repairs the note"
+run "pensieve note edit 'Give up on slow receivers' --old '10 seconds' --new '30 seconds'"
 run "pensieve check"
 
 heading "6. A mental model is a cited summary of notes. It goes stale when one of them changes"
