@@ -13,6 +13,7 @@ import argparse
 import json
 import tempfile
 from collections import Counter
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,14 @@ def filled(data: Path, folder: Path, max_tokens: int | None) -> Pensieve:
     return pensieve
 
 
+def overlap(quote: str, fact: str) -> bool:
+    """Whether a quote is of this fact. One from a conversation may start before it, or run on."""
+    match = SequenceMatcher(None, quote, fact, autojunk=False).find_longest_match()
+    starts, ends = 0 in (match.a, match.b), match.a + match.size == len(quote)
+    is_aligned = starts and (ends or match.b + match.size == len(fact))
+    return is_aligned and match.size >= min(len(quote), len(fact)) / 2
+
+
 def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Counter[str]:
     model = pensieve.models.show(query["id"])
     # A full draft is shown without footnotes, so its claims are read from its file.
@@ -57,7 +66,7 @@ def score(pensieve: Pensieve, query: dict[str, str], key: dict[str, Any]) -> Cou
         if model.draft:  # Its claims are the facts' own words.
             return squash(claim.text) in squash(fact)
         said = (squash(cited_text.without_remarks(one.quote)) for one in claim.citations)
-        return any(quote in squash(fact) for quote in said)
+        return any(overlap(quote, squash(fact)) for quote in said)
 
     wanted = [fact for facts in key["must"] for fact in facts]
     held = sum(any(map(is_cited, facts)) for facts in key["must"])

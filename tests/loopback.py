@@ -107,13 +107,21 @@ def tool_results(request):
 
 
 def quoting(request):
-    """Answer a reflection with the first line of each note shown."""
+    """Answer each question of a reflection with the first line of each note shown."""
     claims = []
     for note in data_of(request)["notes"]:
         line = note["text"].split("\n")[0]
-        if not note.get("stale"):
-            claims.append(claim(f"In short: {line}", note["id"], line[:40]))
-    return says({"claims": claims})
+        claims.append(claim(f"In short: {line}", note["id"], line[:40]))
+    return answering(request, lambda _: claims)
+
+
+def answering(request, claims_for):
+    """Answer a reflection with the claims that a function gives for each of its questions."""
+    data = data_of(request)
+    if "questions" not in data:
+        return says({"claims": claims_for(data)})
+    answers = [{"question": one["number"], "claims": claims_for(one)} for one in data["questions"]]
+    return says({"answers": answers})
 
 
 def nodes_of(schema):

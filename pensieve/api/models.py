@@ -18,11 +18,11 @@ from pensieve.text.terms import slug
 
 if TYPE_CHECKING:
     from pensieve.api.quoted import BriefPassage
-    from pensieve.models.brief import Brief
+    from pensieve.models.brief import Brief, ModelBrief
     from pensieve.models.history import Version
     from pensieve.models.operations import Operation
     from pensieve.models.refresh import RefreshPlan
-    from pensieve.models.submission import Submitted
+    from pensieve.models.submission import Submitted, SubmittedAll
 
 
 class Models:
@@ -53,7 +53,7 @@ class Models:
         """Write a placeholder and queue its first refresh. The operation names the new model."""
         definition = definitions.from_settings({**settings, "name": name, "source_query": query})
         model_id = slug(name, "model") if id is None else id
-        return self._create({model_id: definition}, wait, engine)[0]
+        return self._create({model_id: definition}, wait, engine, ids_are_made=id is None)[0]
 
     def create_preset(
         self,
@@ -68,7 +68,8 @@ class Models:
         """Create a preset's models, worded in `lang`. `name` goes before their names and ids."""
         from pensieve.models import authoring
 
-        return self._create(authoring.preset(preset, name, lang, settings), wait, engine)
+        wanted = authoring.preset(preset, name, lang, settings)
+        return self._create(wanted, wait, engine, ids_are_made=True)
 
     def update(self, id: str, **settings: Any) -> ModelInfo:
         """Change settings; None restores a default. The text stays until the next refresh."""
@@ -121,19 +122,31 @@ class Models:
 
         return self._context.read(plans)
 
-    def brief(self, id: str, *, search: Sequence[str] = (), page: int = 1) -> Brief[BriefPassage]:
+    def brief(
+        self, id: str, *, search: Sequence[str] = (), page: int = 1
+    ) -> ModelBrief[BriefPassage]:
         """Return the question, rules and evidence, for a caller that writes the model itself.
 
         Each `search` adds the evidence for other words, within the model's scope. Later pages
         hold the notes that were `omitted`.
         """
         from pensieve.api.quoted import model_brief
-        from pensieve.models.brief import brief
+        from pensieve.models.brief import for_model
 
-        searches = [search] if isinstance(search, str) else search
-        return self._context.read(
-            lambda view: model_brief(brief(view, models.require(view, id), searches, page))
-        )
+        def briefed(view: View) -> Brief[BriefPassage]:
+            return model_brief(for_model(view, models.require(view, id), _listed(search), page))
+
+        return self._context.read(briefed).of_its_one_model()
+
+    def brief_all(self, *, search: Sequence[str] = (), page: int = 1) -> Brief[BriefPassage]:
+        """Return one brief for the models in scope that are stale, pending or drafts.
+
+        Those with other evidence are named in `waiting`, and are in a later brief.
+        """
+        from pensieve.api.quoted import model_brief
+        from pensieve.models.brief import for_all
+
+        return self._context.read(lambda view: model_brief(for_all(view, _listed(search), page)))
 
     def submit(self, id: str, submission: Mapping[str, Any], *, force: bool = False) -> Submitted:
         """Write a model from `{"basis", "claims"}`. A claim that fails is named and left out."""
@@ -142,6 +155,12 @@ class Models:
         return self._context.write(
             lambda view: submit(view, models.require(view, id), submission, force=force)
         )
+
+    def submit_all(self, submission: Mapping[str, Any], *, force: bool = False) -> SubmittedAll:
+        """Write models from `{"basis", "models": [{"id", "claims"}]}`. Each may fail by itself."""
+        from pensieve.models.submission import submit_all
+
+        return self._context.write(lambda view: submit_all(view, submission, force=force))
 
     def history(self, id: str) -> builtins.list[Version]:
         """List a model's kept versions."""
@@ -174,7 +193,12 @@ class Models:
         self._context.write(lambda view: authoring.delete(view, models.require(view, id)))
 
     def _create(
-        self, wanted: Mapping[str, definitions.Definition], wait: bool, engine: str | None
+        self,
+        wanted: Mapping[str, definitions.Definition],
+        wait: bool,
+        engine: str | None,
+        *,
+        ids_are_made: bool,
     ) -> builtins.list[Operation]:
         from pensieve.api.operations import run_or_start
         from pensieve.engines.choice import choose
@@ -182,10 +206,14 @@ class Models:
 
         def create(view: View) -> builtins.list[Operation]:
             choice = choose(view.bank, engine)
-            authoring.create(view, wanted)
-            return [operations.enqueue(view.bank, name, choice) for name in wanted]
+            created = authoring.create(view, wanted, ids_are_made=ids_are_made)
+            return [operations.enqueue(view.bank, name, choice) for name in created]
 
         return run_or_start(self._context, self._context.write(create), wait=wait)
+
+
+def _listed(search: Sequence[str]) -> Sequence[str]:
+    return [search] if isinstance(search, str) else search
 
 
 def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:

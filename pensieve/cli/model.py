@@ -15,10 +15,11 @@ from pensieve.cli.spec import Arg, Opt
 from pensieve.errors import InputError
 
 if TYPE_CHECKING:
-    from pensieve.api.results import RefreshPlan
+    from pensieve.api.results import RefreshPlan, Submitted
 
 
 Id = Annotated[str, Arg("The model's id.")]
+OneId = Annotated[str | None, Arg("The model's id, unless you pass --all.")]
 Query = Annotated[str | None, Opt("The question that it keeps answered.", "QUESTION")]
 
 
@@ -157,35 +158,61 @@ def refresh(
 
 def brief(
     context: Filtered,
-    id: Id,
+    id: OneId = None,
+    all: Annotated[bool, Opt("One brief for the stale models and drafts in scope.")] = False,
     search: Annotated[
         Sequence[str], Opt("Add the evidence for these words. Repeatable.", "WORDS")
     ] = (),
     page: Annotated[int, Opt("From 2: the notes that were omitted.", "N")] = 1,
 ) -> Output:
     """Print a model's question, rules and evidence as JSON, for you to write it from."""
-    found = Pensieve(context).models.brief(id, search=search, page=page)
+    if all == (id is not None):
+        raise InputError("Name a model, or pass --all for all that need writing; one or the other.")
+    models = Pensieve(context).models
+    found: object
+    if id is None:
+        found = models.brief_all(search=search, page=page)
+    else:
+        found = models.brief(id, search=search, page=page)
     return Output(found, an_item_a_line(vars(found)))
 
 
 def submit(
     context: Filtered,
-    id: Id,
-    file: Annotated[str, Arg("JSON with the brief's basis and your claims; - for stdin.")],
+    id: OneId = None,
+    file: Annotated[
+        str | None, Arg("JSON with the brief's basis and your claims; - for stdin.")
+    ] = None,
+    all: Annotated[str | None, Opt("Your answers to `model brief --all`.", "FILE")] = None,
     force: Annotated[bool, Opt("Write even if edited by hand or in conflict.")] = False,
 ) -> Output:
     """Write a model from your own claims, once their citations are checked."""
-    submission: Any = read_json(file)
-    result = Pensieve(context).models.submit(id, submission, force=force)
+    models = Pensieve(context).models
+    submission: Any
+    if id is not None and file is not None and all is None:
+        submission = read_json(file)
+        result = models.submit(id, submission, force=force)
+        return Output(result, _submitted(context, result))
+    if id is not None or all is None:
+        raise InputError("Give a model's ID and a FILE, or else --all FILE.")
+    submission = read_json(all)
+    done = models.submit_all(submission, force=force)
+    for name, reason in done.failed.items():
+        say(f"{name}: not written. {reason}")
+    text = "\n".join(_submitted(context, one) for one in done.written) or "Nothing was written."
+    return Output(done, text, exit_code=InputError.exit_code if done.failed else 0)
+
+
+def _submitted(context: Filtered, result: "Submitted") -> str:
     state = describe(result.state, result.reasons)
     lines = [f"{result.id}: {count(result.written, 'claim')} by {result.engine}. {state}."]
     if result.left_out:
         lines.append("Left out. To add them, mend them and submit the whole list again:")
         lines += [f"- {claim}" for claim in result.left_out]
     if result.state != "fresh":
-        again = context.command("model", "brief", id)
+        again = context.command("model", "brief", result.id)
         lines.append(f"To bring it up to date, start again from `{again}`.")
-    return Output(result, "\n".join(lines))
+    return "\n".join(lines)
 
 
 def history(context: Filtered, id: Id) -> Output:

@@ -9,7 +9,7 @@ import httpx2
 
 from pensieve.engines import remote, replies, strict_schemas
 from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
-from pensieve.engines.base import EngineError
+from pensieve.engines.base import EngineError, Overlong
 from pensieve.engines.ledger import CUT_OFF, MAX_REPLY_TOKENS, Ledger, Meter
 from pensieve.engines.provider import (
     FinalReply,
@@ -26,10 +26,9 @@ _SERVER = remote.Server("The Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BAS
 _CACHE = {"type": "ephemeral"}
 _FINISHED = ("end_turn", "stop_sequence")
 _UNFINISHED = ("tool_use", "pause_turn")
+_OVERLONG = {"max_tokens": CUT_OFF, "model_context_window_exceeded": remote.TOO_LONG}
 _FAILURES = {
-    "max_tokens": CUT_OFF,
     "refusal": remote.REFUSED,
-    "model_context_window_exceeded": remote.TOO_LONG,
     "schema_enforcement_failed": (
         "The LLM could not produce a reply that fits the schema. Simplify it, or try again."
     ),
@@ -130,6 +129,8 @@ def _send(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
     except (ValueError, LookupError, AttributeError, RuntimeError):
         raise _SERVER.garbled() from None
     stop = reply["stop_reason"]
+    if stop in _OVERLONG:
+        raise Overlong(_OVERLONG[stop])
     if stop not in (*_FINISHED, *_UNFINISHED):
         raise EngineError(_FAILURES.get(stop) or remote.unknown_stop(stop))
     return reply

@@ -13,6 +13,10 @@ class EngineError(WorkError):
     """Raised when an engine fails. There is no fallback to another engine."""
 
 
+class Overlong(EngineError):
+    """Raised when a request or its reply passes a limit of size or time. A smaller job may not."""
+
+
 class TooManyRounds(EngineError):
     """Raised when the LLM keeps calling tools and never answers."""
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 
 from pensieve.engines import remote, replies, strict_schemas
-from pensieve.engines.base import EngineError, Tool
+from pensieve.engines.base import EngineError, Overlong, Tool
 from pensieve.engines.chat_wire import Completion, Connection, Refusal
 from pensieve.engines.ledger import MAX_REPLY_TOKENS, Ledger
 from pensieve.engines.provider import (
@@ -57,6 +57,8 @@ class ChatCompletions:
             completion = self._complete(connection, job, messages)
         server = connection.server.name
         if _was_truncated(messages, completion):
+            if job.is_divisible:
+                raise Overlong(remote.TOO_LONG)
             self._warn(
                 f"{server} seems to have read only part of the request, so the LLM may have missed "
                 "evidence. Give it a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
@@ -93,7 +95,7 @@ class ChatCompletions:
             if any(word in refusal.detail for word in feature.words):
                 return {feature}
         if "context" in refusal.detail:
-            raise EngineError(f"{remote.TOO_LONG} {refusal}")
+            raise Overlong(f"{remote.TOO_LONG} {refusal}")
         # Only a streamed reply can be metered as it arrives, so drop streaming only if named.
         if unnamed := set(suspects) - {_STREAM}:
             return unnamed

@@ -12,14 +12,13 @@ from typing import Any
 import httpx2
 
 from pensieve.engines import remote, user_choice
-from pensieve.engines.base import EngineError
+from pensieve.engines.base import EngineError, Overlong
 from pensieve.engines.ledger import CUT_OFF, Meter
 from pensieve.engines.provider import InterimReply, Json, ToolCall
 
 _ADDRESS, _KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 _DEFAULT_ADDRESS = "https://api.openai.com/v1"
 _FINISHED = ("stop", "tool_calls", "eos", "eos_token")
-_FAILURES = {"length": CUT_OFF, "content_filter": remote.REFUSED}
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 
 
@@ -125,8 +124,12 @@ class Connection:
             raise EngineError(remote.REFUSED)
         if reply.stop is None:
             raise self.server.broke_off()
+        if reply.stop == "length":
+            raise Overlong(CUT_OFF)
+        if reply.stop == "content_filter":
+            raise EngineError(remote.REFUSED)
         if reply.stop not in _FINISHED:
-            raise EngineError(_FAILURES.get(reply.stop) or remote.unknown_stop(reply.stop))
+            raise EngineError(remote.unknown_stop(reply.stop))
         return reply
 
     def _chunks(self, response: httpx2.Response, reply: Completion) -> Iterator[Json]:

@@ -10,7 +10,7 @@ from typing import Any
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
 from pensieve.engines import tokens
-from pensieve.engines.base import EngineError
+from pensieve.engines.base import EngineError, Overlong
 from pensieve.record import Record
 
 MAX_REPLY_TOKENS = 20_000  # Reasoning counts toward it, so it is well above the longest answer.
@@ -61,7 +61,7 @@ class Meter:
             raise TimeoutError
         self._generated += generated
         if len(self._generated) > _MAX_REPLY_CHARS:
-            raise EngineError(CUT_OFF)
+            raise Overlong(CUT_OFF)
 
 
 class Ledger:

@@ -5,7 +5,8 @@ All data reaches a prompt through `quoted`, which leaves out credentials.
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from pensieve.bank import templates
@@ -30,6 +31,7 @@ _LONGEST_PROBE_SECONDS = 60  # Enough for a local server to load its model.
 _ROUNDS = 8
 _CALLS_A_ROUND = 8
 _LONGEST_ARGUMENT = 2000
+_CITING = ("ask", "capture", "extract", "reflect", "review")  # The jobs whose answers quote.
 _NO_TOOLS = "so the LLM gets one request with the evidence in it, and can look nothing up."
 
 
@@ -54,19 +56,25 @@ class Llm:
         *,
         rounds: int = _ROUNDS,
         look_up: Callable[[], object] | None = None,
+        unused: Collection[str] = (),
+        is_divisible: bool = False,
     ) -> Any:
         """Do the job that `prompts/<name>.md` describes, and return an answer that fits `schema`.
 
         If `data` holds no evidence, `look_up` gives the `notes` for an LLM that cannot call tools.
+        `unused` are the keys that this job's data may have, and that `data` does not.
         """
-        system, needs_tools = instructions(name), look_up is not None
-        job = Job(name, system, quoted(data), schema, self._seconds, tools, needs_tools)
+        system, needs_tools = instructions(name, unused), look_up is not None
+        job = Job(
+            name, system, quoted(data), schema, self._seconds, tools, needs_tools, is_divisible
+        )
         try:
             answer = self._converse(job, rounds)
         except ToolsUnusable as reason:
             system += "\n" + templates.render("prompts/no-tools.md")
             prompt = quoted({**data, "notes": look_up()}) if look_up else job.prompt
-            answer = self._converse(Job(name, system, prompt, schema, self._seconds), rounds)
+            job = job._replace(system=system, prompt=prompt, tools=(), needs_tools=False)
+            answer = self._converse(job, rounds)
             self._warn(f"{reason}, {_NO_TOOLS}")
         schemas.validate(answer, schema)
         return answer
@@ -95,15 +103,19 @@ class Llm:
             self._bank.warn(message)
 
 
-def instructions(job_name: str) -> str:
-    """Return the system prompt of a job."""
-    own = templates.render(f"prompts/{job_name}.md")
-    return own + "\n" + templates.render("prompts/common.md")
+def instructions(job_name: str, unused: Collection[str] = ()) -> str:
+    """Return the system prompt of a job, without the rules that open with an `unused` key."""
+    parts = [job_name, "common", *(["citations"] if job_name in _CITING else [])]
+    text = "\n".join(templates.render(f"prompts/{part}.md") for part in parts)
+    for key in unused:
+        text = re.sub(rf"(?m)^- `{key}`.*\n(?:  .*\n)*", "", text)
+    return text
 
 
 def quoted(data: object) -> str:
     """Wrap data, without its credentials, as JSON in `<data>` tags that no note can close."""
-    text = json.dumps(_without_credentials(data), ensure_ascii=False).replace("</", "<\\/")
+    text = json.dumps(_without_credentials(data), ensure_ascii=False, separators=(",", ":"))
+    text = text.replace("</", "<\\/")
     return f"<data>\n{text}\n</data>"
 
 

@@ -21,6 +21,7 @@ class Job(Record):
     seconds: int  # The time limit for each request.
     tools: Sequence[Tool] = ()
     needs_tools: bool = False  # The prompt has no evidence, so only the tools can give any.
+    is_divisible: bool = False  # The caller can ask for it in parts, if it is `Overlong`.
 
     def asking_for_json(self) -> str:
         """Return the system prompt with the schema in it, since a server may not enforce one."""

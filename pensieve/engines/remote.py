@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from pensieve.engines.base import EngineError
+from pensieve.engines.base import EngineError, Overlong
 from pensieve.engines.ledger import Ledger, Meter
 from pensieve.engines.provider import Job
 from pensieve.record import Record
@@ -117,7 +117,7 @@ class Server(Record):
 
 
 def timed_out(subject: str, seconds: float) -> EngineError:
-    return EngineError(
+    return Overlong(
         f"{subject} did not answer within {seconds} s. Try again, or raise llm.timeout_seconds."
     )
 

@@ -50,7 +50,7 @@ def by_engine(view: View, choice: Choice, new_ids: Collection[str], *, automatic
     done = Judged(set(), [], [])
     for batch in batches:
         engine = engine or registry.make(choice.name, view.bank, automatic=automatic)
-        verdicts = engine.run("consolidate", as_data(batch), _VERDICTS)["verdicts"]
+        verdicts = engine.run("consolidate", _dated_once(batch), _VERDICTS)["verdicts"]
         relations = [Relation(**verdict) for verdict in verdicts]
         with view.bank.writing():  # Now, so that a later failure loses nothing.
             judged = record(view, engine.name, [dict(enumerate(batch.items, 1))], relations)
@@ -76,6 +76,15 @@ def as_data(batch: Batch, first_number: int = 1) -> list[dict[str, Any]]:
         shown.append(line | {name: value for name, value in extras.items() if value})
         last_fact = one.source
     return shown
+
+
+def _dated_once(batch: Batch) -> list[dict[str, Any]]:
+    """Like `as_data`, with a fact's date only on its first sentence, which saves an LLM's tokens."""
+    lines = as_data(batch)
+    for line in lines:
+        if line.get("continues"):
+            del line["date"]
+    return lines
 
 
 def record(

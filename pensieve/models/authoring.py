@@ -1,17 +1,19 @@
 """Creating, changing and deleting models. Callers hold the bank's write lock."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 from pensieve.bank import templates
+from pensieve.bank.files import digest
 from pensieve.bank.note import MODEL
-from pensieve.bank.scope import Scope, from_options
+from pensieve.bank.scope import EVERYTHING, Scope, from_options
 from pensieve.engines import schemas
 from pensieve.errors import InputError, did_you_mean, one_of
 from pensieve.formats import conflicts, rewrite
 from pensieve.models import definition as definitions
 from pensieve.models import history
+from pensieve.models import model as models
 from pensieve.models.definition import FOLDER, TOP_KEYS, Definition
 from pensieve.models.model import PLACEHOLDER, Model
 from pensieve.search.view import View
@@ -35,10 +37,15 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
     return found
 
 
-def create(view: View, wanted: Mapping[str, Definition]) -> None:
-    """Write a placeholder file for each new model. If one is refused, none is written."""
+def create(view: View, wanted: Mapping[str, Definition], *, ids_are_made: bool) -> list[str]:
+    """Write a placeholder file for each new model, and return the ids. If one is refused, none is.
+
+    `ids_are_made`: the user did not choose the ids, so they may give way to a namesake's.
+    """
     wanted = {name: _within(view, definition) for name, definition in wanted.items()}
     taken = {path.stem.casefold() for path in view.bank.path(FOLDER).glob("*.[mM][dD]")}
+    if ids_are_made:
+        wanted = _apart_from_namesakes(view, wanted, taken)
     for model_id, definition in wanted.items():
         if definitions.checked_id(model_id).casefold() in taken:
             raise InputError(
@@ -51,6 +58,28 @@ def create(view: View, wanted: Mapping[str, Definition]) -> None:
         top = {key: settings.pop(key, None) for key in TOP_KEYS}
         header = {"id": model_id, "type": MODEL, **top, "trigger": settings or None}
         view.bank.write(f"{FOLDER}{model_id}.md", rewrite.document(header, PLACEHOLDER))
+    return list(wanted)
+
+
+def _apart_from_namesakes(
+    view: View, wanted: Mapping[str, Definition], taken: Set[str]
+) -> dict[str, Definition]:
+    """End each id with a hash of its scope, if the plain ids are taken in another scope."""
+    marked = {
+        f"{name}-{_scope_mark(definition)}": definition for name, definition in wanted.items()
+    }
+    whole = view.under(EVERYTHING, retired=True)
+    is_another_scopes = []
+    for name, definition in wanted.items():
+        if note := whole.get(FOLDER + name):
+            other = models.load(whole, note).definition
+            is_another_scopes.append(other and _scope_mark(other) != _scope_mark(definition))
+    has_namesakes = is_another_scopes and all(is_another_scopes)
+    return marked if has_namesakes or not taken.isdisjoint(marked) else dict(wanted)
+
+
+def _scope_mark(definition: Definition) -> str:
+    return digest(str(definition.scope.label()), 6)
 
 
 def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
@@ -110,7 +139,7 @@ def _within(view: View, definition: Definition) -> Definition:
     if is_the_projects and scope.admits(()):  # Any edit to a shared doc would make it stale.
         definition = definition._replace(stale_when=definition.stale_when or "relevant")
     if not is_default and definition.tags_match is None:
-        scope = _without_untagged(scope)
+        scope = scope.without_untagged()
     if scope.tags:
         return definition._replace(tags_match=None if scope.op == "all_strict" else scope.op)
     return definition._replace(tag_groups=[scope.as_group()])
@@ -123,15 +152,6 @@ def _within_both(scope: Scope, definition: Definition) -> Definition:
         return definition
     groups = [own.as_group(), scope.as_group()]
     return definition._replace(tags=scope.tags_to_write(definition.tags), tag_groups=groups)
-
-
-def _without_untagged(scope: Scope) -> Scope:
-    """Return the scope with strict match modes, as a model that is given its tags has."""
-    if scope.op == "any":
-        return scope._replace(op="any_strict" if len(scope.tags) > 1 else "all_strict")
-    if scope.op == "all":
-        return scope._replace(op="all_strict")
-    return scope._replace(parts=tuple(map(_without_untagged, scope.parts)))
 
 
 def _review(view: View, definition: Definition) -> None:

@@ -1,4 +1,4 @@
-"""`model brief`: all that the calling agent needs in order to write a model."""
+"""`model brief`: all that the calling agent needs in order to write one model, or a group."""
 
 import json
 import re
@@ -10,113 +10,200 @@ from typing import Any, Generic, TypeVar
 
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
+from pensieve.bank.scope import EVERYTHING
 from pensieve.deps.hits import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
 from pensieve.formats.claims import cited_text
-from pensieve.models import authoring, guards, inputs, records, staleness
+from pensieve.models import authoring, groups, guards, inputs, records, staleness
+from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
+from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
-from pensieve.models.reflect.excerpts import by_note
-from pensieve.record import Record
+from pensieve.models.reflect.excerpts import is_code, oldest_first
+from pensieve.models.verdict import FRESH
+from pensieve.record import Record, values_of
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text import question
 from pensieve.text.sentences import count
 
-_FOLDER = "briefs"  # In `.state/`. A file there holds the basis of one page.
+_FOLDER = "briefs"  # In `.state/`. A file there holds each model's basis for one page.
 _KEPT = 400
 
 
 _Quote = TypeVar("_Quote")  # A hit, until the API gives it out.
 
 
+class Assignment(Record):
+    """What a brief asks for one model."""
+
+    id: str
+    question: str
+    previous: list[dict[str, Any]]  # The old claims that still hold, as `submit` takes them.
+    changes: list[str]  # Why the model is stale. If any are given, it needs only those passages.
+    off_limits: list[str]  # The ids of the page's passages that are only for other models.
+    max_tokens: int
+
+
 class Brief(Generic[_Quote], Record):
+    rules: list[str]
+    models: list[Assignment]
+    passages: list[_Quote]
+    omitted: int  # How many notes in scope are in neither this page nor an earlier one.
+    next_page: int | None
+    waiting: list[str]  # The models that have other evidence, and so need another brief.
+    basis: str
+
+    def of_its_one_model(self) -> "ModelBrief[_Quote]":
+        (only,) = self.models
+        fields = vars(self) | vars(only)
+        return ModelBrief(**{name: fields[name] for name in ModelBrief._fields})
+
+
+class ModelBrief(Generic[_Quote], Record):
+    """A brief for one model, with its assignment at the top."""
+
     id: str
     question: str
     rules: list[str]
     passages: list[_Quote]
-    previous: list[dict[str, Any]]  # The old claims that still hold, as `submit` takes them.
-    changes: list[str]  # Why the model is stale. If any are given, `passages` has only the news.
-    omitted: int  # How many notes in scope are in neither this page nor an earlier one.
+    previous: list[dict[str, Any]]
+    changes: list[str]
+    omitted: int
     next_page: int | None
     max_tokens: int
     basis: str
 
 
-def brief(reader: View, model: Model, searches: Sequence[str] = (), page: int = 1) -> Brief[Hit]:
-    """Return the brief for writing a model. Its basis is saved in case the evidence changes."""
-    in_range(page, 1, 100_000, "The page")
-    dossier = _dossier(reader, model, searches)
-    request, omitted = dossier.request, dossier.omitted()
-    if not (dossier.given or omitted or dossier.previous or request.paths):
+def for_model(reader: View, model: Model, searches: Sequence[str], page: int) -> Brief[Hit]:
+    """Return the brief for one model, whatever its state."""
+    if not _has_evidence(reader, model):
         raise _no_evidence(reader, model)
     if problem := guards.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
-    basis = _basis(dossier, model)
-    _remember(reader.bank, basis, basis.name)
-    reasons = staleness.verdict(reader, model).reasons if request.changes else []
-    first = Brief(
+    return _brief(reader, [model], searches, page, "prompts/brief-one.md")
+
+
+def for_all(reader: View, searches: Sequence[str], page: int) -> Brief[Hit]:
+    """Return the brief for the first group of the models that need a reader. It may be empty."""
+    due = [model for model in models.load_all(reader) if _needs_this_reader(reader, model)]
+    if not due:
+        return Brief([], [], [], 0, None, [], "")
+    first, *others = groups.of(reader, due)
+    waiting = [model.id for group in others for model in group]
+    return _brief(reader, first, searches, page, "prompts/brief-all.md")._replace(waiting=waiting)
+
+
+def _needs_this_reader(reader: View, model: Model) -> bool:
+    """Whether a model is stale, pending or a draft, and a text by this reader would settle that."""
+    if staleness.verdict(reader, model).state == FRESH and not model.is_a_draft:
+        return False
+    if problem := guards.obstacle(model) or guards.why_it_waits(reader, model):
+        reader.bank.warn(f"{model.id} is left out. {problem}")
+        return False
+    types = model.require_definition().evidence_types
+    own, whole = (inputs.evidence_view(view, model) for view in (reader, reader.under(EVERYTHING)))
+    return _has_evidence(reader, model) and own.size(types).notes == whole.size(types).notes
+
+
+def _has_evidence(reader: View, model: Model) -> bool:
+    """Whether there is anything to read. An agent may also keep up claims that quote only code."""
+    definition, view = model.require_definition(), inputs.evidence_view(reader, model)
+    if definition.paths or view.has_any(definition.evidence_types):
+        return True
+    (dossier,) = groups.dossiers(reader, [model], any_code=True)
+    return bool(dossier.given or dossier.previous)
+
+
+def _brief(
+    reader: View, group: Sequence[Model], searches: Sequence[str], page: int, how_to_submit: str
+) -> Brief[Hit]:
+    """Return a page of a group's brief. Its basis is saved, in case the evidence changes."""
+    in_range(page, 1, 100_000, "The page")
+    desk = _desk(reader, group, searches)
+    widest, bases = desk.widest, _bases(desk, group)
+    _remember(reader.bank, bases, name := _name(bases))
+    hits, omitted = widest.given, len(widest.omitted())
+    if page > 1:  # Its notes may be cited under the first page's basis.
+        later = list(islice(widest.pages(widest.omitted()), page - 1))
+        if len(later) < page - 1:
+            raise InputError(f"The brief has only {count(len(later) + 1, 'page')}.")
+        hits, omitted = widest.give(later[-1].hits), later[-1].notes_left
+        _remember(reader.bank, _bases(desk, group), f"{name}-{page}")
+    pairs = zip(group, desk.dossiers, strict=True)
+    assignments = [_assignment(reader, model, dossier, hits) for model, dossier in pairs]
+    if page > 1:
+        assignments = [one._replace(previous=[], changes=[]) for one in assignments]
+    return Brief(
+        rules=_rules(desk, group, how_to_submit) if page == 1 else [],
+        models=assignments,
+        passages=[with_doubts(hit) for own in oldest_first(hits) for hit in own],
+        omitted=omitted,
+        next_page=page + 1 if omitted else None,
+        waiting=[],
+        basis=name,
+    )
+
+
+def _assignment(reader: View, model: Model, dossier: Dossier, hits: Sequence[Hit]) -> Assignment:
+    request = dossier.request
+    changed = {hit.note.id for hit in request.changes}
+    reasons = staleness.verdict(reader, model).reasons if changed else []
+    notes = dict.fromkeys(hit.note for hit in hits if not is_code(hit))
+    return Assignment(
         id=model.id,
         question=request.question,
-        rules=_rules(dossier),
-        passages=_passages(dossier.given),
         previous=list(map(cited_text.as_data, dossier.previous)),
-        changes=[reason.message for reason in reasons],
-        omitted=len(omitted),
-        next_page=2 if omitted else None,
+        changes=[reason.message for reason in reasons if reason.id in changed],
+        off_limits=[note.id for note in notes if not dossier.may_cite(note)],
         max_tokens=request.max_tokens,
-        basis=basis.name,
-    )
-    return first if page == 1 else _turned(dossier, model, first, page)
-
-
-def _turned(dossier: Dossier, model: Model, first: Brief[Hit], number: int) -> Brief[Hit]:
-    """Return a later page of a brief. Its notes may be cited under the first page's basis."""
-    later = list(islice(dossier.pages(dossier.omitted()), number - 1))
-    if len(later) < number - 1:
-        raise InputError(f"The brief has only {count(len(later) + 1, 'page')}.")
-    page = later[-1]
-    dossier.give(page.hits)
-    _remember(dossier.view.bank, _basis(dossier, model), f"{first.basis}-{number}")
-    return first._replace(
-        rules=[],
-        passages=_passages(page.hits),
-        previous=[],
-        changes=[],
-        omitted=page.notes_left,
-        next_page=number + 1 if page.notes_left else None,
     )
 
 
-def basis_named(reader: View, model: Model, name: str) -> Basis:
-    """Return the basis called `name`, with its later pages. Raises if no brief of the model has it."""
-    first, *later = _remembered(reader.bank, name) or [_basis(_dossier(reader, model), model)]
-    if first.name != name or first.model != model.id or not first.is_within(reader.scope):
-        raise InputError(
-            f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
-            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
-        )
-    return reduce(Basis.joined, (page for page in later if page.is_within(reader.scope)), first)
+def bases_named(reader: View, submitted: Sequence[Model], name: str) -> dict[str, Basis]:
+    """Return the bases of the brief called `name`, with its later pages, by each model's id.
+
+    If that record is lost, it is worked out again for the `submitted` models. There are none if
+    no brief has that name, or if it showed more than this reader may see.
+    """
+    pages = _remembered(reader.bank, name)
+    if not pages:
+        pages = [_bases(_desk(reader, group), group) for group in groups.of(reader, submitted)[:1]]
+    if not pages or _name(pages[0]) != name:
+        return {}
+    found = {}
+    for first, *later in zip(*pages, strict=False):
+        if first.is_within(reader.scope):
+            allowed = (page for page in later if page.is_within(reader.scope))
+            found[first.model] = reduce(Basis.joined, allowed, first)
+    return found
 
 
-def _dossier(reader: View, model: Model, searches: Sequence[str] = ()) -> Dossier:
+def _desk(reader: View, group: Sequence[Model], searches: Sequence[str] = ()) -> Desk:
     if len(searches) > LOOK_UPS:
         raise InputError(f"A brief takes at most {LOOK_UPS} searches; got {len(searches)}.")
-    view = inputs.evidence_view(reader, model)
-    dossier = Dossier(view, inputs.request_for(view, model), any_code=True)
+    desk = Desk(groups.dossiers(reader, group, any_code=True))
+    dossier = desk.widest
     for given in searches:
         words = question.checked(given, "search")
         dossier.give(dossier.models(words))
         dossier.give(dossier.search(words, dossier.request.types))
         dossier.give(dossier.code.search(words))
-    return dossier
+    return desk
 
 
-def _basis(dossier: Dossier, model: Model) -> Basis:
-    return records.basis(dossier.view, model, dossier.citable(), dossier.seen())
+def _bases(desk: Desk, group: Sequence[Model]) -> list[Basis]:
+    return [
+        records.basis(dossier.view, model, desk.citable(dossier), desk.seen())
+        for model, dossier in zip(group, desk.dossiers, strict=True)
+    ]
+
+
+def _name(bases: Sequence[Basis]) -> str:
+    return files.digest(json.dumps(list(map(values_of, bases)), sort_keys=True))
 
 
 def _no_evidence(reader: View, model: Model) -> WorkError:
@@ -127,41 +214,39 @@ def _no_evidence(reader: View, model: Model) -> WorkError:
     return NoEvidence(f"{empty} To write it from source files, run `{from_code}`.")
 
 
-def _passages(hits: Sequence[Hit]) -> list[Hit]:
-    return [with_doubts(hit) for own in by_note(hits) for hit in own]
-
-
-def _rules(dossier: Dossier) -> list[str]:
-    """Return the author's rules: how to write claims, then the schema, mission and maxims."""
-    text = templates.render("prompts/brief.md")
+def _rules(desk: Desk, group: Sequence[Model], how_to_submit: str) -> list[str]:
+    """Return the author's rules: how to write claims, then the schemas, mission and maxims."""
+    text = templates.render("prompts/brief.md") + templates.render(how_to_submit)
     rules = [" ".join(rule.split()) for rule in re.split(r"(?m)^- ", text) if rule.strip()]
-    if schema := dossier.request.schema:
-        shape = json.dumps(schemas.check_own(schema), ensure_ascii=False)
-        rules.append(
-            f"Also give `structured`: the claims restated to fit this JSON Schema: {shape}"
-        )
-    if mission := dossier.view.bank.config.mission:
+    for model in group:
+        if schema := model.require_definition().response_schema:
+            shape = json.dumps(schemas.check_own(schema), ensure_ascii=False)
+            rules.append(
+                f"For {model.id}, also give `structured`: "
+                f"the claims restated to fit this JSON Schema: {shape}"
+            )
+    if mission := desk.widest.view.bank.config.mission:
         rules.append(f"What this memory is for: {mission}")
-    for maxim in dossier.rules:
+    for maxim in desk.widest.rules:
         rules.append(f"Recommend nothing that breaks the maxim `{maxim.note.id}`: {maxim.text}")
     return rules
 
 
-def _remember(bank: Bank, basis: Basis, name: str) -> None:
+def _remember(bank: Bank, bases: Sequence[Basis], name: str) -> None:
     with suppress(OSError, WorkError):  # A read-only bank can still be briefed from.
         path = bank.state(f"{_FOLDER}/{name}.json")
-        files.write(path, json.dumps(vars(basis)).encode(), durable=False)
+        files.write(path, json.dumps(list(map(vars, bases))).encode(), durable=False)
         by_age = sorted(path.parent.glob("*.json"), key=lambda other: other.stat().st_mtime)
         for old in by_age[:-_KEPT]:
             old.unlink()
 
 
-def _remembered(bank: Bank, name: str) -> list[Basis]:
-    """Return the saved bases of a brief's pages, the first page's first, or [] if that is lost."""
+def _remembered(bank: Bank, name: str) -> list[list[Basis]]:
+    """Return the saved bases of each of a brief's pages, the first page's first, or [] if lost."""
     if not re.fullmatch("[0-9a-f]+", name):
         return []
     with suppress(OSError, ValueError, TypeError):
         first = bank.state(f"{_FOLDER}/{name}.json")
         paths = [first, *first.parent.glob(f"{name}-*.json")]
-        return [Basis(**json.loads(path.read_bytes())) for path in paths]
+        return [[Basis(**one) for one in json.loads(path.read_bytes())] for path in paths]
     return []

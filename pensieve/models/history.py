@@ -80,11 +80,13 @@ def generated(bank: Bank, model: Model) -> str:
 
 def versions(view: View, model: Model) -> list[Version]:
     """Return the model's versions that the reader may see, newest first."""
-    found = []
+    found: list[Version] = []
     for file in reversed(_visible(view, model)):
         when, engine = file.header.get("refreshed_at"), file.header.get("engine")
         text = _text(file)
-        found.append(Version(file.number, file.hash, when, engine, text == model.text, text))
+        # After a rollback, an earlier version has the same text.
+        is_current = text == model.text and not any(later.current for later in found)
+        found.append(Version(file.number, file.hash, when, engine, is_current, text))
     return found
 
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from functools import cache
 
 from pensieve import deps
-from pensieve.bank.note import MODEL, Note
+from pensieve.bank.note import FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps.sources import code_quotes
+from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import staleness
+from pensieve.models import serving, staleness
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
+from pensieve.models.reflect import excerpts
 from pensieve.models.reflect.request import Request
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
@@ -24,13 +26,17 @@ def evidence_view(reader: View, model: Model) -> View:
     return shareable.under(model.require_definition().scope.within(reader.scope))
 
 
-def request_for(view: View, model: Model) -> Request:
-    """Return the request that a model's text answers. `view` is its `evidence_view`."""
+def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Request:
+    """Return the request that a model's text answers. `view` is its `evidence_view`.
+
+    `group` are the models that are being written with it.
+    """
     definition = model.require_definition()
+    being_written = {one.note.id for one in (model, *group)}
 
     @cache
     def accepts_model(other: Note) -> bool:
-        if other.id == model.note.id or model.note.id in _upstream(view, other.id):
+        if other.id in being_written or model.note.id in _upstream(view, other.id):
             return False
         is_wanted = definition.accepts_model(other.id.removeprefix(FOLDER))
         return is_wanted and staleness.is_fresh(view, other)
@@ -38,7 +44,7 @@ def request_for(view: View, model: Model) -> Request:
     chunks = definition.include_chunks
     previous = _claims_to_build_on(view, model)
     verdict = staleness.verdict(view, model)
-    changed = verdict.changed_passages() if previous else []
+    is_built_on = previous or (_is_a_readers_answer(model) and not serving.has_evidence(model))
     news = (
         reason for reason in verdict.reasons if reason.kind in ("new_evidence", "source_changed")
     )
@@ -58,8 +64,32 @@ def request_for(view: View, model: Model) -> Request:
         previous=previous,
         previous_text=model.text,
         urgent=[reason.id for reason in news if reason.id],
-        changes=[Hit(view, note, at) for note, at in changed],
+        changes=_changes(view, model, verdict.changed_passages()) if is_built_on else [],
     )
+
+
+def _changes(view: View, model: Model, changed: Sequence[tuple[Note, int]]) -> list[Hit]:
+    """Return the passages that made a model stale, or [] if they are too many to show at once.
+
+    A new observation's claims are left out if facts are evidence, since they only restate those.
+    """
+    definition, cited = model.require_definition(), dict(model.content.draws_on)
+    reads_facts = set(FACT_TYPES) <= set(definition.evidence_types)
+    hits = []
+    for note, at in changed:
+        hit = Hit(view, note, at)
+        is_restating = note.type == OBSERVATION and hit.passage.role == roles.CLAIM
+        if note.id in cited or not (is_restating and reads_facts):
+            hits.append(hit)
+    shown = excerpts.within(hits, definition.recall_max_tokens)
+    return hits if set(filter(excerpts.is_evidence, hits)) <= set(shown) else []
+
+
+def _is_a_readers_answer(model: Model) -> bool:
+    """Whether a reader wrote the model's text as it stands, and for its present question."""
+    recorded = model.content.meta.get("definition_hash")
+    is_same_question = recorded == model.require_definition().fingerprint()
+    return is_same_question and not (model.is_a_draft or model.hand_edited)
 
 
 def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
@@ -67,10 +97,7 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
 
     A claim that has ended is left out: a writer gives no `until`, so it would come back as current.
     """
-    is_same_question = (
-        model.content.meta.get("definition_hash") == model.require_definition().fingerprint()
-    )
-    if model.is_a_draft or model.hand_edited or not is_same_question:
+    if not _is_a_readers_answer(model):
         return []
     kept = []
     for claim in cited_text.read(model.content.body):
@@ -82,7 +109,12 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
 
 def in_dependency_order(view: View, ids: Sequence[str]) -> list[str]:
     """Sort model ids so that each model comes after the models that it cites."""
-    return sorted(ids, key=lambda name: len(_upstream(view, FOLDER + name)))
+    return sorted(ids, key=lambda name: depth(view, name))
+
+
+def depth(view: View, model_id: str) -> int:
+    """Return how many models a model cites, directly or indirectly."""
+    return len(_upstream(view, FOLDER + model_id))
 
 
 def _upstream(view: View, note_id: str) -> set[str]:

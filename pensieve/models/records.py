@@ -1,10 +1,8 @@
 """Writing a model: its new text, and the record of what that text was made from."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pensieve.bank import files
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import seen
@@ -15,7 +13,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import erasure, history, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
-from pensieve.record import Record, values_of
+from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import dates
 from pensieve.text.phrases import say_as
@@ -34,10 +32,6 @@ class Basis(Record):
     sources: dict[str, dict[str, Any]]  # The record of each note that may be cited, by id.
     seen: list[str]
     tag_sets: list[list[str]]  # The tags of every note that could have shaped the text.
-
-    @property
-    def name(self) -> str:
-        return files.digest(json.dumps(values_of(self), sort_keys=True))
 
     def is_within(self, scope: Scope) -> bool:
         """Whether a reader with this scope could have been shown all its evidence."""
@@ -66,7 +60,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         definition_hash=definition.fingerprint(),
         sources={note.id: _source_record(view, note) for note in citable},
         seen=sorted(staleness.watch(definition).marks(view, list(citable))),
-        tag_sets=_distinct(tag_sets),
+        tag_sets=_distinct(filter(view.scope.admits, tag_sets)),
     )
 
 
@@ -96,7 +90,7 @@ def write(
 ) -> None:
     """Store checked claims as the model's text. The caller holds the write lock."""
     previous = "" if model.is_a_draft and author != EXTRACTIVE else model.text  # For its numbers.
-    text = cited_text.render(checked, previous) or _nothing_quoted(view, model)
+    text = cited_text.render(checked, previous) or _nothing(view, model, author)
     records = {
         "engine": author,
         "refreshed_at": dates.now(),
@@ -158,9 +152,11 @@ def what_would_help(model: Model) -> str:
     return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
 
 
-def _nothing_quoted(view: View, model: Model) -> str:
-    """Return the text of a draft for which no note in scope has the question's words."""
+def _nothing(view: View, model: Model, author: str) -> str:
+    """Return the text of a model with no claims. Only a reader can say that nothing answers it."""
     definition = model.require_definition()
+    if author != EXTRACTIVE:
+        return say_as(definition.source_query, "Nothing in its scope answers this.")
     if not view.under(definition.scope).has_any(definition.evidence_types):
         return say_as(definition.source_query, "No evidence: no note is in its scope.")
     phrase = (

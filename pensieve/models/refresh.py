@@ -1,6 +1,7 @@
 """Queueing, planning and carrying out a refresh. The old text stays unless the new one is sound."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from pensieve import deps
 from pensieve.bank.folder import Bank
@@ -9,13 +10,15 @@ from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import open_view
 from pensieve.deps.sources import Source
-from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError
+from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
-from pensieve.errors import InputError, WorkError
+from pensieve.engines.llm import Llm
+from pensieve.errors import InputError, PensieveError, WorkError
 from pensieve.formats.claims import cited_text, ordering
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import (
     authoring,
+    groups,
     guards,
     inputs,
     operations,
@@ -26,8 +29,10 @@ from pensieve.models import (
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
+from pensieve.models.records import Basis
 from pensieve.models.reflect import answer, checking, llm_writer
 from pensieve.models.reflect.answer import Composed
+from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.verdict import FRESH, Reason
 from pensieve.record import Record
@@ -47,52 +52,167 @@ class RefreshPlan(Record):
     estimated_tokens: int  # Of the first request, if an LLM does the work.
 
 
-def refresh(bank: Bank, operation: Operation) -> str:
-    """Refresh a running operation's model, unless it is fresh and not forced. Returns a summary."""
-    choice = Choice(operation.engine, operation.engine_chosen)
-    with open_view(bank) as whole:
-        model = models.require(whole, operation.model)
-        if not operation.force and staleness.verdict(whole, model).state == FRESH:
-            return "already fresh"
-        guards.require_refreshable(
-            whole, model, choice, force=operation.force, automatic=operation.automatic
-        )
-        view = inputs.evidence_view(whole, model)
-        request = inputs.request_for(view, model)
-        llm = choice.llm(bank, automatic=operation.automatic)
-        written = answer.by_llm(view, request, llm) if llm else answer.drafted(view, request)
-        if written.refused:
-            left_out = count(written.refused, "claim")
-            bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
-        if not written.claims and not _may_say_it_has_none(view, model, choice):
-            raise _nothing_to_write(whole, model, choice, written.dropped)
-        sources = checking.notes_cited(view, written.claims)
-        basis = records.basis(view, model, sources, written.seen)
-    claims = _in_old_order(model, written.claims, sources) if llm else written.claims
-    with bank.writing(), open_view(bank) as now:
-        current = models.require(now, model.id)
-        if (stored := operations.get(bank, operation.id)) and stored.status != RUNNING:
-            return "cancelled"
-        if cited_text.content_hash(current.text) != cited_text.content_hash(model.text):
-            raise WorkError("Its text was changed while it was being refreshed. That text is kept.")
-        if _lost_a_source(now, sources):
-            raise WorkError("A source was removed while it was being refreshed. Refresh it again.")
-        records.write(
-            now, current, claims, basis, author=choice.name, structured=written.structured
-        )
-    return _summary(model, written, choice.name, llm.warnings if llm else ())
+class _Text(Record):
+    """A model's new text, before it is stored."""
+
+    model: Model  # As it was when its evidence was read.
+    claims: list[Claim]
+    sources: list[Note]
+    basis: Basis
+    structured: object
+    summary: str
 
 
-def _summary(model: Model, written: Composed, author: str, warnings: Sequence[str]) -> str:
+def refresh(bank: Bank, batch: Sequence[Operation]) -> dict[str, str | PensieveError]:
+    """Refresh the models of running operations, which have one engine and are all automatic or not.
+
+    Returns a summary or an error for each model's id.
+    """
+    run = _Run(bank, batch)
+    with run.failing(*(operation.model for operation in batch)), open_view(bank) as whole:
+        for group in groups.of(whole, run.due(whole)):
+            with run.failing(*(model.id for model in group)):
+                run.write(whole, group)
+    for text in run.texts:
+        with run.failing(text.model.id):
+            run.outcomes[text.model.id] = run.store(text)
+    return run.outcomes
+
+
+class _Run:
+    """The refresh of a batch, in which each model succeeds or fails by itself."""
+
+    def __init__(self, bank: Bank, batch: Sequence[Operation]) -> None:
+        self.texts: list[_Text] = []
+        self.outcomes: dict[str, str | PensieveError] = {}
+        self._bank = bank
+        self._operations = {operation.model: operation for operation in batch}
+        self._engine, self._automatic = batch[0].engine, batch[0].automatic
+
+    @contextmanager
+    def failing(self, *model_ids: str) -> Iterator[None]:
+        """Make an error in the block the outcome of these models, unless they have one."""
+        try:
+            yield
+        except PensieveError as error:
+            self.outcomes = dict.fromkeys(model_ids, error) | self.outcomes
+
+    def due(self, whole: View) -> list[Model]:
+        """Return the models that are stale or forced, and that may be refreshed."""
+        found = []
+        for name, operation in self._operations.items():
+            with self.failing(name):
+                model, force = models.require(whole, name), operation.force
+                if not force and staleness.verdict(whole, model).state == FRESH:
+                    self.outcomes[name] = "already fresh"
+                    continue
+                choice = Choice(operation.engine, operation.engine_chosen)
+                guards.require_refreshable(
+                    whole, model, choice, force=force, automatic=self._automatic
+                )
+                found.append(model)
+        return found
+
+    def write(self, whole: View, group: Sequence[Model]) -> None:
+        """Add the group's new texts to `texts`."""
+        llm = Choice(self._engine, explicit=True).llm(self._bank, automatic=self._automatic)
+        if llm is None:
+            for model in group:
+                with self.failing(model.id):
+                    self.texts.append(_drafted(whole, model))
+            return
+        asked = {}
+        for model, dossier in zip(group, groups.dossiers(whole, group), strict=True):
+            if llm_writer.has_something_to_read(dossier):
+                asked[dossier] = model
+            else:
+                self.outcomes[model.id] = _no_evidence(whole, model, llm.name)
+        if not asked:
+            return
+        try:
+            self._ask(llm, asked)
+        except Overlong:
+            if len(asked) == 1:
+                raise
+            for model in asked.values():
+                with self.failing(model.id):
+                    self.write(whole, [model])
+
+    def _ask(self, llm: Llm, asked: Mapping[Dossier, Model]) -> None:
+        desk = Desk(list(asked))
+        answers = llm_writer.answers(llm, desk)
+        for dossier, model in asked.items():
+            with self.failing(model.id):
+                if dossier not in answers:
+                    raise EngineError(f"The LLM's reply had no answer for it.{_kept(model)}")
+                written = answer.from_claims(llm, desk, dossier, answers[dossier])
+                self.texts.append(_by_llm(dossier.view, model, written, llm))
+
+    def store(self, text: _Text) -> str:
+        """Write a model's file, unless something has overtaken its refresh. Returns a summary."""
+        bank, model = self._bank, text.model
+        with bank.writing(), open_view(bank) as now:
+            current = models.require(now, model.id)
+            stored = operations.get(bank, self._operations[model.id].id)
+            if stored and stored.status != RUNNING:
+                return "cancelled"
+            if cited_text.content_hash(current.text) != cited_text.content_hash(model.text):
+                raise WorkError(
+                    "Its text was changed while it was being refreshed. That text is kept."
+                )
+            if _lost_a_source(now, text.sources):
+                raise WorkError(
+                    "A source was removed while it was being refreshed. Refresh it again."
+                )
+            author, structured = self._engine, text.structured
+            records.write(
+                now, current, text.claims, text.basis, author=author, structured=structured
+            )
+        return text.summary
+
+
+def _drafted(whole: View, model: Model) -> _Text:
+    view = inputs.evidence_view(whole, model)
+    written = answer.drafted(view, inputs.request_for(view, model))
+    text = _text(view, model, written, EXTRACTIVE)
+    if written.claims:
+        return text
+    if not _may_say_it_has_none(view, model):
+        raise _no_evidence(whole, model, EXTRACTIVE)
+    summary = f"no note in its scope has its question's words. {records.what_would_help(model)}"
+    return text._replace(summary=summary)
+
+
+def _by_llm(view: View, model: Model, written: Composed, llm: Llm) -> _Text:
+    """Return an LLM's text. It may say that nothing answers, but not by giving only bad claims."""
+    text = _text(view, model, written, llm.name)
+    if written.left_out and not written.claims:
+        fault = f"No claim had a valid citation ({written.dropped} dropped)."
+        if not written.dropped:
+            fault = f"No claim could be kept. {written.left_out[0].reason}"
+        raise EngineError(fault + _kept(model))
+    summary = f"{text.summary}. {' '.join(llm.warnings)}" if llm.warnings else text.summary
+    return text._replace(claims=_in_old_order(model, text.claims, text.sources), summary=summary)
+
+
+def _text(view: View, model: Model, written: Composed, author: str) -> _Text:
+    if written.refused:
+        left_out = count(written.refused, "claim")
+        view.bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
+    sources = checking.notes_cited(view, written.claims)
+    basis = records.basis(view, model, sources, written.seen)
+    summary = _summary(written, author)
+    return _Text(model, written.claims, sources, basis, written.structured, summary)
+
+
+def _summary(written: Composed, author: str) -> str:
     if not written.claims:
-        return f"no note in its scope has its question's words. {records.what_would_help(model)}"
+        return f"nothing in its scope answers it, says {author}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}
     done = f"{count(len(written.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {author}"
     if written.dropped:
         done += f", {written.dropped} dropped for bad citations"
-    if warnings:
-        done += f". {' '.join(warnings)}"
     return done
 
 
@@ -116,14 +236,14 @@ def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
     return any(doubt.state == GONE or doubt.target in derived for doubt in doubts)
 
 
-def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
-    """Whether a refresh that finds no evidence may record that and leave the model fresh.
+def _may_say_it_has_none(view: View, model: Model) -> bool:
+    """Whether a draft that finds no evidence may record that and leave the model fresh.
 
-    This is for extractive models that wait for evidence: those that watch a whole scope or have
+    This is for models that wait for evidence: those that watch a whole scope or have
     `look_for` words. It is never allowed if the model already has claims.
     """
     definition = model.require_definition()
-    if choice.name != EXTRACTIVE or serving.has_evidence(model):
+    if serving.has_evidence(model):
         return False
     if definition.look_for:
         return view.has_any(EVIDENCE_TYPES)
@@ -131,14 +251,13 @@ def _may_say_it_has_none(view: View, model: Model, choice: Choice) -> bool:
     return watches_a_scope and view.has_any(definition.evidence_types)
 
 
-def _nothing_to_write(whole: View, model: Model, choice: Choice, dropped: int) -> WorkError:
-    definition = model.require_definition()
-    kept = " The previous text is kept." if model.refreshed_at else ""
-    if dropped:
-        return EngineError(f"No claim had a valid citation ({dropped} dropped).{kept}")
-    if choice.name != EXTRACTIVE and (definition.paths or authoring.in_scope(whole, definition)):
-        return EngineError(f"The LLM found nothing in scope that answers the query.{kept}")
-    if definition.paths and choice.name == EXTRACTIVE:
+def _kept(model: Model) -> str:
+    return " The previous text is kept." if model.refreshed_at else ""
+
+
+def _no_evidence(whole: View, model: Model, engine: str) -> NoEvidence:
+    definition, kept = model.require_definition(), _kept(model)
+    if definition.paths and engine == EXTRACTIVE:
         kept += " Its source files are read only by an LLM engine, or through `model brief`."
     if inputs.evidence_view(whole, model).hidden:
         kept += " Notes that git ignores, and docs that it does not track, are not quoted."
@@ -177,7 +296,7 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
     if choice.name == EXTRACTIVE:
         notes = answer.drafted(view, request).seen
     evidence = list(dict.fromkeys(note.id for note in notes))
-    is_writable = evidence or _may_say_it_has_none(view, model, choice)
+    is_writable = evidence or (choice.name == EXTRACTIVE and _may_say_it_has_none(view, model))
     blocked = None if is_writable else authoring.why_empty(reader, definition)
     try:
         guards.require_refreshable(reader, model, choice, force=force)
@@ -192,5 +311,5 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
         engine=choice.name,
         in_scope=view.size(definition.evidence_types).notes,
         evidence=evidence,
-        estimated_tokens=llm_writer.estimated_tokens(dossier),
+        estimated_tokens=llm_writer.estimated_tokens(Desk([dossier])),
     )

@@ -1,7 +1,9 @@
 """`model submit`: the calling agent's claims, held to the same checks as an engine's."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pensieve.bank.folder import Bank
@@ -9,7 +11,7 @@ from pensieve.deps import open_view
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
-from pensieve.errors import InputError
+from pensieve.errors import InputError, PensieveError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.citations import Checked
 from pensieve.formats.claims.cited_text import Claim
@@ -32,7 +34,10 @@ _OPEN = {"additionalProperties": True}  # An agent's further keys are ignored.
 _CITATION = record(id=TEXT, quote=TEXT) | _OPEN
 _CLAIM = record(text=TEXT, section={"type": ["string", "null"]}, citations=many(_CITATION))
 _CLAIMS = many(_CLAIM | _OPEN | {"required": ["text"]}) | {"maxItems": _MOST_CLAIMS}
-_SUBMISSION = record(basis=TEXT, claims=_CLAIMS) | _OPEN
+_ONE = record(basis=TEXT, claims=_CLAIMS) | _OPEN
+_ONE_FORM = '{"basis": …, "claims": [{"text": …, "citations": [{"id": …, "quote": …}]}]}'
+_ALL = record(basis=TEXT, models=many(record(id=TEXT) | _OPEN)) | _OPEN
+_ALL_FORM = '{"basis": …, "models": [{"id": …, "claims": […]}]}'
 
 
 class LeftOut(Record):
@@ -54,12 +59,59 @@ class Submitted(Record):
     left_out: list[LeftOut]  # Those claims, and any refused or over `max_tokens`.
 
 
+class SubmittedAll(Record):
+    written: list[Submitted]
+    failed: dict[str, str]  # Why each of the other models was not written, by its id.
+
+
 def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submitted:
     """Check submitted claims and write the valid ones. The caller holds the write lock."""
-    given = _claims_in(submission)
+    _require_form(submission, _ONE, _ONE_FORM)
+    bases = brief.bases_named(reader, [model], submission["basis"])
+    return _write(reader, model, submission, bases, force=force)
+
+
+def submit_all(reader: View, submission: Any, *, force: bool) -> SubmittedAll:
+    """Like `submit`, for each model of a submission. One that fails does not hold up the rest."""
+    _require_form(submission, _ALL, _ALL_FORM)
+    name, parts = submission["basis"], submission["models"]
+    for model_id, times in Counter(part["id"] for part in parts).items():
+        if times > 1:
+            raise InputError(f"{model_id!r} is given {times} times, so nothing was written.")
+    named = []
+    for part in parts:
+        with suppress(InputError):  # It is reported below.
+            named.append(models.require(reader, part["id"]))
+    usable = sorted((model for model in named if model.definition), key=lambda model: model.note.id)
+    bases = brief.bases_named(reader, usable, name)
+    done = SubmittedAll([], {})
+    for part in ({**part, "basis": name} for part in parts):
+        try:
+            model = models.require(reader, part["id"])
+            _require_form(part, _ONE, _ALL_FORM)
+            done.written.append(_write(reader, model, part, bases, force=force))
+        except PensieveError as error:
+            done.failed[part["id"]] = str(error)
+    return done
+
+
+def _write(
+    reader: View,
+    model: Model,
+    submission: Mapping[str, Any],
+    bases: Mapping[str, Basis],
+    *,
+    force: bool,
+) -> Submitted:
+    """Write one model. No claims at all say that nothing answers it; only bad ones are an error."""
+    given = list(map(cited_text.from_data, submission["claims"]))
     definition = model.require_definition()
     guards.require_no_edits(model, force=force)
-    basis = brief.basis_named(reader, model, submission["basis"])
+    if not (basis := bases.get(model.id)):
+        raise InputError(
+            f"{submission['basis'][:40]!r} is not the basis of a known brief of {model.id}. "
+            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
+        )
     view = inputs.evidence_view(reader, model)
     audience = Audience.of_bank_file(view, model.note.path)
     checked = _check(view, given, basis)
@@ -68,10 +120,10 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
         LeftOut(fault.position + 1, one_line(given[fault.position].text), fault.reason)
         for fault in accepted.left_out
     ]
-    if not accepted.claims:
+    if given and not accepted.claims:
         lines = map(str, left_out[:_FAULTS_NAMED])
         raise InputError("\n".join(["No claim is valid, so nothing was written.", *lines]))
-    structured = _structured(submission, definition.response_schema)
+    structured = _structured(submission, definition.response_schema) if given else None
 
     records.write(view, model, accepted.claims, basis, author=AGENT, structured=structured)
     _call_off_extractive_work(reader.bank, model)
@@ -81,15 +133,9 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     return Submitted(model.id, verdict.state, verdict.reasons, AGENT, written, dropped, left_out)
 
 
-def _claims_in(submission: Any) -> list[Claim]:
-    if fault := schemas.misfit(submission, _SUBMISSION):
-        raise InputError(
-            f"The submission is malformed {one_line(fault)}. It has the form "
-            '{"basis": …, "claims": [{"text": …, "citations": [{"id": …, "quote": …}]}]}.'
-        )
-    if not submission["claims"]:
-        raise InputError("The submission has no claims, so nothing was written.")
-    return list(map(cited_text.from_data, submission["claims"]))
+def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:
+    if fault := schemas.misfit(submission, schema):
+        raise InputError(f"The submission is malformed {one_line(fault)}. It has the form {form}.")
 
 
 def _check(view: View, given: Sequence[Claim], basis: Basis) -> Checked:

@@ -1,11 +1,12 @@
 """Carrying out queued operations. Whichever process holds the worker lock is the worker."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 
 from pensieve.bank import processes
 from pensieve.bank.folder import Bank, Busy
+from pensieve.bank.note import MODEL
 from pensieve.deps import open_view
 from pensieve.engines.base import EngineError
 from pensieve.errors import InputError, PensieveError
@@ -21,6 +22,7 @@ from pensieve.models.operations import (
     NoEvidence,
     Operation,
 )
+from pensieve.search.view import View
 
 _MAX_ATTEMPTS = 3
 _POLL_SECONDS = 0.1
@@ -61,8 +63,8 @@ def drain(bank: Bank, *, patience: float = 2.0, enough: Callable[[], bool] = lam
             except Busy:
                 return
             _adopt_orphans(bank)
-            while not enough() and (operation := _next(bank)):
-                _run(bank.reloaded(), operation)
+            while not enough() and (batch := _next(bank)):
+                _run(bank.reloaded(), batch)
 
 
 def wait_for(
@@ -102,34 +104,65 @@ def _adopt_orphans(bank: Bank) -> None:
             operations.move(bank, orphan.id, (RUNNING,), status=QUEUED, message=message)
 
 
-def _next(bank: Bank) -> Operation | None:
-    """Claim the queued operation whose model depends on the fewest others."""
+def _next(bank: Bank) -> list[Operation]:
+    """Claim the queued operation whose model depends on the fewest others, and its companions."""
     from pensieve.models.inputs import in_dependency_order
 
     while waiting := {op.model: op for op in operations.load_all(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
             first = waiting[in_dependency_order(view, list(waiting))[0]]
-        attempts = first.attempts + 1
-        if claimed := operations.move(bank, first.id, (QUEUED,), status=RUNNING, attempts=attempts):
-            return claimed
-    return None
+            batch = [first]
+            with suppress(PensieveError):  # The refresh reports any fault.
+                batch = _with_companions(view, first, waiting)
+        claimed = [
+            operations.move(bank, op.id, (QUEUED,), status=RUNNING, attempts=op.attempts + 1)
+            for op in batch
+        ]
+        if any(claimed):
+            return list(filter(None, claimed))
+    return []
 
 
-def _run(bank: Bank, operation: Operation) -> None:
+def _with_companions(
+    view: View, first: Operation, waiting: Mapping[str, Operation]
+) -> list[Operation]:
+    """Return the operations that can share a request with `first`, which is among them.
+
+    One whose worker has died goes alone, since it may have been the cause.
+    """
+    from pensieve.models import groups
+
+    own = view.get(FOLDER + first.model)
+    if own is None or first.attempts:
+        return [first]
+    alike = []
+    for op in waiting.values():
+        if (op.engine, op.automatic) == (first.engine, first.automatic) and not op.attempts:
+            note = view.get(FOLDER + op.model)
+            if note and (note.type, note.tags) == (MODEL, own.tags):
+                alike.append(models.load(view, note))
+    batches = ([waiting[model.id] for model in group] for group in groups.of(view, alike))
+    return next((batch for batch in batches if first in batch), [first])
+
+
+def _run(bank: Bank, batch: Sequence[Operation]) -> None:
     from pensieve.models.refresh import refresh
 
-    try:
+    due = []
+    for operation in batch:
         if operation.automatic and (delay := _delay(bank, operation)):
             operations.cancel(bank, operation.id, f"Put off: {delay.reason}.")
-            return
-        message = refresh(bank, operation)
-    except PensieveError as error:
-        cause = next(name for kind, name in _CAUSES.items() if isinstance(error, kind))
-        _end(bank, operation, str(error), cause)
-        return
-    if operation.attempts > 1:
-        message += " (picked up again after its worker died)"
-    _end(bank, operation, message, cause=None)
+        else:
+            due.append(operation)
+    outcomes = refresh(bank, due) if due else {}
+    for operation in due:
+        outcome = outcomes[operation.model]
+        if isinstance(outcome, PensieveError):
+            cause = next(name for kind, name in _CAUSES.items() if isinstance(outcome, kind))
+            _end(bank, operation, str(outcome), cause)
+        else:
+            again = " (picked up again after its worker died)" if operation.attempts > 1 else ""
+            _end(bank, operation, outcome + again, cause=None)
 
 
 def _end(bank: Bank, operation: Operation, message: str, cause: str | None) -> None:
@@ -140,5 +173,6 @@ def _end(bank: Bank, operation: Operation, message: str, cause: str | None) -> N
 
 
 def _delay(bank: Bank, operation: Operation) -> pacing.Delay | None:
-    with open_view(bank) as view:
+    with suppress(PensieveError), open_view(bank) as view:  # The refresh reports any fault.
         return pacing.for_model(bank, models.require(view, operation.model))
+    return None

@@ -8,7 +8,7 @@ import pytest
 
 from pensieve import InputError, WorkError
 from pensieve.bank import scope as scopes
-from tests.loopback import Failure, data_of, prompt_of, quoting, says, tool_results, tools_of, uses
+from tests.loopback import Failure, prompt_of, quoting, says, tool_results, tools_of, uses
 from tests.support import LONG, as_text
 
 TAGS = ["a", "b", "c"]
@@ -89,7 +89,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, llm, se
             ]
             return uses(*calls)
         empty = {"outcome": "unknown", "known": [], "pitfalls": [], "path": [], "explore": []}
-        return quoting(request) if "hard_rules" in data_of(request) else says(empty)
+        return quoting(request) if "token_limit" in prompt_of(request) else says(empty)
 
     llm.requests.clear()
     llm.script = [pry]

@@ -67,7 +67,6 @@ def test_the_brief_and_the_records_are_those_of_a_refresh(bank, server):
     assert ids(brief.passages) == [note["id"] for note in data["notes"]]
     for passage, note in zip(brief.passages, data["notes"], strict=True):
         assert note["text"].endswith(passage.text)
-    assert brief.previous == data["previous_claims"]
     assert brief.rules[-2].endswith("Make pots.")
     assert brief.rules[-1].endswith("`maxims/plain`: Never guess.")
 
@@ -166,7 +165,6 @@ def test_another_models_basis_is_refused(bank):
     [
         ({"basis": "../../config"}, "not the basis"),
         ({"basis": 7}, r"at \$.basis"),
-        ({"claims": []}, "no claims"),
         ({"claims": "It is hot."}, r"at \$.claims"),
         ({"claims": [{"citations": []}]}, "'text' is a required"),
         ({"claims": [HEAT | {"citations": [{"id": "heat"}]}]}, "'quote' is a required"),

@@ -105,7 +105,7 @@ def test_an_llm_can_read_the_rest_by_page_and_by_date(busy, server):
     ]
     project.api.models.refresh("m", wait=True)
     page, dated, bad = tool_results(server.requests[-1])
-    assert 'next_page\\": 2' in json.dumps(page)
+    assert 'next_page\\":2' in json.dumps(page)
     assert ("York" in json.dumps(dated), "parcel" in json.dumps(dated)) == (True, False)
     assert bad["is_error"]
     assert "York." in project.api.models.show("m").content
@@ -129,7 +129,9 @@ def test_an_untagged_maxim_binds_a_tagged_model_and_is_no_evidence(project, serv
 def test_a_reader_starts_afresh_from_a_draft_and_may_date_an_observation(project):
     project.api.retain("Mia moves to York next month.", tags=TAGS, at="2026-03-04")
     project.api.consolidate()
-    project.api.models.create("M", "When does Mia move?", tags=TAGS, wait=True)
+    project.api.models.create(
+        "M", "When does Mia move?", tags=TAGS, wait=True, fact_types=["observation"]
+    )
     brief = project.api.models.brief("m")
     assert brief.previous == []
     name = next(one.id for one in brief.passages if one.id.startswith("observations/"))

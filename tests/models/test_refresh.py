@@ -52,9 +52,9 @@ def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(ba
         )
     ]
     refresh(bank)
-    assert [old["text"] for old in data_of(server.requests[0])["previous_claims"]] == [
-        "In winter the gasket torque is set lower."
-    ]
+    assert data_of(server.requests[0])["previous_claims"] == {
+        "Summary": ["1. In winter the gasket torque is set lower."]
+    }
     assert "In winter the gasket torque is set lower." in bank.api.models.show("m").content
 
 
@@ -62,7 +62,6 @@ def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(ba
     ("step", "why"),
     [
         (Failure(401), "credential"),
-        (says({"claims": []}), "found nothing"),
         (says({"claims": [claim("X.", "gasket", "made-up quote")]}), "valid citation"),
     ],
 )
@@ -187,6 +186,7 @@ def test_history_rollback_and_delete(bank):
     assert versions[0].current
     restored = bank.api.models.rollback("m", 52)
     assert (restored.content, restored.state) == (versions[1].content, "stale")
+    assert [one.version for one in bank.api.models.history("m") if one.current] == [54]
     assert bank.api.models.rollback("m", 53).state == "fresh"
     bank.api.models.delete("m")
     assert set(bank.tracked()) == {"gasket.md", "winter.md"}

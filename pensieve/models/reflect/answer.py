@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from pensieve.bank.note import Note
 from pensieve.engines.llm import Llm
 from pensieve.formats.claims.citations import Checked
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking, llm_writer
 from pensieve.models.reflect.checking import Accepted
+from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import Dossier
 from pensieve.models.reflect.draft import draft
 from pensieve.models.reflect.request import Request
@@ -22,12 +24,21 @@ class Composed(Accepted):
 
 def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Composed:
     """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
-    dossier = Dossier(view, request)
-    claims = llm_writer.claims(llm, dossier, borrowed)
-    checked = checking.check(view, claims, dossier.citable(), dossier.quotable_code, borrowed)
-    accepted = _accept(checked, request)
-    structured = llm_writer.structured(llm, request, accepted.claims)
-    return Composed(**vars(accepted), seen=dossier.seen(), structured=structured)
+    desk = Desk([dossier := Dossier(view, request)])
+    is_called = borrowed or llm_writer.has_something_to_read(dossier)
+    claims = llm_writer.answers(llm, desk, borrowed)[dossier] if is_called else []
+    return from_claims(llm, desk, dossier, claims, borrowed)
+
+
+def from_claims(
+    llm: Llm, desk: Desk, dossier: Dossier, claims: Sequence[Claim], borrowed: Sequence[Hit] = ()
+) -> Composed:
+    """Check an LLM's claims for one of a desk's questions, against that question's own evidence."""
+    citable = desk.citable(dossier)
+    checked = checking.check(dossier.view, claims, citable, dossier.quotable_code, borrowed)
+    accepted = _accept(checked, dossier.request)
+    structured = llm_writer.structured(llm, dossier.request, accepted.claims)
+    return Composed(**vars(accepted), seen=desk.seen(), structured=structured)
 
 
 def drafted(view: View, request: Request) -> Composed:

@@ -10,6 +10,7 @@ from pensieve.bank.note import BRANCHES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines import tokens
 from pensieve.facts import fact_matches, histories, statements
+from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking, excerpts, selection, weights
@@ -60,8 +61,8 @@ class Dossier:
         notes += checking.notes_cited(self.view, self.previous)
         return list(dict.fromkeys(notes))
 
-    def citable(self) -> list[Note]:
-        return list(filter(self.request.may_cite, self.seen()))
+    def may_cite(self, note: Note) -> bool:
+        return self.view.get(note.id) is not None and self.request.may_cite(note)
 
     def omitted(self) -> list[Note]:
         """Return the notes in scope that the writer has not been given in full, newest first."""
@@ -126,7 +127,14 @@ class Dossier:
             wanted += (hit for own in recent[: weights.URGENT_NOTES] for hit in own[:1])
         wanted += found.ranked
         wanted += (hit for own in recent for hit in own)
-        return wanted
+        return [hit for hit in wanted if not self._only_repeats_a_fact(hit)]
+
+    def _only_repeats_a_fact(self, hit: Hit) -> bool:
+        """Whether a passage restates an observation's one fact, which can be shown in its place."""
+        if hit.note.type != OBSERVATION or hit.role != roles.CLAIM:
+            return False
+        facts = list(map(self.view.get, self.view.sources(hit.note)))
+        return len(facts) == 1 and all(fact and fact.type in self.request.types for fact in facts)
 
     def _with_histories(self, found: Selection) -> Iterator[Hit]:
         """Yield the best passages. A fact comes with its observation, or with what replaced it."""

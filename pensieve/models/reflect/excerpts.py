@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import CODE, Note
+from pensieve.bank.note import CODE, FACTS_AND_OBSERVATIONS, Note
 from pensieve.engines import tokens
+from pensieve.facts import statements
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
@@ -96,18 +97,34 @@ def by_note(hits: Iterable[Hit]) -> list[list[Hit]]:
     return [sorted(own, key=lambda hit: (hit.line, hit.position)) for own in groups.values()]
 
 
+def oldest_first(hits: Iterable[Hit]) -> list[list[Hit]]:
+    """Like `by_note`, in order of date. Undated notes and code come first, in the order given."""
+
+    def when(own: list[Hit]) -> tuple[str, str]:
+        return statements.when(own[0].view, own[0].note) if own[0].note.date else ("", "")
+
+    return sorted(by_note(hits), key=when)
+
+
 def described(hits: Iterable[Hit]) -> list[dict[str, object]]:
     """Return the passages as the data that an LLM is sent, with one item for each note."""
     found = []
-    for own in by_note(hits):
+    for own in oldest_first(hits):
         first, note, text = own[0], own[0].note, _under_their_headings(own)
         if not is_code(first):  # Code is masked whole, before it is cut.
             text = _without_secrets_of(first.view.content(note).body, text)
-        extras = {"date": note.date, "retired": note.retired}
-        item: dict[str, object] = {"id": first.id, "type": note.type, "title": note.title}
+        extras = {"title": _title(note, text), "date": note.date, "retired": note.retired}
+        item: dict[str, object] = {"id": first.id, "type": note.type}
         item |= {key: value for key, value in extras.items() if value}
         found.append(item | {"text": text})
     return found
+
+
+def _title(note: Note, text: str) -> str:
+    """Return a note's title, unless its id or its text says that. A fact's is only its opening."""
+    if note.type in FACTS_AND_OBSERVATIONS or note.id.startswith(CODE):
+        return ""
+    return "" if text.startswith(note.title.removesuffix("…")) else note.title
 
 
 def _under_their_headings(hits: Iterable[Hit]) -> str:

@@ -1,21 +1,23 @@
 """An LLM as the writer of an answer: the data that it is sent, and its tools."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from pensieve.bank.note import OBSERVATION
 from pensieve.engines import tokens
 from pensieve.engines.base import Tool, ToolRefused
-from pensieve.engines.llm import Llm, instructions
+from pensieve.engines.llm import Llm, instructions, quoted
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
 from pensieve.errors import InputError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.models.reflect import checking
+from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
-from pensieve.models.reflect.excerpts import described
+from pensieve.models.reflect.excerpts import described, oldest_first
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
 from pensieve.text import changes
@@ -23,16 +25,35 @@ from pensieve.text.dates import day_range
 from pensieve.text.sentences import count
 
 _JOB = "reflect"
-_ANSWER = record(claims=many(record(section=TEXT, text=TEXT, citations=CITATIONS)))
+_NUMBER = {"type": "integer"}
+# A number stands for that one of the question's previous claims.
+_CLAIMS = many({"anyOf": [record(section=TEXT, text=TEXT, citations=CITATIONS), _NUMBER]})
+_ANSWER = record(claims=_CLAIMS)
+_ANSWERS = record(answers=many(record(question=_NUMBER, claims=_CLAIMS)))
+# The keys of a request that have a rule of their own in the prompt.
+_EXPLAINED = (
+    *("questions", "only_for", "omitted", "code", "previous_claims", "only_changes"),
+    *("hard_rules", "mission", "disposition"),
+)
+_NEUTRAL = 3  # Of a disposition.
 
 
-def claims(llm: Llm, dossier: Dossier, borrowed: Sequence[Hit]) -> list[Claim]:
-    """Return the LLM's claims, unchecked. It is not called if there is nothing to read."""
-    if not (dossier.view.has_any(dossier.request.types) or dossier.code.paths or borrowed):
-        return []
-    reply = llm.run(_JOB, _data(dossier, borrowed), _ANSWER, _Tools(dossier).offered())
-    written = map(cited_text.from_data, reply["claims"])
-    return list(dict.fromkeys(_as_before(claim, dossier.previous) for claim in written))
+def has_something_to_read(dossier: Dossier) -> bool:
+    return dossier.view.has_any(dossier.request.types) or bool(dossier.code.paths)
+
+
+def answers(llm: Llm, desk: Desk, borrowed: Sequence[Hit] = ()) -> dict[Dossier, list[Claim]]:
+    """Ask all of a desk's questions in one job. Returns the unchecked claims of those answered."""
+    data, tools, is_joint = _data(desk, borrowed), _Tools(desk).offered(), len(desk.dossiers) > 1
+    schema = _ANSWERS if is_joint else _ANSWER
+    reply = llm.run(_JOB, data, schema, tools, unused=_unused(desk, data), is_divisible=is_joint)
+    numbered = dict(enumerate(desk.dossiers, 1))
+    found: dict[Dossier, list[Claim]] = {}
+    for answer in reply["answers"] if is_joint else [reply | {"question": 1}]:
+        if dossier := numbered.get(answer["question"]):
+            written = (_claim(item, dossier.previous) for item in answer["claims"])
+            found[dossier] = list(dict.fromkeys([*found.get(dossier, ()), *written]))
+    return found
 
 
 def structured(llm: Llm, request: Request, checked: Sequence[Claim]) -> object:
@@ -43,29 +64,76 @@ def structured(llm: Llm, request: Request, checked: Sequence[Claim]) -> object:
     return llm.run("structure", data, request.schema)
 
 
-def estimated_tokens(dossier: Dossier) -> int:
+def estimated_tokens(desk: Desk) -> int:
     """Return the size of the first request."""
-    data = json.dumps(_data(dossier, borrowed=()), ensure_ascii=False)
-    return tokens.count(instructions(_JOB) + data)
+    data = _data(desk, borrowed=())
+    return tokens.count(instructions(_JOB, _unused(desk, data)) + quoted(data))
 
 
-def _data(dossier: Dossier, borrowed: Sequence[Hit]) -> dict[str, object]:
-    request, config = dossier.request, dossier.view.bank.config
-    return {
-        "question": request.question,
-        "token_limit": request.max_tokens,
-        "mission": config.mission,
-        "disposition": {
-            "skepticism": config.disposition_skepticism,
-            "literalism": config.disposition_literalism,
-            "empathy": config.disposition_empathy,
-        },
-        "hard_rules": described(dossier.rules),
-        "notes": described([*dossier.given, *borrowed]),
-        "notes_are_only_changes": bool(request.changes),
-        "omitted": len(dossier.omitted()),
-        "previous_claims": list(map(cited_text.as_data, dossier.previous)),
+def _data(desk: Desk, borrowed: Sequence[Hit]) -> dict[str, Any]:
+    """Return a request's data. One question stands at its top, and several are numbered."""
+    widest, config = desk.widest, desk.widest.view.bank.config
+    disposition = {
+        "skepticism": config.disposition_skepticism,
+        "literalism": config.disposition_literalism,
+        "empathy": config.disposition_empathy,
     }
+    first, *others = asked = list(map(_question, desk.dossiers))
+    numbered = [{"number": number, **one} for number, one in enumerate(asked, 1)]
+    optional = {
+        "mission": config.mission,
+        "disposition": disposition if set(disposition.values()) != {_NEUTRAL} else None,
+        "hard_rules": described(widest.rules),
+        "omitted": len(desk.left_to_read()),
+    }
+    return {
+        **({"questions": numbered} if others else first),
+        **{key: value for key, value in optional.items() if value},
+        "notes": _notes(desk, [*widest.given, *borrowed]),
+    }
+
+
+def _question(dossier: Dossier) -> dict[str, object]:
+    request = dossier.request
+    optional = {"previous_claims": _previous(dossier), "only_changes": bool(request.changes)}
+    asked = {"question": request.question, "token_limit": request.max_tokens}
+    return asked | {key: value for key, value in optional.items() if value}
+
+
+def _previous(dossier: Dossier) -> dict[str, list[str]]:
+    """Return the previous claims by section, numbered, each with the date of its latest source."""
+    sections: dict[str, list[str]] = {}
+    for number, claim in enumerate(dossier.previous, 1):
+        day = max((note.date for note in checking.notes_cited(dossier.view, [claim])), default="")
+        line = f"{number}. {claim.text} ({day})" if day else f"{number}. {claim.text}"
+        sections.setdefault(claim.section, []).append(line)
+    return sections
+
+
+def _notes(desk: Desk, hits: Sequence[Hit]) -> list[dict[str, object]]:
+    """Describe the passages, and mark each note that only some of the questions may draw on."""
+    items = described(hits)
+    for item, own in zip(items, oldest_first(hits), strict=True):
+        if numbers := desk.only_for(own[0].note):
+            item["only_for"] = numbers
+    return items
+
+
+def _unused(desk: Desk, data: dict[str, Any]) -> set[str]:
+    """Return the keys whose rules a request has no use for."""
+    used = {key for part in (data, *data.get("questions", ())) for key in part}
+    if len({dossier.view.scope for dossier in desk.dossiers}) > 1:
+        used.add("only_for")
+    if desk.widest.code.paths:
+        used.add("code")
+    return set(_EXPLAINED) - used
+
+
+def _claim(item: Any, previous: Sequence[Claim]) -> Claim:
+    """Return the claim that an item of a reply stands for. An unknown number cites nothing."""
+    if isinstance(item, dict):
+        return _as_before(cited_text.from_data(item), previous)
+    return dict(enumerate(previous, 1)).get(item, Claim(str(item), ()))
 
 
 def _as_before(claim: Claim, previous: Sequence[Claim]) -> Claim:
@@ -79,32 +147,31 @@ def _as_before(claim: Claim, previous: Sequence[Claim]) -> Claim:
 
 
 class _Tools:
-    """A dossier's look-ups as tools, of which only so many may be called."""
+    """A desk's look-ups as tools, of which only so many may be called."""
 
-    def __init__(self, dossier: Dossier) -> None:
-        self._dossier = dossier
-        self._omitted = dossier.omitted()
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._dossier = desk, desk.widest
+        self._omitted = desk.left_to_read()
         self._calls = 0
 
     def offered(self) -> list[Tool]:
+        """Return the tools. One search is enough for a reader who has the last answers."""
         dossier, tool = self._dossier, self._tool
-        observations = partial(dossier.search, types=[OBSERVATION])
         recall = partial(dossier.search, types=set(dossier.request.types) - {OBSERVATION})
-        dated = (
-            "Read the notes of a period, newest first: 2026-03, 2026-03-01..2026-04-15 or 2026-06.."
-        )
-        tools = [
-            tool("models", "Search the mental models.", "query", dossier.models),
-            tool("observations", "Search the observations.", "query", observations),
-            tool("recall", "Search the facts and entries.", "query", recall),
-            tool("read", "Read one note by its id.", "id", self._read),
-            tool("dated", dated, "period", self._dated),
-        ]
+        tools = [tool("recall", "Search the facts and entries.", "query", recall)]
+        if not self._desk.has_only_changes:
+            observations = partial(dossier.search, types=[OBSERVATION])
+            dated = "Read a period's latest notes: 2026-03, 2026-03-01..2026-04-15 or 2026-06.."
+            tools = [
+                tool("models", "Search the mental models.", "query", dossier.models),
+                tool("observations", "Search the observations.", "query", observations),
+                *tools,
+                tool("read", "Read one note by its id.", "id", self._read),
+                tool("dated", dated, "period", self._dated),
+            ]
         if self._omitted:
             notes = count(len(self._omitted), "note")
-            more = (
-                f"Read the {notes} in scope that you were not given, newest first. Start at page 1."
-            )
+            more = f"Read the {notes} that you were not given. Page 1 has the latest."
             tools.append(Tool("more", more, "page", self._more))
         if dossier.code.paths:
             reading = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
@@ -129,7 +196,7 @@ class _Tools:
             raise ToolRefused(f"All {LOOK_UPS} look-ups are spent. Answer now from what you have.")
 
     def _give(self, hits: list[Hit]) -> object:
-        return described(self._dossier.give(hits))
+        return _notes(self._desk, self._dossier.give(hits))
 
     def _read(self, name: str) -> list[Hit]:
         note = self._dossier.view.find(name)
