@@ -6,7 +6,7 @@ All data reaches a prompt through `quoted`, which leaves out credentials.
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pensieve.bank import templates
@@ -56,23 +56,20 @@ class Llm:
         *,
         rounds: int = _ROUNDS,
         look_up: Callable[[], object] | None = None,
-        unused: Collection[str] = (),
         is_divisible: bool = False,
     ) -> Any:
         """Do the job that `prompts/<name>.md` describes, and return an answer that fits `schema`.
 
         If `data` holds no evidence, `look_up` gives the `notes` for an LLM that cannot call tools.
-        `unused` are the keys that this job's data may have, and that `data` does not.
         """
-        system, needs_tools = instructions(name, unused), look_up is not None
-        job = Job(
-            name, system, quoted(data), schema, self._seconds, tools, needs_tools, is_divisible
-        )
+        prompt, needs_tools = quoted(data), look_up is not None
+        system = instructions(name, prompt)
+        job = Job(name, system, prompt, schema, self._seconds, tools, needs_tools, is_divisible)
         try:
             answer = self._converse(job, rounds)
         except ToolsUnusable as reason:
             system += "\n" + templates.render("prompts/no-tools.md")
-            prompt = quoted({**data, "notes": look_up()}) if look_up else job.prompt
+            prompt = quoted({**data, "notes": look_up()}) if look_up else prompt
             job = job._replace(system=system, prompt=prompt, tools=(), needs_tools=False)
             answer = self._converse(job, rounds)
             self._warn(f"{reason}, {_NO_TOOLS}")
@@ -103,13 +100,15 @@ class Llm:
             self._bank.warn(message)
 
 
-def instructions(job_name: str, unused: Collection[str] = ()) -> str:
-    """Return the system prompt of a job, without the rules that open with an `unused` key."""
+def instructions(job_name: str, prompt: str) -> str:
+    """Return a job's system prompt. A rule that opens with "+ `key`" needs that key in `prompt`."""
     parts = [job_name, "common", *(["citations"] if job_name in _CITING else [])]
     text = "\n".join(templates.render(f"prompts/{part}.md") for part in parts)
-    for key in unused:
-        text = re.sub(rf"(?m)^- `{key}`.*\n(?:  .*\n)*", "", text)
-    return text
+
+    def if_needed(rule: re.Match[str]) -> str:
+        return f"-{rule[1]}" if f'"{rule[2]}":' in prompt else ""
+
+    return re.sub(r"(?m)^\+( `(\w+)`.*\n(?:  .*\n)*)", if_needed, text)
 
 
 def quoted(data: object) -> str:

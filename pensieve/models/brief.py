@@ -80,8 +80,6 @@ class ModelBrief(Generic[_Quote], Record):
 
 def for_model(reader: View, model: Model, searches: Sequence[str], page: int) -> Brief[Hit]:
     """Return the brief for one model, whatever its state."""
-    if not _has_evidence(reader, model):
-        raise _no_evidence(reader, model)
     if problem := guards.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
     return _brief(reader, [model], searches, page, "prompts/brief-one.md")
@@ -98,7 +96,7 @@ def for_all(reader: View, searches: Sequence[str], page: int) -> Brief[Hit]:
 
 
 def _needs_this_reader(reader: View, model: Model) -> bool:
-    """Whether a model is stale, pending or a draft, and a text by this reader would settle that."""
+    """Whether a model is stale, pending or a draft, and this reader sees all of its notes."""
     if staleness.verdict(reader, model).state == FRESH and not model.is_a_draft:
         return False
     if problem := guards.obstacle(model) or guards.why_it_waits(reader, model):
@@ -106,16 +104,7 @@ def _needs_this_reader(reader: View, model: Model) -> bool:
         return False
     types = model.require_definition().evidence_types
     own, whole = (inputs.evidence_view(view, model) for view in (reader, reader.under(EVERYTHING)))
-    return _has_evidence(reader, model) and own.size(types).notes == whole.size(types).notes
-
-
-def _has_evidence(reader: View, model: Model) -> bool:
-    """Whether there is anything to read. An agent may also keep up claims that quote only code."""
-    definition, view = model.require_definition(), inputs.evidence_view(reader, model)
-    if definition.paths or view.has_any(definition.evidence_types):
-        return True
-    (dossier,) = groups.dossiers(reader, [model], any_code=True)
-    return bool(dossier.given or dossier.previous)
+    return own.size(types).notes == whole.size(types).notes > 0
 
 
 def _brief(
@@ -124,6 +113,8 @@ def _brief(
     """Return a page of a group's brief. Its basis is saved, in case the evidence changes."""
     in_range(page, 1, 100_000, "The page")
     desk = _desk(reader, group, searches)
+    if desk.widest.is_empty:
+        raise _no_evidence(reader, group[0])
     widest, bases = desk.widest, _bases(desk, group)
     _remember(reader.bank, bases, name := _name(bases))
     hits, omitted = widest.given, len(widest.omitted())
@@ -163,23 +154,16 @@ def _assignment(reader: View, model: Model, dossier: Dossier, hits: Sequence[Hit
     )
 
 
-def bases_named(reader: View, submitted: Sequence[Model], name: str) -> dict[str, Basis]:
-    """Return the bases of the brief called `name`, with its later pages, by each model's id.
-
-    If that record is lost, it is worked out again for the `submitted` models. There are none if
-    no brief has that name, or if it showed more than this reader may see.
-    """
-    pages = _remembered(reader.bank, name)
-    if not pages:
-        pages = [_bases(_desk(reader, group), group) for group in groups.of(reader, submitted)[:1]]
-    if not pages or _name(pages[0]) != name:
-        return {}
-    found = {}
-    for first, *later in zip(*pages, strict=False):
-        if first.is_within(reader.scope):
-            allowed = (page for page in later if page.is_within(reader.scope))
-            found[first.model] = reduce(Basis.joined, allowed, first)
-    return found
+def basis_named(reader: View, model: Model, name: str) -> Basis:
+    """Return a model's basis in the brief called `name`, with its later pages, or raise."""
+    pages = _remembered(reader.bank, name) or [_bases(_desk(reader, [model]), [model])]
+    own = [basis for page in pages for basis in page if basis.model == model.id]
+    if _name(pages[0]) != name or not own or not own[0].is_within(reader.scope):
+        raise InputError(
+            f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
+            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
+        )
+    return reduce(Basis.joined, (page for page in own if page.is_within(reader.scope)))
 
 
 def _desk(reader: View, group: Sequence[Model], searches: Sequence[str] = ()) -> Desk:

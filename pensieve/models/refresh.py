@@ -10,9 +10,9 @@ from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import open_view
 from pensieve.deps.sources import Source
+from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
-from pensieve.engines.llm import Llm
 from pensieve.errors import InputError, PensieveError, WorkError
 from pensieve.formats.claims import cited_text, ordering
 from pensieve.formats.claims.cited_text import Claim
@@ -29,7 +29,6 @@ from pensieve.models import (
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
-from pensieve.models.records import Basis
 from pensieve.models.reflect import answer, checking, llm_writer
 from pensieve.models.reflect.answer import Composed
 from pensieve.models.reflect.desk import Desk
@@ -52,17 +51,6 @@ class RefreshPlan(Record):
     estimated_tokens: int  # Of the first request, if an LLM does the work.
 
 
-class _Text(Record):
-    """A model's new text, before it is stored."""
-
-    model: Model  # As it was when its evidence was read.
-    claims: list[Claim]
-    sources: list[Note]
-    basis: Basis
-    structured: object
-    summary: str
-
-
 def refresh(bank: Bank, batch: Sequence[Operation]) -> dict[str, str | PensieveError]:
     """Refresh the models of running operations, which have one engine and are all automatic or not.
 
@@ -71,11 +59,7 @@ def refresh(bank: Bank, batch: Sequence[Operation]) -> dict[str, str | PensieveE
     run = _Run(bank, batch)
     with run.failing(*(operation.model for operation in batch)), open_view(bank) as whole:
         for group in groups.of(whole, run.due(whole)):
-            with run.failing(*(model.id for model in group)):
-                run.write(whole, group)
-    for text in run.texts:
-        with run.failing(text.model.id):
-            run.outcomes[text.model.id] = run.store(text)
+            run.write(whole, group)
     return run.outcomes
 
 
@@ -83,7 +67,6 @@ class _Run:
     """The refresh of a batch, in which each model succeeds or fails by itself."""
 
     def __init__(self, bank: Bank, batch: Sequence[Operation]) -> None:
-        self.texts: list[_Text] = []
         self.outcomes: dict[str, str | PensieveError] = {}
         self._bank = bank
         self._operations = {operation.model: operation for operation in batch}
@@ -95,7 +78,8 @@ class _Run:
         try:
             yield
         except PensieveError as error:
-            self.outcomes = dict.fromkeys(model_ids, error) | self.outcomes
+            for name in model_ids:
+                self.outcomes.setdefault(name, error)
 
     def due(self, whole: View) -> list[Model]:
         """Return the models that are stale or forced, and that may be refreshed."""
@@ -114,105 +98,87 @@ class _Run:
         return found
 
     def write(self, whole: View, group: Sequence[Model]) -> None:
-        """Add the group's new texts to `texts`."""
-        llm = Choice(self._engine, explicit=True).llm(self._bank, automatic=self._automatic)
-        if llm is None:
+        """Write a group's models. An LLM gets one job, or one for each if that is too long."""
+        if self._engine == EXTRACTIVE:
             for model in group:
                 with self.failing(model.id):
-                    self.texts.append(_drafted(whole, model))
+                    self._draft(whole, model)
             return
         asked = {}
         for model, dossier in zip(group, groups.dossiers(whole, group), strict=True):
-            if llm_writer.has_something_to_read(dossier):
-                asked[dossier] = model
+            if dossier.is_empty:
+                self.outcomes[model.id] = _no_evidence(whole, model, self._engine)
             else:
-                self.outcomes[model.id] = _no_evidence(whole, model, llm.name)
-        if not asked:
-            return
-        try:
-            self._ask(llm, asked)
-        except Overlong:
-            if len(asked) == 1:
-                raise
-            for model in asked.values():
-                with self.failing(model.id):
+                asked[dossier] = model
+        with self.failing(*(model.id for model in group)):
+            try:
+                self._ask(asked)
+            except Overlong:
+                if len(asked) == 1:
+                    raise
+                for model in asked.values():
                     self.write(whole, [model])
 
-    def _ask(self, llm: Llm, asked: Mapping[Dossier, Model]) -> None:
-        desk = Desk(list(asked))
-        answers = llm_writer.answers(llm, desk)
+    def _draft(self, whole: View, model: Model) -> None:
+        view = inputs.evidence_view(whole, model)
+        written = answer.drafted(view, inputs.request_for(view, model))
+        if not written.claims and not _may_say_it_has_none(view, model):
+            raise _no_evidence(whole, model, EXTRACTIVE)
+        self._store(view, model, written)
+
+    def _ask(self, asked: Mapping[Dossier, Model]) -> None:
+        """Have the LLM write the models. It may give no claims, but not only bad ones."""
+        if not asked:
+            return
+        llm = registry.make(self._engine, self._bank, automatic=self._automatic)
+        answers = llm_writer.answers(llm, desk := Desk(list(asked)))
         for dossier, model in asked.items():
             with self.failing(model.id):
                 if dossier not in answers:
                     raise EngineError(f"The LLM's reply had no answer for it.{_kept(model)}")
                 written = answer.from_claims(llm, desk, dossier, answers[dossier])
-                self.texts.append(_by_llm(dossier.view, model, written, llm))
+                if written.left_out and not written.claims:
+                    fault = (
+                        f"No claim had a valid citation and fitted. {written.left_out[0].reason}"
+                    )
+                    raise EngineError(fault + _kept(model))
+                self._store(dossier.view, model, written, llm.warnings)
 
-    def store(self, text: _Text) -> str:
-        """Write a model's file, unless something has overtaken its refresh. Returns a summary."""
-        bank, model = self._bank, text.model
+    def _store(
+        self, view: View, model: Model, written: Composed, warnings: Sequence[str] = ()
+    ) -> None:
+        """Write a model's file, unless something has overtaken its refresh."""
+        bank, author, claims = self._bank, self._engine, written.claims
+        if written.refused:
+            left_out = count(written.refused, "claim")
+            bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
+        sources = checking.notes_cited(view, claims)
+        basis = records.basis(view, model, sources, written.seen)
+        claims = claims if author == EXTRACTIVE else _in_old_order(model, claims, sources)
         with bank.writing(), open_view(bank) as now:
             current = models.require(now, model.id)
             stored = operations.get(bank, self._operations[model.id].id)
             if stored and stored.status != RUNNING:
-                return "cancelled"
+                self.outcomes[model.id] = "cancelled"
+                return
             if cited_text.content_hash(current.text) != cited_text.content_hash(model.text):
-                raise WorkError(
-                    "Its text was changed while it was being refreshed. That text is kept."
-                )
-            if _lost_a_source(now, text.sources):
-                raise WorkError(
-                    "A source was removed while it was being refreshed. Refresh it again."
-                )
-            author, structured = self._engine, text.structured
-            records.write(
-                now, current, text.claims, text.basis, author=author, structured=structured
-            )
-        return text.summary
+                raise WorkError("Its text was changed during the refresh. That text is kept.")
+            if _lost_a_source(now, sources):
+                raise WorkError("A source was removed during the refresh. Refresh it again.")
+            records.write(now, current, claims, basis, author=author, structured=written.structured)
+        self.outcomes[model.id] = _summary(model, written, author, warnings)
 
 
-def _drafted(whole: View, model: Model) -> _Text:
-    view = inputs.evidence_view(whole, model)
-    written = answer.drafted(view, inputs.request_for(view, model))
-    text = _text(view, model, written, EXTRACTIVE)
-    if written.claims:
-        return text
-    if not _may_say_it_has_none(view, model):
-        raise _no_evidence(whole, model, EXTRACTIVE)
-    summary = f"no note in its scope has its question's words. {records.what_would_help(model)}"
-    return text._replace(summary=summary)
-
-
-def _by_llm(view: View, model: Model, written: Composed, llm: Llm) -> _Text:
-    """Return an LLM's text. It may say that nothing answers, but not by giving only bad claims."""
-    text = _text(view, model, written, llm.name)
-    if written.left_out and not written.claims:
-        fault = f"No claim had a valid citation ({written.dropped} dropped)."
-        if not written.dropped:
-            fault = f"No claim could be kept. {written.left_out[0].reason}"
-        raise EngineError(fault + _kept(model))
-    summary = f"{text.summary}. {' '.join(llm.warnings)}" if llm.warnings else text.summary
-    return text._replace(claims=_in_old_order(model, text.claims, text.sources), summary=summary)
-
-
-def _text(view: View, model: Model, written: Composed, author: str) -> _Text:
-    if written.refused:
-        left_out = count(written.refused, "claim")
-        view.bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
-    sources = checking.notes_cited(view, written.claims)
-    basis = records.basis(view, model, sources, written.seen)
-    summary = _summary(written, author)
-    return _Text(model, written.claims, sources, basis, written.structured, summary)
-
-
-def _summary(written: Composed, author: str) -> str:
-    if not written.claims:
-        return f"nothing in its scope answers it, says {author}"
+def _summary(model: Model, written: Composed, author: str, warnings: Sequence[str]) -> str:
+    if not written.claims and author == EXTRACTIVE:
+        return f"no note in its scope has its question's words. {records.what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}
     done = f"{count(len(written.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {author}"
     if written.dropped:
         done += f", {written.dropped} dropped for bad citations"
+    if warnings:
+        done += f". {' '.join(warnings)}"
     return done
 
 

@@ -1,9 +1,7 @@
 """`model submit`: the calling agent's claims, held to the same checks as an engine's."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from pensieve.bank.folder import Bank
@@ -64,54 +62,29 @@ class SubmittedAll(Record):
     failed: dict[str, str]  # Why each of the other models was not written, by its id.
 
 
-def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submitted:
-    """Check submitted claims and write the valid ones. The caller holds the write lock."""
-    _require_form(submission, _ONE, _ONE_FORM)
-    bases = brief.bases_named(reader, [model], submission["basis"])
-    return _write(reader, model, submission, bases, force=force)
-
-
 def submit_all(reader: View, submission: Any, *, force: bool) -> SubmittedAll:
     """Like `submit`, for each model of a submission. One that fails does not hold up the rest."""
     _require_form(submission, _ALL, _ALL_FORM)
-    name, parts = submission["basis"], submission["models"]
-    for model_id, times in Counter(part["id"] for part in parts).items():
-        if times > 1:
-            raise InputError(f"{model_id!r} is given {times} times, so nothing was written.")
-    named = []
-    for part in parts:
-        with suppress(InputError):  # It is reported below.
-            named.append(models.require(reader, part["id"]))
-    usable = sorted((model for model in named if model.definition), key=lambda model: model.note.id)
-    bases = brief.bases_named(reader, usable, name)
     done = SubmittedAll([], {})
-    for part in ({**part, "basis": name} for part in parts):
+    for part in submission["models"]:
         try:
-            model = models.require(reader, part["id"])
-            _require_form(part, _ONE, _ALL_FORM)
-            done.written.append(_write(reader, model, part, bases, force=force))
+            model, own = models.require(reader, part["id"]), {**part, "basis": submission["basis"]}
+            done.written.append(submit(reader, model, own, force=force))
         except PensieveError as error:
             done.failed[part["id"]] = str(error)
     return done
 
 
-def _write(
-    reader: View,
-    model: Model,
-    submission: Mapping[str, Any],
-    bases: Mapping[str, Basis],
-    *,
-    force: bool,
-) -> Submitted:
-    """Write one model. No claims at all say that nothing answers it; only bad ones are an error."""
+def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submitted:
+    """Check submitted claims and write the valid ones. The caller holds the write lock.
+
+    No claims at all say that nothing answers the question.
+    """
+    _require_form(submission, _ONE, _ONE_FORM)
     given = list(map(cited_text.from_data, submission["claims"]))
     definition = model.require_definition()
     guards.require_no_edits(model, force=force)
-    if not (basis := bases.get(model.id)):
-        raise InputError(
-            f"{submission['basis'][:40]!r} is not the basis of a known brief of {model.id}. "
-            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
-        )
+    basis = brief.basis_named(reader, model, submission["basis"])
     view = inputs.evidence_view(reader, model)
     audience = Audience.of_bank_file(view, model.note.path)
     checked = _check(view, given, basis)

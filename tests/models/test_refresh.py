@@ -37,20 +37,10 @@ def test_a_refresh_changes_only_the_claim_that_changed(bank):
     assert not any("winter" in line for line in changed)
 
 
-def test_an_llm_is_given_the_claims_that_hold_and_a_mere_rephrasing_is_undone(bank, server):
+def test_an_llm_is_given_the_claims_that_hold_and_keeps_one_by_its_number(bank, server):
     bank.replace(FILE, "engine: extractive", "engine: anthropic")  # A draft is not built on.
     bank.replace("gasket.md", "nine", "ten")
-    server.script = [
-        says(
-            {
-                "claims": [
-                    claim(
-                        "In winter, the gasket torque is really set lower!", "winter", "set lower"
-                    )
-                ]
-            }
-        )
-    ]
+    server.script = [says({"claims": [1]})]
     refresh(bank)
     assert data_of(server.requests[0])["previous_claims"] == {
         "Summary": ["1. In winter the gasket torque is set lower."]

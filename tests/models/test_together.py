@@ -193,7 +193,6 @@ def test_a_bots_loop_ends_and_keeps_to_its_customer(project, mia):
     brief = mia.models.brief_all()
     submission = {"basis": brief.basis, "models": [vars(m) | {"claims": []} for m in brief.models]}
     assert project.api.scoped(["user:omar"]).models.submit_all(submission).written == []
-    project.drop_state()
     assert len(mia.models.submit_all(submission).written) == 7
     brief = mia.models.brief_all()
     assert (brief.models, brief.waiting) == ([], [])

@@ -25,7 +25,7 @@ class Composed(Accepted):
 def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ()) -> Composed:
     """Return the LLM's answer, for which it is also shown other banks' `borrowed` passages."""
     desk = Desk([dossier := Dossier(view, request)])
-    is_called = borrowed or llm_writer.has_something_to_read(dossier)
+    is_called = borrowed or not dossier.is_empty
     claims = llm_writer.answers(llm, desk, borrowed)[dossier] if is_called else []
     return from_claims(llm, desk, dossier, claims, borrowed)
 

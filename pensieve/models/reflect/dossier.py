@@ -49,6 +49,12 @@ class Dossier:
         cited = filter(request.may_cite, checking.notes_cited(view, request.previous))
         self.previous = checking.check(view, request.previous, cited, self.quotable_code).claims
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether a writer has nothing to read, to look up or to build on."""
+        has_sources = self.view.has_any(self.request.types) or self.request.paths
+        return not (has_sources or self.given or self.previous)
+
     def give(self, hits: list[Hit]) -> list[Hit]:
         """Record that the writer is given these passages, and return them."""
         self.given += hits

@@ -20,7 +20,6 @@ from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
 from pensieve.models.reflect.excerpts import described, oldest_first
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit
-from pensieve.text import changes
 from pensieve.text.dates import day_range
 from pensieve.text.sentences import count
 
@@ -30,23 +29,14 @@ _NUMBER = {"type": "integer"}
 _CLAIMS = many({"anyOf": [record(section=TEXT, text=TEXT, citations=CITATIONS), _NUMBER]})
 _ANSWER = record(claims=_CLAIMS)
 _ANSWERS = record(answers=many(record(question=_NUMBER, claims=_CLAIMS)))
-# The keys of a request that have a rule of their own in the prompt.
-_EXPLAINED = (
-    *("questions", "only_for", "omitted", "code", "previous_claims", "only_changes"),
-    *("hard_rules", "mission", "disposition"),
-)
 _NEUTRAL = 3  # Of a disposition.
-
-
-def has_something_to_read(dossier: Dossier) -> bool:
-    return dossier.view.has_any(dossier.request.types) or bool(dossier.code.paths)
 
 
 def answers(llm: Llm, desk: Desk, borrowed: Sequence[Hit] = ()) -> dict[Dossier, list[Claim]]:
     """Ask all of a desk's questions in one job. Returns the unchecked claims of those answered."""
     data, tools, is_joint = _data(desk, borrowed), _Tools(desk).offered(), len(desk.dossiers) > 1
     schema = _ANSWERS if is_joint else _ANSWER
-    reply = llm.run(_JOB, data, schema, tools, unused=_unused(desk, data), is_divisible=is_joint)
+    reply = llm.run(_JOB, data, schema, tools, is_divisible=is_joint)
     numbered = dict(enumerate(desk.dossiers, 1))
     found: dict[Dossier, list[Claim]] = {}
     for answer in reply["answers"] if is_joint else [reply | {"question": 1}]:
@@ -66,8 +56,8 @@ def structured(llm: Llm, request: Request, checked: Sequence[Claim]) -> object:
 
 def estimated_tokens(desk: Desk) -> int:
     """Return the size of the first request."""
-    data = _data(desk, borrowed=())
-    return tokens.count(instructions(_JOB, _unused(desk, data)) + quoted(data))
+    prompt = quoted(_data(desk, borrowed=()))
+    return tokens.count(instructions(_JOB, prompt) + prompt)
 
 
 def _data(desk: Desk, borrowed: Sequence[Hit]) -> dict[str, Any]:
@@ -84,6 +74,7 @@ def _data(desk: Desk, borrowed: Sequence[Hit]) -> dict[str, Any]:
         "mission": config.mission,
         "disposition": disposition if set(disposition.values()) != {_NEUTRAL} else None,
         "hard_rules": described(widest.rules),
+        "code": list(widest.request.paths),
         "omitted": len(desk.left_to_read()),
     }
     return {
@@ -119,31 +110,11 @@ def _notes(desk: Desk, hits: Sequence[Hit]) -> list[dict[str, object]]:
     return items
 
 
-def _unused(desk: Desk, data: dict[str, Any]) -> set[str]:
-    """Return the keys whose rules a request has no use for."""
-    used = {key for part in (data, *data.get("questions", ())) for key in part}
-    if len({dossier.view.scope for dossier in desk.dossiers}) > 1:
-        used.add("only_for")
-    if desk.widest.code.paths:
-        used.add("code")
-    return set(_EXPLAINED) - used
-
-
 def _claim(item: Any, previous: Sequence[Claim]) -> Claim:
     """Return the claim that an item of a reply stands for. An unknown number cites nothing."""
     if isinstance(item, dict):
-        return _as_before(cited_text.from_data(item), previous)
+        return cited_text.from_data(item)
     return dict(enumerate(previous, 1)).get(item, Claim(str(item), ()))
-
-
-def _as_before(claim: Claim, previous: Sequence[Claim]) -> Claim:
-    """Return the earlier wording of a claim that only rephrases it, or else the claim."""
-    sources = {citation.id for citation in claim.citations}
-    for old in previous:
-        same_sources = {citation.id for citation in old.citations} == sources
-        if same_sources and changes.repeats(claim.text, old.text):
-            return old._replace(section=claim.section)
-    return claim
 
 
 class _Tools:
