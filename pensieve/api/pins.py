@@ -38,12 +38,12 @@ def pin(context: Context, ids: Sequence[str]) -> list[PinnedNote]:
 
 
 def _follow_moves(view: View, ids: Sequence[str]) -> list[Repair]:
-    notes = [targets.exactly(view, name) for name in ids] or fix.editable_notes(view)
+    notes = [targets.named(view, name) for name in ids] or fix.editable_notes(view)
     return list(fix.follow_moves(view, notes, dry_run=False))
 
 
 def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:
-    named = [targets.exactly(view, name) for name in ids]
+    named = [targets.named(view, name) for name in ids]
     for note in named:
         entries.editable(view, note)
     pinner, done = pinning.Pinner(view), {}

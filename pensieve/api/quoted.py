@@ -251,9 +251,8 @@ def model_brief(found: "Brief[Hit]") -> "Brief[BriefPassage]":
     passages = []
     for hit in found.passages:
         note, heading = hit.note, hit.passage.heading
-        title = (
-            "" if note.type in FACTS_AND_OBSERVATIONS else note.title
-        )  # It is only their opening.
+        has_a_title = note.type not in FACTS_AND_OBSERVATIONS  # Theirs is only their opening.
+        title = note.title if has_a_title else ""
         passages.append(BriefPassage(note.id, hit.text, title, heading, note.date, [*hit.drift]))
     return cast("Brief[BriefPassage]", found._replace(passages=passages))
 

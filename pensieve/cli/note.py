@@ -173,6 +173,6 @@ def _flags(note: "NoteInfo") -> str:
 
 
 def _filled_in(text: str) -> str:
-    """The draft without the template's hints, and without the sections that were left empty."""
+    """Return the draft without the template's hints, and without the sections that were left empty."""
     text = re.sub(r"(?m)^<!--.*-->\n*", "", text)
     return re.sub(r"(?m)^## .*\n\s*(?=^## |\Z)", "", text).strip()

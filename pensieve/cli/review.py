@@ -146,11 +146,8 @@ def pin_lines(pinned: Sequence[str], unresolved: Sequence["Unpinned"]) -> list[s
 
 
 def _item(context: Context, item: "Item") -> str:
-    parts = [item.why]
-    if item.kind == "stale_note":
-        parts = [evidence_text(context, one) for one in item.evidence]
-    else:
-        parts += (evidence_text(context, one) for one in item.evidence)
+    parts = [] if item.kind == "stale_note" else [item.why]  # A note's evidence says why.
+    parts += (evidence_text(context, one) for one in item.evidence)
     commands = fenced("\n".join(item.commands), "sh") if item.commands else ""
     advice = "Run one of" if len(item.commands) > 1 else "Run"
     heading = f"## {item.id} ({_KINDS.get(item.kind) or wording_of([item.why]).topic})"
@@ -158,17 +155,9 @@ def _item(context: Context, item: "Item") -> str:
 
 
 def evidence_text(context: Context, one: "Evidence") -> str:
-    change = (
-        fenced(one.diff, "diff") if one.diff else one.code and f"It is now:\n{fenced(one.code)}"
-    )
-    return paragraphs(
-        _place(context, one) + (f" {one.why}." if one.why else ""), _quoted(one.text), change
-    )
-
-
-def _place(context: Context, one: "Evidence") -> str:
-    return f"`{context.shown_path(one.path)}:{one.line}`"
-
-
-def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    """Return a place and its doubt, the words in question, and the diff or the present code."""
+    place = f"`{context.shown_path(one.path)}:{one.line}`"
+    quoted = "\n".join(f"> {line}".rstrip() for line in one.text.split("\n"))
+    present = one.code and f"It is now:\n{fenced(one.code)}"
+    change = fenced(one.diff, "diff") if one.diff else present
+    return paragraphs(f"{place} {one.why}." if one.why else place, quoted, change)

@@ -1,7 +1,7 @@
 """How a command declares its arguments: as annotations that need no import of Typer.
 
-Typer loads pydantic to run any command, which takes longer than answering a question does. So a well-formed command
-line is read by `direct`, and Typer is loaded only for help, completion and usage errors. Both work from these.
+Loading Typer takes longer than answering a question. So `direct` reads a well-formed command line,
+and Typer is loaded only for help, completion and usage errors. Both work from these annotations.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

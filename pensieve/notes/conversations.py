@@ -21,7 +21,7 @@ from pensieve.text.escape import printable
 
 PLACES = "~/.claude/projects/, ~/.codex/sessions/ or ~/.gemini/tmp/"
 _TEXT_OF = rb'"%s":\s*("(?:[^"\\]++|\\.)*+")'
-_OF_A_SUBAGENT = rb'"source":\s*\{\s*"subagent"'
+_OF_A_SUBAGENT = rb'"source":\s*\{\s*"subagent"'  # As Codex marks one.
 
 
 class Transcript(Record):
@@ -44,9 +44,8 @@ class _Head(Record):
     """What is known of a transcript from its place and its first lines."""
 
     path: Path
-    folder: str  # Where the agent was started.
+    folder: str  # Where the agent was started, if that is known.
     time: str
-    is_subagents: bool
 
 
 def of_project(bank: Bank) -> list[Transcript]:
@@ -54,7 +53,7 @@ def of_project(bank: Bank) -> list[Transcript]:
     roots = checkouts(bank)
     is_ours = cache(partial(_is_in, roots))
     heads = (*_of_claude(roots), *_of_codex(), *_of_gemini(roots))
-    ours = [head for head in heads if is_ours(head.folder) and not head.is_subagents]
+    ours = [head for head in heads if is_ours(head.folder)]
     ours.sort(key=lambda head: (_start(head), head.path))
     return [Transcript.at(head.path) for head in ours]
 
@@ -114,15 +113,15 @@ def _of_gemini(roots: Sequence[Path]) -> Iterator[_Head]:
 
 def _head(path: Path, folder: str = "") -> _Head:
     """Search a transcript until its first time is found, and its `folder` unless that is given."""
-    time, is_subagents = "", False
+    time = ""
     with suppress(InputError):
         for number, line in enumerate(transcript.lines(path)):
-            if number == 0:
-                is_subagents = re.search(_OF_A_SUBAGENT, line) is not None
+            if number == 0 and re.search(_OF_A_SUBAGENT, line):
+                break  # With no folder, it is no project's.
             folder, time = folder or _text_of(b"cwd", line), time or _text_of(b"timestamp", line)
             if folder and time:
                 break
-    return _Head(path, folder, time, is_subagents)
+    return _Head(path, folder, time)
 
 
 def _text_of(key: bytes, line: bytes) -> str:

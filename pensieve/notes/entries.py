@@ -1,4 +1,4 @@
-"""Entries: the notes that people and agents write.
+"""Adding, promoting and retiring entries.
 
 Callers that change one hold the bank's write lock.
 """

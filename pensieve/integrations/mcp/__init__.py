@@ -1,1 +1,1 @@
-"""The MCP server. To add a tool, write it in its topic's module and list it in `server.TOOLS`."""
+"""The MCP server. To add a tool, write a function with `@tool` in `tools.py`."""
