@@ -76,6 +76,23 @@ def test_read_gives_the_good_names_and_says_which_is_bad(project):
     assert none.is_error
 
 
+def test_an_agent_writes_all_of_a_scopes_models_at_once(project):
+    project.api.retain("Alice prefers tea.", tags=["alice"])
+    project.api.models.create_preset("support", tags=["alice"], wait=True)
+
+    async def conversation(client):
+        brief = (await client.call_tool("brief_model", {})).structured_content
+        given = {"basis": brief["basis"]}
+        models = [{"id": model["id"], "claims": []} for model in brief["models"]]
+        calls = [("submit_model", given), ("submit_model", given | {"models": models})]
+        return [await client.call_tool(*call) for call in [*calls, ("refresh_model", {})]]
+
+    refused, done, refreshed = connected(project, ["--tag", "alice"], conversation)
+    assert refused.is_error
+    assert [one["state"] for one in done.structured_content["written"]] == ["fresh"] * 7
+    assert not refreshed.is_error
+
+
 def test_an_agent_writes_a_model(project):
     project.api.retain("Alice prefers tea.", tags=["alice"])
     project.api.models.create("Alice", "What does she prefer?", tags=["alice"], wait=True)

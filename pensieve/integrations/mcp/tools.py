@@ -31,17 +31,6 @@ class Verdict(_Strict):
     replaces: list[int] = []
 
 
-class Citation(_Strict):
-    id: Annotated[str, Field(description="A passage's id, or code:PATH.")]
-    quote: Annotated[str, Field(description="Its exact words.")]
-
-
-class Claim(_Strict):
-    text: Annotated[str, Field(description="One statement.")]
-    citations: list[Citation] = []
-    section: Annotated[str | None, Field(description="Its heading.")] = None
-
-
 @tool("contents", filters=True)
 def contents(
     context: Context,
@@ -313,11 +302,14 @@ def create_model(
 @tool("model refresh", writes=True, replaces=True, calls_an_llm=True)
 def refresh_model(
     context: Context,
-    id: _Id,
+    id: Annotated[str | None, Field(description="Default: all stale.")] = None,
     wait: Annotated[bool, Field(description="Wait for it.")] = True,
 ) -> object:
-    """Refresh a stale model. May call an LLM."""
-    queued = Pensieve(context).models.refresh(id, wait=wait)
+    """Refresh stale models. May call an LLM."""
+    models = Pensieve(context).models
+    if id is None:
+        return {"operations": models.refresh(stale=True, wait=wait)}
+    queued = models.refresh(id, wait=wait)
     if queued and queued[0].status == "failed":
         raise WorkError(queued[0].message)
     return _model(context, id)
@@ -326,24 +318,36 @@ def refresh_model(
 @tool("model brief")
 def brief_model(
     context: Context,
-    id: _Id,
-    search: Annotated[list[str] | None, Field(description="Words to find.")] = None,
+    id: Annotated[str | None, Field(description="Default: all due.")] = None,
+    search: Annotated[list[str] | None, Field(description="Words to look for.")] = None,
     page: Annotated[int, Field(description="From `next_page`.")] = 1,
 ) -> object:
-    """Get the rules and evidence to write a model."""
-    return Pensieve(context).models.brief(id, search=search or (), page=page)
+    """Get the rules and evidence to write models yourself."""
+    models = Pensieve(context).models
+    if id is None:
+        return models.brief_all(search=search or (), page=page)
+    return models.brief(id, search=search or (), page=page)
 
 
 @tool(writes=True, replaces=True)
 def submit_model(
     context: Context,
-    id: _Id,
-    basis: Annotated[str, Field(description="From the brief.")],
-    claims: Annotated[list[Claim], Field(description="Its whole text.")],
-    structured: Annotated[dict[str, Any] | None, Field(description="If it has a schema.")] = None,
+    basis: Annotated[str, Field(description="From `brief_model`.")],
+    id: Annotated[str | None, Field(description="Its id.")] = None,
+    claims: Annotated[list[dict[str, Any]] | None, Field(description="As the brief says.")] = None,
+    structured: Annotated[
+        dict[str, Any] | None, Field(description="The result, if it has a schema.")
+    ] = None,
+    models: Annotated[
+        list[dict[str, Any]] | None, Field(description="Or each one's `id` and `claims`.")
+    ] = None,
 ) -> object:
-    """Write a model. Correct any `left_out` claims, and resubmit all."""
-    submission: dict[str, Any] = {"basis": basis, "claims": [one.model_dump() for one in claims]}
+    """Write models. Correct any claims that are `left_out`, and submit them all again."""
+    if models is not None and id is None and claims is None:
+        return Pensieve(context).models.submit_all({"basis": basis, "models": models})
+    if models is not None or id is None or claims is None:
+        raise InputError("Give `id` and `claims`, or else `models`.")
+    submission: dict[str, Any] = {"basis": basis, "claims": claims}
     if structured is not None:
         submission["structured"] = structured
     return Pensieve(context).models.submit(id, submission)
