@@ -1,9 +1,10 @@
 """The lines that a bank has for the contents, the mark that each may need, and the nearest ones."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import merge
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from pensieve import deps
 from pensieve.answer.routes import store
@@ -11,7 +12,6 @@ from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import ENTRY_TYPES, MODEL, TITLE_CHARS, Note
-from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
 from pensieve.search.view import View
@@ -28,7 +28,9 @@ _RARE = 5  # A word that so few notes have picks them out by itself.
 _CANDIDATES, _SCORED = 200, 12  # Notes that SQLite offers, and those of them that are ranked.
 
 
-class ContentsLine(Record):
+class ContentsLine(NamedTuple):
+    """A line of the contents. It is no `Record`, since a tuple is quicker to make by the thousand."""
+
     view: View  # Of the bank that it is from.
     section: str
     note: Note
@@ -47,15 +49,20 @@ class ContentsLine(Record):
 
 def of_bank(view: View) -> list[ContentsLine]:
     """Return a line for each route, entry, model and doc, by section and then newest first."""
-    notes = sorted(view.notes([*ENTRY_TYPES, MODEL]), key=lambda note: note.date, reverse=True)
+    sections = by_section(view, view.notes([*ENTRY_TYPES, MODEL]))
+    sections[ROUTES] = list(_routes(view))
+    return [line for lines in sections.values() for line in lines]
+
+
+def by_section(view: View, notes: Iterable[Note]) -> dict[str, list[ContentsLine]]:
+    """Map each section to the lines of these notes, newest first."""
     sections: dict[str, list[ContentsLine]] = {name: [] for name in SECTIONS}
-    for note in notes:
+    for note in sorted(notes, key=lambda note: note.date, reverse=True):
         line = of_note(view, note)
         sections[line.section].append(line)
     sections[RULES][:_RULES_IN_FULL] = map(_in_full, sections[RULES][:_RULES_IN_FULL])
-    sections[ROUTES] = list(_routes(view))
     sections[DOCS].sort(key=lambda line: (line.note.type == "knowledge", line.note.id.count("/")))
-    return [line for lines in sections.values() for line in lines]
+    return sections
 
 
 def of_note(view: View, note: Note) -> ContentsLine:
@@ -167,4 +174,5 @@ def _routes(view: View) -> Iterator[ContentsLine]:
 
 
 def _fitted(text: str, limit: int) -> str:
-    return shorten(one_line(text), limit)
+    line = one_line(text)
+    return shorten(line, limit) if len(line) > limit else line

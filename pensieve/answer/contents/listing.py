@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, tee
+from operator import attrgetter, itemgetter
 
 from pensieve.answer.contents import lines as bank_lines
 from pensieve.answer.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine
@@ -65,7 +66,7 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
     listed.sort(key=lambda line: (views.index(line.view), SECTIONS.index(line.section)))
     parts, largest = [opening, *_sections(listed)], []
     if unlisted and topic is None:
-        largest = _largest_topics(lines, unlisted)
+        largest = _largest_topics(lines, listed)
         parts.append(_how_to_see_topics(views[0], unlisted, largest))
     elif unlisted:
         command = views[0].command("contents", topic or "", "--page", str(page + 1))
@@ -81,18 +82,17 @@ def ordered(views: Sequence[View]) -> list[ContentsLine]:
     Rules and routes come first, but neither may crowd out all the titles. Then each bank's other
     sections take turns, and the docs come last.
     """
-    used, turns = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
-
-    def claim(line: ContentsLine) -> tuple[int, ...]:
-        place = views.index(line.view), line.section
-        used[place] += _size(line.text)
-        turns[place] += 1
-        if line.section in (RULES, ROUTES) and used[place] <= _FIRST_CLAIM_BYTES:
-            return 0, line.section == ROUTES
-        return 1, line.section == DOCS, line.section == ROUTES, place[0], turns[place]
-
-    lines = [line for view in views for line in bank_lines.of_bank(view)]
-    return sorted(_told_apart(lines), key=claim)
+    lines = _told_apart([line for view in views for line in bank_lines.of_bank(view)])
+    claims: list[tuple[tuple[int, ...], ContentsLine]] = []
+    for (view, section), group in groupby(lines, attrgetter("view", "section")):
+        room = _FIRST_CLAIM_BYTES if section in (RULES, ROUTES) else -1
+        rank = 1, section == DOCS, section == ROUTES, views.index(view)
+        for turn, line in enumerate(group):
+            if room >= 0:
+                room -= _size(line.text)
+            claim = (0, section == ROUTES) if room >= 0 else (*rank, turn)
+            claims.append((claim, line))
+    return [line for _, line in sorted(claims, key=itemgetter(0))]
 
 
 def room_in(views: Sequence[View], topic: str = "") -> int:
@@ -187,14 +187,14 @@ def _folder(path: str) -> str:
 
 
 def _largest_topics(
-    lines: Sequence[ContentsLine], unlisted: Sequence[ContentsLine]
+    lines: Sequence[ContentsLine], listed: Sequence[ContentsLine]
 ) -> list[TopicSize]:
     """Return as many topics as fit, of those with an unlisted line. The sections cover them all."""
-    left_out = {id(line) for line in unlisted}
+    shown = by_topic(listed)
     found = [
         TopicSize(name, len(own))
         for name, own in by_topic(lines).items()
-        if id(own[-1]) in left_out
+        if len(own) > len(shown.get(name, ()))
     ]
     found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
     kept, room = [], _TOPICS_BYTES
