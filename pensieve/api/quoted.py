@@ -64,8 +64,7 @@ class Answer(Record):
 
 def answer(found: Briefing, language: str) -> Answer:
     bank = found.view.bank
-    pitfalls: list[Hit | Remark] = [*found.changes, *found.pitfalls]
-    parts = (found.known, pitfalls, found.path, found.explore)
+    parts = (found.known, [*found.changes, *found.pitfalls], found.path, found.explore)
     of_other_banks = (hit.id for hit in found.known if hit.view is not found.view)
     return Answer(
         system=found.system,
@@ -93,15 +92,11 @@ def with_short_citations(lines: Sections) -> Sections:
     return Sections(known, pitfalls, path, lines.explore)
 
 
-def _line(shown: Hit | Remark) -> Line:
-    text, label = shown.text, shown.label
-    bank = shown.view.bank if isinstance(shown, Hit) else shown.bank
-    if not (bank and shown.note):
-        return Line(text, None, label)
-    source = bank.shown_id(shown.note.id)
-    path, line = (bank.given_path(shown.note.path), shown.line) if shown.line else (None, None)
-    heading = shown.heading if isinstance(shown, Hit) else None
-    return Line(text, source, label, path, line, heading, shown.drift, bank.name)
+def _line(hit: Hit | Remark) -> Line:
+    if isinstance(hit, Remark):
+        return Line(hit.text, None, hit.label)
+    path, line = (hit.path, hit.line) if hit.line else (None, None)
+    return Line(hit.text, hit.id, hit.label, path, line, hit.heading, hit.drift, hit.view.bank.name)
 
 
 # recall

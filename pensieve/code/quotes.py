@@ -9,7 +9,6 @@ from contextlib import suppress
 from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Passage
-from pensieve.code.definitions import is_supported, outline
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.formats.claims.cited_text import Citation, Claim
@@ -17,7 +16,7 @@ from pensieve.search import memo
 from pensieve.search.view import View
 
 # Formatters add and drop commas and semicolons, so those are no tokens.
-_TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]")
+_TOKEN = r"[^\W\u2e80-\U0010ffff]+(?:\.\d\w*)*|[^\s,;]"
 _NUMBER = re.compile(r"(?<![^\W\d])\d+")
 _COMMENT_MARK = re.compile(r"(?<!\S)(?:#+|//+|/\*+)\s")
 _ANY_COMMENT_MARK = re.compile(r"^\s*(?:--|[;%!])|(?<!\S)(?:#|//|/\*|--\s)")  # With no grammar.
@@ -107,6 +106,8 @@ def first_line(quote: str, text: str, path: str) -> int | None:
 
 def _standing(quote: str, text: str, path: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each place of a quote. In parsed code, no lookalike counts."""
+    from pensieve.code.definitions import is_supported  # Most models quote no code.
+
     for start, end in _places(quote, text):
         if not (is_supported(path) and _is_lookalike(quote, text, start, end, _COMMENT_MARK)):
             yield start, end
@@ -126,6 +127,8 @@ def surroundings(view: View, path: str, quote: str) -> list[str]:
     text = code_of(view).tree.text(path)
 
     def work_out() -> list[str]:
+        from pensieve.code.definitions import is_supported, outline
+
         parsed = outline(path, text)
         defined = [one for one in map(parsed.find, parsed.names()) if isinstance(one, Definition)]
         texts = [match.span() for match in _TEXT.finditer(text.replace("'", '"'))]
@@ -170,16 +173,12 @@ def _lead(text: str, offset: int) -> str:
 
 def _places(quote: str, text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each run of the text that has the quote's tokens."""
-    wanted = _tokens(quote)
-    found = list(_TOKEN.finditer(text.replace("'", '"')))
+    wanted = re.findall(_TOKEN, quote.replace("'", '"'))
+    found = list(re.finditer(_TOKEN, text.replace("'", '"')))
     tokens = [match[0] for match in found]
     for at, token in enumerate(tokens if wanted else ()):
         if token == wanted[0] and tokens[at : at + len(wanted)] == wanted:
             yield found[at].start(), found[at + len(wanted) - 1].end()
-
-
-def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text.replace("'", '"'))
 
 
 def files_with(view: View, citation: Citation) -> list[str]:

@@ -12,6 +12,7 @@ from pensieve.formats import migrations, roles
 from pensieve.record import Record
 from pensieve.search import memo
 from pensieve.search.audience import Audience
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 _NOTES_RECORDED = 500  # In a larger scope, only the notes near the question are recorded as seen.
@@ -25,8 +26,8 @@ class Watch(Record):
     types: Sequence[str]
     is_total: bool  # Every note in scope matters, whatever its words.
 
-    def passages(self, view: View, most: int = watch_rule.MOST) -> list[tuple[Note, int]]:
-        """Return the note and position of each passage that bears on the question."""
+    def passages(self, view: View, most: int = watch_rule.MOST) -> list[Hit]:
+        """Return a hit on each passage that bears on the question."""
 
         def work_out() -> list[str]:
             candidates = {
@@ -39,7 +40,7 @@ class Watch(Record):
 
         found = memo.remembered(view, self._key(view, most), work_out)
         places = (place.split(" ", 1) for place in found)
-        return [(note, int(at)) for at, name in places if (note := view.get(name))]
+        return [Hit(view, note, int(at)) for at, name in places if (note := view.get(name))]
 
     def whole_notes(self, view: View) -> set[str]:
         """Return the ids of the notes that an older model watched, which knew no passages."""
@@ -72,12 +73,11 @@ class Watch(Record):
         """Return what a model that is written now records as seen."""
         near = self.passages(view, watch_rule.MOST * _DEPTH_RECORDED)
         linked = [] if self.is_total else self.linking_to(view, [note.id for note in cited])
-        notes = [*cited, *linked, *(note for note, _ in near)]
+        notes = [*cited, *linked, *(hit.note for hit in near)]
         if self.records_every_note(view):
             notes += view.notes(self.types)
-        passages = [(note, view.content(note).passages[at]) for note, at in near]
-        passages += ((note, one) for note in linked for one in view.content(note).passages)
-        found = {seen.of_passage(note, one) for note, one in passages if note.type in ENTRY_TYPES}
+        hits = [*near, *(hit for note in linked for hit in Hit.all_in(view, note))]
+        found = {seen.of_passage(hit.note, hit.passage) for hit in hits if hit.is_of_an_entry}
         for note in notes:
             found |= {seen.mark(note.id, note.hash), *seen.of_facts(view, note)}
         return found
@@ -121,10 +121,11 @@ class Search(Anchor):
 
     def _with_new_passages(self, view: View) -> Iterator[Note]:
         """Yield the notes with an unseen passage that bears on the question."""
-        for note, at in self.watch.passages(view):
-            is_told = note.id in self.cited and note.type not in ENTRY_TYPES  # As a changed source.
+        for hit in self.watch.passages(view):
+            note = hit.note
+            is_told = note.id in self.cited and not hit.is_of_an_entry  # As a changed source.
             if not (is_told or seen.includes(view, self.marks, note)):
-                if seen.of_passage(note, view.content(note).passages[at]) not in self.marks:
+                if seen.of_passage(note, hit.passage) not in self.marks:
                     yield note
 
     def _new_to_an_older_model(self, view: View, unseen: set[Note]) -> set[Note]:

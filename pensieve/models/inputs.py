@@ -64,11 +64,11 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         previous=previous,
         previous_text=model.text,
         urgent=[reason.id for reason in news if reason.id],
-        changes=_changes(view, model, verdict.changed_passages()) if is_built_on else [],
+        changes=_changes(model, verdict.changed_passages()) if is_built_on else [],
     )
 
 
-def _changes(view: View, model: Model, changed: Sequence[tuple[Note, int]]) -> list[Hit]:
+def _changes(model: Model, changed: Sequence[Hit]) -> list[Hit]:
     """Return the passages that made a model stale, or [] if they are too many to show at once.
 
     A new observation's claims are left out if facts are evidence, since they only restate those.
@@ -76,10 +76,9 @@ def _changes(view: View, model: Model, changed: Sequence[tuple[Note, int]]) -> l
     definition, cited = model.require_definition(), dict(model.content.draws_on)
     reads_facts = set(FACT_TYPES) <= set(definition.evidence_types)
     hits = []
-    for note, at in changed:
-        hit = Hit(view, note, at)
-        is_restating = note.type == OBSERVATION and hit.passage.role == roles.CLAIM
-        if note.id in cited or not (is_restating and reads_facts):
+    for hit in changed:
+        is_restating = hit.note.type == OBSERVATION and hit.passage.role == roles.CLAIM
+        if hit.note.id in cited or not (is_restating and reads_facts):
             hits.append(hit)
     shown = excerpts.within(hits, definition.recall_max_tokens)
     return hits if set(filter(excerpts.is_evidence, hits)) <= set(shown) else []

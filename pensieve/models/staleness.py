@@ -23,6 +23,7 @@ from pensieve.models.definition import Definition
 from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 
@@ -62,7 +63,7 @@ class Verdict(Record):
         checked = checking.check(view, touched, checking.notes_cited(view, touched))
         return [touched[fault.position] for fault in checked.faults]
 
-    def changed_passages(self) -> list[tuple[Note, int]]:
+    def changed_passages(self) -> list[Hit]:
         """Return the passages that made the model stale, for a reader who has its other claims.
 
         It is empty if they do not tell all, as when the question has changed or a source is gone.
@@ -73,11 +74,11 @@ class Verdict(Record):
         watched = watch(definition).passages(view.under(definition.scope))
         found = []
         for note in filter(None, (view.get(doubt.target) for doubt in self.doubts)):
-            passages = view.content(note).passages
-            first = [at for other, at in watched if other.id == note.id]
-            places = dict.fromkeys([*first, *range(len(passages))])
-            unseen = [at for at in places if seen.of_passage(note, passages[at]) not in marks]
-            found += [(note, at) for at in unseen or places]
+            first = {hit.position for hit in watched if hit.note == note}
+            hits = sorted(Hit.all_in(view, note), key=lambda hit: hit.position not in first)
+            found += [
+                hit for hit in hits if seen.of_passage(note, hit.passage) not in marks
+            ] or hits
         return found
 
     def obstacle(self) -> str:

@@ -27,14 +27,14 @@ def added(project: View, question: Question, found: Briefing) -> Briefing:
     return found
 
 
-def _not_used(view: View, model: "StaleModel") -> Remark:
+def _not_used(view: View, model: "StaleModel") -> Hit:
     """Return a line on why a model did not answer, and what to run."""
     from pensieve.models import staleness, verdict
 
     state = verdict.describe(model.state, model.reasons)
     text = f"{state}. Run `{staleness.advice(view, model.id)}`."
     note = view.get(f"models/{model.id}") or view.require(model.id)
-    return Remark(text, "Model not used", view.bank, note)
+    return Hit.naming(view, note, text, "Model not used")
 
 
 def _is_worth_confirming(question: Question, found: Briefing, first: Hit) -> bool:

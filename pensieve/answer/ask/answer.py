@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from pensieve.answer.routes import wrong
 from pensieve.answer.routes.wrong import Mark
-from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note
 from pensieve.record import Record
 from pensieve.search.ranking.confidence import ANSWERED
@@ -39,15 +38,10 @@ class Inquiry:
 
 
 class Remark(Record):
-    """A line of a briefing that quotes no passage, such as a gap, a pointer or a warning."""
+    """A line of a briefing that leads to no note, such as a gap or a command to run."""
 
     text: str
     label: str | None = None
-    # The note that it is about, if any. Line 0 stands for the note as a whole.
-    bank: Bank | None = None
-    note: Note | None = None
-    line: int = 0
-    drift: tuple[str, ...] = ()
 
 
 class Spent(Record):
@@ -66,7 +60,7 @@ class Briefing(Record):
     pitfalls: Sequence[Hit] = ()
     path: Sequence[Hit] = ()
     explore: Sequence[Hit | Remark] = ()
-    changes: Sequence[Remark] = ()  # What became of the hits' code. They open the pitfalls.
+    changes: Sequence[Hit] = ()  # Their citations of changed code. They open the pitfalls.
     sources: Sequence[str] = ()  # The ids of the notes that were read for it.
     # Whether the first hit is known to be on the subject. If not, the hits get no remarks.
     is_on_the_point: bool = True
@@ -99,9 +93,9 @@ class Briefing(Record):
         return next((hit for hit in self.hits if hit.caption != CLUE), None)
 
     @property
-    def pointers(self) -> list[Remark]:
+    def pointers(self) -> list[Hit]:
         """Its lines to explore that name a note."""
-        return [line for line in self.explore if isinstance(line, Remark) and line.note]
+        return [line for line in self.explore if isinstance(line, Hit)]
 
     def adding(self, *lines: Hit | Remark) -> "Briefing":
         """Return the briefing with more lines to explore."""

@@ -167,10 +167,10 @@ def _cut(hit: Hit, room: int) -> Hit:
 # The lines under To Explore
 
 
-def pointer(hit: Hit) -> Remark:
+def pointer(hit: Hit) -> Hit:
     """Return a line that names the section of an entry's passage, in place of quoting it."""
-    text, label = hit.heading or hit.note.title, hit._replace(caption=SEE_ALSO).label
-    return Remark(text, label, hit.view.bank, hit.note, hit.line, hit.drift)
+    section = Hit.saying(hit.view, hit.note, hit.heading or hit.note.title, hit.line, SEE_ALSO)
+    return section._replace(drift=hit.drift)
 
 
 def gap(question: Question, held: Container[str]) -> list[Remark]:

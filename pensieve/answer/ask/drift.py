@@ -48,17 +48,17 @@ def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing
     notes = {name: view.require(name) for name in found.drifted}
     own = [hit for hit in found.hits if hit.drift and hit.view is view]
     shown = dict.fromkeys((notes[hit.note.id], one) for hit in own for one in doubts_about(hit))
-    changes: list[Remark] = []
+    changes: list[Hit] = []
     for note, doubt in shown:
         text = f"This note {doubt.message}."
         if len(changes) < _DIFFS:
             text += f"\n{doubt.anchor.change(view, deps.SHORT, hurried=hurried).markdown}"
-        changes.append(Remark(text.strip(), doubt.wording.heading, view.bank, note, doubt.line))
+        changes.append(Hit.saying(view, note, text.strip(), doubt.line, doubt.wording.heading))
 
     advice = remarks(view, deps.certain(doubt for _, doubt in shown), question)
     told = deps.messages(doubt for _, doubt in shown)
     elsewhere = (_elsewhere(found, note, told) for note in notes.values())
-    explore = [*advice, *found.explore, *filter(None, elsewhere)]
+    explore: list[Hit | Remark] = [*advice, *found.explore, *filter(None, elsewhere)]
     return found._replace(changes=changes, explore=explore)
 
 
@@ -70,10 +70,10 @@ def remarks(view: View, doubts: Iterable[deps.Doubt], question: Question) -> lis
     return list(map(Remark, dict.fromkeys(advice)))
 
 
-def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Remark | None:
+def _elsewhere(found: Briefing, note: Note, told: Sequence[str]) -> Hit | None:
     """Return a line on the doubts about other parts of a quoted note, if it has any."""
     others = [text for text in deps.messages(deps.doubts(found.view, note)) if text not in told]
     if not others:
         return None
     text = f"Another part of this note {'; it '.join(others)}."
-    return Remark(text, wording_of(others).heading, found.view.bank, note)
+    return Hit.naming(found.view, note, text, wording_of(others).heading)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pensieve.answer.ask import drift
-from pensieve.answer.ask.answer import Briefing, Remark, Spent
+from pensieve.answer.ask.answer import Briefing, Spent
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes
@@ -64,9 +64,9 @@ def with_draft(plain: Briefing, note: Note) -> Briefing:
     view = plain.view
     model = models.load(view, note)
 
-    def notice(verb: str) -> Remark:
+    def notice(verb: str) -> Hit:
         text = f"{serving.draft_notice(model)} `{view.command('model', verb, model.id)}`"
-        return Remark(text, None, view.bank, note)
+        return Hit.naming(view, note, text)
 
     if plain.outcome == UNKNOWN and not serving.has_a_match(view, model):
         return plain.adding(notice("show"))

@@ -6,7 +6,7 @@ Asking again is no proof that the answer was good. It only shows that the questi
 import os
 
 from pensieve.answer.ask import briefing, standing, system1
-from pensieve.answer.ask.answer import Briefing, Inquiry, Remark, notes_of
+from pensieve.answer.ask.answer import Briefing, Inquiry, notes_of
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.answer.ask.system1 import Routed
 from pensieve.answer.routes import edit, one_liners, slow_notes, store, table
@@ -97,8 +97,7 @@ def _write(run: Exploration, found: Briefing, slow: Routed | None) -> str | None
             return "slow" if _put_slow_note(run, found, slow, audience) else None
         is_by_a_reader = found.engine != "extractive"
         route = route_to(first.whole(), run.question, confirmed=is_by_a_reader)
-        lines: list[Hit | Remark] = [*found.known, *found.pointers]
-        shown = dict.fromkeys(line.note.id for line in lines if line.note)
+        shown = (note.id for note in notes_of([*found.known, *found.pointers]))
         others = (name for name in shown if name in found.sources and name != first.note.id)
         also = tuple(filter(audience.view.get, others))[:_ALSO]
         return "route" if put_route(view, run.asked, route._replace(also=also)) else None

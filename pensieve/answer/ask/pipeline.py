@@ -36,7 +36,10 @@ def answer(inquiry: Inquiry, options: Options, engine: "Llm | None" = None) -> B
     else:
         run, found = _explore(inquiry, look.slow_note, engine)
         if options.learn and not look.draft:
-            found = _learn(run, found, look, options)
+            from pensieve.answer.ask.learning import learn
+
+            learned = learn(run, found, look.slow, options.remember, options.answered_by)
+            found = found._replace(learned=learned)
         if look.slow_note and not found.is_sure:
             found = _with_own_lines(found, look.slow_note)
     if look.draft:
@@ -71,14 +74,6 @@ def _explore(
 
         return run, drift.marked(llm_explorer.explore(run, engine, slow_note))
     return run, drift.marked(system2.explore(run, slow_note))
-
-
-def _learn(run: "Exploration", found: Briefing, look: FirstLook, options: Options) -> Briefing:
-    """Write a route or a slow note if one is due, and return the briefing that says so."""
-    from pensieve.answer.ask import learning
-
-    learned = learning.learn(run, found, look.slow, options.remember, options.answered_by)
-    return found._replace(learned=learned)
 
 
 def _with_own_lines(found: Briefing, slow_note: Note) -> Briefing:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from pensieve.answer.ask import briefing, drift, standing
-from pensieve.answer.ask.answer import Briefing, Inquiry, Remark, Spent
+from pensieve.answer.ask.answer import Briefing, Inquiry, Spent
 from pensieve.answer.routes import store, table
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
@@ -133,7 +133,7 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
         found = found.adding(*briefing.gap(ranker.question, held))
     for other in others:
         if other not in shown:
-            found = found.adding(Remark(other.title, briefing.SEE_ALSO, view.bank, other, 1))
+            found = found.adding(Hit.saying(view, other, other.title, caption=briefing.SEE_ALSO))
 
     read = found.sources
     found = found._replace(

@@ -139,7 +139,7 @@ def _terms_shown(found: Briefing) -> set[str]:
     return shown
 
 
-def _pointers(found: Briefing, leading: Sequence[Hit]) -> list[Remark]:
+def _pointers(found: Briefing, leading: Sequence[Hit]) -> list[Hit]:
     """Point to a few sections that came close. Beside an answer, only to other notes on its point."""
     close = [hit for hit in leading if hit.is_of_an_entry]
     ratio = weights.QUOTE_SCORE_RATIO
@@ -148,7 +148,7 @@ def _pointers(found: Briefing, leading: Sequence[Hit]) -> list[Remark]:
         close = [hit for hit in best_of_each_note(close) if hit.note not in quoted]
         close = [hit for hit in close if hit.signals.cover >= weights.RELATED_MIN_COVERAGE]
     named = {words for hit in found.hits for words in (hit.heading, hit.text)}
-    pointers: list[Remark] = []
+    pointers: list[Hit] = []
     for hit in close:
         is_close = hit.score >= leading[0].score * ratio and not hit.signals.is_aside
         if is_close and len(pointers) < weights.MAX_POINTERS and hit.heading not in named:

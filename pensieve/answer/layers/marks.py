@@ -4,7 +4,7 @@ A layer is never written, and no tracked file may name its notes. So both kinds 
 the project's `.state/`, by the passage's hash and without its words.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pensieve.answer.ask import system1
 from pensieve.answer.ask.answer import Briefing, Inquiry
@@ -12,7 +12,6 @@ from pensieve.answer.routes import wrong
 from pensieve.answer.routes.table import Route
 from pensieve.bank.journal import Journal
 from pensieve.deps import passages
-from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
@@ -58,17 +57,19 @@ def confirm(project: View, layer: View, question: Question, place: str) -> None:
 
 def withdraw(project: View, question: Question) -> None:
     """Drop what was confirmed for this question, as when the reader names another passage."""
-    Journal(project.bank, _CONFIRMED).drop(lambda entry: _is_for(project, question, _read(entry)))
+    Journal(project.bank, _CONFIRMED).drop(lambda entry: bool(_for(project, question, [entry])))
 
 
 def _confirmed(project: View, asked: Inquiry) -> Briefing | None:
     """Return the answer from a layer's passage that this user confirmed, if it is unchanged."""
-    layer, marks = asked.view, map(_read, Journal(project.bank, _CONFIRMED).entries())
-    for mark in _of(layer, [mark for mark in marks if _is_for(project, asked.question, mark)]):
-        for note, position in wrong.located(layer, mark):
-            if (note.row, position) not in asked.skip:
-                route = Route((mark.question,), note.id, "", learned=True, confirmed=mark.passage)
-                return system1.from_route(asked, system1.Routed(route, Hit(layer, note, position)))
+    layer, entries = asked.view, Journal(project.bank, _CONFIRMED).entries()
+    for mark in _of(layer, _for(project, asked.question, entries)):
+        for hit in wrong.located(layer, mark):
+            if hit.place not in asked.skip:
+                route = Route(
+                    (mark.question,), mark.entry, "", learned=True, confirmed=mark.passage
+                )
+                return system1.from_route(asked, system1.Routed(route, hit))
     return None
 
 
@@ -83,12 +84,8 @@ def _of(layer: View, marks: list[wrong.Mark]) -> Iterator[wrong.Mark]:
             yield mark._replace(entry=own_id)
 
 
-def _read(entry: dict[str, object]) -> wrong.Mark:
-    scope = entry.get("scope")
-    question, note_id, passage = (str(entry.get(key)) for key in ("question", "entry", "passage"))
-    label = tuple(map(str, scope)) if isinstance(scope, list) else ()
-    return wrong.Mark(question, note_id, passage, label)
-
-
-def _is_for(project: View, question: Question, mark: wrong.Mark) -> bool:
-    return mark.scope == project.scope.label() and bool(same_question(question, mark.question))
+def _for(project: View, question: Question, entries: Iterable[object]) -> list[wrong.Mark]:
+    """Return the marks, among some stored ones, that were made on this question in this scope."""
+    marks = filter(None, map(wrong.Mark.of, entries))
+    own = (mark for mark in marks if mark.scope == project.scope.label())
+    return [mark for mark in own if same_question(question, mark.question)]

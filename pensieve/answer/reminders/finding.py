@@ -139,12 +139,8 @@ def _title_words_in(question: Question, subject: str) -> int:
 
 def _of_briefing(request: Inquiry, found: Briefing) -> list[Hit]:
     found = drift.explained(found, request.question, hurried=True)
-    changes = [  # A hook gives only hits, so each diff is given as the line that cites the code.
-        Hit.saying(found.view, one.note, one.text, one.line, one.label)
-        for one in found.changes
-        if one.note
-    ]
-    parts = {"answer": found.known, "pitfall": [*changes, *found.pitfalls], "next": found.path}
+    pitfalls = [*found.changes, *found.pitfalls]
+    parts = {"answer": found.known, "pitfall": pitfalls, "next": found.path}
     return [hit._replace(via=via) for via, part in parts.items() for hit in part]
 
 

@@ -138,10 +138,8 @@ def _visible_marks(view: View, holding: _Holding) -> list[wrong.Mark]:
 def _marked(mark: wrong.Mark, holding: _Holding) -> WrongAnswer:
     view, entry = holding(mark.entry)
     found = wrong.located(view, mark._replace(entry=entry))
-    texts = [view.content(note).passages[at].text for note, at in found]
-    return WrongAnswer(
-        mark.question, mark.entry, shorten("".join(texts[:1]), 100), not texts, list(mark.scope)
-    )
+    text = shorten(found[0].text, 100) if found else ""
+    return WrongAnswer(mark.question, mark.entry, text, not found, list(mark.scope))
 
 
 def _keywords(text: str) -> tuple[str, ...]:

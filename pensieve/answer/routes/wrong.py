@@ -6,16 +6,17 @@ because the note's id tells of its subject.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 from pensieve.bank import attributes, files, tombstones
 from pensieve.bank.folder import Bank
-from pensieve.bank.note import Note
 from pensieve.bank.tombstones import Tombstones
 from pensieve.deps.passages import PassageLocator
 from pensieve.formats import roles
 from pensieve.record import Record
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import Place, View
 from pensieve.text.question import Question
@@ -29,6 +30,14 @@ class Mark(Record):
     entry: str
     passage: str  # The hash of the passage's text, or of the whole model's.
     scope: tuple[str, ...] = ()  # The label of the scope that it was made in.
+
+    @classmethod
+    def of(cls, record: Any) -> "Mark | None":
+        """Return the mark that a stored JSON object gives, or None if it gives none."""
+        with suppress(KeyError, TypeError):
+            question, entry, passage = (str(record[key]) for key in cls._fields[:3])
+            return cls(question, entry, passage, tuple(map(str, record.get("scope", ()))))
+        return None
 
     @property
     def tombstone(self) -> str:
@@ -47,26 +56,25 @@ def load(view: View) -> list[Mark]:
 
 
 def places(view: View, question: Question, marks: Iterable[Mark] | None = None) -> set[Place]:
-    """Return the passages that the bank's marks, or these, call wrong answers to this question."""
+    """Return the passages that the bank's marks, or these, call wrong answers to this question.
+
+    A mark on a note's conclusion covers the whole note.
+    """
     found: set[Place] = set()
     for mark in load(view) if marks is None else marks:
         if view.scope.includes(mark.scope) and same_question(question, mark.question):
-            found.update(covered_by(view, mark))
+            for hit in located(view, mark):
+                covered = hit.siblings() if hit.passage.role in roles.CONCLUSIONS else [hit]
+                found.update(one.place for one in covered)
     return found
 
 
-def covered_by(view: View, mark: Mark) -> Iterator[Place]:
-    """Yield the marked passage. If that is its note's conclusion, the whole note is wrong."""
-    for note, position in located(view, mark):
-        passages = view.content(note).passages
-        is_whole = passages[position].role in roles.CONCLUSIONS
-        yield from ((note.row, at) for at in (range(len(passages)) if is_whole else [position]))
-
-
-def located(view: View, mark: Mark) -> list[tuple[Note, int]]:
-    """Return the note and position of the marked passage. A mark that has lapsed has none."""
+def located(view: View, mark: Mark) -> list[Hit]:
+    """Return a hit on the marked passage, wherever it stands. A mark that has lapsed has none."""
     note = view.get(mark.entry)
-    return [(note, at) for at in PassageLocator(note, mark.passage).positions(view)] if note else []
+    if note is None:
+        return []
+    return [Hit(view, note, at) for at in PassageLocator(note, mark.passage).positions(view)]
 
 
 def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:
@@ -114,8 +122,6 @@ def _read(bank: Bank, name: str) -> list[Mark]:
 
 
 def _parsed(line: str) -> Mark | None:
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
-        record = json.loads(line)
-        question, entry, passage = (str(record[key]) for key in ("question", "entry", "passage"))
-        return Mark(question, entry, passage, tuple(map(str, record.get("scope", ()))))
+    with suppress(ValueError, RecursionError):
+        return Mark.of(json.loads(line))
     return None

@@ -53,6 +53,11 @@ class Hit(Record):
         return cls(view, note, _UNPLACED, excerpt=Passage(text, line), caption=caption)
 
     @classmethod
+    def naming(cls, view: View, note: Note, text: str, caption: str | None = None) -> "Hit":
+        """Return a hit on a note as a whole, with a text about it. Its line is 0."""
+        return cls.saying(view, note, text, 0, caption)
+
+    @classmethod
     def all_in(cls, view: View, note: Note) -> "list[Hit]":
         """Return an unscored hit on each of a note's passages."""
         passages = enumerate(view.content(note).passages)

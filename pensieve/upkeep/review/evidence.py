@@ -77,8 +77,7 @@ def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
         if claim not in lost:
             yield Evidence(claim.text, path, why=_NO_LONGER_SAID)
     changed = verdict.changed_passages()
-    for note, at in changed[:_PASSAGES_SHOWN]:
-        passage, place = view.content(note).passages[at], view.bank.project_path(note.path)
-        yield Evidence(passage.text, place, passage.line, why="is new to the model")
+    for hit in changed[:_PASSAGES_SHOWN]:
+        yield Evidence(hit.text, hit.path, hit.line, why="is new or changed")
     if more := len(changed[_PASSAGES_SHOWN:]):
         yield Evidence(f"And {more} more, which `model brief` has.", path)
