@@ -125,6 +125,7 @@ class RecalledNote(Record):
     replaced_by: list[str]  # The facts that are recorded as ending this one.
     drift: list[str]  # The same as in a passage, for the whole note.
     layer: str | None
+    label: str | None = None  # "Proposed" or "Draft", if it is not yet in force.
 
 
 def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
@@ -151,6 +152,7 @@ def recalled(hits: Sequence[Hit], *, chunks: bool | None) -> RecalledNote:
         replaced_by=[view.bank.shown_id(other.id) for other in replaced_by(view, note)],
         drift=deps.messages(deps.doubts(view, note)),
         layer=view.bank.name,
+        label=note.label or None,
     )
 
 

@@ -76,6 +76,8 @@ def _hit(hit: "RecalledNote") -> str:
     about = [f"`{hit.id}`", hit.type, hit.date, ", ".join(hit.tags)]
     if hit.retired:
         about.append("retired")
+    elif hit.label:
+        about.append(f"**{hit.label.lower()}**")
     if hit.replaced_by:
         about.append(f"**replaced by** {', '.join(f'`{name}`' for name in hit.replaced_by)}")
     if hit.drift:

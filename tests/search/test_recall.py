@@ -72,3 +72,10 @@ def test_graph_formats_keep_titles_as_text(project):
     project.note("c", "Text.")
     project.api.recall("text")
     assert 'c<br>c"' in project.read(".state/pensieve-user-data-graph.md")
+
+
+def test_a_note_that_is_not_yet_in_force_is_labelled(project):
+    project.note("decisions/kafka", "# Move to Kafka\n\nIt scales.", status="proposed")
+    project.note("decisions/redis", "# Cache in Redis\n\nIt is quick.")
+    assert [project.api.recall(word)[0].label for word in ("Kafka", "Redis")] == ["Proposed", None]
+    assert "**proposed**" in project.run("recall", "Kafka").stdout
