@@ -10,7 +10,14 @@ from pensieve.answer.routes import store, wrong
 from pensieve.answer.routes.store import CheckedRoute
 from pensieve.answer.routes.table import Route
 from pensieve.bank.meanings import CHANGED, UNSURE
-from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note, Passage
+from pensieve.bank.note import (
+    ENTRY_TYPES,
+    EVIDENCE_TYPES,
+    FACTS_AND_OBSERVATIONS,
+    OBSERVATION,
+    Note,
+    Passage,
+)
 from pensieve.deps import passages
 from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.search import memo
@@ -28,7 +35,7 @@ class Answering(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         note = self.note
         if passages.is_sealed(self.passage, self.route.confirmed):
-            if view.successors(note.id):
+            if is_outlived(view, note, self.passage):
                 yield Doubt(self, CHANGED, note.id)
             return
         outcome, first, *lines = _answer_today(view, self.route)
@@ -37,6 +44,22 @@ class Answering(Anchor):
         elif outcome != "answered":
             # A route to a fact would show it alone, without the later facts that put it in doubt.
             yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
+
+
+def is_outlived(view: View, note: Note, passage: Passage) -> bool:
+    """Whether a passage has been replaced, or is of a fact that a later one may have ended."""
+    if view.successors(note.id):
+        return True
+    if note.type not in FACTS_AND_OBSERVATIONS:
+        return False
+    from pensieve.facts import histories, seen, statements
+
+    if note.type == OBSERVATION:
+        return bool(seen.in_histories(view, histories.of_observation(view, note)))
+    own = statements.of_passage(view, note, passage)
+    found = histories.of_statements(view, own)
+    past = {statement.name for history in found for statement in history.past}
+    return any(statement.name in past for statement in own) or bool(seen.in_histories(view, found))
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import merge
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from pensieve import deps
+from pensieve.answer.ask import standing
 from pensieve.answer.routes import store
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.meanings import wording_of
-from pensieve.bank.note import ENTRY_TYPES, MODEL, TITLE_CHARS, Note
+from pensieve.bank.note import ENTRY_TYPES, FACTS_AND_OBSERVATIONS, MODEL, TITLE_CHARS, Note
+from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
 from pensieve.search.view import View
@@ -28,9 +29,7 @@ _RARE = 5  # A word that so few notes have picks them out by itself.
 _CANDIDATES, _SCORED = 200, 12  # Notes that SQLite offers, and those of them that are ranked.
 
 
-class ContentsLine(NamedTuple):
-    """A line of the contents. It is no `Record`, since a tuple is quicker to make by the thousand."""
-
+class ContentsLine(Record):
     view: View  # Of the bank that it is from.
     section: str
     note: Note
@@ -99,7 +98,11 @@ def is_served(line: ContentsLine) -> bool:
         return True
     if line.note.type == MODEL and model_state(line.view, line.note):
         return False
-    return store.check(line.view, line.route).is_live
+    view, note = line.view, line.note
+    row = standing.judged(view, store.check(view, line.route))
+    if row.is_live and note.type in FACTS_AND_OBSERVATIONS:  # A person's row is not judged.
+        return not standing.is_outlived(view, note, view.content(note).passages[row.position])
+    return row.is_live
 
 
 def model_state(view: View, note: Note) -> str:

@@ -25,7 +25,7 @@ _LABELS = {
 
 
 class Hit(Record):
-    """A passage of a note, with how it was found and how it is to be shown.
+    """A passage of a note, or a line that leads to one, with how it was found and is to be shown.
 
     Its text is read only when it is asked for, since most hits are scored and then dropped.
     """

@@ -1,6 +1,7 @@
 import pytest
 
 from pensieve import InputError
+from tests.facts.test_brief import judge
 
 CODE = "def post():\n    return 10\n"
 
@@ -161,3 +162,35 @@ def test_one_rare_word_brings_an_unlisted_title(project, title, prompt):
     project.note("knowledge/exif", f"# {title}\n\nTranspose first.", created="2020-01-01")
     assert title not in texts(project.api.contents())
     assert [one.id for one in project.api.reminders.on_prompt(prompt)] == ["knowledge/exif"]
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+@pytest.mark.parametrize("ending", ["named", "by its words", "consolidated", "judged"])
+def test_a_route_to_a_fact_is_left_out_once_the_fact_may_have_ended(project, ending, by_hand):
+    api = project.api
+    old = api.retain("Lee lives in Oslo.", at="2026-01-05").id
+    if by_hand:
+        api.routes.add("Lee's home", old)
+    else:
+        first = api.ask("Where does Lee live?").briefing.known[0]
+        api.ask("Where does Lee live?", right=f"{first.path}:{first.line}")
+    assert old in api.contents().text
+
+    api.retain("Lee moved from Oslo to Rome.", replaces=[old] if ending == "named" else [])
+    if ending == "consolidated":
+        api.consolidate()
+    elif ending == "judged":
+        judge(api)
+    assert old not in api.contents().text
+    assert by_hand or [route.state for route in api.routes.list()] == ["overtaken"]
+
+
+def test_a_route_to_a_fact_comes_back_when_a_reader_has_seen_the_later_ones(project):
+    api = project.api
+    old = api.retain("Lee lives in Oslo.", at="2026-01-05").id
+    first = api.ask("Where does Lee live?").briefing.known[0]
+    api.ask("Where does Lee live?", right=f"{first.path}:{first.line}")
+    api.retain("Lee plays the cello.")
+    judge(api)
+    assert old in api.contents().text
+    assert api.ask("Where does Lee live?").via == "route"
