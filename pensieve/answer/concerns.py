@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note
-from pensieve.code import declared
+from pensieve.code import source_paths
 from pensieve.formats import roles
 from pensieve.search.ranking import choose
 from pensieve.search.ranking.hit import Hit
@@ -35,7 +35,7 @@ def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> 
 
     A hit's `via` is one of KINDS. Unless `exact`, `path` may be only the end of the file's.
     """
-    found = [hit for note in declared.notes_for(view, path) for hit in _as_a_whole(view, note)]
+    found = [hit for note in source_paths.notes_for(view, path) for hit in _as_a_whole(view, note)]
     for note, names in _names_for(view, path, exact).items():
         refs = view.content(note).code_refs
         if symbol:
@@ -48,7 +48,7 @@ def by_path(view: View, path: str, *, symbol: str = "", exact: bool = False) -> 
 
 def maxims_for(view: View, path: str) -> list[Hit]:
     """Return the passages of the maxims whose `paths` cover a file."""
-    maxims = (note for note in declared.notes_for(view, path) if note.type == MAXIM)
+    maxims = (note for note in source_paths.notes_for(view, path) if note.type == MAXIM)
     return in_order(hit for note in maxims for hit in _as_a_whole(view, note))
 
 
@@ -219,6 +219,5 @@ def _as_a_whole(view: View, note: Note, *, is_declared: bool = True) -> list[Hit
             return note.type
         return PITFALL if is_declared else _kind(hit, sentences.split(hit.text))
 
-    return [hit._replace(via=kind(hit)) for hit in gist[:_WHOLE_NOTE_PASSAGES]] + _warnings(
-        passages
-    )
+    leading = [hit._replace(via=kind(hit)) for hit in gist[:_WHOLE_NOTE_PASSAGES]]
+    return leading + _warnings(passages)

@@ -13,7 +13,7 @@ from pensieve.code.commits import Commit
 from pensieve.code.history import of_definition
 from pensieve.code.source_paths import project_path
 from pensieve.code.tree import Tree
-from pensieve.deps.hits import with_doubts
+from pensieve.deps.notes import with_doubts
 from pensieve.formats.claims import cited_text
 from pensieve.models import staleness
 from pensieve.models.model import Model, load_all

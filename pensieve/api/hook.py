@@ -73,11 +73,12 @@ class Hooks:
 
     def opening(self, *, wait: bool) -> str:
         """Return the opening. With `wait`, give an index that is yet to be built a while."""
-        from pensieve.answer.layers import opening
+        from pensieve.answer.contents import listing
+        from pensieve.bank import templates
 
         def text(views: list["View"]) -> str:
             self._record_start(views[0])
-            return opening.text(views)
+            return listing.opening(views)
 
         past.prepare(self._bank, self._context.effective_scope(self._bank))
         with suppress(IndexNotReady):
@@ -88,7 +89,7 @@ class Hooks:
             time.sleep(_POLL_SECONDS)
             with suppress(IndexNotReady):
                 return self._context.read_each(text)
-        return opening.without_contents()
+        return templates.render("reminders/not-indexed.txt").strip()
 
     def on_prompt(self, prompt: str) -> str:
         from pensieve.answer.layers import reminders

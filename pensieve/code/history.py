@@ -64,9 +64,8 @@ def of_definition(tree: Tree, path: str, symbol: str, most: int, deadline: float
     for lines in filter(None, (own, list(chain(*constants)))):
         present = _pairs(*(one.text for one in lines))
         for commit, hunks in _log(top, lines, last_name(symbol), deadline):
-            if commit.has_a_body and any(
-                _tokens(one.old) != _tokens(one.new.text) for one in hunks
-            ):
+            is_a_change = any(_tokens(one.old) != _tokens(one.new.text) for one in hunks)
+            if commit.has_a_body and is_a_change:
                 reasons.setdefault(commit.message, _weighed(commit, hunks, present))
     ranked = sorted(reasons.values(), key=lambda reason: reason.rank)
     best = (
@@ -153,9 +152,8 @@ def _weighed(commit: Logged, hunks: list[_Hunk], present: set[tuple[str, str]]) 
     added, removed = _pairs(*news) - _pairs(*olds), _pairs(*olds) - _pairs(*news)
     is_kept = bool(added & present) if added else not removed & present
     is_undone = not is_kept and 2 * len(removed & present) > len(removed)
-    return _Reason(
-        commit, hunks, (_only_renames(_tokens(*olds), _tokens(*news)), not is_kept), is_undone
-    )
+    rank = _only_renames(_tokens(*olds), _tokens(*news)), not is_kept
+    return _Reason(commit, hunks, rank, is_undone)
 
 
 def _origin(top: Path, commit: Logged, lines: _Lines, deadline: float) -> _Lines | None:
@@ -196,8 +194,7 @@ def _alters(hunk: _Hunk) -> bool:
 
     def digests(text: str) -> list[object]:
         parsed = outline(hunk.new.path, dedent(text))
-        return [getattr(parsed.find(name), "digest", text) for name in parsed.names()] or [
-            _tokens(text)
-        ]
+        defined = [getattr(parsed.find(name), "digest", text) for name in parsed.names()]
+        return defined or [_tokens(text)]
 
     return digests(hunk.old) != digests(hunk.new.text)

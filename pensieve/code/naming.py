@@ -86,9 +86,8 @@ def _grep(bank: Bank, *options: str) -> str:
 
     command = ["grep", "--text", "--no-full-name", "--no-column", "--no-line-number", *options]
     command += ["--no-recurse-submodules", "--", *(f"*{suffix}" for suffix in SUFFIXES)]
-    return git.run(bank.project, *command, may_say_no=True, seconds=_SECONDS).decode(
-        errors="replace"
-    )
+    printed = git.run(bank.project, *command, may_say_no=True, seconds=_SECONDS)
+    return printed.decode(errors="replace")
 
 
 def _folded(name: str) -> str:

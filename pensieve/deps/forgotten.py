@@ -127,9 +127,8 @@ def is_gone(view: View, note_id: str) -> bool:
     is_buried = view.tombstones.has_note(note_id)
     if not (is_buried or view.going):
         return False
-    note = view.even_if_hidden(
-        note_id
-    )  # The id of a hidden duplicate means the other, which stays.
+    # The id of a hidden duplicate means the other, which stays.
+    note = view.even_if_hidden(note_id)
     return note in view.going if note else is_buried
 
 

@@ -1,14 +1,18 @@
-"""A note's anchors and doubts, and the notes that rest on it. Doubts are kept for the snapshot."""
+"""A note's anchors, the doubts about it and its hits, and the notes that rest on it."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from pensieve.bank.meanings import INFORMS, MEANINGS, Worded
 from pensieve.bank.note import Note, Passage
-from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of
+from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of, messages
 from pensieve.search import memo
 from pensieve.search.view import View
+
+if TYPE_CHECKING:
+    from pensieve.search.ranking.hit import Hit
 
 # A second write within a tick of the clock leaves no trace. A slow clock gives whole seconds.
 _SECOND, _TICK, _SLOW_TICK = 1_000_000_000, 20_000_000, 2_100_000_000  # In nanoseconds.
@@ -47,6 +51,25 @@ def doubts_at(view: View, note: Note, words: str, line: int = 0) -> list[Doubt]:
     at_the_line = [passage for passage in holding or passages if passage.line == starts]
     meant = at_the_line or holding or passages
     return distinct(doubt for passage in meant for doubt in doubts(view, note, passage))
+
+
+def doubts_about(hit: "Hit") -> list[Doubt]:
+    """Return the doubts that bear on a hit's words, each once."""
+    if hit.is_of_a_passage:
+        return doubts(hit.view, hit.note, hit.passage)
+    note = hit.view.get(hit.note.id)  # A claim may cite a source file, which is no note.
+    return doubts_at(hit.view, note, hit.text, hit.line) if note else []
+
+
+def is_in_doubt(hit: "Hit") -> bool:
+    """Whether a doubt keeps a hit from being an answer."""
+    return bool(certain(doubts_about(hit)))
+
+
+def with_doubts(hit: "Hit", *, only_certain: bool = False) -> "Hit":
+    """Return the hit with its `drift`, which also shows in its label."""
+    found = doubts_about(hit)
+    return hit._replace(drift=tuple(messages(certain(found) if only_certain else found)))
 
 
 def notices(view: View, note: Note) -> list[Doubt]:
@@ -90,6 +113,8 @@ def dependents(view: View, ids: Collection[str]) -> list[Note]:
 
 
 def _raised(view: View, note: Note) -> list[Doubt]:
+    """Return all that a note's anchors raise. It is kept for the snapshot."""
+
     def work_out() -> list[Doubt]:
         found = doubts_of(view, anchors(view, note))
         if found and view.successors(note.id):  # A fact that was replaced speaks of the past.

@@ -67,9 +67,8 @@ class Source(Anchor):
         quotes = [one.quote for one in cited_text.citations(self.claims) if one.id == self.id]
         hits = Hit.all_in(view, note) if self.marks and note.type in ENTRY_TYPES else []
         cited = [hit for hit in hits if any(map(hit.passage.holds, quotes))]
-        return [
-            hit for hit in cited if seen.of_quoted(note, hit.passage) not in self.marks
-        ] or cited
+        changed = [hit for hit in cited if seen.of_quoted(note, hit.passage) not in self.marks]
+        return changed or cited
 
     def _doubt(self, state: str, fate: str) -> Doubt:
         uses = count(len(self.claims), "claim cites", "claims cite")
@@ -138,11 +137,8 @@ class CodeQuote(Anchor):
 
     def fate(self, view: View) -> str:
         """Return a phrase on why the quote no longer holds, such as "is gone", or "" if it holds."""
-        tree, path, quote = (
-            code_of(view).tree,
-            quotes.path_of(self.citation.id),
-            self.citation.quote,
-        )
+        tree, quote = code_of(view).tree, self.citation.quote
+        path = quotes.path_of(self.citation.id)
         try:
             if ".." in path.split("/") or not tree.exists(path):
                 holding = quotes.files_with(view, self.citation)
@@ -193,9 +189,8 @@ class Footnote(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         if fate := self._fate(view):
             name, quote = self.citation.id, shorten(self.citation.quote, _QUOTED_CHARS)
-            yield Doubt(
-                self, CHANGED, name, f"quotes “{quote}” from {name}, which {fate}", self.line
-            )
+            message = f"quotes “{quote}” from {name}, which {fate}"
+            yield Doubt(self, CHANGED, name, message, self.line)
 
     def _fate(self, view: View) -> str:
         if self.citation.id.startswith(CODE):

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import EVERYTHING
-from pensieve.deps.hits import with_doubts
+from pensieve.deps.notes import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
 from pensieve.formats.claims import cited_text

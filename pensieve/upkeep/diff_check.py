@@ -11,7 +11,7 @@ from pensieve.answer import concerns
 from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CodeRef, Note
-from pensieve.code import changed_lines, declared
+from pensieve.code import changed_lines, source_paths
 from pensieve.code.changed_lines import FileChange
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
@@ -88,7 +88,9 @@ def _forbidden(view: View, maxim: Note, changes: Sequence[FileChange]) -> Iterat
 
     def is_covered(path: str) -> bool:
         is_the_maxim = path == view.bank.project_path(maxim.path)
-        return not is_the_maxim and (not meta.get("paths") or declared.covers(meta["paths"], path))
+        return not is_the_maxim and (
+            not meta.get("paths") or source_paths.covers(meta["paths"], path)
+        )
 
     removed = Counter(
         line.strip()
@@ -141,7 +143,7 @@ def _line_concerned(view: View, concern: Hit, change: FileChange) -> int | None:
     found = [code.definition(change.path, ref.symbol) for ref in here]
     is_about_others = not here and any(ref.symbol for ref in refs)
     is_about_the_file = not is_about_others and not (found and all(found))
-    if is_about_the_file or declared.covers(content.meta.get("paths"), change.path):
+    if is_about_the_file or source_paths.covers(content.meta.get("paths"), change.path):
         return max(change.added[0].start, 1)
     lines = (line for run in change.added for line in run or [run.start])
     return next((at for at in lines if any(one and one.overlaps(at, at) for one in found)), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 
 from pensieve.answer.ask.answer import NO_ANSWER, Briefing, Remark
-from pensieve.deps.hits import is_in_doubt
+from pensieve.deps.notes import is_in_doubt
 from pensieve.formats import fences, roles
 from pensieve.search.ranking import choose, weights
 from pensieve.search.ranking.confidence import ANSWERED, PARTIAL

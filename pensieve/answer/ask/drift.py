@@ -6,7 +6,7 @@ from pensieve import deps
 from pensieve.answer.ask.answer import Briefing, Remark
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import Note
-from pensieve.deps.hits import doubts_about, is_in_doubt, with_doubts
+from pensieve.deps.notes import doubts_about, is_in_doubt, with_doubts
 from pensieve.search.ranking.confidence import PARTIAL
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View

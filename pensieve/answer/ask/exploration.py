@@ -122,11 +122,9 @@ class Exploration:
         )
 
     def _ranker(self, text: str) -> Ranker:
-        return (
-            self.ranker
-            if text == self.question.text
-            else Ranker(self.view, self.view.question(text))
-        )
+        if text == self.question.text:
+            return self.ranker
+        return Ranker(self.view, self.view.question(text))
 
     def _best_passages(self, step: str, notes: Sequence[Note], via: str) -> list[Hit]:
         evidence = [note for note in dict.fromkeys(notes) if note.type in EVIDENCE_TYPES]

@@ -11,7 +11,7 @@ from pensieve.answer.routes import edit, wrong
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
-from pensieve.deps.hits import doubts_about
+from pensieve.deps.notes import doubts_about
 from pensieve.deps.passages import fingerprint, fingerprint_of_model
 from pensieve.errors import InputError
 from pensieve.search.audience import Audience

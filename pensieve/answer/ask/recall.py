@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
-from pensieve.deps.hits import with_doubts
+from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking import weights
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note

@@ -8,6 +8,7 @@ from operator import attrgetter, itemgetter
 
 from pensieve.answer.contents import lines as bank_lines
 from pensieve.answer.contents.lines import DOCS, ROUTES, RULES, SECTIONS, ContentsLine
+from pensieve.bank import templates
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import FACT_TYPES
 from pensieve.errors import InputError, in_range
@@ -46,13 +47,23 @@ class Contents(Record):
     topics: list[TopicSize]  # The largest of those that have an unlisted line.
 
 
+def opening(views: Sequence[View]) -> str:
+    """Return what an agent is told as a conversation starts: some guidance, and the contents."""
+    parts = []
+    if not views[0].bank.absence:
+        parts.append(templates.render("reminders/opening.txt").strip())
+    if views[1:]:
+        parts.append(templates.render("reminders/layers.txt").strip())
+    return "\n".join([*parts, contents(views).text])
+
+
 def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> Contents:
     """Return one page of the banks' contents, or of the part of them that is on a topic."""
     lines = ordered(views)
-    opening = _how_to_read(views[0])
+    first = _how_to_read(views[0])
     if topic is not None and not (lines := _of_topic(lines, topic)):
         lines = _nearest(views, topic)
-        opening = f"No topic has that name, so these are the nearest titles. {opening}"
+        first = f"No topic has that name, so these are the nearest titles. {first}"
     lines = list(filter(bank_lines.is_served, lines))
     if not lines:
         return Contents(" ".join(_what_else(views, lines)), [], 0, [])
@@ -64,7 +75,7 @@ def contents(views: Sequence[View], topic: str | None = None, page: int = 1) -> 
     listed = _fitting(lines, room)
     unlisted = lines[len(listed) :]
     listed.sort(key=lambda line: (views.index(line.view), SECTIONS.index(line.section)))
-    parts, largest = [opening, *_sections(listed)], []
+    parts, largest = [first, *_sections(listed)], []
     if unlisted and topic is None:
         largest = _largest_topics(lines, listed)
         parts.append(_how_to_see_topics(views[0], unlisted, largest))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pensieve.deps.hits import with_doubts
+from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.question import Question

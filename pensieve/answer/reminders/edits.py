@@ -1,9 +1,17 @@
-"""Finding the lines of a file that an agent's edit changes. They are counted from 1."""
+"""What an agent's edit changes: a file's lines, counted from 1, and the passages about them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pensieve.bank import files
+from pensieve.bank.note import Note
+from pensieve.code.citing import Citing
+from pensieve.code.lookup import code_of
+from pensieve.code.lookup_result import Definition
+from pensieve.deps import citations
+from pensieve.search.ranking import choose
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
 
 
 def lines_holding(text: str, parts: Sequence[str]) -> list[int]:
@@ -26,3 +34,30 @@ def lines_changing(text: str, new_text: str) -> list[int]:
         if operation != "equal":
             lines += range(start + 1, end + 1) or [start]
     return lines
+
+
+def describing(view: View, path: str, replaced: Sequence[str]) -> Iterator[Hit]:
+    """Yield the passages about pinned definitions in `path` that an edit touches.
+
+    `replaced` are the texts that the edit replaces. With none, the whole file may change.
+    """
+    code = code_of(view)
+    for note in view.pinning(path):
+        for _, pin in view.content(note).pins_in_use():
+            definition = citations.find(view, pin).definition if pin.file == path else None
+            if definition and _is_touched(definition, code.tree.text(path), replaced):
+                yield from _passages(view, note, pin.citation)
+
+
+def _is_touched(definition: Definition, text: str, replaced: Sequence[str]) -> bool:
+    lines = lines_holding(text, replaced)
+    return not lines or any(definition.overlaps(line, line) for line in lines)
+
+
+def _passages(view: View, note: Note, citation: str) -> list[Hit]:
+    """Return the note's passages, or their list items, that describe the cited code."""
+    citing = Citing.of(view, note)
+    lines = {statement.line for statement in citing.at_stake(citation)}
+    passages = (hit for hit in Hit.all_in(view, note) if hit.line in lines)
+    items = [item._replace(via="pinned") for hit in passages for item in choose.items(hit)]
+    return [item for item in items if citation in citing.under(item.passage)]

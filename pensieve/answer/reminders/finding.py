@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pensieve.answer.ask import briefing, drift, system1
 from pensieve.answer.ask.answer import Briefing, Inquiry
 from pensieve.answer.reminders import error_lines, prompts, weights
-from pensieve.deps.hits import with_doubts
+from pensieve.deps.notes import with_doubts
 from pensieve.search.ranking import confidence
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
@@ -48,9 +48,9 @@ def on_paths(view: View, paths: Sequence[str]) -> list[Hit]:
 def before_edit(view: View, path: str, replaced: Sequence[str]) -> list[Hit]:
     """Return the rules and pitfalls of a file, and the passages on the definitions that change."""
     from pensieve.answer import concerns
-    from pensieve.answer.reminders import pinned
+    from pensieve.answer.reminders import edits
 
-    found = [*concerns.by_path(view, path, exact=True), *pinned.describing(view, path, replaced)]
+    found = [*concerns.by_path(view, path, exact=True), *edits.describing(view, path, replaced)]
     return _binding(found)
 
 

@@ -99,9 +99,8 @@ def clue_from(note: Note, quote: str) -> str:
 
 def is_untouched(view: View, note: Note) -> bool:
     """Whether the note is as Pensieve wrote it. Only such a note may be replaced or removed."""
-    return view.content(note).meta.get("content_hash") == _fingerprint(
-        view.bank.read(note.path).text
-    )
+    recorded = view.content(note).meta.get("content_hash")
+    return recorded == _fingerprint(view.bank.read(note.path).text)
 
 
 def own_lines(view: View, note: Note) -> tuple[list[Hit], list[Hit]]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from pensieve.code.config.value import LIST, MAPPING, Value, scalar
+from pensieve.code.config.config_file import LIST, MAPPING, Value, scalar
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|[\w.+-]+|\S')
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from pensieve.code.config.value import LIST, MAPPING, Value, scalar
+from pensieve.code.config.config_file import LIST, MAPPING, Value, scalar
 from pensieve.code.parsed import Span
 
 _STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*\''''

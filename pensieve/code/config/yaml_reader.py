@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from pensieve.code.config.value import LIST, MAPPING, Value, scalar
+from pensieve.code.config.config_file import LIST, MAPPING, Value, scalar
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD = "tag:yaml.org,2002:"

@@ -2,7 +2,7 @@
 
 from pensieve.code.syntax import c_text
 from pensieve.code.syntax.language import Language
-from pensieve.code.syntax.rewrites import common, javascript, python, rust, shell, strings
+from pensieve.code.syntax.rewrites import common, javascript, python, rust, strings
 
 _PYTHON = Language(
     "tree_sitter_python.language",
@@ -253,7 +253,7 @@ _SHELL = Language(
         "command_substitution": common.dollar_parenthesized,
         "heredoc_body": strings.heredoc,
     },
-    prepare=shell.prepare,
+    prepare=common.shell_with_semicolons,
     is_lenient=True,
 )
 

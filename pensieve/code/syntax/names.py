@@ -26,11 +26,8 @@ _NAME_LISTS = set(
     argument_list parameter_list reference_declarator parenthesized_declarator
     attributed_declarator""".split()
 )
-_ELEMENTS = {
-    "subscript",
-    "subscript_expression",
-    "element_reference",
-}  # `a[b] = c` declares nothing.
+# `a[b] = c` declares nothing.
+_ELEMENTS = {"subscript", "subscript_expression", "element_reference"}
 _NEEDS_BODY = {"struct_specifier", "union_specifier", "enum_specifier", "class_specifier"}
 _RUBY_ACCESSORS = {"attr_reader", "attr_writer", "attr_accessor"}
 

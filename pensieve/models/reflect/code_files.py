@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CODE, Note, Passage
-from pensieve.code import declared, quotes
+from pensieve.code import quotes, source_paths
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.engines import tokens
@@ -30,7 +30,7 @@ class CodeFiles:
     @cached_property
     def paths(self) -> set[str]:
         candidates = quotes.quotable(self._view) if self._patterns else ()
-        return {path for path in candidates if declared.covers(self._patterns, path)}
+        return {path for path in candidates if source_paths.covers(self._patterns, path)}
 
     def search(self, query: str) -> list[Hit]:
         """Return the line windows that best match the query, as many as fit the token budget."""

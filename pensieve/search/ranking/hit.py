@@ -1,7 +1,7 @@
 """`Hit`: the one type for a quoted passage. Every finder returns these.
 
 `Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and `by_time.by_period` find hits,
-`deps/hits.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
+`deps/notes.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
 A file stores no hit, but only a few words or a hash by which to find its passage again.
 """
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve.code.declared import covers
+from pensieve.code.source_paths import covers
 
 
 def texts(reminders):

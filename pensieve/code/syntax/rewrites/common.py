@@ -10,6 +10,9 @@ from pensieve.code.syntax.parts import Part, Rewrite, code_in, text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_COMPOUND_END = rb"(?:^|[;&])[ \t]*+(?:esac|fi|done|\})|[ \t]\]\]"
+_KEYWORD = rb"[ \t]*+(?:esac|fi|done|then|do|else|elif|\})(?![^\s;&|)])"
+
 
 def without(*optional: str) -> Rewrite:
     """A rewrite that drops these tokens."""
@@ -39,6 +42,16 @@ def braced(node: Node, parts: list[Part]) -> list[Part]:
 def dollar_parenthesized(node: Node, parts: list[Part]) -> list[Part]:
     """A command in backquotes as `$(command)`."""
     return ["$(", *parts[1:-1], ")"]
+
+
+def shell_with_semicolons(source: bytes) -> tuple[bytes, bytes]:
+    """Return the source, and the same with the `;` that only the grammar needs in `esac done`."""
+    parsed, count = source, 1
+    while count:
+        parsed, count = re.subn(
+            rb"(?m)(%b)[ \t](?=%b)" % (_COMPOUND_END, _KEYWORD), rb"\1;", parsed
+        )
+    return source, parsed
 
 
 def sorted_keywords(node: Node, parts: list[Part]) -> list[Part]:
