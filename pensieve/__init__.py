@@ -7,7 +7,7 @@ from pensieve.errors import InputError, PensieveError, WorkError
 if TYPE_CHECKING:
     from pensieve.api.client import Pensieve
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "Pensieve", "PensieveError", "WorkError"]
 
 

@@ -192,7 +192,7 @@ class Why(Record):
     pitfalls: list[Mention]
     notes: list[Mention]
     models: "list[ModelState]"
-    history: "list[Commit]"  # Reverts and explained fixes, newest first.
+    history: "list[Commit]"  # Commits that gave a reason, newest first.
 
 
 def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
@@ -260,7 +260,7 @@ def model_brief(found: "Brief[Hit]") -> "Brief[BriefPassage]":
 class Reminder(Record):
     """One passage of a note, or its title."""
 
-    kind: str  # answer, maxim, decision, pitfall, next, pinned, error, fix or title
+    kind: str  # answer, maxim, decision, pitfall, next, pinned, error, fix, commit or title
     text: str
     id: str
     title: str
