@@ -3,6 +3,9 @@
 The mark of a fact, an observation or a model is kept until the kernel reports a change to its file.
 Files in the scope, and all in other folders, are looked at in every call, so none that is served
 depends on a report. Where the kernel cannot report, nothing is kept.
+
+It reports no write through a hard link in another folder, or through a memory map that is still
+open. A fact that is retagged into the scope that way appears after the next unscoped call.
 """
 
 import os
