@@ -10,9 +10,10 @@ import struct
 import weakref
 from collections.abc import Iterator
 
+OVERFLOW = -1  # In place of a watch's number: events were lost.
 _libc = ctypes.CDLL(None)
-# From <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE and DELETE.
-_ANY_CHANGE = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200
+# From <sys/inotify.h>: MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE, DELETE, MOVE_SELF.
+_ANY_CHANGE = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x800
 _EVENT = struct.Struct("iIII")  # The watch, the kind, a cookie, and the length of the name.
 # From <linux/magic.h>: ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs. On any other file system,
 # such as NFS or a folder shared with a container's host, files may change unknown to this kernel.
@@ -38,7 +39,7 @@ class Queue:
         return number if number >= 0 else None
 
     def drain(self) -> Iterator[tuple[int, bytes]]:
-        """Yield each event's watch and file name. It has no name if events were lost."""
+        """Yield each event's watch and file name. One about the folder itself has no name."""
         while True:
             try:
                 data = os.read(self._descriptor, 1 << 16)

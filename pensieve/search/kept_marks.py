@@ -12,9 +12,8 @@ import os
 import sqlite3
 import threading
 from array import array
-from collections.abc import Iterable
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import is_note_file
@@ -23,76 +22,94 @@ from pensieve.search import inotify, schema
 from pensieve.search.manifest import Manifest, mark_of
 
 _FOLDERS = (b"facts/", b"observations/", b"models/")  # Those that grow with the number of scopes.
-_MOST_BANKS = 8  # Each has a queue, of which a user has only 128 by default.
 
 
 def changes(bank: Bank, manifest: Manifest, db: sqlite3.Connection, scope: Scope) -> list[str]:
     """Like `manifest.changes`, but it may name a folder's new notes in place of the folder."""
+    root, in_scope = os.fsencode(bank.root) + b"/", schema.paths_in(db, scope)
     try:
-        marks = _of_bank(bank.root, os.getpid())
-        return marks.changes(manifest, map(os.fsencode, schema.paths_in(db, scope)))
+        return _keeper_of(os.getpid()).changes(root, manifest, in_scope)
     except OSError:
         return manifest.changes(bank)
 
 
-@lru_cache(maxsize=_MOST_BANKS)
-def _of_bank(root: Path, _process: int) -> "_Marks":
-    """Return a bank's marks. A forked process gets its own, or it would take its parent's events."""
-    return _Marks(root)
+class _Folder:
+    """The mark of each entry of a watched folder, by its path from the bank's root."""
+
+    def __init__(self, root: bytes, name: bytes) -> None:
+        self.name = name
+        self._marks: dict[bytes, int] = {}
+        self._unsure: set[bytes] = set()  # The paths that must be looked at again.
+        for entry in os.listdir(root + name):
+            self.touch(entry)
+
+    def touch(self, entry: bytes) -> None:
+        if not entry.startswith(b"."):
+            self._unsure.add(self.name + entry)
+
+    def distrust(self, paths: Iterable[str]) -> None:
+        self._unsure |= self._marks.keys() & map(os.fsencode, paths)
+
+    def marks(self, root: bytes) -> dict[bytes, int]:
+        for path in self._unsure:
+            if (mark := mark_of(root + path)) or os.path.lexists(root + path):
+                self._marks[path] = mark
+            else:
+                self._marks.pop(path, None)
+        self._unsure.clear()
+        return self._marks
 
 
-class _Marks(dict[bytes, int]):
-    """Marks by path. One that is missing is read from the disk, and kept if its folder is watched."""
+class _Keeper:
+    """The watched folders of all of a process's banks. They share a queue, as a user has only 128."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = os.fsencode(root) + b"/"
+    def __init__(self) -> None:
         self._queue = inotify.Queue()
-        self._watched: dict[int, bytes] = {}  # Each watch's folder.
-        self._entries: set[bytes] = set()  # All that those folders hold, and some that they held.
+        self._folders: dict[int, _Folder] = {}  # By the number of its watch.
         self._lock = threading.Lock()
 
-    def __missing__(self, path: bytes) -> int:
-        mark = mark_of(self._root + path)
-        if path in self._entries:
-            self[path] = mark
-        return mark
-
-    def changes(self, manifest: Manifest, in_scope: Iterable[bytes]) -> list[str]:
+    def changes(self, root: bytes, manifest: Manifest, in_scope: list[str]) -> list[str]:
         paths = manifest.paths.split(b"\0")
+        kept: dict[bytes, int] = {}
         with self._lock:
-            self._catch_up()
-            self._drop(in_scope)
-            changed = manifest.differing(paths, array("q", map(self.__getitem__, paths)).tobytes())
-            self._drop(map(os.fsencode, changed))  # The manifest may be the one that is right.
-            new = self._entries_beyond(paths)
-            watched = list(map(os.fsdecode, self._watched.values()))
+            folders = list(self._watched(root))
+            for folder in folders:
+                folder.distrust(in_scope)
+                kept |= folder.marks(root)
+            now = [kept.pop(path, 0) or mark_of(root + path) for path in paths]
+            changed = manifest.differing(paths, array("q", now).tobytes())
+            for folder in folders:
+                folder.distrust(changed)  # The manifest may be the one that is right.
+        new = list(map(os.fsdecode, kept))
         if not all(is_note_file(path) and path.isprintable() for path in new):
             return changed  # Only a scan of their folder can say what they are.
+        watched = [os.fsdecode(folder.name) for folder in folders]
         return [*(path for path in changed if path not in watched), *new]
 
+    def _watched(self, root: bytes) -> Iterator[_Folder]:
+        """Yield those of a bank's folders that can be watched, with every change so far noted."""
+        watches = {self._queue.watch(root + name): name for name in _FOLDERS}
+        self._catch_up()
+        for number, name in watches.items():
+            if number is not None:
+                if number not in self._folders:
+                    self._folders[number] = _Folder(root, name)
+                yield self._folders[number]
+
     def _catch_up(self) -> None:
-        """Drop the marks of the files that have changed, or start afresh if that is not known."""
-        watches = {self._queue.watch(self._root + folder): folder for folder in _FOLDERS}
-        watched = {number: folder for number, folder in watches.items() if number is not None}
-        before, self._watched = self._watched, {}  # So an interruption leads to a fresh start too.
-        events = list(self._queue.drain())
-        if not watched or watched != before or not all(name for _, name in events):
-            self.clear()
-            self._entries.clear()
-            events = [(at, name) for at in watched for name in os.listdir(self._root + watched[at])]
-        touched = [watched[at] + name for at, name in events if at in watched and name[:1] != b"."]
-        self._entries.update(touched)
-        self._drop(touched)
-        self._watched = watched
+        """Note which entries have changed, and forget each folder of which that is not known."""
+        folders, self._folders = self._folders, {}  # So an interruption forgets them all.
+        for number, entry in self._queue.drain():
+            if number == inotify.OVERFLOW:
+                folders.clear()
+            elif not entry:  # The folder itself was changed, moved or deleted.
+                folders.pop(number, None)
+            elif number in folders:
+                folders[number].touch(entry)
+        self._folders = folders
 
-    def _entries_beyond(self, paths: Iterable[bytes]) -> list[str]:
-        """Return what the watched folders hold besides these paths."""
-        others = self._entries.difference(paths)
-        gone = {path for path in others if not os.path.lexists(self._root + path)}
-        self._entries -= gone
-        self._drop(gone)
-        return list(map(os.fsdecode, others - gone))
 
-    def _drop(self, paths: Iterable[bytes]) -> None:
-        for path in paths:
-            self.pop(path, None)
+@cache
+def _keeper_of(_process: int) -> _Keeper:
+    """Return a process's keeper. A forked one gets its own, or it would take its parent's events."""
+    return _Keeper()

@@ -17,14 +17,16 @@ T = TypeVar("T")
 # Of all passages. Copying one takes as long as a question spends on passing over six others, and a
 # hook asks for much less.
 _SMALL_SHARE = 1 / 50
+# A call asks in a scope or two. One that goes through every scope would be slowed by each table.
+_MOST_COPIES = 4
 _table_numbers = count()
 
 
 class ScopedTables:
     """Temporary tables that keep a scope's queries from reading the notes outside it."""
 
-    def __init__(self, db: sqlite3.Connection, tag_sets: Sequence[str]) -> None:
-        self._db, self._number = db, next(_table_numbers)
+    def __init__(self, db: sqlite3.Connection, tag_sets: Sequence[str], may_copy: bool) -> None:
+        self._db, self._number, self._may_copy = db, next(_table_numbers), may_copy
         self.tags = f"tags_{self._number}"  # The name of the table of those sets.
         db.execute(f"CREATE TEMP TABLE {self.tags}(tags TEXT PRIMARY KEY) WITHOUT ROWID")
         db.executemany(f"INSERT INTO {self.tags} VALUES (?)", zip(tag_sets))
@@ -32,6 +34,8 @@ class ScopedTables:
     @cached_property
     def passages(self) -> str:
         """The name of the full-text table to search: the bank's, or one of a small scope's own."""
+        if not self._may_copy:
+            return "passages"
         sizes = f"SELECT total(parts * (tags IN {self.tags})), total(parts) FROM totals"
         own, whole = self._db.execute(sizes).fetchone()
         if own > whole * _SMALL_SHARE:
@@ -55,6 +59,7 @@ class Moment:
         self.started = time.time_ns()  # Nothing that it holds was read before this.
         self._bank = bank
         self._results: dict[Hashable, object] = {}
+        self._tables: dict[tuple[str, ...], ScopedTables] = {}  # By the sets of tags in scope.
         self.private_rows: frozenset[int] | None = None  # See audience.py.
         self.judgements: Any = None  # See facts/judgements.py.
         self.statements: dict[object, Any] = {}  # See facts/statements.py.
@@ -77,7 +82,9 @@ class Moment:
         admitted = self.once(("admitted", scope), lambda: schema.admitted(scope, present))
         if len(admitted) == len(present):
             return None
-        return self.once(("tables", *admitted), lambda: ScopedTables(db, admitted))
+        if admitted not in self._tables:
+            self._tables[admitted] = ScopedTables(db, admitted, len(self._tables) < _MOST_COPIES)
+        return self._tables[admitted]
 
     def types(self, db: sqlite3.Connection) -> set[str]:
         """Return each type that a note has."""

@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import starmap
 from typing import Any
 
@@ -202,9 +202,12 @@ def tag_sets(db: sqlite3.Connection) -> list[str]:
     return [tags for (tags,) in db.execute("SELECT DISTINCT tags FROM totals")]
 
 
-def admitted(scope: Scope, packed: Iterable[str]) -> list[str]:
+def admitted(scope: Scope, packed: Collection[str]) -> tuple[str, ...]:
     """Return those of the packed sets of tags that a scope admits."""
-    return [tags for tags in packed if scope.admits(unpack_tags(tags))]
+    if scope.op == "exact":  # Consolidation asks this for each set in turn.
+        own = pack_tags(tuple(sorted(scope.tags)))
+        return (own,) if own in packed else ()
+    return tuple(tags for tags in packed if scope.admits(unpack_tags(tags)))
 
 
 def paths_in(db: sqlite3.Connection, scope: Scope) -> list[str]:

@@ -32,6 +32,16 @@ def settle(pensieve):
     pensieve.facts()
 
 
+def spy_on_stat(monkeypatch):
+    """Return a list that gains each path that is looked at from now on."""
+    looked_at = []
+    for name, look in (("stat", os.stat), ("lstat", os.lstat)):
+        monkeypatch.setattr(
+            os, name, lambda path, look=look, **given: looked_at.append(path) or look(path, **given)
+        )
+    return looked_at
+
+
 @pytest.fixture
 def lee(project, monkeypatch):
     """Lee's scope in a bank of many people."""
@@ -47,10 +57,7 @@ def lee(project, monkeypatch):
 
 @on_linux
 def test_the_files_of_other_scopes_are_not_looked_at(lee, monkeypatch):
-    looked_at, stat = [], os.stat
-    monkeypatch.setattr(
-        os, "stat", lambda path, **given: looked_at.append(path) or stat(path, **given)
-    )
+    looked_at = spy_on_stat(monkeypatch)
     lee.retain("Has a kite.")
     assert said(lee) == ["Has a cat.", "Has a kite."]
     assert lee.ask("Has Lee a kite?", learn=False).briefing.known
@@ -150,6 +157,72 @@ def test_every_file_is_checked_where_the_kernel_cannot_report(project, lee, monk
     settle(lee)
     (tmp_path / "dog").write_text(project.read("facts/dog.md").replace("mia", "lee"))
     assert said(lee) == ["Has a cat.", "Has a dog."]
+
+
+@on_linux
+def test_many_banks_and_clients_share_one_descriptor_and_are_all_spared(lee, tmp_path, monkeypatch):
+    banks = [Project(tmp_path / f"bank-{number}") for number in range(12)]
+    before = len(os.listdir("/proc/self/fd"))
+    for bank in banks:
+        fact(bank, "cat", "lee", "Has a cat.")
+        fact(bank, "dog", "mia", "Has a dog.")
+        settle(bank.api.scoped(["lee"]))
+    assert len(os.listdir("/proc/self/fd")) <= before
+    looked_at = spy_on_stat(monkeypatch)
+    for bank in banks:
+        assert said(bank.api.scoped(["lee"])) == ["Has a cat."]
+    assert not any("dog" in str(path) for path in looked_at)
+    for bank in banks:
+        fact(bank, "dog", "lee", "Has a dog.")
+    for bank in banks:
+        assert said(bank.api.scoped(["lee"])) == ["Has a cat.", "Has a dog."]
+
+
+@on_linux
+def test_what_changes_while_no_watch_is_to_be_had_is_seen(project, lee, monkeypatch):
+    with monkeypatch.context() as at_the_limit:
+        at_the_limit.setattr("pensieve.search.inotify.Queue.watch", lambda *_: None)
+        fact(project, "dog", "lee", "Has a dog.")
+        assert said(lee) == ["Has a cat.", "Has a dog."]
+        fact(project, "kite", "lee", "Has a kite.")
+    assert said(lee) == ["Has a cat.", "Has a dog.", "Has a kite."]
+
+
+def test_a_folder_that_goes_and_comes_back_is_read_anew(project, lee, tmp_path):
+    (project.root / "facts").rename(tmp_path / "away")
+    assert said(lee) == []
+    (tmp_path / "away/dog.md").write_text((tmp_path / "away/cat.md").read_text() + "\nIt purrs.\n")
+    (tmp_path / "away/cat.md").unlink()
+    (tmp_path / "away").rename(project.root / "facts")
+    assert said(lee) == ["Has a cat.", "It purrs."]
+    shutil.rmtree(project.root / "facts")
+    fact(project, "dog", "mia", "Has a dog.")
+    settle(lee)
+    fact(project, "dog", "lee", "Has a dog.")
+    assert said(lee) == ["Has a dog."]
+
+
+def test_a_stash_and_a_deleted_state_folder_are_seen(project, lee):
+    project.commit()
+    fact(project, "dog", "lee", "Has a dog.")
+    fact(project, "kite", "lee", "Has a kite.")
+    settle(lee)
+    project.git("stash", "--include-untracked")
+    assert said(lee) == ["Has a cat."]
+    project.drop_state()
+    settle(lee)
+    project.git("stash", "pop")
+    assert said(lee) == ["Has a cat.", "Has a dog.", "Has a kite."]
+
+
+@on_linux
+def test_a_backup_by_hard_links_costs_one_look(project, lee, tmp_path, monkeypatch):
+    shutil.copytree(project.root / "facts", tmp_path / "backup", copy_function=os.link)
+    settle(project.api)
+    settle(lee)
+    looked_at = spy_on_stat(monkeypatch)
+    assert said(lee) == ["Has a cat."]
+    assert not any("other-" in str(path) for path in looked_at)
 
 
 def test_after_any_changes_the_scope_has_the_facts_that_the_files_have(project, lee):
