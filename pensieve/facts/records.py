@@ -31,6 +31,7 @@ class Fact(Record):
     replaces: tuple[str, ...] = ()
     append: bool = False  # It is a further part of the document, and replaces nothing of it.
     is_conversation: bool = False
+    dropped_tags: tuple[str, ...] = ()  # Of each message that was left out for its form alone.
     place: str = ""
 
     @property
@@ -81,8 +82,9 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         raise InputError(f"Unknown key {unknown[0]!r}; a fact has {', '.join(_FIELDS)}.{hint}")
     text, tags, kind, at, document_id, replaces, append = map(values.get, _FIELDS)
     is_conversation = isinstance(text, list | tuple)
+    dropped_tags: list[str] = []
     if isinstance(text, list | tuple):
-        turns = (_turn(message, allow_secret) for message in text)
+        turns = (_turn(message, allow_secret, dropped_tags) for message in text)
         text = "\n\n".join(filter(None, turns))
         if not text:
             raise InputError("There is no text to retain: nobody speaks in these messages.")
@@ -108,6 +110,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
         replaces=_ids(replaces),
         append=bool(append),
         is_conversation=is_conversation,
+        dropped_tags=tuple(dropped_tags),
     )
     files.check_storable(fact.text + " " * _HEADER_ROOM)
     if not allow_secret:
@@ -116,8 +119,11 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     return fact
 
 
-def _turn(message: object, allow_secret: bool) -> str:
-    """Format a message with its speaker before each paragraph, keeping only what was said."""
+def _turn(message: object, allow_secret: bool, dropped_tags: list[str]) -> str:
+    """Format a message with its speaker before each paragraph, keeping only what was said.
+
+    The name of a tag that wraps a whole part of it is added to `dropped_tags`.
+    """
     if not isinstance(message, Mapping) or not isinstance(message.get("role"), str):
         raise InputError(f"A message must have a `role` and `content`; got {str(message)[:80]}.")
     if message.get("tags"):
@@ -129,22 +135,23 @@ def _turn(message: object, allow_secret: bool) -> str:
     if role.lower() in speakers.SILENT_ROLES:
         return ""
     speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
+    texts = _texts(content)
+    dropped_tags += filter(None, map(speakers.wrapping_tag, texts))
+    said = "\n\n".join(map(speakers.spoken, texts))
     paragraphs = []
     fence = ""
-    for paragraph in filter(str.strip, _said(content, allow_secret).split("\n\n")):
+    for paragraph in filter(str.strip, (said if allow_secret else masked(said)).split("\n\n")):
         gap = "\n" if fences.opens_code(paragraph) else " "
         paragraphs.append(paragraph if fence else f"{speaker}:{gap}{paragraph}")
         fence = fences.left_open(paragraph.split("\n"), fence)
     return "\n\n".join(paragraphs) + (f"\n{fence}" if fence else "")
 
 
-def _said(content: Sequence[object] | str | None, allow_secret: bool) -> str:
-    """Return the words of a message's parts, with each line that holds a credential masked."""
+def _texts(content: Sequence[object] | str | None) -> list[str]:
+    """Return the text of each of a message's parts that has any."""
     parts = [content] if isinstance(content, str) else content or []
     texts = (part.get("text") if isinstance(part, Mapping) else part for part in parts)
-    spoken = (speakers.spoken(files.normalise(text)) for text in texts if isinstance(text, str))
-    said = "\n\n".join(spoken)
-    return said if allow_secret else masked(said)
+    return [files.normalise(text) for text in texts if isinstance(text, str)]
 
 
 def _when(text: str) -> str:

@@ -63,11 +63,7 @@ def retain(
             bank.listener.progress("Retaining", done, len(facts))
     if writer.returned:
         bank.warn(f"Stored again {count(writer.returned, 'fact')} that had been forgotten.")
-    if masked := sum(fact.masked_lines for fact in facts):
-        bank.warn(
-            f"Masked {count(masked, 'line')} that seemed to hold a credential, and stored the rest. "
-            "If it is not one, use --allow-secret."
-        )
+    _warn_of_omissions(bank, facts)
     if len(results) > _MOST_WITH_RELATED:
         return results
     # Where a document's other parts may have been deleted, the whole bank is looked at again.
@@ -75,6 +71,20 @@ def retain(
     only = None if any(result.replaced for result in results) else written
     with open_view(bank, scope, only=only) as view:
         return [_with_related(view, *pair) for pair in zip(facts, results, strict=True)]
+
+
+def _warn_of_omissions(bank: Bank, facts: Sequence[Fact]) -> None:
+    """Say what was left out of conversations that may have been someone's words."""
+    if masked := sum(fact.masked_lines for fact in facts):
+        bank.warn(
+            f"Masked {count(masked, 'line')} that seemed to hold a credential, and stored the rest. "
+            "If it is not one, use --allow-secret."
+        )
+    if tags := [tag for fact in facts for tag in fact.dropped_tags]:
+        bank.warn(
+            f"Left out {count(len(tags), 'message')} wholly in tags such as <{tags[0]}>, which is "
+            "how a client adds its own text. If someone said it, send it without the tags."
+        )
 
 
 def _last_versions(facts: Sequence[Fact]) -> list[Fact]:

@@ -6,25 +6,37 @@ SPEAKER = r"[^:：\n]{1,60}(?::\s|：)"
 _NAME = r"[^\W\d][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?"
 SILENT_ROLES = ("system", "developer", "tool", "function")  # Their messages are nobody's words.
 _MACHINE = rf"(?i)(?:.*\()?(?:assistant|ai|model|{'|'.join(SILENT_ROLES)})\)?:"
-# A client adds to a message in the user's name by wrapping its text in a tag. A chat widget may
-# wrap what the user typed in HTML's own, none of which has a name of several words.
+# A client sends a message in the user's name by wrapping its text in a tag. A chat widget may wrap
+# what the user typed in HTML's own.
 _NOT_HTML = r"(?!(?i:html|body|div|p|span|a|b|i|u|em|strong|code|pre|[ou]l|blockquote)[\s>])"
 _ONLY_TAGS = rf"(?s)(?>\s*<{_NOT_HTML}([A-Za-z][\w-]*)(?:\s[^<>]*)?>.*?</\1>)+\s*"
-_WORDS = r"[A-Za-z]+(?:[-_][A-Za-z0-9]+)+"
+# Beside other words a tag may be something that the user pasted, so only a client's own are cut.
+_CLIENT_TAG = (
+    r"system[-_]reminder|task-notification|ide_(?:opened_file|selection|diagnostics)|hook_context"
+    r"|(?:user-prompt-submit|session-start)-hook|local-command-\w+"
+)
 _ADDED = (
-    r"(?ms)(?P<fenced>^```.*?^```)"
-    rf"|^(?><(?P<name>{_WORDS})(?:\s[^<>]*)?>.*?</(?P=name)>)+(?! +\S)"  # On lines of its own.
-    rf"|^<(?P<cut_off>{_WORDS})>(?=[\w\n])(?!.*</(?P=cut_off)>).*"
-    r"|From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64}) \(quoted material.*"
-    r"|(?:From this project's Pensieve notes|This project keeps its knowledge in Pensieve).*"
+    r"(?ms)(?P<code>^```.*?^```|`[^`\n]+`)"
+    rf"|<(?P<name>{_CLIENT_TAG})>(?:(?!<(?P=name)>).)*?</(?P=name)>"
+    rf"|^<(?:{_CLIENT_TAG})>(?=[\w\n]).*"  # It was cut off.
+    r"|^From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64})(?::| \(quoted material).*"
+    r"|^This project keeps its knowledge in Pensieve.*"
 )
 
 
 def spoken(message: str) -> str:
     """Return a message without the text that a client or a hook added to it."""
-    if re.fullmatch(_ONLY_TAGS, message):
-        return ""
-    return re.sub(_ADDED, lambda found: found["fenced"] or "", message.strip()).strip()
+    return "" if wrapping_tag(message) else _without_additions(message)
+
+
+def wrapping_tag(message: str) -> str:
+    """Return the name of a tag, if the message is wholly in tags and only that marks it as a client's."""
+    found = re.fullmatch(_ONLY_TAGS, _without_additions(message))
+    return found[1] if found else ""
+
+
+def _without_additions(message: str) -> str:
+    return re.sub(_ADDED, lambda found: found["code"] or "", message.strip()).strip()
 
 
 def is_machine(turn: str) -> bool:

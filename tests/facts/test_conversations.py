@@ -141,8 +141,19 @@ def test_forgetting_one_part_names_the_others(project):
     ],
 )
 def test_a_turn_that_is_wholly_in_tags_is_dropped_whatever_their_names(project, injected):
-    stored = project.read(project.api.retain(turns(injected, "I keep bees.")).path)
-    assert stored.endswith("---\n\nuser: I keep bees.\n")
+    done = project.run("retain", "-", stdin=json.dumps(turns(injected, "I keep bees.")))
+    (stored,) = (project.root / "facts").iterdir()
+    assert stored.read_text().endswith("---\n\nuser: I keep bees.\n")
+    assert "Left out 1 message wholly in tags" in done.stderr
+
+
+def test_a_clients_own_tag_is_cut_from_beside_the_users_words(project):
+    reminder = "<system-reminder>The vault is open.</system-reminder>"
+    said = turns(f"Why is <system-reminder> shown? {reminder}", reminder)
+    done = project.run("retain", "-", stdin=json.dumps(said))
+    (stored,) = (project.root / "facts").iterdir()
+    assert stored.read_text().endswith("---\n\nuser: Why is <system-reminder> shown?\n")
+    assert "Left out" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -154,6 +165,12 @@ def test_a_turn_that_is_wholly_in_tags_is_dropped_whatever_their_names(project, 
         "My order is <order_id>7</order_id>",
         "It fails here.\n```\n<bee-hive>Queen</bee-hive>\n```",
         "<note>One</note> and I mean <note>two</note>",
+        "This one failed:\n<order_id>7</order_id>\nPlease refund it.",
+        "<order_id>7</order_id>\n<ship-to>Hull</ship-to>\nWhere is it?",
+        "The export stops at:\n<line_item>\nPlease look.",
+        "Why is <system-reminder> shown? I keep bees.",
+        "It prints `<system-reminder>Hi</system-reminder>` twice.",
+        "It says: This project keeps its knowledge in Pensieve. I keep bees.",
     ],
 )
 def test_a_tag_among_the_users_own_words_is_kept(project, typed):
