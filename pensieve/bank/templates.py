@@ -12,3 +12,12 @@ def render(template: str, /, **values: object) -> str:
     """Return a template with each `{{name}}` filled in. One pass, so values are never expanded."""
     text = (FOLDER / template).read_text(encoding="utf-8")
     return re.sub(r"\{\{(\w+)\}\}", lambda match: str(values[match[1]]), text) if values else text
+
+
+def prompt(name: str, data: str) -> str:
+    """Return the prompt for some JSON `data`. A rule that opens with "+ `key`" needs that key."""
+
+    def if_needed(rule: re.Match[str]) -> str:
+        return f"-{rule[1]}" if f'"{rule[2]}":' in data else ""
+
+    return re.sub(r"(?m)^\+( `(\w+)`.*\n(?:  .*\n)*)", if_needed, render(f"prompts/{name}.md"))

@@ -5,7 +5,6 @@ All data reaches a prompt through `quoted`, which leaves out credentials.
 
 import json
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -101,14 +100,9 @@ class Llm:
 
 
 def instructions(job_name: str, prompt: str) -> str:
-    """Return a job's system prompt. A rule that opens with "+ `key`" needs that key in `prompt`."""
+    """Return a job's system prompt."""
     parts = [job_name, "common", *(["citations"] if job_name in _CITING else [])]
-    text = "\n".join(templates.render(f"prompts/{part}.md") for part in parts)
-
-    def if_needed(rule: re.Match[str]) -> str:
-        return f"-{rule[1]}" if f'"{rule[2]}":' in prompt else ""
-
-    return re.sub(r"(?m)^\+( `(\w+)`.*\n(?:  .*\n)*)", if_needed, text)
+    return "\n".join(templates.prompt(part, prompt) for part in parts)
 
 
 def quoted(data: object) -> str:

@@ -56,7 +56,7 @@ def brief(view: View, submit_command: str) -> FactsBrief:
     for batch in chosen:
         first, *rest = judging.as_data(batch, len(facts) + 1)
         facts += [{"tags": batch.tags} | first, *rest]
-    return FactsBrief(_rules(submit_command), facts, len(omitted), _remember(view, chosen))
+    return FactsBrief(_rules(facts, submit_command), facts, len(omitted), _remember(view, chosen))
 
 
 def submit(view: View, submission: Any) -> Judged:
@@ -73,10 +73,10 @@ def submit(view: View, submission: Any) -> Judged:
     return judging.record(view, AGENT, lists, relations)
 
 
-def _rules(command: str) -> list[str]:
-    text = templates.render("prompts/consolidate.md")
+def _rules(facts: list[dict[str, Any]], command: str) -> list[str]:
+    text = templates.prompt("consolidate", json.dumps(facts))
     text += "\n" + templates.render("prompts/consolidate-brief.md", command=command)
-    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+    return [" ".join(paragraph.split()) for paragraph in re.split(r"\n+- |\n\n+", text)]
 
 
 def _remember(view: View, chosen: list[Batch]) -> str:

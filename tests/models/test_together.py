@@ -241,3 +241,16 @@ def test_customers_with_one_name_get_models_of_their_own(project):
     assert "alex-contact" in made[:8]
     with pytest.raises(InputError, match="exists already"):
         project.api.models.create("Alex", "Which pets?", id="alex", tags=["customer:4"])
+
+
+def test_the_judge_is_told_only_of_the_marks_that_its_facts_have(project, server):
+    mia, marks = project.api.scoped(["user:mia"]), ("continues", "also_tagged", "event", "past")
+    mia.retain("Mia lives in Leeds.", at="2026-01-01")
+    mia.retain("Mia has a dog.", at="2026-01-02")
+    assert not any(f"`{mark}`" in as_text(mia.consolidate_brief().rules) for mark in marks)
+    server.script = [says({"verdicts": []})]
+    mia.consolidate()
+    mia.retain("Mia moved to York.", tags=["channel:chat"], at="2026-01-03")
+    mia.consolidate()
+    explained = [[one for one in marks if f"`{one}`" in system_of(r)] for r in server.requests]
+    assert explained == [[], ["also_tagged"]]
