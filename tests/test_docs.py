@@ -9,7 +9,7 @@ import typer
 
 from pensieve.bank.config import _RULES
 from pensieve.cli import typer_app
-from pensieve.models.definition import Definition
+from pensieve.models.definition import ModelDefinition
 from tests import cli_reference
 from tests.support import REPO, UPDATE
 
@@ -149,7 +149,7 @@ def test_every_python_method_is_documented(project):
 
 def test_every_setting_is_documented():
     assert [key for key in _RULES if f"`{key}`" not in read("docs/configuration.md")] == []
-    assert [key for key in Definition._fields if f"{key}`" not in read("docs/models.md")] == []
+    assert [key for key in ModelDefinition._fields if f"{key}`" not in read("docs/models.md")] == []
 
 
 def anchors(path):

@@ -194,7 +194,7 @@ class Models:
 
     def _create(
         self,
-        wanted: Mapping[str, definitions.Definition],
+        wanted: Mapping[str, definitions.ModelDefinition],
         wait: bool,
         engine: str | None,
         *,

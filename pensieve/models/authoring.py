@@ -14,7 +14,7 @@ from pensieve.formats import conflicts, rewrite
 from pensieve.models import definition as definitions
 from pensieve.models import history
 from pensieve.models import model as models
-from pensieve.models.definition import FOLDER, TOP_KEYS, Definition
+from pensieve.models.definition import FOLDER, TOP_KEYS, ModelDefinition
 from pensieve.models.model import PLACEHOLDER, Model
 from pensieve.search.view import View
 from pensieve.text.sentences import count
@@ -23,7 +23,9 @@ from pensieve.text.terms import slug
 PRESETS = ("engineering", "personal", "support", "sales")
 
 
-def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> dict[str, Definition]:
+def preset(
+    name: str, prefix: str, lang: str, settings: Mapping[str, Any]
+) -> dict[str, ModelDefinition]:
     """Return a preset's definitions by id. `settings` override all but the name and query."""
     entries = tomllib.loads(templates.render(f"presets/{one_of(name, PRESETS, 'The preset')}.toml"))
     in_chinese = one_of(lang, ("en", "zh"), "The language") == "zh"
@@ -37,7 +39,7 @@ def preset(name: str, prefix: str, lang: str, settings: Mapping[str, Any]) -> di
     return found
 
 
-def create(view: View, wanted: Mapping[str, Definition], *, ids_are_made: bool) -> list[str]:
+def create(view: View, wanted: Mapping[str, ModelDefinition], *, ids_are_made: bool) -> list[str]:
     """Write a placeholder file for each new model, and return the ids. If one is refused, none is.
 
     `ids_are_made`: the user did not choose the ids, so they may give way to a namesake's.
@@ -62,8 +64,8 @@ def create(view: View, wanted: Mapping[str, Definition], *, ids_are_made: bool) 
 
 
 def _apart_from_namesakes(
-    view: View, wanted: Mapping[str, Definition], taken: Set[str]
-) -> dict[str, Definition]:
+    view: View, wanted: Mapping[str, ModelDefinition], taken: Set[str]
+) -> dict[str, ModelDefinition]:
     """End each id with a hash of its scope, if the plain ids are taken in another scope."""
     marked = {
         f"{name}-{_scope_mark(definition)}": definition for name, definition in wanted.items()
@@ -78,7 +80,7 @@ def _apart_from_namesakes(
     return marked if has_namesakes or not taken.isdisjoint(marked) else dict(wanted)
 
 
-def _scope_mark(definition: Definition) -> str:
+def _scope_mark(definition: ModelDefinition) -> str:
     return digest(str(definition.scope.label()), 6)
 
 
@@ -108,11 +110,11 @@ def delete(view: View, model: Model) -> None:
     view.bank.remove(model.note.path)
 
 
-def in_scope(view: View, definition: Definition) -> int:
+def in_scope(view: View, definition: ModelDefinition) -> int:
     return view.under(definition.scope).size(definition.evidence_types).notes
 
 
-def why_empty(view: View, definition: Definition) -> str:
+def why_empty(view: View, definition: ModelDefinition) -> str:
     """Explain why a model has no evidence, naming any tag in its scope that no note has."""
     if matching := in_scope(view, definition):
         notes = count(matching, "note")
@@ -124,7 +126,7 @@ def why_empty(view: View, definition: Definition) -> str:
     return f"Its scope, {definition.scope}, matches 0 notes."
 
 
-def _within(view: View, definition: Definition) -> Definition:
+def _within(view: View, definition: ModelDefinition) -> ModelDefinition:
     """Return the definition, confined to its creator's scope."""
     scope, config = view.scope, view.bank.config
     if not scope.filters:
@@ -145,7 +147,7 @@ def _within(view: View, definition: Definition) -> Definition:
     return definition._replace(tag_groups=[scope.as_group()])
 
 
-def _within_both(scope: Scope, definition: Definition) -> Definition:
+def _within_both(scope: Scope, definition: ModelDefinition) -> ModelDefinition:
     """Return a definition that has a scope of its own, confined to its creator's too."""
     own = definition.scope
     if scope.tags and own.tags == scope.tags:
@@ -154,7 +156,7 @@ def _within_both(scope: Scope, definition: Definition) -> Definition:
     return definition._replace(tags=scope.tags_to_write(definition.tags), tag_groups=groups)
 
 
-def _review(view: View, definition: Definition) -> None:
+def _review(view: View, definition: ModelDefinition) -> None:
     if definition.response_schema:
         schemas.check_own(definition.response_schema)
     if advice := definitions.advice(definition):

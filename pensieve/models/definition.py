@@ -23,7 +23,7 @@ _VAGUE = re.compile(
 _NOT_CONTENT = ("name", "refresh_after_consolidation", "min_refresh_interval_seconds")
 
 
-class Definition(Record):
+class ModelDefinition(Record):
     """A model's settings. The first four are top-level frontmatter, the rest under `trigger`."""
 
     name: str
@@ -86,13 +86,13 @@ class Definition(Record):
         return digest(json.dumps(content, sort_keys=True))
 
 
-def from_settings(settings: Mapping[str, Any]) -> Definition:
+def from_settings(settings: Mapping[str, Any]) -> ModelDefinition:
     """Validate flat settings and return a definition. A None value takes its default."""
     values: dict[str, Any] = {}
     for key, value in settings.items():
-        if key not in Definition._fields:
+        if key not in ModelDefinition._fields:
             raise InputError(
-                f"A model has no setting {key!r}.{did_you_mean(key, Definition._fields)}"
+                f"A model has no setting {key!r}.{did_you_mean(key, ModelDefinition._fields)}"
             )
         if value is not None:
             values[key] = _checked(key, value)
@@ -100,7 +100,7 @@ def from_settings(settings: Mapping[str, Any]) -> Definition:
         raise InputError("A model needs a source_query: the question that it keeps answered.")
     if "name" not in values:
         raise InputError("A model needs a name. It can be changed, but not unset.")
-    definition = Definition(**values)
+    definition = ModelDefinition(**values)
     definition.scope  # noqa: B018 - raises if the tags and the mode do not go together.
     return definition
 
@@ -133,7 +133,7 @@ def checked_id(model_id: str) -> str:
     return model_id
 
 
-def advice(definition: Definition) -> str | None:
+def advice(definition: ModelDefinition) -> str | None:
     """Return a warning if the model's query is too broad to stay useful, else None."""
     subject = question.Question.parse(definition.source_query).missing(())
     if not subject or (_VAGUE.search(definition.source_query) and _size(subject) < 3):

@@ -8,7 +8,7 @@ from pensieve.deps import seen
 from pensieve.errors import InputError, did_you_mean
 from pensieve.formats.claims import cited_text
 from pensieve.models import definition as definitions
-from pensieve.models.definition import FOLDER, Definition
+from pensieve.models.definition import FOLDER, ModelDefinition
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -31,7 +31,7 @@ RECORD_KEYS = (
 class Model(Record):
     note: Note
     content: Content
-    definition: Definition | None
+    definition: ModelDefinition | None
     fault: str = ""  # Why the file cannot be used as it stands.
 
     @property
@@ -83,7 +83,7 @@ class Model(Record):
         marks = "".join(re.findall(cited_text.SEEN, self.content.body)).strip()
         return frozenset(marks[at : at + seen.CHARS] for at in range(0, len(marks), seen.CHARS))
 
-    def require_definition(self) -> Definition:
+    def require_definition(self) -> ModelDefinition:
         if self.definition is None:
             raise InputError(f"{self.note.path}: {self.fault}")
         return self.definition

@@ -19,7 +19,7 @@ from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as models
-from pensieve.models.definition import Definition
+from pensieve.models.definition import ModelDefinition
 from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.verdict import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
@@ -129,7 +129,7 @@ def is_fresh(view: View, note: Note, above: frozenset[str] = frozenset()) -> boo
     return bool(model.refreshed_at) and not _doubts(view, model, above)
 
 
-def watch(definition: Definition) -> Watch:
+def watch(definition: ModelDefinition) -> Watch:
     query = ", ".join([definition.source_query, *definition.look_for])
     return Watch(query, definition.evidence_types, definition.stale_on_any)
 

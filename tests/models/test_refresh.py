@@ -1,7 +1,7 @@
 import pytest
 
 from pensieve import InputError
-from pensieve.models.definition import Definition
+from pensieve.models.definition import ModelDefinition
 from tests.fake_api import Failure, claim, data_of, quoting, says
 from tests.support import ids
 
@@ -213,8 +213,8 @@ def test_every_key_has_a_flag(bank):
     model = bank.json("model", "update", "m", *flags.split())
     settings = {**model, **model["trigger"]}
     assert all(
-        settings[key] and settings[key] != Definition._defaults.get(key)
-        for key in Definition._fields
+        settings[key] and settings[key] != ModelDefinition._defaults.get(key)
+        for key in ModelDefinition._fields
     )
     cleared = bank.json("model", "update", "m", "--unset", "tag_groups", "--no-auto-refresh")[
         "trigger"
