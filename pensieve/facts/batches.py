@@ -11,7 +11,7 @@ from itertools import chain, groupby, zip_longest
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import judgements, neighbours, statements
-from pensieve.facts.seen import Sittings
+from pensieve.facts.seen import Seen, Sittings
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -44,25 +44,6 @@ class Batch(Record):
         return sum(_size(item.statement) for item in self.items)
 
 
-class _Candidate:
-    """A statement, with what readers have made of it so far."""
-
-    def __init__(self, statement: Statement, sittings: frozenset[Hashable]) -> None:
-        self.statement = statement
-        self.name, self.order, self.size = statement.name, statement.order, _size(statement)
-        self.sittings = sittings  # Empty if nobody has read it.
-        self.is_past = False  # In the scope that is being looked at.
-
-    @property
-    def may_end(self) -> bool:
-        return not (self.is_past or self.statement.event)
-
-    def must_meet(self, other: "_Candidate") -> bool:
-        """Whether one of the two may end the other, and no reader has seen them together."""
-        earlier = self if self.order < other.order else other
-        return earlier.may_end and self.sittings.isdisjoint(other.sittings)
-
-
 class Backlog:
     """What is left to judge in a view. A batch counts as judged once it has been handed out."""
 
@@ -70,7 +51,7 @@ class Backlog:
         self._view = view
         self._sittings = Sittings(view)
         self._scopes = _scopes(view)
-        self._candidates: dict[int, list[_Candidate]] = {}  # By the fact's row.
+        self._seen: dict[int, list[Seen]] = {}  # By the fact's row.
 
     def waiting(self) -> list[Statement]:
         """Return the statements that wait for a reader, oldest first."""
@@ -102,7 +83,7 @@ class Backlog:
         while waiting := _waiting(scope := self._in_scope(facts)):
             yield self._hand_out(self._chosen(scope, waiting))
 
-    def _in_scope(self, facts: Sequence[Note]) -> list[_Candidate]:
+    def _in_scope(self, facts: Sequence[Note]) -> list[Seen]:
         """Return the statements of a scope's facts, oldest first, with `is_past` set for it."""
         scope = sorted(chain(*map(self._of_fact, facts)), key=lambda one: one.order)
         judged = judgements.of(self._view)
@@ -113,17 +94,17 @@ class Backlog:
             one.is_past = one.name in ended or one.statement.source in ended
         return scope
 
-    def _of_fact(self, fact: Note) -> list[_Candidate]:
-        if fact.row not in self._candidates:
+    def _of_fact(self, fact: Note) -> list[Seen]:
+        if fact.row not in self._seen:
             said = statements.notable(self._view, fact)
-            self._candidates[fact.row] = [_Candidate(one, self._sittings.of(one)) for one in said]
-        return self._candidates[fact.row]
+            self._seen[fact.row] = list(map(self._sittings.of, said))
+        return self._seen[fact.row]
 
-    def _chosen(self, scope: list[_Candidate], waiting: list[_Candidate]) -> list[_Candidate]:
+    def _chosen(self, scope: list[Seen], waiting: list[Seen]) -> list[Seen]:
         """Return the whole scope if it fits, or else some waiting statements and their company."""
         past = [one for one in scope if one.is_past and any(map(one.must_meet, waiting))]
         everything = {*waiting, *past, *(one for one in scope if not one.is_past)}
-        if sum(one.size for one in everything) <= MOST_BYTES:
+        if sum(_size(one.statement) for one in everything) <= MOST_BYTES:
             return list(everything)
         read = [one for one in reversed(scope) if one.sittings]
         unread = [one for one in waiting if not one.sittings]
@@ -134,7 +115,7 @@ class Backlog:
         partners = (one for one in company if any(map(one.must_meet, first)))
         return _filled(first, partners, MOST_BYTES)
 
-    def _nearest(self, first: list[_Candidate], among: list[_Candidate]) -> Iterator[_Candidate]:
+    def _nearest(self, first: list[Seen], among: list[Seen]) -> Iterator[Seen]:
         """Yield the nearest to each of `first` in words and meaning, then the second nearest…"""
         by_name = {one.name: one for one in among}
         ranked = (neighbours.nearest(self._view, one.statement)[:_NEAREST] for one in first)
@@ -142,7 +123,7 @@ class Backlog:
             if near.name in by_name:
                 yield by_name[near.name]
 
-    def _hand_out(self, chosen: list[_Candidate]) -> Batch:
+    def _hand_out(self, chosen: list[Seen]) -> Batch:
         chosen.sort(key=lambda one: one.order)
         items = []
         for at, one in enumerate(chosen):
@@ -170,12 +151,15 @@ def _scopes(view: View) -> list[list[Note]]:
     return sorted(scopes, key=lambda scope: (len(scope) > _USUAL_FACTS, -len(scope)))
 
 
-def _waiting(scope: Sequence[_Candidate]) -> list[_Candidate]:
-    """Return the statements that nobody has read, or has seen beside all that they may end."""
-    pieces = [list(piece) for _, piece in groupby(scope, lambda one: one.statement.piece)]
+def _waiting(scope: Sequence[Seen]) -> list[Seen]:
+    """Return the statements that nobody has read, or that `must_meet` an earlier one that was read.
+
+    It goes by sets of sittings, since a large scope has too many pairs.
+    """
+    pieces = [list(piece) for _, piece in groupby(scope, lambda one: one.piece)]
     if len(pieces) < 2:  # There is nothing to compare.
         return []
-    found: list[_Candidate] = []
+    found: list[Seen] = []
     earlier: set[frozenset[Hashable]] = set()  # The sittings of each read statement that may end.
     for piece in pieces:
         for one in piece:
@@ -185,33 +169,35 @@ def _waiting(scope: Sequence[_Candidate]) -> list[_Candidate]:
     return found
 
 
-def _most_unseen_pairs(waiting: list[_Candidate], scope: list[_Candidate]) -> list[_Candidate]:
+def _most_unseen_pairs(waiting: list[Seen], scope: list[Seen]) -> list[Seen]:
     """Fill a batch, each time with the statement that has yet to meet the most of those in it.
 
     If none has, the next waiting statement goes in.
     """
     gains = dict.fromkeys(scope, 0)
-    chosen: list[_Candidate] = []
+    chosen: list[Seen] = []
     used = 0
     while gains:
-        best: _Candidate | None = max(gains, key=gains.__getitem__)
+        best: Seen | None = max(gains, key=gains.__getitem__)
         if best and not gains[best]:
             best = next((one for one in reversed(waiting) if one in gains), None)
-        if best is None or (used + best.size > MOST_BYTES and len(chosen) > 1):  # Two always fit.
+        if best is None or (
+            used + _size(best.statement) > MOST_BYTES and len(chosen) > 1
+        ):  # Two always fit.
             break
         chosen.append(best)
-        used += best.size
+        used += _size(best.statement)
         del gains[best]
         for one in gains:
             gains[one] += one.must_meet(best)
     return chosen
 
 
-def _filled(start: list[_Candidate], more: Iterable[_Candidate], room: float) -> list[_Candidate]:
+def _filled(start: list[Seen], more: Iterable[Seen], room: float) -> list[Seen]:
     """Return `start`, and then `more` up to the first that does not fit."""
-    found, used = dict.fromkeys(start), sum(one.size for one in start)
+    found, used = dict.fromkeys(start), sum(_size(one.statement) for one in start)
     for one in (one for one in more if one not in found):
-        used += one.size
+        used += _size(one.statement)
         if used > room:
             break
         found[one] = None

@@ -31,7 +31,9 @@ from pensieve.text.terms import content_terms
 _FEW = 40  # For more new statements than this, reading every observation beats searching.
 _NEAREST, _SEARCH_TERMS = 12, 64
 _LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are merged.
-_APPLIED = "ties.txt"  # In `.state/`: the ties that the observations were last checked against.
+# In `.state/`: the ties that the observations were last made from. It only saves work: without it,
+# every tied statement is folded again, and a file is written only if its text then differs.
+_APPLIED = "ties.txt"
 
 
 class Consolidation(Record):
@@ -77,9 +79,8 @@ def consolidate(
     read = _notes(view, sorted(judged.read))
     changed_ties = judgements.of(view).ties ^ _applied_ties(view)
     guessing = [] if automatic else _with_a_guessed_past(view)
-    rejudged = _generated(
-        view, [*_at_ends_of(view, changed_ties), *_overruled(view, read), *guessing]
-    )
+    retied = _holding(view, sorted(end for tie in changed_ties for end in (tie.later, tie.earlier)))
+    rejudged = _generated(view, [*retied, *_overruled(view, read), *guessing])
     conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
     run.fold([*new_facts, *conversations], [*_generated(view, view.withheld()), *rejudged])
@@ -142,12 +143,6 @@ def _holding(view: View, names: Iterable[str]) -> Iterator[Note]:
     for name in names:
         if statement := statements.named(view, name):
             yield from statements.observations_of(view, statement)
-
-
-def _at_ends_of(view: View, ties: Collection[Tie]) -> Iterator[Note]:
-    """Yield the observations of the statements at either end of these ties."""
-    for tie in sorted(ties, key=str):
-        yield from _holding(view, (tie.later, tie.earlier))
 
 
 def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:

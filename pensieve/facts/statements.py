@@ -106,9 +106,10 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
 
 
 def of_note(view: View, note: Note) -> list[Statement]:
-    """Return all of a fact's statements. They are worked out once for each snapshot."""
+    """Return all of a fact's statements. They are worked out once for each way of viewing them."""
     known: dict[object, list[Statement]] = view.moment.statements
-    key = note.row, view.days
+    # What a fact replaces depends on which others the view shows.
+    key = note.row, view.scope, view.hidden, view.shows_retired, view.days
     if key not in known:
         passages = view.content(note).passages
         known[key] = [one for passage in passages for one in of_passage(view, note, passage)]

@@ -8,6 +8,10 @@ from itertools import permutations
 
 import pytest
 
+from pensieve.api.facts import listing
+from pensieve.bank.folder import Bank
+from pensieve.bank.scope import from_options
+from pensieve.deps import open_view
 from tests.facts.test_brief import judge
 from tests.facts.test_judging import judging, verdicts
 from tests.loopback import says, uses
@@ -276,3 +280,12 @@ def test_a_route_that_holds_in_its_own_scope_is_not_reported_as_dead(project, le
     assert lee.ask(WHERE, remember=True).learned == "route"
     project.api.retain("Omar joined Globex.", tags=["user:omar"])
     assert project.api.status().dead_routes == 0
+
+
+def test_what_a_fact_replaces_does_not_depend_on_the_scope_that_read_it_first(project):
+    old = project.api.retain(ACME, tags=["user:lee", "ticket:1"], at="2026-01-01")
+    project.api.retain(GLOBEX, tags=["user:lee", "ticket:2"], at="2026-02-01", replaces=old.id)
+    with open_view(Bank(project.root)) as view:  # As when several models are judged at once.
+        for tag in ("ticket:2", "user:lee"):
+            listed = listing([view.under(from_options([tag]))], max_tokens=512)
+            assert [fact.text for fact in listed.facts] == [GLOBEX]
