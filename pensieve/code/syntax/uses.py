@@ -62,6 +62,8 @@ class Uses:
         """Whether a definition is a variable that gets a value when its file is loaded."""
         if not self.is_variable(name):
             return False
+        if all(map(self._assigns_a_function, self._definitions[name])):
+            return False
         if any(map(self._has_a_value, self._definitions[name])):
             return True
         return any(self._runs_on_loading(node) for node in self.settings(name))
@@ -90,10 +92,28 @@ class Uses:
             if pattern := self._language.names_in_text.get(node.type):
                 paths = re.findall(pattern, text_of(node))
             else:
-                paths = [self._path(node)] if _is_a_use(node) else []
+                is_read = _is_a_use(node) and not self._only_leads_to_a_function(node)
+                paths = [self._path(node)] if is_read else []
             for path in paths:
                 if path.rpartition(".")[2] in last_names:
                     yield from self._meanings(node, path, or_inherited=True)
+
+    def _only_leads_to_a_function(self, name: Node) -> bool:
+        """Whether a name is like `res` in `res.send`, where that is one of this file's functions."""
+        node = _qualified(name)
+        while node.parent and node.parent.type in _MEMBERS and node.parent.children[0] == node:
+            node = node.parent
+            member = node.children[-1]
+            for full in self._meanings(member, self._path(member)):
+                if any(map(self._assigns_a_function, self._definitions[full])):
+                    return True
+        return False
+
+    def _assigns_a_function(self, node: Node) -> bool:
+        """Whether a node gives a name to a function, as both halves of `a = b = () => {}` do."""
+        while (value := node.child_by_field_name("right")) and value.type in _ASSIGNMENTS:
+            node = value
+        return node.type in self._language.variables and self._language.holds_function(node)
 
     def _has_a_value(self, node: Node) -> bool:
         """Whether a definition states a value, or counts on from a member that does."""

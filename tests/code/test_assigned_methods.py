@@ -1,0 +1,44 @@
+"""Methods that are assigned to an object one by one, as in `res.send = function …`."""
+
+import pytest
+
+from tests.code.pinned import kinds
+
+RESPONSE = """\
+var LIMIT = 999;
+var res = {};
+
+res.status = function (code) {
+  res.check(code);
+  return code < LIMIT ? res.set(code) : null;
+};
+
+res.check = (code) => code > 100;
+
+res.set = res.header = function (code) {
+  return code + 1;
+};
+"""
+
+
+def pinned(project, path, text):
+    project.code(path, text)
+    project.api.notes.add("decision", "Codes are checked", f"`{path}::res.status` checks a code.")
+
+
+@pytest.mark.parametrize("path", ["res.js", "res.ts"])
+@pytest.mark.parametrize(
+    ("old", "new", "is_stale"),
+    [("100", "99", False), ("+ 1", "+ 2", False), ("999", "599", True), ("null", "0", True)],
+)
+def test_a_method_is_not_pinned_to_its_siblings(project, path, old, new, is_stale):
+    pinned(project, path, RESPONSE)
+    project.code(path, RESPONSE.replace(old, new))
+    assert bool(kinds(project)) == is_stale
+
+
+def test_a_method_that_reads_its_objects_values_is_pinned_to_them(project):
+    text = "var res = { most: 999 };\nres.status = (code) => code < res['most'];\n"
+    pinned(project, "res.js", text)
+    project.code("res.js", text.replace("999", "599"))
+    assert kinds(project)
