@@ -42,3 +42,10 @@ def test_a_method_that_reads_its_objects_values_is_pinned_to_them(project):
     pinned(project, "res.js", text)
     project.code("res.js", text.replace("999", "599"))
     assert kinds(project)
+
+
+def test_a_sibling_that_calls_a_method_is_no_part_of_it(project):
+    text = f"{RESPONSE}\nres.redirect = function () {{\n  this.status(302);\n}};\n"
+    pinned(project, "res.js", text)
+    project.code("res.js", text.replace("302", "307"))
+    assert kinds(project) == []

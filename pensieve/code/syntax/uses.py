@@ -82,7 +82,8 @@ class Uses:
                 found.append(self._with_its_locals(setting))
         owner, _, key = name.rpartition(".")
         if self.is_variable(owner):  # As `limits["wait"] = 30` sets `limits.wait`.
-            found += (node for node in self.settings(owner) if _mentions(node, key))
+            values = (node for node in self.settings(owner) if not self._is_a_method(node))
+            found += (node for node in values if _mentions(node, key))
         return [node for node in dict.fromkeys(found) if node not in self._definitions[name]]
 
     def read_in(self, nodes: list[Node]) -> Iterator[str]:
@@ -108,6 +109,10 @@ class Uses:
                 if any(map(self._assigns_a_function, self._definitions[full])):
                     return True
         return False
+
+    def _is_a_method(self, setting: Node) -> bool:
+        """Whether a statement defines a function under a name of its own, such as `res.send`."""
+        return setting in self._full_names and self._assigns_a_function(setting)
 
     def _assigns_a_function(self, node: Node) -> bool:
         """Whether a node gives a name to a function, as both halves of `a = b = () => {}` do."""
