@@ -92,6 +92,12 @@ def sources_in(header: dict[str, Any]) -> list[dict[str, Any]]:
     return [one for one in sources if isinstance(one, dict)] if isinstance(sources, list) else []
 
 
+def tag_sets_in(header: dict[str, Any]) -> list[list[str]]:
+    """Return the well-formed entries of a frontmatter's `source_tags`."""
+    recorded = header.get("source_tags") or ()
+    return [list(map(str, tags)) for tags in recorded if isinstance(tags, list)]
+
+
 def footnote_lines(body: str) -> dict[str, cited_text.Citation]:
     """Map each footnote's line outside keep blocks to its citation. Two may share a number."""
     lines = cited_text.generated_part(body).split("\n")

@@ -134,7 +134,7 @@ def _records(header: dict[str, Any], body: str, tags: Collection[str]) -> dict[s
     for source in model_files.sources_in(header):
         if source.get("id") in cited and source not in sources:
             sources.append(source)
-    tag_sets = [own for own in header.get("source_tags") or () if isinstance(own, list)]
+    tag_sets = model_files.tag_sets_in(header)
     return {
         "sources": [*sources, {"id": FORGOTTEN}],
         "structured": None,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from pensieve import deps
-from pensieve.bank.note import FACT_TYPES, MODEL, OBSERVATION, Note
+from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps.sources import code_quotes
-from pensieve.formats import roles
+from pensieve.formats import model_files, roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import serving, staleness
@@ -63,6 +63,7 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         background=definition.scope.filters and definition.stale_on_any,
         previous=previous,
         previous_text=model.text,
+        behind_previous=_behind(view, model) if is_built_on else [],
         urgent=[reason.id for reason in news if reason.id],
         changes=_changes(model, verdict.changed_passages()) if is_built_on else [],
     )
@@ -82,6 +83,12 @@ def _changes(model: Model, changed: Sequence[Hit]) -> list[Hit]:
             hits.append(hit)
     shown = excerpts.within(hits, definition.recall_max_tokens)
     return hits if set(filter(excerpts.is_evidence, hits)) <= set(shown) else []
+
+
+def _behind(view: View, model: Model) -> list[Note]:
+    """Return the notes that may have shaped a model's text, going by the tags that it records."""
+    recorded = set(map(tuple, model_files.tag_sets_in(model.content.meta)))
+    return [note for note in view.notes(EVIDENCE_TYPES) if note.tags in recorded]
 
 
 def _is_a_readers_answer(model: Model) -> bool:

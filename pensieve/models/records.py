@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pensieve.bank.note import CODE, MODEL, OBSERVATION, Content, Note
+from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import seen
 from pensieve.deps.sources import CodeQuote
 from pensieve.engines.base import EXTRACTIVE
+from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import erasure, history, staleness
@@ -54,7 +55,7 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
     for note in shown:
         tag_sets.append(note.tags or ())
         if note.type == MODEL:
-            tag_sets += _recorded_tag_sets(view.content(note))
+            tag_sets += model_files.tag_sets_in(view.content(note).meta)
     return Basis(
         model=model.id,
         definition_hash=definition.fingerprint(),
@@ -62,11 +63,6 @@ def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Not
         seen=sorted(staleness.watch(definition).marks(view, list(citable))),
         tag_sets=_distinct(filter(view.scope.admits, tag_sets)),
     )
-
-
-def _recorded_tag_sets(model_content: Content) -> list[list[str]]:
-    recorded = model_content.meta.get("source_tags") or ()
-    return [list(map(str, tags)) for tags in recorded if isinstance(tags, list)]
 
 
 def _distinct(tag_sets: Iterable[Sequence[str]]) -> list[list[str]]:
@@ -106,7 +102,8 @@ def renew(view: View, model: Model) -> None:
     claims = cited_text.read(model.content.body)
     sources = [view.require(name) for name in cited_ids(claims)]
     now = basis(view, model, sources, sources)
-    now = now._replace(tag_sets=_distinct(now.tag_sets + _recorded_tag_sets(model.content)))
+    recorded = model_files.tag_sets_in(model.content.meta)
+    now = now._replace(tag_sets=_distinct(now.tag_sets + recorded))
     records = _records(view, claims, now, model.content.meta.get("content_hash"))
     body = f"{model.text}\n\n{_seen_comment(view, claims, now)}"
     history.replace(view.bank, model, body, records)

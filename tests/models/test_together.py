@@ -254,3 +254,38 @@ def test_the_judge_is_told_only_of_the_marks_that_its_facts_have(project, server
     mia.consolidate()
     explained = [[one for one in marks if f"`{one}`" in system_of(r)] for r in server.requests]
     assert explained == [[], ["also_tagged"]]
+
+
+def test_a_text_that_is_built_on_stays_hidden_like_the_notes_that_shaped_it(project, mia, server):
+    issue = ticket(mia)
+    private = mia.retain("Mia owes us money.", tags=["staff-only"])
+    server.script = [lambda request: answering(request, lambda _: [issue])]
+    rewrite(mia, "open-issues")
+    public = project.api.scoped(where="user:mia and not staff-only").models
+    assert "open-issues" not in ids(public.list())
+
+    def refresh_for(news):
+        mia.retain(news)
+        mia.models.refresh("open-issues", wait=True)
+        assert [note["text"] for note in data_of(server.requests[-1])["notes"]] == [news]
+
+    refresh_for("Mia has a dog.")
+    assert "open-issues" not in ids(public.list())
+    project.api.forget(private.id)
+    refresh_for("Mia has a cat.")
+    assert "open-issues" in ids(public.list())
+
+
+@pytest.mark.parametrize("writer", ["engine", "agent"])
+def test_forget_clears_every_model_of_a_group(project, mia, server, writer):
+    issue, names = ticket(mia), ["contact", "open-issues", "profile", "resolutions", "setup"]
+    server.script = [lambda request: answering(request, lambda _: [issue])]
+    if writer == "engine":
+        assert set(rewrite(mia).values()) == {"done"}
+    while (brief := mia.models.brief_all()).models:
+        parts = [{"id": model.id, "claims": [issue]} for model in brief.models]
+        assert not mia.models.submit_all({"basis": brief.basis, "models": parts}).failed
+    assert all("Her import fails" in mia.models.show(name).content for name in names)
+    project.api.forget(issue["citations"][0]["id"])
+    files = (path for path in project.path.rglob("*") if path.is_file())
+    assert [path for path in files if b"import fails" in path.read_bytes()] == []

@@ -60,13 +60,6 @@ class Dossier:
         self.given += hits
         return hits
 
-    def seen(self) -> list[Note]:
-        """Return the notes in scope that could have shaped the writer's text."""
-        notes = [hit.note for hit in self.given if not is_code(hit)]
-        notes += (rule.note for rule in self.rules if self.view.get(rule.note.id))
-        notes += checking.notes_cited(self.view, self.previous)
-        return list(dict.fromkeys(notes))
-
     def may_cite(self, note: Note) -> bool:
         return self.view.get(note.id) is not None and self.request.may_cite(note)
 

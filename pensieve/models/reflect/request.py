@@ -28,6 +28,7 @@ class Request(Record):
     background: bool = False
     previous: Sequence[Claim] = ()
     previous_text: str = ""  # Its footnote numbers are kept.
+    behind_previous: Sequence[Note] = ()  # The notes that may have shaped the last answer.
     urgent: Collection[str] = ()  # The notes that made the model stale.
     # The passages that changed since `previous` was written. If any, they are all that is shown.
     changes: Sequence[Hit] = ()
