@@ -80,6 +80,7 @@ class ModelBrief(Generic[_Quote], Record):
 
 def for_model(reader: View, model: Model, searches: Sequence[str], page: int) -> Brief[Hit]:
     """Return the brief for one model, whatever its state."""
+    model.require_definition()
     if problem := guards.obstacle(model):
         reader.bank.warn(f"{problem} `model submit` will need --force.")
     return _brief(reader, [model], searches, page, "prompts/brief-one.md")

@@ -55,7 +55,9 @@ def require_no_edits(model: Model, *, force: bool) -> None:
 
 
 def obstacle(model: Model) -> str | None:
-    """Return why only `--force` may replace a model's text, or None."""
+    """Return what in a model's file keeps its text from being replaced, or None."""
+    if model.definition is None:
+        return f"{model.note.path}: {model.fault}"
     if model.fault:
         return f"{model.note.path} has a merge conflict."
     if model.hand_edited:

@@ -49,7 +49,11 @@ class Basis(Record):
 
 
 def basis(view: View, model: Model, citable: Sequence[Note], shown: Iterable[Note]) -> Basis:
-    """Return the basis of a text that may cite `citable`, and that `shown` could have shaped."""
+    """Return the basis of a text that may cite `citable`, and that `shown` could have shaped.
+
+    An untagged note that was shown only for another model of its group is not recorded. It is for
+    everyone, and would hide the model from a reader with the model's own scope.
+    """
     definition = model.require_definition()
     tag_sets: list[Sequence[str]] = []
     for note in shown:
@@ -143,10 +147,6 @@ def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
         elif note and note.hash == made_from.sources[note.id]["hash"]:
             marks += seen.of_quote(view, note, citation.quote)
     return models.seen_comment(marks)
-
-
-def what_would_help(model: Model) -> str:
-    return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
 
 
 def _nothing(view: View, model: Model, author: str) -> str:

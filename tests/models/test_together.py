@@ -115,6 +115,30 @@ def test_a_shared_note_is_evidence_only_for_the_models_that_may_see_it(project, 
     assert stale == ["escalation", "product-limits"]
 
 
+def test_only_untagged_notes_that_may_be_committed_are_shown_past_a_scope(project, mia, server):
+    project.code(".gitignore", "vault.md\n")
+    project.note("vault", "Exports of the vault go to Zembla.")
+    project.note("staff", "Exports of staff go to Zembla.", tags=["staff"])
+    project.note("moved", "Exports of late go to Zembla.")
+    project.api.retain("Omar's exports go to Zembla.", tags=["user:omar"])
+    project.commit()
+    moved = claim("Exports go to Zembla.", "moved", "go to Zembla")
+    server.script = [says({"claims": [moved, LIMIT]})]
+    assert rewrite(mia, "product-limits") == {"product-limits": "done"}
+    project.note("moved", "Exports of late go to Zembla.", tags=["staff"])
+
+    brief = project.api.models.brief_all(search=["exports"])
+    assert {"contact", "product-limits"} <= set(ids(brief.models))
+    look_ups = [("read", {"id": name}) for name in ("vault", "staff", "moved")]
+    server.script = [uses(("recall", {"query": "exports"}), *look_ups), quoting]
+    server.requests.clear()
+    rewrite(project.api, "contact", "product-limits")
+    assert len(data_of(server.requests[0])["questions"]) == 2
+    for shown in (str(brief), as_text(server.requests)):
+        assert "500 rows" in shown
+        assert "Zembla" not in shown
+
+
 @pytest.mark.parametrize(
     "settings",
     [
@@ -289,3 +313,11 @@ def test_forget_clears_every_model_of_a_group(project, mia, server, writer):
     project.api.forget(issue["citations"][0]["id"])
     files = (path for path in project.path.rglob("*") if path.is_file())
     assert [path for path in files if b"import fails" in path.read_bytes()] == []
+
+
+def test_a_brief_says_why_it_leaves_out_a_model_with_a_bad_setting(project, mia):
+    project.replace("models/setup.md", "refresh_after_consolidation: true", "stale_when: never")
+    done = project.run("model", "brief", "--all")
+    assert "setup is left out" in done.stderr
+    assert "stale_when" in done.stderr
+    assert "merge conflict" not in done.stderr
