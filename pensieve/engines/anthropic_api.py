@@ -8,7 +8,6 @@ import anthropic
 import httpx2
 
 from pensieve.engines import remote, replies, strict_schemas
-from pensieve.engines.anthropic_wire import DELTA_FIELDS, count_input
 from pensieve.engines.base import EngineError, Overlong
 from pensieve.engines.ledger import CUT_OFF, MAX_REPLY_TOKENS, Ledger, Meter
 from pensieve.engines.provider import (
@@ -102,7 +101,7 @@ def _send(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
     """Send one request and return the reply, converting the SDK's errors to Pensieve's."""
     try:
         reply = _receive(client, request, meter)
-        count_input(reply["usage"], meter)
+        replies.count_input(reply["usage"], meter)
         if reply["stop_reason"] is None:
             raise _SERVER.broke_off()
         meter.reported = reply["usage"].get("output_tokens")
@@ -145,9 +144,9 @@ def _receive(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
         for event in stream:
             if event.type == "message_start":
                 started = True
-                count_input(event.message.usage.to_dict(), meter)
+                replies.count_input(event.message.usage.to_dict(), meter)
             elif event.type == "content_block_delta":
-                meter.add("".join(getattr(event.delta, field, "") for field in DELTA_FIELDS))
+                replies.count_delta(vars(event.delta), meter)
         if not started:
             raise _SERVER.broke_off()
         return stream.get_final_message().to_dict()

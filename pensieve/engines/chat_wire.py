@@ -120,14 +120,12 @@ class Connection:
                 if chunk.get("error"):
                     raise self.server.broke_off(self._reason(chunk))
                 _absorb(chunk, reply, meter)
-        if reply.refused:
+        if reply.refused or reply.stop == "content_filter":
             raise EngineError(remote.REFUSED)
         if reply.stop is None:
             raise self.server.broke_off()
         if reply.stop == "length":
             raise Overlong(CUT_OFF)
-        if reply.stop == "content_filter":
-            raise EngineError(remote.REFUSED)
         if reply.stop not in _FINISHED:
             raise EngineError(remote.unknown_stop(reply.stop))
         return reply

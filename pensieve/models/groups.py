@@ -12,10 +12,9 @@ _MOST_TOKENS = 16_384  # Of a group's texts together, which must fit in one repl
 
 def of(reader: View, models: Iterable[Model]) -> list[list[Model]]:
     """Return the models in groups. Each comes after the groups of the models that it cites."""
-    by_id = {model.id: model for model in models}
     groups: list[list[Model]] = []
     filling: dict[Hashable, list[Model]] = {}
-    for model in map(by_id.__getitem__, inputs.in_dependency_order(reader, list(by_id))):
+    for model in sorted(models, key=lambda model: inputs.depth(reader, model.id)):
         key = _what_must_agree(reader, model)
         if key not in filling or _size([*filling[key], model]) > _MOST_TOKENS:
             filling[key] = []

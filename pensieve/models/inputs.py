@@ -113,13 +113,8 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
     return kept
 
 
-def in_dependency_order(view: View, ids: Sequence[str]) -> list[str]:
-    """Sort model ids so that each model comes after the models that it cites."""
-    return sorted(ids, key=lambda name: depth(view, name))
-
-
 def depth(view: View, model_id: str) -> int:
-    """Return how many models a model cites, directly or indirectly."""
+    """Return how many models a model cites, at any remove. In this order, those come first."""
     return len(_upstream(view, FOLDER + model_id))
 
 

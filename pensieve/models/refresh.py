@@ -171,7 +171,7 @@ class _Run:
 
 def _summary(model: Model, written: Composed, author: str, warnings: Sequence[str]) -> str:
     if not written.claims and author == EXTRACTIVE:
-        return f"no note in its scope has its question's words. {records.what_would_help(model)}"
+        return f"no note in its scope has its question's words. {_what_would_help(model)}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}
     done = f"{count(len(written.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {author}"
@@ -217,6 +217,10 @@ def _may_say_it_has_none(view: View, model: Model) -> bool:
     return watches_a_scope and view.has_any(definition.evidence_types)
 
 
+def _what_would_help(model: Model) -> str:
+    return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
+
+
 def _kept(model: Model) -> str:
     return " The previous text is kept." if model.refreshed_at else ""
 
@@ -227,7 +231,7 @@ def _no_evidence(whole: View, model: Model, engine: str) -> NoEvidence:
         kept += " Its source files are read only by an LLM engine, or through `model brief`."
     if inputs.evidence_view(whole, model).hidden:
         kept += " Notes that git ignores, and docs that it does not track, are not quoted."
-    advice = f" {records.what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
+    advice = f" {_what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
@@ -247,7 +251,7 @@ def queue(
             view.bank.warn(guards.why_kept(model))  # It waits for its agent, which is no failure.
             continue
         choices[model.id] = own
-    order = inputs.in_dependency_order(view, list(choices))
+    order = sorted(choices, key=lambda name: inputs.depth(view, name))
     return [operations.enqueue(view.bank, name, choices[name], force=force) for name in order]
 
 

@@ -106,11 +106,11 @@ def _adopt_orphans(bank: Bank) -> None:
 
 def _next(bank: Bank) -> list[Operation]:
     """Claim the queued operation whose model depends on the fewest others, and its companions."""
-    from pensieve.models.inputs import in_dependency_order
+    from pensieve.models.inputs import depth
 
     while waiting := {op.model: op for op in operations.load_all(bank) if op.status == QUEUED}:
         with open_view(bank) as view:
-            first = waiting[in_dependency_order(view, list(waiting))[0]]
+            first = min(waiting.values(), key=lambda op: depth(view, op.model))
             batch = [first]
             with suppress(PensieveError):  # The refresh reports any fault.
                 batch = _with_companions(view, first, waiting)
