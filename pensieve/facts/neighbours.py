@@ -2,7 +2,7 @@
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.bank.scope import exactly
-from pensieve.facts import histories, weights
+from pensieve.facts import histories, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -38,10 +38,21 @@ def nearest(view: View, statement: Statement) -> list[Statement]:
     return statements_in_all(ranker, hits)
 
 
-def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Hit], frozenset[str]]:
+def enders(view: View, fact: Note) -> list[Statement]:
+    """Return the statements of other facts that hold now in place of one of this fact's."""
+    own = statements.notable(view, fact)[:POOL]
+    ranker, hits, _ = _neighbours(view, fact, view.content(fact).body, by_meaning=False)
+    found = histories.of_statements(view, [*own, *statements_in_all(ranker, hits)])
+    ending = (history for history in found if any(one.source == fact.id for one in history.past))
+    return [history.latest for history in ending if history.latest.source != fact.id]
+
+
+def _neighbours(
+    view: View, fact: Note, text: str, *, by_meaning: bool = True
+) -> tuple[Ranker, list[Hit], frozenset[str]]:
     """Return a ranker, other facts with `fact`'s tags, nearest to `text` first, and its subject."""
     own = view.under(exactly(fact.tags or ()).within(view.scope))
-    ranker = Ranker(own, own.question(text[:QUERY_CHARS]), FACT_TYPES)
+    ranker = Ranker(own, own.question(text[:QUERY_CHARS]), FACT_TYPES, by_meaning=by_meaning)
     others = [hit for hit in ranker.by_words() if hit.note != fact]
     hits = [hit for hit in others if hit.note.tags == fact.tags][:POOL]
     subject = subject_of(ranker.question, hits) | {opening_term(text)}

@@ -32,7 +32,7 @@ class Fact(Record):
     append: bool = False  # It is a further part of the document, and replaces nothing of it.
     is_conversation: bool = False
     dropped_tags: tuple[str, ...] = ()  # Of each message that was left out for its form alone.
-    place: str = ""
+    place: str = ""  # In an import, for errors. A fact that is given by itself has none.
 
     @property
     def key(self) -> str:

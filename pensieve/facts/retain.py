@@ -165,13 +165,18 @@ class _Writer:
         return self._known[identity]
 
     def _comes_back(self, fact: Fact, same: Stored) -> bool:
-        """Whether a repeat of `same` replaces a later fact, and so must be stored as a new one."""
+        """Whether a repeat of `same` is news: it replaces a later fact, or is said after it ended."""
         stored = self._view.get(id_of(same.path))
         ended = [self._view.require(name) for name in fact.replaces if name not in same.replaces]
         if stored is None or fact.document_id:
             return False
         when = statements.when(self._view, stored)
-        return any(statements.when(self._view, note) > when for note in ended)
+        if any(statements.when(self._view, note) > when for note in ended):
+            return True
+        if fact.at or fact.place or fact.replaces:  # It may be an old call that is run again.
+            return False
+        now = fact.day, dates.in_utc(self._moment.isoformat())
+        return any(one.order[:2] <= now for one in neighbours.enders(self._view, stored))
 
     def _is_said_again(self, fact: Fact, same: Stored) -> bool:
         """Whether an appended part repeats one from before the last, and so is no retry."""

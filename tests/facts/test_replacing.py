@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pensieve import InputError
+from tests.facts.test_brief import judge
 from tests.support import as_text, ids
 
 OLD, NEW = "Lee maintains billing.", "Lee joined the search team."
@@ -144,3 +145,50 @@ def test_what_is_said_again_after_another_ticket_ended_it_holds(project, consoli
     if consolidated:
         project.api.consolidate()
     assert known(project) == [OLD, NEW, f"Was: {OLD}"]
+
+
+OSLO, ROME = "Bo lives in Oslo.", "Bo lives in Rome."
+
+
+def holding(api):
+    return [fact.text for fact in api.facts().facts]
+
+
+@pytest.mark.parametrize("is_consolidated", [False, True])
+@pytest.mark.parametrize("ended_by", ["a caller", "a reader", "its words"])
+def test_a_fact_that_is_said_again_after_it_ended_holds_again(project, ended_by, is_consolidated):
+    bo = project.api.scoped(["bo"])
+    first = bo.retain(OSLO, at="2026-01-01")
+    later = "Bo lives in Rome instead of Oslo." if ended_by == "its words" else ROME
+    bo.retain(later, at="2026-02-01", replaces=first.id if ended_by == "a caller" else ())
+    if ended_by == "a reader":
+        judge(bo, replaces={ROME: OSLO})
+    if is_consolidated:
+        bo.consolidate()
+    assert not bo.retain(OSLO, at="2026-01-01").created
+    for imported in ([OSLO, later], [OSLO]):
+        assert not any(one.created for one in bo.retain_many({"text": text} for text in imported))
+    assert holding(bo) == [later]
+
+    again = bo.retain(OSLO)
+    assert again.created
+    assert [one.text for one in again.related] == [later]
+    assert holding(bo) == [OSLO, later]
+    assert not bo.retain(OSLO).created
+    bo.consolidate()
+    assert not bo.retain(OSLO).created
+    assert holding(bo) == [OSLO, later]
+
+
+def test_a_retry_is_no_news_if_only_the_fact_itself_or_a_future_one_ends_it(project):
+    api = project.api
+    api.retain(OSLO)
+    api.retain("Bo lives in Rome instead of Oslo.", at=f"{datetime.now().year + 2}-01-01")
+    assert not api.retain(OSLO).created
+    fails, works = "My import fails.", "The import works today."
+    said = [{"role": "user", "content": text} for text in (fails, works)]
+    al = api.scoped(["al"], match="all_strict")
+    al.retain(said)
+    judge(al, replaces={f"user: {works}": f"user: {fails}"})
+    assert holding(al) == [f"user: {works}"]
+    assert not al.retain(said).created
