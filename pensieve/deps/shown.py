@@ -16,7 +16,11 @@ from pensieve.errors import WorkError
 
 def record(bank: Bank, note: Note, doubts: Iterable[Doubt]) -> None:
     """Record that the changes behind these doubts were shown."""
-    new = {key(doubt.target, doubt.was): doubt.now for doubt in doubts if doubt.now}
+    add(bank, note, {key(doubt.target, doubt.was): doubt.now for doubt in doubts if doubt.now})
+
+
+def add(bank: Bank, note: Note, new: dict[str, str]) -> None:
+    """Add to a note's `versions`."""
     if new:
         with suppress(OSError, WorkError):
             stored = json.dumps(versions(bank, note) | new).encode()

@@ -4,6 +4,8 @@ Each function returns the new text, and writes nothing.
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from pensieve import deps
 from pensieve.bank import files
@@ -22,6 +24,8 @@ from pensieve.text.sentences import count, shorten
 
 _BETWEEN_WORDS = r"(?:\s*\n[\s>]*|\s+)"
 _BETWEEN_LETTERS = r"(?:[ \t]*\r?\n[ \t]*)?"  # Chinese is wrapped with no space.
+_MOST_CHOICES = 6
+_MOST_WORDS_AROUND = 8
 
 
 def pattern_of(words: str) -> re.Pattern[str]:
@@ -35,13 +39,12 @@ def pattern_of(words: str) -> re.Pattern[str]:
     return re.compile(_BETWEEN_WORDS.join(each))
 
 
-def require_once(times: int, old: str) -> None:
-    """Raise unless the text that is to be replaced was found once."""
+def require_once(times: int, old: str, choices: Iterable[str] = ()) -> None:
+    """Raise unless the text to be replaced was found once. `choices` say what would do instead."""
     if times != 1:
         advice = "Give more of the words around it." if times else "Copy it from `note show`."
-        raise InputError(
-            f"“{shorten(old, 60)}” must occur once, and occurs {count(times, 'time')}. {advice}"
-        )
+        fault = f"“{shorten(old, 60)}” must occur once, and occurs {count(times, 'time')}. {advice}"
+        raise InputError("\n- ".join([fault, *islice(choices, _MOST_CHOICES)]))
 
 
 def replaced(path: str, raw: str, old: str, new: str) -> str:
@@ -50,7 +53,8 @@ def replaced(path: str, raw: str, old: str, new: str) -> str:
     parts, title = frontmatter.split(raw), _title_key(path, raw)
     heading = re.match(rf"\s*# {re.escape(title)}\s*$", parts.body, re.MULTILINE)
     in_title, in_body = (list(pattern_of(old).finditer(text)) for text in (title, parts.body))
-    require_once(len(in_body) + (0 if heading else len(in_title)), old)
+    times = len(in_body) + (0 if heading else len(in_title))
+    require_once(times, old, _choices(raw, "" if heading else title, old, new))
     new = files.normalise(new).strip().replace("\n", files.line_end(raw))
     for found in in_body:
         body = parts.body[: found.start()] + new + parts.body[found.end() :]
@@ -62,6 +66,27 @@ def replaced(path: str, raw: str, old: str, new: str) -> str:
         raise InputError("That leaves the note empty. To be rid of it, retire it or forget it.")
     files.check_storable(raw)
     return raw
+
+
+def _choices(raw: str, unwritten_title: str, old: str, new: str) -> Iterator[str]:
+    """Yield each place of `old`, with words around it that occur once and what they would become."""
+    body = frontmatter.split(raw).body
+    text, lines_above = f"{unwritten_title}\n{body}", raw.count("\n") - body.count("\n")
+    for found in pattern_of(old).finditer(text):
+        above, _, before = text[: found.start()].rpartition("\n")
+        after = text[found.end() :].partition("\n")[0]
+        is_title = found.start() < len(unwritten_title) or (
+            before[:2] == "# " and not above.strip()
+        )
+        line = lines_above + text.count("\n", 0, found.start())
+        choice = "In the title" if is_title else f"On line {line}"
+        for words in range(1, _MOST_WORDS_AROUND):
+            left = "".join(re.findall(r"\S+\s*", before.removeprefix("# "))[-words:])
+            right = "".join(re.findall(r"\s*\S+", after)[: words - 1])
+            if len(pattern_of(left + old + right).findall(text)) == 1:
+                choice += f", replace “{left}{old}{right}” with “{left}{new}{right}”"
+                break
+        yield choice
 
 
 def followed(view: View, note: Note, raw: str) -> tuple[str, dict[str, str]]:

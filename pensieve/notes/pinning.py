@@ -78,22 +78,40 @@ class Pinner:
         return self._with_pins(raw, _Draft(path, _content(path, raw), before, lambda *_: True))
 
     def pin_edited(self, note: Note, raw: str, before: Content) -> tuple[str, Pinning]:
-        """Like `pin_missing`, but renew a pin whose change was shown and whose text was edited."""
-        content = _content(note.path, raw)
+        """Like `pin_missing`, but renew a pin whose change was shown and whose text was edited.
+
+        While the title has a number that the text has lost, the pin waits for the title's edit.
+        """
+        after = parse(note.path, files.normalise(raw))
+        content, title = after.content, after.note.title
         old, new = Citing(before), Citing(content)
         versions = shown.versions(self._bank, note)
-        if versions and (left := _left_in_the_title(note.path, raw, before)):
-            self._bank.warn(
-                f"The title still says {', '.join(left)}, which the text no longer does, so no pin "
-                "is renewed. To change it, start the text with `# A new title`, then confirm."
-            )
-            versions = {}
+        had, has = (_numbers(*(one.text for one in own.passages)) for own in (before, content))
+        left_in_the_title: set[str] = set()
 
         def is_accepted(pin: Pin, now: Found) -> bool:
-            is_edited = old.words_at_stake(pin.citation) != new.words_at_stake(pin.citation)
-            return is_edited and versions.get(shown.key(pin.citation, pin.digest)) == now.version
+            def key(number: str) -> str:
+                return shown.key(f"{pin.citation} waits for {number}", pin.digest)
 
-        return self._with_pins(raw, _Draft(note.path, content, before, is_accepted))
+            if versions.get(shown.key(pin.citation, pin.digest)) != now.version:
+                return False
+            awaited = {n for n in _numbers(note.title) - has if versions.get(key(n)) == now.version}
+            if not awaited and old.words_at_stake(pin.citation) == new.words_at_stake(pin.citation):
+                return False
+            left = _numbers(title) & (awaited | (had - has))
+            shown.add(self._bank, note, {key(number): now.version for number in left})
+            left_in_the_title.update(left)
+            return not left
+
+        done = self._with_pins(raw, _Draft(note.path, content, before, is_accepted))
+        if left_in_the_title:
+            name = self._bank.shown_id(note.id)
+            command = self._bank.command("note", "edit", name, "--old", title, "--new", "TITLE")
+            self._bank.warn(
+                f"The title still says {', '.join(sorted(left_in_the_title))}, which the text no "
+                f"longer does. To settle the change, correct that too: `{command}`"
+            )
+        return done
 
     def _with_pins(self, raw: str, draft: _Draft) -> tuple[str, Pinning]:
         content, mentions = draft.content, Mentions(draft.path, files.normalise(raw))
@@ -225,15 +243,8 @@ def rewrite_file(view: View, note: Note, pin: Callable[[str], tuple[str, Pinning
     return pinning
 
 
-def _left_in_the_title(path: str, raw: str, before: Content) -> list[str]:
-    """Return the numbers in a note's title that an edit has taken out of its text."""
-
-    def numbers(*texts: str) -> set[str]:
-        return set(re.findall(r"\d+(?:[.,]\d+)*", " ".join(texts)))
-
-    after = parse(path, files.normalise(raw))
-    had, has = (numbers(*(one.text for one in own.passages)) for own in (before, after.content))
-    return sorted(numbers(after.note.title) & (had - has))
+def _numbers(*texts: str) -> set[str]:
+    return set(re.findall(r"\d+(?:[.,]\d+)*", " ".join(texts)))
 
 
 def _content(path: str, raw: str) -> Content:

@@ -126,7 +126,6 @@ def test_a_title_with_the_old_value_does_not_pass_as_current(project):
     assert "The title still says 10" in said
     assert "- Posts wait 10 s (code changed)" in project.api.contents().text
     project.api.notes.edit(note.id, "# Posts wait 30 s\n\nIt is 30 s (`net.py::post`).")
-    project.api.confirm(note.id)
     assert project.api.contents().text.endswith("- Posts wait 30 s")
 
 
