@@ -458,13 +458,16 @@ class Pensieve:
 
     def review(self, id: str | None = None) -> Review:
         """What needs a reader, with the evidence and the commands. For one `id`, no diff is cut."""
+        from pensieve.api.notes import named
         from pensieve.notes import bookmarks
         from pensieve.upkeep.review.items import review, review_one
 
         if id is None:
             waiting = self._context.run(bookmarks.waiting)
             return self._context.read(review)._replace(conversations=len(waiting))
-        return self._context.read(lambda view: review_one(view, view.require(id)))
+        return self._context.read(
+            lambda view: review_one(view, view.find(id) or named(view, id, "review"))
+        )
 
     def fix(self, *, dry_run: bool = False, engine: str | None = None) -> Fixed:
         """Settle what needs no reader, and have the LLM engine, if there is one, read the rest."""
@@ -475,11 +478,11 @@ class Pensieve:
     def confirm(self, id: str) -> Confirmed:
         """Record that a note still holds for the present code. None of its words change."""
         from pensieve.api import personal
-        from pensieve.notes import targets
+        from pensieve.api.notes import named
         from pensieve.upkeep.review.confirm import confirm
 
         context, name = personal.home_of(self._context, id)
-        confirmed = context.write(lambda view: confirm(view, targets.named(view, name)))
+        confirmed = context.write(lambda view: confirm(view, named(view, name, "confirm")))
         return personal.shown(context, confirmed)
 
     def check(self, *, staged: bool = False, since: str | None = None) -> Report:

@@ -103,7 +103,8 @@ class Notes:
 
         def show(views: builtins.list[View]) -> NoteText:
             view, name = holding(views, id)
-            note, bank = targets.titled(view, name) or view.require(name), view.bank
+            note, bank = targets.titled(view, name) or view.find(name), view.bank
+            note = note or named(view, name, "note show")
             around = view.neighbours(note)
             links = [Linked(bank.shown_id(one.note.id), one.kind) for one in around if one.outgoing]
             backlinks = [
@@ -136,7 +137,7 @@ class Notes:
             given.meta["tags"] = list(context.tags_to_write(given.tags))
 
         def edit(view: View) -> tuple[str, "Pinning"]:
-            note = targets.named(view, name)
+            note = named(view, name, "note edit", "--body", "TEXT")
             present = body_of(view, note)
             if based_on is not None and given_text.undoes_a_change(based_on, present, body):
                 raise InputError(
@@ -161,7 +162,7 @@ class Notes:
         context, name = personal_bank.home_of(self._context, id)
 
         def replace(view: View) -> tuple[Note, "Pinning"]:
-            note = targets.named(view, name)
+            note = named(view, name, "note edit", "--old", old, "--new", new)
             if note.type == MODEL:
                 model = models.load(view, note)
                 amending.write(view, model, amending.edited(view, model, old, new))
@@ -179,7 +180,7 @@ class Notes:
     def promote(self, id: str) -> NoteInfo:
         """Move an entry out of `short-term/`. Its id stays the same."""
         context, name = personal_bank.home_of(self._context, id)
-        path = context.write(lambda view: entries.promote(view, targets.named(view, name)))
+        path = context.write(lambda view: entries.promote(view, named(view, name, "note promote")))
         return _info_at(context, path)
 
     def retire(self, id: str, *, by: str | None = None) -> NoteInfo:
@@ -189,11 +190,28 @@ class Notes:
             (by,) = personal_bank.linkable(self._context, [by], context.is_personal)
 
         def retire(view: View) -> str:
-            note = targets.named(view, name)
+            note = named(view, name, "note retire", *(["--by", by] if by else []))
             entries.retire(view, note, None if by is None else targets.named(view, by).id)
             return note.path
 
         return _info_at(context, context.with_retired().write(retire))
+
+
+def named(view: View, name: str, command: str, *options: str) -> Note:
+    """Return the note that a command names. If only `read` would take the name, say what to run."""
+    try:
+        return targets.named(view, name)
+    except InputError:
+        from pensieve.answer.contents import names
+
+        meant, _ = names.resolve([view], [name])
+        if not meant or view.meanings(name):
+            raise
+        again = view.bank.command(*command.split(), meant[0].id, *options)
+        raise InputError(
+            f"No note has the id or the whole title {name!r}. "
+            f"If you mean “{meant[0].note.title}”, run `{again}`."
+        ) from None
 
 
 def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Written:
@@ -201,7 +219,7 @@ def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Wr
     from pensieve.notes import pinning
 
     def find(view: View) -> tuple[Note, Content, Path]:
-        note = targets.named(view, name)
+        note = named(view, name, "note edit")
         return note, view.content(note), entries.editable(view, note)
 
     def pin(view: View) -> "Pinning | None":

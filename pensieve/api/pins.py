@@ -5,6 +5,7 @@ from functools import partial
 
 from pensieve import deps
 from pensieve.api.context import Context
+from pensieve.api.notes import named
 from pensieve.code import resolving
 from pensieve.errors import InputError
 from pensieve.notes import entries, pinning, targets
@@ -43,11 +44,11 @@ def _follow_moves(view: View, ids: Sequence[str]) -> list[Repair]:
 
 
 def _pin_all(view: View, ids: Sequence[str]) -> dict[str, Pinning]:
-    named = [targets.named(view, name) for name in ids]
-    for note in named:
+    asked = [named(view, name, "pin") for name in ids]
+    for note in asked:
         entries.editable(view, note)
     pinner, done = pinning.Pinner(view), {}
-    for note in named or filter(resolving.is_pinnable, view.citing_code()):
+    for note in asked or filter(resolving.is_pinnable, view.citing_code()):
         try:
             result = pinning.rewrite_file(view, note, partial(pinner.pin_missing, note.path))
         except InputError as error:  # One note that cannot be written does not hold up the rest.
