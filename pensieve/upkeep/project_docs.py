@@ -131,6 +131,8 @@ def _sorted_out(
         if home := homes[path]:
             by_home[home].append(path)
     excluded = {place for path, place in foreign.items() if homes[path] in by_home}
+    # A whole docs folder may be marked as vendored only to keep it out of the language statistics.
+    docs_left_out += (path for path in foreign if homes[path] and homes[path] not in by_home)
     return Docs(
         included=_as_patterns(by_home, others=set(docs).difference(covered, *by_home.values())),
         excluded=sorted(map(_pattern, excluded)),
