@@ -1,5 +1,6 @@
 """What only the command line does, and so is no method of `Pensieve`."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,15 @@ def model_advice(context: Context, model_id: str) -> str:
     from pensieve.models import staleness
 
     return context.read(lambda view: staleness.advice(view, model_id))
+
+
+def is_blocking_a_commit(context: Context) -> bool:
+    """Whether this runs in a commit whose hook refuses it if `check` fails."""
+    if "GIT_INDEX_FILE" not in os.environ:  # Git sets it for the hooks of a commit.
+        return False
+    from pensieve.install import git_hooks
+
+    return git_hooks.is_strict(context.bank)
 
 
 def note_template(type: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from pensieve.api import for_cli
 from pensieve.api.client import Pensieve
 from pensieve.api.display import WAIVER, count, fenced, one_line
 from pensieve.cli.options import DryRun, Filtered
@@ -36,7 +37,7 @@ def check(
     if format == "github":
         lines = [_annotation(finding, context.path_in_repository) for finding in report.findings]
     else:
-        lines = [one_line(f"{f.path}:{f.line}: {f.kind}: {f.message}") for f in report.findings]
+        lines = list(map(_line, report.findings))
     kinds = {finding.kind for finding in report.findings if finding.severity != "info"}
     if "stale_note" in kinds:
         say(f"Note: `{context.command('review')}` shows each change, and how to settle it.")
@@ -46,11 +47,10 @@ def check(
         say(f"Note: if a line is right as it stands, end it with {WAIVER}")
     # A folder that is not in git has no history to miss.
     whole = not report.notices or not context.is_in_git
-    return Output(
-        report,
-        "\n".join([*lines, _tally(report.findings, whole=whole)]),
-        exit_code=0 if report.passed else _PROBLEMS_FOUND,
-    )
+    lines.append(_tally(report.findings, whole=whole))
+    if staged and not report.passed and for_cli.is_blocking_a_commit(context):
+        lines.append("The commit was refused. Settle the problems, `git add`, and commit again.")
+    return Output(report, "\n".join(lines), exit_code=0 if report.passed else _PROBLEMS_FOUND)
 
 
 def doctor(
@@ -99,10 +99,15 @@ def _kind(kind: str, findings: Sequence["Finding"]) -> str:
 
 def _tally(findings: Sequence["Finding"], *, whole: bool = True) -> str:
     problems = sum(finding.severity != "info" for finding in findings)
+    notices = f"{count(len(findings) - problems, 'notice')} above. " if findings[problems:] else ""
     if problems:
-        return f"{count(problems, 'problem')} found."
-    notices = f"{count(len(findings), 'notice')} above. " if findings else ""
+        return f"{notices}{count(problems, 'problem')} found."
     return f"{notices}No problems found." + ("" if whole else " Not everything could be checked.")
+
+
+def _line(finding: "Finding") -> str:
+    mark = "(notice) " if finding.severity == "info" else ""
+    return one_line(f"{finding.path}:{finding.line}: {finding.kind}: {mark}{finding.message}")
 
 
 def _annotation(finding: "Finding", in_repository: Callable[[str], str]) -> str:

@@ -21,6 +21,10 @@ _KINDS = {
     "pending_model": "unwritten model",
     "due": "due for review",
 }
+_WITH_AN_LLM = (
+    "With an LLM, --fix also confirms or corrects what is said of changed code. "
+    "`pensieve install engine NAME` chooses one."
+)
 _OUTCOMES = {
     "merged": "Resolved the conflict in its pins.",
     "followed": "Followed `{old}` to `{new}`.",
@@ -57,6 +61,11 @@ def review(
         found = Pensieve(context).review()
         return Output(found, _total(len(found.items)))
     parts = [*(_item(context, item) for item in found.items), _total(len(found.items))]
+    if found.moved:
+        parts.append(
+            f"Code has only moved to another file for {', '.join(found.moved)}. "
+            f"`{context.command('review', '--fix')}` rewrites the citations."
+        )
     if found.conversations:
         unread = count(found.conversations, "conversation")
         parts.append(
@@ -83,6 +92,8 @@ def _fixed(context: Context, done: "Fixed", dry_run: bool) -> Output:
         parts.append(
             f"Left for a reader: {', '.join(done.left)}. Run `{context.command('review')}`."
         )
+        if done.engine == "extractive":
+            parts.append(_WITH_AN_LLM)
     else:
         parts.append(_total(0))
     return Output(

@@ -72,6 +72,12 @@ def uninstall(bank: Bank) -> Plan:
     return plan
 
 
+def is_strict(bank: Bank) -> bool:
+    """Whether the installed pre-commit hook blocks a commit for this bank's findings."""
+    _, places, place = _start(bank)
+    return any(hook_block.banks_in(block).get(place) for block in places.blocks(PRE_COMMIT))
+
+
 def _start(bank: Bank) -> tuple[Plan, HookPlaces, str]:
     top = git_root(bank.project)
     if top is None:

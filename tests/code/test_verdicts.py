@@ -177,7 +177,7 @@ def test_review_gives_the_sentence_the_diff_and_commands_that_run(net):
         ["note", "retire"],
     ]
     net.run(*item["commands"][0].split()[1:])
-    assert net.json("review") == {"items": [], "conversations": 0}
+    assert net.json("review") == {"items": [], "conversations": 0, "moved": []}
 
 
 def test_review_lists_unwritten_models_and_entries_that_are_due_within_its_scope(project):

@@ -31,6 +31,8 @@ def test_pre_commit_warns_or_blocks(repo, strict):
     done = repo.git("commit", "-m", "x", check=False)
     assert "which was deleted" in done.stderr
     assert done.returncode == strict
+    assert ("The commit was refused" in done.stderr) == strict
+    assert "refused" not in repo.run("check", "--staged", code=int(strict)).stdout
 
 
 def test_a_missing_or_failing_pensieve_never_blocks_a_commit(repo, monkeypatch):

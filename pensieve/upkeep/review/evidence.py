@@ -8,6 +8,7 @@ from pensieve.bank.note import FACT_TYPES, WAIVER, Note
 from pensieve.code.citing import Citing, cited_in
 from pensieve.code.quotes import path_of
 from pensieve.deps import Doubt, moves, shown
+from pensieve.deps.anchor import Change
 from pensieve.models import amending
 from pensieve.models.staleness import Verdict
 from pensieve.record import Record
@@ -39,8 +40,9 @@ def of_note(
     found, path = [], view.bank.project_path(note.path)
     for doubt in doubts:
         text = Citing.of(view, note).excerpt(doubt.target) or note.lead
-        change = doubt.anchor.change(view, lines, page=page)
-        hint = moves.hint(view, doubt) or f" {waiving(view, note, doubt)}".rstrip()
+        moved = moves.hint(view, doubt)  # Then it is unchanged, though a diff shows it deleted.
+        change = Change() if moved else doubt.anchor.change(view, lines, page=page)
+        hint = moved or f" {waiving(view, note, doubt)}".rstrip()
         why = f"{doubt.message}.{hint}".removesuffix(".")
         found.append(Evidence(text, path, doubt.line, doubt.target, why, **vars(change)))
     if page is None:

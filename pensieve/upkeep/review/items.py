@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from pensieve import deps
+from pensieve.bank.meanings import MOVED
 from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
-from pensieve.deps import diffs, remedies
+from pensieve.code.resolving import is_pinnable
+from pensieve.deps import diffs, moves, remedies
 from pensieve.facts import brief
 from pensieve.models import amending, staleness
 from pensieve.models import model as models
@@ -32,6 +34,7 @@ class Item(Record):
 class Review(Record):
     items: list[Item]
     conversations: int = 0  # How many wait for `capture --all`.
+    moved: tuple[str, ...] = ()  # The notes that cite code in a file that has only moved.
 
 
 def review(view: View, page: Audience | None = None) -> Review:
@@ -43,7 +46,8 @@ def review(view: View, page: Audience | None = None) -> Review:
     listed = {item.id for item in stale}
     unwritten = filter(None, (_model(view, model) for model in models.load_all(view)))
     due = filter(None, (_due(view, one) for one in view.notes(ENTRY_TYPES) if one.id not in listed))
-    return Review([*stale, *_unjudged_facts(view), *unwritten, *due])
+    moved = _moved(view, deps.anchored(view))
+    return Review([*stale, *_unjudged_facts(view), *unwritten, *due], moved=moved)
 
 
 def review_one(view: View, note: Note) -> Review:
@@ -52,7 +56,16 @@ def review_one(view: View, note: Note) -> Review:
         item = _model(view, models.load(view, note))
     else:
         item = _stale_note(view, note, None, diffs.WHOLE) or _due(view, note)
-    return Review([item] if item else [])
+    return Review([item] if item else [], moved=_moved(view, [note]))
+
+
+def _moved(view: View, notes: list[Note]) -> tuple[str, ...]:
+    """Return the ids of the notes whose citations `--fix` would follow to a moved file."""
+    return tuple(
+        note.id
+        for note in filter(is_pinnable, notes)
+        if any(notice.state == MOVED for notice in deps.notices(view, note))
+    )
 
 
 def _stale_note(
@@ -62,7 +75,10 @@ def _stale_note(
     if not doubts:
         return None
     why = deps.worded(f"It {'; it '.join(deps.messages(doubts))}.", doubts)
-    commands = [action.command(view) for action in remedies.of_note(note, doubts)]
+    actions = remedies.of_note(note, doubts)
+    if is_pinnable(note) and any(moves.destination(view, doubt) for doubt in doubts):
+        actions.insert(0, remedies.FIX)
+    commands = [action.command(view) for action in actions]
     shown = evidence.of_note(view, note, doubts, page, lines)
     return Item("stale_note", note.id, why, shown, commands)
 
