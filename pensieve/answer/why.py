@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pensieve.answer import concerns
 from pensieve.answer.reminders import past
@@ -11,6 +12,7 @@ from pensieve.bank.note import CODE, CodeRef
 from pensieve.code import commits
 from pensieve.code.commits import Commit
 from pensieve.code.history import of_definition
+from pensieve.code.lookup import code_of
 from pensieve.code.source_paths import project_path
 from pensieve.code.tree import Tree
 from pensieve.deps.notes import with_doubts
@@ -23,6 +25,7 @@ from pensieve.search.view import View
 from pensieve.text.sentences import shorten
 
 _HISTORY_SECONDS = 20
+_MOST_PARSED, _MOST_NAMESAKES = 50, 3  # Files that hold a bare name, and that define it.
 _MOST_COMMITS = 8  # For each file or definition.
 _LONGEST_FOR_A_FILE = 2_000  # Characters of a body, when no definition was asked about.
 
@@ -39,7 +42,26 @@ def places(view: View, asked: Sequence[str]) -> list[CodeRef]:
     for one in asked:
         path, _, symbol = one.partition("::")
         found.append(CodeRef(project_path(view.bank, path), symbol.removesuffix("()"), 0))
+        if not symbol and not (view.bank.project / found[-1].path).exists():
+            found += _definitions(view, path.removesuffix("()"))
     return found
+
+
+def _definitions(view: View, name: str) -> list[CodeRef]:
+    """Return the definitions that a bare name means. If it may mean many, warn and return none."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        return []
+    code, paths = code_of(view), set()
+    with suppress(git.GitError):  # Reading the history warns of it.
+        paths = set.intersection(*(set(code.tree.containing(part)) for part in name.split(".")))
+    if len(paths) <= _MOST_PARSED:
+        paths = {path for path in paths if code.definition(path, name)}
+    if len(paths) > _MOST_NAMESAKES:
+        view.bank.warn(
+            f"{name} is in {len(paths):,} files, so no history was read. For that, give PATH::{name}."
+        )
+        return []
+    return [CodeRef(path, name, 0) for path in sorted(paths)]
 
 
 def passages(view: View, code: Sequence[CodeRef]) -> list[Hit]:

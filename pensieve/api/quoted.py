@@ -183,6 +183,7 @@ class Mention(Record):
     line: int
     drift: list[str]
     layer: str | None
+    type: str
 
 
 class Why(Record):
@@ -229,7 +230,8 @@ def _mention(hits: Sequence[Hit]) -> Mention:
     """Return one note's hits as one mention."""
     first, text = hits[0], "\n\n".join(hit.text for hit in hits)
     drift = list(dict.fromkeys(message for hit in hits for message in hit.drift))
-    return Mention(first.id, first.note.title, text, first.line, drift, first.view.bank.name)
+    note, layer = first.note, first.view.bank.name
+    return Mention(first.id, note.title, text, first.line, drift, layer, note.type)
 
 
 # model brief

@@ -136,22 +136,28 @@ def reflect(
 
 
 def why(
-    context: Layered, path: Annotated[Sequence[str], Arg("Source files, folders or PATH::SYMBOL.")]
+    context: Layered,
+    path: Annotated[Sequence[str], Arg("Source files, folders, PATH::SYMBOL or a symbol.")],
 ) -> Output:
-    """Show the decisions, pitfalls, models and commits that concern a file or a definition."""
+    """Show the notes and commits about a file or a definition."""
     found = Pensieve(context).why(*map(os.path.expanduser, path))
     text = paragraphs(
-        section("Decisions", map(_mention, found.decisions)),
+        section("Rules", (_mention(one) for one in found.decisions if one.type == "maxim")),
+        section("Decisions", (_mention(one) for one in found.decisions if one.type != "maxim")),
         section("Pitfalls", map(_mention, found.pitfalls)),
         section("Other notes", map(_mention, found.notes)),
         section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
         section("Commits that gave a reason", map(_commit, found.history)),
     )
-    return Output(found, text or f"No note cites {' or '.join(found.paths)}.", markdown=True)
+    text = text or f"No note cites {' or '.join(found.paths)}."
+    if not found.history and context.is_in_git:
+        text = paragraphs(text, "Found no commit that gave a reason.")
+    return Output(found, text, markdown=True)
 
 
 def _mention(mention: "Mention") -> str:
-    return paragraphs(sourced(mention.text, mention.id), *warnings(mention.drift))
+    titled = sourced(f"**{mention.title}**", mention.id)
+    return paragraphs(titled, mention.text, *warnings(mention.drift))
 
 
 def _commit(commit: "Commit") -> str:
