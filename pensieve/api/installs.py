@@ -60,6 +60,11 @@ def engine_advice(context: Context, name: str | None = None) -> str:
     return engine.advice(context.bank.reloaded(), name)
 
 
+def engine_offer(context: Context) -> str:
+    """Return how to choose an LLM that is at hand, or "" if there is none or one is chosen."""
+    return engine.offer(context.bank.reloaded())
+
+
 def download_tokenizer() -> Path:
     return tokens.download()
 

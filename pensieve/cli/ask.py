@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pensieve.api.results import Answer, Line
 
 _BETWEEN_HEADINGS = " › "
+_STOCK_HEADINGS = ("Summary", "One-line Conclusion")  # The templates', which say nothing.
 _OUTCOMES = {
     "answered": "Answered: you can rely on this.",
     "partial": "Partial: this may not be the answer, so judge it yourself.",
@@ -141,6 +142,9 @@ class BriefingText:
         """The passage's headings and place, less what the title before it has said."""
         is_same_note = line.path == self._path
         shown = heading.partition(_BETWEEN_HEADINGS)[2] if is_same_note else heading
+        above, _, last = shown.rpartition(_BETWEEN_HEADINGS)
+        if above and last in _STOCK_HEADINGS:
+            shown = above
         if is_same_note and heading == self._heading:
             shown = ""
         self._heading = heading

@@ -54,7 +54,7 @@ def init(
     flag = f" --dir {shlex.quote(dir)}" if dir else ""
     if result.created:
         lines.append(_NEXT.format(dir=flag))
-    if advice := installs.engine_advice(context):
+    if advice := installs.engine_offer(context):
         lines.append(f"\n{advice}")
     if result.created:
         lines.append(_FIRST_DAY.format(dir=flag))

@@ -39,7 +39,7 @@ def install(bank: Bank, name: str, *, user: bool = False, local: bool = False) -
             "The MCP server needs the extra `mcp`. In a clone: pip install '.[mcp]'"
         )
     plan.notices.append(client.advice)
-    if name == "claude" and (advice := engine.advice(bank)):
+    if name == "claude" and (advice := engine.offer(bank)):
         plan.notices.append(advice)
     plan.notices.append(
         f'To fill a new bank, tell {client.title}: "Use Pensieve to learn this project."'

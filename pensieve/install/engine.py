@@ -56,18 +56,32 @@ def advice(bank: Bank, name: str | None = None) -> str:
 
     `name` is the command's `--engine`. No engine is run or contacted.
     """
-    try:
-        if not is_extractive_by_default(bank, name):
-            return ""
-    except InputError:  # The commands that use the engine report a bad choice.
+    if not _is_unchosen(bank, name):
         return ""
-    opening = "No LLM is chosen. Notes need none, but summaries (mental models) will only quote."
-    found = _available()
-    if not found:
-        return f"{opening} The calling agent can write them, through `{bank.command('review')}`."
+    by_an_agent = f"The calling agent can write them, through `{bank.command('review')}`."
+    return f"No LLM is chosen, so models only quote the notes. {_at_hand() or by_an_agent}"
+
+
+def offer(bank: Bank) -> str:
+    """Return how to choose an LLM that this machine seems to have, or "" if there is no call to."""
+    how = _is_unchosen(bank, None) and _at_hand()
+    return f"Optional: an LLM can correct notes whose code has changed. {how}" if how else ""
+
+
+def _is_unchosen(bank: Bank, name: str | None) -> bool:
+    try:
+        return is_extractive_by_default(bank, name)
+    except InputError:  # The commands that use the engine report a bad choice.
+        return False
+
+
+def _at_hand() -> str:
+    """Return which LLM engines this machine seems to have and how to choose one, or ""."""
+    if not (found := _available()):
+        return ""
     listing = " and ".join(f"{engine} ({sign})" for engine, sign in found.items())
     argument = next(iter(found)) if len(found) == 1 else "NAME"
-    return f"{opening} This machine has {listing}: run `pensieve install engine {argument}`."
+    return f"This machine has {listing}: run `pensieve install engine {argument}`."
 
 
 def _available() -> dict[str, str]:

@@ -88,7 +88,6 @@ def add(
     from pensieve.notes.pinning import Pinner
 
     kind = one_of(kind, ENTRY_TYPES, "The type")
-    first_heading = template(kind).partition("\n")[0]
     title, body = one_line(title), files.normalise(body).strip()
     if not title or len(title) > LONGEST_TITLE:
         raise InputError(f"A title must have from 1 to {LONGEST_TITLE} characters.")
@@ -111,7 +110,7 @@ def add(
     }
     opening = "" if body.startswith("# ") else f"# {title}\n\n"
     if not body.startswith("#"):
-        opening += f"{first_heading}\n\n"
+        opening += "## Summary\n\n"  # Search ranks a note's conclusion first.
     text = rewrite.document(header, opening + body)
     files.check_storable(text)
     if len(title) > TITLE_CHARS:

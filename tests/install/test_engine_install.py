@@ -115,11 +115,11 @@ def test_engines_are_suggested_and_never_selected(project, programs, monkeypatch
     def printed():
         return project.run(*command.split()).stdout
 
-    assert "through `pensieve review`" in printed()
+    assert "LLM" not in printed()
     (programs / "claude").touch(0o755)
     assert "`pensieve install engine claude-code`" in printed()
     local = request.getfixturevalue("local")
     assert "on PATH) and openai (OPENAI_BASE_URL is set)" in printed()
     assert (project.api.status().engine, local.requests) == ("extractive", [])
     project.api.install_engine("extractive")
-    assert "No LLM is chosen" not in printed()
+    assert "LLM" not in printed()
