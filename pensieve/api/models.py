@@ -217,6 +217,8 @@ def _listed(search: Sequence[str]) -> Sequence[str]:
 
 
 def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
+    if not all(isinstance(one, str) for one in ids):
+        raise InputError("Give each model's id as an argument of its own. For a list, write *ids.")
     if bool(ids) == stale:
         raise InputError(
             "Name the models to refresh, or pass --stale for all that need it; one or the other."

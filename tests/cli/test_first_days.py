@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+from pensieve.errors import InputError
+
 WALK = """\
 WAIT_MS = 100
 
@@ -159,3 +161,9 @@ def test_an_answer_shows_no_heading_that_its_author_did_not_write(project):
 def test_a_new_model_says_that_it_will_only_quote(project):
     printed = project.run("model", "create", "A", "--query", "What is sorted?", "--wait").stdout
     assert "No LLM is chosen" in printed
+
+
+def test_a_list_of_model_ids_gets_a_clear_error(project):
+    for method in (project.api.models.refresh, project.api.models.plan):
+        with pytest.raises(InputError, match="argument of its own"):
+            method(["a"])
