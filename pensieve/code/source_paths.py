@@ -25,7 +25,7 @@ def project_path(bank: Bank, path: str) -> str:
 
 def notes_for(view: View, path: str) -> list[Note]:
     """Return the entries in scope whose `paths:` match `path`, given from the project's root."""
-    entries = (note for note in view.declaring_paths() if note.type in ENTRY_TYPES)
+    entries = (note for note in view.with_key("paths") if note.type in ENTRY_TYPES)
     return [note for note in entries if covers(view.content(note).meta.get("paths"), path)]
 
 

@@ -12,6 +12,7 @@ from pensieve.search import note_terms, schema
 from pensieve.text.sentences import squash
 
 Row = tuple[Any, ...]
+_USUAL_KEYS = {"type", "title", "tags", "status", *n.DATE_KEYS}
 
 
 class FileJob(Record):
@@ -81,7 +82,7 @@ def _of_note(note: Note, content: Content, terms: note_terms.NoteTerms) -> Row:
 def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
     rows: dict[str, list[Row]] = {
         "contents": [(schema.pack_content(content),)],
-        "with_paths": [()] if "paths" in content.meta else [],
+        "keys": [(key,) for key in content.meta.keys() - _USUAL_KEYS if key.isprintable()],
         "links": [
             (n.slug_of(link.target), *values_of(link), schema.name_key(link.target), False)
             for link in content.links

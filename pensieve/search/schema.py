@@ -15,7 +15,7 @@ from pensieve.bank.scope import Scope
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 21
+SCHEMA = 22
 # WITHHELD marks the second of two notes with one id, or an observation that a doubt withholds.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -36,7 +36,8 @@ TABLES = (
              parts INT, id TEXT, path TEXT, slug TEXT, name TEXT, key TEXT, hash TEXT,
              self_retired INT, language TEXT, label TEXT, title TEXT, lead TEXT, moment TEXT)""",
     "contents(note INTEGER PRIMARY KEY, packed BLOB)",
-    "with_paths(note INTEGER PRIMARY KEY)",  # Those whose frontmatter has `paths`.
+    # The keys of a note's frontmatter, but for those that nearly every note has.
+    "keys(note INT, key TEXT, PRIMARY KEY (note, key)) WITHOUT ROWID",
     "terms(note INTEGER PRIMARY KEY, roles TEXT, packed BLOB)",  # See note_terms.py.
     # `slug` is that of the note meant, and `name` is the target as `names` would have it.
     "links(note INT, slug TEXT, target TEXT, kind TEXT, line INT, name TEXT, is_by_name INT)",
@@ -52,7 +53,7 @@ TABLES = (
 )
 OF_A_NOTE = (
     "contents",
-    "with_paths",
+    "keys",
     "terms",
     "links",
     "names",
@@ -71,6 +72,7 @@ INDEXES = (
     "notes(standing) WHERE standing > 0",  # A query must repeat the condition to use it.
     "notes(type, tags)",
     "notes(tags)",
+    "keys(key)",
     "links(note)",
     "links(slug)",
     "links(kind)",

@@ -480,9 +480,9 @@ class View:
         """Map each of these index rows to its note, if this reader may see it."""
         return {note.row: note for note in self._select(f"n.row IN ({', '.join(map(str, rows))})")}
 
-    def declaring_paths(self) -> list[Note]:
-        """Return the notes that have `paths` in their frontmatter."""
-        return self._select("n.row IN (SELECT note FROM with_paths)")
+    def with_key(self, key: str) -> list[Note]:
+        """Return the notes whose frontmatter has a key that is not among the usual ones."""
+        return self._select("n.row IN (SELECT note FROM keys WHERE key = ?)", key)
 
     def terms(self, row: int) -> NoteTerms:
         """Return the indexed terms of the note at `row`. They are empty unless it is evidence."""

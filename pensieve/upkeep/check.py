@@ -122,12 +122,13 @@ def _blamed(view: View, diff: Diff, notices: list[str]) -> Iterator[Finding]:
 
 def _already_there(view: View, commit: str, causes: set[_Cause]) -> set[_Cause]:
     """Return those of the causes that failed the check in an earlier commit too."""
-    cited = {cause.fault for cause in causes}
+    owners, cited = {cause.owner for cause in causes}, {cause.fault for cause in causes}
     with committed_view(view, commit) as past:
         notes = [  # Only their code need be parsed.
             note
             for note in deps.anchored(past)
-            if any(ref.citation in cited for ref in past.content(note).code_refs)
+            if note.id in owners
+            or any(ref.citation in cited for ref in past.content(note).code_refs)
         ]
         failing = (own for one, own in _caused(past, Diff(), notes) if one.severity != INFO)
         return causes.intersection(chain.from_iterable(failing))

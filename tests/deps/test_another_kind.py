@@ -27,7 +27,7 @@ def anchors(view, note):
 wording = table.Wording(label="Expired")
 table.MEANINGS["until", table.GONE] = table.Meaning("expired", table.OUTDATES, table.REWRITE, wording)
 notes.anchors = anchors
-notes.anchored = deps.anchored = lambda view, **_: view.notes()
+notes.anchored = deps.anchored = lambda view, **_: view.with_key("until")
 main()
 """
 QUESTION = "How hot is the kiln fired?"

@@ -52,9 +52,10 @@ def of_note(
 
 def waiving(view: View, note: Note, doubt: Doubt) -> str:
     """Return how a note can say that it means to cite code which is gone, or else ""."""
-    if doubt.state != GONE or note.type in FACT_TYPES:
-        return ""
     content = view.content(note)
+    is_cited = any(ref.line == doubt.line for ref in content.code_refs)
+    if doubt.state != GONE or not is_cited or note.type in FACT_TYPES:
+        return ""
     heading = content.body.lstrip().partition("\n")[0]
     title_line = content.code_refs[0].line if heading.startswith("# ") and cited_in(heading) else 0
     lines = sorted({one.line for one in deps.doubts(view, note) if one.target == doubt.target})
