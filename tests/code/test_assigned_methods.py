@@ -44,8 +44,17 @@ def test_a_method_that_reads_its_objects_values_is_pinned_to_them(project):
     assert kinds(project)
 
 
-def test_a_sibling_that_calls_a_method_is_no_part_of_it(project):
-    text = f"{RESPONSE}\nres.redirect = function () {{\n  this.status(302);\n}};\n"
+@pytest.mark.parametrize(
+    ("target", "is_stale"), [("res.redirect", False), ("res[verb]", False), ("res['status']", True)]
+)
+def test_a_sibling_that_calls_a_method_is_no_part_of_it(project, target, is_stale):
+    text = f"{RESPONSE}\n{target} = function () {{\n  this.status(302);\n}};\n"
     pinned(project, "res.js", text)
     project.code("res.js", text.replace("302", "307"))
+    assert bool(kinds(project)) == is_stale
+
+
+def test_a_call_of_a_method_is_no_part_of_it(project):
+    pinned(project, "res.js", f"{RESPONSE}\nres.status(302);\n")
+    project.code("res.js", f"{RESPONSE}\nres.status(307);\n")
     assert kinds(project) == []

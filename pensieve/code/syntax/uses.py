@@ -80,10 +80,9 @@ class Uses:
                 continue
             if not self._is_of_an_instance(use, name) or self._sets_a_default(setting):
                 found.append(self._with_its_locals(setting))
-        owner, _, key = name.rpartition(".")
+        owner = name.rpartition(".")[0]
         if self.is_variable(owner):  # As `limits["wait"] = 30` sets `limits.wait`.
-            values = (node for node in self.settings(owner) if not self._is_a_method(node))
-            found += (node for node in values if _mentions(node, key))
+            found += (node for node in self.settings(owner) if self._may_set(node, name))
         return [node for node in dict.fromkeys(found) if node not in self._definitions[name]]
 
     def read_in(self, nodes: list[Node]) -> Iterator[str]:
@@ -110,9 +109,12 @@ class Uses:
                     return True
         return False
 
-    def _is_a_method(self, setting: Node) -> bool:
-        """Whether a statement defines a function under a name of its own, such as `res.send`."""
-        return setting in self._full_names and self._assigns_a_function(setting)
+    def _may_set(self, setting: Node, member: str) -> bool:
+        """Whether a statement that changes an object may change this member. No call sets a method."""
+        if setting.type in _CALLS and not self.is_variable(member):
+            return False
+        part = setting.children[0] if self._assigns_a_function(setting) else setting
+        return _mentions(part, member.rpartition(".")[2])
 
     def _assigns_a_function(self, node: Node) -> bool:
         """Whether a node gives a name to a function, as both halves of `a = b = () => {}` do."""
