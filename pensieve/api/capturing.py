@@ -28,7 +28,7 @@ _NOT_ENTRIES = (lines.ROUTES, lines.MODELS, lines.DOCS)
 class CaptureBrief(Record):
     rules: str
     contents: list[str]  # The titles of the notes that there are.
-    messages: list[TranscriptQuote]  # What was said, whole but for credentials and long middles.
+    messages: list[TranscriptQuote]  # What was said, without credentials. A long one is in parts.
     next: str | None = None  # The command to run once this page's notes are written.
     receipt: str | None = None  # Of `capture_all`: to give as `done` then.
     page: int = 1  # Of one transcript.
@@ -46,6 +46,7 @@ class Captured(Record):
     waiting: int = 0  # The conversations that are still unread, with those in `brief`.
     tokens: int = 0
     error: str = ""  # Why the engine stopped, if it did. What was done before that is kept.
+    grown: int = 0  # After a run's last page: the conversations that grew since they were read.
 
 
 class Capture:
@@ -135,8 +136,9 @@ class Capture:
         page = next(pages.of(waiting, bookmarks.load(bank), room))
         result = self._result._replace(damaged=page.damaged)
         if not page.messages:
+            grown = {one.path for one in bookmarks.waiting(bank)} - {one.path for one in waiting}
             self._count_as_read(page, bank)
-            return result
+            return result._replace(waiting=len(grown), grown=len(grown))
         if not self._dry_run:
             receipt = bookmarks.offer(bank, page.bookmarks, last_receipt)
             brief = brief._replace(receipt=receipt, next=self._command("--all", "--done", receipt))

@@ -81,7 +81,7 @@ def test_the_llm_sees_no_credential_and_nothing_that_was_injected(project, serve
 
 
 def test_a_long_conversation_is_read_in_parts(project, server, tmp_path):
-    path = save(tmp_path, *(agent(f"Step {n}. " + "word " * 2_000) for n in range(6)))
+    path = save(tmp_path, *(agent(f"Step {n}. " + "word " * 1_190) for n in range(6)))
     server.script = [says({"notes": []})]
     project.api.capture(path)
     assert len(server.requests) == 3
@@ -112,7 +112,7 @@ def test_with_no_llm_the_caller_is_given_the_cleaned_conversation_and_the_rules(
         tmp_path,
         user(f"Why does it hang?\nUse {TOKEN}\n<system-reminder>zqx</system-reminder>"),
         ran("pensieve ask x", "zqx"),
-        *(agent(f"Step {n}. " + "word " * 2_000) for n in range(6)),
+        *(agent(f"Step {n}. " + "word " * 1_190) for n in range(6)),
     )
     first = project.run("capture", "--transcript", path, "--tag", "export").stdout
     assert "Why does it hang?\n[credential withheld]" in first

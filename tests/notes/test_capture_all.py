@@ -309,3 +309,39 @@ def test_an_engine_that_fails_or_reaches_the_cap_loses_nothing(project, server, 
     assert project.api.capture_all().waiting == 0
     assert data_of(server.requests[-1])["messages"][0]["text"] == "Second."
     assert project.api.review().conversations == 0
+
+
+def test_the_end_of_a_run_says_how_many_conversations_have_grown(project, held):
+    held("a", "Old.")
+    held("b", "Older.")
+    receipt = project.api.capture_all().brief.receipt
+    assert project.api.capture_all(done=receipt).grown == 0
+    held("a", THRICE)
+    result = project.api.capture_all(done=receipt)
+    assert (result.brief, result.grown, result.waiting) == (None, 1, 1)
+
+
+@pytest.mark.parametrize("filler", ["A line of a plan.\n", "Then more. ", "word ", "字"])
+def test_a_long_message_is_read_whole_over_pages(project, held, filler):
+    half = filler * (25_000 // len(filler.encode()))
+    held("a", f"{half}\n{THRICE}\nUse {TOKEN}\n{half}End.", "Agreed.")
+    parts, pages, result = [], 0, project.api.capture_all()
+    while brief := result.brief:
+        assert result.damaged == []
+        parts += [one.text for one in brief.messages if not one.is_recap]
+        pages, result = pages + 1, project.api.capture_all(done=brief.receipt)
+    assert pages > 1
+    assert "".join(parts) == f"{half}\n{THRICE}\n[credential withheld]\n{half}End.Agreed."
+    assert project.api.review().conversations == 0
+
+
+def test_of_a_huge_paste_the_ends_are_read_and_the_rest_is_reported(project, held):
+    held("a", f"{THRICE}\n" + "GET /health 200\n" * 70_000 + FIVE)
+    pages = [project.run("capture", "--all").stdout]
+    while "--done" in pages[-1]:
+        pages.append(project.run(*shlex.split(pages[-1].split("`")[-2])[1:]).stdout)
+    assert len(pages) < 6
+    assert THRICE in pages[0]
+    assert FIVE in pages[-2]
+    skipped = r"Skipped 1,060,\d+ bytes in the middle of .* line 1 of .*a\.jsonl"
+    assert len(re.findall(skipped, "".join(pages))) == 1
