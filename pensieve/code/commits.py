@@ -1,6 +1,7 @@
 """Reading git's log: the commits that match a question, and those that changed a file."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from pensieve.bank import git
@@ -20,6 +21,7 @@ _SOUGHT_WORDS = 3
 _MESSAGE_CHARS = 600  # A long message, such as that of a squashed branch, has any few words.
 _HASH_DIGITS = 10
 _COMMITS_READ = 300  # Of a file.
+_FEW_FILES = 5  # A change that has one reason seldom needs more, with its tests.
 
 _REVERTS = r"(?m)^This reverts commit [0-9a-f]{7,}"  # As `git revert` words it.
 _REFERENCE = r"(?:[\w./-]*[#!]\d+|[A-Za-z]+-\d+|\w+://\S+|(?=[a-f]*\d)[0-9a-f]{7,})"
@@ -103,14 +105,25 @@ def log(top: Path, *options: str, seconds: float | None = None) -> list[tuple[Lo
     """
     command = ("log", "--no-merges", "--encoding=UTF-8", "--format=%x00%H %P%x00%as%x00%B%x00")
     printed = git.run(top, *command, *options, seconds=seconds).decode("utf-8", "replace")
-    is_shallow = (git.common_folder(top) / "shallow").exists()
     fields = iter(printed.split("\0")[1:])
     found = []
     for hashes, date, message, patch in zip(fields, fields, fields, fields, strict=False):
         own, *parents = hashes.split()
-        if parents or not is_shallow:
+        if parents or not is_shallow(top):
             found.append((Logged(own, date, message, is_first=not parents), patch))
     return found
+
+
+def is_shallow(top: Path) -> bool:
+    """Whether a clone lacks its older commits."""
+    return (git.common_folder(top) / "shallow").exists()
+
+
+def sweeping(top: Path, hashes: Collection[str], suffix: str, seconds: float) -> set[str]:
+    """Return those of some commits that changed many files with a suffix, as a cleanup does."""
+    options = ("--no-walk", "--name-only", "--no-renames", *hashes, "--", f"*{suffix}")
+    changed = log(top, *options, seconds=seconds)
+    return {one.hash for one, names in changed if len(names.strip().splitlines()) > _FEW_FILES}
 
 
 def _mentioning(bank: Bank, question: Question) -> list[Logged]:

@@ -7,7 +7,9 @@ they arrive all at once, `git blame -C` says where from, and the log goes on the
 import re
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache, lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from textwrap import dedent
@@ -15,7 +17,7 @@ from textwrap import dedent
 from pensieve.bank import files, git
 from pensieve.code import commits, naming
 from pensieve.code.commits import Commit, Logged
-from pensieve.code.definitions import outline
+from pensieve.code.definitions import Outline, outline
 from pensieve.code.lookup import last_name
 from pensieve.code.lookup_result import Definition
 from pensieve.code.tree import Tree
@@ -23,6 +25,7 @@ from pensieve.record import Record
 
 _MOST_COMMITS = 150  # That are read in one place.
 _MOST_PLACES = 4  # That a definition is followed through.
+_KEPT_OUTLINES = 4
 _CONSTANT = r"[A-Z][A-Z\d_]{2,}"
 _TOKEN = r"""\w+|[^\w\s,;'"]"""  # Formatters vary the rest.
 _HUNK = r"(?m)^\+\+\+ b/(?P<path>.*)|^@@ -\S+ \+(?P<first>\d+).*(?P<lines>(?:\n[-+ \\].*)*)"
@@ -46,47 +49,90 @@ class _Hunk(Record):
 class _Reason(Record):
     commit: Logged
     hunks: list[_Hunk]
-    rank: tuple[bool, bool]  # Whether it only renamed, and whether the code has lost its change.
+    only_renames: bool
+    is_lost: bool  # The code no longer has its change.
     is_undone: bool
 
 
-def of_definition(tree: Tree, path: str, symbol: str, most: int, deadline: float) -> list[Commit]:
+def of_definition(
+    tree: Tree, path: str, symbol: str, most: int, deadline: float, *, or_subjects: bool = False
+) -> list[Commit]:
     """Return the best commits of a definition and of the constants that it reads, newest first.
 
-    The best are those whose change the code still has. Last come those that only renamed.
+    The best changed few files, and the code still has their change. Last come those that only
+    renamed. With `or_subjects`, commits with no body count if no other does.
     Past the `deadline` it uses what it has read. May raise GitError or Unreadable.
     """
     top, _ = commits.locate(tree, path)
-    own, *constants = _lines_of(tree, path, symbol)
-    constants += _imported(tree, path, own) if top == tree.top else []
-    reasons: dict[str, _Reason] = {}  # By message, which a cherry-pick repeats.
-    # They are followed apart, since git shows only one of the ranges that a single hunk covers.
-    for lines in filter(None, (own, list(chain(*constants)))):
-        present = _pairs(*(one.text for one in lines))
-        for commit, hunks in _log(top, lines, last_name(symbol), deadline):
-            is_a_change = any(_tokens(one.old) != _tokens(one.new.text) for one in hunks)
-            if commit.has_a_body and is_a_change:
-                reasons.setdefault(commit.message, _weighed(commit, hunks, present))
-    ranked = sorted(reasons.values(), key=lambda reason: reason.rank)
-    best = (
-        reason.commit.shown()._replace(undone=reason.is_undone)
-        for reason in ranked
-        if any(map(_alters, reason.hunks))
-    )
-    return sorted(islice(best, most), key=lambda commit: commit.date, reverse=True)
+    reasons = _reasons(tree, path, symbol, deadline)
+    explained = [reason for reason in reasons if reason.commit.has_a_body]
+    best = _best(top, explained, Path(path).suffix, most, deadline)
+    if or_subjects and not best:
+        best = _best(top, reasons, Path(path).suffix, most, deadline)
+    shown = (reason.commit.shown()._replace(undone=reason.is_undone) for reason in best)
+    return sorted(shown, key=lambda commit: commit.date, reverse=True)
 
 
 def committed(tree: Tree, path: str) -> str:
     """Return a file's text in the last commit. May raise GitError or Unreadable."""
     top, name = commits.locate(tree, path)
-    return files.decode(git.run(top, "cat-file", "blob", f"HEAD:{name}"), path).text
+    try:
+        return files.decode(git.run(top, "cat-file", "blob", f"HEAD:{name}"), path).text
+    except git.GitError:
+        if git.names(top, "ls-tree", "HEAD", f"./{name}"):
+            raise
+        raise files.Unreadable(path, "it is not in the last commit.") from None
 
 
-def _lines_of(tree: Tree, path: str, symbol: str) -> list[list[_Lines]]:
-    """Return the lines of a definition, and then of each constant in its file that it reads."""
+@lru_cache(maxsize=_KEPT_OUTLINES)
+def parsed(path: str, text: str) -> Outline:
+    """Like `outline`, but once for a text: a file is mostly the same in the last commit."""
+    return outline(path, text)
+
+
+def _reasons(tree: Tree, path: str, symbol: str, deadline: float) -> list[_Reason]:
+    """Return the commits that changed a definition's tokens, and then those of its constants."""
+    top, _ = commits.locate(tree, path)
+
+    def changing(lines: list[_Lines]) -> list[_Reason]:
+        present = _pairs(*(one.text for one in lines))
+        return [
+            _weighed(commit, hunks, present)
+            for commit, hunks in (_log(top, lines, last_name(symbol), deadline) if lines else ())
+            if any(_tokens(one.old) != _tokens(one.new.text) for one in hunks)
+        ]
+
     text = committed(tree, path)
-    parsed, lines = outline(path, text), text.removesuffix("\n").split("\n")
-    found = parsed.find(symbol)
+    own, *constants = _lines_of(tree, path, text, symbol)
+    # They are followed apart, since git shows only one of the ranges that a single hunk covers.
+    with ThreadPoolExecutor(1) as beside:
+        of_its_own = beside.submit(changing, own)
+        constants += _imported(tree, path, text, own) if top == tree.top else []
+        of_constants = changing(list(chain(*constants)))
+    reasons: dict[str, _Reason] = {}  # By message, which a cherry-pick repeats.
+    for reason in (*of_its_own.result(), *of_constants):
+        reasons.setdefault(reason.commit.message, reason)
+    return list(reasons.values())
+
+
+def _best(
+    top: Path, reasons: list[_Reason], suffix: str, most: int, deadline: float
+) -> list[_Reason]:
+    """Return the best few of the commits that changed more than comments and formatting."""
+    sweeping = set()
+    if len(reasons) > most:
+        hashes = [reason.commit.hash for reason in reasons]
+        sweeping = commits.sweeping(top, hashes, suffix, deadline - time.monotonic())
+    ranked = sorted(
+        reasons, key=lambda one: (one.only_renames, one.commit.hash in sweeping, one.is_lost)
+    )
+    return list(islice((one for one in ranked if any(map(_alters, one.hunks))), most))
+
+
+def _lines_of(tree: Tree, path: str, text: str, symbol: str) -> list[list[_Lines]]:
+    """Return the lines of a definition, and then of each constant in its file that it reads."""
+    file, lines = parsed(path, text), text.removesuffix("\n").split("\n")
+    found = file.find(symbol)
     if not isinstance(found, Definition):
         raise files.Unreadable(symbol, f"{found.explained(path)} in the last commit.")
     name = commits.locate(tree, path)[1]
@@ -96,18 +142,18 @@ def _lines_of(tree: Tree, path: str, symbol: str) -> list[list[_Lines]]:
             last += 1  # Git sees that a last line was removed only if the range goes past it.
         return _Lines(name, first, "\n".join(lines[first - 1 : last]))
 
-    return [[at(*span) for span in one.spans] for one in (found, *parsed.constants_read(found))]
+    return [[at(*span) for span in one.spans] for one in (found, *file.constants_read(found))]
 
 
-def _imported(tree: Tree, path: str, lines: Sequence[_Lines]) -> Iterator[list[_Lines]]:
-    """Yield the lines of the names in capitals that one other file defines, if this file names it."""
+def _imported(tree: Tree, path: str, text: str, lines: Sequence[_Lines]) -> Iterator[list[_Lines]]:
+    """Yield the lines of the names in capitals that one other file defines, if `text` names it."""
     words = _tokens(*(one.text for one in lines))
     names = [word for word in dict.fromkeys(words) if re.fullmatch(_CONSTANT, word)]
-    text = committed(tree, path) if names else ""
+    text_of = cache(partial(committed, tree))
     for name, paths in naming.files_defining(tree.bank, names, (), text):
         if len(paths) == 1 and paths != [path] and Path(paths[0]).stem in _tokens(text):
             with suppress(git.GitError, files.Unreadable):
-                yield from _lines_of(tree, paths[0], name)
+                yield from _lines_of(tree, paths[0], text_of(paths[0]), name)
 
 
 def _log(
@@ -152,8 +198,8 @@ def _weighed(commit: Logged, hunks: list[_Hunk], present: set[tuple[str, str]]) 
     added, removed = _pairs(*news) - _pairs(*olds), _pairs(*olds) - _pairs(*news)
     is_kept = bool(added & present) if added else not removed & present
     is_undone = not is_kept and 2 * len(removed & present) > len(removed)
-    rank = _only_renames(_tokens(*olds), _tokens(*news)), not is_kept
-    return _Reason(commit, hunks, rank, is_undone)
+    only_renames = _only_renames(_tokens(*olds), _tokens(*news))
+    return _Reason(commit, hunks, only_renames, not is_kept, is_undone)
 
 
 def _origin(top: Path, commit: Logged, lines: _Lines, deadline: float) -> _Lines | None:
@@ -193,8 +239,8 @@ def _alters(hunk: _Hunk) -> bool:
     """Whether a hunk changes more than comments and formatting. If it does not parse, it may."""
 
     def digests(text: str) -> list[object]:
-        parsed = outline(hunk.new.path, dedent(text))
-        defined = [getattr(parsed.find(name), "digest", text) for name in parsed.names()]
+        file = outline(hunk.new.path, dedent(text))
+        defined = [getattr(file.find(name), "digest", text) for name in file.names()]
         return defined or [_tokens(text)]
 
     return digests(hunk.old) != digests(hunk.new.text)

@@ -5,7 +5,7 @@ which names none starts no program.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -18,32 +18,40 @@ _SECONDS = 1
 _MOST_WORDS = 3  # As in "parse range header".
 _MOST_FILES = 3  # A name that more files define is nothing in particular.
 _EVERYDAY_FILES = 6  # Nor is a plain word that more source files use.
+_EVERYDAY_LETTERS = 5  # Nor is a short one, such as "check", unless it has a type's capital.
 
 _KEYWORD = "(def|class|func|function|fn|struct|enum|trait|interface|type|record)"
 _AT_THE_TOP = rf"^((export|default|async|pub|public|final) )*{_KEYWORD} [A-Za-z0-9_]+"
-# Lines that make a file worth parsing, the surer kind first. NAME stands for the name.
+_A_MEMBER = r"^[A-Za-z_][A-Za-z0-9_]*\.[A-Za-z0-9_.]+ ="  # As in `res.send = function`.
+# Lines that make a file worth parsing, the surer kind first.
 _DECLARING = (
-    rf"\b({_KEYWORD}|const|define) +(self\.|\(.*\) *)?NAME\b|^((export|let|var) )*NAME *[:=(]",
-    r"^[\w \t<>\[\],*&:?@]*\bNAME *([:=]|(<.*>)?\((.*[{,)])? *$)",
+    r"^{owner}\.(prototype\.)?{word} *=",
+    r"\b(" + _KEYWORD + r"|const|define) +(self\.|\(.*\) *)?{word}\b"
+    r"|^((export|let|var) )*{word} *[:=(]|^[\w.]+\.{word} *=",
+    r"^[\w \t<>\[\],*&:?@]*\b{word} *([:=]|(<.*>)?\((.*[{{,)])? *$)",
 )
 
 
 def list_names(bank: Bank) -> str:
     """Store and return the names at the top level of the work tree's files. May raise GitError."""
-    lines = _grep(bank, "-hoE", "-e", _AT_THE_TOP).split("\n")
-    names = " ".join({line.rpartition(" ")[2] for line in lines})
+    lines = _grep(bank, "-hoE", "-e", _AT_THE_TOP, "-e", _A_MEMBER).split("\n")
+    names = " ".join({line.removesuffix(" =").rpartition(" ")[2] for line in lines})
     with suppress(OSError):
         files.write(bank.state(_LIST), names.encode(), durable=False)
     return names
 
 
-def spelt_in(bank: Bank, words: Sequence[str]) -> list[str]:
-    """Return the listed names that some words spell, alone or run together."""
+def listed(bank: Bank) -> set[str]:
+    """Return the stored names, or list them first. May raise GitError."""
     try:
-        names = bank.state_to_read(_LIST).read_text("utf-8", "replace")
+        return set(bank.state_to_read(_LIST).read_text("utf-8", "replace").split())
     except OSError:
-        names = list_names(bank)
-    by_letters = {_folded(name): name for name in names.split()}
+        return set(list_names(bank).split())
+
+
+def spelt_in(names: Collection[str], words: Sequence[str]) -> list[str]:
+    """Return those of the names that some words spell, alone or run together."""
+    by_letters = {_folded(name): name for name in sorted(names)}
     runs = (
         _folded("".join(words[start : start + length]))
         for length in range(_MOST_WORDS, 0, -1)
@@ -69,14 +77,17 @@ def files_defining(
             path for path, line in lines if re.search(rf"\b{re.escape(owner or word)}\b", line)
         }
         for pattern in _DECLARING:
-            declares = re.compile(pattern.replace("NAME", re.escape(word))).search
+            declares = re.compile(
+                pattern.format(owner=re.escape(owner), word=re.escape(word))
+            ).search
             if paths := using & {path for path, line in lines if word in line and declares(line)}:
                 break
         others = set(re.findall(r"[^\W_]+", _folded(text.replace(word, "", 1))))
         named = {path for path in paths if _folded(PurePosixPath(path).stem) in others}
         paths = {path for path in named if path in text} or named or paths
         is_one_word = name not in names and name.isalpha() and name[1:].islower()
-        is_everyday = is_one_word and not named and len(using) > _EVERYDAY_FILES
+        is_short = len(name) <= _EVERYDAY_LETTERS and (name.islower() or name not in text)
+        is_everyday = is_one_word and not named and (is_short or len(using) > _EVERYDAY_FILES)
         if len(paths) <= _MOST_FILES and not is_everyday:
             yield name, sorted(filter(str.isprintable, paths))
 

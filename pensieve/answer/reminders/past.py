@@ -41,7 +41,9 @@ def prepare(bank: Bank, scope: Scope) -> None:
 
 def named(bank: Bank, prompt: str) -> Iterator[Place]:
     """Yield the definitions that a prompt names, unless a name has many."""
-    names, spelt = prompts.code_names(prompt), naming.spelt_in(bank, prompts.plain_words(prompt))
+    listed = naming.listed(bank)
+    names = prompts.code_names(prompt, listed)
+    spelt = naming.spelt_in(listed, prompts.plain_words(prompt, listed))
     for name, paths in naming.files_defining(bank, names, spelt, prompt):
         meant = [(path, full) for path in paths for full in _meanings(bank, path, name)]
         words = set(re.findall(r"\w+", prompt))
@@ -80,12 +82,12 @@ def commits_of(
         for path, name in islice(dict.fromkeys(places), _MOST_DEFINITIONS):
             from pensieve.code import history
             from pensieve.code.tree import Tree
+            from pensieve.text.secrets import WITHHELD
 
             with suppress(GitError, Unreadable):
                 if time.monotonic() < deadline and claim(citation := f"{path}::{name}"):
-                    found[citation] = history.of_definition(
-                        Tree(bank), path, name, _MOST_TITLES, deadline
-                    )
+                    best = history.of_definition(Tree(bank), path, name, _MOST_TITLES, deadline)
+                    found[citation] = [commit for commit in best if commit.subject != WITHHELD]
     return found
 
 
@@ -103,6 +105,6 @@ def _meanings(bank: Bank, path: str, name: str) -> Sequence[str]:
 
 
 def _outline(path: str, text: str) -> "Outline":
-    from pensieve.code.definitions import outline
+    from pensieve.code import history
 
-    return outline(path, text if len(text) <= _LARGEST_FILE else "")
+    return history.parsed(path, text if len(text) <= _LARGEST_FILE else "")

@@ -1,6 +1,7 @@
 """Extracting the request, file paths and symbols from a prompt that may hold pasted text."""
 
 import re
+from collections.abc import Container
 
 from pensieve.formats import fences
 from pensieve.text import sentences
@@ -65,11 +66,12 @@ def symbols(prompt: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_NAMES]
 
 
-def code_names(prompt: str) -> list[str]:
+def code_names(prompt: str, defined: Container[str]) -> list[str]:
     """Return the names in a prompt that are written as code, pasted text included.
 
     Such a name has an underscore or an inner capital, is called, quoted or a class's member, or
-    stands beside a word like "function". Those in the person's own words come first.
+    stands beside a word like "function". So is a member like `res.send` that is among `defined`.
+    Those in the person's own words come first.
     """
     written = own_words(prompt)
     pasted = "" if written == prompt else f"{prompt[:_READ_FOR_NAMES]} {prompt[-_READ_FOR_NAMES:]}"
@@ -77,14 +79,16 @@ def code_names(prompt: str) -> list[str]:
     found = []
     for chain in re.finditer(_CHAIN, text):
         before, after = text[max(chain.start() - 20, 0) : chain.start()], text[chain.end() :][:20]
-        found += _names_in(chain[0], before, after)
+        is_a_member = "." in chain[0] and chain[0] in defined
+        found += [chain[0]] if is_a_member else _names_in(chain[0], before, after)
     return list(dict.fromkeys(found))[:_MOST_CODE_NAMES]
 
 
-def plain_words(prompt: str) -> list[str]:
-    """Return the words that a person wrote, without the paths and the owners in `a.b`."""
+def plain_words(prompt: str, defined: Container[str]) -> list[str]:
+    """Return the words that a person wrote, without paths. Of `a.b` it is `b`, unless `defined`."""
     words = re.findall(r"(?a)\w+(?:(?:[./#]|::)\w+)*", own_words(prompt)[:_READ_FOR_NAMES])
-    return [re.split("[.#:]", word)[-1] for word in words if "/" not in word]
+    plain = (word for word in words if "/" not in word)
+    return [word if word in defined else re.split("[.#:]", word)[-1] for word in plain]
 
 
 def _names_in(chain: str, before: str, after: str) -> list[str]:

@@ -420,3 +420,81 @@ def test_each_language(repo, path, code):
     assert repo.titles("waitFor is slow") == ["Wait less"]
     (reminder,) = repo.project.api.reminders.before_edit(path, replacing=["45"])
     assert (reminder.kind, reminder.text) == ("commit", "Wait less")
+
+
+RESPONSE = """\
+var send = require('send');
+var res = {};
+
+res.status = function status(code) {
+  return code + 1;
+};
+
+res.send = function send(body) {
+  this.status(200);
+  return body + 2;
+};
+
+res.end = (body) => body + 3;
+
+exports.toCharset = function (type) {
+  return type + 4;
+};
+"""
+
+
+@pytest.mark.parametrize("path", ["res.js", "res.ts"])
+def test_a_method_that_is_assigned_to_its_object_has_only_its_own_commits(repo, path):
+    repo.project.code(path, RESPONSE)
+    repo.commit("Start")
+    repo.change("'send'", "'send2'", "Import", REASON, path=path)
+    for number, subject in enumerate(("Status", "Send", "End", "Charset"), 1):
+        repo.change(f"+ {number}", f"- {number}", subject, REASON, path=path)
+    assert repo.why(f"{path}::res.status") == repo.titles("Fix res.status") == ["Status"]
+    assert repo.titles("Fix res.send()") == repo.titles("Fix `res.send`.") == ["Send"]
+    assert repo.titles("res.end hangs") == ["End"]
+    assert repo.titles("toCharset is wrong") == ["Charset"]
+    assert "Send" not in repo.edit("code - 1", path=path)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "titles"),
+    [
+        ("Please check the spelling in the README", []),
+        ("Give me a view of the roadmap", []),
+        ("check() is too strict", ["check"]),
+        ("check in words.py is too strict", ["check"]),
+        ("Our View is slow", ["View"]),
+        ("The retrier retries too often", ["Retrier"]),
+        ("We parse range headers badly", ["parse_range"]),
+    ],
+)
+def test_a_short_plain_word_is_not_enough(repo, prompt, titles):
+    text = ""
+    for line in ("def check()", "class View", "class Retrier", "def parse_range()"):
+        name = line.split()[1].removesuffix("()")
+        text += f"{line}:\n    {name}_size = 1\n\n\n"
+        repo.project.code("words.py", text)
+        repo.commit(name, REASON)
+    assert repo.titles(prompt) == titles
+
+
+def test_sweeping_commits_do_not_crowd_out_the_reason(repo):
+    sweeps = {"(attempt)": "(attempt: int)", "int):": "int) -> int:", "delay =": "delay: int ="}
+    for old, new in sweeps.items():
+        for number in range(6):
+            repo.project.code(f"other{number}.py", f"# {new}\n")
+        repo.change(old, new, f"Write {new}", "The checker asks for it.")
+    assert CAP in repo.titles()
+
+
+def test_why_says_that_a_file_is_not_committed(repo):
+    repo.project.code("new.py", "def brand_new():\n    pass\n")
+    warned = repo.project.run("why", "new.py::brand_new").stderr
+    assert "new.py: it is not in the last commit" in warned
+
+
+def test_a_subject_that_is_withheld_is_no_title(repo):
+    repo.change("45", "40", "Use AKIA" + "A1" * 8, "It is ours.")
+    assert repo.titles() == [CAP]
+    assert "withheld" not in repo.edit("2**")
