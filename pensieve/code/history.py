@@ -7,12 +7,12 @@ they arrive all at once, `git blame -C` says where from, and the log goes on the
 import re
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from textwrap import dedent
+from threading import Thread
 
 from pensieve.bank import files, git
 from pensieve.code import commits, naming
@@ -102,15 +102,21 @@ def _reasons(tree: Tree, path: str, symbol: str, deadline: float) -> list[_Reaso
             if any(_tokens(one.old) != _tokens(one.new.text) for one in hunks)
         ]
 
+    def follow_constants() -> None:
+        with suppress(git.GitError):  # Git can crash on ranges that once lay in a single hunk.
+            imported = _imported(tree, path, text, own) if top == tree.top else ()
+            of_constants.extend(changing(list(chain(*constants, *imported))))
+
     text = committed(tree, path)
     own, *constants = _lines_of(tree, path, text, symbol)
+    of_constants: list[_Reason] = []
     # They are followed apart, since git shows only one of the ranges that a single hunk covers.
-    with ThreadPoolExecutor(1) as beside:
-        of_its_own = beside.submit(changing, own)
-        constants += _imported(tree, path, text, own) if top == tree.top else []
-        of_constants = changing(list(chain(*constants)))
+    beside = Thread(target=follow_constants)
+    beside.start()
+    of_its_own = changing(own)
+    beside.join()
     reasons: dict[str, _Reason] = {}  # By message, which a cherry-pick repeats.
-    for reason in (*of_its_own.result(), *of_constants):
+    for reason in (*of_its_own, *of_constants):
         reasons.setdefault(reason.commit.message, reason)
     return list(reasons.values())
 

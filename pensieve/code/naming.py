@@ -23,6 +23,7 @@ _EVERYDAY_LETTERS = 5  # Nor is a short one, such as "check", unless it has a ty
 _KEYWORD = "(def|class|func|function|fn|struct|enum|trait|interface|type|record)"
 _AT_THE_TOP = rf"^((export|default|async|pub|public|final) )*{_KEYWORD} [A-Za-z0-9_]+"
 _A_MEMBER = r"^[A-Za-z_][A-Za-z0-9_]*\.[A-Za-z0-9_.]+ ="  # As in `res.send = function`.
+_AN_IMPORT = r"(?:var|let|const) \w+ = require\("
 # Lines that make a file worth parsing, the surer kind first.
 _DECLARING = (
     r"^{owner}\.(prototype\.)?{word} *=",
@@ -70,7 +71,7 @@ def files_defining(
     asked = list(dict.fromkeys([*names, *spelt]))
     patterns = [f"-e{part}" for name in asked for part in name.split(".")]
     printed = _grep(bank, "-zwF", *patterns) if asked else ""
-    lines = re.findall(r"(.+)\0(.{0,300})", printed.replace("\r", ""))
+    lines = re.findall(rf"(?m)^(.+)\0(?!{_AN_IMPORT})(.{{0,300}})", printed.replace("\r", ""))
     for name in asked:
         owner, _, word = name.rpartition(".")
         using = {
@@ -82,7 +83,7 @@ def files_defining(
             ).search
             if paths := using & {path for path, line in lines if word in line and declares(line)}:
                 break
-        others = set(re.findall(r"[^\W_]+", _folded(text.replace(word, "", 1))))
+        others = set(re.findall(r"[^\W_]+", _folded(text).replace(_folded(word), "", 1)))
         named = {path for path in paths if _folded(PurePosixPath(path).stem) in others}
         paths = {path for path in named if path in text} or named or paths
         is_one_word = name not in names and name.isalpha() and name[1:].islower()

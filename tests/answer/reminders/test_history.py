@@ -453,6 +453,8 @@ def test_a_method_that_is_assigned_to_its_object_has_only_its_own_commits(repo, 
     assert repo.why(f"{path}::res.status") == repo.titles("Fix res.status") == ["Status"]
     assert repo.titles("Fix res.send()") == repo.titles("Fix `res.send`.") == ["Send"]
     assert repo.titles("res.end hangs") == ["End"]
+    repo.project.code("app.js", "var toCharset = require('./res').toCharset;\n")
+    repo.commit("Import it", REASON)
     assert repo.titles("toCharset is wrong") == ["Charset"]
     assert "Send" not in repo.edit("code - 1", path=path)
 
@@ -463,7 +465,7 @@ def test_a_method_that_is_assigned_to_its_object_has_only_its_own_commits(repo, 
         ("Please check the spelling in the README", []),
         ("Give me a view of the roadmap", []),
         ("check() is too strict", ["check"]),
-        ("check in words.py is too strict", ["check"]),
+        ("check in view.py is too strict", ["check"]),
         ("Our View is slow", ["View"]),
         ("The retrier retries too often", ["Retrier"]),
         ("We parse range headers badly", ["parse_range"]),
@@ -474,7 +476,7 @@ def test_a_short_plain_word_is_not_enough(repo, prompt, titles):
     for line in ("def check()", "class View", "class Retrier", "def parse_range()"):
         name = line.split()[1].removesuffix("()")
         text += f"{line}:\n    {name}_size = 1\n\n\n"
-        repo.project.code("words.py", text)
+        repo.project.code("view.py", text)
         repo.commit(name, REASON)
     assert repo.titles(prompt) == titles
 
