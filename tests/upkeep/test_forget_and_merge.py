@@ -140,8 +140,8 @@ def test_a_route_and_a_slow_note_that_quote_an_observation(bank):
 
 
 def test_a_fact_that_was_only_corrected_is_not_taken_for_forgotten(bank):
-    bank.api.forget(bank.new.id)
     write_model(bank, "anvil", [(bank.observation.id, "stored in the okapi shed")])
+    bank.api.forget(bank.new.id)
     bank.replace(bank.old.path, "okapi", "tapir")
     bank.api.consolidate()
     assert "came_back" not in [finding.kind for finding in bank.api.check().findings]
