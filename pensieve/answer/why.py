@@ -82,7 +82,8 @@ def models(view: View, code: Sequence[CodeRef], hits: Sequence[Hit]) -> list[Mod
 def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
     """Return the commits that changed these places and gave a reason, newest first.
 
-    Those of a definition have their messages whole. A failure to read them only warns.
+    Those of a definition have their messages whole, and if none gave a reason, the others count.
+    A failure to read them only warns.
     """
     if not past.is_open(view.bank, view.scope):
         return []
@@ -93,7 +94,9 @@ def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
             if git.commit(tree.top, "HEAD") is None:
                 return []
             if place.symbol:
-                own = of_definition(tree, place.path, place.symbol, _MOST_COMMITS, deadline)
+                own = of_definition(
+                    tree, place.path, place.symbol, _MOST_COMMITS, deadline, or_subjects=True
+                )
             else:
                 own = list(map(_abridged, commits.of_file(tree, place.path, _MOST_COMMITS)))
             found |= {commit.commit: commit for commit in own}
@@ -101,6 +104,8 @@ def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
             view.bank.warn(f"The history of {place.citation} could not be read. {error}")
     if time.monotonic() > deadline:
         view.bank.warn("The history is so long that its older commits were not read.")
+    if commits.is_shallow(tree.top):
+        view.bank.warn("This clone is shallow. For the older commits, run `git fetch --unshallow`.")
     return sorted(found.values(), key=lambda commit: commit.date, reverse=True)
 
 

@@ -193,7 +193,7 @@ class Why(Record):
     pitfalls: list[Mention]
     notes: list[Mention]
     models: "list[ModelState]"
-    history: "list[Commit]"  # Commits that gave a reason, newest first.
+    history: "list[Commit]"  # Newest first. Those with no body count only as a last resort.
 
 
 def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:

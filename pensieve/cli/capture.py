@@ -60,6 +60,11 @@ def _shown(draft: "Draft") -> str:
 
 
 def _tally(result: "Captured") -> str:
+    if result.grown:
+        return (
+            f"This run is over. More has since been said in {count(result.grown, 'conversation')}, "
+            "which may be the one that is running this. Stop here: a later run reads what was added."
+        )
     if not result.tokens:
         return "" if result.error else "No conversation of this project is left to read."
     reader = f"by {result.engine} in {count(result.tokens, 'token')}"

@@ -147,7 +147,7 @@ def why(
         section("Pitfalls", map(_mention, found.pitfalls)),
         section("Other notes", map(_mention, found.notes)),
         section("Models", (f"`{model.id}` {model.name} ({model.state})" for model in found.models)),
-        section("Commits that gave a reason", map(_commit, found.history)),
+        section("Commits", map(_commit, found.history)),
     )
     text = text or f"No note cites {' or '.join(found.paths)}."
     if not found.history and context.is_in_git:

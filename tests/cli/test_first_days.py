@@ -136,7 +136,7 @@ def test_why_takes_a_bare_name_and_says_when_no_commit_gave_a_reason(repo):
     repo.api.notes.add("maxim", "Exit with 0 or 1", "Go through `walk.py::merge`.")
     printed = repo.run("why", "walk.py::merge").stdout
     assert printed.startswith("## Rules\n\n- **Exit with 0 or 1**")
-    assert "Found no commit that gave a reason." in printed
+    assert "Found no commit that gave a reason." in repo.run("why", "walk.py").stdout
     repo.replace("../walk.py", "worst, 1", "worst, 2")
     repo.git(
         "commit", "-am", "Allow 2", "-m", "Scripts tell a bad flag from a failed search by it."

@@ -319,6 +319,8 @@ def test_the_end_of_a_run_says_how_many_conversations_have_grown(project, held):
     held("a", THRICE)
     result = project.api.capture_all(done=receipt)
     assert (result.brief, result.grown, result.waiting) == (None, 1, 1)
+    told = project.run("capture", "--all", "--done", receipt).stdout
+    assert "More has since been said in 1 conversation" in told
 
 
 @pytest.mark.parametrize("filler", ["A line of a plan.\n", "Then more. ", "word ", "字"])

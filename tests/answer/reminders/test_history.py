@@ -300,6 +300,8 @@ def test_a_shallow_clone_credits_nothing_to_its_first_commit(repo):
     repo.change("shutdown()", "shutdown(1)", "Close only our half", "The peer still sends.")
     clone = Repository(repo.project.clone("--depth=3"))
     assert clone.why() == []
+    assert "shallow" in clone.project.run("why", "net.py").stderr
+    assert "shallow" not in repo.project.run("why", "net.py").stderr
     assert clone.why("net.py") == clone.why("net.py::close") == ["Close only our half"]
 
 
@@ -488,6 +490,12 @@ def test_sweeping_commits_do_not_crowd_out_the_reason(repo):
             repo.project.code(f"other{number}.py", f"# {new}\n")
         repo.change(old, new, f"Write {new}", "The checker asks for it.")
     assert CAP in repo.titles()
+
+
+def test_why_gives_subjects_where_no_commit_has_a_body_and_the_hook_does_not(repo):
+    repo.change("shutdown()", "shutdown(1)", "Close only our half", "closes #2722")
+    assert "Close only our half" in repo.why("net.py::close")
+    assert repo.edit("shutdown") == ""
 
 
 def test_why_says_that_a_file_is_not_committed(repo):
