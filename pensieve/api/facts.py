@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from pensieve.bank.note import FACT_TYPES
 from pensieve.engines import tokens
-from pensieve.facts import statements
+from pensieve.facts import histories, statements
 from pensieve.facts.batches import Backlog
 from pensieve.facts.histories import FactHistory
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models.reflect.current_facts import fitting_places, holding_now, most_in
+from pensieve.models.reflect.current_facts import fitting_places, most_in
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -38,10 +38,10 @@ def listing(views: Sequence[View], max_tokens: int) -> Facts:
     total = unjudged = 0
     for view in views:
         facts = view.notes(FACT_TYPES)
-        holding = holding_now(view, facts, max(_ALWAYS_READ, most_in(max_tokens)))
+        said = statements.in_order(one for fact in facts for one in statements.readable(view, fact))
+        holding = histories.of_statements(view, said[-max(_ALWAYS_READ, most_in(max_tokens)) :])
         found += ((view, history) for history in holding)
         read = {name for history in holding for name in history.names}
-        said = (one for fact in facts for one in statements.notable(view, fact))
         total += len(holding) + sum(one.name not in read for one in said)
         unjudged += len(Backlog(view).waiting())
     found.sort(key=lambda pair: _age(pair[1]), reverse=True)
@@ -56,9 +56,10 @@ def listing(views: Sequence[View], max_tokens: int) -> Facts:
 
 
 def _age(history: FactHistory) -> tuple[str, str, str, list[int]]:
-    """Return a key by which the newest sorts last, and so does the first sentence of a fact."""
+    """Return a key by which the newest sorts last. Outside a conversation, so does an opening."""
     date, moment, source, position = history.latest.order
-    return date, moment, source, [-number for number in position]
+    direction = 1 if history.latest.is_spoken else -1
+    return date, moment, source, [direction * number for number in position]
 
 
 def _labelled(found: Sequence[tuple[View, FactHistory]]) -> list[Claim]:

@@ -15,7 +15,7 @@ from pensieve.notes import entries, targets
 from pensieve.notes.entries import NoteInfo
 from pensieve.record import Record
 from pensieve.search.view import View
-from pensieve.text.secrets import refuse_secret
+from pensieve.text.secrets import HOW_TO_ALLOW, refuse_secret
 
 if TYPE_CHECKING:
     from pensieve.notes.pinning import Pinning, Unpinned
@@ -70,7 +70,7 @@ class Notes:
         given = given_text.read(body)
         cleaned = context.tags_to_write([*tags, *given.tags])
         if not allow_secret:
-            refuse_secret(f"{body}\n{title}", "If it is not one, use --allow-secret.")
+            refuse_secret(f"{body}\n{title}", HOW_TO_ALLOW)
 
         def add(view: View) -> tuple[str, "Pinning"]:
             return entries.add(
@@ -130,7 +130,7 @@ class Notes:
         from pensieve.notes import given_text
 
         if not allow_secret:
-            refuse_secret(body, "If it is not one, use --allow-secret.")
+            refuse_secret(body, HOW_TO_ALLOW)
         given = given_text.read(body)
         context, name = personal_bank.home_of(self._context, id)
         if given.tags:
@@ -158,7 +158,7 @@ class Notes:
         from pensieve.notes import mending, pinning
 
         if not allow_secret:
-            refuse_secret(new, "If it is not one, use --allow-secret.")
+            refuse_secret(new, HOW_TO_ALLOW)
         context, name = personal_bank.home_of(self._context, id)
 
         def replace(view: View) -> tuple[Note, "Pinning"]:

@@ -73,6 +73,7 @@ class Passage(Record):
     headings: tuple[str, ...] = ()  # The path to it, below the note's title.
     role: str = ""  # See formats/roles.py.
     is_chunk: bool = False  # The original of extracted facts, which is shown only on request.
+    added_label: str = ""  # The speaker that leads its text, where the file names them further up.
 
     @property
     def heading(self) -> str:

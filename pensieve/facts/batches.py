@@ -96,7 +96,7 @@ class Backlog:
 
     def _of_fact(self, fact: Note) -> list[Seen]:
         if fact.row not in self._seen:
-            said = statements.notable(self._view, fact)
+            said = statements.readable(self._view, fact)
             self._seen[fact.row] = list(map(self._sittings.of, said))
         return self._seen[fact.row]
 

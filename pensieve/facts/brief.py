@@ -11,7 +11,7 @@ from pensieve.bank.note import FACT_TYPES
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
-from pensieve.facts import batches, judging, statements
+from pensieve.facts import batches, judgements, judging, statements
 from pensieve.facts.batches import Backlog, Batch, BatchLine
 from pensieve.facts.consolidate import quotable
 from pensieve.facts.judging import VERDICT, Judged, Relation
@@ -101,8 +101,11 @@ def _remembered(view: View, basis: str) -> list[dict[int, BatchLine]]:
     lists: dict[int, dict[int, BatchLine]] = {}
     with suppress(OSError, ValueError, TypeError, AttributeError):
         path = view.bank.state(f"{_FOLDER}/{re.sub('[^0-9a-f]', '_', basis)[:64]}.json")
-        for number, (at, name, is_new, is_past) in enumerate(json.loads(path.read_bytes()), 1):
-            if statement := statements.named(view, name):
+        rows = json.loads(path.read_bytes())
+        facts = filter(None, map(view.get, {judgements.fact_of(name) for _, name, *_ in rows}))
+        by_name = {one.name: one for fact in facts for one in statements.readable(view, fact)}
+        for number, (at, name, is_new, is_past) in enumerate(rows, 1):
+            if statement := by_name.get(name):
                 lists.setdefault(at, {})[number] = BatchLine(statement, is_new, is_past)
     if not lists:
         raise InputError(

@@ -13,7 +13,7 @@ from pensieve.record import Record
 from pensieve.search.schema import fact_key
 from pensieve.text import dates, speakers
 from pensieve.text.escape import one_line
-from pensieve.text.secrets import WITHHELD, masked, refuse_secret
+from pensieve.text.secrets import HOW_TO_ALLOW, WITHHELD, masked, refuse_secret
 
 _HEADER_ROOM = 1024
 _FIELDS = ("text", "tags", "type", "at", "document_id", "replaces", "append")
@@ -43,8 +43,8 @@ class Fact(Record):
         return (self.at or datetime.now().date().isoformat())[: len("YYYY-MM-DD")]
 
     @property
-    def masked_lines(self) -> int:
-        """How many lines of a conversation were replaced, as they seemed to hold a credential."""
+    def masked_parts(self) -> int:
+        """How many parts of a conversation were replaced, as they seemed to hold a credential."""
         return self.text.count(WITHHELD) if self.is_conversation else 0
 
     def refusal(self, reason: str) -> InputError:
@@ -115,7 +115,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     files.check_storable(fact.text + " " * _HEADER_ROOM)
     if not allow_secret:
         stored = "\n".join([fact.text, *fact.tags, fact.document_id or ""])
-        refuse_secret(stored, "If it is not one, use --allow-secret.")
+        refuse_secret(stored, HOW_TO_ALLOW)
     return fact
 
 
@@ -134,7 +134,8 @@ def _turn(message: object, allow_secret: bool, dropped_tags: list[str]) -> str:
     role = one_line(message["role"]) or "unknown"
     if role.lower() in speakers.SILENT_ROLES:
         return ""
-    speaker = f"{one_line(str(message['name']))} ({role})" if message.get("name") else role
+    name = one_line(str(message.get("name") or ""))
+    speaker = speakers.named(name, role) if name else role
     texts = _texts(content)
     dropped_tags += filter(None, map(speakers.wrapping_tag, texts))
     said = "\n\n".join(map(speakers.spoken, texts))

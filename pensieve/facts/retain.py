@@ -18,6 +18,7 @@ from pensieve.notes import targets
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import dates
+from pensieve.text.secrets import HOW_TO_ALLOW
 from pensieve.text.sentences import count
 
 _RELATED = 5
@@ -75,10 +76,10 @@ def retain(
 
 def _warn_of_omissions(bank: Bank, facts: Sequence[Fact]) -> None:
     """Say what was left out of conversations that may have been someone's words."""
-    if masked := sum(fact.masked_lines for fact in facts):
+    if masked := sum(fact.masked_parts for fact in facts):
         bank.warn(
-            f"Masked {count(masked, 'line')} that seemed to hold a credential, and stored the rest. "
-            "If it is not one, use --allow-secret."
+            f"Masked {count(masked, 'passage')} that seemed to hold a credential, and stored the rest. "
+            + HOW_TO_ALLOW
         )
     if tags := [tag for fact in facts for tag in fact.dropped_tags]:
         bank.warn(

@@ -9,7 +9,7 @@ from pensieve.formats.claims.cited_text import Citation, Claim, cite
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text import changes, sentences, speakers
-from pensieve.text.secrets import find_secret
+from pensieve.text.secrets import WITHHELD, find_secret, masked
 from pensieve.text.sentences import squash
 
 _WHOLE_CHARS = 700
@@ -33,10 +33,11 @@ class Statement(Record):
     is_spoken: bool = False  # It is from a conversation.
     observation: str = ""  # The id of the observation through which it was found, if any.
     is_guessed_past: bool = False  # Only that observation says so, by a rule that is gone.
+    known_as: str = ""  # Its name, which stays when a label is added to its text or that is masked.
 
     @property
     def name(self) -> str:
-        return judgements.name_of(self.source, self.text)
+        return self.known_as or judgements.name_of(self.source, self.text)
 
     @property
     def line(self) -> int:
@@ -82,24 +83,27 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
     content, judged = view.content(note), judgements.of(view)
     replaced = tuple(other.id for other in view.predecessors(note))
     is_spoken = bool(content.meta.get("conversation"))
-    speaker = speakers.label(passage.text) if is_spoken else ""
+    written = passage.text.removeprefix(passage.added_label)
+    speaker = speakers.label(written) if is_spoken else ""
     found = []
-    for at, sentence in enumerate(_sentences(note, passage.text)):
+    for at, sentence in enumerate(_sentences(note, written)):
         label = speaker if at else ""  # The first sentence has it already.
-        same_as, ends = judged.earlier(judgements.name_of(note.id, label + sentence))
+        name = judgements.name_of(note.id, label + sentence)
+        same_as, ends = judged.earlier(name)
         statement = Statement(
-            text=label + sentence,
+            text=passage.added_label + label + sentence,
             source=note.id,
             date=note.date,
             moment=content.moment,
             event=note.type == "experience",
             replaces=replaced,
             position=(passage.line, at),
-            quoted_from=len(label),
+            quoted_from=len(passage.added_label + label),
             same_as=same_as,
             ends=ends,
             tags=note.tags or (),
             is_spoken=is_spoken,
+            known_as=name,
         )
         found.append(statement)
     return found
@@ -117,16 +121,37 @@ def of_note(view: View, note: Note) -> list[Statement]:
 
 
 def named(view: View, name: str) -> Statement | None:
-    """Return the statement with this name, unless its fact is gone or no longer says it."""
+    """Return a person's statement with this name, unless its fact is gone or no longer says it."""
     fact = view.get(judgements.fact_of(name))
-    return next((one for one in of_note(view, fact) if one.name == name), None) if fact else None
+    found = (one for one in of_note(view, fact) if one.name == name) if fact else ()
+    return next((one for one in found if not one.is_by_a_machine), None)
 
 
 def notable(view: View, fact: Note) -> list[Statement]:
     """Return all that a person says in a fact, once each, except passages with a credential."""
-    secret = {passage.line for passage in view.content(fact).passages if find_secret(passage.text)}
-    by_text = {one.text: one for one in of_note(view, fact) if one.line not in secret}
-    return [statement for statement in by_text.values() if not statement.is_by_a_machine]
+    secret = _secret_passages(view, fact)
+    return [one for one in _by_people(view, fact) if one.line not in secret]
+
+
+def readable(view: View, fact: Note) -> list[Statement]:
+    """Return all that a person says in a fact, once each, masked so that a reader may see it."""
+    secret = _secret_passages(view, fact)
+    found = []
+    for one in _by_people(view, fact):
+        if one.line in secret and one.text[one.quoted_from :] not in secret[one.line]:
+            one = one._replace(text=masked(one.text) if find_secret(one.text) else WITHHELD)
+        found.append(one)
+    return found
+
+
+def _by_people(view: View, fact: Note) -> Iterable[Statement]:
+    return {one.name: one for one in of_note(view, fact) if not one.is_by_a_machine}.values()
+
+
+def _secret_passages(view: View, fact: Note) -> dict[int, str]:
+    """Return the masked text of each passage with a credential, by its line."""
+    passages = view.content(fact).passages
+    return {one.line: masked(one.text) for one in passages if find_secret(one.text)}
 
 
 def observations_of(view: View, statement: Statement) -> list[Note]:

@@ -22,6 +22,7 @@ from pensieve.formats import (
     pins,
     references,
     roles,
+    turns,
 )
 from pensieve.formats import passages as packing
 from pensieve.formats.blocks import ITEM, TEXT, Block
@@ -67,14 +68,17 @@ def parse(path: str, text: str) -> Parsed:
     parts = parts._replace(body=body)
 
     structure = markdown.structure(body, parts.body_line, is_verbatim=not is_entry)
-    title = text_of(meta, "title", "name").replace(n.WAIVER, "") or structure.title
+    is_spoken = kind in n.FACT_TYPES and bool(meta.get("conversation")) and "original" not in meta
+    title = text_of(meta, "title", "name").replace(n.WAIVER, "")
+    title = title or ("" if is_spoken else structure.title)
     labelled = [] if kind in n.FACT_TYPES else structure.blocks  # "Status: closed" may be the fact.
     status = note_status.read(path, title, meta, labelled)
     if status.is_a_template:  # Its sections say what to write in them, and decide nothing.
         blocks = [block._replace(role=roles.ASIDE) for block in structure.blocks]
     else:
         blocks = _with_roles(structure.blocks, note_id, kind, meta, parts)
-    passages = _passages(kind, parts, blocks) or [Passage(title or note_id, 1)]
+    spoken = list(turns.passages(body, parts.body_line)) if is_spoken else []
+    passages = spoken or _passages(kind, parts, blocks) or [Passage(title or note_id, 1)]
     if kind in n.CITING_TYPES:
         blocks = [Block(TEXT, one.text, one.line, role=one.role) for one in passages]
     lead = _lead(blocks, meta)

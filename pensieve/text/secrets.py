@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pensieve.errors import InputError
+from pensieve.text import sentences
 
 WITHHELD = "[credential withheld]"
+HOW_TO_ALLOW = "If it is not one, use --allow-secret, or allow_secret=True in Python."
 
 _SHAPES = {
     "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END |\Z)"
@@ -23,7 +25,7 @@ _SHAPES = {
 # Any other credential is told by its label: `DB_PASS=…`, `**Password:** …`, "the token is …".
 _LABEL = (
     r"(?i:pass(?:word|wd|phrase|code)|secret(?:_access)?(?:[ _-]?key)?|(?:api|access|private)[ _-]?key"
-    r"|token|密码|密钥|口令|(?<![a-z])(?:pass|pwd)(?=[\"']?[ \t]*=|[\"']:)|(?<=_)(?:pass|pwd|pw))"
+    r"|token|密码|密钥|口令|(?<![a-z])(?:pass|pwd)(?=[\"']?[ \t]*=|[\"']:)|(?<=_)(?:pass|pwd)|(?<![a-z])pw)"
 )
 _MARKUP = r"[*_`\"']{0,3}"
 _JOINT = r"(?:=>|:=|[:=：是为|>]|(?:(?:for|of|on|to) (?:[\w.-]{1,40} ){1,3})?(?:is|was)\b)"
@@ -41,6 +43,7 @@ _LABELLED = (
     rf"(?:[ ]?[:：])?(?:[*_]{{1,2}}(?=\s))?{_GAP})"
     r"(?=[*`]{0,2}(?P<quote>[\"']?)(?P<value>[!-~]{8,80}))"
 )
+_MIXED_WORD = r"(?<![!-~])(?=[!-~]*\d)(?=[!-~]*[A-Za-z])[!-~]{6}"  # Both letters and digits.
 _PLACEHOLDER = r"[$<{/]|https?:"
 _DESCRIPTION = (  # Text that describes how a credential is made or kept.
     r"(?i)\d+-[a-z]+\b|[a-z\d]+(?:-[a-z\d]+)*-[a-z]{3,}ed\W*$"
@@ -70,9 +73,17 @@ def secret_lines(text: str) -> set[int]:
 
 
 def masked(text: str) -> str:
-    """Return the text with `WITHHELD` in place of each line of a likely credential."""
-    secret = secret_lines(text)
-    return "\n".join(WITHHELD if at in secret else line for at, line in enumerate(text.split("\n")))
+    """Return the text with `WITHHELD` in place of the sentences that may hold a credential."""
+    covered = bytearray(len(text))
+    for _, match in _credentials(text):
+        start, end = match.start(), _end_of(match)
+        covered[start:end] = b"\1" * (end - start)
+    lines, start = [], 0
+    for line in text.split("\n"):
+        own = covered[start : start + len(line)]
+        lines.append(_masked_line(line, own) if 1 in own else line)
+        start += len(line) + 1
+    return "\n".join(lines)
 
 
 def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
@@ -80,6 +91,34 @@ def refuse_secret(text: str, advice: str = "Leave it out.") -> None:
         raise InputError(
             f"The text seems to hold {found}, and this folder is committed. Nothing was stored. {advice}"
         )
+
+
+def _end_of(match: re.Match[str]) -> int:
+    """Return a place in a credential's last sentence.
+
+    A value in quotes or on a line of its own may hold several, so it takes the rest of its line.
+    """
+    text, end = match.string, match.end()
+    if "value" not in match.re.groupindex:
+        return end
+    if match["value"][0].isalnum() and match.start("value") == end and "\n" not in match[0]:
+        return match.end("value")
+    line_end = text.find("\n", end)
+    return len(text) if line_end < 0 else line_end
+
+
+def _masked_line(line: str, covered: bytearray) -> str:
+    """Mask each sentence with a `covered` character, or with a word that could be more of it."""
+    kept: list[str] = []
+    end = 0
+    for sentence in sentences.split(line):
+        start = line.index(sentence, end)
+        end = start + len(sentence)
+        if 1 not in covered[start:end] and not re.search(_MIXED_WORD, sentence):
+            kept.append(sentence)
+        elif kept[-1:] != [WITHHELD]:
+            kept.append(WITHHELD)
+    return " ".join(kept)
 
 
 def _credentials(text: str) -> Iterator[tuple[str, re.Match[str]]]:

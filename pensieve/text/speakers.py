@@ -2,7 +2,8 @@
 
 import re
 
-SPEAKER = r"[^:：\n]{1,60}(?::\s|：)"
+_LABEL_CHARS = 60
+SPEAKER = rf"[^:：\n]{{1,{_LABEL_CHARS}}}(?::\s|：)"
 _NAME = r"[^\W\d][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?"
 SILENT_ROLES = ("system", "developer", "tool", "function")  # Their messages are nobody's words.
 _MACHINE = rf"(?i)(?:.*\()?(?:assistant|ai|model|{'|'.join(SILENT_ROLES)})\)?:"
@@ -42,6 +43,12 @@ def _without_additions(message: str) -> str:
 def is_machine(turn: str) -> bool:
     """Whether a turn's label names the assistant, a tool or the system."""
     return re.match(_MACHINE, label(turn)) is not None
+
+
+def named(name: str, role: str) -> str:
+    """Return "Ann (user)", with the name cut and without colons, so that `label` reads it all."""
+    ending = f" ({role})"
+    return re.sub("[:：] ?", " ", name)[: _LABEL_CHARS - len(ending)] + ending
 
 
 def label(turn: str) -> str:

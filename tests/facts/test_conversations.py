@@ -195,3 +195,81 @@ def test_a_line_with_a_password_is_masked_and_the_rest_is_stored(project, said):
     assert not project.json("retain", "-", stdin=given)["created"]
     kept = project.json("retain", "-", "--allow-secret", stdin=given)
     assert "hunter2" in project.read(kept["path"])
+
+
+MARKUP = [
+    "Let me see.\n## Refund\n{}",
+    "Let me see.\n# {}",
+    "Let me see.\n```\ncode\n\nmore\n```\n{}",
+    "Let me see.\n```\n{}\n```",
+    "Let me see.\n---\n{}",
+    "Let me see. " * 40 + "{}\n===",
+    "Let me see.\n- One\n- {}",
+    "Let me see.\n> user: {}",
+    "Let me see.\n \n{}",
+    "Let me see.\n| Item | Sum |\n|---|---|\n| One | {} |",
+    "Let me see. " * 100 + "{}",
+    "{}\n<!-- never closed",
+    "{}\n<pre>",
+]
+
+
+@pytest.mark.parametrize("markup", MARKUP, ids=range(len(MARKUP)))
+def test_all_of_a_turn_stays_with_its_speaker_whatever_its_markdown(project, markup):
+    api = project.api
+    reply = {"role": "assistant", "content": markup.format("Your refund is 900 dollars.")}
+    api.retain([*turns("Hello."), reply, *turns(markup.format("I cannot log in."))])
+    listed = [fact.text for fact in api.facts().facts]
+    assert all(text.startswith("user:") for text in listed)
+    assert "I cannot log in." in "".join(listed)
+    assert "900" not in str(listed) + str(api.consolidate_brief().facts)
+    assert api.recall("refund 900 dollars")[0].text.startswith("assistant:")
+    read_all(project)
+    assert api.ask("Is the refund 900 dollars?").outcome != "answered"
+    assert api.check().passed
+
+
+@pytest.mark.parametrize("name", ["Acme: Helper", "助手：小李", "The Helper " * 8])
+def test_no_name_hides_that_a_turn_is_the_assistants(project, name):
+    project.api.retain([{"role": "assistant", "name": name, "content": "Your refund is due."}])
+    assert not project.api.facts().facts
+
+
+def test_the_last_turn_is_listed_first_and_survives_the_budget(project):
+    said = [f"I shipped crate {number} to Hull." for number in range(40)]
+    project.api.retain(turns(*said, "Wait. Sorry, I moved to Rome."))
+    found = project.api.facts(max_tokens=100)
+    assert found.left_out
+    assert found.facts[0].text == "user: Sorry, I moved to Rome."
+
+
+def test_the_sentences_beside_a_password_are_facts(project):
+    project.api.retain(turns("Order 5512 broke. My password is Hunter2-Zebra9. Call me Monday."))
+    listed = project.api.facts().text
+    assert "Order 5512 broke." in listed
+    assert "Call me Monday." in listed
+    assert b"Zebra" not in b"".join(project.tracked().values())
+
+
+@pytest.mark.parametrize("relation", ["", "replaces"])
+@pytest.mark.parametrize("shape", [str, turns])
+def test_a_reader_is_shown_an_allowed_credential_masked(project, shape, relation):
+    api = project.api
+    api.retain("Lee lives in Oslo.", at="2026-01-01", tags=["lee"])
+    api.retain("Lee has no password.", at="2026-01-02", tags=["lee"])
+    secret = shape("Lee has a cat. Lee's password is Hunter2024aa.")
+    with pytest.raises(InputError, match="allow_secret=True"):
+        api.retain("Lee's password is Hunter2024aa.")
+    api.retain(secret, at="2026-02-01", tags=["lee"], allow_secret=True)
+    brief = api.consolidate_brief()
+    assert "Lee has a cat." in brief.facts[2]["text"]
+    verdicts = [{"fact": 4, relation: [2]}] if relation else []
+    done = api.consolidate_submit({"basis": brief.basis, "verdicts": verdicts})
+    assert api.ask("Where does Lee live?").outcome == "answered"
+    api.models.create(
+        "Lee", "What is Lee's password?", tags=["lee"], engine="extractive", wait=True
+    )
+    derived = [data for path, data in project.tracked().items() if not path.startswith("facts/")]
+    assert "Hunter" not in str([brief, done, api.facts(), derived])
+    assert "Lee has a cat." in api.facts().text
+    assert ("no password" in api.facts().text) == (relation != "replaces")

@@ -11,6 +11,7 @@ from pensieve.text.secrets import WITHHELD, find_secret, masked
         "My db password is: Hunter2024aa",
         "The password for the staging box is Hunter2024aa.",
         "DB_PASS=Hunter2024aa",
+        "pw: Zx81kkPq!",
         "export MYSQL_PWD='Hunter2024aa'",
         '{"pass": "Hunter2024aa"}',
         "| Password | Hunter2024aa |",
@@ -75,3 +76,22 @@ def test_masking_covers_every_line_of_a_credential_and_no_other():
     hidden = [WITHHELD]
     assert masked(text).split("\n") == ["before", *hidden * 3, "between", *hidden * 2, "after"]
     assert masked(key.partition("\n")[2]).split("\n") == hidden * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (
+            "Order 5512 broke. My password is Hunter2-Zebra9. Call me.",
+            "Order 5512 broke. … Call me.",
+        ),
+        ("订单坏了。密码是Hunter2024aa。周一联系。", "订单坏了。 … 周一联系。"),
+        ("It broke. The password is Hunter22! Zebra9 is its end. Call me.", "It broke. … Call me."),
+        ("Try Hunter2024aa. Yes, the password is Hunter2024aa.", "…"),
+        ('It broke. The password is "Hunter22! Open Sesame". Call me.', "It broke. …"),
+        ("It broke. Password:\nHunter22! Open Sesame\nCall me.", "It broke. …\n…\nCall me."),
+        (f"It broke. I used ghp_{'a' * 36}. Call me.", "It broke. … Call me."),
+    ],
+)
+def test_masking_keeps_the_sentences_that_can_hold_no_part_of_a_credential(text, kept):
+    assert masked(text) == kept.replace("…", WITHHELD)

@@ -24,7 +24,7 @@ def current_facts(
     Both groups are shown newest first. A statement that has ended gives way to what replaced it.
     """
     best = best[: most_in(max_tokens)]
-    found = holding_now(view, facts, most_in(max_tokens), best)
+    found = _holding_now(view, facts, most_in(max_tokens), best)
     matching = [one for statement in best for one in found if one.claim_of(statement)]
     sample = " ".join(history.claims[0].text for history in found)
     headings = say_as(sample, "Facts"), say_as(sample, "Other facts")
@@ -41,8 +41,8 @@ def most_in(max_tokens: int) -> int:
     return max_tokens // _LEAST_CLAIM_TOKENS
 
 
-def holding_now(
-    view: View, facts: Iterable[Note], most: int, also: Sequence[Statement] = ()
+def _holding_now(
+    view: View, facts: Iterable[Note], most: int, also: Sequence[Statement]
 ) -> list[FactHistory]:
     """Return the histories of the facts' `most` newest statements and of `also`, newest first."""
     recent = newest(view, facts, most)
