@@ -166,7 +166,7 @@ class _Writer:
         return self._known[identity]
 
     def _comes_back(self, fact: Fact, same: Stored) -> bool:
-        """Whether a repeat of `same` is news: it replaces a later fact, or is said after it ended."""
+        """Whether a repeat of `same` is news: it replaces a later fact, or a person says it again."""
         stored = self._view.get(id_of(same.path))
         ended = [self._view.require(name) for name in fact.replaces if name not in same.replaces]
         if stored is None or fact.document_id:
@@ -177,7 +177,12 @@ class _Writer:
         if fact.at or fact.place or fact.replaces:  # It may be an old call that is run again.
             return False
         now = fact.day, dates.in_utc(self._moment.isoformat())
-        return any(one.order[:2] <= now for one in neighbours.enders(self._view, stored))
+        if not any(one.order[:2] <= now for one in neighbours.enders(self._view, stored)):
+            return False
+        if not fact.is_conversation:  # Programs retain the same text again, and count on no change.
+            advice = "If it holds again, retain it with a date."
+            self._view.bank.warn(f"{stored.id} says that already, and has ended since. {advice}")
+        return fact.is_conversation
 
     def _is_said_again(self, fact: Fact, same: Stored) -> bool:
         """Whether an appended part repeats one from before the last, and so is no retry."""

@@ -155,28 +155,34 @@ def holding(api):
 
 
 @pytest.mark.parametrize("is_consolidated", [False, True])
-@pytest.mark.parametrize("ended_by", ["a caller", "a reader", "its words"])
-def test_a_fact_that_is_said_again_after_it_ended_holds_again(project, ended_by, is_consolidated):
-    bo = project.api.scoped(["bo"])
-    first = bo.retain(OSLO, at="2026-01-01")
-    later = "Bo lives in Rome instead of Oslo." if ended_by == "its words" else ROME
-    bo.retain(later, at="2026-02-01", replaces=first.id if ended_by == "a caller" else ())
+@pytest.mark.parametrize("ended_by", ["a caller", "a reader"])
+def test_what_a_person_says_again_after_it_ended_holds_again(project, ended_by, is_consolidated):
+    bo, said = project.api.scoped(["bo"]), [{"role": "user", "content": OSLO}]
+    first = bo.retain(said, at="2026-01-01")
+    bo.retain(ROME, at="2026-02-01", replaces=first.id if ended_by == "a caller" else ())
     if ended_by == "a reader":
-        judge(bo, replaces={ROME: OSLO})
+        judge(bo, replaces={ROME: f"user: {OSLO}"})
     if is_consolidated:
         bo.consolidate()
-    assert not bo.retain(OSLO, at="2026-01-01").created
-    for imported in ([OSLO, later], [OSLO]):
-        assert not any(one.created for one in bo.retain_many({"text": text} for text in imported))
-    assert holding(bo) == [later]
+    assert not bo.retain(said, at="2026-01-01").created
+    assert holding(bo) == [ROME]
 
-    again = bo.retain(OSLO)
-    assert again.created
-    assert [one.text for one in again.related] == [later]
-    assert holding(bo) == [OSLO, later]
-    assert not bo.retain(OSLO).created
+    assert bo.retain(said).created
+    assert not bo.retain(said).created
     bo.consolidate()
+    assert not bo.retain(said).created
+    assert holding(bo) == [f"user: {OSLO}", ROME]
+
+
+def test_a_text_that_has_ended_comes_back_only_with_a_date(project, caplog):
+    bo, later = project.api.scoped(["bo"]), "Bo lives in Rome instead of Oslo."
+    bo.retain(OSLO, at="2026-01-01")
+    bo.retain(later, at="2026-02-01")
+    assert not any(one.created for one in bo.retain_many([{"text": OSLO}, {"text": later}]))
+    assert "has ended" not in caplog.text
     assert not bo.retain(OSLO).created
+    assert "has ended since. If it holds again, retain it with a date." in caplog.text
+    assert bo.retain(OSLO, at="2026-03-01").created
     assert holding(bo) == [OSLO, later]
 
 
