@@ -109,6 +109,8 @@ class Hooks:
 
         `written` is the file's whole new text, if known. Raises InputError if no bank serves it.
         """
+        from threading import Thread
+
         from pensieve.answer.layers import reminders
         from pensieve.code.source_paths import project_path
 
@@ -117,12 +119,20 @@ class Hooks:
             self._record_start(views[0], changed=file if is_done else None)
             return reminders.before_edit(views, file, replacing)
 
+        def look_back() -> None:
+            with suppress(InputError):  # The search for notes meets it too.
+                titles.append(self._commits(serving[0], places))
+
         subject = f"what concerns {os.path.basename(path)}"
         serving = self._serving(path)
-        texts = [self._told_when_ready(context, subject, look) for context in serving]
         bank = serving[0].bank
         places = past.edited(bank, project_path(bank, path), replacing, written, is_done)
-        return [*texts, self._commits(serving[0], places)]
+        titles: list[str] = []
+        beside = Thread(target=look_back)
+        beside.start()  # Git walks the history while the notes are searched.
+        texts = [self._told_when_ready(context, subject, look) for context in serving]
+        beside.join()
+        return [*texts, *titles]
 
     def on_failure(self, output: str) -> str:
         from pensieve.answer.layers import reminders
