@@ -1,0 +1,4 @@
+JOBS = 4
+
+fire:
+	python kiln.py -j $(JOBS)
