@@ -11,6 +11,7 @@ from pensieve.bank.files import Unreadable
 from pensieve.bank.note import CODE, CodeRef
 from pensieve.code import commits
 from pensieve.code.commits import Commit
+from pensieve.code.definitions import is_supported
 from pensieve.code.history import of_definition
 from pensieve.code.lookup import code_of
 from pensieve.code.source_paths import project_path
@@ -56,6 +57,8 @@ def _definitions(view: View, name: str) -> list[CodeRef]:
         paths = set.intersection(*(set(code.tree.containing(part)) for part in name.split(".")))
     if len(paths) <= _MOST_PARSED:
         paths = {path for path in paths if code.definition(path, name)}
+        # In a file with no grammar, such as a doc, any mention passes for a definition.
+        paths = set(filter(is_supported, paths)) or paths
     if len(paths) > _MOST_NAMESAKES:
         view.bank.warn(
             f"{name} is in {len(paths):,} files, so no history was read. For that, give PATH::{name}."

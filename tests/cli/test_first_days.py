@@ -141,6 +141,8 @@ def test_why_takes_a_bare_name_and_says_when_no_commit_gave_a_reason(repo):
     repo.git(
         "commit", "-am", "Allow 2", "-m", "Scripts tell a bad flag from a failed search by it."
     )
+    for name in "abc":
+        repo.code(f"{name}.md", "We call merge here.\n")
     assert repo.run("why", "merge").stdout == repo.run("why", "walk.py::merge").stdout
     assert repo.api.why("merge").history[0].subject == "Allow 2"
     for name in "abc":
