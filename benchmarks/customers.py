@@ -146,10 +146,9 @@ def report(title: str, times: _Times, one: Path, many: Path) -> None:
 def report_threads(folder: Path, customers: int) -> None:
     pensieve = Pensieve.open(folder, layers=False)
     rates: dict[int, list[float]] = {1: [], _THREADS: []}
-    for _ in range(3):
-        for threads, found in rates.items():
-            group = range(1, min(customers, _CONVERSATIONS + 1))
-            found.append(conversations_a_second(pensieve, group, threads))
+    group = range(1, min(customers, _CONVERSATIONS + 1))
+    for threads in (1, _THREADS, _THREADS, 1) * 3:  # The bank grows, so neither is always first.
+        rates[threads].append(conversations_a_second(pensieve, group, threads))
     alone, together = map(median, rates.values())
     print(f"Conversations a second: {alone:.1f} with one thread, {together:.1f} with {_THREADS}")
     print(f"  {together / alone:.2f}x (target 1x)")
