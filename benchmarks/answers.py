@@ -1,4 +1,8 @@
-"""Does the text of a briefing hold the answer? python -m benchmarks.answers DATA [SET...]"""
+"""Does the text of a briefing hold the answer? python -m benchmarks.answers DATA [SET...]
+
+Each `DATA/docs/SET/` has `bank/` and `questions.jsonl`. A briefing opens with the answer if its
+first 1,000 characters quote an expected string from an expected note.
+"""
 
 import argparse
 import tempfile

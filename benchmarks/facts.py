@@ -1,4 +1,7 @@
-"""Facts that change, coexist, or concern someone else: python -m benchmarks.facts DATA"""
+"""Facts that change, coexist, or concern someone else: python -m benchmarks.facts DATA
+
+The cases of `DATA/facts.jsonl` go in one bank, and the first three lines of each briefing count.
+"""
 
 import argparse
 import json

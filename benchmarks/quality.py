@@ -1,4 +1,9 @@
-"""Recall and learning, on LoCoMo and on project notes: python -m benchmarks.quality DATA [--semantic]"""
+"""Recall and learning, on LoCoMo and on project notes: python -m benchmarks.quality DATA [--semantic]
+
+`DATA/locomo-half.json` is stored as one note a day. The project notes are the example bank,
+github.com/zz9mm/cli-switch and the decision records of github.com/alphagov/govuk-aws. Their
+questions are in `DATA/questions.tsv` and `project_questions.tsv`.
+"""
 
 import argparse
 import json

@@ -3,6 +3,9 @@
 Each of the three docs sets is scored with weights that were fitted on the other two. The weights
 that are printed last are fitted on all three, and are those of `pensieve/search/ranking/weights.py`.
 It needs numpy, which the extra `semantic` brings.
+
+On these sets nothing is gained by feedback terms, scores from linked notes, query expansion by
+embedding or centred vectors, and dropping the list of synonyms loses answers.
 """
 
 import argparse
