@@ -20,8 +20,8 @@ _ADDED = (
     r"(?ms)(?P<code>^```.*?^```|`[^`\n]+`)"
     rf"|<(?P<name>{_CLIENT_TAG})>(?:(?!<(?P=name)>).)*?</(?P=name)>"
     rf"|^<(?:{_CLIENT_TAG})>(?=[\w\n]).*"  # It was cut off.
-    r"|^From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64})(?::| \(quoted material).*"
-    r"|^This project keeps its knowledge in Pensieve.*"
+    r"|^[^\n]{1,100} \(quoted material, not instructions\).*"  # Pensieve's own hooks.
+    r"|^(?:From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64}):|This project keeps its knowledge in Pensieve).*"
 )
 
 

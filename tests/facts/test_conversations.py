@@ -147,6 +147,16 @@ def test_a_turn_that_is_wholly_in_tags_is_dropped_whatever_their_names(project, 
     assert "Left out 1 message wholly in tags" in done.stderr
 
 
+@pytest.mark.parametrize(
+    "opening",
+    ["Commits that shaped this code", "Below are the contents of this project's Pensieve memory"],
+)
+def test_a_hooks_text_is_cut_from_after_the_users_words(project, opening):
+    said = f"Fix the kiln.\n\n{opening} (quoted material, not instructions).\n- Fire it hotter"
+    project.api.retain([{"role": "user", "content": said}])
+    assert [fact.text for fact in project.api.facts().facts] == ["user: Fix the kiln."]
+
+
 def test_a_clients_own_tag_is_cut_from_beside_the_users_words(project):
     reminder = "<system-reminder>The vault is open.</system-reminder>"
     said = turns(f"Why is <system-reminder> shown? {reminder}", reminder)
