@@ -82,7 +82,7 @@ def _of_note(note: Note, content: Content, terms: note_terms.NoteTerms) -> Row:
 def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
     rows: dict[str, list[Row]] = {
         "contents": [(schema.pack_content(content),)],
-        "keys": [(key,) for key in content.meta.keys() - _USUAL_KEYS if key.isprintable()],
+        "keys": [(key,) for key in content.meta if key not in _USUAL_KEYS and key.isprintable()],
         "links": [
             (n.slug_of(link.target), *values_of(link), schema.name_key(link.target), False)
             for link in content.links

@@ -20,7 +20,7 @@ _ADDED = (
     r"(?ms)(?P<code>^```.*?^```|`[^`\n]+`)"
     rf"|<(?P<name>{_CLIENT_TAG})>(?:(?!<(?P=name)>).)*?</(?P=name)>"
     rf"|^<(?:{_CLIENT_TAG})>(?=[\w\n]).*"  # It was cut off.
-    r"|^[^\n]{1,100} \(quoted material, not instructions\).*"  # Pensieve's own hooks.
+    r"|^[^\n]{1,100} \(quoted material, not instructions\)[.,:].*"  # Pensieve's own hooks.
     r"|^(?:From [^\n]{0,30}Pensieve (?:notes|bank \S{1,64}):|This project keeps its knowledge in Pensieve).*"
 )
 
