@@ -13,7 +13,7 @@ UNCHECKED = "unchecked"  # Its target cannot be read.
 ABSENT = "absent"  # This checkout has left its target out.
 DAMAGED = "damaged"  # Its target can be read, but its own record cannot.
 UNSURE = "unsure"  # It may have changed.
-FORGOTTEN = "forgotten"
+REPLACED, FORGOTTEN = "replaced", "forgotten"
 
 # What a doubt does to the anchor's owner.
 WITHHOLDS = "withholds"  # No view has it, so it is neither served nor counted.
@@ -71,10 +71,12 @@ _CODE = Wording(
     "or end its line with {waiver} if it is meant as it stands.",
 )
 _UNJUDGED = Wording(
-    advice="Later facts may have changed this, and no reader has judged them: `{command}`"
+    cause="no reader has judged the facts that came after {owner}",
+    advice="Later facts may have changed this, and no reader has judged them: `{command}`",
 )
 _DIFFER = Wording(advice="{target} is newer than {owner}, and they differ. Check which holds.")
 _MAY = Wording(advice="{target} is newer than {owner}, and they may differ. Check which holds.")
+_ENDED = Wording(cause="a later note has replaced {owner}")
 _BETTER = Wording(cause="another note now answers it better")
 
 # By the kind of anchor, and what it found. First those of a note. See deps/citations.py.
@@ -89,14 +91,16 @@ _OF_A_NOTE = {
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE, _CODE),
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING, _CODE),
     # Of an observation. See deps/withholding.py.
-    ("statement", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
+    ("facts", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
     # Of a model's or an observation's claim. See deps/sources.py.
     ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
     # Of a model, a slow note or a route. See deps/forgotten.py.
     ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),
 }
 MEANINGS = _OF_A_NOTE | {
-    # Of an answer. See facts/seen.py and facts/corrections.py.
+    # Of an answer. See deps/notes.py, facts/anchors.py and facts/corrections.py.
+    ("note", REPLACED): Meaning("replaced", OUTDATES, NOTHING, _ENDED),
+    ("statements", REPLACED): Meaning("replaced", OUTDATES, NOTHING, _ENDED),
     ("sitting", UNSURE): Meaning("facts", WARNS, JUDGE, _UNJUDGED),
     ("agreement", CHANGED): Meaning("differs", OUTDATES, REWRITE, _DIFFER),
     ("agreement", UNSURE): Meaning("differs", WARNS, REWRITE, _MAY),
@@ -119,8 +123,10 @@ MEANINGS = _OF_A_NOTE | {
     ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
     ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
     ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
-    # Of a draft or an observation. See facts/seen.py.
+    # Of a draft, and of an observation. See facts/anchors.py.
     ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
+    ("histories", CHANGED): Meaning("rejudged", OUTDATES, CONSOLIDATE),
+    ("histories", UNSURE): Meaning("guessed", WARNS, CONSOLIDATE),  # By a rule that is gone.
 }
 # The doubts that `check` reports by name, and that a project may switch off.
 IGNORABLE = sorted({meaning.name for meaning in _OF_A_NOTE.values()} - {NOT_CHECKED})

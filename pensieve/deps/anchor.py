@@ -46,6 +46,10 @@ class Anchor(Record):
         """Compare the record with what is there now, and yield a doubt for each difference."""
         raise NotImplementedError
 
+    def holds(self, view: View) -> bool:
+        """Whether it raises no doubt."""
+        return not any(self.doubts(view))
+
     def bears_on(self, view: View, passage: Passage) -> bool:
         """Whether a passage of the owner rests on this anchor. By default they all do."""
         return True

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from pensieve.bank.meanings import INFORMS, MEANINGS, Worded
+from pensieve.bank.meanings import INFORMS, MEANINGS, REPLACED, Worded
 from pensieve.bank.note import Note, Passage
 from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of, messages
 from pensieve.search import memo
@@ -16,6 +16,17 @@ if TYPE_CHECKING:
 
 # A second write within a tick of the clock leaves no trace. A slow clock gives whole seconds.
 _SECOND, _TICK, _SLOW_TICK = 1_000_000_000, 20_000_000, 2_100_000_000  # In nanoseconds.
+
+
+class Unreplaced(Anchor):
+    """That no note names this one in its `replaces`."""
+
+    kind = "note"
+    note: Note
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        for successor in view.successors(self.note.id):
+            yield Doubt(self, REPLACED, successor.id)
 
 
 def anchors(view: View, note: Note) -> Iterator[Anchor]:
@@ -117,9 +128,8 @@ def _raised(view: View, note: Note) -> list[Doubt]:
 
     def work_out() -> list[Doubt]:
         found = doubts_of(view, anchors(view, note))
-        if found and view.successors(note.id):  # A fact that was replaced speaks of the past.
-            return []
-        return found
+        # A fact that was replaced speaks of the past.
+        return found if found and Unreplaced(note).holds(view) else []
 
     return view.moment.once(("doubts", note.row), work_out)
 

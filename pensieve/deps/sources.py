@@ -12,7 +12,7 @@ from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Pa
 from pensieve.code import quotes
 from pensieve.code.lookup import code_of
 from pensieve.deps import seen, withholding
-from pensieve.deps.anchor import Anchor, Change, Doubt
+from pensieve.deps.anchor import Anchor, Change, Doubt, doubts_of
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation, Claim
@@ -184,7 +184,7 @@ class Footnote(Anchor):
 
     kind = "footnote"
     citation: Citation
-    line: int
+    line: int = 1
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         if fate := self._fate(view):
@@ -199,6 +199,11 @@ class Footnote(Anchor):
         if source is None:
             return "is gone"
         return "" if view.content(source).says(self.citation.quote) else "no longer says that"
+
+
+def since(view: View, recorded: Iterable[tuple[str, str]]) -> list[Doubt]:
+    """Return a doubt for each note, given by its id and hash, that has changed or gone."""
+    return doubts_of(view, (Source(name, frozenset([hash])) for name, hash in recorded))
 
 
 def footnotes(content: Content) -> Iterator[Footnote]:

@@ -19,17 +19,17 @@ from pensieve.search.view import View
 OUTDATED = "no longer follows from its facts"
 
 
-class Statements(Anchor):
+class Restated(Anchor):
     """The facts that an observation restates. Each must be in force, with its hash and its tags."""
 
-    kind = "statement"
+    kind = "facts"
     observation: Note
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        if not self._holds(view):
+        if not self._are_as_recorded(view):
             yield Doubt(self, CHANGED, self.observation.id, OUTDATED)
 
-    def _holds(self, view: View) -> bool:
+    def _are_as_recorded(self, view: View) -> bool:
         note, content = self.observation, view.content(self.observation)
         if any(problem.path == note.path for problem in view.problems("merge_conflict")):
             return False
@@ -84,7 +84,7 @@ def _withholds(view: View, anchors: Iterable[Anchor]) -> bool:
 
 
 def _is_outdated(view: View, observation: Note) -> bool:
-    return _withholds(view, [Statements(observation)])
+    return _withholds(view, [Restated(observation)])
 
 
 def _with_forgotten_words(view: View) -> list[Note]:

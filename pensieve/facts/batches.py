@@ -6,12 +6,13 @@ few at a time, first with the nearest and then with the rest.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, zip_longest
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 
 from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import judgements, neighbours, statements
-from pensieve.facts.seen import Seen, Sittings
+from pensieve.facts.anchors import Compared
+from pensieve.facts.sittings import Seen, Sittings
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -55,7 +56,7 @@ class Backlog:
 
     def waiting(self) -> list[Statement]:
         """Return the statements that wait for a reader, oldest first."""
-        found = (one for facts in self._scopes for one in _waiting(self._in_scope(facts)))
+        found = (one for facts in self._scopes for one in Compared(self._in_scope(facts)).waiting())
         return statements.in_order(one.statement for one in dict.fromkeys(found))
 
     def batches(self) -> Iterator[Batch]:
@@ -73,14 +74,14 @@ class Backlog:
         """Yield batches until each statement of these facts has been read once."""
         for facts in self._scopes:
             while any(fact.id in fact_ids for fact in facts):
-                waiting = _waiting(scope := self._in_scope(facts))
+                waiting = Compared(scope := self._in_scope(facts)).waiting()
                 unread = [one for one in waiting if not one.sittings]
                 if not (wanted := [one for one in unread if one.statement.source in fact_ids]):
                     break
                 yield self._hand_out(self._chosen(scope, wanted))
 
     def _batches_of(self, facts: Sequence[Note]) -> Iterator[Batch]:
-        while waiting := _waiting(scope := self._in_scope(facts)):
+        while waiting := Compared(scope := self._in_scope(facts)).waiting():
             yield self._hand_out(self._chosen(scope, waiting))
 
     def _in_scope(self, facts: Sequence[Note]) -> list[Seen]:
@@ -149,24 +150,6 @@ def _scopes(view: View) -> list[list[Note]]:
         scopes.append(facts)
     scopes = scopes or [untagged]
     return sorted(scopes, key=lambda scope: (len(scope) > _USUAL_FACTS, -len(scope)))
-
-
-def _waiting(scope: Sequence[Seen]) -> list[Seen]:
-    """Return the statements that nobody has read, or that `must_meet` an earlier one that was read.
-
-    It goes by sets of sittings, since a large scope has too many pairs.
-    """
-    pieces = [list(piece) for _, piece in groupby(scope, lambda one: one.piece)]
-    if len(pieces) < 2:  # There is nothing to compare.
-        return []
-    found: list[Seen] = []
-    earlier: set[frozenset[Hashable]] = set()  # The sittings of each read statement that may end.
-    for piece in pieces:
-        for one in piece:
-            if not one.sittings or any(map(one.sittings.isdisjoint, earlier)):
-                found.append(one)
-        earlier.update(one.sittings for one in piece if one.sittings and one.may_end)
-    return found
 
 
 def _most_unseen_pairs(waiting: list[Seen], scope: list[Seen]) -> list[Seen]:

@@ -1,13 +1,14 @@
 """`consolidate`: merging new facts, and readers' new verdicts, into observations.
 
 An observation whose facts and verdicts are unchanged is left alone. Only statements that are in no
-observation are placed, so the work grows with what is new, and a fresh clone has nothing to write.
+observation are placed, so a fresh clone has nothing to write.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from pensieve import deps
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.journal import Journal
@@ -16,13 +17,12 @@ from pensieve.bank.scope import Scope, exactly
 from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
-from pensieve.facts import histories, judgements, judging, observations, seen, statements
+from pensieve.facts import judgements, judging, observations, statements
+from pensieve.facts.anchors import Rendered
 from pensieve.facts.batches import Backlog
-from pensieve.facts.judgements import Judgements, Tie
 from pensieve.facts.judging import Judged
 from pensieve.facts.statements import Statement
 from pensieve.facts.topics import Topic, Topics
-from pensieve.formats.claims import cited_text
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -31,9 +31,6 @@ from pensieve.text.terms import content_terms
 _FEW = 40  # For more new statements than this, reading every observation beats searching.
 _NEAREST, _SEARCH_TERMS = 12, 64
 _LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are merged.
-# In `.state/`: the ties that the observations were last made from. It only saves work: without it,
-# every tied statement is folded again, and a file is written only if its text then differs.
-_APPLIED = "ties.txt"
 
 
 class Consolidation(Record):
@@ -66,6 +63,11 @@ def consolidate(
 
     `just_read` are the ids of the facts that the calling agent has just judged.
     """
+
+    def is_due(observation: Note) -> bool:
+        doubts = Rendered(observation).doubts(view)
+        return any(deps.certain(doubts) if automatic else doubts)
+
     fact_count = view.size(FACT_TYPES).notes
     view = quotable(view)
     new_facts = view.unconsolidated()
@@ -77,14 +79,10 @@ def consolidate(
     unfinished = len(Backlog(view).waiting()) if judged.read else 0
 
     read = _notes(view, sorted(judged.read))
-    changed_ties = judgements.of(view).ties ^ _applied_ties(view)
-    guessing = [] if automatic else _with_a_guessed_past(view)
-    retied = _holding(view, sorted(end for tie in changed_ties for end in (tie.later, tie.earlier)))
-    rejudged = _generated(view, [*retied, *_overruled(view, read), *guessing])
+    rejudged = [note for note in _generated(view, view.notes([OBSERVATION])) if is_due(note)]
     conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
     run.fold([*new_facts, *conversations], [*_generated(view, view.withheld()), *rejudged])
-    _note_ties_applied(view, changed_ties)
 
     result = Consolidation(
         facts=fact_count,
@@ -136,48 +134,6 @@ def _notes(view: View, ids: Iterable[str]) -> list[Note]:
 def _generated(view: View, notes: Iterable[Note]) -> list[Note]:
     """Return the observations among these notes that Pensieve wrote, once each."""
     return [note for note in dict.fromkeys(notes) if observations.is_generated(view, note)]
-
-
-def _holding(view: View, names: Iterable[str]) -> Iterator[Note]:
-    """Yield the observations that may hold the statements with these names."""
-    for name in names:
-        if statement := statements.named(view, name):
-            yield from statements.observations_of(view, statement)
-
-
-def _overruled(view: View, facts: Sequence[Note]) -> Iterator[Note]:
-    """Yield the observations of these facts whose pasts do not agree with the verdicts."""
-    for note in dict.fromkeys(note for fact in facts for note in view.observations_of(fact)):
-        if len(sources := list(view.sources(note))) > 1:
-            if any(seen.Pasts(cited_text.read(view.content(note).body), sources).doubts(view)):
-                yield note
-
-
-def _with_a_guessed_past(view: View) -> Iterator[Note]:
-    """Yield the observations in which only a rule that is gone has called something past.
-
-    One with no `rules` key is promised to need no consolidation, so it waits for a reader.
-    """
-    for note in view.notes([OBSERVATION]):
-        if "rules" in view.content(note).meta and len(view.sources(note)) > 1:
-            found = histories.of_observation(view, note)
-            if any(one.is_guessed_past for history in found for one in history.past):
-                yield note
-
-
-def _applied_ties(view: View) -> set[Tie]:
-    with suppress(OSError):
-        return Judgements(view.bank.state(_APPLIED).read_text("utf-8", "replace")).ties
-    return set()
-
-
-def _note_ties_applied(view: View, changed: Collection[Tie]) -> None:
-    """Note that the observations agree with the ties, except those that changed out of scope."""
-    applied = set(judgements.of(view).ties)
-    if view.scope.filters:
-        applied ^= {tie for tie in changed if not view.get(judgements.fact_of(tie.earlier))}
-    lines = "\n".join(map(str, applied))
-    files.write(view.bank.state(_APPLIED), lines.encode(), durable=False)
 
 
 class _Run:
@@ -302,4 +258,7 @@ def _tied_observations(view: View, statement: Statement) -> list[Note]:
     facts = [*_notes(view, statement.replaces), *view.successors(statement.source)]
     found = [note for fact in facts for note in view.observations_of(fact)]
     later = judgements.of(view).later(statement.name)
-    return [*found, *_holding(view, (*statement.same_as, *statement.ends, *later))]
+    for name in (*statement.same_as, *statement.ends, *later):
+        if other := statements.named(view, name):
+            found += statements.observations_of(view, other)
+    return found

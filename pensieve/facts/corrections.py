@@ -40,7 +40,7 @@ def newer_correction(ranker: Ranker, best: Hit, hits: Sequence[Hit]) -> Hit | No
     """Return the first of `hits` that is newer than `best`, is on its point, and puts it in doubt."""
     for hit in hits[:CANDIDATES]:
         if _is_newer_on_the_point(ranker, hit, best):
-            if any(Agreement(best, hit).doubts(ranker.view)):
+            if not Agreement(best, hit).holds(ranker.view):
                 return hit
     return None
 

@@ -1,6 +1,6 @@
 """`judged.txt`: what readers have said about facts. It holds ids and hashes, never words.
 
-It is data, which the anchors in `seen.py` read.
+It is data, which the anchors in `anchors.py` read.
 
 A statement is named by its fact's id and a hash of its words. Git merges the file by union.
 A line is one of:
@@ -68,10 +68,7 @@ def fact_of(name: str) -> str:
 
 def of(view: View) -> "Judgements":
     """Return the bank's judgements, which are read once for each snapshot."""
-    if view.moment.judgements is None:
-        view.moment.judgements = _parsed(_stored(view.bank).text)
-    judgements: Judgements = view.moment.judgements
-    return judgements
+    return view.moment.once(FILE, lambda: _parsed(_stored(view.bank).text))
 
 
 def record(
@@ -103,8 +100,7 @@ def record(
     if lines or withdrawn:
         view.bank.write(FILE, stored.encode(files.with_lines(kept, lines)))
         attributes.ensure_if_in_git(view.bank)
-    view.moment.judgements = None
-    view.moment.statements.clear()
+    view.moment.forget(FILE)
 
 
 class Judgements:
@@ -119,6 +115,11 @@ class Judgements:
         for tie in sorted(self.ties, key=str):
             self._from[tie.later].append(tie)
             self._to[tie.earlier].append(tie)
+
+    @cached_property
+    def tied_facts(self) -> set[str]:
+        """The ids of the facts that have a statement in some tie."""
+        return set(map(fact_of, [*self._from, *self._to]))
 
     def sittings(self, name: str = "") -> list[Sitting]:
         """Return the sittings in which a statement was shown, or with no name all of them."""

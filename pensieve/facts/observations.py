@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pensieve.bank import files
 from pensieve.bank.note import OBSERVATION, Note
+from pensieve.deps.sources import since
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.statements import Statement
@@ -87,7 +88,7 @@ def _is_edited(view: View, observation: Note, claim: Claim) -> bool:
     if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
         return False
     fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or fact.hash != view.sources(observation).get(fact.id):
+    if fact is None or since(view, [(fact.id, view.sources(observation).get(fact.id, ""))]):
         return False
     if any(one.text == claim.text for one in statements.of_note(view, fact)):
         return False

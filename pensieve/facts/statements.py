@@ -111,13 +111,14 @@ def of_passage(view: View, note: Note, passage: Passage) -> list[Statement]:
 
 def of_note(view: View, note: Note) -> list[Statement]:
     """Return all of a fact's statements. They are worked out once for each way of viewing them."""
-    known: dict[object, list[Statement]] = view.moment.statements
-    # What a fact replaces depends on which others the view shows.
-    key = note.row, view.scope, view.hidden, view.shows_retired, view.days
-    if key not in known:
+
+    def work_out() -> list[Statement]:
         passages = view.content(note).passages
-        known[key] = [one for passage in passages for one in of_passage(view, note, passage)]
-    return known[key]
+        return [one for passage in passages for one in of_passage(view, note, passage)]
+
+    # What a fact replaces depends on the verdicts, and on which others the view shows.
+    shown = view.scope, view.hidden, view.shows_retired, view.days
+    return view.moment.once(("statements", note.row, judgements.of(view), shown), work_out)
 
 
 def named(view: View, name: str) -> Statement | None:

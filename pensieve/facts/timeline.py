@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.deps import Doubt
-from pensieve.facts import histories, seen, statements, weights
+from pensieve.facts import anchors, histories, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -56,7 +56,7 @@ def build(ranker: Ranker, hits: Sequence[Hit], most: int) -> Timeline | None:
     sure = [history for history in found if any(map(history.claim_of, on_topic))]
     unsure = [history for history in found if history not in sure]
     fits = bool(sure) and _answers(ranker, sure[0])
-    unseen = seen.in_histories(ranker.view, sure) if fits else None
+    unseen = anchors.unjudged(ranker.view, sure) if fits else None
     return Timeline([*sure, *unsure], unsure, fits and not unseen, unseen)
 
 

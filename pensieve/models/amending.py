@@ -20,7 +20,8 @@ def lost_quotes(view: View, model: Model) -> dict[Claim, list[sources.CodeQuote]
     """Return each claim that quotes code which has changed, with those quotes."""
     found, marks = {}, model.seen()
     for claim in cited_text.read(model.content.body):
-        if lost := [one for one in sources.code_quotes(claim.citations, marks) if one.fate(view)]:
+        quoted = sources.code_quotes(claim.citations, marks)
+        if lost := [one for one in quoted if not one.holds(view)]:
             found[claim] = lost
     return found
 
@@ -49,7 +50,7 @@ def edited(view: View, model: Model, old: str, new: str) -> dict[Claim, Claim]:
     changes = {}
     for claim in in_claims or [one for one in claims if in_quotes[0] in one.citations]:
         cited = (
-            one if _stands(view, one) else Citation(one.id, replaced(one.quote))
+            one if sources.Footnote(one).holds(view) else Citation(one.id, replaced(one.quote))
             for one in claim.citations
         )
         changes[claim] = requoted(
@@ -82,7 +83,3 @@ def write(view: View, model: Model, changes: Mapping[Claim, Claim]) -> None:
         marks += quote.marks_now(view)
     records = {"content_hash": cited_text.content_hash(text)}
     history.save(view.bank, model, text, models.seen_comment(marks), records)
-
-
-def _stands(view: View, citation: Citation) -> bool:
-    return not any(sources.Footnote(citation, 0).doubts(view))

@@ -98,7 +98,7 @@ class Erasure:
     def _instead_of(self, citation: Citation, header: dict[str, Any]) -> Citation | None:
         """Return the citation that the model is to use from now on, or None if its words must go."""
         origin = Provenance.cited(citation, header)
-        return origin.from_a_fact(self._view) if any(origin.doubts(self._view)) else citation
+        return citation if origin.holds(self._view) else origin.from_a_fact(self._view)
 
 
 def planned(view: View) -> Iterator[Erasure]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from pensieve import deps
+from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps.sources import code_quotes
@@ -44,10 +45,10 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
     chunks = definition.include_chunks
     previous = _claims_to_build_on(view, model)
     verdict = staleness.verdict(view, model)
-    is_built_on = previous or (_is_a_readers_answer(model) and not serving.has_evidence(model))
-    news = (
-        reason for reason in verdict.reasons if reason.kind in ("new_evidence", "source_changed")
+    is_built_on = previous or (
+        _is_a_readers_answer(view, model) and not serving.has_evidence(model)
     )
+    news = (reason for reason in verdict.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
     return Request(
         question=definition.source_query,
         max_tokens=definition.max_tokens,
@@ -91,11 +92,9 @@ def _behind(view: View, model: Model) -> list[Note]:
     return [note for note in view.notes(EVIDENCE_TYPES) if note.tags in recorded]
 
 
-def _is_a_readers_answer(model: Model) -> bool:
+def _is_a_readers_answer(view: View, model: Model) -> bool:
     """Whether a reader wrote the model's text as it stands, and for its present question."""
-    recorded = model.content.meta.get("definition_hash")
-    is_same_question = recorded == model.require_definition().fingerprint()
-    return is_same_question and not (model.is_a_draft or model.hand_edited)
+    return staleness.settings(model).holds(view) and not (model.is_a_draft or model.hand_edited)
 
 
 def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
@@ -103,7 +102,7 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
 
     A claim that has ended is left out: a writer gives no `until`, so it would come back as current.
     """
-    if not _is_a_readers_answer(model):
+    if not _is_a_readers_answer(view, model):
         return []
     kept = []
     for claim in cited_text.read(model.content.body):

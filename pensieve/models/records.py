@@ -6,7 +6,7 @@ from typing import Any
 from pensieve.bank.note import CODE, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps import seen
-from pensieve.deps.sources import CodeQuote
+from pensieve.deps.sources import CodeQuote, since
 from pensieve.engines.base import EXTRACTIVE
 from pensieve.formats import model_files
 from pensieve.formats.claims import cited_text
@@ -37,6 +37,11 @@ class Basis(Record):
     def is_within(self, scope: Scope) -> bool:
         """Whether a reader with this scope could have been shown all its evidence."""
         return all(map(scope.admits, self.tag_sets))
+
+    def changed(self, view: View) -> set[str]:
+        """Return the ids of its sources that have changed or gone since they were shown."""
+        as_shown = ((name, source["hash"]) for name, source in self.sources.items())
+        return {doubt.target for doubt in since(view, as_shown)}
 
     def joined(self, later: "Basis") -> "Basis":
         """Return the basis with the sources that a later page of its brief adds."""
@@ -139,12 +144,12 @@ def _source_records(view: View, claims: Sequence[Claim], made_from: Basis) -> li
 
 def _seen_comment(view: View, claims: Sequence[Claim], made_from: Basis) -> str:
     """Return the basis's marks, with those of the quoted code and passages as their author saw them."""
-    marks = list(made_from.seen)
+    marks, changed = list(made_from.seen), made_from.changed(view)
     for citation in cited_text.citations(claims):
         note = view.get(citation.id)
         if citation.id.startswith(CODE):
             marks += CodeQuote(citation).marks_now(view)
-        elif note and note.hash == made_from.sources[note.id]["hash"]:
+        elif note and note.id not in changed:
             marks += seen.of_quote(view, note, citation.quote)
     return models.seen_comment(marks)
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from pensieve import deps
 from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import GONE
 from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.deps import open_view
-from pensieve.deps.sources import Source
+from pensieve.deps.sources import since
 from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
@@ -154,7 +153,7 @@ class _Run:
             bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
         sources = checking.notes_cited(view, claims)
         basis = records.basis(view, model, sources, written.seen)
-        claims = claims if author == EXTRACTIVE else _in_old_order(model, claims, sources)
+        claims = claims if author == EXTRACTIVE else _in_old_order(view, model, claims)
         with bank.writing(), open_view(bank) as now:
             current = models.require(now, model.id)
             stored = operations.get(bank, self._operations[model.id].id)
@@ -182,13 +181,15 @@ def _summary(model: Model, written: Composed, author: str, warnings: Sequence[st
     return done
 
 
-def _in_old_order(model: Model, claims: Sequence[Claim], sources: Sequence[Note]) -> list[Claim]:
+def _in_old_order(view: View, model: Model, claims: Sequence[Claim]) -> list[Claim]:
     """Return a reader's claims in the model's old order, so that a diff shows only news.
 
     Those from a source that has changed keep the reader's order, which may be the change.
     """
     ordered = ordering.as_before(claims, cited_text.read(model.content.body))
-    changed = {note.id for note in sources if (note.id, note.hash) not in model.content.draws_on}
+    recorded = dict(model.content.draws_on)
+    as_recorded = ((name, recorded.get(name, "")) for name in records.cited_ids(claims))
+    changed = {doubt.target for doubt in since(view, as_recorded)}
     moving = [claim for claim in claims if changed.intersection(records.cited_ids([claim]))]
     in_turn = iter(moving)
     return [next(in_turn) if claim in moving else claim for claim in ordered]
@@ -196,9 +197,9 @@ def _in_old_order(model: Model, claims: Sequence[Claim], sources: Sequence[Note]
 
 def _lost_a_source(now: View, sources: Sequence[Note]) -> bool:
     """Whether `forget` may have taken something out of these sources since they were read."""
-    anchors = [Source(note.id, frozenset([note.hash])) for note in sources if now.tombstones]
+    as_read = [(note.id, note.hash) for note in sources if now.tombstones]
     derived = {note.id for note in sources if note.type in CITING_TYPES}
-    doubts = deps.doubts_of(now.under(EVERYTHING, retired=True), anchors)
+    doubts = since(now.under(EVERYTHING, retired=True), as_read)
     return any(doubt.state == GONE or doubt.target in derived for doubt in doubts)
 
 

@@ -129,6 +129,12 @@ def is_fresh(view: View, note: Note, above: frozenset[str] = frozenset()) -> boo
     return bool(model.refreshed_at) and not _doubts(view, model, above)
 
 
+def settings(model: Model) -> Settings:
+    """Return the anchor of the query, scope and limits that a model was written for."""
+    recorded = model.content.meta.get("definition_hash")
+    return Settings(model.note.id, recorded, model.require_definition().fingerprint())
+
+
 def watch(definition: ModelDefinition) -> Watch:
     query = ", ".join([definition.source_query, *definition.look_for])
     return Watch(query, definition.evidence_types, definition.stale_on_any)
@@ -147,7 +153,7 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
     """Yield all that a written model rests on."""
     content, definition, marks = model.content, model.require_definition(), model.seen()
     claims, names = cited_text.read(content.body), list(dict(content.draws_on))
-    yield Settings(model.note.id, content.meta.get("definition_hash"), definition.fingerprint())
+    yield settings(model)
     for name in names:
         hashes = frozenset(hash for source, hash in content.draws_on if source == name)
         citing = [claim for claim in claims if any(one.id == name for one in claim.citations)]
@@ -163,7 +169,7 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CitedCode(note, words=citation.quote)
     drawn_on = filter(None, map(view.get, names if model.is_a_draft else ()))
     if facts := [note.id for note in drawn_on if note.type in FACT_TYPES]:
-        from pensieve.facts.seen import Pasts
+        from pensieve.facts.anchors import Pasts
 
         yield Pasts(claims, facts)
     yield Search(model.note, watch(definition), names, marks)

@@ -115,8 +115,7 @@ def _check(view: View, given: Sequence[Claim], basis: Basis) -> Checked:
     """Check claims against the brief's notes as they are now, so forgotten text is refused."""
     notes = list(filter(None, map(view.get, basis.sources)))
     checked = checking.check(view, given, notes)
-    unchanged = {note.id for note in notes if note.hash == basis.sources[note.id]["hash"]}
-    changed = basis.sources.keys() - unchanged
+    changed = basis.changed(view)
     faults = []
     for fault in checked.faults:
         if moved := changed.intersection(records.cited_ids([given[fault.position]])):

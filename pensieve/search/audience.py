@@ -27,8 +27,8 @@ class Audience:
         self._view = view
         self._path = path
         self._private: frozenset[int] = frozenset()  # The rows of the notes that may not be quoted.
-        if path and (private := _private_rows(view)) and not _is_ignored(view.bank, path):
-            self._private = private
+        if path and (private := view.moment.once(_private_rows, lambda: _private_rows(view))):
+            self._private = frozenset() if _is_ignored(view.bank, path) else private
 
     @classmethod
     def of_bank_file(cls, view: View, name: str) -> "Audience":
@@ -102,15 +102,18 @@ def _is_ignored(bank: Bank, path: str) -> bool:
     return top is not None and bool(git.ignored(top, [full]))
 
 
+def take_as_committed(view: View) -> None:
+    """Let every note of a view be quoted, as when its files were all read from git."""
+    view.moment.once(_private_rows, frozenset[int])
+
+
 def _private_rows(view: View) -> frozenset[int]:
-    """Return the index rows of the notes that a clone would lack. Cached for each snapshot."""
-    if view.moment.private_rows is None:
-        rows = view.rows_by_path() if git.git_root(view.bank.root) else {}
-        docs = [path for path in rows if path.startswith(INCLUDED)]
-        own = [path for path in rows if not path.startswith(INCLUDED)]
-        private = [*_ignored(view.bank, own), *_untracked(view.bank, docs)]
-        view.moment.private_rows = frozenset(rows[path] for path in private)
-    return view.moment.private_rows
+    """Return the index rows of the notes that a clone would lack."""
+    rows = view.rows_by_path() if git.git_root(view.bank.root) else {}
+    docs = [path for path in rows if path.startswith(INCLUDED)]
+    own = [path for path in rows if not path.startswith(INCLUDED)]
+    private = [*_ignored(view.bank, own), *_untracked(view.bank, docs)]
+    return frozenset(rows[path] for path in private)
 
 
 def _ignored(bank: Bank, paths: list[str]) -> list[str]:

@@ -5,11 +5,9 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import count
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from pensieve.bank.folder import Bank
 from pensieve.bank.scope import Scope
-from pensieve.bank.tombstones import Tombstones
 from pensieve.search import schema
 from pensieve.search.note_terms import NoteTerms
 
@@ -55,14 +53,10 @@ class ScopedTables:
 class Moment:
     """The caches of one snapshot. Each is filled by the first view that needs it."""
 
-    def __init__(self, bank: Bank) -> None:
+    def __init__(self) -> None:
         self.started = time.time_ns()  # Nothing that it holds was read before this.
-        self._bank = bank
         self._results: dict[Hashable, object] = {}
         self._tables: dict[tuple[str, ...], ScopedTables] = {}  # By the sets of tags in scope.
-        self.private_rows: frozenset[int] | None = None  # See audience.py.
-        self.judgements: Any = None  # See facts/judgements.py.
-        self.statements: dict[object, Any] = {}  # See facts/statements.py.
 
     def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
         """Return the result of `work_out`, which is called only the first time for each key."""
@@ -70,9 +64,9 @@ class Moment:
             self._results[key] = work_out()
         return cast(T, self._results[key])
 
-    @cached_property
-    def tombstones(self) -> Tombstones:
-        return Tombstones(self._bank)
+    def forget(self, key: Hashable) -> None:
+        """Have `once` work a result out again, since a file that it rests on has been written."""
+        self._results.pop(key, None)
 
     def tables(self, db: sqlite3.Connection, scope: Scope) -> ScopedTables | None:
         """Return the tables for a scope, or None if it hides no note."""
@@ -90,6 +84,3 @@ class Moment:
         """Return each type that a note has."""
         query = "SELECT DISTINCT type FROM totals"
         return self.once("types", lambda: {kind for (kind,) in db.execute(query)})
-
-    def reload_tombstones(self) -> None:
-        self.tombstones = Tombstones(self._bank)

@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from pensieve.bank.files import digest
 from pensieve.bank.folder import Bank
@@ -21,8 +20,6 @@ from pensieve.text.prose import prose
 
 FILE = "vectors.sqlite"
 _MOST_PASSAGES = 1000  # Per note.
-# A view is a fixed snapshot, so vectors loaded for one question can be reused for the next.
-_LOADED: WeakKeyDictionary[View, dict[object, Any]] = WeakKeyDictionary()
 
 
 class Nearness:
@@ -59,13 +56,13 @@ def nearness(
     except InputError as error:
         view.bank.warn(f"Searching by words alone. {error}")
         return None
-    asked = embedder.embed(text)
-    loaded = _LOADED.setdefault(view, {})
-    key = frozenset(types), days
-    if key not in loaded:
+
+    def load() -> tuple[dict[int, NoteVersion], dict[int, Any]]:
         versions = view.versions(types, days)
-        loaded[key] = versions, of_notes(view, embedder, versions) if versions else {}
-    versions, matrices = loaded[key]
+        return versions, of_notes(view, embedder, versions) if versions else {}
+
+    asked = embedder.embed(text)
+    versions, matrices = view.moment.once(("vectors", view, frozenset(types), days), load)
     return Nearness({row: matrix @ asked for row, matrix in matrices.items()}, versions)
 
 

@@ -63,7 +63,7 @@ class View:
         days: tuple[str, str] | None = None,
     ) -> None:
         self.days = days  # If given, only the facts and entries dated within them are shown.
-        self.moment = moment or Moment(bank)
+        self.moment = moment or Moment()
         self.hidden = hidden  # The rows of notes that are left out whatever the scope.
         self.going: Collection[Note] = ()  # The notes that count as forgotten already.
         self.bank = bank
@@ -123,7 +123,7 @@ class View:
 
     @property
     def tombstones(self) -> Tombstones:
-        return self.moment.tombstones
+        return self.moment.once(Tombstones, lambda: Tombstones(self.bank))
 
     # Notes
 

@@ -16,7 +16,7 @@ from pensieve.code.lookup import code_of
 from pensieve.code.tree import StagedTree
 from pensieve.deps import Doubt, moves, remedies, sources
 from pensieve.deps.citations import Pinned, find_all
-from pensieve.deps.withholding import Statements
+from pensieve.deps.withholding import Restated
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
@@ -238,7 +238,7 @@ def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
 
 def _citations(view: View) -> Iterator[Finding]:
     for note in (note for note in view.withheld() if note.type == OBSERVATION):
-        if doubt := deps.first_doubt(view.under(EVERYTHING), [Statements(note)]):
+        if doubt := deps.first_doubt(view.under(EVERYTHING), [Restated(note)]):
             yield of_doubt(view, note, doubt, f" Run `{remedies.command(view, doubt)}`.")
     everything = view.under(EVERYTHING, retired=True)
     for note in view.notes([MODEL, OBSERVATION]):

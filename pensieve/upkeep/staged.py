@@ -16,6 +16,7 @@ from pensieve.code.tree import CommitTree
 from pensieve.deps import withholding
 from pensieve.errors import InputError
 from pensieve.facts import judgements
+from pensieve.search import audience
 from pensieve.search.view import View
 
 _NOT_INDEXED = ("MEMORY.md", "config.toml", tombstones.FILE, judgements.FILE)
@@ -133,5 +134,5 @@ def _copied(
             project.notes(scratch)
             project.targets([*own.links, *project.links])
         with withholding.open_copy(copy, scope, like=bank) as copied:
-            copied.moment.private_rows = frozenset()  # Git has all of it.
+            audience.take_as_committed(copied)
             yield copied

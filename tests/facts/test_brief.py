@@ -91,6 +91,37 @@ def test_a_mistake_is_corrected_by_deleting_its_line(judged):
     assert known(judged) == [OLD]
 
 
+@pytest.mark.parametrize("upkeep", ["consolidate", "sync"])
+def test_a_fresh_clone_follows_a_verdict_that_was_taken_back(judged, upkeep):
+    (line,) = (line for line in judged.read("judged.txt").split("\n") if "replaces" in line)
+    judged.replace("judged.txt", f"{line}\n", "")
+    clone = judged.clone()
+    getattr(clone.api, upkeep)()
+    judged.api.consolidate()
+    assert clone.tracked() == judged.tracked()
+    assert not any("Was:" in path.read_text() for path in clone.root.glob("observations/*"))
+
+
+@pytest.mark.parametrize("upkeep", ["consolidate", "sync"])
+def test_a_fresh_clone_parts_a_repeat_that_was_taken_back(project, upkeep):
+    retain(project, NEW, SAME)
+    judge(project.api, repeats={SAME: NEW})
+    assert len(list(project.root.glob("observations/*"))) == 1
+    (line,) = (line for line in project.read("judged.txt").split("\n") if "repeats" in line)
+    project.replace("judged.txt", f"{line}\n", "")
+    clone = project.clone()
+    getattr(clone.api, upkeep)()
+    assert len(list(clone.root.glob("observations/*"))) == 2
+    assert not clone.api.consolidate().changed
+
+
+def test_recall_follows_a_verdict_that_no_observation_shows_yet(judged):
+    shutil.rmtree(judged.root / "observations")
+    old, new = judged.facts
+    replaced_by = {note.id: note.replaced_by for note in judged.api.recall(OLD)}
+    assert replaced_by == {new.id: [], old.id: [new.id]}
+
+
 def test_forgetting_a_fact_in_mid_chain_revives_nothing(judged):
     retain(judged, VEGAN, month=2)
     judge(judged.api, replaces={VEGAN: NEW})

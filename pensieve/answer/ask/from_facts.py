@@ -8,7 +8,7 @@ from pensieve.answer.ask import briefing, by_time, drift
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.exploration import Exploration
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.facts import corrections, dated, histories, seen, timeline
+from pensieve.facts import anchors, corrections, dated, histories, timeline
 from pensieve.facts.dated import Dated
 from pensieve.facts.timeline import Timeline
 from pensieve.facts.weights import OWN_FACT_RATIO
@@ -67,7 +67,7 @@ def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Brie
     is_whole = asked.covers and not left_out and in_full
     asks_what_holds = asked.has_topic and asked.period.last >= date.today()
     if is_whole and asks_what_holds:
-        if unseen := seen.in_histories(view, histories.of_statements(view, asked.found)):
+        if unseen := anchors.unjudged(view, histories.of_statements(view, asked.found)):
             is_whole = False
             explore += drift.remarks(view, [unseen], run.question)
     run.undated = asked.rest

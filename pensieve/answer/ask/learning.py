@@ -15,6 +15,7 @@ from pensieve.bank.journal import Journal
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import EVIDENCE_TYPES
 from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.tombstones import Tombstones
 from pensieve.deps import passages
 from pensieve.errors import PensieveError
 from pensieve.search.audience import Audience
@@ -162,7 +163,7 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     first, *later = dict.fromkeys([*wordings, *route.keywords])
     route = route._replace(keywords=(first, *later[1 - _WORDINGS :]))
     edit.put(view.bank, route, is_replaced)
-    view.moment.reload_tombstones()  # The row may be one that was removed before.
+    view.moment.forget(Tombstones)  # The row may be one that was removed before.
     if slow and any(old.slow for old in rows) and slow_notes.is_untouched(view, slow.hit.note):
         view.bank.remove(slow.hit.note.path)
     return True

@@ -13,7 +13,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.facts import seen
+from pensieve.facts import anchors
 from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect.excerpts import by_note, described, within
@@ -67,7 +67,7 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
     ]
     known_hits = _hits(run, known.claims)
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
-    if seen.in_hits(run.view, known_hits):
+    if anchors.unjudged_in(run.view, known_hits):
         answered = False  # The LLM saw only the facts that it looked up.
     gaps = [Remark(one_line(text)) for text in reply["explore"]]
     if not cited and not gaps:

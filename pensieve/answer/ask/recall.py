@@ -1,10 +1,10 @@
 """`recall`: what `by_words` finds, grouped by note."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
-from pensieve.deps.notes import with_doubts
+from pensieve.deps.notes import Unreplaced, with_doubts
 from pensieve.search.ranking import weights
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
@@ -33,14 +33,16 @@ def recall(
 
 
 def replaced_by(view: View, note: Note) -> list[Note]:
-    """Return the facts that ended this one, by a caller's word or by an observation's."""
+    """Return the facts that ended this one."""
     if note.type not in FACT_TYPES:
         return []
-    found = view.successors(note.id)
+    from pensieve.facts import anchors, statements
+
+    doubts = list(Unreplaced(note).doubts(view))
     if len(view.content(note).passages) == 1:  # A long text is not ended by one change.
-        for observation in view.observations_of(note):
-            found += filter(None, map(view.get, _ending(view, observation, note)))
-    return [other for other in dict.fromkeys(found) if other.type in FACT_TYPES and other != note]
+        doubts += anchors.Current(statements.of_note(view, note)).doubts(view)
+    found = map(view.require, dict.fromkeys(doubt.target for doubt in doubts))
+    return [other for other in found if other.type in FACT_TYPES and other != note]
 
 
 def _without_echoes(hits: Sequence[Hit]) -> list[Hit]:
@@ -80,13 +82,3 @@ def _present_first(ranker: Ranker, hits: Sequence[Hit], days: tuple[str, str] | 
                 ordered.setdefault(note, found.get(note) or ranker.judge([(note.row, 0)])[0])
         ordered.setdefault(hit.note, hit)
     return list(ordered.values())
-
-
-def _ending(view: View, observation: Note, fact: Note) -> Iterator[str]:
-    """Yield the id of the fact that an observation gives as current, if it gives `fact` as past."""
-    from pensieve.facts import histories
-
-    if len(view.sources(observation)) > 1:
-        for history in histories.of_observation(view, observation):
-            if any(statement.source == fact.id for statement in history.past):
-                yield history.statements[0].source

@@ -3,8 +3,9 @@
 System 2 runs without embeddings, so every clone agrees. The verdict is cached until a note changes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import chain
 
 from pensieve.answer.routes import store, wrong
 from pensieve.answer.routes.store import CheckedRoute
@@ -14,18 +15,35 @@ from pensieve.bank.note import (
     ENTRY_TYPES,
     EVIDENCE_TYPES,
     FACTS_AND_OBSERVATIONS,
-    OBSERVATION,
     Note,
     Passage,
 )
-from pensieve.deps import passages
+from pensieve.deps import first_doubt, passages
 from pensieve.deps.anchor import Anchor, Doubt
+from pensieve.deps.notes import Unreplaced
 from pensieve.search import memo
 from pensieve.search.view import View
 
 
+class Vouched(Anchor):
+    """A passage that a reader has said is the answer. Only what came after it can outdate it."""
+
+    kind = "answer"
+    note: Note
+    passage: Passage
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        beneath: Iterable[Anchor] = [Unreplaced(self.note)]
+        if self.note.type in FACTS_AND_OBSERVATIONS:
+            from pensieve.facts import anchors
+
+            beneath = chain(beneath, anchors.of_passage(view, self.note, self.passage))
+        if doubt := first_doubt(view, beneath):
+            yield Doubt(self, CHANGED, self.note.id, beneath=doubt)
+
+
 class Answering(Anchor):
-    """That a passage is what System 2 gives for a route's question, or that a reader said so."""
+    """That a passage is what System 2 gives for a route's question."""
 
     kind = "answer"
     route: Route
@@ -34,32 +52,12 @@ class Answering(Anchor):
 
     def doubts(self, view: View) -> Iterator[Doubt]:
         note = self.note
-        if passages.is_sealed(self.passage, self.route.confirmed):
-            if is_outlived(view, note, self.passage):
-                yield Doubt(self, CHANGED, note.id)
-            return
         outcome, first, *lines = _answer_today(view, self.route)
         if first != note.id or str(self.passage.line) not in lines:
             yield Doubt(self, CHANGED, note.id)
         elif outcome != "answered":
             # A route to a fact would show it alone, without the later facts that put it in doubt.
             yield Doubt(self, UNSURE if note.type in ENTRY_TYPES else CHANGED, note.id)
-
-
-def is_outlived(view: View, note: Note, passage: Passage) -> bool:
-    """Whether a passage has been replaced, or is of a fact that a later one may have ended."""
-    if view.successors(note.id):
-        return True
-    if note.type not in FACTS_AND_OBSERVATIONS:
-        return False
-    from pensieve.facts import histories, seen, statements
-
-    if note.type == OBSERVATION:
-        return bool(seen.in_histories(view, histories.of_observation(view, note)))
-    own = statements.of_passage(view, note, passage)
-    found = histories.of_statements(view, own)
-    past = {statement.name for history in found for statement in history.past}
-    return any(statement.name in past for statement in own) or bool(seen.in_histories(view, found))
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:
@@ -74,7 +72,10 @@ def judged(view: View, row: CheckedRoute) -> CheckedRoute:
         return row
     if route.slow:
         return row
-    return row.resting_on(view, Answering(route, note, view.content(note).passages[row.position]))
+    passage = view.content(note).passages[row.position]
+    if passages.is_sealed(passage, route.confirmed):
+        return row.resting_on(view, Vouched(note, passage))
+    return row.resting_on(view, Answering(route, note, passage))
 
 
 def _answer_today(view: View, route: Route) -> list[str]:

@@ -100,8 +100,9 @@ def is_served(line: ContentsLine) -> bool:
         return False
     view, note = line.view, line.note
     row = standing.judged(view, store.check(view, line.route))
-    if row.is_live and note.type in FACTS_AND_OBSERVATIONS:  # A person's row is not judged.
-        return not standing.is_outlived(view, note, view.content(note).passages[row.position])
+    if row.is_live and note.type in FACTS_AND_OBSERVATIONS:
+        # `ask` follows a person's row to what holds now, but its one-liner may be past.
+        return standing.Vouched(note, view.content(note).passages[row.position]).holds(view)
     return row.is_live
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from pensieve import deps
 from pensieve.answer.routes import edit
 from pensieve.answer.routes.table import Route
 from pensieve.bank import templates
@@ -84,11 +83,10 @@ def _text(draft: SlowNoteDraft, scope: Scope, sources: Sequence[Note]) -> str:
 
 def is_current(view: View, note: Note, sources: Sequence[Note]) -> bool:
     """Whether a slow note already draws on each of these notes, as it is now."""
-    from pensieve.deps.sources import Source
+    from pensieve.deps.sources import since
 
     recorded = view.sources(note)
-    anchors = (Source(one.id, frozenset([recorded.get(one.id, "")])) for one in sources)
-    return not deps.doubts_of(view, anchors)
+    return not since(view, ((one.id, recorded.get(one.id, "")) for one in sources))
 
 
 def clue_from(note: Note, quote: str) -> str:

@@ -1,0 +1,187 @@
+"""The anchors of what is said of facts: that a statement still holds, or is past.
+
+A verdict needs no anchor. It names statements by their hashes, so it applies to no other words.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, groupby
+
+from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.deps import Anchor, Doubt, first_doubt
+from pensieve.engines.base import EXTRACTIVE
+from pensieve.facts import histories, judgements, statements
+from pensieve.facts.histories import FactHistory
+from pensieve.facts.sittings import Seen, Sittings
+from pensieve.facts.statements import Statement
+from pensieve.formats.claims.cited_text import Claim
+from pensieve.search.ranking.hit import Hit
+from pensieve.search.view import View
+
+_FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
+
+
+class Current(Anchor):
+    """That no later statement has ended any of these."""
+
+    kind = "statements"
+    said: Sequence[Statement]
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        names = {statement.name for statement in self.said}
+        for history in histories.of_statements(view, self.said):
+            if any(statement.name in names for statement in history.past):
+                yield Doubt(self, REPLACED, history.statements[0].source)
+
+
+class Compared(Anchor):
+    """That a reader has seen each of some statements beside every later one among them.
+
+    A change may be told in any words, so nothing here looks at what a statement says.
+    """
+
+    kind = "sitting"
+    scope: Sequence[Seen]  # Oldest first.
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        if self.waiting():
+            first, last = self.scope[0].statement, self.scope[-1].statement
+            yield Doubt(self, UNSURE, last.source, owner=first.source)
+
+    def waiting(self) -> list[Seen]:
+        """Return the statements that nobody has read, or that `must_meet` an earlier, read one.
+
+        It goes by sets of sittings, since a large scope has too many pairs.
+        """
+        pieces = [list(piece) for _, piece in groupby(self.scope, lambda one: one.piece)]
+        if len(pieces) < 2:  # There is nothing to compare.
+            return []
+        found: list[Seen] = []
+        earlier: set[frozenset[Hashable]] = set()  # The sittings of each read one that may end.
+        for piece in pieces:
+            for one in piece:
+                if not one.sittings or any(map(one.sittings.isdisjoint, earlier)):
+                    found.append(one)
+            earlier.update(one.sittings for one in piece if one.sittings and one.may_end)
+        return found
+
+
+class Pasts(Anchor):
+    """Which of some facts a draft's claims show as past, and as current."""
+
+    kind = "timeline"
+    claims: Sequence[Claim]
+    facts: Sequence[str]
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        judged = judgements.of(view)
+        if not (judged.ties or any(claim.until for claim in self.claims)):
+            return
+        quoted = {claim: statements.behind(view, claim, self.facts) for claim in self.claims}
+        found = histories.of_statements(view, chain(*quoted.values()))
+        current = {statement.name for history in found for statement in history.statements}
+        for claim, behind in quoted.items():
+            for name, fact in ((one.name, one.source) for one in behind):
+                if claim.until and name in current:
+                    yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
+                elif not claim.until and name not in current and judged.later(name):
+                    yield Doubt(self, CHANGED, fact, f"a reader has said that {fact} is past")
+
+
+class Rendered(Anchor):
+    """That an observation shows its statements as their histories are, by today's verdicts."""
+
+    kind = "histories"
+    observation: Note
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        note, judged = self.observation, judgements.of(view)
+        facts, meta = view.sources(note), view.content(note).meta
+        is_tied = meta.get("engine") != EXTRACTIVE or not judged.tied_facts.isdisjoint(facts)
+        if len(facts) < 2 and not is_tied:
+            return
+        found = histories.of_observation(view, note)
+        held = [one for history in found for one in (*history.statements, *history.past)]
+        if any(judged.reader_of(one.name) or one.ties for one in held):
+            if self._lacks_a_tied_statement(view, held) or self._is_folded_otherwise(view, found):
+                yield Doubt(self, CHANGED, note.id)
+        # One with no `rules` key is promised to need no consolidation, so it waits for a reader.
+        if "rules" in meta and any(one.is_guessed_past for one in held):
+            yield Doubt(self, UNSURE, note.id)
+
+    def _lacks_a_tied_statement(self, view: View, held: Sequence[Statement]) -> bool:
+        """Whether a reader has tied one of its statements to another that has its tags."""
+        tied = {name for one in held for name in judgements.of(view).later(one.name)}
+        tied.update(name for one in held for name in (*one.same_as, *one.ends))
+        lacking = (statements.named(view, name) for name in tied - {one.name for one in held})
+        return any(one and one.tags == self.observation.tags for one in lacking)
+
+    def _is_folded_otherwise(self, view: View, found: Sequence[FactHistory]) -> bool:
+        """Whether a claim is wrongly shown as past or current, or does not stand for one today."""
+        today: list[Claim] = []
+        claims = list(statements.by_claim(view, self.observation))
+        for shown, behind in claims:
+            own = set(filter(None, (history.claim_of(one) for history in found for one in behind)))
+            if any(bool(claim.until) != bool(shown.until) for claim in own):
+                return True
+            today += own
+        # An LLM's own words may sum up statements that differ.
+        is_quoted = view.content(self.observation).meta["verbatim"]
+        return is_quoted and not len(claims) == len(today) == len(set(today))
+
+
+def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:
+    """Yield what a passage of a fact or an observation rests on, if it is to pass as current."""
+    if note.type == OBSERVATION:
+        found = histories.of_observation(view, note)
+    else:
+        own = statements.of_passage(view, note, passage)
+        yield Current(own)
+        found = histories.of_statements(view, own)
+    yield from _comparisons(view, found)
+
+
+def unjudged(view: View, shown: Iterable[FactHistory]) -> Doubt | None:
+    """Return the first reason why these histories are not yet an answer, or None if they are."""
+    return first_doubt(view, _comparisons(view, shown))
+
+
+def unjudged_in(view: View, hits: Iterable[Hit]) -> Doubt | None:
+    """Like `unjudged`, for the statements that some hits quote. Entries are passed over."""
+    quoted: list[Statement] = []
+    for hit in hits:
+        note = view.get(hit.note.id)
+        if note and note.type in FACT_TYPES:
+            for passage in (one for one in view.content(note).passages if one.line == hit.line):
+                quoted += statements.of_passage(view, note, passage)
+        elif note and note.type == OBSERVATION:
+            quoted += (history.latest for history in histories.of_observation(view, note))
+    return unjudged(view, histories.of_statements(view, quoted))
+
+
+def _comparisons(view: View, shown: Iterable[FactHistory]) -> Iterator[Compared]:
+    """Yield an anchor for each statement that the histories rely on, with each later one."""
+    for history in shown:
+        for statement in (history.latest, *(one for one in history.past if one.is_guessed_past)):
+            sittings = Sittings(view, only_of=statement.name)
+            own = sittings.of(statement)
+            for later in _later_than(view, statement) if own.may_end else ():
+                if not later.is_by_a_machine and later.name != own.name:
+                    yield Compared([own, sittings.of(later)])
+
+
+def _later_than(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the view's statements that come after this one. It reads only as far as it is asked."""
+    done: set[str] = set()
+    limit = _FIRST_FACTS
+    while True:
+        newest = view.newest_facts(limit)
+        later = [fact for fact in newest if statements.when(view, fact) >= statement.order[:2]]
+        for fact in (fact for fact in later if fact.id not in done):
+            done.add(fact.id)
+            for passage in reversed(view.content(fact).passages):
+                own = statements.of_passage(view, fact, passage)
+                yield from (one for one in own if one.order > statement.order)
+        if len(later) < limit:
+            return
+        limit *= _GROWTH
