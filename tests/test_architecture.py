@@ -11,7 +11,7 @@ from tests.support import REPO
 
 # A package may import only those before it.
 LAYERS = """
-    errors record text bank formats search code deps engines notes facts models answer install
+    errors record sequences text bank formats search code deps engines notes facts models answer install
     upkeep page api integrations cli
 """.split()
 HEAVY = {
@@ -73,7 +73,7 @@ def test_imports_point_down():
 
 def test_the_front_ends_call_the_api_and_nothing_below_it():
     front_ends = ("cli", "integrations")
-    allowed = (*front_ends, "api", "errors", "record")
+    allowed = (*front_ends, "api", "errors", "record", "sequences")
     assert [
         (m, to) for m, own, to in LAYER_IMPORTS if own in front_ends and to not in allowed
     ] == []

@@ -11,6 +11,7 @@ from pensieve.formats import roles
 from pensieve.search.ranking import choose
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.sequences import grouped
 from pensieve.text import sentences
 from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
@@ -63,9 +64,8 @@ def in_order(found: Iterable[Hit]) -> list[Hit]:
     """Sort the rules first. Drop duplicates, and an item whose whole list is present."""
     ordered = sorted(found, key=lambda hit: (KINDS.index(hit.via), hit.note.id, hit.line))
     hits = list(dict.fromkeys(ordered))
-    texts: dict[Note, list[str]] = {}
-    for hit in hits:
-        texts.setdefault(hit.note, []).append(squash(hit.text))
+    by_note = grouped(hits, lambda hit: hit.note)
+    texts = {note: [squash(hit.text) for hit in own] for note, own in by_note.items()}
 
     def is_part_of_another(hit: Hit) -> bool:
         own = squash(hit.text)

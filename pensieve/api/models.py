@@ -12,7 +12,6 @@ from pensieve.models import definition as definitions
 from pensieve.models import model as models
 from pensieve.models import reading, staleness
 from pensieve.models.reading import ModelInfo
-from pensieve.models.verdict import FRESH
 from pensieve.search.view import View
 from pensieve.text.terms import slug
 
@@ -100,7 +99,7 @@ class Models:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
             due = chosen
             if not (force or stale):
-                due = [model for model in chosen if staleness.verdict(view, model).state != FRESH]
+                due = [model for model in chosen if not staleness.verdict(view, model).is_fresh]
             asked = engine is not None
             return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
@@ -225,8 +224,6 @@ def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
         )
     if stale:
         return [
-            model
-            for model in models.load_all(view)
-            if staleness.verdict(view, model).state != FRESH
+            model for model in models.load_all(view) if not staleness.verdict(view, model).is_fresh
         ]
     return [models.require(view, name) for name in dict.fromkeys(ids)]

@@ -14,6 +14,7 @@ from pensieve.answer.ask.answer import Briefing, Remark, Spent
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
+from pensieve.sequences import grouped
 from pensieve.text import citations, sentences
 
 if TYPE_CHECKING:
@@ -220,10 +221,7 @@ def why(views: "Sequence[View]", asked: Sequence[str]) -> Why:
 
 
 def _one_a_note(hits: Sequence[Hit]) -> list[Mention]:
-    by_note: dict[str, list[Hit]] = {}
-    for hit in hits:
-        by_note.setdefault(hit.id, []).append(hit)
-    return list(map(_mention, by_note.values()))
+    return list(map(_mention, grouped(hits, lambda hit: hit.id).values()))
 
 
 def _mention(hits: Sequence[Hit]) -> Mention:

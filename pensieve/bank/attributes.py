@@ -19,10 +19,9 @@ def ensure(bank: Bank) -> bool:
 
     All are added at once, so that two branches make the same change and cannot conflict.
     """
-    stored = bank.read(FILE)
-    missing = [f"{name} merge=union" for name in _MERGED_BY_UNION if name not in stored.raw]
-    if missing:
-        bank.write(FILE, stored.encode(files.with_lines(stored.raw, missing)))
+    raw = bank.read(FILE).raw
+    missing = [f"{name} merge=union" for name in _MERGED_BY_UNION if name not in raw]
+    bank.append(FILE, missing)
     return bool(missing)
 
 

@@ -224,6 +224,16 @@ class Bank:
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
         files.write(self.writable(name), data, scratch=self.state())
 
+    def rewrite(self, name: str, raw: str) -> None:
+        """Give a file this text, in the encoding that it has. One that has it already is left."""
+        stored = self.read(name)
+        if raw != stored.raw:
+            self.write(name, stored.encode(raw))
+
+    def append(self, name: str, lines: Sequence[str]) -> None:
+        if lines:
+            self.rewrite(name, files.with_lines(self.read(name).raw, lines))
+
     def remove(self, name: str) -> None:
         """Delete a file. For a symbolic link, delete the link and not its target."""
         folder, _, file = name.rpartition("/")

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
+from pensieve.sequences import reachable
 
 FILE = "forgotten.txt"
 
@@ -89,15 +90,12 @@ class Tombstones:
 
     def _append(self, lines: list[str]) -> None:
         if lines:
-            stored = self._bank.read(FILE)
-            self._bank.write(FILE, stored.encode(files.with_lines(stored.raw, lines)))
+            self._bank.append(FILE, lines)
             attributes.ensure_if_in_git(self._bank)
 
 
 def _reachable(start: str, edges: list[tuple[str, str]]) -> set[str]:
-    found: set[str] = set()
-    frontier = {start}
-    while frontier:
-        frontier = {target for source, target in edges if source in frontier} - found
-        found |= frontier
-    return found
+    def onward(name: str) -> list[str]:
+        return [target for source, target in edges if source == name]
+
+    return set(reachable(onward(start), onward))

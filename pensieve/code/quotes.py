@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from pensieve.bank.files import Unreadable, digest
+from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
-from pensieve.bank.note import CODE, Content, Passage
+from pensieve.bank.note import CODE, Content, Note, Passage
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
 from pensieve.formats.claims.cited_text import Citation, Claim
@@ -26,6 +27,11 @@ _OPERATOR = re.compile(r"[ \t]*(?:[-+*%^]|<<|/(?![/*]))")
 # A docstring, a block comment or a string, in a text whose quotation marks are all double.
 _TEXT = re.compile(r'(?ms)""".*?"""|^[ \t]*/\*.*?\*/|"[^"\n]*"')
 _MOST_CANDIDATES = 40  # Files that are read in search of one that was renamed.
+
+
+def as_note(path: str) -> Note:
+    """Return a stand-in for a source file, so that a hit can be on it."""
+    return Note(CODE + path, INCLUDED + path, "code", path, (), "", "", "")
 
 
 def path_of(citation_id: str) -> str:

@@ -17,6 +17,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation
 from pensieve.formats.model_files import ModelFile
 from pensieve.search.view import View
+from pensieve.sequences import reachable
 from pensieve.text.escape import from_inert
 from pensieve.text.prose import without_links
 from pensieve.text.sentences import squash
@@ -43,7 +44,8 @@ class Provenance(Anchor):
         return cls(Citation(citation.id, cited_text.without_remarks(citation.quote)), tuple(facts))
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        lost = (one for one in self._with_those_behind(view) if one._source_has_lost(view))
+        origins = reachable([self], lambda one: one._behind(view))
+        lost = (one for one in origins if one._source_has_lost(view))
         if any(one is self or not one.from_a_fact(view) for one in lost):
             yield Doubt(self, FORGOTTEN, self.citation.id)
 
@@ -87,17 +89,13 @@ class Provenance(Anchor):
             texts += [file.stored.text, *(claim.text for claim in file.claims)]
         return any(squash(words).lower() in squash(text).lower() for text in texts)
 
-    def _with_those_behind(self, view: View) -> Iterator["Provenance"]:
-        """Yield this, and those of a quoted model's claim in any version, at any remove."""
-        found = [self]
-        for one in found:  # The loop appends to this list.
-            yield one
-            wanted = squash(one.citation.quote.removesuffix("…"))
-            for file in files_of(view, one.citation.id) if wanted else ():
-                for claim in file.claims:
-                    if wanted in squash(claim.text) or squash(claim.text) in wanted:
-                        behind = {self.cited(citation, file.header) for citation in claim.citations}
-                        found += behind.difference(found)
+    def _behind(self, view: View) -> Iterator["Provenance"]:
+        """Yield the anchors of a quoted model's claim, in any of its versions."""
+        wanted = squash(self.citation.quote.removesuffix("…"))
+        for file in files_of(view, self.citation.id) if wanted else ():
+            for claim in file.claims:
+                if wanted in squash(claim.text) or squash(claim.text) in wanted:
+                    yield from (self.cited(citation, file.header) for citation in claim.citations)
 
 
 def anchors(view: View, note: Note) -> list[Provenance]:

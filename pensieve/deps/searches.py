@@ -59,7 +59,7 @@ class Watch(Record):
     def linking_to(self, view: View, cited: Sequence[str]) -> list[Note]:
         """Return the notes that link to a cited note, or replace one of its facts."""
         found = []
-        for note in filter(None, map(view.get, cited)):
+        for note in view.each(cited):
             for fact in view.sources(note) if note.type == OBSERVATION else ():
                 found += view.successors(fact)
         for target in (note for name in cited for note in view.meanings(name) if note.id == name):

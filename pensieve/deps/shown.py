@@ -3,15 +3,15 @@
 `.state/shown/` has a file for each note. It maps a recorded version to the one that was shown.
 """
 
-import json
 from collections.abc import Iterable
-from contextlib import suppress
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import Note
+from pensieve.bank.state import Shelf
 from pensieve.deps.anchor import Doubt
-from pensieve.errors import WorkError
+
+_FOLDER = "shown"
 
 
 def record(bank: Bank, note: Note, doubts: Iterable[Doubt]) -> None:
@@ -22,27 +22,19 @@ def record(bank: Bank, note: Note, doubts: Iterable[Doubt]) -> None:
 def add(bank: Bank, note: Note, new: dict[str, str]) -> None:
     """Add to a note's `versions`."""
     if new:
-        with suppress(OSError, WorkError):
-            stored = json.dumps(versions(bank, note) | new).encode()
-            files.write(bank.state(_name(note)), stored, durable=False)
+        Shelf(bank, _FOLDER).put(files.digest(note.id), versions(bank, note) | new)
 
 
 def versions(bank: Bank, note: Note) -> dict[str, str]:
     """Return the version of each target that was last shown, by `key`."""
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads(bank.state_to_read(_name(note)).read_bytes()))
-    return {}
+    stored = Shelf(bank, _FOLDER).get(files.digest(note.id))
+    return stored if isinstance(stored, dict) else {}
 
 
 def forget(bank: Bank, note: Note) -> None:
-    with suppress(OSError):
-        bank.state_to_read(_name(note)).unlink()
+    Shelf(bank, _FOLDER).remove(files.digest(note.id))
 
 
 def key(target: str, recorded_version: str) -> str:
     """Return a hash, so that nothing of a forgotten note stays behind."""
     return files.digest(f"{target} {recorded_version}")
-
-
-def _name(note: Note) -> str:
-    return f"shown/{files.digest(note.id)}"

@@ -31,7 +31,7 @@ class Restated(Anchor):
 
     def _are_as_recorded(self, view: View) -> bool:
         note, content = self.observation, view.content(self.observation)
-        if any(problem.path == note.path for problem in view.problems("merge_conflict")):
+        if view.conflict(note):
             return False
         replaced: set[str] = set()
         for name, recorded in content.draws_on:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.journal import Journal
+from pensieve.bank.state import Journal
 from pensieve.engines import tokens
 from pensieve.engines.base import EngineError, Overlong
 from pensieve.record import Record

@@ -16,6 +16,7 @@ from pensieve.facts.sittings import Seen, Sittings
 from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.sequences import leading
 
 MOST_BYTES = 20_000  # Of one batch, which is about 6,000 tokens.
 _ITEM_BYTES = 45  # For a statement's number and date.
@@ -111,10 +112,10 @@ class Backlog:
         unread = [one for one in waiting if not one.sittings]
         if not unread:
             return _most_unseen_pairs(waiting, read)
-        first = _filled(unread[:1], unread, MOST_BYTES * _UNREAD_SHARE)
+        first = _filled(unread, MOST_BYTES * _UNREAD_SHARE)
         company = chain(self._nearest(first, read), read)
         partners = (one for one in company if any(map(one.must_meet, first)))
-        return _filled(first, partners, MOST_BYTES)
+        return _filled(dict.fromkeys([*first, *partners]), MOST_BYTES)
 
     def _nearest(self, first: list[Seen], among: list[Seen]) -> Iterator[Seen]:
         """Yield the nearest to each of `first` in words and meaning, then the second nearest…"""
@@ -176,15 +177,8 @@ def _most_unseen_pairs(waiting: list[Seen], scope: list[Seen]) -> list[Seen]:
     return chosen
 
 
-def _filled(start: list[Seen], more: Iterable[Seen], room: float) -> list[Seen]:
-    """Return `start`, and then `more` up to the first that does not fit."""
-    found, used = dict.fromkeys(start), sum(_size(one.statement) for one in start)
-    for one in (one for one in more if one not in found):
-        used += _size(one.statement)
-        if used > room:
-            break
-        found[one] = None
-    return list(found)
+def _filled(items: Iterable[Seen], room: float) -> list[Seen]:
+    return list(leading(items, room, lambda one: _size(one.statement)))
 
 
 def _size(statement: Statement) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pensieve.bank import files, templates
 from pensieve.bank.note import FACT_TYPES
+from pensieve.bank.state import Shelf
 from pensieve.engines import schemas
 from pensieve.engines.base import AGENT
 from pensieve.errors import InputError
@@ -19,8 +20,6 @@ from pensieve.facts.statements import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
 
-_FOLDER = "fact-briefs"  # In `.state/`. A file there holds a brief's statement names, and no words.
-_KEPT = 100
 _SUBMISSION = schemas.record(
     basis=schemas.TEXT, verdicts=schemas.many(VERDICT | {"required": ["fact"]})
 )
@@ -86,23 +85,22 @@ def _remember(view: View, chosen: list[Batch]) -> str:
         for at, batch in enumerate(chosen)
         for item in batch.items
     ]
-    stored = json.dumps(rows)
-    basis = files.digest(stored)
-    path = view.bank.state(f"{_FOLDER}/{basis}.json")
-    files.write(path, stored.encode(), durable=False)
-    with suppress(OSError):
-        for old in sorted(path.parent.iterdir(), key=lambda one: one.stat().st_mtime)[:-_KEPT]:
-            old.unlink()
+    basis = files.digest(json.dumps(rows))
+    _shelf(view).put(basis, rows)
     return basis
+
+
+def _shelf(view: View) -> Shelf:
+    """Return where each brief's statement names are kept. It has none of their words."""
+    return Shelf(view.bank, "fact-briefs", most=100)
 
 
 def _remembered(view: View, basis: str) -> list[dict[int, BatchLine]]:
     """Return a brief's lists of items by number, without those that changed or left the scope."""
     lists: dict[int, dict[int, BatchLine]] = {}
-    with suppress(OSError, ValueError, TypeError, AttributeError):
-        path = view.bank.state(f"{_FOLDER}/{re.sub('[^0-9a-f]', '_', basis)[:64]}.json")
-        rows = json.loads(path.read_bytes())
-        facts = filter(None, map(view.get, {judgements.fact_of(name) for _, name, *_ in rows}))
+    with suppress(ValueError, TypeError, AttributeError):
+        rows = _shelf(view).get(basis)
+        facts = view.each({judgements.fact_of(name) for _, name, *_ in rows})
         by_name = {one.name: one for fact in facts for one in statements.readable(view, fact)}
         for number, (at, name, is_new, is_past) in enumerate(rows, 1):
             if statement := by_name.get(name):

@@ -11,9 +11,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pensieve import deps
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
-from pensieve.bank.journal import Journal
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.bank.scope import Scope, exactly
+from pensieve.bank.state import Journal
 from pensieve.deps import open_view
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.choice import Choice
@@ -78,7 +78,7 @@ def consolidate(
         judged = judging.by_engine(readable, choice, new_ids, automatic=automatic)
     unfinished = len(Backlog(view).waiting()) if judged.read else 0
 
-    read = _notes(view, sorted(judged.read))
+    read = view.each(sorted(judged.read))
     rejudged = [note for note in _generated(view, view.notes([OBSERVATION])) if is_due(note)]
     conversations = [fact for fact in read if view.content(fact).meta.get("conversation")]
     run = _Run(view.without([note.row for note in rejudged]), choice)
@@ -100,7 +100,7 @@ def consolidate(
 def fold_again(view: View, orphans: Sequence[str]) -> None:
     """Consolidate facts that have just lost their observation. The caller holds the write lock."""
     view = quotable(view)
-    _Run(view, Choice(EXTRACTIVE, explicit=False), is_locked=True).fold(_notes(view, orphans), [])
+    _Run(view, Choice(EXTRACTIVE, explicit=False), is_locked=True).fold(view.each(orphans), [])
 
 
 def pending(view: View) -> list[Note]:
@@ -126,11 +126,6 @@ def _to_merge(view: View, fact: Note) -> list[Statement]:
     return said[:_OPENING] if is_long else said
 
 
-def _notes(view: View, ids: Iterable[str]) -> list[Note]:
-    """Return those of the notes with these ids that the view has."""
-    return list(filter(None, map(view.get, ids)))
-
-
 def _generated(view: View, notes: Iterable[Note]) -> list[Note]:
     """Return the observations among these notes that Pensieve wrote, once each."""
     return [note for note in dict.fromkeys(notes) if observations.is_generated(view, note)]
@@ -153,7 +148,7 @@ class _Run:
         for note in outdated:
             if self._may_rewrite(note):
                 self._take_apart(note)
-                facts += _notes(view, view.sources(note))
+                facts += view.each(view.sources(note))
             else:
                 self.tally["skipped"] += 1
                 waiting.update(view.sources(note))
@@ -255,7 +250,7 @@ def _nearby(view: View, fact_statements: Sequence[Statement]) -> list[Note]:
 
 def _tied_observations(view: View, statement: Statement) -> list[Note]:
     """Return the observations of whatever a caller or a reader has tied to a statement."""
-    facts = [*_notes(view, statement.replaces), *view.successors(statement.source)]
+    facts = [*view.each(statement.replaces), *view.successors(statement.source)]
     found = [note for fact in facts for note in view.observations_of(fact)]
     later = judgements.of(view).later(statement.name)
     for name in (*statement.same_as, *statement.ends, *later):

@@ -15,13 +15,14 @@ A mark is a hash of a name.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.sequences import grouped, reachable
 
 FILE = "judged.txt"
 REPEATS, REPLACES = "repeats", "replaces"
@@ -110,11 +111,9 @@ class Judgements:
         self._lines = text.split("\n")
         tied = (line for line in self._lines if REPEATS in line or REPLACES in line)
         self.ties = set(filter(None, map(_tie_in, tied)))
-        self._from: dict[str, list[Tie]] = defaultdict(list)
-        self._to: dict[str, list[Tie]] = defaultdict(list)
-        for tie in sorted(self.ties, key=str):
-            self._from[tie.later].append(tie)
-            self._to[tie.earlier].append(tie)
+        in_order = sorted(self.ties, key=str)
+        self._from = grouped(in_order, lambda tie: tie.later)
+        self._to = grouped(in_order, lambda tie: tie.earlier)
 
     @cached_property
     def tied_facts(self) -> set[str]:
@@ -153,23 +152,22 @@ class Judgements:
 
         Ties are followed to their end, so forgetting a fact in mid-chain revives nothing.
         """
-        found = [(name, False)]
-        for later, is_ended in found:  # The loop appends to this list.
+
+        def before(step: tuple[str, bool]) -> Iterator[tuple[str, bool]]:
+            later, is_ended = step
             for tie in self._from.get(later, ()):
-                step = tie.earlier, is_ended or tie.relation == REPLACES
-                if step not in found:
-                    found.append(step)
+                yield tie.earlier, is_ended or tie.relation == REPLACES
+
+        if name not in self._from:  # As for most.
+            return (), ()
+        found = list(reachable([(name, False)], before))
         repeated = tuple(other for other, is_ended in found[1:] if not is_ended)
         return repeated, tuple(other for other, is_ended in found if is_ended)
 
     def later(self, name: str) -> list[str]:
         """Return the statements that repeat or replace this one, at any remove."""
-        found = [name]
-        for earlier in found:  # The loop appends to this list.
-            for tie in self._to.get(earlier, ()):
-                if tie.later not in found:
-                    found.append(tie.later)
-        return found[1:]
+        found = reachable([name], lambda one: (tie.later for tie in self._to.get(one, ())))
+        return list(found)[1:]
 
 
 @lru_cache(maxsize=4)

@@ -12,7 +12,7 @@ from pensieve.formats import fences
 from pensieve.record import Record
 from pensieve.search.schema import fact_key
 from pensieve.text import dates, speakers
-from pensieve.text.escape import one_line
+from pensieve.text.escape import encodable, one_line
 from pensieve.text.secrets import HOW_TO_ALLOW, WITHHELD, masked, refuse_secret
 
 _HEADER_ROOM = 1024
@@ -102,7 +102,7 @@ def _checked(record: Mapping[str, object], *, allow_secret: bool) -> Fact:
     if append and document_id is None:
         raise InputError("To append, give the document id of what is being continued.")
     fact = Fact(
-        text=files.normalise(text.encode("utf-8", "replace").decode()).strip("\n\ufeff").rstrip(),
+        text=files.normalise(encodable(text)).strip("\n\ufeff").rstrip(),
         tags=clean_tags(tags),
         type=one_of(kind or "world", FACT_TYPES, "A fact's type"),
         at=None if at is None else _when(str(at)),

@@ -199,9 +199,8 @@ class _Writer:
         replaces = tuple(dict.fromkeys([*same.replaces, *fact.replaces]))
         if replaces != same.replaces:
             bank = self._view.bank
-            stored = bank.read(same.path)
-            text = rewrite.update(stored.raw, {"replaces": list(replaces)})
-            bank.write(same.path, stored.encode(text))
+            raw = bank.read(same.path).raw
+            bank.rewrite(same.path, rewrite.update(raw, {"replaces": list(replaces)}))
         return same._replace(replaces=replaces)
 
     def _write(self, fact: Fact) -> Retained:

@@ -101,7 +101,7 @@ def update(view: View, model: Model, changes: Mapping[str, Any]) -> None:
     raw = rewrite.update(
         stored.raw, {definitions.header_key(key): settings.get(key) for key in changes}
     )
-    view.bank.write(model.note.path, stored.encode(raw))
+    view.bank.rewrite(model.note.path, raw)
 
 
 def delete(view: View, model: Model) -> None:

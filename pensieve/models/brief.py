@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.state import Shelf
 from pensieve.deps.notes import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
@@ -23,16 +24,11 @@ from pensieve.models.records import Basis
 from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
 from pensieve.models.reflect.excerpts import is_code, oldest_first
-from pensieve.models.verdict import FRESH
 from pensieve.record import Record, values_of
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text import question
 from pensieve.text.sentences import count
-
-_FOLDER = "briefs"  # In `.state/`. A file there holds each model's basis for one page.
-_KEPT = 400
-
 
 _Quote = TypeVar("_Quote")  # A hit, until the API gives it out.
 
@@ -98,7 +94,7 @@ def for_all(reader: View, searches: Sequence[str], page: int) -> Brief[Hit]:
 
 def _needs_this_reader(reader: View, model: Model) -> bool:
     """Whether a model is stale, pending or a draft, and this reader sees all of its notes."""
-    if staleness.verdict(reader, model).state == FRESH and not model.is_a_draft:
+    if staleness.verdict(reader, model).is_fresh and not model.is_a_draft:
         return False
     if problem := guards.obstacle(model) or guards.why_it_waits(reader, model):
         reader.bank.warn(f"{model.id} is left out. {problem}")
@@ -217,21 +213,19 @@ def _rules(desk: Desk, group: Sequence[Model], how_to_submit: str) -> list[str]:
     return rules
 
 
+def _shelf(bank: Bank) -> Shelf:
+    """Return where the models' bases are kept, for each page of each brief."""
+    return Shelf(bank, "briefs", most=400)
+
+
 def _remember(bank: Bank, bases: Sequence[Basis], name: str) -> None:
-    with suppress(OSError, WorkError):  # A read-only bank can still be briefed from.
-        path = bank.state(f"{_FOLDER}/{name}.json")
-        files.write(path, json.dumps(list(map(vars, bases))).encode(), durable=False)
-        by_age = sorted(path.parent.glob("*.json"), key=lambda other: other.stat().st_mtime)
-        for old in by_age[:-_KEPT]:
-            old.unlink()
+    _shelf(bank).put(name, list(map(vars, bases)))
 
 
 def _remembered(bank: Bank, name: str) -> list[list[Basis]]:
     """Return the saved bases of each of a brief's pages, the first page's first, or [] if lost."""
-    if not re.fullmatch("[0-9a-f]+", name):
-        return []
-    with suppress(OSError, ValueError, TypeError):
-        first = bank.state(f"{_FOLDER}/{name}.json")
-        paths = [first, *first.parent.glob(f"{name}-*.json")]
-        return [[Basis(**one) for one in json.loads(path.read_bytes())] for path in paths]
+    shelf = _shelf(bank)
+    with suppress(TypeError):
+        pages = map(shelf.get, [name, *shelf.names(f"{name}-")])
+        return [[Basis(**one) for one in page] for page in pages]
     return []

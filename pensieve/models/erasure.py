@@ -121,7 +121,7 @@ def quoted_facts(view: View, observation: Note, quotes: Sequence[str]) -> dict[s
     sources = list(view.sources(observation))
     found: set[str] = set()
     for quote in map(cited_text.without_remarks, quotes):
-        facts = filter(None, map(view.get, sources))
+        facts = view.each(sources)
         saying = next((fact for fact in facts if view.content(fact).says(quote)), None)
         found.update([saying.id] if saying else sources)
     return {QUOTED_FACTS: sorted(found)}

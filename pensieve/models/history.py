@@ -58,7 +58,7 @@ def replace(bank: Bank, model: Model, body: str, records: dict[str, Any]) -> Non
 
 def overwrite(bank: Bank, file: ModelFile, body: str, records: dict[str, Any]) -> None:
     """Set the body and records of a model's file or version, and keep no copy of what it had."""
-    bank.write(file.path, file.stored.encode(_rewritten(file, body, records)))
+    bank.rewrite(file.path, _rewritten(file, body, records))
 
 
 def erase(bank: Bank, model_id: str) -> None:
@@ -134,7 +134,7 @@ def _write(bank: Bank, model: Model, raw: str, *, is_new: bool) -> None:
     files.check_storable(raw)
     if is_new:
         _add_version(bank, model.id, files.normalise(raw))
-    bank.write(model.note.path, bank.read(model.note.path).encode(raw))
+    bank.rewrite(model.note.path, raw)
     attributes.ensure_if_in_git(bank)
 
 

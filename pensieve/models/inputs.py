@@ -19,6 +19,7 @@ from pensieve.models.reflect.request import Request
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.sequences import reachable
 
 
 def evidence_view(reader: View, model: Model) -> View:
@@ -120,12 +121,11 @@ def depth(view: View, model_id: str) -> int:
 def _upstream(view: View, note_id: str) -> set[str]:
     """Return the ids of all the models that a model cites, directly or indirectly."""
     view = view.under(EVERYTHING, retired=True)
-    found: set[str] = set()
-    waiting = [note_id]
-    while waiting:
-        note = view.get(waiting.pop())
-        cited = (view.get(name) for name in (view.sources(note) if note else ()))
-        new = {other.id for other in cited if other and other.type == MODEL} - found
-        found |= new
-        waiting += new
-    return found
+
+    def cited_by(name: str) -> list[str]:
+        note = view.get(name)
+        return [
+            one.id for one in view.each(view.sources(note) if note else ()) if one.type == MODEL
+        ]
+
+    return set(reachable(cited_by(note_id), cited_by))

@@ -11,6 +11,7 @@ from pensieve.models import definition as definitions
 from pensieve.models.definition import FOLDER, ModelDefinition
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.text.escape import encodable
 
 PLACEHOLDER = "_Not written yet. `pensieve model refresh` fills this in._"
 FORGOTTEN = "(forgotten)"  # Stands in `sources` for a note whose very id has been erased.
@@ -92,7 +93,7 @@ class Model(Record):
 def load(view: View, note: Note) -> Model:
     """Return a model. If two branches rewrote it, their texts are merged."""
     content = view.content(note)
-    faults = [p.message for p in view.problems("merge_conflict") if p.path == note.path]
+    faults = [conflict] if (conflict := view.conflict(note)) else []
     if "\ncontent_hash: " in content.body:
         faults.append("has a merge conflict: one branch's frontmatter stands in its text.")
     elif DOUBLED in content.meta:
@@ -136,7 +137,7 @@ def load_all(view: View) -> list[Model]:
 
 def require(view: View, model_id: str) -> Model:
     """Return the model that a user named, or raise with a hint."""
-    name = model_id.encode("utf-8", "replace").decode().removeprefix(FOLDER).removesuffix(".md")
+    name = encodable(model_id).removeprefix(FOLDER).removesuffix(".md")
     note = view.get(FOLDER + name) or view.get(name)
     if note is None or note.type != MODEL:
         hint = (

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.journal import Journal
+from pensieve.bank.state import Journal
 from pensieve.models.model import Model
 from pensieve.record import Record
 

@@ -32,7 +32,7 @@ from pensieve.models.reflect import answer, checking, llm_writer
 from pensieve.models.reflect.answer import Composed
 from pensieve.models.reflect.desk import Desk
 from pensieve.models.reflect.dossier import Dossier
-from pensieve.models.verdict import FRESH, Reason
+from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import count
@@ -86,7 +86,7 @@ class _Run:
         for name, operation in self._operations.items():
             with self.failing(name):
                 model, force = models.require(whole, name), operation.force
-                if not force and staleness.verdict(whole, model).state == FRESH:
+                if not force and staleness.verdict(whole, model).is_fresh:
                     self.outcomes[name] = "already fresh"
                     continue
                 choice = Choice(operation.engine, operation.engine_chosen)
@@ -277,7 +277,7 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
         id=model.id,
         state=verdict.state,
         reasons=verdict.reasons,
-        would_refresh=(force or verdict.state != FRESH) and not blocked,
+        would_refresh=(force or not verdict.is_fresh) and not blocked,
         blocked=blocked,
         engine=choice.name,
         in_scope=view.size(definition.evidence_types).notes,

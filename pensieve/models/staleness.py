@@ -44,6 +44,10 @@ class Verdict(Record):
         return STALE if self.doubts else FRESH
 
     @property
+    def is_fresh(self) -> bool:
+        return self.state == FRESH
+
+    @property
     def reasons(self) -> list[Reason]:
         return [Reason(one.meaning.name, one.target or None, one.message) for one in self.doubts]
 
@@ -167,7 +171,7 @@ def _anchors(view: View, model: Model, above: frozenset[str]) -> Iterator[Anchor
             yield CodeQuote(citation, marks)
         elif note := view.get(citation.id):
             yield CitedCode(note, words=citation.quote)
-    drawn_on = filter(None, map(view.get, names if model.is_a_draft else ()))
+    drawn_on = view.each(names if model.is_a_draft else ())
     if facts := [note.id for note in drawn_on if note.type in FACT_TYPES]:
         from pensieve.facts.anchors import Pasts
 

@@ -113,7 +113,7 @@ def _require_form(submission: object, schema: schemas.Schema, form: str) -> None
 
 def _check(view: View, given: Sequence[Claim], basis: Basis) -> Checked:
     """Check claims against the brief's notes as they are now, so forgotten text is refused."""
-    notes = list(filter(None, map(view.get, basis.sources)))
+    notes = view.each(basis.sources)
     checked = checking.check(view, given, notes)
     changed = basis.changed(view)
     faults = []

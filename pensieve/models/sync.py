@@ -10,7 +10,6 @@ from pensieve.facts.consolidate import Consolidation, consolidate, locked_view
 from pensieve.models import guards, operations, pacing, staleness, worker
 from pensieve.models import model as models
 from pensieve.models.operations import Operation
-from pensieve.models.verdict import FRESH
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -96,7 +95,7 @@ def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operati
     with open_view(bank, scope) as view:
         for model in models.load_all(view):
             wants = model.definition and model.definition.refresh_after_consolidation
-            if not wants or staleness.verdict(view, model).state == FRESH:
+            if not wants or staleness.verdict(view, model).is_fresh:
                 continue
             try:
                 guards.require_refreshable(view, model, choice, force=False, automatic=True)

@@ -164,9 +164,9 @@ def retire(view: View, note: Note, by: str | None) -> None:
     if by == note.id:
         raise InputError("A note cannot supersede itself.")
     changes = {"status": "superseded", "superseded_by": by} if by else {"status": "archived"}
-    stored = view.bank.read(note.path)
-    refuse_conflict(note.path, stored.raw)
-    view.bank.write(note.path, stored.encode(rewrite.update(stored.raw, changes)))
+    raw = view.bank.read(note.path).raw
+    refuse_conflict(note.path, raw)
+    view.bank.rewrite(note.path, rewrite.update(raw, changes))
 
 
 def require_own(note: Note) -> None:

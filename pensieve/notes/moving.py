@@ -55,7 +55,7 @@ def move(view: View, source: Path, target: Path) -> None:
         if mended == stored.raw:
             continue
         if not note.path.startswith(INCLUDED) and os.path.realpath(path) == str(path):
-            bank.write(note.path, stored.encode(mended))
+            bank.rewrite(note.path, mended)
         elif view.shows(note):
             bank.warn(f"{bank.project_path(note.path)} links to the old place. Mend it by hand.")
     source.rename(target)

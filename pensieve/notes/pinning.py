@@ -235,11 +235,8 @@ class Pinner:
 
 def rewrite_file(view: View, note: Note, pin: Callable[[str], tuple[str, Pinning]]) -> Pinning:
     """Apply `pin` to a stored note's text. The note is written only if its pins change."""
-    path = view.bank.writable(note.path)
-    stored = files.read(path)
-    raw, pinning = pin(stored.raw)
-    if raw != stored.raw:
-        view.bank.write(note.path, stored.encode(raw))
+    raw, pinning = pin(files.read(view.bank.writable(note.path)).raw)
+    view.bank.rewrite(note.path, raw)
     return pinning
 
 

@@ -18,6 +18,7 @@ from pensieve.bank.note import (
 from pensieve.errors import InputError
 from pensieve.search.schema import name_key
 from pensieve.search.view import View
+from pensieve.text.escape import encodable
 
 
 def exactly(view: View, name: str) -> Note:
@@ -69,7 +70,7 @@ def with_id(view: View, note_id: str) -> list[Note]:
 def _from_the_bank(view: View, name: str) -> str:
     """Make a name relative to the bank, whether the shell completed it or Pensieve printed it."""
     root = view.bank.root
-    name = _composed(name.encode("utf-8", "replace").decode().replace(os.sep, "/"))
+    name = _composed(encodable(name).replace(os.sep, "/"))
     if is_note_file(name) and os.path.lexists(name):
         typed = Path(os.path.realpath(os.path.dirname(name)), os.path.basename(name))
         if typed.is_relative_to(root):

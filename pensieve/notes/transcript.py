@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import speakers
+from pensieve.text.escape import encodable
 
 USER, ASSISTANT = "user", "assistant"
 PACKED = ".zst"  # Codex compresses its older transcripts.
@@ -123,7 +124,7 @@ def _unpacked(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def _spoken(text: str) -> str:
-    text = speakers.spoken(text).encode("utf-8", "replace").decode()
+    text = encodable(speakers.spoken(text))
     return "" if text.startswith(_FROM_THE_CLIENT) else text
 
 

@@ -15,6 +15,7 @@ from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
 from pensieve.bank.note import Problem, is_note_file, is_rule_file
 from pensieve.search.manifest import UNSETTLED, Manifest, version_of
+from pensieve.text.escape import encodable
 
 if TYPE_CHECKING:
     from pensieve.search.globs import PathFilter
@@ -336,7 +337,7 @@ class Scan:
             self._refuse(name, message)
 
     def _refuse(self, name: str, message: str) -> None:
-        shown = name.encode("utf-8", "replace").decode()
+        shown = encodable(name)
         self.problems.append(Problem(shown, "unreadable", 0, message))
 
     # Converting between note names and manifest paths

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from pensieve.bank import note as n
@@ -16,6 +16,7 @@ from pensieve.search import schema
 from pensieve.search.moment import Moment
 from pensieve.search.note_terms import NoteTerms
 from pensieve.search.schema import LIVE, NOTE_COLUMNS, POSITION_BITS, RETIRED, WITHHELD
+from pensieve.text.escape import encodable
 from pensieve.text.question import Question
 from pensieve.text.sentences import squash
 
@@ -144,6 +145,10 @@ class View:
     def get(self, note_id: str) -> Note | None:
         return next(iter(self._select("n.id = ?", note_id)), None)
 
+    def each(self, ids: Iterable[str]) -> list[Note]:
+        """Return those of the notes with these ids that this reader may see, in that order."""
+        return list(filter(None, map(self.get, ids)))
+
     def find(self, name: str) -> Note | None:
         """Return the note that a link or short name means, or None if missing or ambiguous."""
         found = self.meanings(name)
@@ -151,7 +156,7 @@ class View:
 
     def meanings(self, name: str) -> list[Note]:
         """Return all notes that `name` may mean, in any scope. Check with `get` to show one."""
-        return schema.resolve(self._db, name.encode("utf-8", "replace").decode())
+        return schema.resolve(self._db, encodable(name))
 
     def require(self, name: str) -> Note:
         """Like `find`, for a name that the user typed: raises with hints unless one matches."""
@@ -211,6 +216,11 @@ class View:
         """Return the faults of these kinds in every file, in scope or not."""
         query = f"SELECT * FROM problems WHERE kind IN ({', '.join('?' * len(kinds))}) ORDER BY path, line"
         return [Problem(*row) for row in self._db.execute(query, kinds)]
+
+    def conflict(self, note: Note) -> str:
+        """Return what is said of a note's merge conflict, or "" if it has none."""
+        query = "SELECT message FROM problems WHERE path = ? AND kind = 'merge_conflict'"
+        return next((message for (message,) in self._db.execute(query, (note.path,))), "")
 
     def shows(self, note: Note, _seen: frozenset[str] = frozenset()) -> bool:
         """Whether a note is in scope.

@@ -16,6 +16,11 @@ def printable(text: str) -> str:
     return re.sub(_UNSAFE, "\ufffd", text.replace("\r\n", "\n"))
 
 
+def encodable(text: str) -> str:
+    """Replace the halves of surrogate pairs, which a command line or JSON may bring, with "?"."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def for_a_model(text: str) -> str:
     """Return printable text that can neither open nor close a tag of the agent's client.
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pensieve.errors import InputError
 from pensieve.record import Record
 from pensieve.text import languages
+from pensieve.text.escape import encodable
 from pensieve.text.lexicon import (
     ALSO_NAMES,
     CHINESE_FRAMING,
@@ -158,7 +159,7 @@ def checked(text: str, what: str = "question") -> str:
         raise InputError(
             f"The {what} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Shorten it."
         )
-    return text.strip().encode("utf-8", "replace").decode()
+    return encodable(text.strip())
 
 
 def _opens_a_question(word: str, text: str) -> bool:

@@ -23,7 +23,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import FRESH, PENDING
+from pensieve.models.verdict import PENDING
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -185,7 +185,7 @@ def not_shareable(view: View) -> Iterator[Finding]:
     quoting += ((store.FILE, row.line, row.entry, [row.entry]) for row in rows)
     for name, line, own_id, source_ids in quoting:
         with suppress(git.GitError):  # Other findings say that git failed.
-            notes = filter(None, map(view.get, source_ids))
+            notes = view.each(source_ids)
             if reason := Audience.of_bank_file(view, name).refusal(notes):
                 words = ["route", "remove"] if name == store.FILE else ["model", "delete"]
                 message = (
@@ -208,7 +208,7 @@ def _files(view: View) -> Iterator[Finding]:
 
 def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
     verdict = staleness.verdict(view, model)
-    if verdict.state != FRESH:
+    if not verdict.is_fresh:
         message = str(verdict)
         if model.definition:
             message += f". Run `{verdict.advice()}`"

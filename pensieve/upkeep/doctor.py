@@ -93,7 +93,7 @@ def repair(view: View, *, dry_run: bool) -> list[FileRepair]:
             diff = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", n=0, lineterm="")
             done.append(FileRepair(path, "\n".join(diff)))
             if not dry_run:
-                view.bank.write(name, stored.encode(raw))
+                view.bank.rewrite(name, raw)
     return done
 
 

@@ -180,7 +180,7 @@ class _Removal:
         for one in self._erasures:
             one.carry_out(self._tags)
         for note, trimmed in self._edited.items():
-            bank.write(note.path, bank.read(note.path).encode(trimmed))
+            bank.rewrite(note.path, trimmed)
         orphans: set[str] = set()  # The facts that are left without an observation.
         for note in self._observations:
             if note not in self._notes:

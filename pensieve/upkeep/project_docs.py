@@ -4,7 +4,7 @@ import json
 import os
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -16,6 +16,7 @@ from pensieve.record import Record
 from pensieve.search.globs import PathFilter
 from pensieve.search.scan import Scan
 from pensieve.search.view import View
+from pensieve.sequences import grouped
 from pensieve.upkeep import doc_places
 from pensieve.upkeep.doc_places import Everywhere, Places
 from pensieve.upkeep.findings import INFO, WARNING, Finding, on_file
@@ -117,7 +118,8 @@ def _sorted_out(
 
     folders_left_out: dict[str, int] = {}
     docs_left_out: list[str] = []
-    for paths in _by_top_folder(path for path in own if homes[path] is None):
+    homeless = (path for path in own if homes[path] is None)
+    for paths in grouped(homeless, lambda path: path.partition("/")[0]).values():
         folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
         if len(paths) < _SIZEABLE:
             docs_left_out += paths
@@ -126,10 +128,7 @@ def _sorted_out(
         else:
             folders_left_out[_pattern(folder)] = len(paths)
 
-    by_home: dict[str, list[str]] = defaultdict(list)
-    for path in own:
-        if home := homes[path]:
-            by_home[home].append(path)
+    by_home = grouped(filter(homes.get, own), lambda path: homes[path] or "")
     excluded = {place for path, place in foreign.items() if homes[path] in by_home}
     # A whole docs folder may be marked as vendored only to keep it out of the language statistics.
     docs_left_out += (path for path in foreign if homes[path] and homes[path] not in by_home)
@@ -150,13 +149,6 @@ def _may_be_wanted(bank: Bank, places: Places, path: str) -> bool:
     if places.home(path) not in (None, path):
         return True  # It comes with its folder.
     return not (doc_places.is_boilerplate(path) or doc_places.says_nothing(bank.project / path))
-
-
-def _by_top_folder(paths: Iterable[str]) -> Iterable[list[str]]:
-    groups = defaultdict(list)
-    for path in paths:
-        groups[path.partition("/")[0]].append(path)
-    return groups.values()
 
 
 def _look_like_a_vault(bank: Bank, paths: list[str]) -> bool:

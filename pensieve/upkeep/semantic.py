@@ -52,9 +52,7 @@ def uninstall(bank: Bank) -> Semantic:
 
 def _set(bank: Bank, values: dict[str, bool | str]) -> None:
     with bank.writing():
-        stored = bank.read(_CONFIG)
-        raw = stored.raw
+        raw = bank.read(_CONFIG).raw
         for key, value in values.items():
             raw = config_edits.with_setting(raw, "semantic", key, value)
-        if raw != stored.raw:
-            bank.write(_CONFIG, stored.encode(raw))
+        bank.rewrite(_CONFIG, raw)

@@ -18,7 +18,7 @@ _DIFFS = 2  # Further changes are only named.
 def marked(found: Briefing) -> Briefing:
     """Return the briefing with the doubts of its hits. If one is certain, it is at most `partial`."""
     view = found.view
-    notes = filter(None, map(view.get, dict.fromkeys(hit.note.id for hit in found.hits)))
+    notes = view.each(dict.fromkeys(hit.note.id for hit in found.hits))
     drifted = [note.id for note in notes if deps.doubts(view, note)]
     if not drifted:
         return found

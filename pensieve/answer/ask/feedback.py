@@ -120,7 +120,7 @@ def _start_of(passages: tuple[Passage, ...], line: int, text: str) -> int:
 
 def note_at(view: View, path: str) -> Note | None:
     """Return the note at a path from the working folder, the project or the bank, or with that id."""
-    for note in filter(None, map(view.get, [*_ids_at(view.bank, path), id_of(path)])):
+    for note in view.each([*_ids_at(view.bank, path), id_of(path)]):
         if note.type in EVIDENCE_TYPES and not note.retired:
             return note
     return None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pensieve.answer.ask import drift
 from pensieve.answer.ask.answer import Briefing, Spent
-from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import CODE, Note
 from pensieve.code import quotes
 from pensieve.formats import roles
@@ -46,7 +45,7 @@ def _at_its_source(view: View, model: Note, claim: Claim) -> Hit:
     text = cited_text.wording(claim, emphasis="")
     cited = claim.citations[0] if claim.citations else None
     if cited and cited.id.startswith(CODE):
-        file = Note(cited.id, INCLUDED + cited.id.removeprefix(CODE), "code", "", (), "", "", "")
+        file = quotes.as_note(quotes.path_of(cited.id))
         return Hit.saying(view, file, text, quotes.line_of(view, cited) or 1)
     source = view.get(cited.id) if cited else None
     if cited is None or source is None:

@@ -11,10 +11,10 @@ from pensieve.answer.ask.exploration import Exploration
 from pensieve.answer.ask.system1 import Routed
 from pensieve.answer.routes import edit, one_liners, slow_notes, store, table
 from pensieve.answer.routes.table import Route
-from pensieve.bank.journal import Journal
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import EVIDENCE_TYPES
 from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.state import Journal
 from pensieve.bank.tombstones import Tombstones
 from pensieve.deps import passages
 from pensieve.errors import PensieveError

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
+from functools import partial
 
 from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
 from pensieve.deps.notes import Unreplaced, with_doubts
@@ -9,6 +10,7 @@ from pensieve.search.ranking import weights
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
 from pensieve.search.view import View
+from pensieve.sequences import reachable
 from pensieve.text import asked_time
 
 _PASSAGES = 2
@@ -74,10 +76,8 @@ def _present_first(ranker: Ranker, hits: Sequence[Hit], days: tuple[str, str] | 
     found = {hit.note: hit for hit in hits}
     ordered: dict[Note, Hit] = {}
     for hit in hits:
-        chain = [hit.note]
-        for note in chain:  # It grows as it is read.
-            chain += [other for other in replaced_by(ranker.view, note) if other not in chain]
-        for note in reversed(chain[1:]):
+        _, *later = reachable([hit.note], partial(replaced_by, ranker.view))
+        for note in reversed(later):
             if note.type in ranker.types and (not days or days[0] <= note.date <= days[1]):
                 ordered.setdefault(note, found.get(note) or ranker.judge([(note.row, 0)])[0])
         ordered.setdefault(hit.note, hit)

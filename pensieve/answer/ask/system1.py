@@ -11,7 +11,6 @@ from pensieve.answer.ask import briefing, drift, standing
 from pensieve.answer.ask.answer import Briefing, Inquiry, Spent
 from pensieve.answer.routes import store, table
 from pensieve.answer.routes.table import Route
-from pensieve.bank.journal import Journal
 from pensieve.bank.meanings import OVERTAKEN, UNCONFIRMED
 from pensieve.bank.note import (
     ENTRY_TYPES,
@@ -22,6 +21,7 @@ from pensieve.bank.note import (
     SLOW,
     Note,
 )
+from pensieve.bank.state import Journal
 from pensieve.deps.passages import is_sealed
 from pensieve.formats import roles
 from pensieve.record import Record
@@ -115,7 +115,7 @@ def from_route(inquiry: Inquiry, routed: Routed) -> Briefing | None:
     """Return a route's answer, or None if its note has nothing to show or may be out of date."""
     view, route, note = inquiry.view, routed.route, routed.hit.note
     ranker = inquiry.ranker
-    named = filter(None, map(view.get, route.also))
+    named = view.each(route.also)
     others = [other for other in named if other.type in EVIDENCE_TYPES]
     found = _read(ranker, routed, others[:_ALSO_READ])
     if found is None:

@@ -14,6 +14,7 @@ from pensieve.bank.note import FACT_TYPES
 from pensieve.errors import InputError, in_range
 from pensieve.record import Record
 from pensieve.search.view import View
+from pensieve.sequences import leading
 from pensieve.text.sentences import count
 
 MOST_BYTES = 9_500  # What every agent's hook takes.
@@ -208,12 +209,7 @@ def _largest_topics(
         if len(own) > len(shown.get(name, ()))
     ]
     found.sort(key=lambda topic: (topic.name not in SECTIONS, -topic.count, topic.name))
-    kept, room = [], _TOPICS_BYTES
-    for topic in found:
-        room -= _size(f"{topic.name} {topic.count}")
-        if room >= 0:
-            kept.append(topic)
-    return kept
+    return list(leading(found, _TOPICS_BYTES, lambda topic: _size(f"{topic.name} {topic.count}")))
 
 
 def _how_to_read(view: View) -> str:

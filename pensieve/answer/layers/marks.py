@@ -10,7 +10,7 @@ from pensieve.answer.ask import system1
 from pensieve.answer.ask.answer import Briefing, Inquiry
 from pensieve.answer.routes import wrong
 from pensieve.answer.routes.table import Route
-from pensieve.bank.journal import Journal
+from pensieve.bank.state import Journal
 from pensieve.deps import passages
 from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import View

@@ -7,13 +7,14 @@ from pensieve.answer.layers import lists, marks
 from pensieve.answer.reminders import finding, prompts
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.text.escape import encodable
 
 _LONGEST_QUERY = 1_000
 
 
 def on_prompt(views: Sequence[View], prompt: str) -> list[Hit]:
     """Return what each bank has on a prompt, and then the nearest titles that were not listed."""
-    project, prompt = views[0], _encodable(prompt.strip())
+    project, prompt = views[0], encodable(prompt.strip())
     requests, paths = prompts.requests(prompt), finding.paths_in(project, prompt)
     inquiry = cache(partial(marks.inquiry, project))
     found = []
@@ -36,7 +37,7 @@ def before_edit(views: Sequence[View], path: str, replaced: Sequence[str]) -> li
 
 
 def on_failure(views: Sequence[View], output: str) -> list[Hit]:
-    output = _encodable(output)
+    output = encodable(output)
     found = (hit for view in views for hit in finding.on_errors(view, output, has_failed=True))
     return _without_repeats(found)
 
@@ -44,10 +45,6 @@ def on_failure(views: Sequence[View], output: str) -> list[Hit]:
 def _with_its_bank(title: Hit) -> Hit:
     name = title.view.bank.name
     return title._replace(wording=f"{title.text} (bank {name})") if name else title
-
-
-def _encodable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
 
 
 def _without_repeats(hits: Iterable[Hit]) -> list[Hit]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import wording_of
 from pensieve.search.ranking.hit import Hit
+from pensieve.sequences import leading, reachable
 from pensieve.text import citations
 from pensieve.text.escape import bullet, opens_a_block
 from pensieve.text.sentences import shorten
@@ -76,7 +77,7 @@ class ContextWriter:
         said = self._conversation.said()
         new = {_key(hit): hit for hit in hits if not self._instructions.include(self._path(hit))}
         new = {key: hit for key, hit in new.items() if key not in said}
-        fitting = self._fitting(new)
+        fitting = list(leading(new, _MOST_CHARS, lambda key: self._size(new[key])))
         mine = self._conversation.claim(fitting)
         shown = [new[key] for key in fitting if key in mine]
         quotes = [hit for hit in shown if hit.via != TITLE]
@@ -95,16 +96,8 @@ class ContextWriter:
         bank = hit.view.bank
         return hit.path if bank.root == self._bank.root else str(bank.project / hit.path)
 
-    def _fitting(self, hits: dict[str, Hit]) -> list[str]:
-        """Return the keys of the leading hits that fit the size limit, and at least the first."""
-        keys: list[str] = []
-        room = _MOST_CHARS
-        for key, hit in hits.items():
-            room -= len(hit.text) + len(title_for(hit)) + len(self._path(hit))
-            if room < 0 and keys:
-                break
-            keys.append(key)
-        return keys
+    def _size(self, hit: Hit) -> int:
+        return len(hit.text) + len(title_for(hit)) + len(self._path(hit))
 
     def _lines(self, hits: Sequence[Hit]) -> list[str]:
         lines = []
@@ -141,17 +134,18 @@ class Instructions:
 
     @cached_property
     def _loaded(self) -> set[str]:
-        waiting = self._present(_CLAUDE_FILES) or self._present(_AGENTS_FILES)
-        found: set[str] = set()
-        while waiting:
-            path = Path(os.path.realpath(waiting.pop()))
-            if str(path) in found or not path.is_relative_to(self._project):
-                continue
-            found.add(str(path))
+        def imported_by(path: Path) -> list[Path]:
             with suppress(files.Unreadable):
-                text = files.read(path).text
-                waiting += [path.parent / name for name in re.findall(r"(?<!\S)@(\S+\.md)", text)]
-        return found
+                names = re.findall(r"(?<!\S)@(\S+\.md)", files.read(path).text)
+                return inside(path.parent / name for name in names)
+            return []
+
+        def inside(paths: Iterable[Path]) -> list[Path]:
+            real = (Path(os.path.realpath(path)) for path in paths)
+            return [path for path in real if path.is_relative_to(self._project)]
+
+        first = self._present(_CLAUDE_FILES) or self._present(_AGENTS_FILES)
+        return set(map(str, reachable(inside(first), imported_by)))
 
     def _present(self, names: Sequence[str]) -> list[Path]:
         """Return the files with these names, from where Claude Code started up to the project."""

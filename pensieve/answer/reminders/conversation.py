@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve.bank.folder import Bank
-from pensieve.bank.journal import Journal
+from pensieve.bank.state import Journal
 
 _KEPT_SECONDS = 7 * 86_400
 _ECHO_SECONDS = 20  # One installation may wait for the other's start to end.

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pensieve import deps
 from pensieve.answer.routes import edit, one_liners, slow_notes, store, table, wrong
 from pensieve.answer.routes.table import Route
-from pensieve.bank.journal import Journal
 from pensieve.bank.meanings import REWRITE, SETTLE_NOTE
 from pensieve.bank.note import SLOW, id_of
 from pensieve.bank.scope import EVERYTHING
+from pensieve.bank.state import Journal
 from pensieve.deps.anchor import Doubt
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record

@@ -9,7 +9,7 @@ from pensieve.answer.routes.store import FILE
 from pensieve.answer.routes.table import Route
 from pensieve.bank import attributes, files, templates
 from pensieve.bank.folder import Bank
-from pensieve.bank.journal import Journal
+from pensieve.bank.state import Journal
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import WorkError
 
@@ -20,8 +20,8 @@ class Full(WorkError):
 
 def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: False) -> None:
     """Add a row and remove those that it `replaces`. If full, evict the least used learned rows."""
-    stored, removed = bank.read(FILE), Tombstones(bank)
-    raw = stored.raw or templates.render("bank/MEMORY.md")
+    removed = Tombstones(bank)
+    raw = bank.read(FILE).raw or templates.render("bank/MEMORY.md")
 
     def goes(old: Route) -> bool:
         is_back = old.learned and old.tombstone in removed
@@ -32,34 +32,31 @@ def put(bank: Bank, route: Route, replaces: Callable[[Route], bool] = lambda _: 
     if not table.fits(raw):
         raw = _make_room(bank, raw, route)
     removed.lift([route.tombstone])
-    if raw != stored.raw:
-        bank.write(FILE, stored.encode(raw))
+    bank.rewrite(FILE, raw)
     attributes.ensure_if_in_git(bank)
 
 
 def drop(bank: Bank, unwanted: Callable[[Route], bool]) -> list[Route]:
     """Remove rows and return them. The removal is recorded, since a merge can bring a row back."""
-    stored = bank.read(FILE)
-    routes = list(table.parse(stored.raw))
+    raw = bank.read(FILE).raw
+    routes = list(table.parse(raw))
     dropped = [route for route in routes if unwanted(route)]
     if dropped:
         kept = {route.tombstone for route in routes if route not in dropped}
         Tombstones(bank).add({route.tombstone for route in dropped} - kept)
-        lines = {route.line for route in dropped}
-        bank.write(FILE, stored.encode(table.without(stored.raw, lines)))
+        bank.rewrite(FILE, table.without(raw, {route.line for route in dropped}))
     return dropped
 
 
 def drop_mentions(bank: Bank, ids: Collection[str]) -> None:
     """Take these notes out of the `(also …)` part of the learned rows."""
-    stored = bank.read(FILE)
-    lines = files.split_lines(stored.raw)
-    for route in table.parse(stored.raw):
+    raw = bank.read(FILE).raw
+    lines = files.split_lines(raw)
+    for route in table.parse(raw):
         also = tuple(name for name in route.also if name not in ids)
         if route.learned and also != route.also:
-            lines[route.line - 1] = route._replace(also=also).row() + files.line_end(stored.raw)
-    if (raw := "".join(lines)) != stored.raw:
-        bank.write(FILE, stored.encode(raw))
+            lines[route.line - 1] = route._replace(also=also).row() + files.line_end(raw)
+    bank.rewrite(FILE, "".join(lines))
 
 
 def _make_room(bank: Bank, raw: str, new: Route) -> str:

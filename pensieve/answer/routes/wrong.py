@@ -82,10 +82,8 @@ def add(bank: Bank, mark: Mark, *, is_private: bool) -> None:
     name = _LOCAL_FILE if is_private else FILE
     Tombstones(bank).lift([mark.tombstone])
     if mark not in _read(bank, name):
-        file = bank.read(name)
         fields = {key: value for key, value in vars(mark).items() if value}
-        line = json.dumps(fields, ensure_ascii=False)
-        bank.write(name, file.encode(files.with_lines(file.raw, [line])))
+        bank.append(name, [json.dumps(fields, ensure_ascii=False)])
         if not is_private:
             attributes.ensure_if_in_git(bank)
 
@@ -97,10 +95,9 @@ def drop(bank: Bank, unwanted: Callable[[Mark], bool]) -> list[Mark]:
     Tombstones(bank).add(mark.tombstone for mark in shared)  # A merge can bring a line back.
     for name, marks in ((FILE, shared), (_LOCAL_FILE, local)):
         if marks:
-            file = bank.read(name)
-            kept = [line for line in files.split_lines(file.raw) if _parsed(line) not in marks]
-            if kept:
-                bank.write(name, file.encode("".join(kept)))
+            lines = files.split_lines(bank.read(name).raw)
+            if kept := "".join(line for line in lines if _parsed(line) not in marks):
+                bank.rewrite(name, kept)
             else:
                 bank.remove(name)
     return shared + local

@@ -42,7 +42,7 @@ def check(
 def notes_cited(view: View, claims: Iterable[Claim]) -> list[Note]:
     """Return the notes in the view that the claims cite."""
     names = dict.fromkeys(citation.id for citation in cited_text.citations(claims))
-    return list(filter(None, map(view.get, names)))
+    return view.each(names)
 
 
 def accept(

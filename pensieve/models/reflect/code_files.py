@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from pensieve.bank.files import Unreadable
-from pensieve.bank.note import CODE, Note, Passage
+from pensieve.bank.note import Passage
 from pensieve.code import quotes, source_paths
 from pensieve.code.lookup import code_of
 from pensieve.code.lookup_result import Definition
@@ -13,6 +13,7 @@ from pensieve.engines import tokens
 from pensieve.engines.base import ToolRefused
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.sequences import leading
 from pensieve.text.question import Question
 from pensieve.text.secrets import masked
 from pensieve.text.terms import terms
@@ -68,15 +69,11 @@ class CodeFiles:
                 yield Passage(text, start + 1, (f"Line {start + 1}",))
 
     def _fitted(self, windows: Sequence[tuple[str, Passage]]) -> list[Hit]:
-        hits: list[Hit] = []
-        room = self._budget
-        for path, window in windows:
-            room -= tokens.count(window.text)
-            if room < 0 and hits:
-                break
-            as_note = Note(CODE + path, path, "code", path, (), "", "", "")
-            hits.append(Hit.saying(self._view, as_note, window.text)._replace(excerpt=window))
-        return hits
+        hits = (
+            Hit.saying(self._view, quotes.as_note(path), "")._replace(excerpt=window)
+            for path, window in windows
+        )
+        return list(leading(hits, self._budget, lambda hit: tokens.count(hit.text)))
 
 
 def _may_match(question: Question, text: str) -> bool:

@@ -145,7 +145,7 @@ class Dossier:
             for history in histories.of_statements(self.view, said):
                 is_observed = history.observation and OBSERVATION in found.ranker.types
                 names = [history.observation] if is_observed else sorted(history.sources)
-                for note in filter(None, map(self.view.get, names)):
+                for note in self.view.each(names):
                     yield from Hit.all_in(self.view, note)[:_HISTORY_PASSAGES]
 
     def _within_budgets(self, wanted: Sequence[Hit], spent: int = 0) -> list[Hit]:

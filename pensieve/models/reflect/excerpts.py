@@ -9,6 +9,7 @@ from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
+from pensieve.sequences import grouped
 from pensieve.text.secrets import WITHHELD, secret_lines
 from pensieve.text.sentences import shorten
 
@@ -91,10 +92,8 @@ def pages(view: View, notes: Sequence[Note], budget: int, *, chunks: bool) -> It
 
 def by_note(hits: Iterable[Hit]) -> list[list[Hit]]:
     """Group the passages by note, with each note's in its own order and without repeats."""
-    groups: dict[str, dict[Hit, None]] = {}
-    for hit in hits:
-        groups.setdefault(hit.id, {})[hit] = None
-    return [sorted(own, key=lambda hit: (hit.line, hit.position)) for own in groups.values()]
+    groups = grouped(hits, lambda hit: hit.id).values()
+    return [sorted(dict.fromkeys(own), key=lambda hit: (hit.line, hit.position)) for own in groups]
 
 
 def oldest_first(hits: Iterable[Hit]) -> list[list[Hit]]:

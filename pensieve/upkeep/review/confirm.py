@@ -10,7 +10,6 @@ from pensieve.errors import InputError
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import amending, records, staleness
 from pensieve.models import model as models
-from pensieve.models.verdict import FRESH
 from pensieve.notes import entries, pinning
 from pensieve.notes.pinning import Unpinned
 from pensieve.record import Record
@@ -31,7 +30,7 @@ def confirm(view: View, note: Note) -> Confirmed:
     if note.type == MODEL:
         return _confirm_model(view, models.load(view, note))
     entries.editable(view, note)
-    if any(problem.path == note.path for problem in view.problems("merge_conflict")):
+    if view.conflict(note):
         raise InputError(
             f"Nothing was confirmed: the note has a merge conflict. If that is only in its pins, "
             f"`{remedies.FIX.command(view)}` resolves it."
@@ -83,7 +82,7 @@ def _requoted(view: View, model: models.Model) -> dict[Claim, Claim]:
 def _confirm_model(view: View, model: models.Model) -> Confirmed:
     """Record a model's present evidence, if every claim passes the citation check against it."""
     verdict = staleness.verdict(view, model)
-    if verdict.state == FRESH:
+    if verdict.is_fresh:
         return Confirmed(model.note.id, [], [], [])
     if problem := obstacle(view, verdict):
         review = remedies.REVIEW.command(view)

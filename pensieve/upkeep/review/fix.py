@@ -23,22 +23,21 @@ def merge_pins(view: View, *, dry_run: bool) -> Iterator[Repair]:
     for problem in view.problems("merge_conflict"):
         note = view.get(id_of(problem.path))
         if note and is_pinnable(note):
-            stored = view.bank.read(problem.path)
-            raw = mending.with_pins_merged(view, problem.path, stored.raw)
-            if raw != stored.raw:
+            stored = view.bank.read(problem.path).raw
+            raw = mending.with_pins_merged(view, problem.path, stored)
+            if raw != stored:
                 if not dry_run:
-                    view.bank.write(problem.path, stored.encode(raw))
+                    view.bank.rewrite(problem.path, raw)
                 yield Repair(note.id, "merged")
 
 
 def follow_moves(view: View, notes: list[Note], *, dry_run: bool) -> Iterator[Repair]:
     """Rewrite the citations of code that was moved or renamed, and is unchanged."""
     for note in notes:
-        stored = view.bank.read(note.path)
         try:
-            raw, moved = mending.followed(view, note, stored.raw)
+            raw, moved = mending.followed(view, note, view.bank.read(note.path).raw)
             if moved and not dry_run:
-                view.bank.write(note.path, stored.encode(raw))
+                view.bank.rewrite(note.path, raw)
         except InputError as error:  # One note that cannot be written does not hold up the rest.
             view.bank.warn(f"{note.id} was left as it is. {error}")
             continue
@@ -47,8 +46,7 @@ def follow_moves(view: View, notes: list[Note], *, dry_run: bool) -> Iterator[Re
 
 def editable_notes(view: View) -> list[Note]:
     """Return the entries that cite code, and have no merge conflict."""
-    conflicted = {problem.path for problem in view.problems("merge_conflict")}
-    return [one for one in deps.anchored(view) if is_pinnable(one) and one.path not in conflicted]
+    return [note for note in deps.anchored(view) if is_pinnable(note) and not view.conflict(note)]
 
 
 def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> list[Repair]:
@@ -74,8 +72,8 @@ def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> 
     if faults or any(one.outcome == UNSURE for one in done):
         raw, done = _corrected(note, stored.raw, list(map(_keeping_citations, verdicts)))
         done += (Repair(note.id, UNSURE, why=fault) for fault in faults)
-    if raw != stored.raw and not dry_run:
-        view.bank.write(note.path, stored.encode(raw))
+    if not dry_run:
+        view.bank.rewrite(note.path, raw)
     return done
 
 

@@ -11,7 +11,6 @@ from pensieve.facts import brief
 from pensieve.models import amending, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
-from pensieve.models.verdict import FRESH
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.search.audience import Audience
@@ -99,7 +98,7 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
 
 def _model(view: View, model: Model) -> Item | None:
     verdict, name = staleness.verdict(view, model), model.note.id
-    if verdict.state == FRESH:
+    if verdict.is_fresh:
         why = "It is a draft, quoted by its words, and waits for a reader to write it."
         commands = [remedies.brief(model).command(view)]
         return Item("pending_model", name, why, [], commands) if model.is_a_draft else None

@@ -1,6 +1,8 @@
-"""Append-only logs in `.state/`: questions, usage and events. Losing one loses no knowledge."""
+"""The two kinds of store in `.state/`: logs and shelves. Losing one loses no knowledge."""
 
 import json
+import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +14,8 @@ from pensieve.errors import WorkError
 
 
 class Journal:
+    """A log that is only appended to, such as that of questions or of usage."""
+
     def __init__(self, bank: Bank, name: str, max_bytes: int = 400_000) -> None:
         self._bank = bank
         self._name = f"{name}.jsonl"
@@ -49,3 +53,37 @@ class Journal:
                     if isinstance(entry, dict) and isinstance(entry.get("at"), float):
                         found.append(entry)
         return found
+
+
+class Shelf:
+    """A folder with a JSON value under each name. If a limit is given, the oldest make room."""
+
+    def __init__(self, bank: Bank, folder: str, most: int = 0) -> None:
+        self._bank, self._folder, self._most = bank, folder, most
+
+    def put(self, name: str, value: object) -> None:
+        """Store a value. In a read-only bank, do nothing."""
+        with suppress(OSError, WorkError):
+            path = self._bank.state(self._file(name))
+            files.write(path, json.dumps(value).encode(), durable=False)
+            others = path.parent.glob("*.json") if self._most else ()
+            for old in sorted(others, key=os.path.getmtime)[: -self._most]:
+                old.unlink()
+
+    def get(self, name: str) -> Any:
+        """Return the value with this name, or None if it is lost."""
+        with suppress(OSError, ValueError, RecursionError):
+            return json.loads(self._bank.state_to_read(self._file(name)).read_bytes())
+        return None
+
+    def names(self, start: str = "") -> list[str]:
+        stored = (self._bank.state_folder / self._folder).glob("*.json")
+        return sorted(path.stem for path in stored if path.name.startswith(start))
+
+    def remove(self, name: str) -> None:
+        with suppress(OSError):
+            self._bank.state_to_read(self._file(name)).unlink()
+
+    def _file(self, name: str) -> str:
+        """Return a value's path in `.state/`. The name may come from a user."""
+        return f"{self._folder}/{re.sub('[^0-9a-z-]', '_', name)[:64]}.json"
