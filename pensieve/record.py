@@ -50,8 +50,11 @@ class Record:
 
     def __init__(self, /, *values: Any, **named: Any) -> None:
         fields, given = self._fields, len(values)
-        required = len(fields) - len(self._defaults)
         state = self.__dict__
+        if given == len(fields) and not named:  # A search makes hundreds in this way.
+            state.update(zip(fields, values, strict=True))
+            return
+        required = len(fields) - len(self._defaults)
         state.update(self._blank)
         state.update(zip(fields, values, strict=False))
         if named:

@@ -10,8 +10,8 @@ from pensieve.api.context import Context
 from pensieve.errors import InputError
 from pensieve.models import definition as definitions
 from pensieve.models import model as models
-from pensieve.models import reading, staleness
-from pensieve.models.reading import ModelInfo
+from pensieve.models import serving, staleness
+from pensieve.models.serving import ModelInfo
 from pensieve.search.view import View
 from pensieve.text.terms import slug
 
@@ -32,12 +32,12 @@ class Models:
 
     def list(self) -> builtins.list[ModelInfo]:
         return self._context.read(
-            lambda view: [reading.info(view, model) for model in models.load_all(view)]
+            lambda view: [serving.info(view, model) for model in models.load_all(view)]
         )
 
     def show(self, id: str) -> ModelInfo:
         """Return a model's text and whether it is fresh. It never calls an LLM."""
-        return self._context.read(lambda view: reading.info(view, models.require(view, id)))
+        return self._context.read(lambda view: serving.info(view, models.require(view, id)))
 
     def create(
         self,

@@ -1,4 +1,4 @@
-"""The two kinds of store in `.state/`: logs and shelves. Losing one loses no knowledge."""
+"""The kinds of store in `.state/`: logs, shelves and the memo. Losing one loses no knowledge."""
 
 import json
 import os
@@ -47,7 +47,7 @@ class Journal:
         """Return every complete entry, oldest first."""
         found = []
         with suppress(OSError):
-            for line in self._bank.state(self._name).read_bytes().splitlines():
+            for line in self._bank.state_to_read(self._name).read_bytes().splitlines():
                 with suppress(ValueError, RecursionError):
                     entry = json.loads(line)
                     if isinstance(entry, dict) and isinstance(entry.get("at"), float):
@@ -87,3 +87,30 @@ class Shelf:
     def _file(self, name: str) -> str:
         """Return a value's path in `.state/`. The name may come from a user."""
         return f"{self._folder}/{re.sub('[^0-9a-z-]', '_', name)[:64]}.json"
+
+
+class Memo:
+    """Results that depend on the notes. They expire with the notes' `generation`."""
+
+    FILE = "memo.json"
+
+    def __init__(self, bank: Bank, generation: str) -> None:
+        self._bank, self._generation = bank, generation
+        self.results: dict[str, list[str]] = {}
+        with suppress(OSError):
+            for line in bank.state_to_read(self.FILE).read_bytes().splitlines():
+                with suppress(ValueError, KeyError, TypeError):
+                    self.results.update(json.loads(line)[generation])
+
+    def remembered(self, key: str, work_out: Callable[[], list[str]]) -> list[str]:
+        """Return the cached result of `work_out`. `key` must cover all its inputs but the notes."""
+        if key not in self.results:
+            self.add({key: work_out()})
+        return self.results[key]
+
+    def add(self, new: dict[str, list[str]]) -> None:
+        """Append results, as one line. The first for new notes clears the older ones."""
+        mode = "a" if self.results else "w"
+        with suppress(OSError), self._bank.state(self.FILE).open(mode) as stream:
+            stream.write("\n" + json.dumps({self._generation: new}))
+        self.results.update(new)

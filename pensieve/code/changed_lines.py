@@ -9,7 +9,7 @@ from pensieve.bank import git
 from pensieve.bank.files import Unreadable
 from pensieve.code.definitions import outline
 from pensieve.code.lookup import last_name
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.code.tree import Tree
 from pensieve.record import Record
 

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from pensieve.code.lookup_result import (
+from pensieve.code.parsed import (
     AMBIGUOUS,
     MISSING,
     UNPARSABLE,
     Definition,
+    ParsedFile,
+    ParseError,
     Unresolved,
 )
-from pensieve.code.parsed import ParsedFile, ParseError
 from pensieve.code.plain_file import PlainFile
 from pensieve.code.syntax.languages import language_of
 

@@ -19,7 +19,7 @@ from pensieve.code import commits, naming
 from pensieve.code.commits import Commit, Logged
 from pensieve.code.definitions import Outline, outline
 from pensieve.code.lookup import last_name
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.code.tree import Tree
 from pensieve.record import Record
 

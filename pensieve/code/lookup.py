@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import Pin
-from pensieve.code.lookup_result import MISSING, UNPARSABLE, Definition, Unresolved
+from pensieve.code.parsed import MISSING, UNPARSABLE, Definition, Unresolved
 from pensieve.code.tree import CommitTree, Tree, ending_in
 from pensieve.record import values_of
 from pensieve.search.schema import SCHEMA

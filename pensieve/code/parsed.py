@@ -1,10 +1,13 @@
-"""The interface shared by parsed source files and parsed configuration files."""
+"""What a parsed source or configuration file offers, and the two outcomes of a look-up in one."""
 
 from typing import Protocol
 
 from pensieve.record import Record
 
 Span = tuple[int, int]  # The first and the last line, counted from 1.
+MISSING = "missing"
+AMBIGUOUS = "ambiguous"
+UNPARSABLE = "unparsable"
 
 
 class ParseError(Exception):
@@ -36,3 +39,29 @@ class ParsedFile(Protocol):
 
     def constants_read(self, name: str) -> list[str]:
         """Return the full names of this file's constants that a definition mentions."""
+
+
+class Definition(Record):
+    name: str  # Full and dotted.
+    digest: str
+    spans: tuple[Span, ...]
+    has_namesake: bool = False  # Another definition's name ends in this one's.
+
+    def overlaps(self, first: int, last: int) -> bool:
+        return any(start <= last and first <= end for start, end in self.spans)
+
+    def contains(self, first: int, last: int) -> bool:
+        return any(start <= first and last <= end for start, end in self.spans)
+
+
+class Unresolved(Record):
+    reason: str
+    candidates: tuple[str, ...] = ()  # The full names that an ambiguous symbol fits.
+
+    def explained(self, file: str) -> str:
+        if self.reason == AMBIGUOUS:
+            return f"it could be {' or '.join(self.candidates[:5])}"
+        return {
+            MISSING: f"{file} has no such definition",
+            UNPARSABLE: f"{file}, or that part of it, does not parse",
+        }[self.reason]

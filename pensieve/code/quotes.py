@@ -11,9 +11,8 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
 from pensieve.bank.note import CODE, Content, Note, Passage
 from pensieve.code.lookup import code_of
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.formats.claims.cited_text import Citation, Claim
-from pensieve.search import memo
 from pensieve.search.view import View
 
 # Formatters add and drop commas and semicolons, so those are no tokens.
@@ -150,7 +149,7 @@ def surroundings(view: View, path: str, quote: str) -> list[str]:
             places[f"{kind} of {owner.name}, set {_other_settings(text, start, end, owner)}"] += 1
         return [f"{place}, {n}" for place, times in places.items() for n in range(1, times + 1)]
 
-    return memo.remembered(view, f"surroundings {digest(path + quote + text)}", work_out)
+    return view.memo.remembered(f"surroundings {digest(path + quote + text)}", work_out)
 
 
 def _other_settings(text: str, start: int, end: int, owner: Definition) -> tuple[int, int]:

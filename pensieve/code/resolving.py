@@ -10,8 +10,8 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.git import GitError
 from pensieve.bank.note import ENTRY_TYPES, CodeRef, Note, Pin
 from pensieve.code.lookup import Lookup, code_of
-from pensieve.code.lookup_result import Definition
 from pensieve.code.mentions import Mentions
+from pensieve.code.parsed import Definition
 from pensieve.search.view import View
 
 

@@ -15,7 +15,7 @@ from pensieve.bank.git import GitError
 from pensieve.bank.meanings import ABSENT, CHANGED, DAMAGED, GONE, HOLDS, MOVED, UNCHECKED, UNSURE
 from pensieve.bank.note import CodeRef, Note, Passage, Pin
 from pensieve.code.lookup import Lookup, code_of, last_name
-from pensieve.code.lookup_result import MISSING, Definition
+from pensieve.code.parsed import MISSING, Definition
 from pensieve.deps.anchor import Anchor, Change, Doubt
 from pensieve.formats import pins
 from pensieve.record import Record

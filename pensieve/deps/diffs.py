@@ -13,7 +13,7 @@ from pensieve.bank.note import Note, Pin
 from pensieve.code import quotes
 from pensieve.code.changed_lines import alters
 from pensieve.code.lookup import Lookup, code_of
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.code.tree import Tree
 from pensieve.deps.anchor import Change
 from pensieve.record import Record

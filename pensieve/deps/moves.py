@@ -11,7 +11,7 @@ from pensieve.bank.note import CodeRef, Pin
 from pensieve.code import resolving
 from pensieve.code.definitions import outline
 from pensieve.code.lookup import Lookup, code_of, last_name
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.deps import citations, diffs, remedies
 from pensieve.deps.anchor import Doubt
 from pensieve.search.view import View

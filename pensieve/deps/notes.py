@@ -8,7 +8,6 @@ from zlib import crc32
 from pensieve.bank.meanings import INFORMS, MEANINGS, REPLACED, Worded
 from pensieve.bank.note import Note, Passage
 from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of, messages
-from pensieve.search import memo
 from pensieve.search.view import View
 
 if TYPE_CHECKING:
@@ -96,7 +95,7 @@ def in_doubt(view: View, notes: Iterable[Note]) -> dict[Note, list[str]]:
     found: dict[Note, list[str]] = {}
     new = {}
     prefix = f"in doubt {view.scope} {'code_drift' in view.bank.config.check_ignore}"
-    known = memo.results(view)
+    known = view.memo.results
     for note in notes:
         key = f"{prefix} {note.row}"
         files, stamp, *raised = known.get(key, ["", ""])
@@ -110,7 +109,7 @@ def in_doubt(view: View, notes: Iterable[Note]) -> dict[Note, list[str]]:
         for kind, state, was in (line.split("\n") for line in raised):
             found.setdefault(note, []).append(Worded.of(was, MEANINGS[kind, state].wording))
     if new:
-        memo.add(view, new)
+        view.memo.add(new)
     return found
 
 

@@ -10,7 +10,6 @@ from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.watch_rule import WordBag
 from pensieve.formats import migrations, roles
 from pensieve.record import Record
-from pensieve.search import memo
 from pensieve.search.audience import Audience
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
@@ -38,7 +37,7 @@ class Watch(Record):
             }
             return watch_rule.watched(self.query, candidates, most)
 
-        found = memo.remembered(view, self._key(view, most), work_out)
+        found = view.memo.remembered(self._key(view, most), work_out)
         places = (place.split(" ", 1) for place in found)
         return [Hit(view, note, int(at)) for at, name in places if (note := view.get(name))]
 
@@ -54,7 +53,7 @@ class Watch(Record):
                 notes[note.id] = WordBag(" ".join(labels), view.content(note).body)
             return watch_rule.watched_notes(self.query, notes)
 
-        return set(memo.remembered(view, self._key(view, "notes"), work_out))
+        return set(view.memo.remembered(self._key(view, "notes"), work_out))
 
     def linking_to(self, view: View, cited: Sequence[str]) -> list[Note]:
         """Return the notes that link to a cited note, or replace one of its facts."""

@@ -7,7 +7,7 @@ from functools import partial
 import anthropic
 import httpx2
 
-from pensieve.engines import remote, replies, strict_schemas
+from pensieve.engines import provider, remote, strict_schemas
 from pensieve.engines.base import EngineError, Overlong
 from pensieve.engines.ledger import CUT_OFF, MAX_REPLY_TOKENS, Ledger, Meter
 from pensieve.engines.provider import (
@@ -48,7 +48,7 @@ class AnthropicApi:
         blocks = reply["content"]
         if reply["stop_reason"] in _FINISHED:
             texts = [block["text"] for block in blocks if block["type"] == "text"]
-            return FinalReply(replies.read("".join(texts)))
+            return FinalReply(provider.read("".join(texts)))
         uses = [block for block in blocks if block["type"] == "tool_use"]
         calls = [ToolCall(use["name"], use["input"], use["id"]) for use in uses]
         return InterimReply(calls, {"role": "assistant", "content": blocks})
@@ -101,7 +101,7 @@ def _send(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
     """Send one request and return the reply, converting the SDK's errors to Pensieve's."""
     try:
         reply = _receive(client, request, meter)
-        replies.count_input(reply["usage"], meter)
+        provider.count_input(reply["usage"], meter)
         if reply["stop_reason"] is None:
             raise _SERVER.broke_off()
         meter.reported = reply["usage"].get("output_tokens")
@@ -144,9 +144,9 @@ def _receive(client: anthropic.Anthropic, request: Json, meter: Meter) -> Json:
         for event in stream:
             if event.type == "message_start":
                 started = True
-                replies.count_input(event.message.usage.to_dict(), meter)
+                provider.count_input(event.message.usage.to_dict(), meter)
             elif event.type == "content_block_delta":
-                replies.count_delta(vars(event.delta), meter)
+                provider.count_delta(vars(event.delta), meter)
         if not started:
             raise _SERVER.broke_off()
         return stream.get_final_message().to_dict()

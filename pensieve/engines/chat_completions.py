@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 
-from pensieve.engines import remote, replies, strict_schemas
+from pensieve.engines import provider, remote, strict_schemas
 from pensieve.engines.base import EngineError, Overlong, Tool
 from pensieve.engines.chat_wire import Completion, Connection, Refusal
 from pensieve.engines.ledger import MAX_REPLY_TOKENS, Ledger
@@ -73,7 +73,7 @@ class ChatCompletions:
         if job.needs_tools and not rounds:
             # A server may ignore tools, or enforce the schema so early that none can be called.
             raise ToolsUnusable(f"{server} called no tool")
-        return FinalReply(replies.read(completion.text))
+        return FinalReply(provider.read(completion.text))
 
     def _complete(self, connection: Connection, job: Job, messages: list[object]) -> Completion:
         """Send a request and return the reply. If it is refused, retry with fewer features."""

@@ -16,7 +16,7 @@ from typing import Any
 
 from pensieve.bank import templates
 from pensieve.bank.folder import NESTED
-from pensieve.engines import remote, replies, schemas
+from pensieve.engines import provider, remote, schemas
 from pensieve.engines.base import EngineError
 from pensieve.engines.ledger import Ledger, Meter
 from pensieve.engines.llm import quoted
@@ -146,12 +146,12 @@ def _report(events: list[Json]) -> Json | None:
 def _count(events: list[Json], report: Json | None, meter: Meter) -> None:
     usage = (report or {}).get("usage") or {}
     if usage.get("output_tokens"):
-        replies.count_input(usage, meter)
+        provider.count_input(usage, meter)
         meter.reported = usage["output_tokens"]
         return
     for event in events:
         if event.get("type") == "stream_event":
-            replies.count_delta(event["event"].get("delta", {}), meter)
+            provider.count_delta(event["event"].get("delta", {}), meter)
 
 
 def _structured_output(report: Json | None, run: _Run) -> Any:

@@ -21,8 +21,7 @@ from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import NoEvidence
 from pensieve.models.records import Basis
-from pensieve.models.reflect.desk import Desk
-from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
+from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
 from pensieve.models.reflect.excerpts import is_code, oldest_first
 from pensieve.record import Record, values_of
 from pensieve.search.ranking.hit import Hit

@@ -30,8 +30,7 @@ from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
 from pensieve.models.reflect import answer, checking, llm_writer
 from pensieve.models.reflect.answer import Composed
-from pensieve.models.reflect.desk import Desk
-from pensieve.models.reflect.dossier import Dossier
+from pensieve.models.reflect.dossier import Desk, Dossier
 from pensieve.models.verdict import Reason
 from pensieve.record import Record
 from pensieve.search.view import View

@@ -14,7 +14,7 @@ from pensieve.deps import Doubt
 from pensieve.deps.sources import CodeQuote, Source
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models.reading import ModelInfo
+from pensieve.models.serving import ModelInfo
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
 from pensieve.text.sentences import split

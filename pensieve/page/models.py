@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pensieve.bank.note import Note
 from pensieve.formats.claims import cited_text
-from pensieve.models import history, reading, staleness
+from pensieve.models import history, serving, staleness
 from pensieve.models import model as stored
 from pensieve.page import causes, difference, markdown
 from pensieve.page.links import Links
@@ -42,7 +42,7 @@ class ShownModel(Record):
 
 def describe(view: View, note: Note, links: Links) -> ShownModel:
     model = stored.load(view, note)
-    info = reading.info(view, model)
+    info = serving.info(view, model)
     reasons: list[ShownReason] = []
     for doubt in staleness.verdict(view, model).doubts:
         is_explained = len(reasons) < _EXPLAINED

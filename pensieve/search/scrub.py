@@ -11,11 +11,12 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pensieve.bank.folder import Bank
-from pensieve.search import graph, index, memo
+from pensieve.bank.state import Memo
+from pensieve.search import graph, index
 
 _REQUESTS = "scrub"
 # Each is made again when it is next needed. A text can be guessed back from its vector.
-_DERIVED = (graph.FILE, memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
+_DERIVED = (graph.FILE, Memo.FILE, "view.html", "vectors.sqlite*", ".*.tmp", "code/*")
 _LIST_OF_PATHS = "paths"  # 0.2.0 left the names of a large bank's notes in this file.
 _WAIT_SECONDS = 10
 

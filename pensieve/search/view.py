@@ -9,6 +9,7 @@ from pensieve.bank import note as n
 from pensieve.bank.folder import Bank
 from pensieve.bank.note import CodeRef, Content, Note, Passage, Problem
 from pensieve.bank.scope import EVERYTHING, Scope
+from pensieve.bank.state import Memo
 from pensieve.bank.tombstones import Tombstones
 from pensieve.errors import InputError, did_you_mean
 from pensieve.record import Record
@@ -125,6 +126,10 @@ class View:
     @property
     def tombstones(self) -> Tombstones:
         return self.moment.once(Tombstones, lambda: Tombstones(self.bank))
+
+    @property
+    def memo(self) -> Memo:
+        return self.moment.once(Memo, lambda: Memo(self.bank, self.generation()))
 
     # Notes
 

@@ -18,7 +18,15 @@ from pensieve.text.lexicon import (
     SYNONYMS,
 )
 from pensieve.text.prose import prose
-from pensieve.text.terms import is_stop_word, is_unspaced, pairs, stem, word_terms, words
+from pensieve.text.terms import (
+    is_stop_word,
+    is_unspaced,
+    pairs,
+    stem,
+    without_clitic,
+    word_terms,
+    words,
+)
 from pensieve.text.terms import terms as text_terms
 
 MAX_CHARS = 10_000
@@ -174,8 +182,9 @@ def _is_name(word: str, text: str, is_title_case: bool) -> bool:
         return False
     if re.search(r"[\d_.#+]|[a-z][A-Z]", word):
         return True
-    opens_a_sentence = re.search(rf"(?:^|[.?!:] )\W*{re.escape(word)}\b", text) is not None
-    return word != word.lower() and not is_title_case and not (opens_a_sentence and word.istitle())
+    if word == word.lower() or is_title_case:
+        return False
+    return not (word.istitle() and re.search(rf"(?:^|[.?!:] )\W*{re.escape(word)}\b", text))
 
 
 def _as_written(terms: Collection[Term]) -> list[str]:
@@ -213,7 +222,7 @@ def _word_terms(word: str, other_languages: Collection[str]) -> Iterator[Term]:
     *parts, whole = stems
     elsewhere = {term for name in other_languages for term in word_terms(word, name)[-1:]}
     variants = tuple(sorted(elsewhere - {whole}))
-    word = re.split("['’]", word)[0]
+    word = without_clitic(word)
     if all(part in _framing_stems() for part in parts or stems):
         yield Term(whole, word, _FRAMING_WEIGHT, tuple(parts), True, variants)
     elif not parts:

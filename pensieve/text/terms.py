@@ -71,6 +71,11 @@ def words(text: str) -> list[str]:
     return _ASCII_WORD.findall(text)  # It has only signs such as a dash or a curly quote.
 
 
+def without_clitic(word: str) -> str:
+    """Return a word without its "'s" or "'ll"."""
+    return word.partition("'")[0].partition("’")[0]
+
+
 def stem(word: str, language: str = ENGLISH) -> str:
     """Return a word's Snowball stem, in lower case. Irregular and short forms get their base's."""
     word = word.casefold()
@@ -121,7 +126,7 @@ def as_phrase(text: str) -> str:
     """Return the stems of `text` in order, stop words included, so `in` can find a whole phrase."""
     found: list[str] = []
     for word in words(text):
-        found += word if is_unspaced(word) else [stem(re.split("['’]", word)[0])]
+        found += word if is_unspaced(word) else [stem(without_clitic(word))]
     return f" {' '.join(found)} "
 
 
@@ -204,7 +209,7 @@ class _Tokenizer:
             return " " + (" ".join([*pairs(word), *characters]) or word)
         if word.endswith(("n't", "n’t")):
             return ""
-        word = word.partition("'")[0].partition("’")[0][:_LONGEST_WORD]
+        word = without_clitic(word)[:_LONGEST_WORD]
         if _compiled(_SIGN_OF_PARTS).search(word) is None:
             return self._of_part[word]
         if word.endswith(("#", "+")) and re.fullmatch(_LANGUAGE_NAME, word):

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve.bank import files, git, readers
+from pensieve.bank import files, git, layers
 from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, Note
+from pensieve.bank.state import Memo
 from pensieve.models.definition import FOLDER
-from pensieve.search import memo
 from pensieve.search.view import View
 from pensieve.text.terms import content_terms
 
@@ -43,10 +43,10 @@ def drop_from_state(view: View, notes: Sequence[Note], tags: Collection[str]) ->
     A personal note is also dropped from the `.state/` of each project that has read its bank.
     """
     _Traces(view, notes, tags, prefix="").drop_from(view.bank.state())
-    for folder in readers.state_folders(view.bank):
+    for folder in layers.states_of_readers(view.bank):
         _Traces(view, notes, (), prefix=f"{PERSONAL}:").drop_from(folder)
         with suppress(OSError):
-            (folder / memo.FILE).unlink()
+            (folder / Memo.FILE).unlink()
 
 
 class _Traces:

@@ -21,7 +21,6 @@ from pensieve.bank.note import (
 from pensieve.deps import first_doubt, passages
 from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.notes import Unreplaced
-from pensieve.search import memo
 from pensieve.search.view import View
 
 
@@ -96,4 +95,4 @@ def _answer_today(view: View, route: Route) -> list[str]:
         return [found.outcome, first, *lines]
 
     key = f"finding {date.today()} {view.scope} {view.shows_retired} {question.text} {sorted(skip)}"
-    return memo.remembered(view, key, work_out)
+    return view.memo.remembered(key, work_out)

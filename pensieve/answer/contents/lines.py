@@ -15,7 +15,7 @@ from pensieve.bank.note import ENTRY_TYPES, FACTS_AND_OBSERVATIONS, MODEL, TITLE
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker, best_of_each_note
-from pensieve.search.view import View
+from pensieve.search.view import Place, View
 from pensieve.text.escape import one_line
 from pensieve.text.sentences import shorten, split
 
@@ -137,8 +137,11 @@ def _best_passages(ranker: Ranker, is_wanted: Callable[[View, Note], bool]) -> l
     """Return the best passage of each note that has two of the question's words, or a rare one."""
     view, question = ranker.view, ranker.question
     places = view.matching(ranker.query.selective, ENTRY_TYPES, 0, notes=_CANDIDATES)
-    notes = view.at_rows([row for row, _ in places])
-    wanted = [place for place in places if is_wanted(view, notes[place[0]])]
+    wanted: list[Place] = []
+    while places and len(wanted) < _SCORED:  # The first few are usually enough.
+        first, places = places[: 2 * _SCORED], places[2 * _SCORED :]
+        notes = view.at_rows([row for row, _ in first])
+        wanted += (place for place in first if is_wanted(view, notes[place[0]]))
 
     def is_near(hit: Hit) -> bool:
         held = ranker.held_in(hit.note)

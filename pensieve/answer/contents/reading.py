@@ -109,9 +109,9 @@ def _remarks(view: View, note: Note, code: str | None) -> list[str]:
 def _of_model(view: View, note: Note) -> tuple[str, list[str], list[str]]:
     """Return a model's text without its footnotes, any warnings, and its state and sources."""
     from pensieve.models import model as models
-    from pensieve.models import reading, verdict
+    from pensieve.models import serving, verdict
 
-    model = reading.info(view, models.load(view, note))
+    model = serving.info(view, models.load(view, note))
     state = verdict.describe(model.state, model.reasons)
     warnings = [model.draft] if model.draft else []
     remarks = []

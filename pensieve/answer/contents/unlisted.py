@@ -8,7 +8,6 @@ from pensieve.answer.routes import store
 from pensieve.bank.files import Unreadable
 from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import Note
-from pensieve.search import memo
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
@@ -24,7 +23,7 @@ def nearest_to(inquiries: Sequence[Inquiry]) -> list[Hit]:
         (view.generation(), str(view.scope), view.shows_retired, _table(view)) for view in views
     ]
     key = f"listed {crc32(repr(inputs).encode())}"
-    listed = set(memo.remembered(views[0], key, lambda: _listed(views)))
+    listed = set(views[0].memo.remembered(key, lambda: _listed(views)))
     if _ALL in listed:
         return []
     from pensieve.answer.contents import lines  # Most banks list every entry.

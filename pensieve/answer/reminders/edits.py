@@ -7,7 +7,7 @@ from pensieve.bank import files
 from pensieve.bank.note import Note
 from pensieve.code.citing import Citing
 from pensieve.code.lookup import code_of
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.deps import citations
 from pensieve.search.ranking import choose
 from pensieve.search.ranking.hit import Hit

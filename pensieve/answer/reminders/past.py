@@ -93,7 +93,7 @@ def commits_of(
 
 def _meanings(bank: Bank, path: str, name: str) -> Sequence[str]:
     """Return the full names that a name may mean in a file. A member may be inherited."""
-    from pensieve.code.lookup_result import Definition
+    from pensieve.code.parsed import Definition
     from pensieve.code.tree import Tree
 
     with suppress(Unreadable):

@@ -9,8 +9,7 @@ from pensieve.formats.claims.citations import Checked
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking, llm_writer
 from pensieve.models.reflect.checking import Accepted
-from pensieve.models.reflect.desk import Desk
-from pensieve.models.reflect.dossier import Dossier
+from pensieve.models.reflect.dossier import Desk, Dossier
 from pensieve.models.reflect.draft import draft
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit

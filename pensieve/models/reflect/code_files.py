@@ -8,7 +8,7 @@ from pensieve.bank.files import Unreadable
 from pensieve.bank.note import Passage
 from pensieve.code import quotes, source_paths
 from pensieve.code.lookup import code_of
-from pensieve.code.lookup_result import Definition
+from pensieve.code.parsed import Definition
 from pensieve.engines import tokens
 from pensieve.engines.base import ToolRefused
 from pensieve.search.ranking.hit import Hit

@@ -15,8 +15,7 @@ from pensieve.errors import InputError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking
-from pensieve.models.reflect.desk import Desk
-from pensieve.models.reflect.dossier import LOOK_UPS, Dossier
+from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
 from pensieve.models.reflect.excerpts import described, oldest_first
 from pensieve.models.reflect.request import Request
 from pensieve.search.ranking.hit import Hit

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pensieve.bank.note import Passage
 from pensieve.formats import roles
 from pensieve.search.ranking import weights
-from pensieve.search.ranking.confidence import is_duplicate
+from pensieve.search.ranking.confidence import are_alike, vocabulary
 from pensieve.search.ranking.hit import Hit
 from pensieve.text import sentences
 
@@ -16,10 +16,11 @@ _MARKER = r"(?m)^(?:-|\d+\.) "
 
 def distinct(hits: Iterable[Hit], shown: Iterable[Hit] = ()) -> list[Hit]:
     """Return the hits without those that duplicate an earlier one, or one that is `shown`."""
-    seen, kept = list(shown), []
+    seen, kept = list(map(vocabulary, shown)), []
     for hit in hits:
-        if not any(is_duplicate(hit, other) for other in seen):
-            seen.append(hit)
+        own = vocabulary(hit)
+        if not any(are_alike(own, other) for other in seen):
+            seen.append(own)
             kept.append(hit)
     return kept
 

@@ -39,10 +39,13 @@ def has_a_relevant(question: Question, hits: Sequence[Hit]) -> bool:
     return any(is_relevant(question, hit) for hit in hits[: weights.RELEVANCE_DEPTH])
 
 
-def is_duplicate(one: Hit, other: Hit) -> bool:
-    """Whether two passages have nearly the same terms, as when a README repeats the docs."""
-    mine, theirs = (frozenset(hit.terms.body.split()) for hit in (one, other))
-    return overlap(mine, theirs) >= weights.DUPLICATE_OVERLAP
+def vocabulary(hit: Hit) -> frozenset[str]:
+    return frozenset(hit.terms.body.split())
+
+
+def are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Whether two vocabularies are nearly the same, as when a README repeats the docs."""
+    return overlap(one, other) >= weights.DUPLICATE_OVERLAP
 
 
 def _margin(hits: Sequence[Hit]) -> float:
@@ -50,7 +53,7 @@ def _margin(hits: Sequence[Hit]) -> float:
     best = hits[0]
     rival = 0.0
     for hit in hits:
-        if hit.note != best.note and not is_duplicate(hit, best):
+        if hit.note != best.note and not are_alike(vocabulary(hit), vocabulary(best)):
             rival = hit.score
             break
     return 1 - rival / best.score if best.score > 0 else 0.0
