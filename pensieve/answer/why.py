@@ -77,9 +77,7 @@ def models(view: View, code: Sequence[CodeRef], hits: Sequence[Hit]) -> list[Mod
     """Return the models that draw on this code, or on the notes of these hits."""
     ids = {hit.note.id for hit in hits} | {CODE + place.path for place in code}
     drawing = (model for model in load_all(view) if ids & _sources(view, model))
-    return [
-        ModelState(one.id, one.note.title, staleness.verdict(view, one).state) for one in drawing
-    ]
+    return [ModelState(one.id, one.note.title, staleness.of(view, one).state) for one in drawing]
 
 
 def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:

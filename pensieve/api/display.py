@@ -4,7 +4,7 @@ from pensieve.bank.config import ENGINES
 from pensieve.bank.folder import Listener
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import TITLE_CHARS, WAIVER
-from pensieve.models.verdict import describe
+from pensieve.models.states import describe
 from pensieve.text.escape import bullet, fenced, one_line, opens_a_block, printable, table
 from pensieve.text.phrases import say as in_language
 from pensieve.text.sentences import count, shorten

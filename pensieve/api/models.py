@@ -99,7 +99,7 @@ class Models:
             choice, chosen = choose(view.bank, engine), _chosen(view, ids, stale)
             due = chosen
             if not (force or stale):
-                due = [model for model in chosen if not staleness.verdict(view, model).is_fresh]
+                due = [model for model in chosen if not staleness.of(view, model).is_fresh]
             asked = engine is not None
             return refresh.queue(view, due, choice, asked=asked, force=force, sweep=stale)
 
@@ -223,7 +223,5 @@ def _chosen(view: View, ids: Sequence[str], stale: bool) -> list[models.Model]:
             "Name the models to refresh, or pass --stale for all that need it; one or the other."
         )
     if stale:
-        return [
-            model for model in models.load_all(view) if not staleness.verdict(view, model).is_fresh
-        ]
+        return [model for model in models.load_all(view) if not staleness.of(view, model).is_fresh]
     return [models.require(view, name) for name in dict.fromkeys(ids)]

@@ -170,8 +170,8 @@ class Notes:
             return note, _edited(view, note, lambda raw: mending.replaced(note.path, raw, old, new))
 
         def still_stale(view: View) -> builtins.list[str]:
-            verdict = staleness.verdict(view, models.require(view, note.id))
-            return [f"is still stale: {doubt.message}" for doubt in verdict.doubts]
+            freshness = staleness.of(view, models.require(view, note.id))
+            return [f"is still stale: {doubt.message}" for doubt in freshness.doubts]
 
         note, done = context.with_retired().write(replace)
         written = _written(context, note.path, done)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pensieve.answer.why import ModelState
     from pensieve.code.commits import Commit
     from pensieve.models.brief import Brief
-    from pensieve.models.verdict import StaleModel
+    from pensieve.models.states import StaleModel
     from pensieve.search.view import View
 
 

@@ -22,7 +22,7 @@ from pensieve.models import matching, serving, staleness
 from pensieve.models import model as models
 from pensieve.models.reflect import answer, draft
 from pensieve.models.reflect.request import Request
-from pensieve.models.verdict import StaleModel
+from pensieve.models.states import StaleModel
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as

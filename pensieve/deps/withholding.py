@@ -103,9 +103,11 @@ def _with_forgotten_words(view: View) -> list[Note]:
 
 def _without_forgotten_words(view: View) -> View:
     if came_back(view):
+        from pensieve.deps.remedies import SWEEP
+
         view.bank.warn(
             "A merge brought forgotten words back into a model or slow note, which is left out "
-            f"until `{view.bank.command('doctor', '--fix')}` removes them."
+            f"until `{SWEEP.command(view)}` removes them."
         )
     return view.without([note.row for note in _with_forgotten_words(view)])
 

@@ -93,7 +93,7 @@ def for_all(reader: View, searches: Sequence[str], page: int) -> Brief[Hit]:
 
 def _needs_this_reader(reader: View, model: Model) -> bool:
     """Whether a model is stale, pending or a draft, and this reader sees all of its notes."""
-    if staleness.verdict(reader, model).is_fresh and not model.is_a_draft:
+    if staleness.of(reader, model).is_fresh and not model.is_a_draft:
         return False
     if problem := guards.obstacle(model) or guards.why_it_waits(reader, model):
         reader.bank.warn(f"{model.id} is left out. {problem}")
@@ -138,7 +138,7 @@ def _brief(
 def _assignment(reader: View, model: Model, dossier: Dossier, hits: Sequence[Hit]) -> Assignment:
     request = dossier.request
     changed = {hit.note.id for hit in request.changes}
-    reasons = staleness.verdict(reader, model).reasons if changed else []
+    reasons = staleness.of(reader, model).reasons if changed else []
     notes = dict.fromkeys(hit.note for hit in hits if not is_code(hit))
     return Assignment(
         id=model.id,

@@ -28,7 +28,7 @@ def require_refreshable(
 
 def why_it_waits(view: View, model: Model) -> str | None:
     """Return why a note must be settled before the model is refreshed, or None."""
-    doubts = staleness.verdict(view, model).doubts
+    doubts = staleness.of(view, model).doubts
     if not remedies.waits_for_notes(doubts):
         return None
     return (

@@ -45,11 +45,11 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
 
     chunks = definition.include_chunks
     previous = _claims_to_build_on(view, model)
-    verdict = staleness.verdict(view, model)
+    freshness = staleness.of(view, model)
     is_built_on = previous or (
         _is_a_readers_answer(view, model) and not serving.has_evidence(model)
     )
-    news = (reason for reason in verdict.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
+    news = (reason for reason in freshness.reasons if reason.kind in (NEW_EVIDENCE, SOURCE_CHANGED))
     return Request(
         question=definition.source_query,
         max_tokens=definition.max_tokens,
@@ -67,7 +67,7 @@ def request_for(view: View, model: Model, group: Sequence[Model] = ()) -> Reques
         previous_text=model.text,
         behind_previous=_behind(view, model) if is_built_on else [],
         urgent=[reason.id for reason in news if reason.id],
-        changes=_changes(model, verdict.changed_passages()) if is_built_on else [],
+        changes=_changes(model, freshness.changed_passages()) if is_built_on else [],
     )
 
 

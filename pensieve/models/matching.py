@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pensieve.bank.note import MODEL, Note
-from pensieve.models.verdict import StaleModel
+from pensieve.models.states import StaleModel
 from pensieve.search.ranking.same_question import same_question
 from pensieve.search.view import View
 from pensieve.text import asked_time
@@ -32,9 +32,9 @@ def first_fresh(view: View, notes: Sequence[Note]) -> tuple[Note | None, list[St
 
     fresh, stale = None, []
     for model in (models.load(view, note) for note in notes):
-        verdict = staleness.verdict(view, model)
-        if not verdict.is_fresh:
-            stale.append(StaleModel(model.id, verdict.state, verdict.reasons))
+        freshness = staleness.of(view, model)
+        if not freshness.is_fresh:
+            stale.append(StaleModel(model.id, freshness.state, freshness.reasons))
         elif fresh is None and serving.has_evidence(model):
             fresh = model.note
     return fresh, stale

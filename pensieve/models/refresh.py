@@ -31,7 +31,7 @@ from pensieve.models.operations import RUNNING, NoEvidence, Operation
 from pensieve.models.reflect import answer, checking, llm_writer
 from pensieve.models.reflect.answer import Composed
 from pensieve.models.reflect.dossier import Desk, Dossier
-from pensieve.models.verdict import Reason
+from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.sentences import count
@@ -85,7 +85,7 @@ class _Run:
         for name, operation in self._operations.items():
             with self.failing(name):
                 model, force = models.require(whole, name), operation.force
-                if not force and staleness.verdict(whole, model).is_fresh:
+                if not force and staleness.of(whole, model).is_fresh:
                     self.outcomes[name] = "already fresh"
                     continue
                 choice = Choice(operation.engine, operation.engine_chosen)
@@ -257,7 +257,7 @@ def queue(
 
 def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshPlan:
     """Return what a refresh would do, without calling an LLM or writing the model."""
-    verdict = staleness.verdict(reader, model)
+    freshness = staleness.of(reader, model)
     definition = model.require_definition()
     view = inputs.evidence_view(reader, model)
     request = inputs.request_for(view, model)
@@ -274,9 +274,9 @@ def plan(reader: View, model: Model, choice: Choice, *, force: bool) -> RefreshP
         blocked = str(error)
     return RefreshPlan(
         id=model.id,
-        state=verdict.state,
-        reasons=verdict.reasons,
-        would_refresh=(force or not verdict.is_fresh) and not blocked,
+        state=freshness.state,
+        reasons=freshness.reasons,
+        would_refresh=(force or not freshness.is_fresh) and not blocked,
         blocked=blocked,
         engine=choice.name,
         in_scope=view.size(definition.evidence_types).notes,

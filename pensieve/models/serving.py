@@ -10,7 +10,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import Reason
+from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
@@ -109,14 +109,14 @@ class ModelInfo(Record):
 
 
 def info(view: View, model: Model) -> ModelInfo:
-    verdict = staleness.verdict(view, model)
+    freshness = staleness.of(view, model)
     settings = dict(vars(model.definition)) if model.definition else {}
     return ModelInfo(
         id=model.id,
         name=str(settings.pop("name", model.note.title)),
         content=text(view, model),
-        state=verdict.state,
-        reasons=verdict.reasons,
+        state=freshness.state,
+        reasons=freshness.reasons,
         sources=cited_text.citations(served(view, model).claims),
         engine=model.engine,
         refreshed_at=model.refreshed_at,

@@ -1,6 +1,6 @@
 """Reading a model's anchors, and giving their doubts as its state and reasons.
 
-The verdict depends on the notes and the code alone: no LLM, clock, mtime, token count or embedding
+That depends on the notes and the code alone: no LLM, clock, mtime, token count or embedding
 goes into it.
 """
 
@@ -21,7 +21,7 @@ from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as models
 from pensieve.models.definition import ModelDefinition
 from pensieve.models.model import FORGOTTEN, Model
-from pensieve.models.verdict import FRESH, PENDING, STALE, Reason, describe
+from pensieve.models.states import FRESH, PENDING, STALE, Reason, describe
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
@@ -30,7 +30,7 @@ from pensieve.text.sentences import shorten
 _QUOTED_CHARS = 80
 
 
-class Verdict(Record):
+class Freshness(Record):
     """A model's doubts as one reader may see them, and all that follows from them."""
 
     view: View
@@ -104,8 +104,8 @@ class Verdict(Record):
         return remedies.next_step(self.model, self.doubts).command(self.view)
 
 
-def verdict(view: View, model: Model) -> Verdict:
-    """Return a model's verdict. It is judged in its own scope, but names no note outside `view`."""
+def of(view: View, model: Model) -> Freshness:
+    """Return a model's freshness. It is judged in its own scope, but names no note outside `view`."""
     doubts = _doubts(view, model, frozenset())
     changed = {doubt.target for doubt in doubts if doubt.meaning.name == SOURCE_CHANGED}
     first: dict[tuple[str, str], Doubt] = {}
@@ -117,12 +117,12 @@ def verdict(view: View, model: Model) -> Verdict:
                 message = "a note outside this scope is new or changed"
                 doubt = Doubt(doubt.anchor, UNCHECKED, "", message)
         first.setdefault((doubt.anchor.kind, doubt.target), doubt)
-    return Verdict(view, model, list(first.values()))
+    return Freshness(view, model, list(first.values()))
 
 
 def advice(view: View, model_id: str) -> str:
-    """Return `Verdict.advice` for the model with this id."""
-    return verdict(view, models.require(view, model_id)).advice()
+    """Return `Freshness.advice` for the model with this id."""
+    return of(view, models.require(view, model_id)).advice()
 
 
 def is_fresh(view: View, note: Note, above: frozenset[str] = frozenset()) -> bool:

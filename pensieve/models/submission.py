@@ -18,7 +18,7 @@ from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
 from pensieve.models.reflect import checking
-from pensieve.models.verdict import Reason
+from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -101,9 +101,11 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     records.write(view, model, accepted.claims, basis, author=AGENT, structured=structured)
     _call_off_extractive_work(reader.bank, model)
     with open_view(reader.bank) as now:
-        verdict = staleness.verdict(now.under(reader.scope), models.require(now, model.id))
+        freshness = staleness.of(now.under(reader.scope), models.require(now, model.id))
     written, dropped = len(accepted.claims), accepted.dropped
-    return Submitted(model.id, verdict.state, verdict.reasons, AGENT, written, dropped, left_out)
+    return Submitted(
+        model.id, freshness.state, freshness.reasons, AGENT, written, dropped, left_out
+    )
 
 
 def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:

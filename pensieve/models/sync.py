@@ -95,7 +95,7 @@ def _queue_stale(bank: Bank, scope: Scope, choice: Choice) -> tuple[list[Operati
     with open_view(bank, scope) as view:
         for model in models.load_all(view):
             wants = model.definition and model.definition.refresh_after_consolidation
-            if not wants or staleness.verdict(view, model).is_fresh:
+            if not wants or staleness.of(view, model).is_fresh:
                 continue
             try:
                 guards.require_refreshable(view, model, choice, force=False, automatic=True)

@@ -44,7 +44,7 @@ def describe(view: View, note: Note, links: Links) -> ShownModel:
     model = stored.load(view, note)
     info = serving.info(view, model)
     reasons: list[ShownReason] = []
-    for doubt in staleness.verdict(view, model).doubts:
+    for doubt in staleness.of(view, model).doubts:
         is_explained = len(reasons) < _EXPLAINED
         caption, lines = causes.of_doubt(view, info, doubt) if is_explained else ("", [])
         reasons.append(ShownReason(doubt.target or None, doubt.message, caption, lines))

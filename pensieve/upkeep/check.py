@@ -23,7 +23,7 @@ from pensieve.formats.claims import cited_text
 from pensieve.models import model as models
 from pensieve.models import serving, staleness
 from pensieve.models.model import Model
-from pensieve.models.verdict import PENDING
+from pensieve.models.states import PENDING
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -207,16 +207,16 @@ def _files(view: View) -> Iterator[Finding]:
 
 
 def _if_not_fresh(view: View, model: Model) -> Iterator[_Caused]:
-    verdict = staleness.verdict(view, model)
-    if not verdict.is_fresh:
-        message = str(verdict)
+    freshness = staleness.of(view, model)
+    if not freshness.is_fresh:
+        message = str(freshness)
         if model.definition:
-            message += f". Run `{verdict.advice()}`"
-        if confirm := verdict.confirmation():
+            message += f". Run `{freshness.advice()}`"
+        if confirm := freshness.confirmation():
             message += f", or if it still holds, `{confirm.command(view)}`"
-        one = finding(view, f"{verdict.state}_model", model.note, 1, f"{message}.")
-        faults = [doubt.message for doubt in verdict.doubts if _is_a_fault(doubt)]
-        faults += [PENDING] if verdict.state == PENDING else []
+        one = finding(view, f"{freshness.state}_model", model.note, 1, f"{message}.")
+        faults = [doubt.message for doubt in freshness.doubts if _is_a_fault(doubt)]
+        faults += [PENDING] if freshness.state == PENDING else []
         yield one, {_Cause(one.kind, one.id, fault) for fault in faults}
 
 

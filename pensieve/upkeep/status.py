@@ -13,7 +13,7 @@ from pensieve.engines.choice import choose
 from pensieve.facts import consolidate
 from pensieve.models import model as models
 from pensieve.models import operations, staleness
-from pensieve.models.verdict import StaleModel
+from pensieve.models.states import StaleModel
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.search.view import View
@@ -87,5 +87,5 @@ def status(view: View) -> Status:
 
 
 def _of_model(view: View, model: models.Model) -> StaleModel:
-    verdict = staleness.verdict(view, model)
-    return StaleModel(model.id, verdict.state, verdict.reasons)
+    freshness = staleness.of(view, model)
+    return StaleModel(model.id, freshness.state, freshness.reasons)

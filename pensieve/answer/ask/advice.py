@@ -12,7 +12,7 @@ from pensieve.text.phrases import say
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.models.verdict import StaleModel
+    from pensieve.models.states import StaleModel
 
 
 def added(project: View, question: Question, found: Briefing) -> Briefing:
@@ -29,9 +29,9 @@ def added(project: View, question: Question, found: Briefing) -> Briefing:
 
 def _not_used(view: View, model: "StaleModel") -> Hit:
     """Return a line on why a model did not answer, and what to run."""
-    from pensieve.models import staleness, verdict
+    from pensieve.models import staleness, states
 
-    state = verdict.describe(model.state, model.reasons)
+    state = states.describe(model.state, model.reasons)
     text = f"{state}. Run `{staleness.advice(view, model.id)}`."
     note = view.get(f"models/{model.id}") or view.require(model.id)
     return Hit.naming(view, note, text, "Model not used")

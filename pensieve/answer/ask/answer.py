@@ -15,7 +15,7 @@ from pensieve.search.view import View
 from pensieve.text.question import Question
 
 if TYPE_CHECKING:
-    from pensieve.models.verdict import StaleModel
+    from pensieve.models.states import StaleModel
 
 CLUE = "Clue"  # The label of what a person wrote in a slow note.
 CONFIRM = "Confirm"  # The label of the remark that gives the command for confirming a passage.

@@ -11,6 +11,7 @@ from pensieve.answer.routes import edit, wrong
 from pensieve.answer.routes.table import Route
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.note import EVIDENCE_TYPES, Note, Passage, id_of
+from pensieve.deps import remedies
 from pensieve.deps.notes import doubts_about
 from pensieve.deps.passages import fingerprint, fingerprint_of_model
 from pensieve.errors import InputError
@@ -77,7 +78,7 @@ def sound_passage(view: View, question: Question, place: str) -> Hit:
     if doubts := deps.certain(doubts_about(hit)):
         raise InputError(
             f"Nothing was learned: that passage {doubts[0].message}. "
-            f"Settle it first, with `{view.command('review')}`."
+            f"Settle it first, with `{remedies.REVIEW.command(view)}`."
         )
     if reason := system1.obstacle(question, confirmed=True):
         raise InputError(f"Nothing was learned: {reason}")

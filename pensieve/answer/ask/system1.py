@@ -37,7 +37,7 @@ from pensieve.text.sentences import squash
 from pensieve.text.terms import terms
 
 if TYPE_CHECKING:
-    from pensieve.models.verdict import StaleModel
+    from pensieve.models.states import StaleModel
 
 _TRIED = 4
 _START = 2  # Letters that the forms of a word share.

@@ -109,11 +109,11 @@ def is_served(line: ContentsLine) -> bool:
 def model_state(view: View, note: Note) -> str:
     """Return "stale", "pending" or "draft", or "" for a fresh model that a reader wrote."""
     from pensieve.models import model as models
-    from pensieve.models import staleness, verdict
+    from pensieve.models import staleness, states
 
     model = models.load(view, note)
-    state = staleness.verdict(view, model).state
-    if state != verdict.FRESH:
+    state = staleness.of(view, model).state
+    if state != states.FRESH:
         return state
     return "draft" if model.is_a_draft else ""
 

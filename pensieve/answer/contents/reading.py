@@ -74,7 +74,7 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
     """Return a paragraph for each citation whose code has changed, with the diff."""
     if not doubts:
         return []
-    from pensieve.deps import shown
+    from pensieve.deps import remedies, shown
 
     if not view.bank.is_read_only:
         shown.record(view.bank, note, doubts)
@@ -83,7 +83,8 @@ def _changes(view: View, note: Note, doubts: Sequence[deps.Doubt]) -> list[str]:
         change = doubt.anchor.change(view, deps.LONG)
         text = f"**{doubt.wording.label}:** this note {doubt.message}.\n{change.markdown}"
         found.append(text.strip())
-    return [*found, f"What rests on that may be false. `{view.command('review')}` settles it."]
+    review = remedies.REVIEW.command(view)
+    return [*found, f"What rests on that may be false. `{review}` settles it."]
 
 
 def _remarks(view: View, note: Note, code: str | None) -> list[str]:
@@ -109,13 +110,13 @@ def _remarks(view: View, note: Note, code: str | None) -> list[str]:
 def _of_model(view: View, note: Note) -> tuple[str, list[str], list[str]]:
     """Return a model's text without its footnotes, any warnings, and its state and sources."""
     from pensieve.models import model as models
-    from pensieve.models import serving, verdict
+    from pensieve.models import serving, states
 
     model = serving.info(view, models.load(view, note))
-    state = verdict.describe(model.state, model.reasons)
+    state = states.describe(model.state, model.reasons)
     warnings = [model.draft] if model.draft else []
     remarks = []
-    if model.state == verdict.FRESH:
+    if model.state == states.FRESH:
         remarks.append(f"{state}.")
     else:
         warnings.append(f"**{state}.**")

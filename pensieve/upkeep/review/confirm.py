@@ -64,14 +64,14 @@ def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
             )
 
 
-def obstacle(view: View, verdict: staleness.Verdict) -> str:
+def obstacle(view: View, freshness: staleness.Freshness) -> str:
     """Return why a stale model cannot be confirmed, even with its changed code quoted anew."""
-    changes = _requoted(view, verdict.model)
+    changes = _requoted(view, freshness.model)
     if not changes:
-        return verdict.obstacle()
-    others = [doubt for doubt in verdict.doubts if not doubt.target.startswith(CODE)]
-    problem = amending.obstacle(view, verdict.model, changes).removesuffix(".")
-    return problem or verdict._replace(doubts=others).obstacle()
+        return freshness.obstacle()
+    others = [doubt for doubt in freshness.doubts if not doubt.target.startswith(CODE)]
+    problem = amending.obstacle(view, freshness.model, changes).removesuffix(".")
+    return problem or freshness._replace(doubts=others).obstacle()
 
 
 def _requoted(view: View, model: models.Model) -> dict[Claim, Claim]:
@@ -81,13 +81,13 @@ def _requoted(view: View, model: models.Model) -> dict[Claim, Claim]:
 
 def _confirm_model(view: View, model: models.Model) -> Confirmed:
     """Record a model's present evidence, if every claim passes the citation check against it."""
-    verdict = staleness.verdict(view, model)
-    if verdict.is_fresh:
+    freshness = staleness.of(view, model)
+    if freshness.is_fresh:
         return Confirmed(model.note.id, [], [], [])
-    if problem := obstacle(view, verdict):
+    if problem := obstacle(view, freshness):
         review = remedies.REVIEW.command(view)
         raise InputError(f"Nothing was confirmed. {problem}. `{review}` says what to do.")
-    accepted = list(evidence.of_model(view, verdict))
+    accepted = list(evidence.of_model(view, freshness))
     if changes := _requoted(view, model):
         amending.write(view, model, changes)
     with open_view(view.bank) as now:

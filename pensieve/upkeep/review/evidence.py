@@ -10,7 +10,7 @@ from pensieve.code.quotes import path_of
 from pensieve.deps import Doubt, moves, shown
 from pensieve.deps.anchor import Change
 from pensieve.models import amending
-from pensieve.models.staleness import Verdict
+from pensieve.models.staleness import Freshness
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -65,9 +65,9 @@ def waiving(view: View, note: Note, doubt: Doubt) -> str:
     return f"If the note means that {doubt.target} is gone, end {places} with `{WAIVER}`."
 
 
-def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
+def of_model(view: View, freshness: Freshness) -> Iterator[Evidence]:
     """Yield what changed under a model: the claims that lost their quote, and the new passages."""
-    model, path = verdict.model, view.bank.project_path(verdict.model.note.path)
+    model, path = freshness.model, view.bank.project_path(freshness.model.note.path)
     if model.definition is None or not model.refreshed_at:
         return
     lost = amending.lost_quotes(view, model)
@@ -76,10 +76,10 @@ def of_model(view: View, verdict: Verdict) -> Iterator[Evidence]:
             file, diff = path_of(quote.citation.id), quote.change(view, deps.LONG).diff
             why = f"quotes {file}, which {quote.fate(view)}"
             yield Evidence(claim.text, path, 1, file, why, diff)
-    for claim in verdict.broken_claims():
+    for claim in freshness.broken_claims():
         if claim not in lost:
             yield Evidence(claim.text, path, why=_NO_LONGER_SAID)
-    changed = verdict.changed_passages()
+    changed = freshness.changed_passages()
     for hit in changed[:_PASSAGES_SHOWN]:
         yield Evidence(hit.text, hit.path, hit.line, why="is new or changed")
     if more := len(changed[_PASSAGES_SHOWN:]):

@@ -97,21 +97,21 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
 
 
 def _model(view: View, model: Model) -> Item | None:
-    verdict, name = staleness.verdict(view, model), model.note.id
-    if verdict.is_fresh:
+    freshness, name = staleness.of(view, model), model.note.id
+    if freshness.is_fresh:
         why = "It is a draft, quoted by its words, and waits for a reader to write it."
         commands = [remedies.brief(model).command(view)]
         return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
-    why = f"{verdict}."
-    actions = [verdict.confirmation(), remedies.brief(model), remedies.refresh(model)]
+    why = f"{freshness}."
+    actions = [freshness.confirmation(), remedies.brief(model), remedies.refresh(model)]
     if model.definition and amending.lost_quotes(view, model):
-        keep = None if confirm.obstacle(view, verdict) else remedies.confirm(model.note)
+        keep = None if confirm.obstacle(view, freshness) else remedies.confirm(model.note)
         actions = [keep, remedies.edit(model.note), *actions[1:]]
-    if remedies.waits_for_notes(verdict.doubts):
+    if remedies.waits_for_notes(freshness.doubts):
         why, actions = f"{why} Settle the notes first.", []
     commands = [action.command(view) for action in actions if action and model.definition]
-    shown = list(evidence.of_model(view, verdict))
-    return Item(f"{verdict.state}_model", name, why, shown, commands)
+    shown = list(evidence.of_model(view, freshness))
+    return Item(f"{freshness.state}_model", name, why, shown, commands)
 
 
 def _due(view: View, note: Note) -> Item | None:
