@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from pensieve.api.context import Context
-from pensieve.bank import NO_LAYERS, layer_list, layers
+from pensieve.bank import NO_LAYERS, layer_list, readers
 from pensieve.bank.folder import Bank, Listener
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.scope import Scope
@@ -48,7 +48,7 @@ def chosen(project: Context, personal: bool) -> Context:
             f"Leave out --no-layers, and unset {NO_LAYERS}."
         )
     reader, own = project.bank.reloaded(), bank(project.bank.listener)
-    layers.add_reader(own, reader)
+    readers.add(own, reader)
     scope = project.effective_scope(reader)
     if scope.filters and scope == reader.configured_scope():
         scope = scope._replace(tags_new_notes=False)
@@ -69,7 +69,9 @@ def _holds(project: Context, name: str) -> bool:
     if layer == PERSONAL and layer not in roots:
         raise InputError(f"No note {name!r}: you have no personal notes yet.")
     if layer != PERSONAL and layer in roots:
-        raise layers.read_only(layer, roots[layer])
+        from pensieve.bank.layers import read_only
+
+        raise read_only(layer, roots[layer])
     return layer == PERSONAL
 
 

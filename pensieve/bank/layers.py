@@ -1,22 +1,19 @@
 """Banks that are read from another project, and the stand-in for a project that has no bank."""
 
 import os
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 from zlib import crc32
 
-from pensieve.bank import NAME, files, layer_list, user_folders
+from pensieve.bank import NAME, files, readers, user_folders
 from pensieve.bank.config import Config
 from pensieve.bank.folder import INCLUDED, Bank, Listener, refuse_linked_bank
 from pensieve.bank.git import git_root
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.scope import Scope
 from pensieve.errors import InputError
-
-# In the personal bank's `.state/`. Each file there names a `.state/` that may name its notes.
-_READERS = "readers"
 
 
 class Layer(Bank):
@@ -39,7 +36,7 @@ class Layer(Bank):
             self.state_folder = cache_of(self.root)
         else:
             self.description = "the user's personal Pensieve notes"
-            add_reader(self, reader)
+            readers.add(self, reader)
 
     @cached_property
     def config(self) -> Config:
@@ -114,21 +111,3 @@ def read_only(name: str, root: Path) -> InputError:
     return InputError(
         f"The bank {name} is only read from here. To change it, work in its own folder, {root}."
     )
-
-
-def add_reader(personal: Bank, reader: Bank) -> None:
-    """Record that a project reads the personal bank."""
-    place = os.fsencode(reader.state_folder)
-    name = f"{_READERS}/{crc32(place):08x}"
-    if not os.path.exists(personal.state_folder / name):
-        with suppress(OSError):
-            personal.state(name).write_bytes(place)
-
-
-def states_of_readers(bank: Bank) -> list[Path]:
-    """Return the `.state/` of each project that has read a bank, if that is the personal one."""
-    records = list((bank.state_folder / _READERS).glob("*"))
-    if not records or bank.root != layer_list.personal_root().resolve():  # A clone is not trusted.
-        return []
-    folders = (Path(os.fsdecode(record.read_bytes())) for record in records)
-    return [folder for folder in folders if folder.is_absolute()]

@@ -112,6 +112,9 @@ MEANINGS = _OF_A_NOTE | {
     ),
     ("answer", CHANGED): Meaning(OVERTAKEN, OUTDATES, NOTHING, _BETTER),  # It is learned afresh.
     ("answer", UNSURE): Meaning(UNCONFIRMED, WARNS, CONFIRM),
+    # Of a reader's word on a note. See deps/shown.py.
+    ("shown", CHANGED): Meaning("unseen", OUTDATES, NOTHING),
+    ("shown", GONE): Meaning("unseen", OUTDATES, NOTHING),
     # Of a route or a model. It is worded as the doubt beneath it.
     ("cited code", CHANGED): Meaning("code_changed", OUTDATES, SETTLE_NOTE),
     # Of a model. See deps/sources.py and deps/searches.py.

@@ -1,4 +1,4 @@
-"""The kinds of store in `.state/`: logs, shelves and the memo. Losing one loses no knowledge."""
+"""The kinds of store in `.state/`: logs, shelves and memos. Losing one loses no knowledge."""
 
 import json
 import os
@@ -6,11 +6,13 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
 from pensieve.errors import WorkError
+
+_T = TypeVar("_T")
 
 
 class Journal:
@@ -90,27 +92,30 @@ class Shelf:
 
 
 class Memo:
-    """Results that depend on the notes. They expire with the notes' `generation`."""
+    """Results that expire together, when their input has another `version`.
+
+    The usual one is `View.memo`, whose input is the notes.
+    """
 
     FILE = "memo.json"
 
-    def __init__(self, bank: Bank, generation: str) -> None:
-        self._bank, self._generation = bank, generation
-        self.results: dict[str, list[str]] = {}
+    def __init__(self, bank: Bank, version: str, name: str = FILE) -> None:
+        self._bank, self._version, self._name = bank, version, name
+        self.results: dict[str, list[Any]] = {}
         with suppress(OSError):
-            for line in bank.state_to_read(self.FILE).read_bytes().splitlines():
+            for line in bank.state_to_read(name).read_bytes().splitlines():
                 with suppress(ValueError, KeyError, TypeError):
-                    self.results.update(json.loads(line)[generation])
+                    self.results.update(json.loads(line)[version])
 
-    def remembered(self, key: str, work_out: Callable[[], list[str]]) -> list[str]:
-        """Return the cached result of `work_out`. `key` must cover all its inputs but the notes."""
+    def remembered(self, key: str, work_out: Callable[[], list[_T]]) -> list[_T]:
+        """Return the cached result of `work_out`. `key` must cover all its other inputs."""
         if key not in self.results:
             self.add({key: work_out()})
         return self.results[key]
 
-    def add(self, new: dict[str, list[str]]) -> None:
-        """Append results, as one line. The first for new notes clears the older ones."""
+    def add(self, new: dict[str, list[Any]]) -> None:
+        """Append results, as one line. The first of a new version clears the older ones."""
         mode = "a" if self.results else "w"
-        with suppress(OSError), self._bank.state(self.FILE).open(mode) as stream:
-            stream.write("\n" + json.dumps({self._generation: new}))
+        with suppress(OSError), self._bank.state(self._name).open(mode) as stream:
+            stream.write("\n" + json.dumps({self._version: new}))
         self.results.update(new)

@@ -3,7 +3,6 @@
 `.state/code/` has a file for each source file, with one line of JSON for each symbol looked up.
 """
 
-import json
 import os
 import re
 import zlib
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pensieve.bank.files import Unreadable
 from pensieve.bank.git import GitError
 from pensieve.bank.note import Pin
+from pensieve.bank.state import Memo
 from pensieve.code.parsed import MISSING, UNPARSABLE, Definition, Unresolved
 from pensieve.code.tree import CommitTree, Tree, ending_in
 from pensieve.record import values_of
@@ -111,10 +111,11 @@ class _File:
     def __init__(self, tree: Tree, path: str, outlines: _Outlines) -> None:
         self._path, self._text, self._outlines = path, tree.text(path), outlines
         self._found: dict[str, Definition | Unresolved] = {}
-        self._cache: Path | None = None
+        self._memo: Memo | None = None
         if not isinstance(tree, CommitTree):  # An old version would evict the present one.
             with suppress(OSError):
-                self._load(tree.bank.state(f"code/{zlib.crc32(os.fsencode(path)):08x}"))
+                name = f"code/{zlib.crc32(os.fsencode(path)):08x}"
+                self._memo = Memo(tree.bank, self._version(tree.bank.state(name).parent), name)
 
     @cached_property
     def outline(self) -> "Outline":
@@ -126,29 +127,19 @@ class _File:
         return self._outlines[key]
 
     def find(self, symbol: str) -> Definition | Unresolved:
+        def work_out() -> list[object]:
+            return list(values_of(self.outline.find(symbol)))
+
         if symbol not in self._found:
-            found = self.outline.find(symbol)
-            self._store(symbol, found)
-            self._found[symbol] = found
+            values = self._memo.remembered(symbol, work_out) if self._memo else work_out()
+            self._found[symbol] = _from_values(*values)
         return self._found[symbol]
 
-    def _load(self, cache: Path) -> None:
+    def _version(self, folder: Path) -> str:
+        """Name this text. With its cache's folder, one that came with a clone or a copy is ignored."""
         data = self._text.encode("utf-8", "replace")
-        # The key has the folder's inode, so a cache that came with a clone or a copy is ignored.
         checksums = len(data), zlib.crc32(data), zlib.adler32(data)
-        self._version = [SCHEMA, cache.parent.stat().st_ino, self._path, *checksums]
-        self._cache = cache
-        for line in cache.read_bytes().splitlines():
-            with suppress(ValueError, TypeError):
-                version, symbol, *values = json.loads(line)
-                if version == self._version:
-                    self._found[symbol] = _from_values(*values)
-
-    def _store(self, symbol: str, found: Definition | Unresolved) -> None:
-        """Append a result to the cache. The first one for a new text clears the older results."""
-        if self._cache:
-            with suppress(OSError), self._cache.open("a" if self._found else "w") as stream:
-                stream.write("\n" + json.dumps([self._version, symbol, *values_of(found)]))
+        return repr((SCHEMA, folder.stat().st_ino, self._path, checksums))
 
 
 def _from_values(*values: Any) -> Definition | Unresolved:

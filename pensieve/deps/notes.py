@@ -8,13 +8,11 @@ from zlib import crc32
 from pensieve.bank.meanings import INFORMS, MEANINGS, REPLACED, Worded
 from pensieve.bank.note import Note, Passage
 from pensieve.deps.anchor import Anchor, Doubt, certain, distinct, doubts_of, messages
+from pensieve.search.manifest import is_recent, version_of
 from pensieve.search.view import View
 
 if TYPE_CHECKING:
     from pensieve.search.ranking.hit import Hit
-
-# A second write within a tick of the clock leaves no trace. A slow clock gives whole seconds.
-_SECOND, _TICK, _SLOW_TICK = 1_000_000_000, 20_000_000, 2_100_000_000  # In nanoseconds.
 
 
 class Unreplaced(Anchor):
@@ -139,8 +137,7 @@ def _stamp(view: View, paths: list[str]) -> str:
         stats = [os.stat(os.path.join(view.bank.project, path)) for path in paths]
     except (OSError, ValueError):  # A missing file's pins may have followed it to another.
         return ""
-    for changed in (max(stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats):
-        if changed > view.moment.started - (_TICK if changed % _SECOND else _SLOW_TICK):
-            return ""
+    if any(is_recent(version_of(stat)[0], view.moment.started) for stat in stats):
+        return ""
     versions = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
     return f"{crc32(repr(versions).encode()):x}"

@@ -3,32 +3,62 @@
 `.state/shown/` has a file for each note. It maps a recorded version to the one that was shown.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
+from pensieve.bank.meanings import CHANGED, GONE
 from pensieve.bank.note import Note
 from pensieve.bank.state import Shelf
-from pensieve.deps.anchor import Doubt
+from pensieve.deps import notes
+from pensieve.deps.anchor import Anchor, Doubt, certain, distinct
+from pensieve.search.view import View
 
 _FOLDER = "shown"
 
 
+class Shown(Anchor):
+    """The changes under a note, as a reader was shown them. They must still be so."""
+
+    kind = "shown"
+    note: Note
+    versions: Mapping[str, str]  # Of each target, by `key`.
+    is_all: bool = False  # They were all its changes then, so one that has been undone counts too.
+
+    @classmethod
+    def last(cls, bank: Bank, note: Note) -> "Shown":
+        """Return all that has been recorded for a note."""
+        stored = Shelf(bank, _FOLDER).get(files.digest(note.id))
+        return cls(note, stored if isinstance(stored, dict) else {})
+
+    @classmethod
+    def of(cls, note: Note, doubts: Iterable[Doubt]) -> "Shown":
+        return cls(note, {key(one.target, one.was): one.now for one in doubts}, is_all=True)
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        present = distinct(certain(notes.doubts(view, self.note)))
+        for one in present:
+            if not self.has(one.target, one.was, one.now):
+                yield Doubt(
+                    self, CHANGED, one.target, f"{one.message} since its changes were shown"
+                )
+        if self.is_all and self.versions.keys() - self.of(self.note, present).versions.keys():
+            yield Doubt(self, GONE, self.note.id, "rests on a change that has been undone")
+
+    def has(self, target: str, was: str, now: str) -> bool:
+        """Whether the change of a target from one version to another is among them."""
+        return self.versions.get(key(target, was)) == now
+
+
 def record(bank: Bank, note: Note, doubts: Iterable[Doubt]) -> None:
     """Record that the changes behind these doubts were shown."""
-    add(bank, note, {key(doubt.target, doubt.was): doubt.now for doubt in doubts if doubt.now})
+    add(bank, Shown.of(note, (doubt for doubt in doubts if doubt.now)))
 
 
-def add(bank: Bank, note: Note, new: dict[str, str]) -> None:
-    """Add to a note's `versions`."""
-    if new:
-        Shelf(bank, _FOLDER).put(files.digest(note.id), versions(bank, note) | new)
-
-
-def versions(bank: Bank, note: Note) -> dict[str, str]:
-    """Return the version of each target that was last shown, by `key`."""
-    stored = Shelf(bank, _FOLDER).get(files.digest(note.id))
-    return stored if isinstance(stored, dict) else {}
+def add(bank: Bank, new: Shown) -> None:
+    if new.versions:
+        versions = {**Shown.last(bank, new.note).versions, **new.versions}
+        Shelf(bank, _FOLDER).put(files.digest(new.note.id), versions)
 
 
 def forget(bank: Bank, note: Note) -> None:

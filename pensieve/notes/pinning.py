@@ -20,6 +20,7 @@ from pensieve.code.mentions import Mentions
 from pensieve.code.resolving import NoPin
 from pensieve.deps import citations, shown
 from pensieve.deps.citations import Found
+from pensieve.deps.shown import Shown
 from pensieve.errors import InputError
 from pensieve.formats import conflicts, pins
 from pensieve.formats.parse import parse
@@ -85,21 +86,23 @@ class Pinner:
         after = parse(note.path, files.normalise(raw))
         content, title = after.content, after.note.title
         old, new = Citing(before), Citing(content)
-        versions = shown.versions(self._bank, note)
+        last = Shown.last(self._bank, note)
         had, has = (_numbers(*(one.text for one in own.passages)) for own in (before, content))
         left_in_the_title: set[str] = set()
 
         def is_accepted(pin: Pin, now: Found) -> bool:
-            def key(number: str) -> str:
-                return shown.key(f"{pin.citation} waits for {number}", pin.digest)
+            def wait_for(number: str) -> str:
+                return f"{pin.citation} waits for {number}"
 
-            if versions.get(shown.key(pin.citation, pin.digest)) != now.version:
+            if not last.has(pin.citation, pin.digest, now.version):
                 return False
-            awaited = {n for n in _numbers(note.title) - has if versions.get(key(n)) == now.version}
+            lost = _numbers(note.title) - has
+            awaited = {one for one in lost if last.has(wait_for(one), pin.digest, now.version)}
             if not awaited and old.words_at_stake(pin.citation) == new.words_at_stake(pin.citation):
                 return False
             left = _numbers(title) & (awaited | (had - has))
-            shown.add(self._bank, note, {key(number): now.version for number in left})
+            waits = {shown.key(wait_for(number), pin.digest): now.version for number in left}
+            shown.add(self._bank, Shown(note, waits))
             left_in_the_title.update(left)
             return not left
 

@@ -1,6 +1,7 @@
 """Telling cheaply whether any file or folder has changed since a scan."""
 
 import os
+import time
 from array import array
 from collections.abc import Iterable
 from itertools import compress
@@ -64,6 +65,15 @@ class Manifest(Record):
             return []
         differs = map(ne, array("q", self.marks), array("q", now))
         return list(map(os.fsdecode, compress(paths, differs)))
+
+
+def is_recent(changed: int, started: int) -> bool:
+    """Whether a file that changed then could change again, after `started`, and leave no trace.
+
+    A clock moves in ticks. Some file systems tick every two seconds, and give no fraction.
+    """
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_100_000_000  # In nanoseconds.
+    return abs(started - changed) < tick or started < changed <= time.time_ns()
 
 
 def mark_of(path: bytes, folder: int | None = None) -> int:

@@ -14,7 +14,7 @@ from pensieve.bank import git
 from pensieve.bank.folder import INCLUDED, Bank
 from pensieve.bank.gate import IGNORED, is_inside
 from pensieve.bank.note import Problem, is_note_file, is_rule_file
-from pensieve.search.manifest import UNSETTLED, Manifest, version_of
+from pensieve.search.manifest import UNSETTLED, Manifest, is_recent, version_of
 from pensieve.text.escape import encodable
 
 if TYPE_CHECKING:
@@ -312,12 +312,9 @@ class Scan:
     def _mark(self, near: str, status: os.stat_result) -> bool:
         """Add a path to the manifest, and return whether its next change will be detected."""
         changed, _ = version = version_of(status)
-        # A clock moves in ticks, so a second write within the tick of the first leaves no trace.
-        # Some file systems tick every two seconds; they show it by having no fraction.
-        tick = 20_000_000 if changed % 1_000_000_000 else 2_100_000_000
-        is_recent = abs(self._started - changed) < tick or self._started < changed <= time.time_ns()
-        self._marks[near] = UNSETTLED if is_recent else hash(version)
-        return not is_recent
+        is_settled = not is_recent(changed, self._started)
+        self._marks[near] = hash(version) if is_settled else UNSETTLED
+        return is_settled
 
     def _mark_rules(self, paths: Iterable[Path]) -> None:
         for path in paths:

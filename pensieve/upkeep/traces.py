@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve.bank import files, git, layers
+from pensieve.bank import files, git, readers
 from pensieve.bank.folder import Bank
 from pensieve.bank.layer_list import PERSONAL
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS, Note
@@ -43,7 +43,7 @@ def drop_from_state(view: View, notes: Sequence[Note], tags: Collection[str]) ->
     A personal note is also dropped from the `.state/` of each project that has read its bank.
     """
     _Traces(view, notes, tags, prefix="").drop_from(view.bank.state())
-    for folder in layers.states_of_readers(view.bank):
+    for folder in readers.state_folders(view.bank):
         _Traces(view, notes, (), prefix=f"{PERSONAL}:").drop_from(folder)
         with suppress(OSError):
             (folder / Memo.FILE).unlink()

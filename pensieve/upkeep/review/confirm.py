@@ -5,7 +5,8 @@ from functools import partial
 from pensieve import deps
 from pensieve.bank.meanings import wording_of
 from pensieve.bank.note import CODE, MODEL, WAIVER, Note
-from pensieve.deps import Doubt, open_view, remedies, shown
+from pensieve.deps import open_view, remedies, shown
+from pensieve.deps.shown import Shown
 from pensieve.errors import InputError
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import amending, records, staleness
@@ -40,7 +41,7 @@ def confirm(view: View, note: Note) -> Confirmed:
         told, edit = deps.messages(lost), view.bank.command("note", "edit", note.id)
         mending = wording_of(told).mending.format(command=edit, waiver=WAIVER)
         raise InputError(f"Nothing was confirmed: {note.id} {'; it '.join(told)}. {mending}")
-    _require_shown(view, note, doubts)
+    _require_shown(view, note)
     done = pinning.rewrite_file(view, note, partial(pinning.Pinner(view).pin_new, note.path))
     changed = {doubt.target for doubt in doubts}
     if refused := [one for one in done.unresolved if one.citation in changed]:
@@ -51,17 +52,13 @@ def confirm(view: View, note: Note) -> Confirmed:
     return Confirmed(note.id, accepted, first_pins, done.unresolved)
 
 
-def _require_shown(view: View, note: Note, doubts: list[Doubt]) -> None:
+def _require_shown(view: View, note: Note) -> None:
     """Raise if the reader was shown changes under a note, and the code has changed again since."""
-    versions = shown.versions(view.bank, note)
-    if not any(shown.key(pin.citation, pin.digest) in versions for pin in view.content(note).pins):
-        return
-    for doubt in doubts:
-        if versions.get(shown.key(doubt.target, doubt.was)) != doubt.now:
-            raise InputError(
-                f"Nothing was confirmed: {note.id} {doubt.message} since its changes were shown. "
-                f"Run `{remedies.REVIEW.command(view)}` again."
-            )
+    last, pins = Shown.last(view.bank, note), view.content(note).pins
+    was_shown = any(shown.key(pin.citation, pin.digest) in last.versions for pin in pins)
+    if was_shown and (doubt := deps.first_doubt(view, [last])):
+        review = remedies.REVIEW.command(view)
+        raise InputError(f"Nothing was confirmed: {note.id} {doubt.message}. Run `{review}` again.")
 
 
 def obstacle(view: View, freshness: staleness.Freshness) -> str:

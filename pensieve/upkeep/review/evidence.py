@@ -1,6 +1,7 @@
 """The evidence for a doubt: what its owner says, beside what became of that."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from pensieve import deps
 from pensieve.bank.meanings import GONE
@@ -13,6 +14,7 @@ from pensieve.models import amending
 from pensieve.models.staleness import Freshness
 from pensieve.record import Record
 from pensieve.search.audience import Audience
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 _PASSAGES_SHOWN = 12
@@ -20,6 +22,8 @@ _NO_LONGER_SAID = "has a claim that its source no longer bears out"
 
 
 class Evidence(Record):
+    """A hit as `review` gives it out, beside what became of what it rests on."""
+
     text: str  # What a note says, or why a model is stale.
     path: str  # Of the note or model, from the project's root.
     line: int = 1
@@ -27,6 +31,10 @@ class Evidence(Record):
     why: str = ""  # What became of the cited code.
     diff: str = ""
     code: str = ""  # The present code, where git does not have the old text.
+
+    @classmethod
+    def of(cls, hit: Hit, **what_changed: str) -> "Evidence":
+        return cls(hit.text, hit.path, hit.line, **what_changed)
 
 
 def of_note(
@@ -37,14 +45,15 @@ def of_note(
     lines: int = deps.LONG,
 ) -> list[Evidence]:
     """Return the evidence for a note's doubts. Unless it is for a `page`, it counts as shown."""
-    found, path = [], view.bank.project_path(note.path)
+    found = []
     for doubt in doubts:
         text = Citing.of(view, note).excerpt(doubt.target) or note.lead
+        hit = Hit.saying(view, note, text, doubt.line)
         moved = moves.hint(view, doubt)  # Then it is unchanged, though a diff shows it deleted.
         change = Change() if moved else doubt.anchor.change(view, lines, page=page)
         hint = moved or f" {waiving(view, note, doubt)}".rstrip()
         why = f"{doubt.message}.{hint}".removesuffix(".")
-        found.append(Evidence(text, path, doubt.line, doubt.target, why, **vars(change)))
+        found.append(Evidence.of(hit, citation=doubt.target, why=why, **vars(change)))
     if page is None:
         shown.record(view.bank, note, doubts)
     return found
@@ -67,7 +76,7 @@ def waiving(view: View, note: Note, doubt: Doubt) -> str:
 
 def of_model(view: View, freshness: Freshness) -> Iterator[Evidence]:
     """Yield what changed under a model: the claims that lost their quote, and the new passages."""
-    model, path = freshness.model, view.bank.project_path(freshness.model.note.path)
+    model, saying = freshness.model, partial(Hit.saying, view, freshness.model.note)
     if model.definition is None or not model.refreshed_at:
         return
     lost = amending.lost_quotes(view, model)
@@ -75,12 +84,12 @@ def of_model(view: View, freshness: Freshness) -> Iterator[Evidence]:
         for quote in quotes:
             file, diff = path_of(quote.citation.id), quote.change(view, deps.LONG).diff
             why = f"quotes {file}, which {quote.fate(view)}"
-            yield Evidence(claim.text, path, 1, file, why, diff)
+            yield Evidence.of(saying(claim.text), citation=file, why=why, diff=diff)
     for claim in freshness.broken_claims():
         if claim not in lost:
-            yield Evidence(claim.text, path, why=_NO_LONGER_SAID)
+            yield Evidence.of(saying(claim.text), why=_NO_LONGER_SAID)
     changed = freshness.changed_passages()
     for hit in changed[:_PASSAGES_SHOWN]:
-        yield Evidence(hit.text, hit.path, hit.line, why="is new or changed")
+        yield Evidence.of(hit, why="is new or changed")
     if more := len(changed[_PASSAGES_SHOWN:]):
-        yield Evidence(f"And {more} more, which `model brief` has.", path)
+        yield Evidence.of(saying(f"And {more} more, which `model brief` has."))

@@ -7,6 +7,8 @@ from pensieve.bank import files
 from pensieve.bank.note import MODEL, Note, id_of
 from pensieve.code.citing import cited_in
 from pensieve.code.resolving import is_pinnable
+from pensieve.deps.shown import Shown
+from pensieve.deps.sources import since
 from pensieve.errors import InputError
 from pensieve.formats.parse import parse
 from pensieve.models import amending
@@ -52,7 +54,7 @@ def editable_notes(view: View) -> list[Note]:
 def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> list[Repair]:
     """Write a note's corrections, and renew its pins if nothing is unsure. Return what was done."""
     note = view.get(case.note.id)
-    if note is None or note.hash != case.note.hash or _has_changed(view, case):
+    if note is None or _has_changed(view, note, case):
         return [Repair(case.note.id, UNSURE, why="It or its code changed while it was being read.")]
     if note.type == MODEL:
         return _settle_model(view, case, verdicts, dry_run=dry_run)
@@ -117,9 +119,10 @@ def _corrected(note: Note, raw: str, verdicts: list[Repair]) -> tuple[str, list[
     return raw, done
 
 
-def _has_changed(view: View, case: Case) -> bool:
-    """Whether the code under a case is no longer as the LLM was shown it."""
-    if case.note.type == MODEL:
-        return cases.of_model(view, models.load(view, case.note)) != case
-    now = deps.certain(deps.doubts(view, view.require(case.note.id)))
-    return {(one.target, one.now) for one in now} != {(one.target, one.now) for one in case.doubts}
+def _has_changed(view: View, note: Note, case: Case) -> bool:
+    """Whether a note or its code is no longer as the LLM was shown it."""
+    if since(view, [(note.id, case.note.hash)]):
+        return True
+    if note.type == MODEL:
+        return cases.of_model(view, models.load(view, note)) != case
+    return not Shown.of(note, case.doubts).holds(view)

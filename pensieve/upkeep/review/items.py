@@ -14,6 +14,7 @@ from pensieve.models.model import Model
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.search.audience import Audience
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.sentences import count
 from pensieve.upkeep.review import confirm, evidence
@@ -90,7 +91,7 @@ def _unjudged_facts(view: View) -> Iterator[Item]:
     facts = count(len({statement.source for statement in waiting}), "fact")
     why = f"No reader has judged {count(len(waiting), 'statement')} in {facts}. They may replace others."
     shown = [
-        Evidence(one.text, view.bank.project_path(view.require(one.source).path), one.line)
+        Evidence.of(Hit.saying(view, view.require(one.source), one.text, one.line))
         for one in reversed(waiting[-_NEWEST_FACTS:])
     ]
     yield Item("facts", "facts", why, shown, [remedies.JUDGING.command(view)])
@@ -118,6 +119,6 @@ def _due(view: View, note: Note) -> Item | None:
     if not entries.info(note).due:
         return None
     why = f"It has been in short-term/ for {entries.REVIEW_DAYS} days or more."
-    shown = [Evidence(note.lead, view.bank.project_path(note.path))]
+    shown = [Evidence.of(Hit.saying(view, note, note.lead))]
     commands = [view.bank.command("note", verb, note.id) for verb in ("promote", "retire")]
     return Item("due", note.id, why, shown, commands)
