@@ -97,9 +97,9 @@ class Rendered(Anchor):
     def doubts(self, view: View) -> Iterator[Doubt]:
         note, judged = self.observation, judgements.of(view)
         facts, meta = view.sources(note), view.content(note).meta
-        is_tied = meta.get("engine") != EXTRACTIVE or not judged.tied_facts.isdisjoint(facts)
-        if len(facts) < 2 and not is_tied:
-            return
+        was_tied = meta.get("engine") != EXTRACTIVE
+        if len(facts) < 2 and judged.tied_facts.isdisjoint(facts) and not was_tied:
+            return  # Most hold one statement, of which no verdict speaks.
         found = histories.of_observation(view, note)
         held = [one for history in found for one in (*history.statements, *history.past)]
         if any(judged.reader_of(one.name) or one.ties for one in held):
@@ -125,9 +125,9 @@ class Rendered(Anchor):
             if any(bool(claim.until) != bool(shown.until) for claim in own):
                 return True
             today += own
+        is_one_for_one = len(claims) == len(today) == len(set(today))
         # An LLM's own words may sum up statements that differ.
-        is_quoted = view.content(self.observation).meta["verbatim"]
-        return is_quoted and not len(claims) == len(today) == len(set(today))
+        return view.content(self.observation).meta["verbatim"] and not is_one_for_one
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:

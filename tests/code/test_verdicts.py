@@ -220,11 +220,14 @@ def test_a_cache_that_came_from_elsewhere_or_is_damaged_is_not_believed(net):
     change(net)
     assert kinds(net) == ["stale_note"]
     (cache,) = (net.root / ".state/code").iterdir()
-    version, symbol, name, _, *rest = json.loads(cache.read_text().split("\n")[1])
     pinned = net.read(FILE).partition("::connect ")[2][:12]
-    version[1] += 1
-    cache.write_text("[1, 2\n" + json.dumps([version, symbol, name, pinned, *rest]))
+    forged, replaced = re.subn(r'(?<="connect", ")[0-9a-f]{12}', pinned, cache.read_text())
+    assert replaced
+    folder = cache.parent.stat().st_ino
+    cache.write_text("[1, 2\n" + forged.replace(str(folder), str(folder + 1)))
     assert kinds(net) == ["stale_note"]
+    cache.write_text(forged)  # Its own is believed, so the forgery was a good one.
+    assert kinds(net) == []
 
 
 def test_ask_and_the_hook_load_no_parser_while_nothing_changes(net):

@@ -217,6 +217,17 @@ def test_code_that_changes_while_the_llm_reads_is_not_confirmed(slower, server):
     assert slower.api.fix().left == [NOTE]
 
 
+def test_a_change_that_is_undone_while_the_llm_reads_corrects_nothing(slower, server):
+    def meanwhile(request):
+        slower.replace("../kiln.py", "45", "30")
+        return reader(TO_45)(request)
+
+    before = slower.read(f"{NOTE}.md")
+    server.script = [meanwhile]
+    assert slower.api.fix().left == []
+    assert slower.read(f"{NOTE}.md") == before
+
+
 def test_a_citation_with_no_pin_is_not_confirmed_unread(kiln, server):
     kiln.code("glaze.py", "LAYERS = 2\n")
     kiln.replace(f"{NOTE}.md", "speed 2.", "speed 2. `glaze.py::LAYERS` is 2.")
