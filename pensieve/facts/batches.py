@@ -93,7 +93,7 @@ class Backlog:
         for one in scope:
             ended.update(one.statement.replaces, judged.earlier(one.name)[1])
         for one in scope:
-            one.is_past = one.name in ended or one.statement.source in ended
+            one.is_past = one.statement.is_among(ended)
         return scope
 
     def _of_fact(self, fact: Note) -> list[Seen]:

@@ -201,7 +201,7 @@ def _named_by(statement: Statement, found: Sequence[FactHistory]) -> Iterator[Fa
     """Yield the histories that a caller or a reader has said the statement replaces."""
     ended = {*statement.replaces, *statement.ends}
     for history in found if ended else ():
-        if any(old.source in ended or old.name in ended for old in history.statements):
+        if any(old.is_among(ended) for old in history.statements):
             yield history
 
 

@@ -4,16 +4,16 @@ For a note that gives no such lines, as a new one, the page shows the passages t
 """
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterator
 from heapq import nlargest
 from html import escape
 
 from pensieve.bank.note import Note
 from pensieve.deps import Doubt
-from pensieve.deps.sources import CodeQuote, Source
+from pensieve.deps.sources import CodeQuote, Footnote, Source
+from pensieve.formats import fences
 from pensieve.formats.claims import cited_text
-from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.models.serving import ModelInfo
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
@@ -28,35 +28,6 @@ _LABEL = re.compile(
 )
 
 
-class _Source:
-    """The present text of a model's source."""
-
-    def __init__(self, view: View, note: Note) -> None:
-        self._body = view.content(note).body
-        self._passages = [passage.text for passage in view.content(note).passages]
-
-    def lacks(self, text: str) -> bool:
-        """Whether the text is nowhere in the source, with or without its markup."""
-        wanted = _without_spaces(text).rstrip("…")
-        if wanted in self._squashed_body:
-            return False
-        return wanted not in _without_spaces(" ".join(self.sentences_near(text)))
-
-    def sentences_near(self, text: str) -> list[str]:
-        """Return the sentences of the passages that share the most words with a text, in order."""
-        wanted, held = set(difference.words(text)), self._words
-        best = nlargest(_PASSAGES_PARSED, range(len(held)), key=lambda at: len(wanted & held[at]))
-        return _sentences(self._passages[at] for at in sorted(best))
-
-    @cached_property
-    def _squashed_body(self) -> str:
-        return _without_spaces(self._body)
-
-    @cached_property
-    def _words(self) -> list[set[str]]:
-        return [set(difference.words(passage)) for passage in self._passages]
-
-
 def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]]:
     """Return a caption, and the lines of HTML that show what a doubt is about."""
     if isinstance(doubt.anchor, CodeQuote):
@@ -66,21 +37,38 @@ def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]
     if note is None or doubt.beneath:
         return "The model still says", [escape(_opening(claim)) for claim in citing]
 
-    source = _Source(view, note)
-    taken = [text for claim in citing for text in _taken_from(note, claim, model.engine)]
-    if lost := list(filter(source.lacks, dict.fromkeys(taken))):
-        now = (difference.closest(text, source.sentences_near(text)) for text in lost)
+    taken = (pair for claim in citing for pair in _taken_from(note, claim, model.engine))
+    quoted = {shown: Footnote(Citation(note.id, words)) for words, shown in taken}
+    if lost := [text for text, anchor in quoted.items() if not anchor.holds(view)]:
+        now = (difference.closest(text, _sentences_near(view, note, text)) for text in lost)
         return "What changed in the words that it cites", list(map(difference.of_words, lost, now))
     cited = doubt.anchor.passages(view) if isinstance(doubt.anchor, Source) else []
     return _IN_PLACE, [escape(markdown.plain(f"{hit.heading}: {hit.text}")) for hit in cited]
 
 
-def _taken_from(source: Note, claim: Claim, engine: str | None) -> list[str]:
-    """Return the text that a claim took from a source: its quotes, or all of it if extracted."""
+def _taken_from(source: Note, claim: Claim, engine: str | None) -> Iterator[tuple[str, str]]:
+    """Return what a claim took from a source, as written and as shown. A draft takes all its text."""
     if engine == "extractive" and _sources(claim) == {source.id}:
-        _, text = _label_and_text(claim)
-        return _sentences([text])
-    return [markdown.plain_quote(c.quote) for c in claim.citations if c.id == source.id]
+        return _sentences(_label_and_text(claim)[1])
+    quotes = (one.quote for one in claim.citations if one.id == source.id)
+    return ((quote, markdown.plain_quote(quote)) for quote in quotes)
+
+
+def _sentences(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each sentence and each line of code, as written and as shown."""
+    for prose, code in fences.split(text):
+        for sentence in (one for line in prose.split("\n") for one in split(line)):
+            if shown := " ".join(markdown.paragraphs(sentence)):
+                yield sentence, shown
+        yield from ((line, line.strip()) for line in code.split("\n") if line.strip())
+
+
+def _sentences_near(view: View, source: Note, text: str) -> list[str]:
+    """Return the sentences of the passages that share the most words with a text, in order."""
+    wanted, passages = set(difference.words(text)), view.content(source).passages
+    shared = [len(wanted.intersection(difference.words(one.text))) for one in passages]
+    best = sorted(nlargest(_PASSAGES_PARSED, range(len(passages)), key=shared.__getitem__))
+    return [shown for at in best for _, shown in _sentences(passages[at].text)]
 
 
 def _sources(claim: Claim) -> set[str]:
@@ -96,12 +84,3 @@ def _opening(claim: Claim) -> str:
     label, text = _label_and_text(claim)
     first = next(iter(markdown.paragraphs(text)), "")
     return f"{markdown.plain(label)}: {first}" if label else first
-
-
-def _sentences(texts: Iterable[str]) -> list[str]:
-    paragraphs = (paragraph for text in texts for paragraph in markdown.paragraphs(text))
-    return [one for paragraph in paragraphs for one in split(paragraph)]
-
-
-def _without_spaces(text: str) -> str:
-    return "".join(text.split())

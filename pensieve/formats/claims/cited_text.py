@@ -26,7 +26,7 @@ _DAY = r"(\d{4}-\d\d-\d\d)"
 
 
 class Citation(Record):
-    """A footnote, as it is stored or as a writer gives it. It points to a passage, and holds none."""
+    """A footnote, as it is stored or as a writer gives it. It leads to a passage."""
 
     id: str
     quote: str  # A few words, by which the passage is found and the claim is checked.

@@ -1,4 +1,4 @@
-"""`Hit`: the one type for a quoted passage. Every finder returns these.
+"""`Hit`: a passage on its way to a reader. Every finder returns these.
 
 `Ranker.by_words`, `concerns.by_path`, `known_errors.by_error` and `by_time.by_period` find hits,
 `deps/notes.py` gives them their doubts, and `api/quoted.py` makes the public results of them.
