@@ -105,7 +105,7 @@ def history(view: View, code: Sequence[CodeRef]) -> list[Commit]:
             view.bank.warn(f"The history of {place.citation} could not be read. {error}")
     if time.monotonic() > deadline:
         view.bank.warn("The history is so long that its older commits were not read.")
-    if commits.is_shallow(tree.top):
+    if git.is_shallow(tree.top):
         view.bank.warn("This clone is shallow. For the older commits, run `git fetch --unshallow`.")
     return sorted(found.values(), key=lambda commit: commit.date, reverse=True)
 

@@ -214,6 +214,11 @@ def common_folder(top: Path) -> Path:
     return folder.resolve()
 
 
+def is_shallow(top: Path) -> bool:
+    """Whether a clone lacks its older commits."""
+    return (common_folder(top) / "shallow").exists()
+
+
 def prefix_of(folder: Path, top: Path) -> str:
     """Return the prefix of git's paths under `folder`, such as "docs/", or "" for `top`."""
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)

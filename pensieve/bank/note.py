@@ -37,6 +37,7 @@ RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".go
 EXACTLY, ON_A_SITE = "/", "//"
 # The info string of a code block that holds the original of extracted facts.
 CHUNK_FENCE = "original"
+BETWEEN_HEADINGS = " › "  # As a passage's place is shown.
 TITLE_CHARS = 120  # The contents cut a longer title short.
 WAIVER = "<!-- pensieve:ignore -->"  # On a line of a note: its citations of code are not checked.
 # Added to the values of a model that git merged by union: each branch's `content_hash`, and the keys

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api.client import Pensieve
 from pensieve.api.context import Context
-from pensieve.api.display import bullet, in_language, wording_of
+from pensieve.api.display import BETWEEN_HEADINGS, bullet, in_language, wording_of
 from pensieve.api.quoted import CONFIRM, NO_ANSWER, with_short_citations
 from pensieve.cli.options import Reader
 from pensieve.cli.output import Output, paragraphs, say, section, sourced
@@ -14,7 +14,6 @@ from pensieve.cli.spec import Arg, Opt
 if TYPE_CHECKING:
     from pensieve.api.results import Answer, Line
 
-_BETWEEN_HEADINGS = " › "
 _STOCK_HEADINGS = ("Summary", "One-line Conclusion")  # The templates', which say nothing.
 _OUTCOMES = {
     "answered": "Answered: you can rely on this.",
@@ -141,15 +140,15 @@ class BriefingText:
     def _title(self, line: "Line", heading: str) -> str:
         """The passage's headings and place, less what the title before it has said."""
         is_same_note = line.path == self._path
-        shown = heading.partition(_BETWEEN_HEADINGS)[2] if is_same_note else heading
-        above, _, last = shown.rpartition(_BETWEEN_HEADINGS)
+        shown = heading.partition(BETWEEN_HEADINGS)[2] if is_same_note else heading
+        above, _, last = shown.rpartition(BETWEEN_HEADINGS)
         if above and last in _STOCK_HEADINGS:
             shown = above
         if is_same_note and heading == self._heading:
             shown = ""
         self._heading = heading
         label = self.say(line.label or "")
-        is_said = heading.endswith(_BETWEEN_HEADINGS + label)
+        is_said = heading.endswith(BETWEEN_HEADINGS + label)
         named = " · ".join(filter(None, [shown, "" if is_said else label]))
         place = f"(`{self._place(line)}`)"
         return f"### {named} {place}" if named else place
@@ -162,10 +161,10 @@ class BriefingText:
         )
 
     def _item(self, line: "Line") -> str:
-        heading = (line.heading or "").rpartition(_BETWEEN_HEADINGS)[2]
+        heading = (line.heading or "").rpartition(BETWEEN_HEADINGS)[2]
         text = line.text
         if line.label == "See also" and line.path == self._path:
-            text = text.partition(_BETWEEN_HEADINGS)[2] or text
+            text = text.partition(BETWEEN_HEADINGS)[2] or text
         return sourced(text, self._place(line), self.say(line.label or ""), heading)
 
     def _place(self, line: "Line") -> str | None:

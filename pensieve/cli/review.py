@@ -169,6 +169,4 @@ def evidence_text(context: Context, one: "Evidence") -> str:
     """Return a place and its doubt, the words in question, and the diff or the present code."""
     place = f"`{context.shown_path(one.path)}:{one.line}`"
     quoted = "\n".join(f"> {line}".rstrip() for line in one.text.split("\n"))
-    present = one.code and f"It is now:\n{fenced(one.code)}"
-    change = fenced(one.diff, "diff") if one.diff else present
-    return paragraphs(f"{place} {one.why}." if one.why else place, quoted, change)
+    return paragraphs(f"{place} {one.why}." if one.why else place, quoted, one.change.markdown)

@@ -109,14 +109,9 @@ def log(top: Path, *options: str, seconds: float | None = None) -> list[tuple[Lo
     found = []
     for hashes, date, message, patch in zip(fields, fields, fields, fields, strict=False):
         own, *parents = hashes.split()
-        if parents or not is_shallow(top):
+        if parents or not git.is_shallow(top):
             found.append((Logged(own, date, message, is_first=not parents), patch))
     return found
-
-
-def is_shallow(top: Path) -> bool:
-    """Whether a clone lacks its older commits."""
-    return (git.common_folder(top) / "shallow").exists()
 
 
 def sweeping(top: Path, hashes: Collection[str], suffix: str, seconds: float) -> set[str]:

@@ -64,7 +64,7 @@ def of_definition(
     Past the `deadline` it uses what it has read. May raise GitError or Unreadable.
     """
     top, _ = commits.locate(tree, path)
-    reasons = _reasons(tree, path, symbol, deadline)
+    reasons = _reasons(tree, top, path, symbol, deadline)
     explained = [reason for reason in reasons if reason.commit.has_a_body]
     best = _best(top, explained, Path(path).suffix, most, deadline)
     if or_subjects and not best:
@@ -90,9 +90,8 @@ def parsed(path: str, text: str) -> Outline:
     return outline(path, text)
 
 
-def _reasons(tree: Tree, path: str, symbol: str, deadline: float) -> list[_Reason]:
+def _reasons(tree: Tree, top: Path, path: str, symbol: str, deadline: float) -> list[_Reason]:
     """Return the commits that changed a definition's tokens, and then those of its constants."""
-    top, _ = commits.locate(tree, path)
 
     def changing(lines: list[_Lines]) -> list[_Reason]:
         present = _pairs(*(one.text for one in lines))

@@ -38,10 +38,6 @@ class Removals:
         self._renames: dict[str, dict[str, str]] = {}
 
     @cached_property
-    def is_shallow(self) -> bool:
-        return git.line(self._top, "rev-parse", "--is-shallow-repository") == "true"
-
-    @cached_property
     def commits(self) -> dict[str, str]:
         """Map each removed path to the commit that removed it ("" if not yet committed)."""
         head = git.commit(self._top, "HEAD") if self._tree.is_in_git else None
@@ -93,7 +89,7 @@ class Removals:
             f"The submodule {folder} is not checked out, so what notes cite in it is not checked."
             for folder in self._tree.listing.absent
         ]
-        if self.is_shallow:
+        if git.is_shallow(self._top):
             found.append(
                 "This is a shallow clone: files removed before its first commit cannot be "
                 "found. Fetch the history."
@@ -138,7 +134,7 @@ class Removals:
         )
         if known:
             log = _Log(head, known.commits | log.commits, known.merges | log.merges)
-        if not self.is_shallow:  # A deeper fetch would add to it.
+        if not git.is_shallow(self._top):  # A deeper fetch would add to it.
             with suppress(OSError, WorkError):
                 stored = json.dumps([self._place(), *values_of(log)]).encode()
                 files.write(self._bank.state(_CACHE), stored, durable=False)

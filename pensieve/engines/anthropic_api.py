@@ -48,7 +48,7 @@ class AnthropicApi:
         blocks = reply["content"]
         if reply["stop_reason"] in _FINISHED:
             texts = [block["text"] for block in blocks if block["type"] == "text"]
-            return FinalReply(provider.read("".join(texts)))
+            return FinalReply(provider.json_in("".join(texts)))
         uses = [block for block in blocks if block["type"] == "tool_use"]
         calls = [ToolCall(use["name"], use["input"], use["id"]) for use in uses]
         return InterimReply(calls, {"role": "assistant", "content": blocks})

@@ -73,7 +73,7 @@ class ChatCompletions:
         if job.needs_tools and not rounds:
             # A server may ignore tools, or enforce the schema so early that none can be called.
             raise ToolsUnusable(f"{server} called no tool")
-        return FinalReply(provider.read(completion.text))
+        return FinalReply(provider.json_in(completion.text))
 
     def _complete(self, connection: Connection, job: Job, messages: list[object]) -> Completion:
         """Send a request and return the reply. If it is refused, retry with fewer features."""

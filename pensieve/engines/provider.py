@@ -84,7 +84,7 @@ def parameters(tool: Tool) -> Schema:
     return record(**{tool.argument: TEXT})
 
 
-def read(text: str) -> object:
+def json_in(text: str) -> object:
     """Parse the JSON in a reply, ignoring any reasoning, code fence or remarks around it."""
     with suppress(ValueError, RecursionError):
         return json.loads(text)

@@ -52,7 +52,7 @@ class TranscriptPage:
 
     def add(self, message: TranscriptQuote) -> None:
         self.messages.append(message)
-        self.size += _size(message)
+        self.size += _size([message])
 
 
 def of(
@@ -72,14 +72,14 @@ def of(
         parts = list(_parts(source, whole))
         messages, marks = [part.said for part in parts], [part.bookmark for part in parts]
         start = max((at for at, mark in enumerate(marks, 1) if mark in read), default=0)
-        if page.messages and room - page.size < _rough_size(messages[start:]) <= room:
+        if page.messages and room - page.size < _size(messages[start:]) <= room:
             yield page
             page = TranscriptPage()
         page.damaged += damage
         for at in range(start, len(messages)):
             message = _shown(source, messages[at])
             opening = _opening(source, messages, at) if at == start else []
-            if page.messages and page.size + sum(map(_size, [*opening, message])) > room:
+            if page.messages and page.size + _size([*opening, message]) > room:
                 page.bookmarks += marks[at - 1 : at]
                 yield page
                 page, opening = TranscriptPage(), _opening(source, messages, at)
@@ -160,10 +160,6 @@ def _local_day(time: str) -> str | None:
     return None
 
 
-def _size(message: TranscriptQuote) -> int:
-    return len(message.text.encode()) + _LABEL_BYTES
-
-
-def _rough_size(messages: Iterable[Utterance]) -> int:
-    """Return the bytes that messages would take, without the cost of masking them."""
+def _size(messages: Iterable[TranscriptQuote | Utterance]) -> int:
+    """Return the bytes that messages take on a page. It is rough for those not yet masked."""
     return sum(len(one.text.encode()) + _LABEL_BYTES for one in messages)

@@ -52,7 +52,7 @@ class StatementHistory:
                 reworded.add(version.path)
         if oldest is None:
             return None
-        is_cut_off = not oldest.has_parents and self._code.removals.is_shallow
+        is_cut_off = not oldest.has_parents and git.is_shallow(self._top)
         return Origin(self._code.at(oldest.commit), is_cut_off)
 
     def _read(self, version: _CommittedFile, note_path: str) -> Citing:

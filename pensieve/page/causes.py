@@ -4,11 +4,12 @@ For a note that gives no such lines, as a new one, the page shows the passages t
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from heapq import nlargest
 from html import escape
 
-from pensieve.bank.note import Note
+from pensieve.bank.note import Note, Passage
 from pensieve.deps import Doubt
 from pensieve.deps.sources import CodeQuote, Footnote, Source
 from pensieve.formats import fences
@@ -40,7 +41,7 @@ def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]
     taken = (pair for claim in citing for pair in _taken_from(note, claim, model.engine))
     quoted = {shown: Footnote(Citation(note.id, words)) for words, shown in taken}
     if lost := [text for text, anchor in quoted.items() if not anchor.holds(view)]:
-        now = (difference.closest(text, _sentences_near(view, note, text)) for text in lost)
+        now = _closest_sentences(view.content(note).passages, lost)
         return "What changed in the words that it cites", list(map(difference.of_words, lost, now))
     cited = doubt.anchor.passages(view) if isinstance(doubt.anchor, Source) else []
     return _IN_PLACE, [escape(markdown.plain(f"{hit.heading}: {hit.text}")) for hit in cited]
@@ -63,12 +64,15 @@ def _sentences(text: str) -> Iterator[tuple[str, str]]:
         yield from ((line, line.strip()) for line in code.split("\n") if line.strip())
 
 
-def _sentences_near(view: View, source: Note, text: str) -> list[str]:
-    """Return the sentences of the passages that share the most words with a text, in order."""
-    wanted, passages = set(difference.words(text)), view.content(source).passages
-    shared = [len(wanted.intersection(difference.words(one.text))) for one in passages]
-    best = sorted(nlargest(_PASSAGES_PARSED, range(len(passages)), key=shared.__getitem__))
-    return [shown for at in best for _, shown in _sentences(passages[at].text)]
+def _closest_sentences(passages: Sequence[Passage], texts: Sequence[str]) -> Iterator[str]:
+    """Yield the sentence most like each text, from the passages that share the most words with it."""
+    words = [set(difference.words(passage.text)) for passage in passages]
+    sentences_at = cache(lambda at: [shown for _, shown in _sentences(passages[at].text)])
+    for text in texts:
+        wanted = set(difference.words(text))
+        shared = [len(wanted & own) for own in words]
+        best = sorted(nlargest(_PASSAGES_PARSED, range(len(passages)), key=shared.__getitem__))
+        yield difference.closest(text, [one for at in best for one in sentences_at(at)])
 
 
 def _sources(claim: Claim) -> set[str]:

@@ -211,6 +211,13 @@ def records(project):
     return project
 
 
+def assert_found_first(page, first_for):
+    for name, queries in first_for.items():
+        for query in queries:
+            address = search(page, query).first.get_attribute("href")
+            assert (query, address.partition("?")[0]) == (query, f"#{name}")
+
+
 def test_a_number_or_an_exact_title_puts_its_note_first(records, visit):
     page = visit()
     first_for = {
@@ -220,10 +227,7 @@ def test_a_number_or_an_exact_title_puts_its_note_first(records, visit):
         "proposals/rfc-0007-sharding": ["7", "RFC 7", "sharding", "splitting"],
         "2026-03-14-log": ["HTTP 1"],
     }
-    for name, queries in first_for.items():
-        for query in queries:
-            address = search(page, query).first.get_attribute("href")
-            assert (query, address.partition("?")[0]) == (query, f"#{name}")
+    assert_found_first(page, first_for)
 
 
 def test_a_record_comes_first_for_any_query_that_names_it(records, visit):
@@ -236,10 +240,7 @@ def test_a_record_comes_first_for_any_query_that_names_it(records, visit):
         "decisions/0012-retries": ["0012-retries.md", "12: Retries", "why decision 12"],
         "2026-03-14-log": ["sharding over HTTP 1"],
     }
-    for name, queries in first_for.items():
-        for query in queries:
-            address = search(page, query).first.get_attribute("href")
-            assert (query, address.partition("?")[0]) == (query, f"#{name}")
+    assert_found_first(page, first_for)
 
 
 def test_a_note_that_is_found_by_its_name_opens_at_its_top(project, visit):

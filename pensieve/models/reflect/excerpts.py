@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import CODE, FACTS_AND_OBSERVATIONS, Note
+from pensieve.bank.note import BETWEEN_HEADINGS, CODE, FACTS_AND_OBSERVATIONS, Note
 from pensieve.engines import tokens
 from pensieve.facts import statements
 from pensieve.formats import roles
@@ -131,7 +131,7 @@ def _under_their_headings(hits: Iterable[Hit]) -> str:
     headings: tuple[str, ...] = ()
     for hit in hits:
         if hit.passage.headings and hit.passage.headings != headings:
-            parts.append(f"## {' › '.join(hit.passage.headings)}")
+            parts.append(f"## {BETWEEN_HEADINGS.join(hit.passage.headings)}")
         parts.append(hit.text)
         headings = hit.passage.headings
     return "\n\n".join(parts)

@@ -6,14 +6,13 @@ A file stores no hit, but only a few words or a hash by which to find its passag
 """
 
 from pensieve.bank.meanings import wording_of
-from pensieve.bank.note import ENTRY_TYPES, Note, Passage
+from pensieve.bank.note import BETWEEN_HEADINGS, ENTRY_TYPES, Note, Passage
 from pensieve.formats import roles
 from pensieve.record import Record
 from pensieve.search.note_terms import PassageTerms
 from pensieve.search.ranking.weights import Signals
 from pensieve.search.view import Place, View
 
-BETWEEN_HEADINGS = " › "
 _UNPLACED = -1
 _LABELS = {
     roles.REJECTED: "Alternative considered",

@@ -36,6 +36,10 @@ class Evidence(Record):
     def of(cls, hit: Hit, **what_changed: str) -> "Evidence":
         return cls(hit.text, hit.path, hit.line, **what_changed)
 
+    @property
+    def change(self) -> Change:
+        return Change(self.diff, self.code)
+
 
 def of_note(
     view: View,
