@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.facts import judgements, neighbours, statements
+from pensieve.facts import histories, judgements, neighbours, statements
 from pensieve.facts.anchors import Compared
 from pensieve.facts.sittings import Seen, Sittings
 from pensieve.facts.statements import Statement
@@ -88,12 +88,12 @@ class Backlog:
     def _in_scope(self, facts: Sequence[Note]) -> list[Seen]:
         """Return the statements of a scope's facts, oldest first, with `is_past` set for it."""
         scope = sorted(chain(*map(self._of_fact, facts)), key=lambda one: one.order)
-        judged = judgements.of(self._view)
-        ended: set[str] = set()
+        judged = judgements.of(self._view)  # With the verdicts on the batches so far.
+        said = [one.statement for one in scope]
+        tied = (one._replace(ends=judged.earlier(one.name)[1]) for one in said)
+        past = histories.said_to_be_past(said, by=tied)
         for one in scope:
-            ended.update(one.statement.replaces, judged.earlier(one.name)[1])
-        for one in scope:
-            one.is_past = one.statement.is_among(ended)
+            one.is_past = one.name in past
         return scope
 
     def _of_fact(self, fact: Note) -> list[Seen]:

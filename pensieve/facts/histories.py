@@ -119,6 +119,12 @@ def of_observation(view: View, note: Note) -> list[FactHistory]:
     return fold(_with_unrecorded_ties(view, note, grouped, found)) if len(found) > 1 else found
 
 
+def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[str]:
+    """Return the names of the statements that a caller or a reader has said one of `by` replaces."""
+    ended = {name for later in by for name in (*later.replaces, *later.ends)}
+    return {one.name for one in among if one.name in ended or one.source in ended}
+
+
 def says_again(later: Statement, earlier: Statement) -> bool:
     """Whether a statement is an earlier one in the same words, and not a second occurrence."""
     happened = later.event or changes.wording(later.text).past
@@ -199,9 +205,8 @@ def _repeats(statement: Statement, history: FactHistory) -> bool:
 
 def _named_by(statement: Statement, found: Sequence[FactHistory]) -> Iterator[FactHistory]:
     """Yield the histories that a caller or a reader has said the statement replaces."""
-    ended = {*statement.replaces, *statement.ends}
-    for history in found if ended else ():
-        if any(old.is_among(ended) for old in history.statements):
+    for history in found if statement.replaces or statement.ends else ():
+        if said_to_be_past(history.statements, by=[statement]):
             yield history
 
 

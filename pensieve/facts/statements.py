@@ -1,6 +1,6 @@
 """Splitting facts into statements, and finding the statements that a claim cites."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from pensieve.bank.note import OBSERVATION, Note, Passage
 from pensieve.facts import judgements
@@ -57,10 +57,6 @@ class Statement(Record):
     def ties(self) -> tuple[str, ...]:
         """The fact ids and statement names that it is recorded to repeat or replace."""
         return *self.replaces, *self.same_as, *self.ends
-
-    def is_among(self, names: Container[str]) -> bool:
-        """Whether it or its whole fact is named, as by another's `ties`."""
-        return self.name in names or self.source in names
 
     @property
     def citation(self) -> Citation:

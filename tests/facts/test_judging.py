@@ -93,6 +93,18 @@ def test_one_new_fact_costs_one_call_within_its_tag_set(project, server):
     assert "secret" not in as_text(shown)
 
 
+def test_a_verdict_on_one_batch_counts_in_the_next(project, server):
+    shared = [{"text": OLD, "at": "2026-01-01"}, {"text": NEW, "at": "2026-01-02"}]
+    project.api.retain_many(shared)
+    retain(project, "Ana bakes rye bread.", tag="ana", month=2)
+    retain(project, "Bo keeps two goats.", tag="bo", month=2)
+    server.script = [judging(replaces={NEW: OLD})]
+    project.api.consolidate()
+    first, second = ([fact["text"] for fact in data_of(one)] for one in server.requests)
+    assert OLD in first
+    assert OLD not in second
+
+
 def test_the_llm_is_shown_what_the_calling_agent_is(project, server):
     retain(project, OLD, SAME, NEW)
     first, *rest = project.api.consolidate_brief().facts
