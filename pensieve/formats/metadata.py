@@ -11,8 +11,8 @@ from pensieve.bank.note import DATE_KEYS
 from pensieve.formats.blocks import CHUNK, CODE, HEADING, ROW, Block
 from pensieve.text.dates import parse_day
 
-_DATE_LABEL = "date|(?:决策|创建)?日期"
-_COLUMN_LABEL = rf"(?i){_DATE_LABEL}|status|状态|authors?|owner|deciders"
+DATE_LABEL = "date|(?:决策|创建)?日期"
+_COLUMN_LABEL = rf"(?i){DATE_LABEL}|status|状态|authors?|owner|deciders"
 _OPENING_BLOCKS = 12
 _LONGEST_LINE = 400
 _DATE_IN_PATH = re.compile(
@@ -120,7 +120,7 @@ def day(path: str, meta: dict[str, Any], blocks: Sequence[Block]) -> str:
     if re.fullmatch(r"\d{10}(\d{3})?", written):  # Unix time, which Dendron has in milliseconds.
         return datetime.fromtimestamp(int(written[:10]), UTC).date().isoformat()
     is_labelled = not written and opening_has(blocks, ("date", "日期"))
-    datelines = labelled(blocks, _DATE_LABEL) if is_labelled else ()
+    datelines = labelled(blocks, DATE_LABEL) if is_labelled else ()
     dateline = next((value for _, value in datelines), "")
     try:
         if written or dateline:

@@ -5,6 +5,8 @@ from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from pensieve.text.dates import MONTH_WORDS
+
 if TYPE_CHECKING:
     from pensieve.text.periods import DatePhrase
 
@@ -13,10 +15,6 @@ _TIME_PARTS = (
     "19 20 q1 q2 q3 q4 quarter half ago day week month year night morning afternoon evening tomorrow "
     "天 日 周 月 年 晚 星期 礼拜 季度"
 ).split()
-_MONTHS = frozenset(
-    "january february march april may june july august september october november december "
-    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
-)
 _PAST_PARTS = "previous former original past use before earlier 前 原 曾".split()
 _FORMERLY = (
     r"(?i)\b(?:previous(?:ly)?|former(?:ly)?|originally|in the past|(?<!is )(?<!are )used to)\b"
@@ -39,7 +37,7 @@ def asks_for_the_past(question: str) -> bool:
 def named_in(text: str, today: date | None) -> "DatePhrase | None":
     """Return the first period in `text`. Phrases such as "last week" need `today`."""
     lower = text.lower()
-    has_a_month = not _MONTHS.isdisjoint(re.findall("[a-z]+", lower))
+    has_a_month = not set(re.findall("[a-z]+", lower)).isdisjoint(MONTH_WORDS)
     if not (has_a_month or any(part in lower for part in _TIME_PARTS)):
         return None
     from pensieve.text import date_rules, periods

@@ -7,11 +7,12 @@ from datetime import UTC, date, datetime, timedelta
 from pensieve.errors import InputError
 from pensieve.record import Record
 
-_SHORT_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-MONTHS = (
-    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
+_FULL_MONTHS = (
+    "january february march april may june july august september october november december"
+).split()
+_SHORT_MONTHS = [name[:3] for name in _FULL_MONTHS]
+MONTH_WORDS = (*_FULL_MONTHS, "sept", *_SHORT_MONTHS)
+MONTHS = "|".join(MONTH_WORDS)
 MONTH_NAME = rf"(?P<month>{MONTHS})\b\.?"
 _MONTH = r"(?P<month>[01]?\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?!:?\d)"

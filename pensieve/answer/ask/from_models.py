@@ -50,8 +50,7 @@ def _at_its_source(view: View, model: Note, claim: Claim) -> Hit:
     source = view.get(cited.id) if cited else None
     if cited is None or source is None:
         return Hit.saying(view, model, text, caption="Edited by hand")
-    quote = squash(cited.quote)
-    holding = (one.line for one in view.content(source).passages if quote in squash(one.text))
+    holding = (one.line for one in view.content(source).passages if one.holds(cited.quote))
     return Hit.saying(view, source, text, next(holding, 1))
 
 

@@ -19,6 +19,7 @@ from pensieve.bank.note import (
 )
 from pensieve.formats.claims import specifics
 from pensieve.formats.claims.cited_text import Citation, Claim
+from pensieve.formats.metadata import DATE_LABEL
 from pensieve.record import Record
 from pensieve.text import date_rules
 from pensieve.text.dates import parse_day
@@ -32,7 +33,7 @@ _BARE = str.maketrans("‘’“”", "''\"\"", "*`")
 _OPENING_CHARS = 70
 _CLAIM_DATE = re.compile(r"\((?:since )?(\d{4}-\d\d-\d\d)(?: 起)?\)$")
 _TITLE = re.compile(r"(?m)^# (.*)|^(.+)\n=+[ \t]*$")
-_DATELINE = re.compile(r"(?im)^[^\w\n]*(?:date|日期)[^\w\n]*[:：](.*)")
+_DATELINE = re.compile(rf"(?im)^[^\w\n]*(?:{DATE_LABEL})[^\w\n]*[:：](.*)")
 _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |^\*\*[^*]+\*\* |…$")
 
 
