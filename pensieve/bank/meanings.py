@@ -94,6 +94,9 @@ _OF_A_NOTE = {
     ("facts", CHANGED): Meaning("broken_citation", WITHHOLDS, CONSOLIDATE),
     # Of a model's or an observation's claim. See deps/sources.py.
     ("footnote", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
+    # Of a model's claim. See models/anchors.py.
+    ("wording", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
+    ("claim", CHANGED): Meaning("broken_citation", OUTDATES, REWRITE),
     # Of a model, a slow note or a route. See deps/forgotten.py.
     ("quote", FORGOTTEN): Meaning("came_back", WITHHOLDS, SWEEP),
 }

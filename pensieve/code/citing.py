@@ -5,19 +5,13 @@ cites. A citation in the title or under Sources stands for the whole note, and t
 rests on every citation, unless it has its own.
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import groupby
-from operator import itemgetter
-from textwrap import dedent
 
 from pensieve.bank.note import Content, Note, Passage
-from pensieve.formats import fences, references, roles
+from pensieve.formats import pieces, references, roles
 from pensieve.search.view import View
 from pensieve.text import sentences
-
-_BLOCK_START = r"\n\s*\n|(?:^|\n)\s*(?:[-*+] |\d+[.)] |(?=\|))"
-_TABLE = r"(?m)^ *(?P<head>\|.*\n *\|[-:| ]+)$(?P<rows>(?:\n *\|.*)*)"
 
 
 def cited_in(text: str) -> set[str]:
@@ -101,24 +95,18 @@ class Citing:
         return " ".join(own) or text
 
 
-def _blocks(text: str) -> Iterator[str]:
-    """Yield a passage's paragraphs, list items, table rows without a header, and blocks of code."""
-    lines = text.split("\n")
-    for is_code, run in groupby(zip(fences.in_code(lines), lines, strict=True), itemgetter(0)):
-        part = "\n".join(line for _, line in run)
-        if is_code:
-            yield dedent(part)
-        else:
-            blocks = re.split(_BLOCK_START, re.sub(_TABLE, r"\g<rows>", part))
-            yield from filter(None, map(str.strip, blocks))
+def _blocks(text: str) -> list[str]:
+    return [block for block in pieces.blocks(text) if not pieces.is_a_header(block)]
 
 
 def _heads(text: str) -> dict[str, str]:
     """Map each table row in a text to its table's header and rule."""
-    heads: dict[str, str] = {}
-    for table in re.finditer(_TABLE, text):
-        head = "\n".join(map(str.strip, table["head"].split("\n")))
-        heads |= dict.fromkeys(map(str.strip, table["rows"].strip().split("\n")), head)
+    heads, head = {}, ""
+    for block in pieces.blocks(text):
+        if pieces.is_a_header(block):
+            head = block
+        elif block.startswith("|"):
+            heads[block] = head
     return heads
 
 
@@ -138,9 +126,6 @@ def _statement(block: str, citation: str) -> str:
     cited = cited_in(block)
     if citation not in cited:
         return ""
-    if block.startswith("|") or fences.opens_code(block):
-        return block
-    if _definitions(cited) <= {citation}:
+    if pieces.is_prose(block) and _definitions(cited) <= {citation}:
         return sentences.unwrap(block)
-    split = sentences.split(sentences.unwrap(block))
-    return " ".join(sentence for sentence in split if citation in cited_in(sentence))
+    return " ".join(one for one in pieces.sentences(block) if citation in cited_in(one))

@@ -11,6 +11,7 @@ from pensieve.bank.folder import INCLUDED
 from pensieve.bank.note import ENTRY_FOLDERS, CodeRef, Note, id_of
 from pensieve.formats import frontmatter
 from pensieve.formats.fences import in_code
+from pensieve.formats.pieces import ITEM
 from pensieve.record import Record
 from pensieve.search.view import View
 
@@ -31,7 +32,7 @@ _HISTORY = re.compile(
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})\s(.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-+)\s*$")
-_ITEM = re.compile(r"\s*+(?:[-*+]\s|\d+[.)]\s|\|)")
+_ITEM = re.compile(rf"\s*+(?:{ITEM})")
 
 
 class _Line(Record):

@@ -3,7 +3,7 @@
 `.state/shown/` has a file for each note. It maps a recorded version to the one that was shown.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pensieve.bank import files
 from pensieve.bank.folder import Bank
@@ -11,7 +11,7 @@ from pensieve.bank.meanings import CHANGED, GONE
 from pensieve.bank.note import Note
 from pensieve.bank.state import Shelf
 from pensieve.deps import notes
-from pensieve.deps.anchor import Anchor, Doubt, certain, distinct
+from pensieve.deps.anchor import Anchor, Doubt, certain, doubts_of
 from pensieve.search.view import View
 
 _FOLDER = "shown"
@@ -24,6 +24,7 @@ class Shown(Anchor):
     note: Note
     versions: Mapping[str, str]  # Of each target, by `key`.
     is_all: bool = False  # They were all its changes then, so one that has been undone counts too.
+    under: Sequence[Anchor] = ()  # What it was shown, if not the note's own anchors.
 
     @classmethod
     def last(cls, bank: Bank, note: Note) -> "Shown":
@@ -36,7 +37,8 @@ class Shown(Anchor):
         return cls(note, {key(one.target, one.was): one.now for one in doubts}, is_all=True)
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        present = distinct(certain(notes.doubts(view, self.note)))
+        raised = doubts_of(view, self.under) if self.under else notes.doubts(view, self.note)
+        present = certain(raised)
         for one in present:
             if not self.has(one.target, one.was, one.now):
                 yield Doubt(

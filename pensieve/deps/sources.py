@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from pensieve.bank.files import Unreadable
+from pensieve.bank.files import Unreadable, digest
 from pensieve.bank.git import GitError
 from pensieve.bank.meanings import CHANGED, GONE, UNSURE
 from pensieve.bank.note import CODE, ENTRY_TYPES, OBSERVATION, Content, Note, Passage
@@ -133,7 +133,8 @@ class CodeQuote(Anchor):
         if fate := self.fate(view):
             name, quote = self.citation.id, shorten(self.citation.quote, _QUOTED_CHARS)
             message = f"it quotes “{quote}” from {quotes.path_of(name)}, which {fate}"
-            yield Doubt(self, CHANGED, name, message)
+            was, now = self.citation.quote, self._version(view)
+            yield Doubt(self, CHANGED, name, message, was=was, now=now)
 
     def fate(self, view: View) -> str:
         """Return a phrase on why the quote no longer holds, such as "is gone", or "" if it holds."""
@@ -171,6 +172,12 @@ class CodeQuote(Anchor):
         from pensieve.deps import diffs
 
         return diffs.of_quote(view, quotes.path_of(self.citation.id), self.citation.quote)
+
+    def _version(self, view: View) -> str:
+        """Return the hash of its file, or "" if that cannot be read."""
+        with suppress(Unreadable, GitError):
+            return digest(code_of(view).tree.text(quotes.path_of(self.citation.id)))
+        return ""
 
     def _was_so(self, statement: str) -> bool:
         return self._mark(statement) in self.marks

@@ -8,7 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.facts.records import Fact
-from pensieve.formats import fences
+from pensieve.formats import fences, pieces
 from pensieve.formats.claims import citations
 from pensieve.formats.claims.cited_text import Citation, Claim, cite
 from pensieve.text import sentences, speakers
@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 _CHUNK = "chunk"  # The id by which a fact cites its chunk.
 _CHUNK_CHARS = 3000
 _FACTS = record(facts=many(record(text=TEXT, quote=TEXT)))
-_BLOCK = r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]) )|\n(?=[^\W\d][\w .-]{0,24}[:：])"
+_TURN = r"\n(?=[^\W\d][\w .-]{0,24}[:：])"
 _HEADING = r"(?m)^#+ .*"
-_MARKER = r"^([-*+>]|\d+[.)]) "
 _FEWEST_TERMS = 3
 
 
@@ -57,8 +56,9 @@ def _read_by(llm: "Llm", chunk: str, day: str) -> list[Claim]:
 def _statements(chunk: str) -> list[Claim]:
     """Return a claim for each statement, with its speaker. Code and questions are skipped."""
     facts = []
-    for block in re.split(_BLOCK, re.sub(_HEADING, "", fences.without_code(chunk))):
-        text = re.sub(_MARKER, "", sentences.unwrap(block))
+    blocks = pieces.blocks(re.sub(_HEADING, "", fences.without_code(chunk)))
+    for turn in (turn for block in blocks for turn in re.split(_TURN, block)):
+        text = "" if pieces.is_a_header(turn) else sentences.unwrap(turn).removeprefix("> ")
         speaker = speakers.name_label(text)
         for sentence in filter(_is_statement, sentences.standalone(text.removeprefix(speaker))):
             facts.append(Claim(speaker + sentence, (cite(_CHUNK, sentence),)))
@@ -83,7 +83,7 @@ def _chunks(text: str) -> Iterator[str]:
 
 def _last_break(text: str) -> int:
     """Return where the text's last paragraph starts, or else its last line, sentence or word."""
-    for pieces in (text.split("\n\n"), text.split("\n"), sentences.split(text), text.split(" ")):
-        if len(pieces) > 1:
-            return text.rindex(pieces[-1])
+    for parts in (text.split("\n\n"), text.split("\n"), sentences.split(text), text.split(" ")):
+        if len(parts) > 1:
+            return text.rindex(parts[-1])
     return len(text)

@@ -16,6 +16,12 @@ from pensieve.search.audience import Audience
 from pensieve.search.view import View
 
 
+def code_quotes(model: Model) -> list[sources.CodeQuote]:
+    """Return the anchors of all that a model quotes from source files."""
+    claims = cited_text.read(model.content.body)
+    return sources.code_quotes(cited_text.citations(claims), model.seen())
+
+
 def lost_quotes(view: View, model: Model) -> dict[Claim, list[sources.CodeQuote]]:
     """Return each claim that quotes code which has changed, with those quotes."""
     found, marks = {}, model.seen()

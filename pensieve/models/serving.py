@@ -8,13 +8,12 @@ from typing import Any
 
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import staleness
+from pensieve.models import anchors, staleness
 from pensieve.models.model import Model
 from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
-from pensieve.text.sentences import squash
 
 
 class Served(Record):
@@ -24,7 +23,7 @@ class Served(Record):
 
 def served(view: View, model: Model) -> Served:
     """Return a model's claims and the text that a person keeps in it."""
-    edited = {offset for offset, _ in edited_claims(view, model)}
+    edited = _edited(view, model)
     claims = [
         claim._replace(citations=()) if offset in edited else claim
         for offset, claim in cited_text.parse(model.content.body)
@@ -37,16 +36,9 @@ def has_evidence(model: Model) -> bool:
     return bool(cited_text.read(model.content.body))
 
 
-def edited_claims(view: View, model: Model) -> list[tuple[int, Claim]]:
-    """Return the claims that no engine wrote, each after its line offset in the body."""
-    if not model.hand_edited:
-        return []
-    from pensieve.models import history
-
-    generated = history.generated(view.bank, model)
-    written = set(map(_identity, cited_text.read(generated)))
-    present = cited_text.parse(model.content.body)
-    return [(offset, claim) for offset, claim in present if _identity(claim) not in written]
+def _edited(view: View, model: Model) -> list[int]:
+    """Return the line offsets of the claims that no engine wrote."""
+    return [anchor.offset for anchor in anchors.wordings(view, model) if not anchor.holds(view)]
 
 
 def draft_notice(model: Model) -> str:
@@ -77,17 +69,13 @@ def text(view: View, model: Model) -> str:
 
 def _with_edits_marked(view: View, model: Model) -> str:
     """Return the model's text. A claim that a person changed is marked, and loses its footnote."""
-    edited = edited_claims(view, model)
+    edited = _edited(view, model)
     if not edited:
         return model.text
     lines = model.content.body.split("\n")
-    for offset, _ in edited:
+    for offset in edited:
         lines[offset] = re.sub(r"\[\^\d+\]", "", lines[offset]).rstrip() + " _(edited by hand)_"
     return cited_text.without_seen(cited_text.revised("\n".join(lines), lambda citation: citation))
-
-
-def _identity(claim: Claim) -> tuple[object, ...]:
-    return squash(cited_text.wording(claim)), *(citation.id for citation in claim.citations)
 
 
 class ModelInfo(Record):

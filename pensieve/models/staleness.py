@@ -10,7 +10,7 @@ from functools import partial
 from pensieve import deps
 from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED, UNCHECKED
 from pensieve.bank.note import CODE, FACT_TYPES, MODEL, Note
-from pensieve.deps import remedies, seen, sources
+from pensieve.deps import remedies, seen
 from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.deps.passages import CitedCode
 from pensieve.deps.remedies import Action
@@ -19,6 +19,7 @@ from pensieve.deps.sources import CodeQuote, Settings, Source, Upstream
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import model as models
+from pensieve.models.anchors import BorneOut
 from pensieve.models.definition import ModelDefinition
 from pensieve.models.model import FORGOTTEN, Model
 from pensieve.models.states import FRESH, PENDING, STALE, Reason, describe
@@ -54,18 +55,12 @@ class Freshness(Record):
     def __str__(self) -> str:
         return describe(self.state, self.reasons)
 
-    def broken_claims(self) -> list[Claim]:
-        """Return the claims in doubt that would be refused if they were submitted today."""
-        from pensieve.models.reflect import checking
-
+    def broken_claims(self) -> dict[Claim, Doubt]:
+        """Return the claims that would be refused if they were submitted today."""
         view = self.view.under(self.model.require_definition().scope)
-        changed, marks = {doubt.target for doubt in self.doubts}, self.model.seen()
-        claims = cited_text.read(self.model.content.body)
-        shaken = {one for one in cited_text.citations(claims) if one.id in changed}
-        shaken = {one for one in shaken if not sources.is_as_quoted(view, one, marks)}
-        touched = [claim for claim in claims if not shaken.isdisjoint(claim.citations)]
-        checked = checking.check(view, touched, checking.notes_cited(view, touched))
-        return [touched[fault.position] for fault in checked.faults]
+        changed, marks = frozenset(doubt.target for doubt in self.doubts), self.model.seen()
+        each = (BorneOut(one, changed, marks) for one in cited_text.read(self.model.content.body))
+        return {anchor.claim: doubt for anchor in each for doubt in anchor.doubts(view)}
 
     def changed_passages(self) -> list[Hit]:
         """Return the passages that made the model stale, for a reader who has its other claims.
@@ -89,8 +84,8 @@ class Freshness(Record):
         """Return why a reader cannot say that the model still holds, or "" if one can."""
         if self.state == PENDING or not all(doubt.can_be_confirmed for doubt in self.doubts):
             return str(self)
-        if broken := self.broken_claims():
-            return f"Its source no longer bears out “{shorten(broken[0].text, _QUOTED_CHARS)}”"
+        if claim := next(iter(self.broken_claims()), None):
+            return f"Its source no longer bears out “{shorten(claim.text, _QUOTED_CHARS)}”"
         return ""
 
     def confirmation(self) -> Action | None:

@@ -12,13 +12,12 @@ from html import escape
 from pensieve.bank.note import Note, Passage
 from pensieve.deps import Doubt
 from pensieve.deps.sources import CodeQuote, Footnote, Source
-from pensieve.formats import fences
+from pensieve.formats import fences, pieces
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.models.serving import ModelInfo
 from pensieve.page import difference, markdown
 from pensieve.search.view import View
-from pensieve.text.sentences import split
 
 _IN_PLACE = "The cited words stand. Their order, heading or surroundings changed, and are now"
 _PASSAGES_PARSED = 12  # Of a source, for each text that is looked for. Parsing all would be slow.
@@ -57,11 +56,12 @@ def _taken_from(source: Note, claim: Claim, engine: str | None) -> Iterator[tupl
 
 def _sentences(text: str) -> Iterator[tuple[str, str]]:
     """Yield each sentence and each line of code, as written and as shown."""
-    for prose, code in fences.split(text):
-        for sentence in (one for line in prose.split("\n") for one in split(line)):
-            if shown := " ".join(markdown.paragraphs(sentence)):
-                yield sentence, shown
-        yield from ((line, line.strip()) for line in code.split("\n") if line.strip())
+    for sentence in pieces.all_sentences(text):
+        if fences.opens_code(sentence):
+            lines = filter(str.strip, pieces.unfenced(sentence).split("\n"))
+            yield from ((line, line.strip()) for line in lines)
+        elif shown := " ".join(markdown.paragraphs(sentence)):
+            yield sentence, shown
 
 
 def _closest_sentences(passages: Sequence[Passage], texts: Sequence[str]) -> Iterator[str]:

@@ -19,16 +19,14 @@ from pensieve.deps.citations import Pinned, find_all
 from pensieve.deps.withholding import Restated
 from pensieve.errors import PensieveError
 from pensieve.formats import conflicts
-from pensieve.formats.claims import cited_text
+from pensieve.models import anchors, staleness
 from pensieve.models import model as models
-from pensieve.models import serving, staleness
 from pensieve.models.model import Model
 from pensieve.models.states import PENDING
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
 from pensieve.text.escape import one_line
-from pensieve.text.sentences import shorten
 from pensieve.upkeep import diff_check
 from pensieve.upkeep.diff_check import Diff
 from pensieve.upkeep.findings import ERROR, INFO, Finding, finding, of_doubt, on_file
@@ -226,14 +224,9 @@ def _is_a_fault(doubt: Doubt) -> bool:
 
 
 def _edited_claims(view: View, model: Model) -> Iterator[Finding]:
-    placed = zip(cited_text.parse(model.content.body), model.content.passages, strict=False)
-    lines = {offset: passage.line for (offset, _), passage in placed}
-    for offset, claim in serving.edited_claims(view, model):
-        message = (
-            f"“{shorten(claim.text, 50)}” was edited by hand, so its source does not vouch for it. "
-            f"Move it into a keep block, or run `{remedies.refresh(model).command(view)}`."
-        )
-        yield finding(view, "broken_citation", model.note, lines[offset], message)
+    for doubt in deps.doubts_of(view, anchors.wordings(view, model)):
+        refresh = remedies.refresh(model).command(view)
+        yield of_doubt(view, model.note, doubt, f" Move it into a keep block, or run `{refresh}`.")
 
 
 def _citations(view: View) -> Iterator[Finding]:

@@ -6,23 +6,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pensieve import deps
 from pensieve.answer.routes import store, table
 from pensieve.bank import files, git
 from pensieve.bank.gate import is_inside
 from pensieve.bank.location import OLD_STORES
+from pensieve.bank.meanings import DAMAGED
 from pensieve.bank.note import ENTRY_TYPES, OBSERVATION, SLOW, Note
 from pensieve.deps import remedies
 from pensieve.engines import registry, tokens
 from pensieve.engines.choice import choose
 from pensieve.errors import PensieveError
-from pensieve.formats import frontmatter, pins
+from pensieve.formats import frontmatter
 from pensieve.install.hook_places import HookPlaces
 from pensieve.notes import entries
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.upkeep import broken_links, forget, project_docs
 from pensieve.upkeep.check import come_back, dead_routes, file_problems
-from pensieve.upkeep.findings import INFO, WARNING, Finding, finding, on_file
+from pensieve.upkeep.findings import INFO, WARNING, Finding, finding, of_doubt, on_file
 
 _CONFIG = "config.toml"
 _SWEPT = "takes out what was forgotten or removed, and came back in a merge."
@@ -116,13 +118,10 @@ def _quoted(raw: str, name: str) -> str:
 
 
 def _damaged_pins(view: View) -> Iterator[Finding]:
-    for note in view.pinning():
-        for ref, pin in view.content(note).pins_in_use():
-            if pins.is_damaged(pin):
-                message = (
-                    f"has a damaged hash for {pin.citation}. Run `{remedies.REVIEW.command(view)}`."
-                )
-                yield finding(view, "not_checked", note, ref.line, message)
+    for note in deps.anchored(view, with_versions=True):
+        for doubt in deps.distinct(deps.doubts(view, note)):
+            if doubt.state == DAMAGED:
+                yield of_doubt(view, note, doubt, f" Run `{remedies.command(view, doubt)}`.")
 
 
 def _twins(view: View) -> Iterator[Finding]:

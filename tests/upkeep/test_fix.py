@@ -217,6 +217,23 @@ def test_code_that_changes_while_the_llm_reads_is_not_confirmed(slower, server):
     assert slower.api.fix().left == [NOTE]
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~", "````"])
+def test_an_llm_is_shown_code_and_table_rows_whole(kiln, server, fence):
+    code, header, row = (
+        "preheat(kiln)  # Wait. Then go.\nload(kiln)",
+        "| Step |\n|---|",
+        "| Wait. Go. |",
+    )
+    kiln.api.notes.edit(
+        NOTE, f"{WAITS}\n\n{fence}\n{code}\n{fence}\n\n{header}\n{row}\n\n- Vent. Shut."
+    )
+    kiln.replace("../kiln.py", "30", "45")
+    server.script = [reader()]
+    kiln.api.fix()
+    (shown,) = data_of(server.requests[0])["notes"]
+    assert list(shown.values())[1:] == [WAITS, code, header, row, "Vent.", "Shut."]
+
+
 def test_a_change_that_is_undone_while_the_llm_reads_corrects_nothing(slower, server):
     def meanwhile(request):
         slower.replace("../kiln.py", "45", "30")
@@ -322,6 +339,19 @@ def test_an_llm_settles_a_bump(bumped, server, text):
     assert project.api.fix().left == []
     assert new in project.api.models.show("http").content
     assert project.api.check().findings == []
+
+
+@pytest.mark.parametrize("version", ["0.27.0", "0.28.1"])
+def test_a_quote_that_changes_while_the_llm_reads_settles_no_model(bumped, server, version):
+    def meanwhile(request):
+        project.replace("../deps.toml", "0.27.2", version)
+        return reader()(request)
+
+    project = bumped("The client is httpx.")
+    before = project.read("models/http.md")
+    server.script = [meanwhile]
+    assert "changed while it was being read" in project.run("review", "--fix").stdout
+    assert project.read("models/http.md") == before
 
 
 def test_a_long_diff_names_the_command_that_shows_it_whole(kiln):

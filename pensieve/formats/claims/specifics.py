@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from pensieve.formats import fences
 from pensieve.text import dates, numerals
 from pensieve.text.dates import WrittenDate
 from pensieve.text.periods import DatePhrase, Period
@@ -13,7 +14,7 @@ _ON_THE_HOUR = re.compile(r"(?<=\d):00(?!\d)")
 _LIST_MARKER = re.compile(r"(?m)^[ \t]*\d{1,2}[.)] ")
 _SMALLEST_SPELLED = 3  # "One" and "two" are as often pronouns as figures.
 
-_CODE = re.compile(r"(?ms)^[ \t]*```[^\n]*\n(.*?)(?:^[ \t]*```|\Z)|`([^`\n]+)`")
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _TOKEN = re.compile(r"(?a)(?:(?<![\w-])--?)?\w+(?:(?:[./-]|::)\w+)*")
 _LOOKS_LIKE_CODE = re.compile(
     r"(?a)^--\w"  # --force
@@ -61,11 +62,10 @@ def _normalised(text: str) -> str:
 
 def _names(claim: str) -> list[str]:
     """Return the code names in a claim: words in backticks, and words spelled like identifiers."""
-    names = []
-    for span in _CODE.finditer(claim):
-        words = _TOKEN.findall(span[1] or span[2] or "")
-        names += [word for word in words if not re.match(r"-?[vV]?\d", word)]
-    for word in _TOKEN.findall(_CODE.sub(" ", claim)):
+    prose = fences.without_code(claim)
+    code = " ".join([*_CODE_SPAN.findall(prose), *(code for _, code in fences.split(claim))])
+    names = [word for word in _TOKEN.findall(code) if not re.match(r"-?[vV]?\d", word)]
+    for word in _TOKEN.findall(_CODE_SPAN.sub(" ", prose)):
         word = word.strip("_")
         is_one_name = word.startswith("--") or "." in word
         parts = [word] if is_one_name else re.split("[-/]", word)

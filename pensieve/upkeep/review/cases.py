@@ -1,6 +1,5 @@
 """Putting the statements in doubt to an LLM, and checking the corrections that it gives."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,10 +11,12 @@ from pensieve.code import quotes, resolving
 from pensieve.code.citing import cited_in
 from pensieve.code.lookup import code_of
 from pensieve.deps import Doubt, citations, diffs
+from pensieve.deps.shown import Shown
+from pensieve.deps.sources import CodeQuote, Source
 from pensieve.engines.base import Tool
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.formats import references, roles
+from pensieve.formats import pieces, references, roles
 from pensieve.formats.claims import citations as claim_check
 from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.models import amending
@@ -24,12 +25,10 @@ from pensieve.models.reflect.code_files import CodeFiles
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
-from pensieve.text import sentences
 
 HOLDS, CORRECTED, UNSURE = "holds", "corrected", "unsure"
 _BATCH_CHARS = 40_000
 _LOOK_UP_TOKENS = 1500
-_BLOCK_START = r"(?m)\n\s*\n|^\s*(?:[-*+] |\d+[.)] |(?=\|))"
 _NUMBER = {"type": "integer"}
 _ANSWER = record(
     holds=many(_NUMBER),
@@ -57,6 +56,13 @@ class Case(Record):
     statements: list[str]
     changes: list[dict[str, str]]
     obstacle: str = ""  # Why it may not be sent.
+    quotes: Sequence[CodeQuote] = ()  # All of a model's quotes of code.
+
+    def is_as_put(self, view: View) -> bool:
+        """Whether the note and its code are still as the LLM was shown them."""
+        words = Source(self.note.id, frozenset([self.note.hash]))
+        code = Shown.of(self.note, self.doubts)._replace(under=self.quotes)
+        return words.holds(view) and code.holds(view)
 
 
 def of_note(view: View, note: Note, audience: Audience) -> Case:
@@ -66,7 +72,10 @@ def of_note(view: View, note: Note, audience: Audience) -> Case:
     for passage in view.content(note).passages:
         is_cited = any(doubt.target in passage.text for doubt in doubts)
         if is_cited or (passage.role != roles.ASIDE and deps.doubts(view, note, passage)):
-            statements += [*passage.headings, *_sentences(passage.text)]
+            statements += [
+                *passage.headings,
+                *map(pieces.unfenced, pieces.all_sentences(passage.text)),
+            ]
     case = Case(note, doubts, list(dict.fromkeys(statements)), [])
     for doubt in doubts:
         change = doubt.anchor.change(view, diffs.WHOLE, page=audience)
@@ -87,7 +96,9 @@ def of_model(view: View, model: Model) -> Case:
         for quoted in lost.values()
         for one in quoted
     ]
-    return Case(model.note, [], [claim.text for claim in lost], changes)
+    quoted = amending.code_quotes(model)
+    texts = [claim.text for claim in lost]
+    return Case(model.note, deps.doubts_of(view, quoted), texts, changes, quotes=quoted)
 
 
 def batches(cases: Sequence[Case]) -> Iterator[list[Case]]:
@@ -118,18 +129,6 @@ def judge(view: View, llm: Llm, batch: Sequence[Case]) -> list[list[Repair]]:
                 verdict = Repair(case.note.id, HOLDS, old)
             verdicts[-1].append(verdict)
     return verdicts
-
-
-def _sentences(text: str) -> list[str]:
-    """Split a passage into its sentences, table rows and blocks of code."""
-    found = []
-    for at, part in enumerate(re.split(r"(?m)^\s*```.*", text)):
-        if at % 2:
-            found.append(part.strip())
-            continue
-        for block in re.split(_BLOCK_START, part):
-            found += sentences.split(sentences.unwrap(block))
-    return list(filter(None, found))
 
 
 def _present_code(view: View, doubt: Doubt) -> Iterator[dict[str, str]]:

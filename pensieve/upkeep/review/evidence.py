@@ -18,7 +18,6 @@ from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 _PASSAGES_SHOWN = 12
-_NO_LONGER_SAID = "has a claim that its source no longer bears out"
 
 
 class Evidence(Record):
@@ -89,9 +88,9 @@ def of_model(view: View, freshness: Freshness) -> Iterator[Evidence]:
             file, diff = path_of(quote.citation.id), quote.change(view, deps.LONG).diff
             why = f"quotes {file}, which {quote.fate(view)}"
             yield Evidence.of(saying(claim.text), citation=file, why=why, diff=diff)
-    for claim in freshness.broken_claims():
+    for claim, doubt in freshness.broken_claims().items():
         if claim not in lost:
-            yield Evidence.of(saying(claim.text), why=_NO_LONGER_SAID)
+            yield Evidence.of(saying(claim.text), why=doubt.message)
     changed = freshness.changed_passages()
     for hit in changed[:_PASSAGES_SHOWN]:
         yield Evidence.of(hit, why="is new or changed")

@@ -7,8 +7,6 @@ from pensieve.bank import files
 from pensieve.bank.note import MODEL, Note, id_of
 from pensieve.code.citing import cited_in
 from pensieve.code.resolving import is_pinnable
-from pensieve.deps.shown import Shown
-from pensieve.deps.sources import since
 from pensieve.errors import InputError
 from pensieve.formats.parse import parse
 from pensieve.models import amending
@@ -16,7 +14,6 @@ from pensieve.models import model as models
 from pensieve.notes import mending
 from pensieve.notes.pinning import Pinner
 from pensieve.search.view import View
-from pensieve.upkeep.review import cases
 from pensieve.upkeep.review.cases import CORRECTED, UNSURE, Case, Repair
 
 
@@ -53,9 +50,9 @@ def editable_notes(view: View) -> list[Note]:
 
 def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> list[Repair]:
     """Write a note's corrections, and renew its pins if nothing is unsure. Return what was done."""
-    note = view.get(case.note.id)
-    if note is None or _has_changed(view, note, case):
+    if not case.is_as_put(view):
         return [Repair(case.note.id, UNSURE, why="It or its code changed while it was being read.")]
+    note = view.require(case.note.id)
     if note.type == MODEL:
         return _settle_model(view, case, verdicts, dry_run=dry_run)
     stored = view.bank.read(note.path)
@@ -117,12 +114,3 @@ def _corrected(note: Note, raw: str, verdicts: list[Repair]) -> tuple[str, list[
         except InputError as error:
             done.append(verdict._replace(outcome=UNSURE, why=str(error)))
     return raw, done
-
-
-def _has_changed(view: View, note: Note, case: Case) -> bool:
-    """Whether a note or its code is no longer as the LLM was shown it."""
-    if since(view, [(note.id, case.note.hash)]):
-        return True
-    if note.type == MODEL:
-        return cases.of_model(view, models.load(view, note)) != case
-    return not Shown.of(note, case.doubts).holds(view)
