@@ -128,7 +128,7 @@ def reflect(
     if result.drifted:
         notes = ", ".join(f"`{name}`" for name in result.drifted)
         cause = wording_of(result.drifted).of_some.format(notes=notes)
-        parts.append(f"{cause} `pensieve review` shows how.")
+        parts.append(f"{cause} `{context.command('review')}` shows how.")
     for model in result.stale_models:
         state = describe(model.state, model.reasons)
         parts.append(f"The model `{model.id}` was not used. {state}.")

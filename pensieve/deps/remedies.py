@@ -36,6 +36,8 @@ class Authored(Protocol):
     @property
     def id(self) -> str: ...
     @property
+    def note(self) -> Note: ...
+    @property
     def engine(self) -> str | None: ...
     @property
     def needs_force(self) -> bool: ...
@@ -56,12 +58,20 @@ def advice(view: View, doubt: Doubt, language: str) -> str:
     return say(language, doubt.wording.advice, command=command(view, doubt), **notes)
 
 
-def confirm(note: Note) -> Action:
-    return Action(("confirm", note.id))
+def review(name: str) -> Action:
+    return Action(("review", name))
 
 
-def edit(note: Note) -> Action:
-    return Action(("note", "edit", note.id, "--old", "TEXT", "--new", "TEXT"), takes_a_scope=False)
+def confirm(name: str) -> Action:
+    return Action(("confirm", name))
+
+
+def edit(name: str, old: str = "TEXT", new: str = "TEXT") -> Action:
+    return Action(("note", "edit", name, "--old", old, "--new", new), takes_a_scope=False)
+
+
+def retire(name: str) -> Action:
+    return Action(("note", "retire", name), takes_a_scope=False)
 
 
 def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
@@ -73,10 +83,10 @@ def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
         return [replace, Action(("forget", note.id), takes_a_scope=False)]
     if not is_pinnable(note):
         return []  # One of the project's docs, which is edited like any other file.
-    retire = Action(("note", "retire", note.id), takes_a_scope=False)
-    if all(doubt.can_be_confirmed for doubt in doubts):
-        return [confirm(note), edit(note), retire]
-    return [edit(note), retire]
+    changing = [edit(note.id), retire(note.id)]
+    return (
+        [confirm(note.id), *changing] if all(one.can_be_confirmed for one in doubts) else changing
+    )
 
 
 def waits_for_notes(doubts: Sequence[Doubt]) -> bool:
@@ -92,8 +102,22 @@ def refresh(model: Authored) -> Action:
     return Action(("model", "refresh", model.id, *(["--force"] if model.needs_force else [])))
 
 
+def of_model(model: Authored, doubts: Sequence[Doubt], *, may_hold: bool) -> list[Action]:
+    """Return the ways to settle a model's doubts, the cheapest first."""
+    if waits_for_notes(doubts):
+        return []
+    actions = [confirm(model.note.id)] if may_hold else []
+    if _quotes_changed_code(doubts):
+        actions.append(edit(model.note.id))
+    return [*actions, brief(model), refresh(model)]
+
+
 def next_step(model: Authored, doubts: Sequence[Doubt]) -> Action:
     """Return the one action to advise for a stale model. Its last author's way is preferred."""
-    if waits_for_notes(doubts) or any(doubt.target.startswith(CODE) for doubt in doubts):
+    if waits_for_notes(doubts) or _quotes_changed_code(doubts):
         return REVIEW
     return brief(model) if model.engine == "agent" else refresh(model)
+
+
+def _quotes_changed_code(doubts: Sequence[Doubt]) -> bool:
+    return any(doubt.target.startswith(CODE) for doubt in doubts)

@@ -12,6 +12,7 @@ from pensieve.bank import files, templates
 from pensieve.bank.folder import Bank
 from pensieve.bank.scope import EVERYTHING
 from pensieve.bank.state import Shelf
+from pensieve.deps import remedies
 from pensieve.deps.notes import with_doubts
 from pensieve.engines import schemas
 from pensieve.errors import InputError, WorkError, in_range
@@ -157,7 +158,7 @@ def basis_named(reader: View, model: Model, name: str) -> Basis:
     if _name(pages[0]) != name or not own or not own[0].is_within(reader.scope):
         raise InputError(
             f"{name[:40]!r} is not the basis of a known brief of {model.id}. "
-            f"Run `{reader.command('model', 'brief', model.id)}`, and give the `basis` that it prints."
+            f"Run `{remedies.brief(model).command(reader)}`, and give the `basis` that it prints."
         )
     return reduce(Basis.joined, (page for page in own if page.is_within(reader.scope)))
 
@@ -175,11 +176,13 @@ def _desk(reader: View, group: Sequence[Model], searches: Sequence[str] = ()) ->
     return desk
 
 
+def basis_of(desk: Desk, dossier: Dossier, model: Model) -> Basis:
+    """Return the basis of all that a reader has been shown for one of a desk's models."""
+    return records.basis(dossier.view, model, desk.citable(dossier), desk.seen())
+
+
 def _bases(desk: Desk, group: Sequence[Model]) -> list[Basis]:
-    return [
-        records.basis(dossier.view, model, desk.citable(dossier), desk.seen())
-        for model, dossier in zip(group, desk.dossiers, strict=True)
-    ]
+    return [basis_of(desk, *pair) for pair in zip(desk.dossiers, group, strict=True)]
 
 
 def _name(bases: Sequence[Basis]) -> str:

@@ -19,7 +19,7 @@ def require_refreshable(
     if not force and (waiting := why_it_waits(view, model)):
         raise InputError(waiting)
     if not choice.toward(model.engine, asked=not automatic).may_replace(model.engine):
-        raise InputError(why_kept(model))
+        raise InputError(why_kept(view, model))
     if definition.response_schema:
         schemas.check_own(definition.response_schema)
         if choice.name == EXTRACTIVE:
@@ -37,11 +37,11 @@ def why_it_waits(view: View, model: Model) -> str | None:
     )
 
 
-def why_kept(model: Model) -> str:
+def why_kept(view: View, model: Model) -> str:
     """Return a message on why the extractive engine will not overwrite a model, with advice."""
     advice = "Choose an LLM engine"
     if model.engine == AGENT:
-        advice = f"Have an agent renew it with `pensieve model brief {model.id}`"
+        advice = f"Have an agent renew it with `{remedies.brief(model).command(view)}`"
     return (
         f"{model.id} was written by {model.engine}, and no LLM is at hand. {advice}, "
         "or refresh it with --engine extractive to replace the text."

@@ -7,16 +7,18 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.meanings import GONE
 from pensieve.bank.note import CITING_TYPES, EVIDENCE_TYPES, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.deps import open_view
+from pensieve.deps import open_view, remedies
 from pensieve.deps.sources import since
 from pensieve.engines import registry
 from pensieve.engines.base import AGENT, EXTRACTIVE, EngineError, Overlong
 from pensieve.engines.choice import Choice
+from pensieve.engines.llm import Llm
 from pensieve.errors import InputError, PensieveError, WorkError
 from pensieve.formats.claims import cited_text, ordering
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import (
     authoring,
+    brief,
     groups,
     guards,
     inputs,
@@ -24,12 +26,14 @@ from pensieve.models import (
     records,
     serving,
     staleness,
+    submission,
 )
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.operations import RUNNING, NoEvidence, Operation
+from pensieve.models.records import Basis
 from pensieve.models.reflect import answer, checking, llm_writer
-from pensieve.models.reflect.answer import Composed
+from pensieve.models.reflect.checking import Accepted
 from pensieve.models.reflect.dossier import Desk, Dossier
 from pensieve.models.states import Reason
 from pensieve.record import Record
@@ -122,7 +126,7 @@ class _Run:
         written = answer.drafted(view, inputs.request_for(view, model))
         if not written.claims and not _may_say_it_has_none(view, model):
             raise _no_evidence(whole, model, EXTRACTIVE)
-        self._store(view, model, written)
+        self._store(view, model, written, records.basis(view, model, written.seen, written.seen))
 
     def _ask(self, asked: Mapping[Dossier, Model]) -> None:
         """Have the LLM write the models. It may give no claims, but not only bad ones."""
@@ -134,16 +138,29 @@ class _Run:
             with self.failing(model.id):
                 if dossier not in answers:
                     raise EngineError(f"The LLM's reply had no answer for it.{_kept(model)}")
-                written = answer.from_claims(llm, desk, dossier, answers[dossier])
-                if written.left_out and not written.claims:
-                    fault = (
-                        f"No claim had a valid citation and fitted. {written.left_out[0].reason}"
-                    )
-                    raise EngineError(fault + _kept(model))
-                self._store(dossier.view, model, written, llm.warnings)
+                self._submit(llm, desk, dossier, model, answers[dossier])
+
+    def _submit(
+        self, llm: Llm, desk: Desk, dossier: Dossier, model: Model, given: Sequence[Claim]
+    ) -> None:
+        """Accept and store an LLM's claims, as if an agent had submitted them for this brief."""
+        view, basis = dossier.view, brief.basis_of(desk, dossier, model)
+        accepted = submission.accept(view, model, given, basis, dossier.quotable_code)
+        if given and not accepted.claims:
+            reason = accepted.left_out[0].reason
+            raise EngineError(f"No claim had a valid citation and fitted. {reason}{_kept(model)}")
+        structured = llm_writer.structured(llm, dossier.request, accepted.claims)
+        accepted = accepted._replace(claims=_in_old_order(view, model, accepted.claims))
+        self._store(view, model, accepted, basis, structured, llm.warnings)
 
     def _store(
-        self, view: View, model: Model, written: Composed, warnings: Sequence[str] = ()
+        self,
+        view: View,
+        model: Model,
+        written: Accepted,
+        basis: Basis,
+        structured: object = None,
+        warnings: Sequence[str] = (),
     ) -> None:
         """Write a model's file, unless something has overtaken its refresh."""
         bank, author, claims = self._bank, self._engine, written.claims
@@ -151,8 +168,6 @@ class _Run:
             left_out = count(written.refused, "claim")
             bank.warn(f"{model.id}: left out {left_out} whose source seems to hold a credential.")
         sources = checking.notes_cited(view, claims)
-        basis = records.basis(view, model, sources, written.seen)
-        claims = claims if author == EXTRACTIVE else _in_old_order(view, model, claims)
         with bank.writing(), open_view(bank) as now:
             current = models.require(now, model.id)
             stored = operations.get(bank, self._operations[model.id].id)
@@ -163,13 +178,15 @@ class _Run:
                 raise WorkError("Its text was changed during the refresh. That text is kept.")
             if _lost_a_source(now, sources):
                 raise WorkError("A source was removed during the refresh. Refresh it again.")
-            records.write(now, current, claims, basis, author=author, structured=written.structured)
-        self.outcomes[model.id] = _summary(model, written, author, warnings)
+            records.write(now, current, claims, basis, author=author, structured=structured)
+        self.outcomes[model.id] = _summary(view, model, written, author, warnings)
 
 
-def _summary(model: Model, written: Composed, author: str, warnings: Sequence[str]) -> str:
+def _summary(
+    view: View, model: Model, written: Accepted, author: str, warnings: Sequence[str]
+) -> str:
     if not written.claims and author == EXTRACTIVE:
-        return f"no note in its scope has its question's words. {_what_would_help(model)}"
+        return f"no note in its scope has its question's words. {_what_would_help(view, model)}"
     cited = {citation.id for citation in cited_text.citations(written.claims)}
     done = f"{count(len(written.claims), 'claim')} from {count(len(cited), 'source')}"
     done += f" by {author}"
@@ -217,8 +234,9 @@ def _may_say_it_has_none(view: View, model: Model) -> bool:
     return watches_a_scope and view.has_any(definition.evidence_types)
 
 
-def _what_would_help(model: Model) -> str:
-    return f"It needs a reader: an LLM engine, or an agent with `pensieve model brief {model.id}`."
+def _what_would_help(view: View, model: Model) -> str:
+    command = remedies.brief(model).command(view.under(EVERYTHING))
+    return f"It needs a reader: an LLM engine, or an agent with `{command}`."
 
 
 def _kept(model: Model) -> str:
@@ -231,7 +249,7 @@ def _no_evidence(whole: View, model: Model, engine: str) -> NoEvidence:
         kept += " Its source files are read only by an LLM engine, or through `model brief`."
     if inputs.evidence_view(whole, model).hidden:
         kept += " Notes that git ignores, and docs that it does not track, are not quoted."
-    advice = f" {_what_would_help(model)}" if authoring.in_scope(whole, definition) else ""
+    advice = f" {_what_would_help(whole, model)}" if authoring.in_scope(whole, definition) else ""
     return NoEvidence(authoring.why_empty(whole, definition) + kept + advice)
 
 
@@ -248,7 +266,9 @@ def queue(
             view.bank.warn(waiting)
             continue
         elif model.engine == AGENT and not own.may_replace(AGENT):
-            view.bank.warn(guards.why_kept(model))  # It waits for its agent, which is no failure.
+            view.bank.warn(
+                guards.why_kept(view, model)
+            )  # It waits for its agent, which is no failure.
             continue
         choices[model.id] = own
     order = sorted(choices, key=lambda name: inputs.depth(view, name))

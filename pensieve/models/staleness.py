@@ -92,7 +92,7 @@ class Freshness(Record):
         """Return the action that confirms a stale model. A draft is better quoted again."""
         if self.model.is_a_draft or self.obstacle():
             return None
-        return remedies.confirm(self.model.note)
+        return remedies.confirm(self.model.note.id)
 
     def advice(self) -> str:
         """Return the one command that is the next step for a model that is not fresh."""

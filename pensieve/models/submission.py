@@ -1,4 +1,4 @@
-"""`model submit`: the calling agent's claims, held to the same checks as an engine's."""
+"""Accepting a reader's claims for a model: the calling agent's by `model submit`, or an LLM's."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,13 +11,13 @@ from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.errors import InputError, PensieveError
 from pensieve.formats.claims import cited_text
-from pensieve.formats.claims.citations import Checked
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models import brief, guards, inputs, operations, records, staleness
 from pensieve.models import model as models
 from pensieve.models.model import Model
 from pensieve.models.records import Basis
 from pensieve.models.reflect import checking
+from pensieve.models.reflect.checking import Accepted
 from pensieve.models.states import Reason
 from pensieve.record import Record
 from pensieve.search.audience import Audience
@@ -86,9 +86,7 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     guards.require_no_edits(model, force=force)
     basis = brief.basis_named(reader, model, submission["basis"])
     view = inputs.evidence_view(reader, model)
-    audience = Audience.of_bank_file(view, model.note.path)
-    checked = _check(view, given, basis)
-    accepted = checking.accept(checked, definition.max_tokens, model.text, audience)
+    accepted = accept(view, model, given, basis)
     left_out = [
         LeftOut(fault.position + 1, one_line(given[fault.position].text), fault.reason)
         for fault in accepted.left_out
@@ -108,22 +106,30 @@ def submit(reader: View, model: Model, submission: Any, *, force: bool) -> Submi
     )
 
 
-def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:
-    if fault := schemas.misfit(submission, schema):
-        raise InputError(f"The submission is malformed {one_line(fault)}. It has the form {form}.")
+def accept(
+    view: View, model: Model, given: Sequence[Claim], basis: Basis, code: set[str] | None = None
+) -> Accepted:
+    """Return the claims that may be written. `code` limits the source files that they may quote.
 
-
-def _check(view: View, given: Sequence[Claim], basis: Basis) -> Checked:
-    """Check claims against the brief's notes as they are now, so forgotten text is refused."""
-    notes = view.each(basis.sources)
-    checked = checking.check(view, given, notes)
+    They are checked against the basis's notes as those are now, so forgotten text is refused.
+    """
+    checked = checking.check(view, given, view.each(basis.sources), code)
     changed = basis.changed(view)
     faults = []
     for fault in checked.faults:
         if moved := changed.intersection(records.cited_ids([given[fault.position]])):
             fault = fault._replace(reason=f"{min(moved)} has changed or gone since the brief.")
         faults.append(fault)
-    return checked._replace(faults=faults)
+    room, audience = (
+        model.require_definition().max_tokens,
+        Audience.of_bank_file(view, model.note.path),
+    )
+    return checking.accept(checked._replace(faults=faults), room, model.text, audience)
+
+
+def _require_form(submission: object, schema: schemas.Schema, form: str) -> None:
+    if fault := schemas.misfit(submission, schema):
+        raise InputError(f"The submission is malformed {one_line(fault)}. It has the form {form}.")
 
 
 def _structured(submission: Mapping[str, Any], schema: schemas.Schema | None) -> object:

@@ -55,7 +55,22 @@ def request(view: View, conversation: Conversation, *, is_elsewhere: bool) -> st
     if is_elsewhere:
         lines.append(f"Run the commands below in {view.bank.project}.")
     notes = count(len({one.note for one in own}), "note")
-    return templates.render("claude/settle.txt", notes=notes, listing="\n".join(lines)).strip()
+    listing = "\n".join(lines)
+    return templates.render(
+        "claude/settle.txt", notes=notes, listing=listing, **_commands(view)
+    ).strip()
+
+
+def _commands(view: View) -> dict[str, str]:
+    from pensieve.deps import remedies  # Most turns leave nothing to settle.
+
+    actions = {
+        "review": remedies.REVIEW,
+        "confirm": remedies.confirm("ID"),
+        "edit": remedies.edit("ID", "FALSE WORDS", "TRUE WORDS"),
+        "retire": remedies.retire("ID"),
+    }
+    return {name: action.command(view) for name, action in actions.items()}
 
 
 def _in_doubt(view: View) -> dict[Note, list[str]]:

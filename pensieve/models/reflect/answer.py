@@ -1,4 +1,4 @@
-"""One cited answer, for `reflect` or for a model. An LLM writes it, or else it is a draft."""
+"""One cited answer: an LLM's for `reflect`, or a draft, which may also be a model's text."""
 
 import sys
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pensieve.bank.note import Note
 from pensieve.engines.llm import Llm
 from pensieve.formats.claims.citations import Checked
-from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking, llm_writer
 from pensieve.models.reflect.checking import Accepted
 from pensieve.models.reflect.dossier import Desk, Dossier
@@ -26,17 +25,9 @@ def by_llm(view: View, request: Request, llm: Llm, borrowed: Sequence[Hit] = ())
     desk = Desk([dossier := Dossier(view, request)])
     is_called = borrowed or not dossier.is_empty
     claims = llm_writer.answers(llm, desk, borrowed)[dossier] if is_called else []
-    return from_claims(llm, desk, dossier, claims, borrowed)
-
-
-def from_claims(
-    llm: Llm, desk: Desk, dossier: Dossier, claims: Sequence[Claim], borrowed: Sequence[Hit] = ()
-) -> Composed:
-    """Check an LLM's claims for one of a desk's questions, against that question's own evidence."""
-    citable = desk.citable(dossier)
-    checked = checking.check(dossier.view, claims, citable, dossier.quotable_code, borrowed)
-    accepted = _accept(checked, dossier.request)
-    structured = llm_writer.structured(llm, dossier.request, accepted.claims)
+    checked = checking.check(view, claims, desk.citable(dossier), dossier.quotable_code, borrowed)
+    accepted = _accept(checked, request)
+    structured = llm_writer.structured(llm, request, accepted.claims)
     return Composed(**vars(accepted), seen=desk.seen(), structured=structured)
 
 

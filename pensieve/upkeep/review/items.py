@@ -8,8 +8,8 @@ from pensieve.bank.note import ENTRY_TYPES, MODEL, Note
 from pensieve.code.resolving import is_pinnable
 from pensieve.deps import diffs, moves, remedies
 from pensieve.facts import brief
-from pensieve.models import amending, staleness
 from pensieve.models import model as models
+from pensieve.models import staleness
 from pensieve.models.model import Model
 from pensieve.notes import entries
 from pensieve.record import Record
@@ -104,13 +104,11 @@ def _model(view: View, model: Model) -> Item | None:
         commands = [remedies.brief(model).command(view)]
         return Item("pending_model", name, why, [], commands) if model.is_a_draft else None
     why = f"{freshness}."
-    actions = [freshness.confirmation(), remedies.brief(model), remedies.refresh(model)]
-    if model.definition and amending.lost_quotes(view, model):
-        keep = None if confirm.obstacle(view, freshness) else remedies.confirm(model.note)
-        actions = [keep, remedies.edit(model.note), *actions[1:]]
     if remedies.waits_for_notes(freshness.doubts):
-        why, actions = f"{why} Settle the notes first.", []
-    commands = [action.command(view) for action in actions if action and model.definition]
+        why += " Settle the notes first."
+    may_hold = not (model.is_a_draft or confirm.obstacle(view, freshness))
+    actions = remedies.of_model(model, freshness.doubts, may_hold=may_hold)
+    commands = [action.command(view) for action in actions if model.definition]
     shown = list(evidence.of_model(view, freshness))
     return Item(f"{freshness.state}_model", name, why, shown, commands)
 
