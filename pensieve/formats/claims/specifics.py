@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from pensieve.formats import fences
-from pensieve.text import dates, numerals
+from pensieve.text import dates, languages, numerals
 from pensieve.text.dates import WrittenDate
+from pensieve.text.languages import LATIN
 from pensieve.text.periods import DatePhrase, Period
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)*")
@@ -16,6 +17,7 @@ _SMALLEST_SPELLED = 3  # "One" and "two" are as often pronouns as figures.
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _TOKEN = re.compile(r"(?a)(?:(?<![\w-])--?)?\w+(?:(?:[./-]|::)\w+)*")
+_PROPER_NAME = re.compile(r"(?<![\w.:/])(?:[A-Z][a-z]+){2,}(?!\w|[.:/(]+\w|\()")
 _LOOKS_LIKE_CODE = re.compile(
     r"(?a)^--\w"  # --force
     r"|[^\W_]_+[^\W_]|\w::\w"  # max_tokens, a.py::run
@@ -37,7 +39,7 @@ def unsupported(
     text = _normalised(text)
     searched = f"{text}\n{_normalised(ids)}".lower()
     missing = []
-    for name in _names(claim):
+    for name in _names(claim, is_translated=_is_translated(claim, text)):
         if _holds_name(searched, name):
             claim = _blank_name(claim, name)
         else:
@@ -60,12 +62,21 @@ def _normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\\_", "_")
 
 
-def _names(claim: str) -> list[str]:
-    """Return the code names in a claim: words in backticks, and words spelled like identifiers."""
+def _is_translated(claim: str, text: str) -> bool:
+    """Whether a claim in Latin letters is drawn from a text in another script."""
+    return languages.detect(text) not in LATIN and languages.detect(claim) in LATIN
+
+
+def _names(claim: str, *, is_translated: bool) -> list[str]:
+    """Return the code names in a claim: words in backticks, and words spelled like identifiers.
+
+    A translation spells proper names anew, so there a word such as "PayPal" needs backticks.
+    """
     prose = fences.without_code(claim)
     code = " ".join([*_CODE_SPAN.findall(prose), *(code for _, code in fences.split(claim))])
     names = [word for word in _TOKEN.findall(code) if not re.match(r"-?[vV]?\d", word)]
-    for word in _TOKEN.findall(_CODE_SPAN.sub(" ", prose)):
+    prose = _CODE_SPAN.sub(" ", prose)
+    for word in _TOKEN.findall(_PROPER_NAME.sub(" ", prose) if is_translated else prose):
         word = word.strip("_")
         is_one_name = word.startswith("--") or "." in word
         parts = [word] if is_one_name else re.split("[-/]", word)

@@ -39,6 +39,8 @@ from pensieve.formats.claims.specifics import unsupported
         ("It is read-only and/or cached, e.g. in the U.S.", "It is cached."),
         ("It is an S3-backed store.", "kept on S3"),
         ("See `notes/adr-0007`.", "Anything."),
+        ("She is only on WeChat.", "她只用微信联系。"),
+        ("He pays by PayPal, and watches YouTube.", "Он платит через Пэйпал и смотрит Ютуб."),
     ],
 )
 def test_a_specific_may_be_written_another_way(claim, passage):
@@ -65,6 +67,9 @@ def test_a_specific_may_be_written_another_way(claim, passage):
         ("Pass --force.", "Pass --force-all.", ["--force"]),
         ("Edit conf/app.yaml.", "Edit conf/app.toml.", ["conf/app.yaml"]),
         ("Call getUser on RetryPolicy.", "Call it.", ["getUser", "RetryPolicy"]),
+        ("Call `RetryPolicy`.", "她只用微信联系。", ["RetryPolicy"]),
+        ("Call RetryPolicy.next or getUser.", "她只用微信联系。", ["RetryPolicy.next", "getUser"]),
+        ("她用 RetryPolicy 重试。", "她只用微信联系。", ["RetryPolicy"]),
         ("It is signed with sha256.", "It is signed with sha1, 256 times.", ["sha256"]),
         ("Run:\n```sh\ntool purge\n```", "Run tool clean.", ["purge"]),
     ],
