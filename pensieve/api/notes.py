@@ -222,22 +222,20 @@ def edit_in_place(project: Context, id: str, edit: Callable[[Path], None]) -> Wr
         note = named(view, name, "note edit")
         return note, view.content(note), entries.editable(view, note)
 
-    def pin(view: View) -> "Pinning | None":
+    def pin(view: View) -> "Pinning":
         for problem in view.problems(*_HEADER_PROBLEMS):
             if problem.path == note.path:
                 place = f"{view.bank.project_path(problem.path)}:{problem.line}"
                 view.bank.warn(f"{place}: {problem.message}")
         if all(twin.path != note.path for twin in targets.with_id(view, note.id)):
-            return None  # The editor left no readable file.
+            raise InputError(f"The editor left no readable note at {path}.")
         pin_edited = partial(pinning.Pinner(view).pin_edited, note, before=before)
         return pinning.rewrite_file(view, note, pin_edited)
 
     context, name = personal_bank.home_of(project.with_retired(), id)
     note, before, path = context.read(find)
     edit(path)
-    if done := context.unscoped().write(pin):
-        return _written(context, note.path, done)
-    return Written(**vars(_info(context, note)), pinned=[], unresolved=[], drift=[], changes=[])
+    return _written(context, note.path, context.unscoped().write(pin))
 
 
 def _edited(view: View, note: Note, change: Callable[[str], str]) -> "Pinning":

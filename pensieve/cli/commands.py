@@ -63,14 +63,12 @@ HIDDEN: dict[str, str | tuple[str, str]] = {"worker": "serve.worker"}
 ALL = {name: entry for section in (*SECTIONS.values(), HIDDEN) for name, entry in section.items()}
 
 
-def function(name: str, subcommand: str | None = None) -> Callable[..., Any] | None:
-    """Load a command's function. Return None if there is no such command."""
-    entry = ALL.get(name)
-    if entry is None:
-        return None
+def function(name: str, subcommand: str | None = None) -> Callable[..., Any]:
+    """Load a command's function. Raises KeyError if there is no such command."""
+    entry = ALL[name]
     if isinstance(entry, tuple):
         if subcommand not in entry[1].split():
-            return None
+            raise KeyError(subcommand)
         own_name = "list_" if subcommand == "list" else subcommand  # `list` is Python's.
         entry = f"{name}.{own_name}".replace("-", "_")
     module, _, attribute = entry.partition(".")

@@ -18,8 +18,6 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., Any], dict[str, Any]]
             name = next(words)
         subcommand = next(words) if isinstance(commands.ALL[name], tuple) else None
         function = commands.function(name, subcommand)
-        if function is None:
-            return None
         declared = [*spec.params(function), spec.JSON]
         _place(_take_options(words, declared, values), declared, values)
     except (StopIteration, LookupError, ValueError):

@@ -1,5 +1,7 @@
 """`review --interactive`: each sentence beside its diff, and one key to settle it."""
 
+from contextlib import suppress
+
 import typer
 from rich.console import Console
 from rich.syntax import Syntax
@@ -12,7 +14,7 @@ from pensieve.api.display import printable
 from pensieve.api.notes import edit_in_place
 from pensieve.api.results import Item
 from pensieve.cli import editor
-from pensieve.errors import PensieveError
+from pensieve.errors import InputError, PensieveError
 
 _CHOICES = {
     "stale_note": ("keep", "edit", "retire", "skip", "quit"),
@@ -26,16 +28,25 @@ def walk(context: Context, items: list[Item]) -> None:
     console, ids = Console(), [item.id for item in items if item.kind in _CHOICES]
     for number, id in enumerate(ids, 1):
         choice = ""
-        while choice not in ("skip", "retire") and (found := Pensieve(context).review(id).items):
+        while choice not in ("skip", "retire") and (item := _unsettled(context, id)):
             console.rule(Text(f"{number} of {len(ids)}: {printable(id)}", "bold"))
-            console.print(_side_by_side(found[0]))
-            choice = _chosen(console, _CHOICES.get(found[0].kind, ("skip", "quit")))
-            if choice == "quit":
-                return
+            console.print(_side_by_side(item))
             try:
-                _carry_out(context, found[0], choice)
+                choice = _chosen(console, _CHOICES.get(item.kind, ("skip", "quit")))
+                _carry_out(context, item, choice)
+            except EOFError:  # Ctrl-D, at any prompt.
+                console.print(choice := "quit")
             except PensieveError as error:
                 console.print(Text(printable(str(error)), "red"))
+            if choice == "quit":
+                return
+
+
+def _unsettled(context: Context, id: str) -> Item | None:
+    """Return what is left to review in a note. An editor may have retired or deleted it."""
+    with suppress(InputError):
+        return next(iter(Pensieve(context).review(id).items), None)
+    return None
 
 
 def _side_by_side(item: Item) -> Table:

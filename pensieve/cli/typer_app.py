@@ -64,9 +64,7 @@ def build(execute: Execute) -> typer.Typer:
         cite. Start with `pensieve init`."""
         before["dir"] = dir
 
-    def register(group: typer.Typer, label: str, function: Callable[..., Any] | None) -> None:
-        assert function is not None
-
+    def register(group: typer.Typer, label: str, function: Callable[..., Any]) -> None:
         def command(**values: Any) -> None:
             given = {key: value for key, value in values.items() if value is not None}
             raise typer.Exit(execute(function, before | given))

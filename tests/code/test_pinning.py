@@ -165,6 +165,11 @@ def test_an_edit_in_the_editor_is_pinned_too_and_drops_unused_pins(net, tmp_path
     assert kinds(net) == []
 
 
+def test_an_editor_that_deletes_the_note_is_not_said_to_have_saved_it(net):
+    done = net.run("note", "edit", ID, env={"EDITOR": "rm"}, code=2)
+    assert "left no readable note" in done.stderr
+
+
 def test_confirm_prints_what_it_accepts_and_changes_one_line(net):
     change(net)
     before = net.read(FILE).split("\n")

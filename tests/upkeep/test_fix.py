@@ -370,7 +370,13 @@ def test_interactive_review_says_that_it_needs_a_terminal(slower):
 @pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
 @pytest.mark.parametrize(
     ("key", "left", "words"),
-    [("k", [], "30 sec"), ("e", [], "45 sec"), ("r", [], "archived"), ("s", [NOTE], "30 sec")],
+    [
+        ("k", [], "30 sec"),
+        ("e", [], "45 sec"),
+        ("r", [], "archived"),
+        ("s", [NOTE], "30 sec"),
+        ("C-d", [NOTE], "30 sec"),
+    ],
 )
 def test_one_key_settles_a_note_in_a_terminal(slower, key, left, words):
     def tmux(*arguments):
