@@ -38,4 +38,4 @@ def did_you_mean(name: str, known: Collection[str]) -> str:
 
     holding = [other for other in known if name and name in other]
     close = holding[:3] or get_close_matches(name, list(known), 3, 0.7)
-    return f" Did you mean {' or '.join(close)}?" if close else ""
+    return f" Did you mean {' or '.join(close).rstrip('?')}?" if close else ""

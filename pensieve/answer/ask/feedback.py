@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pensieve import deps
-from pensieve.answer.ask import learning, system1
+from pensieve.answer.ask import learning, standing, system1
 from pensieve.answer.ask.answer import Briefing, Inquiry
 from pensieve.answer.routes import edit, wrong
 from pensieve.answer.routes.table import Route
@@ -80,6 +80,11 @@ def sound_passage(view: View, question: Question, place: str) -> Hit:
             f"Nothing was learned: that passage {doubts[0].message}. "
             f"Settle it first, with `{remedies.REVIEW.command(view)}`."
         )
+    for doubt in standing.Vouched(hit.note, hit.passage).doubts(view):
+        why = doubt.beneath or doubt
+        cause = why.wording.cause.format(owner="that passage")
+        step = "" if why.outdates else f" Settle it first, with `{remedies.command(view, why)}`."
+        raise InputError(f"Nothing was learned: {cause}.{step}")
     if reason := system1.obstacle(question, confirmed=True):
         raise InputError(f"Nothing was learned: {reason}")
     return hit

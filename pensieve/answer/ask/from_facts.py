@@ -96,7 +96,9 @@ def _from_timeline(
         return None
     if asked:
         run.undated = asked.rest
-        found = found.adding(_nothing_in_period(run, asked.period))
+        start, end = asked.period.days
+        if not any(start <= hit.note.date <= end for hit in known):
+            found = found.adding(_nothing_in_period(run, asked.period))
     elif facts.unseen:
         found = found.adding(*drift.remarks(run.view, [facts.unseen], run.question))
     return found._replace(sources=[note.id for note in notes_of(found.known)])

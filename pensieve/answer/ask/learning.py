@@ -86,8 +86,12 @@ def _is_repeat(question: Question, found: Briefing) -> bool:
 def _write(run: Exploration, found: Briefing, slow: Routed | None) -> str | None:
     """Write a route to a sure answer, or else a slow note. Return which, if either was written."""
     view, first = run.view, found.first
-    if first is None or first.note.retired or system1.obstacle(run.question, confirmed=False):
+    if first is None:
         return None
+    if first.note.retired:
+        raise NotLearned(f"{first.note.id} is retired.")
+    if reason := system1.obstacle(run.question, confirmed=False):
+        raise NotLearned(reason)
     if system1.goes_by_date(run.asked, first.note):
         raise NotLearned("an answer by date changes with every new fact.")
     audience = Audience.of_bank_file(view, store.FILE)
@@ -128,7 +132,7 @@ def put_route(view: View, question: Question, route: Route) -> bool:
     """Write a learned route to MEMORY.md, and return whether it was written.
 
     It replaces the rows with the same question or answer, and their slow note if nobody edited it.
-    It is not written if it would not be `answered`, or would replace a confirmed route by a guess.
+    It is not written if it would not be `answered`. Raises NotLearned if a reader has said otherwise.
     """
     # "Next time this is answered at once" must be true.
     inquiry = Inquiry(view, question)
@@ -155,7 +159,7 @@ def put_route(view: View, question: Question, route: Route) -> bool:
 
     rows = [old for old in store.load(view) if is_replaced(old)]
     if not route.confirmed and any(old.confirmed and _is_live(view, old) for old in rows):
-        return False  # Words do not overrule a reader.
+        raise NotLearned("the question has a confirmed route, and words do not overrule a reader.")
     wordings: list[str] = []
     for old in rows:
         if has_this_answer(old) and _is_live(view, old):

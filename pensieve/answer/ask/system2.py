@@ -112,7 +112,7 @@ def _from_entries(run: Exploration, entries: Sequence[Hit]) -> Briefing | None:
     outcome = confidence.outcome(ranker, entries) if hits[0] == best else PARTIAL
     is_on_the_point = outcome == ANSWERED or confidence.states_its_point(ranker, hits[0])
     found = briefing.compose(ranker, hits, outcome)._replace(is_on_the_point=is_on_the_point)
-    if later and later.note in read:
+    if later:
         known = dict.fromkeys([*(hit for hit in correction if hit.note in read), *found.known])
         found = found._replace(outcome=PARTIAL, known=list(known))
         read.sort(key=lambda note: note not in newer)

@@ -19,6 +19,7 @@ _ERROR_WORD = (
 _PATH = r"(?<![\w.:/\\-])(?:[A-Za-z]:|~|\.{1,2}|[\w.-]{1,80})?(?:[/\\][\w.@+~-]+)+"
 _TEMPORARY_FOLDER = r"(?i)^(?:/private)?/var/folders/|(?:^|[/\\])\.?te?mp[/\\]"
 _PLACEHOLDER = r"<[\w-]{1,30}>|\{\w{0,30}\}|\$\w+|%[sd]"
+_PREAMBLE = r"Traceback \(most recent call last\)"  # Every error of Python's has it.
 _HOST = r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::(\d{1,5}))?"
 _NUMBERED = ("status", "http", "errno", "code", "port", "error")  # The number after these matters.
 _WORD = rf"{TEMPORARY}|[A-Za-z0-9_]+|[^\W_]"
@@ -46,7 +47,7 @@ def stable_words(text: str) -> list[str]:
 
     Line numbers, addresses, times, ids and the folders of a path are dropped.
     """
-    text = re.sub(_PLACEHOLDER, " ", re.sub(_UUID, " ", text))
+    text = re.sub(f"{_PLACEHOLDER}|{_PREAMBLE}", " ", re.sub(_UUID, " ", text))
     text = re.sub(_PATH, _stable_path, re.sub(_HOST, _stable_port, text))
     found: list[str] = []
     before = ""

@@ -88,8 +88,6 @@ def _quotes(passage: Passage, heading: str) -> Iterator[str]:
 
 def _is_distinctive(quote: str, words: Sequence[str]) -> bool:
     """Whether a quote identifies one error: it is long enough, or has a specific name or code."""
-    if re.fullmatch(r"\W*Traceback \(most recent call last\)\W*", quote):
-        return False
     if len(words) >= weights.QUOTED_MIN_WORDS or re.search(_QUOTED_NAME, quote):
         return True
     return any(not hasattr(builtins, name) for name in re.findall(_ERROR_NAME, quote))

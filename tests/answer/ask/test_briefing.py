@@ -89,3 +89,12 @@ def test_options_weighed_under_the_decision_heading_are_not_advice(project):
     assert lines.known[0].text == "We have chosen to merge the caches into one."
     assert lines.path == []
     assert "separate" not in project.api.reflect("Do we merge the caches?").text
+
+
+@pytest.mark.parametrize(("month", "is_empty"), [("May", False), ("March", True)])
+def test_a_period_is_called_empty_only_if_no_fact_shown_is_dated_in_it(project, month, is_empty):
+    project.api.retain("Alice lives in Leeds.", at="2026-01-07")
+    project.api.retain("Alice moved from Leeds to Berlin.", at="2026-05-20")
+    lines = project.api.ask(f"Where did Alice live in {month} 2026?").briefing
+    assert "Berlin" in as_text(lines.known)
+    assert ("No fact on this is dated" in as_text(lines.explore)) == is_empty

@@ -66,3 +66,16 @@ def test_a_link_leads_to_a_note_that_the_graph_did_not_match(project):
     )
     project.write("config.toml", "[budget]\nsearches = 0\n")
     assert project.api.ask("What is the gasket torque?").sources == ["gasket", "other"]
+
+
+@pytest.mark.parametrize("reads", [1, 5])
+@pytest.mark.parametrize("kind", ["knowledge", "world"])
+def test_a_newer_note_that_differs_keeps_an_answer_partial_read_or_not(project, kind, reads):
+    old = "# Upload timeout\n\n## Summary\n\nThe upload timeout is 30 seconds."
+    project.note("old", old, created="2026-01-01")
+    project.note("new", "We raised the upload timeout to 90 seconds.", type=kind, at="2026-03-01")
+    project.write("config.toml", f"[budget]\nreads = {reads}\n")
+    answer = project.api.ask("What is the upload timeout?", remember=True)
+    assert (answer.outcome, answer.learned) == ("partial", None)
+    assert answer.sources == (["old"] if reads == 1 else ["new", "old"])
+    assert answer.briefing.explore[0].text.startswith("`new` is newer than `old`, and they differ.")

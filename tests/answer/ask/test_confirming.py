@@ -250,3 +250,20 @@ def test_a_fact_that_waits_for_a_reader_is_not_offered_for_confirming(project):
     assert answer.outcome == "partial"
     assert "consolidate --brief" in advice
     assert "--right" not in advice
+
+
+@pytest.mark.parametrize("later", ["Lee joined Globex.", "Lee's employer is no longer Acme."])
+def test_a_fact_that_may_have_ended_is_refused_with_the_reason(project, later):
+    fact = project.api.retain("Lee's employer is Acme.", at="2026-01-01")
+    project.api.retain(later, at="2026-02-01")
+    with pytest.raises(InputError, match=r"no reader has judged .* `pensieve consolidate --brief`"):
+        project.api.ask("Who is Lee's employer?", right=f".pensieve/{fact.id}.md:8")
+
+
+@pytest.mark.parametrize(
+    ("question", "error"),
+    [("Who is it?", "no word that names a subject"), ("kiln " * 90, "more than 400 characters")],
+)
+def test_a_question_that_makes_no_route_is_refused(studio, question, error):
+    with pytest.raises(InputError, match=error):
+        studio.api.ask(question, right=TIMER)

@@ -209,3 +209,21 @@ def test_a_fast_answer_names_a_word_that_its_entry_lacks(bank):
     answer = bank.api.ask("Does the brush module own the cursor on Android?")
     assert answer.system == 1
     assert "“Android”" in answer.briefing.explore[0].text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ([f"{QUESTION} " * 7, "--slow"], "the question has more than 160 characters"),
+        (["How often do retries of uploads happen?", "--include-retired"], "retry is retired"),
+        ([QUESTION, "--slow"], "the question has a confirmed route"),
+    ],
+)
+def test_remember_says_why_a_sure_answer_was_not_learned(bank, arguments, reason):
+    bank.api.ask(QUESTION, right=".pensieve/paging.md:3")
+    bank.api.notes.retire("retry")
+    before = bank.tracked()
+    done = bank.run("ask", *arguments, "--remember")
+    assert "_Answered" in done.stdout
+    assert f"Nothing was learned: {reason}" in done.stderr
+    assert bank.tracked() == before

@@ -129,3 +129,11 @@ def test_a_folders_name_does_not_count_where_it_starts_a_cited_path(
         project.code(path, "x = 1\n")
     project.write("maxims/rule.md", f"# A rule\n\n{rule}\n")
     assert bool(project.api.reminders.before_edit("vendor/other.py")) == is_about_the_folder
+
+
+def test_two_errors_are_not_alike_for_having_a_traceback(project):
+    start = "Traceback (most recent call last):"
+    project.note("n", f"It stops with:\n\n```\n{start}\nOSError: the valve is stuck\n```")
+    on_failure = project.api.reminders.on_failure
+    assert on_failure(f'{start}\n  File "<string>", line 1, in <module>\nKeyError: 3') == []
+    assert [one.id for one in on_failure(f"{start}\nOSError: the valve is stuck")] == ["n"]
