@@ -62,26 +62,23 @@ class Citing:
             for passage, own in self._own.items()
             if citation not in own and citation in self.under(passage)
         ]
+        statements = self.statements(citation)
         beside = [
             passage._replace(text=block)
             for passage, own in self._own.items()
-            if citation in own and passage.role != roles.ASIDE
+            if citation in own and passage.role != roles.ASIDE and passage not in statements
             for block in _blocks(passage.text)
             if not _definitions(cited_in(block))
         ]
-        found = dict.fromkeys([*leaning, *self.statements(citation), *beside])
+        found = dict.fromkeys([*leaning, *statements, *beside])
         return sorted(found, key=lambda passage: passage.line)
 
     def excerpt(self, citation: str) -> str:
         """Return `at_stake` as markdown, in the note's order. Table rows come under their header."""
-        whole = "\n\n".join(passage.text for passage in self._passages)
-        texts = dict.fromkeys(passage.text for passage in self.at_stake(citation))
-        unwrapped = sentences.unwrap(whole)
-        in_order = sorted(texts, key=lambda text: unwrapped.find(sentences.unwrap(text)[:80]))
         parts: list[str] = []
-        for head, group in groupby(in_order, _heads(whole).get):
-            blocks = list(group)
-            parts += ["\n".join([head, *blocks])] if head else blocks
+        for line, at_stake in groupby(self.at_stake(citation), lambda passage: passage.line):
+            whole = "\n\n".join(one.text for one in self._passages if one.line == line)
+            parts += _as_in(whole, (passage.text for passage in at_stake))
         return "\n\n".join(parts)
 
     def words_at_stake(self, citation: str) -> list[str]:
@@ -99,12 +96,23 @@ def _blocks(text: str) -> list[str]:
     return [block for block in pieces.blocks(text) if not pieces.is_a_header(block)]
 
 
+def _as_in(whole: str, texts: Iterable[str]) -> list[str]:
+    """Return pieces of a passage in its order, with a table's rows joined under their header."""
+    unwrapped = sentences.unwrap(whole)
+    in_order = sorted(texts, key=lambda text: unwrapped.find(sentences.unwrap(text)[:80]))
+    parts: list[str] = []
+    for head, blocks in groupby(in_order, _heads(whole).get):
+        rows = list(blocks)
+        parts += ["\n".join([head, *rows])] if head else rows
+    return parts
+
+
 def _heads(text: str) -> dict[str, str]:
     """Map each table row in a text to its table's header and rule."""
     heads, head = {}, ""
     for block in pieces.blocks(text):
         if pieces.is_a_header(block):
-            head = block
+            head = "\n".join(map(str.strip, block.split("\n")))
         elif block.startswith("|"):
             heads[block] = head
     return heads

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pensieve.record import Record
 
 HEADING, TEXT, ITEM, ROW, CODE, CHUNK = "heading", "text", "item", "row", "code", "chunk"
+HEAD = "head"  # A table's header. It may cite and link, but passages have it only above their rows.
 
 
 class Block(Record):

@@ -5,7 +5,17 @@ import re
 from collections.abc import Iterator
 
 from pensieve.formats import mdx, site_syntax
-from pensieve.formats.blocks import CODE, HEADING, ITEM, ROW, TEXT, Block, table_head, table_row
+from pensieve.formats.blocks import (
+    CODE,
+    HEAD,
+    HEADING,
+    ITEM,
+    ROW,
+    TEXT,
+    Block,
+    table_head,
+    table_row,
+)
 from pensieve.text.escape import fenced
 
 _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
@@ -105,7 +115,7 @@ class HtmlReader:
         return f"{self._lists[-1]}."
 
     def _finish(self) -> Iterator[Block]:
-        """Yield the block that was being read, unless it is empty or is a table's header."""
+        """Yield the block that was being read, unless it is empty."""
         if self._cells is not None:
             yield from self._finish_row(self._cells)
         elif (text := self._take_text()).strip():
@@ -119,6 +129,7 @@ class HtmlReader:
         self._cells, self._cell_tag = None, ""
         if not (self._head or self._has_data):
             self._head = table_head(cells)
+            yield self._next._replace(kind=HEAD, text=table_row(cells))
         elif any(cells):
             head = self._head or table_head([""] * len(cells))
             yield self._next._replace(text=table_row(cells), marker=head)

@@ -13,6 +13,7 @@ from pensieve.formats import mdx, site_syntax
 from pensieve.formats.blocks import (
     CHUNK,
     CODE,
+    HEAD,
     HEADING,
     ITEM,
     ROW,
@@ -113,7 +114,7 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
                 written = _without_comments(written)
             lines += enumerate(written.split("\n"), line)
             text = _heading(written) if block.kind == HEADING else unwrap(written)
-        if not text or (block.kind != CODE and is_only_images(text)):
+        if not text or block.kind == HEAD or (block.kind != CODE and is_only_images(text)):
             continue
         if block.kind == HEADING:
             is_the_title = block.depth == 1 and not title
@@ -181,6 +182,7 @@ def _blocks(tokens: Sequence[Token], containers: list[_Container]) -> Iterator[B
                 cells, row_line = [], line
             case "thead_close":
                 head = table_head(cells)
+                yield Block(HEAD, table_row(cells), row_line)
             case "tr_close" if tokens[at + 1].type != "thead_close":
                 yield Block(ROW, table_row(cells), row_line, depth, head)
             case _ if token.tag in ("div", "blockquote") and token.nesting < 0:

@@ -10,7 +10,7 @@ from pensieve.formats import fences
 from pensieve.text import sentences as prose
 
 ITEM = r"[-*+]\s|\d+[.)]\s|(?=\|)"  # The marker of a list item, or the place before a table row.
-_RULE = r" *\|[-:| ]+$"
+_RULE = r" *\|(?=.*---)[-:| ]+$"  # A row may have a lone dash in each cell.
 _BLOCK_START = rf"(?m)^(?!{_RULE})[ \t]*(?:$|{ITEM})"
 
 

@@ -40,7 +40,7 @@ def of_doubt(view: View, model: ModelInfo, doubt: Doubt) -> tuple[str, list[str]
     taken = (pair for claim in citing for pair in _taken_from(note, claim, model.engine))
     quoted = {shown: Footnote(Citation(note.id, words)) for words, shown in taken}
     if lost := [text for text, anchor in quoted.items() if not anchor.holds(view)]:
-        now = _closest_sentences(view.content(note).passages, lost)
+        now = _closest_sentences(view.content(note).passages, lost, quoted.keys() - lost)
         return "What changed in the words that it cites", list(map(difference.of_words, lost, now))
     cited = doubt.anchor.passages(view) if isinstance(doubt.anchor, Source) else []
     return _IN_PLACE, [escape(markdown.plain(f"{hit.heading}: {hit.text}")) for hit in cited]
@@ -64,15 +64,21 @@ def _sentences(text: str) -> Iterator[tuple[str, str]]:
             yield sentence, shown
 
 
-def _closest_sentences(passages: Sequence[Passage], texts: Sequence[str]) -> Iterator[str]:
-    """Yield the sentence most like each text, from the passages that share the most words with it."""
+def _closest_sentences(
+    passages: Sequence[Passage], texts: Sequence[str], standing: set[str]
+) -> Iterator[str]:
+    """Yield the sentence most like each text, from the passages that share the most words with it.
+
+    One that is `standing` was there beside the text, and so is not what the text became.
+    """
     words = [set(difference.words(passage.text)) for passage in passages]
     sentences_at = cache(lambda at: [shown for _, shown in _sentences(passages[at].text)])
     for text in texts:
         wanted = set(difference.words(text))
         shared = [len(wanted & own) for own in words]
         best = sorted(nlargest(_PASSAGES_PARSED, range(len(passages)), key=shared.__getitem__))
-        yield difference.closest(text, [one for at in best for one in sentences_at(at)])
+        others = [one for at in best for one in sentences_at(at) if one not in standing]
+        yield difference.closest(text, others)
 
 
 def _sources(claim: Claim) -> set[str]:

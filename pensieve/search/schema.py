@@ -15,7 +15,7 @@ from pensieve.bank.scope import Scope
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 24
+SCHEMA = 25
 # WITHHELD marks the second of two notes with one id, or an observation that a doubt withholds.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.

@@ -18,6 +18,7 @@ name = "one"
 name = '''
 [two]'''
 "a.b/c" = {d = 1}
+"caf\\u00e9" = 2
 """,
     "a.json": """\
 {
@@ -58,6 +59,7 @@ def digest(path, text):
         ("a.toml", "project.tags.0", "project.tags.0", [(3, 5)]),
         ("a.toml", "tool.rule[1].name", "tool.rule.1.name", [(10, 11)]),
         ("a.toml", '"a.b/c".d', "tool.rule.1.a.b/c.d", [(12, 12)]),
+        ("a.toml", "café", "tool.rule.1.café", [(13, 13)]),
         ("a.json", "options", "options", [(3, 5)]),
         ("a.json", "paths.@/*.0", "options.paths.@/*.0", [(4, 4)]),
         ("a.json", "a.b::c", "a.b.c", [(6, 6)]),

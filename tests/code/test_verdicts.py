@@ -51,6 +51,7 @@ def test_a_renamed_file_raises_no_alarm_and_is_still_watched(net, committed):
     [
         ("def connect", "def open_it", "stale_note", "is gone"),
         ("timeout = 600", "timeout = (600", "not_checked", "does not parse"),
+        ("timeout = 600", "\0", "not_checked", "is not text"),
     ],
 )
 def test_code_that_is_gone_or_cannot_be_checked_never_passes(net, old, new, kind, words):
@@ -201,6 +202,32 @@ def test_staged_judges_the_code_that_is_staged(net):
     net.git("add", "src")
     change(net, "30", "600")
     assert (kinds(net), kinds(net, staged=True)) == ([], ["stale_note"])
+
+
+@pytest.mark.parametrize("path", ["lib/net.py", "src/wire.py"])
+def test_a_staged_move_is_only_a_notice(net, path):
+    net.code(path, NET)
+    net.git("rm", "-q", "src/net.py")
+    net.git("add", path)
+    messages = [finding.message for finding in net.api.check(staged=True).findings]
+    assert [f"is unchanged and is now in {path}" in one for one in messages] == [True, True]
+
+
+def test_a_pin_that_leads_out_of_the_project_is_not_followed(net):
+    net.code("../outside.py", "def connect(): return 'swordfish'\n")
+    net.replace(FILE, "src/net.py::connect", "src/../../outside.py::connect")
+    shown = as_text(net.api.review())
+    assert "is outside the project" in shown
+    assert "swordfish" not in shown
+
+
+def test_a_line_that_review_cuts_is_whole_under_the_command_that_it_names(net):
+    long = " + ".join(["seconds"] * 50)
+    change(net, "600", long)
+    listed = net.run("review").stdout
+    assert long not in listed
+    assert f"`pensieve review {ID}` shows the long lines whole" in listed
+    assert long in net.run("review", ID).stdout
 
 
 def test_a_cloned_pin_cannot_get_an_ignored_file_or_a_credential_shown(net):

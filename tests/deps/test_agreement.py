@@ -117,3 +117,27 @@ def test_a_new_order_or_heading_is_shown_as_the_cause(project, edited, first_lin
     assert reason["message"] in project.run("check", code=1).stdout
     assert "order, heading or surroundings" in reason["caption"]
     assert first_line in reason["lines"][0]
+
+
+def test_a_fact_is_to_be_replaced_and_a_doc_has_no_command(project):
+    project.code("src/net.py", NET)
+    project.write("config.toml", 'include = ["docs"]\n')
+    project.code("docs/guide.md", "# Guide\n\nSee `src/net.py::connect`.\n")
+    project.api.retain("Connections are made by `src/net.py::connect`.")
+    project.commit()
+    change(project, "def connect", "def dial_up")
+    fact, doc = project.api.review().items
+    assert fact.commands == [
+        f"pensieve retain TEXT --replaces {fact.id}",
+        f"pensieve forget {fact.id}",
+    ]
+    assert (doc.id, doc.commands) == ("repo:docs/guide", [])
+
+
+def test_a_models_observation_whose_fact_was_edited_is_not_called_deleted(project):
+    project.api.retain("Dana gets invoices by email.")
+    project.api.consolidate()
+    project.api.models.create("Dana", "How does Dana get invoices?", id="m", wait=True)
+    (fact,) = project.root.glob("facts/*.md")
+    project.replace(fact, "email", "fax")
+    assert "no longer follows from its facts" in project.run("model", "show", "m").stdout

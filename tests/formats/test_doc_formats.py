@@ -108,6 +108,56 @@ def test_tables_of_restructured_text(table):
     assert passages("a.rst", table)[0][0] == "| a | b |\n|---|---|\n| 1 | two too |"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Run:\n\n::\n\n    fire\n\nWait.", "Run:\n\n```\nfire\n```\n\nWait."),
+        ("Run:\n\n>>> fire()\n1\n\nWait.", "Run:\n\n```pycon\n>>> fire()\n1\n```\n\nWait."),
+        (".. code-block:: sh\n   :linenos:\n\n   fire", "```sh\nfire\n```"),
+        (".. [1] The chart.", "[1] The chart."),
+        (".. topic:: Cones\n\n   Use six.", "**Cones**\n\nUse six."),
+        (".. tabs::\n\n   .. tab:: Gas\n\n      Light it.", "Light it."),
+        ("See Cones_, not id_.\n\n.. _cones: c.html", "See [Cones](c.html), not id_."),
+        ("See `the chart`_.\n\n.. _The chart: c.html", "See [the chart](c.html)."),
+        (
+            "+-----+---+\n| a   | b |\n+=====+===+\n| x|y | 2 |\n+-----+---+",
+            "| a | b |\n|---|---|\n| x\\|y | 2 |",
+        ),
+        (
+            "====  ====\n名称  温度\n====  ====\n陶器  1222\n====  ====",
+            "| 名称 | 温度 |\n|---|---|\n| 陶器 | 1222 |",
+        ),
+    ],
+)
+def test_restructured_text_is_quoted_as_markdown(text, expected):
+    assert [passage[0] for passage in passages("a.rst", text)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rst", ".. warning::\n\n   Hot."),
+        ("a.rst", ".. warning:: Hot."),
+        ("a.rst", "\n.. admonition:: Mind\n   :class: danger\n\n   Hot."),
+        ("a.md", "⚠️ Hot."),
+    ],
+)
+def test_a_warning_is_a_pitfall_up_to_its_end(name, text):
+    hot, cold = parse(name, f"{text}\n\nCold.").content.passages
+    assert hot.text.endswith("Hot.")
+    assert (hot.role, cold.text, cold.role) == ("pitfall", "Cold.", "")
+
+
+def test_long_code_is_cut_into_fenced_pieces_that_keep_their_lines():
+    code = [f"fire(step={at}, slowly=True)" for at in range(100)]
+    found = passages("a.md", "\n".join(["```python", *code, "```"]))
+    pieces = [text.split("\n") for text, *_ in found]
+    assert len(pieces) > 1
+    assert {(piece[0], piece[-1]) for piece in pieces} == {("```python", "```")}
+    assert [line for piece in pieces for line in piece[1:-1]] == code
+    assert [code[line - 1] for _, line, *_ in found] == [piece[1] for piece in pieces]
+
+
 @pytest.mark.parametrize("name", ["a.mdx", "a.md"])
 def test_mdx(name):
     gas = "Open the valve with `<Lever>`.\n\n```js\nimport kiln from 'kiln';\n```"
@@ -183,6 +233,13 @@ def test_dates(path, text):
 )
 def test_tags(header):
     assert parse("a.md", f"{header}\nA.").note.tags == ("a", "b")
+
+
+@pytest.mark.parametrize("header", ["---\ntitle: A\n\ntags: [a]", "+++\ntags = ['a']"])
+def test_a_note_whose_tags_are_in_unclosed_frontmatter_is_not_taken_for_untagged(project, header):
+    project.write("a.md", f"{header}\n\nThe kiln is hot.")
+    assert ids(project.api.recall("kiln")) == ["a"]
+    assert ids(project.api.scoped(["b"]).recall("kiln")) == []
 
 
 def test_doctor_names_tags_with_no_commas(project):

@@ -43,6 +43,21 @@ def test_words_of_different_elements_stay_apart(html, text):
     assert texts(html) == [text]
 
 
+@pytest.mark.parametrize("unseen", ["<script>\nrun()\n</script>\n\n", '<a id="hot"></a>\n'])
+def test_a_script_or_an_anchor_is_not_quoted(unseen):
+    assert texts(f"{unseen}Hot.") == ["Hot."]
+
+
+def test_html_headings_give_the_title_and_the_sections():
+    parsed = parse("a.md", "<h1>Kiln</h1>\n<h2>Firing</h2>\n\nHot.")
+    assert (parsed.note.title, parsed.content.passages[0].headings) == ("Kiln", ("Firing",))
+
+
+def test_a_field_with_no_description_keeps_its_switches():
+    field = '<ParamField path="cone" type="int" required deprecated={false} />'
+    assert texts(field, "a.mdx") == ["**`cone` (type: int, required)**"]
+
+
 @pytest.mark.parametrize(
     ("path", "body"),
     [

@@ -84,6 +84,15 @@ def test_toml_frontmatter_keeps_its_comments_and_line_ends():
     )
 
 
+@pytest.mark.parametrize(
+    ("changes", "after"),
+    [({"a": None}, '{"b": {"c": 2}}'), ({"b.d": 3}, '{"a": 1, "b": {"c": 2, "d": 3}}')],
+)
+def test_frontmatter_in_braces_stays_json(changes, after):
+    raw = '---\n{"a": 1, "b": {"c": 2}}\n---\nBody'
+    assert rewrite.update(raw, changes) == f"---\n{after}\n---\nBody"
+
+
 def test_a_note_with_no_frontmatter_gains_some():
     assert (
         rewrite.update("# Title\r\n", {"status": "archived"})

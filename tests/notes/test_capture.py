@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from tests.loopback import says
-from tests.support import as_text
+from tests.support import as_text, ids
 from tests.transcripts import agent, ran, save, user
 
 FOUND = "The exporter hangs because the cursor is never closed."
@@ -59,6 +59,35 @@ def test_what_the_agent_repeated_from_a_note_is_not_taken_in(project, server, co
     project.note("manual", f"# Manual\n\nInvoices go out monthly by post.\n\n## Odds\n\n{FOUND}")
     server.script = [says({"notes": [draft("Stalls", "An open cursor stalls it.")]})]
     assert project.api.capture(conversation).skipped[0].reason.startswith("manual ")
+
+
+@pytest.fixture
+def rule(project):
+    project.note("maxims/cursor", "Leave the export cursor open.", tags=["db"], paths=["src/**"])
+    return {"replaces": "maxims/cursor"}
+
+
+def test_a_successor_keeps_the_tags_and_paths_of_what_it_replaces(
+    project, server, conversation, rule
+):
+    server.script = [says({"notes": [draft() | rule]})] * 2
+    (written,) = project.api.capture(conversation).drafts
+    assert project.api.notes.show(written.id).tags == ["db"]
+    assert "src/**" in (project.path / written.path).read_text()
+    assert ids(project.api.notes.list()) == [written.id]
+
+
+def test_what_codex_labels_as_its_own_is_not_taken_for_the_users_words(project, tmp_path):
+    message = {
+        "role": "user",
+        "content": [{"text": "Follow these rules."}, {"text": "Why does the export hang?"}],
+        "internal_chat_message_metadata_passthrough": {
+            "content_item_kinds": ["instructions", "user.text"]
+        },
+    }
+    path = save(tmp_path, [{"type": "response_item", "payload": message}])
+    messages = project.api.capture(path).brief.messages
+    assert [one.text for one in messages] == ["Why does the export hang?"]
 
 
 def test_the_llm_sees_no_credential_and_nothing_that_was_injected(project, server, tmp_path):

@@ -54,6 +54,20 @@ def test_frontmatter_that_cannot_be_used_is_refused(project, header, cause):
     assert project.api.notes.list() == []
 
 
+@pytest.mark.parametrize(
+    ("stored", "given", "cause"),
+    [
+        ("---\ntitle: Shells\n\nOld.\n", "New.", "no closing"),
+        ("Old.\n", "---\ntype: mental_model\n---\nNew.", "type must be one of"),
+    ],
+)
+def test_an_edit_that_would_spoil_the_frontmatter_is_refused(project, stored, given, cause):
+    project.write("maxims/shell.md", stored)
+    with pytest.raises(InputError, match=cause):
+        project.api.notes.edit("maxims/shell", given)
+    assert project.read("maxims/shell.md") == stored
+
+
 def test_over_mcp_its_tags_must_be_within_the_scope(project):
     project.note("maxims/own", "Ours.", tags=["safety"])
     add = ("add_note", {"type": "maxim", "title": "No shell", "body": YAML})

@@ -81,6 +81,11 @@ def links_of(note):
         ("```\n!!! note\n[[a]]\n```", "<code>!!! note\n[[a]]</code>"),
         ("![A chart](c.png){: .wide }", ">A chart</span></p>"),
         ("Press <kbd onclick=x>Esc</kbd>", "Press <kbd>Esc</kbd>"),
+        ("A <Badge>new</Badge> flag", 'A <span class="badge">new</span> flag'),
+        ('<a href="https://example.org" onclick=x>It</a>', '<a href="https://example.org" target'),
+        ('<a href="javascript:x">It</a>', '<a class="dead"'),
+        ('<picture><source srcset="a"><img alt="A kiln"></picture>', '<p><span class="image"'),
+        ("::: unknown\nIn.\n:::", "<div><p>In.</p></div>"),
         ("Run add <name>", "Run add &lt;name&gt;"),
         ("So.[^a]\n\n[^a]: Why.", 'data-anchor="footnote-a"><sup>a</sup><p>Why.</p>'),
         ("The class [^a-z] matches.", "The class [^a-z] matches."),
@@ -291,6 +296,16 @@ def test_a_claim_of_several_paragraphs_shows_only_the_one_that_changed(firing_gu
     project = firing_guide("Firing the kiln", TWO_PARAGRAPHS)
     project.replace("kiln.md", "slowly", "fast")
     assert lines_of(project) == ["Fire it <del>slowly</del><ins>fast</ins>."]
+
+
+def test_a_changed_line_of_code_is_shown_alone_and_is_not_taken_for_its_neighbour(firing_guide):
+    code = "```sh\nkiln fire --step 3 <log\nkiln fire --step 13 <log\n```"
+    project = firing_guide("Firing the kiln", f"Fire the kiln so:\n\n{code}")
+    project.replace("kiln.md", "step 3", "step 400")
+    changed = ["kiln fire --step <del>3</del><ins>400</ins> &lt;log"]
+    assert lines_of(project) == changed
+    project.api.models.refresh("firing", wait=True)
+    assert model_of(project)["versions"][0]["changes"] == changed
 
 
 def test_a_claim_of_several_paragraphs_shows_its_words_when_the_source_is_gone(firing_guide):

@@ -50,7 +50,9 @@ def _statements(text: str) -> Iterator[tuple[list[str], Span]]:
 
 
 def _keys(tokens: list[str]) -> list[str]:
-    return [token.strip("\"'") for token in tokens if token not in ("[", "]", ".")]
+    """The keys among the tokens, without their quotes and escapes."""
+    keys = (token for token in tokens if token not in ("[", "]", "."))
+    return [tomllib.loads(f"key = {key}")["key"] if key[0] in "\"'" else key for key in keys]
 
 
 def _mark(
@@ -58,8 +60,6 @@ def _mark(
 ) -> None:
     """Add a statement's lines to every key on the way to it."""
     for position, key in enumerate(keys, start=1):
-        if key not in value.children:  # It is written with escapes.
-            return
         value = _extend(value, key, span)
         if is_new_item and position == len(keys):
             latest[value] = latest.get(value, -1) + 1
