@@ -125,7 +125,7 @@ def is_fresh(view: View, note: Note, above: frozenset[str] = frozenset()) -> boo
     if note.retired or note.id in above:
         return False
     model = models.load(view, note)
-    return bool(model.refreshed_at) and not _doubts(view, model, above)
+    return Freshness(view, model, _doubts(view, model, above)).is_fresh
 
 
 def settings(model: Model) -> Settings:
