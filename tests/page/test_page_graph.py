@@ -22,12 +22,14 @@ def middle_of(locator):
 
 
 def wait_until_at_rest(page):
+    """Wait until the graph is drawn, and two looks in a row find its labels in the same places."""
     page.wait_for_function(
-        """() => {
-            const [before, now] = [window.labels, document.querySelector(".labels").innerHTML];
-            window.labels = now;
-            return now && now === before;
+        """(seen) => {
+            const before = seen.labels;
+            seen.labels = document.querySelector(".labels")?.innerHTML;
+            return seen.labels && seen.labels === before;
         }""",
+        arg={},
         polling=400,
     )
 
