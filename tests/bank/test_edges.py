@@ -8,7 +8,7 @@ import pytest
 
 from pensieve.answer.routes import table
 from pensieve.search import rows
-from pensieve.text.terms import slug
+from tests.stored import learned_rows
 from tests.support import COMMAND, ids
 
 
@@ -28,8 +28,8 @@ from tests.support import COMMAND, ids
         ("x" * 80, "x" * 56),
     ],
 )
-def test_a_long_title_is_cut_at_the_end_of_a_phrase(title, name):
-    assert slug(title) == name
+def test_a_long_title_is_cut_at_the_end_of_a_phrase(project, title, name):
+    assert project.api.notes.add("knowledge", title, "So it is.").id == f"knowledge/{name}"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="It needs a POSIX shell.")
@@ -46,12 +46,12 @@ def test_a_closed_stream_is_an_empty_one(project, words, code):
 def test_a_long_table_is_not_read_again_for_each_row_that_goes(project, monkeypatch):
     project.note("kiln", "It is hot.")
     learned = [f"| question {number} | `kiln` | It is hot. |" for number in range(1000)]
-    project.write("MEMORY.md", "\n".join([table.START, *table.HEADER, *learned, table.END, ""]))
+    project.write("MEMORY.md", learned_rows(*learned))
     readings, parse = [], table.parse
     monkeypatch.setattr(table, "parse", lambda raw: readings.append(raw) or parse(raw))
     project.api.routes.add("firing", "kiln")
     lines = project.read("MEMORY.md").splitlines()
-    assert len(lines) == table.MAX_LINES - 1
+    assert len(lines) == 199
     assert learned[-1] in lines
     assert any(line.startswith("| firing") for line in lines)
     assert len(readings) < 20

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from pensieve.errors import InputError
+from pensieve import InputError
 
 WALK = """\
 WAIT_MS = 100

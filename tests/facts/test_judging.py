@@ -3,9 +3,8 @@
 import pytest
 
 from pensieve import WorkError
-from pensieve.bank.folder import Bank
-from pensieve.deps import open_view
 from tests.loopback import Failure, data_of, says
+from tests.stored import source
 from tests.support import as_text
 
 OLD, SAME, NEW = "Mia eats no meat.", "Mia is a vegetarian.", "Mia loves steak these days."
@@ -145,8 +144,7 @@ def test_a_verdict_that_fails_the_check_hides_nothing(project, server, new, verd
 
 def test_a_fact_that_no_claim_cites_stays_visible(project):
     facts = retain(project, "Mia keeps bees.", "Mia keeps goats.", "Mia keeps hens.")
-    with open_view(Bank(project.root)) as view:
-        sources = [{"id": fact.id, "hash": view.require(fact.id).hash} for fact in facts]
+    sources = [source(project, fact.id) for fact in facts]
     body = f"- She is a beekeeper.[^1]\n\n[^1]: `{facts[0].id}`: “Mia keeps bees.”"
     meta = {"tags": ["mia"], "engine": "anthropic", "basis": "0", "sources": sources}
     project.note("observations/worded", body, **meta)

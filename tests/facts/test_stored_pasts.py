@@ -2,10 +2,9 @@
 
 import pytest
 
-from pensieve.bank.folder import Bank
-from pensieve.deps import open_view
 from pensieve.models.reflect import current_facts
 from pensieve.text import changes
+from tests.stored import source
 from tests.support import as_text
 
 PENICILLIN, LATEX = "Dana's allergy is Penicillin.", "Dana's allergy is Latex."
@@ -14,8 +13,7 @@ PENICILLIN, LATEX = "Dana's allergy is Penicillin.", "Dana's allergy is Latex."
 def stored(project, old_text, new_text, *, linked=False, **meta):
     old = project.api.retain(old_text, at="2026-01-05")
     new = project.api.retain(new_text, at="2026-03-04", replaces=[old.id] if linked else [])
-    with open_view(Bank(project.root)) as view:
-        sources = [{"id": fact.id, "hash": view.require(fact.id).hash} for fact in (old, new)]
+    sources = [source(project, fact.id) for fact in (old, new)]
     body = (
         f"- {new_text} _(since 2026-03-04)_[^1]\n"
         f"- Was: {old_text} _(2026-01-05, until 2026-03-04)_[^2]\n\n"

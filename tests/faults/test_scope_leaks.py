@@ -7,11 +7,17 @@ import re
 import pytest
 
 from pensieve import InputError, WorkError
-from pensieve.bank import scope as scopes
 from tests.loopback import Failure, prompt_of, quoting, says, tool_results, tools_of, uses
 from tests.support import LONG, as_text
 
 TAGS = ["a", "b", "c"]
+ADMITS = {
+    "any": lambda asked, held: not held or asked & held,
+    "all": lambda asked, held: not held or asked <= held,
+    "any_strict": lambda asked, held: asked & held,
+    "all_strict": lambda asked, held: asked <= held,
+    "exact": lambda asked, held: asked == held,
+}
 QUESTIONS = ["How is the gasket torque set?", "Why does the gasket torque cause a storm?"]
 
 
@@ -71,7 +77,7 @@ def briefed(api, model_id, names):
 def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, llm, seed):
     chance = random.Random(seed)
     secrets = build(project, chance, llm.engine)
-    tags, mode = chance.sample(TAGS, chance.randint(1, 2)), scopes.MODES[seed % 5]
+    tags, mode = chance.sample(TAGS, chance.randint(1, 2)), list(ADMITS)[seed % 5]
     api = project.api.scoped(tags, match=mode)
     names = [
         note.id
@@ -137,9 +143,7 @@ def test_nothing_outside_a_scope_reaches_an_output_or_an_engine(project, llm, se
     # What the engine itself asked for by name is no leak; what it was told is.
     seen += [[prompt_of(request), tool_results(request)] for request in llm.requests]
 
-    allowed = {
-        word for word, held in secrets.items() if scopes.from_options(tags, mode).admits(held)
-    }
+    allowed = {word for word, held in secrets.items() if ADMITS[mode](set(tags), set(held))}
     # An untagged maxim is a rule for every reader, whatever the scope.
     rules = {
         note.id.removeprefix("maxims/")

@@ -4,9 +4,10 @@ import re
 import pytest
 import yaml
 
-from pensieve.answer.routes.table import END, HEADER, START
-from pensieve.bank.templates import render
+from tests.stored import END, HEADER, START
+from tests.support import REPO
 
+HOOKS = json.loads((REPO / "templates/claude/hooks.json").read_text("utf-8"))["hooks"]
 SETTINGS = "../.claude/settings.json"
 WAND = "../.claude/agent-memory/pensieve-wand/MEMORY.md"
 THEIRS = [
@@ -47,10 +48,7 @@ def test_install_merges_is_safe_to_repeat_and_uninstall_restores_every_byte(exam
     assert everything(example.path, home) == before
     example.run("install", "claude")
     settings = json.loads(example.read(SETTINGS))
-    assert all(
-        "pensieve hook" in json.dumps(settings["hooks"][event])
-        for event in json.loads(render("claude/hooks.json"))["hooks"]
-    )
+    assert all("pensieve hook" in json.dumps(settings["hooks"][event]) for event in HOOKS)
     assert example.json("install", "claude")["changes"] == []
     example.run("uninstall", "claude")
     assert everything(example.path, home) == before
@@ -77,8 +75,9 @@ def test_bad_settings_and_another_skill_are_left_alone(example):
     assert skill.read_text() == "Theirs."
 
 
-def test_the_agents_frontmatter():
-    header = yaml.safe_load(render("claude/pensieve-wand.md").split("---")[1])
+def test_the_agents_frontmatter(project):
+    project.run("install", "claude")
+    header = yaml.safe_load(project.read("../.claude/agents/pensieve-wand.md").split("---")[1])
     assert (header["name"], header["model"], header["color"], header["memory"]) == (
         "pensieve-wand",
         "sonnet",
@@ -108,7 +107,7 @@ def test_the_auto_memory_gets_a_line_and_the_agents_own_rows_count(example, home
 def test_the_copy_of_the_routes_that_a_release_kept_is_removed(
     example, command, before, among, left
 ):
-    rows = "\n".join([*HEADER, "| ssrf | `decisions/egress-proxy` | Use the proxy. |"])
+    rows = f"{HEADER}\n| ssrf | `decisions/egress-proxy` | Use the proxy. |"
     path = example.write(WAND, f"{before}{START}\n{rows}\n{among}{END}\n")
     rule = "# pensieve:merge:start\nMEMORY.md merge=union\n# pensieve:merge:end\n"
     path.with_name(".gitattributes").write_text(rule)
@@ -135,7 +134,7 @@ def test_agents_md(project, theirs):
 
 
 def test_agents_md_of_a_release_is_upgraded(project):
-    block = render("integrations/agents.0.2.0.md")
+    block = (REPO / "templates/integrations/agents.0.2.0.md").read_text("utf-8")
     project.code(
         "AGENTS.md", f"<!-- pensieve:agents:start -->\n{block}<!-- pensieve:agents:end -->\n"
     )
@@ -152,6 +151,5 @@ def test_installing_again_upgrades_the_hooks_of_a_release(example):
     }
     example.write(SETTINGS, json.dumps({"hooks": earlier}))
     assert "nudge = false" in example.run("install", "claude").stdout
-    current = json.loads(render("claude/hooks.json"))["hooks"]
-    theirs["hooks"][0]["command"] = current["Stop"][0]["hooks"][0]["command"]
-    assert json.loads(example.read(SETTINGS))["hooks"] == current | {"PreToolUse": [theirs]}
+    theirs["hooks"][0]["command"] = HOOKS["Stop"][0]["hooks"][0]["command"]
+    assert json.loads(example.read(SETTINGS))["hooks"] == HOOKS | {"PreToolUse": [theirs]}

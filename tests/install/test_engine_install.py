@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from pensieve import InputError, WorkError
-from pensieve.engines import user_choice
 from tests.loopback import Failure, quoting, says
 
 READY = says({"ready": True})
@@ -34,15 +33,17 @@ def test_the_choice_is_tried_saved_used_and_removed(example, local, home):
     before = example.tracked()
     assert "engine answers" in example.run("install", "engine", "openai").stdout
     assert len(local.requests) == 1
-    assert user_choice.path().is_relative_to(home)
+    assert list(home.rglob("engine.toml"))
     assert example.tracked() == before
     assert example.api.reflect(QUESTION).engine == "openai"
     assert example.api.uninstall_engine().engine is None
     assert example.api.status().engine == "extractive"
 
 
-def test_a_failure_or_a_dry_run_keeps_the_earlier_choice(project, local):
+def test_a_failure_or_a_dry_run_keeps_the_earlier_choice(project, local, home):
     project.api.install_engine("extractive")
+    (choice,) = home.rglob("engine.toml")
+    saved = choice.read_text()
     project.run("install", "engine", "openai", "--dry-run")
     project.run("uninstall", "engine", "--dry-run")
     assert local.requests == []
@@ -50,7 +51,7 @@ def test_a_failure_or_a_dry_run_keeps_the_earlier_choice(project, local):
     project.run("install", "engine", "openai", code=3)
     for name in ("auto", "agent", "gpt"):
         project.run("install", "engine", name, code=2)
-    assert user_choice.load().engine == "extractive"
+    assert choice.read_text() == saved
 
 
 def test_it_works_outside_a_project(project, local, tmp_path, monkeypatch):
@@ -59,13 +60,14 @@ def test_it_works_outside_a_project(project, local, tmp_path, monkeypatch):
     project.run("install", "engine", "openai")
     assert (tmp_path / "config/pensieve/engine.toml").exists()
     project.run("uninstall", "engine")
-    assert user_choice.load() is None
+    assert not (tmp_path / "config/pensieve/engine.toml").exists()
     assert list(project.path.iterdir()) == []
 
 
-def test_a_relative_config_folder_is_ignored(home, monkeypatch):
+def test_a_relative_config_folder_is_ignored(project, home, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", "config")
-    assert user_choice.path().is_relative_to(home)
+    project.run("install", "engine", "extractive")
+    assert list(home.rglob("engine.toml"))
 
 
 def test_precedence(example, server, monkeypatch):
@@ -102,9 +104,10 @@ def test_losing_the_address_does_not_fall_back_on_openai(example, local, monkeyp
 
 
 @pytest.mark.parametrize("text", ["engine = ", "engine = ['openai']", ""])
-def test_a_damaged_file_is_named_and_can_be_replaced(project, text):
+def test_a_damaged_file_is_named_and_can_be_replaced(project, home, text):
     project.api.install_engine("extractive")
-    user_choice.path().write_text(text)
+    (choice,) = home.rglob("engine.toml")
+    choice.write_text(text)
     with pytest.raises(InputError, match=r"engine\.toml does not name"):
         project.api.status()
     assert project.api.install_engine("extractive").engine == "extractive"

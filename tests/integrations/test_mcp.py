@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from pensieve.bank.templates import render
 from tests.code import pinned
-from tests.support import COMMAND
+from tests.support import COMMAND, REPO
 
 mcp = pytest.importorskip("mcp")
 MOST_CHARS = 10_000  # Of the tool list, which is sent in every conversation.
@@ -265,7 +264,8 @@ def test_the_steps_of_learning_are_a_tool_and_a_prompt_and_name_real_tools(examp
         return steps, prompt, created, listed, (await client.list_tools()).tools
 
     steps, prompt, created, listed, tools = connected(example, [], conversation)
-    assert steps.content[0].text == prompt.messages[0].content.text == render("claude/learn.md")
+    learn = (REPO / "templates/claude/learn.md").read_text("utf-8")
+    assert steps.content[0].text == prompt.messages[0].content.text == learn
     named = set(re.findall(r"` \(`(\w+)`", steps.content[0].text))
     assert {"add_note", "submit_model"} <= named <= {tool.name for tool in tools}
     assert "pitfalls" in created.structured_content["created"]

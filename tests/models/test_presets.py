@@ -1,8 +1,7 @@
 import pytest
 
 from pensieve.engines import tokens
-from pensieve.formats.claims import cited_text
-from pensieve.text.languages import is_chinese
+from tests import stored
 from tests.support import ids
 
 IDS = {
@@ -49,7 +48,7 @@ def create(project, preset, **settings):
 
 def matches(model):
     """The facts that a draft puts before its other facts."""
-    claims = cited_text.read(model.content)
+    claims = stored.claims(model.content)
     return sorted(claim.text for claim in claims if claim.section == claims[0].section)
 
 
@@ -61,7 +60,7 @@ def test_a_preset_makes_narrow_models_within_their_limit(example, preset, lang, 
     assert set(ids(models)) == {f"acme-{name}" for name in IDS[preset].split()}
     for model in models:
         assert tokens.count(model.content) <= 256
-        assert is_chinese(model.source_query) == (lang == "zh")
+        assert model.source_query.endswith({"en": "?", "zh": "？"}[lang])
     assert "broad query" not in caplog.text
 
 

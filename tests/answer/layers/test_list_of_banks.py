@@ -8,19 +8,21 @@ from contextlib import closing
 import pytest
 
 from pensieve import InputError, Pensieve
-from pensieve.bank import layer_list
-from pensieve.bank.layers import cache_of
 from tests.support import Project, ids
 
 LOGS = "How long are audit logs kept?"
 
 
-def test_a_bank_is_added_listed_and_removed(project, acme, preference):
+def indexes(home):
+    return list(home.rglob("index.sqlite"))
+
+
+def test_a_bank_is_added_listed_and_removed(project, acme, preference, home):
     listed = project.json("bank", "list")["banks"]
     assert [(bank["name"], bank["notes"]) for bank in listed] == [("personal", 1), ("acme", 1)]
-    assert cache_of(acme.root).is_dir()
+    assert len(indexes(home)) == 2
     project.run("bank", "remove", "acme")
-    assert not cache_of(acme.root).exists()
+    assert len(indexes(home)) == 1
     assert acme.read("decisions/logs.md")
     assert project.api.ask(LOGS).outcome == "unknown"
 
@@ -85,19 +87,22 @@ def test_a_layer_that_cannot_be_read_is_a_warning_and_the_rest_answers(
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"acme": "relative"}', '{"personal": "/"}'])
-def test_a_damaged_list_is_a_warning_and_is_never_overwritten(project, acme, preference, text):
-    layer_list.path().write_text(text)
+def test_a_damaged_list_is_a_warning_and_is_never_overwritten(
+    project, acme, preference, home, text
+):
+    (banks,) = home.rglob("banks.json")
+    banks.write_text(text)
     done = project.run("recall", "commit subjects")
     assert "banks.json" in done.stderr
     assert preference.id in done.stdout
     project.run("bank", "add", acme.path, "--as", "again", code=2)
-    assert layer_list.path().read_text() == text
+    assert banks.read_text() == text
 
 
 @pytest.mark.parametrize("damage", ["file", "row"])
-def test_a_layers_damaged_index_is_rebuilt(project, acme, damage):
+def test_a_layers_damaged_index_is_rebuilt(project, acme, home, damage):
     project.api.ask(LOGS)
-    index = cache_of(acme.root) / "index.sqlite"
+    (index,) = indexes(home)
     if damage == "file":
         index.write_bytes(b"not a database" * 100)
     else:

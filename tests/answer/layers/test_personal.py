@@ -7,15 +7,16 @@ from pathlib import Path
 import pytest
 
 from pensieve import InputError, Pensieve
-from pensieve.bank import layer_list
 from tests.support import Project, ids
 
 COMMITS = "How do I write commit subjects?"
 
 
-def test_a_preference_from_one_repository_is_known_in_another_and_is_in_neither(project, tmp_path):
+def test_a_preference_from_one_repository_is_known_in_another_and_is_in_neither(
+    project, tmp_path, home
+):
     other = Project(tmp_path / "other")
-    assert not layer_list.personal_root().exists()
+    assert not list(home.rglob(".pensieve"))
     added = project.json(
         "note", "add", "maxim", "Commit subjects", "--body", "Use the imperative.", "--personal"
     )
@@ -29,7 +30,7 @@ def test_a_preference_from_one_repository_is_known_in_another_and_is_in_neither(
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such mode")
 def test_only_the_user_can_open_the_personal_folder(preference):
-    assert layer_list.personal_root().parent.stat().st_mode & 0o077 == 0
+    assert Pensieve.open_personal().path.parent.stat().st_mode & 0o077 == 0
 
 
 def test_it_is_shown_listed_edited_and_retired_by_its_id(project, preference):

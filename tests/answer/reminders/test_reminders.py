@@ -1,7 +1,5 @@
 import pytest
 
-from pensieve.code.source_paths import covers
-
 
 def texts(reminders):
     return [reminder.text for reminder in reminders]
@@ -53,8 +51,9 @@ def test_how_a_file_is_named(project, written, edited, concerns):
         ({"src": 1}, False),
     ],
 )
-def test_declared_paths(paths, covered):
-    assert covers(paths, "src/api/a.ts") == covered
+def test_declared_paths(project, paths, covered):
+    project.note("maxims/m", "Think twice.", paths=paths)
+    assert bool(project.api.reminders.before_edit("src/api/a.ts")) == covered
 
 
 def test_declared_paths_keep_to_the_scope(project):

@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from pensieve import InputError
-from pensieve.answer.routes import table
+from tests.stored import learned_rows
 from tests.support import as_text
 
 QUESTION = "How do I rotate the signing key?"
@@ -203,7 +203,7 @@ def test_a_stored_one_liner_that_joins_a_lead_in_to_code_is_served(project, one_
     body = "For example, rotate the signing key with:\n\n```sh\nkeys rotate\n```"
     project.note("rotation", f"# Rotating the signing key\n\n{body}")
     row = f"| {QUESTION[:-1]} | `rotation` › Rotating the signing key | {one_liner} |"
-    project.write("MEMORY.md", "\n".join([table.START, *table.HEADER, row, table.END, ""]))
+    project.write("MEMORY.md", learned_rows(row))
     assert project.api.ask(QUESTION).via == "route"
     project.replace("rotation.md", "keys rotate", "keys renew")
     assert states(project) == [("rotation", "reworded")]
@@ -247,7 +247,7 @@ def test_no_slow_note_is_written_without_a_real_clue(bank):
 def test_a_format_1_row_is_served_and_gives_way(project):
     project.note("glossary", WEAK)
     row = f"| rotate signing key | `glossary` | {WEAK.splitlines()[-1]} |"
-    project.write("MEMORY.md", "\n".join([table.START, *table.HEADER, row, table.END, ""]))
+    project.write("MEMORY.md", learned_rows(row))
     assert project.api.ask(QUESTION).system == 1
     project.note("rotation", GOOD)
     assert project.api.ask(QUESTION).sources[0] == "rotation"

@@ -2,11 +2,10 @@ import random
 
 import pytest
 
-from pensieve.answer.routes import table
+from tests.stored import END, HEADER, START, learned_rows
 from tests.support import LONG
 
 SUBJECTS = ("anvil", "bobbin", "crucible", "dowel", "easel", "funnel", "gimlet", "hasp")
-HEADER = "\n".join(table.HEADER)
 
 
 @pytest.fixture
@@ -64,7 +63,7 @@ def test_every_row_keeps_its_owner_through_a_merge_or_a_rebase(bank, seed):
 
     expected[SUBJECTS[0]] = learn(bank, SUBJECTS[0])
     assert learned(bank) == expected
-    assert bank.read("MEMORY.md").count(table.START) == bank.read("MEMORY.md").count(table.END)
+    assert bank.read("MEMORY.md").count(START) == bank.read("MEMORY.md").count(END)
 
 
 def test_a_row_that_a_merge_cut_off_is_not_served_stale(bank):
@@ -72,17 +71,25 @@ def test_a_row_that_a_merge_cut_off_is_not_served_stale(bank):
     edit_on_branch(bank, "one", [(learn, "anvil")])
     edit_on_branch(bank, "two", [(learn, "dowel"), (type_a_table, "hasp")])
     bank.git("merge", "--no-edit", "one")
-    assert bank.read("MEMORY.md").count(table.END) == 2
+    assert bank.read("MEMORY.md").count(END) == 2
     bank.replace("anvil.md", "anvil cupboard", "yard")
     answer = bank.api.ask("Where is the anvil stored?")
     assert [line.text for line in answer.briefing.known] == ["The anvil is stored in the yard."]
 
 
-def test_a_format_1_row_beside_a_stray_marker_is_learned():
-    rows = [table.START, HEADER, "| a | `a` | A. |", table.END, "", HEADER, "| b | `b` | B. |"]
-    raw = "\n".join([*rows, "| c | `c` | C. |", table.END, ""])
-    for text in (raw, table.without(raw, ())):
-        assert {r.entry: r.learned for r in table.parse(text)} == {"a": True, "b": False, "c": True}
+def whose(bank):
+    return {route.entry: "learned" if route.learned else "own" for route in bank.api.routes.list()}
+
+
+def test_a_format_1_row_beside_a_stray_marker_is_learned(bank):
+    anvil, bobbin, dowel, hasp = (
+        f"| {name} | `{name}` | A. |" for name in ("anvil", "bobbin", "dowel", "hasp")
+    )
+    bank.write("MEMORY.md", "\n".join([learned_rows(anvil, hasp), HEADER, bobbin, dowel, END, ""]))
+    expected = {"anvil": "learned", "bobbin": "own", "dowel": "learned"}
+    assert whose(bank) == expected | {"hasp": "learned"}
+    bank.api.routes.remove("hasp")  # A write mends the markers.
+    assert whose(bank) == expected
 
 
 def merged(bank, one, two):
@@ -157,8 +164,7 @@ def test_a_pinned_row_is_never_evicted(bank):
     assert list(learned(bank)) == ["anvil", "dowel"]
 
 
-def test_an_own_row_stays_the_users_beside_a_marker_that_a_merge_left_unpaired():
-    block = f"{table.START}\n{HEADER}\n{table.END}\n"
-    raw = f"{table.START}\n\n| a | `knowledge/a` | A. |\n{block}"
-    added = table.with_own(raw, table.Route(("b",), "knowledge/b", "B."))
-    assert [route.learned for route in table.parse(added) if route.keywords == ("b",)] == [False]
+def test_an_own_row_stays_the_users_beside_a_marker_that_a_merge_left_unpaired(bank):
+    bank.write("MEMORY.md", f"{START}\n\n| anvil | `anvil` | A. |\n{learned_rows()}")
+    bank.api.routes.add("bobbin", "bobbin", "In my own words.")
+    assert whose(bank)["bobbin"] == "own"
