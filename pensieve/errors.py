@@ -20,7 +20,7 @@ class WorkError(PensieveError):
 
 
 def one_of(value: object, allowed: Collection[str], what: str) -> str:
-    """The choice that `value` names, in any case; otherwise an error that lists them."""
+    """Return the choice that `value` names, in any case; otherwise an error that lists them."""
     if not isinstance(value, str) or value.strip().lower() not in allowed:
         raise InputError(f"{what} must be one of {', '.join(allowed)}; got {value!r}.")
     return value.strip().lower()
@@ -33,7 +33,7 @@ def in_range(value: object, low: int, high: int, what: str) -> int:
 
 
 def did_you_mean(name: str, known: Collection[str]) -> str:
-    """A sentence naming the closest of `known`, with a leading space; empty when nothing is close."""
+    """Return a sentence naming the closest of `known`, with a leading space; empty when nothing is close."""
     from difflib import get_close_matches
 
     holding = [other for other in known if name and name in other]

@@ -54,7 +54,7 @@ class Banks:
         return info
 
     def list(self) -> builtins.list[BankInfo]:
-        """The personal bank if it exists, then those added. Each one's index is updated."""
+        """Return the personal bank if it exists, then those added. Each one's index is updated."""
         layer_list.added()  # Here a damaged list is an error, and not only a warning.
         return [self._info(*one) for one in layer_list.roots(lambda _: None).items()]
 

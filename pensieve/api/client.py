@@ -120,11 +120,11 @@ class Pensieve:
     def scoped(
         self, tags: Sequence[str] = (), *, match: str | None = None, where: str | None = None
     ) -> Pensieve:
-        """The same bank through a further filter. It can narrow the scope but never widen it."""
+        """Return the same bank through a further filter. It can narrow the scope but never widen it."""
         return Pensieve(self._context.narrowed(tags, match, where))
 
     def contents(self, topic: str | None = None, *, page: int = 1) -> Contents:
-        """What the bank knows, as a list of titles. With a `topic`, that part of a large bank."""
+        """Return what the bank knows, as a list of titles. With a `topic`, that part of a large bank."""
         from pensieve.answer.contents import listing
 
         topic = None if topic is None else checked(topic, "topic")
@@ -146,7 +146,7 @@ class Pensieve:
         since: str | None = None,
         until: str | None = None,
     ) -> list[RecalledNote]:
-        """The notes that best match `query`, each with its best passages."""
+        """Return the notes that best match `query`, each with its best passages."""
         from pensieve.answer.ask.recall import recall
         from pensieve.answer.layers import lists
         from pensieve.api import quoted
@@ -180,7 +180,7 @@ class Pensieve:
         right: str | None = None,
         engine: str | None = None,
     ) -> Answer:
-        """A briefing. An LLM drives the exploration only when `engine` names one.
+        """Return a briefing. An LLM drives the exploration only when `engine` names one.
 
         With `wrong`, the answer that this question gets now is marked as wrong, and another sought.
         `right` is the `PATH:LINE` of a passage that answers it, which is learned as confirmed.
@@ -205,7 +205,7 @@ class Pensieve:
             return self._context.read_each(ask)
 
     def facts(self, *, max_tokens: int = 2048) -> Facts:
-        """The facts that hold now in the scope, dated, newest first. It never calls an LLM."""
+        """Return the facts that hold now in the scope, dated, newest first. It never calls an LLM."""
         from pensieve.api.facts import listing
 
         max_tokens = in_range(max_tokens, 32, 32_768, "max_tokens")
@@ -375,7 +375,7 @@ class Pensieve:
         )
 
     def consolidate_brief(self, *, personal: bool = False) -> FactsBrief:
-        """The facts in scope that nobody has judged, among those around them, for you to judge."""
+        """Return the facts in scope that nobody has judged, among those around them, for you to judge."""
         from pensieve.api import personal as personal_bank
         from pensieve.facts.brief import brief
 
@@ -413,7 +413,7 @@ class Pensieve:
         until: str | None = None,
         engine: str | None = None,
     ) -> Reflection:
-        """One cited answer. With `since` or `until`, only from the notes dated in that period."""
+        """Return one cited answer. With `since` or `until`, only from the notes dated in that period."""
         from pensieve.api.reflection import reflection
         from pensieve.text.dates import day_range
 
@@ -424,7 +424,7 @@ class Pensieve:
         )
 
     def sync(self, *, engine: str | None = None) -> Sync:
-        """One pass of what `pensieve watch` does."""
+        """Do one pass of what `pensieve watch` does."""
         from pensieve.engines.choice import choose
         from pensieve.models import sync
 
@@ -432,7 +432,7 @@ class Pensieve:
         return context.run(lambda bank: sync.sync(bank, choose(bank, engine), context.scope))
 
     def status(self) -> Status:
-        """What the bank holds, and what needs attention."""
+        """Return what the bank holds, and what needs attention."""
         from pensieve.upkeep.status import status
 
         return self._context.read(status)
@@ -445,7 +445,7 @@ class Pensieve:
         return self._context.read(lambda view: graph.build(view, kinds))
 
     def why(self, path: str, *paths: str) -> Why:
-        """The notes, models and commits that concern source files, or `path::symbol`s."""
+        """Return the notes, models and commits that concern source files, or `path::symbol`s."""
         from pensieve.api import quoted
 
         return self._context.read_each(lambda views: quoted.why(views, [path, *paths]))
@@ -457,7 +457,7 @@ class Pensieve:
         return pin(self._context, ids)
 
     def review(self, id: str | None = None) -> Review:
-        """What needs a reader, with the evidence and the commands. For one `id`, no diff is cut."""
+        """Return what needs a reader, with the evidence and the commands. For one `id`, no diff is cut."""
         from pensieve.api.notes import named
         from pensieve.notes import bookmarks
         from pensieve.upkeep.review.items import review, review_one
@@ -536,7 +536,7 @@ class Pensieve:
         return self._context.run(lambda _: engine.apply(engine.uninstall()))
 
     def usage(self, days: int = 30) -> Usage:
-        """The LLM calls made from this checkout."""
+        """Return the LLM calls made from this checkout."""
         from pensieve.engines.ledger import Ledger
 
         return self._context.run(lambda bank: Ledger(bank).usage(in_range(days, 1, 36_500, "days")))

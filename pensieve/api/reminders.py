@@ -19,7 +19,7 @@ class Reminders:
         self._context = context
 
     def on_prompt(self, prompt: str) -> list[Reminder]:
-        """A confident answer, and what concerns the errors, files and symbols that it names.
+        """Return a confident answer, and what concerns the errors, files and symbols that it names.
 
         In a bank too large for its contents, the nearest titles that they lack follow.
         Last come the subjects of the commits behind the definitions that it names.
@@ -30,7 +30,7 @@ class Reminders:
         return notes + self._commits(past.named(bank, prompt))
 
     def before_edit(self, path: str, *, replacing: Sequence[str] = ()) -> list[Reminder]:
-        """The rules and pitfalls that concern a file, and the passages that are pinned to it.
+        """Return the rules and pitfalls that concern a file, and the passages that are pinned to it.
 
         `replacing` are the texts that the edit replaces. Only pins that they touch then count,
         and the subjects of the commits behind the definitions that hold them are added.
@@ -40,7 +40,7 @@ class Reminders:
         return notes + self._commits(past.edited(self._context.bank, file, replacing))
 
     def on_failure(self, output: str) -> list[Reminder]:
-        """The passages that hold an error in a failed command's output, each with its fix."""
+        """Return the passages that hold an error in a failed command's output, each with its fix."""
         return self._read(lambda views: reminders.on_failure(views, output))
 
     def _read(self, find: Callable[[list[View]], list[Hit]]) -> list[Reminder]:

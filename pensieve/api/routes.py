@@ -40,7 +40,7 @@ class Routes:
         return self._context.write(lambda view: by_hand.remove(view, keyword_or_entry))
 
     def wrong(self) -> builtins.list[WrongAnswer]:
-        """The answers that `ask(wrong=True)` marked."""
+        """Return the answers that `ask(wrong=True)` marked."""
         return self._context.read_each(
             lambda views: by_hand.wrong_answers(views[0], partial(holding, views))
         )

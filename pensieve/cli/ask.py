@@ -138,7 +138,7 @@ class BriefingText:
         return text
 
     def _title(self, line: "Line", heading: str) -> str:
-        """The passage's headings and place, less what the title before it has said."""
+        """Return the passage's headings and place, less what the title before it has said."""
         is_same_note = line.path == self._path
         shown = heading.partition(BETWEEN_HEADINGS)[2] if is_same_note else heading
         above, _, last = shown.rpartition(BETWEEN_HEADINGS)

@@ -91,7 +91,7 @@ def outline(path: str, text: str) -> Outline:
 
 
 def _script_suffix(text: str) -> str:
-    """The suffix that a script's `#!` line stands for, if it has one."""
+    """Return the suffix that a script's `#!` line stands for, if it has one."""
     named = re.match(r"#!.*\b(?:(?:ba|da|z|k)?(sh)|(py)thon[\d.]*)\b", text)
     return f".{named[1] or named[2]}" if named else ""
 

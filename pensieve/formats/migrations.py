@@ -52,9 +52,9 @@ def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
 
 
 def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
-    """With no `rules` key, "Was:" could also mean that a later statement had another value.
+    """List the fact ids of each past claim that no other claim says it replaces.
 
-    This lists the fact ids of each past claim that no other claim says it replaces. The
+    With no `rules` key, "Was:" could also mean that a later statement had another value. The
     observation is withheld unless `replaces` in its facts accounts for them. One that a claim with
     "now" ended stays until a reader has judged it. See facts/histories.py.
     """

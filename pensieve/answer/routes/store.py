@@ -45,7 +45,7 @@ class CheckedRoute(Record):
 
 
 def load(view: View, is_wanted: Callable[[str], bool] = bool) -> list[Route]:
-    """The rows that this reader may see: those of MEMORY.md, then the wand agent's own.
+    """Return the rows that this reader may see: those of MEMORY.md, then the wand agent's own.
 
     `is_wanted` is given the keywords as they are written, and may spare the parsing of their row.
     """
@@ -124,7 +124,7 @@ def check(view: View, route: Route) -> CheckedRoute:
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:
-    """Every route that this reader may know of. Under a filter, its entry must be visible."""
+    """Return every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view):
         found = check(view, route)
         if found.note or not (view.scope.filters or route.doubtful):

@@ -31,7 +31,7 @@ class Value:
 
 
 def scalar(data: object) -> Value:
-    """The value of a string, number, boolean, date or null."""
+    """Return the value of a string, number, boolean, date or null."""
     return Value(json.dumps(data, default=str))
 
 
@@ -46,7 +46,7 @@ class ConfigFile:
             raise ParseError from error
 
     def names(self) -> list[str]:
-        """Every key's path. What YAML aliases share is listed once, so a bomb stays small."""
+        """Return every key's path. What YAML aliases share is listed once, so a bomb stays small."""
         names = []
         opened = set()
         stack = [("", document) for document in reversed(self._documents)]
@@ -60,7 +60,7 @@ class ConfigFile:
         return [name for name in dict.fromkeys(names) if name]
 
     def spellings(self, symbol: str) -> list[str]:
-        """The symbol as written, since a key may hold any character, and then with dots only."""
+        """Return the symbol as written, since a key may hold any character, and then with dots only."""
         dotted = re.sub(r"::|#|\[", ".", symbol.removesuffix("()"))
         return [symbol, re.sub(r"""["'\]]""", "", dotted).lstrip(".")]
 
@@ -77,7 +77,7 @@ class ConfigFile:
         return []
 
     def _at(self, name: str) -> list[tuple[Value, list[Span]]]:
-        """The values at a path, with their lines. A key may hold dots, so every split is tried."""
+        """Return the values at a path, with their lines. A key may hold dots, so every split is tried."""
         found = []
         stack: list[tuple[Value, str, list[Span]]] = [(root, name, []) for root in self._documents]
         while stack:

@@ -12,7 +12,7 @@ _Token = tuple[str, int]  # Its text and its line.
 
 
 def read(text: str) -> list[Value]:
-    """The file's one document. Raises ValueError if it is not valid."""
+    """Return the file's one document. Raises ValueError if it is not valid."""
     tokens = _tokens(text)
     json.loads(" ".join(token for token, _ in tokens))
     rest = iter(tokens)
@@ -21,7 +21,7 @@ def read(text: str) -> list[Value]:
 
 
 def _tokens(text: str) -> list[_Token]:
-    """The tokens of strict JSON: all but comments and trailing commas."""
+    """Return the tokens of strict JSON: all but comments and trailing commas."""
     tokens: list[_Token] = []
     line, position = 1, 0
     for match in _TOKEN.finditer(text):
@@ -36,7 +36,7 @@ def _tokens(text: str) -> list[_Token]:
 
 
 def _value(first: _Token, rest: Iterator[_Token]) -> tuple[Value, int]:
-    """The value that starts at `first`, and its last line."""
+    """Return the value that starts at `first`, and its last line."""
     text, line = first
     if text not in ("[", "{"):
         return scalar(json.loads(text)), line

@@ -12,7 +12,7 @@ _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|[\w-]+|\S|\n", re.DOTALL)
 
 
 def read(text: str) -> list[Value]:
-    """The file's one document. Raises ValueError if it is not valid."""
+    """Return the file's one document. Raises ValueError if it is not valid."""
     document = _value(tomllib.loads(text))
     table: list[str] = []
     latest: dict[Value, int] = {}  # For each array of tables, the index of the one being read.
@@ -34,7 +34,7 @@ def _value(data: object) -> Value:
 
 
 def _statements(text: str) -> Iterator[tuple[list[str], Span]]:
-    """The tokens and the lines of each table header and each `key = value`."""
+    """Return the tokens and the lines of each table header and each `key = value`."""
     tokens: list[str] = []
     first = line = 1
     depth = 0
@@ -50,7 +50,7 @@ def _statements(text: str) -> Iterator[tuple[list[str], Span]]:
 
 
 def _keys(tokens: list[str]) -> list[str]:
-    """The keys among the tokens, without their quotes and escapes."""
+    """Return the keys among the tokens, without their quotes and escapes."""
     keys = (token for token in tokens if token not in ("[", "]", "."))
     return [tomllib.loads(f"key = {key}")["key"] if key[0] in "\"'" else key for key in keys]
 
@@ -68,7 +68,7 @@ def _mark(
 
 
 def _extend(parent: Value, key: str, span: Span) -> Value:
-    """The child at `key`, after adding `span` to its lines. Adjacent lines make one span."""
+    """Return the child at `key`, after adding `span` to its lines. Adjacent lines make one span."""
     spans = parent.spans.setdefault(key, [])
     if spans and spans[-1][1] + 1 >= span[0]:
         span = (spans.pop()[0], span[1])

@@ -12,7 +12,7 @@ _MAX_DEPTH = 200
 
 
 def read(text: str) -> list[Value]:
-    """The file's documents. Raises ValueError if it is not valid."""
+    """Return the file's documents. Raises ValueError if it is not valid."""
     try:
         _check_depth(text)
         return [_value(node, {}) for node in yaml.compose_all(text, Loader=_LOADER)]
@@ -31,7 +31,7 @@ def _check_depth(text: str) -> None:
 
 
 def _value(node: yaml.Node, seen: dict[yaml.Node, Value]) -> Value:
-    """The node's value. Its aliases share it, and are never expanded."""
+    """Return the node's value. Its aliases share it, and are never expanded."""
     if node not in seen:
         is_scalar = isinstance(node, yaml.ScalarNode)
         seen[node] = _scalar(node) if is_scalar else _collection(node, seen)
@@ -39,7 +39,7 @@ def _value(node: yaml.Node, seen: dict[yaml.Node, Value]) -> Value:
 
 
 def _scalar(node: yaml.Node) -> Value:
-    """A number keeps its text, since many tools read 3.10 and 3.1 as different versions."""
+    """Return a scalar's value. A number keeps its text, since 3.10 and 3.1 may be two versions."""
     tag = node.tag.removeprefix(_STANDARD)
     if tag in ("str", "timestamp"):
         return scalar(node.value)
@@ -79,7 +79,7 @@ def _merge(value: Value, merged: Value) -> None:
 
 
 def _last_line(node: yaml.Node) -> int:
-    """The line on which the node's text ends. A block's own mark is at whatever follows it."""
+    """Return the line on which the node's text ends. A block's own mark is at whatever follows it."""
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1] if isinstance(node, yaml.SequenceNode) else node.value[-1][1]
     return int(node.end_mark.line) + bool(node.end_mark.column)

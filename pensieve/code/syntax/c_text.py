@@ -20,7 +20,7 @@ _EXPORT_MACRO = rb"\b(?:class|struct)\s+([A-Z]\w*_[A-Z_]+)(?=\s+(?!final\b)\w+\s
 
 
 def prepare(source: bytes) -> tuple[bytes, bytes]:
-    """The source without comments, and the same with export macros blanked for the parser.
+    """Return the source without comments, and the same with export macros blanked for the parser.
 
     The grammars end a `#define` at its first comment, and read `class API_EXPORT A {}` as a function.
     """
@@ -29,7 +29,7 @@ def prepare(source: bytes) -> tuple[bytes, bytes]:
 
 
 def code_with_strings(node: Node, parts: list[Part]) -> list[Part]:
-    """A macro's body or a run of strings. Adjacent strings are joined, as clang-format splits them."""
+    """Return a macro's body or a run of strings. Adjacent strings are joined, as clang-format splits them."""
     pieces = re.split(f"({_STRING}|{_CHARACTER})", text_of(node).replace("\\\n", ""))
     joined: list[Part] = [pieces[0]]
     for literal, code in zip(pieces[1::2], pieces[2::2], strict=True):
@@ -49,7 +49,7 @@ def object_macro(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def _without_comment(match: re.Match[bytes]) -> bytes:
-    """A comment as one space, and a line continuation for each of its line ends."""
+    """Return a comment as one space, and a line continuation for each of its line ends."""
     if match[0] == b"/*":  # It is never closed.
         raise ParseError
     if not match["comment"]:

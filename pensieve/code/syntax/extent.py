@@ -7,7 +7,7 @@ from pensieve.code.syntax.parts import Part, code_in, is_comment, text_of
 
 
 def extent(node: Node, language: Language) -> tuple[list[Node], list[Node]]:
-    """The keywords that a definition shares with others, and the nodes that are its own.
+    """Return the keywords that a definition shares with others, and the nodes that are its own.
 
     In `const a = 1, b = 2`, the definition `b` shares `const`, which is not on its lines.
     Its own nodes are its attributes, its keywords, the node itself and its heredocs.
@@ -32,7 +32,7 @@ def extent(node: Node, language: Language) -> tuple[list[Node], list[Node]]:
 
 
 def counted_from(node: Node, language: Language) -> list[Part]:
-    """What sets the value of an enum member that has none: the last stated value, and the distance."""
+    """Return what sets the value of an enum member that has none: the last stated value, and the distance."""
     if node.type not in language.numbered or node.parent is None:
         return []
     members = [member for member in code_in(node.parent) if member.type not in language.attributes]
@@ -54,7 +54,7 @@ def _is_a_union(members: list[Node]) -> bool:
 
 
 def _opening(parent: Node, kind: str) -> list[Node]:
-    """The children that come before the first one of this kind, or before a group's parenthesis."""
+    """Return the children that come before the first one of this kind, or before a group's parenthesis."""
     opening = []
     for child in parent.children:
         if child.type in (kind, "("):
@@ -64,7 +64,7 @@ def _opening(parent: Node, kind: str) -> list[Node]:
 
 
 def _heredocs_after(node: Node) -> list[Node]:
-    """The bodies of Ruby heredocs, which follow the statement that opens them."""
+    """Return the bodies of Ruby heredocs, which follow the statement that opens them."""
     while node.next_sibling is None and node.parent:
         node = node.parent
     bodies = []

@@ -100,7 +100,7 @@ class Language:
 
 
 def _name_fields(entries: str) -> dict[str, str]:
-    """For each node type, the field that holds its name."""
+    """Return the field that holds the name, for each node type."""
     fields = {}
     for entry in entries.split():
         kind, _, field = entry.partition(":")

@@ -55,12 +55,12 @@ def dotted(name: str) -> str:
 
 
 def joined(scope: str, name: str) -> str:
-    """The full name of `name` within `scope`. JavaScript's `exports` and `prototype` are left out."""
+    """Return the full name of `name` within `scope`. JavaScript's `exports` and `prototype` are left out."""
     return _JAVASCRIPT_FILLER.sub("", f"{scope}.{name}" if scope else name)
 
 
 def declared_names(node: Node, field: str) -> list[str]:
-    """The names that a node declares. There are several in `a, b = pair`, and none in a lambda."""
+    """Return the names that a node declares. There are several in `a, b = pair`, and none in a lambda."""
     if node.type in _NEEDS_BODY and not node.child_by_field_name("body"):
         return []
     if node.type == "call" and _field_text(node, "method") not in _RUBY_ACCESSORS:

@@ -19,7 +19,7 @@ _CHAINS = ("member_expression", "subscript_expression", "call_expression")
 
 
 def without_redundant(parent: Node, parts: list[Part], ranks: dict[str, int]) -> list[Part]:
-    """The parts of `parent`, with one pair of parentheses where any is needed, and no others."""
+    """Return the parts of `parent`, with one pair of parentheses where any is needed, and no others."""
     kept: list[Part] = []
     for index, part in enumerate(parts):
         if isinstance(part, str) or part.type not in _GROUPS:
@@ -68,6 +68,6 @@ def _is_optional_chain(node: Node) -> bool:
 
 
 def _operator(node: Node) -> str:
-    """The key of a node in a precedence table."""
+    """Return the key of a node in a precedence table."""
     operator = node.child_by_field_name("operator") if node.type in _BINARY else None
     return (operator or node).type

@@ -19,14 +19,14 @@ Rewrite: TypeAlias = Callable[["Node", list[Part]], list[Part]]
 
 
 def text_of(node: "Node", start: int | None = None, end: int | None = None) -> str:
-    """The node's text, or what lies between two byte offsets of the file within it."""
+    """Return the node's text, or what lies between two byte offsets of the file within it."""
     first = 0 if start is None else start - node.start_byte
     last = None if end is None else end - node.start_byte
     return (node.text or b"")[first:last].decode(errors="replace")
 
 
 def kind_of(part: Part) -> str:
-    """A node's type, or the text itself."""
+    """Return a node's type, or the text itself."""
     return part if isinstance(part, str) else part.type
 
 
@@ -36,7 +36,7 @@ def is_comment(node: "Node") -> bool:
 
 
 def code_in(node: "Node") -> list["Node"]:
-    """The node's named children, without comments and line continuations."""
+    """Return the node's named children, without comments and line continuations."""
     return [child for child in node.named_children if not child.is_extra]
 
 
@@ -48,6 +48,6 @@ def ancestors(node: "Node") -> Iterator["Node"]:
 
 
 def field_of(node: "Node") -> str | None:
-    """The name of the field of its parent that a node is in."""
+    """Return the name of the field of its parent that a node is in."""
     parent = node.parent
     return parent.field_name_for_child(parent.children.index(node)) if parent else None

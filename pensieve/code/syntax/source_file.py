@@ -77,12 +77,12 @@ class SourceFile:
         return list(dict.fromkeys(found[at] for at in sorted(found)))
 
     def _setting(self, name: str) -> list[Node]:
-        """The nodes that define a name or change its value, in the file's order."""
+        """Return the nodes that define a name or change its value, in the file's order."""
         nodes = [*self._nodes.get(name, []), *self._uses.settings(name)]
         return sorted(nodes, key=lambda node: node.start_byte)
 
     def _guards(self, name: str, nodes: list[Node]) -> dict[Node, list[Part]]:
-        """For each node, the conditions that choose it over the others, or that let it set a value.
+        """Return the conditions that choose each node over the others, or that let it set a value.
 
         One that all of a function's definitions share, such as an include guard, decides nothing.
         """
@@ -125,14 +125,14 @@ def _grammar(name: str) -> tree_sitter.Language:
 
 
 def _module_names(path: str, root: Node) -> set[str]:
-    """The words of the file's path and of its package clause, and Rust's `crate`."""
+    """Return the words of the file's path and of its package clause, and Rust's `crate`."""
     clauses = [text_of(node) for node in root.children if node.type in _PACKAGE_CLAUSES]
     text = " ".join(["crate", path, path.replace("-", "_"), *clauses])
     return set(re.findall(r"[\w-]+", text))
 
 
 def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
-    """The nodes that define each full name, in the file's order."""
+    """Return the nodes that define each full name, in the file's order."""
     found: dict[str, list[Node]] = {}
     stack = [(root, "", False)]
     while stack:
@@ -157,7 +157,7 @@ def _definitions(root: Node, language: Language) -> dict[str, list[Node]]:
 
 
 def _names(node: Node, language: Language, is_local: bool) -> list[str]:
-    """The names that a node defines. A local variable defines none, unless it holds a function."""
+    """Return the names that a node defines. A local variable defines none, unless it holds a function."""
     if is_local and node.type in language.variables and not language.holds_function(node):
         return []
     return declared_names(node, language.name_fields[node.type])

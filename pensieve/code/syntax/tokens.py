@@ -21,7 +21,7 @@ _LOOP_HEADERS = ("for_statement", "for_clause", "c_style_for_statement")
 
 
 def tokens(parts: list[Part], language: Language, source: bytes) -> list[str]:
-    """The tokens of these parts. Verbatim text is one token, written as a JSON string."""
+    """Return the tokens of these parts. Verbatim text is one token, written as a JSON string."""
     found = []
     stack = parts[::-1]
     while stack:
@@ -36,7 +36,7 @@ def tokens(parts: list[Part], language: Language, source: bytes) -> list[str]:
 
 
 def parts_of(node: Node, language: Language, source: bytes) -> list[Part]:
-    """The node taken apart by one level."""
+    """Return the node taken apart by one level."""
     kind = node.type
     if kind in language.literals and node.is_named:
         return _literal(node, language, source)
@@ -52,7 +52,7 @@ def parts_of(node: Node, language: Language, source: bytes) -> list[Part]:
 
 
 def _children(node: Node, source: bytes) -> list[Part]:
-    """The node's children without comments, and any text that the grammar gives to no child."""
+    """Return the node's children without comments, and any text that the grammar gives to no child."""
     parts: list[Part] = []
     position = node.start_byte
     for child in node.children:
@@ -72,7 +72,7 @@ def _code(text: bytes) -> list[Part]:
 
 
 def _literal(node: Node, language: Language, source: bytes) -> list[Part]:
-    """The literal's exact text, around the code that is interpolated in it."""
+    """Return the literal's exact text, around the code that is interpolated in it."""
     parts: list[Part] = []
     position = node.start_byte
     stack = node.children[::-1]
@@ -87,7 +87,7 @@ def _literal(node: Node, language: Language, source: bytes) -> list[Part]:
 
 
 def _without_trailing_comma(parts: list[Part], is_tuple: bool) -> list[Part]:
-    """The parts without their last comma, unless it makes a tuple or a hole in an array."""
+    """Return the parts without their last comma, unless it makes a tuple or a hole in an array."""
     last = len(parts) - 1 - (parts[-1] in _CLOSERS)
     if parts[last] != "," or parts[last - 1] in (",", "["):
         return parts
@@ -97,7 +97,7 @@ def _without_trailing_comma(parts: list[Part], is_tuple: bool) -> list[Part]:
 
 
 def _with_statement_ends(node: Node, parts: list[Part], language: Language) -> list[Part]:
-    """The parts with one `;` after each statement, whether or not the source has it."""
+    """Return the parts with one `;` after each statement, whether or not the source has it."""
     if node.type in _LOOP_HEADERS:
         if kind_of(parts[-1]) == "do_group" and parts[-2] == ";":  # The shell's `; do`.
             del parts[-2]

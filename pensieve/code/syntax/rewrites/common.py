@@ -15,7 +15,7 @@ _KEYWORD = rb"[ \t]*+(?:esac|fi|done|then|do|else|elif|\})(?![^\s;&|)])"
 
 
 def without(*optional: str) -> Rewrite:
-    """A rewrite that drops these tokens."""
+    """Return a rewrite that drops these tokens."""
     return lambda node, parts: [part for part in parts if part not in optional]
 
 
@@ -30,7 +30,7 @@ def without_leading_operator(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def parenthesized(node: Node, parts: list[Part]) -> list[Part]:
-    """A list in parentheses, whether or not the source has them."""
+    """Return a list in parentheses, whether or not the source has them."""
     return parts if parts[:1] == ["("] else ["(", *parts, ")"]
 
 
@@ -40,7 +40,7 @@ def braced(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def dollar_parenthesized(node: Node, parts: list[Part]) -> list[Part]:
-    """A command in backquotes as `$(command)`."""
+    """Return a command in backquotes as `$(command)`."""
     return ["$(", *parts[1:-1], ")"]
 
 
@@ -84,7 +84,7 @@ def number(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def plain_number(text: str) -> str:
-    """A number in lower case, without optional zeros and signs: `.50E+03` is `0.5e3`."""
+    """Return a number in lower case, without optional zeros and signs: `.50E+03` is `0.5e3`."""
     text = text.lower()
     if text.startswith("0x"):
         return text

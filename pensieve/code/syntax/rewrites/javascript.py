@@ -48,7 +48,7 @@ def new_expression(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def jsx_attribute(node: Node, parts: list[Part]) -> list[Part]:
-    """An attribute's string has entities for its quotes, and no escapes."""
+    """Return an attribute with its string's text, which has entities for quotes and no escapes."""
     value = parts[-1]
     if isinstance(value, str) or value.type != "string":
         return parts
@@ -57,7 +57,7 @@ def jsx_attribute(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def jsx_element(node: Node, parts: list[Part]) -> list[Part]:
-    """The element's children, with its text as a browser would show it."""
+    """Return the element's children, with its text as a browser would show it."""
     pieces: list[Part] = []
     text, position = "", node.start_byte
     for child in code_in(node):
@@ -85,7 +85,7 @@ def _shown(text: str) -> str:
 
 
 def _space_in(child: Node) -> str | None:
-    """The text of `{" "}` or of `{/* a comment */}`. None for any other child."""
+    """Return the text of `{" "}` or of `{/* a comment */}`. None for any other child."""
     if child.type != "jsx_expression":
         return None
     inner = code_in(child)

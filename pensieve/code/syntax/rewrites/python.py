@@ -18,14 +18,14 @@ _MAX_INDENTS = 200
 
 
 def prepare(source: bytes) -> tuple[bytes, bytes]:
-    """The source unchanged, unless it nests so deeply that the grammar would crash the process."""
+    """Return the source unchanged, unless it nests so deeply that the grammar would crash the process."""
     if len(set(re.findall(rb"\n[ \t\f]+", source))) > _MAX_INDENTS:
         raise ParseError
     return source, source
 
 
 def block(node: Node, parts: list[Part]) -> list[Part]:
-    """The statements in braces, which stand for their indentation, and without docstrings."""
+    """Return the statements in braces, which stand for their indentation, and without docstrings."""
     if not code_in(node):  # The grammar accepts a body that is not indented.
         raise ParseError
     statements: list[Part] = []
@@ -97,7 +97,7 @@ def _plain_text(text: str, prefix: str) -> str:
 
 
 def _interpolation(node: Node) -> list[Part]:
-    """A field of an f-string. Spaces count in its format, and all through `{a = }`."""
+    """Return a field of an f-string. Spaces count in its format, and all through `{a = }`."""
     if "=" in map(kind_of, node.children):
         return [Verbatim(text_of(node))]
     parts: list[Part] = []

@@ -14,7 +14,7 @@ _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
 def body(node: Node, parts: list[Part]) -> list[Part]:
-    """A match arm or a closure, without the braces around a lone expression."""
+    """Return a match arm or a closure, without the braces around a lone expression."""
     last = parts[-1]
     while not isinstance(last, str) and last.type == "block" and len(inner := code_in(last)) == 1:
         only = inner[0]
@@ -46,14 +46,14 @@ def use_list(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def sorted_imports(node: Node, parts: list[Part]) -> list[Part]:
-    """A block with its `use` declarations in one fixed order."""
+    """Return a block with its `use` declarations in one fixed order."""
     imports = [child for child in node.children if child.type == "use_declaration"]
     in_order = iter(sorted(imports, key=_words))
     return [next(in_order) if kind_of(part) == "use_declaration" else part for part in parts]
 
 
 def token_tree(node: Node, parts: list[Part]) -> list[Part]:
-    """The arguments of a macro. They are not parsed, so the rules above go by tokens here."""
+    """Return the arguments of a macro. They are not parsed, so the rules above go by tokens here."""
     if parts[-2] == "," and not _is_tuple(node):
         del parts[-2]
     has_arms = "=>" in parts and parts[0] == "{"

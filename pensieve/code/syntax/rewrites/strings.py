@@ -15,7 +15,7 @@ _ESCAPE = r"(?s)\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[^}]*\}|
 
 
 def plain_escapes(text: str) -> str:
-    """A string's text without escaped quotes and line ends, and with codes in lower case."""
+    """Return a string's text without escaped quotes and line ends, and with codes in lower case."""
     return re.sub(_ESCAPE, _plain_escape, text)
 
 
@@ -27,7 +27,7 @@ def _plain_escape(match: re.Match[str]) -> str:
 
 
 def text_block(node: Node, parts: list[Part]) -> list[Part]:
-    """A string without the margin that Java and C# remove from one of several lines."""
+    """Return a string without the margin that Java and C# remove from one of several lines."""
     first_line, newline, rest = text_of(node).partition("\n")
     return [Verbatim(first_line + newline + dedent(rest))]
 
@@ -55,7 +55,7 @@ def string_sum(node: Node, parts: list[Part]) -> list[Part]:
 
 
 def heredoc(node: Node, parts: list[Part]) -> list[Part]:
-    """A heredoc's text, without the margin that Ruby's `<<~` and the shell's `<<-` remove."""
+    """Return a heredoc's text, without the margin that Ruby's `<<~` and the shell's `<<-` remove."""
     text = text_of(node)
     if node.parent and node.parent.type == "heredoc_redirect":
         if any(child.type == "<<-" for child in node.parent.children):
@@ -77,7 +77,7 @@ def _is_squiggly(body: Node, end: str) -> bool:
 
 
 def ruby_string(node: Node, parts: list[Part]) -> list[Part]:
-    """A string's text, as it would be written in double quotes."""
+    """Return a string's text, as it would be written in double quotes."""
     is_single_quoted = text_of(node).startswith(("'", "%q"))
     pieces: list[Part] = []
     position = node.children[0].end_byte
