@@ -11,7 +11,6 @@ from pensieve.formats import roles
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
-from pensieve.text.languages import is_chinese
 from pensieve.text.question import Question, Term
 from pensieve.text.terms import content_terms, is_unspaced, terms
 
@@ -50,9 +49,9 @@ def subject_of(question: Question, pool: Sequence[Hit]) -> frozenset[str]:
     for term, count in counts.items():
         if count > len(best) * weights.SUBJECT_MIN_SHARE and count >= weights.SUBJECT_MIN_FACTS:
             common.add(term)
-    if not common and len(pool) < weights.SUBJECT_MIN_FACTS * 2 and is_chinese(question.text):
-        # Too few facts show the subject, and no capital marks a name. But it comes first.
-        common = held.intersection(term.stem for term in question.terms[:1])
+    if not common and len(pool) < weights.SUBJECT_MIN_FACTS * 2:
+        # Too few facts show the subject. A script with no capitals to mark a name puts it first.
+        common = held & {term.stem for term in question.terms[:1] if is_unspaced(term.stem)}
     if not common and pool:
         # A statement opens with its subject. If that is all that was asked, it is the topic too.
         opening = opening_term(pool[0].text)

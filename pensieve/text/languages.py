@@ -112,7 +112,3 @@ def by_stop_words(words: Collection[str], candidates: Collection[str], needed: f
         return ENGLISH
     own = stop_words(best) - stop_words(ENGLISH)
     return best if any(word.lower() in own and not word.istitle() for word in words) else ENGLISH
-
-
-def is_chinese(text: str) -> bool:
-    return not text.isascii() and detect(text) == CHINESE
