@@ -107,11 +107,12 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
         container = containers[-1]
         if container.is_hidden:
             continue
+        has_a_comment = "<!--" in block.text or "<!--" in block.marker
+        if has_a_comment and not is_verbatim and block.kind not in (CODE, CHUNK):
+            block = _without_comments(block)
         line, written = first_line + block.line, block.text
         text = written
         if block.kind not in (CODE, CHUNK):
-            if "<!--" in written and not is_verbatim:
-                written = _without_comments(written)
             lines += enumerate(written.split("\n"), line)
             text = _heading(written) if block.kind == HEADING else unwrap(written)
         if not text or block.kind == HEAD or (block.kind != CODE and is_only_images(text)):
@@ -132,13 +133,14 @@ def structure(body: str, first_line: int, *, is_verbatim: bool = False) -> Struc
     return Structure(title, blocks, lines, definitions)
 
 
-def _without_comments(text: str) -> str:
-    """Remove the HTML comments in a paragraph, but not their line breaks."""
+def _without_comments(block: Block) -> Block:
+    """Remove the HTML comments in a block, and in the header above a row, but not their line breaks."""
 
     def shown(match: re.Match[str]) -> str:
         return "\n" * match[0].count("\n") if match["comment"] else match[0]
 
-    return re.sub(_CODE_SPAN_OR_COMMENT, shown, text)
+    text, marker = (re.sub(_CODE_SPAN_OR_COMMENT, shown, one) for one in (block.text, block.marker))
+    return block._replace(text=text, marker=marker)
 
 
 def _heading(text: str) -> str:

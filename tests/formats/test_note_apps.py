@@ -29,6 +29,7 @@ def searched(body):
         "Before\n\n%%\n```\nsecret\n```\n%%\n\nafter.",
         "| Before |\n|---|\n| after %%secret%% |",
         "Before <!-- secret --> after.",
+        "| Before <!-- secret --> |\n|---|\n| after |",
         "Before\n\n{% comment %}\nsecret\n\nsecret\n{% endcomment %}\n\nafter.",
         "Before ^secret-1\n\nafter.\n\n^secret",
         "- Before\n  id:: secret\n  collapsed:: secret\n\t- after.",
