@@ -8,7 +8,7 @@ from pensieve.bank.folder import Bank
 from pensieve.bank.note import CHUNK_FENCE
 from pensieve.engines.schemas import TEXT, many, record
 from pensieve.facts.records import Fact
-from pensieve.formats import fences, pieces
+from pensieve.formats import fences, pieces, turns
 from pensieve.formats.claims import citations
 from pensieve.formats.claims.cited_text import Citation, Claim, cite
 from pensieve.text import sentences, speakers
@@ -31,11 +31,12 @@ def extracted(bank: Bank, fact: Fact, llm: "Llm | None") -> str:
     text, day = fact.text, fact.day
     if fact.is_conversation and not llm:  # Only a reader can tell which turns matter.
         return text
-    parts, chunks, dropped, found = [], list(_chunks(text)), 0, 0
-    for number, chunk in enumerate(chunks, 1):
+    parts, chunks, dropped, found = [], list(_chunks(fact)), 0, 0
+    for number, (opening, chunk) in enumerate(chunks, 1):
+        read = opening + chunk
         # As a dated fact, it supports a date that is worked out from its "yesterday".
-        source = citations.plain(chunk)._replace(meta={"type": "world", "at": day})
-        claims = _read_by(llm, chunk, day) if llm else _statements(chunk)
+        source = citations.plain(read)._replace(meta={"type": "world", "at": day})
+        claims = _read_by(llm, read, day) if llm else _statements(read)
         kept = citations.check(claims, {_CHUNK: source})
         dropped, found = dropped + kept.dropped, found + len(kept.claims)
         lines = "\n".join(dict.fromkeys(f"- {inert(claim.text)}" for claim in kept.claims))
@@ -70,15 +71,19 @@ def _is_statement(sentence: str) -> bool:
     return len(set(content_terms(sentence))) >= _FEWEST_TERMS and not asks_or_leads_in
 
 
-def _chunks(text: str) -> Iterator[str]:
-    """Split the text into chunks that end at a paragraph, else a line, else a sentence."""
+def _chunks(fact: Fact) -> Iterator[tuple[str, str]]:
+    """Yield the text in chunks, each after the speaker and the fence that were open at its cut."""
+    opening, text = "", fact.text
     while len(text) > _CHUNK_CHARS:
         head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
         cut = _CHUNK_CHARS // 3 + _last_break(head)
-        yield text[:cut].strip("\n")
-        text = text[cut:]
+        yield opening, text[:cut].strip("\n")
+        before, text = opening + text[:cut].removesuffix("\n"), text[cut:]
+        opening = turns.open_label(before) if fact.is_conversation else ""
+        if fence := fences.left_open(before.split("\n")):
+            opening += f"\n{fence}\n"
     if text.strip():
-        yield text.strip("\n")
+        yield opening, text.strip("\n")
 
 
 def _last_break(text: str) -> int:

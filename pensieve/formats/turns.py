@@ -26,6 +26,12 @@ def passages(body: str, first_line: int) -> Iterator[Passage]:
         first_line += len(lines)
 
 
+def open_label(body: str) -> str:
+    """Return the label of the speaker whose paragraph the text ends in, or "" after a blank line."""
+    *_, last = _paragraphs(body)
+    return speakers.label("\n".join(last).lstrip())
+
+
 def _paragraphs(body: str) -> Iterator[list[str]]:
     """Yield the lines of each run that `retain` began with a speaker. Underlines are left blank."""
     lines = body.split("\n")

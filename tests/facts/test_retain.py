@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pensieve import InputError
+from tests.loopback import data_of, says
 from tests.support import as_text, ids
 
 SECRET = "The key is AKIA" + "A1" * 8
@@ -83,6 +84,27 @@ def test_extract_keeps_the_original_beside_the_facts(project):
         [text],
     )
     assert project.api.consolidate().created == 2
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n", " "])
+def test_extract_finds_each_statement_of_a_long_text_and_none_in_its_code(project, between):
+    said = [f"Depot {number} ships parcels every morning." for number in range(200)]
+    code = "\n\n".join(f"total = the weight of parcel {number}" for number in range(200))
+    text = f"{between.join(said[:100])}\n\n```\n{code}\n```\n\n{between.join(said[100:])}"
+    stored = project.read(project.api.retain(text, extract=True).path)
+    assert [line[2:] for line in stored.split("\n") if line.startswith("- ")] == said
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n", " "])
+@pytest.mark.parametrize("form", ["{}", "Try this:\n```\n{}\n```"])
+def test_an_llm_is_told_who_speaks_in_each_part_of_a_long_turn(project, server, form, between):
+    advice = between.join(f"Step {number}: take the ferry to Oslo." for number in range(300))
+    turns = [("user", "Where to?"), ("assistant", form.format(advice)), ("user", "Not Oslo.")]
+    server.script = [says({"facts": []})] * 9
+    project.api.retain([{"role": role, "content": text} for role, text in turns], extract=True)
+    first, *later = (data_of(request)["text"] for request in server.requests)
+    assert first.startswith("user: Where to?")
+    assert {part.partition(":")[0] for part in later} == {"assistant"}
 
 
 def test_entries_are_added_promoted_and_retired(project, caplog):
