@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from functools import cache
 
-from pensieve import deps
 from pensieve.bank.meanings import NEW_EVIDENCE, SOURCE_CHANGED
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
-from pensieve.deps.sources import code_quotes
 from pensieve.formats import model_files, roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
-from pensieve.models import serving, staleness
+from pensieve.models import amending, serving, staleness
 from pensieve.models.definition import FOLDER
 from pensieve.models.model import Model
 from pensieve.models.reflect import excerpts
@@ -105,12 +103,8 @@ def _claims_to_build_on(view: View, model: Model) -> list[Claim]:
     """
     if not _is_a_readers_answer(view, model):
         return []
-    kept = []
-    for claim in cited_text.read(model.content.body):
-        doubts = deps.doubts_of(view, code_quotes(claim.citations, model.seen()))
-        if not (claim.until or doubts):
-            kept.append(claim)
-    return kept
+    claims, lost = cited_text.read(model.content.body), amending.lost_quotes(view, model)
+    return [claim for claim in claims if not (claim.until or claim in lost)]
 
 
 def depth(view: View, model_id: str) -> int:
