@@ -41,6 +41,7 @@ class Anchor(Record):
     """Something that its owner rests on, as that was recorded. Each kind is a subclass."""
 
     kind = ""  # Its name in MEANINGS.
+    is_in_the_text = False  # Its owner's sentences name it, so correcting those can settle it.
 
     def doubts(self, view: View) -> Iterator["Doubt"]:
         """Compare the record with what is there now, and yield a doubt for each difference."""

@@ -49,6 +49,7 @@ class Found(Record):
 
 
 class _Citation(Anchor):
+    is_in_the_text = True
     note: Note
     ref: CodeRef
 

@@ -70,6 +70,13 @@ def edit(name: str, old: str = "TEXT", new: str = "TEXT") -> Action:
     return Action(("note", "edit", name, "--old", old, "--new", new), takes_a_scope=False)
 
 
+def correction(name: str, doubts: Sequence[Doubt]) -> Action:
+    """Return the edit that can settle a note's doubts. `--old` does not reach its frontmatter."""
+    if all(doubt.anchor.is_in_the_text for doubt in doubts):
+        return edit(name)
+    return Action(("note", "edit", name, "--body", "FRONTMATTER AND TEXT"), takes_a_scope=False)
+
+
 def retire(name: str) -> Action:
     return Action(("note", "retire", name), takes_a_scope=False)
 
@@ -83,7 +90,7 @@ def of_note(note: Note, doubts: Sequence[Doubt]) -> list[Action]:
         return [replace, Action(("forget", note.id), takes_a_scope=False)]
     if not is_pinnable(note):
         return []  # One of the project's docs, which is edited like any other file.
-    changing = [edit(note.id), retire(note.id)]
+    changing = [correction(note.id, doubts), retire(note.id)]
     return (
         [confirm(note.id), *changing] if all(one.can_be_confirmed for one in doubts) else changing
     )

@@ -1,6 +1,7 @@
 """A new kind of anchor needs a class, a row in the table and a reader. Every surface then follows."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -45,11 +46,13 @@ QUESTION = "How hot is the kiln fired?"
         (["status"], "1 note is in doubt: `pensieve review`"),
         (["review"], "(in doubt)"),
         (["check"], "expired: held only until 2020-01-01."),
-        (["confirm", "heat"], "Correct it with `pensieve note edit"),
+        (["review"], "pensieve note edit knowledge/heat --body"),
+        (["review", "--fix", "--engine", "anthropic"], "Not settled. It held only until"),
+        (["confirm", "heat"], "Correct it with `pensieve note edit knowledge/heat --body"),
         (["hook"], "Expired"),
     ],
 )
-def test_no_surface_takes_it_for_a_change_to_code(project, arguments, expected):
+def test_no_surface_takes_it_for_a_change_to_code(project, server, arguments, expected):
     text = "The kiln is fired at 900 degrees, which is hot."
     project.note("knowledge/heat", text, title="How hot the kiln is fired", until="2020-01-01")
     project.api.routes.add("furnace", "knowledge/heat")
@@ -59,7 +62,9 @@ def test_no_surface_takes_it_for_a_change_to_code(project, arguments, expected):
         cwd=project.path,
         capture_output=True,
         encoding="utf-8",
+        env=os.environ | {"PENSIEVE_ENGINE": "extractive"},
     )
+    assert server.requests == []
     printed = done.stdout + done.stderr
     assert expected in printed
     assert "code" not in printed.lower()

@@ -79,7 +79,8 @@ def of_note(view: View, note: Note, audience: Audience) -> Case:
     case = Case(note, doubts, list(dict.fromkeys(statements)), [])
     for doubt in doubts:
         change = doubt.anchor.change(view, diffs.WHOLE, page=audience)
-        if doubt.state == UNCHECKED or isinstance(change, diffs.Withheld):
+        can_be_judged = doubt.anchor.is_in_the_text and doubt.state != UNCHECKED
+        if not can_be_judged or isinstance(change, diffs.Withheld):
             return case._replace(obstacle=f"It {doubt.message} {change.diff}".strip() + ".")
         case.changes.append({"what": doubt.message, "diff": change.diff})
         case.changes.extend(_present_code(view, doubt))

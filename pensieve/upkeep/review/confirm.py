@@ -38,7 +38,7 @@ def confirm(view: View, note: Note) -> Confirmed:
         )
     doubts = deps.distinct(deps.doubts(view, note))
     if lost := [doubt for doubt in doubts if not doubt.can_be_confirmed]:
-        told, edit = deps.messages(lost), remedies.edit(note.id).command(view)
+        told, edit = deps.messages(lost), remedies.correction(note.id, lost).command(view)
         mending = wording_of(told).mending.format(command=edit, waiver=WAIVER)
         raise InputError(f"Nothing was confirmed: {note.id} {'; it '.join(told)}. {mending}")
     _require_shown(view, note)
