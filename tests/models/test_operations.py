@@ -74,6 +74,14 @@ def test_a_killed_worker_leaves_the_old_text_and_its_operation_is_picked_up(bank
     assert "worker died" in done.message
 
 
+def test_an_operation_that_keeps_killing_its_worker_is_given_up(bank, server):
+    before, opened = bank.tracked(), Bank(bank.root)
+    orphan = operations.enqueue(opened, "m", Choice("anthropic", True), force=True)
+    operations.move(opened, orphan.id, ("queued",), status="running", attempts=3)
+    assert "died 3 times" in bank.run("ops", "wait", orphan.id, code=3).stderr
+    assert (server.requests, bank.tracked()) == ([], before)
+
+
 def test_an_orphan_and_a_later_refresh_of_its_model_call_the_llm_once(bank, server):
     bank.note("new", "Alice prefers window seats.", tags=["alice"])
     opened, choice = Bank(bank.root), Choice("anthropic", True)
@@ -111,6 +119,15 @@ def test_automatic_work_backs_off_after_a_failure_which_counts_toward_the_cap(ba
     assert "backing off" in bank.api.sync().skipped[0].reason
     assert len(server.requests) == 1
     assert bank.api.usage().automatic_tokens_today > 100
+
+
+def test_a_failed_consolidation_backs_off_too(project, server):
+    project.api.retain("Alice prefers tea.")
+    project.api.retain("Alice prefers coffee these days.")
+    server.script = [Failure(401)]
+    assert "Consolidation failed" in project.run("sync", code=3).stdout
+    assert "backing off" in project.api.sync().skipped[0].reason
+    assert len(server.requests) == 1
 
 
 def test_the_back_off_doubles_up_to_a_limit_and_a_success_ends_it():
