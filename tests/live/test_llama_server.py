@@ -15,7 +15,7 @@ import httpx2
 import pytest
 
 from pensieve import WorkError
-from tests import stored
+from pensieve.formats.claims import cited_text
 from tests.support import until
 
 GGUF = os.environ.get("PENSIEVE_TEST_GGUF")
@@ -98,7 +98,7 @@ def test_consolidate(bank):
     assert bank.api.usage().output_tokens > 0
     assert bank.api.check().passed
     for note in bank.api.notes.list(["observation"]):
-        claims = stored.claims(bank.api.notes.show(note.id).body)
+        claims = cited_text.read(bank.api.notes.show(note.id).body)
         assert {claim.text for claim in claims} <= set(FACTS)
     known = bank.api.ask("How hot is the kiln fired?", learn=False).briefing.known
     assert known[0].text.startswith(FACTS[1])

@@ -1,9 +1,11 @@
 """What a draft, or `reflect` with no LLM, holds: the plain evidence."""
 
+import re
+
 import pytest
 
 from pensieve.engines import tokens
-from tests import stored
+from pensieve.formats.claims import cited_text
 from tests.search.test_semantic import MODEL, needs_model
 
 TAGS = ["user:omar"]
@@ -24,8 +26,8 @@ def written(project, query, **settings):
 
 
 def claims(text):
-    """A full draft has no footnotes to its facts, which are known by their dates."""
-    return [claim for claim in stored.bullets(text) if claim.sources or claim.remark]
+    """A full draft has no footnotes to its facts, and the parser knows a claim by its mark."""
+    return cited_text.read(re.sub(r"(?m)\)_$", ")_[^0]", text))
 
 
 def sections(text):
@@ -49,7 +51,7 @@ def test_a_scope_gets_its_matches_and_then_its_other_facts_newest_first(project,
         project.api.consolidate()
     text = written(project, "What has Omar ordered?", tags=TAGS).content
     assert sections(text) == {"Facts": matching[::-1], "Other facts": others[::-1]}
-    assert all(claim.remark.startswith("2025-") for claim in claims(text))
+    assert all(claim.date for claim in cited_text.read(text))
 
 
 def test_a_query_that_matches_nothing_still_lists_its_scope(project):

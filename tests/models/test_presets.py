@@ -1,7 +1,8 @@
 import pytest
 
 from pensieve.engines import tokens
-from tests import stored
+from pensieve.formats.claims import cited_text
+from pensieve.text.languages import detect
 from tests.support import ids
 
 IDS = {
@@ -48,7 +49,7 @@ def create(project, preset, **settings):
 
 def matches(model):
     """The facts that a draft puts before its other facts."""
-    claims = stored.claims(model.content)
+    claims = cited_text.read(model.content)
     return sorted(claim.text for claim in claims if claim.section == claims[0].section)
 
 
@@ -60,7 +61,7 @@ def test_a_preset_makes_narrow_models_within_their_limit(example, preset, lang, 
     assert set(ids(models)) == {f"acme-{name}" for name in IDS[preset].split()}
     for model in models:
         assert tokens.count(model.content) <= 256
-        assert model.source_query.endswith({"en": "?", "zh": "？"}[lang])
+        assert (detect(model.source_query) == "chinese") == (lang == "zh")
     assert "broad query" not in caplog.text
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests import stored
+from pensieve.formats.claims import cited_text
 from tests.loopback import claim
 from tests.support import ids
 
@@ -84,7 +84,7 @@ def test_reflect_adds_what_a_fresh_model_leaves_out(project, server):
     submit(project, (BOAT, "Boats"))
     project.write("config.toml", "")
     result = project.api.reflect(QUERY)
-    assert [(claim.section, claim.text) for claim in stored.claims(result.text)] == [
+    assert [(claim.section, claim.text) for claim in cited_text.read(result.text)] == [
         ("Boats", BOAT),
         ("Not in the model", second),
     ]
@@ -100,7 +100,7 @@ def test_a_claim_changed_by_hand_is_not_given_under_its_sources_name(project):
     assert model.sources == []
     assert "[^" not in model.content
     assert "(edited by hand)" in model.content
-    assert [claim.text for claim in stored.claims(reflection.text)] == [BOAT]
+    assert [claim.text for claim in cited_text.read(reflection.text)] == [BOAT]
     assert "by hand" in project.run("check", code=1).stdout
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from pensieve import InputError
-from tests import stored
+from pensieve.formats.claims import cited_text
 from tests.fake_api import claim
 
 QUERY = "How is the kiln fired?"
@@ -44,7 +44,7 @@ def reasons(project):
 
 
 def said(project):
-    return [one.text for one in stored.claims(project.api.models.show("m").content)]
+    return [one.text for one in cited_text.read(project.api.models.show("m").content)]
 
 
 def test_only_a_quoted_passage_or_a_new_one_on_the_question_is_a_change(studio):
@@ -128,8 +128,8 @@ def test_two_branches_that_confirm_merge(studio):
 def test_two_branches_that_add_claims_merge_with_the_right_sources(studio, first):
     merged(studio, first(studio, "ann"), adding(studio, "bo"))
     assert studio.api.check().findings == []
-    claims = stored.claims(studio.api.models.show("m").content)
-    by_name = {one.text.split()[0]: one.sources[0] for one in claims if "fires it" in one.text}
+    claims = cited_text.read(studio.api.models.show("m").content)
+    by_name = {one.text.split()[0]: one.citations[0].id for one in claims if "fires it" in one.text}
     assert by_name == {name: name for name in (["ann", "bo"] if first is adding else ["bo"])}
 
 

@@ -8,21 +8,18 @@ from contextlib import closing
 import pytest
 
 from pensieve import InputError, Pensieve
+from pensieve.bank.layers import cache_of
 from tests.support import Project, ids
 
 LOGS = "How long are audit logs kept?"
 
 
-def indexes(home):
-    return list(home.rglob("index.sqlite"))
-
-
-def test_a_bank_is_added_listed_and_removed(project, acme, preference, home):
+def test_a_bank_is_added_listed_and_removed(project, acme, preference):
     listed = project.json("bank", "list")["banks"]
     assert [(bank["name"], bank["notes"]) for bank in listed] == [("personal", 1), ("acme", 1)]
-    assert len(indexes(home)) == 2
+    assert cache_of(acme.root).is_dir()
     project.run("bank", "remove", "acme")
-    assert len(indexes(home)) == 1
+    assert not cache_of(acme.root).exists()
     assert acme.read("decisions/logs.md")
     assert project.api.ask(LOGS).outcome == "unknown"
 
@@ -100,9 +97,9 @@ def test_a_damaged_list_is_a_warning_and_is_never_overwritten(
 
 
 @pytest.mark.parametrize("damage", ["file", "row"])
-def test_a_layers_damaged_index_is_rebuilt(project, acme, home, damage):
+def test_a_layers_damaged_index_is_rebuilt(project, acme, damage):
     project.api.ask(LOGS)
-    (index,) = indexes(home)
+    index = cache_of(acme.root) / "index.sqlite"
     if damage == "file":
         index.write_bytes(b"not a database" * 100)
     else:
