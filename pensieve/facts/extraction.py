@@ -78,12 +78,18 @@ def _chunks(fact: Fact) -> Iterator[tuple[str, str]]:
         head = text[_CHUNK_CHARS // 3 : _CHUNK_CHARS]
         cut = _CHUNK_CHARS // 3 + _last_break(head)
         yield opening, text[:cut].strip("\n")
-        before, text = opening + text[:cut].removesuffix("\n"), text[cut:]
-        opening = turns.open_label(before) if fact.is_conversation else ""
-        if fence := fences.left_open(before.split("\n")):
-            opening += f"\n{fence}\n"
+        opening = _left_open(opening + text[:cut], fact.is_conversation)
+        text = text[cut:]
     if text.strip():
         yield opening, text.strip("\n")
+
+
+def _left_open(text: str, is_conversation: bool) -> str:
+    """Return the speaker's label and the code fence that are still open at the end of a text."""
+    text = text.removesuffix("\n")  # One line end closes no paragraph.
+    label = turns.open_label(text) if is_conversation else ""
+    fence = fences.left_open(text.split("\n"))
+    return f"{label}\n{fence}\n" if fence else label
 
 
 def _last_break(text: str) -> int:
