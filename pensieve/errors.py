@@ -20,7 +20,7 @@ class WorkError(PensieveError):
 
 
 def one_of(value: object, allowed: Collection[str], what: str) -> str:
-    """Return the choice that `value` names, in any case; otherwise an error that lists them."""
+    """Return the choice that `value` names, in any case, or raise an error that lists them."""
     if not isinstance(value, str) or value.strip().lower() not in allowed:
         raise InputError(f"{what} must be one of {', '.join(allowed)}; got {value!r}.")
     return value.strip().lower()

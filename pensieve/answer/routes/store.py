@@ -124,7 +124,7 @@ def check(view: View, route: Route) -> CheckedRoute:
 
 
 def listed(view: View) -> Iterator[CheckedRoute]:
-    """Return every route that this reader may know of. Under a filter, its entry must be visible."""
+    """Yield every route that this reader may know of. Under a filter, its entry must be visible."""
     for route in load(view):
         found = check(view, route)
         if found.note or not (view.scope.filters or route.doubtful):

@@ -34,7 +34,7 @@ def _value(data: object) -> Value:
 
 
 def _statements(text: str) -> Iterator[tuple[list[str], Span]]:
-    """Return the tokens and the lines of each table header and each `key = value`."""
+    """Yield the tokens and the lines of each table header and each `key = value`."""
     tokens: list[str] = []
     first = line = 1
     depth = 0

@@ -84,7 +84,7 @@ def _stale_note(
 
 
 def _unjudged_facts(view: View) -> Iterator[Item]:
-    """Return one item for all the facts that no reader has compared with the others."""
+    """Yield one item for all the facts that no reader has compared with the others."""
     waiting = brief.waiting(view)
     if not waiting:
         return
