@@ -17,7 +17,7 @@ lint: $(VENV)/.dev
 
 # The fault and property tests, with many more rounds.
 stress: $(VENV)/.test
-	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/answer/ask tests/answer/routes tests/guards
+	PENSIEVE_TEST_LONG=1 "$(BIN)/python" -m pytest -q -n auto --maxprocesses 8 tests/faults tests/bank tests/search tests/answer/ask tests/answer/routes tests/guards tests/facts/test_histories.py
 
 # The openai engine against a real llama-server, which must be on PATH. GGUF may name any model.
 GGUF ?= .tools/smollm2-135m.gguf

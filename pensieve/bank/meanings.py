@@ -129,10 +129,10 @@ MEANINGS = _OF_A_NOTE | {
     ("code quote", CHANGED): Meaning("code_changed", OUTDATES, REWRITE),
     ("search", CHANGED): Meaning(NEW_EVIDENCE, OUTDATES, CONFIRM),
     ("search", UNCHECKED): Meaning(NEW_EVIDENCE, OUTDATES, REWRITE),  # Beyond the reader's scope.
-    # Of a draft, and of an observation. See facts/anchors.py.
-    ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),
+    ("timeline", CHANGED): Meaning(SOURCE_CHANGED, OUTDATES, CONFIRM),  # See facts/anchors.py.
+    # Of an observation. See facts/observations.py.
     ("histories", CHANGED): Meaning("rejudged", OUTDATES, CONSOLIDATE),
-    ("histories", UNSURE): Meaning("guessed", WARNS, CONSOLIDATE),  # By a rule that is gone.
+    ("histories", UNSURE): Meaning("guessed", WARNS, CONSOLIDATE),  # By an earlier release's rules.
 }
 # The doubts that `check` reports by name, and that a project may switch off.
 IGNORABLE = sorted({meaning.name for meaning in _OF_A_NOTE.values()} - {NOT_CHECKED})

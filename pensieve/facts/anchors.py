@@ -9,12 +9,11 @@ from itertools import chain, groupby
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
 from pensieve.deps import Anchor, Doubt, first_doubt
-from pensieve.engines.base import EXTRACTIVE
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.sittings import Seen, Sittings
-from pensieve.facts.statements import Statement
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.statement import Statement
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
@@ -86,48 +85,6 @@ class Pasts(Anchor):
                     yield Doubt(self, CHANGED, fact, f"nothing says that {fact} is past")
                 elif not claim.until and name not in current and judged.later(name):
                     yield Doubt(self, CHANGED, fact, f"a reader has said that {fact} is past")
-
-
-class Rendered(Anchor):
-    """That an observation shows its statements as their histories are, by today's verdicts."""
-
-    kind = "histories"
-    observation: Note
-
-    def doubts(self, view: View) -> Iterator[Doubt]:
-        note, judged = self.observation, judgements.of(view)
-        facts, meta = view.sources(note), view.content(note).meta
-        was_tied = meta.get("engine") != EXTRACTIVE
-        if len(facts) < 2 and judged.tied_facts.isdisjoint(facts) and not was_tied:
-            return  # Most hold one statement, of which no verdict speaks.
-        found = histories.of_observation(view, note)
-        held = [one for history in found for one in (*history.statements, *history.past)]
-        if any(judged.reader_of(one.name) or one.ties for one in held):
-            if self._lacks_a_tied_statement(view, held) or self._is_folded_otherwise(view, found):
-                yield Doubt(self, CHANGED, note.id)
-        # One with no `rules` key is promised to need no consolidation, so it waits for a reader.
-        if "rules" in meta and any(one.is_guessed_past for one in held):
-            yield Doubt(self, UNSURE, note.id)
-
-    def _lacks_a_tied_statement(self, view: View, held: Sequence[Statement]) -> bool:
-        """Whether a reader has tied one of its statements to another that has its tags."""
-        tied = {name for one in held for name in judgements.of(view).later(one.name)}
-        tied.update(name for one in held for name in (*one.same_as, *one.ends))
-        lacking = (statements.named(view, name) for name in tied - {one.name for one in held})
-        return any(one and one.tags == self.observation.tags for one in lacking)
-
-    def _is_folded_otherwise(self, view: View, found: Sequence[FactHistory]) -> bool:
-        """Whether a claim is wrongly shown as past or current, or does not stand for one today."""
-        today: list[Claim] = []
-        claims = list(statements.by_claim(view, self.observation))
-        for shown, behind in claims:
-            own = set(filter(None, (history.claim_of(one) for history in found for one in behind)))
-            if any(bool(claim.until) != bool(shown.until) for claim in own):
-                return True
-            today += own
-        is_one_for_one = len(claims) == len(today) == len(set(today))
-        # An LLM's own words may sum up statements that differ.
-        return view.content(self.observation).meta["verbatim"] and not is_one_for_one
 
 
 def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:

@@ -13,7 +13,7 @@ from pensieve.bank.note import FACT_TYPES, Note
 from pensieve.facts import histories, judgements, neighbours, statements
 from pensieve.facts.anchors import Compared
 from pensieve.facts.sittings import Seen, Sittings
-from pensieve.facts.statements import Statement
+from pensieve.formats.statement import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.sequences import leading

@@ -16,7 +16,7 @@ from pensieve.facts import batches, judgements, judging, statements
 from pensieve.facts.batches import Backlog, Batch, BatchLine
 from pensieve.facts.consolidate import quotable
 from pensieve.facts.judging import VERDICT, Judged, Relation
-from pensieve.facts.statements import Statement
+from pensieve.formats.statement import Statement
 from pensieve.record import Record
 from pensieve.search.view import View
 

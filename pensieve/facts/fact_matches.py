@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from pensieve.bank.note import EVIDENCE_TYPES, FACT_TYPES, OBSERVATION
 from pensieve.facts import statements, weights
-from pensieve.facts.statements import Statement
 from pensieve.facts.subjects import is_about_a_possession
 from pensieve.formats import roles
+from pensieve.formats.statement import Statement
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View

@@ -1,17 +1,16 @@
 """A fact's history: what holds now, with its repeats and what it replaced.
 
 `fold` makes every history, from the facts' own words, their `replaces` and `judged.txt`. An
-observation is a rendering of one, and is consulted for which statements it groups.
+observation is a rendering of one, or of a few whose statements are relatives.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import FACT_TYPES, Note
-from pensieve.facts import judgements, statements
-from pensieve.facts.judgements import REPEATS, REPLACES, Tie
-from pensieve.facts.statements import Statement
+from pensieve.bank.note import Note
+from pensieve.facts import relatives, statements
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.statement import Statement
 from pensieve.search.view import View
 from pensieve.text import changes
 
@@ -38,10 +37,8 @@ class FactHistory:
         return self._places.keys()
 
     @property
-    def observation(self) -> str:
-        """The id of the observation that holds all its statements, or ""."""
-        first, *others = {one.observation for one in (*self.statements, *self.past)}
-        return "" if others else first
+    def all_statements(self) -> list[Statement]:
+        return [*self.statements, *self.past]
 
     @property
     def sources(self) -> set[str]:
@@ -70,7 +67,7 @@ class FactHistory:
         self._places = moved | self._places
         now, *earlier = other.claims
         self.claims += [now._replace(until=day), *earlier]
-        self.past += [*other.statements, *other.past]
+        self.past += other.all_statements
 
 
 def fold(given: Iterable[Statement]) -> list[FactHistory]:
@@ -91,32 +88,21 @@ def fold(given: Iterable[Statement]) -> list[FactHistory]:
 
 def of_statements(view: View, given: Iterable[Statement]) -> list[FactHistory]:
     """Return the histories that these statements belong to, newest first."""
-    wanted: dict[str, Statement] = {}  # Those given, and those that continue them.
-    grouped: dict[str, Statement] = {}  # Those of their observations.
-    waiting = list(given)
-    for statement in waiting:  # The loop appends to this list.
-        if statement.name in wanted:
-            continue
-        wanted[statement.name] = statement
-        waiting += _enders(view, statement)
-        if statement.name in grouped:
-            continue
-        observed = _observed_with(view, statement)
-        for history in observed:
-            grouped |= {one.name: one for one in (*history.past, *history.statements)}
-            if history.claim_of(statement):
-                waiting += history.statements
-        if not observed:  # An observation would hold the repeats.
-            waiting += _tied_later(view, statement)
-    found = fold((wanted | grouped).values())
-    return [history for history in found if not wanted.keys().isdisjoint(history.names)]
+    wanted = {statement.name: statement for statement in given}
+    return about(wanted, fold(relatives.with_all(view, wanted.values())))
+
+
+def about(names: Iterable[str], among: Sequence[FactHistory]) -> list[FactHistory]:
+    """Return the histories that have these statements, and any that is said to end their past too."""
+    wanted = set(names)
+    own = {history for history in among if not wanted.isdisjoint(history.names)}
+    past = [one for history in own for one in history.past]
+    return [one for one in among if one in own or said_to_be_past(past, by=one.all_statements)]
 
 
 def of_observation(view: View, note: Note) -> list[FactHistory]:
-    """Return the histories of the statements that an observation groups, newest first."""
-    grouped = [one._replace(observation=note.id) for one in statements.of_observation(view, note)]
-    found = fold(grouped)
-    return fold(_with_unrecorded_ties(view, note, grouped, found)) if len(found) > 1 else found
+    """Return the histories of the statements that an observation cites, newest first."""
+    return of_statements(view, statements.cited_by(view, note))
 
 
 def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[str]:
@@ -127,80 +113,16 @@ def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[
 
 def says_again(later: Statement, earlier: Statement) -> bool:
     """Whether a statement is an earlier one in the same words, and not a second occurrence."""
-    happened = later.event or changes.wording(later.text).past
-    if happened and later.date != earlier.date:
-        return False
-    return changes.repeats(later.text, earlier.text)
-
-
-def ties_shown(view: View, observation: Note) -> Iterator[Tie]:
-    """Yield the ties that an observation's text shows. An earlier release kept some only there."""
-    content = view.content(observation)
-    above: list[Statement] = []  # The statements of the current claim, and of past ones so far.
-    for claim, behind in statements.by_claim(view, observation):
-        if content.meta["verbatim"]:  # An LLM's own words may sum up facts that differ.
-            yield from (Tie(one.name, REPEATS, behind[0].name) for one in behind[1:])
-        above = above if claim.until else []
-        for later in (one for one in above if one.date == claim.until):
-            yield from (Tie(later.name, REPLACES, one.name) for one in behind)
-        above += behind
-
-
-def _with_unrecorded_ties(
-    view: View, observation: Note, grouped: Sequence[Statement], found: Sequence[FactHistory]
-) -> Iterator[Statement]:
-    """Yield the statements, with the ties that only an earlier release's observation shows.
-
-    An LLM's are verdicts. Any other "Was:" is a guess, which lasts until a reader has seen it.
-    """
-    ties = list(ties_shown(view, observation))
-    guessed: set[str] = set()
-    if not view.content(observation).meta["ties_in_text"]:
-        judged = judgements.of(view)
-        current = (one.name for history in found for one in history.statements)
-        unjudged = {name for name in current if not (judged.reader_of(name) or judged.later(name))}
-        ties = [tie for tie in ties if tie.relation == REPLACES and tie.earlier in unjudged]
-        guessed = {tie.earlier for tie in ties}
-    shown = judgements.Judgements("\n".join(map(str, ties)))
-    for one in grouped:
-        same_as, ends = shown.earlier(one.name)
-        yield one._replace(
-            same_as=one.same_as + same_as, ends=one.ends + ends, is_guessed_past=one.name in guessed
-        )
-
-
-def _observed_with(view: View, statement: Statement) -> list[FactHistory]:
-    """Return the histories of the observation that holds a statement, or none."""
-    for observation in statements.observations_of(view, statement):
-        found = of_observation(view, observation)
-        if any(history.claim_of(statement) for history in found):
-            return found
-    return []
-
-
-def _enders(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the view's statements that a caller or a reader has said replace this one."""
-    for successor in view.successors(statement.source):
-        if successor.type in FACT_TYPES:
-            yield from statements.of_note(view, successor)[:1]
-    for later in _tied_later(view, statement):
-        if statement.name in later.ends:
-            yield later
-
-
-def _tied_later(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the view's statements that a reader has said repeat or replace this one."""
-    names = judgements.of(view).later(statement.name)
-    return filter(None, (statements.named(view, name) for name in names))
+    return changes.repeats(later.text, earlier.text) and later.occasion == earlier.occasion
 
 
 def _repeats(statement: Statement, history: FactHistory) -> bool:
     """Whether a statement says a history's claim again, by a verdict or in its own words."""
-    if statement.same_as and statement.tags == history.latest.tags:
-        if any(old.name in statement.same_as for old in history.statements):
-            return True
-    wordings = history.statements[:_WORDINGS] if _words_count(statement, history.latest) else []
-    return any(says_again(statement, old) for old in wordings)
+    if statement.tags != history.latest.tags:
+        return False
+    if statement.same_as and any(old.name in statement.same_as for old in history.statements):
+        return True
+    return any(says_again(statement, old) for old in history.statements[:_WORDINGS])
 
 
 def _named_by(statement: Statement, found: Sequence[FactHistory]) -> Iterator[FactHistory]:
@@ -215,17 +137,7 @@ def _ended_by_words(statement: Statement, found: Sequence[FactHistory]) -> list[
     ended = []
     for history in found:
         old = history.latest
-        may_end = not old.event and old.source != statement.source and _words_count(statement, old)
+        may_end = not old.event and old.source != statement.source and old.tags == statement.tags
         if may_end and changes.replaces(statement.text, history.claims[0].text):
             ended.append(history)
     return ended if len(ended) == 1 else []
-
-
-def _words_count(one: Statement, other: Statement) -> bool:
-    """Whether their words alone may tie two statements.
-
-    They need the same tags. If they are in two observations, consolidation had all the facts, and
-    kept them apart.
-    """
-    are_apart = one.observation and other.observation and one.observation != other.observation
-    return one.tags == other.tags and not are_apart

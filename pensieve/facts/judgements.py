@@ -20,15 +20,16 @@ from functools import cached_property, lru_cache
 
 from pensieve.bank import attributes, files
 from pensieve.bank.folder import Bank
+from pensieve.formats.statement import HASH_CHARS
 from pensieve.record import Record
 from pensieve.search.view import View
 from pensieve.sequences import grouped, reachable
 
 FILE = "judged.txt"
 REPEATS, REPLACES = "repeats", "replaces"
-_HASH_CHARS, _MARK_CHARS = 8, 10
+_MARK_CHARS = 10
 _MOST_BYTES = 256 << 20
-_NAME = rf".+?#[0-9a-f]{{{_HASH_CHARS}}}"
+_NAME = rf".+?#[0-9a-f]{{{HASH_CHARS}}}"
 _TIE = rf"\s*({_NAME}) +({REPEATS}|{REPLACES}) +({_NAME})\s*"
 
 _SITTING = rf"\s*(\S+) saw((?: [0-9a-f]{{{_MARK_CHARS}}})+)\s*"
@@ -42,6 +43,10 @@ class Tie(Record):
     relation: str
     earlier: str
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.later, self.earlier
+
     def __str__(self) -> str:
         return f"{self.later} {self.relation} {self.earlier}"
 
@@ -51,11 +56,6 @@ class Sitting(Record):
 
     reader: str
     marks: frozenset[str]
-
-
-@lru_cache(maxsize=32768)
-def name_of(fact_id: str, text: str) -> str:
-    return f"{fact_id}#{files.digest(text, _HASH_CHARS)}"
 
 
 def mark_of(name: str) -> str:

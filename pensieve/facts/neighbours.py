@@ -11,7 +11,7 @@ from pensieve.facts.fact_matches import (
     statements_in_all,
     subject_of,
 )
-from pensieve.facts.statements import Statement
+from pensieve.formats.statement import Statement
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
@@ -40,19 +40,15 @@ def nearest(view: View, statement: Statement) -> list[Statement]:
 
 def enders(view: View, fact: Note) -> list[Statement]:
     """Return the statements of other facts that hold now in place of one of this fact's."""
-    own = statements.notable(view, fact)[:POOL]
-    ranker, hits, _ = _neighbours(view, fact, view.content(fact).body, by_meaning=False)
-    found = histories.of_statements(view, [*own, *statements_in_all(ranker, hits)])
+    found = histories.of_statements(view, statements.notable(view, fact)[:POOL])
     ending = (history for history in found if any(one.source == fact.id for one in history.past))
     return [history.latest for history in ending if history.latest.source != fact.id]
 
 
-def _neighbours(
-    view: View, fact: Note, text: str, *, by_meaning: bool = True
-) -> tuple[Ranker, list[Hit], frozenset[str]]:
+def _neighbours(view: View, fact: Note, text: str) -> tuple[Ranker, list[Hit], frozenset[str]]:
     """Return a ranker, other facts with `fact`'s tags, nearest to `text` first, and its subject."""
     own = view.under(exactly(fact.tags or ()).within(view.scope))
-    ranker = Ranker(own, own.question(text[:QUERY_CHARS]), FACT_TYPES, by_meaning=by_meaning)
+    ranker = Ranker(own, own.question(text[:QUERY_CHARS]), FACT_TYPES)
     others = [hit for hit in ranker.by_words() if hit.note != fact]
     hits = [hit for hit in others if hit.note.tags == fact.tags][:POOL]
     subject = subject_of(ranker.question, hits) | {opening_term(text)}

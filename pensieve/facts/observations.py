@@ -1,19 +1,57 @@
 """Observation files: histories rendered as claims, beside the lines that a person added."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pensieve.bank import files
+from pensieve.bank.meanings import CHANGED, UNSURE
 from pensieve.bank.note import OBSERVATION, Note
+from pensieve.deps import Anchor, Doubt
 from pensieve.deps.sources import since
 from pensieve.engines.base import AGENT, EXTRACTIVE
-from pensieve.facts import histories, judgements, statements
-from pensieve.facts.statements import Statement
+from pensieve.facts import histories, inherited, judgements, relatives, statements
+from pensieve.facts.histories import FactHistory
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.statement import Statement
 from pensieve.search.view import View
 
 _RULES = 2  # The version of the rules for "Was:". See formats/migrations.py.
+_LONG_FACT_CHARS, _OPENING = 1500, 8  # Of a longer fact, only the opening statements are rendered.
+
+
+class Rendered(Anchor):
+    """That an observation shows the histories of the statements that it cites, as they are today."""
+
+    kind = "histories"
+    observation: Note
+
+    def doubts(self, view: View) -> Iterator[Doubt]:
+        note, judged = self.observation, judgements.of(view)
+        facts, meta = view.sources(note), view.content(note).meta
+        was_tied = meta.get("engine") != EXTRACTIVE
+        if len(facts) < 2 and judged.tied_facts.isdisjoint(facts) and not was_tied:
+            return  # Most hold one statement, of which no verdict speaks.
+        cited = statements.cited_by(view, note)
+        found = histories.about((one.name for one in cited), histories.fold(family(view, cited)))
+        held = [one for history in found for one in history.all_statements]
+        if not self._shows(view, found):
+            # Words alone may tie them otherwise than in the release that wrote it.
+            is_stated = any(judged.reader_of(one.name) or one.ties for one in held)
+            yield Doubt(self, CHANGED if is_stated else UNSURE, note.id)
+        # One with no `rules` key is promised to need no consolidation, so it waits for a reader.
+        elif "rules" in meta and any(one.is_guessed_past for one in held):
+            yield Doubt(self, UNSURE, note.id)
+
+    def _shows(self, view: View, found: Sequence[FactHistory]) -> bool:
+        """Whether it has just these statements, each as past or current, in a line for each claim."""
+        lines = list(statements.by_claim(view, self.observation))
+        shown = {(one.name, bool(claim.until)) for claim, behind in lines for one in behind}
+        today = {(one.name, False) for history in found for one in history.statements}
+        today |= {(one.name, True) for history in found for one in history.past}
+        may_sum_up = not view.content(self.observation).meta["verbatim"]  # In an LLM's own words.
+        has_each_claim = len(lines) == sum(len(history.claims) for history in found)
+        return shown == today and (has_each_claim or may_sum_up)
 
 
 def is_generated(view: View, note: Note) -> bool:
@@ -25,11 +63,51 @@ def author(view: View, note: Note) -> str:
     return str(view.content(note).meta.get("engine") or EXTRACTIVE)
 
 
-def keep_verdicts(view: View, note: Note) -> None:
-    """Copy to `judged.txt` the verdicts that only this observation holds. Hold the write lock."""
-    if view.content(note).meta["ties_in_text"]:
-        read = (one.name for one in statements.of_observation(view, note))
-        judgements.record(view, author(view, note), [read], histories.ties_shown(view, note))
+def to_render(view: View, fact: Note) -> dict[str, Statement]:
+    """Return the statements of a fact that belong in observations, by name.
+
+    Of a conversation, those are the ones that a reader has read.
+    """
+
+    def work_out() -> dict[str, Statement]:
+        content, said = view.content(fact), statements.notable(view, fact)
+        if content.meta.get("conversation"):
+            said = [one for one in said if judgements.of(view).reader_of(one.name)]
+        elif len(content.body) > _LONG_FACT_CHARS and "original" not in content.meta:
+            said = said[:_OPENING]
+        return {one.name: one for one in said}
+
+    return statements.once(view, ("to render", fact.row), work_out)
+
+
+def family(view: View, given: Sequence[Statement]) -> list[Statement]:
+    """Return statements that have the same tags, and their relatives in the same observation."""
+
+    def belongs(one: Statement) -> bool:
+        fact = view.require(one.source)
+        return fact.tags == given[0].tags and one.name in to_render(view, fact)
+
+    return statements.in_order(relatives.with_all(view, given, belongs))
+
+
+def showing(view: View, statement: Statement) -> Iterator[Note]:
+    """Yield the view's generated observations that cite a statement."""
+    for note in view.observations_quoting(statement.source, statement.citation.quote):
+        if is_generated(view, note) and statement.name in cited_names(view, note):
+            yield note
+
+
+def showing_all(view: View, history: FactHistory) -> Note | None:
+    """Return the observation that cites all of a history's statements, if there is one."""
+    found = showing(view, history.latest)
+    return next((note for note in found if cited_names(view, note).issuperset(history.names)), None)
+
+
+def cited_names(view: View, note: Note) -> frozenset[str]:
+    def work_out() -> frozenset[str]:
+        return frozenset(one.name for one in statements.cited_by(view, note))
+
+    return statements.once(view, ("cited", note.row), work_out)
 
 
 def own_text(view: View, note: Note) -> list[str]:
@@ -39,19 +117,19 @@ def own_text(view: View, note: Note) -> list[str]:
     return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
 
 
-def name_for(tags: Sequence[str], fact_statements: Sequence[Statement]) -> str:
-    first = min(fact_statements, key=lambda statement: statement.order)
-    return f"observations/{files.digest(json.dumps([list(tags), first.source, first.text]), 10)}"
+def name_for(first: Statement) -> str:
+    """Return the id of a new observation, which is made from its earliest statement."""
+    named_by = json.dumps([list(first.tags), first.source, first.text])
+    return f"observations/{files.digest(named_by, 10)}"
 
 
-def text_for(view: View, fact_statements: Sequence[Statement], own: Sequence[str]) -> str | None:
+def text_for(view: View, ordered: Sequence[Statement], own: Sequence[str]) -> str | None:
     """Return an observation's file, or None if one of its facts has just been deleted."""
     from pensieve.formats import rewrite
 
-    facts = [view.require(name) for name in sorted({one.source for one in fact_statements})]
+    facts = [view.require(name) for name in sorted({one.source for one in ordered})]
     if not all((view.bank.root / fact.path).exists() for fact in facts):
         return None
-    ordered = statements.in_order(fact_statements)
     claims = [claim for history in histories.fold(ordered) for claim in history.claims]
     basis = [[statement.text for statement in ordered], [[fact.id, fact.hash] for fact in facts]]
     reader = _reader(view, ordered)
@@ -75,7 +153,7 @@ def withdraw(view: View, note: Note) -> None:
     """Delete a generated observation. Text that a person wrote in it stays, as their own note."""
     from pensieve.formats import rewrite
 
-    keep_verdicts(view, note)
+    inherited.keep_verdicts(view, note)
     if own := own_text(view, note):
         header = {"type": OBSERVATION, "tags": list(note.tags or ()), "date": note.date or None}
         view.bank.write(note.path, rewrite.document(header, "\n\n".join(own)))

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from pensieve.facts import judgements
-from pensieve.facts.statements import Statement
+from pensieve.formats.statement import Statement
 from pensieve.search.view import View
 
 

@@ -5,13 +5,16 @@ have written them. It leaves anything else as it is. Add new ones at the end.
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pensieve.bank.note import MODEL, OBSERVATION, is_rule_file
 from pensieve.formats.claims import cited_text
+from pensieve.formats.claims.cited_text import Claim
 from pensieve.text import changes
 
 Meta = dict[str, Any]
+VERDICTS, GUESSES = "verdicts", "guesses"  # What `ties_in_text` may be. See facts/inherited.py.
 
 _FILLER = r"(?ms)^## (?:Also on record|其他记录)[ \t]*\n.*?(?=^## |^\[\^\d+\]: |^<!-- pensieve:|\Z)"
 _NOW = r"(?i)\b(?:now|currently)\b|现在|目前"
@@ -51,30 +54,44 @@ def _mark_quoted_observations(meta: Meta, body: str) -> tuple[Meta, str]:
     return {"verbatim": meta.get("engine") == "extractive"} | meta, body
 
 
+def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
+    """Set `ties_in_text`, where a "Was:" may rest on nothing but the observation itself.
+
+    With no `rules` key, an LLM's verdicts were kept only as claims. Up to 0.2.0, a statement with
+    "now" could end another.
+    """
+    if meta.get("engine") not in (None, "", "extractive") and "rules" not in meta:
+        return meta | {"ties_in_text": VERDICTS}, body
+    is_guessed = any(_says_now(later) for _, later in _pasts_not_ended_by_words(meta, body))
+    return meta | {"ties_in_text": GUESSES if is_guessed else ""}, body
+
+
 def _list_guessed_pasts(meta: Meta, body: str) -> tuple[Meta, str]:
-    """List the fact ids of each past claim that no other claim says it replaces.
+    """List the fact ids of each past claim that not even a "now" has ended.
 
     With no `rules` key, "Was:" could also mean that a later statement had another value. The
-    observation is withheld unless `replaces` in its facts accounts for them. One that a claim with
-    "now" ended stays until a reader has judged it. See facts/histories.py.
+    observation is withheld unless `replaces` in its facts accounts for them.
     """
-    is_by_rule = "rules" not in meta and "basis" in meta and meta.get("engine") == "extractive"
-    claims = cited_text.read(body) if is_by_rule else []
-    guessed = []
-    for past in (claim for claim in claims if claim.until):
-        later = (claim.text for claim in claims if claim.date == past.until)
-        if not any(re.search(_NOW, text) or changes.replaces(text, past.text) for text in later):
-            guessed.append([citation.id for citation in past.citations])
+    is_by_rule = "rules" not in meta and meta.get("engine") == "extractive"
+    pasts = _pasts_not_ended_by_words(meta, body) if is_by_rule else ()
+    guessed = [[one.id for one in past.citations] for past, later in pasts if not _says_now(later)]
     return meta | {"guessed_pasts": guessed}, body
 
 
-def _mark_ties_in_text(meta: Meta, body: str) -> tuple[Meta, str]:
-    """Set `ties_in_text`. With no `rules` key, an LLM's verdicts were kept only as claims."""
-    is_by_llm = meta.get("engine") not in (None, "", "extractive")
-    return meta | {"ties_in_text": is_by_llm and "rules" not in meta}, body
+def _pasts_not_ended_by_words(meta: Meta, body: str) -> Iterator[tuple[Claim, list[str]]]:
+    """Yield each such claim of a generated observation, with what was said on the day that it ended."""
+    claims = cited_text.read(body) if "basis" in meta else []
+    for past in (claim for claim in claims if claim.until):
+        later = [claim.text for claim in claims if claim.date == past.until]
+        if not any(changes.replaces(text, past.text) for text in later):
+            yield past, later
+
+
+def _says_now(texts: Iterable[str]) -> bool:
+    return any(re.search(_NOW, text) for text in texts)
 
 
 _MIGRATIONS = {
     MODEL: [_drop_filler],
-    OBSERVATION: [_mark_quoted_observations, _list_guessed_pasts, _mark_ties_in_text],
+    OBSERVATION: [_mark_quoted_observations, _mark_ties_in_text, _list_guessed_pasts],
 }

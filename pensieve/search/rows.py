@@ -93,10 +93,24 @@ def _by_table(note: Note, content: Content) -> dict[str, list[Row]]:
     }
     if note.type == n.OBSERVATION:
         rows["quotes"] = _quotes(content)
+    if note.type in n.FACT_TYPES:
+        rows["statements"] = _statements(note, content)
     if note.type in n.ENTRY_TYPES:
         rows["names"] = [(schema.name_key(alias), False) for alias in content.aliases]
         rows["names"].append((schema.name_key(note.title), True))
     return rows
+
+
+def _statements(fact: Note, content: Content) -> list[Row]:
+    """Return a passage's position with each pair of keys, for what a person says in a fact."""
+    from pensieve.formats.statement import keys, split  # Many banks have no facts.
+
+    found = set()
+    for position, passage in enumerate(content.passages):
+        for statement in split(fact, content, passage):
+            if not statement.is_by_a_machine:
+                found |= {(position, *map(schema.statement_key, pair)) for pair in keys(statement)}
+    return list(found)
 
 
 def _quotes(observation: Content) -> list[Row]:

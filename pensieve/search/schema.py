@@ -15,7 +15,7 @@ from pensieve.bank.scope import Scope
 from pensieve.record import values_of
 
 # Raise it whenever parsing or tokenizing changes: an index with another number is rebuilt.
-SCHEMA = 25
+SCHEMA = 26
 # WITHHELD marks the second of two notes with one id, or an observation that a doubt withholds.
 LIVE, RETIRED, WITHHELD = 0, 1, 2
 # The row of `passages` is the note's row, shifted by this, plus the passage's position.
@@ -47,6 +47,9 @@ TABLES = (
     "draws(note INT, id TEXT, hash TEXT)",
     # What an observation quotes from each fact, squashed. Empty: it may be about any of its words.
     "quotes(note INT, id TEXT, quote TEXT)",
+    # The passages of facts, by the keys of their statements. See formats/statement.py.
+    """statements(note INT, position INT, one INT, other INT,
+                  PRIMARY KEY (one, other, note, position)) WITHOUT ROWID""",
     # Sums over `notes`, which spare a reader from counting.
     """totals(tags TEXT, type TEXT, standing INT, language TEXT, notes INT, parts INT, length INT,
               PRIMARY KEY (tags, type, standing, language)) WITHOUT ROWID""",
@@ -61,6 +64,7 @@ OF_A_NOTE = (
     "pinned_files",
     "draws",
     "quotes",
+    "statements",
 )
 INDEXES = (
     "notes(id)",
@@ -86,6 +90,7 @@ INDEXES = (
     "draws(id)",
     "quotes(note)",
     "quotes(id, quote)",
+    "statements(note)",
     "problems(path)",
 )
 _COUNT = """INSERT INTO totals
@@ -149,6 +154,11 @@ def to_note(row: Any) -> Note:
 def fact_key(text: str, tags: tuple[str, ...] | None) -> str:
     """Return a hash of a fact's text and tags, used to detect duplicates."""
     return digest(f"{pack_tags(tags)}\0{text.strip()}")
+
+
+def statement_key(key: str) -> int:
+    """Return a statement's key as the index has it. Two keys may get the same number."""
+    return zlib.crc32(key.encode())
 
 
 def stored_key(fact: Note, content: Content) -> str:

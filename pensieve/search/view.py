@@ -308,6 +308,14 @@ class View:
         quoting = "SELECT note FROM quotes WHERE id = ? AND quote IN (?, '')"
         return self._select(f"n.row IN ({quoting})", fact_id, squash(quote))
 
+    def places_of_statements(self, keys: Collection[str]) -> list[Place]:
+        """Return the passages of facts that may have a statement which these keys find."""
+        given = "(SELECT value FROM json_each(?1))"
+        numbers = json.dumps(list(map(schema.statement_key, keys)))
+        query = f"""SELECT DISTINCT note, position FROM statements CROSS JOIN notes n ON n.row = note
+                    WHERE one IN {given} AND +other IN {given} AND {self._visible}"""
+        return self._db.execute(query, (numbers,)).fetchall() if keys else []
+
     def drawing_on(self, ids: Collection[str]) -> list[Note]:
         """Return the derived notes with a source in `ids`, outdated observations included."""
         drawing = "SELECT note FROM draws WHERE id IN (SELECT value FROM json_each(?))"
@@ -470,6 +478,13 @@ class View:
                 found.append((row, position))
                 rows.add(row)
         return found
+
+    def facts_with_all(self, terms: Collection[str], tags: tuple[str, ...]) -> list[Place]:
+        """Return the passages that have all the terms, in the facts that have just these tags."""
+        query = f"SELECT {self._full_text}.rowid FROM {self._matching(n.FACT_TYPES)} AND n.tags = ?"
+        wanted = " AND ".join(_any_of([term]) for term in terms)
+        found = self._db.execute(query, (wanted, schema.pack_tags(tags)))
+        return [divmod(key, 1 << POSITION_BITS) for (key,) in found]
 
     def places_with_role(self, role: str, types: Collection[str]) -> list[Place]:
         """Return every passage with this role, in order of its note's id."""

@@ -17,6 +17,7 @@ _LONGEST = 400  # Characters. A longer statement replaces nothing.
 # Chinese, one word gives up to three character pairs.
 _VERB_TERMS, _VERB_PAIRS = 1, 3
 
+_ASKS = ("?", "？")
 _CHANGED_TO = "[改换][为成用]|搬[到去]"
 _MOVED = r"\b(?:moved|relocated)\b"
 _CHANGED = rf"\b(?:switched|changed|migrated|(?:up|down)graded)\b|{_MOVED}|{_CHANGED_TO}"
@@ -40,31 +41,30 @@ class ParsedStatement(Record):
     """A statement parsed for comparison with others."""
 
     tokens: Tokens  # As written, without emphasis, "now" or negation.
+    stems: Tokens  # Of those tokens.
     negated: bool = False
     reports_change: bool = False  # It says that something has changed.
     former: frozenset[str] = frozenset()  # The terms of the old value that it gives up.
     terms: tuple[str, ...] = ()  # Its other terms.
     past: bool = False  # It reports a past event, which nothing later undoes.
 
-    @property
-    def key(self) -> tuple[object, ...]:
-        """A value that is equal for statements that repeat each other."""
-        return self.negated, *map(str.casefold, self.tokens)
-
 
 @lru_cache(maxsize=32768)
 def wording(text: str) -> ParsedStatement:
     """Parse a statement. A long or multi-line one gets a wording that replaces nothing."""
     if len(text) > _LONGEST or "\n" in text:
-        return ParsedStatement((" ".join(text.split()),))
+        whole = " ".join(text.split())
+        return ParsedStatement((whole,), (whole.casefold(),))
     giving_up = f"(?i){_INSTEAD}|{_FROM_TO}" if _has(_CHANGED, text) else f"(?i){_INSTEAD}"
     given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
     rest = re.sub(giving_up, " ", text)
     negated = _has(_NEGATION, rest)
     dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}" if negated else "")
     terms = tuple(content_terms(re.sub(dropped, "", rest)))
+    kept = tokens(re.sub(dropped, "", text))
     return ParsedStatement(
-        tokens=tokens(re.sub(dropped, "", text)),
+        tokens=kept,
+        stems=tuple(map(stem, kept)),
         negated=negated,
         reports_change=bool(given_up) or _has(f"{_CHANGED}|{_NOW}|{_NO_LONGER}", text),
         former=frozenset(content_terms(" ".join(given_up))) - frozenset(terms),
@@ -75,19 +75,28 @@ def wording(text: str) -> ParsedStatement:
 
 def repeats(one: str, other: str) -> bool:
     """Whether two statements are the same but for case, punctuation, emphasis and "now"."""
-    return one == other or (wording(one).key == wording(other).key and bool(wording(one).tokens))
+    mine, theirs = wording(one), wording(other)
+    if not mine.tokens or mine.stems != theirs.stems or mine.negated != theirs.negated:
+        return one == other
+    return shared_start(mine.tokens, theirs.tokens) == len(mine.tokens)
 
 
 def replaces(new: str, old: str) -> bool:
     """Whether the later statement `new` says that `old` is out of date."""
     now, before = wording(new), wording(old)
-    if not (now.terms and before.terms) or any(text.endswith(("?", "？")) for text in (new, old)):
+    if not (now.terms and before.terms) or new.endswith(_ASKS) or old.endswith(_ASKS):
         return False
     if now.negated != before.negated:
-        return not before.past and list(map(stem, now.tokens)) == list(map(stem, before.tokens))
+        return not before.past and now.stems == before.stems
     if now.negated or (before.past and not before.reports_change):
         return False
-    return bool(now.former) and _names_the_old_value(new, old)
+    return bool(now.former) and now.former.issubset(before.terms) and _names_the_old_value(new, old)
+
+
+def terms_of_what_it_ends(text: str) -> list[str]:
+    """Return terms that a statement has if this one names its value: the subject's, then the value's."""
+    now = wording(text)
+    return [*content_terms(now.tokens[0]), *sorted(now.former)] if now.former else []
 
 
 def tokens(text: str) -> Tokens:
@@ -107,7 +116,7 @@ def _names_the_old_value(new: str, old: str) -> bool:
     """Whether `new` gives up the value that `old` states, with "from … to" or "instead of"."""
     now, before = wording(new), wording(old)
     purposes = re.findall(r"\bfor\b([^,;]+)", new)  # A change "for mail" ends nothing else.
-    if not now.former.union(content_terms(" ".join(purposes))) <= set(before.terms):
+    if not set(content_terms(" ".join(purposes))) <= set(before.terms):
         return False
     change = re.search(_FROM_TO, new, re.IGNORECASE)
     if change is None:
@@ -119,7 +128,7 @@ def _names_the_old_value(new: str, old: str) -> bool:
     subject = set(map(stem, tokens(re.sub(f"(?i){_CHANGED}|{_AUXILIARY}|{_NOW}", " ", opening))))
     unexplained = set(before.terms) - now.former - set(now.terms)
     fits = len(unexplained) <= (_VERB_PAIRS if max(old) >= CJK[0] else _VERB_TERMS)
-    return bool(subject) and subject <= set(map(stem, before.tokens)) and fits
+    return bool(subject) and subject <= set(before.stems) and fits
 
 
 def _difference(new: str, old: str) -> tuple[Tokens, Tokens]:

@@ -2,7 +2,7 @@ import pytest
 
 from pensieve.facts import corrections
 from pensieve.facts.histories import fold
-from pensieve.facts.statements import Statement
+from pensieve.formats.statement import Statement
 
 
 def said(*texts, **fields):

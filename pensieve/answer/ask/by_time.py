@@ -5,10 +5,10 @@ from itertools import groupby
 
 from pensieve.facts import fact_matches, histories
 from pensieve.facts.histories import FactHistory
-from pensieve.facts.statements import Statement
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.statement import Statement
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View

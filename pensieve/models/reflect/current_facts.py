@@ -6,8 +6,9 @@ from pensieve.bank.note import Note
 from pensieve.engines.fitting import size_of
 from pensieve.facts import histories, statements
 from pensieve.facts.histories import FactHistory
-from pensieve.facts.statements import Statement
+from pensieve.facts.observations import showing_all
 from pensieve.formats.claims.cited_text import Claim, cite
+from pensieve.formats.statement import Statement
 from pensieve.models.reflect.dossier import newest
 from pensieve.search.view import View
 from pensieve.text.phrases import say_as
@@ -74,12 +75,14 @@ def fitting_places(groups: Sequence[Sequence[Claim]], room: int) -> list[int]:
 def _claims(view: View, history: FactHistory, section: str) -> list[Claim]:
     """Return the claim that holds. A view of a period also gets those that ended within it."""
     claims = history.claims if view.days else history.claims[:1]
-    return [_citing(view, history.observation, claim)._replace(section=section) for claim in claims]
+    observation = showing_all(view, history)
+    return [_citing(view, observation, claim)._replace(section=section) for claim in claims]
 
 
-def _citing(view: View, observation: str, claim: Claim) -> Claim:
+def _citing(view: View, observation: Note | None, claim: Claim) -> Claim:
     """Return the claim with one citation of its observation, if it has one with those words."""
-    note, citation = view.get(observation), cite(observation, claim.text)
-    if note and view.content(note).says(citation.quote):
-        return claim._replace(citations=(citation,))
+    if observation:
+        citation = cite(observation.id, claim.text)
+        if view.content(observation).says(citation.quote):
+            return claim._replace(citations=(citation,))
     return claim

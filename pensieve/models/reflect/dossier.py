@@ -10,6 +10,7 @@ from pensieve.bank.note import BRANCHES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines import tokens
 from pensieve.facts import fact_matches, histories, statements
+from pensieve.facts.observations import showing_all
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
@@ -143,9 +144,8 @@ class Dossier:
                 continue
             said = fact_matches.statements_in(found.ranker, match)
             for history in histories.of_statements(self.view, said):
-                is_observed = history.observation and OBSERVATION in found.ranker.types
-                names = [history.observation] if is_observed else sorted(history.sources)
-                for note in self.view.each(names):
+                observed = OBSERVATION in found.ranker.types and showing_all(self.view, history)
+                for note in [observed] if observed else self.view.each(sorted(history.sources)):
                     yield from Hit.all_in(self.view, note)[:_HISTORY_PASSAGES]
 
     def _within_budgets(self, wanted: Sequence[Hit], spent: int = 0) -> list[Hit]:

@@ -7,11 +7,11 @@ from pensieve.engines import tokens
 from pensieve.engines.fitting import size_of, that_fit
 from pensieve.facts import statements
 from pensieve.facts.fact_matches import statements_in_all
-from pensieve.facts.statements import Statement
 from pensieve.facts.weights import RELATED_COSINE
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim, cite
+from pensieve.formats.statement import Statement
 from pensieve.models.reflect import selection
 from pensieve.models.reflect.current_facts import current_facts
 from pensieve.models.reflect.request import Request

@@ -252,11 +252,17 @@ def test_a_fact_that_waits_for_a_reader_is_not_offered_for_confirming(project):
     assert "--right" not in advice
 
 
-@pytest.mark.parametrize("later", ["Lee joined Globex.", "Lee's employer is no longer Acme."])
-def test_a_fact_that_may_have_ended_is_refused_with_the_reason(project, later):
+@pytest.mark.parametrize(
+    ("later", "reason"),
+    [
+        ("Lee joined Globex.", r"no reader has judged .* `pensieve consolidate --brief`"),
+        ("Lee's employer is no longer Acme.", "a later note has replaced that passage"),
+    ],
+)
+def test_a_fact_that_may_have_ended_is_refused_with_the_reason(project, later, reason):
     fact = project.api.retain("Lee's employer is Acme.", at="2026-01-01")
     project.api.retain(later, at="2026-02-01")
-    with pytest.raises(InputError, match=r"no reader has judged .* `pensieve consolidate --brief`"):
+    with pytest.raises(InputError, match=reason):
         project.api.ask("Who is Lee's employer?", right=f".pensieve/{fact.id}.md:8")
 
 

@@ -1,0 +1,80 @@
+"""Finding the statements that may share a history with others, by look-ups in the index.
+
+Two statements are relatives by a fact's `replaces`, by a reader's verdict, or by their own words.
+Each finds the other, so a history is the same whichever of its statements is asked about.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from pensieve.bank.note import FACT_TYPES
+from pensieve.facts import inherited, judgements, statements
+from pensieve.facts.judgements import Tie
+from pensieve.formats.statement import Statement, term_keys, word_keys
+from pensieve.search.view import View
+from pensieve.text import changes
+
+
+def with_all(
+    view: View, given: Iterable[Statement], admits: Callable[[Statement], bool] = lambda _: True
+) -> list[Statement]:
+    """Return the statements and, at any remove, the relatives that `admits` accepts, once each."""
+    found: dict[str, Statement] = {}
+    sought: set[str] = set()  # A statement may have thousands of repeats, which share their keys.
+    ties: set[Tie] = set()
+    waiting = list(given)
+    for one in waiting:  # The loop appends to this list.
+        if one.name in found:
+            continue
+        found[one.name] = one
+        keys, older = set(word_keys(one)) - sought, set(inherited.ties_near(view, one)) - ties
+        sought |= keys
+        ties |= older
+        waiting += filter(admits, _stated_later(view, one))
+        # A person may see that a statement has ended, whatever its ender says. Nothing else that
+        # stands beside a credential is brought in.
+        others = [
+            *_stated_earlier(view, one),
+            *_by_words(view, keys),
+            *_by_a_value_given_up(view, one),
+            *statements.all_named(view, (name for tie in older for name in tie.names)),
+        ]
+        waiting += (
+            other for other in others if statements.is_notable(view, other) and admits(other)
+        )
+    return list(inherited.applied(found.values(), ties) if ties else found.values())
+
+
+def _stated_later(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the statements that a caller or a reader has said repeat or replace this one."""
+    for successor in view.successors(statement.source):
+        if successor.type in FACT_TYPES:
+            yield from statements.of_note(view, successor)[:1]
+    yield from statements.all_named(view, judgements.of(view).later(statement.name))
+
+
+def _stated_earlier(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the statements that a caller or a reader has said this one repeats or replaces.
+
+    What a fact replaces becomes the past of its first statement.
+    """
+    replaced = [fact for fact in view.each(statement.replaces) if fact.type in FACT_TYPES]
+    if replaced and statement in statements.of_note(view, view.require(statement.source))[:1]:
+        yield from (one for fact in replaced for one in statements.of_note(view, fact))
+    yield from statements.all_named(view, (*statement.same_as, *statement.ends))
+
+
+def _by_words(view: View, keys: set[str]) -> Iterator[Statement]:
+    """Yield the statements that have one of these `word_keys`."""
+    found = statements.filed_under(view, keys)
+    return (one for one in found if not keys.isdisjoint(word_keys(one)))
+
+
+def _by_a_value_given_up(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the statements that give up this one's value, and those whose value it gives up."""
+    for later in statements.filed_under(view, term_keys(statement)):
+        if later.order > statement.order and changes.replaces(later.text, statement.text):
+            yield later
+    if needed := changes.terms_of_what_it_ends(statement.text):
+        for earlier in statements.at(view, view.facts_with_all(needed, statement.tags)):
+            if earlier.order < statement.order and changes.replaces(statement.text, earlier.text):
+                yield earlier

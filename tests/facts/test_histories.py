@@ -1,0 +1,147 @@
+"""A history is made from the facts and the verdicts. Observations only show it."""
+
+import random
+import re
+import shutil
+
+import pytest
+
+from tests.support import LONG, as_text
+
+TEA, COFFEE = "Sam drinks tea.", "Sam switched from tea to coffee."
+SAID = [
+    TEA,
+    "Sam still drinks tea!",
+    COFFEE,
+    "Sam switched from coffee to water.",
+    "Sam grows tea.",
+    "Sam eats meat. Sam keeps bees.",
+    "Sam no longer eats meat.",
+    "Sam keeps bees.",
+    "Sam visited Oslo.",
+    "We use MySQL.",
+    "We switched from MySQL to Postgres.",
+]
+
+
+def observed(project):
+    """Return each claim that an observation shows as current, with its tags and its past."""
+    found = []
+    for note in project.api.notes.list(["observation"]):
+        claims = project.api.notes.show(note.id).body.partition("\n\n")[0]
+        found += (
+            (note.tags, one) for one in re.sub(r"\[\^\d+]|\n(?=- Was)", "", claims).split("\n")
+        )
+    return sorted(found)
+
+
+def replaced(project, fact):
+    hits = project.api.recall(project.api.notes.show(fact.id).body, types=["world"])
+    (hit,) = (one for one in hits if one.id == fact.id)
+    return hit.replaced_by
+
+
+@pytest.mark.parametrize("is_consolidated", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TEA, COFFEE),
+        ("Sam eats meat.", "Sam no longer eats meat."),
+        ("We use MySQL.", "We switched from MySQL to Postgres."),
+        ("小雨住在上海。", "小雨从上海搬到杭州。"),
+    ],
+)
+def test_a_fact_that_words_have_ended_is_past_before_any_consolidation(
+    project, old, new, is_consolidated
+):
+    first, second = project.api.retain(old, at="2026-01-01"), project.api.retain(new)
+    if is_consolidated:
+        assert project.api.consolidate().created == 1
+    assert replaced(project, first) == [second.id]
+    assert [fact.text for fact in project.api.facts().facts] == [new]
+
+
+def test_what_a_fact_replaced_is_shown_though_the_question_has_none_of_its_words(project):
+    old = project.api.retain("The van is parked in Leeds.", at="2026-01-01")
+    project.api.retain("Noor cycles everywhere.", replaces=old.id)
+    assert "Was: The van is parked" in as_text(project.api.ask("Who cycles everywhere?"))
+
+
+def test_a_statement_that_could_end_two_ends_neither_whichever_is_asked_about(project):
+    texts = [TEA, "Sam grows tea.", COFFEE]
+    facts = [project.api.retain(text, at=f"2026-01-0{day}") for day, text in enumerate(texts, 1)]
+    assert [replaced(project, fact) for fact in facts] == [[], [], []]
+
+
+def test_an_earlier_fact_that_arrives_late_takes_back_a_past_that_it_makes_unclear(project):
+    project.api.retain(TEA, at="2026-01-01")
+    project.api.retain(COFFEE, at="2026-03-01")
+    project.api.sync()
+    assert "Was:" in as_text(observed(project))
+    project.api.retain("Sam grows tea.", at="2026-02-01")
+    project.api.sync()
+    assert "Was:" not in as_text(observed(project))
+
+
+def test_a_fact_that_joins_a_history_has_its_other_sentences_consolidated_too(project):
+    old = project.api.retain("Sam keeps bees.", at="2026-01-01")
+    new = project.api.retain("Sam sold the hives.", at="2026-03-01", replaces=old.id)
+    project.api.consolidate()
+    project.api.retain("Sam eats meat. Sam keeps bees.", at="2026-02-01")
+    project.api.forget(new.id)
+    project.api.consolidate()
+    assert "Sam eats meat." in as_text(observed(project))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("- Was: ", "- "), (", until 2026-02-01", ""), (f"- {COFFEE} _(since 2026-02-01)_[^1]\n", "")],
+)
+def test_an_edit_of_a_generated_line_changes_no_history(project, edit):
+    old, new = project.api.retain(TEA, at="2026-01-01"), project.api.retain(COFFEE, at="2026-02-01")
+    project.api.consolidate()
+    (note,) = project.api.notes.list(["observation"])
+    project.replace(note.path, *edit)
+    assert replaced(project, old) == [new.id]
+
+
+def test_an_earlier_statement_beside_a_credential_is_not_brought_into_a_history(project):
+    secret = "The gate's password is hunter2-Xk9q."
+    old = project.api.retain(secret, at="2026-01-01", allow_secret=True)
+    project.api.retain("Noor unlocks it by phone.", replaces=old.id)
+    project.api.consolidate()
+    shown = [
+        project.api.ask("Who unlocks by phone?"),
+        project.api.reflect("Noor"),
+        observed(project),
+    ]
+    assert "by phone" in as_text(shown)
+    assert "hunter2" not in as_text(shown)
+
+
+@pytest.mark.parametrize("seed", range(60 if LONG else 6))
+def test_observations_depend_on_the_facts_and_verdicts_and_not_on_when_they_were_written(
+    project, seed
+):
+    chance, api, kept = random.Random(seed), project.api, {}
+    for day in chance.sample(range(1, 29), 14):
+        at, tags = f"2026-01-{day:02}", chance.choice([["sam"], ["sam"], ["sam", "work"]])
+        earlier = [name for name in kept if kept[name] < at]
+        link = chance.sample(earlier, 1) if earlier and chance.random() < 0.15 else []
+        kept[api.retain(chance.choice(SAID), tags=tags, at=at, replaces=link).id] = at
+        if chance.random() < 0.15:
+            api.forget(gone := chance.choice(list(kept)))
+            del kept[gone]
+        if chance.random() < 0.2 and len((brief := api.consolidate_brief()).facts) > 1:
+            first, second = sorted(chance.sample([fact["number"] for fact in brief.facts], 2))
+            verdict = {"fact": second, chance.choice(["repeats", "replaces"]): [first]}
+            api.consolidate_submit({"basis": brief.basis, "verdicts": [verdict]})
+        if chance.random() < 0.6:
+            api.consolidate()
+    api.consolidate()
+    step_by_step, listed = observed(project), api.facts().text
+    assert not api.consolidate().changed
+    shutil.rmtree(project.root / "observations")
+    assert api.facts().text == listed
+    api.consolidate()
+    assert observed(project) == step_by_step
