@@ -55,6 +55,7 @@ class Meaning(Record):
     effect: str
     remedy: str
     wording: Wording = Wording()
+    hint: str = ""  # What `check` says once, however many such doubts fail it.
 
 
 _CODE = Wording(
@@ -70,6 +71,8 @@ _CODE = Wording(
     mending="Correct the citation with `{command}`, "
     "or end its line with {waiver} if it is meant as it stands.",
 )
+_REVIEW = "`{command}` shows each change, and how to settle it."
+_WAIVE = "if a line is right as it stands, end it with {waiver}"
 _UNJUDGED = Wording(
     cause="no reader has judged the facts that came after {owner}",
     advice="Later facts may have changed this, and no reader has judged them: `{command}`",
@@ -82,12 +85,12 @@ _BETTER = Wording(cause="another note now answers it better")
 # By the kind of anchor, and what it found. First those of a note. See deps/citations.py.
 _OF_A_NOTE = {
     ("definition", MOVED): Meaning("code_moved", INFORMS, NOTHING, _CODE),
-    ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM, _CODE),
-    ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE, _CODE),
+    ("definition", CHANGED): Meaning(STALE_NOTE, OUTDATES, CONFIRM, _CODE, _REVIEW),
+    ("definition", GONE): Meaning(STALE_NOTE, OUTDATES, REWRITE, _CODE, _REVIEW),
     ("definition", DAMAGED): Meaning(NOT_CHECKED, OUTDATES, CONFIRM, _CODE),
     ("definition", UNCHECKED): Meaning(NOT_CHECKED, OUTDATES, REWRITE, _CODE),
     ("definition", ABSENT): Meaning(NOT_CHECKED, WARNS, NOTHING, _CODE),
-    ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE, _CODE),
+    ("file", GONE): Meaning("code_drift", OUTDATES, REWRITE, _CODE, _WAIVE),
     ("file", UNSURE): Meaning("code_drift", WARNS, REWRITE, _CODE),
     ("commit", CHANGED): Meaning("code_changed", INFORMS, NOTHING, _CODE),
     # Of an observation. See deps/withholding.py.

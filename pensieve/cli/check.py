@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pensieve.api import for_cli
 from pensieve.api.client import Pensieve
-from pensieve.api.display import WAIVER, count, fenced, one_line
+from pensieve.api.display import count, fenced, one_line
 from pensieve.cli.options import DryRun, Filtered
 from pensieve.cli.output import Output, paragraphs, say, section
 from pensieve.cli.spec import Opt
@@ -32,19 +32,12 @@ def check(
     """Fail if a note no longer fits the code, or a model is stale."""
     format = one_of(format, ("text", "github"), "--format")
     report = Pensieve(context).check(staged=staged, since=since)
-    for notice in report.notices:
+    for notice in (*report.notices, *report.hints):
         say(f"Note: {notice}")
     if format == "github":
         lines = [_annotation(finding, context.path_in_repository) for finding in report.findings]
     else:
         lines = list(map(_line, report.findings))
-    kinds = {finding.kind for finding in report.findings if finding.severity != "info"}
-    if "stale_note" in kinds:
-        say(f"Note: `{context.command('review')}` shows each change, and how to settle it.")
-    if "rule_broken" in kinds:
-        say("Note: to allow one such line, end it with a comment that says pensieve:ignore")
-    if "code_drift" in kinds:
-        say(f"Note: if a line is right as it stands, end it with {WAIVER}")
     # A folder that is not in git has no history to miss.
     whole = not report.notices or not context.is_in_git
     lines.append(_tally(report.findings, whole=whole))

@@ -1,10 +1,10 @@
 """What to run in order to settle a doubt. Every surface takes its commands from here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from pensieve.bank.meanings import CONSOLIDATE, JUDGE, SETTLE_NOTE
-from pensieve.bank.note import CODE, FACT_TYPES, Note
+from pensieve.bank.meanings import CONSOLIDATE, JUDGE, MEANINGS, SETTLE_NOTE
+from pensieve.bank.note import CODE, FACT_TYPES, WAIVER, Note
 from pensieve.bank.scope import Scope
 from pensieve.deps.anchor import Doubt
 from pensieve.record import Record
@@ -56,6 +56,12 @@ def advice(view: View, doubt: Doubt, language: str) -> str:
     """Return a sentence on a doubt, for the reader of an answer."""
     notes = {"owner": f"`{doubt.owner}`", "target": f"`{doubt.target}`"}
     return say(language, doubt.wording.advice, command=command(view, doubt), **notes)
+
+
+def hints(view: View, names: Collection[str]) -> list[str]:
+    """Return how to settle the doubts with these names, in a sentence for each way."""
+    found = dict.fromkeys(one.hint for one in MEANINGS.values() if one.name in names and one.hint)
+    return [hint.format(command=REVIEW.command(view), waiver=WAIVER) for hint in found]
 
 
 def review(name: str) -> Action:

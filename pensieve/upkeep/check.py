@@ -49,6 +49,7 @@ _Caused = tuple[Finding, set[_Cause]]
 class Report(Record):
     findings: list[Finding]
     notices: list[str]  # What could not be checked.
+    hints: list[str]  # How to settle the problems.
 
     @property
     def passed(self) -> bool:
@@ -60,7 +61,8 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
         with staged_view(view) if staged else nullcontext(view) as judged:
             if staged:
                 code_of(judged, StagedTree(view.bank))
-            report = _report(judged, since, staged)
+            findings, notices = _found(judged, since, staged)
+            report = Report(findings, notices, _hints(view, findings))
             if judged is not view and not report.passed:
                 folder = view.bank.shown_path(view.bank.project_path("")) or "."
                 advice = f"If you have settled these, `git add {folder}` and commit again."
@@ -72,7 +74,14 @@ def check(view: View, *, staged: bool = False, since: str | None = None) -> Repo
         raise git.GitError(f"Could not check: {error}") from None
 
 
-def _report(view: View, since: str | None, staged: bool) -> Report:
+def _hints(view: View, findings: list[Finding]) -> list[str]:
+    failing = {one.kind for one in findings if one.severity != INFO}
+    of_rules = [diff_check.HOW_TO_WAIVE] if diff_check.RULE_BROKEN in failing else []
+    return remedies.hints(view, failing) + of_rules
+
+
+def _found(view: View, since: str | None, staged: bool) -> tuple[list[Finding], list[str]]:
+    """Return the findings, problems first, and the notices."""
     ignored, code = view.bank.config.check_ignore, code_of(view)
     notices: list[str] = []
     if since is None and not staged:
@@ -86,7 +95,7 @@ def _report(view: View, since: str | None, staged: bool) -> Report:
         message = f"could not check all of the code that notes cite. {failure}"
         findings.append(on_file(view, "not_checked", "", message))
     kept = [finding for finding in dict.fromkeys(findings) if finding.kind not in ignored]
-    return Report(sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices)
+    return sorted(kept, key=lambda f: (f.severity == INFO, f.path, f.line)), notices
 
 
 def _caused(view: View, diff: Diff, notes: list[Note]) -> Iterator[_Caused]:

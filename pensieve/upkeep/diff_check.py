@@ -26,6 +26,8 @@ from pensieve.upkeep.findings import ERROR, INFO, Finding, of_doubt
 
 _QUOTED_CHARS = 240
 _WAIVER = re.compile(r"(?:#|//|/\*|--|;)\s*pensieve:ignore")
+RULE_BROKEN = "rule_broken"
+HOW_TO_WAIVE = "to allow one such line, end it with a comment that says pensieve:ignore"
 _PARTIAL = (
     "This partial clone lacks the old text of the changed files, so all of each counts as new. "
     "`git diff` against the base fetches it."
@@ -109,7 +111,7 @@ def _forbidden(view: View, maxim: Note, changes: Sequence[FileChange]) -> Iterat
             if removed[line.strip()] < 0:
                 rule = shorten(maxim.lead or maxim.title, _QUOTED_CHARS)
                 message = f"adds “{held}”, which {maxim.id} forbids: {rule}"
-                yield Finding("rule_broken", maxim.id, change.path, number, ERROR, message)
+                yield Finding(RULE_BROKEN, maxim.id, change.path, number, ERROR, message)
 
 
 def _is_being_merged(tree: Tree, path: str, line: str) -> bool:

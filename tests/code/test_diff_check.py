@@ -24,6 +24,7 @@ def test_forbidden_text_fails_on_the_added_line_and_only_there(ruled, options):
     ruled.git("add", "-A")
     assert findings(ruled, **options) == [("rule_broken", "maxims/no-shell", "src/run me é.py", 2)]
     assert not ruled.api.check(**options).passed
+    assert "says pensieve:ignore" in ruled.api.check(**options).hints[0]
 
 
 def test_a_new_file_counts_and_a_renamed_one_adds_nothing(ruled):
