@@ -54,7 +54,7 @@ class Mentions:
     def of(cls, view: View, note: Note) -> "Mentions":
         def read() -> Mentions:
             try:
-                return cls(note.path, view.bank.read(note.path).text)
+                return cls(note.path, view.text(note))
             except Unreadable:
                 return cls(note.path, "")
 
@@ -72,6 +72,11 @@ class Mentions:
         return line is None or not (line.is_past or _HISTORY.search(line.text))
 
 
+def waivers(text: str) -> set[str]:
+    """Return what each `pensieve:ignore` comment in a text says after that word."""
+    return set(_WAIVER.findall(text))
+
+
 def _is_changelog(path: str) -> bool:
     name = id_of(path)
     is_entry = name.partition("/")[0] in ENTRY_FOLDERS.values()
@@ -86,7 +91,7 @@ def _is_waived(ref: CodeRef, text: str) -> bool:
 
     One that names paths covers only those. Text after `--` or a colon is its reason.
     """
-    for remark in _WAIVER.findall(text):
+    for remark in waivers(text):
         named = re.split(r"(?:^|\s)--\s|:\s", remark)[0].strip()
         listed = f" {re.sub('[`,]', ' ', named)} "
         if not named or f" {ref.path} " in listed or f" {ref.citation} " in listed:

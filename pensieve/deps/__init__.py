@@ -19,11 +19,19 @@ from pensieve.deps.anchor import (
     messages,
     worded,
 )
-from pensieve.deps.notes import anchored, dependents, doubts, doubts_at, in_doubt, notices
+from pensieve.deps.notes import (
+    anchored,
+    dependents,
+    doubts,
+    doubts_at,
+    doubts_left,
+    in_doubt,
+    notices,
+)
 from pensieve.deps.withholding import came_back, open_view
 
 __all__ = [
     "LONG", "SHORT", "Anchor", "Doubt", "anchored", "came_back", "certain", "dependents",
-    "distinct", "doubts", "doubts_at", "doubts_of", "first_doubt", "in_doubt", "messages",
-    "notices", "open_view", "worded",
+    "distinct", "doubts", "doubts_at", "doubts_left", "doubts_of", "first_doubt", "in_doubt",
+    "messages", "notices", "open_view", "worded",
 ]  # fmt: skip

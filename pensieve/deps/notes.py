@@ -50,6 +50,14 @@ def doubts(view: View, note: Note, passage: Passage | None = None) -> list[Doubt
     return [doubt for doubt in distinct(found) if doubt.anchor.bears_on(view, passage)]
 
 
+def doubts_left(view: View, note: Note, text: str) -> list[Doubt]:
+    """Return the certain doubts that a note would have with this text, each once."""
+    from pensieve.formats.parse import parse
+
+    draft = view.with_draft(note, text, parse(note.path, text).content)
+    return distinct(certain(doubts(draft, note)))
+
+
 def doubts_at(view: View, note: Note, words: str, line: int = 0) -> list[Doubt]:
     """Return the doubts of the passages that contain `words`, or else of the one at `line`."""
     if not doubts(view, note):

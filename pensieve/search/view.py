@@ -73,6 +73,7 @@ class View:
         self._db = db
         self.shows_retired = retired
         self._contents: dict[int, Content] = {}
+        self._drafts: dict[int, str] = {}  # By the note's row. See `with_draft`.
         self._terms: dict[int, NoteTerms] = {}
         self._frequencies: dict[tuple[str, ...], Frequency] = {}
         self._last_standing = RETIRED if retired else LIVE
@@ -117,6 +118,12 @@ class View:
         """Return a view of every note, in which these count as forgotten already."""
         view = View(self.bank, self._db, EVERYTHING, True, self.hidden, self.moment)
         view.going = notes
+        return view
+
+    def with_draft(self, note: Note, text: str, content: Content) -> "View":
+        """Return a view for judging a note as if it had this text. Nothing worked out is shared."""
+        view = View(self.bank, self._db, self.scope, self.shows_retired, self.hidden)
+        view._drafts[note.row], view._contents[note.row] = text, content
         return view
 
     def command(self, *words: str) -> str:
@@ -182,6 +189,10 @@ class View:
         if note.row not in self._contents:
             self._contents[note.row] = schema.content_of(self._db, note)
         return self._contents[note.row]
+
+    def text(self, note: Note) -> str:
+        """Return a note's whole file, which the index does not have."""
+        return self._drafts.get(note.row) or self.bank.read(note.path).text
 
     def facts_with(self, *, key: str = "", document_id: str = "") -> list[Note]:
         """Return the facts with this duplicate key, or else those from this document."""

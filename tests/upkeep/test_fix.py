@@ -273,6 +273,42 @@ def test_a_citation_that_is_gone_must_be_corrected(kiln, server):
     assert stale(kiln) == [NOTE]
 
 
+@pytest.mark.parametrize(
+    "new",
+    [
+        "`kiln.py::preheat` waits 45 seconds.",
+        "`kiln.py::preheat` waits 45 seconds. <!-- pensieve:ignore -->",
+        "`kiln.py::warm` waits 45 seconds.",
+    ],
+)
+def test_a_correction_that_leaves_or_hides_a_lost_citation_settles_nothing(kiln, server, new):
+    kiln.code("kiln.py", "def start(kiln):\n    kiln.wait(45)\n    kiln.vent()\n" + COOL)
+    server.script = [reader(TO_45 | {WAITS: new})]
+    assert kiln.api.fix().left == [NOTE]
+    assert "pensieve:ignore" not in kiln.read(f"{NOTE}.md")
+    assert not kiln.api.check().passed
+
+
+def test_an_llm_cannot_waive_a_citation_whose_code_has_changed(slower, server):
+    server.script = [reader(TO_45 | {WAITS: f"{TO_45[WAITS]} <!-- pensieve:ignore -->"})]
+    assert slower.api.fix().left == [NOTE]
+    assert "pensieve:ignore" not in slower.read(f"{NOTE}.md")
+
+
+def test_check_says_once_how_to_settle_each_kind_of_problem(kiln):
+    assert kiln.api.check().hints == []
+    kiln.code("glaze.py", "LAYERS = 2\n")
+    kiln.note("knowledge/glaze", "See `glaze.py`.")
+    kiln.commit()
+    kiln.git("rm", "-q", "glaze.py")
+    kiln.replace("../kiln.py", "kiln.", "oven.")
+    assert kiln.api.check().hints == [
+        "`pensieve review` shows each change, and how to settle it.",
+        "if a line is right as it stands, end it with <!-- pensieve:ignore -->",
+    ]
+    assert "Note: `pensieve review` shows" in kiln.run("check", code=1).stderr
+
+
 def test_nothing_is_sent_past_the_cap(slower, server):
     slower.write("config.toml", "[llm]\ndaily_token_cap = 10\n")
     assert "llm.daily_token_cap" in slower.run("review", "--fix", code=3).stdout

@@ -10,6 +10,7 @@ from pensieve.bank.note import CODE, CodeRef, Note
 from pensieve.code import quotes, resolving
 from pensieve.code.citing import cited_in
 from pensieve.code.lookup import code_of
+from pensieve.code.mentions import waivers
 from pensieve.deps import Doubt, citations, diffs
 from pensieve.deps.shown import Shown
 from pensieve.deps.sources import CodeQuote, Source
@@ -182,8 +183,8 @@ def _checked(view: View, case: Case, old: str, given: dict[str, Any]) -> Repair:
         sources[name] = source._replace(meta=source.meta | {"name": "\n".join(known)})
     reasons = [fault.reason for fault in claim_check.check([claim], sources).faults]
     gone = {doubt.target for doubt in case.doubts if not doubt.can_be_confirmed}
-    if cited_in(old) - gone and not cited_in(new):
-        reasons.append("It drops the citation, so the code would no longer be watched.")
+    if (cited_in(old) - gone and not cited_in(new)) or waivers(new) - waivers(old):
+        reasons.append("It drops or waives the citation, so the code would no longer be watched.")
     if refusal := Audience(view).refusal(texts=[new]):
         return Repair(case.note.id, UNSURE, old, why=f"The correction was refused: {refusal}.")
     if reasons:

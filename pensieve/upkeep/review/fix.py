@@ -8,7 +8,6 @@ from pensieve.bank.note import MODEL, Note, id_of
 from pensieve.code.citing import cited_in
 from pensieve.code.resolving import is_pinnable
 from pensieve.errors import InputError
-from pensieve.formats.parse import parse
 from pensieve.models import amending
 from pensieve.models import model as models
 from pensieve.notes import mending
@@ -58,13 +57,9 @@ def settle(view: View, case: Case, verdicts: list[Repair], *, dry_run: bool) -> 
     stored = view.bank.read(note.path)
     raw, done = _corrected(note, stored.raw, verdicts)
     raw, pinning = Pinner(view).pin_judged(note.path, raw, view.content(note))
-    cited = {ref.citation for ref in parse(note.path, files.normalise(raw)).content.code_refs}
+    left = deps.doubts_left(view, note, files.normalise(raw))
     at_issue = cited_in("\n".join(one.new for one in done)) | {one.target for one in case.doubts}
-    faults = [
-        f"It still {doubt.message}."
-        for doubt in case.doubts
-        if not doubt.can_be_confirmed and doubt.target in cited
-    ]
+    faults = [f"It still {doubt.message}." for doubt in left if doubt.target in at_issue]
     faults += (
         f"{one.citation}: {one.reason}." for one in pinning.unresolved if one.citation in at_issue
     )
