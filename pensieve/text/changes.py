@@ -28,6 +28,7 @@ _INSTEAD = (
 _NOW = r"\b(?:now|currently)\b|现在|目前"
 _NO_LONGER = r"\bno longer\b|\bany ?more\b|不再"
 _NEGATION = rf"{_NO_LONGER}|\b(?:do(?:es)? )?(?:not|never)\b|(?:\bdo(?:es)?)?n['’]t\b|不"
+_BY_NOW = r"了(?=\W*$)"  # It closes a denial of what used to hold.
 _EMPHASIS = r"\b(?:really|still|again)\b|仍然|依然"
 _AUXILIARY = r"\b(?:ha(?:s|ve)|just|the)\b|已经?|的"
 _PAST_VERB = rf"[a-z]+ed|{'|'.join(IRREGULAR_PAST)}"
@@ -59,7 +60,7 @@ def wording(text: str) -> ParsedStatement:
     given_up = [match[match.lastindex or 0] for match in re.finditer(giving_up, text)]
     rest = re.sub(giving_up, " ", text)
     negated = _has(_NEGATION, rest)
-    dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}" if negated else "")
+    dropped = f"(?i){_NOW}|{_EMPHASIS}" + (f"|{_NEGATION}|{_BY_NOW}" if negated else "")
     terms = tuple(content_terms(re.sub(dropped, "", rest)))
     kept = tokens(re.sub(dropped, "", text))
     return ParsedStatement(

@@ -28,6 +28,7 @@ def folded(*texts):
         # It denies the same words.
         ("Alice eats meat.", "Alice no longer eats meat."),
         ("Alice eats meat.", "Alice doesn't eat meat."),
+        ("小王吃肉。", "小王不再吃肉了。"),
     ],
 )
 def test_a_statement_may_say_that_it_replaces_another(old, new):
