@@ -61,16 +61,14 @@ def withdraw(project: View, question: Question) -> None:
 
 
 def _confirmed(project: View, asked: Inquiry) -> Briefing | None:
-    """Return the answer from a layer's passage that this user confirmed, if it is unchanged."""
+    """Return the answer from a layer's passage that this user confirmed, as if by a route."""
     layer, entries = asked.view, Journal(project.bank, _CONFIRMED).entries()
-    for mark in _of(layer, _for(project, asked.question, entries)):
-        for hit in wrong.located(layer, mark):
-            if hit.place not in asked.skip:
-                route = Route(
-                    (mark.question,), mark.entry, "", learned=True, confirmed=mark.passage
-                )
-                return system1.from_route(asked, system1.Routed(route, hit))
-    return None
+    routes = [
+        Route((mark.question,), mark.entry, "", learned=True, confirmed=mark.passage)
+        for mark in _of(layer, _for(project, asked.question, entries))
+    ]
+    routed = system1.lookup(asked, routes) if routes else None
+    return system1.from_route(asked, routed) if routed else None
 
 
 def _shown(layer: View, mark: wrong.Mark) -> wrong.Mark:
