@@ -7,14 +7,13 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 
 from pensieve.bank.meanings import CHANGED, REPLACED, UNSURE
-from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note, Passage
+from pensieve.bank.note import OBSERVATION, Note, Passage
 from pensieve.deps import Anchor, Doubt, first_doubt
 from pensieve.facts import histories, judgements, statements
 from pensieve.facts.histories import FactHistory
 from pensieve.facts.sittings import Seen, Sittings
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
-from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 
 _FIRST_FACTS, _GROWTH = 4, 4  # Later facts are fetched a few at first, since one is often enough.
@@ -101,19 +100,6 @@ def of_passage(view: View, note: Note, passage: Passage) -> Iterator[Anchor]:
 def unjudged(view: View, shown: Iterable[FactHistory]) -> Doubt | None:
     """Return the first reason why these histories are not yet an answer, or None if they are."""
     return first_doubt(view, _comparisons(view, shown))
-
-
-def unjudged_in(view: View, hits: Iterable[Hit]) -> Doubt | None:
-    """Like `unjudged`, for the statements that some hits quote. Entries are passed over."""
-    quoted: list[Statement] = []
-    for hit in hits:
-        note = view.get(hit.note.id)
-        if note and note.type in FACT_TYPES:
-            for passage in (one for one in view.content(note).passages if one.line == hit.line):
-                quoted += statements.of_passage(view, note, passage)
-        elif note and note.type == OBSERVATION:
-            quoted += (history.latest for history in histories.of_observation(view, note))
-    return unjudged(view, histories.of_statements(view, quoted))
 
 
 def _comparisons(view: View, shown: Iterable[FactHistory]) -> Iterator[Compared]:

@@ -38,6 +38,10 @@ class Dated(Record):
         """Whether the rest of the question names more than a subject."""
         return len(self.rest.terms) > len(self.rest.names)
 
+    def gives_way_to(self, hits: Sequence[Hit]) -> bool:
+        """Whether the question has a topic, on which words alone find an entry first."""
+        return self.has_topic and bool(hits) and hits[0].is_of_an_entry
+
 
 def for_question(view: View, question: Question, most: int = 20) -> Dated | None:
     """Return about `most` facts of the period that a question names, or None if it names none."""
@@ -52,12 +56,6 @@ def for_question(view: View, question: Question, most: int = 20) -> Dated | None
         if dated.found:
             return dated
     return Dated(named.period.latest(today), rest, [], 0, covers=False)
-
-
-def entries(view: View, dated: Dated, types: Sequence[str]) -> list[Note]:
-    """Return the entries that are dated in the period, newest first, if that is all that is asked."""
-    notes = [] if dated.rest.terms else view.dated(dated.period.days).notes(types)
-    return sorted(notes, key=lambda note: note.date, reverse=True)
 
 
 def _without_the_scope(view: View, rest: Question) -> Question:

@@ -6,11 +6,12 @@ observation is a rendering of one, or of a few whose statements are relatives.
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pensieve.bank.note import Note
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.facts import relatives, statements
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
+from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text import changes
 
@@ -103,6 +104,19 @@ def about(names: Iterable[str], among: Sequence[FactHistory]) -> list[FactHistor
 def of_observation(view: View, note: Note) -> list[FactHistory]:
     """Return the histories of the statements that an observation cites, newest first."""
     return of_statements(view, statements.cited_by(view, note))
+
+
+def of_hits(view: View, hits: Iterable[Hit]) -> list[FactHistory]:
+    """Return the histories of the statements that some hits quote. Entries are passed over."""
+    quoted: list[Statement] = []
+    for hit in hits:
+        note = view.get(hit.note.id)
+        if note and note.type in FACT_TYPES:
+            for passage in (one for one in view.content(note).passages if one.line == hit.line):
+                quoted += statements.of_passage(view, note, passage)
+        elif note and note.type == OBSERVATION:
+            quoted += statements.cited_by(view, note)
+    return of_statements(view, quoted)
 
 
 def said_to_be_past(among: Iterable[Statement], by: Iterable[Statement]) -> set[str]:

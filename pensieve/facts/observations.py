@@ -1,16 +1,17 @@
 """Observation files: histories rendered as claims, beside the lines that a person added."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pensieve.bank import files
 from pensieve.bank.meanings import CHANGED, UNSURE
-from pensieve.bank.note import OBSERVATION, Note
-from pensieve.deps import Anchor, Doubt
+from pensieve.bank.note import OBSERVATION, Content, Note
+from pensieve.deps import Anchor, Doubt, certain
 from pensieve.deps.sources import since
 from pensieve.engines.base import AGENT, EXTRACTIVE
 from pensieve.facts import histories, inherited, judgements, relatives, statements
 from pensieve.facts.histories import FactHistory
+from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
@@ -111,10 +112,25 @@ def cited_names(view: View, note: Note) -> frozenset[str]:
 
 
 def own_text(view: View, note: Note) -> list[str]:
-    """Return the text that a person added to a generated observation, or changed in it."""
-    body = view.content(note).body
-    edited = (claim for claim in cited_text.read(body) if _is_edited(view, note, claim))
-    return [*cited_text.uncited(body), *(f"- {claim.text}" for claim in edited)]
+    """Return what a person added to a generated observation or changed in it, on either branch."""
+    sides = [view.content(note)]
+    if view.conflict(note):
+        from pensieve.formats.parse import parse
+
+        sides.append(parse(note.path, conflicts.side(view.text(note), ours=False)).content)
+    found = []
+    for content in sides:
+        edited = (one for one in cited_text.read(content.body) if _is_edited(view, content, one))
+        found += [*cited_text.uncited(content.body), *(f"- {claim.text}" for claim in edited)]
+    return list(dict.fromkeys(found))
+
+
+def is_worth_showing(view: View, note: Note, has_its_fact: Callable[[Note], bool]) -> bool:
+    """Whether an observation still holds, and is more than one fact that the reader has anyway."""
+    facts = list(map(view.get, view.sources(note)))
+    if len(facts) == 1 and all(fact and has_its_fact(fact) for fact in facts):
+        return False
+    return not (is_generated(view, note) and certain(Rendered(note).doubts(view)))
 
 
 def name_for(first: Statement) -> str:
@@ -161,12 +177,12 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.remove(note.path)
 
 
-def _is_edited(view: View, observation: Note, claim: Claim) -> bool:
+def _is_edited(view: View, observation: Content, claim: Claim) -> bool:
     """Whether a generated claim no longer has the words of its fact, which is unchanged."""
-    if not view.content(observation).meta["verbatim"]:  # An LLM's wording would look like an edit.
+    if not observation.meta["verbatim"]:  # An LLM's wording would look like an edit.
         return False
     fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or since(view, [(fact.id, view.sources(observation).get(fact.id, ""))]):
+    if fact is None or since(view, [(fact.id, dict(observation.draws_on).get(fact.id, ""))]):
         return False
     if any(one.text == claim.text for one in statements.of_note(view, fact)):
         return False

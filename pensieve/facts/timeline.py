@@ -8,8 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from pensieve.bank.note import FACTS_AND_OBSERVATIONS
-from pensieve.deps import Doubt
-from pensieve.facts import anchors, histories, statements, weights
+from pensieve.facts import histories, statements, weights
 from pensieve.facts.fact_matches import (
     POOL,
     QUERY_CHARS,
@@ -33,10 +32,13 @@ _HABIT_GIVEN_UP = r"(?<!\bis )(?<!\bare )\bused to\b"
 
 
 class Timeline(Record):
-    histories: list[FactHistory]  # Those on the topic, newest first, and then the `unsure` ones.
-    unsure: list[FactHistory]  # The histories that share only their subject with the question.
+    sure: list[FactHistory]  # Those on the topic, newest first.
+    unsure: list[FactHistory]  # Those that share only their subject with the question.
     answers: bool  # The first one answers the whole question, about the right subject.
-    unseen: Doubt | None  # Set if it would, had a reader seen it beside a later fact.
+
+    @property
+    def histories(self) -> list[FactHistory]:
+        return [*self.sure, *self.unsure]
 
 
 def build(ranker: Ranker, hits: Sequence[Hit], most: int) -> Timeline | None:
@@ -55,9 +57,7 @@ def build(ranker: Ranker, hits: Sequence[Hit], most: int) -> Timeline | None:
     on_topic = statements_in_all(ranker, topical)
     sure = [history for history in found if any(map(history.claim_of, on_topic))]
     unsure = [history for history in found if history not in sure]
-    fits = bool(sure) and _answers(ranker, sure[0])
-    unseen = anchors.unjudged(ranker.view, sure) if fits else None
-    return Timeline([*sure, *unsure], unsure, fits and not unseen, unseen)
+    return Timeline(sure, unsure, bool(sure) and _answers(ranker, sure[0]))
 
 
 def knows_the_subject(ranker: Ranker, hit: Hit) -> bool:

@@ -93,6 +93,42 @@ def test_a_fact_that_joins_a_history_has_its_other_sentences_consolidated_too(pr
     assert "Sam eats meat." in as_text(observed(project))
 
 
+def test_an_observation_is_not_served_once_its_verdict_is_taken_back(project):
+    project.api.retain("Lee works at Acme.", at="2026-01-01")
+    project.api.retain("Lee joined Globex.", at="2026-02-01")
+    verdicts = [{"fact": 2, "replaces": [1]}]
+    project.api.consolidate_submit(
+        {"basis": project.api.consolidate_brief().basis, "verdicts": verdicts}
+    )
+    project.api.models.create("work", "Where does Lee work? At Acme?", id="work", wait=True)
+
+    def served():
+        return [
+            as_text(one) for one in (project.api.recall("Acme"), project.api.models.brief("work"))
+        ]
+
+    assert all("Was: Lee works" in text for text in served())
+    project.replace("judged.txt", " replaces ", " ")
+    assert all("Was: Lee" not in text and "Lee works at Acme." in text for text in served())
+
+
+def test_mending_a_conflict_keeps_what_people_wrote_on_both_branches(project):
+    project.api.retain(TEA, at="2026-01-01")
+    project.api.consolidate()
+    (note,) = project.api.notes.list(["observation"])
+    project.commit()
+    for month, branch in enumerate(["mornings", "evenings"], 2):
+        project.git("switch", "-qc", branch, "main")
+        project.write(note.path, f"{project.read(note.path)}\nOnly on {branch}.\n")
+        project.api.retain(TEA, at=f"2026-0{month}-01")
+        project.api.consolidate()
+        project.commit()
+    assert project.git("merge", "mornings", check=False).returncode == 1
+    project.api.consolidate()
+    kept = project.read(note.path).partition("<!-- pensieve:keep -->")[2]
+    assert kept.split() == "Only on evenings. Only on mornings. <!-- /pensieve:keep -->".split()
+
+
 @pytest.mark.parametrize(
     "edit",
     [("- Was: ", "- "), (", until 2026-02-01", ""), (f"- {COFFEE} _(since 2026-02-01)_[^1]\n", "")],

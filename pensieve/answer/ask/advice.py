@@ -45,6 +45,6 @@ def _is_worth_confirming(question: Question, found: Briefing, first: Hit) -> boo
         return False
     if first.is_of_an_entry:
         return True
-    from pensieve.facts import anchors
+    from pensieve.facts import anchors, histories
 
-    return not anchors.unjudged_in(found.view, found.known)
+    return not anchors.unjudged(found.view, histories.of_hits(found.view, found.known))

@@ -1,21 +1,31 @@
 """Facts as the hits of a briefing: each with its date, and its end if it is past."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
+from pensieve.bank.note import ENTRY_TYPES, EVIDENCE_TYPES, Note
 from pensieve.facts import fact_matches, histories
+from pensieve.facts.dated import Dated
 from pensieve.facts.histories import FactHistory
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.formats.statement import Statement
+from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.ranking.ranker import Ranker
 from pensieve.search.view import View
+from pensieve.sequences import grouped
 
 _UNSURE = "Possibly related"
 _PAST_VALUES = 2
 _OF_ONE_FACT = 4  # Statements.
+
+
+class OfAPeriod(Record):
+    hits: list[Hit]
+    total: int  # How many notes the period has.
+    is_whole: bool  # No fact has more to say than is quoted of one.
 
 
 def of_histories(
@@ -48,23 +58,32 @@ def as_they_stand(ranker: Ranker, hits: Sequence[Hit]) -> list[Hit]:
     return of_histories(view, histories.of_statements(view, said))
 
 
-def by_period(view: View, found: Sequence[Statement], most_facts: int) -> tuple[list[Hit], bool]:
-    """Quote the first few facts of a period, each with its date and, if it is past, its end.
+def by_period(
+    view: View, asked: Dated, most: int, types: Collection[str] = EVIDENCE_TYPES
+) -> OfAPeriod:
+    """Quote up to `most` of a period's notes, newest first: its facts, and then its entries.
 
-    Also return whether those facts are quoted in full.
+    A fact has its date and, if it is past, its end. Entries count only if no more is asked.
     """
-    lines, is_whole = [], True
-    for fact_id in list(dict.fromkeys(statement.source for statement in found))[:most_facts]:
-        own = [statement for statement in reversed(found) if statement.source == fact_id]
-        is_whole &= len(own) <= _OF_ONE_FACT
-        for (line, until), group in groupby(
-            own[:_OF_ONE_FACT], lambda one: (one.line, _end(view, one))
-        ):
-            first, *rest = group
-            said = " ".join([first.text, *(one.text[one.quoted_from :] for one in rest)])
-            text = cited_text.wording(Claim(said, (), date=first.date, until=until), emphasis="")
-            lines.append(Hit.saying(view, view.require(fact_id), text, line))
-    return lines, is_whole
+    said = grouped(reversed(asked.found), lambda one: one.source)
+    facts = view.each(dict.fromkeys(one.source for one in asked.found))
+    entries = [] if asked.rest.terms else view.dated(asked.period.days).notes(ENTRY_TYPES)
+    entries.sort(key=lambda note: note.date, reverse=True)
+    hits: list[Hit] = []
+    for note in [note for note in (*facts, *entries) if note.type in types][:most]:
+        if note.id in said:
+            hits += _dated(view, note, said[note.id][:_OF_ONE_FACT])
+        else:
+            hits.append(Hit.saying(view, note, f"{note.title}: {note.lead} ({note.date})"))
+    is_whole = all(len(own) <= _OF_ONE_FACT for own in said.values())
+    return OfAPeriod(hits, asked.total + len(entries), is_whole)
+
+
+def _dated(view: View, fact: Note, said: Sequence[Statement]) -> Iterator[Hit]:
+    for (line, until), (first, *rest) in groupby(said, lambda one: (one.line, _end(view, one))):
+        words = " ".join([first.text, *(one.text[one.quoted_from :] for one in rest)])
+        text = cited_text.wording(Claim(words, (), date=first.date, until=until), emphasis="")
+        yield Hit.saying(view, fact, text, line)
 
 
 def _end(view: View, statement: Statement) -> str:

@@ -1,6 +1,7 @@
 """What doubts do to a briefing: they mark hits, lower the outcome, and are explained."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from pensieve import deps
 from pensieve.answer.ask.answer import Briefing, Remark
@@ -11,6 +12,9 @@ from pensieve.search.ranking.confidence import PARTIAL
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
 from pensieve.text.question import Question
+
+if TYPE_CHECKING:
+    from pensieve.facts.histories import FactHistory
 
 _DIFFS = 2  # Further changes are only named.
 
@@ -35,6 +39,15 @@ def marked(found: Briefing) -> Briefing:
         stopped = "no_new_information" if found.stopped == "answered" else found.stopped
         found = found._replace(outcome=PARTIAL, stopped=stopped)
     return found._replace(drifted=drifted)
+
+
+def if_judged(found: Briefing, shown: "Iterable[FactHistory]", question: Question) -> Briefing:
+    """Return a briefing that gives these facts as current. Until they are judged, it is `partial`."""
+    from pensieve.facts import anchors
+
+    if doubt := anchors.unjudged(found.view, shown):
+        return found.adding(*remarks(found.view, [doubt], question))._replace(outcome=PARTIAL)
+    return found
 
 
 def explained(found: Briefing, question: Question, *, hurried: bool) -> Briefing:

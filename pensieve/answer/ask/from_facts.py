@@ -7,8 +7,8 @@ from pensieve import deps
 from pensieve.answer.ask import briefing, by_time, drift
 from pensieve.answer.ask.answer import Briefing, Remark, notes_of
 from pensieve.answer.ask.exploration import Exploration
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, Note
-from pensieve.facts import anchors, corrections, dated, histories, timeline
+from pensieve.bank.note import FACT_TYPES, Note
+from pensieve.facts import corrections, dated, histories, timeline
 from pensieve.facts.dated import Dated
 from pensieve.facts.timeline import Timeline
 from pensieve.facts.weights import OWN_FACT_RATIO
@@ -51,29 +51,26 @@ def _is_more_its_own(run: Exploration, fact: Note, entry: Note) -> bool:
 
 def _from_period(run: Exploration, asked: Dated, leading: Sequence[Hit]) -> Briefing | None:
     """List what is dated in the question's period, unless an entry answers its topic better."""
-    if leading and leading[0].is_of_an_entry and (asked.has_topic or not asked.found):
+    has_only_entries = not asked.found and bool(leading) and leading[0].is_of_an_entry
+    if has_only_entries or asked.gives_way_to(leading):
         return None
-    view, room = run.view, run.reads_left
-    lines, in_full = by_time.by_period(view, asked.found, room)
-    entries = dated.entries(view, asked, ENTRY_TYPES)
-    for note in entries[: room - len(notes_of(lines))]:
-        lines.append(Hit.saying(view, note, f"{note.title}: {note.lead} ({note.date})"))
-    read = run.read_within_budget(notes_of(lines))
+    view, listed = run.view, by_time.by_period(run.view, asked, run.reads_left)
+    read = run.read_within_budget(notes_of(listed.hits))
     if not read:
         return None
-    run.trace.append(f"dated {' to '.join(asked.period.days)}: {asked.total + len(entries)} found")
-    left_out = asked.total + len(entries) - len(read)
-    explore = [_more_in_period(run, left_out)] if left_out else []
-    is_whole = asked.covers and not left_out and in_full
-    asks_what_holds = asked.has_topic and asked.period.last >= date.today()
-    if is_whole and asks_what_holds:
-        if unseen := anchors.unjudged(view, histories.of_statements(view, asked.found)):
-            is_whole = False
-            explore += drift.remarks(view, [unseen], run.question)
+    run.trace.append(f"dated {' to '.join(asked.period.days)}: {listed.total} found")
     run.undated = asked.rest
-    outcome = ANSWERED if is_whole else PARTIAL
-    known = [hit for hit in lines if hit.note in read]
-    return Briefing(view, outcome, known, explore=explore, sources=[note.id for note in read])
+    left_out = listed.total - len(read)
+    found = Briefing(
+        view,
+        ANSWERED if asked.covers and listed.is_whole and not left_out else PARTIAL,
+        known=[hit for hit in listed.hits if hit.note in read],
+        explore=[_more_in_period(run, left_out)] if left_out else [],
+        sources=[note.id for note in read],
+    )
+    if found.is_sure and asked.has_topic and asked.period.last >= date.today():  # What holds now.
+        return drift.if_judged(found, histories.of_statements(view, asked.found), run.question)
+    return found
 
 
 def _from_timeline(
@@ -99,8 +96,8 @@ def _from_timeline(
         start, end = asked.period.days
         if not any(start <= hit.note.date <= end for hit in known):
             found = found.adding(_nothing_in_period(run, asked.period))
-    elif facts.unseen:
-        found = found.adding(*drift.remarks(run.view, [facts.unseen], run.question))
+    elif facts.answers:
+        found = drift.if_judged(found, facts.sure, run.question)
     return found._replace(sources=[note.id for note in notes_of(found.known)])
 
 
@@ -169,7 +166,6 @@ def correction(run: Exploration, later: Hit) -> list[Hit]:
     if facts is None:
         return [later]
     own = [history for history in facts.histories if later.note.id in history.sources]
-    sure = [history for history in facts.histories if history not in facts.unsure]
-    newer = [history for history in sure if history.latest.date >= later.note.date]
+    newer = [history for history in facts.sure if history.latest.date >= later.note.date]
     shown = [history for history in facts.histories if history in own or history in newer]
     return by_time.of_histories(run.view, shown)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from pensieve.answer.ask import briefing, system2
+from pensieve.answer.ask import briefing, drift, system2
 from pensieve.answer.ask.answer import Briefing, Remark
 from pensieve.answer.ask.budget import CALL, Refused
 from pensieve.answer.ask.exploration import Exploration
@@ -13,7 +13,7 @@ from pensieve.bank.note import EVIDENCE_TYPES, Content, Note
 from pensieve.engines.base import Tool, ToolRefused, TooManyRounds
 from pensieve.engines.llm import Llm
 from pensieve.engines.schemas import CITATIONS, TEXT, many, record
-from pensieve.facts import anchors
+from pensieve.facts import histories
 from pensieve.formats.claims import citations, cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect.excerpts import by_note, described, within
@@ -65,17 +65,14 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
         for claim in part.claims
         for citation in claim.citations
     ]
-    known_hits = _hits(run, known.claims)
     answered = reply["outcome"] == "answered" and bool(known.claims) and not known.dropped
-    if anchors.unjudged_in(run.view, known_hits):
-        answered = False  # The LLM saw only the facts that it looked up.
     gaps = [Remark(one_line(text)) for text in reply["explore"]]
     if not cited and not gaps:
         gaps = [briefing.no_answer(run.question)]
     found = Briefing(
         run.view,
         ANSWERED if answered else PARTIAL if cited else UNKNOWN,
-        known_hits,
+        _hits(run, known.claims),
         _hits(run, pitfalls.claims),
         _hits(run, path.claims),
         gaps,
@@ -83,6 +80,8 @@ def explore(run: Exploration, engine: Llm, slow_note: Note | None) -> Briefing:
         engine=engine.name,
         dropped=known.dropped + pitfalls.dropped + path.dropped,
     )
+    if answered:  # The LLM saw only the facts that it looked up.
+        found = drift.if_judged(found, histories.of_hits(run.view, found.known), run.question)
     found = run.accounted(found, engine.ledger.calls)
     return found._replace(stopped="budget") if run.budget.ran_out else found
 

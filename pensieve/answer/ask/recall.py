@@ -1,10 +1,11 @@
 """`recall`: what `by_words` finds, grouped by note."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import partial
+from itertools import islice
 
-from pensieve.bank.note import ENTRY_TYPES, FACT_TYPES, OBSERVATION, Note
+from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
 from pensieve.deps.notes import Unreplaced, with_doubts
 from pensieve.search.ranking import weights
 from pensieve.search.ranking.hit import Hit
@@ -22,7 +23,7 @@ def recall(
     """Return the best few hits of each of the best notes."""
     ranker = Ranker(view, view.question(query), types, days=days)
     hits = ranker.by_words(notes=limit + min(limit, 10))
-    best = _without_echoes(best_of_each_note(hits))
+    best = list(islice(_worth_showing(best_of_each_note(hits)), limit))
     if not days and asked_time.named_in(query, date.today()):
         best = _period_first(ranker, best, limit)
     found = []
@@ -47,27 +48,30 @@ def replaced_by(view: View, note: Note) -> list[Note]:
     return [other for other in found if other.type in FACT_TYPES and other != note]
 
 
-def _without_echoes(hits: Sequence[Hit]) -> list[Hit]:
-    """Return the hits without the observations that only repeat one of the facts among them."""
-    facts = {hit.note.id for hit in hits if hit.note.type in FACT_TYPES}
+def _worth_showing(hits: Sequence[Hit]) -> Iterator[Hit]:
+    """Yield the hits, but for observations that no longer hold, or only repeat a fact among them."""
+    notes = {hit.note for hit in hits}
+    for hit in hits:
+        if hit.note.type == OBSERVATION:
+            from pensieve.facts.observations import is_worth_showing
 
-    def echoes(hit: Hit) -> bool:
-        sources = set(hit.view.sources(hit.note)) if hit.note.type == OBSERVATION else set()
-        return len(sources) == 1 and sources <= facts
-
-    return [hit for hit in hits if not echoes(hit)]
+            if not is_worth_showing(hit.view, hit.note, notes.__contains__):
+                continue
+        yield hit
 
 
 def _period_first(ranker: Ranker, hits: list[Hit], limit: int) -> list[Hit]:
     """Return the notes of the query's period and then the hits, unless an entry is on its topic."""
+    from pensieve.answer.ask.by_time import by_period
     from pensieve.facts import dated
 
-    view, asked = ranker.view, dated.for_question(ranker.view, ranker.asked, limit)
-    if asked is None or (asked.has_topic and hits and hits[0].is_of_an_entry):
+    asked = dated.for_question(ranker.view, ranker.asked, limit)
+    if asked is None or asked.gives_way_to(hits):
         return hits
-    facts = [view.require(name) for name in dict.fromkeys(one.source for one in asked.found)]
-    notes = [*facts, *dated.entries(view, asked, ENTRY_TYPES)]
-    first = [hit for note in notes if note.type in ranker.types for hit in ranker.best_in(note)]
+    notes = dict.fromkeys(
+        hit.note for hit in by_period(ranker.view, asked, limit, ranker.types).hits
+    )
+    first = [hit for note in notes for hit in ranker.best_in(note)]
     return [*first, *(hit for hit in hits if hit.note not in notes)]
 
 

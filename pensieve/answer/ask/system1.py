@@ -156,12 +156,12 @@ def _read(ranker: Ranker, routed: Routed, others: Sequence[Note]) -> Briefing | 
         return None
     if note.type not in ENTRY_TYPES:
         from pensieve.answer.ask import by_time
-        from pensieve.facts import anchors
+        from pensieve.facts import anchors, histories
 
         read += (other for other in others if other.type in FACT_TYPES)
         beside = (hit for other in read[1:] for hit in ranker.within(other)[:1])
         known = by_time.as_they_stand(ranker, [(quoted or hits)[0], *beside])
-        if anchors.unjudged_in(ranker.view, known):
+        if anchors.unjudged(ranker.view, histories.of_hits(ranker.view, known)):
             return None
         found = Briefing(ranker.view, outcome, known)
     elif not routed.is_sure:

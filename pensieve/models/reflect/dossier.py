@@ -10,7 +10,7 @@ from pensieve.bank.note import BRANCHES, FACT_TYPES, MODEL, OBSERVATION, Note
 from pensieve.bank.scope import EVERYTHING
 from pensieve.engines import tokens
 from pensieve.facts import fact_matches, histories, statements
-from pensieve.facts.observations import showing_all
+from pensieve.facts.observations import is_worth_showing, showing_all
 from pensieve.formats import roles
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
@@ -127,14 +127,13 @@ class Dossier:
             wanted += (hit for own in recent[: weights.URGENT_NOTES] for hit in own[:1])
         wanted += found.ranked
         wanted += (hit for own in recent for hit in own)
-        return [hit for hit in wanted if not self._only_repeats_a_fact(hit)]
+        return list(filter(self._is_worth_showing, wanted))
 
-    def _only_repeats_a_fact(self, hit: Hit) -> bool:
-        """Whether a passage restates an observation's one fact, which can be shown in its place."""
+    def _is_worth_showing(self, hit: Hit) -> bool:
+        """Whether to show a passage. An observation's claim may give way to its facts."""
         if hit.note.type != OBSERVATION or hit.role != roles.CLAIM:
-            return False
-        facts = list(map(self.view.get, self.view.sources(hit.note)))
-        return len(facts) == 1 and all(fact and fact.type in self.request.types for fact in facts)
+            return True
+        return is_worth_showing(self.view, hit.note, lambda fact: fact.type in self.request.types)
 
     def _with_histories(self, found: Selection) -> Iterator[Hit]:
         """Yield the best passages. A fact comes with its observation, or with what replaced it."""
