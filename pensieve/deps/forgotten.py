@@ -5,7 +5,6 @@ model. After a merge that note is long gone, so the answer rests on the tombston
 quoting file has recorded. Every note of the index counts, whatever its scope or standing.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +12,7 @@ from pensieve.bank.meanings import FORGOTTEN
 from pensieve.bank.note import BRANCHES, FACTS_AND_OBSERVATIONS, MODEL, OBSERVATION, Note
 from pensieve.deps.anchor import Anchor, Doubt
 from pensieve.formats import model_files
-from pensieve.formats.claims import cited_text
+from pensieve.formats.claims import cited_text, clue_lines
 from pensieve.formats.claims.cited_text import Citation
 from pensieve.formats.model_files import ModelFile
 from pensieve.search.view import View
@@ -24,7 +23,6 @@ from pensieve.text.sentences import squash
 
 QUOTED_FACTS = "quoted"  # In an observation's entry in `sources`: the facts behind its quotes.
 _MODELS, _OBSERVATIONS = "models/", "observations/"
-_CLUE = r"(?m)^(?:- )?(.*) \(`([^`]+)`\)$"  # In a slow note: the words, and their source.
 
 
 class Provenance(Anchor):
@@ -103,9 +101,9 @@ def anchors(view: View, note: Note) -> list[Provenance]:
     content = view.content(note)
     if note.type != MODEL:
         named = dict(content.draws_on)
-        clues = re.findall(_CLUE, content.body)
+        found = filter(None, map(clue_lines.read, content.body.split("\n")))
         quoted = [Citation(name, "") for name, hash in named.items() if hash]
-        quoted += (Citation(name, from_inert(words)) for words, name in clues if name in named)
+        quoted += (Citation(one.id, from_inert(one.quote)) for one in found if one.id in named)
         return list(map(Provenance, quoted))
     if len(content.meta.get(BRANCHES, ())) > 1:  # Its text is merged from its history.
         return [quote for file in files_of(view, note.id) for quote in in_file(file)]

@@ -110,6 +110,9 @@ def test_an_observation_is_not_served_once_its_verdict_is_taken_back(project):
     assert all("Was: Lee works" in text for text in served())
     project.replace("judged.txt", " replaces ", " ")
     assert all("Was: Lee" not in text and "Lee works at Acme." in text for text in served())
+    project.api.models.refresh("work", wait=True, force=True)
+    assert project.api.models.show("work").state == "fresh"
+    assert "Lee works at Acme." in project.api.models.show("work").content
 
 
 def test_mending_a_conflict_keeps_what_people_wrote_on_both_branches(project):

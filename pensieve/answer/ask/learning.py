@@ -18,6 +18,7 @@ from pensieve.bank.state import Journal
 from pensieve.bank.tombstones import Tombstones
 from pensieve.deps import passages
 from pensieve.errors import PensieveError
+from pensieve.formats.claims import clue_lines
 from pensieve.search.audience import Audience
 from pensieve.search.ranking import weights
 from pensieve.search.ranking.hit import Hit
@@ -212,7 +213,7 @@ def _put_slow_note(
         if is_current or not is_its_own or not slow_notes.is_untouched(view, old):
             return False
     quotes = [
-        slow_notes.clue_from(hit.note, one_liners.of_passage(hit.note, hit.passage, question))
+        clue_lines.line_for(hit.note.id, one_liners.of_passage(hit.note, hit.passage, question))
         for hit in clues
     ]
     # The briefing's own gaps may name or paraphrase a note that is not to be shared.

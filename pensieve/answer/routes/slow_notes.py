@@ -10,6 +10,7 @@ from pensieve.bank import templates
 from pensieve.bank.files import digest, normalise, split_lines
 from pensieve.bank.note import Content, Note
 from pensieve.bank.scope import Scope
+from pensieve.formats.claims import clue_lines
 from pensieve.record import Record
 from pensieve.search.ranking.hit import Hit
 from pensieve.search.view import View
@@ -89,12 +90,6 @@ def is_current(view: View, note: Note, sources: Sequence[Note]) -> bool:
     return not since(view, ((one.id, recorded.get(one.id, "")) for one in sources))
 
 
-def clue_from(note: Note, quote: str) -> str:
-    """Return a clue that quotes a note, in the form by which `own_lines` tells it from a person's."""
-    first_line = quote.partition("\n")[0]
-    return f"{first_line} (`{note.id}`)"
-
-
 def is_untouched(view: View, note: Note) -> bool:
     """Whether the note is as Pensieve wrote it. Only such a note may be replaced or removed."""
     recorded = view.content(note).meta.get("content_hash")
@@ -110,10 +105,10 @@ def own_lines(view: View, note: Note) -> tuple[list[Hit], list[Hit]]:
     if is_untouched(view, note):
         return [], []
     content = view.content(note)
-    quoted = [f"(`{source}`)" for source, hash in content.draws_on if hash]
+    quoted = {source for source, hash in content.draws_on if hash}
     clues, open_points = [], []
     for label, text, line in _labelled(content):
-        if re.fullmatch(_CLUES, label) and not text.endswith(tuple(quoted)):
+        if re.fullmatch(_CLUES, label) and not _quotes(text, quoted):
             clues.append(Hit.saying(view, note, text, line))
         elif re.fullmatch(_OPEN, label):
             open_points.append(Hit.saying(view, note, text, line))
@@ -124,9 +119,10 @@ def without_sources(raw: str, ids: Collection[str]) -> str:
     """Return an edited slow note without the lines and sources that Pensieve wrote about `ids`."""
     from pensieve.formats import frontmatter, rewrite
 
-    endings = [f"(`{name}`)" for name in ids]
-    endings += [start for name in ids for start in as_stored(_START, id=name)]
-    lines = [line for line in split_lines(raw) if not line.rstrip().endswith(tuple(endings))]
+    starts = tuple(start for name in ids for start in as_stored(_START, id=name))
+    lines = [
+        one for one in split_lines(raw) if not (_quotes(one, ids) or one.rstrip().endswith(starts))
+    ]
     sources = frontmatter.read(frontmatter.split(normalise(raw)), "").values.get("sources")
     if not isinstance(sources, list):
         return "".join(lines)
@@ -138,6 +134,12 @@ def named_notes(view: View, note: Note) -> list[Note]:
     """Return the notes that a slow note's clues and directions name, in order of mention."""
     named = (view.find(name) for name, _ in view.content(note).draws_on)
     return list(dict.fromkeys(other for other in named if other and other != note))
+
+
+def _quotes(text: str, ids: Collection[str]) -> bool:
+    """Whether a text ends as a clue from one of these notes."""
+    clue = clue_lines.read(text.rstrip().rpartition("\n")[2])
+    return clue is not None and clue.id in ids
 
 
 def _labelled(content: Content) -> list[tuple[str, str, int]]:

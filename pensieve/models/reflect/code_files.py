@@ -18,6 +18,9 @@ from pensieve.text.question import Question
 from pensieve.text.secrets import masked
 from pensieve.text.terms import terms
 
+# How the two look-ups are described to an LLM.
+SEARCHING = "Search the source files."
+READING = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
 _WINDOW_LINES = 20
 _LONGEST_LINE = 400
 _START = 3  # A stem and its word share at least this many letters.

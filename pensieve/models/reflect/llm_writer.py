@@ -15,6 +15,7 @@ from pensieve.errors import InputError
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
 from pensieve.models.reflect import checking
+from pensieve.models.reflect.code_files import READING, SEARCHING
 from pensieve.models.reflect.dossier import LOOK_UPS, Desk, Dossier
 from pensieve.models.reflect.excerpts import described, oldest_first
 from pensieve.models.reflect.request import Request
@@ -144,11 +145,8 @@ class _Tools:
             more = f"Read the {notes} that you were not given. Page 1 has the latest."
             tools.append(Tool("more", more, "page", self._more))
         if dossier.code.paths:
-            reading = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
-            tools.append(
-                tool("search_code", "Search the source files.", "query", dossier.code.search)
-            )
-            tools.append(tool("read_code", reading, "path", dossier.code.read))
+            tools.append(tool("search_code", SEARCHING, "query", dossier.code.search))
+            tools.append(tool("read_code", READING, "path", dossier.code.read))
         return tools
 
     def _tool(

@@ -22,7 +22,7 @@ from pensieve.formats.claims import citations as claim_check
 from pensieve.formats.claims.cited_text import Citation, Claim
 from pensieve.models import amending
 from pensieve.models.model import Model
-from pensieve.models.reflect.code_files import CodeFiles
+from pensieve.models.reflect.code_files import READING, SEARCHING, CodeFiles
 from pensieve.record import Record
 from pensieve.search.audience import Audience
 from pensieve.search.view import View
@@ -162,10 +162,9 @@ def _tools(view: View) -> list[Tool]:
     def shown(hits: Sequence[Any]) -> list[dict[str, Any]]:
         return [{"id": one.id, "line": one.excerpt.line, "code": one.excerpt.text} for one in hits]
 
-    reading = "Read a source file, given as PATH, PATH:LINE or PATH::SYMBOL."
     return [
-        Tool("search", "Search the source files.", "query", lambda it: shown(code.search(it))),
-        Tool("read_code", reading, "path", lambda it: shown(code.read(it))),
+        Tool("search", SEARCHING, "query", lambda it: shown(code.search(it))),
+        Tool("read_code", READING, "path", lambda it: shown(code.read(it))),
     ]
 
 
