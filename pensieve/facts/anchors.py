@@ -26,9 +26,9 @@ class Current(Anchor):
     said: Sequence[Statement]
 
     def doubts(self, view: View) -> Iterator[Doubt]:
-        names = {statement.name for statement in self.said}
-        for history in histories.of_statements(view, self.said):
-            if any(statement.name in names for statement in history.past):
+        for statement in self.said:
+            history = histories.of_one(view, statement)
+            if history.is_past(statement):
                 yield Doubt(self, REPLACED, history.statements[0].source)
 
 

@@ -50,6 +50,9 @@ class FactHistory:
         place = self._places.get(statement.name)
         return None if place is None else self.claims[place]
 
+    def is_past(self, statement: Statement) -> bool:
+        return self._places.get(statement.name, 0) > 0
+
     def repeat(self, statement: Statement) -> None:
         """Add to the current claim's proof. Its first wording stays, so a file changes little."""
         claim = self.claims[0]
@@ -91,6 +94,15 @@ def of_statements(view: View, given: Iterable[Statement]) -> list[FactHistory]:
     """Return the histories that these statements belong to, newest first."""
     wanted = {statement.name: statement for statement in given}
     return about(wanted, fold(relatives.with_all(view, wanted.values())))
+
+
+def of_one(view: View, statement: Statement) -> FactHistory:
+    """Return a statement's history. It is kept for its relatives, who are often asked about next."""
+    known: dict[str, FactHistory] = statements.once(view, "histories", dict)
+    if statement.name not in known:
+        for history in fold(relatives.with_all(view, [statement])):
+            known |= dict.fromkeys(history.names, history)
+    return known[statement.name]
 
 
 def about(names: Iterable[str], among: Sequence[FactHistory]) -> list[FactHistory]:

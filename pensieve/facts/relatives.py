@@ -5,6 +5,7 @@ Each finds the other, so a history is the same whichever of its statements is as
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from pensieve.bank.note import FACT_TYPES
 from pensieve.facts import inherited, judgements, statements
@@ -18,49 +19,45 @@ def with_all(
     view: View, given: Iterable[Statement], admits: Callable[[Statement], bool] = lambda _: True
 ) -> list[Statement]:
     """Return the statements and, at any remove, the relatives that `admits` accepts, once each."""
-    found: dict[str, Statement] = {}
+    found = {one.name: one for one in given}
     sought: set[str] = set()  # A statement may have thousands of repeats, which share their keys.
     ties: set[Tie] = set()
-    waiting = list(given)
+
+    def named(names: Iterable[str]) -> list[Statement]:
+        return statements.all_named(view, (name for name in names if name not in found))
+
+    waiting = list(found.values())
     for one in waiting:  # The loop appends to this list.
-        if one.name in found:
-            continue
-        found[one.name] = one
         keys, older = set(word_keys(one)) - sought, set(inherited.ties_near(view, one)) - ties
         sought |= keys
         ties |= older
-        waiting += filter(admits, _stated_later(view, one))
-        # A person may see that a statement has ended, whatever its ender says. Nothing else that
-        # stands beside a credential is brought in.
+        later = [*_successors(view, one), *named(judgements.of(view).later(one.name))]
         others = [
-            *_stated_earlier(view, one),
+            *_predecessors(view, one),
+            *named([*one.same_as, *one.ends, *(name for tie in older for name in tie.names)]),
             *_by_words(view, keys),
             *_by_a_value_given_up(view, one),
-            *statements.all_named(view, (name for tie in older for name in tie.names)),
         ]
-        waiting += (
-            other for other in others if statements.is_notable(view, other) and admits(other)
-        )
-    return list(inherited.applied(found.values(), ties) if ties else found.values())
+        # What is said to end a statement must be known, even if it stands beside a credential.
+        for other in (*later, *filter(partial(statements.is_notable, view), others)):
+            if other.name not in found and admits(other):
+                found[other.name] = other
+                waiting.append(other)
+    return list(inherited.applied(waiting, ties)) if ties else waiting
 
 
-def _stated_later(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the statements that a caller or a reader has said repeat or replace this one."""
+def _successors(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the first statement of each fact that `replaces` this one's. It takes over the past."""
     for successor in view.successors(statement.source):
         if successor.type in FACT_TYPES:
             yield from statements.of_note(view, successor)[:1]
-    yield from statements.all_named(view, judgements.of(view).later(statement.name))
 
 
-def _stated_earlier(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the statements that a caller or a reader has said this one repeats or replaces.
-
-    What a fact replaces becomes the past of its first statement.
-    """
+def _predecessors(view: View, statement: Statement) -> Iterator[Statement]:
+    """Yield the statements whose `_successors` this one is among."""
     replaced = [fact for fact in view.each(statement.replaces) if fact.type in FACT_TYPES]
     if replaced and statement in statements.of_note(view, view.require(statement.source))[:1]:
         yield from (one for fact in replaced for one in statements.of_note(view, fact))
-    yield from statements.all_named(view, (*statement.same_as, *statement.ends))
 
 
 def _by_words(view: View, keys: set[str]) -> Iterator[Statement]:

@@ -88,5 +88,5 @@ def _dated(view: View, fact: Note, said: Sequence[Statement]) -> Iterator[Hit]:
 
 def _end(view: View, statement: Statement) -> str:
     """Return the day on which a statement was replaced, or ""."""
-    claims = (history.claim_of(statement) for history in histories.of_statements(view, [statement]))
-    return next((claim.until for claim in claims if claim), "")
+    claim = histories.of_one(view, statement).claim_of(statement)
+    return claim.until if claim else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from pensieve.bank.note import FACT_TYPES, OBSERVATION, Note
@@ -79,10 +79,11 @@ def _present_first(ranker: Ranker, hits: Sequence[Hit], days: tuple[str, str] | 
     """Return the hits, with each replaced fact behind those that replaced it, matching or not."""
     found = {hit.note: hit for hit in hits}
     ordered: dict[Note, Hit] = {}
+    enders = cache(partial(replaced_by, ranker.view))
     for hit in hits:
-        _, *later = reachable([hit.note], partial(replaced_by, ranker.view))
-        for note in reversed(later):
+        _, *later = reachable([hit.note], enders)
+        for note in (note for note in reversed(later) if note not in ordered):
             if note.type in ranker.types and (not days or days[0] <= note.date <= days[1]):
-                ordered.setdefault(note, found.get(note) or ranker.judge([(note.row, 0)])[0])
+                ordered[note] = found.get(note) or ranker.judge([(note.row, 0)])[0]
         ordered.setdefault(hit.note, hit)
     return list(ordered.values())
