@@ -1,11 +1,12 @@
 """Observation files: histories rendered as claims, beside the lines that a person added."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from pensieve.bank import files
 from pensieve.bank.meanings import CHANGED, UNSURE
-from pensieve.bank.note import OBSERVATION, Content, Note
+from pensieve.bank.note import OBSERVATION, Note
 from pensieve.deps import Anchor, Doubt, certain
 from pensieve.deps.sources import since
 from pensieve.engines.base import AGENT, EXTRACTIVE
@@ -82,7 +83,7 @@ def to_render(view: View, fact: Note) -> dict[str, Statement]:
 
 
 def family(view: View, given: Sequence[Statement]) -> list[Statement]:
-    """Return statements that have the same tags, and their relatives in the same observation."""
+    """Return statements of one set of tags, oldest first, with the relatives that go in their file."""
 
     def belongs(one: Statement) -> bool:
         fact = view.require(one.source)
@@ -118,9 +119,11 @@ def own_text(view: View, note: Note) -> list[str]:
         from pensieve.formats.parse import parse
 
         sides.append(parse(note.path, conflicts.side(view.text(note), ours=False)).content)
-    found = []
+    found, recorded = [], {name: hash for content in sides for name, hash in content.draws_on}
     for content in sides:
-        edited = (one for one in cited_text.read(content.body) if _is_edited(view, content, one))
+        # An LLM's wording would look like an edit.
+        claims = cited_text.read(content.body) if content.meta["verbatim"] else []
+        edited = (claim for claim in claims if _is_edited(view, recorded, claim))
         found += [*cited_text.uncited(content.body), *(f"- {claim.text}" for claim in edited)]
     return list(dict.fromkeys(found))
 
@@ -177,16 +180,19 @@ def withdraw(view: View, note: Note) -> None:
         view.bank.remove(note.path)
 
 
-def _is_edited(view: View, observation: Content, claim: Claim) -> bool:
-    """Whether a generated claim no longer has the words of its fact, which is unchanged."""
-    if not observation.meta["verbatim"]:  # An LLM's wording would look like an edit.
+def _is_edited(view: View, recorded: Mapping[str, str], claim: Claim) -> bool:
+    """Whether a generated claim no longer has the words of its fact, which is unchanged.
+
+    A merge may mix up footnotes, so the words of any `recorded` fact are no edit.
+    """
+    cited = view.get(claim.citations[0].id) if claim.citations else None
+    if cited is None or since(view, [(cited.id, recorded.get(cited.id, ""))]):
         return False
-    fact = view.get(claim.citations[0].id) if claim.citations else None
-    if fact is None or since(view, [(fact.id, dict(observation.draws_on).get(fact.id, ""))]):
-        return False
-    if any(one.text == claim.text for one in statements.of_note(view, fact)):
-        return False
-    return not view.content(fact).says(claim.text.partition("\n")[0].removesuffix("…"))
+    opening = claim.text.partition("\n")[0].removesuffix("…")
+    for fact in chain([cited], filter(None, map(view.get, recorded))):
+        if any(one.text == claim.text for one in statements.of_note(view, fact)):
+            return False
+    return not view.content(cited).says(opening)
 
 
 def _reader(view: View, ordered: Sequence[Statement]) -> str:

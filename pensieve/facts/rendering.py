@@ -23,9 +23,7 @@ class Rendering:
         self._view, self._choice, self._is_locked = view, choice, is_locked
         self._outdated: dict[str, Note] = {}  # By id, and by the name of each statement cited.
         self._due: list[tuple[list[Statement], list[Note]]] = []  # Each with its old files.
-        self._planned: set[str] = (
-            set()
-        )  # The names of those statements, and the ids of those files.
+        self._planned: set[str] = set()  # The names of those statements, and those files' ids.
 
     def run(self, new_facts: Iterable[Note], outdated: Sequence[Note] = ()) -> None:
         """Render the histories of new facts, and of `outdated` files, which the view must lack."""

@@ -158,6 +158,24 @@ def test_an_earlier_statement_beside_a_credential_is_not_brought_into_a_history(
     assert "hunter2" not in as_text(shown)
 
 
+@pytest.mark.parametrize("seed", range(80) if LONG else [28, 40])  # These mix up footnotes.
+def test_no_generated_line_is_taken_for_a_persons_after_a_merge(project, seed):
+    chance = random.Random(seed)
+    days = iter(chance.sample(range(1, 29), 20))
+    for branch, count in (("", 5), ("one", 4), ("other", 4)):
+        if branch:
+            project.git("switch", "-qc", branch, "main")
+        for _ in range(count):
+            project.api.retain(chance.choice(SAID[:8]), at=f"2026-01-{next(days):02}")
+        project.api.consolidate()
+        project.commit()
+    project.git("merge", "--no-edit", "one", check=False)
+    project.api.consolidate()
+    assert not any(b"pensieve:keep" in data for data in project.tracked().values())
+    assert not project.api.consolidate().changed
+    assert project.api.check().passed
+
+
 @pytest.mark.parametrize("seed", range(60 if LONG else 6))
 def test_observations_depend_on_the_facts_and_verdicts_and_not_on_when_they_were_written(
     project, seed
