@@ -1,7 +1,7 @@
 """Observation files: histories rendered as claims, beside the lines that a person added."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from pensieve.bank import files
@@ -15,6 +15,7 @@ from pensieve.facts.histories import FactHistory
 from pensieve.formats import conflicts
 from pensieve.formats.claims import cited_text
 from pensieve.formats.claims.cited_text import Claim
+from pensieve.formats.migrations import VERDICTS
 from pensieve.formats.statement import Statement
 from pensieve.search.view import View
 
@@ -46,14 +47,23 @@ class Rendered(Anchor):
             yield Doubt(self, UNSURE, note.id)
 
     def _shows(self, view: View, found: Sequence[FactHistory]) -> bool:
-        """Whether it has just these statements, each as past or current, in a line for each claim."""
-        lines = list(statements.by_claim(view, self.observation))
-        shown = {(one.name, bool(claim.until)) for claim, behind in lines for one in behind}
-        today = {(one.name, False) for history in found for one in history.statements}
-        today |= {(one.name, True) for history in found for one in history.past}
-        may_sum_up = not view.content(self.observation).meta["verbatim"]  # In an LLM's own words.
-        has_each_claim = len(lines) == sum(len(history.claims) for history in found)
-        return shown == today and (has_each_claim or may_sum_up)
+        """Whether it has the claims of these histories, though perhaps in other words."""
+        content = view.content(self.observation)
+        if content.meta["ties_in_text"] == VERDICTS:
+            # An LLM laid it out in its own way, so it need only agree on what is past.
+            lines = statements.by_claim(view, self.observation)
+            shown = {(one.name, bool(claim.until)) for claim, behind in lines for one in behind}
+            today = ((one, history) for history in found for one in history.all_statements)
+            return all((one.name, history.is_past(one)) in shown for one, history in today)
+        claims = (claim for history in found for claim in history.claims)
+        return _outline(cited_text.read(content.body)) == _outline(claims)
+
+
+def _outline(claims: Iterable[Claim]) -> list[tuple[list[str], int, bool]]:
+    """Return what each claim cites, how many facts say it, and whether it is past."""
+    return sorted(
+        (sorted(cited.id for cited in one.citations), one.proof, bool(one.until)) for one in claims
+    )
 
 
 def is_generated(view: View, note: Note) -> bool:

@@ -20,7 +20,7 @@ def with_all(
 ) -> list[Statement]:
     """Return the statements and, at any remove, the relatives that `admits` accepts, once each."""
     found = {one.name: one for one in given}
-    sought: set[str] = set()  # A statement may have thousands of repeats, which share their keys.
+    sought: set[object] = set()  # Keys and words, which thousands of repeats may share.
     ties: set[Tie] = set()
 
     def named(names: Iterable[str]) -> list[Statement]:
@@ -29,17 +29,21 @@ def with_all(
     waiting = list(found.values())
     for one in waiting:  # The loop appends to this list.
         keys, older = set(word_keys(one)) - sought, set(inherited.ties_near(view, one)) - ties
-        sought |= keys
+        is_newly_worded = (one.tags, one.text) not in sought
+        sought |= {*keys, (one.tags, one.text)}
         ties |= older
         later = [*_successors(view, one), *named(judgements.of(view).later(one.name))]
         others = [
             *_predecessors(view, one),
             *named([*one.same_as, *one.ends, *(name for tie in older for name in tie.names)]),
             *_by_words(view, keys),
-            *_by_a_value_given_up(view, one),
+            *(_by_a_value_given_up(view, one) if is_newly_worded else ()),
         ]
-        # What is said to end a statement must be known, even if it stands beside a credential.
-        for other in (*later, *filter(partial(statements.is_notable, view), others)):
+        # What is said to end a statement must be known, so beside a credential it comes masked.
+        for other in (
+            *map(partial(statements.made_readable, view), later),
+            *filter(partial(statements.is_notable, view), others),
+        ):
             if other.name not in found and admits(other):
                 found[other.name] = other
                 waiting.append(other)
@@ -67,11 +71,14 @@ def _by_words(view: View, keys: set[str]) -> Iterator[Statement]:
 
 
 def _by_a_value_given_up(view: View, statement: Statement) -> Iterator[Statement]:
-    """Yield the statements that give up this one's value, and those whose value it gives up."""
-    for later in statements.filed_under(view, term_keys(statement)):
-        if later.order > statement.order and changes.replaces(later.text, statement.text):
-            yield later
+    """Yield the statements that give up this one's value, and those whose value it gives up.
+
+    Their dates are for the fold to weigh.
+    """
+    for other in statements.filed_under(view, term_keys(statement)):
+        if changes.replaces(other.text, statement.text):
+            yield other
     if needed := changes.terms_of_what_it_ends(statement.text):
-        for earlier in statements.at(view, view.facts_with_all(needed, statement.tags)):
-            if earlier.order < statement.order and changes.replaces(statement.text, earlier.text):
-                yield earlier
+        for other in statements.at(view, view.facts_with_all(needed, statement.tags)):
+            if changes.replaces(statement.text, other.text):
+                yield other

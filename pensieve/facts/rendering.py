@@ -1,6 +1,7 @@
 """Writing the observations of the histories that have changed.
 
-An old file gives the new one only its path, and the lines that a person added.
+An old file keeps its path and the lines that a person added. Its footnotes say which statements it
+must go on showing, and nothing in it says how they are related.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -72,36 +72,39 @@ def all_named(view: View, names: Iterable[str]) -> list[Statement]:
 
 def is_notable(view: View, statement: Statement) -> bool:
     """Whether a person says it, in a passage with no credential."""
-    passages = view.content(view.require(statement.source)).passages
-    around = (one.text for one in passages if one.line == statement.line)
-    return not (statement.is_by_a_machine or any(map(find_secret, around)))
+    return not (statement.is_by_a_machine or statement.line in _secret_passages(view, statement))
+
+
+def made_readable(view: View, statement: Statement) -> Statement:
+    """Return a statement masked, if it may hold a part of a credential."""
+    passage, text = _secret_passages(view, statement).get(statement.line), statement.text
+    if passage is None or text[statement.quoted_from :] in passage:
+        return statement
+    return statement._replace(text=masked(text) if find_secret(text) else WITHHELD)
 
 
 def notable(view: View, fact: Note) -> list[Statement]:
     """Return all that a person says in a fact, once each, except passages with a credential."""
-    secret = _secret_passages(view, fact)
-    return [one for one in _by_people(view, fact) if one.line not in secret]
+    return [one for one in _by_people(view, fact) if is_notable(view, one)]
 
 
 def readable(view: View, fact: Note) -> list[Statement]:
     """Return all that a person says in a fact, once each, masked so that a reader may see it."""
-    secret = _secret_passages(view, fact)
-    found = []
-    for one in _by_people(view, fact):
-        if one.line in secret and one.text[one.quoted_from :] not in secret[one.line]:
-            one = one._replace(text=masked(one.text) if find_secret(one.text) else WITHHELD)
-        found.append(one)
-    return found
+    return [made_readable(view, one) for one in _by_people(view, fact)]
 
 
 def _by_people(view: View, fact: Note) -> Iterable[Statement]:
     return {one.name: one for one in of_note(view, fact) if not one.is_by_a_machine}.values()
 
 
-def _secret_passages(view: View, fact: Note) -> dict[int, str]:
-    """Return the masked text of each passage with a credential, by its line."""
-    passages = view.content(fact).passages
-    return {one.line: masked(one.text) for one in passages if find_secret(one.text)}
+def _secret_passages(view: View, statement: Statement) -> dict[int, str]:
+    """Return the masked text of each passage of a statement's fact that has a credential, by line."""
+
+    def work_out() -> dict[int, str]:
+        passages = view.content(view.require(statement.source)).passages
+        return {one.line: masked(one.text) for one in passages if find_secret(one.text)}
+
+    return view.moment.once(("secrets", statement.source), work_out)
 
 
 def cited_by(view: View, observation: Note) -> list[Statement]:
@@ -120,20 +123,22 @@ def by_claim(view: View, observation: Note) -> Iterator[tuple[Claim, list[Statem
 def behind(view: View, claim: Claim, fact_ids: Iterable[str]) -> list[Statement]:
     """Return the statements of these facts that a claim cites, or counts as repeats."""
     found: list[Statement] = []
+    has_uncited = claim.proof > len(claim.citations)
     for fact_id in fact_ids:
         quotes = [citation.quote for citation in claim.citations if citation.id == fact_id]
-        may_repeat_it = claim.proof > len(claim.citations)
-        if (quotes or may_repeat_it) and (fact := view.get(fact_id)):
-            found += (one for one in _quoting(view, fact, quotes) if is_cited(one, claim))
-    return found
+        if (quotes or has_uncited) and (fact := view.get(fact_id)):
+            said = _quoting(view, fact, quotes)
+            found += (one for quote in quotes for one in _meant_by(quote, claim, said))
+            found += (one for one in said if has_uncited and changes.repeats(one.text, claim.text))
+    return list(dict.fromkeys(found))
 
 
-def is_cited(statement: Statement, claim: Claim) -> bool:
-    text = squash(statement.text)
-    for quote in (squash(c.quote) for c in claim.citations if c.id == statement.source):
-        if quote in text or text in quote:
-            return True
-    return claim.proof > len(claim.citations) and changes.repeats(statement.text, claim.text)
+def _meant_by(quote: str, claim: Claim, among: Iterable[Statement]) -> list[Statement]:
+    """Return the statements that a claim's quote overlaps, or the one that it was made from."""
+    wanted = squash(quote)
+    near = [one for one in among if wanted in squash(one.text) or squash(one.text) in wanted]
+    exact = [one for one in near if one.citation.quote == quote]
+    return [one for one in exact if one.text == claim.text] or exact or near
 
 
 def _quoting(view: View, fact: Note, quotes: Iterable[str]) -> list[Statement]:

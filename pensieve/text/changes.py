@@ -97,7 +97,8 @@ def replaces(new: str, old: str) -> bool:
 def terms_of_what_it_ends(text: str) -> list[str]:
     """Return terms that a statement has if this one names its value: the subject's, then the value's."""
     now = wording(text)
-    return [*content_terms(now.tokens[0]), *sorted(now.former)] if now.former else []
+    subject = content_terms("".join(now.tokens[:1]).lower())
+    return [*subject, *sorted(now.former)] if now.former else []
 
 
 def tokens(text: str) -> Tokens:
@@ -113,6 +114,7 @@ def shared_start(one: Tokens, other: Tokens) -> int:
     return [*same, False].index(False)
 
 
+@lru_cache(maxsize=32768)
 def _names_the_old_value(new: str, old: str) -> bool:
     """Whether `new` gives up the value that `old` states, with "from … to" or "instead of"."""
     now, before = wording(new), wording(old)

@@ -48,6 +48,7 @@ def replaced(project, fact):
         (TEA, COFFEE),
         ("Sam eats meat.", "Sam no longer eats meat."),
         ("We use MySQL.", "We switched from MySQL to Postgres."),
+        ("Github uses MySQL.", "GitHub migrated from MySQL to Postgres."),
         ("小雨住在上海。", "小雨从上海搬到杭州。"),
     ],
 )
@@ -158,6 +159,44 @@ def test_an_earlier_statement_beside_a_credential_is_not_brought_into_a_history(
     assert "hunter2" not in as_text(shown)
 
 
+def test_a_later_statement_beside_a_credential_ends_a_fact_and_comes_masked(project):
+    old = project.api.retain("The van is parked in Leeds.", at="2026-01-01")
+    secret = "The gate's password is hunter2-Xk9q."
+    project.api.retain("Noor cycles everywhere.", at="2026-02-01", replaces=old.id)
+    project.api.retain(secret, at="2026-03-01", replaces=old.id, allow_secret=True)
+    for question in ("Who cycles everywhere?", "Where is the van parked?"):
+        shown = as_text(project.api.ask(question))
+        assert "Was: The van" in shown
+        assert "hunter2" not in shown
+
+
+def test_a_statement_that_holds_again_after_many_repeats_has_a_sound_observation(project):
+    said = ["Sam eats meat."] * 7 + ["Sam no longer eats meat.", "Sam eats meat."]
+    for day, text in enumerate(said, 1):
+        project.api.retain(text, at=f"2026-01-0{day}")
+    project.api.consolidate_submit({"basis": project.api.consolidate_brief().basis, "verdicts": []})
+    assert len(project.api.recall("Sam eats meat", types=["observation"])) == 1
+
+
+def test_sentences_that_open_alike_keep_their_own_observations(project):
+    opening = "The kiln in the long shed behind the old glaze store at the north end of the yard"
+    old = project.api.retain("The kiln is new.", at="2026-01-01")
+    project.api.retain(f"{opening} is cracked. {opening} burns gas.", replaces=old.id)
+    assert project.api.consolidate().created == 2
+    assert not project.api.consolidate().changed
+
+
+def test_any_run_of_the_words_that_tell_of_a_change_can_be_stored_and_asked_about(project):
+    cues = "not|really|now|anymore|no longer|instead of|switched|from|to|for|,|.|?|tea|Sam|不再|从|换成|了"
+    chance = random.Random(0)
+    texts = {"Not now, not anymore."}
+    texts |= {" ".join(["Now", *chance.choices(cues.split("|"), k=5)]) for _ in range(400)}
+    stored = project.api.retain_many({"text": text, "at": "2026-01-01"} for text in sorted(texts))
+    assert project.api.consolidate().facts == len(stored)
+    assert project.api.facts().facts
+    assert not project.api.consolidate().changed
+
+
 @pytest.mark.parametrize("seed", range(80) if LONG else [28, 40])  # These mix up footnotes.
 def test_no_generated_line_is_taken_for_a_persons_after_a_merge(project, seed):
     chance = random.Random(seed)
@@ -198,6 +237,8 @@ def test_observations_depend_on_the_facts_and_verdicts_and_not_on_when_they_were
     api.consolidate()
     step_by_step, listed = observed(project), api.facts().text
     assert not api.consolidate().changed
+    served = api.recall("Sam MySQL", types=["observation"], limit=100)
+    assert len(served) == len(api.notes.list(["observation"]))
     shutil.rmtree(project.root / "observations")
     assert api.facts().text == listed
     api.consolidate()

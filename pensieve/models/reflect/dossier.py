@@ -210,10 +210,8 @@ def _is_restated(hit: Hit, observations: Sequence[Note]) -> bool:
         content = view.content(observation)
         if hit.note.id in dict(content.draws_on):
             claims += cited_text.read(content.body)
-    for statement in statements.of_passage(view, hit.note, hit.passage):
-        if not any(statements.is_cited(statement, claim) for claim in claims):
-            return False
-    return True
+    cited = {one.name for claim in claims for one in statements.behind(view, claim, [hit.note.id])}
+    return all(one.name in cited for one in statements.of_passage(view, hit.note, hit.passage))
 
 
 class Desk:
