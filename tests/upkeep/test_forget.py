@@ -155,3 +155,12 @@ def test_migrating_again_does_not_bring_an_entry_back(project):
     project.run("migrate")
     project.api.forget("maxims/zebra")
     assert project.json("migrate")["copied"] == []
+
+
+def test_a_clue_is_forgotten_though_no_space_is_left_before_its_source(project):
+    project.note("knowledge/kiln", "The kiln is fired on Fridays.")
+    clues = "**Known Clues**:\n\n- The kiln is fired on Fridays.(`knowledge/kiln`)\n- Ask Bo."
+    project.note("slow_kiln", clues, type="slow", sources=[{"id": "knowledge/kiln", "hash": "0"}])
+    project.api.forget("knowledge/kiln")
+    assert "Fridays" not in project.read("slow_kiln.md")
+    assert "Ask Bo." in project.read("slow_kiln.md")
